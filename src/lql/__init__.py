@@ -1,0 +1,3 @@
+"""lql: a Linear command line for coding agents."""
+
+__version__ = "0.1.0"
