@@ -1,0 +1,128 @@
+"""The closed catalogue of everything that can go wrong, and the one exception that carries it."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any
+
+EXIT_CODES = {
+    "api": 1,
+    "not_found": 1,
+    "validation": 2,
+    "auth": 3,
+    "config": 3,
+    "network": 4,
+    "rate_limit": 4,
+    "internal": 5,
+    "conflict": 6,
+    "unverified": 7,
+}
+
+
+class Fault(Enum):
+    """A subtype: its type, what it means, and the hint to give when the raiser has no better one."""
+
+    REFUSED = "api", "Linear refused the request.", "Correct what the message names, then run it again."
+    BAD_REPLY = "api", "The reply was not what the API promises.", "lql doctor"
+    PARTIAL_FAILURE = "api", "Some items of a batch failed, for differing reasons.", "Each outcome is on stdout."
+
+    NO_SUCH_OBJECT = "not_found", "Linear has no such issue or other object.", 'lql search "words of its title"'
+    NO_SUCH_OP = "not_found", "The journal has no such write.", "lql log"
+
+    UNKNOWN_COMMAND = "validation", "No command has that name.", "lql --help"
+    UNKNOWN_FLAG = "validation", "The command has no such flag.", "lql --help"
+    AMBIGUOUS_FLAG = "validation", "A word on a write has two plausible readings.", "Spell the flag out."
+    MISSING_ARGUMENT = "validation", "Something required was not given.", "lql --help"
+    UNEXPECTED_ARGUMENT = "validation", "A word has no place in the command.", "lql --help"
+    CONFLICTING_ARGUMENTS = "validation", "Two arguments cannot both hold.", "Keep one of them."
+    INVALID_VALUE = "validation", "A value is malformed or out of range.", "lql --help"
+    UNKNOWN_NAME = "validation", "No team, state, label, user or the like has that name.", "lql --help"
+    AMBIGUOUS_NAME = "validation", "Several things have that name.", "Use the full name."
+    RETIRED_TEAM = "validation", "The config retires that team.", "lql teams"
+    ALREADY_EXISTS = "validation", "The name or file is taken.", "Choose another name."
+    UNREADABLE_FILE = "validation", "A file is missing, too large, or not UTF-8 text.", "Check the path."
+    UNWRITABLE_FILE = "validation", "A file cannot be written.", "Choose another path."
+    INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct the file and apply it again."
+    INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
+    NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"
+
+    MISSING_KEY = "auth", "No API key is set.", "Set LINEAR_API_KEY, or try the local workspace: lql --sandbox list"
+    BAD_KEY = "auth", "Linear does not accept the key.", "Check LINEAR_API_KEY, then run: lql doctor"
+    FORBIDDEN = "auth", "The key may not do this.", "Use a key with that permission; to see whose this is: lql whoami"
+
+    BAD_CONFIG = "config", "A config file or environment variable is invalid.", "Correct it, then run: lql doctor"
+    KEY_COMMAND_FAILED = "config", "The [auth] command gave no key.", "Run that command by hand, or set LINEAR_API_KEY."
+    BAD_STATE = "config", "The state folder cannot be used.", "Point LQL_STATE_DIR at another folder."
+    CHECK_FAILED = "config", "A check of lql doctor failed.", "Each check is on stdout."
+    CANNOT_UPGRADE = "config", "This copy cannot be upgraded from its source.", "Reinstall it from a git clone or URL."
+
+    UNREACHABLE = "network", "No connection could be made; nothing was sent.", "Check the network, then run: lql doctor"
+    NO_REPLY = "network", "The connection broke or timed out.", "Run it again."
+    SERVER_ERROR = "network", "Linear failed on its side.", "Run it again shortly."
+
+    RATE_LIMITED = "rate_limit", "The quota is used up for longer than lql waits.", "Wait, then run it again."
+
+    BUG = "internal", "A bug in lql.", "Run it again with LQL_DEBUG=1 and report the traceback."
+
+    EXPECTATION_FAILED = "conflict", "A field is not what --expect said.", "Read it again before deciding."
+    TEXT_MISMATCH = "conflict", "The text to edit was not found exactly once.", "Read the text again."
+    CHANGED_SINCE = "conflict", "Linear changed since the pull, or since the write to retry or undo.", "Read it again."
+    LOCKED = "conflict", "Another process kept the object locked.", "Run it again."
+
+    NOT_STORED = "unverified", "Linear answered, but does not hold what was asked.", "Read it again."
+    OUTCOME_UNKNOWN = "unverified", "A mutation was sent and its effect cannot be read.", "lql log"
+    CLAIM_FAILED = "unverified", "lql verify found a write or claim that does not hold.", "Each verdict is on stdout."
+
+    def __init__(self, type_: str, meaning: str, hint: str) -> None:
+        self.type, self.meaning, self.hint = type_, meaning, hint
+
+    @property
+    def subtype(self) -> str:
+        return self.name.lower()
+
+    @property
+    def retryable(self) -> bool:
+        return self.type in ("network", "rate_limit") or self in (Fault.LOCKED, Fault.OUTCOME_UNKNOWN)
+
+
+class LqlError(Exception):
+    """A typed error.
+
+    Layers that know nothing of flags say what is at fault with `field`, `given` and `candidates`; the application
+    turns those into `param` and a corrected command. `details` are printed as further fields of the error.
+    """
+
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        *,
+        hint: str | None = None,
+        param: str | None = None,
+        field: str | None = None,
+        given: str | None = None,
+        candidates: Sequence[str] = (),
+        retry_after: int | None = None,
+        **details: Any,
+    ) -> None:
+        super().__init__(message)
+        self.fault, self.message, self.hint, self.param = fault, message, hint, param
+        self.field, self.given, self.candidates = field, given, list(candidates)
+        self.retry_after, self.details = retry_after, details
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.fault.type]
+
+    def fields(self) -> dict[str, Any]:
+        """The error as users see it, in the order they see it."""
+        fields = {
+            "message": self.message,
+            "type": self.fault.type,
+            "subtype": self.fault.subtype,
+            "param": self.param,
+            "retryable": self.fault.retryable or None,
+            "retry_after_seconds": self.retry_after,
+            **self.details,
+            "hint": self.hint or self.fault.hint,
+        }
+        return {name: value for name, value in fields.items() if value is not None}

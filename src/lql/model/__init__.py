@@ -1,0 +1,1 @@
+"""What the layers above share: declarations, fields, values and results. No I/O."""

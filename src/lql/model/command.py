@@ -1,0 +1,109 @@
+"""Commands and their other spellings. One declaration feeds the parser, help, completion and the reference."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from lql.model import values
+from lql.model.fields import Kind
+from lql.model.options import Option, Options, switch
+from lql.model.results import Result
+
+_format = values.choice(
+    {"toon": "text plain compact", "json": "", "jsonl": "ndjson jsonlines", "table": "pretty", "csv": ""}
+)
+
+
+def _is_jq(text: str) -> bool:
+    return text.startswith((".", "[", "{", "map(")) or text == "length"
+
+
+FORMAT = Option(
+    "format",
+    _format,
+    "FORMAT",
+    "toon (default), json, jsonl, table or csv",
+    aliases="output-format",
+    shared=dict.fromkeys(("o", "f", "output"), values.accepts(_format)),
+    implies={"csv": "csv", "table": "table", "toon": "toon", "jsonl": "jsonl", "ndjson": "jsonl", "raw": "json"},
+    spell=str,
+)
+JSON = switch("json", "JSON for scripts, a line per row", shared={"j": None})
+FIELDS = Option("fields", values.name, "A,B", "show only these fields", aliases="columns select only", split=True)
+JQ = Option("jq", values.nonblank, "EXPR", "run jq over the data", shared={"q": _is_jq})
+SAVE = Option(
+    "save",
+    values.name,
+    "FILE",
+    "write the result to a file",
+    aliases="output-file out",
+    shared=dict.fromkeys(("o", "output"), lambda text: "." in text),
+)
+OVERWRITE = switch("overwrite", "let --save replace a file")
+SANDBOX = switch("sandbox", "use the local workspace")
+AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
+HELP = switch("help", short="h")
+DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryrun preview")
+
+GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, AGENT, HELP)
+
+
+class Stdin(NamedTuple):
+    """The text that a command reads from a pipe when it was not given, and how long it waits for a first byte."""
+
+    option: Option[str]
+    wait: float
+    required: bool
+
+
+class Command(NamedTuple):
+    """A declaration and its handler.
+
+    positional  options that bare words fill, in order; each is a flag too.
+    spare       options that take a surplus bare word, as an announced guess.
+    one_of      at least one of these must be given.
+    kind        what the command shows or writes, for --fields.
+    also        other phrases for the command, beyond what synonyms give.
+    rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
+    advice      flags that cannot work here, and what to run instead.
+    """
+
+    name: str
+    summary: str
+    run: Callable[[Any, Options], Result]
+    examples: tuple[str, ...]
+    options: tuple[Option[Any], ...] = ()
+    positional: tuple[Option[Any], ...] = ()
+    required: tuple[Option[Any], ...] = ()
+    spare: tuple[Option[Any], ...] = ()
+    one_of: tuple[Option[Any], ...] = ()
+    writes: bool = False
+    kind: Kind | None = None
+    stdin: Stdin | None = None
+    also: tuple[str, ...] = ()
+    rewrites: Mapping[str, str] = {}
+    advice: Mapping[str, str] = {}
+
+    @property
+    def own_options(self) -> tuple[Option[Any], ...]:
+        return (*self.positional, *self.options, *((DRY_RUN,) if self.writes else ()))
+
+    @property
+    def all_options(self) -> tuple[Option[Any], ...]:
+        own = self.own_options
+        names = {option.name for option in own}
+        return (*own, *(option for option in GLOBAL_OPTIONS if option.name not in names))
+
+
+class Shortcut(NamedTuple):
+    """Phrases that are only a spelling of a command.
+
+    adds      words put on the line.
+    rest      the option that takes the bare words which are not issues.
+    on_issue  applies only when the first bare word is an issue, which tells `label add PROD-42 x` from `label add x`.
+    """
+
+    phrases: tuple[str, ...]
+    command: Command
+    adds: str = ""
+    rest: Option[Any] | None = None
+    on_issue: bool = False

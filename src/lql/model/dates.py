@@ -1,0 +1,150 @@
+"""Dates as callers write them, in the user's time zone.
+
+`ahead` says which way a bare `7d` or `friday` points: forward for a due date, back for everything else.
+"""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+
+from lql.model.values import invalid
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "now": 0, "eod": 0, "tomorrow": 1}
+_UNIT_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
+_OFFSET = r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
+_SPELT_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+_SECOND = timedelta(seconds=1)
+
+
+class Period(NamedTuple):
+    """From `start` up to, but not including, `end`. None is open-ended."""
+
+    start: datetime | None
+    end: datetime | None
+
+
+class _Span(NamedTuple):
+    start: datetime
+    end: datetime
+    is_offset: bool = False
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def local(stamp: str) -> datetime:
+    return datetime.fromisoformat(stamp).astimezone()
+
+
+def day(text: str) -> str:
+    """One calendar day to write, as ISO."""
+    span = _span(text, ahead=True)
+    first, last = span.start.date(), (span.end - _SECOND).date()
+    if last > first:
+        raise invalid(text, "is more than one day.", str(first), str(last))
+    return str(first)
+
+
+def after(text: str, *, ahead: bool = False) -> Period:
+    """That day or moment, and everything since."""
+    return Period(_span(text.lstrip(">="), ahead=ahead).start, None)
+
+
+def before(text: str, *, ahead: bool = False) -> Period:
+    if text.startswith("<="):
+        return within(text, ahead=ahead)
+    return Period(None, _span(text.lstrip("<"), ahead=ahead).start)
+
+
+def within(text: str, *, ahead: bool = False) -> Period:
+    """A day, a range `A..B`, a comparison such as `<2027-01-31`, or the time between now and an offset."""
+    if text.lower() == "overdue":
+        return before("today")
+    first, dots, last = text.partition("..")
+    if dots:
+        return Period(_span(first, ahead=ahead).start, _span(last, ahead=ahead).end)
+    rest = text.lstrip("<>= ")
+    operator, span = text.removesuffix(rest).strip(), _span(rest, ahead=ahead)
+    if operator.strip("=") and span.is_offset and not ahead and re.fullmatch(r"\d+ ?[a-z]+", rest):
+        raise invalid(text, "could mean newer or older than that.", f">-{rest}", f"<-{rest}")
+    comparisons = {"<": (None, span.start), "<=": (None, span.end), ">": (span.end, None), ">=": (span.start, None)}
+    if operator in comparisons:
+        return Period(*comparisons[operator])
+    if span.is_offset:
+        return Period(span.start, None) if span.start < now() else Period(_days(now().date()).start, span.end)
+    return Period(span.start, span.end)
+
+
+def _span(text: str, *, ahead: bool) -> _Span:
+    words = " ".join(text.lower().replace(",", " ").split())
+    with suppress(OverflowError, ValueError):
+        if span := _named(words, ahead) or _offset(words, ahead) or _written(words):
+            return span
+    raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", "today")
+
+
+def _days(first: date, count: int = 1) -> _Span:
+    return _Span(*(datetime.combine(first + timedelta(n), time()).astimezone() for n in (0, count)), False)
+
+
+def _named(words: str, ahead: bool) -> _Span | None:
+    today = now().date()
+    if words in _NEAR_DAYS:
+        return _days(today + timedelta(_NEAR_DAYS[words]))
+    which, _, unit = words.replace("-", " ").replace("_", " ").rpartition(" ")
+    step = {"last": -1, "this": 0, "": 0, "next": 1}.get(which)
+    if step is None:
+        return None
+    if unit == "week":
+        return _days(today + timedelta(7 * step - today.weekday()), 7)
+    if unit == "month":
+        return _month(today.year, today.month + step)
+    for number, weekday in enumerate(_WEEKDAYS):
+        if len(unit) >= 3 and weekday.startswith(unit):
+            if step > 0 or (ahead and step == 0):
+                return _days(today + timedelta((number - today.weekday()) % 7 or 7))
+            return _days(today - timedelta((today.weekday() - number) % 7 or -7 * step))
+    return None
+
+
+def _month(year: int, month: int) -> _Span:
+    first, following = (date(year + (m - 1) // 12, (m - 1) % 12 + 1, 1) for m in (month, month + 1))
+    return _days(first, (following - first).days)
+
+
+def _offset(words: str, ahead: bool) -> _Span | None:
+    plain = re.sub(r"^([-+]?)p(\d+)m$", r"\1\2mo", words)  # ISO durations, as Linear's MCP tools take them
+    found = re.fullmatch(_OFFSET, re.sub(r"^([-+]?)pt?(?=\d)", r"\1", plain))
+    if not found:
+        return None
+    sign, amount, unit, ago = found.groups()
+    if unit == "m":
+        raise invalid(words, "could be months or minutes.", f"{sign or ''}{amount}mo", f"{sign or ''}{amount}min")
+    forward = not ago and (sign in ("in ", "next ", "+") or (ahead and not sign))
+    shift = timedelta(hours=_UNIT_HOURS[unit] * (int(amount) if amount.isdigit() else 1))
+    moment = datetime.now() + (shift if forward else -shift)
+    span = _days(moment.date()) if ahead else _Span(moment.astimezone(), moment.astimezone())
+    return span._replace(is_offset=True)
+
+
+def _written(words: str) -> _Span | None:
+    if found := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", words):
+        return _month(int(found[1]), int(found[2]))
+    if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", words):
+        a, b, year = map(int, found.groups())
+        readings = sorted({date(year, month, day) for month, day in ((a, b), (b, a)) if month <= 12})
+        if len(readings) > 1:
+            raise invalid(words, "is ambiguous: day or month first?", *map(str, readings))
+        return _days(readings[0]) if readings else None
+    if ":" in words:
+        moment = datetime.fromisoformat(words.upper())
+        return _Span(moment if moment.tzinfo else moment.astimezone(), moment.astimezone())
+    with suppress(ValueError):
+        return _days(date.fromisoformat(words))
+    for pattern in _SPELT_FORMATS:
+        with suppress(ValueError):
+            return _days(datetime.strptime(words, pattern).date())
+    return None

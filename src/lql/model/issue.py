@@ -1,0 +1,256 @@
+"""The issue's fields. Each is declared once, here; flags, filters, queries, receipts and undo follow from it."""
+
+from typing import Any
+
+from lql.model import dates, values
+from lql.model.fields import (
+    Day,
+    Field,
+    Flag,
+    Kind,
+    Markdown,
+    Moment,
+    Nested,
+    Node,
+    Reference,
+    References,
+    period_filters,
+)
+from lql.model.options import Option
+from lql.model.results import Json, Row
+from lql.model.threads import COMMENT_PARTS, threads
+
+_is_priority = values.accepts(values.priority)
+
+
+def _as_filter(option: Option[Any], **changes: Any) -> tuple[Option[Any]]:
+    return (option.but(**{"split": True, **changes}),)
+
+
+TITLE = Option(
+    "title",
+    values.line(255),
+    "TEXT",
+    "the title",
+    aliases="summary name subject",
+    shared={"t": lambda _: True, "T": None},
+)
+DESCRIPTION = Option(
+    "description",
+    values.verbatim,
+    "TEXT",
+    "the Markdown body; - reads stdin",
+    aliases="body desc content text details",
+    short="d",
+    shared={"b": None},
+    implies={"clear-description": ""},
+    prose=True,
+    piped=True,
+)
+TEAM = Option(
+    "team", values.name, "KEY", "the team's key or name", shared={"t": values.is_team_key}, fits=values.is_team_key
+)
+STATE = Option(
+    "state",
+    values.name,
+    "NAME",
+    "a state's name or type",
+    aliases="status workflow-state state-type column",
+    shared={"s": None, "type": values.is_state_word},
+    implies={word: word for word in ("done", "todo", "backlog", "triage", "in-progress", "in-review", "canceled")},
+    fits=values.is_state_word,
+)
+PRIORITY = Option(
+    "priority",
+    values.priority,
+    "N",
+    "1 urgent, 2 high, 3 medium, 4 low, 0 none",
+    aliases="prio pri",
+    shared={"p": _is_priority, "y": _is_priority},
+    implies={"no-priority": "0", "clear-priority": "0", "high-priority": "2"}
+    | {word: word for word in ("urgent", "high", "medium", "low")},
+    fits=lambda text: _is_priority(text) and not text.isdigit(),
+    spell=str,
+)
+ASSIGNEE = Option(
+    "assignee",
+    values.person,
+    "USER",
+    "a name, an email, me or none",
+    aliases="assign assigned assigned-to assign-to owner user",
+    shared={"a": None},
+    implies={"mine": "me", "me": "me", "assigned-to-me": "me", "assign-me": "me", "self": "me", "my": "me"}
+    | {"unassigned": "none", "unassign": "none", "U": "none"},
+    spell=str,
+    clears=True,
+)
+LABEL = Option(
+    "label",
+    values.name,
+    "NAME",
+    "add a label",
+    aliases="tag",
+    shared={"l": None, "type": None},
+    many=True,  # commas are split when the name is looked up, since a label's name may hold one
+)
+PROJECT = Option("project", values.slug, "NAME", "a project, or none", shared={"p": None}, clears=True)
+MILESTONE = Option(
+    "milestone",
+    values.name,
+    "NAME",
+    "a milestone of the project, or none",
+    aliases="project-milestone",
+    shared={"m": None},
+    clears=True,
+)
+CYCLE = Option(
+    "cycle",
+    values.cycle,
+    "CYCLE",
+    "current, next, previous, a number, or none",
+    aliases="sprint iteration",
+    implies={
+        f"{word}-{noun}": word for word in ("current", "active", "next", "previous") for noun in ("cycle", "sprint")
+    },
+    spell=str,
+    clears=True,
+)
+PARENT = Option(
+    "parent",
+    values.issue,
+    "ID",
+    "the parent issue, or none",
+    aliases="parent-issue parent-ticket child-of sub-issue-of",
+    shared={"p": lambda text: "-" in text and values.is_issue(text), "P": None},
+    clears=True,
+)
+ESTIMATE = Option(
+    "estimate",
+    values.estimate,
+    "N",
+    "points or a T-shirt size, or none",
+    aliases="points story-points",
+    shared={"e": None},
+    spell=str,
+    clears=True,
+)
+DUE = Option(
+    "due",
+    dates.day,
+    "DATE",
+    "2027-01-31, friday, +3d, or none",
+    aliases="due-date deadline due-on due-at",
+    spell=str,
+    clears=True,
+)
+CREATOR = Option(
+    "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
+)
+
+_BRIEF = "identifier title state{name type}"
+_OUTGOING = Nested("relations", (f"id type relatedIssue{{id {_BRIEF}}}",), 25)
+_INCOMING = Nested("inverseRelations", (f"id type issue{{id {_BRIEF}}}",), 10)
+_RELATION_WORDS = {"blocks": ("blocks", "blocked-by"), "duplicate": ("duplicate-of", "duplicated-by")}
+
+
+def _brief(issue: Node) -> Row:
+    return {"id": issue["identifier"], "state": issue["state"]["name"], "title": issue["title"]}
+
+
+def _relations(issue: Node) -> Json:
+    return [
+        {"type": _RELATION_WORDS.get(relation["type"], (relation["type"],) * 2)[side], **_brief(relation[end])}
+        for side, (connection, end) in enumerate((("relations", "relatedIssue"), ("inverseRelations", "issue")))
+        for relation in issue[connection]["nodes"]
+    ]
+
+
+def open_blockers(issue: Node) -> list[str]:
+    """A relation outlives its blocker, so the blocker's state decides."""
+    return [
+        relation["issue"]["identifier"]
+        for relation in issue["inverseRelations"]["nodes"]
+        if relation["type"] == "blocks" and relation["issue"]["state"]["type"] not in values.CLOSED_TYPES
+    ]
+
+
+ISSUE = Kind(
+    "issue",
+    "issue",
+    [
+        Field("id", "identifier", aliases="identifier number key", tracked=True),
+        Field("uuid", "id"),
+        Field("title", option=TITLE),
+        Reference("team", "team", "key", "team", "parent{id}", option=TEAM, filters=_as_filter(TEAM)),
+        Reference(
+            "state",
+            "state",
+            "name",
+            "state",
+            "type",
+            option=STATE,
+            filters=_as_filter(
+                STATE,
+                help="a state's name or type, open, closed or all",
+                implies={**STATE.implies, "open": "open", "closed": "closed", "active": "active", "started": "started"}
+                | dict.fromkeys(("all-states", "any-state", "include-closed", "include-completed", "include-done"), "all"),
+            ),
+        ),
+        Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
+        Field("priority", option=PRIORITY, filters=_as_filter(PRIORITY), aliases="priority-label"),
+        Reference("assignee", "assignee", "displayName", "user", option=ASSIGNEE, filters=_as_filter(ASSIGNEE)),
+        References(
+            "labels",
+            "labels",
+            "name",
+            "label",
+            "parent{id}",
+            option=LABEL,
+            filters=(LABEL.but(help="has any of these labels, or none", clears=True, implies={"unlabeled": "none"}),),
+        ),
+        Reference("project", "project", "name", "project", option=PROJECT, filters=(PROJECT.but(many=True),)),
+        Reference(
+            "milestone", "projectMilestone", "name", "milestone", option=MILESTONE, filters=(MILESTONE.but(many=True),)
+        ),
+        Reference("cycle", "cycle", "number", "cycle", option=CYCLE, filters=_as_filter(CYCLE)),
+        Reference("parent", "parent", "identifier", "issue", option=PARENT, filters=_as_filter(PARENT)),
+        Field("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE)),
+        Day("due", "dueDate", option=DUE, filters=period_filters("due", ahead=True, aliases="due-date deadline")),
+        Reference("creator", "creator", "displayName", "user", filters=(CREATOR,), aliases=CREATOR.aliases),
+        Moment("created", "createdAt", filters=period_filters("created")),
+        Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
+        Moment("completed", "completedAt", filters=period_filters("completed", aliases="resolved")),
+        Field("created_at", "createdAt"),
+        Field("updated_at", "updatedAt"),
+        Field("completed_at", "completedAt"),
+        Flag("archived", "archivedAt", tracked=True),
+        Flag("trashed", tracked=True),
+        Field("url", aliases="link"),
+        Field("branch", "branchName", aliases="branch-name git-branch-name"),
+        Markdown("description", option=DESCRIPTION),
+        Field("relations", select=(_OUTGOING, _INCOMING), show=_relations),
+        Field("blocked_by", select=(_INCOMING,), show=open_blockers, aliases="blockers"),
+        Field(
+            "children",
+            select=(Nested("children", (_BRIEF,), 50),),
+            show=lambda issue: [_brief(child) for child in reversed(issue["children"]["nodes"])],
+            aliases="sub-issues subissues subtasks",
+        ),
+        Field(
+            "links",
+            select=(Nested("attachments", ("id title url",), 25),),
+            show=lambda issue: [{"title": a["title"], "url": a["url"]} for a in issue["attachments"]["nodes"]],
+            aliases="attachments",
+        ),
+        Field(
+            "comment_count",
+            select=(Nested("comments", ("id",), 100),),
+            show=lambda issue: len(issue["comments"]["nodes"]),
+        ),
+        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
+    ],
+    columns="id state priority title labels assignee",
+    detail="id title state priority assignee labels project milestone cycle parent estimate due creator created "
+    "updated completed archived trashed url description relations children links comment_count",
+    removal=("Delete", "trashed"),
+)

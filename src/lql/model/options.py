@@ -1,0 +1,113 @@
+"""Options: how one is declared, and the typed values that a command line gave."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+Fits = Callable[[str], bool]
+
+
+class Option(Generic[T]):
+    """A flag, which a command may also take by position.
+
+    aliases   other long names, separated by spaces.
+    short     a letter that is canonical, so using it prints no note.
+    shared    letters and names that several options claim, each with the test that a value must pass to be ours;
+              None takes what no other option does.
+    implies   spellings that carry their own value: {"mine": "me"}.
+    fits      whether a bare word could be a value of this option.
+    spell     the canonical text of a value, where that may differ from what was typed.
+    many      may be repeated; with `split`, also given as a comma-separated list.
+    clears    takes `none`, which arrives as None.
+    prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
+    file_of   the value names a file that holds the text of that other option.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        parse: Callable[[str], T],
+        metavar: str = "",
+        help: str = "",
+        *,
+        aliases: str = "",
+        short: str = "",
+        shared: Mapping[str, Fits | None] | None = None,
+        implies: Mapping[str, str] | None = None,
+        fits: Fits | None = None,
+        spell: Callable[[T], str] | None = None,
+        many: bool = False,
+        split: bool = False,
+        clears: bool = False,
+        prose: bool = False,
+        piped: bool = False,
+        file_of: "Option[str] | None" = None,
+    ) -> None:
+        self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
+        self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
+        self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
+        self.prose, self.piped, self.file_of = prose, piped, file_of
+
+    @property
+    def flag(self) -> str:
+        return f"--{self.name}"
+
+    @property
+    def is_switch(self) -> bool:
+        return not self.metavar
+
+    @property
+    def hidden(self) -> bool:
+        return not self.help
+
+    def but(self, **changes: Any) -> "Option[T]":
+        """This option as another command needs it."""
+        return Option(**{**vars(self), **changes})
+
+    def __repr__(self) -> str:
+        return self.flag
+
+
+def switch(name: str, help: str = "", **declared: Any) -> Option[bool]:
+    return Option(name, lambda _: True, "", help, **declared)
+
+
+def file_option(text: Option[str], name: str, **declared: Any) -> Option[str]:
+    return Option(name, str, "FILE", f"read the {text.name} from a UTF-8 file; - is stdin", file_of=text, **declared)
+
+
+class Given(NamedTuple):
+    """One value on a command line. `text` is its canonical spelling."""
+
+    option: Option[Any]
+    value: Any
+    text: str
+
+
+class Options:
+    """The typed values of one command line. Variants of an option made with `but` count as that option."""
+
+    def __init__(self, given: Sequence[Given] = ()) -> None:
+        self.given = list(given)
+
+    def __iter__(self) -> Iterator[Given]:
+        return iter(self.given)
+
+    def __contains__(self, option: Option[Any]) -> bool:
+        return any(given.option.name == option.name for given in self.given)
+
+    def __getitem__(self, option: Option[T]) -> T:
+        """The value of a required option."""
+        return self.all(option)[0]
+
+    def get(self, option: Option[T]) -> T | None:
+        return next(iter(self.all(option)), None)
+
+    def all(self, option: Option[T]) -> list[T]:
+        return [given.value for given in self.given if given.option.name == option.name]
+
+    def adding(self, option: Option[T], *values: T) -> "Options":
+        return Options([*self.given, *(Given(option, value, str(value)) for value in values)])
+
+    def without(self, option: Option[Any]) -> "Options":
+        return Options([given for given in self.given if given.option.name != option.name])

@@ -1,0 +1,185 @@
+"""Parsers from what a caller types to typed values. Dates have a module of their own."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.words import fold, nearest
+
+NONE_WORDS = frozenset({"", "none", "null", "nobody", "unassigned"})
+ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
+
+CLOSED_TYPES = ("completed", "canceled", "duplicate")
+OPEN_TYPES = ("triage", "backlog", "unstarted", "started")
+STATE_WORDS: dict[str, tuple[str, ...]] = {
+    **{state_type: (state_type,) for state_type in OPEN_TYPES + CLOSED_TYPES},
+    **dict.fromkeys(("open", "opened", "unresolved", "incomplete", "notdone"), OPEN_TYPES),
+    **dict.fromkeys(("todo", "notstarted"), ("unstarted",)),
+    **dict.fromkeys(("inprogress", "doing", "wip"), ("started",)),
+    **dict.fromkeys(("done", "complete", "finished", "resolved", "fixed"), ("completed",)),
+    **dict.fromkeys(("cancelled", "wontfix", "notplanned"), ("canceled",)),
+    "active": ("unstarted", "started"),
+    "closed": CLOSED_TYPES,
+}
+_PRIORITIES = {
+    word: number
+    for number, words in enumerate(
+        ("none no nopriority", "urgent critical highest blocker", "high", "medium normal med", "low lowest minor")
+    )
+    for word in (*words.split(), str(number), f"p{number}")
+}
+_SHIRT_SIZES = {"xs": 1, "s": 2, "m": 3, "l": 5, "xl": 8, "xxl": 13, "xxxl": 21}
+
+
+def invalid(text: str, problem: str, *candidates: str) -> LqlError:
+    return LqlError(Fault.INVALID_VALUE, f"{text[:60]!r} {problem}", given=text, candidates=candidates)
+
+
+def verbatim(text: str) -> str:
+    return text
+
+
+def nonblank(text: str) -> str:
+    if not text.strip():
+        raise invalid(text, "is blank.")
+    return text
+
+
+def name(text: str) -> str:
+    return nonblank(text).strip()
+
+
+def line(limit: int) -> Callable[[str], str]:
+    """A parser of a title or summary that Linear caps at `limit` characters."""
+
+    def parse(text: str) -> str:
+        if len(text) > limit:
+            raise invalid(text, f"has {len(text)} characters; Linear takes {limit}. Put the rest in the description.")
+        return name(text)
+
+    return parse
+
+
+def count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise invalid(text, "is not a whole number.", "10")
+    return int(text)
+
+
+def choice(choices: Mapping[str, str]) -> Callable[[str], str]:
+    """A parser of one of the keys of `choices`; each value lists that key's other spellings."""
+
+    def parse(text: str) -> str:
+        for canonical, others in choices.items():
+            if fold(text) in (fold(canonical), *others.split()):
+                return canonical
+        raise invalid(text, f"is not one of {', '.join(choices)}.", *nearest(text, choices))
+
+    return parse
+
+
+def accepts(parse: Callable[[str], object]) -> Callable[[str], bool]:
+    """Whether `parse` would take a word, for settling which option the word belongs to."""
+
+    def test(text: str) -> bool:
+        try:
+            parse(text)
+        except LqlError:
+            return False
+        return True
+
+    return test
+
+
+def priority(text: str) -> int:
+    if text.startswith("-") or fold(text) not in _PRIORITIES:
+        words = nearest(text, ("urgent", "high", "medium", "low", "none"))
+        raise invalid(text, "is not a priority: 1 urgent, 2 high, 3 medium, 4 low, 0 none.", *words)
+    return _PRIORITIES[fold(text)]
+
+
+def estimate(text: str) -> int:
+    return _SHIRT_SIZES.get(text.lower()) or count(re.sub(r"(?i)(\.0)?\s*(pts?|points?)?$", "", text))
+
+
+def person(text: str) -> str:
+    return "me" if text.lower() in ME_WORDS else name(text.removeprefix("@"))
+
+
+def cycle(text: str) -> str:
+    words = {"active": "current", "now": "current", "this": "current", "+1": "next", "upcoming": "next"}
+    words |= {"-1": "previous", "last": "previous", "prev": "previous"}
+    word = re.sub(r"^(?:cycle |sprint |#)(?=\d+$)", "", name(text).lower())
+    return words.get(word) or (word if word.isdigit() or word in words.values() else name(text))
+
+
+def color(text: str) -> str:
+    if not re.fullmatch(r"#?[0-9a-fA-F]{6}", text):
+        raise invalid(text, "is not a hex colour.", "#5e6ad2")
+    return "#" + text.removeprefix("#")
+
+
+def is_uuid(text: str) -> bool:
+    return len(text) == 36 and bool(re.fullmatch(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", text))
+
+
+def uuid(text: str) -> str:
+    if not is_uuid(text):
+        raise invalid(text, "is not a UUID; lql comments ID lists them.")
+    return text.lower()
+
+
+def issue(text: str) -> str:
+    """An identifier in upper case, a UUID, or a bare number that still needs its team."""
+    word = text.strip().removeprefix("#")
+    if is_uuid(word):
+        return word.lower()
+    if "/issue/" in word and "://" in word:
+        word = word.partition("/issue/")[2].replace("#", "/").replace("?", "/").partition("/")[0]
+    key, dash, number = word.rpartition("-")
+    if word.isascii() and number.isdigit() and len(number) < 10 and (key.isalnum() or not dash):
+        return f"{key.upper()}{dash}{int(number)}"
+    raise invalid(text, "is not an issue: give an identifier such as PROD-42, a UUID or a URL.")
+
+
+def is_issue(text: str) -> bool:
+    return all(map(accepts(issue), text.strip(",").split(",")))
+
+
+def slug(text: str) -> str:
+    """A project, epic or document: its name or id as typed, or the slug id that ends its URL."""
+    if "://" in text and (found := re.search(r"/(?:project|initiative|document)/(?:[^/?#]*-)?([^/?#-]+)", text)):
+        return found[1]
+    return name(text)
+
+
+def is_team_key(text: str) -> bool:
+    return text.isalnum() and text.isupper() and len(text) <= 7 and not is_state_word(text)
+
+
+def is_state_word(text: str) -> bool:
+    return fold(text) in STATE_WORDS or fold(text) in ("inreview", "review")
+
+
+class Expectation(NamedTuple):
+    field: str
+    value: str
+
+
+def expectation(text: str) -> Expectation:
+    field, equals, value = text.partition("=")
+    if not (field and equals):
+        raise invalid(text, "is not of the form field=value.", "state=Todo")
+    return Expectation(field.strip(), value.strip())
+
+
+relation_type = choice(
+    {
+        "blocks": "block blocking",
+        "blocked-by": "isblockedby",
+        "related": "relates relatesto relatedto relate",
+        "duplicate-of": "duplicate duplicates dup dupe isduplicateof",
+        "unlink": "",
+    }
+)

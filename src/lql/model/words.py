@@ -1,0 +1,60 @@
+"""Comparing words the way a guesser means them."""
+
+import re
+from collections.abc import Iterable
+
+
+def fold(name: str) -> str:
+    """A name without the case, accents, spaces, dashes and underscores that people vary."""
+    if not name.isascii():
+        import unicodedata
+
+        name = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
+    return "".join(name.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def kebab(word: str) -> str:
+    """dueDate and due_date as due-date."""
+    if not word.islower():
+        word = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", word).lower()
+    return word.replace("_", "-")
+
+
+def distance(a: str, b: str) -> int:
+    """Edits between two words, a swap of neighbours counting as one."""
+    earlier: list[int] = []
+    previous = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        row = [i]
+        for j, y in enumerate(b, 1):
+            row.append(min(previous[j] + 1, row[-1] + 1, previous[j - 1] + (x != y)))
+            if i > 1 and j > 1 and x == b[j - 2] and y == a[i - 2]:
+                row[-1] = min(row[-1], earlier[j - 2] + 1)
+        earlier, previous = previous, row
+    return previous[-1]
+
+
+def typos(word: str, known: Iterable[str]) -> list[str]:
+    """The known words that `word` is the smallest slip of the fingers away from."""
+    allowed = 0 if len(word) < 3 else 1 if len(word) < 8 else 2
+    letters = set(word)
+    near = {k: distance(word, k) for k in known if abs(len(k) - len(word)) <= allowed >= len(letters - set(k))}
+    least = min([*near.values(), allowed])
+    return [k for k, edits in near.items() if edits == least]
+
+
+def resembles(word: str, name: str) -> bool:
+    """Whether `name` is close enough to be offered as what was meant."""
+    a, b = fold(word), fold(name)
+    return (len(a) > 1 and a in b) or (abs(len(a) - len(b)) < 4 and distance(a, b) <= max(1, len(a) // 3))
+
+
+def nearest(word: str, names: Iterable[str], count: int = 5) -> list[str]:
+    """The few names most like `word`, best first."""
+    wanted = fold(word)[:80]
+    ranked = sorted(dict.fromkeys(names), key=lambda name: (not resembles(wanted, name), distance(wanted, fold(name))))
+    return ranked[:count]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
