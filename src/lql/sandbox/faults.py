@@ -1,0 +1,95 @@
+"""Faults that tests order from the server: which request draws one, and what it does to a mutation."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from enum import StrEnum, auto
+from typing import Any
+
+from lql.sandbox.graph import Fields
+from lql.sandbox.resolvers import Apply, schema
+
+FILE_TARGETS = ("upload", "asset")
+_TEXT_INPUTS = ("description", "content", "body")
+
+
+class Kind(StrEnum):
+    DROP_BEFORE = auto()
+    DROP_AFTER = auto()
+    HTTP_BEFORE = auto()
+    HTTP_AFTER = auto()
+    HANG_BEFORE = auto()
+    HANG_AFTER = auto()
+    RATE_LIMIT = auto()
+    REDIRECT = auto()
+    PARTIAL = auto()
+    IGNORE_FIELD = auto()
+    TRUNCATE_TEXT = auto()
+    SUCCESS_FALSE = auto()
+    NULL_NODE = auto()
+
+
+_TAMPERING = (Kind.IGNORE_FIELD, Kind.TRUNCATE_TEXT, Kind.SUCCESS_FALSE, Kind.NULL_NODE)
+_REQUIRED_OPTIONS = {Kind.IGNORE_FIELD: "field", Kind.REDIRECT: "location"}
+_DEFAULTS: dict[Kind, Fields] = {
+    Kind.HTTP_BEFORE: {"status": 500},
+    Kind.REDIRECT: {"status": 307},
+    Kind.RATE_LIMIT: {"seconds": 1},
+}
+
+
+@dataclass
+class Fault:
+    kind: Kind
+    match: str = "graphql"
+    times: int = 1
+    skip: int = 0
+    status: int = 502
+    seconds: float = 30
+    field: str = ""
+    location: str = ""
+
+    @classmethod
+    def from_json(cls, given: Fields) -> "Fault":
+        """Raises ValueError for an order that is misspelt, since it would silently never fire."""
+        kind = Kind(given.get("kind", ""))
+        types: dict[str, Any] = {option.name: option.type for option in fields(cls)}
+        types |= {"kind": str, "seconds": int | float}
+        for name, value in given.items():
+            if not isinstance(value, types.get(name, ())):
+                raise ValueError(f"{name}={value!r} is not an option of a fault")
+        if (required := _REQUIRED_OPTIONS.get(kind)) and not given.get(required):
+            raise ValueError(f"{kind} needs `{required}`")
+        options: Fields = {**_DEFAULTS.get(kind, {}), **given, "kind": kind}
+        fault = cls(**options)
+        roots = [name for root in (schema().query_type, schema().mutation_type) if root for name in root.fields]
+        if fault.match not in ("graphql", "query", "mutation", *FILE_TARGETS, *roots):
+            raise ValueError(f"no request matches {fault.match!r}")
+        return fault
+
+    @property
+    def tampers(self) -> bool:
+        """Whether it acts inside a mutation rather than on the wire."""
+        return self.kind in _TAMPERING
+
+    def draws(self, traits: Collection[str]) -> bool:
+        """Whether a request with these traits gets the fault. A fitting request uses up a skip or a turn."""
+        if self.times == 0 or self.match not in traits or (self.tampers and "mutation" not in traits):
+            return False
+        if self.skip > 0:
+            self.skip -= 1
+            return False
+        if self.times > 0:
+            self.times -= 1
+        return True
+
+    def intercept(self, name: str, arguments: Fields, apply: Apply) -> Fields:
+        if self.match not in ("graphql", "mutation", name):
+            return apply(arguments)
+        if self.kind in (Kind.SUCCESS_FALSE, Kind.NULL_NODE):
+            return {"success": self.kind is Kind.NULL_NODE}
+        given = arguments.get("input", {})
+        if self.kind is Kind.IGNORE_FIELD:
+            given = {key: value for key, value in given.items() if key != self.field}
+        else:
+            given = given | {key: text[: len(text) // 2] for key in _TEXT_INPUTS if (text := given.get(key))}
+        return apply(arguments | {"input": given})

@@ -1,0 +1,49 @@
+"""The sandbox as its callers see it: requests in, responses out, no socket."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from lql.sandbox import uploads
+from lql.sandbox.operations import Operation, Result, execute, read_operation
+from lql.sandbox.refusals import Refusal
+from lql.sandbox.resolvers import Interceptor
+from lql.sandbox.responses import Response, refusal_response, text_response
+from lql.sandbox.seed import Extras, seed
+from lql.sandbox.store import Store
+
+__all__ = ["GRAPHQL_ROUTE", "Response", "Sandbox"]
+
+GRAPHQL_ROUTE = "/graphql"
+
+
+class Sandbox:
+    """A workspace kept in `folder` and seeded on first use. Threads may share one; processes may share the folder.
+
+    `base_url` is the origin of the upload and asset URLs it hands out. Methods raise only `SandboxError`.
+    """
+
+    def __init__(self, folder: Path, base_url: str = "https://sandbox.invalid") -> None:
+        self._store = Store(folder, seed=lambda: seed(Extras()))
+        self._base_url = base_url.rstrip("/")
+
+    def handle(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
+        route = path.partition("?")[0]
+        headers = {name.lower(): value for name, value in headers.items()}
+        if method == "POST" and route == GRAPHQL_ROUTE:
+            try:
+                return self.run(read_operation(body)).response()
+            except Refusal as refusal:
+                return refusal_response(refusal)
+        if method == "PUT" and route.startswith(uploads.UPLOAD_ROUTE):
+            return uploads.receive(self._store, route.removeprefix(uploads.UPLOAD_ROUTE), headers, body)
+        if method == "GET" and route.startswith(uploads.ASSET_ROUTE):
+            return uploads.serve(self._store, route.removeprefix(uploads.ASSET_ROUTE), headers)
+        return text_response(404, f"No route for {method} {route}.")
+
+    def run(self, operation: Operation, interceptor: Interceptor | None = None) -> Result:
+        with self._store.graph(write=operation.is_mutation) as graph:
+            return execute(operation, graph, self._base_url, interceptor)
+
+    def reset(self, issues: int = 0, teams: int = 0, labels: int = 0, projects: int = 0) -> None:
+        """Go back to the seed, with this many generated things on top. Also replaces a file that cannot be read."""
+        self._store.reset(seed(Extras(issues, teams, labels, projects)))
