@@ -17,7 +17,7 @@ _INLINE = re.compile(
         | (?P<email> [a-zA-Z0-9][\w.+-]*@[a-zA-Z0-9-]+(?:\.[a-zA-Z]{2,})+ ) (?![\w@-])
         | (?P<domain> (?:[a-z0-9][a-z0-9-]*\.)+(?:com|org|net|io) ) (?![\w/@-]|\.\w)
       )
-    | (?<![\w*]) (?P<underscores>_{1,2}) (?P<stressed> [^\W_](?:[\w\ ,'-]*?[^\W_])?? ) (?P=underscores) (?![\w*])
+    | (?<![\w*]) (?P<underscores>_{1,2}) (?P<stressed> [^\W_](?:[\w\ ,'-]{0,300}?[^\W_])?? ) (?P=underscores) (?![\w*])
     | ~
     """,
     re.VERBOSE,
