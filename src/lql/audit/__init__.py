@@ -1,0 +1,1 @@
+"""Agent logs to a report on the command-line tools that the agents used."""

@@ -1,0 +1,157 @@
+"""Decide how each command of a line fared, from one exit code and one shared output."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lql.audit.complaints import Complaint, find_complaints
+from lql.audit.misuse import Mistake, find_culprit
+from lql.audit.readers.ledger import Ending
+from lql.audit.shell.commands import Command
+from lql.audit.shell.programs import QUIET, RELAYS, RELIABLE, program_name
+
+_SHELL = r"(?:\S*/)?(?:zsh|bash|sh|\(eval\)|env|xargs|timeout)(?:: ?(?:-c|eval))?(?:: ?(?:line )?\d+)?: "
+_NEVER_STARTED = re.compile(
+    rf"\n{_SHELL}(?:"
+    r"(?:command not found|no such file or directory|permission denied): (?P<program>\S+)"
+    r"|['‘]?(?P<subject>[^\s:'’]+)['’]?: (?:command not found|not found|No such file or directory|Permission denied)"
+    r"|no matches found: (?P<glob>.+)"
+    r"|(?P<syntax>parse error|syntax error|unexpected EOF|unmatched ))"
+)
+_ERROR_LINE = re.compile(r"(?:\w+: )?(?:error|fatal|failed)\b.*", re.IGNORECASE)
+_SIGNED_LINE = re.compile(rf"\n(?:{_SHELL}|\(eval\):)?([\w.-]++):(?:\d+:)? ")
+_UNSIGNED_ERROR = re.compile(r"^(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
+_MIN_TELLING_ARG = 4
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    MASKED = "masked"
+    UNKNOWN = "unknown"
+    NOT_RUN = "not_run"
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    command: Command
+    outcome: Outcome | None = None  # None until decided
+    mistake: Mistake | None = None
+    complaint: Complaint | None = None
+
+
+def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verdict]:
+    """A verdict for each command, in order."""
+    if ending is Ending.REFUSED:
+        return [Verdict(command, Outcome.NOT_RUN) for command in commands]
+    if ending is Ending.ZERO and all(c.place.sets_status and not c.place.conditional for c in commands):
+        return [Verdict(command, Outcome.OK) for command in commands]
+    verdicts = [Verdict(command) for command in commands]
+    _read_shell_errors(verdicts, ending, output)
+    _read_complaints(verdicts, ending, output)
+    if ending is Ending.NONZERO and not _exit_is_explained(verdicts):
+        _blame_exit_code(verdicts, output)
+    _follow_dependencies(verdicts)
+    for verdict in verdicts:
+        verdict.outcome = verdict.outcome or _presume(verdict.command, ending, output)
+    return verdicts
+
+
+def _read_shell_errors(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    """The shell refuses a missing program, an unmatched glob or bad syntax before anything starts."""
+    for error in _NEVER_STARTED.finditer("\n" + output):
+        missing = program_name(error["program"] or error["subject"] or "")
+        for verdict in verdicts:
+            command = verdict.command
+            if error["syntax"]:
+                refused = ending is Ending.NONZERO and error.start() == 0
+            else:
+                refused = command.program == missing or bool(error["glob"] and error["glob"] in command.text)
+            if refused:
+                verdict.outcome = Outcome.NOT_RUN
+
+
+def _read_complaints(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    inferred = {Ending.NONZERO: Outcome.FAILED, Ending.ZERO: Outcome.MASKED}.get(ending, Outcome.UNKNOWN)
+    for complaint in find_complaints(output):
+        # Exit 0 clears every command whose failure would have shown in it.
+        suspects = [
+            verdict
+            for verdict in verdicts
+            if not verdict.outcome and not (ending is Ending.ZERO and verdict.command.place.sets_status)
+        ]
+        if any(verdict.complaint and _repeats(complaint, verdict.complaint) for verdict in verdicts):
+            continue
+        if culprit := find_culprit(complaint, [verdict.command for verdict in suspects]):
+            index, mistake = culprit
+            verdict = suspects[index]
+            verdict.outcome, verdict.mistake, verdict.complaint = inferred, mistake, complaint
+
+
+def _repeats(complaint: Complaint, earlier: Complaint) -> bool:
+    """Some logs hold an error twice, and the second copy must not find a second culprit."""
+    return (complaint.pattern, complaint.word, complaint.flag) == (earlier.pattern, earlier.word, earlier.flag)
+
+
+def _exit_is_explained(verdicts: list[Verdict]) -> bool:
+    """By a known failure that set the code itself, or starved the filter that did."""
+    for index, verdict in enumerate(verdicts):
+        if verdict.outcome:
+            downstream = (later.command for later in verdicts[index + 1 :])
+            if verdict.command.place.sets_status or all(c.place.filters for c in downstream):
+                return True
+    return False
+
+
+def _blame_exit_code(verdicts: list[Verdict], output: str) -> None:
+    """Narrow the commands that could have set the code. If several remain, none is blamed."""
+    suspects = [v for v in verdicts if v.command.place.sets_status and not v.command.wraps and not v.outcome]
+    if len(suspects) > 1:
+        signers = set(_SIGNED_LINE.findall("\n" + output)) | ({"git"} if "fatal: " in output else set())
+        signed = [verdict for verdict in suspects if verdict.command.program in signers]
+        suspects = signed or [verdict for verdict in suspects if verdict.command.program not in RELIABLE]
+    if len(suspects) > 1:
+        errors = "\n".join(_UNSIGNED_ERROR.findall(output))
+        suspects = [
+            v for v in suspects if any(len(arg) >= _MIN_TELLING_ARG and arg in errors for arg in v.command.args)
+        ]
+    if len(suspects) == 1:
+        _source_of_failure(suspects[0], verdicts, output).outcome = Outcome.FAILED
+
+
+def _source_of_failure(suspect: Verdict, verdicts: list[Verdict], output: str) -> Verdict:
+    """When `foo | grep x` prints an error and no match, grep set the code but foo failed."""
+    if suspect.command.place.filters and suspect.command.program in RELAYS:
+        heads = [verdict for verdict in verdicts[: verdicts.index(suspect)] if not verdict.command.place.filters]
+        is_own_error = output.startswith(f"{suspect.command.program}:")
+        if heads and not heads[-1].outcome and not is_own_error and _opens_with_error(heads[-1].command, output):
+            return heads[-1]
+    return suspect
+
+
+def _follow_dependencies(verdicts: list[Verdict]) -> None:
+    """In `a && b && c` where `b` failed, `a` worked and `c` never ran."""
+    stopped = {index for index, verdict in enumerate(verdicts) if verdict.outcome}
+    for index in list(stopped):
+        needs = verdicts[index].command.place.needs
+        while needs is not None and not verdicts[needs].outcome:
+            verdicts[needs].outcome = Outcome.OK
+            needs = verdicts[needs].command.place.needs
+    for index, verdict in enumerate(verdicts):
+        if not verdict.outcome and verdict.command.place.needs in stopped:
+            verdict.outcome = Outcome.NOT_RUN
+            stopped.add(index)
+
+
+def _presume(command: Command, ending: Ending, output: str) -> Outcome:
+    """Without evidence against it, a command that surely ran in a line that exited 0 worked."""
+    if ending is not Ending.ZERO or command.place.conditional:
+        return Outcome.UNKNOWN
+    return Outcome.OK if command.place.sets_status or not _opens_with_error(command, output) else Outcome.UNKNOWN
+
+
+def _opens_with_error(command: Command, output: str) -> bool:
+    if output.startswith(f"{command.program}: "):
+        return True
+    return command.program not in RELAYS and command.program not in QUIET and bool(_ERROR_LINE.match(output))

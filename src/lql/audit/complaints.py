@@ -1,0 +1,129 @@
+"""Find the usage errors in a command's output."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from lql.audit.shell.programs import program_name
+from lql.audit.wording import LQL_LOOKUP_SUBTYPES, LQL_SUBTYPES, WORDINGS, Pattern
+
+_MAX_COMPLAINTS = 20
+_NEARBY_CHARS = 300
+_EDGE_LINES = 3
+
+_QUOTES = "'\"`‘’“”"
+_TOKEN = rf"[{_QUOTES}]?[^\s{_QUOTES},:()]++(?::[\w-]++)*+[{_QUOTES}]?"
+_QUOTED = rf"[{_QUOTES}][^\n{_QUOTES}]{{0,200}}+[{_QUOTES}]"
+_SLOTS = ("WORD", "FLAG", "NAME")
+_LEVEL = r"(?:error|fatal|err!|usage error|npm error|npm err!)"
+# Test runners indent what they quote, and diffs and searches put something in front of it, so little may precede.
+_MARGIN = r"(?>│ | ›   | {0,2})(?=\S)"
+_SIGNATURE = r"(?P<speaker>[\w./-]++)(?: [\w-]++){0,3}+: (?:line \d+: (?P<builtin>\w+): )?"
+_LEAD = rf"{_MARGIN}(?:(?!{_LEVEL}[: ]|warning|hint|note:){_SIGNATURE})??(?:{_LEVEL}:? +)?"
+
+_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_USAGE = re.compile(
+    r"^\s*usage(?: of|:)\s+(?:python[\d.]* -m )?([\w./-]+)((?-i: [a-z][\w-]*)*)", re.IGNORECASE | re.MULTILINE
+)
+_LQL_ERROR = re.compile(
+    r"^error: (?P<message>.*)\ntype: validation\nsubtype: (?P<subtype>\w+)(?:\nparam: (?P<param>.*))?"
+    r'|^\{"ok": ?false.*',
+    re.MULTILINE,
+)
+_LQL_JSON_FIELD = re.compile(r'"(message|subtype|param)": ?"((?:[^"\\]|\\.)*+)"')
+_FIRST_QUOTED = re.compile(_QUOTED)
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    pattern: Pattern | None  # None for a stray word, which only the command line can explain
+    word: str
+    flag: str
+    speaker: str  # the program that signed it, if any did
+    subcommand: str  # as the usage text beside it has it
+    at_edge: bool  # it opens or closes the output, as a program's last words do
+    start: int
+    needs_lookup: bool = False
+
+
+def _expand(wording: str, *, capture: bool) -> str:
+    for slot in _SLOTS:
+        group = f"?P<{slot.lower()}>" if capture else "?:"
+        wording = wording.replace(slot, f"({group}{_QUOTED}|{_TOKEN})")
+    return wording
+
+
+_PATTERN_OF_FIELD = {
+    "value": Pattern.INVENTED_VALUE,
+    "flag": Pattern.INVENTED_FLAG,
+    "operation": Pattern.MISSING_OPERATION,
+    "required": Pattern.MISSING_REQUIRED,
+    "stray": None,
+}
+_WORDINGS = [
+    (wording, pattern)
+    for field, pattern in _PATTERN_OF_FIELD.items()
+    for family in WORDINGS.values()
+    for wording in getattr(family, field)
+]
+_ANY_WORDING = re.compile(
+    "\n" + _LEAD + "(?:" + "|".join(_expand(wording, capture=False) for wording, _ in _WORDINGS) + ")", re.MULTILINE
+)
+
+
+def plain(output: str) -> str:
+    """The output without colours or carriage returns."""
+    return (_ANSI.sub("", output) if "\x1b" in output else output).replace("\r", "")
+
+
+def find_complaints(output: str) -> list[Complaint]:
+    complaints = _lql_complaints(output) if "subtype" in output else []
+    # "İ" is the one letter whose lower case is longer, which would shift every position after it.
+    lowered = "\n" + output.replace("İ", "I").lower()
+    for found in islice(_ANY_WORDING.finditer(lowered), _MAX_COMPLAINTS):
+        if all(found.start() != known.start for known in complaints):
+            complaints += _read(output, found.start())
+    return complaints
+
+
+def _read(output: str, start: int) -> list[Complaint]:
+    for wording, pattern in _WORDINGS:
+        # Compiled on first use and cached by `re`, as most outputs never get this far.
+        if found := re.compile(_LEAD + _expand(wording, capture=True), re.IGNORECASE | re.MULTILINE).match(
+            output, start
+        ):
+            parts = found.groupdict("")
+            word = _bare(parts.get("word") or parts.get("name", ""))
+            in_usage, subcommand = _usage_near(output, start, found.end())
+            speaker = program_name(parts["builtin"] or parts["speaker"] or in_usage)
+            at_edge = output.count("\n", 0, start) < _EDGE_LINES or output.count("\n", found.end()) <= _EDGE_LINES
+            flag = _bare(parts.get("flag", "")).partition(" ")[0].rpartition("/")[2]
+            word = word.partition(" ")[0] if pattern is Pattern.MISSING_REQUIRED else word
+            return [Complaint(pattern, word, flag, speaker, subcommand, at_edge, start)]
+    return []
+
+
+def _usage_near(output: str, start: int, end: int) -> tuple[str, str]:
+    usage = _USAGE.search(output, end, end + _NEARBY_CHARS) or _USAGE.search(
+        output, max(0, start - _NEARBY_CHARS), start
+    )
+    return (usage[1], usage[2].strip()) if usage else ("", "")
+
+
+def _lql_complaints(output: str) -> list[Complaint]:
+    complaints = []
+    for found in islice(_LQL_ERROR.finditer(output), _MAX_COMPLAINTS):
+        error = found.groupdict("") if found["subtype"] else dict(_LQL_JSON_FIELD.findall(found[0]))
+        subtype, param = error.get("subtype", ""), error.get("param", "")
+        if pattern := LQL_SUBTYPES.get(subtype):
+            quoted = _FIRST_QUOTED.search(error.get("message", "").replace('\\"', '"'))
+            is_quoted = pattern in (Pattern.INVENTED_VALUE, Pattern.MISSING_OPERATION)
+            word = _bare(quoted[0]) if quoted and is_quoted else param
+            flag = param if pattern is Pattern.INVENTED_VALUE else ""
+            needs_lookup = subtype in LQL_LOOKUP_SUBTYPES
+            complaints.append(Complaint(pattern, word, flag, "lql", "", True, found.start(), needs_lookup))
+    return complaints
+
+
+def _bare(word: str) -> str:
+    return word.strip(_QUOTES) if word.endswith(tuple(_QUOTES)) else word.lstrip(_QUOTES).rstrip(".")

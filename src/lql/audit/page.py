@@ -1,0 +1,50 @@
+"""A report as one HTML file that needs nothing else: no script, no font, no request."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from importlib.resources import files
+
+import jinja2
+
+from lql.audit.proposals import Change
+from lql.audit.report import Report
+from lql.audit.tally import OUTPUT_BUDGET, Cost
+from lql.audit.tokens import ESTIMATOR
+
+_CHART_WEEKS = 26
+
+
+@dataclass(frozen=True, slots=True)
+class _Week:
+    monday: date
+    cost: Cost
+
+    @property
+    def misuse_rate(self) -> float:
+        return 100 * self.cost.misuse / self.cost.calls if self.cost.calls else 0
+
+
+def render_page(report: Report) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["number"] = "{:,}".format
+    template = environment.from_string(files("lql.audit").joinpath("page.html.j2").read_text(encoding="utf-8"))
+    return template.render(
+        report=report,
+        fixes=[proposal for proposal in report.proposals if proposal.change is not Change.TRIM],
+        trims=[proposal for proposal in report.proposals if proposal.change is Change.TRIM],
+        weeks=_recent_weeks(report),
+        budget=OUTPUT_BUDGET,
+        estimator=ESTIMATOR,
+    )
+
+
+def _recent_weeks(report: Report) -> list[_Week]:
+    """Idle weeks are kept, so that the chart's axis is time."""
+    if not report.weeks:
+        return []
+    first, last = date.fromisoformat(min(report.weeks)), date.fromisoformat(max(report.weeks))
+    count = min((last - first).days // 7 + 1, _CHART_WEEKS)
+    mondays = [last - timedelta(weeks=back) for back in reversed(range(count))]
+    return [_Week(monday, report.weeks.get(str(monday), Cost())) for monday in mondays]

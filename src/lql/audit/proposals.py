@@ -1,0 +1,73 @@
+"""Turn the evidence into changes that a maintainer could make."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lql.audit.misuse import Mistake
+from lql.audit.redact import redact, redact_word
+from lql.audit.tally import OUTPUT_BUDGET, Evidence, MistakeTally, Tally
+from lql.audit.wording import Pattern
+
+
+class Change(StrEnum):
+    ALIAS = "alias"
+    ADD_FLAG = "add_flag"
+    ADD_VALUE = "add_value"
+    ADD_OPERATION = "add_operation"
+    DEFAULT = "default"
+    TRIM = "trim"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """All of its text is redacted."""
+
+    change: Change
+    command: str
+    advice: str
+    tokens: int
+    count: int
+    inferred: int
+    sessions: int
+    example: str
+
+
+def propose(tally: Tally) -> list[Proposal]:
+    """Dearest first."""
+    proposals = [
+        _proposal(*_remedy(mistake, seen), mistake.program, mistake.subcommand, seen, seen.inferred)
+        for mistake, seen in tally.mistakes.items()
+    ]
+    proposals += [
+        _proposal(Change.TRIM, f"trim output to {OUTPUT_BUDGET} tokens", program, subcommand, output.excess, 0)
+        for (program, subcommand), output in tally.outputs.items()
+        if output.excess.count
+    ]
+    return sorted(proposals, key=lambda proposal: (-proposal.tokens, proposal.command, proposal.advice))
+
+
+def command_name(program: str, subcommand: str) -> str:
+    return redact(f"{program} {subcommand}".strip())
+
+
+def _proposal(change: Change, advice: str, program: str, subcommand: str, seen: Evidence, inferred: int) -> Proposal:
+    command, example = command_name(program, subcommand), redact(seen.example)
+    return Proposal(change, command, advice, seen.tokens, seen.count, inferred, len(seen.sessions), example)
+
+
+def _remedy(mistake: Mistake, seen: MistakeTally) -> tuple[Change, str]:
+    word = redact_word(mistake.word, seen.example)
+    value = f"{redact(mistake.flag)} {word}".strip()
+    if seen.replacement:
+        # Redacted in the place of the word that it replaced, which may be a secret's.
+        meant = redact_word(seen.replacement, seen.example.replace(mistake.word, seen.replacement))
+        return Change.ALIAS, f"accept {value} as an alias of {meant}"
+    match mistake.pattern:
+        case Pattern.INVENTED_FLAG:
+            return Change.ADD_FLAG, f"add the flag {word}"
+        case Pattern.INVENTED_VALUE:
+            return Change.ADD_VALUE, f"accept {value}" if mistake.flag else f"accept the argument {word}"
+        case Pattern.MISSING_OPERATION:
+            return Change.ADD_OPERATION, f"add the operation {word}"
+        case _:
+            return Change.DEFAULT, f"give {word or 'the missing argument'} a default"

@@ -1,0 +1,1 @@
+"""One reader per agent, each turning its log records into `ShellCall`s."""

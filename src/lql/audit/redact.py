@@ -1,0 +1,50 @@
+"""Make text from a log fit to show: no secrets, no user names, no control characters."""
+
+import re
+
+MASK = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
+    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|_pwd|_pat|_auth)"
+)
+_VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
+# Each keeps its first group, which says what was there, and masks the rest.
+_RULES = [
+    re.compile(rule, re.IGNORECASE)
+    for rule in (
+        r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)",
+        r"((?:authorization|cookie): ?)[^\"'\n]+",
+        r"(\bbearer )[\w.~+/=-]{8,}",
+        r"(://)[^/\s@]++(?=@)",
+        rf"((?:{_SECRET_NAME}|[?&](?:key|sig|signature))s?\\?[\"']?(?:=|: ?)\\?){_VALUE}",
+        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth) +|(?:_|auth){_SECRET_NAME} +)(?!-){_VALUE}",
+        rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
+        rf"(\b(?:mysql\w*|mariadb|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
+        rf"(\bsecret set \S+ (?:-b|--body)[ =]){_VALUE}",
+        r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+",
+        r"()\b(?:lin_(?:api|oauth)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k[-_]|npm_|pypi-|hf_)[\w-]{12,}",
+        r"()\b(?-i:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
+        # A long run of both cases and digits is a key of some kind; a commit hash has one case.
+        r"()(?<![\w+])(?-i:(?=(?:[A-Za-z+]*+\d){2})(?=[\w+]*[a-z])(?=[\w+]*[A-Z]))[a-z0-9+]{28,}+={0,2}(?!\w)",
+        r"()(?<![\w.+-])(?!git@)[\w.+-]++@[a-z][\w-]*+(?:\.[a-z][\w-]++)++",
+    )
+]
+_HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s'\"]+")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def redact(text: str) -> str:
+    for rule in _RULES:
+        text = rule.sub(rf"\g<1>{MASK}", text)
+    return printable(_HOME.sub("~", text))
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda char: char[0].encode("unicode_escape").decode(), text)
+
+
+def redact_word(word: str, command: str) -> str:
+    """A word out of a command, where only its place in the command may show that it is a secret."""
+    shown = redact(word)
+    return MASK if word in command and shown not in redact(command) else shown

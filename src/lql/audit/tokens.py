@@ -1,0 +1,49 @@
+"""Estimate tokens without a tokenizer, which would take far longer than reading the logs."""
+
+import json
+import string
+
+import toons
+
+ESTIMATOR = "character classes; median error 7% against o200k_base"
+
+# Hundredths of an o200k_base token per byte, by least squares on real commands and their output.
+_WEIGHT_OF_CLASS = {
+    string.ascii_lowercase.encode(): 24,
+    string.ascii_uppercase.encode(): 35,
+    string.digits.encode(): 86,
+    string.punctuation.encode(): 51,
+    b" \t\r": 13,
+    b"\n": 29,
+    bytes(range(0xC0, 0x100)): 100,  # the first byte of a character beyond ASCII
+}
+_WEIGHTS = bytes(sum(weight for members, weight in _WEIGHT_OF_CLASS.items() if byte in members) for byte in range(256))
+_SAMPLE_CHARS = 512
+
+
+def estimate_tokens(text: str) -> int:
+    """Weigh each character by its class; a long text is weighed from an even sample."""
+    if not text:
+        return 0
+    sample = text[:: len(text) // _SAMPLE_CHARS | 1]
+    weight = sum(sample.encode(errors="replace").translate(_WEIGHTS))
+    return max(1, round(weight * len(text) / len(sample) / 100))
+
+
+def as_toon(output: str) -> str | None:
+    """The output as TOON, if it is one JSON object or array, or JSON lines."""
+    text = output.strip()
+    if not (text.startswith(("{", "[")) and text.endswith(("}", "]"))):
+        return None
+    try:
+        # No single document has an object that ends a line just before another begins one.
+        documents = json.loads("[" + text.replace("}\n{", "},{") + "]")
+        return toons.dumps(documents[0] if len(documents) == 1 else documents)
+    except (ValueError, RecursionError, OverflowError):
+        return None
+
+
+def toon_saving(output: str) -> int:
+    """Tokens that TOON would have saved; a tool would keep JSON where TOON is longer."""
+    toon = as_toon(output)
+    return 0 if toon is None else max(0, estimate_tokens(output) - estimate_tokens(toon))

@@ -1,0 +1,95 @@
+import pytest
+
+from lql.audit.readers.ledger import Ending
+from tests.audit.made_up import invoke
+
+BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "output", "outcomes"),
+    [
+        ("cd a && ship list", 1, "boom", "cd:ok ship:failed"),
+        ("cd a && ship list", 1, "bash: line 1: cd: a: No such file or directory", "cd:failed ship:not_run"),
+        ("cd a && ship list", 1, "(eval):cd:1: no such file or directory: a", "cd:failed ship:not_run"),
+        ("make && ship list --fast && ls", 1, BAD_FLAG, "make:ok ship:failed ls:not_run"),
+        ("git pull && make", 1, "fatal: no remote", "git:failed make:not_run"),
+        ("make && ship list", 1, "boom", "make:unknown ship:unknown"),
+        ("ship view a && ship view missing", 1, "error: missing was not found", "ship:ok ship:failed"),
+        ("ship list | jq .a", 5, "jq: error (at <stdin>:1): Cannot index", "ship:unknown jq:failed"),
+        ("ship list | jq --fast", 2, "jq: Unknown option --fast", "ship:unknown jq:failed"),
+        ("ship list | grep a", 1, "", "ship:unknown grep:failed"),
+        ("ship list | grep a", 1, "error connecting to the server", "ship:failed grep:unknown"),
+        ("ship list --fast | grep a", 1, BAD_FLAG, "ship:failed grep:unknown"),
+        ("ship list --fast; make", 2, BAD_FLAG, "ship:failed make:failed"),
+        ("set -e; ship list --fast; make", 1, BAD_FLAG, "set:ok ship:failed make:not_run"),
+        ("set -o pipefail; make | tail", 2, "boom", "set:unknown make:failed tail:unknown"),
+        ("timeout 9 ship list", 1, "boom", "timeout:ok ship:failed"),
+        ("timeout 9 ship list", 127, "zsh: command not found: timeout", "timeout:not_run ship:not_run"),
+        ("ship list", 127, "bash: line 1: ship: command not found", "ship:not_run"),
+        ("ship api a?b", 1, "zsh: no matches found: a?b", "ship:not_run"),
+        ("ship list; ls", 1, "(eval):1: parse error near `)'", "ship:not_run ls:not_run"),
+        ("ship list", 143, "Command timed out", "ship:unknown"),
+        ("ship list && ls", Ending.REFUSED, "", "ship:not_run ls:not_run"),
+        ("ship list", Ending.NOT_LOGGED, "fine", "ship:unknown"),
+        ("cd a && ship list --fast 2>&1 | head", 0, BAD_FLAG, "cd:ok ship:masked head:ok"),
+        ("ship list --fast || true", 0, BAD_FLAG, "ship:masked true:unknown"),
+        ("ship list --fast; echo $?", 0, BAD_FLAG + "1", "ship:masked echo:ok"),
+        ("echo $(ship list --fast)", 0, BAD_FLAG, "ship:masked echo:ok"),
+        ("ship list; ship list --fast | head", 0, BAD_FLAG, "ship:ok ship:masked head:ok"),
+        ("ship list --fast", 0, BAD_FLAG, "ship:ok"),
+        ("ship logs | head", 0, BAD_FLAG, "ship:ok head:ok"),
+        ("ship list | head", 0, "error: not logged in", "ship:unknown head:ok"),
+        ("cat notes | head", 0, "error: missing required argument 'name'", "cat:ok head:ok"),
+        ("grep -h -- --fast log | head", 0, "unknown flag: --fast", "grep:ok head:ok"),
+        ("git diff --stat | head", 0, "+unknown flag: --stat", "git:ok head:ok"),
+    ],
+)
+def test_only_the_command_that_failed_is_blamed(line, code, output, outcomes):
+    assert " ".join(f"{one.program}:{one.outcome}" for one in invoke(line, code, output)) == outcomes
+
+
+def test_misuse_without_an_exit_code_is_named_but_stays_unknown():
+    (ship,) = invoke("ship list --fast", Ending.NOT_LOGGED, BAD_FLAG)
+    assert (ship.outcome, ship.pattern) == ("unknown", "invented_flag")
+
+
+def test_a_rewritten_command_is_the_misuse_of_the_program_that_refused_it():
+    typed, refusing = invoke("grep -r a .", 2, "error: unexpected argument '-r' found\n\nUsage: lens search [OPTIONS]")
+    assert (typed.program, typed.pattern, typed.output_tokens) == ("grep", "other", 0)
+    assert (refusing.program, refusing.subcommand, refusing.pattern) == ("lens", "search", "invented_flag")
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "found"),
+    [
+        ("node bin/ship.js --fast", "error: unknown option '--fast'", "node:other ship.js:invented_flag"),
+        ("go run ./cmd/ship sail", 'Error: unknown command "sail" for "ship"', "go:other ship:missing_operation"),
+        ("python3 s.py", "s.py: error: the following arguments are required: a", "python3:other s.py:missing_required"),
+        ("node --fast ship.js", "node: bad option: --fast", "node:invented_flag"),
+        ("npm test -- --fast", "error: unknown option '--fast'", "npm:other"),
+    ],
+)
+def test_a_scripts_refusal_is_not_its_interpreters(line, output, found):
+    assert " ".join(f"{one.program}:{one.pattern}" for one in invoke(line, 1, output)) == found
+
+
+def test_an_error_logged_twice_has_one_culprit():
+    first, second = invoke("ship list --fast && ship view --fast", 1, BAD_FLAG * 2)
+    assert (first.outcome, second.outcome) == ("failed", "not_run")
+
+
+def test_the_usage_text_tells_which_run_lacked_an_argument():
+    output = "must provide `--title` when not running interactively\n\nUsage:  ship pr create [flags]"
+    assert [one.pattern for one in invoke("ship pr list && ship pr create", 1, output)] == [None, "missing_required"]
+
+
+def test_output_is_charged_to_its_source_and_not_to_filters():
+    cd, ship, head = invoke("cd a && ship list | head", 0, "word " * 100)
+    assert (cd.output_tokens, head.output_tokens) == (0, 0)
+    assert ship.output_tokens > 80
+
+
+def test_misuse_is_not_charged_for_its_neighbours_output():
+    cat, ship, _ = invoke("cat big; ship list --fast | head", 0, "word\n" * 2000 + BAD_FLAG)
+    assert ship.output_tokens < 30 < 2000 < cat.output_tokens
