@@ -24,6 +24,7 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("ship list --fast; make", 2, BAD_FLAG, "ship:failed make:failed"),
         ("set -e; ship list --fast; make", 1, BAD_FLAG, "set:ok ship:failed make:not_run"),
         ("set -o pipefail; make | tail", 2, "boom", "set:unknown make:failed tail:unknown"),
+        ("python -m ship --x | head", 0, "python -m ship: error: no such option: --x", "python:ok ship:masked head:ok"),
         ("timeout 9 ship list", 1, "boom", "timeout:ok ship:failed"),
         ("timeout 9 ship list", 127, "zsh: command not found: timeout", "timeout:not_run ship:not_run"),
         ("ship list", 127, "bash: line 1: ship: command not found", "ship:not_run"),

@@ -89,6 +89,11 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
             [("ship list --json id,size", 1, 'Unknown JSON field: "size"'), ("ship list --json id,bytes", 0, "")],
             "accept --json size as an alias of bytes",
         ),
+        ([BAD_FLAG, FIXED, *[BAD_FLAG] * 4], "add the flag --owner"),
+        (
+            [("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, ""), ("ship view 7", 0, "")],
+            "add the operation undo",
+        ),
         ([("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")], "give --to a default"),
         ([("ship logs", 0, "word " * 2000)], "trim output to 1000 tokens"),
     ],

@@ -11,7 +11,7 @@ from lql.audit.readers.ledger import Ending
 from lql.audit.shell.commands import Command
 from lql.audit.shell.programs import QUIET, RELAYS, RELIABLE, program_name
 
-_SHELL = r"(?:\S*/)?(?:zsh|bash|sh|\(eval\)|env|xargs|timeout)(?:: ?(?:-c|eval))?(?:: ?(?:line )?\d+)?: "
+_SHELL = r"(?:/[\w/]*/)?(?:zsh|bash|sh|\(eval\)|env|xargs|timeout)(?:: ?(?:-c|eval))?(?:: ?(?:line )?\d+)?: "
 _NEVER_STARTED = re.compile(
     rf"\n{_SHELL}(?:"
     r"(?:command not found|no such file or directory|permission denied): (?P<program>\S+)"

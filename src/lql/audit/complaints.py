@@ -15,16 +15,17 @@ _QUOTES = "'\"`‘’“”"
 _TOKEN = rf"[{_QUOTES}]?[^\s{_QUOTES},:()]++(?::[\w-]++)*+[{_QUOTES}]?"
 _QUOTED = rf"[{_QUOTES}][^\n{_QUOTES}]{{0,200}}+[{_QUOTES}]"
 _SLOTS = ("WORD", "FLAG", "NAME")
-_LEVEL = r"(?:error|fatal|err!|usage error|npm error|npm err!)"
+_LEVEL = r"(?:error(?: ts\d+)?|fatal|err_\w+|usage error|(?:npm|mise) (?:error|err!))"
 # Test runners indent what they quote, and diffs and searches put something in front of it, so little may precede.
-_MARGIN = r"(?>│ | ›   | {0,2})(?=\S)"
-_SIGNATURE = r"(?P<speaker>[\w./-]++)(?: [\w-]++){0,3}+: (?:line \d+: (?P<builtin>\w+): )?"
+_MARGIN = r"(?> ?[│›✗×❌] +| {0,2})(?=\S)"
+_MODULE = r"(?:python[\d.]* -m )?"
+_SIGNATURE = _MODULE + r"(?P<speaker>[\w./-]++)(?: [\w-]++){0,3}+: (?:line \d+: (?P<builtin>\w+): )?"
 _LEAD = rf"{_MARGIN}(?:(?!{_LEVEL}[: ]|warning|hint|note:){_SIGNATURE})??(?:{_LEVEL}:? +)?"
 
+# What stands before a colon is not always a program's name.
+_PROSE = re.compile(r"[A-Z]|(?:cannot|could|err|failed|invalid|panic|unable)$")
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_USAGE = re.compile(
-    r"^\s*usage(?: of|:)\s+(?:python[\d.]* -m )?([\w./-]+)((?-i: [a-z][\w-]*)*)", re.IGNORECASE | re.MULTILINE
-)
+_USAGE = re.compile(rf"^\s*usage(?: of|:)\s+{_MODULE}([\w./-]+)((?-i: [a-z][\w-]*)*)", re.IGNORECASE | re.MULTILINE)
 _LQL_ERROR = re.compile(
     r"^error: (?P<message>.*)\ntype: validation\nsubtype: (?P<subtype>\w+)(?:\nparam: (?P<param>.*))?"
     r'|^\{"ok": ?false.*',
@@ -49,7 +50,7 @@ class Complaint:
 def _expand(wording: str, *, capture: bool) -> str:
     for slot in _SLOTS:
         group = f"?P<{slot.lower()}>" if capture else "?:"
-        wording = wording.replace(slot, f"({group}{_QUOTED}|{_TOKEN})")
+        wording = wording.replace(slot, f"({group}(?>{_QUOTED}|{_TOKEN}))")
     return wording
 
 
@@ -95,7 +96,8 @@ def _read(output: str, start: int) -> list[Complaint]:
             parts = found.groupdict("")
             word = _bare(parts.get("word") or parts.get("name", ""))
             in_usage, subcommand = _usage_near(output, start, found.end())
-            speaker = program_name(parts["builtin"] or parts["speaker"] or in_usage)
+            signed = "" if _PROSE.match(parts["speaker"]) else parts["speaker"]
+            speaker = program_name(parts["builtin"] or signed or in_usage).removeprefix("__main__.py")
             at_edge = output.count("\n", 0, start) < _EDGE_LINES or output.count("\n", found.end()) <= _EDGE_LINES
             flag = _bare(parts.get("flag", "")).partition(" ")[0].rpartition("/")[2]
             word = word.partition(" ")[0] if pattern is Pattern.MISSING_REQUIRED else word

@@ -124,7 +124,7 @@ def flags_and_values(args: Sequence[str]) -> list[tuple[str, str]]:
     """Each value with the flag before it, or with an empty string."""
     pairs = []
     for before, arg in zip(["", *args], args, strict=False):
-        if not is_flag(arg):
+        if not is_flag(arg) or (is_flag(before) and arg[1:].isdigit()):
             pairs.append((before if is_flag(before) and "=" not in before else "", arg))
         elif "=" in arg:
             flag, _, value = arg.partition("=")

@@ -61,6 +61,7 @@ def _remedy(mistake: Mistake, seen: MistakeTally) -> tuple[Change, str]:
     if seen.replacement:
         # Redacted in the place of the word that it replaced, which may be a secret's.
         meant = redact_word(seen.replacement, seen.example.replace(mistake.word, seen.replacement))
+        meant = meant.removeprefix(f"{mistake.subcommand} ")
         return Change.ALIAS, f"accept {value} as an alias of {meant}"
     match mistake.pattern:
         case Pattern.INVENTED_FLAG:

@@ -46,6 +46,10 @@ def _link(later: Invocation, failures: list[_Failure], issued: int) -> None:
             if sequel.role is not Role.HELP:
                 del failures[index]
             return
+        # Any operation could pass for the correction of a missing one, so only the next to work is considered.
+        is_missing = failure.invocation.pattern is Pattern.MISSING_OPERATION
+        if is_missing and issued > failure.answered and later.outcome is Outcome.OK:
+            del failures[index]
 
 
 def _relate(failed: Invocation, later: Invocation) -> Sequel | None:

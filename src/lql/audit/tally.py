@@ -12,6 +12,7 @@ from lql.audit.scan import Call
 
 # Output beyond this, in one call, is what a proposal to trim counts as its cost.
 OUTPUT_BUDGET = 1000
+_MIN_ALIAS_SHARE = 0.25
 
 
 @dataclass(slots=True)
@@ -63,8 +64,9 @@ class MistakeTally(Evidence):
 
     @property
     def replacement(self) -> str:
-        """What agents most often corrected the word to, if they ever did."""
-        return max(self.replacements, key=self.replacements.__getitem__, default="")
+        """What agents most often corrected the word to, unless they did so seldom enough for it to be chance."""
+        word = max(self.replacements, key=self.replacements.__getitem__, default="")
+        return word if self.replacements[word] >= self.count * _MIN_ALIAS_SHARE else ""
 
 
 @dataclass(slots=True)

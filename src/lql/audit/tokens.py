@@ -46,4 +46,7 @@ def as_toon(output: str) -> str | None:
 def toon_saving(output: str) -> int:
     """Tokens that TOON would have saved; a tool would keep JSON where TOON is longer."""
     toon = as_toon(output)
-    return 0 if toon is None else max(0, estimate_tokens(output) - estimate_tokens(toon))
+    if toon is None:
+        return 0
+    # A quote shares a token with the colon or comma beside it, so dropping it saves nothing.
+    return max(0, estimate_tokens(output.replace('"', "")) - estimate_tokens(toon.replace('"', "")))

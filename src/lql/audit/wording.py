@@ -76,6 +76,8 @@ WORDINGS = {
             r"(?:['\"][^'\"]+['\"] )?requires (?:at least|exactly) \d+ argument",
             r"(?:you )?must (?:provide|specify|pass) (?=`?-)NAME",
             r"specify one or more .*fields for NAME",
+            r"cannot use `?-\S+ without (?:specifying )?NAME",
+            r"argument required when",
             r"(?=`?-)NAME (?:flag )?(?:is )?required",
             r"(?:[\w`-]+ ){1,6}required when not running interactively",
         ),
@@ -104,7 +106,7 @@ WORDINGS = {
     "getopt, coreutils": Wording(
         flag=(
             r"(?:invalid|illegal|unknown|unrecognized) option -- WORD",
-            r"(?:invalid|illegal|unknown|unrecognized|bad|not an) (?:option|switch|predicate|flag)s?:? WORD",
+            r"(?:invalid|illegal|unknown|unrecognized|bad|not an) (?:option|switch|predicate|flag)s?:? WORD(?! used)",
             r"(?=-)WORD: (?:invalid option|unknown primary or operator|unknown option)",
             r"option WORD:? is (?:unknown|ambiguous)",
         ),
@@ -132,10 +134,20 @@ WORDINGS = {
         ),
         stray=(r"unrecognized arguments?:? WORD",),
     ),
-    "npm, pnpm, yarn, bun, make": Wording(
+    "kingpin, oclif, ripgrep, tsc": Wording(
+        flag=(r"(?:unknown (?:long|short|compiler|build)|nonexistent|unsupported) (?:flag|option):? WORD",),
+        value=(r"unrecognized file type: WORD", r"error parsing flag FLAG:"),
+        operation=(r"(?:invalid|unsupported) (?:sub)?command:? WORD",),
+    ),
+    "lql, where `head` cut off the subtype": Wording(
+        flag=(r"(?=`?--)WORD does not exist",),
+    ),
+    "npm, pnpm, yarn, bun, make, just, mise": Wording(
         operation=(
             r"missing script: WORD",
             r"script not found WORD",
+            r"justfile does not contain recipes? WORD",
+            r"no task WORD found",
             r"command (?=\")WORD not found",
             r"\*\*\* no rule to make target WORD\.",
         ),
