@@ -1,7 +1,7 @@
 """Commands and their other spellings. One declaration feeds the parser, help, completion and the reference."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from lql.model import values
 from lql.model.fields import Kind
@@ -64,7 +64,7 @@ class Command(NamedTuple):
     kind        what the command shows or writes, for --fields.
     also        other phrases for the command, beyond what synonyms give.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
-    advice      flags that cannot work here, and what to run instead.
+    advice      flags that cannot work here, and what to run instead; under "", for a line with no arguments.
     """
 
     name: str
@@ -97,13 +97,26 @@ class Command(NamedTuple):
 class Shortcut(NamedTuple):
     """Phrases that are only a spelling of a command.
 
-    adds      words put on the line.
-    rest      the option that takes the bare words which are not issues.
-    on_issue  applies only when the first bare word is an issue, which tells `label add PROD-42 x` from `label add x`.
+    adds     words put on the line.
+    rest     the option that takes the bare words which are not issues.
+    when     a test of the words after the phrase, which tells `label add PROD-42 x` from `label add x`.
+    suggest  too bold to run: offered as the hint when the phrase's own command cannot work.
     """
 
     phrases: tuple[str, ...]
     command: Command
     adds: str = ""
     rest: Option[Any] | None = None
-    on_issue: bool = False
+    when: Callable[[Sequence[str]], bool] | None = None
+    suggest: bool = False
+
+
+class Catalog(Protocol):
+    """The declarations that the grammar is given."""
+
+    def named(self, name: str) -> Command | None:
+        """Cheap for the common commands: it need not load the others."""
+
+    def commands(self) -> Sequence[Command]: ...
+
+    def shortcuts(self) -> Sequence[Shortcut]: ...

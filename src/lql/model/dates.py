@@ -13,7 +13,9 @@ from lql.model.values import invalid
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "now": 0, "eod": 0, "tomorrow": 1}
 _UNIT_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
-_OFFSET = r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
+_OFFSET = (
+    r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
+)
 _SPELT_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
 _SECOND = timedelta(seconds=1)
 
@@ -87,7 +89,8 @@ def _span(text: str, *, ahead: bool) -> _Span:
 
 
 def _days(first: date, count: int = 1) -> _Span:
-    return _Span(*(datetime.combine(first + timedelta(n), time()).astimezone() for n in (0, count)), False)
+    start, end = (datetime.combine(first + timedelta(n), time()).astimezone() for n in (0, count))
+    return _Span(start, end)
 
 
 def _named(words: str, ahead: bool) -> _Span | None:

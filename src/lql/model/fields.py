@@ -25,6 +25,20 @@ class Nested(NamedTuple):
 Selection = Sequence[str | Nested]
 
 
+def merged(parts: Iterable[str | Nested]) -> Selection:
+    """Each part once, and each connection once with all that anyone wants from it."""
+    plain: dict[str, None] = {}
+    nested: dict[str, Nested] = {}
+    for part in parts:
+        if isinstance(part, str):
+            plain[part] = None
+        elif earlier := nested.get(part.name):
+            nested[part.name] = earlier._replace(selection=merged((*earlier.selection, *part.selection)))
+        else:
+            nested[part.name] = part
+    return [*plain, *nested.values()]
+
+
 class Held(NamedTuple):
     """A field's value as Linear stores it, and as people read it."""
 
@@ -101,6 +115,9 @@ class Markdown(Field):
     def shown(self, node: Node) -> Json:
         return node[self.key] or None
 
+    def to_input(self, wanted: Json) -> Row:
+        return {self.key: wanted or None}
+
 
 class Day(Field):
     """A calendar day, filtered by periods."""
@@ -155,6 +172,9 @@ class Reference(Field):
     def absent(self) -> Row:
         return {self.key: {"null": True}}
 
+    def present(self) -> Row:
+        return {self.key: {"null": False}}
+
     def matching(self, other: Row) -> Row:
         return {self.key: other}
 
@@ -191,6 +211,9 @@ class References(Reference):
 
     def absent(self) -> Row:
         return {self.key: {"length": {"eq": 0}}}
+
+    def present(self) -> Row:
+        return {self.key: {"length": {"gt": 0}}}
 
     def matching(self, other: Row) -> Row:
         return {self.key: {"some": other}}
@@ -247,6 +270,7 @@ class Kind:
     columns   the fields of a list; `detail`, those of a view.
     attached  it hangs off another object, so making or deleting one is a single change to that owner.
     removal   the mutation that takes one away, and the flag that then stays readable, if it can be restored.
+    extra     what else a write reads, for output other than the receipt.
     """
 
     def __init__(
@@ -260,8 +284,9 @@ class Kind:
         detail: str = "",
         attached: bool = False,
         removal: tuple[str, str | None] = ("Delete", None),
+        extra: Selection = (),
     ) -> None:
-        self.name, self.root, self.attached, self.removal = name, root, attached, removal
+        self.name, self.root, self.attached, self.removal, self.extra = name, root, attached, removal, extra
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
@@ -289,12 +314,15 @@ class Kind:
         return None
 
     def selection(self, fields: Iterable[Field]) -> Selection:
-        return list(dict.fromkeys(["id", *(part for field in (self.label, *fields) for part in field.select)]))
+        return merged(["id", *(part for field in (self.label, *fields) for part in field.select)])
 
     def written(self, names: Iterable[str] = ()) -> list[Field]:
         """The fields to read around a write of `names`. Long text is read only when it is among them."""
         named = set(names)
         return [f for f in self.fields.values() if f.name in named or (f.tracked and not isinstance(f, Markdown))]
+
+    def write_selection(self, names: Iterable[str] = ()) -> Selection:
+        return merged([*self.selection(self.written(names)), *(["url"] if "url" in self.fields else []), *self.extra])
 
     def snapshot(self, node: Node, names: Iterable[str] = ()) -> Snapshot:
         return {field.name: Held(field.stored(node), field.shown(node)) for field in self.written(names)}

@@ -23,6 +23,10 @@ from lql.model.threads import COMMENT_PARTS, threads
 _is_priority = values.accepts(values.priority)
 
 
+def _could_be_team(text: str) -> bool:
+    return values.is_team_key(text.upper() if text.islower() and len(text) <= 5 else text)
+
+
 def _as_filter(option: Option[Any], **changes: Any) -> tuple[Option[Any]]:
     return (option.but(**{"split": True, **changes}),)
 
@@ -48,7 +52,7 @@ DESCRIPTION = Option(
     piped=True,
 )
 TEAM = Option(
-    "team", values.name, "KEY", "the team's key or name", shared={"t": values.is_team_key}, fits=values.is_team_key
+    "team", values.name, "KEY", "the team's key or name", shared={"t": _could_be_team}, fits=values.is_team_key
 )
 STATE = Option(
     "state",
@@ -80,7 +84,7 @@ ASSIGNEE = Option(
     aliases="assign assigned assigned-to assign-to owner user",
     shared={"a": None},
     implies={"mine": "me", "me": "me", "assigned-to-me": "me", "assign-me": "me", "self": "me", "my": "me"}
-    | {"unassigned": "none", "unassign": "none", "U": "none"},
+    | {"unassigned": "none", "unassign": "none", "nobody": "none", "U": "none"},
     spell=str,
     clears=True,
 )
@@ -193,7 +197,9 @@ ISSUE = Kind(
                 STATE,
                 help="a state's name or type, open, closed or all",
                 implies={**STATE.implies, "open": "open", "closed": "closed", "active": "active", "started": "started"}
-                | dict.fromkeys(("all-states", "any-state", "include-closed", "include-completed", "include-done"), "all"),
+                | dict.fromkeys(
+                    ("all-states", "any-state", "include-closed", "include-completed", "include-done"), "all"
+                ),
             ),
         ),
         Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
@@ -253,4 +259,5 @@ ISSUE = Kind(
     detail="id title state priority assignee labels project milestone cycle parent estimate due creator created "
     "updated completed archived trashed url description relations children links comment_count",
     removal=("Delete", "trashed"),
+    extra=("createdAt branchName",),
 )

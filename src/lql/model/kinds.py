@@ -26,7 +26,14 @@ START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", 
 TEAMS = TEAM.but(split=True, help="a team's key or name; may be repeated")
 STATUS = Option("status", values.name, "NAME", "the status", aliases="state", shared={"s": None})
 LEAD = Option(
-    "lead", values.person, "USER", "who leads it", aliases="owner", shared={"l": None}, implies={"mine": "me"}, clears=True
+    "lead",
+    values.person,
+    "USER",
+    "who leads it",
+    aliases="owner",
+    shared={"l": None},
+    implies={"mine": "me"},
+    clears=True,
 )
 GROUP = Option("parent", values.name, "GROUP", "the group to put it in")
 _IN_PROJECT = PROJECT.but(help="the project", clears=False)
@@ -44,7 +51,7 @@ def _percent(scale: int = 100) -> Field:
     return Field("progress", show=lambda node: f"{round(node['progress'] * scale)}%")
 
 
-def _rows(name: str, connection: str, first: int, **columns: str) -> Field:
+def _rows(name: str, connection: str, first: int, /, **columns: str) -> Field:
     """A nested table: `columns` maps what is shown to the key that holds it."""
     return Field(
         name,
@@ -140,7 +147,10 @@ LABEL_KIND = Kind(
         _LabelTeam("team", "team", "key", "team", option=TEAM.but(help="else the workspace"), filters=(TEAMS,)),
         Reference("group", "parent", "name", "label group", option=GROUP),
         Field("is_group", "isGroup", option=switch("group", "make it a group of labels")),
-        Field("color", option=Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None})),
+        Field(
+            "color",
+            option=Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None}),
+        ),
         Field("description", option=Option("description", values.line(255), "TEXT", "what it is for", short="d")),
     ],
     label="name",
@@ -260,7 +270,11 @@ EPIC = Kind(
 EPIC_LINK = Kind(
     "link",
     "initiativeToProject",
-    [_ON_EPIC, _ON_PROJECT, Field("id", select=("project{name}",), show=lambda link: f"{link['project']['name']} in the epic")],
+    [
+        _ON_EPIC,
+        _ON_PROJECT,
+        Field("id", select=("project{name}",), show=lambda link: f"{link['project']['name']} in the epic"),
+    ],
     attached=True,
 )
 COMMENT = Kind(

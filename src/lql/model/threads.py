@@ -19,11 +19,11 @@ def author(node: Node, person: str = "user") -> str | None:
 
 
 def in_thread_order(comments: list[Node]) -> list[Node]:
-    started = {comment["id"]: comment["createdAt"] for comment in comments}
+    started: dict[str, str] = {comment["id"]: comment["createdAt"] for comment in comments}
 
     def place(comment: Node) -> tuple[str, str, bool, str]:
         root = (comment["parent"] or comment)["id"]
-        return started.get(root, comment["createdAt"]), root, root != comment["id"], comment["createdAt"]
+        return started.get(root) or comment["createdAt"], root, root != comment["id"], comment["createdAt"]
 
     return sorted(comments, key=place)
 
@@ -35,6 +35,7 @@ def threads(owner: Node) -> list[Row]:
         {
             "id": comment["id"],
             "thread": numbers.setdefault((comment["parent"] or comment)["id"], len(numbers) + 1),
+            "reply_to": comment["parent"] and comment["parent"]["id"],
             "author": author(comment),
             "created": dates.local(comment["createdAt"]).strftime("%Y-%m-%d %H:%M"),
             "resolved": bool(comment["resolvedAt"]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.model.words import fold, nearest
 
-NONE_WORDS = frozenset({"", "none", "null", "nobody", "unassigned"})
+NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
 
 CLOSED_TYPES = ("completed", "canceled", "duplicate")
@@ -143,6 +143,10 @@ def issue(text: str) -> str:
     raise invalid(text, "is not an issue: give an identifier such as PROD-42, a UUID or a URL.")
 
 
+def issue_or_stdin(text: str) -> str:
+    return text if text == "-" else issue(text)
+
+
 def is_issue(text: str) -> bool:
     return all(map(accepts(issue), text.strip(",").split(",")))
 
@@ -174,7 +178,13 @@ def expectation(text: str) -> Expectation:
     return Expectation(field.strip(), value.strip())
 
 
-relation_type = choice(
+def relation_type(text: str) -> str:
+    if fold(text).startswith(("depends", "needs", "requires")):
+        raise invalid(text, "is not a relation: blocks, blocked-by, related or duplicate-of.", "blocked-by")
+    return _relation_type(text)
+
+
+_relation_type = choice(
     {
         "blocks": "block blocking",
         "blocked-by": "isblockedby",

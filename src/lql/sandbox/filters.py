@@ -29,7 +29,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "eqIgnoreCase": lambda value, text: value.lower() == text.lower(),
     "neqIgnoreCase": lambda value, text: value.lower() != text.lower(),
     "containsIgnoreCase": lambda value, text: text.lower() in value.lower(),
-    "startsWithIgnoreCase": lambda value, text: value.lower().startswith(text.lower()),
+    "notContainsIgnoreCase": lambda value, text: text.lower() not in value.lower(),
 }
 _PASSED_BY_NULL = {"nin"}
 _PASSED_BY_ABSENT = {"neq", "nin", "neqIgnoreCase"}

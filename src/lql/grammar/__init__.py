@@ -1,0 +1,1 @@
+"""The one parser: from argv, and the declarations it is given, to typed options."""

@@ -1,0 +1,58 @@
+"""Turning an error into the caller's own command, corrected."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lql.errors import LqlError
+from lql.grammar.invocation import Invocation
+from lql.model.options import Given, Option
+
+
+def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> None:
+    """Fill in `param` and `hint`. `given` is the line to build on, with long text already moved to a file."""
+    culprit = _culprit(error, given)
+    option = culprit.option if culprit else _option_of(error.field, invocation)
+    if option and error.param in (None, option.flag):
+        error.param = option.metavar if option in invocation.command.positional else option.flag
+    if error.hint:
+        return
+    if error is invocation.problem and invocation.readings:
+        error.hint = " or ".join(invocation.line(given, ending) for ending in invocation.readings)
+    elif error.candidates and option and (culprit or error.given is None):
+        best, *others = error.candidates
+        mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
+        line = invocation.line(mended if culprit else [*given, Given(option, best, best)])
+        error.hint = line + (f"  # or {', '.join(others[:4])}" if others else "")
+    elif error.candidates:
+        error.hint = f"Did you mean {' or '.join(error.candidates[:3])}?"
+    elif error.fault.hint == "lql --help":
+        error.hint = f"For example: {invocation.command.examples[0]}"
+
+
+def _culprit(error: LqlError, given: Sequence[Given]) -> Given | None:
+    def holds(each: Given) -> bool:
+        return (
+            error.given in (each.text, each.value)
+            or error.given in _pieces(each.text)
+            or each.text.endswith(f"={error.given}")
+        )
+
+    suspects = [each for each in given if error.given is not None and not each.option.is_switch and holds(each)]
+    about = (error.param or error.field or "").strip("-").removesuffix("s")
+    return next((each for each in suspects if about in each.option.name), suspects[0] if suspects else None)
+
+
+def _option_of(field: str | None, invocation: Invocation) -> Option[Any] | None:
+    names = (field, field and field.removesuffix("s"))
+    return next((option for option in invocation.command.all_options if option.name in names), None)
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece.strip() for piece in text.split(",")]
+
+
+def _mended(given: Given, wrong: str | None, right: str) -> Given:
+    if wrong in _pieces(given.text):
+        return given._replace(text=",".join(right if piece == wrong else piece for piece in _pieces(given.text)))
+    prefix = given.text.removesuffix(f"={wrong}")
+    return given._replace(text=right if prefix == given.text else f"{prefix}={right}")

@@ -1,0 +1,75 @@
+"""What a flag's name can mean for one command: its declared spellings first, then general rules."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_PREFIXES, FLAG_SUFFIXES
+from lql.model.command import Command
+from lql.model.options import Fits, Option
+from lql.model.words import kebab, typos
+
+
+class Meaning(NamedTuple):
+    """`implied` is the value of a spelling that carries its own. `fits` tests a value when others claim the name."""
+
+    option: Option[Any]
+    implied: str | None = None
+    fits: Fits | None = None
+
+    @property
+    def takes_value(self) -> bool:
+        return self.implied is None and not self.option.is_switch
+
+
+def spellings(option: Option[Any]) -> Iterator[tuple[str, Meaning]]:
+    """Every name that one option has to itself."""
+    for name in dict.fromkeys((option.name, *option.aliases.split(), *option.short)):
+        yield name, Meaning(option)
+    for name, value in option.implies.items():
+        yield name, Meaning(option, value)
+
+
+class Flags:
+    def __init__(self, command: Command) -> None:
+        self._own: dict[str, Meaning] = {}
+        self._shared: dict[str, list[Meaning]] = {}
+        for option in command.all_options:
+            for name, meaning in spellings(option):
+                self._own.setdefault(name, meaning)
+            for name, fits in option.shared.items():
+                self._shared.setdefault(name, []).append(Meaning(option, None, fits))
+        self._own |= {option.name: Meaning(option) for option in command.all_options}
+
+    def is_canonical(self, token: str) -> bool:
+        meaning = self._own.get(token.lstrip("-"))
+        return meaning is not None and token in (meaning.option.flag, f"-{meaning.option.short}")
+
+    def declared(self, name: str) -> list[Meaning]:
+        return [self._own[name]] if name in self._own else self._shared.get(name, [])
+
+    def meanings(self, name: str) -> list[Meaning]:
+        if len(name) == 1:
+            return self.declared(name)
+        word = kebab(name)
+        if found := self._loosely(word):
+            return found
+        for prefix in CLEARING_PREFIXES:
+            found = self._loosely(word.removeprefix(prefix)) if word.startswith(prefix) else []
+            if len(found) == 1 and found[0].takes_value and found[0].option.clears:
+                return [Meaning(found[0].option, "none")]
+        return next(
+            filter(None, (self._loosely(word.removeprefix(p)) for p in FLAG_PREFIXES if word.startswith(p))), []
+        )
+
+    def _loosely(self, word: str) -> list[Meaning]:
+        for stem in (word, *(word.removesuffix(suffix) for suffix in FLAG_SUFFIXES if word.endswith(suffix))):
+            for guess in (stem, stem.removesuffix("s"), f"{stem}s", stem.removesuffix("es")):
+                if len(guess) > 1 and (found := self.declared(guess)):
+                    return found
+        joined = word.replace("-", "")
+        return [meaning for name, meaning in self._own.items() if "-" in name and name.replace("-", "") == joined][:1]
+
+    def misspelt(self, name: str) -> list[Meaning]:
+        """The distinct meanings that a name is a near miss of."""
+        near = typos(kebab(name), (known for known in self._own if len(known) > 2))
+        return list(dict.fromkeys(self._own[known] for known in near))

@@ -1,0 +1,97 @@
+"""An interpreted command line, and its canonical spelling."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lql.errors import LqlError
+from lql.grammar.vocabulary import KNOWN_WORDS
+from lql.model.command import Command
+from lql.model.options import Given, Option, Options
+
+
+class Aliases(NamedTuple):
+    """What the user's config adds to the grammar."""
+
+    flags: Mapping[str, str] = {}
+    commands: Mapping[str, str] = {}
+    priorities: Mapping[str, int] = {}
+
+
+class Invocation:
+    """A command and its options. A line that cannot work has a `problem`, and still holds all that was understood.
+
+    guessed   the line was not canonical, so the caller should be told how it was read.
+    readings  endings that would make the line work, as words to add to it.
+    """
+
+    def __init__(self, command: Command, options: Options | None = None) -> None:
+        self.command, self.options = command, options or Options()
+        self.guessed = False
+        self.problem: LqlError | None = None
+        self.readings: list[list[str]] = []
+
+    def assume(self, option: Option[Any], text: str, instead_of: str | None = None) -> None:
+        """Show in the canonical line what a handler found a value, or a missing one, to mean."""
+        given = self.options.given
+        if instead_of is None:
+            given.append(Given(option, text, text))
+        for index, old in enumerate(given):
+            if old.option.name == option.name and old.text == instead_of:
+                given[index] = old._replace(text=text)
+        self.guessed = True
+
+    def reread(self, option: Option[Any], meant: Option[Any]) -> None:
+        """Show in the canonical line which flag a handler found a loose one to stand for."""
+        self.options.given[:] = [old._replace(option=meant) if old.option is option else old for old in self.options]
+        self.guessed = True
+
+    def words(self, given: Sequence[Given] | None = None) -> list[str]:
+        """The canonical argv. Interpreting it again gives the same options and no guess."""
+        pending = list(self.options if given is None else given)
+        words = self.command.name.split()
+        for slot in self.command.positional:
+            own = [each for each in pending if each.option.name == slot.name]
+            if not own or not all(_can_stand_bare(each, slot) for each in own):
+                break
+            words += [each.text for each in own]
+            pending = [each for each in pending if each.option.name != slot.name]
+        lists: dict[str, int] = {}
+        for option, _, text in pending:
+            if option.split and option.name in lists:
+                words[lists[option.name]] += f",{text}"
+                continue
+            words += (
+                [option.flag]
+                if option.is_switch
+                else [f"{option.flag}={text}"]
+                if text[:1] == "-" != text
+                else [option.flag, text]
+            )
+            lists[option.name] = len(words) - 1
+        return words
+
+    def line(self, given: Sequence[Given] | None = None, ending: Sequence[str] = ()) -> str:
+        from shlex import join
+
+        return join(["lql", *self.words(given), *ending])
+
+    def brief_line(self) -> str:
+        """The canonical line with long text cut short, to be read rather than run."""
+        shown = [g._replace(text=g.text[:20].split("\n")[0] + "...") if is_long(g.text) else g for g in self.options]
+        return self.line(shown)
+
+
+def is_long(text: str) -> bool:
+    return len(text) > 60 or "\n" in text
+
+
+def _can_stand_bare(given: Given, slot: Option[Any]) -> bool:
+    text = given.text
+    if slot.fits and not slot.fits(text):
+        return False
+    could_be_command = text.replace("-", "").replace("_", "").isalpha() and text.islower() and not slot.fits
+    return text == "-" or not (text.startswith("-") or "=" in text or (could_be_command and _names_command(text)))
+
+
+def _names_command(text: str) -> bool:
+    return not KNOWN_WORDS.isdisjoint(text.replace("_", "-").split("-")) or text in ("bulk", "batch", "workflow")

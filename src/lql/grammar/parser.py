@@ -1,0 +1,188 @@
+"""`interpret`: any argv gives an invocation, which either can run or says why not."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from lql.errors import Fault, LqlError
+from lql.grammar.binding import bind
+from lql.grammar.flags import Flags
+from lql.grammar.invocation import Aliases, Invocation
+from lql.grammar.routing import Route, Routes, is_command_word
+from lql.grammar.scanning import looks_like_flag
+from lql.grammar.vocabulary import KNOWN_WORDS, canonical
+from lql.model import values
+from lql.model.command import GLOBAL_OPTIONS, HELP, Catalog, Command
+from lql.model.words import nearest
+
+NO_ALIASES = Aliases()
+_SHAPE_FAULTS = (Fault.UNKNOWN_FLAG, Fault.UNEXPECTED_ARGUMENT, Fault.MISSING_ARGUMENT)
+
+
+def interpret(argv: Sequence[str], catalog: Catalog, aliases: Aliases = NO_ALIASES) -> Invocation:
+    line = _command_first(list(argv), catalog)
+    guessed = False
+    if line[0] in aliases.commands:
+        from shlex import split
+
+        line, guessed = [*split(aliases.commands[line[0]]), *line[1:]], True
+    elif line[0].isalpha() and not is_command_word(line[0]) and line[0].isascii():
+        line, guessed = [line[0].lower(), *line[1:]], True
+    invocation = _canonical(line, catalog, aliases) or _routed(line, catalog, aliases)
+    invocation.guessed |= guessed
+    return _as_help(invocation, line, catalog) if HELP in invocation.options else invocation
+
+
+def _command_first(argv: list[str], catalog: Catalog) -> list[str]:
+    """Move the flags that come before the command to after it."""
+    valued = {option.flag for option in GLOBAL_OPTIONS if not option.is_switch}
+    switches = {option.flag for option in GLOBAL_OPTIONS} - valued
+    start = 0
+    while start < len(argv) and looks_like_flag(argv[start]):
+        flag, following = argv[start], "".join(argv[start + 1 : start + 2])
+        if flag in ("--version", "-V", "-v"):
+            return ["version", *argv[:start], *argv[start + 1 :]]
+        stands_alone = flag in switches or "=" in flag or looks_like_flag(following) or following in KNOWN_WORDS
+        start += (
+            2 if flag in valued or not (stands_alone or catalog.named(following) or values.is_issue(following)) else 1
+        )
+    flags, rest = argv[:start], argv[start:]
+    if not rest:
+        return ["help", *flags]
+    end = rest.index("--") if "--" in rest else len(rest)
+    at = next((index for index in range(1, end) if looks_like_flag(rest[index])), end)
+    return [*rest[:at], *flags, *rest[at:]]
+
+
+def _canonical(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation | None:
+    """The usual case, settled without loading every declaration."""
+    if not is_command_word(line[0]) or any(map(is_command_word, line[1:2])) or not (command := catalog.named(line[0])):
+        return None
+    invocation = bind(command, line[1:], aliases)
+    return None if invocation.problem else invocation
+
+
+def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
+    """The likeliest reading that works. Only a read may stand in for one that does not; a write is only offered."""
+    routes = Routes(catalog)
+    failed: Invocation | None = None
+    for route in routes.of(line):
+        invocation = _follow(route, aliases)
+        offered = route.shortcut.suggest or (failed is not None and invocation.command.writes)
+        if invocation.problem is None and not offered:
+            return invocation
+        if failed is None:
+            failed = None if offered else invocation
+        elif failed.problem and invocation.problem is None and route.shortcut.suggest:
+            failed.problem.hint = (
+                failed.problem.hint if failed.readings == [[]] else f"Did you mean: {invocation.line()}"
+            )
+        elif not offered and _fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS:
+            failed = invocation
+    for route in routes.corrected(line):
+        invocation = _follow(route, aliases)
+        if not route.shortcut.suggest and (invocation.problem is None or failed is None):
+            invocation.guessed = True
+            if invocation.command.writes:
+                typed = " ".join(line[: len(route.phrase)])
+                invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
+                invocation.readings = [[]]
+            return invocation
+    return failed if failed and not _is_unknown_verb(failed, line, routes) else _unknown(line, catalog, aliases)
+
+
+def _fault(invocation: Invocation) -> Fault | None:
+    return invocation.problem.fault if invocation.problem else None
+
+
+def _follow(route: Route, aliases: Aliases) -> Invocation:
+    shortcut = route.shortcut
+    arguments = list(route.arguments)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    added = shortcut.adds.split()
+    # An addition that ends in a flag takes the first argument as its value.
+    arguments = [*added, *arguments] if added[-1:] == ["--team"] else [*arguments[:end], *added, *arguments[end:]]
+    invocation = bind(shortcut.command, arguments, aliases, shortcut.rest)
+    invocation.guessed |= " ".join(route.phrase) != shortcut.command.name
+    return invocation
+
+
+def _is_unknown_verb(failed: Invocation, line: Sequence[str], routes: Routes) -> bool:
+    """`issue frobnicate PROD-42` fails for its verb, not for its arguments."""
+    after_noun = canonical(line[0]) == "issue" and len(line) > 1 and is_command_word(line[1])
+    return after_noun and line[1] not in routes.words and failed.command.name in ("list", "view") and "-" not in line[1]
+
+
+def _unknown(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
+    phrase = list(takewhile(is_command_word, line[:2])) or line[:1]
+    invocation = bind(_command(catalog, "help"), line[len(phrase) :], aliases)  # for --format, and --help
+    typed = " ".join(phrase)[:60]
+    near = nearest(phrase[-1] if canonical(phrase[0]) == "issue" else typed, (c.name for c in catalog.commands()), 3)
+    hint = f"Nearest: {', '.join(near)}. All commands: lql --help"
+    invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed, hint=hint)
+    return invocation
+
+
+def _as_help(invocation: Invocation, line: Sequence[str], catalog: Catalog) -> Invocation:
+    command = _command(catalog, "help")
+    if invocation.command is command:
+        return invocation
+    topic = list(takewhile(is_command_word, line[:3])) or invocation.command.name.split()
+    return bind(command, ["--", *topic], NO_ALIASES)
+
+
+def _command(catalog: Catalog, name: str) -> Command:
+    command = catalog.named(name)
+    assert command is not None, f"the catalog lacks {name}"
+    return command
+
+
+def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:
+    """What help on a topic is about: one command, or all those of a noun."""
+    exact = catalog.named(" ".join(words))
+    noun = canonical(words[0])
+    family = [c for c in catalog.commands() if canonical(c.name.split()[0]) == noun] if len(words) == 1 else []
+    if exact or family:
+        return sorted(family, key=lambda command: command is not exact) if family else [exact] if exact else []
+    if len(words) == 1 and noun == "issue":
+        return [command for command in catalog.commands() if command.kind and command.kind.name == "issue"]
+    return [route.shortcut.command for route in Routes(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)][
+        :1
+    ]
+
+
+def check_aliases(aliases: Aliases, catalog: Catalog) -> None:
+    """Refuse a config whose aliases hide a real name or lead nowhere."""
+    if not (aliases.flags or aliases.commands):
+        return
+    tables = [Flags(command) for command in catalog.commands()]
+    for name, meant in aliases.flags.items():
+        words = _words("flag-aliases", name, meant)
+        flags: Iterable[str] = [word.partition("=")[0] for word in words if looks_like_flag(word)]
+        if not looks_like_flag(words[0]) or not any(all(map(table.is_canonical, flags)) for table in tables):
+            raise _bad_alias(
+                "flag-aliases", name, f"must start with a flag that exists, such as --assignee, not {meant!r}"
+            )
+        if any(table.is_canonical(f"--{name.lstrip('-')}") for table in tables):
+            raise _bad_alias("flag-aliases", name, "is a flag already")
+    for name, meant in aliases.commands.items():
+        if catalog.named(name) or len(name.split()) != 1 or name.startswith("-"):
+            raise _bad_alias("command-aliases", name, "must be one word that is not a command already")
+        problem = interpret(_words("command-aliases", name, meant), catalog, aliases._replace(commands={})).problem
+        if problem and problem.fault is not Fault.MISSING_ARGUMENT:
+            raise _bad_alias("command-aliases", name, f"does not work: {problem.message}")
+
+
+def _words(table: str, name: str, meant: str) -> list[str]:
+    from shlex import split
+
+    try:
+        words = split(meant)
+    except ValueError as error:
+        raise _bad_alias(table, name, f"cannot be split into words: {error}") from None
+    if not words:
+        raise _bad_alias(table, name, "is empty")
+    return words
+
+
+def _bad_alias(table: str, name: str, problem: str) -> LqlError:
+    return LqlError(Fault.BAD_CONFIG, f"In the config, [{table}] {name!r} {problem.rstrip('.')}.")

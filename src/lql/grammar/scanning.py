@@ -1,0 +1,179 @@
+"""The first pass over a command's arguments: which words are flags, which are their values, and which stand bare."""
+
+import re
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.grammar.flags import Flags, Meaning
+from lql.grammar.vocabulary import HARMLESS
+from lql.model.command import FIELDS, JQ, JSON, Command
+from lql.model.words import kebab, nearest
+
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Flag(NamedTuple):
+    """A flag as typed, what it may mean, and its value."""
+
+    token: str
+    meanings: Sequence[Meaning]
+    value: str
+
+
+class Bare(NamedTuple):
+    """`literal` words came after `--`, and are never reinterpreted."""
+
+    word: str
+    literal: bool = False
+
+
+def looks_like_flag(token: str) -> bool:
+    """`- item`, `-7d` and `--force is broken` are text."""
+    return token.startswith("-") and bool(re.fullmatch(r"--?[A-Za-z][\w-]*", token.partition("=")[0]))
+
+
+class Scan:
+    def __init__(self, command: Command, argv: Sequence[str], user_flags: Mapping[str, str]) -> None:
+        self.command, self.known = command, Flags(command)
+        self.flags: list[Flag] = []
+        self.bare: list[Bare] = []
+        self.guessed = False
+        self.problems: list[tuple[LqlError, list[list[str]]]] = []
+        """Each with the endings that would mend it."""
+        self._user_flags = {kebab(name.lstrip("-")): meant for name, meant in user_flags.items()}
+        self._queue = deque(argv)
+        self._expanded = 0
+        """How many words at the head of the queue came from an alias, and so may not be aliases themselves."""
+        while self._queue:
+            from_alias = self._expanded > 0
+            token = self._next()
+            if token == "--":
+                self.bare += [Bare(word, literal=True) for word in self._queue]
+                break
+            if looks_like_flag(token):
+                self._flag(token, from_alias)
+            else:
+                self.bare.append(Bare(token))
+
+    def _next(self) -> str:
+        self._expanded = max(0, self._expanded - 1)
+        return self._queue.popleft()
+
+    def _flag(self, token: str, from_alias: bool) -> None:
+        head, equals, inline_text = token.partition("=")
+        inline, name = inline_text if equals else None, head.lstrip("-")
+        word = name if len(name) == 1 else kebab(name)
+        if self.known.is_canonical(head):
+            return self._read(head, self.known.declared(name), inline)
+        was_guessed, self.guessed = self.guessed, True
+        if not from_alias and word in self._user_flags:
+            return self._expand(head, self._user_flags[word], inline)
+        rewrite = self.command.rewrites.get(word)
+        # gh's --remove-assignee takes a name; without one, the general rules read it.
+        if rewrite is not None and ("{}" not in rewrite or self._has_value(inline) or not self.known.meanings(name)):
+            return self._expand(head, rewrite, inline)
+        if word in self.command.advice:
+            return self._fail(Fault.UNKNOWN_FLAG, f"{head} does not exist.", head, hint=self.command.advice[word])
+        meanings = self.known.declared(word) if word in HARMLESS else self.known.meanings(name)
+        if word in HARMLESS and not any(not m.takes_value or self._suits(m, inline) for m in meanings):
+            return None
+        if meanings:
+            return self._read(head, meanings, inline)
+        letter = self.known.declared(name[0]) if head[1] != "-" and not equals else []
+        if any(meaning.takes_value for meaning in letter) and not self.known.misspelt(name):  # -p1, but not -tema
+            return self._read(head[:2], letter, name[1:])
+        if len(token.split()) > 1 and any(slot.fits is None for slot in self.command.positional):
+            self.guessed = was_guessed
+            return self.bare.append(Bare(token, literal=True))
+        return self._unknown(head, name, inline)
+
+    def _has_value(self, inline: str | None) -> bool:
+        return inline is not None or (bool(self._queue) and not looks_like_flag(self._queue[0]))
+
+    def _suits(self, meaning: Meaning, inline: str | None) -> bool:
+        value = self._queue[0] if inline is None and self._queue else inline
+        return value is not None and not looks_like_flag(value) and (meaning.fits is None or meaning.fits(value))
+
+    def _expand(self, head: str, replacement: str, inline: str | None) -> None:
+        from shlex import split
+
+        words = split(replacement)
+        if "{}" in replacement:
+            value = self._value(head, inline)
+            words = [word.replace("{}", value) for word in words] if value is not None else []
+        elif inline is not None and words:
+            words[-1] += f"={inline}"
+        self._queue.extendleft(reversed(words))
+        self._expanded += len(words)
+
+    def _read(self, head: str, meanings: Sequence[Meaning], inline: str | None) -> None:
+        first = meanings[0]
+        if first.option is JSON and self._names_fields(inline):
+            # gh's `--json id,title` is an array of just those keys.
+            self.flags.append(Flag(head, [Meaning(FIELDS)], self._next() if inline is None else inline))
+            self.flags.append(Flag("", [Meaning(JQ)], "."))
+            self.guessed = True
+        elif first.takes_value:
+            if (value := self._value(head, inline, first)) is not None:
+                self.flags.append(Flag(head, meanings, value))
+        elif inline is not None and inline.lower() not in _BOOLEANS:
+            self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, [[head]])
+        else:
+            if inline is None and self._queue and self._queue[0] in ("true", "false"):
+                inline = self._next()
+            self.guessed |= inline is not None
+            if inline is None or _BOOLEANS[inline.lower()]:
+                self.flags.append(Flag(head, [Meaning(first.option)], first.implied or ""))
+
+    def _names_fields(self, inline: str | None) -> bool:
+        text, kind = self._queue[0] if inline is None and self._queue else inline, self.command.kind
+        if text is None or kind is None or not re.fullmatch(r"[a-zA-Z_.]+(, ?[a-zA-Z_.]+)*", text):
+            return False
+        wants_text = any(slot.fits is None for slot in self.command.positional) and not self.bare
+        if inline is None and wants_text and "," not in text and all(map(looks_like_flag, list(self._queue)[1:2])):
+            return False  # search --json title
+        return "," in text or kind.find(text) is not None
+
+    def _value(self, head: str, inline: str | None, meaning: Meaning | None = None) -> str | None:
+        """A value may start with a dash, but one of the command's own flags is never swallowed."""
+        if inline is not None:
+            return inline
+        following = self._queue[0] if self._queue else None
+        if following == "--" and len(self._queue) > 1:
+            self._next()
+            return self._next()
+        if following is not None and not (looks_like_flag(following) and self._is_flag(following, meaning)):
+            return self._next()
+        ending = [meaning.option.flag, meaning.option.metavar] if meaning else [head, "VALUE"]
+        note = (
+            f" To give {following} as its text, join them with =."
+            if following and meaning and meaning.option.prose
+            else ""
+        )
+        self._fail(Fault.MISSING_ARGUMENT, f"{head} needs a value.{note}", head, [ending])
+        return None
+
+    def _is_flag(self, token: str, before: Meaning | None) -> bool:
+        head = token.partition("=")[0]
+        if before and before.option.prose:
+            return self.known.is_canonical(head) and len(token.split()) == 1
+        return bool(head.lstrip("-") in HARMLESS or self.known.meanings(head.lstrip("-"))) and (
+            head[1] == "-" or len(head) == 2
+        )
+
+    def _unknown(self, head: str, name: str, inline: str | None) -> None:
+        near, message = self.known.misspelt(name), f"{head} does not exist."
+        if len(near) == 1:
+            if self.command.writes:  # on a write, a correction is only offered
+                self._fail(Fault.UNKNOWN_FLAG, message, head, [[]])
+            return self._read(head, near, inline)
+        flags = nearest(name, (option.flag for option in self.command.all_options if not option.hidden), 3)
+        hint = f"Nearest: {', '.join(flags)}. All flags: lql {self.command.name} --help"
+        return self._fail(Fault.UNKNOWN_FLAG, message, head, hint=hint)
+
+    def _fail(
+        self, fault: Fault, message: str, param: str, readings: Sequence[list[str]] = (), hint: str | None = None
+    ) -> None:
+        self.problems.append((LqlError(fault, message, param=param, hint=hint), list(readings)))

@@ -1,0 +1,58 @@
+"""Words that mean the same in every command. A synonym of one command or flag sits beside its declaration."""
+
+VERBS = {
+    "list": "ls l query q",
+    "view": "show get read v info describe details detail fetch cat inspect display",
+    "search": "find grep lookup",
+    "create": "new add make",
+    "update": "edit modify set change patch",
+    "delete": "remove rm del trash",
+    "close": "done complete finish",
+    "start": "begin",
+    "relate": "link",
+    "unlink": "unrelate",
+    "move": "mv transition",
+}
+NOUNS = {
+    "issue": "i ticket task",
+    "comment": "discuss discussion",
+    "project": "proj",
+    "milestone": "",
+    "cycle": "sprint",
+    "document": "doc",
+    "epic": "initiative",
+    "label": "tag",
+    "team": "",
+    "user": "member people",
+    "state": "status statuses",
+    "relation": "relationship dep dependency dependencies",
+    "attachment": "",
+    "skill": "",
+}
+FILLERS = ("issue", "bulk", "batch", "workflow")
+"""Words that add nothing to a phrase."""
+
+_HARMLESS = """no-pager no-interactive non-interactive noninteractive no-input no-prompt no-browser no-web no-color
+no-colour yes y confirm no-confirm force plain compact quiet q no-truncate no-download"""
+HARMLESS = frozenset(_HARMLESS.split())
+"""Flags that ask only for what lql does anyway."""
+
+FLAG_PREFIXES = ("with-", "include-", "show-", "add-", "set-", "new-", "by-", "filter-", "only-", "is-", "for-", "in-")
+FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier", "-email", "-number", "-path")
+CLEARING_PREFIXES = ("no-", "clear-", "remove-", "unset-", "without-")
+
+_CANONICAL = {word: verb for verb, others in VERBS.items() for word in (verb, *others.split())} | {
+    word + ending: noun
+    for noun, others in NOUNS.items()
+    for word in (noun, *others.split())
+    for ending in ("", "s" * (len(word) > 2))
+}
+KNOWN_WORDS = frozenset(_CANONICAL)
+
+
+def canonical(word: str) -> str:
+    return _CANONICAL.get(word, word)
+
+
+def is_plural(word: str) -> bool:
+    return canonical(word) in NOUNS and word.endswith(("s", "people")) and word != "status"

@@ -1,0 +1,1 @@
+"""The machine that lql runs on: files, standard input and other programs."""

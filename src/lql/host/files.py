@@ -1,0 +1,106 @@
+"""Reading and writing users' files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+from lql.errors import Fault, LqlError
+
+MAX_TEXT_BYTES = 5_000_000
+MAX_TRANSFER_BYTES = 200_000_000
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path, MAX_TEXT_BYTES), str(path))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return read_limited(stream, str(path), limit)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise LqlError(Fault.UNREADABLE_FILE, f"Cannot read {path}: {reason}.", given=str(path)) from None
+
+
+def read_limited(stream: BinaryIO, name: str, limit: int) -> bytes:
+    content = stream.read(limit + 1)
+    if len(content) > limit:
+        message = f"{name} is over the limit of {limit // 1_000_000} MB."
+        raise LqlError(Fault.UNREADABLE_FILE, message, hint="Split it, or send a link to it.", given=name)
+    return content
+
+
+def decode(content: bytes, name: str) -> str:
+    """UTF-8 text with Unix line ends. Any other encoding is refused rather than guessed."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise _not_text(name, f"is not UTF-8: byte 0x{error.object[error.start]:02x} on line {line}") from None
+    if "\0" in text:
+        raise _not_text(name, "holds NUL bytes: it is binary or UTF-16, not UTF-8 text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_text(name: str, cause: str) -> LqlError:
+    hint = "If it is text, convert it from its encoding: iconv -f WINDOWS-1252 -t UTF-8 FILE > utf8.txt"
+    return LqlError(Fault.UNREADABLE_FILE, f"{name} {cause}.", hint=hint, given=name)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LqlError(Fault.UNWRITABLE_FILE, f"Cannot write {path}: {error.strerror}.", given=str(path)) from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the whole new one."""
+    with writing(path):
+        path = path.resolve()
+        partial = write_new(path.parent, f".{path.name}.partial", content)
+        try:
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def write_new(folder: Path, name: str, content: bytes) -> Path:
+    """Write a file that did not exist, numbering its name if that is taken."""
+    first = folder / name
+    for number in count(1):
+        path = first if number == 1 else first.with_stem(f"{first.stem}-{number}")
+        with writing(path):
+            try:
+                with path.open("xb") as stream:
+                    stream.write(content)
+                    os.fsync(stream.fileno())
+            except FileExistsError:
+                continue
+        break
+    return path
+
+
+def check_writable(path: Path, *, overwrite: bool, flag: str = "--overwrite") -> None:
+    """Fail before the work is done, not after it."""
+    with writing(path):
+        if path.exists() and not path.is_file():
+            raise LqlError(Fault.UNWRITABLE_FILE, f"{path} is not a regular file.", given=str(path))
+        if path.exists() and not overwrite:
+            hint = f"Add {flag} to replace it, or choose another name."
+            raise LqlError(Fault.ALREADY_EXISTS, f"{path} exists.", hint=hint, given=str(path))
+        if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            raise LqlError(Fault.UNWRITABLE_FILE, f"{path.parent} is not a writable folder.", given=str(path))
+
+
+def safe_name(text: str, fallback: str = "file") -> str:
+    """Text from elsewhere as one harmless path component."""
+    kept = "".join(char if char.isalnum() or char in "._-" else "_" for char in text).strip("._-")
+    return kept.encode()[-120:].decode(errors="ignore") or fallback

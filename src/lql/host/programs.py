@@ -1,0 +1,37 @@
+"""Running other programs: never through a shell, never with our stdin."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Finished(NamedTuple):
+    ok: bool
+    out: str
+    problem: str
+
+
+def run(argv: Sequence[str], *, cwd: Path | None = None, timeout: float = 30) -> Finished:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, cwd=cwd, timeout=timeout, errors="replace", check=False
+        )
+    except (OSError, ValueError) as error:
+        return Finished(False, "", str(getattr(error, "strerror", error)))
+    except subprocess.TimeoutExpired:
+        return Finished(False, "", f"no answer in {timeout:g} s")
+    last_words = done.stderr.strip().rpartition("\n")[2][:200]
+    return Finished(done.returncode == 0, done.stdout.strip(), last_words or f"exit code {done.returncode}")
+
+
+def git_branch(cwd: Path) -> str | None:
+    branch = run(["git", "symbolic-ref", "--quiet", "--short", "HEAD"], cwd=cwd)
+    return branch.out if branch.ok else None
+
+
+def open_in_browser(url: str) -> bool:
+    import webbrowser
+
+    return url.startswith("https://") and webbrowser.open(url)

@@ -1,0 +1,1 @@
+"""Talking to Linear. Knows nothing of flags or formats: its errors carry a field and candidates."""

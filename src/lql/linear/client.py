@@ -1,0 +1,119 @@
+"""The client: sends documents, waits out passing faults, and runs reads to their end."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+
+from lql import __version__
+from lql.errors import Fault, LqlError
+from lql.linear.documents import COMPLEXITY_CAP, Document
+from lql.linear.reads import Many, Read
+from lql.linear.wire import Problem, Reply, Transport, interpret
+from lql.model.results import Row
+
+LONGEST_WAIT = 8
+"""Seconds of rate limit that one request waits out; past that the caller gets `retry_after_seconds`."""
+_BACKOFF = (0.2, 0.6, 1.8)
+_BUDGET = COMPLEXITY_CAP * 0.98
+_MOST_ALIASES = 120
+_PASSING = (Fault.UNREACHABLE, Fault.NO_REPLY, Fault.SERVER_ERROR)
+NEVER_RAN = (Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.BAD_KEY, Fault.BAD_CONFIG, Fault.INVALID_QUERY)
+"""Faults that stop a request before Linear executes any of it."""
+
+
+def never_ran(reply: Reply) -> bool:
+    return bool(reply.problems) and all(p.error.fault in NEVER_RAN and p.alias is None for p in reply.problems)
+
+
+class Linear:
+    def __init__(
+        self,
+        transport: Transport,
+        url: str,
+        key: str,
+        *,
+        timeout: float,
+        state_aliases: Mapping[str, str],
+        on_rows: Callable[[int], None],
+    ) -> None:
+        self.transport, self.url, self.state_aliases = transport, url, state_aliases
+        self._timeout, self._on_rows = timeout, on_rows
+        is_token = key.startswith("lin_oauth_") or (len(key) == 64 and not key.strip("0123456789abcdef"))
+        self.authorization = f"Bearer {key}" if is_token else key
+
+    def query(self, text: str, variables: Row) -> Reply:
+        return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault in _PASSING)
+
+    def mutate(self, text: str, variables: Row, *, once: bool = False) -> Reply:
+        """Sent again only when it certainly did not run. For the write path alone, which settles the other cases."""
+        if once:
+            return self._post(text, variables)
+        return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault is Fault.UNREACHABLE)
+
+    def read(self, *reads: Read) -> None:
+        """Run reads together until each is complete."""
+        while pending := [read for read in reads if not read.done]:
+            self.read_once(*pending)
+
+    def read_once(self, *reads: Read) -> None:
+        """Advance the reads by one request."""
+        document, budget = Document("query"), _BUDGET
+        sent: dict[str, Read] = {}
+        # Lists go last, since they take whatever budget is left.
+        for read in sorted(reads, key=lambda read: isinstance(read, Many))[:_MOST_ALIASES]:
+            if added := read.add_to(document, budget):
+                sent[added[0]] = read
+                budget -= added[1]
+        if not sent:
+            raise LqlError(
+                Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer --fields."
+            )
+        reply = self.query(document.text, document.variables)
+        if reply.data is None or reply.problems:
+            self._drop_missing(reply, sent)
+            return
+        self.read(*(rest for alias, read in sent.items() for rest in read.overflows(reply.data[alias])))
+        for alias, read in sent.items():
+            read.accept(reply.data[alias])
+            if isinstance(read, Many) and not read.done:
+                self._on_rows(len(read.nodes))
+
+    def _drop_missing(self, reply: Reply, sent: dict[str, Read]) -> None:
+        """One missing object nulls the whole reply: mark it, so that the next request asks for the others."""
+        if any(problem.error.fault is not Fault.NO_SUCH_OBJECT for problem in reply.problems):
+            raise reply.failure()
+        blamed = [(sent[p.alias], p.error) for p in reply.problems if p.alias in sent]
+        if not blamed and len(sent) == 1:
+            blamed = [(read, reply.failure()) for read in sent.values()]
+        for read, error in blamed:
+            read.found_nothing(error)
+        for read in () if blamed else sent.values():
+            self.read(read)
+
+    def _send(self, text: str, variables: Row, *, again: Callable[[Reply], bool]) -> Reply:
+        started, waited = time.monotonic(), 0
+        for pause in _BACKOFF:
+            reply = self._post(text, variables)
+            if not reply.problems:
+                return reply
+            limited_for = reply.problems[0].error.retry_after
+            if limited_for is not None and never_ran(reply) and waited + limited_for <= LONGEST_WAIT:
+                waited += limited_for
+                time.sleep(limited_for)
+            elif again(reply) and time.monotonic() - started - waited < self._timeout * 1.5:
+                time.sleep(pause)
+            else:
+                return reply
+        return self._post(text, variables)
+
+    def _post(self, text: str, variables: Row) -> Reply:
+        body = json.dumps({"query": text, "variables": variables}, separators=(",", ":")).encode()
+        headers = {
+            "Authorization": self.authorization,
+            "Content-Type": "application/json",
+            "User-Agent": f"lql-py/{__version__}",
+        }
+        try:
+            return interpret(self.transport("POST", self.url, headers, body))
+        except LqlError as error:
+            return Reply(None, [Problem(error, None)])

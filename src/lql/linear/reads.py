@@ -1,0 +1,169 @@
+"""Things to read. The client packs any number of them into as few requests as the complexity cap allows."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from lql.errors import Fault, LqlError
+from lql.linear.documents import Argument, Document, cost, render
+from lql.model.fields import Kind, Nested, Node, Selection
+from lql.model.results import Json
+
+MAX_PAGE = 250
+_PAGE_INFO = "pageInfo{hasNextPage endCursor}"
+# Where a nested connection leads, for paging one that sits inside another.
+_ROOT_OF = {"projects": "project", "issues": "issue"}
+
+
+class Read:
+    """One root field of a query."""
+
+    done = False
+    root = ""
+    selection: Selection = ()
+
+    def add_to(self, document: Document, budget: float) -> tuple[str, float] | None:
+        """Add the next step, if it fits the budget, and return its alias and cost."""
+        raise NotImplementedError
+
+    def nodes_in(self, answer: Json) -> list[Node]:
+        raise NotImplementedError
+
+    def accept(self, answer: Json) -> None:
+        raise NotImplementedError
+
+    def found_nothing(self, error: LqlError) -> None:
+        raise error
+
+    def overflows(self, answer: Json) -> Iterator["Many"]:
+        """Reads that complete each nested connection which came back full."""
+        for node in self.nodes_in(answer):
+            yield from _overflows(self.root, node, self.selection)
+
+
+def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
+    for part in selection:
+        if isinstance(part, Nested):
+            rows = node[part.name]["nodes"]
+            if len(rows) >= part.first:
+                rest = Many(part.name, part.selection, root=_ROOT_OF.get(part.name, ""), within=(root, node["id"]))
+                node[part.name]["nodes"] = rest.nodes
+                yield rest
+            else:
+                for row in rows:
+                    yield from _overflows(_ROOT_OF.get(part.name, ""), row, part.selection)
+
+
+class One(Read):
+    """An object by id. Unlike a list it never trails a write, and it follows an issue that changed teams."""
+
+    def __init__(
+        self, kind: Kind, ref: str | None, selection: Selection, *, via: tuple[str, str] | None = None
+    ) -> None:
+        """`via` is another root field that returns this kind, and its argument."""
+        self.kind, self.ref, self.root, self.selection = kind, ref, kind.root, selection
+        self._field, self._argument = via or (kind.root, "id")
+        self.node: Node | None = None
+
+    def add_to(self, document: Document, budget: float) -> tuple[str, float] | None:
+        price = cost(self.selection)
+        if price > budget:
+            return None
+        call = document.call(self._field, **({self._argument: Argument("String!", self.ref)} if self.ref else {}))
+        return document.add(f"{call}{{{document.spread(self.kind.type_name, self.selection)}}}"), price
+
+    def nodes_in(self, answer: Json) -> list[Node]:
+        return [answer] if answer else []
+
+    def accept(self, answer: Json) -> None:
+        self.node, self.done = answer, True
+
+    def found_nothing(self, error: LqlError) -> None:
+        self.done = True
+
+    def require(self) -> Node:
+        if self.node is None:
+            hint = "lql comments ID lists their ids." if self.kind.name == "comment" else None
+            raise LqlError(Fault.NO_SUCH_OBJECT, f"{self.ref} not found.", hint=hint, given=self.ref)
+        return self.node
+
+
+class Many(Read):
+    """A connection, paged to its end or to `limit` rows.
+
+    root    the API's name for one row, needed when the selection nests connections.
+    within  the root field and id of the object that owns the connection; None for a root connection.
+    keep    a filter that the server cannot apply.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        selection: Selection,
+        arguments: Mapping[str, Argument] | None = None,
+        *,
+        root: str = "",
+        within: tuple[str, str] | None = None,
+        limit: int | None = None,
+        page: int = MAX_PAGE,
+        keep: Callable[[Node], bool] | None = None,
+        with_total: bool = False,
+    ) -> None:
+        self._name, self.selection, self._arguments, self.root = name, selection, arguments or {}, root
+        self._within, self._limit, self._page, self._keep, self._with_total = within, limit, page, keep, with_total
+        self._cursor: str | None = None
+        self.nodes: list[Node] = []
+        self.has_more, self.total = False, 0
+
+    def add_to(self, document: Document, budget: float) -> tuple[str, float] | None:
+        row_price = cost(self.selection) + 1.3  # the page's own fields are multiplied too
+        wanted = self._page if self._limit is None or self._keep else min(self._page, self._limit - len(self.nodes))
+        first = min(wanted, int((budget - 1) // row_price))
+        if first < 1:
+            return None
+        after = Argument("String", self._cursor) if self._cursor else None
+        call = document.call(self._name, first=Argument("Int", first), after=after, **self._arguments)
+        field = f"{call}{{nodes{{{render(self.selection)}}} {_PAGE_INFO}{' totalCount' * self._with_total}}}"
+        if self._within:
+            field = f"{document.call(self._within[0], id=Argument('String!', self._within[1]))}{{{field}}}"
+        return document.add(field), first * row_price + 1
+
+    def _connection(self, answer: Json) -> Json:
+        return answer[self._name] if self._within else answer
+
+    def nodes_in(self, answer: Json) -> list[Node]:
+        return list(self._connection(answer)["nodes"])
+
+    def accept(self, answer: Json) -> None:
+        connection = self._connection(answer)
+        self.nodes.extend(filter(self._keep, connection["nodes"]))
+        self.total = int(connection.get("totalCount", 0))
+        self.has_more, cursor = connection["pageInfo"]["hasNextPage"], connection["pageInfo"]["endCursor"]
+        if self.has_more and cursor in (None, self._cursor):
+            raise LqlError(Fault.BAD_REPLY, f"Paging through {self._name} does not advance.")
+        self._cursor, self.done = cursor, not self.has_more
+        if self._limit is None:
+            return
+        if len(self.nodes) > self._limit:
+            del self.nodes[self._limit :]
+            self.done = self.has_more = True
+        elif len(self.nodes) == self._limit and not self._keep:  # with `keep`, only a further match proves a cut
+            self.done = True
+
+
+def listing(
+    kind: Kind,
+    selection: Selection,
+    where: Json = None,
+    *,
+    limit: int | None = None,
+    page: int = MAX_PAGE,
+    keep: Callable[[Node], bool] | None = None,
+    **arguments: Argument,
+) -> Many:
+    """The root connection of a kind."""
+    if where:
+        arguments["filter"] = Argument(f"{kind.type_name}Filter", where)
+    return Many(f"{kind.root}s", selection, arguments, root=kind.root, limit=limit, page=page, keep=keep)
+
+
+def viewer(kind: Kind, selection: Selection) -> One:
+    return One(kind, None, selection, via=("viewer", ""))

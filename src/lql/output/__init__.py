@@ -1,0 +1,1 @@
+"""Formats, --jq and notices. The only code that touches stdout and stderr."""

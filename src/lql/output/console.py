@@ -1,0 +1,102 @@
+"""The two streams: UTF-8 in any locale, never the key, and no escape sequence of someone else's on a terminal."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from lql.errors import LqlError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+_SHORTEST_SECRET = 12
+"""Anything shorter is not a real key, and hiding it would garble ordinary words."""
+
+
+def harmless(text: str) -> str:
+    """Text that cannot drive a terminal."""
+    return text.translate(_CONTROLS)
+
+
+class Console:
+    def __init__(self, secret: Callable[[], str | None]) -> None:
+        self._secret = secret
+        self._meter: Progress | None = None
+
+    @property
+    def is_terminal(self) -> bool:
+        return sys.stdout is not None and sys.stdout.isatty()
+
+    def redacted(self, text: str) -> str:
+        secret = self._secret()
+        return text.replace(secret, "[key]") if secret and len(secret) >= _SHORTEST_SECRET else text
+
+    def out(self, text: str, *, styled: bool = False) -> None:
+        """`styled` text holds escape sequences of our own, around content that is already harmless."""
+        self._write(sys.stdout, harmless(text) if self.is_terminal and not styled else text)
+
+    def note(self, text: str, prefix: str = "note") -> None:
+        self._write(sys.stderr, f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
+
+    def warn(self, text: str) -> None:
+        self.note(text, "warning")
+
+    def error(self, error: LqlError, *, as_json: bool) -> None:
+        fields = error.fields()
+        if as_json:
+            text = json.dumps({"ok": False, "error": fields}, ensure_ascii=False, separators=(",", ":"))
+            self._write(sys.stderr, text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
+            return
+        lines = []
+        for name, value in fields.items():
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            # Indented, so that a line of someone's text cannot pass for a field of the error.
+            indented = f"\n{text}".replace("\n", "\n  ") if "\n" in text and name != "hint" else f" {text}"
+            lines.append(f"{'error' if name == 'message' else name}:{indented}\n")
+        self._write(sys.stderr, harmless("".join(lines)))
+
+    def traceback(self) -> None:
+        from traceback import format_exc
+
+        self._write(sys.stderr, harmless(format_exc()))
+
+    def progress(self, label: str, done: int, total: int | None = None) -> None:
+        """Shown on a terminal only, and gone as soon as anything is printed."""
+        if sys.stderr is None or not sys.stderr.isatty():
+            return
+        if self._meter is None:
+            from rich import progress
+            from rich.console import Console as Screen
+
+            amount = progress.TaskProgressColumn() if total else progress.TextColumn("{task.completed:,}")
+            columns = (progress.TextColumn(label), progress.BarColumn(), amount)
+            self._meter = progress.Progress(
+                *columns, console=Screen(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+            )
+            self._meter.add_task(label, total=total)
+            self._meter.start()
+        self._meter.update(self._meter.task_ids[0], completed=done)
+
+    def end_progress(self) -> None:
+        if self._meter is not None:
+            self._meter.stop()
+            self._meter = None
+
+    def _write(self, stream: TextIO | None, text: str) -> None:
+        self.end_progress()
+        if stream is not None:
+            with _ignoring_closed_pipe():
+                stream.buffer.write(self.redacted(text).encode(errors="backslashreplace"))
+                stream.buffer.flush()
+
+
+@contextmanager
+def _ignoring_closed_pipe() -> Iterator[None]:
+    """`| head` has seen enough. The exit code still describes the effect."""
+    try:
+        yield
+    except BrokenPipeError:
+        return

@@ -1,0 +1,129 @@
+"""The one renderer: a result in each format."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.results import Json, Notice, Result, Row, Script
+
+Jq = Callable[[Json], list[Json]]
+
+
+class Rendered(NamedTuple):
+    """`aside` is what the format had no room for; it goes to stderr as (prefix, line)."""
+
+    text: str
+    aside: Sequence[tuple[str, str]] = ()
+    styled: bool = False
+
+
+def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notice], *, terminal: bool) -> Rendered:
+    pending = {"_notice": {name: notice._asdict() for name, notice in notices.items()}} if notices else {}
+    cut = [("more", result.more)] if result.more else []
+    aside = cut + [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
+    if jq:
+        return Rendered(
+            "".join((value if isinstance(value, str) else _json(value)) + "\n" for value in jq(result.data)), aside
+        )
+    if form == "json":
+        meta = {"has_more": result.more is not None} | {k: v for k, v in result.above.items() if k == "team"}
+        return Rendered(_json({"ok": result.failure is None, "data": result.data, "meta": meta} | pending) + "\n")
+    if form == "jsonl" or result.always_json:
+        script = result.script or Script(result.data if isinstance(result.data, list) else [result.data])
+        documents = list(script.documents)
+        if isinstance(result.data, dict) and isinstance(documents[0], dict) and not result.always_json:
+            documents, aside = [documents[0] | pending], cut
+        return Rendered("".join(_json(document, indented=script.indented) + "\n" for document in documents), aside)
+    if result.text is not None:
+        return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
+    if form == "csv":
+        return Rendered(_csv(result.data if isinstance(result.data, list) else [result.data]), aside)
+    if form == "table":
+        from lql.output import table
+
+        return Rendered(table.render(result, terminal=terminal), aside, styled=True)
+    import toons
+
+    return Rendered(toons.dumps(_tabular(document(result)) | pending) + "\n")
+
+
+def document(result: Result) -> Row:
+    """The result as one object for reading: what is fixed, then the rows without it, then word of a cut."""
+    data = result.data if result.brief is None else result.brief
+    if not isinstance(data, list):
+        return {**result.above, **data}
+    rows = [{name: value for name, value in row.items() if name not in result.above} or row for row in data]
+    return {**result.above, result.name: rows} | ({"more": result.more} if result.more else {})
+
+
+def _tabular(value: Json, *, in_row: bool = False) -> Json:
+    """TOON makes a table only of flat rows, so a list of plain values inside a row becomes one cell."""
+    if isinstance(value, dict):
+        return {name: _tabular(inner, in_row=in_row) for name, inner in value.items()}
+    if isinstance(value, list):
+        return cell(value) or None if in_row and is_flat(value) else [_tabular(row, in_row=True) for row in value]
+    return value
+
+
+def is_flat(value: Json) -> bool:
+    return not isinstance(value, dict) and not (
+        isinstance(value, list) and any(isinstance(v, dict | list) for v in value)
+    )
+
+
+def cell(value: Json) -> str:
+    if isinstance(value, list) and is_flat(value):
+        return "|".join(map(cell, value))
+    return "" if value is None else value if isinstance(value, str) else _json(value)
+
+
+def _json(value: Json, *, indented: bool = False) -> str:
+    return json.dumps(
+        value, ensure_ascii=False, indent=2 if indented else None, separators=None if indented else (",", ":")
+    )
+
+
+def _csv(rows: Sequence[Row]) -> str:
+    import csv
+    import io
+
+    from lql.output.console import harmless
+
+    def inert(value: Json) -> str:
+        """A spreadsheet runs a cell that starts like a formula."""
+        text = harmless(cell(value))
+        risky = not isinstance(value, int | float) and (
+            text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] == "\t"
+        )
+        return "'" * risky + text
+
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerows(
+        [[inert(name) for name in names]] * bool(names) + [[inert(row.get(n)) for n in names] for row in rows]
+    )
+    return sheet.getvalue()
+
+
+def compile_jq(expression: str) -> Jq:
+    import jq
+
+    def wrong(error: ValueError) -> LqlError:
+        reason = str(error).removeprefix("jq: error: ").splitlines()[0].rstrip(":")
+        hint = "It runs over the data alone: --jq '.[].id' for a list, --jq .state for one thing."
+        return LqlError(Fault.INVALID_QUERY, f"jq: {reason[:200]}", param="--jq", hint=hint)
+
+    try:
+        program = jq.compile(expression)
+    except ValueError as error:
+        raise wrong(error) from None
+
+    def run(data: Json) -> list[Json]:
+        try:
+            return list(program.input_value(data).all())
+        except ValueError as error:
+            raise wrong(error) from None
+
+    return run

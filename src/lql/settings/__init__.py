@@ -1,0 +1,1 @@
+"""Config, credentials, directory context and state folders. The only code that reads the environment."""

@@ -1,0 +1,125 @@
+"""The user's config file and a repository's .lql.toml, checked as they are loaded."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from lql.errors import Fault, LqlError
+from lql.host import files
+from lql.model.values import CLOSED_TYPES, OPEN_TYPES
+from lql.model.words import fold
+
+T = TypeVar("T")
+PROJECT_FILE = ".lql.toml"
+
+
+class Context(NamedTuple):
+    """What a folder implies, and which setting said so."""
+
+    team: str | None = None
+    project: str | None = None
+    labels: tuple[str, ...] = ()
+    source: str | None = None
+
+
+class Config(NamedTuple):
+    key_command: tuple[str, ...] = ()
+    team: str | None = None
+    states: tuple[str, ...] | None = None
+    limit: int = 50
+    sort: str | None = None
+    fields: tuple[str, ...] = ()
+    format: str | None = None
+    contexts: Mapping[str, Context] = {}
+    state_aliases: Mapping[str, str] = {}
+    priority_aliases: Mapping[str, int] = {}
+    retired_teams: Mapping[str, str] = {}
+    flag_aliases: Mapping[str, str] = {}
+    command_aliases: Mapping[str, str] = {}
+
+
+class _Table:
+    """A TOML table whose getters name the file and key when a value has the wrong type."""
+
+    def __init__(self, path: Path, content: dict[str, Any], name: str = "") -> None:
+        self.path, self.content, self.name = path, content, name
+
+    def wrong(self, key: str, must_be: str) -> LqlError:
+        return LqlError(Fault.BAD_CONFIG, f"{self.path}: {self.name}{key} must be {must_be}.")
+
+    def get(self, key: str, expected: type[T]) -> T | None:
+        value = self.content.get(key)
+        if value is not None and type(value) is not expected:
+            raise self.wrong(key, {str: "a string", int: "a number", list: "a list", dict: "a table"}[expected])
+        return value
+
+    def table(self, key: str) -> "_Table":
+        return _Table(self.path, self.get(key, dict) or {}, f"{self.name}{key}.")
+
+    def words(self, key: str) -> tuple[str, ...]:
+        value = self.content.get(key, [])
+        words = [value] if isinstance(value, str) else value
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise self.wrong(key, "a list of strings")
+        return tuple(words)
+
+    def values(self, expected: type[T]) -> dict[str, T]:
+        return {key: value for key in self.content if (value := self.get(key, expected)) is not None}
+
+    def context(self, source: str) -> Context:
+        return Context(
+            self.get("team", str), self.get("project", str), self.words("labels") + self.words("label"), source
+        )
+
+
+def _read(path: Path) -> _Table:
+    import tomllib
+
+    try:
+        return _Table(path, tomllib.loads(files.read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise LqlError(Fault.BAD_CONFIG, f"{path} is not valid TOML: {error}.") from None
+    except LqlError as error:
+        raise LqlError(Fault.BAD_CONFIG, error.message, hint=error.hint) from None
+
+
+def load_config(path: Path) -> Config:
+    """Unknown keys are ignored, as in Rust lql, so that one file serves several versions."""
+    top = _read(path)
+    auth, defaults, folders = top.table("auth"), top.table("defaults"), top.table("context-map")
+    reference, limit = auth.get("api_key_ref", str), defaults.get("limit", int)
+    if limit is not None and limit < 0:
+        raise defaults.wrong("limit", "0 or more")
+    auth.get("command", list)
+    states = tuple(state.lower() for state in defaults.words("states"))
+    if not set(states) <= {*OPEN_TYPES, *CLOSED_TYPES}:
+        raise defaults.wrong("states", f"state types: {', '.join(OPEN_TYPES + CLOSED_TYPES)}")
+    priorities = top.table("priority-aliases")
+    for word, number in priorities.values(int).items():
+        if number not in range(5):
+            raise priorities.wrong(word, "0 to 4")
+    return Config(
+        key_command=auth.words("command") or (("op", "read", reference) if reference else ()),
+        team=defaults.get("team", str),
+        states=states if "states" in defaults.content else None,
+        limit=50 if limit is None else limit,
+        sort=defaults.get("sort", str),
+        fields=tuple(name.strip() for names in defaults.words("fields") for name in names.split(",")),
+        format=defaults.get("format", str),
+        contexts={key: folders.table(key).context(f'[context-map] "{key}"') for key in folders.content},
+        state_aliases={fold(word): meant for word, meant in top.table("state-aliases").values(str).items()},
+        priority_aliases={fold(word): number for word, number in priorities.values(int).items()},
+        retired_teams={key.upper(): hint for key, hint in top.table("retired-teams").values(str).items()},
+        flag_aliases=top.table("flag-aliases").values(str),
+        command_aliases=top.table("command-aliases").values(str),
+    )
+
+
+def load_project_file(path: Path) -> Context:
+    """A cloned repository is not trusted to run a command or move the key, so nothing else is read from it."""
+    table = _read(path)
+    if others := table.content.keys() - {"team", "project", "labels", "label"}:
+        raise LqlError(
+            Fault.BAD_CONFIG, f"{path} may set only team, project and labels, not {', '.join(sorted(others))}."
+        )
+    return table.context(str(path))

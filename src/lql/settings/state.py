@@ -1,0 +1,69 @@
+"""The state folder: private to the user, and made only when something must be kept."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from lql.errors import Fault, LqlError
+from lql.host import files
+
+
+class StateFolder:
+    def __init__(self, wanted: Path, warn: Callable[[str], None]) -> None:
+        self._wanted, self._warn = wanted, warn
+
+    @cached_property
+    def root(self) -> Path:
+        if _make_private(self._wanted):
+            return self._wanted
+        import tempfile
+
+        user = os.getuid() if hasattr(os, "getuid") else None
+        spare = Path(tempfile.gettempdir()) / f"lql-{user}"
+        # Anyone can plant a folder in the shared temp folder, so it must prove to be ours alone.
+        if _make_private(spare) and (
+            user is None or (spare.lstat().st_uid == user and not spare.lstat().st_mode & 0o77)
+        ):
+            self._warn(f"{self._wanted} is not writable; keeping state in {spare}")
+            return spare
+        raise LqlError(Fault.BAD_STATE, f"Neither {self._wanted} nor {spare} is a private, writable folder.")
+
+    def folder(self, *names: str) -> Path:
+        path = self.root
+        for name in names:
+            path /= name
+            if not _make_private(path):
+                raise LqlError(Fault.BAD_STATE, f"{path} is not a writable folder.")
+        return path
+
+    def workspace(self, url: str, key: str) -> Path:
+        """The folder of one endpoint and key. Only a hash of them reaches the disk."""
+        return self.folder("workspaces", digest(f"{url}\n{key}"))
+
+    def scratch(self, agent: str | None) -> Path:
+        """An agent's own folder; without a name, a fresh one."""
+        if agent is None:
+            return self.folder("scratch", f"anonymous-{os.urandom(6).hex()}")
+        name = files.safe_name(agent, "agent")
+        return self.folder("scratch", name if name == agent.lower() else f"{name}-{digest(agent)[:6]}")
+
+    def save_draft(self, text: str) -> Path:
+        """Named by its content, so failing twice with one text keeps one file."""
+        path = self.folder("drafts") / f"{digest(text)[:10]}.md"
+        files.write_atomically(path, text.encode(errors="surrogateescape"))
+        return path
+
+
+def digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:24]
+
+
+def _make_private(path: Path) -> bool:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(path, os.W_OK | os.X_OK)

@@ -1,0 +1,1 @@
+"""The one path of every mutation: read, plan, record, send, compare, receipt."""

@@ -1,0 +1,86 @@
+"""Edits to part of a stored text. Each is a function from text to text that fails rather than guess."""
+
+import re
+from collections.abc import Callable
+
+from lql.errors import Fault, LqlError
+
+Edit = Callable[[str], str]
+_TASK = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)]) \[([ xX])\] +(.*)$"
+
+
+def replace(old: str, new: str, *, everywhere: bool) -> Edit:
+    def edit(text: str) -> str:
+        first = text.find(old)
+        if first < 0:
+            raise _not_found("old", old, text.splitlines())
+        if not everywhere and text.find(old, first + 1) >= 0:  # overlapping matches count too
+            count = max(text.count(old), 2)
+            hint = "Add neighbouring words to make it unique, or add --replace-all."
+            raise LqlError(
+                Fault.TEXT_MISMATCH, f"The text occurs {count} times.", hint=hint, field="old", given=old, count=count
+            )
+        return text.replace(old, new)
+
+    return edit
+
+
+def append(addition: str) -> Edit:
+    return lambda text: _paragraphs(text, addition)
+
+
+def prepend(addition: str) -> Edit:
+    return lambda text: _paragraphs(addition, text)
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(part.strip("\n") for part in parts if part.strip())
+
+
+def tick(task: str, *, checked: bool) -> Edit:
+    """The task is named by its whole text or by a part that only it has."""
+    field, wanted = "check" if checked else "uncheck", task.strip().casefold()
+
+    def edit(text: str) -> str:
+        tasks = list(re.finditer(_TASK, text))
+        texts = {found: found[2].replace("\\", "").strip().casefold() for found in tasks}
+        matches = [t for t in tasks if texts[t] == wanted] or [t for t in tasks if wanted in texts[t]]
+        if not matches:
+            raise _not_found(field, task, [found[2] for found in tasks])
+        if len(matches) > 1:
+            message = f"{len(matches)} tasks match: {'; '.join(found[2][:60] for found in matches[:4])}"
+            raise LqlError(Fault.TEXT_MISMATCH, message, hint="Give more of the task's text.", field=field, given=task)
+        (found,) = matches
+        if (found[1] != " ") == checked:
+            return text
+        return text[: found.start(1)] + ("x" if checked else " ") + text[found.end(1) :]
+
+    return edit
+
+
+def _not_found(field: str, wanted: str, lines: list[str]) -> LqlError:
+    hint = "Linear rewrites Markdown, so copy from the stored text; `nearest` is its closest passage."
+    passage = _nearest_passage(wanted, lines)
+    if passage is None:
+        return LqlError(
+            Fault.TEXT_MISMATCH, "There is no such text to match.", hint="Add it with --append.", field=field
+        )
+    return LqlError(
+        Fault.TEXT_MISMATCH, "The text was not found.", hint=hint, field=field, given=wanted, nearest=passage
+    )
+
+
+def _nearest_passage(wanted: str, lines: list[str]) -> str | None:
+    """The run of lines that shares the most letter triples with `wanted`."""
+
+    def triples(text: str) -> set[str]:
+        text = text.casefold()
+        return {text[i : i + 3] for i in range(len(text))}
+
+    sought, height = triples(wanted), min(wanted.strip().count("\n") + 1, 20)
+    scores = [len(sought & triples(line)) for line in lines]
+    starts = [index for index, line in enumerate(lines) if line.strip()]
+    if not starts:
+        return None
+    best = max(starts, key=lambda index: sum(scores[index : index + height]))
+    return "\n".join(lines[best : best + height])[:600]

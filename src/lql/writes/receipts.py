@@ -1,0 +1,165 @@
+"""Receipts: what Linear stored, as a diff, for each subject of a write."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.fields import Held, Markdown, Snapshot
+from lql.model.results import Json, Result, Row
+from lql.model.words import counted
+from lql.writes import compare, markdown, sending
+from lql.writes.steps import Action, State, Step, overall
+from lql.writes.writer import Outcome
+
+_NOTHING = Held(None, None)
+
+
+class Receipt(NamedTuple):
+    id: str
+    changes: list[Row]
+    diff: str | None
+    url: str | None
+    steps: list[Step]
+
+    @property
+    def state(self) -> State:
+        return overall(self.steps)
+
+    @property
+    def error(self) -> LqlError | None:
+        return next((step.error for step in self.steps if step.state is self.state and step.error), None)
+
+    def summary(self) -> str:
+        """The changes on one line, for a table."""
+        return "; ".join(
+            f"{change['field']} " + " -> ".join(compare.spoken(change[side]) for side in ("before", "after"))
+            if change["before"] is not None
+            else f"{change['field']} {compare.spoken(change['after'])}"
+            for change in self.changes
+        )
+
+
+def receipts(steps: Sequence[Step], *, predicted: bool = False) -> list[Receipt]:
+    """With `predicted`, steps not yet sent show what they would do."""
+    by_subject: dict[str, list[Step]] = {}
+    for step in steps:
+        by_subject.setdefault(step.subject, []).append(step)
+    return [_receipt(own, predicted) for own in by_subject.values()]
+
+
+def _receipt(steps: list[Step], predicted: bool) -> Receipt:
+    main = next((step for step in steps if not step.kind.attached), steps[0])
+    changes, diffs = [], []
+    for step in steps:
+        after = _prediction(step) if predicted and step.state.unfinished else step.after
+        if after is None or step.state is State.FAILED:
+            continue
+        for name, old, new in _differences(step, after, whole=step is main):
+            if isinstance(step.kind.fields.get(name), Markdown):
+                diffs += [markdown.diff(old or "", new or "")] if step.action is Action.UPDATE else []
+                old, new = (text and counted(len(text), "character") for text in (old, new))
+            prefix = "" if step.uuid == main.uuid or name == step.kind_name else f"{step.kind_name}."
+            changes.append({"field": prefix + name, "before": old, "after": new})
+    url = main.url if main.action is Action.CREATE else None
+    return Receipt(_name(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps)
+
+
+def _name(step: Step) -> str:
+    """What hangs off an object is reported under that object."""
+    if not step.kind.attached:
+        return step.label
+    owners = ((step.after or step.before).get(owner, _NOTHING).shown for owner in ("issue", "project", "epic"))
+    return str(next(filter(None, owners), step.subject))
+
+
+def _prediction(step: Step) -> Snapshot:
+    return {} if step.action is Action.DELETE and not step.want else step.before | step.want
+
+
+def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[str, Json, Json]]:
+    if not after:
+        yield step.kind_name, step.label, None
+    elif step.action is Action.CREATE and (step.kind.attached or not whole):
+        yield step.kind_name, None, step.label
+    else:
+        for name, held in after.items():
+            old = step.before.get(name, _NOTHING)
+            created = step.action is Action.CREATE
+            if (held.shown and name != "id") if created else (name in step.before and old.value != held.value):
+                yield name, old.shown, held.shown
+
+
+def _row(receipt: Receipt, outcome: Outcome) -> Row:
+    proof = {"dry_run": True} if outcome.dry_run else {"verified": receipt.state is State.DONE}
+    optional = {"diff": receipt.diff, "url": receipt.url}
+    return {"id": receipt.id, **proof, "changes": receipt.changes} | {k: v for k, v in optional.items() if v}
+
+
+def result(outcome: Outcome, *, batch: bool = False) -> Result:
+    """One receipt, or the error that took its place; for a batch, every item's outcome."""
+    found = receipts(outcome.steps, predicted=outcome.dry_run)
+    errors = [_error(receipt, outcome) for receipt in found]
+    if len(found) == 1 and not batch:
+        if errors[0]:
+            raise errors[0]
+        row = _row(found[0], outcome)
+        return Result(row | {"op": outcome.op}, brief=row | ({"op": outcome.op} if outcome.op else {}))
+    rows: list[Row] = [
+        _row(receipt, outcome) | {"op": outcome.op} | ({"error": _brief_error(error)} if error else {})
+        for receipt, error in zip(found, errors, strict=True)
+    ]
+    failure = batch_failure([error for error in errors if error], len(found))
+    if failure and outcome.op:
+        written = [row for row in rows if row["changes"]]
+        failure.details |= {"op": outcome.op}
+        if written:
+            failure.details |= {
+                "id": [row["id"] for row in written],
+                "changes": sum(len(r["changes"]) for r in written),
+            }
+        if overall(outcome.steps).unfinished:
+            failure.hint = f"lql retry {outcome.op}"
+    proof = "dry_run" if outcome.dry_run else "verified"
+    brief = [
+        {"id": receipt.id, proof: row[proof], "changes": receipt.summary() or None}
+        | ({"diff": receipt.diff} if any(other.diff for other in found) else {})
+        | ({"error": error and error.message} if failure else {})
+        for receipt, row, error in zip(found, rows, errors, strict=True)
+    ]
+    return Result(rows, above={"op": outcome.op} if outcome.op else {}, brief=brief, failure=failure)
+
+
+def _brief_error(error: LqlError) -> Row:
+    return {"type": error.fault.type, "subtype": error.fault.subtype, "message": error.message}
+
+
+def batch_failure(errors: Sequence[LqlError], total: int) -> LqlError | None:
+    """One error for a batch. If all items failed alike, it keeps their type."""
+    if not errors:
+        return None
+    first = errors[0]
+    alike = all(error.fault.type == first.fault.type for error in errors)
+    return LqlError(
+        first.fault if alike else Fault.PARTIAL_FAILURE,
+        f"{len(errors)} of {total} failed. The first: {first.message}",
+        hint="Each outcome is on stdout; correct the failed items and run those again.",
+        field=first.field,
+        given=first.given,
+        retry_after=first.retry_after,
+    )
+
+
+def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
+    error = receipt.error
+    if error is None or (outcome.dry_run and receipt.state is not State.FAILED):
+        return None
+    written = [step for step in receipt.steps if step.wrote or step.state is State.UNVERIFIED]
+    if written:
+        error.details |= {"id": receipt.id, "op": outcome.op, "changes": receipt.changes, "diff": receipt.diff}
+        # The caller must not be sent back to a command that would create it again.
+        error.hint = (
+            f"Part of the write stands, so do not repeat it. See what is there: {sending.view_line(written[0])}"
+        )
+    if receipt.state.unfinished:
+        error.details["op"], error.hint = outcome.op, f"lql retry {outcome.op}"
+    return error

@@ -1,0 +1,70 @@
+"""Relations between issues. Linear stores one as "issue TYPE relatedIssue", so blocked-by swaps the ends."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.fields import Held, Node
+from lql.model.issue import ISSUE
+from lql.model.kinds import RELATION
+from lql.writes import steps
+from lql.writes.steps import Step
+
+SELECTION = ISSUE.fields["relations"].select
+_STORED_TYPES = {"blocks": "blocks", "blocked-by": "blocks", "related": "related", "duplicate-of": "duplicate"}
+
+
+class Link(NamedTuple):
+    """A relation as seen from one issue: its type in the caller's words, and the other issue."""
+
+    type: str | None
+    other: str
+    remove: bool = False
+
+
+def _between(issue: Node, other: Node, word: str | None) -> list[Node]:
+    """The stored relations of that type between the two, each with both of its ends. None is any type."""
+    outgoing = [r | {"issue": issue} for r in issue["relations"]["nodes"] if r["relatedIssue"]["id"] == other["id"]]
+    incoming = [
+        r | {"relatedIssue": issue} for r in issue["inverseRelations"]["nodes"] if r["issue"]["id"] == other["id"]
+    ]
+    sides = {"blocks": outgoing, "duplicate-of": outgoing, "blocked-by": incoming}.get(word or "", outgoing + incoming)
+    return [relation for relation in sides if word is None or relation["type"] == _STORED_TYPES[word]]
+
+
+def new_issue(step: Step) -> Node:
+    """An issue that an earlier step of the same plan creates."""
+    return {"id": step.uuid, "identifier": step.label, "relations": {"nodes": []}, "inverseRelations": {"nodes": []}}
+
+
+def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) -> list[Step]:
+    """Steps for the links that are not already so."""
+    planned: dict[str, Step] = {}
+    for link, other in links:
+        if other["id"] == issue["id"]:
+            raise LqlError(
+                Fault.INVALID_VALUE, "An issue cannot be related to itself.", given=link.other, hint="Name another."
+            )
+        existing = _between(issue, other, link.type)
+        if link.remove:
+            _refuse_several(issue, other, existing if link.type is None else [])
+            planned |= {relation["id"]: steps.removing(RELATION, relation, subject) for relation in existing}
+        elif link.type and not existing:
+            step = _relating(subject, issue, link.type, other)
+            planned[step.label] = step
+    return list(planned.values())
+
+
+def _relating(subject: str, issue: Node, word: str, other: Node) -> Step:
+    source, target = (other, issue) if word == "blocked-by" else (issue, other)
+    stored = {"type": _STORED_TYPES[word], "issue": source, "relatedIssue": target}
+    want = {"type": Held(stored["type"], stored["type"])}
+    want |= {end: Held(node["id"], node["identifier"]) for end, node in (("from", source), ("to", target))}
+    return steps.creating(RELATION, subject, want, RELATION.label.shown(stored))
+
+
+def _refuse_several(issue: Node, other: Node, relations: list[Node]) -> None:
+    sentences = sorted({RELATION.label.shown(relation) for relation in relations})
+    if len(sentences) > 1:
+        message = f"{issue['identifier']} and {other['identifier']} have {len(sentences)} relations."
+        raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=" or ".join(f"lql unlink {s}" for s in sentences))
