@@ -51,7 +51,7 @@ def test_the_showcase_issue_has_a_bit_of_everything(api):
         ("cycle: {isPrevious: {eq: true}} number: {lt: 6}", "PROD-5 ENG-2"),
         ("hasBlockedByRelations: {eq: true}", "PROD-27 PROD-42"),
         ("parent: {number: {eq: 42}}", "PROD-44"),
-        ('project: {initiatives: {some: {name: {startsWithIgnoreCase: "ent"}}}} number: {gt: 41}', "PROD-42 PROD-44"),
+        ('project: {initiatives: {some: {name: {containsIgnoreCase: "ent"}}}} number: {gt: 41}', "PROD-42 PROD-44"),
     ],
 )
 def test_filters(api, filter_, expected):

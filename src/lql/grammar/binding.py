@@ -6,10 +6,10 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Meaning
-from lql.grammar.invocation import Aliases, Invocation
+from lql.grammar.invocation import Invocation
 from lql.grammar.scanning import Bare, Flag, Scan
 from lql.model import values
-from lql.model.command import FIELDS, HELP, JQ, Command
+from lql.model.command import FIELDS, HELP, JQ, Aliases, Command
 from lql.model.options import Given, Option
 from lql.model.results import RECEIPT_KEYS
 from lql.model.words import fold, nearest
@@ -34,7 +34,7 @@ class _Binder:
         for flag in scan.flags:
             if len(flag.meanings) == 1 and flag.token:
                 self._give(flag.meanings[0].option, flag.value)
-        self._place(self._without_rest(self._without_pairs(scan.bare), rest))
+        self._place(self._without_rest(self._without_pairs(scan.bare, rest), rest))
         # Last, the flags whose meaning depends on what else was given.
         for flag in scan.flags:
             if len(flag.meanings) > 1:
@@ -87,8 +87,8 @@ class _Binder:
         self.invocation.guessed |= spelt != text
         return Given(option, value, spelt)
 
-    def _without_pairs(self, bare: list[Bare]) -> list[Bare]:
-        """Take `key=value` words as flags. A lone one stays text where text is wanted."""
+    def _without_pairs(self, bare: list[Bare], rest: Option[Any] | None) -> list[Bare]:
+        """Take `key=value` and `key value` as flags. A lone one stays text where text is wanted."""
         text_slots = [slot for slot in self.command.positional if slot.fits is None and self._is_open(slot)]
         pairs = {}
         for index, (word, literal) in enumerate(bare):
@@ -96,7 +96,13 @@ class _Binder:
             meanings = self.scan.known.meanings(found[1]) if found and (found[2] == "=" or not text_slots) else []
             if found and meanings and (meanings[0].takes_value or found[3] == "true"):
                 pairs[index] = meanings[0].option, meanings[0].implied or found[3]
-        others = [each for index, each in enumerate(bare) if index not in pairs]
+        taken = set(pairs)
+        for index, (word, literal) in enumerate(bare[:-1] if not text_slots and rest is None else ()):
+            meanings = self.scan.known.meanings(word) if word.isalpha() and len(word) > 1 and not literal else []
+            if meanings and meanings[0].takes_value and taken.isdisjoint((index, index + 1)):
+                pairs[index] = meanings[0].option, bare[index + 1].word
+                taken |= {index, index + 1}
+        others = [each for index, each in enumerate(bare) if index not in taken]
         if text_slots and len(pairs) == 1 and len(others) < sum(map(self._is_open, self.command.positional)):
             return bare
         for option, text in pairs.values():

@@ -1,20 +1,12 @@
 """An interpreted command line, and its canonical spelling."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from lql.errors import LqlError
 from lql.grammar.vocabulary import KNOWN_WORDS
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options
-
-
-class Aliases(NamedTuple):
-    """What the user's config adds to the grammar."""
-
-    flags: Mapping[str, str] = {}
-    commands: Mapping[str, str] = {}
-    priorities: Mapping[str, int] = {}
 
 
 class Invocation:

@@ -6,12 +6,12 @@ from itertools import takewhile
 from lql.errors import Fault, LqlError
 from lql.grammar.binding import bind
 from lql.grammar.flags import Flags
-from lql.grammar.invocation import Aliases, Invocation
+from lql.grammar.invocation import Invocation
 from lql.grammar.routing import Route, Routes, is_command_word
 from lql.grammar.scanning import looks_like_flag
 from lql.grammar.vocabulary import KNOWN_WORDS, canonical
 from lql.model import values
-from lql.model.command import GLOBAL_OPTIONS, HELP, Catalog, Command
+from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command
 from lql.model.words import nearest
 
 NO_ALIASES = Aliases()

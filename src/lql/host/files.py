@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -104,3 +104,12 @@ def safe_name(text: str, fallback: str = "file") -> str:
     """Text from elsewhere as one harmless path component."""
     kept = "".join(char if char.isalnum() or char in "._-" else "_" for char in text).strip("._-")
     return kept.encode()[-120:].decode(errors="ignore") or fallback
+
+
+def note_under(folder: Path, name: str) -> Path | None:
+    """The existing .md or .txt file that `name` means, if it lies under the folder. `@name` must reach no other."""
+    with suppress(OSError, ValueError):
+        path = (folder / name).resolve()
+        if path.suffix.lower() in (".md", ".txt") and path.is_relative_to(folder.resolve()) and path.is_file():
+            return path
+    return None

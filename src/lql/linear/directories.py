@@ -164,7 +164,7 @@ class Users(Directory):
     selection = ("id name displayName email active isMe",)
 
     def read(self, selection: Selection, where: Row | None, page: int) -> Many:
-        return listing(self.kind, selection, where, page=page, includeDisabled=Argument("Boolean", True))
+        return listing(self.kind, selection, where, {"includeDisabled": Argument("Boolean", True)}, page=page)
 
     def tests(self, word: str) -> list[Test]:
         if word == "me":

@@ -36,6 +36,11 @@ class Lookup:
     guess: Row
     """A filter that probably selects just what the words name, so a list need not wait for the look-up."""
 
+    @property
+    def matched(self) -> list[Node]:
+        """What the server found for the words as they are spelt."""
+        raise NotImplementedError
+
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
         raise NotImplementedError
 
@@ -97,6 +102,10 @@ class ByName(Lookup):
         read = self.directory.read(self.directory.selection, None, MAX_PAGE)
         self._linear.read(read)
         return read.nodes
+
+    @property
+    def matched(self) -> list[Node]:
+        return self._likely.nodes
 
     def likely(self, scope: Scope = ANYWHERE) -> list[Node]:
         return [row for row in self._likely.nodes if self.directory.holds(row, scope)]

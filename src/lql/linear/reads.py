@@ -1,6 +1,7 @@
 """Things to read. The client packs any number of them into as few requests as the complexity cap allows."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.linear.documents import Argument, Document, cost, render
@@ -150,19 +151,11 @@ class Many(Read):
 
 
 def listing(
-    kind: Kind,
-    selection: Selection,
-    where: Json = None,
-    *,
-    limit: int | None = None,
-    page: int = MAX_PAGE,
-    keep: Callable[[Node], bool] | None = None,
-    **arguments: Argument,
+    kind: Kind, selection: Selection, where: Json = None, arguments: Mapping[str, Argument] = {}, **paging: Any
 ) -> Many:
-    """The root connection of a kind."""
-    if where:
-        arguments["filter"] = Argument(f"{kind.type_name}Filter", where)
-    return Many(f"{kind.root}s", selection, arguments, root=kind.root, limit=limit, page=page, keep=keep)
+    """The root connection of a kind. `paging` is that of `Many`."""
+    filtered = {**arguments, "filter": Argument(f"{kind.type_name}Filter", where)} if where else arguments
+    return Many(f"{kind.root}s", selection, filtered, root=kind.root, **paging)
 
 
 def viewer(kind: Kind, selection: Selection) -> One:

@@ -111,6 +111,14 @@ class Shortcut(NamedTuple):
     suggest: bool = False
 
 
+class Aliases(NamedTuple):
+    """What the user's config adds to the grammar."""
+
+    flags: Mapping[str, str] = {}
+    commands: Mapping[str, str] = {}
+    priorities: Mapping[str, int] = {}
+
+
 class Catalog(Protocol):
     """The declarations that the grammar is given."""
 

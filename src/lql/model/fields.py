@@ -58,6 +58,8 @@ class Field:
     """
 
     directory: str | None = None
+    fixable = True
+    """A filter on one value leaves only that value in the rows."""
 
     def __init__(
         self,
@@ -121,6 +123,8 @@ class Markdown(Field):
 
 class Day(Field):
     """A calendar day, filtered by periods."""
+
+    fixable = False
 
     def _comparator(self, value: dates.Period) -> Row:
         bounds = {"gte": value.start, "lt": value.end}
@@ -186,6 +190,8 @@ class Reference(Field):
 
 class References(Reference):
     """A set of other objects. A write replaces it (a list) or adjusts it ({"add": ids, "remove": ids})."""
+
+    fixable = False
 
     def __init__(self, name: str, key: str, label: str, directory: str, also: str = "", **declared: Any) -> None:
         declared["select"] = (Nested(key, (f"id {label} {also}",), 10),)

@@ -226,6 +226,7 @@ ISSUE = Kind(
         Moment("created", "createdAt", filters=period_filters("created")),
         Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
         Moment("completed", "completedAt", filters=period_filters("completed", aliases="resolved")),
+        Moment("canceled", "canceledAt"),
         Field("created_at", "createdAt"),
         Field("updated_at", "updatedAt"),
         Field("completed_at", "completedAt"),

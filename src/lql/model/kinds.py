@@ -96,6 +96,8 @@ class _ProjectTeams(References):
 
 
 class _LabelTeam(Reference):
+    fixable = False
+
     def matching(self, other: Row) -> Row:
         """A team may use the workspace's labels too."""
         return {"or": [{"team": other}, {"team": {"null": True}}]}
@@ -126,6 +128,7 @@ USER = Kind(
         Field("email"),
         Field("active"),
         References("teams", "teams", "key", "team"),
+        Field("workspace", select=("organization{name}",), show=lambda user: user["organization"]["name"]),
     ],
     label="handle",
     columns="handle name email",

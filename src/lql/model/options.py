@@ -109,5 +109,8 @@ class Options:
     def adding(self, option: Option[T], *values: T) -> "Options":
         return Options([*self.given, *(Given(option, value, str(value)) for value in values)])
 
-    def without(self, option: Option[Any]) -> "Options":
-        return Options([given for given in self.given if given.option.name != option.name])
+    def without(self, *options: Option[Any]) -> "Options":
+        return Options([given for given in self.given if all(given.option.name != o.name for o in options)])
+
+    def only(self, *options: Option[Any]) -> "Options":
+        return Options([given for given in self.given if any(given.option.name == o.name for o in options)])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 
 Json = Any
 Row = dict[str, Json]
@@ -52,3 +52,19 @@ def plain(text: str) -> Result:
 
 def without_empty(row: Row) -> Row:
     return {name: value for name, value in row.items() if value not in (None, "", [], {}) and value is not False}
+
+
+def batch_failure(errors: Sequence[LqlError], total: int) -> LqlError | None:
+    """One error for a batch. If all items failed alike, it keeps their type."""
+    if not errors:
+        return None
+    first = errors[0]
+    alike = all(error.fault.type == first.fault.type for error in errors)
+    return LqlError(
+        first.fault if alike else Fault.PARTIAL_FAILURE,
+        f"{len(errors)} of {total} failed. The first: {first.message}",
+        hint="Each outcome is on stdout; correct the failed items and run those again.",
+        field=first.field,
+        given=first.given,
+        retry_after=first.retry_after,
+    )

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.results import Json, Notice, Result, Row, Script
+from lql.model.results import RECEIPT_KEYS, Json, Notice, Result, Row, Script
+from lql.model.words import nearest
 
 Jq = Callable[[Json], list[Json]]
 
@@ -46,6 +47,17 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
     import toons
 
     return Rendered(toons.dumps(_tabular(document(result)) | pending) + "\n")
+
+
+def narrowed(result: Result, names: Sequence[str]) -> Result:
+    """--fields, for a result whose keys are known only once it is there."""
+    rows = result.data if isinstance(result.data, list) else [result.data]
+    known = [name for row in rows for name in row]
+    if unknown := [name for name in names if rows and name not in known and name not in RECEIPT_KEYS]:
+        message, near = f"There is no field {unknown[0]!r}.", nearest(unknown[0], known, 3)
+        raise LqlError(Fault.INVALID_VALUE, message, param="--fields", given=unknown[0], candidates=near)
+    kept = [{name: row.get(name) for name in names} for row in rows]
+    return result._replace(data=kept if rows is result.data else kept[0], brief=None, script=None, text=None)
 
 
 def document(result: Result) -> Row:

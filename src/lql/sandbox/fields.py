@@ -117,6 +117,7 @@ _DERIVED: dict[str, dict[str, _Derivation]] = {
         "issues": _referrers("Issue", "teamId"),
     },
     "User": {
+        "organization": lambda graph, _: graph.organization,
         "isMe": lambda graph, user: user.id == graph.viewer.id,
         "url": lambda graph, user: _url(graph, f"profiles/{user['displayName']}"),
     },

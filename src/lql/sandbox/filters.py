@@ -32,7 +32,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "notContainsIgnoreCase": lambda value, text: text.lower() not in value.lower(),
 }
 _PASSED_BY_NULL = {"nin"}
-_PASSED_BY_ABSENT = {"neq", "nin", "neqIgnoreCase"}
+_PASSED_BY_ABSENT = {"neq", "nin", "neqIgnoreCase", "notContainsIgnoreCase"}
 _COLLECTION_PRECEDENCE = (("and", "or"), ("length",), ("every",), ("some",))
 
 

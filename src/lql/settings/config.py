@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.model.command import Aliases
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.model.words import fold
 
@@ -32,10 +33,8 @@ class Config(NamedTuple):
     format: str | None = None
     contexts: Mapping[str, Context] = {}
     state_aliases: Mapping[str, str] = {}
-    priority_aliases: Mapping[str, int] = {}
     retired_teams: Mapping[str, str] = {}
-    flag_aliases: Mapping[str, str] = {}
-    command_aliases: Mapping[str, str] = {}
+    aliases: Aliases = Aliases()
 
 
 class _Table:
@@ -108,10 +107,12 @@ def load_config(path: Path) -> Config:
         format=defaults.get("format", str),
         contexts={key: folders.table(key).context(f'[context-map] "{key}"') for key in folders.content},
         state_aliases={fold(word): meant for word, meant in top.table("state-aliases").values(str).items()},
-        priority_aliases={fold(word): number for word, number in priorities.values(int).items()},
         retired_teams={key.upper(): hint for key, hint in top.table("retired-teams").values(str).items()},
-        flag_aliases=top.table("flag-aliases").values(str),
-        command_aliases=top.table("command-aliases").values(str),
+        aliases=Aliases(
+            top.table("flag-aliases").values(str),
+            top.table("command-aliases").values(str),
+            {fold(word): number for word, number in priorities.values(int).items()},
+        ),
     )
 
 

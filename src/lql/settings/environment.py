@@ -48,6 +48,12 @@ class Settings:
         self.sandbox = is_on("LQL_SANDBOX")
         self.agent = variable("LQL_AGENT")
 
+    def within(self, cwd: Path, agent: str | None) -> "Settings":
+        """The settings of that agent in that folder."""
+        other = Settings(cwd)
+        other.sandbox, other.agent = self.sandbox, agent
+        return other
+
     @cached_property
     def cwd(self) -> Path:
         try:
@@ -66,10 +72,14 @@ class Settings:
     def config_path(self) -> Path:
         return self.expand(variable("LQL_CONFIG") or "~/.config/lql/config.toml")
 
+    @property
+    def has_config(self) -> bool:
+        """One that LQL_CONFIG names must be there."""
+        return bool(variable("LQL_CONFIG")) or os.path.exists(self.config_path)  # noqa: PTH110 (Path.exists can raise)
+
     @cached_property
     def config(self) -> Config:
-        exists = os.path.exists(self.config_path)  # noqa: PTH110 (Path.exists raises on a forbidden folder)
-        return load_config(self.config_path) if exists or variable("LQL_CONFIG") else Config()
+        return load_config(self.config_path) if self.has_config else Config()
 
     @cached_property
     def context(self) -> Context:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from lql.errors import Fault, LqlError
+from lql.writes import markdown
 
 Edit = Callable[[str], str]
 _TASK = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)]) \[([ xX])\] +(.*)$"
@@ -31,6 +32,20 @@ def append(addition: str) -> Edit:
 
 def prepend(addition: str) -> Edit:
     return lambda text: _paragraphs(addition, text)
+
+
+def rewrite(base: str, text: str, hint: str) -> Edit:
+    """The whole text, if what is stored is still the `base` that it was made from."""
+
+    def edit(stored: str) -> str:
+        if markdown.same_rendering(text, stored):
+            return stored
+        if stored != base:
+            message = "Linear's text has changed since the pull."
+            raise LqlError(Fault.CHANGED_SINCE, message, hint=hint, diff=markdown.diff(base, stored))
+        return text
+
+    return edit
 
 
 def _paragraphs(*parts: str) -> str:

@@ -12,6 +12,7 @@ from lql.errors import Fault, LqlError
 from lql.model.fields import Held
 from lql.writes.steps import Action, State, Step, overall
 
+FILE_NAME = "journal.sqlite"
 VERSION = 1
 KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
@@ -61,7 +62,7 @@ class Copy(NamedTuple):
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "journal.sqlite"
+        self.path = folder / FILE_NAME
         with self._guarded():
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
             self._db.execute("PRAGMA journal_mode = TRUNCATE")

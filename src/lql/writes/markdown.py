@@ -37,6 +37,14 @@ def same_rendering(sent: str, stored: str) -> bool:
     return _content(sent, spaced=True) == _content(stored, spaced=True)
 
 
+def contains(stored: str, passage: str) -> bool:
+    """As written, or as a reader would see it: Linear may have escaped or re-marked the passage."""
+    if passage in stored:
+        return True
+    whole, part = ("".join(run.char for run in _content(text, spaced=True)).split() for text in (stored, passage))
+    return bool(part) and " ".join(part) in " ".join(whole)
+
+
 def _content(markdown: str, *, spaced: bool = False) -> list[_Run]:
     """With `spaced`, the gaps between words and between blocks count too, and all whitespace in code."""
     runs: list[_Run] = []

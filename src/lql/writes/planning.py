@@ -78,10 +78,18 @@ class Update:
         expected = (part for wish in self._expectations for part in wish.field.select)
         return merged([*self._kind.write_selection(written), *expected])
 
+    @property
+    def edits_text(self) -> bool:
+        return bool(self._edits)
+
+    def asked(self, node: Node) -> Snapshot:
+        """The values that the wishes name, whether or not the object has them already."""
+        return self._resolver.wanted([wish for wish in self._wishes if not _in_that_state(wish, node)], node)
+
     def step(self, node: Node) -> Step:
         kind = self._kind
         self._check_expectations(node)
-        want = self._resolver.wanted([wish for wish in self._wishes if not _in_that_state(wish, node)], node)
+        want = self.asked(node)
         moves = "team" in want and want["team"].value != kind.fields["team"].stored(node)
         want = {
             name: held

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lql.errors import Fault, LqlError
+from lql.errors import LqlError
 from lql.model.fields import Held, Markdown, Snapshot
-from lql.model.results import Json, Result, Row
+from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted
 from lql.writes import compare, markdown, sending
 from lql.writes.steps import Action, State, Step, overall
@@ -28,6 +28,12 @@ class Receipt(NamedTuple):
     @property
     def error(self) -> LqlError | None:
         return next((step.error for step in self.steps if step.state is self.state and step.error), None)
+
+    @property
+    def deleted_text(self) -> str | None:
+        """The text of what was deleted for good, which only the journal still has."""
+        gone = (step for step in self.steps if step.action is Action.DELETE and not step.want and step.kind.body)
+        return next((step.before.get(step.kind.body.name, _NOTHING).shown for step in gone if step.kind.body), None)
 
     def summary(self) -> str:
         """The changes on one line, for a table."""
@@ -131,22 +137,6 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
 
 def _brief_error(error: LqlError) -> Row:
     return {"type": error.fault.type, "subtype": error.fault.subtype, "message": error.message}
-
-
-def batch_failure(errors: Sequence[LqlError], total: int) -> LqlError | None:
-    """One error for a batch. If all items failed alike, it keeps their type."""
-    if not errors:
-        return None
-    first = errors[0]
-    alike = all(error.fault.type == first.fault.type for error in errors)
-    return LqlError(
-        first.fault if alike else Fault.PARTIAL_FAILURE,
-        f"{len(errors)} of {total} failed. The first: {first.message}",
-        hint="Each outcome is on stdout; correct the failed items and run those again.",
-        field=first.field,
-        given=first.given,
-        retry_after=first.retry_after,
-    )
 
 
 def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:

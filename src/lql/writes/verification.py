@@ -1,4 +1,4 @@
-"""An outside check: do recorded writes still hold in Linear?"""
+"""An outside check: do recorded writes, or claims about an issue, still hold in Linear?"""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -8,9 +8,11 @@ from typing import NamedTuple
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
-from lql.writes import compare, receipts, sending
+from lql.model.issue import ISSUE
+from lql.writes import compare, markdown, receipts, sending
 from lql.writes.journal import Journal, Op
 from lql.writes.steps import Action, State, Step
+from lql.writes.wishes import Resolver, Wish, holding
 
 
 class Verdict(StrEnum):
@@ -66,6 +68,46 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
             worst = min((judge(op, step) for step in receipt.steps), key=lambda found: list(Verdict).index(found[0]))
             findings.append(Finding(op.id, receipt.id, *worst))
     return findings
+
+
+class Claim(NamedTuple):
+    """What someone says is so of an issue."""
+
+    expectations: Sequence[Wish]
+    contains: Sequence[str]
+    absent: Sequence[str]
+    in_comments: bool
+
+
+class Check(NamedTuple):
+    id: str
+    claim: str
+    holds: bool
+    detail: str | None
+
+
+def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
+    texts = [ISSUE.fields[name] for name in ("title", "description", *["comments"] * claim.in_comments)]
+    resolver = Resolver(linear, claim.expectations)
+    fields = [*texts, ISSUE.fields["team"], *(wish.field for wish in claim.expectations)]
+    reads = [One(ISSUE, ref, ISSUE.selection(fields)) for ref in refs]
+    linear.read(*resolver.reads, *reads)
+    checks = []
+    for issue in (read.require() for read in reads):
+        for wish in claim.expectations:
+            holds, said = resolver.holds(wish, issue), f"{wish.field.name}={compare.spoken(wish.values[0])}"
+            checks.append(
+                Check(issue["identifier"], said, holds, None if holds else f"it is {holding(wish.field, issue)}")
+            )
+        comments = [comment["body"] for comment in issue["comments"]["nodes"]] if claim.in_comments else []
+        stored = [issue["title"], issue["description"] or "", *comments]
+        for word, passages in (("contains", claim.contains), ("absent", claim.absent)):
+            for passage in passages:
+                found = any(markdown.contains(text, passage) for text in stored)
+                checks.append(
+                    Check(issue["identifier"], f"{word} {compare.spoken(passage)}", found == (word == "contains"), None)
+                )
+    return checks
 
 
 def _judge(step: Step, node: Node | None, later: list[tuple[int, Step]]) -> tuple[Verdict, str | None]:

@@ -38,7 +38,7 @@ class Writer:
         patience: float,
         warn: Callable[[str], None],
     ) -> None:
-        self.linear, self._folder, self._intent = linear, folder, intent
+        self.linear, self._folder, self.intent = linear, folder, intent
         self.dry_run, self._patience, self._warn = dry_run, patience, warn
         self.op: int | None = None
         self.planned = False
@@ -58,10 +58,10 @@ class Writer:
         if self.dry_run:
             plan = planner()
             return Outcome(plan.steps, {node["id"]: node for node in plan.nodes}, dry_run=True)
-        held = {*keys, self._intent.fingerprint}
+        held = {*keys, self.intent.fingerprint}
         while True:
             with self._holding(held):
-                earlier = self.journal.latest(self._intent.fingerprint)
+                earlier = self.journal.latest(self.intent.fingerprint)
                 in_doubt = earlier if earlier and earlier.state.unfinished and _was_sent(earlier) else None
                 if in_doubt and (once or self.resumes):
                     needed = _locks_of(in_doubt.steps)
@@ -140,11 +140,11 @@ class Writer:
     def _record_in_flight(self, steps: Sequence[Step]) -> None:
         """Recorded as unknown, which is the truth if this process dies before it can say more."""
         flying = [step._replace(state=State.UNKNOWN) if step.state.unfinished else step for step in steps]
-        self.op = self.journal.record(self._intent, flying, self.op)
+        self.op = self.journal.record(self.intent, flying, self.op)
 
     def _record_outcome(self, steps: Sequence[Step]) -> None:
         try:
-            self.journal.record(self._intent, steps, self.op)
+            self.journal.record(self.intent, steps, self.op)
         except LqlError as error:  # the write itself stands, and its receipt must reach the caller
             self._warn(error.message)
 
@@ -168,14 +168,14 @@ class Writer:
             if self.op is not None:
                 self.journal.abandon(self.op)
             return None
-        earlier = self.journal.latest(self._intent.fingerprint)
-        return earlier.id if earlier and earlier.state.unfinished else self.journal.record(self._intent, [], self.op)
+        earlier = self.journal.latest(self.intent.fingerprint)
+        return earlier.id if earlier and earlier.state.unfinished else self.journal.record(self.intent, [], self.op)
 
     def raw(self, query: str, variables: Row) -> tuple[Row, int]:
         """A mutation that lql does not understand: journalled, never verified, never sent twice."""
         self.planned = True
         step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
-        op = self.op = self.journal.record(self._intent, [step])
+        op = self.op = self.journal.record(self.intent, [step])
         reply = self.linear.mutate(query, variables, once=True)
         if reply.data is not None and not reply.problems:
             return reply.data, op
@@ -192,7 +192,7 @@ class Writer:
 
     def upload(self, name: str, content_type: str, content: bytes) -> str:
         """Store a file privately and return its URL. Until a step attaches it, nothing in the workspace shows it."""
-        self.op = self.journal.record(self._intent, [], self.op)
+        self.op = self.journal.record(self.intent, [], self.op)
         document = Document("mutation")
         call = document.call(
             "fileUpload",

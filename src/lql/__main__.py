@@ -1,0 +1,23 @@
+"""The entry point, and the only place that ends the process."""
+
+import gc
+import os
+import sys
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    gc.freeze()
+    gc.set_threshold(50_000)  # a run is short and makes few cycles; collecting during imports costs a tenth of it
+    try:
+        from lql import app
+
+        code = app.run(sys.argv[1:])
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+    os._exit(code)  # output is flushed as it is written, so the interpreter's slow teardown has nothing to do
+
+
+if __name__ == "__main__":
+    main()

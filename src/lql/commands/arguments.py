@@ -1,0 +1,53 @@
+"""Options that commands of several nouns share."""
+
+from typing import Any
+
+from lql.model import values
+from lql.model.issue import DESCRIPTION
+from lql.model.kinds import BODY
+from lql.model.options import Option, file_option, switch
+
+ID = Option(
+    "id",
+    values.issue,
+    "ID",
+    "an identifier, UUID or URL",
+    aliases="issue identifier ticket",
+    shared={"i": None},
+    fits=values.is_issue,
+)
+IDS = ID.but(parse=values.issue_or_stdin, help="identifiers, UUIDs or URLs; - reads them from stdin", split=True)
+
+LIMIT = Option(
+    "limit",
+    values.count,
+    "N",
+    "at most N rows; 0 is all",
+    aliases="first max top max-results per-page page-size last",
+    shared={"n": None, "L": None, "l": str.isdigit},
+)
+ALL = switch("all", "every row", aliases="no-limit paginate")
+COUNT = switch("count", "the number of rows alone", aliases="total")
+COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
+ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
+WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w": None})
+
+DESCRIPTION_FILE = file_option(
+    DESCRIPTION,
+    "description-file",
+    aliases="body-file file content-file desc-file from-file template",
+    shared=dict.fromkeys("Ff"),
+)
+BODY_FILE = file_option(
+    BODY, "file", aliases="body-file message-file comment-file from-file template", shared=dict.fromkeys("Ff")
+)
+
+
+def named(noun: str) -> Option[str]:
+    """The positional that says which project, document or the like."""
+    return Option(noun, values.slug, noun.upper(), f"the {noun}'s name, id or URL", aliases="id")
+
+
+def hidden(*options: Option[Any]) -> tuple[Option[Any], ...]:
+    """Options that work, but would crowd the command's help."""
+    return tuple(option.but(help="") for option in options)

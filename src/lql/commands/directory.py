@@ -1,0 +1,99 @@
+"""Who and what there is: teams, users and states."""
+
+from lql.commands import showing
+from lql.commands.arguments import named
+from lql.commands.session import Session
+from lql.linear import names
+from lql.model import values
+from lql.model.command import Command
+from lql.model.fields import Node
+from lql.model.issue import TEAM
+from lql.model.kinds import STATE_KIND, TEAM_KIND, TEAMS, USER
+from lql.model.options import Options
+from lql.model.results import Result
+
+_ONE_TEAM = named("team").but(parse=values.name, help="the team's key or name")
+_ONE_USER = named("user").but(parse=values.person, help="a name, an email or me")
+_STATE_TYPES = (*values.OPEN_TYPES, *values.CLOSED_TYPES)
+
+
+def _teams(session: Session, options: Options) -> Result:
+    return showing.listed(session, options, TEAM_KIND, order=lambda team: team["key"])[0]
+
+
+def _team(session: Session, options: Options) -> Result:
+    return showing.view_one(session, options, TEAM_KIND, options[_ONE_TEAM])[0]
+
+
+def _users(session: Session, options: Options) -> Result:
+    if TEAM not in options:
+        return showing.listed(session, options, USER, order=_by_handle)[0]
+    # Linear cannot filter users by team.
+    team, teams = names.lookup(session.linear, "team", [options[TEAM]]), USER.fields["teams"]
+    session.linear.read(*team.reads)
+    key = team.one(options[TEAM])["key"]
+    result, _ = showing.listed(
+        session, options, USER, order=_by_handle, select=teams.select, keep=lambda user: key in teams.shown(user)
+    )
+    return result._replace(above={"team": key})
+
+
+def _by_handle(user: Node) -> str:
+    return str(user["displayName"]).casefold()
+
+
+def _user(session: Session, options: Options) -> Result:
+    return showing.view_one(session, options, USER, options[_ONE_USER])[0]
+
+
+def _states(session: Session, options: Options) -> Result:
+    def place(state: Node) -> tuple[str, int, float]:
+        return state["team"]["key"], (*_STATE_TYPES, state["type"]).index(state["type"]), state["position"]
+
+    select = ("team{key} type position",)
+    return showing.listed(session, options, STATE_KIND, order=place, select=select, by_detected_team=True)[0]
+
+
+COMMANDS = (
+    Command(
+        "teams", "List the teams.", _teams, ("lql teams",), showing.LIST_OPTIONS, kind=TEAM_KIND, also=("team list",)
+    ),
+    Command(
+        "team view",
+        "Show a team.",
+        _team,
+        ("lql team view PROD",),
+        positional=(_ONE_TEAM,),
+        required=(_ONE_TEAM,),
+        kind=TEAM_KIND,
+    ),
+    Command(
+        "users",
+        "List the active users.",
+        _users,
+        ("lql users --team PROD",),
+        (TEAM, *showing.LIST_OPTIONS),
+        spare=(TEAM,),
+        kind=USER,
+        also=("user list", "team user", "team user list"),
+    ),
+    Command(
+        "user view",
+        "Show a user.",
+        _user,
+        ("lql user view bob",),
+        positional=(_ONE_USER,),
+        required=(_ONE_USER,),
+        kind=USER,
+    ),
+    Command(
+        "states",
+        "List the workflow states, in their order.",
+        _states,
+        ("lql states --team ENG",),
+        (*STATE_KIND.filters, *showing.LIST_OPTIONS),
+        spare=(TEAMS.but(fits=None),),
+        kind=STATE_KIND,
+        also=("state list", "team state", "team state list"),
+    ),
+)

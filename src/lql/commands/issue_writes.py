@@ -1,0 +1,244 @@
+"""Writing issues: create and update, the four changes of state, the archive and the trash."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from lql.commands import changing, showing
+from lql.commands.arguments import DESCRIPTION_FILE, IDS, hidden
+from lql.commands.changing import EXPECT
+from lql.commands.session import Session
+from lql.errors import Fault, LqlError
+from lql.linear import names
+from lql.model import values
+from lql.model.command import Command, Stdin
+from lql.model.fields import Node
+from lql.model.issue import ASSIGNEE, DESCRIPTION, ISSUE, LABEL, PARENT, PRIORITY, PROJECT, STATE, TEAM, TITLE
+from lql.model.kinds import BODY
+from lql.model.options import Option, Options, file_option, switch
+from lql.model.results import Result
+from lql.writes import comments, issues, steps
+from lql.writes.planning import Targets
+from lql.writes.relations import Link
+from lql.writes.steps import Action, Plan, Step
+from lql.writes.wishes import Mode, Wish
+from lql.writes.writer import Outcome
+
+_LABELS, _STATE = ISSUE.fields["labels"], ISSUE.fields["state"]
+
+
+def _link_option(name: str, help: str, aliases: str = "") -> Option[str]:
+    return Option(name, values.issue, "ID", help, aliases=aliases, split=True)
+
+
+LINKS = {
+    "blocks": _link_option("blocks", "an issue that this one blocks", "blocking"),
+    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends-on blockers"),
+    "related": _link_option("related-to", "a related issue", "related relates-to relates"),
+    "duplicate-of": _link_option("duplicate-of", "the issue that this one repeats", "duplicates"),
+}
+_UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}
+REMOVE_LABEL = Option(
+    "remove-label",
+    values.name,
+    "NAME",
+    "take a label off",
+    aliases="unlabel rm-label delete-label remove-tag",
+    many=True,
+)
+SET_LABELS = Option(
+    "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
+)
+_LABEL_MODE = Option(
+    "label-mode", values.choice({"add": "adding", "overwrite": "overwriting replace"}), "MODE", aliases="label-by"
+)
+COMMENT = BODY.but(name="comment", help="also post a comment", aliases="message note", shared={"c": None})
+TO = Option("to", values.name, "STATE|TEAM")
+FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
+REASON = Option(
+    "reason",
+    values.choice({"completed": "done fixed resolved", "canceled": "cancelled notplanned wontfix", "duplicate": ""}),
+    "WHY",
+    "completed (default), canceled or duplicate",
+    aliases="as resolution",
+    shared={"r": None},
+)
+
+
+def draft_of(session: Session, options: Options) -> issues.Draft:
+    """The folder's project and labels each yield to their own flag, and naming a team or a parent drops them all."""
+    if TEAM not in options and options.get(PARENT) is None:
+        context, team = session.settings.context, session.detected_team()
+        usual: dict[Option[Any], Sequence[str | None]] = {
+            TEAM: [team],
+            PROJECT: [context.project],
+            LABEL: context.labels,
+        }
+        for option, words in usual.items():
+            options = options if option in options else options.adding(option, *filter(None, words))
+    return issues.Draft(options[TITLE], changing.wishes_of(ISSUE, options), _links(options))
+
+
+def _links(options: Options) -> list[Link]:
+    sides = ((LINKS, False), (_UNLINKS, True))
+    return [Link(word, ref, remove) for side, remove in sides for word, o in side.items() for ref in options.all(o)]
+
+
+def _create(session: Session, options: Options) -> Result:
+    draft = draft_of(session, options)
+    warn = None if FORCE in options else session.console.warn
+    outcome = session.writer.run(lambda: issues.plan_create(session.linear, draft, warn), once=True)
+    _show_state_name(session, options, outcome)
+    return changing.issue_receipt(session, outcome)
+
+
+def _update(session: Session, options: Options, state_type: str | None = None) -> Result:
+    options, also = _label_wishes(options)
+    if TO in options:
+        meant = _destination(session, options[TO])
+        if meant in options:
+            raise showing.conflict(meant, TO)
+        session.invocation.reread(TO, meant)
+        options = options.adding(meant, options[TO])
+    state_type = options.get(REASON) or state_type
+    if state_type and STATE not in options:
+        also.append(Wish(_STATE, [state_type], Mode.SET if state_type == "duplicate" else Mode.FIRST_OF_TYPE))
+    targets, change = Targets(ISSUE, options.all(IDS)), changing.updating(session, options, ISSUE, also)
+
+    def plan() -> Plan:
+        comment = options.get(COMMENT)
+        comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
+        return issues.plan_update(session.linear, targets, change(), _links(options), comment)
+
+    outcome = session.writer.run(plan, targets.locks, once=changing.adds_text(options) or COMMENT in options)
+    _show_state_name(session, options, outcome)
+    return changing.issue_receipt(session, outcome, batch=session.is_batch(IDS))
+
+
+def _label_wishes(options: Options) -> tuple[Options, list[Wish]]:
+    if options.get(_LABEL_MODE) == "overwrite":
+        options = options.without(LABEL).adding(SET_LABELS, *options.all(LABEL))
+    modes = {SET_LABELS: Mode.SET, REMOVE_LABEL: Mode.REMOVE}
+    return options, [Wish(_LABELS, options.all(option), mode) for option, mode in modes.items() if option in options]
+
+
+def _destination(session: Session, word: str) -> Option[str]:
+    """`move` means a state in one tool and a team in another, so the workspace is asked which the word names."""
+    if values.is_state_word(word):
+        return STATE
+    teams, states = (names.lookup(session.linear, directory, [word]) for directory in ("team", "state"))
+    session.linear.read(*teams.reads, *states.reads)
+    if teams.matched and states.matched:
+        typed = [given for given in session.invocation.options if given.option is not TO]
+        hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (STATE, TEAM))
+        raise LqlError(Fault.AMBIGUOUS_NAME, f"{word!r} is both a state and a team.", param=TO.flag, hint=hint)
+    if teams.matched:
+        session.in_service(word)
+    return TEAM if teams.matched else STATE
+
+
+def _show_state_name(session: Session, options: Options, outcome: Outcome) -> None:
+    matched = {step.want["state"].shown for step in outcome.steps if "state" in step.want}
+    if STATE in options and len(matched) == 1 and options[STATE] not in matched:
+        session.invocation.assume(STATE, matched.pop(), instead_of=options[STATE])
+
+
+def _shelving(name: str, summary: str, step: Any, **declared: Any) -> Command:
+    def run(session: Session, options: Options) -> Result:
+        outcome = changing.each(session, Targets(ISSUE, options.all(IDS)), step)
+        return changing.issue_receipt(session, outcome, batch=session.is_batch(IDS))
+
+    examples = (f"lql {name} PROD-43",)
+    return Command(
+        name, summary, run, examples, positional=(IDS,), required=(IDS,), writes=True, kind=ISSUE, **declared
+    )
+
+
+def _archiving(issue: Node) -> Step:
+    return steps.flagging(ISSUE, issue, Action.ARCHIVE, archived=True)
+
+
+def _restoring(issue: Node) -> Step:
+    return steps.flagging(ISSUE, issue, Action.UNARCHIVE, archived=False, trashed=False)
+
+
+_FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
+_CHANGES: tuple[Option[Any], ...] = (
+    *sorted(_FIELD_OPTIONS, key=lambda option: option is not STATE),
+    *(REMOVE_LABEL, SET_LABELS, *changing.TEXT_OPTIONS, *LINKS.values(), *_UNLINKS.values()),
+    *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
+)
+_REWRITES = {
+    "remove-assignee": "--assignee none --expect assignee={}",
+    "remove-project": "--project none --expect project={}",
+}
+
+CREATE = Command(
+    "create",
+    "Create an issue. It warns of similar open ones, and reads the description from a pipe.",
+    _create,
+    (
+        'lql create "Fix auth" --team PROD --label Bug --assignee me --due friday -d "Markdown"',
+        'lql create "Add a test" --parent PROD-42 --blocked-by ENG-7',
+    ),
+    (*(option for option in _FIELD_OPTIONS if option is not TITLE), DESCRIPTION_FILE, *LINKS.values(), FORCE),
+    positional=(TITLE,),
+    required=(TITLE,),
+    spare=(TEAM,),
+    writes=True,
+    kind=ISSUE,
+    stdin=Stdin(DESCRIPTION, 0.2, required=False),
+    advice={"create-label": "Labels are never made in passing: lql labels create NAME"},
+)
+UPDATE = Command(
+    "update",
+    "Change issues. The receipt is what Linear stored; `none` clears a field, and --team moves the issue.",
+    _update,
+    (
+        "lql update PROD-42 --state Done --remove-label Bug --assignee none",
+        'lql update PROD-42 --old "a passage" --new "its replacement"',
+        "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
+    ),
+    (*_CHANGES, EXPECT, _LABEL_MODE),
+    positional=(IDS,),
+    required=(IDS,),
+    spare=(STATE, PRIORITY),
+    one_of=_CHANGES,
+    writes=True,
+    kind=ISSUE,
+    rewrites=_REWRITES,
+    advice={"": "To change an issue: lql update PROD-42 --state Done. To update lql itself: lql upgrade"},
+)
+
+
+def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
+    shown = (STATE, ASSIGNEE, COMMENT, EXPECT)
+    return UPDATE._replace(
+        name=name,
+        summary=f"{summary} It takes the flags of update.",
+        run=partial(_update, state_type=state_type),
+        examples=(f"lql {name} PROD-42",),
+        options=(
+            *own,
+            *(option if option in shown or option.hidden else option.but(help="") for option in UPDATE.options),
+        ),
+        one_of=(),
+        also=also,
+        advice={},
+    )
+
+
+COMMANDS = (
+    CREATE,
+    UPDATE,
+    _transition("start", "started", "Move issues to their team's first started state."),
+    _transition("close", "completed", "Move issues to their team's first completed state.", REASON),
+    _transition("cancel", "canceled", "Move issues to their team's first canceled state."),
+    _transition("reopen", "unstarted", "Move closed issues to their team's first unstarted state."),
+    _shelving("archive", "Archive issues.", _archiving),
+    _shelving("unarchive", "Bring issues back from the archive.", _restoring),
+    _shelving(
+        "delete", "Move issues to the trash, where Linear keeps them for 30 days.", partial(steps.removing, ISSUE)
+    ),
+    _shelving("restore", "Bring issues back from the trash.", _restoring, also=("undelete", "untrash")),
+)

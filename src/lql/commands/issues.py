@@ -1,0 +1,177 @@
+"""Reading issues: list, search and view."""
+
+from lql.commands import issue_filters, issue_order, script, showing
+from lql.commands.arguments import COMMENTS, COUNT, IDS, ONLY_BODY, WEB, hidden
+from lql.commands.session import Session
+from lql.errors import Fault, LqlError
+from lql.host import programs
+from lql.linear import filters, reads
+from lql.linear.documents import Argument
+from lql.model import values
+from lql.model.command import FIELDS, Command
+from lql.model.fields import Selection, merged
+from lql.model.issue import ISSUE, STATE, TEAM
+from lql.model.options import Option, Options
+from lql.model.results import Result, Row, Script, batch_failure
+from lql.model.words import fold
+
+TEXT = Option(
+    "text",
+    values.nonblank,
+    "TEXT",
+    "the words to look for",
+    aliases="query search term keyword contains title",
+    shared=dict.fromkeys("qS"),
+    many=True,
+)
+
+
+def _list(session: Session, options: Options) -> Result:
+    """A list, or with TEXT a search."""
+    term = " ".join(options.all(TEXT))
+    chosen = issue_filters.selected(session, options, searching=bool(term))
+    order = issue_order.order_of(session, options, searching=bool(term))
+    counting, scripted = COUNT in options, session.scripted and FIELDS not in options
+    telling = chosen.telling + ([order.field.name] if order else [])
+    shown = showing.columns(ISSUE, options, _usual_columns(session, telling))
+    needed = [order.field] if order and term else []
+    needed += [] if chosen.blocked is None else [ISSUE.fields["blocked_by"]]
+    selection = ISSUE.selection(needed if counting else [*shown.values(), *needed])
+    selection = merged([*selection, *script.LINE]) if scripted and not counting else selection
+    limit, keep = (
+        showing.limit_of(options, session.settings.config.limit),
+        None if chosen.blocked is None else chosen.keeps,
+    )
+    by_total = bool(term) and counting and keep is None
+
+    def read(where: Row | None) -> reads.Many:
+        arguments = {"includeArchived": Argument("Boolean", True)} if chosen.with_archived else {}
+        if not term:
+            arguments |= {"sort": Argument("[IssueSortInput!]", order.on_server())} if order and not counting else {}
+            return reads.listing(ISSUE, selection, where, arguments, limit=limit, keep=keep)
+        arguments |= {"term": Argument("String!", term), "includeComments": Argument("Boolean", True)}
+        arguments |= {"filter": Argument("IssueFilter", where)} if where else {}
+        most = 1 if by_total else None if order else limit  # the first by another order may be anywhere
+        return reads.Many(
+            "searchIssues", selection, arguments, root="issue", limit=most, keep=keep, with_total=by_total
+        )
+
+    found = filters.select(session.linear, chosen.criteria, chosen.clauses, read)
+    _show_state_names(session, options, found)
+    above = showing.fixed_by(chosen.criteria, found)
+    if counting:
+        return Result({"count": found.rows.total if by_total else len(found.rows.nodes)}, above=_only(above, "team"))
+    nodes, cut = showing.cut_to(order.applied(found.rows.nodes) if order and term else found.rows.nodes, limit)
+    rows = [showing.row(node, shown) for node in nodes]
+    result = showing.table("issues", rows, options, above=_only(above, "team", *shown), cut=cut or found.rows.has_more)
+    return result._replace(script=Script([script.line(node) for node in nodes])) if scripted else result
+
+
+def _only(above: Row, *names: str) -> Row:
+    return {name: value for name, value in above.items() if name in names}
+
+
+def _usual_columns(session: Session, telling: list[str]) -> list[str]:
+    configured = session.settings.config.fields
+    if unknown := [name for name in configured if not ISSUE.find(name)]:
+        raise LqlError(Fault.BAD_CONFIG, f"In the config, [defaults] fields: there is no field {unknown[0]!r}.")
+    return [*(configured or ISSUE.columns), *telling]
+
+
+def _show_state_names(session: Session, options: Options, found: filters.Found) -> None:
+    """`in-progress` is shown as the name that it matched. A type is canonical as it is."""
+    for word in options.all(STATE):
+        matched = {state["name"] for state in found.named.get(("state", word), ())}
+        is_type = word in (*values.OPEN_TYPES, *values.CLOSED_TYPES, "open", "closed")
+        if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
+            session.invocation.assume(STATE, matched.pop(), instead_of=word)
+
+
+def _view(session: Session, options: Options) -> Result:
+    shown = showing.detail(ISSUE, options)
+    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
+    selection = merged([*script.LINE, *script.VIEW]) if scripted else ISSUE.selection(shown.values())
+    refs = list(dict.fromkeys(options.all(IDS)))
+    wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
+    session.linear.read(*wanted)
+    wanted = wanted or [_of_branch(session, selection)]
+    several = session.is_batch(IDS)
+    rows, errors = [], []
+    for read in wanted:
+        try:
+            node = read.require()
+        except LqlError as error:
+            if not several:
+                raise
+            errors.append(error)
+            rows.append({"id": read.ref, "error": error.message})
+            continue
+        rows.append(script.shaped(node, script.VIEW) | script.additions(node) if scripted else showing.row(node, shown))
+        if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
+            session.console.note(f"{read.ref} is now {node['identifier']}")
+    failure = batch_failure(errors, len(wanted))
+    if scripted:
+        return Result(rows if several else rows[0], script=Script(rows, indented=not several), failure=failure)
+    return showing.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure)
+
+
+def _of_branch(session: Session, selection: Selection) -> reads.One:
+    branch = programs.git_branch(session.settings.cwd)
+    read = reads.One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
+    if branch:
+        session.linear.read(read)
+    if read.node is None:
+        why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
+        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view PROD-42")
+    session.invocation.assume(IDS, read.node["identifier"])
+    return read
+
+
+_FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, *showing.LIST_OPTIONS)
+_ALREADY_SO = {"all-assignees": "", "A": ""}
+_ADVICE = {
+    "filter": 'By state: lql list --state Todo. By text: lql search "text"',
+    **dict.fromkeys(("jql", "where"), "Each field is a flag: lql list --state Todo --due-before friday"),
+    **dict.fromkeys(("page", "offset", "cursor", "skip"), "lql pages by itself: lql list --limit 100, or --all"),
+}
+
+LIST = Command(
+    "list",
+    "List issues: the open ones, most urgent first, in the detected team or else in all.",
+    _list,
+    (
+        "lql list --team PROD --state Todo --priority urgent",
+        "lql list --assignee me --overdue",
+        "lql list --project Tokamak --ready --fields id,title,estimate",
+    ),
+    _FILTERS,
+    spare=tuple(ISSUE.fields[name].filters[0] for name in ("team", "state", "priority")),
+    kind=ISSUE,
+    rewrites=_ALREADY_SO,
+    advice=_ADVICE,
+)
+SEARCH = Command(
+    "search",
+    "Search titles, descriptions and comments, in all teams and states. It takes the filters of list.",
+    _list,
+    ('lql search "token refresh" --team PROD',),
+    _FILTERS,
+    positional=(TEXT,),
+    required=(TEXT,),
+    kind=ISSUE,
+    rewrites=_ALREADY_SO | {"include-comments": ""},
+    advice=_ADVICE,
+)
+VIEW = Command(
+    "view",
+    "Show issues. With no ID, the issue of the current git branch.",
+    _view,
+    ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
+    (COMMENTS, *showing.VIEW_OPTIONS, *hidden(TEAM)),
+    positional=(IDS,),
+    kind=ISSUE,
+    rewrites=dict.fromkeys(("no-comments", "relations", "include-relations", "with-relations", "full", "details"), "")
+    | dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children")
+    | {name: f"--fields {name}" for name in ("url", "branch", "title")},
+)
+COMMANDS = (LIST, VIEW, SEARCH)

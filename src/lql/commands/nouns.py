@@ -1,0 +1,102 @@
+"""The five declarations that projects, milestones, documents and epics each have, built from their kind."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lql.commands import changing, showing
+from lql.commands.arguments import DESCRIPTION_FILE, ONLY_BODY, WEB, named
+from lql.commands.session import Session
+from lql.model.command import Command, Stdin
+from lql.model.fields import Kind
+from lql.model.issue import DESCRIPTION
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.writes.planning import Targets
+
+Handler = Callable[[Session, Options], Result]
+
+
+class Noun:
+    """Each method declares one verb. Its handler is the general one unless `run` is given.
+
+    title   the option that names a new one.
+    within  options that say where an existing one's name is to be found.
+    """
+
+    def __init__(self, kind: Kind, title: Option[str], within: tuple[Option[Any], ...] = ()) -> None:
+        self.kind, self.title, self.within, self.ref = kind, title, within, named(kind.name)
+
+    def targets(self, session: Session, options: Options) -> Targets:
+        return Targets(self.kind, [options[self.ref]], showing.scope_of(session, options.only(*self.within)))
+
+    def _command(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
+        name = f"{self.kind.name} {verb}"
+        return Command(
+            name, summary, run, (f"lql {name} {example}".strip(),), tuple(options), kind=self.kind, **declared
+        )
+
+    def _on_one(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
+        slot = (self.ref,)
+        return self._command(
+            verb, summary, run, example, (*self.within, *options), positional=slot, required=slot, **declared
+        )
+
+    def list(
+        self, summary: str, example: str = "", *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return showing.listed(session, options, self.kind)[0]
+
+        return self._command(
+            "list", summary, run or general, example, (*self.kind.filters, *own, *showing.LIST_OPTIONS), **declared
+        )
+
+    def view(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            scope = self.targets(session, options).scope
+            return showing.view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
+
+        return self._on_one(
+            "view", summary, run or general, example, (*own, ONLY_BODY, *[WEB] * ("url" in self.kind.fields))
+        )
+
+    def create(
+        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return changing.receipt(session, changing.create(session, options, self.kind, options[self.title]))
+
+        fields = (option for option in self.kind.options if option.name != self.title.name)
+        return self._command(
+            "create",
+            summary,
+            run or general,
+            example,
+            (*fields, *own, DESCRIPTION_FILE),
+            positional=(self.title,),
+            required=(self.title, *self.within),
+            writes=True,
+            stdin=Stdin(DESCRIPTION, 0.2, required=False),
+            **declared,
+        )
+
+    def update(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            changes = options.without(*self.within)
+            return changing.receipt(session, changing.update(session, changes, self.targets(session, options)))
+
+        placing = [option.name for option in self.within]
+        changes = (
+            *(option for option in self.kind.options if option.name not in placing),
+            *own,
+            *changing.TEXT_OPTIONS,
+        )
+        return self._on_one(
+            "update", summary, run or general, example, (*changes, changing.EXPECT), one_of=changes, writes=True
+        )
+
+    def delete(self, summary: str, example: str) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return changing.receipt(session, changing.remove(session, self.targets(session, options)))
+
+        return self._on_one("delete", summary, general, example, (), writes=True)
