@@ -53,7 +53,7 @@ _ANY_STATE = ("all", "any", "*")
 
 
 class Selected(NamedTuple):
-    """`blocked` is a filter that the server cannot apply; `telling`, the columns that the filters make worth showing."""
+    """`blocked` is the filter that the server cannot apply; `telling`, the columns that are now worth showing."""
 
     criteria: list[Criterion]
     clauses: list[Row]

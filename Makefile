@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEVELOPING := .venv/.developing
+
+.PHONY: demo test lint test-install test-live docs bench
+
+demo: $(INSTALLED)
+	@$(BIN)/python tools/demo.py
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: $(DEVELOPING)
+	$(BIN)/ruff check -q .
+	$(BIN)/ruff format -q --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/python tools/guards.py
+
+# Builds a wheel and installs it, and the git URL, into clean environments.
+test-install: $(DEVELOPING)
+	$(BIN)/pytest -q -n auto -m install
+
+# Writes to a real workspace: LINEAR_API_KEY=... LQL_LIVE_TEAM=KEY make test-live
+test-live: $(DEVELOPING)
+	$(BIN)/pytest -q -m live
+
+docs: $(DEVELOPING)
+	$(BIN)/python tools/reference.py
+
+bench: $(DEVELOPING)
+	$(BIN)/python -m bench
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+$(DEVELOPING): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[dev]'
+	@touch $(INSTALLED) $@

@@ -1,0 +1,304 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.harness import tokens
+
+
+def test_a_filtered_list_is_one_request_and_states_what_is_fixed(lql, server):
+    document = lql("list --team PROD --state Todo --priority 1").toon
+    assert (document["team"], document["state"], document["priority"]) == ("PROD", "Todo", 1)
+    assert {row["id"] for row in document["issues"]} == {"PROD-7", "PROD-15", "PROD-23"}
+    assert list(document["issues"][0]) == ["id", "title", "labels", "assignee"]
+    assert server.stats["requests"] == 1
+
+
+def test_json_keys_do_not_depend_on_hoisting(lql):
+    (row, *_) = lql.json("list --team PROD --state Todo --priority 1").data
+    assert list(row) == ["id", "state", "priority", "title", "labels", "assignee"]
+    assert isinstance(row["labels"], list)
+
+
+def test_a_bare_list_is_open_issues_most_urgent_first(lql):
+    rows = lql.json("list --fields id,priority,state_type").data
+    ranks = [row["priority"] or 5 for row in rows]
+    assert ranks == sorted(ranks)
+    assert {row["state_type"] for row in rows} == {"triage", "backlog", "unstarted", "started"}
+
+
+def test_a_cut_list_says_so_in_every_format(lql):
+    assert "--all" in lql("list --limit 2").toon["more"]
+    assert json.loads(lql.json("list --limit 2").out)["meta"]["has_more"] is True
+    assert json.loads(lql.json("list --all").out)["meta"]["has_more"] is False
+    for form in ("--json", "--format csv", "--format table", "--jq length"):
+        assert "more: " in lql(f"list --limit 2 {form}").err
+
+
+def test_fifty_issues_cost_at_most_26_tokens_each(lql, server):
+    server.reset(issues=200)
+    run = lql("list --team PROD")
+    assert len(run.toon["issues"]) == 50
+    assert tokens(run.out + run.err) <= 26 * 50
+
+
+def test_all_pages_to_the_end_without_repeats(lql, server):
+    server.reset(issues=600)
+    ids = lql.json("list --state all --all --fields id").ids
+    assert len(ids) == len(set(ids)) == 653
+    assert server.stats["requests"] == 3
+    assert lql.json("list --state all --count").data == {"count": 653}
+
+
+def everything(lql):
+    fields = "id,team,state,state_type,priority,assignee,labels,project,milestone,cycle,parent,estimate,due,creator"
+    return lql.json(f"list --state all --all --fields {fields},blocked_by").data
+
+
+def is_open(row):
+    return row["state_type"] in ("triage", "backlog", "unstarted", "started")
+
+
+@pytest.mark.parametrize(
+    ("flags", "wanted"),
+    [
+        ("--team eng", lambda row: row["team"] == "ENG"),
+        ("--priority 1,2", lambda row: row["priority"] in (1, 2)),
+        ("--priority none", lambda row: row["priority"] == 0),
+        ("--assignee me", lambda row: row["assignee"] == "alice"),
+        ("--assignee none", lambda row: row["assignee"] is None),
+        ("--assignee bob,none", lambda row: row["assignee"] in ("bob", None)),
+        ("--creator bob", lambda row: row["creator"] == "bob"),
+        ("--label backend", lambda row: "backend" in row["labels"]),
+        ("--label Bug --label infra", lambda row: {"Bug", "infra"} & set(row["labels"])),
+        ("--label Bug,backend --all-labels", lambda row: {"Bug", "backend"} <= set(row["labels"])),
+        ("--label none", lambda row: not row["labels"]),
+        ("--project tokamak", lambda row: row["project"] == "Tokamak"),
+        ("--project none", lambda row: row["project"] is None),
+        ("--project Tokamak --milestone Beta", lambda row: (row["project"], row["milestone"]) == ("Tokamak", "Beta")),
+        ("--cycle current", lambda row: row["cycle"] == 3),
+        ("--cycle 4", lambda row: row["cycle"] == 4),
+        ("--cycle none", lambda row: row["cycle"] is None),
+        ("--parent prod-42", lambda row: row["parent"] == "PROD-42"),
+        ("--parent none", lambda row: row["parent"] is None),
+        ("--estimate 3", lambda row: row["estimate"] == 3),
+        ("--estimate none", lambda row: row["estimate"] is None),
+        ("--due none", lambda row: row["due"] is None),
+        ("--not-label Bug", lambda row: "Bug" not in row["labels"]),
+        ("--not-state Backlog,Todo", lambda row: row["state"] not in ("Backlog", "Todo")),
+        ("--not-assignee alice", lambda row: row["assignee"] != "alice"),
+        ("--not-assignee none", lambda row: row["assignee"] is not None),
+        ("--blocked", lambda row: row["blocked_by"]),
+        ("--ready", lambda row: not row["blocked_by"]),
+    ],
+)
+def test_a_filter_selects_exactly_its_open_issues(lql, flags, wanted):
+    rows = [row for row in everything(lql) if is_open(row)]
+    expected = {row["id"] for row in rows if wanted(row)}
+    assert 0 < len(expected) < len(rows)
+    assert set(lql.json(f"list --all {flags}").ids) == expected
+
+
+@pytest.mark.parametrize(
+    ("word", "names"),
+    [
+        ("in_review", {"In Review"}),
+        ("started", {"In Progress", "In Review"}),
+        ("done", {"Done"}),
+        ("cancelled", {"Canceled"}),
+        ("backlog,todo", {"Backlog", "Todo"}),
+    ],
+)
+def test_a_state_replaces_the_open_default(lql, word, names):
+    assert {row["state"] for row in lql.json(f"list --all --state {word}").data} == names
+
+
+def test_a_completion_date_replaces_the_open_default_and_shows_its_column(lql):
+    rows = lql.json("list --completed-after 2000-01-01").data
+    assert {row["state"] for row in rows} == {"Done"}
+    assert all(row["completed"] for row in rows)
+
+
+def test_dates_bound_a_list(lql):
+    lql("update PROD-43 --due 2020-03-10").ok()
+    assert "PROD-43" in lql.json("list --overdue").ids
+    assert lql.json("list --due 2020-03-10").ids == ["PROD-43"]
+    assert lql.json("list --due-after 2020-03-10 --due-before 2020-03-11").ids == ["PROD-43"]
+    assert lql.json("list --due-before 2020-03-10").ids == []
+    assert lql.json("list --updated-after 5min").ids == ["PROD-43"]
+    assert "PROD-43" not in lql.json("list --all --updated-before 5min").ids
+
+
+def test_since_means_completed_when_only_finished_states_are_listed(lql):
+    old = lql.json("list --state Done --limit 1").ids[0]
+    lql(f"update {old} --title Touched").ok()
+    lql("close PROD-43").ok()
+    lql("cancel PROD-44").ok()
+    run = lql.json("list --state Done --since 5min")
+    assert run.ids == ["PROD-43"]
+    assert "--completed-after 5min" in run.err
+    assert set(lql.json("list --state closed --since 5min").ids) == {"PROD-43", "PROD-44"}
+    assert set(lql.json("list --state all --since 5min").ids) == {old, "PROD-43", "PROD-44"}
+
+
+def test_archived_issues_are_listed_only_on_request(lql):
+    assert lql.json("list --archived").ids == ["PROD-3"]
+    assert "PROD-3" not in lql.json("list --state all --all").ids
+    assert {"PROD-3", "PROD-42"} <= set(lql.json("list --state all --all --include-archived").ids)
+
+
+@pytest.mark.parametrize("command", ["list --all", "search e --all"])
+@pytest.mark.parametrize(
+    ("sort", "key", "descending"),
+    [
+        ("updated", "updated_at", True),
+        ("created:asc", "created_at", False),
+        ("due", "due", False),
+        ("due --reverse", "due", True),
+    ],
+)
+def test_sorting(lql, command, sort, key, descending):
+    values = [row[key] for row in lql.json(f"{command} --fields {key} --sort {sort}").data]
+    present = [value for value in values if value]
+    assert len(set(present)) > 2
+    assert values == sorted(present, reverse=descending) + [None] * (len(values) - len(present))
+
+
+def test_a_sorted_search_is_cut_after_sorting(lql):
+    assert lql.json("search e --sort created --limit 3").ids == lql.json("search e --sort created --all").ids[:3]
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "near"),
+    [
+        ("--label", "bakend", "backend"),
+        ("--not-label", "bakend", "backend"),
+        ("--team", "PRDO", "PROD"),
+        ("--state", "In Reviw", "In Review"),
+        ("--project", "Tokamac", "Tokamak"),
+        ("--assignee", "alicee", "alice"),
+        ("--milestone", "Betta", "Beta"),
+    ],
+)
+def test_a_misspelt_name_is_an_error_whose_hint_works(lql, flag, value, near):
+    run = lql("list", flag, value)
+    assert (run.code, run.out, run.error["param"], run.error["subtype"]) == (2, "", flag, "unknown_name")
+    assert near in run.error["hint"]
+    lql.follow(run.error["hint"]).ok()
+
+
+def test_a_name_of_another_team_is_unknown_in_this_one(lql):
+    assert "in PROD" in lql("list --team PROD --label infra").error["message"]
+
+
+def test_an_ambiguous_person_lists_the_candidates(lql):
+    error = lql("list --assignee alex").error
+    assert error["subtype"] == "ambiguous_name"
+    assert "alex.kim" in error["hint"]
+    assert "alex.rivera" in error["hint"]
+
+
+def test_names_are_found_in_a_workspace_larger_than_a_page(lql, server):
+    server.reset(teams=70, labels=300, projects=70)
+    labels, teams, projects = (lql.json(line).data for line in ("labels", "teams", "project list --all"))
+    assert (len(labels), len(teams), len(projects)) == (309, 72, 73)
+    for label in (labels[20], labels[-1]):
+        assert lql.json("list", "--label", label["name"]).code == 0
+        assert label["name"] in lql("list", "--label", label["name"] + "x").error["hint"]
+    assert lql("list", "--team", teams[-1]["key"].lower(), "--state", "Todo").toon["team"] == teams[-1]["key"]
+    assert lql("list", "--project", projects[-1]["name"].upper()).toon["project"] == projects[-1]["name"]
+    assert len(lql.json("states").data) > 250
+
+
+@pytest.mark.parametrize("flags", ["--team PROD --all-teams", "--label Bug --no-label", "--ready --blocked"])
+def test_filters_that_exclude_each_other_are_refused(lql, flags):
+    assert lql(f"list {flags}").error["subtype"] == "conflicting_arguments"
+
+
+def test_a_detected_team_narrows_a_list_but_not_what_crosses_teams(lql):
+    (lql.cwd / ".lql.toml").write_text('team = "ENG"\n')
+    assert lql("list").toon["team"] == "ENG"
+    for line in ("list --all-teams", "list --mine", "list --project Tokamak", "list --parent PROD-42", "search token"):
+        assert any(identifier.startswith("PROD") for identifier in lql.json(line).ids), line
+
+
+def test_only_what_is_shown_is_fetched(lql, server):
+    assert list(lql.json("list --fields identifier,status").data[0]) == ["identifier", "status"]
+    assert "title" not in server.stats["operations"][0]["query"]
+
+
+def test_a_field_that_jq_reads_is_fetched(lql):
+    assert lql("list --parent PROD-42 --jq '.[].url'").out.startswith("https://linear.app/")
+
+
+def test_search_covers_all_states_and_comments_in_one_request(lql, server):
+    assert lql.json("search 'three customers'").ids == ["PROD-42"]
+    assert server.stats["requests"] == 1
+    lql("close PROD-42").ok()
+    assert "PROD-42" in lql.json("search token refresh").ids
+    assert "PROD-42" not in lql.json("search 'token refresh' --state open").ids
+    assert lql.json("search e --count").data == {"count": len(lql.json("search e --all").ids)}
+    assert lql("search zzzimpossible").toon["issues"] == []
+
+
+def test_a_view_has_both_directions_of_relations_and_no_empty_fields(lql, server):
+    view = lql("view prod-42").toon
+    assert {
+        "type": "blocked-by",
+        "id": "ENG-7",
+        "state": "In Progress",
+        "title": "Provide a shared lock service",
+    } in view["relations"]
+    assert (view["children"][0]["id"], view["comment_count"], len(view["links"])) == ("PROD-44", 3, 1)
+    assert not {"parent", "comments", "archived"} & view.keys()
+    assert server.stats["requests"] == 1
+
+
+def test_an_issue_is_found_by_uuid_url_number_and_old_identifier(lql):
+    view = lql.json("view PROD-43 --fields uuid,url").data
+    for ref in (view["uuid"], view["url"], "43 --team PROD"):
+        assert lql.json(f"view {ref}").data["id"] == "PROD-43"
+    moved = lql.json("update PROD-43 --team ENG").data["id"]
+    run = lql.json("view PROD-43")
+    assert run.data["id"] == moved == "ENG-11"
+    assert "PROD-43 is now ENG-11" in run.err
+
+
+def test_a_bare_number_needs_a_known_team(lql):
+    assert lql("view 42").error["subtype"] == "invalid_value"
+    (lql.cwd / ".lql.toml").write_text('team = "PROD"\n')
+    run = lql.json("view 42")
+    assert run.data["id"] == "PROD-42"
+    assert "assumed: lql view PROD-42" in run.err
+    assert "PROD-7" in lql("update 7 --team ENG").error["hint"]
+
+
+def test_several_views_give_each_outcome(lql):
+    run = lql.json("view PROD-42 PROD-999 ENG-7")
+    assert (run.code, run.error["type"]) == (1, "not_found")
+    assert [(row["id"], "error" in row) for row in json.loads(run.out)["data"]] == [
+        ("PROD-42", False),
+        ("PROD-999", True),
+        ("ENG-7", False),
+    ]
+    assert lql.json("view -", input="PROD-42\n").ids == ["PROD-42"]
+
+
+def test_body_is_the_description_unescaped(lql, server):
+    assert lql("view PROD-42 --body").out == server.issue("PROD-42")["description"] + "\n"
+
+
+def test_more_comments_than_a_page_are_all_read(lql, server):
+    for start in range(0, 120, 40):
+        calls = (
+            f'c{n}:commentCreate(input:{{issueId:"PROD-43",body:"n{n}"}}){{success}}' for n in range(start, start + 40)
+        )
+        server.gql(f"mutation{{{' '.join(calls)}}}")
+    assert lql.json("view PROD-43").data["comment_count"] == 120
+    assert len(lql.json("comments PROD-43").data) == 120
+
+
+def test_with_no_identifier_the_git_branch_names_the_issue(lql):
+    assert lql("view").error["subtype"] == "missing_argument"
+    subprocess.run(["git", "init", "-q", "-b", lql("view PROD-42 --jq .branch").out.strip()], cwd=lql.cwd, check=True)
+    assert lql.json("view").data["id"] == "PROD-42"

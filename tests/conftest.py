@@ -1,0 +1,28 @@
+import pytest
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness import Cli, Workspace  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("workspace"))
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def server(served):
+    """A freshly seeded workspace."""
+    served.reset(latency_ms=0)
+    yield served
+    try:
+        served.check_documents()
+    finally:
+        served.forget()
+
+
+@pytest.fixture
+def lql(server, tmp_path):
+    return Cli(tmp_path, server.url)
