@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lql.commands import inputs, recovery
+from lql.commands import inputs, notices, recovery
 from lql.commands.catalog import CATALOG
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
@@ -83,7 +83,7 @@ def _execute(session: Session) -> None:
     form = session.form
     if target:
         result, jq, form = _saved(session, result, jq, target), None, form if form in _JSON_FORMATS else "toon"
-    rendered = formats.render(result, form, jq, session.notices(), terminal=session.console.is_terminal)
+    rendered = formats.render(result, form, jq, notices.pending(session.settings), terminal=session.console.is_terminal)
     session.console.out(rendered.text, styled=rendered.styled)
     for prefix, line in rendered.aside:
         session.console.note(line, prefix)

@@ -28,6 +28,10 @@ _MODULES = (
     "raw",
     "setup",
     "sandbox",
+    "audit",
+    "skills",
+    "describing",
+    "upgrade",
     "shortcuts",
 )
 

@@ -1,6 +1,5 @@
 """What a handler works with. Each costly part is made, and imported, on first use."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -9,7 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
-from lql.model.results import Notice, Row
+from lql.model.results import Row
 from lql.output.console import Console
 from lql.settings.environment import Settings
 from lql.settings.state import StateFolder, digest
@@ -73,9 +72,6 @@ class Session:
         if advice is not None:
             raise LqlError(Fault.RETIRED_TEAM, f"Team {team.upper()} is retired. {advice}", field="team", given=team)
         return team
-
-    def notices(self) -> Mapping[str, Notice]:
-        return {}
 
     @cached_property
     def state(self) -> StateFolder:
