@@ -21,7 +21,7 @@ from pathlib import Path
 
 import bpe_openai
 
-from lql.audit.logs import Reading, named_logs, read_calls
+from lql.audit.logs import Log, Reading, named_logs, read_calls
 from lql.audit.tokens import as_toon, estimate_tokens, toon_saving
 
 # The proportions of real sessions: a shell call for every 11 KB, a third of the bytes in shell output, and
@@ -139,13 +139,13 @@ def measure_run(folder: Path, *flags: str) -> None:
     )
 
 
-def measure_estimator(paths: list[Path]) -> None:
+def measure_estimator(logs: list[Log]) -> None:
     encoding = bpe_openai.get_encoding("o200k_base")
 
     def count(text: str) -> int:
         return len(encoding.encode(text, disallowed_special=()))
 
-    calls = [call for path in paths for call in read_calls(path, Reading())]
+    calls = [call for log in logs for call in read_calls(log.path, Reading())]
     texts = [text for call in calls for text in (call.line, call.output) if len(text) >= MIN_ESTIMATED]
     real = [count(text) for text in texts]
     for name, estimate in (("estimator", estimate_tokens), ("characters / 4", lambda text: len(text) / 4)):

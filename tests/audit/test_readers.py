@@ -184,16 +184,19 @@ def test_compressed_logs_are_read_and_a_corrupt_one_is_counted(tmp_path):
     (tmp_path / "a.jsonl.zst").write_bytes(zstandard.compress(plain.read_bytes()))
     (tmp_path / "b.jsonl.zst").write_bytes(b"not zstd")
     reading = Reading()
-    assert [call.line for path in named_logs([tmp_path]) for call in read_calls(path, reading)] == ["ls"]
-    assert reading.unreadable_files == 1
+    assert [call.line for log in named_logs([tmp_path]) for call in read_calls(log.path, reading)] == ["ls"]
+    assert len(reading.unreadable) == 1
 
 
 def test_logs_are_found_where_the_agents_keep_them(tmp_path):
     usual = [".claude/projects/p/s/subagents/a", ".config/claude/projects/p/b", ".codex/archived_sessions/c"]
     for name in [*usual, ".claude/history", "moved/projects/p/d", "moved/sessions/2026/e"]:
         write(tmp_path / f"{name}.jsonl", [])
-    assert [path.stem for path in usual_logs(tmp_path, None, None)] == ["a", "b", "c"]
-    assert [path.stem for path in usual_logs(tmp_path, str(tmp_path / "moved"), str(tmp_path / "moved"))] == ["d", "e"]
+    assert [log.path.stem for log in usual_logs(tmp_path, None, None)] == ["a", "b", "c"]
+    assert [log.path.stem for log in usual_logs(tmp_path, str(tmp_path / "moved"), str(tmp_path / "moved"))] == [
+        "d",
+        "e",
+    ]
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent", "does not exist"), (".", "No session logs")])

@@ -51,7 +51,7 @@ def test_workers_find_what_one_process_does(tmp_path, monkeypatch):
         write(tmp_path / f"{name}.jsonl", session(name, BAD_FLAG, FIXED) + session("shared", FIXED))
     write(tmp_path / "b-large.jsonl", session("large", *[BAD_FLAG] * 40))
     alone, steps = report_on(tmp_path), []
-    for name, value in {"_PARALLEL_BYTES": 0, "_BATCH_BYTES": 1, "_STREAMED_BYTES": 5000}.items():
+    for name, value in {"_PARALLEL_BYTES": 0, "_PIECE_CALLS": 3, "usable_workers": lambda: 2}.items():
         monkeypatch.setattr(scanning, name, value)
     assert report_on(tmp_path) == alone
     monkeypatch.undo()
@@ -95,7 +95,12 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
             "add the operation undo",
         ),
         ([("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")], "give --to a default"),
-        ([("ship logs", 0, "word " * 2000)], "trim output to 1000 tokens"),
+        (
+            [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
+            "add --brief, or accept it as an alias of --names",
+        ),
+        ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "add the value size to --json"),
+        ([("cat notes", 0, "word " * 2000), ("ship logs", 0, "word " * 2000)], "trim output to 1000 tokens"),
     ],
 )
 def test_proposals(tmp_path, calls, advice):
@@ -118,8 +123,8 @@ def test_costs_are_kept_apart_and_spread_over_time(tmp_path):
 
 
 def test_replay_and_aliases_for_the_rest(tmp_path):
-    def accepts(args):
-        return not {"--owner", "--mood", "todo"} & set(args)
+    def accepts(args, aliases):
+        return not {"--owner", "--mood", "todo"} & (set(args) - {*aliases.flags, *aliases.commands})
 
     refused = [(f"ship list {flag} x", 1, f"unknown flag: {flag}") for flag in ("--status", "--mood")]
     one_session(tmp_path, *refused, BAD_FLAG, FIXED, ("ship todo", 1, 'unknown command "todo"'), ("ship list", 0, ""))
@@ -132,8 +137,10 @@ def test_replay_and_aliases_for_the_rest(tmp_path):
 
 def test_a_name_that_the_server_lacked_is_not_said_to_work_now(tmp_path):
     error = "error: No label 'x'.\ntype: validation\nsubtype: unknown_name\nparam: --label\n"
-    report = report_on(one_session(tmp_path, ("lql list --label x", 2, error)), "lql", accepts=lambda args: True)
-    assert (report.cost.misuse, report.replayed) == (1, [])
+    report = report_on(
+        one_session(tmp_path, ("lql list --label x", 2, error)), "lql", accepts=lambda args, aliases: True
+    )
+    assert (report.cost.misuse, report.replayed, report.proposals) == (1, [], [])
 
 
 def test_every_format_is_redacted_and_the_page_is_escaped(tmp_path):
@@ -144,7 +151,7 @@ def test_every_format_is_redacted_and_the_page_is_escaped(tmp_path):
         ("ship login --password hunter2", 1, "error: invalid value 'hunter2' for '--password <P>'"),
         ("ship login --password hunter3", 0, ""),
     )
-    report = report_on(tmp_path, accepts=lambda args: False)
+    report = report_on(tmp_path, accepts=lambda args, aliases: False)
     page = render_page(report)
     for text in (page, str(summary.whole(report)), str(list(call_rows(scan(tmp_path))))):
         assert "alert" in text
@@ -167,7 +174,7 @@ def test_the_brief_report_stays_under_1000_tokens(tmp_path, count_tokens, tool):
         flag, start = f"--{noise()}{noise()}", f"tool{week % 8} {noise()} list {noise()} {noise()}"
         calls = [(f"{start} {flag}", 1, f"unknown flag: {flag}"), (f"{start}x", 0, "word " * 1500)]
         write(tmp_path / f"{week}.jsonl", session(str(week), *calls, timestamp=f"2026-{week % 12 + 1:02}-09T00:00Z"))
-    report = report_on(tmp_path, tool, accepts=(lambda args: False) if tool else None)
+    report = report_on(tmp_path, tool, accepts=(lambda args, aliases: False) if tool else None)
     assert count_tokens(toons.dumps(summary.brief(report))) < 1000
 
 

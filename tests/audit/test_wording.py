@@ -124,7 +124,13 @@ def test_the_real_argparse(capsys, args, pattern, word):
         ("log --pretty=x", "fatal: invalid --pretty format: x", VALUE, "x"),
         ("log --color=x", 'error: option `color\' expects "always", "auto", or "never"', VALUE, "x"),
         ("commit -m", "error: switch `m' requires a value", REQUIRED, "-m"),
+        ("show --stat=x", "error: invalid --stat value: x", VALUE, "x"),
         # other parsers, and task runners
+        ("--fast", "ship: error: unrecognized command-line option ‘--fast’", FLAG, "--fast"),
+        ("--fast", "ship: The following argument was not expected: --fast", FLAG, "--fast"),
+        ("-A x a", "ship: x: invalid context length argument", VALUE, "x"),
+        ("move a", "Error: accepts 2 arg(s), received 1", REQUIRED, ""),
+        ("sail", 'Ship has no command named "sail".', OPERATION, "sail"),
         ("--fast", "CACError: Unknown option `--fast`", FLAG, "--fast"),
         ("--fast", "Incorrect Usage: flag provided but not defined: -fast", FLAG, "--fast"),
         ("--fast", "error TS5023: Unknown compiler option '--fast'.", FLAG, "--fast"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 from lql.audit.complaints import Complaint, find_complaints
 from lql.audit.misuse import Mistake, find_culprit
@@ -22,6 +23,7 @@ _NEVER_STARTED = re.compile(
 _ERROR_LINE = re.compile(r"(?:\w+: )?(?:error|fatal|failed)\b.*", re.IGNORECASE)
 _SIGNED_LINE = re.compile(rf"\n(?:{_SHELL}|\(eval\):)?([\w.-]++):(?:\d+:)? ")
 _UNSIGNED_ERROR = re.compile(r"^(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
+_FAILURE = re.compile(r"\n(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |FAIL|Traceback \(|thread '.* panicked)")
 _MIN_TELLING_ARG = 4
 
 
@@ -53,8 +55,13 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
     if ending is Ending.NONZERO and not _exit_is_explained(verdicts):
         _blame_exit_code(verdicts, output)
     _follow_dependencies(verdicts)
-    for verdict in verdicts:
-        verdict.outcome = verdict.outcome or _presume(verdict.command, ending, output)
+    finished = len(verdicts) if ending is Ending.ZERO else _before_last_failure(verdicts)
+    for index, verdict in enumerate(verdicts):
+        if not verdict.outcome:
+            has_worked = index < finished and _seems_to_have_worked(verdict.command, output)
+            verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
+    if ending is Ending.ZERO:
+        _read_fallbacks(verdicts, output)
     return verdicts
 
 
@@ -144,11 +151,33 @@ def _follow_dependencies(verdicts: list[Verdict]) -> None:
             stopped.add(index)
 
 
-def _presume(command: Command, ending: Ending, output: str) -> Outcome:
-    """Without evidence against it, a command that surely ran in a line that exited 0 worked."""
-    if ending is not Ending.ZERO or command.place.conditional:
-        return Outcome.UNKNOWN
-    return Outcome.OK if command.place.sets_status or not _opens_with_error(command, output) else Outcome.UNKNOWN
+def _before_last_failure(verdicts: list[Verdict]) -> int:
+    """How many commands were over before the pipeline that set a non-zero code began."""
+    index = max((at for at, verdict in enumerate(verdicts) if verdict.outcome is Outcome.FAILED), default=0)
+    while index and verdicts[index].command.place.filters:
+        index -= 1
+    return index
+
+
+def _seems_to_have_worked(command: Command, output: str) -> bool:
+    """It surely ran, and either its failure would have ended the line or the output shows none."""
+    if command.place.conditional:
+        return False
+    if command.place.sets_status or command.program in QUIET or command.wraps:
+        return True
+    if _opens_with_error(command, output):
+        return False
+    return command.program in RELAYS or not _FAILURE.search("\n" + output)
+
+
+def _read_fallbacks(verdicts: list[Verdict], output: str) -> None:
+    """`foo || echo missing` shows that foo failed, though not why, by printing that word."""
+    for tried, fallback in pairwise(verdicts):
+        command = fallback.command
+        is_fallback = command.program == "echo" and command.place.conditional and not tried.command.place.conditional
+        may_have_failed = tried.outcome is Outcome.OK and not tried.command.place.sets_status
+        if is_fallback and may_have_failed and " ".join(command.args) in output.splitlines():
+            tried.outcome = Outcome.UNKNOWN
 
 
 def _opens_with_error(command: Command, output: str) -> bool:

@@ -117,7 +117,8 @@ def _lql_complaints(output: str) -> list[Complaint]:
     for found in islice(_LQL_ERROR.finditer(output), _MAX_COMPLAINTS):
         error = found.groupdict("") if found["subtype"] else dict(_LQL_JSON_FIELD.findall(found[0]))
         subtype, param = error.get("subtype", ""), error.get("param", "")
-        if pattern := LQL_SUBTYPES.get(subtype):
+        if subtype in LQL_SUBTYPES:
+            pattern = LQL_SUBTYPES[subtype]
             quoted = _FIRST_QUOTED.search(error.get("message", "").replace('\\"', '"'))
             is_quoted = pattern in (Pattern.INVENTED_VALUE, Pattern.MISSING_OPERATION)
             word = _bare(quoted[0]) if quoted and is_quoted else param

@@ -43,7 +43,7 @@ class Invocation:
     output_tokens: int = 0
     toon_saving: int = 0
     mistake: Mistake | None = None
-    needs_lookup: bool = False  # the mistake was a name that a server did not know
+    needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
     sequel: Sequel | None = None
 
     @property

@@ -1,8 +1,10 @@
 """A report as one HTML file that needs nothing else: no script, no font, no request."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 
@@ -12,6 +14,7 @@ from lql.audit.tally import OUTPUT_BUDGET, Cost
 from lql.audit.tokens import ESTIMATOR
 
 _CHART_WEEKS = 26
+_OPENING = "<!doctype html>\n<!-- Written by lql audit, whose next run may replace it. -->\n"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +27,22 @@ class _Week:
         return 100 * self.cost.misuse / self.cost.calls if self.cost.calls else 0
 
 
+def is_page(path: Path) -> bool:
+    """Whether the file is an earlier report, which can be replaced without asking."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(_OPENING)) == _OPENING.encode()
+    return False
+
+
 def render_page(report: Report) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["number"] = "{:,}".format
     template = environment.from_string(files("lql.audit").joinpath("page.html.j2").read_text(encoding="utf-8"))
-    return template.render(
+    return _OPENING + template.render(
         report=report,
         fixes=[proposal for proposal in report.proposals if proposal.change is not Change.TRIM],
         trims=[proposal for proposal in report.proposals if proposal.change is Change.TRIM],

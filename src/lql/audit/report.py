@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from lql.audit.blame import Outcome
 from lql.audit.invocations import Role
@@ -67,8 +68,7 @@ class Report:
         return round(self.cost.wasted_tokens * _DAYS_IN_MONTH / max(days, _DAYS_IN_MONTH))
 
 
-@dataclass(frozen=True, slots=True)
-class CallRow:
+class CallRow(NamedTuple):
     call_id: str
     time: str | None
     program: str
@@ -108,7 +108,7 @@ def build_report(scan: Scan, tally: Tally, accepts: Accepts | None = None) -> Re
         retries=tally.roles[Role.RETRY],
         corrections=tally.roles[Role.CORRECTION],
         cost=_sum(programs.values()),
-        programs=dict(sorted(programs.items(), key=lambda item: _waste(item[1]), reverse=True)),
+        programs=_ranked(programs),
         months=_costs_by(tally, lambda _, day: day.isoformat()[:7] if day else None),
         weeks=_costs_by(tally, lambda _, day: str(day - timedelta(day.weekday())) if day else None),
         proposals=propose(tally),
@@ -138,7 +138,7 @@ def _totals(scan: Scan, tally: Tally) -> Totals:
     endings, reading = tally.endings, scan.reading
     nonzero = endings[Ending.NONZERO] + endings[Ending.KILLED]
     return Totals(
-        files=len(scan.paths),
+        files=len(scan.logs),
         sessions=len(tally.sessions),
         shell_calls=endings.total(),
         nonzero_exit=nonzero,
@@ -147,7 +147,7 @@ def _totals(scan: Scan, tally: Tally) -> Totals:
         duplicates=scan.duplicates,
         torn_lines=reading.torn_lines,
         unknown_records=reading.unknown_records,
-        unreadable_files=reading.unreadable_files,
+        unreadable_files=len(reading.unreadable),
     )
 
 
@@ -166,5 +166,11 @@ def _sum(costs: Iterable[Cost]) -> Cost:
     return total
 
 
-def _waste(cost: Cost) -> tuple[int, int, int]:
-    return cost.wasted_tokens, cost.other_failure_tokens, cost.output_tokens
+def _ranked(programs: dict[str, Cost]) -> dict[str, Cost]:
+    """Without those that cost nothing: `cd`, wrappers, and words that the shell did not find."""
+
+    def waste(name: str) -> tuple[int, int, int]:
+        cost = programs[name]
+        return cost.wasted_tokens, cost.other_failure_tokens, cost.all_tokens
+
+    return {name: programs[name] for name in sorted(programs, key=waste, reverse=True) if programs[name].all_tokens}

@@ -1,31 +1,24 @@
 """Read many logs at once, and yield each shell call once however many files hold it."""
 
-import gc
-import multiprocessing
-import os
-import signal
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
 
 from lql.audit.invocations import Invocation, find_invocations
-from lql.audit.logs import WHERE_LOGS_ARE, Reading, read_calls
+from lql.audit.logs import WHERE_LOGS_ARE, Log, Reading, read_calls
 from lql.audit.readers.ledger import Ending
+from lql.audit.redact import redact
 from lql.audit.sequels import Sequels
+from lql.audit.workers import Workers, usable_workers
 from lql.errors import Fault, LqlError
+from lql.model.words import counted, nearest
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
-_MAX_WORKERS = 4
-_WORKER_GC_THRESHOLD = 100_000  # workers make many objects and no cycles
-_BATCH_BYTES = 8 << 20
-# Below this, starting workers takes longer than they save.
-_PARALLEL_BYTES = 24 << 20
-# A worker sends a batch's calls in one piece, so a file larger than this is streamed here instead.
-_STREAMED_BYTES = 128 << 20
+_PARALLEL_BYTES = 4 << 20  # below this, starting workers takes longer than they save
+_PIECE_CALLS = 128
+_NAME_SAMPLE_BYTES = 30 << 20
 
 
 @dataclass
@@ -40,31 +33,64 @@ class Call:
     invocations: list[Invocation]
 
 
-@dataclass(slots=True)
-class _Batch:
-    paths: list[Path]
-    size: int
+@dataclass
+class _Piece:
+    """A stretch of one log. The last has the log's `reading`."""
+
+    calls: list[Call] = field(default_factory=list)
+    size: int = 0
+    reading: Reading | None = None
 
 
 class Scan:
-    """One pass over some log files. `reading` and `duplicates` are complete once it has been iterated."""
+    """One pass over some logs. `reading` and `duplicates` are complete once it has been iterated."""
 
-    def __init__(self, paths: Sequence[Path], tool: str | None, since: datetime | None, progress: Progress) -> None:
-        self.paths = paths
+    def __init__(self, logs: Sequence[Log], tool: str | None, since: datetime | None, progress: Progress) -> None:
+        self.logs = logs
         self.tool = tool
         self.since = since
         self.reading = Reading()
         self.duplicates = 0
         self._progress = progress
+        self._is_empty = True
+        self._earlier: datetime | None = None  # the latest use before the period
 
     def __iter__(self) -> Iterator[Call]:
         # Dates are compared last, because a fork replays old calls under new ones.
         for call in self._distinct(self._calls()):
             if self.since is None or (call.time is not None and call.time >= self.since):
+                self._is_empty &= not call.invocations
                 yield call
+            elif call.time and call.invocations:
+                self._earlier = max(call.time, self._earlier or call.time)
         if self.reading.records == 0:
-            message = f"None of the {len(self.paths)} file(s) holds a record of Claude Code or Codex."
-            raise LqlError(Fault.UNREADABLE_FILE, message, hint=WHERE_LOGS_ARE)
+            raise LqlError(Fault.UNREADABLE_FILE, self._why_unread(), hint=WHERE_LOGS_ARE, field="path")
+
+    def why_empty(self) -> str | None:
+        """After a pass that found no invocation: what to change."""
+        if not self._is_empty:
+            return None
+        subject = f"call of {self.tool}" if self.tool else "shell call"
+        if self.since and self._earlier:
+            return f"no {subject} since {self.since.date()}; the latest was on {self._earlier.date()}"
+        near = nearest(self.tool, self._programs(), 3) if self.tool else []
+        return f"no {subject} in {counted(len(self.logs), 'log')}" + (f"; nearest: {', '.join(near)}" if near else "")
+
+    def _programs(self) -> list[str]:
+        """From the latest logs alone: a scan for one tool parses only the lines that name it."""
+        latest, size = [], 0
+        for log in sorted(self.logs, key=lambda log: -log.modified):
+            if size < _NAME_SAMPLE_BYTES:
+                latest.append(log)
+                size += log.size
+        pieces = (piece for log in latest for piece in _analyse(None, log))
+        return sorted(map(redact, {one.program for piece in pieces for c in piece.calls for one in c.invocations}))
+
+    def _why_unread(self) -> str:
+        if self.reading.unreadable:
+            return f"Cannot read {self.reading.unreadable[0]}."
+        where = self.logs[0].path if len(self.logs) == 1 else f"the {len(self.logs)} files"
+        return f"No line of {where} is a record of Claude Code or Codex: one JSON object, in UTF-8."
 
     def _distinct(self, calls: Iterable[Call]) -> Iterator[Call]:
         """The first copy counts, unless it lacks a result that a later copy has."""
@@ -82,77 +108,31 @@ class Scan:
         yield from pending.values()
 
     def _calls(self) -> Iterator[Call]:
-        batches = _batches(self.paths)
-        total, done = sum(batch.size for batch in batches), 0
-        workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(batches)) if total >= _PARALLEL_BYTES else 1
-        for batch, analysed in _in_workers(batches, self.tool, workers):
-            if analysed:
-                yield from analysed[0]
-                self.reading.add(analysed[1])
-                done += batch.size
-            else:
-                for path in batch.paths:
-                    yield from _analyse(path, self.tool, self.reading, self._report_from(done, total))
-                    done += path.stat().st_size
-            self._progress(done, total)
-
-    def _report_from(self, done: int, total: int) -> Callable[[int], None]:
-        return lambda position: self._progress(done + position, total)
+        sizes = [log.size for log in self.logs]
+        total, done = sum(sizes), 0
+        count = min(usable_workers(), len(sizes)) if total >= _PARALLEL_BYTES else 1
+        with Workers(partial(_analyse, self.tool), self.logs, sizes, count) as pieces:
+            for piece in pieces:
+                yield from piece.calls
+                if piece.reading:
+                    self.reading.add(piece.reading)
+                done += piece.size
+                self._progress(done, total)
 
 
-_Analysed = tuple[list[Call], Reading]
-
-
-def _batches(paths: Sequence[Path]) -> list[_Batch]:
-    batches: list[_Batch] = []
-    for path in paths:
-        size = path.stat().st_size
-        if not batches or batches[-1].size + size > _BATCH_BYTES:
-            batches.append(_Batch([], 0))
-        batches[-1].paths.append(path)
-        batches[-1].size += size
-    return batches
-
-
-def _in_workers(batches: Sequence[_Batch], tool: str | None, workers: int) -> Iterator[tuple[_Batch, _Analysed | None]]:
-    """Each batch in order with its calls, or with None where the caller is to read it. Only a few run ahead."""
-    if workers == 1:
-        yield from ((batch, None) for batch in batches)
-        return
-    ahead: deque[tuple[_Batch, Future[_Analysed] | None]] = deque()
-    waiting = deque(batches)
-    # Not forked: a progress bar has a thread running.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker) as pool:
-        while waiting or ahead:
-            while waiting and len(ahead) < 3 * workers:
-                batch = waiting.popleft()
-                is_small = batch.size <= _STREAMED_BYTES
-                ahead.append((batch, pool.submit(_analyse_batch, batch.paths, tool) if is_small else None))
-            batch, future = ahead.popleft()
-            yield batch, future.result() if future else None
-
-
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers an interrupt for all of them
-    gc.set_threshold(_WORKER_GC_THRESHOLD)
-
-
-def _analyse_batch(paths: Sequence[Path], tool: str | None) -> _Analysed:
-    reading = Reading()
-    return [call for path in paths for call in _analyse(path, tool, reading)], reading
-
-
-def _analyse(
-    path: Path, tool: str | None, reading: Reading, on_position: Callable[[int], None] | None = None
-) -> Iterator[Call]:
-    sequels = Sequels()
-    for call in read_calls(path, reading, on_position):
+def _analyse(tool: str | None, log: Log) -> Iterator[_Piece]:
+    sequels, reading, calls, reported = Sequels(), Reading(), [], 0
+    for call in read_calls(log.path, reading):
         invocations = []
         # A tool that only the output names may have been run by a hook.
         if tool is None or tool in call.line or tool in call.output:
             invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
             sequels.link(call, invocations)
-        yield Call(call.id, call.session, _time(call.timestamp), call.ending, call.is_script, invocations)
+        calls.append(Call(call.id, call.session, _time(call.timestamp), call.ending, call.is_script, invocations))
+        if len(calls) == _PIECE_CALLS:
+            yield _Piece(calls, reading.position - reported)
+            calls, reported = [], reading.position
+    yield _Piece(calls, log.size - reported, reading)
 
 
 def _time(timestamp: str) -> datetime | None:

@@ -12,7 +12,7 @@ from lql.model.results import Row
 
 # Rows of each table, and bytes of text in all cells together, that keep the brief report under 1,000 tokens.
 _PROGRAMS, _FIXES, _TRIMS, _OUTPUTS, _REPLAYED, _WEEKS, _MONTHS = 6, 5, 2, 3, 3, 4, 3
-_TEXT_BYTES = 880
+_TEXT_BYTES = 840
 _CELL_BYTES = range(64, 0, -4)
 
 
@@ -33,6 +33,7 @@ def whole(report: Report) -> Row:
             "retries": cost.retry_tokens,
             "other_failures": cost.other_failure_tokens,
             "output": cost.output_tokens,
+            "unknown": cost.unknown_tokens,
             "toon_saves": sum(output.toon_saves for output in report.outputs),
             "estimator": ESTIMATOR,
         },
@@ -55,16 +56,20 @@ def whole(report: Report) -> Row:
 def brief(report: Report) -> Row:
     """The head of each ranking and the end of each trend, without what is zero or said twice."""
     data = whole(replace(report, proposals=_leading(report.proposals)))
+    lengths = {table: len(rows) for table, rows in data.items() if isinstance(rows, list)}
+    lengths["proposals"] = len(report.proposals)
     for table, rows in {"programs": _PROGRAMS, "output": _OUTPUTS, "replay": _REPLAYED}.items():
         data[table] = data.get(table, [])[:rows]
     data["weeks"], data["months"] = data["weeks"][-_WEEKS:], data["months"][-_MONTHS:]
+    is_cut = any(len(data[table]) < length for table, length in lengths.items())
     if report.tool:
         del data["programs"]
     for proposal in data["proposals"]:
         del proposal["change"]
     _clip_cells([row for table in data.values() if isinstance(table, list) for row in table])
     data = {name: _without_zeros(value) if isinstance(value, dict) else value for name, value in data.items()}
-    return {name: value for name, value in data.items() if value not in (None, [], {})}
+    data = {name: value for name, value in data.items() if value not in (None, [], {})}
+    return data | {"more": "add --all"} if is_cut else data
 
 
 def _cost_row(column: str, name: str, cost: Cost) -> Row:

@@ -24,11 +24,16 @@ class Cost:
     misuse_tokens: int = 0  # refused commands and their errors
     retry_tokens: int = 0  # commands typed again after misuse, and help that was read
     other_failure_tokens: int = 0  # failing tests, empty searches and the like, and running them again
-    output_tokens: int = 0  # output of commands that did not fail
+    output_tokens: int = 0  # output of commands that worked
+    unknown_tokens: int = 0  # output of commands whose outcome is unknown
 
     @property
     def wasted_tokens(self) -> int:
         return self.misuse_tokens + self.retry_tokens
+
+    @property
+    def all_tokens(self) -> int:
+        return self.wasted_tokens + self.other_failure_tokens + self.output_tokens + self.unknown_tokens
 
     def add(self, other: "Cost") -> None:
         self.calls += other.calls
@@ -37,6 +42,7 @@ class Cost:
         self.retry_tokens += other.retry_tokens
         self.other_failure_tokens += other.other_failure_tokens
         self.output_tokens += other.output_tokens
+        self.unknown_tokens += other.unknown_tokens
 
 
 @dataclass(slots=True)
@@ -131,6 +137,8 @@ class Tally:
             cost.other_failure_tokens += command
         if invocation.has_failed:
             cost.other_failure_tokens += output
+        elif invocation.outcome is Outcome.UNKNOWN:
+            cost.unknown_tokens += output
         elif invocation.outcome is Outcome.OK and output:
             cost.output_tokens += output
             tally = self.outputs[invocation.program, invocation.subcommand]

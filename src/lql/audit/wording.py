@@ -73,6 +73,7 @@ WORDINGS = {
             r"required flag(?:\(s\)|s)? NAME.* not set",
             r"flag needs an argument: (?:'\w' in )?NAME",
             r"(?:accepts|requires) .{0,20}\d+ arg\(s\), (?:only received|received 0)",
+            r"accepts (?:2 arg\(s\), received 1|3 arg\(s\), received [12])$",
             r"(?:['\"][^'\"]+['\"] )?requires (?:at least|exactly) \d+ argument",
             r"(?:you )?must (?:provide|specify|pass) (?=`?-)NAME",
             r"specify one or more .*fields for NAME",
@@ -107,10 +108,15 @@ WORDINGS = {
         flag=(
             r"(?:invalid|illegal|unknown|unrecognized) option -- WORD",
             r"(?:invalid|illegal|unknown|unrecognized|bad|not an) (?:option|switch|predicate|flag)s?:? WORD(?! used)",
+            r"unrecognized command.line option WORD",
             r"(?=-)WORD: (?:invalid option|unknown primary or operator|unknown option)",
             r"option WORD:? is (?:unknown|ambiguous)",
         ),
-        value=(r"invalid (?:number of \w+:|time interval|date) WORD", r"illegal \w+ count -- WORD"),
+        value=(
+            r"invalid (?:number of \w+:|time interval|date) WORD",
+            r"illegal \w+ count -- WORD",
+            r"WORD: invalid context length",
+        ),
         required=(
             r"option requires an argument -- NAME",
             r"option NAME: requires parameter",
@@ -120,8 +126,8 @@ WORDINGS = {
     ),
     "git": Wording(
         value=(
-            r"invalid FLAG format: WORD",
-            r"unknown (?:field name:|date format) WORD",
+            r"invalid FLAG (?:format|value): WORD",
+            r"(?:unknown (?:field name:|date format|change class)|unsupported porcelain version) WORD",
             r"option FLAG (?:expects |takes no value)",
         ),
         operation=(r"WORD is not an? [\w -]+ command", r"subcommand wasn't specified;.* unexpected token WORD"),
@@ -139,6 +145,11 @@ WORDINGS = {
         value=(r"unrecognized file type: WORD", r"error parsing flag FLAG:"),
         operation=(r"(?:invalid|unsupported) (?:sub)?command:? WORD",),
     ),
+    "CLI11, bpaf, aws, terraform": Wording(
+        value=(r"(?:invalid|unknown|unsupported) (?=-)FLAG(?: value)?:? WORD",),
+        operation=(r"\w+ has no command named WORD", r"argument (?:command|operation): invalid choice, valid"),
+        stray=(r"the following arguments? (?:was|were) not expected: WORD", r"WORD is not expected in this context"),
+    ),
     "lql, where `head` cut off the subtype": Wording(
         flag=(r"(?=`?--)WORD does not exist",),
     ),
@@ -154,16 +165,16 @@ WORDINGS = {
     ),
 }
 
-# lql names the kind of each error, so its prose need not be read.
+# lql names the kind of each error, so its prose need not be read. None is a stray word.
 LQL_SUBTYPES = {
     "unknown_command": Pattern.MISSING_OPERATION,
     "unknown_flag": Pattern.INVENTED_FLAG,
     "ambiguous_flag": Pattern.INVENTED_FLAG,
     "invalid_value": Pattern.INVENTED_VALUE,
-    "unexpected_argument": Pattern.INVENTED_VALUE,
+    "unexpected_argument": None,
     "unknown_name": Pattern.INVENTED_VALUE,
     "ambiguous_name": Pattern.INVENTED_VALUE,
     "missing_argument": Pattern.MISSING_REQUIRED,
 }
-# These depend on what a server holds, so no grammar can say that they would now work.
-LQL_LOOKUP_SUBTYPES = frozenset({"unknown_name", "ambiguous_name"})
+# These depend on a server, a config or stdin, so no grammar can say that they would now work.
+LQL_LOOKUP_SUBTYPES = frozenset({"unknown_name", "ambiguous_name", "missing_argument"})

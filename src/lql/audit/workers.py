@@ -1,0 +1,114 @@
+"""Run a generator over many jobs on several cores, and give back what it yields in the jobs' order.
+
+Not a process pool: that returns a job's results in one piece, and its workers outlive a parent that is killed.
+"""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import Queue
+from threading import Thread
+from typing import Generic, NamedTuple, TypeVar
+
+from lql.errors import Fault, LqlError
+
+Job = TypeVar("Job")
+Item = TypeVar("Item")
+
+_MAX_WORKERS = 4
+_ITEMS_AHEAD = 200  # a worker may run this far ahead while another's long job is being waited for
+_GC_THRESHOLD = 100_000  # workers make many objects and no cycles
+_END_OF_JOB = pickle.dumps(None)
+
+
+class _Failure(NamedTuple):
+    reason: str
+
+
+def usable_workers() -> int:
+    if "fork" not in multiprocessing.get_all_start_methods():
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_WORKERS)
+
+
+class Workers(Generic[Job, Item]):
+    """A context in which to iterate once. Enter it before any thread starts, such as a progress bar's: it forks."""
+
+    def __init__(self, work: Callable[[Job], Iterator[Item]], jobs: Sequence[Job], sizes: Sequence[int], count: int):
+        self._work, self._jobs, self._count = work, jobs, count
+        self._owners = _share_out(sizes, count)
+        self._pipes: list[Connection] = []
+        self._processes: list[BaseProcess] = []
+
+    def __enter__(self) -> Iterator[Item]:
+        if self._count == 1:
+            return (item for job in self._jobs for item in self._work(job))
+        # Workers inherit the mask and keep it, so that Ctrl-C is this process's alone to answer.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            for number in range(self._count):
+                self._start(number)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return self._receive()
+
+    def __exit__(self, *_: object) -> None:
+        for process, pipe in zip(self._processes, self._pipes, strict=True):
+            process.kill()
+            process.join()
+            pipe.close()
+
+    def _start(self, number: int) -> None:
+        context = multiprocessing.get_context("fork")
+        reader, writer = context.Pipe(duplex=False)
+        self._pipes.append(reader)
+        self._processes.append(context.Process(target=self._serve, args=(number, writer)))
+        self._processes[-1].start()
+        writer.close()
+
+    def _receive(self) -> Iterator[Item]:
+        for owner in self._owners:
+            try:
+                while (item := self._pipes[owner].recv()) is not None:
+                    if isinstance(item, _Failure):
+                        raise LqlError(Fault.BUG, item.reason)
+                    yield item
+            except (EOFError, OSError):
+                raise LqlError(Fault.BUG, "A worker was killed, perhaps for lack of memory.") from None
+
+    def _serve(self, number: int, pipe: Connection) -> None:
+        for reader in self._pipes:
+            reader.close()  # so that the parent's death breaks the pipe, which ends this process
+        gc.set_threshold(_GC_THRESHOLD)
+        ready: Queue[bytes] = Queue(_ITEMS_AHEAD)
+        jobs = [job for job, owner in zip(self._jobs, self._owners, strict=True) if owner == number]
+        Thread(target=self._produce, args=(jobs, ready), daemon=True).start()
+        with suppress(BrokenPipeError):
+            for message in iter(ready.get, b""):
+                pipe.send_bytes(message)
+
+    def _produce(self, jobs: Sequence[Job], ready: Queue[bytes]) -> None:
+        try:
+            for job in jobs:
+                for item in self._work(job):
+                    ready.put(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+                ready.put(_END_OF_JOB)
+        except Exception as error:
+            ready.put(pickle.dumps(_Failure(f"{type(error).__name__}: {str(error)[:200]}")))
+        ready.put(b"")
+
+
+def _share_out(sizes: Sequence[int], count: int) -> list[int]:
+    """The worker for each job: the one that has had least so far."""
+    loads, owners = [0] * count, []
+    for size in sizes:
+        owners.append(loads.index(min(loads)))
+        loads[owners[-1]] += size
+    return owners
