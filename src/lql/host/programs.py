@@ -9,6 +9,7 @@ class Finished(NamedTuple):
     ok: bool
     out: str
     problem: str
+    err: str = ""
 
 
 def run(argv: Sequence[str], *, cwd: Path | None = None, timeout: float = 30) -> Finished:
@@ -23,7 +24,20 @@ def run(argv: Sequence[str], *, cwd: Path | None = None, timeout: float = 30) ->
     except subprocess.TimeoutExpired:
         return Finished(False, "", f"no answer in {timeout:g} s")
     last_words = done.stderr.strip().rpartition("\n")[2][:200]
-    return Finished(done.returncode == 0, done.stdout.strip(), last_words or f"exit code {done.returncode}")
+    return Finished(
+        done.returncode == 0, done.stdout.strip(), last_words or f"exit code {done.returncode}", done.stderr
+    )
+
+
+def start_detached(argv: Sequence[str], *, cwd: Path) -> None:
+    """It outlives this process, and has neither our streams nor a terminal to ask on. Raises OSError."""
+    import subprocess
+
+    nowhere = subprocess.DEVNULL
+    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    subprocess.Popen(
+        argv, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd=cwd, start_new_session=True, creationflags=no_console
+    )
 
 
 def git_branch(cwd: Path) -> str | None:

@@ -1,0 +1,21 @@
+"""The update check, which runs as a detached process: `python -m lql.release.check STATE_FOLDER`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from lql.errors import LqlError
+from lql.release import source, tags
+from lql.release.memory import Memory
+
+
+def ask(origin: source.Source, state: Path) -> tags.Release | None:
+    """The newest release, which is also kept for the notice."""
+    release = tags.newest(origin)
+    with suppress(OSError, LqlError):
+        Memory(state, origin).remember(release.version if release else None)
+    return release
+
+
+if __name__ == "__main__" and (_recorded := source.recorded()):
+    ask(_recorded, Path(sys.argv[1]))

@@ -1,0 +1,57 @@
+"""The command by which the installer that owns this copy replaces it."""
+
+import sys
+from pathlib import Path
+from site import getusersitepackages
+from typing import NamedTuple
+from urllib.parse import quote
+
+from lql.errors import Fault, LqlError
+from lql.release import DISTRIBUTION
+from lql.release.source import RECORDS, SITE
+from lql.release.tags import Release
+
+
+class Environment(NamedTuple):
+    """Where a copy is installed. `installer` is the name that the installer left in its records."""
+
+    prefix: Path
+    python: str
+    installer: str
+    per_user: bool = False
+
+
+class Installer(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+
+
+def running() -> Environment:
+    record = RECORDS / "INSTALLER"
+    installer = record.read_text(encoding="utf-8", errors="replace").strip() if record.exists() else "pip"
+    return Environment(Path(sys.prefix), sys.executable, installer.lower(), Path(getusersitepackages()) == SITE)
+
+
+def requirement(release: Release, subdirectory: str = "") -> str:
+    """With its URL, a name is never looked up in an index."""
+    fragment = f"#subdirectory={quote(subdirectory)}" if subdirectory else ""
+    return f"{DISTRIBUTION} @ git+{release.repository}@{release.tag}{fragment}"
+
+
+def owner(environment: Environment) -> Installer:
+    """Its command lacks only the requirement."""
+    prefix, python = environment.prefix, environment.python
+    is_own_tool = prefix.name == DISTRIBUTION  # rather than an addition to another tool's environment
+    if is_own_tool and (prefix / "pipx_metadata.json").exists():
+        return Installer("pipx", ("pipx", "install", "--force"))
+    if is_own_tool and (prefix / "uv-receipt.toml").exists():
+        return Installer("uv", ("uv", "tool", "install"))
+    if environment.installer == "uv" and prefix.parent.name.startswith("archive-v"):
+        hint = "Give uvx the newer tag, or keep a copy with uv tool install."
+        raise LqlError(Fault.CANNOT_UPGRADE, "This copy is a temporary one in uv's cache.", hint=hint)
+    if environment.installer == "uv":
+        return Installer("uv", ("uv", "pip", "install", "--python", python))
+    if environment.installer == "pip":
+        return Installer("pip", (python, "-P", "-m", "pip", "install", *["--user"] * environment.per_user))
+    message = f"This copy belongs to {environment.installer[:40]}, not to uv, pipx or pip."
+    raise LqlError(Fault.CANNOT_UPGRADE, message, hint="Upgrade it with that program.")

@@ -1,0 +1,19 @@
+"""Word of a newer release, which never waits for the source."""
+
+import sys
+from pathlib import Path
+
+from lql import __version__
+from lql.host import programs
+from lql.release import versions
+from lql.release.memory import Memory
+from lql.release.source import SITE, Source
+
+
+def newer_version(source: Source, state: Path) -> str | None:
+    """What the last check found. If that was over a day ago, another starts, for a later command to report."""
+    memory = Memory(state, source)
+    if memory.take_turn():
+        programs.start_detached([sys.executable, "-P", "-m", "lql.release.check", str(state)], cwd=Path(SITE.anchor))
+    newest = memory.newest()
+    return newest if newest and versions.is_newer(newest, __version__) else None
