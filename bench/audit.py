@@ -8,6 +8,7 @@ Memory is read from /proc, so that part needs Linux.
 
 import argparse
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -18,6 +19,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import bpe_openai
 
@@ -122,21 +124,48 @@ def resident_bytes(pid: int) -> int:
     return 0
 
 
-def measure_run(folder: Path, *flags: str) -> None:
-    size = sum(path.stat().st_size for path in folder.iterdir())
+class Throughput(NamedTuple):
+    """One run. CPU time and memory are those of lql and its workers together."""
+
+    command: str
+    megabytes: float
+    shell_calls: int
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.command}: {self.megabytes:.0f} MB, {self.shell_calls} calls in {self.seconds:.1f} s "
+            f"({self.cpu_seconds:.1f} s of CPU), peak {self.peak_megabytes:.0f} MB"
+        )
+
+
+def measure_throughput(megabytes: int) -> list[Throughput]:
+    """Audit that many megabytes of made-up logs: for every program, then for one."""
+    with tempfile.TemporaryDirectory() as name:
+        Logs().write(Path(name), megabytes * 10**6)
+        return [measure_run(Path(name)), measure_run(Path(name), "--tool", "ship")]
+
+
+def measure_run(folder: Path, *flags: str) -> Throughput:
+    size = sum(log.size for log in named_logs([folder]))
     command = [sys.executable, "-m", "lql", "audit", str(folder), "--jq", ".totals.shell_calls", *flags]
-    started, peak = time.perf_counter(), 0
+    started, cpu_before, peak = time.perf_counter(), children_cpu_seconds(), 0
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(process.pid))
             time.sleep(0.05)
-        seconds, calls = time.perf_counter() - started, process.communicate()[0].strip()
+        seconds, calls = time.perf_counter() - started, process.communicate()[0]
     if process.returncode:
-        sys.exit(f"lql audit exited {process.returncode}")
-    print(
-        f"{' '.join(('lql audit', *flags))}: {size / 1e6:.0f} MB, {calls} calls in {seconds:.1f} s "
-        f"({size / 1e6 / seconds:.0f} MB/s), peak {peak / 1e6:.0f} MB over all processes"
-    )
+        raise subprocess.CalledProcessError(process.returncode, command)
+    cpu_seconds = children_cpu_seconds() - cpu_before
+    return Throughput(" ".join(("lql audit", *flags)), size / 1e6, int(calls), seconds, cpu_seconds, peak / 1e6)
+
+
+def children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def measure_estimator(logs: list[Log]) -> None:
@@ -166,13 +195,10 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=100, help="how much to generate; 0 skips the timed runs")
     parser.add_argument("--estimate-on", type=Path, nargs="+", help="real logs to measure the estimator on")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        Logs().write(folder, max(args.megabytes, 5) * 10**6)
-        if args.megabytes:
-            measure_run(folder)
-            measure_run(folder, "--tool", "ship")
-        measure_estimator(named_logs(args.estimate_on) if args.estimate_on else named_logs([folder])[:10])
+    if args.megabytes:
+        print(*measure_throughput(args.megabytes), sep="\n")
+    if args.estimate_on:
+        measure_estimator(named_logs(args.estimate_on))
 
 
 if __name__ == "__main__":

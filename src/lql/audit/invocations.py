@@ -97,6 +97,8 @@ def _share_output(verdicts: Sequence[Verdict], output: str, ending: Ending) -> l
     if ending is Ending.REFUSED:
         return shares
     tokens = estimate_tokens(output)
+    if len(verdicts) == 1 and verdicts[0].outcome is not Outcome.NOT_RUN:
+        return [tokens]
     ran = [index for index, verdict in enumerate(verdicts) if verdict.outcome is not Outcome.NOT_RUN]
     sources = [index for index in ran if _feeds_screen(verdicts[index])] or ran[-1:]
     errors = {index: verdict.complaint.start for index, verdict in enumerate(verdicts) if verdict.complaint}

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from stat import S_ISDIR
+from stat import S_ISFIFO, S_ISREG
 from typing import BinaryIO, NamedTuple
 
 import zstandard
@@ -69,7 +69,8 @@ def _logs_in(places: Sequence[Path]) -> list[Log]:
     for place in places:
         for path in _candidates(place):
             with suppress(OSError):  # agents delete old logs at any time
-                if not S_ISDIR((status := path.stat()).st_mode):
+                status = path.stat()
+                if S_ISREG(status.st_mode) or (path is place and S_ISFIFO(status.st_mode)):
                     found[path.resolve()] = Log(path, status.st_size, status.st_mtime)
     if not found:
         message = f"No session logs in {', '.join(map(str, places))}."
@@ -78,7 +79,7 @@ def _logs_in(places: Sequence[Path]) -> list[Log]:
 
 
 def _candidates(place: Path) -> list[Path]:
-    """The place itself, for a file of any name, and the logs under it."""
+    """The place itself, for a file or pipe of any name, and the logs under it."""
     under = (Path(folder, name) for folder, _, names in os.walk(place) for name in names if name.endswith(_SUFFIXES))
     return [place, *under]
 
@@ -117,10 +118,10 @@ def _records(lines: Iterable[bytes], reading: Reading) -> Iterator[dict[str, obj
         try:
             record, end = parse(text)
         except (ValueError, RecursionError):
+            record, end = None, 0
+        if not end or end < len(text):
             reading.torn_lines += bool(text)
-            continue
-        reading.torn_lines += end < len(text)
-        if isinstance(record, dict) and isinstance(record.get("type", ""), str):
+        elif isinstance(record, dict) and isinstance(record.get("type", ""), str):
             yield record
         else:
             reading.unknown_records += 1

@@ -1,13 +1,14 @@
 """Read many logs at once, and yield each shell call once however many files hold it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 
 from lql.audit.invocations import Invocation, find_invocations
 from lql.audit.logs import WHERE_LOGS_ARE, Log, Reading, read_calls
-from lql.audit.readers.ledger import Ending
+from lql.audit.readers.ledger import Ending, ShellCall
 from lql.audit.redact import redact
 from lql.audit.sequels import Sequels
 from lql.audit.workers import Workers, usable_workers
@@ -37,8 +38,8 @@ class Call:
 class _Piece:
     """A stretch of one log. The last has the log's `reading`."""
 
-    calls: list[Call] = field(default_factory=list)
-    size: int = 0
+    calls: list[Call]
+    size: int
     reading: Reading | None = None
 
 
@@ -66,10 +67,16 @@ class Scan:
         if self.reading.records == 0:
             raise LqlError(Fault.UNREADABLE_FILE, self._why_unread(), hint=WHERE_LOGS_ARE, field="path")
 
-    def why_empty(self) -> str | None:
-        """After a pass that found no invocation: what to change."""
-        if not self._is_empty:
-            return None
+    def warnings(self) -> Iterator[str]:
+        """After the pass: why it found nothing, and what it had to skip."""
+        if self._is_empty:
+            yield self._why_empty()
+        if unreadable := self.reading.unreadable:
+            yield f"could not read all of {counted(len(unreadable), 'file')}, such as {unreadable[0]}"
+        if self.reading.torn_lines:
+            yield f"skipped {counted(self.reading.torn_lines, 'line')} of broken JSON"
+
+    def _why_empty(self) -> str:
         subject = f"call of {self.tool}" if self.tool else "shell call"
         if self.since and self._earlier:
             return f"no {subject} since {self.since.date()}; the latest was on {self._earlier.date()}"
@@ -80,7 +87,7 @@ class Scan:
         """From the latest logs alone: a scan for one tool parses only the lines that name it."""
         latest, size = [], 0
         for log in sorted(self.logs, key=lambda log: -log.modified):
-            if size < _NAME_SAMPLE_BYTES:
+            if log.size and size < _NAME_SAMPLE_BYTES:  # a pipe has no size, and cannot be read again
                 latest.append(log)
                 size += log.size
         pieces = (piece for log in latest for piece in _analyse(None, log))
@@ -90,7 +97,7 @@ class Scan:
         if self.reading.unreadable:
             return f"Cannot read {self.reading.unreadable[0]}."
         where = self.logs[0].path if len(self.logs) == 1 else f"the {len(self.logs)} files"
-        return f"No line of {where} is a record of Claude Code or Codex: one JSON object, in UTF-8."
+        return f"No line of {where} is a record of Claude Code or Codex, which write a JSON object a line, in UTF-8."
 
     def _distinct(self, calls: Iterable[Call]) -> Iterator[Call]:
         """The first copy counts, unless it lacks a result that a later copy has."""
@@ -121,18 +128,22 @@ class Scan:
 
 
 def _analyse(tool: str | None, log: Log) -> Iterator[_Piece]:
-    sequels, reading, calls, reported = Sequels(), Reading(), [], 0
-    for call in read_calls(log.path, reading):
-        invocations = []
-        # A tool that only the output names may have been run by a hook.
-        if tool is None or tool in call.line or tool in call.output:
-            invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
-            sequels.link(call, invocations)
-        calls.append(Call(call.id, call.session, _time(call.timestamp), call.ending, call.is_script, invocations))
-        if len(calls) == _PIECE_CALLS:
-            yield _Piece(calls, reading.position - reported)
-            calls, reported = [], reading.position
-    yield _Piece(calls, log.size - reported, reading)
+    sequels, reading, reported = Sequels(), Reading(), 0
+    unread = read_calls(log.path, reading)
+    # Reading a stretch and then analysing it is quicker than changing between the two for every call.
+    while stretch := list(islice(unread, _PIECE_CALLS)):
+        yield _Piece([_analysed(call, tool, sequels) for call in stretch], reading.position - reported)
+        reported = reading.position
+    yield _Piece([], log.size - reported, reading)
+
+
+def _analysed(call: ShellCall, tool: str | None, sequels: Sequels) -> Call:
+    invocations = []
+    # A tool that only the output names may have been run by a hook.
+    if tool is None or tool in call.line or tool in call.output:
+        invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
+        sequels.link(call, invocations)
+    return Call(call.id, call.session, _time(call.timestamp), call.ending, call.is_script, invocations)
 
 
 def _time(timestamp: str) -> datetime | None:

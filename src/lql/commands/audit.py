@@ -53,10 +53,8 @@ def _audit(session: Session, options: Options) -> Result:
         result = Result([row._asdict() for row in report.call_rows(scan)], "calls")
     else:
         result = _findings(session, options, scan, page)
-    if why := scan.why_empty():
-        session.console.warn(why)
-    if unreadable := scan.reading.unreadable:
-        session.console.warn(f"could not read all of {', '.join(unreadable[:3])}{' and more' * (len(unreadable) > 3)}")
+    for warning in scan.warnings():
+        session.console.warn(warning)
     return result
 
 
