@@ -72,7 +72,7 @@ def test_the_real_argparse(capsys, args, pattern, word):
         ("sail", "ship sail: unknown command\nRun 'ship help' for usage.", OPERATION, "sail"),
         ("list -n x", 'invalid argument "x" for "-n, --last" flag: strconv.ParseInt', VALUE, "x"),
         ("list --json id,size", 'Unknown JSON field: "size"\nAvailable fields:', VALUE, "size"),
-        ("new", 'Error: required flag(s) "image" not set', REQUIRED, "image"),
+        ("new", 'Error: required flag(s) "image" not set', REQUIRED, "--image"),
         ("view", "Error: accepts 1 arg(s), received 0", REQUIRED, ""),
         ("run", "ship: 'ship run' requires at least 1 argument", REQUIRED, ""),
         ("list -n", "flag needs an argument: 'n' in -n", REQUIRED, "-n"),

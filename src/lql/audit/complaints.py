@@ -100,7 +100,10 @@ def _read(output: str, start: int) -> list[Complaint]:
             speaker = program_name(parts["builtin"] or signed or in_usage).removeprefix("__main__.py")
             at_edge = output.count("\n", 0, start) < _EDGE_LINES or output.count("\n", found.end()) <= _EDGE_LINES
             flag = _bare(parts.get("flag", "")).partition(" ")[0].rpartition("/")[2]
-            word = word.partition(" ")[0] if pattern is Pattern.MISSING_REQUIRED else word
+            if pattern is Pattern.MISSING_REQUIRED:
+                word = word.partition(" ")[0]
+                # cobra names a missing flag without its dashes.
+                word = f"--{word}" if wording.startswith("required flag") and not word.startswith("-") else word
             return [Complaint(pattern, word, flag, speaker, subcommand, at_edge, start)]
     return []
 

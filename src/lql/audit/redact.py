@@ -1,6 +1,7 @@
 """Make text from a log fit to show: no secrets, no user names, no control characters."""
 
 import re
+from functools import lru_cache
 
 MASK = "[redacted]"
 
@@ -34,6 +35,7 @@ _HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s'\"]+")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+@lru_cache(maxsize=1024)
 def redact(text: str) -> str:
     for rule in _RULES:
         text = rule.sub(rf"\g<1>{MASK}", text)

@@ -29,8 +29,9 @@ def replay(tally: Tally, accepts: Accepts) -> list[Replayed]:
     """Those that still fail come first."""
     rows = []
     for seen in tally.mistakes.values():
-        working = sum(count for args, count in seen.lines.items() if accepts(args, Aliases()))
-        failing = sum(seen.lines[args] for args in _still_refused(seen, accepts))
+        understood = {args for args in seen.lines if accepts(args, Aliases())}
+        working = sum(seen.lines[args] for args in understood)
+        failing = sum(count for args, count in seen.lines.items() if args not in understood and _is_literal(args))
         if working or failing:
             rows.append(Replayed(redact(seen.example), working + failing, working))
     return sorted(rows, key=lambda row: (row.now_work - row.count, -row.count, row.example))
@@ -49,8 +50,12 @@ def alias_config(tally: Tally, accepts: Accepts) -> str:
 
 
 def _still_refused(seen: MistakeTally, accepts: Accepts) -> list[tuple[str, ...]]:
-    """A line with `$ID` in it may be refused only because no shell expanded it, so it proves nothing."""
-    return [args for args in seen.lines if not any("$" in arg for arg in args) and not accepts(args, Aliases())]
+    return [args for args in seen.lines if _is_literal(args) and not accepts(args, Aliases())]
+
+
+def _is_literal(args: Sequence[str]) -> bool:
+    """A line with `$ID` in it may be refused only because no shell expanded it, so that proves nothing."""
+    return not any("$" in arg for arg in args)
 
 
 def _spelling(mistake: Mistake) -> str:

@@ -13,6 +13,7 @@ from lql.audit.scan import Call
 # Output beyond this, in one call, is what a proposal to trim counts as its cost.
 OUTPUT_BUDGET = 1000
 _MIN_ALIAS_SHARE = 0.25
+_MAX_LINES = 200  # distinct lines kept of one mistake: replaying each takes milliseconds
 
 
 @dataclass(slots=True)
@@ -119,8 +120,9 @@ class Tally:
         tally = self.mistakes[mistake]
         tally.add(session, tokens, invocation.text)
         tally.inferred += invocation.outcome is not Outcome.FAILED
-        if not invocation.needs_lookup:
-            tally.lines[tuple(invocation.args)] += 1
+        args = tuple(invocation.args)
+        if not invocation.needs_lookup and (args in tally.lines or len(tally.lines) < _MAX_LINES):
+            tally.lines[args] += 1
 
     def _add_use(self, invocation: Invocation, session: str, cost: Cost) -> None:
         sequel, command, output = invocation.sequel, invocation.command_tokens, invocation.output_tokens

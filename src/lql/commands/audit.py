@@ -125,7 +125,7 @@ def _accepts(session: Session, args: Sequence[str], added: Aliases) -> bool:
 COMMANDS = (
     Command(
         "audit",
-        "Find where agents misused any command-line tool, from their logs, and propose changes. Needs no key.",
+        "Find where agents misused any command-line tool, from Claude Code and Codex logs, and propose changes.",
         _audit,
         ("lql audit", "lql audit --tool gh --since 30d", "lql audit --tool gh --html report.html"),
         (TOOL, SINCE, CALLS, HTML, ALIASES, ALL.but(help="every row of the report, uncut")),
