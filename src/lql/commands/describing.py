@@ -8,7 +8,7 @@ from lql.commands.about import TOPIC, commands_on
 from lql.commands.session import Session
 from lql.errors import EXIT_CODES, Fault
 from lql.grammar.flags import Flags, spellings
-from lql.grammar.vocabulary import NOUNS, VERBS, canonical
+from lql.grammar.vocabulary import VERBS, canonical
 from lql.model import values
 from lql.model.command import FIELDS, GLOBAL_OPTIONS, HELP, Catalog, Command
 from lql.model.fields import Kind
@@ -53,14 +53,12 @@ def _described(command: Command, catalog: Catalog) -> Row:
 
 
 def _phrases(command: Command, catalog: Catalog) -> list[str]:
-    """Other names for the command. Shortcuts that add a flag, or depend on the arguments, are not such names."""
+    """Other names for the command. Shortcuts are left out, since they take other arguments."""
     *noun, verb = command.name.split()
     meaning = canonical(verb)
-    words = [meaning, *VERBS[meaning].split()] if meaning in VERBS else NOUNS.get(meaning, "").split()
-    synonyms = [" ".join([*noun, word]) for word in words if meaning in VERBS or not noun]
-    plain_shortcuts = [s for s in catalog.shortcuts() if s.command is command and not (s.adds or s.when or s.suggest)]
-    phrases = [*synonyms, *command.also, *(phrase for shortcut in plain_shortcuts for phrase in shortcut.phrases)]
-    return [phrase for phrase in dict.fromkeys(phrases) if not catalog.named(phrase)]
+    words = [meaning, *VERBS[meaning].split()] if meaning in VERBS else []
+    synonyms = [" ".join([*noun, word]) for word in words]
+    return [phrase for phrase in dict.fromkeys([*synonyms, *command.also]) if not catalog.named(phrase)]
 
 
 def _argument(option: Option[Any], command: Command, flags: Flags) -> Row:

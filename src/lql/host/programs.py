@@ -11,6 +11,12 @@ class Finished(NamedTuple):
     problem: str
     err: str = ""
 
+    @property
+    def first_error(self) -> str:
+        """git and the installers name the cause first, and end with advice."""
+        lines = (line.strip() for line in self.err.splitlines())
+        return next((line[:200] for line in lines if line.lower().startswith(("error", "fatal"))), self.problem)
+
 
 def run(argv: Sequence[str], *, cwd: Path | None = None, timeout: float = 30) -> Finished:
     import subprocess

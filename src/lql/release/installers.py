@@ -1,8 +1,8 @@
 """The command by which the installer that owns this copy replaces it."""
 
+import site
 import sys
 from pathlib import Path
-from site import getusersitepackages
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -29,13 +29,14 @@ class Installer(NamedTuple):
 def running() -> Environment:
     record = RECORDS / "INSTALLER"
     installer = record.read_text(encoding="utf-8", errors="replace").strip() if record.exists() else "pip"
-    return Environment(Path(sys.prefix), sys.executable, installer.lower(), Path(getusersitepackages()) == SITE)
+    per_user = bool(site.ENABLE_USER_SITE) and Path(site.getusersitepackages()) == SITE
+    return Environment(Path(sys.prefix), sys.executable, installer.lower(), per_user)
 
 
 def requirement(release: Release, subdirectory: str = "") -> str:
-    """With its URL, a name is never looked up in an index."""
+    """A URL alone, so that there is no name to look up in an index."""
     fragment = f"#subdirectory={quote(subdirectory)}" if subdirectory else ""
-    return f"{DISTRIBUTION} @ git+{release.repository}@{release.tag}{fragment}"
+    return f"git+{release.repository}@{release.tag}{fragment}"
 
 
 def owner(environment: Environment) -> Installer:

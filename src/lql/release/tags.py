@@ -29,7 +29,7 @@ def newest(source: Source) -> Release | None:
     for repository in repositories:
         listing = _git("ls-remote", "--tags", "--refs", "--", repository)
         if not listing.ok:
-            problems.append(f"{repository}: {listing.err.strip().partition(chr(10))[0][:200] or listing.problem}")
+            problems.append(f"{repository}: {listing.first_error}")
         tags = [line.partition("\trefs/tags/")[2] for line in listing.out.splitlines()]
         found += [Release(tag.removeprefix("v"), tag, repository) for tag in tags]
     if len(problems) == len(repositories):

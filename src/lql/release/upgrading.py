@@ -34,7 +34,8 @@ def install(release: Release, origin: source.Source) -> str:
     # Not in the caller's folder, where a project's settings could choose the index for our dependencies.
     finished = programs.run(command, cwd=Path(source.SITE.anchor), timeout=_INSTALL_SECONDS)
     if not finished.ok:
-        raise LqlError(Fault.CANNOT_UPGRADE, without_login(f"{installer.name} failed: {finished.problem}"), hint=hint)
+        message = without_login(f"{installer.name} failed: {finished.first_error}")
+        raise LqlError(Fault.CANNOT_UPGRADE, message, hint=hint)
     answer = programs.run([*_LQL, "--version"])
     now = answer.out.rpartition(" ")[2]
     if versions.numbers(now) != versions.numbers(release.version):
