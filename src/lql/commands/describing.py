@@ -56,7 +56,8 @@ def _phrases(command: Command, catalog: Catalog) -> list[str]:
     """Other names for the command. Shortcuts are left out, since they take other arguments."""
     *noun, verb = command.name.split()
     meaning = canonical(verb)
-    words = [meaning, *VERBS[meaning].split()] if meaning in VERBS else []
+    is_taken = verb != meaning and catalog.named(" ".join([*noun, meaning]))  # epic add is not epic create
+    words = [meaning, *VERBS[meaning].split()] if meaning in VERBS and not is_taken else []
     synonyms = [" ".join([*noun, word]) for word in words]
     return [phrase for phrase in dict.fromkeys([*synonyms, *command.also]) if not catalog.named(phrase)]
 
