@@ -228,7 +228,7 @@ _PLACEHOLDERS |= {"COMMENT": "5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b", "FIELD=VALU
 
 def commands_in(prose):
     """The `lql ...` commands in a hint: each runs from the start, a colon, `or` or `with` to the end of its clause."""
-    start = r"(?:^|(?<=: )|(?<= or )|(?<=, ))lql (?!pages |ID)"
+    start = r"(?:^|(?<=: )|(?<= or )|(?<=, ))lql "
     word = r"""(?:'[^']*'|"[^"]*"|(?!,? or lql |\. [A-Z]|  #| lists )[^'"])"""
     return [found.rstrip(".") for found in re.findall(f"(?s){start}{word}*", prose)]
 

@@ -20,13 +20,15 @@ IDS = ID.but(parse=values.issue_or_stdin, help="identifiers, UUIDs or URLs; - re
 
 LIMIT = Option(
     "limit",
-    values.count,
+    values.limit,
     "N",
     "at most N rows; 0 is all",
-    aliases="first max top max-results per-page page-size last",
-    shared={"n": None, "L": None, "l": str.isdigit},
+    aliases="first max top max-results per-page page-size",
+    shared={"n": None, "L": None, "l": str.isdigit, "last": str.isdigit},
+    fits=str.isdigit,
 )
 ALL = switch("all", "every row", aliases="no-limit paginate")
+ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team workspace")
 COUNT = switch("count", "the number of rows alone", aliases="total")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")

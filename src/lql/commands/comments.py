@@ -53,6 +53,7 @@ def commenting(
         required=(target,),
         writes=True,
         stdin=Stdin(BODY, 10, required=True),
+        valueless={"stdin": "--body -"},
         **declared,
     )
 
@@ -163,7 +164,7 @@ COMMANDS = (
         'lql comment PROD-42 "Deployed"',
         ID,
         REPLY_TO,
-        also=("comment create", "comment post", "comment on"),
+        also=("comment create", "comment post", "comment on", "comment save", "note"),
     ),
     Command(
         "comments",

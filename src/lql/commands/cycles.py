@@ -1,12 +1,13 @@
 """Cycles."""
 
 from lql.commands import showing
+from lql.commands.arguments import ALL_TEAMS, hidden
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.directories import Cycles
 from lql.model import values
-from lql.model.command import FIELDS, Command
+from lql.model.command import FIELDS, Command, Shortcut
 from lql.model.fields import Node
 from lql.model.kinds import CYCLE_KIND, TEAMS
 from lql.model.options import Option, Options
@@ -19,6 +20,7 @@ WHICH = Option(
     "current, next, previous, a number or a name",
     aliases="id number type",
     implies={word: word for word in ("current", "active", "next", "upcoming", "previous")},
+    fits=lambda text: not values.is_team_key(text),
     spell=str,
 )
 
@@ -61,10 +63,10 @@ COMMANDS = (
         "Show a cycle with its progress; by default the current one.",
         _view,
         ("lql cycle view current --team ENG",),
-        CYCLE_KIND.filters,
+        (*CYCLE_KIND.filters, *hidden(ALL_TEAMS)),
         positional=(WHICH,),
         spare=(TEAMS,),
         kind=CYCLE_KIND,
-        also=("current cycle", "active cycle"),
     ),
 )
+SHORTCUTS = (Shortcut(("current cycle", "active cycle"), COMMANDS[1], "--cycle current"),)

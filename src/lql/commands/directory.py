@@ -3,7 +3,6 @@
 from lql.commands import showing
 from lql.commands.arguments import named
 from lql.commands.session import Session
-from lql.linear import names
 from lql.model import values
 from lql.model.command import Command
 from lql.model.fields import Node
@@ -26,20 +25,7 @@ def _team(session: Session, options: Options) -> Result:
 
 
 def _users(session: Session, options: Options) -> Result:
-    if TEAM not in options:
-        return showing.listed(session, options, USER, order=_by_handle)[0]
-    # Linear cannot filter users by team.
-    team, teams = names.lookup(session.linear, "team", [options[TEAM]]), USER.fields["teams"]
-    session.linear.read(*team.reads)
-    key = team.one(options[TEAM])["key"]
-    result, _ = showing.listed(
-        session, options, USER, order=_by_handle, select=teams.select, keep=lambda user: key in teams.shown(user)
-    )
-    return result._replace(above={"team": key})
-
-
-def _by_handle(user: Node) -> str:
-    return str(user["displayName"]).casefold()
+    return showing.listed(session, options, USER, order=lambda user: user["displayName"].casefold())[0]
 
 
 def _user(session: Session, options: Options) -> Result:
@@ -75,6 +61,7 @@ COMMANDS = (
         (TEAM, *showing.LIST_OPTIONS),
         spare=(TEAM,),
         kind=USER,
+        rewrites={"active": ""},
         also=("user list", "team user", "team user list"),
     ),
     Command(
@@ -94,6 +81,6 @@ COMMANDS = (
         (*STATE_KIND.filters, *showing.LIST_OPTIONS),
         spare=(TEAMS.but(fits=None),),
         kind=STATE_KIND,
-        also=("state list", "team state", "team state list"),
+        also=("state list", "team state", "team state list", "workflow list"),
     ),
 )

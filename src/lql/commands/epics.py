@@ -10,7 +10,7 @@ from lql.commands.session import Session
 from lql.linear import reads
 from lql.model.command import FIELDS, Command
 from lql.model.fields import Node, Selection, merged
-from lql.model.issue import ISSUE, TEAM, TITLE
+from lql.model.issue import ISSUE, TITLE
 from lql.model.kinds import EPIC, PROJECT_KIND, TEAMS
 from lql.model.options import Options
 from lql.model.results import Result, Row, Script
@@ -19,6 +19,7 @@ from lql.writes.planning import Targets
 
 EPICS = Noun(EPIC, TITLE.but(aliases="name"))
 _REF = EPICS.ref
+_ADDED_TO = _REF.but(aliases="")  # --id is the issues'
 _ISSUE_COLUMNS = {name: ISSUE.fields[name] for name in ISSUE.columns}
 
 
@@ -30,10 +31,8 @@ def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -
 
 
 def _list(session: Session, options: Options) -> Result:
-    wanted = {team["key"] for team in showing.scope_of(session, options.only(TEAM)).teams}
     teams = EPIC.fields["teams"]
-    keep = (lambda epic: not wanted.isdisjoint(teams.shown(epic))) if wanted else None
-    result, nodes = showing.listed(session, options, EPIC, select=teams.select, keep=keep)
+    result, nodes = showing.listed(session, options, EPIC, select=teams.select)
     if not session.scripted or FIELDS in options or COUNT in options:
         return result
     counts = Counter(issue["project"]["id"] for issue in _issues_in(session, nodes, ("id",)))
@@ -128,8 +127,8 @@ COMMANDS = (
         "Put issues in an epic's project, which is made if there is none.",
         _add,
         (f"lql epic add {_EXAMPLE} PROD-43",),
-        positional=(_REF, IDS),
-        required=(_REF, IDS),
+        positional=(_ADDED_TO, IDS),
+        required=(_ADDED_TO, IDS),
         writes=True,
     ),
     comments.commenting(

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from lql.commands import showing
+from lql.commands.arguments import ALL_TEAMS
 from lql.commands.session import Session
 from lql.linear.filters import Criterion
 from lql.model import dates, values
@@ -29,7 +30,6 @@ def _excluding(option: Option[Any], **changes: Any) -> Option[Any]:
     )
 
 
-ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team workspace")
 ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
 OVERDUE = switch("overdue", "due before today", aliases="past-due late")
 BLOCKED = switch("blocked", "has an open blocker")
@@ -37,8 +37,12 @@ READY = switch("ready", "open, with no open blocker", aliases="unblocked not-blo
 ARCHIVED = switch("archived", "archived and trashed issues alone", aliases="only-archived archived-only")
 INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived")
 SINCE = period_filters("updated")[1].but(
-    name="since", help="updated since; completed since, if only finished states are listed", aliases="after from"
+    name="since",
+    help="updated since; completed since, if only finished states are listed",
+    aliases="after from",
+    shared={"last": None},
 )
+UNTIL = period_filters("updated")[2].but(name="until", help="", aliases="before")
 _EXCLUSIONS = {
     "state": _excluding(STATE),
     "labels": _excluding(LABEL, split=False, many=True),
@@ -47,7 +51,7 @@ _EXCLUSIONS = {
 OPTIONS = (
     *ISSUE.filters,
     *_EXCLUSIONS.values(),
-    *(ALL_TEAMS, ALL_LABELS, SINCE, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED),
+    *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED),
 )
 _ANY_STATE = ("all", "any", "*")
 
@@ -75,16 +79,18 @@ def selected(session: Session, options: Options, *, searching: bool) -> Selected
     if OVERDUE in options:
         criteria.append(Criterion(_FIELDS["due"], [dates.before("today")]))
     clauses: list[Row] = []
-    if SINCE in options:
-        types = {kind for word in states or ["open"] for kind in values.STATE_WORDS.get(fold(word), ("unknown",))}
+    types = {kind for word in states or ["open"] for kind in values.STATE_WORDS.get(fold(word), ("unknown",))}
+    for bound, side in ((SINCE, 1), (UNTIL, 2)):
+        if bound not in options:
+            continue
         if types <= set(values.CLOSED_TYPES) and types != {"completed"}:  # what was canceled has no completion date
             clauses.append(
-                any_of([field.clause([options[SINCE]]) for field in (_FIELDS["completed"], _FIELDS["canceled"])])
+                any_of([field.clause([options[bound]]) for field in (_FIELDS["completed"], _FIELDS["canceled"])])
             )
         else:
             field = _FIELDS["completed" if types == {"completed"} else "updated"]
-            criteria.append(Criterion(field, [options[SINCE]]))
-            session.invocation.reread(SINCE, field.filters[1])
+            criteria.append(Criterion(field, [options[bound]]))
+            session.invocation.reread(bound, field.filters[side])
     criteria += [
         Criterion(_FIELDS[name], options.all(o), exclude=True) for name, o in _EXCLUSIONS.items() if o in options
     ]

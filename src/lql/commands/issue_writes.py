@@ -52,8 +52,14 @@ SET_LABELS = Option(
 _LABEL_MODE = Option(
     "label-mode", values.choice({"add": "adding", "overwrite": "overwriting replace"}), "MODE", aliases="label-by"
 )
-COMMENT = BODY.but(name="comment", help="also post a comment", aliases="message note", shared={"c": None})
-TO = Option("to", values.name, "STATE|TEAM")
+COMMENT = BODY.but(
+    name="comment",
+    help="also post a comment",
+    aliases="message note",
+    shared={"c": None, "m": lambda text: len(text.split()) > 2},  # a shorter one is gh's milestone
+    fits=lambda text: len(text.split()) > 1,
+)
+TO = Option("to", values.name, "STATE|TEAM", aliases="move-to")
 FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
 REASON = Option(
     "reason",
@@ -112,6 +118,9 @@ def _update(session: Session, options: Options, state_type: str | None = None) -
 
     outcome = session.writer.run(plan, targets.locks, once=changing.adds_text(options) or COMMENT in options)
     _show_state_name(session, options, outcome)
+    for step in outcome.steps:
+        if step.error and step.error.fault is Fault.REFUSED and outcome.nodes.get(step.uuid, {}).get("archivedAt"):
+            step.error.hint = f"lql unarchive {step.label}"
     return changing.issue_receipt(session, outcome, batch=session.is_batch(IDS))
 
 
@@ -188,6 +197,7 @@ CREATE = Command(
     writes=True,
     kind=ISSUE,
     stdin=Stdin(DESCRIPTION, 0.2, required=False),
+    valueless={"stdin": "--description -", "start": "--state in-progress", "no-use-default-template": ""},
     advice={"create-label": "Labels are never made in passing: lql labels create NAME"},
 )
 UPDATE = Command(
@@ -207,6 +217,7 @@ UPDATE = Command(
     writes=True,
     kind=ISSUE,
     rewrites=_REWRITES,
+    valueless={"remove-assignee": "--assignee none", "remove-project": "--project none", "stdin": "--description -"},
     advice={"": "To change an issue: lql update PROD-42 --state Done. To update lql itself: lql upgrade"},
 )
 
@@ -222,7 +233,9 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
             *own,
             *(option if option in shown or option.hidden else option.but(help="") for option in UPDATE.options),
         ),
+        spare=(STATE, COMMENT),
         one_of=(),
+        rewrites={**_REWRITES, "m": "--comment={}"} | ({} if own else {"reason": "--comment={}"}),
         also=also,
         advice={},
     )

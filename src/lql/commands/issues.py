@@ -1,7 +1,9 @@
 """Reading issues: list, search and view."""
 
+import re
+
 from lql.commands import issue_filters, issue_order, script, showing
-from lql.commands.arguments import COMMENTS, COUNT, IDS, ONLY_BODY, WEB, hidden
+from lql.commands.arguments import ALL, COMMENTS, COUNT, IDS, LIMIT, ONLY_BODY, WEB, hidden
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.host import programs
@@ -20,7 +22,7 @@ TEXT = Option(
     values.nonblank,
     "TEXT",
     "the words to look for",
-    aliases="query search term keyword contains title",
+    aliases="query search term keyword contains title title-contains",
     shared=dict.fromkeys("qS"),
     many=True,
 )
@@ -29,6 +31,8 @@ TEXT = Option(
 def _list(session: Session, options: Options) -> Result:
     """A list, or with TEXT a search."""
     term = " ".join(options.all(TEXT))
+    if qualifier := re.search(r"(?<!\S)(is|state|status|label|assignee|author|team|project):\S+", term):
+        session.console.note(f"{qualifier[0]} is looked for as text; filters are flags, such as --state and --label")
     chosen = issue_filters.selected(session, options, searching=bool(term))
     order = issue_order.order_of(session, options, searching=bool(term))
     counting, scripted = COUNT in options, session.scripted and FIELDS not in options
@@ -127,12 +131,26 @@ def _of_branch(session: Session, selection: Selection) -> reads.One:
     return read
 
 
-_FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, *showing.LIST_OPTIONS)
-_ALREADY_SO = {"all-assignees": "", "A": ""}
+_FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, LIMIT, ALL, COUNT)
+_WIDE = "--fields id,state,priority,title,labels,assignee,project,cycle,due,updated"
+_REWRITES = {
+    **dict.fromkeys(("all-assignees", "no-archived"), ""),
+    **dict.fromkeys(("verbose", "v", "long", "wide", "full", "detailed"), _WIDE),
+    **dict.fromkeys(("stale", "not-updated-since"), "--updated-before {}"),
+    "A": "--creator {}",
+    "older-than": "--created-before {}",
+    "days": "--since {}d",
+    "ids": "--fields id",
+}
+_VALUELESS = {"A": "", "completed": "--state completed", "cycle": "--cycle current", "stale": "--updated-before 30d"}
 _ADVICE = {
     "filter": 'By state: lql list --state Todo. By text: lql search "text"',
     **dict.fromkeys(("jql", "where"), "Each field is a flag: lql list --state Todo --due-before friday"),
-    **dict.fromkeys(("page", "offset", "cursor", "skip"), "lql pages by itself: lql list --limit 100, or --all"),
+    **dict.fromkeys(
+        ("page", "offset", "cursor", "skip"), "Paging is automatic: lql list --limit 100 or lql list --all"
+    ),
+    "min-priority": "List the priorities: lql list --priority urgent,high",
+    **dict.fromkeys(("blocked-by", "blocks", "blocking"), "lql list --blocked or lql view ID --fields relations"),
 }
 
 LIST = Command(
@@ -145,9 +163,10 @@ LIST = Command(
         "lql list --project Tokamak --ready --fields id,title,estimate",
     ),
     _FILTERS,
-    spare=tuple(ISSUE.fields[name].filters[0] for name in ("team", "state", "priority")),
+    spare=(*(ISSUE.fields[name].filters[0] for name in ("team", "state", "priority", "assignee")), LIMIT),
     kind=ISSUE,
-    rewrites=_ALREADY_SO,
+    rewrites=_REWRITES,
+    valueless=_VALUELESS,
     advice=_ADVICE,
 )
 SEARCH = Command(
@@ -159,7 +178,8 @@ SEARCH = Command(
     positional=(TEXT,),
     required=(TEXT,),
     kind=ISSUE,
-    rewrites=_ALREADY_SO | {"include-comments": ""},
+    rewrites=_REWRITES | {"include-comments": ""},
+    valueless=_VALUELESS,
     advice=_ADVICE,
 )
 VIEW = Command(
@@ -167,11 +187,17 @@ VIEW = Command(
     "Show issues. With no ID, the issue of the current git branch.",
     _view,
     ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
-    (COMMENTS, *showing.VIEW_OPTIONS, *hidden(TEAM)),
+    (COMMENTS, ONLY_BODY, WEB, *hidden(TEAM)),
     positional=(IDS,),
     kind=ISSUE,
-    rewrites=dict.fromkeys(("no-comments", "relations", "include-relations", "with-relations", "full", "details"), "")
-    | dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children")
-    | {name: f"--fields {name}" for name in ("url", "branch", "title")},
+    rewrites={
+        **dict.fromkeys(("no-comments", "relations", "include-relations", "with-relations", "attachments"), ""),
+        **dict.fromkeys(("include-children", "with-children", "include-sub-issues"), ""),
+        **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
+        **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
+        **{name: f"--fields {name}" for name in ("url", "branch", "title")},
+        "include": "--include-{}",
+    },
+    advice={"history": "lql history ID"},
 )
 COMMANDS = (LIST, VIEW, SEARCH)

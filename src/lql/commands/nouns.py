@@ -51,14 +51,16 @@ class Noun:
             "list", summary, run or general, example, (*self.kind.filters, *own, *showing.LIST_OPTIONS), **declared
         )
 
-    def view(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+    def view(
+        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
         def general(session: Session, options: Options) -> Result:
             scope = self.targets(session, options).scope
             return showing.view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
 
-        return self._on_one(
-            "view", summary, run or general, example, (*own, ONLY_BODY, *[WEB] * ("url" in self.kind.fields))
-        )
+        options = (*own, ONLY_BODY, *[WEB] * ("url" in self.kind.fields))
+        rewrites = dict.fromkeys(("name", "title"), self.ref.flag)
+        return self._on_one("view", summary, run or general, example, options, rewrites=rewrites, **declared)
 
     def create(
         self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any

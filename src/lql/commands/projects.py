@@ -102,7 +102,13 @@ _EXISTING = Noun(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 
 COMMANDS = (
     PROJECTS.list("List projects, the latest changed first.", "--team PROD", spare=(TEAMS,), also=("team project",)),
-    PROJECTS.view("Show a project with its progress, milestones and latest update.", "Tokamak", COMMENTS, run=_view),
+    PROJECTS.view(
+        "Show a project with its progress, milestones and latest update.",
+        "Tokamak",
+        COMMENTS,
+        run=_view,
+        also=("project status", "project updates", "project progress"),
+    ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
     _EXISTING.update(
         "Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', SET_TEAMS, run=_update

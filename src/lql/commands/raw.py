@@ -162,7 +162,7 @@ RAW = Command(
     ),
     positional=(QUERY,),
     writes=True,
-    also=("api", "graphql", "gql", "api graphql", "api query"),
+    also=("api", "graphql", "gql", "api graphql"),
 )
 COMMANDS = (RAW,)
 SHORTCUTS = (Shortcut(("query",), RAW, when=lambda words: any("{" in word for word in words[:1]), suggest=True),)

@@ -27,6 +27,7 @@ TYPE = Option(
 OTHER = Option(
     "other", values.issue, "OTHER", "the other issues", aliases="to target with", fits=values.is_issue, split=True
 )
+_FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
 
 
 def _relate(session: Session, options: Options) -> Result:
@@ -60,11 +61,9 @@ RELATE = Command(
     required=(SOURCE, OTHER),
     writes=True,
     also=("relation create", "relate create"),
-    rewrites={
-        name: f"--type {word} --other {{}}"
-        for word, option in LINKS.items()
-        for name in (option.name, *option.aliases.split())
-    },
+    # As on update. "related" is left to be assumed, since --related also names the other issue in Linear's API.
+    rewrites={name: f"--type {word} " * (word != "related") + "--other {}" for name, word in _FLAGS.items()},
+    valueless={name: f"--type {word}" for name, word in _FLAGS.items()},
 )
 UNLINK = RELATE._replace(
     name="unlink",

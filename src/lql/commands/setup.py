@@ -126,7 +126,17 @@ COMMANDS = (
         _whoami,
         ("lql whoami",),
         kind=USER,
-        also=("auth status", "auth whoami", "me", "viewer", "user me", "auth"),
+        also=(
+            "auth status",
+            "auth whoami",
+            "me",
+            "viewer",
+            "user me",
+            "user current",
+            "user whoami",
+            "profile",
+            "auth",
+        ),
     ),
     Command(
         "context",

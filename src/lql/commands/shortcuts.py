@@ -1,32 +1,47 @@
-"""Phrases that are only another spelling of a command on issues."""
+"""Phrases that are only another spelling of a command. Phrases match in either order, and under any synonym."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from lql.commands import issue_writes
+from lql.commands import comments, directory, documents, epics, issue_writes, labels, projects
 from lql.commands.attachments import ATTACH, is_link
-from lql.commands.issue_writes import COMMANDS as WRITES
-from lql.commands.issue_writes import REMOVE_LABEL, SET_LABELS, TO, UPDATE
+from lql.commands.issue_writes import CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.issues import LIST, SEARCH, TEXT, VIEW
 from lql.commands.relations import RELATE, UNLINK
+from lql.commands.showing import MATCHING
 from lql.grammar.routing import names_issue
+from lql.model import values
 from lql.model.command import JQ, Command, Shortcut
+from lql.model.issue import PARENT
 from lql.model.options import Option
 
 Test = Callable[[Sequence[str]], bool]
+_MODULES = (issue_writes, comments, directory, labels, projects, documents, epics)
+_COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 
 
 def _option(command: Command, name: str) -> Option[Any]:
     return next(option for option in command.options if option.name == name)
 
 
+def _is_identifier(word: str) -> bool:
+    """A UUID could as well be a project's or a comment's."""
+    return names_issue(word) and not values.is_uuid(word)
+
+
 def _on_issue(words: Sequence[str]) -> bool:
-    return any(map(names_issue, words[:1]))
+    return any(map(_is_identifier, words[:1]))
 
 
-def _sets_value(words: Sequence[str]) -> bool:
-    return _on_issue(words) and any(not word.startswith("-") or word == "--to" for word in words[1:2])
+def _issue_alone(words: Sequence[str]) -> bool:
+    return _on_issue(words) and not _issue_and_value(words)
+
+
+def _issue_and_value(words: Sequence[str]) -> bool:
+    """In either order."""
+    pair = [word for word in words[:2] if not word.startswith("-") or word in ("--to", "--issue")]
+    return len(pair) == 2 and any(map(_is_identifier, pair))
 
 
 def _has_flag(*names: str) -> Test:
@@ -41,71 +56,96 @@ def _asks_for_text(words: Sequence[str]) -> bool:
     return short or _has_flag(TEXT.name, *TEXT.aliases.split(), "S")(words)
 
 
-def _setting(field: str, *phrases: str) -> Shortcut:
-    """`priority PROD-42 high`, `set-priority PROD-42 high`."""
-    return Shortcut((field, f"update {field}", *phrases), UPDATE, rest=_option(UPDATE, field), when=_sets_value)
+def _is_link(words: Sequence[str]) -> bool:
+    return any(is_link(word) and not names_issue(word) for word in words[1:2])
 
 
-def _showing(fields: str, *phrases: str) -> Shortcut:
-    return Shortcut(phrases, VIEW, f"--fields {fields}", when=lambda words: not _sets_value(words))
+def _field(name: str, *verbs: str) -> tuple[Shortcut, ...]:
+    """`priority PROD-42` shows it; `priority PROD-42 high` and `set-priority PROD-42 high` change it."""
+    return (
+        Shortcut((name,), VIEW, f"--fields id,{name}", when=_issue_alone),
+        Shortcut((name, f"update {name}", *verbs), UPDATE, rest=_option(UPDATE, name), when=_issue_and_value),
+    )
+
+
+def _by_flag(phrase: str, flag: str, command: Command, rest: Option[Any] | None = None, adds: str = "") -> Shortcut:
+    """A flag that asks for another command, as in `update PROD-42 --archive`."""
+    return Shortcut((phrase,), command._replace(rewrites={**command.rewrites, flag: ""}), adds, rest, _has_flag(flag))
 
 
 def _listing(field: str, *phrases: str, adds: str = "") -> Shortcut:
     return Shortcut(phrases, LIST, adds, rest=_option(LIST, field))
 
 
-def _write(name: str) -> Command:
-    return next(command for command in WRITES if command.name == name)
+_LABEL_FLAGS = {"add": "--label", "remove": REMOVE_LABEL.flag, "set": SET_LABELS.flag}
+_WITH_PARENT = CREATE._replace(spare=(PARENT.but(fits=names_issue),), required=(*CREATE.required, PARENT))
+_LISTS = {"team": "teams", "user": "users", "label": "labels"} | {
+    n: f"{n} list" for n in ("project", "document", "epic")
+}
 
-
-SHORTCUTS = (
+_UPDATES = (
     Shortcut(("move",), UPDATE, rest=TO),
     Shortcut(("assign", "reassign"), UPDATE, rest=_option(UPDATE, "assignee")),
-    Shortcut(
-        ("assign", "take", "claim"), UPDATE, "--assignee me", when=lambda words: len(words) == 1 and _on_issue(words)
-    ),
+    Shortcut(("assign", "take", "claim"), UPDATE, "--assignee me", when=lambda words: len(words) == 1),
     Shortcut(("unassign",), UPDATE, "--assignee none"),
-    Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_sets_value),
-    Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_on_issue),
-    Shortcut(("label update",), UPDATE, rest=SET_LABELS, when=_sets_value, suggest=True),
-    _setting("state"),
-    _setting("priority", "prioritize"),
-    _setting("title", "rename"),
-    *map(_setting, ("assignee", "estimate", "due", "parent", "project", "cycle", "milestone")),
-    Shortcut(("append",), UPDATE, rest=_option(UPDATE, "append"), when=_sets_value),
-    *(
-        Shortcut(("update",), _write(name)._replace(rewrites={name: ""}), when=_has_flag(name))
-        for name in ("archive", "unarchive", "close", "reopen")
-    ),
-    Shortcut(("resolve",), _write("close"), when=_on_issue),
-    Shortcut(("open",), issue_writes.CREATE, when=_has_flag("title")),
+    Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_issue_and_value),
+    Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_issue_and_value),
+    Shortcut(("label update",), UPDATE, rest=SET_LABELS, when=_issue_and_value, suggest=True),
+    Shortcut(("label",), UPDATE._replace(rewrites=_LABEL_FLAGS), when=_has_flag(*_LABEL_FLAGS)),
+    *_field("state"),
+    *_field("priority", "prioritize"),
+    *_field("title", "rename"),
+    *_field("project", "project create"),
+    *_field("cycle", "cycle create"),
+    *(each for name in ("assignee", "estimate", "due", "parent", "milestone") for each in _field(name)),
+    Shortcut(("append",), UPDATE, rest=_option(UPDATE, "append"), when=_issue_and_value),
+    *(_by_flag("update", name, _COMMANDS[name]) for name in ("archive", "unarchive", "start", "close", "reopen")),
+    Shortcut(("resolve", "move close"), _COMMANDS["close"], when=_on_issue),
+    Shortcut(("save",), UPDATE, when=_has_flag("id")),
+)
+_OTHER_WRITES = (
+    Shortcut(("save", "open"), CREATE, when=lambda words: _has_flag("title")(words) and not _has_flag("id")(words)),
+    Shortcut(("create sub",), _WITH_PARENT),
+    Shortcut(("create bug",), CREATE, "--label Bug"),
     Shortcut(("block", "blocks"), RELATE, "--type blocks"),
+    Shortcut(("blocked by", "depends on", "dependency create"), RELATE, "--type blocked-by"),
+    Shortcut(("duplicate of", "move duplicate"), RELATE, "--type duplicate-of"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", suggest=True),
-    Shortcut(("unblock",), UNLINK),
-    Shortcut(
-        ("relate",), ATTACH, when=lambda words: any(is_link(word) and not names_issue(word) for word in words[1:2])
-    ),
+    Shortcut(("unblock", "dependency delete"), UNLINK),
+    Shortcut(("relate",), ATTACH, when=_is_link),
+    Shortcut(("reply",), _COMMANDS["comment"], when=_on_issue),
+    Shortcut(("comment",), _COMMANDS["comment"], suggest=True),
+    Shortcut(("view",), UPDATE, suggest=True),
+)
+_READS = (
     Shortcut(("list",), SEARCH, when=_asks_for_text),
     Shortcut(("list",), SEARCH, suggest=True),
-    Shortcut(("view",), UPDATE, suggest=True),
-    Shortcut(("mine", "my", "list mine", "list my", "assigned"), LIST, "--assignee me"),
+    Shortcut(("mine", "my", "list mine", "list my", "issue me", "assigned"), LIST, "--assignee me"),
     Shortcut(("count",), LIST, "--count"),
     *(Shortcut((word, f"list {word}"), LIST, f"--{word}") for word in ("ready", "blocked", "overdue")),
-    *(Shortcut((word,), LIST, f"--state {word}") for word in ("triage", "backlog")),
-    _listing("parent", "children", "sub issue", "subissues", "subtasks", "list children", adds="--state all"),
+    *(Shortcut((word, f"list {word}"), LIST, f"--state {word}") for word in ("triage", "backlog")),
+    _listing("parent", "sub", "sub list", "sub view", adds="--state all"),
     *(_listing(noun, f"{noun} issue", f"{noun} issue list") for noun in ("team", "project", "cycle", "milestone")),
-    _showing("url", "url"),
-    _showing("branch", "branch", "branch name"),
-    _showing("title", "title"),
-    _showing("id", "id"),
-    _showing("id,relations", "relation", "relation list", "relation view", "blockers"),
-    _showing("id,links", "attachment", "attachment list"),
-    Shortcut(("state",), VIEW, "--fields id,state", when=lambda words: _on_issue(words) and not _sets_value(words)),
     Shortcut(
-        ("label", "label list"),
-        VIEW,
-        "--fields id,labels",
-        when=lambda words: _on_issue(words) and not _sets_value(words),
+        ("cycle issue",),
+        LIST,
+        "--cycle current",
+        when=lambda words: all(w[:1] == "-" for w in words[:1]) and not _has_flag("cycle")(words),
     ),
+    *(
+        _by_flag(phrase, "issues", LIST, _option(LIST, noun))
+        for noun in ("project", "cycle")
+        for phrase in (f"{noun} view", noun)
+    ),
+    *(Shortcut((f"{noun} search",), _COMMANDS[name], rest=MATCHING) for noun, name in _LISTS.items()),
+    _by_flag("current cycle", "issues", LIST, adds="--cycle current"),
+    _by_flag("comment", "list", _COMMANDS["comments"]),
+    *(Shortcut((name, f"view {name}"), VIEW, f"--fields {name}") for name in ("url", "branch", "id")),
+    Shortcut(("branch name",), VIEW, "--fields branch"),
+    Shortcut(("description", "view description"), VIEW, "--body"),
+    Shortcut(("relation", "relation list", "relation view", "dependency", "blockers"), VIEW, "--fields id,relations"),
+    Shortcut(("attachment", "attachment list", "pr"), VIEW, "--fields id,links"),
+    Shortcut(("label", "label list"), VIEW, "--fields id,labels", when=_issue_alone),
     Shortcut(("open", "browse"), VIEW, "--web", when=_on_issue),
 )
+SHORTCUTS = (*_UPDATES, *_OTHER_WRITES, *_READS)

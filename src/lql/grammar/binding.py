@@ -6,20 +6,24 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Meaning
-from lql.grammar.invocation import Invocation
+from lql.grammar.invocation import Invocation, Mending
 from lql.grammar.scanning import Bare, Flag, Scan
+from lql.grammar.vocabulary import PREPOSITIONS
 from lql.model import values
 from lql.model.command import FIELDS, HELP, JQ, Aliases, Command
 from lql.model.options import Given, Option
 from lql.model.results import RECEIPT_KEYS
-from lql.model.words import fold, nearest
+from lql.model.words import fold, nearest, resembles
 
 
 def bind(command: Command, argv: Sequence[str], aliases: Aliases, rest: Option[Any] | None = None) -> Invocation:
     """`rest` is the option that a shortcut gives its bare words to."""
     scanned = command
     if rest and rest.name != "to":  # assign PROD-42 --to alice
-        scanned = command._replace(rewrites={**command.rewrites, "to": rest.flag})
+        others = tuple(option for option in command.options if option.name != "to")
+        scanned = command._replace(options=others, rewrites={**command.rewrites, "to": rest.flag})
+    if rest and not command.writes:  # `project issues` alone must not list every issue
+        command = command._replace(required=(*command.required, rest))
     return _Binder(command, Scan(scanned, argv, aliases.flags), aliases, rest).invocation
 
 
@@ -29,12 +33,12 @@ class _Binder:
         self.invocation = Invocation(command)
         self.invocation.guessed = scan.guessed
         self.options = self.invocation.options
-        for error, readings in scan.problems:
-            self._fail(error, readings)
+        for error, mending in scan.problems:
+            self._fail(error, *mending)
         for flag in scan.flags:
             if len(flag.meanings) == 1 and flag.token:
                 self._give(flag.meanings[0].option, flag.value)
-        self._place(self._without_rest(self._without_pairs(scan.bare, rest), rest))
+        self._place(self._without_rest(self._without_pairs(self._without_orphans(scan.bare), rest), rest))
         # Last, the flags whose meaning depends on what else was given.
         for flag in scan.flags:
             if len(flag.meanings) > 1:
@@ -45,15 +49,30 @@ class _Binder:
             self._check_fields()
             self._check_complete()
 
-    def _fail(self, error: LqlError, readings: Sequence[list[str]] = ()) -> None:
-        if self.invocation.problem is None:
-            self.invocation.problem, self.invocation.readings = error, list(readings)
+    def _fail(self, error: LqlError, endings: Sequence[list[str]] = (), remark: str = "") -> None:
+        """The first fault is the one reported. A line that is offered for it must get past the next one too."""
+        invocation = self.invocation
+        if invocation.problem is None:
+            invocation.problem, invocation.mending = error, Mending(endings, remark)
+        elif endings and (invocation.mending.endings == [[]] or len(endings) == 1):
+            earlier = invocation.mending.endings
+            whole = [each if endings[0] and endings[0][0] in each else [*each, *endings[0]] for each in earlier]
+            invocation.mending = invocation.mending._replace(endings=whole)
 
     def _is_open(self, option: Option[Any]) -> bool:
         rivals = [given.option for given in self.options]
         return option.many or not any(option.name in (r.name, r.file_of and r.file_of.name) for r in rivals)
 
     def _give(self, option: Option[Any], text: str) -> None:
+        opposite = next((other for other in self.command.options if other.name == option.opposite), None)
+        if opposite and re.search(r"(^|,)[-+!~]\w", text):  # --label +Bug,-backend
+            self.invocation.guessed = True
+            for piece in text.split(","):
+                self._store(opposite if piece.startswith(tuple("-!~")) else option, re.sub(r"^[-+!~]", "", piece))
+        else:
+            self._store(option, text)
+
+    def _store(self, option: Option[Any], text: str) -> None:
         pieces = (
             [piece.strip() for piece in text.split(",") if piece.strip()] if option.split and "://" not in text else []
         )
@@ -87,17 +106,25 @@ class _Binder:
         self.invocation.guessed |= spelt != text
         return Given(option, value, spelt)
 
+    def _without_orphans(self, bare: list[Bare]) -> list[Bare]:
+        """The word after an unknown flag was probably its value, unless the command cannot do without it."""
+        needed = [
+            slot for slot in self.command.positional if slot in self.command.required and slot not in self.options
+        ]
+        others = [each for each in bare if not each.orphan]
+        return others if len(others) >= len(needed) else bare
+
     def _without_pairs(self, bare: list[Bare], rest: Option[Any] | None) -> list[Bare]:
         """Take `key=value` and `key value` as flags. A lone one stays text where text is wanted."""
         text_slots = [slot for slot in self.command.positional if slot.fits is None and self._is_open(slot)]
         pairs = {}
-        for index, (word, literal) in enumerate(bare):
+        for index, (word, literal, _) in enumerate(bare):
             found = None if literal else re.fullmatch(r"([A-Za-z][\w-]+)([=:])(.*)", word, re.DOTALL)
             meanings = self.scan.known.meanings(found[1]) if found and (found[2] == "=" or not text_slots) else []
             if found and meanings and (meanings[0].takes_value or found[3] == "true"):
                 pairs[index] = meanings[0].option, meanings[0].implied or found[3]
         taken = set(pairs)
-        for index, (word, literal) in enumerate(bare[:-1] if not text_slots and rest is None else ()):
+        for index, (word, literal, _) in enumerate(bare[:-1] if not text_slots and rest is None else ()):
             meanings = self.scan.known.meanings(word) if word.isalpha() and len(word) > 1 and not literal else []
             if meanings and meanings[0].takes_value and taken.isdisjoint((index, index + 1)):
                 pairs[index] = meanings[0].option, bare[index + 1].word
@@ -122,21 +149,30 @@ class _Binder:
         if len(issues) == len(bare) > 1 and rest.parse is values.issue:
             issues.pop()
         words = [each.word for each in bare if each not in issues]
+        words = words[1:] if words[1:] and words[0] in PREPOSITIONS and words[0] != "in" else words  # "in review"
         for text in words if rest.many or not words else [" ".join(words)]:
             self._give(rest, text)
         return issues
 
     def _place(self, bare: list[Bare]) -> None:
         last_slot = 0
-        for index, (word, literal) in enumerate(bare):
+        for index, (word, literal, _) in enumerate(bare):
             slots = [slot for slot in self.command.positional if self._is_open(slot)]
+            later = [each.word for each in bare[index + 1 :]]
+            if word in PREPOSITIONS and not literal and self._only_introduces(slots, later[:1]):
+                self.invocation.guessed = True
+                continue
             unfilled = [slot for slot in slots if slot not in self.options]
             surplus = len(bare) - index > len(unfilled) and not literal
             spare = [option for option in self.command.spare if surplus and self._is_open(option)]
             choices = (
                 [slot for slot in unfilled + slots if slot.fits and (slot.fits(word) or (word == "-" and slot.many))]
                 + [option for option in spare if option.fits and option.fits(word)]
-                + [slot for slot in unfilled[:1] if slot.fits and slot in self.command.required and not surplus]
+                + [
+                    slot
+                    for slot in unfilled[:1]
+                    if slot.fits and slot in self.command.required and not surplus and not any(map(slot.fits, later))
+                ]
                 + [slot for slot in slots if not slot.fits]
                 + [option for option in spare if not option.fits]
                 + unfilled
@@ -148,6 +184,11 @@ class _Binder:
             self.invocation.guessed |= position < last_slot
             last_slot = max(last_slot, position)
         return None
+
+    def _only_introduces(self, slots: list[Option[Any]], following: list[str]) -> bool:
+        """Whether a preposition, as in `list in PROD`, can be nobody's text and leads to a word with a place."""
+        takers = (*slots, *self.command.spare)
+        return all(slot.fits for slot in slots) and any(o.fits and o.fits(word) for o in takers for word in following)
 
     def _unexpected(self, words: list[str]) -> None:
         error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{words[0][:60]!r} has no place here.", param=words[0][:60])
@@ -161,8 +202,7 @@ class _Binder:
             )
             self._fail(error, [*second, [slot.flag, " ".join([filled.text, *words])]])
         else:
-            error.hint = f"Values follow a flag, as in: {self.command.examples[0]}"
-            self._fail(error)
+            self._fail(error, [[]], f"without {words[0][:40]!r}; all flags: lql {self.command.name} --help")
 
     def _settle(self, flag: Flag) -> None:
         """A short flag that other tools use differently: the command and the value decide."""
@@ -183,7 +223,7 @@ class _Binder:
         known = [*(RECEIPT_KEYS if writes else ()), *(kind.fields if kind else ())]
         for name in filter(None, self.options.all(FIELDS)):
             if name not in known and not (kind and kind.find(name)):
-                near = nearest(name, known, 3)
+                near = [other for other in nearest(name, known, 3) if resembles(name, other)]
                 self._fail(
                     LqlError(
                         Fault.INVALID_VALUE,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
 from lql.model.options import Given, Option
 
@@ -16,8 +16,9 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.param = option.metavar if option in invocation.command.positional else option.flag
     if error.hint:
         return
-    if error is invocation.problem and invocation.readings:
-        error.hint = " or ".join(invocation.line(given, ending) for ending in invocation.readings)
+    if error is invocation.problem and invocation.mending.endings:
+        endings, remark = invocation.mending
+        error.hint = " or ".join(invocation.line(given, ending) for ending in endings) + f"  # {remark}" * bool(remark)
     elif error.candidates and option and (culprit or error.given is None):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
@@ -25,6 +26,9 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.hint = line + (f"  # or {', '.join(others[:4])}" if others else "")
     elif error.candidates:
         error.hint = f"Did you mean {' or '.join(error.candidates[:3])}?"
+    elif error.fault is Fault.INVALID_VALUE and culprit and option:
+        line = invocation.line([each for each in given if each is not culprit], [option.flag, option.metavar])
+        error.hint = line + f"  # {option.help}" * bool(option.help)
     elif error.fault.hint == "lql --help":
         error.hint = f"For example: {invocation.command.examples[0]}"
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_PREFIXES, FLAG_SUFFIXES
 from lql.model.command import Command
 from lql.model.options import Fits, Option
+from lql.model.values import accepts
 from lql.model.words import kebab, typos
 
 
@@ -57,9 +58,21 @@ class Flags:
             found = self._loosely(word.removeprefix(prefix)) if word.startswith(prefix) else []
             if len(found) == 1 and found[0].takes_value and found[0].option.clears:
                 return [Meaning(found[0].option, "none")]
-        return next(
-            filter(None, (self._loosely(word.removeprefix(p)) for p in FLAG_PREFIXES if word.startswith(p))), []
-        )
+        for prefix in FLAG_PREFIXES:
+            if word.startswith(prefix) and (found := self._loosely(word.removeprefix(prefix))):
+                return found
+        return self._with_value(word)
+
+    def _with_value(self, word: str) -> list[Meaning]:
+        """--due-today, --priority-high. Only where the option can tell its values from other words."""
+        parts = word.split("-")
+        for split in range(len(parts) - 1, 0, -1):
+            value = "-".join(parts[split:])
+            for option in (meaning.option for meaning in self._loosely("-".join(parts[:split])) if meaning.takes_value):
+                fits = option.fits or accepts(option.parse)
+                if fits(value) and not fits("any other words"):
+                    return [Meaning(option, value)]
+        return []
 
     def _loosely(self, word: str) -> list[Meaning]:
         for stem in (word, *(word.removesuffix(suffix) for suffix in FLAG_SUFFIXES if word.endswith(suffix))):

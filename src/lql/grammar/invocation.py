@@ -1,26 +1,33 @@
 """An interpreted command line, and its canonical spelling."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lql.errors import LqlError
-from lql.grammar.vocabulary import KNOWN_WORDS
+from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, is_command_word
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options
+from lql.model.words import kebab
+
+
+class Mending(NamedTuple):
+    """How to make a line work: alternative words to add to what was understood, and a remark on doing so."""
+
+    endings: Sequence[list[str]] = ()
+    remark: str = ""
 
 
 class Invocation:
     """A command and its options. A line that cannot work has a `problem`, and still holds all that was understood.
 
     guessed   the line was not canonical, so the caller should be told how it was read.
-    readings  endings that would make the line work, as words to add to it.
     """
 
     def __init__(self, command: Command, options: Options | None = None) -> None:
         self.command, self.options = command, options or Options()
         self.guessed = False
         self.problem: LqlError | None = None
-        self.readings: list[list[str]] = []
+        self.mending = Mending()
 
     def assume(self, option: Option[Any], text: str, instead_of: str | None = None) -> None:
         """Show in the canonical line what a handler found a value, or a missing one, to mean."""
@@ -43,7 +50,7 @@ class Invocation:
         words = self.command.name.split()
         for slot in self.command.positional:
             own = [each for each in pending if each.option.name == slot.name]
-            if not own or not all(_can_stand_bare(each, slot) for each in own):
+            if not own or not all(_can_stand_bare(each.text, slot, self.command) for each in own):
                 break
             words += [each.text for each in own]
             pending = [each for each in pending if each.option.name != slot.name]
@@ -77,13 +84,10 @@ def is_long(text: str) -> bool:
     return len(text) > 60 or "\n" in text
 
 
-def _can_stand_bare(given: Given, slot: Option[Any]) -> bool:
-    text = given.text
-    if slot.fits and not slot.fits(text):
-        return False
-    could_be_command = text.replace("-", "").replace("_", "").isalpha() and text.islower() and not slot.fits
-    return text == "-" or not (text.startswith("-") or "=" in text or (could_be_command and _names_command(text)))
-
-
-def _names_command(text: str) -> bool:
-    return not KNOWN_WORDS.isdisjoint(text.replace("_", "-").split("-")) or text in ("bulk", "batch", "workflow")
+def _can_stand_bare(text: str, slot: Option[Any], command: Command) -> bool:
+    """Whether the text would be read back into the same slot, and not as a flag or as part of the command's name."""
+    if slot.fits:
+        return slot.fits(text) or text == "-"
+    if is_command_word(text) and slot is command.positional[0]:
+        return not command.writes and KNOWN_WORDS.isdisjoint(kebab(text).split("-"))
+    return text == "-" or not (text.startswith("-") or "=" in text or text in PREPOSITIONS)

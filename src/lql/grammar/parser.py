@@ -6,10 +6,10 @@ from itertools import takewhile
 from lql.errors import Fault, LqlError
 from lql.grammar.binding import bind
 from lql.grammar.flags import Flags
-from lql.grammar.invocation import Invocation
-from lql.grammar.routing import Route, Routes, is_command_word
+from lql.grammar.invocation import Invocation, Mending
+from lql.grammar.routing import Route, Routes, routes_of
 from lql.grammar.scanning import looks_like_flag
-from lql.grammar.vocabulary import KNOWN_WORDS, canonical
+from lql.grammar.vocabulary import KNOWN_WORDS, canonical, is_command_word
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command
 from lql.model.words import nearest
@@ -63,20 +63,16 @@ def _canonical(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocatio
 
 def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     """The likeliest reading that works. Only a read may stand in for one that does not; a write is only offered."""
-    routes = Routes(catalog)
+    routes = routes_of(catalog)
     failed: Invocation | None = None
+    offer: str | None = None
     for route in routes.of(line):
         invocation = _follow(route, aliases)
-        offered = route.shortcut.suggest or (failed is not None and invocation.command.writes)
-        if invocation.problem is None and not offered:
+        if route.shortcut.suggest or (failed is not None and invocation.command.writes):
+            offer = offer or (invocation.line() if route.shortcut.suggest and invocation.problem is None else None)
+        elif invocation.problem is None:
             return invocation
-        if failed is None:
-            failed = None if offered else invocation
-        elif failed.problem and invocation.problem is None and route.shortcut.suggest:
-            failed.problem.hint = (
-                failed.problem.hint if failed.readings == [[]] else f"Did you mean: {invocation.line()}"
-            )
-        elif not offered and _fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS:
+        elif failed is None or (_fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS):
             failed = invocation
     for route in routes.corrected(line):
         invocation = _follow(route, aliases)
@@ -85,9 +81,14 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
             if invocation.command.writes:
                 typed = " ".join(line[: len(route.phrase)])
                 invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
-                invocation.readings = [[]]
+                invocation.mending = invocation.mending if invocation.mending.endings else Mending([[]])
             return invocation
-    return failed if failed and not _is_unknown_verb(failed, line, routes) else _unknown(line, catalog, aliases)
+    if failed is None or _is_unknown_verb(failed, line, routes):
+        failed, offer = _unknown(line, catalog, aliases), offer if failed is None else None
+    # A corrected typo is nearer to what was meant than another command is.
+    if offer and failed.problem and failed.mending != Mending([[]]) and _fault(failed) is not Fault.INVALID_VALUE:
+        failed.problem.hint = f"Did you mean: {offer}"
+    return failed
 
 
 def _fault(invocation: Invocation) -> Fault | None:
@@ -145,9 +146,9 @@ def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:
         return sorted(family, key=lambda command: command is not exact) if family else [exact] if exact else []
     if len(words) == 1 and noun == "issue":
         return [command for command in catalog.commands() if command.kind and command.kind.name == "issue"]
-    return [route.shortcut.command for route in Routes(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)][
-        :1
-    ]
+    return [
+        route.shortcut.command for route in routes_of(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)
+    ][:1]
 
 
 def check_aliases(aliases: Aliases, catalog: Catalog) -> None:

@@ -1,9 +1,10 @@
 """From the first words of a line to the commands that they may name, likeliest first."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from lql.grammar.vocabulary import FILLERS, KNOWN_WORDS, NOUNS, canonical, is_plural
+from lql.grammar.vocabulary import FILLERS, KNOWN_WORDS, NOUNS, canonical, is_command_word, is_plural
 from lql.model import values
 from lql.model.command import Catalog, Shortcut
 from lql.model.words import kebab, typos
@@ -18,10 +19,6 @@ class Route(NamedTuple):
     shortcut: Shortcut
     phrase: Sequence[str]
     arguments: Sequence[str]
-
-
-def is_command_word(token: str) -> bool:
-    return token.isascii() and token[:1].islower() and token.replace("-", "").replace("_", "").isalpha()
 
 
 def names_issue(token: str) -> bool:
@@ -73,13 +70,17 @@ class Routes:
                     yield from (route for route in self.of(mended) if len(route.phrase) > index)
 
     def _verb_first(self, argv: list[str]) -> list[str]:
-        """`PROD-42 close` and `issue PROD-42 comment hi` as the usual order."""
+        """`PROD-42 close`, `issue PROD-42 comment hi` and `team ENG members` in the usual order."""
         at = 1 if argv and canonical(argv[0]) == "issue" else 0
         if len(argv) > at + 1 and names_issue(argv[at]) and is_command_word(argv[at + 1]):
             end = next((i for i in range(at + 1, len(argv)) if not self.words.issuperset(_parts([argv[i]]))), len(argv))
             for stop in range(end, at + 1, -1):
                 if key_of(argv[at + 1 : stop]) in self.table:
                     return [*argv[:at], *argv[at + 1 : stop], argv[at], *argv[stop:]]
+        if len(argv) > 2 and canonical(argv[0]) in NOUNS and not is_command_word(argv[1]) and argv[1][:1] != "-":
+            takes_text = argv[0] in self._exact and self._exact[argv[0]].writes  # comment PROD-42 delete
+            if is_command_word(argv[2]) and key_of([argv[0], argv[2]]) in self.table and not takes_text:
+                return [argv[0], argv[2], argv[1], *argv[3:]]
         return argv
 
     def _shortcuts(self, phrase: Sequence[str], arguments: Sequence[str]) -> list[Shortcut]:
@@ -104,3 +105,6 @@ class Routes:
             ]
         usable = [shortcut for shortcut in found if shortcut.when is None or shortcut.when(arguments)]
         return sorted(usable, key=lambda shortcut: (shortcut.suggest, shortcut.when is None))
+
+
+routes_of = cache(Routes)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning
+from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
+from lql.model import values
 from lql.model.command import FIELDS, JQ, JSON, Command
-from lql.model.words import kebab, nearest
+from lql.model.words import kebab, nearest, resembles
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -23,10 +25,11 @@ class Flag(NamedTuple):
 
 
 class Bare(NamedTuple):
-    """`literal` words came after `--`, and are never reinterpreted."""
+    """`literal` words came after `--`, and are never reinterpreted. An `orphan` followed an unknown flag."""
 
     word: str
     literal: bool = False
+    orphan: bool = False
 
 
 def looks_like_flag(token: str) -> bool:
@@ -40,8 +43,7 @@ class Scan:
         self.flags: list[Flag] = []
         self.bare: list[Bare] = []
         self.guessed = False
-        self.problems: list[tuple[LqlError, list[list[str]]]] = []
-        """Each with the endings that would mend it."""
+        self.problems: list[tuple[LqlError, Mending]] = []
         self._user_flags = {kebab(name.lstrip("-")): meant for name, meant in user_flags.items()}
         self._queue = deque(argv)
         self._expanded = 0
@@ -65,15 +67,16 @@ class Scan:
         head, equals, inline_text = token.partition("=")
         inline, name = inline_text if equals else None, head.lstrip("-")
         word = name if len(name) == 1 else kebab(name)
+        if word in self.command.valueless and not self._has_value(inline) and not from_alias:
+            self.guessed = True
+            return self._expand(head, self.command.valueless[word], None)
         if self.known.is_canonical(head):
             return self._read(head, self.known.declared(name), inline)
         was_guessed, self.guessed = self.guessed, True
         if not from_alias and word in self._user_flags:
             return self._expand(head, self._user_flags[word], inline)
-        rewrite = self.command.rewrites.get(word)
-        # gh's --remove-assignee takes a name; without one, the general rules read it.
-        if rewrite is not None and ("{}" not in rewrite or self._has_value(inline) or not self.known.meanings(name)):
-            return self._expand(head, rewrite, inline)
+        if word in self.command.rewrites:
+            return self._expand(head, self.command.rewrites[word], inline)
         if word in self.command.advice:
             return self._fail(Fault.UNKNOWN_FLAG, f"{head} does not exist.", head, hint=self.command.advice[word])
         meanings = self.known.declared(word) if word in HARMLESS else self.known.meanings(name)
@@ -120,12 +123,21 @@ class Scan:
                 self.flags.append(Flag(head, meanings, value))
         elif inline is not None and inline.lower() not in _BOOLEANS:
             self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, [[head]])
+        elif inline is None and self._is_stray_number():
+            number = self._next()
+            readings = [["--limit", number]] * bool(self.known.declared("limit")) + [[head]]
+            self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, readings)
         else:
             if inline is None and self._queue and self._queue[0] in ("true", "false"):
                 inline = self._next()
             self.guessed |= inline is not None
             if inline is None or _BOOLEANS[inline.lower()]:
                 self.flags.append(Flag(head, [Meaning(first.option)], first.implied or ""))
+
+    def _is_stray_number(self) -> bool:
+        """`view PROD-42 --comments 5` does not ask for issue 5."""
+        needs_no_word = any(not each.word.isdigit() for each in self.bare) or not self.command.positional
+        return bool(self._queue) and self._queue[0].isdigit() and needs_no_word and len(self.command.positional) < 2
 
     def _names_fields(self, inline: str | None) -> bool:
         text, kind = self._queue[0] if inline is None and self._queue else inline, self.command.kind
@@ -169,11 +181,20 @@ class Scan:
             if self.command.writes:  # on a write, a correction is only offered
                 self._fail(Fault.UNKNOWN_FLAG, message, head, [[]])
             return self._read(head, near, inline)
+        if self._has_value(None) and inline is None and not values.is_issue(self._queue[0]):
+            self.bare.append(Bare(self._next(), orphan=True))
         flags = nearest(name, (option.flag for option in self.command.all_options if not option.hidden), 3)
-        hint = f"Nearest: {', '.join(flags)}. All flags: lql {self.command.name} --help"
-        return self._fail(Fault.UNKNOWN_FLAG, message, head, hint=hint)
+        similar = ", ".join(flag for flag in flags if resembles(name, flag) or resembles(flag, name))
+        remark = f"{f'nearest: {similar}; ' * bool(similar)}all flags: lql {self.command.name} --help"
+        return self._fail(Fault.UNKNOWN_FLAG, message, head, [[]], remark=f"without {head[:40]}; {remark}")
 
     def _fail(
-        self, fault: Fault, message: str, param: str, readings: Sequence[list[str]] = (), hint: str | None = None
+        self,
+        fault: Fault,
+        message: str,
+        param: str,
+        readings: Sequence[list[str]] = (),
+        hint: str | None = None,
+        remark: str = "",
     ) -> None:
-        self.problems.append((LqlError(fault, message, param=param, hint=hint), list(readings)))
+        self.problems.append((LqlError(fault, message, param=param, hint=hint), Mending(readings, remark)))

@@ -11,7 +11,7 @@ VERBS = {
     "start": "begin",
     "relate": "link",
     "unlink": "unrelate",
-    "move": "mv transition",
+    "move": "mv transition transfer mark",
 }
 NOUNS = {
     "issue": "i ticket task",
@@ -25,21 +25,25 @@ NOUNS = {
     "team": "",
     "user": "member people",
     "state": "status statuses",
-    "relation": "relationship dep dependency dependencies",
+    "relation": "relationship",
+    "dependency": "dep dependencies",
+    "sub": "subissue subtask child children",
     "attachment": "",
     "skill": "",
 }
 FILLERS = ("issue", "bulk", "batch", "workflow")
 """Words that add nothing to a phrase."""
+PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 
 _HARMLESS = """no-pager no-interactive non-interactive noninteractive no-input no-prompt no-browser no-web no-color
 no-colour yes y confirm no-confirm force plain compact quiet q no-truncate no-download"""
 HARMLESS = frozenset(_HARMLESS.split())
 """Flags that ask only for what lql does anyway."""
 
-FLAG_PREFIXES = ("with-", "include-", "show-", "add-", "set-", "new-", "by-", "filter-", "only-", "is-", "for-", "in-")
+_PREFIXES = "with include show add set new by filter filter-by only is for in to add-to move-to"
+FLAG_PREFIXES = tuple(f"{prefix}-" for prefix in _PREFIXES.split())
 FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier", "-email", "-number", "-path")
-CLEARING_PREFIXES = ("no-", "clear-", "remove-", "unset-", "without-")
+CLEARING_PREFIXES = ("no-", "clear-", "remove-", "remove-from-", "unset-", "without-")
 
 _CANONICAL = {word: verb for verb, others in VERBS.items() for word in (verb, *others.split())} | {
     word + ending: noun
@@ -47,7 +51,7 @@ _CANONICAL = {word: verb for verb, others in VERBS.items() for word in (verb, *o
     for word in (noun, *others.split())
     for ending in ("", "s" * (len(word) > 2))
 }
-KNOWN_WORDS = frozenset(_CANONICAL)
+KNOWN_WORDS = frozenset((*_CANONICAL, *FILLERS))
 
 
 def canonical(word: str) -> str:
@@ -55,4 +59,8 @@ def canonical(word: str) -> str:
 
 
 def is_plural(word: str) -> bool:
-    return canonical(word) in NOUNS and word.endswith(("s", "people")) and word != "status"
+    return canonical(word) in NOUNS and word.endswith(("s", "people", "children")) and word != "status"
+
+
+def is_command_word(token: str) -> bool:
+    return token.isascii() and token[:1].islower() and token.replace("-", "").replace("_", "").isalpha()

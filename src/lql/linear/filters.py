@@ -7,7 +7,7 @@ from lql.errors import LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.directories import Scope, Test
-from lql.linear.reads import Many
+from lql.linear.reads import Many, Read
 from lql.model.fields import Field, Node, Reference, any_of
 from lql.model.results import Json, Row
 
@@ -31,7 +31,11 @@ class Found(NamedTuple):
 
 
 def select(
-    linear: Linear, criteria: Sequence[Criterion], fixed: Sequence[Row], make_read: Callable[[Row | None], Many]
+    linear: Linear,
+    criteria: Sequence[Criterion],
+    fixed: Sequence[Row],
+    make_read: Callable[[Row | None], Many],
+    alongside: Sequence[Read] = (),
 ) -> Found:
     """The rows that pass `criteria` and the ready-made clauses in `fixed`.
 
@@ -48,7 +52,7 @@ def select(
         return {"and": clauses} if clauses else None
 
     rows = make_read(where([None] * len(criteria)))
-    checks = [read for found in lookups if found for read in found.reads]
+    checks = [*(read for found in lookups if found for read in found.reads), *alongside]
     linear.read_once(*checks, rows)  # a misspelt name must fail before 10,000 rows are paged through
     linear.read(*checks)
 

@@ -161,11 +161,16 @@ class ByName(Lookup):
     def _ambiguous(self, word: str, found: list[Node]) -> LqlError:
         names = self.directory
         spellings = [names.distinguish(row) for row in found]
-        if len(set(spellings)) < len(found):
-            spellings = [row["id"] for row in found]
         shown = [" ".join(filter(None, (_owner(row), row.get("name") or names.label(row)))) for row in found[:8]]
-        message = f"{word!r} matches {len(found)} of kind {names.noun}: {', '.join(shown)}."
-        return LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=spellings[:8])
+        message = f"More than one {names.noun} is called {word!r}: {', '.join(shown)}."
+        if len(set(spellings)) == len(found):
+            return LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=spellings[:8])
+        owners = list(dict.fromkeys(filter(None, map(_owner, found))))
+        if len(owners) == len(found):
+            return LqlError(
+                Fault.AMBIGUOUS_NAME, message, field="team" if "team" in found[0] else "project", candidates=owners
+            )
+        return LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=[row["id"] for row in found[:8]])
 
 
 def _owner(row: Node) -> str | None:

@@ -1,6 +1,6 @@
 """Commands and their other spellings. One declaration feeds the parser, help, completion and the reference."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from lql.model import values
@@ -28,7 +28,15 @@ FORMAT = Option(
     spell=str,
 )
 JSON = switch("json", "JSON for scripts, a line per row", shared={"j": None})
-FIELDS = Option("fields", values.name, "A,B", "show only these fields", aliases="columns select only", split=True)
+FIELDS = Option(
+    "fields",
+    values.name,
+    "A,B",
+    "show only these fields",
+    aliases="columns select only",
+    implies=dict.fromkeys(("ids-only", "id-only"), "id"),
+    split=True,
+)
 JQ = Option("jq", values.nonblank, "EXPR", "run jq over the data", shared={"q": _is_jq})
 SAVE = Option(
     "save",
@@ -64,6 +72,7 @@ class Command(NamedTuple):
     kind        what the command shows or writes, for --fields.
     also        other phrases for the command, beyond what synonyms give.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
+    valueless   what a flag that takes a value stands for when it is given none.
     advice      flags that cannot work here, and what to run instead; under "", for a line with no arguments.
     """
 
@@ -81,6 +90,7 @@ class Command(NamedTuple):
     stdin: Stdin | None = None
     also: tuple[str, ...] = ()
     rewrites: Mapping[str, str] = {}
+    valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
 
     @property
@@ -119,7 +129,7 @@ class Aliases(NamedTuple):
     priorities: Mapping[str, int] = {}
 
 
-class Catalog(Protocol):
+class Catalog(Hashable, Protocol):
     """The declarations that the grammar is given."""
 
     def named(self, name: str) -> Command | None:

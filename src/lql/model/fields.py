@@ -236,11 +236,11 @@ def any_of(clauses: Sequence[Row]) -> Row:
 
 
 def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tuple[Option[Any], ...]:
-    """--NAME, --NAME-after and --NAME-before."""
+    """--NAME, --NAME-after and --NAME-before. An alias that ends in a dash is one only with an ending."""
     stems = [name, *aliases.split()]
 
     def spellings(*endings: str) -> str:
-        return " ".join(f"{stem}{ending}" for stem in stems for ending in endings)
+        return " ".join(stem.rstrip("-") + end for stem in stems for end in endings if end or stem[-1] != "-")
 
     return (
         Option(
@@ -248,7 +248,7 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
             partial(dates.within, ahead=ahead),
             "WHEN",
             f"{name} on a day, in A..B, or '<DATE'",
-            aliases=spellings("", "-at", "-on", "-within", "-in"),
+            aliases=spellings("", "-at", "-on", "-within", "-in", "-in-last", "-last"),
             clears=ahead,
         ),
         Option(
@@ -263,7 +263,7 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
             partial(dates.before, ahead=ahead),
             "DATE",
             f"{name} before",
-            aliases=spellings("-before"),
+            aliases=spellings("-before", "-until", "-to"),
         ),
     )
 

@@ -59,7 +59,7 @@ STATE = Option(
     values.name,
     "NAME",
     "a state's name or type",
-    aliases="status workflow-state state-type column",
+    aliases="status workflow-state state-type column is",
     shared={"s": None, "type": values.is_state_word},
     implies={word: word for word in ("done", "todo", "backlog", "triage", "in-progress", "in-review", "canceled")},
     fits=values.is_state_word,
@@ -85,6 +85,7 @@ ASSIGNEE = Option(
     shared={"a": None},
     implies={"mine": "me", "me": "me", "assigned-to-me": "me", "assign-me": "me", "self": "me", "my": "me"}
     | {"unassigned": "none", "unassign": "none", "nobody": "none", "U": "none"},
+    fits=lambda text: text.lower() in values.ME_WORDS or text.startswith("@"),
     spell=str,
     clears=True,
 )
@@ -95,6 +96,8 @@ LABEL = Option(
     "add a label",
     aliases="tag",
     shared={"l": None, "type": None},
+    implies={"bug": "Bug", "feature": "Feature"},
+    opposite="remove-label",
     many=True,  # commas are split when the name is looked up, since a label's name may hold one
 )
 PROJECT = Option("project", values.slug, "NAME", "a project, or none", shared={"p": None}, clears=True)
@@ -196,7 +199,15 @@ ISSUE = Kind(
             filters=_as_filter(
                 STATE,
                 help="a state's name or type, open, closed or all",
-                implies={**STATE.implies, "open": "open", "closed": "closed", "active": "active", "started": "started"}
+                opposite="not-state",
+                implies={
+                    **STATE.implies,
+                    "open": "open",
+                    "closed": "closed",
+                    "active": "active",
+                    "started": "started",
+                    "not-done": "open",
+                }
                 | dict.fromkeys(
                     ("all-states", "any-state", "include-closed", "include-completed", "include-done"), "all"
                 ),
@@ -204,7 +215,14 @@ ISSUE = Kind(
         ),
         Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
         Field("priority", option=PRIORITY, filters=_as_filter(PRIORITY), aliases="priority-label"),
-        Reference("assignee", "assignee", "displayName", "user", option=ASSIGNEE, filters=_as_filter(ASSIGNEE)),
+        Reference(
+            "assignee",
+            "assignee",
+            "displayName",
+            "user",
+            option=ASSIGNEE,
+            filters=_as_filter(ASSIGNEE, opposite="not-assignee"),
+        ),
         References(
             "labels",
             "labels",
@@ -212,20 +230,36 @@ ISSUE = Kind(
             "label",
             "parent{id}",
             option=LABEL,
-            filters=(LABEL.but(help="has any of these labels, or none", clears=True, implies={"unlabeled": "none"}),),
+            filters=(
+                LABEL.but(
+                    help="has any of these labels, or none",
+                    clears=True,
+                    implies={**LABEL.implies, "unlabeled": "none"},
+                    opposite="not-label",
+                ),
+            ),
         ),
         Reference("project", "project", "name", "project", option=PROJECT, filters=(PROJECT.but(many=True),)),
         Reference(
             "milestone", "projectMilestone", "name", "milestone", option=MILESTONE, filters=(MILESTONE.but(many=True),)
         ),
         Reference("cycle", "cycle", "number", "cycle", option=CYCLE, filters=_as_filter(CYCLE)),
-        Reference("parent", "parent", "identifier", "issue", option=PARENT, filters=_as_filter(PARENT)),
-        Field("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE)),
+        Reference(
+            "parent",
+            "parent",
+            "identifier",
+            "issue",
+            option=PARENT,
+            filters=_as_filter(PARENT, implies={"top-level": "none"}),
+        ),
+        Field("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
         Day("due", "dueDate", option=DUE, filters=period_filters("due", ahead=True, aliases="due-date deadline")),
         Reference("creator", "creator", "displayName", "user", filters=(CREATOR,), aliases=CREATOR.aliases),
         Moment("created", "createdAt", filters=period_filters("created")),
         Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
-        Moment("completed", "completedAt", filters=period_filters("completed", aliases="resolved")),
+        Moment(
+            "completed", "completedAt", filters=period_filters("completed", aliases="resolved closed- done- finished-")
+        ),
         Moment("canceled", "canceledAt"),
         Field("created_at", "createdAt"),
         Field("updated_at", "updatedAt"),

@@ -38,6 +38,7 @@ LEAD = Option(
 GROUP = Option("parent", values.name, "GROUP", "the group to put it in")
 _IN_PROJECT = PROJECT.but(help="the project", clears=False)
 _OF_TEAM = Reference("team", "team", "key", "team", filters=(TEAMS,))
+_PROJECT_PHASES = {"active": "started", "planned": "planned", "completed": "completed"}
 _TRASHED = Flag("trashed", tracked=True)
 _SLUG = Field("id", "slugId", aliases="slug slug-id")
 _UUID = Field("uuid", "id")
@@ -58,6 +59,11 @@ def _rows(name: str, connection: str, first: int, /, **columns: str) -> Field:
         select=(Nested(connection, (" ".join(columns.values()),), first),),
         show=lambda node: [{shown: row[key] for shown, key in columns.items()} for row in node[connection]["nodes"]],
     )
+
+
+def _milestones(project: Node) -> list[Row]:
+    ordered = sorted(project["projectMilestones"]["nodes"], key=lambda milestone: milestone["sortOrder"])
+    return [{"name": milestone["name"], "target": milestone["targetDate"]} for milestone in ordered]
 
 
 def _issue_counts(owner: Node) -> Row:
@@ -184,7 +190,14 @@ PROJECT_KIND = Kind(
         _SLUG,
         _UUID,
         Field("name", option=NAME),
-        Reference("status", "status", "name", "project status", option=STATUS, filters=(STATUS.but(split=True),)),
+        Reference(
+            "status",
+            "status",
+            "name",
+            "project status",
+            option=STATUS,
+            filters=(STATUS.but(split=True, implies=_PROJECT_PHASES),),
+        ),
         Reference("lead", "lead", "displayName", "user", option=LEAD, filters=(LEAD,)),
         _ProjectTeams("teams", "teams", "key", "team", option=TEAMS, filters=(TEAMS,)),
         Field("priority", option=PRIORITY),
@@ -198,7 +211,9 @@ PROJECT_KIND = Kind(
         _UPDATED,
         _TRASHED,
         _ISSUE_COUNTS,
-        _rows("milestones", "projectMilestones", 25, name="name", target="targetDate"),
+        Field(
+            "milestones", select=(Nested("projectMilestones", ("name targetDate sortOrder",), 25),), show=_milestones
+        ),
         _rows("documents", "documents", 25, id="slugId", title="title"),
         _rows("epics", "initiatives", 10, id="slugId", name="name"),
         Field("latest_update", select=(Nested("projectUpdates", ("body createdAt",), 100),), show=_latest_update),

@@ -19,6 +19,7 @@ class Option(Generic[T]):
     spell     the canonical text of a value, where that may differ from what was typed.
     many      may be repeated; with `split`, also given as a comma-separated list.
     clears    takes `none`, which arrives as None.
+    opposite  the name of the option that gets a value marked `!`, `~` or `-`, in commands that have it.
     prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
     file_of   the value names a file that holds the text of that other option.
     """
@@ -39,6 +40,7 @@ class Option(Generic[T]):
         many: bool = False,
         split: bool = False,
         clears: bool = False,
+        opposite: str = "",
         prose: bool = False,
         piped: bool = False,
         file_of: "Option[str] | None" = None,
@@ -46,7 +48,7 @@ class Option(Generic[T]):
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
-        self.prose, self.piped, self.file_of = prose, piped, file_of
+        self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
 
     @property
     def flag(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.words import fold, nearest
+from lql.model.words import fold, nearest, resembles
 
 NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
@@ -63,7 +63,7 @@ def line(limit: int) -> Callable[[str], str]:
 
 def count(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise invalid(text, "is not a whole number.", "10")
+        raise invalid(text, "is not a whole number.")
     return int(text)
 
 
@@ -74,7 +74,9 @@ def choice(choices: Mapping[str, str]) -> Callable[[str], str]:
         for canonical, others in choices.items():
             if fold(text) in (fold(canonical), *others.split()):
                 return canonical
-        raise invalid(text, f"is not one of {', '.join(choices)}.", *nearest(text, choices))
+        raise invalid(
+            text, f"is not one of {', '.join(choices)}.", *(c for c in nearest(text, choices) if resembles(text, c))
+        )
 
     return parse
 
@@ -92,9 +94,20 @@ def accepts(parse: Callable[[str], object]) -> Callable[[str], bool]:
     return test
 
 
+def limit(text: str) -> int:
+    return 0 if text.lower() in ("all", "none", "-1") else count(text)
+
+
 def priority(text: str) -> int:
+    if found := re.fullmatch(r"(>=|<=)? ?(\w+)(\+)?", text) if text.strip("<>=+") != text else None:
+        bound, number = found[1] or ">=", _PRIORITIES.get(fold(found[2]))
+        # A higher priority has a lower number.
+        if number and (bound == "<=") == found[2][-1].isdigit():
+            raise invalid(text, "is a range; list its priorities.", ",".join(map(str, range(1, number + 1))))
     if text.startswith("-") or fold(text) not in _PRIORITIES:
-        words = nearest(text, ("urgent", "high", "medium", "low", "none"))
+        words = [
+            word for word in ("urgent", "high", "medium", "low", "none") if resembles(text, word) and text.isalpha()
+        ]
         raise invalid(text, "is not a priority: 1 urgent, 2 high, 3 medium, 4 low, 0 none.", *words)
     return _PRIORITIES[fold(text)]
 
@@ -187,7 +200,7 @@ def relation_type(text: str) -> str:
 _relation_type = choice(
     {
         "blocks": "block blocking",
-        "blocked-by": "isblockedby",
+        "blocked-by": "isblockedby blocked",
         "related": "relates relatesto relatedto relate",
         "duplicate-of": "duplicate duplicates dup dupe isduplicateof",
         "unlink": "",

@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+
+
+def test_a_link_is_attached_once_and_can_be_renamed(lql, server):
+    lql("attach PROD-43 https://example.com/1").ok()
+    assert lql.json("attach PROD-43 https://example.com/1").data["changes"] == []
+    lql("attach PROD-43 https://example.com/1 --title Fix").ok()
+    assert server.issue("PROD-43")["attachments"] == [{"url": "https://example.com/1", "title": "Fix"}]
+
+
+def test_an_upload_is_private_and_comes_back_whole(lql, server):
+    (lql.cwd / "shot.png").write_bytes(PNG)
+    lql("attach PROD-43 shot.png --dry-run").ok()
+    assert server.stats["uploads"] == 0
+    lql("attach PROD-43 shot.png").ok()
+    (upload,) = [each for each in server.stats["operations"] if "fileUpload" in each["fields"]]
+    assert False in upload["variables"].values()
+    (row,) = lql.json("download PROD-43 --agent worker").data
+    assert Path(row["path"]).read_bytes() == PNG
+    assert Path(row["path"]).parent == Path(lql("scratch --agent worker").out.strip())
+
+
+def uploaded(lql):
+    (lql.cwd / "shot.png").write_bytes(PNG)
+    return lql.json("attach PROD-40 shot.png").data["url"]
+
+
+def test_download_gives_safe_names_and_leaves_other_hosts_alone(lql, server):
+    lql("comment", "PROD-43", f"![../../.bashrc]({uploaded(lql)}) and https://example.com/other.png").ok()
+    (row,) = lql.json("download PROD-43").data
+    assert Path(row["path"]).name == "bashrc.png"
+    assert Path(row["path"]).is_relative_to(lql.home / ".local/state/lql/scratch")
+
+
+def test_the_key_does_not_follow_a_redirect(lql, server):
+    server.fault("redirect", match="asset", location=uploaded(lql))
+    run = lql.json("download PROD-40")
+    # The sandbox serves a file only to a caller with a key, so this refusal shows that none came along.
+    assert "HTTP 401" in json.loads(run.out)["data"][0]["error"]
+    assert run.code == 1
+
+
+def test_a_missing_file_sends_nothing(lql, server):
+    assert (lql("attach PROD-43 absent.png").error["subtype"], server.stats["requests"]) == ("unreadable_file", 0)

@@ -1,0 +1,66 @@
+"""Texts from files and stdin."""
+
+import pytest
+
+from lql.host.files import MAX_TEXT_BYTES
+
+
+@pytest.mark.parametrize(
+    "saved", [b"A\xc3\xb1o\n\nnuevo\n", b"\xef\xbb\xbfA\xc3\xb1o\r\n\r\nnuevo", b"A\xc3\xb1o\r\rnuevo\r"]
+)
+def test_a_file_reads_the_same_however_it_was_saved(lql, server, saved):
+    (lql.cwd / "body.md").write_bytes(saved)
+    lql("comment PROD-43 --file body.md").ok()
+    lql("comment PROD-43 -", input=saved).ok()
+    assert server.issue("PROD-43")["bodies"] == ["Año\n\nnuevo"] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Año café".encode("cp1252"), "not UTF-8"),
+        ("text".encode("utf-16"), "not UTF-8"),
+        ("text".encode("utf-16-le"), "binary or UTF-16"),
+        (b"x" * (MAX_TEXT_BYTES + 1), "over the limit"),
+        (b" \n", "is empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_not_text_is_refused_with_the_cause(lql, server, content, cause):
+    (lql.cwd / "body.md").write_bytes(content)
+    error = lql("update PROD-42 --description-file body.md").error
+    assert (error["type"], error["param"], server.stats["requests"]) == ("validation", "--description-file", 0)
+    assert cause in error["message"]
+    assert ("iconv" in error["hint"]) == ("UTF" in cause)
+
+
+@pytest.mark.parametrize("path", ["absent.md", "."])
+def test_a_path_that_is_no_file(lql, path):
+    assert lql("comment", "PROD-43", "--file", path).error["subtype"] == "unreadable_file"
+
+
+def test_an_at_sign_reads_only_a_note_under_the_working_folder(lql, server):
+    for path in (lql.cwd / "notes.md", lql.cwd / "secret.env", lql.home / "outside.md"):
+        path.write_text("Content")
+    (lql.cwd / "link.md").symlink_to(lql.home / "outside.md")
+    stay_text = ["@secret.env", "@../home/outside.md", "@link.md", "@absent.md"]
+    for body in ("@notes.md", *stay_text):
+        lql("comment", "PROD-43", body).ok()
+    assert server.issue("PROD-43")["bodies"] == ["Content", *stay_text]
+
+
+@pytest.mark.parametrize("line", ["update PROD-42 -d one --description-file body.md", "update - -d -"])
+def test_two_sources_for_one_text_or_two_readers_of_stdin_are_refused(lql, server, line):
+    (lql.cwd / "body.md").write_text("two")
+    assert lql(line, input="PROD-42").error["subtype"] == "conflicting_arguments"
+
+
+def test_an_update_never_reads_stdin_unasked(lql, server):
+    before = server.issue("PROD-42")["description"]
+    lql("update PROD-42 --title New", input="stray").ok()
+    assert server.issue("PROD-42")["description"] == before
+
+
+def test_a_pipe_that_holds_no_identifiers_is_refused(lql):
+    for piped in ("", "PROD-42 Todo"):
+        assert lql("close -", input=piped).error["subtype"] == "invalid_value"

@@ -1,0 +1,215 @@
+import json
+import os
+
+import pytest
+
+TEXT = "Quotes \" and ' and `ticks`, $HOME, a \\ and ñ 日本 🚀"
+
+
+def changes(receipt):
+    return {change["field"]: (change["before"], change["after"]) for change in receipt["changes"]}
+
+
+def test_create_sets_every_field_in_two_requests_on_one_connection(lql, server):
+    flags = "--team eng --label backend,bug --project tokamak --milestone beta --priority high --assignee bob"
+    flags += " --due 2031-01-22 --estimate 3 --cycle next --parent ENG-7 --state in-review -d Body"
+    receipt = lql.json("create", TEXT, *flags.split()).data
+    assert (server.stats["requests"], server.stats["connections"]) == (2, 1)
+    (made,) = server.titled(TEXT)
+    expected = {"team": "ENG", "labels": {"backend", "Bug"}, "project": "Tokamak", "projectMilestone": "Beta"}
+    expected |= {"priority": 2, "assignee": "bob", "dueDate": "2031-01-22", "estimate": 3, "cycle": 4}
+    expected |= {"parent": "ENG-7", "state": "In Review", "description": "Body", "identifier": receipt["id"]}
+    assert {key: made[key] for key in expected} == expected
+    assert receipt["verified"] is True
+    assert receipt["id"] in receipt["url"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "team"),
+    [("--parent ENG-7", "ENG"), ("--project 'Billing Portal'", "PROD"), ("--team Engineering", "ENG")],
+)
+def test_a_new_issue_finds_its_team(lql, flags, team):
+    assert lql.json(f"create Title {flags}").data["id"].startswith(team)
+
+
+def test_with_several_possible_teams_they_are_listed(lql, server):
+    error = lql("create Title --project Tokamak").error
+    assert (error["param"], server.stats["mutations"]) == ("--team", 0)
+    assert "ENG, PROD" in error["message"]
+
+
+def test_the_folders_project_and_labels_apply_to_create_until_a_flag_says_otherwise(lql, server):
+    (lql.cwd / ".lql.toml").write_text('team = "PROD"\nproject = "Tokamak"\nlabels = ["Bug"]\n')
+
+    def made(flags):
+        issue = server.issue(lql.json(f"create Title --force {flags}").data["id"])
+        return issue["team"], issue["project"], issue["labels"]
+
+    assert made("") == ("PROD", "Tokamak", {"Bug"})
+    assert made("--label Feature --project none") == ("PROD", None, {"Feature"})
+    assert made("--team PROD") == ("PROD", None, set())
+    assert made("--parent ENG-7") == ("ENG", None, set())
+
+
+@pytest.mark.parametrize(
+    "flags", ["--label nonesuch", "--label infra", "--label Size", "--label Small,Large", "--state started"]
+)
+def test_nothing_is_created_when_a_name_cannot_be_used(lql, server, flags):
+    assert lql(f"create Title --team PROD {flags}").code == 2
+    assert server.stats["mutations"] == 0
+
+
+def test_create_reads_a_pipe_and_says_so(lql, server):
+    run = lql("create Title --team PROD", input="From the pipe\n").ok()
+    assert "pipe" in run.err
+    assert server.titled("Title")[0]["description"] == "From the pipe"
+
+
+def test_create_gives_up_on_an_idle_pipe_and_says_so(lql, server):
+    reader, writer = os.pipe()
+    run = lql.process("create Title --team PROD", stdin=reader).ok()
+    os.close(writer)
+    os.close(reader)
+    assert "idle" in run.err
+    assert len(server.titled("Title")) == 1
+
+
+def test_update_reports_side_effects_in_two_requests(lql, server):
+    receipt = lql.json("update PROD-42 --state Backlog").data
+    assert changes(receipt) == {"state": ("Todo", "Backlog"), "cycle": (3, None)}
+    assert server.stats["requests"] == 2
+
+
+def test_none_clears_each_field(lql, server):
+    lql("update PROD-42 --parent PROD-40").ok()
+    names = ("assignee", "label", "project", "milestone", "cycle", "parent", "estimate", "due", "priority")
+    lql("update", "PROD-42", *(f"--{name}=none" for name in names), "-d", "").ok()
+    issue = server.issue("PROD-42")
+    keys = ("assignee", "labels", "project", "projectMilestone", "cycle", "parent", "estimate", "dueDate", "priority")
+    assert [key for key in (*keys, "description") if issue[key]] == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "labels"),
+    [
+        ("--label frontend", {"Bug", "backend", "frontend"}),
+        ("--remove-label bug --label Feature", {"backend", "Feature"}),
+        ("--remove-label frontend", {"Bug", "backend"}),
+    ],
+)
+def test_adding_and_removing_labels_never_rewrites_the_set(lql, server, flags, labels):
+    lql(f"update PROD-42 {flags}").ok()
+    assert server.issue("PROD-42")["labels"] == labels
+    assert '"labelIds"' not in json.dumps(server.stats["operations"])
+
+
+@pytest.mark.parametrize("flags", ["--set-labels Feature", "--labels Feature --label-by overwriting"])
+def test_replacing_the_labels(lql, server, flags):
+    lql(f"update PROD-42 {flags}").ok()
+    assert server.issue("PROD-42")["labels"] == {"Feature"}
+
+
+def test_a_label_of_a_group_replaces_its_sibling(lql, server):
+    lql("update PROD-43 --label Small").ok()
+    lql("update PROD-43 --label Size/Large").ok()
+    assert server.issue("PROD-43")["labels"] == {"Feature", "Large"}
+
+
+@pytest.mark.parametrize(
+    "line", ["update PROD-42 --state Todo --label Bug", "reopen PROD-42", "start ENG-7", "unarchive PROD-42"]
+)
+def test_asking_for_what_is_so_sends_no_mutation(lql, server, line):
+    receipt = lql.json(line).data
+    assert (receipt["verified"], receipt["changes"], server.stats["mutations"]) == (True, [], 0)
+
+
+def test_a_dry_run_shows_the_plan_and_needs_no_state_folder(lql, server):
+    assert changes(lql.json("update PROD-42 --state Done --dry-run").data) == {"state": ("Todo", "Done")}
+    assert server.stats["mutations"] == 0
+    assert not (lql.home / ".local").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "state"),
+    [
+        ("start PROD-43", "In Progress"),
+        ("close ENG-7", "Done"),
+        ("cancel ENG-7", "Canceled"),
+        ("close ENG-7 --reason 'not planned'", "Canceled"),
+        ("close ENG-7 --reason duplicate --duplicate-of ENG-1", "Duplicate"),
+        ("reopen ENG-1", "Todo"),
+        ("start ENG-7 --state 'In Review'", "In Review"),
+        ("move ENG-7 done", "Done"),
+    ],
+)
+def test_changes_of_state(lql, server, line, state):
+    lql(line).ok()
+    assert server.issue(line.split()[1])["state"] == state
+
+
+def test_a_type_with_several_states_is_refused_with_their_names(lql):
+    message = lql("update PROD-42 --state started").error["message"]
+    assert "In Progress" in message
+    assert "In Review" in message
+
+
+def test_a_move_gives_the_new_identifier_and_what_was_dropped(lql):
+    receipt = lql.json("move PROD-42 ENG").data
+    assert receipt["id"] == "ENG-11"
+    assert changes(receipt)["id"] == ("PROD-42", "ENG-11")
+    assert changes(receipt)["labels"] == (["backend", "Bug"], ["Bug"])
+    assert changes(receipt)["cycle"] == (3, None)
+
+
+def test_delete_is_the_trash_and_can_be_taken_back(lql, server):
+    lql("delete PROD-43").ok()
+    assert (server.issue("PROD-43")["trashed"], server.issue("PROD-43")["state"]) == (True, "Backlog")
+    lql("restore PROD-43").ok()
+    assert not server.issue("PROD-43")["archivedAt"]
+
+
+def test_editing_an_archived_issue_points_to_unarchive(lql):
+    assert lql("update PROD-3 --title New").error["hint"] == "lql unarchive PROD-3"
+
+
+def test_a_batch_resolves_names_in_each_team_and_reports_each_outcome(lql, server):
+    run = lql.json("update PROD-43 PROD-999 ENG-1 --label backend --state Todo")
+    outcomes = json.loads(run.out)
+    assert (run.code, outcomes["ok"], run.error["op"]) == (1, False, 1)
+    assert [(row["id"], row["verified"]) for row in outcomes["data"]] == [
+        ("PROD-43", True),
+        ("PROD-999", False),
+        ("ENG-1", True),
+    ]
+    assert all("backend" in server.issue(each)["labels"] for each in ("PROD-43", "ENG-1"))
+
+
+def test_one_change_to_a_hundred_issues_takes_five_requests_at_most(lql, server):
+    server.reset(issues=300)
+    lql("update - --title Same", input="\n".join(f"PROD-{number}" for number in range(45, 145))).ok()
+    assert server.stats["requests"] <= 5
+    assert server.stats["mutations"] == 100
+
+
+def test_update_can_also_comment_and_relate(lql, server):
+    lql("update PROD-43 --priority 1 --comment Raised --blocks PROD-40 --blocked-by ENG-7").ok()
+    issue = server.issue("PROD-43")
+    assert (issue["priority"], issue["bodies"], issue["relations"]) == (1, ["Raised"], {("blocks", "PROD-40")})
+    assert ("blocks", "PROD-43") in server.issue("ENG-7")["relations"]
+    lql("update PROD-43 --remove-blocks PROD-40").ok()
+    assert server.issue("PROD-43")["relations"] == set()
+
+
+def test_fields_and_jq_reach_the_written_issue(lql):
+    assert lql.json("create Title --team PROD --fields id,state,branch").data == {
+        "id": "PROD-45",
+        "state": "Backlog",
+        "branch": "alice/prod-45-title",
+    }
+    assert lql("update PROD-45 --state Done --jq .state").out == "Done\n"
+
+
+def test_update_alone_points_to_both_meanings(lql):
+    hint = lql("update").error["hint"]
+    assert "lql upgrade" in hint
+    assert "lql update PROD-42" in hint

@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+PLAN = [
+    {"ref": "root", "title": "Plan root", "team": "ENG", "labels": ["infra"], "priority": "high"},
+    *(
+        {"ref": f"s{n}", "title": f"Step {n}", "parent": "root", "blockedBy": [f"s{n - 1}"] * (n > 1)}
+        for n in range(1, 6)
+    ),
+]
+
+
+def write(lql, plan):
+    (lql.cwd / "plan.json").write_text(plan if isinstance(plan, str) else json.dumps(plan))
+
+
+def test_a_parent_five_children_and_four_blockers_take_two_requests(lql, server):
+    write(lql, PLAN)
+    made = {row["ref"]: row["id"] for row in lql.json("apply plan.json").data}
+    assert server.stats["requests"] == 2
+    assert list(made.values()) == [f"ENG-{number}" for number in range(11, 17)]
+    assert (server.issue("ENG-11")["labels"], server.issue("ENG-11")["priority"]) == ({"infra"}, 2)
+    assert (server.issue(made["s2"])["parent"], server.issue(made["s2"])["relations"]) == (
+        "ENG-11",
+        {("blocks", made["s3"])},
+    )
+
+
+def test_applying_again_makes_only_what_is_missing(lql, server):
+    write(lql, PLAN[:3])
+    lql("apply plan.json").ok()
+    write(lql, [PLAN[0] | {"title": "Renamed"}, *PLAN[1:]])
+    run = lql.json("apply plan.json")
+    assert [bool(row["changes"]) for row in run.data] == [False] * 3 + [True] * 3
+    assert "ENG-11 differs from item 'root' in title" in run.err
+    lql("apply ./plan.json").ok()
+    assert server.stats["mutations"] == 10
+
+
+def test_an_undone_plan_can_be_applied_afresh(lql, server):
+    write(lql, PLAN[:3])
+    lql(f"undo {lql.json('apply plan.json').data[0]['op']}").ok()
+    assert lql.json("apply plan.json").ids == ["ENG-14", "ENG-15", "ENG-16"]
+    assert server.issue("ENG-15")["relations"] == {("blocks", "ENG-16")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(map(json.dumps, PLAN[1::-1])),
+        "\ufeff" + json.dumps(PLAN[1::-1], indent=2).replace("\n", "\r\n"),
+        json.dumps({"issues": PLAN[1::-1]}),
+    ],
+)
+def test_json_lines_and_a_child_before_its_parent(lql, server, text):
+    lql("apply -", input=text).ok()
+    lql("apply -", input=text).ok()
+    assert [issue["parent"] for issue in server.titled("Step 1")] == ["ENG-11"]
+
+
+def test_items_may_name_existing_issues(lql, server):
+    write(lql, [{"title": "Child", "parent": "prod-42", "blocks": "ENG-1"}, {"title": "Loose", "blocked_by": "Child"}])
+    assert lql.json("apply plan.json --team ENG").ids == ["PROD-45", "ENG-11"]
+    assert server.issue("PROD-45")["relations"] == {("blocks", "ENG-1"), ("blocks", "ENG-11")}
+
+
+def test_every_fault_is_reported_by_item_before_any_write(lql, server):
+    plan = [
+        {"ref": "a", "title": "Root", "team": "ENG", "state": "Nonesuch"},
+        {"title": "Child", "parent": "a", "labels": ["Bugg", "frontend"], "priority": "hgh", "colour": 1},
+        {"title": "Third", "team": "ENG", "blocked_by": ["nothing", "ENG-999"], "estimate": {"points": 1}},
+        {"title": "Third", "team": "ENG"},
+        {"ref": "x", "team": "ENG"},
+        7,
+    ]
+    write(lql, plan)
+    error = lql.json("apply plan.json").error
+    assert (error["subtype"], server.stats["mutations"]) == ("invalid_plan", 0)
+    found = [(1, "Nonesuch"), (2, "hgh"), (2, "colour"), (2, "Bugg"), (2, "frontend"), (3, "estimate"), (3, "nothing")]
+    found += [(3, "ENG-999"), (4, "ref of its own"), (5, "title is missing"), (6, "not an object")]
+    lines = error["faults"].splitlines()
+    assert len(lines) == len(found)
+    assert all(
+        line.startswith(f"item {number}") and word in line for line, (number, word) in zip(lines, found, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"),
+    [
+        ('[{"title": "A"},\n]', "line 2"),
+        ("[]", "0 items"),
+        ([{"title": "A", "parent": "B"}, {"title": "B", "parent": "A"}], "loop"),
+        ([{"title": "A", "team": "ENG", "blocks": "A"}], "itself"),
+    ],
+)
+def test_a_plan_that_cannot_be(lql, plan, cause):
+    write(lql, plan)
+    run = lql("apply plan.json")
+    assert run.code == 2
+    assert cause in run.err
+
+
+def test_a_dry_run_leaves_no_trace(lql, server):
+    write(lql, PLAN)
+    assert len(lql.json("apply plan.json --dry-run").data) == 6
+    assert (server.stats["mutations"], lql.json("log").data) == (0, [])

@@ -1,0 +1,34 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("word", "stored"),
+    [
+        ("blocks", "PROD-43 blocks PROD-40"),
+        ("blocked-by", "PROD-40 blocks PROD-43"),
+        ("related", "PROD-43 related PROD-40"),
+        ("duplicate-of", "PROD-43 duplicate-of PROD-40"),
+    ],
+)
+def test_the_receipt_states_the_stored_direction_and_a_repeat_is_no_change(lql, server, word, stored):
+    assert lql.json(f"relate PROD-43 {word} PROD-40").data["changes"][0]["after"] == stored
+    source, kind, target = stored.split()
+    assert (kind.removesuffix("-of"), target) in server.issue(source)["relations"]
+    assert lql.json(f"relate PROD-43 {word} PROD-40").data["changes"] == []
+    assert lql.json("unlink PROD-40 PROD-43").data["changes"][0]["before"] == stored
+
+
+def test_unlink_does_not_pick_among_several_relations(lql, server):
+    lql("update PROD-43 --blocks PROD-40 --related-to PROD-40").ok()
+    lql.follow(lql("unlink PROD-43 PROD-40").error["hint"]).ok()
+    assert server.issue("PROD-43")["relations"] == {("related", "PROD-40")}
+
+
+def test_an_issue_is_not_related_to_itself(lql):
+    assert lql("relate PROD-43 prod-43").code == 2
+
+
+def test_an_issue_is_ready_once_its_blocker_is_closed(lql):
+    assert "PROD-42" in set(lql.json("list --blocked").ids) - set(lql.json("list --ready --all").ids)
+    lql("close ENG-7").ok()
+    assert "PROD-42" in set(lql.json("list --ready --all").ids) - set(lql.json("list --blocked").ids)

@@ -1,0 +1,175 @@
+"""Guesses and the canonical line that each is read as."""
+
+import shlex
+
+import pytest
+
+from lql.commands.catalog import CATALOG
+from lql.grammar.parser import interpret
+from tests.harness import tokens
+
+READINGS = """
+issue list -t PROD -s Todo -p urgent        | list --team PROD --state Todo --priority 1
+issues --mine                               | list --assignee me
+list issues in PROD                         | list --team PROD
+get issues --assignee @me -o json           | list --assignee me --format json
+my issues                                   | list --assignee me
+issues me                                   | list --assignee me
+ls --status=todo --status backlog           | list --state todo,backlog
+list --teamId ENG --order_by updatedAt -n5  | list --team ENG --sort updated --limit 5
+list --no-assignee --no-pager --yes         | list --assignee none
+list state=Todo assignee:me                 | list --state Todo --assignee me
+list -l 5                                   | list --limit 5
+list -l Bug                                 | list --label Bug
+list -p Tokamak                             | list --project Tokamak
+list -p P2                                  | list --priority 2
+list -q .[].id                              | list --jq '.[].id'
+list -q webhook                             | search webhook
+list --query "rate limit" --team ENG        | search 'rate limit' --team ENG
+list --json id,title                        | list --fields id,title --jq .
+list --state '!Done' --label Bug,-backend   | list --not-state Done --label Bug --not-label backend
+list --due-this-week                        | list --due this-week
+list --completed --last 7d                  | list --state completed --since 7d
+list --asignee me                           | list --assignee me
+lst                                         | list
+count --team ENG                            | list --team ENG --count
+children PROD-42                            | list --state all --parent PROD-42
+project issues Tokamak                      | list --project Tokamak
+cycle issues --team ENG                     | list --team ENG --cycle current
+--format json --sandbox list                | list --format json --sandbox
+PROD-42                                     | view PROD-42
+get issue PROD-42 --with-comments           | view PROD-42 --comments
+getIssue --id PROD-42                       | view PROD-42
+issues get PROD-41,PROD-42                  | view PROD-41 PROD-42
+issue url PROD-42                           | view PROD-42 --fields url
+issue parent PROD-42                        | view PROD-42 --fields id,parent
+search --json title                         | search title --json
+issue create -t "Fix it" -b text -a self    | create 'Fix it' --description text --assignee me
+new "Fix it" -t ENG                         | create 'Fix it' --team ENG
+create PROD "Fix it" -p PROD-1              | create 'Fix it' --team PROD --parent PROD-1
+create subtask PROD-1 "Fix it"              | create 'Fix it' --parent PROD-1
+create "--force is broken"                  | create '--title=--force is broken'
+create -d "- a list" -- --help              | create '--description=- a list' --title=--help
+save_issue --id PROD-1 --dueDate 2027-01-31 | update PROD-1 --due 2027-01-31
+set PROD-1 priority high                    | update PROD-1 --priority 2
+set-status PROD-1 In Progress               | update PROD-1 --state 'In Progress'
+move PROD-1 to Done                         | update PROD-1 --to Done
+assign PROD-1 --to alice                    | update PROD-1 --assignee alice
+unassign PROD-1                             | update PROD-1 --assignee none
+edit PROD-1 --remove-assignee bob           | update PROD-1 --assignee none --expect assignee=bob
+edit PROD-1 --remove-assignee               | update PROD-1 --assignee none
+label PROD-1 add Bug                        | update PROD-1 --label Bug
+label remove PROD-1 Bug                     | update PROD-1 --remove-label Bug
+label add Bug                               | labels create Bug
+update PROD-1 --archive                     | archive PROD-1
+PROD-1 done                                 | close PROD-1
+close PROD-1 -m fixed                       | close PROD-1 --comment fixed
+issue rm PROD-1 --yes                       | delete PROD-1
+comment add PROD-1 -m hi                    | comment PROD-1 hi
+comment hi PROD-1                           | comment PROD-1 hi
+issue comment list PROD-1                   | comments PROD-1
+link PROD-1 PROD-2 --type duplicate         | relate PROD-1 duplicate-of PROD-2
+link PROD-1 blocked by PROD-2               | relate PROD-1 blocked-by PROD-2
+link PROD-1 https://example.com/1           | attach PROD-1 https://example.com/1
+list projects --active                      | project list --status started
+project Tokamak                             | project view Tokamak
+team ENG members                            | users --team ENG
+cycle active ENG                            | cycle view current --team ENG
+auth status                                 | whoami
+api graphql -f query={a}                    | raw --var 'query={a}'
+"""
+
+
+def pairs(table):
+    return [tuple(map(str.strip, line.split(" | "))) for line in table.strip().splitlines()]
+
+
+@pytest.mark.parametrize(("guess", "meant"), pairs(READINGS))
+def test_a_guess_is_read_as(guess, meant):
+    invocation = interpret(shlex.split(guess), CATALOG)
+    assert invocation.problem is None, invocation.problem
+    assert invocation.line() == f"lql {meant}"
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("comment PROD-1 delete", "comment"),
+        ("project view 5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b", "project view"),
+        ("project view Q1-2027", "project view"),
+        ("project create Q1-2027 --team PROD", "project create"),
+        ("comments PROD-1", "comments"),
+        ("delete PROD-1", "delete"),
+    ],
+)
+def test_a_commands_own_name_is_not_read_as_another(line, command):
+    invocation = interpret(shlex.split(line), CATALOG)
+    assert (invocation.command.name, invocation.problem, invocation.guessed) == (command, None, False)
+
+
+REFUSALS = """
+craete Title --team PROD               | lql create Title --team PROD
+update PROD-42 --stat Done             | lql update PROD-42 --state Done
+create -t PROD                         | lql create --title PROD or lql create --team PROD --title TEXT
+create Fix the bug --team PROD         | lql create --team PROD --title 'Fix the bug'
+PROD-42 --state Done                   | Did you mean: lql update PROD-42 --state Done
+comments PROD-42 "a remark"            | Did you mean: lql comment PROD-42 'a remark'
+list --priority hgih                   | lql list --priority high
+list --priority '>=high'               | lql list --priority 1,2
+list --count 5                         | lql list --limit 5 or lql list --count
+view PROD-42 --comments 5              | lql view PROD-42 --comments
+list --team PROD --repo a/b            | lql list --team PROD  # without --repo; all flags: lql list --help
+update PROD-42 --due 01/02/2027        | lql update PROD-42 --due 2027-01-02  # or 2027-02-01
+relate PROD-42 depends-on PROD-43      | lql relate PROD-42 blocked-by PROD-43
+list --fields id,titel                 | lql list --fields id,title
+"""
+
+
+@pytest.mark.parametrize(("guess", "hint"), pairs(REFUSALS))
+def test_a_refusal_sends_nothing_and_its_hint_is_the_line_corrected(lql, server, guess, hint):
+    run = lql(guess)
+    assert (run.code, run.out, server.stats["requests"]) == (2, "", 0)
+    assert run.error["hint"] == hint
+    assert run.error["param"]
+    assert tokens(run.err) < 100
+    if " -t " not in guess:
+        lql.follow(run.error["hint"]).ok()
+
+
+def test_a_noun_without_its_name_does_not_list_everything(lql):
+    assert lql("project issues").error["subtype"] == "missing_argument"
+
+
+def test_a_guess_is_announced_in_one_line_and_a_canonical_line_is_not(lql):
+    assert lql("issues --status Todo --priority urgent").ok().err == "assumed: lql list --state Todo --priority 1\n"
+    assert lql("list --state Todo --priority 1").ok().err == ""
+    assert lql("list --state in-progress").ok().err == "assumed: lql list --state 'In Progress'\n"
+
+
+def test_long_text_is_not_repeated_in_the_note(lql):
+    assert len(lql("issue", "comment", "PROD-42", "-b", "word " * 200).ok().err) < 80
+
+
+def test_users_add_their_own_spellings(lql):
+    lql.configure(
+        '[flag-aliases]\n"--holder" = "--assignee"\nhot = "--priority 1"\n'
+        '[command-aliases]\ntodo = "list --state Todo"\n'
+    )
+    assert lql("todo --holder bob --hot").ok().err == "assumed: lql list --state Todo --assignee bob --priority 1\n"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[flag-aliases]\nholder = "--nonesuch"',
+        '[flag-aliases]\nstate = "--assignee"',
+        '[flag-aliases]\nholder = ""',
+        '[command-aliases]\nlist = "delete"',
+        '[command-aliases]\ntodo = "frobnicate"',
+        '[command-aliases]\ntodo = "list \'"',
+    ],
+)
+def test_an_alias_that_cannot_work_is_refused_on_load(lql, table):
+    lql.configure(table)
+    run = lql("list")
+    assert (run.code, run.error["subtype"]) == (3, "bad_config")
