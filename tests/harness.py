@@ -214,16 +214,8 @@ def _checked(run):
     return run
 
 
-_PLACEHOLDERS = {
-    "ID": "PROD-1",
-    "OTHER": "PROD-2",
-    "OP": "1",
-    "N": "1",
-    "DATE": "today",
-    "WHEN": "today",
-    "COMMAND": "list",
-}
-_PLACEHOLDERS |= {"COMMENT": "5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b", "FIELD=VALUE": "state=Todo", "FORMAT": "json"}
+_PLACEHOLDERS = {"ID": "PROD-1", "OTHER": "PROD-2", "COMMAND": "list"}
+_METAVARS = {option.metavar for command in CATALOG.commands() for option in command.all_options}
 
 
 def commands_in(prose):
@@ -237,7 +229,7 @@ def problem_of(line):
     """Why the grammar refuses a command line, if it does. Capitals stand for what the reader must fill in."""
     words = [_PLACEHOLDERS.get(word, word) for word in shlex.split(line, comments=True)[1:]]
     problem = interpret(words, CATALOG).problem
-    return problem and problem.message
+    return None if problem is None or problem.given in _METAVARS else problem.message
 
 
 @cache

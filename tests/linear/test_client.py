@@ -1,0 +1,51 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("http_before", {"status": 502}),
+        ("drop_before", {}),
+        ("hang_before", {"seconds": 2}),
+        ("rate_limit", {"seconds": 1}),
+    ],
+)
+def test_a_read_waits_out_a_passing_fault(lql, server, kind, options):
+    server.fault(kind, **options)
+    assert lql.json("view PROD-42", env={"LQL_TIMEOUT": "1"}).data["id"] == "PROD-42"
+    assert server.stats["requests"] == 2
+
+
+def test_a_lasting_fault_ends_as_a_retryable_error(lql, server):
+    server.fault("http_before", status=503, times=-1)
+    run = lql.json("list", env={"LQL_TIMEOUT": "0.4"})
+    assert (run.code, run.out, run.error["subtype"], run.error["retryable"]) == (4, "", "server_error", True)
+
+
+def test_a_long_rate_limit_returns_at_once_with_the_wait(lql, server):
+    server.fault("rate_limit", seconds=900)
+    error = lql.json("list").error
+    assert (error["type"], server.stats["requests"]) == ("rate_limit", 1)
+    assert 890 < error["retry_after_seconds"] <= 901
+
+
+def test_data_beside_an_error_is_not_passed_off_as_whole(lql, server):
+    server.fault("partial", times=-1)
+    run = lql("list", env={"LQL_TIMEOUT": "0.4"})
+    assert run.code != 0
+    assert run.out == ""
+
+
+def test_a_refused_key_points_to_doctor(lql):
+    run = lql("list", env={"LINEAR_API_KEY": "not-a-real-key-at-all"})
+    assert (run.code, run.error["subtype"]) == (3, "bad_key")
+    assert "lql doctor" in run.error["hint"]
+
+
+def test_an_oauth_token_is_sent_as_a_bearer(lql):
+    lql("whoami", env={"LINEAR_API_KEY": "lin_oauth_0123456789"}).ok()
+
+
+def test_the_widest_query_stays_under_the_complexity_cap(lql, server):
+    server.reset(issues=60)
+    assert len(lql.json("list --state all --all --fields id,labels,relations,children,links,comments").ids) == 113

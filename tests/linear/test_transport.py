@@ -1,0 +1,95 @@
+"""TLS and proxies, against servers on loopback that the tests start."""
+
+import select
+import socket
+import ssl
+import threading
+from contextlib import suppress
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+from urllib.parse import urlsplit
+
+import pytest
+import trustme
+
+
+def relay(client, port):
+    with socket.create_connection(("127.0.0.1", port)) as upstream, suppress(OSError):
+        while True:
+            for source in select.select([client, upstream], [], [])[0]:
+                if not (chunk := source.recv(1 << 16)):
+                    return
+                (upstream if source is client else client).sendall(chunk)
+
+
+@pytest.fixture
+def listen():
+    servers = []
+
+    def start(handle):
+        handler = type("Handler", (BaseRequestHandler,), {"handle": lambda self: handle(self.request)})
+        servers.append(ThreadingTCPServer(("127.0.0.1", 0), handler))
+        servers[-1].daemon_threads = True
+        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
+        return servers[-1].server_address[1]
+
+    yield start
+    for each in servers:
+        each.shutdown()
+        each.server_close()
+
+
+@pytest.fixture
+def secure(listen, server, tmp_path):
+    """The sandbox behind TLS, as the environment that reaches and trusts it."""
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("localhost").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    def handle(client):
+        with suppress(OSError), context.wrap_socket(client, server_side=True) as wrapped:
+            relay(wrapped, urlsplit(server.url).port)
+
+    return {"LINEAR_API_URL": f"https://localhost:{listen(handle)}/graphql", "SSL_CERT_FILE": str(tmp_path / "ca.pem")}
+
+
+def test_tls_is_verified(lql, server, secure):
+    assert lql.json("whoami", env=secure).data["handle"] == "alice"
+    wrong_name = secure["LINEAR_API_URL"].replace("localhost", "127.0.0.1")
+    for change in ({"SSL_CERT_FILE": None}, {"LINEAR_API_URL": wrong_name}):
+        assert "cannot be verified" in lql("whoami", env=secure | change).error["message"]
+    assert server.stats["requests"] == 1
+
+
+def test_a_proxy_from_the_environment_sees_only_a_tunnel(lql, listen, secure):
+    heard = []
+
+    def handle(client):
+        with client.makefile("rb", buffering=0) as lines:
+            heard.append(b"".join(iter(lines.readline, b"\r\n")).decode())
+        client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        relay(client, urlsplit(secure["LINEAR_API_URL"]).port)
+
+    env = secure | {"HTTPS_PROXY": f"http://ann:p%40ss@127.0.0.1:{listen(handle)}"}
+    lql("whoami", env=env).ok()
+    lql("whoami", env=env | {"NO_PROXY": "localhost"}).ok()
+    (request,) = heard
+    assert request.startswith("CONNECT localhost:")
+    assert "Basic YW5uOnBAc3M=" in request
+    assert "lin_api" not in request
+
+
+def test_a_closed_port_is_a_network_error(lql):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        run = lql("list", env={"LINEAR_API_URL": f"http://127.0.0.1:{unused.getsockname()[1]}", "LQL_TIMEOUT": "0.1"})
+    assert (run.code, run.error["subtype"], run.error["retryable"]) == (4, "unreachable", "true")
+
+
+def test_replies_are_compressed(lql, server):
+    run = lql.json("list --fields url").ok()
+    assert server.stats["bytes_out"] < len(run.out)
+
+
+def test_a_redirect_of_the_api_is_not_followed(lql, server):
+    server.fault("redirect", location=server.url)
+    assert (lql("list").error["subtype"], server.stats["requests"]) == ("bad_reply", 1)

@@ -1,0 +1,88 @@
+import csv
+import io
+import json
+import os
+import pty
+from contextlib import suppress
+
+import pytest
+
+HOSTILE = '=HYPERLINK("x"), \x1b[2J [bold]日本\x9b'
+
+
+@pytest.mark.parametrize(
+    "title", ["a,b: c", "true", "007", "- x", '"q" \\ [1]{a}', "null", "#1 | two", "日本 🚀", "1e5"]
+)
+def test_toon_is_read_back_exactly_by_the_official_decoder(lql, server, title):
+    server.set("PROD-44", title=title)
+    assert lql("list --parent PROD-42").toon["issues"][0]["title"] == title
+    assert lql("view PROD-44").toon["title"] == title
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "view PROD-42 ENG-7 --comments",
+        "project view Tokamak",
+        "cycle view",
+        "list --fields id,relations",
+        "history PROD-42",
+        "close PROD-42 PROD-43",
+    ],
+)
+def test_nested_results_are_valid_in_every_format(lql, line):
+    assert lql(line).toon
+    assert json.loads(lql.json(line).out).keys() == {"ok", "data", "meta"}
+    assert len(list(csv.reader(io.StringIO(lql(f"{line} --format csv").ok().out)))) > 1
+    assert lql(f"{line} --format table").ok().out.strip()
+
+
+def test_jq_prints_strings_bare_and_is_compiled_before_anything_is_sent(lql, server):
+    assert lql("view PROD-42 --jq '.state, .labels'").out == 'Todo\n["backend","Bug"]\n'
+    server.reset()
+    assert lql("update PROD-42 --state Done --jq '.['").error["param"] == "--jq"
+    assert server.stats["requests"] == 0
+
+
+def test_fields_narrow_any_result(lql):
+    assert lql.json("context --fields team,agent").data == {"team": None, "agent": None}
+    assert lql("context --fields teem").error["hint"].startswith("lql context --fields team")
+
+
+def test_two_formats_are_refused(lql):
+    assert lql("list --json --format csv").error["subtype"] == "conflicting_arguments"
+
+
+def test_a_cell_is_never_a_formula_or_an_escape(lql, server):
+    server.set("PROD-44", title=HOSTILE)
+    (row,) = csv.DictReader(io.StringIO(lql("list --parent PROD-42 --format csv").out))
+    assert row["title"] == "'" + HOSTILE.replace("\x1b", "\\x1b").replace("\x9b", "\\x9b")
+    table = lql("list --parent PROD-42 --format table").out
+    assert "\\x1b[2J [bold]日本" in table
+    assert "\x1b" not in table
+
+
+def on_terminal(lql, line, **env):
+    ours, theirs = pty.openpty()
+    running = lql.start(line, stdout=theirs, env={"TERM": "xterm", "COLUMNS": "70", "LANG": "C.UTF-8"} | env)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # Linux ends a terminal's output with EIO
+        while chunk := os.read(ours, 65536):
+            shown += chunk
+    os.close(ours)
+    running.communicate()
+    return shown.decode().replace("\r", "")
+
+
+def test_on_a_terminal(lql, server):
+    server.set("PROD-44", title=HOSTILE, description=HOSTILE)
+    assert "\x1b" not in on_terminal(lql, "view PROD-44 --body")
+    assert "issues[" in on_terminal(lql, "list")
+    lql.configure('[defaults]\nformat = "table"')
+    coloured, plain = on_terminal(lql, "list"), on_terminal(lql, "list", NO_COLOR="1", TERM="dumb", COLUMNS="80")
+    assert "\x1b[36m" in coloured
+    assert "\x1b[2J" not in coloured
+    assert "\x1b[36m" not in on_terminal(lql, "list", NO_COLOR="1")
+    assert max(map(len, plain.splitlines())) <= 80
+    assert "issues[" in lql("list").out

@@ -1,0 +1,101 @@
+import json
+import sys
+
+import pytest
+
+from tests.harness import KEY
+
+
+def test_a_missing_key_is_an_error_and_never_the_sandbox(lql):
+    run = lql("list", env={"LINEAR_API_KEY": " "})
+    assert (run.code, run.out, run.error["subtype"]) == (3, "", "missing_key")
+    assert not (lql.home / ".local").exists()
+
+
+def auth_command(code):
+    return f"[auth]\ncommand = {json.dumps([sys.executable, '-c', code])}\n"
+
+
+def test_the_key_can_come_from_a_command_and_the_variable_wins(lql):
+    lql.configure(auth_command(f"print(' {KEY} ')"))
+    lql("whoami", env={"LINEAR_API_KEY": None}).ok()
+    lql.configure(auth_command("raise SystemExit('locked')"))
+    lql("whoami").ok()
+    lql("context", env={"LINEAR_API_KEY": None}).ok()
+    assert "locked" in lql("whoami", env={"LINEAR_API_KEY": None}).error["message"]
+
+
+def test_the_key_is_hidden_even_in_the_users_own_text(lql):
+    lql("comment", "PROD-43", f"It is {KEY}").ok()
+    assert lql("comments PROD-43 --jq '.[0].body'").out == "It is [key]\n"
+    lql("comments PROD-43 --save out.json").ok()
+    assert KEY not in (lql.cwd / "out.json").read_text()
+    lql("list", f"--{KEY}")
+
+
+@pytest.mark.parametrize(
+    "url", ["http://linear.invalid/graphql", "ftp://localhost", "https://a:b@localhost", "localhost:1"]
+)
+def test_an_endpoint_must_be_https_or_loopback(lql, url):
+    assert lql("context", env={"LINEAR_API_URL": url}).error["subtype"] == "bad_config"
+
+
+def test_the_nearest_folder_setting_wins(lql):
+    def team():
+        found = lql.json("context").data
+        return found["team"], found["from"]
+
+    lql.configure('[defaults]\nteam = "ONE"\n')
+    assert team() == ("ONE", "[defaults] team")
+    (lql.cwd.parent / ".lql.toml").write_text('team = "TWO"')
+    assert team() == ("TWO", str(lql.cwd.parent / ".lql.toml"))
+    lql.cwd = lql.home / "app/src"
+    lql.cwd.mkdir(parents=True)
+    lql.configure('[context-map]\n"~/app" = {team = "THREE"}\n"~/app/s" = {team = "FOUR"}\n')
+    assert team() == ("THREE", '[context-map] "~/app"')
+
+
+@pytest.mark.parametrize("content", ['[auth]\ncommand = ["true"]', "team = 7", "team = ", 'url = "https://localhost"'])
+def test_a_repositorys_file_may_set_only_team_project_and_labels(lql, content):
+    (lql.cwd / ".lql.toml").write_text(content)
+    run = lql("list")
+    assert run.code == 3
+    assert ".lql.toml" in run.error["message"]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "[defaults",
+        '[defaults]\nlimit = "many"',
+        '[defaults]\nstates = ["Todo"]',
+        '[defaults]\nsort = "colour"',
+        '[defaults]\nfields = ["colour"]',
+        '[auth]\ncommand = "pass linear"',
+        "[priority-aliases]\nhot = 9",
+        '[context-map]\n"~/a" = "PROD"',
+    ],
+)
+def test_a_bad_config_names_its_fault_and_leaves_help_working(lql, config):
+    lql.configure(config)
+    assert lql.json("list").error["subtype"] == "bad_config"
+    lql("--help").ok()
+
+
+def test_a_config_that_is_named_must_exist(lql):
+    assert lql("list", env={"LQL_CONFIG": "absent.toml"}).code == 3
+
+
+def test_defaults_shape_a_list(lql):
+    lql.configure(
+        '\ufeff[defaults]\r\nlimit = 3\r\nsort = "created"\r\nfields = "id,title"\r\n'
+        'states = ["completed"]\r\nformat = "csv"'
+    )
+    document = lql("list").toon
+    assert list(document["issues"][0]) == ["id", "title", "created"]
+    assert [row["id"] for row in document["issues"]] == lql.json("list --state Done --sort created").ids
+
+
+def test_a_read_needs_no_state_folder(lql):
+    lql("list").ok()
+    assert list(lql.home.iterdir()) == []

@@ -1,0 +1,76 @@
+"""The docs say what the program does."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lql.errors import Fault
+from tests.harness import commands_in, problem_of
+from tools import reference
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+each_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+
+
+@pytest.mark.parametrize("page", reference.PAGES, ids=str)
+def test_a_generated_page_is_current(page):
+    assert (ROOT / page).read_text(encoding="utf-8") == reference.text_of(page), "run: make docs"
+
+
+def refused(lines):
+    return {line: problem for line in lines if (problem := problem_of(line))}
+
+
+@each_page
+def test_every_command_in_a_page_parses(page):
+    text = page.read_text(encoding="utf-8")
+    blocks = re.findall(r"(?m)^(?:    )?(?:\$ |.* \| |(?:[A-Z_]+=\S+ )+|(?<=    ))(lql .*?)(?: \| .*| <.*)?$", text)
+    assert refused(blocks) == {}
+    # In a sentence a command may be named without its arguments.
+    inline = refused(re.findall(r"`(lql [^`]*)`", text.replace("\n", " ")))
+    assert {
+        line: why for line, why in inline.items() if not why.endswith(("is missing.", "was given.", "needs a value."))
+    } == {}
+
+
+@each_page
+def test_every_link_in_a_page_leads_somewhere(page):
+    links = re.findall(r"\]\((?!https://)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_command_in_a_fixed_hint_parses():
+    """Hints that are built from the caller's line are checked by the harness, in every test that meets one."""
+    hints = [fault.hint for fault in Fault]
+    for file in (ROOT / "src/lql").rglob("*.py"):
+        tree = ast.parse(file.read_text(encoding="utf-8"))
+        formatted = {part for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for part in node.values}
+        for node in ast.walk(tree):
+            names = [target.id for target in getattr(node, "targets", ()) if isinstance(target, ast.Name)]
+            if re.search("(?i)hint|advice|command$", " ".join([*names, getattr(node, "arg", None) or ""])):
+                texts = [each for each in ast.walk(node) if isinstance(each, ast.Constant) and each not in formatted]
+                hints += [text.value for text in texts if isinstance(text.value, str)]
+    lines = [line for hint in hints for line in commands_in(hint)]
+    assert len(lines) > 40
+    assert refused(lines) == {}
+
+
+def test_the_readmes_sessions_are_real_output(lql):
+    sessions = re.findall(
+        r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / "README.md").read_text(encoding="utf-8")
+    )
+    assert sessions
+    for line, shown in sessions:
+        run = lql(line)
+        assert run.err + run.out == re.sub(r"(?m)^    ", "", shown)
+
+
+def test_the_demo_runs():
+    done = subprocess.run([sys.executable, ROOT / "tools/demo.py"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "issues[3]" in done.stdout
