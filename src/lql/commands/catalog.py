@@ -6,10 +6,10 @@ from types import ModuleType
 
 from lql.model.command import Command, Shortcut
 
-# The most used come first: finding a command loads only the modules up to its own.
 _MODULES = (
     "about",
     "issues",
+    "issue_view",
     "issue_writes",
     "comments",
     "relations",
@@ -34,24 +34,29 @@ _MODULES = (
     "upgrade",
     "shortcuts",
 )
+# Start-up is most of what a call costs, so the everyday commands are found without loading the others.
+_EVERYDAY = {"list": "issues", "search": "issues", "view": "issue_view", "comment": "comments", "comments": "comments"}
+_EVERYDAY |= dict.fromkeys(("create", "update", "start", "close"), "issue_writes")
 
 
 class Catalog:
     def named(self, name: str) -> Command | None:
-        return next((command for command in self._each() if command.name == name), None)
+        commands = _commands([_EVERYDAY[name]] if name in _EVERYDAY else _MODULES)
+        return next((command for command in commands if command.name == name), None)
 
     def commands(self) -> Sequence[Command]:
-        return list(self._each())
+        return list(_commands(_MODULES))
 
     def shortcuts(self) -> Sequence[Shortcut]:
-        return [shortcut for module in _modules() for shortcut in getattr(module, "SHORTCUTS", ())]
-
-    def _each(self) -> Iterator[Command]:
-        return (command for module in _modules() for command in getattr(module, "COMMANDS", ()))
+        return [shortcut for name in _MODULES for shortcut in getattr(_module(name), "SHORTCUTS", ())]
 
 
-def _modules() -> Iterator[ModuleType]:
-    return (import_module(f"lql.commands.{name}") for name in _MODULES)
+def _commands(modules: Sequence[str]) -> Iterator[Command]:
+    return (command for name in modules for command in getattr(_module(name), "COMMANDS", ()))
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"lql.commands.{name}")
 
 
 CATALOG = Catalog()

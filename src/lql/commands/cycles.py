@@ -1,6 +1,6 @@
 """Cycles."""
 
-from lql.commands import showing
+from lql.commands import listing, showing
 from lql.commands.arguments import ALL_TEAMS, hidden
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
@@ -32,7 +32,7 @@ def _place(cycle: Node) -> tuple[str, float]:
 def _list(session: Session, options: Options) -> Result:
     clauses = [names.matching(Cycles().tests(word)) for word in options.all(WHICH)]
     select = ("team{key}",)
-    return showing.listed(
+    return listing.listed(
         session, options, CYCLE_KIND, order=_place, select=select, clauses=clauses, by_detected_team=True
     )[0]
 
@@ -53,7 +53,7 @@ COMMANDS = (
         "List cycles, the latest first.",
         _list,
         ("lql cycle list --team ENG",),
-        (*CYCLE_KIND.filters, WHICH, *showing.LIST_OPTIONS),
+        (*CYCLE_KIND.filters, WHICH, *listing.LIST_OPTIONS),
         spare=(TEAMS,),
         kind=CYCLE_KIND,
         also=("team cycle",),

@@ -1,6 +1,6 @@
 """Who and what there is: teams, users and states."""
 
-from lql.commands import showing
+from lql.commands import listing, nouns
 from lql.commands.arguments import named
 from lql.commands.session import Session
 from lql.model import values
@@ -17,19 +17,19 @@ _STATE_TYPES = (*values.OPEN_TYPES, *values.CLOSED_TYPES)
 
 
 def _teams(session: Session, options: Options) -> Result:
-    return showing.listed(session, options, TEAM_KIND, order=lambda team: team["key"])[0]
+    return listing.listed(session, options, TEAM_KIND, order=lambda team: team["key"])[0]
 
 
 def _team(session: Session, options: Options) -> Result:
-    return showing.view_one(session, options, TEAM_KIND, options[_ONE_TEAM])[0]
+    return nouns.view_one(session, options, TEAM_KIND, options[_ONE_TEAM])[0]
 
 
 def _users(session: Session, options: Options) -> Result:
-    return showing.listed(session, options, USER, order=lambda user: user["displayName"].casefold())[0]
+    return listing.listed(session, options, USER, order=lambda user: user["displayName"].casefold())[0]
 
 
 def _user(session: Session, options: Options) -> Result:
-    return showing.view_one(session, options, USER, options[_ONE_USER])[0]
+    return nouns.view_one(session, options, USER, options[_ONE_USER])[0]
 
 
 def _states(session: Session, options: Options) -> Result:
@@ -37,12 +37,12 @@ def _states(session: Session, options: Options) -> Result:
         return state["team"]["key"], (*_STATE_TYPES, state["type"]).index(state["type"]), state["position"]
 
     select = ("team{key} type position",)
-    return showing.listed(session, options, STATE_KIND, order=place, select=select, by_detected_team=True)[0]
+    return listing.listed(session, options, STATE_KIND, order=place, select=select, by_detected_team=True)[0]
 
 
 COMMANDS = (
     Command(
-        "teams", "List the teams.", _teams, ("lql teams",), showing.LIST_OPTIONS, kind=TEAM_KIND, also=("team list",)
+        "teams", "List the teams.", _teams, ("lql teams",), listing.LIST_OPTIONS, kind=TEAM_KIND, also=("team list",)
     ),
     Command(
         "team view",
@@ -58,7 +58,7 @@ COMMANDS = (
         "List the active users.",
         _users,
         ("lql users --team PROD",),
-        (TEAM, *showing.LIST_OPTIONS),
+        (TEAM, *listing.LIST_OPTIONS),
         spare=(TEAM,),
         kind=USER,
         rewrites={"active": ""},
@@ -78,7 +78,7 @@ COMMANDS = (
         "List the workflow states, in their order.",
         _states,
         ("lql states --team ENG",),
-        (*STATE_KIND.filters, *showing.LIST_OPTIONS),
+        (*STATE_KIND.filters, *listing.LIST_OPTIONS),
         spare=(TEAMS.but(fits=None),),
         kind=STATE_KIND,
         also=("state list", "team state", "team state list", "workflow list"),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lql.commands import changing, comments, script, showing
+from lql.commands import changing, comments, listing, nouns, script, showing
 from lql.commands.arguments import COUNT, IDS, ONLY_BODY, WEB
 from lql.commands.nouns import Noun
 from lql.commands.projects import with_teams
@@ -32,7 +32,7 @@ def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -
 
 def _list(session: Session, options: Options) -> Result:
     teams = EPIC.fields["teams"]
-    result, nodes = showing.listed(session, options, EPIC, select=teams.select)
+    result, nodes = listing.listed(session, options, EPIC, select=teams.select)
     if not session.scripted or FIELDS in options or COUNT in options:
         return result
     counts = Counter(issue["project"]["id"] for issue in _issues_in(session, nodes, ("id",)))
@@ -54,7 +54,7 @@ def _list(session: Session, options: Options) -> Result:
 def _view(session: Session, options: Options) -> Result:
     whole = not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
     scripted = whole and session.scripted
-    result, epic = showing.view_one(session, options, EPIC, options[_REF], script.EPIC_VIEW if scripted else ())
+    result, epic = nouns.view_one(session, options, EPIC, options[_REF], script.EPIC_VIEW if scripted else ())
     if not whole:
         return result
     issues = _issues_in(session, [epic], script.EPIC_ISSUE if scripted else ISSUE.selection(_ISSUE_COLUMNS.values()))

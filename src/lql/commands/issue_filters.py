@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from lql.commands import showing
+from lql.commands import listing, showing
 from lql.commands.arguments import ALL_TEAMS
 from lql.commands.session import Session
 from lql.linear.filters import Criterion
@@ -72,7 +72,7 @@ class Selected(NamedTuple):
 def selected(session: Session, options: Options, *, searching: bool) -> Selected:
     _refuse_conflicts(options)
     states = [word for word in options.all(STATE) if fold(word) not in _ANY_STATE]
-    criteria = showing.criteria_of(ISSUE, options.without(STATE).adding(STATE, *states).without(LABEL))
+    criteria = listing.criteria_of(ISSUE, options.without(STATE).adding(STATE, *states).without(LABEL))
     criteria += _label_criteria(session, options)
     if not searching and (team := _detected_team(session, options)):
         criteria.insert(0, Criterion(_FIELDS["team"], [team]))

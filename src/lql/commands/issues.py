@@ -1,20 +1,19 @@
-"""Reading issues: list, search and view."""
+"""Finding issues: list and search."""
 
 import re
 
-from lql.commands import issue_filters, issue_order, script, showing
-from lql.commands.arguments import ALL, COMMENTS, COUNT, IDS, LIMIT, ONLY_BODY, WEB, hidden
+from lql.commands import issue_filters, issue_order, listing, script, showing
+from lql.commands.arguments import ALL, COUNT, LIMIT
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
-from lql.host import programs
 from lql.linear import filters, reads
 from lql.linear.documents import Argument
 from lql.model import values
 from lql.model.command import FIELDS, Command
-from lql.model.fields import Selection, merged
-from lql.model.issue import ISSUE, STATE, TEAM
+from lql.model.fields import merged
+from lql.model.issue import ISSUE, STATE
 from lql.model.options import Option, Options
-from lql.model.results import Result, Row, Script, batch_failure
+from lql.model.results import Result, Row, Script
 from lql.model.words import fold
 
 TEXT = Option(
@@ -62,7 +61,7 @@ def _list(session: Session, options: Options) -> Result:
 
     found = filters.select(session.linear, chosen.criteria, chosen.clauses, read)
     _show_state_names(session, options, found)
-    above = showing.fixed_by(chosen.criteria, found)
+    above = listing.fixed_by(chosen.criteria, found)
     if counting:
         return Result({"count": found.rows.total if by_total else len(found.rows.nodes)}, above=_only(above, "team"))
     nodes, cut = showing.cut_to(order.applied(found.rows.nodes) if order and term else found.rows.nodes, limit)
@@ -89,46 +88,6 @@ def _show_state_names(session: Session, options: Options, found: filters.Found) 
         is_type = word in (*values.OPEN_TYPES, *values.CLOSED_TYPES, "open", "closed")
         if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
             session.invocation.assume(STATE, matched.pop(), instead_of=word)
-
-
-def _view(session: Session, options: Options) -> Result:
-    shown = showing.detail(ISSUE, options)
-    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
-    selection = merged([*script.LINE, *script.VIEW]) if scripted else ISSUE.selection(shown.values())
-    refs = list(dict.fromkeys(options.all(IDS)))
-    wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
-    session.linear.read(*wanted)
-    wanted = wanted or [_of_branch(session, selection)]
-    several = session.is_batch(IDS)
-    rows, errors = [], []
-    for read in wanted:
-        try:
-            node = read.require()
-        except LqlError as error:
-            if not several:
-                raise
-            errors.append(error)
-            rows.append({"id": read.ref, "error": error.message})
-            continue
-        rows.append(script.shaped(node, script.VIEW) | script.additions(node) if scripted else showing.row(node, shown))
-        if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
-            session.console.note(f"{read.ref} is now {node['identifier']}")
-    failure = batch_failure(errors, len(wanted))
-    if scripted:
-        return Result(rows if several else rows[0], script=Script(rows, indented=not several), failure=failure)
-    return showing.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure)
-
-
-def _of_branch(session: Session, selection: Selection) -> reads.One:
-    branch = programs.git_branch(session.settings.cwd)
-    read = reads.One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
-    if branch:
-        session.linear.read(read)
-    if read.node is None:
-        why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
-        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view PROD-42")
-    session.invocation.assume(IDS, read.node["identifier"])
-    return read
 
 
 _FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, LIMIT, ALL, COUNT)
@@ -182,22 +141,4 @@ SEARCH = Command(
     valueless=_VALUELESS,
     advice=_ADVICE,
 )
-VIEW = Command(
-    "view",
-    "Show issues. With no ID, the issue of the current git branch.",
-    _view,
-    ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
-    (COMMENTS, ONLY_BODY, WEB, *hidden(TEAM)),
-    positional=(IDS,),
-    kind=ISSUE,
-    rewrites={
-        **dict.fromkeys(("no-comments", "relations", "include-relations", "with-relations", "attachments"), ""),
-        **dict.fromkeys(("include-children", "with-children", "include-sub-issues"), ""),
-        **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
-        **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
-        **{name: f"--fields {name}" for name in ("url", "branch", "title")},
-        "include": "--include-{}",
-    },
-    advice={"history": "lql history ID"},
-)
-COMMANDS = (LIST, VIEW, SEARCH)
+COMMANDS = (LIST, SEARCH)

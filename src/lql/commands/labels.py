@@ -1,6 +1,6 @@
 """Labels and their groups."""
 
-from lql.commands import changing, showing
+from lql.commands import changing, listing, nouns
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.linear import names
@@ -25,7 +25,7 @@ def _list(session: Session, options: Options) -> Result:
             label["name"].casefold(),
         )
 
-    result, labels = showing.listed(session, options, LABEL_KIND, order=place, select=("team{key} parent{name}",))
+    result, labels = listing.listed(session, options, LABEL_KIND, order=place, select=("team{key} parent{name}",))
     if FIELDS in options or not isinstance(result.data, list):
         return result
     return result._replace(script=Script([{"name": label["name"], "id": label["id"]} for label in labels]))
@@ -66,7 +66,7 @@ def _delete(session: Session, options: Options) -> Result:
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=session.invocation.line(typed))
         return steps.removing(LABEL_KIND, label)
 
-    targets = Targets(LABEL_KIND, [options[NAME]], showing.scope_of(session, options))
+    targets = Targets(LABEL_KIND, [options[NAME]], nouns.scope_of(session, options))
     return changing.receipt(session, changing.each(session, targets, step))
 
 
@@ -76,7 +76,7 @@ COMMANDS = (
         "List the labels; with --team, those that the team can use. A null team is the whole workspace.",
         _list,
         ("lql labels --team PROD",),
-        (*LABEL_KIND.filters, *showing.LIST_OPTIONS),
+        (*LABEL_KIND.filters, *listing.LIST_OPTIONS),
         spare=(TEAMS,),
         kind=LABEL_KIND,
         also=("label list", "team label", "team label list"),

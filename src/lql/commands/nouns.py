@@ -1,19 +1,38 @@
-"""The five declarations that projects, milestones, documents and epics each have, built from their kind."""
+"""Objects that are known by name: finding one, and the declarations that most of them share."""
 
 from collections.abc import Callable
 from typing import Any
 
-from lql.commands import changing, showing
+from lql.commands import changing, listing, showing
 from lql.commands.arguments import DESCRIPTION_FILE, ONLY_BODY, WEB, named
 from lql.commands.session import Session
+from lql.linear import names
+from lql.linear.directories import Scope
 from lql.model.command import Command, Stdin
-from lql.model.fields import Kind
-from lql.model.issue import DESCRIPTION
+from lql.model.fields import Kind, Node, Selection, merged
+from lql.model.issue import DESCRIPTION, PROJECT, TEAM
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.writes.planning import Targets
 
 Handler = Callable[[Session, Options], Result]
+
+
+def scope_of(session: Session, options: Options) -> Scope:
+    """Where to look for a name, when --team or --project says."""
+    linear = session.linear
+    lookups = {option: names.lookup(linear, option.name, options.all(option)) for option in (TEAM, PROJECT)}
+    linear.read(*(read for option, found in lookups.items() if option in options for read in found.reads))
+    return Scope(*([found.one(word) for word in options.all(option)] for option, found in lookups.items()))
+
+
+def view_one(
+    session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = names.ANYWHERE
+) -> tuple[Result, Node]:
+    """A view of the object with that name, and its node, which also holds `select`."""
+    shown = showing.detail(kind, options)
+    node = names.fetch(session.linear, kind, ref, merged([*kind.selection(shown.values()), *select]), scope)
+    return showing.viewed(session, options, kind, [showing.row(node, shown)]), node
 
 
 class Noun:
@@ -27,7 +46,7 @@ class Noun:
         self.kind, self.title, self.within, self.ref = kind, title, within, named(kind.name)
 
     def targets(self, session: Session, options: Options) -> Targets:
-        return Targets(self.kind, [options[self.ref]], showing.scope_of(session, options.only(*self.within)))
+        return Targets(self.kind, [options[self.ref]], scope_of(session, options.only(*self.within)))
 
     def _command(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
         name = f"{self.kind.name} {verb}"
@@ -45,10 +64,10 @@ class Noun:
         self, summary: str, example: str = "", *own: Option[Any], run: Handler | None = None, **declared: Any
     ) -> Command:
         def general(session: Session, options: Options) -> Result:
-            return showing.listed(session, options, self.kind)[0]
+            return listing.listed(session, options, self.kind)[0]
 
         return self._command(
-            "list", summary, run or general, example, (*self.kind.filters, *own, *showing.LIST_OPTIONS), **declared
+            "list", summary, run or general, example, (*self.kind.filters, *own, *listing.LIST_OPTIONS), **declared
         )
 
     def view(
@@ -56,7 +75,7 @@ class Noun:
     ) -> Command:
         def general(session: Session, options: Options) -> Result:
             scope = self.targets(session, options).scope
-            return showing.view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
+            return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
 
         options = (*own, ONLY_BODY, *[WEB] * ("url" in self.kind.fields))
         rewrites = dict.fromkeys(("name", "title"), self.ref.flag)

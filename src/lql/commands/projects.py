@@ -1,6 +1,6 @@
 """Projects, and their milestones."""
 
-from lql.commands import changing, comments, script, showing
+from lql.commands import changing, comments, listing, nouns, script
 from lql.commands.arguments import COMMENTS, ONLY_BODY
 from lql.commands.nouns import Noun
 from lql.commands.session import Session
@@ -37,7 +37,7 @@ def with_teams(session: Session, options: Options) -> Options:
 
 def _view(session: Session, options: Options) -> Result:
     scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY))
-    result, node = showing.view_one(
+    result, node = nouns.view_one(
         session, options, PROJECT_KIND, options[_REF], script.PROJECT_VIEW if scripted else ()
     )
     return (
@@ -95,7 +95,7 @@ def _milestones(session: Session, options: Options) -> Result:
     def place(milestone: Node) -> tuple[str, float]:
         return milestone["project"]["name"].casefold(), milestone["sortOrder"]
 
-    return showing.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
+    return listing.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
 
 
 _EXISTING = Noun(PROJECT_KIND, NAME, within=(_IN_TEAM,))

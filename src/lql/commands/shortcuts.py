@@ -6,10 +6,11 @@ from typing import Any
 
 from lql.commands import comments, directory, documents, epics, issue_writes, labels, projects
 from lql.commands.attachments import ATTACH, is_link
+from lql.commands.issue_view import VIEW
 from lql.commands.issue_writes import CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
-from lql.commands.issues import LIST, SEARCH, TEXT, VIEW
+from lql.commands.issues import LIST, SEARCH, TEXT
+from lql.commands.listing import MATCHING
 from lql.commands.relations import RELATE, UNLINK
-from lql.commands.showing import MATCHING
 from lql.grammar.routing import names_issue
 from lql.model import values
 from lql.model.command import JQ, Command, Shortcut

@@ -54,10 +54,14 @@ def _command_first(argv: list[str], catalog: Catalog) -> list[str]:
 
 
 def _canonical(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation | None:
-    """The usual case, settled without loading every declaration."""
-    if not is_command_word(line[0]) or any(map(is_command_word, line[1:2])) or not (command := catalog.named(line[0])):
+    """The usual cases, `list` and `issue list`, settled without loading every declaration."""
+    name, *arguments = line[1:] if line[0] == "issue" and line[1:] else line
+    if not is_command_word(name) or any(map(is_command_word, arguments[:1])) or not (command := catalog.named(name)):
         return None
-    invocation = bind(command, line[1:], aliases)
+    if line[0] == "issue" and not command.is_about_issues:
+        return None
+    invocation = bind(command, arguments, aliases)
+    invocation.guessed |= line[0] != name
     return None if invocation.problem else invocation
 
 
@@ -145,7 +149,7 @@ def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:
     if exact or family:
         return sorted(family, key=lambda command: command is not exact) if family else [exact] if exact else []
     if len(words) == 1 and noun == "issue":
-        return [command for command in catalog.commands() if command.kind and command.kind.name == "issue"]
+        return [command for command in catalog.commands() if command.is_about_issues]
     return [
         route.shortcut.command for route in routes_of(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)
     ][:1]

@@ -94,6 +94,11 @@ class Command(NamedTuple):
     advice: Mapping[str, str] = {}
 
     @property
+    def is_about_issues(self) -> bool:
+        takes_issue = any(slot.fits is values.is_issue for slot in self.positional[:1])
+        return takes_issue or (self.kind is not None and self.kind.name == "issue")
+
+    @property
     def own_options(self) -> tuple[Option[Any], ...]:
         return (*self.positional, *self.options, *((DRY_RUN,) if self.writes else ()))
 

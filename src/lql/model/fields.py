@@ -18,7 +18,7 @@ class Nested(NamedTuple):
     """A connection inside an object. It is paged to its end whenever the first `first` rows fill it."""
 
     name: str
-    selection: "Selection"
+    selection: Sequence["str | Nested"]
     first: int
 
 

@@ -11,6 +11,13 @@ Row = dict[str, Json]
 RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op")
 
 
+class Script(NamedTuple):
+    """JSON documents, each on a line or, as Rust lql prints a single object, indented."""
+
+    documents: Sequence[Json]
+    indented: bool = False
+
+
 class Result(NamedTuple):
     """Data, and how the formats should frame it.
 
@@ -28,17 +35,10 @@ class Result(NamedTuple):
     above: Mapping[str, Json] = {}
     more: str | None = None
     brief: Json = None
-    script: "Script | None" = None
+    script: Script | None = None
     text: str | None = None
     always_json: bool = False
     failure: LqlError | None = None
-
-
-class Script(NamedTuple):
-    """JSON documents, each on a line or, as Rust lql prints a single object, indented."""
-
-    documents: Sequence[Json]
-    indented: bool = False
 
 
 class Notice(NamedTuple):
