@@ -83,3 +83,22 @@ def test_a_refresh_touches_only_what_lql_installed(lql):
     assert [row["path"] for row in lql.json("skills install --refresh --project").data] == [str(ours[1].parent)]
     assert [row["path"] for row in lql.json("skills install --refresh").data] == [str(path.parent) for path in ours]
     assert all(__version__ in path.read_text() for path in ours)
+
+
+def test_uninstalling_removes_only_what_lql_wrote(lql):
+    lql("skills install --agent claude").ok()
+    lql("skills install lql --project").ok()
+    folder = lql.home / ".claude/skills"
+    edited = (folder / "lql/SKILL.md").read_text() + "Always use team ENG."
+    (folder / "lql/SKILL.md").write_text(edited)
+    (folder / "lql-audit/SKILL.md").write_text("someone else's")
+    assert [row["change"] for row in lql.json("skills uninstall").data] == ["removed"] * 3
+    assert {path.name for path in folder.iterdir()} == {"lql", "lql-audit"}
+    assert [path.read_text() for path in (folder / "lql").iterdir()] == [edited]
+    assert (installed(folder), installed(lql.cwd)) == ({"lql-audit"}, {".claude/skills/lql"})
+
+
+@pytest.mark.parametrize("line", ["skills update", "skills uninstall", "skills remove lql"])
+def test_these_install_nothing_new(lql, line):
+    (lql.home / ".claude").mkdir()
+    assert (lql.json(line).data, installed(lql.home)) == ([], set())

@@ -1,14 +1,19 @@
 """The manuals for agents: listing, reading and installing them."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.model import values
-from lql.model.command import Command
+from lql.model.command import Command, Shortcut
 from lql.model.options import Option, Options, switch
-from lql.model.results import Result, Row, plain
+from lql.model.results import Result, Row, plain, without_empty
 from lql.skills import NAMES, places
+
+if TYPE_CHECKING:
+    from lql.skills.installing import Outcome
 
 NAME = Option("name", values.choice({name: name.removeprefix("lql-") for name in NAMES}), "NAME", ", ".join(NAMES))
 CHOSEN = NAME.but(split=True)
@@ -39,20 +44,29 @@ def _read(session: Session, options: Options) -> Result:
 
 
 def _install(session: Session, options: Options) -> Result:
-    from lql.skills import installing
+    from lql.skills.installing import install
 
-    if IN_PROJECT in options and IN_HOME in options:
+    return _each(session, install, _installed(session, options) if REFRESH in options else _wanted(session, options))
+
+
+def _uninstall(session: Session, options: Options) -> Result:
+    from lql.skills.installing import uninstall
+
+    # A repository's copies may be a team's, so they go only when named.
+    scoped = options if IN_PROJECT in options else options.adding(IN_HOME, True)
+    return _each(session, uninstall, _installed(session, scoped))
+
+
+def _each(session: Session, act: Callable[[Path], "Outcome"], folders: list[Path]) -> Result:
+    if IN_PROJECT in session.options and IN_HOME in session.options:
         message = "--project and --global name different places."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=IN_HOME.flag)
     rows: list[Row] = []
-    for folder in dict.fromkeys(_installed(session, options) if REFRESH in options else _wanted(session, options)):
-        outcome = installing.install(folder)
-        if outcome.backup:
-            session.console.warn(f"{folder.name} had edits, which are kept in {outcome.backup}")
-        backup = outcome.backup and str(outcome.backup)
-        rows.append({"path": str(folder), "change": outcome.change.value, "backup": backup})
-    any_backup = any(row["backup"] for row in rows)
-    return Result(rows, "skills", brief=None if any_backup else [{k: v for k, v in r.items() if v} for r in rows])
+    for folder, change, backup in map(act, dict.fromkeys(folders)):
+        if backup:
+            session.console.warn(f"{folder.name} had edits, which are kept in {backup}")
+        rows.append({"path": str(folder), "change": change.value, "backup": backup and str(backup)})
+    return Result(rows, "skills", brief=None if any(row["backup"] for row in rows) else list(map(without_empty, rows)))
 
 
 def _wanted(session: Session, options: Options) -> list[Path]:
@@ -67,7 +81,7 @@ def _wanted(session: Session, options: Options) -> list[Path]:
 
 
 def _installed(session: Session, options: Options) -> list[Path]:
-    """The other arguments narrow a refresh."""
+    """Those that lql put there, narrowed by the arguments."""
     settings, names = session.settings, options.all(CHOSEN) or NAMES
     scopes = [True] if IN_PROJECT in options else [False] if IN_HOME in options else [False, True]
     agents = options.all(FOR_AGENT) or places.AGENTS
@@ -76,6 +90,15 @@ def _installed(session: Session, options: Options) -> list[Path]:
     return [folder for folder in found if folder.name in names and folder.parent in allowed]
 
 
+INSTALL = Command(
+    "skills install",
+    "Install the manuals for Claude Code and Codex. A copy is kept of any that you edited.",
+    _install,
+    ("lql skills install", "lql skills install lql --project --agent claude"),
+    (IN_PROJECT, FOR_AGENT, REFRESH, IN_HOME),
+    positional=(CHOSEN,),
+    also=("skills add",),
+)
 COMMANDS = (
     Command("skills list", "List the manuals for agents that ship with this version.", _list, ("lql skills list",)),
     Command(
@@ -85,13 +108,15 @@ COMMANDS = (
         ("lql skills read lql-planning",),
         positional=(NAME,),
     ),
+    INSTALL,
     Command(
-        "skills install",
-        "Install the manuals for Claude Code and Codex. A copy is kept of any that you edited.",
-        _install,
-        ("lql skills install", "lql skills install lql --project --agent claude"),
-        (IN_PROJECT, FOR_AGENT, REFRESH, IN_HOME),
+        "skills uninstall",
+        "Remove the manuals that lql installed. A copy is kept of any that you edited.",
+        _uninstall,
+        ("lql skills uninstall lql-audit",),
+        (IN_PROJECT.but(help="from this repository rather than your home folder"), FOR_AGENT, IN_HOME),
         positional=(CHOSEN,),
-        also=("skills add", "skills update", "skills sync"),
+        also=("skills remove",),
     ),
 )
+SHORTCUTS = (Shortcut(("skills update", "skills upgrade", "skills refresh", "skills sync"), INSTALL, REFRESH.flag),)

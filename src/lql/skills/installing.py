@@ -1,4 +1,4 @@
-"""Putting a skill into an agent's folder without losing what someone wrote there."""
+"""Putting a skill into an agent's folder, or taking it out, without losing what someone wrote there."""
 
 from enum import Enum
 from pathlib import Path
@@ -17,6 +17,7 @@ class Change(Enum):
     INSTALLED = "installed"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
+    REMOVED = "removed"
 
 
 class Outcome(NamedTuple):
@@ -27,20 +28,34 @@ class Outcome(NamedTuple):
 
 def install(folder: Path) -> Outcome:
     """Install the skill that the folder is named after."""
-    wanted, path = shipped.text(folder.name).encode(), folder / FILE_NAME
+    wanted = shipped.text(folder.name).encode()
     with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        found, recorded = _content(path), _content(folder / _CHECKSUM)
-    if found is not None and _checksum(found) == _checksum(wanted):
-        outcome = Outcome(folder, Change.UNCHANGED)
-    else:
-        edited = found is not None and _checksum(found) != (recorded or b"").strip()
-        backup = files.write_new(folder, _BACKUP, found) if found and edited else None
-        files.write_atomically(path, wanted)
-        outcome = Outcome(folder, Change.INSTALLED if found is None else Change.UPDATED, backup)
-    if recorded != _checksum(wanted):
-        files.write_atomically(folder / _CHECKSUM, _checksum(wanted))
+        found = _content(folder / FILE_NAME)
+        if found is not None and _checksum(found) == _checksum(wanted):
+            outcome = Outcome(folder, Change.UNCHANGED)
+        else:
+            outcome = Outcome(folder, Change.INSTALLED if found is None else Change.UPDATED, _keep_edits(folder))
+            files.write_atomically(folder / FILE_NAME, wanted)
+        if _content(folder / _CHECKSUM) != _checksum(wanted):
+            files.write_atomically(folder / _CHECKSUM, _checksum(wanted))
     return outcome
+
+
+def uninstall(folder: Path) -> Outcome:
+    """Remove only what install wrote."""
+    with files.writing(folder):
+        backup = _keep_edits(folder)
+        for name in (FILE_NAME, _CHECKSUM):
+            (folder / name).unlink(missing_ok=True)
+        if not (folder.is_symlink() or any(folder.iterdir())):
+            folder.rmdir()
+    return Outcome(folder, Change.REMOVED, backup)
+
+
+def _keep_edits(folder: Path) -> Path | None:
+    found, recorded = _content(folder / FILE_NAME), _content(folder / _CHECKSUM) or b""
+    return files.write_new(folder, _BACKUP, found) if found and _checksum(found) != recorded.strip() else None
 
 
 def _content(path: Path) -> bytes | None:
