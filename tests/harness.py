@@ -154,7 +154,7 @@ class Cli:
         self.home.mkdir()
         self.cwd.mkdir()
         self.env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "TMPDIR": str(folder)}
-        self.env |= {"LINEAR_API_URL": url, "LINEAR_API_KEY": KEY, "LQL_DEBUG": "1"}
+        self.env |= {"LINEAR_API_URL": url, "LINEAR_API_KEY": KEY, "LQL_DEBUG": "1", "LQL_NO_NOTICES": "1"}
 
     def __call__(self, *args, input="", env=None):
         """One argument is a command line; several are its words. A None in `env` unsets the variable."""

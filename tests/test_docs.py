@@ -29,7 +29,7 @@ def refused(lines):
 @each_page
 def test_every_command_in_a_page_parses(page):
     text = page.read_text(encoding="utf-8")
-    blocks = re.findall(r"(?m)^(?:    )?(?:\$ |.* \| |(?:[A-Z_]+=\S+ )+|(?<=    ))(lql .*?)(?: \| .*| <.*)?$", text)
+    blocks = re.findall(r"(?m)^(?:    )?(?:\$ |.* \| |(?:[A-Z_]+=\S+ )+|(?<=    ))(lql .*?)(?: [|<>] .*| <<.*)?$", text)
     assert refused(blocks) == {}
     # In a sentence a command may be named without its arguments.
     inline = refused(re.findall(r"`(lql [^`]*)`", text.replace("\n", " ")))
@@ -60,14 +60,23 @@ def test_every_command_in_a_fixed_hint_parses():
     assert refused(lines) == {}
 
 
-def test_the_readmes_sessions_are_real_output(lql):
-    sessions = re.findall(
-        r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / "README.md").read_text(encoding="utf-8")
-    )
+@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md"])
+def test_the_sessions_shown_are_real_output(lql, page):
+    sessions = re.findall(r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / page).read_text(encoding="utf-8"))
     assert sessions
     for line, shown in sessions:
         run = lql(line)
         assert run.err + run.out == re.sub(r"(?m)^    ", "", shown)
+
+
+def fenced(page, language):
+    return re.search(f"(?s)```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"))[1]
+
+
+def test_the_sample_config_and_plan_work(lql):
+    assert len(lql.json("apply -", input=fenced("docs/plans.md", "json")).data) == 3
+    lql.configure(fenced("docs/configuration.md", "toml"))
+    assert lql("todo --priority blazing").toon["issues"]
 
 
 def test_the_demo_runs():

@@ -89,7 +89,7 @@ def test_every_fault_is_reported_by_item_before_any_write(lql, server):
 @pytest.mark.parametrize(
     ("plan", "cause"),
     [
-        ('[{"title": "A"},\n]', "line 2"),
+        ('[{"title": "A"},\n{title}]', "line 2"),
         ("[]", "0 items"),
         ([{"title": "A", "parent": "B"}, {"title": "B", "parent": "A"}], "loop"),
         ([{"title": "A", "team": "ENG", "blocks": "A"}], "itself"),

@@ -75,6 +75,7 @@ list projects --active                      | project list --status started
 project Tokamak                             | project view Tokamak
 team ENG members                            | users --team ENG
 cycle active ENG                            | cycle view current --team ENG
+workflow list --team ENG                    | states --team ENG
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
 """
@@ -134,6 +135,11 @@ def test_a_refusal_sends_nothing_and_its_hint_is_the_line_corrected(lql, server,
     assert tokens(run.err) < 100
     if " -t " not in guess:
         lql.follow(run.error["hint"]).ok()
+
+
+@pytest.mark.parametrize("line", ["upgarde", "skills instal", "sandbox rest", "initt --team PROD"])
+def test_a_typo_never_changes_the_machine(line):
+    assert interpret(line.split(), CATALOG).problem.fault.subtype == "unknown_command"
 
 
 def test_a_noun_without_its_name_does_not_list_everything(lql):

@@ -45,6 +45,7 @@ COMMANDS = (
         _reset,
         ("lql sandbox reset",),
         tuple(_EXTRAS),
+        acts=True,
     ),
     Command(
         "sandbox serve",

@@ -159,5 +159,6 @@ COMMANDS = (
         (_TEAM, _PROJECT, _LABELS, OVERWRITE.but(help="replace an existing file", aliases="force")),
         required=(_TEAM,),
         spare=(_TEAM,),
+        acts=True,
     ),
 )

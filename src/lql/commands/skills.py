@@ -97,6 +97,7 @@ INSTALL = Command(
     ("lql skills install", "lql skills install lql --project --agent claude"),
     (IN_PROJECT, FOR_AGENT, REFRESH, IN_HOME),
     positional=(CHOSEN,),
+    acts=True,
     also=("skills add",),
 )
 COMMANDS = (
@@ -116,6 +117,7 @@ COMMANDS = (
         ("lql skills uninstall lql-audit",),
         (IN_PROJECT.but(help="from this repository rather than your home folder"), FOR_AGENT, IN_HOME),
         positional=(CHOSEN,),
+        acts=True,
         also=("skills remove",),
     ),
 )

@@ -35,6 +35,7 @@ COMMANDS = (
         _upgrade,
         ("lql upgrade", "lql upgrade --check"),
         (CHECK,),
+        acts=True,
         also=("self update", "self upgrade", "selfupdate"),
     ),
 )

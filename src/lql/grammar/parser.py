@@ -72,7 +72,7 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     offer: str | None = None
     for route in routes.of(line):
         invocation = _follow(route, aliases)
-        if route.shortcut.suggest or (failed is not None and invocation.command.writes):
+        if route.shortcut.suggest or (failed is not None and not invocation.command.is_harmless):
             offer = offer or (invocation.line() if route.shortcut.suggest and invocation.problem is None else None)
         elif invocation.problem is None:
             return invocation
@@ -82,7 +82,7 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
         invocation = _follow(route, aliases)
         if not route.shortcut.suggest and (invocation.problem is None or failed is None):
             invocation.guessed = True
-            if invocation.command.writes:
+            if not invocation.command.is_harmless:
                 typed = " ".join(line[: len(route.phrase)])
                 invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
                 invocation.mending = invocation.mending if invocation.mending.endings else Mending([[]])

@@ -55,7 +55,7 @@ class Routes:
             # `search issues` may be a search for "issues"; `project create` is never a look at a project "create".
             if not (found and all(word in NOUNS for word in key_of(phrase))):
                 for shortcut in self._shortcuts(phrase, arguments):
-                    if not (found and shortcut.command.writes):
+                    if not found or shortcut.command.is_harmless:
                         yield Route(shortcut, phrase, arguments)
                 found = found or bool(self._shortcuts(phrase, arguments))
         if argv and values.is_issue(argv[0]):
@@ -94,14 +94,15 @@ class Routes:
         if len(short) <= 1 and set(short) <= NOUNS.keys() and (short or "issue" in full):
             keys += [(*short, verb) for verb in (("view", "list") if about_one and not plural else ("list", "view"))]
         found = [shortcut for key in dict.fromkeys(keys) for shortcut in self.table.get(key, ())]
-        if len(full) == 2 and "issue" in full and full in self.table:
+        declared = len(full) == 2 and full != short and full in self.table  # `project issues` is not `project`
+        if declared:
             found = self.table[full] + [shortcut for shortcut in found if shortcut.when]
         exact = self._exact.get(" ".join(part for part in parts if canonical(part) not in FILLERS))
-        if exact and not (len(full) == 2 and "issue" in full and full in self.table):
+        if exact and not declared:
             # A command's own name is never read as some other write.
             found = [
                 Shortcut((exact.name,), exact),
-                *(s for s in found if s.suggest or exact.writes or not s.command.writes),
+                *(s for s in found if s.suggest or exact.writes or s.command.is_harmless),
             ]
         usable = [shortcut for shortcut in found if shortcut.when is None or shortcut.when(arguments)]
         return sorted(usable, key=lambda shortcut: (shortcut.suggest, shortcut.when is None))

@@ -178,7 +178,7 @@ class Scan:
     def _unknown(self, head: str, name: str, inline: str | None) -> None:
         near, message = self.known.misspelt(name), f"{head} does not exist."
         if len(near) == 1:
-            if self.command.writes:  # on a write, a correction is only offered
+            if not self.command.is_harmless:  # on a write, a correction is only offered
                 self._fail(Fault.UNKNOWN_FLAG, message, head, [[]])
             return self._read(head, near, inline)
         if self._has_value(None) and inline is None and not values.is_issue(self._queue[0]):

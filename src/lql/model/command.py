@@ -69,6 +69,7 @@ class Command(NamedTuple):
     positional  options that bare words fill, in order; each is a flag too.
     spare       options that take a surplus bare word, as an announced guess.
     one_of      at least one of these must be given.
+    acts        it changes this machine, so a near miss is treated as on a write.
     kind        what the command shows or writes, for --fields.
     also        other phrases for the command, beyond what synonyms give.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
@@ -86,12 +87,18 @@ class Command(NamedTuple):
     spare: tuple[Option[Any], ...] = ()
     one_of: tuple[Option[Any], ...] = ()
     writes: bool = False
+    acts: bool = False
     kind: Kind | None = None
     stdin: Stdin | None = None
     also: tuple[str, ...] = ()
     rewrites: Mapping[str, str] = {}
     valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
+
+    @property
+    def is_harmless(self) -> bool:
+        """Running it by mistake changes nothing."""
+        return not (self.writes or self.acts)
 
     @property
     def is_about_issues(self) -> bool:

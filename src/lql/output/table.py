@@ -1,8 +1,11 @@
 """--format table, for people."""
 
+from collections.abc import Iterator
+
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -57,14 +60,36 @@ def _blocks(record: Row, *, titled: bool, terminal: bool) -> list[RenderableType
     for name, value in record.items():
         heading = [Text(), Text(harmless(name), "bold")] if titled else []
         if name in _PROSE and isinstance(value, str):
-            sections += [Text(), Markdown(harmless(value), hyperlinks=False) if terminal else Text(harmless(value))]
+            sections += [Text(), _prose(value, terminal=terminal)]
         elif isinstance(value, dict):
             sections += [*heading, *_blocks(value, titled=True, terminal=terminal)]
+        elif name == "comments" and value:
+            sections += [*heading, *_threads(value, terminal=terminal)]
         elif not is_flat(value):
             sections += [*heading, _table(value)]
         else:
             facts.add_row(Text(harmless(name)), Text("none") if value == [] else _text(name, value))
     return [facts, *sections] if facts.row_count else sections
+
+
+def _prose(text: str, *, terminal: bool) -> RenderableType:
+    return Markdown(harmless(text), hyperlinks=False) if terminal else Text(harmless(text))
+
+
+def _threads(comments: list[Row], *, terminal: bool) -> Iterator[RenderableType]:
+    """Each comment under its author's name, and a reply indented under what it answers."""
+    thread = None
+    for comment in comments:
+        indent = 4 if thread is not None and comment.get("thread") == thread else 0
+        thread = comment.get("thread")
+        remarks = [comment["created"], *["resolved"] * bool(comment.get("resolved")), comment["id"]]
+        byline = Text.assemble(
+            (harmless(comment.get("author") or "someone"), "cyan"), ("  " + "  ".join(remarks), "dim")
+        )
+        quoted = f"> {comment['quote']}\n\n" if comment.get("quote") else ""
+        yield Padding(
+            Group(byline, _prose(quoted + comment["body"], terminal=terminal)), (1, 0, 0, indent), expand=False
+        )
 
 
 def _table(rows: list[Row]) -> Table:
