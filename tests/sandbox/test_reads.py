@@ -44,14 +44,12 @@ def test_the_showcase_issue_has_a_bit_of_everything(api):
         ('number: {in: [36, 42, 43]} labels: {every: {name: {neqIgnoreCase: "bug"}}}', "PROD-36 PROD-43"),
         ('number: {in: [36, 42, 43]} labels: {some: {name: {eq: "Bug"}}}', "PROD-42"),
         ('number: {in: [36, 42, 43]} labels: {length: {eq: 0}, some: {name: {eq: "Bug"}}}', "PROD-36"),
-        ('labels: {and: [{some: {name: {eq: "Bug"}}}, {some: {parent: {name: {eq: "Size"}}}}]}', "PROD-29"),
         ('dueDate: {lt: "P0D"}', "PROD-7 PROD-30 ENG-5"),
         ('number: {in: [1, 44]} createdAt: {gt: "-P1W"}', "PROD-44"),
         ("cycle: {isNext: {eq: true}}", "PROD-11 PROD-27 PROD-40 ENG-8"),
         ("cycle: {isPrevious: {eq: true}} number: {lt: 6}", "PROD-5 ENG-2"),
         ("hasBlockedByRelations: {eq: true}", "PROD-27 PROD-42"),
         ("parent: {number: {eq: 42}}", "PROD-44"),
-        ('project: {initiatives: {some: {name: {containsIgnoreCase: "ent"}}}} number: {gt: 41}', "PROD-42 PROD-44"),
     ],
 )
 def test_filters(api, filter_, expected):

@@ -34,11 +34,6 @@ def _linked(own_end: str, other_end: str) -> _Derivation:
     ]
 
 
-def _initiative_teams(graph: Graph, initiative: Record) -> list[Record]:
-    team_ids = {id_ for project in read(graph, initiative, "projects") for id_ in project["teamIds"]}
-    return [graph[id_] for id_ in team_ids]
-
-
 def _progress(reference: str, scale: int = 1) -> _Derivation:
     def progress(graph: Graph, record: Record) -> float:
         total = done = 0.0
@@ -112,10 +107,6 @@ _DERIVED: dict[str, dict[str, _Derivation]] = {
         "comments": _referrers("Comment", "issueId"),
         "history": _referrers("IssueHistory", "issueId"),
     },
-    "Team": {
-        "states": _referrers("WorkflowState", "teamId"),
-        "issues": _referrers("Issue", "teamId"),
-    },
     "User": {
         "organization": lambda graph, _: graph.organization,
         "isMe": lambda graph, user: user.id == graph.viewer.id,
@@ -127,7 +118,6 @@ _DERIVED: dict[str, dict[str, _Derivation]] = {
         "health": _health,
         "accessibleTeams": lambda graph, project: read(graph, project, "teams"),
         "initiatives": _linked("projectId", "initiativeId"),
-        "initiativeToProjects": _referrers("InitiativeToProject", "projectId"),
         "projectMilestones": _referrers("ProjectMilestone", "projectId"),
         "projectUpdates": _referrers("ProjectUpdate", "projectId"),
         "issues": _referrers("Issue", "projectId"),
@@ -145,6 +135,6 @@ _DERIVED: dict[str, dict[str, _Derivation]] = {
         "issues": _referrers("Issue", "cycleId"),
     },
     "Document": {"url": _slugged_url},
-    "Initiative": {"url": _slugged_url, "projects": _linked("initiativeId", "projectId"), "teams": _initiative_teams},
+    "Initiative": {"url": _slugged_url, "projects": _linked("initiativeId", "projectId")},
     "Comment": {"url": _anchored_url("comment")},
 }

@@ -45,7 +45,6 @@ class Context:
 
 _SPECIAL_QUERIES: dict[str, Callable[[Graph, Fields], Record | None]] = {
     "viewer": lambda graph, _: graph.viewer,
-    "organization": lambda graph, _: graph.organization,
     "issueVcsBranchSearch": lambda graph, arguments: search.issue_of_branch(graph, arguments["branchName"]),
 }
 

@@ -23,7 +23,7 @@ def prepare(graph: Graph, fields: Fields) -> Fields:
 def revise(graph: Graph, comment: Record, changes: Fields) -> Fields:
     if comment["userId"] != graph.viewer.id:
         raise refusals.forbidden("Only its author can edit a comment")
-    return changes | {"editedAt": graph.now}
+    return changes
 
 
 def remove_replies(graph: Graph, comment: Record) -> None:

@@ -67,8 +67,6 @@ class Builder:
             "cyclesEnabled": False,
             "triageEnabled": False,
             "issueEstimationType": "notUsed",
-            "issueEstimationAllowZero": False,
-            "issueEstimationExtended": False,
             "lastIssueNumber": 0,
         }
         team_id = self.add("Team", key, key=key, name=name, **(defaults | settings))

@@ -56,7 +56,6 @@ def _add_teams(builder: Builder) -> None:
         cyclesEnabled=True,
         triageEnabled=True,
         issueEstimationType="linear",
-        issueEstimationAllowZero=True,
     )
     builder.amend("WorkflowState", "ENG/Duplicate", type="canceled")  # Real workspaces have it either way.
     builder.amend("Cycle", "PROD/4", name="Launch prep")
