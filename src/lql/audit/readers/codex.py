@@ -60,17 +60,17 @@ class CodexReader:
             self._session, self._has_header = str(header.get("id") or self._session), True
 
     def _read_item(self, item: Mapping[str, Any]) -> None:
-        if "call_id" not in item:
+        call_id, name = item.get("call_id"), item.get("name")
+        if not isinstance(call_id, str):
             return
-        match item:
-            case {"call_id": str(call_id), "output": output}:
-                self._read_output(call_id, text_blocks(output))
-            case {"call_id": str(call_id), "name": str(name), "arguments": str(arguments)}:
-                self._read_function_call(call_id, name, arguments)
-            case {"call_id": str(call_id), "name": "exec", "input": str(script)}:
-                self._read_script(call_id, script)
-            case {"call_id": str(call_id), "action": {"command": command}}:
-                self._open(call_id, results.shell_line(command))
+        if "output" in item:
+            self._read_output(call_id, text_blocks(item["output"]))
+        elif isinstance(name, str) and isinstance(arguments := item.get("arguments"), str):
+            self._read_function_call(call_id, name, arguments)
+        elif name == "exec" and isinstance(script := item.get("input"), str):
+            self._read_script(call_id, script)
+        elif isinstance(action := item.get("action"), dict) and "command" in action:
+            self._open(call_id, results.shell_line(action["command"]))
 
     def _read_function_call(self, call_id: str, name: str, arguments: str) -> None:
         if name not in _SHELL_TOOLS and name not in _POLL_TOOLS:

@@ -90,7 +90,7 @@ class _Walk:
     def _command(self, words: list[str], place: Place, wrappers: int) -> None:
         if not words:
             return
-        program, args = program_name(unquote(words[0])), [unquote(word) for word in words[1:]]
+        program, args = program_name(unquote(words[0])), list(map(unquote, words[1:]))
         if not is_plausible_name(program):
             return
         command = Command(program, args, " ".join(words), place)

@@ -48,6 +48,7 @@ def program_name(word: str) -> str:
     return _VERSION_OR_EXTENSION.sub("", word.rpartition("/")[2])
 
 
+@lru_cache(maxsize=4096)
 def is_plausible_name(program: str) -> bool:
     """False for what a parser recovering from broken quotes takes for a command."""
     return bool(_PLAUSIBLE_NAME.fullmatch(program))
