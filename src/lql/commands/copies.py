@@ -1,5 +1,7 @@
 """Working copies: a text pulled into an agent's own folder, edited there, and pushed back."""
 
+from pathlib import Path
+
 from lql.commands import changing
 from lql.commands.arguments import ID
 from lql.commands.session import Session
@@ -8,7 +10,7 @@ from lql.host import files
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Shortcut
-from lql.model.fields import Kind
+from lql.model.fields import Kind, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds import DOCUMENT, KINDS, PROJECT_KIND
 from lql.model.options import Option, Options
@@ -16,10 +18,12 @@ from lql.model.results import Result
 from lql.writes import edits, planning, steps
 from lql.writes.journal import Copy
 from lql.writes.planning import Targets, Update
+from lql.writes.steps import Plan
 
 OF_PROJECT = Option("project", values.slug, "NAME", "pull a project's description instead")
 OF_DOCUMENT = Option("document", values.slug, "NAME", "or a document", aliases="doc")
 FILE = Option("file", values.name, "FILE", "a path that pull returned", aliases="path")
+_BODY = "description"
 _SOURCES: dict[Option[str], Kind] = {ID: ISSUE, OF_PROJECT: PROJECT_KIND, OF_DOCUMENT: DOCUMENT}
 
 
@@ -34,7 +38,7 @@ def _pull(session: Session, options: Options) -> Result:
         hint = "lql pull PROD-42, or lql pull --project NAME, or lql pull --document NAME"
         raise LqlError(Fault.MISSING_ARGUMENT, "Name one thing to pull.", param="ID", hint=hint)
     kind = _SOURCES[given[0]]
-    body = kind.fields["description"]
+    body = kind.fields[_BODY]
     node = names.fetch(session.linear, kind, options[given[0]], kind.selection([body]))
     label, text = str(kind.label.shown(node)), body.stored(node)
     folder = session.state.scratch(session.settings.agent)
@@ -46,24 +50,45 @@ def _pull(session: Session, options: Options) -> Result:
 def _push(session: Session, options: Options) -> Result:
     from shlex import join
 
-    path, writer = session.path(options[FILE]).resolve(), session.writer
-    text, copy = files.read_text(path).rstrip("\n"), writer.journal.copy(path)
-    if copy is None:
-        hint = f"To replace a description with it: {join(['lql', 'update', 'ID', '--description-file', options[FILE]])}"
-        raise LqlError(Fault.INVALID_VALUE, f"{path} did not come from lql pull.", given=options[FILE], hint=hint)
-    kind, linear = KINDS[copy.kind], session.linear
+    path = session.path(options[FILE]).resolve()
+    text = files.read_text(path).rstrip("\n")
+    try:
+        copy = session.writer.journal.copy(path)
+        if copy is None:
+            instead = join(["lql", "update", "ID", "--description-file", options[FILE]])
+            hint = f"To replace a description with it: {instead}"
+            raise LqlError(Fault.INVALID_VALUE, f"{path} did not come from lql pull.", given=options[FILE], hint=hint)
+        if copy.base and not text.strip():  # far more often a failed edit than a wish to erase the text
+            noun = [] if copy.kind == ISSUE.name else [copy.kind]
+            hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--description', ''])}"
+            raise LqlError(Fault.INVALID_VALUE, f"{path} is empty.", given=options[FILE], hint=hint)
+        return _send_back(session, path, copy, text)
+    except LqlError as error:
+        error.details["draft"] = str(path)
+        raise
+
+
+def _send_back(session: Session, path: Path, copy: Copy, text: str) -> Result:
+    from shlex import join
+
+    kind, linear, writer = KINDS[copy.kind], session.linear, session.writer
     pull = join(["lql", "pull", *([] if kind is ISSUE else [f"--{kind.name}"]), copy.label])
-    edit = edits.rewrite(copy.base, text, f"Your file is untouched. Pull again, and redo your edits there: {pull}")
-    targets = Targets(kind, [copy.uuid])
-    outcome = writer.run(
-        lambda: planning.plan_update(linear, targets, Update(linear, kind, [], [edit])),
-        [steps.lock_key(kind, copy.label)],
-    )
+    hint = f"Your file is untouched. Pull again, and redo your edits there: {pull}"
+
+    def remember(node: Node, pushed: str | None) -> None:
+        if not writer.dry_run:
+            writer.journal.remember_copy(path, copy._replace(base=kind.fields[_BODY].stored(node), pushed=pushed))
+
+    def plan() -> Plan:
+        update = Update(linear, kind, [], [edits.rewrite(copy.base, copy.pushed, text, hint)])
+        planned = planning.plan_update(linear, Targets(kind, [copy.uuid]), update)
+        remember(planned.nodes[0], text)  # if this run never hears back, the next still knows its own text
+        return planned
+
+    writer.carries(text.encode())
+    outcome = writer.run(plan, [steps.lock_key(kind, copy.label)])
     result = changing.receipt(session, outcome)
-    if not outcome.dry_run:  # the copy is in step again, so it can be edited and pushed once more
-        writer.journal.remember_copy(
-            path, copy._replace(base=kind.fields["description"].stored(outcome.nodes[copy.uuid]))
-        )
+    remember(outcome.nodes[copy.uuid], None)  # in step again, so it can be edited and pushed once more
     return result
 
 

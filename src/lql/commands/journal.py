@@ -9,7 +9,7 @@ from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.model import dates, values
-from lql.model.command import AGENT, DRY_RUN, Command
+from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
 from lql.writes import receipts, undo
@@ -65,7 +65,7 @@ def _one(session: Session, op: Op) -> Result:
     items = [
         {"id": each.id, "state": each.state.value, "changes": each.changes, "diff": each.diff}
         | {"error": each.error and each.error.message, "deleted_text": each.deleted_text}
-        for each in receipts.receipts(op.steps)
+        for each in receipts.receipts(op.steps, predicted=True)
     ]
     whole = _heading(op) | {"command": join(["lql", *op.intent.argv])}
     if len(items) == 1:
@@ -76,22 +76,33 @@ def _one(session: Session, op: Op) -> Result:
 def _retry(session: Session, options: Options) -> Result:
     op = session.writer.journal.get(options[OP])
     session.resume(op.intent)
+    # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
+    invocation = parser.interpret(op.intent.argv, session.catalog)
+    if invocation.problem is None:
+        invocation.options.given += options.only(DRY_RUN, *GLOBAL_OPTIONS)
+        session.invocation, session.options = invocation, Options(invocation.options.given)
     if op.steps:
         return changing.receipt(session, session.writer.retry(op))
-    # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.
-    invocation = parser.interpret([*op.intent.argv, *[DRY_RUN.flag] * (DRY_RUN in options)], session.catalog)
     if invocation.problem:
         raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {invocation.problem.message}")
+    # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.
     session.settings = session.settings.within(Path(op.intent.cwd), op.intent.agent)
-    session.invocation, session.options = invocation, invocation.options
-    return invocation.command.run(session, invocation.options)
+    return invocation.command.run(session, session.options)
 
 
 def _undo(session: Session, options: Options) -> Result:
     writer = session.writer
-    written = undo.reversible_steps(writer.journal.get(options[OP]))
+    op = writer.journal.get(options[OP])
+    if op.state.unfinished:
+        if writer.dry_run:
+            message = f"Op {op.id} is unfinished: undo would withdraw it, and take back whatever has landed."
+            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql undo {op.id}")
+        op = writer.withdraw(op)
+        if not any(step.wrote for step in op.steps):
+            return Result({"op": op.id, "withdrawn": True, "changes": []})
+    written = undo.reversible_steps(op)
     locks = [step.lock for step in written if step.lock]
-    return changing.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written), locks, once=False))
+    return changing.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written), locks))
 
 
 _NEEDS_OP = {"": "The last write may be another agent's, so name yours. Find it with: lql log"}
@@ -119,7 +130,8 @@ COMMANDS = (
     ),
     Command(
         "undo",
-        "Take a write back, unless those fields have changed since. A created issue goes to the trash.",
+        "Take a write back, unless those fields have changed since. A created issue goes to the trash, and an "
+        "unfinished write is withdrawn.",
         _undo,
         ("lql undo 17",),
         positional=(OP,),

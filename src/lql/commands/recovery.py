@@ -14,7 +14,7 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     typed = list(session.invocation.options)
     if not session.command.writes:
         return typed
-    if session.committed:
+    if session.committed and "op" not in error.details:  # a partly failed batch has said its own piece
         error.details |= session.committed
         error.hint = f"The write stands, so do not repeat it. To see it: lql log {session.committed['op']}"
         return typed

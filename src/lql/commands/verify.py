@@ -1,6 +1,6 @@
 """An outside check of an agent's writes, or of a claim about an issue."""
 
-from lql.commands import changing
+from lql.commands import changing, showing
 from lql.commands.journal import BY_AGENT, SINCE, SUBJECT, recorded
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
@@ -11,6 +11,7 @@ from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row
 from lql.model.words import counted
 from lql.writes import verification, wishes
+from lql.writes.journal import Op
 from lql.writes.verification import Claim, Verdict
 
 SUBJECTS = SUBJECT.but(split=True)
@@ -29,34 +30,39 @@ IN_COMMENTS = switch("comments", "look for the text in its comments too")
 
 
 def _verify(session: Session, options: Options) -> Result:
-    if any(option in options for option in (EXPECT, CONTAINS, ABSENT)):
+    if claimed := next((option for option in (EXPECT, CONTAINS, ABSENT) if option in options), None):
+        if SINCE in options:
+            raise showing.conflict(claimed, SINCE, "a claim is about the issue as it is now")
         return _check_claim(session, options)
+    if IN_COMMENTS in options:
+        hint = "lql verify ID --comments --contains TEXT"
+        raise LqlError(Fault.MISSING_ARGUMENT, "--comments needs a text to look for.", param=CONTAINS.flag, hint=hint)
     subjects = options.all(SUBJECTS)
     agent = options.get(BY_AGENT) or (None if subjects else session.settings.agent)
     if not (subjects or agent or SINCE in options):
         hint = "lql verify --agent NAME, or lql verify 17, or lql verify PROD-42 --expect state=Done"
         raise LqlError(Fault.MISSING_ARGUMENT, "Whose writes, or which claim?", param=BY_AGENT.flag, hint=hint)
-    journal, is_op = session.writer.journal, values.accepts(values.count)
-    ops = {
-        op.id: op
-        for subject in subjects or [""]
-        for op in (
-            [journal.get(int(subject))]
-            if is_op(subject)
-            else recorded(session, options, about=subject or None, agent=agent)
-        )
-        if agent in (None, op.intent.agent)
-    }
-    findings = verification.verify(session.linear, journal, [ops[number] for number in sorted(ops)])
+    findings = verification.verify(session.linear, session.writer.journal, _ops(session, options, agent))
     rows = [finding._asdict() | {"verdict": finding.verdict.value} for finding in findings]
     broken = sum(finding.verdict in (Verdict.DIFFERS, Verdict.UNFINISHED) for finding in findings)
     if broken:
         return _verdicts("writes", rows, f"{broken} of {counted(len(rows), 'write')} differ or are unfinished.")
     if all(finding.verdict is Verdict.FAILED for finding in findings):
-        return _verdicts(
-            "writes", rows, f"The journal holds no such write{f' by {agent}' if agent else ''} that landed."
-        )
+        whose = f" by {agent}" if agent else ""
+        return _verdicts("writes", rows, f"The journal holds no such write{whose} that landed in full.")
     return _verdicts("writes", rows, None)
+
+
+def _ops(session: Session, options: Options, agent: str | None) -> list[Op]:
+    """The writes that the line names, oldest first."""
+    found: dict[int, Op] = {}
+    for subject in options.all(SUBJECTS) or [""]:
+        if values.accepts(values.count)(subject):
+            ops = [session.writer.journal.get(int(subject))]
+        else:
+            ops = recorded(session, options, about=subject or None, agent=agent)
+        found |= {op.id: op for op in ops if agent in (None, op.intent.agent)}
+    return [found[number] for number in sorted(found)]
 
 
 def _check_claim(session: Session, options: Options) -> Result:
@@ -78,15 +84,12 @@ def _check_claim(session: Session, options: Options) -> Result:
 
 
 def _verdicts(name: str, rows: list[Row], problem: str | None) -> Result:
-    brief = (
-        rows
-        if any(row["detail"] for row in rows)
-        else [{k: v for k, v in row.items() if k != "detail"} for row in rows]
-    )
+    brief = rows
+    if not any(row["detail"] for row in rows):
+        brief = [{key: value for key, value in row.items() if key != "detail"} for row in rows]
     hint = None if rows else "Writes are recorded under LQL_AGENT or --agent. To see them all: lql log"
-    return Result(
-        rows, name, brief=brief, failure=LqlError(Fault.CLAIM_FAILED, problem, hint=hint) if problem else None
-    )
+    failure = LqlError(Fault.CLAIM_FAILED, problem, hint=hint) if problem else None
+    return Result(rows, name, brief=brief, failure=failure)
 
 
 COMMANDS = (

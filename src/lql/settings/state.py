@@ -15,12 +15,15 @@ class StateFolder:
 
     @cached_property
     def root(self) -> Path:
-        if _make_private(self._wanted):
+        if _make_private(self._wanted) and _takes_writes(self._wanted):
             return self._wanted
         import tempfile
 
         user = os.getuid() if hasattr(os, "getuid") else None
-        spare = Path(tempfile.gettempdir()) / f"lql-{user}"
+        try:
+            spare = Path(tempfile.gettempdir()) / f"lql-{user}"
+        except OSError:
+            raise LqlError(Fault.BAD_STATE, f"Neither {self._wanted} nor any temp folder is writable.") from None
         # Anyone can plant a folder in the shared temp folder, so it must prove to be ours alone.
         if _make_private(spare) and (
             user is None or (spare.lstat().st_uid == user and not spare.lstat().st_mode & 0o77)
@@ -50,9 +53,12 @@ class StateFolder:
 
     def save_draft(self, text: str) -> Path:
         """Named by its content, so failing twice with one text keeps one file."""
-        path = self.folder("drafts") / f"{digest(text)[:10]}.md"
-        files.write_atomically(path, text.encode(errors="surrogateescape"))
-        return path
+        path, content = self.folder("drafts") / f"{digest(text)[:10]}.md", text.encode(errors="surrogateescape")
+        with files.writing(path):
+            if not path.exists():
+                files.write_atomically(path, content)
+            # Someone may be correcting the draft of an earlier failure.
+            return path if path.read_bytes() == content else files.write_new(path.parent, path.name, content)
 
 
 def digest(text: str) -> str:
@@ -67,3 +73,12 @@ def _make_private(path: Path) -> bool:
     except OSError:
         return False
     return os.access(path, os.W_OK | os.X_OK)
+
+
+def _takes_writes(folder: Path) -> bool:
+    """An agent's sandbox can forbid writes that the folder's permissions allow, so only trying tells."""
+    try:
+        (folder / ".writable").open("ab").close()
+    except OSError:
+        return False
+    return True

@@ -7,7 +7,11 @@ from lql.errors import Fault, LqlError
 from lql.writes import markdown
 
 Edit = Callable[[str], str]
-_TASK = r"(?m)^[ \t>]*(?:[-*+]|\d+[.)]) \[([ xX])\] +(.*)$"
+# Fenced code comes first, so that an example of a task inside it is passed over.
+_TASK = (
+    r"(?m)^[ \t]*(?P<fence>```+|~~~+)[^`\n]*$(?s:.*?)^[ \t]*(?P=fence)"
+    r"|^[ \t>]*(?:[-*+]|\d+[.)]) +\[(?P<mark>[ xX])\] +(?P<task>.*)$"
+)
 
 
 def replace(old: str, new: str, *, everywhere: bool) -> Edit:
@@ -34,13 +38,13 @@ def prepend(addition: str) -> Edit:
     return lambda text: _paragraphs(addition, text)
 
 
-def rewrite(base: str, text: str, hint: str) -> Edit:
-    """The whole text, if what is stored is still the `base` that it was made from."""
+def rewrite(base: str, pushed: str | None, text: str, hint: str) -> Edit:
+    """The whole text, if what is stored is still the `base` that it was made from, or what was `pushed` over that."""
 
     def edit(stored: str) -> str:
         if markdown.same_rendering(text, stored):
             return stored
-        if stored != base:
+        if stored != base and not (pushed and markdown.same_rendering(pushed, stored)):
             message = "Linear's text has changed since the pull."
             raise LqlError(Fault.CHANGED_SINCE, message, hint=hint, diff=markdown.diff(base, stored))
         return text
@@ -54,23 +58,29 @@ def _paragraphs(*parts: str) -> str:
 
 def tick(task: str, *, checked: bool) -> Edit:
     """The task is named by its whole text or by a part that only it has."""
-    field, wanted = "check" if checked else "uncheck", task.strip().casefold()
+    field, wanted = "check" if checked else "uncheck", _plain(task)
 
     def edit(text: str) -> str:
-        tasks = list(re.finditer(_TASK, text))
-        texts = {found: found[2].replace("\\", "").strip().casefold() for found in tasks}
-        matches = [t for t in tasks if texts[t] == wanted] or [t for t in tasks if wanted in texts[t]]
+        tasks = [found for found in re.finditer(_TASK, text) if found["mark"]]
+        texts = {found: _plain(found["task"]) for found in tasks}
+        matches = [t for t in tasks if texts[t] == wanted] or [t for t in tasks if wanted and wanted in texts[t]]
         if not matches:
-            raise _not_found(field, task, [found[2] for found in tasks])
+            raise _not_found(field, task, [found["task"] for found in tasks])
         if len(matches) > 1:
-            message = f"{len(matches)} tasks match: {'; '.join(found[2][:60] for found in matches[:4])}"
+            message = f"{len(matches)} tasks match: {'; '.join(found['task'][:60] for found in matches[:4])}"
             raise LqlError(Fault.TEXT_MISMATCH, message, hint="Give more of the task's text.", field=field, given=task)
         (found,) = matches
-        if (found[1] != " ") == checked:
+        if (found["mark"] != " ") == checked:
             return text
-        return text[: found.start(1)] + ("x" if checked else " ") + text[found.end(1) :]
+        return text[: found.start("mark")] + ("x" if checked else " ") + text[found.end("mark") :]
 
     return edit
+
+
+def _plain(task: str) -> str:
+    """A task without its box and its markup, which Linear rewrites and callers leave out."""
+    unboxed = re.sub(r"^\s*(?:[-*+] +)?\[[ xX]\] +", "", task)
+    return re.sub(r"\]\([^)]*\)|[\\`*_\[\]]", "", unboxed).strip().casefold()
 
 
 def _not_found(field: str, wanted: str, lines: list[str]) -> LqlError:

@@ -16,11 +16,14 @@ FILE_NAME = "journal.sqlite"
 VERSION = 1
 KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
+_KEY_MARK = "\x01key\x01"
+"""Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
+_SHORTEST_KEY = 12
 
 _SCHEMA = (
     """CREATE TABLE ops (
         id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, agent TEXT, cwd TEXT NOT NULL, argv TEXT NOT NULL,
-        fingerprint TEXT NOT NULL, state TEXT NOT NULL)""",
+        fingerprint TEXT NOT NULL, content TEXT NOT NULL, state TEXT NOT NULL)""",
     "CREATE INDEX ops_by_fingerprint ON ops (fingerprint)",
     "CREATE INDEX ops_by_agent ON ops (agent)",
     "CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent')",
@@ -30,17 +33,22 @@ _SCHEMA = (
     "CREATE INDEX steps_by_uuid ON steps (uuid)",
     "CREATE TABLE plan_items (path TEXT, item TEXT, uuid TEXT NOT NULL, PRIMARY KEY (path, item))",
     """CREATE TABLE copies (
-        path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL)""",
+        path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
+        pushed TEXT)""",
 )
 
 
 class Intent(NamedTuple):
-    """A write as it was asked for. `argv` holds its text in full; `fingerprint` is equal for a repeat."""
+    """A write as it was asked for. `argv` holds its text in full; `fingerprint` is equal for a repeat of the line.
+
+    `content` is a digest of the file that the line only names, if there is one.
+    """
 
     agent: str | None
     cwd: str
     argv: Sequence[str]
     fingerprint: str
+    content: str = ""
 
 
 class Op(NamedTuple):
@@ -52,19 +60,22 @@ class Op(NamedTuple):
 
 
 class Copy(NamedTuple):
-    """A pulled text: whose it is, and what Linear held when it was last in step."""
+    """A pulled text: whose it is, what Linear held when last read, and the text last pushed over that."""
 
     kind: str
     uuid: str
     label: str
     base: str
+    pushed: str | None = None
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, key: str = "") -> None:
         self.path = folder / FILE_NAME
+        self._key = key if len(key) >= _SHORTEST_KEY else _KEY_MARK
         with self._guarded():
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            self._db.text_factory = lambda stored: stored.decode().replace(_KEY_MARK, self._key)
             self._db.execute("PRAGMA journal_mode = TRUNCATE")
             self._db.execute("PRAGMA foreign_keys = ON")
             if self._version() != VERSION:
@@ -78,14 +89,15 @@ class Journal:
             version = self._version()  # another process may have won the race
             if version > VERSION:
                 raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
-            for statement in (*_SCHEMA, f"PRAGMA user_version = {VERSION}") if version == 0 else ():
-                self._db.execute(statement)
+            if version == 0:
+                for statement in (*_SCHEMA, f"PRAGMA user_version = {VERSION}"):
+                    self._db.execute(statement)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:  # the last three from a garbled row
             hint = "If it is damaged, move it aside; or point LQL_STATE_DIR at another folder."
             raise LqlError(Fault.BAD_STATE, f"Cannot use the journal {self.path}: {error}.", hint=hint) from error
 
@@ -95,29 +107,37 @@ class Journal:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
+    def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._db.execute(statement, [self._storable(v) if isinstance(v, str) else v for v in values])
+
+    def _storable(self, text: str) -> str:
+        return text.replace(self._key, _KEY_MARK).encode(errors="backslashreplace").decode()
+
     def record(self, intent: Intent, steps: Sequence[Step], op: int | None = None) -> int:
         """Store a new write, or the present state of `op`."""
         with self._transaction():
             if op is None:
-                values = (
-                    time.time(),
-                    intent.agent,
-                    json.dumps(intent.cwd),
-                    json.dumps(intent.argv),
-                    intent.fingerprint,
-                )
-                op = self._db.execute("INSERT INTO ops VALUES (NULL, ?, ?, ?, ?, ?, 'unsent')", values).lastrowid or 0
                 self._prune()
-            self._db.execute("UPDATE ops SET state = ?, at = ? WHERE id = ?", (overall(steps), time.time(), op))
-            self._db.execute("DELETE FROM steps WHERE op = ?", (op,))
-            rows = [(op, n, step.uuid, step.subject, step.label, _encode(step)) for n, step in enumerate(steps)]
-            self._db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", rows)
+                asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint
+                op = self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, '', '')", *asked).lastrowid or 0
+            self._run("UPDATE ops SET content = ? WHERE id = ?", intent.content, op)
+            self._store(op, overall(steps), steps)
         return op
 
-    def abandon(self, op: int) -> None:
-        """Close a write that never got as far as a plan, and that resending cannot help."""
+    def abandon(self, op: int, error: LqlError) -> None:
+        """Close a write that is waiting to be sent. One that may be in Linear is left as it is."""
         with self._transaction():
-            self._db.execute("UPDATE ops SET state = 'failed' WHERE id = ? AND state = 'unsent'", (op,))
+            found = self.get(op)
+            if found.state is State.UNSENT:
+                steps = [step.given_up(error) if step.state.unfinished else step for step in found.steps]
+                self._store(op, overall(steps) if steps else State.FAILED, steps)
+
+    def _store(self, op: int, state: State, steps: Sequence[Step]) -> None:
+        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, time.time(), op)
+        self._run("DELETE FROM steps WHERE op = ?", op)
+        for position, step in enumerate(steps):
+            row = op, position, step.uuid, step.subject, step.label, _encode(step)
+            self._run("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def _prune(self) -> None:
         self._db.execute(
@@ -144,15 +164,20 @@ class Journal:
         given = {test: value for test, value in tests.items() if value is not None}
         return self._select(" AND ".join(given) or "1", list(given.values()), limit)
 
-    def touching(self, uuid: str) -> list[Op]:
-        return self._select("id IN (SELECT op FROM steps WHERE uuid = ?)", [uuid], -1)
+    def writes_after(self, step: Step, uuid: str | None = None) -> list[tuple[int, Step]]:
+        """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""
+        with self._guarded():
+            rows = self._run("SELECT op, step FROM steps WHERE uuid = ?", uuid or step.uuid)
+            found = [(op, _decode(text)) for op, text in rows]
+        later = [(op, other) for op, other in found if other.wrote and other.seen_at > step.seen_at]
+        return sorted(later, key=lambda pair: -pair[1].seen_at)
 
     def _select(self, where: str, values: Sequence[object], limit: int) -> list[Op]:
         with self._guarded():
-            rows = self._db.execute(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", [*values, limit])
+            rows = self._run(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit)
             return [
-                Op(op, at, Intent(agent, json.loads(cwd), json.loads(argv), fingerprint), State(state), self._steps(op))
-                for op, at, agent, cwd, argv, fingerprint, state in rows.fetchall()
+                Op(op, at, Intent(agent, json.loads(cwd), json.loads(argv), *digests), State(state), self._steps(op))
+                for op, at, agent, cwd, argv, *digests, state in rows.fetchall()
             ]
 
     def _steps(self, op: int) -> list[Step]:
@@ -166,19 +191,17 @@ class Journal:
 
     def remember_plan_items(self, path: Path, uuids: Mapping[str, str]) -> None:
         with self._transaction():
-            rows = [(path.as_uri(), *item) for item in uuids.items()]
-            self._db.executemany("INSERT OR REPLACE INTO plan_items VALUES (?, ?, ?)", rows)
+            for item, uuid in uuids.items():
+                self._run("INSERT OR REPLACE INTO plan_items VALUES (?, ?, ?)", path.as_uri(), item, uuid)
 
     def copy(self, path: Path) -> Copy | None:
         with self._guarded():
-            row = self._db.execute(
-                "SELECT kind, uuid, label, base FROM copies WHERE path = ?", (path.as_uri(),)
-            ).fetchone()
-        return Copy(*row) if row else None
+            row = self._run("SELECT * FROM copies WHERE path = ?", path.as_uri()).fetchone()
+        return Copy(*row[1:]) if row else None
 
     def remember_copy(self, path: Path, copy: Copy) -> None:
         with self._transaction():
-            self._db.execute("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", (path.as_uri(), *copy))
+            self._run("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", path.as_uri(), *copy)
 
 
 def _encode(step: Step) -> str:
@@ -187,7 +210,10 @@ def _encode(step: Step) -> str:
 
 def _decode(text: str) -> Step:
     stored = json.loads(text)
-    for part in ("want", "before", "after"):
+    for part in ("want", "before", "after", "provided"):
         stored[part] = stored[part] and {name: Held(*held) for name, held in stored[part].items()}
-    error = stored["error"] and LqlError(Fault[stored["error"][0]], stored["error"][1])
+    error = None
+    if stored["error"]:
+        fault, message = stored["error"]
+        error = LqlError(Fault.__members__.get(fault, Fault.REFUSED), message)  # a later release may rename one
     return Step(**stored | {"action": Action(stored["action"]), "state": State(stored["state"]), "error": error})

@@ -38,7 +38,9 @@ def holding(path: Path, keys: Iterable[str], patience: float) -> Iterator[None]:
         for key in sorted(keys):
             while not _try(stream.fileno(), int(digest(key)[:7], 16)):
                 if time.monotonic() > deadline:
-                    raise LqlError(Fault.LOCKED, f"Another lql has been writing {key} for over {patience:g} s.")
+                    kind, _, name = key.partition(":")
+                    busy = "running the same command" if kind == "command" else f"writing the {kind} {name}"
+                    raise LqlError(Fault.LOCKED, f"Another lql has been {busy} for over {patience:g} s.")
                 time.sleep(0.01)
         yield
 

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _ISSUE_URL = r"https://linear\.app/[^/\s]+/issue/(\w+-\d+)(?:/[\w%-]*)?"
 _PROFILE_URL = r"https://linear\.app/[^/\s]+/profiles/([\w.%-]*\w)"
 _LINK = r"\[([^\[\]\n]+)\]\(<?([^\s()<>]+)>?\)"
+_LINE_BREAK, _BLOCK_END = "\v", "\f"
 
 
 class _Run(NamedTuple):
@@ -22,8 +26,10 @@ def same_words(sent: str, stored: str) -> bool:
     if sent.strip() == stored.strip():
         return True
     ours, theirs = _content(sent), _content(stored)
-    return len(ours) == len(theirs) and all(
-        a.char == b.char and a.link in (None, b.link) for a, b in zip(ours, theirs, strict=True)
+    return (
+        len(ours) == len(theirs)
+        and all(a.char == b.char and a.link in (None, b.link) for a, b in zip(ours, theirs, strict=True))
+        and _keeps_unrendered(sent, stored)
     )
 
 
@@ -34,7 +40,8 @@ def same_rendering(sent: str, stored: str) -> bool:
     # A word that the stored text lacks settles it, and spares loading the parser.
     if not all(word in stored.lower() for word in set(re.findall(r"[^\W\d_]{4,}", sent.lower())[-50:])):
         return False
-    return _content(sent, spaced=True) == _content(stored, spaced=True)
+    alike = _content(sent, spaced=True) == _content(stored, spaced=True)
+    return alike and _keeps_unrendered(sent, stored) and _keeps_unrendered(stored, sent)
 
 
 def contains(stored: str, passage: str) -> bool:
@@ -53,35 +60,64 @@ def _content(markdown: str, *, spaced: bool = False) -> list[_Run]:
             if not char.isspace() or (spaced and "code" in dress):
                 runs.append(_Run(char, dress, link))
             elif spaced and runs and not runs[-1].char.isspace():
-                runs.append(_Run(char if not dress else " ", (), None))
+                runs.append(_Run(char if char in (_LINE_BREAK, _BLOCK_END) else " ", (), None))
     return runs
 
 
-def _pieces(markdown: str) -> Iterator[tuple[str, tuple[str, ...], str | None]]:
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    class Parser(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            """Nothing is rendered here, so a link of any scheme is a link."""
+            return True
+
+    return Parser("commonmark", {"html": False, "maxNesting": 100}).enable(["table", "strikethrough"])
+
+
+def _pieces(markdown: str) -> Iterator[tuple[str, tuple[str, ...], str | None]]:
     dress: list[str] = []
     link: str | None = None
-    for block in parser.parse(_without_automatic_links(markdown)):
+    items = 0
+    for block in _parser().parse(_without_automatic_links(markdown)):
         for token in block.children or [block]:
             if token.type == "link_open":
                 link = str(token.attrs["href"]).rstrip("/")
             elif token.type == "link_close":
                 link = None
-            elif token.nesting > 0:
-                dress.append(token.tag)
+            elif token.type == "list_item_open":  # numbered, to tell two items from one of two paragraphs
+                items += 1
+                dress.append(f"item {items}")
+            elif token.nesting > 0:  # the attributes are a list's first number and a column's alignment
+                dress.append(f"{token.tag} {token.attrs}")
             elif token.nesting < 0:
                 dress.pop()
             elif token.type == "image":  # Linear may copy an image to its own host, so the address is only dress
                 yield f"\N{OBJECT REPLACEMENT CHARACTER}{token.content}", (*dress, str(token.attrs["src"])), link
             elif token.type == "hr":
                 yield "\N{HORIZONTAL BAR}", ("hr",), None
+            elif token.type.endswith("break"):
+                yield _LINE_BREAK, (), None
             else:
                 code = ("code", token.info) if token.tag == "code" else ()
-                yield token.content or " " * token.type.endswith("break"), (*dress, *code), link
+                yield token.content, (*dress, *code), link
         if block.type == "inline":
-            yield "\n", (), None
+            yield _BLOCK_END, (), None
+
+
+def _keeps_unrendered(sent: str, stored: str) -> bool:
+    """A parser drops the cells beyond a table's last column, and a line that reads as a link's definition."""
+    if "|" not in sent and "]:" not in sent:
+        return True
+    found: dict[str, dict[str, dict[str, list[int]]]] = {}
+    blocks, lines = _parser().parse(sent, found), re.split(r"\r\n?|\n", sent)
+    rows = [lines[block.map[0]] for block in blocks if block.type == "tr_open" and block.map]
+    # A definition's label goes when Linear inlines the link; its target must stay.
+    targets = [lines[each["map"][0]].partition("]:")[2] for each in found.get("references", {}).values()]
+    texts = [_settled(row) for row in (*rows, *(target.strip().partition(" ")[0] for target in targets))]
+    words = set(re.findall(r"[^\W\d_]+", re.sub(r"&\w+;|\]\([^)]*\)", " ", " ".join(texts))))
+    whole = _settled(stored)
+    return all(word in whole for word in words)
 
 
 def _without_automatic_links(markdown: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.model.fields import Held, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted
@@ -30,9 +30,19 @@ class Receipt(NamedTuple):
         return next((step.error for step in self.steps if step.state is self.state and step.error), None)
 
     @property
+    def committed(self) -> list[Step]:
+        """The steps for which Linear ran a mutation."""
+        return [step for step in self.steps if step.wrote or step.state is State.UNVERIFIED]
+
+    @property
+    def worth_resending(self) -> bool:
+        """Nothing says that the same request would fail again."""
+        return self.state.unfinished or (self.error is not None and self.error.message == sending.NO_REASON)
+
+    @property
     def deleted_text(self) -> str | None:
         """The text of what was deleted for good, which only the journal still has."""
-        gone = (step for step in self.steps if step.action is Action.DELETE and not step.want and step.kind.body)
+        gone = (step for step in self.steps if step.erases)
         return next((step.before.get(step.kind.body.name, _NOTHING).shown for step in gone if step.kind.body), None)
 
     def summary(self) -> str:
@@ -79,20 +89,23 @@ def _name(step: Step) -> str:
 
 
 def _prediction(step: Step) -> Snapshot:
-    return {} if step.action is Action.DELETE and not step.want else step.before | step.want
+    return {} if step.erases else step.before | step.want
 
 
 def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[str, Json, Json]]:
     if not after:
-        yield step.kind_name, step.label, None
+        if step.before:
+            yield step.kind_name, step.label, None
     elif step.action is Action.CREATE and (step.kind.attached or not whole):
         yield step.kind_name, None, step.label
+    elif step.action is Action.CREATE:
+        yield from ((name, None, held.shown) for name, held in after.items() if held.shown and name != "id")
     else:
-        for name, held in after.items():
-            old = step.before.get(name, _NOTHING)
-            created = step.action is Action.CREATE
-            if (held.shown and name != "id") if created else (name in step.before and old.value != held.value):
-                yield name, old.shown, held.shown
+        for name, old in step.before.items():
+            new = after.get(name, old)
+            # A move swaps the state for the new team's namesake, which is no change to a reader.
+            if old.value != new.value and not ("team" in step.want and old.shown == new.shown):
+                yield name, old.shown, new.shown
 
 
 def _row(receipt: Receipt, outcome: Outcome) -> Row:
@@ -116,15 +129,17 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
     ]
     failure = batch_failure([error for error in errors if error], len(found))
     if failure and outcome.op:
-        written = [row for row in rows if row["changes"]]
+        written = [row for row, receipt in zip(rows, found, strict=True) if receipt.committed]
         failure.details |= {"op": outcome.op}
         if written:
             failure.details |= {
                 "id": [row["id"] for row in written],
                 "changes": sum(len(r["changes"]) for r in written),
             }
-        if overall(outcome.steps).unfinished:
+        if any(receipt.worth_resending for receipt in found):
             failure.hint = f"lql retry {outcome.op}"
+        elif overall(outcome.steps) is State.UNVERIFIED:
+            failure.hint = f"Part of the write stands, so do not repeat it. See what is there: lql log {outcome.op}"
     proof = "dry_run" if outcome.dry_run else "verified"
     brief = [
         {"id": receipt.id, proof: row[proof], "changes": receipt.summary() or None}
@@ -143,13 +158,22 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
     error = receipt.error
     if error is None or (outcome.dry_run and receipt.state is not State.FAILED):
         return None
-    written = [step for step in receipt.steps if step.wrote or step.state is State.UNVERIFIED]
-    if written:
-        error.details |= {"id": receipt.id, "op": outcome.op, "changes": receipt.changes, "diff": receipt.diff}
-        # The caller must not be sent back to a command that would create it again.
-        error.hint = (
-            f"Part of the write stands, so do not repeat it. See what is there: {sending.view_line(written[0])}"
-        )
-    if receipt.state.unfinished:
+    if committed := receipt.committed:
+        error.details |= {"id": receipt.id, "op": outcome.op, "changes": receipt.changes}
+        error.details.setdefault("diff", receipt.diff)
+        error.hint = _way_on(committed[0], error, outcome.op)
+    if receipt.worth_resending:
         error.details["op"], error.hint = outcome.op, f"lql retry {outcome.op}"
+    elif outcome.op and error.fault.type == "conflict":
+        error.details["op"] = outcome.op
     return error
+
+
+def _way_on(step: Step, error: LqlError, op: int | None) -> str:
+    """The caller must not be sent back to a command that would make or add something a second time."""
+    hint = f"See what is there: {sending.view_line(step)}"
+    if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
+        hint += f". To send it again: lql retry {op}"
+    return (
+        f"Part of the write stands, so do not repeat it. {hint}. To take it back: lql undo {op}" if step.wrote else hint
+    )

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear, never_ran
 from lql.linear.reads import One
-from lql.model.fields import Held, Node, References
-from lql.model.results import Json
-from lql.writes import compare, mutations
-from lql.writes.steps import Action, State, Step
+from lql.model.fields import Held, Markdown, Node, References, Snapshot
+from lql.writes import compare, markdown, mutations
+from lql.writes.steps import Action, State, Step, is_removed
 
+NO_REASON = "Linear answered success: false and gave no reason."
 _MOST_SENDS = 3
 _REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN)
 
@@ -33,7 +33,8 @@ class Sender:
             trouble = None
             try:
                 if sending:
-                    trouble = self._send(sending[: mutations.STEPS_PER_REQUEST])
+                    # One error nulls a whole reply, so a step that got nowhere goes alone, to hear its own answer.
+                    trouble = self._send(sending[: 1 if stalls else mutations.STEPS_PER_REQUEST])
                 else:
                     self.settle(waiting)
                 stalls = stalls + 1 if self.unfinished() == waiting else 0
@@ -42,14 +43,13 @@ class Sender:
             except LqlError as error:
                 self.halt(error)
                 return
-            self._stop_failed_subjects()
 
     def halt(self, error: LqlError) -> None:
         """Leave what is unfinished for `lql retry`, unless resending cannot help."""
         for index in self.unfinished():
             step = self.steps[index]
             worth_resending = error.fault.retryable or step.state is State.UNKNOWN
-            self.steps[index] = step.failing(error, step.state if worth_resending else State.FAILED)
+            self.steps[index] = step.failing(error, step.state) if worth_resending else step.given_up(error)
 
     def _send(self, indexes: list[int]) -> LqlError | None:
         """Send one request and settle it. Returns what went wrong on the way, if anything."""
@@ -58,34 +58,30 @@ class Sender:
         if never_ran(reply):
             raise reply.failure()
         by_alias = dict(zip(aliases, indexes, strict=True))
-        for alias, index in by_alias.items():
-            self.steps[index] = self.steps[index]._replace(state=State.UNKNOWN)
-            if reply.data and not reply.problems:  # beside an error, a null in the data proves nothing
-                self._take(index, reply.data[alias])
         refusals = {
             index: problem.error
             for problem in reply.problems
             if problem.error.fault in _REFUSALS
             for index in ([by_alias[problem.alias]] if problem.alias in by_alias else indexes)
         }
+        payloads = {} if reply.problems else reply.data or {}  # beside an error, a null in the data proves nothing
+        for alias, index in by_alias.items():
+            self.steps[index] = self.steps[index]._replace(state=State.UNKNOWN)
+            payload = payloads.get(alias)
+            if payload and not payload["success"]:
+                refusals[index] = LqlError(Fault.REFUSED, NO_REASON, hint="Run it again.")
+            elif payload and payload.get("node"):  # success alone proves nothing either, so the rest is read back
+                self._judge(index, payload["node"])
         self.settle([index for index in indexes if self.steps[index].state is State.UNKNOWN], refusals)
         return reply.failure() if reply.problems else None
 
-    def _take(self, index: int, payload: Json) -> None:
-        step = self.steps[index]
-        if not payload["success"]:
-            error = LqlError(Fault.REFUSED, "Linear answered success: false and gave no reason.", hint="Run it again.")
-            self.steps[index] = step.failing(error)
-        elif payload.get("node") or (step.action is Action.DELETE and not step.want):
-            self._judge(index, payload.get("node"))
-
-    def _judge(self, index: int, node: Node | None) -> None:
-        self.steps[index] = compare.judged(self.steps[index], node)
+    def _judge(self, index: int, node: Node | None, *, read_back: bool = False) -> None:
+        self.steps[index] = compare.judged(self.steps[index], node, read_back=read_back)
         if node:
             self.nodes[node["id"]] = node
 
     def settle(self, indexes: list[int], refusals: Mapping[int, LqlError] | None = None) -> None:
-        """Read each step's object by id. A step that has not landed stays unfinished, and is safe to send."""
+        """Read each step's object by id. A step that stays unfinished has not landed, and is safe to send."""
         reads = {index: read_for(self.steps[index]) for index in indexes}
         try:
             self._linear.read(*reads.values())
@@ -96,24 +92,31 @@ class Sender:
             raise LqlError(Fault.OUTCOME_UNKNOWN, message, retry_after=error.retry_after) from error
         for index, read in reads.items():
             step = self.steps[index]
-            if landed(step, read.node):
-                self._judge(index, read.node)
+            if step.action is Action.CREATE and step.after and is_removed(step.kind, read.node):
+                gone = LqlError(Fault.CHANGED_SINCE, f"{step.label} was made, and has been deleted since.")
+                self.steps[index] = step.given_up(gone)
+            elif landed(step, read.node):
+                self._judge(index, read.node, read_back=True)
             elif refusals and index in refusals:
-                self.steps[index] = step.failing(refusals[index])
+                self.steps[index] = step.given_up(refusals[index])
             elif step.action is not Action.CREATE:
                 self.steps[index] = _still_to_send(step, read.node)
+            if self.steps[index].state.unfinished:
+                refusals = None  # what follows may have been refused only for want of this step
+        self._stop_failed_subjects()
 
     def _stop_failed_subjects(self) -> None:
         errors: dict[str, LqlError] = {}
         for index, step in enumerate(self.steps):
-            if step.state is State.FAILED and step.error:
+            if step.state.unfinished:
+                if step.subject in errors:
+                    self.steps[index] = step.given_up(errors[step.subject])
+            elif step.error and step.error.fault is not Fault.NOT_STORED:
                 errors.setdefault(step.subject, step.error)
-            elif step.state.unfinished and step.subject in errors:
-                self.steps[index] = step.failing(errors[step.subject])
 
 
 def read_for(step: Step) -> One:
-    return One(step.kind, step.uuid, step.kind.write_selection([*step.want, *step.before]))
+    return One(step.kind, step.uuid, step.kind.write_selection([*step.want, *step.before, *step.provided]))
 
 
 def landed(step: Step, node: Node | None) -> bool:
@@ -121,37 +124,60 @@ def landed(step: Step, node: Node | None) -> bool:
         return node is not None
     if node is None:
         return step.action is Action.DELETE
-    if step.action is Action.DELETE and not step.want:
-        return False
-    return not compare.unmet(step, step.kind.snapshot(node, step.want))
+    return not step.erases and not compare.unmet(step, step.kind.snapshot(node, step.want))
 
 
 def _still_to_send(step: Step, node: Node | None) -> Step:
-    """The step, if the object is still as it was planned on. Anything else is a teammate's work, or a mangled write."""
+    """The step, if the object is as it was planned on or as this step left it. Anything else is a teammate's work."""
     if node is None:
-        return step.failing(LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists."))
-    held, want = step.kind.snapshot(node, step.want), dict(step.want)
+        return step.given_up(LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists."))
+    held, want = step.kind.snapshot(node, [*step.want, *step.provided]), dict(step.want)
+    for name, expected in step.provided.items():
+        if name not in want and held[name].value != expected.value:
+            now = compare.spoken(held[name].shown)
+            message = f"{step.label}: {name} is now {now}, so --expect no longer holds."
+            return step.given_up(LqlError(Fault.EXPECTATION_FAILED, message, hint=_nothing_resent(step)))
     for name in compare.unmet(step, held):
         if isinstance(step.kind.fields[name], References) and isinstance(want[name].value, dict):
             # Linear refuses to remove a label that is no longer there.
             remove = [member for member in want[name].value["remove"] if member in held[name].value]
             want[name] = Held(want[name].value | {"remove": remove}, want[name].shown)
-        elif held[name].value != step.before[name].value:
-            message = f"The {name} of {step.label} is neither what it was before this write nor what the write sets."
-            error = LqlError(Fault.CHANGED_SINCE, message, hint=f"Nothing was resent. Read it again: {view_line(step)}")
-            return step.failing(error)
+        elif held[name].value not in (step.before[name].value, (step.after or step.before)[name].value):
+            return step.given_up(_changed_since(step, name, held))
     return step._replace(want=want)
 
 
-def view_line(step: Step) -> str:
-    """The command that shows the object of a step, or the issue that it hangs off."""
-    from shlex import quote
+def _changed_since(step: Step, name: str, held: Snapshot) -> LqlError:
+    message = f"The {name} of {step.label} is neither what it was before this write nor what the write sets."
+    error = LqlError(Fault.CHANGED_SINCE, message, hint=_nothing_resent(step))
+    if isinstance(step.kind.fields[name], Markdown):  # it shows whether the write's text is in there after all
+        error.details["diff"] = markdown.diff(step.before[name].value, held[name].value)
+    return error
 
-    if step.kind.name in ("project", "document", "epic", "milestone"):
-        return f"lql {step.kind.name} view {quote(step.label)}"
-    held = step.after or step.before
-    if step.kind.name == "comment" and held.get("issue", Held(None, None)).shown:
-        return f"lql comments {held['issue'].shown}"
-    if step.kind.name in ("issue", "relation", "attachment"):
-        return f"lql view {quote(step.label if step.kind.name == 'issue' else step.subject)}"
-    return "lql labels" if step.kind.name == "label" else "lql log"
+
+def _nothing_resent(step: Step) -> str:
+    return f"Nothing was resent. Read it again: {view_line(step)}"
+
+
+def view_line(step: Step) -> str:
+    """The command that shows the object of a step, or the one that it hangs off."""
+    from shlex import join
+
+    known = {name: held.shown for name, held in (step.want | step.before | (step.after or {})).items()}
+    issue, project = known.get("issue") or known.get("from"), known.get("project")
+    match step.kind_name:
+        case "issue":
+            words = ["view", step.label]
+        case "project" | "document" | "epic":
+            words = [step.kind_name, "view", step.label]
+        case "milestone":
+            words = ["milestone", "view", step.label, "--project", str(project)]
+        case "label":
+            words = ["labels"]
+        case "comment" if issue or project:
+            words = ["comments", issue] if issue else ["project", "view", str(project), "--comments"]
+        case _ if issue or project:
+            words = ["view", issue] if issue else ["project", "view", str(project)]
+        case _:
+            words = ["log"]
+    return join(["lql", *words])

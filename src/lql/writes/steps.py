@@ -44,9 +44,11 @@ class State(StrEnum):
 class Step(NamedTuple):
     """One mutation.
 
-    subject  the item of the request that it serves. Steps of one subject share a receipt, and stop together.
-    label    what people call the object; Linear's answer renews it.
-    after    Linear's answer; empty once the object is gone.
+    subject   the item of the request that it serves. Steps of one subject share a receipt, and stop together.
+    label     what people call the object; Linear's answer renews it.
+    after     Linear's answer; empty once the object is gone.
+    provided  the fields that --expect found as expected. The step is not sent again once they have changed.
+    seen_at   when Linear's answer came, which orders the writes to one object.
     """
 
     subject: str
@@ -60,6 +62,8 @@ class Step(NamedTuple):
     state: State = State.UNSENT
     url: str | None = None
     error: LqlError | None = None
+    provided: Snapshot = {}
+    seen_at: float = 0
 
     @property
     def kind(self) -> Kind:
@@ -69,6 +73,16 @@ class Step(NamedTuple):
     def only_observes(self) -> bool:
         """An update that wants nothing sends nothing. It reads what the steps before it did to the object."""
         return self.action is Action.UPDATE and not self.want
+
+    @property
+    def erases(self) -> bool:
+        """A delete with no trash to restore from."""
+        return self.action is Action.DELETE and not self.want
+
+    @property
+    def taken_back(self) -> bool:
+        """It landed, and was removed again because another step of an all-or-nothing plan failed."""
+        return self.state is State.FAILED and self.after is not None
 
     @property
     def wrote(self) -> bool:
@@ -82,6 +96,15 @@ class Step(NamedTuple):
 
     def failing(self, error: LqlError, state: State = State.FAILED) -> "Step":
         return self._replace(state=state, error=error)
+
+    def given_up(self, error: LqlError) -> "Step":
+        """Whatever an earlier attempt left in Linear stays on record."""
+        return self.failing(error, State.FAILED if self.after is None else State.UNVERIFIED)
+
+    def reopened(self) -> "Step":
+        """Ready for another attempt, unless it is done or could never be planned."""
+        fell_short = self.state in (State.FAILED, State.UNVERIFIED) and self.uuid
+        return self._replace(state=State.UNSENT) if fell_short else self
 
 
 class Plan(NamedTuple):
@@ -101,12 +124,31 @@ def overall(steps: Sequence[Step]) -> State:
     return next((state for state in State if state in states), State.UNSENT)
 
 
+def any_unfinished(steps: Sequence[Step]) -> bool:
+    return any(step.state.unfinished for step in steps)
+
+
+def is_removed(kind: Kind, node: Node | None) -> bool:
+    """Gone, or wherever a delete puts objects of that kind."""
+    flag = kind.removal[1]
+    return node is None or bool(flag and kind.fields[flag].stored(node))
+
+
 def new_uuid() -> str:
-    """Version 4, without the import of `uuid`, which costs a tenth of a write's time budget."""
-    digits = os.urandom(16).hex()
-    return (
-        f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{'89ab'[int(digits[16], 16) % 4]}{digits[17:20]}-{digits[20:]}"
-    )
+    """Without the import of `uuid`, which costs a tenth of a write's time budget."""
+    return _version_4(os.urandom(16).hex())
+
+
+def successor(uuid: str) -> str:
+    """The id under which undo remakes an erased object. It is always the same, so undoing twice makes one."""
+    from hashlib import sha256
+
+    return _version_4(sha256(uuid.encode()).hexdigest())
+
+
+def _version_4(digits: str) -> str:
+    variant = "89ab"[int(digits[16], 16) % 4]
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:32]}"
 
 
 def creating(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:

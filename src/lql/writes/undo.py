@@ -1,12 +1,16 @@
 """The inverse of a recorded write, as a new plan."""
 
 from lql.errors import Fault, LqlError
+from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model.fields import Held, Node, References, Snapshot
+from lql.model.fields import Held, Nested, Node, Snapshot
+from lql.model.issue import ISSUE
+from lql.model.kinds import KINDS
 from lql.writes import compare, sending, steps
 from lql.writes.journal import Op
-from lql.writes.steps import Action, Plan, Step
+from lql.writes.steps import Action, Plan, State, Step
 
+_FLAGS = ("archived", "trashed", "resolved")
 _OPPOSITES = {
     Action.ARCHIVE: Action.UNARCHIVE,
     Action.DELETE: Action.UNARCHIVE,
@@ -19,63 +23,103 @@ _REMAKEABLE = ("relation", "attachment", "link")
 
 def reversible_steps(op: Op) -> list[Step]:
     """What the write changed, last first. Fails if any of it cannot be taken back."""
-    if op.state.unfinished and op.steps:
-        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} is unfinished.", hint=f"Settle it first: lql retry {op.id}")
     written = [step for step in reversed(op.steps) if step.wrote]
     for step in written:
-        for_good = step.action is Action.DELETE and not step.want and step.kind_name not in _REMAKEABLE
-        if step.action is Action.RAW or for_good:
-            what = "a raw mutation" if step.action is Action.RAW else f"deleting a {step.kind_name} is permanent, so it"
-            raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id}: {what} has no inverse.", hint=f"lql log {op.id}")
+        if step.action is Action.RAW:
+            raise _no_inverse(op, "is a raw mutation")
+        if step.erases and step.kind_name not in _REMAKEABLE:
+            raise _no_inverse(op, f"deleted a {step.kind_name} for good")
     if not written:
-        raise LqlError(
-            Fault.NOT_REVERSIBLE, f"Op {op.id} changed nothing, so it has no inverse.", hint=f"lql log {op.id}"
-        )
+        raise _no_inverse(op, "changed nothing")
     return written
 
 
+def _no_inverse(op: Op, why: str) -> LqlError:
+    return LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} {why}, so it has no inverse.", hint=f"lql log {op.id}")
+
+
 def plan_undo(linear: Linear, written: list[Step]) -> Plan:
-    reads = [sending.read_for(step) for step in written]
-    linear.read(*reads)
-    nodes = [read.node for read in reads]
-    inverse = [_inverse(step, node) for step, node in zip(written, nodes, strict=True)]
-    return Plan(
-        [new._replace(subject=old.subject) for new, old in zip(inverse, written, strict=True)],
-        list(filter(None, nodes)),
-    )
-
-
-def _inverse(step: Step, node: Node | None) -> Step:
-    kind, after = step.kind, step.after or {}
-    if step.action is Action.DELETE and not step.want:
-        return steps.creating(kind, step.subject, step.before, step.label)
-    if node is None:
-        if step.action is not Action.CREATE:
+    """All or nothing: if one object has changed since, none is touched."""
+    found = [sending.read_for(_remaking(step) if step.erases else step) for step in written]
+    linear.read(*found)
+    # Linear closes a duplicate by itself, so that state is the write's own doing.
+    closed = {step.want["from"].value for step in written if step.want.get("type") == Held("duplicate", "duplicate")}
+    inverse: list[Step] = []
+    for step, read in zip(written, found, strict=True):
+        if step.erases:
+            own = [steps.unchanged(step.kind, read.node) if read.node else _remaking(step)]
+        elif step.action is Action.CREATE:
+            own = [_unmaking(linear, step, read.node, ignoring=("state",) if step.uuid in closed else ())]
+        elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
-        return step._replace(action=Action.DELETE, want={}, before={}, after={}, state=steps.State.DONE, error=None)
+        else:
+            own = [_reverting(step, read.node)] if step.action is Action.UPDATE else _unflagging(step, read.node)
+        inverse += [new._replace(subject=step.subject) for new in own]
+    return Plan(inverse, [read.node for read in found if read.node])
+
+
+def _remaking(step: Step) -> Step:
+    return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
+
+
+def _unmaking(linear: Linear, step: Step, node: Node | None, ignoring: tuple[str, ...]) -> Step:
+    if node is None:
+        return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
+    if not steps.is_removed(step.kind, node):
+        fields = [name for name in step.after or () if name not in (*_FLAGS, *ignoring)]
+        _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
+        _refuse_if_in_use(linear, step, node)
+    return steps.removing(step.kind, node)
+
+
+def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:
+    """These have no trash, and deleting one takes with it what others have added since."""
+    use = None
+    if step.kind_name in ("label", "milestone"):
+        this = {"id": {"eq": step.uuid}}
+        using = {"labels": {"some": this}} if step.kind_name == "label" else {"projectMilestone": this}
+        issues = reads.listing(ISSUE, ("identifier",), using, limit=1)
+        linear.read(issues)
+        use = f"is now used by {issues.nodes[0]['identifier']}" if issues.nodes else None
+    elif step.kind_name == "comment" and (owner := next((o for o in ("issue", "project") if node[o]), None)):
+        thread = reads.One(KINDS[owner], node[owner]["id"], ("id", Nested("comments", ("parent{id}",), 100)))
+        linear.read(thread)
+        answered = {"parent": {"id": step.uuid}} in thread.require()["comments"]["nodes"]
+        use = "has been answered since" if answered else None
+    if use:
+        hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
+        raise LqlError(Fault.CHANGED_SINCE, f"The {step.kind_name} {step.label} {use}.", hint=hint)
+
+
+def _unflagging(step: Step, node: Node) -> list[Step]:
+    """Back to the archive, trash or resolution of before."""
+    kind, held = step.kind, step.kind.snapshot(node)
+    was = {name: step.before[name].value for name in _FLAGS if name in step.before}
+    if all(held[name].value == value for name, value in was.items()):
+        return [steps.unchanged(kind, node)]
+    _refuse_if_changed(step, held, list(was))
+    if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
+        restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
+        archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": Held(True, True)})
+        return [restoring, archiving._replace(before=held | dict.fromkeys(was, Held(False, False)))]
+    action = _OPPOSITES.get(step.action, Action.DELETE if was.get("trashed") else Action.ARCHIVE)
+    return [steps.flagging(kind, node, action, **was)]
+
+
+def _reverting(step: Step, node: Node) -> Step:
+    kind, after = step.kind, step.after or {}
     held = kind.snapshot(node, after)
-    if step.action is Action.CREATE:
-        _refuse_if_changed(step, held, [name for name in step.want if name in after])
-        return steps.removing(kind, node)
-    changed = [name for name in after if name in step.before and after[name].value != step.before[name].value]
-    if step.action is not Action.UPDATE:
-        flags = {name: step.before[name].value for name in changed if name in ("archived", "trashed", "resolved")}
-        restored = Action.DELETE if flags.get("trashed") else Action.ARCHIVE
-        return steps.flagging(kind, node, _OPPOSITES.get(step.action, restored), **flags)
+    writable = [name for name in step.before if kind.fields[name].option or name in step.want]
     # What is back to its old value needs no undoing, so undoing twice is harmless.
-    changed = [name for name in changed if held[name].value != step.before[name].value]
-    writable = [name for name in changed if kind.fields[name].option or name in step.want]
-    _refuse_if_changed(step, held, writable)
-    want = {name: _restoring(step, name, held) for name in writable}
+    changed = [name for name in writable if step.before[name].value not in (after[name].value, held[name].value)]
+    _refuse_if_changed(step, held, changed)
+    want = {name: step.before[name] for name in changed}
+    # Adjusted rather than replaced, so that one added this very moment survives. A move drops some by itself.
+    if "labels" in want and "team" not in want:
+        was, now = want["labels"].value, held["labels"].value
+        adjustment = {"add": [m for m in was if m not in now], "remove": [m for m in now if m not in was]}
+        want["labels"] = Held(adjustment, want["labels"].shown)
     return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
-
-
-def _restoring(step: Step, name: str, held: Snapshot) -> Held:
-    old = step.before[name]
-    if isinstance(step.kind.fields[name], References) and name == "labels":
-        was, now = old.value, held[name].value
-        return Held({"add": [m for m in was if m not in now], "remove": [m for m in now if m not in was]}, old.shown)
-    return old
 
 
 def _refuse_if_changed(step: Step, held: Snapshot, fields: list[str]) -> None:

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
 from typing import NamedTuple
 
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
-from lql.writes import compare, markdown, receipts, sending
+from lql.writes import compare, markdown, receipts
 from lql.writes.journal import Journal, Op
-from lql.writes.steps import Action, State, Step
+from lql.writes.steps import Action, State, Step, successor
 from lql.writes.wishes import Resolver, Wish, holding
 
 
@@ -24,6 +23,9 @@ class Verdict(StrEnum):
     UNVERIFIABLE = "unverifiable"
     SUPERSEDED = "superseded"
     HOLDS = "holds"
+
+
+_Ruling = tuple[Verdict, str | None]
 
 
 class Finding(NamedTuple):
@@ -41,33 +43,59 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
         fields.setdefault(step.uuid, set()).update(step.want)
     reads = {step.uuid: One(step.kind, step.uuid, step.kind.write_selection(fields[step.uuid])) for step in checked}
     linear.read(*reads.values())
-    touching = cache(journal.touching)
 
-    def judge(op: Op, step: Step) -> tuple[Verdict, str | None]:
+    def judge(op: Op, step: Step) -> _Ruling:
         if step.state.unfinished:
             return Verdict.UNFINISHED, f"lql retry {op.id}"
         if step.state is State.FAILED:
             return Verdict.FAILED, step.error.message if step.error else None
         if step.action is Action.RAW:
             return Verdict.UNVERIFIABLE, "a raw mutation"
-        later = [
-            (o.id, s) for o in touching(step.uuid) if o.at > op.at for s in o.steps if s.uuid == step.uuid and s.wrote
-        ]
-        return _judge(step, reads[step.uuid].node, later)
+        node = reads[step.uuid].node
+        return _judge_gone(journal, step, node) if node is None or step.erases else _judge_fields(journal, step, node)
 
     findings = []
     for op in ops:
-        if not op.steps:
-            unsent = op.state.unfinished
-            findings.append(
-                Finding(
-                    op.id, None, *((Verdict.UNFINISHED, f"lql retry {op.id}") if unsent else (Verdict.FAILED, None))
-                )
-            )
+        if not op.steps:  # it failed before it had a plan
+            ruling = (Verdict.UNFINISHED, f"lql retry {op.id}") if op.state.unfinished else (Verdict.FAILED, None)
+            findings.append(Finding(op.id, None, *ruling))
         for receipt in receipts.receipts(op.steps):
             worst = min((judge(op, step) for step in receipt.steps), key=lambda found: list(Verdict).index(found[0]))
             findings.append(Finding(op.id, receipt.id, *worst))
     return findings
+
+
+def _judge_gone(journal: Journal, step: Step, node: Node | None) -> _Ruling:
+    """The object is gone, or should be."""
+    if node is not None:
+        return Verdict.DIFFERS, "it still exists"
+    if step.action is Action.DELETE:
+        by = [op for op, _ in journal.writes_after(step, successor(step.uuid))]
+        return (Verdict.SUPERSEDED, f"by op {by[-1]}") if by else (Verdict.HOLDS, None)
+    by = [op for op, other in journal.writes_after(step) if other.action is Action.DELETE]
+    return (Verdict.SUPERSEDED, f"by op {by[0]}") if by else (Verdict.DIFFERS, "it is gone")
+
+
+def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
+    held, after = step.kind.snapshot(node, step.want), step.after or {}
+    # Bytes that Linear itself returned need no parsing to be known as right.
+    suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or held[n].value != after[n].value}
+    missed = compare.unmet(step._replace(want=suspect), held)
+    removed = step.kind.removal[1]
+    if removed and step.action is Action.CREATE and held[removed].value:
+        missed.append(removed)
+    if not missed:
+        return Verdict.HOLDS, None
+    later = journal.writes_after(step)
+    causes = {name: next((op for op, other in later if _changed(other, name)), None) for name in missed}
+    if unexplained := [name for name, op in causes.items() if op is None]:
+        return Verdict.DIFFERS, "; ".join(f"{name} is {compare.spoken(held[name].shown)}" for name in unexplained)
+    return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
+
+
+def _changed(step: Step, name: str) -> bool:
+    after = step.after or {}
+    return name in after and name in step.before and after[name].value != step.before[name].value
 
 
 class Claim(NamedTuple):
@@ -108,35 +136,3 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
                     Check(issue["identifier"], f"{word} {compare.spoken(passage)}", found == (word == "contains"), None)
                 )
     return checks
-
-
-def _judge(step: Step, node: Node | None, later: list[tuple[int, Step]]) -> tuple[Verdict, str | None]:
-    """`later` holds the recorded writes to the same object that came after this one, newest first."""
-    deletes = step.action is Action.DELETE
-    if node is None or (deletes and not step.want):
-        if sending.landed(step, node):
-            return Verdict.HOLDS, None
-        by = next((op for op, other in later if other.action is Action.DELETE), None)
-        return (
-            (Verdict.SUPERSEDED, f"by op {by}")
-            if by
-            else (Verdict.DIFFERS, "it still exists" if node else "it is gone")
-        )
-    held, after = step.kind.snapshot(node, step.want), step.after or {}
-    # Bytes that Linear itself returned need no parsing to be known as right.
-    suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or held[n].value != after[n].value}
-    missed = compare.unmet(step._replace(want=suspect), held)
-    removed = step.kind.removal[1]
-    if removed and step.action is Action.CREATE and held[removed].value:
-        missed.append(removed)
-    causes = {name: next((op for op, other in later if _changed(other, name)), None) for name in missed}
-    if unexplained := [name for name, op in causes.items() if op is None]:
-        return Verdict.DIFFERS, "; ".join(f"{name} is {compare.spoken(held[name].shown)}" for name in unexplained)
-    if causes:
-        return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
-    return Verdict.HOLDS, None
-
-
-def _changed(step: Step, name: str) -> bool:
-    after = step.after or {}
-    return name in after and name in step.before and after[name].value != step.before[name].value
