@@ -1,0 +1,70 @@
+"""Situations that several tests of the write path start from."""
+
+import time
+from pathlib import Path
+
+from lql.writes.journal import FILE_NAME
+
+REPORT = "The cache keeps stale tokens after a rename. Clearing it on every rename cures the sign-outs."
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+
+
+def written(lql, *args, **options):
+    """The op of a write that succeeds."""
+    data = lql.json(*args, **options).data
+    return (data[0] if isinstance(data, list) else data)["op"]
+
+
+def failing(lql, server, *args, **options):
+    """The error of a write that meets the faults just ordered, which are then cleared."""
+    error = lql.json(*args, **options).error
+    server.check_documents()
+    server.forget()
+    return error
+
+
+def unplanned(lql, server, *args, **options):
+    """The error of a write whose first request is rate limited."""
+    server.fault("rate_limit", seconds=900, times=-1)
+    return failing(lql, server, *args, **options)
+
+
+def unsent(lql, server, *args, **options):
+    """The error of a write that was planned, and whose mutation never ran."""
+    server.fault("rate_limit", match="mutation", seconds=900)
+    return failing(lql, server, *args, **options)
+
+
+def unheard(lql, server, *args, reads=1, **options):
+    """The error of a write that landed without its knowing. It makes `reads` requests before its mutation."""
+    server.fault("drop_after", match="mutation")
+    server.fault("rate_limit", match="query", seconds=900, skip=reads)
+    error = failing(lql, server, *args, **options)
+    assert error["subtype"] == "outcome_unknown"
+    return error
+
+
+def state_folder(lql):
+    return lql.home / ".local/state/lql"
+
+
+def journal_file(lql):
+    (path,) = state_folder(lql).rglob(FILE_NAME)
+    return path
+
+
+def pulled(lql, *args, **options):
+    return Path(lql.json("pull", *args, **options).data["path"])
+
+
+def named(server, root, selection, **equal):
+    """The objects of a root connection, trashed ones aside, in which one field has a value."""
+    ((key, value),) = equal.items()
+    nodes = server.gql(f"{{{root}(first:50){{nodes{{{key} {selection}}}}}}}")[root]["nodes"]
+    return [node for node in nodes if node[key] == value]

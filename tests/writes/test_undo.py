@@ -1,0 +1,217 @@
+import json
+
+import pytest
+
+from tests.writes.scenes import REPORT, failing, named, pulled, unheard, unplanned, unsent, written
+
+_EVERYTHING = """{
+  issues(first:70,includeArchived:true,filter:{number:{in:[4,7,42,43,45,46,47,11,12]}}){nodes{
+    id title description priority estimate dueDate archivedAt trashed team{key} state{name} assignee{name} cycle{number}
+    project{name} projectMilestone{name} parent{id} labels(first:9){nodes{name}} attachments(first:9){nodes{url title}}
+    comments(first:9){nodes{body resolvedAt}} relations(first:9){nodes{type relatedIssue{id}}}}}
+  projects(first:9){nodes{name content targetDate lead{name} teams(first:9){nodes{key}} comments(first:9){nodes{body}}
+    projectUpdates(first:9){nodes{body}} projectMilestones(first:9){nodes{name targetDate}}}}
+  initiatives(first:9){nodes{name content projects(first:9){nodes{name}}}}
+  documents(first:9){nodes{title content project{name}}}
+  issueLabels(first:30){nodes{name}}
+}"""
+
+
+def everything(server):
+    """What the writes below can touch, in an order of its own, less the issues that they made and trashed."""
+
+    def ordered(value):
+        if isinstance(value, list):
+            return sorted(map(ordered, value), key=repr)
+        return {key: ordered(inner) for key, inner in value.items()} if isinstance(value, dict) else value
+
+    data = server.gql(_EVERYTHING)
+    data["issues"] = [i for i in data["issues"]["nodes"] if not (i["trashed"] and i["title"].startswith("New"))]
+    return ordered(data)
+
+
+def thread_of(lql):
+    return lql.json("comments PROD-42").data[0]["id"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "update PROD-42 --title Other --priority 4 --assignee none --estimate 8 --due 2031-01-31 -d Gone",
+        "update PROD-42 --state Backlog",
+        "update PROD-43 --cycle current",
+        "update PROD-42 --project 'Billing Portal'",
+        "update PROD-42 --team ENG",
+        "update PROD-11 --team ENG",
+        "update PROD-42 --label Large --remove-label Bug",
+        "update PROD-42 --set-labels none",
+        "update PROD-43 --parent PROD-42 --blocks ENG-4 --comment Linked",
+        "update PROD-42 PROD-43 ENG-7 --append More --state Done",
+        "update PROD-42 --check 'Take a lock'",
+        "close PROD-43 --duplicate-of PROD-42",
+        "relate PROD-43 duplicate-of PROD-42",
+        "unlink PROD-42 ENG-7",
+        "archive PROD-43",
+        "delete PROD-42 PROD-43",
+        "create New --team PROD --label Bug -d Why --blocks PROD-43",
+        "create New --team PROD --duplicate-of PROD-43",
+        "apply plan.json --team PROD",
+        "comment PROD-42 Deployed",
+        "comment reply THREAD Agreed",
+        "comment resolve THREAD",
+        "attach PROD-43 https://example.com/1",
+        "attach PROD-43 plan.json",
+        "labels create security --team PROD",
+        "project create Stellarator --team PROD -d Why",
+        "project update Tokamak --name Torus --append More --lead none --target-date 2031-01-31",
+        "project update 'Billing Portal' --set-teams PROD,ENG",
+        "project delete Observability",
+        "project comment Tokamak Soon",
+        "project post Tokamak Beta --health atRisk",
+        "milestone create Later --project Tokamak",
+        "milestone update Beta --project Tokamak --name Gamma",
+        "document create Runbook --project Tokamak -d Steps",
+        "document update 'Session design' --issue PROD-42 -d Moved",
+        "document delete 'Session design'",
+        "epic create Audit --team PROD -d Why",
+        "epic update 'Enterprise readiness' --target-date 2031-01-31",
+        "epic add 'Enterprise readiness' PROD-43 ENG-4",
+        "epic comment 'Enterprise readiness' Soon",
+    ],
+)
+def test_undo_restores_everything_and_is_safe_to_repeat(lql, server, line):
+    items = [{"title": "New"}, {"title": "New child", "parent": "New", "blocked_by": ["New", "ENG-4"]}]
+    (lql.cwd / "plan.json").write_text(json.dumps(items))
+    before = everything(server)
+    op = written(lql, line.replace("THREAD", thread_of(lql)) if "THREAD" in line else line)
+    assert everything(server) != before
+    undoing = written(lql, "undo", op)
+    assert everything(server) == before
+    mutations = server.stats["mutations"]
+    lql("undo", op).ok()
+    assert server.stats["mutations"] == mutations
+    verdicts = {(row["op"], row["verdict"]) for row in lql.json("verify", op, undoing).data}
+    assert verdicts == {(op, "superseded"), (undoing, "holds")}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("archive PROD-43", "unarchive PROD-43"),
+        ("archive PROD-43", "delete PROD-43"),
+        ("delete PROD-43", "restore PROD-43"),
+        ("update PROD-42 --team ENG", "undo 1"),
+        ("unlink PROD-42 ENG-7", "undo 1"),
+        ("project create Stellarator --team PROD", "undo 1"),
+        ("epic create Audit --team PROD", "undo 1"),
+        ("attach PROD-43 https://example.com/1", "attach PROD-43 https://example.com/1 --title Renamed"),
+    ],
+)
+def test_undo_goes_back_one_write(lql, server, first, second):
+    def state():  # a second archiving has another time
+        return json.dumps(everything(server)).replace(server.issue("PROD-43")["archivedAt"] or "never", "archived")
+
+    lql(first).ok()
+    before = state()
+    lql("undo", written(lql, second)).ok()
+    assert state() == before
+
+
+def test_an_edited_comment_and_a_pushed_text_come_back(lql, server):
+    lql("comment PROD-43 First").ok()
+    lql("undo", written(lql, "comment", "edit", server.issue("PROD-43")["comments"][0]["id"], "Second")).ok()
+    before, path = server.issue("PROD-43"), pulled(lql, "PROD-43")
+    path.write_text(REPORT)
+    lql("undo", written(lql, "push", path)).ok()
+    assert (server.issue("PROD-43"), before["bodies"]) == (before, ["First"])
+
+
+@pytest.mark.parametrize(
+    ("line", "since"),
+    [
+        ("update PROD-42 --priority 4", "update PROD-42 --priority 1"),
+        ("update PROD-42 --append Mine", "update PROD-42 --append Theirs"),
+        ("update PROD-42 PROD-43 --priority 4", "update PROD-42 --priority 1"),
+        ("update PROD-42 --state Backlog", "update PROD-42 --cycle next"),
+        ("create New --team PROD", "start PROD-45"),
+        ("archive PROD-43", "delete PROD-43"),
+        ("labels create security", "update PROD-43 --label security"),
+        ("milestone create Later --project Tokamak", "update PROD-42 --milestone Later"),
+        ("comment PROD-43 Why?", "comment reply COMMENT Because"),
+        ("comment PROD-43 Why?", "comment edit COMMENT How?"),
+    ],
+)
+def test_undo_refuses_to_erase_later_work(lql, server, line, since):
+    op = written(lql, line)
+    comments = server.issue("PROD-43")["comments"]
+    lql(since.replace("COMMENT", comments[0]["id"]) if comments else since).ok()
+    server.forget()
+    run = lql("undo", op)
+    assert (run.code, server.stats["mutations"]) == (6, 0)
+    lql.follow(run.error["hint"]).ok()
+
+
+def test_a_moves_receipt_leaves_out_the_state_that_kept_its_name(lql):
+    for line in ("update PROD-42 --team ENG", "undo 1"):
+        assert [change["field"] for change in lql.json(line).data["changes"]] == ["id", "team", "labels", "cycle"]
+
+
+def test_a_change_to_another_field_is_kept(lql, server):
+    op = written(lql, "update PROD-42 --priority 4")
+    server.set("PROD-42", title="Theirs")
+    lql("undo", op).ok()
+    assert [server.issue("PROD-42")[name] for name in ("priority", "title")] == [2, "Theirs"]
+
+
+def test_a_teammates_change_before_a_late_retry_is_neither_claimed_nor_undone(lql, server):
+    op = unheard(lql, server, "update PROD-42 --state Backlog")["op"]
+    server.set("PROD-42", title="Theirs")
+    assert [change["field"] for change in lql.json("retry", op).data["changes"]] == ["state", "cycle"]
+    lql("undo", op).ok()
+    assert [server.issue("PROD-42")[name] for name in ("state", "cycle", "title")] == ["Todo", 3, "Theirs"]
+
+
+def test_undo_brings_back_a_text_that_linear_cut_short(lql, server):
+    before = server.issue("PROD-42")
+    server.fault("truncate_text")
+    hint = failing(lql, server, "update PROD-42 --append More")["hint"]
+    lql.follow(hint[hint.index("lql undo") :]).ok()
+    assert server.issue("PROD-42") == before
+
+
+@pytest.mark.parametrize("stop", [unplanned, unsent, unheard])
+def test_undo_withdraws_an_unfinished_write_without_sending_it(lql, server, stop):
+    before = server.issue("PROD-42")
+    op = stop(lql, server, "update PROD-42 --append More")["op"]
+    assert lql("undo", op, "--dry-run").code == 2
+    lql("undo", op).ok()
+    assert (server.issue("PROD-42"), server.stats["mutations"]) == (before, int(stop is unheard))
+    assert {row["state"] for row in lql.json("log").data} == {"done" if stop is unheard else "failed"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "labels delete frontend",
+        "milestone delete Launch --project Tokamak",
+        """raw 'mutation { issueArchive(id: "PROD-43") { success } }'""",
+    ],
+)
+def test_a_write_with_no_inverse_says_so(lql, line):
+    lql(line).ok()
+    run = lql("undo 1")
+    assert (run.code, run.error["subtype"]) == (2, "not_reversible")
+    assert "no inverse" in run.error["message"]
+
+
+def test_undo_needs_an_op_and_can_be_rehearsed(lql, server):
+    op = written(lql, "project create Stellarator --team PROD")
+    assert (lql("undo").code, lql("undo 99").code) == (2, 1)
+    assert lql.json("undo", op, "--dry-run").data["changes"] == [{"field": "trashed", "before": False, "after": True}]
+    assert named(server, "projects", "id", name="Stellarator")
+
+
+def test_an_undo_is_verified_like_any_write(lql, server):
+    op = written(lql, "update PROD-42 --priority 4")
+    server.fault("ignore_field", field="priority")
+    assert lql("undo", op).code == 7
