@@ -9,6 +9,7 @@ from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.grammar.correction import correct
+from lql.grammar.invocation import Mending
 from lql.host import files
 from lql.model.command import AGENT, FIELDS, FORMAT, JQ, JSON, OVERWRITE, SANDBOX, SAVE, Aliases
 from lql.model.results import Result
@@ -30,7 +31,10 @@ def run(argv: Sequence[str]) -> int:
         session = Session(settings, console, CATALOG, parser.interpret(argv, CATALOG, aliases), aliases)
         _apply_global_options(session)
         if bad_config and session.command.name not in _WORK_WITHOUT_CONFIG:
-            raise bad_config
+            session.invocation.problem, session.invocation.mending = (
+                bad_config,
+                Mending(),
+            )  # raised once any piped text is safe
         _execute(session)
     except Exception as raised:
         error = _typed(raised, console)

@@ -45,3 +45,12 @@ def test_the_key_does_not_follow_a_redirect(lql, server):
 
 def test_a_missing_file_sends_nothing(lql, server):
     assert (lql("attach PROD-43 absent.png").error["subtype"], server.stats["requests"]) == ("unreadable_file", 0)
+
+
+def test_a_changed_file_is_not_taken_for_an_earlier_attempt(lql, server):
+    (lql.cwd / "a.txt").write_text("old")
+    server.fault("rate_limit", match="attachmentCreate", seconds=900)
+    assert lql("attach PROD-43 a.txt").code == 4
+    (lql.cwd / "a.txt").write_text("new")
+    lql("attach PROD-43 a.txt").ok()
+    assert [Path(row["path"]).read_text() for row in lql.json("download PROD-43").data] == ["new"]

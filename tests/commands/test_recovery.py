@@ -29,6 +29,7 @@ def test_a_misspelt_label_keeps_the_text_and_its_hint_makes_the_issue(lql, serve
         (("comment", "PROD-42"), {"LINEAR_API_KEY": None}, 3),
         (("comment", "PROD-42"), {"LINEAR_API_KEY": "wrong"}, 3),
         (("comment", "PROD-42", LONG), {"LQL_CONFIG": "missing.toml"}, 3),
+        (("comment", "PROD-42"), {"LQL_CONFIG": "missing.toml"}, 3),
         (("comment", "PROD-999"), {}, 1),
         (("comment", "PROD-42", "--no-such-flag"), {}, 2),
         (("comment", "PROD-42", "--jq", "((("), {}, 2),

@@ -49,6 +49,7 @@ def test_the_showcase_issue_has_a_bit_of_everything(api):
         ("cycle: {isNext: {eq: true}}", "PROD-11 PROD-27 PROD-40 ENG-8"),
         ("cycle: {isPrevious: {eq: true}} number: {lt: 6}", "PROD-5 ENG-2"),
         ("hasBlockedByRelations: {eq: true}", "PROD-27 PROD-42"),
+        ('labels: {and: [{some: {name: {eq: "Bug"}}}, {some: {name: {eq: "Small"}}}]}', "PROD-29"),
         ("parent: {number: {eq: 42}}", "PROD-44"),
     ],
 )

@@ -15,7 +15,7 @@ from lql.model.issue import ISSUE
 from lql.model.kinds import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
-from lql.writes import steps
+from lql.writes import steps, unplanned
 from lql.writes.steps import Action, Plan, Step
 
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
@@ -30,13 +30,15 @@ def _attach(session: Session, options: Options) -> Result:
     source, writer = options[SOURCE], session.writer
     path = None if is_link(source) else session.path(source)
     content = files.read_bytes(path, files.MAX_TRANSFER_BYTES) if path else b""
+    if path:
+        writer.carries(content)
 
     def plan() -> Plan:
         selection = merged([*ISSUE.write_selection(), *ISSUE.fields["links"].select])
         issue = names.fetch(session.linear, ISSUE, options[ID], selection)
         if path is None:
             return Plan([_attaching(issue, source, options.get(TITLE))])
-        url = path.name if writer.dry_run else writer.upload(path.name, _content_type(path), content)
+        url = path.name if writer.dry_run else unplanned.upload(writer, path.name, _content_type(path), content)
         return Plan([_attaching(issue, url, options.get(TITLE) or path.name)])
 
     return changing.receipt(session, writer.run(plan, once=path is not None))

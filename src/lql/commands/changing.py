@@ -10,7 +10,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
-from lql.model.fields import Held, Kind, Node, References, Selection
+from lql.model.fields import Kind, Node, References, Selection
 from lql.model.issue import DESCRIPTION, ISSUE
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import RECEIPT_KEYS, Result, Row, Script
@@ -98,19 +98,11 @@ def adds_text(options: Options) -> bool:
     return any(option in options for option in (APPEND, PREPEND, OLD))
 
 
-class _GuardedUpdate(Update):
-    """Its steps remember what --expect found, so that a retry is as conditional as the first attempt."""
-
-    def step(self, node: Node) -> steps.Step:
-        fields = [wish.field for wish in self._expectations]
-        return super().step(node)._replace(provided={f.name: Held(f.stored(node), f.shown(node)) for f in fields})
-
-
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[Wish] = ()) -> Callable[[], Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expectations = [wishes.expected(kind, expectation) for expectation in options.all(EXPECT)]
     wanted, changes = [*wishes_of(kind, options), *also], edits_of(options)
-    return lambda: _GuardedUpdate(session.linear, kind, wanted, changes, expectations)
+    return lambda: Update(session.linear, kind, wanted, changes, expectations)
 
 
 def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:

@@ -11,6 +11,7 @@ from lql.model import values
 from lql.model.command import DRY_RUN, Command, Shortcut
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
+from lql.writes import unplanned
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -91,7 +92,7 @@ def _raw(session: Session, options: Options) -> Result:
     if operation.mutates and DRY_RUN in options:
         data: Row = {"dry_run": True, "query": query, "variables": variables}
     elif operation.mutates:
-        data, op = session.writer.raw(query, variables)
+        data, op = unplanned.raw(session.writer, query, variables)
         session.committed = {"id": "raw", "op": op, "changes": []}
         session.console.note(f"op {op}, unverified: lql cannot check what a raw mutation stored")
     else:

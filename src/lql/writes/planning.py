@@ -99,7 +99,10 @@ class Update:
             or not compare.already_so(kind.fields[name], held.value, kind.fields[name].stored(node))
         }
         want |= self._edited(node)
-        return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+        step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+        # What --expect found is kept, so that a retry is as conditional as the first attempt.
+        expected = (wish.field for wish in self._expectations)
+        return step._replace(provided={field.name: Held(field.stored(node), field.shown(node)) for field in expected})
 
     def _edited(self, node: Node) -> Snapshot:
         body = self._kind.body

@@ -74,7 +74,7 @@ class Planner:
                 faults.add(item.number, item.name, "Another item has this ref or title; give each a ref of its own.")
 
     def make(self, *, remember: bool) -> Plan:
-        items = self._items.values()
+        items, self.differences = self._items.values(), []
         uuids = self._journal.plan_items(self._path)
         resolver = Resolver(self._linear, [wish for item in items for wish in item.own.wishes])
         teams = TeamFinder(any(item.parent is None and not issues.names_team(item.draft.wishes) for item in items))

@@ -7,11 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.linear import storage
-from lql.linear.client import Linear, never_ran
-from lql.linear.documents import Argument, Document
+from lql.linear.client import Linear
 from lql.model.fields import Node
-from lql.model.results import Row
 from lql.settings.state import digest
 from lql.writes import compare, locks, sending
 from lql.writes.journal import Intent, Journal, Op
@@ -202,7 +199,7 @@ class Writer:
         if all_or_nothing and any(step.state is State.FAILED for step in sender.steps):
             self._take_back(sender)
         if self.op is not None:
-            self._record_outcome(sender.steps)
+            self.record_outcome(sender.steps)
         return Outcome(sender.steps, sender.nodes, self.op)
 
     def _record_in_flight(self, steps: Sequence[Step]) -> None:
@@ -210,7 +207,7 @@ class Writer:
         flying = [step._replace(state=State.UNKNOWN) if step.state.unfinished else step for step in steps]
         self.op = self.journal.record(self.intent, flying, self.op)
 
-    def _record_outcome(self, steps: Sequence[Step]) -> None:
+    def record_outcome(self, steps: Sequence[Step]) -> None:
         try:
             self.journal.record(self.intent, steps, self.op)
         except LqlError as error:  # the write itself stands, and its receipt must reach the caller
@@ -244,49 +241,6 @@ class Writer:
         if earlier and earlier.state.unfinished and earlier.intent.content == self.intent.content:
             return earlier.id
         return self.journal.record(self.intent, [], self.op)
-
-    def raw(self, query: str, variables: Row) -> tuple[Row, int]:
-        """A mutation that lql does not understand: journalled, never verified, never sent twice."""
-        self.planned = True
-        step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
-        op = self.op = self.journal.record(self.intent, [step])
-        reply = self.linear.mutate(query, variables, once=True)
-        if reply.data is not None and not reply.problems:
-            return reply.data, op
-        error = reply.failure()
-        if never_ran(reply):
-            self._record_outcome([step.failing(error)])
-            raise error
-        self._record_outcome([step.failing(error, State.UNVERIFIED)])
-        if error.fault.retryable:
-            error = LqlError(Fault.OUTCOME_UNKNOWN, f"The mutation may have run. {error.message}")
-        error.hint = "Part of it may have been applied: read the objects before you send it again."
-        error.details |= {"op": op, "data": reply.data}
-        raise error
-
-    def upload(self, name: str, content_type: str, content: bytes) -> str:
-        """Store a file privately and return its URL. Until a step attaches it, nothing in the workspace shows it."""
-        self.op = self.journal.record(self.intent, [], self.op)
-        document = Document("mutation")
-        call = document.call(
-            "fileUpload",
-            contentType=Argument("String!", content_type),
-            filename=Argument("String!", name),
-            size=Argument("Int!", len(content)),
-            makePublic=Argument("Boolean", False),
-        )
-        alias = document.add(f"{call}{{success uploadFile{{uploadUrl assetUrl headers{{key value}}}}}}")
-        reply = self.linear.mutate(document.text, document.variables)
-        if reply.problems or reply.data is None:
-            raise reply.failure()
-        place = reply.data[alias]["uploadFile"]
-        if not (reply.data[alias]["success"] and place):
-            raise LqlError(
-                Fault.REFUSED, f"Linear gave no place to upload {compare.spoken(name)}.", hint="Run it again."
-            )
-        headers = {"Content-Type": content_type} | {header["key"]: header["value"] for header in place["headers"]}
-        storage.put(self.linear, place["uploadUrl"], headers, content)
-        return str(place["assetUrl"])
 
 
 def _locks_of(steps: Iterable[Step]) -> set[str]:
