@@ -50,7 +50,7 @@ APPEND = Option(
     values.nonblank,
     "TEXT",
     "add a paragraph at the end",
-    aliases="append-description append-body",
+    aliases="append-description append-body description-append body-append",
     prose=True,
     piped=True,
 )

@@ -54,6 +54,9 @@ def commenting(
         writes=True,
         stdin=Stdin(BODY, 10, required=True),
         valueless={"stdin": "--body -"},
+        advice=dict.fromkeys(
+            ("edit-last", "delete-last", "last"), "A comment is named by its UUID. To find it: lql comments ID"
+        ),
         **declared,
     )
 
@@ -175,6 +178,7 @@ COMMANDS = (
         positional=(ID,),
         required=(ID,),
         also=("comment list", "comment view"),
+        valueless={"latest": "--limit 1", "last": "--limit 1"},
     ),
     commenting(
         "comment reply",

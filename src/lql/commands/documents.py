@@ -23,7 +23,7 @@ def _create(session: Session, options: Options) -> Result:
 
 COMMANDS = (
     DOCUMENTS.list("List documents, the latest changed first.", "--project Tokamak"),
-    DOCUMENTS.view("Show a document.", '"Session design" --body'),
+    DOCUMENTS.view("Show a document.", '"Session design" --body', valueless={"raw": "--body"}),
     DOCUMENTS.create(
         "Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', run=_create
     ),

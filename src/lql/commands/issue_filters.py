@@ -8,7 +8,7 @@ from lql.commands.session import Session
 from lql.linear.filters import Criterion
 from lql.model import dates, values
 from lql.model.fields import Node, any_of, period_filters
-from lql.model.issue import ASSIGNEE, ISSUE, LABEL, MILESTONE, PARENT, PROJECT, STATE, TEAM, open_blockers
+from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, MILESTONE, PARENT, PROJECT, STATE, TEAM, open_blockers
 from lql.model.options import Option, Options, switch
 from lql.model.results import Row
 from lql.model.words import fold
@@ -32,7 +32,7 @@ def _excluding(option: Option[Any], **changes: Any) -> Option[Any]:
 
 ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
 OVERDUE = switch("overdue", "due before today", aliases="past-due late")
-BLOCKED = switch("blocked", "has an open blocker")
+BLOCKED = switch("blocked", "has an open blocker", aliases="has-blockers")
 READY = switch("ready", "open, with no open blocker", aliases="unblocked not-blocked")
 ARCHIVED = switch("archived", "archived and trashed issues alone", aliases="only-archived archived-only")
 INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived")
@@ -63,6 +63,7 @@ class Selected(NamedTuple):
     clauses: list[Row]
     blocked: bool | None
     with_archived: bool
+    only_open: bool
     telling: list[str]
 
     def keeps(self, issue: Node) -> bool:
@@ -70,6 +71,9 @@ class Selected(NamedTuple):
 
 
 def selected(session: Session, options: Options, *, searching: bool) -> Selected:
+    for option in (TEAM, ASSIGNEE, PROJECT, CYCLE):
+        if options.all(option) == ["all"]:  # no filter at all, as with states
+            options = options.without(option).adding(ALL_TEAMS, *[True] * (option is TEAM))
     _refuse_conflicts(options)
     states = [word for word in options.all(STATE) if fold(word) not in _ANY_STATE]
     criteria = listing.criteria_of(ISSUE, options.without(STATE).adding(STATE, *states).without(LABEL))
@@ -107,6 +111,7 @@ def selected(session: Session, options: Options, *, searching: bool) -> Selected
         criteria,
         clauses,
         blocked=True if BLOCKED in options else False if READY in options else None,
+        only_open=bool(usual) and READY not in options and BLOCKED not in options and OVERDUE not in options,
         with_archived=ARCHIVED in options or INCLUDE_ARCHIVED in options,
         telling=[name for name in names if name != "team"] + [name for o, name in implied.items() if o in options],
     )

@@ -48,7 +48,7 @@ SORT = Option(
     _sort,
     "FIELD",
     f"{', '.join(_KEYS)}; add :asc or :desc",
-    aliases="sort-by order-by group-by",
+    aliases="sort-by order-by",
     shared={"order": values.accepts(_sort)},
     implies={"recent": "updated", "newest": "created", "latest": "created", "oldest": "created:asc"},
     spell=str,

@@ -68,7 +68,7 @@ VIEW = Command(
         **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
         **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
         **{name: f"--fields {name}" for name in ("url", "branch", "title")},
-        "include": "--include-{}",
+        "include": "--{}",
     },
     advice={"history": "lql history ID"},
 )

@@ -67,6 +67,7 @@ REASON = Option(
     "WHY",
     "completed (default), canceled or duplicate",
     aliases="as resolution",
+    implies=dict.fromkeys(("wontfix", "not-planned"), "canceled"),
     shared={"r": None},
 )
 
@@ -132,18 +133,21 @@ def _label_wishes(options: Options) -> tuple[Options, list[Wish]]:
 
 
 def _destination(session: Session, word: str) -> Option[str]:
-    """`move` means a state in one tool and a team in another, so the workspace is asked which the word names."""
+    """`move` means a state in one tool and a team or project in another, so the workspace is asked."""
     if values.is_state_word(word):
         return STATE
-    teams, states = (names.lookup(session.linear, directory, [word]) for directory in ("team", "state"))
-    session.linear.read(*teams.reads, *states.reads)
-    if teams.matched and states.matched:
+    lookups = {option: names.lookup(session.linear, option.name, [word]) for option in (STATE, TEAM, PROJECT)}
+    session.linear.read(*(read for found in lookups.values() for read in found.reads))
+    meant, *rivals = [option for option, found in lookups.items() if found.matched] or [STATE]
+    if rivals:
         typed = [given for given in session.invocation.options if given.option is not TO]
-        hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (STATE, TEAM))
-        raise LqlError(Fault.AMBIGUOUS_NAME, f"{word!r} is both a state and a team.", param=TO.flag, hint=hint)
-    if teams.matched:
+        hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (meant, *rivals))
+        raise LqlError(
+            Fault.AMBIGUOUS_NAME, f"{word!r} is both a {meant.name} and a {rivals[0].name}.", param=TO.flag, hint=hint
+        )
+    if meant is TEAM:
         session.in_service(word)
-    return TEAM if teams.matched else STATE
+    return meant
 
 
 def _show_state_name(session: Session, options: Options, outcome: Outcome) -> None:
@@ -218,26 +222,39 @@ UPDATE = Command(
     kind=ISSUE,
     rewrites=_REWRITES,
     valueless={"remove-assignee": "--assignee none", "remove-project": "--project none", "stdin": "--description -"},
-    advice={"": "To change an issue: lql update PROD-42 --state Done. To update lql itself: lql upgrade"},
+    advice={
+        "": "To change an issue: lql update PROD-42 --state Done. To update lql itself: lql upgrade",
+        **dict.fromkeys(
+            ("filter", "where"), "Select with list, and pipe its identifiers into: lql update - --state NAME"
+        ),
+        **dict.fromkeys(("add-sub-issue", "add-child"), "Update the child: lql update OTHER --parent ID"),
+        **dict.fromkeys(("add-link", "link", "url"), "lql attach ID URL"),
+    },
 )
 
 
 def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
     shown = (STATE, ASSIGNEE, COMMENT, EXPECT)
+    # Here --body is a closing remark or, as -b, a branch: never a new description.
+    kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
+    remarks = ("m", "body", *["reason"] * (not own))
     return UPDATE._replace(
         name=name,
-        summary=f"{summary} It takes the flags of update.",
+        summary=f"{summary} It takes the flags of update, except those that replace the title or description.",
         run=partial(_update, state_type=state_type),
         examples=(f"lql {name} PROD-42",),
         options=(
             *own,
-            *(option if option in shown or option.hidden else option.but(help="") for option in UPDATE.options),
+            *(option if option in shown or option.hidden else option.but(help="") for option in kept),
         ),
         spare=(STATE, COMMENT),
         one_of=(),
-        rewrites={**_REWRITES, "m": "--comment={}"} | ({} if own else {"reason": "--comment={}"}),
+        rewrites=_REWRITES | dict.fromkeys(remarks, "--comment={}") | {"body-file": "--comment-file"},
+        valueless={"remove-assignee": "--assignee none"},
         also=also,
-        advice={},
+        advice=dict.fromkeys(
+            ("b", "branch", "checkout"), "No git branch is made. For its name: lql view ID --jq .branch"
+        ),
     )
 
 

@@ -1,7 +1,5 @@
 """Finding issues: list and search."""
 
-import re
-
 from lql.commands import issue_filters, issue_order, listing, script, showing
 from lql.commands.arguments import ALL, COUNT, LIMIT
 from lql.commands.session import Session
@@ -21,7 +19,7 @@ TEXT = Option(
     values.nonblank,
     "TEXT",
     "the words to look for",
-    aliases="query search term keyword contains title title-contains",
+    aliases="query search term keyword contains",
     shared=dict.fromkeys("qS"),
     many=True,
 )
@@ -30,8 +28,6 @@ TEXT = Option(
 def _list(session: Session, options: Options) -> Result:
     """A list, or with TEXT a search."""
     term = " ".join(options.all(TEXT))
-    if qualifier := re.search(r"(?<!\S)(is|state|status|label|assignee|author|team|project):\S+", term):
-        session.console.note(f"{qualifier[0]} is looked for as text; filters are flags, such as --state and --label")
     chosen = issue_filters.selected(session, options, searching=bool(term))
     order = issue_order.order_of(session, options, searching=bool(term))
     counting, scripted = COUNT in options, session.scripted and FIELDS not in options
@@ -65,6 +61,8 @@ def _list(session: Session, options: Options) -> Result:
     if counting:
         return Result({"count": found.rows.total if by_total else len(found.rows.nodes)}, above=_only(above, "team"))
     nodes, cut = showing.cut_to(order.applied(found.rows.nodes) if order and term else found.rows.nodes, limit)
+    if not nodes and chosen.only_open:
+        session.console.note("no open issue matches; --state all includes the closed ones")
     rows = [showing.row(node, shown) for node in nodes]
     result = showing.table("issues", rows, options, above=_only(above, "team", *shown), cut=cut or found.rows.has_more)
     return result._replace(script=Script([script.line(node) for node in nodes])) if scripted else result
@@ -99,14 +97,26 @@ _REWRITES = {
     "A": "--creator {}",
     "older-than": "--created-before {}",
     "days": "--since {}d",
-    "ids": "--fields id",
+    "match": "--match-{}",
+    "match-any": "",
 }
-_VALUELESS = {"A": "", "completed": "--state completed", "cycle": "--cycle current", "stale": "--updated-before 30d"}
+_VALUELESS = {
+    "ids": "--fields id",
+    "A": "",
+    "completed": "--state completed",
+    "cycle": "--cycle current",
+    "stale": "--updated-before 30d",
+}
 _ADVICE = {
     "filter": 'By state: lql list --state Todo. By text: lql search "text"',
     **dict.fromkeys(("jql", "where"), "Each field is a flag: lql list --state Todo --due-before friday"),
     **dict.fromkeys(
         ("page", "offset", "cursor", "skip"), "Paging is automatic: lql list --limit 100 or lql list --all"
+    ),
+    "in": "For titles alone: lql list --title TEXT --state all",
+    **dict.fromkeys(
+        ("group-by", "by"),
+        "lql list --sort state or lql list --all --jq 'group_by(.state) | map({(.[0].state): length}) | add'",
     ),
     "min-priority": "List the priorities: lql list --priority urgent,high",
     **dict.fromkeys(("blocked-by", "blocks", "blocking"), "lql list --blocked or lql view ID --fields relations"),

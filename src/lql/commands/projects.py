@@ -107,7 +107,7 @@ COMMANDS = (
         "Tokamak",
         COMMENTS,
         run=_view,
-        also=("project status", "project updates", "project progress"),
+        also=("project status", "project update list", "project updates", "project progress"),
     ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
     _EXISTING.update(

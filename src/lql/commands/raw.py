@@ -1,7 +1,7 @@
 """Any GraphQL document, for what no command covers."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lql.commands.session import Session
@@ -166,4 +166,13 @@ RAW = Command(
     also=("api", "graphql", "gql", "api graphql"),
 )
 COMMANDS = (RAW,)
-SHORTCUTS = (Shortcut(("query",), RAW, when=lambda words: any("{" in word for word in words[:1]), suggest=True),)
+
+
+def _has_document(words: Sequence[str]) -> bool:
+    return any("{" in word for word in words)
+
+
+SHORTCUTS = (
+    Shortcut(("api query",), RAW, when=_has_document),
+    Shortcut(("query",), RAW, when=_has_document, suggest=True),
+)

@@ -25,7 +25,7 @@ TYPE = Option(
     spell=str,
 )
 OTHER = Option(
-    "other", values.issue, "OTHER", "the other issues", aliases="to target with", fits=values.is_issue, split=True
+    "other", values.issue, "OTHER", "the other issues", aliases="to target with of", fits=values.is_issue, split=True
 )
 _FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
 

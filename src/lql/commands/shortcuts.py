@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from lql.commands import comments, directory, documents, epics, issue_writes, labels, projects
+from lql.commands import comments, directory, documents, epics, history, issue_writes, labels, projects
 from lql.commands.attachments import ATTACH, is_link
 from lql.commands.issue_view import VIEW
 from lql.commands.issue_writes import CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.issues import LIST, SEARCH, TEXT
 from lql.commands.listing import MATCHING
 from lql.commands.relations import RELATE, UNLINK
+from lql.grammar import qualifiers
 from lql.grammar.routing import names_issue
 from lql.model import values
 from lql.model.command import JQ, Command, Shortcut
@@ -18,7 +19,7 @@ from lql.model.issue import PARENT
 from lql.model.options import Option
 
 Test = Callable[[Sequence[str]], bool]
-_MODULES = (issue_writes, comments, directory, labels, projects, documents, epics)
+_MODULES = (issue_writes, comments, directory, labels, projects, documents, epics, history)
 _COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 
 
@@ -43,6 +44,19 @@ def _issue_and_value(words: Sequence[str]) -> bool:
     """In either order."""
     pair = [word for word in words[:2] if not word.startswith("-") or word in ("--to", "--issue")]
     return len(pair) == 2 and any(map(_is_identifier, pair))
+
+
+def _first_as(flag: str) -> Callable[[Sequence[str]], Sequence[str]]:
+    """The first of two bare words as the value of a flag."""
+    return lambda words: [flag, *words] if len(words) > 1 and not any(w[:1] == "-" for w in words[:2]) else words
+
+
+def _two_issues(words: Sequence[str]) -> bool:
+    return len(words) > 2 and words[0] == "--parent" and all(map(_is_identifier, words[1:3]))
+
+
+def _names_project_first(words: Sequence[str]) -> bool:
+    return list(words).count("--project") == 1 and words[0] == "--project"
 
 
 def _has_flag(*names: str) -> Test:
@@ -91,7 +105,12 @@ _UPDATES = (
     Shortcut(("unassign",), UPDATE, "--assignee none"),
     Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_issue_and_value),
     Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_issue_and_value),
-    Shortcut(("label update",), UPDATE, rest=SET_LABELS, when=_issue_and_value, suggest=True),
+    Shortcut(
+        ("label update",),
+        UPDATE,
+        refusal="To add: lql update ID --label NAME. To replace all: lql update ID --set-labels A,B",
+        when=_issue_and_value,
+    ),
     Shortcut(("label",), UPDATE._replace(rewrites=_LABEL_FLAGS), when=_has_flag(*_LABEL_FLAGS)),
     *_field("state"),
     *_field("priority", "prioritize"),
@@ -107,11 +126,22 @@ _UPDATES = (
 _OTHER_WRITES = (
     Shortcut(("save", "open"), CREATE, when=lambda words: _has_flag("title")(words) and not _has_flag("id")(words)),
     Shortcut(("create sub",), _WITH_PARENT),
+    Shortcut(("create sub",), UPDATE, when=_two_issues, reword=_first_as("--parent")),
+    Shortcut(
+        ("milestone create", "project milestone create"),
+        _COMMANDS["milestone create"],
+        when=_names_project_first,
+        reword=_first_as("--project"),
+    ),
+    Shortcut(("project close",), _COMMANDS["project update"], "--status completed"),
+    Shortcut(("project update",), _COMMANDS["project post"], when=_has_flag("health")),
+    Shortcut(("block",), RELATE._replace(rewrites={"by": "--other"}), "--type blocked-by", when=_has_flag("by")),
     Shortcut(("create bug",), CREATE, "--label Bug"),
     Shortcut(("block", "blocks"), RELATE, "--type blocks"),
     Shortcut(("blocked by", "depends on", "dependency create"), RELATE, "--type blocked-by"),
     Shortcut(("duplicate of", "move duplicate"), RELATE, "--type duplicate-of"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", suggest=True),
+    Shortcut(("duplicate",), RELATE, "--type duplicate-of", when=_has_flag("of")),
     Shortcut(("unblock", "dependency delete"), UNLINK),
     Shortcut(("relate",), ATTACH, when=_is_link),
     Shortcut(("reply",), _COMMANDS["comment"], when=_on_issue),
@@ -119,7 +149,20 @@ _OTHER_WRITES = (
     Shortcut(("view",), UPDATE, suggest=True),
 )
 _READS = (
-    Shortcut(("list",), SEARCH, when=_asks_for_text),
+    Shortcut(("list",), SEARCH, when=_asks_for_text, reword=qualifiers.as_flags),
+    Shortcut(("list",), LIST, when=lambda words: not _asks_for_text(words), reword=qualifiers.as_flags),
+    Shortcut(
+        ("list",),
+        VIEW,
+        when=lambda words: any(f in ("--id", "--ids") and values.is_issue(v) for f, v in pairwise(words)),
+    ),
+    Shortcut(("search",), LIST, "--state all", suggest=True),
+    Shortcut(("issue log",), _COMMANDS["history"]),
+    Shortcut(("next",), LIST, "--ready"),
+    Shortcut(("export",), LIST, "--all"),
+    _listing("assignee", "user issue"),
+    Shortcut(("cycle issue current", "current cycle issue"), LIST, "--cycle current"),
+    Shortcut(("blocked by", "blocks", "blocking"), VIEW, "--fields id,relations", when=lambda words: len(words) == 1),
     Shortcut(("list",), SEARCH, suggest=True),
     Shortcut(("mine", "my", "list mine", "list my", "issue me", "assigned"), LIST, "--assignee me"),
     Shortcut(("count",), LIST, "--count"),
@@ -149,4 +192,22 @@ _READS = (
     Shortcut(("label", "label list"), VIEW, "--fields id,labels", when=_issue_alone),
     Shortcut(("open", "browse"), VIEW, "--web", when=_on_issue),
 )
-SHORTCUTS = (*_UPDATES, *_OTHER_WRITES, *_READS)
+_NO_SUCH = "lql has no command for {}. Linear's API does: lql raw --help"
+_REFUSALS = {
+    ("clone", "copy"): "Read it, and pipe that into a create: lql view ID --body",
+    ("stop",): "lql update ID --state Todo",
+    ("stats", "workload", "summary"): "lql list --count or lql list --all --jq 'group_by(.assignee) | map(length)'",
+    ("project delete issue",): "lql update ID --project none",
+    ("cycle delete issue",): "lql update ID --cycle none",
+    ("subscribe", "unsubscribe", "subscribers", "watch"): _NO_SUCH.format("subscribers"),
+    ("inbox", "notifications"): _NO_SUCH.format("notifications"),
+    ("cycle create", "cycle update", "cycle delete"): _NO_SUCH.format("changing cycles"),
+    ("label rename", "label update"): _NO_SUCH.format("changing a label"),
+    ("auth login", "login"): "Set LINEAR_API_KEY, then run: lql doctor",
+}
+SHORTCUTS = (
+    *_UPDATES,
+    *_OTHER_WRITES,
+    *_READS,
+    *(Shortcut(phrases, VIEW, refusal=hint) for phrases, hint in _REFUSALS.items()),
+)

@@ -7,6 +7,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Meaning
 from lql.grammar.invocation import Invocation, Mending
+from lql.grammar.routing import names_issue
 from lql.grammar.scanning import Bare, Flag, Scan
 from lql.grammar.vocabulary import PREPOSITIONS
 from lql.model import values
@@ -40,7 +41,9 @@ class _Binder:
                 self._give(flag.meanings[0].option, flag.value)
         self._place(self._without_rest(self._without_pairs(self._without_orphans(scan.bare), rest), rest))
         # Last, the flags whose meaning depends on what else was given.
-        for flag in scan.flags:
+        for flag in sorted(
+            scan.flags, key=lambda flag: sum(bool(m.fits and m.fits(flag.value)) for m in flag.meanings) > 1
+        ):
             if len(flag.meanings) > 1:
                 self._settle(flag)
             elif not flag.token and JQ not in self.options:
@@ -54,7 +57,9 @@ class _Binder:
         invocation = self.invocation
         if invocation.problem is None:
             invocation.problem, invocation.mending = error, Mending(endings, remark)
-        elif endings and (invocation.mending.endings == [[]] or len(endings) == 1):
+            return
+        invocation.is_whole = False
+        if endings and (invocation.mending.endings == [[]] or len(endings) == 1):
             earlier = invocation.mending.endings
             whole = [each if endings[0] and endings[0][0] in each else [*each, *endings[0]] for each in earlier]
             invocation.mending = invocation.mending._replace(endings=whole)
@@ -64,6 +69,8 @@ class _Binder:
         return option.many or not any(option.name in (r.name, r.file_of and r.file_of.name) for r in rivals)
 
     def _give(self, option: Option[Any], text: str) -> None:
+        if option.many and not option.prose and re.fullmatch(r'\[ ?"[^"]+"(, ?"[^"]+")* ?\]', text):  # a JSON array
+            self.invocation.guessed, text = True, ",".join(re.findall('"([^"]+)"(?=[ ,\\]])', text))
         opposite = next((other for other in self.command.options if other.name == option.opposite), None)
         if opposite and re.search(r"(^|,)[-+!~]\w", text):  # --label +Bug,-backend
             self.invocation.guessed = True
@@ -141,10 +148,11 @@ class _Binder:
         if rest is None:
             return bare
         on_issues = any(slot.fits is values.is_issue for slot in self.command.positional)
+        by_number = not any(names_issue(each.word) for each in bare)
         issues = [
             each
             for index, each in enumerate(bare)
-            if on_issues and values.is_issue(each.word) and (index == 0 or "-" in each.word)
+            if on_issues and values.is_issue(each.word) and ((by_number and index == 0) or "-" in each.word)
         ]
         if len(issues) == len(bare) > 1 and rest.parse is values.issue:
             issues.pop()
@@ -201,6 +209,9 @@ class _Binder:
                 [[slot.flag, filled.text, body.flag, words[0]]] if body and body is not slot and len(words) == 1 else []
             )
             self._fail(error, [*second, [slot.flag, " ".join([filled.text, *words])]])
+        elif not self.command.is_harmless:
+            error.hint = f"Values follow a flag. All flags: lql {self.command.name} --help"
+            self._fail(error)
         else:
             self._fail(error, [[]], f"without {words[0][:40]!r}; all flags: lql {self.command.name} --help")
 

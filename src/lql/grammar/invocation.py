@@ -28,6 +28,8 @@ class Invocation:
         self.guessed = False
         self.problem: LqlError | None = None
         self.mending = Mending()
+        self.is_whole = True
+        """Nothing but `problem` is wrong with it."""
 
     def assume(self, option: Option[Any], text: str, instead_of: str | None = None) -> None:
         """Show in the canonical line what a handler found a value, or a missing one, to mean."""

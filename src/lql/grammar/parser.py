@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from lql.errors import Fault, LqlError
+from lql.grammar import hints
 from lql.grammar.binding import bind
 from lql.grammar.flags import Flags
 from lql.grammar.invocation import Invocation, Mending
@@ -12,7 +13,6 @@ from lql.grammar.scanning import looks_like_flag
 from lql.grammar.vocabulary import KNOWN_WORDS, canonical, is_command_word
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command
-from lql.model.words import nearest
 
 NO_ALIASES = Aliases()
 _SHAPE_FAULTS = (Fault.UNKNOWN_FLAG, Fault.UNEXPECTED_ARGUMENT, Fault.MISSING_ARGUMENT)
@@ -72,7 +72,13 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     offer: str | None = None
     for route in routes.of(line):
         invocation = _follow(route, aliases)
-        if route.shortcut.suggest or (failed is not None and not invocation.command.is_harmless):
+        if route.shortcut.refusal and failed is None:
+            return _unknown(line, catalog, aliases, route.shortcut.refusal)
+        if (
+            route.shortcut.suggest
+            or route.shortcut.refusal
+            or (failed is not None and not invocation.command.is_harmless)
+        ):
             offer = offer or (invocation.line() if route.shortcut.suggest and invocation.problem is None else None)
         elif invocation.problem is None:
             return invocation
@@ -80,7 +86,7 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
             failed = invocation
     for route in routes.corrected(line):
         invocation = _follow(route, aliases)
-        if not route.shortcut.suggest and (invocation.problem is None or failed is None):
+        if not (route.shortcut.suggest or route.shortcut.refusal) and (invocation.problem is None or failed is None):
             invocation.guessed = True
             if not invocation.command.is_harmless:
                 typed = " ".join(line[: len(route.phrase)])
@@ -90,8 +96,11 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     if failed is None or _is_unknown_verb(failed, line, routes):
         failed, offer = _unknown(line, catalog, aliases), offer if failed is None else None
     # A corrected typo is nearer to what was meant than another command is.
-    if offer and failed.problem and failed.mending != Mending([[]]) and _fault(failed) is not Fault.INVALID_VALUE:
-        failed.problem.hint = f"Did you mean: {offer}"
+    problem = failed.problem
+    if offer and problem and failed.mending != Mending([[]]) and problem.fault is not Fault.INVALID_VALUE:
+        problem.hint = f"Did you mean: {offer}"
+    elif problem and problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or failed.mending.endings):
+        problem.hint = hints.for_flag(problem.param or "", failed, catalog)
     return failed
 
 
@@ -103,10 +112,9 @@ def _follow(route: Route, aliases: Aliases) -> Invocation:
     shortcut = route.shortcut
     arguments = list(route.arguments)
     end = arguments.index("--") if "--" in arguments else len(arguments)
-    added = shortcut.adds.split()
-    # An addition that ends in a flag takes the first argument as its value.
-    arguments = [*added, *arguments] if added[-1:] == ["--team"] else [*arguments[:end], *added, *arguments[end:]]
-    invocation = bind(shortcut.command, arguments, aliases, shortcut.rest)
+    invocation = bind(
+        shortcut.command, [*arguments[:end], *shortcut.adds.split(), *arguments[end:]], aliases, shortcut.rest
+    )
     invocation.guessed |= " ".join(route.phrase) != shortcut.command.name
     return invocation
 
@@ -117,12 +125,10 @@ def _is_unknown_verb(failed: Invocation, line: Sequence[str], routes: Routes) ->
     return after_noun and line[1] not in routes.words and failed.command.name in ("list", "view") and "-" not in line[1]
 
 
-def _unknown(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
+def _unknown(line: list[str], catalog: Catalog, aliases: Aliases, hint: str = "") -> Invocation:
     phrase = list(takewhile(is_command_word, line[:2])) or line[:1]
     invocation = bind(_command(catalog, "help"), line[len(phrase) :], aliases)  # for --format, and --help
-    typed = " ".join(phrase)[:60]
-    near = nearest(phrase[-1] if canonical(phrase[0]) == "issue" else typed, (c.name for c in catalog.commands()), 3)
-    hint = f"Nearest: {', '.join(near)}. All commands: lql --help"
+    typed, hint = " ".join(phrase)[:60], hint or hints.for_command(phrase, catalog)
     invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed, hint=hint)
     return invocation
 
@@ -144,15 +150,10 @@ def _command(catalog: Catalog, name: str) -> Command:
 def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:
     """What help on a topic is about: one command, or all those of a noun."""
     exact = catalog.named(" ".join(words))
-    noun = canonical(words[0])
-    family = [c for c in catalog.commands() if canonical(c.name.split()[0]) == noun] if len(words) == 1 else []
-    if exact or family:
-        return sorted(family, key=lambda command: command is not exact) if family else [exact] if exact else []
-    if len(words) == 1 and noun == "issue":
-        return [command for command in catalog.commands() if command.is_about_issues]
-    return [
-        route.shortcut.command for route in routes_of(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)
-    ][:1]
+    if family := hints.family(words[0], catalog) if len(words) == 1 else [exact] if exact else []:
+        return sorted(family, key=lambda command: command is not exact)
+    routes = routes_of(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)
+    return [route.shortcut.command for route in routes if not route.shortcut.refusal][:1]
 
 
 def check_aliases(aliases: Aliases, catalog: Catalog) -> None:

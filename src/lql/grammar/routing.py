@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lql.grammar.vocabulary import FILLERS, KNOWN_WORDS, NOUNS, canonical, is_command_word, is_plural
+from lql.grammar.vocabulary import (
+    FILLERS,
+    KNOWN_WORDS,
+    NOUNS,
+    PREPOSITIONS,
+    VERBS,
+    canonical,
+    is_command_word,
+    is_plural,
+)
 from lql.model import values
 from lql.model.command import Catalog, Shortcut
 from lql.model.words import kebab, typos
@@ -27,6 +36,14 @@ def names_issue(token: str) -> bool:
 
 def _parts(phrase: Sequence[str]) -> list[str]:
     return [part for word in phrase for part in kebab(word).split("-")]
+
+
+def _starts_with_verb(arguments: Sequence[str], nouns: Key) -> bool:
+    """In `project finish Tokamak` and `issue copy PROD-42`, the second word is no name."""
+    if not (arguments and is_command_word(arguments[0])) or arguments[0] in PREPOSITIONS:
+        return False
+    following = [word for word in arguments[1:2] if not word.startswith("-")]
+    return canonical(arguments[0]) in VERBS or (bool(following) if nouns else any(map(names_issue, following)))
 
 
 def key_of(phrase: Sequence[str]) -> Key:
@@ -56,7 +73,7 @@ class Routes:
             if not (found and all(word in NOUNS for word in key_of(phrase))):
                 for shortcut in self._shortcuts(phrase, arguments):
                     if not found or shortcut.command.is_harmless:
-                        yield Route(shortcut, phrase, arguments)
+                        yield Route(shortcut, phrase, shortcut.reword(arguments))
                 found = found or bool(self._shortcuts(phrase, arguments))
         if argv and values.is_issue(argv[0]):
             yield from (Route(shortcut, [], argv) for shortcut in self._shortcuts(["view"], argv))
@@ -91,10 +108,15 @@ class Routes:
             full = tuple("list" if word == "view" else word for word in full)
         short = tuple(word for word in full if word not in FILLERS)
         keys = [full, short]
-        if len(short) <= 1 and set(short) <= NOUNS.keys() and (short or "issue" in full):
+        if (
+            len(short) <= 1
+            and set(short) <= NOUNS.keys()
+            and (short or "issue" in full)
+            and not _starts_with_verb(arguments, short)
+        ):
             keys += [(*short, verb) for verb in (("view", "list") if about_one and not plural else ("list", "view"))]
         found = [shortcut for key in dict.fromkeys(keys) for shortcut in self.table.get(key, ())]
-        declared = len(full) == 2 and full != short and full in self.table  # `project issues` is not `project`
+        declared = len(full) > 1 and full != short and full in self.table  # `project issues` is not `project`
         if declared:
             found = self.table[full] + [shortcut for shortcut in found if shortcut.when]
         exact = self._exact.get(" ".join(part for part in parts if canonical(part) not in FILLERS))
@@ -104,7 +126,7 @@ class Routes:
                 Shortcut((exact.name,), exact),
                 *(s for s in found if s.suggest or exact.writes or s.command.is_harmless),
             ]
-        usable = [shortcut for shortcut in found if shortcut.when is None or shortcut.when(arguments)]
+        usable = [shortcut for shortcut in found if shortcut.when is None or shortcut.when(shortcut.reword(arguments))]
         return sorted(usable, key=lambda shortcut: (shortcut.suggest, shortcut.when is None))
 
 

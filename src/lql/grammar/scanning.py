@@ -9,9 +9,8 @@ from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning
 from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
-from lql.model import values
 from lql.model.command import FIELDS, JQ, JSON, Command
-from lql.model.words import kebab, nearest, resembles
+from lql.model.words import kebab
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -181,20 +180,11 @@ class Scan:
             if not self.command.is_harmless:  # on a write, a correction is only offered
                 self._fail(Fault.UNKNOWN_FLAG, message, head, [[]])
             return self._read(head, near, inline)
-        if self._has_value(None) and inline is None and not values.is_issue(self._queue[0]):
+        if self._has_value(None) and inline is None:
             self.bare.append(Bare(self._next(), orphan=True))
-        flags = nearest(name, (option.flag for option in self.command.all_options if not option.hidden), 3)
-        similar = ", ".join(flag for flag in flags if resembles(name, flag) or resembles(flag, name))
-        remark = f"{f'nearest: {similar}; ' * bool(similar)}all flags: lql {self.command.name} --help"
-        return self._fail(Fault.UNKNOWN_FLAG, message, head, [[]], remark=f"without {head[:40]}; {remark}")
+        return self._fail(Fault.UNKNOWN_FLAG, message, head)
 
     def _fail(
-        self,
-        fault: Fault,
-        message: str,
-        param: str,
-        readings: Sequence[list[str]] = (),
-        hint: str | None = None,
-        remark: str = "",
+        self, fault: Fault, message: str, param: str, endings: Sequence[list[str]] = (), hint: str | None = None
     ) -> None:
-        self.problems.append((LqlError(fault, message, param=param, hint=hint), Mending(readings, remark)))
+        self.problems.append((LqlError(fault, message, param=param, hint=hint), Mending(endings)))

@@ -15,9 +15,9 @@ VERBS = {
 }
 NOUNS = {
     "issue": "i ticket task",
-    "comment": "discuss discussion",
-    "project": "proj",
-    "milestone": "",
+    "comment": "discuss discussion cm",
+    "project": "proj p",
+    "milestone": "m",
     "cycle": "sprint",
     "document": "doc",
     "epic": "initiative",
@@ -36,11 +36,11 @@ FILLERS = ("issue", "bulk", "batch", "workflow")
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 
 _HARMLESS = """no-pager no-interactive non-interactive noninteractive no-input no-prompt no-browser no-web no-color
-no-colour yes y confirm no-confirm force plain compact quiet q no-truncate no-download"""
+no-colour yes y confirm no-confirm force f plain compact pretty quiet q no-truncate no-download refresh no-cache"""
 HARMLESS = frozenset(_HARMLESS.split())
 """Flags that ask only for what lql does anyway."""
 
-_PREFIXES = "with include show add set new by filter filter-by only is for in to add-to move-to"
+_PREFIXES = "with include show add set new by filter filter-by only is any for in to add-to move-to"
 FLAG_PREFIXES = tuple(f"{prefix}-" for prefix in _PREFIXES.split())
 FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier", "-email", "-number", "-path")
 CLEARING_PREFIXES = ("no-", "clear-", "remove-", "remove-from-", "unset-", "without-")

@@ -122,6 +122,8 @@ class Shortcut(NamedTuple):
     adds     words put on the line.
     rest     the option that takes the bare words which are not issues.
     when     a test of the words after the phrase, which tells `label add PROD-42 x` from `label add x`.
+    reword   changes the words after the phrase, before `when` sees them.
+    refusal  what lql cannot do, with the way round it.
     suggest  too bold to run: offered as the hint when the phrase's own command cannot work.
     """
 
@@ -131,6 +133,8 @@ class Shortcut(NamedTuple):
     rest: Option[Any] | None = None
     when: Callable[[Sequence[str]], bool] | None = None
     suggest: bool = False
+    reword: Callable[[Sequence[str]], Sequence[str]] = tuple
+    refusal: str = ""
 
 
 class Aliases(NamedTuple):

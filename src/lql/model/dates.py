@@ -85,7 +85,8 @@ def _span(text: str, *, ahead: bool) -> _Span:
     with suppress(OverflowError, ValueError):
         if span := _named(words, ahead) or _offset(words, ahead) or _written(words):
             return span
-    raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", "today")
+    days = [f"{words}d"] * (words.isdigit() and len(words) < 4)
+    raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", *days)
 
 
 def _days(first: date, count: int = 1) -> _Span:
@@ -97,6 +98,10 @@ def _named(words: str, ahead: bool) -> _Span | None:
     today = now().date()
     if words in _NEAR_DAYS:
         return _days(today + timedelta(_NEAR_DAYS[words]))
+    if words in ("eow", "end of week"):
+        return _days(today + timedelta((4 - today.weekday()) % 7))
+    if words in ("eom", "end of month"):
+        return _days((_month(today.year, today.month).end - _SECOND).date())
     which, _, unit = words.replace("-", " ").replace("_", " ").rpartition(" ")
     step = {"last": -1, "this": 0, "": 0, "next": 1}.get(which)
     if step is None:

@@ -98,6 +98,15 @@ class Field:
         return {"eq": value}
 
 
+class Text(Field):
+    """A line of text, filtered by what it contains."""
+
+    fixable = False
+
+    def _comparator(self, value: Json) -> Row:
+        return {"containsIgnoreCase": value}
+
+
 class Flag(Field):
     """True when `key` is set. Mutations of their own change it, so it is never part of an input."""
 
@@ -312,7 +321,7 @@ class Kind:
 
     def find(self, spelling: str) -> Field | None:
         """The field that a caller means by a name in any spelling."""
-        word = kebab(spelling).replace(".", "-")
+        word = kebab(spelling).replace(".", "-").removeprefix("nodes-").replace("-nodes", "")
         for guess in (word, f"{word}s", word.removesuffix("s"), word.removesuffix("-name")):
             by_name = self.fields.get(guess.replace("-", "_"))
             if field := by_name or next((field for field in self.fields.values() if guess in field.aliases), None):

@@ -14,6 +14,7 @@ from lql.model.fields import (
     Node,
     Reference,
     References,
+    Text,
     period_filters,
 )
 from lql.model.options import Option
@@ -52,7 +53,12 @@ DESCRIPTION = Option(
     piped=True,
 )
 TEAM = Option(
-    "team", values.name, "KEY", "the team's key or name", shared={"t": _could_be_team}, fits=values.is_team_key
+    "team",
+    values.name,
+    "KEY",
+    "the team's key or name",
+    shared={"t": _could_be_team, "T": values.is_team_key},
+    fits=values.is_team_key,
 )
 STATE = Option(
     "state",
@@ -153,6 +159,7 @@ DUE = Option(
 CREATOR = Option(
     "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
 )
+_IN_TITLE = Option("title", values.name, "TEXT", "the title holds this", aliases="title-contains")
 
 _BRIEF = "identifier title state{name type}"
 _OUTGOING = Nested("relations", (f"id type relatedIssue{{id {_BRIEF}}}",), 25)
@@ -187,7 +194,7 @@ ISSUE = Kind(
     [
         Field("id", "identifier", aliases="identifier number key", tracked=True),
         Field("uuid", "id"),
-        Field("title", option=TITLE),
+        Text("title", option=TITLE, filters=(_IN_TITLE,)),
         Reference("team", "team", "key", "team", "parent{id}", option=TEAM, filters=_as_filter(TEAM)),
         Reference(
             "state",

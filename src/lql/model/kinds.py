@@ -20,7 +20,13 @@ BODY = Option(
 NAME = Option("name", values.line(80), "NAME", "the name", aliases="title", shared={"n": None})
 SUMMARY = Option("summary", values.line(255), "TEXT", "one line, at most 255 characters")
 TARGET_DATE = Option(
-    "target-date", dates.day, "DATE", "the target date, or none", aliases="target due due-date", spell=str, clears=True
+    "target-date",
+    dates.day,
+    "DATE",
+    "the target date, or none",
+    aliases="target due due-date end end-date date deadline",
+    spell=str,
+    clears=True,
 )
 START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", aliases="start")
 TEAMS = TEAM.but(split=True, help="a team's key or name; may be repeated")
@@ -241,7 +247,7 @@ MILESTONE_KIND = Kind(
     columns="project name target progress",
     detail="project name target progress description",
 )
-_ABOUT_ISSUE = Option("issue", values.issue, "ID", "the issue it belongs to")
+_ABOUT_ISSUE = Option("issue", values.issue, "ID", "the issue it belongs to", aliases="attach-to")
 DOCUMENT = Kind(
     "document",
     "document",

@@ -99,6 +99,8 @@ def limit(text: str) -> int:
 
 
 def priority(text: str) -> int:
+    if fold(text) == "p0":
+        raise invalid(text, "is the most urgent elsewhere, but in Linear 0 is no priority.", "urgent", "none")
     if found := re.fullmatch(r"(>=|<=)? ?(\w+)(\+)?", text) if text.strip("<>=+") != text else None:
         bound, number = found[1] or ">=", _PRIORITIES.get(fold(found[2]))
         # A higher priority has a lower number.
