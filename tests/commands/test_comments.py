@@ -67,3 +67,12 @@ def test_an_unambiguous_name_becomes_a_mention_and_that_is_said(lql, server):
 def test_other_at_signs_stay_text(lql, server, body):
     lql("comment", "PROD-43", body).ok()
     assert server.issue("PROD-43")["bodies"] == [body]
+
+
+def test_a_mention_does_not_run_into_what_follows(lql, server):
+    lql("comment", "PROD-43", "@bob's patch").ok()
+    assert server.issue("PROD-43")["bodies"] == ["https://linear.app/lql-sandbox/profiles/bob 's patch"]
+
+
+def test_deleting_a_comment_with_replies_warns_of_them(lql):
+    assert "replies" in lql(f"comment delete {lql.json('comments PROD-42').data[0]['id']} --dry-run").ok().err

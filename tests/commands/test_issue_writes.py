@@ -136,7 +136,7 @@ def test_a_dry_run_shows_the_plan_and_needs_no_state_folder(lql, server):
         ("close ENG-7", "Done"),
         ("cancel ENG-7", "Canceled"),
         ("close ENG-7 --reason 'not planned'", "Canceled"),
-        ("close ENG-7 --reason duplicate --duplicate-of ENG-1", "Duplicate"),
+        ("close ENG-7 --duplicate-of ENG-1", "Duplicate"),
         ("reopen ENG-1", "Todo"),
         ("start ENG-7 --state 'In Review'", "In Review"),
         ("move ENG-7 done", "Done"),
@@ -212,4 +212,46 @@ def test_fields_and_jq_reach_the_written_issue(lql):
 def test_update_alone_points_to_both_meanings(lql):
     hint = lql("update").error["hint"]
     assert "lql upgrade" in hint
-    assert "lql update PROD-42" in hint
+    assert "lql update ID" in hint
+
+
+def test_a_new_duplicate_reports_the_state_that_the_relation_gave_it(lql, server):
+    receipt = lql.json("create Again --team PROD --duplicate-of PROD-42").data
+    assert changes(receipt)["state"] == (None, "Duplicate") == (None, server.issue("PROD-45")["state"])
+    lql(f"verify {receipt['op']}").ok()
+    lql(f"undo {receipt['op']}").ok()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "close PROD-43 --reason canceled --state Done",
+        "update PROD-43 --blocks ENG-9 --remove-blocks ENG-9",
+        "update PROD-42 --label Feature --label none",
+        "update PROD-42 --project none --milestone Alpha",
+        "update PROD-42 --parent PROD-42",
+        "create Again --team PROD --duplicate-of PROD-42 --state Duplicate",
+        "start PROD-42 -b feature/branch",
+        "close PROD-42 -d Remark",
+    ],
+)
+def test_what_cannot_be_meant_is_refused_by_a_dry_run_too(lql, line):
+    assert lql(f"{line} --dry-run").code == 2
+
+
+def test_a_closing_remark_is_a_comment_and_never_the_description(lql, server):
+    before = server.issue("PROD-43")["description"]
+    lql("close PROD-43 --body Shipped").ok()
+    assert (server.issue("PROD-43")["description"], server.issue("PROD-43")["bodies"]) == (before, ["Shipped"])
+
+
+def test_move_also_takes_a_project(lql, server):
+    lql("move PROD-43 'Billing Portal'").ok()
+    assert server.issue("PROD-43")["project"] == "Billing Portal"
+
+
+def test_a_milestones_name_is_settled_by_the_teams_projects(lql, server):
+    lql("update ENG-10 --project none").ok()
+    lql("update ENG-10 --milestone Beta").ok()
+    assert server.issue("ENG-10")["project"] == "Tokamak"
+    lql.follow(lql("update PROD-43 --milestone Beta").error["hint"]).ok()

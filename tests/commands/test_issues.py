@@ -85,6 +85,7 @@ def is_open(row):
         ("--estimate none", lambda row: row["estimate"] is None),
         ("--due none", lambda row: row["due"] is None),
         ("--not-label Bug", lambda row: "Bug" not in row["labels"]),
+        ("--not-label none", lambda row: row["labels"]),
         ("--not-state Backlog,Todo", lambda row: row["state"] not in ("Backlog", "Todo")),
         ("--not-assignee alice", lambda row: row["assignee"] != "alice"),
         ("--not-assignee none", lambda row: row["assignee"] is not None),
@@ -302,3 +303,43 @@ def test_with_no_identifier_the_git_branch_names_the_issue(lql):
     assert lql("view").error["subtype"] == "missing_argument"
     subprocess.run(["git", "init", "-q", "-b", lql("view PROD-42 --jq .branch").out.strip()], cwd=lql.cwd, check=True)
     assert lql.json("view").data["id"] == "PROD-42"
+
+
+def test_a_projects_name_does_not_select_its_trashed_namesake(lql):
+    issues = lql.json("list --project Observability").ids
+    lql("project delete Observability").ok()
+    assert lql.json("list --project Observability").ids == issues != []
+    lql("project create Observability --team ENG").ok()
+    assert lql.json("list --project Observability").ids == []
+
+
+def test_a_blocker_in_the_trash_no_longer_blocks(lql):
+    lql("delete ENG-7").ok()
+    assert "PROD-42" in lql.json("list --ready --all").ids
+    assert "blocked-by,ENG-7,(trashed)" in lql("view PROD-42").out
+
+
+def test_title_filters_on_the_title_alone(lql):
+    titles = [row["title"].lower() for row in lql.json("list --title SESSION").data]
+    assert titles
+    assert all("session" in title for title in titles)
+
+
+def test_all_lifts_a_filter(lql):
+    (lql.cwd / ".lql.toml").write_text('team = "ENG"\n')
+    assert lql.json("list --team all --state all,Todo --cycle all --count").data == {"count": 53}
+
+
+def test_an_empty_list_says_that_closed_issues_were_left_out(lql):
+    assert "--state all" in lql("list --cycle previous").ok().err
+    assert lql("list --state Done --title zzz").ok().err == ""
+
+
+def test_a_search_too_large_to_sort_is_refused(lql, server):
+    server.reset(issues=1100)
+    assert lql("search e --sort updated --limit 3 --fields id").error["param"] == "--sort"
+
+
+def test_several_bodies_are_told_apart(lql):
+    assert lql("view PROD-42 ENG-7 --body").out.count("\n==> ENG-7 <==\n") == 1
+    assert lql("view PROD-42 --body --comments").error["subtype"] == "conflicting_arguments"

@@ -12,6 +12,7 @@ import pytest
         ("states --team PROD --limit 3", "name", ["Triage", "Backlog", "Todo"]),
         ("labels --team ENG", "name", ["Bug", "Feature", "Size", "Large", "Small", "backend", "infra"]),
         ("project list --team PROD", "name", ["Tokamak", "Billing Portal"]),
+        ("project list --status planned", "name", ["Billing Portal"]),
         ("project list --lead me", "name", ["Tokamak"]),
         ("milestone list --project Tokamak", "name", ["Alpha", "Beta", "Launch"]),
         ("cycle list --team ENG", "number", [4, 3, 2, 1]),
@@ -99,3 +100,15 @@ def test_labels_and_groups(lql, server):
 def test_a_team_does_not_delete_a_label_of_the_workspace(lql, server):
     assert lql("labels delete Bug --team PROD").code == 2
     assert server.stats["mutations"] == 0
+
+
+def test_a_label_joins_its_groups_team_and_a_full_group_is_not_deleted(lql):
+    lql("labels create Platform --group --team PROD").ok()
+    lql("labels create Linux --parent Platform").ok()
+    assert {"name": "Linux", "team": "PROD", "group": "Platform"} in lql.json("labels").data
+    assert "Linux" in lql("labels delete Platform").error["message"]
+
+
+def test_a_summary_can_be_cleared(lql):
+    lql("project update Tokamak --summary none").ok()
+    assert lql.json("project view Tokamak").data["summary"] is None

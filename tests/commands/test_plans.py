@@ -33,7 +33,8 @@ def test_applying_again_makes_only_what_is_missing(lql, server):
     write(lql, [PLAN[0] | {"title": "Renamed"}, *PLAN[1:]])
     run = lql.json("apply plan.json")
     assert [bool(row["changes"]) for row in run.data] == [False] * 3 + [True] * 3
-    assert "ENG-11 differs from item 'root' in title" in run.err
+    assert [(row["verified"], row.get("differs")) for row in run.data[:2]] == [(False, ["title"]), (True, None)]
+    assert "exists, with another title" in lql("apply plan.json").out
     lql("apply ./plan.json").ok()
     assert server.stats["mutations"] == 10
 
@@ -106,3 +107,21 @@ def test_a_dry_run_leaves_no_trace(lql, server):
     write(lql, PLAN)
     assert len(lql.json("apply plan.json --dry-run").data) == 6
     assert (server.stats["mutations"], lql.json("log").data) == (0, [])
+
+
+def test_faults_are_all_found_when_the_team_is_implied_or_unknown(lql):
+    write(
+        lql,
+        [
+            {"title": "A", "project": "Billing Portal", "labels": ["no", "nope"]},
+            {"title": "B", "team": "X", "assignee": "y"},
+        ],
+    )
+    assert len(lql.json("apply plan.json").error["faults"].splitlines()) == 4
+
+
+def test_a_title_with_a_comma_can_be_named(lql, server):
+    write(lql, [{"title": "Fix a, then b", "priority": 2.0}, {"title": "Next", "duplicate_of": ["Fix a, then b"]}])
+    first, second = lql.json("apply plan.json --team ENG").data
+    assert server.issue(second["id"])["relations"] == {("duplicate", first["id"])}
+    assert {"field": "state", "before": None, "after": "Duplicate"} in second["changes"]

@@ -49,3 +49,18 @@ def test_a_mutation_is_never_sent_twice(lql, server):
 def test_a_dry_run_sends_no_mutation(lql, server):
     lql("raw", RAISE, "--dry-run").ok()
     assert server.stats["requests"] == 0
+
+
+def test_paginate_joins_rows_under_an_alias(lql):
+    assert (
+        lql("raw", PAGES.replace("nodes", "rows: nodes"), "--paginate", "--jq", ".issues.rows | length").out == "53\n"
+    )
+
+
+def test_a_variable_that_the_document_lacks_is_refused(lql):
+    assert "$idd" in lql("raw", TITLE, "--var", "idd=PROD-42").error["message"]
+
+
+def test_a_bad_variables_file_is_named(lql):
+    (lql.cwd / "v.json").write_text("{id: 1}")
+    assert lql("raw", TITLE, "--vars-file", "v.json").error["param"] == "--vars-file"

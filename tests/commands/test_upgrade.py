@@ -74,4 +74,4 @@ def test_a_copy_with_no_source_is_refused(lql):
 def test_update_alone_points_to_both_meanings(lql):
     hint = lql("update").error["hint"]
     assert "lql upgrade" in hint
-    assert "lql update PROD-42" in hint
+    assert "lql update ID" in hint

@@ -76,6 +76,18 @@ project Tokamak                             | project view Tokamak
 team ENG members                            | users --team ENG
 cycle active ENG                            | cycle view current --team ENG
 workflow list --team ENG                    | states --team ENG
+list --search "is:open label:Bug -status:Todo" | list --state open --label Bug --not-state Todo
+list -S "no:assignee crash"                 | search crash --assignee none
+list --ids PROD-1,PROD-2                    | view PROD-1 PROD-2
+user issues bob                             | list --assignee bob
+issue log PROD-1                            | history PROD-1
+new -t "Fix it" -T ENG                      | create 'Fix it' --team ENG
+add-child PROD-1 PROD-2                     | update PROD-2 --parent PROD-1
+cycle add 4 PROD-1                          | update PROD-1 --cycle 4
+update PROD-1 --labels '["Bug","UI"]'       | update PROD-1 --label Bug,UI
+block PROD-1 --by PROD-2                    | relate PROD-1 blocked-by PROD-2
+milestone create Tokamak GA                 | milestone create GA --project Tokamak
+project update Tokamak --health red -b Late | project post Tokamak Late --health red
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
 """
@@ -140,6 +152,22 @@ def test_a_refusal_sends_nothing_and_its_hint_is_the_line_corrected(lql, server,
 @pytest.mark.parametrize("line", ["upgarde", "skills instal", "sandbox rest", "initt --team PROD"])
 def test_a_typo_never_changes_the_machine(line):
     assert interpret(line.split(), CATALOG).problem.fault.subtype == "unknown_command"
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("issue clone PROD-42", "lql view ID --body"),
+        ("project remove-issue Tokamak PROD-42", "lql update ID --project none"),
+        ("project abandon Tokamak", "project list, project view"),
+        ("close PROD-42 --nonesuch", "All flags: lql close --help"),
+        ("update PROD-42 --attach a.png", "lql attach ID"),
+        ("update PROD-42 --priority P0", "--priority urgent  # or none"),
+        ("update PROD-42 --due soon", "--due DATE"),
+    ],
+)
+def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
+    assert hint in lql(line).error["hint"]
 
 
 def test_a_noun_without_its_name_does_not_list_everything(lql):

@@ -29,8 +29,13 @@ def is_link(text: str) -> bool:
 def _attach(session: Session, options: Options) -> Result:
     source, writer = options[SOURCE], session.writer
     path = None if is_link(source) else session.path(source)
-    content = files.read_bytes(path, files.MAX_TRANSFER_BYTES) if path else b""
+    content = b""
     if path:
+        try:
+            content = files.read_bytes(path, files.MAX_TRANSFER_BYTES)
+        except LqlError as error:
+            error.hint = error.hint or "Check the path. A link starts with https://"
+            raise
         writer.carries(content)
 
     def plan() -> Plan:

@@ -187,5 +187,5 @@ def shape_of(session: Session, outcome: Outcome, kind: Kind, selection: Selectio
 
 def updated_fields(kind: Kind, options: Options) -> list[str]:
     """Rust lql's names for what an update was asked to set."""
-    asked = [wish.field.name for wish in wishes_of(kind, options)] + ["description"] * bool(edits_of(options))
+    asked = [wish.field.name for wish in wishes_of(kind, options)] + (["description"] if edits_of(options) else [])
     return [name for field, name in script.UPDATED_FIELDS.items() if field in asked]

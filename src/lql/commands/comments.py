@@ -123,7 +123,15 @@ def _edit(session: Session, options: Options) -> Result:
 
 
 def _delete(session: Session, options: Options) -> Result:
-    return changing.receipt(session, changing.remove(session, Targets(COMMENT, [options[COMMENT_ID]])))
+    def step(comment: Node) -> Step:
+        if comment["replies"]["nodes"]:
+            session.console.warn(
+                "it has replies, which Linear may delete with it; the journal will not have their text"
+            )
+        return steps.removing(COMMENT, comment)
+
+    select = ("body replies:children(first:1){nodes{id}}",)
+    return changing.receipt(session, changing.each(session, Targets(COMMENT, [options[COMMENT_ID]]), step, select))
 
 
 def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:

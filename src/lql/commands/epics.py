@@ -26,7 +26,8 @@ _ISSUE_COLUMNS = {name: ISSUE.fields[name] for name in ISSUE.columns}
 def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -> list[Node]:
     projects = [project["id"] for epic in epic_nodes for project in epic["projects"]["nodes"]]
     issues = reads.listing(ISSUE, merged([*selection, "project{id}"]), {"project": {"id": {"in": projects}}})
-    session.linear.read(*[issues] * bool(projects))
+    if projects:
+        session.linear.read(issues)
     return issues.nodes
 
 

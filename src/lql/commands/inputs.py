@@ -85,7 +85,7 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         if not wanted.required:
             session.console.note(f"read the {option.name} from the pipe")
     elif wanted.required:
-        waited = f" Nothing came on stdin in {wanted.wait:g} s." * (text is None)
+        waited = f" Nothing came on stdin in {wanted.wait:g} s." if text is None else ""
         line = invocation.line(ending=[option.flag, option.metavar])
         raise LqlError(Fault.MISSING_ARGUMENT, f"The {option.name} is missing.{waited}", param=option.flag, hint=line)
     elif text is None and invocation.problem is None:

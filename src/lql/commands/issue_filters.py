@@ -7,13 +7,14 @@ from lql.commands.arguments import ALL_TEAMS
 from lql.commands.session import Session
 from lql.linear.filters import Criterion
 from lql.model import dates, values
-from lql.model.fields import Node, any_of, period_filters
+from lql.model.fields import Node, any_of
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, MILESTONE, PARENT, PROJECT, STATE, TEAM, open_blockers
 from lql.model.options import Option, Options, switch
 from lql.model.results import Row
-from lql.model.words import fold
+from lql.model.words import comma_separated, fold
 
 _FIELDS = ISSUE.fields
+_BY_NAME = {option.name: option for option in ISSUE.filters}
 
 
 def _excluding(option: Option[Any], **changes: Any) -> Option[Any]:
@@ -36,16 +37,16 @@ BLOCKED = switch("blocked", "has an open blocker", aliases="has-blockers")
 READY = switch("ready", "open, with no open blocker", aliases="unblocked not-blocked")
 ARCHIVED = switch("archived", "archived and trashed issues alone", aliases="only-archived archived-only")
 INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived")
-SINCE = period_filters("updated")[1].but(
+SINCE = _BY_NAME["updated-after"].but(
     name="since",
     help="updated since; completed since, if only finished states are listed",
     aliases="after from",
     shared={"last": None},
 )
-UNTIL = period_filters("updated")[2].but(name="until", help="", aliases="before")
+UNTIL = _BY_NAME["updated-before"].but(name="until", help="", aliases="before")
 _EXCLUSIONS = {
     "state": _excluding(STATE),
-    "labels": _excluding(LABEL, split=False, many=True),
+    "labels": _excluding(LABEL, split=False, many=True, clears=True),
     "assignee": _excluding(ASSIGNEE),
 }
 OPTIONS = (
@@ -53,7 +54,12 @@ OPTIONS = (
     *_EXCLUSIONS.values(),
     *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED),
 )
-_ANY_STATE = ("all", "any", "*")
+_SWITCH_CLAUSES: dict[Option[bool], Row] = {
+    READY: {"state": {"type": {"in": values.OPEN_TYPES}}},
+    BLOCKED: {"hasBlockedByRelations": {"eq": True}},
+    ARCHIVED: {"archivedAt": {"null": False}},
+}
+_SWITCH_COLUMNS = {BLOCKED: "blocked_by", ARCHIVED: "trashed", INCLUDE_ARCHIVED: "archived"}
 
 
 class Selected(NamedTuple):
@@ -71,50 +77,63 @@ class Selected(NamedTuple):
 
 
 def selected(session: Session, options: Options, *, searching: bool) -> Selected:
-    for option in (TEAM, ASSIGNEE, PROJECT, CYCLE):
-        if options.all(option) == ["all"]:  # no filter at all, as with states
-            options = options.without(option).adding(ALL_TEAMS, *[True] * (option is TEAM))
+    any_state = searching or STATE in options or ARCHIVED in options
+    options = _without_wildcards(options)
     _refuse_conflicts(options)
-    states = [word for word in options.all(STATE) if fold(word) not in _ANY_STATE]
-    criteria = listing.criteria_of(ISSUE, options.without(STATE).adding(STATE, *states).without(LABEL))
-    criteria += _label_criteria(session, options)
-    if not searching and (team := _detected_team(session, options)):
-        criteria.insert(0, Criterion(_FIELDS["team"], [team]))
-    if OVERDUE in options:
-        criteria.append(Criterion(_FIELDS["due"], [dates.before("today")]))
-    clauses: list[Row] = []
-    types = {kind for word in states or ["open"] for kind in values.STATE_WORDS.get(fold(word), ("unknown",))}
-    for bound, side in ((SINCE, 1), (UNTIL, 2)):
-        if bound not in options:
-            continue
-        if types <= set(values.CLOSED_TYPES) and types != {"completed"}:  # what was canceled has no completion date
-            clauses.append(
-                any_of([field.clause([options[bound]]) for field in (_FIELDS["completed"], _FIELDS["canceled"])])
-            )
-        else:
-            field = _FIELDS["completed" if types == {"completed"} else "updated"]
-            criteria.append(Criterion(field, [options[bound]]))
-            session.invocation.reread(bound, field.filters[side])
-    criteria += [
-        Criterion(_FIELDS[name], options.all(o), exclude=True) for name, o in _EXCLUSIONS.items() if o in options
-    ]
-
+    options, clauses = _with_time_bounds(session, options)
+    criteria = _criteria(session, options, searching=searching)
     names = [criterion.field.name for criterion in criteria]
-    any_state = searching or STATE in options or ARCHIVED in options or "completed" in names
-    usual = session.settings.config.states
-    usual = () if any_state else values.OPEN_TYPES if usual is None else usual
-    clauses += [{"state": {"type": {"in": each}}} for each in (usual, values.OPEN_TYPES * (READY in options)) if each]
-    clauses += [{"archivedAt": {"null": False}}] * (ARCHIVED in options)
-    clauses += [{"hasBlockedByRelations": {"eq": True}}] * (BLOCKED in options)
-    implied = {BLOCKED: "blocked_by", ARCHIVED: "trashed", INCLUDE_ARCHIVED: "archived"}
+
+    configured = session.settings.config.states
+    usual = () if any_state or "completed" in names else values.OPEN_TYPES if configured is None else configured
+    if usual:
+        clauses.append({"state": {"type": {"in": usual}}})
+    clauses += [clause for option, clause in _SWITCH_CLAUSES.items() if option in options]
     return Selected(
         criteria,
         clauses,
         blocked=True if BLOCKED in options else False if READY in options else None,
-        only_open=bool(usual) and READY not in options and BLOCKED not in options and OVERDUE not in options,
+        only_open=bool(usual) and not any(option in options for option in (READY, BLOCKED, OVERDUE)),
         with_archived=ARCHIVED in options or INCLUDE_ARCHIVED in options,
-        telling=[name for name in names if name != "team"] + [name for o, name in implied.items() if o in options],
+        telling=[name for name in names if name != "team"] + [n for o, n in _SWITCH_COLUMNS.items() if o in options],
     )
+
+
+def _without_wildcards(options: Options) -> Options:
+    """`all` lifts a filter. Only in lower case for a team, whose key it could be."""
+    if any(fold(word) in ("all", "any", "*") for word in options.all(STATE)):
+        options = options.without(STATE)
+    if "all" in options.all(TEAM):
+        options = options.adding(ALL_TEAMS, True)
+    return options.without(*(option for option in (TEAM, ASSIGNEE, PROJECT, CYCLE) if "all" in options.all(option)))
+
+
+def _with_time_bounds(session: Session, options: Options) -> tuple[Options, list[Row]]:
+    """--since and --until as filters on the date that the listed states make them mean."""
+    words = options.all(STATE) or ["open"]
+    types = {kind for word in words for kind in values.STATE_WORDS.get(fold(word), values.OPEN_TYPES)}
+    clauses = []
+    for bound, side in ((SINCE, "after"), (UNTIL, "before")):
+        for period in options.all(bound):
+            if types != {"completed"} and types <= set(values.CLOSED_TYPES):  # what was canceled was never completed
+                clauses.append(any_of([_FIELDS[name].clause([period]) for name in ("completed", "canceled")]))
+                continue
+            meant = _BY_NAME[f"{'completed' if types == {'completed'} else 'updated'}-{side}"]
+            if meant in options:
+                raise showing.conflict(meant, bound)
+            session.invocation.reread(bound, meant)
+            options = options.adding(meant, period)
+    return options, clauses
+
+
+def _criteria(session: Session, options: Options, *, searching: bool) -> list[Criterion]:
+    criteria = [*listing.criteria_of(ISSUE, options.without(LABEL)), *_label_criteria(session, options)]
+    if not searching and (team := _detected_team(session, options)):
+        criteria.append(Criterion(_FIELDS["team"], [team]))
+    if OVERDUE in options:
+        criteria.append(Criterion(_FIELDS["due"], [dates.before("today")]))
+    excluded = {name: options.all(option) for name, option in _EXCLUSIONS.items()}
+    return criteria + [Criterion(_FIELDS[name], words, exclude=True) for name, words in excluded.items() if words]
 
 
 def _refuse_conflicts(options: Options) -> None:
@@ -134,7 +153,7 @@ def _detected_team(session: Session, options: Options) -> str | None:
 
 def _label_criteria(session: Session, options: Options) -> list[Criterion]:
     labels = options.all(LABEL)
-    pieces = [piece.strip() for label in labels if label for piece in label.split(",") if piece.strip()]
+    pieces = [piece for label in labels if label for piece in comma_separated(label)]
     if ALL_LABELS in options and pieces:
         return [Criterion(_FIELDS["labels"], [piece]) for piece in pieces]
     if len(pieces) > 1:

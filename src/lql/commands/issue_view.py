@@ -49,7 +49,7 @@ def _of_branch(session: Session, selection: Selection) -> reads.One:
         session.linear.read(read)
     if read.node is None:
         why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
-        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view PROD-42")
+        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view ID")
     session.invocation.assume(IDS, read.node["identifier"])
     return read
 

@@ -87,8 +87,13 @@ def draft_of(session: Session, options: Options) -> issues.Draft:
 
 
 def _links(options: Options) -> list[Link]:
-    sides = ((LINKS, False), (_UNLINKS, True))
-    return [Link(word, ref, remove) for side, remove in sides for word, o in side.items() for ref in options.all(o)]
+    links = []
+    for word, adding in LINKS.items():
+        added, removed = options.all(adding), options.all(_UNLINKS[word])
+        if set(added) & set(removed):
+            raise showing.conflict(adding, _UNLINKS[word])
+        links += [Link(word, ref) for ref in added] + [Link(word, ref, remove=True) for ref in removed]
+    return links
 
 
 def _create(session: Session, options: Options) -> Result:
@@ -107,6 +112,10 @@ def _update(session: Session, options: Options, state_type: str | None = None) -
             raise showing.conflict(meant, TO)
         session.invocation.reread(TO, meant)
         options = options.adding(meant, options[TO])
+    if REASON in options and STATE in options:
+        raise showing.conflict(REASON, STATE)
+    if state_type in values.CLOSED_TYPES and LINKS["duplicate-of"] in options:
+        state_type = "duplicate"
     state_type = options.get(REASON) or state_type
     if state_type and STATE not in options:
         also.append(Wish(_STATE, [state_type], Mode.SET if state_type == "duplicate" else Mode.FIRST_OF_TYPE))
@@ -120,8 +129,11 @@ def _update(session: Session, options: Options, state_type: str | None = None) -
     outcome = session.writer.run(plan, targets.locks, once=changing.adds_text(options) or COMMENT in options)
     _show_state_name(session, options, outcome)
     for step in outcome.steps:
-        if step.error and step.error.fault is Fault.REFUSED and outcome.nodes.get(step.uuid, {}).get("archivedAt"):
-            step.error.hint = f"lql unarchive {step.label}"
+        if step.error and step.error.fault is Fault.REFUSED:
+            if outcome.nodes.get(step.uuid, {}).get("archivedAt"):
+                step.error.hint = f"lql unarchive {step.label}"
+            elif state_type == "duplicate":
+                step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
     return changing.issue_receipt(session, outcome, batch=session.is_batch(IDS))
 
 
@@ -223,7 +235,7 @@ UPDATE = Command(
     rewrites=_REWRITES,
     valueless={"remove-assignee": "--assignee none", "remove-project": "--project none", "stdin": "--description -"},
     advice={
-        "": "To change an issue: lql update PROD-42 --state Done. To update lql itself: lql upgrade",
+        "": "To change an issue: lql update ID --state Done. To update lql itself: lql upgrade",
         **dict.fromkeys(
             ("filter", "where"), "Select with list, and pipe its identifiers into: lql update - --state NAME"
         ),
@@ -237,7 +249,7 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
     shown = (STATE, ASSIGNEE, COMMENT, EXPECT)
     # Here --body is a closing remark or, as -b, a branch: never a new description.
     kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
-    remarks = ("m", "body", *["reason"] * (not own))
+    remarks = ("m", "body") if REASON in own else ("m", "body", "reason")
     return UPDATE._replace(
         name=name,
         summary=f"{summary} It takes the flags of update, except those that replace the title or description.",

@@ -14,6 +14,9 @@ from lql.model.options import Option, Options
 from lql.model.results import Result, Row, Script
 from lql.model.words import fold
 
+_MOST_SORTED = 1000
+"""Linear allows 30 searches a minute, and each page is one."""
+
 TEXT = Option(
     "text",
     values.nonblank,
@@ -50,13 +53,18 @@ def _list(session: Session, options: Options) -> Result:
             return reads.listing(ISSUE, selection, where, arguments, limit=limit, keep=keep)
         arguments |= {"term": Argument("String!", term), "includeComments": Argument("Boolean", True)}
         arguments |= {"filter": Argument("IssueFilter", where)} if where else {}
-        most = 1 if by_total else None if order else limit  # the first by another order may be anywhere
+        most = (
+            1 if by_total else _MOST_SORTED if order and not counting else limit
+        )  # the first by another order may be anywhere
         return reads.Many(
             "searchIssues", selection, arguments, root="issue", limit=most, keep=keep, with_total=by_total
         )
 
     found = filters.select(session.linear, chosen.criteria, chosen.clauses, read)
     _show_state_names(session, options, found)
+    if term and order and not counting and found.rows.has_more:
+        message = f"Over {_MOST_SORTED} issues match, and Linear cannot sort a search."
+        raise LqlError(Fault.INVALID_VALUE, message, param="--sort", hint="Add words or filters, or drop --sort.")
     above = listing.fixed_by(chosen.criteria, found)
     if counting:
         return Result({"count": found.rows.total if by_total else len(found.rows.nodes)}, above=_only(above, "team"))

@@ -3,11 +3,11 @@
 from lql.commands import changing, listing, nouns
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
-from lql.linear import names
+from lql.linear import names, reads
 from lql.model.command import FIELDS, Command
 from lql.model.fields import Node
 from lql.model.issue import TEAM
-from lql.model.kinds import LABEL_KIND, NAME, TEAMS
+from lql.model.kinds import GROUP, LABEL_KIND, NAME, TEAMS
 from lql.model.options import Options
 from lql.model.results import Result, Script
 from lql.writes import planning, steps
@@ -36,15 +36,23 @@ def _create(session: Session, options: Options) -> Result:
 
     def plan() -> Plan:
         namesakes = names.lookup(session.linear, "label or group", [name])
-        planned = planning.plan_create(
-            session.linear, LABEL_KIND, name, changing.wishes_of(LABEL_KIND, options), namesakes.reads
-        )
+        wishes = changing.wishes_of(LABEL_KIND, _in_its_groups_team(session, options))
+        planned = planning.plan_create(session.linear, LABEL_KIND, name, wishes, namesakes.reads)
         _refuse_if_taken(name, planned.steps[0], namesakes.matched)
         return planned
 
     outcome = session.writer.run(plan, [steps.lock_key(LABEL_KIND, name)], once=True)
     shape = {"name": name, "id": outcome.steps[0].uuid}
     return changing.for_scripts(session, changing.receipt(session, outcome), lambda: [shape])
+
+
+def _in_its_groups_team(session: Session, options: Options) -> Options:
+    if GROUP not in options or TEAM in options:
+        return options
+    groups = names.lookup(session.linear, "label group", [options[GROUP]])
+    session.linear.read(*groups.reads)
+    team = groups.one(options[GROUP])["team"]
+    return options.adding(TEAM, team["key"]) if team else options
 
 
 def _refuse_if_taken(name: str, step: Step, namesakes: list[Node]) -> None:
@@ -58,12 +66,23 @@ def _refuse_if_taken(name: str, step: Step, namesakes: list[Node]) -> None:
             )
 
 
+def _refuse_unless_empty(session: Session, group: Node) -> None:
+    """Its labels might go with it, unseen in the receipt."""
+    members = reads.listing(LABEL_KIND, ("id name",), {"parent": {"id": {"eq": group["id"]}}})
+    session.linear.read(members)
+    if members.nodes:
+        message = f"{group['name']} is a group of {', '.join(label['name'] for label in members.nodes[:10])}."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint="Delete each of those first: lql labels delete NAME")
+
+
 def _delete(session: Session, options: Options) -> Result:
     def step(label: Node) -> Step:
         if TEAM in options and label["team"] is None:
             typed = [given for given in session.invocation.options if given.option.name != TEAM.name]
             message = f"{label['name']} belongs to the whole workspace, not to one team."
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=session.invocation.line(typed))
+        if label["isGroup"]:
+            _refuse_unless_empty(session, label)
         return steps.removing(LABEL_KIND, label)
 
     targets = Targets(LABEL_KIND, [options[NAME]], nouns.scope_of(session, options))

@@ -77,7 +77,7 @@ class Noun:
             scope = self.targets(session, options).scope
             return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
 
-        options = (*own, ONLY_BODY, *[WEB] * ("url" in self.kind.fields))
+        options = (*own, ONLY_BODY, WEB) if "url" in self.kind.fields else (*own, ONLY_BODY)
         rewrites = dict.fromkeys(("name", "title"), self.ref.flag)
         return self._on_one("view", summary, run or general, example, options, rewrites=rewrites, **declared)
 

@@ -30,7 +30,7 @@ REF = Option("ref", values.name, "REF", "the item's name within the file")
 
 def _item_option(option: Option[Any]) -> Option[Any]:
     """Where create takes an issue, an item may name another item."""
-    return option.but(parse=values.name) if option.parse is values.issue else option
+    return option.but(parse=values.name, split=False) if option.parse is values.issue else option
 
 
 _ITEM = issue_writes.CREATE._replace(
@@ -50,21 +50,28 @@ def _apply(session: Session, options: Options) -> Result:
     items = [_item(session, options, number, entry, faults) for number, entry in enumerate(_entries(path), 1)]
     plan = plans.Planner(session.linear, writer.journal, path, [item for item in items if item], faults)
     outcome = writer.run(lambda: plan.make(remember=not writer.dry_run), [f"plan:{path}"])
-    for difference in plan.differences:
-        session.console.warn(f"{difference}; apply never changes an issue that exists")
     result = changing.receipt(session, outcome, batch=True)
-    refs = [step.subject for step in outcome.steps if not step.kind.attached]
-    return result._replace(
-        data=[{"ref": ref} | row for ref, row in zip(refs, result.data, strict=True)],
-        brief=[_brief(ref, row, data) for ref, row, data in zip(refs, result.brief, result.data, strict=True)],
-    )
+    refs = list(dict.fromkeys(step.subject for step in outcome.steps))
+    differing = {ref: fields for ref, fields in plan.differences.items() if fields}
+    if differing:
+        session.console.warn(
+            f"{len(differing)} made earlier differ from the file; apply never changes an issue that exists"
+        )
+    rows = [{"ref": ref} | row for ref, row in zip(refs, result.data, strict=True)]
+    rows = [
+        row | {"verified": False, "differs": differing[row["ref"]]} if row["ref"] in differing else row for row in rows
+    ]
+    return result._replace(data=rows, brief=[_brief(row, short) for row, short in zip(rows, result.brief, strict=True)])
 
 
-def _brief(ref: str, row: Row, data: Row) -> Row:
+def _brief(row: Row, short: Row) -> Row:
     """The file says what each issue holds, so only what the caller cannot know is repeated."""
-    fields = [change["field"] for change in data["changes"]]
-    relations = [change["after"] for change in data["changes"] if change["field"] == "relation"]
-    return {"ref": ref} | row | {"changes": "; ".join(["created"] * ("title" in fields) + relations) or None}
+    news = ["created" for change in row["changes"] if change["field"] == "title"]
+    news += [change["after"] for change in row["changes"] if change["field"] == "relation"]
+    if "differs" in row:
+        news.append(f"exists, with another {', '.join(row['differs'])}")
+        short = short | {"verified": False} if "verified" in short else short
+    return {"ref": row["ref"]} | short | {"changes": "; ".join(news) or None}
 
 
 def _entries(path: Path) -> list[Json]:
@@ -100,7 +107,8 @@ def _item(session: Session, line: Options, number: int, entry: Json, faults: Fau
     name = options.get(REF) or options.get(TITLE)
     names = [each.option.name for each in options if not each.option.many]
     problems += [f"The {name} is given twice." for name in dict.fromkeys(names) if names.count(name) > 1]
-    problems += ["The title is missing."] * (TITLE not in options and not any("title" in p for p in problems))
+    if TITLE not in options and not any("title" in problem for problem in problems):
+        problems.append("The title is missing.")
     if TEAM not in options and options.get(PARENT) is None:
         options = options.adding(TEAM, *line.all(DEFAULT_TEAM))
     try:
@@ -124,6 +132,7 @@ def _given(key: str, value: Json, aliases: Aliases) -> Options:
         raise LqlError(Fault.INVALID_PLAN, f"There is no such field. Nearest: {', '.join(near)}.")
     if not all(type(member) in (str, int, float) for member in members):
         raise LqlError(Fault.INVALID_PLAN, "It must be text, a number, or a list of those.")
+    members = [int(member) if isinstance(member, float) and member.is_integer() else member for member in members]
     invocation = bind(_ITEM, [f"{meanings[0].option.flag}={member}" for member in members], aliases)
     if invocation.problem:
         raise invocation.problem

@@ -7,8 +7,7 @@ from lql.commands.session import Session
 from lql.linear import names
 from lql.model.command import FIELDS
 from lql.model.fields import Held, Node
-from lql.model.issue import PROJECT
-from lql.model.kinds import HEALTH, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
+from lql.model.kinds import HEALTH, IN_PROJECT, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
 from lql.model.options import Options
 from lql.model.results import Result, Script
 from lql.writes import issues, steps
@@ -19,8 +18,8 @@ from lql.writes.wishes import Wish
 _IN_TEAM = TEAMS.but(help="where to look for the name")
 SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
 PROJECTS = Noun(PROJECT_KIND, NAME)
-_IN_PROJECT = PROJECT.but(help="its project", clears=False)
-MILESTONES = Noun(MILESTONE_KIND, NAME, within=(_IN_PROJECT,))
+
+MILESTONES = Noun(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
 _REF = PROJECTS.ref
 
 
@@ -130,7 +129,7 @@ COMMANDS = (
         "List milestones, in their order.",
         "--project Tokamak",
         run=_milestones,
-        spare=(_IN_PROJECT,),
+        spare=(IN_PROJECT,),
         also=("project milestone", "project milestone list"),
     ),
     MILESTONES.view("Show a milestone.", "Beta --project Tokamak"),

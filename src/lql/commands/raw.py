@@ -50,6 +50,7 @@ PAGINATE = switch("paginate", "follow pageInfo through $after to the end", alias
 class _Operation(NamedTuple):
     mutates: bool
     cursor: str | None
+    declared: list[str]
 
 
 def _operation(query: str) -> _Operation:
@@ -65,11 +66,21 @@ def _operation(query: str) -> _Operation:
         raise LqlError(Fault.INVALID_QUERY, "The document must hold one query or one mutation.", param="QUERY")
     declared = [definition.variable.name.value for definition in operations[0].variable_definitions or ()]
     cursor = next((name for name in ("after", "endCursor", "cursor") if name in declared), None)
-    return _Operation(operations[0].operation is graphql.OperationType.MUTATION, cursor)
+    return _Operation(operations[0].operation is graphql.OperationType.MUTATION, cursor, declared)
 
 
 def _variables(session: Session, options: Options) -> Row:
-    variables = _object(files.read_text(session.path(options[VARS_FILE]))) if VARS_FILE in options else {}
+    variables: Row = {}
+    if VARS_FILE in options:
+        text = files.read_text(session.path(options[VARS_FILE]))
+        try:
+            variables = _object(text)
+        except LqlError as error:
+            message, hint = (
+                f"In {options[VARS_FILE]}, {error.message}",
+                'It must hold one object, such as {"first": 5}.',
+            )
+            raise LqlError(error.fault, message, param=VARS_FILE.flag, hint=hint) from None
     variables |= options.get(VARS) or {}
     for name, text in options.all(_TYPED_VAR):
         try:
@@ -87,6 +98,16 @@ def _raw(session: Session, options: Options) -> Result:
         hint = "lql raw '{ viewer { name } }', or lql raw --file query.graphql, or lql raw -"
         raise LqlError(Fault.MISSING_ARGUMENT, "The query is missing.", param="QUERY", hint=hint)
     operation = _operation(query)
+    if undeclared := [name for name in variables if name not in operation.declared]:
+        # Linear would ignore it, and a filter on the variable that was meant would match everything.
+        hint = f"It declares: {', '.join(operation.declared) or 'none'}."
+        raise LqlError(
+            Fault.INVALID_QUERY, f"The document has no variable ${undeclared[0]}.", param=VAR.flag, hint=hint
+        )
+    if session.form in ("table", "csv"):
+        raise LqlError(
+            Fault.CONFLICTING_ARGUMENTS, "raw prints JSON alone.", param="--format", hint="Shape it with --jq."
+        )
     if PAGINATE in options and (operation.mutates or operation.cursor is None):
         raise _cannot_page("needs a query that declares $after")
     if operation.mutates and DRY_RUN in options:
@@ -120,8 +141,9 @@ def _paged(session: Session, query: str, variables: Row, cursor: str | None) -> 
             raise _cannot_page("gets the same page again: pass $after to the connection")
         seen.add(after)
         page = _connection(_ask(session, query, variables | {str(cursor): after}))
-        for key in {"nodes", "edges"} & page.keys():
-            whole[key] += page[key]
+        for key, rows in page.items():
+            if isinstance(rows, list):  # nodes or edges, under any alias
+                whole[key] += rows
         whole["pageInfo"] = page["pageInfo"]
         session.console.progress("Pages", len(seen))
     return data

@@ -62,7 +62,9 @@ RELATE = Command(
     writes=True,
     also=("relation create", "relate create"),
     # As on update. "related" is left to be assumed, since --related also names the other issue in Linear's API.
-    rewrites={name: f"--type {word} " * (word != "related") + "--other {}" for name, word in _FLAGS.items()},
+    rewrites={
+        name: "--other {}" if word == "related" else f"--type {word} --other {{}}" for name, word in _FLAGS.items()
+    },
     valueless={name: f"--type {word}" for name, word in _FLAGS.items()},
 )
 UNLINK = RELATE._replace(

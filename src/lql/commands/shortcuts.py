@@ -15,7 +15,7 @@ from lql.grammar import qualifiers
 from lql.grammar.routing import names_issue
 from lql.model import values
 from lql.model.command import JQ, Command, Shortcut
-from lql.model.issue import PARENT
+from lql.model.issue import ISSUE, PARENT
 from lql.model.options import Option
 
 Test = Callable[[Sequence[str]], bool]
@@ -92,6 +92,7 @@ def _listing(field: str, *phrases: str, adds: str = "") -> Shortcut:
     return Shortcut(phrases, LIST, adds, rest=_option(LIST, field))
 
 
+_CHILDREN = ("sub", "sub list", "sub view")
 _LABEL_FLAGS = {"add": "--label", "remove": REMOVE_LABEL.flag, "set": SET_LABELS.flag}
 _WITH_PARENT = CREATE._replace(spare=(PARENT.but(fits=names_issue),), required=(*CREATE.required, PARENT))
 _LISTS = {"team": "teams", "user": "users", "label": "labels"} | {
@@ -141,16 +142,17 @@ _OTHER_WRITES = (
     Shortcut(("blocked by", "depends on", "dependency create"), RELATE, "--type blocked-by"),
     Shortcut(("duplicate of", "move duplicate"), RELATE, "--type duplicate-of"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", suggest=True),
+    Shortcut(("duplicate",), RELATE, when=lambda words: len(words) == 1, refusal="lql relate ID duplicate-of OTHER"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", when=_has_flag("of")),
     Shortcut(("unblock", "dependency delete"), UNLINK),
     Shortcut(("relate",), ATTACH, when=_is_link),
     Shortcut(("reply",), _COMMANDS["comment"], when=_on_issue),
     Shortcut(("comment",), _COMMANDS["comment"], suggest=True),
-    Shortcut(("view",), UPDATE, suggest=True),
+    Shortcut(("view",), UPDATE, when=_has_flag("status", *(option.name for option in ISSUE.options)), suggest=True),
 )
 _READS = (
     Shortcut(("list",), SEARCH, when=_asks_for_text, reword=qualifiers.as_flags),
-    Shortcut(("list",), LIST, when=lambda words: not _asks_for_text(words), reword=qualifiers.as_flags),
+    Shortcut(("list",), LIST, reword=qualifiers.as_flags),
     Shortcut(
         ("list",),
         VIEW,
@@ -168,7 +170,8 @@ _READS = (
     Shortcut(("count",), LIST, "--count"),
     *(Shortcut((word, f"list {word}"), LIST, f"--{word}") for word in ("ready", "blocked", "overdue")),
     *(Shortcut((word, f"list {word}"), LIST, f"--state {word}") for word in ("triage", "backlog")),
-    _listing("parent", "sub", "sub list", "sub view", adds="--state all"),
+    _listing("parent", *_CHILDREN, adds="--state all"),
+    _listing("parent", *_CHILDREN)._replace(when=_has_flag("state", "status", "s", "open", "closed")),
     *(_listing(noun, f"{noun} issue", f"{noun} issue list") for noun in ("team", "project", "cycle", "milestone")),
     Shortcut(
         ("cycle issue",),

@@ -50,7 +50,9 @@ def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
 def detail(kind: Kind, options: Options) -> Columns:
     """The fields of a view."""
     if ONLY_BODY in options and kind.body:
-        return {kind.body.name: kind.body}
+        if rival := next((option for option in (COMMENTS, FIELDS, WEB) if option in options), None):
+            raise conflict(ONLY_BODY, rival)
+        return {kind.label.name: kind.label, kind.body.name: kind.body}
     if WEB in options:
         return {"url": kind.fields["url"]}
     shown = columns(kind, options, kind.detail)
@@ -63,8 +65,10 @@ def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], 
             if session.settings.sandbox or not programs.open_in_browser(url):
                 session.console.warn(f"no browser was opened for {url}")
     brief = [each if FIELDS in options else _tidy(each) for each in rows]
-    bodies = [each.get(kind.body.name) or "" for each in rows] if ONLY_BODY in options and kind.body else None
-    text = None if bodies is None else "\n\n".join(bodies)
+    text = None
+    if ONLY_BODY in options and kind.body:
+        bodies = [(each[kind.label.name], each.get(kind.body.name) or "") for each in rows]
+        text = "\n\n".join(f"==> {label} <==\n{body}" if several else body for label, body in bodies)
     if several:
         return Result(list(rows), f"{kind.name}s", brief=brief, text=text)
     return Result(rows[0], brief=brief[0], text=text)

@@ -14,7 +14,7 @@ from lql.model import values
 from lql.model.command import FIELDS, HELP, JQ, Aliases, Command
 from lql.model.options import Given, Option
 from lql.model.results import RECEIPT_KEYS
-from lql.model.words import fold, nearest, resembles
+from lql.model.words import comma_separated, fold, nearest, resembles
 
 
 def bind(command: Command, argv: Sequence[str], aliases: Aliases, rest: Option[Any] | None = None) -> Invocation:
@@ -80,9 +80,7 @@ class _Binder:
             self._store(option, text)
 
     def _store(self, option: Option[Any], text: str) -> None:
-        pieces = (
-            [piece.strip() for piece in text.split(",") if piece.strip()] if option.split and "://" not in text else []
-        )
+        pieces = comma_separated(text) if option.split and "://" not in text else []
         for piece in pieces or [text]:
             given = self._parsed(option, piece)
             earlier = [each for each in self.options if each.option.name == option.name]
@@ -242,6 +240,9 @@ class _Binder:
                         param=FIELDS.flag,
                         given=name,
                         candidates=near,
+                        hint=None
+                        if near
+                        else f"Some fields: {', '.join(known[:10])}. All: lql schema {self.command.name}",
                     )
                 )
 

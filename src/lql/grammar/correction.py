@@ -6,6 +6,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
 from lql.model.options import Given, Option
+from lql.model.words import comma_separated
 
 
 def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> None:
@@ -18,26 +19,31 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         return
     if error is invocation.problem and invocation.mending.endings:
         endings, remark = invocation.mending
-        error.hint = " or ".join(invocation.line(given, ending) for ending in endings) + f"  # {remark}" * bool(remark)
+        error.hint = _remarked(" or ".join(invocation.line(given, ending) for ending in endings), remark)
     elif error.candidates and option and (culprit or error.given is None):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
         line = invocation.line(mended if culprit else [*given, Given(option, best, best)])
-        error.hint = line + (f"  # or {', '.join(others[:4])}" if others else "")
+        error.hint = _remarked(line, f"or {', '.join(others[:4])}" if others else "")
     elif error.candidates:
         error.hint = f"Did you mean {' or '.join(error.candidates[:3])}?"
     elif error.fault is Fault.INVALID_VALUE and culprit and option:
         line = invocation.line([each for each in given if each is not culprit], [option.flag, option.metavar])
-        error.hint = line + f"  # {option.help}" * bool(option.help)
+        error.hint = _remarked(line, option.help)
     elif error.fault.hint == "lql --help":
-        error.hint = f"For example: {invocation.command.examples[0]}"
+        error.hint = f"lql {invocation.command.name} --help"
+
+
+def _remarked(line: str, remark: str) -> str:
+    """As a shell comment, so that the whole hint can be pasted."""
+    return f"{line}  # {remark}" if remark else line
 
 
 def _culprit(error: LqlError, given: Sequence[Given]) -> Given | None:
     def holds(each: Given) -> bool:
         return (
             error.given in (each.text, each.value)
-            or error.given in _pieces(each.text)
+            or error.given in comma_separated(each.text)
             or each.text.endswith(f"={error.given}")
         )
 
@@ -51,12 +57,10 @@ def _option_of(field: str | None, invocation: Invocation) -> Option[Any] | None:
     return next((option for option in invocation.command.all_options if option.name in names), None)
 
 
-def _pieces(text: str) -> list[str]:
-    return [piece.strip() for piece in text.split(",")]
-
-
 def _mended(given: Given, wrong: str | None, right: str) -> Given:
-    if wrong in _pieces(given.text):
-        return given._replace(text=",".join(right if piece == wrong else piece for piece in _pieces(given.text)))
+    if wrong in comma_separated(given.text):
+        return given._replace(
+            text=",".join(right if piece == wrong else piece for piece in comma_separated(given.text))
+        )
     prefix = given.text.removesuffix(f"={wrong}")
     return given._replace(text=right if prefix == given.text else f"{prefix}={right}")

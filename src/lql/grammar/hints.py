@@ -23,7 +23,7 @@ def for_command(phrase: Sequence[str], catalog: Catalog) -> str:
     near = [
         name for name in nearest(word, (command.name for command in catalog.commands()), 3) if resembles(word, name)
     ]
-    return f"Nearest: {', '.join(near)}. " * bool(near) + "All commands: lql --help"
+    return f"Nearest: {', '.join(near)}. All commands: lql --help" if near else "lql --help"
 
 
 def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
@@ -33,9 +33,10 @@ def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
     own = [option.name for option in command.all_options if not option.hidden]
     similar = [each for each in nearest(name, own, len(own)) if resembles(name, each) or words & set(each.split("-"))]
     similar.sort(key=lambda each: each not in words)
-    leads = [f"nearest: {', '.join(f'--{each}' for each in similar[:3])}"] * bool(similar)
+    leads = [f"nearest: {', '.join(f'--{each}' for each in similar[:3])}"] if similar else []
     if other := _owner(name, command, catalog):
-        return f"That is another command: {other.examples[0]}"
+        slots = " ".join(slot.metavar for slot in other.positional)
+        return f"That is another command: lql {other.name} {slots}".rstrip()
     leads.append(f"all flags: lql {command.name} --help")
     if command.is_harmless and invocation.is_whole:
         return f"{invocation.line()}  # without {flag[:40]}; {'; '.join(leads)}"

@@ -17,10 +17,12 @@ def as_flags(words: Sequence[str]) -> list[str]:
         if not (found := re.findall(_QUALIFIER, text)):
             result.append(word)
             continue
-        del result[len(result) - (text is word) :]
+        if text is word:
+            result.pop()  # its flag
         result += [_flag(bool(negated), key, value.strip('"')) for negated, key, value in found if value != "issue"]
         rest = " ".join(re.sub(_QUALIFIER, "", text).split())
-        result += [f"--search={rest}"] * bool(rest)
+        if rest:
+            result.append(f"--search={rest}")
     return result
 
 

@@ -42,7 +42,7 @@ def _starts_with_verb(arguments: Sequence[str], nouns: Key) -> bool:
     """In `project finish Tokamak` and `issue copy PROD-42`, the second word is no name."""
     if not (arguments and is_command_word(arguments[0])) or arguments[0] in PREPOSITIONS:
         return False
-    following = [word for word in arguments[1:2] if not word.startswith("-")]
+    following = [word for word in arguments[1:2] if not word.startswith("-") and not values.is_team_key(word)]
     return canonical(arguments[0]) in VERBS or (bool(following) if nouns else any(map(names_issue, following)))
 
 

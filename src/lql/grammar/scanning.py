@@ -124,7 +124,7 @@ class Scan:
             self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, [[head]])
         elif inline is None and self._is_stray_number():
             number = self._next()
-            readings = [["--limit", number]] * bool(self.known.declared("limit")) + [[head]]
+            readings = [["--limit", number], [head]] if self.known.declared("limit") else [[head]]
             self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, readings)
         else:
             if inline is None and self._queue and self._queue[0] in ("true", "false"):

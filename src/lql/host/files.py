@@ -47,7 +47,9 @@ def decode(content: bytes, name: str) -> str:
 
 
 def _not_text(name: str, cause: str) -> LqlError:
-    hint = "If it is text, convert it from its encoding: iconv -f WINDOWS-1252 -t UTF-8 FILE > utf8.txt"
+    hint = (
+        "If it is text, convert it from its encoding, such as WINDOWS-1252 or UTF-16: iconv -f ENCODING -t UTF-8 FILE"
+    )
     return LqlError(Fault.UNREADABLE_FILE, f"{name} {cause}.", hint=hint, given=name)
 
 

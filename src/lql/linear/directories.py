@@ -19,6 +19,14 @@ class Test(NamedTuple):
     comparator: str
     value: Json
 
+    def passes(self, row: Node) -> bool:
+        held = row[self.key]
+        if self.comparator == "eqIgnoreCase":
+            return held is not None and held.lower() == self.value.lower()
+        if self.comparator == "containsIgnoreCase":
+            return self.value.lower() in held.lower()
+        return bool(held in self.value if self.comparator == "in" else held == self.value)
+
 
 class Scope(NamedTuple):
     """Where a name must be found. Empty is anywhere."""
@@ -28,6 +36,10 @@ class Scope(NamedTuple):
 
     def has_team(self, team: Node) -> bool:
         return not self.teams or any(team["id"] == own["id"] for own in self.teams)
+
+    def inherits_from(self, team: Node) -> bool:
+        """A sub-team may use its parent's labels and projects."""
+        return self.has_team(team) or any(own.get("parent") == {"id": team["id"]} for own in self.teams)
 
     def __str__(self) -> str:
         return ", ".join(team["key"] for team in self.teams)
@@ -44,16 +56,26 @@ class Directory:
     """A name repeats across teams or projects, so a filter takes every match."""
     page = 100
     name_key = "name"
+    with_archived = False
+    """A filter by name matches archived ones too, so a look-up for a filter must see them."""
 
     @property
     def noun(self) -> str:
         return self.kind.name
 
     def read(self, selection: Selection, where: Row | None, page: int) -> Many:
+        if self.with_archived:
+            return listing(
+                self.kind, [*selection, "archivedAt"], where, {"includeArchived": Argument("Boolean", True)}, page=page
+            )
         return listing(self.kind, selection, where, page=page)
 
     def tests(self, word: str) -> list[Test]:
         return [Test(self.name_key, "eqIgnoreCase", word)]
+
+    def fallbacks(self, word: str) -> list[Test]:
+        """What else the word may mean. It is looked up at once, but left out of a list's first guess."""
+        return []
 
     def label(self, row: Node) -> str:
         return str(row[self.name_key])
@@ -69,10 +91,6 @@ class Directory:
                 if found and (same is not str or not self.shared_names):
                     return found
         return []
-
-    def is_final(self, word: str, found: list[Node]) -> bool:
-        """Whether no row beyond those that `tests` fetched could be a better match."""
-        return bool(found)
 
     def holds(self, row: Node, scope: Scope) -> bool:
         return True
@@ -126,16 +144,20 @@ class States(_PerTeam):
         types = STATE_WORDS.get(fold(word))
         return [Test("name", "eqIgnoreCase", name) for name in names] + ([Test("type", "in", types)] if types else [])
 
+    def fallbacks(self, word: str) -> list[Test]:
+        return self._tests(word)
+
     def match(self, word: str, rows: list[Node]) -> list[Node]:
+        """Team by team: what one calls Done, another may call Shipped."""
+        teams = dict.fromkeys(row["team"]["id"] for row in rows)
+        return [state for team in teams for state in self._in_team(word, [r for r in rows if r["team"]["id"] == team])]
+
+    def _in_team(self, word: str, rows: list[Node]) -> list[Node]:
         alias = self._aliases.get(fold(word))
         aliased = (of_type(alias, rows) or super().match(alias, rows)) if alias else []
         named = super().match(word, rows)
         chosen = (aliased or named) if self._alias_first else (named or aliased)
         return chosen or of_type(word, rows) or super().match(f"in {word}", rows)
-
-    def is_final(self, word: str, found: list[Node]) -> bool:
-        by_name = all(fold(row["name"]) == fold(word) for row in found)
-        return bool(found) and (by_name or fold(word) not in self._USUAL_NAMES or fold(word) in self._aliases)
 
 
 class FirstStates(_PerTeam):
@@ -199,26 +221,24 @@ class Labels(_PerTeam):
         return [[row["name"], self.label(row)]]
 
     def holds(self, row: Node, scope: Scope) -> bool:
-        parents = [team["parent"]["id"] for team in scope.teams if team.get("parent")]
-        usable = row["team"] is None or scope.has_team(row["team"]) or row["team"]["id"] in parents
+        usable = row["team"] is None or scope.inherits_from(row["team"])
         return usable and self._groups in (None, row["isGroup"])
 
 
 class Cycles(_PerTeam):
     kind, command, name_key = kinds.CYCLE_KIND, "lql cycle list", "number"
     selection = ("id number name isActive isNext isPrevious team{id key}",)
-    _PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
 
     def tests(self, word: str) -> list[Test]:
-        if word in self._PHASES:
-            return [Test(self._PHASES[word], "eq", True)]
+        if word in kinds.CYCLE_PHASES:
+            return [Test(kinds.CYCLE_PHASES[word], "eq", True)]
         return [Test("number", "eq", int(word)) if word.isdecimal() else Test("name", "eqIgnoreCase", word)]
 
     def label(self, row: Node) -> str:
         return str(int(row["number"]))
 
     def spellings(self, row: Node) -> Sequence[Sequence[str]]:
-        return [[self.label(row), *(word for word, key in self._PHASES.items() if row[key])], [row["name"] or ""]]
+        return [[self.label(row), *(word for word, key in kinds.CYCLE_PHASES.items() if row[key])], [row["name"] or ""]]
 
 
 class Milestones(Directory):
@@ -252,8 +272,7 @@ class Projects(_Slugged):
     selection = ("id name slugId", *kind.fields["teams"].select)
 
     def holds(self, row: Node, scope: Scope) -> bool:
-        parents = [team["parent"]["id"] for team in scope.teams if team.get("parent")]
-        return any(scope.has_team(team) or team["id"] in parents for team in row["teams"]["nodes"]) or not scope.teams
+        return not scope.teams or any(map(scope.inherits_from, row["teams"]["nodes"]))
 
     def place(self, scope: Scope) -> str:
         return str(scope)
@@ -281,7 +300,7 @@ class ProjectStatuses(Directory):
 
 def directory(name: str, state_aliases: Mapping[str, str], *, filtering: bool = False) -> Directory:
     """By the name that a field's declaration gives."""
-    return {
+    found = {
         "team": Teams(),
         "state": States(state_aliases, alias_first=filtering),
         "first state": FirstStates(),
@@ -296,3 +315,5 @@ def directory(name: str, state_aliases: Mapping[str, str], *, filtering: bool = 
         "document": Documents(),
         "epic": Epics(),
     }[name]
+    found.with_archived = filtering and name in ("project", "cycle")  # the two that Linear archives by itself
+    return found

@@ -95,6 +95,6 @@ def _clause(criterion: Criterion, found: names.Lookup | None, chosen: list[Node]
     unset = None in criterion.values
     if not criterion.exclude:
         wanted = [field.matching(names.matching(by_id) if by_id else found.guess)] if found else []
-        return any_of(wanted + [field.absent()] * unset)
+        return any_of([*wanted, field.absent()] if unset else wanted)
     clauses = [field.avoiding(names.avoiding(by_id or found.tests))] if isinstance(found, names.ByName) else []
-    return {"and": clauses + [field.present()] * unset}
+    return {"and": [*clauses, field.present()] if unset else clauses}

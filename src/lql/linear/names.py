@@ -15,7 +15,7 @@ from lql.model import values
 from lql.model.fields import Kind, Node, Selection, any_of, merged
 from lql.model.issue import ISSUE
 from lql.model.results import Row
-from lql.model.words import nearest, resembles
+from lql.model.words import comma_separated, nearest, resembles
 
 ANYWHERE = Scope()
 _NEGATED = {"eq": "neq", "in": "nin", "eqIgnoreCase": "neqIgnoreCase", "containsIgnoreCase": "notContainsIgnoreCase"}
@@ -81,13 +81,20 @@ class ById(Lookup):
 
 
 class ByName(Lookup):
+    """`guess` is the filter for the words as spelt. The look-up fetches all that it selects, so afterwards it is known
+    whether the guess selected just what the words mean.
+    """
+
     def __init__(self, linear: Linear, names: Directory, words: Iterable[str], selection: Selection = ()) -> None:
         """`selection` is what to fetch beyond what naming takes."""
         self._linear, self.directory, self._extra = linear, names, selection
-        pieces = dict.fromkeys(piece for word in words for piece in (word, *_pieces(word)))
+        pieces = dict.fromkeys(piece for word in words for piece in (word, *comma_separated(word)))
         self.tests = [test for piece in pieces for test in self._tests(piece)]
         self.guess = matching(self.tests)
-        self._likely = names.read(self._selection, self.guess, min(names.page, 5) if selection else names.page)
+        wider = matching(
+            [*self.tests, *(test for piece in pieces for test in names.fallbacks(piece) if test not in self.tests)]
+        )
+        self._likely = names.read(self._selection, wider, min(names.page, 5) if selection else names.page)
         self.reads = [self._likely]
 
     @property
@@ -107,15 +114,17 @@ class ByName(Lookup):
     def matched(self) -> list[Node]:
         return self._likely.nodes
 
-    def likely(self, scope: Scope = ANYWHERE) -> list[Node]:
+    def _likely_in(self, scope: Scope = ANYWHERE) -> list[Node]:
         return [row for row in self._likely.nodes if self.directory.holds(row, scope)]
 
     def _match(self, word: str, rows: list[Node]) -> list[Node]:
-        return [row for row in rows if row["id"] == word.lower()] or self.directory.match(word, rows)
+        found = [row for row in rows if row["id"] == word.lower()] or self.directory.match(word, rows)
+        in_use = [row for row in found if not row.get("archivedAt")]
+        return in_use if in_use and not self.directory.shared_names else found
 
     def _find(self, word: str, scope: Scope) -> list[Node]:
-        found = self._match(word, self.likely(scope))
-        if self.directory.is_final(word, found):
+        found = self._match(word, self._likely_in(scope))
+        if found:
             return found
         rows = [row for row in self._everything if self.directory.holds(row, scope)]
         found = self._match(word, rows)
@@ -128,7 +137,9 @@ class ByName(Lookup):
         return found
 
     def _names_in(self, word: str, scope: Scope) -> list[str]:
-        return [word] if "," not in word or self._match(word, self.likely(scope)) else _pieces(word) or [word]
+        return (
+            [word] if "," not in word or self._match(word, self._likely_in(scope)) else comma_separated(word) or [word]
+        )
 
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
         found = self._find(word, scope)
@@ -145,7 +156,8 @@ class ByName(Lookup):
         return [row for name in self._names_in(word, scope) for row in self._find(name, scope)]
 
     def guess_was(self, chosen: Iterable[Node], scope: Scope) -> bool:
-        return {row["id"] for row in chosen} == {row["id"] for row in self.likely(scope)}
+        guessed = [row for row in self._likely_in(scope) if any(test.passes(row) for test in self.tests)]
+        return {row["id"] for row in chosen} == {row["id"] for row in guessed}
 
     def _unknown(self, word: str, rows: list[Node], scope: Scope) -> LqlError:
         names, place = self.directory, self.directory.place(scope)
@@ -175,10 +187,6 @@ class ByName(Lookup):
 
 def _owner(row: Node) -> str | None:
     return (row.get("team") or {}).get("key") or (row.get("project") or {}).get("name")
-
-
-def _pieces(word: str) -> list[str]:
-    return [piece.strip() for piece in word.split(",") if piece.strip()]
 
 
 def lookup(linear: Linear, name: str, words: Iterable[str], *, filtering: bool = False) -> Lookup:

@@ -77,6 +77,7 @@ def within(text: str, *, ahead: bool = False) -> Period:
         return Period(*comparisons[operator])
     if span.is_offset:
         return Period(span.start, None) if span.start < now() else Period(_days(now().date()).start, span.end)
+    span = _days(span.start.astimezone().date()) if span.start == span.end else span  # an instant means its day
     return Period(span.start, span.end)
 
 
@@ -85,7 +86,7 @@ def _span(text: str, *, ahead: bool) -> _Span:
     with suppress(OverflowError, ValueError):
         if span := _named(words, ahead) or _offset(words, ahead) or _written(words):
             return span
-    days = [f"{words}d"] * (words.isdigit() and len(words) < 4)
+    days = [f"{words}d"] if words.isdigit() and len(words) < 4 else []
     raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", *days)
 
 

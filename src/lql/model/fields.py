@@ -103,6 +103,12 @@ class Text(Field):
 
     fixable = False
 
+    def stored(self, node: Node) -> Json:
+        return node[self.key] or None
+
+    def to_input(self, wanted: Json) -> Row:
+        return {self.key: wanted or ""}
+
     def _comparator(self, value: Json) -> Row:
         return {"containsIgnoreCase": value}
 

@@ -161,31 +161,31 @@ CREATOR = Option(
 )
 _IN_TITLE = Option("title", values.name, "TEXT", "the title holds this", aliases="title-contains")
 
-_BRIEF = "identifier title state{name type}"
+_BRIEF = "identifier title archivedAt trashed state{name type}"
 _OUTGOING = Nested("relations", (f"id type relatedIssue{{id {_BRIEF}}}",), 25)
 _INCOMING = Nested("inverseRelations", (f"id type issue{{id {_BRIEF}}}",), 10)
-_RELATION_WORDS = {"blocks": ("blocks", "blocked-by"), "duplicate": ("duplicate-of", "duplicated-by")}
+_OUTGOING_WORDS = {"duplicate": "duplicate-of"}
+_INCOMING_WORDS = {"blocks": "blocked-by", "duplicate": "duplicated-by"}
 
 
 def _brief(issue: Node) -> Row:
-    return {"id": issue["identifier"], "state": issue["state"]["name"], "title": issue["title"]}
+    return {
+        "id": issue["identifier"],
+        "state": "(trashed)" if issue["trashed"] else issue["state"]["name"],
+        "title": issue["title"],
+    }
 
 
 def _relations(issue: Node) -> Json:
-    return [
-        {"type": _RELATION_WORDS.get(relation["type"], (relation["type"],) * 2)[side], **_brief(relation[end])}
-        for side, (connection, end) in enumerate((("relations", "relatedIssue"), ("inverseRelations", "issue")))
-        for relation in issue[connection]["nodes"]
-    ]
+    outgoing = [(_OUTGOING_WORDS.get(r["type"], r["type"]), r["relatedIssue"]) for r in issue["relations"]["nodes"]]
+    incoming = [(_INCOMING_WORDS.get(r["type"], r["type"]), r["issue"]) for r in issue["inverseRelations"]["nodes"]]
+    return [{"type": word, **_brief(other)} for word, other in outgoing + incoming]
 
 
 def open_blockers(issue: Node) -> list[str]:
-    """A relation outlives its blocker, so the blocker's state decides."""
-    return [
-        relation["issue"]["identifier"]
-        for relation in issue["inverseRelations"]["nodes"]
-        if relation["type"] == "blocks" and relation["issue"]["state"]["type"] not in values.CLOSED_TYPES
-    ]
+    """A relation outlives its blocker, so the blocker decides: it may be closed, archived or in the trash."""
+    blockers = [relation["issue"] for relation in issue["inverseRelations"]["nodes"] if relation["type"] == "blocks"]
+    return [b["identifier"] for b in blockers if b["state"]["type"] not in values.CLOSED_TYPES and not b["archivedAt"]]
 
 
 ISSUE = Kind(

@@ -1,7 +1,7 @@
 """Every kind of object other than the issue, declared the same way."""
 
 from lql.model import dates, values
-from lql.model.fields import Day, Field, Flag, Kind, Markdown, Moment, Nested, Node, Reference, References
+from lql.model.fields import Day, Field, Flag, Kind, Markdown, Moment, Nested, Node, Reference, References, Text
 from lql.model.issue import DESCRIPTION, ISSUE, PRIORITY, PROJECT, TEAM, TITLE
 from lql.model.options import Option, switch
 from lql.model.results import Json, Row
@@ -18,7 +18,7 @@ BODY = Option(
     piped=True,
 )
 NAME = Option("name", values.line(80), "NAME", "the name", aliases="title", shared={"n": None})
-SUMMARY = Option("summary", values.line(255), "TEXT", "one line, at most 255 characters")
+SUMMARY = Option("summary", values.line(255), "TEXT", "one line of at most 255 characters, or none", clears=True)
 TARGET_DATE = Option(
     "target-date",
     dates.day,
@@ -42,8 +42,9 @@ LEAD = Option(
     clears=True,
 )
 GROUP = Option("parent", values.name, "GROUP", "the group to put it in")
-_IN_PROJECT = PROJECT.but(help="the project", clears=False)
+IN_PROJECT = PROJECT.but(help="the project", clears=False)
 _OF_TEAM = Reference("team", "team", "key", "team", filters=(TEAMS,))
+CYCLE_PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
 _PROJECT_PHASES = {"active": "started", "planned": "planned", "completed": "completed"}
 _TRASHED = Flag("trashed", tracked=True)
 _SLUG = Field("id", "slugId", aliases="slug slug-id")
@@ -85,8 +86,7 @@ def _latest_update(project: Node) -> Json:
 
 
 def _cycle_phase(cycle: Node) -> str | None:
-    phases = {"isActive": "current", "isNext": "next", "isPrevious": "previous"}
-    return next((word for key, word in phases.items() if cycle[key]), None)
+    return next((word for word, key in CYCLE_PHASES.items() if cycle[key]), None)
 
 
 def _relation_sentence(relation: Node) -> str:
@@ -211,7 +211,7 @@ PROJECT_KIND = Kind(
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         _percent(),
         Field("health"),
-        Field("summary", "description", option=SUMMARY),
+        Text("summary", "description", option=SUMMARY),
         Markdown("description", "content", option=DESCRIPTION),
         Field("url"),
         _UPDATED,
@@ -237,7 +237,7 @@ MILESTONE_KIND = Kind(
     [
         Field("name", option=NAME),
         Field("id"),
-        Reference("project", "project", "name", "project", option=_IN_PROJECT, filters=(_IN_PROJECT,)),
+        Reference("project", "project", "name", "project", option=IN_PROJECT, filters=(IN_PROJECT,)),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         _percent(scale=1),
         Field("position", "sortOrder"),
@@ -255,7 +255,7 @@ DOCUMENT = Kind(
         _SLUG,
         _UUID,
         Field("title", option=TITLE),
-        Reference("project", "project", "name", "project", option=_IN_PROJECT, filters=(_IN_PROJECT,)),
+        Reference("project", "project", "name", "project", option=IN_PROJECT, filters=(IN_PROJECT,)),
         Reference("issue", "issue", "identifier", "issue", option=_ABOUT_ISSUE, filters=(_ABOUT_ISSUE,)),
         Reference("creator", "creator", "displayName", "user"),
         _UPDATED,
@@ -282,7 +282,7 @@ EPIC = Kind(
         Field("teams", select=(_EPIC_PROJECTS,), show=_epic_teams),
         Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
-        Field("summary", "description", option=SUMMARY),
+        Text("summary", "description", option=SUMMARY),
         Markdown("description", "content", option=DESCRIPTION),
         Field("url"),
         _TRASHED,

@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 Json = Any
 Row = dict[str, Json]
 
-RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op")
+RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op", "ref")
 
 
 class Script(NamedTuple):

@@ -58,3 +58,7 @@ def nearest(word: str, names: Iterable[str], count: int = 5) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def comma_separated(text: str) -> list[str]:
+    return [piece.strip() for piece in text.split(",") if piece.strip()]

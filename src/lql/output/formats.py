@@ -108,14 +108,13 @@ def _csv(rows: Sequence[Row]) -> str:
         risky = not isinstance(value, int | float) and (
             text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] == "\t"
         )
-        return "'" * risky + text
+        return f"'{text}" if risky else text
 
     names = list(dict.fromkeys(name for row in rows for name in row))
     sheet = io.StringIO()
     writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerows(
-        [[inert(name) for name in names]] * bool(names) + [[inert(row.get(n)) for n in names] for row in rows]
-    )
+    if names:
+        writer.writerows([map(inert, names), *([inert(row.get(name)) for name in names] for row in rows)])
     return sheet.getvalue()
 
 

@@ -136,5 +136,5 @@ _DERIVED: dict[str, dict[str, _Derivation]] = {
     },
     "Document": {"url": _slugged_url},
     "Initiative": {"url": _slugged_url, "projects": _linked("initiativeId", "projectId")},
-    "Comment": {"url": _anchored_url("comment")},
+    "Comment": {"url": _anchored_url("comment"), "children": _referrers("Comment", "parentId")},
 }

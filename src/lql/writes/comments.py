@@ -50,4 +50,11 @@ def with_mentions(linear: Linear, body: str, tell: Callable[[str], None]) -> str
         else:
             why = f"could be {' or '.join('@' + user['displayName'] for user in people)}" if people else "is no member"
             tell(f"@{word} {why}, so it stays plain text")
-    return re.sub(_MENTION, lambda found: urls.get(found["name"], found[0]), body)
+
+    def mention(found: re.Match[str]) -> str:
+        if found["name"] not in urls:
+            return found[0]
+        runs_on = re.match(r"[.,:;!?)*_]*[^\s.,:;!?)*_]", body[found.end() :])  # as in @bob's, it would join the URL
+        return str(urls[found["name"]]) + (" " if runs_on else "")
+
+    return re.sub(_MENTION, mention, body)

@@ -31,9 +31,11 @@ def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequenc
 
     def plan_one(node: Node) -> list[Step]:
         step = update.step(node)
+        if "parent" in step.want and step.want["parent"].value == node["id"]:
+            raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
         related = relations.link_steps(step.subject, node, [(link, others.one(link.other)) for link in links])
-        if step.only_observes and any(r.want.get("type", Held("", "")).value == "duplicate" for r in related):
-            step = steps.changing(ISSUE, node, Action.UPDATE, {})  # Linear may close a duplicate by itself
+        if step.only_observes and any(map(relations.may_close, related)):
+            step = steps.changing(ISSUE, node, Action.UPDATE, {})
         remarks = [comments.commenting(step.subject, comment, issue=node["id"])] if comment else []
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
@@ -69,16 +71,25 @@ def names_team(wishes: Sequence[Wish]) -> bool:
     return any(wish.field.name in ("team", "teams") for wish in wishes)
 
 
-def creating(subject: str, draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None = None) -> Step:
-    """`parent` stands in for a parent that the same plan creates."""
-    parent = parent or resolver.first(draft.wishes, "parent")
-    team = resolver.first(draft.wishes, "team") or teams.find(
-        parent and parent["team"], resolver.first(draft.wishes, "project")
-    )
+def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Node:
+    named = resolver.first(draft.wishes, "team")
+    return named or teams.find(parent and parent["team"], None if parent else resolver.first(draft.wishes, "project"))
+
+
+def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
     want = {"team": Held(team["id"], team["key"])} | resolver.wanted(draft.wishes, {}, team)
     if parent:
         want["parent"] = Held(parent["id"], parent["identifier"])
+    if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
+        message = "A new duplicate takes no state: Linear sets it once the relation exists."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field="state", hint="Leave out the state.")
     return planning.creation(ISSUE, subject, want, draft.title)
+
+
+def second_looks(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
+    """Steps that read a new issue again, where a relation may have changed it."""
+    closed = {step.want["from"].value for step in related if relations.may_close(step)}
+    return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
 
 
 def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
@@ -86,9 +97,11 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         resolver, teams = Resolver(linear, draft.wishes), TeamFinder(not names_team(draft.wishes))
         others = names.lookup(linear, "issue", [link.other for link in draft.links])
         linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
-        step = creating(draft.title, draft, resolver, teams)
+        parent = resolver.first(draft.wishes, "parent")
+        step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
         links = [(link, others.one(link.other)) for link in draft.links]
-        return Plan([step, *relations.link_steps(step.subject, relations.new_issue(step), links)])
+        related = relations.link_steps(step.subject, relations.new_issue(step), links)
+        return Plan([step, *related, *second_looks([step], related)])
 
     if warn_of_duplicates is None:
         return look_up()

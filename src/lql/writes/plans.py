@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
+from lql.linear.directories import Scope
 from lql.linear.documents import Argument
 from lql.model import values
 from lql.model.fields import Node, merged
@@ -54,7 +55,7 @@ class Faults:
         except LqlError as error:
             if error.fault.type not in ("validation", "not_found"):
                 raise
-            near = f" Did you mean {' or '.join(error.candidates[:3])}?" * bool(error.candidates and error.given)
+            near = f" Did you mean {' or '.join(error.candidates[:3])}?" if error.candidates and error.given else ""
             self.add(item.number, item.name, error.message + near)
 
     def raise_any(self) -> None:
@@ -67,57 +68,87 @@ class Planner:
     def __init__(self, linear: Linear, journal: Journal, path: Path, items: Sequence[Item], faults: Faults) -> None:
         self._linear, self._journal, self._path, self._faults = linear, journal, path, faults
         self._items: dict[str, Item] = {}
-        self.differences: list[str] = []
-        """How the issues of an earlier run differ from the file."""
+        self._nodes: dict[str, Node] = {}
+        """Each item's issue, made or to be made. One with faults has only what its children are checked against."""
+        self.differences: dict[str, list[str]] = {}
+        """The fields in which the issue of an earlier run differs from its item."""
         for item in items:
             if self._items.setdefault(item.name, item) is not item:
                 faults.add(item.number, item.name, "Another item has this ref or title; give each a ref of its own.")
 
     def make(self, *, remember: bool) -> Plan:
-        items, self.differences = self._items.values(), []
+        items = self._items.values()
         uuids = self._journal.plan_items(self._path)
-        resolver = Resolver(self._linear, [wish for item in items for wish in item.own.wishes])
-        teams = TeamFinder(any(item.parent is None and not issues.names_team(item.draft.wishes) for item in items))
-        outside = names.lookup(self._linear, "issue", self._outside_issues())
+        self._resolver = Resolver(self._linear, [wish for item in items for wish in item.own.wishes])
+        self._teams = TeamFinder(
+            any(item.parent is None and not issues.names_team(item.draft.wishes) for item in items)
+        )
+        self._outside = names.lookup(self._linear, "issue", self._outside_issues())
         earlier = self._earlier([uuids[name] for name in self._items if name in uuids])
-        self._linear.read(*resolver.reads, *teams.reads, *outside.reads, *earlier)
+        self._linear.read(*self._resolver.reads, *self._teams.reads, *self._outside.reads, *earlier)
         existing = {node["id"]: node for read in earlier for node in read.nodes}
-        trashed = {uuid for uuid, node in existing.items() if node["trashed"]}
 
-        nodes: dict[str, Node] = {}
-        planned: list[Step] = []
-
-        def issue_named(ref: str) -> Node | None:
-            """None stands for something whose own fault has been noted."""
-            return nodes.get(ref) if ref in self._items or not _is_issue(ref) else outside.one(values.issue(ref))
-
+        planned = []
         for item in self._parents_first():
+            if step := self._creating(item):
+                planned.append(self._unless_made(item, step, uuids.get(item.name), existing))
+        links = {key: step._replace(uuid=uuids.get(key, step.uuid)) for key, step in self._relating().items()}
+        self._faults.raise_any()
+        created = [step for step in planned if step.action is Action.CREATE]
+        if remember:
+            made = {step.subject: step.uuid for step in created} | {key: step.uuid for key, step in links.items()}
+            self._journal.remember_plan_items(self._path, made)
+        related = list(links.values())
+        return Plan([*planned, *related, *issues.second_looks(created, related)], list(existing.values()))
+
+    def _issue_named(self, ref: str | None) -> Node | None:
+        """None also for a ref whose own fault has been noted."""
+        if ref is None or ref in self._items or not _is_issue(ref):
+            return self._nodes.get(ref or "")
+        return self._outside.one(values.issue(ref))
+
+    def _creating(self, item: Item) -> Step | None:
+        """The step that would create the item; None once its faults are noted."""
+        draft, parent, team, step = item.own, None, None, None
+        with self._faults.noting(item):
+            parent = self._issue_named(item.parent)
+            if parent or item.parent is None or issues.names_team(draft.wishes):
+                team = issues.team_of(draft, self._resolver, self._teams, parent)
+        self._check_names(item, team)
+        if team:
+            self._nodes[item.name] = {"team": team} | relations.new_issue(steps.creating(ISSUE, item.name, {}))
             with self._faults.noting(item):
-                parent = issue_named(item.parent) if item.parent else None
-                step = self._creating(item, resolver, teams, parent)
-                if step is None:
-                    continue
-                uuid = uuids.get(item.name)
-                step = step._replace(uuid=uuid) if uuid and uuid not in trashed else step
-                node = existing.get(step.uuid)
-                if node:
-                    self._compare(step, node)
-                team = resolver.first(item.own.wishes, "team") or (parent and parent["team"])
-                nodes[item.name] = node or relations.new_issue(step) | {"team": team or _team_of(step)}
-                planned.append(steps.unchanged(ISSUE, node, item.name) if node else step)
+                step = issues.creating(item.name, draft, self._resolver, team, parent)
+        return step
+
+    def _check_names(self, item: Item, team: Node | None) -> None:
+        """Each by itself, so that one misspelling does not hide the next. With no team, any team's name will do."""
+        for wish in item.own.wishes:
+            if wish.field.name not in ("team", "milestone"):
+                for word in wish.values:
+                    with self._faults.noting(item):
+                        self._resolver.rows(wish._replace(values=[word]), Scope([team] if team else []), every=not team)
+
+    def _unless_made(self, item: Item, step: Step, uuid: str | None, existing: dict[str, Node]) -> Step:
+        """An item keeps the UUID of its first run, unless that issue is in the trash."""
+        node = existing.get(uuid or "")
+        if node and not node["trashed"]:
+            self._nodes[item.name] = node
+            self.differences[item.name] = compare.unmet(step, ISSUE.snapshot(node, step.want))
+            return steps.unchanged(ISSUE, node, item.name)
+        step = step._replace(uuid=uuid) if uuid and not node else step
+        self._nodes[item.name] |= relations.new_issue(step)
+        return step
+
+    def _relating(self) -> dict[str, Step]:
         links: dict[str, Step] = {}
-        for item in items:
+        for item in self._items.values():
             for link in item.draft.links:
                 with self._faults.noting(item):
-                    if (other := issue_named(link.other)) and item.name in nodes:
-                        for step in relations.link_steps(item.name, nodes[item.name], [(link, other)]):
-                            key = _relation_key(step)
-                            links.setdefault(key, step._replace(uuid=uuids.get(key, step.uuid)))
-        self._faults.raise_any()
-        if remember:
-            made = {step.subject: step.uuid for step in planned if step.action is Action.CREATE}
-            self._journal.remember_plan_items(self._path, made | {key: step.uuid for key, step in links.items()})
-        return Plan([*planned, *links.values()], list(existing.values()))
+                    if (other := self._issue_named(link.other)) and item.name in self._nodes:
+                        for step in relations.link_steps(item.name, self._nodes[item.name], [(link, other)]):
+                            links.setdefault(_relation_key(step), step)
+        return links
 
     def _outside_issues(self) -> list[str]:
         found = []
@@ -156,42 +187,9 @@ class Planner:
             ordered |= {each: self._items[each] for each in reversed(line)}
         return list(ordered.values())
 
-    def _creating(self, item: Item, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Step | None:
-        """Each name is tried by itself first, so that one misspelling does not hide the next."""
-        draft = item.own
-        team = resolver.first(draft.wishes, "team") or (parent and parent["team"])
-        if team is None and item.parent:
-            return None
-        project = [wish for wish in draft.wishes if wish.field.name == "project"]
-        for wish in draft.wishes if team else ():
-            for word in wish.values:
-                with self._faults.noting(item):
-                    resolver.wanted(
-                        [*project * (wish.field.name == "milestone"), wish._replace(values=[word])], {}, team
-                    )
-        with self._faults.noting(item):
-            return issues.creating(item.name, draft, resolver, teams, parent)
-        # Its children can still be checked against its team.
-        return (
-            issues.creating(item.name, Draft(draft.title, []), resolver, teams, {**_UNKNOWN, "team": team})
-            if team
-            else None
-        )
-
-    def _compare(self, step: Step, node: Node) -> None:
-        if fields := compare.unmet(step, ISSUE.snapshot(node, step.want)):
-            self.differences.append(f"{node['identifier']} differs from item {step.subject!r} in {', '.join(fields)}")
-
-
-_UNKNOWN = {"id": "", "identifier": ""}
-
 
 def _is_issue(ref: str) -> bool:
     return not ref.isdigit() and values.accepts(values.issue)(ref)
-
-
-def _team_of(step: Step) -> Node:
-    return {"id": step.want["team"].value, "key": step.want["team"].shown}
 
 
 def _relation_key(step: Step) -> str:

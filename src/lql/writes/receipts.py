@@ -68,6 +68,9 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
     changes, diffs = [], []
     for step in steps:
         after = _prediction(step) if predicted and step.state.unfinished else step.after
+        for later in steps:  # a second look at what this step made
+            if after and step.action is Action.CREATE and later.only_observes and later.uuid == step.uuid:
+                after = after | (later.after or {})
         if after is None or step.state is State.FAILED:
             continue
         for name, old, new in _differences(step, after, whole=step is main):

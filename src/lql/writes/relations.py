@@ -32,6 +32,11 @@ def _between(issue: Node, other: Node, word: str | None) -> list[Node]:
     return [relation for relation in sides if word is None or relation["type"] == _STORED_TYPES[word]]
 
 
+def may_close(step: Step) -> bool:
+    """Linear may close an issue by itself once it is marked as a duplicate."""
+    return step.action is steps.Action.CREATE and step.want["type"].value == "duplicate"
+
+
 def new_issue(step: Step) -> Node:
     """An issue that an earlier step of the same plan creates."""
     return {"id": step.uuid, "identifier": step.label, "relations": {"nodes": []}, "inverseRelations": {"nodes": []}}

@@ -115,7 +115,10 @@ class Check(NamedTuple):
 
 
 def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
-    texts = [ISSUE.fields[name] for name in ("title", "description", *["comments"] * claim.in_comments)]
+    texts = [
+        ISSUE.fields[name]
+        for name in (("title", "description", "comments") if claim.in_comments else ("title", "description"))
+    ]
     resolver = Resolver(linear, claim.expectations)
     fields = [*texts, ISSUE.fields["team"], *(wish.field for wish in claim.expectations)]
     reads = [One(ISSUE, ref, ISSUE.selection(fields)) for ref in refs]

@@ -9,9 +9,10 @@ from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.directories import Scope
-from lql.linear.reads import Read
+from lql.linear.reads import Read, listing
 from lql.model import values
 from lql.model.fields import Field, Held, Kind, Markdown, Node, Reference, References, Snapshot
+from lql.model.kinds import PROJECT_KIND
 from lql.model.results import Json
 from lql.model.words import fold, nearest
 from lql.writes import compare
@@ -36,6 +37,7 @@ class Resolver:
     """Looks up every name in some wishes, in one request. Names mean different things in different teams."""
 
     def __init__(self, linear: Linear, wishes: Sequence[Wish]) -> None:
+        self._linear = linear
         words: dict[str, list[str]] = {}
         for wish in wishes:
             if directory := _directory(wish):
@@ -61,7 +63,11 @@ class Resolver:
         team = self.first(wishes, "team") or team or node.get("team")
         scope = Scope([team] if team else [])
         project = self.first(wishes, "project", scope) or node.get("project")
-        scope = scope._replace(projects=[project] if project else [])
+        _refuse_contradictions(wishes)
+        if project is None and team and (owners := self._projects_with_milestone(team)):
+            scope = scope._replace(projects=owners)
+        elif project:
+            scope = scope._replace(projects=[project])
         want: Snapshot = {}
         for wish in wishes:
             field = wish.field
@@ -75,6 +81,18 @@ class Resolver:
             else:
                 want[field.name] = Held(wish.values[0], wish.values[0])
         return want
+
+    def _projects_with_milestone(self, team: Node) -> list[Node]:
+        """Where milestones share a name, the team's own projects narrow the choice."""
+        milestones = self._lookups["milestone"].matched if "milestone" in self._lookups else []
+        if len(milestones) < 2:
+            return []
+        ids = [milestone["project"]["id"] for milestone in milestones]
+        owners = listing(
+            PROJECT_KIND, ("id name",), {"id": {"in": ids}, "accessibleTeams": {"some": {"id": {"eq": team["id"]}}}}
+        )
+        self._linear.read(owners)
+        return owners.nodes
 
     def _members(self, field: References, wishes: list[Wish], node: Node, scope: Scope) -> Held:
         present = {row["id"]: row for row in node[field.key]["nodes"]} if node else {}
@@ -94,7 +112,7 @@ class Resolver:
             return Held(sorted(added), shown(added))
         # A group allows one label, so a new one pushes its sibling out in the same write.
         leaving = [
-            key for key, row in present.items() if key in removed or (_group(row) in groups and key not in added)
+            key for key, row in present.items() if key in removed or (_group(field, row) in groups and key not in added)
         ]
         final = {key: row for key, row in (present | added).items() if key not in leaving}
         return Held({"add": [key for key in added if key not in present], "remove": leaving}, shown(final))
@@ -139,18 +157,28 @@ def blaming(field: str) -> Iterator[None]:
         raise
 
 
+def _refuse_contradictions(wishes: Sequence[Wish]) -> None:
+    cleared = {wish.field.name for wish in wishes if None in wish.values}
+    for wish in wishes:
+        if any(value is not None for value in wish.values):
+            if None in wish.values:
+                raise _clash(f"The {wish.field.name} cannot be both none and something.", wish.field)
+            if wish.field.name == "milestone" and "project" in cleared:
+                raise _clash("A milestone needs its project.", wish.field)
+
+
 def _directory(wish: Wish) -> str | None:
     return wish.mode.value if wish.mode is Mode.FIRST_OF_TYPE else wish.field.directory
 
 
-def _group(row: Node) -> str | None:
-    return row["parent"]["id"] if row.get("parent") and "key" not in row else None  # a team's parent is no group
+def _group(field: References, row: Node) -> str | None:
+    return row["parent"]["id"] if field.directory == "label" and row["parent"] else None
 
 
 def _groups(field: References, added: dict[str, Node]) -> set[str]:
     taken: dict[str, Node] = {}
     for row in added.values():
-        group = _group(row)
+        group = _group(field, row)
         if group and taken.setdefault(group, row) is not row:
             raise _clash(f"{taken[group]['name']} and {row['name']} are in one group, which allows one.", field)
     return set(taken)

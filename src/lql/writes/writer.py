@@ -222,7 +222,8 @@ class Writer:
         error = next(step.error for step in sender.steps if step.state is State.FAILED and step.error)
         orphans = [f"{step.kind_name} {step.label}" for step in made if step.uuid not in gone]
         if made:
-            error.message += f" Left behind: {', '.join(orphans)}." if orphans else " What was made has been deleted."
+            fate = f"Left behind: {', '.join(orphans)}" if orphans else "What was made has been deleted"
+            error.message = f"{error.message.rstrip('.')}. {fate}."
         sender.steps = [step.failing(error) if step.uuid in gone else step for step in sender.steps]
 
     def set_aside(self, error: LqlError) -> int | None:
