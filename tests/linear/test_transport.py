@@ -93,3 +93,31 @@ def test_replies_are_compressed(lql, server):
 def test_a_redirect_of_the_api_is_not_followed(lql, server):
     server.fault("redirect", location=server.url)
     assert (lql("list").error["subtype"], server.stats["requests"]) == ("bad_reply", 1)
+
+
+def answering(listen, *replies):
+    """An endpoint that gives these raw replies, one to each connection."""
+    waiting = list(replies)
+
+    def handle(client):
+        client.recv(1 << 16)
+        client.sendall(waiting.pop(0))
+
+    return {"LINEAR_API_URL": f"http://127.0.0.1:{listen(handle)}/graphql"}
+
+
+DATA = b'{"data":{"a":1}}'
+CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n10\r\n" + DATA + b"\r\n0\r\n\r\n"
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        b"not http\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n" + DATA,
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 16\r\n\r\n" + DATA,
+        b"HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
+    ],
+)
+def test_a_broken_reply_is_asked_for_again_on_a_new_connection(lql, listen, broken):
+    assert lql("raw {a} --jq .a", env=answering(listen, broken, CHUNKED)).ok().out == "1\n"

@@ -1,7 +1,10 @@
-"""HTTP: one connection per host for the whole run, verified TLS, gzip, proxies and a deadline."""
+"""HTTP: one connection per host for the whole run, verified TLS, gzip, proxies and a deadline.
 
-import http.client
-import ssl
+Importing http.client takes a fifth of a run's CPU, and only the reply needs it. So the request is written to the socket
+first, and the import happens while Linear works.
+"""
+
+import socket
 import time
 import zlib
 from collections.abc import Mapping
@@ -21,80 +24,108 @@ class HttpTransport:
 
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._idle: dict[tuple[str, str], tuple[http.client.HTTPConnection, float]] = {}
+        self._idle: dict[tuple[str, str], tuple[socket.socket, float]] = {}
 
     def __call__(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
         parts = urlsplit(url)
-        origin = parts.scheme, parts.netloc
+        origin, request = (parts.scheme, parts.netloc), _head(method, parts, headers, len(body)) + body
         connection, since = self._idle.pop(origin, (None, 0))
-        if connection is None or connection.sock is None or time.monotonic() - since > _IDLE_SECONDS:
-            connection = self._connect(parts)
-        target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-        try:
-            response = self._exchange(connection, method, target, headers, body)
-        except (OSError, http.client.HTTPException, zlib.error, UnicodeError) as error:
+        if connection and time.monotonic() - since > _IDLE_SECONDS:
             connection.close()
+            connection = None
+        connection = connection or self._connect(parts)
+        stays_open = False
+        try:
+            connection.settimeout(self._allowance(len(body)))
+            connection.sendall(request)
+            response, stays_open = self._receive(connection, len(body))
+        except OSError as error:
             reason = f"nothing in {self._timeout:g} s" if isinstance(error, TimeoutError) else "the connection broke"
             raise LqlError(Fault.NO_REPLY, f"No reply from {parts.hostname}: {reason}.") from error
-        self._idle[origin] = connection, time.monotonic()
+        finally:
+            if stays_open:
+                self._idle[origin] = connection, time.monotonic()
+            else:
+                connection.close()
         return response
 
-    def _connect(self, parts: SplitResult) -> http.client.HTTPConnection:
+    def _connect(self, parts: SplitResult) -> socket.socket:
         host = parts.hostname or ""
         try:
             if parts.scheme == "http":  # loopback only, so never through a proxy
-                connection = http.client.HTTPConnection(host, parts.port, timeout=self._timeout)
-            else:
-                connection = self._secure(host, parts.port or 443)
-            connection.connect()
+                return self._dial(host, parts.port or 80)
+            return self._secure(host, parts.port or 443)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise LqlError(Fault.UNREACHABLE, f"Cannot connect to {host}: {reason}.") from error
+
+    def _dial(self, host: str, port: int) -> socket.socket:
+        connection = socket.create_connection((host, port), self._timeout)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return connection
+
+    def _secure(self, host: str, port: int) -> socket.socket:
+        import ssl
+
+        proxy = proxy_for(host)
+        plain = self._tunnel(proxy, host, port) if proxy else self._dial(host, port)
+        try:
+            return ssl.create_default_context().wrap_socket(plain, server_hostname=host)
         except ssl.SSLCertVerificationError as error:
             message = f"The certificate of {host} cannot be verified: {error.verify_message}."
             raise LqlError(Fault.BAD_CONFIG, message, hint="Set SSL_CERT_FILE to your network's CA bundle.") from error
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise LqlError(Fault.UNREACHABLE, f"Cannot connect to {host}: {reason}.") from error
-        return connection
 
-    def _secure(self, host: str, port: int) -> http.client.HTTPSConnection:
-        context, proxy_url = ssl.create_default_context(), proxy_for(host)
-        if proxy_url is None:
-            return http.client.HTTPSConnection(host, port, timeout=self._timeout, context=context)
+    def _tunnel(self, proxy_url: str, host: str, port: int) -> socket.socket:
+        import http.client
+        from base64 import b64encode
+
         proxy = urlsplit(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
         if proxy.scheme != "http" or not proxy.hostname:
             raise LqlError(Fault.BAD_CONFIG, "The proxy in HTTPS_PROXY or ALL_PROXY must be an http:// URL.")
-        headers = {}
-        if proxy.username:
-            from base64 import b64encode
+        login = b64encode(f"{unquote(proxy.username or '')}:{unquote(proxy.password or '')}".encode()).decode()
+        tunnel = http.client.HTTPConnection(proxy.hostname, proxy.port or 80, timeout=self._timeout)
+        tunnel.set_tunnel(host, port, {"Proxy-Authorization": f"Basic {login}"} if proxy.username else {})
+        try:
+            tunnel.connect()
+        except http.client.HTTPException as error:
+            raise ConnectionError("the proxy does not speak HTTP") from error
+        assert isinstance(tunnel.sock, socket.socket)
+        return tunnel.sock
 
-            login = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
-            headers["Proxy-Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
-        connection = http.client.HTTPSConnection(
-            proxy.hostname, proxy.port or 80, timeout=self._timeout, context=context
-        )
-        connection.set_tunnel(host, port, headers)
-        return connection
+    def _receive(self, connection: socket.socket, sent: int) -> tuple[Response, bool]:
+        """The reply, and whether the connection can be used again."""
+        import http.client
 
-    def _exchange(
-        self, connection: http.client.HTTPConnection, method: str, target: str, headers: Mapping[str, str], body: bytes
-    ) -> Response:
-        socket, started = connection.sock, time.monotonic()
-        socket.settimeout(self._allowance(len(body)))
-        connection.request(method, target, body or None, {"Accept-Encoding": "gzip", **headers})
-        reply = connection.getresponse()
-        content = bytearray()
-        while chunk := reply.read1(1 << 16):
-            content += chunk
-            if len(content) > MAX_TRANSFER_BYTES:
-                raise LqlError(Fault.BAD_REPLY, f"The reply is over the limit of {MAX_TRANSFER_BYTES // 1_000_000} MB.")
-            if time.monotonic() - started > self._allowance(len(body) + len(content)):  # a drip defeats the socket's
-                raise TimeoutError
-        if reply.length:
-            raise http.client.IncompleteRead(b"")
-        reply.close()
-        zipped = reply.getheader("Content-Encoding") == "gzip"
-        plain = zlib.decompress(content, zlib.MAX_WBITS | 16) if zipped else bytes(content)
-        return Response(reply.status, {name.lower(): value for name, value in reply.getheaders()}, plain)
+        started, content = time.monotonic(), bytearray()
+        try:
+            with http.client.HTTPResponse(connection) as reply:
+                reply.begin()
+                while chunk := reply.read1(1 << 16):
+                    content += chunk
+                    if len(content) > MAX_TRANSFER_BYTES:
+                        raise LqlError(
+                            Fault.BAD_REPLY, f"The reply is over the limit of {MAX_TRANSFER_BYTES // 10**6} MB."
+                        )
+                    if time.monotonic() - started > self._allowance(sent + len(content)):  # a drip defeats the socket's
+                        raise TimeoutError
+                if reply.length:
+                    raise http.client.IncompleteRead(b"")
+            zipped = reply.getheader("Content-Encoding") == "gzip"
+            plain = zlib.decompress(content, zlib.MAX_WBITS | 16) if zipped else bytes(content)
+        except (http.client.HTTPException, zlib.error) as error:
+            raise ConnectionError from error
+        headers = {name.lower(): value for name, value in reply.getheaders()}
+        return Response(reply.status, headers, plain), not reply.will_close
 
     def _allowance(self, size: int) -> float:
         """The deadline grows by a second for each 100 kB, so that files can travel."""
         return self._timeout + size / 100_000
+
+
+def _head(method: str, parts: SplitResult, headers: Mapping[str, str], length: int) -> bytes:
+    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    fields = {"Host": parts.netloc, "Accept-Encoding": "gzip", "Content-Length": str(length), **headers}
+    lines = [f"{method} {target} HTTP/1.1", *(f"{name}: {value}" for name, value in fields.items())]
+    if not all(line.isprintable() for line in lines):  # an upload's headers are the server's words
+        raise LqlError(Fault.BAD_REPLY, "A header for the request holds a control character.")
+    return "\r\n".join([*lines, "", ""]).encode()
