@@ -1,5 +1,7 @@
 """Finding issues: list and search."""
 
+from collections.abc import Callable
+
 from lql.commands import issue_filters, issue_order, listing, script, showing
 from lql.commands.arguments import ALL, COUNT, LIMIT
 from lql.commands.session import Session
@@ -8,7 +10,7 @@ from lql.linear import filters, reads
 from lql.linear.documents import Argument
 from lql.model import values
 from lql.model.command import FIELDS, Command
-from lql.model.fields import merged
+from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE, STATE
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, Script
@@ -28,56 +30,77 @@ TEXT = Option(
 )
 
 
+class _Query:
+    """What a list and a search share: the filters, the fields to fetch, and the shape of the result."""
+
+    def __init__(self, session: Session, options: Options, *, searching: bool) -> None:
+        self._session, self._options = session, options
+        self._chosen = chosen = issue_filters.selected(session, options, searching=searching)
+        self.order = issue_order.order_of(session, options, searching=searching)
+        self.limit = showing.limit_of(options, session.settings.config.limit)
+        self.keep = None if chosen.blocked is None else chosen.keeps
+        self.arguments = {"includeArchived": Argument("Boolean", True)} if chosen.with_archived else {}
+        sorted_by = [self.order.field] if self.order else []
+        usual = _usual_columns(session, [*chosen.telling, *(field.name for field in sorted_by)])
+        self._shown = {} if COUNT in options else showing.columns(ISSUE, options, usual)
+        self._scripted = session.scripted and FIELDS not in options and COUNT not in options
+        used_here = [*(sorted_by if searching else []), *([ISSUE.fields["blocked_by"]] if self.keep else [])]
+        selection = ISSUE.selection([*self._shown.values(), *used_here])
+        self.selection = merged([*selection, *script.LINE]) if self._scripted else selection
+
+    def run(self, read: Callable[[Row | None], reads.Many]) -> reads.Many:
+        found = filters.select(self._session.linear, self._chosen.criteria, self._chosen.clauses, read)
+        _show_state_names(self._session, self._options, found)
+        fixed = listing.fixed_by(self._chosen.criteria, found)
+        self._above = {name: value for name, value in fixed.items() if name == "team" or name in self._shown}
+        return found.rows
+
+    def count(self, count: int) -> Result:
+        return Result({"count": count}, above=self._above)
+
+    def table(self, issues: list[Node], *, cut: bool) -> Result:
+        if not issues and self._chosen.only_open:
+            self._session.console.note("no open issue matches; --state all includes the closed ones")
+        rows = [showing.row(issue, self._shown) for issue in issues]
+        result = showing.table("issues", rows, self._options, above=self._above, cut=cut)
+        return result._replace(script=Script(list(map(script.line, issues)))) if self._scripted else result
+
+
 def _list(session: Session, options: Options) -> Result:
-    """A list, or with TEXT a search."""
-    term = " ".join(options.all(TEXT))
-    chosen = issue_filters.selected(session, options, searching=bool(term))
-    order = issue_order.order_of(session, options, searching=bool(term))
-    counting, scripted = COUNT in options, session.scripted and FIELDS not in options
-    telling = chosen.telling + ([order.field.name] if order else [])
-    shown = showing.columns(ISSUE, options, _usual_columns(session, telling))
-    needed = [order.field] if order and term else []
-    needed += [] if chosen.blocked is None else [ISSUE.fields["blocked_by"]]
-    selection = ISSUE.selection(needed if counting else [*shown.values(), *needed])
-    selection = merged([*selection, *script.LINE]) if scripted and not counting else selection
-    limit, keep = (
-        showing.limit_of(options, session.settings.config.limit),
-        None if chosen.blocked is None else chosen.keeps,
+    query = _Query(session, options, searching=False)
+    arguments = dict(query.arguments)
+    if query.order and COUNT not in options:
+        arguments["sort"] = Argument("[IssueSortInput!]", query.order.on_server())
+    rows = query.run(
+        lambda where: reads.listing(ISSUE, query.selection, where, arguments, limit=query.limit, keep=query.keep)
     )
-    by_total = bool(term) and counting and keep is None
+    return query.count(len(rows.nodes)) if COUNT in options else query.table(rows.nodes, cut=rows.has_more)
+
+
+def _search(session: Session, options: Options) -> Result:
+    query = _Query(session, options, searching=True)
+    order = None if COUNT in options else query.order
+    by_total = COUNT in options and query.keep is None
+    # Linear orders by relevance alone, so the first by another order may be on any page.
+    limit = 1 if by_total else _MOST_SORTED if order else query.limit
+    words = {"term": Argument("String!", " ".join(options.all(TEXT))), "includeComments": Argument("Boolean", True)}
 
     def read(where: Row | None) -> reads.Many:
-        arguments = {"includeArchived": Argument("Boolean", True)} if chosen.with_archived else {}
-        if not term:
-            arguments |= {"sort": Argument("[IssueSortInput!]", order.on_server())} if order and not counting else {}
-            return reads.listing(ISSUE, selection, where, arguments, limit=limit, keep=keep)
-        arguments |= {"term": Argument("String!", term), "includeComments": Argument("Boolean", True)}
-        arguments |= {"filter": Argument("IssueFilter", where)} if where else {}
-        most = (
-            1 if by_total else _MOST_SORTED if order and not counting else limit
-        )  # the first by another order may be anywhere
+        arguments = query.arguments | words | ({"filter": Argument("IssueFilter", where)} if where else {})
         return reads.Many(
-            "searchIssues", selection, arguments, root="issue", limit=most, keep=keep, with_total=by_total
+            "searchIssues", query.selection, arguments, root="issue", limit=limit, keep=query.keep, with_total=by_total
         )
 
-    found = filters.select(session.linear, chosen.criteria, chosen.clauses, read)
-    _show_state_names(session, options, found)
-    if term and order and not counting and found.rows.has_more:
+    rows = query.run(read)
+    if COUNT in options:
+        return query.count(rows.total if by_total else len(rows.nodes))
+    if order is None:
+        return query.table(rows.nodes, cut=rows.has_more)
+    if rows.has_more:
         message = f"Over {_MOST_SORTED} issues match, and Linear cannot sort a search."
         raise LqlError(Fault.INVALID_VALUE, message, param="--sort", hint="Add words or filters, or drop --sort.")
-    above = listing.fixed_by(chosen.criteria, found)
-    if counting:
-        return Result({"count": found.rows.total if by_total else len(found.rows.nodes)}, above=_only(above, "team"))
-    nodes, cut = showing.cut_to(order.applied(found.rows.nodes) if order and term else found.rows.nodes, limit)
-    if not nodes and chosen.only_open:
-        session.console.note("no open issue matches; --state all includes the closed ones")
-    rows = [showing.row(node, shown) for node in nodes]
-    result = showing.table("issues", rows, options, above=_only(above, "team", *shown), cut=cut or found.rows.has_more)
-    return result._replace(script=Script([script.line(node) for node in nodes])) if scripted else result
-
-
-def _only(above: Row, *names: str) -> Row:
-    return {name: value for name, value in above.items() if name in names}
+    issues, cut = showing.cut_to(order.applied(rows.nodes), query.limit)
+    return query.table(issues, cut=cut)
 
 
 def _usual_columns(session: Session, telling: list[str]) -> list[str]:
@@ -149,7 +172,7 @@ LIST = Command(
 SEARCH = Command(
     "search",
     "Search titles, descriptions and comments, in all teams and states. It takes the filters of list.",
-    _list,
+    _search,
     ('lql search "token refresh" --team PROD',),
     _FILTERS,
     positional=(TEXT,),

@@ -9,7 +9,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning
 from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
-from lql.model.command import FIELDS, JQ, JSON, Command
+from lql.model.command import FIELDS, JSON, Command
 from lql.model.words import kebab
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -41,7 +41,7 @@ class Scan:
         self.command, self.known = command, Flags(command)
         self.flags: list[Flag] = []
         self.bare: list[Bare] = []
-        self.guessed = False
+        self.guessed = self.wants_bare_json = False
         self.problems: list[tuple[LqlError, Mending]] = []
         self._user_flags = {kebab(name.lstrip("-")): meant for name, meant in user_flags.items()}
         self._queue = deque(argv)
@@ -115,8 +115,7 @@ class Scan:
         if first.option is JSON and self._names_fields(inline):
             # gh's `--json id,title` is an array of just those keys.
             self.flags.append(Flag(head, [Meaning(FIELDS)], self._next() if inline is None else inline))
-            self.flags.append(Flag("", [Meaning(JQ)], "."))
-            self.guessed = True
+            self.guessed = self.wants_bare_json = True
         elif first.takes_value:
             if (value := self._value(head, inline, first)) is not None:
                 self.flags.append(Flag(head, meanings, value))
