@@ -41,7 +41,8 @@ PROD-42                                     | view PROD-42
 get issue PROD-42 --with-comments           | view PROD-42 --comments
 getIssue --id PROD-42                       | view PROD-42
 issues get PROD-41,PROD-42                  | view PROD-41 PROD-42
-issue url PROD-42                           | view PROD-42 --fields url
+issue url PROD-42                           | view PROD-42 --jq .url
+url PROD-42 ENG-7                           | view PROD-42 ENG-7 --fields url
 issue parent PROD-42                        | view PROD-42 --fields id,parent
 search --json title                         | search title --json
 issue create -t "Fix it" -b text -a self    | create 'Fix it' --description text --assignee me
@@ -88,6 +89,10 @@ update PROD-1 --labels '["Bug","UI"]'       | update PROD-1 --label Bug,UI
 block PROD-1 --by PROD-2                    | relate PROD-1 blocked-by PROD-2
 milestone create Tokamak GA                 | milestone create GA --project Tokamak
 project update Tokamak --health red -b Late | project post Tokamak Late --health red
+list --id-only --newer-than 3_weeks_ago     | list --jq '.[].id' --created-after 3_weeks_ago
+search comments crash --in comments         | search crash
+update PROD-1 --labels Bug backend          | update PROD-1 --label Bug --label backend
+cycle add PROD-1                            | update PROD-1 --cycle current
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
 """
@@ -113,6 +118,7 @@ def test_a_guess_is_read_as(guess, meant):
         ("project create Q1-2027 --team PROD", "project create"),
         ("comments PROD-1", "comments"),
         ("delete PROD-1", "delete"),
+        ("comment delete 5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b", "comment delete"),
     ],
 )
 def test_a_commands_own_name_is_not_read_as_another(line, command):
@@ -129,6 +135,7 @@ PROD-42 --state Done                   | Did you mean: lql update PROD-42 --stat
 comments PROD-42 "a remark"            | Did you mean: lql comment PROD-42 'a remark'
 list --priority hgih                   | lql list --priority high
 list --priority '>=high'               | lql list --priority 1,2
+list --filter "state!=Todo and dueDate < 2031-01-01" | Did you mean: lql list --not-state Todo --due '<2031-01-01'
 list --count 5                         | lql list --limit 5 or lql list --count
 view PROD-42 --comments 5              | lql view PROD-42 --comments
 list --team PROD --repo a/b            | lql list --team PROD  # without --repo; all flags: lql list --help

@@ -23,7 +23,7 @@ LIMIT = Option(
     values.limit,
     "N",
     "at most N rows; 0 is all",
-    aliases="first max top max-results per-page page-size",
+    aliases="first max top max-results per-page page-size tail",
     shared={"n": None, "L": None, "l": str.isdigit, "last": str.isdigit},
     fits=str.isdigit,
 )

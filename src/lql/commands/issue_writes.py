@@ -213,8 +213,16 @@ CREATE = Command(
     writes=True,
     kind=ISSUE,
     stdin=Stdin(DESCRIPTION, 0.2, required=False),
-    valueless={"stdin": "--description -", "start": "--state in-progress", "no-use-default-template": ""},
-    advice={"create-label": "Labels are never made in passing: lql labels create NAME"},
+    valueless={
+        "id-only": "--jq .id",
+        "stdin": "--description -",
+        "start": "--state in-progress",
+        "no-use-default-template": "",
+    },
+    advice={
+        "input": "A JSON object of fields is a plan: lql apply -",
+        "create-label": "Labels are never made in passing: lql labels create NAME",
+    },
 )
 UPDATE = Command(
     "update",

@@ -127,12 +127,13 @@ _REWRITES = {
     **dict.fromkeys(("stale", "not-updated-since"), "--updated-before {}"),
     "A": "--creator {}",
     "older-than": "--created-before {}",
+    "newer-than": "--created-after {}",
     "days": "--since {}d",
     "match": "--match-{}",
     "match-any": "",
 }
 _VALUELESS = {
-    "ids": "--fields id",
+    **dict.fromkeys(("ids", "ids-only", "id-only"), "--jq .[].id"),
     "A": "",
     "completed": "--state completed",
     "cycle": "--cycle current",
@@ -144,13 +145,15 @@ _ADVICE = {
     **dict.fromkeys(
         ("page", "offset", "cursor", "skip"), "Paging is automatic: lql list --limit 100 or lql list --all"
     ),
-    "in": "For titles alone: lql list --title TEXT --state all",
+    **dict.fromkeys(("in-title", "title-only"), "For titles alone: lql list --title TEXT --state all"),
     **dict.fromkeys(
         ("group-by", "by"),
         "lql list --sort state or lql list --all --jq 'group_by(.state) | map({(.[0].state): length}) | add'",
     ),
     "min-priority": "List the priorities: lql list --priority urgent,high",
-    **dict.fromkeys(("blocked-by", "blocks", "blocking"), "lql list --blocked or lql view ID --fields relations"),
+    **dict.fromkeys(
+        ("blocked-by", "blocks", "blocking"), "lql view ID --fields relations or lql list --fields id,title,relations"
+    ),
 }
 
 LIST = Command(
@@ -178,7 +181,9 @@ SEARCH = Command(
     positional=(TEXT,),
     required=(TEXT,),
     kind=ISSUE,
-    rewrites=_REWRITES | {"include-comments": ""},
+    rewrites=_REWRITES
+    | {"in": "--in-{}"}
+    | dict.fromkeys(("comments", "include-comments", "in-comments", "in-description"), ""),
     valueless=_VALUELESS,
     advice=_ADVICE,
 )

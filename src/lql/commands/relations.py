@@ -25,7 +25,13 @@ TYPE = Option(
     spell=str,
 )
 OTHER = Option(
-    "other", values.issue, "OTHER", "the other issues", aliases="to target with of", fits=values.is_issue, split=True
+    "other",
+    values.issue,
+    "OTHER",
+    "the other issues",
+    aliases="to target with of related-issue",
+    fits=values.is_issue,
+    split=True,
 )
 _FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
 

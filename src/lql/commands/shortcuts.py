@@ -36,6 +36,10 @@ def _on_issue(words: Sequence[str]) -> bool:
     return any(map(_is_identifier, words[:1]))
 
 
+def _one_issue_at_most(words: Sequence[str]) -> bool:
+    return len(words) < 2 and all(map(values.accepts(values.issue), words))
+
+
 def _issue_alone(words: Sequence[str]) -> bool:
     return _on_issue(words) and not _issue_and_value(words)
 
@@ -83,6 +87,17 @@ def _field(name: str, *verbs: str) -> tuple[Shortcut, ...]:
     )
 
 
+def _one_value(name: str, *phrases: str) -> tuple[Shortcut, ...]:
+    """`lql url PROD-42` prints the bare value, as `$(...)` needs it."""
+    shown = Shortcut((name, f"view {name}", *phrases), VIEW, f"--fields {name}")
+    return shown, shown._replace(adds=f"--jq .{name}", when=_one_issue_at_most)
+
+
+def _without_issue(words: Sequence[str]) -> Sequence[str]:
+    """A comment's UUID is enough, but some tools name its issue first."""
+    return words[1:] if _on_issue(words) and any(map(values.is_uuid, words[1:2])) else words
+
+
 def _by_flag(phrase: str, flag: str, command: Command, rest: Option[Any] | None = None, adds: str = "") -> Shortcut:
     """A flag that asks for another command, as in `update PROD-42 --archive`."""
     return Shortcut((phrase,), command._replace(rewrites={**command.rewrites, flag: ""}), adds, rest, _has_flag(flag))
@@ -118,7 +133,10 @@ _UPDATES = (
     *_field("title", "rename"),
     *_field("project", "project create"),
     *_field("cycle", "cycle create"),
-    *(each for name in ("assignee", "estimate", "due", "parent", "milestone") for each in _field(name)),
+    *(each for name in ("assignee", "estimate", "due", "milestone") for each in _field(name)),
+    *_field("parent", "reparent"),
+    Shortcut(("cycle create",), UPDATE, "--cycle current", when=_issue_alone),
+    _by_flag("update", "archived", _COMMANDS["archive"]),
     Shortcut(("append",), UPDATE, rest=_option(UPDATE, "append"), when=_issue_and_value),
     *(_by_flag("update", name, _COMMANDS[name]) for name in ("archive", "unarchive", "start", "close", "reopen")),
     Shortcut(("resolve", "move close"), _COMMANDS["close"], when=_on_issue),
@@ -146,19 +164,31 @@ _OTHER_WRITES = (
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", when=_has_flag("of")),
     Shortcut(("unblock", "dependency delete"), UNLINK),
     Shortcut(("relate",), ATTACH, when=_is_link),
+    *(
+        Shortcut(
+            (name, *_COMMANDS[name].also),
+            _COMMANDS[name],
+            when=lambda words: any(map(values.is_uuid, words[:1])),
+            reword=_without_issue,
+        )
+        for name in ("comment reply", "comment edit", "comment delete", "comment resolve")
+    ),
     Shortcut(("reply",), _COMMANDS["comment"], when=_on_issue),
     Shortcut(("comment",), _COMMANDS["comment"], suggest=True),
     Shortcut(("view",), UPDATE, when=_has_flag("status", *(option.name for option in ISSUE.options)), suggest=True),
 )
 _READS = (
-    Shortcut(("list",), SEARCH, when=_asks_for_text, reword=qualifiers.as_flags),
-    Shortcut(("list",), LIST, reword=qualifiers.as_flags),
+    Shortcut(("list",), SEARCH, when=_asks_for_text, reword=qualifiers.from_search),
+    Shortcut(("list",), LIST, reword=qualifiers.from_search),
     Shortcut(
         ("list",),
         VIEW,
         when=lambda words: any(f in ("--id", "--ids") and values.is_issue(v) for f, v in pairwise(words)),
     ),
+    Shortcut(("list",), LIST, reword=qualifiers.from_filter, suggest=True),
+    Shortcut(("search",), LIST, "--state all", when=_has_flag("title", "title-contains")),
     Shortcut(("search",), LIST, "--state all", suggest=True),
+    Shortcut(("search comment",), SEARCH),
     Shortcut(("issue log",), _COMMANDS["history"]),
     Shortcut(("next",), LIST, "--ready"),
     Shortcut(("export",), LIST, "--all"),
@@ -187,8 +217,9 @@ _READS = (
     *(Shortcut((f"{noun} search",), _COMMANDS[name], rest=MATCHING) for noun, name in _LISTS.items()),
     _by_flag("current cycle", "issues", LIST, adds="--cycle current"),
     _by_flag("comment", "list", _COMMANDS["comments"]),
-    *(Shortcut((name, f"view {name}"), VIEW, f"--fields {name}") for name in ("url", "branch", "id")),
-    Shortcut(("branch name",), VIEW, "--fields branch"),
+    *_one_value("url"),
+    *_one_value("branch", "branch name"),
+    *_one_value("id"),
     Shortcut(("description", "view description"), VIEW, "--body"),
     Shortcut(("relation", "relation list", "relation view", "dependency", "blockers"), VIEW, "--fields id,relations"),
     Shortcut(("attachment", "attachment list", "pr"), VIEW, "--fields id,links"),

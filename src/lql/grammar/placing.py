@@ -96,6 +96,8 @@ def _takers(each: Bare, later: list[str], form: Form) -> Iterator[Option[Any]]:
             yield slot
     yield from (option for option in (*slots, *spare) if not option.fits)
     yield from unfilled
+    if each.follows and each.follows.name.endswith(("label", "labels")):
+        yield each.follows
 
 
 def _only_introduces(each: Bare, later: list[str], form: Form) -> bool:

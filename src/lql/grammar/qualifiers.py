@@ -1,31 +1,51 @@
-"""GitHub's search syntax, which gh's users put in `list --search`, as flags."""
+"""Filters that other tools write inside one argument, as flags."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 _QUALIFIER = r"""(?<!\S)(-?)(is|no|state|status|label|assignee|author|team|project|milestone|sort):("[^"]*"|\S+)"""
-_FLAGS = ("--search", "-S", "--query")
+_COMPARISON = r"""([A-Za-z_]+)(?:\.(?:name|key|type))? ?(!=|~=|<=|>=|==|[=:<>]) ?["']?([^"'=]+)["']?"""
 
 
-def as_flags(words: Sequence[str]) -> list[str]:
-    """`--search "is:open label:Bug crash"` as `--open --label=Bug --search=crash`."""
+def from_search(words: Sequence[str]) -> list[str]:
+    """gh's `--search "is:open label:Bug crash"` as `--open --label=Bug --search=crash`."""
+    return _translated(words, ("--search", "-S", "--query"), _qualifiers)
+
+
+def from_filter(words: Sequence[str]) -> list[str]:
+    """`--filter "state != Done and due < friday"` as `--not-state=Done --due=<friday`."""
+    return _translated(words, ("--filter", "--where", "--jql"), _comparisons)
+
+
+def _translated(words: Sequence[str], flags: Sequence[str], translate: Callable[[str], list[str] | None]) -> list[str]:
     result: list[str] = []
     for word in words:
         flag, equals, text = word.partition("=")
-        if not (equals and flag in _FLAGS):
-            flag, text = (result[-1], word) if result and result[-1] in _FLAGS else ("", "")
-        if not (found := re.findall(_QUALIFIER, text)):
+        if equals and flag in flags:
+            result += translate(text) or [word]
+        elif result and result[-1] in flags and (translation := translate(word)):
+            result[-1:] = translation
+        else:
             result.append(word)
-            continue
-        if text is word:
-            result.pop()  # its flag
-        result += [_flag(bool(negated), key, value.strip('"')) for negated, key, value in found if value != "issue"]
-        rest = " ".join(re.sub(_QUALIFIER, "", text).split())
-        if rest:
-            result.append(f"--search={rest}")
     return result
 
 
-def _flag(negated: bool, key: str, value: str) -> str:
-    prefix = "--not-" if negated else "--"
-    return {"is": f"{prefix}{value}", "no": f"{prefix}no-{value}"}.get(key, f"{prefix}{key}={value}")
+def _qualifiers(text: str) -> list[str] | None:
+    flags = []
+    for negated, key, value in re.findall(_QUALIFIER, text):
+        prefix, value = "--not-" if negated else "--", value.strip('"')
+        if value != "issue":
+            flags.append({"is": f"{prefix}{value}", "no": f"{prefix}no-{value}"}.get(key, f"{prefix}{key}={value}"))
+    rest = " ".join(re.sub(_QUALIFIER, "", text).split())
+    return [*flags, f"--search={rest}"] if flags and rest else flags
+
+
+def _comparisons(text: str) -> list[str] | None:
+    flags = []
+    for part in re.split(r"(?i) and |[, ] ?(?=\w+[=:])", text):
+        if not (found := re.fullmatch(_COMPARISON, part.strip())):
+            return None
+        key, operator, value = found.groups()
+        bound = operator if operator[0] in "<>" else ""
+        flags.append(f"--not-{key}={value}" if operator == "!=" else f"--{key}={bound}{value}")
+    return flags

@@ -3,13 +3,14 @@
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning
 from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
 from lql.model.command import FIELDS, JSON, Command
+from lql.model.options import Option
 from lql.model.words import kebab
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -29,6 +30,8 @@ class Bare(NamedTuple):
     word: str
     literal: bool = False
     orphan: bool = False
+    follows: Option[Any] | None = None
+    """The option whose value came just before, for `--label Bug backend`."""
 
 
 def looks_like_flag(token: str) -> bool:
@@ -47,6 +50,7 @@ class Scan:
         self._queue = deque(argv)
         self._expanded = 0
         """How many words at the head of the queue came from an alias, and so may not be aliases themselves."""
+        latest = None
         while self._queue:
             from_alias = self._expanded > 0
             token = self._next()
@@ -54,9 +58,11 @@ class Scan:
                 self.bare += [Bare(word, literal=True) for word in self._queue]
                 break
             if looks_like_flag(token):
+                before = len(self.flags)
                 self._flag(token, from_alias)
+                latest = next((flag.meanings[0].option for flag in self.flags[before:]), None)
             else:
-                self.bare.append(Bare(token))
+                self.bare.append(Bare(token, follows=latest))
 
     def _next(self) -> str:
         self._expanded = max(0, self._expanded - 1)

@@ -3,7 +3,7 @@
 VERBS = {
     "list": "ls l query q",
     "view": "show get read v info describe details detail fetch cat inspect display",
-    "search": "find grep lookup",
+    "search": "find grep lookup s",
     "create": "new add make",
     "update": "edit modify set change patch",
     "delete": "remove rm del trash",
@@ -36,7 +36,8 @@ FILLERS = ("issue", "bulk", "batch", "workflow")
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 
 _HARMLESS = """no-pager no-interactive non-interactive noninteractive no-input no-prompt no-browser no-web no-color
-no-colour yes y confirm no-confirm force f plain compact pretty quiet q no-truncate no-download refresh no-cache"""
+no-colour yes y confirm no-confirm force f bulk plain plaintext
+compact pretty quiet q no-truncate no-download refresh no-cache"""
 HARMLESS = frozenset(_HARMLESS.split())
 """Flags that ask only for what lql does anyway."""
 

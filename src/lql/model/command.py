@@ -34,7 +34,6 @@ FIELDS = Option(
     "A,B",
     "show only these fields",
     aliases="columns select only",
-    implies=dict.fromkeys(("ids-only", "id-only"), "id"),
     split=True,
 )
 JQ = Option("jq", values.nonblank, "EXPR", "run jq over the data", shared={"q": _is_jq})

@@ -82,7 +82,7 @@ def within(text: str, *, ahead: bool = False) -> Period:
 
 
 def _span(text: str, *, ahead: bool) -> _Span:
-    words = " ".join(text.lower().replace(",", " ").split())
+    words = " ".join(text.lower().replace(",", " ").replace("_", " ").split())
     with suppress(OverflowError, ValueError):
         if span := _named(words, ahead) or _offset(words, ahead) or _written(words):
             return span
@@ -99,11 +99,13 @@ def _named(words: str, ahead: bool) -> _Span | None:
     today = now().date()
     if words in _NEAR_DAYS:
         return _days(today + timedelta(_NEAR_DAYS[words]))
+    if words == "all time":
+        return _Span(_days(date(2000, 1, 1)).start, _days(today).end)
     if words in ("eow", "end of week"):
         return _days(today + timedelta((4 - today.weekday()) % 7))
     if words in ("eom", "end of month"):
         return _days((_month(today.year, today.month).end - _SECOND).date())
-    which, _, unit = words.replace("-", " ").replace("_", " ").rpartition(" ")
+    which, _, unit = words.replace("-", " ").rpartition(" ")
     step = {"last": -1, "this": 0, "": 0, "next": 1}.get(which)
     if step is None:
         return None
