@@ -1,4 +1,4 @@
-"""The pipeline: argv, grammar, command, result, output. The only place where an error becomes an exit code."""
+"""One run, from a command line to its output or its error and exit code."""
 
 from collections.abc import Sequence
 from pathlib import Path

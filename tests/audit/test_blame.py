@@ -25,6 +25,12 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("set -e; ship list --fast; make", 1, BAD_FLAG, "set:ok ship:failed make:not_run"),
         ("set -o pipefail; make | tail", 2, "boom", "set:ok make:failed tail:unknown"),
         ("python -m ship --x | head", 0, "python -m ship: error: no such option: --x", "python:ok ship:masked head:ok"),
+        (
+            "python3 -m ship --x",
+            2,
+            "Usage:\n  /opt/bin/python3 -m ship list\n\nno such option: --x",
+            "python3:ok ship:failed",
+        ),
         ("timeout 9 ship list", 1, "boom", "timeout:ok ship:failed"),
         ("timeout 9 ship list", 127, "zsh: command not found: timeout", "timeout:not_run ship:not_run"),
         ("ship list", 127, "bash: line 1: ship: command not found", "ship:not_run"),

@@ -18,6 +18,8 @@ FAKE = "x" * 24
         ("curl -u ann:s3 a", "curl -u [redacted] a"),
         ("curl 'a?key=s3&b=1'", "curl 'a?key=[redacted]&b=1'"),
         ("psql postgres://ann:s3@db/app", "psql postgres://[redacted]@db/app"),
+        ("ship --pwd s3 --pw=s3", "ship --pwd [redacted] --pw=[redacted]"),
+        ("ship config set password s3", "ship config set password [redacted]"),
         ("mysql -u ann -ps3", "mysql -u ann -p[redacted]"),
         (f"ship lin_api_{FAKE} ghp_{FAKE} sk-{FAKE}", "ship [redacted] [redacted] [redacted]"),
         ("ship " + "aB3" * 12, "ship [redacted]"),

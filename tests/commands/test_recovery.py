@@ -267,3 +267,11 @@ def test_a_raw_mutation_is_never_sent_again(lql, server):
     server.fault("drop_after")
     error = failing(lql, server, "raw", 'mutation { issueArchive(id: "PROD-43") { success } }')
     assert (error["type"], lql("retry", error["op"]).code, server.stats["requests"]) == ("unverified", 2, 0)
+
+
+def test_a_create_of_unknown_outcome_is_found_again_under_another_spelling(lql, server):
+    server.fault("drop_after", match="mutation")
+    server.fault("rate_limit", match="query", skip=1, seconds=900)
+    assert lql("create Once --team PROD --label Bug --assignee me --blocks PROD-1").code == 7
+    lql("create Once --team product --label bug --assignee alice --blocks prod-1").ok()
+    assert len(server.titled("Once")) == 1

@@ -93,6 +93,13 @@ list --id-only --newer-than 3_weeks_ago     | list --jq '.[].id' --created-after
 search comments crash --in comments         | search crash
 update PROD-1 --labels Bug backend          | update PROD-1 --label Bug --label backend
 cycle add PROD-1                            | update PROD-1 --cycle current
+title get PROD-1                            | view PROD-1 --fields id,title
+issue label get PROD-1                      | view PROD-1 --fields id,labels
+remove parent PROD-1                        | update PROD-1 --parent none
+priority 42 high                            | update 42 --priority 2
+closed --team PROD                          | list --team PROD --state closed
+update --title New PROD-1                   | update PROD-1 --title New
+list --search "label:Bug label:UI"          | list --label Bug --label UI --all-labels
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
 """
@@ -175,6 +182,32 @@ def test_a_typo_never_changes_the_machine(line):
 )
 def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
     assert hint in lql(line).error["hint"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "title PROD-42 show",
+        "comment PROD-42 list",
+        "update PROD-42 --title Release 40",
+        "update PROD-42 --title Mark done",
+        "update PROD-42 --comment see PROD-43",
+        "close PROD-42 --comment fixed in 43",
+        "verify PROD-42 --expect 'state!=Done'",
+    ],
+)
+def test_a_word_that_may_be_a_verb_or_part_of_a_text_is_not_written(lql, server, line):
+    (lql.cwd / ".lql.toml").write_text('team = "PROD"')
+    assert (lql(line).code, server.stats["requests"]) == (2, 0)
+
+
+@pytest.mark.parametrize("line", ["list --save .", "apply absent.json", "push absent.md", "labels delete Size"])
+def test_the_argument_at_fault_is_named(lql, line):
+    assert lql(line).error["param"] in ("--save", "FILE", "NAME")
+
+
+def test_a_reordered_line_is_announced(lql):
+    assert lql("PROD-42 comments").ok().err == "assumed: lql comments PROD-42\n"
 
 
 def test_a_noun_without_its_name_does_not_list_everything(lql):

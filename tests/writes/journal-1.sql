@@ -18,6 +18,7 @@ INSERT INTO "steps" VALUES(1,0,'e3339594-9691-4d76-b7c7-0f0c43ab90b5','PROD-43',
 INSERT INTO "steps" VALUES(2,0,'199000bc-4893-4137-a7d3-2b8f5c27ba0a','PROD-43','8 characters','{"subject": "PROD-43", "kind_name": "comment", "action": "Create", "uuid": "199000bc-4893-4137-a7d3-2b8f5c27ba0a", "label": "8 characters", "want": {"issue": ["PROD-43", "PROD-43"], "body": ["Deployed", "Deployed"]}, "before": {}, "after": null, "state": "unsent", "url": null, "error": ["RATE_LIMITED", "Rate limit exceeded. Only 2500 requests are allowed per hour."], "provided": {}, "seen_at": 0}');
 CREATE INDEX ops_by_fingerprint ON ops (fingerprint);
 CREATE INDEX ops_by_agent ON ops (agent);
+CREATE INDEX ops_in_doubt ON ops (agent) WHERE state = 'unknown';
 CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent');
 CREATE INDEX steps_by_uuid ON steps (uuid);
 DELETE FROM "sqlite_sequence";

@@ -34,6 +34,8 @@ REWRITES = [
     ("Title\n=====", "# Title"),
 ]
 LOSSES = [
+    ("|a|\n|-|\n|1|999|", "|a|\n|-|\n|1|"),
+    ("a\n\n[^1]: 12345", "a"),
     ("one two three", "one two"),
     ("one two three", "one three"),
     ("one two", ""),

@@ -215,3 +215,9 @@ def test_an_undo_is_verified_like_any_write(lql, server):
     op = written(lql, "update PROD-42 --priority 4")
     server.fault("ignore_field", field="priority")
     assert lql("undo", op).code == 7
+
+
+def test_a_new_issue_that_someone_has_described_is_not_trashed(lql, server):
+    made = lql.json("create Bare --team PROD").data
+    server.set(made["id"], description="A teammate's work")
+    assert lql("undo", made["op"]).code == 6

@@ -18,7 +18,7 @@ _SLOTS = ("WORD", "FLAG", "NAME")
 _LEVEL = r"(?:error(?: ts\d+)?|fatal|err_\w+|usage error|(?:npm|mise) (?:error|err!))"
 # Test runners indent what they quote, and diffs and searches put something in front of it, so little may precede.
 _MARGIN = r"(?> ?[│›✗×❌] +| {0,2})(?=\S)"
-_MODULE = r"(?:python[\d.]* -m )?"
+_MODULE = r"(?:(?:[\w./-]*/)?python[\d.]* -m )?"
 _SIGNATURE = _MODULE + r"(?P<speaker>[\w./-]++)(?: [\w-]++){0,3}+: (?:line \d+: (?P<builtin>\w+): )?"
 _LEAD = rf"{_MARGIN}(?:(?!{_LEVEL}[: ]|warning|hint|note:){_SIGNATURE})??(?:{_LEVEL}:? +)?"
 

@@ -7,7 +7,7 @@ MASK = "[redacted]"
 
 _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
-    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|_pwd|_pat|_auth)"
+    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|[_-]pwd?|_pat|_auth)"
 )
 _VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
 # Each keeps its first group, which says what was there, and masks the rest.
@@ -19,10 +19,11 @@ _RULES = [
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)[^/\s@]++(?=@)",
         rf"((?:{_SECRET_NAME}|[?&](?:key|sig|signature))s?\\?[\"']?(?:=|: ?)\\?){_VALUE}",
-        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth) +|(?:_|auth){_SECRET_NAME} +)(?!-){_VALUE}",
+        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|(?<=-)pwd?) +|(?:_|auth){_SECRET_NAME} +)(?!-){_VALUE}",
         rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
         rf"(\bsecret set \S+ (?:-b|--body)[ =]){_VALUE}",
+        rf"(\b(?:set|add|put) (?:\S+[ .])?{_SECRET_NAME} +)(?!-){_VALUE}",
         r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+",
         r"()\b(?:lin_(?:api|oauth)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k[-_]|npm_|pypi-|hf_)[\w-]{12,}",
         r"()\b(?-i:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",

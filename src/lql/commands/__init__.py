@@ -1,1 +1,1 @@
-"""A module per noun. A command is a declaration, and a handler that takes typed options and returns data."""
+"""What lql can do: the declarations that `catalog` gathers, their handlers, and the machinery that they share."""

@@ -109,7 +109,7 @@ COMMANDS = (
         "push",
         "Send a pulled file back. If Linear's text changed since the pull, exit 6 with that change.",
         _push,
-        ("lql push PROD-42.md",),
+        ("lql push FILE",),
         positional=(FILE,),
         required=(FILE,),
         writes=True,

@@ -1,7 +1,7 @@
 """Viewing issues."""
 
 from lql.commands import script, showing
-from lql.commands.arguments import COMMENTS, IDS, ONLY_BODY, WEB, hidden
+from lql.commands.arguments import COMMENTS, IDS, ONLY_BODY, WEB
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.host import programs
@@ -9,7 +9,7 @@ from lql.linear import reads
 from lql.model import values
 from lql.model.command import FIELDS, Command
 from lql.model.fields import Selection, merged
-from lql.model.issue import ISSUE, TEAM
+from lql.model.issue import ISSUE
 from lql.model.options import Options
 from lql.model.results import Result, Script, batch_failure
 
@@ -59,7 +59,7 @@ VIEW = Command(
     "Show issues. With no ID, the issue of the current git branch.",
     _view,
     ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
-    (COMMENTS, ONLY_BODY, WEB, *hidden(TEAM)),
+    (COMMENTS, ONLY_BODY, WEB),
     positional=(IDS,),
     kind=ISSUE,
     rewrites={

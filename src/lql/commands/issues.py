@@ -79,6 +79,11 @@ def _list(session: Session, options: Options) -> Result:
 
 def _search(session: Session, options: Options) -> Result:
     query = _Query(session, options, searching=True)
+    if any(
+        word.startswith(("is:", "label:", "state:", "status:", "assignee:"))
+        for word in " ".join(options.all(TEXT)).split()
+    ):
+        session.console.note("that is looked for as text; filters are flags, such as --state and --label")
     order = None if COUNT in options else query.order
     by_total = COUNT in options and query.keep is None
     # Linear orders by relevance alone, so the first by another order may be on any page.

@@ -20,7 +20,7 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         return typed
     texts = [given for given in session.options if given.option.prose and given.value and given.value != "-"]
     # A line that was not understood may hold text that no option took.
-    strays = [word for word in argv if is_long(word)] if session.invocation.problem and not texts else []
+    strays = [word for word in argv if is_long(word) or " " in word] if session.invocation.problem and not texts else []
     try:
         if everything := [given.text for given in texts] + strays:
             error.details["draft"] = _draft(session, "\n\n".join(everything))

@@ -1,6 +1,6 @@
 """Phrases that are only another spelling of a command. Phrases match in either order, and under any synonym."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +13,7 @@ from lql.commands.listing import MATCHING
 from lql.commands.relations import RELATE, UNLINK
 from lql.grammar import qualifiers
 from lql.grammar.routing import names_issue
+from lql.grammar.vocabulary import READ_VERBS
 from lql.model import values
 from lql.model.command import JQ, Command, Shortcut
 from lql.model.issue import ISSUE, PARENT
@@ -41,13 +42,18 @@ def _one_issue_at_most(words: Sequence[str]) -> bool:
 
 
 def _issue_alone(words: Sequence[str]) -> bool:
-    return _on_issue(words) and not _issue_and_value(words)
+    return _on_issue(words) and all(word.startswith("-") and word != "--to" for word in words[1:2])
 
 
 def _issue_and_value(words: Sequence[str]) -> bool:
     """In either order."""
     pair = [word for word in words[:2] if not word.startswith("-") or word in ("--to", "--issue")]
-    return len(pair) == 2 and any(map(_is_identifier, pair))
+    return len(pair) == 2 and any(map(_is_identifier, pair)) and not any(word in READ_VERBS for word in pair)
+
+
+def _number_and_value(words: Sequence[str]) -> bool:
+    """Also `42 high`, where the first word can be nothing's name."""
+    return _issue_and_value(["X-1" if word.isdigit() else word for word in words[:1]] + list(words[1:]))
 
 
 def _first_as(flag: str) -> Callable[[Sequence[str]], Sequence[str]]:
@@ -79,12 +85,16 @@ def _is_link(words: Sequence[str]) -> bool:
     return any(is_link(word) and not names_issue(word) for word in words[1:2])
 
 
-def _field(name: str, *verbs: str) -> tuple[Shortcut, ...]:
+def _field(name: str, *verbs: str) -> Iterator[Shortcut]:
     """`priority PROD-42` shows it; `priority PROD-42 high` and `set-priority PROD-42 high` change it."""
-    return (
-        Shortcut((name,), VIEW, f"--fields id,{name}", when=_issue_alone),
-        Shortcut((name, f"update {name}", *verbs), UPDATE, rest=_option(UPDATE, name), when=_issue_and_value),
-    )
+    option = _option(UPDATE, name)
+    has_commands = name in ("project", "cycle", "milestone")  # `project view Q1-2027` is about a project
+    shows = (name,) if has_commands else (name, f"view {name}")
+    yield Shortcut(shows, VIEW, f"--fields id,{name}", when=_issue_alone)
+    sets = _issue_and_value if has_commands else _number_and_value
+    yield Shortcut((name, f"update {name}", *verbs), UPDATE, rest=option, when=sets)
+    if option.clears and not has_commands:
+        yield Shortcut((f"delete {name}", f"clear {name}", f"unset {name}"), UPDATE, f"{option.flag} none")
 
 
 def _one_value(name: str, *phrases: str) -> tuple[Shortcut, ...]:
@@ -119,8 +129,8 @@ _UPDATES = (
     Shortcut(("assign", "reassign"), UPDATE, rest=_option(UPDATE, "assignee")),
     Shortcut(("assign", "take", "claim"), UPDATE, "--assignee me", when=lambda words: len(words) == 1),
     Shortcut(("unassign",), UPDATE, "--assignee none"),
-    Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_issue_and_value),
-    Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_issue_and_value),
+    Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_number_and_value),
+    Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_number_and_value),
     Shortcut(
         ("label update",),
         UPDATE,
@@ -162,7 +172,7 @@ _OTHER_WRITES = (
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", suggest=True),
     Shortcut(("duplicate",), RELATE, when=lambda words: len(words) == 1, refusal="lql relate ID duplicate-of OTHER"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", when=_has_flag("of")),
-    Shortcut(("unblock", "dependency delete"), UNLINK),
+    Shortcut(("unblock", "dependency delete", "delete blocker"), UNLINK),
     Shortcut(("relate",), ATTACH, when=_is_link),
     *(
         Shortcut(
@@ -198,8 +208,12 @@ _READS = (
     Shortcut(("list",), SEARCH, suggest=True),
     Shortcut(("mine", "my", "list mine", "list my", "issue me", "assigned"), LIST, "--assignee me"),
     Shortcut(("count",), LIST, "--count"),
-    *(Shortcut((word, f"list {word}"), LIST, f"--{word}") for word in ("ready", "blocked", "overdue")),
-    *(Shortcut((word, f"list {word}"), LIST, f"--state {word}") for word in ("triage", "backlog")),
+    *(Shortcut((word, f"list {word}"), LIST, f"--{word}") for word in ("ready", "blocked", "overdue", "archived")),
+    Shortcut(("deleted", "trashed"), LIST, "--archived"),
+    *(
+        Shortcut((word, f"list {word}"), LIST, f"--state {word}")
+        for word in ("triage", "backlog", "todo", "closed", "completed", "started", "canceled")
+    ),
     _listing("parent", *_CHILDREN, adds="--state all"),
     _listing("parent", *_CHILDREN)._replace(when=_has_flag("state", "status", "s", "open", "closed")),
     *(_listing(noun, f"{noun} issue", f"{noun} issue list") for noun in ("team", "project", "cycle", "milestone")),
@@ -223,12 +237,14 @@ _READS = (
     Shortcut(("description", "view description"), VIEW, "--body"),
     Shortcut(("relation", "relation list", "relation view", "dependency", "blockers"), VIEW, "--fields id,relations"),
     Shortcut(("attachment", "attachment list", "pr"), VIEW, "--fields id,links"),
-    Shortcut(("label", "label list"), VIEW, "--fields id,labels", when=_issue_alone),
+    Shortcut(("label", "label list", "label view"), VIEW, "--fields id,labels", when=_issue_alone),
     Shortcut(("open", "browse"), VIEW, "--web", when=_on_issue),
 )
 _NO_SUCH = "lql has no command for {}. Linear's API does: lql raw --help"
 _REFUSALS = {
     ("clone", "copy"): "Read it, and pipe that into a create: lql view ID --body",
+    ("delete description", "clear description"): "lql update ID --description ''",
+    ("delete attachment",): _NO_SUCH.format("removing an attachment"),
     ("stop",): "lql update ID --state Todo",
     ("stats", "workload", "summary"): "lql list --count or lql list --all --jq 'group_by(.assignee) | map(length)'",
     ("project delete issue",): "lql update ID --project none",

@@ -1,1 +1,1 @@
-"""The one parser: from argv, and the declarations it is given, to typed options."""
+"""Reading a command line: `parser` routes it, `scanning` finds its flags, and `binding` fills in the options."""

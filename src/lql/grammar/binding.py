@@ -68,7 +68,7 @@ def _check_fields(form: Form) -> None:
     kind, writes = form.command.kind, form.command.writes
     if kind is None and not writes:
         return
-    known = [*(RECEIPT_KEYS if writes else ()), *(kind.fields if kind else ())]
+    known = list(dict.fromkeys([*(RECEIPT_KEYS if writes else ()), *(kind.fields if kind else ())]))
     for name in filter(None, form.options.all(FIELDS)):
         if name not in known and not (kind and kind.find(name)):
             near = [other for other in nearest(name, known, 3) if resembles(name, other)]

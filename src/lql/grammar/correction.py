@@ -15,6 +15,8 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
     option = culprit.option if culprit else _option_of(error.field, invocation)
     if option and error.param in (None, option.flag):
         error.param = option.metavar if option in invocation.command.positional else option.flag
+    if error.param is None and error.fault.type == "validation" and invocation.command.positional:
+        error.param = invocation.command.positional[0].metavar
     if error.hint:
         return
     if error is invocation.problem and invocation.mending.endings:
@@ -27,7 +29,12 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.hint = _remarked(line, f"or {', '.join(others[:4])}" if others else "")
     elif error.candidates:
         error.hint = f"Did you mean {' or '.join(error.candidates[:3])}?"
-    elif error.fault is Fault.INVALID_VALUE and culprit and option:
+    elif (
+        error.fault is Fault.INVALID_VALUE
+        and culprit
+        and option
+        and not (option.many and invocation.command.writes and option in invocation.command.positional)
+    ):
         line = invocation.line([each for each in given if each is not culprit], [option.flag, option.metavar])
         error.hint = _remarked(line, option.help)
     elif error.fault.hint == "lql --help":
@@ -45,6 +52,7 @@ def _culprit(error: LqlError, given: Sequence[Given]) -> Given | None:
             error.given in (each.text, each.value)
             or error.given in comma_separated(each.text)
             or each.text.endswith(f"={error.given}")
+            or (each.option.metavar == "FILE" and str(error.given).endswith(each.text.lstrip("./~")))
         )
 
     suspects = [each for each in given if error.given is not None and not each.option.is_switch and holds(each)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import LqlError
-from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, is_command_word
+from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, READ_VERBS, is_command_word
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options
 from lql.model.words import kebab
@@ -92,4 +92,4 @@ def _can_stand_bare(text: str, slot: Option[Any], command: Command) -> bool:
         return slot.fits(text) or text == "-"
     if is_command_word(text) and slot is command.positional[0]:
         return not command.writes and KNOWN_WORDS.isdisjoint(kebab(text).split("-"))
-    return text == "-" or not (text.startswith("-") or "=" in text or text in PREPOSITIONS)
+    return text == "-" or not (text.startswith("-") or "=" in text or text in (*PREPOSITIONS, *READ_VERBS))

@@ -71,7 +71,7 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     failed: Invocation | None = None
     offer: str | None = None
     for route in routes.of(line):
-        invocation = _follow(route, aliases)
+        invocation = _follow(route, line, aliases)
         if route.shortcut.refusal and failed is None:
             return _unknown(line, catalog, aliases, route.shortcut.refusal)
         if (
@@ -85,8 +85,10 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
         elif failed is None or (_fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS):
             failed = invocation
     for route in routes.corrected(line):
-        invocation = _follow(route, aliases)
-        if not (route.shortcut.suggest or route.shortcut.refusal) and (invocation.problem is None or failed is None):
+        invocation = _follow(route, line, aliases)
+        if not (route.shortcut.suggest or route.shortcut.refusal) and (
+            invocation.problem is None or (failed is None and invocation.command.is_harmless)
+        ):
             invocation.guessed = True
             if not invocation.command.is_harmless:
                 typed = " ".join(line[: len(route.phrase)])
@@ -108,14 +110,14 @@ def _fault(invocation: Invocation) -> Fault | None:
     return invocation.problem.fault if invocation.problem else None
 
 
-def _follow(route: Route, aliases: Aliases) -> Invocation:
+def _follow(route: Route, line: list[str], aliases: Aliases) -> Invocation:
     shortcut = route.shortcut
     arguments = list(route.arguments)
     end = arguments.index("--") if "--" in arguments else len(arguments)
     invocation = bind(
         shortcut.command, [*arguments[:end], *shortcut.adds.split(), *arguments[end:]], aliases, shortcut.rest
     )
-    invocation.guessed |= " ".join(route.phrase) != shortcut.command.name
+    invocation.guessed |= [*shortcut.command.name.split(), *route.arguments] != line
     return invocation
 
 

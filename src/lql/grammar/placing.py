@@ -7,11 +7,12 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.grammar.filling import Form
 from lql.grammar.flags import Flags
+from lql.grammar.invocation import Mending
 from lql.grammar.routing import names_issue
 from lql.grammar.scanning import Bare
-from lql.grammar.vocabulary import PREPOSITIONS
+from lql.grammar.vocabulary import PREPOSITIONS, READ_VERBS
 from lql.model import values
-from lql.model.options import Option
+from lql.model.options import Given, Option
 
 
 def place(bare: list[Bare], form: Form, flags: Flags, rest: Option[Any] | None) -> None:
@@ -69,17 +70,47 @@ def _fill_slots(bare: list[Bare], form: Form) -> None:
     positional, last_filled = form.command.positional, 0
     for index, each in enumerate(bare):
         later = [other.word for other in bare[index + 1 :]]
-        if _only_introduces(each, later, form):
+        if _only_introduces(each, later, form) and not _may_end_text(each, form):
             form.invocation.guessed = True
             continue
         option = next(_takers(each, later, form), None)
+        option = option or (each.follows if _may_end_text(each, form) else None)
         if option is None:
             _refuse([each.word, *later], form)
+            return
+        if doubt := _doubt(each, later, option, form):
+            error = LqlError(
+                Fault.UNEXPECTED_ARGUMENT, f"{each.word[:60]!r} has two readings here.", param=each.word[:60]
+            )
+            form.fail(error, *doubt)
             return
         form.give(option, each.word)
         position = positional.index(option) if option in positional else -1
         form.invocation.guessed |= position < last_filled
         last_filled = max(last_filled, position)
+
+
+def _may_end_text(each: Bare, form: Form) -> Given | None:
+    """On a write, the one-word text just before this word, which may be the start of a text without its quotes."""
+    option = each.follows
+    if not (form.command.writes and option and (option.prose or option.name == "title")):
+        return None
+    return next((given for given in form.options.only(option).given[-1:] if len(given.text.split()) == 1), None)
+
+
+def _doubt(each: Bare, later: list[str], option: Option[Any], form: Form) -> Mending | None:
+    """Why a write should not take the word for that option unasked, as the lines to choose between."""
+    if option.prose and each.word in READ_VERBS and form.command.writes and not each.literal:
+        return Mending([[option.flag, each.word]], f"posts that word; to read, see lql {form.command.name} --help")
+    if (text := _may_end_text(each, form)) and (form.has(option) or option not in form.command.positional):
+        form.options.given.remove(text)
+        whole = [text.option.flag, " ".join([text.text, each.word, *later])]
+        return Mending(
+            [whole]
+            if later or option is text.option
+            else [whole, [text.option.flag, text.text, option.flag, each.word]]
+        )
+    return None
 
 
 def _takers(each: Bare, later: list[str], form: Form) -> Iterator[Option[Any]]:

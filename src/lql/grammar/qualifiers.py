@@ -36,6 +36,8 @@ def _qualifiers(text: str) -> list[str] | None:
         prefix, value = "--not-" if negated else "--", value.strip('"')
         if value != "issue":
             flags.append({"is": f"{prefix}{value}", "no": f"{prefix}no-{value}"}.get(key, f"{prefix}{key}={value}"))
+    if sum(flag.startswith("--label=") for flag in flags) > 1:
+        flags.append("--all-labels")
     rest = " ".join(re.sub(_QUALIFIER, "", text).split())
     return [*flags, f"--search={rest}"] if flags and rest else flags
 

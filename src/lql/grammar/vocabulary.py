@@ -31,6 +31,8 @@ NOUNS = {
     "attachment": "",
     "skill": "",
 }
+READ_VERBS = ("list", "ls", "view", "show", "get", "read")
+"""Never taken for a value to write unless a flag says so."""
 FILLERS = ("issue", "bulk", "batch", "workflow")
 """Words that add nothing to a phrase."""
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")

@@ -1,1 +1,1 @@
-"""Talking to Linear. Knows nothing of flags or formats: its errors carry a field and candidates."""
+"""Talking to Linear's API. An error here names a field and candidates, and leaves flags to the layers above."""

@@ -51,6 +51,9 @@ AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
 HELP = switch("help", short="h")
 DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryrun preview")
 
+_TEAM_OF_NUMBERS = Option("team", values.name, "KEY")
+"""Whose issue a bare number is."""
+
 GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, AGENT, HELP)
 
 
@@ -112,7 +115,8 @@ class Command(NamedTuple):
     def all_options(self) -> tuple[Option[Any], ...]:
         own = self.own_options
         names = {option.name for option in own}
-        return (*own, *(option for option in GLOBAL_OPTIONS if option.name not in names))
+        shared = (*GLOBAL_OPTIONS, _TEAM_OF_NUMBERS) if self.is_about_issues else GLOBAL_OPTIONS
+        return (*own, *(option for option in shared if option.name not in names))
 
 
 class Shortcut(NamedTuple):

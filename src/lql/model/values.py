@@ -188,8 +188,8 @@ class Expectation(NamedTuple):
 
 def expectation(text: str) -> Expectation:
     field, equals, value = text.partition("=")
-    if not (field and equals):
-        raise invalid(text, "is not of the form field=value.", "state=Todo")
+    if not (field and equals) or field.rstrip().endswith(("!", "<", ">", "~")):
+        raise invalid(text, "is not of the form field=value.")
     return Expectation(field.strip(), value.strip())
 
 

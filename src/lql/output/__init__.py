@@ -1,1 +1,1 @@
-"""Formats, --jq and notices. The only code that touches stdout and stderr."""
+"""Everything that is printed."""

@@ -26,6 +26,7 @@ _SCHEMA = (
         fingerprint TEXT NOT NULL, content TEXT NOT NULL, state TEXT NOT NULL)""",
     "CREATE INDEX ops_by_fingerprint ON ops (fingerprint)",
     "CREATE INDEX ops_by_agent ON ops (agent)",
+    "CREATE INDEX ops_in_doubt ON ops (agent) WHERE state = 'unknown'",
     "CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent')",
     """CREATE TABLE steps (
         op INTEGER NOT NULL REFERENCES ops ON DELETE CASCADE, position INTEGER NOT NULL, uuid TEXT NOT NULL,
@@ -154,6 +155,10 @@ class Journal:
 
     def latest(self, fingerprint: str) -> Op | None:
         return next(iter(self._select("fingerprint = ?", [fingerprint], 1)), None)
+
+    def in_doubt(self, agent: str | None) -> list[Op]:
+        """That agent's writes of unknown outcome."""
+        return self._select("state = 'unknown' AND agent IS ?", [agent], -1)
 
     def find(
         self, *, agent: str | None = None, since: float | None = None, about: str | None = None, limit: int = -1

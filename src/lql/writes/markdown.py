@@ -115,7 +115,7 @@ def _keeps_unrendered(sent: str, stored: str) -> bool:
     # A definition's label goes when Linear inlines the link; its target must stay.
     targets = [lines[each["map"][0]].partition("]:")[2] for each in found.get("references", {}).values()]
     texts = [_settled(row) for row in (*rows, *(target.strip().partition(" ")[0] for target in targets))]
-    words = set(re.findall(r"[^\W\d_]+", re.sub(r"&\w+;|\]\([^)]*\)", " ", " ".join(texts))))
+    words = set(re.findall(r"[^\W_]+", re.sub(r"&#?\w+;|\]\([^)]*\)", " ", " ".join(texts))))
     whole = _settled(stored)
     return all(word in whole for word in words)
 

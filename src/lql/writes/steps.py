@@ -134,6 +134,18 @@ def is_removed(kind: Kind, node: Node | None) -> bool:
     return node is None or bool(flag and kind.fields[flag].stored(node))
 
 
+def creations(steps: Sequence[Step]) -> list[object]:
+    """What a plan that only creates would make, without the UUIDs that each run chooses afresh. Else nothing."""
+    sent = [step for step in steps if not step.only_observes]
+    if any(step.action is not Action.CREATE for step in sent):
+        return []
+    places = {step.uuid: index for index, step in enumerate(sent)}
+    return [
+        (step.kind_name, {name: places.get(str(held.value), held.value) for name, held in step.want.items()})
+        for step in sent
+    ]
+
+
 def new_uuid() -> str:
     """Without the import of `uuid`, which costs a tenth of a write's time budget."""
     return _version_4(os.urandom(16).hex())

@@ -68,8 +68,20 @@ def _unmaking(linear: Linear, step: Step, node: Node | None, ignoring: tuple[str
     if not steps.is_removed(step.kind, node):
         fields = [name for name in step.after or () if name not in (*_FLAGS, *ignoring)]
         _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
+        _refuse_if_described(linear, step)
         _refuse_if_in_use(linear, step, node)
     return steps.removing(step.kind, node)
+
+
+def _refuse_if_described(linear: Linear, step: Step) -> None:
+    """What was made without a text has none on record to compare."""
+    body = step.kind.body
+    if body and body.name not in (step.after or {}):
+        now = reads.One(step.kind, step.uuid, step.kind.selection([body]))
+        linear.read(now)
+        if body.stored(now.require()):
+            hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
+            raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been given a {body.name} since.", hint=hint)
 
 
 def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:

@@ -13,7 +13,7 @@ from lql.settings.state import digest
 from lql.writes import compare, locks, sending
 from lql.writes.journal import Intent, Journal, Op
 from lql.writes.sending import Sender
-from lql.writes.steps import Action, Plan, State, Step, any_unfinished, is_removed, overall, removing
+from lql.writes.steps import Action, Plan, State, Step, any_unfinished, creations, is_removed, overall, removing
 
 _MAY_BE_OWN_DOING = (Fault.EXPECTATION_FAILED, Fault.CHANGED_SINCE, Fault.NO_SUCH_OBJECT, Fault.UNKNOWN_NAME)
 """What a line meets when its own earlier run has already claimed, rewritten, renamed or deleted the object."""
@@ -69,8 +69,11 @@ class Writer:
             with self._holding(held):
                 earlier = self.journal.latest(self.intent.fingerprint)
                 work = self._choose(planner, earlier, once)
+                if once and isinstance(work, Plan):
+                    work = self._twin_in_doubt(work) or work
                 sends = any_unfinished([step.reopened() for step in work.steps])
                 needed = _locks_of(work.steps) if sends else set()
+                needed |= {_lock_of_line(work.intent)} if isinstance(work, Op) else set()
                 if needed <= held:
                     return self._resume(work) if isinstance(work, Op) else self._begin(work, earlier, once)
             # The object was named by a UUID or an old identifier: read it again under the lock that others take.
@@ -91,6 +94,12 @@ class Writer:
             if half_way and error.fault in _MAY_BE_OWN_DOING:
                 return earlier
             raise
+
+    def _twin_in_doubt(self, plan: Plan) -> Op | None:
+        """A write of unknown outcome that makes the same things, though its line was spelt differently."""
+        makes = creations(plan.steps)
+        twins = (op for op in self.journal.in_doubt(self.intent.agent) if creations(op.steps) == makes)
+        return next(twins, None) if makes else None
 
     def _begin(self, plan: Plan, earlier: Op | None, once: bool) -> Outcome:
         if earlier and earlier.state.unfinished and _was_sent(earlier):
