@@ -91,7 +91,7 @@ def test_a_document(lql):
 def test_labels_and_groups(lql, server):
     lql("labels create Risk --group").ok()
     for name in ("Low", "High"):
-        lql(f"labels create {name} --parent Risk --color eb5757").ok()
+        lql(f"labels create {name} --group Risk --color eb5757").ok()
         lql(f"update PROD-43 --label {name}").ok()
     assert server.issue("PROD-43")["labels"] == {"Feature", "High"}
     assert lql("labels create high").error["subtype"] == "already_exists"

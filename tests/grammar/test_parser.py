@@ -100,6 +100,8 @@ priority 42 high                            | update 42 --priority 2
 closed --team PROD                          | list --team PROD --state closed
 update --title New PROD-1                   | update PROD-1 --title New
 list --search "label:Bug label:UI"          | list --label Bug --label UI --all-labels
+pull https://linear.app/a/document/plan-1f  | pull --document https://linear.app/a/document/plan-1f
+labels create Risk --group                  | labels create Risk --is-group
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
 """

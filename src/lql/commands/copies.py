@@ -116,4 +116,14 @@ COMMANDS = (
         also=("project push", "document push"),
     ),
 )
-SHORTCUTS = (Shortcut(("project pull",), PULL, rest=OF_PROJECT), Shortcut(("document pull",), PULL, rest=OF_DOCUMENT))
+
+
+def _spellings(option: Option[str]) -> tuple[Shortcut, ...]:
+    """`project pull NAME`, and `pull` with a project's URL."""
+    by_url = Shortcut(
+        ("pull",), PULL, rest=option, when=lambda words: any(f"/{option.name}/" in word for word in words[:1])
+    )
+    return Shortcut((f"{option.name} pull",), PULL, rest=option), by_url
+
+
+SHORTCUTS = (*_spellings(OF_PROJECT), *_spellings(OF_DOCUMENT))

@@ -41,7 +41,7 @@ LEAD = Option(
     implies={"mine": "me"},
     clears=True,
 )
-GROUP = Option("parent", values.name, "GROUP", "the group to put it in")
+GROUP = Option("group", values.name, "GROUP", "the group to put it in", aliases="parent")
 IN_PROJECT = PROJECT.but(help="the project", clears=False)
 _OF_TEAM = Reference("team", "team", "key", "team", filters=(TEAMS,))
 CYCLE_PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
@@ -161,7 +161,7 @@ LABEL_KIND = Kind(
         Field("id"),
         _LabelTeam("team", "team", "key", "team", option=TEAM.but(help="else the workspace"), filters=(TEAMS,)),
         Reference("group", "parent", "name", "label group", option=GROUP),
-        Field("is_group", "isGroup", option=switch("group", "make it a group of labels")),
+        Field("is_group", "isGroup", option=switch("is-group", "make it a group of labels", aliases="as-group")),
         Field(
             "color",
             option=Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None}),
