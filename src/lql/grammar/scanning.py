@@ -139,7 +139,7 @@ class Scan:
                 self.flags.append(Flag(head, [Meaning(first.option)], first.implied or ""))
 
     def _is_stray_number(self) -> bool:
-        """`view PROD-42 --comments 5` does not ask for issue 5."""
+        """In `view PROD-42 --comments 5`, the number names no second issue."""
         needs_no_word = any(not each.word.isdigit() for each in self.bare) or not self.command.positional
         return bool(self._queue) and self._queue[0].isdigit() and needs_no_word and len(self.command.positional) < 2
 
