@@ -31,10 +31,8 @@ def run(argv: Sequence[str]) -> int:
         session = Session(settings, console, CATALOG, parser.interpret(argv, CATALOG, aliases), aliases)
         _apply_global_options(session)
         if bad_config and session.command.name not in _WORK_WITHOUT_CONFIG:
-            session.invocation.problem, session.invocation.mending = (
-                bad_config,
-                Mending(),
-            )  # raised once any piped text is safe
+            # Raised as the line's own fault would be: once any piped text is safe.
+            session.invocation.problem, session.invocation.mending = bad_config, Mending()
         _execute(session)
     except Exception as raised:
         error = _typed(raised, console)

@@ -76,10 +76,8 @@ def _variables(session: Session, options: Options) -> Row:
         try:
             variables = _object(text)
         except LqlError as error:
-            message, hint = (
-                f"In {options[VARS_FILE]}, {error.message}",
-                'It must hold one object, such as {"first": 5}.',
-            )
+            message = f"In {options[VARS_FILE]}, {error.message}"
+            hint = 'It must hold one object, such as {"first": 5}.'
             raise LqlError(error.fault, message, param=VARS_FILE.flag, hint=hint) from None
     variables |= options.get(VARS) or {}
     for name, text in options.all(_TYPED_VAR):

@@ -69,39 +69,49 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     """The likeliest reading that works. Only a read may stand in for one that does not; a write is only offered."""
     routes = routes_of(catalog)
     failed: Invocation | None = None
-    offer: str | None = None
+    offers: list[str] = []
     for route in routes.of(line):
-        invocation = _follow(route, line, aliases)
-        if route.shortcut.refusal and failed is None:
-            return _unknown(line, catalog, aliases, route.shortcut.refusal)
-        if (
-            route.shortcut.suggest
-            or route.shortcut.refusal
-            or (failed is not None and not invocation.command.is_harmless)
-        ):
-            offer = offer or (invocation.line() if route.shortcut.suggest and invocation.problem is None else None)
-        elif invocation.problem is None:
-            return invocation
-        elif failed is None or (_fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS):
-            failed = invocation
+        shortcut, invocation = route.shortcut, _follow(route, line, aliases)
+        if shortcut.refusal:
+            if failed is None:
+                return _unknown(line, catalog, aliases, shortcut.refusal)
+        elif shortcut.suggest:
+            offers += [] if invocation.problem else [invocation.line()]
+        elif failed is None or invocation.command.is_harmless:
+            if invocation.problem is None:
+                return invocation
+            if failed is None or (_fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS):
+                failed = invocation  # of two failures, the one that knew all the flags
+    if corrected := _corrected(line, routes, aliases, even_if_faulty=failed is None):
+        return corrected
+    if failed and _is_unknown_verb(failed, line, routes):
+        return _unknown(line, catalog, aliases)
+    return _advised(failed or _unknown(line, catalog, aliases), offers, catalog)
+
+
+def _corrected(line: list[str], routes: Routes, aliases: Aliases, *, even_if_faulty: bool) -> Invocation | None:
+    """The line with a typo in its command mended: run if that is harmless, and else refused with it as the hint."""
     for route in routes.corrected(line):
         invocation = _follow(route, line, aliases)
-        if not (route.shortcut.suggest or route.shortcut.refusal) and (
-            invocation.problem is None or (failed is None and invocation.command.is_harmless)
-        ):
-            invocation.guessed = True
-            if not invocation.command.is_harmless:
-                typed = " ".join(line[: len(route.phrase)])
-                invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
-                invocation.mending = invocation.mending if invocation.mending.endings else Mending([[]])
+        if route.shortcut.suggest or route.shortcut.refusal:
+            continue
+        if invocation.command.is_harmless and (invocation.problem is None or even_if_faulty):
             return invocation
-    if failed is None or _is_unknown_verb(failed, line, routes):
-        failed, offer = _unknown(line, catalog, aliases), offer if failed is None else None
-    # A corrected typo is nearer to what was meant than another command is.
+        if invocation.problem is None:
+            typed = " ".join(line[: len(route.phrase)])
+            invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
+            invocation.mending = Mending([[]])
+            return invocation
+    return None
+
+
+def _advised(failed: Invocation, offers: Sequence[str], catalog: Catalog) -> Invocation:
     problem = failed.problem
-    if offer and problem and failed.mending != Mending([[]]) and problem.fault is not Fault.INVALID_VALUE:
-        problem.hint = f"Did you mean: {offer}"
-    elif problem and problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or failed.mending.endings):
+    assert problem is not None
+    is_typo = failed.mending == Mending([[]])  # its correction is nearer to what was meant than another command is
+    if offers and not is_typo and problem.fault is not Fault.INVALID_VALUE:
+        problem.hint = f"Did you mean: {offers[0]}"
+    elif problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or failed.mending.endings):
         problem.hint = hints.for_flag(problem.param or "", failed, catalog)
     return failed
 
