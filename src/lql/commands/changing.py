@@ -133,7 +133,7 @@ def remove(session: Session, targets: Targets) -> Outcome:
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
     result = receipts.result(outcome, batch=batch)
-    rows: list[Row] = result.data if isinstance(result.data, list) else [result.data]
+    rows = result.rows
     if outcome.op and any(step.wrote for step in outcome.steps):
         is_list = rows is result.data
         proof = {name: [row[name] for row in rows] if is_list else rows[0][name] for name in ("id", "changes")}
@@ -147,7 +147,7 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     rows = [row | (showing.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
     if FIELDS in options:
         rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error"}]} for row in rows]
-    return result._replace(data=rows if isinstance(result.data, list) else rows[0], brief=None)
+    return result.with_rows(rows)
 
 
 def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:
@@ -170,14 +170,15 @@ def for_scripts(
     """Under --json, each receipt is added to the shape that Rust lql prints, whose keys win."""
     if not session.scripted or FIELDS in session.options:
         return result
-    rows = result.data if isinstance(result.data, list) else [result.data]
-    documents = [(shape or {}) | row | (shape or {}) for row, shape in zip(rows, shapes(), strict=True)]
+    documents = [(shape or {}) | row | (shape or {}) for row, shape in zip(result.rows, shapes(), strict=True)]
     return result._replace(script=Script(documents, indented))
 
 
 def issue_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
-    nodes = (outcome.nodes.get(uuid) for uuid in _uuids(outcome, ISSUE))
-    return for_scripts(session, receipt(session, outcome, batch=batch), lambda: (n and script.line(n) for n in nodes))
+    def lines() -> list[Row | None]:
+        return [node and script.line(node) for node in map(outcome.nodes.get, _uuids(outcome, ISSUE))]
+
+    return for_scripts(session, receipt(session, outcome, batch=batch), lines)
 
 
 def shape_of(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> Row | None:

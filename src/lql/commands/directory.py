@@ -13,7 +13,6 @@ from lql.model.results import Result
 
 _ONE_TEAM = named("team").but(parse=values.name, help="the team's key or name")
 _ONE_USER = named("user").but(parse=values.person, help="a name, an email or me")
-_STATE_TYPES = (*values.OPEN_TYPES, *values.CLOSED_TYPES)
 
 
 def _teams(session: Session, options: Options) -> Result:
@@ -34,7 +33,7 @@ def _user(session: Session, options: Options) -> Result:
 
 def _states(session: Session, options: Options) -> Result:
     def place(state: Node) -> tuple[str, int, float]:
-        return state["team"]["key"], (*_STATE_TYPES, state["type"]).index(state["type"]), state["position"]
+        return state["team"]["key"], values.state_rank(state["type"]), state["position"]
 
     select = ("team{key} type position",)
     return listing.listed(session, options, STATE_KIND, order=place, select=select, by_detected_team=True)[0]

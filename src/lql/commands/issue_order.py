@@ -86,8 +86,7 @@ class Order(NamedTuple):
         if self.field.name == "priority":
             return -(issue["priority"] or 5)
         if self.field.name == "state":
-            types = (*values.OPEN_TYPES, *values.CLOSED_TYPES, issue["state"]["type"])
-            return types.index(issue["state"]["type"]), issue["state"]["name"]
+            return values.state_rank(issue["state"]["type"]), issue["state"]["name"]
         value: Json = self.field.shown(issue) if self.field.directory else self.field.stored(issue)
         return value.casefold() if isinstance(value, str) else value
 

@@ -148,9 +148,9 @@ def _destination(session: Session, word: str) -> Option[str]:
     """`move` means a state in one tool and a team or project in another, so the workspace is asked."""
     if values.is_state_word(word):
         return STATE
-    lookups = {option: names.lookup(session.linear, option.name, [word]) for option in (STATE, TEAM, PROJECT)}
-    session.linear.read(*(read for found in lookups.values() for read in found.reads))
-    meant, *rivals = [option for option, found in lookups.items() if found.matched] or [STATE]
+    places = (STATE, TEAM, PROJECT)
+    found = names.look_up(session.linear, {option.name: [word] for option in places})
+    meant, *rivals = [option for option in places if found[option.name].matched] or [STATE]
     if rivals:
         typed = [given for given in session.invocation.options if given.option is not TO]
         hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (meant, *rivals))

@@ -119,7 +119,7 @@ def _show_state_names(session: Session, options: Options, found: filters.Found) 
     """`in-progress` is shown as the name that it matched. A type is canonical as it is."""
     for word in options.all(STATE):
         matched = {state["name"] for state in found.named.get(("state", word), ())}
-        is_type = word in (*values.OPEN_TYPES, *values.CLOSED_TYPES, "open", "closed")
+        is_type = word in (*values.STATE_TYPES, "open", "closed")
         if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
             session.invocation.assume(STATE, matched.pop(), instead_of=word)
 

@@ -49,8 +49,7 @@ def _create(session: Session, options: Options) -> Result:
 def _in_its_groups_team(session: Session, options: Options) -> Options:
     if GROUP not in options or TEAM in options:
         return options
-    groups = names.lookup(session.linear, "label group", [options[GROUP]])
-    session.linear.read(*groups.reads)
+    (groups,) = names.look_up(session.linear, {"label group": [options[GROUP]]}).values()
     team = groups.one(options[GROUP])["team"]
     return options.adding(TEAM, team["key"]) if team else options
 

@@ -20,10 +20,9 @@ Handler = Callable[[Session, Options], Result]
 
 def scope_of(session: Session, options: Options) -> Scope:
     """Where to look for a name, when --team or --project says."""
-    linear = session.linear
-    lookups = {option: names.lookup(linear, option.name, options.all(option)) for option in (TEAM, PROJECT)}
-    linear.read(*(read for option, found in lookups.items() if option in options for read in found.reads))
-    return Scope(*([found.one(word) for word in options.all(option)] for option, found in lookups.items()))
+    wanted = {option.name: options.all(option) for option in (TEAM, PROJECT)}
+    found = names.look_up(session.linear, wanted)
+    return Scope(*([found[directory].one(word) for word in words] for directory, words in wanted.items()))
 
 
 def view_one(

@@ -68,7 +68,7 @@ def _doctor(session: Session, options: Options) -> Result:
     def context() -> str:
         found = settings.context
         wanted = {"team": (session.detected_team(),), "project": (found.project,), "label": found.labels}
-        _look_up(session, {directory: list(filter(None, words)) for directory, words in wanted.items()})
+        _check_names(session, {directory: list(filter(None, words)) for directory, words in wanted.items()})
         return f"from {found.source}" if found.source else "no team detected, so reads cover all teams"
 
     def state() -> str:
@@ -96,12 +96,8 @@ def _doctor(session: Session, options: Options) -> Result:
     return Result(rows, "checks")
 
 
-def _look_up(session: Session, wanted: dict[str, list[str]]) -> None:
-    lookups = {
-        directory: names.lookup(session.linear, directory, words) for directory, words in wanted.items() if words
-    }
-    session.linear.read(*(read for found in lookups.values() for read in found.reads))
-    for directory, found in lookups.items():
+def _check_names(session: Session, wanted: dict[str, list[str]]) -> None:
+    for directory, found in names.look_up(session.linear, wanted).items():
         for word in wanted[directory]:
             found.every(word)
 
@@ -110,7 +106,7 @@ def _init(session: Session, options: Options) -> Result:
     settings, path = session.settings, session.settings.cwd / PROJECT_FILE
     files.check_writable(path, overwrite=OVERWRITE in options)
     if settings.sandbox or settings.key_source:
-        _look_up(session, {option.name: options.all(option) for option in (_TEAM, _PROJECT, _LABELS)})
+        _check_names(session, {option.name: options.all(option) for option in (_TEAM, _PROJECT, _LABELS)})
     else:
         session.console.note("there is no key, so the names were not checked")
     chosen = without_empty({"team": options[_TEAM], "project": options.get(_PROJECT), "labels": options.all(_LABELS)})

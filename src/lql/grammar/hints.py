@@ -29,14 +29,14 @@ def for_command(phrase: Sequence[str], catalog: Catalog) -> str:
 def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
     """Flags like it, and the command that it may belong to. A read can also be run without it."""
     command, name = invocation.command, kebab(flag.lstrip("-"))
+    if other := _owner(name, command, catalog):
+        slots = " ".join(slot.metavar for slot in other.positional)
+        return f"That is another command: lql {other.name} {slots}".rstrip()
     words = {word for word in name.split("-") if len(word) > 2}
     own = [option.name for option in command.all_options if not option.hidden]
     similar = [each for each in nearest(name, own, len(own)) if resembles(name, each) or words & set(each.split("-"))]
     similar.sort(key=lambda each: each not in words)
     leads = [f"nearest: {', '.join(f'--{each}' for each in similar[:3])}"] if similar else []
-    if other := _owner(name, command, catalog):
-        slots = " ".join(slot.metavar for slot in other.positional)
-        return f"That is another command: lql {other.name} {slots}".rstrip()
     leads.append(f"all flags: lql {command.name} --help")
     if command.is_harmless and invocation.is_whole:
         return f"{invocation.line()}  # without {flag[:40]}; {'; '.join(leads)}"

@@ -71,10 +71,11 @@ class Routes:
             phrase, arguments = argv[:size], argv[size:]
             # `search issues` may be a search for "issues"; `project create` is never a look at a project "create".
             if not (found and all(word in NOUNS for word in key_of(phrase))):
-                for shortcut in self._shortcuts(phrase, arguments):
+                shortcuts = self._shortcuts(phrase, arguments)
+                for shortcut in shortcuts:
                     if not found or shortcut.command.is_harmless:
                         yield Route(shortcut, phrase, shortcut.reword(arguments))
-                found = found or bool(self._shortcuts(phrase, arguments))
+                found = found or bool(shortcuts)
         if argv and values.is_issue(argv[0]):
             yield from (Route(shortcut, [], argv) for shortcut in self._shortcuts(["view"], argv))
 

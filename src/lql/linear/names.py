@@ -4,7 +4,7 @@ A look-up asks only for rows that could match, and rides in the request of whate
 is fetched only when that finds nothing: to try looser spellings, and to name the nearest candidates.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lql.errors import Fault, LqlError
@@ -194,6 +194,13 @@ def lookup(linear: Linear, name: str, words: Iterable[str], *, filtering: bool =
     if name == "issue":
         return ById(ISSUE, words, ISSUE.selection([ISSUE.fields["team"]]))
     return ByName(linear, directory(name, linear.state_aliases, filtering=filtering), words)
+
+
+def look_up(linear: Linear, wanted: Mapping[str, Sequence[str]]) -> dict[str, Lookup]:
+    """Words by directory, sent at once in a request of their own. A directory without words is left out."""
+    lookups = {name: lookup(linear, name, words) for name, words in wanted.items() if words}
+    linear.read(*(read for found in lookups.values() for read in found.reads))
+    return lookups
 
 
 def locate(linear: Linear, kind: Kind, refs: Iterable[str], selection: Selection) -> Lookup:

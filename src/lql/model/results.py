@@ -40,6 +40,14 @@ class Result(NamedTuple):
     always_json: bool = False
     failure: LqlError | None = None
 
+    @property
+    def rows(self) -> list[Row]:
+        return self.data if isinstance(self.data, list) else [self.data]
+
+    def with_rows(self, rows: list[Row]) -> "Result":
+        """Other rows in the same shape: a list, or the one object. The brief was of the old ones."""
+        return self._replace(data=rows if isinstance(self.data, list) else rows[0], brief=None)
+
 
 class Notice(NamedTuple):
     message: str

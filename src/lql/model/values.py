@@ -10,10 +10,13 @@ from lql.model.words import fold, nearest, resembles
 NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
 
+SHORTEST_KEY = 12
+"""Anything shorter is not a real API key, and hiding it would garble ordinary words."""
 CLOSED_TYPES = ("completed", "canceled", "duplicate")
 OPEN_TYPES = ("triage", "backlog", "unstarted", "started")
+STATE_TYPES = OPEN_TYPES + CLOSED_TYPES
 STATE_WORDS: dict[str, tuple[str, ...]] = {
-    **{state_type: (state_type,) for state_type in OPEN_TYPES + CLOSED_TYPES},
+    **{state_type: (state_type,) for state_type in STATE_TYPES},
     **dict.fromkeys(("open", "opened", "unresolved", "incomplete", "notdone"), OPEN_TYPES),
     **dict.fromkeys(("todo", "notstarted"), ("unstarted",)),
     **dict.fromkeys(("inprogress", "doing", "wip"), ("started",)),
@@ -175,6 +178,11 @@ def slug(text: str) -> str:
 
 def is_team_key(text: str) -> bool:
     return text.isalnum() and text.isupper() and len(text) <= 7 and not is_state_word(text)
+
+
+def state_rank(state_type: str) -> int:
+    """Its place in the life of an issue. A type that Linear adds later goes last."""
+    return (*STATE_TYPES, state_type).index(state_type)
 
 
 def is_state_word(text: str) -> bool:

@@ -7,13 +7,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 from lql.errors import LqlError
+from lql.model.values import SHORTEST_KEY
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
-_SHORTEST_SECRET = 12
-"""Anything shorter is not a real key, and hiding it would garble ordinary words."""
 
 
 def harmless(text: str) -> str:
@@ -32,7 +31,7 @@ class Console:
 
     def redacted(self, text: str) -> str:
         secret = self._secret()
-        return text.replace(secret, "[key]") if secret and len(secret) >= _SHORTEST_SECRET else text
+        return text.replace(secret, "[key]") if secret and len(secret) >= SHORTEST_KEY else text
 
     def out(self, text: str, *, styled: bool = False) -> None:
         """`styled` text holds escape sequences of our own, around content that is already harmless."""

@@ -31,7 +31,7 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
         meta = {"has_more": result.more is not None} | {k: v for k, v in result.above.items() if k == "team"}
         return Rendered(_json({"ok": result.failure is None, "data": result.data, "meta": meta} | pending) + "\n")
     if form == "jsonl" or result.always_json:
-        script = result.script or Script(result.data if isinstance(result.data, list) else [result.data])
+        script = result.script or Script(result.rows)
         documents = list(script.documents)
         if isinstance(result.data, dict) and isinstance(documents[0], dict) and not result.always_json:
             documents, aside = [documents[0] | pending], cut
@@ -39,7 +39,7 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
     if result.text is not None:
         return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
     if form == "csv":
-        return Rendered(_csv(result.data if isinstance(result.data, list) else [result.data]), aside)
+        return Rendered(_csv(result.rows), aside)
     if form == "table":
         from lql.output import table
 
@@ -51,13 +51,13 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
 
 def narrowed(result: Result, names: Sequence[str]) -> Result:
     """--fields, for a result whose keys are known only once it is there."""
-    rows = result.data if isinstance(result.data, list) else [result.data]
+    rows = result.rows
     known = [name for row in rows for name in row]
     if unknown := [name for name in names if rows and name not in known and name not in RECEIPT_KEYS]:
         message, near = f"There is no field {unknown[0]!r}.", nearest(unknown[0], known, 3)
         raise LqlError(Fault.INVALID_VALUE, message, param="--fields", given=unknown[0], candidates=near)
     kept = [{name: row.get(name) for name in names} for row in rows]
-    return result._replace(data=kept if rows is result.data else kept[0], brief=None, script=None, text=None)
+    return result.with_rows(kept)._replace(script=None, text=None)
 
 
 def document(result: Result) -> Row:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.command import Aliases
-from lql.model.values import CLOSED_TYPES, OPEN_TYPES
+from lql.model.values import STATE_TYPES
 from lql.model.words import fold
 
 T = TypeVar("T")
@@ -91,8 +91,8 @@ def load_config(path: Path) -> Config:
         raise defaults.wrong("limit", "0 or more")
     auth.get("command", list)
     states = tuple(state.lower() for state in defaults.words("states"))
-    if not set(states) <= {*OPEN_TYPES, *CLOSED_TYPES}:
-        raise defaults.wrong("states", f"state types: {', '.join(OPEN_TYPES + CLOSED_TYPES)}")
+    if not set(states) <= set(STATE_TYPES):
+        raise defaults.wrong("states", f"state types: {', '.join(STATE_TYPES)}")
     priorities = top.table("priority-aliases")
     for word, number in priorities.values(int).items():
         if number not in range(5):

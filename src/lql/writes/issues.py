@@ -34,7 +34,7 @@ def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequenc
         if "parent" in step.want and step.want["parent"].value == node["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
         related = relations.link_steps(step.subject, node, [(link, others.one(link.other)) for link in links])
-        if step.only_observes and any(map(relations.may_close, related)):
+        if step.only_observes and relations.closed_by(related):
             step = steps.changing(ISSUE, node, Action.UPDATE, {})
         remarks = [comments.commenting(step.subject, comment, issue=node["id"])] if comment else []
         # Relations go first: a Duplicate state is refused without one.
@@ -88,7 +88,7 @@ def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent:
 
 def second_looks(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
     """Steps that read a new issue again, where a relation may have changed it."""
-    closed = {step.want["from"].value for step in related if relations.may_close(step)}
+    closed = relations.closed_by(related)
     return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import Held
+from lql.model.values import SHORTEST_KEY
 from lql.writes.steps import Action, State, Step, overall
 
 FILE_NAME = "journal.sqlite"
@@ -18,7 +19,6 @@ KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
-_SHORTEST_KEY = 12
 
 _SCHEMA = (
     """CREATE TABLE ops (
@@ -73,7 +73,7 @@ class Copy(NamedTuple):
 class Journal:
     def __init__(self, folder: Path, key: str = "") -> None:
         self.path = folder / FILE_NAME
-        self._key = key if len(key) >= _SHORTEST_KEY else _KEY_MARK
+        self._key = key if len(key) >= SHORTEST_KEY else _KEY_MARK
         with self._guarded():
             self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
             self._db.text_factory = lambda stored: stored.decode().replace(_KEY_MARK, self._key)

@@ -32,9 +32,10 @@ def _between(issue: Node, other: Node, word: str | None) -> list[Node]:
     return [relation for relation in sides if word is None or relation["type"] == _STORED_TYPES[word]]
 
 
-def may_close(step: Step) -> bool:
-    """Linear may close an issue by itself once it is marked as a duplicate."""
-    return step.action is steps.Action.CREATE and step.want["type"].value == "duplicate"
+def closed_by(planned: Iterable[Step]) -> set[str]:
+    """The issues that these steps mark as duplicates, which Linear may then close by itself."""
+    made = (step for step in planned if step.kind is RELATION and step.action is steps.Action.CREATE)
+    return {step.want["from"].value for step in made if step.want["type"].value == "duplicate"}
 
 
 def new_issue(step: Step) -> Node:

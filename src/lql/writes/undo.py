@@ -6,7 +6,7 @@ from lql.linear.client import Linear
 from lql.model.fields import Held, Nested, Node, Snapshot
 from lql.model.issue import ISSUE
 from lql.model.kinds import KINDS
-from lql.writes import compare, sending, steps
+from lql.writes import compare, relations, sending, steps
 from lql.writes.journal import Op
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -42,8 +42,7 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     found = [sending.read_for(_remaking(step) if step.erases else step) for step in written]
     linear.read(*found)
-    # Linear closes a duplicate by itself, so that state is the write's own doing.
-    closed = {step.want["from"].value for step in written if step.want.get("type") == Held("duplicate", "duplicate")}
+    closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
@@ -80,8 +79,7 @@ def _refuse_if_described(linear: Linear, step: Step) -> None:
         now = reads.One(step.kind, step.uuid, step.kind.selection([body]))
         linear.read(now)
         if body.stored(now.require()):
-            hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
-            raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been given a {body.name} since.", hint=hint)
+            raise _changed_since(step, f"{step.label} has been given a {body.name} since.")
 
 
 def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:
@@ -99,8 +97,7 @@ def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:
         answered = {"parent": {"id": step.uuid}} in thread.require()["comments"]["nodes"]
         use = "has been answered since" if answered else None
     if use:
-        hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
-        raise LqlError(Fault.CHANGED_SINCE, f"The {step.kind_name} {step.label} {use}.", hint=hint)
+        raise _changed_since(step, f"The {step.kind_name} {step.label} {use}.")
 
 
 def _unflagging(step: Step, node: Node) -> list[Step]:
@@ -138,5 +135,9 @@ def _refuse_if_changed(step: Step, held: Snapshot, fields: list[str]) -> None:
     after = step.after or {}
     if moved := [name for name in fields if held[name].value != after[name].value]:
         now = "; ".join(f"{name} is now {compare.spoken(held[name].shown)}" for name in moved)
-        hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
-        raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has changed since: {now}.", hint=hint)
+        raise _changed_since(step, f"{step.label} has changed since: {now}.")
+
+
+def _changed_since(step: Step, message: str) -> LqlError:
+    hint = f"Nothing was undone. See what is there: {sending.view_line(step)}"
+    return LqlError(Fault.CHANGED_SINCE, message, hint=hint)
