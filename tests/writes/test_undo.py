@@ -221,3 +221,14 @@ def test_a_new_issue_that_someone_has_described_is_not_trashed(lql, server):
     made = lql.json("create Bare --team PROD").data
     server.set(made["id"], description="A teammate's work")
     assert lql("undo", made["op"]).code == 6
+
+
+def test_undoing_many_bare_issues_takes_no_more_requests_than_undoing_two(lql, server):
+    def requests_to_undo(count):
+        (lql.cwd / "plan.json").write_text(json.dumps([{"title": f"Bare {n} of {count}"} for n in range(count)]))
+        op = lql.json("apply plan.json --team PROD").data[0]["op"]
+        server.forget()
+        assert lql("undo", op).code == 0
+        return server.stats["requests"]
+
+    assert requests_to_undo(10) == requests_to_undo(2)

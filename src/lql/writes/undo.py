@@ -42,13 +42,15 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     found = [sending.read_for(_remaking(step) if step.erases else step) for step in written]
     linear.read(*found)
+    described = _described(linear, [step for step, read in zip(written, found, strict=True) if read.node])
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
             own = [steps.unchanged(step.kind, read.node) if read.node else _remaking(step)]
         elif step.action is Action.CREATE:
-            own = [_unmaking(linear, step, read.node, ignoring=("state",) if step.uuid in closed else ())]
+            ignoring = ("state",) if step.uuid in closed else ()
+            own = [_unmaking(linear, step, read.node, ignoring, described.get(step.uuid))]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
@@ -61,25 +63,27 @@ def _remaking(step: Step) -> Step:
     return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
 
 
-def _unmaking(linear: Linear, step: Step, node: Node | None, ignoring: tuple[str, ...]) -> Step:
+def _unmaking(linear: Linear, step: Step, node: Node | None, ignoring: tuple[str, ...], gained: str | None) -> Step:
     if node is None:
         return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
     if not steps.is_removed(step.kind, node):
         fields = [name for name in step.after or () if name not in (*_FLAGS, *ignoring)]
         _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
-        _refuse_if_described(linear, step)
+        if gained:
+            raise _changed_since(step, f"{step.label} has been given a {gained} since.")
         _refuse_if_in_use(linear, step, node)
     return steps.removing(step.kind, node)
 
 
-def _refuse_if_described(linear: Linear, step: Step) -> None:
-    """What was made without a text has none on record to compare."""
-    body = step.kind.body
-    if body and body.name not in (step.after or {}):
-        now = reads.One(step.kind, step.uuid, step.kind.selection([body]))
-        linear.read(now)
-        if body.stored(now.require()):
-            raise _changed_since(step, f"{step.label} has been given a {body.name} since.")
+def _described(linear: Linear, existing: list[Step]) -> dict[str, str]:
+    """What was made without a text has none on record to compare. By id, the name of the text that each has gained."""
+    texts = [
+        (step.uuid, body, reads.One(step.kind, step.uuid, step.kind.selection([body])))
+        for step in existing
+        if step.action is Action.CREATE and (body := step.kind.body) and body.name not in (step.after or {})
+    ]
+    linear.read(*(read for _, _, read in texts))
+    return {uuid: body.name for uuid, body, read in texts if body.stored(read.require())}
 
 
 def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:
