@@ -20,6 +20,16 @@ def test_json_keys_do_not_depend_on_hoisting(lql):
     assert isinstance(row["labels"], list)
 
 
+def test_with_adds_fields_in_every_shape(lql, server):
+    (row,) = lql.json("list --limit 1 --with url,subIssues").data
+    assert list(row) == ["id", "state", "priority", "title", "labels", "assignee", "url", "children"]
+    branch = lql("view PROD-42 --jq .branch").out.strip()
+    assert lql("view PROD-42 --with branch").toon["branch"] == branch
+    assert json.loads(lql("view PROD-42 --with branch --json").out)["branch"] == branch
+    (line,) = lql("list --state Done --limit 1 --with state,creator --json").lines
+    assert (line["state"], line["creator"]) == ("completed", lql.json("view", line["id"]).data["creator"])
+
+
 def test_a_bare_list_is_open_issues_most_urgent_first(lql):
     rows = lql.json("list --fields id,priority,state_type").data
     ranks = [row["priority"] or 5 for row in rows]
@@ -89,6 +99,12 @@ def is_open(row):
         ("--not-state Backlog,Todo", lambda row: row["state"] not in ("Backlog", "Todo")),
         ("--not-assignee alice", lambda row: row["assignee"] != "alice"),
         ("--not-assignee none", lambda row: row["assignee"] is not None),
+        ("--not-project tokamak", lambda row: row["project"] != "Tokamak"),
+        ("--not-state started", lambda row: row["state_type"] != "started"),
+        ("--has due", lambda row: row["due"]),
+        ("--has labels,assignee", lambda row: row["labels"] and row["assignee"]),
+        ("--has estimate", lambda row: row["estimate"] is not None),
+        ("--state Todo --include-done", lambda row: row["state"] == "Todo"),
         ("--blocked", lambda row: row["blocked_by"]),
         ("--ready", lambda row: not row["blocked_by"]),
     ],
@@ -112,6 +128,11 @@ def test_a_filter_selects_exactly_its_open_issues(lql, flags, wanted):
 )
 def test_a_state_replaces_the_open_default(lql, word, names):
     assert {row["state"] for row in lql.json(f"list --all --state {word}").data} == names
+
+
+def test_a_shortcut_that_includes_closed_issues_keeps_a_named_state(lql):
+    assert lql.json("list --show-done --count").data == {"count": 53}
+    assert {row["state"] for row in lql.json("search --title e --state Todo").data} == {"Todo"}
 
 
 def test_a_completion_date_replaces_the_open_default_and_shows_its_column(lql):

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from lql.commands.catalog import CATALOG
-from lql.grammar.flags import spellings
+from lql.grammar.flags import Flags, spellings
 from lql.grammar.parser import interpret
 from lql.grammar.routing import Routes, key_of
 from lql.grammar.vocabulary import NOUNS, VERBS
@@ -24,6 +24,16 @@ def test_no_two_options_share_a_spelling(command):
     assert {name: owners for name, owners in claims.items() if len(owners) > 1} == {}
     shared = {name for option in command.all_options for name in option.shared}
     assert (shared | command.advice.keys()).isdisjoint(claims)
+
+
+@each_command
+def test_a_negated_flag_never_means_the_flag(command):
+    flags = Flags(command)
+    for option in command.all_options:
+        for name, meaning in spellings(option):
+            for negated in (f"un{name}", f"not-{name}", f"exclude-{name.removeprefix('include-')}"):
+                read_as = flags.meanings(negated) or flags.misspelt(negated)
+                assert meaning not in read_as or negated in dict(spellings(option)), negated
 
 
 def test_no_word_has_two_meanings():

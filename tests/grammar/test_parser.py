@@ -33,7 +33,7 @@ list --completed --last 7d                  | list --state completed --since 7d
 list --asignee me                           | list --assignee me
 lst                                         | list
 count --team ENG                            | list --team ENG --count
-children PROD-42                            | list --state all --parent PROD-42
+children PROD-42                            | list --include-closed --parent PROD-42
 project issues Tokamak                      | list --project Tokamak
 cycle issues --team ENG                     | list --team ENG --cycle current
 --format json --sandbox list                | list --format json --sandbox
@@ -104,6 +104,26 @@ pull https://linear.app/a/document/plan-1f  | pull --document https://linear.app
 labels create Risk --group                  | labels create Risk --is-group
 auth status                                 | whoami
 api graphql -f query={a}                    | raw --var 'query={a}'
+list --exclude-completed --hide-archived    | list --not-state completed
+list --not-mine --exclude-done              | list --not-assignee me --not-state done
+list --unstarted --unarchived               | list --state unstarted
+list --show-done --show-archived            | list --include-closed --include-archived
+list --include-triage                       | list
+list --has-due-date --has-label Bug         | list --has due --label Bug
+list --due-by friday                        | list --due '<=friday'
+list --include-description --show-url       | list --with description,url
+view PROD-1 --includeRelations true         | view PROD-1 --with relations
+view PROD-1 --state                         | view PROD-1 --fields id,state
+update PROD-1 --label-add A --tag-remove B  | update PROD-1 --label A --remove-label B
+update PROD-1 --remove-blocker PROD-2       | update PROD-1 --remove-blocked-by PROD-2
+update PROD-1 --set state=Done --clear due  | update PROD-1 --state Done --due none
+create --json '{"title": "T", "labels": ["A", "B"]}' | create T --label A --label B
+update '{"id": "PROD-1", "dueDate": null}'  | update PROD-1 --due none
+create '{"unknown": 1}'                     | create --title '{"unknown": 1}'
+create T -d '{"title": "U"}'                | create T --description '{"title": "U"}'
+comment PROD-1 '{"body": "U"}'              | comment PROD-1 --body '{"body": "U"}'
+bulk create plan.json                       | apply plan.json
+add-link PROD-1 --url https://example.com/1 | attach PROD-1 https://example.com/1
 """
 
 
@@ -151,6 +171,9 @@ list --team PROD --repo a/b            | lql list --team PROD  # without --repo;
 update PROD-42 --due 01/02/2027        | lql update PROD-42 --due 2027-01-02  # or 2027-02-01
 relate PROD-42 depends-on PROD-43      | lql relate PROD-42 blocked-by PROD-43
 list --fields id,titel                 | lql list --fields id,title
+update PROD-42 -d More --append        | Did you mean: lql update PROD-42 --append More
+comment PROD-42 PROD-43 --body Shipped | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
+backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 
 
@@ -163,6 +186,22 @@ def test_a_refusal_sends_nothing_and_its_hint_is_the_line_corrected(lql, server,
     assert tokens(run.err) < 100
     if " -t " not in guess:
         lql.follow(run.error["hint"]).ok()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "list --exclude-team ENG",
+        "list --not-priority low",
+        "list --uncompleted",
+        "list --related-to today",
+        "list --date",
+        "list --include-urgent",
+        "unarchived",
+    ],
+)
+def test_another_word_is_not_taken_for_a_slip(line):
+    assert interpret(line.split(), CATALOG).problem.fault.subtype in ("unknown_flag", "unknown_command")
 
 
 @pytest.mark.parametrize("line", ["upgarde", "skills instal", "sandbox rest", "initt --team PROD"])

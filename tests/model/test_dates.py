@@ -20,10 +20,24 @@ def test_a_day_relative_to_today(text, days):
 
 
 @pytest.mark.parametrize(
-    "text", ["2027-01-31", "2027/1/31", "31/01/2027", "01/31/2027", "Jan 31, 2027", "31 January 2027"]
+    "text", ["2027-01-31", "2027/1/31", "31/01/2027", "01/31/2027", "Jan 31, 2027", "31st January 2027"]
 )
 def test_a_written_day(text):
     assert dates.day(text) == "2027-01-31"
+
+
+@pytest.mark.parametrize(
+    ("text", "ahead", "behind"),
+    [
+        ("Jan 15", "2026-01-15", "2025-01-15"),
+        ("31 December", "2025-12-31", "2024-12-31"),
+        ("June 1st", "2025-06-01", "2025-06-01"),
+        ("Feb 29", "2028-02-29", "2024-02-29"),
+    ],
+)
+def test_a_day_without_a_year_is_the_next_or_the_latest(monkeypatch, text, ahead, behind):
+    monkeypatch.setattr(dates, "now", lambda: datetime(2025, 6, 1, 12).astimezone())
+    assert (dates.day(text), str(dates.after(text).start.date())) == (ahead, behind)
 
 
 @pytest.mark.parametrize("weekday", range(7))

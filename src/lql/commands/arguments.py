@@ -3,9 +3,18 @@
 from typing import Any
 
 from lql.model import values
-from lql.model.issue import DESCRIPTION
+from lql.model.issue import DESCRIPTION, ISSUE
 from lql.model.kinds import BODY
 from lql.model.options import Option, file_option, switch
+from lql.model.words import nearest, resembles
+
+
+def _field(text: str) -> str:
+    if field := ISSUE.find(text):
+        return field.name
+    near = [name for name in nearest(text, ISSUE.fields, 3) if resembles(text, name)]
+    raise values.invalid(text, "is not a field of an issue.", *near)
+
 
 ID = Option(
     "id",
@@ -23,7 +32,7 @@ LIMIT = Option(
     values.limit,
     "N",
     "at most N rows; 0 is all",
-    aliases="first max top max-results per-page page-size tail",
+    aliases="first max top head max-results per-page page-size tail",
     shared={"n": None, "L": None, "l": str.isdigit, "last": str.isdigit},
     fits=str.isdigit,
 )
@@ -32,6 +41,16 @@ ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team wo
 COUNT = switch("count", "the number of rows alone", aliases="total")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
+WITH = Option(
+    "with",
+    _field,
+    "A,B",
+    "show these fields too",
+    aliases="include expand show",
+    fits=values.accepts(_field),
+    spell=str,
+    split=True,
+)
 WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w": None})
 
 DESCRIPTION_FILE = file_option(

@@ -175,7 +175,7 @@ COMMANDS = (
         'lql comment PROD-42 "Deployed"',
         ID,
         REPLY_TO,
-        also=("comment create", "comment post", "comment on", "comment save", "note"),
+        also=("comment create", "comment post", "comment on", "comment save", "note", "note create"),
     ),
     Command(
         "comments",

@@ -67,6 +67,7 @@ COMMANDS = (
         positional=(WHICH,),
         spare=(TEAMS,),
         kind=CYCLE_KIND,
+        also=("cycle progress", "cycle summary"),
     ),
 )
 SHORTCUTS = (Shortcut(("current cycle", "active cycle"), COMMANDS[1], "--cycle current"),)

@@ -31,28 +31,48 @@ def _excluding(option: Option[Any], **changes: Any) -> Option[Any]:
     )
 
 
+_OPTIONAL = [field.name for field in _FIELDS.values() if any(o.clears for o in field.filters)]
+
+
+def _optional_field(text: str) -> str:
+    field = ISSUE.find(text)
+    if field is None or field.name not in _OPTIONAL:
+        raise values.invalid(text, f"is not one of {', '.join(_OPTIONAL)}.")
+    return field.name
+
+
+HAS = Option("has", _optional_field, "FIELD", "this field is set, such as due or assignee", spell=str, split=True)
 ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
 OVERDUE = switch("overdue", "due before today", aliases="past-due late")
 BLOCKED = switch("blocked", "has an open blocker", aliases="has-blockers")
-READY = switch("ready", "open, with no open blocker", aliases="unblocked not-blocked")
-ARCHIVED = switch("archived", "archived and trashed issues alone", aliases="only-archived archived-only")
-INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived")
+READY = switch("ready", "open, with no open blocker", aliases="unblocked not-blocked exclude-blocked")
+ARCHIVED = switch(
+    "archived", "archived and trashed issues alone", aliases="only-archived archived-only trashed deleted"
+)
+INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived show-archived")
+_FINISHED = ("closed", "completed", "done", "resolved", "canceled", "cancelled")
+INCLUDE_CLOSED = switch(
+    "include-closed",
+    "closed issues too, unless --state names some",
+    aliases=" ".join(f"{verb}-{word}" for verb in ("include", "show", "with") for word in _FINISHED),
+)
 SINCE = _BY_NAME["updated-after"].but(
     name="since",
     help="updated since; completed since, if only finished states are listed",
     aliases="after from",
     shared={"last": None},
 )
-UNTIL = _BY_NAME["updated-before"].but(name="until", help="", aliases="before")
+UNTIL = _BY_NAME["updated-before"].but(name="until", help="", aliases="before to")
 _EXCLUSIONS = {
     "state": _excluding(STATE),
     "labels": _excluding(LABEL, split=False, many=True, clears=True),
     "assignee": _excluding(ASSIGNEE),
+    "project": _excluding(PROJECT, split=False, many=True),
 }
 OPTIONS = (
     *ISSUE.filters,
     *_EXCLUSIONS.values(),
-    *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED),
+    *(HAS, ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
 )
 _SWITCH_CLAUSES: dict[Option[bool], Row] = {
     READY: {"state": {"type": {"in": values.OPEN_TYPES}}},
@@ -77,7 +97,7 @@ class Selected(NamedTuple):
 
 
 def selected(session: Session, options: Options, *, searching: bool) -> Selected:
-    any_state = searching or STATE in options or ARCHIVED in options
+    any_state = searching or any(option in options for option in (STATE, ARCHIVED, INCLUDE_CLOSED))
     options = _without_wildcards(options)
     _refuse_conflicts(options)
     options, clauses = _with_time_bounds(session, options)
@@ -89,6 +109,8 @@ def selected(session: Session, options: Options, *, searching: bool) -> Selected
     if usual:
         clauses.append({"state": {"type": {"in": usual}}})
     clauses += [clause for option, clause in _SWITCH_CLAUSES.items() if option in options]
+    clauses += [_FIELDS[name].present() for name in options.all(HAS)]
+    names += options.all(HAS)
     return Selected(
         criteria,
         clauses,

@@ -1,7 +1,7 @@
 """Viewing issues."""
 
 from lql.commands import script, showing
-from lql.commands.arguments import COMMENTS, IDS, ONLY_BODY, WEB
+from lql.commands.arguments import COMMENTS, IDS, ONLY_BODY, WEB, WITH
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.host import programs
@@ -17,7 +17,8 @@ from lql.model.results import Result, Script, batch_failure
 def _view(session: Session, options: Options) -> Result:
     shown = showing.detail(ISSUE, options)
     scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
-    selection = merged([*script.LINE, *script.VIEW]) if scripted else ISSUE.selection(shown.values())
+    added = ISSUE.selection(ISSUE.fields[name] for name in options.all(WITH))
+    selection = merged([*script.LINE, *script.VIEW, *added]) if scripted else ISSUE.selection(shown.values())
     refs = list(dict.fromkeys(options.all(IDS)))
     wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
     session.linear.read(*wanted)
@@ -33,7 +34,10 @@ def _view(session: Session, options: Options) -> Result:
             errors.append(error)
             rows.append({"id": read.ref, "error": error.message})
             continue
-        rows.append(script.shaped(node, script.VIEW) | script.additions(node) if scripted else showing.row(node, shown))
+        if scripted:
+            rows.append(showing.with_added(script.shaped(node, script.VIEW) | script.additions(node), node, options))
+        else:
+            rows.append(showing.row(node, shown))
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
     failure = batch_failure(errors, len(wanted))
@@ -59,17 +63,19 @@ VIEW = Command(
     "Show issues. With no ID, the issue of the current git branch.",
     _view,
     ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
-    (COMMENTS, ONLY_BODY, WEB),
+    (COMMENTS, WITH, ONLY_BODY, WEB),
     positional=(IDS,),
     kind=ISSUE,
     rewrites={
-        **dict.fromkeys(("no-comments", "relations", "include-relations", "with-relations", "attachments"), ""),
-        **dict.fromkeys(("include-children", "with-children", "include-sub-issues"), ""),
+        **dict.fromkeys(("no-comments", "relations", "attachments"), ""),
         **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
         **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
         **{name: f"--fields {name}" for name in ("url", "branch", "title")},
-        "include": "--{}",
     },
-    advice={"history": "lql history ID"},
+    valueless={
+        name: f"--fields id,{name}"
+        for name in ("state", "status", "priority", "assignee", "labels", "project", "parent", "links", "blockers")
+    },
+    advice=dict.fromkeys(("history", "with-history"), "lql history ID"),
 )
 COMMANDS = (VIEW,)

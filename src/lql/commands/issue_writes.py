@@ -28,12 +28,12 @@ _LABELS, _STATE = ISSUE.fields["labels"], ISSUE.fields["state"]
 
 
 def _link_option(name: str, help: str, aliases: str = "") -> Option[str]:
-    return Option(name, values.issue, "ID", help, aliases=aliases, split=True)
+    return Option(name, values.issue, "ID", help, aliases=aliases, opposite=f"remove-{name}", split=True)
 
 
 LINKS = {
     "blocks": _link_option("blocks", "an issue that this one blocks", "blocking"),
-    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends-on blockers"),
+    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends-on blockers dependency"),
     "related": _link_option("related-to", "a related issue", "related relates-to relates"),
     "duplicate-of": _link_option("duplicate-of", "the issue that this one repeats", "duplicates"),
 }
@@ -43,7 +43,7 @@ REMOVE_LABEL = Option(
     values.name,
     "NAME",
     "take a label off",
-    aliases="unlabel rm-label delete-label remove-tag",
+    aliases="unlabel untag rm-label delete-label remove-tag",
     many=True,
 )
 SET_LABELS = Option(
@@ -194,6 +194,8 @@ _CHANGES: tuple[Option[Any], ...] = (
     *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
 )
 _REWRITES = {
+    "set": "--{}",
+    **dict.fromkeys(("clear", "unset"), "--clear-{}"),
     "remove-assignee": "--assignee none --expect assignee={}",
     "remove-project": "--project none --expect project={}",
 }
@@ -220,7 +222,7 @@ CREATE = Command(
         "no-use-default-template": "",
     },
     advice={
-        "input": "A JSON object of fields is a plan: lql apply -",
+        **dict.fromkeys(("input", "data"), "JSON in a file or a pipe is a plan: lql apply -"),
         "create-label": "Labels are never made in passing: lql labels create NAME",
     },
 )
@@ -241,7 +243,12 @@ UPDATE = Command(
     writes=True,
     kind=ISSUE,
     rewrites=_REWRITES,
-    valueless={"remove-assignee": "--assignee none", "remove-project": "--project none", "stdin": "--description -"},
+    valueless={
+        "remove-assignee": "--assignee none",
+        "remove-project": "--project none",
+        "completed": "--state completed",
+        "stdin": "--description -",
+    },
     advice={
         "": "To change an issue: lql update ID --state Done. To update lql itself: lql upgrade",
         **dict.fromkeys(

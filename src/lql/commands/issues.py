@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lql.commands import issue_filters, issue_order, listing, script, showing
-from lql.commands.arguments import ALL, COUNT, LIMIT
+from lql.commands.arguments import ALL, COUNT, LIMIT, WITH
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.linear import filters, reads
@@ -63,7 +63,9 @@ class _Query:
             self._session.console.note("no open issue matches; --state all includes the closed ones")
         rows = [showing.row(issue, self._shown) for issue in issues]
         result = showing.table("issues", rows, self._options, above=self._above, cut=cut)
-        return result._replace(script=Script(list(map(script.line, issues)))) if self._scripted else result
+        if not self._scripted:
+            return result
+        return result._replace(script=Script([showing.with_added(script.line(i), i, self._options) for i in issues]))
 
 
 def _list(session: Session, options: Options) -> Result:
@@ -124,10 +126,17 @@ def _show_state_names(session: Session, options: Options, found: filters.Found) 
             session.invocation.assume(STATE, matched.pop(), instead_of=word)
 
 
-_FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, LIMIT, ALL, COUNT)
+_FILTERS = (*issue_filters.OPTIONS, *issue_order.OPTIONS, WITH, LIMIT, ALL, COUNT)
 _WIDE = "--fields id,state,priority,title,labels,assignee,project,cycle,due,updated"
+_WITHOUT = {"archived": "", "completed": "--not-state completed"}
+_WITHOUT |= dict.fromkeys(("sub-issues", "subtasks", "children"), "--parent none")
+_LISTED_ANYWAY = ("sub-issues", "subtasks", "triage", "backlog", "unassigned", "blocked", "overdue")
 _REWRITES = {
-    **dict.fromkeys(("all-assignees", "no-archived"), ""),
+    **{prefix + word: flags for prefix in ("no-", "not-", "exclude-", "hide-") for word, flags in _WITHOUT.items()},
+    **{f"include-{word}": "" for word in _LISTED_ANYWAY},
+    **dict.fromkeys(("all-assignees", "any-assignee", "unarchived"), ""),
+    "has-label": "--label {}",
+    "due-by": "--due=<={}",
     **dict.fromkeys(("verbose", "v", "long", "wide", "full", "detailed"), _WIDE),
     **dict.fromkeys(("stale", "not-updated-since"), "--updated-before {}"),
     "A": "--creator {}",
@@ -139,6 +148,9 @@ _REWRITES = {
 }
 _VALUELESS = {
     **dict.fromkeys(("ids", "ids-only", "id-only"), "--jq .[].id"),
+    **{f"without-{word}": f"--{word} none" for word in ("assignee", "label", "labels", "project")},
+    "has-label": "--has labels",
+    "assigned": "--has assignee",
     "A": "",
     "completed": "--state completed",
     "cycle": "--cycle current",
@@ -155,9 +167,11 @@ _ADVICE = {
         ("group-by", "by"),
         "lql list --sort state or lql list --all --jq 'group_by(.state) | map({(.[0].state): length}) | add'",
     ),
-    "min-priority": "List the priorities: lql list --priority urgent,high",
+    **dict.fromkeys(("min-priority", "not-priority"), "List the priorities: lql list --priority urgent,high"),
+    "due-soon": "Say how soon: lql list --due 7d",
     **dict.fromkeys(
-        ("blocked-by", "blocks", "blocking"), "lql view ID --fields relations or lql list --fields id,title,relations"
+        ("blocked-by", "blocks", "blocking", "related-to"),
+        "lql view ID --fields relations or lql list --with relations",
     ),
 }
 

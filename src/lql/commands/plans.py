@@ -150,6 +150,6 @@ COMMANDS = (
         positional=(FILE,),
         required=(FILE,),
         writes=True,
-        also=("import",),
+        also=("import", "bulk create", "batch create"),
     ),
 )

@@ -4,23 +4,25 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from lql.commands import comments, directory, documents, epics, history, issue_writes, labels, projects
+from lql.commands import comments, directory, documents, epics, history, issue_writes, labels, plans, projects
 from lql.commands.attachments import ATTACH, is_link
 from lql.commands.issue_view import VIEW
-from lql.commands.issue_writes import CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
+from lql.commands.issue_writes import COMMENT, CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.issues import LIST, SEARCH, TEXT
 from lql.commands.listing import MATCHING
 from lql.commands.relations import RELATE, UNLINK
 from lql.grammar import qualifiers
 from lql.grammar.routing import names_issue
+from lql.grammar.scanning import looks_like_flag
 from lql.grammar.vocabulary import READ_VERBS
 from lql.model import values
 from lql.model.command import JQ, Command, Shortcut
-from lql.model.issue import ISSUE, PARENT
+from lql.model.issue import ISSUE, PARENT, STATE
+from lql.model.kinds import BODY
 from lql.model.options import Option
 
 Test = Callable[[Sequence[str]], bool]
-_MODULES = (issue_writes, comments, directory, labels, projects, documents, epics, history)
+_MODULES = (issue_writes, comments, directory, labels, projects, documents, epics, history, plans)
 _COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 
 
@@ -65,6 +67,10 @@ def _two_issues(words: Sequence[str]) -> bool:
     return len(words) > 2 and words[0] == "--parent" and all(map(_is_identifier, words[1:3]))
 
 
+def _several_issues(words: Sequence[str]) -> bool:
+    return len(words) > 2 and all(map(_is_identifier, words[:2]))
+
+
 def _names_project_first(words: Sequence[str]) -> bool:
     return list(words).count("--project") == 1 and words[0] == "--project"
 
@@ -82,7 +88,20 @@ def _asks_for_text(words: Sequence[str]) -> bool:
 
 
 def _is_link(words: Sequence[str]) -> bool:
-    return any(is_link(word) and not names_issue(word) for word in words[1:2])
+    return any(is_link(word) and not names_issue(word) for word in words[1:3])
+
+
+def _names_plan(words: Sequence[str]) -> bool:
+    return any(word.endswith((".json", ".jsonl")) for word in words)
+
+
+def _as_append(words: Sequence[str]) -> Sequence[str]:
+    """In some tools --append is a switch, which says what to do with --description."""
+    bare = [
+        i for i, (flag, after) in enumerate(pairwise([*words, "-d"])) if flag == "--append" and looks_like_flag(after)
+    ]
+    texts = {"-d": "--append", "--description": "--append", "--body": "--append", "--description-file": "--append-file"}
+    return [texts.get(word, word) for i, word in enumerate(words) if i not in bare] if bare else words
 
 
 def _field(name: str, *verbs: str) -> Iterator[Shortcut]:
@@ -117,9 +136,11 @@ def _listing(field: str, *phrases: str, adds: str = "") -> Shortcut:
     return Shortcut(phrases, LIST, adds, rest=_option(LIST, field))
 
 
-_CHILDREN = ("sub", "sub list", "sub view")
+_CHILDREN = ("sub", "sub list", "sub view", "tree")
 _LABEL_FLAGS = {"add": "--label", "remove": REMOVE_LABEL.flag, "set": SET_LABELS.flag}
 _WITH_PARENT = CREATE._replace(spare=(PARENT.but(fits=names_issue),), required=(*CREATE.required, PARENT))
+_UPDATES_BY_FLAG = ("archive", "unarchive", "start", "close", "cancel", "reopen")
+_COMMENT_ON_EACH = UPDATE._replace(options=(COMMENT.but(aliases=f"body {BODY.aliases}", shared=BODY.shared),))
 _LISTS = {"team": "teams", "user": "users", "label": "labels"} | {
     n: f"{n} list" for n in ("project", "document", "epic")
 }
@@ -130,7 +151,8 @@ _UPDATES = (
     Shortcut(("assign", "take", "claim"), UPDATE, "--assignee me", when=lambda words: len(words) == 1),
     Shortcut(("unassign",), UPDATE, "--assignee none"),
     Shortcut(("label", "label create"), UPDATE, rest=_option(UPDATE, "label"), when=_number_and_value),
-    Shortcut(("label delete", "unlabel"), UPDATE, rest=REMOVE_LABEL, when=_number_and_value),
+    Shortcut(("label delete", "unlabel", "untag"), UPDATE, rest=REMOVE_LABEL, when=_number_and_value),
+    Shortcut(("label clear",), UPDATE, "--set-labels none", when=_on_issue),
     Shortcut(
         ("label update",),
         UPDATE,
@@ -143,12 +165,17 @@ _UPDATES = (
     *_field("title", "rename"),
     *_field("project", "project create"),
     *_field("cycle", "cycle create"),
-    *(each for name in ("assignee", "estimate", "due", "milestone") for each in _field(name)),
+    *(each for name in ("assignee", "estimate", "milestone") for each in _field(name)),
+    *_field("due", "due date", "update due date"),
     *_field("parent", "reparent"),
     Shortcut(("cycle create",), UPDATE, "--cycle current", when=_issue_alone),
     _by_flag("update", "archived", _COMMANDS["archive"]),
     Shortcut(("append",), UPDATE, rest=_option(UPDATE, "append"), when=_issue_and_value),
-    *(_by_flag("update", name, _COMMANDS[name]) for name in ("archive", "unarchive", "start", "close", "reopen")),
+    *(_by_flag("update", name, _COMMANDS[name]) for name in _UPDATES_BY_FLAG),
+    Shortcut(("update",), UPDATE, reword=_as_append, suggest=True),
+    *(Shortcut((word,), UPDATE, f"--state {word}", when=_on_issue, suggest=True) for word in STATE.implies),
+    Shortcut(("wontfix",), _COMMANDS["cancel"]),
+    Shortcut(("comment", "comment create"), _COMMENT_ON_EACH, rest=COMMENT, when=_several_issues, suggest=True),
     Shortcut(("resolve", "move close"), _COMMANDS["close"], when=_on_issue),
     Shortcut(("save",), UPDATE, when=_has_flag("id")),
 )
@@ -173,7 +200,10 @@ _OTHER_WRITES = (
     Shortcut(("duplicate",), RELATE, when=lambda words: len(words) == 1, refusal="lql relate ID duplicate-of OTHER"),
     Shortcut(("duplicate",), RELATE, "--type duplicate-of", when=_has_flag("of")),
     Shortcut(("unblock", "dependency delete", "delete blocker"), UNLINK),
-    Shortcut(("relate",), ATTACH, when=_is_link),
+    Shortcut(("relate", "relate create", "relate pr"), ATTACH, when=_is_link),
+    Shortcut(
+        ("create",), _COMMANDS["apply"]._replace(rewrites={"from-json": "--file"}), when=_names_plan, suggest=True
+    ),
     *(
         Shortcut(
             (name, *_COMMANDS[name].also),
@@ -196,11 +226,13 @@ _READS = (
         when=lambda words: any(f in ("--id", "--ids") and values.is_issue(v) for f, v in pairwise(words)),
     ),
     Shortcut(("list",), LIST, reword=qualifiers.from_filter, suggest=True),
-    Shortcut(("search",), LIST, "--state all", when=_has_flag("title", "title-contains")),
-    Shortcut(("search",), LIST, "--state all", suggest=True),
+    Shortcut(("search",), LIST, "--include-closed", when=_has_flag("title", "title-contains")),
+    Shortcut(("search",), LIST, "--include-closed", suggest=True),
     Shortcut(("search comment",), SEARCH),
     Shortcut(("issue log",), _COMMANDS["history"]),
     Shortcut(("next",), LIST, "--ready"),
+    Shortcut(("recent",), LIST, "--sort updated"),
+    Shortcut(("current", "view current"), VIEW, when=lambda words: all(word[:1] == "-" for word in words[:1])),
     Shortcut(("export",), LIST, "--all"),
     _listing("assignee", "user issue"),
     Shortcut(("cycle issue current", "current cycle issue"), LIST, "--cycle current"),
@@ -214,8 +246,7 @@ _READS = (
         Shortcut((word, f"list {word}"), LIST, f"--state {word}")
         for word in ("triage", "backlog", "todo", "closed", "completed", "started", "canceled")
     ),
-    _listing("parent", *_CHILDREN, adds="--state all"),
-    _listing("parent", *_CHILDREN)._replace(when=_has_flag("state", "status", "s", "open", "closed")),
+    _listing("parent", *_CHILDREN, adds="--include-closed"),
     *(_listing(noun, f"{noun} issue", f"{noun} issue list") for noun in ("team", "project", "cycle", "milestone")),
     Shortcut(
         ("cycle issue",),
@@ -232,7 +263,7 @@ _READS = (
     _by_flag("current cycle", "issues", LIST, adds="--cycle current"),
     _by_flag("comment", "list", _COMMANDS["comments"]),
     *_one_value("url"),
-    *_one_value("branch", "branch name"),
+    *_one_value("branch", "branch name", "slug"),
     *_one_value("id"),
     Shortcut(("description", "view description"), VIEW, "--body"),
     Shortcut(("relation", "relation list", "relation view", "dependency", "blockers"), VIEW, "--fields id,relations"),
@@ -245,7 +276,10 @@ _REFUSALS = {
     ("clone", "copy"): "Read it, and pipe that into a create: lql view ID --body",
     ("delete description", "clear description"): "lql update ID --description ''",
     ("delete attachment",): _NO_SUCH.format("removing an attachment"),
-    ("stop",): "lql update ID --state Todo",
+    ("stop", "pause"): "lql update ID --state Todo",
+    ("checkout", "develop"): "No git branch is made. For its name: lql view ID --jq .branch",
+    ("merge",): "lql relate ID duplicate-of OTHER",
+    ("config update",): "For this repository's team: lql init --team KEY. To see the settings: lql context",
     ("stats", "workload", "summary"): "lql list --count or lql list --all --jq 'group_by(.assignee) | map(length)'",
     ("project delete issue",): "lql update ID --project none",
     ("cycle delete issue",): "lql update ID --cycle none",

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from lql.commands.arguments import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB
+from lql.commands.arguments import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB, WITH
 from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.host import programs
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Field, Kind, Node
+from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
 
@@ -20,8 +21,8 @@ MORE = "add --all or --limit N"
 
 
 def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
-    """What --fields names, else the usual fields; and those that --jq reads, which would otherwise be null."""
-    chosen = options.all(FIELDS) or list(usual)
+    """What --fields names, else the usual fields; then those of --with, and those that --jq would find null."""
+    chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
     if JQ in options and FIELDS not in options:
         chosen += [a or b for a, b in re.findall(r"\.([A-Za-z]\w*)|[{,]\s*([A-Za-z]\w*)\s*(?=[,}])", options[JQ])]
     return {name: field for name in chosen if (field := kind.find(name))}
@@ -29,6 +30,11 @@ def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
 
 def row(node: Node, shown: Columns) -> Row:
     return {name: field.shown(node) for name, field in shown.items()}
+
+
+def with_added(line: Row, node: Node, options: Options) -> Row:
+    """A row of --json, and the fields of --with that it lacks. Its own keys never change."""
+    return line | {name: ISSUE.fields[name].shown(node) for name in options.all(WITH) if name not in line}
 
 
 def limit_of(options: Options, usual: int | None) -> int | None:
@@ -50,7 +56,7 @@ def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
 def detail(kind: Kind, options: Options) -> Columns:
     """The fields of a view."""
     if ONLY_BODY in options and kind.body:
-        if rival := next((option for option in (COMMENTS, FIELDS, WEB) if option in options), None):
+        if rival := next((option for option in (COMMENTS, FIELDS, WITH, WEB) if option in options), None):
             raise conflict(ONLY_BODY, rival)
         return {kind.label.name: kind.label, kind.body.name: kind.body}
     if WEB in options:

@@ -1,9 +1,9 @@
 """What a flag's name can mean for one command: its declared spellings first, then general rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_PREFIXES, FLAG_SUFFIXES
+from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_PREFIXES, FLAG_SUFFIXES, NEGATING_PREFIXES, TRAILING_VERBS
 from lql.model.command import Command
 from lql.model.options import Fits, Option
 from lql.model.values import accepts
@@ -52,16 +52,30 @@ class Flags:
         if len(name) == 1:
             return self.declared(name)
         word = kebab(name)
-        if found := self._loosely(word):
-            return found
-        for prefix in CLEARING_PREFIXES:
-            found = self._loosely(word.removeprefix(prefix)) if word.startswith(prefix) else []
-            if len(found) == 1 and found[0].takes_value and found[0].option.clears:
-                return [Meaning(found[0].option, "none")]
-        for prefix in FLAG_PREFIXES:
-            if word.startswith(prefix) and (found := self._loosely(word.removeprefix(prefix))):
+        return self._loosely(word) or self._prefixed(word) or self._with_value(word) or self._reversed(word)
+
+    def _prefixed(self, word: str) -> list[Meaning]:
+        for first, *rivals in self._after(CLEARING_PREFIXES, word):
+            if not rivals and first.takes_value and first.option.clears:
+                return [Meaning(first.option, "none")]
+        for first, *rivals in self._after(NEGATING_PREFIXES, word):
+            if not rivals and first.option.opposite in self._own:
+                return [Meaning(self._own[first.option.opposite].option, first.implied)]
+        for found in self._after(FLAG_PREFIXES, word):
+            # --include-triage asks for more rows, and --triage would give fewer.
+            if not (word.startswith("include-") and found[0].implied):
                 return found
-        return self._with_value(word)
+        return []
+
+    def _after(self, prefixes: Sequence[str], word: str) -> Iterator[list[Meaning]]:
+        """What the rest of the word means, for each of the prefixes that it has."""
+        return filter(None, (self._loosely(word.removeprefix(each)) for each in prefixes if word.startswith(each)))
+
+    def _reversed(self, word: str) -> list[Meaning]:
+        """--label-remove for --remove-label."""
+        rest, _, last = word.rpartition("-")
+        turned = f"{last}-{rest}"
+        return self._loosely(turned) or self._prefixed(turned) if last in TRAILING_VERBS else []
 
     def _with_value(self, word: str) -> list[Meaning]:
         """--due-today, --priority-high. Only where the option can tell its values from other words."""
@@ -84,5 +98,5 @@ class Flags:
 
     def misspelt(self, name: str) -> list[Meaning]:
         """The distinct meanings that a name is a near miss of."""
-        near = typos(kebab(name), (known for known in self._own if len(known) > 2))
+        near = typos(kebab(name), [known for known in self._own if len(known) > 2])
         return list(dict.fromkeys(self._own[known] for known in near))

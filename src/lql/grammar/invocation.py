@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import LqlError
+from lql.grammar.qualifiers import from_json
 from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, READ_VERBS, is_command_word
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options
@@ -92,4 +93,6 @@ def _can_stand_bare(text: str, slot: Option[Any], command: Command) -> bool:
         return slot.fits(text) or text == "-"
     if is_command_word(text) and slot is command.positional[0]:
         return not command.writes and KNOWN_WORDS.isdisjoint(kebab(text).split("-"))
-    return text == "-" or not (text.startswith("-") or "=" in text or text in (*PREPOSITIONS, *READ_VERBS))
+    return text == "-" or not (
+        text.startswith("-") or "=" in text or text in (*PREPOSITIONS, *READ_VERBS) or from_json(text)
+    )

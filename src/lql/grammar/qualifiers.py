@@ -1,4 +1,4 @@
-"""Filters that other tools write inside one argument, as flags."""
+"""Filters and fields that other tools write inside one argument, as flags."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,6 +15,22 @@ def from_search(words: Sequence[str]) -> list[str]:
 def from_filter(words: Sequence[str]) -> list[str]:
     """`--filter "state != Done and due < friday"` as `--not-state=Done --due=<friday`."""
     return _translated(words, ("--filter", "--where", "--jql"), _comparisons)
+
+
+def from_json(text: str) -> list[str]:
+    """`{"state": "Done", "due": null}` as `--state=Done --clear-due`. Anything but such a flat object gives none."""
+    if not text.lstrip().startswith("{"):
+        return []
+    import json
+
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    pairs = [(key, each) for key, value in fields.items() for each in (value if isinstance(value, list) else [value])]
+    if [] in fields.values() or any(isinstance(value, dict | list) for _, value in pairs):
+        return []
+    return [f"--clear-{key}" if value is None else f"--{key}={value}" for key, value in pairs]
 
 
 def _translated(words: Sequence[str], flags: Sequence[str], translate: Callable[[str], list[str] | None]) -> list[str]:

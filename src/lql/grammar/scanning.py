@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.grammar import qualifiers
 from lql.grammar.flags import Flags, Meaning
 from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
@@ -14,6 +15,7 @@ from lql.model.options import Option
 from lql.model.words import kebab
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_JSON_FLAGS = ("--data", "--input", "--json", "--params")
 
 
 class Flag(NamedTuple):
@@ -57,7 +59,10 @@ class Scan:
             if token == "--":
                 self.bare += [Bare(word, literal=True) for word in self._queue]
                 break
-            if looks_like_flag(token):
+            if spelt_out := self._flags_in(token):
+                self._queue.extendleft(reversed(spelt_out))
+                self.guessed = True
+            elif looks_like_flag(token):
                 before = len(self.flags)
                 self._flag(token, from_alias)
                 latest = next((flag.meanings[0].option for flag in self.flags[before:]), None)
@@ -67,6 +72,19 @@ class Scan:
     def _next(self) -> str:
         self._expanded = max(0, self._expanded - 1)
         return self._queue.popleft()
+
+    def _flags_in(self, token: str) -> list[str]:
+        """A JSON object whose keys are all fields of this write, bare or after a flag such as --data."""
+        if not (self.command.writes and self.command.kind):
+            return []
+        head, equals, inline = token.partition("=")
+        is_next = head in _JSON_FLAGS and not equals and bool(self._queue)
+        flags = qualifiers.from_json(self._queue[0] if is_next else inline if head in _JSON_FLAGS else token)
+        if not (flags and all(self.known.meanings(flag.partition("=")[0][2:]) for flag in flags)):
+            return []
+        if is_next:
+            self._next()
+        return flags
 
     def _flag(self, token: str, from_alias: bool) -> None:
         head, equals, inline_text = token.partition("=")

@@ -47,6 +47,9 @@ _PREFIXES = "with include show add set new by filter filter-by only is any for i
 FLAG_PREFIXES = tuple(f"{prefix}-" for prefix in _PREFIXES.split())
 FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier", "-email", "-number", "-path")
 CLEARING_PREFIXES = ("no-", "clear-", "remove-", "remove-from-", "unset-", "without-")
+NEGATING_PREFIXES = ("not-", "no-", "exclude-", "without-", "hide-", "skip-", "remove-", "rm-", "delete-")
+"""They turn a flag into its `opposite`."""
+TRAILING_VERBS = ("add", "remove", "set", "clear", "exclude")
 
 _CANONICAL = {word: verb for verb, others in VERBS.items() for word in (verb, *others.split())} | {
     word + ending: noun

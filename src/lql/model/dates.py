@@ -1,6 +1,6 @@
 """Dates as callers write them, in the user's time zone.
 
-`ahead` says which way a bare `7d` or `friday` points: forward for a due date, back for everything else.
+`ahead` says which way a bare `7d`, `friday` or `Jan 15` points: forward for a due date, back for everything else.
 """
 
 import re
@@ -83,8 +83,9 @@ def within(text: str, *, ahead: bool = False) -> Period:
 
 def _span(text: str, *, ahead: bool) -> _Span:
     words = " ".join(text.lower().replace(",", " ").replace("_", " ").split())
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", words)
     with suppress(OverflowError, ValueError):
-        if span := _named(words, ahead) or _offset(words, ahead) or _written(words):
+        if span := _named(words, ahead) or _offset(words, ahead) or _written(words) or _yearless(words, ahead):
             return span
     days = [f"{words}d"] if words.isdigit() and len(words) < 4 else []
     raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", *days)
@@ -158,4 +159,14 @@ def _written(words: str) -> _Span | None:
     for pattern in _SPELT_FORMATS:
         with suppress(ValueError):
             return _days(datetime.strptime(words, pattern).date())
+    return None
+
+
+def _yearless(words: str, ahead: bool) -> _Span | None:
+    """`Jan 15` is the next one, or the latest. A leap day may be four years off."""
+    today = now().date()
+    for step in range(5) if re.fullmatch(r"[a-z]+ \d\d?|\d\d? [a-z]+", words) else ():
+        span = _written(f"{words} {today.year + (step if ahead else -step)}")
+        if span and (span.start.date() >= today if ahead else span.start.date() <= today):
+            return span
     return None

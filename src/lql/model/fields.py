@@ -94,6 +94,9 @@ class Field:
         """The filter that matches any of the wanted values; None matches absence."""
         return any_of([{self.key: {"null": True} if value is None else self._comparator(value)} for value in wanted])
 
+    def present(self) -> Row:
+        return {self.key: {"null": False}}
+
     def _comparator(self, value: Json) -> Row:
         return {"eq": value}
 
@@ -190,9 +193,6 @@ class Reference(Field):
 
     def absent(self) -> Row:
         return {self.key: {"null": True}}
-
-    def present(self) -> Row:
-        return {self.key: {"null": False}}
 
     def matching(self, other: Row) -> Row:
         return {self.key: other}

@@ -37,7 +37,7 @@ TITLE = Option(
     values.line(255),
     "TEXT",
     "the title",
-    aliases="summary name subject",
+    aliases="summary name subject rename",
     shared={"t": lambda _: True, "T": None},
 )
 DESCRIPTION = Option(
@@ -48,7 +48,7 @@ DESCRIPTION = Option(
     aliases="body desc content text details",
     short="d",
     shared={"b": None},
-    implies={"clear-description": ""},
+    implies={"clear-description": "", "description-stdin": "-", "body-stdin": "-"},
     prose=True,
     piped=True,
 )
@@ -65,9 +65,10 @@ STATE = Option(
     values.name,
     "NAME",
     "a state's name or type",
-    aliases="status workflow-state state-type column is",
+    aliases="status workflow-state state-type column is transition",
     shared={"s": None, "type": values.is_state_word},
-    implies={word: word for word in ("done", "todo", "backlog", "triage", "in-progress", "in-review", "canceled")},
+    implies={word: word for word in ("done", "todo", "backlog", "triage", "in-progress", "in-review", "canceled")}
+    | {"cancelled": "canceled"},
     fits=values.is_state_word,
 )
 PRIORITY = Option(
@@ -89,8 +90,8 @@ ASSIGNEE = Option(
     "a name, an email, me or none",
     aliases="assign assigned assigned-to assign-to owner user",
     shared={"a": None},
-    implies={"mine": "me", "me": "me", "assigned-to-me": "me", "assign-me": "me", "self": "me", "my": "me"}
-    | {"unassigned": "none", "unassign": "none", "nobody": "none", "U": "none"},
+    implies=dict.fromkeys(("mine", "me", "assigned-to-me", "assign-me", "self", "self-assign", "my"), "me")
+    | dict.fromkeys(("unassigned", "unassign", "nobody", "U"), "none"),
     fits=lambda text: text.lower() in values.ME_WORDS or text.startswith("@"),
     spell=str,
     clears=True,
@@ -160,6 +161,12 @@ CREATOR = Option(
     "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
 )
 _IN_TITLE = Option("title", values.name, "TEXT", "the title holds this", aliases="title-contains")
+_STATE_FILTERS = {
+    **STATE.implies,
+    **{word: word for word in ("open", "closed", "active", "started", "unstarted")},
+    **dict.fromkeys(("not-done", "unresolved", "incomplete"), "open"),
+    **dict.fromkeys(("all-states", "any-state"), "all"),
+}
 
 _BRIEF = "identifier title archivedAt trashed state{name type}"
 _OUTGOING = Nested("relations", (f"id type relatedIssue{{id {_BRIEF}}}",), 25)
@@ -204,20 +211,7 @@ ISSUE = Kind(
             "type",
             option=STATE,
             filters=_as_filter(
-                STATE,
-                help="a state's name or type, open, closed or all",
-                opposite="not-state",
-                implies={
-                    **STATE.implies,
-                    "open": "open",
-                    "closed": "closed",
-                    "active": "active",
-                    "started": "started",
-                    "not-done": "open",
-                }
-                | dict.fromkeys(
-                    ("all-states", "any-state", "include-closed", "include-completed", "include-done"), "all"
-                ),
+                STATE, help="a state's name or type, open, closed or all", opposite="not-state", implies=_STATE_FILTERS
             ),
         ),
         Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
@@ -241,7 +235,7 @@ ISSUE = Kind(
                 LABEL.but(
                     help="has any of these labels, or none",
                     clears=True,
-                    implies={**LABEL.implies, "unlabeled": "none"},
+                    implies={**LABEL.implies, "unlabeled": "none", "unlabelled": "none"},
                     opposite="not-label",
                 ),
             ),

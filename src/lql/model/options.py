@@ -19,7 +19,7 @@ class Option(Generic[T]):
     spell     the canonical text of a value, where that may differ from what was typed.
     many      may be repeated; with `split`, also given as a comma-separated list.
     clears    takes `none`, which arrives as None.
-    opposite  the name of the option that gets a value marked `!`, `~` or `-`, in commands that have it.
+    opposite  the option that --not-NAME means, or a value marked `!`, `~` or `-`, in commands that have it.
     prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
     file_of   the value names a file that holds the text of that other option.
     """

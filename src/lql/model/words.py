@@ -1,7 +1,7 @@
 """Comparing words the way a guesser means them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 def fold(name: str) -> str:
@@ -34,13 +34,29 @@ def distance(a: str, b: str) -> int:
     return previous[-1]
 
 
-def typos(word: str, known: Iterable[str]) -> list[str]:
-    """The known words that `word` is the smallest slip of the fingers away from."""
-    allowed = 0 if len(word) < 3 else 1 if len(word) < 8 else 2
-    letters = set(word)
-    near = {k: distance(word, k) for k in known if abs(len(k) - len(word)) <= allowed >= len(letters - set(k))}
-    least = min([*near.values(), allowed])
-    return [k for k, edits in near.items() if edits == least]
+def typos(word: str, known: Collection[str]) -> list[str]:
+    """The known names that `word` is the smallest slip of the fingers away from.
+
+    A part that is a word of some known name is meant as typed: not-priority is no slip for no-priority.
+    """
+    parts, real = word.split("-"), {part for name in known for part in name.split("-")}
+    near = {}
+    for name in known:
+        if name.count("-") + 1 == len(parts):
+            changed = [pair for pair in zip(parts, name.split("-"), strict=True) if pair[0] != pair[1]]
+            if len(changed) == 1 and changed[0][0] not in real and (edits := _slips(*changed[0])):
+                near[name] = edits
+    return [name for name, edits in near.items() if edits == min(near.values())]
+
+
+def _slips(typed: str, meant: str) -> int:
+    """The edits between them if a typo explains those, else 0. Another start is another word, often the opposite."""
+    allowed = 0 if len(typed) < 3 else 1 if len(typed) < 8 else 2
+    starts_alike = typed[:1] == meant[:1] or typed[:2] == meant[1::-1]
+    if abs(len(typed) - len(meant)) > allowed or not starts_alike or typed == f"un{meant}":
+        return 0
+    edits = distance(typed, meant)
+    return edits if edits <= allowed else 0
 
 
 def resembles(word: str, name: str) -> bool:
