@@ -122,6 +122,8 @@ update '{"id": "PROD-1", "dueDate": null}'  | update PROD-1 --due none
 create '{"unknown": 1}'                     | create --title '{"unknown": 1}'
 create T -d '{"title": "U"}'                | create T --description '{"title": "U"}'
 comment PROD-1 '{"body": "U"}'              | comment PROD-1 --body '{"body": "U"}'
+create T --blocks PROD-1 PROD-2             | create T --blocks PROD-1,PROD-2
+project create P --content long -d short    | project create P --description long --summary short
 bulk create plan.json                       | apply plan.json
 add-link PROD-1 --url https://example.com/1 | attach PROD-1 https://example.com/1
 """
@@ -173,6 +175,7 @@ relate PROD-42 depends-on PROD-43      | lql relate PROD-42 blocked-by PROD-43
 list --fields id,titel                 | lql list --fields id,title
 update PROD-42 -d More --append        | Did you mean: lql update PROD-42 --append More
 comment PROD-42 PROD-43 --body Shipped | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
+list --format table -o json            | lql list --format table or lql list --format json
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 
@@ -234,10 +237,11 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "update PROD-42 --title Mark done",
         "update PROD-42 --comment see PROD-43",
         "close PROD-42 --comment fixed in 43",
+        "update PROD-42 --blocks PROD-43 ENG-7",
         "verify PROD-42 --expect 'state!=Done'",
     ],
 )
-def test_a_word_that_may_be_a_verb_or_part_of_a_text_is_not_written(lql, server, line):
+def test_a_word_with_two_readings_is_not_written(lql, server, line):
     (lql.cwd / ".lql.toml").write_text('team = "PROD"')
     assert (lql(line).code, server.stats["requests"]) == (2, 0)
 

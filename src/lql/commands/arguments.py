@@ -60,7 +60,10 @@ DESCRIPTION_FILE = file_option(
     shared=dict.fromkeys("Ff"),
 )
 BODY_FILE = file_option(
-    BODY, "file", aliases="body-file message-file comment-file from-file template", shared=dict.fromkeys("Ff")
+    BODY,
+    "file",
+    aliases="body-file body-from-file message-file comment-file from-file template",
+    shared=dict.fromkeys("Ff"),
 )
 
 

@@ -50,7 +50,10 @@ SET_LABELS = Option(
     "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
 )
 _LABEL_MODE = Option(
-    "label-mode", values.choice({"add": "adding", "overwrite": "overwriting replace"}), "MODE", aliases="label-by"
+    "label-mode",
+    values.choice({"add": "adding", "remove": "removing", "overwrite": "overwriting replace replacing"}),
+    "MODE",
+    aliases="label-by",
 )
 COMMENT = BODY.but(
     name="comment",
@@ -138,8 +141,8 @@ def _update(session: Session, options: Options, state_type: str | None = None) -
 
 
 def _label_wishes(options: Options) -> tuple[Options, list[Wish]]:
-    if options.get(_LABEL_MODE) == "overwrite":
-        options = options.without(LABEL).adding(SET_LABELS, *options.all(LABEL))
+    if meant := {"overwrite": SET_LABELS, "remove": REMOVE_LABEL}.get(options.get(_LABEL_MODE) or ""):
+        options = options.without(LABEL).adding(meant, *options.all(LABEL))
     modes = {SET_LABELS: Mode.SET, REMOVE_LABEL: Mode.REMOVE}
     return options, [Wish(_LABELS, options.all(option), mode) for option, mode in modes.items() if option in options]
 

@@ -202,7 +202,7 @@ SEARCH = Command(
     kind=ISSUE,
     rewrites=_REWRITES
     | {"in": "--in-{}"}
-    | dict.fromkeys(("comments", "include-comments", "in-comments", "in-description"), ""),
+    | dict.fromkeys(("comments", "include-comments", "search-comments", "in-comments", "in-description"), ""),
     valueless=_VALUELESS,
     advice=_ADVICE,
 )

@@ -104,6 +104,15 @@ def _as_append(words: Sequence[str]) -> Sequence[str]:
     return [texts.get(word, word) for i, word in enumerate(words) if i not in bare] if bare else words
 
 
+def _as_summary(words: Sequence[str]) -> Sequence[str]:
+    """Beside --content, other tools' --description is the short text."""
+    return ["--summary" if word in ("--description", "-d") else word for word in words]
+
+
+def _has_both_texts(words: Sequence[str]) -> bool:
+    return "--summary" in words and _has_flag("content", "content-file")(words)
+
+
 def _field(name: str, *verbs: str) -> Iterator[Shortcut]:
     """`priority PROD-42` shows it; `priority PROD-42 high` and `set-priority PROD-42 high` change it."""
     option = _option(UPDATE, name)
@@ -188,6 +197,10 @@ _OTHER_WRITES = (
         _COMMANDS["milestone create"],
         when=_names_project_first,
         reword=_first_as("--project"),
+    ),
+    *(
+        Shortcut((name,), _COMMANDS[name], when=_has_both_texts, reword=_as_summary)
+        for name in ("project create", "project update", "epic create", "epic update")
     ),
     Shortcut(("project close",), _COMMANDS["project update"], "--status completed"),
     Shortcut(("project update",), _COMMANDS["project post"], when=_has_flag("health")),
@@ -282,6 +295,7 @@ _REFUSALS = {
     ("config update",): "For this repository's team: lql init --team KEY. To see the settings: lql context",
     ("stats", "workload", "summary"): "lql list --count or lql list --all --jq 'group_by(.assignee) | map(length)'",
     ("project delete issue",): "lql update ID --project none",
+    ("project restore", "document restore", "epic restore"): "Undo the write that deleted it. To find that: lql log",
     ("cycle delete issue",): "lql update ID --cycle none",
     ("subscribe", "unsubscribe", "subscribers", "watch"): _NO_SUCH.format("subscribers"),
     ("inbox", "notifications"): _NO_SUCH.format("notifications"),

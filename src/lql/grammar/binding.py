@@ -55,7 +55,12 @@ def _fitting(meanings: Sequence[Meaning], value: str) -> list[Meaning]:
 def _settle(flag: Flag, form: Form) -> None:
     """A short flag that other tools use differently: the command and the value decide."""
     meanings = [meaning for meaning in flag.meanings if form.is_open(meaning.option)] or flag.meanings
-    chosen = _fitting(meanings, flag.value) or [meaning for meaning in meanings if not meaning.fits][:1] or meanings[:1]
+    # In `--format table -o json` the format is given twice; json is not a file to save to.
+    taken = [
+        meaning for meaning in _fitting(flag.meanings, flag.value) if meaning.fits and not meaning.fits("any words")
+    ]
+    unconditional = [meaning for meaning in meanings if not meaning.fits]
+    chosen = _fitting(meanings, flag.value) or (taken or unconditional or meanings)[:1]
     if len(chosen) > 1 and form.command.writes:
         error = LqlError(Fault.AMBIGUOUS_FLAG, f"{flag.token} has two readings here.", param=flag.token)
         form.fail(error, [[meaning.option.flag, flag.value] for meaning in chosen])

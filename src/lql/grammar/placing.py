@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -102,6 +103,10 @@ def _doubt(each: Bare, later: list[str], option: Option[Any], form: Form) -> Men
     """Why a write should not take the word for that option unasked, as the lines to choose between."""
     if option.prose and each.word in READ_VERBS and form.command.writes and not each.literal:
         return Mending([[option.flag, each.word]], f"posts that word; to read, see lql {form.command.name} --help")
+    link = each.follows
+    if link and link.many and link.parse is values.issue and option.parse is values.issue_or_stdin and form.has(option):
+        issues = ",".join([each.word, *filter(names_issue, later)])  # update A --blocks B C
+        return Mending([[taker.flag, issues, *filterfalse(names_issue, later)] for taker in (link, option)])
     if (text := _may_end_text(each, form)) and (form.has(option) or option not in form.command.positional):
         form.options.given.remove(text)
         whole = [text.option.flag, " ".join([text.text, each.word, *later])]
@@ -127,7 +132,7 @@ def _takers(each: Bare, later: list[str], form: Form) -> Iterator[Option[Any]]:
             yield slot
     yield from (option for option in (*slots, *spare) if not option.fits)
     yield from unfilled
-    if each.follows and each.follows.name.endswith(("label", "labels")):
+    if each.follows and each.follows.many and (each.follows.name.endswith(("label", "labels")) or names_issue(word)):
         yield each.follows
 
 

@@ -9,7 +9,13 @@ from lql.model.options import Option, Options, switch
 from lql.model.results import Result
 
 _format = values.choice(
-    {"toon": "text plain compact", "json": "", "jsonl": "ndjson jsonlines", "table": "pretty", "csv": ""}
+    {
+        "toon": "text plain compact minimal full",
+        "json": "",
+        "jsonl": "ndjson jsonlines",
+        "table": "pretty human",
+        "csv": "",
+    }
 )
 
 
@@ -24,7 +30,8 @@ FORMAT = Option(
     "toon (default), json, jsonl, table or csv",
     aliases="output-format",
     shared=dict.fromkeys(("o", "f", "output"), values.accepts(_format)),
-    implies={"csv": "csv", "table": "table", "toon": "toon", "jsonl": "jsonl", "ndjson": "jsonl", "raw": "json"},
+    implies={name: name for name in ("csv", "table", "toon", "jsonl")}
+    | {"ndjson": "jsonl", "raw": "json", "human": "table"},
     spell=str,
 )
 JSON = switch("json", "JSON for scripts, a line per row", shared={"j": None})

@@ -38,7 +38,7 @@ LEAD = Option(
     "who leads it",
     aliases="owner",
     shared={"l": None},
-    implies={"mine": "me"},
+    implies={"mine": "me", "led-by-me": "me"},
     clears=True,
 )
 GROUP = Option("group", values.name, "GROUP", "the group to put it in", aliases="parent")
