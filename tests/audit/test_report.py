@@ -99,6 +99,11 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
             [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
             "add --brief, or accept it as an alias of --names",
         ),
+        (
+            [("ship list --json", 1, "unknown flag: --json"), ("ship list -o json", 0, "")],
+            "accept --json as an alias of -o json",
+        ),
+        ([("ship list --json", 1, "unknown flag: --json"), ("ship list -n 5", 0, "")], "add the flag --json"),
         ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "add the value size to --json"),
         ([("cat notes", 0, "word " * 2000), ("ship logs", 0, "word " * 2000)], "trim output to 1000 tokens"),
     ],

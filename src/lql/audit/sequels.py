@@ -86,7 +86,12 @@ def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) ->
 
 def _replacement(before: Sequence[str], after: Sequence[str], mistake: Mistake) -> str:
     if mistake.pattern is Pattern.INVENTED_FLAG:
-        return _swap(_flags(before), _flags(after), mistake.word) if _values(before) == _values(after) else ""
+        flag, name = _swap(_flags(before), _flags(after), mistake.word), mistake.word.lstrip("-")
+        if _values(before) == _values(after):
+            return flag
+        # `--json` for `--format json`.
+        is_its_value = (flag, name) in flags_and_values(after) and sorted([*_values(before), name]) == _values(after)
+        return f"{flag} {name}" if flag and is_its_value else ""
     if mistake.pattern is Pattern.INVENTED_VALUE:
         return _swap(_values(before, mistake.flag), _values(after, mistake.flag), mistake.word)
     return ""
