@@ -54,6 +54,34 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("ship list | head; grep a b", 1, "a: live", "ship:ok head:ok grep:failed"),
         ("cat notes | head", 0, "error: missing required argument 'name'", "cat:ok head:ok"),
         ("grep -h -- --fast log | head", 0, "unknown flag: --fast", "grep:ok head:ok"),
+        (
+            "ship list --fast | head; ship list --fast -n 1 | head",
+            0,
+            BAD_FLAG * 2,
+            "ship:masked head:ok ship:masked head:ok",
+        ),
+        (
+            "ship view --fast; ship list --fast; :",
+            0,
+            BAD_FLAG.replace("list", "view") + BAD_FLAG,
+            "ship:masked ship:masked ::ok",
+        ),
+        ("ship view --fast && ship list --fast", 1, BAD_FLAG, "ship:ok ship:failed"),
+        ("ship view sail; ship sail", 1, "No such command 'sail'.", "ship:ok ship:failed"),
+        ("ship new --to x; ship new --as x", 1, "invalid value 'x' for '--as'", "ship:ok ship:failed"),
+        ("ship view a && ship view", 1, "Usage: ship view\nError: Missing argument 'ID'.", "ship:ok ship:failed"),
+        ("make; ship list --fast | head", 0, "Error: unknown flag: --fast", "make:ok ship:masked head:ok"),
+        ("for a in sail; do ship $a | head; done", 0, "ship: no such command 'sail'", "ship:masked head:ok"),
+        ("git add . && git commit -m a", 1, "nothing to commit", "git:ok git:failed"),
+        ("git add a && make", 1, "The following paths are ignored by one of", "git:failed make:not_run"),
+        ("git diff --check && make", 2, "a:1: trailing whitespace.", "git:unknown make:unknown"),
+        ("cd a && make; ls", 0, "bash: line 1: cd: a: No such file or directory", "cd:unknown make:unknown ls:ok"),
+        ("echo a; cat b | head", 0, "a\ncat: b: No such file or directory", "echo:ok cat:unknown head:ok"),
+        ('ship list; echo "exit: $?"', 0, "7\nexit: 2", "ship:unknown echo:ok"),
+        ("ship list; echo $?", 0, "7\n0", "ship:ok echo:ok"),
+        ("make | tail", 0, "false\nmake: *** [all] Error 1", "make:unknown tail:ok"),
+        ("tsc | tail", 0, "a.ts(1,5): error TS2322: Type", "tsc:unknown tail:ok"),
+        ("ship list --fast | head -2", 0, "Usage: ship\nTry 'ship --help' for help.", "ship:unknown head:ok"),
         ("git diff --stat | head", 0, "+unknown flag: --stat", "git:ok head:ok"),
     ],
 )
@@ -89,6 +117,25 @@ def test_a_scripts_refusal_is_not_its_interpreters(line, output, found):
 def test_an_error_logged_twice_has_one_culprit():
     first, second = invoke("ship list --fast && ship view --fast", 1, BAD_FLAG * 2)
     assert (first.outcome, second.outcome) == ("failed", "not_run")
+
+
+@pytest.mark.parametrize("lead", ["parsing flags", "loading", "abcError"])
+def test_prose_before_a_colon_is_no_program(lead):
+    assert [one.program for one in invoke("ship --fast", 1, f"{lead}: unknown flag: --fast")] == ["ship"]
+
+
+def test_a_variables_value_is_not_taken_from_the_output():
+    assert invoke("ship $KEY", 1, "ship: no such command 's3'")[0].mistake.word == "$KEY"
+
+
+def test_a_missing_argument_logged_twice_has_one_culprit():
+    output = "Error: accepts 1 arg(s), received 0\nUsage:\n  ship view [flags]\n" * 2
+    assert [one.pattern for one in invoke("ship view a; ship view", 1, output)] == [None, "missing_required"]
+
+
+def test_clicks_error_is_not_signed_by_the_next_usage_text():
+    output = "Usage: ship view\nTry 'ship view --help' for help.\n\nError: Missing argument 'ID'.\nusage: dock [-h]"
+    assert [one.pattern for one in invoke("ship view; dock -h", 0, output)] == ["missing_required", None]
 
 
 def test_the_usage_text_tells_which_run_lacked_an_argument():

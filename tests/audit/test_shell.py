@@ -21,6 +21,7 @@ def ship_args(line):
         "npx -y @acme/ship@1 list",
         "mise exec node@22 -- ship list",
         "python3 -m ship list",
+        "python3.12 -u -W ignore -m ship list",
         'echo "got $(ship list)"',
         "ID=`ship list`",
         "export ID=$(ship list)",

@@ -26,6 +26,8 @@ def classify(line, output, code=2):
         ("list --to a --max many", VALUE, "many"),
         ("list --to a --as xml", VALUE, "xml"),
         ("list --to", REQUIRED, "--to"),
+        ("list --to a -m many", VALUE, "many"),
+        ("list --to a --help=all", VALUE, "all"),
     ],
 )
 def test_the_real_argparse(capsys, args, pattern, word):
@@ -125,6 +127,32 @@ def test_the_real_argparse(capsys, args, pattern, word):
         ("log --color=x", 'error: option `color\' expects "always", "auto", or "never"', VALUE, "x"),
         ("commit -m", "error: switch `m' requires a value", REQUIRED, "-m"),
         ("show --stat=x", "error: invalid --stat value: x", VALUE, "x"),
+        # an argument too many
+        ("pr diff 1 -- src", "accepts at most 1 arg(s), received 2", VALUE, "src"),
+        ("view 1 2 --as x", "Error: accepts 1 arg(s), received 2", VALUE, "2"),
+        ("view a b", "error: too many arguments for 'view'. Expected 1 argument but got 2.", VALUE, "b"),
+        ("ps a", "ship: 'ship ps' accepts no arguments", VALUE, "a"),
+        ("view a b", "│ Got unexpected extra argument(s) (b) │", VALUE, "b"),
+        ("a b c", "ship: extra operand ‘c’", VALUE, "c"),
+        # checks that programs make for themselves
+        ("status --show=x", "fatal: Invalid untracked files mode 'x'", VALUE, "x"),
+        ("-d x", "ship: invalid date format ‘x’", VALUE, "x"),
+        ("-d x", "ship: invalid date ‘x’", VALUE, "x"),
+        ("pull --rebase=x", "error: invalid value for '--rebase': 'x'", VALUE, "x"),
+        ("--max x .", "Invalid value for option 'max' - expected type Int, received value: x.", VALUE, "x"),
+        ("--within 3q", "[ship error]: '3q' is not a valid date or duration.", VALUE, "3q"),
+        ("--type=x", 'ship: --type must be "a" or "b"', VALUE, "x"),
+        ("list --as", "--as option requires 1 argument", REQUIRED, "--as"),
+        ("log -n", "error: -n requires an argument", REQUIRED, "-n"),
+        ("a -g", "ship: missing value for flag -g: missing argument for option '-g'", REQUIRED, "-g"),
+        ("add", "ERROR: You must give at least one requirement", REQUIRED, ""),
+        ("logs", "ship: 'ship logs' requires 1 argument", REQUIRED, ""),
+        # what stands before the message
+        ("--fast", "Unable to parse command line options: Unrecognized option: --fast", FLAG, "--fast"),
+        ("--fast", "TypeError [ERR_PARSE_ARGS_UNKNOWN_OPTION]: Unknown option '--fast'", FLAG, "--fast"),
+        ("--fast", "\u2009ERROR\u2009 Unknown option: 'fast'", FLAG, "--fast"),
+        ("sail", '  × Command "sail" not found', OPERATION, "sail"),
+        ("db sail", "ship db: error: argument subcommand: invalid choice: 'sail' (choose", OPERATION, "sail"),
         # other parsers, and task runners
         ("--fast", "ship: error: unrecognized command-line option ‘--fast’", FLAG, "--fast"),
         ("--fast", "ship: The following argument was not expected: --fast", FLAG, "--fast"),
@@ -145,6 +173,23 @@ def test_the_real_argparse(capsys, args, pattern, word):
 )
 def test_refusals(args, output, pattern, word):
     assert classify(f"ship {args}", output) == (pattern, word)
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "pattern", "word"),
+    [
+        ("aws ec2 sail", "aws: error: argument operation: Invalid choice, valid choices are:", OPERATION, "sail"),
+        ("aws ec3 sail", "aws: error: argument command: Invalid choice, valid choices are:", OPERATION, "ec3"),
+        ("aws ec2 sail", "aws: [ERROR]: argument operation: Found invalid choice 'sail'", OPERATION, "sail"),
+        ("aws s3 ls --output x", "aws: error: argument --output: Invalid choice, valid choices are:", VALUE, "x"),
+        ("az vm sail", "ERROR: 'sail' is misspelled or not recognized by the system.", OPERATION, "sail"),
+        ("gcloud sql backups sail", "ERROR: (gcloud.sql.backups) Invalid choice: 'sail'.", OPERATION, "sail"),
+        ("gcloud info --fast", "ERROR: (gcloud.info) unrecognized arguments:\n  --fast", FLAG, "--fast"),
+        ("kubectl get a -o x", 'error: unable to match a printer suitable for the output format "x", a', VALUE, "x"),
+    ],
+)
+def test_cloud_tools(line, output, pattern, word):
+    assert classify(line, output) == (pattern, word)
 
 
 @pytest.mark.parametrize(
@@ -175,6 +220,12 @@ def test_lqls_own_errors_in_both_forms(args, fault, message, param, expected):
         ("grep needle file", ""),
         ("git diff a.py --stat", "fatal: bad flag '--stat' used after filename"),
         ("git show nope", "fatal: ambiguous argument 'nope': unknown revision or path not in the working tree."),
+        ("git switch nope", "fatal: invalid reference: nope"),
+        ("git branch a..b", "fatal: 'a..b' is not a valid branch name"),
+        ("ship --file a", "Error: Invalid value for '--file': Path 'a' does not exist."),
+        ("ship --file a", "ship: error: argument --file: can't open 'a': [Errno 2]"),
+        ("ship list", "Error: You must provide an API key"),
+        ("cargo build", "error: unknown field `fast`"),
         ("make all", "make: *** No rule to make target 'a.o', needed by 'all'.  Stop."),
     ],
 )

@@ -4,13 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
 
 from lql.audit.complaints import Complaint, find_complaints
 from lql.audit.misuse import Mistake, find_culprit
 from lql.audit.readers.ledger import Ending
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import QUIET, RELAYS, RELIABLE, program_name
+from lql.audit.shell.programs import QUIET, RELAYS, is_reliable, program_name
+from lql.audit.wording import Pattern
 
 _SHELL = r"(?:/[\w/]*/)?(?:zsh|bash|sh|\(eval\)|env|xargs|timeout)(?:: ?(?:-c|eval))?(?:: ?(?:line )?\d+)?: "
 _NEVER_STARTED = re.compile(
@@ -23,7 +25,13 @@ _NEVER_STARTED = re.compile(
 _ERROR_LINE = re.compile(r"(?:\w+: )?(?:error|fatal|failed)\b.*", re.IGNORECASE)
 _SIGNED_LINE = re.compile(rf"\n(?:{_SHELL}|\(eval\):)?([\w.-]++):(?:\d+:)? ")
 _UNSIGNED_ERROR = re.compile(r"^(?:error|fatal)\b.*", re.IGNORECASE | re.MULTILINE)
-_FAILURE = re.compile(r"\n(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |FAIL|Traceback \(|thread '.* panicked)")
+_FAILURE = re.compile(
+    r"\n(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |FAIL|Traceback \(|thread '.* panicked|npm (?:error|ERR!)"
+    r"|make\S*: \*\*\*|Found [1-9]\d* error|Try '.* --help')"
+)
+_COMPILER_ERROR = re.compile(r": error(?<=[\d)]: error)(?::| TS)")  # the literal comes first, for speed
+_HELP_HINT = re.compile(r"\nTry '.* --help'")
+_GIT_SIGNS = ("fatal: ", "The following paths are ignored")
 _MIN_TELLING_ARG = 4
 
 
@@ -56,9 +64,12 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
         _blame_exit_code(verdicts, output)
     _follow_dependencies(verdicts)
     finished = len(verdicts) if ending is Ending.ZERO else _before_last_failure(verdicts)
+    unexplained = _without_complaints(verdicts, output)
     for index, verdict in enumerate(verdicts):
         if not verdict.outcome:
-            has_worked = index < finished and _seems_to_have_worked(verdict.command, output)
+            place = verdict.command.place
+            has_run = place.sets_status or place.needs is None or verdicts[place.needs].outcome is Outcome.OK
+            has_worked = index < finished and has_run and _seems_to_have_worked(verdict.command, unexplained)
             verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
     if ending is Ending.ZERO:
         _read_fallbacks(verdicts, output)
@@ -86,19 +97,37 @@ def _read_complaints(verdicts: list[Verdict], ending: Ending, output: str) -> No
         suspects = [
             verdict
             for verdict in verdicts
-            if not verdict.outcome and not (ending is Ending.ZERO and verdict.command.place.sets_status)
+            if _may_have_run(verdict, verdicts) and not (ending is Ending.ZERO and verdict.command.place.sets_status)
         ]
-        if any(verdict.complaint and _repeats(complaint, verdict.complaint) for verdict in verdicts):
-            continue
         if culprit := find_culprit(complaint, [verdict.command for verdict in suspects]):
             index, mistake = culprit
+            if any(_is_echo(complaint, mistake, earlier) for earlier in verdicts):
+                continue
             verdict = suspects[index]
             verdict.outcome, verdict.mistake, verdict.complaint = inferred, mistake, complaint
 
 
-def _repeats(complaint: Complaint, earlier: Complaint) -> bool:
-    """Some logs hold an error twice, and the second copy must not find a second culprit."""
-    return (complaint.pattern, complaint.word, complaint.flag) == (earlier.pattern, earlier.word, earlier.flag)
+def _may_have_run(verdict: Verdict, verdicts: list[Verdict]) -> bool:
+    """Nothing is known against it, or against what it needed."""
+    while not verdict.outcome and (needs := verdict.command.place.needs) is not None:
+        verdict = verdicts[needs]
+    return not verdict.outcome
+
+
+def _is_echo(complaint: Complaint, mistake: Mistake, earlier: Verdict) -> bool:
+    """Some logs hold an error twice. A second copy counts only against a command with the very same mistake."""
+    if not (first := earlier.complaint) or (first.pattern, first.word) != (complaint.pattern, complaint.word):
+        return False
+    if complaint.subcommand and first.subcommand != complaint.subcommand == mistake.subcommand:
+        return False
+    return mistake != earlier.mistake or mistake.pattern is Pattern.MISSING_REQUIRED
+
+
+def _without_complaints(verdicts: list[Verdict], output: str) -> str:
+    """An error whose author is known casts no doubt on the other commands."""
+    for start in sorted((verdict.complaint.start for verdict in verdicts if verdict.complaint), reverse=True):
+        output = _HELP_HINT.sub("", output[:start] + output[start:].partition("\n")[2])
+    return output
 
 
 def _exit_is_explained(verdicts: list[Verdict]) -> bool:
@@ -115,9 +144,9 @@ def _blame_exit_code(verdicts: list[Verdict], output: str) -> None:
     """Narrow the commands that could have set the code. If several remain, none is blamed."""
     suspects = [v for v in verdicts if v.command.place.sets_status and not v.command.wraps and not v.outcome]
     if len(suspects) > 1:
-        signers = set(_SIGNED_LINE.findall("\n" + output)) | ({"git"} if "fatal: " in output else set())
+        signers = set(_SIGNED_LINE.findall("\n" + output)) | {"git" for sign in _GIT_SIGNS if sign in output}
         signed = [verdict for verdict in suspects if verdict.command.program in signers]
-        suspects = signed or [verdict for verdict in suspects if verdict.command.program not in RELIABLE]
+        suspects = signed or [v for v in suspects if not is_reliable(v.command.program, v.command.args)]
     if len(suspects) > 1:
         errors = "\n".join(_UNSIGNED_ERROR.findall(output))
         suspects = [
@@ -165,20 +194,34 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
     """It surely ran, and either its failure would have ended the line or the output shows none."""
     if command.place.conditional:
         return False
-    if command.place.sets_status or command.program in QUIET or command.wraps:
+    if command.place.sets_status or command.wraps:
         return True
     if _opens_with_error(command, output):
         return False
-    return command.program in RELAYS or not _FAILURE.search("\n" + output)
+    if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
+        return False
+    return command.program in QUIET or command.program in RELAYS or not _shows_failure(output)
+
+
+@lru_cache(maxsize=1)  # asked once for each command of a line
+def _shows_failure(output: str) -> bool:
+    return bool(_FAILURE.search("\n" + output) or _COMPILER_ERROR.search(output))
 
 
 def _read_fallbacks(verdicts: list[Verdict], output: str) -> None:
-    """`foo || echo missing` shows that foo failed, though not why, by printing that word."""
+    """`foo || echo missing` and `foo; echo $?` show that foo failed, though not why, by what they print."""
     for tried, fallback in pairwise(verdicts):
         command = fallback.command
-        is_fallback = command.program == "echo" and command.place.conditional and not tried.command.place.conditional
-        may_have_failed = tried.outcome is Outcome.OK and not tried.command.place.sets_status
-        if is_fallback and may_have_failed and " ".join(command.args) in output.splitlines():
+        if command.program != "echo" or tried.outcome is not Outcome.OK or tried.command.place.sets_status:
+            continue
+        before, code, after = " ".join(command.args).partition("$?")
+        lines = output.splitlines() if code or command.place.conditional else []
+        if code:
+            codes = (line.removeprefix(before).removesuffix(after) for line in lines if line.startswith(before))
+            has_failed = [printed for printed in codes if printed.isdecimal()][-1:] not in ([], ["0"])
+        else:
+            has_failed = before in lines
+        if has_failed:
             tried.outcome = Outcome.UNKNOWN
 
 

@@ -12,6 +12,7 @@ from lql.audit.wording import Pattern
 
 # A build may be called `tool-dev` or `tool.py` and still sign as `tool`; `python3` signs as `python`.
 _BUILD_SUFFIX = re.compile(r"(?<=.)(?:[-_](?:bin|cli|debug|dev|new|old|test)|\.[a-z]{2,3}|[\d.]+)$")
+_VARIABLE = re.compile(r"\$\{?[\w@]+\}?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +35,38 @@ def find_culprit(complaint: Complaint, suspects: Sequence[Command]) -> tuple[int
         for index, command in enumerate(commands)
         if _same_program(command.program, complaint.speaker)
     }
-    if complaint.pattern is Pattern.MISSING_REQUIRED:
-        # A missing word is on no command line, so the error must be signed, or have only one possible author.
+    if complaint.pattern is Pattern.MISSING_REQUIRED or complaint.is_surplus:
+        # No word ties it to a command, so the error must be signed, or have only one possible author.
         authors = {index: command for index, command in enumerate(scripts) if _may_complain_unsigned(command)}
         is_certain = len(authors) == 1 and complaint.at_edge and not complaint.speaker
-        return _pick_incomplete(complaint, named or authors) if named or is_certain else None
-    for index, command in named.items() or sorted(enumerate(scripts), key=lambda one: one[1].program in RELAYS):
-        if mistake := _explain(complaint, command) if named else _explain_unnamed(complaint, command):
-            return index, mistake
+        return _pick_author(complaint, named or authors) if named or is_certain else None
+    explain = _explain if named else _explain_unnamed
+    commands = named or dict(enumerate(scripts))
+    fits = {index: mistake for index, command in commands.items() if (mistake := explain(complaint, command))}
+    if not fits:
+        return _pick_by_variable(complaint, named)
+    return min(fits.items(), key=lambda fit: _unlikelihood(complaint, commands[fit[0]], fit[1]))
+
+
+def _unlikelihood(complaint: Complaint, command: Command, mistake: Mistake) -> tuple[bool, ...]:
+    """Among commands that all have the word, prefer the one that has it where the error says."""
+    operation = subcommand(command.program, command.args)
+    return (
+        command.program in RELAYS,
+        bool(complaint.subcommand) and mistake.subcommand != complaint.subcommand,
+        bool(complaint.flag) and not _flag_named(complaint, command.args),
+        mistake.pattern is Pattern.MISSING_OPERATION and mistake.word not in operation.split(),
+    )
+
+
+def _pick_by_variable(complaint: Complaint, named: Mapping[int, Command]) -> tuple[int, Mistake] | None:
+    """A signed error may quote a word that the line has only as `$name`. That name is kept: its value may be secret."""
+    if not (complaint.pattern and complaint.word):
+        return None
+    for index, command in named.items():
+        if variable := next(filter(_VARIABLE.fullmatch, command.args), ""):
+            operation = subcommand(command.program, command.args)
+            return index, Mistake(command.program, operation, complaint.pattern, variable)
     return None
 
 
@@ -73,17 +98,23 @@ def _may_complain_unsigned(command: Command) -> bool:
     return not (command.wraps or command.program in QUIET or command.program in RELAYS)
 
 
-def _pick_incomplete(complaint: Complaint, authors: Mapping[int, Command]) -> tuple[int, Mistake]:
+def _pick_author(complaint: Complaint, authors: Mapping[int, Command]) -> tuple[int, Mistake] | None:
     """Of several runs of one program, take the one that the usage text is about, or that lacks the word."""
 
-    def unlikelihood(index: int) -> tuple[bool, ...]:
+    def unlikelihood(index: int) -> tuple[int, ...]:
         program, args = authors[index].program, authors[index].args
-        return subcommand(program, args) != complaint.subcommand, args[-1:] != [complaint.word], complaint.word in args
+        is_other = subcommand(program, args) != complaint.subcommand
+        length = -len(args) if complaint.is_surplus else len(args)
+        return is_other, args[-1:] != [complaint.word], complaint.word in args, length
 
     index = min(authors, key=unlikelihood)
     program, args = authors[index].program, authors[index].args
+    operation = subcommand(program, args)
+    if complaint.is_surplus:
+        operands = [value for flag, value in flags_and_values(args) if not flag][len(operation.split()) :]
+        return (index, Mistake(program, operation, Pattern.INVENTED_VALUE, operands[-1])) if operands else None
     word = _as_flag(complaint.word, args[-1:]) or complaint.word
-    return index, Mistake(program, subcommand(program, args), Pattern.MISSING_REQUIRED, word)
+    return index, Mistake(program, operation, Pattern.MISSING_REQUIRED, word)
 
 
 def _explain(complaint: Complaint, command: Command) -> Mistake | None:
@@ -93,7 +124,8 @@ def _explain(complaint: Complaint, command: Command) -> Mistake | None:
     if pattern is Pattern.INVENTED_VALUE:
         return _explain_value(complaint, args, program, operation)
     if pattern is Pattern.MISSING_OPERATION:
-        word = word or (operation.split() or [""])[-1]
+        # aws names only the level that it did not know.
+        word = word or (operation.split() or [""])[0 if complaint.flag == "command" else -1]
         word = word if word in args else word.rpartition(" ")[2]
     if pattern is Pattern.MISSING_REQUIRED or not word:
         return None
@@ -109,14 +141,14 @@ def _explain(complaint: Complaint, command: Command) -> Mistake | None:
 
 
 def _explain_value(complaint: Complaint, args: Sequence[str], program: str, operation: str) -> Mistake | None:
-    flag, word = _as_flag(complaint.flag, args), complaint.word
+    flag, word = _flag_named(complaint, args), complaint.word
     pairs = flags_and_values(args)
     # The word that was quoted, wherever it stands; failing that, whatever the flag was given.
     found = [(given_to, word) for given_to, value in pairs if word and word in (value, *value.split(","))]
     found += [(given_to, value) for given_to, value in pairs if flag and given_to == flag]
     if not found:
         return None
-    given_to, value = found[0]
+    given_to, value = next((pair for pair in found if flag and pair[0] == flag), found[0])
     return Mistake(program, operation, Pattern.INVENTED_VALUE, value, flag or given_to)
 
 
@@ -130,6 +162,11 @@ def flags_and_values(args: Sequence[str]) -> list[tuple[str, str]]:
             flag, _, value = arg.partition("=")
             pairs.append((flag, value))
     return pairs
+
+
+def _flag_named(complaint: Complaint, args: Sequence[str]) -> str:
+    """argparse gives every spelling, as in `-m/--max`."""
+    return next(filter(None, (_as_flag(spelling, args) for spelling in complaint.flag.split("/"))), "")
 
 
 def _as_flag(word: str, args: Sequence[str]) -> str:

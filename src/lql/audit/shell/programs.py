@@ -12,8 +12,9 @@ def _words(text: str) -> frozenset[str]:
 _CHORES = _words(
     "cd pushd popd export set unset echo printf true : sleep pwd mkdir touch chmod date wait trap rm cp mv ln"
 )
-# These hardly ever fail without saying so by name.
-RELIABLE = _CHORES | _words("cat head tail nl sed cut sort uniq tr tee wc ls")
+_RELIABLE = _CHORES | _words("cat head tail nl sed cut sort uniq tr tee wc ls")
+_RELIABLE_GIT = _words("add diff log show status")
+_GIT_ANSWERS_BY_CODE = _words("--check --exit-code --no-index --quiet")
 # These print nothing worth a share of the line's output.
 QUIET = _CHORES | _words("test [ false exit source . kill")
 # These print other people's text, so an error in their output is theirs only if it bears their name.
@@ -35,6 +36,8 @@ _NOUNS = _words(
     "user users volume workflow worktree"
 )
 _MAX_SUBCOMMAND_WORDS = 3
+# These have too many nouns to list, and this many levels of them.
+_DEPTHS = {"aws": 2, "az": 3, "gcloud": 3}
 _BARE_WORD = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
 _PLAUSIBLE_NAME = re.compile(r"[\w.:$\[][^\s`]{0,79}")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bun|deno|tsx|ruby|go|(?:ba|z)?sh")
@@ -62,10 +65,18 @@ def subcommand(program: str, args: Sequence[str]) -> str:
         start += 2 if args[start] in _GLOBAL_VALUED_FLAGS else 1
     words: list[str] = []
     for arg in args[start : start + _MAX_SUBCOMMAND_WORDS]:
-        if not _BARE_WORD.fullmatch(arg) or (words and arg not in _VERBS and words[-1] not in _NOUNS):
+        continues = not words or arg in _VERBS or words[-1] in _NOUNS or len(words) < _DEPTHS.get(program, 0)
+        if not (continues and _BARE_WORD.fullmatch(arg)):
             break
         words.append(arg)
     return " ".join(words)
+
+
+def is_reliable(program: str, args: Sequence[str]) -> bool:
+    """It hardly ever fails without saying so by name."""
+    if program == "git":
+        return subcommand(program, args) in _RELIABLE_GIT and _GIT_ANSWERS_BY_CODE.isdisjoint(args)
+    return program in _RELIABLE
 
 
 def script_at(program: str, args: Sequence[str]) -> int | None:

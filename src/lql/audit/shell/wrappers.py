@@ -38,8 +38,6 @@ _WRAPPERS = {
     "pnpm dlx": _NPX,
     "pnpm exec": Wrapper(),
     "poetry run": Wrapper(),
-    "python -m": Wrapper(),
-    "python3 -m": Wrapper(),
     "stdbuf": Wrapper("-i -o -e"),
     "sudo": Wrapper("-u --user -g --group -C -D -p"),
     "time": Wrapper("-f -o"),
@@ -54,11 +52,15 @@ _WRAPPERS = {
 _FIRST_WORDS = frozenset(name.split()[0] for name in _WRAPPERS)
 _SHELLS = frozenset({"bash", "dash", "sh", "zsh"})
 _ASSIGNMENT = re.compile(r"\w+=(?!=)")
+_PYTHON_MODULE = re.compile(r"python[\d.]* (?:-[BEIOsSu]+ |-[WX] ?\S+ )*-m ")
 _INLINE_SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
 
 
 def wrapped_at(program: str, args: Sequence[str]) -> int | None:
     """The index in `args` at which a wrapped command begins."""
+    if program.startswith("python"):
+        module = _PYTHON_MODULE.match(" ".join([program, *args]))
+        return args.index("-m") + 1 if module and "-m" in args[:-1] else None
     if program not in _FIRST_WORDS or (program == "command" and args and args[0] in ("-v", "-V")):
         return None
     for length in range(3):
