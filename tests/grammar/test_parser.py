@@ -122,7 +122,7 @@ update '{"id": "PROD-1", "dueDate": null}'  | update PROD-1 --due none
 create '{"unknown": 1}'                     | create --title '{"unknown": 1}'
 create T -d '{"title": "U"}'                | create T --description '{"title": "U"}'
 comment PROD-1 '{"body": "U"}'              | comment PROD-1 --body '{"body": "U"}'
-create T --blocks PROD-1 PROD-2             | create T --blocks PROD-1,PROD-2
+create Fix --blocks PROD-1 PROD-2           | create Fix --blocks PROD-1,PROD-2
 project create P --content long -d short    | project create P --description long --summary short
 bulk create plan.json                       | apply plan.json
 add-link PROD-1 --url https://example.com/1 | attach PROD-1 https://example.com/1

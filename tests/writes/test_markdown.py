@@ -48,6 +48,9 @@ LOSSES = [
     ("[t](https://a.b/c)", "[t](<https://a.b/d>)"),
     ("![shot](https://a.b/c.png)", "shot"),
     ("```\na\nb\n```", "```\na\n```"),
+    ("```\narr[x]\n```", "```\narr[X]\n```"),
+    ("```\na.com\n```", "```\n[a.com](https://a.com)\n```"),
+    ("[a.com](https://a.com)", "[a.com](http://a.com)"),
     ("<details>secret</details>", ""),
     ("a\n\n<!-- note -->", "a"),
     ("| a |\n|---|\n| b | overflow |", "| a |\n| -- |\n| b |"),
@@ -66,6 +69,11 @@ RESTYLINGS = [
     ("```py\na\n```", "```sh\na\n```"),
     ("```\n  a\n```", "```\na\n```"),
     ("| a |\n|--:|", "| a |\n|---|"),
+    ("|a|b|\n|-|-|\n|yes||", "|a|b|\n|-|-|\n||yes|"),
+    ("|a|\n|-|\n|1|", "|a|\n|-|\n|1|\n| |"),
+    ('[t](https://a.b "new")', '[t](https://a.b "old")'),
+    ("[a.com](http://a.com)", "[a.com](https://a.com)"),
+    ("https://linear.app/new/issue/ENG-1", "https://linear.app/old/issue/ENG-1"),
 ]
 
 

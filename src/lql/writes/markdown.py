@@ -1,6 +1,7 @@
 """Comparing Markdown by content, since Linear stores a re-serialisation of what it is sent."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,8 @@ _ISSUE_URL = r"https://linear\.app/[^/\s]+/issue/(\w+-\d+)(?:/[\w%-]*)?"
 _PROFILE_URL = r"https://linear\.app/[^/\s]+/profiles/([\w.%-]*\w)"
 _LINK = r"\[([^\[\]\n]+)\]\(<?([^\s()<>]+)>?\)"
 _LINE_BREAK, _BLOCK_END = "\v", "\f"
+_NUMBERED = ("list_item_open", "td_open", "th_open")
+"""To tell two items from one of two paragraphs, and a cell from its empty neighbour."""
 
 
 class _Run(NamedTuple):
@@ -40,7 +43,9 @@ def same_rendering(sent: str, stored: str) -> bool:
     # A word that the stored text lacks settles it, and spares loading the parser.
     if not all(word in stored.lower() for word in set(re.findall(r"[^\W\d_]{4,}", sent.lower())[-50:])):
         return False
-    alike = _content(sent, spaced=True) == _content(stored, spaced=True)
+    alike = _content(sent, spaced=True) == _content(stored, spaced=True) and _rows(sent) == _rows(stored)
+    # An issue's address reads as its identifier, which does not say whose workspace it is in.
+    alike = alike and all(found[0][: found.end(1) - found.start()] in stored for found in re.finditer(_ISSUE_URL, sent))
     return alike and _keeps_unrendered(sent, stored) and _keeps_unrendered(stored, sent)
 
 
@@ -78,16 +83,18 @@ def _parser() -> "MarkdownIt":
 def _pieces(markdown: str) -> Iterator[tuple[str, tuple[str, ...], str | None]]:
     dress: list[str] = []
     link: str | None = None
-    items = 0
+    counts: Counter[str] = Counter()
     for block in _parser().parse(_without_automatic_links(markdown)):
         for token in block.children or [block]:
             if token.type == "link_open":
                 link = str(token.attrs["href"]).rstrip("/")
+                dress.append(str(token.attrs.get("title", "")))
             elif token.type == "link_close":
                 link = None
-            elif token.type == "list_item_open":  # numbered, to tell two items from one of two paragraphs
-                items += 1
-                dress.append(f"item {items}")
+                dress.pop()
+            elif token.type in _NUMBERED:
+                counts[token.tag] += 1
+                dress.append(f"{token.tag} {counts[token.tag]} {token.attrs}")
             elif token.nesting > 0:  # the attributes are a list's first number and a column's alignment
                 dress.append(f"{token.tag} {token.attrs}")
             elif token.nesting < 0:
@@ -100,9 +107,14 @@ def _pieces(markdown: str) -> Iterator[tuple[str, tuple[str, ...], str | None]]:
                 yield _LINE_BREAK, (), None
             else:
                 code = ("code", token.info) if token.tag == "code" else ()
-                yield token.content, (*dress, *code), link
+                yield token.content if code else re.sub(r"^\[X\]", "[x]", token.content), (*dress, *code), link
         if block.type == "inline":
             yield _BLOCK_END, (), None
+
+
+def _rows(markdown: str) -> int:
+    """An empty row has no content to differ in."""
+    return sum(block.type == "tr_open" for block in _parser().parse(markdown)) if "|" in markdown else 0
 
 
 def _keeps_unrendered(sent: str, stored: str) -> bool:
@@ -125,14 +137,14 @@ def _without_automatic_links(markdown: str) -> str:
 
     def unwrap(link: re.Match[str]) -> str:
         text, address = link[1].replace("\\", ""), link[2]
-        bare = re.sub(r"^(https?://|mailto:)", "", address)
+        bare = re.sub(r"^(http://|mailto:)", "", address)
         return link[1] if _settled(text) in (_settled(address), bare) else link[0]
 
     return re.sub(r"<(https?://[^\s<>]+)>(?!\))", r"\1", re.sub(_LINK, unwrap, markdown))
 
 
 def _settled(text: str) -> str:
-    return re.sub(_PROFILE_URL, r"@\1", re.sub(_ISSUE_URL, r"\1", text)).replace("[X]", "[x]")
+    return re.sub(_PROFILE_URL, r"@\1", re.sub(_ISSUE_URL, r"\1", text))
 
 
 def diff(before: str, after: str) -> str:
