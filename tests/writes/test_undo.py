@@ -136,6 +136,7 @@ def test_an_edited_comment_and_a_pushed_text_come_back(lql, server):
         ("create New --team PROD", "start PROD-45"),
         ("archive PROD-43", "delete PROD-43"),
         ("labels create security", "update PROD-43 --label security"),
+        ("labels create Risk --is-group", "labels create Severe --group Risk"),
         ("milestone create Later --project Tokamak", "update PROD-42 --milestone Later"),
         ("comment PROD-43 Why?", "comment reply COMMENT Because"),
         ("comment PROD-43 Why?", "comment edit COMMENT How?"),
@@ -232,3 +233,10 @@ def test_undoing_many_bare_issues_takes_no_more_requests_than_undoing_two(lql, s
         return server.stats["requests"]
 
     assert requests_to_undo(10) == requests_to_undo(2)
+
+
+def test_a_label_that_only_an_archived_issue_has_is_in_use(lql):
+    op = written(lql, "labels create security")
+    lql("update PROD-43 --label security").ok()
+    lql("archive PROD-43").ok()
+    assert lql("undo", op).code == 6

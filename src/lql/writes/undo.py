@@ -1,12 +1,9 @@
 """The inverse of a recorded write, as a new plan."""
 
 from lql.errors import Fault, LqlError
-from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model.fields import Held, Nested, Node, Snapshot
-from lql.model.issue import ISSUE
-from lql.model.kinds import KINDS
-from lql.writes import compare, relations, sending, steps
+from lql.model.fields import Held, Node, Snapshot
+from lql.writes import compare, relations, sending, steps, uses
 from lql.writes.journal import Op
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -42,15 +39,20 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     found = [sending.read_for(_remaking(step) if step.erases else step) for step in written]
     linear.read(*found)
-    described = _described(linear, [step for step, read in zip(written, found, strict=True) if read.node])
+    standing = [
+        (step, read.node)
+        for step, read in zip(written, found, strict=True)
+        if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
+    ]
+    if use := next(uses.taken_up(linear, standing), None):
+        raise _changed_since(*use)
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
             own = [steps.unchanged(step.kind, read.node) if read.node else _remaking(step)]
         elif step.action is Action.CREATE:
-            ignoring = ("state",) if step.uuid in closed else ()
-            own = [_unmaking(linear, step, read.node, ignoring, described.get(step.uuid))]
+            own = [_unmaking(step, read.node, ignoring=("state",) if step.uuid in closed else ())]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
@@ -63,45 +65,13 @@ def _remaking(step: Step) -> Step:
     return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
 
 
-def _unmaking(linear: Linear, step: Step, node: Node | None, ignoring: tuple[str, ...], gained: str | None) -> Step:
+def _unmaking(step: Step, node: Node | None, ignoring: tuple[str, ...]) -> Step:
     if node is None:
         return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
     if not steps.is_removed(step.kind, node):
         fields = [name for name in step.after or () if name not in (*_FLAGS, *ignoring)]
         _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
-        if gained:
-            raise _changed_since(step, f"{step.label} has been given a {gained} since.")
-        _refuse_if_in_use(linear, step, node)
     return steps.removing(step.kind, node)
-
-
-def _described(linear: Linear, existing: list[Step]) -> dict[str, str]:
-    """What was made without a text has none on record to compare. By id, the name of the text that each has gained."""
-    texts = [
-        (step.uuid, body, reads.One(step.kind, step.uuid, step.kind.selection([body])))
-        for step in existing
-        if step.action is Action.CREATE and (body := step.kind.body) and body.name not in (step.after or {})
-    ]
-    linear.read(*(read for _, _, read in texts))
-    return {uuid: body.name for uuid, body, read in texts if body.stored(read.require())}
-
-
-def _refuse_if_in_use(linear: Linear, step: Step, node: Node) -> None:
-    """These have no trash, and deleting one takes with it what others have added since."""
-    use = None
-    if step.kind_name in ("label", "milestone"):
-        this = {"id": {"eq": step.uuid}}
-        using = {"labels": {"some": this}} if step.kind_name == "label" else {"projectMilestone": this}
-        issues = reads.listing(ISSUE, ("identifier",), using, limit=1)
-        linear.read(issues)
-        use = f"is now used by {issues.nodes[0]['identifier']}" if issues.nodes else None
-    elif step.kind_name == "comment" and (owner := next((o for o in ("issue", "project") if node[o]), None)):
-        thread = reads.One(KINDS[owner], node[owner]["id"], ("id", Nested("comments", ("parent{id}",), 100)))
-        linear.read(thread)
-        answered = {"parent": {"id": step.uuid}} in thread.require()["comments"]["nodes"]
-        use = "has been answered since" if answered else None
-    if use:
-        raise _changed_since(step, f"The {step.kind_name} {step.label} {use}.")
 
 
 def _unflagging(step: Step, node: Node) -> list[Step]:
