@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -32,11 +33,50 @@ def test_applying_again_makes_only_what_is_missing(lql, server):
     lql("apply plan.json").ok()
     write(lql, [PLAN[0] | {"title": "Renamed"}, *PLAN[1:]])
     run = lql.json("apply plan.json")
-    assert [bool(row["changes"]) for row in run.data] == [False] * 3 + [True] * 3
-    assert [(row["verified"], row.get("differs")) for row in run.data[:2]] == [(False, ["title"]), (True, None)]
+    rows = json.loads(run.out)["data"]
+    assert [bool(row["changes"]) for row in rows] == [False] * 3 + [True] * 3
+    assert [(row["verified"], row.get("differs")) for row in rows[:2]] == [(False, ["title"]), (True, None)]
+    assert (run.code, run.error["op"]) == (7, 2)
     assert "exists, with another title" in lql("apply plan.json").out
+    lql("update ENG-11 --title Renamed").ok()
     lql("apply ./plan.json").ok()
-    assert server.stats["mutations"] == 10
+    assert server.stats["mutations"] == 11
+
+
+def test_a_teammates_later_change_does_not_fail_the_plan(lql, server):
+    write(lql, PLAN[:3])
+    lql("apply plan.json").ok()
+    server.set("ENG-11", title="Theirs")
+    assert lql.json("apply plan.json").data[0]["differs"] == ["title"]
+
+
+def test_a_text_that_was_never_stored_fails_the_plan_each_time(lql, server):
+    write(lql, [{"title": "One", "team": "PROD", "description": "Why"}])
+    server.fault("ignore_field", field="description")
+    assert [lql("apply plan.json").code for _ in range(2)] == [7, 7]
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        [{"ref": "1", "title": "Billing", "team": "PROD"}, {"ref": "2", "title": "Billing tests", "parent": "1"}],
+        [{"ref": "1", "title": "Billing", "team": "ENG"}],
+    ],
+)
+def test_another_plan_in_the_same_file_is_refused(lql, server, second):
+    write(lql, [{"ref": "1", "title": "Login", "team": "PROD"}, {"ref": "2", "title": "Login tests", "parent": "1"}])
+    lql("apply plan.json").ok()
+    write(lql, [*second, {"ref": "3", "title": "Billing docs", "parent": "1"}])
+    run = lql("apply plan.json")
+    assert (run.code, server.titled("Billing docs")) == (2, [])
+    assert "held another plan" in run.error["message"]
+
+
+def test_a_plan_is_read_from_a_pipe_by_its_path(lql, server):
+    for _ in range(2):
+        process = lql.start("apply /dev/stdin --team PROD", stdin=subprocess.PIPE)
+        process.communicate(b'{"title": "Piped"}', timeout=60)
+        assert (process.returncode, len(server.titled("Piped"))) == (0, 1)
 
 
 def test_an_undone_plan_can_be_applied_afresh(lql, server):

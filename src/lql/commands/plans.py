@@ -44,8 +44,9 @@ _ITEM = issue_writes.CREATE._replace(
 
 
 def _apply(session: Session, options: Options) -> Result:
-    if options[FILE] == "-":  # kept under a name made from its text, so that the same plan is known again
-        options = session.options = options.without(FILE).adding(FILE, str(session.state.save_draft(stdin.read())))
+    if (text := _streamed(session, options[FILE])) is not None:
+        # Kept under a name made from its text, so that the same plan is known again.
+        options = session.options = options.without(FILE).adding(FILE, str(session.state.save_draft(text)))
     path, faults, writer = session.path(options[FILE]).resolve(), Faults(), session.writer
     items = [_item(session, options, number, entry, faults) for number, entry in enumerate(_entries(path), 1)]
     plan = plans.Planner(session.linear, writer.journal, path, [item for item in items if item], faults)
@@ -53,15 +54,25 @@ def _apply(session: Session, options: Options) -> Result:
     result = changing.receipt(session, outcome, batch=True)
     refs = list(dict.fromkeys(step.subject for step in outcome.steps))
     differing = {ref: fields for ref, fields in plan.differences.items() if fields}
-    if differing:
-        session.console.warn(
-            f"{len(differing)} made earlier differ from the file; apply never changes an issue that exists"
-        )
+    if plan.never_stored and not result.failure:
+        message = f"Linear does not hold what the file says for {', '.join(plan.never_stored[:5])}."
+        hint = "Nothing is missing, and apply never changes an issue that exists. For that: lql update ID --title TEXT"
+        result = result._replace(failure=LqlError(Fault.NOT_STORED, message, hint=hint))
+    elif differing:
+        session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
     rows = [{"ref": ref} | row for ref, row in zip(refs, result.data, strict=True)]
     rows = [
         row | {"verified": False, "differs": differing[row["ref"]]} if row["ref"] in differing else row for row in rows
     ]
     return result._replace(data=rows, brief=[_brief(row, short) for row, short in zip(rows, result.brief, strict=True)])
+
+
+def _streamed(session: Session, name: str) -> str | None:
+    """The text of stdin or of another pipe, which can be read only once."""
+    if name == "-":
+        return stdin.read()
+    path = session.path(name)
+    return files.read_text(path) if files.is_stream(path) else None
 
 
 def _brief(row: Row, short: Row) -> Row:

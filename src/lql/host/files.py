@@ -26,6 +26,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise LqlError(Fault.UNREADABLE_FILE, f"Cannot read {path}: {reason}.", given=str(path)) from None
 
 
+def is_stream(path: Path) -> bool:
+    """A pipe by its path, as /dev/stdin and a shell's <(...) give one."""
+    with suppress(OSError, ValueError):
+        return path.is_fifo()
+    return False
+
+
 def read_limited(stream: BinaryIO, name: str, limit: int) -> bytes:
     content = stream.read(limit + 1)
     if len(content) > limit:

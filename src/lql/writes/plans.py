@@ -72,6 +72,8 @@ class Planner:
         """Each item's issue, made or to be made. One with faults has only what its children are checked against."""
         self.differences: dict[str, list[str]] = {}
         """The fields in which the issue of an earlier run differs from its item."""
+        self.never_stored: list[str] = []
+        """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
         for item in items:
             if self._items.setdefault(item.name, item) is not item:
                 faults.add(item.number, item.name, "Another item has this ref or title; give each a ref of its own.")
@@ -94,6 +96,7 @@ class Planner:
                 planned.append(self._unless_made(item, step, uuids.get(item.name), existing))
         links = {key: step._replace(uuid=uuids.get(key, step.uuid)) for key, step in self._relating().items()}
         self._faults.raise_any()
+        self._refuse_another_plan()
         created = [step for step in planned if step.action is Action.CREATE]
         if remember:
             made = {step.subject: step.uuid for step in created} | {key: step.uuid for key, step in links.items()}
@@ -134,11 +137,27 @@ class Planner:
         node = existing.get(uuid or "")
         if node and not node["trashed"]:
             self._nodes[item.name] = node
-            self.differences[item.name] = compare.unmet(step, ISSUE.snapshot(node, step.want))
+            differing = self.differences[item.name] = compare.unmet(step, ISSUE.snapshot(node, step.want))
+            made = [first for _, first in self._journal.writes_after(step, node["id"])][-1:]
+            if any(_lacked(first, step, differing) for first in made):
+                self.never_stored.append(item.name)
             return steps.unchanged(ISSUE, node, item.name)
         step = step._replace(uuid=uuid) if uuid and not node else step
         self._nodes[item.name] |= relations.new_issue(step)
         return step
+
+    def _refuse_another_plan(self) -> None:
+        """Refs such as 1 and 2 recur, so a new plan in an old file would take the old one's issues for its own."""
+        known = self.differences
+        retitled = [name for name in self.never_stored if "title" in known[name]]
+        if len(retitled) == len(known) > 1 or any("team" in known[name] for name in retitled):
+            issue = self._nodes[retitled[0]]
+            message = (
+                f"{self._path.name} held another plan before: {retitled[0][:40]!r} is {issue['identifier']}, "
+                f"{issue['title'][:60]!r}. Nothing was written."
+            )
+            hint = "Give a new plan a new file name. To retitle an issue: lql update ID --title TEXT"
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
 
     def _relating(self) -> dict[str, Step]:
         links: dict[str, Step] = {}
@@ -186,6 +205,16 @@ class Planner:
                 line += parents[line[-1]]
             ordered |= {each: self._items[each] for each in reversed(line)}
         return list(ordered.values())
+
+
+def _lacked(first: Step, step: Step, fields: Sequence[str]) -> bool:
+    """Whether Linear's answer to `first` already lacked what `step` wants in one of those fields."""
+    answer = first.after or {}
+    if first.action is not Action.CREATE:  # the create has been pruned from the journal
+        return False
+    return not answer.keys() >= set(fields) or bool(
+        compare.unmet(step._replace(want={f: step.want[f] for f in fields}), answer)
+    )
 
 
 def _is_issue(ref: str) -> bool:
