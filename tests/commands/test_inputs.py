@@ -64,3 +64,10 @@ def test_an_update_never_reads_stdin_unasked(lql, server):
 def test_a_pipe_that_holds_no_identifiers_is_refused(lql):
     for piped in ("", "PROD-42 Todo"):
         assert lql("close -", input=piped).error["subtype"] == "invalid_value"
+
+
+def test_a_dash_is_never_stored_in_place_of_a_piped_text(lql, server):
+    lql("update PROD-43 -d base").ok()
+    lql("update PROD-43 --old base --new -", input="replacement\n").ok()
+    assert lql("update PROD-43 --title -", input="Piped").code == 2
+    assert server.issue("PROD-43")["description"] == "replacement"

@@ -255,3 +255,16 @@ def test_a_milestones_name_is_settled_by_the_teams_projects(lql, server):
     lql("update ENG-10 --milestone Beta").ok()
     assert server.issue("ENG-10")["project"] == "Tokamak"
     lql.follow(lql("update PROD-43 --milestone Beta").error["hint"]).ok()
+
+
+def test_a_move_can_remove_a_label_of_the_team_that_is_left(lql, server):
+    lql("update PROD-43 --set-labels backend,Bug,Feature").ok()
+    moved = lql.json("update PROD-43 --team ENG --remove-label backend --remove-label Bug").data["id"]
+    assert server.issue(moved)["labels"] == {"Feature"}
+
+
+def test_a_long_diff_is_cut_and_says_where_the_rest_is(lql):
+    text = "\n\n".join(f"Paragraph {number}" for number in range(2000))
+    diff = lql("update", "PROD-43", "-d", text).toon["diff"]
+    assert len(diff) < 8100
+    assert lql.follow(diff.rstrip("]")).toon["diff"].endswith("+Paragraph 1999")

@@ -275,3 +275,47 @@ def test_a_create_of_unknown_outcome_is_found_again_under_another_spelling(lql, 
     assert lql("create Once --team PROD --label Bug --assignee me --blocks PROD-1").code == 7
     lql("create Once --team product --label bug --assignee alice --blocks prod-1").ok()
     assert len(server.titled("Once")) == 1
+
+
+@pytest.mark.parametrize("stop", [unplanned, unsent])
+@pytest.mark.parametrize(
+    ("line", "since"),
+    [
+        ("update PROD-42 -d First", "update PROD-42 -d Second"),
+        ("update PROD-42 --priority 4", "update PROD-42 PROD-43 --priority 1"),
+        ("create Twin --team ENG -d Why", "create Twin --team ENG -d Why --priority 2"),
+        ("comment PROD-42 Shipped", "close PROD-42 --comment Shipped"),
+        ("project update Tokamak -d First", "project update Tokamak --append Second"),
+    ],
+)
+def test_a_failed_write_is_not_retried_over_a_newer_one(lql, server, stop, line, since):
+    op = stop(lql, server, line)["op"]
+    lql(since).ok()
+    server.forget()
+    assert [lql("retry", op).code for _ in range(2)] == [6, 6]
+    assert server.stats["mutations"] == 0
+    assert lql.json("log", op).data["state"] == "failed"
+
+
+def test_a_write_that_never_read_does_not_replace_a_text_that_changed_on_another_machine(lql, server):
+    op = unplanned(lql, server, "update PROD-42 -d Mine")["op"]
+    server.set("PROD-42", description="Theirs")
+    error = lql.json("retry", op).error
+    assert (error["subtype"], draft(error)) == ("changed_since", "Mine")
+    assert server.issue("PROD-42")["description"] == "Theirs"
+
+
+def test_writes_that_waited_out_a_rate_limit_are_retried_in_order(lql, server):
+    lql("comment PROD-43 Broken").ok()
+    comment = server.issue("PROD-43")["comments"][0]["id"]
+    lines = ["update PROD-42 -d Mine", "start PROD-42", "close PROD-42", "update PROD-42 --append More"]
+    lines += [f"comment edit {comment} Mended", "milestone update Beta --project Tokamak -d Soon"]
+    for op in [unplanned(lql, server, line)["op"] for line in lines]:
+        lql("retry", op).ok()
+    assert [server.issue("PROD-42")[name] for name in ("state", "description")] == ["Done", "Mine\n\nMore"]
+
+
+def test_a_conflict_says_when_the_appended_text_is_there(lql, server):
+    op = unheard(lql, server, "update PROD-42 --append Mine")["op"]
+    server.set("PROD-42", description=server.issue("PROD-42")["description"] + "\n\nTheirs")
+    assert "do not add that again" in lql("retry", op).error["message"]

@@ -34,15 +34,17 @@ OLD = Option(
     aliases="find old-text old-string",
     many=True,
     prose=True,
+    piped=True,
 )
 NEW = Option(
     "new",
     values.verbatim,
     "TEXT",
-    "what replaces it",
+    "what replaces it; - reads stdin",
     aliases="replace with new-text new-string",
     many=True,
     prose=True,
+    piped=True,
 )
 REPLACE_ALL = switch("replace-all", "replace every occurrence")
 APPEND = Option(

@@ -85,7 +85,9 @@ def _create(session: Session, options: Options) -> Result:
 def _update(session: Session, options: Options) -> Result:
     targets, change = EPICS.targets(session, options), changing.updating(session, options, EPIC)
     outcome = session.writer.run(
-        lambda: epics.plan_update(session.linear, targets, change()), targets.locks, once=changing.adds_text(options)
+        lambda: epics.plan_update(session.linear, targets, change(), session.console.note),
+        targets.locks,
+        once=changing.adds_text(options),
     )
 
     def shapes() -> list[Row]:

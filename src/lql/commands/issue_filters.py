@@ -163,7 +163,7 @@ def _refuse_conflicts(options: Options) -> None:
         if first in options and second in options:
             raise showing.conflict(first, second)
     if len({label is None for label in options.all(LABEL)}) > 1:
-        raise showing.conflict(LABEL, LABEL.but(name="no-label"), "to leave a label out, use --not-label")
+        raise showing.conflict(LABEL, LABEL.but(name="label none"), "to leave a label out, use --not-label")
 
 
 def _detected_team(session: Session, options: Options) -> str | None:

@@ -25,11 +25,13 @@ _MOST_NAMED = 3
 def recorded(
     session: Session, options: Options, *, about: str | None, agent: str | None, limit: int | None = None
 ) -> list[Op]:
-    """Newest first."""
+    """Newest first. With `about`, only the part of each that is about that object."""
     period = options.get(SINCE)
     since = period.start.timestamp() if period and period.start else None
     about = values.issue(about) if about and values.accepts(values.issue)(about) else about
-    return session.writer.journal.find(agent=agent, since=since, about=about, limit=limit or -1)
+    journal = session.writer.journal
+    ops = journal.find(agent=agent, since=since, about=about, limit=limit or -1)
+    return journal.narrowed(ops, about) if about else ops
 
 
 def _log(session: Session, options: Options) -> Result:

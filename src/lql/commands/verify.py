@@ -61,7 +61,10 @@ def _ops(session: Session, options: Options, agent: str | None) -> list[Op]:
             ops = [session.writer.journal.get(int(subject))]
         else:
             ops = recorded(session, options, about=subject or None, agent=agent)
-        found |= {op.id: op for op in ops if agent in (None, op.intent.agent)}
+        for op in (op for op in ops if agent in (None, op.intent.agent)):
+            known = found[op.id].steps if op.id in found else []  # two subjects may be items of one batch
+            subjects = {step.subject for step in known}
+            found[op.id] = op._replace(steps=[*known, *(step for step in op.steps if step.subject not in subjects)])
     return [found[number] for number in sorted(found)]
 
 

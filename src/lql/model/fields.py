@@ -204,7 +204,10 @@ class Reference(Field):
 
 
 class References(Reference):
-    """A set of other objects. A write replaces it (a list) or adjusts it ({"add": ids, "remove": ids})."""
+    """A set of other objects. A write replaces it (a list) or adjusts it ({"add": ids, "remove": ids}).
+
+    An adjustment's "lapse" are ids that must go too, as a side effect of the write.
+    """
 
     fixable = False
 
@@ -228,7 +231,7 @@ class References(Reference):
     def agrees(self, wanted: Json, stored: Json) -> bool:
         if isinstance(wanted, list):
             return set(wanted) == set(stored)
-        return set(wanted["add"]) <= set(stored) and set(wanted["remove"]).isdisjoint(stored)
+        return set(wanted["add"]) <= set(stored) and {*wanted["remove"], *wanted.get("lapse", ())}.isdisjoint(stored)
 
     def absent(self) -> Row:
         return {self.key: {"length": {"eq": 0}}}

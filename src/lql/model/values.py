@@ -57,6 +57,8 @@ def line(limit: int) -> Callable[[str], str]:
     """A parser of a title or summary that Linear caps at `limit` characters."""
 
     def parse(text: str) -> str:
+        if text == "-":
+            raise invalid(text, "means stdin, which only a long text is read from.")
         if len(text) > limit:
             raise invalid(text, f"has {len(text)} characters; Linear takes {limit}. Put the rest in the description.")
         return name(text)

@@ -1,6 +1,6 @@
 """Plans for epics: an initiative, the one project behind it, and the link between them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
 from lql.linear import names
@@ -52,7 +52,7 @@ def plan_create(linear: Linear, title: str, wishes: Sequence[Wish], teams: Seque
     return Plan([epic, *_backing(title, Held(epic.uuid, title), project)], all_or_nothing=True)
 
 
-def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
+def plan_update(linear: Linear, targets: Targets, update: Update, note: Callable[[str], None]) -> Plan:
     def plan_one(epic: Node) -> list[Step]:
         backing, step = _project_of(epic), update.step(epic)
         if backing is None:
@@ -66,7 +66,8 @@ def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
             and "description" in want
             and held["description"].value != step.before["description"].value
         ):
-            del want["description"]  # the project has a text of its own, which an edit to the epic's must not replace
+            del want["description"]
+            note(f"the project {backing['name']} has a text of its own, which is left as it is")
         want = {n: w for n, w in want.items() if not compare.already_so(PROJECT_KIND.fields[n], w.value, held[n].value)}
         if not want:
             return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]

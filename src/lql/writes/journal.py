@@ -19,6 +19,7 @@ KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
+_NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
 
 _SCHEMA = (
     """CREATE TABLE ops (
@@ -122,7 +123,7 @@ class Journal:
                 asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint
                 op = self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, '', '')", *asked).lastrowid or 0
             self._run("UPDATE ops SET content = ? WHERE id = ?", intent.content, op)
-            self._store(op, overall(steps), steps)
+            self._store(op, overall(steps), steps, time.time())
         return op
 
     def abandon(self, op: int, error: LqlError) -> None:
@@ -131,10 +132,10 @@ class Journal:
             found = self.get(op)
             if found.state is State.UNSENT:
                 steps = [step.given_up(error) if step.state.unfinished else step for step in found.steps]
-                self._store(op, overall(steps) if steps else State.FAILED, steps)
+                self._store(op, overall(steps) if steps else State.FAILED, steps, found.at)
 
-    def _store(self, op: int, state: State, steps: Sequence[Step]) -> None:
-        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, time.time(), op)
+    def _store(self, op: int, state: State, steps: Sequence[Step], at: float) -> None:
+        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, at, op)
         self._run("DELETE FROM steps WHERE op = ?", op)
         for position, step in enumerate(steps):
             row = op, position, step.uuid, step.subject, step.label, _encode(step)
@@ -164,10 +165,19 @@ class Journal:
         self, *, agent: str | None = None, since: float | None = None, about: str | None = None, limit: int = -1
     ) -> list[Op]:
         """Newest first. `about` is an identifier, name or UUID, under any that the object has had."""
-        named = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
-        tests = {"agent = ?": agent, "at >= ?": since, f"id IN (SELECT op FROM steps WHERE uuid IN ({named}))": about}
+        tests = {"agent = ?": agent, "at >= ?": since, f"id IN (SELECT op FROM steps WHERE uuid IN ({_NAMED}))": about}
         given = {test: value for test, value in tests.items() if value is not None}
         return self._select(" AND ".join(given) or "1", list(given.values()), limit)
+
+    def narrowed(self, ops: Sequence[Op], about: str) -> list[Op]:
+        """Those writes without the other items of their batches."""
+        with self._guarded():
+            uuids = {uuid for (uuid,) in self._run(_NAMED, about)}
+        kept = []
+        for op in ops:
+            subjects = {step.subject for step in op.steps if step.uuid in uuids}
+            kept.append(op._replace(steps=[step for step in op.steps if step.subject in subjects]))
+        return kept
 
     def writes_after(self, step: Step, uuid: str | None = None) -> list[tuple[int, Step]]:
         """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""

@@ -12,6 +12,7 @@ from lql.writes.steps import Action, State, Step, overall
 from lql.writes.writer import Outcome
 
 _NOTHING = Held(None, None)
+_LONGEST_DIFF = 8000
 
 
 class Receipt(NamedTuple):
@@ -125,7 +126,8 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
         if errors[0]:
             raise errors[0]
         row = _row(found[0], outcome)
-        return Result(row | {"op": outcome.op}, brief=row | ({"op": outcome.op} if outcome.op else {}))
+        short = row | ({"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {})
+        return Result(row | {"op": outcome.op}, brief=short | ({"op": outcome.op} if outcome.op else {}))
     rows: list[Row] = [
         _row(receipt, outcome) | {"op": outcome.op} | ({"error": _brief_error(error)} if error else {})
         for receipt, error in zip(found, errors, strict=True)
@@ -146,11 +148,23 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
     proof = "dry_run" if outcome.dry_run else "verified"
     brief = [
         {"id": receipt.id, proof: row[proof], "changes": receipt.summary() or None}
-        | ({"diff": receipt.diff} if any(other.diff for other in found) else {})
+        | (
+            {"diff": receipt.diff and _shortened(receipt.diff, outcome.op)}
+            if any(other.diff for other in found)
+            else {}
+        )
         | ({"error": error and error.message} if failure else {})
         for receipt, row, error in zip(found, rows, errors, strict=True)
     ]
     return Result(rows, above={"op": outcome.op} if outcome.op else {}, brief=brief, failure=failure)
+
+
+def _shortened(diff: str, op: int | None) -> str:
+    """Replacing a long text must not cost its caller both versions in tokens."""
+    if len(diff) <= _LONGEST_DIFF:
+        return diff
+    whole = f"lql log {op}" if op else "add --format json"
+    return f"{diff[:_LONGEST_DIFF]}\n[{len(diff) - _LONGEST_DIFF} more characters: {whole}]"
 
 
 def _brief_error(error: LqlError) -> Row:

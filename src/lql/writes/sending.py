@@ -150,8 +150,12 @@ def _still_to_send(step: Step, node: Node | None) -> Step:
 def _changed_since(step: Step, name: str, held: Snapshot) -> LqlError:
     message = f"The {name} of {step.label} is neither what it was before this write nor what the write sets."
     error = LqlError(Fault.CHANGED_SINCE, message, hint=_nothing_resent(step))
-    if isinstance(step.kind.fields[name], Markdown):  # it shows whether the write's text is in there after all
-        error.details["diff"] = markdown.diff(step.before[name].value, held[name].value)
+    if isinstance(step.kind.fields[name], Markdown):
+        before, wanted, now = (snapshot[name].value for snapshot in (step.before, step.want, held))
+        error.details["diff"] = markdown.diff(before, now)
+        added = wanted.replace(before, "", 1).strip() if before in wanted else ""
+        if added and markdown.contains(now, added) and not markdown.contains(before, added):
+            error.message += " What the write adds is in it, so do not add that again."
     return error
 
 

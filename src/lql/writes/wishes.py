@@ -115,7 +115,12 @@ class Resolver:
             key for key, row in present.items() if key in removed or (_group(field, row) in groups and key not in added)
         ]
         final = {key: row for key, row in (present | added).items() if key not in leaving}
-        return Held({"add": [key for key in added if key not in present], "remove": leaving}, shown(final))
+        adjustment = {"add": [key for key in added if key not in present], "remove": leaving}
+        if {team["id"] for team in home.teams} != {team["id"] for team in scope.teams}:
+            # The move takes the old team's labels off first, and Linear refuses to remove one that is gone.
+            adjustment["lapse"] = [key for key in leaving if removed.get(key, {}).get("team")]
+            adjustment["remove"] = [key for key in leaving if key not in adjustment["lapse"]]
+        return Held(adjustment, shown(final))
 
     def holds(self, wish: Wish, node: Node) -> bool:
         """Whether the object has the value that an expectation names."""

@@ -89,11 +89,21 @@ class Writer:
         if earlier.state.unfinished and not _was_sent(earlier):
             self.op = earlier.id  # none of it was sent, so this run takes its place
         try:
-            return planner()
+            plan = planner()
         except LqlError as error:
             if half_way and error.fault in _MAY_BE_OWN_DOING:
                 return earlier
             raise
+        if self.resumes:
+            self._refuse_if_overtaken(earlier, plan.steps)
+        return plan
+
+    def _refuse_if_overtaken(self, op: Op, steps: Sequence[Step]) -> None:
+        from lql.writes.overtaking import overtaken
+
+        if error := overtaken(self.linear, self.journal, op, steps):
+            self.journal.abandon(op.id, error)
+            raise error
 
     def _twin_in_doubt(self, plan: Plan) -> Op | None:
         """A write of unknown outcome that makes the same things, though its line was spelt differently."""
@@ -154,6 +164,8 @@ class Writer:
             if op.state in (State.FAILED, State.UNVERIFIED) and latest.id != op.id:
                 message = f"The command of op {op.id} was run again, as op {latest.id}."
                 raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql retry {latest.id}")
+            unmade = (step for step in op.steps if step.state in (State.UNSENT, State.FAILED))
+            self._refuse_if_overtaken(op, [step for step in unmade if step.action is Action.CREATE])
             return self._resume(op)
 
     def _holding(self, keys: Iterable[str]) -> AbstractContextManager[None]:
