@@ -78,7 +78,8 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
             if isinstance(step.kind.fields.get(name), Markdown):
                 diffs += [markdown.diff(old or "", new or "")] if step.action is Action.UPDATE else []
                 old, new = (text and counted(len(text), "character") for text in (old, new))
-            prefix = "" if step.uuid == main.uuid or name == step.kind_name else f"{step.kind_name}."
+            is_own = step.uuid == main.uuid and not step.kind.attached  # else the receipt's id is another object's
+            prefix = "" if is_own or name == step.kind_name else f"{step.kind_name}."
             changes.append({"field": prefix + name, "before": old, "after": new})
     url = main.url if main.action is Action.CREATE else None
     return Receipt(_name(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps)
