@@ -37,8 +37,9 @@ def test_applying_again_makes_only_what_is_missing(lql, server):
     assert [bool(row["changes"]) for row in rows] == [False] * 3 + [True] * 3
     assert [(row["verified"], row.get("differs")) for row in rows[:2]] == [(False, ["title"]), (True, None)]
     assert (run.code, run.error["op"]) == (7, 2)
-    assert "exists, with another title" in lql("apply plan.json").out
-    lql("update ENG-11 --title Renamed").ok()
+    run = lql("apply plan.json")
+    assert "exists, with another title" in run.out
+    lql.follow(run.error["hint"].replace("TEXT", "Renamed")).ok()
     lql("apply ./plan.json").ok()
     assert server.stats["mutations"] == 11
 

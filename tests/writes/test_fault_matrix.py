@@ -89,7 +89,7 @@ def test_a_fault(clean, lql, server, forks, write, trouble, way):
         if not trouble.can_be_mended(write):
             assert len(write.held(server)) == len(clean.held)
             assert server.stats["mutations"] == 0
-            assert second.code == 7 or "exists, with another" in second.out
+            assert second.code == 7
             assert lql("verify", first.error["op"]).code == 7
             return
         second.ok()

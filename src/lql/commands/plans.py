@@ -13,7 +13,7 @@ from lql.grammar.flags import Flags
 from lql.host import files, stdin
 from lql.model import values
 from lql.model.command import Aliases, Command
-from lql.model.issue import PARENT, TEAM, TITLE
+from lql.model.issue import ISSUE, PARENT, TEAM, TITLE
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row
 from lql.model.words import nearest
@@ -54,17 +54,24 @@ def _apply(session: Session, options: Options) -> Result:
     result = changing.receipt(session, outcome, batch=True)
     refs = list(dict.fromkeys(step.subject for step in outcome.steps))
     differing = {ref: fields for ref, fields in plan.differences.items() if fields}
-    if plan.never_stored and not result.failure:
-        message = f"Linear does not hold what the file says for {', '.join(plan.never_stored[:5])}."
-        hint = "Nothing is missing, and apply never changes an issue that exists. For that: lql update ID --title TEXT"
-        result = result._replace(failure=LqlError(Fault.NOT_STORED, message, hint=hint))
-    elif differing:
-        session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
     rows = [{"ref": ref} | row for ref, row in zip(refs, result.data, strict=True)]
     rows = [
         row | {"verified": False, "differs": differing[row["ref"]]} if row["ref"] in differing else row for row in rows
     ]
+    if unmet := [row for row in rows if row["ref"] in plan.never_stored]:
+        result = result._replace(failure=result.failure or _not_stored(unmet))
+    elif differing:
+        session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
     return result._replace(data=rows, brief=[_brief(row, short) for row, short in zip(rows, result.brief, strict=True)])
+
+
+def _not_stored(rows: list[Row]) -> LqlError:
+    first, others = rows[0], f", nor do {len(rows) - 1} more" if rows[1:] else ""
+    options = filter(None, (ISSUE.fields[name].option for name in first["differs"]))
+    flags = " ".join(f"{option.flag} {option.metavar}" for option in options)
+    message = f"{first['id']} does not have the {', '.join(first['differs'])} that the file gives it{others}."
+    hint = f"apply never changes an issue that exists: lql update {first['id']} {flags}"
+    return LqlError(Fault.NOT_STORED, message, hint=hint)
 
 
 def _streamed(session: Session, name: str) -> str | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
+_MOST_SLIPS = 2
+
 
 def fold(name: str) -> str:
     """A name without the case, accents, spaces, dashes and underscores that people vary."""
@@ -39,10 +41,11 @@ def typos(word: str, known: Collection[str]) -> list[str]:
 
     A part that is a word of some known name is meant as typed: not-priority is no slip for no-priority.
     """
-    parts, real = word.split("-"), {part for name in known for part in name.split("-")}
+    parts, real, letters = word.split("-"), set("-".join(known).split("-")), set(word)
     near = {}
     for name in known:
-        if name.count("-") + 1 == len(parts):
+        is_close = abs(len(name) - len(word)) <= _MOST_SLIPS >= len(letters.difference(name))  # spares most distances
+        if is_close and name.count("-") + 1 == len(parts):
             changed = [pair for pair in zip(parts, name.split("-"), strict=True) if pair[0] != pair[1]]
             if len(changed) == 1 and changed[0][0] not in real and (edits := _slips(*changed[0])):
                 near[name] = edits
@@ -51,7 +54,7 @@ def typos(word: str, known: Collection[str]) -> list[str]:
 
 def _slips(typed: str, meant: str) -> int:
     """The edits between them if a typo explains those, else 0. Another start is another word, often the opposite."""
-    allowed = 0 if len(typed) < 3 else 1 if len(typed) < 8 else 2
+    allowed = 0 if len(typed) < 3 else 1 if len(typed) < 8 else _MOST_SLIPS
     starts_alike = typed[:1] == meant[:1] or typed[:2] == meant[1::-1]
     if abs(len(typed) - len(meant)) > allowed or not starts_alike or typed == f"un{meant}":
         return 0
