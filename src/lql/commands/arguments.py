@@ -6,14 +6,13 @@ from lql.model import values
 from lql.model.issue import DESCRIPTION, ISSUE
 from lql.model.kinds import BODY
 from lql.model.options import Option, file_option, switch
-from lql.model.words import nearest, resembles
+from lql.model.words import resembling
 
 
 def _field(text: str) -> str:
     if field := ISSUE.find(text):
         return field.name
-    near = [name for name in nearest(text, ISSUE.fields, 3) if resembles(text, name)]
-    raise values.invalid(text, "is not a field of an issue.", *near)
+    raise values.invalid(text, "is not a field of an issue.", *resembling(text, ISSUE.fields, 3))
 
 
 ID = Option(

@@ -16,6 +16,7 @@ from lql.model.issue import ISSUE
 from lql.model.kinds import BODY, COMMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Script
+from lql.model.threads import FIRST_REPLY
 from lql.writes import comments, planning, steps
 from lql.writes.planning import Targets, Update
 from lql.writes.steps import Action, Plan, Step
@@ -130,7 +131,7 @@ def _delete(session: Session, options: Options) -> Result:
             )
         return steps.removing(COMMENT, comment)
 
-    select = ("body replies:children(first:1){nodes{id}}",)
+    select = ("body", FIRST_REPLY)
     return changing.receipt(session, changing.each(session, Targets(COMMENT, [options[COMMENT_ID]]), step, select))
 
 

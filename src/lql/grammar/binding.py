@@ -5,14 +5,14 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.filling import Form
-from lql.grammar.flags import Meaning
+from lql.grammar.flags import Meaning, singles_out
 from lql.grammar.invocation import Invocation
 from lql.grammar.placing import place
 from lql.grammar.scanning import Flag, Scan
 from lql.model.command import FIELDS, HELP, JQ, Aliases, Command
 from lql.model.options import Option
 from lql.model.results import RECEIPT_KEYS
-from lql.model.words import nearest, resembles
+from lql.model.words import resembling
 
 
 def bind(command: Command, argv: Sequence[str], aliases: Aliases, rest: Option[Any] | None = None) -> Invocation:
@@ -56,9 +56,7 @@ def _settle(flag: Flag, form: Form) -> None:
     """A short flag that other tools use differently: the command and the value decide."""
     meanings = [meaning for meaning in flag.meanings if form.is_open(meaning.option)] or flag.meanings
     # In `--format table -o json` the format is given twice; json is not a file to save to.
-    taken = [
-        meaning for meaning in _fitting(flag.meanings, flag.value) if meaning.fits and not meaning.fits("any words")
-    ]
+    taken = [meaning for meaning in flag.meanings if meaning.fits and singles_out(meaning.fits, flag.value)]
     unconditional = [meaning for meaning in meanings if not meaning.fits]
     chosen = _fitting(meanings, flag.value) or (taken or unconditional or meanings)[:1]
     if len(chosen) > 1 and form.command.writes:
@@ -76,7 +74,7 @@ def _check_fields(form: Form) -> None:
     known = list(dict.fromkeys([*(RECEIPT_KEYS if writes else ()), *(kind.fields if kind else ())]))
     for name in filter(None, form.options.all(FIELDS)):
         if name not in known and not (kind and kind.find(name)):
-            near = [other for other in nearest(name, known, 3) if resembles(name, other)]
+            near = resembling(name, known, 3)
             hint = None if near else f"Some fields: {', '.join(known[:10])}. All: lql schema {form.command.name}"
             message = f"There is no field {name!r}."
             form.fail(LqlError(Fault.INVALID_VALUE, message, param=FIELDS.flag, given=name, candidates=near, hint=hint))

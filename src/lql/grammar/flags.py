@@ -30,6 +30,11 @@ def spellings(option: Option[Any]) -> Iterator[tuple[str, Meaning]]:
         yield name, Meaning(option, value)
 
 
+def singles_out(fits: Fits, value: str) -> bool:
+    """The test takes this value, though it does not take just any text."""
+    return fits(value) and not fits("any other words")
+
+
 class Flags:
     def __init__(self, command: Command) -> None:
         self._own: dict[str, Meaning] = {}
@@ -83,8 +88,7 @@ class Flags:
         for split in range(len(parts) - 1, 0, -1):
             value = "-".join(parts[split:])
             for option in (meaning.option for meaning in self._loosely("-".join(parts[:split])) if meaning.takes_value):
-                fits = option.fits or accepts(option.parse)
-                if fits(value) and not fits("any other words"):
+                if singles_out(option.fits or accepts(option.parse), value):
                     return [Meaning(option, value)]
         return []
 

@@ -6,7 +6,7 @@ from lql.grammar.flags import Flags
 from lql.grammar.invocation import Invocation
 from lql.grammar.vocabulary import NOUNS, canonical
 from lql.model.command import Catalog, Command
-from lql.model.words import kebab, nearest, resembles
+from lql.model.words import kebab, nearest, resembles, resembling
 
 
 def family(noun: str, catalog: Catalog) -> list[Command]:
@@ -20,9 +20,7 @@ def for_command(phrase: Sequence[str], catalog: Catalog) -> str:
     if of_noun and canonical(phrase[0]) != "issue":
         return f"There are: {', '.join(command.name for command in of_noun)}. Examples: lql help {phrase[0]}"
     word = phrase[-1] if canonical(phrase[0]) in NOUNS else phrase[0]
-    near = [
-        name for name in nearest(word, (command.name for command in catalog.commands()), 3) if resembles(word, name)
-    ]
+    near = resembling(word, (command.name for command in catalog.commands()), 3)
     return f"Nearest: {', '.join(near)}. All commands: lql --help" if near else "lql --help"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.words import fold, nearest, resembles
+from lql.model.words import fold, resembles, resembling
 
 NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
@@ -79,9 +79,7 @@ def choice(choices: Mapping[str, str]) -> Callable[[str], str]:
         for canonical, others in choices.items():
             if fold(text) in (fold(canonical), *others.split()):
                 return canonical
-        raise invalid(
-            text, f"is not one of {', '.join(choices)}.", *(c for c in nearest(text, choices) if resembles(text, c))
-        )
+        raise invalid(text, f"is not one of {', '.join(choices)}.", *resembling(text, choices))
 
     return parse
 

@@ -75,6 +75,11 @@ def nearest(word: str, names: Iterable[str], count: int = 5) -> list[str]:
     return ranked[:count]
 
 
+def resembling(word: str, names: Iterable[str], count: int = 5) -> list[str]:
+    """Of the nearest names, those close enough to be offered."""
+    return [name for name in nearest(word, names, count) if resembles(word, name)]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

@@ -34,7 +34,7 @@ def _clash(step: Step, number: int, other: Step) -> str | None:
     if step.action is other.action is Action.CREATE:
         is_twin = _names(step) and _names(step) == _names(other) and step.subject == other.subject
         return f"op {number} has made the same {step.kind_name}: {other.label}" if is_twin else None
-    fields = [name for name in _overwritten(step) if name in other.want and other.uuid == step.uuid]
+    fields = [name for name in _overwritten(step) if name in other.want] if other.uuid == step.uuid else []
     return f"op {number} has set the {fields[0]} of {step.label}" if fields else None
 
 

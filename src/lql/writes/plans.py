@@ -138,13 +138,20 @@ class Planner:
         if node and not node["trashed"]:
             self._nodes[item.name] = node
             differing = self.differences[item.name] = compare.unmet(step, ISSUE.snapshot(node, step.want))
-            made = [first for _, first in self._journal.writes_after(step, node["id"])][-1:]
-            if any(_lacked(first, step, differing) for first in made):
+            if differing and self._was_made_without(step, node["id"], differing):
                 self.never_stored.append(item.name)
             return steps.unchanged(ISSUE, node, item.name)
         step = step._replace(uuid=uuid) if uuid and not node else step
         self._nodes[item.name] |= relations.new_issue(step)
         return step
+
+    def _was_made_without(self, step: Step, uuid: str, fields: Sequence[str]) -> bool:
+        """Whether Linear's answer to the issue's create already lacked what `step` wants in one of those fields."""
+        made = next((s for _, s in self._journal.writes_after(step, uuid) if s.action is Action.CREATE), None)
+        if made is None:  # pruned from the journal
+            return False
+        answer, wanted = made.after or {}, step._replace(want={name: step.want[name] for name in fields})
+        return not answer.keys() >= set(fields) or bool(compare.unmet(wanted, answer))
 
     def _refuse_another_plan(self) -> None:
         """Refs such as 1 and 2 recur, so a new plan in an old file would take the old one's issues for its own."""
@@ -205,16 +212,6 @@ class Planner:
                 line += parents[line[-1]]
             ordered |= {each: self._items[each] for each in reversed(line)}
         return list(ordered.values())
-
-
-def _lacked(first: Step, step: Step, fields: Sequence[str]) -> bool:
-    """Whether Linear's answer to `first` already lacked what `step` wants in one of those fields."""
-    answer = first.after or {}
-    if first.action is not Action.CREATE:  # the create has been pruned from the journal
-        return False
-    return not answer.keys() >= set(fields) or bool(
-        compare.unmet(step._replace(want={f: step.want[f] for f in fields}), answer)
-    )
 
 
 def _is_issue(ref: str) -> bool:

@@ -9,6 +9,7 @@ from lql.linear.documents import Argument
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
 from lql.model.kinds import LABEL_KIND
+from lql.model.threads import FIRST_REPLY
 from lql.writes.steps import Step
 
 
@@ -40,5 +41,5 @@ def _probes(step: Step, node: Node) -> Iterator[_Probe]:
         labels = reads.listing(LABEL_KIND, ("name",), {"parent": this}, limit=1)
         yield _Probe(labels, lambda: next((f"is now the group of {each['name']}" for each in labels.nodes), None))
     if step.kind_name == "comment":
-        thread = reads.One(step.kind, step.uuid, ("id replies:children(first:1){nodes{id}}",))
+        thread = reads.One(step.kind, step.uuid, ("id", FIRST_REPLY))
         yield _Probe(thread, lambda: "has been answered since" if thread.require()["replies"]["nodes"] else None)
