@@ -55,7 +55,7 @@ def test_update_and_comment_reach_the_project_too(lql):
 
 def test_an_edit_to_the_epic_spares_a_project_with_a_text_of_its_own(lql):
     before = lql("project view Tokamak --body").out
-    lql("epic update 'Enterprise readiness' --append More").ok()
+    assert "a text of its own" in lql("epic update 'Enterprise readiness' --append More").ok().err
     assert lql("project view Tokamak --body").out == before
 
 

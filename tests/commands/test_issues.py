@@ -364,3 +364,7 @@ def test_a_search_too_large_to_sort_is_refused(lql, server):
 def test_several_bodies_are_told_apart(lql):
     assert lql("view PROD-42 ENG-7 --body").out.count("\n==> ENG-7 <==\n") == 1
     assert lql("view PROD-42 --body --comments").error["subtype"] == "conflicting_arguments"
+
+
+def test_a_label_beside_none_blames_a_flag_that_exists(lql):
+    assert lql("list --label Bug --label none").error["param"] == "--label"

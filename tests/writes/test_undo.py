@@ -240,3 +240,11 @@ def test_a_label_that_only_an_archived_issue_has_is_in_use(lql):
     lql("update PROD-43 --label security").ok()
     lql("archive PROD-43").ok()
     assert lql("undo", op).code == 6
+
+
+def test_undoing_a_status_update_does_not_read_as_archiving_its_project(lql):
+    receipt = lql.json("undo", written(lql, "project post Tokamak Fine")).data
+    assert (receipt["id"], [change["field"] for change in receipt["changes"]]) == (
+        "Tokamak",
+        ["status_update.archived"],
+    )

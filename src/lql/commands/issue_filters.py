@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from lql.commands import listing, showing
 from lql.commands.arguments import ALL_TEAMS
 from lql.commands.session import Session
+from lql.errors import Fault, LqlError
 from lql.linear.filters import Criterion
 from lql.model import dates, values
 from lql.model.fields import Node, any_of
@@ -163,7 +164,8 @@ def _refuse_conflicts(options: Options) -> None:
         if first in options and second in options:
             raise showing.conflict(first, second)
     if len({label is None for label in options.all(LABEL)}) > 1:
-        raise showing.conflict(LABEL, LABEL.but(name="label none"), "to leave a label out, use --not-label")
+        message = "An issue cannot have both a label and none: to leave a label out, use --not-label."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=LABEL.flag)
 
 
 def _detected_team(session: Session, options: Options) -> str | None:
