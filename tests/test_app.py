@@ -79,6 +79,8 @@ LIST_MAY_IMPORT = (
     "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, importlib, encodings.idna, toons"
 )
 OUR_LAYERS_IN_A_LIST = {
+    "handlers",
+    "runtime",
     "__init__",
     "app",
     "errors",

@@ -45,8 +45,12 @@ RULES = (
     ),
     Rule("the environment", ("os.environ", "os.getenv", "os.putenv"), only_in=("settings/",)),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
-    Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/",)),
-    Rule("an untyped error", tuple(f"raise {name}" for name in _BUILT_IN_ERRORS), never_in=("commands/",)),
+    Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),
+    Rule(
+        "an untyped error",
+        tuple(f"raise {name}" for name in _BUILT_IN_ERRORS),
+        never_in=("commands/", "handlers/", "runtime/"),
+    ),
 )
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lql.commands import inputs, notices, recovery
 from lql.commands.catalog import CATALOG
-from lql.commands.session import Session
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.grammar.correction import correct
@@ -15,6 +13,8 @@ from lql.model.command import AGENT, FIELDS, FORMAT, JQ, JSON, OVERWRITE, SANDBO
 from lql.model.results import Result
 from lql.output import formats
 from lql.output.console import Console
+from lql.runtime import inputs, notices, recovery
+from lql.runtime.session import Session
 from lql.settings.environment import Settings, is_on
 
 _WORK_WITHOUT_CONFIG = ("help", "version", "doctor")

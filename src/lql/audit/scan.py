@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
+from lql.audit.followups import Sequels
 from lql.audit.invocations import Invocation, find_invocations
 from lql.audit.logs import WHERE_LOGS_ARE, Log, Reading, read_calls
 from lql.audit.readers.ledger import Ending, ShellCall
 from lql.audit.redact import redact
-from lql.audit.sequels import Sequels
 from lql.audit.workers import Workers, usable_workers
 from lql.errors import Fault, LqlError
 from lql.model.words import counted, nearest

@@ -1,1 +1,1 @@
-"""What lql can do: the declarations that `catalog` gathers, their handlers, and the machinery that they share."""
+"""The commands, in folders that mirror the command tree. `catalog` gathers them."""

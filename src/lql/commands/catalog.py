@@ -7,36 +7,42 @@ from types import ModuleType
 from lql.model.command import Command, Shortcut
 
 _MODULES = (
-    "about",
-    "issues",
-    "issue_view",
-    "issue_writes",
-    "comments",
-    "relations",
-    "plans",
-    "attachments",
-    "history",
-    "journal",
-    "verify",
-    "copies",
-    "directory",
-    "labels",
-    "projects",
-    "cycles",
-    "documents",
-    "epics",
-    "raw",
-    "setup",
-    "sandbox",
-    "audit",
-    "skills",
-    "describing",
-    "upgrade",
-    "shortcuts",
+    "tool.help",
+    "issue.find",
+    "issue.view",
+    "issue.write",
+    "issue.comments",
+    "issue.relations",
+    "issue.apply",
+    "issue.attachments",
+    "issue.history",
+    "journal.log",
+    "journal.verify",
+    "issue.pull_push",
+    "workspace.teams",
+    "workspace.labels",
+    "workspace.projects",
+    "workspace.cycles",
+    "workspace.documents",
+    "workspace.epics",
+    "tool.raw",
+    "tool.setup",
+    "tool.sandbox",
+    "tool.audit",
+    "tool.skills",
+    "tool.schema",
+    "tool.upgrade",
+    "shortcuts.phrases",
 )
 # Start-up is most of what a call costs, so the everyday commands are found without loading the others.
-_EVERYDAY = {"list": "issues", "search": "issues", "view": "issue_view", "comment": "comments", "comments": "comments"}
-_EVERYDAY |= dict.fromkeys(("create", "update", "start", "close"), "issue_writes")
+_EVERYDAY = {
+    "list": "issue.find",
+    "search": "issue.find",
+    "view": "issue.view",
+    "comment": "issue.comments",
+    "comments": "issue.comments",
+}
+_EVERYDAY |= dict.fromkeys(("create", "update", "start", "close"), "issue.write")
 
 
 class Catalog:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.filling import Form
 from lql.grammar.flags import Meaning, singles_out
 from lql.grammar.invocation import Invocation
-from lql.grammar.placing import place
+from lql.grammar.option_values import Form
+from lql.grammar.positionals import place
 from lql.grammar.scanning import Flag, Scan
 from lql.model.command import FIELDS, HELP, JQ, Aliases, Command
 from lql.model.options import Option

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import LqlError
-from lql.grammar.qualifiers import from_json
+from lql.grammar.foreign_syntax import from_json
 from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, READ_VERBS, is_command_word
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options

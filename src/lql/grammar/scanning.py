@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.grammar import qualifiers
+from lql.grammar import foreign_syntax
 from lql.grammar.flags import Flags, Meaning
 from lql.grammar.invocation import Mending
 from lql.grammar.vocabulary import HARMLESS
@@ -79,7 +79,7 @@ class Scan:
             return []
         head, equals, inline = token.partition("=")
         is_next = head in _JSON_FLAGS and not equals and bool(self._queue)
-        flags = qualifiers.from_json(self._queue[0] if is_next else inline if head in _JSON_FLAGS else token)
+        flags = foreign_syntax.from_json(self._queue[0] if is_next else inline if head in _JSON_FLAGS else token)
         if not (flags and all(self.known.meanings(flag.partition("=")[0][2:]) for flag in flags)):
             return []
         if is_next:

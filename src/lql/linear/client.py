@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from lql import __version__
 from lql.errors import Fault, LqlError
-from lql.linear.documents import COMPLEXITY_CAP, Document
+from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, Transport, interpret
 from lql.model.results import Row

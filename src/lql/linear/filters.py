@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lql.errors import LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.linear.directories import Scope, Test
+from lql.linear.name_rules import Scope, Test
 from lql.linear.reads import Many, Read
 from lql.model.fields import Field, Node, Reference, any_of
 from lql.model.results import Json, Row

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.linear.directories import Directory, Scope, Test, directory
+from lql.linear.name_rules import Directory, Scope, Test, directory
 from lql.linear.reads import MAX_PAGE, One, Read
 from lql.model import values
 from lql.model.fields import Kind, Node, Selection, any_of, merged

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.linear.documents import Argument, Document, cost, render
+from lql.linear.query_builder import Argument, Document, cost, render
 from lql.model.fields import Kind, Nested, Node, Selection
 from lql.model.results import Json
 

@@ -7,7 +7,9 @@ from lql.errors import Fault, LqlError
 from lql.model.fields import Held, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted
-from lql.writes import compare, markdown, sending
+from lql.writes.compare import markdown
+from lql.writes.compare.fields import spoken
+from lql.writes.send.sender import NO_REASON, view_line
 from lql.writes.steps import Action, State, Step, overall
 from lql.writes.writer import Outcome
 
@@ -38,7 +40,7 @@ class Receipt(NamedTuple):
     @property
     def worth_resending(self) -> bool:
         """Nothing says that the same request would fail again."""
-        return self.state.unfinished or (self.error is not None and self.error.message == sending.NO_REASON)
+        return self.state.unfinished or (self.error is not None and self.error.message == NO_REASON)
 
     @property
     def deleted_text(self) -> str | None:
@@ -49,9 +51,9 @@ class Receipt(NamedTuple):
     def summary(self) -> str:
         """The changes on one line, for a table."""
         return "; ".join(
-            f"{change['field']} " + " -> ".join(compare.spoken(change[side]) for side in ("before", "after"))
+            f"{change['field']} " + " -> ".join(spoken(change[side]) for side in ("before", "after"))
             if change["before"] is not None
-            else f"{change['field']} {compare.spoken(change['after'])}"
+            else f"{change['field']} {spoken(change['after'])}"
             for change in self.changes
         )
 
@@ -189,7 +191,7 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
 
 def _way_on(step: Step, error: LqlError, op: int | None) -> str:
     """The caller must not be sent back to a command that would make or add something a second time."""
-    hint = f"See what is there: {sending.view_line(step)}"
+    hint = f"See what is there: {view_line(step)}"
     if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
         hint += f". To send it again: lql retry {op}"
     return (

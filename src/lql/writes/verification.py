@@ -8,10 +8,12 @@ from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
-from lql.writes import compare, markdown, receipts
+from lql.writes import receipts
+from lql.writes.compare import markdown
+from lql.writes.compare.fields import spoken, unmet
 from lql.writes.journal import Journal, Op
+from lql.writes.plan.field_changes import Resolver, Wish, holding
 from lql.writes.steps import Action, State, Step, successor
-from lql.writes.wishes import Resolver, Wish, holding
 
 
 class Verdict(StrEnum):
@@ -80,7 +82,7 @@ def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
     held, after = step.kind.snapshot(node, step.want), step.after or {}
     # Bytes that Linear itself returned need no parsing to be known as right.
     suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or held[n].value != after[n].value}
-    missed = compare.unmet(step._replace(want=suspect), held)
+    missed = unmet(step._replace(want=suspect), held)
     removed = step.kind.removal[1]
     if removed and step.action is Action.CREATE and held[removed].value:
         missed.append(removed)
@@ -89,7 +91,7 @@ def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
     later = journal.writes_after(step)
     causes = {name: next((op for op, other in later if _changed(other, name)), None) for name in missed}
     if unexplained := [name for name, op in causes.items() if op is None]:
-        return Verdict.DIFFERS, "; ".join(f"{name} is {compare.spoken(held[name].shown)}" for name in unexplained)
+        return Verdict.DIFFERS, "; ".join(f"{name} is {spoken(held[name].shown)}" for name in unexplained)
     return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
 
 
@@ -126,7 +128,7 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
     checks = []
     for issue in (read.require() for read in reads):
         for wish in claim.expectations:
-            holds, said = resolver.holds(wish, issue), f"{wish.field.name}={compare.spoken(wish.values[0])}"
+            holds, said = resolver.holds(wish, issue), f"{wish.field.name}={spoken(wish.values[0])}"
             checks.append(
                 Check(issue["identifier"], said, holds, None if holds else f"it is {holding(wish.field, issue)}")
             )
@@ -136,6 +138,6 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
             for passage in passages:
                 found = any(markdown.contains(text, passage) for text in stored)
                 checks.append(
-                    Check(issue["identifier"], f"{word} {compare.spoken(passage)}", found == (word == "contains"), None)
+                    Check(issue["identifier"], f"{word} {spoken(passage)}", found == (word == "contains"), None)
                 )
     return checks

@@ -10,9 +10,10 @@ from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import Node
 from lql.settings.state import digest
-from lql.writes import compare, locks, sending
+from lql.writes.compare.fields import witnessed
 from lql.writes.journal import Intent, Journal, Op
-from lql.writes.sending import Sender
+from lql.writes.send import locks
+from lql.writes.send.sender import Sender, landed, read_for, view_line
 from lql.writes.steps import Action, Plan, State, Step, any_unfinished, creations, is_removed, overall, removing
 
 _MAY_BE_OWN_DOING = (Fault.EXPECTATION_FAILED, Fault.CHANGED_SINCE, Fault.NO_SUCH_OBJECT, Fault.UNKNOWN_NAME)
@@ -99,7 +100,7 @@ class Writer:
         return plan
 
     def _refuse_if_overtaken(self, op: Op, steps: Sequence[Step]) -> None:
-        from lql.writes.overtaking import overtaken
+        from lql.writes.send.stale_retry import overtaken
 
         if error := overtaken(self.linear, self.journal, op, steps):
             self.journal.abandon(op.id, error)
@@ -197,19 +198,19 @@ class Writer:
             if step.state is State.UNKNOWN and step.action is Action.UPDATE and step.want:
                 step = step._replace(seen_at=op.at)
                 found = (later.before for _, later in reversed(self.journal.writes_after(step)))
-                steps[index] = compare.witnessed(step, found) or steps[index]
+                steps[index] = witnessed(step, found) or steps[index]
         if steps == op.steps:
             return op
         return self.journal.get(self.journal.record(op.intent, steps, op.id))
 
     def _confirm(self, op: Op) -> Outcome:
-        checks = [(step, sending.read_for(step)) for step in op.steps if step.state is State.DONE]
+        checks = [(step, read_for(step)) for step in op.steps if step.state is State.DONE]
         self.linear.read(*(read for _, read in checks))
         for step, read in checks:
             discarded = step.action is Action.CREATE and is_removed(step.kind, read.node)
-            if discarded or not sending.landed(step, read.node):
+            if discarded or not landed(step, read.node):
                 message = f"Op {op.id} was applied, and {step.label} has changed since. Nothing was resent."
-                raise LqlError(Fault.CHANGED_SINCE, message, hint=sending.view_line(step), op=op.id)
+                raise LqlError(Fault.CHANGED_SINCE, message, hint=view_line(step), op=op.id)
         return Outcome(op.steps, {read.node["id"]: read.node for _, read in checks if read.node}, op.id)
 
     def _carry_out(self, sender: Sender, all_or_nothing: bool = False) -> Outcome:

@@ -1,0 +1,124 @@
+"""Links and files on an issue."""
+
+from pathlib import Path
+
+from lql.errors import LqlError
+from lql.handlers import mutate
+from lql.handlers.options import ID
+from lql.host import files
+from lql.linear import names, storage
+from lql.model import values
+from lql.model.command import Command
+from lql.model.fields import Held, Node, merged
+from lql.model.issue import ISSUE
+from lql.model.kinds import ATTACHMENT
+from lql.model.options import Option, Options
+from lql.model.results import Result, Row, batch_failure
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.send import raw_upload
+from lql.writes.steps import Action, Plan, Step
+
+SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
+TITLE = Option("title", values.line(255), "TEXT", "what to call it", aliases="name", shared={"t": None})
+
+
+def is_link(text: str) -> bool:
+    return text.lower().startswith(("https://", "http://"))
+
+
+def _attach(session: Session, options: Options) -> Result:
+    source, writer = options[SOURCE], session.writer
+    path = None if is_link(source) else session.path(source)
+    content = b""
+    if path:
+        try:
+            content = files.read_bytes(path, files.MAX_TRANSFER_BYTES)
+        except LqlError as error:
+            error.hint = error.hint or "Check the path. A link starts with https://"
+            raise
+        writer.carries(content)
+
+    def plan() -> Plan:
+        selection = merged([*ISSUE.write_selection(), *ISSUE.fields["links"].select])
+        issue = names.fetch(session.linear, ISSUE, options[ID], selection)
+        if path is None:
+            return Plan([_attaching(issue, source, options.get(TITLE))])
+        url = path.name if writer.dry_run else raw_upload.upload(writer, path.name, _content_type(path), content)
+        return Plan([_attaching(issue, url, options.get(TITLE) or path.name)])
+
+    return mutate.receipt(session, writer.run(plan, once=path is not None))
+
+
+def _attaching(issue: Node, url: str, title: str | None) -> Step:
+    """Linear keeps one attachment for each URL, and would answer a second with the first under another id."""
+    subject = issue["identifier"]
+    existing = next((link for link in issue["attachments"]["nodes"] if link["url"] == url), None)
+    if existing is None:
+        want = {"issue": Held(issue["id"], subject), "link": Held(url, url), "title": Held(title or url, title or url)}
+        return steps.creating(ATTACHMENT, subject, want, url)
+    if title in (None, existing["title"]):
+        return steps.unchanged(ISSUE, issue)
+    return steps.changing(
+        ATTACHMENT, existing | {"issue": issue}, Action.UPDATE, {"title": Held(title, title)}, subject
+    )
+
+
+def _content_type(path: Path) -> str:
+    import mimetypes
+
+    return mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+
+
+def _download(session: Session, options: Options) -> Result:
+    linear = session.linear
+    selection = ISSUE.selection(ISSUE.fields[name] for name in ("description", "comments", "links"))
+    issue = names.fetch(linear, ISSUE, options[ID], selection)
+    texts = [issue["description"] or "", *(comment["body"] for comment in ISSUE.fields["comments"].shown(issue))]
+    found = [upload for text in texts for upload in storage.uploads_in(linear, text)]
+    links = [storage.Upload(link["url"], link["title"]) for link in issue["attachments"]["nodes"]]
+    uploads = {upload.url: upload for upload in found + links if storage.is_stored(linear, upload.url)}
+    folder = session.state.scratch(session.settings.agent) if uploads else Path()
+    rows: list[Row] = []
+    errors = []
+    for upload in uploads.values():
+        try:
+            response = storage.download(linear, upload.url)
+            name = _file_name(upload.name, response.headers.get("content-type", ""))
+            rows.append({"path": str(files.write_new(folder, name, response.body)), "bytes": len(response.body)})
+        except LqlError as error:
+            errors.append(error)
+            rows.append({"url": upload.url, "error": error.message})
+    return Result(rows, "files", {"issue": issue["identifier"]}, failure=batch_failure(errors, len(rows)))
+
+
+def _file_name(label: str, content_type: str) -> str:
+    import mimetypes
+
+    name = files.safe_name(label)
+    return name if "." in name else name + (mimetypes.guess_extension(content_type.partition(";")[0]) or "")
+
+
+ATTACH = Command(
+    "attach",
+    "Attach a link, or upload a file, which stays private to the workspace.",
+    _attach,
+    ('lql attach PROD-42 https://example.com/pull/7 --title "The fix"',),
+    (TITLE,),
+    positional=(ID, SOURCE),
+    required=(ID, SOURCE),
+    writes=True,
+    also=("attachment create", "upload", "attachment upload"),
+)
+COMMANDS = (
+    ATTACH,
+    Command(
+        "download",
+        "Save the uploads in an issue's description, comments and attachments to the scratch folder.",
+        _download,
+        ("lql download PROD-42",),
+        positional=(ID,),
+        required=(ID,),
+        also=("attachment download",),
+    ),
+)

@@ -1,0 +1,130 @@
+"""Working copies: a text pulled into an agent's own folder, edited there, and pushed back."""
+
+from pathlib import Path
+
+from lql.errors import Fault, LqlError
+from lql.handlers import mutate
+from lql.handlers.options import ID
+from lql.host import files
+from lql.linear import names
+from lql.model import values
+from lql.model.command import Command, Shortcut
+from lql.model.fields import Kind, Node
+from lql.model.issue import ISSUE
+from lql.model.kinds import DOCUMENT, KINDS, PROJECT_KIND
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.journal import Copy
+from lql.writes.plan import text_edits
+from lql.writes.plan.objects import Targets, Update, plan_update
+from lql.writes.steps import Plan
+
+OF_PROJECT = Option("project", values.slug, "NAME", "pull a project's description instead")
+OF_DOCUMENT = Option("document", values.slug, "NAME", "or a document", aliases="doc")
+FILE = Option("file", values.name, "FILE", "a path that pull returned", aliases="path")
+_BODY = "description"
+_SOURCES: dict[Option[str], Kind] = {ID: ISSUE, OF_PROJECT: PROJECT_KIND, OF_DOCUMENT: DOCUMENT}
+
+
+def _scratch(session: Session, options: Options) -> Result:
+    folder = str(session.state.scratch(session.settings.agent))
+    return Result({"path": folder}, text=folder)
+
+
+def _pull(session: Session, options: Options) -> Result:
+    given = [option for option in _SOURCES if option in options]
+    if len(given) != 1:
+        hint = "lql pull PROD-42, or lql pull --project NAME, or lql pull --document NAME"
+        raise LqlError(Fault.MISSING_ARGUMENT, "Name one thing to pull.", param="ID", hint=hint)
+    kind = _SOURCES[given[0]]
+    body = kind.fields[_BODY]
+    node = names.fetch(session.linear, kind, options[given[0]], kind.selection([body]))
+    label, text = str(kind.label.shown(node)), body.stored(node)
+    folder = session.state.scratch(session.settings.agent)
+    path = files.write_new(folder, f"{files.safe_name(label)}.md", (text + "\n" * bool(text)).encode()).resolve()
+    session.writer.journal.remember_copy(path, Copy(kind.name, node["id"], label, text))
+    return Result({"id": label, "path": str(path)})
+
+
+def _push(session: Session, options: Options) -> Result:
+    from shlex import join
+
+    path = session.path(options[FILE]).resolve()
+    text = files.read_text(path).rstrip("\n")
+    try:
+        copy = session.writer.journal.copy(path)
+        if copy is None:
+            instead = join(["lql", "update", "ID", "--description-file", options[FILE]])
+            hint = f"To replace a description with it: {instead}"
+            raise LqlError(Fault.INVALID_VALUE, f"{path} did not come from lql pull.", given=options[FILE], hint=hint)
+        if copy.base and not text.strip():  # far more often a failed edit than a wish to erase the text
+            noun = [] if copy.kind == ISSUE.name else [copy.kind]
+            hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--description', ''])}"
+            raise LqlError(Fault.INVALID_VALUE, f"{path} is empty.", given=options[FILE], hint=hint)
+        return _send_back(session, path, copy, text)
+    except LqlError as error:
+        error.details["draft"] = str(path)
+        raise
+
+
+def _send_back(session: Session, path: Path, copy: Copy, text: str) -> Result:
+    from shlex import join
+
+    kind, linear, writer = KINDS[copy.kind], session.linear, session.writer
+    pull = join(["lql", "pull", *([] if kind is ISSUE else [f"--{kind.name}"]), copy.label])
+    hint = f"Your file is untouched. Pull again, and redo your edits there: {pull}"
+
+    def remember(node: Node, pushed: str | None) -> None:
+        if not writer.dry_run:
+            writer.journal.remember_copy(path, copy._replace(base=kind.fields[_BODY].stored(node), pushed=pushed))
+
+    def plan() -> Plan:
+        update = Update(linear, kind, [], [text_edits.rewrite(copy.base, copy.pushed, text, hint)])
+        planned = plan_update(linear, Targets(kind, [copy.uuid]), update)
+        remember(planned.nodes[0], text)  # if this run never hears back, the next still knows its own text
+        return planned
+
+    writer.carries(text.encode())
+    outcome = writer.run(plan, [steps.lock_key(kind, copy.label)])
+    result = mutate.receipt(session, outcome)
+    remember(outcome.nodes[copy.uuid], None)  # in step again, so it can be edited and pushed once more
+    return result
+
+
+PULL = Command(
+    "pull",
+    "Write a description to a new Markdown file in the scratch folder, to edit and push back.",
+    _pull,
+    ("lql pull PROD-42", "lql pull --project Tokamak"),
+    (OF_PROJECT, OF_DOCUMENT),
+    positional=(ID,),
+)
+COMMANDS = (
+    Command(
+        "scratch", "Print the private folder of LQL_AGENT, or a fresh one.", _scratch, ("lql scratch --agent worker",)
+    ),
+    PULL,
+    Command(
+        "push",
+        "Send a pulled file back. If Linear's text changed since the pull, exit 6 with that change.",
+        _push,
+        ("lql push FILE",),
+        positional=(FILE,),
+        required=(FILE,),
+        writes=True,
+        also=("project push", "document push"),
+    ),
+)
+
+
+def _spellings(option: Option[str]) -> tuple[Shortcut, ...]:
+    """`project pull NAME`, and `pull` with a project's URL."""
+    by_url = Shortcut(
+        ("pull",), PULL, rest=option, when=lambda words: any(f"/{option.name}/" in word for word in words[:1])
+    )
+    return Shortcut((f"{option.name} pull",), PULL, rest=option), by_url
+
+
+SHORTCUTS = (*_spellings(OF_PROJECT), *_spellings(OF_DOCUMENT))

@@ -1,0 +1,84 @@
+"""Viewing issues."""
+
+from lql.errors import Fault, LqlError
+from lql.handlers import display
+from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, WEB, WITH
+from lql.host import programs
+from lql.linear import reads
+from lql.model import values
+from lql.model.command import FIELDS, Command
+from lql.model.fields import Selection, merged
+from lql.model.issue import ISSUE
+from lql.model.options import Options
+from lql.model.results import Result, Script, batch_failure
+from lql.output import rust_json
+from lql.runtime.session import Session
+
+
+def _view(session: Session, options: Options) -> Result:
+    shown = display.detail(ISSUE, options)
+    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
+    added = ISSUE.selection(ISSUE.fields[name] for name in options.all(WITH))
+    selection = merged([*rust_json.LINE, *rust_json.VIEW, *added]) if scripted else ISSUE.selection(shown.values())
+    refs = list(dict.fromkeys(options.all(IDS)))
+    wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
+    session.linear.read(*wanted)
+    wanted = wanted or [_of_branch(session, selection)]
+    several = session.is_batch(IDS)
+    rows, errors = [], []
+    for read in wanted:
+        try:
+            node = read.require()
+        except LqlError as error:
+            if not several:
+                raise
+            errors.append(error)
+            rows.append({"id": read.ref, "error": error.message})
+            continue
+        if scripted:
+            rows.append(
+                display.with_added(rust_json.shaped(node, rust_json.VIEW) | rust_json.additions(node), node, options)
+            )
+        else:
+            rows.append(display.row(node, shown))
+        if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
+            session.console.note(f"{read.ref} is now {node['identifier']}")
+    failure = batch_failure(errors, len(wanted))
+    if scripted:
+        return Result(rows if several else rows[0], script=Script(rows, indented=not several), failure=failure)
+    return display.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure)
+
+
+def _of_branch(session: Session, selection: Selection) -> reads.One:
+    branch = programs.git_branch(session.settings.cwd)
+    read = reads.One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
+    if branch:
+        session.linear.read(read)
+    if read.node is None:
+        why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
+        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view ID")
+    session.invocation.assume(IDS, read.node["identifier"])
+    return read
+
+
+VIEW = Command(
+    "view",
+    "Show issues. With no ID, the issue of the current git branch.",
+    _view,
+    ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
+    (COMMENTS, WITH, ONLY_BODY, WEB),
+    positional=(IDS,),
+    kind=ISSUE,
+    rewrites={
+        **dict.fromkeys(("no-comments", "relations", "attachments"), ""),
+        **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
+        **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
+        **{name: f"--fields {name}" for name in ("url", "branch", "title")},
+    },
+    valueless={
+        name: f"--fields id,{name}"
+        for name in ("state", "status", "priority", "assignee", "labels", "project", "parent", "links", "blockers")
+    },
+    advice=dict.fromkeys(("history", "with-history"), "lql history ID"),
+)
+COMMANDS = (VIEW,)

@@ -1,0 +1,1 @@
+"""Commands about lql itself, and those that need no declared kind of object."""

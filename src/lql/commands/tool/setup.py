@@ -1,0 +1,160 @@
+"""Settings: what was detected, whether it works, who the key belongs to, and a repository's own file."""
+
+import json
+from collections.abc import Callable
+
+from lql.errors import Fault, LqlError
+from lql.grammar import parser
+from lql.handlers import display
+from lql.host import files
+from lql.linear import names, reads
+from lql.model.command import OVERWRITE, Command
+from lql.model.issue import LABEL, PROJECT, TEAM
+from lql.model.kinds import USER
+from lql.model.options import Options
+from lql.model.results import Result, Row, without_empty
+from lql.runtime.session import Session
+from lql.settings.config import PROJECT_FILE
+
+_ABOUT_ME = (*USER.detail, "workspace")
+_TEAM = TEAM.but(help="the team of this folder")
+_PROJECT = PROJECT.but(help="the project of new issues", clears=False)
+_LABELS = LABEL.but(help="a label for new issues", split=True)
+
+
+def _context(session: Session, options: Options) -> Result:
+    settings, context = session.settings, session.settings.context
+    data = {
+        "folder": str(settings.cwd),
+        "team": context.team,
+        "project": context.project,
+        "labels": list(context.labels),
+        "from": context.source,
+        "config": str(settings.config_path) if settings.has_config else None,
+        "key_from": settings.key_source,
+        "endpoint": "sandbox" if settings.sandbox else settings.url,
+        "state": str(settings.state_path),
+        "agent": settings.agent,
+    }
+    return Result(data, brief={name: value for name, value in data.items() if value or name in ("team", "key_from")})
+
+
+def _me(session: Session, options: Options) -> Row:
+    shown = display.columns(USER, options, _ABOUT_ME)
+    viewer = reads.viewer(USER, USER.selection(shown.values()))
+    session.linear.read(viewer)
+    return display.row(viewer.require(), shown)
+
+
+def _whoami(session: Session, options: Options) -> Result:
+    me = _me(session, options)
+    return Result(me, brief=without_empty({name: value for name, value in me.items() if name != "active"} or me))
+
+
+def _doctor(session: Session, options: Options) -> Result:
+    settings = session.settings
+
+    def config() -> str:
+        parser.check_aliases(session.settings.config.aliases, session.catalog)
+        return str(settings.config_path) if settings.has_config else "none, which is fine"
+
+    def key() -> str:
+        return "not needed" if settings.sandbox else settings.key and f"from {settings.key_source}"
+
+    def api() -> str:
+        me = _me(session, Options())
+        return f"{me['handle']} in {me['workspace']}"
+
+    def context() -> str:
+        found = settings.context
+        wanted = {"team": (session.detected_team(),), "project": (found.project,), "label": found.labels}
+        _check_names(session, {directory: list(filter(None, words)) for directory, words in wanted.items()})
+        return f"from {found.source}" if found.source else "no team detected, so reads cover all teams"
+
+    def state() -> str:
+        return str(session.writer.journal.path)
+
+    checks: dict[str, Callable[[], str]] = {
+        "config": config,
+        "key": key,
+        "api": api,
+        "context": context,
+        "journal": state,
+    }
+    rows: list[Row] = []
+    for name, check in checks.items():  # each needs those before it
+        try:
+            rows.append({"check": name, "ok": True, "detail": check()})
+        except LqlError as error:
+            rows.append({"check": name, "ok": False, "detail": error.message})
+            hint = (error.hint or error.fault.hint).replace("lql doctor", "lql context")
+            return Result(
+                rows,
+                "checks",
+                failure=LqlError(Fault.CHECK_FAILED, f"The {name} check failed: {error.message}", hint=hint),
+            )
+    return Result(rows, "checks")
+
+
+def _check_names(session: Session, wanted: dict[str, list[str]]) -> None:
+    for directory, found in names.look_up(session.linear, wanted).items():
+        for word in wanted[directory]:
+            found.every(word)
+
+
+def _init(session: Session, options: Options) -> Result:
+    settings, path = session.settings, session.settings.cwd / PROJECT_FILE
+    files.check_writable(path, overwrite=OVERWRITE in options)
+    if settings.sandbox or settings.key_source:
+        _check_names(session, {option.name: options.all(option) for option in (_TEAM, _PROJECT, _LABELS)})
+    else:
+        session.console.note("there is no key, so the names were not checked")
+    chosen = without_empty({"team": options[_TEAM], "project": options.get(_PROJECT), "labels": options.all(_LABELS)})
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in chosen.items()]
+    files.write_atomically(path, "".join(lines).encode())
+    return Result({"path": str(path)} | chosen)
+
+
+COMMANDS = (
+    Command(
+        "whoami",
+        "Show whose key this is.",
+        _whoami,
+        ("lql whoami",),
+        kind=USER,
+        also=(
+            "auth status",
+            "auth whoami",
+            "me",
+            "viewer",
+            "user me",
+            "user current",
+            "user whoami",
+            "profile",
+            "auth",
+        ),
+    ),
+    Command(
+        "context",
+        "Show what was detected, and from where. It needs no key.",
+        _context,
+        ("lql context",),
+        also=("config", "config view", "config list"),
+    ),
+    Command(
+        "doctor",
+        "Check the config, the key, the API and the journal. Exit 3 if a check fails.",
+        _doctor,
+        ("lql doctor",),
+    ),
+    Command(
+        "init",
+        f"Write {PROJECT_FILE}, which sets the team for this folder and those below it.",
+        _init,
+        ("lql init --team PROD",),
+        (_TEAM, _PROJECT, _LABELS, OVERWRITE.but(help="replace an existing file", aliases="force")),
+        required=(_TEAM,),
+        spare=(_TEAM,),
+        acts=True,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Commands about projects, initiatives, documents, cycles, labels and teams."""

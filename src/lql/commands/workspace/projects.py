@@ -1,0 +1,144 @@
+"""Projects, and their milestones."""
+
+from lql.commands.issue import comments
+from lql.handlers import crud, lists, mutate
+from lql.handlers.crud import Noun
+from lql.handlers.options import COMMENTS, ONLY_BODY
+from lql.linear import names
+from lql.model.command import FIELDS
+from lql.model.fields import Held, Node
+from lql.model.kinds import HEALTH, IN_PROJECT, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
+from lql.model.options import Options
+from lql.model.results import Result, Script
+from lql.output import rust_json
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.plan import issues
+from lql.writes.plan.comments import commenting
+from lql.writes.plan.field_changes import Wish
+from lql.writes.steps import Plan
+
+_IN_TEAM = TEAMS.but(help="where to look for the name")
+SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
+PROJECTS = Noun(PROJECT_KIND, NAME)
+
+MILESTONES = Noun(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
+_REF = PROJECTS.ref
+
+
+def with_teams(session: Session, options: Options) -> Options:
+    """A new project's teams: those named, the detected one, or the user's only one."""
+    if TEAMS in options:
+        return options
+    if (team := session.detected_team()) is None:
+        finder = issues.TeamFinder(needed=True)
+        session.linear.read(*finder.reads)
+        team = finder.find()["key"]
+    return options.adding(TEAMS, team)
+
+
+def _view(session: Session, options: Options) -> Result:
+    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY))
+    result, node = crud.view_one(
+        session, options, PROJECT_KIND, options[_REF], rust_json.PROJECT_VIEW if scripted else ()
+    )
+    return (
+        result._replace(script=Script([rust_json.shaped(node, rust_json.PROJECT_VIEW)], indented=True))
+        if scripted
+        else result
+    )
+
+
+def _create(session: Session, options: Options) -> Result:
+    outcome = mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME])
+    return mutate.for_scripts(
+        session,
+        mutate.receipt(session, outcome),
+        lambda: [mutate.shape_of(session, outcome, PROJECT_KIND, rust_json.NEW_PROJECT)],
+        indented=True,
+    )
+
+
+def _update(session: Session, options: Options) -> Result:
+    teams = [Wish(PROJECT_KIND.fields["teams"], options.all(SET_TEAMS))] if SET_TEAMS in options else []
+    outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options), teams)
+    fields = mutate.updated_fields(PROJECT_KIND, options)
+    return mutate.for_scripts(
+        session,
+        mutate.receipt(session, outcome),
+        lambda: [{"project": mutate.shape_of(session, outcome, PROJECT_KIND, rust_json.PROJECT), "fields": fields}],
+        indented=True,
+    )
+
+
+def _find(session: Session, options: Options) -> Node:
+    return names.fetch(session.linear, PROJECT_KIND, options[_REF], PROJECT_KIND.selection([]))
+
+
+def _comment(session: Session, options: Options) -> Result:
+    def plan() -> Plan:
+        project = _find(session, options)
+        return Plan([commenting(project["name"], comments.body_of(session, options), project=project["id"])])
+
+    return mutate.receipt(session, session.writer.run(plan, once=True))
+
+
+def _post(session: Session, options: Options) -> Result:
+    def plan() -> Plan:
+        project, body = _find(session, options), comments.body_of(session, options)
+        want = {"project": Held(project["id"], project["name"]), "body": Held(body, body)}
+        want |= {"health": Held(options[HEALTH], options[HEALTH])} if HEALTH in options else {}
+        return Plan([steps.creating(STATUS_UPDATE, project["name"], want, f"{len(body)} characters")])
+
+    return mutate.receipt(session, session.writer.run(plan, once=True))
+
+
+def _milestones(session: Session, options: Options) -> Result:
+    def place(milestone: Node) -> tuple[str, float]:
+        return milestone["project"]["name"].casefold(), milestone["sortOrder"]
+
+    return lists.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
+
+
+_EXISTING = Noun(PROJECT_KIND, NAME, within=(_IN_TEAM,))
+
+COMMANDS = (
+    PROJECTS.list("List projects, the latest changed first.", "--team PROD", spare=(TEAMS,), also=("team project",)),
+    PROJECTS.view(
+        "Show a project with its progress, milestones and latest update.",
+        "Tokamak",
+        COMMENTS,
+        run=_view,
+        also=("project status", "project update list", "project updates", "project progress"),
+    ),
+    PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
+    _EXISTING.update(
+        "Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', SET_TEAMS, run=_update
+    ),
+    _EXISTING.delete("Move a project to the trash.", "Observability"),
+    comments.commenting(
+        "project comment", "Comment on a project.", _comment, 'lql project comment Tokamak "Kick-off on Monday"', _REF
+    ),
+    comments.commenting(
+        "project post",
+        "Post a status update on a project.",
+        _post,
+        'lql project post Tokamak "Beta is out" --health onTrack',
+        _REF,
+        HEALTH,
+        also=("project post update", "project status update", "project update create", "project update post"),
+    ),
+    MILESTONES.list(
+        "List milestones, in their order.",
+        "--project Tokamak",
+        run=_milestones,
+        spare=(IN_PROJECT,),
+        also=("project milestone", "project milestone list"),
+    ),
+    MILESTONES.view("Show a milestone.", "Beta --project Tokamak"),
+    MILESTONES.create(
+        "Create a milestone.", "Launch --project Tokamak --target-date 2027-03-31", also=("project milestone create",)
+    ),
+    MILESTONES.update("Change a milestone.", "Beta --project Tokamak --target-date +2w"),
+    MILESTONES.delete("Delete a milestone for good.", "Beta --project Tokamak"),
+)

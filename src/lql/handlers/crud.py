@@ -1,0 +1,122 @@
+"""Objects that are known by name: finding one, and the declarations that most of them share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lql.handlers import display, lists, mutate
+from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, WEB, named
+from lql.linear import names
+from lql.linear.name_rules import Scope
+from lql.model.command import Command, Stdin
+from lql.model.fields import Kind, Node, Selection, merged
+from lql.model.issue import DESCRIPTION, PROJECT, TEAM
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.runtime.session import Session
+from lql.writes.plan.objects import Targets
+
+Handler = Callable[[Session, Options], Result]
+
+
+def scope_of(session: Session, options: Options) -> Scope:
+    """Where to look for a name, when --team or --project says."""
+    wanted = {option.name: options.all(option) for option in (TEAM, PROJECT)}
+    found = names.look_up(session.linear, wanted)
+    return Scope(*([found[directory].one(word) for word in words] for directory, words in wanted.items()))
+
+
+def view_one(
+    session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = names.ANYWHERE
+) -> tuple[Result, Node]:
+    """A view of the object with that name, and its node, which also holds `select`."""
+    shown = display.detail(kind, options)
+    node = names.fetch(session.linear, kind, ref, merged([*kind.selection(shown.values()), *select]), scope)
+    return display.viewed(session, options, kind, [display.row(node, shown)]), node
+
+
+class Noun:
+    """Each method declares one verb. Its handler is the general one unless `run` is given.
+
+    title   the option that names a new one.
+    within  options that say where an existing one's name is to be found.
+    """
+
+    def __init__(self, kind: Kind, title: Option[str], within: tuple[Option[Any], ...] = ()) -> None:
+        self.kind, self.title, self.within, self.ref = kind, title, within, named(kind.name)
+
+    def targets(self, session: Session, options: Options) -> Targets:
+        return Targets(self.kind, [options[self.ref]], scope_of(session, options.only(*self.within)))
+
+    def _command(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
+        name = f"{self.kind.name} {verb}"
+        return Command(
+            name, summary, run, (f"lql {name} {example}".strip(),), tuple(options), kind=self.kind, **declared
+        )
+
+    def _on_one(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
+        slot = (self.ref,)
+        return self._command(
+            verb, summary, run, example, (*self.within, *options), positional=slot, required=slot, **declared
+        )
+
+    def list(
+        self, summary: str, example: str = "", *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return lists.listed(session, options, self.kind)[0]
+
+        return self._command(
+            "list", summary, run or general, example, (*self.kind.filters, *own, *lists.LIST_OPTIONS), **declared
+        )
+
+    def view(
+        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            scope = self.targets(session, options).scope
+            return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
+
+        options = (*own, ONLY_BODY, WEB) if "url" in self.kind.fields else (*own, ONLY_BODY)
+        rewrites = dict.fromkeys(("name", "title"), self.ref.flag)
+        return self._on_one("view", summary, run or general, example, options, rewrites=rewrites, **declared)
+
+    def create(
+        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
+    ) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return mutate.receipt(session, mutate.create(session, options, self.kind, options[self.title]))
+
+        fields = (option for option in self.kind.options if option.name != self.title.name)
+        return self._command(
+            "create",
+            summary,
+            run or general,
+            example,
+            (*fields, *own, DESCRIPTION_FILE),
+            positional=(self.title,),
+            required=(self.title, *self.within),
+            writes=True,
+            stdin=Stdin(DESCRIPTION, 0.2, required=False),
+            **declared,
+        )
+
+    def update(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            changes = options.without(*self.within)
+            return mutate.receipt(session, mutate.update(session, changes, self.targets(session, options)))
+
+        placing = [option.name for option in self.within]
+        changes = (
+            *(option for option in self.kind.options if option.name not in placing),
+            *own,
+            *mutate.TEXT_OPTIONS,
+        )
+        return self._on_one(
+            "update", summary, run or general, example, (*changes, mutate.EXPECT), one_of=changes, writes=True
+        )
+
+    def delete(self, summary: str, example: str) -> Command:
+        def general(session: Session, options: Options) -> Result:
+            return mutate.receipt(session, mutate.remove(session, self.targets(session, options)))
+
+        return self._on_one("delete", summary, general, example, (), writes=True)

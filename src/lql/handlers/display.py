@@ -1,0 +1,100 @@
+"""Objects of any kind as rows: which fields, how many rows, and how a view is trimmed."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB, WITH
+from lql.host import programs
+from lql.model.command import FIELDS, JQ
+from lql.model.fields import Field, Kind, Node
+from lql.model.issue import ISSUE
+from lql.model.options import Option, Options
+from lql.model.results import Json, Result, Row, without_empty
+from lql.runtime.session import Session
+
+Columns = dict[str, Field]
+"""Fields by the key that each gets in the output."""
+
+MORE = "add --all or --limit N"
+
+
+def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
+    """What --fields names, else the usual fields; then those of --with, and those that --jq would find null."""
+    chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
+    if JQ in options and FIELDS not in options:
+        chosen += [a or b for a, b in re.findall(r"\.([A-Za-z]\w*)|[{,]\s*([A-Za-z]\w*)\s*(?=[,}])", options[JQ])]
+    return {name: field for name in chosen if (field := kind.find(name))}
+
+
+def row(node: Node, shown: Columns) -> Row:
+    return {name: field.shown(node) for name, field in shown.items()}
+
+
+def with_added(line: Row, node: Node, options: Options) -> Row:
+    """A row of --json, and the fields of --with that it lacks. Its own keys never change."""
+    return line | {name: ISSUE.fields[name].shown(node) for name in options.all(WITH) if name not in line}
+
+
+def limit_of(options: Options, usual: int | None) -> int | None:
+    if ALL in options or COUNT in options:
+        return None
+    return next(iter(options.all(LIMIT)), usual) or None
+
+
+def table(name: str, rows: list[Row], options: Options, *, above: Mapping[str, Json] = {}, cut: bool = False) -> Result:
+    if COUNT in options:
+        return Result({"count": len(rows)}, above=above)
+    return Result(rows, name, above, MORE if cut else None)
+
+
+def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
+    return rows[:limit], limit is not None and len(rows) > limit
+
+
+def detail(kind: Kind, options: Options) -> Columns:
+    """The fields of a view."""
+    if ONLY_BODY in options and kind.body:
+        if rival := next((option for option in (COMMENTS, FIELDS, WITH, WEB) if option in options), None):
+            raise conflict(ONLY_BODY, rival)
+        return {kind.label.name: kind.label, kind.body.name: kind.body}
+    if WEB in options:
+        return {"url": kind.fields["url"]}
+    shown = columns(kind, options, kind.detail)
+    return shown | ({"comments": kind.fields["comments"]} if COMMENTS in options else {})
+
+
+def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], *, several: bool = False) -> Result:
+    if WEB in options:
+        for url in (each["url"] for each in rows if "url" in each):
+            if session.settings.sandbox or not programs.open_in_browser(url):
+                session.console.warn(f"no browser was opened for {url}")
+    brief = [each if FIELDS in options else _tidy(each) for each in rows]
+    text = None
+    if ONLY_BODY in options and kind.body:
+        bodies = [(each[kind.label.name], each.get(kind.body.name) or "") for each in rows]
+        text = "\n\n".join(f"==> {label} <==\n{body}" if several else body for label, body in bodies)
+    if several:
+        return Result(list(rows), f"{kind.name}s", brief=brief, text=text)
+    return Result(rows[0], brief=brief[0], text=text)
+
+
+def _tidy(view: Row) -> Row:
+    view = without_empty(view)
+    if "comments" in view:
+        view["comments"] = lean_comments(view["comments"])
+        view.pop("comment_count", None)
+    return view
+
+
+def lean_comments(comments: list[Row]) -> list[Row]:
+    """Without the columns that say nothing about these comments."""
+    telling = {name for comment in comments for name in without_empty(comment)}
+    telling -= {"reply_to"} if "reply_to" in telling else {"thread"}
+    return [{name: value for name, value in comment.items() if name in telling} for comment in comments]
+
+
+def conflict(first: Option[Any], second: Option[Any], why: str = "") -> LqlError:
+    message = f"{first.flag} and {second.flag} cannot both hold{why and ': '}{why}."
+    return LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=second.flag)

@@ -1,0 +1,200 @@
+"""Creating, changing and deleting, for any kind of object."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.handlers import display
+from lql.handlers.options import DESCRIPTION_FILE, hidden
+from lql.linear import reads
+from lql.model import values
+from lql.model.command import FIELDS, JQ
+from lql.model.fields import Kind, Node, References, Selection
+from lql.model.issue import DESCRIPTION, ISSUE
+from lql.model.options import Option, Options, file_option, switch
+from lql.model.results import RECEIPT_KEYS, Result, Row, Script
+from lql.output import rust_json
+from lql.runtime.session import Session
+from lql.writes import receipts, steps
+from lql.writes.plan import field_changes, text_edits
+from lql.writes.plan.field_changes import Mode, Wish
+from lql.writes.plan.objects import Targets, Update, plan_create, plan_each, plan_update
+from lql.writes.writer import Outcome
+
+
+def _passage(text: str) -> str:
+    if not text:
+        raise values.invalid(text, "is empty; to add text, use --append.")
+    return text
+
+
+OLD = Option(
+    "old",
+    _passage,
+    "TEXT",
+    "a passage that occurs once in the description",
+    aliases="find old-text old-string",
+    many=True,
+    prose=True,
+    piped=True,
+)
+NEW = Option(
+    "new",
+    values.verbatim,
+    "TEXT",
+    "what replaces it; - reads stdin",
+    aliases="replace with new-text new-string",
+    many=True,
+    prose=True,
+    piped=True,
+)
+REPLACE_ALL = switch("replace-all", "replace every occurrence")
+APPEND = Option(
+    "append",
+    values.nonblank,
+    "TEXT",
+    "add a paragraph at the end",
+    aliases="append-description append-body description-append body-append",
+    prose=True,
+    piped=True,
+)
+PREPEND = APPEND.but(name="prepend", help="add one at the start", aliases="prepend-description prepend-body")
+CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True)
+UNCHECK = CHECK.but(name="uncheck", help="untick one", aliases="untick")
+EXPECT = Option(
+    "expect", values.expectation, "FIELD=VALUE", "write only if this holds", aliases="if only-if", many=True
+)
+
+_EDITS: tuple[Option[Any], ...] = (OLD, APPEND, PREPEND, CHECK, UNCHECK)
+TEXT_OPTIONS: tuple[Option[Any], ...] = (
+    *(DESCRIPTION_FILE, OLD, NEW, REPLACE_ALL, APPEND, PREPEND, CHECK, UNCHECK),
+    *hidden(file_option(APPEND, "append-file"), file_option(PREPEND, "prepend-file")),
+)
+
+
+def wishes_of(kind: Kind, options: Options) -> list[Wish]:
+    """A set gains the members that are named; `none` empties it."""
+    return [
+        Wish(field, asked, Mode.ADD if isinstance(field, References) and None not in asked else Mode.SET)
+        for field in kind.fields.values()
+        if field.option and (asked := options.all(field.option))
+    ]
+
+
+def edits_of(options: Options) -> list[text_edits.Edit]:
+    olds, news = options.all(OLD), options.all(NEW)
+    if len(olds) != len(news) or (REPLACE_ALL in options and not olds):
+        hint = "Give them in pairs: --old TEXT --new TEXT. To delete a passage: --new ''"
+        param = NEW.flag if len(olds) > len(news) else OLD.flag
+        raise LqlError(Fault.MISSING_ARGUMENT, "Each --old needs a --new.", param=param, hint=hint)
+    if partial := next((option for option in _EDITS if option in options and DESCRIPTION in options), None):
+        raise display.conflict(DESCRIPTION, partial, "one replaces the whole text")
+    return [
+        *(text_edits.replace(old, new, everywhere=REPLACE_ALL in options) for old, new in zip(olds, news, strict=True)),
+        *(
+            text_edits.tick(task, checked=option is CHECK)
+            for option in (CHECK, UNCHECK)
+            for task in options.all(option)
+        ),
+        *map(text_edits.prepend, options.all(PREPEND)),
+        *map(text_edits.append, options.all(APPEND)),
+    ]
+
+
+def adds_text(options: Options) -> bool:
+    """Whether running the line twice could change the text twice."""
+    return any(option in options for option in (APPEND, PREPEND, OLD))
+
+
+def updating(session: Session, options: Options, kind: Kind, also: Sequence[Wish] = ()) -> Callable[[], Update]:
+    """Checks the line now, and makes a fresh update for each attempt at a plan."""
+    expectations = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
+    wanted, changes = [*wishes_of(kind, options), *also], edits_of(options)
+    return lambda: Update(session.linear, kind, wanted, changes, expectations)
+
+
+def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
+    wanted = wishes_of(kind, options)
+    return session.writer.run(lambda: plan_create(session.linear, kind, label, wanted), once=True)
+
+
+def update(session: Session, options: Options, targets: Targets, also: Sequence[Wish] = ()) -> Outcome:
+    change = updating(session, options, targets.kind, also)
+    return session.writer.run(
+        lambda: plan_update(session.linear, targets, change()), targets.locks, once=adds_text(options)
+    )
+
+
+def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step], select: Selection = ()) -> Outcome:
+    """One step for each target."""
+    selection = [*targets.kind.write_selection(), *select]
+    return session.writer.run(
+        lambda: plan_each(session.linear, targets, selection, lambda node: [step(node)]), targets.locks
+    )
+
+
+def remove(session: Session, targets: Targets) -> Outcome:
+    kind = targets.kind
+    return each(session, targets, lambda node: steps.removing(kind, node), kind.body.select if kind.body else ())
+
+
+def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
+    """The receipt, with any of the object's own fields that --fields or --jq asks for."""
+    result = receipts.result(outcome, batch=batch)
+    rows = result.rows
+    if outcome.op and any(step.wrote for step in outcome.steps):
+        is_list = rows is result.data
+        proof = {name: [row[name] for row in rows] if is_list else rows[0][name] for name in ("id", "changes")}
+        session.committed = proof | {"op": outcome.op}
+    options, kind = session.options, session.command.kind
+    if kind is None or not (FIELDS in options or JQ in options):
+        return result
+    asked = display.columns(kind, options, ())
+    own = {name: field for name, field in asked.items() if name not in RECEIPT_KEYS or name == "url"}
+    nodes = reread(session, outcome, kind, kind.selection(own.values())) if own else [None] * len(rows)
+    rows = [row | (display.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
+    if FIELDS in options:
+        rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error"}]} for row in rows]
+    return result.with_rows(rows)
+
+
+def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:
+    """For each receipt, its object of that kind as it is now. One that a dry run would have made is None."""
+    wanted = [reads.One(kind, uuid, selection) if uuid else None for uuid in _uuids(outcome, kind)]
+    session.linear.read(*filter(None, wanted))
+    return [read.node if read else None for read in wanted]
+
+
+def _uuids(outcome: Outcome, kind: Kind) -> list[str]:
+    def exists(step: steps.Step) -> bool:
+        return step.kind is kind and (step.state.committed or step.action is not steps.Action.CREATE)
+
+    return [next((step.uuid for step in each.steps if exists(step)), "") for each in receipts.receipts(outcome.steps)]
+
+
+def for_scripts(
+    session: Session, result: Result, shapes: Callable[[], Iterable[Row | None]], *, indented: bool = False
+) -> Result:
+    """Under --json, each receipt is added to the shape that Rust lql prints, whose keys win."""
+    if not session.scripted or FIELDS in session.options:
+        return result
+    documents = [(shape or {}) | row | (shape or {}) for row, shape in zip(result.rows, shapes(), strict=True)]
+    return result._replace(script=Script(documents, indented))
+
+
+def issue_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
+    def lines() -> list[Row | None]:
+        return [node and rust_json.line(node) for node in map(outcome.nodes.get, _uuids(outcome, ISSUE))]
+
+    return for_scripts(session, receipt(session, outcome, batch=batch), lines)
+
+
+def shape_of(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> Row | None:
+    (node,) = reread(session, outcome, kind, selection)
+    return node and rust_json.shaped(node, selection)
+
+
+def updated_fields(kind: Kind, options: Options) -> list[str]:
+    """Rust lql's names for what an update was asked to set."""
+    asked = [wish.field.name for wish in wishes_of(kind, options)] + (["description"] if edits_of(options) else [])
+    return [name for field, name in rust_json.UPDATED_FIELDS.items() if field in asked]

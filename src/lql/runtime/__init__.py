@@ -1,0 +1,1 @@
+"""One run: its session, its inputs, recovery after a failure, and notices."""

@@ -1,0 +1,134 @@
+"""What a command line only points to: texts in files and on stdin, identifiers on stdin, an issue's team."""
+
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.host import files, stdin
+from lql.model import values
+from lql.model.command import Stdin
+from lql.model.options import Given, Option, Options
+from lql.runtime.session import Session
+
+_BRIEF_WAIT = 0.2
+_MOST_IDENTIFIERS = 1000
+
+
+def gather(session: Session) -> None:
+    """Fill `session.options`. Texts come first and stay there, so that they can be kept whatever fails next."""
+    typed = session.invocation.options
+    session.options = Options(typed.given)
+    problem = session.invocation.problem
+    try:
+        _refuse_two_readers(typed)
+        for index, given in enumerate(typed):
+            session.options.given[index] = _with_text(session, given)
+        if session.command.stdin:
+            _read_pipe(session, session.command.stdin)
+    except LqlError:
+        if problem is None:  # else the line's own fault comes first
+            raise
+    if problem is None:
+        _refuse_second_text(session.options)
+        session.options = Options([each for given in session.options for each in _with_issues(session, given)])
+        for given in session.options:
+            if given.option.name in ("team", "set-teams"):
+                session.in_service(given.value)
+
+
+def _reads_stdin(given: Given) -> bool:
+    option = given.option
+    return given.value == "-" and bool(option.piped or option.file_of or option.parse is values.issue_or_stdin)
+
+
+def _refuse_two_readers(options: Options) -> None:
+    readers = [given.option.flag for given in options if _reads_stdin(given)]
+    if len(readers) > 1:
+        message, hint = f"{' and '.join(readers)} both read stdin.", "Put one of them in a file."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=readers[-1], hint=hint)
+
+
+def _with_text(session: Session, given: Given) -> Given:
+    option, value = given.option, given.value
+    if value is None or not (option.piped or option.file_of):
+        return given
+    if value == "-":
+        return _text(session, option.file_of or option, stdin.read(), "stdin", option)
+    if option.file_of:
+        try:
+            text = files.read_text(session.path(value))
+        except LqlError as error:
+            error.param = option.flag
+            raise
+        return _text(session, option.file_of, text, value, option)
+    if value.startswith("@") and (path := files.note_under(session.settings.cwd, value[1:])):
+        session.console.note(f"read the {option.name} from {value[1:]}")
+        return _text(session, option, files.read_text(path), value[1:], option)
+    return given
+
+
+def _text(session: Session, option: Option[str], text: str, source: str, named_by: Option[Any]) -> Given:
+    """An empty file or pipe is far more often a failed step upstream than a wish to erase the text."""
+    if not text.strip():
+        hint = f"Write the text there, or give it inline with {option.flag} TEXT."
+        raise LqlError(Fault.MISSING_ARGUMENT, f"{source} is empty.", param=named_by.flag, hint=hint)
+    text = text.rstrip("\n") if option.prose else text
+    return Given(option, option.parse(text), text)
+
+
+def _read_pipe(session: Session, wanted: Stdin) -> None:
+    option, invocation = wanted.option, session.invocation
+    if option in session.options or any(map(_reads_stdin, invocation.options)):
+        return
+    text = stdin.read_if_offered(min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait)
+    if text and text.strip():
+        session.options.given.append(_text(session, option, text, "stdin", option))
+        if not wanted.required:
+            session.console.note(f"read the {option.name} from the pipe")
+    elif wanted.required:
+        waited = f" Nothing came on stdin in {wanted.wait:g} s." if text is None else ""
+        line = invocation.line(ending=[option.flag, option.metavar])
+        raise LqlError(Fault.MISSING_ARGUMENT, f"The {option.name} is missing.{waited}", param=option.flag, hint=line)
+    elif text is None and invocation.problem is None:
+        session.console.note(f"stdin was idle, so there is no {option.name}; {option.flag} - waits for it")
+
+
+def _refuse_second_text(options: Options) -> None:
+    names = [given.option.name for given in options if not given.option.many]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        message = f"The {twice} is given twice: inline and from a file."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=f"--{twice}")
+
+
+def _with_issues(session: Session, given: Given) -> list[Given]:
+    if given.option.parse not in (values.issue, values.issue_or_stdin) or given.value is None:
+        return [given]
+    refs = _issues_on_stdin(given.option) if given.value == "-" else [given.value]
+    whole = [f"{_team_of_numbers(session, given.option, ref)}-{ref}" if ref.isdigit() else ref for ref in refs]
+    if given.value.isdigit():
+        session.invocation.assume(given.option, whole[0], instead_of=given.text)
+    return [Given(given.option, ref, ref) for ref in whole]
+
+
+def _issues_on_stdin(option: Option[Any]) -> list[str]:
+    words = [word.strip('"') for word in stdin.read().replace(",", " ").split()]
+    hint = "Pipe in identifiers alone, as from: lql list --jq '.[].id'"
+    if not 0 < len(words) <= _MOST_IDENTIFIERS:
+        message = f"stdin holds {len(words)} identifiers; one command takes 1 to {_MOST_IDENTIFIERS}."
+        raise LqlError(Fault.INVALID_VALUE, message, param=option.flag, hint=hint)
+    try:
+        return [values.issue(word) for word in words]
+    except LqlError as error:
+        raise LqlError(error.fault, f"On stdin, {error.message}", param=option.flag, hint=hint) from None
+
+
+def _team_of_numbers(session: Session, option: Option[Any], number: str) -> str:
+    """On an update --team is where the issue is to go, which need not be where it is."""
+    named = [given.value.upper() for given in session.options if given.option.name == "team"]
+    detected = (session.detected_team() or "").upper()
+    moves = session.command.writes and option in session.command.positional
+    teams = list(dict.fromkeys(filter(None, [detected, *named] if moves else named or [detected])))
+    if len(teams) == 1 and teams[0].isalnum():
+        return teams[0]
+    candidates = [f"{team}-{number}" for team in teams or ["TEAM"]]
+    message = f"{number} of which team? Give the whole identifier."
+    raise LqlError(Fault.INVALID_VALUE, message, param=option.flag, given=number, candidates=candidates)

@@ -1,0 +1,51 @@
+"""After a failed write: nothing typed is lost, and the error says how to go on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lql.errors import LqlError
+from lql.grammar.invocation import is_long
+from lql.model.options import Given
+from lql.runtime.session import Session
+
+
+def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
+    """Add `draft` and `op` to the error. Returns the line to build a hint on, with long texts moved to files."""
+    typed = list(session.invocation.options)
+    if not session.command.writes:
+        return typed
+    if session.committed and "op" not in error.details:  # a partly failed batch has said its own piece
+        error.details |= session.committed
+        error.hint = f"The write stands, so do not repeat it. To see it: lql log {session.committed['op']}"
+        return typed
+    texts = [given for given in session.options if given.option.prose and given.value and given.value != "-"]
+    # A line that was not understood may hold text that no option took.
+    strays = [word for word in argv if is_long(word) or " " in word] if session.invocation.problem and not texts else []
+    try:
+        if everything := [given.text for given in texts] + strays:
+            error.details["draft"] = _draft(session, "\n\n".join(everything))
+        line = _pointing_at_drafts(session, typed, texts)
+    except LqlError as trouble:
+        session.console.warn(f"the text could not be kept: {trouble.message}")
+        return typed
+    if session.resumable and "op" not in error.details and (error.fault.retryable or "writer" in vars(session)):
+        with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered
+            if op := session.writer.set_aside(error):
+                error.details["op"], error.hint = op, f"lql retry {op}"
+    return line
+
+
+def _draft(session: Session, text: str) -> str:
+    return str(session.state.save_draft(session.console.redacted(text)))
+
+
+def _pointing_at_drafts(session: Session, typed: list[Given], texts: Sequence[Given]) -> list[Given]:
+    """A hint must not repeat a long text, and cannot read a pipe again."""
+    file_flags = {option.file_of.name: option for option in session.command.all_options if option.file_of}
+    for text in texts:
+        file_flag = file_flags.get(text.option.name)
+        sources = [given for given in typed if file_flag and given.option.name in (text.option.name, file_flag.name)]
+        if file_flag and all(given.value == "-" or (given is text and is_long(text.text)) for given in sources):
+            path = _draft(session, text.text)
+            typed = [given for given in typed if given not in sources] + [Given(file_flag, path, path)]
+    return typed

@@ -1,0 +1,139 @@
+"""What a handler works with. Each costly part is made, and imported, on first use."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from lql.errors import Fault, LqlError
+from lql.grammar.invocation import Invocation
+from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
+from lql.model.options import Option
+from lql.model.results import Row
+from lql.output.console import Console
+from lql.settings.environment import Settings
+from lql.settings.state import StateFolder, digest
+
+if TYPE_CHECKING:
+    from lql.linear.client import Linear
+    from lql.writes.journal import Intent
+    from lql.writes.writer import Writer
+
+T = TypeVar("T")
+_NOT_PART_OF_A_WRITE = {"force", DRY_RUN.name, *(option.name for option in GLOBAL_OPTIONS)}
+
+
+class Session:
+    """One run of one command.
+
+    invocation  the line as it was typed, for notes and hints.
+    options     the same with files and stdin read, which is what the handler and the journal get.
+    committed   what any later error must carry, once a mutation has landed.
+    resumable   a failure that passes may be set aside for `lql retry`.
+    """
+
+    def __init__(
+        self, settings: Settings, console: Console, catalog: Catalog, invocation: Invocation, aliases: Aliases
+    ) -> None:
+        self.settings, self.console, self.catalog = settings, console, catalog
+        self.invocation, self.options, self.aliases = invocation, invocation.options, aliases
+        self.form = "toon"
+        self.committed: Row = {}
+        self.resumable = True
+
+    @property
+    def command(self) -> Command:
+        return self.invocation.command
+
+    @property
+    def scripted(self) -> bool:
+        """The result will be printed in the shapes that Rust lql fixed for --json."""
+        return self.form == "jsonl" and JQ not in self.options
+
+    def is_batch(self, option: Option[str]) -> bool:
+        """Identifiers from a pipe give a list however few they are, so that a script meets one shape."""
+        return len(self.options.all(option)) > 1 or "-" in self.invocation.options.all(option)
+
+    def path(self, typed: str) -> Path:
+        return self.settings.cwd / self.settings.expand(typed)
+
+    def configured(self, option: Option[T], text: str | None) -> T | None:
+        """A value from the config's [defaults], parsed as the flag of that name would be."""
+        try:
+            return None if text is None else option.parse(text)
+        except LqlError as error:
+            raise LqlError(Fault.BAD_CONFIG, f"In the config, [defaults] {option.name}: {error.message}") from None
+
+    def detected_team(self) -> str | None:
+        team = self.settings.context.team
+        return team and self.in_service(team)
+
+    def in_service(self, team: str) -> str:
+        advice = self.settings.config.retired_teams.get(team.upper())
+        if advice is not None:
+            raise LqlError(Fault.RETIRED_TEAM, f"Team {team.upper()} is retired. {advice}", field="team", given=team)
+        return team
+
+    @cached_property
+    def state(self) -> StateFolder:
+        return StateFolder(self.settings.state_path, self.console.warn)
+
+    @property
+    def sandbox_folder(self) -> Path:
+        return self.state.folder("sandbox")
+
+    @cached_property
+    def workspace_folder(self) -> Path:
+        settings = self.settings
+        return self.sandbox_folder if settings.sandbox else self.state.workspace(settings.url, settings.key)
+
+    @cached_property
+    def linear(self) -> "Linear":
+        from lql.linear.client import Linear
+        from lql.linear.wire import Transport
+
+        settings = self.settings
+        transport: Transport
+        if settings.sandbox:
+            from lql.runtime.sandbox_transport import ENDPOINT, in_process
+
+            transport, url, key = in_process(self.sandbox_folder), ENDPOINT, "sandbox"
+        else:
+            url, key = settings.url, settings.key
+            from lql.linear.transport import HttpTransport
+
+            transport = HttpTransport(settings.timeout)
+        return Linear(
+            transport,
+            url,
+            key,
+            timeout=settings.timeout,
+            state_aliases=settings.config.state_aliases,
+            on_rows=lambda count: self.console.progress("Reading", count),
+        )
+
+    @cached_property
+    def writer(self) -> "Writer":
+        from lql.writes.writer import Writer
+
+        return Writer(
+            self.linear,
+            lambda: self.workspace_folder,
+            self._intent(),
+            dry_run=DRY_RUN in self.options,
+            patience=self.settings.timeout * 3,
+            warn=self.console.warn,
+        )
+
+    def resume(self, intent: "Intent") -> None:
+        """Carry on a recorded write, in place of recording a new one."""
+        self.writer.intent, self.writer.resumes = intent, True
+
+    def _intent(self) -> "Intent":
+        from lql.writes.journal import Intent
+
+        settings = self.settings
+        given = [each for each in self.options if each.option.name not in _NOT_PART_OF_A_WRITE]
+        asked = sorted((each.option.name, each.text) for each in given)
+        fingerprint = digest(repr((settings.agent, self.command.name, asked, settings.context.team)))
+        argv = [self.console.redacted(word) for word in self.invocation.words(given)]
+        return Intent(settings.agent, str(settings.cwd), argv, fingerprint)

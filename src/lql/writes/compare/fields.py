@@ -1,0 +1,91 @@
+"""Does Linear hold what a step asked for?"""
+
+import time
+from collections.abc import Iterable
+
+from lql.errors import Fault, LqlError
+from lql.model.fields import Field, Held, Markdown, Node, Snapshot
+from lql.model.results import Json
+from lql.writes.compare import markdown
+from lql.writes.steps import Action, State, Step
+
+_SIDE_EFFECTS = {
+    "team": ("id", "state", "labels", "project", "milestone", "cycle"),
+    "state": ("cycle",),
+    "cycle": ("state",),
+    "project": ("milestone", "issue"),
+    "issue": ("project",),
+    "trashed": ("archived",),
+}
+"""The fields that Linear may change by itself when the first is written."""
+
+
+def already_so(field: Field, wanted: Json, stored: Json) -> bool:
+    return markdown.same_rendering(wanted, stored) if isinstance(field, Markdown) else field.agrees(wanted, stored)
+
+
+def _met(field: Field, wanted: Json, stored: Json, prior: Held | None) -> bool:
+    # Text that did not move at all gets no benefit of the doubt: a change of formatting alone may have been ignored.
+    if isinstance(field, Markdown) and (prior is None or prior.value != stored):
+        return markdown.same_words(wanted, stored)
+    return already_so(field, wanted, stored)
+
+
+def unmet(step: Step, held: Snapshot) -> list[str]:
+    """The fields that differ from what the step wants."""
+    fields = step.kind.fields
+    return [
+        name
+        for name, want in step.want.items()
+        if not _met(fields[name], want.value, held[name].value, step.before.get(name))
+    ]
+
+
+def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
+    """The step with Linear's answer in it. `node` is None when the object is gone, as a delete wants.
+
+    `read_back` says that the node is not the mutation's own payload, so it may show other people's work too.
+    """
+    step = step._replace(seen_at=time.time())
+    if node is None:
+        return step._replace(after={}, state=State.DONE, error=None)
+    kind = step.kind
+    after = kind.snapshot(node, step.want)
+    if read_back:
+        after |= _out_of_reach(step)
+    step = step._replace(after=after, uuid=node["id"], label=str(kind.label.shown(node)), url=node.get("url"))
+    if missed := unmet(step, after):
+        message = f"Linear reported success, but {'; '.join(_miss(step, name, after) for name in missed)}."
+        return step.failing(LqlError(Fault.NOT_STORED, message, fields=missed), State.UNVERIFIED)
+    return step._replace(state=State.DONE, error=None)
+
+
+def witnessed(step: Step, snapshots: Iterable[Snapshot]) -> Step | None:
+    """The step as done, if the first of those snapshots that covers its fields shows what it wanted."""
+    held = next((snapshot for snapshot in snapshots if step.want.keys() <= snapshot.keys()), None)
+    if held is None or unmet(step, held):
+        return None
+    after = {name: held.get(name, before) for name, before in step.before.items()} | _out_of_reach(step)
+    return step._replace(after=after, state=State.DONE, error=None)
+
+
+def _out_of_reach(step: Step) -> Snapshot:
+    """The fields that the step cannot have changed, as last known. Its receipt must not claim them, nor undo revert."""
+    written = ["state"] if step.only_observes else list(step.want)
+    reached = {*written, *(name for cause in written for name in _SIDE_EFFECTS.get(cause, ()))}
+    known = step.after if step.action is Action.CREATE else step.before
+    return {name: held for name, held in (known or {}).items() if name not in reached}
+
+
+def _miss(step: Step, name: str, after: Snapshot) -> str:
+    if isinstance(step.kind.fields[name], Markdown):
+        return f"the stored {name} is not the text that was sent"
+    return f"{name} is {spoken(after[name].shown)}, not {spoken(step.want[name].shown)}"
+
+
+def spoken(shown: Json) -> str:
+    """A value inside a sentence."""
+    if isinstance(shown, list):
+        return ",".join(map(str, shown)) or "none"
+    text = "none" if shown is None else str(shown).lower() if isinstance(shown, bool) else str(shown)
+    return text if len(text) <= 80 and "\n" not in text else f"a text of {len(text)} characters"

@@ -1,0 +1,60 @@
+"""Comments, and the mentions in them."""
+
+import re
+from collections.abc import Callable
+
+from lql.linear.client import Linear
+from lql.linear.name_rules import Users
+from lql.linear.names import matching
+from lql.model.fields import Held
+from lql.model.kinds import COMMENT
+from lql.writes import steps
+from lql.writes.steps import Step
+
+# Code, links and addresses come first, so that a name inside one is passed over with it.
+_MENTION = (
+    r"(?ms)^[ \t]*(?P<fence>```+|~~~+).*?(?:^[ \t]*(?P=fence)|\Z)"
+    r"|^(?:    |\t)(?![ \t]*(?:[-*+]|\d+\.) )[^\n]*"
+    r"|(?<!`)(?P<ticks>`+)(?!`)(?:(?!\n\n).)*?(?<!`)(?P=ticks)(?!`)"
+    r"|\[[^\]\n]{0,300}\]\([^)\n]*\)|https?://\S+"
+    r"|(?<![\w@/.\\])@(?P<name>\w+(?:[.-]\w+)*)(?![\w/@]|[.-]\w)"
+)
+_MOST_MENTIONS = 30
+
+
+def commenting(subject: str, body: str, **owners: str) -> Step:
+    """`owners` are the fields that place the comment: issue, project or epic, and reply_to."""
+    want = {name: Held(value, value) for name, value in {**owners, "body": body}.items()}
+    return steps.creating(COMMENT, subject, want, f"{len(body)} characters")
+
+
+def with_mentions(linear: Linear, body: str, tell: Callable[[str], None]) -> str:
+    """Through the API `@name` is only text; a profile's URL is what notifies someone."""
+    if "@" not in body:
+        return body
+    words = list(dict.fromkeys(found["name"] for found in re.finditer(_MENTION, body) if found["name"]))[
+        :_MOST_MENTIONS
+    ]
+    words = [word for word in words if word != "me"]
+    if not words:
+        return body
+    users = Users()
+    read = users.read((*users.selection, "url"), matching([test for word in words for test in users.tests(word)]), 100)
+    linear.read(read)
+    urls = {}
+    for word in words:
+        people = [user for user in users.match(word, read.nodes) if user["active"]]
+        if len(people) == 1:
+            urls[word] = people[0]["url"]
+            tell(f"@{word} now mentions {people[0]['name']}")
+        else:
+            why = f"could be {' or '.join('@' + user['displayName'] for user in people)}" if people else "is no member"
+            tell(f"@{word} {why}, so it stays plain text")
+
+    def mention(found: re.Match[str]) -> str:
+        if found["name"] not in urls:
+            return found[0]
+        runs_on = re.match(r"[.,:;!?)*_]*[^\s.,:;!?)*_]", body[found.end() :])  # as in @bob's, it would join the URL
+        return str(urls[found["name"]]) + (" " if runs_on else "")
+
+    return re.sub(_MENTION, mention, body)

@@ -1,0 +1,122 @@
+"""Plans for issues, which may bring relations and a comment with them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.linear import names, reads
+from lql.linear.client import Linear
+from lql.linear.query_builder import Argument
+from lql.model.fields import Held, Node, merged
+from lql.model.issue import ISSUE
+from lql.model.kinds import USER
+from lql.model.values import CLOSED_TYPES
+from lql.writes import steps
+from lql.writes.plan import comments, relations
+from lql.writes.plan.field_changes import Resolver, Wish
+from lql.writes.plan.objects import Targets, Update, creation, plan_each
+from lql.writes.plan.relations import Link
+from lql.writes.steps import Action, Plan, Step
+
+
+class Draft(NamedTuple):
+    """An issue to create."""
+
+    title: str
+    wishes: Sequence[Wish]
+    links: Sequence[Link] = ()
+
+
+def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None) -> Plan:
+    others = names.lookup(linear, "issue", [link.other for link in links])
+
+    def plan_one(node: Node) -> list[Step]:
+        step = update.step(node)
+        if "parent" in step.want and step.want["parent"].value == node["id"]:
+            raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
+        related = relations.link_steps(step.subject, node, [(link, others.one(link.other)) for link in links])
+        if step.only_observes and relations.closed_by(related):
+            step = steps.changing(ISSUE, node, Action.UPDATE, {})
+        remarks = [comments.commenting(step.subject, comment, issue=node["id"])] if comment else []
+        # Relations go first: a Duplicate state is refused without one.
+        return [*related, step, *remarks]
+
+    selection = merged([*update.selection, *(relations.SELECTION if links else ())])
+    return plan_each(linear, targets, selection, plan_one, [*update.reads, *others.reads])
+
+
+class TeamFinder:
+    """The team of a new object that was given none: its parent's, its project's only one, or the user's only one."""
+
+    def __init__(self, needed: bool) -> None:
+        self._viewer = reads.viewer(USER, USER.selection([USER.fields["teams"]]))
+        self.reads = [self._viewer] if needed else []
+
+    def find(self, parent_team: Node | None = None, project: Node | None = None) -> Node:
+        if parent_team:
+            return parent_team
+        choices = project["teams"]["nodes"] if project else []
+        if len(choices) != 1:
+            own = self._viewer.require()["teams"]["nodes"]
+            choices = own if len(own) == 1 or not choices else choices
+        if len(choices) == 1:
+            return dict(choices[0])
+        keys = sorted(team["key"] for team in choices)
+        message = f"Which team? {', '.join(keys[:20]) or 'You are in none'}{', ...' * (len(keys) > 20)}."
+        raise LqlError(
+            Fault.MISSING_ARGUMENT, message, field="team", candidates=keys, hint=None if keys else "lql teams"
+        )
+
+
+def names_team(wishes: Sequence[Wish]) -> bool:
+    return any(wish.field.name in ("team", "teams") for wish in wishes)
+
+
+def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Node:
+    named = resolver.first(draft.wishes, "team")
+    return named or teams.find(parent and parent["team"], None if parent else resolver.first(draft.wishes, "project"))
+
+
+def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
+    want = {"team": Held(team["id"], team["key"])} | resolver.wanted(draft.wishes, {}, team)
+    if parent:
+        want["parent"] = Held(parent["id"], parent["identifier"])
+    if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
+        message = "A new duplicate takes no state: Linear sets it once the relation exists."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field="state", hint="Leave out the state.")
+    return creation(ISSUE, subject, want, draft.title)
+
+
+def second_looks(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
+    """Steps that read a new issue again, where a relation may have changed it."""
+    closed = relations.closed_by(related)
+    return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
+
+
+def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
+    def look_up(*alongside: reads.Read) -> Plan:
+        resolver, teams = Resolver(linear, draft.wishes), TeamFinder(not names_team(draft.wishes))
+        others = names.lookup(linear, "issue", [link.other for link in draft.links])
+        linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
+        parent = resolver.first(draft.wishes, "parent")
+        step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
+        links = [(link, others.one(link.other)) for link in draft.links]
+        related = relations.link_steps(step.subject, relations.new_issue(step), links)
+        return Plan([step, *related, *second_looks([step], related)])
+
+    if warn_of_duplicates is None:
+        return look_up()
+    still_open = Argument("IssueFilter", {"state": {"type": {"nin": CLOSED_TYPES}}})
+    arguments = {"term": Argument("String!", draft.title), "filter": still_open}
+    similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=3)
+    try:
+        plan = look_up(similar)
+    except LqlError as error:
+        # Search has a tight quota of its own, and a warning is not worth failing the create for.
+        if similar.done or error.fault not in (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED):
+            raise
+        return look_up()
+    if similar.nodes:
+        listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in similar.nodes)
+        warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")
+    return plan
