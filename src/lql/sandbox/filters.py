@@ -90,7 +90,7 @@ def _normalised(comparator: str, key: str, operand: Any) -> Any:
     """The operand in the form in which values are stored."""
     if key in ("in", "nin"):
         return {_normalised(comparator, "eq", option) for option in operand}
-    if comparator.endswith("IDComparator"):
+    if comparator.lower().endswith("idcomparator"):
         return as_uuid(operand, "id")
     if comparator.endswith("TimelessDateComparator"):
         return clock.parse_day(operand, key)
