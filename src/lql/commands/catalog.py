@@ -10,7 +10,10 @@ _MODULES = (
     "tool.help",
     "issue.find",
     "issue.view",
-    "issue.write",
+    "issue.create",
+    "issue.update",
+    "issue.transitions",
+    "issue.trash",
     "issue.comments",
     "issue.relations",
     "issue.apply",
@@ -41,8 +44,11 @@ _EVERYDAY = {
     "view": "issue.view",
     "comment": "issue.comments",
     "comments": "issue.comments",
+    "create": "issue.create",
+    "update": "issue.update",
+    "start": "issue.transitions",
+    "close": "issue.transitions",
 }
-_EVERYDAY |= dict.fromkeys(("create", "update", "start", "close"), "issue.write")
 
 
 class Catalog:

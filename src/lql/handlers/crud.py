@@ -7,7 +7,7 @@ from lql.handlers import display, lists, mutate
 from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, WEB, named
 from lql.linear import names
 from lql.linear.name_rules import Scope
-from lql.model.command import Command, Stdin
+from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Kind, Node, Selection, merged
 from lql.model.issue import DESCRIPTION, PROJECT, TEAM
 from lql.model.options import Option, Options
@@ -95,7 +95,7 @@ class Noun:
             (*fields, *own, DESCRIPTION_FILE),
             positional=(self.title,),
             required=(self.title, *self.within),
-            writes=True,
+            risk=Risk.WRITE,
             stdin=Stdin(DESCRIPTION, 0.2, required=False),
             **declared,
         )
@@ -112,11 +112,11 @@ class Noun:
             *mutate.TEXT_OPTIONS,
         )
         return self._on_one(
-            "update", summary, run or general, example, (*changes, mutate.EXPECT), one_of=changes, writes=True
+            "update", summary, run or general, example, (*changes, mutate.EXPECT), one_of=changes, risk=Risk.WRITE
         )
 
     def delete(self, summary: str, example: str) -> Command:
         def general(session: Session, options: Options) -> Result:
             return mutate.receipt(session, mutate.remove(session, self.targets(session, options)))
 
-        return self._on_one("delete", summary, general, example, (), writes=True)
+        return self._on_one("delete", summary, general, example, (), risk=Risk.DESTRUCTIVE)

@@ -17,7 +17,7 @@ from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import receipts, steps
 from lql.writes.plan import field_changes, text_edits
-from lql.writes.plan.field_changes import Mode, Wish
+from lql.writes.plan.field_changes import FieldChange, Mode
 from lql.writes.plan.objects import Targets, Update, plan_create, plan_each, plan_update
 from lql.writes.writer import Outcome
 
@@ -72,10 +72,10 @@ TEXT_OPTIONS: tuple[Option[Any], ...] = (
 )
 
 
-def wishes_of(kind: Kind, options: Options) -> list[Wish]:
+def wishes_of(kind: Kind, options: Options) -> list[FieldChange]:
     """A set gains the members that are named; `none` empties it."""
     return [
-        Wish(field, asked, Mode.ADD if isinstance(field, References) and None not in asked else Mode.SET)
+        FieldChange(field, asked, Mode.ADD if isinstance(field, References) and None not in asked else Mode.SET)
         for field in kind.fields.values()
         if field.option and (asked := options.all(field.option))
     ]
@@ -106,7 +106,7 @@ def adds_text(options: Options) -> bool:
     return any(option in options for option in (APPEND, PREPEND, OLD))
 
 
-def updating(session: Session, options: Options, kind: Kind, also: Sequence[Wish] = ()) -> Callable[[], Update]:
+def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expectations = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
     wanted, changes = [*wishes_of(kind, options), *also], edits_of(options)
@@ -118,7 +118,7 @@ def create(session: Session, options: Options, kind: Kind, label: str) -> Outcom
     return session.writer.run(lambda: plan_create(session.linear, kind, label, wanted), once=True)
 
 
-def update(session: Session, options: Options, targets: Targets, also: Sequence[Wish] = ()) -> Outcome:
+def update(session: Session, options: Options, targets: Targets, also: Sequence[FieldChange] = ()) -> Outcome:
     change = updating(session, options, targets.kind, also)
     return session.writer.run(
         lambda: plan_update(session.linear, targets, change()), targets.locks, once=adds_text(options)

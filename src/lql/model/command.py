@@ -1,12 +1,16 @@
 """Commands and their other spellings. One declaration feeds the parser, help, completion and the reference."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lql.model import values
 from lql.model.fields import Kind
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
+
+if TYPE_CHECKING:
+    from lql.runtime.session import Session
 
 _format = values.choice(
     {
@@ -72,13 +76,21 @@ class Stdin(NamedTuple):
     required: bool
 
 
+class Risk(StrEnum):
+    """What running a command can do. A destructive one takes something away: `delete`, `archive`, `undo`."""
+
+    READ = "read"
+    WRITE = "write"
+    DESTRUCTIVE = "destructive"
+
+
 class Command(NamedTuple):
     """A declaration and its handler.
 
     positional  options that bare words fill, in order; each is a flag too.
     spare       options that take a surplus bare word, as an announced guess.
     one_of      at least one of these must be given.
-    acts        it changes this machine, so a near miss is treated as on a write.
+    local       what it changes is on this machine, not in Linear.
     kind        what the command shows or writes, for --fields.
     also        other phrases for the command, beyond what synonyms give.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
@@ -88,15 +100,15 @@ class Command(NamedTuple):
 
     name: str
     summary: str
-    run: Callable[[Any, Options], Result]
+    run: Callable[["Session", Options], Result]
     examples: tuple[str, ...]
     options: tuple[Option[Any], ...] = ()
     positional: tuple[Option[Any], ...] = ()
     required: tuple[Option[Any], ...] = ()
     spare: tuple[Option[Any], ...] = ()
     one_of: tuple[Option[Any], ...] = ()
-    writes: bool = False
-    acts: bool = False
+    risk: Risk = Risk.READ
+    local: bool = False
     kind: Kind | None = None
     stdin: Stdin | None = None
     also: tuple[str, ...] = ()
@@ -107,7 +119,12 @@ class Command(NamedTuple):
     @property
     def is_harmless(self) -> bool:
         """Running it by mistake changes nothing."""
-        return not (self.writes or self.acts)
+        return self.risk is Risk.READ
+
+    @property
+    def writes(self) -> bool:
+        """It sends mutations to Linear."""
+        return not (self.is_harmless or self.local)
 
     @property
     def is_about_issues(self) -> bool:

@@ -39,14 +39,14 @@ def merged(parts: Iterable[str | Nested]) -> Selection:
     return [*plain, *nested.values()]
 
 
-class Held(NamedTuple):
+class FieldValue(NamedTuple):
     """A field's value as Linear stores it, and as people read it."""
 
     value: Json
     shown: Json
 
 
-Snapshot = dict[str, Held]
+Snapshot = dict[str, FieldValue]
 
 
 class Field:
@@ -349,4 +349,4 @@ class Kind:
         return merged([*self.selection(self.written(names)), *(["url"] if "url" in self.fields else []), *self.extra])
 
     def snapshot(self, node: Node, names: Iterable[str] = ()) -> Snapshot:
-        return {field.name: Held(field.stored(node), field.shown(node)) for field in self.written(names)}
+        return {field.name: FieldValue(field.stored(node), field.shown(node)) for field in self.written(names)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import Held
+from lql.model.fields import FieldValue
 from lql.model.values import SHORTEST_KEY
 from lql.writes.steps import Action, State, Step, overall
 
@@ -226,7 +226,7 @@ def _encode(step: Step) -> str:
 def _decode(text: str) -> Step:
     stored = json.loads(text)
     for part in ("want", "before", "after", "provided"):
-        stored[part] = stored[part] and {name: Held(*held) for name, held in stored[part].items()}
+        stored[part] = stored[part] and {name: FieldValue(*held) for name, held in stored[part].items()}
     error = None
     if stored["error"]:
         fault, message = stored["error"]

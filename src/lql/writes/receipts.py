@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import Held, Markdown, Snapshot
+from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted
 from lql.writes.compare import markdown
@@ -13,7 +13,7 @@ from lql.writes.send.sender import NO_REASON, view_line
 from lql.writes.steps import Action, State, Step, overall
 from lql.writes.writer import Outcome
 
-_NOTHING = Held(None, None)
+_NOTHING = FieldValue(None, None)
 _LONGEST_DIFF = 8000
 
 

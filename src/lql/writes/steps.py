@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from lql.errors import LqlError
-from lql.model.fields import Held, Kind, Node, Snapshot
+from lql.model.fields import FieldValue, Kind, Node, Snapshot
 from lql.model.kinds import KINDS
 
 
@@ -184,7 +184,7 @@ def flagging(kind: Kind, node: Node, action: Action, **flags: bool) -> Step:
     """Archive, resolve and the like: nothing to do if the flags already stand as wanted."""
     if all(kind.fields[name].stored(node) == wanted for name, wanted in flags.items()):
         return unchanged(kind, node)
-    return changing(kind, node, action, {name: Held(wanted, wanted) for name, wanted in flags.items()})
+    return changing(kind, node, action, {name: FieldValue(wanted, wanted) for name, wanted in flags.items()})
 
 
 def removing(kind: Kind, node: Node, subject: str | None = None) -> Step:

@@ -12,7 +12,7 @@ from lql.writes import receipts
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import spoken, unmet
 from lql.writes.journal import Journal, Op
-from lql.writes.plan.field_changes import Resolver, Wish, holding
+from lql.writes.plan.field_changes import FieldChange, Resolver, holding
 from lql.writes.steps import Action, State, Step, successor
 
 
@@ -103,7 +103,7 @@ def _changed(step: Step, name: str) -> bool:
 class Claim(NamedTuple):
     """What someone says is so of an issue."""
 
-    expectations: Sequence[Wish]
+    expectations: Sequence[FieldChange]
     contains: Sequence[str]
     absent: Sequence[str]
     in_comments: bool

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from lql.commands.issue.write import CREATE, FORCE, draft_of
+from lql.commands.issue.create import CREATE, FORCE, draft_of
 from lql.errors import Fault, LqlError
 from lql.grammar.binding import bind
 from lql.grammar.flags import Flags
@@ -12,7 +12,7 @@ from lql.handlers import mutate
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.host import files, stdin
 from lql.model import values
-from lql.model.command import Aliases, Command
+from lql.model.command import Aliases, Command, Risk
 from lql.model.issue import ISSUE, PARENT, TEAM, TITLE
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row
@@ -168,7 +168,7 @@ COMMANDS = (
         (DEFAULT_TEAM,),
         positional=(FILE,),
         required=(FILE,),
-        writes=True,
+        risk=Risk.WRITE,
         also=("import", "bulk create", "batch create"),
     ),
 )

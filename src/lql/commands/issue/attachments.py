@@ -8,8 +8,8 @@ from lql.handlers.options import ID
 from lql.host import files
 from lql.linear import names, storage
 from lql.model import values
-from lql.model.command import Command
-from lql.model.fields import Held, Node, merged
+from lql.model.command import Command, Risk
+from lql.model.fields import FieldValue, Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds import ATTACHMENT
 from lql.model.options import Option, Options
@@ -55,12 +55,16 @@ def _attaching(issue: Node, url: str, title: str | None) -> Step:
     subject = issue["identifier"]
     existing = next((link for link in issue["attachments"]["nodes"] if link["url"] == url), None)
     if existing is None:
-        want = {"issue": Held(issue["id"], subject), "link": Held(url, url), "title": Held(title or url, title or url)}
+        want = {
+            "issue": FieldValue(issue["id"], subject),
+            "link": FieldValue(url, url),
+            "title": FieldValue(title or url, title or url),
+        }
         return steps.creating(ATTACHMENT, subject, want, url)
     if title in (None, existing["title"]):
         return steps.unchanged(ISSUE, issue)
     return steps.changing(
-        ATTACHMENT, existing | {"issue": issue}, Action.UPDATE, {"title": Held(title, title)}, subject
+        ATTACHMENT, existing | {"issue": issue}, Action.UPDATE, {"title": FieldValue(title, title)}, subject
     )
 
 
@@ -107,7 +111,7 @@ ATTACH = Command(
     (TITLE,),
     positional=(ID, SOURCE),
     required=(ID, SOURCE),
-    writes=True,
+    risk=Risk.WRITE,
     also=("attachment create", "upload", "attachment upload"),
 )
 COMMANDS = (

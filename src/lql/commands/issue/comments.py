@@ -9,7 +9,7 @@ from lql.handlers import display, mutate
 from lql.handlers.options import ALL, BODY_FILE, ID, LIMIT, hidden
 from lql.linear import names
 from lql.model import values
-from lql.model.command import Command, Stdin
+from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds import BODY, COMMENT
@@ -20,7 +20,7 @@ from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan import comments
-from lql.writes.plan.field_changes import Wish
+from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.objects import Targets, Update, plan_update
 from lql.writes.steps import Action, Plan, Step
 
@@ -54,7 +54,7 @@ def commenting(
         (BODY_FILE, *own),
         positional=(target, BODY),
         required=(target,),
-        writes=True,
+        risk=Risk.WRITE,
         stdin=Stdin(BODY, 10, required=True),
         valueless={"stdin": "--body -"},
         advice=dict.fromkeys(
@@ -119,7 +119,7 @@ def _edit(session: Session, options: Options) -> Result:
     targets = Targets(COMMENT, [options[COMMENT_ID]])
 
     def plan() -> Plan:
-        wish = Wish(COMMENT.fields["body"], [body_of(session, options)])
+        wish = FieldChange(COMMENT.fields["body"], [body_of(session, options)])
         return plan_update(session.linear, targets, Update(session.linear, COMMENT, [wish]))
 
     return mutate.receipt(session, session.writer.run(plan, targets.locks))
@@ -161,10 +161,12 @@ def _list(session: Session, options: Options) -> Result:
     )
 
 
-def _on_one(name: str, summary: str, run: Callable[..., Result], also: tuple[str, ...] = ()) -> Command:
+def _on_one(
+    name: str, summary: str, run: Callable[..., Result], also: tuple[str, ...] = (), risk: Risk = Risk.WRITE
+) -> Command:
     example = f"lql {name} {_EXAMPLE_UUID}"
     return Command(
-        name, summary, run, (example,), positional=(COMMENT_ID,), required=(COMMENT_ID,), writes=True, also=also
+        name, summary, run, (example,), positional=(COMMENT_ID,), required=(COMMENT_ID,), risk=risk, also=also
     )
 
 
@@ -206,7 +208,7 @@ COMMANDS = (
         f'lql comment edit {_EXAMPLE_UUID} "Fixed"',
         COMMENT_ID,
     ),
-    _on_one("comment delete", "Delete a comment for good. The journal keeps its text.", _delete),
+    _on_one("comment delete", "Delete a comment for good. The journal keeps its text.", _delete, risk=Risk.DESTRUCTIVE),
     _on_one("comment resolve", "Resolve a comment's thread.", partial(_resolve, resolved=True)),
     _on_one("comment unresolve", "Reopen a comment's thread.", partial(_resolve, resolved=False), ("comment reopen",)),
 )

@@ -8,7 +8,7 @@ from lql.handlers.options import ID
 from lql.host import files
 from lql.linear import names
 from lql.model import values
-from lql.model.command import Command, Shortcut
+from lql.model.command import Command, Risk, Shortcut
 from lql.model.fields import Kind, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds import DOCUMENT, KINDS, PROJECT_KIND
@@ -113,7 +113,7 @@ COMMANDS = (
         ("lql push FILE",),
         positional=(FILE,),
         required=(FILE,),
-        writes=True,
+        risk=Risk.WRITE,
         also=("project push", "document push"),
     ),
 )

@@ -1,10 +1,10 @@
 """Relations between issues."""
 
-from lql.commands.issue.write import LINKS
 from lql.handlers import mutate
+from lql.handlers.issue_options import LINKS
 from lql.handlers.options import ID
 from lql.model import values
-from lql.model.command import Command
+from lql.model.command import Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
 from lql.model.results import Result
@@ -65,7 +65,7 @@ RELATE = Command(
     ("lql relate PROD-43 blocked-by ENG-7",),
     positional=(SOURCE, TYPE, OTHER),
     required=(SOURCE, OTHER),
-    writes=True,
+    risk=Risk.WRITE,
     also=("relation create", "relate create"),
     # As on update. "related" is left to be assumed, since --related also names the other issue in Linear's API.
     rewrites={

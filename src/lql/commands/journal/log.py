@@ -8,7 +8,7 @@ from lql.grammar import parser
 from lql.handlers import display, mutate
 from lql.handlers.options import ALL, LIMIT
 from lql.model import dates, values
-from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command
+from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
 from lql.runtime.session import Session
@@ -127,7 +127,7 @@ COMMANDS = (
         ("lql retry 17",),
         positional=(OP,),
         required=(OP,),
-        writes=True,
+        risk=Risk.WRITE,
         also=("resume",),
         advice=_NEEDS_OP,
     ),
@@ -139,7 +139,7 @@ COMMANDS = (
         ("lql undo 17",),
         positional=(OP,),
         required=(OP,),
-        writes=True,
+        risk=Risk.DESTRUCTIVE,
         also=("revert", "rollback"),
         advice=_NEEDS_OP,
     ),

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from lql.commands.issue import apply, comments, history, write
+from lql.commands.issue import apply, comments, create, history, transitions, trash, update
 from lql.commands.issue.attachments import ATTACH
+from lql.commands.issue.create import CREATE
 from lql.commands.issue.find import LIST, SEARCH
 from lql.commands.issue.relations import RELATE, UNLINK
+from lql.commands.issue.update import COMMENT, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.issue.view import VIEW
-from lql.commands.issue.write import COMMENT, CREATE, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.shortcuts import shapes
 from lql.commands.workspace import documents, epics, labels, projects, teams
 from lql.grammar import foreign_syntax
@@ -21,7 +22,7 @@ from lql.model.issue import ISSUE, PARENT, STATE
 from lql.model.kinds import BODY
 from lql.model.options import Option
 
-_MODULES = (write, comments, teams, labels, projects, documents, epics, history, apply)
+_MODULES = (create, update, transitions, trash, comments, teams, labels, projects, documents, epics, history, apply)
 _COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model import values
-from lql.model.command import DRY_RUN, Command, Shortcut
+from lql.model.command import DRY_RUN, Command, Risk, Shortcut
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
 from lql.runtime.session import Session
@@ -182,7 +182,7 @@ RAW = Command(
         PAGINATE,
     ),
     positional=(QUERY,),
-    writes=True,
+    risk=Risk.DESTRUCTIVE,
     also=("api", "graphql", "gql", "api graphql"),
 )
 COMMANDS = (RAW,)

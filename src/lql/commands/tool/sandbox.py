@@ -1,7 +1,7 @@
 """The local workspace: resetting it and serving it."""
 
 from lql.model import values
-from lql.model.command import Command
+from lql.model.command import Command, Risk
 from lql.model.options import Option, Options
 from lql.model.results import Result, plain
 from lql.runtime.sandbox_transport import typed_errors
@@ -45,7 +45,8 @@ COMMANDS = (
         _reset,
         ("lql sandbox reset",),
         tuple(_EXTRAS),
-        acts=True,
+        risk=Risk.DESTRUCTIVE,
+        local=True,
     ),
     Command(
         "sandbox serve",

@@ -8,7 +8,7 @@ from lql.grammar import parser
 from lql.handlers import display
 from lql.host import files
 from lql.linear import names, reads
-from lql.model.command import OVERWRITE, Command
+from lql.model.command import OVERWRITE, Command, Risk
 from lql.model.issue import LABEL, PROJECT, TEAM
 from lql.model.kinds import USER
 from lql.model.options import Options
@@ -155,6 +155,7 @@ COMMANDS = (
         (_TEAM, _PROJECT, _LABELS, OVERWRITE.but(help="replace an existing file", aliases="force")),
         required=(_TEAM,),
         spare=(_TEAM,),
-        acts=True,
+        risk=Risk.WRITE,
+        local=True,
     ),
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.model import values
-from lql.model.command import Command, Shortcut
+from lql.model.command import Command, Risk, Shortcut
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, plain, without_empty
 from lql.runtime.session import Session
@@ -97,7 +97,8 @@ INSTALL = Command(
     ("lql skills install", "lql skills install lql --project --agent claude"),
     (IN_PROJECT, FOR_AGENT, REFRESH, IN_HOME),
     positional=(CHOSEN,),
-    acts=True,
+    risk=Risk.WRITE,
+    local=True,
     also=("skills add",),
 )
 COMMANDS = (
@@ -117,7 +118,8 @@ COMMANDS = (
         ("lql skills uninstall lql-audit",),
         (IN_PROJECT.but(help="from this repository rather than your home folder"), FOR_AGENT, IN_HOME),
         positional=(CHOSEN,),
-        acts=True,
+        risk=Risk.DESTRUCTIVE,
+        local=True,
         also=("skills remove",),
     ),
 )

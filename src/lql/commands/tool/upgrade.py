@@ -1,7 +1,7 @@
 """`lql upgrade`: the newest release, from the source that this copy was installed from."""
 
 from lql import __version__
-from lql.model.command import Command
+from lql.model.command import Command, Risk
 from lql.model.options import Options, switch
 from lql.model.results import Result, Row
 from lql.runtime.session import Session
@@ -35,7 +35,8 @@ COMMANDS = (
         _upgrade,
         ("lql upgrade", "lql upgrade --check"),
         (CHECK,),
-        acts=True,
+        risk=Risk.WRITE,
+        local=True,
         also=("self update", "self upgrade", "selfupdate"),
     ),
 )

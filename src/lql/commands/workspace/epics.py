@@ -8,7 +8,7 @@ from lql.handlers import crud, display, lists, mutate
 from lql.handlers.crud import Noun
 from lql.handlers.options import COUNT, IDS, ONLY_BODY, WEB
 from lql.linear import reads
-from lql.model.command import FIELDS, Command
+from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node, Selection, merged
 from lql.model.issue import ISSUE, TITLE
 from lql.model.kinds import EPIC, PROJECT_KIND, TEAMS
@@ -136,7 +136,7 @@ COMMANDS = (
         (f"lql epic add {_EXAMPLE} PROD-43",),
         positional=(_ADDED_TO, IDS),
         required=(_ADDED_TO, IDS),
-        writes=True,
+        risk=Risk.WRITE,
     ),
     comments.commenting(
         "epic comment", "Comment on an epic and its project.", _comment, f'lql epic comment {_EXAMPLE} "On track"', _REF

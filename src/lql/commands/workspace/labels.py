@@ -3,7 +3,7 @@
 from lql.errors import Fault, LqlError
 from lql.handlers import crud, lists, mutate
 from lql.linear import names, reads
-from lql.model.command import FIELDS, Command
+from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import TEAM
 from lql.model.kinds import GROUP, LABEL_KIND, NAME, TEAMS
@@ -107,7 +107,7 @@ COMMANDS = (
         tuple(option for option in LABEL_KIND.options if option is not NAME),
         positional=(NAME,),
         required=(NAME,),
-        writes=True,
+        risk=Risk.WRITE,
         kind=LABEL_KIND,
         valueless={"group": "--is-group"},
     ),
@@ -119,6 +119,6 @@ COMMANDS = (
         (TEAM.but(help="whose label, when teams share the name"),),
         positional=(NAME,),
         required=(NAME,),
-        writes=True,
+        risk=Risk.DESTRUCTIVE,
     ),
 )

@@ -6,7 +6,7 @@ from lql.handlers.crud import Noun
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
 from lql.model.command import FIELDS
-from lql.model.fields import Held, Node
+from lql.model.fields import FieldValue, Node
 from lql.model.kinds import HEALTH, IN_PROJECT, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
 from lql.model.options import Options
 from lql.model.results import Result, Script
@@ -15,7 +15,7 @@ from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan import issues
 from lql.writes.plan.comments import commenting
-from lql.writes.plan.field_changes import Wish
+from lql.writes.plan.field_changes import FieldChange
 from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
@@ -60,7 +60,7 @@ def _create(session: Session, options: Options) -> Result:
 
 
 def _update(session: Session, options: Options) -> Result:
-    teams = [Wish(PROJECT_KIND.fields["teams"], options.all(SET_TEAMS))] if SET_TEAMS in options else []
+    teams = [FieldChange(PROJECT_KIND.fields["teams"], options.all(SET_TEAMS))] if SET_TEAMS in options else []
     outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options), teams)
     fields = mutate.updated_fields(PROJECT_KIND, options)
     return mutate.for_scripts(
@@ -86,8 +86,8 @@ def _comment(session: Session, options: Options) -> Result:
 def _post(session: Session, options: Options) -> Result:
     def plan() -> Plan:
         project, body = _find(session, options), comments.body_of(session, options)
-        want = {"project": Held(project["id"], project["name"]), "body": Held(body, body)}
-        want |= {"health": Held(options[HEALTH], options[HEALTH])} if HEALTH in options else {}
+        want = {"project": FieldValue(project["id"], project["name"]), "body": FieldValue(body, body)}
+        want |= {"health": FieldValue(options[HEALTH], options[HEALTH])} if HEALTH in options else {}
         return Plan([steps.creating(STATUS_UPDATE, project["name"], want, f"{len(body)} characters")])
 
     return mutate.receipt(session, session.writer.run(plan, once=True))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import Field, Held, Markdown, Node, Snapshot
+from lql.model.fields import Field, FieldValue, Markdown, Node, Snapshot
 from lql.model.results import Json
 from lql.writes.compare import markdown
 from lql.writes.steps import Action, State, Step
@@ -24,7 +24,7 @@ def already_so(field: Field, wanted: Json, stored: Json) -> bool:
     return markdown.same_rendering(wanted, stored) if isinstance(field, Markdown) else field.agrees(wanted, stored)
 
 
-def _met(field: Field, wanted: Json, stored: Json, prior: Held | None) -> bool:
+def _met(field: Field, wanted: Json, stored: Json, prior: FieldValue | None) -> bool:
     # Text that did not move at all gets no benefit of the doubt: a change of formatting alone may have been ignored.
     if isinstance(field, Markdown) and (prior is None or prior.value != stored):
         return markdown.same_words(wanted, stored)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lql.linear.client import Linear
 from lql.linear.name_rules import Users
 from lql.linear.names import matching
-from lql.model.fields import Held
+from lql.model.fields import FieldValue
 from lql.model.kinds import COMMENT
 from lql.writes import steps
 from lql.writes.steps import Step
@@ -24,7 +24,7 @@ _MOST_MENTIONS = 30
 
 def commenting(subject: str, body: str, **owners: str) -> Step:
     """`owners` are the fields that place the comment: issue, project or epic, and reply_to."""
-    want = {name: Held(value, value) for name, value in {**owners, "body": body}.items()}
+    want = {name: FieldValue(value, value) for name, value in {**owners, "body": body}.items()}
     return steps.creating(COMMENT, subject, want, f"{len(body)} characters")
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.model.fields import Held, Node, Snapshot, merged
+from lql.model.fields import FieldValue, Node, Snapshot, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds import EPIC, EPIC_LINK, PROJECT_KIND
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
 from lql.writes.plan import comments
-from lql.writes.plan.field_changes import Resolver, Wish
+from lql.writes.plan.field_changes import FieldChange, Resolver
 from lql.writes.plan.objects import Targets, Update, creation, plan_each
 from lql.writes.steps import Action, Plan, Step
 
@@ -25,14 +25,14 @@ def _mirrored(want: Snapshot) -> Snapshot:
     repeated = {_MIRRORED[name]: held for name, held in want.items() if name in _MIRRORED}
     if "name" in repeated and len(repeated["name"].value) > _LONGEST_PROJECT_NAME:
         short = repeated["name"].value[: _LONGEST_PROJECT_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
-        repeated["name"] = Held(short, short)
+        repeated["name"] = FieldValue(short, short)
     return repeated
 
 
-def _backing(subject: str, epic: Held, want: Snapshot) -> list[Step]:
+def _backing(subject: str, epic: FieldValue, want: Snapshot) -> list[Step]:
     """A project with those values, linked to the epic."""
     project = creation(PROJECT_KIND, subject, want, want["name"].value)
-    ends = {"epic": epic, "project": Held(project.uuid, project.label)}
+    ends = {"epic": epic, "project": FieldValue(project.uuid, project.label)}
     return [project, steps.creating(EPIC_LINK, subject, ends, f"{project.label} in the epic")]
 
 
@@ -45,13 +45,13 @@ def _project_of(epic: Node) -> Node | None:
     return next(iter(projects), None)
 
 
-def plan_create(linear: Linear, title: str, wishes: Sequence[Wish], teams: Sequence[str]) -> Plan:
-    of_teams = [Wish(PROJECT_KIND.fields["teams"], teams)]
+def plan_create(linear: Linear, title: str, wishes: Sequence[FieldChange], teams: Sequence[str]) -> Plan:
+    of_teams = [FieldChange(PROJECT_KIND.fields["teams"], teams)]
     resolver = Resolver(linear, of_teams)
     linear.read(*resolver.reads)
     epic = creation(EPIC, title, resolver.wanted(wishes, {}))
     project = _mirrored(epic.want) | resolver.wanted(of_teams, {})
-    return Plan([epic, *_backing(title, Held(epic.uuid, title), project)], all_or_nothing=True)
+    return Plan([epic, *_backing(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update, note: Callable[[str], None]) -> Plan:
@@ -102,17 +102,19 @@ def plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
     return Plan([*first, *moves], list(issues.values()))
 
 
-def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[list[Step], Held]:
+def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[list[Step], FieldValue]:
     """The steps after which the epic has a project that those teams are in, and that project."""
 
     def all_of(teams: dict[str, str]) -> Snapshot:
-        return {"teams": Held(sorted(teams), sorted(teams.values()))}
+        return {"teams": FieldValue(sorted(teams), sorted(teams.values()))}
 
-    backing, title = _project_of(epic), Held(epic["name"], epic["name"])
+    backing, title = _project_of(epic), FieldValue(epic["name"], epic["name"])
     if backing is None:
-        made = _backing(epic["slugId"], Held(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams))
-        return made, Held(made[0].uuid, made[0].label)
-    held = Held(backing["id"], backing["name"])
+        made = _backing(
+            epic["slugId"], FieldValue(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams)
+        )
+        return made, FieldValue(made[0].uuid, made[0].label)
+    held = FieldValue(backing["id"], backing["name"])
     if set(teams.values()) <= {team["key"] for team in backing["teams"]["nodes"]}:
         return [], held
     project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection())

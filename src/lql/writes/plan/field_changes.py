@@ -11,7 +11,7 @@ from lql.linear.client import Linear
 from lql.linear.name_rules import Scope
 from lql.linear.reads import Read, listing
 from lql.model import values
-from lql.model.fields import Field, Held, Kind, Markdown, Node, Reference, References, Snapshot
+from lql.model.fields import Field, FieldValue, Kind, Markdown, Node, Reference, References, Snapshot
 from lql.model.kinds import PROJECT_KIND
 from lql.model.results import Json
 from lql.model.words import fold, nearest
@@ -25,7 +25,7 @@ class Mode(Enum):
     FIRST_OF_TYPE = "first state"
 
 
-class Wish(NamedTuple):
+class FieldChange(NamedTuple):
     """Values for a field, as the caller named them. None clears it."""
 
     field: Field
@@ -36,7 +36,7 @@ class Wish(NamedTuple):
 class Resolver:
     """Looks up every name in some wishes, in one request. Names mean different things in different teams."""
 
-    def __init__(self, linear: Linear, wishes: Sequence[Wish]) -> None:
+    def __init__(self, linear: Linear, wishes: Sequence[FieldChange]) -> None:
         self._linear = linear
         words: dict[str, list[str]] = {}
         for wish in wishes:
@@ -45,7 +45,7 @@ class Resolver:
         self._lookups = {name: names.lookup(linear, name, named) for name, named in words.items() if named}
         self.reads: list[Read] = [read for found in self._lookups.values() for read in found.reads]
 
-    def rows(self, wish: Wish, scope: Scope = names.ANYWHERE, *, every: bool = False) -> list[Node]:
+    def rows(self, wish: FieldChange, scope: Scope = names.ANYWHERE, *, every: bool = False) -> list[Node]:
         found = self._lookups.get(_directory(wish) or "")
         if found is None:
             return []
@@ -54,11 +54,11 @@ class Resolver:
             named = [word for word in wish.values if word is not None]
             return [row for word in named for row in (pick(word, scope) if pick else [found.one(word, scope)])]
 
-    def first(self, wishes: Sequence[Wish], name: str, scope: Scope = names.ANYWHERE) -> Node | None:
+    def first(self, wishes: Sequence[FieldChange], name: str, scope: Scope = names.ANYWHERE) -> Node | None:
         """What the wish for one field names, if there is such a wish."""
         return next((row for wish in wishes if wish.field.name == name for row in self.rows(wish, scope)), None)
 
-    def wanted(self, wishes: Sequence[Wish], node: Node, team: Node | None = None) -> Snapshot:
+    def wanted(self, wishes: Sequence[FieldChange], node: Node, team: Node | None = None) -> Snapshot:
         """What to store in the object `node`, which is empty for a new one, whose `team` is then given."""
         team = self.first(wishes, "team") or team or node.get("team")
         scope = Scope([team] if team else [])
@@ -75,11 +75,11 @@ class Resolver:
                 want[field.name] = self._members(field, [w for w in wishes if w.field is field], node, scope)
             elif isinstance(field, Reference) and wish.values[0] is not None:
                 (row,) = self.rows(wish, names.ANYWHERE if field.name == "team" else scope)
-                want[field.name] = Held(row["id"], field.name_of(row))
+                want[field.name] = FieldValue(row["id"], field.name_of(row))
                 if field.name == "milestone" and project is None:
-                    want.setdefault("project", Held(row["project"]["id"], row["project"]["name"]))
+                    want.setdefault("project", FieldValue(row["project"]["id"], row["project"]["name"]))
             else:
-                want[field.name] = Held(wish.values[0], wish.values[0])
+                want[field.name] = FieldValue(wish.values[0], wish.values[0])
         return want
 
     def _projects_with_milestone(self, team: Node) -> list[Node]:
@@ -94,7 +94,7 @@ class Resolver:
         self._linear.read(owners)
         return owners.nodes
 
-    def _members(self, field: References, wishes: list[Wish], node: Node, scope: Scope) -> Held:
+    def _members(self, field: References, wishes: list[FieldChange], node: Node, scope: Scope) -> FieldValue:
         present = {row["id"]: row for row in node[field.key]["nodes"]} if node else {}
         home = Scope([node["team"]]) if "team" in node else scope  # what is removed belongs to the team being left
 
@@ -109,7 +109,7 @@ class Resolver:
             raise _clash(f"{field.name_of(added[both.pop()])} is both added and removed.", field)
         groups = _groups(field, added)
         if not node or any(wish.mode is Mode.SET for wish in wishes):
-            return Held(sorted(added), shown(added))
+            return FieldValue(sorted(added), shown(added))
         # A group allows one label, so a new one pushes its sibling out in the same write.
         leaving = [
             key for key, row in present.items() if key in removed or (_group(field, row) in groups and key not in added)
@@ -120,9 +120,9 @@ class Resolver:
             # The move takes the old team's labels off first, and Linear refuses to remove one that is gone.
             adjustment["lapse"] = [key for key in leaving if removed.get(key, {}).get("team")]
             adjustment["remove"] = [key for key in leaving if key not in adjustment["lapse"]]
-        return Held(adjustment, shown(final))
+        return FieldValue(adjustment, shown(final))
 
-    def holds(self, wish: Wish, node: Node) -> bool:
+    def holds(self, wish: FieldChange, node: Node) -> bool:
         """Whether the object has the value that an expectation names."""
         field, (expected,) = wish.field, wish.values
         if expected is None:
@@ -136,7 +136,7 @@ class Resolver:
         return ids <= set(field.stored(node)) if isinstance(field, References) else field.stored(node) in ids
 
 
-def expected(kind: Kind, expectation: values.Expectation) -> Wish:
+def expected(kind: Kind, expectation: values.Expectation) -> FieldChange:
     """`field=value` as a wish, its value parsed as the field's own flag would."""
     field, text = kind.find(expectation.field), expectation.value
     if field is None:
@@ -144,9 +144,9 @@ def expected(kind: Kind, expectation: values.Expectation) -> Wish:
         message = f"There is no field {expectation.field!r}."
         raise LqlError(Fault.INVALID_VALUE, message, field="expect", given="=".join(expectation), candidates=near)
     if text.lower() in (*values.NONE_WORDS, "unassigned"):
-        return Wish(field, [None])
+        return FieldChange(field, [None])
     with blaming("expect"):
-        return Wish(field, [field.option.parse(text) if field.option and not field.option.is_switch else text])
+        return FieldChange(field, [field.option.parse(text) if field.option and not field.option.is_switch else text])
 
 
 def holding(field: Field, node: Node) -> str:
@@ -162,7 +162,7 @@ def blaming(field: str) -> Iterator[None]:
         raise
 
 
-def _refuse_contradictions(wishes: Sequence[Wish]) -> None:
+def _refuse_contradictions(wishes: Sequence[FieldChange]) -> None:
     cleared = {wish.field.name for wish in wishes if None in wish.values}
     for wish in wishes:
         if any(value is not None for value in wish.values):
@@ -172,7 +172,7 @@ def _refuse_contradictions(wishes: Sequence[Wish]) -> None:
                 raise _clash("A milestone needs its project.", wish.field)
 
 
-def _directory(wish: Wish) -> str | None:
+def _directory(wish: FieldChange) -> str | None:
     return wish.mode.value if wish.mode is Mode.FIRST_OF_TYPE else wish.field.directory
 
 

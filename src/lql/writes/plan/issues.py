@@ -7,13 +7,13 @@ from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.model.fields import Held, Node, merged
+from lql.model.fields import FieldValue, Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds import USER
 from lql.model.values import CLOSED_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations
-from lql.writes.plan.field_changes import Resolver, Wish
+from lql.writes.plan.field_changes import FieldChange, Resolver
 from lql.writes.plan.objects import Targets, Update, creation, plan_each
 from lql.writes.plan.relations import Link
 from lql.writes.steps import Action, Plan, Step
@@ -23,7 +23,7 @@ class Draft(NamedTuple):
     """An issue to create."""
 
     title: str
-    wishes: Sequence[Wish]
+    wishes: Sequence[FieldChange]
     links: Sequence[Link] = ()
 
 
@@ -68,7 +68,7 @@ class TeamFinder:
         )
 
 
-def names_team(wishes: Sequence[Wish]) -> bool:
+def names_team(wishes: Sequence[FieldChange]) -> bool:
     return any(wish.field.name in ("team", "teams") for wish in wishes)
 
 
@@ -78,9 +78,9 @@ def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | 
 
 
 def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
-    want = {"team": Held(team["id"], team["key"])} | resolver.wanted(draft.wishes, {}, team)
+    want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.wishes, {}, team)
     if parent:
-        want["parent"] = Held(parent["id"], parent["identifier"])
+        want["parent"] = FieldValue(parent["id"], parent["identifier"])
     if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
         message = "A new duplicate takes no state: Linear sets it once the relation exists."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field="state", hint="Leave out the state.")

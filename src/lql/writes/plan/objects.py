@@ -8,11 +8,11 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.name_rules import Scope
 from lql.linear.reads import Read
-from lql.model.fields import Held, Kind, Node, Selection, Snapshot, merged
+from lql.model.fields import FieldValue, Kind, Node, Selection, Snapshot, merged
 from lql.model.values import OPEN_TYPES
 from lql.writes import steps
 from lql.writes.compare.fields import already_so, spoken
-from lql.writes.plan.field_changes import Mode, Resolver, Wish, holding
+from lql.writes.plan.field_changes import FieldChange, Mode, Resolver, holding
 from lql.writes.plan.text_edits import Edit
 from lql.writes.steps import Action, Plan, Step
 
@@ -64,9 +64,9 @@ class Update:
         self,
         linear: Linear,
         kind: Kind,
-        wishes: Sequence[Wish],
+        wishes: Sequence[FieldChange],
         edits: Sequence[Edit] = (),
-        expectations: Sequence[Wish] = (),
+        expectations: Sequence[FieldChange] = (),
     ) -> None:
         self._kind, self._wishes, self._edits, self._expectations = kind, wishes, edits, expectations
         self._resolver = Resolver(linear, [*wishes, *expectations])
@@ -103,7 +103,9 @@ class Update:
         step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
         expected = (wish.field for wish in self._expectations)
-        return step._replace(provided={field.name: Held(field.stored(node), field.shown(node)) for field in expected})
+        return step._replace(
+            provided={field.name: FieldValue(field.stored(node), field.shown(node)) for field in expected}
+        )
 
     def _edited(self, node: Node) -> Snapshot:
         body = self._kind.body
@@ -112,7 +114,7 @@ class Update:
         text = stored = body.stored(node)
         for edit in self._edits:
             text = edit(text)
-        return {} if text == stored else {body.name: Held(text, text)}
+        return {} if text == stored else {body.name: FieldValue(text, text)}
 
     def _check_expectations(self, node: Node) -> None:
         for wish in self._expectations:
@@ -123,7 +125,7 @@ class Update:
                 raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
 
 
-def _in_that_state(wish: Wish, node: Node) -> bool:
+def _in_that_state(wish: FieldChange, node: Node) -> bool:
     """Starting what is in review, or reopening what is open, is asking for what is already so."""
     if wish.mode is not Mode.FIRST_OF_TYPE:
         return False
@@ -141,7 +143,9 @@ def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None)
     )
 
 
-def plan_create(linear: Linear, kind: Kind, label: str, wishes: Sequence[Wish], alongside: Sequence[Read] = ()) -> Plan:
+def plan_create(
+    linear: Linear, kind: Kind, label: str, wishes: Sequence[FieldChange], alongside: Sequence[Read] = ()
+) -> Plan:
     resolver = Resolver(linear, wishes)
     linear.read(*resolver.reads, *alongside)
     return Plan([creation(kind, label, resolver.wanted(wishes, {}))])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import Held, Node
+from lql.model.fields import FieldValue, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds import RELATION
 from lql.writes import steps
@@ -64,8 +64,8 @@ def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) ->
 def _relating(subject: str, issue: Node, word: str, other: Node) -> Step:
     source, target = (other, issue) if word == "blocked-by" else (issue, other)
     stored = {"type": _STORED_TYPES[word], "issue": source, "relatedIssue": target}
-    want = {"type": Held(stored["type"], stored["type"])}
-    want |= {end: Held(node["id"], node["identifier"]) for end, node in (("from", source), ("to", target))}
+    want = {"type": FieldValue(stored["type"], stored["type"])}
+    want |= {end: FieldValue(node["id"], node["identifier"]) for end, node in (("from", source), ("to", target))}
     return steps.creating(RELATION, subject, want, RELATION.label.shown(stored))
 
 

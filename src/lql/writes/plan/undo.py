@@ -2,7 +2,7 @@
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.model.fields import Held, Node, Snapshot
+from lql.model.fields import FieldValue, Node, Snapshot
 from lql.writes import steps
 from lql.writes.compare.fields import spoken
 from lql.writes.journal import Op
@@ -86,8 +86,8 @@ def _unflagging(step: Step, node: Node) -> list[Step]:
     _refuse_if_changed(step, held, list(was))
     if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
         restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
-        archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": Held(True, True)})
-        return [restoring, archiving._replace(before=held | dict.fromkeys(was, Held(False, False)))]
+        archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": FieldValue(True, True)})
+        return [restoring, archiving._replace(before=held | dict.fromkeys(was, FieldValue(False, False)))]
     action = _OPPOSITES.get(step.action, Action.DELETE if was.get("trashed") else Action.ARCHIVE)
     return [steps.flagging(kind, node, action, **was)]
 
@@ -104,7 +104,7 @@ def _reverting(step: Step, node: Node) -> Step:
     if "labels" in want and "team" not in want:
         was, now = want["labels"].value, held["labels"].value
         adjustment = {"add": [m for m in was if m not in now], "remove": [m for m in now if m not in was]}
-        want["labels"] = Held(adjustment, want["labels"].shown)
+        want["labels"] = FieldValue(adjustment, want["labels"].shown)
     return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
 
 

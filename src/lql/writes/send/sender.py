@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear, never_ran
 from lql.linear.reads import One
-from lql.model.fields import Held, Markdown, Node, References, Snapshot
+from lql.model.fields import FieldValue, Markdown, Node, References, Snapshot
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import judged, spoken, unmet
 from lql.writes.send import mutations
@@ -143,7 +143,7 @@ def _still_to_send(step: Step, node: Node | None) -> Step:
         if isinstance(step.kind.fields[name], References) and isinstance(want[name].value, dict):
             # Linear refuses to remove a label that is no longer there.
             remove = [member for member in want[name].value["remove"] if member in held[name].value]
-            want[name] = Held(want[name].value | {"remove": remove}, want[name].shown)
+            want[name] = FieldValue(want[name].value | {"remove": remove}, want[name].shown)
         elif held[name].value not in (step.before[name].value, (step.after or step.before)[name].value):
             return step.given_up(_changed_since(step, name, held))
     return step._replace(want=want)

@@ -1,0 +1,44 @@
+"""`lql start`, `close`, `cancel` and `reopen`: updates that move issues to a type of state."""
+
+from functools import partial
+from typing import Any
+
+from lql.commands.issue.update import COMMENT, REASON, REWRITES, UPDATE, run_update
+from lql.handlers.mutate import EXPECT
+from lql.handlers.options import DESCRIPTION_FILE
+from lql.model.command import Command
+from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TITLE
+from lql.model.options import Option
+
+
+def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
+    shown = (STATE, ASSIGNEE, COMMENT, EXPECT)
+    # Here --body is a closing remark or, as -b, a branch: never a new description.
+    kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
+    remarks = ("m", "body") if REASON in own else ("m", "body", "reason")
+    return UPDATE._replace(
+        name=name,
+        summary=f"{summary} It takes the flags of update, except those that replace the title or description.",
+        run=partial(run_update, state_type=state_type),
+        examples=(f"lql {name} PROD-42",),
+        options=(
+            *own,
+            *(option if option in shown or option.hidden else option.but(help="") for option in kept),
+        ),
+        spare=(STATE, COMMENT),
+        one_of=(),
+        rewrites=REWRITES | dict.fromkeys(remarks, "--comment={}") | {"body-file": "--comment-file"},
+        valueless={"remove-assignee": "--assignee none"},
+        also=also,
+        advice=dict.fromkeys(
+            ("b", "branch", "checkout"), "No git branch is made. For its name: lql view ID --jq .branch"
+        ),
+    )
+
+
+COMMANDS = (
+    _transition("start", "started", "Move issues to their team's first started state."),
+    _transition("close", "completed", "Move issues to their team's first completed state.", REASON),
+    _transition("cancel", "canceled", "Move issues to their team's first canceled state."),
+    _transition("reopen", "unstarted", "Move closed issues to their team's first unstarted state."),
+)

@@ -1,0 +1,163 @@
+"""`lql update`: changes to issues."""
+
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.handlers import display, mutate
+from lql.handlers.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
+from lql.handlers.mutate import EXPECT
+from lql.handlers.options import IDS, hidden
+from lql.linear import names
+from lql.model import values
+from lql.model.command import Command, Risk
+from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, STATE, TEAM
+from lql.model.kinds import BODY
+from lql.model.options import Option, Options, file_option
+from lql.model.results import Result
+from lql.runtime.session import Session
+from lql.writes.plan import comments, issues
+from lql.writes.plan.field_changes import FieldChange, Mode
+from lql.writes.plan.objects import Targets
+from lql.writes.steps import Plan
+
+_LABELS, _STATE = ISSUE.fields["labels"], ISSUE.fields["state"]
+REMOVE_LABEL = Option(
+    "remove-label",
+    values.name,
+    "NAME",
+    "take a label off",
+    aliases="unlabel untag rm-label delete-label remove-tag",
+    many=True,
+)
+SET_LABELS = Option(
+    "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
+)
+_LABEL_MODE = Option(
+    "label-mode",
+    values.choice({"add": "adding", "remove": "removing", "overwrite": "overwriting replace replacing"}),
+    "MODE",
+    aliases="label-by",
+)
+COMMENT = BODY.but(
+    name="comment",
+    help="also post a comment",
+    aliases="message note",
+    shared={"c": None, "m": lambda text: len(text.split()) > 2},  # a shorter one is gh's milestone
+    fits=lambda text: len(text.split()) > 1,
+)
+TO = Option("to", values.name, "STATE|TEAM", aliases="move-to")
+REASON = Option(
+    "reason",
+    values.choice({"completed": "done fixed resolved", "canceled": "cancelled notplanned wontfix", "duplicate": ""}),
+    "WHY",
+    "completed (default), canceled or duplicate",
+    aliases="as resolution",
+    implies=dict.fromkeys(("wontfix", "not-planned"), "canceled"),
+    shared={"r": None},
+)
+
+
+def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
+    options, also = _label_wishes(options)
+    if TO in options:
+        meant = _destination(session, options[TO])
+        if meant in options:
+            raise display.conflict(meant, TO)
+        session.invocation.reread(TO, meant)
+        options = options.adding(meant, options[TO])
+    if REASON in options and STATE in options:
+        raise display.conflict(REASON, STATE)
+    if state_type in values.CLOSED_TYPES and LINKS["duplicate-of"] in options:
+        state_type = "duplicate"
+    state_type = options.get(REASON) or state_type
+    if state_type and STATE not in options:
+        also.append(FieldChange(_STATE, [state_type], Mode.SET if state_type == "duplicate" else Mode.FIRST_OF_TYPE))
+    targets, change = Targets(ISSUE, options.all(IDS)), mutate.updating(session, options, ISSUE, also)
+
+    def plan() -> Plan:
+        comment = options.get(COMMENT)
+        comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
+        return issues.plan_update(session.linear, targets, change(), links_of(options), comment)
+
+    outcome = session.writer.run(plan, targets.locks, once=mutate.adds_text(options) or COMMENT in options)
+    show_state_name(session, options, outcome)
+    for step in outcome.steps:
+        if step.error and step.error.fault is Fault.REFUSED:
+            if outcome.nodes.get(step.uuid, {}).get("archivedAt"):
+                step.error.hint = f"lql unarchive {step.label}"
+            elif state_type == "duplicate":
+                step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
+    return mutate.issue_receipt(session, outcome, batch=session.is_batch(IDS))
+
+
+def _label_wishes(options: Options) -> tuple[Options, list[FieldChange]]:
+    if meant := {"overwrite": SET_LABELS, "remove": REMOVE_LABEL}.get(options.get(_LABEL_MODE) or ""):
+        options = options.without(LABEL).adding(meant, *options.all(LABEL))
+    modes = {SET_LABELS: Mode.SET, REMOVE_LABEL: Mode.REMOVE}
+    return options, [
+        FieldChange(_LABELS, options.all(option), mode) for option, mode in modes.items() if option in options
+    ]
+
+
+def _destination(session: Session, word: str) -> Option[str]:
+    """`move` means a state in one tool and a team or project in another, so the workspace is asked."""
+    if values.is_state_word(word):
+        return STATE
+    places = (STATE, TEAM, PROJECT)
+    found = names.look_up(session.linear, {option.name: [word] for option in places})
+    meant, *rivals = [option for option in places if found[option.name].matched] or [STATE]
+    if rivals:
+        typed = [given for given in session.invocation.options if given.option is not TO]
+        hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (meant, *rivals))
+        raise LqlError(
+            Fault.AMBIGUOUS_NAME, f"{word!r} is both a {meant.name} and a {rivals[0].name}.", param=TO.flag, hint=hint
+        )
+    if meant is TEAM:
+        session.in_service(word)
+    return meant
+
+
+_CHANGES: tuple[Option[Any], ...] = (
+    *sorted(FIELD_OPTIONS, key=lambda option: option is not STATE),
+    *(REMOVE_LABEL, SET_LABELS, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
+    *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
+)
+REWRITES = {
+    "set": "--{}",
+    **dict.fromkeys(("clear", "unset"), "--clear-{}"),
+    "remove-assignee": "--assignee none --expect assignee={}",
+    "remove-project": "--project none --expect project={}",
+}
+UPDATE = Command(
+    "update",
+    "Change issues. The receipt is what Linear stored; `none` clears a field, and --team moves the issue.",
+    run_update,
+    (
+        "lql update PROD-42 --state Done --remove-label Bug --assignee none",
+        'lql update PROD-42 --old "a passage" --new "its replacement"',
+        "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
+    ),
+    (*_CHANGES, EXPECT, _LABEL_MODE),
+    positional=(IDS,),
+    required=(IDS,),
+    spare=(STATE, PRIORITY),
+    one_of=_CHANGES,
+    risk=Risk.WRITE,
+    kind=ISSUE,
+    rewrites=REWRITES,
+    valueless={
+        "remove-assignee": "--assignee none",
+        "remove-project": "--project none",
+        "completed": "--state completed",
+        "stdin": "--description -",
+    },
+    advice={
+        "": "To change an issue: lql update ID --state Done. To update lql itself: lql upgrade",
+        **dict.fromkeys(
+            ("filter", "where"), "Select with list, and pipe its identifiers into: lql update - --state NAME"
+        ),
+        **dict.fromkeys(("add-sub-issue", "add-child"), "Update the child: lql update OTHER --parent ID"),
+        **dict.fromkeys(("add-link", "link", "url"), "lql attach ID URL"),
+    },
+)
+COMMANDS = (UPDATE,)
