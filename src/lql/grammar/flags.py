@@ -37,6 +37,7 @@ def singles_out(fits: Fits, value: str) -> bool:
 
 class Flags:
     def __init__(self, command: Command) -> None:
+        self._derive = command.derive
         self._own: dict[str, Meaning] = {}
         self._shared: dict[str, list[Meaning]] = {}
         for option in command.all_options:
@@ -47,11 +48,14 @@ class Flags:
         self._own |= {option.name: Meaning(option) for option in command.all_options}
 
     def is_canonical(self, token: str) -> bool:
-        meaning = self._own.get(token.lstrip("-"))
+        meaning = next(iter(self.declared(token.lstrip("-"))), None)
         return meaning is not None and token in (meaning.option.flag, f"-{meaning.option.short}")
 
     def declared(self, name: str) -> list[Meaning]:
-        return [self._own[name]] if name in self._own else self._shared.get(name, [])
+        if name in self._own:
+            return [self._own[name]]
+        derived = self._derive(name) if self._derive and name not in self._shared else None
+        return [Meaning(derived)] if derived else self._shared.get(name, [])
 
     def meanings(self, name: str) -> list[Meaning]:
         if len(name) == 1:

@@ -93,6 +93,7 @@ class Command(NamedTuple):
     local       what it changes is on this machine, not in Linear.
     kind        what the command shows or writes, for --fields.
     also        other phrases for the command, beyond what synonyms give.
+    derive      makes the option for a flag that follows from a field's type, such as `min-priority`, or gives None.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
     valueless   what a flag that takes a value stands for when it is given none.
     advice      flags that cannot work here, and what to run instead; under "", for a line with no arguments.
@@ -112,6 +113,7 @@ class Command(NamedTuple):
     kind: Kind | None = None
     stdin: Stdin | None = None
     also: tuple[str, ...] = ()
+    derive: Callable[[str], Option[Any] | None] | None = None
     rewrites: Mapping[str, str] = {}
     valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
