@@ -1,4 +1,4 @@
-"""Objects of any kind as rows: which fields, how many rows, and how a view is trimmed."""
+"""Turning objects of any kind into the rows of a list or a view."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,6 @@ from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB, WI
 from lql.host import programs
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Field, Kind, Node
-from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
 from lql.runtime.session import Session
@@ -21,7 +20,7 @@ MORE = "add --all or --limit N"
 
 
 def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
-    """What --fields names, else the usual fields; then those of --with, and those that --jq would find null."""
+    """Return the fields to show: those of --fields or else the usual ones, then those that --with and --jq name."""
     chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
     if JQ in options and FIELDS not in options:
         chosen += [a or b for a, b in re.findall(r"\.([A-Za-z]\w*)|[{,]\s*([A-Za-z]\w*)\s*(?=[,}])", options[JQ])]
@@ -32,29 +31,37 @@ def row(node: Node, shown: Columns) -> Row:
     return {name: field.shown(node) for name, field in shown.items()}
 
 
-def with_added(line: Row, node: Node, options: Options) -> Row:
-    """A row of --json, and the fields of --with that it lacks. Its own keys never change."""
-    return line | {name: ISSUE.fields[name].shown(node) for name in options.all(WITH) if name not in line}
+def wants_rust_json(session: Session, *unless: Option[Any]) -> bool:
+    """Whether to print Rust lql's shape: under --json, but not with --fields or any of the `unless` options."""
+    return session.scripted and not any(option in session.options for option in (FIELDS, *unless))
+
+
+def added_fields(kind: Kind, options: Options) -> list[Field]:
+    """Return the fields that --with adds."""
+    return [kind.fields[name] for name in options.all(WITH)]
 
 
 def limit_of(options: Options, usual: int | None) -> int | None:
+    """Return how many rows to show, or None for all of them."""
     if ALL in options or COUNT in options:
         return None
     return next(iter(options.all(LIMIT)), usual) or None
 
 
 def table(name: str, rows: list[Row], options: Options, *, above: Mapping[str, Json] = {}, cut: bool = False) -> Result:
+    """Return the rows as a list, or only their number under --count."""
     if COUNT in options:
         return Result({"count": len(rows)}, above=above)
     return Result(rows, name, above, MORE if cut else None)
 
 
 def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
+    """Return the first `limit` rows, and whether any were left out."""
     return rows[:limit], limit is not None and len(rows) > limit
 
 
 def detail(kind: Kind, options: Options) -> Columns:
-    """The fields of a view."""
+    """Return the fields that a view shows."""
     if ONLY_BODY in options and kind.body:
         if rival := next((option for option in (COMMENTS, FIELDS, WITH, WEB) if option in options), None):
             raise conflict(ONLY_BODY, rival)
@@ -66,11 +73,12 @@ def detail(kind: Kind, options: Options) -> Columns:
 
 
 def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], *, several: bool = False) -> Result:
+    """Return the rows as a view. Under --web, also open each in the browser."""
     if WEB in options:
         for url in (each["url"] for each in rows if "url" in each):
             if session.settings.sandbox or not programs.open_in_browser(url):
                 session.console.warn(f"no browser was opened for {url}")
-    brief = [each if FIELDS in options else _tidy(each) for each in rows]
+    brief = [each if FIELDS in options else _without_empty_fields(each) for each in rows]
     text = None
     if ONLY_BODY in options and kind.body:
         bodies = [(each[kind.label.name], each.get(kind.body.name) or "") for each in rows]
@@ -80,7 +88,7 @@ def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], 
     return Result(rows[0], brief=brief[0], text=text)
 
 
-def _tidy(view: Row) -> Row:
+def _without_empty_fields(view: Row) -> Row:
     view = without_empty(view)
     if "comments" in view:
         view["comments"] = lean_comments(view["comments"])
@@ -89,10 +97,10 @@ def _tidy(view: Row) -> Row:
 
 
 def lean_comments(comments: list[Row]) -> list[Row]:
-    """Without the columns that say nothing about these comments."""
-    telling = {name for comment in comments for name in without_empty(comment)}
-    telling -= {"reply_to"} if "reply_to" in telling else {"thread"}
-    return [{name: value for name, value in comment.items() if name in telling} for comment in comments]
+    """Drop the columns that are empty for every comment, and `thread` if no comment is a reply."""
+    useful = {name for comment in comments for name in without_empty(comment)}
+    useful -= {"reply_to"} if "reply_to" in useful else {"thread"}
+    return [{name: value for name, value in comment.items() if name in useful} for comment in comments]
 
 
 def conflict(first: Option[Any], second: Option[Any], why: str = "") -> LqlError:

@@ -1,6 +1,6 @@
 """Creating, changing and deleting, for any kind of object."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -10,10 +10,9 @@ from lql.linear import reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Kind, Node, References, Selection
-from lql.model.issue import DESCRIPTION, ISSUE
+from lql.model.issue import DESCRIPTION
 from lql.model.options import Option, Options, file_option, switch
-from lql.model.results import RECEIPT_KEYS, Result, Row, Script
-from lql.output import rust_json
+from lql.model.results import RECEIPT_KEYS, Result
 from lql.runtime.session import Session
 from lql.writes import receipts, steps
 from lql.writes.plan import field_changes, text_edits
@@ -160,41 +159,24 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
 
 def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:
     """For each receipt, its object of that kind as it is now. One that a dry run would have made is None."""
-    wanted = [reads.One(kind, uuid, selection) if uuid else None for uuid in _uuids(outcome, kind)]
+    wanted = [reads.One(kind, uuid, selection) if uuid else None for uuid in written_uuids(outcome, kind)]
     session.linear.read(*filter(None, wanted))
     return [read.node if read else None for read in wanted]
 
 
-def _uuids(outcome: Outcome, kind: Kind) -> list[str]:
+def written_uuids(outcome: Outcome, kind: Kind) -> list[str]:
     def exists(step: steps.Step) -> bool:
         return step.kind is kind and (step.state.committed or step.action is not steps.Action.CREATE)
 
     return [next((step.uuid for step in each.steps if exists(step)), "") for each in receipts.receipts(outcome.steps)]
 
 
-def for_scripts(
-    session: Session, result: Result, shapes: Callable[[], Iterable[Row | None]], *, indented: bool = False
-) -> Result:
-    """Under --json, each receipt is added to the shape that Rust lql prints, whose keys win."""
-    if not session.scripted or FIELDS in session.options:
-        return result
-    documents = [(shape or {}) | row | (shape or {}) for row, shape in zip(result.rows, shapes(), strict=True)]
-    return result._replace(script=Script(documents, indented))
+def changed_field_names(kind: Kind, options: Options) -> list[str]:
+    """Return the names of the fields that an update was asked to set or edit."""
+    return [change.field.name for change in wishes_of(kind, options)] + (["description"] if edits_of(options) else [])
 
 
 def issue_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
-    def lines() -> list[Row | None]:
-        return [node and rust_json.line(node) for node in map(outcome.nodes.get, _uuids(outcome, ISSUE))]
+    from lql.handlers import rust_receipts
 
-    return for_scripts(session, receipt(session, outcome, batch=batch), lines)
-
-
-def shape_of(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> Row | None:
-    (node,) = reread(session, outcome, kind, selection)
-    return node and rust_json.shaped(node, selection)
-
-
-def updated_fields(kind: Kind, options: Options) -> list[str]:
-    """Rust lql's names for what an update was asked to set."""
-    asked = [wish.field.name for wish in wishes_of(kind, options)] + (["description"] if edits_of(options) else [])
-    return [name for field, name in rust_json.UPDATED_FIELDS.items() if field in asked]
+    return rust_receipts.of_issues(session, outcome, batch=batch)

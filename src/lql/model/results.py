@@ -12,7 +12,7 @@ RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op", "ref")
 
 
 class Script(NamedTuple):
-    """JSON documents, each on a line or, as Rust lql prints a single object, indented."""
+    """What --json prints: JSON documents, each on one line, or indented as Rust lql prints a single object."""
 
     documents: Sequence[Json]
     indented: bool = False
@@ -21,13 +21,14 @@ class Script(NamedTuple):
 class Result(NamedTuple):
     """Data, and how the formats should frame it.
 
-    name     what a list holds; it heads the table.
-    above    facts stated once over the table. Columns of the same name are left out of it.
-    more     how to get the rest of a list that was cut.
-    brief    a cheaper shape of `data` for TOON, tables and CSV.
-    script   what --json prints, where Rust lql fixed another shape.
-    text     plain text that replaces the default format: help, a manual, a description.
-    failure  the command printed its outcomes and still failed.
+    name         what a list holds, such as "issues". It heads the table.
+    above        values that every row shares, printed once above the table in place of their columns.
+    more         how to get the rest of a list that was cut.
+    brief        a shorter form of `data` for TOON and tables.
+    script       what --json prints, where Rust lql fixed another shape.
+    text         plain text that replaces the default format: help, a manual, a description.
+    always_json  print `script` whatever the format, as `raw` does.
+    failure      the error to exit with once the data is printed, as when part of a batch failed.
     """
 
     data: Json
@@ -45,7 +46,7 @@ class Result(NamedTuple):
         return self.data if isinstance(self.data, list) else [self.data]
 
     def with_rows(self, rows: list[Row]) -> "Result":
-        """Other rows in the same shape: a list, or the one object. The brief was of the old ones."""
+        """Return the result with other rows, still as a list or as one object. `brief` is dropped."""
         return self._replace(data=rows if isinstance(self.data, list) else rows[0], brief=None)
 
 
@@ -59,11 +60,12 @@ def plain(text: str) -> Result:
 
 
 def without_empty(row: Row) -> Row:
+    """Drop the keys whose value is null, false or empty. Zero stays."""
     return {name: value for name, value in row.items() if value not in (None, "", [], {}) and value is not False}
 
 
 def batch_failure(errors: Sequence[LqlError], total: int) -> LqlError | None:
-    """One error for a batch. If all items failed alike, it keeps their type."""
+    """Return one error for a batch, or None if nothing failed. If all errors have one type, it is kept."""
     if not errors:
         return None
     first = errors[0]

@@ -1,12 +1,12 @@
 """The one renderer: a result in each format."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.results import RECEIPT_KEYS, Json, Notice, Result, Row, Script
 from lql.model.words import nearest
+from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
 
 Jq = Callable[[Json], list[Json]]
 
@@ -25,17 +25,17 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
     aside = cut + [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
     if jq:
         return Rendered(
-            "".join((value if isinstance(value, str) else _json(value)) + "\n" for value in jq(result.data)), aside
+            "".join((value if isinstance(value, str) else json_text(value)) + "\n" for value in jq(result.data)), aside
         )
     if form == "json":
         meta = {"has_more": result.more is not None} | {k: v for k, v in result.above.items() if k == "team"}
-        return Rendered(_json({"ok": result.failure is None, "data": result.data, "meta": meta} | pending) + "\n")
+        return Rendered(json_text({"ok": result.failure is None, "data": result.data, "meta": meta} | pending) + "\n")
     if form == "jsonl" or result.always_json:
         script = result.script or Script(result.rows)
         documents = list(script.documents)
         if isinstance(result.data, dict) and isinstance(documents[0], dict) and not result.always_json:
             documents, aside = [documents[0] | pending], cut
-        return Rendered("".join(_json(document, indented=script.indented) + "\n" for document in documents), aside)
+        return Rendered("".join(json_text(document, indented=script.indented) + "\n" for document in documents), aside)
     if result.text is not None:
         return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
     if form == "csv":
@@ -46,7 +46,7 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
         return Rendered(table.render(result, terminal=terminal), aside, styled=True)
     import toons
 
-    return Rendered(toons.dumps(_tabular(document(result)) | pending) + "\n")
+    return Rendered(toons.dumps(_tabular(as_document(result)) | pending) + "\n")
 
 
 def narrowed(result: Result, names: Sequence[str]) -> Result:
@@ -60,40 +60,17 @@ def narrowed(result: Result, names: Sequence[str]) -> Result:
     return result.with_rows(kept)._replace(script=None, text=None)
 
 
-def document(result: Result) -> Row:
-    """The result as one object for reading: what is fixed, then the rows without it, then word of a cut."""
-    data = result.data if result.brief is None else result.brief
-    if not isinstance(data, list):
-        return {**result.above, **data}
-    rows = [{name: value for name, value in row.items() if name not in result.above} or row for row in data]
-    return {**result.above, result.name: rows} | ({"more": result.more} if result.more else {})
-
-
 def _tabular(value: Json, *, in_row: bool = False) -> Json:
     """TOON makes a table only of flat rows, so a list of plain values inside a row becomes one cell."""
     if isinstance(value, dict):
         return {name: _tabular(inner, in_row=in_row) for name, inner in value.items()}
     if isinstance(value, list):
-        return cell(value) or None if in_row and is_flat(value) else [_tabular(row, in_row=True) for row in value]
+        return (
+            cell_text(value) or None
+            if in_row and fits_one_cell(value)
+            else [_tabular(row, in_row=True) for row in value]
+        )
     return value
-
-
-def is_flat(value: Json) -> bool:
-    return not isinstance(value, dict) and not (
-        isinstance(value, list) and any(isinstance(v, dict | list) for v in value)
-    )
-
-
-def cell(value: Json) -> str:
-    if isinstance(value, list) and is_flat(value):
-        return "|".join(map(cell, value))
-    return "" if value is None else value if isinstance(value, str) else _json(value)
-
-
-def _json(value: Json, *, indented: bool = False) -> str:
-    return json.dumps(
-        value, ensure_ascii=False, indent=2 if indented else None, separators=None if indented else (",", ":")
-    )
 
 
 def _csv(rows: Sequence[Row]) -> str:
@@ -104,13 +81,13 @@ def _csv(rows: Sequence[Row]) -> str:
 
     def inert(value: Json) -> str:
         """A spreadsheet runs a cell that starts like a formula."""
-        text = harmless(cell(value))
+        text = harmless(cell_text(value))
         risky = not isinstance(value, int | float) and (
             text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] == "\t"
         )
         return f"'{text}" if risky else text
 
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = column_names(rows)
     sheet = io.StringIO()
     writer = csv.writer(sheet, lineterminator="\n")
     if names:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from lql.model.results import Json, Result, Row
 from lql.output.console import harmless
-from lql.output.formats import cell, document, is_flat
+from lql.output.layout import as_document, cell_text, column_names, fits_one_cell
 
 _UNLIMITED_WIDTH = 10_000
 _PROSE = ("description", "body")
@@ -36,7 +36,7 @@ _PRIORITIES = (("", ""), ("urgent", "bold red"), ("high", "yellow"), ("medium", 
 def render(result: Result, *, terminal: bool) -> str:
     """rich reads the terminal's width and NO_COLOR. Off a terminal there is no colour, and no line is folded."""
     screen = Console(force_terminal=terminal, width=None if terminal else _UNLIMITED_WIDTH, highlight=False)
-    whole = {name: value for name, value in document(result).items() if name != "more"}
+    whole = {name: value for name, value in as_document(result).items() if name != "more"}
     many = isinstance(result.data, list)
     with screen.capture() as captured:
         # Several views are too deep for one table.
@@ -47,7 +47,7 @@ def render(result: Result, *, terminal: bool) -> str:
 
 
 def _is_table(rows: list[Row]) -> bool:
-    return all(is_flat(value) for row in rows for value in row.values()) and not any(
+    return all(fits_one_cell(value) for row in rows for value in row.values()) and not any(
         "description" in row for row in rows
     )
 
@@ -65,7 +65,7 @@ def _blocks(record: Row, *, titled: bool, terminal: bool) -> list[RenderableType
             sections += [*heading, *_blocks(value, titled=True, terminal=terminal)]
         elif name == "comments" and value:
             sections += [*heading, *_threads(value, terminal=terminal)]
-        elif not is_flat(value):
+        elif not fits_one_cell(value):
             sections += [*heading, _table(value)]
         else:
             facts.add_row(Text(harmless(name)), Text("none") if value == [] else _text(name, value))
@@ -93,7 +93,7 @@ def _threads(comments: list[Row], *, terminal: bool) -> Iterator[RenderableType]
 
 
 def _table(rows: list[Row]) -> Table:
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = column_names(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for name in names:
         table.add_column(Text(harmless(name)), no_wrap=name not in (*_WRAPPING, "before", "after"), overflow="fold")
@@ -105,5 +105,5 @@ def _table(rows: list[Row]) -> Table:
 def _text(name: str, value: Json) -> Text:
     if name == "priority" and value in range(len(_PRIORITIES)):
         return Text(*_PRIORITIES[value])
-    words = ", ".join(map(cell, value)) if isinstance(value, list) and is_flat(value) else cell(value)
+    words = ", ".join(map(cell_text, value)) if isinstance(value, list) and fits_one_cell(value) else cell_text(value)
     return Text(harmless(words), _STYLES.get(name, ""))

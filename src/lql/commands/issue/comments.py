@@ -14,7 +14,7 @@ from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds import BODY, COMMENT
 from lql.model.options import Option, Options
-from lql.model.results import Result, Script
+from lql.model.results import Result
 from lql.model.threads import FIRST_REPLY
 from lql.output import rust_json
 from lql.runtime.session import Session
@@ -157,7 +157,7 @@ def _list(session: Session, options: Options) -> Result:
         {"issue": issue["identifier"]},
         "these are the latest; drop --limit for all" if len(rows) < len(every) else None,
         brief=display.lean_comments(rows),
-        script=Script([rust_json.comments(issue["comments"]["nodes"])[latest]], indented=True),
+        script=rust_json.comment_list(issue["comments"]["nodes"], latest),
     )
 
 

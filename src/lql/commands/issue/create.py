@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lql.handlers import mutate
+from lql.handlers import mutate, rust_receipts
 from lql.handlers.issue_options import FIELD_OPTIONS, LINKS, links_of, show_state_name
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.model.command import Command, Risk, Stdin
@@ -35,7 +35,7 @@ def _create(session: Session, options: Options) -> Result:
     warn = None if FORCE in options else session.console.warn
     outcome = session.writer.run(lambda: issues.plan_create(session.linear, draft, warn), once=True)
     show_state_name(session, options, outcome)
-    return mutate.issue_receipt(session, outcome)
+    return rust_receipts.of_issues(session, outcome)
 
 
 CREATE = Command(

@@ -8,11 +8,11 @@ from lql.handlers.options import ALL, COUNT, LIMIT, WITH
 from lql.linear import filters, reads
 from lql.linear.query_builder import Argument
 from lql.model import values
-from lql.model.command import FIELDS, Command
+from lql.model.command import Command
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE, STATE
 from lql.model.options import Option, Options
-from lql.model.results import Result, Row, Script
+from lql.model.results import Result, Row
 from lql.model.words import fold
 from lql.output import rust_json
 from lql.runtime.session import Session
@@ -44,7 +44,7 @@ class _Query:
         sorted_by = [self.order.field] if self.order else []
         usual = _usual_columns(session, [*chosen.telling, *(field.name for field in sorted_by)])
         self._shown = {} if COUNT in options else display.columns(ISSUE, options, usual)
-        self._scripted = session.scripted and FIELDS not in options and COUNT not in options
+        self._scripted = display.wants_rust_json(session, COUNT)
         used_here = [*(sorted_by if searching else []), *([ISSUE.fields["blocked_by"]] if self.keep else [])]
         selection = ISSUE.selection([*self._shown.values(), *used_here])
         self.selection = merged([*selection, *rust_json.LINE]) if self._scripted else selection
@@ -66,7 +66,7 @@ class _Query:
         result = display.table("issues", rows, self._options, above=self._above, cut=cut)
         if not self._scripted:
             return result
-        return result._replace(script=Script([display.with_added(rust_json.line(i), i, self._options) for i in issues]))
+        return result._replace(script=rust_json.issue_lines(issues, display.added_fields(ISSUE, self._options)))
 
 
 def _list(session: Session, options: Options) -> Result:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lql.handlers import mutate
+from lql.handlers import mutate, rust_receipts
 from lql.handlers.options import IDS
 from lql.model.command import Command, Risk
 from lql.model.fields import Node
@@ -20,7 +20,7 @@ from lql.writes.steps import Action, Step
 def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, **declared: Any) -> Command:
     def run(session: Session, options: Options) -> Result:
         outcome = mutate.each(session, Targets(ISSUE, options.all(IDS)), step)
-        return mutate.issue_receipt(session, outcome, batch=session.is_batch(IDS))
+        return rust_receipts.of_issues(session, outcome, batch=session.is_batch(IDS))
 
     examples = (f"lql {name} PROD-43",)
     return Command(name, summary, run, examples, positional=(IDS,), required=(IDS,), risk=risk, kind=ISSUE, **declared)

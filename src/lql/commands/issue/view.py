@@ -6,7 +6,7 @@ from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, WEB, WITH
 from lql.host import programs
 from lql.linear import reads
 from lql.model import values
-from lql.model.command import FIELDS, Command
+from lql.model.command import Command
 from lql.model.fields import Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.options import Options
@@ -17,9 +17,8 @@ from lql.runtime.session import Session
 
 def _view(session: Session, options: Options) -> Result:
     shown = display.detail(ISSUE, options)
-    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
-    added = ISSUE.selection(ISSUE.fields[name] for name in options.all(WITH))
-    selection = merged([*rust_json.LINE, *rust_json.VIEW, *added]) if scripted else ISSUE.selection(shown.values())
+    scripted, added = display.wants_rust_json(session, ONLY_BODY, WEB), display.added_fields(ISSUE, options)
+    selection = merged([*rust_json.VIEW, *ISSUE.selection(added)]) if scripted else ISSUE.selection(shown.values())
     refs = list(dict.fromkeys(options.all(IDS)))
     wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
     session.linear.read(*wanted)
@@ -35,12 +34,7 @@ def _view(session: Session, options: Options) -> Result:
             errors.append(error)
             rows.append({"id": read.ref, "error": error.message})
             continue
-        if scripted:
-            rows.append(
-                display.with_added(rust_json.shaped(node, rust_json.VIEW) | rust_json.additions(node), node, options)
-            )
-        else:
-            rows.append(display.row(node, shown))
+        rows.append(rust_json.issue_view(node, added) if scripted else display.row(node, shown))
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
     failure = batch_failure(errors, len(wanted))

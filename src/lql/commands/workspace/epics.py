@@ -4,7 +4,7 @@ from collections import Counter
 
 from lql.commands.issue import comments
 from lql.commands.workspace.projects import with_teams
-from lql.handlers import crud, display, lists, mutate
+from lql.handlers import crud, display, lists, mutate, rust_receipts
 from lql.handlers.crud import Noun
 from lql.handlers.options import COUNT, IDS, ONLY_BODY, WEB
 from lql.linear import reads
@@ -13,7 +13,7 @@ from lql.model.fields import Node, Selection, merged
 from lql.model.issue import ISSUE, TITLE
 from lql.model.kinds import EPIC, PROJECT_KIND, TEAMS
 from lql.model.options import Options
-from lql.model.results import Result, Row, Script
+from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes.plan import epics
@@ -22,6 +22,11 @@ from lql.writes.plan.objects import Targets
 EPICS = Noun(EPIC, TITLE.but(aliases="name"))
 _REF = EPICS.ref
 _ADDED_TO = _REF.but(aliases="")  # --id is the issues'
+_CREATED_JSON = [rust_json.WrittenObject(EPIC, rust_json.NEW_EPIC)]
+_UPDATED_JSON = [
+    rust_json.WrittenObject(EPIC, rust_json.EPIC, "initiative"),
+    rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project"),
+]
 _ISSUE_COLUMNS = {name: ISSUE.fields[name] for name in ISSUE.columns}
 
 
@@ -36,22 +41,10 @@ def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -
 def _list(session: Session, options: Options) -> Result:
     teams = EPIC.fields["teams"]
     result, nodes = lists.listed(session, options, EPIC, select=teams.select)
-    if not session.scripted or FIELDS in options or COUNT in options:
+    if not display.wants_rust_json(session, COUNT):
         return result
     counts = Counter(issue["project"]["id"] for issue in _issues_in(session, nodes, ("id",)))
-
-    def line(epic: Node) -> Row:
-        projects = epic["projects"]["nodes"]
-        known = {
-            "id": epic["slugId"],
-            "status": epic["status"].lower(),
-            "title": epic["name"],
-            "teams": teams.shown(epic),
-        }
-        totals = {"projects": len(projects), "issues": sum(counts[project["id"]] for project in projects)}
-        return known | totals | ({"target": epic["targetDate"]} if epic["targetDate"] else {})
-
-    return result._replace(script=Script(list(map(line, nodes))))
+    return result._replace(script=rust_json.epic_lines(nodes, teams, counts))
 
 
 def _view(session: Session, options: Options) -> Result:
@@ -62,15 +55,7 @@ def _view(session: Session, options: Options) -> Result:
         return result
     issues = _issues_in(session, [epic], rust_json.EPIC_ISSUE if scripted else ISSUE.selection(_ISSUE_COLUMNS.values()))
     if scripted:
-        shape = rust_json.shaped(epic, rust_json.EPIC_VIEW)
-        for project in shape["projects"]["nodes"]:
-            own = [
-                rust_json.shaped(issue, rust_json.EPIC_ISSUE)
-                for issue in issues
-                if issue["project"]["id"] == project["id"]
-            ]
-            project["issues"] = {"nodes": own}
-        return result._replace(script=Script([shape], indented=True))
+        return result._replace(script=rust_json.epic_view(epic, issues))
     rows = {"issues": [display.row(issue, _ISSUE_COLUMNS) for issue in issues]}
     return result._replace(data=result.data | rows, brief=result.brief | rows)
 
@@ -78,12 +63,7 @@ def _view(session: Session, options: Options) -> Result:
 def _create(session: Session, options: Options) -> Result:
     wanted, teams = mutate.wishes_of(EPIC, options), with_teams(session, options).all(TEAMS)
     outcome = session.writer.run(lambda: epics.plan_create(session.linear, options[TITLE], wanted, teams), once=True)
-    return mutate.for_scripts(
-        session,
-        mutate.receipt(session, outcome),
-        lambda: [mutate.shape_of(session, outcome, EPIC, rust_json.NEW_EPIC)],
-        indented=True,
-    )
+    return rust_receipts.of_object(session, outcome, _CREATED_JSON)
 
 
 def _update(session: Session, options: Options) -> Result:
@@ -93,13 +73,7 @@ def _update(session: Session, options: Options) -> Result:
         targets.locks,
         once=mutate.adds_text(options),
     )
-
-    def shapes() -> list[Row]:
-        epic = mutate.shape_of(session, outcome, EPIC, rust_json.EPIC)
-        project = mutate.shape_of(session, outcome, PROJECT_KIND, rust_json.PROJECT)
-        return [{"initiative": epic, "project": project, "fields": mutate.updated_fields(EPIC, options)}]
-
-    return mutate.for_scripts(session, mutate.receipt(session, outcome), shapes, indented=True)
+    return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(EPIC, options))
 
 
 def _add(session: Session, options: Options) -> Result:

@@ -1,14 +1,15 @@
 """Labels and their groups."""
 
 from lql.errors import Fault, LqlError
-from lql.handlers import crud, lists, mutate
+from lql.handlers import crud, display, lists, mutate
 from lql.linear import names, reads
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import TEAM
 from lql.model.kinds import GROUP, LABEL_KIND, NAME, TEAMS
 from lql.model.options import Options
-from lql.model.results import Result, Script
+from lql.model.results import Result
+from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan.objects import Targets, plan_create
@@ -28,7 +29,7 @@ def _list(session: Session, options: Options) -> Result:
     result, labels = lists.listed(session, options, LABEL_KIND, order=place, select=("team{key} parent{name}",))
     if FIELDS in options or not isinstance(result.data, list):
         return result
-    return result._replace(script=Script([{"name": label["name"], "id": label["id"]} for label in labels]))
+    return result._replace(script=rust_json.label_lines(labels))
 
 
 def _create(session: Session, options: Options) -> Result:
@@ -42,8 +43,10 @@ def _create(session: Session, options: Options) -> Result:
         return planned
 
     outcome = session.writer.run(plan, [steps.lock_key(LABEL_KIND, name)], once=True)
-    shape = {"name": name, "id": outcome.steps[0].uuid}
-    return mutate.for_scripts(session, mutate.receipt(session, outcome), lambda: [shape])
+    result = mutate.receipt(session, outcome)
+    if not display.wants_rust_json(session):
+        return result
+    return result._replace(script=rust_json.label_receipt(result.data, name, outcome.steps[0].uuid))
 
 
 def _in_its_groups_team(session: Session, options: Options) -> Options:

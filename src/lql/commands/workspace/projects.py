@@ -1,15 +1,14 @@
 """Projects, and their milestones."""
 
 from lql.commands.issue import comments
-from lql.handlers import crud, lists, mutate
+from lql.handlers import crud, display, lists, mutate, rust_receipts
 from lql.handlers.crud import Noun
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
-from lql.model.command import FIELDS
 from lql.model.fields import FieldValue, Node
 from lql.model.kinds import HEALTH, IN_PROJECT, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
 from lql.model.options import Options
-from lql.model.results import Result, Script
+from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import steps
@@ -24,6 +23,8 @@ PROJECTS = Noun(PROJECT_KIND, NAME)
 
 MILESTONES = Noun(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
 _REF = PROJECTS.ref
+_CREATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.NEW_PROJECT)]
+_UPDATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project")]
 
 
 def with_teams(session: Session, options: Options) -> Options:
@@ -38,37 +39,21 @@ def with_teams(session: Session, options: Options) -> Options:
 
 
 def _view(session: Session, options: Options) -> Result:
-    scripted = session.scripted and not any(option in options for option in (FIELDS, ONLY_BODY))
-    result, node = crud.view_one(
-        session, options, PROJECT_KIND, options[_REF], rust_json.PROJECT_VIEW if scripted else ()
-    )
-    return (
-        result._replace(script=Script([rust_json.shaped(node, rust_json.PROJECT_VIEW)], indented=True))
-        if scripted
-        else result
-    )
+    scripted = display.wants_rust_json(session, ONLY_BODY)
+    select = rust_json.PROJECT_VIEW if scripted else ()
+    result, node = crud.view_one(session, options, PROJECT_KIND, options[_REF], select)
+    return result._replace(script=rust_json.project_view(node)) if scripted else result
 
 
 def _create(session: Session, options: Options) -> Result:
     outcome = mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME])
-    return mutate.for_scripts(
-        session,
-        mutate.receipt(session, outcome),
-        lambda: [mutate.shape_of(session, outcome, PROJECT_KIND, rust_json.NEW_PROJECT)],
-        indented=True,
-    )
+    return rust_receipts.of_object(session, outcome, _CREATED_JSON)
 
 
 def _update(session: Session, options: Options) -> Result:
     teams = [FieldChange(PROJECT_KIND.fields["teams"], options.all(SET_TEAMS))] if SET_TEAMS in options else []
     outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options), teams)
-    fields = mutate.updated_fields(PROJECT_KIND, options)
-    return mutate.for_scripts(
-        session,
-        mutate.receipt(session, outcome),
-        lambda: [{"project": mutate.shape_of(session, outcome, PROJECT_KIND, rust_json.PROJECT), "fields": fields}],
-        indented=True,
-    )
+    return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(PROJECT_KIND, options))
 
 
 def _find(session: Session, options: Options) -> Node:

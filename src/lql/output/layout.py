@@ -1,0 +1,39 @@
+"""How a result is laid out for reading, whichever of TOON, CSV or a table then prints it."""
+
+import json
+from collections.abc import Iterable
+
+from lql.model.results import Json, Result, Row
+
+
+def as_document(result: Result) -> Row:
+    """Return the result as one object: the facts that all rows share, the rows without them, and a notice of a cut."""
+    data = result.data if result.brief is None else result.brief
+    if not isinstance(data, list):
+        return {**result.above, **data}
+    rows = [{name: value for name, value in row.items() if name not in result.above} or row for row in data]
+    return {**result.above, result.name: rows} | ({"more": result.more} if result.more else {})
+
+
+def column_names(rows: Iterable[Row]) -> list[str]:
+    """Return every key of any row, in order of first appearance."""
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def fits_one_cell(value: Json) -> bool:
+    """Whether the value is a plain one, or a list of plain ones."""
+    members = value if isinstance(value, list) else [value]
+    return not any(isinstance(member, dict | list) for member in members)
+
+
+def cell_text(value: Json) -> str:
+    """Return a value as the text of one cell. A list of plain values is joined with `|`; anything deeper is JSON."""
+    if isinstance(value, list) and fits_one_cell(value):
+        return "|".join(map(cell_text, value))
+    return "" if value is None else value if isinstance(value, str) else json_text(value)
+
+
+def json_text(value: Json, *, indented: bool = False) -> str:
+    if indented:
+        return json.dumps(value, ensure_ascii=False, indent=2)
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
