@@ -62,7 +62,7 @@ def test_json_of_list_and_search(lql):
 def test_json_of_view_and_comments(lql):
     view = document(lql("view PROD-42 --comments --json"))
     keys = "id identifier title priority description state labels project team createdAt startedAt completedAt"
-    assert list(view) == [*keys.split(), "updatedAt", "dueDate", "url", "relations", "comments", *ADDED[:2]]
+    assert list(view) == [*keys.split(), "updatedAt", "dueDate", "url", "relations", "comments", *ADDED[:2], "parent"]
     assert (len(view["id"]), view["state"], view["team"]) == (
         36,
         {"name": "Todo", "type": "unstarted"},
