@@ -23,6 +23,8 @@ _MODULES = (
     "journal.verify",
     "issue.pull_push",
     "workspace.teams",
+    "workspace.users",
+    "workspace.states",
     "workspace.labels",
     "workspace.projects",
     "workspace.cycles",

@@ -6,10 +6,15 @@ from typing import Any
 from lql.handlers import display, lists, mutate
 from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, WEB, named
 from lql.linear import names
-from lql.linear.name_rules import Scope
 from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Kind, Node, Selection, merged
 from lql.model.issue import DESCRIPTION, PROJECT, TEAM
+from lql.model.name_rules import (
+    ANYWHERE,
+    PROJECT_NAMES,
+    TEAM_NAMES,
+    Scope,
+)
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -20,13 +25,15 @@ Handler = Callable[[Session, Options], Result]
 
 def scope_of(session: Session, options: Options) -> Scope:
     """Where to look for a name, when --team or --project says."""
-    wanted = {option.name: options.all(option) for option in (TEAM, PROJECT)}
-    found = names.look_up(session.linear, wanted)
-    return Scope(*([found[directory].one(word) for word in words] for directory, words in wanted.items()))
+    words = {TEAM_NAMES: options.all(TEAM), PROJECT_NAMES: options.all(PROJECT)}
+    scope = ANYWHERE
+    for rule, lookup in names.resolve(session.linear, words).items():
+        scope = rule.narrow(scope, [lookup.one(word) for word in words[rule]])
+    return scope
 
 
 def view_one(
-    session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = names.ANYWHERE
+    session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = ANYWHERE
 ) -> tuple[Result, Node]:
     """A view of the object with that name, and its node, which also holds `select`."""
     shown = display.detail(kind, options)

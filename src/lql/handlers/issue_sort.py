@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from lql.model import values
-from lql.model.fields import Field, Node
+from lql.model.fields import Field, Node, Reference
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options, switch
 from lql.model.results import Json, Row
@@ -87,7 +87,7 @@ class Order(NamedTuple):
             return -(issue["priority"] or 5)
         if self.field.name == "state":
             return values.state_rank(issue["state"]["type"]), issue["state"]["name"]
-        value: Json = self.field.shown(issue) if self.field.directory else self.field.stored(issue)
+        value: Json = self.field.shown(issue) if isinstance(self.field, Reference) else self.field.stored(issue)
         return value.casefold() if isinstance(value, str) else value
 
 

@@ -12,6 +12,7 @@ from lql.linear.query_builder import Argument
 from lql.model import values
 from lql.model.fields import Kind, Node, Reference, Selection, merged
 from lql.model.issue import TEAM
+from lql.model.name_rules import TEAM_NAMES
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row
 from lql.model.words import fold
@@ -56,7 +57,7 @@ class _Sieve:
         ]
         self._of_teams = kind.fields.get("teams")
         self._words = options.all(TEAM) if self._of_teams and not self._of_teams.filters else []
-        self._lookup = names.lookup(session.linear, "team", self._words)
+        self._lookup = names.prepare(session.linear, TEAM_NAMES, self._words)
         self.reads = self._lookup.reads if self._words else []
         self.fields = self._naming * bool(self._text) + ([self._of_teams] if self._of_teams and self._words else [])
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from lql.model import values
 from lql.model.issue import DESCRIPTION, ISSUE
-from lql.model.kinds import BODY
+from lql.model.kinds.common import BODY
 from lql.model.options import Option, file_option, switch
 from lql.model.words import resembling
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from lql.errors import LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.linear.name_rules import Scope, Test
 from lql.linear.reads import Many, Read
 from lql.model.fields import Field, Node, Reference, any_of
+from lql.model.name_rules import (
+    Comparison,
+    Scope,
+)
 from lql.model.results import Json, Row
 
 
@@ -43,7 +46,9 @@ def select(
     to mean something other than the server took it for is the list asked for again, by ids.
     """
     lookups = [
-        names.lookup(linear, c.field.directory, c.words, filtering=True) if c.field.directory and c.words else None
+        names.prepare(linear, c.field.names, c.words, filtering=True)
+        if isinstance(c.field, Reference) and c.words
+        else None
         for c in criteria
     ]
 
@@ -60,41 +65,41 @@ def select(
     corrections: list[list[Node] | None] = [None] * len(criteria)
     scope = Scope()
     # Teams narrow the other names, and projects the milestones, so they are settled first.
-    for index in sorted(range(len(criteria)), key=lambda i: _ORDER.get(criteria[i].field.directory, 2)):
+    for index in sorted(range(len(criteria)), key=lambda i: _lookup_order(criteria[i].field)):
         criterion, found = criteria[index], lookups[index]
         if found is None:
             continue
-        within = Scope() if criterion.field.directory == "team" else scope
         try:
-            meanings = {(criterion.field.name, word): found.every(word, within) for word in criterion.words}
+            meanings = {(criterion.field.name, word): found.every(word, scope) for word in criterion.words}
         except LqlError as error:
             error.field = criterion.field.name
             raise
         named |= meanings
         chosen = [row for meaning in meanings.values() for row in meaning]
-        if not found.guess_was(chosen, within):
+        if not found.first_filter_selects(chosen, scope):
             corrections[index] = chosen
-        if not criterion.exclude and criterion.field.directory in _ORDER:
-            scope = (
-                scope._replace(teams=chosen) if criterion.field.directory == "team" else scope._replace(projects=chosen)
-            )
+        if not criterion.exclude and isinstance(criterion.field, Reference):
+            scope = criterion.field.names.narrow(scope, chosen)
     if any(corrections):
         rows = make_read(where(corrections))
     linear.read(rows)
     return Found(rows, named)
 
 
-_ORDER: dict[str | None, int] = {"team": 0, "project": 1}
+def _lookup_order(field: Field) -> int:
+    return field.names.lookup_order if isinstance(field, Reference) else 0
 
 
 def _clause(criterion: Criterion, found: names.Lookup | None, chosen: list[Node] | None) -> Row:
     field = criterion.field
     if not isinstance(field, Reference):
         return field.clause(criterion.values)
-    by_id = [Test("id", "in", [row["id"] for row in chosen])] if chosen else None
+    by_id = [Comparison("id", "in", [row["id"] for row in chosen])] if chosen else None
     unset = None in criterion.values
     if not criterion.exclude:
-        wanted = [field.matching(names.matching(by_id) if by_id else found.guess)] if found else []
+        wanted = [field.matching(names.filter_for(by_id) if by_id else found.first_filter)] if found else []
         return any_of([*wanted, field.absent()] if unset else wanted)
-    clauses = [field.avoiding(names.avoiding(by_id or found.tests))] if isinstance(found, names.ByName) else []
+    clauses = (
+        [field.avoiding(names.filter_against(by_id or found.comparisons))] if isinstance(found, names.ByName) else []
+    )
     return {"and": [*clauses, field.present()] if unset else clauses}

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.linear.query_builder import Argument, Document, cost, render
-from lql.model.fields import Kind, Nested, Node, Selection
+from lql.model.fields import Nested, Node, ObjectType, Selection
 from lql.model.results import Json
 
 MAX_PAGE = 250
@@ -57,7 +57,7 @@ class One(Read):
     """An object by id. Unlike a list it never trails a write, and it follows an issue that changed teams."""
 
     def __init__(
-        self, kind: Kind, ref: str | None, selection: Selection, *, via: tuple[str, str] | None = None
+        self, kind: ObjectType, ref: str | None, selection: Selection, *, via: tuple[str, str] | None = None
     ) -> None:
         """`via` is another root field that returns this kind, and its argument."""
         self.kind, self.ref, self.root, self.selection = kind, ref, kind.root, selection
@@ -151,12 +151,12 @@ class Many(Read):
 
 
 def listing(
-    kind: Kind, selection: Selection, where: Json = None, arguments: Mapping[str, Argument] = {}, **paging: Any
+    kind: ObjectType, selection: Selection, where: Json = None, arguments: Mapping[str, Argument] = {}, **paging: Any
 ) -> Many:
     """The root connection of a kind. `paging` is that of `Many`."""
     filtered = {**arguments, "filter": Argument(f"{kind.type_name}Filter", where)} if where else arguments
-    return Many(f"{kind.root}s", selection, filtered, root=kind.root, **paging)
+    return Many(kind.plural, selection, filtered, root=kind.root, **paging)
 
 
-def viewer(kind: Kind, selection: Selection) -> One:
+def viewer(kind: ObjectType, selection: Selection) -> One:
     return One(kind, None, selection, via=("viewer", ""))

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lql.model import dates, values
 from lql.model.options import Option
 from lql.model.results import Json, Row
 from lql.model.words import kebab
+
+if TYPE_CHECKING:
+    from lql.model.name_rules import NameRule
 
 Node = dict[str, Any]
 """An object as Linear's API returns it."""
@@ -55,9 +58,12 @@ class Field:
     option   writes the field; `filters` select by it.
     aliases  other names for it in --fields and --expect; its option's aliases count too.
     tracked  read around every write, so that a side effect on it shows in the receipt.
+    filter_key  its dotted path in Linear's filter, such as "state.type". Without one, lql tests the value itself.
+    nullable    whether that filter has `null`; False says that the field is never empty, and None that it is unknown.
+    sort_key    its name in Linear's sort.
+    parse       reads its value in a condition, when it has no option to do so.
     """
 
-    directory: str | None = None
     fixable = True
     """A filter on one value leaves only that value in the rows."""
 
@@ -72,9 +78,15 @@ class Field:
         filters: Sequence[Option[Any]] = (),
         aliases: str = "",
         tracked: bool = False,
+        filter_key: str = "",
+        nullable: bool | None = None,
+        sort_key: str = "",
+        parse: Callable[[str], Json] | None = None,
     ) -> None:
         self.name, self.key, self.option, self.filters = name, key or name, option, filters
         self.select, self._show, self.tracked = select or (self.key,), show, tracked or option is not None
+        self.filter_key, self.nullable = filter_key or (self.key if filters else ""), nullable
+        self.sort_key, self.parse = sort_key, parse
         self.aliases = [*aliases.split(), *(option.aliases.split() if option else ())]
 
     def shown(self, node: Node) -> Json:
@@ -99,6 +111,14 @@ class Field:
 
     def _comparator(self, value: Json) -> Row:
         return {"eq": value}
+
+
+class Number(Field):
+    """A number."""
+
+
+class Priority(Number):
+    """1 is urgent and 4 is low; 0 is none."""
 
 
 class Text(Field):
@@ -167,12 +187,12 @@ class Moment(Day):
 
 
 class Reference(Field):
-    """Another object: written by id, shown by its `label`, and named by callers through a directory."""
+    """Another object: written by id, shown by its `label`, and named by callers as the rule `names` says."""
 
-    def __init__(self, name: str, key: str, label: str, directory: str, also: str = "", **declared: Any) -> None:
+    def __init__(self, name: str, key: str, label: str, names: "NameRule", also: str = "", **declared: Any) -> None:
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
-        self.label, self.directory = label, directory
+        self.label, self.names = label, names
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]
@@ -211,9 +231,9 @@ class References(Reference):
 
     fixable = False
 
-    def __init__(self, name: str, key: str, label: str, directory: str, also: str = "", **declared: Any) -> None:
+    def __init__(self, name: str, key: str, label: str, names: "NameRule", also: str = "", **declared: Any) -> None:
         declared["select"] = (Nested(key, (f"id {label} {also}",), 10),)
-        super().__init__(name, key, label, directory, **declared)
+        super().__init__(name, key, label, names, **declared)
 
     def stored(self, node: Node) -> Json:
         return sorted(other["id"] for other in node[self.key]["nodes"])
@@ -286,10 +306,26 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
     )
 
 
-class Kind:
+class ObjectType:
+    """A type of Linear's API.
+
+    name    what lql calls it.
+    root    the query for one object, from which its mutations and input types are named: issueLabel.
+    plural  the query for many, if that is not `root` with an s.
+    """
+
+    def __init__(self, name: str, root: str, plural: str = "") -> None:
+        self.name, self.root, self.plural = name, root, plural or f"{root}s"
+
+    @property
+    def type_name(self) -> str:
+        return self.root[0].upper() + self.root[1:]
+
+
+class Kind(ObjectType):
     """A kind of Linear object.
 
-    root      its name in the API, from which queries, mutations and input types are named.
+    names     how callers name one. Without a rule, one is known by its UUID.
     label     the field that names one to people.
     columns   the fields of a list; `detail`, those of a view.
     attached  it hangs off another object, so making or deleting one is a single change to that owner.
@@ -297,12 +333,16 @@ class Kind:
     extra     what else a write reads, for output other than the receipt.
     """
 
+    declared: ClassVar[dict[str, "Kind"]] = {}
+    """Each kind that has been declared so far, by name."""
+
     def __init__(
         self,
         name: str,
         root: str,
         fields: Iterable[Field],
         *,
+        names: "NameRule | None" = None,
         label: str = "id",
         columns: str = "",
         detail: str = "",
@@ -310,15 +350,13 @@ class Kind:
         removal: tuple[str, str | None] = ("Delete", None),
         extra: Selection = (),
     ) -> None:
-        self.name, self.root, self.attached, self.removal, self.extra = name, root, attached, removal, extra
+        super().__init__(name, root)
+        Kind.declared[name] = self
+        self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
         self.body = next((field for field in self.fields.values() if isinstance(field, Markdown)), None)
-
-    @property
-    def type_name(self) -> str:
-        return self.root[0].upper() + self.root[1:]
 
     @property
     def options(self) -> tuple[Option[Any], ...]:

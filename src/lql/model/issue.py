@@ -12,10 +12,22 @@ from lql.model.fields import (
     Moment,
     Nested,
     Node,
+    Number,
+    Priority,
     Reference,
     References,
     Text,
     period_filters,
+)
+from lql.model.name_rules import (
+    CYCLE_NAMES,
+    ISSUE_NAMES,
+    LABEL_NAMES,
+    MILESTONE_NAMES,
+    PROJECT_NAMES,
+    STATE_NAMES,
+    TEAM_NAMES,
+    USER_NAMES,
 )
 from lql.model.options import Option
 from lql.model.results import Json, Row
@@ -202,12 +214,12 @@ ISSUE = Kind(
         Field("id", "identifier", aliases="identifier number key", tracked=True),
         Field("uuid", "id"),
         Text("title", option=TITLE, filters=(_IN_TITLE,)),
-        Reference("team", "team", "key", "team", "parent{id}", option=TEAM, filters=_as_filter(TEAM)),
+        Reference("team", "team", "key", TEAM_NAMES, "parent{id}", option=TEAM, filters=_as_filter(TEAM)),
         Reference(
             "state",
             "state",
             "name",
-            "state",
+            STATE_NAMES,
             "type",
             option=STATE,
             filters=_as_filter(
@@ -215,12 +227,12 @@ ISSUE = Kind(
             ),
         ),
         Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
-        Field("priority", option=PRIORITY, filters=_as_filter(PRIORITY), aliases="priority-label"),
+        Priority("priority", option=PRIORITY, filters=_as_filter(PRIORITY), aliases="priority-label"),
         Reference(
             "assignee",
             "assignee",
             "displayName",
-            "user",
+            USER_NAMES,
             option=ASSIGNEE,
             filters=_as_filter(ASSIGNEE, opposite="not-assignee"),
         ),
@@ -228,7 +240,7 @@ ISSUE = Kind(
             "labels",
             "labels",
             "name",
-            "label",
+            LABEL_NAMES,
             "parent{id}",
             option=LABEL,
             filters=(
@@ -240,22 +252,27 @@ ISSUE = Kind(
                 ),
             ),
         ),
-        Reference("project", "project", "name", "project", option=PROJECT, filters=(PROJECT.but(many=True),)),
+        Reference("project", "project", "name", PROJECT_NAMES, option=PROJECT, filters=(PROJECT.but(many=True),)),
         Reference(
-            "milestone", "projectMilestone", "name", "milestone", option=MILESTONE, filters=(MILESTONE.but(many=True),)
+            "milestone",
+            "projectMilestone",
+            "name",
+            MILESTONE_NAMES,
+            option=MILESTONE,
+            filters=(MILESTONE.but(many=True),),
         ),
-        Reference("cycle", "cycle", "number", "cycle", option=CYCLE, filters=_as_filter(CYCLE)),
+        Reference("cycle", "cycle", "number", CYCLE_NAMES, option=CYCLE, filters=_as_filter(CYCLE)),
         Reference(
             "parent",
             "parent",
             "identifier",
-            "issue",
+            ISSUE_NAMES,
             option=PARENT,
             filters=_as_filter(PARENT, implies={"top-level": "none"}),
         ),
-        Field("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
+        Number("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
         Day("due", "dueDate", option=DUE, filters=period_filters("due", ahead=True, aliases="due-date deadline")),
-        Reference("creator", "creator", "displayName", "user", filters=(CREATOR,), aliases=CREATOR.aliases),
+        Reference("creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases),
         Moment("created", "createdAt", filters=period_filters("created")),
         Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
         Moment(
@@ -291,6 +308,7 @@ ISSUE = Kind(
         ),
         Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
     ],
+    names=ISSUE_NAMES,
     columns="id state priority title labels assignee",
     detail="id title state priority assignee labels project milestone cycle parent estimate due creator created "
     "updated completed archived trashed url description relations children links comment_count",

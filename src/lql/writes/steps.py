@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lql.errors import LqlError
 from lql.model.fields import FieldValue, Kind, Node, Snapshot
-from lql.model.kinds import KINDS
+from lql.model.kinds import kind_named
 
 
 class Action(StrEnum):
@@ -67,7 +67,7 @@ class Step(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.kind_name]
+        return kind_named(self.kind_name)
 
     @property
     def only_observes(self) -> bool:

@@ -11,7 +11,7 @@ from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.fields import FieldValue, Node, merged
 from lql.model.issue import ISSUE
-from lql.model.kinds import ATTACHMENT
+from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
 from lql.runtime.session import Session

@@ -12,7 +12,8 @@ from lql.model import values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
-from lql.model.kinds import BODY, COMMENT
+from lql.model.kinds.comments import COMMENT
+from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.model.threads import FIRST_REPLY

@@ -11,7 +11,9 @@ from lql.model import values
 from lql.model.command import Command, Risk, Shortcut
 from lql.model.fields import Kind, Node
 from lql.model.issue import ISSUE
-from lql.model.kinds import DOCUMENT, KINDS, PROJECT_KIND
+from lql.model.kinds import kind_named
+from lql.model.kinds.documents import DOCUMENT
+from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -72,7 +74,7 @@ def _push(session: Session, options: Options) -> Result:
 def _send_back(session: Session, path: Path, copy: Copy, text: str) -> Result:
     from shlex import join
 
-    kind, linear, writer = KINDS[copy.kind], session.linear, session.writer
+    kind, linear, writer = kind_named(copy.kind), session.linear, session.writer
     pull = join(["lql", "pull", *([] if kind is ISSUE else [f"--{kind.name}"]), copy.label])
     hint = f"Your file is untouched. Pull again, and redo your edits there: {pull}"
 

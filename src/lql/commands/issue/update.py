@@ -11,7 +11,12 @@ from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, STATE, TEAM
-from lql.model.kinds import BODY
+from lql.model.kinds.common import BODY
+from lql.model.name_rules import (
+    PROJECT_NAMES,
+    STATE_NAMES,
+    TEAM_NAMES,
+)
 from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -103,9 +108,9 @@ def _destination(session: Session, word: str) -> Option[str]:
     """`move` means a state in one tool and a team or project in another, so the workspace is asked."""
     if values.is_state_word(word):
         return STATE
-    places = (STATE, TEAM, PROJECT)
-    found = names.look_up(session.linear, {option.name: [word] for option in places})
-    meant, *rivals = [option for option in places if found[option.name].matched] or [STATE]
+    places = {STATE: STATE_NAMES, TEAM: TEAM_NAMES, PROJECT: PROJECT_NAMES}
+    found = names.resolve(session.linear, {rule: [word] for rule in places.values()})
+    meant, *rivals = [option for option, rule in places.items() if found[rule].matched] or [STATE]
     if rivals:
         typed = [given for given in session.invocation.options if given.option is not TO]
         hint = " or ".join(session.invocation.line(typed, [option.flag, word]) for option in (meant, *rivals))

@@ -12,17 +12,32 @@ from lql.commands.issue.relations import RELATE, UNLINK
 from lql.commands.issue.update import COMMENT, REMOVE_LABEL, SET_LABELS, TO, UPDATE
 from lql.commands.issue.view import VIEW
 from lql.commands.shortcuts import shapes
-from lql.commands.workspace import documents, epics, labels, projects, teams
+from lql.commands.workspace import documents, epics, labels, projects, states, teams, users
 from lql.grammar import foreign_syntax
 from lql.grammar.routing import names_issue
 from lql.handlers.lists import MATCHING
 from lql.model import values
 from lql.model.command import Command, Shortcut
 from lql.model.issue import ISSUE, PARENT, STATE
-from lql.model.kinds import BODY
+from lql.model.kinds.common import BODY
 from lql.model.options import Option
 
-_MODULES = (create, update, transitions, trash, comments, teams, labels, projects, documents, epics, history, apply)
+_MODULES = (
+    create,
+    update,
+    transitions,
+    trash,
+    comments,
+    teams,
+    users,
+    states,
+    labels,
+    projects,
+    documents,
+    epics,
+    history,
+    apply,
+)
 _COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 
 

@@ -10,7 +10,13 @@ from lql.host import files
 from lql.linear import names, reads
 from lql.model.command import OVERWRITE, Command, Risk
 from lql.model.issue import LABEL, PROJECT, TEAM
-from lql.model.kinds import USER
+from lql.model.kinds.teams import USER
+from lql.model.name_rules import (
+    LABEL_NAMES,
+    PROJECT_NAMES,
+    TEAM_NAMES,
+    NameRule,
+)
 from lql.model.options import Options
 from lql.model.results import Result, Row, without_empty
 from lql.runtime.session import Session
@@ -67,8 +73,8 @@ def _doctor(session: Session, options: Options) -> Result:
 
     def context() -> str:
         found = settings.context
-        wanted = {"team": (session.detected_team(),), "project": (found.project,), "label": found.labels}
-        _check_names(session, {directory: list(filter(None, words)) for directory, words in wanted.items()})
+        wanted = {TEAM_NAMES: (session.detected_team(),), PROJECT_NAMES: (found.project,), LABEL_NAMES: found.labels}
+        _check_names(session, {rule: list(filter(None, words)) for rule, words in wanted.items()})
         return f"from {found.source}" if found.source else "no team detected, so reads cover all teams"
 
     def state() -> str:
@@ -96,9 +102,9 @@ def _doctor(session: Session, options: Options) -> Result:
     return Result(rows, "checks")
 
 
-def _check_names(session: Session, wanted: dict[str, list[str]]) -> None:
-    for directory, found in names.look_up(session.linear, wanted).items():
-        for word in wanted[directory]:
+def _check_names(session: Session, wanted: dict[NameRule, list[str]]) -> None:
+    for rule, found in names.resolve(session.linear, wanted).items():
+        for word in wanted[rule]:
             found.every(word)
 
 
@@ -106,7 +112,8 @@ def _init(session: Session, options: Options) -> Result:
     settings, path = session.settings, session.settings.cwd / PROJECT_FILE
     files.check_writable(path, overwrite=OVERWRITE in options)
     if settings.sandbox or settings.key_source:
-        _check_names(session, {option.name: options.all(option) for option in (_TEAM, _PROJECT, _LABELS)})
+        rules = {_TEAM: TEAM_NAMES, _PROJECT: PROJECT_NAMES, _LABELS: LABEL_NAMES}
+        _check_names(session, {rule: options.all(option) for option, rule in rules.items()})
     else:
         session.console.note("there is no key, so the names were not checked")
     chosen = without_empty({"team": options[_TEAM], "project": options.get(_PROJECT), "labels": options.all(_LABELS)})

@@ -4,11 +4,12 @@ from lql.errors import Fault, LqlError
 from lql.handlers import display, lists
 from lql.handlers.options import ALL_TEAMS, hidden
 from lql.linear import names
-from lql.linear.name_rules import Cycles
 from lql.model import values
 from lql.model.command import FIELDS, Command, Shortcut
 from lql.model.fields import Node
-from lql.model.kinds import CYCLE_KIND, TEAMS
+from lql.model.kinds.common import TEAMS
+from lql.model.kinds.cycles import CYCLE_KIND
+from lql.model.name_rules import CYCLE_NAMES
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -30,7 +31,7 @@ def _place(cycle: Node) -> tuple[str, float]:
 
 
 def _list(session: Session, options: Options) -> Result:
-    clauses = [names.matching(Cycles().tests(word)) for word in options.all(WHICH)]
+    clauses = [names.filter_for(CYCLE_NAMES.comparisons(word)) for word in options.all(WHICH)]
     select = ("team{key}",)
     return lists.listed(
         session, options, CYCLE_KIND, order=_place, select=select, clauses=clauses, by_detected_team=True

@@ -4,7 +4,7 @@ from lql.errors import Fault, LqlError
 from lql.handlers import mutate
 from lql.handlers.crud import Noun
 from lql.model.issue import TITLE
-from lql.model.kinds import DOCUMENT
+from lql.model.kinds.documents import DOCUMENT
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session

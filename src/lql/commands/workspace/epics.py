@@ -11,7 +11,9 @@ from lql.linear import reads
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node, Selection, merged
 from lql.model.issue import ISSUE, TITLE
-from lql.model.kinds import EPIC, PROJECT_KIND, TEAMS
+from lql.model.kinds.common import TEAMS
+from lql.model.kinds.epics import EPIC
+from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.output import rust_json

@@ -6,7 +6,9 @@ from lql.linear import names, reads
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import TEAM
-from lql.model.kinds import GROUP, LABEL_KIND, NAME, TEAMS
+from lql.model.kinds.common import NAME, TEAMS
+from lql.model.kinds.labels import GROUP, LABEL_KIND
+from lql.model.name_rules import LABEL_GROUP_NAMES, LABEL_OR_GROUP_NAMES
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.output import rust_json
@@ -36,7 +38,7 @@ def _create(session: Session, options: Options) -> Result:
     name = options[NAME]
 
     def plan() -> Plan:
-        namesakes = names.lookup(session.linear, "label or group", [name])
+        namesakes = names.prepare(session.linear, LABEL_OR_GROUP_NAMES, [name])
         wishes = mutate.wishes_of(LABEL_KIND, _in_its_groups_team(session, options))
         planned = plan_create(session.linear, LABEL_KIND, name, wishes, namesakes.reads)
         _refuse_if_taken(name, planned.steps[0], namesakes.matched)
@@ -52,7 +54,7 @@ def _create(session: Session, options: Options) -> Result:
 def _in_its_groups_team(session: Session, options: Options) -> Options:
     if GROUP not in options or TEAM in options:
         return options
-    (groups,) = names.look_up(session.linear, {"label group": [options[GROUP]]}).values()
+    (groups,) = names.resolve(session.linear, {LABEL_GROUP_NAMES: [options[GROUP]]}).values()
     team = groups.one(options[GROUP])["team"]
     return options.adding(TEAM, team["key"]) if team else options
 

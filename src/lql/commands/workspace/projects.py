@@ -6,7 +6,8 @@ from lql.handlers.crud import Noun
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
 from lql.model.fields import FieldValue, Node
-from lql.model.kinds import HEALTH, IN_PROJECT, MILESTONE_KIND, NAME, PROJECT_KIND, STATUS_UPDATE, TEAMS
+from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
+from lql.model.kinds.projects import HEALTH, MILESTONE_KIND, PROJECT_KIND, STATUS_UPDATE
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.output import rust_json

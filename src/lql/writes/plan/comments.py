@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 
 from lql.linear.client import Linear
-from lql.linear.name_rules import Users
-from lql.linear.names import matching
+from lql.linear.names import candidates, filter_for
 from lql.model.fields import FieldValue
-from lql.model.kinds import COMMENT
+from lql.model.kinds.comments import COMMENT
+from lql.model.name_rules import (
+    USER_NAMES,
+)
 from lql.writes import steps
 from lql.writes.steps import Step
 
@@ -38,12 +40,12 @@ def with_mentions(linear: Linear, body: str, tell: Callable[[str], None]) -> str
     words = [word for word in words if word != "me"]
     if not words:
         return body
-    users = Users()
-    read = users.read((*users.selection, "url"), matching([test for word in words for test in users.tests(word)]), 100)
+    where = filter_for([each for word in words for each in USER_NAMES.comparisons(word)])
+    read = candidates(USER_NAMES, (*USER_NAMES.selection, "url"), where, 100)
     linear.read(read)
     urls = {}
     for word in words:
-        people = [user for user in users.match(word, read.nodes) if user["active"]]
+        people = [user for user in USER_NAMES.match(word, read.nodes) if user["active"]]
         if len(people) == 1:
             urls[word] = people[0]["url"]
             tell(f"@{word} now mentions {people[0]['name']}")

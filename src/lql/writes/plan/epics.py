@@ -7,7 +7,8 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.model.fields import FieldValue, Node, Snapshot, merged
 from lql.model.issue import ISSUE
-from lql.model.kinds import EPIC, EPIC_LINK, PROJECT_KIND
+from lql.model.kinds.epics import EPIC, EPIC_LINK
+from lql.model.kinds.projects import PROJECT_KIND
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
 from lql.writes.plan import comments
@@ -87,8 +88,8 @@ def plan_comment(linear: Linear, ref: str, body: str) -> Plan:
 
 def plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
     """Every issue must exist before any is moved."""
-    found_epic = names.locate(linear, EPIC, [ref], merged([*EPIC.selection([]), "name", *_PROJECTS]))
-    found = names.locate(linear, ISSUE, targets.refs, ISSUE.write_selection())
+    found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.selection([]), "name", *_PROJECTS]))
+    found = names.prepare_targets(linear, ISSUE, targets.refs, ISSUE.write_selection())
     linear.read(*found_epic.reads, *found.reads)
     epic, issues = found_epic.one(ref), {node["id"]: node for node in map(found.one, targets.refs)}
     teams = {issue["team"]["id"]: issue["team"]["key"] for issue in issues.values()}

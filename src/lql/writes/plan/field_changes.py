@@ -8,11 +8,17 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.linear.name_rules import Scope
 from lql.linear.reads import Read, listing
 from lql.model import values
 from lql.model.fields import Field, FieldValue, Kind, Markdown, Node, Reference, References, Snapshot
-from lql.model.kinds import PROJECT_KIND
+from lql.model.kinds.projects import PROJECT_KIND
+from lql.model.name_rules import (
+    ANYWHERE,
+    MILESTONE_NAMES,
+    STATE_TYPE_NAMES,
+    NameRule,
+    Scope,
+)
 from lql.model.results import Json
 from lql.model.words import fold, nearest
 from lql.writes.compare.fields import already_so, spoken
@@ -38,15 +44,15 @@ class Resolver:
 
     def __init__(self, linear: Linear, wishes: Sequence[FieldChange]) -> None:
         self._linear = linear
-        words: dict[str, list[str]] = {}
+        words: dict[NameRule, list[str]] = {}
         for wish in wishes:
             if directory := _directory(wish):
                 words.setdefault(directory, []).extend(value for value in wish.values if value is not None)
-        self._lookups = {name: names.lookup(linear, name, named) for name, named in words.items() if named}
+        self._lookups = {name: names.prepare(linear, name, named) for name, named in words.items() if named}
         self.reads: list[Read] = [read for found in self._lookups.values() for read in found.reads]
 
-    def rows(self, wish: FieldChange, scope: Scope = names.ANYWHERE, *, every: bool = False) -> list[Node]:
-        found = self._lookups.get(_directory(wish) or "")
+    def rows(self, wish: FieldChange, scope: Scope = ANYWHERE, *, every: bool = False) -> list[Node]:
+        found = self._lookups.get(rule) if (rule := _directory(wish)) else None
         if found is None:
             return []
         pick = found.every if every else found.each if isinstance(wish.field, References) else None
@@ -54,7 +60,7 @@ class Resolver:
             named = [word for word in wish.values if word is not None]
             return [row for word in named for row in (pick(word, scope) if pick else [found.one(word, scope)])]
 
-    def first(self, wishes: Sequence[FieldChange], name: str, scope: Scope = names.ANYWHERE) -> Node | None:
+    def first(self, wishes: Sequence[FieldChange], name: str, scope: Scope = ANYWHERE) -> Node | None:
         """What the wish for one field names, if there is such a wish."""
         return next((row for wish in wishes if wish.field.name == name for row in self.rows(wish, scope)), None)
 
@@ -74,7 +80,7 @@ class Resolver:
             if isinstance(field, References):
                 want[field.name] = self._members(field, [w for w in wishes if w.field is field], node, scope)
             elif isinstance(field, Reference) and wish.values[0] is not None:
-                (row,) = self.rows(wish, names.ANYWHERE if field.name == "team" else scope)
+                (row,) = self.rows(wish, ANYWHERE if field.name == "team" else scope)
                 want[field.name] = FieldValue(row["id"], field.name_of(row))
                 if field.name == "milestone" and project is None:
                     want.setdefault("project", FieldValue(row["project"]["id"], row["project"]["name"]))
@@ -84,7 +90,7 @@ class Resolver:
 
     def _projects_with_milestone(self, team: Node) -> list[Node]:
         """Where milestones share a name, the team's own projects narrow the choice."""
-        milestones = self._lookups["milestone"].matched if "milestone" in self._lookups else []
+        milestones = self._lookups[MILESTONE_NAMES].matched if MILESTONE_NAMES in self._lookups else []
         if len(milestones) < 2:
             return []
         ids = [milestone["project"]["id"] for milestone in milestones]
@@ -172,12 +178,14 @@ def _refuse_contradictions(wishes: Sequence[FieldChange]) -> None:
                 raise _clash("A milestone needs its project.", wish.field)
 
 
-def _directory(wish: FieldChange) -> str | None:
-    return wish.mode.value if wish.mode is Mode.FIRST_OF_TYPE else wish.field.directory
+def _directory(wish: FieldChange) -> NameRule | None:
+    if wish.mode is Mode.FIRST_OF_TYPE:
+        return STATE_TYPE_NAMES
+    return wish.field.names if isinstance(wish.field, Reference) else None
 
 
 def _group(field: References, row: Node) -> str | None:
-    return row["parent"]["id"] if field.directory == "label" and row["parent"] else None
+    return field.names.exclusive_group(row)
 
 
 def _groups(field: References, added: dict[str, Node]) -> set[str]:

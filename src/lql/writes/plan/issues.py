@@ -9,7 +9,10 @@ from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.fields import FieldValue, Node, merged
 from lql.model.issue import ISSUE
-from lql.model.kinds import USER
+from lql.model.kinds.teams import USER
+from lql.model.name_rules import (
+    ISSUE_NAMES,
+)
 from lql.model.values import CLOSED_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations
@@ -28,7 +31,7 @@ class Draft(NamedTuple):
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None) -> Plan:
-    others = names.lookup(linear, "issue", [link.other for link in links])
+    others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
 
     def plan_one(node: Node) -> list[Step]:
         step = update.step(node)
@@ -96,7 +99,7 @@ def second_looks(created: Sequence[Step], related: Sequence[Step]) -> list[Step]
 def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
     def look_up(*alongside: reads.Read) -> Plan:
         resolver, teams = Resolver(linear, draft.wishes), TeamFinder(not names_team(draft.wishes))
-        others = names.lookup(linear, "issue", [link.other for link in draft.links])
+        others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])
         linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
         parent = resolver.first(draft.wishes, "parent")
         step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)

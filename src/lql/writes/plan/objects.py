@@ -6,9 +6,12 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.linear.name_rules import Scope
 from lql.linear.reads import Read
 from lql.model.fields import FieldValue, Kind, Node, Selection, Snapshot, merged
+from lql.model.name_rules import (
+    ANYWHERE,
+    Scope,
+)
 from lql.model.values import OPEN_TYPES
 from lql.writes import steps
 from lql.writes.compare.fields import already_so, spoken
@@ -22,7 +25,7 @@ class Targets(NamedTuple):
 
     kind: Kind
     refs: Sequence[str]
-    scope: Scope = names.ANYWHERE
+    scope: Scope = ANYWHERE
 
     @property
     def locks(self) -> list[str]:
@@ -37,7 +40,7 @@ def plan_each(
     alongside: Sequence[Read] = (),
 ) -> Plan:
     """Read the targets, and `alongside` in the same request. A target that cannot be planned fails alone."""
-    found = names.locate(linear, targets.kind, targets.refs, selection)
+    found = names.prepare_targets(linear, targets.kind, targets.refs, selection)
     linear.read(*alongside, *found.reads)
     planned: list[Step] = []
     nodes: dict[str, Node] = {}

@@ -9,11 +9,14 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
-from lql.linear.name_rules import Scope
 from lql.linear.query_builder import Argument
 from lql.model import values
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
+from lql.model.name_rules import (
+    ISSUE_NAMES,
+    Scope,
+)
 from lql.model.words import counted, nearest
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
@@ -87,7 +90,7 @@ class Planner:
         self._teams = TeamFinder(
             any(item.parent is None and not issues.names_team(item.draft.wishes) for item in items)
         )
-        self._outside = names.lookup(self._linear, "issue", self._outside_issues())
+        self._outside = names.prepare(self._linear, ISSUE_NAMES, self._outside_issues())
         earlier = self._earlier([uuids[name] for name in self._items if name in uuids])
         self._linear.read(*self._resolver.reads, *self._teams.reads, *self._outside.reads, *earlier)
         existing = {node["id"]: node for read in earlier for node in read.nodes}

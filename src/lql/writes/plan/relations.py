@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Node
 from lql.model.issue import ISSUE
-from lql.model.kinds import RELATION
+from lql.model.kinds.links import RELATION
 from lql.writes import steps
 from lql.writes.steps import Step
 

@@ -8,7 +8,7 @@ from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
-from lql.model.kinds import LABEL_KIND
+from lql.model.kinds.labels import LABEL_KIND
 from lql.model.threads import FIRST_REPLY
 from lql.writes.steps import Step
 

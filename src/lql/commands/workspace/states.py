@@ -1,0 +1,33 @@
+"""Workflow states."""
+
+from lql.handlers import lists
+from lql.model import values
+from lql.model.command import Command
+from lql.model.fields import Node
+from lql.model.kinds.common import TEAMS
+from lql.model.kinds.teams import STATE_KIND
+from lql.model.options import Options
+from lql.model.results import Result
+from lql.runtime.session import Session
+
+
+def _states(session: Session, options: Options) -> Result:
+    def place(state: Node) -> tuple[str, int, float]:
+        return state["team"]["key"], values.state_rank(state["type"]), state["position"]
+
+    select = ("team{key} type position",)
+    return lists.listed(session, options, STATE_KIND, order=place, select=select, by_detected_team=True)[0]
+
+
+COMMANDS = (
+    Command(
+        "states",
+        "List the workflow states, in their order.",
+        _states,
+        ("lql states --team ENG",),
+        (*STATE_KIND.filters, *lists.LIST_OPTIONS),
+        spare=(TEAMS.but(fits=None),),
+        kind=STATE_KIND,
+        also=("state list", "team state", "team state list", "workflow list"),
+    ),
+)

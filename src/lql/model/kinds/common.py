@@ -1,0 +1,73 @@
+"""Options and fields that several kinds share."""
+
+from lql.model import dates, values
+from lql.model.fields import Field, Flag, Moment, Nested, Node, Reference
+from lql.model.issue import PROJECT, TEAM
+from lql.model.name_rules import EPIC_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
+from lql.model.options import Option
+from lql.model.results import Row
+
+BODY = Option(
+    "body",
+    values.nonblank,
+    "TEXT",
+    "Markdown; - reads stdin",
+    aliases="message text comment content description msg",
+    shared=dict.fromkeys("bmd"),
+    prose=True,
+    piped=True,
+)
+NAME = Option("name", values.line(80), "NAME", "the name", aliases="title", shared={"n": None})
+SUMMARY = Option("summary", values.line(255), "TEXT", "one line of at most 255 characters, or none", clears=True)
+TARGET_DATE = Option(
+    "target-date",
+    dates.day,
+    "DATE",
+    "the target date, or none",
+    aliases="target due due-date end end-date date deadline",
+    spell=str,
+    clears=True,
+)
+START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", aliases="start")
+TEAMS = TEAM.but(split=True, help="a team's key or name; may be repeated")
+STATUS = Option("status", values.name, "NAME", "the status", aliases="state", shared={"s": None})
+LEAD = Option(
+    "lead",
+    values.person,
+    "USER",
+    "who leads it",
+    aliases="owner",
+    shared={"l": None},
+    implies={"mine": "me", "led-by-me": "me"},
+    clears=True,
+)
+IN_PROJECT = PROJECT.but(help="the project", clears=False)
+OF_TEAM = Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,))
+TRASHED = Flag("trashed", tracked=True)
+SLUG = Field("id", "slugId", aliases="slug slug-id")
+UUID = Field("uuid", "id")
+UPDATED = Moment("updated", "updatedAt", aliases="updated-at")
+ON_ISSUE = Reference("issue", "issue", "identifier", ISSUE_NAMES, tracked=True)
+ON_PROJECT = Reference("project", "project", "name", PROJECT_NAMES, tracked=True)
+ON_EPIC = Reference("epic", "initiative", "name", EPIC_NAMES, tracked=True)
+
+
+def progress(scale: int = 100) -> Field:
+    return Field("progress", show=lambda node: f"{round(node['progress'] * scale)}%")
+
+
+def nested_table(name: str, connection: str, first: int, /, **columns: str) -> Field:
+    """A nested table: `columns` maps what is shown to the key that holds it."""
+    return Field(
+        name,
+        select=(Nested(connection, (" ".join(columns.values()),), first),),
+        show=lambda node: [{shown: row[key] for shown, key in columns.items()} for row in node[connection]["nodes"]],
+    )
+
+
+def _issue_counts(owner: Node) -> Row:
+    types = [issue["state"]["type"] for issue in owner["issues"]["nodes"]]
+    return {kind: types.count(kind) for kind in values.OPEN_TYPES + values.CLOSED_TYPES if kind in types}
+
+
+ISSUE_COUNTS = Field("issues", select=(Nested("issues", ("state{type}",), 250),), show=_issue_counts)

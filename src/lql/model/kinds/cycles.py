@@ -1,0 +1,30 @@
+"""Cycles."""
+
+from lql.model.fields import Field, Kind, Moment, Node, Number
+from lql.model.kinds.common import ISSUE_COUNTS, OF_TEAM, progress
+from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES
+
+
+def _cycle_phase(cycle: Node) -> str | None:
+    return next((word for word, key in CYCLE_PHASES.items() if cycle[key]), None)
+
+
+CYCLE_KIND = Kind(
+    "cycle",
+    "cycle",
+    [
+        Number("number"),
+        Field("id"),
+        Field("name"),
+        OF_TEAM,
+        Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase),
+        Moment("starts", "startsAt", aliases="starts-at"),
+        Moment("ends", "endsAt", aliases="ends-at"),
+        progress(),
+        ISSUE_COUNTS,
+    ],
+    names=CYCLE_NAMES,
+    label="number",
+    columns="team number name phase starts ends progress",
+    detail="team number name phase starts ends progress issues",
+)

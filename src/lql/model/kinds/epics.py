@@ -1,0 +1,57 @@
+"""Epics as Rust lql has them: an initiative with one project that holds its issues."""
+
+from lql.model import values
+from lql.model.fields import Day, Field, Kind, Markdown, Nested, Node, Text
+from lql.model.issue import DESCRIPTION, TITLE
+from lql.model.kinds.common import (
+    ON_EPIC,
+    ON_PROJECT,
+    SLUG,
+    STATUS,
+    SUMMARY,
+    TARGET_DATE,
+    TRASHED,
+    UUID,
+)
+from lql.model.name_rules import EPIC_NAMES
+
+
+def _epic_teams(epic: Node) -> list[str]:
+    return sorted({team["key"] for project in epic["projects"]["nodes"] for team in project["teams"]["nodes"]})
+
+
+_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("key",), 10)), 4)
+_epic_status = values.choice(
+    {"Proposed": "", "Planned": "", "Active": "started inprogress", "Completed": "done", "Canceled": "cancelled"}
+)
+EPIC = Kind(
+    "epic",
+    "initiative",
+    [
+        SLUG,
+        UUID,
+        Field("title", "name", option=TITLE.but(aliases="name")),
+        Field("status", option=STATUS.but(parse=_epic_status, help="Proposed, Planned, Active, Completed or Canceled")),
+        Field("teams", select=(_EPIC_PROJECTS,), show=_epic_teams),
+        Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        Text("summary", "description", option=SUMMARY),
+        Markdown("description", "content", option=DESCRIPTION),
+        Field("url"),
+        TRASHED,
+    ],
+    names=EPIC_NAMES,
+    columns="id status teams title projects target",
+    detail="id title status teams projects target trashed url summary description",
+    removal=("Delete", "trashed"),
+)
+EPIC_LINK = Kind(
+    "link",
+    "initiativeToProject",
+    [
+        ON_EPIC,
+        ON_PROJECT,
+        Field("id", select=("project{name}",), show=lambda link: f"{link['project']['name']} in the epic"),
+    ],
+    attached=True,
+)

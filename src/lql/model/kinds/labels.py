@@ -1,0 +1,43 @@
+"""Labels and label groups."""
+
+from lql.model import values
+from lql.model.fields import Field, Kind, Reference
+from lql.model.issue import TEAM
+from lql.model.kinds.common import (
+    NAME,
+    TEAMS,
+)
+from lql.model.name_rules import LABEL_GROUP_NAMES, LABEL_OR_GROUP_NAMES, TEAM_NAMES
+from lql.model.options import Option, switch
+from lql.model.results import Row
+
+GROUP = Option("group", values.name, "GROUP", "the group to put it in", aliases="parent")
+
+
+class _LabelTeam(Reference):
+    fixable = False
+
+    def matching(self, other: Row) -> Row:
+        """A team may use the workspace's labels too."""
+        return {"or": [{"team": other}, {"team": {"null": True}}]}
+
+
+LABEL_KIND = Kind(
+    "label",
+    "issueLabel",
+    [
+        Field("name", option=NAME),
+        Field("id"),
+        _LabelTeam("team", "team", "key", TEAM_NAMES, option=TEAM.but(help="else the workspace"), filters=(TEAMS,)),
+        Reference("group", "parent", "name", LABEL_GROUP_NAMES, option=GROUP),
+        Field("is_group", "isGroup", option=switch("is-group", "make it a group of labels", aliases="as-group")),
+        Field(
+            "color",
+            option=Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None}),
+        ),
+        Field("description", option=Option("description", values.line(255), "TEXT", "what it is for", short="d")),
+    ],
+    names=LABEL_OR_GROUP_NAMES,
+    label="name",
+    columns="name team group",
+)

@@ -1,0 +1,30 @@
+"""What links an issue to something else: relations and attachments."""
+
+from lql.model.fields import Field, Kind, Node, Reference
+from lql.model.kinds.common import ON_ISSUE
+from lql.model.name_rules import ISSUE_NAMES
+
+
+def _relation_sentence(relation: Node) -> str:
+    verb = {"duplicate": "duplicate-of"}.get(relation["type"], relation["type"])
+    return f"{relation['issue']['identifier']} {verb} {relation['relatedIssue']['identifier']}"
+
+
+RELATION = Kind(
+    "relation",
+    "issueRelation",
+    [
+        Field("id", select=("type issue{identifier} relatedIssue{identifier}",), show=_relation_sentence),
+        Field("type", tracked=True),
+        Reference("from", "issue", "identifier", ISSUE_NAMES, tracked=True),
+        Reference("to", "relatedIssue", "identifier", ISSUE_NAMES, tracked=True),
+    ],
+    attached=True,
+)
+ATTACHMENT = Kind(
+    "attachment",
+    "attachment",
+    [Field("id"), ON_ISSUE, Field("link", "url", tracked=True), Field("title", tracked=True)],
+    label="link",
+    attached=True,
+)

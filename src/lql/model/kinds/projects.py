@@ -1,0 +1,142 @@
+"""Projects, their milestones and their status updates."""
+
+from lql.model import dates, values
+from lql.model.fields import (
+    Day,
+    Field,
+    Flag,
+    Kind,
+    Markdown,
+    Nested,
+    Node,
+    Number,
+    Priority,
+    Reference,
+    References,
+    Text,
+)
+from lql.model.issue import DESCRIPTION, PRIORITY
+from lql.model.kinds.common import (
+    BODY,
+    IN_PROJECT,
+    ISSUE_COUNTS,
+    LEAD,
+    NAME,
+    ON_PROJECT,
+    SLUG,
+    START_DATE,
+    STATUS,
+    SUMMARY,
+    TARGET_DATE,
+    TEAMS,
+    TRASHED,
+    UPDATED,
+    UUID,
+    nested_table,
+    progress,
+)
+from lql.model.name_rules import MILESTONE_NAMES, PROJECT_NAMES, PROJECT_STATUS_NAMES, TEAM_NAMES, USER_NAMES
+from lql.model.options import Option
+from lql.model.results import Json, Row
+from lql.model.threads import COMMENT_PARTS, threads
+
+_PROJECT_PHASES = {"active": "started", "planned": "planned", "completed": "completed"}
+
+
+def _milestones(project: Node) -> list[Row]:
+    ordered = sorted(project["projectMilestones"]["nodes"], key=lambda milestone: milestone["sortOrder"])
+    return [{"name": milestone["name"], "target": milestone["targetDate"]} for milestone in ordered]
+
+
+def _latest_update(project: Node) -> Json:
+    updates = sorted(project["projectUpdates"]["nodes"], key=lambda update: update["createdAt"])
+    if not updates:
+        return None
+    return {"created": str(dates.local(updates[-1]["createdAt"]).date()), "body": updates[-1]["body"]}
+
+
+class _ProjectTeams(References):
+    def matching(self, other: Row) -> Row:
+        return {"accessibleTeams": {"some": other}}
+
+
+PROJECT_KIND = Kind(
+    "project",
+    "project",
+    [
+        SLUG,
+        UUID,
+        Field("name", option=NAME),
+        Reference(
+            "status",
+            "status",
+            "name",
+            PROJECT_STATUS_NAMES,
+            option=STATUS,
+            filters=(STATUS.but(split=True, implies=_PROJECT_PHASES),),
+        ),
+        Reference("lead", "lead", "displayName", USER_NAMES, option=LEAD, filters=(LEAD,)),
+        _ProjectTeams("teams", "teams", "key", TEAM_NAMES, option=TEAMS, filters=(TEAMS,)),
+        Priority("priority", option=PRIORITY),
+        Day("start", "startDate", option=START_DATE, aliases="start-date"),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        progress(),
+        Field("health"),
+        Text("summary", "description", option=SUMMARY),
+        Markdown("description", "content", option=DESCRIPTION),
+        Field("url"),
+        UPDATED,
+        TRASHED,
+        ISSUE_COUNTS,
+        Field(
+            "milestones", select=(Nested("projectMilestones", ("name targetDate sortOrder",), 25),), show=_milestones
+        ),
+        nested_table("documents", "documents", 25, id="slugId", title="title"),
+        nested_table("epics", "initiatives", 10, id="slugId", name="name"),
+        Field("latest_update", select=(Nested("projectUpdates", ("body createdAt",), 100),), show=_latest_update),
+        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
+    ],
+    names=PROJECT_NAMES,
+    label="name",
+    columns="name status lead teams target progress",
+    detail="id name status lead teams priority start target progress health trashed url summary description issues "
+    "milestones documents epics latest_update",
+    removal=("Delete", "trashed"),
+)
+MILESTONE_KIND = Kind(
+    "milestone",
+    "projectMilestone",
+    [
+        Field("name", option=NAME),
+        Field("id"),
+        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        progress(scale=1),
+        Number("position", "sortOrder"),
+        Markdown("description", option=DESCRIPTION),
+    ],
+    names=MILESTONE_NAMES,
+    label="name",
+    columns="project name target progress",
+    detail="project name target progress description",
+)
+HEALTH = Option(
+    "health",
+    values.choice({"onTrack": "green", "atRisk": "yellow", "offTrack": "red"}),
+    "HEALTH",
+    "onTrack, atRisk or offTrack",
+)
+STATUS_UPDATE = Kind(
+    "status_update",
+    "projectUpdate",
+    [
+        Field("id"),
+        ON_PROJECT,
+        Field("health", option=HEALTH),
+        Markdown("body", option=BODY),
+        Flag("archived", "archivedAt", tracked=True),
+        Field("url"),
+    ],
+    attached=True,
+    removal=("Archive", "archived"),
+)

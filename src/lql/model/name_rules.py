@@ -1,0 +1,382 @@
+"""How callers name each kind of object: what to ask Linear for a word, and which of the answers the word means."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, Self
+
+from lql.model.fields import Nested, Node, ObjectType, Selection
+from lql.model.results import Json, Row
+from lql.model.values import STATE_WORDS
+from lql.model.words import fold
+
+CYCLE_PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
+
+
+class Comparison(NamedTuple):
+    """One way for an object to match a word, as Linear's filters say it: name eqIgnoreCase "bug"."""
+
+    key: str
+    comparator: str
+    value: Json
+
+    def passes(self, row: Node) -> bool:
+        stored = row[self.key]
+        if self.comparator == "eqIgnoreCase":
+            return stored is not None and stored.lower() == self.value.lower()
+        if self.comparator == "containsIgnoreCase":
+            return self.value.lower() in stored.lower()
+        return bool(stored in self.value if self.comparator == "in" else stored == self.value)
+
+
+class Scope(NamedTuple):
+    """The teams and projects in which a name must be found. With none, it may be anywhere."""
+
+    teams: Sequence[Node] = ()
+    projects: Sequence[Node] = ()
+
+    def has_team(self, team: Node) -> bool:
+        return not self.teams or any(team["id"] == own["id"] for own in self.teams)
+
+    def has_team_or_its_child(self, team: Node) -> bool:
+        """A sub-team may use its parent's labels and projects."""
+        return self.has_team(team) or any(own.get("parent") == {"id": team["id"]} for own in self.teams)
+
+    @property
+    def team_keys(self) -> str:
+        return ", ".join(team["key"] for team in self.teams)
+
+
+ANYWHERE = Scope()
+
+
+class Owner(NamedTuple):
+    """The team or project that an object belongs to: the field that names one, and its name."""
+
+    field: str
+    name: str
+
+
+class NameRule(ObjectType):
+    """The plainest rule: an object is known by one text, `name_key`, which is unique in the workspace."""
+
+    selection: Selection = ("id name",)
+    """What must be read of an object to match it and to show its name."""
+    found_by_id = False
+    """Linear finds the object from what the caller typed, so no list is read."""
+    names_repeat = False
+    """Teams or projects may each have one of the same name, so a filter takes every match."""
+    takes_filter = True
+    auto_archived = False
+    """Linear archives these by itself, and a filter by name matches the archived ones too."""
+    lookup_order = 2
+    """Names that limit where other names are looked for are resolved first: teams, then projects."""
+    page_size = 100
+    list_flags: Sequence[str] = ()
+    """Boolean arguments that the list needs, such as includeDisabled."""
+
+    def __init__(self, name: str, root: str, list_command: str = "", name_key: str = "name", plural: str = "") -> None:
+        """`list_command` lists them all, for the hint of an unknown name."""
+        super().__init__(name, root, plural)
+        self.list_command, self.name_key = list_command, name_key
+        self._state_aliases: Mapping[str, str] = {}
+        self._filtering = False
+
+    def configured(self, state_aliases: Mapping[str, str], *, filtering: bool) -> Self:
+        """A copy of the rule for one look-up, which serves either a filter or a write."""
+        rule = copy(self)
+        rule._state_aliases, rule._filtering = state_aliases, filtering
+        if filtering and self.auto_archived:
+            rule.selection, rule.list_flags = (*self.selection, "archivedAt"), (*self.list_flags, "includeArchived")
+        return rule
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        """What the word most likely means, as filters."""
+        return [Comparison(self.name_key, "eqIgnoreCase", word)]
+
+    def fallbacks(self, word: str) -> list[Comparison]:
+        """What else the word may mean. These are looked up at once, but left out of a list's first filter."""
+        return []
+
+    def label(self, row: Node) -> str:
+        return str(row[self.name_key])
+
+    def unique_name(self, row: Node) -> str:
+        """A spelling that tells the object from others of its name."""
+        return self.label(row)
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        """The object's names, in tiers: a match in one tier hides all matches in later ones."""
+        return [[row[self.name_key]]]
+
+    def match(self, word: str, rows: list[Node]) -> list[Node]:
+        """The rows that the word names: spelt exactly, else in any letter case, else with any punctuation."""
+        for tier in zip(*map(self.spellings, rows), strict=True):
+            for same in (str, str.casefold, fold):
+                found = [row for row, names in zip(rows, tier, strict=True) if same(word) in map(same, names)]
+                if found and (same is not str or not self.names_repeat):
+                    return found
+        return []
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return True
+
+    def scope_filter(self, scope: Scope) -> Row:
+        """Linear's filter for the objects in the scope, where `in_scope` is not enough."""
+        return {}
+
+    def describe_scope(self, scope: Scope) -> str:
+        """Where a name was looked for, for a message."""
+        return ""
+
+    def narrow(self, scope: Scope, chosen: Sequence[Node]) -> Scope:
+        """The scope for other names, once these objects are chosen."""
+        return scope
+
+    def owner(self, row: Node) -> Owner | None:
+        return None
+
+    def exclusive_group(self, row: Node) -> str | None:
+        """The id of the object's group, if a set may hold only one member of that group."""
+        return None
+
+
+class IdNames(NameRule):
+    """Objects that are known by their id alone."""
+
+    found_by_id = True
+    selection: Selection = ("id",)
+
+
+class IssueNames(IdNames):
+    selection = ("id identifier team{id key parent{id}}",)
+
+
+class TeamNames(NameRule):
+    selection = ("id key name parent{id}",)
+    lookup_order = 0
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        return [Comparison(key, "eqIgnoreCase", word) for key in ("key", "name")]
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        return [[row["key"]], [row["name"]]]
+
+    def narrow(self, scope: Scope, chosen: Sequence[Node]) -> Scope:
+        return scope._replace(teams=chosen)
+
+
+class _PerTeamNames(NameRule):
+    names_repeat = True
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return scope.has_team(row["team"])
+
+    def describe_scope(self, scope: Scope) -> str:
+        return scope.team_keys
+
+    def owner(self, row: Node) -> Owner | None:
+        return Owner("team", row["team"]["key"]) if (row["team"] or {}).get("key") else None
+
+
+class StateNames(_PerTeamNames):
+    """A state's name, its type, or an alias from the config. In a filter the alias comes first."""
+
+    selection = ("id name type position team{id}",)
+    page_size = 250
+    _USUAL_NAMES = {fold(n): n for n in ("Triage", "Backlog", "Todo", "In Progress", "In Review", "Done", "Canceled")}
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        key = fold(word)
+        if key in self._state_aliases:
+            return self.fallbacks(self._state_aliases[key]) + ([] if self._filtering else self.fallbacks(word))
+        # Most teams keep Linear's own names; asking for those alone makes the first answer exact.
+        return super().comparisons(self._USUAL_NAMES[key]) if key in self._USUAL_NAMES else self.fallbacks(word)
+
+    def fallbacks(self, word: str) -> list[Comparison]:
+        names = dict.fromkeys((word, word.replace("-", " ").replace("_", " ")))
+        by_type = [Comparison("type", "in", types)] if (types := STATE_WORDS.get(fold(word))) else []
+        return [Comparison("name", "eqIgnoreCase", name) for name in names] + by_type
+
+    def match(self, word: str, rows: list[Node]) -> list[Node]:
+        """Each team is matched by itself: what one calls Done, another may call Shipped."""
+        by_team: dict[str, list[Node]] = {}
+        for row in rows:
+            by_team.setdefault(row["team"]["id"], []).append(row)
+        return [state for states in by_team.values() for state in self._match_in_team(word, states)]
+
+    def _match_in_team(self, word: str, rows: list[Node]) -> list[Node]:
+        alias = self._state_aliases.get(fold(word))
+        aliased = (states_of_type(alias, rows) or super().match(alias, rows)) if alias else []
+        named = super().match(word, rows)
+        chosen = (aliased or named) if self._filtering else (named or aliased)
+        return chosen or states_of_type(word, rows) or super().match(f"in {word}", rows)
+
+
+class StateTypeNames(_PerTeamNames):
+    """A state type, standing for the team's first state of that type."""
+
+    selection, page_size = StateNames.selection, StateNames.page_size
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        return [Comparison("type", "eq", word)]
+
+    def match(self, word: str, rows: list[Node]) -> list[Node]:
+        return states_of_type(word, rows)[:1]
+
+
+def states_of_type(word: str, states: list[Node]) -> list[Node]:
+    """The states of the type that a word such as `started` names, in their order on the board."""
+    types = STATE_WORDS.get(fold(word), ())
+    typed = [state for state in states if state["type"] in types]
+    if types == ("canceled",):  # older workspaces file Duplicate under this type
+        typed = [state for state in typed if fold(state["name"]) != "duplicate"]
+    return sorted(typed, key=lambda state: state["position"])
+
+
+class UserNames(NameRule):
+    """`me`, an email, a handle, a full name or a part of one. Active users come before suspended ones."""
+
+    selection = ("id name displayName email active isMe",)
+    list_flags = ("includeDisabled",)
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        if word == "me":
+            return [Comparison("isMe", "eq", True)]
+        exact = [Comparison(key, "eqIgnoreCase", word) for key in ("displayName", "name", "email")]
+        return [*exact, Comparison("name", "containsIgnoreCase", f"{word} ")]
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        first, *others = row["name"].split() or [""]
+        return [[row["email"], row["displayName"]], [row["name"]], [first], [*others, row["email"].partition("@")[0]]]
+
+    def match(self, word: str, rows: list[Node]) -> list[Node]:
+        found = [row for row in rows if row["isMe"]] if word == "me" else super().match(word, rows)
+        return [row for row in found if row["active"]] or found
+
+
+class LabelNames(_PerTeamNames):
+    """A label's name, alone or as Group/Name."""
+
+    selection = ("id name isGroup parent{id name} team{id key}",)
+
+    def __init__(self, *, is_group: bool | None) -> None:
+        """`is_group` is whether a match must be a group; None takes either."""
+        super().__init__("label", "issueLabel", "lql labels")
+        self._is_group = is_group
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        names = dict.fromkeys((word, word.rpartition("/")[2].strip()))
+        return [Comparison("name", "eqIgnoreCase", name) for name in names]
+
+    def label(self, row: Node) -> str:
+        return f"{row['parent']['name']}/{row['name']}" if row["parent"] else str(row["name"])
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        return [[row["name"], self.label(row)]]
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        usable = row["team"] is None or scope.has_team_or_its_child(row["team"])
+        return usable and self._is_group in (None, row["isGroup"])
+
+    def exclusive_group(self, row: Node) -> str | None:
+        return row["parent"]["id"] if row["parent"] else None
+
+
+class CycleNames(_PerTeamNames):
+    """A cycle's number, its name, or current, next or previous."""
+
+    selection = ("id number name isActive isNext isPrevious team{id key}",)
+    auto_archived = True
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        if word in CYCLE_PHASES:
+            return [Comparison(CYCLE_PHASES[word], "eq", True)]
+        return [Comparison("number", "eq", int(word)) if word.isdecimal() else Comparison("name", "eqIgnoreCase", word)]
+
+    def label(self, row: Node) -> str:
+        return str(int(row["number"]))
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        return [[self.label(row), *(word for word, key in CYCLE_PHASES.items() if row[key])], [row["name"] or ""]]
+
+
+class MilestoneNames(NameRule):
+    selection = ("id name project{id name}",)
+    names_repeat = True
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return not scope.projects or any(row["project"]["id"] == project["id"] for project in scope.projects)
+
+    def describe_scope(self, scope: Scope) -> str:
+        return ", ".join(project["name"] for project in scope.projects)
+
+    def owner(self, row: Node) -> Owner | None:
+        return Owner("project", row["project"]["name"])
+
+
+class SlugNames(NameRule):
+    """A name, or the slug id at the end of a URL, which tells objects of one name apart."""
+
+    page_size = 20
+
+    def __init__(self, name: str, root: str, list_command: str, name_key: str = "name") -> None:
+        super().__init__(name, root, list_command, name_key)
+        self.selection = (f"id {name_key} slugId",)
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        return [*super().comparisons(word), Comparison("slugId", "eq", word.rpartition("-")[2])]
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        return [[row["slugId"]], [row[self.name_key]], [f"{row[self.name_key]}-{row['slugId']}"]]
+
+    def unique_name(self, row: Node) -> str:
+        return str(row["slugId"])
+
+
+class ProjectNames(SlugNames):
+    auto_archived = True
+    lookup_order = 1
+
+    def __init__(self) -> None:
+        super().__init__("project", "project", "lql project list")
+        self.selection = (*self.selection, Nested("teams", ("id key",), 10))
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return not scope.teams or any(map(scope.has_team_or_its_child, row["teams"]["nodes"]))
+
+    def scope_filter(self, scope: Scope) -> Row:
+        return {"accessibleTeams": {"some": {"id": {"in": [team["id"] for team in scope.teams]}}}}
+
+    def describe_scope(self, scope: Scope) -> str:
+        return scope.team_keys
+
+    def narrow(self, scope: Scope, chosen: Sequence[Node]) -> Scope:
+        return scope._replace(projects=chosen)
+
+
+class ProjectStatusNames(NameRule):
+    """A project status's name, its type, or a word for that type."""
+
+    selection = ("id name type",)
+    names_repeat, takes_filter = True, False
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        words = [word for word, types in STATE_WORDS.items() if row["type"] in types and word not in ("open", "closed")]
+        return [[row["name"]], [row["type"], *words]]
+
+
+ISSUE_NAMES = IssueNames("issue", "issue")
+COMMENT_NAMES = IdNames("comment", "comment")
+TEAM_NAMES = TeamNames("team", "team", "lql teams", "key")
+STATE_NAMES = StateNames("state", "workflowState", "lql states")
+STATE_TYPE_NAMES = StateTypeNames("state of type", "workflowState", "lql states")
+USER_NAMES = UserNames("user", "user", "lql users", "displayName")
+LABEL_NAMES = LabelNames(is_group=False)
+LABEL_GROUP_NAMES = LabelNames(is_group=True)
+LABEL_OR_GROUP_NAMES = LabelNames(is_group=None)
+CYCLE_NAMES = CycleNames("cycle", "cycle", "lql cycle list", "number")
+MILESTONE_NAMES = MilestoneNames("milestone", "projectMilestone", "lql milestone list")
+PROJECT_NAMES = ProjectNames()
+PROJECT_STATUS_NAMES = ProjectStatusNames("project status", "projectStatus", plural="projectStatuses")
+DOCUMENT_NAMES = SlugNames("document", "document", "lql document list", "title")
+EPIC_NAMES = SlugNames("epic", "initiative", "lql epic list")
