@@ -1,6 +1,5 @@
 """The real program, and a served sandbox to run it against."""
 
-import contextlib
 import io
 import json
 import os
@@ -9,10 +8,10 @@ import shlex
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 import graphql
 import toon_format
@@ -20,6 +19,8 @@ import toon_format
 from lql import app
 from lql.commands.catalog import CATALOG
 from lql.grammar.parser import interpret
+from lql.host.machine import Host
+from lql.model.clock import Clock
 from lql.sandbox.complexity import complexity
 from lql.sandbox.server import Server
 from tests.sandbox.harness import Wire
@@ -146,11 +147,35 @@ class Run:
         return fields | {"message": fields["error"]}
 
 
+class QuickClock(Clock):
+    """A clock that skips a wait, and jumps ahead by as much. A short poll still waits, so other threads get on."""
+
+    def __init__(self, zone=None):
+        super().__init__(zone)
+        self.skipped = 0
+
+    def time(self):
+        return time.time() + self.skipped
+
+    def monotonic(self):
+        return time.monotonic() + self.skipped
+
+    def sleep(self, seconds):
+        if seconds < 0.1:
+            time.sleep(seconds)
+        else:
+            self.skipped += seconds
+
+
 class Cli:
-    """lql with an empty home folder. A call runs it in this process, which is quick; `process` starts a real one."""
+    """lql with an empty home folder. A call runs it in this process, which is quick; `process` starts a real one.
+
+    Calls may come from several threads. `clock` and `transport` are the host's, and a test may replace them.
+    """
 
     def __init__(self, folder, url):
         self.home, self.cwd = folder / "home", folder / "work"
+        self.clock, self.transport = QuickClock(), None
         self.home.mkdir()
         self.cwd.mkdir()
         self.env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "TMPDIR": str(folder)}
@@ -158,17 +183,17 @@ class Cli:
 
     def __call__(self, *args, input="", env=None):
         """One argument is a command line; several are its words. A None in `env` unsets the variable."""
-        piped = self.home.parent / "stdin"
-        piped.write_bytes(input if isinstance(input, bytes) else input.encode())
-        out, err = (io.TextIOWrapper(io.BytesIO()) for _ in range(2))
-        with (
-            piped.open() as stdin,
-            mock.patch.multiple(sys, stdin=stdin, stdout=out, stderr=err),
-            mock.patch.dict(os.environ, self._env(env), clear=True),
-            contextlib.chdir(self.cwd),
-        ):
-            code = app.run(_words(args))
-        return _checked(Run(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()))
+        host = self.host(input, env)
+        code = app.main(_words(args), host)
+        return _checked(Run(code, host.stdout.buffer.getvalue().decode(), host.stderr.buffer.getvalue().decode()))
+
+    def host(self, input="", env=None):
+        """The host of one run. Its streams are in memory."""
+        variables = self._env(env)
+        home = Path(variables["HOME"]) if "HOME" in variables else None
+        stdin = io.BytesIO(input if isinstance(input, bytes) else input.encode())
+        stdout, stderr = (io.TextIOWrapper(io.BytesIO()) for _ in range(2))
+        return Host(variables, self.cwd, home, stdin, stdout, stderr, self.clock, self.transport)
 
     def json(self, *args, **options):
         return self("--format", "json", *_words(args), **options)

@@ -58,7 +58,10 @@ def test_the_version_ends_the_line(lql):
 
 
 def imported_by(lql, *line):
-    code = "import sys; from lql import app; app.run(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
+    code = (
+        "import sys; from lql import app; from lql.host.process import this_process;"
+        "app.main(sys.argv[1:], this_process()); print(*sys.modules, file=sys.stderr)"
+    )
     done = subprocess.run([sys.executable, "-c", code, *line], env=lql.env, cwd=lql.cwd, capture_output=True, text=True)
     return set(done.stderr.splitlines()[-1].split())
 
@@ -76,7 +79,7 @@ def test_the_version_imports_no_networking(lql):
 
 # Every call pays for these. Add to the lists only what has been measured.
 LIST_MAY_IMPORT = (
-    "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, importlib, encodings.idna, toons"
+    "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, contextvars, importlib, encodings.idna, toons"
 )
 OUR_LAYERS_IN_A_LIST = {
     "handlers",

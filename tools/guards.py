@@ -21,13 +21,29 @@ class Rule(NamedTuple):
 _BUILT_IN_ERRORS = [
     name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException)
 ]
+_STREAMS = ("stdin", "stdout", "stderr")
+_PROCESS = "host/process.py"
 
 RULES = (
     Rule(
-        "the output streams",
-        ("print", "sys.stdout", "sys.stderr", "sys.__stdout__", "sys.__stderr__"),
-        only_in=("output/",),
+        "the process's streams",
+        ("print", "input", *(f"sys.{name}" for stream in _STREAMS for name in (stream, f"__{stream}__"))),
+        only_in=(_PROCESS,),
     ),
+    Rule(
+        "the process's environment",
+        ("os.environ", "os.getenv", "os.putenv", "urllib.request.getproxies", "urllib.request.proxy_bypass"),
+        only_in=(_PROCESS,),
+    ),
+    Rule(
+        "the process's folders",
+        (
+            *("os.getcwd", "os.chdir", "os.path.abspath", "os.path.expanduser", "tempfile.gettempdir"),
+            *("pathlib.Path.cwd", "pathlib.Path.home", ".expanduser"),
+        ),
+        only_in=(_PROCESS,),
+    ),
+    Rule("the process as a host", ("lql.host.process",), only_in=("__main__.py", "api.py", "release/check.py")),
     Rule("ending the process", ("sys.exit", "os._exit", "exit", "quit", "raise SystemExit"), only_in=("__main__.py",)),
     Rule(
         "HTTP",
@@ -43,7 +59,6 @@ RULES = (
         ),
         only_in=("linear/transport.py", "sandbox/server.py"),
     ),
-    Rule("the environment", ("os.environ", "os.getenv", "os.putenv"), only_in=("settings/",)),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
     Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),
     Rule(

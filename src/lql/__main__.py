@@ -12,8 +12,9 @@ def main() -> None:
     gc.set_threshold(50_000)  # a run is short and makes few cycles; collecting during imports costs a tenth of it
     try:
         from lql import app
+        from lql.host.process import this_process
 
-        code = app.run(sys.argv[1:])
+        code = app.main(sys.argv[1:], this_process())
     except KeyboardInterrupt:
         code = _INTERRUPTED
     os._exit(code)  # output is flushed as it is written, so the interpreter's slow teardown has nothing to do

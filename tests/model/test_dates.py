@@ -1,10 +1,14 @@
-import time
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 
 import pytest
 
 from lql.errors import LqlError
-from lql.model import dates
+from lql.model import clock, dates
+
+
+class FirstOfJune(clock.Clock):
+    def time(self):
+        return datetime(2025, 6, 1, 12).timestamp()
 
 
 def from_today(days):
@@ -35,9 +39,9 @@ def test_a_written_day(text):
         ("Feb 29", "2028-02-29", "2024-02-29"),
     ],
 )
-def test_a_day_without_a_year_is_the_next_or_the_latest(monkeypatch, text, ahead, behind):
-    monkeypatch.setattr(dates, "now", lambda: datetime(2025, 6, 1, 12).astimezone())
-    assert (dates.day(text), str(dates.after(text).start.date())) == (ahead, behind)
+def test_a_day_without_a_year_is_the_next_or_the_latest(text, ahead, behind):
+    with clock.using(FirstOfJune()):
+        assert (dates.day(text), str(dates.after(text).start.date())) == (ahead, behind)
 
 
 @pytest.mark.parametrize("weekday", range(7))
@@ -82,12 +86,7 @@ def test_older_or_newer_than_an_offset_is_ambiguous():
         dates.within("<7d")
 
 
-def test_days_are_the_users_own(monkeypatch):
-    monkeypatch.setenv("TZ", "XXX-13")
-    time.tzset()
-    try:
+def test_days_are_the_users_own():
+    with clock.using(clock.Clock(timezone(timedelta(hours=13)))):
         assert dates.after("2027-01-31").start == datetime.fromisoformat("2027-01-30T11:00:00Z")
         assert dates.local("2027-01-30T12:00:00Z").day == 31
-    finally:
-        monkeypatch.undo()
-        time.tzset()

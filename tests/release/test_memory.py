@@ -12,7 +12,7 @@ SOURCE = Source("file:///source")
 
 def turns_won(state):
     with ThreadPoolExecutor(8) as rivals:
-        return sum(rivals.map(lambda _: Memory(state, SOURCE).take_turn(), range(16)))
+        return sum(rivals.map(lambda _: Memory(state, SOURCE).take_turn(time.time()), range(16)))
 
 
 @pytest.mark.parametrize(("hours_ago", "turns"), [(23, 0), (25, 1), (-1000, 1)])

@@ -3,9 +3,14 @@ from pathlib import Path
 import pytest
 
 from lql.errors import LqlError
+from lql.host.process import this_process
 from lql.release import tags, versions
 from lql.release.source import Source
 from tests.release.copies import git, repository
+
+
+def newest(source, **variables):
+    return tags.newest(source, this_process().programs.within(Path.cwd(), **variables))
 
 
 @pytest.mark.parametrize(
@@ -29,28 +34,28 @@ def test_versions_are_ordered_by_number(release, running, newer):
 
 def test_the_newest_release_is_the_highest_final_tag(tmp_path):
     url = repository(tmp_path, "v0.9.0", "0.10.0", "v1.0.0rc1", "nightly").as_uri()
-    assert tags.newest(Source(url)) == ("0.10.0", "0.10.0", url)
+    assert newest(Source(url)) == ("0.10.0", "0.10.0", url)
 
 
 def test_a_clone_follows_its_origin_and_stands_in_for_it(tmp_path):
     origin, clone = repository(tmp_path / "origin", "v1.0.0"), tmp_path / "my clone"
     git(tmp_path, "clone", origin, clone)
     source = Source(clone.as_uri(), is_folder=True)
-    assert tags.newest(source).repository == origin.as_uri()
+    assert newest(source).repository == origin.as_uri()
     git(origin, "tag", "v1.1.0")
-    assert tags.newest(source).version == "1.1.0"
+    assert newest(source).version == "1.1.0"
     origin.rename(tmp_path / "gone")
-    assert tags.newest(source) == ("1.0.0", "v1.0.0", clone.as_uri())
+    assert newest(source) == ("1.0.0", "v1.0.0", clone.as_uri())
 
 
-def test_the_callers_repository_is_never_taken_for_the_source(tmp_path, monkeypatch):
+def test_the_callers_repository_is_never_taken_for_the_source(tmp_path):
     callers, clone = repository(tmp_path / "callers", "v7.0.0"), repository(tmp_path / "clone", "v1.0.0")
     git(callers, "remote", "add", "origin", callers)
-    monkeypatch.setenv("GIT_DIR", str(callers / ".git"))  # as in a git hook
-    assert tags.newest(Source(clone.as_uri(), is_folder=True)).version == "1.0.0"
+    in_hook = {"GIT_DIR": str(callers / ".git")}  # as in a git hook
+    assert newest(Source(clone.as_uri(), is_folder=True), **in_hook).version == "1.0.0"
     (callers / "unpacked").mkdir()
     with pytest.raises(LqlError, match="not a git clone"):
-        tags.newest(Source((callers / "unpacked").as_uri(), is_folder=True))
+        newest(Source((callers / "unpacked").as_uri(), is_folder=True), **in_hook)
 
 
 @pytest.mark.parametrize(

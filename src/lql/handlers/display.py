@@ -6,7 +6,6 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB, WITH
-from lql.host import programs
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options
@@ -76,7 +75,7 @@ def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], 
     """Return the rows as a view. Under --web, also open each in the browser."""
     if WEB in options:
         for url in (each["url"] for each in rows if "url" in each):
-            if session.settings.sandbox or not programs.open_in_browser(url):
+            if session.settings.sandbox or not session.host.programs.open_in_browser(url):
                 session.console.warn(f"no browser was opened for {url}")
     brief = [each if FIELDS in options else _without_empty_fields(each) for each in rows]
     text = None

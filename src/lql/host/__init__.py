@@ -1,1 +1,1 @@
-"""The machine that lql runs on: files, standard input and other programs."""
+"""The machine that a run is given: its environment, files, streams and other programs."""

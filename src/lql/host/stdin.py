@@ -1,28 +1,26 @@
-"""Standard input, which an agent's shell often leaves open and idle."""
+"""Reading standard input, which an agent's shell often leaves open and idle."""
 
-import sys
+from typing import BinaryIO
 
 from lql.host import files
 
 
-def is_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+def read(stream: BinaryIO | None) -> str:
+    """Return all its text, waiting for as long as that takes."""
+    return "" if stream is None else files.decode(files.read_limited(stream, "stdin", files.MAX_TEXT_BYTES), "stdin")
 
 
-def read() -> str:
-    if sys.stdin is None:
+def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
+    """Return all of a file, or of a pipe whose first byte or end comes within `wait` seconds. None if it stays idle."""
+    if stream is None or stream.isatty():
         return ""
-    return files.decode(files.read_limited(sys.stdin.buffer, "stdin", files.MAX_TEXT_BYTES), "stdin")
+    return read(stream) if stream.seekable() or _becomes_ready(stream, wait) else None
 
 
-def read_if_offered(wait: float) -> str | None:
-    """All of a pipe or file whose first byte, or end, comes within `wait` seconds. None if it stays idle."""
-    if sys.stdin is None or is_terminal():
-        return ""
+def _becomes_ready(pipe: BinaryIO, wait: float) -> bool:
     import select
 
     try:
-        ready, _, _ = select.select([sys.stdin], [], [], wait)
+        return bool(select.select([pipe], [], [], wait)[0])
     except OSError:  # Windows cannot wait on a pipe; there, only `-` reads one
-        return None
-    return read() if ready else None
+        return False

@@ -1,14 +1,15 @@
 """The client: sends documents, waits out passing faults, and runs reads to their end."""
 
 import json
-import time
 from collections.abc import Callable, Mapping
 
 from lql import __version__
 from lql.errors import Fault, LqlError
+from lql.host.http import Transport
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
-from lql.linear.wire import Problem, Reply, Transport, interpret
+from lql.linear.wire import Problem, Reply, interpret
+from lql.model.clock import Clock
 from lql.model.results import Row
 
 LONGEST_WAIT = 8
@@ -32,12 +33,13 @@ class Linear:
         url: str,
         key: str,
         *,
+        clock: Clock,
         timeout: float,
         state_aliases: Mapping[str, str],
         on_rows: Callable[[int], None],
     ) -> None:
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
-        self._timeout, self._on_rows = timeout, on_rows
+        self.clock, self._timeout, self._on_rows = clock, timeout, on_rows
         is_token = key.startswith("lin_oauth_") or (len(key) == 64 and not key.strip("0123456789abcdef"))
         self.authorization = f"Bearer {key}" if is_token else key
 
@@ -91,7 +93,7 @@ class Linear:
             self.read(read)
 
     def _send(self, text: str, variables: Row, *, again: Callable[[Reply], bool]) -> Reply:
-        started, waited = time.monotonic(), 0
+        started, waited = self.clock.monotonic(), 0
         for pause in _BACKOFF:
             reply = self._post(text, variables)
             if not reply.problems:
@@ -99,9 +101,9 @@ class Linear:
             limited_for = reply.problems[0].error.retry_after
             if limited_for is not None and never_ran(reply) and waited + limited_for <= LONGEST_WAIT:
                 waited += limited_for
-                time.sleep(limited_for)
-            elif again(reply) and time.monotonic() - started - waited < self._timeout * 1.5:
-                time.sleep(pause)
+                self.clock.sleep(limited_for)
+            elif again(reply) and self.clock.monotonic() - started - waited < self._timeout * 1.5:
+                self.clock.sleep(pause)
             else:
                 return reply
         return self._post(text, variables)
@@ -114,6 +116,6 @@ class Linear:
             "User-Agent": f"lql-py/{__version__}",
         }
         try:
-            return interpret(self.transport("POST", self.url, headers, body))
+            return interpret(self.transport("POST", self.url, headers, body), self.clock.time())
         except LqlError as error:
             return Reply(None, [Problem(error, None)])

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from lql.errors import Fault, LqlError
+from lql.host.http import Response
 from lql.linear.client import Linear
-from lql.linear.wire import Response
 from lql.settings.environment import is_safe_url
 
 _UPLOAD_ORIGIN = "https://uploads.linear.app"

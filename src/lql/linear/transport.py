@@ -12,8 +12,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.files import MAX_TRANSFER_BYTES
-from lql.linear.wire import Response
-from lql.settings.environment import proxy_for
+from lql.host.http import Response
 
 # A server may close an idle connection, and a request sent into that has an unknown outcome.
 _IDLE_SECONDS = 4
@@ -22,8 +21,8 @@ _IDLE_SECONDS = 4
 class HttpTransport:
     """Never follows a redirect: the caller decides whether the key may go there."""
 
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
+    def __init__(self, timeout: float, env: Mapping[str, str]) -> None:
+        self._timeout, self._env = timeout, env
         self._idle: dict[tuple[str, str], tuple[socket.socket, float]] = {}
 
     def __call__(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
@@ -49,6 +48,10 @@ class HttpTransport:
                 connection.close()
         return response
 
+    def close(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1][0].close()
+
     def _connect(self, parts: SplitResult) -> socket.socket:
         host = parts.hostname or ""
         try:
@@ -67,10 +70,12 @@ class HttpTransport:
     def _secure(self, host: str, port: int) -> socket.socket:
         import ssl
 
-        proxy = proxy_for(host)
+        proxy = _proxy_for(host, self._env)
         plain = self._tunnel(proxy, host, port) if proxy else self._dial(host, port)
         try:
-            return ssl.create_default_context().wrap_socket(plain, server_hostname=host)
+            return ssl.create_default_context(cafile=self._env.get("SSL_CERT_FILE")).wrap_socket(
+                plain, server_hostname=host
+            )
         except ssl.SSLCertVerificationError as error:
             message = f"The certificate of {host} cannot be verified: {error.verify_message}."
             raise LqlError(Fault.BAD_CONFIG, message, hint="Set SSL_CERT_FILE to your network's CA bundle.") from error
@@ -120,6 +125,16 @@ class HttpTransport:
     def _allowance(self, size: int) -> float:
         """The deadline grows by a second for each 100 kB, so that files can travel."""
         return self._timeout + size / 100_000
+
+
+def _proxy_for(host: str, env: Mapping[str, str]) -> str | None:
+    """Return the proxy for https traffic to `host`. A lower-case variable wins over an upper-case one."""
+    https, every, no = (env.get(name, env.get(name.upper())) for name in ("https_proxy", "all_proxy", "no_proxy"))
+    if not (https or every):
+        return None
+    from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+    return None if no and proxy_bypass_environment(host, {"no": no}) else https or every
 
 
 def _head(method: str, parts: SplitResult, headers: Mapping[str, str], length: int) -> bytes:

@@ -2,24 +2,12 @@
 
 import json
 import math
-import time
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.host.http import Response
 from lql.model.results import Json, Row
-
-
-class Response(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    """Names are in lower case."""
-    body: bytes
-
-
-Transport = Callable[[str, str, Mapping[str, str], bytes], Response]
-"""(method, url, headers, body). Raises UNREACHABLE if nothing was sent, NO_REPLY if something may have been."""
 
 
 class Problem(NamedTuple):
@@ -52,21 +40,22 @@ _FAULTS = {
 _STATUS_FAULTS = {401: Fault.BAD_KEY, 403: Fault.FORBIDDEN, 408: Fault.SERVER_ERROR, 429: Fault.RATE_LIMITED}
 
 
-def interpret(response: Response) -> Reply:
+def interpret(response: Response, now: float) -> Reply:
     """`errors` decides before the HTTP status does: a rate limit comes as a 400, a missing issue as a 200."""
     body: Json = None
     with suppress(ValueError):
         body = json.loads(response.body)
     fallback = _STATUS_FAULTS.get(response.status, Fault.SERVER_ERROR if response.status >= 500 else None)
+    wait = _seconds_to_wait(response, now)
     if isinstance(body, dict):
         errors = [error for error in body.get("errors") or () if isinstance(error, dict)]
         if errors or (response.status == 200 and isinstance(body.get("data"), dict)):
-            return Reply(body.get("data"), [_problem(error, fallback, response) for error in errors])
+            return Reply(body.get("data"), [_problem(error, fallback, wait) for error in errors])
     message = f"The API answered HTTP {response.status} without a GraphQL result."
-    return Reply(None, [Problem(_error(fallback or Fault.BAD_REPLY, message, response), None)])
+    return Reply(None, [Problem(_error(fallback or Fault.BAD_REPLY, message, wait), None)])
 
 
-def _problem(error: Row, fallback: Fault | None, response: Response) -> Problem:
+def _problem(error: Row, fallback: Fault | None, wait: int) -> Problem:
     extensions = error.get("extensions") or {}
     technical = str(error.get("message", "Linear gave no reason."))
     fault = _FAULTS.get(str(extensions.get("type")).lower(), fallback or Fault.REFUSED)
@@ -78,14 +67,14 @@ def _problem(error: Row, fallback: Fault | None, response: Response) -> Problem:
         text for detail in extensions.get("validationErrors") or () for text in detail.get("constraints", {}).values()
     ]
     message = "; ".join(constraints) or extensions.get("userPresentableMessage") or technical
-    return Problem(_error(fault, message, response), next(iter(error.get("path") or ()), None))
+    return Problem(_error(fault, message, wait), next(iter(error.get("path") or ()), None))
 
 
-def _error(fault: Fault, message: str, response: Response) -> LqlError:
-    return LqlError(fault, message, retry_after=_seconds_to_wait(response) if fault is Fault.RATE_LIMITED else None)
+def _error(fault: Fault, message: str, wait: int) -> LqlError:
+    return LqlError(fault, message, retry_after=wait if fault is Fault.RATE_LIMITED else None)
 
 
-def _seconds_to_wait(response: Response) -> int:
+def _seconds_to_wait(response: Response, now: float) -> int:
     headers = response.headers
     if headers.get("retry-after", "").isdigit():
         return int(headers["retry-after"])
@@ -94,4 +83,4 @@ def _seconds_to_wait(response: Response) -> int:
     }
     spent = [at for quota, at in resets.items() if headers.get(f"{quota}remaining") == "0"]
     reset = max(spent, default=None) or min(resets.values(), default=None)
-    return 60 if reset is None else max(1, math.ceil(reset / 1000 - time.time()))
+    return 60 if reset is None else max(1, math.ceil(reset / 1000 - now))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
+from lql.model import clock
 from lql.model.values import invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -34,11 +35,16 @@ class _Span(NamedTuple):
 
 
 def now() -> datetime:
-    return datetime.now().astimezone()
+    return clock.current().now()
 
 
 def local(stamp: str) -> datetime:
-    return datetime.fromisoformat(stamp).astimezone()
+    """Return an ISO timestamp, as Linear writes them, in the user's zone."""
+    return _localize(datetime.fromisoformat(stamp))
+
+
+def _localize(moment: datetime) -> datetime:
+    return clock.current().localize(moment)
 
 
 def day(text: str) -> str:
@@ -77,7 +83,7 @@ def within(text: str, *, ahead: bool = False) -> Period:
         return Period(*comparisons[operator])
     if span.is_offset:
         return Period(span.start, None) if span.start < now() else Period(_days(now().date()).start, span.end)
-    span = _days(span.start.astimezone().date()) if span.start == span.end else span  # an instant means its day
+    span = _days(_localize(span.start).date()) if span.start == span.end else span  # an instant means its day
     return Period(span.start, span.end)
 
 
@@ -92,7 +98,7 @@ def _span(text: str, *, ahead: bool) -> _Span:
 
 
 def _days(first: date, count: int = 1) -> _Span:
-    start, end = (datetime.combine(first + timedelta(n), time()).astimezone() for n in (0, count))
+    start, end = (_localize(datetime.combine(first + timedelta(n), time())) for n in (0, count))
     return _Span(start, end)
 
 
@@ -137,8 +143,8 @@ def _offset(words: str, ahead: bool) -> _Span | None:
         raise invalid(words, "could be months or minutes.", f"{sign or ''}{amount}mo", f"{sign or ''}{amount}min")
     forward = not ago and (sign in ("in ", "next ", "+") or (ahead and not sign))
     shift = timedelta(hours=_UNIT_HOURS[unit] * (int(amount) if amount.isdigit() else 1))
-    moment = datetime.now() + (shift if forward else -shift)
-    span = _days(moment.date()) if ahead else _Span(moment.astimezone(), moment.astimezone())
+    moment = _localize(now().replace(tzinfo=None) + (shift if forward else -shift))
+    span = _days(moment.date()) if ahead else _Span(moment, moment)
     return span._replace(is_offset=True)
 
 
@@ -153,7 +159,7 @@ def _written(words: str) -> _Span | None:
         return _days(readings[0]) if readings else None
     if ":" in words:
         moment = datetime.fromisoformat(words.upper())
-        return _Span(moment if moment.tzinfo else moment.astimezone(), moment.astimezone())
+        return _Span(moment if moment.tzinfo else _localize(moment), _localize(moment))
     with suppress(ValueError):
         return _days(date.fromisoformat(words))
     for pattern in _SPELT_FORMATS:

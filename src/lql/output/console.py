@@ -1,7 +1,6 @@
 """The two streams: UTF-8 in any locale, never the key, and no escape sequence of someone else's on a terminal."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
@@ -21,13 +20,13 @@ def harmless(text: str) -> str:
 
 
 class Console:
-    def __init__(self, secret: Callable[[], str | None]) -> None:
-        self._secret = secret
+    def __init__(self, stdout: TextIO | None, stderr: TextIO | None, secret: Callable[[], str | None]) -> None:
+        self._stdout, self._stderr, self._secret = stdout, stderr, secret
         self._meter: Progress | None = None
 
     @property
     def is_terminal(self) -> bool:
-        return sys.stdout is not None and sys.stdout.isatty()
+        return self._stdout is not None and self._stdout.isatty()
 
     def redacted(self, text: str) -> str:
         secret = self._secret()
@@ -35,10 +34,10 @@ class Console:
 
     def out(self, text: str, *, styled: bool = False) -> None:
         """`styled` text holds escape sequences of our own, around content that is already harmless."""
-        self._write(sys.stdout, harmless(text) if self.is_terminal and not styled else text)
+        self._write(self._stdout, harmless(text) if self.is_terminal and not styled else text)
 
     def note(self, text: str, prefix: str = "note") -> None:
-        self._write(sys.stderr, f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
+        self._write(self._stderr, f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
 
     def warn(self, text: str) -> None:
         self.note(text, "warning")
@@ -47,7 +46,7 @@ class Console:
         fields = error.fields()
         if as_json:
             text = json.dumps({"ok": False, "error": fields}, ensure_ascii=False, separators=(",", ":"))
-            self._write(sys.stderr, text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
+            self._write(self._stderr, text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
             return
         lines = []
         for name, value in fields.items():
@@ -55,16 +54,16 @@ class Console:
             # Indented, so that a line of someone's text cannot pass for a field of the error.
             indented = f"\n{text}".replace("\n", "\n  ") if "\n" in text and name != "hint" else f" {text}"
             lines.append(f"{'error' if name == 'message' else name}:{indented}\n")
-        self._write(sys.stderr, harmless("".join(lines)))
+        self._write(self._stderr, harmless("".join(lines)))
 
     def traceback(self) -> None:
         from traceback import format_exc
 
-        self._write(sys.stderr, harmless(format_exc()))
+        self._write(self._stderr, harmless(format_exc()))
 
     def progress(self, label: str, done: int, total: int | None = None) -> None:
         """Shown on a terminal only, and gone as soon as anything is printed."""
-        if sys.stderr is None or not sys.stderr.isatty():
+        if self._stderr is None or not self._stderr.isatty():
             return
         if self._meter is None:
             from rich import progress
@@ -73,7 +72,11 @@ class Console:
             amount = progress.TaskProgressColumn() if total else progress.TextColumn("{task.completed:,}")
             columns = (progress.TextColumn(label), progress.BarColumn(), amount)
             self._meter = progress.Progress(
-                *columns, console=Screen(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+                *columns,
+                console=Screen(file=self._stderr),
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
             )
             self._meter.add_task(label, total=total)
             self._meter.start()

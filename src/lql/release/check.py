@@ -5,17 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from lql.errors import LqlError
+from lql.host.process import this_process
+from lql.host.programs import Programs
 from lql.release import source, tags
 from lql.release.memory import Memory
 
 
-def ask(origin: source.Source, state: Path) -> tags.Release | None:
+def ask(origin: source.Source, state: Path, programs: Programs) -> tags.Release | None:
     """The newest release, which is also kept for the notice."""
-    release = tags.newest(origin)
+    release = tags.newest(origin, programs)
     with suppress(OSError, LqlError):
         Memory(state, origin).remember(release.version if release else None)
     return release
 
 
 if __name__ == "__main__" and (_recorded := source.recorded()):
-    ask(_recorded, Path(sys.argv[1]))
+    ask(_recorded, Path(sys.argv[1]), this_process().programs)

@@ -1,7 +1,6 @@
 """What the state folder remembers of a source: when it was last asked, and its newest release."""
 
 import os
-import time
 from pathlib import Path
 
 from lql.host import files
@@ -27,13 +26,13 @@ class Memory:
         self._make_folder()
         files.write_atomically(self._folder / "newest", (version or "").encode())
 
-    def take_turn(self) -> bool:
+    def take_turn(self, now: float) -> bool:
         """True once a day, for one process. Turns are numbered files, and only one rival can create the next."""
         names = os.listdir(self._folder) if self._folder.exists() else []  # noqa: PTH208
         turns = [int(number) for name in names if (number := name.removeprefix(_ASKED)).isdecimal()]
         last = max(turns, default=0)
         try:
-            if turns and abs(time.time() - self._turn(last).stat().st_mtime) < _DAY:
+            if turns and abs(now - self._turn(last).stat().st_mtime) < _DAY:
                 return False
             self._make_folder()
             self._turn(last + 1).touch(exist_ok=False)

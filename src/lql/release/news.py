@@ -4,16 +4,17 @@ import sys
 from pathlib import Path
 
 from lql import __version__
-from lql.host import programs
+from lql.host.machine import Host
 from lql.release import versions
 from lql.release.memory import Memory
 from lql.release.source import SITE, Source
 
 
-def newer_version(source: Source, state: Path) -> str | None:
+def newer_version(source: Source, state: Path, host: Host) -> str | None:
     """What the last check found. If that was over a day ago, another starts, for a later command to report."""
     memory = Memory(state, source)
-    if memory.take_turn():
-        programs.start_detached([sys.executable, "-P", "-m", "lql.release.check", str(state)], cwd=Path(SITE.anchor))
+    if memory.take_turn(host.clock.time()):
+        check = [sys.executable, "-P", "-m", "lql.release.check", str(state)]
+        host.programs.within(Path(SITE.anchor)).start_detached(check)
     newest = memory.newest()
     return newest if newest and versions.is_newer(newest, __version__) else None

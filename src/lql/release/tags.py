@@ -1,6 +1,5 @@
 """The releases of a source, which are its git tags."""
 
-import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +7,16 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from lql.errors import Fault, LqlError
-from lql.host import programs
+from lql.host.programs import Finished, Programs
 from lql.release import versions
 from lql.release.source import SITE, Source
 
-_NO_PROMPTS = ("GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
-_GIT = (*(("env", *_NO_PROMPTS) if os.name == "posix" else ()), "git", "-c", "credential.interactive=false")
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
 
 
 class Release(NamedTuple):
@@ -22,12 +25,12 @@ class Release(NamedTuple):
     repository: str
 
 
-def newest(source: Source) -> Release | None:
+def newest(source: Source, programs: Programs) -> Release | None:
     """It fails only if no repository answers: a clone can stand in for an origin that is out of reach."""
     found: list[Release] = []
-    repositories, problems = _repositories(source), []
+    repositories, problems = _repositories(source, programs), []
     for repository in repositories:
-        listing = _git("ls-remote", "--tags", "--refs", "--", repository)
+        listing = _git(programs, "ls-remote", "--tags", "--refs", "--", repository)
         if not listing.ok:
             problems.append(f"{repository}: {listing.first_error}")
         tags = [line.partition("\trefs/tags/")[2] for line in listing.out.splitlines()]
@@ -44,14 +47,14 @@ def without_login(text: str) -> str:
     return re.sub(r"(https?://)[^/\s]*@", r"\1", text)
 
 
-def _repositories(source: Source) -> list[str]:
+def _repositories(source: Source, programs: Programs) -> list[str]:
     """A clone's origin comes first, so that it wins a tie and the upgraded copy goes on following it."""
     if not source.is_folder:
         return [source.url]
     clone = Path(url2pathname(urlsplit(source.url).path))
     if not (clone / ".git").exists():
         raise LqlError(Fault.CANNOT_UPGRADE, f"This copy was installed from {clone}, which is not a git clone.")
-    origin = _git(f"--git-dir={clone / '.git'}", "config", "--local", "remote.origin.url")
+    origin = _git(programs, f"--git-dir={clone / '.git'}", "config", "--local", "remote.origin.url")
     return [as_url(origin.out, clone), source.url] if origin.ok else [source.url]
 
 
@@ -64,6 +67,8 @@ def as_url(remote: str, clone: Path) -> str:
     return (clone / remote).resolve().as_uri()
 
 
-def _git(*arguments: str) -> programs.Finished:
+def _git(programs: Programs, *arguments: str) -> Finished:
     # Not in the caller's folder, whose repository could redirect the URL or name a program to run.
-    return programs.run([*_GIT, *arguments], cwd=Path(SITE.anchor))
+    return programs.within(Path(SITE.anchor), **_NO_PROMPTS).run(
+        ["git", "-c", "credential.interactive=false", *arguments]
+    )

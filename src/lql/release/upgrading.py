@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
-from lql.host import programs
+from lql.host.programs import Programs
 from lql.model.results import Row
 from lql.release import installers, source, versions
 from lql.release.tags import Release, without_login
@@ -26,13 +26,13 @@ def require_source() -> source.Source:
     raise LqlError(Fault.CANNOT_UPGRADE, "This copy was not installed from git, so it has no source to ask.")
 
 
-def install(release: Release, origin: source.Source) -> str:
+def install(release: Release, origin: source.Source, programs: Programs) -> str:
     """Returns the name of the installer that did it."""
     installer = installers.owner(installers.running())
     command = [*installer.command, installers.requirement(release, origin.subdirectory)]
     hint = f"To see all that it says: {without_login(shlex.join(command))}"
     # Not in the caller's folder, where a project's settings could choose the index for our dependencies.
-    finished = programs.run(command, cwd=Path(source.SITE.anchor), timeout=_INSTALL_SECONDS)
+    finished = programs.within(Path(source.SITE.anchor)).run(command, timeout=_INSTALL_SECONDS)
     if not finished.ok:
         message = without_login(f"{installer.name} failed: {finished.first_error}")
         raise LqlError(Fault.CANNOT_UPGRADE, message, hint=hint)
@@ -45,7 +45,7 @@ def install(release: Release, origin: source.Source) -> str:
     return installer.name
 
 
-def refresh_skills() -> list[Row]:
+def refresh_skills(programs: Programs) -> list[Row]:
     """The new version does it: this process still runs the old one."""
     finished = programs.run([*_LQL, "skills", "install", "--refresh", "--format", "json"])
     if finished.ok:

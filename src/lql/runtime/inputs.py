@@ -52,7 +52,7 @@ def _with_text(session: Session, given: Given) -> Given:
     if value is None or not (option.piped or option.file_of):
         return given
     if value == "-":
-        return _text(session, option.file_of or option, stdin.read(), "stdin", option)
+        return _text(session, option.file_of or option, stdin.read(session.host.stdin), "stdin", option)
     if option.file_of:
         try:
             text = files.read_text(session.path(value))
@@ -79,7 +79,9 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
     option, invocation = wanted.option, session.invocation
     if option in session.options or any(map(_reads_stdin, invocation.options)):
         return
-    text = stdin.read_if_offered(min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait)
+    text = stdin.read_if_offered(
+        session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait
+    )
     if text and text.strip():
         session.options.given.append(_text(session, option, text, "stdin", option))
         if not wanted.required:
@@ -102,15 +104,15 @@ def _refuse_second_text(options: Options) -> None:
 def _with_issues(session: Session, given: Given) -> list[Given]:
     if given.option.parse not in (values.issue, values.issue_or_stdin) or given.value is None:
         return [given]
-    refs = _issues_on_stdin(given.option) if given.value == "-" else [given.value]
+    refs = _issues_on_stdin(session, given.option) if given.value == "-" else [given.value]
     whole = [f"{_team_of_numbers(session, given.option, ref)}-{ref}" if ref.isdigit() else ref for ref in refs]
     if given.value.isdigit():
         session.invocation.assume(given.option, whole[0], instead_of=given.text)
     return [Given(given.option, ref, ref) for ref in whole]
 
 
-def _issues_on_stdin(option: Option[Any]) -> list[str]:
-    words = [word.strip('"') for word in stdin.read().replace(",", " ").split()]
+def _issues_on_stdin(session: Session, option: Option[Any]) -> list[str]:
+    words = [word.strip('"') for word in stdin.read(session.host.stdin).replace(",", " ").split()]
     hint = "Pipe in identifiers alone, as from: lql list --jq '.[].id'"
     if not 0 < len(words) <= _MOST_IDENTIFIERS:
         message = f"stdin holds {len(words)} identifiers; one command takes 1 to {_MOST_IDENTIFIERS}."

@@ -6,12 +6,12 @@ from lql import __version__
 from lql.errors import LqlError
 from lql.model.results import Notice
 from lql.release import source
-from lql.settings.environment import Settings, is_on
+from lql.settings.environment import Settings
 from lql.skills import places
 
 
 def pending(settings: Settings) -> dict[str, Notice]:
-    if is_on("CI") or is_on("LQL_NO_NOTICES"):
+    if settings.host.is_on("CI") or settings.host.is_on("LQL_NO_NOTICES"):
         return {}
     notices = {}
     for name, look in (("skills", _drifted_skill), ("update", _newer_release)):
@@ -34,6 +34,6 @@ def _newer_release(settings: Settings) -> Notice | None:
     if origin := source.recorded():
         from lql.release import news
 
-        if version := news.newer_version(origin, settings.state_path):
+        if version := news.newer_version(origin, settings.state_path, settings.host):
             return Notice(f"lql {version} is out; this is {__version__}.", "lql upgrade")
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lql.errors import Fault, LqlError
-from lql.linear.wire import Response, Transport
+from lql.host.http import Response, Transport
 from lql.sandbox.errors import SandboxError
 
 ENDPOINT = "https://sandbox.invalid/graphql"

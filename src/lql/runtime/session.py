@@ -1,11 +1,14 @@
 """What a handler works with. Each costly part is made, and imported, on first use."""
 
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
+from lql.host.http import Transport
+from lql.host.machine import Host
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
 from lql.model.results import Row
@@ -39,6 +42,15 @@ class Session:
         self.form = "toon"
         self.committed: Row = {}
         self.resumable = True
+        self._opened = ExitStack()
+
+    def close(self) -> None:
+        """Close what the run has opened."""
+        self._opened.close()
+
+    @property
+    def host(self) -> Host:
+        return self.settings.host
 
     @property
     def command(self) -> Command:
@@ -54,7 +66,8 @@ class Session:
         return len(self.options.all(option)) > 1 or "-" in self.invocation.options.all(option)
 
     def path(self, typed: str) -> Path:
-        return self.settings.cwd / self.settings.expand(typed)
+        """Return the user's file of that name. Commands reach the user's files in no other way."""
+        return self.settings.absolute(typed)
 
     def configured(self, option: Option[T], text: str | None) -> T | None:
         """A value from the config's [defaults], parsed as the flag of that name would be."""
@@ -75,7 +88,7 @@ class Session:
 
     @cached_property
     def state(self) -> StateFolder:
-        return StateFolder(self.settings.state_path, self.console.warn)
+        return StateFolder(self.settings.state_path, self.settings.temporary_state_path, self.console.warn)
 
     @property
     def sandbox_folder(self) -> Path:
@@ -89,27 +102,29 @@ class Session:
     @cached_property
     def linear(self) -> "Linear":
         from lql.linear.client import Linear
-        from lql.linear.wire import Transport
 
         settings = self.settings
-        transport: Transport
         if settings.sandbox:
             from lql.runtime.sandbox_transport import ENDPOINT, in_process
 
             transport, url, key = in_process(self.sandbox_folder), ENDPOINT, "sandbox"
         else:
             url, key = settings.url, settings.key
-            from lql.linear.transport import HttpTransport
-
-            transport = HttpTransport(settings.timeout)
+            transport = self.host.transport or self._own_transport()
         return Linear(
             transport,
             url,
             key,
+            clock=self.host.clock,
             timeout=settings.timeout,
             state_aliases=settings.config.state_aliases,
             on_rows=lambda count: self.console.progress("Reading", count),
         )
+
+    def _own_transport(self) -> Transport:
+        from lql.linear.transport import HttpTransport
+
+        return self._opened.enter_context(closing(HttpTransport(self.settings.timeout, self.host.env)))
 
     @cached_property
     def writer(self) -> "Writer":

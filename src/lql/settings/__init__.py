@@ -1,1 +1,1 @@
-"""Config, credentials, directory context and state folders. The only code that reads the environment."""
+"""Config, credentials, a folder's context, and state folders."""

@@ -10,27 +10,25 @@ from lql.host import files
 
 
 class StateFolder:
-    def __init__(self, wanted: Path, warn: Callable[[str], None]) -> None:
-        self._wanted, self._warn = wanted, warn
+    """Holds journals, drafts and scratch folders: in `wanted`, or in `temporary` if that cannot be written."""
+
+    def __init__(self, wanted: Path, temporary: Path, warn: Callable[[str], None]) -> None:
+        self._wanted, self._temporary, self._warn = wanted, temporary, warn
 
     @cached_property
     def root(self) -> Path:
-        if _make_private(self._wanted) and _takes_writes(self._wanted):
-            return self._wanted
-        import tempfile
+        wanted, temporary = self._wanted, self._temporary
+        if wanted != temporary and _make_private(wanted) and _takes_writes(wanted):
+            return wanted
+        reason = "There is no home folder" if wanted == temporary else f"{wanted} is not writable"
+        if not (_make_private(temporary) and _is_ours_alone(temporary)):
+            raise LqlError(Fault.BAD_STATE, f"{reason}, and {temporary} is not a private, writable folder.")
+        self._warn(f"{reason}; keeping state in {temporary}")
+        return temporary
 
-        user = os.getuid() if hasattr(os, "getuid") else None
-        try:
-            spare = Path(tempfile.gettempdir()) / f"lql-{user}"
-        except OSError:
-            raise LqlError(Fault.BAD_STATE, f"Neither {self._wanted} nor any temp folder is writable.") from None
-        # Anyone can plant a folder in the shared temp folder, so it must prove to be ours alone.
-        if _make_private(spare) and (
-            user is None or (spare.lstat().st_uid == user and not spare.lstat().st_mode & 0o77)
-        ):
-            self._warn(f"{self._wanted} is not writable; keeping state in {spare}")
-            return spare
-        raise LqlError(Fault.BAD_STATE, f"Neither {self._wanted} nor {spare} is a private, writable folder.")
+    @property
+    def is_temporary(self) -> bool:
+        return self.root == self._temporary
 
     def folder(self, *names: str) -> Path:
         path = self.root
@@ -65,6 +63,17 @@ def digest(text: str) -> str:
     import hashlib
 
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:24]
+
+
+def user_id() -> int | None:
+    """None on Windows, where each user has a temp folder of their own."""
+    return os.getuid() if hasattr(os, "getuid") else None
+
+
+def _is_ours_alone(folder: Path) -> bool:
+    """Anyone can plant a folder in the shared temp folder, so its owner and mode are checked."""
+    status = folder.lstat()
+    return user_id() is None or (status.st_uid == user_id() and not status.st_mode & 0o77)
 
 
 def _make_private(path: Path) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from lql.settings.environment import Settings, variable
+from lql.settings.environment import Settings
 from lql.skills import FILE_NAME, NAMES, VERSION_KEY
 
 AGENTS = {"claude": ".claude", "codex": ".agents"}
@@ -15,15 +15,15 @@ _FRONT_MATTER_BYTES = 4096
 def folder_of(agent: str, settings: Settings, *, project: bool) -> Path:
     if project:
         return _project_root(settings.cwd) / AGENTS[agent] / "skills"
-    moved = variable("CLAUDE_CONFIG_DIR") if agent == "claude" else None
-    return (settings.expand(moved).absolute() if moved else settings.home / AGENTS[agent]) / "skills"
+    moved = settings.host.variable("CLAUDE_CONFIG_DIR") if agent == "claude" else None
+    return (settings.absolute(moved) if moved else settings.home / AGENTS[agent]) / "skills"
 
 
 def is_present(agent: str, settings: Settings, *, project: bool) -> bool:
     """An agent that has run here has left a folder of its own."""
     signs = [folder_of(agent, settings, project=scope).parent for scope in {False, project}]
     if agent == "codex":
-        signs.append(settings.expand(variable("CODEX_HOME") or "~/.codex"))
+        signs.append(settings.absolute(settings.host.variable("CODEX_HOME") or "~/.codex"))
     return any(map(os.path.isdir, signs))
 
 

@@ -78,7 +78,7 @@ def _not_stored(rows: list[Row]) -> LqlError:
 def _streamed(session: Session, name: str) -> str | None:
     """The text of stdin or of another pipe, which can be read only once."""
     if name == "-":
-        return stdin.read()
+        return stdin.read(session.host.stdin)
     path = session.path(name)
     return files.read_text(path) if files.is_stream(path) else None
 

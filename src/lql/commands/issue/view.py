@@ -3,7 +3,6 @@
 from lql.errors import Fault, LqlError
 from lql.handlers import display
 from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, WEB, WITH
-from lql.host import programs
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import Command
@@ -44,7 +43,7 @@ def _view(session: Session, options: Options) -> Result:
 
 
 def _of_branch(session: Session, selection: Selection) -> reads.One:
-    branch = programs.git_branch(session.settings.cwd)
+    branch = session.host.programs.git_branch()
     read = reads.One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
     if branch:
         session.linear.read(read)

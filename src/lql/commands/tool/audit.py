@@ -18,7 +18,6 @@ from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, plain
 from lql.runtime.session import Session
-from lql.settings.environment import variable
 
 if TYPE_CHECKING:
     from lql.audit.scan import Scan
@@ -87,7 +86,8 @@ def _scan(session: Session, options: Options, tool: str | None) -> "Scan":
     if PATHS in options:
         paths = logs.named_logs([session.path(typed) for typed in options.all(PATHS)])
     else:
-        paths = logs.usual_logs(session.settings.home, variable("CLAUDE_CONFIG_DIR"), variable("CODEX_HOME"))
+        variable = session.host.variable
+        paths = logs.usual_logs(session.path("~"), variable("CLAUDE_CONFIG_DIR"), variable("CODEX_HOME"))
     since = options[SINCE].start if SINCE in options else None
     return Scan(paths, tool, since, partial(session.console.progress, "Reading logs"))
 

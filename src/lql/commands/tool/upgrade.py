@@ -12,8 +12,8 @@ CHECK = switch("check", "only say whether there is a newer release", aliases="dr
 def _upgrade(session: Session, options: Options) -> Result:
     from lql.release import check, tags, upgrading, versions
 
-    source = upgrading.require_source()
-    release = check.ask(source, session.settings.state_path)
+    programs, source = session.host.programs, upgrading.require_source()
+    release = check.ask(source, session.settings.state_path, programs)
     data: Row = {
         "upgraded": False,
         "version": __version__,
@@ -23,9 +23,9 @@ def _upgrade(session: Session, options: Options) -> Result:
     if release is None or CHECK in options or not versions.is_newer(release.version, __version__):
         return Result(data)
     session.console.note(f"installing {release.tag} from {data['source']}")
-    installer = upgrading.install(release, source)
+    installer = upgrading.install(release, source, programs)
     data |= {"upgraded": True, "version": release.version, "previous": __version__, "installer": installer}
-    return Result(data | {"skills": upgrading.refresh_skills()})
+    return Result(data | {"skills": upgrading.refresh_skills(programs)})
 
 
 COMMANDS = (

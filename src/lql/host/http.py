@@ -1,0 +1,15 @@
+"""The shape of an HTTP exchange, whether it goes over a socket or stays in the process."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    """Names are in lower case."""
+    body: bytes
+
+
+Transport = Callable[[str, str, Mapping[str, str], bytes], Response]
+"""(method, url, headers, body). Raises UNREACHABLE if nothing was sent, and NO_REPLY if something may have been."""

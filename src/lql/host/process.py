@@ -1,0 +1,27 @@
+"""The one place that reads the process's globals."""
+
+import os
+import sys
+from pathlib import Path
+
+from lql.host.machine import Host
+
+
+def this_process() -> Host:
+    """Return the host that this process is at this moment. Later changes to its environment do not reach it."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a user without one)
+    return Host(
+        env=dict(os.environ),
+        cwd=_working_folder(),
+        home=home if home.is_absolute() else None,
+        stdin=getattr(sys.stdin, "buffer", None),
+        stdout=sys.stdout,
+        stderr=sys.stderr,
+    )
+
+
+def _working_folder() -> Path | None:
+    try:
+        return Path.cwd()
+    except OSError:
+        return None

@@ -1,0 +1,92 @@
+"""From a handler's result to the run's answer: the format, --fields, --jq and --save."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.host import files
+from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
+from lql.model.options import Options
+from lql.model.results import Notice, Result
+from lql.output import formats
+from lql.output.console import Console
+from lql.runtime import notices
+from lql.runtime.session import Session
+
+WORK_WITHOUT_CONFIG = ("help", "version", "doctor")
+JSON_FORMATS = ("json", "jsonl")
+_FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
+
+
+class Answer(NamedTuple):
+    """A result, and how the line asked for it to be shown."""
+
+    result: Result
+    form: str
+    jq: formats.Jq | None
+    notices: Mapping[str, Notice]
+
+    def print(self, console: Console) -> None:
+        rendered = formats.render(self.result, self.form, self.jq, self.notices, terminal=console.is_terminal)
+        console.out(rendered.text, styled=rendered.styled)
+        for prefix, line in rendered.aside:
+            console.note(line, prefix)
+
+
+class OutputPlan(NamedTuple):
+    """The output options, checked before the command runs: a bad one must not cost a write its receipt."""
+
+    session: Session
+    jq: formats.Jq | None
+    file: Path | None
+
+    def answer(self, result: Result) -> Answer:
+        session = self.session
+        if session.command.kind is None and FIELDS in session.options:
+            result = formats.narrowed(result, session.options.all(FIELDS))
+        pending = notices.pending(session.settings)
+        if self.file is None:
+            return Answer(result, session.form, self.jq, pending)
+        return Answer(
+            self._save(result, self.file), session.form if session.form in JSON_FORMATS else "toon", None, pending
+        )
+
+    def _save(self, result: Result, file: Path) -> Result:
+        """Put the whole result in the file, and return the small one that stdout gets."""
+        text = formats.render(result, self.session.form, self.jq, {}, terminal=False).text
+        content = self.session.console.redacted(text).encode(errors="backslashreplace")
+        files.write_atomically(file, content)
+        cut = {"more": result.more} if result.more else {}
+        return Result({"path": str(file), "bytes": len(content)} | cut, more=result.more, failure=result.failure)
+
+
+def format_asked_for(options: Options) -> str:
+    return options.get(FORMAT) or ("jsonl" if JSON in options else "toon")
+
+
+def plan_output(session: Session) -> OutputPlan:
+    options = session.options
+    _choose_format(session)
+    jq = formats.compile_jq(options[JQ]) if JQ in options else None
+    file = session.path(options[SAVE]) if SAVE in options else None
+    if file:
+        files.check_writable(file, overwrite=OVERWRITE in options)
+    return OutputPlan(session, jq, file)
+
+
+def _choose_format(session: Session) -> None:
+    """Without a flag for it, the format is the one that --save's suffix implies, or on a terminal the config's."""
+    options = session.options
+    json_flag = next((option for option in (JQ, JSON) if option in options), None)
+    if json_flag and FORMAT in options and session.form not in JSON_FORMATS:
+        message = f"{json_flag.flag} and --format {session.form} ask for different output."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=FORMAT.flag)
+    if json_flag or FORMAT in options:
+        return
+    if SAVE in options:
+        if implied := _FORMAT_OF_SUFFIX.get(Path(options[SAVE]).suffix.lower()):
+            session.form = implied
+            session.invocation.assume(FORMAT, implied)
+    elif session.console.is_terminal and session.command.name not in WORK_WITHOUT_CONFIG:
+        session.form = session.configured(FORMAT, session.settings.config.format) or session.form
