@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from lql.sandbox.workspace import Sandbox
@@ -7,5 +5,5 @@ from tests.sandbox.harness import Api
 
 
 @pytest.fixture
-def api(tmp_path: Path) -> Api:
-    return Api(Sandbox(tmp_path))
+def api():
+    return Api(Sandbox(None))

@@ -48,7 +48,7 @@ def test_the_showcase_issue_has_a_bit_of_everything(api):
         ('number: {in: [1, 44]} createdAt: {gt: "-P1W"}', "PROD-44"),
         ("cycle: {isNext: {eq: true}}", "PROD-11 PROD-27 PROD-40 ENG-8"),
         ("cycle: {isPrevious: {eq: true}} number: {lt: 6}", "PROD-5 ENG-2"),
-        ("hasBlockedByRelations: {eq: true}", "PROD-27 PROD-42"),
+        ("hasBlockedByRelations: {eq: true}", "PROD-42"),
         ('labels: {and: [{some: {name: {eq: "Bug"}}}, {some: {name: {eq: "Small"}}}]}', "PROD-29"),
         ("parent: {number: {eq: 42}}", "PROD-44"),
     ],
@@ -88,6 +88,7 @@ def test_sorting(api, sort, numbers):
 @pytest.mark.parametrize("meanwhile", ["nothing", "the last issue of each page stops matching"])
 def test_paging_gives_every_row_once(api, meanwhile):
     api.sandbox.reset(issues=100)
+    api.update("issue", "PROD-44", parentId=None)  # Archiving its parent would take it along.
     whole = api.get(PAGE, first=250)["nodes"]
     seen, info = [], {"hasNextPage": True, "endCursor": None}
     while info["hasNextPage"]:

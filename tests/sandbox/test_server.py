@@ -9,9 +9,11 @@ import pytest
 
 from lql.sandbox.errors import SandboxError
 from lql.sandbox.server import Server
+from lql.sandbox.service import Request, Service
 from tests.sandbox.harness import JSON, KEY, Wire, encode
 
 VIEWER = "{ viewer { name } }"
+WHO = "{ viewer { id displayName organization { urlKey } } }"
 COMMENT = 'mutation { commentCreate(input: {issueId: "PROD-43", body: "abcd"}) { success comment { body } } }'
 UPLOAD = """mutation { fileUpload(contentType: "text/plain", filename: "a.txt", size: 2)
   { uploadFile { uploadUrl assetUrl headers { key value } } } }"""
@@ -80,12 +82,34 @@ def test_answers_are_compressed_on_request(wire):
     assert gzip.decompress(wire.graphql(query, KEY | {"Accept-Encoding": "gzip"}).body) == wire.graphql(query).body
 
 
-def test_a_new_connection_costs_two_more_round_trips(wire):
-    wire.control("/_reset", latency_ms=30)
-    for round_trips in (3, 1):
-        start = time.monotonic()
-        wire.graphql(VIEWER)
-        assert time.monotonic() - start >= 0.03 * round_trips
+@pytest.mark.parametrize(("connection_age", "seconds"), [(0, 0.3), (0.15, 0.15), (5, 0.1), (None, 0.1)])
+def test_the_handshake_of_two_round_trips_runs_from_the_accept(connection_age, seconds):
+    waits = []
+    service = Service(None, latency_ms=100, wait=waits.append)
+    service.answer(Request("POST", "/graphql", {"authorization": "lin_api_x"}, encode(VIEWER)), connection_age)
+    assert waits == [pytest.approx(seconds)]
+
+
+def test_a_new_connection_waits_for_its_handshake(wire, url):
+    wire.control("/_reset", latency_ms=20)
+    fresh, start = Wire(url), time.monotonic()
+    with closing(fresh.connection):
+        fresh.graphql(VIEWER)
+    assert time.monotonic() - start >= 0.06
+
+
+def test_a_key_can_name_a_user_and_another_workspace(wire):
+    def who(key):
+        viewer = answer(wire.graphql(WHO, {"Authorization": key}))["data"]["viewer"]
+        return viewer["displayName"], viewer["organization"]["urlKey"], viewer["id"]
+
+    alice, bob, abroad = map(who, ("lin_api_x", "lin_api_user_bob", "lin_api_workspace_client_user_alice_2"))
+    assert [alice[:2], bob[:2], abroad[:2]] == [("alice", "lql-sandbox"), ("bob", "lql-sandbox"), ("alice", "client")]
+    assert abroad[2] != alice[2]
+    assert wire.graphql(WHO, {"Authorization": "lin_api_user_nobody"}).status == 401
+    wire.graphql(COMMENT, {"Authorization": "lin_api_workspace_client"})
+    assert stored_comments(wire) == []
+    assert wire.control("/_graphql", query=WHO, key="lin_api_user_bob")["data"]["viewer"]["id"] == bob[2]
 
 
 def test_a_taken_port_is_explained(url, tmp_path):
@@ -113,6 +137,7 @@ def test_an_upload_must_match_its_grant_and_a_download_needs_the_key(wire):
         ({"kind": "http_after"}, 502, ["abcd"]),
         ({"kind": "hang_before", "seconds": 0.01}, None, []),
         ({"kind": "hang_after", "seconds": 0.01}, 200, ["abcd"]),
+        ({"kind": "delay", "seconds": 0.01}, 200, ["abcd"]),
         ({"kind": "rate_limit"}, 400, []),
         ({"kind": "redirect", "location": "/elsewhere"}, 307, []),
         ({"kind": "partial"}, 200, ["abcd"]),
@@ -154,6 +179,12 @@ def test_a_rate_limit_says_when_it_ends(wire):
     response = wire.graphql(VIEWER)
     assert answer(response)["errors"][0]["extensions"]["code"] == "RATELIMITED"
     assert int(response.headers["X-RateLimit-Requests-Reset"]) / 1000 == pytest.approx(time.time() + 60, abs=5)
+
+
+def test_a_quota_that_refills_steadily_gives_only_its_reset(wire):
+    wire.control("/_fault", kind="rate_limit", seconds=3600, retry_after=False)
+    headers = wire.graphql(VIEWER).headers
+    assert ("Retry-After" in headers, "X-RateLimit-Requests-Reset" in headers) == (False, True)
 
 
 def test_match_skip_and_times_choose_the_requests(wire):

@@ -21,6 +21,11 @@ for _ in range(10):
 """
 
 
+@pytest.fixture
+def api(tmp_path):
+    return Api(Sandbox(tmp_path))
+
+
 def test_parallel_processes_seed_once_and_lose_no_write(api, tmp_path):
     body, folder = encode(CREATE, team=api.id_of("teams", "Product")), tmp_path / "unseeded"
     with ThreadPoolExecutor(4) as pool:

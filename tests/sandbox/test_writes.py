@@ -136,9 +136,10 @@ def test_archived_issues_refuse_edits_until_restored(api, mutation, trashed):
     assert api.update("issue", "PROD-43", "trashed archivedAt", title="Edited") == {"trashed": None, "archivedAt": None}
 
 
-def test_setting_trashed_to_null_restores(api):
+def test_setting_trashed_to_null_leaves_the_issue_archived(api):
     call(api, "issueDelete", "PROD-43")
-    assert api.update("issue", "PROD-43", "trashed archivedAt", trashed=None) == {"trashed": None, "archivedAt": None}
+    issue = api.update("issue", "PROD-43", "trashed archivedAt", trashed=None)
+    assert (issue["trashed"], bool(issue["archivedAt"])) == (None, True)
 
 
 def test_edits_leave_history_except_just_after_a_create(api):
@@ -174,7 +175,9 @@ def test_a_repeated_link_is_the_first_one(api, kind, given, connection):
 def test_a_thread_from_start_to_deletion(api):
     before = api.issue("PROD-43", "updatedAt")["updatedAt"]
     root = api.create("comment", "id body", issueId="PROD-43", body="- kept _as is_ \ud83d\n")
-    reply = api.create("comment", parentId=root["id"], body="Reply")["id"]
+    with refused("exactlyOne"):
+        api.create("comment", parentId=root["id"], body="Reply")
+    reply = api.create("comment", issueId="PROD-43", parentId=root["id"], body="Reply")["id"]
     assert root["body"] == "- kept _as is_ \ud83d\n"
     assert api.issue("PROD-43", "updatedAt")["updatedAt"] > before
     assert api.update("comment", reply, "body", body="Edited") == {"body": "Edited"}

@@ -9,7 +9,6 @@ from graphql import GraphQLInputObjectType, GraphQLNamedType, GraphQLObjectType
 from lql.sandbox import refusals
 from lql.sandbox.filters import compile_filter
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.ordering import ordered
 
 DEFAULT_PAGE_SIZE = 50
 MAX_PAGE_SIZE = 250
@@ -26,19 +25,19 @@ def is_connection(type_: GraphQLNamedType | None) -> bool:
 class Connection:
     name: str
     filter_type: GraphQLInputObjectType | None
-    order: Order = ordered
+    order: Order
 
     def page(self, graph: Graph, owner_id: str, members: Callable[[], list[Record]], arguments: Fields) -> Fields:
         size = DEFAULT_PAGE_SIZE if arguments.get("first") is None else arguments["first"]
         if not 1 <= size <= MAX_PAGE_SIZE:
             raise refusals.bad_value("first", "max" if size > 0 else "min", f"must be from 1 to {MAX_PAGE_SIZE}")
         if cursor := arguments.get("after"):
-            listing = self._remembered(graph, owner_id, members, arguments)
+            listing = self._cached_listing(graph, owner_id, members, arguments)
             start = self._position_after(graph, listing, cursor, arguments)
         else:
             listing, start = self._listing(graph, members(), arguments), 0
-            if len(listing) > size:  # A new walk must not continue an older one, whose relative dates have moved.
-                graph.listings.pop(self._key(owner_id, arguments), None)
+            if len(listing) > size:  # Later pages must not come from an older listing: relative dates have moved.
+                graph.listings.pop(self._key(graph, owner_id, arguments), None)
         nodes = listing[start : start + size]
         page_info = {"hasNextPage": start + size < len(listing), "endCursor": nodes[-1].id if nodes else None}
         return {"nodes": nodes, "pageInfo": page_info, "totalCount": len(listing)}
@@ -52,19 +51,20 @@ class Connection:
             records = list(filter(compile_filter(graph, self.filter_type, arguments["filter"]), records))
         return self.order(graph, records, arguments)
 
-    def _remembered(
+    def _cached_listing(
         self, graph: Graph, owner_id: str, members: Callable[[], list[Record]], arguments: Fields
     ) -> list[Record]:
-        """Filtering and sorting anew for every page would make a walk through them quadratic."""
-        key = self._key(owner_id, arguments)
+        """Reuse the listing between pages, since filtering and sorting for each would take quadratic time."""
+        key = self._key(graph, owner_id, arguments)
         if key not in graph.listings:
             if len(graph.listings) >= _LISTINGS_KEPT:
                 graph.listings.clear()
             graph.listings[key] = self._listing(graph, members(), arguments)
         return graph.listings[key]
 
-    def _key(self, owner_id: str, arguments: Fields) -> str:
-        return json.dumps([self.name, owner_id, arguments | {"first": None, "after": None}], sort_keys=True)
+    def _key(self, graph: Graph, owner_id: str, arguments: Fields) -> str:
+        unpaged = arguments | {"first": None, "after": None}
+        return json.dumps([self.name, graph.viewer.id, owner_id, unpaged], sort_keys=True)
 
     def _position_after(self, graph: Graph, listing: list[Record], cursor: str, arguments: Fields) -> int:
         last = graph.get(cursor)

@@ -1,4 +1,4 @@
-"""Faults that tests order from the server: which request draws one, and what it does to a mutation."""
+"""Faults that tests order from the server: which request gets one, and what it does to a mutation."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -19,6 +19,7 @@ class Kind(StrEnum):
     HTTP_AFTER = auto()
     HANG_BEFORE = auto()
     HANG_AFTER = auto()
+    DELAY = auto()
     RATE_LIMIT = auto()
     REDIRECT = auto()
     PARTIAL = auto()
@@ -28,7 +29,7 @@ class Kind(StrEnum):
     NULL_NODE = auto()
 
 
-_TAMPERING = (Kind.IGNORE_FIELD, Kind.TRUNCATE_TEXT, Kind.SUCCESS_FALSE, Kind.NULL_NODE)
+_ALTERING_MUTATIONS = (Kind.IGNORE_FIELD, Kind.TRUNCATE_TEXT, Kind.SUCCESS_FALSE, Kind.NULL_NODE)
 _REQUIRED_OPTIONS = {Kind.IGNORE_FIELD: "field", Kind.REDIRECT: "location"}
 _DEFAULTS: dict[Kind, Fields] = {
     Kind.HTTP_BEFORE: {"status": 500},
@@ -47,10 +48,11 @@ class Fault:
     seconds: float = 30
     field: str = ""
     location: str = ""
+    retry_after: bool = True
 
     @classmethod
     def from_json(cls, given: Fields) -> "Fault":
-        """Raises ValueError for an order that is misspelt, since it would silently never fire."""
+        """Read a fault. Raises ValueError if it is misspelt, since it would otherwise never fire."""
         kind = Kind(given.get("kind", ""))
         types: dict[str, Any] = {option.name: option.type for option in fields(cls)}
         types |= {"kind": str, "seconds": int | float}
@@ -67,13 +69,13 @@ class Fault:
         return fault
 
     @property
-    def tampers(self) -> bool:
+    def alters_mutation(self) -> bool:
         """Whether it acts inside a mutation rather than on the wire."""
-        return self.kind in _TAMPERING
+        return self.kind in _ALTERING_MUTATIONS
 
-    def draws(self, traits: Collection[str]) -> bool:
-        """Whether a request with these traits gets the fault. A fitting request uses up a skip or a turn."""
-        if self.times == 0 or self.match not in traits or (self.tampers and "mutation" not in traits):
+    def fires_on(self, tags: Collection[str]) -> bool:
+        """Return whether a request with these tags gets the fault. One that matches counts down `skip` or `times`."""
+        if self.times == 0 or self.match not in tags or (self.alters_mutation and "mutation" not in tags):
             return False
         if self.skip > 0:
             self.skip -= 1

@@ -12,6 +12,26 @@ from lql.sandbox import clock
 Fields = dict[str, Any]
 """Values under their GraphQL input names: `title`, a reference as `teamId`, several as `labelIds`."""
 
+_DEFAULTS: dict[str, Fields] = {
+    "Organization": {"previousUrlKeys": []},
+    "User": {"app": False, "admin": False, "guest": False, "isAssignable": True, "supportsAgentSessions": False},
+    "Team": {
+        "cyclesEnabled": False,
+        "triageEnabled": False,
+        "issueEstimationType": "notUsed",
+        "issueEstimationAllowZero": False,
+        "issueEstimationExtended": False,
+        "defaultIssueEstimate": 1,
+        "lastIssueNumber": 0,
+    },
+    "Issue": {"priority": 0, "labelIds": [], "subscriberIds": [], "previousIdentifiers": []},
+    "IssueLabel": {"isGroup": False},
+    "ProjectLabel": {"isGroup": False},
+    "Project": {"description": "", "priority": 0, "labelIds": [], "memberIds": []},
+    "CustomView": {"modelName": "Issue", "shared": False, "filterData": {}},
+}
+"""The values of fields that a record lacks. They also let a stored workspace open after a field has been added."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Record:
@@ -21,8 +41,9 @@ class Record:
     fields: Mapping[str, Any]
 
     def __getitem__(self, name: str) -> Any:
-        """A stored value; None if it was never set."""
-        return self.fields.get(name)
+        """Return a stored value, else the field's default, else None."""
+        value = self.fields.get(name)
+        return _DEFAULTS.get(self.kind, {}).get(name) if value is None else value
 
     def replacing(self, changes: Fields) -> "Record":
         return Record(self.kind, self.id, {**self.fields, **changes})
@@ -38,11 +59,14 @@ class Graph:
         self._records: dict[str, Record] = {}
         self._by_kind: _Index = defaultdict(dict)
         self._indexes: defaultdict[str, dict[str, _Index]] = defaultdict(dict)
+        self._deleted_ids: set[str] = set()
         self._undo_log: list[tuple[str, Record | None]] = []
         self.listings: dict[str, list[Record]] = {}
         """Filtered and ordered results, kept for their later pages until anything changes."""
         self.now = clock.now()
         """When the current mutation began."""
+        self.acting_user: Record | None = None
+        """Whose request this is, if not the workspace's usual user."""
 
     def __getitem__(self, id_: str) -> Record:
         return self._records[id_]
@@ -54,7 +78,7 @@ class Graph:
         return list(self._by_kind[kind].values())
 
     def where(self, kind: str, name: str, value: object) -> list[Record]:
-        """The records whose stored field equals `value` or, being a list, holds it."""
+        """Return the records whose stored field equals `value` or, being a list, holds it."""
         indexes = self._indexes[kind]
         if name not in indexes:
             indexes[name] = defaultdict(dict)
@@ -69,7 +93,11 @@ class Graph:
 
     @property
     def viewer(self) -> Record:
-        return self[self.organization["viewerId"]]
+        return self.acting_user or self[self.organization["viewerId"]]
+
+    def is_taken(self, id_: str) -> bool:
+        """Return whether a record has this id, or had it before it was deleted."""
+        return id_ in self._records or id_ in self._deleted_ids
 
     def add(self, kind: str, id_: str, fields: Fields) -> Record:
         return self.save(Record(kind, id_, {"createdAt": self.now, "updatedAt": self.now, **fields}))
@@ -95,11 +123,13 @@ class Graph:
             yield
         except BaseException:
             while len(self._undo_log) > start:
-                self.load(*self._undo_log.pop())
+                id_, earlier = self._undo_log.pop()
+                self.load(id_, earlier)
+                self._deleted_ids.discard(id_)  # A create that was rolled back leaves its id free.
             raise
 
     def take_changes(self) -> dict[str, Record | None]:
-        """What was saved or removed (None) since the last call."""
+        """Return what was saved or removed (None) since the last call."""
         changes = {id_: self.get(id_) for id_, _ in self._undo_log}
         self._undo_log.clear()
         return changes
@@ -114,6 +144,8 @@ class Graph:
             self._records[id_] = record
             for bucket in self._buckets(record):
                 bucket[id_] = record
+        else:
+            self._deleted_ids.add(id_)
 
     def _buckets(self, record: Record) -> Iterator[dict[str, Record]]:
         yield self._by_kind[record.kind]

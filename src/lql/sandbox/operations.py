@@ -26,7 +26,7 @@ from lql.sandbox import refusals
 from lql.sandbox.complexity import MAX_COMPLEXITY, complexity
 from lql.sandbox.graph import Fields, Graph
 from lql.sandbox.refusals import Refusal
-from lql.sandbox.resolvers import Context, Interceptor, lax_schema, schema
+from lql.sandbox.resolvers import Context, Interceptor, schema, schema_with_nullable_payloads
 from lql.sandbox.responses import Response, json_response
 
 
@@ -53,7 +53,7 @@ class Result:
 
 
 def read_operation(body: bytes) -> Operation:
-    """Raises the `Refusal` with which Linear would turn the request away unexecuted."""
+    """Parse and check a request. Raises the `Refusal` with which Linear would reject it before running it."""
     query, variables, name = _envelope(body)
     document = _valid_document(query)
     definition = get_operation_ast(document, name)
@@ -70,7 +70,7 @@ def read_operation(body: bytes) -> Operation:
 def execute(operation: Operation, graph: Graph, base_url: str, interceptor: Interceptor | None) -> Result:
     context = Context(graph, base_url, interceptor)
     result = execute_sync(
-        lax_schema() if interceptor else schema(),
+        schema_with_nullable_payloads() if interceptor else schema(),
         operation.document,
         context_value=context,
         variable_values=operation.variables,

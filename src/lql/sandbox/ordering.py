@@ -32,9 +32,15 @@ def _sort_value(graph: Graph, issue: Record, key: str, options: Fields) -> Any:
         case "workflowState":
             state = graph[issue["stateId"]]
             return _STATE_TYPES.index(state["type"]), state["position"]
-        case "assignee":
-            assignee = graph.get(issue["assigneeId"])
-            return assignee["name"].lower() if assignee else None
+        case "assignee" | "delegate" | "team" | "project":
+            named = read(graph, issue, key)
+            return named["name"].lower() if named else None
+        case "milestone":
+            milestone = read(graph, issue, "projectMilestone")
+            return milestone["sortOrder"] if milestone else None
+        case "cycle":
+            cycle = read(graph, issue, "cycle")
+            return cycle["startsAt"] if cycle else None
         case "title":
             return issue["title"].lower()
         case _:

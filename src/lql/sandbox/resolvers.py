@@ -1,9 +1,8 @@
-"""Bind the SDL to the graph. A field's resolver follows from its place and type, with few exceptions."""
+"""Bind the schema to the graph. A field's resolver follows from its place and type, with few exceptions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from graphql import (
@@ -12,26 +11,26 @@ from graphql import (
     GraphQLResolveInfo,
     GraphQLSchema,
     assert_input_object_type,
+    assert_interface_type,
     assert_object_type,
-    build_schema,
+    build_ast_schema,
     get_named_type,
     get_nullable_type,
 )
 
-from lql.sandbox import search, uploads
+from lql.sandbox import sdl, search, uploads
 from lql.sandbox.connections import Connection, is_connection
 from lql.sandbox.fields import read
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import find
+from lql.sandbox.listings import SPECIAL_MEMBERS, Members
+from lql.sandbox.lookup import find, find_comment_by_hash
 from lql.sandbox.mutations import MUTATIONS
 from lql.sandbox.ordering import ordered
 
-SDL_PATH = Path(__file__).with_name("schema.graphql")
-
 Apply = Callable[[Fields], Fields]
-"""From a root mutation's arguments to its payload."""
+"""Runs a root mutation: from its arguments to its payload."""
 Interceptor = Callable[[str, Fields, Apply], Fields]
-"""Stands between a root mutation, given by name and arguments, and its effect."""
+"""Is called in place of a root mutation, with its name, its arguments and the means to run it."""
 _Resolver = Callable[..., Any]
 
 
@@ -43,10 +42,20 @@ class Context:
     mutations_applied: int = 0
 
 
-_SPECIAL_QUERIES: dict[str, Callable[[Graph, Fields], Record | None]] = {
+def _comment(graph: Graph, arguments: Fields) -> Record:
+    if hash_ := arguments.get("hash"):
+        return find_comment_by_hash(graph, hash_)
+    return find(graph, "Comment", arguments.get("id") or "")
+
+
+_SPECIAL_QUERIES: dict[str, Callable[[Graph, Fields], object]] = {
     "viewer": lambda graph, _: graph.viewer,
+    "organization": lambda graph, _: graph.organization,
+    "comment": _comment,
+    "templates": lambda graph, _: graph.all("Template"),
     "issueVcsBranchSearch": lambda graph, arguments: search.issue_of_branch(graph, arguments["branchName"]),
 }
+_SEARCHED_KINDS = {"searchIssues": "Issue", "searchDocuments": "Document"}
 
 
 @cache
@@ -55,29 +64,37 @@ def schema() -> GraphQLSchema:
 
 
 @cache
-def lax_schema() -> GraphQLSchema:
-    """The schema with every payload's entity optional, so that an interceptor can answer without one."""
-    lax = _bound_schema()
-    for mutation in assert_object_type(lax.mutation_type).fields.values():
-        for field in _object_type(mutation).fields.values():
+def schema_with_nullable_payloads() -> GraphQLSchema:
+    """Return the schema with every payload's entity optional, so that an interceptor can answer without one."""
+    built = _bound_schema()
+    for mutation in assert_object_type(built.mutation_type).fields.values():
+        for field in assert_object_type(get_named_type(mutation.type)).fields.values():
             field.type = get_nullable_type(field.type)
-    return lax
-
-
-def _bound_schema() -> GraphQLSchema:
-    # The tests validate the SDL; doing so here would slow every start.
-    built = build_schema(SDL_PATH.read_text(encoding="utf-8"), assume_valid=True, no_location=True)
-    for type_ in built.type_map.values():
-        if isinstance(type_, GraphQLObjectType) and not type_.name.startswith("__"):
-            bind = {"Query": _query, "Mutation": _mutation}.get(type_.name, _member)
-            for name, field in type_.fields.items():
-                field.resolve = bind(name, field)
     return built
 
 
-def _member(name: str, field: GraphQLField) -> _Resolver:
-    if is_connection(get_named_type(field.type)):
-        return _connection(name, field, lambda graph, owner: read(graph, owner, name) or [])
+def _bound_schema() -> GraphQLSchema:
+    # The tests validate the schema; doing so here would slow every start.
+    built = build_ast_schema(sdl.document(), assume_valid=True)
+    for type_ in built.type_map.values():
+        if isinstance(type_, GraphQLObjectType) and not type_.name.startswith("__"):
+            for name, field in type_.fields.items():
+                field.resolve = _resolver(type_.name, name, field)
+    assert_interface_type(built.type_map["Notification"]).resolve_type = lambda *_: "IssueNotification"
+    return built
+
+
+def _resolver(owner: str, name: str, field: GraphQLField) -> _Resolver:
+    type_ = get_named_type(field.type)
+    if owner == "Mutation":
+        return _mutation(name, assert_object_type(type_))
+    if name in _SEARCHED_KINDS:
+        return _search(name, field)
+    if is_connection(type_):
+        return _connection(f"{owner}.{name}", field, _members(owner, name, type_.name.removesuffix("Connection")))
+    if owner == "Query":
+        fetch = _SPECIAL_QUERIES.get(name, lambda graph, arguments: find(graph, type_.name, arguments["id"]))
+        return lambda _, info, **arguments: fetch(info.context.graph, arguments)
 
     def resolve(source: Record | Fields, info: "GraphQLResolveInfo[Context]") -> Any:
         return read(info.context.graph, source, name) if isinstance(source, Record) else source.get(name)
@@ -85,28 +102,43 @@ def _member(name: str, field: GraphQLField) -> _Resolver:
     return resolve
 
 
-def _query(name: str, field: GraphQLField) -> _Resolver:
-    type_ = _object_type(field)
-    if is_connection(type_):
-        kind = "Issue" if name == "searchIssues" else _object_type(type_.fields["nodes"]).name
-        return _connection(name, field, lambda graph, _: graph.all(kind))
-    fetch = _SPECIAL_QUERIES.get(name, lambda graph, arguments: find(graph, type_.name, arguments.get("id") or ""))
-    return lambda _, info, **arguments: fetch(info.context.graph, arguments)
+def _members(owner: str, name: str, kind: str) -> Members:
+    if special := SPECIAL_MEMBERS.get(f"{owner}.{name}"):
+        return special
+    if owner == "Query":
+        return lambda graph, *_: graph.all(kind)
+    return lambda graph, record, _: read(graph, record, name) or []
 
 
-def _connection(name: str, field: GraphQLField, members: Callable[[Graph, Record], list[Record]]) -> _Resolver:
+def _connection(name: str, field: GraphQLField, members: Members) -> _Resolver:
     filter_type = assert_input_object_type(field.args["filter"].type) if "filter" in field.args else None
-    connection = Connection(name, filter_type, search.by_relevance if name == "searchIssues" else ordered)
+    connection = Connection(name, filter_type, ordered)
 
     def resolve(source: Record | None, info: "GraphQLResolveInfo[Context]", **arguments: Any) -> Fields:
         graph = info.context.graph
         owner = source or graph.organization
-        return connection.page(graph, owner.id, lambda: members(graph, owner), arguments)
+        if saved := owner["filterData"]:  # A custom view.
+            arguments["filter"] = {"and": [saved, arguments.get("filter") or {}]}
+        return connection.page(graph, owner.id, lambda: members(graph, owner, arguments), arguments)
 
     return resolve
 
 
-def _mutation(name: str, field: GraphQLField) -> _Resolver:
+def _search(name: str, field: GraphQLField) -> _Resolver:
+    kind = _SEARCHED_KINDS[name]
+    connection = Connection(name, assert_input_object_type(field.args["filter"].type), search.in_result_order)
+
+    def resolve(_: None, info: "GraphQLResolveInfo[Context]", **arguments: Any) -> Fields:
+        graph = info.context.graph
+        found = search.candidates(graph, kind, arguments)
+        page = connection.page(graph, graph.organization.id, lambda: found, arguments)
+        # Linear counts issues before it applies the filter, and documents after.
+        return page | {"totalCount": len(found)} if kind == "Issue" else page
+
+    return resolve
+
+
+def _mutation(name: str, payload: GraphQLObjectType) -> _Resolver:
     def resolve(_: None, info: "GraphQLResolveInfo[Context]", **arguments: Any) -> Fields:
         context = info.context
 
@@ -114,19 +146,15 @@ def _mutation(name: str, field: GraphQLField) -> _Resolver:
             with context.graph.mutation():
                 entity = _perform(context, name, arguments)
             context.mutations_applied += 1
-            # Besides `success`, a payload has at most one field: the entity, under whatever name.
-            return dict.fromkeys(_object_type(field).fields, entity) | {"success": True}
+            # Besides `success`, a payload has one field: the entity under whatever name, or a deleted entity's id.
+            return dict.fromkeys(payload.fields, entity) | {"success": True, "entityId": getattr(entity, "id", "")}
 
         return context.interceptor(name, arguments, apply) if context.interceptor else apply(arguments)
 
     return resolve
 
 
-def _perform(context: Context, name: str, arguments: Fields) -> Record | Fields | None:
+def _perform(context: Context, name: str, arguments: Fields) -> object:
     if name == "fileUpload":
         return uploads.grant(context.graph, context.base_url, arguments)
     return MUTATIONS[name](context.graph, arguments)
-
-
-def _object_type(field: GraphQLField) -> GraphQLObjectType:
-    return assert_object_type(get_named_type(field.type))

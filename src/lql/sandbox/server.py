@@ -1,8 +1,8 @@
 """The sandbox over HTTP, on loopback only."""
 
-import gzip
 import re
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -12,18 +12,20 @@ from lql.sandbox import refusals
 from lql.sandbox.errors import SandboxError
 from lql.sandbox.responses import Response, refusal_response, text_response
 from lql.sandbox.service import Request, Service
-from lql.sandbox.workspace import GRAPHQL_ROUTE, Sandbox
+from lql.sandbox.workspace import GRAPHQL_ROUTE
 
 _LOOPBACK = "127.0.0.1"
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
 _MAX_BODY_BYTES = 256 * 1024 * 1024
-_MIN_GZIP_BYTES = 256
 
 
 class Server:
-    """Listens from construction on. Port 0 takes a free one; `url` is the GraphQL endpoint."""
+    """Listens from construction on. Port 0 takes a free one; `url` is the GraphQL endpoint.
 
-    def __init__(self, folder: Path, port: int = 0, latency_ms: int = 0) -> None:
+    With no folder, the workspace is kept in memory. `service` answers the same requests without a socket.
+    """
+
+    def __init__(self, folder: Path | None, port: int = 0, latency_ms: int = 0) -> None:
         try:
             self._listener = _Listener((_LOOPBACK, port), _Handler)
         except (OSError, OverflowError) as error:
@@ -32,7 +34,7 @@ class Server:
         self.url = origin + GRAPHQL_ROUTE
         self._serving = threading.RLock()
         self._listener.stopping = threading.Event()
-        self._listener.service = Service(Sandbox(folder, origin), latency_ms, self._listener.stopping)
+        self.service = self._listener.service = Service(folder, origin, latency_ms, self._listener.stopping.wait)
 
     def serve_forever(self) -> None:
         # Unlike socketserver's own loop, this one can be shut down before it has started.
@@ -62,9 +64,11 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     server: _Listener
-    _is_new_connection = True
+    _accepted_at: float | None = None
+    """When the connection was accepted; None once it has served a request."""
 
     def handle(self) -> None:
+        self._accepted_at = time.monotonic()
         with suppress(ConnectionError):  # Clients that time out or are killed are part of the job.
             super().handle()
 
@@ -96,12 +100,9 @@ class _Handler(BaseHTTPRequestHandler):
             return refusal
         if request.is_control:
             return service.control(request)
-        stats, is_new, self._is_new_connection = service.stats, self._is_new_connection, False
-        response = service.answer(request, stats, new_connection=is_new)
-        if response:
-            response = _compressed(request, response)
-            stats.count(bytes_out=len(response.body))
-        return response
+        connection_age = None if self._accepted_at is None else time.monotonic() - self._accepted_at
+        self._accepted_at = None
+        return service.answer(request, connection_age)
 
     def _send(self, response: Response) -> None:
         self.send_response(response.status)
@@ -113,19 +114,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _browser_refusal(request: Request) -> Response | None:
-    """A web page can reach loopback by pointing its own host name there, or with a form, which cannot send JSON."""
+    """Refuse web pages. One can reach loopback through its own host name, or with a form, which cannot send JSON."""
     if not _LOOPBACK_HOST.fullmatch(request.headers.get("host", "")):
         return text_response(403, "The sandbox answers only to 127.0.0.1 and localhost.")
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if request.method == "POST" and media_type != "application/json":
         return text_response(415, "Send Content-Type: application/json.")
     return None
-
-
-def _compressed(request: Request, response: Response) -> Response:
-    """Files are sent as they are, like a storage host's."""
-    wanted = request.route == GRAPHQL_ROUTE and "gzip" in request.headers.get("accept-encoding", "")
-    if not wanted or len(response.body) < _MIN_GZIP_BYTES:
-        return response
-    body = gzip.compress(response.body, compresslevel=3)
-    return Response(response.status, response.headers | {"Content-Encoding": "gzip"}, body)

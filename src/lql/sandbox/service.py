@@ -1,11 +1,14 @@
-"""What stands between the server's sockets and the workspace: keys, latency, faults, stats and their control routes."""
+"""The served sandbox without its sockets: keys, latency, faults, stats and the routes that control them."""
 
+import gzip
 import json
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from lql.sandbox import refusals
@@ -20,7 +23,9 @@ from lql.sandbox.uploads import ASSET_ROUTE, UPLOAD_ROUTE
 from lql.sandbox.workspace import GRAPHQL_ROUTE, Sandbox
 
 _KEY_PREFIXES = ("lin_api_", "Bearer lin_oauth_")
+_NAMING_KEY = re.compile(r"lin_api(?:_workspace_([a-z0-9-]+))?(?:_user_([a-z0-9.-]+))?")
 _HANDSHAKE_ROUND_TRIPS = 2  # TCP, then TLS.
+_MIN_GZIP_BYTES = 256
 
 
 class Request(NamedTuple):
@@ -36,12 +41,22 @@ class Request(NamedTuple):
 
 
 class Service:
-    def __init__(self, sandbox: Sandbox, latency_ms: int, stopping: threading.Event) -> None:
-        self._sandbox = sandbox
+    """Answers the server's requests. Tests may also call it directly, with a `wait` that does not really sleep."""
+
+    def __init__(
+        self,
+        folder: Path | None,
+        origin: str = "https://sandbox.invalid",
+        latency_ms: int = 0,
+        wait: Callable[[float], object] = time.sleep,
+    ) -> None:
+        self._sandbox = Sandbox(folder, origin)
+        self._other_workspaces: dict[str, Sandbox] = {}
+        self._origin = origin
         self._latency_ms = latency_ms
-        self._stopping = stopping
+        self._wait = wait
         self._faults: list[Fault] = []
-        self._faults_lock = threading.Lock()
+        self._lock = threading.Lock()
         self.stats = Stats()
 
     def control(self, request: Request) -> Response:
@@ -51,70 +66,109 @@ class Service:
                     pending = sum(fault.times != 0 for fault in self._faults)
                     return json_response(self.stats.as_json() | {"pending_faults": pending})
                 case "POST", "/_graphql":
-                    return self._sandbox.handle("POST", GRAPHQL_ROUTE, {}, request.body)
+                    workspace, user = self._caller(str(_json_object(request.body).get("key", "")))
+                    return workspace.run(read_operation(request.body), user=user).response()
                 case "POST", "/_reset":
                     self._reset(_json_object(request.body))
                 case "POST", "/_fault":
                     self._faults.append(Fault.from_json(_json_object(request.body)))
                 case _:
                     return text_response(404, f"No control route {request.method} {request.route}.")
+        except Refusal as refusal:
+            return refusal_response(refusal)
         except ValueError as error:
             return json_response({"error": str(error)}, 400)
         return json_response({"ok": True})
 
-    def answer(self, request: Request, stats: Stats, *, new_connection: bool) -> Response | None:
-        """None means: close the connection without a word."""
-        stats.count(connections=new_connection, requests=request.route == GRAPHQL_ROUTE, bytes_in=len(request.body))
-        self._stopping.wait(self._latency_ms / 1000 * (1 + new_connection * _HANDSHAKE_ROUND_TRIPS))
-        is_upload = request.route.startswith(UPLOAD_ROUTE)
-        if not is_upload and not request.headers.get("authorization", "").startswith(_KEY_PREFIXES):
-            return refusal_response(refusals.unauthenticated())
-        if (request.method, request.route) == ("POST", GRAPHQL_ROUTE):
-            return self._graphql(request, stats)
-        if is_upload or request.route.startswith(ASSET_ROUTE):
-            fault = self._draw(["upload" if is_upload else "asset"])
-            return self._deliver(fault, stats, lambda: self._transfer(request, stats, is_upload))
-        return self._sandbox.handle(*request)
+    def answer(self, request: Request, connection_age: float | None = None) -> Response | None:
+        """Return the response, or None if the connection is to be closed without one.
 
-    def _graphql(self, request: Request, stats: Stats) -> Response | None:
+        On a connection's first request, `connection_age` is the seconds since it was accepted. Its handshake ran
+        meanwhile, so a client that connects early waits only for what is left of it.
+        """
+        stats, round_trip = self.stats, self._latency_ms / 1000
+        is_new = connection_age is not None
+        stats.count(connections=is_new, requests=request.route == GRAPHQL_ROUTE, bytes_in=len(request.body))
+        if round_trip:
+            handshake = 0 if connection_age is None else max(0, _HANDSHAKE_ROUND_TRIPS * round_trip - connection_age)
+            self._wait(handshake + round_trip)
         try:
-            operation = read_operation(request.body)
+            response = self._route(request, stats)
         except Refusal as refusal:
-            return refusal_response(refusal)
-        fault = self._draw(["graphql", "mutation" if operation.is_mutation else "query", *operation.root_fields])
-        stats.record(operation)
-        return self._deliver(fault, stats, lambda: self._execute(operation, fault, stats))
-
-    def _execute(self, operation: Operation, fault: Fault | None, stats: Stats) -> Response:
-        result = self._sandbox.run(operation, fault.intercept if fault and fault.tampers else None)
-        stats.count(mutations=result.mutations_applied)
-        if fault and fault.kind is Kind.PARTIAL:
-            errors = [*result.payload.get("errors", []), refusals.internal().formatted]
-            result = replace(result, payload=result.payload | {"errors": errors})
-        return result.response()
-
-    def _transfer(self, request: Request, stats: Stats, is_upload: bool) -> Response:
-        response = self._sandbox.handle(*request)
-        if response.status == 200:
-            stats.count(uploads=is_upload, downloads=not is_upload)
+            response = refusal_response(refusal)
+        if response:
+            response = _compressed(request, response)
+            stats.count(bytes_out=len(response.body))
         return response
 
-    def _draw(self, traits: Collection[str]) -> Fault | None:
-        with self._faults_lock:
-            return next((fault for fault in self._faults if fault.draws(traits)), None)
+    def _route(self, request: Request, stats: Stats) -> Response | None:
+        if request.route.startswith(UPLOAD_ROUTE):
+            return self._deliver(self._next_fault(["upload"]), stats, lambda: self._upload(request, stats))
+        key = request.headers.get("authorization", "")
+        if not key.startswith(_KEY_PREFIXES):
+            raise refusals.unauthenticated()
+        workspace, user = self._caller(key)
+        if (request.method, request.route) == ("POST", GRAPHQL_ROUTE):
+            return self._graphql(read_operation(request.body), workspace, user, stats)
+        if request.route.startswith(ASSET_ROUTE):
+            return self._deliver(self._next_fault(["asset"]), stats, lambda: _download(workspace, request, stats))
+        return workspace.handle(*request)
+
+    def _caller(self, key: str) -> tuple[Sandbox, str | None]:
+        """Return the workspace and user that a key names, as in `lin_api_workspace_client_user_bob`."""
+        named = _NAMING_KEY.match(key)
+        url_key, user = named.groups() if named else (None, None)
+        if not url_key:
+            return self._sandbox, user
+        with self._lock:
+            if url_key not in self._other_workspaces:
+                self._other_workspaces[url_key] = Sandbox(None, self._origin, url_key)
+            return self._other_workspaces[url_key], user
+
+    def _graphql(self, operation: Operation, workspace: Sandbox, user: str | None, stats: Stats) -> Response | None:
+        fault = self._next_fault(["graphql", "mutation" if operation.is_mutation else "query", *operation.root_fields])
+        stats.record(operation)
+
+        def execute() -> Response:
+            result = workspace.run(operation, fault.intercept if fault and fault.alters_mutation else None, user)
+            stats.count(mutations=result.mutations_applied)
+            if fault and fault.kind is Kind.PARTIAL:
+                errors = [*result.payload.get("errors", []), refusals.internal().formatted]
+                result = replace(result, payload=result.payload | {"errors": errors})
+            return result.response()
+
+        return self._deliver(fault, stats, execute)
+
+    def _upload(self, request: Request, stats: Stats) -> Response:
+        """Hand the file to the workspace that granted the upload, which the request has no key to name."""
+        for workspace in (self._sandbox, *self._other_workspaces.values()):
+            response = workspace.handle(*request)
+            if response.status != 404:
+                break
+        stats.count(uploads=response.status == 200)
+        return response
+
+    def _next_fault(self, tags: Collection[str]) -> Fault | None:
+        with self._lock:
+            return next((fault for fault in self._faults if fault.fires_on(tags)), None)
+
+    def _hang(self, seconds: float, stats: Stats) -> None:
+        stats.count(hanging=1)
+        self._wait(seconds)
+        stats.count(hanging=-1)
 
     def _deliver(self, fault: Fault | None, stats: Stats, execute: Callable[[], Response]) -> Response | None:
         if not fault:
             return execute()
         if fault.kind is Kind.RATE_LIMIT:
-            return _rate_limit_response(fault.seconds)
+            return _rate_limit_response(fault)
         if fault.kind is Kind.REDIRECT:
             return Response(fault.status, {"Location": fault.location}, b"")
+        if fault.kind is Kind.DELAY:
+            self._hang(fault.seconds, stats)
         response = None if fault.kind in (Kind.DROP_BEFORE, Kind.HTTP_BEFORE, Kind.HANG_BEFORE) else execute()
         if fault.kind in (Kind.HANG_BEFORE, Kind.HANG_AFTER):
-            stats.count(hanging=1)
-            self._stopping.wait(fault.seconds)
-            stats.count(hanging=-1)
+            self._hang(fault.seconds, stats)
         if fault.kind in (Kind.HTTP_BEFORE, Kind.HTTP_AFTER):  # As from a gateway, which speaks no GraphQL.
             return Response(fault.status, {"Content-Type": "text/html"}, b"<h1>Error %d</h1>" % fault.status)
         return None if fault.kind is Kind.DROP_AFTER else response
@@ -126,6 +180,7 @@ class Service:
                 raise ValueError(f"{name}={value!r} is not an option of a reset")
         if options.get("data", True):
             self._sandbox.reset(**{name: options[name] for name in sizes if name in options})
+            self._other_workspaces = {}
         self._latency_ms = options.get("latency_ms", self._latency_ms)
         self._faults = []
         self.stats = Stats()  # A request still in flight goes on counting into the old one.
@@ -138,11 +193,27 @@ def _json_object(body: bytes) -> Fields:
     return value
 
 
-def _rate_limit_response(seconds: float) -> Response:
+def _download(workspace: Sandbox, request: Request, stats: Stats) -> Response:
+    response = workspace.handle(*request)
+    stats.count(downloads=response.status == 200)
+    return response
+
+
+def _compressed(request: Request, response: Response) -> Response:
+    """Compress a GraphQL answer if the client accepts that. Files are sent as they are, like a storage host's."""
+    wanted = request.route == GRAPHQL_ROUTE and "gzip" in request.headers.get("accept-encoding", "")
+    if not wanted or len(response.body) < _MIN_GZIP_BYTES:
+        return response
+    body = gzip.compress(response.body, compresslevel=3)
+    return Response(response.status, response.headers | {"Content-Encoding": "gzip"}, body)
+
+
+def _rate_limit_response(fault: Fault) -> Response:
     headers = {
-        "Retry-After": str(math.ceil(seconds)),
         "X-RateLimit-Requests-Limit": "2500",
         "X-RateLimit-Requests-Remaining": "0",
-        "X-RateLimit-Requests-Reset": str(round((time.time() + seconds) * 1000)),
+        "X-RateLimit-Requests-Reset": str(round((time.time() + fault.seconds) * 1000)),
     }
+    if fault.retry_after:
+        headers["Retry-After"] = str(math.ceil(fault.seconds))
     return json_response({"errors": [refusals.rate_limited().formatted]}, 400, headers)

@@ -1,7 +1,7 @@
-"""The workspace on disk: one SQLite file that parallel processes share.
+"""Where a workspace is kept: in one SQLite file that parallel processes share, or in memory.
 
-Every write stamps its rows with the next revision, so a process that already holds the graph reads only what others
-changed since. A reset starts a new epoch, which tells them to read everything again.
+Every write to the file stamps its rows with the next revision, so a process that already holds the graph reads only
+what others changed since. A reset starts a new epoch, which tells them to read everything again.
 """
 
 import json
@@ -9,8 +9,9 @@ import sqlite3
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from lql.sandbox.errors import SandboxError
 from lql.sandbox.graph import Graph, Record
@@ -31,7 +32,46 @@ class _UnreadableError(SandboxError):
     """The file is there, but only replacing it will help."""
 
 
-class Store:
+class Store(Protocol):
+    def graph(self, *, write: bool) -> AbstractContextManager[Graph]:
+        """Lend the current graph. With `write`, nobody else writes meanwhile, and changes are stored."""
+
+    def reset(self, records: Iterable[Record]) -> None:
+        """Replace everything, including a file that cannot be read."""
+
+    def save_file(self, key: str, content: bytes) -> None: ...
+
+    def load_file(self, key: str) -> bytes | None: ...
+
+
+class MemoryStore:
+    """A workspace that lasts as long as this object. It is the quicker one, for tests."""
+
+    def __init__(self, seed: Callable[[], Iterable[Record]]) -> None:
+        self._lock = threading.Lock()
+        self.reset(seed())
+
+    @contextmanager
+    def graph(self, *, write: bool) -> Iterator[Graph]:
+        with self._lock:
+            yield self._graph
+            self._graph.take_changes()
+
+    def reset(self, records: Iterable[Record]) -> None:
+        with self._lock:
+            self._graph = Graph()
+            self._files: dict[str, bytes] = {}
+            for record in records:
+                self._graph.load(record.id, record)
+
+    def save_file(self, key: str, content: bytes) -> None:
+        self._files[key] = content
+
+    def load_file(self, key: str) -> bytes | None:
+        return self._files.get(key)
+
+
+class FileStore:
     def __init__(self, folder: Path, seed: Callable[[], Iterable[Record]]) -> None:
         self._path = folder / "workspace.sqlite3"
         self._seed = seed
@@ -42,7 +82,6 @@ class Store:
 
     @contextmanager
     def graph(self, *, write: bool) -> Iterator[Graph]:
-        """Lend the current graph. With `write`, no other process writes meanwhile, and changes are stored."""
         with self._lock:
             try:
                 with self._transaction(write=write) as db:
@@ -58,7 +97,6 @@ class Store:
                 raise
 
     def reset(self, records: Iterable[Record]) -> None:
-        """Replace everything, including a file that cannot be read."""
         with self._lock:
             try:
                 with self._transaction(write=True) as db:

@@ -2,14 +2,16 @@
 
 import uuid
 from collections.abc import Mapping
+from datetime import timedelta
 
-from lql.sandbox import refusals
+from lql.sandbox import clock, refusals
 from lql.sandbox.graph import Fields, Graph, Record
 from lql.sandbox.responses import Response, refusal_response, text_response
 from lql.sandbox.store import Store
 
 UPLOAD_ROUTE = "/upload/"
 ASSET_ROUTE = "/asset/"
+_URL_LIFETIME = timedelta(minutes=1)
 
 
 def grant(graph: Graph, base_url: str, arguments: Fields) -> Fields:
@@ -39,6 +41,8 @@ def receive(store: Store, key: str, headers: Mapping[str, str], body: bytes) -> 
     for name, value in {"Content-Type": upload["contentType"], **upload["signedHeaders"]}.items():
         if headers.get(name.lower()) != value:
             return text_response(403, f"The signature needs the header {name}: {value}")
+    if clock.now() > clock.shifted(upload["createdAt"], _URL_LIFETIME):
+        return text_response(400, "The upload URL has expired.")
     if len(body) != upload["size"]:
         return text_response(400, f"Expected {upload['size']} bytes, got {len(body)}.")
     store.save_file(key, body)

@@ -1,15 +1,16 @@
 """The sandbox as its callers see it: requests in, responses out, no socket."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from lql.sandbox import uploads
+from lql.sandbox import refusals, uploads
 from lql.sandbox.operations import Operation, Result, execute, read_operation
 from lql.sandbox.refusals import Refusal
 from lql.sandbox.resolvers import Interceptor
 from lql.sandbox.responses import Response, refusal_response, text_response
-from lql.sandbox.seed import Extras, seed
-from lql.sandbox.store import Store
+from lql.sandbox.seed import DEFAULT_URL_KEY, Extras, seed
+from lql.sandbox.store import FileStore, MemoryStore, Store
 
 __all__ = ["GRAPHQL_ROUTE", "Response", "Sandbox"]
 
@@ -19,14 +20,20 @@ GRAPHQL_ROUTE = "/graphql"
 class Sandbox:
     """A workspace kept in `folder` and seeded on first use. Threads may share one; processes may share the folder.
 
-    `base_url` is the origin of the upload and asset URLs it hands out. Methods raise only `SandboxError`.
+    With no folder it is kept in memory. `base_url` is the origin of the upload and asset URLs that it hands out.
+    Workspaces with different `url_key`s have the same names and numbers, but their own ids and URLs.
     """
 
-    def __init__(self, folder: Path, base_url: str = "https://sandbox.invalid") -> None:
-        self._store = Store(folder, seed=lambda: seed(Extras()))
+    def __init__(
+        self, folder: Path | None, base_url: str = "https://sandbox.invalid", url_key: str = DEFAULT_URL_KEY
+    ) -> None:
+        first_records = partial(seed, Extras(), url_key)
+        self._store: Store = FileStore(folder, first_records) if folder else MemoryStore(first_records)
+        self._url_key = url_key
         self._base_url = base_url.rstrip("/")
 
     def handle(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
+        """Answer one HTTP request. Raises only `SandboxError`."""
         route = path.partition("?")[0]
         headers = {name.lower(): value for name, value in headers.items()}
         if method == "POST" and route == GRAPHQL_ROUTE:
@@ -40,10 +47,14 @@ class Sandbox:
             return uploads.serve(self._store, route.removeprefix(uploads.ASSET_ROUTE), headers)
         return text_response(404, f"No route for {method} {route}.")
 
-    def run(self, operation: Operation, interceptor: Interceptor | None = None) -> Result:
+    def run(self, operation: Operation, interceptor: Interceptor | None = None, user: str | None = None) -> Result:
+        """Execute an operation, as the user with that display name if one is given. An unknown one is a `Refusal`."""
         with self._store.graph(write=operation.is_mutation) as graph:
+            graph.acting_user = next(iter(graph.where("User", "displayName", user)), None)
+            if user and not graph.acting_user:
+                raise refusals.unauthenticated()
             return execute(operation, graph, self._base_url, interceptor)
 
     def reset(self, issues: int = 0, teams: int = 0, labels: int = 0, projects: int = 0) -> None:
         """Go back to the seed, with this many generated things on top. Also replaces a file that cannot be read."""
-        self._store.reset(seed(Extras(issues, teams, labels, projects)))
+        self._store.reset(seed(Extras(issues, teams, labels, projects), self._url_key))

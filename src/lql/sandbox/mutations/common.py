@@ -15,7 +15,7 @@ RESTORED: Fields = {"archivedAt": None, "trashed": None}
 
 
 def creating(kind: str, prepare: Callable[[Graph, Fields], Fields]) -> Mutation:
-    """`prepare` checks the accepted input and returns all the fields of the new record."""
+    """Make a create mutation. `prepare` checks the accepted input and returns all the fields of the new record."""
 
     def create(graph: Graph, arguments: Fields) -> Record:
         id_, fields = new_record_input(graph, kind, arguments)
@@ -25,7 +25,7 @@ def creating(kind: str, prepare: Callable[[Graph, Fields], Fields]) -> Mutation:
 
 
 def updating(kind: str, revise: Callable[[Graph, Record, Fields], Fields] | None = None) -> Mutation:
-    """`revise` checks the accepted input and returns it with whatever else must change."""
+    """Make an update mutation. `revise` checks the accepted input and returns it with whatever else must change."""
 
     def update(graph: Graph, arguments: Fields) -> Record:
         record = editable(find(graph, kind, arguments["id"]))
@@ -75,12 +75,12 @@ def _setting(kind: str, changes: Callable[[Graph, Record], Fields]) -> Mutation:
 
 
 def new_record_input(graph: Graph, kind: str, arguments: Fields) -> tuple[str, Fields]:
-    """The id, the caller's or a fresh one, and the accepted input. A null on a create is the same as no value."""
+    """Return the caller's id or a fresh one, and the accepted input without its nulls."""
     given = {name: value for name, value in arguments["input"].items() if value is not None}
     id_ = as_uuid(given["id"], "id") if "id" in given else new_id()
     if uuid.UUID(id_).version != 4:
         raise refusals.bad_value("id", "isUuid", "must be a version 4 UUID")
-    if graph.get(id_):
+    if graph.is_taken(id_):
         raise refusals.id_taken(kind, id_)
     return id_, accepted(graph, kind, given)
 
@@ -89,15 +89,24 @@ def new_id() -> str:
     return str(uuid.uuid4())
 
 
+def new_slug() -> str:
+    return new_id()[-12:]
+
+
+def next_identifier(graph: Graph, kind: str, prefix: str) -> str:
+    """Return the next `I-3` or `P-ENG-3`. These records are only ever trashed, so counting them is enough."""
+    return f"{prefix}{1 + sum((record['identifier'] or '').startswith(prefix) for record in graph.all(kind))}"
+
+
 def editable(record: Record) -> Record:
     if record["archivedAt"]:
         raise refusals.bad_input(f"Cannot modify an archived {record.kind}")
     return record
 
 
-def sole_owner(graph: Graph, fields: Fields, names: tuple[str, ...]) -> Record:
-    """The record that a comment or a document belongs to."""
-    owners = [fields[name] for name in names if fields.get(name)]
-    if len(owners) != 1:
+def require_one_of(fields: Fields, names: tuple[str, ...]) -> str:
+    """Return which of the inputs is given, and refuse none or several."""
+    given = [name for name in names if fields.get(name)]
+    if len(given) != 1:
         raise refusals.bad_value(names[0], "exactlyOne", f"or {' or '.join(names[1:])} must be given, and only one")
-    return editable(graph[owners[0]])
+    return given[0]

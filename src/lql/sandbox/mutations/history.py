@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from lql.sandbox import clock
+from lql.sandbox.fields import CLOSED_STATE_TYPES
 from lql.sandbox.graph import Fields, Graph, Record
 from lql.sandbox.mutations.common import new_id
 
@@ -16,12 +17,15 @@ _TRACKED = (
     "DueDate",
     "StateId",
     "AssigneeId",
+    "DelegateId",
     "ProjectId",
     "ProjectMilestoneId",
     "CycleId",
     "ParentId",
     "TeamId",
 )
+_RELATION_LETTERS = {"blocks": "xb", "duplicate": "dm", "related": "rr", "similar": "rr"}
+"""The second letter of a relation's code in the history of its source, and of its target."""
 
 
 def record_edit(graph: Graph, before: Record, after: Record) -> None:
@@ -39,13 +43,22 @@ def record_edit(graph: Graph, before: Record, after: Record) -> None:
     if before["description"] != after["description"]:
         row["updatedDescription"] = True
     _record(graph, after, row)
+    was_closed, is_closed = (graph[issue["stateId"]]["type"] in CLOSED_STATE_TYPES for issue in (before, after))
+    if was_closed != is_closed:
+        for relation in graph.where("IssueRelation", "issueId", after.id):
+            if relation["type"] == "blocks":
+                _record_on_both_ends(graph, relation, ("xr", "br") if is_closed else ("xo", "bo"))
 
 
-def record_relation(graph: Graph, relation: Record, verb: str) -> None:
-    """Note on both issues that the relation was `added` or `removed`."""
+def record_relation(graph: Graph, relation: Record, *, added: bool) -> None:
+    source, target = (("a" if added else "r") + letter for letter in _RELATION_LETTERS[relation["type"]])
+    _record_on_both_ends(graph, relation, (source, target))
+
+
+def _record_on_both_ends(graph: Graph, relation: Record, codes: tuple[str, str]) -> None:
     ends = graph[relation["issueId"]], graph[relation["relatedIssueId"]]
-    for issue, other in (ends, ends[::-1]):
-        _record(graph, issue, {"relationChanges": [{"identifier": other["identifier"], "type": verb}]})
+    for issue, other, code in zip(ends, ends[::-1], codes, strict=True):
+        _record(graph, issue, {"relationChanges": [{"identifier": other["identifier"], "type": code}]})
 
 
 def _record(graph: Graph, issue: Record, row: Fields) -> None:

@@ -1,10 +1,11 @@
 """Checks and conversions that depend only on an input's name: references, dates, lengths, Markdown."""
 
+import re
 from typing import Any
 
 from lql.sandbox import clock, refusals
 from lql.sandbox.graph import Fields, Graph
-from lql.sandbox.lookup import as_uuid, find
+from lql.sandbox.lookup import as_uuid, find, is_identifier
 from lql.sandbox.markdown import reserialise
 
 _REFERENCES = {
@@ -12,7 +13,12 @@ _REFERENCES = {
     "teamIds": "Team",
     "stateId": "WorkflowState",
     "assigneeId": "User",
+    "delegateId": "User",
+    "subscriberIds": "User",
     "leadId": "User",
+    "memberIds": "User",
+    "ownerId": "User",
+    "Project.labelIds": "ProjectLabel",
     "labelIds": "IssueLabel",
     "addedLabelIds": "IssueLabel",
     "removedLabelIds": "IssueLabel",
@@ -23,6 +29,11 @@ _REFERENCES = {
     "initiativeId": "Initiative",
     "issueId": "Issue",
     "relatedIssueId": "Issue",
+    "relatedInitiativeId": "Initiative",
+    "commentId": "Comment",
+    "projectUpdateId": "ProjectUpdate",
+    "initiativeUpdateId": "InitiativeUpdate",
+    "parentDocumentId": "Document",
 }
 _NEVER_EMPTY = {
     "title",
@@ -32,17 +43,39 @@ _NEVER_EMPTY = {
     "statusId",
     "status",
     "Issue.teamId",
-    "Comment.body",
+    "emoji",
     "ProjectMilestone.projectId",
 }
-_NULL_MEANS = {"priority": 0, "sortOrder": 0, "Project.description": ""}
-_MAX_LENGTHS = {"Project.name": 80, "Project.description": 255, "Initiative.description": 255}
-_MARKDOWN = {"content", "Issue.description"}
+_NEVER_NULL = {"Comment.body", "Project.description"}
+_NULL_MEANS = {"priority": 0, "sortOrder": 0}
+_IGNORED_VALUES: dict[str, tuple[str | None, ...]] = {
+    "Issue.description": (None,),
+    "content": (None, ""),
+    "ProjectMilestone.description": (None, ""),
+}
+_MAX_LENGTHS = {
+    "Project.name": 80,
+    "Project.description": 255,
+    "Initiative.description": 255,
+    "IssueLabel.name": 80,
+    "IssueLabel.description": 255,
+    "ProjectLabel.name": 80,
+    "Attachment.title": 2048,
+    "Attachment.subtitle": 2048,
+}
+_RANGES = {"priority": (0, 4), "estimate": (0, 64)}
+_MARKDOWN = {"content", "Issue.description", "ProjectUpdate.body", "InitiativeUpdate.body"}
+_UUID_ONLY = {"InitiativeUpdate", "InitiativeRelation", "InitiativeToProject"}
+"""Kinds whose inputs do not take an identifier such as `I-12` in place of a UUID."""
 
 
 def accepted(graph: Graph, kind: str, given: Fields) -> Fields:
-    """The input as it will be stored."""
-    return {name: _accepted(graph, kind, name, value) for name, value in given.items() if name != "id"}
+    """Return the input as it will be stored. The tables above name an input alone or as `Kind.input`."""
+    return {
+        name: _accepted(graph, kind, name, value)
+        for name, value in given.items()
+        if name != "id" and value not in _IGNORED_VALUES.get(f"{kind}.{name}", _IGNORED_VALUES.get(name, ()))
+    }
 
 
 def require(fields: Fields, name: str) -> None:
@@ -56,26 +89,34 @@ def _empty(name: str) -> refusals.Refusal:
 
 
 def _accepted(graph: Graph, kind: str, name: str, value: Any) -> Any:
-    qualified = f"{kind}.{name}"  # The tables above take either form.
+    qualified = f"{kind}.{name}"
+    _check(name, qualified, value)
+    if value is None:
+        return _NULL_MEANS.get(name)
+    if target := kind if name == "parentId" else _REFERENCES.get(qualified, _REFERENCES.get(name)):
+        references = value if isinstance(value, list) else [value]
+        ids = [
+            find(graph, target, each if is_identifier(each) and kind not in _UUID_ONLY else as_uuid(each, name)).id
+            for each in references
+        ]
+        return list(dict.fromkeys(ids)) if isinstance(value, list) else ids[0]
+    if name.endswith("Date"):
+        return clock.parse_day(value, name)
+    if name.endswith("At"):
+        return clock.parse_timestamp(value, name)
+    return reserialise(value) if {name, qualified} & _MARKDOWN else value
+
+
+def _check(name: str, qualified: str, value: Any) -> None:
     if {name, qualified} & _NEVER_EMPTY and not (value.strip() if isinstance(value, str) else value):
         raise _empty(name)
     if value is None:
-        return _NULL_MEANS.get(qualified, _NULL_MEANS.get(name))
-    if target := kind if name == "parentId" else _REFERENCES.get(name):
-        if isinstance(value, list):
-            return list(dict.fromkeys(_referenced_id(graph, target, name, item) for item in value))
-        return _referenced_id(graph, target, name, value)
+        if qualified in _NEVER_NULL:
+            raise refusals.bad_value(name, "isString", "must be a string")
+        return
     if (limit := _MAX_LENGTHS.get(qualified)) and len(value) > limit:
         raise refusals.bad_value(name, "maxLength", f"must be shorter than or equal to {limit} characters")
-    if name == "priority" and not 0 <= value <= 4:
-        raise refusals.bad_value(name, "max" if value > 0 else "min", "must be from 0 to 4")
-    if name.endswith("Date"):
-        return clock.parse_day(value, name)
-    if {name, qualified} & _MARKDOWN:
-        return reserialise(value)
-    return value
-
-
-def _referenced_id(graph: Graph, kind: str, name: str, reference: str) -> str:
-    """Only issues may be named by anything but a UUID."""
-    return find(graph, kind, reference if kind == "Issue" else as_uuid(reference, name)).id
+    if (bounds := _RANGES.get(name)) and not bounds[0] <= value <= bounds[1]:
+        raise refusals.bad_value(name, "max" if value > 0 else "min", f"must be from {bounds[0]} to {bounds[1]}")
+    if name == "url" and not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9+.-]*://\S+", value):
+        raise refusals.bad_value(name, "isUrl", "must be a URL address")

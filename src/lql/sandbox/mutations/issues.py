@@ -1,66 +1,133 @@
-"""Issues: what must hold between their fields, and what one change drags along."""
+"""Issues: what must hold between their fields, and the side effects of a change."""
 
-from lql.sandbox import refusals
+from collections.abc import Callable
+from typing import Any
+
+from lql.sandbox import hierarchy, refusals
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import find
-from lql.sandbox.mutations import history, labels
-from lql.sandbox.mutations.common import RESTORED, Mutation, editable, trashed
+from lql.sandbox.lookup import as_uuid, find
+from lql.sandbox.mutations import history, labels, notifications
+from lql.sandbox.mutations.common import RESTORED, Mutation, archived, editable, new_record_input, trashed
 from lql.sandbox.mutations.inputs import accepted, require
+from lql.sandbox.mutations.templates import with_template
 
 _UNPLANNED = ("triage", "backlog")
+_MAX_BATCH = 50
+_SCALES = {
+    "exponential": (1, 2, 4, 8, 16, 32, 64),
+    "fibonacci": (1, 2, 3, 5, 8, 13, 21),
+    "linear": (1, 2, 3, 4, 5, 6, 7),
+    "tShirt": (1, 2, 3, 5, 8, 13, 21),
+}
+"""The last two values of each are there only if the team has extended its scale."""
 
 
-def prepare(graph: Graph, fields: Fields) -> Fields:
+def create(graph: Graph, arguments: Fields) -> Record:
+    given = with_template(graph, arguments["input"])
+    id_, fields = new_record_input(graph, "Issue", {"input": given})
     require(fields, "title")
     team = graph[fields["teamId"]]
-    blank = {
-        "priority": 0,
-        "labelIds": [],
-        "previousIdentifiers": [],
+    parent = graph.get(fields.get("parentId"))
+    project = graph.get(parent["projectId"]) if parent and "projectId" not in given else None
+    if project and team.id in project["teamIds"] and not project["archivedAt"]:
+        fields["projectId"] = project.id
+    defaults = {
         "creatorId": graph.viewer.id,
+        "subscriberIds": [graph.viewer.id],
         "stateId": _first_state(graph, team.id, "triage" if team["triageEnabled"] else "backlog").id,
         **_next_number(graph, team),
     }
-    return blank | _settled(graph, Record("Issue", "", blank), fields)
+    issue = graph.add("Issue", id_, defaults | _with_side_effects(graph, Record("Issue", id_, defaults), fields))
+    return notifications.after_edit(graph, None, issue)
 
 
 def update(graph: Graph, arguments: Fields) -> Record:
     issue = find(graph, "Issue", arguments["id"])
     changes = accepted(graph, "Issue", arguments["input"])
-    if "trashed" in changes:
-        changes |= trashed(graph, issue) if changes["trashed"] else RESTORED if issue["trashed"] else {"trashed": None}
-    if "archivedAt" not in changes:
+    if changes.get("trashed") and not issue["archivedAt"]:
+        raise refusals.bad_input("Only an archived issue can be marked as trashed; use issueDelete")
+    if changes.keys() != {"trashed"}:  # That mark alone can change on an archived issue, which stays archived.
         editable(issue)
     return edit(graph, issue, changes)
 
 
 def edit(graph: Graph, issue: Record, changes: Fields) -> Record:
-    """Apply accepted changes, with their side effects and a history row."""
+    """Apply accepted changes, with their side effects, a history row and notifications."""
     moved = (
         _move(graph, issue, graph[changes["teamId"]]) if changes.get("teamId") not in (None, issue["teamId"]) else {}
     )
-    after = graph.change(issue, moved | _settled(graph, issue.replacing(moved), changes))
+    after = _change(graph, issue, moved | _with_side_effects(graph, issue.replacing(moved), changes))
+    return notifications.after_edit(graph, issue, after)
+
+
+def create_batch(graph: Graph, arguments: Fields) -> list[Record]:
+    return [create(graph, {"input": given}) for given in _batch(arguments["input"]["issues"], "issues")]
+
+
+def update_batch(graph: Graph, arguments: Fields) -> list[Record]:
+    return [update(graph, arguments | {"id": as_uuid(id_, "ids")}) for id_ in _batch(arguments["ids"], "ids")]
+
+
+def _batch(items: list[Any], argument: str) -> list[Any]:
+    if not 1 <= len(items) <= _MAX_BATCH:
+        raise refusals.bad_value(argument, "arrayMaxSize", f"must contain from 1 to {_MAX_BATCH} elements")
+    return items
+
+
+def archive(graph: Graph, arguments: Fields) -> Record:
+    return _put_away(graph, arguments["id"], trashed if arguments.get("trash") else archived)
+
+
+def delete(graph: Graph, arguments: Fields) -> Record:
+    return _put_away(graph, arguments["id"], trashed)
+
+
+def _put_away(graph: Graph, reference: str, changes: Callable[[Graph, Record], Fields]) -> Record:
+    """Archive or trash an issue, and every sub-issue at any depth that is not archived yet."""
+    issue = find(graph, "Issue", reference)
+    for below in hierarchy.descendants(graph, issue):
+        if not below["archivedAt"]:
+            _change(graph, below, changes(graph, below))
+    return _change(graph, issue, changes(graph, issue))
+
+
+def unarchive(graph: Graph, arguments: Fields) -> Record:
+    """Restore an issue and all its sub-issues. Each leaves a project that no longer includes its team."""
+    issue = find(graph, "Issue", arguments["id"])
+    for each in (issue, *hierarchy.descendants(graph, issue)):
+        if each["archivedAt"]:
+            _change(graph, each, RESTORED | _leaving_foreign_project(graph, each, each["teamId"]))
+    return graph[issue.id]
+
+
+def subscribing(*, subscribed: bool) -> Mutation:
+    def subscribe(graph: Graph, arguments: Fields) -> Record:
+        issue = editable(find(graph, "Issue", arguments["id"]))
+        by_email = [user.id for user in graph.where("User", "email", arguments.get("userEmail"))]
+        if arguments.get("userEmail") and not by_email:
+            raise refusals.not_found("User")
+        user = find(graph, "User", arguments.get("userId") or next(iter(by_email), graph.viewer.id))
+        others = [id_ for id_ in issue["subscriberIds"] if id_ != user.id]
+        return graph.change(issue, {"subscriberIds": [*others, user.id] if subscribed else others})
+
+    return subscribe
+
+
+def _change(graph: Graph, issue: Record, changes: Fields) -> Record:
+    after = graph.change(issue, changes)
     history.record_edit(graph, issue, after)
     return after
 
 
-def with_history(mutation: Mutation) -> Mutation:
-    def recorded(graph: Graph, arguments: Fields) -> Record:
-        before = find(graph, "Issue", arguments["id"])
-        after = mutation(graph, arguments)
-        history.record_edit(graph, before, after)
-        return after
-
-    return recorded
-
-
-def _settled(graph: Graph, issue: Record, asked: Fields) -> Fields:
-    """The changes asked for and their consequences, provided that the issue is consistent afterwards."""
+def _with_side_effects(graph: Graph, issue: Record, asked: Fields) -> Fields:
+    """Return the changes asked for and their consequences. Refuses those that leave the issue inconsistent."""
     changes = {name: value for name, value in asked.items() if not name.endswith("LabelIds")}
     changes["labelIds"] = labels.after_change(issue["labelIds"], asked)
     after = issue.replacing(changes)
     if after["projectId"] != issue["projectId"]:
         changes.setdefault("projectMilestoneId", None)
+    if asked.get("estimate") is not None:
+        changes["estimate"] = _nearest_estimate(graph[after["teamId"]], asked["estimate"])
     state_type = graph[after["stateId"]]["type"]
     if state_type in _UNPLANNED and asked.get("cycleId"):
         changes.setdefault("stateId", _first_state(graph, after["teamId"], "unstarted").id)
@@ -68,9 +135,19 @@ def _settled(graph: Graph, issue: Record, asked: Fields) -> Fields:
         changes["cycleId"] = None
     after = issue.replacing(changes)
     _check(graph, after, asked)
+    labels.check_applicable(graph, [after["teamId"]], issue["labelIds"], after["labelIds"])
     if after["stateId"] != issue["stateId"]:
         changes |= _entering_state(graph, after)
     return changes
+
+
+def _nearest_estimate(team: Record, estimate: int) -> int:
+    if estimate == 0 and not team["issueEstimationAllowZero"]:
+        raise refusals.bad_input("The team does not allow an estimate of zero")
+    scale = _SCALES.get(team["issueEstimationType"])
+    if estimate == 0 or not scale:
+        return estimate
+    return min(scale if team["issueEstimationExtended"] else scale[:-2], key=lambda step: abs(step - estimate))
 
 
 def _check(graph: Graph, issue: Record, asked: Fields) -> None:
@@ -82,12 +159,12 @@ def _check(graph: Graph, issue: Record, asked: Fields) -> None:
         raise refusals.bad_input("The project does not include the issue's team")
     if issue["projectMilestoneId"] and graph[issue["projectMilestoneId"]]["projectId"] != issue["projectId"]:
         raise refusals.bad_input("The milestone belongs to another project than the issue")
-    labels.check_applicable(graph, team_id, issue["labelIds"])
-    ancestor = graph.get(issue["parentId"])
-    while ancestor:
-        if ancestor.id == issue.id:
-            raise refusals.bad_input("An issue cannot be its own ancestor")
-        ancestor = graph.get(ancestor["parentId"])
+    if asked.get("assigneeId") and not graph[issue["assigneeId"]]["isAssignable"]:
+        raise refusals.bad_input("The user cannot be assigned issues")
+    if asked.get("delegateId") and not graph[issue["delegateId"]]["supportsAgentSessions"]:
+        raise refusals.bad_input("Only an agent can be a delegate")
+    if asked.get("parentId") and hierarchy.is_within(graph, graph[issue["parentId"]], issue.id):
+        raise refusals.bad_input("An issue cannot be its own ancestor")
 
 
 def _entering_state(graph: Graph, issue: Record) -> Fields:
@@ -121,19 +198,22 @@ def _move(graph: Graph, issue: Record, team: Record) -> Fields:
         "labelIds": [id_ for id_ in issue["labelIds"] if not graph[id_]["teamId"]],
         "cycleId": None,
     }
-    if issue["projectId"] and team.id not in graph[issue["projectId"]]["teamIds"]:
-        changes |= {"projectId": None, "projectMilestoneId": None}
-    return changes
+    return changes | _leaving_foreign_project(graph, issue, team.id)
+
+
+def _leaving_foreign_project(graph: Graph, issue: Record, team_id: str) -> Fields:
+    is_foreign = issue["projectId"] and team_id not in graph[issue["projectId"]]["teamIds"]
+    return {"projectId": None, "projectMilestoneId": None} if is_foreign else {}
 
 
 def _next_number(graph: Graph, team: Record) -> Fields:
-    """Numbers are never given out twice, so a former identifier stays unambiguous."""
+    """Take the team's next number. None is given out twice, so a former identifier stays unambiguous."""
     number = team["lastIssueNumber"] + 1
     graph.save(team.replacing({"lastIssueNumber": number}))
     return {"number": number, "identifier": f"{team['key']}-{number}"}
 
 
 def _first_state(graph: Graph, team_id: str, state_type: str) -> Record:
-    """The team's first state of that type or, if it has none, of any type."""
+    """Return the team's first state of that type or, if it has none, of any type."""
     states = graph.where("WorkflowState", "teamId", team_id)
     return min(states, key=lambda state: (state["type"] != state_type, state["position"]))

@@ -9,17 +9,8 @@ from typing import Any
 from lql.sandbox import clock
 from lql.sandbox.graph import Fields, Record
 from lql.sandbox.mutations.issues import state_timestamps
+from lql.sandbox.mutations.teams import DEFAULT_STATES
 
-_STATE_TYPES = {
-    "Triage": "triage",
-    "Backlog": "backlog",
-    "Todo": "unstarted",
-    "In Progress": "started",
-    "In Review": "started",
-    "Done": "completed",
-    "Canceled": "canceled",
-    "Duplicate": "duplicate",
-}
 _CYCLE_DAYS = 14
 _CURRENT_CYCLE = 3
 _FOUNDED_DAYS_AGO = 400
@@ -52,7 +43,7 @@ class Builder:
         """Add a record created `age` days ago or, by default, just after the one before. Returns its id."""
         id_ = id_of(kind, name)
         created = self.ago(_FOUNDED_DAYS_AGO - len(self.records) / 1000 if age is None else age)
-        if kind in ("Project", "Document", "Initiative"):
+        if kind in ("Project", "Document", "Initiative", "CustomView"):
             fields["slugId"] = id_[-12:]
         self.records[id_] = Record(kind, id_, {"createdAt": created, "updatedAt": created, **fields})
         return id_
@@ -63,14 +54,8 @@ class Builder:
 
     def team(self, key: str, name: str, **settings: Any) -> None:
         """Add a team with the usual states, named `KEY/State`, and with cycles named `KEY/3` if it uses them."""
-        defaults: Fields = {
-            "cyclesEnabled": False,
-            "triageEnabled": False,
-            "issueEstimationType": "notUsed",
-            "lastIssueNumber": 0,
-        }
-        team_id = self.add("Team", key, key=key, name=name, **(defaults | settings))
-        for position, (state, type_) in enumerate(_STATE_TYPES.items()):
+        team_id = self.add("Team", key, key=key, name=name, **settings)
+        for position, (state, type_) in enumerate(DEFAULT_STATES.items()):
             self.add("WorkflowState", f"{key}/{state}", name=state, type=type_, position=position, teamId=team_id)
         for number in range(1, _CURRENT_CYCLE + 2) if settings.get("cyclesEnabled") else ():
             began = (_CURRENT_CYCLE - number) * _CYCLE_DAYS + 4
@@ -84,7 +69,6 @@ class Builder:
         self.add("IssueLabel", key, name=name, color=color, parentId=optional_id("IssueLabel", group), **fields)
 
     def project(self, name: str, status: str, teams: list[str], lead: str = "", **fields: Any) -> str:
-        defaults: Fields = {"description": "", "priority": 0}
         return self.add(
             "Project",
             name,
@@ -92,7 +76,7 @@ class Builder:
             statusId=id_of("ProjectStatus", status),
             teamIds=[id_of("Team", key) for key in teams],
             leadId=optional_id("User", lead),
-            **(defaults | fields),
+            **fields,
         )
 
     def issue(
@@ -103,6 +87,7 @@ class Builder:
         self.amend("Team", team, lastIssueNumber=number)
         workflow_state = self.get("WorkflowState", f"{team}/{state}")
         updated = self.ago(age / 3)
+        creator = ("alice", "alex.kim", "bob")[number % 3]
         label_keys = [name if id_of("IssueLabel", name) in self.records else f"{team}/{name}" for name in labels]
         self.add(
             "Issue",
@@ -110,12 +95,12 @@ class Builder:
             age,
             identifier=f"{team}-{number}",
             number=number,
-            previousIdentifiers=[],
             title=title,
             teamId=id_of("Team", team),
             stateId=workflow_state.id,
             assigneeId=optional_id("User", assignee),
-            creatorId=id_of("User", ("alice", "alex.kim", "bob")[number % 3]),
+            creatorId=id_of("User", creator),
+            subscriberIds=[id_of("User", name) for name in dict.fromkeys((creator, assignee)) if name],
             labelIds=[self.get("IssueLabel", key).id for key in label_keys],
             updatedAt=updated,
             **state_timestamps(workflow_state["type"], updated),

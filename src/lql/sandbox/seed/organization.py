@@ -2,6 +2,8 @@
 
 from lql.sandbox.seed.builder import Builder, id_of
 
+DEFAULT_URL_KEY = "lql-sandbox"
+
 _PEOPLE: tuple[tuple[str, str, list[str]], ...] = (
     ("alice", "Alice Moreau", ["PROD", "ENG"]),
     ("bob", "Bob Okafor", ["PROD", "ENG"]),
@@ -17,6 +19,7 @@ _PROJECT_STATUSES = (
     ("Completed", "completed"),
     ("Canceled", "canceled"),
 )
+_PROJECT_IDENTIFIERS = {"Tokamak": "P-PROD-1", "Billing Portal": "P-PROD-2", "Observability": "P-ENG-1"}
 _TOKAMAK_BRIEF = """\
 ## Goal
 
@@ -37,12 +40,14 @@ An access token lasts 15 minutes. A refresh token lasts 30 days and is replaced 
 * [X] Where do mobile clients keep it? In the system keychain."""
 
 
-def add_organization(builder: Builder) -> None:
-    builder.add("Organization", "", name="lql sandbox", urlKey="lql-sandbox", viewerId=id_of("User", "alice"))
+def add_organization(builder: Builder, url_key: str) -> None:
+    builder.add("Organization", "", name=url_key.replace("-", " "), urlKey=url_key, viewerId=id_of("User", "alice"))
     _add_teams(builder)
     _add_labels(builder)
     _add_projects(builder)
     _add_tokamak(builder)
+    for name, identifier in _PROJECT_IDENTIFIERS.items():
+        builder.amend("Project", name, identifier=identifier)
 
 
 def _add_teams(builder: Builder) -> None:
@@ -115,6 +120,8 @@ def _add_tokamak(builder: Builder) -> None:
         description="What large customers ask for before they sign",
         content="Single sign-on, audit trails and an uptime commitment.",
         status="Active",
+        identifier="I-1",
+        ownerId=alice,
         targetDate=builder.day(120),
     )
     builder.add("InitiativeToProject", "tokamak", initiativeId=initiative, projectId=project)
