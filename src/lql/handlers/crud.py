@@ -41,7 +41,7 @@ def view_one(
     return display.viewed(session, options, kind, [display.row(node, shown)]), node
 
 
-class Noun:
+class CrudCommands:
     """Each method declares one verb. Its handler is the general one unless `run` is given.
 
     title   the option that names a new one.

@@ -71,7 +71,7 @@ TEXT_OPTIONS: tuple[Option[Any], ...] = (
 )
 
 
-def wishes_of(kind: Kind, options: Options) -> list[FieldChange]:
+def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
     """A set gains the members that are named; `none` empties it."""
     return [
         FieldChange(field, asked, Mode.ADD if isinstance(field, References) and None not in asked else Mode.SET)
@@ -107,13 +107,13 @@ def adds_text(options: Options) -> bool:
 
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
-    expectations = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
-    wanted, changes = [*wishes_of(kind, options), *also], edits_of(options)
-    return lambda: Update(session.linear, kind, wanted, changes, expectations)
+    expected = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
+    wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
+    return lambda: Update(session.linear, kind, wanted, edits, expected)
 
 
 def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
-    wanted = wishes_of(kind, options)
+    wanted = changes_of(kind, options)
     return session.writer.run(lambda: plan_create(session.linear, kind, label, wanted), once=True)
 
 
@@ -173,7 +173,7 @@ def written_uuids(outcome: Outcome, kind: Kind) -> list[str]:
 
 def changed_field_names(kind: Kind, options: Options) -> list[str]:
     """Return the names of the fields that an update was asked to set or edit."""
-    return [change.field.name for change in wishes_of(kind, options)] + (["description"] if edits_of(options) else [])
+    return [change.field.name for change in changes_of(kind, options)] + (["description"] if edits_of(options) else [])
 
 
 def issue_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:

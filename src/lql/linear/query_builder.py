@@ -14,10 +14,12 @@ class Argument(NamedTuple):
 
 
 def render(selection: Selection) -> str:
-    return " ".join(
-        f"{part.name}(first:{part.first}){{nodes{{{render(part.selection)}}}}}" if isinstance(part, Nested) else part
-        for part in selection
-    )
+    return " ".join(_connection(part) if isinstance(part, Nested) else part for part in selection)
+
+
+def _connection(part: Nested) -> str:
+    flags = "".join(f",{flag}:{str(value).lower()}" for flag, value in part.flags)
+    return f"{part.name}(first:{part.first}{flags}){{nodes{{{render(part.selection)}}}}}"
 
 
 def cost(selection: Selection) -> float:

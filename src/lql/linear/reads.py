@@ -10,8 +10,6 @@ from lql.model.results import Json
 
 MAX_PAGE = 250
 _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
-# Where a nested connection leads, for paging one that sits inside another.
-_ROOT_OF = {"projects": "project", "issues": "issue"}
 
 
 class Read:
@@ -44,13 +42,15 @@ def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
     for part in selection:
         if isinstance(part, Nested):
             rows = node[part.name]["nodes"]
+            row_root = part.name.removesuffix("s")  # pages a connection inside this one: projects{teams} by project(id)
             if len(rows) >= part.first:
-                rest = Many(part.name, part.selection, root=_ROOT_OF.get(part.name, ""), within=(root, node["id"]))
+                flags = {flag: Argument("Boolean", value) for flag, value in part.flags}
+                rest = Many(part.name, part.selection, flags, root=row_root, within=(root, node["id"]))
                 node[part.name]["nodes"] = rest.nodes
                 yield rest
             else:
                 for row in rows:
-                    yield from _overflows(_ROOT_OF.get(part.name, ""), row, part.selection)
+                    yield from _overflows(row_root, row, part.selection)
 
 
 class One(Read):
@@ -82,8 +82,9 @@ class One(Read):
 
     def require(self) -> Node:
         if self.node is None:
-            hint = "lql comments ID lists their ids." if self.kind.name == "comment" else None
-            raise LqlError(Fault.NO_SUCH_OBJECT, f"{self.ref} not found.", hint=hint, given=self.ref)
+            raise LqlError(
+                Fault.NO_SUCH_OBJECT, f"{self.ref} not found.", hint=self.kind.not_found_hint, given=self.ref
+            )
         return self.node
 
 

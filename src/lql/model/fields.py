@@ -1,28 +1,34 @@
 """How a field of a Linear object is declared: its spellings, GraphQL, filter, display and comparison."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from lql.errors import Fault, LqlError
 from lql.model import dates, values
+from lql.model.members import AdjustMembers, ReplaceMembers, from_json, replace_with
 from lql.model.options import Option
 from lql.model.results import Json, Row
 from lql.model.words import kebab
 
 if TYPE_CHECKING:
-    from lql.model.name_rules import NameRule
+    from lql.model.name_rules import NameRule, Scope
 
 Node = dict[str, Any]
 """An object as Linear's API returns it."""
 
 
 class Nested(NamedTuple):
-    """A connection inside an object. It is paged to its end whenever the first `first` rows fill it."""
+    """A connection inside an object. It is paged to its end whenever the first `first` rows fill it.
+
+    `flags` are its Boolean arguments, such as ("includeDisabled", True).
+    """
 
     name: str
     selection: Sequence["str | Nested"]
     first: int
+    flags: tuple[tuple[str, bool], ...] = ()
 
 
 Selection = Sequence[str | Nested]
@@ -36,7 +42,9 @@ def merged(parts: Iterable[str | Nested]) -> Selection:
         if isinstance(part, str):
             plain[part] = None
         elif earlier := nested.get(part.name):
-            nested[part.name] = earlier._replace(selection=merged((*earlier.selection, *part.selection)))
+            nested[part.name] = earlier._replace(
+                selection=merged((*earlier.selection, *part.selection)), flags=earlier.flags or part.flags
+            )
         else:
             nested[part.name] = part
     return [*plain, *nested.values()]
@@ -57,7 +65,9 @@ class Field:
 
     option   writes the field; `filters` select by it.
     aliases  other names for it in --fields and --expect; its option's aliases count too.
-    tracked  read around every write, so that a side effect on it shows in the receipt.
+    tracked  it is read around every write, so that a side effect on it shows in the receipt. So is, by default,
+             every field that has an option.
+    affects  the fields that Linear may change by itself when this one is written, separated by spaces.
     filter_key  its dotted path in Linear's filter, such as "state.type". Without one, lql tests the value itself.
     nullable    whether that filter has `null`; False says that the field is never empty, and None that it is unknown.
     sort_key    its name in Linear's sort.
@@ -77,30 +87,64 @@ class Field:
         option: Option[Any] | None = None,
         filters: Sequence[Option[Any]] = (),
         aliases: str = "",
-        tracked: bool = False,
+        tracked: bool | None = None,
+        affects: str = "",
         filter_key: str = "",
         nullable: bool | None = None,
         sort_key: str = "",
         parse: Callable[[str], Json] | None = None,
     ) -> None:
         self.name, self.key, self.option, self.filters = name, key or name, option, filters
-        self.select, self._show, self.tracked = select or (self.key,), show, tracked or option is not None
+        self.select, self._show, self.tracked = (
+            select or (self.key,),
+            show,
+            bool(option) if tracked is None else tracked,
+        )
+        self.affects = affects.split()
         self.filter_key, self.nullable = filter_key or (self.key if filters else ""), nullable
         self.sort_key, self.parse = sort_key, parse
         self.aliases = [*aliases.split(), *(option.aliases.split() if option else ())]
 
     def shown(self, node: Node) -> Json:
+        """The value as people read it."""
         return self._show(node) if self._show else self.stored(node)
 
     def stored(self, node: Node) -> Json:
+        """The value as it is compared and journalled."""
         value = node[self.key]
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def to_input(self, wanted: Json) -> Row:
+        """The part of a mutation's input that writes the wanted value."""
         return {self.key: wanted}
 
     def agrees(self, wanted: Json, stored: Json) -> bool:
         return bool(wanted == stored)
+
+    def check(self, wanted: Json, scope: "Scope") -> None:
+        """Refuse a value that Linear would not store as it is, for an object in that scope."""
+
+    def check_replacing(self, wanted: Json, stored: Json) -> None:
+        """Refuse a change that Linear would ignore."""
+
+    def restoring(self, earlier: Json, stored: Json, *, whole: bool = False) -> Json:
+        """The value to want, so that the field holds again what it held earlier."""
+        return earlier
+
+    def is_adjustment(self, wanted: Json) -> bool:
+        """Whether the write leaves room for what others change meanwhile, as adding a label does."""
+        return False
+
+    def rebased(self, wanted: Json, stored: Json) -> Json:
+        """An adjustment, made again for the value that the field holds now."""
+        return wanted
+
+    def encode(self, wanted: Json) -> Json:
+        """A wanted value as the journal's JSON."""
+        return wanted
+
+    def decode(self, journalled: Json) -> Json:
+        return journalled
 
     def clause(self, wanted: Sequence[Json]) -> Row:
         """The filter that matches any of the wanted values; None matches absence."""
@@ -147,7 +191,14 @@ class Flag(Field):
 
 
 class Markdown(Field):
-    """Long text. Linear re-serialises it, so it is compared by content and shown as a diff."""
+    """Long text. Linear re-serialises it, so it is compared by content and shown as a diff.
+
+    With `can_clear=False` Linear ignores an empty text, and offers no other way to remove one.
+    """
+
+    def __init__(self, name: str, key: str = "", *, can_clear: bool = True, **declared: Any) -> None:
+        super().__init__(name, key, **declared)
+        self.can_clear = can_clear
 
     def stored(self, node: Node) -> Json:
         return node[self.key] or ""
@@ -156,7 +207,13 @@ class Markdown(Field):
         return node[self.key] or None
 
     def to_input(self, wanted: Json) -> Row:
-        return {self.key: wanted or None}
+        return {self.key: wanted or ""}  # Linear ignores null
+
+    def check_replacing(self, wanted: Json, stored: Json) -> None:
+        if not self.can_clear and stored.strip() and not (wanted or "").strip():
+            message = f"Linear's API cannot empty this {self.name}: it ignores an empty text. Nothing was written."
+            hint = "Replace it with a short text, such as '(none)', or empty it in Linear's app."
+            raise LqlError(Fault.INVALID_VALUE, message, field=self.name, hint=hint)
 
 
 class Day(Field):
@@ -187,16 +244,35 @@ class Moment(Day):
 
 
 class Reference(Field):
-    """Another object: written by id, shown by its `label`, and named by callers as the rule `names` says."""
+    """Another object: written by its id, shown by its `label`, and named by callers as the rule `names` says.
 
-    def __init__(self, name: str, key: str, label: str, names: "NameRule", also: str = "", **declared: Any) -> None:
+    also     what else to read of the other object.
+    within   the field that holds the other object's owner, as `project` does for a milestone.
+    resends  when this field changes, Linear drops those fields unless the write sends them again.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        key: str,
+        label: str,
+        names: "NameRule",
+        also: str = "",
+        *,
+        within: str = "",
+        resends: str = "",
+        **declared: Any,
+    ) -> None:
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
-        self.label, self.names = label, names
+        self.label, self.names, self.within, self.resends = label, names, within, resends.split()
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]
         return int(label) if isinstance(label, float) else label
+
+    def value_of(self, other: Node) -> FieldValue:
+        return FieldValue(other["id"], self.name_of(other))
 
     def stored(self, node: Node) -> Json:
         return node[self.key] and node[self.key]["id"]
@@ -224,34 +300,71 @@ class Reference(Field):
 
 
 class References(Reference):
-    """A set of other objects. A write replaces it (a list) or adjusts it ({"add": ids, "remove": ids}).
+    """A set of other objects. What a write wants of it is a `SetChange`.
 
-    An adjustment's "lapse" are ids that must go too, as a side effect of the write.
+    adjustable  Linear's input can add and remove members, as addedLabelIds does. Otherwise it takes the whole list.
     """
 
     fixable = False
 
-    def __init__(self, name: str, key: str, label: str, names: "NameRule", also: str = "", **declared: Any) -> None:
-        declared["select"] = (Nested(key, (f"id {label} {also}",), 10),)
+    def __init__(
+        self,
+        name: str,
+        key: str,
+        label: str,
+        names: "NameRule",
+        also: str = "",
+        *,
+        adjustable: bool = False,
+        **declared: Any,
+    ) -> None:
+        flags = tuple((flag, True) for flag in names.list_flags)  # a whole list must keep its suspended users
+        declared.setdefault("select", (Nested(key, (f"id {label} {also}",), 10, flags),))
         super().__init__(name, key, label, names, **declared)
+        self._adjustable = adjustable
+
+    def members(self, node: Node) -> list[Node]:
+        return list(node[self.key]["nodes"])
+
+    def names_of(self, others: Iterable[Node]) -> list[str]:
+        return sorted(map(self.name_of, others), key=str.casefold)
 
     def stored(self, node: Node) -> Json:
-        return sorted(other["id"] for other in node[self.key]["nodes"])
+        return sorted(other["id"] for other in self.members(node))
 
     def shown(self, node: Node) -> Json:
-        return sorted((self.name_of(other) for other in node[self.key]["nodes"]), key=str.casefold)
+        return self.names_of(self.members(node))
+
+    def adjustment(self, add: Iterable[str], remove: Iterable[str], stored: Collection[str]) -> AdjustMembers:
+        """The change that adds and removes those members, in a set that holds `stored`."""
+        others = None if self._adjustable else frozenset[str]()
+        return AdjustMembers(frozenset(add), frozenset(remove), others=others).rebased(stored)
 
     def to_input(self, wanted: Json) -> Row:
+        wanted = from_json(wanted)
         ids = f"{self.key.removesuffix('s')}Ids"
-        if isinstance(wanted, list):
-            return {ids: wanted}
-        adjustments = {"added": wanted["add"], "removed": wanted["remove"]}
-        return {f"{verb}{ids[0].upper()}{ids[1:]}": members for verb, members in adjustments.items() if members}
+        if isinstance(wanted, ReplaceMembers):
+            return {ids: sorted(wanted.ids)}
+        if wanted.others is not None:
+            return {ids: sorted(wanted.others | wanted.add)}
+        parts = {"added": wanted.add, "removed": wanted.remove}
+        return {f"{verb}{ids[0].upper()}{ids[1:]}": sorted(part) for verb, part in parts.items() if part}
 
     def agrees(self, wanted: Json, stored: Json) -> bool:
-        if isinstance(wanted, list):
-            return set(wanted) == set(stored)
-        return set(wanted["add"]) <= set(stored) and {*wanted["remove"], *wanted.get("lapse", ())}.isdisjoint(stored)
+        return from_json(wanted).is_met_by(stored)
+
+    def restoring(self, earlier: Json, stored: Json, *, whole: bool = False) -> Json:
+        """The set is adjusted unless `whole`, so that a member which someone adds this very moment survives."""
+        if whole:
+            return replace_with(earlier).to_json()
+        return self.adjustment(set(earlier) - set(stored), set(stored) - set(earlier), stored).to_json()
+
+    def is_adjustment(self, wanted: Json) -> bool:
+        return isinstance(from_json(wanted), AdjustMembers)
+
+    def rebased(self, wanted: Json, stored: Json) -> Json:
+        change = from_json(wanted)
+        return change.rebased(stored).to_json() if isinstance(change, AdjustMembers) else wanted
 
     def absent(self) -> Row:
         return {self.key: {"length": {"eq": 0}}}
@@ -314,12 +427,48 @@ class ObjectType:
     plural  the query for many, if that is not `root` with an s.
     """
 
+    not_found_hint: str | None = None
+
     def __init__(self, name: str, root: str, plural: str = "") -> None:
         self.name, self.root, self.plural = name, root, plural or f"{root}s"
 
     @property
     def type_name(self) -> str:
         return self.root[0].upper() + self.root[1:]
+
+
+class Removal(NamedTuple):
+    """How an object of a kind is taken away.
+
+    verb            ends the mutation's name.
+    flag            the field that marks a removed object, if it stays readable and can be restored.
+    returns_object  the mutation's payload holds the object.
+    can_remake      it is gone for good, but a new one with the same fields is as good, as with a relation.
+    """
+
+    verb: str = "Delete"
+    flag: str | None = None
+    returns_object: bool = False
+    can_remake: bool = False
+
+
+FOR_GOOD = Removal()
+TO_TRASH = Removal(flag="trashed", returns_object=True)
+REMAKEABLE = Removal(can_remake=True)
+
+
+class Use(NamedTuple):
+    """A way in which other objects come to depend on one, so that undo must not delete it.
+
+    sentence  what to say of the object, with {} for the `label` of the first of them.
+    by        the object's own connection that lists them, or their type, which is then filtered by `where`.
+    """
+
+    sentence: str
+    label: str
+    by: str | ObjectType
+    where: Callable[[Row], Row] = dict
+    list_flags: Sequence[str] = ()
 
 
 class Kind(ObjectType):
@@ -329,7 +478,10 @@ class Kind(ObjectType):
     label     the field that names one to people.
     columns   the fields of a list; `detail`, those of a view.
     attached  it hangs off another object, so making or deleting one is a single change to that owner.
-    removal   the mutation that takes one away, and the flag that then stays readable, if it can be restored.
+    owners    the fields that may hold that owner.
+    view      the commands that show one, with {label} and fields in braces. The first that can be filled in is used.
+    uses      what may come to depend on one.
+    linked    the fields that Linear may change when a relation to the object is made.
     extra     what else a write reads, for output other than the receipt.
     """
 
@@ -347,12 +499,20 @@ class Kind(ObjectType):
         columns: str = "",
         detail: str = "",
         attached: bool = False,
-        removal: tuple[str, str | None] = ("Delete", None),
+        owners: str = "",
+        view: Sequence[str] = (),
+        removal: Removal = FOR_GOOD,
+        uses: Sequence[Use] = (),
+        linked: str = "",
+        not_found_hint: str | None = None,
         extra: Selection = (),
     ) -> None:
         super().__init__(name, root)
         Kind.declared[name] = self
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
+        self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
+        self.not_found_hint = not_found_hint
+        self.view = view or (f"{name} view {{label}}",)
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
@@ -365,6 +525,23 @@ class Kind(ObjectType):
     @property
     def filters(self) -> tuple[Option[Any], ...]:
         return tuple(option for field in self.fields.values() for option in field.filters)
+
+    @property
+    def scope_fields(self) -> list[Reference]:
+        """The fields that say where the names in other fields are looked for: the team, then the project."""
+        single = (f for f in self.fields.values() if isinstance(f, Reference) and not isinstance(f, References))
+        return sorted((field for field in single if field.names.sets_scope), key=lambda field: field.names.lookup_order)
+
+    def reference(self, name: str) -> Reference:
+        field = self.fields[name]
+        if not isinstance(field, Reference):
+            raise TypeError(f"{self.name}.{name} is not a Reference")
+        return field
+
+    def resent_with(self, names: Iterable[str]) -> set[str]:
+        """The fields that must be sent again when those change. There are some only when the object moves."""
+        fields = (self.fields[name] for name in names)
+        return {name for field in fields if isinstance(field, Reference) for name in field.resends}
 
     def find(self, spelling: str) -> Field | None:
         """The field that a caller means by a name in any spelling."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from lql.model import dates, values
 from lql.model.fields import (
+    TO_TRASH,
     Day,
     Field,
     Flag,
@@ -214,7 +215,17 @@ ISSUE = Kind(
         Field("id", "identifier", aliases="identifier number key", tracked=True),
         Field("uuid", "id"),
         Text("title", option=TITLE, filters=(_IN_TITLE,)),
-        Reference("team", "team", "key", TEAM_NAMES, "parent{id}", option=TEAM, filters=_as_filter(TEAM)),
+        Reference(
+            "team",
+            "team",
+            "key",
+            TEAM_NAMES,
+            "parent{id}",
+            option=TEAM,
+            affects="id state labels project milestone cycle",
+            resends="project",
+            filters=_as_filter(TEAM),
+        ),
         Reference(
             "state",
             "state",
@@ -222,6 +233,7 @@ ISSUE = Kind(
             STATE_NAMES,
             "type",
             option=STATE,
+            affects="cycle",
             filters=_as_filter(
                 STATE, help="a state's name or type, open, closed or all", opposite="not-state", implies=_STATE_FILTERS
             ),
@@ -243,6 +255,7 @@ ISSUE = Kind(
             LABEL_NAMES,
             "parent{id}",
             option=LABEL,
+            adjustable=True,
             filters=(
                 LABEL.but(
                     help="has any of these labels, or none",
@@ -252,16 +265,25 @@ ISSUE = Kind(
                 ),
             ),
         ),
-        Reference("project", "project", "name", PROJECT_NAMES, option=PROJECT, filters=(PROJECT.but(many=True),)),
+        Reference(
+            "project",
+            "project",
+            "name",
+            PROJECT_NAMES,
+            option=PROJECT,
+            affects="milestone",
+            filters=(PROJECT.but(many=True),),
+        ),
         Reference(
             "milestone",
             "projectMilestone",
             "name",
             MILESTONE_NAMES,
             option=MILESTONE,
+            within="project",
             filters=(MILESTONE.but(many=True),),
         ),
-        Reference("cycle", "cycle", "number", CYCLE_NAMES, option=CYCLE, filters=_as_filter(CYCLE)),
+        Reference("cycle", "cycle", "number", CYCLE_NAMES, option=CYCLE, affects="state", filters=_as_filter(CYCLE)),
         Reference(
             "parent",
             "parent",
@@ -283,7 +305,7 @@ ISSUE = Kind(
         Field("updated_at", "updatedAt"),
         Field("completed_at", "completedAt"),
         Flag("archived", "archivedAt", tracked=True),
-        Flag("trashed", tracked=True),
+        Flag("trashed", tracked=True, affects="archived"),
         Field("url", aliases="link"),
         Field("branch", "branchName", aliases="branch-name git-branch-name"),
         Markdown("description", option=DESCRIPTION),
@@ -312,6 +334,8 @@ ISSUE = Kind(
     columns="id state priority title labels assignee",
     detail="id title state priority assignee labels project milestone cycle parent estimate due creator created "
     "updated completed archived trashed url description relations children links comment_count",
-    removal=("Delete", "trashed"),
+    view=("view {label}",),
+    removal=TO_TRASH,
+    linked="state",
     extra=("createdAt branchName",),
 )

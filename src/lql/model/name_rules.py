@@ -81,6 +81,10 @@ class NameRule(ObjectType):
         self._state_aliases: Mapping[str, str] = {}
         self._filtering = False
 
+    @property
+    def sets_scope(self) -> bool:
+        return self.lookup_order < NameRule.lookup_order
+
     def configured(self, state_aliases: Mapping[str, str], *, filtering: bool) -> Self:
         """A copy of the rule for one look-up, which serves either a filter or a write."""
         rule = copy(self)
@@ -133,6 +137,10 @@ class NameRule(ObjectType):
         return scope
 
     def owner(self, row: Node) -> Owner | None:
+        return None
+
+    def why_unusable(self, row: Node) -> str | None:
+        """Why the object cannot be added to a set any more, as a sentence."""
         return None
 
     def exclusive_group(self, row: Node) -> str | None:

@@ -84,5 +84,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def in_sentence(shown: object) -> str:
+    """A field's value as it reads inside a sentence. A long text is only measured."""
+    if isinstance(shown, list):
+        return ",".join(map(str, shown)) or "none"
+    text = "none" if shown is None else str(shown).lower() if isinstance(shown, bool) else str(shown)
+    return text if len(text) <= 80 and "\n" not in text else f"a text of {len(text)} characters"
+
+
 def comma_separated(text: str) -> list[str]:
     return [piece.strip() for piece in text.split(",") if piece.strip()]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
-from lql.model.words import counted
+from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown
-from lql.writes.compare.fields import spoken
-from lql.writes.send.sender import NO_REASON, view_line
-from lql.writes.steps import Action, State, Step, overall
+from lql.writes.send.sender import NO_REASON
+from lql.writes.steps import Action, State, Step, overall, view_line
 from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
@@ -51,9 +50,9 @@ class Receipt(NamedTuple):
     def summary(self) -> str:
         """The changes on one line, for a table."""
         return "; ".join(
-            f"{change['field']} " + " -> ".join(spoken(change[side]) for side in ("before", "after"))
+            f"{change['field']} " + " -> ".join(in_sentence(change[side]) for side in ("before", "after"))
             if change["before"] is not None
-            else f"{change['field']} {spoken(change['after'])}"
+            else f"{change['field']} {in_sentence(change['after'])}"
             for change in self.changes
         )
 
@@ -91,7 +90,7 @@ def _name(step: Step) -> str:
     """What hangs off an object is reported under that object."""
     if not step.kind.attached:
         return step.label
-    owners = ((step.after or step.before).get(owner, _NOTHING).shown for owner in ("issue", "project", "epic"))
+    owners = ((step.after or step.before).get(owner, _NOTHING).shown for owner in step.kind.owners)
     return str(next(filter(None, owners), step.subject))
 
 
@@ -111,7 +110,7 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
         for name, old in step.before.items():
             new = after.get(name, old)
             # A move swaps the state for the new team's namesake, which is no change to a reader.
-            if old.value != new.value and not ("team" in step.want and old.shown == new.shown):
+            if old.value != new.value and not (step.kind.resent_with(step.want) and old.shown == new.shown):
                 yield name, old.shown, new.shown
 
 

@@ -119,6 +119,18 @@ def lock_key(kind: Kind, ref: str) -> str:
     return f"{kind.name}:{ref.casefold()}"
 
 
+def view_line(step: Step) -> str:
+    """The command that shows the object of a step, or the object that it is attached to."""
+    from shlex import join
+
+    fields = step.want | step.before | (step.after or {})
+    known = {f"{{{name}}}": str(value.shown) for name, value in fields.items() if value.shown} | {"{label}": step.label}
+    for words in map(str.split, step.kind.view):
+        if all(word in known for word in words if word.startswith("{")):
+            return join(["lql", *(known.get(word, word) for word in words)])
+    return "lql log"
+
+
 def overall(steps: Sequence[Step]) -> State:
     states = {step.state for step in steps}
     return next((state for state in State if state in states), State.UNSENT)
@@ -130,7 +142,7 @@ def any_unfinished(steps: Sequence[Step]) -> bool:
 
 def is_removed(kind: Kind, node: Node | None) -> bool:
     """Gone, or wherever a delete puts objects of that kind."""
-    flag = kind.removal[1]
+    flag = kind.removal.flag
     return node is None or bool(flag and kind.fields[flag].stored(node))
 
 
@@ -170,6 +182,8 @@ def creating(kind: Kind, subject: str, want: Snapshot, label: str | None = None)
 
 def changing(kind: Kind, node: Node, action: Action, want: Snapshot, subject: str | None = None) -> Step:
     label = str(kind.label.shown(node))
+    for name, wanted in want.items():
+        kind.fields[name].check_replacing(wanted.value, kind.fields[name].stored(node))
     return Step(
         subject or label, kind.name, action, node["id"], label, want, kind.snapshot(node, want), url=node.get("url")
     )
@@ -188,7 +202,7 @@ def flagging(kind: Kind, node: Node, action: Action, **flags: bool) -> Step:
 
 
 def removing(kind: Kind, node: Node, subject: str | None = None) -> Step:
-    verb, flag = kind.removal
+    verb, flag = kind.removal.verb, kind.removal.flag
     if flag:
         step = flagging(kind, node, Action(verb), **{flag: True})
         return step._replace(subject=subject or step.subject)

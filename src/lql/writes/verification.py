@@ -8,11 +8,13 @@ from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
+from lql.model.words import in_sentence
 from lql.writes import receipts
 from lql.writes.compare import markdown
-from lql.writes.compare.fields import spoken, unmet
+from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal, Op
-from lql.writes.plan.field_changes import FieldChange, Resolver, holding
+from lql.writes.plan import expectations
+from lql.writes.plan.field_changes import FieldChange, Resolver
 from lql.writes.steps import Action, State, Step, successor
 
 
@@ -91,7 +93,7 @@ def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
     later = journal.writes_after(step)
     causes = {name: next((op for op, other in later if _changed(other, name)), None) for name in missed}
     if unexplained := [name for name, op in causes.items() if op is None]:
-        return Verdict.DIFFERS, "; ".join(f"{name} is {spoken(held[name].shown)}" for name in unexplained)
+        return Verdict.DIFFERS, "; ".join(f"{name} is {in_sentence(held[name].shown)}" for name in unexplained)
     return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
 
 
@@ -121,16 +123,24 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
         ISSUE.fields[name]
         for name in (("title", "description", "comments") if claim.in_comments else ("title", "description"))
     ]
-    resolver = Resolver(linear, claim.expectations)
-    fields = [*texts, ISSUE.fields["team"], *(wish.field for wish in claim.expectations)]
+    resolver = Resolver(linear, ISSUE, claim.expectations)
+    fields = [*texts, ISSUE.fields["team"], *(change.field for change in claim.expectations)]
     reads = [One(ISSUE, ref, ISSUE.selection(fields)) for ref in refs]
     linear.read(*resolver.reads, *reads)
     checks = []
     for issue in (read.require() for read in reads):
-        for wish in claim.expectations:
-            holds, said = resolver.holds(wish, issue), f"{wish.field.name}={spoken(wish.values[0])}"
+        for change in claim.expectations:
+            holds, said = (
+                expectations.holds(resolver, change, issue),
+                f"{change.field.name}={in_sentence(change.values[0])}",
+            )
             checks.append(
-                Check(issue["identifier"], said, holds, None if holds else f"it is {holding(wish.field, issue)}")
+                Check(
+                    issue["identifier"],
+                    said,
+                    holds,
+                    None if holds else f"it is {expectations.describe_value(change.field, issue)}",
+                )
             )
         comments = [comment["body"] for comment in issue["comments"]["nodes"]] if claim.in_comments else []
         stored = [issue["title"], issue["description"] or "", *comments]
@@ -138,6 +148,6 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
             for passage in passages:
                 found = any(markdown.contains(text, passage) for text in stored)
                 checks.append(
-                    Check(issue["identifier"], f"{word} {spoken(passage)}", found == (word == "contains"), None)
+                    Check(issue["identifier"], f"{word} {in_sentence(passage)}", found == (word == "contains"), None)
                 )
     return checks

@@ -27,7 +27,7 @@ def draft_of(session: Session, options: Options) -> issues.Draft:
         }
         for option, words in usual.items():
             options = options if option in options else options.adding(option, *filter(None, words))
-    return issues.Draft(options[TITLE], mutate.wishes_of(ISSUE, options), links_of(options))
+    return issues.Draft(options[TITLE], mutate.changes_of(ISSUE, options), links_of(options))
 
 
 def _create(session: Session, options: Options) -> Result:

@@ -76,7 +76,9 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         state_type = "duplicate"
     state_type = options.get(REASON) or state_type
     if state_type and STATE not in options:
-        also.append(FieldChange(_STATE, [state_type], Mode.SET if state_type == "duplicate" else Mode.FIRST_OF_TYPE))
+        also.append(
+            FieldChange(_STATE, [state_type]) if state_type == "duplicate" else issues.to_state_of_type(state_type)
+        )
     targets, change = Targets(ISSUE, options.all(IDS)), mutate.updating(session, options, ISSUE, also)
 
     def plan() -> Plan:

@@ -2,14 +2,14 @@
 
 from lql.errors import Fault, LqlError
 from lql.handlers import mutate
-from lql.handlers.crud import Noun
+from lql.handlers.crud import CrudCommands
 from lql.model.issue import TITLE
 from lql.model.kinds.documents import DOCUMENT
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 
-DOCUMENTS = Noun(DOCUMENT, TITLE)
+DOCUMENTS = CrudCommands(DOCUMENT, TITLE)
 
 
 def _create(session: Session, options: Options) -> Result:

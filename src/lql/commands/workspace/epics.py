@@ -5,7 +5,7 @@ from collections import Counter
 from lql.commands.issue import comments
 from lql.commands.workspace.projects import with_teams
 from lql.handlers import crud, display, lists, mutate, rust_receipts
-from lql.handlers.crud import Noun
+from lql.handlers.crud import CrudCommands
 from lql.handlers.options import COUNT, IDS, ONLY_BODY, WEB
 from lql.linear import reads
 from lql.model.command import FIELDS, Command, Risk
@@ -21,7 +21,7 @@ from lql.runtime.session import Session
 from lql.writes.plan import epics
 from lql.writes.plan.objects import Targets
 
-EPICS = Noun(EPIC, TITLE.but(aliases="name"))
+EPICS = CrudCommands(EPIC, TITLE.but(aliases="name"))
 _REF = EPICS.ref
 _ADDED_TO = _REF.but(aliases="")  # --id is the issues'
 _CREATED_JSON = [rust_json.WrittenObject(EPIC, rust_json.NEW_EPIC)]
@@ -63,7 +63,7 @@ def _view(session: Session, options: Options) -> Result:
 
 
 def _create(session: Session, options: Options) -> Result:
-    wanted, teams = mutate.wishes_of(EPIC, options), with_teams(session, options).all(TEAMS)
+    wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
     outcome = session.writer.run(lambda: epics.plan_create(session.linear, options[TITLE], wanted, teams), once=True)
     return rust_receipts.of_object(session, outcome, _CREATED_JSON)
 

@@ -39,8 +39,8 @@ def _create(session: Session, options: Options) -> Result:
 
     def plan() -> Plan:
         namesakes = names.prepare(session.linear, LABEL_OR_GROUP_NAMES, [name])
-        wishes = mutate.wishes_of(LABEL_KIND, _in_its_groups_team(session, options))
-        planned = plan_create(session.linear, LABEL_KIND, name, wishes, namesakes.reads)
+        changes = mutate.changes_of(LABEL_KIND, _in_its_groups_team(session, options))
+        planned = plan_create(session.linear, LABEL_KIND, name, changes, namesakes.reads)
         _refuse_if_taken(name, planned.steps[0], namesakes.matched)
         return planned
 

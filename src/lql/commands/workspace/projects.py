@@ -2,7 +2,7 @@
 
 from lql.commands.issue import comments
 from lql.handlers import crud, display, lists, mutate, rust_receipts
-from lql.handlers.crud import Noun
+from lql.handlers.crud import CrudCommands
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
 from lql.model.fields import FieldValue, Node
@@ -20,9 +20,9 @@ from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
 SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
-PROJECTS = Noun(PROJECT_KIND, NAME)
+PROJECTS = CrudCommands(PROJECT_KIND, NAME)
 
-MILESTONES = Noun(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
+MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
 _REF = PROJECTS.ref
 _CREATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.NEW_PROJECT)]
 _UPDATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project")]
@@ -86,7 +86,7 @@ def _milestones(session: Session, options: Options) -> Result:
     return lists.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
 
 
-_EXISTING = Noun(PROJECT_KIND, NAME, within=(_IN_TEAM,))
+_EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 
 COMMANDS = (
     PROJECTS.list("List projects, the latest changed first.", "--team PROD", spare=(TEAMS,), also=("team project",)),

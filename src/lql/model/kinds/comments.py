@@ -1,6 +1,6 @@
 """Comments."""
 
-from lql.model.fields import Field, Flag, Kind, Markdown, Reference
+from lql.model.fields import Field, Flag, Kind, Markdown, Reference, Use
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
 from lql.model.name_rules import COMMENT_NAMES
 
@@ -19,4 +19,8 @@ COMMENT = Kind(
     ],
     names=COMMENT_NAMES,
     attached=True,
+    owners="issue project epic",
+    view=("comments {issue}", "project view {project} --comments"),
+    uses=[Use("has been answered since", "id", "children")],
+    not_found_hint="lql comments ID lists their ids.",
 )

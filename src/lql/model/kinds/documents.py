@@ -1,7 +1,7 @@
 """Documents."""
 
 from lql.model import values
-from lql.model.fields import Field, Kind, Markdown, Reference
+from lql.model.fields import TO_TRASH, Field, Kind, Markdown, Reference
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import IN_PROJECT, SLUG, TRASHED, UPDATED, UUID
 from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USER_NAMES
@@ -15,17 +15,21 @@ DOCUMENT = Kind(
         SLUG,
         UUID,
         Field("title", option=TITLE),
-        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
-        Reference("issue", "issue", "identifier", ISSUE_NAMES, option=_ABOUT_ISSUE, filters=(_ABOUT_ISSUE,)),
+        Reference(
+            "project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, affects="issue", filters=(IN_PROJECT,)
+        ),
+        Reference(
+            "issue", "issue", "identifier", ISSUE_NAMES, option=_ABOUT_ISSUE, affects="project", filters=(_ABOUT_ISSUE,)
+        ),
         Reference("creator", "creator", "displayName", USER_NAMES),
         UPDATED,
         TRASHED,
         Field("url"),
-        Markdown("description", "content", option=DESCRIPTION),
+        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
     ],
     names=DOCUMENT_NAMES,
     label="title",
     columns="id title project updated",
     detail="id title project issue creator updated trashed url description",
-    removal=("Delete", "trashed"),
+    removal=TO_TRASH,
 )

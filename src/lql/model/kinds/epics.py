@@ -1,7 +1,7 @@
 """Epics as Rust lql has them: an initiative with one project that holds its issues."""
 
 from lql.model import values
-from lql.model.fields import Day, Field, Kind, Markdown, Nested, Node, Text
+from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Node, Removal, Text
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import (
     ON_EPIC,
@@ -36,14 +36,14 @@ EPIC = Kind(
         Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         Text("summary", "description", option=SUMMARY),
-        Markdown("description", "content", option=DESCRIPTION),
+        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
         Field("url"),
         TRASHED,
     ],
     names=EPIC_NAMES,
     columns="id status teams title projects target",
     detail="id title status teams projects target trashed url summary description",
-    removal=("Delete", "trashed"),
+    removal=Removal(flag="trashed"),
 )
 EPIC_LINK = Kind(
     "link",
@@ -54,4 +54,7 @@ EPIC_LINK = Kind(
         Field("id", select=("project{name}",), show=lambda link: f"{link['project']['name']} in the epic"),
     ],
     attached=True,
+    owners="project",
+    view=("project view {project}",),
+    removal=REMAKEABLE,
 )

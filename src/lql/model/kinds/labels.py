@@ -1,13 +1,13 @@
 """Labels and label groups."""
 
 from lql.model import values
-from lql.model.fields import Field, Kind, Reference
+from lql.model.fields import Field, Kind, Reference, Use
 from lql.model.issue import TEAM
 from lql.model.kinds.common import (
     NAME,
     TEAMS,
 )
-from lql.model.name_rules import LABEL_GROUP_NAMES, LABEL_OR_GROUP_NAMES, TEAM_NAMES
+from lql.model.name_rules import ISSUE_NAMES, LABEL_GROUP_NAMES, LABEL_NAMES, LABEL_OR_GROUP_NAMES, TEAM_NAMES
 from lql.model.options import Option, switch
 from lql.model.results import Row
 
@@ -40,4 +40,11 @@ LABEL_KIND = Kind(
     names=LABEL_OR_GROUP_NAMES,
     label="name",
     columns="name team group",
+    view=("labels",),
+    uses=[
+        Use(
+            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"labels": {"some": this}}, ["includeArchived"]
+        ),
+        Use("is now the group of {}", "name", LABEL_NAMES, lambda this: {"parent": this}),
+    ],
 )

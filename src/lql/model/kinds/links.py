@@ -1,6 +1,6 @@
 """What links an issue to something else: relations and attachments."""
 
-from lql.model.fields import Field, Kind, Node, Reference
+from lql.model.fields import REMAKEABLE, Field, Kind, Node, Reference
 from lql.model.kinds.common import ON_ISSUE
 from lql.model.name_rules import ISSUE_NAMES
 
@@ -20,6 +20,8 @@ RELATION = Kind(
         Reference("to", "relatedIssue", "identifier", ISSUE_NAMES, tracked=True),
     ],
     attached=True,
+    view=("view {from}",),
+    removal=REMAKEABLE,
 )
 ATTACHMENT = Kind(
     "attachment",
@@ -27,4 +29,7 @@ ATTACHMENT = Kind(
     [Field("id"), ON_ISSUE, Field("link", "url", tracked=True), Field("title", tracked=True)],
     label="link",
     attached=True,
+    owners="issue",
+    view=("view {issue}",),
+    removal=REMAKEABLE,
 )

@@ -2,6 +2,7 @@
 
 from lql.model import dates, values
 from lql.model.fields import (
+    TO_TRASH,
     Day,
     Field,
     Flag,
@@ -13,7 +14,9 @@ from lql.model.fields import (
     Priority,
     Reference,
     References,
+    Removal,
     Text,
+    Use,
 )
 from lql.model.issue import DESCRIPTION, PRIORITY
 from lql.model.kinds.common import (
@@ -35,7 +38,14 @@ from lql.model.kinds.common import (
     nested_table,
     progress,
 )
-from lql.model.name_rules import MILESTONE_NAMES, PROJECT_NAMES, PROJECT_STATUS_NAMES, TEAM_NAMES, USER_NAMES
+from lql.model.name_rules import (
+    ISSUE_NAMES,
+    MILESTONE_NAMES,
+    PROJECT_NAMES,
+    PROJECT_STATUS_NAMES,
+    TEAM_NAMES,
+    USER_NAMES,
+)
 from lql.model.options import Option
 from lql.model.results import Json, Row
 from lql.model.threads import COMMENT_PARTS, threads
@@ -83,7 +93,7 @@ PROJECT_KIND = Kind(
         progress(),
         Field("health"),
         Text("summary", "description", option=SUMMARY),
-        Markdown("description", "content", option=DESCRIPTION),
+        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
         Field("url"),
         UPDATED,
         TRASHED,
@@ -101,7 +111,7 @@ PROJECT_KIND = Kind(
     columns="name status lead teams target progress",
     detail="id name status lead teams priority start target progress health trashed url summary description issues "
     "milestones documents epics latest_update",
-    removal=("Delete", "trashed"),
+    removal=TO_TRASH,
 )
 MILESTONE_KIND = Kind(
     "milestone",
@@ -113,12 +123,18 @@ MILESTONE_KIND = Kind(
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         progress(scale=1),
         Number("position", "sortOrder"),
-        Markdown("description", option=DESCRIPTION),
+        Markdown("description", can_clear=False, option=DESCRIPTION),
     ],
     names=MILESTONE_NAMES,
     label="name",
     columns="project name target progress",
     detail="project name target progress description",
+    view=("milestone view {label} --project {project}",),
+    uses=[
+        Use(
+            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
+        )
+    ],
 )
 HEALTH = Option(
     "health",
@@ -138,5 +154,7 @@ STATUS_UPDATE = Kind(
         Field("url"),
     ],
     attached=True,
-    removal=("Archive", "archived"),
+    owners="project",
+    view=("project view {project}",),
+    removal=Removal("Archive", "archived", returns_object=True),
 )

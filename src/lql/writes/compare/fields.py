@@ -6,18 +6,9 @@ from collections.abc import Iterable
 from lql.errors import Fault, LqlError
 from lql.model.fields import Field, FieldValue, Markdown, Node, Snapshot
 from lql.model.results import Json
+from lql.model.words import in_sentence
 from lql.writes.compare import markdown
 from lql.writes.steps import Action, State, Step
-
-_SIDE_EFFECTS = {
-    "team": ("id", "state", "labels", "project", "milestone", "cycle"),
-    "state": ("cycle",),
-    "cycle": ("state",),
-    "project": ("milestone", "issue"),
-    "issue": ("project",),
-    "trashed": ("archived",),
-}
-"""The fields that Linear may change by itself when the first is written."""
 
 
 def already_so(field: Field, wanted: Json, stored: Json) -> bool:
@@ -52,7 +43,7 @@ def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
     kind = step.kind
     after = kind.snapshot(node, step.want)
     if read_back:
-        after |= _out_of_reach(step)
+        after |= _untouched_fields(step)
     step = step._replace(after=after, uuid=node["id"], label=str(kind.label.shown(node)), url=node.get("url"))
     if missed := unmet(step, after):
         message = f"Linear reported success, but {'; '.join(_miss(step, name, after) for name in missed)}."
@@ -65,14 +56,14 @@ def witnessed(step: Step, snapshots: Iterable[Snapshot]) -> Step | None:
     held = next((snapshot for snapshot in snapshots if step.want.keys() <= snapshot.keys()), None)
     if held is None or unmet(step, held):
         return None
-    after = {name: held.get(name, before) for name, before in step.before.items()} | _out_of_reach(step)
+    after = {name: held.get(name, before) for name, before in step.before.items()} | _untouched_fields(step)
     return step._replace(after=after, state=State.DONE, error=None)
 
 
-def _out_of_reach(step: Step) -> Snapshot:
+def _untouched_fields(step: Step) -> Snapshot:
     """The fields that the step cannot have changed, as last known. Its receipt must not claim them, nor undo revert."""
-    written = ["state"] if step.only_observes else list(step.want)
-    reached = {*written, *(name for cause in written for name in _SIDE_EFFECTS.get(cause, ()))}
+    written = step.kind.linked if step.only_observes else list(step.want)
+    reached = {*written, *(name for cause in written for name in step.kind.fields[cause].affects)}
     known = step.after if step.action is Action.CREATE else step.before
     return {name: held for name, held in (known or {}).items() if name not in reached}
 
@@ -80,12 +71,8 @@ def _out_of_reach(step: Step) -> Snapshot:
 def _miss(step: Step, name: str, after: Snapshot) -> str:
     if isinstance(step.kind.fields[name], Markdown):
         return f"the stored {name} is not the text that was sent"
-    return f"{name} is {spoken(after[name].shown)}, not {spoken(step.want[name].shown)}"
+    return f"{name} is {in_sentence(after[name].shown)}, not {in_sentence(step.want[name].shown)}"
 
 
 def spoken(shown: Json) -> str:
-    """A value inside a sentence."""
-    if isinstance(shown, list):
-        return ",".join(map(str, shown)) or "none"
-    text = "none" if shown is None else str(shown).lower() if isinstance(shown, bool) else str(shown)
-    return text if len(text) <= 80 and "\n" not in text else f"a text of {len(text)} characters"
+    return in_sentence(shown)

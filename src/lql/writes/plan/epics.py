@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
+from lql.model import members
 from lql.model.fields import FieldValue, Node, Snapshot, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.epics import EPIC, EPIC_LINK
@@ -46,11 +47,11 @@ def _project_of(epic: Node) -> Node | None:
     return next(iter(projects), None)
 
 
-def plan_create(linear: Linear, title: str, wishes: Sequence[FieldChange], teams: Sequence[str]) -> Plan:
+def plan_create(linear: Linear, title: str, changes: Sequence[FieldChange], teams: Sequence[str]) -> Plan:
     of_teams = [FieldChange(PROJECT_KIND.fields["teams"], teams)]
-    resolver = Resolver(linear, of_teams)
+    resolver = Resolver(linear, PROJECT_KIND, of_teams)
     linear.read(*resolver.reads)
-    epic = creation(EPIC, title, resolver.wanted(wishes, {}))
+    epic = creation(EPIC, title, resolver.wanted(changes, {}))
     project = _mirrored(epic.want) | resolver.wanted(of_teams, {})
     return Plan([epic, *_backing(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
 
@@ -107,7 +108,7 @@ def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[l
     """The steps after which the epic has a project that those teams are in, and that project."""
 
     def all_of(teams: dict[str, str]) -> Snapshot:
-        return {"teams": FieldValue(sorted(teams), sorted(teams.values()))}
+        return {"teams": FieldValue(members.replace_with(teams).to_json(), sorted(teams.values()))}
 
     backing, title = _project_of(epic), FieldValue(epic["name"], epic["name"])
     if backing is None:

@@ -1,149 +1,150 @@
-"""From what a caller asked for, by name, to the values that Linear stores."""
+"""From the changes that a caller asked for, by name, to the values that Linear stores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read, listing
-from lql.model import values
-from lql.model.fields import Field, FieldValue, Kind, Markdown, Node, Reference, References, Snapshot
-from lql.model.kinds.projects import PROJECT_KIND
-from lql.model.name_rules import (
-    ANYWHERE,
-    MILESTONE_NAMES,
-    STATE_TYPE_NAMES,
-    NameRule,
-    Scope,
-)
+from lql.model import members, values
+from lql.model.fields import Field, FieldValue, Kind, Node, Reference, References, Snapshot
+from lql.model.name_rules import ANYWHERE, NameRule, Scope
 from lql.model.results import Json
-from lql.model.words import fold, nearest
-from lql.writes.compare.fields import already_so, spoken
+from lql.model.words import nearest
 
 
 class Mode(Enum):
-    SET = "set"
-    ADD = "add"
-    REMOVE = "remove"
-    FIRST_OF_TYPE = "first state"
+    """What a change does with its values. Only a set can be added to or removed from."""
+
+    SET = auto()
+    ADD = auto()
+    REMOVE = auto()
 
 
 class FieldChange(NamedTuple):
-    """Values for a field, as the caller named them. None clears it."""
+    """Values for a field, as the caller named them. None clears the field.
+
+    names    how to look the values up, if not as the field does.
+    skip_if  whether an existing object needs no such change, although its value may differ.
+    """
 
     field: Field
     values: Sequence[Json]
     mode: Mode = Mode.SET
+    names: NameRule | None = None
+    skip_if: Callable[[Node], bool] | None = None
+
+    @property
+    def rule(self) -> NameRule | None:
+        return self.names or (self.field.names if isinstance(self.field, Reference) else None)
+
+    @property
+    def words(self) -> list[Json]:
+        return [value for value in self.values if value is not None]
 
 
 class Resolver:
-    """Looks up every name in some wishes, in one request. Names mean different things in different teams."""
+    """Looks up every name in some changes, in one request. Send `reads` before asking it anything."""
 
-    def __init__(self, linear: Linear, wishes: Sequence[FieldChange]) -> None:
-        self._linear = linear
+    def __init__(self, linear: Linear, kind: Kind, changes: Sequence[FieldChange]) -> None:
+        self._linear, self._kind = linear, kind
         words: dict[NameRule, list[str]] = {}
-        for wish in wishes:
-            if directory := _directory(wish):
-                words.setdefault(directory, []).extend(value for value in wish.values if value is not None)
-        self._lookups = {name: names.prepare(linear, name, named) for name, named in words.items() if named}
-        self.reads: list[Read] = [read for found in self._lookups.values() for read in found.reads]
+        for change in changes:
+            if change.rule and change.words:
+                words.setdefault(change.rule, []).extend(change.words)
+        self._lookups = {rule: names.prepare(linear, rule, named) for rule, named in words.items()}
+        self.reads: list[Read] = [read for lookup in self._lookups.values() for read in lookup.reads]
 
-    def rows(self, wish: FieldChange, scope: Scope = ANYWHERE, *, every: bool = False) -> list[Node]:
-        found = self._lookups.get(rule) if (rule := _directory(wish)) else None
-        if found is None:
+    def objects(self, change: FieldChange, scope: Scope = ANYWHERE, *, every: bool = False) -> list[Node]:
+        """The objects that a change names. With `every`, a name that several share gives them all."""
+        if change.rule is None or not change.words:
             return []
-        pick = found.every if every else found.each if isinstance(wish.field, References) else None
-        with blaming(wish.field.name):
-            named = [word for word in wish.values if word is not None]
-            return [row for word in named for row in (pick(word, scope) if pick else [found.one(word, scope)])]
+        lookup = self._lookups[change.rule]
+        with errors_name_field(change.field.name):
+            if every or isinstance(change.field, References):
+                find = lookup.every if every else lookup.each
+                return [row for word in change.words for row in find(word, scope)]
+            return [lookup.one(word, scope) for word in change.words]
 
-    def first(self, wishes: Sequence[FieldChange], name: str, scope: Scope = ANYWHERE) -> Node | None:
-        """What the wish for one field names, if there is such a wish."""
-        return next((row for wish in wishes if wish.field.name == name for row in self.rows(wish, scope)), None)
+    def object_for(self, changes: Sequence[FieldChange], name: str, scope: Scope = ANYWHERE) -> Node | None:
+        """The object that the change to one field names, if there is such a change."""
+        found = (row for change in changes if change.field.name == name for row in self.objects(change, scope))
+        return next(found, None)
 
-    def wanted(self, wishes: Sequence[FieldChange], node: Node, team: Node | None = None) -> Snapshot:
-        """What to store in the object `node`, which is empty for a new one, whose `team` is then given."""
-        team = self.first(wishes, "team") or team or node.get("team")
-        scope = Scope([team] if team else [])
-        project = self.first(wishes, "project", scope) or node.get("project")
-        _refuse_contradictions(wishes)
-        if project is None and team and (owners := self._projects_with_milestone(team)):
-            scope = scope._replace(projects=owners)
-        elif project:
-            scope = scope._replace(projects=[project])
+    def wanted(self, changes: Sequence[FieldChange], node: Node, scope: Scope = ANYWHERE) -> Snapshot:
+        """What to store in the object `node`. For a new object `node` is empty, and `scope` may give its team."""
+        _refuse_contradictions(changes)
+        scope = self.scope_after(changes, node, scope)
         want: Snapshot = {}
-        for wish in wishes:
-            field = wish.field
+        for change in changes:
+            field, value = change.field, change.values[0]
             if isinstance(field, References):
-                want[field.name] = self._members(field, [w for w in wishes if w.field is field], node, scope)
-            elif isinstance(field, Reference) and wish.values[0] is not None:
-                (row,) = self.rows(wish, ANYWHERE if field.name == "team" else scope)
-                want[field.name] = FieldValue(row["id"], field.name_of(row))
-                if field.name == "milestone" and project is None:
-                    want.setdefault("project", FieldValue(row["project"]["id"], row["project"]["name"]))
+                want[field.name] = self._set_change(field, [c for c in changes if c.field is field], node, scope)
+            elif isinstance(field, Reference) and value is not None:
+                want |= self._reference(field, change, node, scope, changes)
             else:
-                want[field.name] = FieldValue(wish.values[0], wish.values[0])
+                if value is not None and not (node and value == field.stored(node)):
+                    field.check(value, scope)
+                want[field.name] = FieldValue(value, value)
         return want
 
-    def _projects_with_milestone(self, team: Node) -> list[Node]:
-        """Where milestones share a name, the team's own projects narrow the choice."""
-        milestones = self._lookups[MILESTONE_NAMES].matched if MILESTONE_NAMES in self._lookups else []
-        if len(milestones) < 2:
-            return []
-        ids = [milestone["project"]["id"] for milestone in milestones]
-        owners = listing(
-            PROJECT_KIND, ("id name",), {"id": {"in": ids}, "accessibleTeams": {"some": {"id": {"eq": team["id"]}}}}
-        )
+    def scope_after(self, changes: Sequence[FieldChange], node: Node, scope: Scope = ANYWHERE) -> Scope:
+        """The team and project that the object will be in, where its other names are looked for."""
+        for field in self._kind.scope_fields:
+            if chosen := self.object_for(changes, field.name, scope) or node.get(field.key):
+                scope = field.names.narrow(scope, [chosen])
+        return scope
+
+    def _reference(
+        self, field: Reference, change: FieldChange, node: Node, scope: Scope, changes: Sequence[FieldChange]
+    ) -> Snapshot:
+        """The named object. A milestone brings its project along, when the issue has none."""
+        owner = self._kind.reference(field.within) if field.within else None
+        if owner is None or node.get(owner.key) or any(other.field is owner for other in changes):
+            (row,) = self.objects(change, scope)
+            return {field.name: field.value_of(row)}
+        (row,) = self.objects(change, self._scope_of_owners(field, owner, scope))
+        return {field.name: field.value_of(row), owner.name: owner.value_of(row[owner.key])}
+
+    def _scope_of_owners(self, field: Reference, owner: Reference, scope: Scope) -> Scope:
+        """Where several milestones share a name, those of the team's own projects are meant."""
+        namesakes = self._lookups[field.names].matched
+        if len(namesakes) < 2 or not scope.teams:
+            return scope
+        where = {"id": {"in": [row[owner.key]["id"] for row in namesakes]}, **owner.names.scope_filter(scope)}
+        owners = listing(owner.names, (f"id {owner.label}",), where)
         self._linear.read(owners)
-        return owners.nodes
+        return owner.names.narrow(scope, owners.nodes)
 
-    def _members(self, field: References, wishes: list[FieldChange], node: Node, scope: Scope) -> FieldValue:
-        present = {row["id"]: row for row in node[field.key]["nodes"]} if node else {}
-        home = Scope([node["team"]]) if "team" in node else scope  # what is removed belongs to the team being left
+    def _set_change(self, field: References, changes: list[FieldChange], node: Node, scope: Scope) -> FieldValue:
+        def named(*modes: Mode, where: Scope) -> dict[str, Node]:
+            return {row["id"]: row for c in changes if c.mode in modes for row in self.objects(c, where)}
 
-        def named(mode: Mode, where: Scope = scope) -> dict[str, Node]:
-            return {row["id"]: row for wish in wishes if wish.mode is mode for row in self.rows(wish, where)}
-
-        def shown(rows: dict[str, Node]) -> Json:
-            return field.shown({field.key: {"nodes": list(rows.values())}})
-
-        added, removed = named(Mode.SET) | named(Mode.ADD), named(Mode.REMOVE, home)
+        present = {row["id"]: row for row in field.members(node)} if node else {}
+        old_scope = self.scope_after([], node) if node else scope  # what is removed belongs to the team being left
+        added, removed = named(Mode.SET, Mode.ADD, where=scope), named(Mode.REMOVE, where=old_scope)
         if both := added.keys() & removed.keys():
-            raise _clash(f"{field.name_of(added[both.pop()])} is both added and removed.", field)
-        groups = _groups(field, added)
-        if not node or any(wish.mode is Mode.SET for wish in wishes):
-            return FieldValue(sorted(added), shown(added))
-        # A group allows one label, so a new one pushes its sibling out in the same write.
-        leaving = [
-            key for key, row in present.items() if key in removed or (_group(field, row) in groups and key not in added)
-        ]
-        final = {key: row for key, row in (present | added).items() if key not in leaving}
-        adjustment = {"add": [key for key in added if key not in present], "remove": leaving}
-        if {team["id"] for team in home.teams} != {team["id"] for team in scope.teams}:
-            # The move takes the old team's labels off first, and Linear refuses to remove one that is gone.
-            adjustment["lapse"] = [key for key in leaving if removed.get(key, {}).get("team")]
-            adjustment["remove"] = [key for key in leaving if key not in adjustment["lapse"]]
-        return FieldValue(adjustment, shown(final))
+            raise _conflict(f"{field.name_of(added[both.pop()])} is both added and removed.", field)
+        _refuse_unusable(field, [row for key, row in added.items() if key not in present])
+        groups = _exclusive_groups(field, added)
+        if not node or any(change.mode is Mode.SET for change in changes):
+            return FieldValue(members.replace_with(added).to_json(), field.names_of(added.values()))
 
-    def holds(self, wish: FieldChange, node: Node) -> bool:
-        """Whether the object has the value that an expectation names."""
-        field, (expected,) = wish.field, wish.values
-        if expected is None:
-            return field.shown(node) in (None, [], 0)
-        if not isinstance(field, Reference):
-            if field.option:
-                return already_so(field, expected, field.stored(node))
-            return fold(expected) == fold(spoken(field.shown(node)))
-        scope = Scope([node["team"]] if node.get("team") and field.name not in ("team", "project") else [])
-        ids = {row["id"] for row in self.rows(wish, scope, every=True)}
-        return ids <= set(field.stored(node)) if isinstance(field, References) else field.stored(node) in ids
+        # A label pushes the others of its single-select group out, in the same write.
+        pushed_out = {key for key, row in present.items() if field.names.exclusive_group(row) in groups} - added.keys()
+        leaving = frozenset(pushed_out | (removed.keys() & present.keys()))
+        moves = [team["id"] for team in old_scope.teams] != [team["id"] for team in scope.teams]
+        dropped = frozenset(key for key in leaving if moves and key in removed and field.names.owner(removed[key]))
+        adjustment = field.adjustment(added.keys() - present.keys(), leaving - dropped, present)
+        shown = field.names_of(row for key, row in (present | added).items() if key not in leaving)
+        return FieldValue(adjustment._replace(dropped_by_move=dropped).to_json(), shown)
 
 
 def expected(kind: Kind, expectation: values.Expectation) -> FieldChange:
-    """`field=value` as a wish, its value parsed as the field's own flag would."""
+    """The field and the value of `field=value`. The value is read as the field's own flag would read it."""
     field, text = kind.find(expectation.field), expectation.value
     if field is None:
         near = [f"{name}={text}" for name in nearest(expectation.field, kind.fields, 3)]
@@ -151,16 +152,13 @@ def expected(kind: Kind, expectation: values.Expectation) -> FieldChange:
         raise LqlError(Fault.INVALID_VALUE, message, field="expect", given="=".join(expectation), candidates=near)
     if text.lower() in (*values.NONE_WORDS, "unassigned"):
         return FieldChange(field, [None])
-    with blaming("expect"):
+    with errors_name_field("expect"):
         return FieldChange(field, [field.option.parse(text) if field.option and not field.option.is_switch else text])
 
 
-def holding(field: Field, node: Node) -> str:
-    return "another text" if isinstance(field, Markdown) else spoken(field.shown(node))
-
-
 @contextmanager
-def blaming(field: str) -> Iterator[None]:
+def errors_name_field(field: str) -> Iterator[None]:
+    """An error raised inside says that it is about this field, unless it names one already."""
     try:
         yield
     except LqlError as error:
@@ -168,34 +166,33 @@ def blaming(field: str) -> Iterator[None]:
         raise
 
 
-def _refuse_contradictions(wishes: Sequence[FieldChange]) -> None:
-    cleared = {wish.field.name for wish in wishes if None in wish.values}
-    for wish in wishes:
-        if any(value is not None for value in wish.values):
-            if None in wish.values:
-                raise _clash(f"The {wish.field.name} cannot be both none and something.", wish.field)
-            if wish.field.name == "milestone" and "project" in cleared:
-                raise _clash("A milestone needs its project.", wish.field)
+def _refuse_contradictions(changes: Sequence[FieldChange]) -> None:
+    cleared = {change.field.name for change in changes if None in change.values}
+    for change in changes:
+        field = change.field
+        if change.words and None in change.values:
+            raise _conflict(f"The {field.name} cannot be both none and something.", field)
+        if change.words and isinstance(field, Reference) and field.within in cleared:
+            raise _conflict(f"A {field.name} needs its {field.within}.", field)
 
 
-def _directory(wish: FieldChange) -> NameRule | None:
-    if wish.mode is Mode.FIRST_OF_TYPE:
-        return STATE_TYPE_NAMES
-    return wish.field.names if isinstance(wish.field, Reference) else None
+def _refuse_unusable(field: References, rows: Sequence[Node]) -> None:
+    for row in rows:
+        if reason := field.names.why_unusable(row):
+            hint = f"Choose another: {field.names.list_command}"
+            raise LqlError(Fault.INVALID_VALUE, reason, field=field.name, hint=hint)
 
 
-def _group(field: References, row: Node) -> str | None:
-    return field.names.exclusive_group(row)
-
-
-def _groups(field: References, added: dict[str, Node]) -> set[str]:
+def _exclusive_groups(field: References, added: dict[str, Node]) -> set[str]:
+    """The single-select groups of the new members. Two members of one group are refused."""
     taken: dict[str, Node] = {}
     for row in added.values():
-        group = _group(field, row)
+        group = field.names.exclusive_group(row)
         if group and taken.setdefault(group, row) is not row:
-            raise _clash(f"{taken[group]['name']} and {row['name']} are in one group, which allows one.", field)
+            first, second = field.name_of(taken[group]), field.name_of(row)
+            raise _conflict(f"{first} and {second} are in one group, which allows one.", field)
     return set(taken)
 
 
-def _clash(message: str, field: Field) -> LqlError:
+def _conflict(message: str, field: Field) -> LqlError:
     return LqlError(Fault.CONFLICTING_ARGUMENTS, message, field=field.name)

@@ -12,8 +12,10 @@ from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import (
     ISSUE_NAMES,
+    STATE_TYPE_NAMES,
+    Scope,
 )
-from lql.model.values import CLOSED_TYPES
+from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations
 from lql.writes.plan.field_changes import FieldChange, Resolver
@@ -26,8 +28,19 @@ class Draft(NamedTuple):
     """An issue to create."""
 
     title: str
-    wishes: Sequence[FieldChange]
+    changes: Sequence[FieldChange]
     links: Sequence[Link] = ()
+
+
+def to_state_of_type(state_type: str) -> FieldChange:
+    """Move to the team's first state of a type. Starting what is in review, or reopening what is open, does nothing."""
+    already = OPEN_TYPES if state_type == "unstarted" else (state_type,)
+    return FieldChange(
+        ISSUE.fields["state"],
+        [state_type],
+        names=STATE_TYPE_NAMES,
+        skip_if=lambda issue: issue["state"]["type"] in already,
+    )
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None) -> Plan:
@@ -71,17 +84,19 @@ class TeamFinder:
         )
 
 
-def names_team(wishes: Sequence[FieldChange]) -> bool:
-    return any(wish.field.name in ("team", "teams") for wish in wishes)
+def names_team(changes: Sequence[FieldChange]) -> bool:
+    return any(change.field.name in ("team", "teams") for change in changes)
 
 
 def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Node:
-    named = resolver.first(draft.wishes, "team")
-    return named or teams.find(parent and parent["team"], None if parent else resolver.first(draft.wishes, "project"))
+    named = resolver.object_for(draft.changes, "team")
+    return named or teams.find(
+        parent and parent["team"], None if parent else resolver.object_for(draft.changes, "project")
+    )
 
 
 def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
-    want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.wishes, {}, team)
+    want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.changes, {}, Scope([team]))
     if parent:
         want["parent"] = FieldValue(parent["id"], parent["identifier"])
     if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
@@ -90,35 +105,35 @@ def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent:
     return creation(ISSUE, subject, want, draft.title)
 
 
-def second_looks(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
+def rereads(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
     """Steps that read a new issue again, where a relation may have changed it."""
     closed = relations.closed_by(related)
     return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
 
 
 def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
-    def look_up(*alongside: reads.Read) -> Plan:
-        resolver, teams = Resolver(linear, draft.wishes), TeamFinder(not names_team(draft.wishes))
+    def make_plan(*alongside: reads.Read) -> Plan:
+        resolver, teams = Resolver(linear, ISSUE, draft.changes), TeamFinder(not names_team(draft.changes))
         others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])
         linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
-        parent = resolver.first(draft.wishes, "parent")
+        parent = resolver.object_for(draft.changes, "parent")
         step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
         links = [(link, others.one(link.other)) for link in draft.links]
         related = relations.link_steps(step.subject, relations.new_issue(step), links)
-        return Plan([step, *related, *second_looks([step], related)])
+        return Plan([step, *related, *rereads([step], related)])
 
     if warn_of_duplicates is None:
-        return look_up()
+        return make_plan()
     still_open = Argument("IssueFilter", {"state": {"type": {"nin": CLOSED_TYPES}}})
     arguments = {"term": Argument("String!", draft.title), "filter": still_open}
     similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=3)
     try:
-        plan = look_up(similar)
+        plan = make_plan(similar)
     except LqlError as error:
         # Search has a tight quota of its own, and a warning is not worth failing the create for.
         if similar.done or error.fault not in (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED):
             raise
-        return look_up()
+        return make_plan()
     if similar.nodes:
         listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in similar.nodes)
         warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")

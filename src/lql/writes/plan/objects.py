@@ -12,10 +12,11 @@ from lql.model.name_rules import (
     ANYWHERE,
     Scope,
 )
-from lql.model.values import OPEN_TYPES
+from lql.model.words import in_sentence
 from lql.writes import steps
-from lql.writes.compare.fields import already_so, spoken
-from lql.writes.plan.field_changes import FieldChange, Mode, Resolver, holding
+from lql.writes.compare.fields import already_so
+from lql.writes.plan import expectations
+from lql.writes.plan.field_changes import FieldChange, Resolver
 from lql.writes.plan.text_edits import Edit
 from lql.writes.steps import Action, Plan, Step
 
@@ -61,25 +62,25 @@ def plan_each(
 
 
 class Update:
-    """Changes to make to each target, if `expectations` hold."""
+    """Changes to make to each target, if it has the `expected` values."""
 
     def __init__(
         self,
         linear: Linear,
         kind: Kind,
-        wishes: Sequence[FieldChange],
+        changes: Sequence[FieldChange],
         edits: Sequence[Edit] = (),
-        expectations: Sequence[FieldChange] = (),
+        expected: Sequence[FieldChange] = (),
     ) -> None:
-        self._kind, self._wishes, self._edits, self._expectations = kind, wishes, edits, expectations
-        self._resolver = Resolver(linear, [*wishes, *expectations])
+        self._kind, self._changes, self._edits, self._expectations = kind, changes, edits, expected
+        self._resolver = Resolver(linear, kind, [*changes, *expected])
         self.reads = self._resolver.reads
 
     @property
     def selection(self) -> Selection:
-        written = [wish.field.name for wish in self._wishes]
+        written = [change.field.name for change in self._changes]
         written += [self._kind.body.name] if self._edits and self._kind.body else []
-        expected = (part for wish in self._expectations for part in wish.field.select)
+        expected = (part for change in self._expectations for part in change.field.select)
         return merged([*self._kind.write_selection(written), *expected])
 
     @property
@@ -87,25 +88,25 @@ class Update:
         return bool(self._edits)
 
     def asked(self, node: Node) -> Snapshot:
-        """The values that the wishes name, whether or not the object has them already."""
-        return self._resolver.wanted([wish for wish in self._wishes if not _in_that_state(wish, node)], node)
+        """The values that the changes name, whether or not the object has them already."""
+        return self._resolver.wanted(
+            [change for change in self._changes if not (change.skip_if and change.skip_if(node))], node
+        )
 
     def step(self, node: Node) -> Step:
         kind = self._kind
         self._check_expectations(node)
         want = self.asked(node)
-        moves = "team" in want and want["team"].value != kind.fields["team"].stored(node)
-        want = {
-            name: held
-            for name, held in want.items()
-            # A move drops what is not sent with it, even if the issue had it before.
-            if (moves and name == "project")
-            or not already_so(kind.fields[name], held.value, kind.fields[name].stored(node))
-        }
+        differing = [
+            name
+            for name, new in want.items()
+            if not already_so(kind.fields[name], new.value, kind.fields[name].stored(node))
+        ]
+        want = {name: new for name, new in want.items() if name in differing or name in kind.resent_with(differing)}
         want |= self._edited(node)
         step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
-        expected = (wish.field for wish in self._expectations)
+        expected = (change.field for change in self._expectations)
         return step._replace(
             provided={field.name: FieldValue(field.stored(node), field.shown(node)) for field in expected}
         )
@@ -120,19 +121,13 @@ class Update:
         return {} if text == stored else {body.name: FieldValue(text, text)}
 
     def _check_expectations(self, node: Node) -> None:
-        for wish in self._expectations:
-            if not self._resolver.holds(wish, node):
-                field, label = wish.field, self._kind.label.shown(node)
-                message = f"{label}: {field.name} is {holding(field, node)}, not {spoken(wish.values[0])}."
+        for change in self._expectations:
+            if not expectations.holds(self._resolver, change, node):
+                field, label = change.field, self._kind.label.shown(node)
+                actual = expectations.describe_value(field, node)
+                message = f"{label}: {field.name} is {actual}, not {in_sentence(change.values[0])}."
                 hint = "Nothing was written. Decide again with that value in mind."
                 raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
-
-
-def _in_that_state(wish: FieldChange, node: Node) -> bool:
-    """Starting what is in review, or reopening what is open, is asking for what is already so."""
-    if wish.mode is not Mode.FIRST_OF_TYPE:
-        return False
-    return node["state"]["type"] in (OPEN_TYPES if wish.values[0] == "unstarted" else wish.values)
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
@@ -140,15 +135,15 @@ def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
 
 
 def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
-    """A new object has nothing to clear."""
+    """The step that creates an object. A new object has nothing to clear, so empty values are left out."""
     return steps.creating(
-        kind, subject, {name: held for name, held in want.items() if held.value not in (None, "")}, label
+        kind, subject, {name: new for name, new in want.items() if new.value not in (None, "")}, label
     )
 
 
 def plan_create(
-    linear: Linear, kind: Kind, label: str, wishes: Sequence[FieldChange], alongside: Sequence[Read] = ()
+    linear: Linear, kind: Kind, label: str, changes: Sequence[FieldChange], alongside: Sequence[Read] = ()
 ) -> Plan:
-    resolver = Resolver(linear, wishes)
+    resolver = Resolver(linear, kind, changes)
     linear.read(*resolver.reads, *alongside)
-    return Plan([creation(kind, label, resolver.wanted(wishes, {}))])
+    return Plan([creation(kind, label, resolver.wanted(changes, {}))])

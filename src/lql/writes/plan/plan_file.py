@@ -36,12 +36,12 @@ class Item(NamedTuple):
 
     @property
     def parent(self) -> str | None:
-        return next((wish.values[0] for wish in self.draft.wishes if wish.field.name == "parent"), None)
+        return next((change.values[0] for change in self.draft.changes if change.field.name == "parent"), None)
 
     @property
     def own(self) -> Draft:
         """The draft without its parent, which may be another item."""
-        return self.draft._replace(wishes=[wish for wish in self.draft.wishes if wish.field.name != "parent"])
+        return self.draft._replace(changes=[change for change in self.draft.changes if change.field.name != "parent"])
 
 
 class Faults:
@@ -86,9 +86,9 @@ class Planner:
     def make(self, *, remember: bool) -> Plan:
         items = self._items.values()
         uuids = self._journal.plan_items(self._path)
-        self._resolver = Resolver(self._linear, [wish for item in items for wish in item.own.wishes])
+        self._resolver = Resolver(self._linear, ISSUE, [change for item in items for change in item.own.changes])
         self._teams = TeamFinder(
-            any(item.parent is None and not issues.names_team(item.draft.wishes) for item in items)
+            any(item.parent is None and not issues.names_team(item.draft.changes) for item in items)
         )
         self._outside = names.prepare(self._linear, ISSUE_NAMES, self._outside_issues())
         earlier = self._earlier([uuids[name] for name in self._items if name in uuids])
@@ -107,7 +107,7 @@ class Planner:
             made = {step.subject: step.uuid for step in created} | {key: step.uuid for key, step in links.items()}
             self._journal.remember_plan_items(self._path, made)
         related = list(links.values())
-        return Plan([*planned, *related, *issues.second_looks(created, related)], list(existing.values()))
+        return Plan([*planned, *related, *issues.rereads(created, related)], list(existing.values()))
 
     def _issue_named(self, ref: str | None) -> Node | None:
         """None also for a ref whose own fault has been noted."""
@@ -120,7 +120,7 @@ class Planner:
         draft, parent, team, step = item.own, None, None, None
         with self._faults.noting(item):
             parent = self._issue_named(item.parent)
-            if parent or item.parent is None or issues.names_team(draft.wishes):
+            if parent or item.parent is None or issues.names_team(draft.changes):
                 team = issues.team_of(draft, self._resolver, self._teams, parent)
         self._check_names(item, team)
         if team:
@@ -131,11 +131,13 @@ class Planner:
 
     def _check_names(self, item: Item, team: Node | None) -> None:
         """Each by itself, so that one misspelling does not hide the next. With no team, any team's name will do."""
-        for wish in item.own.wishes:
-            if wish.field.name not in ("team", "milestone"):
-                for word in wish.values:
+        for change in item.own.changes:
+            if change.field.name not in ("team", "milestone"):
+                for word in change.values:
                     with self._faults.noting(item):
-                        self._resolver.rows(wish._replace(values=[word]), Scope([team] if team else []), every=not team)
+                        self._resolver.objects(
+                            change._replace(values=[word]), Scope([team] if team else []), every=not team
+                        )
 
     def _unless_made(self, item: Item, step: Step, uuid: str | None, existing: dict[str, Node]) -> Step:
         """An item keeps the UUID of its first run, unless that issue is in the trash."""

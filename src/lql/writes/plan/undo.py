@@ -1,24 +1,23 @@
 """The inverse of a recorded write, as a new plan."""
 
+from collections.abc import Sequence
+
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.model.fields import FieldValue, Node, Snapshot
+from lql.model.fields import FieldValue, Flag, Node, Snapshot
+from lql.model.words import in_sentence
 from lql.writes import steps
-from lql.writes.compare.fields import spoken
 from lql.writes.journal import Op
 from lql.writes.plan import relations, undo_blockers
-from lql.writes.send.sender import read_for, view_line
+from lql.writes.send.sender import read_for
 from lql.writes.steps import Action, Plan, State, Step
 
-_FLAGS = ("archived", "trashed", "resolved")
 _OPPOSITES = {
     Action.ARCHIVE: Action.UNARCHIVE,
     Action.DELETE: Action.UNARCHIVE,
     Action.RESOLVE: Action.UNRESOLVE,
     Action.UNRESOLVE: Action.RESOLVE,
 }
-_REMAKEABLE = ("relation", "attachment", "link")
-"""Deleted for good, but a new one with the same ends is as good as the old."""
 
 
 def reversible_steps(op: Op) -> list[Step]:
@@ -27,7 +26,7 @@ def reversible_steps(op: Op) -> list[Step]:
     for step in written:
         if step.action is Action.RAW:
             raise _no_inverse(op, "is a raw mutation")
-        if step.erases and step.kind_name not in _REMAKEABLE:
+        if step.erases and not step.kind.removal.can_remake:
             raise _no_inverse(op, f"deleted a {step.kind_name} for good")
     if not written:
         raise _no_inverse(op, "changed nothing")
@@ -40,47 +39,55 @@ def _no_inverse(op: Op, why: str) -> LqlError:
 
 def plan_undo(linear: Linear, written: list[Step]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
-    found = [read_for(_remaking(step) if step.erases else step) for step in written]
+    found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
     linear.read(*found)
     standing = [
-        (step, read.node)
+        step
         for step, read in zip(written, found, strict=True)
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
-    if use := next(undo_blockers.taken_up(linear, standing), None):
+    if use := next(undo_blockers.objects_in_use(linear, standing), None):
         raise _changed_since(*use)
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
-            own = [steps.unchanged(step.kind, read.node) if read.node else _remaking(step)]
+            own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
-            own = [_unmaking(step, read.node, ignoring=("state",) if step.uuid in closed else ())]
+            own = [_remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
-            own = [_reverting(step, read.node)] if step.action is Action.UPDATE else _unflagging(step, read.node)
+            own = (
+                [_revert_step(step, read.node)]
+                if step.action is Action.UPDATE
+                else _restore_flags_steps(step, read.node)
+            )
         inverse += [new._replace(subject=step.subject) for new in own]
     return Plan(inverse, [read.node for read in found if read.node])
 
 
-def _remaking(step: Step) -> Step:
+def _flags(step: Step) -> list[str]:
+    return [name for name, field in step.kind.fields.items() if isinstance(field, Flag)]
+
+
+def _recreate_step(step: Step) -> Step:
     return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
 
 
-def _unmaking(step: Step, node: Node | None, ignoring: tuple[str, ...]) -> Step:
+def _remove_step(step: Step, node: Node | None, ignoring: Sequence[str]) -> Step:
     if node is None:
         return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
     if not steps.is_removed(step.kind, node):
-        fields = [name for name in step.after or () if name not in (*_FLAGS, *ignoring)]
+        fields = [name for name in step.after or () if name not in (*_flags(step), *ignoring)]
         _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
     return steps.removing(step.kind, node)
 
 
-def _unflagging(step: Step, node: Node) -> list[Step]:
+def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
     """Back to the archive, trash or resolution of before."""
     kind, held = step.kind, step.kind.snapshot(node)
-    was = {name: step.before[name].value for name in _FLAGS if name in step.before}
+    was = {name: step.before[name].value for name in _flags(step) if name in step.before}
     if all(held[name].value == value for name, value in was.items()):
         return [steps.unchanged(kind, node)]
     _refuse_if_changed(step, held, list(was))
@@ -92,29 +99,29 @@ def _unflagging(step: Step, node: Node) -> list[Step]:
     return [steps.flagging(kind, node, action, **was)]
 
 
-def _reverting(step: Step, node: Node) -> Step:
+def _revert_step(step: Step, node: Node) -> Step:
     kind, after = step.kind, step.after or {}
     held = kind.snapshot(node, after)
     writable = [name for name in step.before if kind.fields[name].option or name in step.want]
     # What is back to its old value needs no undoing, so undoing twice is harmless.
     changed = [name for name in writable if step.before[name].value not in (after[name].value, held[name].value)]
     _refuse_if_changed(step, held, changed)
-    want = {name: step.before[name] for name in changed}
-    # Adjusted rather than replaced, so that one added this very moment survives. A move drops some by itself.
-    if "labels" in want and "team" not in want:
-        was, now = want["labels"].value, held["labels"].value
-        adjustment = {"add": [m for m in was if m not in now], "remove": [m for m in now if m not in was]}
-        want["labels"] = FieldValue(adjustment, want["labels"].shown)
+    moves = bool(kind.resent_with(changed))  # a move drops some members of a set by itself, so the set is sent whole
+    want = {
+        name: earlier._replace(value=kind.fields[name].restoring(earlier.value, held[name].value, whole=moves))
+        for name, earlier in step.before.items()
+        if name in changed
+    }
     return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
 
 
 def _refuse_if_changed(step: Step, held: Snapshot, fields: list[str]) -> None:
     after = step.after or {}
     if moved := [name for name in fields if held[name].value != after[name].value]:
-        now = "; ".join(f"{name} is now {spoken(held[name].shown)}" for name in moved)
+        now = "; ".join(f"{name} is now {in_sentence(held[name].shown)}" for name in moved)
         raise _changed_since(step, f"{step.label} has changed since: {now}.")
 
 
 def _changed_since(step: Step, message: str) -> LqlError:
-    hint = f"Nothing was undone. See what is there: {view_line(step)}"
+    hint = f"Nothing was undone. See what is there: {steps.view_line(step)}"
     return LqlError(Fault.CHANGED_SINCE, message, hint=hint)
