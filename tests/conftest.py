@@ -1,8 +1,16 @@
+import gc
+
 import pytest
 
 pytest.register_assert_rewrite("tests.harness")
 
 from tests.harness import Cli, Workspace  # noqa: E402
+
+
+def pytest_collection_finish():
+    """Keep the collector off the thousands of test items, which it would otherwise walk again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

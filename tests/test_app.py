@@ -79,7 +79,8 @@ def test_the_version_imports_no_networking(lql):
 
 # Every call pays for these. Add to the lists only what has been measured.
 LIST_MAY_IMPORT = (
-    "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, contextvars, importlib, encodings.idna, toons"
+    "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, contextvars, threading, importlib,"
+    "encodings.idna, toons"
 )
 OUR_LAYERS_IN_A_LIST = {
     "handlers",

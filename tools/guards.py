@@ -33,7 +33,7 @@ RULES = (
     Rule(
         "the process's environment",
         ("os.environ", "os.getenv", "os.putenv", "urllib.request.getproxies", "urllib.request.proxy_bypass"),
-        only_in=(_PROCESS,),
+        only_in=(_PROCESS, "__main__.py"),
     ),
     Rule(
         "the process's folders",
@@ -57,7 +57,7 @@ RULES = (
             "httpx",
             "requests",
         ),
-        only_in=("linear/transport.py", "sandbox/server.py"),
+        only_in=("host/connections.py", "linear/transport.py", "sandbox/server.py"),
     ),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
     Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),

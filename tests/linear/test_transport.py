@@ -1,15 +1,21 @@
 """TLS and proxies, against servers on loopback that the tests start."""
 
+import gzip
 import select
 import socket
 import ssl
 import threading
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
+from http.client import parse_headers
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from urllib.parse import urlsplit
 
 import pytest
 import trustme
+
+from lql.host.connections import Connections
+from lql.linear.transport import MAX_API_REPLY_BYTES, HttpTransport
 
 
 def relay(client, port):
@@ -60,6 +66,25 @@ def test_tls_is_verified(lql, server, secure):
     assert server.stats["requests"] == 1
 
 
+def test_the_bundle_of_requests_is_trusted_too(lql, secure):
+    lql("whoami", env=secure | {"SSL_CERT_FILE": "/no/such.pem", "REQUESTS_CA_BUNDLE": secure["SSL_CERT_FILE"]}).ok()
+
+
+def test_a_certificate_hint_names_no_variable_that_is_set(lql, secure, tmp_path):
+    trustme.CA().cert_pem.write_to_path(other := tmp_path / "other.pem")
+    unset = secure | {"SSL_CERT_FILE": None}
+    assert "set SSL_CERT_FILE" in lql("whoami", env=unset).error["hint"]
+    for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"):
+        hint = lql("whoami", env=unset | {name: str(other)}).error["hint"]
+        assert str(other) in hint
+        assert name not in hint
+
+
+def test_an_early_connection_is_the_one_that_is_used(lql, server, secure):
+    lql.process("update PROD-42 --priority 1", env=secure).ok()
+    assert (server.stats["requests"], server.stats["connections"]) == (2, 1)
+
+
 def test_a_proxy_from_the_environment_sees_only_a_tunnel(lql, listen, secure):
     heard = []
 
@@ -100,7 +125,9 @@ def answering(listen, *replies):
     waiting = list(replies)
 
     def handle(client):
-        client.recv(1 << 16)
+        with client.makefile("rb") as request:
+            request.readline()
+            request.read(int(parse_headers(request)["Content-Length"]))
         client.sendall(waiting.pop(0))
 
     return {"LINEAR_API_URL": f"http://127.0.0.1:{listen(handle)}/graphql"}
@@ -121,3 +148,39 @@ CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n10\r\n" + DATA 
 )
 def test_a_broken_reply_is_asked_for_again_on_a_new_connection(lql, listen, broken):
     assert lql("raw {a} --jq .a", env=answering(listen, broken, CHUNKED)).ok().out == "1\n"
+
+
+def test_a_connection_that_the_server_has_closed_is_not_used_again(lql, listen):
+    closed = threading.Event()
+
+    def handle(client):
+        client.recv(1 << 16)
+        client.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+        client.shutdown(socket.SHUT_WR)
+        closed.set()
+
+    url = f"http://127.0.0.1:{listen(handle)}/"
+    with closing(Connections({})) as connections:
+        transport = HttpTransport(connections, 5, {})
+        assert transport("GET", url, {}, b"").body == b"ok"
+        assert closed.wait(5)
+        assert transport("GET", url, {}, b"").body == b"ok"
+
+
+def test_dripping_headers_meet_the_deadline(lql, listen):
+    def handle(client):
+        with suppress(OSError):
+            client.sendall(b"HTTP/1.1 200 OK\r\nX-Padding: ")
+            for _ in range(500):
+                client.sendall(b"a")
+                time.sleep(0.01)
+
+    run = lql("whoami", env={"LINEAR_API_URL": f"http://127.0.0.1:{listen(handle)}", "LQL_TIMEOUT": "0.1"})
+    assert "nothing in 0.1 s" in run.error["message"]
+
+
+def test_a_reply_that_is_huge_once_unzipped_is_refused(lql, listen):
+    zipped = gzip.compress(bytes(MAX_API_REPLY_BYTES + 1), compresslevel=1)
+    head = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n" % len(zipped)
+    error = lql("whoami", env=answering(listen, head + zipped)).error
+    assert (error["subtype"], error["message"]) == ("bad_reply", "The reply is over the limit of 64 MB.")

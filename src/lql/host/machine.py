@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TextIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 
 from lql.host.http import Transport
 from lql.host.programs import Programs
 from lql.model.clock import Clock
 
+if TYPE_CHECKING:
+    from lql.host.connections import Connections
+
 
 class Host(NamedTuple):
     """What a run is given in place of the process's globals. `process.this_process` makes the real one.
 
-    cwd, home  None if there is none: the folder was deleted, or the user has no home.
-    stdin      None reads as empty. What is printed to a stream that is None is dropped.
-    transport  one that outlives the run. With None, the run opens its own connections and closes them.
+    cwd, home    None if there is none: the folder was deleted, or the user has no home.
+    stdin        None reads as empty. What is printed to a stream that is None is dropped.
+    connections  sockets that outlive the run. With None, the run opens its own and closes them.
+    transport    takes the place of HTTP altogether.
     """
 
     env: Mapping[str, str]
@@ -24,6 +28,7 @@ class Host(NamedTuple):
     stdout: TextIO | None = None
     stderr: TextIO | None = None
     clock: Clock = Clock()
+    connections: "Connections | None" = None
     transport: Transport | None = None
 
     def variable(self, name: str) -> str | None:

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
 from lql.linear.client import Linear
-from lql.settings.environment import is_safe_url
+from lql.settings.endpoint import is_safe_url
 
 _UPLOAD_ORIGIN = "https://uploads.linear.app"
 _MOST_REDIRECTS = 4

@@ -1,12 +1,12 @@
-"""What crosses the wire, and what Linear's answers mean."""
+"""What Linear's replies mean: data, or typed errors. A reply of any shape gives one or the other."""
 
 import json
-import math
 from contextlib import suppress
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
+from lql.linear.rate_limits import seconds_to_wait
 from lql.model.results import Json, Row
 
 
@@ -22,7 +22,7 @@ class Reply(NamedTuple):
     problems: list[Problem]
 
     def failure(self) -> LqlError:
-        """Every problem in one error, typed by the first."""
+        """Return every problem as one error, which has the type of the first."""
         first = self.problems[0].error
         first.message = " ".join(dict.fromkeys(problem.error.message for problem in self.problems[:5]))
         return first
@@ -38,49 +38,46 @@ _FAULTS = {
     "graphql error": Fault.INVALID_QUERY,
 }
 _STATUS_FAULTS = {401: Fault.BAD_KEY, 403: Fault.FORBIDDEN, 408: Fault.SERVER_ERROR, 429: Fault.RATE_LIMITED}
+_LONGEST_MESSAGE = 2000
 
 
 def interpret(response: Response, now: float) -> Reply:
-    """`errors` decides before the HTTP status does: a rate limit comes as a 400, a missing issue as a 200."""
-    body: Json = None
-    with suppress(ValueError):
-        body = json.loads(response.body)
-    fallback = _STATUS_FAULTS.get(response.status, Fault.SERVER_ERROR if response.status >= 500 else None)
-    wait = _seconds_to_wait(response, now)
-    if isinstance(body, dict):
-        errors = [error for error in body.get("errors") or () if isinstance(error, dict)]
-        if errors or (response.status == 200 and isinstance(body.get("data"), dict)):
-            return Reply(body.get("data"), [_problem(error, fallback, wait) for error in errors])
-    message = f"The API answered HTTP {response.status} without a GraphQL result."
-    return Reply(None, [Problem(_error(fallback or Fault.BAD_REPLY, message, wait), None)])
+    """Read a response. `errors` counts before the status: a rate limit comes as a 400, and a missing issue as a 200."""
+    body: Row = {}
+    with suppress(ValueError, RecursionError):
+        body = _object(json.loads(response.body, parse_constant=int))  # `int` refuses NaN, as JSON does
+    data = body["data"] if isinstance(body.get("data"), dict) else None
+    status_fault = _STATUS_FAULTS.get(response.status, Fault.SERVER_ERROR if response.status >= 500 else None)
+    problems = [_problem(error, status_fault or Fault.REFUSED) for error in _objects(body.get("errors"))]
+    if not problems and (response.status != 200 or data is None or body.get("errors")):
+        message = f"The API answered HTTP {response.status} without a GraphQL result."
+        data, problems = None, [Problem(LqlError(status_fault or Fault.BAD_REPLY, message), None)]
+    for error, _ in problems:
+        if error.fault is Fault.RATE_LIMITED:
+            error.retry_after = seconds_to_wait(response.headers, now)
+    return Reply(data, problems)
 
 
-def _problem(error: Row, fallback: Fault | None, wait: int) -> Problem:
-    extensions = error.get("extensions") or {}
+def _problem(error: Row, fallback: Fault) -> Problem:
+    extensions = _object(error.get("extensions"))
     technical = str(error.get("message", "Linear gave no reason."))
-    fault = _FAULTS.get(str(extensions.get("type")).lower(), fallback or Fault.REFUSED)
+    fault = _FAULTS.get(str(extensions.get("type")).lower(), fallback)
     if extensions.get("code") == "RATELIMITED":
         fault = Fault.RATE_LIMITED
     elif technical.startswith("Entity not found"):  # it has no code of its own
         fault = Fault.NO_SUCH_OBJECT
-    constraints = [
-        text for detail in extensions.get("validationErrors") or () for text in detail.get("constraints", {}).values()
-    ]
-    message = "; ".join(constraints) or extensions.get("userPresentableMessage") or technical
-    return Problem(_error(fault, message, wait), next(iter(error.get("path") or ()), None))
+    details = _objects(extensions.get("validationErrors"))
+    constraints = [str(text) for detail in details for text in _object(detail.get("constraints")).values()]
+    message = "; ".join(constraints) or str(extensions.get("userPresentableMessage") or technical)
+    match error.get("path"):
+        case [str(alias), *_]:
+            return Problem(LqlError(fault, message[:_LONGEST_MESSAGE]), alias)
+    return Problem(LqlError(fault, message[:_LONGEST_MESSAGE]), None)
 
 
-def _error(fault: Fault, message: str, wait: int) -> LqlError:
-    return LqlError(fault, message, retry_after=wait if fault is Fault.RATE_LIMITED else None)
+def _object(value: Json) -> Row:
+    return value if isinstance(value, dict) else {}
 
 
-def _seconds_to_wait(response: Response, now: float) -> int:
-    headers = response.headers
-    if headers.get("retry-after", "").isdigit():
-        return int(headers["retry-after"])
-    resets = {
-        name.removesuffix("reset"): int(at) for name, at in headers.items() if name.endswith("-reset") and at.isdigit()
-    }
-    spent = [at for quota, at in resets.items() if headers.get(f"{quota}remaining") == "0"]
-    reset = max(spent, default=None) or min(resets.values(), default=None)
-    return 60 if reset is None else max(1, math.ceil(reset / 1000 - now))
+def _objects(value: Json) -> list[Row]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

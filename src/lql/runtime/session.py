@@ -110,7 +110,7 @@ class Session:
             transport, url, key = in_process(self.sandbox_folder), ENDPOINT, "sandbox"
         else:
             url, key = settings.url, settings.key
-            transport = self.host.transport or self._own_transport()
+            transport = self.host.transport or self._http_transport()
         return Linear(
             transport,
             url,
@@ -121,10 +121,13 @@ class Session:
             on_rows=lambda count: self.console.progress("Reading", count),
         )
 
-    def _own_transport(self) -> Transport:
+    def _http_transport(self) -> Transport:
+        from lql.host.connections import Connections
         from lql.linear.transport import HttpTransport
 
-        return self._opened.enter_context(closing(HttpTransport(self.settings.timeout, self.host.env)))
+        host = self.host
+        connections = host.connections or self._opened.enter_context(closing(Connections(host.env)))
+        return HttpTransport(connections, self.settings.timeout, host.env)
 
     @cached_property
     def writer(self) -> "Writer":

@@ -3,27 +3,13 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
 from lql.host.programs import Programs
 from lql.settings.config import PROJECT_FILE, Config, Context, load_config, load_project_file
+from lql.settings.endpoint import DEFAULT_TIMEOUT, LINEAR_URL, is_safe_url
 from lql.settings.state import user_id
-
-LINEAR_URL = "https://api.linear.app/graphql"
-_LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
-
-
-def is_safe_url(url: str) -> bool:
-    """Whether traffic to `url` is encrypted or stays on this machine."""
-    try:
-        parts = urlsplit(url)
-        well_formed = url.isascii() and url.isprintable() and " " not in url and parts.port != 0
-    except ValueError:
-        return False
-    private = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK_HOSTS)
-    return well_formed and private and bool(parts.hostname) and "@" not in parts.netloc
 
 
 class Settings:
@@ -116,7 +102,7 @@ class Settings:
 
     @property
     def timeout(self) -> float:
-        text = self.host.variable("LQL_TIMEOUT") or "20"
+        text = self.host.variable("LQL_TIMEOUT") or str(DEFAULT_TIMEOUT)
         if not (text.isascii() and text.replace(".", "", 1).isdigit() and 0 < float(text) <= 3600):
             raise LqlError(Fault.BAD_CONFIG, "LQL_TIMEOUT must be a number of seconds, at most 3600.")
         return float(text)
