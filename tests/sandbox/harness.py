@@ -5,6 +5,9 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
+import pytest
+
+from lql.sandbox.operations import read_operation
 from lql.sandbox.workspace import Response, Sandbox
 
 JSON = {"Content-Type": "application/json"}
@@ -16,11 +19,20 @@ def encode(query: str, **variables: Any) -> bytes:
 
 
 class Api:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox = sandbox
+    def __init__(self, sandbox: Sandbox, user: str | None = None) -> None:
+        self.sandbox, self._user = sandbox, user
+
+    def acting_as(self, user: str) -> "Api":
+        return Api(self.sandbox, user)
+
+    def call(self, mutation: str, id_: str, selection: str = "success") -> Any:
+        return self.get(f'mutation {{ {mutation}(id: "{id_}") {{ {selection} }} }}')
+
+    def nodes(self, root: str, selection: str) -> list[Any]:
+        return self.get(f"{{ {root} {{ nodes {{ {selection} }} }} }}")["nodes"]
 
     def send(self, query: str, **variables: Any) -> tuple[int, Any]:
-        response = self.sandbox.handle("POST", "/graphql", {}, encode(query, **variables))
+        response = self.sandbox.run(read_operation(encode(query, **variables)), user=self._user).response()
         return response.status, json.loads(response.body)
 
     def get(self, query: str, **variables: Any) -> Any:
@@ -52,6 +64,11 @@ class Api:
         declaration = f"$input: {kind[0].upper()}{kind[1:]}{verb}Input!"
         call = f"{kind}{verb}({target} input: $input) {{ {kind} {{ {selection} }} }}"
         return self.get(f"mutation({declaration}) {{ {call} }}", input=given)[kind]
+
+
+def refused(message: str) -> Any:
+    """Expect an error with this message: `Api.get` fails on any error, and quotes it."""
+    return pytest.raises(AssertionError, match=message)
 
 
 def names(connection: Any) -> set[str]:

@@ -50,6 +50,20 @@ def test_the_showcase_issue_has_a_bit_of_everything(api):
         ("cycle: {isPrevious: {eq: true}} number: {lt: 6}", "PROD-5 ENG-2"),
         ("hasBlockedByRelations: {eq: true}", "PROD-42"),
         ('labels: {and: [{some: {name: {eq: "Bug"}}}, {some: {name: {eq: "Small"}}}]}', "PROD-29"),
+        ("hasBlockingRelations: {eq: true}", "ENG-7"),
+        ("hasRelatedRelations: {eq: true}", "PROD-8 PROD-18 PROD-27 PROD-42"),
+        ("hasDuplicateRelations: {eq: true}", "PROD-12"),
+        ('id: {in: ["prod-7", "ENG-999"]}', "PROD-7"),
+        ('title: {startsWith: "Token", notEndsWith: "x", contains: "tabs"}', "PROD-42"),
+        ('comments: {some: {user: {displayName: {eq: "bob"}}}}', "PROD-42"),
+        ('children: {every: {state: {type: {neq: "completed"}}}}', "PROD-42"),
+        ('number: {gt: 41} subscribers: {displayName: {eq: "alex.kim"}}', "PROD-43"),
+        ("number: {gt: 40} startedAt: {null: false} delegate: {null: true}", "PROD-41"),
+        (
+            'number: {lt: 4} project: {lead: {isMe: {eq: true}}, initiatives: {some: {id: {eq: "I-1"}}}}',
+            "PROD-1 PROD-2",
+        ),
+        ('project: {id: {eq: "P-ENG-1"}}', "ENG-1 ENG-3 ENG-9"),
         ("parent: {number: {eq: 42}}", "PROD-44"),
     ],
 )
@@ -107,6 +121,20 @@ def test_search_ranks_titles_first_and_reads_comments_on_request(api):
     assert api.get(query, term="prod-43")["nodes"] == [{"identifier": "PROD-43"}]
     assert api.get(query, term="212 times")["totalCount"] == 0
     assert api.get(query, term="212 times", comments=True)["nodes"] == [{"identifier": "PROD-42"}]
+
+
+def test_a_search_counts_issues_before_its_filter_and_documents_after(api):
+    found = api.get('{ searchIssues(term: "lock", filter: {number: {eq: 7}}) { totalCount nodes { number } } }')
+    assert found == {"totalCount": 2, "nodes": [{"number": 7}]}
+    for title, count in (("Session design", 1), ("Other", 0)):
+        query = f'{{ searchDocuments(term: "keychain", filter: {{title: {{eq: "{title}"}}}}) {{ totalCount }} }}'
+        assert api.get(query) == {"totalCount": count}
+
+
+def test_a_view_applies_its_saved_filter_and_the_querys(api):
+    query = "customViews(first: 1)", "issues(filter: {number: {lt: 8}}) { nodes { identifier } }"
+    (view,) = api.nodes(*query)
+    assert {node["identifier"] for node in view["issues"]["nodes"]} == {"PROD-5", "PROD-7", "ENG-5"}
 
 
 def test_a_branch_leads_to_its_issue(api):

@@ -45,13 +45,17 @@ def selection_of_everything(type_, depth):
     return " ".join(parts)
 
 
+def node_type(root):
+    return get_named_type(get_named_type(schema().query_type.fields[root].type).fields["nodes"].type)
+
+
 UNSEEDED = ("initiativeUpdates", "initiativeRelations")
 LISTS = [name for name, field in schema().query_type.fields.items() if "first" in field.args and name not in UNSEEDED]
 
 
 @pytest.mark.parametrize("root", LISTS)
 def test_the_seed_can_answer_every_field(api, root):
-    node = get_named_type(get_named_type(schema().query_type.fields[root].type).fields["nodes"].type)
+    node = node_type(root)
     term = 'term: "token"' if root.startswith("search") else ""
     assert api.get(f"{{ {root}(first: 8 {term}) {{ nodes {{ {selection_of_everything(node, 1)} }} }} }}")["nodes"]
 

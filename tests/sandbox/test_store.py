@@ -3,12 +3,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from lql.sandbox.errors import SandboxError
 from lql.sandbox.workspace import Sandbox
-from tests.sandbox.harness import Api, encode, names
+from tests.sandbox.harness import Api, encode, names, refused
+from tests.sandbox.test_schema import node_type, selection_of_everything
 
 CREATE = 'mutation($team: String!) { issueCreate(input: {teamId: $team, title: "Racing"}) { success } }'
 RACING = 'filter: {title: {eq: "Racing"}}'
@@ -56,6 +58,24 @@ def test_extras_come_on_top_of_the_seed_with_distinct_names(api):
     for root, count in (("teams", 72), ("projects", 73), ("issueLabels", 208)):
         assert len(names(api.get(f"{{ {root}(first: 250) {{ nodes {{ name }} }} }}"))) == count
     assert len(api.identifiers("includeArchived: true")) == 84
+
+
+def test_a_deleted_objects_id_stays_taken_for_other_processes(api, tmp_path):
+    id_ = api.create("comment", issueId="PROD-43", body="Once")["id"]
+    api.call("commentDelete", id_)
+    for reader in (api, Api(Sandbox(tmp_path))):
+        with refused("conflict on insert"):
+            reader.create("comment", id=id_, issueId="PROD-43", body="Twice")
+
+
+def test_a_workspace_stored_by_version_0_1_0_opens_whole(api, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "workspace.sqlite3")) as db:
+        db.executescript(Path(__file__).with_name("stored_by_0_1_0.sql").read_text(encoding="utf-8"))
+    for root in ("issues", "projects", "teams", "users", "issueLabels", "documents", "initiatives", "comments"):
+        assert api.nodes(f"{root}(first: 8)", selection_of_everything(node_type(root), 1))
+    assert api.issue("PROD-45", "title description") == {"title": "Kept", "description": "A body"}
+    api.create("comment", issueId="PROD-45", body="Still writable")
+    assert api.update("issue", "PROD-45", "estimate", estimate=3) == {"estimate": 3}
 
 
 def execute(path, statement):

@@ -2,16 +2,7 @@ import uuid
 
 import pytest
 
-from tests.sandbox.harness import names
-
-
-def refused(message):
-    """The harness fails on any error, quoting it."""
-    return pytest.raises(AssertionError, match=message)
-
-
-def call(api, mutation, id_, selection="success"):
-    return api.get(f'mutation {{ {mutation}(id: "{id_}") {{ {selection} }} }}')
+from tests.sandbox.harness import names, refused
 
 
 @pytest.mark.parametrize(
@@ -97,7 +88,7 @@ def test_label_names_repeat_only_across_teams(api):
 
 
 def test_deleting_a_group_takes_its_labels_off_issues(api):
-    call(api, "issueLabelDelete", api.id_of("issueLabels", "Size"))
+    api.call("issueLabelDelete", api.id_of("issueLabels", "Size"))
     assert names(api.issue("PROD-29", "labels { nodes { name } }")["labels"]) == {"Bug"}
 
 
@@ -128,16 +119,16 @@ def test_a_move_renumbers_and_drops_what_belonged_to_the_old_team(api):
 
 @pytest.mark.parametrize(("mutation", "trashed"), [("issueArchive", None), ("issueDelete", True)])
 def test_archived_issues_refuse_edits_until_restored(api, mutation, trashed):
-    assert call(api, mutation, "PROD-43", "entity { trashed }") == {"entity": {"trashed": trashed}}
+    assert api.call(mutation, "PROD-43", "entity { trashed }") == {"entity": {"trashed": trashed}}
     assert api.identifiers("filter: {number: {eq: 43}}") == []
     with refused("archived"):
         api.update("issue", "PROD-43", title="Edited")
-    call(api, "issueUnarchive", "PROD-43")
+    api.call("issueUnarchive", "PROD-43")
     assert api.update("issue", "PROD-43", "trashed archivedAt", title="Edited") == {"trashed": None, "archivedAt": None}
 
 
 def test_setting_trashed_to_null_leaves_the_issue_archived(api):
-    call(api, "issueDelete", "PROD-43")
+    api.call("issueDelete", "PROD-43")
     issue = api.update("issue", "PROD-43", "trashed archivedAt", trashed=None)
     assert (issue["trashed"], bool(issue["archivedAt"])) == (None, True)
 
@@ -168,7 +159,7 @@ def test_the_duplicate_state_follows_the_relation(api):
 def test_a_repeated_link_is_the_first_one(api, kind, given, connection):
     first = api.create(kind, issueId="PROD-43", **given)
     assert api.create(kind, issueId="PROD-43", **given) == first
-    call(api, f"{kind}Delete", first["id"])
+    api.call(f"{kind}Delete", first["id"])
     assert api.issue("PROD-43", f"{connection} {{ nodes {{ id }} }}")[connection]["nodes"] == []
 
 
@@ -181,10 +172,10 @@ def test_a_thread_from_start_to_deletion(api):
     assert root["body"] == "- kept _as is_ \ud83d\n"
     assert api.issue("PROD-43", "updatedAt")["updatedAt"] > before
     assert api.update("comment", reply, "body", body="Edited") == {"body": "Edited"}
-    assert call(api, "commentResolve", root["id"], "comment { resolvedAt }")["comment"]["resolvedAt"]
+    assert api.call("commentResolve", root["id"], "comment { resolvedAt }")["comment"]["resolvedAt"]
     with refused("is a reply"):
-        call(api, "commentResolve", reply)
-    call(api, "commentDelete", root["id"])
+        api.call("commentResolve", reply)
+    api.call("commentDelete", root["id"])
     assert api.issue("PROD-43", "comments { nodes { id } }")["comments"]["nodes"] == []
 
 
@@ -202,10 +193,10 @@ def test_a_project_and_what_surrounds_it(api):
     api.create("projectUpdate", projectId=project, body="Late", health="offTrack")
     api.create("document", title="Notes", projectId=project)
     api.update("issue", "PROD-43", projectId=project, projectMilestoneId=milestone)
-    call(api, "projectMilestoneDelete", milestone)
+    api.call("projectMilestoneDelete", milestone)
     selection = """content health status { name } initiatives { nodes { name } } documents { nodes { title } }
         issues { nodes { projectMilestone { id } } }"""
-    assert call(api, "projectDelete", project, f"entity {{ {selection} }}")["entity"] == {
+    assert api.call("projectDelete", project, f"entity {{ {selection} }}")["entity"] == {
         "content": "* a",
         "health": "offTrack",
         "status": {"name": "Backlog"},
