@@ -115,6 +115,7 @@ class CrudCommands:
         placing = [option.name for option in self.within]
         changes = (
             *(option for option in self.kind.options if option.name not in placing),
+            *self.kind.set_options,
             *own,
             *mutate.TEXT_OPTIONS,
         )

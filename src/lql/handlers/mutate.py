@@ -72,12 +72,17 @@ TEXT_OPTIONS: tuple[Option[Any], ...] = (
 
 
 def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
-    """A set gains the members that are named; `none` empties it."""
-    return [
-        FieldChange(field, asked, Mode.ADD if isinstance(field, References) and None not in asked else Mode.SET)
-        for field in kind.fields.values()
-        if field.option and (asked := options.all(field.option))
-    ]
+    """What the line asks of the kind's fields. A set gains the members that are named, and `none` empties it."""
+    changes = []
+    for field in kind.fields.values():
+        modes = [(field.option, Mode.SET)]
+        if isinstance(field, References) and field.option:
+            adding = Mode.SET if None in options.all(field.option) else Mode.ADD
+            modes = [(field.option, adding), (field.replacing, Mode.SET), (field.removing, Mode.REMOVE)]
+        changes += [
+            FieldChange(field, options.all(option), mode) for option, mode in modes if option and option in options
+        ]
+    return changes
 
 
 def edits_of(options: Options) -> list[text_edits.Edit]:

@@ -103,7 +103,10 @@ class ByName(Lookup):
         fallbacks = [each for piece in pieces for each in rule.fallbacks(piece) if each not in self.comparisons]
         page_size = min(rule.page_size, 5) if selection else rule.page_size
         self._likely = candidates(rule, self._selection, filter_for([*self.comparisons, *fallbacks]), page_size)
-        self.reads = [self._likely] if pieces else []
+        self._by_identifier = {
+            piece: One(rule, piece.upper(), self._selection) for piece in pieces if rule.is_identifier(piece)
+        }
+        self.reads = [self._likely, *self._by_identifier.values()] if pieces else []
 
     @property
     def _selection(self) -> Selection:
@@ -132,6 +135,9 @@ class ByName(Lookup):
 
     def _find(self, word: str, scope: Scope) -> list[Node]:
         found = self._match(word, self._likely_in(scope))
+        identified = self._by_identifier[word].node if word in self._by_identifier else None
+        if identified and self._rule.in_scope(identified, scope):
+            found = [identified, *(row for row in found if row["id"] != identified["id"])]
         if found:
             return found
         rows = [row for row in self._everything if self._rule.in_scope(row, scope)]
@@ -141,7 +147,7 @@ class ByName(Lookup):
         if self._extra:
             detailed = candidates(self._rule, self._selection, {"id": {"in": [row["id"] for row in found]}}, 5)
             self._linear.read(detailed)
-            return detailed.nodes
+            return [row for row in detailed.nodes if any(row["id"] == match["id"] for match in found)]
         return found
 
     def _names_in(self, word: str, scope: Scope) -> list[str]:
@@ -150,7 +156,7 @@ class ByName(Lookup):
         )
 
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
-        found = self._find(word, scope)
+        found = self._rule.preferred(self._find(word, scope), scope)
         if len(found) > 1:
             raise self._ambiguous(word, found)
         return found[0]

@@ -18,6 +18,8 @@ def render(selection: Selection) -> str:
 
 
 def _connection(part: Nested) -> str:
+    if part.root_list:
+        return "id"  # the rows come in a read of their own, which needs the owner's id
     flags = "".join(f",{flag}:{str(value).lower()}" for flag, value in part.flags)
     return f"{part.name}(first:{part.first}{flags}){{nodes{{{render(part.selection)}}}}}"
 
@@ -27,7 +29,7 @@ def cost(selection: Selection) -> float:
     total = 1.0
     for part in selection:
         if isinstance(part, Nested):
-            total += part.first * cost(part.selection)
+            total += 0 if part.root_list else part.first * cost(part.selection)
         else:
             objects = part.count("{")
             total += objects + (len(part.replace("{", " ").replace("}", " ").split()) - objects) / 10

@@ -9,6 +9,7 @@ from lql.model.fields import Nested, Node, ObjectType, Selection
 from lql.model.results import Json
 
 MAX_PAGE = 250
+_GUESSED_LENGTH = 50
 _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
 
 
@@ -40,7 +41,12 @@ class Read:
 
 def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
     for part in selection:
-        if isinstance(part, Nested):
+        if isinstance(part, Nested) and part.root_list:
+            listed, owner_key = part.root_list
+            rest = listing(listed, part.selection, {owner_key: {"id": {"eq": node["id"]}}}, page=part.first)
+            node[part.name] = {"nodes": rest.nodes}
+            yield rest
+        elif isinstance(part, Nested):
             rows = node[part.name]["nodes"]
             row_root = part.name.removesuffix("s")  # pages a connection inside this one: projects{teams} by project(id)
             if len(rows) >= part.first:
@@ -151,10 +157,23 @@ class Many(Read):
             self.done = True
 
 
+class WholeList(Many):
+    """A root field that returns every object at once, as `templates` does."""
+
+    def add_to(self, document: Document, budget: float) -> tuple[str, float] | None:
+        price = _GUESSED_LENGTH * cost(self.selection)
+        return (document.add(f"{self._name}{{{render(self.selection)}}}"), price) if price <= budget else None
+
+    def _connection(self, answer: Json) -> Json:
+        return {"nodes": answer, "pageInfo": {"hasNextPage": False, "endCursor": None}}
+
+
 def listing(
     kind: ObjectType, selection: Selection, where: Json = None, arguments: Mapping[str, Argument] = {}, **paging: Any
 ) -> Many:
     """The root connection of a kind. `paging` is that of `Many`."""
+    if not kind.is_paged:
+        return WholeList(kind.plural, selection, root=kind.root, **paging)
     filtered = {**arguments, "filter": Argument(f"{kind.type_name}Filter", where)} if where else arguments
     return Many(kind.plural, selection, filtered, root=kind.root, **paging)
 

@@ -22,13 +22,16 @@ Node = dict[str, Any]
 class Nested(NamedTuple):
     """A connection inside an object. It is paged to its end whenever the first `first` rows fill it.
 
-    `flags` are its Boolean arguments, such as ("includeDisabled", True).
+    flags      its Boolean arguments, such as ("includeDisabled", True).
+    root_list  the object lacks this connection, so the rows are read afterwards from the list of that type, filtered
+               by that key for the object.
     """
 
     name: str
     selection: Sequence["str | Nested"]
     first: int
     flags: tuple[tuple[str, bool], ...] = ()
+    root_list: tuple["ObjectType", str] | None = None
 
 
 Selection = Sequence[str | Nested]
@@ -303,6 +306,8 @@ class References(Reference):
     """A set of other objects. What a write wants of it is a `SetChange`.
 
     adjustable  Linear's input can add and remove members, as addedLabelIds does. Otherwise it takes the whole list.
+    gains_members  Linear may add members of its own to those that a new object is given.
+    removing    the option that takes members out; `replacing`, the one that gives the whole set. `option` adds.
     """
 
     fixable = False
@@ -316,12 +321,16 @@ class References(Reference):
         also: str = "",
         *,
         adjustable: bool = False,
+        gains_members: bool = False,
+        removing: Option[Any] | None = None,
+        replacing: Option[Any] | None = None,
         **declared: Any,
     ) -> None:
         flags = tuple((flag, True) for flag in names.list_flags)  # a whole list must keep its suspended users
         declared.setdefault("select", (Nested(key, (f"id {label} {also}",), 10, flags),))
         super().__init__(name, key, label, names, **declared)
-        self._adjustable = adjustable
+        self.gains_members = gains_members
+        self._adjustable, self.removing, self.replacing = adjustable, removing, replacing
 
     def members(self, node: Node) -> list[Node]:
         return list(node[self.key]["nodes"])
@@ -427,6 +436,9 @@ class ObjectType:
     plural  the query for many, if that is not `root` with an s.
     """
 
+    is_paged = True
+    """The query for many is a connection, rather than a plain list."""
+    takes_filter = True
     not_found_hint: str | None = None
 
     def __init__(self, name: str, root: str, plural: str = "") -> None:
@@ -509,6 +521,8 @@ class Kind(ObjectType):
     ) -> None:
         super().__init__(name, root)
         Kind.declared[name] = self
+        if names:
+            self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
         self.not_found_hint = not_found_hint
@@ -525,6 +539,12 @@ class Kind(ObjectType):
     @property
     def filters(self) -> tuple[Option[Any], ...]:
         return tuple(option for field in self.fields.values() for option in field.filters)
+
+    @property
+    def set_options(self) -> tuple[Option[Any], ...]:
+        """The options that only an update has: those that take members out of a set, or replace it."""
+        sets = (field for field in self.fields.values() if isinstance(field, References))
+        return tuple(option for field in sets for option in (field.removing, field.replacing) if option)
 
     @property
     def scope_fields(self) -> list[Reference]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lql.model import dates, values
+from lql.model.estimates import Estimate
 from lql.model.fields import (
     TO_TRASH,
     Day,
@@ -13,7 +14,6 @@ from lql.model.fields import (
     Moment,
     Nested,
     Node,
-    Number,
     Priority,
     Reference,
     References,
@@ -23,11 +23,13 @@ from lql.model.fields import (
 from lql.model.name_rules import (
     CYCLE_NAMES,
     ISSUE_NAMES,
+    LABEL_GROUP,
     LABEL_NAMES,
     MILESTONE_NAMES,
     PROJECT_NAMES,
     STATE_NAMES,
     TEAM_NAMES,
+    TEAM_PARTS,
     USER_NAMES,
 )
 from lql.model.options import Option
@@ -120,6 +122,17 @@ LABEL = Option(
     opposite="remove-label",
     many=True,  # commas are split when the name is looked up, since a label's name may hold one
 )
+REMOVE_LABEL = Option(
+    "remove-label",
+    values.name,
+    "NAME",
+    "take a label off",
+    aliases="unlabel untag rm-label delete-label remove-tag",
+    many=True,
+)
+SET_LABELS = Option(
+    "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
+)
 PROJECT = Option("project", values.slug, "NAME", "a project, or none", shared={"p": None}, clears=True)
 MILESTONE = Option(
     "milestone",
@@ -169,6 +182,30 @@ DUE = Option(
     aliases="due-date deadline due-on due-at",
     spell=str,
     clears=True,
+)
+DELEGATE = Option(
+    "delegate",
+    values.person,
+    "AGENT",
+    "the agent that works on it for the assignee, or none",
+    aliases="delegate-to delegated-to",
+    implies={"undelegate": "none", "undelegated": "none"},
+    spell=str,
+    clears=True,
+)
+SUBSCRIBER = Option(
+    "subscriber",
+    values.person,
+    "USER",
+    "subscribe a user",
+    aliases="watcher follower cc",
+    opposite="remove-subscriber",
+    spell=str,
+    split=True,
+    clears=True,
+)
+REMOVE_SUBSCRIBER = SUBSCRIBER.but(
+    name="remove-subscriber", help="unsubscribe one", aliases="remove-watcher", opposite="", clears=False
 )
 CREATOR = Option(
     "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
@@ -253,9 +290,11 @@ ISSUE = Kind(
             "labels",
             "name",
             LABEL_NAMES,
-            "parent{id}",
+            LABEL_GROUP,
             option=LABEL,
             adjustable=True,
+            removing=REMOVE_LABEL,
+            replacing=SET_LABELS,
             filters=(
                 LABEL.but(
                     help="has any of these labels, or none",
@@ -292,8 +331,32 @@ ISSUE = Kind(
             option=PARENT,
             filters=_as_filter(PARENT, implies={"top-level": "none"}),
         ),
-        Number("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
+        Estimate("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
         Day("due", "dueDate", option=DUE, filters=period_filters("due", ahead=True, aliases="due-date deadline")),
+        Reference(
+            "delegate",
+            "delegate",
+            "displayName",
+            USER_NAMES,
+            option=DELEGATE,
+            filters=_as_filter(DELEGATE, help="the agent that it is delegated to, or none"),
+            nullable=True,
+        ),
+        References(
+            "subscribers",
+            "subscribers",
+            "displayName",
+            USER_NAMES,
+            option=SUBSCRIBER,
+            removing=REMOVE_SUBSCRIBER,
+            filters=(
+                SUBSCRIBER.but(
+                    help="this user is subscribed", implies={"subscribed": "me", "watching": "me"}, opposite=""
+                ),
+            ),
+            tracked=False,  # Linear subscribes whoever comments or is assigned, which is no news in a receipt
+            gains_members=True,
+        ),
         Reference("creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases),
         Moment("created", "createdAt", filters=period_filters("created")),
         Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
@@ -332,10 +395,10 @@ ISSUE = Kind(
     ],
     names=ISSUE_NAMES,
     columns="id state priority title labels assignee",
-    detail="id title state priority assignee labels project milestone cycle parent estimate due creator created "
-    "updated completed archived trashed url description relations children links comment_count",
+    detail="id title state priority assignee delegate labels project milestone cycle parent estimate due creator "
+    "created updated completed archived trashed url description relations children links comment_count",
     view=("view {label}",),
     removal=TO_TRASH,
     linked="state",
-    extra=("createdAt branchName",),
+    extra=("createdAt branchName", f"team{{{TEAM_PARTS}}}"),
 )

@@ -1,5 +1,6 @@
 """How callers name each kind of object: what to ask Linear for a word, and which of the answers the word means."""
 
+import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, Self
@@ -9,6 +10,9 @@ from lql.model.results import Json, Row
 from lql.model.values import STATE_WORDS
 from lql.model.words import fold
 
+TEAM_PARTS = "id key parent{id} issueEstimationType issueEstimationExtended issueEstimationAllowZero"
+"""What a write must know of the team that its object is in."""
+LABEL_GROUP = "parent{id groupType}"
 CYCLE_PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
 
 
@@ -65,7 +69,6 @@ class NameRule(ObjectType):
     """Linear finds the object from what the caller typed, so no list is read."""
     names_repeat = False
     """Teams or projects may each have one of the same name, so a filter takes every match."""
-    takes_filter = True
     auto_archived = False
     """Linear archives these by itself, and a filter by name matches the archived ones too."""
     lookup_order = 2
@@ -101,6 +104,10 @@ class NameRule(ObjectType):
         """What else the word may mean. These are looked up at once, but left out of a list's first filter."""
         return []
 
+    def is_identifier(self, word: str) -> bool:
+        """Whether the word has the form of an identifier, such as I-12, which only Linear can match to an object."""
+        return False
+
     def label(self, row: Node) -> str:
         return str(row[self.name_key])
 
@@ -120,6 +127,10 @@ class NameRule(ObjectType):
                 if found and (same is not str or not self.names_repeat):
                     return found
         return []
+
+    def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
+        """Of several matches, those that a caller who needs a single one means."""
+        return matches
 
     def in_scope(self, row: Node, scope: Scope) -> bool:
         return True
@@ -156,11 +167,11 @@ class IdNames(NameRule):
 
 
 class IssueNames(IdNames):
-    selection = ("id identifier team{id key parent{id}}",)
+    selection = (f"id identifier team{{{TEAM_PARTS}}}",)
 
 
 class TeamNames(NameRule):
-    selection = ("id key name parent{id}",)
+    selection = (f"{TEAM_PARTS} name",)
     lookup_order = 0
 
     def comparisons(self, word: str) -> list[Comparison]:
@@ -184,6 +195,21 @@ class _PerTeamNames(NameRule):
 
     def owner(self, row: Node) -> Owner | None:
         return Owner("team", row["team"]["key"]) if (row["team"] or {}).get("key") else None
+
+
+class _InheritedNames(_PerTeamNames):
+    """Objects of the workspace or of a team, where a sub-team has its own read-only copy of each of its parent's."""
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return row["team"] is None or scope.has_team_or_its_child(row["team"])
+
+    def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
+        """Within a team, its copy hides the original. With no team, the original hides the copies."""
+        originals = {row["id"]: row["inheritedFrom"]["id"] for row in matches if row["inheritedFrom"]}
+        if scope.teams:
+            return [row for row in matches if row["id"] not in originals.values()]
+        ids = {row["id"] for row in matches}
+        return [row for row in matches if originals.get(row["id"]) not in ids]
 
 
 class StateNames(_PerTeamNames):
@@ -262,14 +288,14 @@ class UserNames(NameRule):
         return [row for row in found if row["active"]] or found
 
 
-class LabelNames(_PerTeamNames):
+class LabelNames(_InheritedNames):
     """A label's name, alone or as Group/Name."""
 
-    selection = ("id name isGroup parent{id name} team{id key}",)
+    selection = ("id name isGroup parent{id name groupType} team{id key} inheritedFrom{id} retiredBy{id}",)
 
-    def __init__(self, *, is_group: bool | None) -> None:
+    def __init__(self, name: str, root: str, list_command: str, *, is_group: bool | None) -> None:
         """`is_group` is whether a match must be a group; None takes either."""
-        super().__init__("label", "issueLabel", "lql labels")
+        super().__init__(name, root, list_command)
         self._is_group = is_group
 
     def comparisons(self, word: str) -> list[Comparison]:
@@ -283,11 +309,37 @@ class LabelNames(_PerTeamNames):
         return [[row["name"], self.label(row)]]
 
     def in_scope(self, row: Node, scope: Scope) -> bool:
-        usable = row["team"] is None or scope.has_team_or_its_child(row["team"])
-        return usable and self._is_group in (None, row["isGroup"])
+        return super().in_scope(row, scope) and self._is_group in (None, row["isGroup"])
+
+    def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
+        matches = super().preferred(matches, scope)
+        return [row for row in matches if not row["retiredBy"]] or matches
+
+    def why_unusable(self, row: Node) -> str | None:
+        return f"The label {self.label(row)} is retired, so it cannot be added." if row["retiredBy"] else None
 
     def exclusive_group(self, row: Node) -> str | None:
-        return row["parent"]["id"] if row["parent"] else None
+        group = row["parent"]
+        return group["id"] if group and group["groupType"] != "multiSelect" else None
+
+
+class TemplateNames(_InheritedNames):
+    """Linear lists every template at once, the archived ones too."""
+
+    selection = ("id name type archivedAt team{id key} inheritedFrom{id}",)
+    is_paged = takes_filter = False
+
+    def __init__(self, name: str, of_type: str | None = None) -> None:
+        super().__init__(name, "template", "lql templates")
+        self._type = of_type
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return super().in_scope(row, scope) and not row["archivedAt"] and self._type in (None, row["type"])
+
+    def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
+        """A team's own template hides the workspace's of the same name."""
+        matches = super().preferred(matches, scope)
+        return [row for row in matches if scope.teams and row["team"]] or matches
 
 
 class CycleNames(_PerTeamNames):
@@ -327,8 +379,10 @@ class SlugNames(NameRule):
 
     page_size = 20
 
-    def __init__(self, name: str, root: str, list_command: str, name_key: str = "name") -> None:
+    def __init__(self, name: str, root: str, list_command: str, name_key: str = "name", identifier: str = "") -> None:
+        """`identifier` is the pattern of this kind's identifiers, if it has any."""
         super().__init__(name, root, list_command, name_key)
+        self._identifier = identifier
         self.selection = (f"id {name_key} slugId",)
 
     def comparisons(self, word: str) -> list[Comparison]:
@@ -336,6 +390,9 @@ class SlugNames(NameRule):
 
     def spellings(self, row: Node) -> Sequence[Sequence[str]]:
         return [[row["slugId"]], [row[self.name_key]], [f"{row[self.name_key]}-{row['slugId']}"]]
+
+    def is_identifier(self, word: str) -> bool:
+        return "-" in word and bool(re.fullmatch(self._identifier, word.upper()))
 
     def unique_name(self, row: Node) -> str:
         return str(row["slugId"])
@@ -346,8 +403,8 @@ class ProjectNames(SlugNames):
     lookup_order = 1
 
     def __init__(self) -> None:
-        super().__init__("project", "project", "lql project list")
-        self.selection = (*self.selection, Nested("teams", ("id key",), 10))
+        super().__init__("project", "project", "lql project list", identifier=r"P-(?:[A-Z0-9]+-)?\d+")
+        self.selection = (*self.selection, Nested("teams", (TEAM_PARTS,), 10))
 
     def in_scope(self, row: Node, scope: Scope) -> bool:
         return not scope.teams or any(map(scope.has_team_or_its_child, row["teams"]["nodes"]))
@@ -379,12 +436,16 @@ TEAM_NAMES = TeamNames("team", "team", "lql teams", "key")
 STATE_NAMES = StateNames("state", "workflowState", "lql states")
 STATE_TYPE_NAMES = StateTypeNames("state of type", "workflowState", "lql states")
 USER_NAMES = UserNames("user", "user", "lql users", "displayName")
-LABEL_NAMES = LabelNames(is_group=False)
-LABEL_GROUP_NAMES = LabelNames(is_group=True)
-LABEL_OR_GROUP_NAMES = LabelNames(is_group=None)
+LABEL_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=False)
+LABEL_GROUP_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=True)
+LABEL_OR_GROUP_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=None)
 CYCLE_NAMES = CycleNames("cycle", "cycle", "lql cycle list", "number")
 MILESTONE_NAMES = MilestoneNames("milestone", "projectMilestone", "lql milestone list")
 PROJECT_NAMES = ProjectNames()
 PROJECT_STATUS_NAMES = ProjectStatusNames("project status", "projectStatus", plural="projectStatuses")
 DOCUMENT_NAMES = SlugNames("document", "document", "lql document list", "title")
-EPIC_NAMES = SlugNames("epic", "initiative", "lql epic list")
+EPIC_NAMES = SlugNames("epic", "initiative", "lql epic list", identifier=r"I-\d+")
+INITIATIVE_NAMES = SlugNames("initiative", "initiative", "lql initiative list", identifier=r"I-\d+")
+PROJECT_LABEL_NAMES = LabelNames("project label", "projectLabel", "lql project labels", is_group=False)
+TEMPLATE_NAMES = TemplateNames("template")
+ISSUE_TEMPLATE_NAMES = TemplateNames("issue template", of_type="issue")

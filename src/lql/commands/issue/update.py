@@ -10,7 +10,7 @@ from lql.handlers.options import IDS, hidden
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, STATE, TEAM
+from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM
 from lql.model.kinds.common import BODY
 from lql.model.name_rules import (
     PROJECT_NAMES,
@@ -21,22 +21,11 @@ from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes.plan import comments, issues
-from lql.writes.plan.field_changes import FieldChange, Mode
+from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.objects import Targets
 from lql.writes.steps import Plan
 
-_LABELS, _STATE = ISSUE.fields["labels"], ISSUE.fields["state"]
-REMOVE_LABEL = Option(
-    "remove-label",
-    values.name,
-    "NAME",
-    "take a label off",
-    aliases="unlabel untag rm-label delete-label remove-tag",
-    many=True,
-)
-SET_LABELS = Option(
-    "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
-)
+_STATE = ISSUE.fields["state"]
 _LABEL_MODE = Option(
     "label-mode",
     values.choice({"add": "adding", "remove": "removing", "overwrite": "overwriting replace replacing"}),
@@ -63,7 +52,7 @@ REASON = Option(
 
 
 def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
-    options, also = _label_wishes(options)
+    options, also = _with_label_mode(options), []
     if TO in options:
         meant = _destination(session, options[TO])
         if meant in options:
@@ -97,13 +86,10 @@ def run_update(session: Session, options: Options, state_type: str | None = None
     return mutate.issue_receipt(session, outcome, batch=session.is_batch(IDS))
 
 
-def _label_wishes(options: Options) -> tuple[Options, list[FieldChange]]:
-    if meant := {"overwrite": SET_LABELS, "remove": REMOVE_LABEL}.get(options.get(_LABEL_MODE) or ""):
-        options = options.without(LABEL).adding(meant, *options.all(LABEL))
-    modes = {SET_LABELS: Mode.SET, REMOVE_LABEL: Mode.REMOVE}
-    return options, [
-        FieldChange(_LABELS, options.all(option), mode) for option, mode in modes.items() if option in options
-    ]
+def _with_label_mode(options: Options) -> Options:
+    """`--label-mode remove` makes each --label a --remove-label."""
+    meant = {"overwrite": SET_LABELS, "remove": REMOVE_LABEL}.get(options.get(_LABEL_MODE) or "")
+    return options.without(LABEL).adding(meant, *options.all(LABEL)) if meant else options
 
 
 def _destination(session: Session, word: str) -> Option[str]:
@@ -126,7 +112,7 @@ def _destination(session: Session, word: str) -> Option[str]:
 
 _CHANGES: tuple[Option[Any], ...] = (
     *sorted(FIELD_OPTIONS, key=lambda option: option is not STATE),
-    *(REMOVE_LABEL, SET_LABELS, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
+    *(*ISSUE.set_options, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
     *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
 )
 REWRITES = {

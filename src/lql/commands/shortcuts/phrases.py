@@ -9,7 +9,7 @@ from lql.commands.issue.attachments import ATTACH
 from lql.commands.issue.create import CREATE
 from lql.commands.issue.find import LIST, SEARCH
 from lql.commands.issue.relations import RELATE, UNLINK
-from lql.commands.issue.update import COMMENT, REMOVE_LABEL, SET_LABELS, TO, UPDATE
+from lql.commands.issue.update import COMMENT, TO, UPDATE
 from lql.commands.issue.view import VIEW
 from lql.commands.shortcuts import shapes
 from lql.commands.workspace import documents, epics, labels, projects, states, teams, users
@@ -18,7 +18,7 @@ from lql.grammar.routing import names_issue
 from lql.handlers.lists import MATCHING
 from lql.model import values
 from lql.model.command import Command, Shortcut
-from lql.model.issue import ISSUE, PARENT, STATE
+from lql.model.issue import ISSUE, PARENT, REMOVE_LABEL, SET_LABELS, STATE
 from lql.model.kinds.common import BODY
 from lql.model.options import Option
 

@@ -5,21 +5,18 @@ from lql.handlers import crud, display, lists, mutate, rust_receipts
 from lql.handlers.crud import CrudCommands
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
-from lql.model.fields import FieldValue, Node
+from lql.model.fields import Node
 from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
 from lql.model.kinds.projects import HEALTH, MILESTONE_KIND, PROJECT_KIND, STATUS_UPDATE
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
-from lql.writes import steps
-from lql.writes.plan import issues
+from lql.writes.plan import issues, status_updates
 from lql.writes.plan.comments import commenting
-from lql.writes.plan.field_changes import FieldChange
 from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
-SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
 PROJECTS = CrudCommands(PROJECT_KIND, NAME)
 
 MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
@@ -52,8 +49,7 @@ def _create(session: Session, options: Options) -> Result:
 
 
 def _update(session: Session, options: Options) -> Result:
-    teams = [FieldChange(PROJECT_KIND.fields["teams"], options.all(SET_TEAMS))] if SET_TEAMS in options else []
-    outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options), teams)
+    outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options))
     return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(PROJECT_KIND, options))
 
 
@@ -71,10 +67,8 @@ def _comment(session: Session, options: Options) -> Result:
 
 def _post(session: Session, options: Options) -> Result:
     def plan() -> Plan:
-        project, body = _find(session, options), comments.body_of(session, options)
-        want = {"project": FieldValue(project["id"], project["name"]), "body": FieldValue(body, body)}
-        want |= {"health": FieldValue(options[HEALTH], options[HEALTH])} if HEALTH in options else {}
-        return Plan([steps.creating(STATUS_UPDATE, project["name"], want, f"{len(body)} characters")])
+        body = comments.body_of(session, options)
+        return status_updates.plan_post(session.linear, STATUS_UPDATE, options[_REF], body, options.get(HEALTH))
 
     return mutate.receipt(session, session.writer.run(plan, once=True))
 
@@ -98,9 +92,7 @@ COMMANDS = (
         also=("project status", "project update list", "project updates", "project progress"),
     ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
-    _EXISTING.update(
-        "Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', SET_TEAMS, run=_update
-    ),
+    _EXISTING.update("Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', run=_update),
     _EXISTING.delete("Move a project to the trash.", "Observability"),
     comments.commenting(
         "project comment", "Comment on a project.", _comment, 'lql project comment Tokamak "Kick-off on Monday"', _REF

@@ -42,6 +42,8 @@ LEAD = Option(
     clears=True,
 )
 IN_PROJECT = PROJECT.but(help="the project", clears=False)
+OWN_PROJECTS_ONLY = (("includeSubInitiatives", False),)
+"""An initiative's `projects` otherwise include those of its sub-initiatives."""
 OF_TEAM = Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,))
 TRASHED = Flag("trashed", tracked=True)
 SLUG = Field("id", "slugId", aliases="slug slug-id")

@@ -6,6 +6,7 @@ from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import (
     ON_EPIC,
     ON_PROJECT,
+    OWN_PROJECTS_ONLY,
     SLUG,
     STATUS,
     SUMMARY,
@@ -20,7 +21,7 @@ def _epic_teams(epic: Node) -> list[str]:
     return sorted({team["key"] for project in epic["projects"]["nodes"] for team in project["teams"]["nodes"]})
 
 
-_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("key",), 10)), 4)
+_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("key",), 10)), 4, OWN_PROJECTS_ONLY)
 _epic_status = values.choice(
     {"Proposed": "", "Planned": "", "Active": "started inprogress", "Completed": "done", "Canceled": "cancelled"}
 )

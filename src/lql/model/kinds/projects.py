@@ -39,6 +39,7 @@ from lql.model.kinds.common import (
     progress,
 )
 from lql.model.name_rules import (
+    COMMENT_NAMES,
     ISSUE_NAMES,
     MILESTONE_NAMES,
     PROJECT_NAMES,
@@ -50,12 +51,20 @@ from lql.model.options import Option
 from lql.model.results import Json, Row
 from lql.model.threads import COMMENT_PARTS, threads
 
+_DISCUSSION = Nested("discussion", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "project"))
+_SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
 _PROJECT_PHASES = {"active": "started", "planned": "planned", "completed": "completed"}
 
 
 def _milestones(project: Node) -> list[Row]:
     ordered = sorted(project["projectMilestones"]["nodes"], key=lambda milestone: milestone["sortOrder"])
     return [{"name": milestone["name"], "target": milestone["targetDate"]} for milestone in ordered]
+
+
+def _all_comments(project: Node) -> list[Row]:
+    """Linear keeps the comments on a project's text apart from those on the project itself."""
+    comments = {each["id"]: each for key in ("comments", "discussion") for each in project[key]["nodes"]}
+    return threads({"comments": {"nodes": list(comments.values())}})
 
 
 def _latest_update(project: Node) -> Json:
@@ -86,7 +95,7 @@ PROJECT_KIND = Kind(
             filters=(STATUS.but(split=True, implies=_PROJECT_PHASES),),
         ),
         Reference("lead", "lead", "displayName", USER_NAMES, option=LEAD, filters=(LEAD,)),
-        _ProjectTeams("teams", "teams", "key", TEAM_NAMES, option=TEAMS, filters=(TEAMS,)),
+        _ProjectTeams("teams", "teams", "key", TEAM_NAMES, option=TEAMS, replacing=_SET_TEAMS, filters=(TEAMS,)),
         Priority("priority", option=PRIORITY),
         Day("start", "startDate", option=START_DATE, aliases="start-date"),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
@@ -104,7 +113,7 @@ PROJECT_KIND = Kind(
         nested_table("documents", "documents", 25, id="slugId", title="title"),
         nested_table("epics", "initiatives", 10, id="slugId", name="name"),
         Field("latest_update", select=(Nested("projectUpdates", ("body createdAt",), 100),), show=_latest_update),
-        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
+        Field("comments", select=(Nested("comments", COMMENT_PARTS, 50), _DISCUSSION), show=_all_comments),
     ],
     names=PROJECT_NAMES,
     label="name",

@@ -130,6 +130,9 @@ class Resolver:
             raise _conflict(f"{field.name_of(added[both.pop()])} is both added and removed.", field)
         _refuse_unusable(field, [row for key, row in added.items() if key not in present])
         groups = _exclusive_groups(field, added)
+        if not node and field.gains_members:
+            at_least = members.AdjustMembers(frozenset(added), others=frozenset())
+            return FieldValue(at_least.to_json(), field.names_of(added.values()))
         if not node or any(change.mode is Mode.SET for change in changes):
             return FieldValue(members.replace_with(added).to_json(), field.names_of(added.values()))
 

@@ -7,12 +7,13 @@ from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.model.fields import FieldValue, Node, merged
+from lql.model.fields import FieldValue, Nested, Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import (
     ISSUE_NAMES,
     STATE_TYPE_NAMES,
+    TEAM_PARTS,
     Scope,
 )
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
@@ -65,7 +66,7 @@ class TeamFinder:
     """The team of a new object that was given none: its parent's, its project's only one, or the user's only one."""
 
     def __init__(self, needed: bool) -> None:
-        self._viewer = reads.viewer(USER, USER.selection([USER.fields["teams"]]))
+        self._viewer = reads.viewer(USER, ("id", Nested("teams", (TEAM_PARTS,), 10)))
         self.reads = [self._viewer] if needed else []
 
     def find(self, parent_team: Node | None = None, project: Node | None = None) -> Node:
