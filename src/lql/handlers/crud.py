@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lql.handlers import display, lists, mutate
-from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, WEB, named
+from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.linear import names
 from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Kind, Node, Selection, merged
@@ -38,6 +38,7 @@ def view_one(
     """A view of the object with that name, and its node, which also holds `select`."""
     shown = display.detail(kind, options)
     node = names.fetch(session.linear, kind, ref, merged([*kind.selection(shown.values()), *select]), scope)
+    node = display.narrowed_to_section(node, kind, options)
     return display.viewed(session, options, kind, [display.row(node, shown)]), node
 
 
@@ -83,7 +84,7 @@ class CrudCommands:
             scope = self.targets(session, options).scope
             return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
 
-        options = (*own, ONLY_BODY, WEB) if "url" in self.kind.fields else (*own, ONLY_BODY)
+        options = (*own, ONLY_BODY, SECTION, *([WEB] if "url" in self.kind.fields else []))
         rewrites = dict.fromkeys(("name", "title"), self.ref.flag)
         return self._on_one("view", summary, run or general, example, options, rewrites=rewrites, **declared)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, WEB, WITH
+from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options
@@ -69,6 +69,15 @@ def detail(kind: Kind, options: Options) -> Columns:
         return {"url": kind.fields["url"]}
     shown = columns(kind, options, kind.detail)
     return shown | ({"comments": kind.fields["comments"]} if COMMENTS in options else {})
+
+
+def narrowed_to_section(node: Node, kind: Kind, options: Options) -> Node:
+    """Under --section, return the node with that section as its whole description."""
+    if SECTION not in options or kind.body is None or kind.body.key not in node:
+        return node
+    from lql.model.sections import section_text
+
+    return node | {kind.body.key: section_text(kind.body.stored(node), options[SECTION])}
 
 
 def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], *, several: bool = False) -> Result:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display
-from lql.handlers.options import DESCRIPTION_FILE, hidden
+from lql.handlers.options import DESCRIPTION_FILE, SECTION, hidden
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
@@ -67,6 +67,7 @@ EXPECT = Option(
 _EDITS: tuple[Option[Any], ...] = (OLD, APPEND, PREPEND, CHECK, UNCHECK)
 TEXT_OPTIONS: tuple[Option[Any], ...] = (
     *(DESCRIPTION_FILE, OLD, NEW, REPLACE_ALL, APPEND, PREPEND, CHECK, UNCHECK),
+    SECTION.but(help="edit or replace only that section"),
     *hidden(file_option(APPEND, "append-file"), file_option(PREPEND, "prepend-file")),
 )
 
@@ -74,6 +75,7 @@ TEXT_OPTIONS: tuple[Option[Any], ...] = (
 def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
     """What the line asks of the kind's fields. A set gains the members that are named, and `none` empties it."""
     changes = []
+    options = options.without(DESCRIPTION) if SECTION in options else options  # replacing one section is an edit
     for field in kind.fields.values():
         modes = [(field.option, Mode.SET)]
         if isinstance(field, References) and field.option:
@@ -86,6 +88,19 @@ def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
 
 
 def edits_of(options: Options) -> list[text_edits.Edit]:
+    """Return the edits to the description that the line asks for, confined to one section under --section."""
+    edits = _partial_edits(options)
+    if SECTION not in options:
+        return edits
+    if DESCRIPTION in options:
+        return [text_edits.replace_section(options[SECTION], options[DESCRIPTION])]
+    if not edits:
+        hint = "Say what to do there: --append TEXT, --prepend TEXT, --old TEXT --new TEXT, or --description TEXT"
+        raise LqlError(Fault.MISSING_ARGUMENT, "--section needs a change of text.", param=SECTION.flag, hint=hint)
+    return [text_edits.within_section(options[SECTION], edits)]
+
+
+def _partial_edits(options: Options) -> list[text_edits.Edit]:
     olds, news = options.all(OLD), options.all(NEW)
     if len(olds) != len(news) or (REPLACE_ALL in options and not olds):
         hint = "Give them in pairs: --old TEXT --new TEXT. To delete a passage: --new ''"
@@ -107,7 +122,7 @@ def edits_of(options: Options) -> list[text_edits.Edit]:
 
 def adds_text(options: Options) -> bool:
     """Whether running the line twice could change the text twice."""
-    return any(option in options for option in (APPEND, PREPEND, OLD))
+    return any(option in options for option in (APPEND, PREPEND, OLD, SECTION))
 
 
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:

@@ -40,6 +40,7 @@ ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team wo
 COUNT = switch("count", "the number of rows alone", aliases="total")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
+SECTION = Option("section", values.name, "HEADING", "only that section of the description", aliases="heading")
 WITH = Option(
     "with",
     _field,

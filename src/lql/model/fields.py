@@ -197,11 +197,14 @@ class Markdown(Field):
     """Long text. Linear re-serialises it, so it is compared by content and shown as a diff.
 
     With `can_clear=False` Linear ignores an empty text, and offers no other way to remove one.
+    With `is_rewritten=False` Linear stores the text byte for byte, as it does a comment.
     """
 
-    def __init__(self, name: str, key: str = "", *, can_clear: bool = True, **declared: Any) -> None:
+    def __init__(
+        self, name: str, key: str = "", *, can_clear: bool = True, is_rewritten: bool = True, **declared: Any
+    ) -> None:
         super().__init__(name, key, **declared)
-        self.can_clear = can_clear
+        self.can_clear, self.is_rewritten = can_clear, is_rewritten
 
     def stored(self, node: Node) -> Json:
         return node[self.key] or ""

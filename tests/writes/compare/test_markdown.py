@@ -3,11 +3,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lql.sandbox.markdown import reserialise
-from lql.writes.compare.markdown import contains, diff, same_rendering, same_words
+from lql.writes.compare.markdown import contains, count, diff, same_formatting, same_rendering, same_words
 
 ISSUE_URL = "https://linear.app/acme/issue/ENG-1"
+REVIEW_URL = "https://linear.app/acme/review/a-title-0a1b"
 
 REWRITES = [
+    ("https://é.io/é~", "[https://é.io/é\\~](<https://xn--9ca.io/%C3%A9~>)"),
+    ("**run.sh**", "[**run.sh**](<http://run.sh>)"),
     ("- a\n- b", "* a\n* b"),
     ("_a_", "*a*"),
     ("call __init__ first", "call **init** first"),
@@ -18,8 +21,6 @@ REWRITES = [
     ("see https://a.b/c?d=1", "see [https://a.b/c?d=1](<https://a.b/c?d=1>)"),
     ("<https://a.b/c>", "[https://a.b/c](<https://a.b/c>)"),
     ("write to a@b.com", "write to [a@b.com](mailto:a@b.com)"),
-    (f"see {ISSUE_URL}", f"see [ENG-1]({ISSUE_URL}/its-title)"),
-    ("see ENG-1", f"see [ENG-1](<{ISSUE_URL}/its-title>)"),
     ("an [a] and ~ b", r"an \[a\] and \~ b"),
     ("| a | b |\n|---|---|\n| 1 | 2 |", "| a | b |\n| -- | -- |\n| 1 | 2 |"),
     ("Plan:\n- a", "Plan:\n\n* a"),
@@ -28,12 +29,46 @@ REWRITES = [
     ("a\n\n\n\nb", "a\n\nb"),
     ("a  \nb \n", "a\nb"),
     ("<!-- see example.com [x] -->", r"<!-- see [example.com](<http://example.com>) \[x\] -->"),
-    ("```\ncurl example.com\n```", "```\ncurl [example.com](<http://example.com>)\n```"),
     ("[t][ref]\n\n[ref]: https://a.b/c", "[t](<https://a.b/c>)"),
     ("Tom &amp; Jerry", "Tom & Jerry"),
     ("Title\n=====", "# Title"),
 ]
+# Linear keeps what these mean, but they are sent even when it already holds the second text.
+DOUBTFUL_REWRITES = [
+    (f"see {ISSUE_URL}", f"see [ENG-1]({ISSUE_URL}/its-title)"),
+    (f"({ISSUE_URL}#heading-a-1b).", f"([ENG-1]({ISSUE_URL}#heading-a-1b))."),
+    ("**ENG-1 is first**", f"[ENG-1](<{ISSUE_URL}/its-title>) **is first**"),
+    ("in https://linear.app/acme/project/web-0a1b", "in [Web](https://linear.app/acme/project/web-0a1b)"),
+    ("by #4 and o/r#5", f"by [o/r#4]({REVIEW_URL}) and [o/r#5]({REVIEW_URL}2)"),
+    ("by https://github.com/o/r/pull/4.", f"by [o/r#4]({REVIEW_URL})."),
+    ("[#4](https://github.com/o/r/pull/4)", f"[o/r#4]({REVIEW_URL})"),
+    ("**run `make` twice**", "**run** `make` **twice**"),
+    ("|a|\n|:-:|\n|x<br/>y|", "| a |\n| -- |\n| x&#10;y |"),
+    (">>> More\n\n- a\n\n>>>", "+++ More\n\n* a\n\n+++"),
+    ("- a long\n12. line", "* a long\n  12\\. line"),
+    ("[two\nlines](https://a.b)", "[two](<https://a.b>)\n[lines](<https://a.b>)"),
+    ("make\\.sh", "make.sh"),
+]
 LOSSES = [
+    ("do not", "donot"),
+    ("**a\nb**", "**a****\n****b**"),
+    ("an &amp;amp; sign", "an &amp; sign"),
+    ("- gave\n  500.", "* gave\n  500. "),
+    ("1999. was the year", "1. was the year"),
+    ("|a|b|\n|-|-|\n|x \\| y|z|", "|a|b|\n|-|-|\n|x | y|z|"),
+    ("```\na\nb\n```", "a\nb"),
+    ("```\n\tmake\n```", "```\n    make\n```"),
+    ("```\ncurl a.com\n```", "```\ncurl [a.com](<http://a.com>)\n```"),
+    ("https://a.b/c", "[https://a.b/c](<https://a.b/d>)"),
+    (f"[it]({ISSUE_URL})", f"[it]({ISSUE_URL}0)"),
+    (f"{ISSUE_URL}#heading-a", f"[ENG-1]({ISSUE_URL})"),
+    ("[#4](https://github.com/o/r/pull/4)", f"[o/other#4]({REVIEW_URL})"),
+    ("![a](https://a.b/1.png)", "![a](https://a.b/2.png)"),
+    ("![a](https://uploads.linear.app/1)", "![a](https://uploads.linear.app/2)"),
+    ("```\n  a\n```", "```\na\n```"),
+    ("|a|b|\n|-|-|\n|yes||", "|a|b|\n|-|-|\n||yes|"),
+    ("[a.com](http://a.com)", "[a.com](https://a.com)"),
+    ("https://linear.app/new/issue/ENG-1", "https://linear.app/old/issue/ENG-1"),
     ("|a|\n|-|\n|1|999|", "|a|\n|-|\n|1|"),
     ("a\n\n[^1]: 12345", "a"),
     ("one two three", "one two"),
@@ -67,13 +102,9 @@ RESTYLINGS = [
     ("a\nb", "a b"),
     ("a\n\nb", "a\nb"),
     ("```py\na\n```", "```sh\na\n```"),
-    ("```\n  a\n```", "```\na\n```"),
     ("| a |\n|--:|", "| a |\n|---|"),
-    ("|a|b|\n|-|-|\n|yes||", "|a|b|\n|-|-|\n||yes|"),
     ("|a|\n|-|\n|1|", "|a|\n|-|\n|1|\n| |"),
     ('[t](https://a.b "new")', '[t](https://a.b "old")'),
-    ("[a.com](http://a.com)", "[a.com](https://a.com)"),
-    ("https://linear.app/new/issue/ENG-1", "https://linear.app/old/issue/ENG-1"),
 ]
 
 
@@ -81,6 +112,31 @@ RESTYLINGS = [
 def test_what_linear_merely_rewrites_is_the_same_text(sent, stored):
     assert same_words(sent, stored)
     assert same_rendering(sent, stored)
+
+
+@pytest.mark.parametrize(("sent", "stored"), DOUBTFUL_REWRITES)
+def test_a_doubtful_rewrite_passes_a_write_but_does_not_skip_one(sent, stored):
+    assert same_formatting(sent, stored)
+    assert not same_rendering(sent, stored)
+
+
+def test_an_image_may_move_to_linears_host():
+    assert same_words("a ![p](https://a.b/p.png) b", "a\n\n![p](https://uploads.linear.app/1/2)\n\nb")
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored"), [("**a**", "a"), ("# a", "## a"), ("- a", "a"), ("t", "[t](https://a.b)"), ("    a", "a")]
+)
+def test_a_change_of_formatting_that_was_ignored_is_noticed(sent, stored):
+    assert not same_formatting(sent, stored)
+    assert not same_rendering(sent, stored)
+
+
+def test_a_paragraph_too_long_to_parse_at_once_is_still_compared_whole():
+    sent = "see _a b_ and [c d](https://a.b) " * 1500
+    stored = "see *a b* and [c d](<https://a.b>) " * 1500
+    assert same_words(sent, stored)
+    assert not same_words(sent, stored[:-9] + "c>)")
 
 
 @pytest.mark.parametrize(("sent", "stored"), LOSSES)
@@ -125,3 +181,30 @@ def test_a_passage_is_found_as_it_was_sent_or_as_it_reads():
 
 def test_a_diff_holds_the_changed_lines_alone():
     assert diff("a\nb\nc", "a\nB\nc") == "@@ -2 +2 @@\n-b\n+B"
+
+
+@pytest.mark.parametrize(("sent", "stored"), REWRITES + DOUBTFUL_REWRITES)
+def test_a_passage_is_counted_however_it_was_respelt(sent, stored):
+    assert count(f"Before\n\n{stored}\n\nBetween\n\n{stored}", sent) >= 2
+    assert count(f"Before\n\n{stored}", f"{sent}\n\nAfter") == 0
+
+
+def test_a_passage_with_another_link_target_is_not_there():
+    assert not contains("see [it](<https://a.b/old>)", "see [it](https://a.b/new)")
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(st.randoms(use_true_random=True), st.sampled_from([3, 30, 1000]))
+def test_a_diff_turns_one_text_into_the_other(random, distinct_lines):
+    before = [str(random.randrange(distinct_lines)) for _ in range(300)]
+    after = [line for old in before for line in random.choice([[old]] * 9 + [[], ["new"], [old, before[0]]])]
+    patched = [[line] for line in ["", *before]]
+    for line in diff("\n".join(before), "\n".join(after)).splitlines():
+        if line.startswith("@@"):
+            at = removing = int(line.split()[1][1:].split(",")[0])
+        elif line.startswith("-"):
+            patched[removing].remove(line[1:])
+            removing += 1
+        else:
+            patched[at].append(line[1:])
+    assert [line for lines in patched for line in lines][1:] == after

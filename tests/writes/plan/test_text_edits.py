@@ -1,126 +1,103 @@
-"""Editing part of a text, and writing on a condition."""
-
 import pytest
 
-from tests.writes.scenes import named
+from lql.errors import LqlError
+from lql.model.sections import section_text
+from lql.writes.plan import text_edits
 
-TASKS = """* [ ] Ship `refresh_session` to example.com
-* [ ] Test
-* [ ] Test again
-  * [X] Nested [one]
-
-```
-* [ ] Only an example
-```"""
-
-
-def text(server):
-    return server.issue("PROD-42")["description"]
-
-
-def test_a_replacement_sends_back_only_the_changed_line(lql, server):
-    before = text(server)
-    receipt = lql.json("update PROD-42 --old '15 minutes' --new 'an hour'").data
-    assert text(server) == before.replace("15 minutes", "an hour")
-    assert receipt["diff"].splitlines()[1:] == [
-        "-2. Wait 15 minutes for the access token to expire.",
-        "+2. Wait an hour for the access token to expire.",
-    ]
-    assert "Steps to reproduce" not in str(receipt)
-    assert server.stats["requests"] == 2
-
-
-def test_a_missing_passage_shows_the_nearest_one(lql, server):
-    run = lql.json("update", "PROD-42", "--old", "- [x] Reproduce it locally", "--new", "x")
-    assert (run.code, run.error["param"], run.error["nearest"]) == (6, "--old", "* [X] Reproduce it locally")
-    assert server.stats["mutations"] == 0
-
-
-def test_several_matches_are_counted_and_replaced_only_on_request(lql, server):
-    before = text(server)
-    run = lql.json("update PROD-42 --old token --new ticket")
-    assert (run.code, run.error["count"]) == (6, before.count("token"))
-    lql("update PROD-42 --old token --new ticket --replace-all").ok()
-    assert text(server) == before.replace("token", "ticket")
-
-
-def test_overlapping_matches_are_ambiguous_too(lql, server):
-    server.set("PROD-42", description="aaa")
-    assert lql("update PROD-42 --old aa --new b").code == 6
-
-
-def test_edits_are_all_or_nothing(lql, server):
-    assert lql("update PROD-42 --state Done --old Problem --new Fault --old Nowhere --new x --append More").code == 6
-    assert server.stats["mutations"] == 0
-    lql("update PROD-42 --old Problem --new Fault --old ' locally' --new '' --prepend First --append Last").ok()
-    assert text(server).startswith("First\n\n## Fault")
-    assert text(server).endswith("30 seconds\n\nLast")
-    assert "locally" not in text(server)
-
-
-@pytest.mark.parametrize("flags", ["--old a", "--new a", "--replace-all", "--old '' --new a", "-d all --append more"])
-def test_a_malformed_edit_sends_nothing(lql, server, flags):
-    assert lql(f"update PROD-42 {flags}").code == 2
-    assert server.stats["requests"] == 0
-
-
-def test_an_empty_description_can_be_appended_to_and_emptied_again(lql, server):
-    server.set("PROD-42", description=None)
-    assert "--append" in lql("update PROD-42 --old a --new b").error["hint"]
-    lql("update PROD-42 --append Only").ok()
-    assert text(server) == "Only"
-    lql("update PROD-42 --old Only --new ''").ok()
-    assert not text(server)
+ISSUE_URL = "https://linear.app/acme/issue/ENG-7/a-title"
+LINKED = "[setup.py](<http://setup.py>)"
 
 
 @pytest.mark.parametrize(
-    ("flag", "task", "line"),
+    ("stored", "old", "new", "edited"),
     [
-        ("--check", "test", "* [X] Test"),
-        ("--check", "again", "* [X] Test again"),
-        ("--check", "* [ ] Test again", "* [X] Test again"),
-        ("--check", "Ship refresh_session to example.com", "* [X] Ship `refresh_session` to "),
-        ("--uncheck", "Nested [one]", "  * [ ] Nested "),
+        (f"* Edit {LINKED} now\n* Ship", "- Edit setup.py", "- Read it", "- Read it now\n* Ship"),
+        (f"see {LINKED}.", "setup.py", "run.sh", "see run.sh."),
+        (f"see {LINKED}.", "see setup", "see make", "see make.py."),
+        (f"see {LINKED}.", ".py.", ".sh!", "see setup.sh!"),
+        ("about \\~40 rows", "~40", "50", "about 50 rows"),
+        ("a \\[draft\\] of *it*", "[draft] of _it_", "copy", "a copy"),
+        ("[t](<https://a.b>) and \\~", "[t](https://a.b)", "t", "t and \\~"),
+        ("Steps:\n\n- [X] a\n- [ ] b", "Steps:\n- [x] a", "Done:", "Done:\n- [ ] b"),
+        ("* a\n  * b\n* c", "    - b", "    - B", "* a\n  - B\n* c"),
+        ("1. a\n2. b", "1) a\n1) b", "none", "none"),
+        ("1. a\n2. a", "2. a", "2. b", "1. a\n2. b"),
+        (f"after [ENG-7]({ISSUE_URL}) or ENG-7", ISSUE_URL, "it", "after it or ENG-7"),
+        ("| a | b |\n| -- | -- |\n| 1 | x&#10;y |", "|---|---|\n|1|x<br>y|", "|-|-|", "| a | b |\n|-|-|"),
+        ("a < b", "a &lt; b", "less", "less"),
+        ("[**a.py**](<http://a.py>)!", "**a.py**!", "b", "b"),
     ],
 )
-def test_a_task_is_named_by_its_words(lql, server, flag, task, line):
-    server.set("PROD-42", description=TASKS)
-    _, _, added = lql.json("update", "PROD-42", flag, task).data["diff"].splitlines()
-    assert added.startswith(f"+{line}")
-    assert added[1:] in text(server).splitlines()
-
-
-@pytest.mark.parametrize(("task", "code"), [("Nested", 0), ("es", 6), ("Only an example", 6), ("*", 6)])
-def test_a_ticked_ambiguous_or_fenced_task_is_left_alone(lql, server, task, code):
-    server.set("PROD-42", description=TASKS)
-    assert lql("update", "PROD-42", "--check", task).code == code
-    assert server.stats["mutations"] == 0
-
-
-def test_a_document_is_edited_like_an_issue(lql, server):
-    lql("document update 'Session design' --append '- [ ] Decide'").ok()
-    lql("document update 'Session design' --check Decide").ok()
-    assert named(server, "documents", "content", title="Session design")[0]["content"].endswith("* [X] Decide")
-
-
-def test_an_ignored_change_of_formatting_is_not_verified(lql, server):
-    server.fault("ignore_field", field="description")
-    assert lql("update PROD-42 --old '## Plan' --new '### Plan'").code == 7
+def test_a_passage_matches_as_it_was_sent(stored, old, new, edited):
+    assert text_edits.replace(old, new, everywhere=False)(stored) == edited
 
 
 @pytest.mark.parametrize(
-    ("expectation", "holds"),
+    ("stored", "old", "message"),
     [
-        *(("state=todo", True), ("state=Done", False), ("assignee=me", True), ("assignee=none", False)),
-        *(("priority=high", True), ("priority=1", False), ("label=Bug", True), ("label=Feature", False)),
-        *(("parent=none", True), ("cycle=current", True), ("project=Observability", False), ("archived=false", True)),
+        (f"{LINKED} and {LINKED}", "setup.py", "2 times"),
+        ("* a \\~1\n* a \\~1", "- a ~1", "2 times"),
+        ("aaa", "aa", "2 times"),
+        ("2 * 3", "2 - 3", "not found"),
+        ("```\n* a\n```", "- a", "not found"),
+        ("[t](<https://a.b/old>)", "[t](https://a.b/new)", "not found"),
+        ("ENG-7 alone", ISSUE_URL, "not found"),
     ],
 )
-def test_expect_makes_a_write_conditional(lql, server, expectation, holds):
-    run = lql(f"update PROD-42 --estimate 8 --comment Claimed --expect {expectation}")
-    assert (run.code, server.stats["mutations"]) == ((0, 2) if holds else (6, 0)), run.err
+def test_it_must_still_be_that_passage_once(stored, old, message):
+    with pytest.raises(LqlError, match=message):
+        text_edits.replace(old, "x", everywhere=False)(stored)
 
 
-def test_in_a_batch_each_issue_meets_its_own_expectation(lql, server):
-    assert lql("update PROD-42 PROD-43 --assignee bob --expect assignee=none").code == 6
-    assert [server.issue(each)["assignee"] for each in ("PROD-42", "PROD-43")] == ["alice", "bob"]
+def test_replacing_everywhere_finds_each_spelling():
+    edit = text_edits.replace("setup.py", "x", everywhere=True)
+    assert edit(f"{LINKED}, `setup.py`, src/setup.py") == "x, `x`, src/x"
+
+
+TEXT = (
+    "Intro\n\n# 🚀 Launch\n\n## Plan\n\nOne.\n\n```\n## Not one\n```\n\n### Steps\n\nTwo.\n\n## **Risks:**\n\n### Steps"
+)
+
+
+@pytest.mark.parametrize(
+    ("heading", "start", "end"),
+    [
+        ("plan", "## Plan", "Two."),
+        ("## Plan", "## Plan", "Two."),
+        ("launch", "# 🚀 Launch", "\n\n### Steps"),
+        ("Risks", "## **Risks", "### Steps"),
+        ("Plan > Steps", "### Steps", "Two."),
+    ],
+)
+def test_a_section_runs_to_the_next_heading_of_its_rank(heading, start, end):
+    section = section_text(TEXT, heading)
+    assert section.startswith(start)
+    assert section.endswith(end)
+
+
+@pytest.mark.parametrize(("heading", "message"), [("Steps", "2 sections"), ("Not one", "No section"), ("Pla", "No ")])
+def test_a_heading_is_never_guessed(heading, message):
+    with pytest.raises(LqlError, match=message):
+        section_text(TEXT, heading)
+
+
+@pytest.mark.parametrize(
+    ("flags", "plan"),
+    [
+        ("--append Last.", "## Plan\n\nSame.\n\nLast."),
+        ("--prepend First.", "## Plan\n\nFirst.\n\nSame."),
+        ("--old Same --new Other", "## Plan\n\nOther."),
+        ("--description New.", "## Plan\n\nNew."),
+        ("--description '## Aims\n\nNew.'", "## Aims\n\nNew."),
+        ("--description ''", "## Plan"),
+    ],
+)
+def test_an_edit_stays_inside_its_section(lql, flags, plan):
+    lql("update PROD-43 --description '## Plan\n\nSame.\n\n## Rollout\n\nSame.'").ok()
+    lql(f"update PROD-43 --section plan {flags}").ok()
+    assert lql("view PROD-43 --body").ok().out == f"{plan}\n\n## Rollout\n\nSame.\n"
+    assert lql("view PROD-43 --section rollout --body").ok().out == "## Rollout\n\nSame.\n"
+
+
+def test_a_section_with_no_change_of_text_is_refused(lql):
+    assert lql("update PROD-43 --section plan --priority 1").code == 2

@@ -27,7 +27,7 @@ OF_PROJECT = Option("project", values.slug, "NAME", "pull a project's descriptio
 OF_DOCUMENT = Option("document", values.slug, "NAME", "or a document", aliases="doc")
 FILE = Option("file", values.name, "FILE", "a path that pull returned", aliases="path")
 _BODY = "description"
-_SOURCES: dict[Option[str], Kind] = {ID: ISSUE, OF_PROJECT: PROJECT_KIND, OF_DOCUMENT: DOCUMENT}
+_KIND_BY_OPTION: dict[Option[str], Kind] = {ID: ISSUE, OF_PROJECT: PROJECT_KIND, OF_DOCUMENT: DOCUMENT}
 
 
 def _scratch(session: Session, options: Options) -> Result:
@@ -36,11 +36,11 @@ def _scratch(session: Session, options: Options) -> Result:
 
 
 def _pull(session: Session, options: Options) -> Result:
-    given = [option for option in _SOURCES if option in options]
+    given = [option for option in _KIND_BY_OPTION if option in options]
     if len(given) != 1:
         hint = "lql pull PROD-42, or lql pull --project NAME, or lql pull --document NAME"
         raise LqlError(Fault.MISSING_ARGUMENT, "Name one thing to pull.", param="ID", hint=hint)
-    kind = _SOURCES[given[0]]
+    kind = _KIND_BY_OPTION[given[0]]
     body = kind.fields[_BODY]
     node = names.fetch(session.linear, kind, options[given[0]], kind.selection([body]))
     label, text = str(kind.label.shown(node)), body.stored(node)
@@ -61,37 +61,37 @@ def _push(session: Session, options: Options) -> Result:
             instead = join(["lql", "update", "ID", "--description-file", options[FILE]])
             hint = f"To replace a description with it: {instead}"
             raise LqlError(Fault.INVALID_VALUE, f"{path} did not come from lql pull.", given=options[FILE], hint=hint)
-        if copy.base and not text.strip():  # far more often a failed edit than a wish to erase the text
+        if copy.base and not text.strip():  # an empty file is far more often a failed edit than meant
             noun = [] if copy.kind == ISSUE.name else [copy.kind]
             hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--description', ''])}"
             raise LqlError(Fault.INVALID_VALUE, f"{path} is empty.", given=options[FILE], hint=hint)
-        return _send_back(session, path, copy, text)
+        return _push_text(session, path, copy, text)
     except LqlError as error:
         error.details["draft"] = str(path)
         raise
 
 
-def _send_back(session: Session, path: Path, copy: Copy, text: str) -> Result:
+def _push_text(session: Session, path: Path, copy: Copy, text: str) -> Result:
     from shlex import join
 
     kind, linear, writer = kind_named(copy.kind), session.linear, session.writer
     pull = join(["lql", "pull", *([] if kind is ISSUE else [f"--{kind.name}"]), copy.label])
     hint = f"Your file is untouched. Pull again, and redo your edits there: {pull}"
 
-    def remember(node: Node, pushed: str | None) -> None:
+    def remember_state(node: Node, pushed: str | None) -> None:
         if not writer.dry_run:
             writer.journal.remember_copy(path, copy._replace(base=kind.fields[_BODY].stored(node), pushed=pushed))
 
     def plan() -> Plan:
-        update = Update(linear, kind, [], [text_edits.rewrite(copy.base, copy.pushed, text, hint)])
+        update = Update(linear, kind, [], [text_edits.replace_pulled(copy.base, copy.pushed, text, hint)])
         planned = plan_update(linear, Targets(kind, [copy.uuid]), update)
-        remember(planned.nodes[0], text)  # if this run never hears back, the next still knows its own text
+        remember_state(planned.nodes[0], text)  # so that, if no reply comes, the next push knows this text
         return planned
 
     writer.carries(text.encode())
     outcome = writer.run(plan, [steps.lock_key(kind, copy.label)])
     result = mutate.receipt(session, outcome)
-    remember(outcome.nodes[copy.uuid], None)  # in step again, so it can be edited and pushed once more
+    remember_state(outcome.nodes[copy.uuid], None)  # the file can now be edited and pushed again
     return result
 
 
@@ -121,12 +121,12 @@ COMMANDS = (
 )
 
 
-def _spellings(option: Option[str]) -> tuple[Shortcut, ...]:
-    """`project pull NAME`, and `pull` with a project's URL."""
+def _pull_shortcuts(option: Option[str]) -> tuple[Shortcut, ...]:
+    """Return the shortcuts `project pull NAME` and `pull` with a project's URL."""
     by_url = Shortcut(
         ("pull",), PULL, rest=option, when=lambda words: any(f"/{option.name}/" in word for word in words[:1])
     )
     return Shortcut((f"{option.name} pull",), PULL, rest=option), by_url
 
 
-SHORTCUTS = (*_spellings(OF_PROJECT), *_spellings(OF_DOCUMENT))
+SHORTCUTS = (*_pull_shortcuts(OF_PROJECT), *_pull_shortcuts(OF_DOCUMENT))

@@ -2,7 +2,7 @@
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display
-from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, WEB, WITH
+from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import Command
@@ -26,7 +26,7 @@ def _view(session: Session, options: Options) -> Result:
     rows, errors = [], []
     for read in wanted:
         try:
-            node = read.require()
+            node = display.narrowed_to_section(read.require(), ISSUE, options)
         except LqlError as error:
             if not several:
                 raise
@@ -59,7 +59,7 @@ VIEW = Command(
     "Show issues. With no ID, the issue of the current git branch.",
     _view,
     ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
-    (COMMENTS, WITH, ONLY_BODY, WEB),
+    (COMMENTS, WITH, ONLY_BODY, SECTION, WEB),
     positional=(IDS,),
     kind=ISSUE,
     rewrites={

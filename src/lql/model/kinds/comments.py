@@ -13,7 +13,7 @@ COMMENT = Kind(
         ON_PROJECT,
         ON_EPIC,
         Reference("reply_to", "parent", "id", COMMENT_NAMES, tracked=True),
-        Markdown("body", option=BODY),
+        Markdown("body", is_rewritten=False, option=BODY),
         Flag("resolved", "resolvedAt", tracked=True),
         Field("url"),
     ],

@@ -12,14 +12,19 @@ from lql.writes.steps import Action, State, Step
 
 
 def already_so(field: Field, wanted: Json, stored: Json) -> bool:
-    return markdown.same_rendering(wanted, stored) if isinstance(field, Markdown) else field.agrees(wanted, stored)
+    """Whether writing the value is sure to change nothing, so that the write may be skipped."""
+    if isinstance(field, Markdown) and field.is_rewritten:
+        return markdown.same_rendering(wanted, stored)
+    return field.agrees(wanted, stored)
 
 
 def _met(field: Field, wanted: Json, stored: Json, prior: FieldValue | None) -> bool:
-    # Text that did not move at all gets no benefit of the doubt: a change of formatting alone may have been ignored.
-    if isinstance(field, Markdown) and (prior is None or prior.value != stored):
+    if not isinstance(field, Markdown):
+        return field.agrees(wanted, stored)
+    if prior is None or prior.value != stored:
         return markdown.same_words(wanted, stored)
-    return already_so(field, wanted, stored)
+    # The text did not change at all, so a change of formatting alone may have been ignored.
+    return markdown.same_formatting(wanted, stored)
 
 
 def unmet(step: Step, held: Snapshot) -> list[str]:
