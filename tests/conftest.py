@@ -14,8 +14,8 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session")
-def served(tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("workspace"))
+def served():
+    workspace = Workspace()
     yield workspace
     workspace.close()
 

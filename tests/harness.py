@@ -12,18 +12,21 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import graphql
 import toon_format
 
 from lql import app
 from lql.commands.catalog import CATALOG
+from lql.errors import Fault, LqlError
 from lql.grammar.parser import interpret
+from lql.host.http import Response
 from lql.host.machine import Host
 from lql.model.clock import Clock
 from lql.sandbox.complexity import complexity
 from lql.sandbox.server import Server
-from tests.sandbox.harness import Wire
+from lql.sandbox.service import Request
 
 KEY = "lin_api_0123456789secret"
 _ISSUE = """id identifier title description priority estimate dueDate archivedAt trashed team{key} state{name type}
@@ -33,34 +36,61 @@ _ISSUE = """id identifier title description priority estimate dueDate archivedAt
 
 
 class Workspace:
-    """`lql sandbox serve` in a thread, with a side door to look at it and to order faults."""
+    """`lql sandbox serve` in a thread, with a side door to look at it and to order faults. No folder means memory."""
 
-    def __init__(self, folder):
+    def __init__(self, folder=None):
         self._server = Server(folder)
-        self.url = self._server.url
+        self.url, self._service = self._server.url, self._server.service
+        self._in_process = threading.local()
+        self._really_wait, self._service.wait = self._service.wait, self._wait
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        self._wire = Wire(self.url)
 
     def close(self):
         self._server.shutdown()
 
+    def transport(self, clock, timeout=20):
+        """A transport with the same faults and stats but no socket. A hang passes on `clock`, not in real time."""
+
+        def send(method, url, headers, body):
+            named = {name.lower(): value for name, value in headers.items()}
+            waits = self._in_process.waits = []
+            response = self._service.answer(Request(method, urlsplit(url).path, named, body))
+            if waits:
+                clock.sleep(min(sum(waits), timeout))
+            if response is None or sum(waits) > timeout:
+                raise LqlError(Fault.NO_REPLY, "No reply from the sandbox.")
+            answered = {name.lower(): value for name, value in response.headers.items()}
+            return Response(response.status, answered, response.body)
+
+        return send
+
+    def _wait(self, seconds):
+        """Only count the wait if the caller is `transport`; the server's own threads really wait."""
+        if hasattr(self._in_process, "waits"):
+            self._in_process.waits.append(seconds)
+        else:
+            self._really_wait(seconds)
+
+    def _control(self, route, method="POST", /, **options):
+        return json.loads(self._service.control(Request(method, route, {}, json.dumps(options).encode())).body)
+
     def reset(self, **options):
         """Clears stats and faults. `data=False` keeps the data; `issues=N` and the like add generated ones."""
         self.check_documents()
-        assert self._wire.control("/_reset", **options) == {"ok": True}
+        assert self._control("/_reset", **options) == {"ok": True}
 
     def forget(self):
-        self._wire.control("/_reset", data=False)
+        self._control("/_reset", data=False)
 
     def fault(self, kind, **options):
-        assert self._wire.control("/_fault", kind=kind, **options) == {"ok": True}
+        assert self._control("/_fault", kind=kind, **options) == {"ok": True}
 
     @property
     def stats(self):
-        return self._wire.stats()
+        return self._control("/_stats", "GET")
 
     def gql(self, query, **variables):
-        answer = self._wire.control("/_graphql", query=query, variables=variables)
+        answer = self._control("/_graphql", query=query, variables=variables)
         assert "errors" not in answer, answer["errors"]
         return answer["data"]
 
@@ -193,7 +223,7 @@ class Cli:
         home = Path(variables["HOME"]) if "HOME" in variables else None
         stdin = io.BytesIO(input if isinstance(input, bytes) else input.encode())
         stdout, stderr = (io.TextIOWrapper(io.BytesIO()) for _ in range(2))
-        return Host(variables, self.cwd, home, stdin, stdout, stderr, self.clock, self.transport)
+        return Host(variables, self.cwd, home, stdin, stdout, stderr, self.clock, transport=self.transport)
 
     def json(self, *args, **options):
         return self("--format", "json", *_words(args), **options)

@@ -12,6 +12,7 @@ import pytest
 )
 def test_a_read_waits_out_a_passing_fault(lql, server, kind, options):
     server.fault(kind, **options)
+    lql.transport = server.transport(lql.clock, timeout=1)
     assert lql.json("view PROD-42", env={"LQL_TIMEOUT": "1"}).data["id"] == "PROD-42"
     assert server.stats["requests"] == 2
 

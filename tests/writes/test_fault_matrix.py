@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.harness import Cli, Run, commands_in, problem_of
+from tests.harness import Cli, commands_in, problem_of
 from tests.writes.matrix import TROUBLES, WRITES, table_row
 from tests.writes.scenes import REPORT, wait_until
 
@@ -67,17 +67,12 @@ def _calm(server):
 
 
 @pytest.mark.parametrize(("write", "trouble", "way"), list(_cases()), indirect=["write"], scope="module")
-def test_a_fault(clean, lql, server, forks, write, trouble, way):
-    line, hangs = write.line(lql), trouble.kind.startswith("hang")
+def test_a_fault(clean, lql, server, write, trouble, way):
+    line, lql.transport = write.line(lql), server.transport(lql.clock)
     server.forget()
     _order(server, trouble, write, clean)
-    forks.start(lql, "--format", "json", *line, env={"LQL_TIMEOUT": "0.15"} if hangs else {})
-    first = Run(*forks.wait())
-    if hangs and first.code and "nothing in 0.15 s" in first.err:  # on a busy machine, healthy requests time out too
-        _calm(server)
-        first = lql(*line)
-    else:
-        assert server.stats["pending_faults"] == (trouble.options.get("times") == -1)
+    first = lql.json(*line)
+    assert server.stats["pending_faults"] == (trouble.options.get("times") == -1)
     assert first.code == trouble.exit, first.err
     stored = _calm(server)
 

@@ -54,7 +54,7 @@ class Service:
         self._other_workspaces: dict[str, Sandbox] = {}
         self._origin = origin
         self._latency_ms = latency_ms
-        self._wait = wait
+        self.wait = wait
         self._faults: list[Fault] = []
         self._lock = threading.Lock()
         self.stats = Stats()
@@ -91,7 +91,7 @@ class Service:
         stats.count(connections=is_new, requests=request.route == GRAPHQL_ROUTE, bytes_in=len(request.body))
         if round_trip:
             handshake = 0 if connection_age is None else max(0, _HANDSHAKE_ROUND_TRIPS * round_trip - connection_age)
-            self._wait(handshake + round_trip)
+            self.wait(handshake + round_trip)
         try:
             response = self._route(request, stats)
         except Refusal as refusal:
@@ -154,7 +154,7 @@ class Service:
 
     def _hang(self, seconds: float, stats: Stats) -> None:
         stats.count(hanging=1)
-        self._wait(seconds)
+        self.wait(seconds)
         stats.count(hanging=-1)
 
     def _deliver(self, fault: Fault | None, stats: Stats, execute: Callable[[], Response]) -> Response | None:
