@@ -13,11 +13,12 @@ from lql.grammar.correction import correct
 from lql.grammar.invocation import Mending
 from lql.host.machine import Host
 from lql.model import clock
-from lql.model.command import AGENT, SANDBOX, Aliases
+from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
 from lql.output.console import Console
 from lql.runtime import answers, inputs, recovery
 from lql.runtime.answers import Answer
 from lql.runtime.session import Session
+from lql.runtime.workspaces import keep_workspace_in_hint
 from lql.settings.environment import Settings
 
 
@@ -93,6 +94,7 @@ class Run:
             if error.fault.type != "validation":  # there, the hint shows how the line was read
                 _say_what_was_assumed(session)
             correct(error, session.invocation, recovery.keep(error, session, self._argv))
+            keep_workspace_in_hint(error, session)
             raise
 
 
@@ -110,6 +112,7 @@ def _apply_global_options(session: Session) -> None:
     options, settings = session.options, session.settings
     session.form = answers.format_asked_for(options)
     settings.sandbox |= SANDBOX in options
+    settings.workspace = options.get(WORKSPACE)
     settings.agent = options.get(AGENT) or settings.agent
     if settings.sandbox:
         session.console.note("a local workspace, not Linear", "sandbox")

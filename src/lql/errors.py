@@ -15,6 +15,7 @@ EXIT_CODES = {
     "internal": 5,
     "conflict": 6,
     "unverified": 7,
+    "policy": 8,
 }
 
 
@@ -37,6 +38,7 @@ class Fault(Enum):
     INVALID_VALUE = "validation", "A value is malformed or out of range.", "lql --help"
     UNKNOWN_NAME = "validation", "No team, state, label, user or the like has that name.", "lql --help"
     AMBIGUOUS_NAME = "validation", "Several things have that name.", "Use the full name."
+    OTHER_WORKSPACE = "validation", "A URL is of another workspace.", "Ask the user for a key of that workspace."
     RETIRED_TEAM = "validation", "The config retires that team.", "lql teams"
     ALREADY_EXISTS = "validation", "The name or file is taken.", "Choose another name."
     UNREADABLE_FILE = "validation", "A file is missing, too large, or not UTF-8 text.", "Check the path."
@@ -45,8 +47,9 @@ class Fault(Enum):
     INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
     NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"
 
-    MISSING_KEY = "auth", "No API key is set.", "Set LINEAR_API_KEY, or try the local workspace: lql --sandbox list"
-    BAD_KEY = "auth", "Linear does not accept the key.", "Check LINEAR_API_KEY, then run: lql doctor"
+    MISSING_KEY = "auth", "No API key is set.", "Log in: lql auth login. Or try the local workspace: lql --sandbox list"
+    BAD_KEY = "auth", "Linear does not accept the key.", "Check the key; to see where it is from: lql context"
+    WRONG_WORKSPACE = "auth", "The key is not of the pinned workspace.", "Ask the user for a key of that workspace."
     FORBIDDEN = "auth", "The key may not do this.", "Use a key with that permission; to see whose this is: lql whoami"
 
     BAD_CONFIG = "config", "A config file or environment variable is invalid.", "Correct it, then run: lql doctor"
@@ -71,6 +74,8 @@ class Fault(Enum):
     NOT_STORED = "unverified", "Linear answered, but does not hold what was asked.", "Read it again."
     OUTCOME_UNKNOWN = "unverified", "A mutation was sent and its effect cannot be read.", "lql log"
     CLAIM_FAILED = "unverified", "lql verify found a write or claim that does not hold.", "Each verdict is on stdout."
+
+    DENIED = "policy", "The user's policy forbids this write.", "Ask the user. Do not work around the policy."
 
     def __init__(self, type_: str, meaning: str, hint: str) -> None:
         self.type, self.meaning, self.hint = type_, meaning, hint

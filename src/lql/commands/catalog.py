@@ -32,6 +32,7 @@ _MODULES = (
     "workspace.epics",
     "tool.raw",
     "tool.setup",
+    "tool.auth",
     "tool.sandbox",
     "tool.audit",
     "tool.skills",

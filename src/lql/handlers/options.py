@@ -36,7 +36,7 @@ LIMIT = Option(
     fits=str.isdigit,
 )
 ALL = switch("all", "every row", aliases="no-limit paginate")
-ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team workspace")
+ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team")
 COUNT = switch("count", "the number of rows alone", aliases="total")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")

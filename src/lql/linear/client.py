@@ -37,17 +37,30 @@ class Linear:
         timeout: float,
         state_aliases: Mapping[str, str],
         on_rows: Callable[[int], None],
+        check_workspace: Callable[[str], None] | None = None,
     ) -> None:
+        """`check_workspace` is given the workspace's URL key before any answer is used or any mutation is sent."""
+        self._check_workspace = check_workspace
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self._timeout, self._on_rows = clock, timeout, on_rows
         is_token = key.startswith("lin_oauth_") or (len(key) == 64 and not key.strip("0123456789abcdef"))
         self.authorization = f"Bearer {key}" if is_token else key
 
+    def confirm_workspace(self) -> None:
+        """Run the check of the workspace now, unless a read has carried it already."""
+        if self._check_workspace:
+            self.read_once()
+
     def query(self, text: str, variables: Row) -> Reply:
+        self.confirm_workspace()
+        return self._query(text, variables)
+
+    def _query(self, text: str, variables: Row) -> Reply:
         return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault in _PASSING)
 
     def mutate(self, text: str, variables: Row, *, once: bool = False) -> Reply:
         """Sent again only when it certainly did not run. For the write path alone, which settles the other cases."""
+        self.confirm_workspace()
         if once:
             return self._post(text, variables)
         return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault is Fault.UNREACHABLE)
@@ -61,19 +74,27 @@ class Linear:
         """Advance the reads by one request."""
         document, budget = Document("query"), _BUDGET
         sent: dict[str, Read] = {}
+        workspace = document.add("organization{urlKey}") if self._check_workspace else None
         # Lists go last, since they take whatever budget is left.
         for read in sorted(reads, key=lambda read: isinstance(read, Many))[:_MOST_ALIASES]:
             if added := read.add_to(document, budget):
                 sent[added[0]] = read
                 budget -= added[1]
-        if not sent:
+        if reads and not sent:
             raise LqlError(
                 Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer --fields."
             )
-        reply = self.query(document.text, document.variables)
+        reply = self._query(document.text, document.variables)
         if reply.data is None or reply.problems:
+            if not sent:
+                raise reply.failure()
+            if workspace and reply.problems and reply.problems[0].error.fault is Fault.NO_SUCH_OBJECT:
+                self.confirm_workspace()  # it may be missing only because this is the wrong workspace
             self._drop_missing(reply, sent)
             return
+        if workspace and self._check_workspace:
+            self._check_workspace(reply.data[workspace]["urlKey"])
+            self._check_workspace = None
         self.read(*(rest for alias, read in sent.items() for rest in read.overflows(reply.data[alias])))
         for alias, read in sent.items():
             read.accept(reply.data[alias])

@@ -58,6 +58,7 @@ SAVE = Option(
 )
 OVERWRITE = switch("overwrite", "let --save replace a file")
 SANDBOX = switch("sandbox", "use the local workspace")
+WORKSPACE = Option("workspace", values.workspace, "NAME", "which of your workspaces, by its URL key", aliases="org")
 AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
 HELP = switch("help", short="h")
 DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryrun preview")
@@ -65,7 +66,7 @@ DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryru
 _TEAM_OF_NUMBERS = Option("team", values.name, "KEY")
 """Whose issue a bare number is."""
 
-GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, AGENT, HELP)
+GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, WORKSPACE, AGENT, HELP)
 
 
 class Stdin(NamedTuple):

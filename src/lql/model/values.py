@@ -49,6 +49,14 @@ def nonblank(text: str) -> str:
     return text
 
 
+def workspace(text: str) -> str:
+    """Parse a workspace's URL key: `acme`, or https://linear.app/acme."""
+    key = text.strip().lower().rpartition("linear.app/")[2].partition("/")[0]
+    if not key.replace("-", "").replace("_", "").isalnum():
+        raise invalid(text, "is not a workspace's URL key, such as acme in linear.app/acme.")
+    return key
+
+
 def name(text: str) -> str:
     return nonblank(text).strip()
 

@@ -13,6 +13,7 @@ from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Com
 from lql.model.options import Option
 from lql.model.results import Row
 from lql.output.console import Console
+from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
 from lql.settings.state import StateFolder, digest
 
@@ -43,6 +44,7 @@ class Session:
         self.committed: Row = {}
         self.resumable = True
         self._opened = ExitStack()
+        self._workspace_check = WorkspaceCheck(self)
 
     def close(self) -> None:
         """Close what the run has opened."""
@@ -76,6 +78,10 @@ class Session:
         except LqlError as error:
             raise LqlError(Fault.BAD_CONFIG, f"In the config, [defaults] {option.name}: {error.message}") from None
 
+    def require_workspace(self, workspace: str, *, given: str) -> None:
+        """Refuse the run, before it shows or writes anything, unless the URL `given` is of the key's workspace."""
+        self._workspace_check.require_for_url(workspace, given)
+
     def detected_team(self) -> str | None:
         team = self.settings.context.team
         return team and self.in_service(team)
@@ -97,7 +103,13 @@ class Session:
     @cached_property
     def workspace_folder(self) -> Path:
         settings = self.settings
-        return self.sandbox_folder if settings.sandbox else self.state.workspace(settings.url, settings.key)
+        if settings.sandbox:
+            return self.sandbox_folder
+        url, key = settings.url, settings.key
+        login = settings.key_origin and settings.key_origin.stored_for
+        if not (login or self.state.has_journal(url, key)):  # a stored key may come through the environment too
+            login = next((each.workspace for each in settings.logins.usable() if each.key == key), None)
+        return self.state.journal_folder(url, key, login)
 
     @cached_property
     def linear(self) -> "Linear":
@@ -117,6 +129,7 @@ class Session:
             key,
             clock=self.host.clock,
             timeout=settings.timeout,
+            check_workspace=self._workspace_check.compare if self._workspace_check.is_open() else None,
             state_aliases=settings.config.state_aliases,
             on_rows=lambda count: self.console.progress("Reading", count),
         )

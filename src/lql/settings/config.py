@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, TypeVar
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.command import Aliases
+from lql.model.policy import Policy
 from lql.model.values import STATE_TYPES
 from lql.model.words import fold
 
 T = TypeVar("T")
 PROJECT_FILE = ".lql.toml"
+_TYPE_NAMES = {str: "a string", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
 
 
 class Context(NamedTuple):
@@ -23,8 +25,19 @@ class Context(NamedTuple):
     source: str | None = None
 
 
+class ProjectFile(NamedTuple):
+    """A repository's .lql.toml."""
+
+    path: Path
+    context: Context
+    workspace: str | None
+    policy: Policy
+
+
 class Config(NamedTuple):
     key_command: tuple[str, ...] = ()
+    workspace_key_commands: Mapping[str, tuple[str, ...]] = {}
+    policy: Policy = Policy("")
     team: str | None = None
     states: tuple[str, ...] | None = None
     limit: int = 50
@@ -49,7 +62,7 @@ class _Table:
     def get(self, key: str, expected: type[T]) -> T | None:
         value = self.content.get(key)
         if value is not None and type(value) is not expected:
-            raise self.wrong(key, {str: "a string", int: "a number", list: "a list", dict: "a table"}[expected])
+            raise self.wrong(key, _TYPE_NAMES[expected])
         return value
 
     def table(self, key: str) -> "_Table":
@@ -64,6 +77,12 @@ class _Table:
 
     def values(self, expected: type[T]) -> dict[str, T]:
         return {key: value for key in self.content if (value := self.get(key, expected)) is not None}
+
+    def allow_only(self, *keys: str) -> None:
+        if others := self.content.keys() - set(keys):
+            where = f"[{self.name.rstrip('.')}] in {self.path}" if self.name else self.path
+            message = f"{where} may set only {', '.join(keys)}, not {', '.join(sorted(others))}."
+            raise LqlError(Fault.BAD_CONFIG, message)
 
     def context(self, source: str) -> Context:
         return Context(
@@ -82,14 +101,35 @@ def _read(path: Path) -> _Table:
         raise LqlError(Fault.BAD_CONFIG, error.message, hint=error.hint) from None
 
 
+def _key_command(auth: _Table) -> tuple[str, ...]:
+    auth.get("command", list)
+    reference = auth.get("api_key_ref", str)
+    return auth.words("command") or (("op", "read", reference) if reference else ())
+
+
+def _policy(top: _Table) -> Policy:
+    """Here an unknown key is an error, since a misspelt bound would silently allow everything."""
+    table = top.table("policy")
+    table.allow_only("read_only", "teams", "deny", "max_batch")
+    max_batch = table.get("max_batch", int)
+    if max_batch is not None and max_batch < 1:
+        raise table.wrong("max_batch", "1 or more")
+    return Policy(
+        str(top.path),
+        read_only=bool(table.get("read_only", bool)),
+        teams=frozenset(key.strip().upper() for key in table.words("teams")) if "teams" in table.content else None,
+        deny=tuple(" ".join(name.lower().split()) for name in table.words("deny")),
+        max_batch=max_batch,
+    )
+
+
 def load_config(path: Path) -> Config:
     """Unknown keys are ignored, as in Rust lql, so that one file serves several versions."""
     top = _read(path)
     auth, defaults, folders = top.table("auth"), top.table("defaults"), top.table("context-map")
-    reference, limit = auth.get("api_key_ref", str), defaults.get("limit", int)
+    workspaces, limit = auth.table("workspaces"), defaults.get("limit", int)
     if limit is not None and limit < 0:
         raise defaults.wrong("limit", "0 or more")
-    auth.get("command", list)
     states = tuple(state.lower() for state in defaults.words("states"))
     if not set(states) <= set(STATE_TYPES):
         raise defaults.wrong("states", f"state types: {', '.join(STATE_TYPES)}")
@@ -98,7 +138,9 @@ def load_config(path: Path) -> Config:
         if number not in range(5):
             raise priorities.wrong(word, "0 to 4")
     return Config(
-        key_command=auth.words("command") or (("op", "read", reference) if reference else ()),
+        key_command=_key_command(auth),
+        workspace_key_commands={name.lower(): _key_command(workspaces.table(name)) for name in workspaces.content},
+        policy=_policy(top),
         team=defaults.get("team", str),
         states=states if "states" in defaults.content else None,
         limit=50 if limit is None else limit,
@@ -116,11 +158,9 @@ def load_config(path: Path) -> Config:
     )
 
 
-def load_project_file(path: Path) -> Context:
+def load_project_file(path: Path) -> ProjectFile:
     """A cloned repository is not trusted to run a command or move the key, so nothing else is read from it."""
     table = _read(path)
-    if others := table.content.keys() - {"team", "project", "labels", "label"}:
-        raise LqlError(
-            Fault.BAD_CONFIG, f"{path} may set only team, project and labels, not {', '.join(sorted(others))}."
-        )
-    return table.context(str(path))
+    table.allow_only("team", "project", "labels", "label", "workspace", "policy")
+    workspace = (table.get("workspace", str) or "").strip().lower()
+    return ProjectFile(path, table.context(str(path)), workspace or None, _policy(table))

@@ -7,8 +7,12 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
 from lql.host.programs import Programs
-from lql.settings.config import PROJECT_FILE, Config, Context, load_config, load_project_file
+from lql.model.policy import Policy
+from lql.settings import keys
+from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile, load_config, load_project_file
 from lql.settings.endpoint import DEFAULT_TIMEOUT, LINEAR_URL, is_safe_url
+from lql.settings.keys import KeySource, WorkspacePin
+from lql.settings.logins import Logins
 from lql.settings.state import user_id
 
 
@@ -17,11 +21,13 @@ class Settings:
         self.host = host
         self.sandbox = host.is_on("LQL_SANDBOX")
         self.agent = host.variable("LQL_AGENT")
+        self.workspace: str | None = None
+        """What --workspace named."""
 
     def within(self, cwd: Path, agent: str | None) -> "Settings":
         """Return the settings of that agent in that folder."""
         other = Settings(self.host._replace(cwd=cwd))
-        other.sandbox, other.agent = self.sandbox, agent
+        other.sandbox, other.workspace, other.agent = self.sandbox, self.workspace, agent
         return other
 
     @property
@@ -60,6 +66,19 @@ class Settings:
         return load_config(self.config_path) if self.config_path else Config()
 
     @cached_property
+    def project_files(self) -> list[ProjectFile]:
+        """The .lql.toml of this folder and of each one above it, nearest first."""
+        paths = (folder / PROJECT_FILE for folder in (self.cwd, *self.cwd.parents))
+        return [load_project_file(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113
+
+    @property
+    def policies(self) -> list[Policy]:
+        """Every policy that applies here. A nearer .lql.toml cannot lift a farther one's."""
+        variable = Policy("LQL_READ_ONLY", read_only=self.host.is_on("LQL_READ_ONLY"))
+        every = (variable, self.config.policy, *(file.policy for file in self.project_files))
+        return [policy for policy in every if policy.forbids_anything]
+
+    @cached_property
     def context(self) -> Context:
         """The nearest .lql.toml or [context-map] entry; then, for the team alone, [defaults]."""
         mapped = {
@@ -67,12 +86,11 @@ class Settings:
             for folder, context in self.config.contexts.items()
             if self.host.home or not folder.startswith("~")
         }
-        nearest = Context()
-        for folder in (self.cwd, *self.cwd.parents):
-            has_file = os.path.isfile(folder / PROJECT_FILE)  # noqa: PTH113
-            if has_file or folder in mapped:
-                nearest = load_project_file(folder / PROJECT_FILE) if has_file else mapped[folder]
-                break
+        for file in self.project_files:
+            # The names in a file that is pinned to another workspace mean nothing in this one.
+            is_elsewhere = file.workspace and self.pin and file.workspace != self.pin.workspace
+            mapped[file.path.parent] = Context() if is_elsewhere else file.context
+        nearest = next((mapped[folder] for folder in (self.cwd, *self.cwd.parents) if folder in mapped), Context())
         if nearest.team is None and self.config.team:
             return nearest._replace(team=self.config.team, source="[defaults] team")
         return nearest
@@ -107,32 +125,51 @@ class Settings:
             raise LqlError(Fault.BAD_CONFIG, "LQL_TIMEOUT must be a number of seconds, at most 3600.")
         return float(text)
 
+    @cached_property
+    def pin(self) -> WorkspacePin | None:
+        """The workspace that --workspace, LQL_WORKSPACE or the nearest .lql.toml names. The sandbox has none."""
+        if self.sandbox:
+            return None
+        if self.workspace:
+            return WorkspacePin(self.workspace, "--workspace", on_command_line=True)
+        if named := self.host.variable("LQL_WORKSPACE"):
+            return WorkspacePin(named.lower(), "LQL_WORKSPACE")
+        return next(
+            (WorkspacePin(file.workspace, str(file.path)) for file in self.project_files if file.workspace), None
+        )
+
+    @property
+    def required_workspace(self) -> WorkspacePin | None:
+        """The workspace that the key must belong to: the pinned one, or the one that its command is given for."""
+        if self.pin or self.sandbox:
+            return self.pin
+        origin = self.key_origin
+        return WorkspacePin(origin.meant_for, "the config") if origin and origin.meant_for else None
+
+    @property
+    def logins(self) -> Logins:
+        return Logins(self.host.home and self.host.home / ".config/lql/logins", self.url)
+
+    @cached_property
+    def key_origin(self) -> KeySource | None:
+        return keys.choose_source(self.host.variable(keys.KEY_VARIABLE), self.pin, self.config, self.logins)
+
     @property
     def key_source(self) -> str | None:
-        return (
-            "LINEAR_API_KEY" if self.host.variable("LINEAR_API_KEY") else "[auth]" if self.config.key_command else None
-        )
+        return self.key_origin.name if self.key_origin else None
 
     @cached_property
     def key(self) -> str:
-        key = self.host.variable("LINEAR_API_KEY") or self._key_from_command()
-        if not (key.isascii() and key.isprintable()):
-            raise LqlError(Fault.BAD_KEY, f"The key from {self.key_source} is not one line of plain characters.")
-        return key.removeprefix("Bearer ").strip()
+        if self.key_origin is None:
+            raise keys.missing_key(self.pin, self.config, self.logins)
+        return self.key_origin.read(Programs(self.host.env, self.host.cwd))
+
+    def use_key(self, key: str, source: str) -> None:
+        """Use this key for the run, whatever the settings say."""
+        self.key_origin = KeySource(source, key)
+        self.key = self.key_origin.read(Programs(self.host.env, self.host.cwd))
 
     @property
     def known_key(self) -> str | None:
         """The key if it is at hand, for keeping it out of output. Never runs the [auth] command."""
-        return vars(self).get("key") or self.host.variable("LINEAR_API_KEY")
-
-    def _key_from_command(self) -> str:
-        command = self.config.key_command
-        if not command:
-            raise LqlError(Fault.MISSING_KEY, "No Linear API key: LINEAR_API_KEY is not set, nor [auth] in the config.")
-        finished = Programs(self.host.env, self.host.cwd).run(command, timeout=60)
-        if not (finished.ok and finished.out):
-            # Its arguments are not shown: `echo KEY` is a command too.
-            named = " ".join(command[:2] if command[0] == "op" else command[:1])
-            reason = "it printed nothing" if finished.ok else finished.problem
-            raise LqlError(Fault.KEY_COMMAND_FAILED, f"The [auth] command `{named}` gave no key: {reason}")
-        return finished.out
+        return vars(self).get("key") or self.host.variable(keys.KEY_VARIABLE)

@@ -38,9 +38,37 @@ class StateFolder:
                 raise LqlError(Fault.BAD_STATE, f"{path} is not a writable folder.")
         return path
 
-    def workspace(self, url: str, key: str) -> Path:
-        """The folder of one endpoint and key. Only a hash of them reaches the disk."""
-        return self.folder("workspaces", digest(f"{url}\n{key}"))
+    def journal_folder(self, url: str, key: str, login: str | None = None, *, remember: bool = False) -> Path:
+        """Return the folder of one endpoint and key. Only a hash of them reaches the disk.
+
+        A `login` keeps the folder of the first key that it was given, so a new key finds the old one's journal.
+        `remember` notes that first key.
+        """
+        name = digest(f"{url}\n{key}")
+        if login:
+            note = f"journal of {login} at {url}"
+            first = self._read_note(note)
+            if remember and not first:
+                self._write_note(note, name)
+            name = first or name
+        return self.folder("workspaces", name)
+
+    def has_journal(self, url: str, key: str) -> bool:
+        return (self.root / "workspaces" / digest(f"{url}\n{key}")).is_dir()
+
+    def remembered_workspace(self, url: str, key: str) -> str | None:
+        """Return the URL key of the workspace that Linear last named for this key."""
+        return self._read_note(f"workspace of {key} at {url}")
+
+    def remember_workspace(self, url: str, key: str, workspace: str) -> None:
+        self._write_note(f"workspace of {key} at {url}", workspace)
+
+    def _read_note(self, subject: str) -> str | None:
+        path = self.root / "notes" / digest(subject)
+        return files.read_text(path) if path.is_file() else None
+
+    def _write_note(self, subject: str, text: str) -> None:
+        files.write_atomically(self.folder("notes") / digest(subject), text.encode())
 
     def scratch(self, agent: str | None) -> Path:
         """An agent's own folder; without a name, a fresh one."""

@@ -236,7 +236,6 @@ _REFUSALS = {
     ("inbox", "notifications"): _NO_SUCH.format("notifications"),
     ("cycle create", "cycle update", "cycle delete"): _NO_SUCH.format("changing cycles"),
     ("label rename", "label update"): _NO_SUCH.format("changing a label"),
-    ("auth login", "login"): "Set LINEAR_API_KEY, then run: lql doctor",
 }
 SHORTCUTS = (
     *_UPDATES,

@@ -8,7 +8,7 @@ from lql.grammar import parser
 from lql.handlers import display
 from lql.host import files
 from lql.linear import names, reads
-from lql.model.command import OVERWRITE, Command, Risk
+from lql.model.command import OVERWRITE, WORKSPACE, Command, Risk
 from lql.model.issue import LABEL, PROJECT, TEAM
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import (
@@ -37,6 +37,8 @@ def _context(session: Session, options: Options) -> Result:
         "labels": list(context.labels),
         "from": context.source,
         "config": str(settings.config_path) if settings.has_config else None,
+        "workspace": settings.pin and settings.pin.workspace,
+        "policy": [policy.source for policy in settings.policies],
         "key_from": settings.key_source,
         "endpoint": "sandbox" if settings.sandbox else settings.url,
         "state": str(settings.state_path),
@@ -108,15 +110,26 @@ def _check_names(session: Session, wanted: dict[NameRule, list[str]]) -> None:
             found.every(word)
 
 
+def _workspace_of_key(session: Session) -> str:
+    viewer = reads.viewer(USER, ("id organization{urlKey}",))
+    session.linear.read(viewer)
+    return str(viewer.require()["organization"]["urlKey"])
+
+
 def _init(session: Session, options: Options) -> Result:
     settings, path = session.settings, session.settings.cwd / PROJECT_FILE
     files.check_writable(path, overwrite=OVERWRITE in options)
+    if any(file.path == path and file.policy.forbids_anything for file in settings.project_files):
+        raise LqlError(Fault.DENIED, f"{path} holds a policy, which replacing it would lift.")
+    workspace = options.get(WORKSPACE)
     if settings.sandbox or settings.key_source:
         rules = {_TEAM: TEAM_NAMES, _PROJECT: PROJECT_NAMES, _LABELS: LABEL_NAMES}
         _check_names(session, {rule: options.all(option) for option, rule in rules.items()})
+        workspace = workspace if settings.sandbox else _workspace_of_key(session)
     else:
         session.console.note("there is no key, so the names were not checked")
-    chosen = without_empty({"team": options[_TEAM], "project": options.get(_PROJECT), "labels": options.all(_LABELS)})
+    named = {"team": options.get(_TEAM), "project": options.get(_PROJECT), "labels": options.all(_LABELS)}
+    chosen = without_empty({"workspace": workspace} | named)
     lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in chosen.items()]
     files.write_atomically(path, "".join(lines).encode())
     return Result({"path": str(path)} | chosen)
@@ -156,11 +169,11 @@ COMMANDS = (
     ),
     Command(
         "init",
-        f"Write {PROJECT_FILE}, which sets the team for this folder and those below it.",
+        f"Write {PROJECT_FILE}, which pins the workspace and sets the team for this folder and those below it.",
         _init,
         ("lql init --team PROD",),
         (_TEAM, _PROJECT, _LABELS, OVERWRITE.but(help="replace an existing file", aliases="force")),
-        required=(_TEAM,),
+        one_of=(_TEAM, WORKSPACE),
         spare=(_TEAM,),
         risk=Risk.WRITE,
         local=True,

@@ -1,0 +1,86 @@
+"""Keeping a run in the workspace that it is meant for."""
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from lql.errors import Fault, LqlError
+from lql.model.command import SANDBOX, WORKSPACE
+from lql.settings import keys
+
+if TYPE_CHECKING:
+    from lql.runtime.session import Session
+
+# A quoted word is matched too, so that a command inside someone's text is passed over.
+_COMMAND_IN_HINT = r"(?<=\s)'[^']*'|(?P<command>(?:^|(?<=: )|(?<= or ))lql (?!auth ))"
+
+
+class WorkspaceCheck:
+    """Compares the key's workspace with the pinned one, and with that of each URL on the command line.
+
+    The question rides in the run's first request. Its answer is remembered for the key, so that a write with
+    nothing to read first, such as a comment, needs no request for it next time.
+    """
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._urls: dict[str, str] = {}
+
+    def require_for_url(self, workspace: str, url: str) -> None:
+        self._urls.setdefault(workspace.lower(), url)
+
+    def is_open(self) -> bool:
+        """Whether Linear must still be asked. A remembered name only confirms, since a workspace can be renamed."""
+        pin = self._session.settings.required_workspace
+        wanted = {*self._urls, *([pin.workspace] if pin else ())}
+        return bool(wanted) and wanted != {self._remembered()}
+
+    def compare(self, actual: str) -> None:
+        """Raise unless the key's workspace, `actual`, is the one that is meant."""
+        settings = self._session.settings
+        if not settings.sandbox:
+            with suppress(LqlError):  # it only saves a request
+                self._session.state.remember_workspace(settings.url, settings.key, actual)
+        pin = settings.required_workspace
+        if pin and pin.workspace != actual:
+            message = f"The key from {settings.key_source} is for {actual}, but {pin.source} names {pin.workspace}."
+            hint = None if pin.on_command_line else self._line_for(pin.workspace)
+            raise LqlError(Fault.WRONG_WORKSPACE, message, hint=hint)
+        for workspace, url in self._urls.items():
+            if workspace != actual:
+                message = f"That URL is of the workspace {workspace}, and this is {actual}."
+                raise LqlError(Fault.OTHER_WORKSPACE, message, hint=self._line_for(workspace), given=url)
+
+    def _remembered(self) -> str | None:
+        settings = self._session.settings
+        if settings.sandbox:
+            return None
+        if settings.key_origin and settings.key_origin.stored_for:
+            return settings.key_origin.stored_for
+        with suppress(LqlError):
+            return self._session.state.remembered_workspace(settings.url, settings.key)
+        return None
+
+    def _line_for(self, workspace: str) -> str | None:
+        """Return the caller's line for that workspace, if there is a key for it and the line names no other."""
+        settings, invocation = self._session.settings, self._session.invocation
+        if settings.sandbox or self._urls.keys() - {workspace}:
+            return None
+        if not keys.source_for(workspace, settings.config, settings.logins):
+            return None
+        kept = [given for given in invocation.options if given.option.name != WORKSPACE.name]
+        return invocation.line(kept, [WORKSPACE.flag, workspace])
+
+
+def keep_workspace_in_hint(error: LqlError, session: "Session") -> None:
+    """Repeat the line's --workspace or --sandbox in the hint. Without it, `lql retry 3` means another write."""
+    options = session.invocation.options
+    if SANDBOX in options:
+        flag, words = SANDBOX.flag, SANDBOX.flag
+    elif WORKSPACE in options:
+        flag, words = WORKSPACE.flag, f"{WORKSPACE.flag} {options[WORKSPACE]}"
+    else:
+        return
+    hint = error.hint or error.fault.hint
+    if flag not in hint and "--help" not in hint:
+        error.hint = re.sub(_COMMAND_IN_HINT, lambda found: f"lql {words} " if found["command"] else found[0], hint)

@@ -1,0 +1,93 @@
+"""Which API key a run uses, and which workspace that key must belong to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.host.programs import Programs
+from lql.settings.config import Config
+from lql.settings.logins import Logins
+
+KEY_VARIABLE = "LINEAR_API_KEY"
+
+
+class WorkspacePin(NamedTuple):
+    """The URL key of the workspace that a run is meant for, and the setting that says so."""
+
+    workspace: str
+    source: str
+    on_command_line: bool = False
+
+
+class KeySource(NamedTuple):
+    """Where a key comes from: it is either at hand, or printed by a command.
+
+    stored_for  the workspace of a login, which was checked when it was stored.
+    meant_for   the workspace that the config gives this command for, which is still to be checked.
+    """
+
+    name: str
+    key: str = ""
+    command: Sequence[str] = ()
+    stored_for: str | None = None
+    meant_for: str | None = None
+
+    def read(self, programs: Programs) -> str:
+        key = self.key or _run_key_command(self.command, programs)
+        if not (key.isascii() and key.isprintable()):
+            raise LqlError(Fault.BAD_KEY, f"The key from {self.name} is not one line of plain characters.")
+        return key.removeprefix("Bearer ").strip()
+
+
+def choose_source(variable: str | None, pin: WorkspacePin | None, config: Config, logins: Logins) -> KeySource | None:
+    """Return the first of: the key held for --workspace, LINEAR_API_KEY, the pinned or default workspace's, [auth]."""
+    if pin and pin.on_command_line and (source := source_for(pin.workspace, config, logins)):
+        return source
+    if variable:
+        return KeySource(KEY_VARIABLE, variable)
+    workspace = pin.workspace if pin else logins.default
+    if workspace and (source := source_for(workspace, config, logins)):
+        return source
+    if config.key_command:
+        return KeySource("[auth]", command=config.key_command)
+    known = workspaces_with_a_key(config, logins)
+    return source_for(known[0], config, logins) if len(known) == 1 and not pin else None
+
+
+def source_for(workspace: str, config: Config, logins: Logins) -> KeySource | None:
+    if login := logins.named(workspace):
+        return KeySource(f"the login to {workspace}", login.key, stored_for=workspace)
+    if command := config.workspace_key_commands.get(workspace):
+        return KeySource(f"[auth.workspaces.{workspace}]", command=command, meant_for=workspace)
+    return None
+
+
+def workspaces_with_a_key(config: Config, logins: Logins) -> list[str]:
+    return sorted({*(login.workspace for login in logins.usable()), *config.workspace_key_commands})
+
+
+def missing_key(pin: WorkspacePin | None, config: Config, logins: Logins) -> LqlError:
+    """Return the error for a run that has no key to use."""
+    known = workspaces_with_a_key(config, logins)
+    if pin:
+        others = f" There are keys for {', '.join(known)}." if known else ""
+        message = f"No key for the workspace {pin.workspace}, which {pin.source} names.{others}"
+        return LqlError(Fault.MISSING_KEY, message, hint="Ask the user to give its key to: lql auth login")
+    if known:
+        message = f"There are keys for {', '.join(known)}, and none is the default."
+        return LqlError(Fault.MISSING_KEY, message, field="workspace", candidates=known)
+    if logins.of_every_endpoint():
+        return LqlError(Fault.MISSING_KEY, "The stored keys were given for another endpoint, and are sent to no other.")
+    return LqlError(
+        Fault.MISSING_KEY, f"No Linear API key: there is no login, no {KEY_VARIABLE} and no [auth] command."
+    )
+
+
+def _run_key_command(command: Sequence[str], programs: Programs) -> str:
+    finished = programs.run(command, timeout=60)
+    if not (finished.ok and finished.out):
+        # Its arguments are not shown: `echo KEY` is a command too.
+        named = " ".join(command[:2] if command[0] == "op" else command[:1])
+        reason = "it printed nothing" if finished.ok else finished.problem
+        raise LqlError(Fault.KEY_COMMAND_FAILED, f"The [auth] command `{named}` gave no key: {reason}")
+    return finished.out
