@@ -18,10 +18,14 @@ def test_the_receipt_states_the_stored_direction_and_a_repeat_is_no_change(lql, 
     assert lql.json("unlink PROD-40 PROD-43").data["changes"][0]["before"] == stored
 
 
-def test_unlink_does_not_pick_among_several_relations(lql, server):
-    lql("update PROD-43 --blocks PROD-40 --related-to PROD-40").ok()
-    lql.follow(lql("unlink PROD-43 PROD-40").error["hint"]).ok()
-    assert server.issue("PROD-43")["relations"] == {("related", "PROD-40")}
+def test_history_tells_which_relation_was_added_resolved_or_removed(lql):
+    for line in ("relate PROD-43 blocked-by PROD-40", "close PROD-40", "unlink PROD-43 PROD-40"):
+        lql(line).ok()
+    assert [(row["before"], row["after"]) for row in lql.json("history PROD-43").data[1:]] == [
+        (None, "blocked-by PROD-40"),
+        ("blocked-by PROD-40 (blocking)", "blocked-by PROD-40 (resolved)"),
+        ("blocked-by PROD-40", None),
+    ]
 
 
 def test_an_issue_is_not_related_to_itself(lql):

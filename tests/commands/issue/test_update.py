@@ -48,7 +48,8 @@ def test_the_folders_project_and_labels_apply_to_create_until_a_flag_says_otherw
     assert made("") == ("PROD", "Tokamak", {"Bug"})
     assert made("--label Feature --project none") == ("PROD", None, {"Feature"})
     assert made("--team PROD") == ("PROD", None, set())
-    assert made("--parent ENG-7") == ("ENG", None, set())
+    assert made("--parent ENG-7") == ("ENG", "Tokamak", set())  # The parent's, and not the folder's.
+    assert made("--parent ENG-5") == ("ENG", None, set())
 
 
 @pytest.mark.parametrize(

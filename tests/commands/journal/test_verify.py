@@ -129,7 +129,7 @@ def test_a_check_that_makes_no_sense_never_passes(lql, line, code):
 
 
 def test_an_issue_is_not_judged_by_the_rest_of_its_batch(lql, server):
-    lql("update PROD-42 PROD-43 ENG-7 --estimate 8 --comment Sized").ok()
+    lql("update PROD-42 PROD-43 ENG-7 --estimate 5 --comment Sized").ok()
     server.set("PROD-43", estimate=1)
     assert lql.json("verify PROD-42 ENG-7").ids == ["PROD-42", "ENG-7"]
     assert lql("verify PROD-43").code == 7

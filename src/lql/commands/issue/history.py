@@ -23,6 +23,7 @@ _TRACED = [
         "state",
         "priority",
         "assignee",
+        "delegate",
         "project",
         "milestone",
         "cycle",
@@ -31,6 +32,13 @@ _TRACED = [
         "due",
     )
 ]
+_RELATION_LETTERS = {"x": "blocks", "b": "blocked-by", "r": "related", "d": "duplicate-of", "m": "duplicated-by"}
+_BLOCKING_CODES = {
+    "br": ("blocked-by", "blocking", "resolved"),
+    "bo": ("blocked-by", "resolved", "blocking"),
+    "xr": ("blocks", "blocking", "resolved"),
+    "xo": ("blocks", "resolved", "blocking"),
+}
 
 
 def _keys(key: str) -> list[str]:
@@ -63,7 +71,17 @@ def _changes(entry: Node) -> Iterator[tuple[str, Json, Json]]:
     if entry["updatedDescription"]:
         yield "description", None, "edited"
     yield from ((flag, not entry[flag], entry[flag]) for flag in ("archived", "trashed") if entry[flag] is not None)
-    yield from (("relation", None, f"{r['identifier']} ({r['type']})") for r in entry["relationChanges"] or ())
+    yield from map(_relation_change, entry["relationChanges"] or ())
+
+
+def _relation_change(change: Node) -> tuple[str, Json, Json]:
+    """Read one of Linear's codes. `ab` adds a blocker, `rb` removes one, and `br` says that one was closed."""
+    code, other = change["type"], change["identifier"]
+    if code in _BLOCKING_CODES:
+        relation, before, after = _BLOCKING_CODES[code]
+        return "relation", f"{relation} {other} ({before})", f"{relation} {other} ({after})"
+    words = f"{_RELATION_LETTERS[code[1:]]} {other}" if code[1:] in _RELATION_LETTERS else f"{other} ({code})"
+    return ("relation", words, None) if code.startswith("r") else ("relation", None, words)
 
 
 def _row(stamp: str, who: str | None, field: str, before: Json, after: Json) -> Row:

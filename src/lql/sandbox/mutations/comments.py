@@ -8,6 +8,7 @@ from lql.sandbox.mutations import notifications
 from lql.sandbox.mutations.common import Mutation, editable, new_record_input, require_one_of
 from lql.sandbox.mutations.inputs import require
 
+_RESOLUTION = ("resolvedAt", "resolvingUserId", "resolvingCommentId")
 _REACTION_TARGETS = ("issueId", "commentId", "projectUpdateId", "initiativeUpdateId")
 # A sample of the aliases that Linear turns into an emoji's own name.
 _EMOJI_NAMES = {
@@ -53,7 +54,9 @@ def revise(graph: Graph, comment: Record, changes: Fields) -> Fields:
 
 
 def remove_dependants(graph: Graph, comment: Record) -> None:
-    """Remove the replies, reactions and notifications of a comment that is being deleted."""
+    """Remove the replies, reactions and notifications of a comment that is being deleted. A resolving reply reopens."""
+    for root in graph.where("Comment", "resolvingCommentId", comment.id):
+        graph.change(root, dict.fromkeys(_RESOLUTION))
     for reply in graph.where("Comment", "parentId", comment.id):
         remove_dependants(graph, reply)
         graph.remove(reply)
@@ -68,8 +71,10 @@ def resolving(*, resolved: bool) -> Mutation:
         _require_root(comment)
         if bool(comment["resolvedAt"]) == resolved:
             return comment
-        resolution = {"resolvedAt": graph.now, "resolvingUserId": graph.viewer.id}
-        return graph.change(comment, resolution if resolved else dict.fromkeys(resolution))
+        resolution = dict(
+            zip(_RESOLUTION, (graph.now, graph.viewer.id, arguments.get("resolvingCommentId")), strict=True)
+        )
+        return graph.change(comment, resolution if resolved else dict.fromkeys(_RESOLUTION))
 
     return resolve
 
