@@ -6,6 +6,10 @@ import pty
 from contextlib import suppress
 
 import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+from lql.output.columns import Columns
 
 HOSTILE = '=HYPERLINK("x"), \x1b[2J [bold]日本\x9b'
 
@@ -86,3 +90,49 @@ def test_on_a_terminal(lql, server):
     assert "\x1b[36m" not in on_terminal(lql, "list", NO_COLOR="1")
     assert max(map(len, plain.splitlines())) <= 80
     assert "issues[" in lql("list").out
+
+
+def test_ids_are_one_to_a_line_whatever_else_is_asked_for(lql):
+    wanted = "".join(f"{row['id']}\n" for row in lql.json("list --team ENG").data)
+    assert lql("list --team ENG --format ids").out == lql("list --team ENG -o name --fields title").out == wanted
+    assert "PROD" in lql("teams --format ids").out.split("\n")
+    assert lql("view PROD-42 PROD-99999 --format ids").out == "PROD-42\n"
+
+
+def test_tsv_holds_what_csv_does(lql, server):
+    server.set("PROD-44", title='a, "b"\tc')
+    tabs, commas = (io.StringIO(lql(f"list --parent PROD-42 --format {form}").out) for form in ("tsv", "csv"))
+    assert list(csv.reader(tabs, delimiter="\t")) == list(csv.reader(commas))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        '.["branch"]',
+        '."branch"',
+        'getpath(["branch"])',
+        '{"branch"}[]',
+        ". as {$branch} | $branch",
+        ". as {branch: $b} | $b",
+        '"branch" as $name | .[$name]',
+        'to_entries[] | select(.key == "branch").value',
+        '"\\(.branch)"',
+    ],
+)
+def test_jq_sees_a_field_however_it_is_named(lql, expression):
+    assert lql("view", "PROD-42", "--jq", expression).out == lql("view PROD-42 --jq .branch").out != "null\n"
+
+
+def test_a_value_in_jq_is_not_taken_for_a_field(lql):
+    assert lql("""list --limit 1 --jq '.[] | select(.state != "completed") | length'""").out == "6\n"
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_a_wide_table_keeps_its_titles_readable_and_loses_nothing(width):
+    names = ["id", "state", "priority", "title", "labels", "assignee", "project", "due"]
+    row = ["PROD-42", "In Progress", "urgent", "Refresh tokens expire early", "a, b", "zoe", "日本語 web", "2027-01-31"]
+    screen = Console(width=width, file=io.StringIO())
+    screen.print(Columns(names, [[(text, "") for text in row]]))
+    lines = screen.file.getvalue().splitlines()
+    assert max(map(cell_len, lines)) <= width
+    assert all(any(text in line for line in lines) for text in row)

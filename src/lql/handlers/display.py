@@ -1,15 +1,15 @@
 """Turning objects of any kind into the rows of a list or a view."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
-from lql.model.command import FIELDS, JQ
+from lql.model.command import FIELDS, FORMAT, JQ
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
+from lql.output.jq import fields_named_in
 from lql.runtime.session import Session
 
 Columns = dict[str, Field]
@@ -20,9 +20,11 @@ MORE = "add --all or --limit N"
 
 def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
     """Return the fields to show: those of --fields or else the usual ones, then those that --with and --jq name."""
+    if options.get(FORMAT) == "ids":
+        return {kind.label.name: kind.label}
     chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
     if JQ in options and FIELDS not in options:
-        chosen += [a or b for a, b in re.findall(r"\.([A-Za-z]\w*)|[{,]\s*([A-Za-z]\w*)\s*(?=[,}])", options[JQ])]
+        chosen += fields_named_in(options[JQ])
     return {name: field for name in chosen if (field := kind.find(name))}
 
 

@@ -19,6 +19,8 @@ _format = values.choice(
         "jsonl": "ndjson jsonlines",
         "table": "pretty human",
         "csv": "",
+        "tsv": "",
+        "ids": "id name names identifier identifiers",
     }
 )
 
@@ -31,10 +33,10 @@ FORMAT = Option(
     "format",
     _format,
     "FORMAT",
-    "toon (default), json, jsonl, table or csv",
+    "toon (default), json, jsonl, table, csv, tsv or ids",
     aliases="output-format",
     shared=dict.fromkeys(("o", "f", "output"), values.accepts(_format)),
-    implies={name: name for name in ("csv", "table", "toon", "jsonl")}
+    implies={name: name for name in ("csv", "tsv", "table", "toon", "jsonl")}
     | {"ndjson": "jsonl", "raw": "json", "human": "table"},
     spell=str,
 )
@@ -93,6 +95,7 @@ class Command(NamedTuple):
     one_of      at least one of these must be given.
     local       what it changes is on this machine, not in Linear.
     kind        what the command shows or writes, for --fields.
+    default_format  the format when the line asks for none, if that is not the usual one.
     also        other phrases for the command, beyond what synonyms give.
     derive      makes the option for a flag that follows from a field's type, such as `min-priority`, or gives None.
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
@@ -112,6 +115,7 @@ class Command(NamedTuple):
     risk: Risk = Risk.READ
     local: bool = False
     kind: Kind | None = None
+    default_format: str | None = None
     stdin: Stdin | None = None
     also: tuple[str, ...] = ()
     derive: Callable[[str], Option[Any] | None] | None = None

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from lql.model.results import Json, Result, Row
+from lql.model.spreadsheets import LIST_SEPARATOR
 
 
 def as_document(result: Result) -> Row:
@@ -29,7 +30,7 @@ def fits_one_cell(value: Json) -> bool:
 def cell_text(value: Json) -> str:
     """Return a value as the text of one cell. A list of plain values is joined with `|`; anything deeper is JSON."""
     if isinstance(value, list) and fits_one_cell(value):
-        return "|".join(map(cell_text, value))
+        return LIST_SEPARATOR.join(map(cell_text, value))
     return "" if value is None else value if isinstance(value, str) else json_text(value)
 
 
