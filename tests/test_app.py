@@ -1,6 +1,7 @@
 """The program as a process."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -111,3 +112,35 @@ def test_a_list_imports_only_what_it_must(lql):
 def test_everyday_lines_import_nothing_heavy(lql, line):
     heavy = {"dataclasses", "graphql", "jinja2", "jq", "markdown_it", "rich", "subprocess", "tree_sitter", "uuid"}
     assert not imported_by(lql, *line.split()) & heavy
+
+
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+def test_a_full_disk_under_stdout_is_a_typed_error(lql):
+    with (lql.cwd / "out").open("w") as out:
+        run = lql.process("list", stdout=out, preexec_fn=small_disk, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert run.error["subtype"] == "unwritable_file"
+
+
+def test_a_full_disk_leaves_no_cut_file(lql):
+    run = lql.process("list --save all.json", preexec_fn=small_disk, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (run.error["subtype"], list(lql.cwd.iterdir())) == ("unwritable_file", [])
+
+
+def test_a_non_blocking_pipe_gets_the_whole_output(lql, server):
+    server.set("PROD-43", description="word " * 40_000 + "end")
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    running = lql.start("view PROD-43 --jq .description", stdout=writer)
+    os.close(writer)
+    with open(reader) as output:  # noqa: PTH123
+        assert (len(output.read()), finish(running).code) == (200_004, 0)
+
+
+def test_with_no_home_state_goes_to_the_temp_folder(lql):
+    run = lql("comment PROD-42 Text", env={"HOME": None}).ok()
+    assert "There is no home folder" in run.err
+    assert list(lql.cwd.iterdir()) == []
+    assert len(lql.json("log", env={"HOME": None}).data) == 1

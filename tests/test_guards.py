@@ -29,6 +29,8 @@ ROOT = Path(__file__).parents[1]
         ("from pathlib import Path\nPath.cwd()", "host/process.py"),
         ("path.expanduser()", "host/process.py"),
         ("from lql.host.process import this_process", "__main__.py"),
+        ("session.settings.cwd / name", "runtime/session.py"),
+        ("from lql.host.programs import Programs", "release/tags.py"),
         ("session.linear.mutate(text, {})", "writes/sending.py"),
         ("open('f')", "host/files.py"),
         ("path.open()", "host/files.py"),

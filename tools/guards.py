@@ -60,6 +60,13 @@ RULES = (
         only_in=("host/connections.py", "linear/transport.py", "sandbox/server.py"),
     ),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
+    # A confined host is refused in `session.path` and `host.programs`, so nothing may go round them.
+    Rule(
+        "reaching the user's folders or programs directly",
+        (".cwd", ".home", ".absolute", ".scratch", "lql.host.programs.Programs", "subprocess", "webbrowser"),
+        only_in=("commands/tool/context.py", "commands/tool/setup.py", "commands/journal/", "runtime/session.py"),
+        never_in=("commands/", "handlers/", "runtime/", "linear/", "output/", "grammar/"),
+    ),
     Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),
     Rule(
         "an untyped error",

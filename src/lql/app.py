@@ -55,7 +55,7 @@ class Run:
         """
         with clock.using(self._host.clock), self._typed_errors():
             self._session = session = self._read_line()
-            with closing(session), self._explained_errors(session), self._typed_errors():
+            with closing(session), _texts_kept(session), self._explained_errors(session), self._typed_errors():
                 answer = _execute(session)
                 yield answer
                 if answer.result.failure:
@@ -64,7 +64,8 @@ class Run:
     def _read_line(self) -> Session:
         settings = self._settings
         aliases, bad_config = _load_aliases(settings)
-        session = Session(settings, self.console, CATALOG, parser.interpret(self._argv, CATALOG, aliases), aliases)
+        invocation = parser.interpret(self._argv, CATALOG, aliases)
+        session = Session(settings, self.console, CATALOG, invocation, aliases, run_line=main)
         _apply_global_options(session)
         if bad_config and session.command.name not in answers.WORK_WITHOUT_CONFIG:
             # Raised later, as a fault of the line would be: once any piped text is safe.
@@ -73,12 +74,14 @@ class Run:
 
     @contextmanager
     def _typed_errors(self) -> Iterator[None]:
-        """Turn any other exception into the error that reports a bug."""
+        """Turn any other exception into a typed error: an odd reply if there was one, and else a bug."""
         try:
             yield
         except LqlError:
             raise
         except Exception as bug:
+            if oddity := self._session and self._session.replies.find_oddity():
+                raise LqlError(Fault.BAD_REPLY, f"Linear's reply is not what its API promises: {oddity}.") from bug
             if self._host.is_on("LQL_DEBUG"):
                 self.console.traceback()
             raise LqlError(Fault.BUG, f"{type(bug).__name__}: {self.console.redacted(str(bug))[:200]}") from bug
@@ -96,6 +99,21 @@ class Run:
             correct(error, session.invocation, recovery.keep(error, session, self._argv))
             keep_workspace_in_hint(error, session)
             raise
+
+
+@contextmanager
+def _texts_kept(session: Session) -> Iterator[None]:
+    """Discard the safety copies when the run ends by itself. After Ctrl-C they stay, and are named."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        for path in filter(None, (*session.safety_copies.paths, session.piped_draft)):
+            session.console.note(str(path), "draft")
+        raise
+    except LqlError:
+        session.safety_copies.discard()
+        raise
+    session.safety_copies.discard()
 
 
 def _load_aliases(settings: Settings) -> tuple[Aliases, LqlError | None]:
@@ -118,7 +136,17 @@ def _apply_global_options(session: Session) -> None:
         session.console.note("a local workspace, not Linear", "sandbox")
 
 
+def _refuse_what_host_forbids(session: Session) -> None:
+    command, host = session.command, session.host
+    if command.local:
+        host.require_machine(f"{command.name} works on the user's machine, so it is")
+    if host.reads_only and not command.is_harmless:
+        message = f"{command.name} can change things, and this tool only reads."
+        raise LqlError(Fault.NOT_AVAILABLE, message, hint="Call the tool lql_write with the same args.")
+
+
 def _execute(session: Session) -> Answer:
+    _refuse_what_host_forbids(session)
     inputs.gather(session)
     if session.invocation.problem:
         raise session.invocation.problem

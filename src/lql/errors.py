@@ -46,6 +46,7 @@ class Fault(Enum):
     INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct the file and apply it again."
     INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
     NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"
+    NOT_AVAILABLE = "validation", "This way of calling lql cannot do that.", "Ask the user to run it in a terminal."
 
     MISSING_KEY = "auth", "No API key is set.", "Log in: lql auth login. Or try the local workspace: lql --sandbox list"
     BAD_KEY = "auth", "Linear does not accept the key.", "Check the key; to see where it is from: lql context"
@@ -56,6 +57,7 @@ class Fault(Enum):
     KEY_COMMAND_FAILED = "config", "The [auth] command gave no key.", "Run that command by hand, or set LINEAR_API_KEY."
     BAD_STATE = "config", "The state folder cannot be used.", "Point LQL_STATE_DIR at another folder."
     CHECK_FAILED = "config", "A check of lql doctor failed.", "Each check is on stdout."
+    MISSING_EXTRA = "config", "An optional package is not installed.", "Install it as the message says."
     CANNOT_UPGRADE = "config", "This copy cannot be upgraded from its source.", "Reinstall it from a git clone or URL."
 
     UNREACHABLE = "network", "No connection could be made; nothing was sent.", "Check the network, then run: lql doctor"
@@ -113,6 +115,24 @@ class LqlError(Exception):
         self.fault, self.message, self.hint, self.param = fault, message, hint, param
         self.field, self.given, self.candidates = field, given, list(candidates)
         self.retry_after, self.details = retry_after, details
+        self.data: Any = None
+        """From `lql.run`: what the command line would have printed before the error, such as a batch's outcomes."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let it cross from a worker process, which pickles it."""
+        return LqlError, (self.fault, self.message), vars(self)
+
+    @property
+    def type(self) -> str:
+        return self.fault.type
+
+    @property
+    def subtype(self) -> str:
+        return self.fault.subtype
+
+    @property
+    def retryable(self) -> bool:
+        return self.fault.retryable
 
     @property
     def exit_code(self) -> int:

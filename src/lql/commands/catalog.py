@@ -33,6 +33,7 @@ _MODULES = (
     "tool.raw",
     "tool.setup",
     "tool.auth",
+    "tool.mcp",
     "tool.sandbox",
     "tool.audit",
     "tool.skills",

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
 
 from lql.errors import Fault, LqlError
 
 MAX_TEXT_BYTES = 5_000_000
 MAX_TRANSFER_BYTES = 200_000_000
+NOTE_SUFFIXES = (".md", ".txt")
 
 
 def read_text(path: Path) -> str:
@@ -20,21 +20,20 @@ def read_text(path: Path) -> str:
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            return read_limited(stream, str(path), limit)
+            return within_limit(stream.read(limit + 1), str(path), limit)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise LqlError(Fault.UNREADABLE_FILE, f"Cannot read {path}: {reason}.", given=str(path)) from None
 
 
 def is_stream(path: Path) -> bool:
-    """A pipe by its path, as /dev/stdin and a shell's <(...) give one."""
+    """Whether the path is a pipe, as /dev/stdin and a shell's <(...) are."""
     with suppress(OSError, ValueError):
         return path.is_fifo()
     return False
 
 
-def read_limited(stream: BinaryIO, name: str, limit: int) -> bytes:
-    content = stream.read(limit + 1)
+def within_limit(content: bytes, name: str, limit: int) -> bytes:
     if len(content) > limit:
         message = f"{name} is over the limit of {limit // 1_000_000} MB."
         raise LqlError(Fault.UNREADABLE_FILE, message, hint="Split it, or send a link to it.", given=name)
@@ -42,7 +41,7 @@ def read_limited(stream: BinaryIO, name: str, limit: int) -> bytes:
 
 
 def decode(content: bytes, name: str) -> str:
-    """UTF-8 text with Unix line ends. Any other encoding is refused rather than guessed."""
+    """Return UTF-8 text with Unix line ends. Any other encoding is refused rather than guessed."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -62,6 +61,7 @@ def _not_text(name: str, cause: str) -> LqlError:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn an OSError into the typed error for a path that cannot be written."""
     try:
         yield
     except OSError as error:
@@ -69,7 +69,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the whole new one."""
+    """Replace a file so that readers see the old one or the whole new one, whatever fails."""
     with writing(path):
         path = path.resolve()
         partial = write_new(path.parent, f".{path.name}.partial", content)
@@ -81,24 +81,32 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
 
 
-def write_new(folder: Path, name: str, content: bytes) -> Path:
-    """Write a file that did not exist, numbering its name if that is taken."""
+def write_new(folder: Path, name: str, content: bytes, *, flush_to_disk: bool = True) -> Path:
+    """Write a file that did not exist, numbering its name if that is taken. A failure leaves no file."""
     first = folder / name
     for number in count(1):
         path = first if number == 1 else first.with_stem(f"{first.stem}-{number}")
-        with writing(path):
-            try:
-                with path.open("xb") as stream:
-                    stream.write(content)
-                    os.fsync(stream.fileno())
-            except FileExistsError:
-                continue
-        break
+        with writing(path), suppress(FileExistsError):
+            _create(path, content, flush_to_disk)
+            break
     return path
 
 
+def _create(path: Path, content: bytes, flush_to_disk: bool) -> None:
+    stream = path.open("xb")
+    try:
+        with stream:
+            stream.write(content)
+            stream.flush()
+            if flush_to_disk:
+                os.fsync(stream.fileno())
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
 def check_writable(path: Path, *, overwrite: bool, flag: str = "--overwrite") -> None:
-    """Fail before the work is done, not after it."""
+    """Refuse a path that cannot be written, so that a command fails before its work rather than after."""
     with writing(path):
         if path.exists() and not path.is_file():
             raise LqlError(Fault.UNWRITABLE_FILE, f"{path} is not a regular file.", given=str(path))
@@ -110,15 +118,15 @@ def check_writable(path: Path, *, overwrite: bool, flag: str = "--overwrite") ->
 
 
 def safe_name(text: str, fallback: str = "file") -> str:
-    """Text from elsewhere as one harmless path component."""
+    """Turn any text into a file name that cannot lead out of its folder."""
     kept = "".join(char if char.isalnum() or char in "._-" else "_" for char in text).strip("._-")
     return kept.encode()[-120:].decode(errors="ignore") or fallback
 
 
 def note_under(folder: Path, name: str) -> Path | None:
-    """The existing .md or .txt file that `name` means, if it lies under the folder. `@name` must reach no other."""
+    """Return the .md or .txt file of that name under the folder, if there is one. `@name` must reach no other."""
     with suppress(OSError, ValueError):
         path = (folder / name).resolve()
-        if path.suffix.lower() in (".md", ".txt") and path.is_relative_to(folder.resolve()) and path.is_file():
+        if path.suffix.lower() in NOTE_SUFFIXES and path.is_relative_to(folder.resolve()) and path.is_file():
             return path
     return None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 
+from lql.errors import Fault, LqlError
 from lql.host.http import Transport
 from lql.host.programs import Programs
 from lql.model.clock import Clock
@@ -15,10 +16,13 @@ if TYPE_CHECKING:
 class Host(NamedTuple):
     """What a run is given in place of the process's globals. `process.this_process` makes the real one.
 
-    cwd, home    None if there is none: the folder was deleted, or the user has no home.
-    stdin        None reads as empty. What is printed to a stream that is None is dropped.
-    connections  sockets that outlive the run. With None, the run opens its own and closes them.
-    transport    takes the place of HTTP altogether.
+    cwd, home        None if there is none: the folder was deleted, or the user has no home.
+    stdin            None reads as empty. What is printed to a stream that is None is dropped.
+    connections      sockets that outlive the run. With None, the run opens its own and closes them.
+    transport        takes the place of HTTP altogether.
+    keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
+    confined         the caller may use Linear, but not this machine's files, programs or installation.
+    reads_only       the caller may run only commands marked as reads.
     """
 
     env: Mapping[str, str]
@@ -30,6 +34,9 @@ class Host(NamedTuple):
     clock: Clock = Clock()
     connections: "Connections | None" = None
     transport: Transport | None = None
+    keys_by_command: dict[tuple[str, ...], str] | None = None
+    confined: bool = False
+    reads_only: bool = False
 
     def variable(self, name: str) -> str | None:
         """Return an environment variable, or None if it is unset or blank."""
@@ -41,4 +48,10 @@ class Host(NamedTuple):
 
     @property
     def programs(self) -> Programs:
+        self.require_machine("Other programs, such as git or a browser, are", "Name the issue, or ask for its url.")
         return Programs(self.env, self.cwd)
+
+    def require_machine(self, what: str, hint: str | None = None) -> None:
+        """Refuse a confined caller. `what` starts the sentence: "Files are"."""
+        if self.confined:
+            raise LqlError(Fault.NOT_AVAILABLE, f"{what} not available through lql mcp.", hint=hint)

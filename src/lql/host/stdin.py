@@ -2,12 +2,25 @@
 
 from typing import BinaryIO
 
+from lql.errors import Fault, LqlError
 from lql.host import files
 
 
 def read(stream: BinaryIO | None) -> str:
     """Return all its text, waiting for as long as that takes."""
-    return "" if stream is None else files.decode(files.read_limited(stream, "stdin", files.MAX_TEXT_BYTES), "stdin")
+    if stream is None:
+        return ""
+    content = bytearray()
+    try:
+        while (chunk := stream.read(files.MAX_TEXT_BYTES + 1 - len(content))) != b"":
+            if chunk is None:  # a pipe that the caller made non-blocking
+                _becomes_ready(stream, None)
+            content += chunk or b""
+            if stream.isatty():  # a terminal's end of input does not last
+                break
+    except OSError as error:
+        raise LqlError(Fault.UNREADABLE_FILE, f"Cannot read stdin: {error.strerror}.") from None
+    return files.decode(files.within_limit(bytes(content), "stdin", files.MAX_TEXT_BYTES), "stdin")
 
 
 def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
@@ -17,7 +30,7 @@ def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
     return read(stream) if stream.seekable() or _becomes_ready(stream, wait) else None
 
 
-def _becomes_ready(pipe: BinaryIO, wait: float) -> bool:
+def _becomes_ready(pipe: BinaryIO, wait: float | None) -> bool:
     import select
 
     try:

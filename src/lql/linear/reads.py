@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.linear.paging import PagingProgress
 from lql.linear.query_builder import Argument, Document, cost, render
 from lql.model.fields import Nested, Node, ObjectType, Selection
 from lql.model.results import Json
@@ -14,7 +15,7 @@ _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
 
 
 class Read:
-    """One root field of a query."""
+    """One root field of a query. The client calls `add_to`, then `accept` with the answer, until it is `done`."""
 
     done = False
     root = ""
@@ -34,7 +35,7 @@ class Read:
         raise error
 
     def overflows(self, answer: Json) -> Iterator["Many"]:
-        """Reads that complete each nested connection which came back full."""
+        """Return the reads that fetch the rest of each nested connection which came back full."""
         for node in self.nodes_in(answer):
             yield from _overflows(self.root, node, self.selection)
 
@@ -118,6 +119,7 @@ class Many(Read):
         self._name, self.selection, self._arguments, self.root = name, selection, arguments or {}, root
         self._within, self._limit, self._page, self._keep, self._with_total = within, limit, page, keep, with_total
         self._cursor: str | None = None
+        self._progress = PagingProgress()
         self.nodes: list[Node] = []
         self.has_more, self.total = False, 0
 
@@ -145,8 +147,8 @@ class Many(Read):
         self.nodes.extend(filter(self._keep, connection["nodes"]))
         self.total = int(connection.get("totalCount", 0))
         self.has_more, cursor = connection["pageInfo"]["hasNextPage"], connection["pageInfo"]["endCursor"]
-        if self.has_more and cursor in (None, self._cursor):
-            raise LqlError(Fault.BAD_REPLY, f"Paging through {self._name} does not advance.")
+        if self.has_more is not False:
+            self._progress.check(self._name, connection)
         self._cursor, self.done = cursor, not self.has_more
         if self._limit is None:
             return

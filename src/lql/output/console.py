@@ -1,16 +1,18 @@
 """The two streams: UTF-8 in any locale, never the key, and no escape sequence of someone else's on a terminal."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from lql.errors import LqlError
-from lql.model.values import SHORTEST_KEY
+from lql.errors import Fault, LqlError
+from lql.host.stdout import write_all
+from lql.output.redaction import redact, redact_within
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+T = TypeVar("T")
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 
 
@@ -29,15 +31,23 @@ class Console:
         return self._stdout is not None and self._stdout.isatty()
 
     def redacted(self, text: str) -> str:
-        secret = self._secret()
-        return text.replace(secret, "[key]") if secret and len(secret) >= SHORTEST_KEY else text
+        return redact(text, self._secret())
+
+    def redacted_within(self, value: T) -> T:
+        return redact_within(value, self._secret())
 
     def out(self, text: str, *, styled: bool = False) -> None:
-        """`styled` text holds escape sequences of our own, around content that is already harmless."""
-        self._write(self._stdout, harmless(text) if self.is_terminal and not styled else text)
+        """Print on stdout. `styled` text has escape sequences of our own, around content that is already harmless."""
+        try:
+            self._write(self._stdout, harmless(text) if self.is_terminal and not styled else text)
+        except BrokenPipeError:  # `| head` has seen enough; the exit code still describes the effect
+            return
+        except OSError as error:
+            message = f"Cannot write to stdout: {error.strerror}. What it got is cut short."
+            raise LqlError(Fault.UNWRITABLE_FILE, message, hint="Free some space, or send it elsewhere.") from None
 
     def note(self, text: str, prefix: str = "note") -> None:
-        self._write(self._stderr, f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
+        self._write_stderr(f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
 
     def warn(self, text: str) -> None:
         self.note(text, "warning")
@@ -46,7 +56,7 @@ class Console:
         fields = error.fields()
         if as_json:
             text = json.dumps({"ok": False, "error": fields}, ensure_ascii=False, separators=(",", ":"))
-            self._write(self._stderr, text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
+            self._write_stderr(text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
             return
         lines = []
         for name, value in fields.items():
@@ -54,12 +64,12 @@ class Console:
             # Indented, so that a line of someone's text cannot pass for a field of the error.
             indented = f"\n{text}".replace("\n", "\n  ") if "\n" in text and name != "hint" else f" {text}"
             lines.append(f"{'error' if name == 'message' else name}:{indented}\n")
-        self._write(self._stderr, harmless("".join(lines)))
+        self._write_stderr(harmless("".join(lines)))
 
     def traceback(self) -> None:
         from traceback import format_exc
 
-        self._write(self._stderr, harmless(format_exc()))
+        self._write_stderr(harmless(format_exc()))
 
     def progress(self, label: str, done: int, total: int | None = None) -> None:
         """Shown on a terminal only, and gone as soon as anything is printed."""
@@ -87,18 +97,11 @@ class Console:
             self._meter.stop()
             self._meter = None
 
+    def _write_stderr(self, text: str) -> None:
+        with suppress(OSError):  # there is nowhere left to say so, and the exit code must still be the run's
+            self._write(self._stderr, text)
+
     def _write(self, stream: TextIO | None, text: str) -> None:
         self.end_progress()
         if stream is not None:
-            with _ignoring_closed_pipe():
-                stream.buffer.write(self.redacted(text).encode(errors="backslashreplace"))
-                stream.buffer.flush()
-
-
-@contextmanager
-def _ignoring_closed_pipe() -> Iterator[None]:
-    """`| head` has seen enough. The exit code still describes the effect."""
-    try:
-        yield
-    except BrokenPipeError:
-        return
+            write_all(stream, self.redacted(text).encode(errors="backslashreplace"))

@@ -1,5 +1,6 @@
 """The command by which the installer that owns this copy replaces it."""
 
+import shlex
 import site
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ from lql.errors import Fault, LqlError
 from lql.release import DISTRIBUTION
 from lql.release.source import RECORDS, SITE
 from lql.release.tags import Release
+
+MCP_REQUIREMENT = "mcp>=2.4,<3"
 
 
 class Environment(NamedTuple):
@@ -56,3 +59,16 @@ def owner(environment: Environment) -> Installer:
         return Installer("pip", (python, "-P", "-m", "pip", "install", *["--user"] * environment.per_user))
     message = f"This copy belongs to {environment.installer[:40]}, not to uv, pipx or pip."
     raise LqlError(Fault.CANNOT_UPGRADE, message, hint="Upgrade it with that program.")
+
+
+def mcp_command(environment: Environment) -> str:
+    """Return the command that adds the `mcp` extra to this copy.
+
+    It names the SDK, not `lql-py[mcp]`: lql is on no index, so a package of that name there is someone else's.
+    """
+    prefix, python = environment.prefix, environment.python
+    if (prefix / "pipx_metadata.json").exists():
+        return shlex.join(["pipx", "inject", prefix.name, MCP_REQUIREMENT])
+    if environment.installer == "uv":
+        return shlex.join(["uv", "pip", "install", "--python", python, MCP_REQUIREMENT])
+    return shlex.join([python, "-m", "pip", "install", *["--user"] * environment.per_user, MCP_REQUIREMENT])

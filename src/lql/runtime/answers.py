@@ -43,6 +43,7 @@ class OutputPlan(NamedTuple):
 
     def answer(self, result: Result) -> Answer:
         session = self.session
+        result = session.console.redacted_within(result)
         if session.command.kind is None and FIELDS in session.options:
             result = formats.narrowed(result, session.options.all(FIELDS))
         pending = notices.pending(session.settings)
@@ -68,11 +69,17 @@ def format_asked_for(options: Options) -> str:
 def plan_output(session: Session) -> OutputPlan:
     options = session.options
     _choose_format(session)
-    jq = formats.compile_jq(options[JQ]) if JQ in options else None
+    jq = _compile_jq(options[JQ], confined=session.host.confined) if JQ in options else None
     file = session.path(options[SAVE]) if SAVE in options else None
     if file:
         files.check_writable(file, overwrite=OVERWRITE in options)
     return OutputPlan(session, jq, file)
+
+
+def _compile_jq(expression: str, *, confined: bool) -> formats.Jq:
+    """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
+    prelude = "def env: {}; def modulemeta: null; {} as $ENV | " if confined else ""
+    return formats.compile_jq(prelude + expression)
 
 
 def _choose_format(session: Session) -> None:

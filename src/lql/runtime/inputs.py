@@ -5,7 +5,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
 from lql.model import values
-from lql.model.command import Stdin
+from lql.model.command import DRY_RUN, Stdin
 from lql.model.options import Given, Option, Options
 from lql.runtime.session import Session
 
@@ -21,9 +21,11 @@ def gather(session: Session) -> None:
     try:
         _refuse_two_readers(typed)
         for index, given in enumerate(typed):
-            session.options.given[index] = _with_text(session, given)
+            session.options.given[index] = _copied_to_disk(session, _with_text(session, given))
         if session.command.stdin:
             _read_pipe(session, session.command.stdin)
+        if problem:
+            _keep_unread_pipe(session)
     except LqlError:
         if problem is None:  # else the line's own fault comes first
             raise
@@ -33,6 +35,21 @@ def gather(session: Session) -> None:
         for given in session.options:
             if given.option.name in ("team", "set-teams"):
                 session.in_service(given.value)
+
+
+def _copied_to_disk(session: Session, given: Given) -> Given:
+    """Keep a write's text from the moment it is read, in case the run is interrupted or killed."""
+    if given.option.prose and given.value and session.command.writes and DRY_RUN not in session.options:
+        session.safety_copies.add(session.console.redacted(given.text))
+    return given
+
+
+def _keep_unread_pipe(session: Session) -> None:
+    """Save the input of a refused line such as `apply - --typo`, whose handler will never read it."""
+    dashes = [given for given in session.invocation.options if given.value == "-"]
+    if session.command.writes and dashes and not any(map(_reads_stdin, dashes)):
+        text = stdin.read_if_offered(session.host.stdin, _BRIEF_WAIT)
+        session.piped_draft = session.state.save_draft(text) if text and text.strip() else None
 
 
 def _reads_stdin(given: Given) -> bool:
@@ -60,10 +77,14 @@ def _with_text(session: Session, given: Given) -> Given:
             error.param = option.flag
             raise
         return _text(session, option.file_of, text, value, option)
-    if value.startswith("@") and (path := files.note_under(session.settings.cwd, value[1:])):
+    if _names_note(value) and (path := files.note_under(session.path("."), value[1:])):
         session.console.note(f"read the {option.name} from {value[1:]}")
         return _text(session, option, files.read_text(path), value[1:], option)
     return given
+
+
+def _names_note(text: str) -> bool:
+    return text.startswith("@") and text.lower().endswith(files.NOTE_SUFFIXES) and "\n" not in text
 
 
 def _text(session: Session, option: Option[str], text: str, source: str, named_by: Option[Any]) -> Given:
@@ -83,7 +104,7 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait
     )
     if text and text.strip():
-        session.options.given.append(_text(session, option, text, "stdin", option))
+        session.options.given.append(_copied_to_disk(session, _text(session, option, text, "stdin", option)))
         if not wanted.required:
             session.console.note(f"read the {option.name} from the pipe")
     elif wanted.required:

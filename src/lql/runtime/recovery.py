@@ -18,6 +18,8 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         error.details |= session.committed
         error.hint = f"The write stands, so do not repeat it. To see it: lql log {session.committed['op']}"
         return typed
+    if session.piped_draft:
+        error.details["draft"] = str(session.piped_draft)
     texts = [given for given in session.options if given.option.prose and given.value and given.value != "-"]
     # A line that was not understood may hold text that no option took.
     strays = [word for word in argv if is_long(word) or " " in word] if session.invocation.problem and not texts else []
@@ -27,6 +29,9 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         line = _pointing_at_drafts(session, typed, texts)
     except LqlError as trouble:
         session.console.warn(f"the text could not be kept: {trouble.message}")
+        for path in session.safety_copies.paths:
+            session.console.note(str(path), "draft")
+        session.safety_copies.paths.clear()  # so that they are not discarded
         return typed
     if session.resumable and "op" not in error.details and (error.fault.retryable or "writer" in vars(session)):
         with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered

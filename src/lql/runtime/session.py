@@ -1,5 +1,6 @@
 """What a handler works with. Each costly part is made, and imported, on first use."""
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,8 @@ from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Com
 from lql.model.options import Option
 from lql.model.results import Row
 from lql.output.console import Console
+from lql.runtime.odd_replies import RecentReplies
+from lql.runtime.safety_copies import SafetyCopies
 from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
 from lql.settings.state import StateFolder, digest
@@ -31,18 +34,30 @@ class Session:
 
     invocation  the line as it was typed, for notes and hints.
     options     the same with files and stdin read, which is what the handler and the journal get.
+    run_line    runs another line on a given host, as the command line would.
+    piped_draft where piped input that is not a text option, such as a plan, has been kept.
     committed   what any later error must carry, once a mutation has landed.
     resumable   a failure that passes may be set aside for `lql retry`.
     """
 
     def __init__(
-        self, settings: Settings, console: Console, catalog: Catalog, invocation: Invocation, aliases: Aliases
+        self,
+        settings: Settings,
+        console: Console,
+        catalog: Catalog,
+        invocation: Invocation,
+        aliases: Aliases,
+        run_line: Callable[[Sequence[str], Host], int],
     ) -> None:
         self.settings, self.console, self.catalog = settings, console, catalog
         self.invocation, self.options, self.aliases = invocation, invocation.options, aliases
         self.form = "toon"
         self.committed: Row = {}
         self.resumable = True
+        self.run_line = run_line
+        self.piped_draft: Path | None = None
+        self.safety_copies = SafetyCopies(lambda: self.state.drafts)
+        self.replies = RecentReplies()
         self._opened = ExitStack()
         self._workspace_check = WorkspaceCheck(self)
 
@@ -69,7 +84,15 @@ class Session:
 
     def path(self, typed: str) -> Path:
         """Return the user's file of that name. Commands reach the user's files in no other way."""
-        return self.settings.absolute(typed)
+        path = self.settings.absolute(typed)
+        if not (self.host.confined and self.state.is_draft(path)):  # a hint may name a draft, which is the caller's own
+            self.host.require_machine("Files are", "Give text as a word of args, or as - with the text in stdin.")
+        return path
+
+    def scratch_folder(self) -> Path:
+        """Return the folder for files that the caller is to read or edit."""
+        self.host.require_machine("Files are", "Read with lql view ID, and edit with --old and --new or --append.")
+        return self.state.scratch(self.settings.agent)
 
     def configured(self, option: Option[T], text: str | None) -> T | None:
         """A value from the config's [defaults], parsed as the flag of that name would be."""
@@ -124,7 +147,7 @@ class Session:
             url, key = settings.url, settings.key
             transport = self.host.transport or self._http_transport()
         return Linear(
-            transport,
+            self.replies.recording(transport),
             url,
             key,
             clock=self.host.clock,

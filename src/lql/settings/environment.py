@@ -30,6 +30,16 @@ class Settings:
         other.sandbox, other.workspace, other.agent = self.sandbox, self.workspace, agent
         return other
 
+    def host_for_further_runs(self) -> Host:
+        """Return the host with this line's --sandbox, --agent and --workspace as its environment's."""
+        chosen = {
+            "LQL_SANDBOX": "1" if self.sandbox else None,
+            "LQL_AGENT": self.agent,
+            "LQL_WORKSPACE": self.workspace,
+        }
+        env = {**self.host.env, **{name: value for name, value in chosen.items() if value}}
+        return self.host._replace(env=env)
+
     @property
     def cwd(self) -> Path:
         if self.host.cwd is None:
@@ -162,7 +172,11 @@ class Settings:
     def key(self) -> str:
         if self.key_origin is None:
             raise keys.missing_key(self.pin, self.config, self.logins)
-        return self.key_origin.read(Programs(self.host.env, self.host.cwd))
+        command, known = tuple(self.key_origin.command), self.host.keys_by_command
+        key = (known or {}).get(command) or self.key_origin.read(Programs(self.host.env, self.host.cwd))
+        if command and known is not None:
+            known[command] = key
+        return key
 
     def use_key(self, key: str, source: str) -> None:
         """Use this key for the run, whatever the settings say."""

@@ -77,9 +77,16 @@ class StateFolder:
         name = files.safe_name(agent, "agent")
         return self.folder("scratch", name if name == agent.lower() else f"{name}-{digest(agent)[:6]}")
 
+    @property
+    def drafts(self) -> Path:
+        return self.folder("drafts")
+
+    def is_draft(self, path: Path) -> bool:
+        return path.parent == self.drafts and os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113
+
     def save_draft(self, text: str) -> Path:
         """Named by its content, so failing twice with one text keeps one file."""
-        path, content = self.folder("drafts") / f"{digest(text)[:10]}.md", text.encode(errors="surrogateescape")
+        path, content = self.drafts / f"{digest(text)[:10]}.md", text.encode(errors="surrogateescape")
         with files.writing(path):
             if not path.exists():
                 files.write_atomically(path, content)

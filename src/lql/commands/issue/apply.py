@@ -47,7 +47,8 @@ _ITEM = CREATE._replace(
 def _apply(session: Session, options: Options) -> Result:
     if (text := _streamed(session, options[FILE])) is not None:
         # Kept under a name made from its text, so that the same plan is known again.
-        options = session.options = options.without(FILE).adding(FILE, str(session.state.save_draft(text)))
+        session.piped_draft = session.state.save_draft(text)
+        options = session.options = options.without(FILE).adding(FILE, str(session.piped_draft))
     path, faults, writer = session.path(options[FILE]).resolve(), Faults(), session.writer
     items = [_item(session, options, number, entry, faults) for number, entry in enumerate(_entries(path), 1)]
     plan = plan_file.Planner(session.linear, writer.journal, path, [item for item in items if item], faults)

@@ -82,7 +82,7 @@ def _download(session: Session, options: Options) -> Result:
     found = [upload for text in texts for upload in storage.uploads_in(linear, text)]
     links = [storage.Upload(link["url"], link["title"]) for link in issue["attachments"]["nodes"]]
     uploads = {upload.url: upload for upload in found + links if storage.is_stored(linear, upload.url)}
-    folder = session.state.scratch(session.settings.agent) if uploads else Path()
+    folder = session.scratch_folder() if uploads else Path()
     rows: list[Row] = []
     errors = []
     for upload in uploads.values():

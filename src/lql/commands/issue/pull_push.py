@@ -31,7 +31,7 @@ _KIND_BY_OPTION: dict[Option[str], Kind] = {ID: ISSUE, OF_PROJECT: PROJECT_KIND,
 
 
 def _scratch(session: Session, options: Options) -> Result:
-    folder = str(session.state.scratch(session.settings.agent))
+    folder = str(session.scratch_folder())
     return Result({"path": folder}, text=folder)
 
 
@@ -44,7 +44,7 @@ def _pull(session: Session, options: Options) -> Result:
     body = kind.fields[_BODY]
     node = names.fetch(session.linear, kind, options[given[0]], kind.selection([body]))
     label, text = str(kind.label.shown(node)), body.stored(node)
-    folder = session.state.scratch(session.settings.agent)
+    folder = session.scratch_folder()
     path = files.write_new(folder, f"{files.safe_name(label)}.md", (text + "\n" * bool(text)).encode()).resolve()
     session.writer.journal.remember_copy(path, Copy(kind.name, node["id"], label, text))
     return Result({"id": label, "path": str(path)})

@@ -54,5 +54,6 @@ COMMANDS = (
         _serve,
         ("lql sandbox serve --port 8787",),
         (PORT, LATENCY),
+        local=True,
     ),
 )

@@ -1,0 +1,65 @@
+"""`lql.run`: the pipeline's door for Python programs."""
+
+import io
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lql.app import Run
+from lql.errors import Fault, LqlError
+from lql.host.machine import Host
+from lql.host.process import this_process
+from lql.output.console import Console
+from lql.runtime.answers import Answer
+
+
+def run(
+    args: Sequence[str | int | os.PathLike[str]],
+    *,
+    stdin: str | None = None,
+    cwd: str | os.PathLike[str] | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Any:
+    """Run one command line, given as its words without `lql`, and return the `data` that --format json would print.
+
+    Nothing is printed, and the process's own stdin is never read. `cwd` and the variables in `env` hold for this call
+    alone, so calls on several threads may differ. With --jq, the result is the list of the expression's outputs.
+
+    Raises `LqlError` wherever the command line would exit with an error.
+    """
+    if isinstance(args, str):
+        hint = 'Give a list of words, as in lql.run(["view", "PROD-42"]).'
+        raise LqlError(Fault.INVALID_VALUE, "args is one string.", param="args", hint=hint)
+    line, data = Run([str(word) for word in args], _host(stdin, cwd, env or {})), None
+    try:
+        with line.answer() as answer:
+            data = _data(answer)
+    except LqlError as error:
+        raise _for_caller(error, data, line.console) from None
+    return data
+
+
+def _host(stdin: str | None, cwd: str | os.PathLike[str] | None, env: Mapping[str, str]) -> Host:
+    process = this_process()
+    return Host(
+        env={**process.env, **env, "LQL_NO_NOTICES": "1"},
+        cwd=process.cwd if cwd is None else Path(cwd).resolve(),
+        home=Path(env["HOME"]).resolve() if "HOME" in env else process.home,
+        stdin=None if stdin is None else io.BytesIO(stdin.encode(errors="surrogatepass")),
+    )
+
+
+def _data(answer: Answer) -> Any:
+    """Return plain lists and dicts, exactly as a reader of the JSON would get them."""
+    data = answer.result.data
+    return json.loads(json.dumps(answer.jq(data) if answer.jq else data))
+
+
+def _for_caller(error: LqlError, data: Any, console: Console) -> LqlError:
+    """Fill in the usual hint, add the outcomes of a batch that partly failed, and take the key out."""
+    error.hint, error.data = error.hint or error.fault.hint, data
+    vars(error).update(console.redacted_within(vars(error)))
+    error.args = (error.message,)
+    return error

@@ -1,0 +1,50 @@
+"""Keeping the API key out of what is shown, even where it was cut short or its letter case was changed."""
+
+import re
+from typing import Any, TypeVar
+
+from lql.model.values import SHORTEST_KEY
+
+T = TypeVar("T")
+KEY_MARK = "[key]"
+
+
+def redact(text: str, key: str | None) -> str:
+    """Replace each run of 12 or more of the key's characters.
+
+    Messages, diffs and notes shorten text in many places. Looking for pieces means that none of them has to know the
+    key: `lin_api_SeCrEt01...` is caught as the whole key is.
+    """
+    pieces = _pieces_in(text, key)
+    if not pieces:
+        return text
+    parts, end = [], -1
+    for found in re.finditer(f"(?={'|'.join(map(re.escape, pieces))})", text, re.IGNORECASE):
+        if found.start() > end:
+            parts += [text[max(end, 0) : found.start()], KEY_MARK]
+        end = found.start() + SHORTEST_KEY
+    return "".join(parts) + text[max(end, 0) :]
+
+
+def redact_within(value: T, key: str | None) -> T:
+    """Redact every text in a result or other nested value, before a table folds it or jq takes it apart."""
+
+    def copy(part: Any) -> Any:
+        match part:
+            case str():
+                return redact(part, key)
+            case dict():
+                return {name: copy(inner) for name, inner in part.items()}
+            case tuple() if hasattr(part, "_make"):  # a named tuple
+                return part._make(map(copy, part))
+            case list() | tuple():
+                return type(part)(map(copy, part))
+        return part
+
+    return copy(value) if _pieces_in(repr(value), key) else value
+
+
+def _pieces_in(text: str, key: str | None) -> list[str]:
+    key, text = (key or "").lower(), text.lower()
+    pieces = (key[start : start + SHORTEST_KEY] for start in range(len(key) - SHORTEST_KEY + 1))
+    return [piece for piece in pieces if piece in text]
