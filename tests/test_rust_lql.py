@@ -89,7 +89,7 @@ def test_json_of_epics(lql):
     assert lql("epic list --team ENG --limit 1 --json").lines == [
         {
             "id": made["slugId"],
-            "status": "planned",
+            "status": "active",
             "title": "Imports",
             "teams": ["ENG", "PROD"],
             "projects": 1,

@@ -84,7 +84,7 @@ def test_a_document(lql):
     assert lql("document create Runbook").error["param"] == "--project"
     lql("document create Runbook --issue PROD-42 -d '- [ ] Restart it'").ok()
     lql("document update Runbook --check restart --title Playbook").ok()
-    assert lql("document view playbook --body").out == "* [X] Restart it\n"
+    assert lql("document view playbook --body").out == "- [X] Restart it\n"
     assert lql.json("document list --issue PROD-42").data[0]["title"] == "Playbook"
 
 

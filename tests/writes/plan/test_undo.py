@@ -9,10 +9,11 @@ _EVERYTHING = """{
     id title description priority estimate dueDate archivedAt trashed team{key} state{name} assignee{name} cycle{number}
     project{name} projectMilestone{name} parent{id} labels(first:9){nodes{name}} attachments(first:9){nodes{url title}}
     comments(first:9){nodes{body resolvedAt}} relations(first:9){nodes{type relatedIssue{id}}}}}
-  projects(first:9){nodes{name content targetDate lead{name} teams(first:9){nodes{key}} comments(first:9){nodes{body}}
+  projects(first:9){nodes{name content targetDate lead{name} teams(first:9){nodes{key}}
     projectUpdates(first:9){nodes{body}} projectMilestones(first:9){nodes{name targetDate}}}}
   initiatives(first:9){nodes{name content projects(first:9){nodes{name}}}}
   documents(first:9){nodes{title content project{name}}}
+  comments(first:20){nodes{body}}
   issueLabels(first:30){nodes{name}}
 }"""
 
