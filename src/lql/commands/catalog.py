@@ -8,7 +8,8 @@ from lql.model.command import Command, Shortcut
 
 _MODULES = (
     "tool.help",
-    "issue.find",
+    "issue.list",
+    "issue.search",
     "issue.view",
     "issue.create",
     "issue.update",
@@ -43,8 +44,8 @@ _MODULES = (
 )
 # Start-up is most of what a call costs, so the everyday commands are found without loading the others.
 _EVERYDAY = {
-    "list": "issue.find",
-    "search": "issue.find",
+    "list": "issue.list",
+    "search": "issue.search",
     "view": "issue.view",
     "comment": "issue.comments",
     "comments": "issue.comments",

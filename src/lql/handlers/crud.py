@@ -73,9 +73,7 @@ class CrudCommands:
         def general(session: Session, options: Options) -> Result:
             return lists.listed(session, options, self.kind)[0]
 
-        return self._command(
-            "list", summary, run or general, example, (*self.kind.filters, *own, *lists.LIST_OPTIONS), **declared
-        )
+        return lists.list_command(self._command("list", summary, run or general, example, own, **declared))
 
     def view(
         self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any

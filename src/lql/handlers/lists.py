@@ -1,73 +1,39 @@
-"""The list of any kind of object."""
+"""The list of any kind of object other than the issue."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import partial
 from typing import Any
 
-from lql.handlers.display import columns, conflict, cut_to, limit_of, row, table
-from lql.handlers.options import ALL, ALL_TEAMS, COUNT, LIMIT, hidden
-from lql.linear import filters, names, reads
-from lql.linear.filters import Criterion, Found
+from lql.handlers import display, limits, selecting, totals
+from lql.handlers.options import ALL, ALL_TEAMS, LIMIT, hidden
+from lql.linear.matches import Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.model import values
-from lql.model.fields import Kind, Node, Reference, Selection, merged
+from lql.model.command import Command
+from lql.model.conditions import flags
+from lql.model.conditions.order import in_order
+from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, fields_in
+from lql.model.fields import Kind, Node, Selection, merged
 from lql.model.issue import TEAM
-from lql.model.name_rules import TEAM_NAMES
 from lql.model.options import Option, Options
-from lql.model.results import Result, Row
-from lql.model.words import fold
+from lql.model.results import Result, Total
 from lql.runtime.session import Session
 
 MATCHING = Option("search", values.name, "TEXT", "those whose name holds this", aliases="query name title")
-LIST_OPTIONS: tuple[Option[Any], ...] = (MATCHING, LIMIT, ALL, COUNT, *hidden(ALL_TEAMS))
+_NAMING_FIELDS = ("key", "name", "title", "handle", "email")
 
 
-def criteria_of(kind: Kind, options: Options) -> list[Criterion]:
-    return [
-        Criterion(field, options.all(option))
-        for field in kind.fields.values()
-        for option in field.filters
-        if option in options
-    ]
-
-
-def fixed_by(criteria: Sequence[Criterion], found: Found) -> Row:
-    """The fields that can have only one value in the rows."""
-    fixed: Row = {}
-    for field, wanted, exclude in criteria:
-        if exclude or not field.fixable:
-            continue
-        if isinstance(field, Reference):
-            meant = [node for word in wanted if word is not None for node in found.named[field.name, word]]
-            shown = {field.name_of(node) for node in meant} | {word for word in wanted if word is None}
-        else:
-            shown = set(wanted)
-        if len(shown) == 1:
-            fixed[field.name] = shown.pop()
-    return fixed
-
-
-class _Sieve:
-    """The filters that Linear cannot apply to a kind: words of a name, and the teams of a user or an epic."""
-
-    def __init__(self, session: Session, options: Options, kind: Kind) -> None:
-        self._text = options.get(MATCHING)
-        self._naming = [
-            kind.fields[name] for name in ("key", "name", "title", "handle", "email") if name in kind.fields
-        ]
-        self._of_teams = kind.fields.get("teams")
-        self._words = options.all(TEAM) if self._of_teams and not self._of_teams.filters else []
-        self._lookup = names.prepare(session.linear, TEAM_NAMES, self._words)
-        self.reads = self._lookup.reads if self._words else []
-        self.fields = self._naming * bool(self._text) + ([self._of_teams] if self._of_teams and self._words else [])
-
-    @cached_property
-    def teams(self) -> list[str]:
-        return [self._lookup.one(word)["key"] for word in self._words]
-
-    def keeps(self, node: Node) -> bool:
-        in_team = not (self._of_teams and self.teams) or not set(self.teams).isdisjoint(self._of_teams.shown(node))
-        return in_team and (not self._text or any(fold(self._text) in fold(f.shown(node) or "") for f in self._naming))
+def list_command(command: Command) -> Command:
+    """The command with all that a list of its kind takes: its filters, conditions, order, limit and totals."""
+    kind = command.kind
+    assert kind is not None
+    where = selecting.where_option(kind)
+    order = (selecting.sort_option(kind), *hidden(selecting.DIRECTION, selecting.REVERSE))
+    options: tuple[Option[Any], ...] = (
+        *(*flags.declared_filters(kind), *command.options, MATCHING, where, selecting.filter_option(where)),
+        *(*order, LIMIT, ALL, *totals.OPTIONS, *hidden(ALL_TEAMS)),
+    )
+    return command._replace(options=options, derive=partial(flags.derive, kind))
 
 
 def listed(
@@ -77,32 +43,52 @@ def listed(
     *,
     order: Callable[[Node], Any] | None = None,
     select: Selection = (),
-    clauses: Sequence[Row] = (),
+    also: Sequence[Condition] = (),
     by_detected_team: bool = False,
+    include_archived: bool = False,
 ) -> tuple[Result, list[Node]]:
-    """A kind's list and its nodes.
+    """A kind's list, and the objects in it.
 
-    With `order` the kind is a directory: read whole, and sorted here. Without, the latest changed come first, up to
-    the usual limit. `select` is what `order` and the caller need of each node.
+    With `order`, all of the kind are read and sorted by it. Without, the latest changed come first, up to the usual
+    limit. `select` is what `order` and the caller need of each object, and `also` are further conditions.
     """
-    criteria = criteria_of(kind, options)
+    condition = all_of([*_conditions(session, options, kind, by_detected_team=by_detected_team), *also])
+    keys = selecting.directed(session, options, selecting.asked_order(kind, options))
+    summary = totals.Totals(session, kind, options, keys) if totals.are_asked(options) else None
+    shown = {} if summary else display.columns(kind, options, [*kind.columns, *(key.field.name for key in keys)])
+    fields = [*shown.values(), *(summary.fields if summary else (key.field for key in keys))]
+    limit = None if summary else limits.row_limit(session, options, None if order else session.settings.config.limit)
+    reverse = selecting.REVERSE in options and not keys
+
+    arguments = {} if order else {"orderBy": Argument("PaginationOrderBy", "updatedAt")}
+    if include_archived or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
+        arguments["includeArchived"] = Argument("Boolean", True)
+    reads_all = bool(order or keys or reverse)
+    with selecting.names_blamed_on_conditions(options):
+        selection = merged([*kind.selection(fields), *select])
+        source = Source(kind, arguments=arguments)
+        found = read_matches(session.linear, source, condition, selection, limit=None if reads_all else limit)
+
+    above = selecting.fixed_fields(condition, found)
+    if "teams" in kind.fields and not kind.fields["teams"].filters and len(options.all(TEAM)) == 1:
+        above["team"] = found.named[kind.fields["teams"], options[TEAM]][0]["key"]
+    if summary:
+        return summary.result(found.nodes, above), found.nodes
+    nodes = in_order(sorted(found.nodes, key=order) if order else found.nodes, keys)[:: -1 if reverse else 1][:limit]
+    total = Total(len(found.nodes)) if reads_all else found.total
+    return limits.table(session, f"{kind.name}s", [display.row(node, shown) for node in nodes], total, above), nodes
+
+
+def _conditions(session: Session, options: Options, kind: Kind, *, by_detected_team: bool) -> list[Condition]:
     if TEAM in options and ALL_TEAMS in options:
-        raise conflict(TEAM, ALL_TEAMS)
-    if by_detected_team and TEAM not in options and ALL_TEAMS not in options and (team := session.detected_team()):
-        criteria.append(Criterion(kind.fields["team"], [team]))
-    shown, sieve = columns(kind, options, kind.columns), _Sieve(session, options, kind)
-    selection = merged([*kind.selection([*(() if COUNT in options else shown.values()), *sieve.fields]), *select])
-    limit = limit_of(options, None if order else session.settings.config.limit)
-    keep = sieve.keeps if sieve.fields else None
-
-    def read(where: Row | None) -> reads.Many:
-        if order:
-            return reads.listing(kind, selection, where, keep=keep)
-        latest = {"orderBy": Argument("PaginationOrderBy", "updatedAt")}
-        return reads.listing(kind, selection, where, latest, limit=limit, keep=keep)
-
-    found = filters.select(session.linear, criteria, clauses, read, sieve.reads)
-    nodes, cut = cut_to(sorted(found.rows.nodes, key=order), limit) if order else (found.rows.nodes, False)
-    above = fixed_by(criteria, found) | ({"team": sieve.teams[0]} if len(sieve.teams) == 1 else {})
-    rows = [{} if COUNT in options else row(node, shown) for node in nodes]
-    return table(f"{kind.name}s", rows, options, above=above, cut=cut or found.rows.has_more), nodes
+        raise display.conflict(TEAM, ALL_TEAMS)
+    conditions = selecting.conditions_of(session, kind, options)
+    if text := options.get(MATCHING):
+        naming = [kind.fields[name] for name in _NAMING_FIELDS if name in kind.fields]
+        conditions.append(any_of(Term(field, Operator.CONTAINS, (text,)) for field in naming))
+    if TEAM in options and (teams := kind.fields.get("teams")) and not teams.filters:
+        conditions.append(equals(teams, *options.all(TEAM)))
+    detects = by_detected_team and ALL_TEAMS not in options and kind.fields["team"] not in fields_in(all_of(conditions))
+    if detects and (team := session.detected_team()):
+        conditions.append(equals(kind.fields["team"], team))
+    return conditions

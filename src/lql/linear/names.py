@@ -9,25 +9,14 @@ from functools import cached_property
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
+from lql.linear.filters import passing_any
 from lql.linear.query_builder import Argument
 from lql.linear.reads import MAX_PAGE, Many, One, Read, listing
 from lql.model import values
-from lql.model.fields import Kind, Node, ObjectType, Selection, any_of, merged
+from lql.model.fields import Kind, Node, ObjectType, Selection, merged
 from lql.model.name_rules import ANYWHERE, Comparison, NameRule, Scope
 from lql.model.results import Row
 from lql.model.words import comma_separated, nearest, resembles
-
-_NEGATED = {"eq": "neq", "in": "nin", "eqIgnoreCase": "neqIgnoreCase", "containsIgnoreCase": "notContainsIgnoreCase"}
-
-
-def filter_for(comparisons: Sequence[Comparison]) -> Row:
-    """Linear's filter for the objects that pass any of the comparisons."""
-    return any_of([{key: {comparator: value}} for key, comparator, value in comparisons])
-
-
-def filter_against(comparisons: Sequence[Comparison]) -> Row:
-    """Linear's filter for the objects that pass none of the comparisons."""
-    return {"and": [{key: {_NEGATED[comparator]: value}} for key, comparator, value in comparisons]}
 
 
 def candidates(rule: NameRule, selection: Selection, where: Row | None, page_size: int) -> Many:
@@ -40,8 +29,8 @@ class Lookup:
     """Words that name things of one kind. Send `reads`, then ask what each word means."""
 
     reads: Sequence[Read]
-    first_filter: Row
-    """A filter that probably selects just what the words name, so a list need not wait for the look-up."""
+    comparisons: Sequence[Comparison]
+    """A first filter, which probably selects just what the words name, so a list need not wait for the look-up."""
 
     @property
     def matched(self) -> list[Node]:
@@ -60,7 +49,7 @@ class Lookup:
         return self.each(word, scope)
 
     def first_filter_selects(self, chosen: Iterable[Node], scope: Scope) -> bool:
-        """Whether `first_filter` selected just the chosen objects."""
+        """Whether `comparisons` selected just the chosen objects."""
         raise NotImplementedError
 
 
@@ -70,16 +59,7 @@ class ById(Lookup):
     def __init__(self, kind: ObjectType, refs: Iterable[str], selection: Selection) -> None:
         self._ones = {ref: One(kind, ref, selection) for ref in refs}
         self.reads = list(self._ones.values())
-
-    @cached_property
-    def first_filter(self) -> Row:  # type: ignore[override]
-        def clause(ref: str) -> Row:
-            key, _, number = ref.rpartition("-")
-            if values.is_uuid(ref):
-                return {"id": {"eq": ref}}
-            return {"team": {"key": {"eqIgnoreCase": key}}, "number": {"eq": int(number)}}
-
-        return any_of([clause(ref) for ref in self._ones])
+        self.comparisons = [Comparison("id", "in", list(self._ones))]
 
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
         return self._ones[word].require()
@@ -91,7 +71,7 @@ class ById(Lookup):
 class ByName(Lookup):
     """Things that are found by reading the candidates for each word, and matching them here.
 
-    All that `first_filter` selects is read, so afterwards it is known whether it selected just what the words mean.
+    All that `comparisons` select is read, so afterwards it is known whether it selected just what the words mean.
     """
 
     def __init__(self, linear: Linear, rule: NameRule, words: Iterable[str], selection: Selection = ()) -> None:
@@ -99,10 +79,9 @@ class ByName(Lookup):
         self._linear, self._rule, self._extra = linear, rule, selection
         pieces = dict.fromkeys(piece for word in words for piece in (word, *comma_separated(word)))
         self.comparisons = [each for piece in pieces for each in self._comparisons(piece)]
-        self.first_filter = filter_for(self.comparisons)
         fallbacks = [each for piece in pieces for each in rule.fallbacks(piece) if each not in self.comparisons]
         page_size = min(rule.page_size, 5) if selection else rule.page_size
-        self._likely = candidates(rule, self._selection, filter_for([*self.comparisons, *fallbacks]), page_size)
+        self._likely = candidates(rule, self._selection, passing_any([*self.comparisons, *fallbacks]), page_size)
         self._by_identifier = {
             piece: One(rule, piece.upper(), self._selection) for piece in pieces if rule.is_identifier(piece)
         }

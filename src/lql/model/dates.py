@@ -29,6 +29,8 @@ class Period(NamedTuple):
 
 
 class _Span(NamedTuple):
+    """The time that a text names: a day, a week, a month or an instant. `is_offset` marks one such as `7d`."""
+
     start: datetime
     end: datetime
     is_offset: bool = False
@@ -48,7 +50,7 @@ def _localize(moment: datetime) -> datetime:
 
 
 def day(text: str) -> str:
-    """One calendar day to write, as ISO."""
+    """Return the one calendar day that a text names, as ISO."""
     span = _span(text, ahead=True)
     first, last = span.start.date(), (span.end - _SECOND).date()
     if last > first:
@@ -57,41 +59,59 @@ def day(text: str) -> str:
 
 
 def after(text: str, *, ahead: bool = False) -> Period:
-    """That day or moment, and everything since."""
+    """Return the period from the start of that day or moment on."""
     return Period(_span(text.lstrip(">="), ahead=ahead).start, None)
 
 
 def before(text: str, *, ahead: bool = False) -> Period:
+    """Return the period up to the start of that day or moment; with `<=`, up to its end."""
     if text.startswith("<="):
         return within(text, ahead=ahead)
     return Period(None, _span(text.lstrip("<"), ahead=ahead).start)
 
 
+def compared(operator: str, text: str, *, ahead: bool = False) -> Period:
+    """Return the period for `<`, `<=`, `>` or `>=` and a date. Less is earlier: `< 60d` is over 60 days ago."""
+    span = _span(text, ahead=ahead)
+    periods = {"<": (None, span.start), "<=": (None, span.end), ">": (span.end, None), ">=": (span.start, None)}
+    return Period(*periods[operator])
+
+
 def within(text: str, *, ahead: bool = False) -> Period:
-    """A day, a range `A..B`, a comparison such as `<2027-01-31`, or the time between now and an offset."""
+    """Return the period for a day, a range `A..B`, a comparison such as `<2027-01-31`, or from now to an offset."""
     if text.lower() == "overdue":
         return before("today")
-    first, dots, last = text.partition("..")
-    if dots:
-        return Period(_span(first, ahead=ahead).start, _span(last, ahead=ahead).end)
+    if ".." in text:
+        return _range(text, ahead)
     rest = text.lstrip("<>= ")
     operator, span = text.removesuffix(rest).strip(), _span(rest, ahead=ahead)
-    if operator.strip("=") and span.is_offset and not ahead and re.fullmatch(r"\d+ ?[a-z]+", rest):
-        raise invalid(text, "could mean newer or older than that.", f">-{rest}", f"<-{rest}")
-    comparisons = {"<": (None, span.start), "<=": (None, span.end), ">": (span.end, None), ">=": (span.start, None)}
-    if operator in comparisons:
-        return Period(*comparisons[operator])
+    if operator in ("<", "<=", ">", ">="):
+        if span.is_offset and not ahead and re.fullmatch(r"\d+ ?[a-z]+", rest):
+            raise invalid(text, "could mean newer or older than that.", f">-{rest}", f"<-{rest}")
+        return compared(operator, rest, ahead=ahead)
     if span.is_offset:
         return Period(span.start, None) if span.start < now() else Period(_days(now().date()).start, span.end)
     span = _days(_localize(span.start).date()) if span.start == span.end else span  # an instant means its day
     return Period(span.start, span.end)
 
 
+def _range(text: str, ahead: bool) -> Period:
+    """`A..B` includes both days, in either order. `A..` and `A..*` have no end."""
+    ends = [end.strip(" *") for end in text.split("..", 1)]
+    first, last = (_span(end, ahead=ahead) if end else None for end in ends)
+    if first and last:
+        return Period(min(first.start, last.start), max(first.end, last.end))
+    if not (first or last):
+        raise invalid(text, "is a range with no ends.")
+    return Period(first and first.start, last and last.end)
+
+
 def _span(text: str, *, ahead: bool) -> _Span:
     words = " ".join(text.lower().replace(",", " ").replace("_", " ").split())
     words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", words)
     with suppress(OverflowError, ValueError):
-        if span := _named(words, ahead) or _offset(words, ahead) or _written(words) or _yearless(words, ahead):
+        relative = _from_name(words, ahead) or _from_offset(words, ahead)
+        if span := relative or _from_full_date(words) or _from_month_and_day(words, ahead):
             return span
     days = [f"{words}d"] if words.isdigit() and len(words) < 4 else []
     raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", *days)
@@ -102,7 +122,8 @@ def _days(first: date, count: int = 1) -> _Span:
     return _Span(start, end)
 
 
-def _named(words: str, ahead: bool) -> _Span | None:
+def _from_name(words: str, ahead: bool) -> _Span | None:
+    """Read `today`, `friday`, `last week` and the like."""
     today = now().date()
     if words in _NEAR_DAYS:
         return _days(today + timedelta(_NEAR_DAYS[words]))
@@ -133,7 +154,8 @@ def _month(year: int, month: int) -> _Span:
     return _days(first, (following - first).days)
 
 
-def _offset(words: str, ahead: bool) -> _Span | None:
+def _from_offset(words: str, ahead: bool) -> _Span | None:
+    """Read `+3d`, `2 weeks ago` and the like."""
     plain = re.sub(r"^([-+]?)p(\d+)m$", r"\1\2mo", words)  # ISO durations, as Linear's MCP tools take them
     found = re.fullmatch(_OFFSET, re.sub(r"^([-+]?)pt?(?=\d)", r"\1", plain))
     if not found:
@@ -148,7 +170,7 @@ def _offset(words: str, ahead: bool) -> _Span | None:
     return span._replace(is_offset=True)
 
 
-def _written(words: str) -> _Span | None:
+def _from_full_date(words: str) -> _Span | None:
     if found := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", words):
         return _month(int(found[1]), int(found[2]))
     if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", words):
@@ -168,11 +190,11 @@ def _written(words: str) -> _Span | None:
     return None
 
 
-def _yearless(words: str, ahead: bool) -> _Span | None:
-    """`Jan 15` is the next one, or the latest. A leap day may be four years off."""
+def _from_month_and_day(words: str, ahead: bool) -> _Span | None:
+    """Read `Jan 15` as the next one if `ahead`, else as the latest. A leap day may be four years off."""
     today = now().date()
     for step in range(5) if re.fullmatch(r"[a-z]+ \d\d?|\d\d? [a-z]+", words) else ():
-        span = _written(f"{words} {today.year + (step if ahead else -step)}")
+        span = _from_full_date(f"{words} {today.year + (step if ahead else -step)}")
         if span and (span.start.date() >= today if ahead else span.start.date() <= today):
             return span
     return None

@@ -1,7 +1,6 @@
-"""How a field of a Linear object is declared: its spellings, GraphQL, filter, display and comparison."""
+"""How a field of a Linear object is declared: its spellings, GraphQL, display and comparison."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -13,6 +12,7 @@ from lql.model.results import Json, Row
 from lql.model.words import kebab
 
 if TYPE_CHECKING:
+    from lql.model.conditions.tree import Condition
     from lql.model.name_rules import NameRule, Scope
 
 Node = dict[str, Any]
@@ -71,14 +71,17 @@ class Field:
     tracked  it is read around every write, so that a side effect on it shows in the receipt. So is, by default,
              every field that has an option.
     affects  the fields that Linear may change by itself when this one is written, separated by spaces.
-    filter_key  its dotted path in Linear's filter, such as "state.type". Without one, lql tests the value itself.
-    nullable    whether that filter has `null`; False says that the field is never empty, and None that it is unknown.
+    filter_key  its dotted path in Linear's filter, such as "state.type". A field with `filters` has its own key;
+                any other is tested by lql itself.
+    nullable    whether that filter has `null`; False says that the field is never empty, and None that it is unknown,
+                so that lql tests for emptiness itself. A filter flag that takes `none` implies True.
+    prefilter   where lql tests the value itself, a filter that every object with a value passes.
     sort_key    its name in Linear's sort.
     parse       reads its value in a condition, when it has no option to do so.
     """
 
-    fixable = True
-    """A filter on one value leaves only that value in the rows."""
+    is_many = False
+    """It holds any number of values, as labels do."""
 
     def __init__(
         self,
@@ -94,6 +97,7 @@ class Field:
         affects: str = "",
         filter_key: str = "",
         nullable: bool | None = None,
+        prefilter: Row | None = None,
         sort_key: str = "",
         parse: Callable[[str], Json] | None = None,
     ) -> None:
@@ -104,7 +108,8 @@ class Field:
             bool(option) if tracked is None else tracked,
         )
         self.affects = affects.split()
-        self.filter_key, self.nullable = filter_key or (self.key if filters else ""), nullable
+        self.filter_key, self.prefilter = filter_key or (self.key if filters else ""), prefilter or {}
+        self.nullable = True if nullable is None and any(each.clears for each in filters) else nullable
         self.sort_key, self.parse = sort_key, parse
         self.aliases = [*aliases.split(), *(option.aliases.split() if option else ())]
 
@@ -149,16 +154,6 @@ class Field:
     def decode(self, journalled: Json) -> Json:
         return journalled
 
-    def clause(self, wanted: Sequence[Json]) -> Row:
-        """The filter that matches any of the wanted values; None matches absence."""
-        return any_of([{self.key: {"null": True} if value is None else self._comparator(value)} for value in wanted])
-
-    def present(self) -> Row:
-        return {self.key: {"null": False}}
-
-    def _comparator(self, value: Json) -> Row:
-        return {"eq": value}
-
 
 class Number(Field):
     """A number."""
@@ -171,16 +166,11 @@ class Priority(Number):
 class Text(Field):
     """A line of text, filtered by what it contains."""
 
-    fixable = False
-
     def stored(self, node: Node) -> Json:
         return node[self.key] or None
 
     def to_input(self, wanted: Json) -> Row:
         return {self.key: wanted or ""}
-
-    def _comparator(self, value: Json) -> Row:
-        return {"containsIgnoreCase": value}
 
 
 class Flag(Field):
@@ -225,15 +215,6 @@ class Markdown(Field):
 class Day(Field):
     """A calendar day, filtered by periods."""
 
-    fixable = False
-
-    def _comparator(self, value: dates.Period) -> Row:
-        bounds = {"gte": value.start, "lt": value.end}
-        return {comparator: self._bound(moment) for comparator, moment in bounds.items() if moment}
-
-    def _bound(self, moment: datetime) -> str:
-        return str(moment.date())
-
 
 class Moment(Day):
     """A timestamp, shown in the user's time zone."""
@@ -244,9 +225,6 @@ class Moment(Day):
 
     def shown(self, node: Node) -> Json:
         return node[self.key] and dates.local(node[self.key]).strftime(self._pattern)
-
-    def _bound(self, moment: datetime) -> str:
-        return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Reference(Field):
@@ -293,17 +271,6 @@ class Reference(Field):
         # An issue may be sent by identifier, to save a look-up; Linear then answers with its UUID.
         return bool(wanted == stored or (wanted and stored and not values.is_uuid(wanted)))
 
-    def absent(self) -> Row:
-        return {self.key: {"null": True}}
-
-    def matching(self, other: Row) -> Row:
-        return {self.key: other}
-
-    def avoiding(self, negated: Row) -> Row:
-        # Linear's negative comparators drop rows where the field is unset.
-        can_be_unset = self.option is not None and self.option.clears
-        return any_of([self.absent(), {self.key: negated}]) if can_be_unset else {self.key: negated}
-
 
 class References(Reference):
     """A set of other objects. What a write wants of it is a `SetChange`.
@@ -313,7 +280,7 @@ class References(Reference):
     removing    the option that takes members out; `replacing`, the one that gives the whole set. `option` adds.
     """
 
-    fixable = False
+    is_many = True
 
     def __init__(
         self,
@@ -377,25 +344,6 @@ class References(Reference):
     def rebased(self, wanted: Json, stored: Json) -> Json:
         change = from_json(wanted)
         return change.rebased(stored).to_json() if isinstance(change, AdjustMembers) else wanted
-
-    def absent(self) -> Row:
-        return {self.key: {"length": {"eq": 0}}}
-
-    def present(self) -> Row:
-        return {self.key: {"length": {"gt": 0}}}
-
-    def matching(self, other: Row) -> Row:
-        return {self.key: {"some": other}}
-
-    def avoiding(self, negated: Row) -> Row:
-        return any_of([self.absent(), {self.key: {"every": negated}}])
-
-
-def any_of(clauses: Sequence[Row]) -> Row:
-    """Linear reads the keys inside one `or` branch as alternatives too, so a branch with several is wrapped."""
-    if len(clauses) == 1:
-        return clauses[0]
-    return {"or": [clause if len(clause) == 1 else {"and": [clause]} for clause in clauses]}
 
 
 def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tuple[Option[Any], ...]:
@@ -498,6 +446,7 @@ class Kind(ObjectType):
     uses      what may come to depend on one.
     linked    the fields that Linear may change when a relation to the object is made.
     extra     what else a write reads, for output other than the receipt.
+    conditions  conditions that have a name of their own, such as `overdue`.
     """
 
     declared: ClassVar[dict[str, "Kind"]] = {}
@@ -521,6 +470,7 @@ class Kind(ObjectType):
         linked: str = "",
         not_found_hint: str | None = None,
         extra: Selection = (),
+        conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
         super().__init__(name, root)
         Kind.declared[name] = self
@@ -528,7 +478,7 @@ class Kind(ObjectType):
             self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
-        self.not_found_hint = not_found_hint
+        self.not_found_hint, self.conditions = not_found_hint, conditions
         self.view = view or (f"{name} view {{label}}",)
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]

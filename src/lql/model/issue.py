@@ -1,8 +1,10 @@
 """The issue's fields. Each is declared once, here; flags, filters, queries, receipts and undo follow from it."""
 
+from functools import partial
 from typing import Any
 
 from lql.model import dates, values
+from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
 from lql.model.fields import (
     TO_TRASH,
@@ -14,6 +16,7 @@ from lql.model.fields import (
     Moment,
     Nested,
     Node,
+    Number,
     Priority,
     Reference,
     References,
@@ -33,6 +36,7 @@ from lql.model.name_rules import (
     USER_NAMES,
 )
 from lql.model.options import Option
+from lql.model.related_fields import Indirect, Relation
 from lql.model.results import Json, Row
 from lql.model.threads import COMMENT_PARTS, threads
 
@@ -210,6 +214,7 @@ REMOVE_SUBSCRIBER = SUBSCRIBER.but(
 CREATOR = Option(
     "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
 )
+_COMMENTER = CREATOR.but(name="commenter", help="who commented on it", aliases="commented-by comment-by comment-author")
 _IN_TITLE = Option("title", values.name, "TEXT", "the title holds this", aliases="title-contains")
 _STATE_FILTERS = {
     **STATE.implies,
@@ -239,19 +244,61 @@ def _relations(issue: Node) -> Json:
     return [{"type": word, **_brief(other)} for word, other in outgoing + incoming]
 
 
+def _linked(issue: Node, relation_type: str, *, incoming: bool) -> list[Node]:
+    """The issues at the other end of this one's relations of a type."""
+    connection, end = ("inverseRelations", "issue") if incoming else ("relations", "relatedIssue")
+    return [relation[end] for relation in issue[connection]["nodes"] if relation["type"] == relation_type]
+
+
+def _related(issue: Node) -> list[Node]:
+    return [*_linked(issue, "related", incoming=False), *_linked(issue, "related", incoming=True)]
+
+
+def _is_open(issue: Node) -> bool:
+    return bool(issue["state"]["type"] not in values.CLOSED_TYPES)
+
+
+def _still_open(issues: list[Node]) -> list[str]:
+    """A relation outlives its ends, which may be closed, archived or in the trash."""
+    return [issue["identifier"] for issue in issues if _is_open(issue) and not issue["archivedAt"]]
+
+
 def open_blockers(issue: Node) -> list[str]:
-    """A relation outlives its blocker, so the blocker decides: it may be closed, archived or in the trash."""
-    blockers = [relation["issue"] for relation in issue["inverseRelations"]["nodes"] if relation["type"] == "blocks"]
-    return [b["identifier"] for b in blockers if b["state"]["type"] not in values.CLOSED_TYPES and not b["archivedAt"]]
+    return _still_open(_linked(issue, "blocks", incoming=True))
+
+
+def _relation_filter(name: str, help: str, aliases: str) -> tuple[Option[str]]:
+    return (Option(name, values.issue, "ID", help, aliases=aliases, split=True, clears=True),)
+
+
+def _overdue() -> Condition:
+    return Term(ISSUE.fields["due"], Operator.LESS, (dates.before("today").end,))
+
+
+def _whole_identifier(text: str) -> str:
+    if "-" not in (identifier := values.issue(text)) or values.is_uuid(identifier):
+        raise values.invalid(text, "is not an identifier such as PROD-42; for a UUID, compare the field uuid.")
+    return identifier
+
+
+_state_type = values.choice(dict.fromkeys(values.STATE_TYPES, "") | {"completed": "done", "canceled": "cancelled"})
 
 
 ISSUE = Kind(
     "issue",
     "issue",
     [
-        Field("id", "identifier", aliases="identifier number key", tracked=True),
-        Field("uuid", "id"),
-        Text("title", option=TITLE, filters=(_IN_TITLE,)),
+        Field(
+            "id",
+            "identifier",
+            aliases="identifier number key",
+            tracked=True,
+            filter_key="id",
+            nullable=False,
+            parse=_whole_identifier,
+        ),
+        Field("uuid", "id", filter_key="id", nullable=False, parse=values.uuid),
+        Text("title", option=TITLE, filters=(_IN_TITLE,), nullable=False, sort_key="title"),
         Reference(
             "team",
             "team",
@@ -262,6 +309,8 @@ ISSUE = Kind(
             affects="id state labels project milestone cycle",
             resends="project",
             filters=_as_filter(TEAM),
+            nullable=False,
+            sort_key="team",
         ),
         Reference(
             "state",
@@ -274,9 +323,27 @@ ISSUE = Kind(
             filters=_as_filter(
                 STATE, help="a state's name or type, open, closed or all", opposite="not-state", implies=_STATE_FILTERS
             ),
+            nullable=False,
+            sort_key="workflowState",
         ),
-        Field("state_type", select=("state{type}",), show=lambda issue: issue["state"]["type"]),
-        Priority("priority", option=PRIORITY, filters=_as_filter(PRIORITY), aliases="priority-label"),
+        Field(
+            "state_type",
+            select=("state{type}",),
+            show=lambda issue: issue["state"]["type"],
+            aliases="status-type status-category",
+            filter_key="state.type",
+            nullable=False,
+            sort_key="workflowState",
+            parse=_state_type,
+        ),
+        Priority(
+            "priority",
+            option=PRIORITY,
+            filters=_as_filter(PRIORITY),
+            aliases="priority-label",
+            nullable=False,
+            sort_key="priority",
+        ),
         Reference(
             "assignee",
             "assignee",
@@ -284,6 +351,7 @@ ISSUE = Kind(
             USER_NAMES,
             option=ASSIGNEE,
             filters=_as_filter(ASSIGNEE, opposite="not-assignee"),
+            sort_key="assignee",
         ),
         References(
             "labels",
@@ -312,7 +380,9 @@ ISSUE = Kind(
             option=PROJECT,
             affects="milestone",
             filters=(PROJECT.but(many=True),),
+            sort_key="project",
         ),
+        Indirect("project_lead", "project.lead", "displayName", USER_NAMES, aliases="lead"),
         Reference(
             "milestone",
             "projectMilestone",
@@ -322,7 +392,16 @@ ISSUE = Kind(
             within="project",
             filters=(MILESTONE.but(many=True),),
         ),
-        Reference("cycle", "cycle", "number", CYCLE_NAMES, option=CYCLE, affects="state", filters=_as_filter(CYCLE)),
+        Reference(
+            "cycle",
+            "cycle",
+            "number",
+            CYCLE_NAMES,
+            option=CYCLE,
+            affects="state",
+            filters=_as_filter(CYCLE),
+            sort_key="cycle",
+        ),
         Reference(
             "parent",
             "parent",
@@ -331,8 +410,19 @@ ISSUE = Kind(
             option=PARENT,
             filters=_as_filter(PARENT, implies={"top-level": "none"}),
         ),
-        Estimate("estimate", option=ESTIMATE, filters=_as_filter(ESTIMATE, implies={"unestimated": "none"})),
-        Day("due", "dueDate", option=DUE, filters=period_filters("due", ahead=True, aliases="due-date deadline")),
+        Estimate(
+            "estimate",
+            option=ESTIMATE,
+            filters=_as_filter(ESTIMATE, implies={"unestimated": "none"}),
+            sort_key="estimate",
+        ),
+        Day(
+            "due",
+            "dueDate",
+            option=DUE,
+            filters=period_filters("due", ahead=True, aliases="due-date deadline"),
+            sort_key="dueDate",
+        ),
         Reference(
             "delegate",
             "delegate",
@@ -357,23 +447,80 @@ ISSUE = Kind(
             tracked=False,  # Linear subscribes whoever comments or is assigned, which is no news in a receipt
             gains_members=True,
         ),
-        Reference("creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases),
-        Moment("created", "createdAt", filters=period_filters("created")),
-        Moment("updated", "updatedAt", filters=period_filters("updated", aliases="modified changed")),
-        Moment(
-            "completed", "completedAt", filters=period_filters("completed", aliases="resolved closed- done- finished-")
+        Reference(
+            "creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases, nullable=True
         ),
-        Moment("canceled", "canceledAt"),
+        Indirect(
+            "commenters",
+            "comments.some.user",
+            "displayName",
+            USER_NAMES,
+            filters=(_COMMENTER,),
+            aliases=_COMMENTER.aliases,
+        ),
+        Moment("created", "createdAt", filters=period_filters("created"), nullable=False, sort_key="createdAt"),
+        Moment(
+            "updated",
+            "updatedAt",
+            filters=period_filters("updated", aliases="modified changed"),
+            nullable=False,
+            sort_key="updatedAt",
+        ),
+        Moment("started", "startedAt", filter_key="startedAt", nullable=True),
+        Moment(
+            "completed",
+            "completedAt",
+            filters=period_filters("completed", aliases="resolved closed- done- finished-"),
+            nullable=True,
+            sort_key="completedAt",
+        ),
+        Moment("canceled", "canceledAt", aliases="cancelled", filter_key="canceledAt", nullable=True),
         Field("created_at", "createdAt"),
         Field("updated_at", "updatedAt"),
         Field("completed_at", "completedAt"),
-        Flag("archived", "archivedAt", tracked=True),
-        Flag("trashed", tracked=True, affects="archived"),
+        Flag("archived", "archivedAt", tracked=True, filter_key="archivedAt", nullable=True),
+        Flag("trashed", tracked=True, affects="archived", prefilter={"archivedAt": {"null": False}}),
         Field("url", aliases="link"),
         Field("branch", "branchName", aliases="branch-name git-branch-name"),
-        Markdown("description", option=DESCRIPTION),
+        Markdown("description", option=DESCRIPTION, filter_key="description", nullable=True),
         Field("relations", select=(_OUTGOING, _INCOMING), show=_relations),
-        Field("blocked_by", select=(_INCOMING,), show=open_blockers, aliases="blockers"),
+        Relation(
+            "blocked_by",
+            partial(_linked, relation_type="blocks", incoming=False),
+            (_OUTGOING,),
+            select=(_INCOMING,),
+            show=open_blockers,
+            aliases="blockers",
+            filters=_relation_filter("blocked-by", "blocked by this issue", "depends-on"),
+        ),
+        Relation(
+            "blocks",
+            partial(_linked, relation_type="blocks", incoming=True),
+            (_INCOMING,),
+            select=(_OUTGOING,),
+            show=lambda issue: _still_open(_linked(issue, "blocks", incoming=False)),
+            filters=_relation_filter("blocks", "blocks this issue", "blocking blockers-of"),
+        ),
+        Relation(
+            "related_to",
+            _related,
+            (_OUTGOING, _INCOMING),
+            select=(_OUTGOING, _INCOMING),
+            show=lambda issue: [other["identifier"] for other in _related(issue)],
+            filters=_relation_filter("related-to", "", "relates-to"),
+        ),
+        Flag(
+            "blocked",
+            select=("state{type}", _INCOMING),
+            show=lambda issue: _is_open(issue) and bool(open_blockers(issue)),
+            prefilter={"hasBlockedByRelations": {"eq": True}},
+        ),
+        Flag(
+            "ready",
+            select=("state{type}", _INCOMING),
+            show=lambda issue: _is_open(issue) and not open_blockers(issue),
+            prefilter={"state": {"type": {"in": values.OPEN_TYPES}}},
+        ),
         Field(
             "children",
             select=(Nested("children", (_BRIEF,), 50),),
@@ -386,10 +533,12 @@ ISSUE = Kind(
             show=lambda issue: [{"title": a["title"], "url": a["url"]} for a in issue["attachments"]["nodes"]],
             aliases="attachments",
         ),
-        Field(
+        Number(
             "comment_count",
             select=(Nested("comments", ("id",), 100),),
             show=lambda issue: len(issue["comments"]["nodes"]),
+            filter_key="comments.length",
+            nullable=False,
         ),
         Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
     ],
@@ -400,5 +549,6 @@ ISSUE = Kind(
     view=("view {label}",),
     removal=TO_TRASH,
     linked="state",
+    conditions={"overdue": _overdue},
     extra=("createdAt branchName", f"team{{{TEAM_PARTS}}}"),
 )

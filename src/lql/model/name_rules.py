@@ -74,6 +74,8 @@ class NameRule(ObjectType):
     lookup_order = 2
     """Names that limit where other names are looked for are resolved first: teams, then projects."""
     page_size = 100
+    optional_keys: Sequence[str] = ()
+    """Names that an object may lack. A filter against such a name would drop those that lack it."""
     list_flags: Sequence[str] = ()
     """Boolean arguments that the list needs, such as includeDisabled."""
 
@@ -347,6 +349,7 @@ class CycleNames(_PerTeamNames):
 
     selection = ("id number name isActive isNext isPrevious team{id key}",)
     auto_archived = True
+    optional_keys = ("name",)
 
     def comparisons(self, word: str) -> list[Comparison]:
         if word in CYCLE_PHASES:

@@ -18,6 +18,19 @@ class Script(NamedTuple):
     indented: bool = False
 
 
+class Total(NamedTuple):
+    """How many rows match: exactly `rows`, or else more than that."""
+
+    rows: int
+    exact: bool = True
+
+    def exceeds(self, shown: int) -> bool:
+        return not self.exact or self.rows > shown
+
+    def __str__(self) -> str:
+        return str(self.rows) if self.exact else f"over {self.rows}"
+
+
 class Result(NamedTuple):
     """Data, and how the formats should frame it.
 
@@ -29,6 +42,8 @@ class Result(NamedTuple):
     text         plain text that replaces the default format: help, a manual, a description.
     always_json  print `script` whatever the format, as `raw` does.
     failure      the error to exit with once the data is printed, as when part of a batch failed.
+    total        how many rows match, shown or not.
+    partial      for a cut list, the warning on stderr when the output is for another program.
     """
 
     data: Json
@@ -40,6 +55,8 @@ class Result(NamedTuple):
     text: str | None = None
     always_json: bool = False
     failure: LqlError | None = None
+    total: Total | None = None
+    partial: str | None = None
 
     @property
     def rows(self) -> list[Row]:

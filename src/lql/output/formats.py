@@ -25,13 +25,14 @@ class Rendered(NamedTuple):
 
 def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notice], *, terminal: bool) -> Rendered:
     pending = {"_notice": {name: notice._asdict() for name, notice in notices.items()}} if notices else {}
-    cut = [("more", result.more)] if result.more else []
+    cut = [("more", result.partial or result.more)] if result.more else []
     aside = cut + [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
     if jq:
         return Rendered(_lines([each if isinstance(each, str) else json_text(each) for each in jq(result.data)]), aside)
     if form == "json":
-        meta = {"has_more": result.more is not None} | {k: v for k, v in result.above.items() if k == "team"}
-        return Rendered(json_text({"ok": result.failure is None, "data": result.data, "meta": meta} | pending) + "\n")
+        envelope = {"ok": result.failure is None, "data": result.data, "meta": _meta(result)}
+        # The next program in a pipe may read `data` alone.
+        return Rendered(json_text(envelope | pending) + "\n", cut if result.partial and not terminal else ())
     if form == "jsonl" or result.always_json:
         script = result.script or Script(result.rows)
         documents = list(script.documents)
@@ -51,6 +52,13 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
     import toons
 
     return Rendered(toons.dumps(_with_flat_rows(as_document(result)) | pending) + "\n")
+
+
+def _meta(result: Result) -> Row:
+    meta: Row = {"has_more": result.more is not None}
+    if result.total:
+        meta["total"] = result.total.rows if result.total.exact else str(result.total)
+    return meta | {name: value for name, value in result.above.items() if name == "team"}
 
 
 def narrowed(result: Result, names: Sequence[str]) -> Result:

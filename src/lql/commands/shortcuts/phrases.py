@@ -7,13 +7,13 @@ from typing import Any
 from lql.commands.issue import apply, comments, create, history, transitions, trash, update
 from lql.commands.issue.attachments import ATTACH
 from lql.commands.issue.create import CREATE
-from lql.commands.issue.find import LIST, SEARCH
+from lql.commands.issue.list import LIST
 from lql.commands.issue.relations import RELATE, UNLINK
+from lql.commands.issue.search import SEARCH
 from lql.commands.issue.update import COMMENT, TO, UPDATE
 from lql.commands.issue.view import VIEW
 from lql.commands.shortcuts import shapes
 from lql.commands.workspace import documents, epics, labels, projects, states, teams, users
-from lql.grammar import foreign_syntax
 from lql.grammar.routing import names_issue
 from lql.handlers.lists import MATCHING
 from lql.model import values
@@ -166,14 +166,11 @@ _OTHER_WRITES = (
     ),
 )
 _READS = (
-    Shortcut(("list",), SEARCH, when=shapes.asks_for_text, reword=foreign_syntax.from_search),
-    Shortcut(("list",), LIST, reword=foreign_syntax.from_search),
     Shortcut(
         ("list",),
         VIEW,
         when=lambda words: any(f in ("--id", "--ids") and values.is_issue(v) for f, v in pairwise(words)),
     ),
-    Shortcut(("list",), LIST, reword=foreign_syntax.from_filter, suggest=True),
     Shortcut(("search",), LIST, "--include-closed", when=shapes.has_flag("title", "title-contains")),
     Shortcut(("search",), LIST, "--include-closed", suggest=True),
     Shortcut(("search comment",), SEARCH),

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from lql.commands.issue.attachments import is_link
-from lql.commands.issue.find import TEXT
 from lql.grammar.routing import names_issue
 from lql.grammar.scanning import looks_like_flag
 from lql.grammar.vocabulary import READ_VERBS
 from lql.model import values
-from lql.model.command import JQ
 
 Test = Callable[[Sequence[str]], bool]
 
@@ -61,14 +59,6 @@ def names_project_first(words: Sequence[str]) -> bool:
 
 def has_flag(*names: str) -> Test:
     return lambda words: any(word.startswith("-") and word.lstrip("-").partition("=")[0] in names for word in words)
-
-
-def asks_for_text(words: Sequence[str]) -> bool:
-    """-q is jq in gh and a query elsewhere; its value tells which."""
-    is_jq = JQ.shared["q"]
-    assert is_jq
-    short = any(flag == "-q" and not is_jq(value) and value[:1] != "-" for flag, value in pairwise(words))
-    return short or has_flag(TEXT.name, *TEXT.aliases.split(), "S")(words)
 
 
 def has_link(words: Sequence[str]) -> bool:

@@ -3,9 +3,10 @@
 from lql.errors import Fault, LqlError
 from lql.handlers import display, lists
 from lql.handlers.options import ALL_TEAMS, hidden
-from lql.linear import names
+from lql.linear.filters import passing_any
 from lql.model import values
 from lql.model.command import FIELDS, Command, Shortcut
+from lql.model.conditions.tree import RawFilter
 from lql.model.fields import Node
 from lql.model.kinds.common import TEAMS
 from lql.model.kinds.cycles import CYCLE_KIND
@@ -31,11 +32,9 @@ def _place(cycle: Node) -> tuple[str, float]:
 
 
 def _list(session: Session, options: Options) -> Result:
-    clauses = [names.filter_for(CYCLE_NAMES.comparisons(word)) for word in options.all(WHICH)]
+    which = [RawFilter(passing_any(CYCLE_NAMES.comparisons(word))) for word in options.all(WHICH)]
     select = ("team{key}",)
-    return lists.listed(
-        session, options, CYCLE_KIND, order=_place, select=select, clauses=clauses, by_detected_team=True
-    )[0]
+    return lists.listed(session, options, CYCLE_KIND, order=_place, select=select, also=which, by_detected_team=True)[0]
 
 
 def _view(session: Session, options: Options) -> Result:
@@ -49,15 +48,17 @@ def _view(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    Command(
-        "cycle list",
-        "List cycles, the latest first.",
-        _list,
-        ("lql cycle list --team ENG",),
-        (*CYCLE_KIND.filters, WHICH, *lists.LIST_OPTIONS),
-        spare=(TEAMS,),
-        kind=CYCLE_KIND,
-        also=("team cycle",),
+    lists.list_command(
+        Command(
+            "cycle list",
+            "List cycles, the latest first.",
+            _list,
+            ("lql cycle list --team ENG",),
+            (WHICH,),
+            spare=(TEAMS,),
+            kind=CYCLE_KIND,
+            also=("team cycle",),
+        )
     ),
     Command(
         "cycle view",

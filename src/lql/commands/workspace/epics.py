@@ -4,9 +4,9 @@ from collections import Counter
 
 from lql.commands.issue import comments
 from lql.commands.workspace.projects import with_teams
-from lql.handlers import crud, display, lists, mutate, rust_receipts
+from lql.handlers import crud, display, lists, mutate, rust_receipts, totals
 from lql.handlers.crud import CrudCommands
-from lql.handlers.options import COUNT, IDS, ONLY_BODY, WEB
+from lql.handlers.options import IDS, ONLY_BODY, WEB
 from lql.linear import reads
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node, Selection, merged
@@ -43,7 +43,7 @@ def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -
 def _list(session: Session, options: Options) -> Result:
     teams = EPIC.fields["teams"]
     result, nodes = lists.listed(session, options, EPIC, select=teams.select)
-    if not display.wants_rust_json(session, COUNT):
+    if not display.wants_rust_json(session, *totals.OPTIONS):
         return result
     counts = Counter(issue["project"]["id"] for issue in _issues_in(session, nodes, ("id",)))
     return result._replace(script=rust_json.epic_lines(nodes, teams, counts))

@@ -1,7 +1,7 @@
 """Labels and their groups."""
 
 from lql.errors import Fault, LqlError
-from lql.handlers import crud, display, lists, mutate
+from lql.handlers import crud, display, lists, mutate, totals
 from lql.linear import names, reads
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Node
@@ -9,7 +9,7 @@ from lql.model.issue import TEAM
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.kinds.labels import GROUP, LABEL_KIND
 from lql.model.name_rules import LABEL_GROUP_NAMES, LABEL_OR_GROUP_NAMES
-from lql.model.options import Options
+from lql.model.options import Given, Options
 from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
@@ -28,8 +28,10 @@ def _list(session: Session, options: Options) -> Result:
             label["name"].casefold(),
         )
 
-    result, labels = lists.listed(session, options, LABEL_KIND, order=place, select=("team{key} parent{name}",))
-    if FIELDS in options or not isinstance(result.data, list):
+    # A team may use the workspace's labels too, which have no team.
+    usable = Options([*options, Given(TEAMS, None, "none")]) if TEAMS in options else options
+    result, labels = lists.listed(session, usable, LABEL_KIND, order=place, select=("team{key} parent{name}",))
+    if FIELDS in options or totals.are_asked(options):
         return result
     return result._replace(script=rust_json.label_lines(labels))
 
@@ -94,15 +96,16 @@ def _delete(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    Command(
-        "labels",
-        "List the labels; with --team, those that the team can use. A null team is the whole workspace.",
-        _list,
-        ("lql labels --team PROD",),
-        (*LABEL_KIND.filters, *lists.LIST_OPTIONS),
-        spare=(TEAMS,),
-        kind=LABEL_KIND,
-        also=("label list", "team label", "team label list"),
+    lists.list_command(
+        Command(
+            "labels",
+            "List the labels; with --team, those that the team can use. A null team is the whole workspace.",
+            _list,
+            ("lql labels --team PROD",),
+            spare=(TEAMS,),
+            kind=LABEL_KIND,
+            also=("label list", "team label", "team label list"),
+        )
     ),
     Command(
         "labels create",

@@ -20,14 +20,15 @@ def _states(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    Command(
-        "states",
-        "List the workflow states, in their order.",
-        _states,
-        ("lql states --team ENG",),
-        (*STATE_KIND.filters, *lists.LIST_OPTIONS),
-        spare=(TEAMS.but(fits=None),),
-        kind=STATE_KIND,
-        also=("state list", "team state", "team state list", "workflow list"),
+    lists.list_command(
+        Command(
+            "states",
+            "List the workflow states, in their order.",
+            _states,
+            ("lql states --team ENG",),
+            spare=(TEAMS.but(fits=None),),
+            kind=STATE_KIND,
+            also=("state list", "team state", "team state list", "workflow list"),
+        )
     ),
 )

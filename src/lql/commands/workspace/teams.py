@@ -21,8 +21,8 @@ def _team(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    Command(
-        "teams", "List the teams.", _teams, ("lql teams",), lists.LIST_OPTIONS, kind=TEAM_KIND, also=("team list",)
+    lists.list_command(
+        Command("teams", "List the teams.", _teams, ("lql teams",), kind=TEAM_KIND, also=("team list",))
     ),
     Command(
         "team view",

@@ -22,16 +22,18 @@ def _user(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    Command(
-        "users",
-        "List the active users.",
-        _users,
-        ("lql users --team PROD",),
-        (TEAM, *lists.LIST_OPTIONS),
-        spare=(TEAM,),
-        kind=USER,
-        rewrites={"active": ""},
-        also=("user list", "team user", "team user list"),
+    lists.list_command(
+        Command(
+            "users",
+            "List the active users.",
+            _users,
+            ("lql users --team PROD",),
+            (TEAM,),
+            spare=(TEAM,),
+            kind=USER,
+            rewrites={"active": ""},
+            also=("user list", "team user", "team user list"),
+        )
     ),
     Command(
         "user view",

@@ -1,7 +1,7 @@
 """Epics as Rust lql has them: an initiative with one project that holds its issues."""
 
 from lql.model import values
-from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Node, Removal, Text
+from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Removal, Text
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import (
     ON_EPIC,
@@ -14,14 +14,10 @@ from lql.model.kinds.common import (
     TRASHED,
     UUID,
 )
-from lql.model.name_rules import EPIC_NAMES
+from lql.model.name_rules import EPIC_NAMES, TEAM_NAMES
+from lql.model.related_fields import Indirect
 
-
-def _epic_teams(epic: Node) -> list[str]:
-    return sorted({team["key"] for project in epic["projects"]["nodes"] for team in project["teams"]["nodes"]})
-
-
-_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("key",), 10)), 4, OWN_PROJECTS_ONLY)
+_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("id key",), 10)), 4, OWN_PROJECTS_ONLY)
 _epic_status = values.choice(
     {"Proposed": "", "Planned": "", "Active": "started inprogress", "Completed": "done", "Canceled": "cancelled"}
 )
@@ -33,7 +29,7 @@ EPIC = Kind(
         UUID,
         Field("title", "name", option=TITLE.but(aliases="name")),
         Field("status", option=STATUS.but(parse=_epic_status, help="Proposed, Planned, Active, Completed or Canceled")),
-        Field("teams", select=(_EPIC_PROJECTS,), show=_epic_teams),
+        Indirect("teams", "projects.some.teams.some", "key", TEAM_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
         Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         Text("summary", "description", option=SUMMARY),

@@ -9,17 +9,8 @@ from lql.model.kinds.common import (
 )
 from lql.model.name_rules import ISSUE_NAMES, LABEL_GROUP_NAMES, LABEL_NAMES, LABEL_OR_GROUP_NAMES, TEAM_NAMES
 from lql.model.options import Option, switch
-from lql.model.results import Row
 
 GROUP = Option("group", values.name, "GROUP", "the group to put it in", aliases="parent")
-
-
-class _LabelTeam(Reference):
-    fixable = False
-
-    def matching(self, other: Row) -> Row:
-        """A team may use the workspace's labels too."""
-        return {"or": [{"team": other}, {"team": {"null": True}}]}
 
 
 LABEL_KIND = Kind(
@@ -28,7 +19,15 @@ LABEL_KIND = Kind(
     [
         Field("name", option=NAME),
         Field("id"),
-        _LabelTeam("team", "team", "key", TEAM_NAMES, option=TEAM.but(help="else the workspace"), filters=(TEAMS,)),
+        Reference(
+            "team",
+            "team",
+            "key",
+            TEAM_NAMES,
+            option=TEAM.but(help="else the workspace"),
+            filters=(TEAMS,),
+            nullable=True,
+        ),
         Reference("group", "parent", "name", LABEL_GROUP_NAMES, option=GROUP),
         Field("is_group", "isGroup", option=switch("is-group", "make it a group of labels", aliases="as-group")),
         Field(

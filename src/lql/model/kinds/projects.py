@@ -74,11 +74,6 @@ def _latest_update(project: Node) -> Json:
     return {"created": str(dates.local(updates[-1]["createdAt"]).date()), "body": updates[-1]["body"]}
 
 
-class _ProjectTeams(References):
-    def matching(self, other: Row) -> Row:
-        return {"accessibleTeams": {"some": other}}
-
-
 PROJECT_KIND = Kind(
     "project",
     "project",
@@ -95,7 +90,16 @@ PROJECT_KIND = Kind(
             filters=(STATUS.but(split=True, implies=_PROJECT_PHASES),),
         ),
         Reference("lead", "lead", "displayName", USER_NAMES, option=LEAD, filters=(LEAD,)),
-        _ProjectTeams("teams", "teams", "key", TEAM_NAMES, option=TEAMS, replacing=_SET_TEAMS, filters=(TEAMS,)),
+        References(
+            "teams",
+            "teams",
+            "key",
+            TEAM_NAMES,
+            option=TEAMS,
+            replacing=_SET_TEAMS,
+            filters=(TEAMS,),
+            filter_key="accessibleTeams",
+        ),
         Priority("priority", option=PRIORITY),
         Day("start", "startDate", option=START_DATE, aliases="start-date"),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),

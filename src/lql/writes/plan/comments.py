@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from lql.linear.client import Linear
-from lql.linear.names import candidates, filter_for
+from lql.linear.filters import passing_any
+from lql.linear.names import candidates
 from lql.model.fields import FieldValue
 from lql.model.kinds.comments import COMMENT
 from lql.model.name_rules import (
@@ -40,7 +41,7 @@ def with_mentions(linear: Linear, body: str, tell: Callable[[str], None]) -> str
     words = [word for word in words if word != "me"]
     if not words:
         return body
-    where = filter_for([each for word in words for each in USER_NAMES.comparisons(word)])
+    where = passing_any([each for word in words for each in USER_NAMES.comparisons(word)])
     read = candidates(USER_NAMES, (*USER_NAMES.selection, "url"), where, 100)
     linear.read(read)
     urls = {}

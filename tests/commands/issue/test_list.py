@@ -356,9 +356,10 @@ def test_an_empty_list_says_that_closed_issues_were_left_out(lql):
     assert lql("list --state Done --title zzz").ok().err == ""
 
 
-def test_a_search_too_large_to_sort_is_refused(lql, server):
-    server.reset(issues=1100)
-    assert lql("search e --sort updated --limit 3 --fields id").error["param"] == "--sort"
+def test_a_search_that_linear_may_have_capped_says_so(lql, server):
+    assert lql("search token --count").err == ""
+    server.reset(issues=600)
+    assert "more may match" in lql("search e --count").ok().err
 
 
 def test_several_bodies_are_told_apart(lql):

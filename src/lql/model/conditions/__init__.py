@@ -1,0 +1,1 @@
+"""Conditions: the one type that every filter becomes, and the ways to write one."""

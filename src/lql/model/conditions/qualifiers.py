@@ -1,0 +1,52 @@
+"""Qualifiers in the text of a search: `cache team:ENG -label:Bug` is the word "cache" and two conditions."""
+
+import re
+from typing import NamedTuple
+
+from lql.model.conditions import operators
+from lql.model.conditions.tree import Written
+from lql.model.fields import Kind
+
+_WORD = r"""(?:"[^"]*"|\S)+"""
+_SPECIAL_KEYS = ("is", "no", "has", "sort")
+_JOINTS = ("and", "or", "not")
+
+
+class SearchText(NamedTuple):
+    words: str
+    qualifiers: Written | None
+
+
+def is_condition_word(kind: Kind, word: str) -> bool:
+    """Whether a bare word on a command line is a condition: `-label:x`, `updated:<2026-12-01`, `estimate>3`."""
+    found = re.match(r"(?:not |[-!(] ?)*([A-Za-z_][\w.-]*)(?::\S| ?(?:[<>=~]|!=)| is | (?:not )?in ?\()", word, re.I)
+    return bool(found and (found[1].lower() in _SPECIAL_KEYS or operators.field_named(kind, found[1])))
+
+
+def split_search(kind: Kind, text: str) -> SearchText:
+    """The words to look for, and the qualifiers among them. A word in double quotes is never a qualifier."""
+    words = re.findall(_WORD, text) if ":" in text else []
+    qualifiers = [word for word in words if _is_qualifier(kind, word)]
+    places = [word for word in words if re.fullmatch(r"in:(title|body|description|comments?)(,\w+)*", word)]
+    if not (qualifiers or places):
+        return SearchText(text, None)
+    from lql.model.conditions.parser import parse_condition, quote
+
+    rest = [word for word in words if word not in qualifiers and word not in places]
+    if all(word.lower() in _JOINTS for word in rest) or (qualifiers and {"OR", "NOT"} & set(rest)):
+        # Taking the qualifiers out from between these would change what they say.
+        return SearchText("", parse_condition(kind, " ".join(word for word in words if word not in places)))
+    rest = [word for word in rest if word != "AND"]
+    if places == ["in:title"]:
+        qualifiers, rest = [*qualifiers, *("title:" + quote(word.strip('"')) for word in rest)], []
+    return SearchText(" ".join(rest), parse_condition(kind, " ".join(qualifiers)) if qualifiers else None)
+
+
+def _is_qualifier(kind: Kind, word: str) -> bool:
+    """Only the fields that people filter by count, so that `key:value` and `http://...` stay text."""
+    if not (found := re.match(r"[-(]*([A-Za-z_][\w.-]*):[^:/]", word)):
+        return False
+    field = operators.field_named(kind, found[1])
+    return found[1].lower() in _SPECIAL_KEYS or bool(
+        field and (field.filters or field.filter_key) and field is not kind.label
+    )

@@ -1,0 +1,66 @@
+"""Fields that an object has through other objects: its project's lead, who commented on it, what blocks it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from lql.model.fields import Field, Nested, Node, Reference, Selection
+from lql.model.results import Json
+
+if TYPE_CHECKING:
+    from lql.model.name_rules import NameRule
+
+
+class Indirect(Reference):
+    """A read-only reference at the end of a path, which is spelt as in Linear's filter.
+
+    `project.lead` is one user. `comments.some.user` is any number, since `some` follows a connection.
+    """
+
+    def __init__(self, name: str, path: str, label: str, names: "NameRule", **declared: Any) -> None:
+        self._steps = path.split(".")
+        self.is_many = "some" in self._steps
+        usual: dict[str, Any] = {"select": _selection(self._steps, f"id {label}"), "filter_key": path}
+        super().__init__(name, path, label, names, **(usual | declared))
+
+    def _others(self, node: Node) -> list[Node]:
+        found = [node]
+        for step in self._steps:
+            found = [n for each in found for n in (each["nodes"] if step == "some" else [each[step]]) if n]
+        return list({other["id"]: other for other in found}.values())
+
+    def stored(self, node: Node) -> Json:
+        return self._one_or_many([other["id"] for other in self._others(node)])
+
+    def shown(self, node: Node) -> Json:
+        return self._one_or_many([self.name_of(other) for other in self._others(node)])
+
+    def _one_or_many(self, found: list[Json]) -> Json:
+        return sorted(found) if self.is_many else next(iter(found), None)
+
+
+def _selection(steps: list[str], leaf: str) -> Selection:
+    """A connection at the start of the path is paged. One further in is read up to its first 25."""
+    if steps[1:2] == ["some"]:
+        return (Nested(steps[0], _selection(steps[2:], leaf), 10),)
+    text = leaf
+    for step in reversed(steps):
+        text = (
+            f"(first:25){{nodes{{{text}}}}}" if step == "some" else step + (text if text[0] == "(" else f"{{{text}}}")
+        )
+    return (text,)
+
+
+class Relation(Field):
+    """The issues at the other end of a type of relation. Linear cannot filter by these.
+
+    So `blocked_by = PROD-42` is answered from PROD-42: `from_other` gives the issues that it blocks, and
+    `other_select` is what that needs.
+    """
+
+    is_many = True
+
+    def __init__(
+        self, name: str, from_other: Callable[[Node], list[Node]], other_select: Selection, **declared: Any
+    ) -> None:
+        super().__init__(name, **declared)
+        self.from_other, self.other_select = from_other, other_select
