@@ -23,7 +23,8 @@ from typing import NamedTuple
 
 import bpe_openai
 
-from lql.audit.logs import Log, Reading, named_logs, read_calls
+from lql.audit.logs.files import ReadStats, read_calls
+from lql.audit.logs.find import Log, named_logs
 from lql.audit.tokens import as_toon, estimate_tokens, toon_saving
 
 # The proportions of real sessions: a shell call for every 11 KB, a third of the bytes in shell output, and
@@ -174,7 +175,7 @@ def measure_estimator(logs: list[Log]) -> None:
     def count(text: str) -> int:
         return len(encoding.encode(text, disallowed_special=()))
 
-    calls = [call for log in logs for call in read_calls(log.path, Reading())]
+    calls = [call for log in logs for call in read_calls(log.path, ReadStats())]
     texts = [text for call in calls for text in (call.line, call.output) if len(text) >= MIN_ESTIMATED]
     real = [count(text) for text in texts]
     for name, estimate in (("estimator", estimate_tokens), ("characters / 4", lambda text: len(text) / 4)):

@@ -4,11 +4,15 @@ import json
 from datetime import datetime
 from pathlib import Path
 
-from lql.audit.invocations import Invocation, find_invocations
-from lql.audit.logs import Reading, named_logs, read_calls
-from lql.audit.readers.ledger import Ending, ShellCall
-from lql.audit.report import Report, build_report, tally_calls
+from lql.audit.diagnosis.invocations import Invocation, find_invocations
+from lql.audit.findings.tally import Tally
+from lql.audit.logs.calls import Ending, ShellCall
+from lql.audit.logs.files import ReadStats, read_calls
+from lql.audit.logs.find import named_logs
+from lql.audit.report.build import Report, build_report
 from lql.audit.scan import Scan
+from lql.audit.shell.dev_builds import DevBuilds
+from lql.model.dates import Period
 
 STAMP = "2026-03-04T10:00:00.000Z"
 
@@ -56,18 +60,18 @@ def exited(code: int, output: str = "") -> str:
 
 
 def calls_in(folder: Path, records: list) -> list[ShellCall]:
-    return list(read_calls(write(folder / "log.jsonl", records), Reading()))
+    return list(read_calls(write(folder / "log.jsonl", records), ReadStats()))
 
 
 def invoke(line: str, code: int | Ending, output: str = "") -> list[Invocation]:
     ending = code if isinstance(code, Ending) else Ending.of(code)
-    return find_invocations(ShellCall("id", line, "session", STAMP, output=output, ending=ending))
+    return find_invocations(ShellCall("id", line, "session", STAMP, output=output, ending=ending), DevBuilds())
 
 
 def scan(folder: Path, tool: str | None = None, since: datetime | None = None) -> Scan:
-    return Scan(named_logs([folder]), tool, since, lambda done, total: None)
+    return Scan(named_logs([folder]), tool, Period(since, None), lambda done, total: None)
 
 
 def report_on(folder: Path, tool: str | None = None, since: datetime | None = None, accepts=None) -> Report:
     found = scan(folder, tool, since)
-    return build_report(found, tally_calls(found), accepts)
+    return build_report(found, Tally(found), accepts)

@@ -6,19 +6,23 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from lql.audit.followups import Sequels
-from lql.audit.invocations import Invocation, find_invocations
-from lql.audit.logs import WHERE_LOGS_ARE, Log, Reading, read_calls
-from lql.audit.readers.ledger import Ending, ShellCall
+from lql.audit.diagnosis.followups import FollowUps
+from lql.audit.diagnosis.invocations import Invocation, find_invocations
+from lql.audit.logs.calls import Ending, ShellCall
+from lql.audit.logs.files import ReadStats, read_calls
+from lql.audit.logs.find import AGENTS, WHERE_LOGS_ARE, Log
 from lql.audit.redact import redact
+from lql.audit.shell.dev_builds import DevBuilds
 from lql.audit.workers import Workers, usable_workers
 from lql.errors import Fault, LqlError
+from lql.model.dates import Period
 from lql.model.words import counted, nearest
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 _PARALLEL_BYTES = 4 << 20  # below this, starting workers takes longer than they save
-_PIECE_CALLS = 128
+_BATCH_CALLS = 128
+_CALLS_HELD_BACK = 32  # what the agent does next can still change their diagnosis
 _NAME_SAMPLE_BYTES = 30 << 20
 
 
@@ -27,6 +31,7 @@ class Call:
     """A shell call after analysis, without its bulky output."""
 
     id: str
+    key: str  # the same for every copy of it
     session: str
     time: datetime | None
     ending: Ending
@@ -35,82 +40,90 @@ class Call:
 
 
 @dataclass
-class _Piece:
-    """A stretch of one log. The last has the log's `reading`."""
+class _Batch:
+    """Some calls of one log. The last has the log's `stats`."""
 
     calls: list[Call]
     size: int
-    reading: Reading | None = None
+    stats: ReadStats | None = None
 
 
 class Scan:
-    """One pass over some logs. `reading` and `duplicates` are complete once it has been iterated."""
+    """One pass over some logs. `stats` and `duplicates` are complete once it has been iterated."""
 
-    def __init__(self, logs: Sequence[Log], tool: str | None, since: datetime | None, progress: Progress) -> None:
+    def __init__(self, logs: Sequence[Log], tool: str | None, period: Period, progress: Progress) -> None:
         self.logs = logs
         self.tool = tool
-        self.since = since
-        self.reading = Reading()
+        self.period = period
+        self.stats = ReadStats()
         self.duplicates = 0
         self._progress = progress
         self._is_empty = True
         self._earlier: datetime | None = None  # the latest use before the period
+        self._later: datetime | None = None  # the first use after it
 
     def __iter__(self) -> Iterator[Call]:
+        start, end = self.period
         # Dates are compared last, because a fork replays old calls under new ones.
         for call in self._distinct(self._calls()):
-            if self.since is None or (call.time is not None and call.time >= self.since):
+            is_early = start is not None and (call.time is None or call.time < start)
+            is_late = end is not None and (call.time is None or call.time >= end)
+            if not (is_early or is_late):
                 self._is_empty &= not call.invocations
                 yield call
-            elif call.time and call.invocations:
+            elif call.time and call.invocations and is_early:
                 self._earlier = max(call.time, self._earlier or call.time)
-        if self.reading.records == 0:
+            elif call.time and call.invocations:
+                self._later = min(call.time, self._later or call.time)
+        if self.stats.records == 0:
             raise LqlError(Fault.UNREADABLE_FILE, self._why_unread(), hint=WHERE_LOGS_ARE, field="path")
 
     def warnings(self) -> Iterator[str]:
         """After the pass: why it found nothing, and what it had to skip."""
         if self._is_empty:
             yield self._why_empty()
-        if unreadable := self.reading.unreadable:
+        if unreadable := self.stats.unreadable:
             yield f"could not read all of {counted(len(unreadable), 'file')}, such as {unreadable[0]}"
-        if self.reading.torn_lines:
-            yield f"skipped {counted(self.reading.torn_lines, 'line')} of broken JSON"
+        if self.stats.torn_lines:
+            yield f"skipped {counted(self.stats.torn_lines, 'line')} of broken JSON"
 
     def _why_empty(self) -> str:
         subject = f"call of {self.tool}" if self.tool else "shell call"
-        if self.since and self._earlier:
-            return f"no {subject} since {self.since.date()}; the latest was on {self._earlier.date()}"
+        if self._later:
+            return f"no {subject} in that period; the next was on {self._later.date()}"
+        if self.period.start and self._earlier:
+            return f"no {subject} since {self.period.start.date()}; the latest was on {self._earlier.date()}"
         near = nearest(self.tool, self._programs(), 3) if self.tool else []
         return f"no {subject} in {counted(len(self.logs), 'log')}" + (f"; nearest: {', '.join(near)}" if near else "")
 
     def _programs(self) -> list[str]:
-        """From the latest logs alone: a scan for one tool parses only the lines that name it."""
+        """The programs in the latest logs. They are read again: a scan for one tool skips all other lines."""
         latest, size = [], 0
         for log in sorted(self.logs, key=lambda log: -log.modified):
             if log.size and size < _NAME_SAMPLE_BYTES:  # a pipe has no size, and cannot be read again
                 latest.append(log)
                 size += log.size
-        pieces = (piece for log in latest for piece in _analyse(None, log))
-        return sorted(map(redact, {one.program for piece in pieces for c in piece.calls for one in c.invocations}))
+        batches = (batch for log in latest for batch in _analyse(None, log))
+        return sorted(map(redact, {one.program for batch in batches for c in batch.calls for one in c.invocations}))
 
     def _why_unread(self) -> str:
-        if self.reading.unreadable:
-            return f"Cannot read {self.reading.unreadable[0]}."
+        if self.stats.unreadable:
+            return f"Cannot read {self.stats.unreadable[0]}."
         where = self.logs[0].path if len(self.logs) == 1 else f"the {len(self.logs)} files"
-        return f"No line of {where} is a record of Claude Code or Codex, which write a JSON object a line, in UTF-8."
+        return f"Nothing in {where} is a record of {AGENTS}. Most write a JSON object a line, in UTF-8."
 
     def _distinct(self, calls: Iterable[Call]) -> Iterator[Call]:
-        """The first copy counts, unless it lacks a result that a later copy has."""
+        """Drop copies of a call. The first counts, unless it lacks a result that a later copy has."""
         seen: set[int] = set()  # hashes take a third of the memory of ids
         pending: dict[str, Call] = {}
         for call in calls:
-            is_copy = hash(call.id) in seen
-            seen.add(hash(call.id))
+            is_copy = hash(call.key) in seen
+            seen.add(hash(call.key))
             self.duplicates += is_copy
             if call.ending is Ending.PENDING:
                 if not is_copy:
-                    pending[call.id] = call
-            elif pending.pop(call.id, None) is not None or not is_copy:
+                    pending[call.key] = call
+            elif pending.pop(call.key, None) is not None or not is_copy:
                 yield call
         yield from pending.values()
 
@@ -118,32 +131,43 @@ class Scan:
         sizes = [log.size for log in self.logs]
         total, done = sum(sizes), 0
         count = min(usable_workers(), len(sizes)) if total >= _PARALLEL_BYTES else 1
-        with Workers(partial(_analyse, self.tool), self.logs, sizes, count) as pieces:
-            for piece in pieces:
-                yield from piece.calls
-                if piece.reading:
-                    self.reading.add(piece.reading)
-                done += piece.size
-                self._progress(done, total)
+        with Workers(partial(_analyse, self.tool), self.logs, sizes, count) as batches:
+            for batch in batches:
+                yield from batch.calls
+                if batch.stats:
+                    self.stats.add(batch.stats)
+                done += batch.size
+                self._progress(min(done, total), total)
 
 
-def _analyse(tool: str | None, log: Log) -> Iterator[_Piece]:
-    sequels, reading, reported = Sequels(), Reading(), 0
-    unread = read_calls(log.path, reading)
-    # Reading a stretch and then analysing it is quicker than changing between the two for every call.
-    while stretch := list(islice(unread, _PIECE_CALLS)):
-        yield _Piece([_analysed(call, tool, sequels) for call in stretch], reading.position - reported)
-        reported = reading.position
-    yield _Piece([], log.size - reported, reading)
+def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
+    analyser, stats, reported = _LogAnalyser(tool), ReadStats(), 0
+    unread = read_calls(log.path, stats)
+    calls: list[Call] = []
+    # Reading a batch and then analysing it is quicker than changing between the two for every call.
+    while batch := list(islice(unread, _BATCH_CALLS)):
+        if finished := calls[:-_CALLS_HELD_BACK]:
+            yield _Batch(finished, stats.position - reported)
+            reported = stats.position
+        calls = [*calls[-_CALLS_HELD_BACK:], *map(analyser.analyse, batch)]
+    yield _Batch(calls, log.size - reported, stats)
 
 
-def _analysed(call: ShellCall, tool: str | None, sequels: Sequels) -> Call:
-    invocations = []
-    # A tool that only the output names may have been run by a hook.
-    if tool is None or tool in call.line or tool in call.output:
-        invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
-        sequels.link(call, invocations)
-    return Call(call.id, call.session, _time(call.timestamp), call.ending, call.is_script, invocations)
+class _LogAnalyser:
+    """Diagnoses the calls of one log in order, keeping only the invocations of `tool` if there is one."""
+
+    def __init__(self, tool: str | None) -> None:
+        self._tool = tool
+        self._follow_ups = FollowUps()
+        self._builds = DevBuilds()
+
+    def analyse(self, call: ShellCall) -> Call:
+        tool, invocations = self._tool, []
+        # A tool that only the output names may have been run by a hook.
+        if tool is None or tool in call.line or tool in call.output or self._builds.may_run(tool, call.line):
+            invocations = [one for one in find_invocations(call, self._builds) if tool in (None, one.program)]
+            self._follow_ups.link(call, invocations)
+        return Call(call.id, call.key, call.session, _time(call.timestamp), call.ending, call.is_script, invocations)
 
 
 def _time(timestamp: str) -> datetime | None:

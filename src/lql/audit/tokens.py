@@ -1,6 +1,7 @@
 """Estimate tokens without a tokenizer, which would take far longer than reading the logs."""
 
 import json
+import re
 import string
 
 import toons
@@ -19,6 +20,9 @@ _WEIGHT_OF_CLASS = {
 }
 _WEIGHTS = bytes(sum(weight for members, weight in _WEIGHT_OF_CLASS.items() if byte in members) for byte in range(256))
 _SAMPLE_CHARS = 512
+# Roughly the pieces that a tokenizer starts from, and the runs of consonants that show a word to be no common one.
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,9}|[A-Z]{1,2}|\d{1,3}| (?=\d)|\n *|[!-/:-@\[-`{-~]{1,2}")
+_RARE_LETTERS = re.compile(r"[^\Waeiouy\d_]{2}(?=[^\Waeiouy\d_])|[qxzj]", re.ASCII)
 
 
 def estimate_tokens(text: str) -> int:
@@ -28,6 +32,12 @@ def estimate_tokens(text: str) -> int:
     sample = text[:: len(text) // _SAMPLE_CHARS | 1]
     weight = sum(sample.encode(errors="replace").translate(_WEIGHTS))
     return max(1, round(weight * len(text) / len(sample) / 100))
+
+
+def most_tokens(text: str) -> int:
+    """A count that errs high, even on random names, for keeping a short text under a limit."""
+    extra_bytes = len(text.encode(errors="replace")) - len(text.encode("ascii", errors="ignore"))
+    return len(_PIECE.findall(text)) + len(_RARE_LETTERS.findall(text)) // 2 + extra_bytes
 
 
 def as_toon(output: str) -> str | None:

@@ -19,10 +19,10 @@ def logs(lql):
 
 
 def test_the_agents_folders_are_read_with_no_key_request_or_state(lql, server):
-    write(lql.home / ".claude/projects/app/s.jsonl", session("s", BAD_FLAG, FIXED))
+    write(lql.home / ".claude/projects/app/s.jsonl", session("s", BAD_FLAG, FIXED) + session("t", BAD_FLAG, FIXED))
     write(lql.home / "moved/sessions/r.jsonl", [function("c", "exec_command", cmd="ls"), answer("c", exited(0, "a"))])
     run = lql("audit", env={"LINEAR_API_KEY": None, "CODEX_HOME": str(lql.home / "moved")})
-    assert [(row["program"], row["misuse"]) for row in run.toon["programs"]] == [("ship", 1), ("ls", 0)]
+    assert [(row["program"], row["misuse"]) for row in run.toon["programs"]] == [("ship", 2), ("ls", 0)]
     assert run.toon["proposals"][0]["advice"] == "accept --owner as an alias of --assignee"
     assert (run.err, server.stats["requests"]) == ("", 0)
     assert not (lql.home / ".local").exists()
@@ -138,15 +138,15 @@ def test_the_printed_aliases_load_and_make_the_lines_work(lql):
         ("linear list --state Todo", 0, ""),
         refused("list --mood happy", "--mood"),
     ]
-    write(lql.cwd / "s.jsonl", session("s", *calls))
+    write(lql.cwd / "s.jsonl", session("s", *calls) + session("t", *calls))
     before = lql.json("audit s.jsonl --tool linear").data
-    assert (before["replayed"], before["now_work"]) == (6, 1)
+    assert (before["replayed"], before["now_work"]) == (12, 2)
     config = lql("audit s.jsonl --tool linear --aliases").ok().out
     assert all(f'# "{word}"' in config for word in ("--mood", "--html", "issue scrutinise"))
     lql.configure(config)
     assert lql.json("list --custodian alice").ids == lql.json("list --assignee alice").ids
     assert lql.json("peruse PROD-1").data["id"] == "PROD-1"
-    assert lql.json("audit s.jsonl --tool linear").data["now_work"] == 3
+    assert lql.json("audit s.jsonl --tool linear").data["now_work"] == 6
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])

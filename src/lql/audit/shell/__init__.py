@@ -1,1 +1,1 @@
-"""What a shell line would run, found without running it."""
+"""Stage 2: find the commands that a shell line would run, without running it."""

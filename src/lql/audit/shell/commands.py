@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lql.audit.shell.programs import is_plausible_name, program_name
+from lql.audit.shell.programs import QUIET, TEXT_TOOLS, is_plausible_name, program_name
 from lql.audit.shell.syntax import Group, Item, Simple, parse, unquote
 from lql.audit.shell.wrappers import inline_script_at, wrapped_at
 
@@ -27,21 +27,28 @@ class Command:
     text: str  # as typed, without redirections
     place: Place
     wraps: bool = False  # it only runs the next command; `args` are then its own
+    runner: "Command | None" = None  # the `go run` or the like that was typed, if this is a development build
+
+    @property
+    def prints_to_screen(self) -> bool:
+        """Whether it can be the origin of some of the line's output."""
+        is_filter = self.place.filters and self.program in TEXT_TOOLS
+        return not (self.wraps or is_filter or self.place.redirected or self.program in QUIET)
 
 
 class _Pipeline(NamedTuple):
-    joint: str  # the operator before it
+    operator: str  # the operator before it
     stages: list[Simple | Group]
 
 
 def find_commands(line: str) -> list[Command]:
     """Every command, in the order in which they start."""
-    walk = _Walk()
-    walk.run(parse(line), Place())
-    return walk.commands
+    finder = _CommandFinder()
+    finder.run(parse(line), Place())
+    return finder.commands
 
 
-class _Walk:
+class _CommandFinder:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self._errexit = False
@@ -51,28 +58,28 @@ class _Walk:
     def run(self, items: list[Item], outer: Place) -> None:
         pipelines = _pipelines(items)
         needs = outer.needs
-        for index, (joint, stages) in enumerate(pipelines):
-            if not (joint == "&&" or (joint == ";" and self._errexit)):
+        for index, (operator, stages) in enumerate(pipelines):
+            if not (operator == "&&" or (operator == ";" and self._errexit)):
                 needs = outer.needs
             sets_status = outer.sets_status and self._sets_status(pipelines, index)
             before = len(self.commands)
             for position, stage in enumerate(stages):
                 place = Place(
                     sets_status and (self._pipefail or position == len(stages) - 1),
-                    outer.conditional or joint == "||",
+                    outer.conditional or operator == "||",
                     outer.redirected or stage.redirected,
                     outer.filters or position > 0,
                     needs,
                 )
                 self._stage(stage, place)
-            if len(self.commands) > before and joint != "||":
+            if len(self.commands) > before and operator != "||":
                 needs = len(self.commands) - 1
 
     def _sets_status(self, pipelines: list[_Pipeline], index: int) -> bool:
         """True if only `&&` stands between this pipeline and the end of the line."""
         for later in range(index + 1, len(pipelines)):
-            if (joint := pipelines[later].joint) != "&&":
-                return joint == ";" and self._errexit
+            if (operator := pipelines[later].operator) != "&&":
+                return operator == ";" and self._errexit
         return True
 
     def _stage(self, stage: Simple | Group, place: Place) -> None:
@@ -114,16 +121,16 @@ class _Walk:
 
 def _pipelines(items: list[Item]) -> list[_Pipeline]:
     pipelines: list[_Pipeline] = []
-    joint = ";"
+    operator = ";"
     for item in items:
         if isinstance(item, str):
-            joint = item
-        elif joint == "|" and pipelines:
+            operator = item
+        elif operator == "|" and pipelines:
             pipelines[-1].stages.append(item)
-            joint = ";"
+            operator = ";"
         else:
-            pipelines.append(_Pipeline(joint, [item]))
-            joint = ";"
-    if joint == "&":  # a line that ends in the background exits 0 whatever happens there
-        pipelines.append(_Pipeline(joint, []))
+            pipelines.append(_Pipeline(operator, [item]))
+            operator = ";"
+    if operator == "&":  # a line that ends in the background exits 0 whatever happens there
+        pipelines.append(_Pipeline(operator, []))
     return pipelines

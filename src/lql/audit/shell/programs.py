@@ -1,8 +1,9 @@
 """What is known about programs in general, without a manual for any one of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 
 def _words(text: str) -> frozenset[str]:
@@ -18,9 +19,28 @@ _GIT_ANSWERS_BY_CODE = _words("--check --exit-code --no-index --quiet")
 # These print nothing worth a share of the line's output.
 QUIET = _CHORES | _words("test [ false exit source . kill")
 # These print other people's text, so an error in their output is theirs only if it bears their name.
-RELAYS = _words("cat bat head tail less nl sed awk grep egrep rg jq cut sort uniq tr tee wc diff echo printf ls find")
+TEXT_TOOLS = _words(
+    "cat bat head tail less nl sed awk grep egrep rg jq cut sort uniq tr tee wc diff echo printf ls find"
+)
+HTTP_CLIENTS = _words("curl wget http xh")
+# These mostly run a project's own tasks, whose output and failures are not theirs.
+TASK_RUNNERS = _words("bun cargo deno go gradle gradlew just make mise mvn npm nx pnpm task turbo yarn")
+_CHECKERS = _words(
+    "biome black eslint gcc gofmt golangci-lint jest mypy prettier pyright pytest ruff rustc shellcheck tsc ty "
+    "unittest vitest"
+)
+_CHECK_TASK = re.compile(r"test|lint|check|build|vet|fmt|format|clippy|verify|\bci\b")
+_CHECK_SCRIPT = re.compile(r".*(?:test|lint).*\.\w+")
+_TERSE = _words("basename dirname hostname id mktemp realpath uname wc which whoami")
+_TERSE_GIT = _words("add checkout commit fetch init mv push reset restore rev-parse rm stash switch")
+_CONTENT_VERBS = _words(
+    "api blame cat cat-file diff download dump export grep log logs ls-files ls-tree print query read show "
+    "transcript view"
+)
+_CONTENT_FLAGS = _words("--log --log-failed --patch --diff")
+_SELECTING_FLAGS = _words("--all -a --full --verbose -v -vv --debug --limit -L -n --jq --fields --comments --raw")
 _WITHOUT_SUBCOMMANDS = (
-    QUIET | RELAYS | _words("bash sh zsh curl wget du fd file node ps pytest stat tar tree type which")
+    QUIET | TEXT_TOOLS | _words("bash sh zsh curl wget df du fd free file node ps pytest stat tar tree type which")
 )
 
 # Options that may come before a subcommand and take a separate value.
@@ -35,12 +55,13 @@ _NOUNS = _words(
     "network pip pr project projects relation release remote repo run secret stash submodule team teams tool "
     "user users volume workflow worktree"
 )
-_MAX_SUBCOMMAND_WORDS = 3
+_MAX_SUBCOMMAND_WORDS = 4
 # These have too many nouns to list, and this many levels of them.
 _DEPTHS = {"aws": 2, "az": 3, "gcloud": 3}
-_BARE_WORD = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
+_BARE_WORD = re.compile(r"[a-z][a-z0-9:_-]{0,39}")
 _PLAUSIBLE_NAME = re.compile(r"[\w.:$\[][^\s`]{0,79}")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bun|deno|tsx|ruby|go|(?:ba|z)?sh")
+_BUILD_SUFFIX = re.compile(r"(?<=.)(?:[-_](?:bin|cli|debug|dev|new|old|test)|\.[a-z]{2,3}|[\d.]+)$")
 _SCRIPT_PATH = re.compile(r"^[^-].*[/.]\w[\w-]*$")
 _VERSION_OR_EXTENSION = re.compile(r"(?<=.)(?:@.*|==.*|\.exe)$")
 
@@ -57,23 +78,69 @@ def is_plausible_name(program: str) -> bool:
     return bool(_PLAUSIBLE_NAME.fullmatch(program))
 
 
-def subcommand(program: str, args: Sequence[str]) -> str:
+def is_same_program(program: str, other: str) -> bool:
+    """A build may be called `tool-dev` or `tool.py` and still sign as `tool`; `python3` signs as `python`."""
+    return _BUILD_SUFFIX.sub("", program) == _BUILD_SUFFIX.sub("", other)
+
+
+def leading_words(program: str, args: Sequence[str]) -> tuple[str, ...]:
+    """The bare words that the arguments start with, after any global options. The subcommand is among them."""
     if program in _WITHOUT_SUBCOMMANDS:
-        return ""
+        return ()
     start = 0
     while start < len(args) and args[start].startswith(("-", "+")):
         start += 2 if args[start] in _GLOBAL_VALUED_FLAGS else 1
-    words: list[str] = []
-    for arg in args[start : start + _MAX_SUBCOMMAND_WORDS]:
-        continues = not words or arg in _VERBS or words[-1] in _NOUNS or len(words) < _DEPTHS.get(program, 0)
-        if not (continues and _BARE_WORD.fullmatch(arg)):
-            break
-        words.append(arg)
-    return " ".join(words)
+    return tuple(takewhile(_BARE_WORD.fullmatch, args[start : start + _MAX_SUBCOMMAND_WORDS]))
+
+
+def subcommand(program: str, args: Sequence[str], groups: Container[tuple[str, ...]] = ()) -> str:
+    """The subcommand, such as `pr view`. `groups` are those known from usage texts to go on with another word."""
+    words, depth = leading_words(program, args), 1
+    while depth < len(words) and (
+        words[:depth] in groups
+        or words[depth] in _VERBS
+        or words[depth - 1] in _NOUNS
+        or depth < _DEPTHS.get(program, 0)
+    ):
+        depth += 1
+    return " ".join(words[:depth])
+
+
+def is_interpreter(program: str) -> bool:
+    return bool(_INTERPRETER.fullmatch(program))
+
+
+def runs_checks(program: str, args: Sequence[str]) -> bool:
+    """Whether it tests, lints or builds the user's code, so that failing is part of its job."""
+    if program in _CHECKERS or _CHECK_SCRIPT.fullmatch(program):
+        return True
+    return program in TASK_RUNNERS and any(map(_CHECK_TASK.search, leading_words(program, args)))
+
+
+def is_terse(program: str, args: Sequence[str]) -> bool:
+    """Whether it prints a few lines at most."""
+    if program == "git":
+        return subcommand(program, args).partition(" ")[0] in _TERSE_GIT and "-p" not in args
+    return program in _TERSE or "--version" in args or "--quiet" in args
+
+
+def shows_content(program: str, args: Sequence[str]) -> bool:
+    """Whether its job is to print a file, a diff, a log or the like, however long that is."""
+    if program in TEXT_TOOLS or program in HTTP_CLIENTS:
+        return True
+    return not (_CONTENT_VERBS.isdisjoint(leading_words(program, args)) and _CONTENT_FLAGS.isdisjoint(args))
+
+
+def prints_what_was_asked(program: str, args: Sequence[str]) -> bool:
+    """Whether the length of its output was the caller's choice or another program's, so that it cannot trim it."""
+    if program in _WITHOUT_SUBCOMMANDS or program in TASK_RUNNERS or is_interpreter(program):
+        return True
+    flags = {arg.partition("=")[0] for arg in args}
+    return shows_content(program, args) or runs_checks(program, args) or not _SELECTING_FLAGS.isdisjoint(flags)
 
 
 def is_reliable(program: str, args: Sequence[str]) -> bool:
-    """It hardly ever fails without saying so by name."""
+    """Whether it hardly ever fails without saying so by name."""
     if program == "git":
         return subcommand(program, args) in _RELIABLE_GIT and _GIT_ANSWERS_BY_CODE.isdisjoint(args)
     return program in _RELIABLE
@@ -90,5 +157,8 @@ def is_flag(arg: str) -> bool:
     return arg.startswith("-") and arg not in ("-", "--")
 
 
-def asks_for_help(args: Sequence[str]) -> bool:
-    return bool(args) and ("--help" in args or args[0] == "help" or args[-1] == "-h")
+def asks_for_help(program: str, args: Sequence[str]) -> bool:
+    if not args:
+        return False
+    # To `ls`, `du` and their kind, -h means sizes for humans.
+    return "--help" in args or (program not in _WITHOUT_SUBCOMMANDS and (args[0] == "help" or args[-1] == "-h"))

@@ -28,28 +28,36 @@ PATHS = Option(
     "path",
     values.name,
     "PATH",
-    "log files or folders; by default, those of Claude Code and Codex",
+    "log files or folders; by default, the agents' own",
     aliases="logs dir folder file",
     many=True,
 )
 TOOL = Option("tool", values.name, "NAME", "report on this program alone", aliases="program cli", shared={"t": None})
 SINCE = Option("since", dates.after, "WHEN", "calls since then: 30d, 2026-01-31", aliases="after from last")
+UNTIL = Option("until", dates.before, "WHEN", "calls before then", aliases="before to")
+COMPARE = Option("compare", dates.after, "WHEN", "each finding's rate before then and since")
+CASES = switch("cases", "the distinct refused lines and what worked, as JSON Lines")
 CALLS = switch("calls", "a row per invocation, never cut", aliases="invocations")
 HTML = Option("html", values.name, "FILE", "also write the report as one page, with charts")
 ALIASES = switch("aliases", "config lines for the flags and commands that lql still refuses")
 
 
-def _audit(session: Session, options: Options) -> Result:
-    from lql.audit import report
+# Each of the first three prints something other than the report, which the others shape.
+_CONFLICTS = {CALLS: (CASES, ALIASES, HTML, COMPARE), CASES: (ALIASES, HTML, COMPARE), ALIASES: (COMPARE,)}
 
-    for rival in (ALIASES, HTML):
-        if CALLS in options and rival in options:
-            raise display.conflict(CALLS, rival)
+
+def _audit(session: Session, options: Options) -> Result:
+    for option, rivals in _CONFLICTS.items():
+        for rival in rivals:
+            if option in options and rival in options:
+                raise display.conflict(option, rival)
     tool = _tool(options)
     page = _page_path(session, options) if HTML in options else None
     scan = _scan(session, options, tool)
     if CALLS in options:
-        result = Result([row._asdict() for row in report.call_rows(scan)], "calls")
+        result = _calls(scan)
+    elif CASES in options:
+        result = _cases(scan)
     else:
         result = _findings(session, options, scan, page)
     for warning in scan.warnings():
@@ -68,7 +76,7 @@ def _tool(options: Options) -> str | None:
 
 
 def _page_path(session: Session, options: Options) -> Path:
-    from lql.audit.page import is_page
+    from lql.audit.report.page import is_page
 
     path = session.path(options[HTML])
     try:
@@ -80,26 +88,53 @@ def _page_path(session: Session, options: Options) -> Path:
 
 
 def _scan(session: Session, options: Options, tool: str | None) -> "Scan":
-    from lql.audit import logs
+    from lql.audit.logs import find
     from lql.audit.scan import Scan
 
+    period = _period(options)
     if PATHS in options:
-        paths = logs.named_logs([session.path(typed) for typed in options.all(PATHS)])
+        logs = find.named_logs([session.path(typed) for typed in options.all(PATHS)])
     else:
-        variable = session.host.variable
-        paths = logs.usual_logs(session.path("~"), variable("CLAUDE_CONFIG_DIR"), variable("CODEX_HOME"))
-    since = options[SINCE].start if SINCE in options else None
-    return Scan(paths, tool, since, partial(session.console.progress, "Reading logs"))
+        logs = find.usual_logs(session.path("~"), session.host.variable)
+    return Scan(logs, tool, period, partial(session.console.progress, "Reading logs"))
+
+
+def _period(options: Options) -> dates.Period:
+    start = options[SINCE].start if SINCE in options else None
+    end = options[UNTIL].end if UNTIL in options else None
+    if start and end and end <= start:
+        hint = "--until leaves out the day that it names, so give a later one."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "--until is not after --since.", hint=hint, field=UNTIL.name)
+    return dates.Period(start, end)
+
+
+def _calls(scan: "Scan") -> Result:
+    from lql.audit.report.build import call_rows
+
+    return Result([row._asdict() for row in call_rows(scan)], "calls")
+
+
+def _cases(scan: "Scan") -> Result:
+    import json
+
+    from lql.audit.findings.cases import find_cases
+
+    rows = [vars(case) for case in find_cases(scan)]
+    return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
 
 
 def _findings(session: Session, options: Options, scan: "Scan", page: Path | None) -> Result:
-    from lql.audit import replay, report, summary
+    from lql.audit.findings import replay
+    from lql.audit.findings.tally import Tally
+    from lql.audit.report import summary
+    from lql.audit.report.build import build_report
 
-    tally, accepts = report.tally_calls(scan), partial(_accepts, session)
-    found = report.build_report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None)
+    tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
+    accepts = partial(_accepts, session)
+    found = build_report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None)
     written: Row = {}
     if page:
-        from lql.audit.page import render_page
+        from lql.audit.report.page import render_page
 
         files.write_atomically(page, session.console.redacted(render_page(found)).encode())
         written = {"html": str(page)}
@@ -125,10 +160,10 @@ def _accepts(session: Session, args: Sequence[str], added: Aliases) -> bool:
 COMMANDS = (
     Command(
         "audit",
-        "Find where agents misused any command-line tool, from Claude Code and Codex logs, and propose changes.",
+        "Find where any command-line tool fails coding agents, from their logs, and propose changes.",
         _audit,
         ("lql audit", "lql audit --tool gh --since 30d", "lql audit --tool gh --html report.html"),
-        (TOOL, SINCE, CALLS, HTML, ALIASES, ALL.but(help="every row of the report, uncut")),
+        (TOOL, SINCE, UNTIL, COMPARE, CALLS, CASES, HTML, ALIASES, ALL.but(help="every row of the report, uncut")),
         positional=(PATHS,),
     ),
 )

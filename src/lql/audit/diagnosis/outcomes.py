@@ -1,0 +1,158 @@
+"""Decide how each command of a line went, from one exit code and one shared output."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from lql.audit.diagnosis import refusals
+from lql.audit.diagnosis.error_text import failure_message, shows_failure
+from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause, opens_with_error
+from lql.audit.diagnosis.verdict import Outcome, Verdict
+from lql.audit.logs.calls import Ending
+from lql.audit.shell.commands import Command
+from lql.audit.shell.programs import QUIET, TEXT_TOOLS, is_terse, program_name, shows_content
+
+_NEVER_STARTED = re.compile(
+    rf"\n{SHELL_SIGNATURE}(?:"
+    r"(?:command not found|no such file or directory|permission denied): (?P<program>\S+)"
+    r"|['‘]?(?P<subject>[^\s:'’]+)['’]?: (?:command not found|not found|No such file or directory|Permission denied)"
+    r"|no matches found: (?P<glob>.+)"
+    r"|(?P<syntax>parse error|syntax error|unexpected EOF|unmatched ))"
+)
+_HELP_HINT = re.compile(r"\nTry '.* --help'")
+
+
+def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verdict]:
+    """A verdict for each command, in order."""
+    if ending is Ending.REFUSED:
+        return [Verdict(command, Outcome.NOT_RUN) for command in commands]
+    if ending is Ending.ZERO and all(c.place.sets_status and not c.place.conditional for c in commands):
+        verdicts = [Verdict(command, Outcome.OK) for command in commands]
+    else:
+        verdicts = [Verdict(command) for command in commands]
+        _mark_failures(verdicts, ending, output)
+        _mark_the_rest(verdicts, ending, output)
+        _note_messages(verdicts, ending, output)
+    refusals.mark_reported_errors(verdicts, ending, output)
+    return verdicts
+
+
+def _mark_failures(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    _mark_never_started(verdicts, ending, output)
+    refusals.mark_known_wordings(verdicts, ending, output)
+    refusals.mark_other_refusals(verdicts, ending, output)
+    if ending is Ending.NONZERO and (cause := find_cause(verdicts, output)):
+        cause.outcome = Outcome.FAILED
+    _follow_dependencies(verdicts)
+
+
+def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    """A command is `ok` if it surely ran and nothing suggests that it failed, and otherwise `unknown`."""
+    finished = len(verdicts) if ending is Ending.ZERO else _before_last_failure(verdicts)
+    unexplained = _without_usage_errors(verdicts, output)
+    lacks_input = False
+    for index, verdict in enumerate(verdicts):
+        command = verdict.command
+        lacks_input = (lacks_input and command.place.filters) or verdict.outcome is Outcome.MASKED
+        if not verdict.outcome:
+            place = command.place
+            has_run = place.sets_status or place.needs is None or verdicts[place.needs].outcome is Outcome.OK
+            # After a failed stage of a pipe, `xargs` or a `while read` loop may have run nothing.
+            has_run &= not lacks_input or command.program in TEXT_TOOLS
+            has_worked = index < finished and has_run and _seems_to_have_worked(command, unexplained)
+            verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
+    if ending is Ending.ZERO:
+        _doubt_echoed_failures(verdicts, output)
+
+
+def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    """Note what each failed command said. One whose exit code is hidden needs to be the only possible author."""
+    if all(verdict.outcome is Outcome.OK for verdict in verdicts):
+        return
+    sources = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and one.command.prints_to_screen]
+    talkative = [one for one in sources if not is_terse(one.command.program, one.command.args)]
+    for verdict in verdicts:
+        command, has_code = verdict.command, verdict.outcome is Outcome.FAILED
+        if verdict.mistake or command.program in QUIET:
+            continue
+        is_hidden = verdict.outcome is Outcome.UNKNOWN and ending is not Ending.KILLED and sources == [verdict]
+        if is_hidden and shows_content(command.program, command.args):  # a log or a diff may quote errors
+            is_hidden = opens_with_error(command, output)
+        if has_code or is_hidden:
+            is_alone = all(one is verdict for one in talkative)
+            verdict.message = failure_message(command, output, is_only_source=is_alone, has_exit_code=has_code)
+
+
+def _mark_never_started(verdicts: list[Verdict], ending: Ending, output: str) -> None:
+    """Mark what the shell refused to start: a missing program, an unmatched glob or bad syntax."""
+    for error in _NEVER_STARTED.finditer("\n" + output):
+        missing = program_name(error["program"] or error["subject"] or "")
+        for verdict in verdicts:
+            command = verdict.command
+            if error["syntax"]:
+                refused = ending is Ending.NONZERO and error.start() == 0
+            else:
+                refused = command.program == missing or bool(error["glob"] and error["glob"] in command.text)
+            if refused:
+                verdict.outcome = Outcome.NOT_RUN
+
+
+def _without_usage_errors(verdicts: list[Verdict], output: str) -> str:
+    """The output less the errors whose author is known, which cast no doubt on the other commands."""
+    for start in sorted((verdict.error_start for verdict in verdicts if verdict.mistake), reverse=True):
+        output = _HELP_HINT.sub("", output[:start] + output[start:].partition("\n")[2])
+    return output
+
+
+def _follow_dependencies(verdicts: list[Verdict]) -> None:
+    """In `a && b && c` where `b` failed, `a` worked and `c` never ran."""
+    stopped = {index for index, verdict in enumerate(verdicts) if verdict.outcome}
+    if not stopped:
+        return
+    for index in list(stopped):
+        needs = verdicts[index].command.place.needs
+        while needs is not None and not verdicts[needs].outcome:
+            verdicts[needs].outcome = Outcome.OK
+            needs = verdicts[needs].command.place.needs
+    for index, verdict in enumerate(verdicts):
+        if not verdict.outcome and verdict.command.place.needs in stopped:
+            verdict.outcome = Outcome.NOT_RUN
+            stopped.add(index)
+
+
+def _before_last_failure(verdicts: list[Verdict]) -> int:
+    """How many commands were over before the pipeline that set a non-zero code began."""
+    index = max((at for at, verdict in enumerate(verdicts) if verdict.outcome is Outcome.FAILED), default=0)
+    while index and verdicts[index].command.place.filters:
+        index -= 1
+    return index
+
+
+def _seems_to_have_worked(command: Command, output: str) -> bool:
+    """Whether its failure would have ended the line, or else the output shows none."""
+    if command.place.conditional:
+        return False
+    if command.place.sets_status or command.wraps:
+        return True
+    if opens_with_error(command, output):
+        return False
+    if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
+        return False
+    return command.program in QUIET or command.program in TEXT_TOOLS or not shows_failure(output)
+
+
+def _doubt_echoed_failures(verdicts: list[Verdict], output: str) -> None:
+    """`foo || echo missing` and `foo; echo $?` show that foo failed, though not why, by what they print."""
+    for tried, fallback in pairwise(verdicts):
+        command = fallback.command
+        if command.program != "echo" or tried.outcome is not Outcome.OK or tried.command.place.sets_status:
+            continue
+        before, code, after = " ".join(command.args).partition("$?")
+        lines = output.splitlines() if code or command.place.conditional else []
+        if code:
+            codes = (line.removeprefix(before).removesuffix(after) for line in lines if line.startswith(before))
+            has_failed = [printed for printed in codes if printed.isdecimal()][-1:] not in ([], ["0"])
+        else:
+            has_failed = before in lines
+        if has_failed:
+            tried.outcome = Outcome.UNKNOWN

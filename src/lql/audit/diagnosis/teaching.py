@@ -1,0 +1,78 @@
+"""Find the text that taught a mistake: a skill, instruction file or prompt with the refused word beside the tool."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from lql.audit.diagnosis.misuse import Mistake
+from lql.audit.diagnosis.wording import Pattern
+from lql.audit.logs.instructions import PROMPT, Instruction
+
+_NEARBY_CHARS = 400
+_MAX_MENTIONS = 50  # looked at in one text
+
+_WARNS_BEFORE = re.compile(
+    r"(?:\b(?:don'?t|do not|never|avoid|instead of|rather than|not|no|wrong|bad|remove|add|implement)\b"
+    r"(?! forget)|❌)[^.,;]{0,40}$",
+    re.IGNORECASE,
+)
+_WARNS_AFTER = re.compile(
+    r"[^.;]{0,40}?(?:does ?n[o']t (?:exist|work)|(?:is|was|been) (?:removed|renamed|deprecated|wrong|invalid)"
+    r"|no longer|is not (?:a|valid|supported)|\bfails\b|unknown (?:flag|option|command)|no such (?:option|command))",
+    re.IGNORECASE,
+)
+_ARGUMENTS = r"(?:(?!&&| \| )[^`;\n])*?"  # the rest of one command
+_PROSE = r"[^`\n]{0,80}"
+
+
+def find_source(mistake: Mistake, instructions: Sequence[Instruction]) -> str:
+    """The source of the first text that showed the refused word with the tool's name; a file counts before a prompt."""
+    if mistake.pattern is Pattern.MISSING_REQUIRED or not mistake.word:
+        return ""
+    candidates = [one for one in instructions if mistake.word in one.text and mistake.program in one.text]
+    if not candidates:
+        return ""
+    use = _use_of(mistake)
+    sources = [
+        one.source for one in candidates if any(_recommends(use, line) for line in _lines(one.text, mistake.word))
+    ]
+    return next((source for source in sources if source != PROMPT), "".join(sources[:1]))
+
+
+def _use_of(mistake: Mistake) -> re.Pattern[str]:
+    """A pattern for the mistake as a text would show it."""
+    path = "".join(rf"(?: +-\S+(?: [^\s`-]\S*)?)*? +{re.escape(word)}" for word in mistake.subcommand.split())
+    tool, end = rf"(?<![\w.-]){re.escape(mistake.program)}", r"(?![\w-])"
+    command, word = f"{tool}{path}{end}", f"{re.escape(mistake.word)}{end}"
+    if mistake.pattern is Pattern.INVENTED_FLAG:
+        # Also in prose: "run `ship save` with `--id`", "pass `--id` to `ship save`", "ship's `--id`".
+        named = f"(?:{command}[^`\n]*|{tool})`"
+        forms = [
+            f"{command}{_ARGUMENTS}[ \\[]{word}",
+            f"{named}{_PROSE}`{word}",
+            f"{tool}(?:'s)?(?: with)? `?{word}",
+            f"(?:`{word}[^`\n]*`{_PROSE}`|(?<![\\w-]){word} (?:to|for|with) ){command}",
+        ]
+        return re.compile("|".join(forms))
+    if mistake.pattern is Pattern.CONFLICTING_FLAGS:
+        return re.compile(f"{command}(?={_ARGUMENTS} {re.escape(mistake.flag)}{end}){_ARGUMENTS} {word}")
+    if mistake.flag:
+        return re.compile(rf"{command}{_ARGUMENTS} {re.escape(mistake.flag)}[ =]['\"]?(?:[\w-]+,)*{word}")
+    # A bare word has to be written as a command: "make sure" teaches nobody to run `make sure`.
+    return re.compile(rf"(?:^\s*|[`(\"/]|\$ |&& |\b(?:[Rr]un|[Uu]se|[Cc]all):? ){command} +{word}")
+
+
+def _lines(text: str, word: str) -> Iterator[str]:
+    """Each line that has the word, joined to the lines that it continues."""
+    for found in islice(re.finditer(re.escape(word), text), _MAX_MENTIONS):
+        before = text[max(0, found.start() - _NEARBY_CHARS) : found.start()].replace("\\\n", " ")
+        after = text[found.start() : found.end() + _NEARBY_CHARS].replace("\\\n", " ")
+        yield before.rpartition("\n")[2] + after.partition("\n")[0]
+
+
+def _recommends(use: re.Pattern[str], line: str) -> bool:
+    """Whether the line shows the use, and does not warn against it or ask for it to be built."""
+    found = use.search(line)
+    if found is None:
+        return False
+    return not (_WARNS_BEFORE.search(line, 0, found.start() + 1) or _WARNS_AFTER.match(line, found.end()))

@@ -1,0 +1,1 @@
+"""Stage 4: add up the diagnosed commands, and propose changes."""

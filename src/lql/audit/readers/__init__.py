@@ -1,1 +1,0 @@
-"""One reader per agent, each turning its log records into `ShellCall`s."""

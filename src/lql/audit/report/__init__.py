@@ -1,0 +1,1 @@
+"""Stage 5: present the findings as data or as a page."""
