@@ -49,7 +49,7 @@ class Fault(Enum):
     NOT_AVAILABLE = "validation", "This way of calling lql cannot do that.", "Ask the user to run it in a terminal."
 
     MISSING_KEY = "auth", "No API key is set.", "Log in: lql auth login. Or try the local workspace: lql --sandbox list"
-    BAD_KEY = "auth", "Linear does not accept the key.", "Check the key; to see where it is from: lql context"
+    BAD_KEY = "auth", "Linear does not accept the key.", "Check LINEAR_API_KEY or the login, then run: lql doctor"
     WRONG_WORKSPACE = "auth", "The key is not of the pinned workspace.", "Ask the user for a key of that workspace."
     FORBIDDEN = "auth", "The key may not do this.", "Use a key with that permission; to see whose this is: lql whoami"
 
@@ -71,6 +71,8 @@ class Fault(Enum):
     EXPECTATION_FAILED = "conflict", "A field is not what --expect said.", "Read it again before deciding."
     TEXT_MISMATCH = "conflict", "The text to edit was not found exactly once.", "Read the text again."
     CHANGED_SINCE = "conflict", "Linear changed since the pull, or since the write to retry or undo.", "Read it again."
+    CLAIMED = "conflict", "Another agent holds the issue, or it is not free to claim.", "lql next --claim"
+    NOT_CLAIMED = "conflict", "The issue to release is not held by this agent.", "lql brief"
     LOCKED = "conflict", "Another process kept the object locked.", "Run it again."
 
     NOT_STORED = "unverified", "Linear answered, but does not hold what was asked.", "Read it again."

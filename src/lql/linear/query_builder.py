@@ -21,7 +21,8 @@ def _connection(part: Nested) -> str:
     if part.root_list:
         return "id"  # the rows come in a read of their own, which needs the owner's id
     flags = "".join(f",{flag}:{str(value).lower()}" for flag, value in part.flags)
-    return f"{part.name}(first:{part.first}{flags}){{nodes{{{render(part.selection)}}}}}"
+    alias, where = part.sample_as and f"{part.sample_as}:", part.where and f",filter:{part.where}"
+    return f"{alias}{part.name}(first:{part.first}{flags}{where}){{nodes{{{render(part.selection)}}}}}"
 
 
 def cost(selection: Selection) -> float:

@@ -47,7 +47,7 @@ def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
             rest = listing(listed, part.selection, {owner_key: {"id": {"eq": node["id"]}}}, page=part.first)
             node[part.name] = {"nodes": rest.nodes}
             yield rest
-        elif isinstance(part, Nested):
+        elif isinstance(part, Nested) and not part.sample_as:
             rows = node[part.name]["nodes"]
             row_root = part.name.removesuffix("s")  # pages a connection inside this one: projects{teams} by project(id)
             if len(rows) >= part.first:

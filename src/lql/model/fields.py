@@ -25,6 +25,8 @@ class Nested(NamedTuple):
     flags      its Boolean arguments, such as ("includeDisabled", True).
     root_list  the object lacks this connection, so the rows are read afterwards from the list of that type, filtered
                by that key for the object.
+    sample_as  an alias. Only the newest `first` rows are read, under that key, and no further page is asked for.
+    where      the filter of a sample, as GraphQL. It is a constant of lql's, never a caller's text.
     """
 
     name: str
@@ -32,6 +34,13 @@ class Nested(NamedTuple):
     first: int
     flags: tuple[tuple[str, bool], ...] = ()
     root_list: tuple["ObjectType", str] | None = None
+    sample_as: str = ""
+    where: str = ""
+
+    @property
+    def key(self) -> str:
+        """Where its rows are in the object."""
+        return self.sample_as or self.name
 
 
 Selection = Sequence[str | Nested]
@@ -44,12 +53,12 @@ def merged(parts: Iterable[str | Nested]) -> Selection:
     for part in parts:
         if isinstance(part, str):
             plain[part] = None
-        elif earlier := nested.get(part.name):
-            nested[part.name] = earlier._replace(
+        elif earlier := nested.get(part.key):
+            nested[part.key] = earlier._replace(
                 selection=merged((*earlier.selection, *part.selection)), flags=earlier.flags or part.flags
             )
         else:
-            nested[part.name] = part
+            nested[part.key] = part
     return [*plain, *nested.values()]
 
 

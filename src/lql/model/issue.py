@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from lql.model import dates, values
+from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
 from lql.model.fields import (
@@ -480,6 +480,15 @@ ISSUE = Kind(
         Field("completed_at", "completedAt"),
         Flag("archived", "archivedAt", tracked=True, filter_key="archivedAt", nullable=True),
         Flag("trashed", tracked=True, affects="archived", prefilter={"archivedAt": {"null": False}}),
+        Field(
+            "claimed_by",
+            select=claims.SELECTION,
+            show=lambda issue: (claim := claims.holder(issue)) and claim.agent,
+            aliases="holder held-by claim claimed",
+        ),
+        Field(
+            "claimed_at", select=claims.SELECTION, show=lambda issue: (claim := claims.holder(issue)) and claim.since
+        ),
         Field("url", aliases="link"),
         Field("branch", "branchName", aliases="branch-name git-branch-name"),
         Markdown("description", option=DESCRIPTION, filter_key="description", nullable=True),
@@ -544,8 +553,9 @@ ISSUE = Kind(
     ],
     names=ISSUE_NAMES,
     columns="id state priority title labels assignee",
-    detail="id title state priority assignee delegate labels project milestone cycle parent estimate due creator "
-    "created updated completed archived trashed url description relations children links comment_count",
+    detail="id title state priority assignee claimed_by claimed_at delegate labels project milestone cycle parent "
+    "estimate due creator created updated completed archived trashed url description relations children "
+    "links comment_count",
     view=("view {label}",),
     removal=TO_TRASH,
     linked="state",

@@ -9,6 +9,8 @@ from lql.model.words import fold, resembles, resembling
 
 NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
+BRANCH_ISSUE = "."
+"""Stands for the issue of the current git branch."""
 
 SHORTEST_KEY = 12
 """Anything shorter is not a real API key, and hiding it would garble ordinary words."""
@@ -157,6 +159,11 @@ def uuid(text: str) -> str:
 
 
 def issue(text: str) -> str:
+    """An issue on a command line: as `named_issue` reads it, or `.` for that of the git branch."""
+    return text if text == BRANCH_ISSUE else named_issue(text)
+
+
+def named_issue(text: str) -> str:
     """An identifier in upper case, a UUID, or a bare number that still needs its team."""
     word = text.strip().removeprefix("#")
     if is_uuid(word):

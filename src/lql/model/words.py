@@ -94,3 +94,10 @@ def in_sentence(shown: object) -> str:
 
 def comma_separated(text: str) -> list[str]:
     return [piece.strip() for piece in text.split(",") if piece.strip()]
+
+
+def excerpt(text: str, most_bytes: int) -> str:
+    """Return the start of a text, on one line. It is measured in UTF-8 bytes, which track tokens in any script."""
+    line = " ".join(text.split())
+    encoded = line.encode(errors="replace")
+    return line if len(encoded) <= most_bytes else encoded[:most_bytes].decode(errors="ignore").rstrip() + "…"

@@ -6,6 +6,7 @@ from lql.errors import Fault, LqlError
 from lql.host import files, stdin
 from lql.model import values
 from lql.model.command import DRY_RUN, Stdin
+from lql.model.conditions.tree import Written
 from lql.model.options import Given, Option, Options
 from lql.runtime.session import Session
 
@@ -123,8 +124,18 @@ def _refuse_second_text(options: Options) -> None:
 
 
 def _with_issues(session: Session, given: Given) -> list[Given]:
+    if isinstance(given.value, Written) and values.BRANCH_ISSUE in given.text:
+        from lql.runtime import branch_issue
+
+        return [given._replace(value=branch_issue.named_in(session, given.value))]
     if given.option.parse not in (values.issue, values.issue_or_stdin) or given.value is None:
         return [given]
+    if given.value == values.BRANCH_ISSUE:
+        from lql.runtime import branch_issue
+
+        meant = branch_issue.identifier(session)
+        session.invocation.assume(given.option, meant, instead_of=given.text)
+        return [Given(given.option, meant, meant)]
     refs = _issues_on_stdin(session, given.option) if given.value == "-" else [given.value]
     whole = [f"{_team_of_numbers(session, given.option, ref)}-{ref}" if ref.isdigit() else ref for ref in refs]
     if given.value.isdigit():
@@ -139,7 +150,7 @@ def _issues_on_stdin(session: Session, option: Option[Any]) -> list[str]:
         message = f"stdin holds {len(words)} identifiers; one command takes 1 to {_MOST_IDENTIFIERS}."
         raise LqlError(Fault.INVALID_VALUE, message, param=option.flag, hint=hint)
     try:
-        return [values.issue(word) for word in words]
+        return [values.named_issue(word) for word in words]
     except LqlError as error:
         raise LqlError(error.fault, f"On stdin, {error.message}", param=option.flag, hint=hint) from None
 

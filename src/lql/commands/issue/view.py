@@ -1,6 +1,6 @@
 """Viewing issues."""
 
-from lql.errors import Fault, LqlError
+from lql.errors import LqlError
 from lql.handlers import display
 from lql.handlers.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
 from lql.linear import reads
@@ -43,14 +43,12 @@ def _view(session: Session, options: Options) -> Result:
 
 
 def _of_branch(session: Session, selection: Selection) -> reads.One:
-    branch = session.host.programs.git_branch()
-    read = reads.One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
-    if branch:
-        session.linear.read(read)
-    if read.node is None:
-        why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
-        raise LqlError(Fault.MISSING_ARGUMENT, f"No issue was given, and {why}.", param="ID", hint="lql view ID")
-    session.invocation.assume(IDS, read.node["identifier"])
+    from lql.runtime import branch_issue
+
+    node = branch_issue.fetch(session, selection)
+    session.invocation.assume(IDS, node["identifier"])
+    read = reads.One(ISSUE, node["identifier"], selection)
+    read.accept(node)
     return read
 
 

@@ -175,7 +175,6 @@ _READS = (
     Shortcut(("search",), LIST, "--include-closed", suggest=True),
     Shortcut(("search comment",), SEARCH),
     Shortcut(("issue log",), _COMMANDS["history"]),
-    Shortcut(("next",), LIST, "--ready"),
     Shortcut(("recent",), LIST, "--sort updated"),
     Shortcut(("current", "view current"), VIEW, when=lambda words: all(word[:1] == "-" for word in words[:1])),
     Shortcut(("export",), LIST, "--all"),
@@ -230,7 +229,6 @@ _REFUSALS = {
     ("project restore", "document restore", "epic restore"): "Undo the write that deleted it. To find that: lql log",
     ("cycle delete issue",): "lql update ID --cycle none",
     ("subscribe", "unsubscribe", "subscribers", "watch"): _NO_SUCH.format("subscribers"),
-    ("inbox", "notifications"): _NO_SUCH.format("notifications"),
     ("cycle create", "cycle update", "cycle delete"): _NO_SUCH.format("changing cycles"),
     ("label rename", "label update"): _NO_SUCH.format("changing a label"),
 }

@@ -161,9 +161,14 @@ def _typed(field: Field, text: str) -> Json:
     if isinstance(field, Number) and not isinstance(field, Priority):
         return _number(field, text)
     value = _parser(field)(text)
-    if _parser(field) is values.issue and value.isdigit():
+    if takes_issues(field) and value.isdigit():
         raise values.invalid(text, "lacks its team: give the whole identifier, such as PROD-42.")
     return value
+
+
+def takes_issues(field: Field) -> bool:
+    """Whether the field is compared with references to issues, as `parent` is."""
+    return _parser(field) is values.issue
 
 
 def _number(field: Field, text: str) -> float:

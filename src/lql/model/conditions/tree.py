@@ -1,6 +1,6 @@
 """The condition type: terms that compare a field with values, joined by and, or and not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
@@ -129,6 +129,14 @@ def leaves(condition: Condition, negated: bool = False) -> Iterator[tuple[Term |
             yield from leaves(part, negated)
     else:
         yield condition, negated
+
+
+def with_terms_changed(condition: Condition, change: Callable[[Term], Term]) -> Condition:
+    if isinstance(condition, Not):
+        return Not(with_terms_changed(condition.part, change))
+    if isinstance(condition, And | Or):
+        return type(condition)(tuple(with_terms_changed(part, change) for part in condition.parts))
+    return change(condition) if isinstance(condition, Term) else condition
 
 
 def fields_in(condition: Condition) -> list[Field]:

@@ -1,0 +1,148 @@
+"""Which agent holds an issue, as its comments record it.
+
+Linear has no compare-and-swap, but it refuses a second comment with the same id. So each claim, take-over and release
+is a numbered comment, whose id follows from the issue and the number. Agents that race compute the same id, and
+Linear admits one of them.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from lql.model import dates, values
+from lql.model.fields import Nested, Node, Selection
+from lql.model.uuids import derived_uuid
+
+_MARK = "lql-claim"
+COMMENT_PARTS: Selection = ("id body createdAt user{id displayName}",)
+RECORDS: Selection = (
+    "state{type} assignee{id}",
+    Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{_MARK}"}}}}'),
+)
+"""What `records` needs. It is enough for `holder` too, if the issue is started and assigned."""
+_MOVES = Nested("history", ("createdAt fromState{type} toState{type} fromAssignee{id}",), 10, sample_as="moves")
+SELECTION: Selection = (*RECORDS, _MOVES)
+"""What `holder` needs."""
+
+
+class Event(StrEnum):
+    CLAIM = "claim"
+    TAKE_OVER = "take-over"
+    RELEASE = "release"
+
+
+class Record(NamedTuple):
+    """What one comment records.
+
+    follows       the number of the latest record that its writer saw. It is less than `number - 1` if people have
+                  deleted comments, whose ids stay taken.
+    attempt       a random word, so that two runs never write the same comment and take it for their own.
+    state_id      the issue's state before the claim, which a release restores. `was_assigned` likewise.
+    user          the key's user, with `id` and `displayName`. It and `at` come from Linear.
+    """
+
+    number: int
+    follows: int
+    event: Event
+    agent: str
+    attempt: str
+    state_id: str = ""
+    was_assigned: bool = False
+    user: Node = {}
+    at: str = ""
+
+    def is_by(self, agent: str | None, user_id: str) -> bool:
+        return self.agent == agent and self.user["id"] == user_id
+
+    @property
+    def since(self) -> str:
+        return dates.local(self.at).strftime("%Y-%m-%d %H:%M")
+
+
+_WRITTEN = Record._fields[:-2]
+
+
+def comment_id(issue_uuid: str, number: int) -> str:
+    return derived_uuid(f"{_MARK} {issue_uuid} {number}")
+
+
+def comment_body(record: Record, taken_from: str = "") -> str:
+    """A sentence for people, and then a line for lql."""
+    import json
+
+    sentence = {
+        Event.CLAIM: f"Claimed by {_as_code(record.agent)}.",
+        Event.TAKE_OVER: f"Taken over by {_as_code(record.agent)} from {_as_code(taken_from)}.",
+        Event.RELEASE: f"Released by {_as_code(record.agent)}.",
+    }[record.event]
+    written = json.dumps(record[: len(_WRITTEN)], separators=(",", ":")).replace("`", "\\u0060")
+    return f"{sentence}\n\n`{_MARK} {written}`"
+
+
+def _as_code(name: str) -> str:
+    """In a code span, a name can be no link or mention."""
+    return f"`{' '.join(name.replace('`', ' ').split())}`"
+
+
+def parse(issue_uuid: str, comment: Node) -> Record | None:
+    """Return what a comment records. One that only quotes a record has the wrong id, and records nothing."""
+    import json
+
+    written = comment["body"].rpartition(f"`{_MARK} ")[2].partition("`")[0]
+    try:
+        number, follows, event, agent, attempt, state_id, was_assigned = json.loads(written)[: len(_WRITTEN)]
+        known = int(number), int(follows), Event(event), str(agent), str(attempt), str(state_id), bool(was_assigned)
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        return None
+    record = Record(*known, user=comment["user"], at=comment["createdAt"])
+    return record if comment["user"] and comment["id"] == comment_id(issue_uuid, record.number) else None
+
+
+def records(issue: Node, more_comments: Iterable[Node] = ()) -> list[Record]:
+    """The issue's latest records, oldest first."""
+    parsed = (parse(issue["id"], comment) for comment in (*issue["claims"]["nodes"], *more_comments))
+    by_number = {record.number: record for record in parsed if record}
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def latest(found: Iterable[Record]) -> Record | None:
+    """The last record that counts. One does not if its writer missed an earlier one, and took it for deleted."""
+    last = None
+    for record in found:
+        if last is None or record.follows >= last.number:
+            last = record
+    return last
+
+
+def holder(issue: Node) -> Record | None:
+    """The claim that holds the issue now, if any."""
+    last = latest(records(issue))
+    return last if last and is_in_force(last, issue) else None
+
+
+def is_under_way(claim: Record, issue: Node) -> bool:
+    """Whether the issue is as a finished claim leaves it: started, and assigned to the key's user."""
+    return bool(issue["state"]["type"] == "started" and (issue["assignee"] or {}).get("id") == claim.user["id"])
+
+
+def is_in_force(record: Record, issue: Node) -> bool:
+    """A claim ends when its issue is closed, given to another person, unassigned, or moved back.
+
+    An issue that is not under way may also be one that its winner is about to start. Only its history tells which.
+    """
+    assignee = issue["assignee"] and issue["assignee"]["id"]
+    if record.event is Event.RELEASE or issue["state"]["type"] in values.CLOSED_TYPES:
+        return False
+    if is_under_way(record, issue):
+        return True
+    if assignee not in (None, record.user["id"]) and record.event is Event.CLAIM:
+        return False
+    since = [move for move in issue["moves"]["nodes"] if move["createdAt"] > record.at]
+    return len(since) < _MOVES.first and not any(_ends(record, move) for move in since)  # more may hide the end
+
+
+def _ends(claim: Record, move: Node) -> bool:
+    before, after = ((move[side] or {}).get("type") for side in ("fromState", "toState"))
+    return bool(
+        (before == "started" and after != "started") or (move["fromAssignee"] or {}).get("id") == claim.user["id"]
+    )

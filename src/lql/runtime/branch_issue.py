@@ -1,0 +1,49 @@
+"""The issue of the current git branch, which a command line calls `.`."""
+
+from lql.errors import Fault, LqlError
+from lql.linear.reads import One
+from lql.model import values
+from lql.model.conditions.operators import takes_issues
+from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
+from lql.model.fields import Node, Selection
+from lql.model.issue import ISSUE
+from lql.runtime.session import Session
+
+
+def search(branch: str, selection: Selection) -> One:
+    """A read of the branch's issue. Linear is asked, since each workspace has its own template for branch names."""
+    return One(ISSUE, branch, selection, via=("issueVcsBranchSearch", "branchName"))
+
+
+def fetch(session: Session, selection: Selection) -> Node:
+    """Read the branch's issue, or raise an error that says why there is none."""
+    branch = session.host.programs.git_branch()
+    if branch:
+        session.linear.read(read := search(branch, selection))
+        if read.node:
+            return read.node
+    why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
+    hint = "Name the issue by its identifier. Those under way: lql list --assignee me --state started"
+    raise LqlError(Fault.MISSING_ARGUMENT, f"Which issue? There is no current one: {why}.", param="ID", hint=hint)
+
+
+def identifier(session: Session) -> str:
+    return str(fetch(session, ("identifier",))["identifier"])
+
+
+def named_in(session: Session, written: Written) -> Written:
+    """Return the condition with the branch's issue for each `.`, as in `parent = .`."""
+
+    def has_dot(term: object) -> bool:
+        return isinstance(term, Term) and values.BRANCH_ISSUE in term.values and takes_issues(term.field)
+
+    if not any(has_dot(leaf) for leaf, _ in leaves(written.condition)):
+        return written
+    meant = identifier(session)
+    session.console.note(f"{values.BRANCH_ISSUE} is {meant}")
+
+    def named(term: Term) -> Term:
+        refs = tuple(meant if ref == values.BRANCH_ISSUE else ref for ref in term.values)
+        return term._replace(values=refs) if has_dot(term) else term
+
+    return written._replace(condition=with_terms_changed(written.condition, named))

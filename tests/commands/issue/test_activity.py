@@ -1,0 +1,46 @@
+def changes(run):
+    return [(row["id"], row["field"], row["after"]) for row in run.data]
+
+
+def test_activity_tells_what_happened_in_order_closed_and_trashed_issues_too(lql):
+    lql("close PROD-43 --comment 'Shipped\non Friday'").ok()
+    lql("delete PROD-14").ok()
+    made = lql.json("create 'A new one' --team ENG").data["id"]
+    told = changes(lql.json("activity --since 1h"))
+    assert sorted(told[:2]) == [("PROD-43", "comment", "Shipped on Friday"), ("PROD-43", "state", "Done")]
+    assert ("PROD-14", "trashed", True) in told[2:-1]
+    assert told[-1] == (made, "issue", "created")
+
+
+def test_the_filters_of_list_and_by_narrow_it(lql):
+    lql("update PROD-43 ENG-4 --priority 1").ok()
+    lql("comment ENG-4 Hello", env={"LINEAR_API_KEY": "lin_api_user_bob"}).ok()
+    assert changes(lql.json("activity --since 1h --team PROD")) == [("PROD-43", "priority", 1)]
+    assert changes(lql.json("activity --since 1h --by bob")) == [("ENG-4", "comment", "Hello")]
+    assert changes(lql.json("activity ENG-4 --since 1h --by me")) == [("ENG-4", "priority", 1)]
+    assert lql.json("activity --since 2h --until 1h").data == []
+    assert lql("activity --by nobody-at-all").error["subtype"] == "unknown_name"
+
+
+def test_busy_issues_lose_no_entry_and_share_their_requests(lql, server):
+    busy = [f"PROD-{number}" for number in (6, 10, 14, 19, 20, 26, 29, 31, 33, 39)]
+    for issue in busy:
+        for turn in range(25 if issue == busy[0] else 6):
+            server.set(issue, title=f"Turn {turn}")
+    server.forget()
+    told = changes(lql.json("activity --since 1h --all"))
+    assert [after for issue, _, after in told if issue == busy[0]] == [f"Turn {turn}" for turn in range(25)]
+    assert len(told) == 25 + 9 * 6
+    assert server.stats["requests"] == 3
+
+
+def test_a_cut_keeps_the_latest_and_says_so(lql, server):
+    for turn in range(3):
+        server.set("PROD-43", title=f"Turn {turn}")
+    shown = lql("activity --since 1h --limit 2").toon
+    assert [row["after"] for row in shown["activity"]] == ["Turn 1", "Turn 2"]
+    assert shown["more"].startswith("2 of 3")
+
+
+def test_with_an_issue_alone_it_is_that_issues_history(lql):
+    assert lql.json("activity PROD-42").data == lql.json("history PROD-42").data != []
