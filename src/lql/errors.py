@@ -39,6 +39,7 @@ class Fault(Enum):
     UNKNOWN_NAME = "validation", "No team, state, label, user or the like has that name.", "lql --help"
     AMBIGUOUS_NAME = "validation", "Several things have that name.", "Use the full name."
     OTHER_WORKSPACE = "validation", "A URL is of another workspace.", "Ask the user for a key of that workspace."
+    TOO_MANY_MATCHES = "validation", "A bulk change selects more issues than --max allows.", "Narrow the condition."
     RETIRED_TEAM = "validation", "The config retires that team.", "lql teams"
     ALREADY_EXISTS = "validation", "The name or file is taken.", "Choose another name."
     UNREADABLE_FILE = "validation", "A file is missing, too large, or not UTF-8 text.", "Check the path."

@@ -33,6 +33,7 @@ _MODULES = (
     "workspace.labels",
     "workspace.projects",
     "workspace.cycles",
+    "workspace.views",
     "workspace.documents",
     "workspace.epics",
     "tool.raw",

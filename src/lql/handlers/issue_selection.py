@@ -4,7 +4,7 @@ A command takes `OPTIONS` and `derive`, and its handler calls `IssueSelection(se
 """
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -28,7 +28,7 @@ from lql.model.conditions.tree import (
     leaves,
     negation,
 )
-from lql.model.fields import Field, Moment, Priority, Selection, merged
+from lql.model.fields import Field, Moment, Node, Priority, Selection, merged
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Row, Total
@@ -58,6 +58,7 @@ derive = partial(flags.derive, ISSUE)
 WHERE = selecting.where_option(ISSUE)
 FILTER = selecting.filter_option(WHERE)
 SORT = selecting.sort_option(ISSUE)
+VIEW = Option("view", values.slug, "NAME", "the issues of a saved view", aliases="saved-view custom-view view-name")
 ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
 OVERDUE = flags.condition_switch("overdue", ISSUE.conditions["overdue"], "due before today", "past-due late")
 BLOCKED = _flag_is_on("blocked", "has an open blocker", "has-blockers")
@@ -80,6 +81,7 @@ UNTIL = _DECLARED["updated-before"].but(name="until", help="", aliases="before t
 OPTIONS: tuple[Option[Any], ...] = (
     WHERE,
     FILTER,
+    VIEW,
     *_DECLARED.values(),
     *map(_excluding, ("state", "labels", "assignee", "project")),
     flags.has_option(ISSUE),
@@ -87,15 +89,19 @@ OPTIONS: tuple[Option[Any], ...] = (
 )
 """The options that select issues."""
 SORT_OPTIONS: tuple[Option[Any], ...] = (SORT, selecting.DIRECTION, selecting.REVERSE)
+BY_CREATION = (SortKey(_FIELDS["created"], descending=False),)
 
 
 class IssueSelection:
     """The issues that the options select: by default the open ones, in the detected team.
 
-    also        further conditions, which leave those defaults as they are.
-    closed_too  there is no default for the state.
-    any_team    there is none for the team.
-    words       what to search for. Without, the issues are listed.
+    A saved view has neither default, since it selects what it does in Linear.
+
+    also         further conditions, which leave those defaults as they are.
+    closed_too   there is no default for the state.
+    any_team     there is none for the team.
+    words        what to search for. Without, the issues are listed.
+    adds_closed  the flag that a note offers when the default hides closed issues.
     """
 
     def __init__(
@@ -107,8 +113,11 @@ class IssueSelection:
         closed_too: bool = False,
         any_team: bool = False,
         words: str = "",
+        adds_closed: str = "--state all",
     ) -> None:
         self._session, self._options, self._words = session, options, words
+        self._adds_closed, self._noted_closed = adds_closed, False
+        closed_too, any_team = closed_too or VIEW in options, any_team or VIEW in options
         self.asked = _asked(session, options)
         """What the line itself asks for, without the defaults."""
         team = None if any_team or _crosses_teams(options, self.asked) else session.detected_team()
@@ -139,14 +148,15 @@ class IssueSelection:
             found = read_matches(
                 self._session.linear,
                 self._source(() if sorted_here else order),
-                self.condition,
+                all_of([self.condition, *self._in_view_for_search()]),
                 selection,
                 limit=None if sorted_here else limit,
                 alongside=alongside,
                 probe=hidden if self.only_open and _likely_means_closed_too(self.asked) else None,
             )
-        if found.probe_hit and found.nodes:
-            self._session.console.note("closed issues match too, and are left out; --state all includes them")
+        if found.probe_hit and found.nodes and not self._noted_closed:
+            self._noted_closed = True
+            self._session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
         self._show_state_names(found)
         if not sorted_here:
             return found
@@ -155,13 +165,36 @@ class IssueSelection:
         return found._replace(nodes=in_order(found.nodes, sorted_here)[:limit], total=Total(len(found.nodes)))
 
     def _source(self, order: Sequence[SortKey]) -> Source:
+        listed = self._list_source(order)
+        if not self._words:
+            return listed
+        searching = {"term": Argument("String!", self._words), "includeComments": Argument("Boolean", True)}
+        return Source(ISSUE, "searchIssues", {**listed.arguments, **searching}, is_search=True)
+
+    def _list_source(self, order: Sequence[SortKey] = ()) -> Source:
         arguments = {"sort": Argument("[IssueSortInput!]", _sort_input(order))} if order else {}
         if INCLUDE_ARCHIVED in self._options or _asks_for_archived(self.asked):
             arguments["includeArchived"] = Argument("Boolean", True)
-        if not self._words:
-            return Source(ISSUE, arguments=arguments)
-        arguments |= {"term": Argument("String!", self._words), "includeComments": Argument("Boolean", True)}
-        return Source(ISSUE, "searchIssues", arguments, is_search=True)
+        return Source(ISSUE, arguments=arguments, within=("customView", self._view["id"]) if self._view else None)
+
+    @cached_property
+    def _view(self) -> Node | None:
+        if VIEW not in self._options:
+            return None
+        from lql.linear.views import issue_view
+
+        try:
+            return issue_view(self._session.linear, self._options[VIEW])
+        except LqlError as error:
+            error.field = VIEW.name
+            raise
+
+    def _in_view_for_search(self) -> list[Condition]:
+        """Linear cannot search inside a view, so a search is confined to the ids of the view's issues."""
+        if not (self._words and self._view):
+            return []
+        in_view = read_matches(self._session.linear, self._list_source(), self.condition, ("id",))
+        return [any_of(equals(_FIELDS["uuid"], issue["id"]) for issue in in_view.nodes)]
 
     def _show_state_names(self, found: Matches) -> None:
         """Announce `in-progress` as the name that it matched. A type is canonical as it is."""

@@ -22,6 +22,7 @@ class Option(Generic[T]):
     opposite  the option that --not-NAME means, or a value marked `!`, `~` or `-`, in commands that have it.
     prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
     file_of   the value names a file that holds the text of that other option.
+    instead_of  a command that requires that other option is content with this one, as with --where for ID.
     """
 
     def __init__(
@@ -44,11 +45,13 @@ class Option(Generic[T]):
         prose: bool = False,
         piped: bool = False,
         file_of: "Option[str] | None" = None,
+        instead_of: "Option[Any] | None" = None,
     ) -> None:
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
+        self.instead_of = instead_of
 
     @property
     def flag(self) -> str:
@@ -101,6 +104,13 @@ class Options:
     def __getitem__(self, option: Option[T]) -> T:
         """The value of a required option."""
         return self.all(option)[0]
+
+    def supplies(self, option: Option[Any]) -> bool:
+        """Whether the option is given, or its file, or an option that stands in for it."""
+        givers = (
+            each for given in self.given for each in (given.option, given.option.file_of, given.option.instead_of)
+        )
+        return any(each and each.name == option.name for each in givers)
 
     def get(self, option: Option[T]) -> T | None:
         return next(iter(self.all(option)), None)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lql.handlers import mutate, rust_receipts
+from lql.handlers import issue_targets
+from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.options import IDS
 from lql.model.command import Command, Risk
 from lql.model.fields import Node
@@ -13,14 +14,17 @@ from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes import steps
-from lql.writes.plan.objects import Targets
-from lql.writes.steps import Action, Step
+from lql.writes.plan.objects import Targets, plan_each
+from lql.writes.steps import Action, Plan, Step
 
 
 def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, **declared: Any) -> Command:
     def run(session: Session, options: Options) -> Result:
-        outcome = mutate.each(session, Targets(ISSUE, options.all(IDS)), step)
-        return rust_receipts.of_issues(session, outcome, batch=session.is_batch(IDS))
+        def plan(targets: Targets) -> Plan:
+            return plan_each(session.linear, targets, ISSUE.write_selection(), lambda issue: [step(issue)])
+
+        targets = IssueTargets(session, options, team_selects=True)
+        return targets.receipt(targets.write(plan))
 
     examples = (f"lql {name} PROD-43",)
     return Command(name, summary, run, examples, positional=(IDS,), required=(IDS,), risk=risk, kind=ISSUE, **declared)
@@ -34,14 +38,17 @@ def _restoring(issue: Node) -> Step:
     return steps.flagging(ISSUE, issue, Action.UNARCHIVE, archived=False, trashed=False)
 
 
+_BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE}
+
 COMMANDS = (
-    _command("archive", "Archive issues.", _archiving, Risk.DESTRUCTIVE),
+    _command("archive", "Archive issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),
     _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE),
     _command(
         "delete",
         "Move issues to the trash, where Linear keeps them for 30 days.",
         partial(steps.removing, ISSUE),
         Risk.DESTRUCTIVE,
+        **_BY_CONDITION,
     ),
     _command("restore", "Bring issues back from the trash.", _restoring, Risk.WRITE, also=("undelete", "untrash")),
 )

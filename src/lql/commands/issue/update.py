@@ -3,14 +3,16 @@
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.handlers import display, mutate
+from lql.handlers import display, issue_targets, mutate, selecting
 from lql.handlers.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
+from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import IDS, hidden
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM
+from lql.model.conditions.tree import all_of, fields_in
+from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM, TITLE
 from lql.model.kinds.common import BODY
 from lql.model.name_rules import (
     PROJECT_NAMES,
@@ -53,6 +55,7 @@ REASON = Option(
 
 def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
     options, also = _with_label_mode(options), []
+    _refuse_unclear_team(session, options, is_transition=state_type is not None)
     if TO in options:
         meant = _destination(session, options[TO])
         if meant in options:
@@ -68,14 +71,18 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         also.append(
             FieldChange(_STATE, [state_type]) if state_type == "duplicate" else issues.to_state_of_type(state_type)
         )
-    targets, change = Targets(ISSUE, options.all(IDS)), mutate.updating(session, options, ISSUE, also)
+    targets, change = IssueTargets(session, options), mutate.updating(session, options, ISSUE, also)
 
-    def plan() -> Plan:
+    def plan(selected: Targets) -> Plan:
+        if TITLE in options and issue_targets.is_bulk(options) and len(selected.refs) > 1:
+            message = f"--title would give all {len(selected.refs)} matches the same title. Nothing was changed."
+            hint = "To select by title, put that in the condition: --where 'title ~ TEXT'"
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TITLE.flag, hint=hint)
         comment = options.get(COMMENT)
         comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
-        return issues.plan_update(session.linear, targets, change(), links_of(options), comment)
+        return issues.plan_update(session.linear, selected, change(), links_of(options), comment)
 
-    outcome = session.writer.run(plan, targets.locks, once=mutate.adds_text(options) or COMMENT in options)
+    outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)
     show_state_name(session, options, outcome)
     for step in outcome.steps:
         if step.error and step.error.fault is Fault.REFUSED:
@@ -83,7 +90,26 @@ def run_update(session: Session, options: Options, state_type: str | None = None
                 step.error.hint = f"lql unarchive {step.label}"
             elif state_type == "duplicate":
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
-    return mutate.issue_receipt(session, outcome, batch=session.is_batch(IDS))
+    return targets.receipt(outcome)
+
+
+def _refuse_unclear_team(session: Session, options: Options, *, is_transition: bool) -> None:
+    """In `update --where 'label = Bug' --team ENG --priority 1`, ENG may be where the issues are or where they go.
+
+    It is where they go if the condition names a team of its own, or if nothing else would change.
+    """
+    if TEAM not in options or not issue_targets.is_bulk(options):
+        return
+    conditions = [written.condition for written in selecting.written_conditions(ISSUE, options)]
+    changes_more = is_transition or any(option in options for option in _CHANGES if option is not TEAM)
+    if changes_more and ISSUE.fields["team"] not in fields_in(all_of(conditions)):
+        from lql.model.conditions.parser import quote
+
+        team, rest = options[TEAM], session.invocation.options.without(TEAM).given
+        readings = ([issue_targets.WHERE.flag, f"team = {quote(team)}"], [TO.flag, team])
+        message = f"--team could select the issues of {team}, or move the matches there."
+        hint = " or ".join(session.invocation.line(rest, reading) for reading in readings)
+        raise LqlError(Fault.AMBIGUOUS_FLAG, message, param=TEAM.flag, hint=hint)
 
 
 def _with_label_mode(options: Options) -> Options:
@@ -130,7 +156,7 @@ UPDATE = Command(
         'lql update PROD-42 --old "a passage" --new "its replacement"',
         "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
     ),
-    (*_CHANGES, EXPECT, _LABEL_MODE),
+    (*_CHANGES, EXPECT, *issue_targets.OPTIONS, _LABEL_MODE),
     positional=(IDS,),
     required=(IDS,),
     spare=(STATE, PRIORITY),
@@ -146,9 +172,7 @@ UPDATE = Command(
     },
     advice={
         "": "To change an issue: lql update ID --state Done. To update lql itself: lql upgrade",
-        **dict.fromkeys(
-            ("filter", "where"), "Select with list, and pipe its identifiers into: lql update - --state NAME"
-        ),
+        **issue_targets.ADVICE,
         **dict.fromkeys(("add-sub-issue", "add-child"), "Update the child: lql update OTHER --parent ID"),
         **dict.fromkeys(("add-link", "link", "url"), "lql attach ID URL"),
     },

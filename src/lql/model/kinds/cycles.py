@@ -1,7 +1,8 @@
 """Cycles."""
 
 from lql.model.fields import Field, Kind, Moment, Node, Number
-from lql.model.kinds.common import ISSUE_COUNTS, OF_TEAM, progress
+from lql.model.kinds.common import OF_TEAM, progress
+from lql.model.kinds.issue_totals import ISSUE_COUNTS, POINTS
 from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES
 
 
@@ -22,9 +23,10 @@ CYCLE_KIND = Kind(
         Moment("ends", "endsAt", aliases="ends-at"),
         progress(),
         ISSUE_COUNTS,
+        POINTS,
     ],
     names=CYCLE_NAMES,
     label="number",
     columns="team number name phase starts ends progress",
-    detail="team number name phase starts ends progress issues",
+    detail="team number name phase starts ends progress issues points",
 )
