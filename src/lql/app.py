@@ -20,6 +20,7 @@ from lql.runtime.answers import Answer
 from lql.runtime.session import Session
 from lql.runtime.workspaces import keep_workspace_in_hint
 from lql.settings.environment import Settings
+from lql.writes.phase import Phase
 
 
 def main(argv: Sequence[str], host: Host) -> int:
@@ -58,6 +59,8 @@ class Run:
             with closing(session), _texts_kept(session), self._explained_errors(session), self._typed_errors():
                 answer = _execute(session)
                 yield answer
+                if session.write_phase is Phase.COMMITTED:
+                    session.writer.mark_reported()
                 if answer.result.failure:
                     raise answer.result.failure
 

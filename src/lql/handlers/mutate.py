@@ -161,10 +161,6 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
     result = receipts.result(outcome, batch=batch)
     rows = result.rows
-    if outcome.op and any(step.wrote for step in outcome.steps):
-        is_list = rows is result.data
-        proof = {name: [row[name] for row in rows] if is_list else rows[0][name] for name in ("id", "changes")}
-        session.committed = proof | {"op": outcome.op}
     options, kind = session.options, session.command.kind
     if kind is None or not (FIELDS in options or JQ in options):
         return result

@@ -26,6 +26,33 @@ def never_ran(reply: Reply) -> bool:
     return bool(reply.problems) and all(p.error.fault in NEVER_RAN and p.alias is None for p in reply.problems)
 
 
+class Backoff:
+    """The waits of one request: a few short pauses after passing faults, and a rate limit up to `LONGEST_WAIT`."""
+
+    def __init__(self, linear: "Linear") -> None:
+        self._linear, self._pauses = linear, iter(_BACKOFF)
+        self._started, self._limited_for = linear.clock.monotonic(), 0
+
+    def wait(self, reply: Reply) -> bool:
+        """Wait until the failed request may be sent again. Returns False, at once, if that is not worth it."""
+        clock, error, pause = self._linear.clock, reply.problems[0].error, next(self._pauses, None)
+        if pause is None:
+            return False
+        if error.retry_after is not None and never_ran(reply) and self._limited_for + error.retry_after <= LONGEST_WAIT:
+            self._limited_for += error.retry_after
+            clock.sleep(error.retry_after)
+        elif error.fault in _PASSING and clock.monotonic() - self._started - self._limited_for < self._time_allowed:
+            clock.sleep(pause)
+        else:
+            return False
+        self._linear.waits += 1
+        return True
+
+    @property
+    def _time_allowed(self) -> float:
+        return self._linear.timeout * 1.5
+
+
 class Linear:
     def __init__(
         self,
@@ -42,7 +69,9 @@ class Linear:
         """`check_workspace` is given the workspace's URL key before any answer is used or any mutation is sent."""
         self._check_workspace = check_workspace
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
-        self.clock, self._timeout, self._on_rows = clock, timeout, on_rows
+        self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
+        self.waits = 0
+        """How often a request has been waited for and sent again. What was read before a wait may be out of date."""
         is_token = key.startswith("lin_oauth_") or (len(key) == 64 and not key.strip("0123456789abcdef"))
         self.authorization = f"Bearer {key}" if is_token else key
 
@@ -56,14 +85,15 @@ class Linear:
         return self._query(text, variables)
 
     def _query(self, text: str, variables: Row) -> Reply:
-        return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault in _PASSING)
+        backoff = Backoff(self)
+        while (reply := self._post(text, variables)).problems and backoff.wait(reply):
+            pass
+        return reply
 
-    def mutate(self, text: str, variables: Row, *, once: bool = False) -> Reply:
-        """Sent again only when it certainly did not run. For the write path alone, which settles the other cases."""
+    def mutate(self, text: str, variables: Row) -> Reply:
+        """Send a mutation, once. It is for the write path alone, which decides whether to send it again."""
         self.confirm_workspace()
-        if once:
-            return self._post(text, variables)
-        return self._send(text, variables, again=lambda reply: reply.problems[0].error.fault is Fault.UNREACHABLE)
+        return self._post(text, variables)
 
     def read(self, *reads: Read) -> None:
         """Run reads together until each is complete."""
@@ -112,22 +142,6 @@ class Linear:
             read.found_nothing(error)
         for read in () if blamed else sent.values():
             self.read(read)
-
-    def _send(self, text: str, variables: Row, *, again: Callable[[Reply], bool]) -> Reply:
-        started, waited = self.clock.monotonic(), 0
-        for pause in _BACKOFF:
-            reply = self._post(text, variables)
-            if not reply.problems:
-                return reply
-            limited_for = reply.problems[0].error.retry_after
-            if limited_for is not None and never_ran(reply) and waited + limited_for <= LONGEST_WAIT:
-                waited += limited_for
-                self.clock.sleep(limited_for)
-            elif again(reply) and self.clock.monotonic() - started - waited < self._timeout * 1.5:
-                self.clock.sleep(pause)
-            else:
-                return reply
-        return self._post(text, variables)
 
     def _post(self, text: str, variables: Row) -> Reply:
         body = json.dumps({"query": text, "variables": variables}, separators=(",", ":")).encode()

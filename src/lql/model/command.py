@@ -94,6 +94,7 @@ class Command(NamedTuple):
     spare       options that take a surplus bare word, as an announced guess.
     one_of      at least one of these must be given.
     local       what it changes is on this machine, not in Linear.
+    can_retry   after a passing failure, the line is kept in the journal for `lql retry`.
     kind        what the command shows or writes, for --fields.
     default_format  the format when the line asks for none, if that is not the usual one.
     also        other phrases for the command, beyond what synonyms give.
@@ -122,6 +123,7 @@ class Command(NamedTuple):
     rewrites: Mapping[str, str] = {}
     valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
+    can_retry: bool = True
 
     @property
     def is_harmless(self) -> bool:

@@ -14,6 +14,9 @@ class ReplaceMembers(NamedTuple):
     def is_met_by(self, stored: Collection[str]) -> bool:
         return self.ids == set(stored)
 
+    def applied_to(self, stored: Collection[str]) -> frozenset[str]:
+        return self.ids
+
     def to_json(self) -> Json:
         return sorted(self.ids)
 
@@ -32,6 +35,9 @@ class AdjustMembers(NamedTuple):
 
     def is_met_by(self, stored: Collection[str]) -> bool:
         return self.add.issubset(stored) and (self.remove | self.dropped_by_move).isdisjoint(stored)
+
+    def applied_to(self, stored: Collection[str]) -> frozenset[str]:
+        return self.add.union(stored) - self.remove - self.dropped_by_move
 
     def rebased(self, stored: Collection[str]) -> "AdjustMembers":
         """The same change to a set that now holds `stored`. Linear refuses to remove a label that is not there."""

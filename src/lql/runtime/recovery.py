@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.grammar.invocation import is_long
 from lql.model.options import Given
 from lql.runtime.session import Session
+from lql.writes.phase import Phase
 
 
 def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
@@ -14,9 +15,12 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     typed = list(session.invocation.options)
     if not session.command.writes:
         return typed
-    if session.committed and "op" not in error.details:  # a partly failed batch has said its own piece
-        error.details |= session.committed
-        error.hint = f"The write stands, so do not repeat it. To see it: lql log {session.committed['op']}"
+    has_landed = session.write_phase in (Phase.COMMITTED, Phase.REPORTED)
+    if has_landed and "op" not in error.details:  # a partly failed batch has said its own piece
+        from lql.writes.receipts import what_stands
+
+        error.details |= what_stands(session.writer.outcome)
+        error.hint = f"The write stands, so do not repeat it. To see it: lql log {error.details['op']}"
         return typed
     if session.piped_draft:
         error.details["draft"] = str(session.piped_draft)
@@ -33,9 +37,10 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
             session.console.note(str(path), "draft")
         session.safety_copies.paths.clear()  # so that they are not discarded
         return typed
-    if session.resumable and "op" not in error.details and (error.fault.retryable or "writer" in vars(session)):
+    is_worth_retrying = error.fault.retryable or (error.fault is Fault.BUG and session.write_phase is Phase.RECORDED)
+    if is_worth_retrying and session.command.can_retry and "op" not in error.details:
         with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered
-            if op := session.writer.set_aside(error):
+            if op := session.writer.keep_for_retry(error):
                 error.details["op"], error.hint = op, f"lql retry {op}"
     return line
 

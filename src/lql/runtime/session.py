@@ -12,17 +12,17 @@ from lql.host.http import Transport
 from lql.host.machine import Host
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
-from lql.model.results import Row
 from lql.output.console import Console
 from lql.runtime.odd_replies import RecentReplies
 from lql.runtime.safety_copies import SafetyCopies
 from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
 from lql.settings.state import StateFolder, digest
+from lql.writes.phase import Phase
 
 if TYPE_CHECKING:
     from lql.linear.client import Linear
-    from lql.writes.journal import Intent
+    from lql.writes.journal import Intent, Journal
     from lql.writes.writer import Writer
 
 T = TypeVar("T")
@@ -36,8 +36,6 @@ class Session:
     options     the same with files and stdin read, which is what the handler and the journal get.
     run_line    runs another line on a given host, as the command line would.
     piped_draft where piped input that is not a text option, such as a plan, has been kept.
-    committed   what any later error must carry, once a mutation has landed.
-    resumable   a failure that passes may be set aside for `lql retry`.
     """
 
     def __init__(
@@ -52,8 +50,7 @@ class Session:
         self.settings, self.console, self.catalog = settings, console, catalog
         self.invocation, self.options, self.aliases = invocation, invocation.options, aliases
         self.form = "toon"
-        self.committed: Row = {}
-        self.resumable = True
+        self._writer: Writer | None = None
         self.run_line = run_line
         self.piped_draft: Path | None = None
         self.safety_copies = SafetyCopies(lambda: self.state.drafts)
@@ -165,22 +162,26 @@ class Session:
         connections = host.connections or self._opened.enter_context(closing(Connections(host.env)))
         return HttpTransport(connections, self.settings.timeout, host.env)
 
-    @cached_property
+    @property
     def writer(self) -> "Writer":
-        from lql.writes.writer import Writer
+        if self._writer is None:
+            from lql.writes.writer import Writer
 
-        return Writer(
-            self.linear,
-            lambda: self.workspace_folder,
-            self._intent(),
-            dry_run=DRY_RUN in self.options,
-            patience=self.settings.timeout * 3,
-            warn=self.console.warn,
-        )
+            dry_run, warn = DRY_RUN in self.options, self.console.warn
+            writer = Writer(self.linear, self._open_journal, self._intent(), dry_run=dry_run, warn=warn)
+            self._writer = self._opened.enter_context(closing(writer))
+        return self._writer
 
-    def resume(self, intent: "Intent") -> None:
-        """Carry on a recorded write, in place of recording a new one."""
-        self.writer.intent, self.writer.resumes = intent, True
+    @property
+    def write_phase(self) -> Phase:
+        return self._writer.phase if self._writer else Phase.NOT_STARTED
+
+    def _open_journal(self) -> "Journal":
+        from lql.writes.journal import Journal
+
+        key, timeout = self.linear.authorization.removeprefix("Bearer "), self.settings.timeout
+        folder, is_temporary = self.workspace_folder, self.state.is_temporary
+        return Journal(folder, key, self.host.clock, timeout=timeout, is_temporary=is_temporary)
 
     def _intent(self) -> "Intent":
         from lql.writes.journal import Intent

@@ -2,42 +2,24 @@
 
 import json
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import FieldValue
+from lql.model.clock import Clock
 from lql.model.values import SHORTEST_KEY
-from lql.writes.steps import Action, State, Step, overall
+from lql.writes.journal_format import MIGRATIONS, VERSION, decode, encode
+from lql.writes.steps import State, Step, overall
 
 FILE_NAME = "journal.sqlite"
-VERSION = 1
 KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
 _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
-
-_SCHEMA = (
-    """CREATE TABLE ops (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, agent TEXT, cwd TEXT NOT NULL, argv TEXT NOT NULL,
-        fingerprint TEXT NOT NULL, content TEXT NOT NULL, state TEXT NOT NULL)""",
-    "CREATE INDEX ops_by_fingerprint ON ops (fingerprint)",
-    "CREATE INDEX ops_by_agent ON ops (agent)",
-    "CREATE INDEX ops_in_doubt ON ops (agent) WHERE state = 'unknown'",
-    "CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent')",
-    """CREATE TABLE steps (
-        op INTEGER NOT NULL REFERENCES ops ON DELETE CASCADE, position INTEGER NOT NULL, uuid TEXT NOT NULL,
-        subject TEXT NOT NULL, label TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (op, position))""",
-    "CREATE INDEX steps_by_uuid ON steps (uuid)",
-    "CREATE TABLE plan_items (path TEXT, item TEXT, uuid TEXT NOT NULL, PRIMARY KEY (path, item))",
-    """CREATE TABLE copies (
-        path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
-        pushed TEXT)""",
-)
+_START_OF_2026 = 1_767_225_600
 
 
 class Intent(NamedTuple):
@@ -52,13 +34,32 @@ class Intent(NamedTuple):
     fingerprint: str
     content: str = ""
 
+    def is_same_write(self, other: "Intent") -> bool:
+        return (self.fingerprint, self.content) == (other.fingerprint, other.content)
+
 
 class Op(NamedTuple):
+    """A recorded write. `reported` says that its caller has had a receipt for it as it now stands."""
+
     id: int
     at: float
     intent: Intent
     state: State
     steps: list[Step]
+    reported: bool = False
+
+    @property
+    def wrote(self) -> bool:
+        return any(step.wrote for step in self.steps)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.state is State.DONE and self.reported
+
+
+class JournalLocked(LqlError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(Fault.LOCKED, f"Another process keeps the journal {path} locked.")
 
 
 class Copy(NamedTuple):
@@ -72,34 +73,55 @@ class Copy(NamedTuple):
 
 
 class Journal:
-    def __init__(self, folder: Path, key: str = "") -> None:
-        self.path = folder / FILE_NAME
+    """The journal in `folder`. It waits at most `timeout` seconds for another process to unlock it."""
+
+    def __init__(self, folder: Path, key: str, clock: Clock, *, timeout: float, is_temporary: bool = False) -> None:
+        self.path, self._clock, self._timeout = folder / FILE_NAME, clock, timeout
         self._key = key if len(key) >= SHORTEST_KEY else _KEY_MARK
         with self._guarded():
-            self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            self._db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
             self._db.text_factory = lambda stored: stored.decode().replace(_KEY_MARK, self._key)
-            self._db.execute("PRAGMA journal_mode = TRUNCATE")
-            self._db.execute("PRAGMA foreign_keys = ON")
-            if self._version() != VERSION:
-                self._set_up()
+            try:
+                self._db.execute("PRAGMA journal_mode = TRUNCATE")
+                self._db.execute("PRAGMA foreign_keys = ON")
+                if _version_of(self._db) != VERSION:
+                    self._migrate(is_temporary)
+            except BaseException:
+                self._db.close()
+                raise
 
-    def _version(self) -> int:
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+    def close(self) -> None:
+        self._db.close()
 
-    def _set_up(self) -> None:
+    def _migrate(self, is_temporary: bool) -> None:
         with self._transaction():
-            version = self._version()  # another process may have won the race
+            version = _version_of(self._db)  # another process may have won the race
             if version > VERSION:
                 raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
-            if version == 0:
-                for statement in (*_SCHEMA, f"PRAGMA user_version = {VERSION}"):
+            for statements in MIGRATIONS[version:]:
+                for statement in statements:
                     self._db.execute(statement)
+            self._db.execute(f"PRAGMA user_version = {VERSION}")
+            if is_temporary and version < VERSION:
+                self._number_from_clock()
+
+    def _number_from_clock(self) -> None:
+        """Start far above the usual journal's numbers, and above those of a temporary one that has been wiped.
+
+        Otherwise `lql undo 1` would later take back another write.
+        """
+        self._db.execute("DELETE FROM sqlite_sequence WHERE name = 'ops'")
+        first = max(int(self._clock.time()) - _START_OF_2026, 10_000_000)
+        self._db.execute("INSERT INTO sqlite_sequence VALUES ('ops', ?)", (first,))
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
+        """Turn SQLite's errors, and those from a garbled row, into typed ones."""
         try:
             yield
-        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:  # the last three from a garbled row
+        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise JournalLocked(self.path) from error
             hint = "If it is damaged, move it aside; or point LQL_STATE_DIR at another folder."
             raise LqlError(Fault.BAD_STATE, f"Cannot use the journal {self.path}: {error}.", hint=hint) from error
 
@@ -116,36 +138,50 @@ class Journal:
         return text.replace(self._key, _KEY_MARK).encode(errors="backslashreplace").decode()
 
     def record(self, intent: Intent, steps: Sequence[Step], op: int | None = None) -> int:
-        """Store a new write, or the present state of `op`."""
+        """Store a new write, or replace the steps of `op`. Returns its number."""
         with self._transaction():
             if op is None:
-                self._prune()
-                asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint
-                op = self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, '', '')", *asked).lastrowid or 0
+                op = self._insert(intent)
             self._run("UPDATE ops SET content = ? WHERE id = ?", intent.content, op)
-            self._store(op, overall(steps), steps, time.time())
+            self._run("DELETE FROM steps WHERE op = ?", op)
+            self._store(op, overall(steps), dict(enumerate(steps)))
         return op
 
+    def record_sending(self, intent: Intent, changed: Mapping[int, Step], op: int | None) -> int:
+        """Store the steps that have changed, by position, just before a request. Returns the write's number."""
+        with self._transaction():
+            op = self._insert(intent) if op is None else op
+            self._store(op, State.UNKNOWN, changed)
+        return op
+
+    def mark_reported(self, op: int) -> None:
+        with self._transaction():
+            self._run("UPDATE ops SET reported = 1 WHERE id = ?", op)
+
     def abandon(self, op: int, error: LqlError) -> None:
-        """Close a write that is waiting to be sent. One that may be in Linear is left as it is."""
+        """End a write that is waiting to be sent. One that may be in Linear is left as it is."""
         with self._transaction():
             found = self.get(op)
             if found.state is State.UNSENT:
                 steps = [step.given_up(error) if step.state.unfinished else step for step in found.steps]
-                self._store(op, overall(steps) if steps else State.FAILED, steps, found.at)
+                self._store(op, overall(steps) if steps else State.FAILED, dict(enumerate(steps)), found.at)
 
-    def _store(self, op: int, state: State, steps: Sequence[Step], at: float) -> None:
-        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, at, op)
-        self._run("DELETE FROM steps WHERE op = ?", op)
-        for position, step in enumerate(steps):
-            row = op, position, step.uuid, step.subject, step.label, _encode(step)
-            self._run("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", *row)
+    def _insert(self, intent: Intent) -> int:
+        self._prune()
+        asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
+        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '', 0)", *asked).lastrowid or 0
+
+    def _store(self, op: int, state: State, steps: Mapping[int, Step], at: float | None = None) -> None:
+        self._run("UPDATE ops SET state = ?, at = ?, reported = 0 WHERE id = ?", state, at or self._clock.time(), op)
+        for position, step in steps.items():
+            row = op, position, step.uuid, step.subject, step.label, encode(step), step.in_flight_until or None
+            self._run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
     def _prune(self) -> None:
         self._db.execute(
             """DELETE FROM ops WHERE id IN
             (SELECT id FROM ops WHERE state NOT IN ('unknown', 'unsent') AND at < ? LIMIT 20)""",
-            (time.time() - KEEP_DAYS * 86400,),
+            (self._clock.time() - KEEP_DAYS * 86400,),
         )
 
     def get(self, op: int) -> Op:
@@ -157,9 +193,25 @@ class Journal:
     def latest(self, fingerprint: str) -> Op | None:
         return next(iter(self._select("fingerprint = ?", [fingerprint], 1)), None)
 
-    def in_doubt(self, agent: str | None) -> list[Op]:
-        """That agent's writes of unknown outcome."""
-        return self._select("state = 'unknown' AND agent IS ?", [agent], -1)
+    def incomplete(self, agent: str | None, since: float) -> list[Op]:
+        """That agent's writes of unknown outcome, and its recent ones that fell short or were never reported."""
+        in_doubt = "SELECT id FROM ops WHERE state = 'unknown' AND agent IS ?"
+        recent = "SELECT id FROM ops WHERE (state != 'done' OR NOT reported) AND agent IS ? AND at >= ?"
+        return self._select(f"id IN ({in_doubt} UNION {recent})", [agent, agent, since], -1)
+
+    def in_flight(self) -> list[Op]:
+        """The writes with a request that got no answer and may still land."""
+        return self._select("id IN (SELECT op FROM steps WHERE in_flight_until > ?)", [self._clock.time()], -1)
+
+    def in_flight_under_other_keys(self) -> list[Step]:
+        """The same, as steps, from the journals beside this one. One that cannot be read is passed over."""
+        steps: list[Step] = []
+        query, now = "SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time()
+        for path in set(self.path.parent.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
+            with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, self._timeout)) as other:
+                if _version_of(other) == VERSION:
+                    steps += [decode(text) for (text,) in other.execute(query, (now,))]
+        return steps
 
     def find(
         self, *, agent: str | None = None, since: float | None = None, about: str | None = None, limit: int = -1
@@ -183,21 +235,23 @@ class Journal:
         """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""
         with self._guarded():
             rows = self._run("SELECT op, step FROM steps WHERE uuid = ?", uuid or step.uuid)
-            found = [(op, _decode(text)) for op, text in rows]
+            found = [(op, decode(text)) for op, text in rows]
         later = [(op, other) for op, other in found if other.wrote and other.seen_at > step.seen_at]
         return sorted(later, key=lambda pair: -pair[1].seen_at)
 
     def _select(self, where: str, values: Sequence[object], limit: int) -> list[Op]:
         with self._guarded():
             rows = self._run(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit)
-            return [
-                Op(op, at, Intent(agent, json.loads(cwd), json.loads(argv), *digests), State(state), self._steps(op))
-                for op, at, agent, cwd, argv, *digests, state in rows.fetchall()
-            ]
+            return [self._op(*row) for row in rows.fetchall()]
+
+    def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
+        fingerprint, content, state, reported = rest
+        intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content)
+        return Op(op, at, intent, State(state), self._steps(op), bool(reported))
 
     def _steps(self, op: int) -> list[Step]:
         rows = self._db.execute("SELECT step FROM steps WHERE op = ? ORDER BY position", (op,))
-        return [_decode(text) for (text,) in rows]
+        return [decode(text) for (text,) in rows]
 
     def plan_items(self, path: Path) -> dict[str, str]:
         """The UUID given to each item of a plan file."""
@@ -219,16 +273,5 @@ class Journal:
             self._run("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", path.as_uri(), *copy)
 
 
-def _encode(step: Step) -> str:
-    return json.dumps(step._asdict() | {"error": step.error and [step.error.fault.name, step.error.message]})
-
-
-def _decode(text: str) -> Step:
-    stored = json.loads(text)
-    for part in ("want", "before", "after", "provided"):
-        stored[part] = stored[part] and {name: FieldValue(*held) for name, held in stored[part].items()}
-    error = None
-    if stored["error"]:
-        fault, message = stored["error"]
-        error = LqlError(Fault.__members__.get(fault, Fault.REFUSED), message)  # a later release may rename one
-    return Step(**stored | {"action": Action(stored["action"]), "state": State(stored["state"]), "error": error})
+def _version_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -8,8 +8,8 @@ from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown
-from lql.writes.send.sender import NO_REASON
-from lql.writes.steps import Action, State, Step, overall, view_line
+from lql.writes.send.sender import UnexplainedRefusal
+from lql.writes.steps import Action, State, Step, by_subject, overall, view_line
 from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
@@ -39,7 +39,7 @@ class Receipt(NamedTuple):
     @property
     def worth_resending(self) -> bool:
         """Nothing says that the same request would fail again."""
-        return self.state.unfinished or (self.error is not None and self.error.message == NO_REASON)
+        return self.state.unfinished or isinstance(self.error, UnexplainedRefusal)
 
     @property
     def deleted_text(self) -> str | None:
@@ -59,10 +59,15 @@ class Receipt(NamedTuple):
 
 def receipts(steps: Sequence[Step], *, predicted: bool = False) -> list[Receipt]:
     """With `predicted`, steps not yet sent show what they would do."""
-    by_subject: dict[str, list[Step]] = {}
-    for step in steps:
-        by_subject.setdefault(step.subject, []).append(step)
-    return [_receipt(own, predicted) for own in by_subject.values()]
+    return [_receipt(own, predicted) for own in by_subject(steps).values()]
+
+
+def what_stands(outcome: Outcome) -> Row:
+    """What an error must say of a write that has landed, when it takes the place of the receipt."""
+    found = receipts(outcome.steps)
+    if len(found) == 1:
+        return {"id": found[0].id, "changes": found[0].changes, "op": outcome.op}
+    return {"id": [each.id for each in found], "changes": [each.changes for each in found], "op": outcome.op}
 
 
 def _receipt(steps: list[Step], predicted: bool) -> Receipt:

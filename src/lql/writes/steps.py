@@ -1,13 +1,16 @@
 """A plan is an ordered list of steps. The journal stores them as they are, so any later run can finish one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import LqlError
-from lql.model.fields import FieldValue, Kind, Node, Snapshot
+from lql.model.fields import FieldValue, Kind, Markdown, Node, Snapshot
 from lql.model.kinds import kind_named
+
+if TYPE_CHECKING:
+    from lql.writes.compare.text_change import TextChange
 
 
 class Action(StrEnum):
@@ -49,6 +52,8 @@ class Step(NamedTuple):
     after     Linear's answer; empty once the object is gone.
     provided  the fields that --expect found as expected. The step is not sent again once they have changed.
     seen_at   when Linear's answer came, which orders the writes to one object.
+    edit      makes the wanted text from the stored one, where the step changes only part of a text.
+    unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
     """
 
     subject: str
@@ -64,6 +69,8 @@ class Step(NamedTuple):
     error: LqlError | None = None
     provided: Snapshot = {}
     seen_at: float = 0
+    edit: Callable[[str], str] | None = None
+    unanswered: tuple[float, ...] = ()
 
     @property
     def kind(self) -> Kind:
@@ -89,8 +96,25 @@ class Step(NamedTuple):
         return self.state.committed and (self.action is Action.RAW or self.after != self.before)
 
     @property
+    def in_flight_until(self) -> float:
+        return max(self.unanswered, default=0)
+
+    @property
+    def edited_field(self) -> Markdown | None:
+        """The long text that the step changes on an existing object."""
+        body = self.kind.body if self.action is Action.UPDATE and self.want else None
+        return body if body and body.name in self.want else None
+
+    def text_change(self) -> "TextChange":
+        """Return what the step does to its `edited_field`."""
+        from lql.writes.compare.text_change import TextChange
+
+        name = self.edited_field.name if self.edited_field else ""
+        return TextChange(self.before[name].value, self.want[name].value or "")
+
+    @property
     def lock(self) -> str | None:
-        """Nobody else can be writing what does not exist yet, or editing a link."""
+        """The lock to hold while sending. A new object or a link needs none: nobody else can be editing it."""
         contested = self.uuid and self.action is not Action.CREATE
         return lock_key(self.kind, self.label) if contested and (not self.kind.attached or self.want) else None
 
@@ -98,11 +122,11 @@ class Step(NamedTuple):
         return self._replace(state=state, error=error)
 
     def given_up(self, error: LqlError) -> "Step":
-        """Whatever an earlier attempt left in Linear stays on record."""
+        """Return the step as ended by the error. What an earlier attempt left in Linear stays on record."""
         return self.failing(error, State.FAILED if self.after is None else State.UNVERIFIED)
 
     def reopened(self) -> "Step":
-        """Ready for another attempt, unless it is done or could never be planned."""
+        """Return the step ready for another attempt, unless it is done or could never be planned."""
         fell_short = self.state in (State.FAILED, State.UNVERIFIED) and self.uuid
         return self._replace(state=State.UNSENT) if fell_short else self
 
@@ -131,6 +155,13 @@ def view_line(step: Step) -> str:
     return "lql log"
 
 
+def by_subject(steps: Iterable[Step]) -> dict[str, list[Step]]:
+    grouped: dict[str, list[Step]] = {}
+    for step in steps:
+        grouped.setdefault(step.subject, []).append(step)
+    return grouped
+
+
 def overall(steps: Sequence[Step]) -> State:
     states = {step.state for step in steps}
     return next((state for state in State if state in states), State.UNSENT)
@@ -141,25 +172,13 @@ def any_unfinished(steps: Sequence[Step]) -> bool:
 
 
 def is_removed(kind: Kind, node: Node | None) -> bool:
-    """Gone, or wherever a delete puts objects of that kind."""
+    """Whether the object is gone, or in the trash or archive where a delete puts its kind."""
     flag = kind.removal.flag
     return node is None or bool(flag and kind.fields[flag].stored(node))
 
 
-def creations(steps: Sequence[Step]) -> list[object]:
-    """What a plan that only creates would make, without the UUIDs that each run chooses afresh. Else nothing."""
-    sent = [step for step in steps if not step.only_observes]
-    if any(step.action is not Action.CREATE for step in sent):
-        return []
-    places = {step.uuid: index for index, step in enumerate(sent)}
-    return [
-        (step.kind_name, {name: places.get(str(held.value), held.value) for name, held in step.want.items()})
-        for step in sent
-    ]
-
-
 def new_uuid() -> str:
-    """Without the import of `uuid`, which costs a tenth of a write's time budget."""
+    """Return a random UUID. Importing `uuid` for it would cost a tenth of a write's time."""
     return _version_4(os.urandom(16).hex())
 
 
@@ -176,7 +195,7 @@ def _version_4(digits: str) -> str:
 
 
 def creating(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
-    """The UUID is ours, so a lost reply can be settled by looking it up."""
+    """Return the step that creates an object. lql chooses its UUID, so that it can be found if the reply is lost."""
     return Step(subject, kind.name, Action.CREATE, new_uuid(), label or subject, want)
 
 
@@ -195,7 +214,7 @@ def unchanged(kind: Kind, node: Node, subject: str | None = None) -> Step:
 
 
 def flagging(kind: Kind, node: Node, action: Action, **flags: bool) -> Step:
-    """Archive, resolve and the like: nothing to do if the flags already stand as wanted."""
+    """Return the step that archives, resolves or the like. It sends nothing if the flags already stand as wanted."""
     if all(kind.fields[name].stored(node) == wanted for name, wanted in flags.items()):
         return unchanged(kind, node)
     return changing(kind, node, action, {name: FieldValue(wanted, wanted) for name, wanted in flags.items()})

@@ -1,23 +1,31 @@
-"""The write path: lock, read and plan, record, send, record again."""
+"""The one path of every mutation: lock, read and plan, decide, check, record, send, record again.
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+`lifecycle.decide` holds the rules, and `Sender` sends. This module gathers the facts and keeps the phase.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import Node
 from lql.settings.state import digest
-from lql.writes.compare.fields import witnessed
-from lql.writes.journal import Intent, Journal, Op
-from lql.writes.send import locks
-from lql.writes.send.sender import Sender, landed, read_for, view_line
-from lql.writes.steps import Action, Plan, State, Step, any_unfinished, creations, is_removed, overall, removing
+from lql.writes import history
+from lql.writes.journal import Intent, Journal, JournalLocked, Op
+from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
+from lql.writes.phase import Phase
+from lql.writes.send import holds
+from lql.writes.send.locks import Locks
+from lql.writes.send.reading import read_objects
+from lql.writes.send.review import still_stands
+from lql.writes.send.sender import Sender
+from lql.writes.steps import Action, Plan, State, Step, any_unfinished, view_line
 
-_MAY_BE_OWN_DOING = (Fault.EXPECTATION_FAILED, Fault.CHANGED_SINCE, Fault.NO_SUCH_OBJECT, Fault.UNKNOWN_NAME)
-"""What a line meets when its own earlier run has already claimed, rewritten, renamed or deleted the object."""
+_TIMEOUTS_TO_WAIT = 3
+"""A write waits for its turn at an object as long as this many requests may take."""
+_MOST_READ_AT_ONCE = 50
+"""A plan about more objects than this took several requests to read, so its first objects are read again."""
 
 
 class Outcome(NamedTuple):
@@ -28,265 +36,307 @@ class Outcome(NamedTuple):
 
 
 class Writer:
-    """Runs the write of one command line."""
+    """Runs the write of one command line.
+
+    phase    how far it has come.
+    outcome  what the latest call of `run` led to, and the number of its op as soon as it has one.
+    """
 
     def __init__(
         self,
         linear: Linear,
-        folder: Callable[[], Path],
+        open_journal: Callable[[], Journal],
         intent: Intent,
         *,
         dry_run: bool,
-        patience: float,
         warn: Callable[[str], None],
     ) -> None:
-        self.linear, self._folder, self.intent = linear, folder, intent
-        self.dry_run, self._patience, self._warn = dry_run, patience, warn
-        self.op: int | None = None
-        self.planned = False
-        """From here on, a failure belongs to `op` and is never set aside as a new write."""
-        self.resumes = False
-        """The command line comes from `lql retry`, so it must not happen twice."""
+        self.linear, self.dry_run = linear, dry_run
+        self._open_journal, self._warn = open_journal, warn
+        self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
+        self._request = Request(intent)
+        self._to_close: list[Callable[[], None]] = []
+        self._phase, self._outcome = Phase.NOT_STARTED, Outcome([], {})
+
+    @property
+    def phase(self) -> Phase:
+        return self._phase
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._outcome
 
     @cached_property
     def journal(self) -> Journal:
-        return Journal(self._folder(), self.linear.authorization.removeprefix("Bearer "))
+        journal = self._open_journal()
+        self._to_close.append(journal.close)
+        return journal
+
+    @cached_property
+    def _locks(self) -> Locks:
+        # Beside the journals rather than with one: agents with different keys write to the same objects.
+        locks = Locks(self.journal.path.parent.parent / "locks", self.linear.clock, self._patience)
+        self._to_close.append(locks.close)
+        return locks
+
+    def close(self) -> None:
+        while self._to_close:
+            self._to_close.pop()()
 
     def carries(self, content: bytes) -> None:
-        """The line names a file. Once that holds something else, an earlier run of the line is not this write."""
-        self.intent = self.intent._replace(content=digest(content.decode("latin-1")))
+        """Say what is in the file that the line names. Once that changes, the same line is another write."""
+        intent = self._request.intent._replace(content=digest(content.decode("latin-1")))
+        self._request = self._request._replace(intent=intent)
 
     def run(self, planner: Callable[[], Plan], keys: Iterable[str] = (), *, once: bool = False) -> Outcome:
         """Plan while holding the locks `keys`, and carry the plan out.
 
-        `once` marks a write that would happen twice if it were run twice, such as a create or an append. If its last
-        run stopped half-way, that run is finished instead.
+        `once` marks a write that would happen twice if it were run twice, such as a create or an append.
+        A command may call this again, as after a lost race. Each call is an op of its own.
         """
+        self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
         if self.dry_run:
-            plan = planner()
-            return Outcome(plan.steps, {node["id"]: node for node in plan.nodes}, dry_run=True)
-        held = {*keys, _lock_of_line(self.intent)}
+            return self._predict(planner())
+        self._request = self._request._replace(once=once)
+        lines, objects = {_lock_of_line(self._request.intent)}, set(keys)
         while True:
-            with self._holding(held):
-                earlier = self.journal.latest(self.intent.fingerprint)
-                work = self._choose(planner, earlier, once)
-                if once and isinstance(work, Plan):
-                    work = self._twin_in_doubt(work) or work
-                sends = any_unfinished([step.reopened() for step in work.steps])
-                needed = _locks_of(work.steps) if sends else set()
-                needed |= {_lock_of_line(work.intent)} if isinstance(work, Op) else set()
-                if needed <= held:
-                    return self._resume(work) if isinstance(work, Op) else self._begin(work, earlier, once)
-            # The object was named by a UUID or an old identifier: read it again under the lock that others take.
-            held |= needed
+            self._locks.acquire(lines)  # until the run ends: a second run must not take an unprinted receipt for lost
+            with self._locks.holding(objects):
+                in_flight = holds.steps_holding(self.journal, objects, self._request.intent)
+                holds.wait_until_settled(self.linear, in_flight, self._patience)
+                waits = self.linear.waits
+                decision = self._decide(planner)
+                lines_needed, objects_needed = _locks_needed(decision)
+                if lines_needed <= lines and objects_needed <= objects:
+                    return self._carry_out(decision, has_waited=self.linear.waits != waits)
+            # An object was named by a UUID or an old identifier, or the write is another line's. Decide again, locked.
+            lines |= lines_needed
+            objects |= objects_needed
 
-    def _choose(self, planner: Callable[[], Plan], earlier: Op | None, once: bool) -> Op | Plan:
-        """The line's last run, if that is to be finished; else a fresh plan."""
-        if earlier is None:
-            return planner()
-        half_way = self._stopped_half_way(earlier)
-        if (self.resumes and earlier.steps) or (once and half_way):
-            return earlier
-        if earlier.state.unfinished and not _was_sent(earlier):
-            self.op = earlier.id  # none of it was sent, so this run takes its place
-        try:
-            plan = planner()
-        except LqlError as error:
-            if half_way and error.fault in _MAY_BE_OWN_DOING:
-                return earlier
-            raise
-        if self.resumes:
-            self._refuse_if_overtaken(earlier, plan.steps)
-        return plan
+    def _check(self, steps: Sequence[Step]) -> None:
+        """Refuse a write that must not be made. Every route passes here before it records or sends anything."""
+        self.linear.confirm_workspace()
 
-    def _refuse_if_overtaken(self, op: Op, steps: Sequence[Step]) -> None:
-        from lql.writes.send.stale_retry import overtaken
+    def _predict(self, plan: Plan, op: int | None = None) -> Outcome:
+        self._check(plan.steps)
+        return Outcome(plan.steps, {node["id"]: node for node in plan.nodes}, op, dry_run=True)
 
-        if error := overtaken(self.linear, self.journal, op, steps):
-            self.journal.abandon(op.id, error)
-            raise error
+    def _decide(self, planner: Callable[[], Plan]) -> Decision:
+        """Gather what `decide` needs: first the journal alone, and a fresh plan only if it asks for one."""
+        request = self._request
+        if request.retrying:  # another retry may have finished it meanwhile
+            retrying = history.confirm_from_later_writes(self.journal, self.journal.get(request.retrying.id))
+            request = self._request = request._replace(retrying=retrying)
+        earlier = self._load_history()
+        decision = decide(request, earlier)
+        if decision is Need.PLAN and earlier.last_run and earlier.last_run.state is State.UNKNOWN:
+            history.settle(self.linear, self.journal, earlier.last_run)
+            earlier = self._load_history()
+        while decision is Need.PLAN:
+            decision = decide(request, earlier, _plan_or_error(planner))
+        return decision
 
-    def _twin_in_doubt(self, plan: Plan) -> Op | None:
-        """A write of unknown outcome that makes the same things, though its line was spelt differently."""
-        makes = creations(plan.steps)
-        twins = (op for op in self.journal.in_doubt(self.intent.agent) if creations(op.steps) == makes)
-        return next(twins, None) if makes else None
+    def _load_history(self) -> History:
+        return history.load(self.journal, self._request.intent, self.linear.clock.time())
 
-    def _begin(self, plan: Plan, earlier: Op | None, once: bool) -> Outcome:
-        if earlier and earlier.state.unfinished and _was_sent(earlier):
-            closed = self._close(earlier, "It did not land, and the command was run again.")
-            if overall(closed.steps) is State.DONE and not any_unfinished(plan.steps):
-                return closed  # that run did it all, so its receipt is the answer
-        elif once and earlier and earlier.intent.content == self.intent.content and _wrote(earlier):
-            self._warn(f"op {earlier.id} already did exactly this; doing it a second time")
-        return self._carry_out(Sender(self.linear, plan.steps, plan.nodes), plan.all_or_nothing)
+    def _carry_out(self, decision: Decision, *, has_waited: bool) -> Outcome:
+        match decision:
+            case Refuse(error):
+                self._abandon_unsent_run(error)
+                raise error
+            case Send(plan):
+                self._check(plan.steps)
+                self._refuse_stale_retry(plan.steps)
+                self._begin(decision)
+                return self._send(plan, is_fresh=not has_waited and len(plan.nodes) <= _MOST_READ_AT_ONCE)
+            case Finish(op):
+                self._check(op.steps)
+                never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
+                self._refuse_stale_retry([step for step in never_sent if step.action is Action.CREATE or step.edit])
+                self._resume(op)
+                self.journal.record(op.intent, op.steps, op.id)
+                return self._send(Plan(op.steps), is_fresh=False)
+            case Confirm(op):
+                self._resume(op)
+                return self._confirm(op)
 
-    def _stopped_half_way(self, op: Op) -> bool:
-        """Some of it may be in Linear, the rest can still be sent, and no later write has dealt with it."""
-        if op.intent.content != self.intent.content:
-            return False
-        if op.state.unfinished:
-            return _was_sent(op)
-        written = [step for step in op.steps if step.wrote]
-        rest = [step for step in op.steps if step.state is not State.DONE]
-        if not (written and rest and all(map(_can_still_land, rest))):
-            return False
-        return all(other == op.id for step in written for other, _ in self.journal.writes_after(step))
+    def _unsent_run(self) -> Op | None:
+        """The line's last run, if none of it has been sent."""
+        last = self.journal.latest(self._request.intent.fingerprint)
+        return last if last and last.state is State.UNSENT and not last.wrote else None
 
-    def _close(self, op: Op, reason: str) -> Outcome:
-        """Record what did land of an unfinished write, and give up the rest."""
-        sender = Sender(self.linear, self._with_hindsight(op).steps)
-        sender.settle(sender.unfinished())
-        error = LqlError(Fault.NO_REPLY, reason)
-        steps = [step.given_up(error) if step.state.unfinished else step for step in sender.steps]
-        self.journal.record(op.intent, steps, op.id)
-        return Outcome(steps, sender.nodes, op.id)
+    def _abandon_unsent_run(self, error: LqlError) -> None:
+        """The line has failed for good, so its earlier run is no longer waiting for a retry."""
+        if not error.fault.retryable and (unsent := self._unsent_run()):
+            self.journal.abandon(unsent.id, error)
 
-    def withdraw(self, op: Op) -> Op:
-        """End an unfinished write without sending any more of it."""
-        with self._holding(_all_locks(op)):
-            op, reason = self.journal.get(op.id), "It was withdrawn by lql undo."
-            if op.state.unfinished and _was_sent(op):
-                self._close(op, reason)
-            else:
-                self.journal.abandon(op.id, LqlError(Fault.NO_REPLY, reason))
-            return self.journal.get(op.id)
+    def _refuse_stale_retry(self, steps: Sequence[Step]) -> None:
+        if op := self._request.retrying:
+            from lql.writes.send.stale_retry import find_newer_write
 
-    def retry(self, op: Op) -> Outcome:
-        """Finish a recorded write. One that is finished is only checked."""
-        if any(step.action is Action.RAW for step in op.steps):
-            raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} is a raw mutation, which is never sent again.")
-        if self.dry_run:
-            return Outcome([step.reopened() for step in op.steps], {}, op.id, dry_run=True)
-        self.op, self.planned = op.id, True
-        with self._holding(_all_locks(op)):
-            op = self.journal.get(op.id)  # another retry may have finished it meanwhile
-            latest = self.journal.latest(op.intent.fingerprint) or op
-            if op.state in (State.FAILED, State.UNVERIFIED) and latest.id != op.id:
-                message = f"The command of op {op.id} was run again, as op {latest.id}."
-                raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql retry {latest.id}")
-            unmade = (step for step in op.steps if step.state in (State.UNSENT, State.FAILED))
-            self._refuse_if_overtaken(op, [step for step in unmade if step.action is Action.CREATE])
-            return self._resume(op)
+            if error := find_newer_write(self.linear, self.journal, op, steps):
+                self.journal.abandon(op.id, error)
+                raise error
 
-    def _holding(self, keys: Iterable[str]) -> AbstractContextManager[None]:
-        # Beside the journals rather than with one: agents with different keys write to the same objects.
-        return locks.holding(self._folder().parent / "locks", keys, self._patience)
+    def _begin(self, decision: Send) -> None:
+        if decision.warning:
+            self._warn(decision.warning)
+        if decision.replaces:
+            self._give_up(decision.replaces, "It did not land, and the command was run again.")
+        # A planner that uploads a file has recorded the line already.
+        if op := decision.continues.id if decision.continues else self._outcome.op:
+            self._enter_recorded(self.journal.record(self._request.intent, decision.plan.steps, op))
 
-    def _resume(self, op: Op) -> Outcome:
-        self.op, self.intent, self.planned = op.id, op.intent, True
-        if not self.resumes:
+    def _resume(self, op: Op) -> None:
+        """Make a recorded write this run's own."""
+        if not self._request.retrying:
             self._warn(f"op {op.id} began this write; finishing it, not repeating it")
-        if any(step.taken_back for step in op.steps):
-            message = f"Op {op.id} failed, and what it had made was deleted."
-            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"Run its command again; to see it: lql log {op.id}")
-        op = self._with_hindsight(op)
-        sender = Sender(self.linear, [step.reopened() for step in op.steps])
-        if not sender.unfinished():
-            return self._confirm(op)
-        try:
-            sender.settle([index for index in sender.unfinished() if not op.steps[index].only_observes])
-        except LqlError as error:
-            sender.halt(error)
-            return Outcome(sender.steps, sender.nodes, op.id)
-        return self._carry_out(sender)
+        if (unsent := self._unsent_run()) and unsent.id != op.id:  # a retry of that would do the write again
+            error = LqlError(Fault.NOT_REVERSIBLE, f"Op {unsent.id} is the same write as op {op.id}.")
+            marker = Step(op.steps[0].subject, op.steps[0].kind_name, Action.UPDATE, "", op.steps[0].label)
+            self.journal.record(unsent.intent, [marker.failing(error)], unsent.id)
+        self._request = self._request._replace(intent=op.intent)
+        self._enter_recorded(op.id)
 
-    def _with_hindsight(self, op: Op) -> Op:
-        """Linear may have moved on from a write of unknown outcome, but a later write recorded what it found there."""
-        steps = list(op.steps)
-        for index, step in enumerate(steps):
-            if step.state is State.UNKNOWN and step.action is Action.UPDATE and step.want:
-                step = step._replace(seen_at=op.at)
-                found = (later.before for _, later in reversed(self.journal.writes_after(step)))
-                steps[index] = witnessed(step, found) or steps[index]
-        if steps == op.steps:
-            return op
-        return self.journal.get(self.journal.record(op.intent, steps, op.id))
+    def _enter_recorded(self, op: int) -> None:
+        self._phase, self._outcome = Phase.RECORDED, Outcome([], {}, op)
+
+    def _send(self, plan: Plan, *, is_fresh: bool) -> Outcome:
+        sender = Sender(self.linear, plan, self._record_sending, is_fresh=is_fresh)
+        sender.send_all()
+        steps = sender.steps
+        if plan.all_or_nothing and any(step.state is State.FAILED for step in steps):
+            from lql.writes.send.take_back import take_back
+
+            steps = take_back(self.linear, sender, self._record_sending)
+        if self._phase is Phase.PLANNING and any_unfinished(steps):  # it was stopped before its first request
+            raise next(step.error for step in steps if step.state.unfinished and step.error)
+        return self._finish(steps, sender.nodes)
+
+    def _record_sending(self, changed: Mapping[int, Step]) -> None:
+        self._enter_recorded(self.journal.record_sending(self._request.intent, changed, self._outcome.op))
+
+    def _finish(self, steps: Sequence[Step], nodes: dict[str, Node]) -> Outcome:
+        """Record what came of the write. One that had nothing to send has no op, and leaves no record."""
+        self._outcome = Outcome(steps, nodes, self._outcome.op)
+        if self._phase is Phase.RECORDED:
+            try:
+                self.journal.record(self._request.intent, steps, self._outcome.op)
+            except LqlError as error:  # the write itself stands, and its receipt must reach the caller
+                self._warn(error.message)
+            if any(step.wrote for step in steps):
+                self._phase = Phase.COMMITTED
+        return self._outcome
 
     def _confirm(self, op: Op) -> Outcome:
-        checks = [(step, read_for(step)) for step in op.steps if step.state is State.DONE]
-        self.linear.read(*(read for _, read in checks))
-        for step, read in checks:
-            discarded = step.action is Action.CREATE and is_removed(step.kind, read.node)
-            if discarded or not landed(step, read.node):
-                message = f"Op {op.id} was applied, and {step.label} has changed since. Nothing was resent."
+        """Give the receipt of a write that has landed.
+
+        A caller who never had that receipt is only warned of later changes, since an error would make it write again.
+        It does get the error where it would otherwise go on to use a deleted object, or a claim that it has lost.
+        """
+        done = [step for step in op.steps if step.state is State.DONE and step.uuid]
+        found = list(zip(done, read_objects(self.linear, done), strict=True))
+        for step in (step for step, node in found if not still_stands(step, node)):
+            message = f"Op {op.id} was applied, and {step.label} has changed since. Nothing was resent."
+            if op.reported or step.action is Action.CREATE or step.provided:
+                self.journal.mark_reported(op.id)
                 raise LqlError(Fault.CHANGED_SINCE, message, hint=view_line(step), op=op.id)
-        return Outcome(op.steps, {read.node["id"]: read.node for _, read in checks if read.node}, op.id)
+            self._warn(message)
+        nodes = {node["id"]: node for _, node in found if node}
+        if not op.reported:
+            return self._finish(op.steps, nodes)
+        self._phase, self._outcome = Phase.REPORTED, Outcome(op.steps, nodes, op.id)
+        return self._outcome
 
-    def _carry_out(self, sender: Sender, all_or_nothing: bool = False) -> Outcome:
-        if sender.unfinished():
-            self._record_in_flight(sender.steps)
-        self.planned = True
-        sender.send_all()
-        if all_or_nothing and any(step.state is State.FAILED for step in sender.steps):
-            self._take_back(sender)
-        if self.op is not None:
-            self.record_outcome(sender.steps)
-        return Outcome(sender.steps, sender.nodes, self.op)
+    def mark_reported(self) -> None:
+        """The caller has the receipt, so from now on the same line is a new write."""
+        if self._phase is Phase.COMMITTED and self._outcome.op:
+            self._phase = Phase.REPORTED
+            try:
+                self.journal.mark_reported(self._outcome.op)
+            except LqlError as error:
+                self._warn(error.message)
 
-    def _record_in_flight(self, steps: Sequence[Step]) -> None:
-        """Recorded as unknown, which is the truth if this process dies before it can say more."""
-        flying = [step._replace(state=State.UNKNOWN) if step.state.unfinished else step for step in steps]
-        self.op = self.journal.record(self.intent, flying, self.op)
+    def keep_for_retry(self, error: LqlError) -> int | None:
+        """After a passing failure that left no receipt, return the op for `lql retry`, recording one if need be."""
+        if self.dry_run or self._outcome.op or isinstance(error, JournalLocked):
+            return self._outcome.op
+        intent, earlier = self._request.intent, self._load_history()
+        if self._request.retrying:
+            return self._request.retrying.id
+        last = earlier.last_run
+        if last and last.intent.is_same_write(intent) and (earlier.was_interrupted or last.state.unfinished):
+            return last.id
+        return self.journal.record(intent, [])
 
-    def record_outcome(self, steps: Sequence[Step]) -> None:
-        try:
-            self.journal.record(self.intent, steps, self.op)
-        except LqlError as error:  # the write itself stands, and its receipt must reach the caller
-            self._warn(error.message)
+    def take_over(self, op: Op) -> None:
+        """Make this run the `lql retry` of a recorded write. Then call `retry`, or `run` if it has no steps."""
+        self._request = Request(op.intent, retrying=op)
 
-    def _take_back(self, sender: Sender) -> None:
-        made = [step for step in reversed(sender.steps) if step.action is Action.CREATE and step.state.committed]
-        undoing = Sender(self.linear, [removing(step.kind, sender.nodes[step.uuid], step.uuid) for step in made])
-        self._record_in_flight([*sender.steps, *undoing.steps])
-        undoing.send_all()
-        gone = {step.uuid for step in undoing.steps if step.state is State.DONE}
-        error = next(step.error for step in sender.steps if step.state is State.FAILED and step.error)
-        orphans = [f"{step.kind_name} {step.label}" for step in made if step.uuid not in gone]
-        if made:
-            fate = f"Left behind: {', '.join(orphans)}" if orphans else "What was made has been deleted"
-            error.message = f"{error.message.rstrip('.')}. {fate}."
-        sender.steps = [step.failing(error) if step.uuid in gone else step for step in sender.steps]
+    def retry(self) -> Outcome:
+        """Finish the write that was taken over. One that is finished is only checked."""
+        op = self._request.retrying
+        steps = op.steps if op else []
+        if not self.dry_run:
+            return self.run(lambda: Plan(steps), _locks_of([step.reopened() for step in steps]))
+        if isinstance(decision := decide(self._request, History()), Refuse):
+            raise decision.error
+        return self._predict(Plan([step.reopened() for step in steps]), op.id if op else None)
 
-    def set_aside(self, error: LqlError) -> int | None:
-        """After a failure that left no receipt: the op under which the request can be retried, if it can."""
-        if self.dry_run:
-            return None
-        if self.planned:
-            return self.op if error.fault.retryable or error.fault is Fault.BUG else None
-        if not error.fault.retryable:
-            if self.op is not None:
-                self.journal.abandon(self.op, error)
-            return None
-        earlier = self.journal.latest(self.intent.fingerprint)
-        if earlier and (self.resumes or self._stopped_half_way(earlier)):
-            return earlier.id
-        if earlier and earlier.state.unfinished and earlier.intent.content == self.intent.content:
-            return earlier.id
-        return self.journal.record(self.intent, [], self.op)
+    def withdraw(self, op: Op) -> Op:
+        """End an unfinished write without sending any more of it, and return it with what did land."""
+        self._locks.acquire([_lock_of_line(op.intent)])
+        with self._locks.holding(_locks_of(op.steps)):
+            op = self.journal.get(op.id)
+            holds.wait_until_settled(self.linear, op.steps, self._patience)
+            self._give_up(history.settle(self.linear, self.journal, op), "It was withdrawn by lql undo.")
+            return self.journal.get(op.id)
+
+    def _give_up(self, op: Op, reason: str) -> None:
+        error = LqlError(Fault.NO_REPLY, reason)
+        if op.steps:
+            steps = [step.given_up(error) if step.state.unfinished else step for step in op.steps]
+            self.journal.record(op.intent, steps, op.id)
+        else:
+            self.journal.abandon(op.id, error)
+
+    def record_upload(self) -> None:
+        """Record the line before its planner uploads a file, which comes before there are any steps."""
+        self._check([])
+        unsent = self._unsent_run()
+        op = self.journal.record(self._request.intent, [], unsent.id if unsent else None)
+        self._outcome = Outcome([], {}, op)
+
+    def record_raw(self, step: Step) -> int:
+        """Record a raw mutation that the caller is about to send itself, and return its op."""
+        self._check([step])
+        op = self.journal.record(self._request.intent, [step])
+        self._enter_recorded(op)
+        return op
+
+    def finish_raw(self, step: Step) -> None:
+        self._finish([step], {})
 
 
-def _locks_of(steps: Iterable[Step]) -> set[str]:
-    return {step.lock for step in steps if step.lock}
+def _plan_or_error(planner: Callable[[], Plan]) -> Plan | LqlError:
+    try:
+        return planner()
+    except LqlError as error:
+        return error
+
+
+def _locks_needed(decision: Decision) -> tuple[set[str], set[str]]:
+    """The locks of lines, and those of objects, under which the decision must have been made."""
+    if isinstance(decision, Send):
+        return set(), _locks_of(decision.plan.steps)
+    lines = {_lock_of_line(decision.op.intent)} if decision.op else set()
+    return lines, _locks_of(decision.op.steps) if isinstance(decision, Finish) else set()
+
+
+def _locks_of(steps: Sequence[Step]) -> set[str]:
+    return {step.lock for step in steps if step.lock} if any_unfinished(steps) else set()
 
 
 def _lock_of_line(intent: Intent) -> str:
     """Two runs of one line take turns, so that the second sees what became of the first."""
     return f"command:{intent.fingerprint}"
-
-
-def _all_locks(op: Op) -> set[str]:
-    return {_lock_of_line(op.intent), *_locks_of(op.steps)}
-
-
-def _can_still_land(step: Step) -> bool:
-    met_conflict = step.error is not None and step.error.fault.type == "conflict"
-    return bool(step.uuid) and not step.taken_back and not met_conflict
-
-
-def _wrote(op: Op) -> bool:
-    return any(step.wrote for step in op.steps)
-
-
-def _was_sent(op: Op) -> bool:
-    return op.state is State.UNKNOWN or _wrote(op)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lql.writes.journal import KEEP_DAYS, VERSION
+from lql.writes.journal import KEEP_DAYS
+from lql.writes.journal_format import VERSION
 from tests.harness import KEY, finish
 from tests.writes.scenes import REPORT, journal_file, state_folder, unheard, unplanned, unsent, written
 

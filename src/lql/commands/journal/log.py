@@ -78,14 +78,14 @@ def _one(session: Session, op: Op) -> Result:
 
 def _retry(session: Session, options: Options) -> Result:
     op = session.writer.journal.get(options[OP])
-    session.resume(op.intent)
+    session.writer.take_over(op)
     # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
     invocation = parser.interpret(op.intent.argv, session.catalog)
     if invocation.problem is None:
         invocation.options.given += options.only(DRY_RUN, *GLOBAL_OPTIONS)
         session.invocation, session.options = invocation, Options(invocation.options.given)
     if op.steps:
-        return mutate.receipt(session, session.writer.retry(op))
+        return mutate.receipt(session, session.writer.retry())
     if invocation.problem:
         raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {invocation.problem.message}")
     # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.

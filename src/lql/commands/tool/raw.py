@@ -89,7 +89,6 @@ def _variables(session: Session, options: Options) -> Row:
 
 
 def _raw(session: Session, options: Options) -> Result:
-    session.resumable = False
     variables = _variables(session, options)
     query = options.get(QUERY) or variables.pop("query", None)  # gh's -f query=...
     if not isinstance(query, str):
@@ -112,7 +111,6 @@ def _raw(session: Session, options: Options) -> Result:
         data: Row = {"dry_run": True, "query": query, "variables": variables}
     elif operation.mutates:
         data, op = raw_upload.raw(session.writer, query, variables)
-        session.committed = {"id": "raw", "op": op, "changes": []}
         session.console.note(f"op {op}, unverified: lql cannot check what a raw mutation stored")
     else:
         data = (
@@ -182,6 +180,7 @@ RAW = Command(
         PAGINATE,
     ),
     positional=(QUERY,),
+    can_retry=False,
     risk=Risk.DESTRUCTIVE,
     also=("api", "graphql", "gql", "api graphql"),
 )

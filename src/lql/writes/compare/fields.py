@@ -1,9 +1,7 @@
 """Does Linear hold what a step asked for?"""
 
-import time
-from collections.abc import Iterable
-
 from lql.errors import Fault, LqlError
+from lql.model import clock
 from lql.model.fields import Field, FieldValue, Markdown, Node, Snapshot
 from lql.model.results import Json
 from lql.model.words import in_sentence
@@ -27,13 +25,13 @@ def _met(field: Field, wanted: Json, stored: Json, prior: FieldValue | None) -> 
     return markdown.same_formatting(wanted, stored)
 
 
-def unmet(step: Step, held: Snapshot) -> list[str]:
+def unmet(step: Step, stored: Snapshot) -> list[str]:
     """The fields that differ from what the step wants."""
     fields = step.kind.fields
     return [
         name
         for name, want in step.want.items()
-        if not _met(fields[name], want.value, held[name].value, step.before.get(name))
+        if not _met(fields[name], want.value, stored[name].value, step.before.get(name))
     ]
 
 
@@ -42,27 +40,22 @@ def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
 
     `read_back` says that the node is not the mutation's own payload, so it may show other people's work too.
     """
-    step = step._replace(seen_at=time.time())
+    step = step._replace(seen_at=clock.current().time())
     if node is None:
         return step._replace(after={}, state=State.DONE, error=None)
-    kind = step.kind
-    after = kind.snapshot(node, step.want)
+    step = step._replace(uuid=node["id"], label=str(step.kind.label.shown(node)), url=node.get("url"))
+    return answered(step, step.kind.snapshot(node, step.want), read_back=read_back)
+
+
+def answered(step: Step, after: Snapshot, *, read_back: bool) -> Step:
+    """Return the step as done or unverified, given the values that its object had afterwards."""
     if read_back:
-        after |= _untouched_fields(step)
-    step = step._replace(after=after, uuid=node["id"], label=str(kind.label.shown(node)), url=node.get("url"))
+        after = after | _untouched_fields(step)
+    step = step._replace(after=after)
     if missed := unmet(step, after):
         message = f"Linear reported success, but {'; '.join(_miss(step, name, after) for name in missed)}."
         return step.failing(LqlError(Fault.NOT_STORED, message, fields=missed), State.UNVERIFIED)
     return step._replace(state=State.DONE, error=None)
-
-
-def witnessed(step: Step, snapshots: Iterable[Snapshot]) -> Step | None:
-    """The step as done, if the first of those snapshots that covers its fields shows what it wanted."""
-    held = next((snapshot for snapshot in snapshots if step.want.keys() <= snapshot.keys()), None)
-    if held is None or unmet(step, held):
-        return None
-    after = {name: held.get(name, before) for name, before in step.before.items()} | _untouched_fields(step)
-    return step._replace(after=after, state=State.DONE, error=None)
 
 
 def _untouched_fields(step: Step) -> Snapshot:
@@ -70,14 +63,10 @@ def _untouched_fields(step: Step) -> Snapshot:
     written = step.kind.linked if step.only_observes else list(step.want)
     reached = {*written, *(name for cause in written for name in step.kind.fields[cause].affects)}
     known = step.after if step.action is Action.CREATE else step.before
-    return {name: held for name, held in (known or {}).items() if name not in reached}
+    return {name: stored for name, stored in (known or {}).items() if name not in reached}
 
 
 def _miss(step: Step, name: str, after: Snapshot) -> str:
     if isinstance(step.kind.fields[name], Markdown):
         return f"the stored {name} is not the text that was sent"
     return f"{name} is {in_sentence(after[name].shown)}, not {in_sentence(step.want[name].shown)}"
-
-
-def spoken(shown: Json) -> str:
-    return in_sentence(shown)

@@ -9,7 +9,7 @@ from lql.model.words import in_sentence
 from lql.writes import steps
 from lql.writes.journal import Op
 from lql.writes.plan import relations, undo_blockers
-from lql.writes.send.sender import read_for
+from lql.writes.send.reading import read_for
 from lql.writes.steps import Action, Plan, State, Step
 
 _OPPOSITES = {

@@ -35,5 +35,5 @@ def _field(document: Document, step: Step) -> str:
 def payload_key(step: Step) -> str | None:
     """Where the mutation's payload holds the object. Most deletes return none."""
     if step.action is Action.DELETE:
-        return "entity" if step.kind.root in ("issue", "project", "document") else None
+        return "entity" if step.kind.removal.returns_object else None
     return "entity" if step.action in (Action.ARCHIVE, Action.UNARCHIVE) else step.kind.root

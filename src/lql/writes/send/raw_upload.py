@@ -2,27 +2,27 @@
 
 from lql.errors import Fault, LqlError
 from lql.linear import storage
-from lql.linear.client import never_ran
+from lql.linear.client import Backoff, never_ran
 from lql.linear.query_builder import Argument, Document
 from lql.model.results import Row
-from lql.writes.compare.fields import spoken
+from lql.model.words import in_sentence
 from lql.writes.steps import Action, State, Step
 from lql.writes.writer import Writer
 
 
 def raw(writer: Writer, query: str, variables: Row) -> tuple[Row, int]:
-    """A mutation that lql does not understand: journalled, never verified, never sent twice."""
-    writer.planned = True
+    """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""
     step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
-    op = writer.op = writer.journal.record(writer.intent, [step])
-    reply = writer.linear.mutate(query, variables, once=True)
+    op = writer.record_raw(step)
+    reply = writer.linear.mutate(query, variables)
     if reply.data is not None and not reply.problems:
+        writer.finish_raw(step)
         return reply.data, op
     error = reply.failure()
     if never_ran(reply):
-        writer.record_outcome([step.failing(error)])
+        writer.finish_raw(step.failing(error))
         raise error
-    writer.record_outcome([step.failing(error, State.UNVERIFIED)])
+    writer.finish_raw(step.failing(error, State.UNVERIFIED))
     if error.fault.retryable:
         error = LqlError(Fault.OUTCOME_UNKNOWN, f"The mutation may have run. {error.message}")
     error.hint = "Part of it may have been applied: read the objects before you send it again."
@@ -32,7 +32,7 @@ def raw(writer: Writer, query: str, variables: Row) -> tuple[Row, int]:
 
 def upload(writer: Writer, name: str, content_type: str, content: bytes) -> str:
     """Store a file privately and return its URL. Until a step attaches it, nothing in the workspace shows it."""
-    writer.op = writer.journal.record(writer.intent, [], writer.op)
+    writer.record_upload()
     document = Document("mutation")
     call = document.call(
         "fileUpload",
@@ -42,12 +42,14 @@ def upload(writer: Writer, name: str, content_type: str, content: bytes) -> str:
         makePublic=Argument("Boolean", False),
     )
     alias = document.add(f"{call}{{success uploadFile{{uploadUrl assetUrl headers{{key value}}}}}}")
-    reply = writer.linear.mutate(document.text, document.variables)
+    backoff = Backoff(writer.linear)
+    while never_ran(reply := writer.linear.mutate(document.text, document.variables)) and backoff.wait(reply):
+        pass
     if reply.problems or reply.data is None:
         raise reply.failure()
     place = reply.data[alias]["uploadFile"]
     if not (reply.data[alias]["success"] and place):
-        raise LqlError(Fault.REFUSED, f"Linear gave no place to upload {spoken(name)}.", hint="Run it again.")
+        raise LqlError(Fault.REFUSED, f"Linear gave no place to upload {in_sentence(name)}.", hint="Run it again.")
     headers = {"Content-Type": content_type} | {header["key"]: header["value"] for header in place["headers"]}
     storage.put(writer.linear, place["uploadUrl"], headers, content)
     return str(place["assetUrl"])

@@ -1,189 +1,228 @@
 """Sending steps, and finding out what became of them when the reply does not say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
 from lql.errors import Fault, LqlError
-from lql.linear.client import Linear, never_ran
-from lql.linear.reads import One
-from lql.model.fields import FieldValue, Markdown, Node, References, Snapshot
-from lql.writes.compare import markdown
-from lql.writes.compare.fields import judged, spoken, unmet
+from lql.linear.client import Backoff, Linear, never_ran
+from lql.linear.wire import Reply
+from lql.model.fields import Node
+from lql.writes.compare.fields import judged
 from lql.writes.send import mutations
-from lql.writes.steps import Action, State, Step, is_removed
+from lql.writes.send.reading import read_objects
+from lql.writes.send.review import check_expectations, review
+from lql.writes.steps import Action, Plan, State, Step
 
-NO_REASON = "Linear answered success: false and gave no reason."
-_MOST_SENDS = 3
+_MOST_SENDS_WITHOUT_PROGRESS = 3
+_FRESH_SECONDS = 1
+"""A journal that takes longer than this to record a request has made the read before it stale."""
 _REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN)
+
+Record = Callable[[Mapping[int, Step]], None]
+"""Stores steps by their place in the plan. It is called before each request, with all that have changed."""
+
+
+class UnexplainedRefusal(LqlError):
+    """Linear answered `success: false`. Unlike other refusals, it does not say that a second try would fail."""
+
+    def __init__(self) -> None:
+        super().__init__(Fault.REFUSED, "Linear answered success: false and gave no reason.", hint="Run it again.")
+
+
+def outcome_unknown(read_failure: LqlError) -> LqlError:
+    message = f"The write was sent, but its outcome cannot be read: {read_failure.message}"
+    return LqlError(Fault.OUTCOME_UNKNOWN, message, retry_after=read_failure.retry_after)
 
 
 class Sender:
-    """Takes steps as far as they can go. Nothing is sent twice before a read has shown that it did not land."""
+    """Takes the steps of a plan as far as they can go, by three rules.
 
-    def __init__(self, linear: Linear, steps: Sequence[Step], nodes: Sequence[Node] = ()) -> None:
-        self._linear = linear
-        self.steps = list(steps)
-        self.nodes = {node["id"]: node for node in nodes}
-        """Linear's latest word on each object."""
+    - A step is recorded before it is sent.
+    - It is sent on a fresh read: after a wait or another request, its object is read again.
+    - It is not sent a second time before a read has shown that it did not land.
 
-    def unfinished(self) -> list[int]:
-        return [index for index, step in enumerate(self.steps) if step.state.unfinished]
+    `is_fresh` says that the plan was read just now, with no wait since.
+    """
+
+    def __init__(self, linear: Linear, plan: Plan, record: Record, *, is_fresh: bool) -> None:
+        self._linear, self._record = linear, record
+        self.steps = list(plan.steps)
+        self.nodes = {node["id"]: node for node in plan.nodes}
+        """Each object as Linear last returned it."""
+        self._unfinished = dict.fromkeys(at for at, step in enumerate(self.steps) if step.state.unfinished)
+        self._unrecorded = set(range(len(self.steps)))
+        self._by_subject: dict[str, list[int]] = {}
+        for at, step in enumerate(self.steps):
+            self._by_subject.setdefault(step.subject, []).append(at)
+
+        self._to_read_back = {at for at in self._unfinished if _was_sent(self.steps[at])}
+        self._refusals: dict[int, LqlError] = {}
+        self._deleted: set[str] = set()
+        self._freshly_read = set(range(len(self.steps))) if is_fresh else set()
+        self._has_waited_for_journal = False
+
+        self._backoff = Backoff(linear)
+        self._sends_without_progress = 0
+        self._last_failure: LqlError | None = None
 
     def send_all(self) -> None:
-        stalls = 0
-        while waiting := self.unfinished():
-            sending = [index for index in waiting if not self.steps[index].only_observes]
-            trouble = None
-            try:
-                if sending:
-                    # One error nulls a whole reply, so a step that got nowhere goes alone, to hear its own answer.
-                    trouble = self._send(sending[: 1 if stalls else mutations.STEPS_PER_REQUEST])
-                else:
-                    self.settle(waiting)
-                stalls = stalls + 1 if self.unfinished() == waiting else 0
-                if stalls == _MOST_SENDS:
-                    raise trouble or LqlError(Fault.BAD_REPLY, "Linear reported success, but holds no such change.")
-            except LqlError as error:
-                self.halt(error)
-                return
-
-    def halt(self, error: LqlError) -> None:
-        """Leave what is unfinished for `lql retry`, unless resending cannot help."""
-        for index in self.unfinished():
-            step = self.steps[index]
-            worth_resending = error.fault.retryable or step.state is State.UNKNOWN
-            self.steps[index] = step.failing(error, step.state) if worth_resending else step.given_up(error)
-
-    def _send(self, indexes: list[int]) -> LqlError | None:
-        """Send one request and settle it. Returns what went wrong on the way, if anything."""
-        document, aliases = mutations.document_for([self.steps[index] for index in indexes])
-        reply = self._linear.mutate(document.text, document.variables)
-        if never_ran(reply):
-            raise reply.failure()
-        by_alias = dict(zip(aliases, indexes, strict=True))
-        refusals = {
-            index: problem.error
-            for problem in reply.problems
-            if problem.error.fault in _REFUSALS
-            for index in ([by_alias[problem.alias]] if problem.alias in by_alias else indexes)
-        }
-        payloads = {} if reply.problems else reply.data or {}  # beside an error, a null in the data proves nothing
-        for alias, index in by_alias.items():
-            self.steps[index] = self.steps[index]._replace(state=State.UNKNOWN)
-            payload = payloads.get(alias)
-            if payload and not payload["success"]:
-                refusals[index] = LqlError(Fault.REFUSED, NO_REASON, hint="Run it again.")
-            elif payload and payload.get("node"):  # success alone proves nothing either, so the rest is read back
-                self._judge(index, payload["node"])
-        self.settle([index for index in indexes if self.steps[index].state is State.UNKNOWN], refusals)
-        return reply.failure() if reply.problems else None
-
-    def _judge(self, index: int, node: Node | None, *, read_back: bool = False) -> None:
-        self.steps[index] = judged(self.steps[index], node, read_back=read_back)
-        if node:
-            self.nodes[node["id"]] = node
-
-    def settle(self, indexes: list[int], refusals: Mapping[int, LqlError] | None = None) -> None:
-        """Read each step's object by id. A step that stays unfinished has not landed, and is safe to send."""
-        reads = {index: read_for(self.steps[index]) for index in indexes}
+        """Send until every step is finished, or an error stops the rest. That error is then in those steps."""
         try:
-            self._linear.read(*reads.values())
+            while self._unfinished:
+                request = self._next_request()
+                if to_read := self._to_read_back | self._stale(request):
+                    self._read(to_read, request)
+                elif request:
+                    self._send(request)
+                else:  # all that is left looks at what the other steps did
+                    self._read(set(self._unfinished), [])
         except LqlError as error:
-            if not any(self.steps[index].state is State.UNKNOWN for index in indexes):
-                raise
-            message = f"The write was sent, but its outcome cannot be read: {error.message}"
-            raise LqlError(Fault.OUTCOME_UNKNOWN, message, retry_after=error.retry_after) from error
-        for index, read in reads.items():
-            step = self.steps[index]
-            if step.action is Action.CREATE and step.after and is_removed(step.kind, read.node):
-                gone = LqlError(Fault.CHANGED_SINCE, f"{step.label} was made, and has been deleted since.")
-                self.steps[index] = step.given_up(gone)
-            elif landed(step, read.node):
-                self._judge(index, read.node, read_back=True)
-            elif refusals and index in refusals:
-                self.steps[index] = step.given_up(refusals[index])
-            elif step.action is not Action.CREATE:
-                self.steps[index] = _still_to_send(step, read.node)
-            if self.steps[index].state.unfinished:
-                refusals = None  # what follows may have been refused only for want of this step
-        self._stop_failed_subjects()
+            self._stop(error)
 
-    def _stop_failed_subjects(self) -> None:
-        errors: dict[str, LqlError] = {}
-        for index, step in enumerate(self.steps):
-            if step.state.unfinished:
-                if step.subject in errors:
-                    self.steps[index] = step.given_up(errors[step.subject])
-            elif step.error and step.error.fault is not Fault.NOT_STORED:
-                errors.setdefault(step.subject, step.error)
+    def _next_request(self) -> list[int]:
+        # One error nulls a whole reply, so a step that got nowhere goes alone, to hear its own answer.
+        size = 1 if self._sends_without_progress and not self._to_read_back else mutations.STEPS_PER_REQUEST
+        ready = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
+        request = list(islice(ready, size + 1))
+        if len(request) <= size:
+            return request
+        # The steps of one subject go together if they can, so that one is not taken for someone else's change.
+        cut = size
+        while cut and self.steps[request[cut - 1]].subject == self.steps[request[size]].subject:
+            cut -= 1
+        return request[: cut or size]
+
+    def _stale(self, request: Sequence[int]) -> set[int]:
+        """The steps whose objects must be read again before the request is sent."""
+        stale = {at for at in request if self.steps[at].action is not Action.CREATE}
+        for subject in {self.steps[at].subject for at in request}:
+            # An update with nothing to change still carries --expect for the comment that goes with it.
+            related = self._by_subject[subject]
+            if not any(self.steps[at].wrote for at in related):
+                stale.update(at for at in related if self.steps[at].provided)
+        return stale - self._freshly_read
+
+    def _send(self, request: list[int]) -> None:
+        if self._sends_without_progress == _MOST_SENDS_WITHOUT_PROGRESS:
+            raise self._last_failure or LqlError(Fault.BAD_REPLY, "Linear reported success, but holds no such change.")
+        clock = self._linear.clock
+        started = clock.monotonic()
+        self._record_in_flight(request)
+        if clock.monotonic() - started > _FRESH_SECONDS and not self._has_waited_for_journal:
+            self._has_waited_for_journal, self._freshly_read = True, set()
+            return
+        document, aliases = mutations.document_for([self.steps[at] for at in request])
+        deadline = clock.time() + self._linear.timeout
+        reply = self._linear.mutate(document.text, document.variables)
+        self._has_waited_for_journal, self._freshly_read = False, set()
+        if never_ran(reply):
+            if not self._backoff.wait(reply):
+                raise reply.failure()
+            return
+        self._sends_without_progress += 1
+        self._backoff = Backoff(self._linear)
+        self._accept(reply, dict(zip(aliases, request, strict=True)), deadline if _may_still_run(reply) else 0)
+
+    def _record_in_flight(self, request: Sequence[int]) -> None:
+        """Record the request as unanswered, which is the truth if this process dies before it can say more."""
+        deadline = self._linear.clock.time() + self._linear.timeout
+        changed = {at: self.steps[at] for at in self._unrecorded}
+        for at in request:
+            step = self.steps[at]
+            changed[at] = step._replace(state=State.UNKNOWN, unanswered=(*step.unanswered, deadline))
+        self._record(changed)
+        self._unrecorded = set(request)
+
+    def _accept(self, reply: Reply, by_alias: Mapping[str, int], deadline: float) -> None:
+        """Finish the steps whose object is in the reply. The rest are to be read back, since success proves nothing."""
+        for problem in reply.problems:
+            if problem.error.fault in _REFUSALS:
+                blamed = [by_alias[problem.alias]] if problem.alias and problem.alias in by_alias else by_alias.values()
+                self._refusals |= dict.fromkeys(blamed, problem.error)
+        self._last_failure = reply.failure() if reply.problems else None
+        payloads = {} if reply.problems else reply.data or {}  # beside an error, a null in the data proves nothing
+        for alias, at in by_alias.items():
+            step, payload = self.steps[at], payloads.get(alias)
+            if payload and payload["success"] and payload.get("node"):
+                self.nodes[payload["node"]["id"]] = payload["node"]
+                self._set(at, judged(step, payload["node"]))
+                continue
+            if payload and not payload["success"]:
+                self._refusals[at] = UnexplainedRefusal()
+            elif payload and step.erases:
+                self._deleted.add(step.uuid)
+            self._set(at, step._replace(state=State.UNKNOWN, unanswered=(*step.unanswered, deadline)))
+            self._to_read_back.add(at)
+
+    def _read(self, to_read: set[int], request: Sequence[int]) -> None:
+        """Read those steps' objects, and review each step. One that stays unfinished is safe to send."""
+        nodes = self._read_objects(sorted(to_read))
+        refusals, self._refusals, self._to_read_back = self._refusals, {}, set()
+        awaited: set[str] = set()
+        for at in sorted({*to_read, *request}):
+            # A step that builds on an earlier one cannot be judged before that has landed.
+            if at in nodes and self.steps[at].uuid not in awaited:
+                self._review(at, nodes[at], refusals.get(at))
+            if at in self._unfinished:
+                awaited.add(self.steps[at].uuid)
+                refusals = {}  # what follows may have been refused only for want of this step
+        self._freshly_read |= to_read
+        self._stop_failed_subjects({self.steps[at].subject for at in to_read})
+
+    def _read_objects(self, places: list[int]) -> dict[int, Node | None]:
+        steps = [self.steps[at] for at in places]
+        try:
+            nodes = read_objects(self._linear, steps, self._deleted)
+        except LqlError as error:
+            if any(step.state is State.UNKNOWN for step in steps):
+                raise outcome_unknown(error) from error
+            raise
+        self.nodes |= {node["id"]: node for node in nodes if node}
+        return dict(zip(places, nodes, strict=True))
+
+    def _review(self, at: int, node: Node | None, refusal: LqlError | None) -> None:
+        step = self.steps[at]
+        if step.state.unfinished:
+            self._set(at, review(step, node, refusal))
+        elif node:
+            try:
+                check_expectations(step._replace(after=None), node)
+            except LqlError as conflict:
+                self._set(at, step._replace(after=None).failing(conflict))
+
+    def _stop_failed_subjects(self, subjects: Iterable[str]) -> None:
+        """A step that failed stops the later steps of its subject. A conflict stops those before it too."""
+        for subject in subjects:
+            places = self._by_subject[subject]
+            failed = next((at for at in places if _stops_its_subject(self.steps[at])), None)
+            if failed is not None and (error := self.steps[failed].error):
+                for at in places:
+                    if at in self._unfinished and (at > failed or error.fault.type == "conflict"):
+                        self._set(at, self.steps[at].given_up(error))
+
+    def _stop(self, error: LqlError) -> None:
+        """Leave what is unfinished for `lql retry`, unless sending it again cannot help."""
+        for at in list(self._unfinished):
+            step = self.steps[at]
+            worth_resending = error.fault.retryable or step.state is State.UNKNOWN
+            self._set(at, step.failing(error, step.state) if worth_resending else step.given_up(error))
+
+    def _set(self, at: int, step: Step) -> None:
+        self.steps[at] = step
+        self._unrecorded.add(at)
+        if at in self._unfinished and not step.state.unfinished:
+            del self._unfinished[at]
+            self._sends_without_progress = 0
 
 
-def read_for(step: Step) -> One:
-    return One(step.kind, step.uuid, step.kind.write_selection([*step.want, *step.before, *step.provided]))
+def _was_sent(step: Step) -> bool:
+    return not step.only_observes and (step.state is State.UNKNOWN or step.after is not None)
 
 
-def landed(step: Step, node: Node | None) -> bool:
-    if step.action is Action.CREATE:
-        return node is not None
-    if node is None:
-        return step.action is Action.DELETE
-    return not step.erases and not unmet(step, step.kind.snapshot(node, step.want))
+def _may_still_run(reply: Reply) -> bool:
+    """After a broken connection or a gateway's error, Linear may still be working on the request."""
+    return any(problem.alias is None and problem.error.fault not in _REFUSALS for problem in reply.problems)
 
 
-def _still_to_send(step: Step, node: Node | None) -> Step:
-    """The step, if the object is as it was planned on or as this step left it. Anything else is a teammate's work."""
-    if node is None:
-        return step.given_up(LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists."))
-    held, want = step.kind.snapshot(node, [*step.want, *step.provided]), dict(step.want)
-    for name, expected in step.provided.items():
-        if name not in want and held[name].value != expected.value:
-            now = spoken(held[name].shown)
-            message = f"{step.label}: {name} is now {now}, so --expect no longer holds."
-            return step.given_up(LqlError(Fault.EXPECTATION_FAILED, message, hint=_nothing_resent(step)))
-    for name in unmet(step, held):
-        if isinstance(step.kind.fields[name], References) and isinstance(want[name].value, dict):
-            # Linear refuses to remove a label that is no longer there.
-            remove = [member for member in want[name].value["remove"] if member in held[name].value]
-            want[name] = FieldValue(want[name].value | {"remove": remove}, want[name].shown)
-        elif held[name].value not in (step.before[name].value, (step.after or step.before)[name].value):
-            return step.given_up(_changed_since(step, name, held))
-    return step._replace(want=want)
-
-
-def _changed_since(step: Step, name: str, held: Snapshot) -> LqlError:
-    message = f"The {name} of {step.label} is neither what it was before this write nor what the write sets."
-    error = LqlError(Fault.CHANGED_SINCE, message, hint=_nothing_resent(step))
-    if isinstance(step.kind.fields[name], Markdown):
-        before, wanted, now = (snapshot[name].value for snapshot in (step.before, step.want, held))
-        error.details["diff"] = markdown.diff(before, now)
-        added = wanted.replace(before, "", 1).strip() if before in wanted else ""
-        if added and markdown.contains(now, added) and not markdown.contains(before, added):
-            error.message += " What the write adds is in it, so do not add that again."
-    return error
-
-
-def _nothing_resent(step: Step) -> str:
-    return f"Nothing was resent. Read it again: {view_line(step)}"
-
-
-def view_line(step: Step) -> str:
-    """The command that shows the object of a step, or the one that it hangs off."""
-    from shlex import join
-
-    known = {name: held.shown for name, held in (step.want | step.before | (step.after or {})).items()}
-    issue, project = known.get("issue") or known.get("from"), known.get("project")
-    match step.kind_name:
-        case "issue":
-            words = ["view", step.label]
-        case "project" | "document" | "epic":
-            words = [step.kind_name, "view", step.label]
-        case "milestone":
-            words = ["milestone", "view", step.label, "--project", str(project)]
-        case "label":
-            words = ["labels"]
-        case "comment" if issue or project:
-            words = ["comments", issue] if issue else ["project", "view", str(project), "--comments"]
-        case _ if issue or project:
-            words = ["view", issue] if issue else ["project", "view", str(project)]
-        case _:
-            words = ["log"]
-    return join(["lql", *words])
+def _stops_its_subject(step: Step) -> bool:
+    return not step.state.unfinished and step.error is not None and step.error.fault is not Fault.NOT_STORED

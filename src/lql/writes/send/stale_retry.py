@@ -1,9 +1,10 @@
-"""Has something newer taken the place of a failed write?
+"""Refusing to retry a failed write once something newer has taken its place.
 
-Prior values tell that of a planned change. A create has none, nor has a write that failed before it could read.
+For most steps the prior values show that. They do not for a create, an edit, or a write that never had a plan.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
@@ -11,29 +12,40 @@ from lql.linear.reads import One
 from lql.model import dates
 from lql.model.fields import Markdown
 from lql.model.results import Json
+from lql.writes import repeats
 from lql.writes.journal import Journal, Op
 from lql.writes.steps import Action, Step
 
 _NAMING = ("title", "name", "body")
 
 
-def overtaken(linear: Linear, journal: Journal, op: Op, planned: Sequence[Step]) -> LqlError | None:
-    """Why a retry of `op` must not send those steps."""
+def find_newer_write(linear: Linear, journal: Journal, op: Op, planned: Sequence[Step]) -> LqlError | None:
+    """Return the reason why a retry of `op` must not send those steps, if there is one."""
     since = journal.find(since=op.at) if planned else []
-    later = [(other.id, step) for other in since if other.id > op.id for step in other.steps]
-    reasons = (reason for step in planned for number, other in later if (reason := _clash(step, number, other)))
-    if reason := next(reasons, None) or next(_texts_touched(linear, op, planned), None):
+    later: dict[str, list[tuple[int, Step]]] = {}
+    for number, step in ((other.id, step) for other in since if other.id > op.id for step in other.steps):
+        later.setdefault(_what_it_writes(step), []).append((number, step))
+    pairs = ((step, *write) for step in planned for write in later.get(_what_it_writes(step), ()))
+    reasons = filter(None, starmap(_clash, pairs))
+    touched = _texts_touched(linear, op, [] if op.steps else planned)
+    if reason := next(reasons, None) or next(touched, None):
         hint = f"Nothing was sent. If the write is still wanted, run its command again; to see it: lql log {op.id}"
         return LqlError(Fault.CHANGED_SINCE, f"Since op {op.id} failed, {reason}.", hint=hint)
     return None
+
+
+def _what_it_writes(step: Step) -> str:
+    return step.subject if step.action is Action.CREATE else step.uuid
 
 
 def _clash(step: Step, number: int, other: Step) -> str | None:
     if not other.wrote or other.kind is not step.kind:
         return None
     if step.action is other.action is Action.CREATE:
-        is_twin = _names(step) and _names(step) == _names(other) and step.subject == other.subject
-        return f"op {number} has made the same {step.kind_name}: {other.label}" if is_twin else None
+        is_same = _names(step) and _names(step) == _names(other) and step.subject == other.subject
+        return f"op {number} has made the same {step.kind_name}: {other.label}" if is_same else None
+    if repeats.is_same_edit(step, other):
+        return f"op {number} has made the same edit to {step.label}"
     fields = [name for name in _overwritten(step) if name in other.want] if other.uuid == step.uuid else []
     return f"op {number} has set the {fields[0]} of {step.label}" if fields else None
 
@@ -46,11 +58,11 @@ def _overwritten(step: Step) -> list[str]:
     """The fields whose present value the step would replace. Adding to a text or adjusting a set replaces none."""
 
     def only_adds(name: str, wanted: Json) -> bool:
-        is_text = isinstance(step.kind.fields[name], Markdown)
-        return step.before[name].value in wanted if is_text else isinstance(wanted, dict)
+        field = step.kind.fields[name]
+        return step.before[name].value in (wanted or "") if isinstance(field, Markdown) else field.is_adjustment(wanted)
 
     wants = step.want.items() if step.action is Action.UPDATE else ()
-    return [name for name, held in wants if not only_adds(name, held.value)]
+    return [name for name, wanted in wants if not only_adds(name, wanted.value)]
 
 
 def _texts_touched(linear: Linear, op: Op, planned: Sequence[Step]) -> Iterator[str]:

@@ -1,0 +1,165 @@
+"""What a fresh read means for one unfinished step: it has landed, it can be sent, or it must be given up.
+
+Nothing here reads or writes.
+"""
+
+from lql.errors import Fault, LqlError
+from lql.model.fields import FieldValue, Node, Snapshot
+from lql.model.members import from_json
+from lql.model.words import in_sentence
+from lql.writes.compare import markdown
+from lql.writes.compare.fields import answered, judged, unmet
+from lql.writes.steps import Action, State, Step, is_removed, view_line
+
+
+def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> Step:
+    """Return the step finished, given up, or still unfinished and made right for the object as it is now.
+
+    `refusal` is Linear's answer to the step, which stands unless the object shows that the step landed anyway.
+    """
+    creates = step.action is Action.CREATE
+    if creates and step.after and is_removed(step.kind, node):
+        return step.given_up(LqlError(Fault.CHANGED_SINCE, f"{step.label} was made, and has been deleted since."))
+    if (creates or step.only_observes or _may_have_run(step)) and (landed := as_landed(step, node)):
+        return landed
+    if refusal:
+        return step.given_up(refusal)
+    if creates:
+        return step
+    if node is None:
+        gone = LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists.")
+        return judged(step, None) if step.action is Action.DELETE else step.given_up(gone)
+    try:
+        check_expectations(step, node)
+        step = _planned_again(step, step.kind.snapshot(node, step.want))
+    except LqlError as conflict:
+        return step.given_up(conflict)
+    return as_landed(step, node) or step  # someone else may have done the same
+
+
+def as_landed(step: Step, node: Node | None) -> Step | None:
+    """Return the step as finished if the object shows its effect, and otherwise None."""
+    if node is None:
+        return _one_request_landed(judged(step, None)) if step.action is Action.DELETE else None
+    if step.action is not Action.CREATE:
+        as_left = _as_the_step_left_it(step, step.kind.snapshot(node, step.want))
+        if as_left is None:
+            return None
+        if body := step.edited_field:
+            node = node | {body.key: as_left[body.name].value}
+    return _one_request_landed(judged(step, node, read_back=True))
+
+
+def still_stands(step: Step, node: Node | None) -> bool:
+    """Whether the object shows the effect of a step that landed, whatever others have added since."""
+    if step.action is Action.CREATE:
+        return not is_removed(step.kind, node)
+    return as_landed(step._replace(after=None), node) is not None
+
+
+def as_found_later(step: Step, found: Snapshot) -> Step:
+    """Settle a step of unknown outcome by what the next write to its object found there."""
+    if as_left := _as_the_step_left_it(step, found):
+        return _one_request_landed(
+            answered(step, step.before | {name: as_left[name] for name in step.before.keys() & as_left}, read_back=True)
+        )
+    # The later write may have added the very same passage, which must not be taken for this one's.
+    body = step.edited_field
+    return step._replace(state=State.UNSENT) if body and found[body.name] == step.before[body.name] else step
+
+
+def _as_the_step_left_it(step: Step, stored: Snapshot) -> Snapshot | None:
+    """Return `stored` without what others have added to the edited text, or None if it does not show the step."""
+    if step.erases:
+        return None
+    missed, body = unmet(step, stored), step.edited_field
+    if not missed:
+        return stored
+    if body and body.name in missed and step.after is None and step.text_change().is_in(stored[body.name].value):
+        # One mutation wrote the text and the other fields, so any of those that differ were changed afterwards.
+        return stored | {name: _as_stored(step, name) for name in missed}
+    return None
+
+
+def _as_stored(step: Step, name: str) -> FieldValue:
+    """The value that the field had once the step had landed."""
+    field, wanted = step.kind.fields[name], step.want[name]
+    return (
+        wanted._replace(value=sorted(from_json(wanted.value).applied_to(step.before[name].value)))
+        if field.is_many
+        else wanted
+    )
+
+
+def _one_request_landed(step: Step) -> Step:
+    """If it was sent twice, nothing says which request landed, so the later deadline stands."""
+    return step._replace(unanswered=tuple(sorted(step.unanswered)[1:]))
+
+
+def check_expectations(step: Step, node: Node) -> None:
+    """Fail if a field that --expect tested has changed, unless the step itself may have changed it."""
+    stored = step.kind.snapshot(node, step.provided)
+    for name in step.provided:
+        if _differs(step.provided, stored, name) and not (name in step.want and _may_have_run(step)):
+            message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so --expect no longer holds."
+            raise LqlError(Fault.EXPECTATION_FAILED, message, hint=_read_again(step))
+
+
+def _may_have_run(step: Step) -> bool:
+    """Whether Linear may have run the step. One that was given up for a conflict may have been in doubt by then."""
+    met_conflict = step.error is not None and step.error.fault is Fault.CHANGED_SINCE
+    return step.state is State.UNKNOWN or step.after is not None or met_conflict
+
+
+def _planned_again(step: Step, stored: Snapshot) -> Step:
+    """Return the step as it would be planned on `stored`. Fails rather than overwrite someone else's change."""
+    want = {name: _wanted_now(step, name, stored) for name in step.want}
+    if step.after is not None:  # part of it is in Linear, and undo needs the values from before that
+        return step._replace(want=want)
+    body = step.edited_field
+    own = step.want.keys() - {body and body.name} if _may_have_run(step) else ()
+    before = {name: value if name in own else stored.get(name, value) for name, value in step.before.items()}
+    return step._replace(want=want, before=before)
+
+
+def _wanted_now(step: Step, name: str, stored: Snapshot) -> FieldValue:
+    field, wanted, now = step.kind.fields[name], step.want[name], stored[name].value
+    if field.is_adjustment(wanted.value):
+        return wanted._replace(value=field.rebased(wanted.value, now))
+    if not _differs(step.before, stored, name) or (step.after and not _differs(step.after, stored, name)):
+        return wanted
+    if step.edit and field is step.kind.body and _is_safe_to_redo(step, now):
+        try:
+            text = step.edit(now)
+        except LqlError as mismatch:
+            raise _changed_since(step, name, stored) from mismatch
+        return FieldValue(text, text)
+    if name in unmet(step, stored):
+        raise _changed_since(step, name, stored)
+    return wanted
+
+
+def _is_safe_to_redo(step: Step, text: str) -> bool:
+    """An edit that may have run is not made again on a text that could hold it in other words."""
+    from lql.writes.compare.text_change import Presence
+
+    if not _may_have_run(step):
+        return True
+    change = step.text_change()
+    return step.after is None and change.presence_in(text) is Presence.NONE and not change.was_rewritten_as(text)
+
+
+def _differs(known: Snapshot, stored: Snapshot, name: str) -> bool:
+    return name in known and bool(known[name].value != stored[name].value)
+
+
+def _changed_since(step: Step, name: str, stored: Snapshot) -> LqlError:
+    message = f"The {name} of {step.label} is neither what it was before this write nor what the write sets."
+    error = LqlError(Fault.CHANGED_SINCE, message, hint=_read_again(step))
+    if step.kind.fields[name] is step.kind.body:
+        error.details["diff"] = markdown.diff(step.before[name].value, stored[name].value)
+    return error
+
+
+def _read_again(step: Step) -> str:
+    return f"Nothing was resent. Read it again: {view_line(step)}"
