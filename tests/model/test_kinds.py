@@ -1,8 +1,12 @@
 """Every declared field works, so that adding one needs no test of the plumbing."""
 
+import json
+import shlex
+
 import pytest
 
 from lql.commands.catalog import CATALOG
+from lql.linear.query_builder import render
 from lql.model.issue import ISSUE
 
 READS = [command for command in CATALOG.commands() if command.kind and not command.writes]
@@ -35,18 +39,97 @@ def test_every_date_filter_divides_the_issues(lql, option):
     assert lql.json(f"list --state all --count {option.flag} {middle}").data["count"] == sum(map(holds, days)) > 0
 
 
-@pytest.mark.parametrize(
-    ("noun", "place", "flags"),
-    [
-        ("project", "--team PROD", "--status Planned --lead bob --priority 2 --start-date 2031-01-01 --summary S"),
-        ("milestone", "--project Tokamak", ""),
-        ("epic", "--team PROD", "--status Active --summary S"),
-    ],
-)
-def test_every_writable_field_is_stored_by_create_and_by_update(lql, noun, place, flags):
-    flags += " --target-date 2031-02-01 --description D"
-    lql(f"{noun} create One {place} {flags}").ok()
-    lql(f"{noun} create Two {place}").ok()
-    assert len(lql.json(f"{noun} update Two {flags}").data["changes"]) >= flags.count("--")
-    one, two = (lql.json(f"{noun} view {name}").data for name in ("One", "Two"))
-    assert {key for key in one if one[key] != two[key]} <= {"id", "name", "title", "url", "projects"}
+# For each kind: the words of its commands, an object to change, and what a create needs besides a name.
+PLACES = {
+    "issue": ("", "PROD-43", "--team PROD --force"),
+    "project": ("project", "Observability", "--team ENG"),
+    "milestone": ("milestone", "Beta --project Tokamak", "--project Tokamak"),
+    "document": ("document", "'Session design'", "--project Tokamak"),
+    "epic": ("epic", "'Enterprise readiness'", "--team PROD"),
+    "initiative": ("initiative", "'Enterprise readiness'", ""),
+    "label": ("labels", "Feature", ""),
+    "project_label": ("project labels", "Internal", ""),
+}
+# A value for each flag, by its name or else by its placeholder. A new flag with neither fails until it has one.
+SAMPLES = {
+    "TEXT": "Sample",
+    "DATE": "2031-02-01",
+    "USER": "alex.kim",
+    "AGENT": "scout",
+    "ID": "PROD-42",
+    "HEX": "#123456",
+    "N": "3",
+    "name": "Sample",
+    "team": "ENG",
+    "state": "In Review",
+    "status": "Planned",
+    "label": "Large",
+    "project": "Billing Portal",
+    "milestone": "Launch",
+    "cycle": "next",
+    "template": "Bug report",
+    "initiative": "Enterprise readiness",
+    "group": "Kind",
+    "project.label": "Internal",
+    "project.team": "PROD",
+}
+WRITABLE = [
+    pytest.param(command, field, id=f"{command.name}-{field.name}")
+    for command in CATALOG.commands()
+    if command.kind and command.writes and command.name.split()[-1] in ("create", "update")
+    for field in command.kind.fields.values()
+    if field.option
+    and not (
+        command.name.endswith("update")
+        and (field.create_only or command.name + field.name == "milestone updateproject")
+    )
+]
+
+
+def flag_and_value(kind, field):
+    option = field.option
+    if option.is_switch:
+        return [option.flag], True
+    value = next(SAMPLES[key] for key in (f"{kind.name}.{option.name}", option.name, option.metavar) if key in SAMPLES)
+    return [option.flag, value], value
+
+
+def read(server, kind, field, uuid):
+    """The field as the workspace holds it, read by a query of the test's own."""
+    query = f"query($id:String!){{{kind.root}(id:$id){{{render(field.select)}}}}}"
+    return field.shown(server.gql(query, id=uuid)[kind.root])
+
+
+def holds(shown, value):
+    return str(value) in map(str, shown if isinstance(shown, list) else [shown]) or (value == "next" and shown == 5)
+
+
+@pytest.mark.parametrize(("command", "field"), WRITABLE)
+def test_every_writable_field_is_stored_and_an_update_of_it_is_undone(lql, server, command, field):
+    kind = command.kind
+    noun, existing, needed = PLACES[kind.name]
+    flag, value = flag_and_value(kind, field)
+    if field.name == "group":
+        lql(f"{noun} create Kind --is-group").ok()
+    if command.name.endswith("create"):
+        title = [] if field.option.name == command.positional[0].name else ["New one"]
+        rival = flag[0] in needed or (kind.name, field.name) == ("document", "issue")
+        line = [*command.name.split(), *title, *([] if rival else needed.split()), *flag]
+    else:
+        line = [*command.name.split(), *shlex.split(existing), *flag]
+    uuid = written_uuid(server, kind, lambda: lql.json(*line).data)
+    assert holds(read(server, kind, field, uuid), value)
+    if command.name.endswith("update") and (field is not kind.body or field.can_clear):
+        lql("undo", "1" if field.name != "group" else "2").ok()
+        assert not holds(read(server, kind, field, uuid), value)
+
+
+def written_uuid(server, kind, write):
+    """Run the write, and return the id of the first object of the kind that it names in a mutation."""
+    server.forget()
+    assert write()["verified"] is True
+    sent = json.dumps(
+        [each["variables"] for each in server.stats["operations"] if each["query"].startswith("mutation")]
+    )
+    every = server.gql(f"{{{kind.plural}(first:250){{nodes{{id}}}}}}")[kind.plural]["nodes"]
+    return min((node["id"] for node in every if node["id"] in sent), key=sent.index)

@@ -1,4 +1,4 @@
-"""Objects that are known by name: finding one, and the declarations that most of them share."""
+"""The list, view, create, update and delete commands of any kind of object that is known by name."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,7 @@ from lql.model.name_rules import (
     TEAM_NAMES,
     Scope,
 )
-from lql.model.options import Option, Options
+from lql.model.options import Given, Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes.plan.objects import Targets
@@ -24,7 +24,7 @@ Handler = Callable[[Session, Options], Result]
 
 
 def scope_of(session: Session, options: Options) -> Scope:
-    """Where to look for a name, when --team or --project says."""
+    """Return the team and project that --team and --project name, in which to look for other names."""
     words = {TEAM_NAMES: options.all(TEAM), PROJECT_NAMES: options.all(PROJECT)}
     scope = ANYWHERE
     for rule, lookup in names.resolve(session.linear, words).items():
@@ -32,21 +32,27 @@ def scope_of(session: Session, options: Options) -> Scope:
     return scope
 
 
+def with_workspace(options: Options) -> Options:
+    """Return the options so that --team also selects what has no team, as a label that every team may use."""
+    return Options([*options, Given(TEAM, None, "none")]) if TEAM in options else options
+
+
 def view_one(
     session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = ANYWHERE
 ) -> tuple[Result, Node]:
-    """A view of the object with that name, and its node, which also holds `select`."""
+    """Return the view of the object that `ref` names, and the object as read, with `select` in it too."""
     shown = display.detail(kind, options)
-    node = names.fetch(session.linear, kind, ref, merged([*kind.selection(shown.values()), *select]), scope)
+    selection = merged([*kind.selection(shown.values()), *select])
+    node = names.fetch(session.linear, kind, ref, selection, scope, archived_too=True)
     node = display.narrowed_to_section(node, kind, options)
     return display.viewed(session, options, kind, [display.row(node, shown)]), node
 
 
 class CrudCommands:
-    """Each method declares one verb. Its handler is the general one unless `run` is given.
+    """Declares a kind's commands, one for each method. A command has the general handler unless `run` is given.
 
-    title   the option that names a new one.
-    within  options that say where an existing one's name is to be found.
+    title   the option that gives a new object its name.
+    within  the options that say where to look for an existing object's name, as --project does for a milestone.
     """
 
     def __init__(self, kind: Kind, title: Option[str], within: tuple[Option[Any], ...] = ()) -> None:
@@ -92,7 +98,7 @@ class CrudCommands:
         def general(session: Session, options: Options) -> Result:
             return mutate.receipt(session, mutate.create(session, options, self.kind, options[self.title]))
 
-        fields = (option for option in self.kind.options if option.name != self.title.name)
+        fields = (option for option in self.kind.create_options if option.name != self.title.name)
         return self._command(
             "create",
             summary,

@@ -187,7 +187,7 @@ def prepare(linear: Linear, rule: NameRule, words: Iterable[str], *, filtering: 
     """A look-up of the words. The caller sends its `reads`, together with others."""
     if rule.found_by_id:
         return ById(rule, words, rule.selection)
-    return ByName(linear, rule.configured(linear.state_aliases, filtering=filtering), words)
+    return ByName(linear, rule.configured(linear.state_aliases, filtering=filtering, archived_too=filtering), words)
 
 
 def resolve(linear: Linear, words: Mapping[NameRule, Sequence[str]]) -> dict[NameRule, Lookup]:
@@ -197,16 +197,20 @@ def resolve(linear: Linear, words: Mapping[NameRule, Sequence[str]]) -> dict[Nam
     return lookups
 
 
-def prepare_targets(linear: Linear, kind: Kind, refs: Iterable[str], selection: Selection) -> Lookup:
+def prepare_targets(
+    linear: Linear, kind: Kind, refs: Iterable[str], selection: Selection, *, archived_too: bool = False
+) -> Lookup:
     """A look-up of the objects that a command is about, which reads `selection` of each."""
     refs = list(refs)
     if kind.names is None or kind.names.found_by_id or all(map(values.is_uuid, refs)):
         return ById(kind, refs, selection)
-    return ByName(linear, kind.names.configured(linear.state_aliases, filtering=False), refs, selection)
+    return ByName(linear, kind.names.configured(linear.state_aliases, archived_too=archived_too), refs, selection)
 
 
-def fetch(linear: Linear, kind: Kind, ref: str, selection: Selection, scope: Scope = ANYWHERE) -> Node:
-    """Read the one object that `ref` names."""
-    lookup = prepare_targets(linear, kind, [ref], selection)
+def fetch(
+    linear: Linear, kind: Kind, ref: str, selection: Selection, scope: Scope = ANYWHERE, *, archived_too: bool = False
+) -> Node:
+    """Read the one object that `ref` names. With `archived_too`, it may be an archived one."""
+    lookup = prepare_targets(linear, kind, [ref], selection, archived_too=archived_too)
     linear.read(*lookup.reads)
     return lookup.one(ref, scope)

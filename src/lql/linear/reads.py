@@ -75,14 +75,27 @@ class One(Read):
         price = cost(self.selection)
         if price > budget:
             return None
+        if self.kind.listed_in:
+            return document.add(self._through_owner(document, *self.kind.listed_in)), price
         call = document.call(self._field, **({self._argument: Argument("String!", self.ref)} if self.ref else {}))
         return document.add(f"{call}{{{document.spread(self.kind.type_name, self.selection)}}}"), price
 
+    def _through_owner(self, document: Document, owner: ObjectType, field: str) -> str:
+        """The query for the owner whose list holds this object, and for that list."""
+        holds_it = Argument(f"{owner.type_name}Filter", {field: {"some": {"id": {"eq": self.ref}}}})
+        call = document.call(
+            owner.plural, first=Argument("Int", 1), includeArchived=Argument("Boolean", True), filter=holds_it
+        )
+        return f"{call}{{nodes{{{field}{{{document.spread(self.kind.type_name, self.selection)}}}}}}}"
+
     def nodes_in(self, answer: Json) -> list[Node]:
+        if answer and self.kind.listed_in:
+            _, field = self.kind.listed_in
+            return [node for owner in answer["nodes"] for node in owner[field] if node["id"] == self.ref]
         return [answer] if answer else []
 
     def accept(self, answer: Json) -> None:
-        self.node, self.done = answer, True
+        self.node, self.done = next(iter(self.nodes_in(answer)), None), True
 
     def found_nothing(self, error: LqlError) -> None:
         self.done = True

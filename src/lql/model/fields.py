@@ -80,8 +80,10 @@ class Field:
     tracked  it is read around every write, so that a side effect on it shows in the receipt. So is, by default,
              every field that has an option.
     affects  the fields that Linear may change by itself when this one is written, separated by spaces.
-    filter_key  its dotted path in Linear's filter, such as "state.type". A field with `filters` has its own key;
-                any other is tested by lql itself.
+    create_only  only a create can write it, as with a label's team.
+    fills    the fields to which Linear gives values of its own when a new object has this one, as for a template.
+    filter_key  its dotted path in Linear's filter, such as "state.type", or "" if lql must test the value itself.
+                By default it is `key` for a field with `filters`, and "" for any other.
     nullable    whether that filter has `null`; False says that the field is never empty, and None that it is unknown,
                 so that lql tests for emptiness itself. A filter flag that takes `none` implies True.
     prefilter   where lql tests the value itself, a filter that every object with a value passes.
@@ -104,7 +106,9 @@ class Field:
         aliases: str = "",
         tracked: bool | None = None,
         affects: str = "",
-        filter_key: str = "",
+        create_only: bool = False,
+        fills: str = "",
+        filter_key: str | None = None,
         nullable: bool | None = None,
         prefilter: Row | None = None,
         sort_key: str = "",
@@ -116,8 +120,9 @@ class Field:
             show,
             bool(option) if tracked is None else tracked,
         )
-        self.affects = affects.split()
-        self.filter_key, self.prefilter = filter_key or (self.key if filters else ""), prefilter or {}
+        self.affects, self.create_only, self.fills = affects.split(), create_only, fills.split()
+        self.filter_key = (self.key if filters else "") if filter_key is None else filter_key
+        self.prefilter = prefilter or {}
         self.nullable = True if nullable is None and any(each.clears for each in filters) else nullable
         self.sort_key, self.parse = sort_key, parse
         self.aliases = [*aliases.split(), *(option.aliases.split() if option else ())]
@@ -131,9 +136,14 @@ class Field:
         value = node[self.key]
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
+    @property
+    def input_key(self) -> str:
+        """The key of a mutation's input that writes the whole value."""
+        return self.key
+
     def to_input(self, wanted: Json) -> Row:
         """The part of a mutation's input that writes the wanted value."""
-        return {self.key: wanted}
+        return {self.input_key: wanted}
 
     def agrees(self, wanted: Json, stored: Json) -> bool:
         return bool(wanted == stored)
@@ -197,13 +207,21 @@ class Markdown(Field):
 
     With `can_clear=False` Linear ignores an empty text, and offers no other way to remove one.
     With `is_rewritten=False` Linear stores the text byte for byte, as it does a comment.
+    With `has_inline_comments` the object's `comments` may quote passages of this text.
     """
 
     def __init__(
-        self, name: str, key: str = "", *, can_clear: bool = True, is_rewritten: bool = True, **declared: Any
+        self,
+        name: str,
+        key: str = "",
+        *,
+        can_clear: bool = True,
+        is_rewritten: bool = True,
+        has_inline_comments: bool = False,
+        **declared: Any,
     ) -> None:
         super().__init__(name, key, **declared)
-        self.can_clear, self.is_rewritten = can_clear, is_rewritten
+        self.can_clear, self.is_rewritten, self.has_inline_comments = can_clear, is_rewritten, has_inline_comments
 
     def stored(self, node: Node) -> Json:
         return node[self.key] or ""
@@ -242,6 +260,7 @@ class Reference(Field):
     also     what else to read of the other object.
     within   the field that holds the other object's owner, as `project` does for a milestone.
     resends  when this field changes, Linear drops those fields unless the write sends them again.
+    input_key  the key that writes it, if that is not `key` with Id or Ids.
     """
 
     def __init__(
@@ -254,11 +273,13 @@ class Reference(Field):
         *,
         within: str = "",
         resends: str = "",
+        input_key: str = "",
         **declared: Any,
     ) -> None:
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
         self.label, self.names, self.within, self.resends = label, names, within, resends.split()
+        self._input_key = input_key
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]
@@ -273,8 +294,9 @@ class Reference(Field):
     def shown(self, node: Node) -> Json:
         return node[self.key] and self.name_of(node[self.key])
 
-    def to_input(self, wanted: Json) -> Row:
-        return {f"{self.key}Id": wanted}
+    @property
+    def input_key(self) -> str:
+        return self._input_key or f"{self.key}Id"
 
     def agrees(self, wanted: Json, stored: Json) -> bool:
         # An issue may be sent by identifier, to save a look-up; Linear then answers with its UUID.
@@ -328,9 +350,12 @@ class References(Reference):
         others = None if self._adjustable else frozenset[str]()
         return AdjustMembers(frozenset(add), frozenset(remove), others=others).rebased(stored)
 
+    @property
+    def input_key(self) -> str:
+        return self._input_key or f"{self.key.removesuffix('s')}Ids"
+
     def to_input(self, wanted: Json) -> Row:
-        wanted = from_json(wanted)
-        ids = f"{self.key.removesuffix('s')}Ids"
+        wanted, ids = from_json(wanted), self.input_key
         if isinstance(wanted, ReplaceMembers):
             return {ids: sorted(wanted.ids)}
         if wanted.others is not None:
@@ -400,6 +425,8 @@ class ObjectType:
     """The query for many is a connection, rather than a plain list."""
     takes_filter = True
     not_found_hint: str | None = None
+    listed_in: "tuple[ObjectType, str] | None" = None
+    """For a type that has no query of its own, as a reaction has none: the type and the field that list it."""
 
     def __init__(self, name: str, root: str, plural: str = "") -> None:
         self.name, self.root, self.plural = name, root, plural or f"{root}s"
@@ -478,6 +505,7 @@ class Kind(ObjectType):
         uses: Sequence[Use] = (),
         linked: str = "",
         not_found_hint: str | None = None,
+        listed_in: tuple[ObjectType, str] | None = None,
         extra: Selection = (),
         conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
@@ -487,7 +515,7 @@ class Kind(ObjectType):
             self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
-        self.not_found_hint, self.conditions = not_found_hint, conditions
+        self.not_found_hint, self.conditions, self.listed_in = not_found_hint, conditions, listed_in
         self.view = view or (f"{name} view {{label}}",)
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]
@@ -496,7 +524,18 @@ class Kind(ObjectType):
 
     @property
     def options(self) -> tuple[Option[Any], ...]:
+        """The options that write a field of an existing object."""
+        return tuple(field.option for field in self.fields.values() if field.option and not field.create_only)
+
+    @property
+    def create_options(self) -> tuple[Option[Any], ...]:
         return tuple(field.option for field in self.fields.values() if field.option)
+
+    @property
+    def name_rule(self) -> "NameRule":
+        if self.names is None:
+            raise TypeError(f"A {self.name} has no name")
+        return self.names
 
     @property
     def filters(self) -> tuple[Option[Any], ...]:
@@ -538,8 +577,8 @@ class Kind(ObjectType):
         return merged(["id", *(part for field in (self.label, *fields) for part in field.select)])
 
     def written(self, names: Iterable[str] = ()) -> list[Field]:
-        """The fields to read around a write of `names`. Long text is read only when it is among them."""
-        named = set(names)
+        """The fields to read around a write of `names`. Long text is read only when it is written or filled in."""
+        named = {each for name in names for each in (name, *self.fields[name].fills)}
         return [f for f in self.fields.values() if f.name in named or (f.tracked and not isinstance(f, Markdown))]
 
     def write_selection(self, names: Iterable[str] = ()) -> Selection:

@@ -25,7 +25,9 @@ from lql.model.fields import (
 )
 from lql.model.name_rules import (
     CYCLE_NAMES,
+    INITIATIVE_NAMES,
     ISSUE_NAMES,
+    ISSUE_TEMPLATE_NAMES,
     LABEL_GROUP,
     LABEL_NAMES,
     MILESTONE_NAMES,
@@ -211,6 +213,10 @@ SUBSCRIBER = Option(
 REMOVE_SUBSCRIBER = SUBSCRIBER.but(
     name="remove-subscriber", help="unsubscribe one", aliases="remove-watcher", opposite="", clears=False
 )
+TEMPLATE = Option("template", values.name, "NAME", "fill in what the line leaves out; see lql templates")
+INITIATIVE_FILTER = Option(
+    "initiative", values.slug, "NAME", "in this initiative, or none", aliases="epic", many=True, clears=True
+)
 CREATOR = Option(
     "creator", values.person, "USER", "who created it", aliases="author reporter created-by", spell=str, split=True
 )
@@ -236,6 +242,12 @@ def _brief(issue: Node) -> Row:
         "state": "(trashed)" if issue["trashed"] else issue["state"]["name"],
         "title": issue["title"],
     }
+
+
+def _reactions(issue: Node) -> Json:
+    return [
+        {"emoji": each["emoji"], "user": each["user"] and each["user"]["displayName"]} for each in issue["reactions"]
+    ]
 
 
 def _relations(issue: Node) -> Json:
@@ -383,6 +395,13 @@ ISSUE = Kind(
             sort_key="project",
         ),
         Indirect("project_lead", "project.lead", "displayName", USER_NAMES, aliases="lead"),
+        Indirect(
+            "initiatives",
+            "project.initiatives.some",
+            "name",
+            INITIATIVE_NAMES,
+            filters=(INITIATIVE_FILTER.but(help="its project is in this initiative, or none"),),
+        ),
         Reference(
             "milestone",
             "projectMilestone",
@@ -450,6 +469,19 @@ ISSUE = Kind(
         Reference(
             "creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases, nullable=True
         ),
+        Reference(
+            "template",
+            "lastAppliedTemplate",
+            "name",
+            ISSUE_TEMPLATE_NAMES,
+            option=TEMPLATE,
+            input_key="templateId",
+            create_only=True,
+            tracked=False,
+            fills="title state priority assignee delegate labels project milestone cycle estimate due "
+            "description children",
+            filters=(TEMPLATE.but(help="", many=True, clears=True),),
+        ),
         Indirect(
             "commenters",
             "comments.some.user",
@@ -491,7 +523,7 @@ ISSUE = Kind(
         ),
         Field("url", aliases="link"),
         Field("branch", "branchName", aliases="branch-name git-branch-name"),
-        Markdown("description", option=DESCRIPTION, filter_key="description", nullable=True),
+        Markdown("description", has_inline_comments=True, option=DESCRIPTION, filter_key="description", nullable=True),
         Field("relations", select=(_OUTGOING, _INCOMING), show=_relations),
         Relation(
             "blocked_by",
@@ -542,6 +574,7 @@ ISSUE = Kind(
             show=lambda issue: [{"title": a["title"], "url": a["url"]} for a in issue["attachments"]["nodes"]],
             aliases="attachments",
         ),
+        Field("reactions", select=("reactions{emoji user{displayName}}",), show=_reactions),
         Number(
             "comment_count",
             select=(Nested("comments", ("id",), 100),),

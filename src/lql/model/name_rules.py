@@ -70,7 +70,7 @@ class NameRule(ObjectType):
     names_repeat = False
     """Teams or projects may each have one of the same name, so a filter takes every match."""
     auto_archived = False
-    """Linear archives these by itself, and a filter by name matches the archived ones too."""
+    """Linear archives these by itself, so a filter or a view finds the archived ones too."""
     lookup_order = 2
     """Names that limit where other names are looked for are resolved first: teams, then projects."""
     page_size = 100
@@ -90,12 +90,15 @@ class NameRule(ObjectType):
     def sets_scope(self) -> bool:
         return self.lookup_order < NameRule.lookup_order
 
-    def configured(self, state_aliases: Mapping[str, str], *, filtering: bool) -> Self:
+    def configured(
+        self, state_aliases: Mapping[str, str], *, filtering: bool = False, archived_too: bool = False
+    ) -> Self:
         """A copy of the rule for one look-up, which serves either a filter or a write."""
         rule = copy(self)
         rule._state_aliases, rule._filtering = state_aliases, filtering
-        if filtering and self.auto_archived:
-            rule.selection, rule.list_flags = (*self.selection, "archivedAt"), (*self.list_flags, "includeArchived")
+        if archived_too and self.auto_archived:
+            rule.selection = (*self.selection, "archivedAt trashed")
+            rule.list_flags = (*self.list_flags, "includeArchived")
         return rule
 
     def comparisons(self, word: str) -> list[Comparison]:
@@ -300,6 +303,10 @@ class LabelNames(_InheritedNames):
         super().__init__(name, root, list_command)
         self._is_group = is_group
 
+    def matching(self, *, is_group: bool | None) -> "LabelNames":
+        """The same rule for groups alone, for labels alone, or with None for both."""
+        return LabelNames(self.name, self.root, self.list_command, is_group=is_group)
+
     def comparisons(self, word: str) -> list[Comparison]:
         names = dict.fromkeys((word, word.rpartition("/")[2].strip()))
         return [Comparison("name", "eqIgnoreCase", name) for name in names]
@@ -328,7 +335,7 @@ class LabelNames(_InheritedNames):
 class TemplateNames(_InheritedNames):
     """Linear lists every template at once, the archived ones too."""
 
-    selection = ("id name type archivedAt team{id key} inheritedFrom{id}",)
+    selection = (f"id name type archivedAt team{{{TEAM_PARTS}}} inheritedFrom{{id}}",)
     is_paged = takes_filter = False
 
     def __init__(self, name: str, of_type: str | None = None) -> None:
@@ -410,6 +417,8 @@ class ProjectNames(SlugNames):
         self.selection = (*self.selection, Nested("teams", (TEAM_PARTS,), 10))
 
     def in_scope(self, row: Node, scope: Scope) -> bool:
+        if row.get("trashed") and not self._filtering:
+            return False
         return not scope.teams or any(map(scope.has_team_or_its_child, row["teams"]["nodes"]))
 
     def scope_filter(self, scope: Scope) -> Row:
@@ -440,8 +449,6 @@ STATE_NAMES = StateNames("state", "workflowState", "lql states")
 STATE_TYPE_NAMES = StateTypeNames("state of type", "workflowState", "lql states")
 USER_NAMES = UserNames("user", "user", "lql users", "displayName")
 LABEL_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=False)
-LABEL_GROUP_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=True)
-LABEL_OR_GROUP_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=None)
 CYCLE_NAMES = CycleNames("cycle", "cycle", "lql cycle list", "number")
 MILESTONE_NAMES = MilestoneNames("milestone", "projectMilestone", "lql milestone list")
 PROJECT_NAMES = ProjectNames()

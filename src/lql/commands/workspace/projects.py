@@ -1,24 +1,26 @@
-"""Projects, and their milestones."""
+"""Projects and their milestones."""
 
 from lql.commands.issue import comments
+from lql.commands.workspace import status_updates
 from lql.handlers import crud, display, lists, mutate, rust_receipts
 from lql.handlers.crud import CrudCommands
 from lql.handlers.options import COMMENTS, ONLY_BODY
 from lql.linear import names
 from lql.model.fields import Node
 from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
-from lql.model.kinds.projects import HEALTH, MILESTONE_KIND, PROJECT_KIND, STATUS_UPDATE
+from lql.model.kinds.projects import MILESTONE_KIND, PROJECT_KIND
+from lql.model.kinds.status_updates import PROJECT_UPDATE
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
-from lql.writes.plan import issues, status_updates
+from lql.writes.plan import issues
 from lql.writes.plan.comments import commenting
 from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
 PROJECTS = CrudCommands(PROJECT_KIND, NAME)
-
+_EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
 _REF = PROJECTS.ref
 _CREATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.NEW_PROJECT)]
@@ -26,7 +28,7 @@ _UPDATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "proje
 
 
 def with_teams(session: Session, options: Options) -> Options:
-    """A new project's teams: those named, the detected one, or the user's only one."""
+    """Return the options with a new project's team: those named, else the detected one, else the user's only one."""
     if TEAMS in options:
         return options
     if (team := session.detected_team()) is None:
@@ -65,22 +67,12 @@ def _comment(session: Session, options: Options) -> Result:
     return mutate.receipt(session, session.writer.run(plan, once=True))
 
 
-def _post(session: Session, options: Options) -> Result:
-    def plan() -> Plan:
-        body = comments.body_of(session, options)
-        return status_updates.plan_post(session.linear, STATUS_UPDATE, options[_REF], body, options.get(HEALTH))
-
-    return mutate.receipt(session, session.writer.run(plan, once=True))
-
-
 def _milestones(session: Session, options: Options) -> Result:
     def place(milestone: Node) -> tuple[str, float]:
         return milestone["project"]["name"].casefold(), milestone["sortOrder"]
 
     return lists.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
 
-
-_EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 
 COMMANDS = (
     PROJECTS.list("List projects, the latest changed first.", "--team PROD", spare=(TEAMS,), also=("team project",)),
@@ -89,7 +81,7 @@ COMMANDS = (
         "Tokamak",
         COMMENTS,
         run=_view,
-        also=("project status", "project update list", "project updates", "project progress"),
+        also=("project status", "project progress"),
     ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
     _EXISTING.update("Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', run=_update),
@@ -97,15 +89,7 @@ COMMANDS = (
     comments.commenting(
         "project comment", "Comment on a project.", _comment, 'lql project comment Tokamak "Kick-off on Monday"', _REF
     ),
-    comments.commenting(
-        "project post",
-        "Post a status update on a project.",
-        _post,
-        'lql project post Tokamak "Beta is out" --health onTrack',
-        _REF,
-        HEALTH,
-        also=("project post update", "project status update", "project update create", "project update post"),
-    ),
+    *status_updates.commands(PROJECT_UPDATE, "Tokamak"),
     MILESTONES.list(
         "List milestones, in their order.",
         "--project Tokamak",

@@ -1,8 +1,17 @@
 """Comments."""
 
-from lql.model.fields import Field, Flag, Kind, Markdown, Reference, Use
+from lql.model.fields import Field, Flag, Kind, Markdown, Node, Reference, Use
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
-from lql.model.name_rules import COMMENT_NAMES
+from lql.model.name_rules import COMMENT_NAMES, IdNames
+from lql.model.results import Json
+
+
+class _OnDocument(Reference):
+    """A comment on a document belongs to the record that holds the document's text, which has an id of its own."""
+
+    def name_of(self, other: Node) -> Json:
+        return other["document"] and other["document"]["title"]
+
 
 COMMENT = Kind(
     "comment",
@@ -12,6 +21,7 @@ COMMENT = Kind(
         ON_ISSUE,
         ON_PROJECT,
         ON_EPIC,
+        _OnDocument("document", "documentContent", "document{title}", IdNames("text", "documentContent"), tracked=True),
         Reference("reply_to", "parent", "id", COMMENT_NAMES, tracked=True),
         Markdown("body", is_rewritten=False, option=BODY),
         Flag("resolved", "resolvedAt", tracked=True),
@@ -19,8 +29,13 @@ COMMENT = Kind(
     ],
     names=COMMENT_NAMES,
     attached=True,
-    owners="issue project epic",
-    view=("comments {issue}", "project view {project} --comments"),
+    owners="issue project epic document",
+    view=(
+        "comments {issue}",
+        "project view {project} --comments",
+        "initiative view {epic} --comments",
+        "document view {document} --comments",
+    ),
     uses=[Use("has been answered since", "id", "children")],
     not_found_hint="lql comments ID lists their ids.",
 )

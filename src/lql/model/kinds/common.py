@@ -3,9 +3,9 @@
 from lql.model import dates, values
 from lql.model.fields import Field, Flag, Moment, Nested, Node, Reference
 from lql.model.issue import PROJECT, TEAM
-from lql.model.name_rules import EPIC_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
+from lql.model.name_rules import EPIC_NAMES, INITIATIVE_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.options import Option
-from lql.model.results import Row
+from lql.model.results import Json, Row
 
 BODY = Option(
     "body",
@@ -31,6 +31,13 @@ TARGET_DATE = Option(
 START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", aliases="start")
 TEAMS = TEAM.but(split=True, help="a team's key or name; may be repeated")
 STATUS = Option("status", values.name, "NAME", "the status", aliases="state", shared={"s": None})
+INITIATIVE_STATUS = STATUS.but(
+    parse=values.choice(
+        {"Proposed": "", "Planned": "", "Active": "started inprogress", "Completed": "done", "Canceled": "cancelled"}
+    ),
+    help="Proposed, Planned, Active, Completed or Canceled",
+)
+health = values.choice({"onTrack": "green", "atRisk": "yellow", "offTrack": "red"})
 LEAD = Option(
     "lead",
     values.person,
@@ -50,8 +57,18 @@ SLUG = Field("id", "slugId", aliases="slug slug-id")
 UUID = Field("uuid", "id")
 UPDATED = Moment("updated", "updatedAt", aliases="updated-at")
 ON_ISSUE = Reference("issue", "issue", "identifier", ISSUE_NAMES, tracked=True)
-ON_PROJECT = Reference("project", "project", "name", PROJECT_NAMES, tracked=True)
+ON_PROJECT = Reference("project", "project", "name", PROJECT_NAMES, tracked=True, filter_key="project")
+ON_INITIATIVE = Reference("initiative", "initiative", "name", INITIATIVE_NAMES, tracked=True, filter_key="initiative")
 ON_EPIC = Reference("epic", "initiative", "name", EPIC_NAMES, tracked=True)
+
+
+def _latest_update(owner: Node) -> Json:
+    update = owner["lastUpdate"]
+    return update and {"created": str(dates.local(update["createdAt"]).date()), "body": update["body"]}
+
+
+REPORTED_HEALTH = Field("health", filter_key="health", parse=health)
+LATEST_UPDATE = Field("latest_update", select=("lastUpdate{body createdAt}",), show=_latest_update)
 
 
 def progress(scale: int = 100) -> Field:
@@ -59,7 +76,7 @@ def progress(scale: int = 100) -> Field:
 
 
 def nested_table(name: str, connection: str, first: int, /, **columns: str) -> Field:
-    """A nested table: `columns` maps what is shown to the key that holds it."""
+    """A field that shows a connection as a table. `columns` maps each heading to its key in the API."""
     return Field(
         name,
         select=(Nested(connection, (" ".join(columns.values()),), first),),

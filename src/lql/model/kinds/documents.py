@@ -1,11 +1,12 @@
 """Documents."""
 
 from lql.model import values
-from lql.model.fields import TO_TRASH, Field, Kind, Markdown, Reference
+from lql.model.fields import TO_TRASH, Field, Kind, Markdown, Nested, Reference
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import IN_PROJECT, SLUG, TRASHED, UPDATED, UUID
 from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USER_NAMES
 from lql.model.options import Option
+from lql.model.threads import COMMENT_PARTS, threads
 
 _ABOUT_ISSUE = Option("issue", values.issue, "ID", "the issue it belongs to", aliases="attach-to")
 DOCUMENT = Kind(
@@ -25,7 +26,8 @@ DOCUMENT = Kind(
         UPDATED,
         TRASHED,
         Field("url"),
-        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
+        Markdown("description", "content", can_clear=False, has_inline_comments=True, option=DESCRIPTION),
+        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
     ],
     names=DOCUMENT_NAMES,
     label="title",

@@ -1,14 +1,13 @@
 """Epics as Rust lql has them: an initiative with one project that holds its issues."""
 
-from lql.model import values
 from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Removal, Text
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import (
+    INITIATIVE_STATUS,
     ON_EPIC,
     ON_PROJECT,
     OWN_PROJECTS_ONLY,
     SLUG,
-    STATUS,
     SUMMARY,
     TARGET_DATE,
     TRASHED,
@@ -18,9 +17,6 @@ from lql.model.name_rules import EPIC_NAMES, TEAM_NAMES
 from lql.model.related_fields import Indirect
 
 _EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("id key",), 10)), 4, OWN_PROJECTS_ONLY)
-_epic_status = values.choice(
-    {"Proposed": "", "Planned": "", "Active": "started inprogress", "Completed": "done", "Canceled": "cancelled"}
-)
 EPIC = Kind(
     "epic",
     "initiative",
@@ -28,7 +24,7 @@ EPIC = Kind(
         SLUG,
         UUID,
         Field("title", "name", option=TITLE.but(aliases="name")),
-        Field("status", option=STATUS.but(parse=_epic_status, help="Proposed, Planned, Active, Completed or Canceled")),
+        Field("status", option=INITIATIVE_STATUS),
         Indirect("teams", "projects.some.teams.some", "key", TEAM_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
         Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),

@@ -1,6 +1,6 @@
-"""Projects, their milestones and their status updates."""
+"""Projects and their milestones."""
 
-from lql.model import dates, values
+from lql.model import values
 from lql.model.fields import (
     TO_TRASH,
     Day,
@@ -14,18 +14,17 @@ from lql.model.fields import (
     Priority,
     Reference,
     References,
-    Removal,
     Text,
     Use,
 )
-from lql.model.issue import DESCRIPTION, PRIORITY
+from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
 from lql.model.kinds.common import (
-    BODY,
     IN_PROJECT,
     ISSUE_COUNTS,
+    LATEST_UPDATE,
     LEAD,
     NAME,
-    ON_PROJECT,
+    REPORTED_HEALTH,
     SLUG,
     START_DATE,
     STATUS,
@@ -38,21 +37,33 @@ from lql.model.kinds.common import (
     nested_table,
     progress,
 )
+from lql.model.kinds.initiatives import PROJECT_LINK
+from lql.model.linked import LinkedReferences
 from lql.model.name_rules import (
     COMMENT_NAMES,
+    INITIATIVE_NAMES,
     ISSUE_NAMES,
+    LABEL_GROUP,
     MILESTONE_NAMES,
+    PROJECT_LABEL_NAMES,
     PROJECT_NAMES,
     PROJECT_STATUS_NAMES,
     TEAM_NAMES,
     USER_NAMES,
 )
 from lql.model.options import Option
-from lql.model.results import Json, Row
+from lql.model.results import Row
 from lql.model.threads import COMMENT_PARTS, threads
 
 _DISCUSSION = Nested("discussion", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "project"))
 _SET_TEAMS = TEAMS.but(name="set-teams", help="replace its teams", shared={})
+_LABEL = LABEL.but(help="add a project label", shared={}, implies={})
+_ADD_TO_INITIATIVE = Option(
+    "initiative", values.slug, "NAME", "add it to an initiative", opposite="remove-initiative", many=True, clears=True
+)
+_REMOVE_FROM_INITIATIVE = _ADD_TO_INITIATIVE.but(
+    name="remove-initiative", help="take it out of one", opposite="", clears=False
+)
 _PROJECT_PHASES = {"active": "started", "planned": "planned", "completed": "completed"}
 
 
@@ -65,13 +76,6 @@ def _all_comments(project: Node) -> list[Row]:
     """Linear keeps the comments on a project's text apart from those on the project itself."""
     comments = {each["id"]: each for key in ("comments", "discussion") for each in project[key]["nodes"]}
     return threads({"comments": {"nodes": list(comments.values())}})
-
-
-def _latest_update(project: Node) -> Json:
-    updates = sorted(project["projectUpdates"]["nodes"], key=lambda update: update["createdAt"])
-    if not updates:
-        return None
-    return {"created": str(dates.local(updates[-1]["createdAt"]).date()), "body": updates[-1]["body"]}
 
 
 PROJECT_KIND = Kind(
@@ -100,15 +104,38 @@ PROJECT_KIND = Kind(
             filters=(TEAMS,),
             filter_key="accessibleTeams",
         ),
+        References(
+            "labels",
+            "labels",
+            "name",
+            PROJECT_LABEL_NAMES,
+            LABEL_GROUP,
+            option=_LABEL,
+            removing=REMOVE_LABEL,
+            replacing=SET_LABELS,
+            filters=(_LABEL.but(help="has any of these labels, or none", clears=True, opposite="not-label"),),
+        ),
+        LinkedReferences(
+            "initiatives",
+            "name",
+            INITIATIVE_NAMES,
+            PROJECT_LINK,
+            own_end="project",
+            member_end="initiative",
+            option=_ADD_TO_INITIATIVE,
+            removing=_REMOVE_FROM_INITIATIVE,
+            filters=(INITIATIVE_FILTER,),
+        ),
         Priority("priority", option=PRIORITY),
         Day("start", "startDate", option=START_DATE, aliases="start-date"),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         progress(),
-        Field("health"),
+        REPORTED_HEALTH,
         Text("summary", "description", option=SUMMARY),
-        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
+        Markdown("description", "content", can_clear=False, has_inline_comments=True, option=DESCRIPTION),
         Field("url"),
         UPDATED,
+        Flag("archived", "archivedAt"),
         TRASHED,
         ISSUE_COUNTS,
         Field(
@@ -116,14 +143,14 @@ PROJECT_KIND = Kind(
         ),
         nested_table("documents", "documents", 25, id="slugId", title="title"),
         nested_table("epics", "initiatives", 10, id="slugId", name="name"),
-        Field("latest_update", select=(Nested("projectUpdates", ("body createdAt",), 100),), show=_latest_update),
+        LATEST_UPDATE,
         Field("comments", select=(Nested("comments", COMMENT_PARTS, 50), _DISCUSSION), show=_all_comments),
     ],
     names=PROJECT_NAMES,
     label="name",
     columns="name status lead teams target progress",
-    detail="id name status lead teams priority start target progress health trashed url summary description issues "
-    "milestones documents epics latest_update",
+    detail="id name status lead teams labels priority start target progress health archived trashed url summary "
+    "description issues milestones documents epics latest_update",
     removal=TO_TRASH,
 )
 MILESTONE_KIND = Kind(
@@ -148,26 +175,4 @@ MILESTONE_KIND = Kind(
             "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
         )
     ],
-)
-HEALTH = Option(
-    "health",
-    values.choice({"onTrack": "green", "atRisk": "yellow", "offTrack": "red"}),
-    "HEALTH",
-    "onTrack, atRisk or offTrack",
-)
-STATUS_UPDATE = Kind(
-    "status_update",
-    "projectUpdate",
-    [
-        Field("id"),
-        ON_PROJECT,
-        Field("health", option=HEALTH),
-        Markdown("body", option=BODY),
-        Flag("archived", "archivedAt", tracked=True),
-        Field("url"),
-    ],
-    attached=True,
-    owners="project",
-    view=("project view {project}",),
-    removal=Removal("Archive", "archived", returns_object=True),
 )

@@ -24,6 +24,7 @@ _MIRRORED = {"title": "name", "summary": "summary", "target": "target", "descrip
 
 
 def _mirrored(want: Snapshot) -> Snapshot:
+    """The project's values that follow from the epic's. A project's name is shorter, so a long title is cut."""
     repeated = {_MIRRORED[name]: held for name, held in want.items() if name in _MIRRORED}
     if "name" in repeated and len(repeated["name"].value) > _LONGEST_PROJECT_NAME:
         short = repeated["name"].value[: _LONGEST_PROJECT_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
@@ -31,14 +32,15 @@ def _mirrored(want: Snapshot) -> Snapshot:
     return repeated
 
 
-def _backing(subject: str, epic: FieldValue, want: Snapshot) -> list[Step]:
-    """A project with those values, linked to the epic."""
+def _new_project_steps(subject: str, epic: FieldValue, want: Snapshot) -> list[Step]:
+    """The steps that create a project with those values and link it to the epic."""
     project = creation(PROJECT_KIND, subject, want, want["name"].value)
     ends = {"epic": epic, "project": FieldValue(project.uuid, project.label)}
     return [project, steps.creating(EPIC_LINK, subject, ends, f"{project.label} in the epic")]
 
 
 def _project_of(epic: Node) -> Node | None:
+    """The epic's one project, if it has one. An initiative with several is refused."""
     projects = epic["projects"]["nodes"]
     if len(projects) > 1:
         message = f"{epic['name']} has {len(projects)} projects: {', '.join(project['name'] for project in projects)}."
@@ -53,10 +55,12 @@ def plan_create(linear: Linear, title: str, changes: Sequence[FieldChange], team
     linear.read(*resolver.reads)
     epic = creation(EPIC, title, resolver.wanted(changes, {}))
     project = _mirrored(epic.want) | resolver.wanted(of_teams, {})
-    return Plan([epic, *_backing(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
+    return Plan([epic, *_new_project_steps(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update, note: Callable[[str], None]) -> Plan:
+    """Plan the update of an epic, and of the fields that its project repeats."""
+
     def plan_one(epic: Node) -> list[Step]:
         backing, step = _project_of(epic), update.step(epic)
         if backing is None:
@@ -88,7 +92,7 @@ def plan_comment(linear: Linear, ref: str, body: str) -> Plan:
 
 
 def plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
-    """Every issue must exist before any is moved."""
+    """Plan to put issues in the epic's project. Every issue must exist before any is moved."""
     found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.selection([]), "name", *_PROJECTS]))
     found = names.prepare_targets(linear, ISSUE, targets.refs, ISSUE.write_selection())
     linear.read(*found_epic.reads, *found.reads)
@@ -112,7 +116,7 @@ def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[l
 
     backing, title = _project_of(epic), FieldValue(epic["name"], epic["name"])
     if backing is None:
-        made = _backing(
+        made = _new_project_steps(
             epic["slugId"], FieldValue(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams)
         )
         return made, FieldValue(made[0].uuid, made[0].label)

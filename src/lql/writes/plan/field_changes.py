@@ -11,6 +11,7 @@ from lql.linear.client import Linear
 from lql.linear.reads import Read, listing
 from lql.model import members, values
 from lql.model.fields import Field, FieldValue, Kind, Node, Reference, References, Snapshot
+from lql.model.linked import LinkChange, LinkedReferences
 from lql.model.name_rules import ANYWHERE, NameRule, Scope
 from lql.model.results import Json
 from lql.model.words import nearest
@@ -75,14 +76,16 @@ class Resolver:
         return next(found, None)
 
     def wanted(self, changes: Sequence[FieldChange], node: Node, scope: Scope = ANYWHERE) -> Snapshot:
-        """What to store in the object `node`. For a new object `node` is empty, and `scope` may give its team."""
+        """The values to store in the object `node`. For a new object `node` is empty, and `scope` may give its team."""
         _refuse_contradictions(changes)
         scope = self.scope_after(changes, node, scope)
         want: Snapshot = {}
         for change in changes:
             field, value = change.field, change.values[0]
+            if isinstance(field, LinkedReferences):
+                continue
             if isinstance(field, References):
-                want[field.name] = self._set_change(field, [c for c in changes if c.field is field], node, scope)
+                want[field.name] = self._set_change(field, changes, node, scope)
             elif isinstance(field, Reference) and value is not None:
                 want |= self._reference(field, change, node, scope, changes)
             else:
@@ -90,6 +93,20 @@ class Resolver:
                     field.check(value, scope)
                 want[field.name] = FieldValue(value, value)
         return want
+
+    def link_changes(self, changes: Sequence[FieldChange], node: Node) -> list[LinkChange]:
+        """The members to link and unlink, for each set that is kept as links and so is no part of `wanted`."""
+        found = []
+        for field in dict.fromkeys(change.field for change in changes):
+            if isinstance(field, LinkedReferences):
+                present = {row["id"]: row for row in field.members(node)} if node else {}
+                added, removed = self._added_and_removed(field, changes, ANYWHERE, ANYWHERE)
+                if _replaces(field, changes):
+                    removed = {key: row for key, row in present.items() if key not in added}
+                to_add = [field.value_of(row) for key, row in added.items() if key not in present]
+                to_remove = [field.value_of(row) for key, row in removed.items() if key in present]
+                found.append(LinkChange(field, to_add, to_remove))
+        return found
 
     def scope_after(self, changes: Sequence[FieldChange], node: Node, scope: Scope = ANYWHERE) -> Scope:
         """The team and project that the object will be in, where its other names are looked for."""
@@ -101,7 +118,7 @@ class Resolver:
     def _reference(
         self, field: Reference, change: FieldChange, node: Node, scope: Scope, changes: Sequence[FieldChange]
     ) -> Snapshot:
-        """The named object. A milestone brings its project along, when the issue has none."""
+        """The value of a field that names one object. A milestone also sets the project of an issue that has none."""
         owner = self._kind.reference(field.within) if field.within else None
         if owner is None or node.get(owner.key) or any(other.field is owner for other in changes):
             (row,) = self.objects(change, scope)
@@ -119,21 +136,38 @@ class Resolver:
         self._linear.read(owners)
         return owner.names.narrow(scope, owners.nodes)
 
-    def _set_change(self, field: References, changes: list[FieldChange], node: Node, scope: Scope) -> FieldValue:
-        def named(*modes: Mode, where: Scope) -> dict[str, Node]:
-            return {row["id"]: row for c in changes if c.mode in modes for row in self.objects(c, where)}
+    def _added_and_removed(
+        self, field: References, changes: Sequence[FieldChange], scope: Scope, old_scope: Scope
+    ) -> tuple[dict[str, Node], dict[str, Node]]:
+        """The members that the changes put into a set and take out of it, by id."""
 
-        present = {row["id"]: row for row in field.members(node)} if node else {}
-        old_scope = self.scope_after([], node) if node else scope  # what is removed belongs to the team being left
+        def named(*modes: Mode, where: Scope) -> dict[str, Node]:
+            own = (change for change in changes if change.field is field and change.mode in modes)
+            return {row["id"]: row for change in own for row in self.objects(change, where)}
+
         added, removed = named(Mode.SET, Mode.ADD, where=scope), named(Mode.REMOVE, where=old_scope)
         if both := added.keys() & removed.keys():
             raise _conflict(f"{field.name_of(added[both.pop()])} is both added and removed.", field)
+        return added, removed
+
+    def _set_change(self, field: References, changes: Sequence[FieldChange], node: Node, scope: Scope) -> FieldValue:
+        """The change to one set, and the names that it will then hold."""
+        present = {row["id"]: row for row in field.members(node)} if node else {}
+        old_scope = self.scope_after([], node) if node else scope  # what is removed belongs to the team being left
+        added, removed = self._added_and_removed(field, changes, scope, old_scope)
         _refuse_unusable(field, [row for key, row in added.items() if key not in present])
         groups = _exclusive_groups(field, added)
-        if not node and field.gains_members:
+        filler = next((change.field for change in changes if field.name in change.field.fills and change.words), None)
+        if filler and not added and not field.gains_members:
+            message = (
+                f"Linear always adds the {filler.name}'s {field.name}, so a new {self._kind.name} cannot have none."
+            )
+            hint = f"Leave out the {field.name} here, and empty them with an update afterwards."
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field=field.name, hint=hint)
+        if not node and (field.gains_members or filler):
             at_least = members.AdjustMembers(frozenset(added), others=frozenset())
             return FieldValue(at_least.to_json(), field.names_of(added.values()))
-        if not node or any(change.mode is Mode.SET for change in changes):
+        if not node or _replaces(field, changes):
             return FieldValue(members.replace_with(added).to_json(), field.names_of(added.values()))
 
         # A label pushes the others of its single-select group out, in the same write.
@@ -169,7 +203,12 @@ def errors_name_field(field: str) -> Iterator[None]:
         raise
 
 
+def _replaces(field: References, changes: Sequence[FieldChange]) -> bool:
+    return any(change.field is field and change.mode is Mode.SET for change in changes)
+
+
 def _refuse_contradictions(changes: Sequence[FieldChange]) -> None:
+    """Refuse `--label Bug --label none`, and `--milestone Beta --project none`."""
     cleared = {change.field.name for change in changes if None in change.values}
     for change in changes:
         field = change.field

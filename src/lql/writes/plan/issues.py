@@ -1,4 +1,4 @@
-"""Plans for issues, which may bring relations and a comment with them."""
+"""Plans for creating and updating issues, with their relations and a comment."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,12 +10,7 @@ from lql.linear.query_builder import Argument
 from lql.model.fields import FieldValue, Nested, Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
-from lql.model.name_rules import (
-    ISSUE_NAMES,
-    STATE_TYPE_NAMES,
-    TEAM_PARTS,
-    Scope,
-)
+from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations
@@ -26,7 +21,7 @@ from lql.writes.steps import Action, Plan, Step
 
 
 class Draft(NamedTuple):
-    """An issue to create."""
+    """An issue to create. `title` names it in messages; where a template gives the title, it is the template's name."""
 
     title: str
     changes: Sequence[FieldChange]
@@ -45,6 +40,7 @@ def to_state_of_type(state_type: str) -> FieldChange:
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None) -> Plan:
+    """For each issue: its relations, then its own fields, then the comment."""
     others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
 
     def plan_one(node: Node) -> list[Step]:
@@ -63,15 +59,13 @@ def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequenc
 
 
 class TeamFinder:
-    """The team of a new object that was given none: its parent's, its project's only one, or the user's only one."""
+    """Finds the team of a new object that was given none: its project's only one, else the user's only one."""
 
     def __init__(self, needed: bool) -> None:
         self._viewer = reads.viewer(USER, ("id", Nested("teams", (TEAM_PARTS,), 10)))
         self.reads = [self._viewer] if needed else []
 
-    def find(self, parent_team: Node | None = None, project: Node | None = None) -> Node:
-        if parent_team:
-            return parent_team
+    def find(self, project: Node | None = None) -> Node:
         choices = project["teams"]["nodes"] if project else []
         if len(choices) != 1:
             own = self._viewer.require()["teams"]["nodes"]
@@ -90,13 +84,15 @@ def names_team(changes: Sequence[FieldChange]) -> bool:
 
 
 def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Node:
-    named = resolver.object_for(draft.changes, "team")
-    return named or teams.find(
-        parent and parent["team"], None if parent else resolver.object_for(draft.changes, "project")
-    )
+    """The new issue's team: the one named, else that of its parent, template or project, else the user's only one."""
+    if named := resolver.object_for(draft.changes, "team") or (parent and parent["team"]):
+        return named
+    template = resolver.object_for(draft.changes, "template")
+    return (template and template["team"]) or teams.find(resolver.object_for(draft.changes, "project"))
 
 
 def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
+    """The step that creates the issue in `team`."""
     want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.changes, {}, Scope([team]))
     if parent:
         want["parent"] = FieldValue(parent["id"], parent["identifier"])
@@ -113,6 +109,8 @@ def rereads(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
 
 
 def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
+    """Plan one new issue. With `warn_of_duplicates`, the same request searches for open issues with a similar title."""
+
     def make_plan(*alongside: reads.Read) -> Plan:
         resolver, teams = Resolver(linear, ISSUE, draft.changes), TeamFinder(not names_team(draft.changes))
         others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])

@@ -1,6 +1,6 @@
 """Plans for creating and changing objects of any kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -8,14 +8,12 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read
 from lql.model.fields import FieldValue, Kind, Node, Selection, Snapshot, merged
-from lql.model.name_rules import (
-    ANYWHERE,
-    Scope,
-)
-from lql.model.words import in_sentence
+from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
+from lql.model.name_rules import ANYWHERE, Scope
+from lql.model.words import counted, in_sentence
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
-from lql.writes.plan import expectations
+from lql.writes.plan import expectations, linked_sets
 from lql.writes.plan.field_changes import FieldChange, Resolver
 from lql.writes.plan.text_edits import Edit
 from lql.writes.steps import Action, Plan, Step
@@ -62,7 +60,10 @@ def plan_each(
 
 
 class Update:
-    """Changes to make to each target, if it has the `expected` values."""
+    """The changes and text edits to make to each target, provided that it has the `expected` values.
+
+    Send `reads`, read `selection` of each target, and then ask for its `steps`. `warn` is told of a risk.
+    """
 
     def __init__(
         self,
@@ -71,7 +72,9 @@ class Update:
         changes: Sequence[FieldChange],
         edits: Sequence[Edit] = (),
         expected: Sequence[FieldChange] = (),
+        warn: Callable[[str], None] = lambda _: None,
     ) -> None:
+        self._linear, self._warn = linear, warn
         self._kind, self._changes, self._edits, self._expectations = kind, changes, edits, expected
         self._resolver = Resolver(linear, kind, [*changes, *expected])
         self.reads = self._resolver.reads
@@ -81,7 +84,12 @@ class Update:
         written = [change.field.name for change in self._changes]
         written += [self._kind.body.name] if self._edits and self._kind.body else []
         expected = (part for change in self._expectations for part in change.field.select)
-        return merged([*self._kind.write_selection(written), *expected])
+        comments = [INLINE_COMMENTS] if self._replaces_commented_text(written) else []
+        return merged([*self._kind.write_selection(written), *expected, *comments])
+
+    def _replaces_commented_text(self, written: Collection[str]) -> bool:
+        body = self._kind.body
+        return body is not None and body.has_inline_comments and body.name in written
 
     @property
     def edits_text(self) -> bool:
@@ -93,7 +101,13 @@ class Update:
             [change for change in self._changes if not (change.skip_if and change.skip_if(node))], node
         )
 
+    def steps(self, node: Node) -> list[Step]:
+        """The object's own step, and then one for each link that is made or deleted."""
+        step = self.step(node)
+        return [step, *_link_steps(self._linear, self._resolver, self._changes, step, node)]
+
     def step(self, node: Node) -> Step:
+        """The step that changes the object's own fields, leaving out those that are already as wanted."""
         kind = self._kind
         self._check_expectations(node)
         want = self.asked(node)
@@ -105,6 +119,11 @@ class Update:
         want = {name: new for name, new in want.items() if name in differing or name in kind.resent_with(differing)}
         want |= self._edited(node)
         step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+        if self._replaces_commented_text(want) and (count := open_inline_comments(node)):
+            self._warn(
+                f"{step.label} has {counted(count, 'open inline comment')}. Any change replaces the whole text, so "
+                f"Linear may detach them from their passages. To read them: {steps.view_line(step)} --comments"
+            )
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
         expected = (change.field for change in self._expectations)
         return step._replace(
@@ -131,19 +150,29 @@ class Update:
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
-    return plan_each(linear, targets, update.selection, lambda node: [update.step(node)], update.reads)
+    return plan_each(linear, targets, update.selection, update.steps, update.reads)
 
 
 def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
-    """The step that creates an object. A new object has nothing to clear, so empty values are left out."""
-    return steps.creating(
-        kind, subject, {name: new for name, new in want.items() if new.value not in (None, "")}, label
-    )
+    """The step that creates an object. An empty value is left out, unless it overrides a template's."""
+    filled = {name for cause, new in want.items() if new.value for name in kind.fields[cause].fills}
+    sent = {name: new for name, new in want.items() if new.value not in (None, "") or name in filled}
+    return steps.creating(kind, subject, sent, label)
 
 
 def plan_create(
     linear: Linear, kind: Kind, label: str, changes: Sequence[FieldChange], alongside: Sequence[Read] = ()
 ) -> Plan:
+    """Plan a new object and its links. If Linear refuses a link, the object is deleted again."""
     resolver = Resolver(linear, kind, changes)
     linear.read(*resolver.reads, *alongside)
-    return Plan([creation(kind, label, resolver.wanted(changes, {}))])
+    step = creation(kind, label, resolver.wanted(changes, {}))
+    links = _link_steps(linear, resolver, changes, step, {})
+    return Plan([step, *links], all_or_nothing=bool(links))
+
+
+def _link_steps(
+    linear: Linear, resolver: Resolver, changes: Sequence[FieldChange], owner: Step, node: Node
+) -> list[Step]:
+    linked = resolver.link_changes(changes, node)
+    return [step for change in linked for step in linked_sets.link_steps(linear, owner, change)]

@@ -1,0 +1,105 @@
+"""Initiatives as Linear has them: an owner, any number of projects, and status updates."""
+
+from lql.model import values
+from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Reference, Removal, Text
+from lql.model.issue import DESCRIPTION, PROJECT
+from lql.model.kinds.common import (
+    INITIATIVE_STATUS,
+    LATEST_UPDATE,
+    LEAD,
+    NAME,
+    ON_INITIATIVE,
+    ON_PROJECT,
+    OWN_PROJECTS_ONLY,
+    REPORTED_HEALTH,
+    SLUG,
+    SUMMARY,
+    TARGET_DATE,
+    TEAMS,
+    TRASHED,
+    UPDATED,
+    UUID,
+)
+from lql.model.linked import LinkedReferences, LinkKind
+from lql.model.name_rules import COMMENT_NAMES, INITIATIVE_NAMES, PROJECT_NAMES, TEAM_NAMES, USER_NAMES
+from lql.model.related_fields import Indirect
+from lql.model.threads import COMMENT_PARTS, threads
+
+INITIATIVE_NAME = NAME.but(parse=values.line(255))
+_OWNER = LEAD.but(name="owner", help="who owns it", aliases="lead", implies={"mine": "me"})
+_ADD_PROJECT = PROJECT.but(help="add a project", opposite="remove-project", many=True)
+_REMOVE_PROJECT = _ADD_PROJECT.but(name="remove-project", help="take one out", shared={}, opposite="", clears=False)
+
+PROJECT_LINK = LinkKind(
+    Kind(
+        "project_link",
+        "initiativeToProject",
+        [
+            ON_INITIATIVE,
+            ON_PROJECT,
+            Field(
+                "id",
+                select=("project{name} initiative{name}",),
+                show=lambda link: f"{link['project']['name']} in {link['initiative']['name']}",
+            ),
+        ],
+        attached=True,
+        owners="initiative",
+        view=("initiative view {initiative}",),
+        removal=REMAKEABLE,
+    ),
+    listed_on="project",
+    connection="initiativeToProjects",
+)
+INITIATIVE = Kind(
+    "initiative",
+    "initiative",
+    [
+        SLUG,
+        UUID,
+        Field("name", option=INITIATIVE_NAME),
+        Field("status", option=INITIATIVE_STATUS, filters=(INITIATIVE_STATUS.but(split=True),)),
+        Reference("owner", "owner", "displayName", USER_NAMES, option=_OWNER, filters=(_OWNER,), nullable=True),
+        LinkedReferences(
+            "projects",
+            "name",
+            PROJECT_NAMES,
+            PROJECT_LINK,
+            own_end="initiative",
+            member_end="project",
+            select=(Nested("projects", ("id name",), 10, OWN_PROJECTS_ONLY),),
+            option=_ADD_PROJECT,
+            removing=_REMOVE_PROJECT,
+            filters=(PROJECT.but(help="it has this project", clears=False),),
+            filter_key="",  # Linear's filter would count the projects of sub-initiatives too
+        ),
+        Indirect(
+            "teams",
+            "projects.some.teams.some",
+            "key",
+            TEAM_NAMES,
+            select=(Nested("projects", ("id", Nested("teams", ("id key",), 5)), 10, OWN_PROJECTS_ONLY),),
+            filters=(TEAMS.but(help="it has a project of this team"),),
+            filter_key="",
+        ),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date", filter_key="targetDate", nullable=True),
+        REPORTED_HEALTH,
+        Reference("parent", "parentInitiative", "name", INITIATIVE_NAMES),
+        Text("summary", "description", option=SUMMARY),
+        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
+        Field("url"),
+        UPDATED,
+        TRASHED,
+        LATEST_UPDATE,
+        Field(
+            "comments",
+            select=(Nested("comments", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "initiative")),),
+            show=threads,
+        ),
+    ],
+    names=INITIATIVE_NAMES,
+    label="name",
+    columns="name status owner projects target health",
+    detail="id name status owner projects parent target health trashed url summary description latest_update",
+    removal=Removal(flag="trashed"),
+)

@@ -1,0 +1,47 @@
+import pytest
+
+DESIGN = "'Session design'"
+
+
+def comment_inline(server, owner):
+    if owner == "document":
+        place = {
+            "documentContentId": server.gql("{documents{nodes{documentContentId}}}")["documents"]["nodes"][0][
+                "documentContentId"
+            ]
+        }
+    else:
+        place = {"issueId": "PROD-43"}
+    made = {"body": "Why?", "quotedText": "15 minutes", **place}
+    return server.gql("mutation($i:CommentCreateInput!){commentCreate(input:$i){comment{id}}}", i=made)[
+        "commentCreate"
+    ]["comment"]["id"]
+
+
+def test_a_document_has_threads(lql):
+    assert lql.json(f"document comment {DESIGN} Why?").data["id"] == "Session design"
+    (question,) = lql.json(f"document view {DESIGN} --comments").data["comments"]
+    lql(f"comment reply {question['id']} Because").ok()
+    thread = lql.json(f"document view {DESIGN} --comments").data["comments"]
+    assert [(each["body"], each["reply_to"]) for each in thread] == [("Why?", None), ("Because", question["id"])]
+
+
+def test_a_search_reads_the_text(lql):
+    lql("document create Runbook --project Observability -d 'Look in the keychain'").ok()
+    assert {row["title"] for row in lql.json("document search keychain").data} == {"Runbook", "Session design"}
+    assert [row["title"] for row in lql.json("document search keychain --project Tokamak").data] == ["Session design"]
+    assert lql.json("document search walrus").data == []
+
+
+@pytest.mark.parametrize(("owner", "line"), [("document", f"document update {DESIGN}"), ("issue", "update PROD-43")])
+def test_changing_a_text_with_open_inline_comments_warns(lql, server, owner, line):
+    assert "inline" not in lql(f"{line} --append One").ok().err
+    comment = comment_inline(server, owner)
+    warned = lql(f"{line} -d Two --dry-run").ok().err
+    assert "1 open inline comment" in warned
+    assert "15 minutes" in lql.follow(warned).ok().out
+    assert (
+        "inline" not in lql(f"{line} --priority 1" if owner == "issue" else f"{line} --project Observability").ok().err
+    )
+    lql(f"comment resolve {comment}").ok()
+    assert "inline" not in lql(f"{line} -d Two").ok().err

@@ -1,0 +1,46 @@
+import pytest
+
+
+def colors(lql):
+    return {row["name"]: row["color"] for row in lql.json("labels --fields name,color").data}
+
+
+def test_a_renamed_label_stays_on_its_issues(lql):
+    before = lql.json("list --label Bug").ids
+    lql("labels update Bug --name Defect").ok()
+    assert lql.json("list --label Defect").ids == before != []
+
+
+@pytest.mark.parametrize(
+    ("line", "subtype"),
+    [
+        ("Bug --name feature", "already_exists"),
+        ("backend --name api", "ambiguous_name"),
+        ("Bug --team PROD --name Defect", "conflicting_arguments"),
+    ],
+)
+def test_a_doubtful_update_writes_nothing(lql, server, line, subtype):
+    assert lql(f"labels update {line}").error["subtype"] == subtype
+    assert server.stats["mutations"] == 0
+
+
+def test_a_groups_new_colour_names_the_members_that_follow_it(lql):
+    lql("labels create Huge --group Size").ok()
+    before = colors(lql)
+    receipts = lql.json("labels update Size --color '#112233'").data
+    assert [each["id"] for each in receipts] == ["Size", "Huge"]
+    assert colors(lql) == before | {"Size": "#112233", "Huge": "#112233"}
+    lql("undo", receipts[0]["op"]).ok()
+    assert colors(lql) == before
+
+
+def test_project_labels_are_their_own_set(lql):
+    lql("project labels create Risky").ok()
+    assert "Risky" not in colors(lql)
+    lql("project update Tokamak --label Risky --label Internal").ok()
+    lql("project update Tokamak --remove-label Internal").ok()
+    assert lql.json("project view Tokamak").data["labels"] == ["Risky"]
+    assert [row["name"] for row in lql.json("project list --label risky").data] == ["Tokamak"]
+    assert len(lql.json("project list --not-label Risky").data) == 2
+    assert "lql project labels" in lql("project update Tokamak --label Bug").error["hint"]
+    assert lql("undo 1").error["subtype"] == "changed_since"
