@@ -54,3 +54,21 @@ def test_a_changed_file_is_not_taken_for_an_earlier_attempt(lql, server):
     (lql.cwd / "a.txt").write_text("new")
     lql("attach PROD-43 a.txt").ok()
     assert [Path(row["path"]).read_text() for row in lql.json("download PROD-43").data] == ["new"]
+
+
+def test_detach_takes_a_url_or_a_title_and_can_be_undone(lql, server):
+    for number in (1, 2):
+        lql(f"attach PROD-43 https://example.com/{number} --title 'Fix {number}'").ok()
+    before = server.issue("PROD-43")["attachments"]
+    op = lql.json("detach PROD-43 https://example.com/1 'fix 2'").data["op"]
+    assert server.issue("PROD-43")["attachments"] == []
+    lql(f"undo {op}").ok()
+    assert sorted(server.issue("PROD-43")["attachments"], key=str) == sorted(before, key=str)
+
+
+def test_detach_removes_nothing_unless_each_word_names_one_attachment(lql, server):
+    for number in (1, 2):
+        lql(f"attach PROD-43 https://example.com/{number} --title Fix").ok()
+    assert lql("detach PROD-43 Fix").error["subtype"] == "ambiguous_name"
+    assert "https://example.com/2" in lql("detach PROD-43 https://example.com/1 example").error["message"]
+    assert len(server.issue("PROD-43")["attachments"]) == 2

@@ -76,3 +76,67 @@ def test_a_mention_does_not_run_into_what_follows(lql, server):
 
 def test_deleting_a_comment_with_replies_warns_of_them(lql):
     assert "replies" in lql(f"comment delete {lql.json('comments PROD-42').data[0]['id']} --dry-run").ok().err
+
+
+def as_bob(lql, line):
+    return comment_id(lql.json(line, env={"LINEAR_API_KEY": "lin_api_user_bob"}).data)
+
+
+def parent_of(server, body):
+    return next(each["parent"] for each in server.issue("PROD-43")["comments"] if each["body"] == body)
+
+
+@pytest.mark.parametrize(
+    ("line", "answered"),
+    [
+        ("comment reply PROD-43 last Answer", "Mine"),
+        ("comment reply PROD-43 @bob Answer", "Second"),
+        ("comment reply PROD-43 --author 'bob' Answer", "Second"),
+        ("comment reply PROD-43 last --by bob Answer", "Second"),
+        ("comment PROD-43 Answer --reply-to last", "Mine"),
+        ("comment PROD-43 Answer --reply-to bob", "Second"),
+    ],
+)
+def test_a_reply_names_the_latest_comment_or_an_authors_latest(lql, server, line, answered):
+    ids = {body: as_bob(lql, f"comment PROD-43 {body}") for body in ("First", "Second")}
+    ids["Mine"] = comment_id(lql.json("comment PROD-43 Mine").data)
+    lql(line).ok()
+    assert parent_of(server, "Answer") == {"id": ids[answered]}
+
+
+def test_last_edits_and_deletes_only_the_callers_own_comment(lql, server):
+    lql("comment PROD-43 Draft").ok()
+    lql("comment edit PROD-43 last Better").ok()
+    as_bob(lql, "comment PROD-43 Theirs")
+    lql.follow(lql("comment edit PROD-43 last Best").error["hint"]).ok()
+    assert server.issue("PROD-43")["bodies"] == ["Best", "Theirs"]
+    lql.follow(lql("comment delete PROD-43 last").error["hint"]).ok()
+    assert server.issue("PROD-43")["bodies"] == ["Theirs"]
+    assert lql("comment delete PROD-43 mine").error["message"] == "PROD-43 has no comment by you, only by bob."
+
+
+def test_deleting_the_last_comment_again_after_a_lost_reply_deletes_no_other(lql, server):
+    for body in ("Keep", "Drop"):
+        lql(f"comment PROD-43 {body}").ok()
+    server.fault("drop_after", match="commentDelete")
+    server.fault("http_before", match="comment", skip=1, times=-1)
+    assert lql("comment delete PROD-43 last").code == 4
+    server.forget()
+    lql("comment delete PROD-43 last").ok()
+    assert server.issue("PROD-43")["bodies"] == ["Keep"]
+
+
+@pytest.mark.parametrize("posting", ["comment PROD-43", "project comment Tokamak"])
+def test_the_url_in_a_receipt_names_its_comment(lql, server, posting):
+    receipt = lql.json(f"{posting} Draft").data
+    lql("comment", "edit", receipt["url"], "Final").ok()
+    lql("comment", "reply", receipt["url"], "Answer").ok()
+    thread = server.gql("query($id:String){comment(id:$id){body children{nodes{body}}}}", id=comment_id(receipt))
+    assert thread["comment"] == {"body": "Final", "children": {"nodes": [{"body": "Answer"}]}}
+    lql("comment", "delete", receipt["url"]).ok()
+    assert lql("comment", "delete", receipt["url"]).error["type"] == "not_found"
+
+
+@pytest.mark.parametrize("line", ["comment delete last", "comment delete PROD-42", "comment delete"])
+def test_half_a_reference_is_refused(lql, server, line):
+    assert (lql(line).code, server.stats["mutations"]) == (2, 0)

@@ -9,18 +9,20 @@ from lql.host import files
 from lql.linear import names, storage
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.fields import FieldValue, Node, merged
+from lql.model.fields import FieldValue, Nested, Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
+from lql.model.words import in_sentence
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.send import raw_upload
 from lql.writes.steps import Action, Plan, Step
 
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
-TITLE = Option("title", values.line(255), "TEXT", "what to call it", aliases="name", shared={"t": None})
+TITLE = Option("title", values.line(2048), "TEXT", "what to call it", aliases="name", shared={"t": None})
+WHICH = Option("attachment", values.name, "URL|TITLE", "which attachments", aliases="url link title name", many=True)
 
 
 def is_link(text: str) -> bool:
@@ -51,7 +53,7 @@ def _attach(session: Session, options: Options) -> Result:
 
 
 def _attaching(issue: Node, url: str, title: str | None) -> Step:
-    """Linear keeps one attachment for each URL, and would answer a second with the first under another id."""
+    """Return the step that attaches the URL or, since an issue has each URL only once, retitles its attachment."""
     subject = issue["identifier"]
     existing = next((link for link in issue["attachments"]["nodes"] if link["url"] == url), None)
     if existing is None:
@@ -66,6 +68,34 @@ def _attaching(issue: Node, url: str, title: str | None) -> Step:
     return steps.changing(
         ATTACHMENT, existing | {"issue": issue}, Action.UPDATE, {"title": FieldValue(title, title)}, subject
     )
+
+
+def _detach(session: Session, options: Options) -> Result:
+    def plan() -> Plan:
+        attachments = Nested("attachments", ATTACHMENT.write_selection(), 25)
+        issue = names.fetch(session.linear, ISSUE, options[ID], [*ISSUE.write_selection(), attachments])
+        chosen = {link["id"]: link for word in options.all(WHICH) for link in [_attachment_named(word, issue)]}
+        return Plan([steps.removing(ATTACHMENT, link, issue["identifier"]) for link in chosen.values()], [issue])
+
+    return mutate.receipt(session, session.writer.run(plan))
+
+
+def _attachment_named(word: str, issue: Node) -> Node:
+    """Return the issue's one attachment with that URL, UUID or title. A title matches in any letter case."""
+    links, identifier = issue["attachments"]["nodes"], issue["identifier"]
+    found = (
+        [link for link in links if word in (link["url"], link["id"])]
+        or [link for link in links if word.rstrip("/") == link["url"].rstrip("/")]
+        or [link for link in links if word.casefold() == link["title"].casefold()]
+    )
+    if len(found) == 1:
+        return dict(found[0])
+    listed = "; ".join(f"{in_sentence(link['title'])} {link['url']}" for link in found or links) or "none"
+    if found:
+        message = f"{identifier} has {len(found)} attachments called {word!r}: {listed}"
+        raise LqlError(Fault.AMBIGUOUS_NAME, message, given=word, hint="Name the one to remove by its URL.")
+    message = f"{identifier} has no attachment {word!r}. It has: {listed}"
+    raise LqlError(Fault.NO_SUCH_OBJECT, message, given=word, hint=f"lql view {identifier} --fields links")
 
 
 def _content_type(path: Path) -> str:
@@ -116,6 +146,16 @@ ATTACH = Command(
 )
 COMMANDS = (
     ATTACH,
+    Command(
+        "detach",
+        "Remove attachments from an issue. What they link to is left alone.",
+        _detach,
+        ("lql detach PROD-42 https://example.com/pull/7",),
+        positional=(ID, WHICH),
+        required=(ID, WHICH),
+        risk=Risk.DESTRUCTIVE,
+        also=("attachment delete", "unattach"),
+    ),
     Command(
         "download",
         "Save the uploads in an issue's description, comments and attachments to the scratch folder.",

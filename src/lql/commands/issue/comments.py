@@ -6,10 +6,12 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, mutate
+from lql.handlers.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
 from lql.handlers.options import ALL, BODY_FILE, ID, LIMIT, hidden
-from lql.linear import names
-from lql.model import values
+from lql.linear import comment_lookup, names
+from lql.model import comment_refs
 from lql.model.command import Command, Risk, Stdin
+from lql.model.comment_refs import ById, Latest
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
@@ -22,19 +24,22 @@ from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan import comments
 from lql.writes.plan.field_changes import FieldChange
-from lql.writes.plan.objects import Targets, Update, plan_update
+from lql.writes.plan.objects import Targets, Update, plan_each, plan_update
 from lql.writes.steps import Action, Plan, Step
 
-COMMENT_ID = Option("id", values.uuid, "COMMENT", "a comment's UUID", aliases="comment-id", fits=values.is_uuid)
 REPLY_TO = Option(
     "reply-to",
-    values.uuid,
+    comment_refs.parse,
     "COMMENT",
-    "the comment to answer",
+    "the comment to answer: a UUID or URL, last or @name",
     aliases="parent thread reply in-reply-to",
     shared={"p": None},
 )
-_OWNERS = ("issue", "project", "epic")
+_POSTING_ADVICE = {
+    "edit-last": "lql comment edit ID mine TEXT",
+    "delete-last": "lql comment delete ID mine",
+    "last": "lql comment reply ID last TEXT",
+}
 
 
 def commenting(
@@ -42,11 +47,11 @@ def commenting(
     summary: str,
     run: Callable[..., Result],
     example: str,
-    target: Option[str],
+    target: Option[Any],
     *own: Option[Any],
     **declared: Any,
 ) -> Command:
-    """A command that takes a body: inline, from a file or from a pipe."""
+    """Declare a command that takes a body: inline, from a file or from a pipe."""
     return Command(
         name,
         summary,
@@ -58,14 +63,12 @@ def commenting(
         risk=Risk.WRITE,
         stdin=Stdin(BODY, 10, required=True),
         valueless={"stdin": "--body -"},
-        advice=dict.fromkeys(
-            ("edit-last", "delete-last", "last"), "A comment is named by its UUID. To find it: lql comments ID"
-        ),
         **declared,
     )
 
 
 def body_of(session: Session, options: Options) -> str:
+    """Return the text to post, with each @name turned into a mention."""
     return comments.with_mentions(session.linear, options[BODY], session.console.note)
 
 
@@ -73,26 +76,26 @@ def _post(session: Session, options: Options) -> Result:
     ref, writer = options[ID], session.writer
 
     def plan() -> Plan:
+        if REPLY_TO in options:
+            return _plan_reply(session, options, _answered_on(session, ref, options))
         # Linear takes the identifier as it is, so a real run needs no read first.
-        issue = (
-            names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))
-            if writer.dry_run or REPLY_TO in options
-            else None
-        )
-        owners = {"issue": issue["identifier"] if issue else ref}
-        if issue and REPLY_TO in options:
-            comment = _read(session, options[REPLY_TO])
-            if COMMENT.fields["issue"].stored(comment) != issue["id"]:
-                hint = f"lql comments {ref}"
-                raise LqlError(Fault.INVALID_VALUE, f"That comment is not on {ref}.", param=REPLY_TO.flag, hint=hint)
-            owners["reply_to"] = _root_of(comment)
-        return Plan([comments.commenting(ref, body_of(session, options), **owners)])
+        issue = names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))["identifier"] if writer.dry_run else ref
+        return Plan([comments.commenting(ref, body_of(session, options), issue=issue)])
 
     try:
         return mutate.receipt(session, writer.run(plan, once=True))
     except LqlError as error:
-        if error.fault is Fault.NO_SUCH_OBJECT and error.given is None:
+        if error.fault is Fault.NO_SUCH_OBJECT and error.given is None and REPLY_TO not in options:
             error.message, error.given = f"{ref} not found.", ref
+        raise
+
+
+def _answered_on(session: Session, issue: str, options: Options) -> str:
+    """Return the UUID of the comment that --reply-to names."""
+    try:
+        return str(comment_lookup.find(session.linear, options[REPLY_TO], issue)["id"])
+    except LqlError as error:
+        error.param = REPLY_TO.flag if error.fault.type == "validation" else error.param
         raise
 
 
@@ -100,50 +103,57 @@ def _read(session: Session, uuid: str) -> Node:
     return names.fetch(session.linear, COMMENT, uuid, COMMENT.write_selection())
 
 
-def _root_of(comment: Node) -> str:
-    """Threads are one level deep."""
-    return str((comment["parent"] or comment)["id"])
+def _plan_reply(session: Session, options: Options, answered: str) -> Plan:
+    return Plan([comments.replying(_read(session, answered), body_of(session, options))])
 
 
 def _reply(session: Session, options: Options) -> Result:
-    def plan() -> Plan:
-        comment = _read(session, options[COMMENT_ID])
-        owner = next((COMMENT.fields[name] for name in _OWNERS if COMMENT.fields[name].stored(comment)), None)
-        owners = {owner.name: owner.stored(comment)} if owner else {}
-        subject = owner.shown(comment) if owner else comment["id"]
-        return Plan([comments.commenting(subject, body_of(session, options), reply_to=_root_of(comment), **owners)])
+    outcome = session.writer.run(lambda: _plan_reply(session, options, find_comment(session, options)), once=True)
+    return mutate.receipt(session, outcome)
 
-    return mutate.receipt(session, session.writer.run(plan, once=True))
+
+def _write_to_comment(
+    session: Session, options: Options, plan: Callable[[Targets], Plan], *, own: bool = False
+) -> Result:
+    """Carry out a plan for the comment that the line names.
+
+    `last` may name another comment on a second run, so an interrupted write is then finished, not planned anew.
+    """
+    ref = comment_ref(options)
+    locks = Targets(COMMENT, [ref.uuid]).locks if isinstance(ref, ById) else []
+    outcome = session.writer.run(
+        lambda: plan(Targets(COMMENT, [find_comment(session, options, own=own)])), locks, once=isinstance(ref, Latest)
+    )
+    return mutate.receipt(session, outcome)
 
 
 def _edit(session: Session, options: Options) -> Result:
-    targets = Targets(COMMENT, [options[COMMENT_ID]])
+    def plan(targets: Targets) -> Plan:
+        change = FieldChange(COMMENT.fields["body"], [body_of(session, options)])
+        return plan_update(session.linear, targets, Update(session.linear, COMMENT, [change]))
 
-    def plan() -> Plan:
-        wish = FieldChange(COMMENT.fields["body"], [body_of(session, options)])
-        return plan_update(session.linear, targets, Update(session.linear, COMMENT, [wish]))
-
-    return mutate.receipt(session, session.writer.run(plan, targets.locks))
+    return _write_to_comment(session, options, plan, own=True)
 
 
 def _delete(session: Session, options: Options) -> Result:
-    def step(comment: Node) -> Step:
+    def deleting(comment: Node) -> list[Step]:
         if comment["replies"]["nodes"]:
-            session.console.warn(
-                "it has replies, which Linear may delete with it; the journal will not have their text"
-            )
-        return steps.removing(COMMENT, comment)
+            session.console.warn("it has replies, which Linear deletes with it")
+        return [steps.removing(COMMENT, comment)]
 
-    select = ("body", FIRST_REPLY)
-    return mutate.receipt(session, mutate.each(session, Targets(COMMENT, [options[COMMENT_ID]]), step, select))
+    selection = [*COMMENT.write_selection(["body"]), FIRST_REPLY]
+    return _write_to_comment(
+        session, options, lambda targets: plan_each(session.linear, targets, selection, deleting), own=True
+    )
 
 
 def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:
-    def step(comment: Node) -> Step:
-        root = _read(session, _root_of(comment)) if comment["parent"] else comment
-        return steps.flagging(COMMENT, root, Action.RESOLVE if resolved else Action.UNRESOLVE, resolved=resolved)
+    def resolving(comment: Node) -> list[Step]:
+        root = _read(session, comment["parent"]["id"]) if comment["parent"] else comment
+        return [steps.flagging(COMMENT, root, Action.RESOLVE if resolved else Action.UNRESOLVE, resolved=resolved)]
 
-    return mutate.receipt(session, mutate.each(session, Targets(COMMENT, [options[COMMENT_ID]]), step))
+    selection = COMMENT.write_selection()
+    return _write_to_comment(session, options, lambda targets: plan_each(session.linear, targets, selection, resolving))
 
 
 def _list(session: Session, options: Options) -> Result:
@@ -162,16 +172,23 @@ def _list(session: Session, options: Options) -> Result:
     )
 
 
-def _on_one(
-    name: str, summary: str, run: Callable[..., Result], also: tuple[str, ...] = (), risk: Risk = Risk.WRITE
+def _on_comment(
+    name: str, summary: str, run: Callable[..., Result], example: str, risk: Risk = Risk.WRITE, **declared: Any
 ) -> Command:
-    example = f"lql {name} {_EXAMPLE_UUID}"
-    return Command(
-        name, summary, run, (example,), positional=(COMMENT_ID,), required=(COMMENT_ID,), risk=risk, also=also
+    """Declare a command that acts on one comment."""
+    slots = (COMMENT_ISSUE, COMMENT_REF)
+    return Command(name, summary, run, (f"lql {name} {example}",), (AUTHOR,), slots, risk=risk, **declared)
+
+
+def _with_body(command: Command) -> Command:
+    """Give a command that acts on one comment a body, as `commenting` does."""
+    return command._replace(
+        options=(*command.options, BODY_FILE),
+        positional=(*command.positional, BODY),
+        stdin=Stdin(BODY, 10, required=True),
+        valueless={"stdin": "--body -"},
     )
 
-
-_EXAMPLE_UUID = "5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b"
 
 COMMANDS = (
     commenting(
@@ -182,6 +199,7 @@ COMMANDS = (
         ID,
         REPLY_TO,
         also=("comment create", "comment post", "comment on", "comment save", "note", "note create"),
+        advice=_POSTING_ADVICE,
     ),
     Command(
         "comments",
@@ -194,22 +212,19 @@ COMMANDS = (
         also=("comment list", "comment view"),
         valueless={"latest": "--limit 1", "last": "--limit 1"},
     ),
-    commenting(
-        "comment reply",
-        "Answer a comment in its thread.",
-        _reply,
-        f'lql comment reply {_EXAMPLE_UUID} "Agreed"',
-        COMMENT_ID,
-        also=("reply",),
+    _with_body(
+        _on_comment(
+            "comment reply", "Answer a comment in its thread.", _reply, 'PROD-42 @bob "Agreed"', also=("reply",)
+        )
     ),
-    commenting(
-        "comment edit",
-        "Replace the text of your comment.",
-        _edit,
-        f'lql comment edit {_EXAMPLE_UUID} "Fixed"',
-        COMMENT_ID,
+    _with_body(_on_comment("comment edit", "Replace the text of your comment.", _edit, 'PROD-42 mine "Fixed"')),
+    _on_comment("comment delete", "Delete a comment, with its replies.", _delete, "PROD-42 mine", Risk.DESTRUCTIVE),
+    _on_comment("comment resolve", "Resolve a comment's thread.", partial(_resolve, resolved=True), "PROD-42 last"),
+    _on_comment(
+        "comment unresolve",
+        "Reopen a comment's thread.",
+        partial(_resolve, resolved=False),
+        "PROD-42 last",
+        also=("comment reopen",),
     ),
-    _on_one("comment delete", "Delete a comment for good. The journal keeps its text.", _delete, risk=Risk.DESTRUCTIVE),
-    _on_one("comment resolve", "Resolve a comment's thread.", partial(_resolve, resolved=True)),
-    _on_one("comment unresolve", "Reopen a comment's thread.", partial(_resolve, resolved=False), ("comment reopen",)),
 )

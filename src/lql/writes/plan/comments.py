@@ -6,11 +6,9 @@ from collections.abc import Callable
 from lql.linear.client import Linear
 from lql.linear.filters import passing_any
 from lql.linear.names import candidates
-from lql.model.fields import FieldValue
+from lql.model.fields import FieldValue, Node
 from lql.model.kinds.comments import COMMENT
-from lql.model.name_rules import (
-    USER_NAMES,
-)
+from lql.model.name_rules import USER_NAMES
 from lql.writes import steps
 from lql.writes.steps import Step
 
@@ -26,13 +24,24 @@ _MOST_MENTIONS = 30
 
 
 def commenting(subject: str, body: str, **owners: str) -> Step:
-    """`owners` are the fields that place the comment: issue, project or epic, and reply_to."""
+    """Return the step that posts a comment. `owners` are the fields that place it, such as `issue`."""
     want = {name: FieldValue(value, value) for name, value in {**owners, "body": body}.items()}
     return steps.creating(COMMENT, subject, want, f"{len(body)} characters")
 
 
+def replying(answered: Node, body: str) -> Step:
+    """Return the step that answers a comment. Linear wants a reply under the thread's root, with the same owner."""
+    owners = (COMMENT.fields[name] for name in COMMENT.owners)
+    owner = next((field for field in owners if field.stored(answered)), None)
+    subject, place = (owner.shown(answered), {owner.name: owner.stored(answered)}) if owner else (answered["id"], {})
+    return commenting(subject, body, reply_to=(answered["parent"] or answered)["id"], **place)
+
+
 def with_mentions(linear: Linear, body: str, tell: Callable[[str], None]) -> str:
-    """Through the API `@name` is only text; a profile's URL is what notifies someone."""
+    """Replace each unambiguous `@name` with that member's profile URL, and `tell` what became of each name.
+
+    Through the API `@name` is only text. The URL is what notifies someone.
+    """
     if "@" not in body:
         return body
     words = list(dict.fromkeys(found["name"] for found in re.finditer(_MENTION, body) if found["name"]))[
