@@ -1,10 +1,14 @@
 """Options that creating and updating an issue share: its fields and its relations."""
 
-from lql.handlers import display
+from collections.abc import Sequence
+from typing import Any
+
+from lql.handlers import display, mutate
 from lql.model import values
-from lql.model.issue import ISSUE, LABEL, STATE
+from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TITLE
 from lql.model.options import Option, Options
 from lql.runtime.session import Session
+from lql.writes.plan import issues
 from lql.writes.plan.relations import Link
 from lql.writes.writer import Outcome
 
@@ -21,6 +25,25 @@ LINKS = {
 }
 UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}
 FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
+CREATE_OPTIONS = (*FIELD_OPTIONS, *LINKS.values())
+"""What describes a new issue, on a line or in a plan."""
+
+
+def draft_of(session: Session, options: Options) -> issues.Draft:
+    """Return the issue that the options describe, with the folder's team, project and labels as defaults.
+
+    Each default yields to its own flag, and naming a team or a parent drops them all.
+    """
+    if TEAM not in options and options.get(PARENT) is None:
+        context, team = session.settings.context, session.detected_team()
+        usual: dict[Option[Any], Sequence[str | None]] = {
+            TEAM: [team],
+            PROJECT: [context.project],
+            LABEL: context.labels,
+        }
+        for option, words in usual.items():
+            options = options if option in options else options.adding(option, *filter(None, words))
+    return issues.Draft(options[TITLE], mutate.changes_of(ISSUE, options), links_of(options))
 
 
 def links_of(options: Options) -> list[Link]:

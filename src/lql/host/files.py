@@ -9,12 +9,13 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 
 MAX_TEXT_BYTES = 5_000_000
+MAX_PLAN_BYTES = 40_000_000
 MAX_TRANSFER_BYTES = 200_000_000
 NOTE_SUFFIXES = (".md", ".txt")
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path, MAX_TEXT_BYTES), str(path))
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode(read_bytes(path, limit), str(path))
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -54,7 +55,8 @@ def decode(content: bytes, name: str) -> str:
 
 def _not_text(name: str, cause: str) -> LqlError:
     hint = (
-        "If it is text, convert it from its encoding, such as WINDOWS-1252 or UTF-16: iconv -f ENCODING -t UTF-8 FILE"
+        "In a spreadsheet, save it as CSV UTF-8. Else convert it from its encoding, such as WINDOWS-1252 or UTF-16: "
+        "iconv -f ENCODING -t UTF-8 FILE"
     )
     return LqlError(Fault.UNREADABLE_FILE, f"{name} {cause}.", hint=hint, given=name)
 

@@ -6,13 +6,13 @@ from lql.errors import Fault, LqlError
 from lql.host import files
 
 
-def read(stream: BinaryIO | None) -> str:
+def read(stream: BinaryIO | None, limit: int = files.MAX_TEXT_BYTES) -> str:
     """Return all its text, waiting for as long as that takes."""
     if stream is None:
         return ""
     content = bytearray()
     try:
-        while (chunk := stream.read(files.MAX_TEXT_BYTES + 1 - len(content))) != b"":
+        while (chunk := stream.read(limit + 1 - len(content))) != b"":
             if chunk is None:  # a pipe that the caller made non-blocking
                 _becomes_ready(stream, None)
             content += chunk or b""
@@ -20,7 +20,7 @@ def read(stream: BinaryIO | None) -> str:
                 break
     except OSError as error:
         raise LqlError(Fault.UNREADABLE_FILE, f"Cannot read stdin: {error.strerror}.") from None
-    return files.decode(files.within_limit(bytes(content), "stdin", files.MAX_TEXT_BYTES), "stdin")
+    return files.decode(files.within_limit(bytes(content), "stdin", limit), "stdin")
 
 
 def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:

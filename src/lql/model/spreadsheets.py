@@ -4,6 +4,12 @@ import re
 
 LIST_SEPARATOR = "|"
 _FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@])")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Return the text with Unix line ends, and with other control characters but the tab spelt out, as `\\x1b`."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
 
 
 def guarded(text: str) -> str:

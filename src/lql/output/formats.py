@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.results import RECEIPT_KEYS, Json, Notice, Result, Row, Script
-from lql.model.spreadsheets import guarded
+from lql.model.spreadsheets import guarded, printable
 from lql.model.words import nearest
-from lql.output.console import harmless
 from lql.output.jq import Jq, compile_jq
 from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
 
@@ -98,7 +97,7 @@ def _spreadsheet(rows: Sequence[Row], separator: str) -> str:
     import io
 
     def cell(value: Json) -> str:
-        text = harmless(cell_text(value).replace("\r\n", "\n"))
+        text = printable(cell_text(value))
         return text if isinstance(value, int | float) else guarded(text)
 
     sheet = io.StringIO()

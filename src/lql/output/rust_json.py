@@ -64,6 +64,13 @@ def issue_lines(issues: Iterable[Node], added: Sequence[Field] = ()) -> Script:
     return Script([_with_fields(_issue_line(issue), issue, added) for issue in issues])
 
 
+def issue_line_as_fields(pairs: list[tuple[str, Json]]) -> list[tuple[str, Json]]:
+    """Give a line of `list --json` the keys that lql has elsewhere. There, `state` is the state's type."""
+    keys = {key for key, _ in pairs}
+    is_line = keys >= {"id", "state_name"} and not keys.isdisjoint(("age_days", "overdue", "url"))
+    return [("state_type" if is_line and key == "state" else key, value) for key, value in pairs]
+
+
 def issue_view(issue: Node, added: Sequence[Field] = ()) -> Row:
     """Return the object of `view --json`. With `--with parent`, the parent is its identifier alone."""
     view = _with_fields(_selected(issue, _VIEW) | _added_by_lql(issue), issue, added)

@@ -16,7 +16,7 @@ from lql.runtime.session import Session
 
 WORK_WITHOUT_CONFIG = ("help", "version", "doctor")
 JSON_FORMATS = ("json", "jsonl")
-_FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
+_FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".tsv": "tsv"}
 
 
 class Answer(NamedTuple):
@@ -83,7 +83,7 @@ def _compile_jq(expression: str, *, confined: bool) -> formats.Jq:
 
 
 def _choose_format(session: Session) -> None:
-    """Without a flag for it, the format is the one that --save's suffix implies, or on a terminal the config's."""
+    """Without a flag for it, the format is the one that --save's suffix implies, or the command's, or the config's."""
     options = session.options
     json_flag = next((option for option in (JQ, JSON) if option in options), None)
     if json_flag and FORMAT in options and session.form not in JSON_FORMATS:
@@ -91,9 +91,12 @@ def _choose_format(session: Session) -> None:
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=FORMAT.flag)
     if json_flag or FORMAT in options:
         return
-    if SAVE in options:
-        if implied := _FORMAT_OF_SUFFIX.get(Path(options[SAVE]).suffix.lower()):
-            session.form = implied
+    usual = session.command.default_format
+    if SAVE in options and (implied := _FORMAT_OF_SUFFIX.get(Path(options[SAVE]).suffix.lower())):
+        session.form = implied
+        if implied != usual:
             session.invocation.assume(FORMAT, implied)
-    elif session.console.is_terminal and session.command.name not in WORK_WITHOUT_CONFIG:
+    elif usual:
+        session.form = usual
+    elif SAVE not in options and session.console.is_terminal and session.command.name not in WORK_WITHOUT_CONFIG:
         session.form = session.configured(FORMAT, session.settings.config.format) or session.form
