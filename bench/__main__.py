@@ -3,13 +3,14 @@
 import os
 import platform
 
-from bench import audit, calls, journal
+from bench import audit, calls, journal, network
 from bench.harness import serving, table
 
 print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
 with serving() as served:
     heading = ("Call", "Requests", "CPU, ms", "Memory, MB", "Wall, ms", "Wall at 100 ms latency")
     table("One call", heading, calls.calls(served))
+    network.report(served)
     table("Tokens", ("50 issues as", "Tokens", "An issue"), calls.tokens(served))
     table("Many at once", ("Write", "Requests"), calls.batches(served))
     table("Long lists", ("Issues", "Requests", "CPU, ms", "Memory, MB"), calls.long_lists(served))

@@ -6,6 +6,7 @@ this module is slow to import itself, so it imports nothing of lql's and raises 
 
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -131,7 +132,8 @@ def _connect(origin: Origin, timeout: float, env: Mapping[str, str]) -> socket.s
 
 
 def _dial(host: str, port: int, timeout: float) -> socket.socket:
-    connection = socket.create_connection((host, port), timeout)
+    # A safe URL is ASCII. Given as bytes, its host does not load the IDNA codec.
+    connection = socket.create_connection((host.encode(), port), timeout)  # type: ignore[arg-type]
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return connection
 
@@ -141,9 +143,14 @@ def _tls_context(env: Mapping[str, str]) -> "ssl.SSLContext":
     import ssl
     from contextlib import suppress
 
-    import truststore
+    if sys.platform == "linux" and ssl.get_default_verify_paths().cafile:
+        # truststore would load this same bundle, but only once TCP has connected, which delays the handshake by 30 ms.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_default_certs()
+    else:
+        import truststore
 
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     for path in {env[name] for name in CA_VARIABLES if env.get(name)}:
         # A stale variable must not stop what the system's store can verify. If that fails, the error names it.
         with suppress(OSError):

@@ -11,6 +11,8 @@ from lql.model.clock import Clock
 
 if TYPE_CHECKING:
     from lql.host.connections import Connections
+else:  # importing it loads `socket`, and a quoted name in a NamedTuple starts Python's compiler, which takes 2 ms
+    Connections = object
 
 
 class Host(NamedTuple):
@@ -32,7 +34,7 @@ class Host(NamedTuple):
     stdout: TextIO | None = None
     stderr: TextIO | None = None
     clock: Clock = Clock()
-    connections: "Connections | None" = None
+    connections: Connections | None = None
     transport: Transport | None = None
     keys_by_command: dict[tuple[str, ...], str] | None = None
     confined: bool = False

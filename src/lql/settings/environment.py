@@ -17,6 +17,8 @@ from lql.settings.state import user_id
 
 
 class Settings:
+    """What the host's environment, the config, the folder's .lql.toml and the global flags come to for one run."""
+
     def __init__(self, host: Host) -> None:
         self.host = host
         self.sandbox = host.is_on("LQL_SANDBOX")
@@ -38,6 +40,8 @@ class Settings:
             "LQL_WORKSPACE": self.workspace,
         }
         env = {**self.host.env, **{name: value for name, value in chosen.items() if value}}
+        if self.workspace and keys.source_for(self.workspace, self.config, self.logins):
+            env.pop(keys.KEY_VARIABLE, None)  # it yields to --workspace, but would not to LQL_WORKSPACE
         return self.host._replace(env=env)
 
     @property
