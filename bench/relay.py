@@ -54,7 +54,9 @@ def distant_tls(url: str, round_trip_ms: int, folder: Path) -> Iterator[dict[str
     loop = asyncio.new_event_loop()
 
     def listen(far_port: int, round_trip: float, tls: ssl.SSLContext | None) -> asyncio.Server:
-        return loop.run_until_complete(asyncio.start_server(partial(_forward, far_port, round_trip), _LOOPBACK, ssl=tls))
+        return loop.run_until_complete(
+            asyncio.start_server(partial(_forward, far_port, round_trip), _LOOPBACK, ssl=tls)
+        )
 
     secure = listen(urlsplit(url).port, 0, context)
     relay = listen(secure.sockets[0].getsockname()[1], round_trip_ms / 1000, None)

@@ -47,6 +47,7 @@ class Fault(Enum):
     INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct the file and apply it again."
     INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
     NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"
+    CANNOT_BRANCH = "validation", "git cannot switch to the issue's branch.", "Mend that, or leave out --branch."
     NOT_AVAILABLE = "validation", "This way of calling lql cannot do that.", "Ask the user to run it in a terminal."
 
     MISSING_KEY = "auth", "No API key is set.", "Log in: lql auth login. Or try the local workspace: lql --sandbox list"

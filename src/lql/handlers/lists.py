@@ -46,11 +46,13 @@ def listed(
     also: Sequence[Condition] = (),
     by_detected_team: bool = False,
     include_archived: bool = False,
+    source: Source | None = None,
 ) -> tuple[Result, list[Node]]:
     """A kind's list, and the objects in it.
 
     With `order`, all of the kind are read and sorted by it. Without, the latest changed come first, up to the usual
     limit. `select` is what `order` and the caller need of each object, and `also` are further conditions.
+    `source` is the connection to read, in its own order, if that is not the kind's list.
     """
     condition = all_of([*_conditions(session, options, kind, by_detected_team=by_detected_team), *also])
     keys = selecting.directed(session, options, selecting.asked_order(kind, options))
@@ -60,13 +62,12 @@ def listed(
     limit = None if summary else limits.row_limit(session, options, None if order else session.settings.config.limit)
     reverse = selecting.REVERSE in options and not keys
 
-    arguments = {} if order else {"orderBy": Argument("PaginationOrderBy", "updatedAt")}
+    source = source or Source(kind, arguments={} if order else {"orderBy": Argument("PaginationOrderBy", "updatedAt")})
     if include_archived or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
-        arguments["includeArchived"] = Argument("Boolean", True)
+        source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
     reads_all = bool(order or keys or reverse)
     with selecting.names_blamed_on_conditions(options):
         selection = merged([*kind.selection(fields), *select])
-        source = Source(kind, arguments=arguments)
         found = read_matches(session.linear, source, condition, selection, limit=None if reads_all else limit)
 
     above = selecting.fixed_fields(condition, found)

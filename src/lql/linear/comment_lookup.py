@@ -45,7 +45,7 @@ def _on_page(linear: Linear, ref: ByAnchor) -> list[Node]:
     if ref.owner is None or ref.owner_type in (None, "issue"):
         return _on_issue(linear, ref.owner)
     owner = {ref.owner_type: {"slugId": {"eq": ref.owner.rpartition("-")[2]}}}
-    places = [{"documentContent": owner}]
+    places: list[Node] = [{"documentContent": owner}]
     if ref.owner_type != "document":
         places += [owner, {f"{ref.owner_type}Update": owner}]
     found = [reads.listing(COMMENT, _CANDIDATE, place, page=100) for place in places]

@@ -45,7 +45,7 @@ def _kept_as_file(session: Session, options: Options) -> Path:
 
 
 _SUMMARY = """\
-Create and update the issues of a JSON or CSV plan, checked whole before the first write. Applying it again completes it.
+Create and update the issues of a JSON or CSV plan. It is checked whole first, and applying it again completes it.
 
     [{"ref": "sso", "title": "Single sign-on", "team": "PROD", "priority": "high"},
      {"title": "Accept SAML", "parent": "sso", "labels": ["backend"], "blocked_by": ["ENG-7"]},

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.handlers import mutate
 from lql.handlers.options import ID
 from lql.host import files

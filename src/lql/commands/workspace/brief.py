@@ -23,6 +23,7 @@ from lql.runtime.session import Session
 
 # These keep the whole under 600 tokens, whatever the workspace holds.
 _MOST_ROWS = {"under_way": 4, "next": 3, "overdue": 3, "cycles": 3, "unfinished": 2}
+_DAY = 86_400
 _TEXT_BYTES = 56
 _MOST_COUNTED = 25
 _MINE: Row = {"assignee": {"isMe": {"eq": True}}}
@@ -135,7 +136,8 @@ def _count(found: int, read: reads.Many) -> Json:
 
 
 def _unfinished_writes(session: Session) -> Row:
-    ops = session.writer.journal.in_doubt(session.settings.agent)
+    recent = session.writer.journal.incomplete(session.settings.agent, since=session.host.clock.time() - _DAY)
+    ops = [op for op in recent if op.state.unfinished]
     rows = [
         {"line": excerpt(join(op.intent.argv), _TEXT_BYTES), "finish": f"lql retry {op.id}"}
         for op in ops[: _MOST_ROWS["unfinished"]]

@@ -209,4 +209,4 @@ def _changed_after(row: _Row) -> float | None:
         end = dates.compared("<=", str(stamp)).end if stamp else None
     except LqlError:
         return 0  # a date that cannot be read vouches for nothing
-    return end and (end + timedelta(seconds=1)).timestamp()  # Linear's own export drops the milliseconds
+    return (end + timedelta(seconds=1)).timestamp() if end else None  # Linear's own export drops the milliseconds

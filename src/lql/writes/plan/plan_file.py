@@ -236,7 +236,7 @@ class Planner:
         field, word = change.field, change.values[0]
         if word is None or field.name in ("team", "milestone") or (change.rule is None and not team):
             return None
-        key = (field.name, word, team and team["id"])
+        key = (field.name, word, team["id"] if team else None)
         if key not in self._bad_names:
             scope, self._bad_names[key] = Scope([team] if team else []), None
             try:

@@ -179,7 +179,8 @@ def _with_state_type(row: RowUpdate, issue: Node) -> Mapping[Field, Sequence[Jso
 def _members(field: References, words: Sequence[str], issue: Node) -> list[str]:
     """Name the members that stay by their ids, since a label may share its name with another, or hold a `|`."""
     present = {field.name_of(member).casefold(): member["id"] for member in field.members(issue)}
-    text, kept = LIST_SEPARATOR.join(["", *words, ""]), []
+    text = LIST_SEPARATOR.join(["", *words, ""])
+    kept: list[str] = []
     for member in field.members(issue):
         if (whole := f"|{field.name_of(member)}|").count(LIST_SEPARATOR) > len("||") and whole in text:
             text, kept = text.replace(whole, LIST_SEPARATOR), [*kept, member["id"]]
