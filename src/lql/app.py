@@ -14,13 +14,13 @@ from lql.grammar.invocation import Mending
 from lql.host.machine import Host
 from lql.model import clock
 from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
+from lql.model.phase import Phase
 from lql.output.console import Console
 from lql.runtime import answers, inputs, recovery
 from lql.runtime.answers import Answer
 from lql.runtime.session import Session
 from lql.runtime.workspaces import keep_workspace_in_hint
 from lql.settings.environment import Settings
-from lql.writes.phase import Phase
 
 
 def main(argv: Sequence[str], host: Host) -> int:

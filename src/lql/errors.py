@@ -1,5 +1,6 @@
 """The closed catalogue of everything that can go wrong, and the one exception that carries it."""
 
+import re
 from collections.abc import Sequence
 from enum import Enum
 from typing import Any
@@ -23,6 +24,7 @@ class Fault(Enum):
     """A subtype: its type, what it means, and the hint to give when the raiser has no better one."""
 
     REFUSED = "api", "Linear refused the request.", "Correct what the message names, then run it again."
+    ID_TAKEN = "api", "Linear has, or has had, an object with the id of a new one.", "Run it again."
     BAD_REPLY = "api", "The reply was not what the API promises.", "lql doctor"
     PARTIAL_FAILURE = "api", "Some items of a batch failed, for differing reasons.", "Each outcome is on stdout."
 
@@ -79,7 +81,11 @@ class Fault(Enum):
 
     NOT_STORED = "unverified", "Linear answered, but does not hold what was asked.", "Read it again."
     OUTCOME_UNKNOWN = "unverified", "A mutation was sent and its effect cannot be read.", "lql log"
-    CLAIM_FAILED = "unverified", "lql verify found a write or claim that does not hold.", "Each verdict is on stdout."
+    CLAIM_FAILED = (
+        "unverified",
+        "lql verify found a write or an assertion that does not hold.",
+        "Each verdict is on stdout.",
+    )
 
     DENIED = "policy", "The user's policy forbids this write.", "Ask the user. Do not work around the policy."
 
@@ -152,6 +158,16 @@ class LqlError(Exception):
             "retryable": self.fault.retryable or None,
             "retry_after_seconds": self.retry_after,
             **self.details,
-            "hint": self.hint or self.fault.hint,
+            "hint": _on_one_line(self.hint or self.fault.hint),
         }
         return {name: value for name, value in fields.items() if value is not None}
+
+
+def _on_one_line(hint: str) -> str:
+    """A line break in someone's name must not start a second command when the hint is pasted. Quoted, it is text."""
+
+    def without_break(found: re.Match[str]) -> str:
+        return found[0] if found["quoted"] else " ".join(found[0].splitlines()) or " "
+
+    is_one_line = "\n" not in hint and "\r" not in hint
+    return hint if is_one_line else re.sub(r"""(?s)(?P<quoted>'[^']*'|"'")|(?<=\s)#.*|[\r\n]""", without_break, hint)

@@ -77,17 +77,17 @@ def test_retry_never_overwrites_a_teammate(lql, server, stop):
 
 
 @pytest.mark.parametrize(
-    ("mine", "theirs"),
-    [("--append Mine", "--append Theirs"), ("--priority 1", "--priority 2")],
+    ("mine", "theirs", "verdict"),
+    [("--append Mine", "--append Theirs", "holds"), ("--priority 1", "--priority 2", "superseded")],
     ids=["built upon", "set back"],
 )
-def test_another_agents_later_write_shows_that_a_lost_one_landed(lql, server, mine, theirs):
+def test_another_agents_later_write_shows_that_a_lost_one_landed(lql, server, mine, theirs, verdict):
     op = unheard(lql, server, f"update PROD-42 {mine}")["op"]
     lql(f"update PROD-42 {theirs} --agent other").ok()
     held, run = server.issue("PROD-42"), lql("retry", op)
-    assert (run.code, server.issue("PROD-42")) == (6, held)
-    assert "was applied" in run.error["message"]
-    assert lql.json("verify", op).data[0]["verdict"] == "superseded"
+    assert (run.code, server.issue("PROD-42")) == (0, held)
+    assert ("has changed since" in run.err) == (verdict == "superseded")
+    assert lql.json("verify", op).data[0]["verdict"] == verdict
 
 
 def test_a_conflict_stops_the_comment_that_goes_with_the_change(lql, server):
@@ -315,7 +315,8 @@ def test_writes_that_waited_out_a_rate_limit_are_retried_in_order(lql, server):
     assert [server.issue("PROD-42")[name] for name in ("state", "description")] == ["Done", "Mine\n\nMore"]
 
 
-def test_a_conflict_says_when_the_appended_text_is_there(lql, server):
+def test_an_append_is_known_by_its_passage_whatever_was_added_since(lql, server):
     op = unheard(lql, server, "update PROD-42 --append Mine")["op"]
     server.set("PROD-42", description=server.issue("PROD-42")["description"] + "\n\nTheirs")
-    assert "do not add that again" in lql("retry", op).error["message"]
+    assert lql.json("retry", op).data["verified"] is True
+    assert server.issue("PROD-42")["description"].count("Mine") == 1

@@ -1,10 +1,10 @@
-"""Every command. A module offers `COMMANDS`, and `SHORTCUTS` if it has any."""
+"""Every command. A module offers `COMMANDS`."""
 
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from types import ModuleType
 
-from lql.model.command import Command, Shortcut
+from lql.model.command import Command, Shortcut, Unsupported
 
 _MODULES = (
     "tool.help",
@@ -12,6 +12,7 @@ _MODULES = (
     "issue.search",
     "issue.view",
     "issue.next",
+    "issue.claim",
     "issue.create",
     "issue.update",
     "issue.transitions",
@@ -50,7 +51,6 @@ _MODULES = (
     "tool.skills",
     "tool.schema",
     "tool.upgrade",
-    "shortcuts.phrases",
 )
 # Start-up is most of what a call costs, so the everyday commands are found without loading the others.
 _EVERYDAY = {
@@ -60,6 +60,9 @@ _EVERYDAY = {
     "comment": "issue.comments",
     "comments": "issue.comments",
     "create": "issue.create",
+    "next": "issue.next",
+    "claim": "issue.claim",
+    "brief": "workspace.brief",
     "update": "issue.update",
     "start": "issue.transitions",
     "close": "issue.transitions",
@@ -74,12 +77,19 @@ class Catalog:
     def commands(self) -> Sequence[Command]:
         return list(_commands(_MODULES))
 
-    def shortcuts(self) -> Sequence[Shortcut]:
-        return [shortcut for name in _MODULES for shortcut in getattr(_module(name), "SHORTCUTS", ())]
+    def shortcuts(self) -> Sequence[Shortcut | Unsupported]:
+        from lql.commands.shortcuts import phrases, unsupported
+
+        return (*phrases.SHORTCUTS, *unsupported.UNSUPPORTED)
+
+    def derived_shortcuts(self, words: Sequence[str]) -> Sequence[Shortcut]:
+        from lql.commands.shortcuts import derived
+
+        return list(derived.shortcuts_for(words))
 
 
 def _commands(modules: Sequence[str]) -> Iterator[Command]:
-    return (command for name in modules for command in getattr(_module(name), "COMMANDS", ()))
+    return (command for name in modules for command in _module(name).COMMANDS)
 
 
 def _module(name: str) -> ModuleType:

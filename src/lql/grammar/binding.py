@@ -82,7 +82,7 @@ def _check_fields(form: Form) -> None:
 
 def _check_complete(form: Form) -> None:
     command = form.command
-    if missing := [option for option in command.required if not form.has(option)]:
+    if missing := [option for option in command.required if not form.options.supplies(option)]:
         first, hint = missing[0], None if form.options.given else command.advice.get("")
         param = first.metavar if first in command.positional else first.flag
         error = LqlError(Fault.MISSING_ARGUMENT, f"The {first.name} is missing.", param=param, hint=hint)

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.handlers import display, mutate
 from lql.model import values
-from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TITLE
+from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Option, Options
 from lql.runtime.session import Session
 from lql.writes.plan import issues
@@ -25,7 +25,7 @@ LINKS = {
 }
 UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}
 FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
-CREATE_OPTIONS = (*FIELD_OPTIONS, *LINKS.values())
+CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values())
 """What describes a new issue, on a line or in a plan."""
 
 
@@ -43,7 +43,7 @@ def draft_of(session: Session, options: Options) -> issues.Draft:
         }
         for option, words in usual.items():
             options = options if option in options else options.adding(option, *filter(None, words))
-    return issues.Draft(options[TITLE], mutate.changes_of(ISSUE, options), links_of(options))
+    return issues.Draft(options.get(TITLE) or options[TEMPLATE], mutate.changes_of(ISSUE, options), links_of(options))
 
 
 def links_of(options: Options) -> list[Link]:

@@ -12,10 +12,11 @@ from lql.model.command import FIELDS, JQ
 from lql.model.fields import Kind, Node, References, Selection
 from lql.model.issue import DESCRIPTION
 from lql.model.options import Option, Options, file_option, switch
-from lql.model.results import RECEIPT_KEYS, Result
+from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes import receipts, steps
 from lql.writes.plan import field_changes, text_edits
+from lql.writes.plan.cascades import with_cascades
 from lql.writes.plan.field_changes import FieldChange, Mode
 from lql.writes.plan.objects import Targets, Update, plan_create, plan_each, plan_update
 from lql.writes.writer import Outcome
@@ -129,7 +130,7 @@ def updating(session: Session, options: Options, kind: Kind, also: Sequence[Fiel
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expected = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
     wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
-    return lambda: Update(session.linear, kind, wanted, edits, expected)
+    return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
 
 
 def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
@@ -147,9 +148,11 @@ def update(session: Session, options: Options, targets: Targets, also: Sequence[
 def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step], select: Selection = ()) -> Outcome:
     """One step for each target."""
     selection = [*targets.kind.write_selection(), *select]
-    return session.writer.run(
-        lambda: plan_each(session.linear, targets, selection, lambda node: [step(node)]), targets.locks
-    )
+
+    def plan() -> steps.Plan:
+        return with_cascades(session.linear, plan_each(session.linear, targets, selection, lambda node: [step(node)]))
+
+    return session.writer.run(plan, targets.locks)
 
 
 def remove(session: Session, targets: Targets) -> Outcome:
@@ -165,7 +168,7 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     if kind is None or not (FIELDS in options or JQ in options):
         return result
     asked = display.columns(kind, options, ())
-    own = {name: field for name, field in asked.items() if name not in RECEIPT_KEYS or name == "url"}
+    own = {name: field for name, field in asked.items() if name != "id"}
     nodes = reread(session, outcome, kind, kind.selection(own.values())) if own else [None] * len(rows)
     rows = [row | (display.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
     if FIELDS in options:
@@ -190,9 +193,3 @@ def written_uuids(outcome: Outcome, kind: Kind) -> list[str]:
 def changed_field_names(kind: Kind, options: Options) -> list[str]:
     """Return the names of the fields that an update was asked to set or edit."""
     return [change.field.name for change in changes_of(kind, options)] + (["description"] if edits_of(options) else [])
-
-
-def issue_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
-    from lql.handlers import rust_receipts
-
-    return rust_receipts.of_issues(session, outcome, batch=batch)

@@ -56,7 +56,7 @@ WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w
 DESCRIPTION_FILE = file_option(
     DESCRIPTION,
     "description-file",
-    aliases="body-file file content-file desc-file from-file template",
+    aliases="body-file file content-file desc-file from-file",
     shared=dict.fromkeys("Ff"),
 )
 BODY_FILE = file_option(

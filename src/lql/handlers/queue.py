@@ -122,6 +122,9 @@ class Queue:
             at_once *= 2
         return free[:count]
 
+    def pass_over(self, issue: Node) -> None:
+        self._passed_over.add(issue["id"])
+
     def why_empty(self) -> str:
         """Say what stands in the way of each open issue that the line selects."""
         selection = IssueSelection(self._session, self._options)

@@ -93,7 +93,8 @@ def _term(term: Term, names: Names, negated: bool) -> Row | None:
         return None
     if isinstance(field, Flag):
         return _flag(field, {value != negated for value in term.values})
-    if (wants_empty or negated) and field.nullable is None and not isinstance(field, References):
+    knows_emptiness = isinstance(field, References) or (field.nullable is not None and not field.is_many)
+    if (wants_empty or negated) and not knows_emptiness:
         return None
     compared = [_compared(term, names, negated)] if term.given else []
     empty, present = _emptiness(field)

@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import filters, names
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.linear.reads import MAX_PAGE, Many, Read
+from lql.linear.reads import MAX_PAGE, Many, Read, WholeList
 from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, all_of, conjuncts, fields_in, leaves
 from lql.model.fields import Field, Kind, Node, Reference, Selection, merged
 from lql.model.name_rules import ANYWHERE, Comparison, Scope
@@ -33,6 +33,8 @@ class Source(NamedTuple):
     is_search: bool = False
 
     def read(self, selection: Selection, clause: Row, limit: int | None) -> Many:
+        if not self.kind.is_paged:
+            return WholeList(self.kind.plural, selection, root=self.kind.root, limit=limit)
         filtered = {"filter": Argument(f"{self.kind.type_name}Filter", clause)} if clause else {}
         name, arguments = self.connection or self.kind.plural, {**self.arguments, **filtered}
         return Many(

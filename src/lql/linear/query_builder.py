@@ -1,5 +1,7 @@
 """Building GraphQL documents. Callers' values only ever travel as variables."""
 
+import re
+from functools import cache
 from typing import NamedTuple
 
 from lql.model.fields import Nested, Selection
@@ -32,8 +34,20 @@ def cost(selection: Selection) -> float:
         if isinstance(part, Nested):
             total += 0 if part.root_list else part.first * cost(part.selection)
         else:
-            objects = part.count("{")
-            total += objects + (len(part.replace("{", " ").replace("}", " ").split()) - objects) / 10
+            total += _cost_of_text(part)
+    return total
+
+
+@cache
+def _cost_of_text(text: str) -> float:
+    """The same for fields that are given as GraphQL, such as `project{initiatives(first:25){nodes{id}}}`."""
+    total, sizes = 0.0, [1]
+    for name, first, opens in re.findall(r"(\w+|\})(?:\(first:(\d+)\))?(\{?)", text):
+        if name == "}":
+            sizes.pop()
+        else:
+            total += sizes[-1] * (1 if opens else 0.1)
+            sizes += [sizes[-1] * int(first or 1)] if opens else []
     return total
 
 

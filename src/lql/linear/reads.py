@@ -114,6 +114,7 @@ class Many(Read):
     root    the API's name for one row, needed when the selection nests connections.
     within  the root field and id of the object that owns the connection; None for a root connection.
     keep    a filter that the server cannot apply.
+    first_page  a smaller size for the first page, where most of many such reads find nothing.
     """
 
     def __init__(
@@ -126,11 +127,13 @@ class Many(Read):
         within: tuple[str, str] | None = None,
         limit: int | None = None,
         page: int = MAX_PAGE,
+        first_page: int | None = None,
         keep: Callable[[Node], bool] | None = None,
         with_total: bool = False,
     ) -> None:
         self._name, self.selection, self._arguments, self.root = name, selection, arguments or {}, root
         self._within, self._limit, self._page, self._keep, self._with_total = within, limit, page, keep, with_total
+        self._first_page = first_page or page
         self._cursor: str | None = None
         self._progress = PagingProgress()
         self.nodes: list[Node] = []
@@ -139,7 +142,7 @@ class Many(Read):
     def add_to(self, document: Document, budget: float) -> tuple[str, float] | None:
         row_price = cost(self.selection) + 1.3  # the page's own fields are multiplied too
         wanted = self._page if self._limit is None or self._keep else min(self._page, self._limit - len(self.nodes))
-        first = min(wanted, int((budget - 1) // row_price))
+        first = min(wanted, self._page if self._cursor else self._first_page, int((budget - 1) // row_price))
         if first < 1:
             return None
         after = Argument("String", self._cursor) if self._cursor else None

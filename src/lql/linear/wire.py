@@ -66,6 +66,8 @@ def _problem(error: Row, fallback: Fault) -> Problem:
         fault = Fault.RATE_LIMITED
     elif technical.startswith("Entity not found"):  # it has no code of its own
         fault = Fault.NO_SUCH_OBJECT
+    elif technical.startswith("conflict on insert"):
+        fault = Fault.ID_TAKEN
     details = _objects(extensions.get("validationErrors"))
     constraints = [str(text) for detail in details for text in _object(detail.get("constraints")).values()]
     message = "; ".join(constraints) or str(extensions.get("userPresentableMessage") or technical)

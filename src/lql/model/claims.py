@@ -7,10 +7,11 @@ Linear admits one of them.
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lql.model import dates, values
-from lql.model.fields import Nested, Node, Selection
+from lql.model.fields import Field, Nested, Node, Selection
+from lql.model.results import Json
 from lql.model.uuids import derived_uuid
 
 _MARK = "lql-claim"
@@ -86,16 +87,27 @@ def _as_code(name: str) -> str:
 
 def parse(issue_uuid: str, comment: Node) -> Record | None:
     """Return what a comment records. One that only quotes a record has the wrong id, and records nothing."""
+    record = _written_in(comment["body"])
+    if record and comment["user"] and comment["id"] == comment_id(issue_uuid, record.number):
+        return record._replace(user=comment["user"], at=comment["createdAt"])
+    return None
+
+
+def event_of(body: str) -> Event | None:
+    record = _written_in(body)
+    return record.event if record else None
+
+
+def _written_in(body: str) -> Record | None:
     import json
 
-    written = comment["body"].rpartition(f"`{_MARK} ")[2].partition("`")[0]
+    written = body.rpartition(f"`{_MARK} ")[2].partition("`")[0]
     try:
         number, follows, event, agent, attempt, state_id, was_assigned = json.loads(written)[: len(_WRITTEN)]
         known = int(number), int(follows), Event(event), str(agent), str(attempt), str(state_id), bool(was_assigned)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         return None
-    record = Record(*known, user=comment["user"], at=comment["createdAt"])
-    return record if comment["user"] and comment["id"] == comment_id(issue_uuid, record.number) else None
+    return Record(*known)
 
 
 def records(issue: Node, more_comments: Iterable[Node] = ()) -> list[Record]:
@@ -146,3 +158,27 @@ def _ends(claim: Record, move: Node) -> bool:
     return bool(
         (before == "started" and after != "started") or (move["fromAssignee"] or {}).get("id") == claim.user["id"]
     )
+
+
+class Holder(Field):
+    """The agent that holds an issue. A write that relies on it fails once a later record is another run's.
+
+    It is stored as the number of the latest record and the word of its attempt.
+    """
+
+    is_lasting_condition = True
+
+    def __init__(self, name: str, **declared: Any) -> None:
+        super().__init__(name, select=SELECTION, **declared)
+
+    def shown(self, node: Node) -> Json:
+        return (claim := holder(node)) and claim.agent
+
+    def stored(self, node: Node) -> Json:
+        last = latest(records(node))
+        return [last.number, last.attempt] if last else [0, ""]
+
+    def still_is(self, relied_on: Json, stored: Json) -> bool:
+        """The write's own record may have landed, or Linear may not show it yet."""
+        (seen, attempt), (number, last_attempt) = relied_on, stored
+        return bool(number <= seen or last_attempt == attempt)

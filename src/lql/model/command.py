@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _format = values.choice(
     {
-        "toon": "text plain compact minimal full",
+        "toon": "text plain compact minimal full wide",
         "json": "",
         "jsonl": "ndjson jsonlines",
         "table": "pretty human",
@@ -27,6 +27,16 @@ _format = values.choice(
 
 def _is_jq(text: str) -> bool:
     return text.startswith((".", "[", "{", "map(")) or text == "length"
+
+
+def is_output_template(text: str) -> bool:
+    """Whether it is another tool's way to shape output: `{{.id}}`, `jsonpath={.url}`, `custom-columns=ID:.id`."""
+    styles = ("jsonpath", "go-template", "custom-columns", "template=", "value(", "table(", "csv(", "%")
+    return "{" in text or text.startswith(styles)
+
+
+def _is_file_name(text: str) -> bool:
+    return "." in text and "=" not in text and not (is_output_template(text) or _is_jq(text) and "/" not in text)
 
 
 FORMAT = Option(
@@ -56,7 +66,7 @@ SAVE = Option(
     "FILE",
     "write the result to a file",
     aliases="output-file out",
-    shared=dict.fromkeys(("o", "output"), lambda text: "." in text),
+    shared=dict.fromkeys(("o", "output"), _is_file_name),
 )
 OVERWRITE = switch("overwrite", "let --save replace a file")
 SANDBOX = switch("sandbox", "use the local workspace")
@@ -64,6 +74,9 @@ WORKSPACE = Option("workspace", values.workspace, "NAME", "which of your workspa
 AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
 HELP = switch("help", short="h")
 DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryrun preview")
+
+NO_INPUT = switch("no-input", aliases="no-stdin")
+"""The command is not to read a pipe that it was not asked to."""
 
 _TEAM_OF_NUMBERS = Option("team", values.name, "KEY")
 """Whose issue a bare number is."""
@@ -102,6 +115,7 @@ class Command(NamedTuple):
     rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
     valueless   what a flag that takes a value stands for when it is given none.
     advice      flags that cannot work here, and what to run instead; under "", for a line with no arguments.
+    with_switch  a switch that makes it do more, and the declaration that then applies: `next --claim` is a write.
     """
 
     name: str
@@ -124,6 +138,7 @@ class Command(NamedTuple):
     valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
     can_retry: bool = True
+    with_switch: tuple[Option[Any], Any] | None = None
 
     @property
     def is_harmless(self) -> bool:
@@ -142,7 +157,7 @@ class Command(NamedTuple):
 
     @property
     def own_options(self) -> tuple[Option[Any], ...]:
-        return (*self.positional, *self.options, *((DRY_RUN,) if self.writes else ()))
+        return (*self.positional, *self.options, *[DRY_RUN] * self.writes, *[NO_INPUT] * bool(self.stdin))
 
     @property
     def all_options(self) -> tuple[Option[Any], ...]:
@@ -153,24 +168,28 @@ class Command(NamedTuple):
 
 
 class Shortcut(NamedTuple):
-    """Phrases that are only a spelling of a command.
+    """Phrases that are only a spelling of a command. Each matches under any synonym, and two words in either order.
 
-    adds     words put on the line.
-    rest     the option that takes the bare words which are not issues.
-    when     a test of the words after the phrase, which tells `label add PROD-42 x` from `label add x`.
-    reword   changes the words after the phrase, before `when` sees them.
-    refusal  what lql cannot do, with the way round it.
-    suggest  too bold to run: offered as the hint when the phrase's own command cannot work.
+    phrases  separated by commas.
+    adds     flags put on the line.
+    slots    the options that the bare words fill, in place of the command's own. All must be given.
+    flag     a switch that the line must have, and that the shortcut accounts for: `update PROD-42 --archive`.
+    is_offer  it is too bold to run, and is only offered as the hint.
     """
 
-    phrases: tuple[str, ...]
+    phrases: str
     command: Command
     adds: str = ""
-    rest: Option[Any] | None = None
-    when: Callable[[Sequence[str]], bool] | None = None
-    suggest: bool = False
-    reword: Callable[[Sequence[str]], Sequence[str]] = tuple
-    refusal: str = ""
+    slots: tuple[Option[Any], ...] | None = None
+    flag: str = ""
+    is_offer: bool = False
+
+
+class Unsupported(NamedTuple):
+    """Phrases for what lql cannot do, and the nearest thing that it can."""
+
+    phrases: str
+    hint: str
 
 
 class Aliases(NamedTuple):
@@ -189,4 +208,7 @@ class Catalog(Hashable, Protocol):
 
     def commands(self) -> Sequence[Command]: ...
 
-    def shortcuts(self) -> Sequence[Shortcut]: ...
+    def shortcuts(self) -> Sequence[Shortcut | Unsupported]: ...
+
+    def derived_shortcuts(self, words: Sequence[str]) -> Sequence[Shortcut]:
+        """The shortcuts that follow from the fields for a phrase, such as `set priority`."""

@@ -93,6 +93,8 @@ class Field:
 
     is_many = False
     """It holds any number of values, as labels do."""
+    is_lasting_condition = False
+    """A write that relied on it no longer stands once it has changed, as with a claim."""
 
     def __init__(
         self,
@@ -158,6 +160,10 @@ class Field:
         """The value to want, so that the field holds again what it held earlier."""
         return earlier
 
+    def still_is(self, relied_on: Json, stored: Json) -> bool:
+        """Whether the field is still as a conditional write found it."""
+        return bool(relied_on == stored)
+
     def is_adjustment(self, wanted: Json) -> bool:
         """Whether the write leaves room for what others change meanwhile, as adding a label does."""
         return False
@@ -165,13 +171,6 @@ class Field:
     def rebased(self, wanted: Json, stored: Json) -> Json:
         """An adjustment, made again for the value that the field holds now."""
         return wanted
-
-    def encode(self, wanted: Json) -> Json:
-        """A wanted value as the journal's JSON."""
-        return wanted
-
-    def decode(self, journalled: Json) -> Json:
-        return journalled
 
 
 class Number(Field):
@@ -443,12 +442,16 @@ class Removal(NamedTuple):
     flag            the field that marks a removed object, if it stays readable and can be restored.
     returns_object  the mutation's payload holds the object.
     can_remake      it is gone for good, but a new one with the same fields is as good, as with a relation.
+    takes_along     the connection of the objects that Linear deletes, archives and restores with it.
+    parent_key      where it has no such connection, the key by which their list is filtered for it.
     """
 
     verb: str = "Delete"
     flag: str | None = None
     returns_object: bool = False
     can_remake: bool = False
+    takes_along: str = ""
+    parent_key: str = ""
 
 
 FOR_GOOD = Removal()
@@ -461,6 +464,7 @@ class Use(NamedTuple):
 
     sentence  what to say of the object, with {} for the `label` of the first of them.
     by        the object's own connection that lists them, or their type, which is then filtered by `where`.
+    counts    whether one of them is a reason to keep the object, given its fields `also`.
     """
 
     sentence: str
@@ -468,6 +472,15 @@ class Use(NamedTuple):
     by: str | ObjectType
     where: Callable[[Row], Row] = dict
     list_flags: Sequence[str] = ()
+    also: str = ""
+    counts: Callable[[Node], bool] = bool
+
+
+def commented_on_by_others(comment: Node) -> bool:
+    return not (comment["user"] or {}).get("isMe")
+
+
+OTHERS_COMMENTS = Use("has been commented on since", "id", "comments", also="user{isMe}", counts=commented_on_by_others)
 
 
 class Kind(ObjectType):
@@ -481,6 +494,8 @@ class Kind(ObjectType):
     view      the commands that show one, with {label} and fields in braces. The first that can be filled in is used.
     uses      what may come to depend on one.
     linked    the fields that Linear may change when a relation to the object is made.
+    shown_on_create  the fields that the receipt of a new one states beside its changes.
+    is_exclusive  several agents may try to create the one id, and only the winner may go on.
     extra     what else a write reads, for output other than the receipt.
     conditions  conditions that have a name of their own, such as `overdue`.
     """
@@ -506,6 +521,8 @@ class Kind(ObjectType):
         linked: str = "",
         not_found_hint: str | None = None,
         listed_in: tuple[ObjectType, str] | None = None,
+        shown_on_create: str = "",
+        is_exclusive: bool = False,
         extra: Selection = (),
         conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
@@ -516,6 +533,7 @@ class Kind(ObjectType):
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
         self.not_found_hint, self.conditions, self.listed_in = not_found_hint, conditions, listed_in
+        self.shown_on_create, self.is_exclusive = shown_on_create.split(), is_exclusive
         self.view = view or (f"{name} view {{label}}",)
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]

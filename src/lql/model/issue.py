@@ -7,6 +7,7 @@ from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
 from lql.model.fields import (
+    OTHERS_COMMENTS,
     TO_TRASH,
     Day,
     Field,
@@ -512,12 +513,7 @@ ISSUE = Kind(
         Field("completed_at", "completedAt"),
         Flag("archived", "archivedAt", tracked=True, filter_key="archivedAt", nullable=True),
         Flag("trashed", tracked=True, affects="archived", prefilter={"archivedAt": {"null": False}}),
-        Field(
-            "claimed_by",
-            select=claims.SELECTION,
-            show=lambda issue: (claim := claims.holder(issue)) and claim.agent,
-            aliases="holder held-by claim claimed",
-        ),
+        claims.Holder("claimed_by", aliases="holder held-by claim claimed"),
         Field(
             "claimed_at", select=claims.SELECTION, show=lambda issue: (claim := claims.holder(issue)) and claim.since
         ),
@@ -590,7 +586,8 @@ ISSUE = Kind(
     "estimate due creator created updated completed archived trashed url description relations children "
     "links comment_count",
     view=("view {label}",),
-    removal=TO_TRASH,
+    removal=TO_TRASH._replace(takes_along="children"),
+    uses=[OTHERS_COMMENTS],
     linked="state",
     conditions={"overdue": _overdue},
     extra=("createdAt branchName", f"team{{{TEAM_PARTS}}}"),

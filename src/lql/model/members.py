@@ -65,3 +65,9 @@ def from_json(stored: Json) -> SetChange:
     return AdjustMembers(
         frozenset(stored["add"]), frozenset(stored["remove"]), frozenset(stored.get("lapse", ())), others
     )
+
+
+def is_sent_whole(journalled: Json) -> bool:
+    """Whether Linear is sent the whole list, rather than what to add and remove."""
+    change = from_json(journalled)
+    return isinstance(change, ReplaceMembers) or change.others is not None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import NamedTuple, Self
 
 from lql.model.fields import Nested, Node, ObjectType, Selection
@@ -71,6 +70,7 @@ class NameRule(ObjectType):
     """Teams or projects may each have one of the same name, so a filter takes every match."""
     auto_archived = False
     """Linear archives these by itself, so a filter or a view finds the archived ones too."""
+    archive_flags = "archivedAt"
     lookup_order = 2
     """Names that limit where other names are looked for are resolved first: teams, then projects."""
     page_size = 100
@@ -94,10 +94,11 @@ class NameRule(ObjectType):
         self, state_aliases: Mapping[str, str], *, filtering: bool = False, archived_too: bool = False
     ) -> Self:
         """A copy of the rule for one look-up, which serves either a filter or a write."""
-        rule = copy(self)
+        rule = object.__new__(type(self))  # importing `copy` would cost every list a millisecond
+        vars(rule).update(vars(self))
         rule._state_aliases, rule._filtering = state_aliases, filtering
         if archived_too and self.auto_archived:
-            rule.selection = (*self.selection, "archivedAt trashed")
+            rule.selection = (*self.selection, self.archive_flags)
             rule.list_flags = (*self.list_flags, "includeArchived")
         return rule
 
@@ -409,7 +410,7 @@ class SlugNames(NameRule):
 
 
 class ProjectNames(SlugNames):
-    auto_archived = True
+    auto_archived, archive_flags = True, "archivedAt trashed"
     lookup_order = 1
 
     def __init__(self) -> None:

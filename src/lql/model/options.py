@@ -23,6 +23,7 @@ class Option(Generic[T]):
     prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
     file_of   the value names a file that holds the text of that other option.
     instead_of  a command that requires that other option is content with this one, as with --where for ID.
+    echo      a second canonical name, which says more plainly what the flag does: `assumed:` shows that one.
     """
 
     def __init__(
@@ -46,12 +47,13 @@ class Option(Generic[T]):
         piped: bool = False,
         file_of: "Option[str] | None" = None,
         instead_of: "Option[Any] | None" = None,
+        echo: str = "",
     ) -> None:
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
-        self.instead_of = instead_of
+        self.instead_of, self.echo = instead_of, echo
 
     @property
     def flag(self) -> str:

@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 Json = Any
 Row = dict[str, Json]
 
-RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op", "ref")
+RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op", "ref", "sub_issues", "replies", "unblocked")
 
 
 class Script(NamedTuple):

@@ -4,8 +4,6 @@ from lql.model import dates
 from lql.model.fields import Node
 from lql.model.results import Row
 
-FIRST_REPLY = "replies:children(first:1){nodes{id}}"
-"""Enough to tell whether a comment has been answered."""
 COMMENT_PARTS = (
     "id body createdAt resolvedAt quotedText parent{id} user{name displayName} botActor{name} externalUser{name}",
 )

@@ -25,6 +25,7 @@ class Console:
     def __init__(self, stdout: TextIO | None, stderr: TextIO | None, secret: Callable[[], str | None]) -> None:
         self._stdout, self._stderr, self._secret = stdout, stderr, secret
         self._meter: Progress | None = None
+        self._said: set[str] = set()
 
     @property
     def is_terminal(self) -> bool:
@@ -47,7 +48,11 @@ class Console:
             raise LqlError(Fault.UNWRITABLE_FILE, message, hint="Free some space, or send it elsewhere.") from None
 
     def note(self, text: str, prefix: str = "note") -> None:
-        self._write_stderr(f"{prefix}: {harmless(' '.join(text.splitlines()))}\n")
+        """Say something on stderr, once: a write may be planned several times."""
+        line = f"{prefix}: {harmless(' '.join(text.splitlines()))}\n"
+        if line not in self._said:
+            self._said.add(line)
+            self._write_stderr(line)
 
     def warn(self, text: str) -> None:
         self.note(text, "warning")

@@ -101,6 +101,8 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
     option, invocation = wanted.option, session.invocation
     if option in session.options or any(map(_reads_stdin, invocation.options)):
         return
+    if session.options.supplies(option):  # a file to attach is enough for a comment
+        wanted = Stdin(option, _BRIEF_WAIT, required=False)
     text = stdin.read_if_offered(
         session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait
     )

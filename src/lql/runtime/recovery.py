@@ -6,8 +6,8 @@ from contextlib import suppress
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import is_long
 from lql.model.options import Given
+from lql.model.phase import Phase
 from lql.runtime.session import Session
-from lql.writes.phase import Phase
 
 
 def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:

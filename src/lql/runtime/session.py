@@ -12,17 +12,18 @@ from lql.host.http import Transport
 from lql.host.machine import Host
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
+from lql.model.phase import Phase
 from lql.output.console import Console
 from lql.runtime.odd_replies import RecentReplies
 from lql.runtime.safety_copies import SafetyCopies
 from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
 from lql.settings.state import StateFolder, digest
-from lql.writes.phase import Phase
 
 if TYPE_CHECKING:
     from lql.linear.client import Linear
     from lql.writes.journal import Intent, Journal
+    from lql.writes.steps import Step
     from lql.writes.writer import Writer
 
 T = TypeVar("T")
@@ -168,9 +169,17 @@ class Session:
             from lql.writes.writer import Writer
 
             dry_run, warn = DRY_RUN in self.options, self.console.warn
-            writer = Writer(self.linear, self._open_journal, self._intent(), dry_run=dry_run, warn=warn)
+            writer = Writer(
+                self.linear, self._open_journal, self._intent(), dry_run=dry_run, warn=warn, guard=self._guard
+            )
             self._writer = self._opened.enter_context(closing(writer))
         return self._writer
+
+    def _guard(self, steps: "Sequence[Step]") -> None:
+        if policies := self.settings.policies:
+            from lql.writes.policy import Guard
+
+            Guard(self.linear, self.catalog, self.command).check(policies, steps)
 
     @property
     def write_phase(self) -> Phase:

@@ -4,7 +4,7 @@ from lql.model.fields import Markdown
 from lql.model.results import Row
 from lql.model.values import is_uuid
 from lql.model.words import in_sentence
-from lql.writes.receipts import Receipt, receipts
+from lql.writes.receipts import Receipt, of_outcome
 from lql.writes.steps import State
 from lql.writes.writer import Outcome
 
@@ -12,7 +12,7 @@ from lql.writes.writer import Outcome
 def grouped(outcome: Outcome) -> list[Row]:
     """One row for all the objects that changed alike, the largest group first. The journal has the earlier values."""
     groups: dict[tuple[bool, str | None, str | None], list[str]] = {}
-    for receipt in receipts(outcome.steps):
+    for receipt in of_outcome(outcome):
         error = receipt.error.message.replace(receipt.id, "ID") if receipt.error else None
         groups.setdefault((receipt.state is State.DONE, _new_values(receipt), error), []).append(receipt.id)
     any_failed = any(error for _, _, error in groups)
@@ -27,7 +27,7 @@ def grouped(outcome: Outcome) -> list[Row]:
 def matches_of(outcome: Outcome) -> list[Row]:
     """The rows of a dry run: each match with its title, so that the selection can be judged, and what would change."""
     titles = {node["identifier"]: node["title"] for node in outcome.nodes.values()}
-    found = receipts(outcome.steps, predicted=True)
+    found = of_outcome(outcome)
     errors = {receipt.id: receipt.error.message for receipt in found if receipt.error}
     return [
         {"id": receipt.id, "dry_run": True, "title": titles.get(receipt.id), "changes": receipt.summary() or None}
@@ -53,4 +53,5 @@ def _new_values(receipt: Receipt) -> str | None:
             parts.append(f"{name} added")
         else:
             parts.append(f"{name} {in_sentence(after)}")
+    parts += [f"{name} {' '.join(value)}" for name, value in receipt.facts.items() if value and isinstance(value, list)]
     return "; ".join(parts) or None

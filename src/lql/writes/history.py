@@ -32,6 +32,8 @@ def is_open(journal: Journal, op: Op) -> bool:
         return True
     if op.is_complete or any(step.taken_back or step.action is Action.RAW for step in op.steps):
         return False
+    if op.is_claim and any(step.state in (State.FAILED, State.UNVERIFIED) for step in op.steps):
+        return False  # the line's next run starts from what Linear shows, and takes up its own record if that counts
     return any(step.wrote and not _was_reversed(journal, step) for step in op.steps)
 
 
@@ -49,7 +51,7 @@ def settle(linear: Linear, journal: Journal, op: Op) -> Op:
     if op.state is not State.UNKNOWN:
         return op
     steps = list(confirm_from_later_writes(journal, op).steps)
-    in_doubt = [at for at, step in enumerate(steps) if step.state is State.UNKNOWN and not step.only_observes]
+    in_doubt = [at for at, step in enumerate(steps) if _may_have_landed(step)]
     try:
         nodes = read_objects(linear, [steps[at] for at in in_doubt])
     except LqlError as error:
@@ -61,6 +63,10 @@ def settle(linear: Linear, journal: Journal, op: Op) -> Op:
         else:
             awaited.add(steps[at].uuid)  # a later step on that object builds on this one
     return op if steps == op.steps else journal.get(journal.record(op.intent, steps, op.id))
+
+
+def _may_have_landed(step: Step) -> bool:
+    return step.state.unfinished if step.is_cascade else step.state is State.UNKNOWN and not step.only_observes
 
 
 def confirm_from_later_writes(journal: Journal, op: Op) -> Op:

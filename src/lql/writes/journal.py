@@ -53,6 +53,10 @@ class Op(NamedTuple):
         return any(step.wrote for step in self.steps)
 
     @property
+    def is_claim(self) -> bool:
+        return any(step.kind.is_exclusive for step in self.steps)
+
+    @property
     def is_complete(self) -> bool:
         return self.state is State.DONE and self.reported
 

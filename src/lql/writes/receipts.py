@@ -9,7 +9,7 @@ from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown
 from lql.writes.send.sender import UnexplainedRefusal
-from lql.writes.steps import Action, State, Step, by_subject, overall, view_line
+from lql.writes.steps import CASCADING, Action, State, Step, by_subject, overall, view_line
 from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
@@ -22,6 +22,8 @@ class Receipt(NamedTuple):
     diff: str | None
     url: str | None
     steps: list[Step]
+    facts: Row = {}
+    """What else it states: the thread of a reply, or the sub-issues that went with their parent."""
 
     @property
     def state(self) -> State:
@@ -39,7 +41,8 @@ class Receipt(NamedTuple):
     @property
     def worth_resending(self) -> bool:
         """Nothing says that the same request would fail again."""
-        return self.state.unfinished or isinstance(self.error, UnexplainedRefusal)
+        is_withdrawn = any(step.taken_back for step in self.steps)
+        return self.state.unfinished or (isinstance(self.error, UnexplainedRefusal) and not is_withdrawn)
 
     @property
     def deleted_text(self) -> str | None:
@@ -49,12 +52,14 @@ class Receipt(NamedTuple):
 
     def summary(self) -> str:
         """The changes on one line, for a table."""
-        return "; ".join(
+        changes = (
             f"{change['field']} " + " -> ".join(in_sentence(change[side]) for side in ("before", "after"))
             if change["before"] is not None
             else f"{change['field']} {in_sentence(change['after'])}"
             for change in self.changes
         )
+        facts = (f"{name} {in_sentence(value)}" for name, value in self.facts.items() if value)
+        return "; ".join([*changes, *facts])
 
 
 def receipts(steps: Sequence[Step], *, predicted: bool = False) -> list[Receipt]:
@@ -71,15 +76,22 @@ def what_stands(outcome: Outcome) -> Row:
 
 
 def _receipt(steps: list[Step], predicted: bool) -> Receipt:
-    main = next((step for step in steps if not step.kind.attached), steps[0])
+    main = _main_step(steps)
+    second_looks = {step.uuid: step.after or {} for step in steps if step.only_observes}
     changes, diffs = [], []
+    facts: Row = {}
     for step in steps:
         after = _prediction(step) if predicted and step.state.unfinished else step.after
-        for later in steps:  # a second look at what this step made
-            if after and step.action is Action.CREATE and later.only_observes and later.uuid == step.uuid:
-                after = after | (later.after or {})
+        if after and step.action is Action.CREATE:
+            after = after | second_looks.get(step.uuid, {})
         if after is None or step.state is State.FAILED:
             continue
+        if _is_below(step, main):
+            if after != step.before:
+                facts.setdefault("replies" if step.erases else f"sub_{step.kind_name}s", []).append(step.label)
+            continue
+        if step.action is Action.CREATE and step is main:
+            facts |= {name: shown for name in step.kind.shown_on_create if (shown := after.get(name, _NOTHING).shown)}
         for name, old, new in _differences(step, after, whole=step is main):
             if isinstance(step.kind.fields.get(name), Markdown):
                 diffs += [markdown.diff(old or "", new or "")] if step.action is Action.UPDATE else []
@@ -88,7 +100,18 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
             prefix = "" if is_own or name == step.kind_name else f"{step.kind_name}."
             changes.append({"field": prefix + name, "before": old, "after": new})
     url = main.url if main.action is Action.CREATE else None
-    return Receipt(_name(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps)
+    return Receipt(_name(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps, facts)
+
+
+def _main_step(steps: Sequence[Step]) -> Step:
+    """The step on the object that the receipt is about. In an undo, that object's sub-issues may come first."""
+    candidates = [step for step in steps if not step.kind.attached]
+    return next((step for step in candidates if step.label == step.subject), (candidates or steps)[0])
+
+
+def _is_below(step: Step, main: Step) -> bool:
+    is_other_of_kind = step.kind is main.kind and step.uuid != main.uuid
+    return is_other_of_kind and bool(step.kind.removal.takes_along) and step.action in CASCADING
 
 
 def _name(step: Step) -> str:
@@ -122,19 +145,25 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
 
 def _row(receipt: Receipt, outcome: Outcome) -> Row:
     proof = {"dry_run": True} if outcome.dry_run else {"verified": receipt.state is State.DONE}
-    optional = {"diff": receipt.diff, "url": receipt.url}
-    return {"id": receipt.id, **proof, "changes": receipt.changes} | {k: v for k, v in optional.items() if v}
+    optional = {name: value for name, value in (("diff", receipt.diff), ("url", receipt.url)) if value}
+    return {"id": receipt.id, **proof, "changes": receipt.changes, **receipt.facts, **optional}
+
+
+def of_outcome(outcome: Outcome) -> list[Receipt]:
+    found = receipts(outcome.steps, predicted=outcome.dry_run)
+    return [each._replace(facts=each.facts | outcome.facts.get(each.id, {})) for each in found]
 
 
 def result(outcome: Outcome, *, batch: bool = False) -> Result:
     """One receipt, or the error that took its place; for a batch, every item's outcome."""
-    found = receipts(outcome.steps, predicted=outcome.dry_run)
+    found = of_outcome(outcome)
     errors = [_error(receipt, outcome) for receipt in found]
     if len(found) == 1 and not batch:
         if errors[0]:
             raise errors[0]
         row = _row(found[0], outcome)
-        short = row | ({"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {})
+        short = {key: value for key, value in row.items() if value or key not in found[0].facts}
+        short |= ({"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {})
         return Result(row | {"op": outcome.op}, brief=short | ({"op": outcome.op} if outcome.op else {}))
     rows: list[Row] = [
         _row(receipt, outcome) | {"op": outcome.op} | ({"error": _brief_error(error)} if error else {})
@@ -197,8 +226,24 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
 def _way_on(step: Step, error: LqlError, op: int | None) -> str:
     """The caller must not be sent back to a command that would make or add something a second time."""
     hint = f"See what is there: {view_line(step)}"
+    if error.fault is Fault.NOT_STORED and step.action is Action.CREATE and (mend := _update_line(step, error)):
+        return f"It was made, so do not repeat it. To set what is missing: {mend}"
     if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
         hint += f". To send it again: lql retry {op}"
     return (
         f"Part of the write stands, so do not repeat it. {hint}. To take it back: lql undo {op}" if step.wrote else hint
     )
+
+
+def _update_line(made: Step, error: LqlError) -> str | None:
+    """The update that gives a new object the fields which Linear ignored, if a line can say them."""
+    from shlex import join
+
+    noun, has_view, ref = view_line(made).partition(" view ")
+    flags = []
+    for name in error.details.get("fields", ()):
+        field, shown = made.kind.fields[name], made.want[name].shown
+        if made.kind.attached or not (has_view and field.option) or field.create_only or field is made.kind.body:
+            return None
+        flags += [word for each in (shown if field.is_many else [shown]) for word in (field.option.flag, str(each))]
+    return f"{noun} update {ref} {join(flags)}" if flags else None

@@ -1,6 +1,5 @@
 """A plan is an ordered list of steps. The journal stores them as they are, so any later run can finish one."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from lql.errors import LqlError
 from lql.model.fields import FieldValue, Kind, Markdown, Node, Snapshot
 from lql.model.kinds import kind_named
+from lql.model.members import is_sent_whole
+from lql.model.uuids import derived_uuid, new_uuid
 
 if TYPE_CHECKING:
     from lql.writes.compare.text_change import TextChange
@@ -24,6 +25,10 @@ class Action(StrEnum):
     RESOLVE = "Resolve"
     UNRESOLVE = "Unresolve"
     RAW = "Raw"
+
+
+CASCADING = (Action.DELETE, Action.ARCHIVE, Action.UNARCHIVE)
+"""What Linear may pass on to the objects below one."""
 
 
 class State(StrEnum):
@@ -54,6 +59,7 @@ class Step(NamedTuple):
     seen_at   when Linear's answer came, which orders the writes to one object.
     edit      makes the wanted text from the stored one, where the step changes only part of a text.
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
+    is_cascade  Linear may do this by itself, for another step of the subject. It is never sent, only read back.
     """
 
     subject: str
@@ -71,6 +77,7 @@ class Step(NamedTuple):
     seen_at: float = 0
     edit: Callable[[str], str] | None = None
     unanswered: tuple[float, ...] = ()
+    is_cascade: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -78,8 +85,8 @@ class Step(NamedTuple):
 
     @property
     def only_observes(self) -> bool:
-        """An update that wants nothing sends nothing. It reads what the steps before it did to the object."""
-        return self.action is Action.UPDATE and not self.want
+        """A cascade, or an update that wants nothing, sends nothing. It reads what the other steps did."""
+        return self.is_cascade or (self.action is Action.UPDATE and not self.want)
 
     @property
     def erases(self) -> bool:
@@ -104,6 +111,12 @@ class Step(NamedTuple):
         """The long text that the step changes on an existing object."""
         body = self.kind.body if self.action is Action.UPDATE and self.want else None
         return body if body and body.name in self.want else None
+
+    @property
+    def depends_on_read(self) -> bool:
+        """Whether sending it on an old read could erase something: it has a condition, a long text or a whole list."""
+        sets = (wanted.value for name, wanted in self.want.items() if self.kind.fields[name].is_many)
+        return bool(self.provided or self.edited_field or not self.want or any(map(is_sent_whole, sets)))
 
     def text_change(self) -> "TextChange":
         """Return what the step does to its `edited_field`."""
@@ -177,21 +190,9 @@ def is_removed(kind: Kind, node: Node | None) -> bool:
     return node is None or bool(flag and kind.fields[flag].stored(node))
 
 
-def new_uuid() -> str:
-    """Return a random UUID. Importing `uuid` for it would cost a tenth of a write's time."""
-    return _version_4(os.urandom(16).hex())
-
-
 def successor(uuid: str) -> str:
     """The id under which undo remakes an erased object. It is always the same, so undoing twice makes one."""
-    from hashlib import sha256
-
-    return _version_4(sha256(uuid.encode()).hexdigest())
-
-
-def _version_4(digits: str) -> str:
-    variant = "89ab"[int(digits[16], 16) % 4]
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:32]}"
+    return derived_uuid(uuid)
 
 
 def creating(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:

@@ -1,9 +1,10 @@
-"""An outside check: do recorded writes, or claims about an issue, still hold in Linear?"""
+"""An outside check: do recorded writes, or assertions about an issue, still hold in Linear?"""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
@@ -15,6 +16,7 @@ from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal, Op
 from lql.writes.plan import expectations
 from lql.writes.plan.field_changes import FieldChange, Resolver
+from lql.writes.send.review import lost_claim
 from lql.writes.steps import Action, State, Step, successor
 
 
@@ -41,10 +43,10 @@ class Finding(NamedTuple):
 
 def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]:
     """A finding for each subject of each write. Objects are read by id, which never trails a write as lists do."""
-    checked = [step for op in ops for step in op.steps if step.state.committed and step.uuid]
+    checked = [step for op in ops for step in op.steps if step.state.committed and step.uuid and not _is_idle(step)]
     fields: dict[str, set[str]] = {}
     for step in checked:
-        fields.setdefault(step.uuid, set()).update(step.want)
+        fields.setdefault(step.uuid, set()).update(step.want, step.provided)
     reads = {step.uuid: One(step.kind, step.uuid, step.kind.write_selection(fields[step.uuid])) for step in checked}
     linear.read(*reads.values())
 
@@ -55,7 +57,11 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
             return Verdict.FAILED, step.error.message if step.error else None
         if step.action is Action.RAW:
             return Verdict.UNVERIFIABLE, "a raw mutation"
+        if _is_idle(step):
+            return Verdict.HOLDS, None
         node = reads[step.uuid].node
+        if node and (conflict := lost_claim(step, node)):
+            return _judge_claim(journal, op, step, conflict)
         return _judge_gone(journal, step, node) if node is None or step.erases else _judge_fields(journal, step, node)
 
     findings = []
@@ -67,6 +73,18 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
             worst = min((judge(op, step) for step in receipt.steps), key=lambda found: list(Verdict).index(found[0]))
             findings.append(Finding(op.id, receipt.id, *worst))
     return findings
+
+
+def _is_idle(step: Step) -> bool:
+    """A cascade that did not happen, or a release that was not needed, asserts nothing."""
+    return (step.is_cascade or step.kind.is_exclusive) and not step.wrote
+
+
+def _judge_claim(journal: Journal, op: Op, step: Step, conflict: LqlError) -> _Ruling:
+    """A claim that its own agent has ended is superseded. One that another has taken over is lost."""
+    later = (other for other in journal.find(agent=op.intent.agent, about=step.uuid) if other.id > op.id)
+    by = [other.id for other in later if other.is_claim and other.wrote]
+    return (Verdict.SUPERSEDED, f"by op {by[-1]}") if by else (Verdict.DIFFERS, conflict.message.partition(": ")[2])
 
 
 def _judge_gone(journal: Journal, step: Step, node: Node | None) -> _Ruling:
@@ -85,24 +103,34 @@ def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
     # Bytes that Linear itself returned need no parsing to be known as right.
     suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or held[n].value != after[n].value}
     missed = unmet(step._replace(want=suspect), held)
-    removed = step.kind.removal[1]
+    body = step.edited_field if step.edit else None
+    if body and body.name in missed and step.text_change().is_in(held[body.name].value):
+        missed.remove(body.name)
+    removed = step.kind.removal.flag
     if removed and step.action is Action.CREATE and held[removed].value:
         missed.append(removed)
     if not missed:
         return Verdict.HOLDS, None
     later = journal.writes_after(step)
-    causes = {name: next((op for op, other in later if _changed(other, name)), None) for name in missed}
+    causes = {name: next((op for op, other in later if _took_away(other, step, name)), None) for name in missed}
     if unexplained := [name for name, op in causes.items() if op is None]:
         return Verdict.DIFFERS, "; ".join(f"{name} is {in_sentence(held[name].shown)}" for name in unexplained)
     return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
 
 
-def _changed(step: Step, name: str) -> bool:
-    after = step.after or {}
-    return name in after and name in step.before and after[name].value != step.before[name].value
+def _took_away(later: Step, step: Step, name: str) -> bool:
+    """Whether a later write changed the field. For a text, it must have found the step's work there and removed it."""
+    after = later.after or {}
+    if name not in after or name not in later.before or after[name].value == later.before[name].value:
+        return False
+    if step.edited_field is None or name != step.edited_field.name:
+        return True
+    change, found = step.text_change(), later.before[name].value
+    was_there = found == (step.after or {})[name].value or change.is_in(found)
+    return was_there and not (step.edit and change.is_in(after[name].value))
 
 
-class Claim(NamedTuple):
+class Assertion(NamedTuple):
     """What someone says is so of an issue."""
 
     expectations: Sequence[FieldChange]
@@ -118,18 +146,18 @@ class Check(NamedTuple):
     detail: str | None
 
 
-def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
+def check(linear: Linear, refs: Sequence[str], asserted: Assertion) -> list[Check]:
     texts = [
         ISSUE.fields[name]
-        for name in (("title", "description", "comments") if claim.in_comments else ("title", "description"))
+        for name in (("title", "description", "comments") if asserted.in_comments else ("title", "description"))
     ]
-    resolver = Resolver(linear, ISSUE, claim.expectations)
-    fields = [*texts, ISSUE.fields["team"], *(change.field for change in claim.expectations)]
+    resolver = Resolver(linear, ISSUE, asserted.expectations)
+    fields = [*texts, ISSUE.fields["team"], *(change.field for change in asserted.expectations)]
     reads = [One(ISSUE, ref, ISSUE.selection(fields)) for ref in refs]
     linear.read(*resolver.reads, *reads)
     checks = []
     for issue in (read.require() for read in reads):
-        for change in claim.expectations:
+        for change in asserted.expectations:
             holds, said = (
                 expectations.holds(resolver, change, issue),
                 f"{change.field.name}={in_sentence(change.values[0])}",
@@ -142,9 +170,9 @@ def check(linear: Linear, refs: Sequence[str], claim: Claim) -> list[Check]:
                     None if holds else f"it is {expectations.describe_value(change.field, issue)}",
                 )
             )
-        comments = [comment["body"] for comment in issue["comments"]["nodes"]] if claim.in_comments else []
+        comments = [comment["body"] for comment in issue["comments"]["nodes"]] if asserted.in_comments else []
         stored = [issue["title"], issue["description"] or "", *comments]
-        for word, passages in (("contains", claim.contains), ("absent", claim.absent)):
+        for word, passages in (("contains", asserted.contains), ("absent", asserted.absent)):
             for passage in passages:
                 found = any(markdown.contains(text, passage) for text in stored)
                 checks.append(

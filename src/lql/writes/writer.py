@@ -4,17 +4,19 @@
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import Node
+from lql.model.phase import Phase
+from lql.model.results import Row
 from lql.settings.state import digest
 from lql.writes import history
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
-from lql.writes.phase import Phase
+from lql.writes.plan import safe_markdown
 from lql.writes.send import holds
 from lql.writes.send.locks import Locks
 from lql.writes.send.reading import read_objects
@@ -24,15 +26,16 @@ from lql.writes.steps import Action, Plan, State, Step, any_unfinished, view_lin
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
-_MOST_READ_AT_ONCE = 50
-"""A plan about more objects than this took several requests to read, so its first objects are read again."""
 
 
 class Outcome(NamedTuple):
+    """What came of a write. `facts` are further keys for the receipts, by their ids."""
+
     steps: Sequence[Step]
     nodes: dict[str, Node]
     op: int | None = None
     dry_run: bool = False
+    facts: Mapping[str, Row] = {}
 
 
 class Writer:
@@ -50,7 +53,10 @@ class Writer:
         *,
         dry_run: bool,
         warn: Callable[[str], None],
+        guard: Callable[[Sequence[Step]], None],
     ) -> None:
+        """`guard` raises if the user's policy forbids the command, or those steps of it."""
+        self._guard = guard
         self.linear, self.dry_run = linear, dry_run
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
@@ -95,6 +101,8 @@ class Writer:
         A command may call this again, as after a lost race. Each call is an op of its own.
         """
         self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
+        self._guard([])
+        planner = partial(self._plan_safely, planner)
         if self.dry_run:
             return self._predict(planner())
         self._request = self._request._replace(once=once)
@@ -113,8 +121,12 @@ class Writer:
             lines |= lines_needed
             objects |= objects_needed
 
+    def _plan_safely(self, planner: Callable[[], Plan]) -> Plan:
+        return safe_markdown.protected(planner(), self._warn)
+
     def _check(self, steps: Sequence[Step]) -> None:
         """Refuse a write that must not be made. Every route passes here before it records or sends anything."""
+        self._guard(steps)
         self.linear.confirm_workspace()
 
     def _predict(self, plan: Plan, op: int | None = None) -> Outcome:
@@ -148,7 +160,7 @@ class Writer:
                 self._check(plan.steps)
                 self._refuse_stale_retry(plan.steps)
                 self._begin(decision)
-                return self._send(plan, is_fresh=not has_waited and len(plan.nodes) <= _MOST_READ_AT_ONCE)
+                return self._send(plan, is_fresh=not has_waited)
             case Finish(op):
                 self._check(op.steps)
                 never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
@@ -300,9 +312,9 @@ class Writer:
         else:
             self.journal.abandon(op.id, error)
 
-    def record_upload(self) -> None:
-        """Record the line before its planner uploads a file, which comes before there are any steps."""
-        self._check([])
+    def record_upload(self, steps: Sequence[Step]) -> None:
+        """Record the line before its planner uploads a file. `steps` are the write, still without the file's URL."""
+        self._check(steps)
         unsent = self._unsent_run()
         op = self.journal.record(self._request.intent, [], unsent.id if unsent else None)
         self._outcome = Outcome([], {}, op)

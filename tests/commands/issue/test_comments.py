@@ -120,7 +120,7 @@ def test_deleting_the_last_comment_again_after_a_lost_reply_deletes_no_other(lql
         lql(f"comment PROD-43 {body}").ok()
     server.fault("drop_after", match="commentDelete")
     server.fault("http_before", match="comment", skip=1, times=-1)
-    assert lql("comment delete PROD-43 last").code == 4
+    assert lql("comment delete PROD-43 last").code == 7
     server.forget()
     lql("comment delete PROD-43 last").ok()
     assert server.issue("PROD-43")["bodies"] == ["Keep"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.handlers import mutate
+from lql.handlers.attached_files import is_link, read_file
 from lql.handlers.options import ID
 from lql.host import files
 from lql.linear import names, storage
@@ -17,7 +18,7 @@ from lql.model.results import Result, Row, batch_failure
 from lql.model.words import in_sentence
 from lql.runtime.session import Session
 from lql.writes import steps
-from lql.writes.send import raw_upload
+from lql.writes.send.uploads import Uploads
 from lql.writes.steps import Action, Plan, Step
 
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
@@ -25,31 +26,17 @@ TITLE = Option("title", values.line(2048), "TEXT", "what to call it", aliases="n
 WHICH = Option("attachment", values.name, "URL|TITLE", "which attachments", aliases="url link title name", many=True)
 
 
-def is_link(text: str) -> bool:
-    return text.lower().startswith(("https://", "http://"))
-
-
 def _attach(session: Session, options: Options) -> Result:
-    source, writer = options[SOURCE], session.writer
-    path = None if is_link(source) else session.path(source)
-    content = b""
-    if path:
-        try:
-            content = files.read_bytes(path, files.MAX_TRANSFER_BYTES)
-        except LqlError as error:
-            error.hint = error.hint or "Check the path. A link starts with https://"
-            raise
-        writer.carries(content)
+    source = options[SOURCE]
+    uploads = Uploads(session.writer, [] if is_link(source) else [read_file(session, source)])
 
     def plan() -> Plan:
         selection = merged([*ISSUE.write_selection(), *ISSUE.fields["links"].select])
         issue = names.fetch(session.linear, ISSUE, options[ID], selection)
-        if path is None:
-            return Plan([_attaching(issue, source, options.get(TITLE))])
-        url = path.name if writer.dry_run else raw_upload.upload(writer, path.name, _content_type(path), content)
-        return Plan([_attaching(issue, url, options.get(TITLE) or path.name)])
+        title = options.get(TITLE) or next((file.name for file in uploads.files), None)
+        return uploads.plan(lambda urls: Plan([_attaching(issue, urls[0] if urls else source, title)], [issue]))
 
-    return mutate.receipt(session, writer.run(plan, once=path is not None))
+    return mutate.receipt(session, session.writer.run(plan, once=bool(uploads.files)))
 
 
 def _attaching(issue: Node, url: str, title: str | None) -> Step:
@@ -96,12 +83,6 @@ def _attachment_named(word: str, issue: Node) -> Node:
         raise LqlError(Fault.AMBIGUOUS_NAME, message, given=word, hint="Name the one to remove by its URL.")
     message = f"{identifier} has no attachment {word!r}. It has: {listed}"
     raise LqlError(Fault.NO_SUCH_OBJECT, message, given=word, hint=f"lql view {identifier} --fields links")
-
-
-def _content_type(path: Path) -> str:
-    import mimetypes
-
-    return mimetypes.guess_type(path.name)[0] or "application/octet-stream"
 
 
 def _download(session: Session, options: Options) -> Result:

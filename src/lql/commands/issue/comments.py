@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.handlers import display, mutate
+from lql.handlers import attached_files, display, mutate
+from lql.handlers.attached_files import ATTACH
 from lql.handlers.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
 from lql.handlers.options import ALL, BODY_FILE, ID, LIMIT, hidden
 from lql.linear import comment_lookup, names
@@ -18,11 +19,11 @@ from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options
 from lql.model.results import Result
-from lql.model.threads import FIRST_REPLY
 from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan import comments
+from lql.writes.plan.cascades import with_cascades
 from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.objects import Targets, Update, plan_each, plan_update
 from lql.writes.steps import Action, Plan, Step
@@ -35,6 +36,7 @@ REPLY_TO = Option(
     aliases="parent thread reply in-reply-to",
     shared={"p": None},
 )
+_ATTACH = ATTACH.but(instead_of=BODY)
 _POSTING_ADVICE = {
     "edit-last": "lql comment edit ID mine TEXT",
     "delete-last": "lql comment delete ID mine",
@@ -75,15 +77,16 @@ def body_of(session: Session, options: Options) -> str:
 def _post(session: Session, options: Options) -> Result:
     ref, writer = options[ID], session.writer
 
-    def plan() -> Plan:
+    def plan(options: Options) -> Plan:
         if REPLY_TO in options:
             return _plan_reply(session, options, _answered_on(session, ref, options))
-        # Linear takes the identifier as it is, so a real run needs no read first.
-        issue = names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))["identifier"] if writer.dry_run else ref
+        # Linear takes the identifier as it is, so only a dry run or an upload needs a read first.
+        reads_first = writer.dry_run or ATTACH in options
+        issue = names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))["identifier"] if reads_first else ref
         return Plan([comments.commenting(ref, body_of(session, options), issue=issue)])
 
     try:
-        return mutate.receipt(session, writer.run(plan, once=True))
+        return mutate.receipt(session, writer.run(attached_files.planner(session, options, BODY, plan), once=True))
     except LqlError as error:
         if error.fault is Fault.NO_SUCH_OBJECT and error.given is None and REPLY_TO not in options:
             error.message, error.given = f"{ref} not found.", ref
@@ -108,8 +111,10 @@ def _plan_reply(session: Session, options: Options, answered: str) -> Plan:
 
 
 def _reply(session: Session, options: Options) -> Result:
-    outcome = session.writer.run(lambda: _plan_reply(session, options, find_comment(session, options)), once=True)
-    return mutate.receipt(session, outcome)
+    def plan(options: Options) -> Plan:
+        return _plan_reply(session, options, find_comment(session, options))
+
+    return mutate.receipt(session, session.writer.run(attached_files.planner(session, options, BODY, plan), once=True))
 
 
 def _write_to_comment(
@@ -136,15 +141,12 @@ def _edit(session: Session, options: Options) -> Result:
 
 
 def _delete(session: Session, options: Options) -> Result:
-    def deleting(comment: Node) -> list[Step]:
-        if comment["replies"]["nodes"]:
-            session.console.warn("it has replies, which Linear deletes with it")
-        return [steps.removing(COMMENT, comment)]
+    def plan(targets: Targets) -> Plan:
+        selection = COMMENT.write_selection(["body"])
+        planned = plan_each(session.linear, targets, selection, lambda comment: [steps.removing(COMMENT, comment)])
+        return with_cascades(session.linear, planned)
 
-    selection = [*COMMENT.write_selection(["body"]), FIRST_REPLY]
-    return _write_to_comment(
-        session, options, lambda targets: plan_each(session.linear, targets, selection, deleting), own=True
-    )
+    return _write_to_comment(session, options, plan, own=True)
 
 
 def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:
@@ -180,10 +182,10 @@ def _on_comment(
     return Command(name, summary, run, (f"lql {name} {example}",), (AUTHOR,), slots, risk=risk, **declared)
 
 
-def _with_body(command: Command) -> Command:
+def _with_body(command: Command, *own: Option[Any]) -> Command:
     """Give a command that acts on one comment a body, as `commenting` does."""
     return command._replace(
-        options=(*command.options, BODY_FILE),
+        options=(*command.options, BODY_FILE, *own),
         positional=(*command.positional, BODY),
         stdin=Stdin(BODY, 10, required=True),
         valueless={"stdin": "--body -"},
@@ -198,6 +200,7 @@ COMMANDS = (
         'lql comment PROD-42 "Deployed"',
         ID,
         REPLY_TO,
+        _ATTACH,
         also=("comment create", "comment post", "comment on", "comment save", "note", "note create"),
         advice=_POSTING_ADVICE,
     ),
@@ -215,7 +218,8 @@ COMMANDS = (
     _with_body(
         _on_comment(
             "comment reply", "Answer a comment in its thread.", _reply, 'PROD-42 @bob "Agreed"', also=("reply",)
-        )
+        ),
+        _ATTACH,
     ),
     _with_body(_on_comment("comment edit", "Replace the text of your comment.", _edit, 'PROD-42 mine "Fixed"')),
     _on_comment("comment delete", "Delete a comment, with its replies.", _delete, "PROD-42 mine", Risk.DESTRUCTIVE),

@@ -1,6 +1,6 @@
 """`lql create`: a new issue."""
 
-from lql.handlers import rust_receipts
+from lql.handlers import attached_files, rust_receipts
 from lql.handlers.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.model.command import Command, Risk, Stdin
@@ -9,14 +9,18 @@ from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes.plan import issues
+from lql.writes.steps import Plan
 
 FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
 
 
 def _create(session: Session, options: Options) -> Result:
-    draft = draft_of(session, options)
     warn = None if FORCE in options else session.console.warn
-    outcome = session.writer.run(lambda: issues.plan_create(session.linear, draft, warn), once=True)
+
+    def plan(with_files: Options) -> Plan:
+        return issues.plan_create(session.linear, draft_of(session, with_files), warn)
+
+    outcome = session.writer.run(attached_files.planner(session, options, DESCRIPTION, plan), once=True)
     show_state_name(session, options, outcome)
     return rust_receipts.of_issues(session, outcome)
 
@@ -29,7 +33,7 @@ CREATE = Command(
         'lql create "Fix auth" --team PROD --label Bug --assignee me --due friday -d "Markdown"',
         'lql create "Add a test" --parent PROD-42 --blocked-by ENG-7',
     ),
-    (*(option for option in CREATE_OPTIONS if option is not TITLE), DESCRIPTION_FILE, FORCE),
+    (*(option for option in CREATE_OPTIONS if option is not TITLE), DESCRIPTION_FILE, attached_files.ATTACH, FORCE),
     positional=(TITLE,),
     required=(TITLE,),
     spare=(TEAM,),

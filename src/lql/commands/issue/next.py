@@ -1,16 +1,21 @@
 """`lql next`: the issue to work on."""
 
 from lql.handlers import display, issue_selection, selecting
+from lql.handlers.git_branch import BRANCH, GitBranch
 from lql.handlers.issue_selection import SORT_OPTIONS, WHERE
 from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
 from lql.handlers.queue import Queue
-from lql.model.command import Command
+from lql.linear import names
+from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Selection, merged
 from lql.model.issue import ISSUE
-from lql.model.options import Options
+from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
+from lql.writes import receipts
+
+CLAIM = switch("claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take")
 
 
 def _next(session: Session, options: Options) -> Result:
@@ -29,6 +34,28 @@ def _next(session: Session, options: Options) -> Result:
     return result
 
 
+def _claim_next(session: Session, options: Options) -> Result:
+    from lql.handlers import claiming
+
+    if rival := next((option for option in (LIMIT, ALL, COUNT) if option in options), None):
+        raise display.conflict(CLAIM, rival, "one call claims one issue")
+    agent, branch, shown = claiming.agent_name(session), GitBranch(session), display.detail(ISSUE, options)
+    queue = _queue(session, options, ())
+    outcome = claiming.claim_first(session, queue, branch)
+    if not outcome.steps:
+        return _empty(queue)
+    receipt = receipts.result(outcome).data  # raises if the claim fell short
+    facts = {"claimed_by": agent} | branch.switch(outcome)
+    issue = names.fetch(session.linear, ISSUE, receipt["id"], ISSUE.selection(shown.values()))
+    # The fields that the claim wrote come from its own answer, since a read may trail it.
+    written = {name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want}
+    row = display.row(issue, shown)
+    row |= {name: value for name, value in (written | facts).items() if name in row}
+    if FIELDS not in options:
+        row |= facts | {key: receipt[key] for key in ("verified", "dry_run", "op") if key in receipt}
+    return display.viewed(session, options, ISSUE, [row])
+
+
 def _queue(session: Session, options: Options, select: Selection) -> Queue:
     is_sorted = any(option in options for option in SORT_OPTIONS) or selecting.asked_order(ISSUE, options)
     return Queue(session, options, select, issue_selection.order_of(session, options) if is_sorted else ())
@@ -39,14 +66,15 @@ def _empty(queue: Queue) -> Result:
 
 
 _SHOWN_FILTERS = ("where", "team", "project", "label", "view")
-COMMANDS = (
+_NEXT = (
     Command(
         "next",
         "Show the issue to work on: not started, unblocked, nobody else's, the most urgent. It takes list's filters.",
         _next,
-        ("lql next --team ENG", "lql next --project Tokamak --limit 3"),
+        ("lql next --team ENG", "lql next --team ENG --claim --agent api --branch", "lql next --project Tokamak --limit 3"),
         (
             *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
+            CLAIM,
             LIMIT.but(help="list the first N instead"),
             COMMENTS,
             *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
@@ -54,5 +82,7 @@ COMMANDS = (
         spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
         kind=ISSUE,
         derive=issue_selection.derive,
-    ),
+    )
 )
+_CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE)
+COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

@@ -5,6 +5,8 @@ from typing import Any
 
 from lql.commands.issue.update import COMMENT, REASON, REWRITES, UPDATE, run_update
 from lql.handlers import issue_targets
+from lql.handlers.git_branch import BRANCH
+from lql.handlers.issue_options import LINKS
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.model.command import Command
@@ -13,7 +15,7 @@ from lql.model.options import Option
 
 
 def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
-    shown = (STATE, ASSIGNEE, COMMENT, EXPECT, issue_targets.WHERE, issue_targets.MAX)
+    shown = (*[LINKS["duplicate-of"]] * (REASON in own), STATE, ASSIGNEE, COMMENT, EXPECT, issue_targets.WHERE, issue_targets.MAX)
     # Here --body is a closing remark or, as -b, a branch: never a new description.
     kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
     remarks = ("m", "body") if REASON in own else ("m", "body", "reason")
@@ -31,13 +33,12 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
         rewrites=REWRITES | dict.fromkeys(remarks, "--comment={}") | {"body-file": "--comment-file"},
         valueless={"remove-assignee": "--assignee none"},
         also=also,
-        advice=issue_targets.ADVICE
-        | dict.fromkeys(("b", "branch", "checkout"), "No git branch is made. For its name: lql view ID --jq .branch"),
+        advice=issue_targets.ADVICE,
     )
 
 
 COMMANDS = (
-    _transition("start", "started", "Move issues to their team's first started state."),
+    _transition("start", "started", "Move issues to their team's first started state.", BRANCH),
     _transition("close", "completed", "Move issues to their team's first completed state.", REASON),
     _transition("cancel", "canceled", "Move issues to their team's first canceled state."),
     _transition("reopen", "unstarted", "Move closed issues to their team's first unstarted state."),

@@ -7,6 +7,7 @@ from typing import Any
 from lql.handlers import issue_targets
 from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.options import IDS
+from lql.handlers.side_effects import SideEffects
 from lql.model.command import Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
@@ -14,14 +15,19 @@ from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes import steps
+from lql.writes.plan.cascades import with_cascades
 from lql.writes.plan.objects import Targets, plan_each
 from lql.writes.steps import Action, Plan, Step
 
 
 def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, **declared: Any) -> Command:
     def run(session: Session, options: Options) -> Result:
+        effects = SideEffects(session, changes_state=False, disturbs=risk is Risk.DESTRUCTIVE)
+
         def plan(targets: Targets) -> Plan:
-            return plan_each(session.linear, targets, ISSUE.write_selection(), lambda issue: [step(issue)])
+            selection = [*ISSUE.write_selection(), *effects.selection]
+            planned = plan_each(session.linear, targets, selection, lambda issue: [step(issue)])
+            return with_cascades(session.linear, effects.inspect(planned))
 
         targets = IssueTargets(session, options, team_selects=True)
         return targets.receipt(targets.write(plan))
@@ -41,11 +47,11 @@ def _restoring(issue: Node) -> Step:
 _BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE}
 
 COMMANDS = (
-    _command("archive", "Archive issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),
+    _command("archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),
     _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE),
     _command(
         "delete",
-        "Move issues to the trash, where Linear keeps them for 30 days.",
+        "Move issues and their sub-issues to the trash, where Linear keeps them for 30 days.",
         partial(steps.removing, ISSUE),
         Risk.DESTRUCTIVE,
         **_BY_CONDITION,

@@ -4,15 +4,17 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, issue_targets, mutate, selecting
+from lql.handlers.git_branch import GitBranch
 from lql.handlers.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
 from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import IDS, hidden
+from lql.handlers.side_effects import SideEffects
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.conditions.tree import all_of, fields_in
-from lql.model.issue import ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM, TITLE
+from lql.model.issue import ASSIGNEE, ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM, TITLE
 from lql.model.kinds.common import BODY
 from lql.model.name_rules import (
     PROJECT_NAMES,
@@ -72,6 +74,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
             FieldChange(_STATE, [state_type]) if state_type == "duplicate" else issues.to_state_of_type(state_type)
         )
     targets, change = IssueTargets(session, options), mutate.updating(session, options, ISSUE, also)
+    branch, sets_state = GitBranch(session), state_type is not None or STATE in options or bool(links_of(options))
+    effects = SideEffects(session, changes_state=sets_state, disturbs=ASSIGNEE in options or TEAM in options)
 
     def plan(selected: Targets) -> Plan:
         if TITLE in options and issue_targets.is_bulk(options) and len(selected.refs) > 1:
@@ -80,7 +84,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TITLE.flag, hint=hint)
         comment = options.get(COMMENT)
         comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
-        return issues.plan_update(session.linear, selected, change(), links_of(options), comment)
+        planned = issues.plan_update(session.linear, selected, change(), links_of(options), comment, effects.selection)
+        return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
     outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)
     show_state_name(session, options, outcome)
@@ -90,7 +95,9 @@ def run_update(session: Session, options: Options, state_type: str | None = None
                 step.error.hint = f"lql unarchive {step.label}"
             elif state_type == "duplicate":
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
-    return targets.receipt(outcome)
+    moved = branch.switch(outcome)
+    facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)
+    return targets.receipt(outcome._replace(facts=facts))
 
 
 def _refuse_unclear_team(session: Session, options: Options, *, is_transition: bool) -> None:

@@ -1,4 +1,4 @@
-"""An outside check of an agent's writes, or of a claim about an issue."""
+"""An outside check of an agent's writes, or of an assertion about an issue."""
 
 from lql.commands.journal.log import BY_AGENT, SINCE, SUBJECT, recorded
 from lql.errors import Fault, LqlError
@@ -13,7 +13,7 @@ from lql.runtime.session import Session
 from lql.writes import verification
 from lql.writes.journal import Op
 from lql.writes.plan import field_changes
-from lql.writes.verification import Claim, Verdict
+from lql.writes.verification import Assertion, Verdict
 
 SUBJECTS = SUBJECT.but(split=True)
 EXPECT = mutate.EXPECT.but(help="the issue must have this value")
@@ -31,10 +31,10 @@ IN_COMMENTS = switch("comments", "look for the text in its comments too")
 
 
 def _verify(session: Session, options: Options) -> Result:
-    if claimed := next((option for option in (EXPECT, CONTAINS, ABSENT) if option in options), None):
+    if asserting := next((option for option in (EXPECT, CONTAINS, ABSENT) if option in options), None):
         if SINCE in options:
-            raise display.conflict(claimed, SINCE, "a claim is about the issue as it is now")
-        return _check_claim(session, options)
+            raise display.conflict(asserting, SINCE, "an assertion is about the issue as it is now")
+        return _check_assertions(session, options)
     if IN_COMMENTS in options:
         hint = "lql verify ID --comments --contains TEXT"
         raise LqlError(Fault.MISSING_ARGUMENT, "--comments needs a text to look for.", param=CONTAINS.flag, hint=hint)
@@ -42,7 +42,7 @@ def _verify(session: Session, options: Options) -> Result:
     agent = options.get(BY_AGENT) or (None if subjects else session.settings.agent)
     if not (subjects or agent or SINCE in options):
         hint = "lql verify --agent NAME, or lql verify 17, or lql verify PROD-42 --expect state=Done"
-        raise LqlError(Fault.MISSING_ARGUMENT, "Whose writes, or which claim?", param=BY_AGENT.flag, hint=hint)
+        raise LqlError(Fault.MISSING_ARGUMENT, "Whose writes, or which assertion?", param=BY_AGENT.flag, hint=hint)
     findings = verification.verify(session.linear, session.writer.journal, _ops(session, options, agent))
     rows = [finding._asdict() | {"verdict": finding.verdict.value} for finding in findings]
     broken = sum(finding.verdict in (Verdict.DIFFERS, Verdict.UNFINISHED) for finding in findings)
@@ -69,21 +69,21 @@ def _ops(session: Session, options: Options, agent: str | None) -> list[Op]:
     return [found[number] for number in sorted(found)]
 
 
-def _check_claim(session: Session, options: Options) -> Result:
+def _check_assertions(session: Session, options: Options) -> Result:
     subjects = options.all(SUBJECTS)
     if not subjects or not all("-" in subject and values.is_issue(subject) for subject in subjects):
         hint = "lql verify PROD-42 --expect state=Done"
         raise LqlError(
-            Fault.MISSING_ARGUMENT, "A claim is about issues: give their identifiers.", param="ID", hint=hint
+            Fault.MISSING_ARGUMENT, "An assertion is about issues: give their identifiers.", param="ID", hint=hint
         )
     expectations = [field_changes.expected(ISSUE, expectation) for expectation in options.all(EXPECT)]
-    claim = Claim(expectations, options.all(CONTAINS), options.all(ABSENT), IN_COMMENTS in options)
-    checks = verification.check(session.linear, list(map(values.issue, subjects)), claim)
+    asserted = Assertion(expectations, options.all(CONTAINS), options.all(ABSENT), IN_COMMENTS in options)
+    checks = verification.check(session.linear, list(map(values.issue, subjects)), asserted)
     broken = sum(not check.holds for check in checks)
     return _verdicts(
         "claims",
         [check._asdict() for check in checks],
-        f"{broken} of {counted(len(checks), 'claim')} do not hold." if broken else None,
+        f"{broken} of {counted(len(checks), 'assertion')} do not hold." if broken else None,
     )
 
 
@@ -99,7 +99,7 @@ def _verdicts(name: str, rows: list[Row], problem: str | None) -> Result:
 COMMANDS = (
     Command(
         "verify",
-        "Read Linear afresh and say whether recorded writes, or a claim about an issue, still hold. Exit 7 if not.",
+        "Check in Linear that recorded writes and claims, or what you assert of an issue, still hold. Exit 7 if not.",
         _verify,
         (
             "lql verify --agent worker --since 2h",

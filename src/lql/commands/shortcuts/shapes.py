@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from lql.commands.issue.attachments import is_link
 from lql.grammar.routing import names_issue
 from lql.grammar.scanning import looks_like_flag
 from lql.grammar.vocabulary import READ_VERBS
+from lql.handlers.attached_files import is_link
 from lql.model import values
 
 Test = Callable[[Sequence[str]], bool]

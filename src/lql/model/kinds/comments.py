@@ -1,6 +1,6 @@
 """Comments."""
 
-from lql.model.fields import Field, Flag, Kind, Markdown, Node, Reference, Use
+from lql.model.fields import Field, Flag, Kind, Markdown, Node, Reference, Removal
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
 from lql.model.name_rules import COMMENT_NAMES, IdNames
 from lql.model.results import Json
@@ -36,6 +36,21 @@ COMMENT = Kind(
         "initiative view {epic} --comments",
         "document view {document} --comments",
     ),
-    uses=[Use("has been answered since", "id", "children")],
+    removal=Removal(takes_along="children"),
+    shown_on_create="reply_to",
     not_found_hint="lql comments ID lists their ids.",
 )
+CLAIM = Kind(
+    "claim",
+    "comment",
+    [
+        Field("id", select=("body",), show=lambda comment: comment["body"].partition("\n")[0].replace("`", "")[:-1]),
+        ON_ISSUE,
+        Field("body", tracked=True),
+    ],
+    attached=True,
+    is_exclusive=True,
+    owners="issue",
+    view=("view {issue}",),
+)
+"""A comment that records a claim, a take-over or a release. Its sentence names it."""

@@ -152,6 +152,11 @@ PROJECT_KIND = Kind(
     detail="id name status lead teams labels priority start target progress health archived trashed url summary "
     "description issues milestones documents epics latest_update",
     removal=TO_TRASH,
+    uses=[
+        Use("now holds {}", "identifier", "issues"),
+        Use("now has the document {}", "title", "documents"),
+        Use("now has the milestone {}", "name", "projectMilestones"),
+    ],
 )
 MILESTONE_KIND = Kind(
     "milestone",

@@ -29,6 +29,7 @@ def _update_kind(name: str, root: str, owner: Reference) -> Kind:
         ],
         columns=f"{owner.name} created author health body",
         attached=True,
+        shown_on_create="health",
         owners=owner.name,
         view=(f"{owner.name} updates {{{owner.name}}}",),
         removal=Removal("Archive", "archived", returns_object=True),

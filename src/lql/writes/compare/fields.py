@@ -60,7 +60,7 @@ def answered(step: Step, after: Snapshot, *, read_back: bool) -> Step:
 
 def _untouched_fields(step: Step) -> Snapshot:
     """The fields that the step cannot have changed, as last known. Its receipt must not claim them, nor undo revert."""
-    written = step.kind.linked if step.only_observes else list(step.want)
+    written = list(step.want) or step.kind.linked
     reached = {*written, *(name for cause in written for name in step.kind.fields[cause].affects)}
     known = step.after if step.action is Action.CREATE else step.before
     return {name: stored for name, stored in (known or {}).items() if name not in reached}

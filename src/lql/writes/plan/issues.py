@@ -7,7 +7,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.model.fields import FieldValue, Nested, Node, merged
+from lql.model.fields import FieldValue, Nested, Node, Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
@@ -39,11 +39,14 @@ def to_state_of_type(state_type: str) -> FieldChange:
     )
 
 
-def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None) -> Plan:
-    """For each issue: its relations, then its own fields, then the comment."""
+def plan_update(
+    linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None, select: Selection = ()
+) -> Plan:
+    """For each issue: its relations, then its own fields, then the comment. `select` is what else to read of it."""
     others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
 
     def plan_one(node: Node) -> list[Step]:
+        refuse_if_trashed(node)
         step = update.step(node)
         if "parent" in step.want and step.want["parent"].value == node["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
@@ -54,8 +57,15 @@ def plan_update(linear: Linear, targets: Targets, update: Update, links: Sequenc
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
 
-    selection = merged([*update.selection, *(relations.SELECTION if links else ())])
+    selection = merged([*update.selection, *select, *(relations.SELECTION if links else ())])
     return plan_each(linear, targets, selection, plan_one, [*update.reads, *others.reads])
+
+
+def refuse_if_trashed(issue: Node) -> None:
+    """Linear finds an issue in the trash like any other, and a write to it would be seen by nobody."""
+    if issue["trashed"]:
+        message = f"{issue['identifier']} is in the trash. Nothing was written."
+        raise LqlError(Fault.CHANGED_SINCE, message, hint=f"To bring it back first: lql restore {issue['identifier']}")
 
 
 class TeamFinder:

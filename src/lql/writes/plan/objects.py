@@ -126,18 +126,20 @@ class Update:
             )
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
         expected = (change.field for change in self._expectations)
-        return step._replace(
-            provided={field.name: FieldValue(field.stored(node), field.shown(node)) for field in expected}
-        )
+        provided = {field.name: FieldValue(field.stored(node), field.shown(node)) for field in expected}
+        return step._replace(provided=provided, edit=self._edit if self._edits and step.edited_field else None)
+
+    def _edit(self, text: str) -> str:
+        for edit in self._edits:
+            text = edit(text)
+        return text
 
     def _edited(self, node: Node) -> Snapshot:
         body = self._kind.body
         if body is None or not self._edits:
             return {}
-        text = stored = body.stored(node)
-        for edit in self._edits:
-            text = edit(text)
-        return {} if text == stored else {body.name: FieldValue(text, text)}
+        text = self._edit(body.stored(node))
+        return {} if text == body.stored(node) else {body.name: FieldValue(text, text)}
 
     def _check_expectations(self, node: Node) -> None:
         for change in self._expectations:

@@ -251,14 +251,18 @@ class Planner:
     def _relating(self, entries: Mapping[str, _Entry]) -> dict[str, Step]:
         """Return each relation to make or remove once, though two entries may state it, each from its own end."""
         links: dict[str, Step] = {}
+        key_of_pair: dict[frozenset[str], str] = {}
         for entry in entries.values():
             issue = self._nodes.get(entry.name) or self.updates.issues.get(entry.name)
             for link in entry.links:
                 with self._faults.noting(entry.number, entry.name):
                     if (other := self._issue_named(link.other)) and issue:
                         for step in relations.link_steps(entry.name, issue, [(link, other)]):
-                            key = _relation_key(step)
-                            links.setdefault(key, self.earlier.with_known_uuid(key, step))
+                            key, pair = _relation_key(step), frozenset((issue["id"], other["id"]))
+                            if step.action is Action.CREATE and key_of_pair.setdefault(pair, key) != key:
+                                raise relations.two_for_one_pair(entry.name, link.other)
+                            if key not in links or links[key].is_cascade:
+                                links[key] = self.earlier.with_known_uuid(key, step)
         return links
 
     def _updating(self, entries: Mapping[str, _Entry], related: Sequence[Step]) -> list[Step]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.query_builder import Argument
-from lql.model.exports import COLUMNS, Checksum
+from lql.model.exports import Checksum
 from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.writes import steps
@@ -15,6 +15,8 @@ from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal
 from lql.writes.plan import relations
 from lql.writes.steps import Action, Step
+
+_WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
 
 
 class EarlierRuns:
@@ -46,7 +48,7 @@ class EarlierRuns:
                 self._uuids[name] = uuid
                 taken.add(uuid)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
-        selection = merged([*ISSUE.write_selection(COLUMNS), *relations.SELECTION])
+        selection = merged([*ISSUE.write_selection(_WRITABLE), *relations.SELECTION])
         uuids, archived_too = list(self._uuids.values()), {"includeArchived": Argument("Boolean", True)}
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads

@@ -22,11 +22,11 @@ class Link(NamedTuple):
     remove: bool = False
 
 
-def _between(issue: Node, other: Node, word: str | None) -> list[Node]:
+def between(issue: Node, other_uuid: str, word: str | None = None) -> list[Node]:
     """The stored relations of that type between the two, each with both of its ends. None is any type."""
-    outgoing = [r | {"issue": issue} for r in issue["relations"]["nodes"] if r["relatedIssue"]["id"] == other["id"]]
+    outgoing = [r | {"issue": issue} for r in issue["relations"]["nodes"] if r["relatedIssue"]["id"] == other_uuid]
     incoming = [
-        r | {"relatedIssue": issue} for r in issue["inverseRelations"]["nodes"] if r["issue"]["id"] == other["id"]
+        r | {"relatedIssue": issue} for r in issue["inverseRelations"]["nodes"] if r["issue"]["id"] == other_uuid
     ]
     sides = {"blocks": outgoing, "duplicate-of": outgoing, "blocked-by": incoming}.get(word or "", outgoing + incoming)
     return [relation for relation in sides if word is None or relation["type"] == _STORED_TYPES[word]]
@@ -44,21 +44,32 @@ def new_issue(step: Step) -> Node:
 
 
 def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) -> list[Step]:
-    """Steps for the links that are not already so."""
-    planned: dict[str, Step] = {}
+    """Steps for the links that are not already so. A new relation may replace one that the pair has."""
+    removed: dict[str, Step] = {}
+    replaced: dict[str, Step] = {}
+    made: dict[str, Step] = {}
+    asked: dict[str, str] = {}
     for link, other in links:
         if other["id"] == issue["id"]:
             raise LqlError(
                 Fault.INVALID_VALUE, "An issue cannot be related to itself.", given=link.other, hint="Name another."
             )
-        existing = _between(issue, other, link.type)
+        existing = between(issue, other["id"], link.type)
         if link.remove:
             _refuse_several(issue, other, existing if link.type is None else [])
-            planned |= {relation["id"]: steps.removing(RELATION, relation, subject) for relation in existing}
+            removed |= {relation["id"]: steps.removing(RELATION, relation, subject) for relation in existing}
+        elif link.type and asked.setdefault(other["id"], link.type) != link.type:
+            raise two_for_one_pair(issue["identifier"], other["identifier"])
         elif link.type and not existing:
-            step = _relating(subject, issue, link.type, other)
-            planned[step.label] = step
-    return list(planned.values())
+            made[other["id"]] = _relating(subject, issue, link.type, other)
+            rivals = (steps.removing(RELATION, relation, subject) for relation in between(issue, other["id"]))
+            replaced |= {step.uuid: step._replace(is_cascade=True) for step in rivals}
+    return [*(replaced | removed).values(), *made.values()]
+
+
+def two_for_one_pair(first: str, second: str) -> LqlError:
+    message = f"{first} and {second} are given two relations, and Linear would replace one with the other."
+    return LqlError(Fault.CONFLICTING_ARGUMENTS, message)
 
 
 def _relating(subject: str, issue: Node, word: str, other: Node) -> Step:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -41,8 +42,13 @@ def _protected_step(step: Step, warn: Callable[[str], None]) -> Step:
             safe = made_safe(wanted.value, f"the {name} of {step.label}")
             for change in safe.changes:
                 warn(change)
-            step = step._replace(want=step.want | {name: FieldValue(safe.text, safe.text)})
+            edit = step.edit and partial(_edited_safely, step.edit, f"the {name} of {step.label}")
+            step = step._replace(want=step.want | {name: FieldValue(safe.text, safe.text)}, edit=edit)
     return step
+
+
+def _edited_safely(edit: Callable[[str], str], what: str, text: str) -> str:
+    return made_safe(edit(text), what).text
 
 
 def made_safe(text: str, what: str) -> SafeText:

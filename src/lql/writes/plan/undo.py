@@ -8,7 +8,7 @@ from lql.model.fields import FieldValue, Flag, Node, Snapshot
 from lql.model.words import in_sentence
 from lql.writes import steps
 from lql.writes.journal import Op
-from lql.writes.plan import relations, undo_blockers
+from lql.writes.plan import cascades, relations, undo_blockers
 from lql.writes.send.reading import read_for
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -26,6 +26,10 @@ def reversible_steps(op: Op) -> list[Step]:
     for step in written:
         if step.action is Action.RAW:
             raise _no_inverse(op, "is a raw mutation")
+        if step.kind.is_exclusive:
+            message = f"Op {op.id} claimed or released {step.subject}, which other agents may have seen."
+            hint = f"lql release {step.subject} or lql claim {step.subject}"
+            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
         if step.erases and not step.kind.removal.can_remake:
             raise _no_inverse(op, f"deleted a {step.kind_name} for good")
     if not written:
@@ -46,7 +50,8 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
         for step, read in zip(written, found, strict=True)
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
-    if use := next(undo_blockers.objects_in_use(linear, standing), None):
+    to_remake = [step for step, read in zip(written, found, strict=True) if step.erases and read.node is None]
+    if use := next(undo_blockers.objects_in_use(linear, standing, to_remake, {step.uuid for step in written}), None):
         raise _changed_since(*use)
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
@@ -64,7 +69,44 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
                 else _restore_flags_steps(step, read.node)
             )
         inverse += [new._replace(subject=step.subject) for new in own]
-    return Plan(inverse, [read.node for read in found if read.node])
+    return Plan(_with_cascades(linear, inverse, written), [read.node for read in found if read.node])
+
+
+def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) -> list[Step]:
+    """Keep Linear from taking along what the write never touched.
+
+    What would be removed stops the undo. What would be restored is put away again. The sub-issues that a template
+    made go with their parent.
+    """
+    causes = [step for step in inverse if cascades.cascades(step)]
+    below, known = cascades.descendants(linear, causes), {step.uuid for step in inverse}
+    made_along = {name for step in written for name in _made_along(step)}
+    added = []
+    for cause in causes:
+        for node in below[cause.uuid]:
+            taken = None if node["id"] in known else cascades.taken_along(cause, node)
+            if taken is None:
+                continue
+            known.add(node["id"])
+            if cause.action is Action.UNARCHIVE:
+                added.append(_put_away_again(taken))
+            elif taken.label in made_along:
+                added.append(taken)
+            else:
+                what = "has been answered since" if taken.erases else f"now has {taken.label} under it"
+                raise _changed_since(cause, f"The {cause.kind_name} {cause.label} {what}.")
+    return [*inverse, *added]
+
+
+def _made_along(step: Step) -> list[str]:
+    children = (step.after or {}).get("children") if step.action is Action.CREATE else None
+    return [child["id"] for child in children.shown] if children else []
+
+
+def _put_away_again(restored: Step) -> Step:
+    """The step that archives or trashes again what Linear restores with its parent."""
+    action, flag = (Action.DELETE, "trashed") if restored.before["trashed"].value else (Action.ARCHIVE, "archived")
+    return restored._replace(action=action, want={flag: FieldValue(True, True)}, is_cascade=False)
 
 
 def _flags(step: Step) -> list[str]:

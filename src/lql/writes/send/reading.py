@@ -22,7 +22,8 @@ def read_objects(linear: Linear, steps: Sequence[Step], deleted: Collection[str]
     """
     expected_gone: dict[Kind, set[str]] = {}
     for step in steps:
-        if step.uuid in deleted and step.kind.takes_filter and not step.kind.removal.can_remake:
+        is_expected_gone = step.uuid in deleted or (step.is_cascade and step.erases)
+        if is_expected_gone and step.kind.takes_filter and not step.kind.removal.can_remake:
             expected_gone.setdefault(step.kind, set()).add(step.uuid)
     lists = [_still_listed(kind, uuids) for kind, uuids in expected_gone.items()]
     by_id = [read_for(step) for step in steps]

@@ -16,7 +16,11 @@ from lql.writes.steps import Action, Plan, State, Step
 _MOST_SENDS_WITHOUT_PROGRESS = 3
 _FRESH_SECONDS = 1
 """A journal that takes longer than this to record a request has made the read before it stale."""
-_REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN)
+_BATCH_SECONDS = 10
+"""For this long, one read serves the later requests of a batch, for the steps that only set a value."""
+_MOST_READ_AT_ONCE = 50
+"""A plan about more objects than this took several requests to read."""
+_REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN, Fault.ID_TAKEN)
 
 Record = Callable[[Mapping[int, Step]], None]
 """Stores steps by their place in the plan. It is called before each request, with all that have changed."""
@@ -38,7 +42,8 @@ class Sender:
     """Takes the steps of a plan as far as they can go, by three rules.
 
     - A step is recorded before it is sent.
-    - It is sent on a fresh read: after a wait or another request, its object is read again.
+    - It is sent on a fresh read: after a wait its object is read again, and after another request too
+      if the step depends on what the object holds.
     - It is not sent a second time before a read has shown that it did not land.
 
     `is_fresh` says that the plan was read just now, with no wait since.
@@ -59,6 +64,9 @@ class Sender:
         self._refusals: dict[int, LqlError] = {}
         self._deleted: set[str] = set()
         self._freshly_read = set(range(len(self.steps))) if is_fresh else set()
+        self._read_at = linear.clock.monotonic()
+        if len(plan.nodes) > _MOST_READ_AT_ONCE:
+            self._age_reads()
         self._has_waited_for_journal = False
 
         self._backoff = Backoff(linear)
@@ -84,6 +92,9 @@ class Sender:
         size = 1 if self._sends_without_progress and not self._to_read_back else mutations.STEPS_PER_REQUEST
         ready = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
         request = list(islice(ready, size + 1))
+        # Nothing is sent with a claim, since it may be lost.
+        if race := next((place for place, at in enumerate(request[:size], 1) if self.steps[at].kind.is_exclusive), 0):
+            return request[: race - 1] or request[:1]
         if len(request) <= size:
             return request
         # The steps of one subject go together if they can, so that one is not taken for someone else's change.
@@ -114,7 +125,11 @@ class Sender:
         document, aliases = mutations.document_for([self.steps[at] for at in request])
         deadline = clock.time() + self._linear.timeout
         reply = self._linear.mutate(document.text, document.variables)
-        self._has_waited_for_journal, self._freshly_read = False, set()
+        self._has_waited_for_journal = False
+        self._freshly_read -= set(request)
+        if reply.problems:
+            self._freshly_read = set()
+        self._age_reads()
         if never_ran(reply):
             if not self._backoff.wait(reply):
                 raise reply.failure()
@@ -122,6 +137,11 @@ class Sender:
         self._sends_without_progress += 1
         self._backoff = Backoff(self._linear)
         self._accept(reply, dict(zip(aliases, request, strict=True)), deadline if _may_still_run(reply) else 0)
+
+    def _age_reads(self) -> None:
+        """A request has passed, so keep as fresh only what may be sent on a slightly older read."""
+        is_recent = self._linear.clock.monotonic() - self._read_at < _BATCH_SECONDS
+        self._freshly_read = {at for at in self._freshly_read if is_recent and not self.steps[at].depends_on_read}
 
     def _record_in_flight(self, request: Sequence[int]) -> None:
         """Record the request as unanswered, which is the truth if this process dies before it can say more."""

@@ -1,38 +1,46 @@
-"""The two mutations that are no step of a plan: a caller's own document, and the upload of a file."""
+"""Uploading the files of a write, which comes before the steps that refer to them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import storage
 from lql.linear.client import Backoff, never_ran
 from lql.linear.query_builder import Argument, Document
-from lql.model.results import Row
 from lql.model.words import in_sentence
-from lql.writes.steps import Action, State, Step
+from lql.writes.steps import Plan
 from lql.writes.writer import Writer
 
 
-def raw(writer: Writer, query: str, variables: Row) -> tuple[Row, int]:
-    """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""
-    step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
-    op = writer.record_raw(step)
-    reply = writer.linear.mutate(query, variables)
-    if reply.data is not None and not reply.problems:
-        writer.finish_raw(step)
-        return reply.data, op
-    error = reply.failure()
-    if never_ran(reply):
-        writer.finish_raw(step.failing(error))
-        raise error
-    writer.finish_raw(step.failing(error, State.UNVERIFIED))
-    if error.fault.retryable:
-        error = LqlError(Fault.OUTCOME_UNKNOWN, f"The mutation may have run. {error.message}")
-    error.hint = "Part of it may have been applied: read the objects before you send it again."
-    error.details |= {"op": op, "data": reply.data}
-    raise error
+class File(NamedTuple):
+    name: str
+    content_type: str
+    content: bytes
 
 
-def upload(writer: Writer, name: str, content_type: str, content: bytes) -> str:
+class Uploads:
+    """The files of one write. Each is uploaded once, however often the write is planned."""
+
+    def __init__(self, writer: Writer, files: Sequence[File]) -> None:
+        self._writer, self.files = writer, files
+        self._urls: list[str] = []
+        if files:
+            writer.carries(b"".join(file.content for file in files))
+
+    def plan(self, plan_with: Callable[[Sequence[str]], Plan]) -> Plan:
+        """Plan with the files' URLs. It is first planned with their names, so that a refused write uploads nothing."""
+        if len(self._urls) < len(self.files):
+            trial = plan_with([file.name for file in self.files])
+            if self._writer.dry_run:
+                return trial
+            self._writer.record_upload(trial.steps)
+            self._urls = [_store(self._writer, file) for file in self.files]
+        return plan_with(self._urls)
+
+
+def _store(writer: Writer, file: File) -> str:
     """Store a file privately and return its URL. Until a step attaches it, nothing in the workspace shows it."""
-    writer.record_upload()
+    name, content_type, content = file
     document = Document("mutation")
     call = document.call(
         "fileUpload",

@@ -1,0 +1,94 @@
+"""What a change to an issue means for others: whose claim it disturbs, what blocks it, and what it unblocks."""
+
+from lql.linear import reads
+from lql.model import claims, values
+from lql.model.fields import Nested, Node, Selection, merged
+from lql.model.issue import ISSUE, open_blockers
+from lql.model.results import Row
+from lql.runtime.session import Session
+from lql.writes.steps import Action, Plan, Step
+from lql.writes.writer import Outcome
+
+_DISTURBING = {"state", "assignee", "team"}
+_SAMPLE = Nested("relations", ("type",), 5, sample_as="outgoing")
+_BLOCKERS = ISSUE.fields["blocked_by"].select
+_WAITING = (Nested("relations", ("type relatedIssue{id}",), 10),)
+
+
+class SideEffects:
+    """Add `selection` to the read of each issue, pass the plan through `inspect`, and ask `unblocked` afterwards."""
+
+    def __init__(self, session: Session, *, changes_state: bool, disturbs: bool) -> None:
+        self._session = session
+        self._blocks_nothing: set[str] = set()
+        on_state = (*_BLOCKERS, _SAMPLE) if changes_state else ()
+        self.selection: Selection = (*(claims.RECORDS if disturbs or changes_state else ()), *on_state)
+
+    def inspect(self, plan: Plan, *, starts: bool = False) -> Plan:
+        """Warn of each claim that the plan disturbs and, if it `starts` issues, of their open blockers."""
+        issues = {node["id"]: node for node in plan.nodes}
+        for step in plan.steps:
+            if (issue := issues.get(step.uuid)) is None:
+                continue
+            if "claims" in issue and (step.action is not Action.UPDATE or step.want.keys() & _DISTURBING):
+                self._warn_if_held(issue)
+            if starts:
+                warn_if_blocked(self._session, issue)
+            sample = issue[_SAMPLE.key]["nodes"] if _SAMPLE.key in issue else None
+            if sample is not None and len(sample) < _SAMPLE.first and all(each["type"] != "blocks" for each in sample):
+                self._blocks_nothing.add(issue["id"])
+        return plan
+
+    def _warn_if_held(self, issue: Node) -> None:
+        claim = claims.latest(claims.records(issue))
+        is_held = claim and claim.event is not claims.Event.RELEASE and claims.is_under_way(claim, issue)
+        if claim and is_held and claim.agent != self._session.settings.agent:
+            self._session.console.warn(f"{issue['identifier']} is held by {claim.agent}, since {claim.since}")
+
+    def unblocked(self, outcome: Outcome) -> dict[str, Row]:
+        """For each issue that the write has closed: the issues that waited for it, and now have no open blocker."""
+        closed = [step for step in outcome.steps if _has_closed(step, outcome)]
+        blocking = {
+            step.label: reads.One(ISSUE, step.uuid, ("id", *_WAITING))
+            for step in closed
+            if step.uuid not in self._blocks_nothing
+        }
+        self._session.linear.read(*blocking.values())
+        waiting = {label: _blocked_by_it(read.require()) for label, read in blocking.items()}
+        selection = merged(["id identifier archivedAt state{type}", *_BLOCKERS])
+        others = {uuid: reads.One(ISSUE, uuid, selection) for uuids in waiting.values() for uuid in uuids}
+        self._session.linear.read(*others.values())
+        just_closed = {step.label for step in closed}
+        free = {
+            uuid: read.node["identifier"]
+            for uuid, read in others.items()
+            if read.node and _is_free(read.node, just_closed)
+        }
+        return {
+            step.label: {"unblocked": [free[uuid] for uuid in waiting.get(step.label, ()) if uuid in free]}
+            for step in closed
+        }
+
+
+def warn_if_blocked(session: Session, issue: Node) -> None:
+    blockers = [relation["issue"] for relation in issue["inverseRelations"]["nodes"]]
+    states = {other["identifier"]: other["state"]["name"] for other in blockers}
+    if still_open := open_blockers(issue):
+        listed = ", ".join(f"{identifier} ({states[identifier]})" for identifier in still_open)
+        session.console.warn(f"{issue['identifier']} is blocked by {listed}")
+
+
+def _has_closed(step: Step, outcome: Outcome) -> bool:
+    if step.kind is not ISSUE or not step.wrote or step.before["state"] == (step.after or step.before)["state"]:
+        return False
+    return step.uuid in outcome.nodes and outcome.nodes[step.uuid]["state"]["type"] in values.CLOSED_TYPES
+
+
+def _blocked_by_it(issue: Node) -> list[str]:
+    return [each["relatedIssue"]["id"] for each in issue["relations"]["nodes"] if each["type"] == "blocks"]
+
+
+def _is_free(issue: Node, just_closed: set[str]) -> bool:
+    """A read may still show as open what was closed a moment ago."""
+    is_open = issue["state"]["type"] not in values.CLOSED_TYPES and not issue["archivedAt"]
+    return is_open and just_closed.issuperset(open_blockers(issue))
