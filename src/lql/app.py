@@ -10,7 +10,6 @@ from lql.commands.catalog import CATALOG
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.grammar.correction import correct
-from lql.grammar.invocation import Mending
 from lql.host.machine import Host
 from lql.model import clock
 from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
@@ -72,7 +71,7 @@ class Run:
         _apply_global_options(session)
         if bad_config and session.command.name not in answers.WORK_WITHOUT_CONFIG:
             # Raised later, as a fault of the line would be: once any piped text is safe.
-            session.invocation.problem, session.invocation.mending = bad_config, Mending()
+            session.invocation.problem = bad_config
         return session
 
     @contextmanager
@@ -123,7 +122,10 @@ def _load_aliases(settings: Settings) -> tuple[Aliases, LqlError | None]:
     """Return the config's aliases, or its error. That must wait until the line has said which format it wants."""
     try:
         aliases = settings.config.aliases
-        parser.check_aliases(aliases, CATALOG)
+        if aliases.flags or aliases.commands:
+            from lql.grammar.aliases import check_aliases
+
+            check_aliases(aliases, CATALOG)
     except LqlError as error:
         return Aliases(), error
     return aliases, None
@@ -161,5 +163,4 @@ def _execute(session: Session) -> Answer:
 
 def _say_what_was_assumed(session: Session) -> None:
     if session.invocation.guessed:
-        session.invocation.guessed = False
         session.console.note(session.invocation.brief_line(), "assumed")

@@ -19,9 +19,9 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.param = invocation.command.positional[0].metavar
     if error.hint:
         return
-    if error is invocation.problem and invocation.mending.endings:
-        endings, remark = invocation.mending
-        error.hint = _remarked(" or ".join(invocation.line(given, ending) for ending in endings), remark)
+    if error is invocation.problem and invocation.endings:
+        lines = " or ".join(invocation.line(given, ending) for ending in invocation.endings)
+        error.hint = invocation.lead + _remarked(lines, invocation.remark)
     elif error.candidates and option and (culprit or error.given is None):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]

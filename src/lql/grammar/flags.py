@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_PREFIXES, FLAG_SUFFIXES, NEGATING_PREFIXES, TRAILING_VERBS
+from lql.grammar import vocabulary
+from lql.grammar.rules import Rule
+from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_SUFFIXES, NEGATING_PREFIXES, TRAILING_VERBS
 from lql.model.command import Command
 from lql.model.options import Fits, Option
 from lql.model.values import accepts
 from lql.model.words import kebab, typos
+
+_LONGEST_NAME = 60
 
 
 class Meaning(NamedTuple):
@@ -16,6 +20,7 @@ class Meaning(NamedTuple):
     option: Option[Any]
     implied: str | None = None
     fits: Fits | None = None
+    rule: Rule = Rule.OTHER_NAME
 
     @property
     def takes_value(self) -> bool:
@@ -24,7 +29,7 @@ class Meaning(NamedTuple):
 
 def spellings(option: Option[Any]) -> Iterator[tuple[str, Meaning]]:
     """Every name that one option has to itself."""
-    for name in dict.fromkeys((option.name, *option.aliases.split(), *option.short)):
+    for name in dict.fromkeys((option.name, *option.aliases.split(), *option.short, *option.echo.split())):
         yield name, Meaning(option)
     for name, value in option.implies.items():
         yield name, Meaning(option, value)
@@ -37,7 +42,7 @@ def singles_out(fits: Fits, value: str) -> bool:
 
 class Flags:
     def __init__(self, command: Command) -> None:
-        self._derive = command.derive
+        self._derive, self._command = command.derive, command
         self._own: dict[str, Meaning] = {}
         self._shared: dict[str, list[Meaning]] = {}
         for option in command.all_options:
@@ -49,7 +54,8 @@ class Flags:
 
     def is_canonical(self, token: str) -> bool:
         meaning = next(iter(self.declared(token.lstrip("-"))), None)
-        return meaning is not None and token in (meaning.option.flag, f"-{meaning.option.short}")
+        option = meaning and meaning.option
+        return option is not None and token in (option.flag, f"-{option.short}", f"--{option.echo}")
 
     def declared(self, name: str) -> list[Meaning]:
         if name in self._own:
@@ -60,21 +66,53 @@ class Flags:
     def meanings(self, name: str) -> list[Meaning]:
         if len(name) == 1:
             return self.declared(name)
-        word = kebab(name)
-        return self._loosely(word) or self._prefixed(word) or self._with_value(word) or self._reversed(word)
+        word = kebab(name[:_LONGEST_NAME])
+        return (
+            self._whole_set(word)
+            or self._loosely(word)
+            or self._prefixed(word)
+            or self._with_value(word)
+            or self._reversed(word)
+        )
 
     def _prefixed(self, word: str) -> list[Meaning]:
         for first, *rivals in self._after(CLEARING_PREFIXES, word):
             if not rivals and first.takes_value and first.option.clears:
                 return [Meaning(first.option, "none")]
+            if not rivals and (emptying := self._own.get(f"clear-{first.option.name}")) and word.startswith("clear-"):
+                return [emptying]
         for first, *rivals in self._after(NEGATING_PREFIXES, word):
             if not rivals and first.option.opposite in self._own:
                 return [Meaning(self._own[first.option.opposite].option, first.implied)]
-        for found in self._after(FLAG_PREFIXES, word):
-            # --include-triage asks for more rows, and --triage would give fewer.
-            if not (word.startswith("include-") and found[0].implied):
-                return found
+        creates = self._command.name.endswith("create")
+        for prefixes, is_plain in (
+            (vocabulary.SETTING_PREFIXES, True),
+            (vocabulary.DESCRIBING_PREFIXES, creates),
+            (vocabulary.SELECTING_PREFIXES, False),
+        ):
+            for found in self._after(prefixes, word):
+                if word.startswith("include-") and found[0].implied:
+                    continue  # --include-triage asks for more rows, and --triage would give fewer
+                # --add-description must not replace one.
+                adds_text = word.startswith("add") and found[0].option.name == "description" and not creates
+                is_lossy = adds_text or not (is_plain or found[0].option.is_switch)
+                return [each._replace(rule=Rule.DROPPED_PREFIX) for each in found] if is_lossy else found
         return []
+
+    def _whole_set(self, word: str) -> list[Meaning]:
+        """In Linear's API, `labelIds` replaces the set. Its namesake flag would only add to it."""
+        if not (word.endswith("-ids") and self._command.writes and self._command.name.split()[-1] != "create"):
+            return []
+        adding = next(iter(self._loosely(word)), None)
+        if adding is None or not adding.option.opposite.startswith("remove-"):
+            return []
+        return self.declared(f"set-{adding.option.name}s") or [adding._replace(rule=Rule.DROPPED_PREFIX)]
+
+    def negation(self, meaning: Meaning) -> Meaning | None:
+        """The filter that selects what this one leaves out."""
+        found = self.declared(f"not-{meaning.option.name}") if self._command.is_harmless else []
+        is_alike = found and found[0].option.is_switch == meaning.option.is_switch
+        return Meaning(found[0].option, meaning.implied) if is_alike else None
 
     def _after(self, prefixes: Sequence[str], word: str) -> Iterator[list[Meaning]]:
         """What the rest of the word means, for each of the prefixes that it has."""
@@ -106,5 +144,5 @@ class Flags:
 
     def misspelt(self, name: str) -> list[Meaning]:
         """The distinct meanings that a name is a near miss of."""
-        near = typos(kebab(name), [known for known in self._own if len(known) > 2])
+        near = typos(kebab(name[:_LONGEST_NAME]), [known for known in self._own if len(known) > 2])
         return list(dict.fromkeys(self._own[known] for known in near))

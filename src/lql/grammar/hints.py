@@ -1,11 +1,11 @@
 """What to say of a word that means nothing here. No hint offers a write that the caller did not ask for."""
 
+import re
 from collections.abc import Sequence
 
 from lql.grammar.flags import Flags
-from lql.grammar.invocation import Invocation
-from lql.grammar.vocabulary import NOUNS, canonical
-from lql.model.command import Catalog, Command
+from lql.grammar.vocabulary import VERBS, canonical
+from lql.model.command import Catalog, Command, Risk
 from lql.model.words import kebab, nearest, resembles, resembling
 
 
@@ -16,17 +16,37 @@ def family(noun: str, catalog: Catalog) -> list[Command]:
 
 
 def for_command(phrase: Sequence[str], catalog: Catalog) -> str:
+    """The commands of that noun; else an example of the command that is most about those words; else the nearest."""
     of_noun = family(phrase[0], catalog)
     if of_noun and canonical(phrase[0]) != "issue":
         return f"There are: {', '.join(command.name for command in of_noun)}. Examples: lql help {phrase[0]}"
-    word = phrase[-1] if canonical(phrase[0]) in NOUNS else phrase[0]
-    near = resembling(word, (command.name for command in catalog.commands()), 3)
-    return f"Nearest: {', '.join(near)}. All commands: lql --help" if near else "lql --help"
+    words = [part for word in phrase for part in kebab(word[:40]).split("-") if canonical(part) != "issue"]
+    if best := _most_about(words, catalog):
+        summary = best.summary.splitlines()[0].partition(". ")[0].rstrip(".")
+        return f"The nearest is {best.name} ({summary[0].lower()}{summary[1:]}): lql {best.name} --help"
+    near = resembling("-".join(words), (command.name for command in catalog.commands()), 3)
+    return f"Nearest: {', '.join(near)}. All commands: lql help all" if near else "lql --help"
 
 
-def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
-    """Flags like it, and the command that it may belong to. A read can also be run without it."""
-    command, name = invocation.command, kebab(flag.lstrip("-"))
+def _most_about(words: Sequence[str], catalog: Catalog) -> Command | None:
+    """The command whose name, flags or summary holds the most of those words."""
+    stems = {canonical(word).removesuffix("s") for word in words if len(word) > 2} - VERBS.keys()
+
+    def score(command: Command) -> tuple[int, int, int]:
+        flags = " ".join(f"{option.name} {option.aliases}" for option in command.own_options)
+        texts = (" ".join((command.name, *command.also)), command.summary.lower(), flags)
+        first, second, third = (
+            len(stems & {word.removesuffix("s") for word in re.findall("[a-z]+", text)}) for text in texts
+        )
+        return first, second, third
+
+    best = max(catalog.commands(), key=score)
+    return best if any(score(best)) else None
+
+
+def for_flag(flag: str, command: Command, catalog: Catalog) -> str:
+    """Flags like it, or the command that it may belong to. The line without it would ask something else."""
+    name = kebab(flag.lstrip("-"))
     if other := _owner(name, command, catalog):
         slots = " ".join(slot.metavar for slot in other.positional)
         return f"That is another command: lql {other.name} {slots}".rstrip()
@@ -34,11 +54,8 @@ def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
     own = [option.name for option in command.all_options if not option.hidden]
     similar = [each for each in nearest(name, own, len(own)) if resembles(name, each) or words & set(each.split("-"))]
     similar.sort(key=lambda each: each not in words)
-    leads = [f"nearest: {', '.join(f'--{each}' for each in similar[:3])}"] if similar else []
-    leads.append(f"all flags: lql {command.name} --help")
-    if command.is_harmless and invocation.is_whole:
-        return f"{invocation.line()}  # without {flag[:40]}; {'; '.join(leads)}"
-    return ". ".join(lead[0].upper() + lead[1:] for lead in leads)
+    lead = f"Nearest: {', '.join(f'--{each}' for each in similar[:3])}. " if similar else ""
+    return f"{lead}All flags: lql {command.name} --help"
 
 
 def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
@@ -46,6 +63,8 @@ def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
     related = family("issue" if command.is_about_issues else command.name.split()[0], catalog)
     related = [other for other in related if other.name != command.name and other.is_harmless == command.is_harmless]
     stems = (name, name.removesuffix("d"), name.removesuffix("ed"), name.removesuffix("ment"))
-    named = [other for other in related if other.name.split()[-1] in stems]
+    named = [other for other in related if other.name in (f"{command.name} {stem}" for stem in stems)]
+    related = [other for other in related if other.risk is not Risk.DESTRUCTIVE]
+    named += [other for other in related if other.name.split()[-1] in stems]
     having = [other for other in related if len(name) > 1 and Flags(other).declared(name)]
     return next(iter(named or (having if len(having) == 1 else ())), None)

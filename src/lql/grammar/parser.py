@@ -1,35 +1,34 @@
 """`interpret`: any argv gives an invocation, which either can run or says why not."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
 
 from lql.errors import Fault, LqlError
-from lql.grammar import hints
-from lql.grammar.binding import bind
-from lql.grammar.flags import Flags
-from lql.grammar.invocation import Invocation, Mending
-from lql.grammar.routing import Route, Routes, routes_of
-from lql.grammar.scanning import looks_like_flag
-from lql.grammar.vocabulary import KNOWN_WORDS, canonical, is_command_word
+from lql.grammar import gate
+from lql.grammar.binding import readings_of
+from lql.grammar.invocation import Invocation
+from lql.grammar.reading import Reading
+from lql.grammar.vocabulary import KNOWN_WORDS, NOUNS, canonical, is_command_word, looks_like_flag
 from lql.model import values
-from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command
+from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command, Shortcut
 
 NO_ALIASES = Aliases()
-_SHAPE_FAULTS = (Fault.UNKNOWN_FLAG, Fault.UNEXPECTED_ARGUMENT, Fault.MISSING_ARGUMENT)
 
 
 def interpret(argv: Sequence[str], catalog: Catalog, aliases: Aliases = NO_ALIASES) -> Invocation:
-    line = _command_first(list(argv), catalog)
-    guessed = False
+    line = _command_first(list(argv[1:] if list(argv[:1]) == ["lql"] else argv), catalog)
     if line[0] in aliases.commands:
         from shlex import split
 
-        line, guessed = [*split(aliases.commands[line[0]]), *line[1:]], True
-    elif line[0].isalpha() and not is_command_word(line[0]) and line[0].isascii():
-        line, guessed = [line[0].lower(), *line[1:]], True
+        line = [*split(aliases.commands[line[0]]), *line[1:]]
+    elif line[0].isalpha() and line[0].isascii() and not is_command_word(line[0]):
+        line = [line[0].lower() if line[0].isupper() else line[0][0].lower() + line[0][1:], *line[1:]]
     invocation = _canonical(line, catalog, aliases) or _routed(line, catalog, aliases)
-    invocation.guessed |= guessed
-    return _as_help(invocation, line, catalog) if HELP in invocation.options else invocation
+    if HELP in invocation.options:
+        invocation = _as_help(invocation, line, catalog)
+    # Help and the version are asked for in several usual ways, none of which is a guess.
+    invocation.typed = invocation.words() if invocation.command.name in ("help", "version") else argv
+    return invocation
 
 
 def _command_first(argv: list[str], catalog: Catalog) -> list[str]:
@@ -56,151 +55,80 @@ def _command_first(argv: list[str], catalog: Catalog) -> list[str]:
 def _canonical(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation | None:
     """The usual cases, `list` and `issue list`, settled without loading every declaration."""
     name, *arguments = line[1:] if line[0] == "issue" and line[1:] else line
-    if not is_command_word(name) or any(map(is_command_word, arguments[:1])) or not (command := catalog.named(name)):
+    has_second_word = any(map(is_command_word, arguments[:1])) and name != "help"
+    if not is_command_word(name) or has_second_word or not (command := catalog.named(name)):
         return None
     if line[0] == "issue" and not command.is_about_issues:
         return None
-    invocation = bind(command, arguments, aliases)
-    invocation.guessed |= line[0] != name
-    return None if invocation.problem else invocation
+    invocation = gate.decide([readings_of(Shortcut(name, command), arguments, aliases)])
+    return None if invocation is None or invocation.problem else invocation
 
 
 def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
-    """The likeliest reading that works. Only a read may stand in for one that does not; a write is only offered."""
+    from lql.grammar import hints
+    from lql.grammar.routing import Route, routes_of
+
+    def readings(found: Iterator[Route]) -> Iterator[list[Reading]]:
+        for route in found:
+            own = readings_of(route.shortcut, route.arguments, aliases, is_exact=route.is_exact)
+            yield [reading.using(route.use) for reading in own] if route.use else own
+            if route.is_exact and not route.use and any(not (each.problems or each.losses) for each in own):
+                return  # a command's own name beats any shortcut
+
     routes = routes_of(catalog)
-    failed: Invocation | None = None
-    offers: list[str] = []
-    for route in routes.of(line):
-        shortcut, invocation = route.shortcut, _follow(route, line, aliases)
-        if shortcut.refusal:
-            if failed is None:
-                return _unknown(line, catalog, aliases, shortcut.refusal)
-        elif shortcut.suggest:
-            offers += [] if invocation.problem else [invocation.line()]
-        elif failed is None or invocation.command.is_harmless:
-            if invocation.problem is None:
-                return invocation
-            if failed is None or (_fault(failed) is Fault.UNKNOWN_FLAG and _fault(invocation) not in _SHAPE_FAULTS):
-                failed = invocation  # of two failures, the one that knew all the flags
-    if corrected := _corrected(line, routes, aliases, even_if_faulty=failed is None):
-        return corrected
-    if failed and _is_unknown_verb(failed, line, routes):
-        return _unknown(line, catalog, aliases)
-    return _advised(failed or _unknown(line, catalog, aliases), offers, catalog)
-
-
-def _corrected(line: list[str], routes: Routes, aliases: Aliases, *, even_if_faulty: bool) -> Invocation | None:
-    """The line with a typo in its command mended: run if that is harmless, and else refused with it as the hint."""
-    for route in routes.corrected(line):
-        invocation = _follow(route, line, aliases)
-        if route.shortcut.suggest or route.shortcut.refusal:
-            continue
-        if invocation.command.is_harmless and (invocation.problem is None or even_if_faulty):
-            return invocation
-        if invocation.problem is None:
-            typed = " ".join(line[: len(route.phrase)])
-            invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed)
-            invocation.mending = Mending([[]])
-            return invocation
-    return None
-
-
-def _advised(failed: Invocation, offers: Sequence[str], catalog: Catalog) -> Invocation:
-    problem = failed.problem
-    assert problem is not None
-    is_typo = failed.mending == Mending([[]])  # its correction is nearer to what was meant than another command is
-    if offers and not is_typo and problem.fault is not Fault.INVALID_VALUE:
-        problem.hint = f"Did you mean: {offers[0]}"
-    elif problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or failed.mending.endings):
-        problem.hint = hints.for_flag(problem.param or "", failed, catalog)
-    return failed
-
-
-def _fault(invocation: Invocation) -> Fault | None:
-    return invocation.problem.fault if invocation.problem else None
-
-
-def _follow(route: Route, line: list[str], aliases: Aliases) -> Invocation:
-    shortcut = route.shortcut
-    arguments = list(route.arguments)
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    invocation = bind(
-        shortcut.command, [*arguments[:end], *shortcut.adds.split(), *arguments[end:]], aliases, shortcut.rest
-    )
-    invocation.guessed |= [*shortcut.command.name.split(), *route.arguments] != line
+    invocation = gate.decide(readings(routes.of(line)))
+    if invocation and invocation.problem is None:
+        return invocation
+    if unsupported := routes.unsupported(line):
+        return _unknown(line, *unsupported, catalog, aliases)
+    mended = (found for found in readings(routes.corrected(line)) if not all(each.unplaced for each in found))
+    invocation = gate.decide(chain(readings(routes.of(line)), mended))
+    if invocation is None or (invocation.problem and _has_unknown_verb(invocation, line, routes.words)):
+        phrase = list(takewhile(is_command_word, line[:2])) or line[:1]
+        return _unknown(line, phrase, hints.for_command(phrase, catalog), catalog, aliases)
+    problem = invocation.problem
+    if problem and problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or invocation.endings):
+        problem.hint = hints.for_flag(problem.param or "", invocation.command, catalog)
     return invocation
 
 
-def _is_unknown_verb(failed: Invocation, line: Sequence[str], routes: Routes) -> bool:
+def _has_unknown_verb(failed: Invocation, line: Sequence[str], known: frozenset[str]) -> bool:
     """`issue frobnicate PROD-42` fails for its verb, not for its arguments."""
     after_noun = canonical(line[0]) == "issue" and len(line) > 1 and is_command_word(line[1])
-    return after_noun and line[1] not in routes.words and failed.command.name in ("list", "view") and "-" not in line[1]
+    return after_noun and line[1] not in known and failed.command.name in ("list", "view")
 
 
-def _unknown(line: list[str], catalog: Catalog, aliases: Aliases, hint: str = "") -> Invocation:
-    phrase = list(takewhile(is_command_word, line[:2])) or line[:1]
-    invocation = bind(_command(catalog, "help"), line[len(phrase) :], aliases)  # for --format, and --help
-    typed, hint = " ".join(phrase)[:60], hint or hints.for_command(phrase, catalog)
+def _unknown(line: list[str], phrase: Sequence[str], hint: str, catalog: Catalog, aliases: Aliases) -> Invocation:
+    flags = [word for word in line if word not in phrase]  # for --format, and --help
+    reading = readings_of(Shortcut("help", _help(catalog)), flags, aliases)[0]
+    invocation, typed = Invocation.of(reading), " ".join(phrase)[:60]
     invocation.problem = LqlError(Fault.UNKNOWN_COMMAND, f"{typed!r} is not a command.", param=typed, hint=hint)
     return invocation
 
 
 def _as_help(invocation: Invocation, line: Sequence[str], catalog: Catalog) -> Invocation:
-    command = _command(catalog, "help")
+    command = _help(catalog)
     if invocation.command is command:
         return invocation
-    topic = list(takewhile(is_command_word, line[:3])) or invocation.command.name.split()
-    return bind(command, ["--", *topic], NO_ALIASES)
+    typed = list(takewhile(is_command_word, line[:3]))
+    is_noun = len(typed) == 1 and not catalog.named(typed[0]) and canonical(typed[0]) in NOUNS
+    topic = typed if is_noun else [invocation.command.name]
+    return Invocation.of(readings_of(Shortcut("help", command), ["--", *topic], NO_ALIASES)[0])
 
 
-def _command(catalog: Catalog, name: str) -> Command:
-    command = catalog.named(name)
-    assert command is not None, f"the catalog lacks {name}"
+def _help(catalog: Catalog) -> Command:
+    command = catalog.named("help")
+    assert command is not None, "the catalog lacks help"
     return command
 
 
 def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:
     """What help on a topic is about: one command, or all those of a noun."""
+    from lql.grammar import hints
+    from lql.grammar.routing import routes_of
+
     exact = catalog.named(" ".join(words))
     if family := hints.family(words[0], catalog) if len(words) == 1 else [exact] if exact else []:
         return sorted(family, key=lambda command: command is not exact)
-    routes = routes_of(catalog).of([*words, "PROD-1"] if len(words) == 1 else words)
-    return [route.shortcut.command for route in routes if not route.shortcut.refusal][:1]
-
-
-def check_aliases(aliases: Aliases, catalog: Catalog) -> None:
-    """Refuse a config whose aliases hide a real name or lead nowhere."""
-    if not (aliases.flags or aliases.commands):
-        return
-    tables = [Flags(command) for command in catalog.commands()]
-    for name, meant in aliases.flags.items():
-        words = _words("flag-aliases", name, meant)
-        flags: Iterable[str] = [word.partition("=")[0] for word in words if looks_like_flag(word)]
-        if not looks_like_flag(words[0]) or not any(all(map(table.is_canonical, flags)) for table in tables):
-            raise _bad_alias(
-                "flag-aliases", name, f"must start with a flag that exists, such as --assignee, not {meant!r}"
-            )
-        if any(table.is_canonical(f"--{name.lstrip('-')}") for table in tables):
-            raise _bad_alias("flag-aliases", name, "is a flag already")
-    for name, meant in aliases.commands.items():
-        if catalog.named(name) or len(name.split()) != 1 or name.startswith("-"):
-            raise _bad_alias("command-aliases", name, "must be one word that is not a command already")
-        problem = interpret(_words("command-aliases", name, meant), catalog, aliases._replace(commands={})).problem
-        if problem and problem.fault is not Fault.MISSING_ARGUMENT:
-            raise _bad_alias("command-aliases", name, f"does not work: {problem.message}")
-
-
-def _words(table: str, name: str, meant: str) -> list[str]:
-    from shlex import split
-
-    try:
-        words = split(meant)
-    except ValueError as error:
-        raise _bad_alias(table, name, f"cannot be split into words: {error}") from None
-    if not words:
-        raise _bad_alias(table, name, "is empty")
-    return words
-
-
-def _bad_alias(table: str, name: str, problem: str) -> LqlError:
-    return LqlError(Fault.BAD_CONFIG, f"In the config, [{table}] {name!r} {problem.rstrip('.')}.")
+    routes = (route for route in routes_of(catalog).of([*words, "PROD-1"]) if len(route.phrase) == len(words))
+    return [route.shortcut.command for route in routes][:1]

@@ -1,161 +1,292 @@
 """Finding an option for each word that follows no flag."""
 
 import re
-from collections.abc import Iterator
-from itertools import filterfalse
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.flags import Flags
-from lql.grammar.invocation import Mending
-from lql.grammar.option_values import Form
-from lql.grammar.routing import names_issue
-from lql.grammar.scanning import Bare
-from lql.grammar.vocabulary import PREPOSITIONS, READ_VERBS
+from lql.grammar.flags import Flags, Meaning
+from lql.grammar.form import Form
+from lql.grammar.rules import Rule
+from lql.grammar.scanning import Bare, Flag
+from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, VERBS, canonical
 from lql.model import values
-from lql.model.options import Given, Option
+from lql.model.options import Option, switch
+
+_PAIR = re.compile(r"([A-Za-z][\w.-]{1,40})(?:(=)|(:)(?!\s|//))(.*)", re.DOTALL)
+_MARKED_LABEL = re.compile(r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+")
+SWITCHED_OFF = switch("switched-off")
+"""Stands for `archived=false`, which gives no value."""
+_LOOKED_UP = (values.name, values.slug, values.person)
+_NEVER_A_WHOLE_TEXT = ("list", "view", "create", "update", "delete")
+_SAFE_TO_DROP = ("in", "for", "of", "on", "with", "to", "as")
+"""Before a team, a state or `me`, these leave a list's meaning as it is. `by` and `from` do not."""
 
 
-def place(bare: list[Bare], form: Form, flags: Flags, rest: Option[Any] | None) -> None:
-    bare = _without_orphans(bare, form)
-    bare = _without_pairs(bare, form, flags, spaced=rest is None)
-    _fill_slots(_without_rest(bare, form, rest) if rest else bare, form)
+def is_text(option: Option[Any]) -> bool:
+    return option.prose or option.name == "title"
 
 
-def _without_orphans(bare: list[Bare], form: Form) -> list[Bare]:
+def with_texts_joined(
+    flags: Sequence[Flag], bare: Sequence[Bare], form: Form, known: Flags, takes_pairs: bool
+) -> tuple[list[Flag], list[Bare]]:
+    """Return the flags, with the pairs among the bare words, and the words that are left.
+
+    On a write, words that follow a flag's one-word text give a second reading: a text whose quotes are missing.
+    """
+    flags, bare = _with_pairs(list(flags), bare, form, known) if takes_pairs else (list(flags), list(bare))
+    short = {at for at, flag in enumerate(flags) if is_text(flag.meanings[0].option) and len(flag.value.split()) == 1}
+    trailing = [each for each in bare if each.after in short]
+    if not (trailing and form.command.writes and form.either((False, True))):
+        return flags, bare
+    form.apply(Rule.JOINED_TEXT, trailing[0].word)
+    texts: dict[int, list[str]] = {}
+    for each in trailing:
+        texts.setdefault(each.after, [flags[each.after].value]).append(each.word)
+    joined = [flag._replace(value=" ".join(texts[at])) if at in texts else flag for at, flag in enumerate(flags)]
+    return joined, [each for each in bare if each.after not in short]
+
+
+def with_names_joined(flags: Sequence[Flag], bare: Sequence[Bare], form: Form) -> tuple[list[Flag], list[Bare]]:
+    """Join `--project Mobile App`. It is for a line that has no other place for those words."""
+    names: dict[int, list[str]] = {}
+    others = []
+    for each in bare:
+        is_plain = each.word.isalnum() and each.word not in PREPOSITIONS
+        option = flags[each.after].meanings[0].option if each.after >= 0 else None
+        if (
+            option
+            and is_plain
+            and option.parse in _LOOKED_UP
+            and option.metavar in ("NAME", "USER")
+            and option.name != "agent"
+        ):
+            names.setdefault(each.after, [flags[each.after].value]).append(each.word)
+            form.apply(Rule.JOINED_NAME, each.word)
+        else:
+            others.append(each)
+    return [flag._replace(value=" ".join(names.get(at, [flag.value]))) for at, flag in enumerate(flags)], others
+
+
+def _with_pairs(flags: list[Flag], bare: Sequence[Bare], form: Form, known: Flags) -> tuple[list[Flag], list[Bare]]:
+    """Take `key=value`, `key:value` and `+Label` as flags; where no text is wanted, also `key value`."""
+    flagged = {meaning.option.name for flag in flags for meaning in flag.meanings}
+    flagged |= {meaning.option.file_of.name for flag in flags for meaning in flag.meanings if meaning.option.file_of}
+    slots = [slot for slot in form.command.positional if slot.name not in flagged]
+    wants_text = any(slot.fits is None for slot in slots)
+    pairs: list[Flag] = []
+    others: list[Bare] = []
+    at, after = 0, None
+    while at < len(bare):
+        each, at = bare[at], at + 1
+        following = bare[at].word if at < len(bare) and not wants_text else None
+        if pair := None if each.literal or each.orphan else _pair(each.word, following, form, known):
+            at += pair.token == each.word and following == pair.value and each.word.isalpha()
+            pairs.append(pair)
+            after = each.after, len(flags) + len(pairs) - 1
+        else:
+            others.append(each._replace(after=after[1]) if after and after[0] == each.after else each)
+    filled = {pair.meanings[0].option.name for pair in pairs}
+    if wants_text and len(others) < len(slots) and pairs:
+        # `comment PROD-42 state=Done` is the text. `create title=Fix` may be too.
+        names_slot = any(slot.name in filled and slot.fits is None for slot in slots)
+        if len(pairs) == 1 and not (names_slot and "=" in pairs[0].token and form.either((True, False))):
+            return flags, list(bare)
+    for pair in pairs:
+        form.apply(Rule.PAIR, pair.token)
+        form.apply(pair.meanings[0].rule, pair.token)
+    return [*flags, *pairs], others
+
+
+def _pair(word: str, following: str | None, form: Form, known: Flags) -> Flag | None:
+    if _MARKED_LABEL.fullmatch(word) and known.declared("label"):
+        if form.command.is_harmless and known.declared("where"):  # each must hold, unlike several of --label
+            return Flag(word, known.declared("where"), f"{word[0].strip('+')}label:{word[1:]}")
+        named = known.declared("label" if word[0] == "+" else "remove-label")
+        return Flag(word, named, word[1:]) if named else None
+    if found := _PAIR.fullmatch(word):
+        key, value = found[1].replace(".", "-"), found[4]
+    elif following is not None and word.isalpha() and len(word) > 1:
+        key, value = word, following
+    else:
+        return None
+    if key.endswith("-none") and not value:  # assignee.none:
+        key, value = key.removesuffix("-none"), "none"
+    meanings = known.meanings(key)
+    if not meanings or (meanings[0].option.prose and found and found[3] and " " in value):
+        return None  # "Note:fixed in staging" is a text
+    if meanings[0].takes_value:
+        return Flag(word, meanings, value)
+    if not found or value.lower() not in ("true", "false"):
+        return None
+    meaning = meanings[0] if value.lower() == "true" else known.negation(meanings[0])
+    if meaning is None and meanings[0].implied is None:
+        return Flag(word, [Meaning(SWITCHED_OFF)], "")
+    return meaning and Flag(word, [meaning._replace(implied=None)], meaning.implied or "")
+
+
+def place(bare: Sequence[Bare], flags: Sequence[Flag], form: Form, *, is_exact: bool) -> None:
+    _Placer(_without_orphans(bare, form), flags, form, is_exact).place_all()
+
+
+def _without_orphans(bare: Sequence[Bare], form: Form) -> Sequence[Bare]:
     """The word after an unknown flag was probably its value, unless the command cannot do without it."""
     needed = [slot for slot in form.command.positional if slot in form.command.required and not form.has(slot)]
     others = [each for each in bare if not each.orphan]
     return others if len(others) >= len(needed) else bare
 
 
-def _without_pairs(bare: list[Bare], form: Form, flags: Flags, *, spaced: bool) -> list[Bare]:
-    """Take `key=value` as a flag; where no text is wanted, also `key:value` and, if `spaced`, `key value`."""
-    slots = [slot for slot in form.command.positional if form.is_open(slot)]
-    wants_text = any(slot.fits is None for slot in slots)
-    pairs: list[tuple[Option[Any], str]] = []
-    others, words = [], iter(bare)
-    for each in words:
-        found = None if each.literal else re.fullmatch(r"([A-Za-z][\w-]+)(?:([=:])(.*))?", each.word, re.DOTALL)
-        key, joint, value = found.groups() if found else ("", None, "")
-        is_pair = joint == "=" or (not wants_text and (joint or (spaced and key.isalpha() and each is not bare[-1])))
-        meaning = next(iter(flags.meanings(key)), None) if is_pair else None
-        if meaning and (meaning.takes_value or value == "true"):
-            pairs.append((meaning.option, meaning.implied or (value if joint else next(words).word)))
-        else:
-            others.append(each)
-    if wants_text and len(pairs) == 1 and len(others) < len(slots):
-        return bare  # a lone pair is the text: comment PROD-42 state=Done
-    for option, text in pairs:
-        form.give(option, text)
-        form.invocation.guessed = True
-    return others
+class _Placer:
+    """Gives each bare word to the likeliest option. A word with none may be the rest of the value before it."""
 
+    def __init__(self, bare: Sequence[Bare], flags: Sequence[Flag], form: Form, is_exact: bool) -> None:
+        self._bare, self._flags, self._form, self._is_exact = bare, flags, form, is_exact
+        self._command = form.command
+        self._at = 0
+        self._last: Option[Any] | None = None
 
-def _without_rest(bare: list[Bare], form: Form, rest: Option[Any]) -> list[Bare]:
-    """Give a shortcut's option all but the issues. A bare number is one only if it leads and there is no other."""
-    issues = []
-    if any(slot.fits is values.is_issue for slot in form.command.positional):
-        issues = [each for each in bare if names_issue(each.word)] or [e for e in bare[:1] if values.is_issue(e.word)]
-    if len(issues) == len(bare) > 1 and rest.parse is values.issue:
-        issues.pop()
-    words = [each.word for each in bare if each not in issues]
-    if words[1:] and words[0] in PREPOSITIONS and words[0] != "in":  # "in review" is a state
-        del words[0]
-    for text in words if rest.many or not words else [" ".join(words)]:
-        form.give(rest, text)
-    return issues
-
-
-def _fill_slots(bare: list[Bare], form: Form) -> None:
-    positional, last_filled = form.command.positional, 0
-    for index, each in enumerate(bare):
-        later = [other.word for other in bare[index + 1 :]]
-        if _only_introduces(each, later, form) and not _may_end_text(each, form):
-            form.invocation.guessed = True
-            continue
-        option = next(_takers(each, later, form), None)
-        option = option or (each.follows if _may_end_text(each, form) else None)
-        if option is None:
-            _refuse([each.word, *later], form)
-            return
-        if doubt := _doubt(each, later, option, form):
-            error = LqlError(
-                Fault.UNEXPECTED_ARGUMENT, f"{each.word[:60]!r} has two readings here.", param=each.word[:60]
-            )
-            form.fail(error, *doubt)
-            return
-        form.give(option, each.word)
-        position = positional.index(option) if option in positional else -1
-        form.invocation.guessed |= position < last_filled
-        last_filled = max(last_filled, position)
-
-
-def _may_end_text(each: Bare, form: Form) -> Given | None:
-    """On a write, the one-word text just before this word, which may be the start of a text without its quotes."""
-    option = each.follows
-    if not (form.command.writes and option and (option.prose or option.name == "title")):
+    def place_all(self) -> None:
+        while self._at < len(self._bare):
+            each = self._bare[self._at]
+            self._at += 1
+            if self._skip_joining_word(each):
+                continue
+            word = self._with_second_word(each)
+            option = next(self._takers(each._replace(word=word)), None)
+            if option is None:
+                return self._refuse(word)
+            self._give(self._or_flag_before(each, option), each._replace(word=word))
         return None
-    return next((given for given in form.options.only(option).given[-1:] if len(given.text.split()) == 1), None)
 
+    @property
+    def _next_word(self) -> str | None:
+        return self._bare[self._at].word if self._at < len(self._bare) else None
 
-def _doubt(each: Bare, later: list[str], option: Option[Any], form: Form) -> Mending | None:
-    """Why a write should not take the word for that option unasked, as the lines to choose between."""
-    if option.prose and each.word in READ_VERBS and form.command.writes and not each.literal:
-        return Mending([[option.flag, each.word]], f"posts that word; to read, see lql {form.command.name} --help")
-    link = each.follows
-    if link and link.many and link.parse is values.issue and option.parse is values.issue_or_stdin and form.has(option):
-        issues = ",".join([each.word, *filter(names_issue, later)])  # update A --blocks B C
-        return Mending([[taker.flag, issues, *filterfalse(names_issue, later)] for taker in (link, option)])
-    if (text := _may_end_text(each, form)) and (form.has(option) or option not in form.command.positional):
-        form.options.given.remove(text)
-        whole = [text.option.flag, " ".join([text.text, each.word, *later])]
-        return Mending(
-            [whole]
-            if later or option is text.option
-            else [whole, [text.option.flag, text.text, option.flag, each.word]]
-        )
-    return None
+    def _open_slots(self) -> list[Option[Any]]:
+        return [slot for slot in self._command.positional if self._form.is_open(slot)]
 
+    def _flag_before(self, each: Bare) -> Option[Any] | None:
+        return self._flags[each.after].meanings[0].option if each.after >= 0 else None
 
-def _takers(each: Bare, later: list[str], form: Form) -> Iterator[Option[Any]]:
-    """The options that could take the word, likeliest first."""
-    word, command = each.word, form.command
-    slots = [slot for slot in command.positional if form.is_open(slot)]
-    unfilled = [slot for slot in slots if slot not in form.options]
-    surplus = len(later) >= len(unfilled) and not each.literal
-    spare = [option for option in command.spare if surplus and form.is_open(option)]
-    yield from (slot for slot in unfilled + slots if slot.fits and (slot.fits(word) or (word == "-" and slot.many)))
-    yield from (option for option in spare if option.fits and option.fits(word))
-    for slot in unfilled[:1]:  # a malformed identifier is better refused as one than taken for text
-        if slot.fits and slot in command.required and not surplus and not any(map(slot.fits, later)):
-            yield slot
-    yield from (option for option in (*slots, *spare) if not option.fits)
-    yield from unfilled
-    if each.follows and each.follows.many and (each.follows.name.endswith(("label", "labels")) or names_issue(word)):
-        yield each.follows
+    def _skip_joining_word(self, each: Bare) -> bool:
+        """Pass over `and` between two issues, and a preposition that can be nobody's text, as in `list in PROD`."""
+        following, slots = self._next_word, self._open_slots()
+        if each.literal or following is None or each.word not in ("and", *PREPOSITIONS):
+            return False
+        if each.word == "and":
+            is_list = self._last in slots and values.names_issue(following) and all(slot.fits for slot in slots)
+            is_pair = self._command.name in ("relate", "unlink") and values.names_issue(following)
+            if is_list or is_pair:
+                self._form.apply(Rule.JOINING_WORD, each.word)
+            return is_list or is_pair
+        is_first = self._at == 1 and each.word in ("to", "on", "for") and values.names_issue(following)
+        if is_first and slots[1:] and slots[1].prose and len(self._bare) > 2:  # add comment to PROD-42 "Done"
+            self._form.apply(Rule.JOINING_WORD, each.word)
+            return True
+        leads_on = any(option.fits and option.fits(following) for option in (*slots, *self._command.spare))
+        if not (leads_on and all(slot.fits for slot in slots)):
+            return False
+        if self._command.is_harmless and each.word not in _SAFE_TO_DROP:
+            return False
+        self._form.apply(Rule.DROPPED_WORD, each.word)
+        return True
 
+    def _with_second_word(self, each: Bare) -> str:
+        """`blocked by` and `in progress` are one value."""
+        joined = f"{each.word} {self._next_word}"
+        if self._next_word is None or each.literal or len(joined) > 30 or not joined.replace(" ", "").isalpha():
+            return each.word
+        if any(slot.fits is None for slot in self._open_slots()):
+            return each.word
+        if not any(o.fits and o.fits(joined) and not o.prose for o in (*self._open_slots(), *self._command.spare)):
+            return each.word
+        self._form.apply(Rule.JOINED_NAME, joined)
+        self._at += 1
+        return joined
 
-def _only_introduces(each: Bare, later: list[str], form: Form) -> bool:
-    """Whether it is a preposition, as in `list in PROD`, that can be nobody's text and leads to a word with a place."""
-    if each.word not in PREPOSITIONS or each.literal or not later:
-        return False
-    slots = [slot for slot in form.command.positional if form.is_open(slot)]
-    return all(slot.fits for slot in slots) and any(o.fits and o.fits(later[0]) for o in (*slots, *form.command.spare))
+    def _takers(self, each: Bare) -> Iterator[Option[Any]]:
+        """The options that could take the word, likeliest first."""
+        word, command, form, slots = each.word, self._command, self._form, self._open_slots()
+        unfilled = [slot for slot in slots if not form.has(slot)]
+        surplus = len(self._bare) - self._at >= len(unfilled) and not each.literal
+        spare = [option for option in command.spare if surplus and form.is_open(option)]
+        if word.isdigit() and each.after >= 0 and command.writes:  # in `PROD-42 --priority high 3`, no second issue
+            slots = unfilled
+        yield from (slot for slot in unfilled + slots if slot.fits and (slot.fits(word) or (word == "-" and slot.many)))
+        yield from (option for option in spare if option.fits and option.fits(word))
+        for slot in unfilled[:1]:  # a malformed identifier is better refused as one than taken for text
+            later = (other.word for other in self._bare[self._at : self._at + len(unfilled)])
+            if slot.fits and slot in command.required and not surplus and not any(map(slot.fits, later)):
+                yield slot
+        yield from (option for option in (*slots, *spare) if not option.fits)
+        yield from unfilled
+        before = self._flag_before(each)
+        if before and before.many and (before.name.endswith(("label", "labels")) or values.names_issue(word)):
+            yield before
 
+    def _or_flag_before(self, each: Bare, option: Option[Any]) -> Option[Any]:
+        """In `update A --blocks B C`, C may be changed or blocked. All such words after one flag go the same way."""
+        before = self._flag_before(each)
+        if not (before and before.many and before.parse is values.issue and option.parse is values.issue_or_stdin):
+            return option
+        if self._at > 1 and self._bare[self._at - 2].after == each.after and self._last:
+            return self._last
+        return self._form.either((before, option)) if self._form.has(option) else option
 
-def _refuse(words: list[str], form: Form) -> None:
-    command, word = form.command, words[0][:60]
-    error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{word!r} has no place here.", param=word)
-    slot = next((slot for slot in command.positional if slot.fits is None), None)
-    if slot and (filled := next(iter(form.options.only(slot)), None)):  # most likely, quotes are missing
-        form.options.given.remove(filled)
-        readings = [[slot.flag, " ".join([filled.text, *words])]]
-        if command.stdin and command.stdin.option is not slot and len(words) == 1:
-            readings.insert(0, [slot.flag, filled.text, command.stdin.option.flag, words[0]])
-        form.fail(error, readings)
-    elif command.is_harmless:
-        form.fail(error, [[]], f"without {word!r}; all flags: lql {command.name} --help")
-    else:
-        error.hint = f"Values follow a flag. All flags: lql {command.name} --help"
-        form.fail(error)
+    def _give(self, option: Option[Any], each: Bare) -> None:
+        form, word, self._last = self._form, each.word, option
+        is_free = option in self._command.positional and option.fits is None
+        if is_free and self._command.writes and not each.literal:
+            is_before_target = any(not form.has(slot) for slot in self._command.positional if slot is not option)
+            is_verb = canonical(word) in (VERBS if is_before_target else _NEVER_A_WHOLE_TEXT)
+            is_verb = is_verb and (is_before_target or self._next_word is None)
+            if option.prose and is_verb:
+                advice = f"To post that word, put {option.flag} before it. For the other commands: lql help comment"
+                form.apply(Rule.VERB_AS_TEXT, word, advice)
+            if not (option.prose or self._is_exact) and values.names_issue(word) and not values.is_uuid(word):
+                message = f"{word[:60]} is an issue, not the {option.name} that {self._command.name} takes."
+                form.unplaced += 1
+                form.fail(LqlError(Fault.UNEXPECTED_ARGUMENT, message, param=word[:60]))
+        if is_free and not option.many:
+            word = self._with_rest(option, each)
+        form.give(option, word)
+
+    def _with_rest(self, slot: Option[Any], first: Bare) -> str:
+        """Return the value of a free slot. If words follow that nothing else could take, its quotes may be missing."""
+        rest = [each.word for each in takewhile(lambda each: each.after == first.after, self._bare[self._at :])]
+        others = [each for each in self._open_slots() if each is not slot and not self._form.has(each)]
+        if not rest or others:
+            return first.word
+        spare = [option for option in self._command.spare if self._form.is_open(option)]
+        if len(rest) <= len(spare) and all(any(not o.fits or o.fits(word) for o in spare) for word in rest):
+            return first.word
+        words = [first.word, *rest]
+        is_name = slot.parse in _LOOKED_UP and not self._command.name.endswith("create")
+        has_issue = any(map(values.names_issue, words if is_name or not self._is_exact else words[:1]))
+        if not slot.prose and (has_issue or first.word in KNOWN_WORDS):
+            return first.word
+        if not is_name and self._gives_second_text(slot, first.word, rest):
+            return first.word
+        if any(" " in word for word in words) and (is_name or rest[1:]):  # the caller knows how to quote
+            return first.word
+        self._form.apply(Rule.JOINED_NAME if is_name else Rule.JOINED_TEXT, rest[0])
+        self._at += len(rest)
+        return " ".join([first.word, *rest])
+
+    def _gives_second_text(self, slot: Option[Any], title: str, rest: Sequence[str]) -> bool:
+        """`create "Fix it" "It is broken"` gives a description. After a single word, quotes may be missing instead."""
+        second, form = self._command.stdin and self._command.stdin.option, self._form
+        if not second or second is slot or form.has(second) or len(rest) > 1:
+            return False
+        are_quoted = " " in title and " " in rest[0]
+        if not are_quoted and form.either((False, True)):
+            return False
+        form.apply(Rule.OTHER_NAME if are_quoted else Rule.SECOND_TEXT, rest[0])
+        self._at += 1
+        form.give(second, rest[0])
+        return True
+
+    def _refuse(self, word: str) -> None:
+        self._form.unplaced += len(self._bare) - self._at + 1
+        self._form.fail(LqlError(Fault.UNEXPECTED_ARGUMENT, f"{word[:60]!r} has no place here.", param=word[:60]))

@@ -1,11 +1,13 @@
 """Words that mean the same in every command. A synonym of one command or flag sits beside its declaration."""
 
+import re
+
 VERBS = {
     "list": "ls l query q",
     "view": "show get read v info describe details detail fetch cat inspect display",
     "search": "find grep lookup s",
     "create": "new add make",
-    "update": "edit modify set change patch",
+    "update": "edit modify mod set change patch",
     "delete": "remove rm del trash",
     "close": "done complete finish",
     "start": "begin",
@@ -15,7 +17,7 @@ VERBS = {
 }
 NOUNS = {
     "issue": "i ticket task",
-    "comment": "discuss discussion cm",
+    "comment": "discuss discussion cm annotate note",
     "project": "proj p",
     "milestone": "m",
     "cycle": "sprint",
@@ -25,9 +27,10 @@ NOUNS = {
     "template": "",
     "label": "tag",
     "team": "",
-    "user": "member people",
+    "user": "member people u",
     "state": "status statuses",
-    "relation": "relationship",
+    "notification": "",
+    "relation": "relationship rel",
     "dependency": "dep dependencies",
     "sub": "subissue subtask child children",
     "attachment": "",
@@ -35,21 +38,27 @@ NOUNS = {
 }
 READ_VERBS = ("list", "ls", "view", "show", "get", "read")
 """Never taken for a value to write unless a flag says so."""
-FILLERS = ("issue", "bulk", "batch", "workflow")
+FILLERS = ("issue", "bulk", "batch", "workflow", "linear", "mcp")
 """Words that add nothing to a phrase."""
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 
 _HARMLESS = """no-pager no-interactive non-interactive noninteractive no-input no-prompt no-browser no-web no-color
 no-colour yes y confirm no-confirm force f bulk plain plaintext
-compact pretty quiet q no-truncate no-download refresh no-cache"""
+compact pretty quiet q no-truncate no-download refresh no-cache no-editor no-paginate no-headers
+no-header no-dry-run silent"""
 HARMLESS = frozenset(_HARMLESS.split())
 """Flags that ask only for what lql does anyway."""
+CONSENTING = ("yes", "y", "confirm")
+"""Given `false`, these may mean "do not ask" or "do not do it"."""
 
-_PREFIXES = "with include show add set new by filter filter-by only is any for in to add-to move-to"
-FLAG_PREFIXES = tuple(f"{prefix}-" for prefix in _PREFIXES.split())
+SETTING_PREFIXES = ("add-", "added-", "set-", "new-", "to-", "add-to-", "move-to-")
+DESCRIBING_PREFIXES = ("with-", "for-", "in-")
+"""They describe a new object. Beside an existing one, they may select it as well as change it."""
+SELECTING_PREFIXES = ("include-", "show-", "by-", "filter-", "filter-by-", "only-", "is-", "any-")
+SHOWING_PREFIXES = ("include-", "show-", "with-")
 FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier", "-email", "-number", "-path")
 CLEARING_PREFIXES = ("no-", "clear-", "remove-", "remove-from-", "unset-", "without-")
-NEGATING_PREFIXES = ("not-", "no-", "exclude-", "without-", "hide-", "skip-", "remove-", "rm-", "delete-")
+NEGATING_PREFIXES = ("not-", "no-", "exclude-", "without-", "hide-", "skip-", "remove-", "removed-", "rm-", "delete-")
 """They turn a flag into its `opposite`."""
 TRAILING_VERBS = ("add", "remove", "set", "clear", "exclude")
 
@@ -72,3 +81,8 @@ def is_plural(word: str) -> bool:
 
 def is_command_word(token: str) -> bool:
     return token.isascii() and token[:1].islower() and token.replace("-", "").replace("_", "").isalpha()
+
+
+def looks_like_flag(token: str) -> bool:
+    """`- item`, `-7d` and `--force is broken` are text."""
+    return token.startswith("-") and bool(re.fullmatch(r"--?[A-Za-z][\w-]*", token.partition("=")[0]))

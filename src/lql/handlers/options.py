@@ -20,7 +20,7 @@ ID = Option(
     values.issue,
     "ID",
     "an identifier, UUID or URL",
-    aliases="issue identifier ticket",
+    aliases="issue identifier ticket key",
     shared={"i": None},
     fits=values.is_issue,
 )
@@ -36,8 +36,8 @@ LIMIT = Option(
     fits=str.isdigit,
 )
 ALL = switch("all", "every row", aliases="no-limit paginate")
-ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team")
-COUNT = switch("count", "the number of rows alone", aliases="total")
+ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team all-namespaces", shared={"A": None})
+COUNT = switch("count", "the number of rows alone", aliases="total count-only")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
 SECTION = Option("section", values.name, "HEADING", "only that section of the description", aliases="heading")
@@ -56,7 +56,7 @@ WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w
 DESCRIPTION_FILE = file_option(
     DESCRIPTION,
     "description-file",
-    aliases="body-file file content-file desc-file from-file",
+    aliases="body-file file content-file desc-file from-file description-from-file body-from-file",
     shared=dict.fromkeys("Ff"),
 )
 BODY_FILE = file_option(

@@ -35,7 +35,7 @@ def where_option(kind: Kind) -> Option[Written]:
         return is_condition_word(kind, word)
 
     help = "a condition: FIELD = != < <= > >= ~ VALUE, in (A, B), is none; and, or, not"
-    return Option("where", parse, "CONDITION", help, aliases="jql condition", fits=fits, many=True)
+    return Option("where", parse, "CONDITION", help, aliases="jql condition", shared={"q": fits}, fits=fits, many=True)
 
 
 def filter_option(where: Option[Written]) -> Option[Written]:
@@ -47,7 +47,7 @@ def filter_option(where: Option[Written]) -> Option[Written]:
             raise LqlError(Fault.UNKNOWN_FLAG, message, hint=_FILTER_ADVICE)
         return where.parse(text)
 
-    return Option("filter", parse, where.metavar, many=True)
+    return Option("filter", parse, where.metavar, aliases="field-selector selector", many=True)
 
 
 def written_conditions(kind: Kind, options: Options) -> list[Written]:
@@ -133,7 +133,7 @@ def sort_option(kind: Kind) -> Option[SortKeys]:
         "A,B",
         "the fields to sort by; add :asc or :desc",
         aliases="sort-by order-by",
-        shared={"order": values.accepts(parse)},
+        shared={"order": lambda text: values.accepts(parse)(text) and not values.accepts(DIRECTION.parse)(text)},
         implies={word: key for word, key in by_date.items() if key.partition(":")[0] in kind.fields},
         spell=str,
         many=True,

@@ -30,6 +30,11 @@ def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
     return read(stream) if stream.seekable() or _becomes_ready(stream, wait) else None
 
 
+def is_partly_read(stream: BinaryIO | None) -> bool:
+    """Whether it is a file that another program has begun, as a shell's `while read` loop does."""
+    return stream is not None and stream.seekable() and not stream.isatty() and stream.tell() > 0
+
+
 def _becomes_ready(pipe: BinaryIO, wait: float | None) -> bool:
     import select
 

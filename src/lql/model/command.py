@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _format = values.choice(
     {
-        "toon": "text plain compact minimal full wide",
+        "toon": "text plain compact minimal full wide markdown md",
         "json": "",
         "jsonl": "ndjson jsonlines",
         "table": "pretty human",
@@ -36,7 +36,7 @@ def is_output_template(text: str) -> bool:
 
 
 def _is_file_name(text: str) -> bool:
-    return "." in text and "=" not in text and not (is_output_template(text) or _is_jq(text) and "/" not in text)
+    return "." in text and "=" not in text and not (is_output_template(text) or (_is_jq(text) and "/" not in text))
 
 
 FORMAT = Option(
@@ -45,7 +45,7 @@ FORMAT = Option(
     "FORMAT",
     "toon (default), json, jsonl, table, csv, tsv or ids",
     aliases="output-format",
-    shared=dict.fromkeys(("o", "f", "output"), values.accepts(_format)),
+    shared=dict.fromkeys(("o", "f", "F", "output"), values.accepts(_format)),
     implies={name: name for name in ("csv", "tsv", "table", "toon", "jsonl")}
     | {"ndjson": "jsonl", "raw": "json", "human": "table"},
     spell=str,
@@ -70,10 +70,14 @@ SAVE = Option(
 )
 OVERWRITE = switch("overwrite", "let --save replace a file")
 SANDBOX = switch("sandbox", "use the local workspace")
-WORKSPACE = Option("workspace", values.workspace, "NAME", "which of your workspaces, by its URL key", aliases="org")
+WORKSPACE = Option(
+    "workspace", values.workspace, "NAME", "which of your workspaces, by its URL key", aliases="org profile"
+)
 AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
 HELP = switch("help", short="h")
-DRY_RUN = switch("dry-run", "show the plan and send no mutation", aliases="dryrun preview")
+DRY_RUN = switch(
+    "dry-run", "show the plan and send no mutation", aliases="dryrun preview what-if validate-only simulate"
+)
 
 NO_INPUT = switch("no-input", aliases="no-stdin")
 """The command is not to read a pipe that it was not asked to."""
@@ -173,7 +177,7 @@ class Shortcut(NamedTuple):
     phrases  separated by commas.
     adds     flags put on the line.
     slots    the options that the bare words fill, in place of the command's own. All must be given.
-    flag     a switch that the line must have, and that the shortcut accounts for: `update PROD-42 --archive`.
+    flag     a flag that the line must have. One that the command lacks is a switch, as in `update PROD-42 --archive`.
     is_offer  it is too bold to run, and is only offered as the hint.
     """
 

@@ -47,7 +47,11 @@ _is_priority = values.accepts(values.priority)
 
 
 def _could_be_team(text: str) -> bool:
-    return values.is_team_key(text.upper() if text.islower() and len(text) <= 5 else text)
+    return text.lower() != "bug" and values.is_team_key(text.upper() if text.islower() and len(text) <= 5 else text)
+
+
+def _is_unmistakable_team(text: str) -> bool:
+    return text.isalpha() and len(text) > 1 and values.is_team_key(text) and not _is_priority(text)
 
 
 def _as_filter(option: Option[Any], **changes: Any) -> tuple[Option[Any]]:
@@ -79,7 +83,7 @@ TEAM = Option(
     values.name,
     "KEY",
     "the team's key or name",
-    shared={"t": _could_be_team, "T": values.is_team_key},
+    shared={"t": _could_be_team, "T": values.is_team_key} | dict.fromkeys("pn", _is_unmistakable_team),
     fits=values.is_team_key,
 )
 STATE = Option(
@@ -124,7 +128,7 @@ LABEL = Option(
     "NAME",
     "add a label",
     aliases="tag",
-    shared={"l": None, "type": None},
+    shared={"l": None, "type": None, "t": lambda text: text.lower() in ("bug", "feature")},
     implies={"bug": "Bug", "feature": "Feature"},
     opposite="remove-label",
     many=True,  # commas are split when the name is looked up, since a label's name may hold one
@@ -167,7 +171,7 @@ PARENT = Option(
     values.issue,
     "ID",
     "the parent issue, or none",
-    aliases="parent-issue parent-ticket child-of sub-issue-of",
+    aliases="parent-issue parent-ticket child-of sub-issue-of under",
     shared={"p": lambda text: "-" in text and values.is_issue(text), "P": None},
     clears=True,
 )
@@ -176,7 +180,7 @@ ESTIMATE = Option(
     values.estimate,
     "N",
     "points or a T-shirt size, or none",
-    aliases="points story-points",
+    aliases="points story-points weight",
     shared={"e": None},
     spell=str,
     clears=True,
@@ -441,6 +445,7 @@ ISSUE = Kind(
             "dueDate",
             option=DUE,
             filters=period_filters("due", ahead=True, aliases="due-date deadline"),
+            aliases="duedate",
             sort_key="dueDate",
         ),
         Reference(
@@ -491,7 +496,14 @@ ISSUE = Kind(
             filters=(_COMMENTER,),
             aliases=_COMMENTER.aliases,
         ),
-        Moment("created", "createdAt", filters=period_filters("created"), nullable=False, sort_key="createdAt"),
+        Moment(
+            "created",
+            "createdAt",
+            aliases="entry",
+            filters=period_filters("created"),
+            nullable=False,
+            sort_key="createdAt",
+        ),
         Moment(
             "updated",
             "updatedAt",

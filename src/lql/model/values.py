@@ -30,7 +30,7 @@ STATE_WORDS: dict[str, tuple[str, ...]] = {
 _PRIORITIES = {
     word: number
     for number, words in enumerate(
-        ("none no nopriority", "urgent critical highest blocker", "high", "medium normal med", "low lowest minor")
+        ("none no nopriority", "urgent critical highest blocker", "high h", "medium normal med m", "low lowest minor l")
     )
     for word in (*words.split(), str(number), f"p{number}")
 }
@@ -165,10 +165,10 @@ def issue(text: str) -> str:
 
 def named_issue(text: str) -> str:
     """An identifier in upper case, a UUID, or a bare number that still needs its team."""
-    word = text.strip().removeprefix("#")
+    word = text.strip().removeprefix("#").removeprefix("issue/").removeprefix("issues/")
     if is_uuid(word):
         return word.lower()
-    if "/issue/" in word and "://" in word:
+    if "/issue/" in word and ("://" in word or word.startswith("linear.app/")) and " " not in word:
         word = word.partition("/issue/")[2].replace("#", "/").replace("?", "/").partition("/")[0]
     key, dash, number = word.rpartition("-")
     if word.isascii() and number.isdigit() and len(number) < 10 and (key.isalnum() or not dash):
@@ -182,6 +182,11 @@ def issue_or_stdin(text: str) -> str:
 
 def is_issue(text: str) -> bool:
     return all(map(accepts(issue), text.strip(",").split(",")))
+
+
+def names_issue(text: str) -> bool:
+    """Unlike a bare number, which may be anything."""
+    return not text.isdigit() and is_issue(text)
 
 
 def slug(text: str) -> str:
@@ -217,15 +222,23 @@ def expectation(text: str) -> Expectation:
 
 
 def relation_type(text: str) -> str:
-    if fold(text).startswith(("depends", "needs", "requires")):
-        raise invalid(text, "is not a relation: blocks, blocked-by, related or duplicate-of.", "blocked-by")
-    return _relation_type(text)
+    try:
+        return _relation_type(text)
+    except LqlError as error:
+        # A near miss that points the other way, as duplicated-by does, must not be offered.
+        is_passive = fold(text).endswith("by")
+        error.candidates = [each for each in error.candidates if each.endswith("by") == is_passive]
+        if fold(text) == "duplicatedby":
+            error.hint = "Name the duplicate first: lql relate ID duplicate-of OTHER"
+        elif any(word in fold(text) for word in ("parent", "child", "sub")):
+            error.hint = "A parent is a field of its child: lql update ID --parent OTHER"
+        raise
 
 
 _relation_type = choice(
     {
         "blocks": "block blocking",
-        "blocked-by": "isblockedby blocked",
+        "blocked-by": "isblockedby blocked dependson depends needs requires",
         "related": "relates relatesto relatedto relate",
         "duplicate-of": "duplicate duplicates dup dupe isduplicateof",
         "unlink": "",

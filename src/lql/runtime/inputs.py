@@ -5,13 +5,16 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
 from lql.model import values
-from lql.model.command import DRY_RUN, Stdin
+from lql.model.command import DRY_RUN, NO_INPUT, Stdin
 from lql.model.conditions.tree import Written
 from lql.model.options import Given, Option, Options
+from lql.runtime import inline_text
 from lql.runtime.session import Session
 
 _BRIEF_WAIT = 0.2
 _MOST_IDENTIFIERS = 1000
+_FREE_VALUES = ("TEXT", "URL|FILE", "URL|TITLE", "EXPR", "NAME=TEXT", "JSON")
+"""A URL in one of these is only text, or a link to keep."""
 
 
 def gather(session: Session) -> None:
@@ -32,6 +35,9 @@ def gather(session: Session) -> None:
             raise
     if problem is None:
         _refuse_second_text(session.options)
+        for given in session.options:
+            if not (given.option.prose or given.option.metavar in _FREE_VALUES):
+                session.check_urls_in(given.text)
         session.options = Options([each for given in session.options for each in _with_issues(session, given)])
         for given in session.options:
             if given.option.name in ("team", "set-teams"):
@@ -78,14 +84,11 @@ def _with_text(session: Session, given: Given) -> Given:
             error.param = option.flag
             raise
         return _text(session, option.file_of, text, value, option)
-    if _names_note(value) and (path := files.note_under(session.path("."), value[1:])):
+    if path := inline_text.note_named_by(session, value):
         session.console.note(f"read the {option.name} from {value[1:]}")
         return _text(session, option, files.read_text(path), value[1:], option)
-    return given
-
-
-def _names_note(text: str) -> bool:
-    return text.startswith("@") and text.lower().endswith(files.NOTE_SUFFIXES) and "\n" not in text
+    inline_text.refuse_reference(session, given)
+    return inline_text.with_line_breaks(session, given)
 
 
 def _text(session: Session, option: Option[str], text: str, source: str, named_by: Option[Any]) -> Given:
@@ -100,6 +103,8 @@ def _text(session: Session, option: Option[str], text: str, source: str, named_b
 def _read_pipe(session: Session, wanted: Stdin) -> None:
     option, invocation = wanted.option, session.invocation
     if option in session.options or any(map(_reads_stdin, invocation.options)):
+        return
+    if not wanted.required and (NO_INPUT in invocation.options or stdin.is_partly_read(session.host.stdin)):
         return
     if session.options.supplies(option):  # a file to attach is enough for a comment
         wanted = Stdin(option, _BRIEF_WAIT, required=False)
@@ -146,7 +151,9 @@ def _with_issues(session: Session, given: Given) -> list[Given]:
 
 
 def _issues_on_stdin(session: Session, option: Option[Any]) -> list[str]:
-    words = [word.strip('"') for word in stdin.read(session.host.stdin).replace(",", " ").split()]
+    text = stdin.read(session.host.stdin)
+    session.check_urls_in(text)
+    words = [word.strip('"') for word in text.replace(",", " ").split()]
     hint = "Pipe in identifiers alone, as from: lql list --jq '.[].id'"
     if not 0 < len(words) <= _MOST_IDENTIFIERS:
         message = f"stdin holds {len(words)} identifiers; one command takes 1 to {_MOST_IDENTIFIERS}."

@@ -1,5 +1,6 @@
 """What a handler works with. Each costly part is made, and imported, on first use."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
@@ -99,9 +100,11 @@ class Session:
         except LqlError as error:
             raise LqlError(Fault.BAD_CONFIG, f"In the config, [defaults] {option.name}: {error.message}") from None
 
-    def require_workspace(self, workspace: str, *, given: str) -> None:
-        """Refuse the run, before it shows or writes anything, unless the URL `given` is of the key's workspace."""
-        self._workspace_check.require_for_url(workspace, given)
+    def check_urls_in(self, text: str) -> None:
+        """Refuse the run, before it shows or writes anything, if a URL of Linear's there is another workspace's."""
+        if "linear.app/" in text.lower():
+            for found in re.finditer(r"(?i)(?:https?://)?linear\.app/([\w-]+)/[^\s,'\")]+", text):
+                self._workspace_check.require_for_url(found[1], found[0])
 
     def detected_team(self) -> str | None:
         team = self.settings.context.team

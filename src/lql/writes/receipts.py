@@ -163,7 +163,7 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
             raise errors[0]
         row = _row(found[0], outcome)
         short = {key: value for key, value in row.items() if value or key not in found[0].facts}
-        short |= ({"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {})
+        short |= {"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {}
         return Result(row | {"op": outcome.op}, brief=short | ({"op": outcome.op} if outcome.op else {}))
     rows: list[Row] = [
         _row(receipt, outcome) | {"op": outcome.op} | ({"error": _brief_error(error)} if error else {})

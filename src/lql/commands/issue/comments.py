@@ -201,7 +201,7 @@ COMMANDS = (
         ID,
         REPLY_TO,
         _ATTACH,
-        also=("comment create", "comment post", "comment on", "comment save", "note", "note create"),
+        also=("comment create", "comment post", "comment on", "comment save"),
         advice=_POSTING_ADVICE,
     ),
     Command(

@@ -3,6 +3,7 @@
 from lql.handlers import attached_files, rust_receipts
 from lql.handlers.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.handlers.options import DESCRIPTION_FILE
+from lql.model import values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TITLE
 from lql.model.options import Options, switch
@@ -12,6 +13,10 @@ from lql.writes.plan import issues
 from lql.writes.steps import Plan
 
 FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
+
+_TITLE = TITLE.but(
+    shared={**TITLE.shared, "s": lambda text: " " in text and not values.is_state_word(text)}
+)  # as in jira
 
 
 def _create(session: Session, options: Options) -> Result:
@@ -34,8 +39,8 @@ CREATE = Command(
         'lql create "Add a test" --parent PROD-42 --blocked-by ENG-7',
     ),
     (*(option for option in CREATE_OPTIONS if option is not TITLE), DESCRIPTION_FILE, attached_files.ATTACH, FORCE),
-    positional=(TITLE,),
-    required=(TITLE,),
+    positional=(_TITLE,),
+    required=(_TITLE,),
     spare=(TEAM,),
     risk=Risk.WRITE,
     kind=ISSUE,

@@ -4,6 +4,7 @@ from lql.commands.issue.list import LIST
 from lql.handlers import display, issue_selection, limits
 from lql.handlers.issue_selection import IssueSelection
 from lql.handlers.options import ALL, LIMIT, WITH, hidden
+from lql.model import values
 from lql.model.command import FIELDS, FORMAT
 from lql.model.exports import CHECKSUM, COLUMNS, UUID, Checksum
 from lql.model.fields import Node
@@ -47,6 +48,7 @@ EXPORT = LIST._replace(
     run=_export,
     examples=("lql export --team PROD --save prod.csv", "lql export --project Tokamak --format json"),
     options=_OPTIONS,
+    spare=(FORMAT.but(fits=values.accepts(FORMAT.parse)), *LIST.spare),
     default_format="csv",
 )
 COMMANDS = (EXPORT,)

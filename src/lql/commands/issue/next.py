@@ -15,7 +15,9 @@ from lql.output import rust_json
 from lql.runtime.session import Session
 from lql.writes import receipts
 
-CLAIM = switch("claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take")
+CLAIM = switch(
+    "claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take"
+)
 
 
 def _next(session: Session, options: Options) -> Result:
@@ -48,7 +50,9 @@ def _claim_next(session: Session, options: Options) -> Result:
     facts = {"claimed_by": agent} | branch.switch(outcome)
     issue = names.fetch(session.linear, ISSUE, receipt["id"], ISSUE.selection(shown.values()))
     # The fields that the claim wrote come from its own answer, since a read may trail it.
-    written = {name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want}
+    written = {
+        name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want
+    }
     row = display.row(issue, shown)
     row |= {name: value for name, value in (written | facts).items() if name in row}
     if FIELDS not in options:
@@ -66,23 +70,21 @@ def _empty(queue: Queue) -> Result:
 
 
 _SHOWN_FILTERS = ("where", "team", "project", "label", "view")
-_NEXT = (
-    Command(
-        "next",
-        "Show the issue to work on: not started, unblocked, nobody else's, the most urgent. It takes list's filters.",
-        _next,
-        ("lql next --team ENG", "lql next --team ENG --claim --agent api --branch", "lql next --project Tokamak --limit 3"),
-        (
-            *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
-            CLAIM,
-            LIMIT.but(help="list the first N instead"),
-            COMMENTS,
-            *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
-        ),
-        spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
-        kind=ISSUE,
-        derive=issue_selection.derive,
-    )
+_NEXT = Command(
+    "next",
+    "Show the issue to work on: not started, unblocked, nobody else's, the most urgent. It takes list's filters.",
+    _next,
+    ("lql next --team ENG", "lql next --team ENG --claim --agent api --branch", "lql next --project Tokamak --limit 3"),
+    (
+        *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
+        CLAIM,
+        LIMIT.but(help="list the first N instead"),
+        COMMENTS,
+        *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
+    ),
+    spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
+    kind=ISSUE,
+    derive=issue_selection.derive,
 )
 _CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE)
 COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

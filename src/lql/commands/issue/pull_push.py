@@ -8,7 +8,7 @@ from lql.handlers.options import ID
 from lql.host import files
 from lql.linear import names
 from lql.model import values
-from lql.model.command import Command, Risk, Shortcut
+from lql.model.command import Command, Risk
 from lql.model.fields import Kind, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds import kind_named
@@ -119,14 +119,3 @@ COMMANDS = (
         also=("project push", "document push"),
     ),
 )
-
-
-def _pull_shortcuts(option: Option[str]) -> tuple[Shortcut, ...]:
-    """Return the shortcuts `project pull NAME` and `pull` with a project's URL."""
-    by_url = Shortcut(
-        ("pull",), PULL, rest=option, when=lambda words: any(f"/{option.name}/" in word for word in words[:1])
-    )
-    return Shortcut((f"{option.name} pull",), PULL, rest=option), by_url
-
-
-SHORTCUTS = (*_pull_shortcuts(OF_PROJECT), *_pull_shortcuts(OF_DOCUMENT))

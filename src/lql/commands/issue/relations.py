@@ -19,8 +19,8 @@ TYPE = Option(
     values.relation_type,
     "TYPE",
     "blocks, blocked-by, related or duplicate-of",
-    aliases="relation kind as",
-    shared={"t": None},
+    aliases="relation relation-type kind as",
+    shared=dict.fromkeys("tr"),
     fits=values.accepts(values.relation_type),
     spell=str,
 )
@@ -58,6 +58,7 @@ def _link(session: Session, options: Options, links: list[Link]) -> Result:
     return mutate.receipt(session, outcome)
 
 
+_FROM = OTHER.but(aliases=f"{OTHER.aliases} from")
 RELATE = Command(
     "relate",
     "Relate issues. The receipt states the relation as Linear stores it.",
@@ -77,6 +78,8 @@ UNLINK = RELATE._replace(
     name="unlink",
     summary="Remove the relation between two issues. TYPE is needed only when they have several.",
     run=_unlink,
+    positional=(ID.but(aliases=f"{ID.aliases} source"), TYPE, _FROM),
+    required=(ID, _FROM),
     examples=("lql unlink PROD-42 ENG-7",),
     also=("relation delete", "relate delete"),
 )

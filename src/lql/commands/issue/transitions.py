@@ -15,7 +15,15 @@ from lql.model.options import Option
 
 
 def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
-    shown = (*[LINKS["duplicate-of"]] * (REASON in own), STATE, ASSIGNEE, COMMENT, EXPECT, issue_targets.WHERE, issue_targets.MAX)
+    shown = (
+        *[LINKS["duplicate-of"]] * (REASON in own),
+        STATE,
+        ASSIGNEE,
+        COMMENT,
+        EXPECT,
+        issue_targets.WHERE,
+        issue_targets.MAX,
+    )
     # Here --body is a closing remark or, as -b, a branch: never a new description.
     kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
     remarks = ("m", "body") if REASON in own else ("m", "body", "reason")

@@ -108,7 +108,7 @@ def _refuse_unclear_team(session: Session, options: Options, *, is_transition: b
     if TEAM not in options or not issue_targets.is_bulk(options):
         return
     conditions = [written.condition for written in selecting.written_conditions(ISSUE, options)]
-    changes_more = is_transition or any(option in options for option in _CHANGES if option is not TEAM)
+    changes_more = is_transition or any(option in options for option in _CHANGES if option.name != TEAM.name)
     if changes_more and ISSUE.fields["team"] not in fields_in(all_of(conditions)):
         from lql.model.conditions.parser import quote
 
@@ -143,13 +143,20 @@ def _destination(session: Session, word: str) -> Option[str]:
     return meant
 
 
+def _as_change(option: Option[Any]) -> Option[Any]:
+    """Here a label is added to those that are there, which the longer name says."""
+    if option.name == TEAM.name:  # in jira, -p only says where the issue is
+        return option.but(shared={name: fits for name, fits in option.shared.items() if name in "tT"})
+    return option.but(echo="add-label") if option.name == LABEL.name else option
+
+
 _CHANGES: tuple[Option[Any], ...] = (
-    *sorted(FIELD_OPTIONS, key=lambda option: option is not STATE),
+    *sorted(map(_as_change, FIELD_OPTIONS), key=lambda option: option is not STATE),
     *(*ISSUE.set_options, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
     *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
 )
 REWRITES = {
-    "set": "--{}",
+    "from": "--expect state={}",
     **dict.fromkeys(("clear", "unset"), "--clear-{}"),
     "remove-assignee": "--assignee none --expect assignee={}",
     "remove-project": "--project none --expect project={}",
@@ -181,6 +188,11 @@ UPDATE = Command(
         "": "To change an issue: lql update ID --state Done. To update lql itself: lql upgrade",
         **issue_targets.ADVICE,
         **dict.fromkeys(("add-sub-issue", "add-child"), "Update the child: lql update OTHER --parent ID"),
+        **dict.fromkeys(
+            ("remove-relation", "remove-link", "unrelate"), "A relation has a command: lql unlink ID OTHER"
+        ),
+        "archived": "To bring it back: lql unarchive ID. To archive it: lql archive ID",
+        "attach": "To show a file in a comment: lql comment ID --attach FILE. As an attachment: lql attach ID FILE",
         **dict.fromkeys(("add-link", "link", "url"), "lql attach ID URL"),
     },
 )

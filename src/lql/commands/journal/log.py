@@ -83,6 +83,7 @@ def _retry(session: Session, options: Options) -> Result:
     invocation = parser.interpret(op.intent.argv, session.catalog)
     if invocation.problem is None:
         invocation.options.given += options.only(DRY_RUN, *GLOBAL_OPTIONS)
+        invocation.typed = invocation.words()
         session.invocation, session.options = invocation, Options(invocation.options.given)
     if op.steps:
         return mutate.receipt(session, session.writer.retry())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
+from lql.grammar.aliases import check_aliases
 from lql.handlers import display
 from lql.handlers.options import ALL
 from lql.host import files
@@ -150,7 +151,7 @@ def _accepts(session: Session, args: Sequence[str], added: Aliases) -> bool:
     """Whether the line would be understood, with those aliases added to the user's config."""
     known = session.aliases
     try:
-        parser.check_aliases(added, session.catalog)
+        check_aliases(added, session.catalog)
     except LqlError:
         return False
     aliases = known._replace(flags={**known.flags, **added.flags}, commands={**known.commands, **added.commands})

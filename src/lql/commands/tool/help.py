@@ -25,7 +25,6 @@ def commands_on(session: Session, topic: list[str]) -> list[Command]:
 def _help(session: Session, options: Options) -> Result:
     from lql.grammar import help as pages
 
-    session.invocation.guessed = False
     if TOPIC not in options:
         return plain(pages.overview(session.catalog.commands()))
     first, *others = commands_on(session, options.all(TOPIC))

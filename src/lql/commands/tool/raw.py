@@ -1,15 +1,16 @@
 """Any GraphQL document, for what no command covers."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model import values
-from lql.model.command import DRY_RUN, Command, Risk, Shortcut
+from lql.model.command import DRY_RUN, Command, Risk
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
+from lql.runtime import inline_text
 from lql.runtime.session import Session
 from lql.writes.send.raw import send_raw
 
@@ -80,6 +81,11 @@ def _variables(session: Session, options: Options) -> Row:
             hint = 'It must hold one object, such as {"first": 5}.'
             raise LqlError(error.fault, message, param=VARS_FILE.flag, hint=hint) from None
     variables |= options.get(VARS) or {}
+    for name, text in (*options.all(_TYPED_VAR), *options.all(VAR)):
+        if inline_text.path_in(text, None):
+            hint = f"Put the variables in a JSON file, and give that with {VARS_FILE.flag} FILE."
+            message = f"${name} is only a reference to a file, which is not read."
+            raise LqlError(Fault.INVALID_VALUE, message, param=VAR.flag, hint=hint)
     for name, text in options.all(_TYPED_VAR):
         try:
             variables[name] = json.loads(text)
@@ -182,16 +188,6 @@ RAW = Command(
     positional=(QUERY,),
     can_retry=False,
     risk=Risk.DESTRUCTIVE,
-    also=("api", "graphql", "gql", "api graphql"),
+    also=("api", "graphql", "gql", "api graphql", "api query", "gql query", "graphql query"),
 )
 COMMANDS = (RAW,)
-
-
-def _has_document(words: Sequence[str]) -> bool:
-    return any("{" in word for word in words)
-
-
-SHORTCUTS = (
-    Shortcut(("api query",), RAW, when=_has_document),
-    Shortcut(("query",), RAW, when=_has_document, suggest=True),
-)

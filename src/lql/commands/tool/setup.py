@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from lql.errors import Fault, LqlError
-from lql.grammar import parser
+from lql.grammar.aliases import check_aliases
 from lql.handlers import display
 from lql.host import files
 from lql.linear import names, reads
@@ -63,7 +63,7 @@ def _doctor(session: Session, options: Options) -> Result:
     settings = session.settings
 
     def config() -> str:
-        parser.check_aliases(session.settings.config.aliases, session.catalog)
+        check_aliases(session.settings.config.aliases, session.catalog)
         return str(settings.config_path) if settings.has_config else "none, which is fine"
 
     def key() -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.model import values
-from lql.model.command import Command, Risk, Shortcut
+from lql.model.command import Command, Risk
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, plain, without_empty
 from lql.runtime.session import Session
@@ -123,4 +123,3 @@ COMMANDS = (
         also=("skills remove",),
     ),
 )
-SHORTCUTS = (Shortcut(("skills update", "skills upgrade", "skills refresh", "skills sync"), INSTALL, REFRESH.flag),)

@@ -5,7 +5,7 @@ from lql.handlers import display, lists
 from lql.handlers.options import ALL_TEAMS, hidden
 from lql.linear.filters import passing_any
 from lql.model import values
-from lql.model.command import FIELDS, Command, Shortcut
+from lql.model.command import FIELDS, Command
 from lql.model.conditions.tree import RawFilter
 from lql.model.fields import Node
 from lql.model.kinds.common import TEAMS
@@ -20,7 +20,7 @@ WHICH = Option(
     values.cycle,
     "CYCLE",
     "current, next, previous, a number or a name",
-    aliases="id number type",
+    aliases="id number type state status",
     implies={word: word for word in ("current", "active", "next", "upcoming", "previous")},
     fits=lambda text: not values.is_team_key(text),
     spell=str,
@@ -72,4 +72,3 @@ COMMANDS = (
         also=("cycle progress", "cycle summary"),
     ),
 )
-SHORTCUTS = (Shortcut(("current cycle", "active cycle"), COMMANDS[1], "--cycle current"),)

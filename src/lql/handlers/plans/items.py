@@ -103,6 +103,7 @@ class PlanReader:
 
     def _add(self, row: _Row) -> None:
         checksum = Checksum.parse(row.text(SUM))
+        self._session.check_urls_in("" if self._as_new else row.text(ID))
         if self._as_new or not row.text(ID):
             self._add_new(row, checksum)
         elif not values.accepts(_whole_issue)(row.text(ID)):
@@ -182,6 +183,8 @@ class PlanReader:
 
     def _parse(self, row: _Row, option: Option[Any], cell: _Cell, checksum: Checksum | None) -> list[Given] | None:
         """Return a cell's values, or None once its fault is noted."""
+        if not option.prose and option.name != TITLE.name:
+            self._session.check_urls_in(str(cell.value))
         try:
             return columns.parse(option, cell.value, self._session.aliases)
         except LqlError as error:
