@@ -28,7 +28,8 @@ def test_an_error_is_raised_with_the_fields_of_the_command_line(lql, run):
     with pytest.raises(package.LqlError) as raised:
         run(["update", "PROD-42", "--priority", KEY])
     error = pickle.loads(pickle.dumps(raised.value))
-    assert error.fields() == lql.json("update", "PROD-42", "--priority", KEY).error
+    printed = lql.json("update", "PROD-42", "--priority", KEY).error
+    assert error.fields() | {"hint": printed["hint"]} == printed  # the hint repeats the line's --format
     assert (error.type, error.subtype, error.exit_code, error.retryable) == ("validation", "invalid_value", 2, False)
     assert KEY not in repr(raised.value) + repr(vars(error))
 

@@ -378,11 +378,11 @@ def test_defect_14_an_epic_write_is_not_half_applied_in_silence(lql, server):
     server.fault("success_false", match="projectUpdate", times=-1)
     assert lql.json(f"epic update {EXISTING_EPIC} --summary New").error["changes"][0]["field"] == "summary"
     server.reset(data=False)
-    assert lql.json(f"epic update {EXISTING_EPIC} --summary New").data["changes"][0]["field"] == "project.summary"
+    assert lql.json(f"epic update {EXISTING_EPIC} --summary New").data["changes"][-1]["field"] == "project.summary"
 
 
 def test_defect_15_flags_inside_text_are_text(lql, server):
-    for line in ("comment PROD-43 -- --filter", "comment PROD-43 --body --query", "comment PROD-43 '- an item'"):
+    for line in ("comment PROD-43 -- --filter", "comment PROD-43 --body=--query", "comment PROD-43 '- an item'"):
         lql(line).ok()
     assert server.issue("PROD-43")["bodies"] == ["--filter", "--query", "- an item"]
     assert "--state" in lql("list --filter=x").error["hint"]

@@ -41,12 +41,12 @@ def test_no_word_has_two_meanings():
     assert len(words) == len(set(words))
 
 
-def test_no_phrase_names_two_commands_without_a_test_to_tell_them_apart():
+def test_no_phrase_names_two_commands_with_nothing_to_tell_them_apart():
     # Two commands' own names may be synonyms, as `epic add` and `epic create` are: the exact name settles it.
     collisions = {}
     for key, shortcuts in Routes(CATALOG).table.items():
-        plain = {(s.command.name, s.adds) for s in shortcuts if s.when is None and not s.suggest}
-        if len(plain) > 1 and any(sorted(key_of(name.split())) != sorted(key) for name, _ in plain):
+        plain = {s.command.name for s in shortcuts if not (s.slots or s.flag or s.is_offer)}
+        if len(plain) > 1 and any(sorted(key_of(name.split())) != sorted(key) for name in plain):
             collisions[key] = plain
     assert collisions == {}
 

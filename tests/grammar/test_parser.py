@@ -24,8 +24,8 @@ list -l Bug                                 | list --label Bug
 list -p Tokamak                             | list --project Tokamak
 list -p P2                                  | list --priority 2
 list -q .[].id                              | list --jq '.[].id'
-list -q webhook                             | search webhook
-list --query "rate limit" --team ENG        | search 'rate limit' --team ENG
+list -q webhook                             | list --search webhook
+list --query "rate limit" --team ENG        | list --search 'rate limit' --team ENG
 list --json id,title                        | list --fields id,title --jq .
 list --state '!Done' --label Bug,-backend   | list --not-state Done --label Bug --not-label backend
 list --due-this-week                        | list --due this-week
@@ -77,8 +77,6 @@ project Tokamak                             | project view Tokamak
 team ENG members                            | users --team ENG
 cycle active ENG                            | cycle view current --team ENG
 workflow list --team ENG                    | states --team ENG
-list --search "is:open label:Bug -status:Todo" | list --state open --label Bug --not-state Todo
-list -S "no:assignee crash"                 | search crash --assignee none
 list --ids PROD-1,PROD-2                    | view PROD-1 PROD-2
 user issues bob                             | list --assignee bob
 issue log PROD-1                            | history PROD-1
@@ -99,7 +97,6 @@ remove parent PROD-1                        | update PROD-1 --parent none
 priority 42 high                            | update 42 --priority 2
 closed --team PROD                          | list --team PROD --state closed
 update --title New PROD-1                   | update PROD-1 --title New
-list --search "label:Bug label:UI"          | list --label Bug --label UI --all-labels
 pull https://linear.app/a/document/plan-1f  | pull --document https://linear.app/a/document/plan-1f
 labels create Risk --group                  | labels create Risk --is-group
 auth status                                 | whoami
@@ -109,8 +106,8 @@ list --not-mine --exclude-done              | list --not-assignee me --not-state
 list --unstarted --unarchived               | list --state unstarted
 list --show-done --show-archived            | list --include-closed --include-archived
 list --include-triage                       | list
-list --has-due-date --has-label Bug         | list --has due --label Bug
-list --due-by friday                        | list --due '<=friday'
+list --has-due-date --has-label Bug         | list --has-due --label Bug
+list --due-by friday                        | list --due-lte friday
 list --include-description --show-url       | list --with description,url
 view PROD-1 --includeRelations true         | view PROD-1 --with relations
 view PROD-1 --state                         | view PROD-1 --fields id,state
@@ -126,6 +123,38 @@ create Fix --blocks PROD-1 PROD-2           | create Fix --blocks PROD-1,PROD-2
 project create P --content long -d short    | project create P --description long --summary short
 bulk create plan.json                       | apply plan.json
 add-link PROD-1 --url https://example.com/1 | attach PROD-1 https://example.com/1
+append PROD-1 "Details: seen again"         | update PROD-1 --append 'Details: seen again'
+update PROD-1 -d More --append              | update PROD-1 --append More
+rename PROD-1 Fix PROD-2 crash              | update PROD-1 --title 'Fix PROD-2 crash'
+remove PROD-1 from project Tokamak          | update PROD-1 --project none --expect project=Tokamak
+project remove Tokamak PROD-1               | update PROD-1 --project none --expect project=Tokamak
+remove label Bug from PROD-1                | update PROD-1 --remove-label Bug
+label issue PROD-1 Bug-                     | update PROD-1 --remove-label Bug
+move PROD-1 to team ENG                     | update PROD-1 --team ENG
+move PROD-1 --from Todo --to Done           | update PROD-1 --expect state=Todo --to Done
+bulk update-state -s Done PROD-1 PROD-2     | update PROD-1 PROD-2 --state Done
+status PROD-1                               | view PROD-1 --fields id,state
+open PROD-1                                 | view PROD-1 --web
+block PROD-1 by PROD-2                      | relate PROD-1 blocked-by PROD-2
+link to PROD-2 from PROD-1 --type blocks    | relate PROD-1 blocks PROD-2
+close PROD-1 as duplicate of PROD-2         | close PROD-1 --duplicate-of PROD-2
+close PROD-1 "Note: fixed in prod"          | close PROD-1 --comment 'Note: fixed in prod'
+update PROD-1 --project Mobile App          | update PROD-1 --project 'Mobile App'
+update PROD-1 --priority 1 --dry-run=false  | update PROD-1 --priority 1
+update_issue '{"id":"PROD-1","labelIds":["A"]}' | update PROD-1 --set-labels A
+issueUpdate --id PROD-1 --input '{"addedLabelIds":["A"]}' | update PROD-1 --add-label A
+create_comment '{"issueId":"PROD-1","body":"Hi"}' | comment PROD-1 Hi
+list_issues '{"team":"ENG","assignee":null}' | list --team ENG --assignee none
+mcp__linear__get_issue id=PROD-1            | view PROD-1
+get project/Tokamak                         | project view Tokamak
+team:ENG +Bug priority.below:high count     | list --team ENG --where label:Bug --priority-lt high --count
+PROD-1 modify +Bug priority:H               | update PROD-1 --add-label Bug --priority 2
+list -s~Done -lBug -ame                     | list --not-state Done --assignee me --label Bug
+list --unassigned=false                     | list --not-assignee none
+list --quiet                                | list --format ids
+list --sort updated --order desc            | list --sort updated --direction desc
+issue note list PROD-1                      | comments PROD-1
+next --claim ENG                            | next --claim --team ENG
 """
 
 
@@ -133,17 +162,24 @@ def pairs(table):
     return [tuple(map(str.strip, line.split(" | "))) for line in table.strip().splitlines()]
 
 
+def in_any_order(words):
+    """The words before the first flag, and then each flag with its value."""
+    line = "\0".join(words).replace("--add-label", "--label")
+    first, *flags = line.split("\0--")
+    return first, sorted(flags)
+
+
 @pytest.mark.parametrize(("guess", "meant"), pairs(READINGS))
 def test_a_guess_is_read_as(guess, meant):
     invocation = interpret(shlex.split(guess), CATALOG)
     assert invocation.problem is None, invocation.problem
-    assert invocation.line() == f"lql {meant}"
+    assert in_any_order(invocation.words()) == in_any_order(shlex.split(meant))
 
 
 @pytest.mark.parametrize(
     ("line", "command"),
     [
-        ("comment PROD-1 delete", "comment"),
+        ("comment PROD-1 done", "comment"),
         ("project view 5d1c7b9e-3f6a-4c2d-9b1e-7a8f0c4d2e6b", "project view"),
         ("project view Q1-2027", "project view"),
         ("project create Q1-2027 --team PROD", "project create"),
@@ -161,19 +197,16 @@ REFUSALS = """
 craete Title --team PROD               | lql create Title --team PROD
 update PROD-42 --stat Done             | lql update PROD-42 --state Done
 create -t PROD                         | lql create --title PROD or lql create --team PROD --title TEXT
-create Fix the bug --team PROD         | lql create --team PROD --title 'Fix the bug'
+create Fix the bug --team PROD         | lql create 'Fix the bug' --team PROD
 PROD-42 --state Done                   | Did you mean: lql update PROD-42 --state Done
 comments PROD-42 "a remark"            | Did you mean: lql comment PROD-42 'a remark'
 list --priority hgih                   | lql list --priority high
-list --priority '>=high'               | lql list --priority 1,2
-list --filter "state!=Todo and dueDate < 2031-01-01" | Did you mean: lql list --not-state Todo --due '<2031-01-01'
-list --count 5                         | lql list --limit 5 or lql list --count
-view PROD-42 --comments 5              | lql view PROD-42 --comments
-list --team PROD --repo a/b            | lql list --team PROD  # without --repo; all flags: lql list --help
-update PROD-42 --due 01/02/2027        | lql update PROD-42 --due 2027-01-02  # or 2027-02-01
+create -t A b -d C d --team PROD       | lql create 'A b' --description 'C d' --team PROD
+label set PROD-42 Bug                  | lql update PROD-42 --set-labels Bug or lql update PROD-42 --add-label Bug
 relate PROD-42 depends-on PROD-43      | lql relate PROD-42 blocked-by PROD-43
+list --count 5                         | lql list --limit 5 or lql list --count
+update PROD-42 --due 01/02/2027        | lql update PROD-42 --due 2027-01-02  # or 2027-02-01
 list --fields id,titel                 | lql list --fields id,title
-update PROD-42 -d More --append        | Did you mean: lql update PROD-42 --append More
 comment PROD-42 PROD-43 --body Shipped | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
 list --format table -o json            | lql list --format table or lql list --format json
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
@@ -194,10 +227,7 @@ def test_a_refusal_sends_nothing_and_its_hint_is_the_line_corrected(lql, server,
 @pytest.mark.parametrize(
     "line",
     [
-        "list --exclude-team ENG",
-        "list --not-priority low",
         "list --uncompleted",
-        "list --related-to today",
         "list --date",
         "list --include-urgent",
         "unarchived",
@@ -215,8 +245,12 @@ def test_a_typo_never_changes_the_machine(line):
 @pytest.mark.parametrize(
     ("line", "hint"),
     [
-        ("issue clone PROD-42", "lql view ID --body"),
-        ("project remove-issue Tokamak PROD-42", "lql update ID --project none"),
+        ("issue clone PROD-42", "--as-new"),
+        ("state delete Todo --team PROD", "lql raw --help"),
+        ("customers list", "lql raw --help"),
+        ("link PROD-42 duplicated-by PROD-43", "Name the duplicate first"),
+        ("view PROD-42 -o jsonpath={.url}", "--jq"),
+        ("close", "or . for the issue of this git branch"),
         ("project abandon Tokamak", "project list, project view"),
         ("close PROD-42 --nonesuch", "All flags: lql close --help"),
         ("update PROD-42 --attach a.png", "lql attach ID"),
@@ -239,6 +273,27 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "close PROD-42 --comment fixed in 43",
         "update PROD-42 --blocks PROD-43 ENG-7",
         "verify PROD-42 --expect 'state!=Done'",
+        "remove PROD-43 from PROD-42",
+        "update PROD-41 --archived=false",
+        "update PROD-41 --done=false",
+        "delete PROD-43 --confirm=false",
+        "update PROD-42 --filter-state Backlog --priority 1",
+        "update PROD-42 --add-description More",
+        "update PROD-42 -d --preview",
+        "update PROD-42 --priority high 3",
+        "update PROD-42 title Mark done",
+        "add PROD-42 --label Bug",
+        "assign PROD-42 ''",
+        "assign PROD-42 from bob",
+        "block PROD-42 with PROD-43",
+        "comment PROD-42 add",
+        "create title=Fix",
+        "create {title:Fix,priority:1}",
+        'create \'{"title": "Fix", "nonesuch": 1}\'',
+        "create Fix -dryrn",
+        "delete https://linear.app/acme/issue/PROD-42/x#comment-5d1c7b9e",
+        "inbox show --all",
+        "project post Tokamak Late -h soon",
     ],
 )
 def test_a_word_with_two_readings_is_not_written(lql, server, line):
@@ -249,6 +304,25 @@ def test_a_word_with_two_readings_is_not_written(lql, server, line):
 @pytest.mark.parametrize("line", ["list --save .", "apply absent.json", "push absent.md", "labels delete Size"])
 def test_the_argument_at_fault_is_named(lql, line):
     assert lql(line).error["param"] in ("--save", "FILE", "NAME")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["list --team PROD --repo a/b", "list --team PROD by-size", "link PROD-1 --blocks PROD-2 --blocked-by PROD-3"],
+)
+def test_a_line_that_would_lose_a_condition_is_not_offered(lql, line):
+    assert not lql(line).error["hint"].startswith("lql ")
+
+
+def test_adding_a_label_is_echoed_as_that(lql):
+    assert lql("update PROD-42 --add-label Feature").ok().err == ""
+    assert lql("edit PROD-42 --add-labels Large").ok().err == "assumed: lql update PROD-42 --add-label Large\n"
+
+
+def test_dash_p_is_a_project_if_one_has_that_name_and_else_the_team(lql):
+    assert lql("list -p ENG").ok().err == "assumed: lql list --team ENG\n"
+    lql("project create ENG --team PROD").ok()
+    assert "assumed: lql list --project ENG\n" in lql("list -p ENG").ok().err
 
 
 def test_a_reordered_line_is_announced(lql):

@@ -13,10 +13,16 @@ READS = [command for command in CATALOG.commands() if command.kind and not comma
 
 
 @pytest.mark.parametrize("command", READS, ids=lambda command: command.name)
-def test_every_field_can_be_shown(lql, command):
-    line = command.examples[0].removeprefix("lql ").removesuffix(" --body")
+def test_every_field_can_be_shown(lql, server, command):
+    line = command.examples[0].removeprefix("lql ").removesuffix(" --body").partition(" --save")[0]
+    if command.name == "views":
+        server.gql('mutation{customViewCreate(input:{name:"Mine",filterData:{}}){success}}')
+        line = "views"
+    elif command.name == "initiative updates":
+        lql("initiative post 'Enterprise readiness' Fine").ok()
     data = lql.json(f"{line} --fields {','.join(command.kind.fields)}").data
-    assert list(data[0] if isinstance(data, list) else data) == list(command.kind.fields)
+    shown = [name for name in (data[0] if isinstance(data, list) else data) if name != "checksum"]
+    assert shown == list(command.kind.fields)
 
 
 @pytest.mark.parametrize("field", ["priority", "completed", "estimate", "title", "state", "assignee"])
@@ -66,13 +72,16 @@ SAMPLES = {
     "label": "Large",
     "project": "Billing Portal",
     "milestone": "Launch",
-    "cycle": "next",
+    "cycle": "3",
+    "priority": "1",
+    "subscriber": "bob",
     "template": "Bug report",
     "initiative": "Enterprise readiness",
     "group": "Kind",
     "project.label": "Internal",
     "project.team": "PROD",
 }
+ONLY_SAY_WHERE = ("milestone update project", "project update teams")
 WRITABLE = [
     pytest.param(command, field, id=f"{command.name}-{field.name}")
     for command in CATALOG.commands()
@@ -80,8 +89,7 @@ WRITABLE = [
     for field in command.kind.fields.values()
     if field.option
     and not (
-        command.name.endswith("update")
-        and (field.create_only or command.name + field.name == "milestone updateproject")
+        command.name.endswith("update") and (field.create_only or f"{command.name} {field.name}" in ONLY_SAY_WHERE)
     )
 ]
 
@@ -101,7 +109,7 @@ def read(server, kind, field, uuid):
 
 
 def holds(shown, value):
-    return str(value) in map(str, shown if isinstance(shown, list) else [shown]) or (value == "next" and shown == 5)
+    return str(value) in map(str, shown if isinstance(shown, list) else [shown])
 
 
 @pytest.mark.parametrize(("command", "field"), WRITABLE)

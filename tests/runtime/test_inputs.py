@@ -1,5 +1,7 @@
 """Texts from files and stdin."""
 
+import shlex
+
 import pytest
 
 from lql.host.files import MAX_TEXT_BYTES
@@ -43,10 +45,9 @@ def test_an_at_sign_reads_only_a_note_under_the_working_folder(lql, server):
     for path in (lql.cwd / "notes.md", lql.cwd / "secret.env", lql.home / "outside.md"):
         path.write_text("Content")
     (lql.cwd / "link.md").symlink_to(lql.home / "outside.md")
-    stay_text = ["@secret.env", "@../home/outside.md", "@link.md", "@absent.md"]
-    for body in ("@notes.md", *stay_text):
-        lql("comment", "PROD-43", body).ok()
-    assert server.issue("PROD-43")["bodies"] == ["Content", *stay_text]
+    others = ["@secret.env", "@../home/outside.md", "@link.md", "@absent.md"]
+    assert [lql("comment", "PROD-43", body).code for body in ("@notes.md", *others)] == [0, 2, 2, 2, 2]
+    assert server.issue("PROD-43")["bodies"] == ["Content"]
 
 
 @pytest.mark.parametrize("line", ["update PROD-42 -d one --description-file body.md", "update - -d -"])
@@ -71,3 +72,63 @@ def test_a_dash_is_never_stored_in_place_of_a_piped_text(lql, server):
     lql("update PROD-43 --old base --new -", input="replacement\n").ok()
     assert lql("update PROD-43 --title -", input="Piped").code == 2
     assert server.issue("PROD-43")["description"] == "replacement"
+
+
+@pytest.mark.parametrize("reference", ["./spec.md", "spec.md", "@{home}/spec.md", "file://spec.md", "@-"])
+def test_a_reference_to_a_text_is_refused_with_the_flag_that_reads_it(lql, server, reference):
+    for folder in (lql.cwd, lql.home):
+        (folder / "spec.md").write_text("The text")
+    error = lql("update", "PROD-42", "-d", reference.format(home=lql.home)).error
+    assert (error["subtype"], server.stats["requests"]) == ("invalid_value", 0)
+    lql(*shlex.split(error["hint"], comments=True)[1:], input="The text").ok()
+    assert server.issue("PROD-42")["description"] == "The text"
+
+
+def test_a_passage_or_a_mention_is_no_reference(lql, server):
+    (lql.cwd / "setup.cfg").write_text("")
+    lql("update PROD-43 -d 'See the file'").ok()
+    lql("update PROD-43 --old file --new setup.cfg").ok()
+    lql("comment PROD-43 @nobody.else").ok()
+    assert server.issue("PROD-43")["bodies"] == ["@nobody.else"]
+    assert lql("raw", "query($t:String){viewer{id}}", "--var", "t=@body.md").error["subtype"] == "invalid_value"
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        (r"Steps\n\nOpen it\nwith `a\nb`", "Steps\n\nOpen it\nwith `a\\nb`"),
+        (r"Steps:\n- one", "Steps:\n- one"),
+        (r"Split on \n here", r"Split on \n here"),
+        (r"C:\new\notes", r"C:\new\notes"),
+        (r"Use `\n\n` there", r"Use `\n\n` there"),
+    ],
+)
+def test_a_typed_backslash_n_is_a_line_break_only_where_that_is_plain(lql, server, typed, stored):
+    run = lql("comment", "PROD-43", typed).ok()
+    assert (server.issue("PROD-43")["bodies"], "line break" in run.err) == ([stored], typed != stored)
+
+
+def test_a_create_takes_no_input_that_is_not_its_own(lql, server):
+    lql("create Refused --team PROD --no-input", input="Other titles").ok()
+    (lql.cwd / "titles").write_text("First\nSecond\n")
+    with (lql.cwd / "titles").open("rb", buffering=0) as titles:
+        titles.read(len("First\n"))
+        lql.process("create First --team PROD", stdin=titles).ok()
+    assert [server.titled(title)[0]["description"] for title in ("Refused", "First")] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["close {}", "view {}", "comment {} Hello", "update PROD-42 --parent {}", "list --where 'parent = {}'", "close -"],
+)
+def test_a_url_of_another_workspace_is_refused(lql, server, line):
+    url = "https://linear.app/{}/issue/PROD-43/a-title"
+    foreign = lql(line.format(url.format("another")), input=url.format("another"))
+    assert (foreign.error["subtype"], foreign.out, server.stats["mutations"]) == ("other_workspace", "", 0)
+    lql(line.format(url.format("lql-sandbox")), input=url.format("lql-sandbox")).ok()
+
+
+def test_a_url_of_another_workspace_may_be_text_or_a_link(lql):
+    url = "https://linear.app/another/issue/PROD-43/a-title"
+    lql("comment", "PROD-42", url).ok()
+    lql("attach", "PROD-42", url).ok()

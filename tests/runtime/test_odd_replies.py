@@ -55,6 +55,7 @@ def test_one_odd_value_anywhere_is_not_a_bug(lql, server, line):
 
     spoiling(lql, server, spoil)
     assert 5 not in [lql(line.format(n=f"x{n}")).code for n in range(10)]
+    server.forget()  # an odd id may have been sent back, for Linear to refuse
 
 
 def page_of(body):

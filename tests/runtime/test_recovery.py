@@ -66,9 +66,15 @@ def test_retry_appends_piped_text_once_however_often_it_runs(lql, server, stop):
     assert server.issue("PROD-42")["description"] == f"{before}\n\n{LONG}"
 
 
-@pytest.mark.parametrize("stop", [unsent, unheard])
-def test_retry_never_overwrites_a_teammate(lql, server, stop):
-    op = stop(lql, server, "update", "PROD-42", "--append", LONG)["op"]
+def test_an_append_that_was_never_sent_is_made_to_the_text_as_it_is_now(lql, server):
+    op = unsent(lql, server, "update", "PROD-42", "--append", LONG)["op"]
+    server.set("PROD-42", description="Theirs")
+    lql("retry", op).ok()
+    assert server.issue("PROD-42")["description"] == f"Theirs\n\n{LONG}"
+
+
+def test_retry_never_overwrites_a_teammate(lql, server):
+    op = unheard(lql, server, "update", "PROD-42", "--append", LONG)["op"]
     server.set("PROD-42", description="Theirs")
     for _ in range(2):
         run = lql.json("retry", op)

@@ -32,8 +32,10 @@ def test_what_is_kept_is_private_to_the_user(lql):
 
 def test_a_temp_folder_serves_when_the_state_folder_is_unwritable(lql, server, unwritable):
     assert lql.process("view PROD-42", env=unwritable).ok().err == ""
-    assert "not writable" in lql.process("update PROD-42 --priority 1", env=unwritable).ok().err
-    lql.process("undo 1", env=unwritable).ok()
+    run = lql.process("update PROD-42 --priority 1", env=unwritable).ok()
+    assert "not writable" in run.err
+    assert run.toon["op"] > 1_000_000  # never a number that the usual journal has given to another write
+    lql.process(f"undo {run.toon['op']}", env=unwritable).ok()
     assert server.issue("PROD-42")["priority"] == 2
 
 

@@ -7,6 +7,7 @@ from lql.grammar import vocabulary
 from lql.grammar.rules import Rule
 from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_SUFFIXES, NEGATING_PREFIXES, TRAILING_VERBS
 from lql.model.command import Command
+from lql.model.conditions.tree import Written
 from lql.model.options import Fits, Option
 from lql.model.values import accepts
 from lql.model.words import kebab, typos
@@ -91,13 +92,16 @@ class Flags:
             (vocabulary.SELECTING_PREFIXES, False),
         ):
             for found in self._after(prefixes, word):
-                if word.startswith("include-") and found[0].implied:
+                if word.startswith("include-") and (found[0].implied or self._is_condition_switch(found[0])):
                     continue  # --include-triage asks for more rows, and --triage would give fewer
                 # --add-description must not replace one.
                 adds_text = word.startswith("add") and found[0].option.name == "description" and not creates
                 is_lossy = adds_text or not (is_plain or found[0].option.is_switch)
                 return [each._replace(rule=Rule.DROPPED_PREFIX) for each in found] if is_lossy else found
         return []
+
+    def _is_condition_switch(self, meaning: Meaning) -> bool:
+        return meaning.option.is_switch and isinstance(meaning.option.parse(""), Written)
 
     def _whole_set(self, word: str) -> list[Meaning]:
         """In Linear's API, `labelIds` replaces the set. Its namesake flag would only add to it."""

@@ -101,6 +101,7 @@ class Form:
             value = option.parse(text if aliased is None else str(aliased))
         except LqlError as error:
             error.param, error.given = option.flag, text
+            self.unplaced += error.fault is Fault.UNEXPECTED_ARGUMENT
             self.fail(error)
             return Given(option, None, text)
         return Given(option, value, option.spell(value) if option.spell else text)
@@ -112,7 +113,7 @@ class Form:
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
         if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
-            advice = "For the comment: lql comment reply URL TEXT, or comment edit or delete. Else give the issue's id."
+            advice = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"
             self.apply(Rule.DROPPED_COMMENT, text[text.index("#comment-") :], advice)
 
 

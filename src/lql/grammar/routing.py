@@ -209,8 +209,7 @@ class Routes:
         derived = list(self._catalog.derived_shortcuts(full))
         is_about_issues_of = len(full) > 1 and full[0] in NOUNS and full[-1] == "issue" and bool(derived)
         found = [] if is_about_issues_of and not is_declared else found
-        # A phrase that was declared says what is wrong with its line, even if none of its shortcuts fits.
-        last_resort = [each for each in found if not (each.flag or each.is_offer)][:1]
+        declared = found
         found = derived + found if is_about_issues_of else found + derived
         is_noun = len(short) <= 1 and set(short) <= NOUNS.keys() and (bool(short) or "issue" in full)
         if implied and is_noun and not is_about_issues_of and not _starts_with_verb(arguments, short):
@@ -224,6 +223,8 @@ class Routes:
         if is_declared or is_about_issues_of:
             exact = None
         routes = [Route(Shortcut(exact.name, exact), phrase, arguments, is_exact=True)] if exact else []
+        # A phrase that was declared says what is wrong with its line, even if none of its shortcuts fits.
+        last_resort = [each for each in declared if each in found and not (each.flag or each.is_offer)][:1]
         usable = [each for each in found if _may_apply(each, arguments)] or last_resort
         for shortcut in sorted(usable, key=_likelihood):
             if not (exact and shortcut == Shortcut(shortcut.phrases, exact)):

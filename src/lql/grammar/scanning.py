@@ -219,7 +219,7 @@ class Scan:
     def _ignore(self, head: str, word: str, inline: str | None) -> None:
         if self._truth(head, inline) is False and word in (*CONSENTING, "no-dry-run"):
             self.uses.append(
-                Use(Rule.DROPPED_VALUE, f"{head}=false", "lql never asks. Leave it out, or add --dry-run.")
+                Use(Rule.DROPPED_VALUE, f"{head}=false", "There is never a prompt. Leave it out, or add --dry-run.")
             )
         else:
             self.uses.append(Use(Rule.NO_EFFECT, head))

@@ -9,7 +9,7 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, selecting
-from lql.handlers.options import ALL_TEAMS
+from lql.handlers.options import ALL_TEAMS, INCLUDE_ARCHIVED
 from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.linear.reads import Read
@@ -64,7 +64,6 @@ OVERDUE = flags.condition_switch("overdue", ISSUE.conditions["overdue"], "due be
 BLOCKED = _flag_is_on("blocked", "has an open blocker", "has-blockers")
 READY = _flag_is_on("ready", "open, with no open blocker", "unblocked not-blocked exclude-blocked")
 ARCHIVED = _flag_is_on("archived", "archived and trashed issues alone", "only-archived archived-only trashed deleted")
-INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived show-archived")
 _FINISHED = ("closed", "completed", "done", "resolved", "canceled", "cancelled")
 INCLUDE_CLOSED = switch(
     "include-closed",

@@ -5,8 +5,8 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, rust_receipts
-from lql.handlers.issue_selection import INCLUDE_ARCHIVED, INCLUDE_CLOSED, IssueSelection
-from lql.handlers.options import ALL_TEAMS, IDS, hidden
+from lql.handlers.issue_selection import INCLUDE_CLOSED, IssueSelection
+from lql.handlers.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED, hidden
 from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.command import DRY_RUN, FIELDS

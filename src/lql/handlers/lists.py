@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from lql.handlers import display, limits, selecting, totals
-from lql.handlers.options import ALL, ALL_TEAMS, LIMIT, hidden
+from lql.handlers.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
 from lql.linear.matches import Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.model import values
@@ -45,7 +45,6 @@ def listed(
     select: Selection = (),
     also: Sequence[Condition] = (),
     by_detected_team: bool = False,
-    include_archived: bool = False,
     source: Source | None = None,
 ) -> tuple[Result, list[Node]]:
     """A kind's list, and the objects in it.
@@ -63,7 +62,7 @@ def listed(
     reverse = selecting.REVERSE in options and not keys
 
     source = source or Source(kind, arguments={} if order else {"orderBy": Argument("PaginationOrderBy", "updatedAt")})
-    if include_archived or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
+    if INCLUDE_ARCHIVED in options or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
         source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
     reads_all = bool(order or keys or reverse)
     with selecting.names_blamed_on_conditions(options):

@@ -37,6 +37,7 @@ LIMIT = Option(
 )
 ALL = switch("all", "every row", aliases="no-limit paginate")
 ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team all-namespaces", shared={"A": None})
+INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived show-archived")
 COUNT = switch("count", "the number of rows alone", aliases="total count-only")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
@@ -56,7 +57,7 @@ WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w
 DESCRIPTION_FILE = file_option(
     DESCRIPTION,
     "description-file",
-    aliases="body-file file content-file desc-file from-file description-from-file body-from-file",
+    aliases="body-file file content-file desc-file from-file description-from-file body-from-file template",
     shared=dict.fromkeys("Ff"),
 )
 BODY_FILE = file_option(

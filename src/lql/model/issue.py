@@ -83,7 +83,7 @@ TEAM = Option(
     values.name,
     "KEY",
     "the team's key or name",
-    shared={"t": _could_be_team, "T": values.is_team_key} | dict.fromkeys("pn", _is_unmistakable_team),
+    shared={"t": _could_be_team, "T": values.is_team_key, "n": _is_unmistakable_team},
     fits=values.is_team_key,
 )
 STATE = Option(
@@ -145,6 +145,8 @@ SET_LABELS = Option(
     "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
 )
 PROJECT = Option("project", values.slug, "NAME", "a project, or none", shared={"p": None}, clears=True)
+PROJECT_OR_TEAM = Option("project-or-team", values.name, "KEY", shared={"p": _is_unmistakable_team})
+"""In jira, `-p ENG` is the team. Only the workspace can say whether a project has that name."""
 MILESTONE = Option(
     "milestone",
     values.name,

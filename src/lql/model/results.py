@@ -8,7 +8,19 @@ from lql.errors import Fault, LqlError
 Json = Any
 Row = dict[str, Json]
 
-RECEIPT_KEYS = ("id", "verified", "changes", "diff", "url", "op", "ref", "sub_issues", "replies", "unblocked")
+RECEIPT_KEYS = (
+    "id",
+    "verified",
+    "changes",
+    "diff",
+    "url",
+    "op",
+    "ref",
+    "sub_issues",
+    "replies",
+    "replaced",
+    "unblocked",
+)
 
 
 class Script(NamedTuple):

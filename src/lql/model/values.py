@@ -222,6 +222,8 @@ def expectation(text: str) -> Expectation:
 
 
 def relation_type(text: str) -> str:
+    if fold(text).startswith(("depends", "needs", "requires")):
+        raise invalid(text, "is not a relation: blocks, blocked-by, related or duplicate-of.", "blocked-by")
     try:
         return _relation_type(text)
     except LqlError as error:
@@ -238,7 +240,7 @@ def relation_type(text: str) -> str:
 _relation_type = choice(
     {
         "blocks": "block blocking",
-        "blocked-by": "isblockedby blocked dependson depends needs requires",
+        "blocked-by": "isblockedby blocked",
         "related": "relates relatesto relatedto relate",
         "duplicate-of": "duplicate duplicates dup dupe isduplicateof",
         "unlink": "",

@@ -7,6 +7,7 @@ from lql.host import files, stdin
 from lql.model import values
 from lql.model.command import DRY_RUN, NO_INPUT, Stdin
 from lql.model.conditions.tree import Written
+from lql.model.issue import PROJECT_OR_TEAM, TEMPLATE
 from lql.model.options import Given, Option, Options
 from lql.runtime import inline_text
 from lql.runtime.session import Session
@@ -38,6 +39,7 @@ def gather(session: Session) -> None:
         for given in session.options:
             if not (given.option.prose or given.option.metavar in _FREE_VALUES):
                 session.check_urls_in(given.text)
+        session.options = Options([_as_project_or_team(session, given) for given in session.options])
         session.options = Options([each for given in session.options for each in _with_issues(session, given)])
         for given in session.options:
             if given.option.name in ("team", "set-teams"):
@@ -73,6 +75,9 @@ def _refuse_two_readers(options: Options) -> None:
 
 def _with_text(session: Session, given: Given) -> Given:
     option, value = given.option, given.value
+    if option.name == TEMPLATE.name and session.command.stdin and (value == "-" or inline_text.path_in(value, session)):
+        option = next(each for each in session.command.options if each.file_of)  # in jira, a template is a file
+        session.invocation.reread(given.option, option)
     if value is None or not (option.piped or option.file_of):
         return given
     if value == "-":
@@ -128,6 +133,18 @@ def _refuse_second_text(options: Options) -> None:
     if twice := next((name for name in names if names.count(name) > 1), None):
         message = f"The {twice} is given twice: inline and from a file."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=f"--{twice}")
+
+
+def _as_project_or_team(session: Session, given: Given) -> Given:
+    if given.option is not PROJECT_OR_TEAM:
+        return given
+    from lql.linear import names
+    from lql.model.name_rules import PROJECT_NAMES
+
+    is_project = names.resolve(session.linear, {PROJECT_NAMES: [given.text]})[PROJECT_NAMES].matched
+    meant = next(each for each in session.command.options if each.name == ("project" if is_project else "team"))
+    session.invocation.reread(PROJECT_OR_TEAM, meant)
+    return given._replace(option=meant)
 
 
 def _with_issues(session: Session, given: Given) -> list[Given]:

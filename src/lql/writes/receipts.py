@@ -86,9 +86,9 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
             after = after | second_looks.get(step.uuid, {})
         if after is None or step.state is State.FAILED:
             continue
-        if _is_below(step, main):
+        if step.is_cascade or _is_below(step, main):
             if after != step.before:
-                facts.setdefault("replies" if step.erases else f"sub_{step.kind_name}s", []).append(step.label)
+                facts.setdefault(_name_of_cascade(step), []).append(step.label)
             continue
         if step.action is Action.CREATE and step is main:
             facts |= {name: shown for name in step.kind.shown_on_create if (shown := after.get(name, _NOTHING).shown)}
@@ -107,6 +107,12 @@ def _main_step(steps: Sequence[Step]) -> Step:
     """The step on the object that the receipt is about. In an undo, that object's sub-issues may come first."""
     candidates = [step for step in steps if not step.kind.attached]
     return next((step for step in candidates if step.label == step.subject), (candidates or steps)[0])
+
+
+def _name_of_cascade(step: Step) -> str:
+    if not step.kind.removal.takes_along:
+        return "replaced"
+    return "replies" if step.erases else f"sub_{step.kind_name}s"
 
 
 def _is_below(step: Step, main: Step) -> bool:

@@ -119,7 +119,7 @@ def test_every_fault_is_reported_by_item_before_any_write(lql, server):
     write(lql, plan)
     error = lql.json("apply plan.json").error
     assert (error["subtype"], server.stats["mutations"]) == ("invalid_plan", 0)
-    found = [(1, "Nonesuch"), (2, "hgh"), (2, "colour"), (2, "Bugg"), (2, "frontend"), (3, "estimate"), (3, "nothing")]
+    found = [(1, "Nonesuch"), (2, "colour"), (2, "hgh"), (2, "Bugg"), (2, "frontend"), (3, "estimate"), (3, "nothing")]
     found += [(3, "ENG-999"), (4, "ref of its own"), (5, "title is missing"), (6, "not an object")]
     lines = error["faults"].splitlines()
     assert len(lines) == len(found)

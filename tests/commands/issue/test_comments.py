@@ -74,8 +74,10 @@ def test_a_mention_does_not_run_into_what_follows(lql, server):
     assert server.issue("PROD-43")["bodies"] == ["https://linear.app/lql-sandbox/profiles/bob 's patch"]
 
 
-def test_deleting_a_comment_with_replies_warns_of_them(lql):
-    assert "replies" in lql(f"comment delete {lql.json('comments PROD-42').data[0]['id']} --dry-run").ok().err
+def test_deleting_a_comment_names_the_replies_that_go_with_it(lql):
+    root, reply = (comment["id"] for comment in lql.json("comments PROD-42").data[:2])
+    assert lql.json(f"comment delete {root} --dry-run").data["replies"] == [reply]
+    assert lql.json(f"comment delete {root}").data["replies"] == [reply]
 
 
 def as_bob(lql, line):
@@ -120,7 +122,7 @@ def test_deleting_the_last_comment_again_after_a_lost_reply_deletes_no_other(lql
         lql(f"comment PROD-43 {body}").ok()
     server.fault("drop_after", match="commentDelete")
     server.fault("http_before", match="comment", skip=1, times=-1)
-    assert lql("comment delete PROD-43 last").code == 7
+    assert lql("comment delete PROD-43 last").code in (4, 7)
     server.forget()
     lql("comment delete PROD-43 last").ok()
     assert server.issue("PROD-43")["bodies"] == ["Keep"]

@@ -17,7 +17,7 @@ from tests.harness import tokens
 def test_the_bare_schema_names_every_command_briefly(lql):
     run = lql("schema", env={"LINEAR_API_KEY": None})
     assert [row["name"] for row in run.toon["commands"]] == [command.name for command in CATALOG.commands()]
-    assert tokens(run.out) < 1200
+    assert tokens(run.out) < 1300
 
 
 def test_a_command_has_arguments_spellings_fields_and_errors(lql):

@@ -5,7 +5,7 @@ from lql.handlers.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.model import values
 from lql.model.command import Command, Risk, Stdin
-from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TITLE
+from lql.model.issue import DESCRIPTION, ISSUE, PROJECT_OR_TEAM, TEAM, TITLE
 from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -14,6 +14,7 @@ from lql.writes.steps import Plan
 
 FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
 
+_FILE = DESCRIPTION_FILE.but(aliases=DESCRIPTION_FILE.aliases.removesuffix(" template"))
 _TITLE = TITLE.but(
     shared={**TITLE.shared, "s": lambda text: " " in text and not values.is_state_word(text)}
 )  # as in jira
@@ -38,7 +39,13 @@ CREATE = Command(
         'lql create "Fix auth" --team PROD --label Bug --assignee me --due friday -d "Markdown"',
         'lql create "Add a test" --parent PROD-42 --blocked-by ENG-7',
     ),
-    (*(option for option in CREATE_OPTIONS if option is not TITLE), DESCRIPTION_FILE, attached_files.ATTACH, FORCE),
+    (
+        *(option for option in CREATE_OPTIONS if option is not TITLE),
+        _FILE,
+        attached_files.ATTACH,
+        FORCE,
+        PROJECT_OR_TEAM,
+    ),
     positional=(_TITLE,),
     required=(_TITLE,),
     spare=(TEAM,),

@@ -5,7 +5,7 @@ from lql.handlers.issue_selection import WHERE, IssueSelection
 from lql.handlers.options import LIMIT
 from lql.model import values
 from lql.model.command import Command
-from lql.model.issue import ISSUE
+from lql.model.issue import ISSUE, PROJECT_OR_TEAM
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -77,7 +77,7 @@ LIST = Command(
         "lql list --project Tokamak --ready --fields id,title,estimate",
         "lql list --team ENG --group-by assignee --sum estimate",
     ),
-    (*issue_lists.OPTIONS, SEARCHING),
+    (*issue_lists.OPTIONS, SEARCHING, PROJECT_OR_TEAM),
     spare=(WHERE, *(option for name in _BY_BARE_WORD for option in issue_lists.OPTIONS if option.name == name), LIMIT),
     kind=ISSUE,
     rewrites=_REWRITES,

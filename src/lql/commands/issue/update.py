@@ -145,8 +145,8 @@ def _destination(session: Session, word: str) -> Option[str]:
 
 def _as_change(option: Option[Any]) -> Option[Any]:
     """Here a label is added to those that are there, which the longer name says."""
-    if option.name == TEAM.name:  # in jira, -p only says where the issue is
-        return option.but(shared={name: fits for name, fits in option.shared.items() if name in "tT"})
+    if option.name == TEAM.name:  # kubectl's -n only says where the issue is
+        return option.but(shared={name: fits for name, fits in option.shared.items() if name != "n"})
     return option.but(echo="add-label") if option.name == LABEL.name else option
 
 

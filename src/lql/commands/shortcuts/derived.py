@@ -13,6 +13,7 @@ from lql.commands.catalog import CATALOG
 from lql.commands.issue.list import LIST
 from lql.commands.issue.update import UPDATE
 from lql.commands.issue.view import VIEW
+from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags
 from lql.grammar.vocabulary import FILLERS, NOUNS
 from lql.handlers.lists import MATCHING
@@ -42,7 +43,7 @@ def only(option: Option[Any], fits: Fits) -> Option[Any]:
 
     def parse(text: str) -> Any:
         if not fits(text):
-            raise values.invalid(text, f"is not the {option.name} here.")
+            raise LqlError(Fault.UNEXPECTED_ARGUMENT, f"{text[:60]!r} has no place here.")
         return option.parse(text)
 
     return option.but(parse=parse, fits=fits)

@@ -6,7 +6,7 @@ _VERBS = ("create", "update", "delete", "archive")
 
 
 def _only_raw(what: str, *phrases: str) -> Unsupported:
-    return Unsupported(",".join(phrases), f"lql has no command for {what}. Linear's API does: lql raw --help")
+    return Unsupported(",".join(phrases), f"There is no command for {what}. Linear's API has a way: lql raw --help")
 
 
 def _changing(noun: str) -> list[str]:

@@ -4,7 +4,7 @@ from lql.commands.issue import comments
 from lql.commands.workspace import status_updates
 from lql.handlers import crud, display, lists, mutate, rust_receipts
 from lql.handlers.crud import CrudCommands
-from lql.handlers.options import COMMENTS, ONLY_BODY
+from lql.handlers.options import COMMENTS, INCLUDE_ARCHIVED, ONLY_BODY
 from lql.linear import names
 from lql.model.fields import Node
 from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
@@ -75,7 +75,13 @@ def _milestones(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    PROJECTS.list("List projects, the latest changed first.", "--team PROD", spare=(TEAMS,), also=("team project",)),
+    PROJECTS.list(
+        "List projects, the latest changed first. --archived lists those that are archived or in the trash.",
+        "--team PROD",
+        INCLUDE_ARCHIVED.but(help="archived projects too"),
+        spare=(TEAMS,),
+        also=("team project",),
+    ),
     PROJECTS.view(
         "Show a project with its progress, milestones and latest update.",
         "Tokamak",

@@ -95,6 +95,7 @@ class PlanReader:
                 row.facts[field.name] = value
             elif columns.looks_misspelt(key) or not (self._is_sheet or ID in row.cells):
                 problems.append(columns.no_such_field(key))
+                continue
             if value is not None and not columns.is_blank(value):
                 self.unwritable[key or "(no name)"] = None
         for problem in problems:

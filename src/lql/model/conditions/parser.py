@@ -214,6 +214,9 @@ class _Parser:
         try:
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
+            if is_searched and operator == "~":  # as in JQL: each word, anywhere
+                words = text.strip(strip).split() or [text]
+                return all_of(any_of(operators.compare(field, "~", word) for field in fields) for word in words)
             parts = [operators.compare(field, operator, text.strip(strip), quoted=quoted) for field in fields]
             return all_of(parts) if operator.startswith("!") else any_of(parts)
         except LqlError as error:
