@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 
-.PHONY: demo test lint test-install test-live docs bench
+.PHONY: demo test lint test-slow test-install test-live docs bench
 
 demo: $(INSTALLED)
 	@$(BIN)/python tools/demo.py
@@ -17,6 +17,10 @@ lint: $(DEVELOPING)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python tools/guards.py
+
+# Sixteen processes race for one queue.
+test-slow: $(DEVELOPING)
+	$(BIN)/pytest -q -m slow
 
 # Builds a wheel and installs it, and the git URL, into clean environments.
 test-install: $(DEVELOPING)

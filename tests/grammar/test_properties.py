@@ -27,27 +27,6 @@ FLAGS = sorted(
     }
 )
 VALUES = shlex.split("PROD-42 eng-7 42 PROD Todo 'In Progress' high me none - -- a,b x=y 7d '' to from +Bug state:Done")
-    "PROD-42",
-    "eng-7",
-    "42",
-    "PROD",
-    "Todo",
-    "In Progress",
-    "high",
-    "me",
-    "none",
-    "-",
-    "--",
-    "a,b",
-    "x=y",
-    "7d",
-    "",
-    "to",
-    "from",
-    "+Bug",
-    "state:Done",
-    "false",
-]
 word = st.sampled_from(sorted(Routes(CATALOG).words)) | st.sampled_from(FLAGS) | st.sampled_from(VALUES)
 word |= st.text(max_size=8)
 text = st.text(min_size=1, max_size=40).filter(str.strip)

@@ -5,8 +5,8 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, issue_selection, limits, selecting, totals
-from lql.handlers.issue_selection import INCLUDE_ARCHIVED, IssueSelection
-from lql.handlers.options import ALL, LIMIT, WITH
+from lql.handlers.issue_selection import IssueSelection
+from lql.handlers.options import ALL, INCLUDE_ARCHIVED, LIMIT, WITH
 from lql.linear.matches import Matches
 from lql.linear.reads import MAX_PAGE
 from lql.model.command import AGENT

@@ -162,6 +162,7 @@ def remove(session: Session, targets: Targets) -> Outcome:
 
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
+    _warn_of_trashed_owners(session, outcome)
     result = receipts.result(outcome, batch=batch)
     rows = result.rows
     options, kind = session.options, session.command.kind
@@ -174,6 +175,14 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     if FIELDS in options:
         rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error"}]} for row in rows]
     return result.with_rows(rows)
+
+
+def _warn_of_trashed_owners(session: Session, outcome: Outcome) -> None:
+    """A comment needs no read first, so only Linear's answer shows that its issue is in the trash."""
+    for step in (step for step in outcome.steps if step.kind.attached and step.action is steps.Action.CREATE):
+        for owner in outcome.nodes.get(step.uuid, {}).values():
+            if isinstance(owner, dict) and owner.get("trashed"):
+                session.console.warn(f"{owner['identifier']} is in the trash; lql restore brings it back")
 
 
 def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:

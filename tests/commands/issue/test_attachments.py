@@ -72,3 +72,22 @@ def test_detach_removes_nothing_unless_each_word_names_one_attachment(lql, serve
     assert lql("detach PROD-43 Fix").error["subtype"] == "ambiguous_name"
     assert "https://example.com/2" in lql("detach PROD-43 https://example.com/1 example").error["message"]
     assert len(server.issue("PROD-43")["attachments"]) == 2
+
+
+def test_attach_puts_a_private_upload_in_the_text(lql, server):
+    (lql.cwd / "shot [1].png").write_bytes(b"\x89PNG")
+    (lql.cwd / "trace.txt").write_text("A trace")
+    lql("comment", "PROD-43", "See", "--attach", "shot [1].png").ok()
+    lql("comment PROD-43 --attach trace.txt").ok()
+    made = lql.json("create Crash --team PROD -d Steps --attach trace.txt").data["id"]
+    with_text, alone = server.issue("PROD-43")["bodies"]
+    assert with_text.startswith("See\n\n![shot \\[1\\].png](http")
+    assert alone.startswith("[trace.txt](http")
+    assert [row["bytes"] for row in lql.json(f"download {made}").data] == [len("A trace")]
+
+
+def test_a_write_that_is_refused_or_dry_uploads_nothing(lql, server):
+    (lql.cwd / "trace.txt").write_text("A trace")
+    lines = ["create A --team PROD --label Nonesuch", "comment PROD-999 Hi", "comment PROD-43 Hi --dry-run"]
+    assert [lql(f"{line} --attach trace.txt").code for line in lines] == [2, 1, 0]
+    assert server.stats["mutations"] == 0

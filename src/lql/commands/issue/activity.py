@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lql.commands.issue.history import run_history
 from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, limits
-from lql.handlers.issue_selection import INCLUDE_ARCHIVED, SINCE, UNTIL, WHERE, IssueSelection
-from lql.handlers.options import ALL, ID, LIMIT
+from lql.handlers.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
+from lql.handlers.options import ALL, ID, INCLUDE_ARCHIVED, LIMIT
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values

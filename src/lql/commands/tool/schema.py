@@ -41,6 +41,7 @@ def _described(command: Command, catalog: Catalog) -> Row:
         "summary": command.summary,
         "takes": _slots(command),
         "writes": command.writes,
+        "risk": command.risk.value,
         "examples": list(command.examples),
         "spellings": _phrases(command, catalog),
         "arguments": [_argument(option, command, flags) for option in command.own_options],
@@ -56,6 +57,7 @@ def _phrases(command: Command, catalog: Catalog) -> list[str]:
     meaning = canonical(verb)
     is_taken = verb != meaning and catalog.named(" ".join([*noun, meaning]))  # epic add is not epic create
     words = [meaning, *VERBS[meaning].split()] if meaning in VERBS and not is_taken else []
+    words = [] if meaning == "view" and not command.is_harmless else words  # `inbox show` is not `inbox read`
     synonyms = [" ".join([*noun, word]) for word in words]
     return [phrase for phrase in dict.fromkeys([*synonyms, *command.also]) if not catalog.named(phrase)]
 

@@ -16,8 +16,8 @@ RELATION = Kind(
     [
         Field("id", select=("type issue{identifier} relatedIssue{identifier}",), show=_relation_sentence),
         Field("type", tracked=True),
-        Reference("from", "issue", "identifier", ISSUE_NAMES, tracked=True),
-        Reference("to", "relatedIssue", "identifier", ISSUE_NAMES, tracked=True),
+        Reference("from", "issue", "identifier", ISSUE_NAMES, "trashed", tracked=True),
+        Reference("to", "relatedIssue", "identifier", ISSUE_NAMES, "trashed", tracked=True),
     ],
     attached=True,
     view=("view {from}",),

@@ -1,0 +1,261 @@
+"""Claims: one winner, whatever fails, and an issue that is given back as it was."""
+
+import json
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.harness import Cli
+from tests.writes.simulation import Killed
+
+
+def machine(server, folder, name):
+    (folder / name).mkdir()
+    return Cli(folder / name, server.url)
+
+
+def placed(server, identifier="PROD-43"):
+    issue = server.issue(identifier)
+    return issue["state"], issue["assignee"]
+
+
+def holder(lql, identifier="PROD-43"):
+    return lql.json(f"view {identifier} --fields claimed_by").data["claimed_by"]
+
+
+def before_request(lql, server, number, action, *, after=False):
+    """Do something just before lql's request of that number is answered, or just after."""
+    send, sent = server.transport(lql.clock), []
+
+    def transport(*request):
+        sent.append(request)
+        if len(sent) == number and not after:
+            action()
+        response = send(*request)
+        if len(sent) == number and after:
+            action()
+        return response
+
+    lql.transport = transport
+
+
+def kill():
+    raise Killed
+
+
+def test_a_claim_starts_the_issue_and_a_release_puts_it_back(lql, server):
+    was = placed(server)
+    receipt = lql.json("claim PROD-43 --agent api").data
+    assert (receipt["verified"], receipt["claimed_by"], placed(server)) == (True, "api", ("In Progress", "alice"))
+    assert holder(lql) == "api"
+    lql("release PROD-43 --agent api --comment 'Needs a decision'").ok()
+    assert (placed(server), holder(lql)) == (was, None)
+    assert [body.split("\n")[0] for body in server.issue("PROD-43")["bodies"]] == [
+        "Claimed by `api`.",
+        "Needs a decision",
+        "Released by `api`.",
+    ]
+
+
+def test_only_the_holder_may_claim_again_or_release(lql, server):
+    lines = ["claim a", "claim a", "claim b", "release b", "release a", "release a", "claim b", "release a"]
+    codes = [lql(line.replace(" ", " PROD-43 --agent ")).code for line in lines]
+    assert (codes, len(server.issue("PROD-43")["bodies"])) == ([0, 0, 6, 6, 0, 0, 0, 6], 3)
+
+
+def test_a_loser_is_told_who_holds_it_and_changes_nothing(lql, server, tmp_path):
+    rival = machine(server, tmp_path, "rival")
+    before_request(lql, server, 2, lambda: rival("claim PROD-43 --agent quick").ok())
+    error = lql.json("claim PROD-43 --agent slow").error
+    assert (error["subtype"], error["claimed_by"], "claimed_at" in error) == ("claimed", "quick", True)
+    assert ["slow" in body for body in server.issue("PROD-43")["bodies"]] == [False]
+
+
+def test_of_eight_racers_with_no_name_one_wins(server, tmp_path):
+    machines = [machine(server, tmp_path, f"m{n}") for n in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        codes = list(pool.map(lambda lql: lql("claim PROD-43").code, machines))
+    assert sorted(codes) == [0] + [6] * 7
+
+
+@pytest.mark.parametrize("line", ["update PROD-43 --assignee bob", "update PROD-43 --delegate scout", "close PROD-43"])
+def test_an_issue_that_is_closed_or_someone_elses_is_refused(lql, server, line):
+    lql(line).ok()
+    assert [lql(f"claim PROD-43 --agent a {flag}").code for flag in ("", "--take-over")] == [6, 6]
+    assert server.issue("PROD-43")["bodies"] == []
+
+
+@pytest.mark.parametrize("after", [False, True], ids=["before", "after"])
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_a_claim_that_is_killed_at_any_request_is_finished_by_running_it_again(lql, server, number, after):
+    before_request(lql, server, number, kill, after=after)
+    with pytest.raises(Killed):
+        lql("claim PROD-43 --agent a")
+    lql("claim PROD-43 --agent a").ok()
+    assert (placed(server), len(server.issue("PROD-43")["bodies"])) == (("In Progress", "alice"), 1)
+
+
+@pytest.mark.parametrize("number", range(2, 8))
+def test_a_release_that_is_killed_is_finished_by_running_it_again(lql, server, number):
+    was, line = placed(server), "release PROD-43 --agent a --comment 'Over to you'"
+    lql("claim PROD-43 --agent a").ok()
+    before_request(lql, server, number, kill, after=True)
+    try:
+        lql(line).ok()
+    except Killed:
+        lql(line).ok()
+    assert (placed(server), len(server.issue("PROD-43")["bodies"])) == (was, 3)
+
+
+def test_an_interrupted_claim_holds_against_others(lql, server, tmp_path):
+    before_request(lql, server, 2, kill, after=True)
+    with pytest.raises(Killed):
+        lql("claim PROD-43 --agent a")
+    assert machine(server, tmp_path, "rival")("claim PROD-43 --agent b").code == 6
+
+
+def test_a_lost_reply_does_not_cost_the_claim(lql, server):
+    server.fault("drop_after", match="commentCreate")
+    assert lql.json("claim PROD-43 --agent a").data["verified"] is True
+    assert len(server.issue("PROD-43")["bodies"]) == 1
+
+
+def test_deleting_the_comment_frees_the_issue_though_its_id_stays_taken(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    server.gql("mutation($id:String!){commentDelete(id:$id){success}}", id=server.issue("PROD-43")["comments"][0]["id"])
+    assert [lql(f"claim PROD-43 --agent {name}").code for name in "bc"] == [0, 6]
+    assert holder(lql) == "b"
+
+
+def test_a_take_over_names_both_and_verify_finds_the_lost_claim(lql, server):
+    was = placed(server)
+    lql("claim PROD-43 --agent a").ok()
+    assert lql("verify --agent a").code == 0
+    lql("claim PROD-43 --agent b --take-over").ok()
+    assert "by `b` from `a`" in server.issue("PROD-43")["bodies"][-1]
+    assert (lql("verify --agent a").code, lql("release PROD-43 --agent a").code) == (7, 6)
+    lql("release PROD-43 --agent b").ok()
+    assert (placed(server), lql("verify --agent b").code) == (was, 0)
+
+
+def test_a_retry_does_not_finish_a_claim_that_was_taken_over(lql, server):
+    server.fault("rate_limit", match="issueUpdate", seconds=900)
+    op = lql.json("claim PROD-43 --agent a").error["op"]
+    lql("claim PROD-43 --agent b --take-over").ok()
+    lql("release PROD-43 --agent b").ok()
+    was = placed(server)
+    assert (lql("retry", op).code, placed(server)) == (6, was)
+
+
+def test_a_claim_is_released_and_not_undone(lql):
+    op = lql.json("claim PROD-43 --agent a").data["op"]
+    assert "lql release PROD-43" in lql("undo", op).error["hint"]
+
+
+@pytest.mark.parametrize("line", ["close PROD-43", "update PROD-43 --assignee bob", "delete PROD-43"])
+def test_disturbing_another_agents_issue_warns(lql, line):
+    lql("claim PROD-43 --agent a").ok()
+    assert "held by" not in lql(f"{line} --agent a --dry-run").ok().err
+    assert "held by a" in lql(f"{line} --agent b").ok().err
+
+
+def test_closing_says_what_now_has_no_open_blocker(lql):
+    lql("update ENG-1 --state Todo --blocks PROD-43").ok()
+    lql("update ENG-2 --state Todo --blocks PROD-43").ok()
+    assert "blocked by ENG-" in lql("start PROD-43").ok().err
+    assert lql.json("close ENG-1").data["unblocked"] == []
+    assert lql("cancel ENG-2").toon["unblocked"] == ["PROD-43"]
+
+
+def test_next_moves_on_when_it_loses(lql, server, tmp_path):
+    first, second = lql.json("next --limit 2").ids
+    rival = machine(server, tmp_path, "rival")
+    before_request(lql, server, 4, lambda: rival(f"claim {first} --agent quick").ok())
+    issue = lql.json("next --claim --agent slow").data
+    assert (issue["id"], issue["claimed_by"], issue["state"], "description" in issue) == (
+        second,
+        "slow",
+        "In Progress",
+        True,
+    )
+
+
+def test_next_that_was_killed_gives_the_same_issue_again(lql, server):
+    first = lql.json("next").data["id"]
+    before_request(lql, server, 6, kill, after=True)
+    with pytest.raises(Killed):
+        lql("next --claim --agent a")
+    assert [lql.json("next --claim --agent a").data["id"] == first for _ in range(2)] == [True, False]
+
+
+@pytest.fixture
+def git(lql):
+    def run(*words):
+        command = ["git", "-C", lql.cwd, "-c", "user.name=A", "-c", "user.email=a@example.com", *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    run("init", "-q", "-b", "main")
+    (lql.cwd / "file").write_text("one")
+    run("add", ".")
+    run("commit", "-qm", "Start")
+    return run
+
+
+def test_from_the_queue_to_a_branch_to_a_closed_issue(lql, server, git):
+    (lql.cwd / "file").write_text("edited")
+    issue = lql.json("next --claim --branch --agent a").data
+    assert (git("branch", "--show-current"), (lql.cwd / "file").read_text()) == (issue["branch"], "edited")
+    assert lql("close").code == 2
+    lql("comment . Fixed").ok()
+    lql("close . --agent a").ok()
+    assert server.issue(issue["id"])["state"] == "Done"
+
+
+def test_nothing_is_written_if_git_would_lose_a_change(lql, server, git):
+    git("switch", "-qc", lql.json("view PROD-43 --fields branch").data["branch"])
+    (lql.cwd / "file").write_text("two")
+    git("commit", "-qam", "Work")
+    git("switch", "-q", "main")
+    (lql.cwd / "file").write_text("uncommitted")
+    errors = [lql(f"{verb} PROD-43 --branch").error["subtype"] for verb in ("start", "claim")]
+    assert (errors, server.stats["mutations"]) == (["cannot_branch"] * 2, 0)
+
+
+_DRAIN = """
+import json, sys, lql
+taken = []
+while True:
+    try:
+        issue = lql.run(["next", "--claim", "--team", "PROD", "--label", "Large", "--fields", "id"])
+    except lql.LqlError as error:
+        if not error.retryable:
+            raise
+        continue
+    if issue["id"] is None:
+        break
+    taken.append(issue["id"])
+print(json.dumps(taken))
+"""
+
+
+@pytest.mark.slow
+def test_sixteen_processes_drain_a_queue_under_faults(lql, server, tmp_path):
+    lql("update --where 'label = Large' --remove-label Large").ok()
+    plan = [{"title": f"Job {n}", "state": "Todo", "labels": ["Large"], "priority": n % 4 + 1} for n in range(100)]
+    queue = lql.json("apply - --team PROD", input=json.dumps(plan)).ids
+    kinds = ("drop_before", "drop_after", "http_before", "http_after")
+    for n in range(60):
+        server.fault(kinds[n % 4], match=("commentCreate", "issueUpdate", "query")[n % 3], skip=n // 3 + 1)
+    processes = []
+    for n in range(16):
+        own = machine(server, tmp_path, f"m{n}")
+        env = own.env | {"LQL_AGENT": f"agent-{n}"}
+        processes.append(subprocess.Popen([sys.executable, "-c", _DRAIN], env=env, cwd=own.cwd, stdout=subprocess.PIPE))
+    taken = {f"agent-{n}": json.loads(process.communicate(timeout=300)[0]) for n, process in enumerate(processes)}
+    server.forget()
+    assert Counter(issue for issues in taken.values() for issue in issues) == Counter(queue)
+    shown = lql.json("list --label Large --all --fields id,claimed_by,comment_count").data
+    assert all(row["id"] in taken[row["claimed_by"]] and row["comment_count"] == 1 for row in shown)

@@ -1,0 +1,101 @@
+"""A policy holds for every spelling of a write, and refuses it whole."""
+
+import pytest
+
+from tests.writes.scenes import unsent, written
+
+MUTATION = "'mutation{issueUpdate(id:\"PROD-43\",input:{priority:1}){success}}'"
+
+
+def bound(lql, table):
+    (lql.cwd / ".lql.toml").write_text(f"[policy]\n{table}\n")
+
+
+def assert_denied(lql, server, line, **options):
+    server.forget()
+    run = lql(line, **options)
+    assert (run.code, run.error["type"], server.stats["mutations"]) == (8, "policy", 0)
+    assert "Ask the user" in run.error["hint"]
+
+
+@pytest.mark.parametrize("line", ["comment PROD-43 Hi", f"raw {MUTATION}", "next --claim", "attach PROD-43 a.txt"])
+def test_read_only_stops_every_write(lql, server, line):
+    (lql.cwd / "a.txt").write_text("A file")
+    assert_denied(lql, server, line, env={"LQL_READ_ONLY": "1"})
+    lql("raw '{viewer{id}}'", env={"LQL_READ_ONLY": "1"}).ok()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "close PROD-43 ENG-7",
+        "update PROD-43 --team ENG",
+        "comment ENG-7 Hi",
+        "comment ENG-7 Hi --attach a.txt",
+        "relate PROD-43 blocks ENG-4",
+        "react ENG-7 eyes",
+        "claim ENG-1 --take-over",
+        "create New --team ENG",
+        "labels create Everywhere",
+        "project update Observability --name Other",
+        "project post Observability Fine",
+        "update --where 'label = Bug' --priority 4",
+        f"raw {MUTATION}",
+    ],
+)
+def test_writes_stay_in_the_allowed_teams(lql, server, line):
+    (lql.cwd / "a.txt").write_text("A file")
+    lql("update ENG-1 --state Todo --assignee none").ok()
+    bound(lql, 'teams = ["prod"]')
+    assert_denied(lql, server, line)
+
+
+def test_writes_within_the_allowed_teams_go_ahead(lql):
+    bound(lql, 'teams = ["PROD"]')
+    lines = ["create New --team PROD --blocks PROD-43", "comment PROD-43 Hi", "comment reply PROD-43 last Yes"]
+    assert [lql(line).code for line in (*lines, "claim PROD-43", "inbox read --all", "undo 1")] == [0] * 6
+
+
+def test_a_cascade_counts(lql, server):
+    lql("update ENG-4 --parent PROD-43").ok()
+    for table in ('teams = ["PROD"]', "max_batch = 1"):
+        bound(lql, table)
+        assert_denied(lql, server, "archive PROD-43")
+
+
+@pytest.mark.parametrize(
+    ("denied", "line"),
+    [
+        ("delete", "rm PROD-43"),
+        ("delete", "undo 1"),
+        ("destructive", "update PROD-43 --archive"),
+        ("destructive", "labels delete Feature"),
+        ("close", "update PROD-43 --state Done"),
+        ("close", "apply -"),
+        ("comment", "close PROD-43 --comment Done"),
+        ("project create", "epic create New --team PROD"),
+    ],
+)
+def test_a_denied_command_is_denied_under_any_spelling(lql, server, denied, line):
+    written(lql, "create New --team PROD")
+    bound(lql, f'deny = ["{denied}"]')
+    assert_denied(lql, server, line, input='[{"id": "PROD-43", "state": "Done"}]')
+    lql("update PROD-43 --priority 1").ok()
+
+
+def test_a_retry_meets_the_policy_of_today(lql, server):
+    op = unsent(lql, server, "delete PROD-43")["op"]
+    bound(lql, 'deny = ["delete"]')
+    assert_denied(lql, server, f"retry {op}")
+
+
+def test_the_strictest_of_the_config_and_the_folder_wins(lql, server):
+    lql.configure("[policy]\nmax_batch = 2\n")
+    bound(lql, "max_batch = 50\nread_only = false")
+    assert_denied(lql, server, "update PROD-42 PROD-43 ENG-7 --priority 4 --force")
+    lql("update PROD-42 PROD-43 --priority 4 --comment Lowered").ok()
+
+
+def test_a_misspelt_command_does_not_deny_nothing(lql):
+    bound(lql, 'deny = ["delte"]')
+    assert lql("delete PROD-43").error["subtype"] == "bad_config"
