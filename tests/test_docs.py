@@ -60,7 +60,7 @@ def test_every_command_in_a_fixed_hint_parses():
     assert refused(lines) == {}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md", "docs/questions.md"])
 def test_the_sessions_shown_are_real_output(lql, page):
     sessions = re.findall(r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / page).read_text(encoding="utf-8"))
     assert sessions
@@ -83,3 +83,4 @@ def test_the_demo_runs():
     done = subprocess.run([sys.executable, ROOT / "tools/demo.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "issues[3]" in done.stdout
+    assert "PROD-23 is held by" in done.stdout

@@ -1,9 +1,11 @@
-"""Against a real workspace. It creates one issue in LQL_LIVE_TEAM, and moves it to the trash at the end."""
+"""Against a real workspace. It creates two issues in LQL_LIVE_TEAM, and moves them to the trash at the end."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lql.model.clock import Clock
 from tests.harness import Cli
 
 pytestmark = pytest.mark.live
@@ -15,6 +17,7 @@ def live(tmp_path):
     if not (os.environ.get("LINEAR_API_KEY") and os.environ.get("LQL_LIVE_TEAM")):
         pytest.fail("Set LINEAR_API_KEY, and LQL_LIVE_TEAM to the key of a scratch team.")
     cli = Cli(tmp_path, os.environ.get("LINEAR_API_URL"))
+    cli.clock = Clock()  # the real service needs real waits
     cli.env |= {name: value for name, value in os.environ.items() if name.upper().endswith(("_PROXY", "_CERT_FILE"))}
     cli.env |= {"LINEAR_API_KEY": os.environ["LINEAR_API_KEY"], "LQL_AGENT": "live"}
     (cli.cwd / ".lql.toml").write_text(f'team = "{os.environ["LQL_LIVE_TEAM"]}"')
@@ -56,5 +59,23 @@ def test_the_life_of_an_issue(live):
         assert (view["priority"], view["comments"][0]["body"]) == (2, "Hello")
         live(f"history {issue}").ok()
         live("verify --agent live").ok()
+    finally:
+        live(f"delete {issue}").ok()
+
+
+def test_what_a_claim_rests_on(live, tmp_path):
+    """Linear admits one comment for an id, and the id of a deleted comment stays taken."""
+    issue = live.json("create", "lql live claim check", "--assignee", "none").data["id"]
+
+    def claim(name):
+        return live(f"claim {issue} --agent {name}", env={"LQL_STATE_DIR": str(tmp_path / name)}).code
+
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert sorted(pool.map(claim, "abcd")) == [0, 6, 6, 6]
+        (first,) = live.json(f"comments {issue}").ids
+        live(f"comment delete {first}").ok()
+        assert [claim("e"), claim("f")] == [0, 6]
+        assert first not in live.json(f"comments {issue}").ids
     finally:
         live(f"delete {issue}").ok()

@@ -55,9 +55,11 @@ def _flags(options: list[Option]) -> Iterator[str]:
 def _command(command: Command, earlier: list[Command]) -> Iterator[str]:
     yield f"\n## {command.name}\n\n{command.summary}\n"
     yield from (f"    {example}" for example in command.examples)
+    if command.notes:
+        yield f"\n{command.notes}"
     if command.positional:
         yield f"\nArguments: `{pages.usage(command).removeprefix(f'lql {command.name} ')}`"
-    if command.name != "search":  # its summary says that they are those of list
+    if command.name not in ("search", "export"):  # its summary says that they are those of list
         yield from _flags([option for option in pages.documented_flags(command) if option is not DRY_RUN])
     if command.kind and not command.writes and not any(e.kind is command.kind and not e.writes for e in earlier):
         yield f"\nFields: {' '.join(f'`{name}`' for name in command.kind.fields)}"

@@ -1,6 +1,6 @@
 """lql: a Linear command line for coding agents. From Python, `lql.run(["list", "--team", "PROD"])` runs a line."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LqlError", "__version__", "run"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every start

@@ -10,7 +10,6 @@ from lql.grammar.flags import Flags, spellings
 from lql.grammar.parser import interpret
 from lql.grammar.routing import Routes, key_of
 from lql.grammar.vocabulary import NOUNS, VERBS
-from tests.harness import tokens
 
 each_command = pytest.mark.parametrize("command", CATALOG.commands(), ids=lambda command: command.name)
 
@@ -63,11 +62,3 @@ def test_help_opens_with_an_example_and_shows_no_synonym(lql, command):
     page = lql("help", "--", *command.name.split()).ok().out
     assert page.splitlines()[2] == command.examples[0]
     assert "--status " not in page or "status" in {option.name for option in command.options}
-
-
-def test_the_overview_names_every_command_in_600_tokens(lql):
-    page = lql("--help").ok().out
-    assert tokens(page) <= 600
-    assert all(command.name.split()[-1] in page for command in CATALOG.commands())
-    assert lql("").out == page
-    assert lql("issue edit PROD-42 -h").out == lql("help update").out

@@ -6,8 +6,6 @@ from typing import Any
 from lql.model.command import GLOBAL_OPTIONS, Command
 from lql.model.options import Option
 
-_MAIN = ("list", "view", "search", "create", "update", "comment")
-
 
 def usage(command: Command) -> str:
     def slot(option: Option[Any]) -> str:
@@ -18,33 +16,33 @@ def usage(command: Command) -> str:
 
 
 def flag_form(option: Option[Any]) -> str:
-    return " ".join(filter(None, (option.short and f"-{option.short},", option.flag, option.metavar)))
+    return " ".join(
+        filter(
+            None,
+            (option.short and f"-{option.short},", option.flag, option.echo and f"or --{option.echo}", option.metavar),
+        )
+    )
 
 
 def documented_flags(command: Command) -> list[Option[Any]]:
     return [option for option in command.own_options if not option.hidden and option not in command.positional]
 
 
-def overview(commands: Sequence[Command]) -> str:
-    families: dict[str, list[str]] = {}
+def every_command(commands: Sequence[Command]) -> str:
+    """All the names, each noun with its verbs, and the flags that any command takes."""
+    verbs: dict[str, list[str]] = {}
     for command in commands:
-        first, _, second = command.name.partition(" ")
-        if second or first not in _MAIN:
-            families.setdefault(first, []).extend(second.split())
-    alone = [command.name for command in commands if " " not in command.name and command.name not in _MAIN]
+        noun, _, verb = command.name.rpartition(" ")
+        verbs.setdefault(noun, []).append(verb)
     return "\n".join(
         [
-            "lql: Linear for coding agents. Guesses work, errors say what to run, writes return a diff.",
-            "",
-            *(command.examples[0] for name in _MAIN for command in commands if command.name == name),
-            "",
-            f"Also: {' '.join(alone)}",
-            *(f"lql {noun} {'|'.join(verbs)}" for noun, verbs in families.items() if verbs),
+            " ".join(verbs.pop("")),
+            *(f"{noun} {'|'.join(own)}" for noun, own in verbs.items()),
             "",
             "On any command:",
             *_flag_lines([option for option in GLOBAL_OPTIONS if not option.hidden]),
             "",
-            "More: lql COMMAND --help, lql skills read lql",
+            "Flags and examples: lql help COMMAND...",
         ]
     )
 
@@ -53,9 +51,10 @@ def page(command: Command, relatives: Sequence[Command] = ()) -> str:
     sections = [
         [command.summary],
         command.examples,
+        [command.notes] * bool(command.notes),
         [f"usage: {usage(command)}", *_flag_lines(documented_flags(command))],
         [f"fields: {' '.join(command.kind.fields)}"] if command.kind and not command.writes else [],
-        [f"{usage(other)}: {other.summary}" for other in relatives],
+        [f"{other.examples[0]}  # {other.summary}" for other in relatives],
     ]
     return "\n\n".join("\n".join(section) for section in sections if section)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
-from lql.model.command import FIELDS, FORMAT, JQ
+from lql.model.command import FIELDS, FORMAT, JQ, SAVE
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
@@ -28,8 +28,13 @@ def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
     return {name: field for name in chosen if (field := kind.find(name))}
 
 
-def row(node: Node, shown: Columns) -> Row:
-    return {name: field.shown(node) for name, field in shown.items()}
+def row(node: Node, shown: Columns, *, explained: bool = False) -> Row:
+    return {name: ((explained and field.explain) or field.shown)(node) for name, field in shown.items()}
+
+
+def is_for_reading(session: Session) -> bool:
+    """Whether the output is for an agent or a person to read, rather than for a program to parse."""
+    return session.form in ("toon", "table") and JQ not in session.options and SAVE not in session.options
 
 
 def wants_rust_json(session: Session, *unless: Option[Any]) -> bool:

@@ -47,7 +47,7 @@ def show(session: Session, options: Options, selection: IssueSelection, order: S
     found = _read(
         session, selection, [*shown.values()], order=order, limit=limit, select=rust_json.LINE if as_rust else ()
     )
-    rows = [display.row(issue, shown) for issue in found.nodes]
+    rows = [display.row(issue, shown, explained=display.is_for_reading(session)) for issue in found.nodes]
     result = limits.table(session, "issues", rows, found.total, _fixed(selection, found, [*shown]))
     if as_rust:
         return result._replace(script=rust_json.issue_lines(found.nodes, display.added_fields(ISSUE, options)))

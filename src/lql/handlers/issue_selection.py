@@ -39,15 +39,15 @@ _FIELDS = ISSUE.fields
 _DECLARED = {option.name: option for option in flags.declared_filters(ISSUE)}
 _ABOUT_FINISHING = ("state", "state_type", "completed", "canceled")
 _ABOUT_ARCHIVING = ("archived", "trashed")
-_ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiative", "project_lead", "blocks", "blocked_by")
+_ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiatives", "project_lead", "blocks", "blocked_by")
 
 
 def _excluding(name: str) -> Option[Any]:
-    """Every field has --not-X. These few are declared, so that help shows them."""
+    """Every field has --not-X. These few are declared, so that a value marked `!` can lead to them."""
     option = _FIELDS[name].filters[0]
     stems = [option.name, *option.aliases.split()[:1]]
     spellings = " ".join(f"{verb}-{stem}" for verb in ("not", "exclude", "without") for stem in stems)
-    return flags.negated(flags.value_option(_FIELDS[name]), f"leave out this {option.name}", spellings)
+    return flags.negated(flags.value_option(_FIELDS[name]), "", spellings)
 
 
 def _flag_is_on(name: str, help: str, aliases: str) -> Option[Any]:

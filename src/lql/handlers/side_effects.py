@@ -3,7 +3,7 @@
 from lql.linear import reads
 from lql.model import claims, values
 from lql.model.fields import Nested, Node, Selection, merged
-from lql.model.issue import ISSUE, open_blockers
+from lql.model.issue import ISSUE, open_blockers, open_blockers_with_states
 from lql.model.results import Row
 from lql.runtime.session import Session
 from lql.writes.steps import Action, Plan, Step
@@ -71,11 +71,8 @@ class SideEffects:
 
 
 def warn_if_blocked(session: Session, issue: Node) -> None:
-    blockers = [relation["issue"] for relation in issue["inverseRelations"]["nodes"]]
-    states = {other["identifier"]: other["state"]["name"] for other in blockers}
-    if still_open := open_blockers(issue):
-        listed = ", ".join(f"{identifier} ({states[identifier]})" for identifier in still_open)
-        session.console.warn(f"{issue['identifier']} is blocked by {listed}")
+    if blockers := open_blockers_with_states(issue):
+        session.console.warn(f"{issue['identifier']} is blocked by {', '.join(blockers)}")
 
 
 def _has_closed(step: Step, outcome: Outcome) -> bool:

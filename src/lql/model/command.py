@@ -107,6 +107,7 @@ class Risk(StrEnum):
 class Command(NamedTuple):
     """A declaration and its handler.
 
+    notes       what its help says after the examples.
     positional  options that bare words fill, in order; each is a flag too.
     spare       options that take a surplus bare word, as an announced guess.
     one_of      at least one of these must be given.
@@ -142,6 +143,7 @@ class Command(NamedTuple):
     valueless: Mapping[str, str] = {}
     advice: Mapping[str, str] = {}
     can_retry: bool = True
+    notes: str = ""
     with_switch: tuple[Option[Any], Any] | None = None
 
     @property

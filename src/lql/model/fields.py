@@ -75,6 +75,7 @@ Snapshot = dict[str, FieldValue]
 class Field:
     """A plain value, stored under `key`.
 
+    explain  the value with what a reader would next look up, for TOON and tables: a blocker with its state.
     option   writes the field; `filters` select by it.
     aliases  other names for it in --fields and --expect; its option's aliases count too.
     tracked  it is read around every write, so that a side effect on it shows in the receipt. So is, by default,
@@ -103,6 +104,7 @@ class Field:
         *,
         select: Selection = (),
         show: Callable[[Node], Json] | None = None,
+        explain: Callable[[Node], Json] | None = None,
         option: Option[Any] | None = None,
         filters: Sequence[Option[Any]] = (),
         aliases: str = "",
@@ -126,7 +128,7 @@ class Field:
         self.filter_key = (self.key if filters else "") if filter_key is None else filter_key
         self.prefilter = prefilter or {}
         self.nullable = True if nullable is None and any(each.clears for each in filters) else nullable
-        self.sort_key, self.parse = sort_key, parse
+        self.sort_key, self.parse, self.explain = sort_key, parse, explain
         self.aliases = [*aliases.split(), *(option.aliases.split() if option else ())]
 
     def shown(self, node: Node) -> Json:
@@ -391,7 +393,7 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
             name,
             partial(dates.within, ahead=ahead),
             "WHEN",
-            f"{name} on a day, in A..B, or '<DATE'",
+            "a day, A..B, '<DATE' or 7d; also with -after or -before",
             aliases=spellings("", "-at", "-on", "-within", "-in", "-in-last", "-last"),
             clears=ahead,
         ),
@@ -399,14 +401,14 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
             f"{name}-after",
             partial(dates.after, ahead=ahead),
             "DATE",
-            f"{name} on or after",
+            "",
             aliases=spellings("-after", "-since", "-from"),
         ),
         Option(
             f"{name}-before",
             partial(dates.before, ahead=ahead),
             "DATE",
-            f"{name} before",
+            "",
             aliases=spellings("-before", "-until", "-to"),
         ),
     )

@@ -286,6 +286,11 @@ def open_blockers(issue: Node) -> list[str]:
     return _still_open(_linked(issue, "blocks", incoming=True))
 
 
+def open_blockers_with_states(issue: Node) -> list[str]:
+    states = {each["identifier"]: each["state"]["name"] for each in _linked(issue, "blocks", incoming=True)}
+    return [f"{identifier} ({states[identifier]})" for identifier in open_blockers(issue)]
+
+
 def _relation_filter(name: str, help: str, aliases: str) -> tuple[Option[str]]:
     return (Option(name, values.issue, "ID", help, aliases=aliases, split=True, clears=True),)
 
@@ -541,6 +546,7 @@ ISSUE = Kind(
             (_OUTGOING,),
             select=(_INCOMING,),
             show=open_blockers,
+            explain=open_blockers_with_states,
             aliases="blockers",
             filters=_relation_filter("blocked-by", "blocked by this issue", "depends-on"),
         ),

@@ -369,3 +369,8 @@ def test_several_bodies_are_told_apart(lql):
 
 def test_a_label_beside_none_blames_a_flag_that_exists(lql):
     assert lql("list --label Bug --label none").error["param"] == "--label"
+
+
+def test_a_blocker_is_read_with_its_state_and_parsed_without(lql):
+    assert "ENG-7 (In Progress)" in lql("list --blocked").out
+    assert lql.json("view PROD-42 --fields blocked_by").data["blocked_by"] == ["ENG-7"]

@@ -44,26 +44,25 @@ def _kept_as_file(session: Session, options: Options) -> Path:
     return session.piped_draft.resolve()
 
 
-_SUMMARY = """\
-Create and update the issues of a JSON or CSV plan. It is checked whole first, and applying it again completes it.
-
+_NOTES = """\
     [{"ref": "sso", "title": "Single sign-on", "team": "PROD", "priority": "high"},
      {"title": "Accept SAML", "parent": "sso", "labels": ["backend"], "blocked_by": ["ENG-7"]},
      {"id": "PROD-42", "state": "Done"}]
 
 An item has the fields of create, and a `ref` by which others name it. One with an `id` updates that issue. Of a file \
-from lql export, only the edited cells are written."""
+from lql export, only the edited cells are written. Applying a plan again completes it."""
 
 COMMANDS = (
     Command(
         "apply",
-        _SUMMARY,
+        "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
         (DEFAULT_TEAM, AS_NEW, SKIP_MISSING),
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,
+        notes=_NOTES,
         also=("import", "bulk create", "batch create"),
     ),
 )

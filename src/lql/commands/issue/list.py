@@ -80,6 +80,7 @@ LIST = Command(
     (*issue_lists.OPTIONS, SEARCHING, PROJECT_OR_TEAM),
     spare=(WHERE, *(option for name in _BY_BARE_WORD for option in issue_lists.OPTIONS if option.name == name), LIMIT),
     kind=ISSUE,
+    notes="Each field also has --not-X, and an ordered one --min-X and --max-X: --not-label Bug --min-priority high.",
     rewrites=_REWRITES,
     valueless=_VALUELESS,
     advice=_ADVICE,

@@ -169,6 +169,7 @@ UPDATE = Command(
         "lql update PROD-42 --state Done --remove-label Bug --assignee none",
         'lql update PROD-42 --old "a passage" --new "its replacement"',
         "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
+        "lql update --where 'team = ENG and updated < 60d' --add-label Feature",
     ),
     (*_CHANGES, EXPECT, *issue_targets.OPTIONS, _LABEL_MODE),
     positional=(IDS,),

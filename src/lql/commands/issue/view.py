@@ -33,7 +33,8 @@ def _view(session: Session, options: Options) -> Result:
             errors.append(error)
             rows.append({"id": read.ref, "error": error.message})
             continue
-        rows.append(rust_json.issue_view(node, added) if scripted else display.row(node, shown))
+        explained = display.is_for_reading(session)
+        rows.append(rust_json.issue_view(node, added) if scripted else display.row(node, shown, explained=explained))
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
     failure = batch_failure(errors, len(wanted))
