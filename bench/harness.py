@@ -32,13 +32,13 @@ class Sample(NamedTuple):
     output: str
 
 
-def measure(argv: Sequence[str], env: dict[str, str], piped: str = "") -> Sample:
+def measure(argv: Sequence[str], env: dict[str, str], piped: str = "", expected: int = 0) -> Sample:
     done = subprocess.run(
         [sys.executable, "-S", "-c", _MEASURE, *argv], env=env, input=piped, capture_output=True, text=True
     )
     *notes, figures = done.stderr.splitlines()
     status, wall, cpu, memory = map(float, figures.split())
-    if status:
+    if os.waitstatus_to_exitcode(int(status)) != expected:
         sys.exit(f"{shlex.join(argv)} failed:\n{done.stderr}")
     return Sample(wall * 1000, cpu * 1000, memory * _RSS_UNIT / 1e6, "".join(f"{n}\n" for n in notes) + done.stdout)
 
@@ -48,8 +48,8 @@ class Served(NamedTuple):
     env: dict[str, str]
     folder: Path
 
-    def run(self, line: str, piped: str = "") -> Sample:
-        return measure([LQL, *shlex.split(line)], self.env, piped)
+    def run(self, line: str, piped: str = "", expected: int = 0) -> Sample:
+        return measure([LQL, *shlex.split(line)], self.env, piped, expected)
 
     def reset(self, **options: object) -> None:
         self._control("_reset", json.dumps(options).encode())

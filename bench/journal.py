@@ -22,25 +22,30 @@ _SAMPLE = """
 import os, sys, time
 from pathlib import Path
 import lql.app, lql.linear.client, lql.linear.transport  # loaded with or without a journal
-from lql.model.fields import Held
+from lql.model.clock import Clock
+from lql.model.fields import FieldValue
 from lql.writes.steps import Action, State, Step, new_uuid
 
-fields = {name: Held(new_uuid(), name) for name in "id title team state priority assignee project cycle".split()}
-fields["description"] = Held(*["A paragraph of the description. " * 30] * 2)
+fields = {name: FieldValue(new_uuid(), name) for name in "id title team state priority assignee project cycle".split()}
+fields["description"] = FieldValue(*["A paragraph of the description. " * 30] * 2)
 step = Step("PROD-42", "issue", Action.UPDATE, new_uuid(), "PROD-42", {"state": fields["state"]}, fields)
 
 started = time.perf_counter()
 from lql.settings.state import StateFolder, digest
-from lql.writes import locks
 from lql.writes.journal import Intent, Journal
+from lql.writes.send.locks import Locks
 
-folder = StateFolder(Path(sys.argv[1]), print).workspace("endpoint", "key")
+clock, state = Clock(), Path(sys.argv[1])
+folder = StateFolder(state, state, print).journal_folder("endpoint", "key")
 intent = Intent("bench", "/", ["update", "PROD-42", "--state", "Done"], digest(step.uuid))
-with locks.holding(folder.parent / "locks", ["issue:prod-42", intent.fingerprint], 1):
-    journal = Journal(folder)
+with Locks(folder.parent / "locks", clock, 1).holding(["issue:prod-42", intent.fingerprint]):
+    journal = Journal(folder, "key", clock, timeout=1)
+    journal.in_flight()
     journal.latest(intent.fingerprint)
-    op = journal.record(intent, [step._replace(state=State.UNKNOWN)])
+    journal.incomplete(intent.agent, since=clock.time() - 3600)
+    op = journal.record_sending(intent, {0: step._replace(state=State.UNKNOWN)}, None)
     journal.record(intent, [step._replace(state=State.DONE, after=fields)], op)
+    journal.mark_reported(op)
 print((time.perf_counter() - started) * 1000, flush=True)
 os._exit(0)
 """

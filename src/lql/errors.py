@@ -52,7 +52,7 @@ class Fault(Enum):
     CANNOT_BRANCH = "validation", "git cannot switch to the issue's branch.", "Mend that, or leave out --branch."
     NOT_AVAILABLE = "validation", "This way of calling lql cannot do that.", "Ask the user to run it in a terminal."
 
-    MISSING_KEY = "auth", "No API key is set.", "Log in: lql auth login. Or try the local workspace: lql --sandbox list"
+    MISSING_KEY = "auth", "No API key is set.", "Set LINEAR_API_KEY, or log in: lql auth login"
     BAD_KEY = "auth", "Linear does not accept the key.", "Check LINEAR_API_KEY or the login, then run: lql doctor"
     WRONG_WORKSPACE = "auth", "The key is not of the pinned workspace.", "Ask the user for a key of that workspace."
     FORBIDDEN = "auth", "The key may not do this.", "Use a key with that permission; to see whose this is: lql whoami"

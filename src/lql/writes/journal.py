@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
 from lql.model.values import SHORTEST_KEY
-from lql.writes.journal_format import MIGRATIONS, VERSION, decode, encode
+from lql.writes.journal_format import VERSION, decode, encode, missing_statements
 from lql.writes.steps import State, Step, overall
 
 FILE_NAME = "journal.sqlite"
@@ -19,6 +19,7 @@ KEEP_DAYS = 90
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
 _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
+_STEPS = "steps LEFT JOIN step_details USING (op, position)"
 _START_OF_2026 = 1_767_225_600
 
 
@@ -88,7 +89,7 @@ class Journal:
             try:
                 self._db.execute("PRAGMA journal_mode = TRUNCATE")
                 self._db.execute("PRAGMA foreign_keys = ON")
-                if _version_of(self._db) != VERSION:
+                if _version_of(self._db) != VERSION or missing_statements(self._db):
                     self._migrate(is_temporary)
             except BaseException:
                 self._db.close()
@@ -98,15 +99,14 @@ class Journal:
         self._db.close()
 
     def _migrate(self, is_temporary: bool) -> None:
-        with self._transaction():
-            version = _version_of(self._db)  # another process may have won the race
-            if version > VERSION:
+        with self._transaction():  # another process may have won the race
+            if _version_of(self._db) > VERSION:
                 raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
-            for statements in MIGRATIONS[version:]:
-                for statement in statements:
-                    self._db.execute(statement)
+            statements = missing_statements(self._db)
+            for statement in statements:
+                self._db.execute(statement)
             self._db.execute(f"PRAGMA user_version = {VERSION}")
-            if is_temporary and version < VERSION:
+            if is_temporary and statements:
                 self._number_from_clock()
 
     def _number_from_clock(self) -> None:
@@ -160,7 +160,7 @@ class Journal:
 
     def mark_reported(self, op: int) -> None:
         with self._transaction():
-            self._run("UPDATE ops SET reported = 1 WHERE id = ?", op)
+            self._run("DELETE FROM unreported WHERE op = ?", op)
 
     def abandon(self, op: int, error: LqlError) -> None:
         """End a write that is waiting to be sent. One that may be in Linear is left as it is."""
@@ -173,13 +173,16 @@ class Journal:
     def _insert(self, intent: Intent) -> int:
         self._prune()
         asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
-        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '', 0)", *asked).lastrowid or 0
+        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '')", *asked).lastrowid or 0
 
     def _store(self, op: int, state: State, steps: Mapping[int, Step], at: float | None = None) -> None:
-        self._run("UPDATE ops SET state = ?, at = ?, reported = 0 WHERE id = ?", state, at or self._clock.time(), op)
+        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, at or self._clock.time(), op)
+        self._run("INSERT OR IGNORE INTO unreported VALUES (?)", op)
         for position, step in steps.items():
-            row = op, position, step.uuid, step.subject, step.label, encode(step), step.in_flight_until or None
-            self._run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+            (text, details), names = encode(step), (step.uuid, step.subject, step.label)
+            self._run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?)", op, position, *names, text)
+            until = step.in_flight_until or None
+            self._run("INSERT OR REPLACE INTO step_details VALUES (?, ?, ?, ?)", op, position, details, until)
 
     def _prune(self) -> None:
         self._db.execute(
@@ -200,21 +203,22 @@ class Journal:
     def incomplete(self, agent: str | None, since: float) -> list[Op]:
         """That agent's writes of unknown outcome, and its recent ones that fell short or were never reported."""
         in_doubt = "SELECT id FROM ops WHERE state = 'unknown' AND agent IS ?"
-        recent = "SELECT id FROM ops WHERE (state != 'done' OR NOT reported) AND agent IS ? AND at >= ?"
-        return self._select(f"id IN ({in_doubt} UNION {recent})", [agent, agent, since], -1)
+        short = "SELECT id FROM ops WHERE state != 'done' AND agent IS ? AND at >= ?"
+        unreported = "SELECT id FROM unreported CROSS JOIN ops ON id = op WHERE agent IS ? AND at >= ?"
+        return self._select(f"id IN ({in_doubt} UNION {short} UNION {unreported})", [agent, *[agent, since] * 2], -1)
 
     def in_flight(self) -> list[Op]:
         """The writes with a request that got no answer and may still land."""
-        return self._select("id IN (SELECT op FROM steps WHERE in_flight_until > ?)", [self._clock.time()], -1)
+        return self._select("id IN (SELECT op FROM step_details WHERE in_flight_until > ?)", [self._clock.time()], -1)
 
     def in_flight_under_other_keys(self) -> list[Step]:
         """The same, as steps, from the journals beside this one. One that cannot be read is passed over."""
         steps: list[Step] = []
-        query, now = "SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time()
+        query, now = f"SELECT step, details FROM {_STEPS} WHERE in_flight_until > ?", self._clock.time()
         for path in set(self.path.parent.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
             with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, self._timeout)) as other:
                 if _version_of(other) == VERSION:
-                    steps += [decode(text) for (text,) in other.execute(query, (now,))]
+                    steps += [decode(*row) for row in other.execute(query, (now,))]
         return steps
 
     def find(
@@ -238,24 +242,26 @@ class Journal:
     def writes_after(self, step: Step, uuid: str | None = None) -> list[tuple[int, Step]]:
         """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""
         with self._guarded():
-            rows = self._run("SELECT op, step FROM steps WHERE uuid = ?", uuid or step.uuid)
-            found = [(op, decode(text)) for op, text in rows]
+            rows = self._run(f"SELECT op, step, details FROM {_STEPS} WHERE uuid = ?", uuid or step.uuid)
+            found = [(op, decode(*stored)) for op, *stored in rows]
         later = [(op, other) for op, other in found if other.wrote and other.seen_at > step.seen_at]
         return sorted(later, key=lambda pair: -pair[1].seen_at)
 
     def _select(self, where: str, values: Sequence[object], limit: int) -> list[Op]:
         with self._guarded():
-            rows = self._run(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit)
+            rows = self._run(
+                f"SELECT *, id NOT IN unreported FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit
+            )
             return [self._op(*row) for row in rows.fetchall()]
 
     def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
         fingerprint, content, state, reported = rest
         intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content)
-        return Op(op, at, intent, State(state), self._steps(op), bool(reported))
+        return Op(op, at, intent, State(state), self._steps(op), bool(reported) and not State(state).unfinished)
 
     def _steps(self, op: int) -> list[Step]:
-        rows = self._db.execute("SELECT step FROM steps WHERE op = ? ORDER BY position", (op,))
-        return [decode(text) for (text,) in rows]
+        rows = self._db.execute(f"SELECT step, details FROM {_STEPS} WHERE op = ? ORDER BY position", (op,))
+        return [decode(*row) for row in rows]
 
     def plan_items(self, path: Path) -> dict[str, str]:
         """The UUID given to each item of a plan file."""

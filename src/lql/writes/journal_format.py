@@ -1,6 +1,7 @@
-"""The journal on disk: its tables in each version, and a step as JSON."""
+"""The journal on disk: its tables, and a step as JSON."""
 
 import json
+import sqlite3
 from functools import partial
 
 from lql.errors import Fault, LqlError
@@ -24,25 +25,36 @@ _VERSION_1 = (
         path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
         pushed TEXT)""",
 )
-_VERSION_2 = (
-    "ALTER TABLE ops ADD COLUMN reported INTEGER NOT NULL DEFAULT 1",
-    "UPDATE ops SET reported = 0 WHERE state IN ('unknown', 'unsent')",
-    "CREATE INDEX ops_incomplete ON ops (agent, at) WHERE state != 'done' OR NOT reported",
-    "ALTER TABLE steps ADD COLUMN in_flight_until REAL",
-    "CREATE INDEX steps_in_flight ON steps (in_flight_until) WHERE in_flight_until IS NOT NULL",
+_ADDITIONS = (
+    "CREATE INDEX ops_not_done ON ops (agent, at) WHERE state != 'done'",
+    "CREATE TABLE unreported (op INTEGER PRIMARY KEY REFERENCES ops ON DELETE CASCADE)",
+    """CREATE TABLE step_details (
+        op INTEGER NOT NULL, position INTEGER NOT NULL, details TEXT NOT NULL, in_flight_until REAL,
+        PRIMARY KEY (op, position), FOREIGN KEY (op, position) REFERENCES steps ON DELETE CASCADE)""",
+    "CREATE INDEX steps_in_flight ON step_details (in_flight_until) WHERE in_flight_until IS NOT NULL",
 )
-MIGRATIONS = (_VERSION_1, _VERSION_2)
-"""The statements at index N take a journal from version N to the next. An empty file is at version 0."""
-VERSION = len(MIGRATIONS)
+"""What lql 0.1.0 does not know of. It is in tables of its own, so that both can use one journal."""
+VERSION = 1
+"""Raised only for a change that an older lql could not work with."""
+_DETAILS = ("edit", "unanswered", "is_cascade")
 
 
-def encode(step: Step) -> str:
+def missing_statements(database: sqlite3.Connection) -> tuple[str, ...]:
+    """What must still be run to bring the file up to date."""
+    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    return (*(() if "ops" in tables else _VERSION_1), *(() if "step_details" in tables else _ADDITIONS))
+
+
+def encode(step: Step) -> tuple[str, str]:
+    """Return the step's JSON for the table `steps`, and that for `step_details`."""
     error = step.error and [step.error.fault.name, step.error.message]
-    return json.dumps(step._asdict() | {"error": error, "edit": step.edit is not None})
+    stored = step._asdict() | {"error": error, "edit": step.edit is not None}
+    details = {name: stored.pop(name) for name in _DETAILS}
+    return json.dumps(stored), json.dumps(details)
 
 
-def decode(text: str) -> Step:
-    stored = json.loads(text)
+def decode(text: str, details: str | None) -> Step:
+    stored = json.loads(text) | json.loads(details or "{}")
     for part in ("want", "before", "after", "provided"):
         stored[part] = stored[part] and {name: FieldValue(*value) for name, value in stored[part].items()}
     if stored["error"]:

@@ -1,5 +1,6 @@
 """What a key or a column of a plan means, and the typed values in its cells."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
@@ -135,6 +136,9 @@ def _parse_one(option: Option[Any], text: str, aliases: Aliases) -> Given:
     word = text.lower() if option.clears else None
     if word in values.NONE_WORDS or (word and option.implies.get(word) == "none"):
         return Given(option, None, "none")
+    if option.metavar in ("N", "CYCLE") and re.fullmatch(r"(?i)\d{1,3}([.,]\d+)?(e\+?0?\d)?", text):
+        number = float(text.replace(",", "."))  # a spreadsheet may save 3 as 3.0, 3,00 or 3.0E+00
+        text = str(int(number)) if number.is_integer() else text
     if option.name == PRIORITY.name:
-        text = str(aliases.priorities.get(fold(text), text.removesuffix(".0")))
+        text = str(aliases.priorities.get(fold(text), text))
     return Given(option, option.parse(text), text)

@@ -1,0 +1,107 @@
+"""Out and back: an export that is applied again writes just the edited cells, however the file was saved."""
+
+import csv
+import io
+
+import pytest
+
+
+def exported(lql, *filters):
+    return list(csv.DictReader(io.StringIO(lql("export", "--team", "PROD", *filters).ok().out)))
+
+
+def save(lql, rows, *, delimiter=",", above="", header=str, encoding="utf-8"):
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, delimiter=delimiter)
+    writer.writerow(map(header, rows[0]))
+    writer.writerows(row.values() for row in rows)
+    (lql.cwd / "sheet.csv").write_bytes((above + sheet.getvalue()).encode(encoding))
+
+
+def row_of(rows, identifier):
+    return next(row for row in rows if row["id"] == identifier)
+
+
+def test_an_export_has_every_match_in_every_state(lql):
+    assert len(exported(lql)) == lql.json("list --team PROD --state all --count").data["count"]
+
+
+@pytest.mark.parametrize("flags", ["", "--format json", "--format tsv", "--json", "--format toon"])
+def test_untouched_rows_write_nothing_even_if_their_issues_have_changed(lql, server, flags):
+    text = lql(f"export --team PROD {flags}").ok().out
+    server.set("PROD-43", title="Theirs")
+    server.forget()
+    lql("apply -", input=text).ok()
+    assert (server.stats["mutations"], server.issue("PROD-43")["title"]) == (0, "Theirs")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {},
+        {"delimiter": ";"},
+        {"delimiter": "\t"},
+        {"encoding": "utf-8-sig"},
+        {"header": str.upper},
+        {"above": "Backlog review\r\n\r\n"},
+    ],
+    ids=str,
+)
+def test_edited_cells_are_written_and_a_row_with_no_id_is_created(lql, server, saved):
+    rows = exported(lql)
+    row_of(rows, "PROD-43").update(title="=Renamed; café", priority="1.0", labels="Bug|Feature")
+    rows.append(dict.fromkeys(rows[0], "") | {"title": "New", "team": "ENG", "blocks": "PROD-43"})
+    save(lql, rows, **saved)
+    assert sorted(lql.json("apply sheet.csv").ids) == ["ENG-11", "PROD-43"]
+    issue = server.issue("PROD-43")
+    assert (issue["title"], issue["priority"], issue["labels"]) == ("=Renamed; café", 1, {"Bug", "Feature"})
+    server.forget()
+    lql("apply sheet.csv").ok()
+    assert server.stats["mutations"] == 0
+
+
+def test_an_edited_row_whose_issue_has_changed_is_a_conflict(lql, server):
+    rows = exported(lql)
+    for identifier in ("PROD-42", "PROD-43"):
+        row_of(rows, identifier)["title"] = "Mine"
+    save(lql, rows)
+    server.set("PROD-43", title="Theirs")
+    server.forget()
+    run = lql("apply sheet.csv")
+    assert (run.code, server.stats["mutations"], "PROD-43" in run.error["conflicts"]) == (6, 0, True)
+
+
+def test_as_new_copies_the_rows_with_their_parents(lql, server):
+    save(lql, exported(lql, "--where", "id in (PROD-42, PROD-44)"))
+    lql("apply sheet.csv --as-new --team ENG --skip-missing").ok()
+    child = server.titled(server.issue("PROD-44")["title"])
+    assert {issue["team"]: issue["parent"][:3] for issue in child} == {"PROD": "PRO", "ENG": "ENG"}
+
+
+def test_the_rows_of_a_list_can_be_applied(lql, server):
+    lql("apply -", input=lql("list --team PROD --json").out).ok()
+    assert server.stats["mutations"] == 0
+
+
+def test_linears_own_export_is_read(lql, server):
+    header = "ID,Team,Title,Status,Priority,Project ID,Project,Creator,Cycle Number,Cycle Name,Due Date"
+    due = "Thu Jun 25 2031 23:00:00 GMT+0000 (GMT)"
+    run = lql("apply -", input=f"{header}\nPROD-43,Product,Retitled,Todo,High,,,bob,,,{due}\n").ok()
+    issue = server.issue("PROD-43")
+    assert [issue[name] for name in ("title", "state", "priority", "dueDate")] == ["Retitled", "Todo", 2, "2031-06-26"]
+    assert run.err.count("Creator") == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"title,due\nA,01/02/2031\n", "2031-02-01"),
+        ("title\nCafé\n".encode("cp1252"), "UTF-8"),
+        (b"title,Due,dueDate\nA,,\n", "twice"),
+        (b'[{"title": "A", "due": "friday", "dueDate": "monday"}]', "twice"),
+        (b'[{"title": "A", "title": "B"}]', "twice"),
+    ],
+)
+def test_a_file_with_two_readings_names_the_cause(lql, server, content, cause):
+    run = lql("apply - --team PROD", input=content)
+    assert (run.code, cause in run.err, server.stats["mutations"]) == (2, True, 0)
