@@ -58,7 +58,7 @@ UUID = ISSUE.fields["uuid"]
 _SUMMED = {**COLUMNS, UUID.name: UUID}
 """The UUID is in no column, but its sum tells the issue from its namesake in another workspace."""
 
-_PREFIX, _KEY_LENGTH, _SUM_LENGTH = "v1", 2, 6
+_PREFIX, _KEY_LENGTH, _SUM_LENGTH = "v1", 3, 6
 _NOT_EXPORTED = "0" * _SUM_LENGTH
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _PART = re.compile(f"([a-z]{{{_KEY_LENGTH}}})([a-z0]{{{_SUM_LENGTH}}})")
@@ -76,7 +76,7 @@ def normal_text(field: Field, value: Json) -> str:
 class Checksum(NamedTuple):
     """A short sum of each cell of a row, as it was exported. So columns may be moved or deleted afterwards.
 
-    As text it is `v1`, then for each cell that is not empty two letters for its column and six for its value.
+    As text it is `v1`, then for each cell that is not empty three letters for its column and six for its value.
     """
 
     sums: Mapping[str, str]

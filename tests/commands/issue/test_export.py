@@ -32,7 +32,7 @@ def test_untouched_rows_write_nothing_even_if_their_issues_have_changed(lql, ser
     server.set("PROD-43", title="Theirs")
     server.forget()
     lql("apply -", input=text).ok()
-    assert (server.stats["mutations"], server.issue("PROD-43")["title"]) == (0, "Theirs")
+    assert (server.stats["requests"], server.issue("PROD-43")["title"]) == (0, "Theirs")
 
 
 @pytest.mark.parametrize(

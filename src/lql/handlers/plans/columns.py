@@ -90,11 +90,18 @@ def no_such_field(key: str) -> str:
     return f"{key[:_LONGEST_KEY]}: There is no such field. Nearest: {', '.join(near)}."
 
 
+def only_informative(keys: Iterable[str]) -> set[str]:
+    """Alone, `state_type` sets the state. Beside the state's name, as in lql's own output, it only describes that."""
+    about_state = {key for key in keys if (option := option_for(key)) and option.name == "state"}
+    return about_state & {"state_type"} if len(about_state) > 1 else set()
+
+
 def repeats(keys: Iterable[str]) -> list[str]:
     """Return a sentence for each field that two of the keys give, in one spelling or in two."""
     first_keys: dict[Option[Any], str] = {}
-    problems = []
-    for key in keys:
+    problems, keys = [], list(keys)
+    beside = only_informative(keys)
+    for key in (key for key in keys if key not in beside):
         if (option := option_for(key)) in first_keys and option:
             first = first_keys[option]
             problems.append(f"The {option.name} is given twice{'' if first == key else f', as {first} and as {key}'}.")

@@ -12,7 +12,7 @@ from lql.handlers.plans.entries import Entry
 from lql.model import dates, values
 from lql.model.exports import Checksum
 from lql.model.fields import Day, Field, Markdown, Priority
-from lql.model.issue import PARENT, TEAM, TITLE
+from lql.model.issue import ISSUE, PARENT, TEAM, TITLE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Json
 from lql.output import rust_json
@@ -83,15 +83,15 @@ class PlanReader:
             self._faults.add(entry.number, None, "It is not an object.")
             return None
         pairs = entry.cells if self._is_sheet else rust_json.issue_line_as_fields(entry.cells)
-        row, others = _Row(entry.number, {}, {}), []
+        row, others, beside = _Row(entry.number, {}, {}), [], columns.only_informative(key for key, _ in pairs)
         for key, value in pairs:
-            if option := columns.option_for(key):
+            if (option := columns.option_for(key)) and key not in beside:
                 row.cells.setdefault(option, _Cell(key, value))
             else:
                 others.append(_Cell(key, value))
         problems = [] if self._is_sheet else columns.repeats(key for key, _ in pairs)
         for key, value in others:
-            if field := columns.read_only_field(key):
+            if field := ISSUE.fields.get(key) if key in beside else columns.read_only_field(key):
                 row.facts[field.name] = value
             elif columns.looks_misspelt(key) or not (self._is_sheet or ID in row.cells):
                 problems.append(columns.no_such_field(key))
