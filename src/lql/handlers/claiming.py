@@ -1,12 +1,12 @@
 """Running a claim or a release to its end, through any races that it loses."""
 
-import os
 from collections.abc import Callable
 
 from lql.errors import LqlError
 from lql.handlers.git_branch import GitBranch
 from lql.handlers.queue import Queue
 from lql.model.issue import ISSUE
+from lql.model.uuids import new_uuid
 from lql.runtime.session import Session
 from lql.writes.plan.claims import Claimant
 from lql.writes.steps import Plan, lock_key
@@ -16,7 +16,7 @@ from lql.writes.writer import Outcome
 def agent_name(session: Session) -> str:
     """Return the agent's name. One with none is given a random one, so that two are never taken for one."""
     if session.settings.agent is None:
-        session.settings.agent = f"agent-{os.urandom(3).hex()}"
+        session.settings.agent = f"agent-{new_uuid()[:6]}"
     return session.settings.agent
 
 
