@@ -9,13 +9,12 @@ from contextlib import closing, contextmanager
 from lql.commands.catalog import CATALOG
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
-from lql.grammar.correction import correct
 from lql.host.machine import Host
 from lql.model import clock
 from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
 from lql.model.phase import Phase
 from lql.output.console import Console
-from lql.runtime import answers, inputs, recovery
+from lql.runtime import answers, inputs
 from lql.runtime.answers import Answer
 from lql.runtime.session import Session
 from lql.runtime.workspaces import keep_workspace_in_hint
@@ -96,6 +95,9 @@ class Run:
         try:
             yield
         except LqlError as error:
+            from lql.grammar.correction import correct
+            from lql.runtime import recovery
+
             if error.fault.type != "validation":  # there, the hint shows how the line was read
                 _say_what_was_assumed(session)
             correct(error, session.invocation, recovery.keep(error, session, self._argv))

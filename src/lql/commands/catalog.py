@@ -1,8 +1,8 @@
 """Every command. A module offers `COMMANDS`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
-from types import ModuleType
 
 from lql.model.command import Command, Shortcut, Unsupported
 
@@ -71,11 +71,10 @@ _EVERYDAY = {
 
 class Catalog:
     def named(self, name: str) -> Command | None:
-        commands = _commands([_EVERYDAY[name]] if name in _EVERYDAY else _MODULES)
-        return next((command for command in commands if command.name == name), None)
+        return _commands((_EVERYDAY[name],) if name in _EVERYDAY else _MODULES).get(name)
 
     def commands(self) -> Sequence[Command]:
-        return list(_commands(_MODULES))
+        return list(_commands(_MODULES).values())
 
     def shortcuts(self) -> Sequence[Shortcut | Unsupported]:
         from lql.commands.shortcuts import phrases, unsupported
@@ -88,12 +87,9 @@ class Catalog:
         return list(derived.shortcuts_for(words))
 
 
-def _commands(modules: Sequence[str]) -> Iterator[Command]:
-    return (command for name in modules for command in _module(name).COMMANDS)
-
-
-def _module(name: str) -> ModuleType:
-    return import_module(f"lql.commands.{name}")
+@cache
+def _commands(modules: tuple[str, ...]) -> dict[str, Command]:
+    return {command.name: command for name in modules for command in import_module(f"lql.commands.{name}").COMMANDS}
 
 
 CATALOG = Catalog()

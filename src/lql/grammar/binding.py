@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar import positionals, shortcut_slots
+from lql.grammar import positionals
 from lql.grammar.flags import Meaning, singles_out
 from lql.grammar.form import Form, each_reading
 from lql.grammar.reading import Reading
@@ -23,7 +23,8 @@ _QUIET = ("--quiet", "-q")
 def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is_exact: bool = True) -> list[Reading]:
     """Every reading of the arguments. `is_exact` says that the command was called by its own name."""
     command = shortcut.command
-    scan, added = Scan(_as_called(shortcut), argv, aliases.flags), Scan(command, shortcut.adds.split(), {})
+    scan = Scan(_as_called(shortcut), argv, aliases.flags)
+    added = Scan(command, shortcut.adds.split(), {}).flags if shortcut.adds else []
     if command.with_switch and any(flag.meanings[0].option is command.with_switch[0] for flag in scan.flags):
         return readings_of(shortcut._replace(command=command.with_switch[1]), argv, aliases, is_exact=is_exact)
 
@@ -37,12 +38,14 @@ def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is
         if joins_names:
             flags, bare = positionals.with_names_joined(flags, bare, form)
         flags = [_for_slot(flag, shortcut.slots or ()) for flag in flags]
-        for flag in (*flags, *added.flags):
+        for flag in (*flags, *added):
             if len(flag.meanings) == 1 and flag.meanings[0].option is not positionals.SWITCHED_OFF:
                 form.give(flag.meanings[0].option, flag.value)
         if shortcut.slots is None:
             positionals.place(bare, flags, form, is_exact=is_exact)
         else:
+            from lql.grammar import shortcut_slots
+
             shortcut_slots.fill([each for each in bare if not each.orphan], shortcut.slots, form)
         # Last, the flags whose meaning depends on what else was given; of those, the doubtful ones last.
         for flag in sorted(

@@ -14,8 +14,8 @@ from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, VERBS, canonical
 from lql.model import values
 from lql.model.options import Option, switch
 
-_PAIR = re.compile(r"([A-Za-z][\w.-]{1,40})(?:(=)|(:)(?!\s|//))(.*)", re.DOTALL)
-_MARKED_LABEL = re.compile(r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+")
+_PAIR = r"(?s)([A-Za-z][\w.-]{1,40})(?:(=)|(:)(?!\s|//))(.*)"
+_MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 SWITCHED_OFF = switch("switched-off")
 """Stands for `archived=false`, which gives no value."""
 _LOOKED_UP = (values.name, values.slug, values.person)
@@ -100,12 +100,12 @@ def _with_pairs(flags: list[Flag], bare: Sequence[Bare], form: Form, known: Flag
 
 
 def _pair(word: str, following: str | None, form: Form, known: Flags) -> Flag | None:
-    if _MARKED_LABEL.fullmatch(word) and known.declared("label"):
+    if re.fullmatch(_MARKED_LABEL, word) and known.declared("label"):
         if form.command.is_harmless and known.declared("where"):  # each must hold, unlike several of --label
             return Flag(word, known.declared("where"), f"{word[0].strip('+')}label:{word[1:]}")
         named = known.declared("label" if word[0] == "+" else "remove-label")
         return Flag(word, named, word[1:]) if named else None
-    if found := _PAIR.fullmatch(word):
+    if found := re.fullmatch(_PAIR, word):
         key, value = found[1].replace(".", "-"), found[4]
     elif following is not None and word.isalpha() and len(word) > 1:
         key, value = word, following

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.grammar import json_arguments
 from lql.grammar.flags import Flags, Meaning, singles_out
 from lql.grammar.reading import Problem
 from lql.grammar.rules import Rule, Use
@@ -94,6 +93,8 @@ class Scan:
             return False
         if head and any(meaning.option.prose for meaning in self.known.declared(head.lstrip("-"))):
             return False
+        from lql.grammar import json_arguments
+
         flags = json_arguments.as_flags(text)
         if not flags and not head:
             self._refuse_broken_json(token)
@@ -112,6 +113,8 @@ class Scan:
         return any(slot.prose for slot in slots) and (has_target or len(slots) == 1)
 
     def _refuse_broken_json(self, token: str) -> None:
+        from lql.grammar import json_arguments
+
         key = json_arguments.first_key_of_broken(token)
         if key and self.known.meanings(key) and not self._is_text() and self.command.writes:
             message = f"{token[:40]!r} looks like a JSON object whose quotes a shell has removed."

@@ -9,7 +9,6 @@ from lql.model.command import FIELDS, FORMAT, JQ, SAVE
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
-from lql.output.jq import fields_named_in
 from lql.runtime.session import Session
 
 Columns = dict[str, Field]
@@ -24,6 +23,8 @@ def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
         return {kind.label.name: kind.label}
     chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
     if JQ in options and FIELDS not in options:
+        from lql.output.jq import fields_named_in
+
         chosen += fields_named_in(options[JQ])
     return {name: field for name in chosen if (field := kind.find(name))}
 

@@ -15,7 +15,6 @@ from lql.model.fields import Field, Flag, Markdown
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Result
-from lql.output import rust_json
 from lql.runtime.session import Session
 
 OPTIONS: tuple[Option[Any], ...] = (
@@ -43,6 +42,8 @@ def show(session: Session, options: Options, selection: IssueSelection, order: S
 
     shown = display.columns(ISSUE, options, _usual_columns(session, options, selection, order))
     as_rust = display.wants_rust_json(session)
+    if as_rust:
+        from lql.output import rust_json
     limit = limits.row_limit(session, options, session.settings.config.limit)
     found = _read(
         session, selection, [*shown.values()], order=order, limit=limit, select=rust_json.LINE if as_rust else ()

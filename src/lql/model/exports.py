@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from hashlib import sha256
 from typing import NamedTuple
 
 from lql.model.fields import Field, Markdown, Nested, Node, Text
@@ -125,5 +124,7 @@ def _key(name: str) -> str:
 
 def _letters(text: str, count: int) -> str:
     """Hash to letters alone, which no spreadsheet takes for a number or a date."""
+    from hashlib import sha256
+
     digest = sha256(text.encode(errors="surrogatepass")).digest()
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in digest[:count])

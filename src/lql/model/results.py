@@ -1,12 +1,14 @@
 """What a handler returns, before any format is chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
 
 Json = Any
 Row = dict[str, Json]
+Jq = Callable[[Json], list[Json]]
+"""A compiled --jq expression."""
 
 RECEIPT_KEYS = (
     "id",

@@ -3,13 +3,13 @@
 import re
 
 LIST_SEPARATOR = "|"
-_FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@])")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FORMULA = r"'*(?:\t|\s*[=+\-@])"
+_CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def printable(text: str) -> str:
     """Return the text with Unix line ends, and with other control characters but the tab spelt out, as `\\x1b`."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
+    return re.sub(_CONTROL, lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
 
 
 def guarded(text: str) -> str:
@@ -17,8 +17,8 @@ def guarded(text: str) -> str:
 
     Text that already looks guarded gets one too, so that `unguarded` always gives the text back.
     """
-    return f"'{text}" if _FORMULA.match(text) else text
+    return f"'{text}" if re.match(_FORMULA, text) else text
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA, cell) else cell

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.results import RECEIPT_KEYS, Json, Notice, Result, Row, Script
+from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
 from lql.model.spreadsheets import guarded, printable
 from lql.model.words import nearest
-from lql.output.jq import Jq, compile_jq
 from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
 
-__all__ = ["Jq", "compile_jq", "narrowed", "render"]
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 

@@ -1,12 +1,9 @@
 """--jq: running an expression over a result's data, and finding the fields that it names."""
 
 import re
-from collections.abc import Callable
 
 from lql.errors import Fault, LqlError
-from lql.model.results import Json
-
-Jq = Callable[[Json], list[Json]]
+from lql.model.results import Jq, Json
 
 _NAME = r"[A-Za-z]\w*"
 _FIELD_NAME = "|".join(

@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
 from lql.model.options import Options
-from lql.model.results import Notice, Result
+from lql.model.results import Jq, Notice, Result
 from lql.output import formats
 from lql.output.console import Console
 from lql.runtime import notices
@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 
     result: Result
     form: str
-    jq: formats.Jq | None
+    jq: Jq | None
     notices: Mapping[str, Notice]
 
     def print(self, console: Console) -> None:
@@ -38,7 +38,7 @@ class OutputPlan(NamedTuple):
     """The output options, checked before the command runs: a bad one must not cost a write its receipt."""
 
     session: Session
-    jq: formats.Jq | None
+    jq: Jq | None
     file: Path | None
 
     def answer(self, result: Result) -> Answer:
@@ -76,10 +76,12 @@ def plan_output(session: Session) -> OutputPlan:
     return OutputPlan(session, jq, file)
 
 
-def _compile_jq(expression: str, *, confined: bool) -> formats.Jq:
+def _compile_jq(expression: str, *, confined: bool) -> Jq:
+    from lql.output.jq import compile_jq
+
     """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
     prelude = "def env: {}; def modulemeta: null; {} as $ENV | " if confined else ""
-    return formats.compile_jq(prelude + expression)
+    return compile_jq(prelude + expression)
 
 
 def _choose_format(session: Session) -> None:

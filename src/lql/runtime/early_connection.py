@@ -15,8 +15,9 @@ ONLINE_WORDS = frozenset(
     """
     list search view create update start close cancel reopen comment comments relate unlink attach attachments history
     apply pull push archive restore delete undo retry verify raw whoami
+    next claim release brief inbox activity export subscribe unsubscribe react detach
     issue project epic initiative document milestone cycle label team user
-    issues projects epics initiatives documents milestones cycles labels teams users states
+    issues projects epics initiatives documents milestones cycles labels teams users states templates views
     ls show get find edit append assign
     """.split()  # noqa: SIM905
 )
