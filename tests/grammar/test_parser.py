@@ -44,6 +44,8 @@ issues get PROD-41,PROD-42                  | view PROD-41 PROD-42
 issue url PROD-42                           | view PROD-42 --jq .url
 url PROD-42 ENG-7                           | view PROD-42 ENG-7 --fields url
 issue parent PROD-42                        | view PROD-42 --fields id,parent
+search batch jobs                           | search batch jobs
+labels create workflow                      | labels create --name workflow
 search --json title                         | search title --json
 issue create -t "Fix it" -b text -a self    | create 'Fix it' --description text --assignee me
 new "Fix it" -t ENG                         | create 'Fix it' --team ENG
@@ -56,6 +58,8 @@ set PROD-1 priority high                    | update PROD-1 --priority 2
 set-status PROD-1 In Progress               | update PROD-1 --state 'In Progress'
 move PROD-1 to Done                         | update PROD-1 --to Done
 assign PROD-1 --to alice                    | update PROD-1 --assignee alice
+update PROD-1 labels+=Bug labels-=Feature   | update PROD-1 --add-label Bug --remove-label Feature
+claim next --team ENG                       | next --team ENG --claim
 unassign PROD-1                             | update PROD-1 --assignee none
 edit PROD-1 --remove-assignee bob           | update PROD-1 --assignee none --expect assignee=bob
 edit PROD-1 --remove-assignee               | update PROD-1 --assignee none
@@ -206,9 +210,11 @@ label set PROD-42 Bug                  | lql update PROD-42 --set-labels Bug or 
 relate PROD-42 depends-on PROD-43      | lql relate PROD-42 blocked-by PROD-43
 list --count 5                         | lql list --limit 5 or lql list --count
 update PROD-42 --due 01/02/2027        | lql update PROD-42 --due 2027-01-02  # or 2027-02-01
+list --where 'lable = Bug'             | lql list --where 'label = Bug'
 list --fields id,titel                 | lql list --fields id,title
 comment PROD-42 PROD-43 --body Shipped | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
 list --format table -o json            | lql list --format table or lql list --format json
+team:ENG +infra modify priority:H      | lql update --where 'team:ENG label:infra' --priority 2
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 
@@ -256,6 +262,9 @@ def test_a_typo_never_changes_the_machine(line):
         ("update PROD-42 --attach a.png", "lql attach ID"),
         ("update PROD-42 --priority P0", "--priority urgent  # or none"),
         ("update PROD-42 --due soon", "--due DATE"),
+        ("archive --state Done", "--where"),
+        ("delete PROD-43 --label Bug", "All flags: lql delete --help"),
+        ("comment PROD-43 -m One -m Two", "join the texts"),
     ],
 )
 def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
@@ -294,6 +303,15 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "delete https://linear.app/acme/issue/PROD-42/x#comment-5d1c7b9e",
         "inbox show --all",
         "project post Tokamak Late -h soon",
+        "is PROD-42 done",
+        "assigned to bob PROD-43",
+        "update ENG-7 --no-label Feature",
+        "update ENG-7 --no-assignee bob",
+        "update PROD-42 --assignee=-alice",
+        "update PROD-42 --project '!Tokamak'",
+        "update PROD-42 -frontend",
+        "comment ENG-7 last",
+        "team:ENG delete",
     ],
 )
 def test_a_word_with_two_readings_is_not_written(lql, server, line):
@@ -366,3 +384,8 @@ def test_an_alias_that_cannot_work_is_refused_on_load(lql, table):
     lql.configure(table)
     run = lql("list")
     assert (run.code, run.error["subtype"]) == (3, "bad_config")
+
+
+def test_a_priority_in_words_is_no_guess(lql):
+    assert lql("update PROD-43 --priority high").ok().err == ""
+    assert "--priority 1" in lql("update PROD-43 --priority P1").ok().err

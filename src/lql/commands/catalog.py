@@ -71,10 +71,11 @@ _EVERYDAY = {
 
 class Catalog:
     def named(self, name: str) -> Command | None:
-        return _commands((_EVERYDAY[name],) if name in _EVERYDAY else _MODULES).get(name)
+        modules = [_EVERYDAY[name]] if name in _EVERYDAY else _MODULES
+        return next((found[name] for found in map(_commands_in, modules) if name in found), None)
 
     def commands(self) -> Sequence[Command]:
-        return list(_commands(_MODULES).values())
+        return [command for module in _MODULES for command in _commands_in(module).values()]
 
     def shortcuts(self) -> Sequence[Shortcut | Unsupported]:
         from lql.commands.shortcuts import phrases, unsupported
@@ -88,8 +89,8 @@ class Catalog:
 
 
 @cache
-def _commands(modules: tuple[str, ...]) -> dict[str, Command]:
-    return {command.name: command for name in modules for command in import_module(f"lql.commands.{name}").COMMANDS}
+def _commands_in(module: str) -> dict[str, Command]:
+    return {command.name: command for command in import_module(f"lql.commands.{module}").COMMANDS}
 
 
 CATALOG = Catalog()

@@ -161,4 +161,6 @@ def _check_complete(form: Form, called: Command) -> None:
 def _dot_advice(missing: Option[Any], command: Command) -> str:
     """A write with no issue is usually an empty variable, so the branch's issue is only ever offered."""
     is_issue = missing.parse in (values.issue, values.issue_or_stdin) and command.positional[:1] == (missing,)
-    return f"or {values.BRANCH_ISSUE} for the issue of this git branch" if is_issue else ""
+    selecting = next((option for option in command.options if option.name == "where"), None)
+    in_bulk = f"; to choose issues by a condition, {selecting.flag}" if selecting else ""
+    return f"or {values.BRANCH_ISSUE} for the issue of this git branch{in_bulk}" if is_issue else ""

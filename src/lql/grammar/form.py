@@ -90,6 +90,10 @@ class Form:
                 # In `--blocks A --blocked-by B` each type has its own issue, which no single line can keep.
                 is_paired = option in self.command.positional[:-1] and self.command.positional[-1].many
                 error.hint = "Run one command for each." if is_paired else None
+                if option.prose:  # git joins two of -m, so either alone may lose half of the text
+                    error.hint = (
+                        f"Give it once: join the texts, or leave one out. All flags: lql {self.command.name} --help"
+                    )
                 self.fail(error, [[option.flag, each.text] for each in (earlier, given)])
 
     def _parsed(self, option: Option[Any], text: str) -> Given:
@@ -112,6 +116,9 @@ class Form:
         if option.name in (FORMAT.name, "template") and self.command.is_harmless and is_output_template(text):
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
+        is_marked_name = option.parse in (values.name, values.person, values.slug) and re.match(r"[-!~][A-Za-z@]", text)
+        if is_marked_name and option.clears and self.command.writes:  # names are matched without their dashes
+            self.apply(Rule.DROPPED_MARK, text, f"To clear it: {option.flag} none. To set it, give the name alone.")
         if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
             advice = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"
             self.apply(Rule.DROPPED_COMMENT, text[text.index("#comment-") :], advice)

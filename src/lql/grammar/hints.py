@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lql.grammar.flags import Flags
+from lql.grammar.invocation import Invocation
 from lql.grammar.vocabulary import VERBS, canonical
 from lql.model.command import Catalog, Command, Risk
 from lql.model.words import kebab, nearest, resembles, resembling
@@ -44,18 +45,29 @@ def _most_about(words: Sequence[str], catalog: Catalog) -> Command | None:
     return best if any(score(best)) else None
 
 
-def for_flag(flag: str, command: Command, catalog: Catalog) -> str:
+def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
     """Flags like it, or the command that it may belong to. The line without it would ask something else."""
-    name = kebab(flag.lstrip("-"))
+    name, command = kebab(flag.lstrip("-")), invocation.command
     if other := _owner(name, command, catalog):
         slots = " ".join(slot.metavar for slot in other.positional)
         return f"That is another command: lql {other.name} {slots}".rstrip()
+    listing = catalog.named("list")
+    takes_where = command.writes and any(option.name == "where" for option in command.options)
+    needs_issues = takes_where and not any(any(invocation.options.all(slot)) for slot in command.positional)
+    if needs_issues and listing and _is_filter(name, listing):
+        return f"To choose issues by a condition, use --where 'FIELD = VALUE'. All flags: lql {command.name} --help"
     words = {word for word in name.split("-") if len(word) > 2}
     own = [option.name for option in command.all_options if not option.hidden]
     similar = [each for each in nearest(name, own, len(own)) if resembles(name, each) or words & set(each.split("-"))]
     similar.sort(key=lambda each: each not in words)
     lead = f"Nearest: {', '.join(f'--{each}' for each in similar[:3])}. " if similar else ""
     return f"{lead}All flags: lql {command.name} --help"
+
+
+def _is_filter(name: str, listing: Command) -> bool:
+    """Whether a list takes the flag, and it names a field, as --not-assignee and --updated-before do."""
+    is_about_field = listing.kind is not None and any(map(listing.kind.find, name.split("-")))
+    return is_about_field and bool(Flags(listing).declared(name))
 
 
 def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
@@ -66,5 +78,5 @@ def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
     named = [other for other in related if other.name in (f"{command.name} {stem}" for stem in stems)]
     related = [other for other in related if other.risk is not Risk.DESTRUCTIVE]
     named += [other for other in related if other.name.split()[-1] in stems]
-    having = [other for other in related if len(name) > 1 and Flags(other).declared(name)]
+    having = [other for other in related if len(name) > 3 and Flags(other).declared(name)]
     return next(iter(named or (having if len(having) == 1 else ())), None)

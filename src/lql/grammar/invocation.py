@@ -68,12 +68,14 @@ class Invocation:
 
     def _typed_pieces(self, flags: set[str]) -> Iterator[str]:
         whole = {text for option, _, text in self.options if not option.split}
+        spelt = {word: text for option, _, text in self.options for word, own in option.words.items() if own == text}
         for word in self.typed:
             head, equals, value = word.partition("=")
             if equals and head in flags and word not in whole:
                 yield head
                 word = value
-            yield from [word] if word in whole or "://" in word else comma_separated(word) or [word]
+            pieces = [word] if word in whole or "://" in word else comma_separated(word) or [word]
+            yield from (piece if piece in whole else spelt.get(piece, piece) for piece in pieces)
 
     def words(self, given: Sequence[Given] | None = None) -> list[str]:
         """The canonical argv. Interpreting it again gives the same options and no guess."""

@@ -88,7 +88,7 @@ def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
         return _unknown(line, phrase, hints.for_command(phrase, catalog), catalog, aliases)
     problem = invocation.problem
     if problem and problem.fault is Fault.UNKNOWN_FLAG and not (problem.hint or invocation.endings):
-        problem.hint = hints.for_flag(problem.param or "", invocation.command, catalog)
+        problem.hint = hints.for_flag(problem.param or "", invocation, catalog)
     return invocation
 
 

@@ -14,12 +14,12 @@ from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, VERBS, canonical
 from lql.model import values
 from lql.model.options import Option, switch
 
-_PAIR = r"(?s)([A-Za-z][\w.-]{1,40})(?:(=)|(:)(?!\s|//))(.*)"
+_PAIR = r"(?s)([A-Za-z][\w.-]{1,40})(?:(\+?=)|(:)(?!\s|//))(.*)"
 _MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 SWITCHED_OFF = switch("switched-off")
 """Stands for `archived=false`, which gives no value."""
 _LOOKED_UP = (values.name, values.slug, values.person)
-_NEVER_A_WHOLE_TEXT = ("list", "view", "create", "update", "delete")
+_NEVER_A_WHOLE_TEXT = ("list", "view", "create", "update", "delete", "last")
 _SAFE_TO_DROP = ("in", "for", "of", "on", "with", "to", "as")
 """Before a team, a state or `me`, these leave a list's meaning as it is. `by` and `from` do not."""
 
@@ -54,7 +54,7 @@ def with_names_joined(flags: Sequence[Flag], bare: Sequence[Bare], form: Form) -
     others = []
     for each in bare:
         is_plain = each.word.isalnum() and each.word not in PREPOSITIONS
-        option = flags[each.after].meanings[0].option if each.after >= 0 else None
+        option = _option_before(each, flags)
         if (
             option
             and is_plain
@@ -67,6 +67,11 @@ def with_names_joined(flags: Sequence[Flag], bare: Sequence[Bare], form: Form) -
         else:
             others.append(each)
     return [flag._replace(value=" ".join(names.get(at, [flag.value]))) for at, flag in enumerate(flags)], others
+
+
+def _option_before(word: Bare, flags: Sequence[Flag]) -> Option[Any] | None:
+    """The option whose value the word may continue. In `--no-label Bug`, Bug is not one more label."""
+    return flags[word.after].meanings[0].option if word.after >= 0 and not flags[word.after].is_implied else None
 
 
 def _with_pairs(flags: list[Flag], bare: Sequence[Bare], form: Form, known: Flags) -> tuple[list[Flag], list[Bare]]:
@@ -111,6 +116,11 @@ def _pair(word: str, following: str | None, form: Form, known: Flags) -> Flag | 
         key, value = word, following
     else:
         return None
+    if found and found[2] and (found[2] == "+=" or key.endswith("-")):  # labels+=Bug, labels-=Bug
+        adding = next((each.option for each in known.meanings(key.rstrip("-")) if each.option.many), None)
+        if not (adding and adding.opposite.startswith("remove-")):
+            return None
+        key = adding.name if found[2] == "+=" else adding.opposite
     if key.endswith("-none") and not value:  # assignee.none:
         key, value = key.removesuffix("-none"), "none"
     meanings = known.meanings(key)
@@ -166,9 +176,6 @@ class _Placer:
     def _open_slots(self) -> list[Option[Any]]:
         return [slot for slot in self._command.positional if self._form.is_open(slot)]
 
-    def _flag_before(self, each: Bare) -> Option[Any] | None:
-        return self._flags[each.after].meanings[0].option if each.after >= 0 else None
-
     def _skip_joining_word(self, each: Bare) -> bool:
         """Pass over `and` between two issues, and a preposition that can be nobody's text, as in `list in PROD`."""
         following, slots = self._next_word, self._open_slots()
@@ -221,13 +228,13 @@ class _Placer:
                 yield slot
         yield from (option for option in (*slots, *spare) if not option.fits)
         yield from unfilled
-        before = self._flag_before(each)
+        before = _option_before(each, self._flags)
         if before and before.many and (before.name.endswith(("label", "labels")) or values.names_issue(word)):
             yield before
 
     def _or_flag_before(self, each: Bare, option: Option[Any]) -> Option[Any]:
         """In `update A --blocks B C`, C may be changed or blocked. All such words after one flag go the same way."""
-        before = self._flag_before(each)
+        before = _option_before(each, self._flags)
         if not (before and before.many and before.parse is values.issue and option.parse is values.issue_or_stdin):
             return option
         if self._at > 1 and self._bare[self._at - 2].after == each.after and self._last:

@@ -83,7 +83,12 @@ class Routes:
         self.words = KNOWN_WORDS | {word for key in (*self.table, *self._unsupported) for word in key}
 
     def of(self, argv: Sequence[str]) -> Iterator[Route]:
-        argv = self._in_usual_order(list(argv))
+        ordered = self._in_usual_order(list(argv))
+        became_bulk = "--where" in ordered and "--where" not in argv
+        for route in self._of_ordered(ordered):
+            yield route._replace(use=Use(Rule.LEADING_CONDITION, argv[0])) if became_bulk else route
+
+    def _of_ordered(self, argv: Sequence[str]) -> Iterator[Route]:
         found = False
         for size in range(len(list(takewhile(is_command_word, argv[:_LONGEST_PHRASE]))), 0, -1):
             phrase, arguments = argv[:size], argv[size:]
@@ -138,14 +143,19 @@ class Routes:
                 return [*argv[:at], noun, rest, *argv[at + 1 :]] if at == 0 or canonical(argv[0]) in VERBS else argv
         return argv
 
-    @staticmethod
-    def _conditions_last(argv: list[str]) -> list[str] | None:
-        """`team:ENG +Bug count`. With no command word at all, the conditions are a list's."""
+    def _conditions_last(self, argv: list[str]) -> list[str] | None:
+        """`team:ENG +Bug count`. With no command word at all, the conditions are a list's.
+
+        Before a write they say which issues to change, and so must not be read as the changes.
+        """
         count = len(list(takewhile(lambda word: re.match(r"\+[A-Za-z]|[a-z][\w.]*[:=](?!//)", word), argv)))
         if not count:
             return None
         phrase = list(takewhile(is_command_word, argv[count : count + 1])) or ["list"]
-        return [*phrase, *argv[:count], *argv[count + (argv[count : count + 1] == phrase) :]]
+        conditions, rest = argv[:count], argv[count + (argv[count : count + 1] == phrase) :]
+        if any(each.command.writes for each in self.table.get(key_of(phrase), ())[:1]):
+            conditions = ["--where", " ".join(re.sub(r"^\+", "label:", word) for word in conditions)]
+        return [*phrase, *conditions, *rest]
 
     def _issues_after_phrase(self, argv: list[str]) -> list[str] | None:
         """Move the words that follow the issues to before them, if that makes a phrase."""
@@ -234,7 +244,9 @@ class Routes:
                 )
                 use = Use(Rule.OTHER_COMMAND, " ".join(phrase)) if shortcut.is_offer or is_other_write else None
                 routes.append(Route(shortcut, phrase, arguments, use=use))
-        return routes
+        ends_in_filler = not is_declared and len(phrase) > 1 and phrase[-1] in FILLERS and phrase[-1] != "issue"
+        takes_text = any(not slot.fits for each in routes for slot in each.shortcut.command.positional)
+        return [] if ends_in_filler and takes_text else routes  # in `search batch jobs`, batch is a word to look for
 
 
 def _likelihood(shortcut: Shortcut) -> tuple[bool, bool, bool]:

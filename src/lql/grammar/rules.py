@@ -31,9 +31,11 @@ class Rule(Enum):
     OTHER_COMMAND = Sort.LOSSY, "{} does not take those arguments.", True
     JOINED_TEXT = Sort.LOSSY, "{} has no place here, unless quotes are missing.", True
     SECOND_TEXT = Sort.LOSSY, "{} has no place here, unless it is the description.", True
+    LEADING_CONDITION = Sort.LOSSY, "{} has no place here, unless it chooses the issues.", True
     DROPPED_WORD = Sort.LOSSY, "{} has no place here."
     DROPPED_PREFIX = Sort.LOSSY, "{} does not exist, and may not mean to set that field."
     DROPPED_VALUE = Sort.LOSSY, "{} may mean not to do it."
+    DROPPED_MARK = Sort.LOSSY, "{} may mean to take it away."
     DROPPED_COMMENT = Sort.LOSSY, "{} is a comment, not an issue."
     VERB_AS_TEXT = Sort.LOSSY, "{} may be a command rather than the text."
 

@@ -20,11 +20,12 @@ _PAIR_FLAGS = ("field", "fields", "raw-field", "set", "f", "F")
 
 
 class Flag(NamedTuple):
-    """A flag as typed, what it may mean, and its value."""
+    """A flag as typed, what it may mean, and its value. It `is_implied` by a flag such as --no-label."""
 
     token: str
     meanings: Sequence[Meaning]
     value: str
+    is_implied: bool = False
 
 
 class Bare(NamedTuple):
@@ -197,8 +198,8 @@ class Scan:
 
     @staticmethod
     def _is_its_value(meaning: Meaning, value: str) -> bool:
-        """`-dryrn` must not become a description. A name is safe, since it is looked up."""
-        return not meaning.option.prose and meaning.option.name not in ("title", "name")
+        """`-dryrn` must not become a description, nor `-force` a file. A name is safe, since it is looked up."""
+        return not (meaning.option.prose or meaning.option.file_of) and meaning.option.name not in ("title", "name")
 
     def _has_value(self, inline: str | None) -> bool:
         return inline is not None or (self._following is not None and not looks_like_flag(self._following))
@@ -267,14 +268,14 @@ class Scan:
         elif inline is None and self._is_stray_number():
             self._stray_number(head, first, self._next())
         elif truth := self._truth(head, inline):
-            self.flags.append(Flag(head, [Meaning(first.option)], first.implied or ""))
+            self.flags.append(Flag(head, [Meaning(first.option)], first.implied or "", is_implied=True))
         elif truth is False:
             self._switch_off(head, first)
 
     def _switch_off(self, head: str, meaning: Meaning | None) -> None:
         """A filter that is given false selects the others. A plain switch is then absent."""
         if meaning and (negated := self.known.negation(meaning)):
-            self.flags.append(Flag(head, [Meaning(negated.option)], negated.implied or ""))
+            self.flags.append(Flag(head, [Meaning(negated.option)], negated.implied or "", is_implied=True))
         elif meaning is None or meaning.implied is not None:
             hint = f"Leave it out, or give the value that is meant. All flags: lql {self.command.name} --help"
             self._fail(Fault.INVALID_VALUE, f"{head}=false does not say what to do instead.", head, hint=hint)

@@ -60,7 +60,7 @@ FLAG_SUFFIXES = ("-id", "-ids", "-name", "-names", "-key", "-only", "-identifier
 CLEARING_PREFIXES = ("no-", "clear-", "remove-", "remove-from-", "unset-", "without-")
 NEGATING_PREFIXES = ("not-", "no-", "exclude-", "without-", "hide-", "skip-", "remove-", "removed-", "rm-", "delete-")
 """They turn a flag into its `opposite`."""
-TRAILING_VERBS = ("add", "remove", "set", "clear", "exclude")
+TRAILING_VERBS = ("add", "remove", "rm", "set", "clear", "exclude")
 
 _CANONICAL = {word: verb for verb, others in VERBS.items() for word in (verb, *others.split())} | {
     word + ending: noun

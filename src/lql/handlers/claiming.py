@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lql.errors import LqlError
 from lql.handlers.git_branch import GitBranch
 from lql.handlers.queue import Queue
+from lql.model.command import AGENT
 from lql.model.issue import ISSUE
 from lql.model.uuids import new_uuid
 from lql.runtime.session import Session
@@ -17,6 +18,9 @@ def agent_name(session: Session) -> str:
     """Return the agent's name. One with none is given a random one, so that two are never taken for one."""
     if session.settings.agent is None:
         session.settings.agent = f"agent-{new_uuid()[:6]}"
+        session.console.note(
+            f"this agent has no name, so it claims as {AGENT.flag} {session.settings.agent}; release needs that flag"
+        )
     return session.settings.agent
 
 

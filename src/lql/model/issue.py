@@ -108,6 +108,7 @@ PRIORITY = Option(
     | {word: word for word in ("urgent", "high", "medium", "low")},
     fits=lambda text: _is_priority(text) and not text.isdigit(),
     spell=str,
+    words={"urgent": "1", "high": "2", "medium": "3", "low": "4"},
 )
 ASSIGNEE = Option(
     "assignee",

@@ -17,6 +17,7 @@ class Option(Generic[T]):
     implies   spellings that carry their own value: {"mine": "me"}.
     fits      whether a bare word could be a value of this option.
     spell     the canonical text of a value, where that may differ from what was typed.
+    words     plain words for values, which are as canonical as `spell`'s text: {"urgent": "1"}.
     many      may be repeated; with `split`, also given as a comma-separated list.
     clears    takes `none`, which arrives as None.
     opposite  the option that --not-NAME means, or a value marked `!`, `~` or `-`, in commands that have it.
@@ -39,6 +40,7 @@ class Option(Generic[T]):
         implies: Mapping[str, str] | None = None,
         fits: Fits | None = None,
         spell: Callable[[T], str] | None = None,
+        words: Mapping[str, str] | None = None,
         many: bool = False,
         split: bool = False,
         clears: bool = False,
@@ -53,7 +55,7 @@ class Option(Generic[T]):
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
-        self.instead_of, self.echo = instead_of, echo
+        self.instead_of, self.echo, self.words = instead_of, echo, words or {}
 
     @property
     def flag(self) -> str:

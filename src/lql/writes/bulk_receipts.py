@@ -17,7 +17,7 @@ def grouped(outcome: Outcome) -> list[Row]:
         groups.setdefault((receipt.state is State.DONE, _new_values(receipt), error), []).append(receipt.id)
     any_failed = any(error for _, _, error in groups)
     return [
-        {"count": len(ids), "verified": verified, "changes": changes}
+        {"count": len(ids), "verified": verified, "changes": changes or ("already so" if verified else None)}
         | ({"error": error} if any_failed else {})
         | {"ids": " ".join(ids)}
         for (verified, changes, error), ids in sorted(groups.items(), key=lambda group: -len(group[1]))

@@ -259,3 +259,11 @@ def test_sixteen_processes_drain_a_queue_under_faults(lql, server, tmp_path):
     assert Counter(issue for issues in taken.values() for issue in issues) == Counter(queue)
     shown = lql.json("list --label Large --all --fields id,claimed_by,comment_count").data
     assert all(row["id"] in taken[row["claimed_by"]] and row["comment_count"] == 1 for row in shown)
+
+
+def test_an_agent_with_no_name_is_told_how_to_give_its_issue_back(lql, server):
+    claimed = lql("claim PROD-43 --fields id").ok()
+    assert f"--agent {holder(lql, 'PROD-43')}" in claimed.err
+    lql.follow(lql("undo 1").error["hint"]).ok()
+    assert placed(server) == ("Backlog", None)
+    assert lql("undo 2").error["hint"].startswith("lql claim PROD-43 --agent agent-")

@@ -26,3 +26,11 @@ def test_a_lost_reply_is_settled_by_reading_the_comment(lql, server):
     assert lql.json(f"react {comment} rocket").data["verified"] is True
     held = server.gql("query($id:String){comment(id:$id){reactions{emoji}}}", id=comment)["comment"]["reactions"]
     assert (held, reactions(server), server.stats["mutations"]) == ([{"emoji": "rocket"}], [], 1)
+
+
+def test_a_comment_is_named_by_its_url(lql, server):
+    url = lql.json("comment PROD-42 Shipped").data["url"]
+    lql("react", url, "tada").ok()
+    comments = server.gql('{issue(id:"PROD-42"){comments{nodes{url reactions{emoji}}}}}')["issue"]["comments"]["nodes"]
+    assert [each["url"] for each in comments if each["reactions"]] == [url]
+    assert reactions(server) == []

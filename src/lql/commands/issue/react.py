@@ -6,8 +6,8 @@ from functools import partial
 from lql.errors import Fault, LqlError
 from lql.handlers import mutate
 from lql.handlers.options import ID
-from lql.linear import reads
-from lql.model import values
+from lql.linear import comment_lookup, reads
+from lql.model import comment_refs, values
 from lql.model.command import Command, Risk
 from lql.model.fields import FieldValue, Kind, Node
 from lql.model.kinds.reactions import COMMENT_REACTION, EMOJI, ISSUE_REACTION
@@ -17,7 +17,11 @@ from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Plan, Step
 
-_TARGET = ID.but(help="an issue, or a comment's UUID", aliases=f"{ID.aliases} comment")
+_TARGET = ID.but(
+    help="an issue, or a comment's UUID or URL",
+    aliases=f"{ID.aliases} comment",
+    parse=lambda text: text.strip() if comment_refs.is_url(text) else ID.parse(text),
+)
 
 
 class _Target:
@@ -60,6 +64,8 @@ class _Target:
 
 def _run(session: Session, options: Options, *, step: Callable[[_Target, str], Step]) -> Result:
     ref = options[_TARGET]
+    if comment_refs.is_url(ref):
+        ref = comment_lookup.find(session.linear, comment_refs.parse(ref), None)["id"]
 
     def plan() -> Plan:
         return Plan([step(_Target(session, ref), options[EMOJI])])

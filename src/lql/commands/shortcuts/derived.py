@@ -28,6 +28,8 @@ from lql.model.options import Fits, Option
 _SHOWING = ("view", "list")
 _CLEARING = ("clear", "unset")
 _FIELD_VERBS = (*_SHOWING, *_CLEARING, "update", "create", "delete", "move")
+_QUESTION_WORDS = ("is", "assigned", "assigned-to")
+"""As flags these name fields, but `is PROD-42 done` does not ask to close it."""
 _BARE_VALUES = ("url", "branch", "id")
 """`lql url PROD-42` prints the bare value, as `$(...)` needs it."""
 _LIST_FLAGS = Flags(LIST)
@@ -65,7 +67,9 @@ def shortcuts_for(key: Sequence[str]) -> Iterator[Shortcut]:
     if verb in ("", *_SHOWING) and "issue" in key[1:] and (by_noun := _listing_by(named, key)):
         yield by_noun
     if (field := ISSUE.find(named)) and field.name not in ("comments", "children"):
-        yield from _on_field(field, verb, has_commands=named in NOUNS and named != "state")
+        found = _on_field(field, verb, has_commands=named in NOUNS and named != "state")
+        is_question = named in _QUESTION_WORDS and not verb
+        yield from (each for each in found if each.command.is_harmless or not is_question)
     if verb in ("", "list"):
         yield from _list_with_switch(named)
     yield from _search_by_name(words)

@@ -87,6 +87,7 @@ SHORTCUTS = (
     _to("close", "resolve,move close", "", IDS.but(fits=is_identifier)),
     _to("close", "close duplicate of,close duplicate", "", ID, LINKS["duplicate-of"]),
     _to("create", "save,open", flag="title"),
+    _to("next", "claim next", "--claim"),
     _to("create", "create sub", "", _PARENT_FIRST, only(TITLE, lambda text: not values.names_issue(text))),
     _to("create", "create bug,file bug,report bug", "--label Bug"),
     _to("create", "create feature", "--label Feature"),

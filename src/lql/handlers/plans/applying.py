@@ -138,6 +138,7 @@ def _receipt(session: Session, outcome: Outcome, earlier: EarlierRuns, updated: 
 def _brief_of_new(row: Row, short: Row) -> Row:
     """The file says what each new issue holds, so only what the caller cannot know is repeated."""
     news = ["created" for change in row["changes"] if change["field"] == "title"]
+    news += [f"parent {change['after']}" for change in row["changes"] if change["field"] == "parent"]
     news += [change["after"] for change in row["changes"] if change["field"] == "relation" and change["after"]]
     if "differs" in row:
         news.append(f"exists, with another {', '.join(row['differs'])}")

@@ -246,7 +246,8 @@ class _Parser:
     def _field(self, name: re.Match[str]) -> Field:
         if field := operators.field_named(self._kind, name[0]):
             return field
-        near = resembling(name[0], [*self._kind.fields, *self._kind.conditions], 3)
+        known = [*self._kind.fields, *self._kind.conditions]
+        near = resembling(name[0], known, 3) or resembling(name[0], [each.removesuffix("s") for each in known], 3)
         some = ", ".join([field.name for field in self._kind.fields.values() if field.filters] or self._kind.columns)
         raise _SyntaxError(
             f"there is no field {name[0][:40]!r}." + ("" if near else f" Some: {some}."), *name.span(), near

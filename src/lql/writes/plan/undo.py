@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
+from lql.model import claims
 from lql.model.fields import FieldValue, Flag, Node, Snapshot
 from lql.model.words import in_sentence
 from lql.writes import steps
@@ -27,14 +28,23 @@ def reversible_steps(op: Op) -> list[Step]:
         if step.action is Action.RAW:
             raise _no_inverse(op, "is a raw mutation")
         if step.kind.is_exclusive:
-            message = f"Op {op.id} claimed or released {step.subject}, which other agents may have seen."
-            hint = f"lql release {step.subject} or lql claim {step.subject}"
-            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
+            raise _claim_stands(op, step)
         if step.erases and not step.kind.removal.can_remake:
             raise _no_inverse(op, f"deleted a {step.kind_name} for good")
     if not written:
         raise _no_inverse(op, "changed nothing")
     return written
+
+
+def _claim_stands(op: Op, step: Step) -> LqlError:
+    """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
+    from shlex import join
+
+    was_release = claims.event_of(step.want["body"].value) is claims.Event.RELEASE
+    done, inverse = ("released", "claim") if was_release else ("claimed", "release")
+    message = f"Op {op.id} {done} {step.subject}, which other agents may have seen."
+    hint = join(["lql", inverse, step.subject, "--agent", op.intent.agent or "NAME"])
+    return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
 
 
 def _no_inverse(op: Op, why: str) -> LqlError:
