@@ -29,7 +29,10 @@ def refused(lines):
 @each_page
 def test_every_command_in_a_page_parses(page):
     text = page.read_text(encoding="utf-8")
-    blocks = re.findall(r"(?m)^(?:    )?(?:\$ |.* \| |(?:[A-Z_]+=\S+ )+|(?<=    ))(lql .*?)(?: [|<>] .*| <<.*)?$", text)
+    lead, up_to_redirection = r"\$ |.* \| |(?:[A-Z_]+=\S+ )+", r"""(?:[^'"|<>#\n]|'[^'\n]*'|"[^"\n]*")*"""
+    in_fences = "".join(re.findall(r"(?s)```sh\n(.*?)```", text))
+    code = "\n".join([*re.findall(r"(?m)^    (.*)", text), in_fences])
+    blocks = re.findall(f"(?m)^(?:{lead})?(lql {up_to_redirection})", code)
     assert refused(blocks) == {}
     # In a sentence a command may be named without its arguments.
     inline = refused(re.findall(r"`(lql [^`]*)`", text.replace("\n", " ")))

@@ -34,7 +34,7 @@ fields as one line: `{"ok": false, "error": {...}}`.
 | `id`, `changes` | Something was already stored | What stands. The hint then never repeats the write |
 | `nearest`, `count`, `diff`, `faults`, `fields` | Some subtypes | The evidence |
 
-Ctrl-C exits 130 and prints nothing. A closed pipe is no error.
+Ctrl-C exits 130, and prints only where any text was kept. A closed pipe is no error.
 """
 
 
