@@ -62,7 +62,7 @@ VIEW = Option("view", values.slug, "NAME", "the issues of a saved view", aliases
 ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
 OVERDUE = flags.condition_switch("overdue", ISSUE.conditions["overdue"], "due before today", "past-due late")
 BLOCKED = _flag_is_on("blocked", "has an open blocker", "has-blockers")
-READY = _flag_is_on("ready", "open, with no open blocker", "unblocked not-blocked exclude-blocked")
+READY = _flag_is_on("ready", "open, with no open blocker", "unblocked exclude-blocked")
 ARCHIVED = _flag_is_on("archived", "archived and trashed issues alone", "only-archived archived-only trashed deleted")
 _FINISHED = ("closed", "completed", "done", "resolved", "canceled", "cancelled")
 INCLUDE_CLOSED = switch(

@@ -160,7 +160,7 @@ def _under_caret(command: Command, output: str) -> Refusal | None:
     if word in _own_flags(command):
         if _REQUIRED.search(remark):
             return Refusal(_mistake(command, Pattern.MISSING_REQUIRED, word), remark)
-        if word in values and not _REJECTS_FLAG.search(remark):
+        if word in values and remark and not _REJECTS_FLAG.search(remark):
             return None if _ABOUT_THE_WORLD.search(remark) else Refusal(_bad_value(command, values[word]), remark)
         return Refusal(_mistake(command, Pattern.INVENTED_FLAG, word), remark)
     if word not in command.args or _ABOUT_THE_WORLD.search(remark):
