@@ -56,7 +56,7 @@ def _as_xml(rows: list[dict]) -> str:
 def tokens(served: Served) -> Iterator[tuple[object, ...]]:
     served.reset(issues=200, latency_ms=0)
     encoding = bpe_openai.get_encoding("o200k_base")
-    rows = json.loads(served.run("list --team PROD --format json").output)["data"]
+    rows = json.loads(served.run("list --team PROD --format json").output.splitlines()[-1])["data"]
     texts = {
         "TOON, as lql prints it": served.run("list --team PROD").output,
         "Compact JSON": json.dumps(rows, separators=(",", ":"), ensure_ascii=False),

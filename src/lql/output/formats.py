@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import toons
+
 from lql.errors import Fault, LqlError
 from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
 from lql.model.spreadsheets import guarded, printable
@@ -46,8 +48,6 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
         from lql.output import table
 
         return Rendered(table.render(result, terminal=terminal), aside, styled=True)
-    import toons
-
     return Rendered(toons.dumps(_with_flat_rows(as_document(result)) | pending) + "\n")
 
 
