@@ -18,9 +18,9 @@ lint: $(DEVELOPING)
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python tools/guards.py
 
-# Sixteen processes race for one queue.
+# The tests that start many processes: kills at each request, the demo, and sixteen agents on one queue.
 test-slow: $(DEVELOPING)
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -n auto -m slow
 
 # Builds a wheel and installs it, and the git URL, into clean environments.
 test-install: $(DEVELOPING)

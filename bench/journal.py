@@ -36,7 +36,7 @@ from lql.writes.journal import Intent, Journal
 from lql.writes.send.locks import Locks
 
 clock, state = Clock(), Path(sys.argv[1])
-folder = StateFolder(state, state, print).journal_folder("endpoint", "key")
+folder = StateFolder(state, state / "temporary", print).journal_folder("endpoint", "key")
 intent = Intent("bench", "/", ["update", "PROD-42", "--state", "Done"], digest(step.uuid))
 with Locks(folder.parent / "locks", clock, 1).holding(["issue:prod-42", intent.fingerprint]):
     journal = Journal(folder, "key", clock, timeout=1)

@@ -22,10 +22,10 @@ def test_an_error_is_plain_lines_or_one_line_of_json_with_the_same_fields(lql):
 
 def test_a_bug_is_typed_and_shows_a_traceback_only_on_request(lql, server):
     # No input is known to reach one, so a dependency is broken instead.
-    (lql.cwd / "toons.py").write_text("raise RuntimeError('broken')")
-    run = lql.process("whoami", env={"LQL_DEBUG": None})
+    (lql.cwd / "jq.py").write_text("raise RuntimeError('broken')")
+    run = lql.process("whoami --jq .", env={"LQL_DEBUG": None})
     assert (run.code, run.error["type"]) == (5, "internal")
-    assert b"Traceback" in lql.start("whoami").communicate()[1]
+    assert b"Traceback" in lql.start("whoami --jq .").communicate()[1]
 
 
 def test_output_is_utf8_in_any_locale(lql, server):

@@ -82,6 +82,7 @@ def test_the_sample_config_and_plan_work(lql):
     assert lql("todo --priority blazing").toon["issues"]
 
 
+@pytest.mark.slow
 def test_the_demo_runs():
     done = subprocess.run([sys.executable, ROOT / "tools/demo.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

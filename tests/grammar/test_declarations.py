@@ -18,7 +18,7 @@ each_command = pytest.mark.parametrize("command", CATALOG.commands(), ids=lambda
 def test_no_two_options_share_a_spelling(command):
     claims = defaultdict(set)
     for option in command.all_options:
-        for name, _ in spellings(option):
+        for name in spellings(option):
             claims[name].add(option.name)
     assert {name: owners for name, owners in claims.items() if len(owners) > 1} == {}
     shared = {name for option in command.all_options for name in option.shared}
@@ -29,10 +29,10 @@ def test_no_two_options_share_a_spelling(command):
 def test_a_negated_flag_never_means_the_flag(command):
     flags = Flags(command)
     for option in command.all_options:
-        for name, meaning in spellings(option):
+        for name, meaning in spellings(option).items():
             for negated in (f"un{name}", f"not-{name}", f"exclude-{name.removeprefix('include-')}"):
                 read_as = flags.meanings(negated) or flags.misspelt(negated)
-                assert meaning not in read_as or negated in dict(spellings(option)), negated
+                assert meaning not in read_as or negated in spellings(option), negated
 
 
 def test_no_word_has_two_meanings():

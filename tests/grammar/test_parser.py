@@ -44,7 +44,7 @@ issues get PROD-41,PROD-42                  | view PROD-41 PROD-42
 issue url PROD-42                           | view PROD-42 --jq .url
 url PROD-42 ENG-7                           | view PROD-42 ENG-7 --fields url
 issue parent PROD-42                        | view PROD-42 --fields id,parent
-search batch jobs                           | search batch jobs
+search batch jobs                           | search --text batch --text jobs
 labels create workflow                      | labels create --name workflow
 search --json title                         | search title --json
 issue create -t "Fix it" -b text -a self    | create 'Fix it' --description text --assignee me

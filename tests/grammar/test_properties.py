@@ -23,7 +23,7 @@ FLAGS = sorted(
         "-" * min(len(name), 2) + name
         for command in COMMANDS
         for option in command.all_options
-        for name in (*dict(spellings(option)), *option.shared)
+        for name in (*spellings(option), *option.shared)
     }
 )
 VALUES = shlex.split("PROD-42 eng-7 42 PROD Todo 'In Progress' high me none - -- a,b x=y 7d '' to from +Bug state:Done")
@@ -46,7 +46,7 @@ def plausible_lines(draw):
     command = draw(st.sampled_from(COMMANDS))
     line = [*command.name.split(), *(draw(st.just("PROD-42") if slot.fits else word) for slot in command.positional)]
     for option in draw(st.lists(st.sampled_from(command.all_options), max_size=3)):
-        name, spelt = draw(st.sampled_from(list(spellings(option))))
+        name, spelt = draw(st.sampled_from(list(spellings(option).items())))
         line += [f"--{name}", *[draw(word)] * spelt.takes_value]
     return line
 
@@ -106,7 +106,9 @@ def test_quoted_text_reaches_its_field_whatever_it_looks_like(start, rest):
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_a_switch_given_false_is_never_on(command):
     line = example_of(command)
-    names = [name for option in command.all_options for name, spelt in spellings(option) if not spelt.takes_value]
+    names = [
+        name for option in command.all_options for name, spelt in spellings(option).items() if not spelt.takes_value
+    ]
     for name in [*names, *command.valueless]:
         on, off = (interpret([*line, f"--{name}{value}"], CATALOG) for value in ("", "=false"))
         changes_something = not on.problem and meaning(on) != meaning(interpret(line, CATALOG))

@@ -117,6 +117,7 @@ def _check_journal_is_settled(lql, server):
 
 
 @pytest.mark.parametrize("way", WAYS_ON)
+@pytest.mark.slow
 def test_kill_9_at_each_request(clean, server, forks, tmp_path_factory, write, way):
     moments = [
         (index, hang)

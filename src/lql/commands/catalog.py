@@ -43,13 +43,17 @@ _MODULES = (
     "workspace.initiatives",
     "workspace.epics",
     "tool.raw",
-    "tool.setup",
+    "tool.whoami",
+    "tool.context",
+    "tool.doctor",
+    "tool.init",
     "tool.auth",
     "tool.mcp",
     "tool.sandbox",
     "tool.audit",
     "tool.skills",
     "tool.schema",
+    "tool.completion",
     "tool.upgrade",
 )
 # Start-up is most of what a call costs, so the everyday commands are found without loading the others.

@@ -1,6 +1,7 @@
 """What a flag's name can mean for one command: its declared spellings first, then general rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lql.grammar import vocabulary
@@ -28,12 +29,12 @@ class Meaning(NamedTuple):
         return self.implied is None and not self.option.is_switch
 
 
-def spellings(option: Option[Any]) -> Iterator[tuple[str, Meaning]]:
+@lru_cache(maxsize=2048)  # a line that fails is read against many commands, which share their options
+def spellings(option: Option[Any]) -> Mapping[str, Meaning]:
     """Every name that one option has to itself."""
-    for name in dict.fromkeys((option.name, *option.aliases.split(), *option.short, *option.echo.split())):
-        yield name, Meaning(option)
-    for name, value in option.implies.items():
-        yield name, Meaning(option, value)
+    names = (option.name, *option.aliases.split(), *option.short, *option.echo.split())
+    plain = dict.fromkeys(names, Meaning(option))
+    return plain | {name: Meaning(option, value) for name, value in option.implies.items() if name not in plain}
 
 
 def singles_out(fits: Fits, value: str) -> bool:
@@ -46,12 +47,13 @@ class Flags:
         self._derive, self._command = command.derive, command
         self._own: dict[str, Meaning] = {}
         self._shared: dict[str, list[Meaning]] = {}
-        for option in command.all_options:
-            for name, meaning in spellings(option):
-                self._own.setdefault(name, meaning)
+        options = command.all_options
+        for option in reversed(options):  # the first to claim a spelling keeps it
+            self._own |= spellings(option)
+        for option in options:
+            self._own[option.name] = spellings(option)[option.name]
             for name, fits in option.shared.items():
                 self._shared.setdefault(name, []).append(Meaning(option, None, fits))
-        self._own |= {option.name: Meaning(option) for option in command.all_options}
 
     def is_canonical(self, token: str) -> bool:
         meaning = next(iter(self.declared(token.lstrip("-"))), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lql.grammar.flags import Flags
+from lql.grammar.flags import Flags, spellings
 from lql.grammar.invocation import Invocation
 from lql.grammar.vocabulary import VERBS, canonical
 from lql.model.command import Catalog, Command, Risk
@@ -36,13 +36,15 @@ def _most_about(words: Sequence[str], catalog: Catalog) -> Command | None:
     def score(command: Command) -> tuple[int, int, int]:
         flags = " ".join(f"{option.name} {option.aliases}" for option in command.own_options)
         texts = (" ".join((command.name, *command.also)), command.summary.lower(), flags)
-        first, second, third = (
-            len(stems & {word.removesuffix("s") for word in re.findall("[a-z]+", text)}) for text in texts
-        )
+        first, second, third = (sum(_has_word(text, stem) for stem in stems) for text in texts)
         return first, second, third
 
     best = max(catalog.commands(), key=score)
     return best if any(score(best)) else None
+
+
+def _has_word(text: str, stem: str) -> bool:
+    return stem in text and any(word.removesuffix("s") == stem for word in re.findall("[a-z]+", text))
 
 
 def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
@@ -58,7 +60,7 @@ def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
         return f"To choose issues by a condition, use --where 'FIELD = VALUE'. All flags: lql {command.name} --help"
     words = {word for word in name.split("-") if len(word) > 2}
     own = [option.name for option in command.all_options if not option.hidden]
-    similar = [each for each in nearest(name, own, len(own)) if resembles(name, each) or words & set(each.split("-"))]
+    similar = nearest(name, (each for each in own if resembles(name, each) or words & set(each.split("-"))), len(own))
     similar.sort(key=lambda each: each not in words)
     lead = f"Nearest: {', '.join(f'--{each}' for each in similar[:3])}. " if similar else ""
     return f"{lead}All flags: lql {command.name} --help"
@@ -78,5 +80,5 @@ def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
     named = [other for other in related if other.name in (f"{command.name} {stem}" for stem in stems)]
     related = [other for other in related if other.risk is not Risk.DESTRUCTIVE]
     named += [other for other in related if other.name.split()[-1] in stems]
-    having = [other for other in related if len(name) > 3 and Flags(other).declared(name)]
+    having = [other for other in related if len(name) > 3 and any(name in spellings(o) for o in other.own_options)]
     return next(iter(named or (having if len(having) == 1 else ())), None)

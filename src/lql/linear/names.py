@@ -214,3 +214,10 @@ def fetch(
     lookup = prepare_targets(linear, kind, [ref], selection, archived_too=archived_too)
     linear.read(*lookup.reads)
     return lookup.one(ref, scope)
+
+
+def require(linear: Linear, wanted: dict[NameRule, list[str]]) -> None:
+    """Raise unless each of the names stands for something."""
+    for rule, found in resolve(linear, wanted).items():
+        for word in wanted[rule]:
+            found.every(word)

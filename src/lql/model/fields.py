@@ -1,7 +1,7 @@
 """How a field of a Linear object is declared: its spellings, GraphQL, display and comparison."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -588,10 +588,13 @@ class Kind(ObjectType):
         """The field that a caller means by a name in any spelling."""
         word = kebab(spelling).replace(".", "-").removeprefix("nodes-").replace("-nodes", "")
         for guess in (word, f"{word}s", word.removesuffix("s"), word.removesuffix("-name")):
-            by_name = self.fields.get(guess.replace("-", "_"))
-            if field := by_name or next((field for field in self.fields.values() if guess in field.aliases), None):
+            if field := self.fields.get(guess.replace("-", "_")) or self._by_alias.get(guess):
                 return field
         return None
+
+    @cached_property
+    def _by_alias(self) -> dict[str, Field]:
+        return {alias: field for field in reversed(self.fields.values()) for alias in field.aliases}
 
     def selection(self, fields: Iterable[Field]) -> Selection:
         return merged(["id", *(part for field in (self.label, *fields) for part in field.select)])

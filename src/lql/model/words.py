@@ -65,7 +65,11 @@ def _slips(typed: str, meant: str) -> int:
 def resembles(word: str, name: str) -> bool:
     """Whether `name` is close enough to be offered as what was meant."""
     a, b = fold(word), fold(name)
-    return (len(a) > 1 and a in b) or (abs(len(a) - len(b)) < 4 and distance(a, b) <= max(1, len(a) // 3))
+    allowed = max(1, len(a) // 3)
+    could_be_close = (
+        abs(len(a) - len(b)) <= min(3, allowed) and len(set(a) - set(b)) <= allowed
+    )  # spares most distances
+    return (len(a) > 1 and a in b) or (could_be_close and distance(a, b) <= allowed)
 
 
 def nearest(word: str, names: Iterable[str], count: int = 5) -> list[str]:
@@ -77,7 +81,7 @@ def nearest(word: str, names: Iterable[str], count: int = 5) -> list[str]:
 
 def resembling(word: str, names: Iterable[str], count: int = 5) -> list[str]:
     """Of the nearest names, those close enough to be offered."""
-    return [name for name in nearest(word, names, count) if resembles(word, name)]
+    return nearest(word, (name for name in names if resembles(word, name)), count)
 
 
 def counted(count: int, noun: str) -> str:

@@ -134,9 +134,9 @@ def _commands_for(step: Step) -> list[str]:
 def _references(step: Step) -> Iterator[tuple[Reference, object, object]]:
     """Each reference of the step's object, before and after, with its value and how it is shown."""
     for snapshot in (step.before, step.want):
-        for name, held in snapshot.items():
-            if isinstance(field := step.kind.fields[name], Reference) and held.value:
-                yield field, held.value, held.shown
+        for name, each in snapshot.items():
+            if isinstance(field := step.kind.fields[name], Reference) and each.value:
+                yield field, each.value, each.shown
 
 
 def _own_teams(step: Step) -> list[str]:

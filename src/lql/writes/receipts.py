@@ -140,7 +140,7 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
         yield step.kind_name, None, step.label
         yield from ((name, old.shown, after[name].shown) for name, old in step.before.items() if old != after[name])
     elif step.action is Action.CREATE:
-        yield from ((name, None, held.shown) for name, held in after.items() if held.shown and name != "id")
+        yield from ((name, None, value.shown) for name, value in after.items() if value.shown and name != "id")
     else:
         for name, old in step.before.items():
             new = after.get(name, old)

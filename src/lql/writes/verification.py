@@ -99,22 +99,22 @@ def _judge_gone(journal: Journal, step: Step, node: Node | None) -> _Ruling:
 
 
 def _judge_fields(journal: Journal, step: Step, node: Node) -> _Ruling:
-    held, after = step.kind.snapshot(node, step.want), step.after or {}
+    stored, after = step.kind.snapshot(node, step.want), step.after or {}
     # Bytes that Linear itself returned need no parsing to be known as right.
-    suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or held[n].value != after[n].value}
-    missed = unmet(step._replace(want=suspect), held)
+    suspect = {n: w for n, w in step.want.items() if step.state is not State.DONE or stored[n].value != after[n].value}
+    missed = unmet(step._replace(want=suspect), stored)
     body = step.edited_field if step.edit else None
-    if body and body.name in missed and step.text_change().is_in(held[body.name].value):
+    if body and body.name in missed and step.text_change().is_in(stored[body.name].value):
         missed.remove(body.name)
     removed = step.kind.removal.flag
-    if removed and step.action is Action.CREATE and held[removed].value:
+    if removed and step.action is Action.CREATE and stored[removed].value:
         missed.append(removed)
     if not missed:
         return Verdict.HOLDS, None
     later = journal.writes_after(step)
     causes = {name: next((op for op, other in later if _took_away(other, step, name)), None) for name in missed}
     if unexplained := [name for name, op in causes.items() if op is None]:
-        return Verdict.DIFFERS, "; ".join(f"{name} is {in_sentence(held[name].shown)}" for name in unexplained)
+        return Verdict.DIFFERS, "; ".join(f"{name} is {in_sentence(stored[name].shown)}" for name in unexplained)
     return Verdict.SUPERSEDED, "; ".join(f"{name} by op {op}" for name, op in causes.items())
 
 

@@ -1,4 +1,4 @@
-"""The declarations, for other programs: as data in `lql schema`, and as a shell's completion script."""
+"""`lql schema`: the declarations as data, for other programs."""
 
 from typing import Any
 
@@ -6,11 +6,10 @@ from lql.commands.tool.help import TOPIC, commands_on
 from lql.errors import EXIT_CODES, Fault
 from lql.grammar.flags import Flags, spellings
 from lql.grammar.vocabulary import VERBS, canonical
-from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, Catalog, Command
 from lql.model.fields import Kind
 from lql.model.options import Option, Options
-from lql.model.results import Result, Row, plain
+from lql.model.results import Result, Row
 from lql.runtime.session import Session
 
 SUBJECT = TOPIC.but(help="a command, a noun such as project, or errors")
@@ -64,7 +63,7 @@ def _phrases(command: Command, catalog: Catalog) -> list[str]:
 
 def _argument(option: Option[Any], command: Command, flags: Flags) -> Row:
     """A spelling that carries its own value shows it: `--mine=me`."""
-    names = {name: meaning.implied for name, meaning in spellings(option)} | dict.fromkeys(option.shared)
+    names = {name: meaning.implied for name, meaning in spellings(option).items()} | dict.fromkeys(option.shared)
     return {
         "flag": option.flag,
         "value": option.metavar or None,
@@ -105,16 +104,6 @@ def _fault(fault: Fault) -> Row:
     }
 
 
-_SHELLS = ("bash", "zsh", "fish")
-SHELL = Option("shell", values.choice(dict.fromkeys(_SHELLS, "")), "SHELL", ", ".join(_SHELLS), shared={"s": None})
-
-
-def _completion(session: Session, options: Options) -> Result:
-    from lql.grammar import completion
-
-    return plain(completion.script(options[SHELL], session.catalog.commands()))
-
-
 COMMANDS = (
     Command(
         "schema",
@@ -122,15 +111,5 @@ COMMANDS = (
         _schema,
         ("lql schema update", "lql schema errors"),
         positional=(SUBJECT,),
-    ),
-    Command(
-        "completion",
-        "Print the completion script for bash, zsh or fish.",
-        _completion,
-        ("lql completion bash",),
-        positional=(SHELL,),
-        required=(SHELL,),
-        also=("completions",),
-        advice={"": "lql completion bash or lql completion zsh or lql completion fish"},
     ),
 )

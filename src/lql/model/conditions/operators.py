@@ -3,6 +3,7 @@
 import operator as python_operator
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -28,14 +29,22 @@ def field_named(kind: Kind, spelling: str) -> Field | None:
     """The field that a condition means by a name: `status`, `dueDate`, `team.key`, `resolved`."""
     word = kebab(spelling).replace(".", "-")
     for stem in dict.fromkeys(word.removesuffix(ending) for ending in _NAME_ENDINGS):
-        if field := kind.find(stem) or next((f for f in kind.fields.values() if _has_flag(f, stem)), None):
+        if field := kind.find(stem) or _fields_by_flag(kind).get(stem):
             # created_at only shows `created` in another way, so a condition on it is one on the date.
             return next((f for f in kind.fields.values() if isinstance(f, Day) and f.key == field.key), field)
     return None
 
 
-def _has_flag(field: Field, stem: str) -> bool:
-    return any({stem, f"{stem}-after"} & {option.name, *option.aliases.split()} for option in field.filters)
+@cache
+def _fields_by_flag(kind: Kind) -> dict[str, Field]:
+    """Each field under the names of its filter flags. A date is also under the stem of its --X-after."""
+    return {
+        stem: field
+        for field in reversed(kind.fields.values())
+        for option in field.filters
+        for name in (option.name, *option.aliases.split())
+        for stem in (name, name.removesuffix("-after"))
+    }
 
 
 def is_text(field: Field) -> bool:

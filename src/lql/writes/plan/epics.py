@@ -25,7 +25,7 @@ _MIRRORED = {"title": "name", "summary": "summary", "target": "target", "descrip
 
 def _mirrored(want: Snapshot) -> Snapshot:
     """The project's values that follow from the epic's. A project's name is shorter, so a long title is cut."""
-    repeated = {_MIRRORED[name]: held for name, held in want.items() if name in _MIRRORED}
+    repeated = {_MIRRORED[name]: value for name, value in want.items() if name in _MIRRORED}
     if "name" in repeated and len(repeated["name"].value) > _LONGEST_PROJECT_NAME:
         short = repeated["name"].value[: _LONGEST_PROJECT_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
         repeated["name"] = FieldValue(short, short)
@@ -68,15 +68,15 @@ def plan_update(linear: Linear, targets: Targets, update: Update, note: Callable
         # What was asked for, not only what changes: an earlier run may have reached the epic alone.
         want = _mirrored(update.asked(epic) | step.want)
         project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection(want))
-        held = PROJECT_KIND.snapshot(project, want)
+        stored = PROJECT_KIND.snapshot(project, want)
         if (
             update.edits_text
             and "description" in want
-            and held["description"].value != step.before["description"].value
+            and stored["description"].value != step.before["description"].value
         ):
             del want["description"]
             note(f"the project {backing['name']} has a text of its own, which is left as it is")
-        want = {n: w for n, w in want.items() if not already_so(PROJECT_KIND.fields[n], w.value, held[n].value)}
+        want = {n: w for n, w in want.items() if not already_so(PROJECT_KIND.fields[n], w.value, stored[n].value)}
         if not want:
             return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]
         return [step, steps.changing(PROJECT_KIND, project, Action.UPDATE, want, step.subject)]
@@ -120,9 +120,9 @@ def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[l
             epic["slugId"], FieldValue(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams)
         )
         return made, FieldValue(made[0].uuid, made[0].label)
-    held = FieldValue(backing["id"], backing["name"])
+    project_value = FieldValue(backing["id"], backing["name"])
     if set(teams.values()) <= {team["key"] for team in backing["teams"]["nodes"]}:
-        return [], held
+        return [], project_value
     project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection())
     present = {team["id"]: team["key"] for team in project["teams"]["nodes"]}
-    return [steps.changing(PROJECT_KIND, project, Action.UPDATE, all_of(present | teams))], held
+    return [steps.changing(PROJECT_KIND, project, Action.UPDATE, all_of(present | teams))], project_value

@@ -138,39 +138,39 @@ def _remove_step(step: Step, node: Node | None, ignoring: Sequence[str]) -> Step
 
 def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
     """Back to the archive, trash or resolution of before."""
-    kind, held = step.kind, step.kind.snapshot(node)
+    kind, stored = step.kind, step.kind.snapshot(node)
     was = {name: step.before[name].value for name in _flags(step) if name in step.before}
-    if all(held[name].value == value for name, value in was.items()):
+    if all(stored[name].value == value for name, value in was.items()):
         return [steps.unchanged(kind, node)]
-    _refuse_if_changed(step, held, list(was))
+    _refuse_if_changed(step, stored, list(was))
     if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
         restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
         archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": FieldValue(True, True)})
-        return [restoring, archiving._replace(before=held | dict.fromkeys(was, FieldValue(False, False)))]
+        return [restoring, archiving._replace(before=stored | dict.fromkeys(was, FieldValue(False, False)))]
     action = _OPPOSITES.get(step.action, Action.DELETE if was.get("trashed") else Action.ARCHIVE)
     return [steps.flagging(kind, node, action, **was)]
 
 
 def _revert_step(step: Step, node: Node) -> Step:
     kind, after = step.kind, step.after or {}
-    held = kind.snapshot(node, after)
+    stored = kind.snapshot(node, after)
     writable = [name for name in step.before if kind.fields[name].option or name in step.want]
     # What is back to its old value needs no undoing, so undoing twice is harmless.
-    changed = [name for name in writable if step.before[name].value not in (after[name].value, held[name].value)]
-    _refuse_if_changed(step, held, changed)
+    changed = [name for name in writable if step.before[name].value not in (after[name].value, stored[name].value)]
+    _refuse_if_changed(step, stored, changed)
     moves = bool(kind.resent_with(changed))  # a move drops some members of a set by itself, so the set is sent whole
     want = {
-        name: earlier._replace(value=kind.fields[name].restoring(earlier.value, held[name].value, whole=moves))
+        name: earlier._replace(value=kind.fields[name].restoring(earlier.value, stored[name].value, whole=moves))
         for name, earlier in step.before.items()
         if name in changed
     }
     return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
 
 
-def _refuse_if_changed(step: Step, held: Snapshot, fields: list[str]) -> None:
+def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str]) -> None:
     after = step.after or {}
-    if moved := [name for name in fields if held[name].value != after[name].value]:
-        now = "; ".join(f"{name} is now {in_sentence(held[name].shown)}" for name in moved)
+    if moved := [name for name in fields if stored[name].value != after[name].value]:
+        now = "; ".join(f"{name} is now {in_sentence(stored[name].shown)}" for name in moved)
         raise _changed_since(step, f"{step.label} has changed since: {now}.")
 
 
