@@ -133,3 +133,9 @@ def test_a_read_never_turns_into_a_write(start, rest):
     invocation = interpret([*start, *rest], CATALOG)
     named_a_write = start[-1] in ("labels", "inbox", "states", "teams", "users", "next", "templates") or "read" in start
     assert invocation.problem or not invocation.command.writes or named_a_write
+
+
+@pytest.mark.parametrize("command", WRITES, ids=lambda command: command.name)
+def test_a_write_never_runs_on_a_mended_typo(command):
+    invocation = interpret([*example_of(command), "--dry-rnu"], CATALOG)
+    assert invocation.problem.fault.subtype == "unknown_flag"
