@@ -3,12 +3,13 @@
 import asyncio
 import shlex
 import time
-from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from statistics import median
 
 from mcp import Client, StdioServerParameters
 
+from bench import chart
 from bench.calls import CALLS, RUNS
 from bench.harness import LQL, Served, serving, table
 from bench.relay import distant_tls
@@ -19,6 +20,8 @@ _HANDSHAKE_ROUND_TRIPS = 2
 _FEWEST_REQUESTS = {"list": 1, "view": 1, "create": 2, "update": 2, "comment": 1}
 """Fixed rather than counted, so that a needless request makes the result worse and not the floor higher."""
 _FLOOR_MS = [(_HANDSHAKE_ROUND_TRIPS + requests) * ROUND_TRIP_MS for requests in _FEWEST_REQUESTS.values()]
+_TARGETS = {"A process": "1.12", "lql mcp, back to back": "0.55"}
+_PICTURE = Path(__file__).parents[1] / "docs/network.svg"
 _serial = count()
 
 
@@ -41,23 +44,21 @@ async def _through_mcp(served: Served) -> list[float]:
         return [median([await wall_ms(name) for _ in range(RUNS)]) for name in _FEWEST_REQUESTS]
 
 
-def _row(name: str, times: list[float], target: str = "") -> tuple[object, ...]:
-    return name, *times, f"{sum(times) / sum(_FLOOR_MS):.2f}", target
-
-
-def _rows(served: Served) -> Iterator[tuple[object, ...]]:
-    yield _row("The floor", _FLOOR_MS)
+def _times(served: Served) -> dict[str, list[float]]:
     served.reset(issues=200, latency_ms=ROUND_TRIP_MS)
-    yield _row("A process for each call", _as_processes(served), "1.12")
-    yield _row("`lql mcp`, back to back", asyncio.run(_through_mcp(served)), "0.55")
+    as_processes, through_mcp = _as_processes(served), asyncio.run(_through_mcp(served))
     served.reset(issues=200, latency_ms=0)
     with distant_tls(served.url, ROUND_TRIP_MS, served.folder) as variables:
-        yield _row("A process, over TLS", _as_processes(served._replace(env=served.env | variables)))
+        over_tls = _as_processes(served._replace(env=served.env | variables))
+    return {"A process": as_processes, "A process, over TLS": over_tls, "lql mcp, back to back": through_mcp}
 
 
 def report(served: Served) -> None:
-    heading = ("Wall, ms", *_FEWEST_REQUESTS, "Of the floor", "Target")
-    table(f"Against the network's floor, at {ROUND_TRIP_MS} ms", heading, _rows(served))
+    """Print the ratios, and draw the times in docs/network.svg."""
+    times = _times(served)
+    rows = [(name, f"{sum(each) / sum(_FLOOR_MS):.2f}", _TARGETS.get(name, "")) for name, each in times.items()]
+    table(f"Against the network's floor, at {ROUND_TRIP_MS} ms", ("Five calls as", "Of the floor", "Target"), rows)
+    _PICTURE.write_text(chart.bars(list(_FEWEST_REQUESTS), {"The floor": _FLOOR_MS, **times}, "ms"), encoding="utf-8")
 
 
 if __name__ == "__main__":

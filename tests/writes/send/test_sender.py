@@ -38,7 +38,7 @@ def test_an_append_is_redone_after_a_rate_limit(lql, server):
 def test_an_append_is_redone_if_a_later_read_of_its_plan_had_to_wait(lql, server):
     lql.clock = BusyClock(lambda: server.set("PROD-43", description="First.\n\nTheirs."))
     server.fault("rate_limit", match="query", seconds=3, skip=1)
-    lql("update PROD-43 --append Mine. --comment 'For @bob'").ok()
+    lql("update PROD-43 --append Mine. --blocks ENG-7").ok()
     assert paragraphs(server) == ["First.", "Theirs.", "Mine."]
 
 
