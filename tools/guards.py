@@ -64,7 +64,13 @@ RULES = (
     Rule(
         "reaching the user's folders or programs directly",
         (".cwd", ".home", ".absolute", ".scratch", "lql.host.programs.Programs", "subprocess", "webbrowser"),
-        only_in=("commands/tool/context.py", "commands/tool/doctor.py", "commands/journal/", "runtime/session.py"),
+        only_in=(
+            "commands/tool/context.py",
+            "commands/tool/doctor.py",
+            "commands/tool/init.py",
+            "commands/journal/",
+            "runtime/session.py",
+        ),
         never_in=("commands/", "handlers/", "runtime/", "linear/", "output/", "grammar/"),
     ),
     Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),

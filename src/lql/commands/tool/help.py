@@ -49,7 +49,7 @@ lql labels --team PROD  # also teams, users, states, templates, views
 
 Share a queue
 lql brief  # mine, next, overdue, inbox
-lql next --team ENG --claim --agent api  # one agent wins each issue; also claim ID, release ID
+lql next --team ENG --claim --agent api  # mine or nobody's; one agent wins it. Also claim ID, release ID
 
 Any command: --format json|csv|table|ids, --fields A,B, --jq EXPR
 Flags: lql help create update relate. Every command: lql help all\
