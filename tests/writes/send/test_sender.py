@@ -38,7 +38,8 @@ def test_an_append_is_redone_after_a_rate_limit(lql, server):
 def test_an_append_is_redone_if_a_later_read_of_its_plan_had_to_wait(lql, server):
     lql.clock = BusyClock(lambda: server.set("PROD-43", description="First.\n\nTheirs."))
     server.fault("rate_limit", match="query", seconds=3, skip=1)
-    lql("update PROD-43 --append Mine. --blocks ENG-7").ok()
+    issues = dict.fromkeys(f"PROD-{number}" for number in (43, *range(1, 45)))  # too many for one read
+    lql("update", *issues, "--append", "Mine.", "--blocks", "ENG-7").ok()
     assert paragraphs(server) == ["First.", "Theirs.", "Mine."]
 
 
