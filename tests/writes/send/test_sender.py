@@ -36,10 +36,10 @@ def test_an_append_is_redone_after_a_rate_limit(lql, server):
 
 
 def test_an_append_is_redone_if_a_later_read_of_its_plan_had_to_wait(lql, server):
+    others = sorted(set(lql("list --state all --all --format ids").out.split()) - {"PROD-43", "ENG-7"})
     lql.clock = BusyClock(lambda: server.set("PROD-43", description="First.\n\nTheirs."))
     server.fault("rate_limit", match="query", seconds=3, skip=1)
-    issues = dict.fromkeys(f"PROD-{number}" for number in (43, *range(1, 45)))  # too many for one read
-    lql("update", *issues, "--append", "Mine.", "--blocks", "ENG-7").ok()
+    lql("update", "PROD-43", *others[:43], "--append", "Mine.", "--blocks", "ENG-7").ok()  # too many for one read
     assert paragraphs(server) == ["First.", "Theirs.", "Mine."]
 
 
