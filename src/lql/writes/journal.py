@@ -216,7 +216,7 @@ class Journal:
         steps: list[Step] = []
         query, now = f"SELECT step, details FROM {_STEPS} WHERE in_flight_until > ?", self._clock.time()
         for path in set(self.path.parent.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
-            with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, self._timeout)) as other:
+            with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, timeout=self._timeout)) as other:
                 if _version_of(other) == VERSION:
                     steps += [decode(*row) for row in other.execute(query, (now,))]
         return steps
