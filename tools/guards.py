@@ -44,7 +44,11 @@ RULES = (
         only_in=(_PROCESS,),
     ),
     Rule("the process as a host", ("lql.host.process",), only_in=("__main__.py", "api.py", "release/check.py")),
-    Rule("ending the process", ("sys.exit", "os._exit", "exit", "quit", "raise SystemExit"), only_in=("__main__.py",)),
+    Rule(
+        "ending the process",
+        ("sys.exit", "os._exit", "exit", "quit", "raise SystemExit"),
+        only_in=("__main__.py", "audit/workers.py"),
+    ),
     Rule(
         "HTTP",
         (

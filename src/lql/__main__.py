@@ -1,4 +1,4 @@
-"""The entry point, and the only place that ends the process."""
+"""The entry point, and the only place that ends lql's own process."""
 
 import gc
 import os

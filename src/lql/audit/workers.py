@@ -9,7 +9,6 @@ import os
 import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Queue
@@ -84,15 +83,13 @@ class Workers(Generic[Job, Item]):
                 raise LqlError(Fault.BUG, "A worker was killed, perhaps for lack of memory.") from None
 
     def _serve(self, number: int, pipe: Connection) -> None:
-        for reader in self._pipes:
-            reader.close()  # so that the parent's death breaks the pipe, which ends this process
+        Thread(target=_exit_with_parent, daemon=True).start()
         gc.set_threshold(_GC_THRESHOLD)
         ready: Queue[bytes] = Queue(_ITEMS_AHEAD)
         jobs = [job for job, owner in zip(self._jobs, self._owners, strict=True) if owner == number]
         Thread(target=self._produce, args=(jobs, ready), daemon=True).start()
-        with suppress(BrokenPipeError):
-            for message in iter(ready.get, b""):
-                pipe.send_bytes(message)
+        for message in iter(ready.get, b""):  # the worker holds both ends of its pipe, so this never finds it broken
+            pipe.send_bytes(message)
 
     def _produce(self, jobs: Sequence[Job], ready: Queue[bytes]) -> None:
         try:
@@ -103,6 +100,13 @@ class Workers(Generic[Job, Item]):
         except Exception as error:
             ready.put(pickle.dumps(_Failure(f"{type(error).__name__}: {str(error)[:200]}")))
         ready.put(b"")
+
+
+def _exit_with_parent() -> None:
+    """End this worker when its parent ends, however that happens and whatever the worker is waiting for."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
 
 
 def _share_out(sizes: Sequence[int], count: int) -> list[int]:

@@ -155,13 +155,11 @@ def test_no_worker_outlives_a_stopped_run(lql, stop, code):
     write(lql.cwd / "large.jsonl", session("s", ("ship logs", 0, "word " * 1_000_000)))
     os.mkfifo(lql.cwd / "slow.jsonl")
     process = lql.start("audit large.jsonl slow.jsonl", start_new_session=True)
-    with (lql.cwd / "slow.jsonl").open("w") as slow:  # returns once the log is being read
+    with (lql.cwd / "slow.jsonl").open("w"):  # returns once the log is being read, and keeps its worker waiting
         if stop is signal.SIGINT:
             os.killpg(process.pid, stop)  # as a terminal does
         else:
             process.send_signal(stop)
-            process.wait()
-            slow.close()
         run = finish(process)
     assert (run.code, run.out, run.err) == (code, "", "")
 
