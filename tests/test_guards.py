@@ -31,6 +31,7 @@ ROOT = Path(__file__).parents[1]
         ("from lql.host.process import this_process", "__main__.py"),
         ("session.settings.cwd / name", "runtime/session.py"),
         ("from lql.host.programs import Programs", "release/tags.py"),
+        ("from typing import NamedTuple", "audit/scan.py"),
         ("session.linear.mutate(text, {})", "writes/sending.py"),
         ("open('f')", "host/files.py"),
         ("path.open()", "host/files.py"),

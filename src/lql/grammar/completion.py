@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from lql.model import values
 from lql.model.command import FIELDS, GLOBAL_OPTIONS, HELP, Command
+from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option
 
 

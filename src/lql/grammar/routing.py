@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
-from typing import NamedTuple
 
 from lql.grammar.rules import Rule, Use
 from lql.grammar.vocabulary import (
@@ -21,6 +20,7 @@ from lql.grammar.vocabulary import (
 )
 from lql.model import values
 from lql.model.command import Catalog, Shortcut, Unsupported
+from lql.model.named_tuple import NamedTuple
 from lql.model.words import kebab, typos
 
 Key = tuple[str, ...]

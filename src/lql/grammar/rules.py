@@ -1,7 +1,8 @@
 """The named rules by which words become a reading, and the sort of each."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+
+from lql.model.named_tuple import NamedTuple
 
 
 class Sort(Enum):

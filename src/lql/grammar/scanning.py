@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning, singles_out
@@ -11,6 +10,7 @@ from lql.grammar.reading import Problem
 from lql.grammar.rules import Rule, Use
 from lql.grammar.vocabulary import CONSENTING, HARMLESS, SHOWING_PREFIXES, looks_like_flag
 from lql.model.command import FIELDS, HELP, JSON, Command
+from lql.model.named_tuple import NamedTuple
 from lql.model.values import accepts
 from lql.model.words import kebab
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from lql.handlers.issue_selection import IssueSelection
 from lql.linear import reads
@@ -12,6 +11,7 @@ from lql.model import claims, values
 from lql.model.conditions.tree import Condition, SortKey, all_of, equals
 from lql.model.fields import Nested, Node, ObjectType, Selection, merged
 from lql.model.issue import ISSUE, open_blockers
+from lql.model.named_tuple import NamedTuple
 from lql.model.options import Options
 from lql.runtime.session import Session
 

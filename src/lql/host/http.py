@@ -1,7 +1,8 @@
 """The shape of an HTTP exchange, whether it goes over a socket or stays in the process."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+
+from lql.model.named_tuple import NamedTuple
 
 
 class Response(NamedTuple):

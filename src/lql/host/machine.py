@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
 from lql.host.programs import Programs
 from lql.model.clock import Clock
+from lql.model.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
-    from lql.host.connections import Connections
-else:  # importing it loads `socket`, and a quoted name in a NamedTuple starts Python's compiler, which takes 2 ms
-    Connections = object
+    from lql.host.connections import Connections  # it loads `socket`
 
 
 class Host(NamedTuple):
@@ -34,7 +33,7 @@ class Host(NamedTuple):
     stdout: TextIO | None = None
     stderr: TextIO | None = None
     clock: Clock = Clock()
-    connections: Connections | None = None
+    connections: "Connections | None" = None
     transport: Transport | None = None
     keys_by_command: dict[tuple[str, ...], str] | None = None
     confined: bool = False

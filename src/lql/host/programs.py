@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from lql.model.named_tuple import NamedTuple
 
 
 class Finished(NamedTuple):

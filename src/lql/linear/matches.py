@@ -5,7 +5,6 @@ in the same request. Only if one proves to mean something else is the list asked
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import filters, names
@@ -15,6 +14,7 @@ from lql.linear.reads import MAX_PAGE, Many, Read, WholeList
 from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, all_of, conjuncts, fields_in, leaves
 from lql.model.fields import Field, Kind, Node, Reference, Selection, merged
 from lql.model.name_rules import ANYWHERE, Comparison, Scope
+from lql.model.named_tuple import NamedTuple
 from lql.model.related_fields import Relation
 from lql.model.results import Row, Total
 

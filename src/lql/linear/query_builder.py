@@ -2,9 +2,9 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
 from lql.model.fields import Nested, Selection
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 
 COMPLEXITY_CAP = 10_000

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
 from lql.linear.client import Linear
+from lql.model.named_tuple import NamedTuple
 from lql.settings.endpoint import is_safe_url
 
 _UPLOAD_ORIGIN = "https://uploads.linear.app"

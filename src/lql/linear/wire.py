@@ -2,11 +2,11 @@
 
 import json
 from contextlib import suppress
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
 from lql.linear.rate_limits import seconds_to_wait
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 
 

@@ -7,10 +7,11 @@ Linear admits one of them.
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from lql.model import dates, values
 from lql.model.fields import Field, Nested, Node, Selection
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 from lql.model.uuids import derived_uuid
 

@@ -1,9 +1,9 @@
 """The ways in which a caller names a comment: by UUID, by URL, or as the latest on an issue."""
 
 import re
-from typing import NamedTuple
 
 from lql.model import values
+from lql.model.named_tuple import NamedTuple
 
 _LATEST_WORDS = ("last", "latest", "newest")
 _OWN_WORDS = ("mine", *values.ME_WORDS)

@@ -6,9 +6,9 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
 
 from lql.model import clock
+from lql.model.named_tuple import NamedTuple
 from lql.model.values import invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

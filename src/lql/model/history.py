@@ -1,11 +1,11 @@
 """What happened to an issue, from the entries of its history."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from lql.model import dates
 from lql.model.fields import Node, Reference, Selection
 from lql.model.issue import ISSUE
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 from lql.model.threads import author
 

@@ -1,6 +1,6 @@
 """The bounds that a user sets on what lql may write."""
 
-from typing import NamedTuple
+from lql.model.named_tuple import NamedTuple
 
 DESTRUCTIVE = "destructive"
 """In `deny`, every command and step that takes something away."""

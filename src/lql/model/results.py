@@ -1,9 +1,10 @@
 """What a handler returns, before any format is chosen."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.model.named_tuple import NamedTuple
 
 Json = Any
 Row = dict[str, Json]

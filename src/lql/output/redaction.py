@@ -35,8 +35,8 @@ def redact_within(value: T, key: str | None) -> T:
                 return redact(part, key)
             case dict():
                 return {name: copy(inner) for name, inner in part.items()}
-            case tuple() if hasattr(part, "_make"):  # a named tuple
-                return part._make(map(copy, part))
+            case tuple() if hasattr(part, "_fields"):  # a named tuple
+                return type(part)(*map(copy, part))
             case list() | tuple():
                 return type(part)(map(copy, part))
         return part

@@ -4,10 +4,10 @@ import shlex
 import site
 import sys
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote
 
 from lql.errors import Fault, LqlError
+from lql.model.named_tuple import NamedTuple
 from lql.release import DISTRIBUTION
 from lql.release.source import RECORDS, SITE
 from lql.release.tags import Release

@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from lql.errors import Fault, LqlError
 from lql.host.programs import Finished, Programs
+from lql.model.named_tuple import NamedTuple
 from lql.release import versions
 from lql.release.source import SITE, Source
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
+from lql.model.named_tuple import NamedTuple
 from lql.model.options import Options
 from lql.model.results import Jq, Notice, Result
 from lql.output import formats
@@ -77,9 +77,9 @@ def plan_output(session: Session) -> OutputPlan:
 
 
 def _compile_jq(expression: str, *, confined: bool) -> Jq:
+    """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
     from lql.output.jq import compile_jq
 
-    """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
     prelude = "def env: {}; def modulemeta: null; {} as $ENV | " if confined else ""
     return compile_jq(prelude + expression)
 

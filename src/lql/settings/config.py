@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.command import Aliases
+from lql.model.named_tuple import NamedTuple
 from lql.model.policy import Policy
 from lql.model.values import STATE_TYPES
 from lql.model.words import fold

@@ -1,10 +1,10 @@
 """Which API key a run uses, and which workspace that key must belong to."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.programs import Programs
+from lql.model.named_tuple import NamedTuple
 from lql.settings.config import Config
 from lql.settings.logins import Logins
 

@@ -2,9 +2,9 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple
 
 from lql.host import files
+from lql.model.named_tuple import NamedTuple
 from lql.settings.state import digest
 from lql.skills import FILE_NAME, shipped
 

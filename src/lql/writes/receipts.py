@@ -1,10 +1,10 @@
 """Receipts: what Linear stored, as a diff, for each subject of a write."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Markdown, Snapshot
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown

@@ -5,11 +5,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import Node
+from lql.model.named_tuple import NamedTuple
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.settings.state import digest

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from lql.commands.issue.history import run_history
 from lql.errors import Fault, LqlError
@@ -18,6 +17,7 @@ from lql.model.fields import Nested, Node
 from lql.model.history import Event
 from lql.model.issue import ISSUE
 from lql.model.name_rules import USER_NAMES
+from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, Total
 from lql.model.words import excerpt

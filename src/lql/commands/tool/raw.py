@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model import values
 from lql.model.command import DRY_RUN, Command, Risk
+from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
 from lql.runtime import inline_text

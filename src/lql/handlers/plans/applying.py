@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from shlex import join
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.handlers import mutate
@@ -12,6 +11,7 @@ from lql.handlers.plans import entries, sheets
 from lql.handlers.plans.items import PlanReader
 from lql.host import files
 from lql.model.issue import ISSUE
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Result, Row
 from lql.runtime.session import Session
 from lql.writes import steps

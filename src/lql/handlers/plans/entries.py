@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 
 _SHEET_SUFFIXES = (".csv", ".tsv")

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from lql.model.fields import Field, Moment, Number
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 
 
@@ -42,10 +43,6 @@ class RawFilter(NamedTuple):
     field: Field | None = None
 
 
-if not TYPE_CHECKING:  # a quoted name in a NamedTuple starts Python's compiler, which takes 2 ms
-    Condition = object
-
-
 class And(NamedTuple):
     parts: tuple["Condition", ...]
 
@@ -55,7 +52,7 @@ class Or(NamedTuple):
 
 
 class Not(NamedTuple):
-    part: Condition
+    part: "Condition"
 
 
 Condition: TypeAlias = Term | RawFilter | And | Or | Not

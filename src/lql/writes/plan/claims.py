@@ -1,7 +1,6 @@
 """Plans that claim an issue and give it back. `model/claims.py` says how a claim is recorded."""
 
 import os
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import reads
@@ -12,6 +11,7 @@ from lql.model.fields import FieldValue, Node, ObjectType, Snapshot, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import states_of_type
+from lql.model.named_tuple import NamedTuple
 from lql.model.uuids import derived_uuid
 from lql.writes import steps
 from lql.writes.plan import comments

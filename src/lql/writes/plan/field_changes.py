@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import names
@@ -13,6 +12,7 @@ from lql.model import members, values
 from lql.model.fields import Field, FieldValue, Kind, Node, Reference, References, Snapshot
 from lql.model.linked import LinkChange, LinkedReferences
 from lql.model.name_rules import ANYWHERE, NameRule, Scope
+from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 from lql.model.words import nearest
 

@@ -1,7 +1,6 @@
 """Plans for creating and updating issues, with their relations and a comment."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
@@ -11,6 +10,7 @@ from lql.model.fields import FieldValue, Nested, Node, Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
+from lql.model.named_tuple import NamedTuple
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations

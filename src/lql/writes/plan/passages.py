@@ -8,8 +8,8 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from lql.model.named_tuple import NamedTuple
 from lql.model.sections import CODE_SPAN, FENCED_CODE
 from lql.writes.compare import link_targets
 

@@ -6,7 +6,6 @@ The journal remembers the UUID of each new item, so that a second run makes only
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import names
@@ -15,6 +14,7 @@ from lql.model import values
 from lql.model.fields import FieldValue, Node, Reference
 from lql.model.issue import ISSUE
 from lql.model.name_rules import ISSUE_NAMES, Scope
+from lql.model.named_tuple import NamedTuple
 from lql.model.words import nearest
 from lql.writes import steps
 from lql.writes.journal import Journal

@@ -1,12 +1,12 @@
 """Relations between issues. Linear stores one as "issue TYPE relatedIssue", so blocked-by swaps the ends."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
+from lql.model.named_tuple import NamedTuple
 from lql.writes import steps
 from lql.writes.steps import Step
 

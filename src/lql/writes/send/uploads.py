@@ -1,12 +1,12 @@
 """Uploading the files of a write, which comes before the steps that refer to them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear import storage
 from lql.linear.client import Backoff, never_ran
 from lql.linear.query_builder import Argument, Document
+from lql.model.named_tuple import NamedTuple
 from lql.model.words import in_sentence
 from lql.writes.steps import Plan
 from lql.writes.writer import Writer
