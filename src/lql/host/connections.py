@@ -143,15 +143,17 @@ def _tls_context(env: Mapping[str, str]) -> "ssl.SSLContext":
     import ssl
     from contextlib import suppress
 
-    if sys.platform == "linux" and ssl.get_default_verify_paths().cafile:
+    bundles = {os.path.realpath(env[name]) for name in CA_VARIABLES if env.get(name)}
+    if sys.platform == "linux" and (usual_bundle := ssl.get_default_verify_paths().cafile):
         # truststore would load this same bundle, but only once TCP has connected, which delays the handshake by 30 ms.
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_default_certs()
+        bundles.discard(os.path.realpath(usual_bundle))  # containers often name it in both variables
     else:
         import truststore
 
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    for path in {env[name] for name in CA_VARIABLES if env.get(name)}:
+    for path in bundles:
         # A stale variable must not stop what the system's store can verify. If that fails, the error names it.
         with suppress(OSError):
             context.load_verify_locations(**{"capath" if os.path.isdir(path) else "cafile": path})  # noqa: PTH112
