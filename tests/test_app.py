@@ -80,7 +80,7 @@ def test_the_version_imports_no_networking(lql):
 
 # Every call pays for these. Add to the lists only what has been measured.
 LIST_MAY_IMPORT = (
-    "json, http.client, ssl, zlib, pathlib, typing, datetime, contextlib, contextvars, threading, importlib,"
+    "json, http.client, ssl, zlib, pathlib, datetime, contextlib, contextvars, threading, importlib,"
     "encodings.idna, toons"
 )
 OUR_LAYERS_IN_A_LIST = {
@@ -92,6 +92,7 @@ OUR_LAYERS_IN_A_LIST = {
     "commands",
     "grammar",
     "host",
+    "light_typing",
     "linear",
     "model",
     "output",

@@ -63,7 +63,7 @@ RULES = (
         ),
         only_in=("host/connections.py", "linear/transport.py", "sandbox/server.py"),
     ),
-    Rule("the slow NamedTuple", ("typing.NamedTuple",), only_in=("model/named_tuple.py", "audit/", "sandbox/")),
+    Rule("the slow `typing`", ("typing",), only_in=("light_typing.py", "audit/", "sandbox/")),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
     # A confined host is refused in `session.path` and `host.programs`, so nothing may go round them.
     Rule(

@@ -12,7 +12,6 @@ from lql.grammar import parser
 from lql.host.machine import Host
 from lql.model import clock
 from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
-from lql.model.phase import Phase
 from lql.output.console import Console
 from lql.runtime import answers, inputs
 from lql.runtime.answers import Answer
@@ -57,7 +56,7 @@ class Run:
             with closing(session), _texts_kept(session), self._explained_errors(session), self._typed_errors():
                 answer = _execute(session)
                 yield answer
-                if session.write_phase is Phase.COMMITTED:
+                if session.write_phase:
                     session.writer.mark_reported()
                 if answer.result.failure:
                     raise answer.result.failure

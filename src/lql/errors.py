@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-from typing import Any
+
+from lql.light_typing import Any
 
 EXIT_CODES = {
     "api": 1,

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
+from lql.light_typing import Any, NamedTuple
 from lql.model import values
 from lql.model.command import FIELDS, GLOBAL_OPTIONS, HELP, Command
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option
 
 

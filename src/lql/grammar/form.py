@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.grammar.reading import Problem, Reading
 from lql.grammar.rules import Rule, Use
+from lql.light_typing import Any, TypeVar
 from lql.model import values
 from lql.model.command import FORMAT, Aliases, Command, is_output_template
 from lql.model.options import Given, Option
@@ -116,8 +116,8 @@ class Form:
         if option.name in (FORMAT.name, "template") and self.command.is_harmless and is_output_template(text):
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
-        is_marked_name = option.parse in (values.name, values.person, values.slug) and re.match(r"[-!~][A-Za-z@]", text)
-        if is_marked_name and option.clears and self.command.writes:  # names are matched without their dashes
+        sets_name = option.parse in (values.name, values.person, values.slug) and option.clears and self.command.writes
+        if sets_name and re.match(r"[-!~][A-Za-z@]", text):  # names are matched without their dashes
             self.apply(Rule.DROPPED_MARK, text, f"To clear it: {option.flag} none. To set it, give the name alone.")
         if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
             advice = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from lql.errors import LqlError
 from lql.grammar.rules import Sort, Use
+from lql.light_typing import NamedTuple
 from lql.model.command import Command
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Given
 
 

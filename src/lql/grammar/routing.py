@@ -18,9 +18,9 @@ from lql.grammar.vocabulary import (
     is_plural,
     looks_like_flag,
 )
+from lql.light_typing import NamedTuple
 from lql.model import values
 from lql.model.command import Catalog, Shortcut, Unsupported
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import kebab, typos
 
 Key = tuple[str, ...]

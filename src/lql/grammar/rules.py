@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 
 
 class Sort(Enum):

@@ -9,8 +9,8 @@ from lql.grammar.flags import Flags, Meaning, singles_out
 from lql.grammar.reading import Problem
 from lql.grammar.rules import Rule, Use
 from lql.grammar.vocabulary import CONSENTING, HARMLESS, SHOWING_PREFIXES, looks_like_flag
+from lql.light_typing import NamedTuple
 from lql.model.command import FIELDS, HELP, JSON, Command
-from lql.model.named_tuple import NamedTuple
 from lql.model.values import accepts
 from lql.model.words import kebab
 
@@ -81,7 +81,9 @@ class Scan:
 
     def _is_label_to_leave_out(self, token: str) -> bool:
         """`-Bug`, where -B is no flag."""
-        is_marked = re.fullmatch(r"-[A-Z][a-z]\w+", token) and not self.known.declared(token[1])
+        is_marked = (
+            token[1:2].isupper() and re.fullmatch(r"-[A-Z][a-z]\w+", token) and not self.known.declared(token[1])
+        )
         return bool(is_marked and (self.known.declared("not-label") or self.known.declared("remove-label")))
 
     def _spell_out_json(self, token: str) -> bool:

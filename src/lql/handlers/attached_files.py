@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from lql.errors import LqlError
 from lql.host import files
+from lql.host.http import MAX_TRANSFER_BYTES
 from lql.model import values
 from lql.model.options import Option, Options
 from lql.runtime.session import Session
@@ -34,7 +35,7 @@ def read_file(session: Session, typed: str) -> File:
 
     path = session.path(typed)
     try:
-        content = files.read_bytes(path, files.MAX_TRANSFER_BYTES)
+        content = files.read_bytes(path, MAX_TRANSFER_BYTES)
     except LqlError as error:
         error.given, error.hint = typed, error.hint or "Check the path. A link starts with https://"
         raise

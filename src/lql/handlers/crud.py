@@ -1,10 +1,10 @@
 """The list, view, create, update and delete commands of any kind of object that is known by name."""
 
 from collections.abc import Callable
-from typing import Any
 
 from lql.handlers import display, lists, mutate
 from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
+from lql.light_typing import Any
 from lql.linear import names
 from lql.model.command import Command, Risk, Stdin
 from lql.model.fields import Kind, Node, Selection, merged

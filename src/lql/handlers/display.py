@@ -1,10 +1,10 @@
 """Turning objects of any kind into the rows of a list or a view."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
+from lql.light_typing import Any
 from lql.model.command import FIELDS, FORMAT, JQ, SAVE
 from lql.model.fields import Field, Kind, Node
 from lql.model.options import Option, Options

@@ -1,8 +1,7 @@
 """`--branch`: moving to the git branch that Linear names for an issue."""
 
-from typing import TYPE_CHECKING
-
 from lql.errors import Fault, LqlError
+from lql.light_typing import TYPE_CHECKING
 from lql.model.options import switch
 from lql.model.results import Row
 from lql.runtime.session import Session

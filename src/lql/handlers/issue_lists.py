@@ -1,12 +1,12 @@
 """A selection of issues as a result: a table, or totals. `list` and `search` share it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, issue_selection, limits, selecting, totals
 from lql.handlers.issue_selection import IssueSelection
 from lql.handlers.options import ALL, INCLUDE_ARCHIVED, LIMIT, WITH
+from lql.light_typing import Any
 from lql.linear.matches import Matches
 from lql.linear.reads import MAX_PAGE
 from lql.model.command import AGENT

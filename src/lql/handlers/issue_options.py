@@ -1,9 +1,9 @@
 """Options that creating and updating an issue share: its fields and its relations."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lql.handlers import display, mutate
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Option, Options

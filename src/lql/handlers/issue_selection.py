@@ -5,11 +5,11 @@ A command takes `OPTIONS` and `derive`, and its handler calls `IssueSelection(se
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, selecting
 from lql.handlers.options import ALL_TEAMS, INCLUDE_ARCHIVED
+from lql.light_typing import Any
 from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.linear.reads import Read

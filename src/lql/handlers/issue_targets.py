@@ -1,12 +1,12 @@
 """The issues that a write is about: those that the line names, or all that --where selects."""
 
 from collections.abc import Callable
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, rust_receipts
 from lql.handlers.issue_selection import INCLUDE_CLOSED, IssueSelection
 from lql.handlers.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED, hidden
+from lql.light_typing import Any
 from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.command import DRY_RUN, FIELDS

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from lql.handlers import display, limits, selecting, totals
 from lql.handlers.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
+from lql.light_typing import Any
 from lql.linear.matches import Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.model import values

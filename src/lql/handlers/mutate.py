@@ -1,11 +1,11 @@
 """Creating, changing and deleting, for any kind of object."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display
 from lql.handlers.options import DESCRIPTION_FILE, SECTION, hidden
+from lql.light_typing import Any
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ

@@ -1,10 +1,8 @@
 """Options that commands of several nouns share."""
 
-from typing import Any
-
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.issue import DESCRIPTION, ISSUE
-from lql.model.kinds.common import BODY
 from lql.model.options import Option, file_option, switch
 from lql.model.words import resembling
 
@@ -58,12 +56,6 @@ DESCRIPTION_FILE = file_option(
     DESCRIPTION,
     "description-file",
     aliases="body-file file content-file desc-file from-file description-from-file body-from-file template",
-    shared=dict.fromkeys("Ff"),
-)
-BODY_FILE = file_option(
-    BODY,
-    "file",
-    aliases="body-file body-from-file message-file comment-file from-file template",
     shared=dict.fromkeys("Ff"),
 )
 

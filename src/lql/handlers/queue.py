@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from lql.handlers.issue_selection import IssueSelection
+from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.matches import Matches
 from lql.model import claims, values
 from lql.model.conditions.tree import Condition, SortKey, all_of, equals
 from lql.model.fields import Nested, Node, ObjectType, Selection, merged
 from lql.model.issue import ISSUE, open_blockers
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Options
 from lql.runtime.session import Session
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import Any
 from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.conditions import flags

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import display, limits
 from lql.handlers.options import COUNT, WITH
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.command import FIELDS
 from lql.model.conditions.operators import field_named

@@ -10,7 +10,6 @@ from lql.errors import Fault, LqlError
 
 MAX_TEXT_BYTES = 5_000_000
 MAX_PLAN_BYTES = 40_000_000
-MAX_TRANSFER_BYTES = 200_000_000
 NOTE_SUFFIXES = (".md", ".txt")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host.programs import Finished, Programs
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 
 _UNDER_WAY = {
     "rebase-merge": "rebase",

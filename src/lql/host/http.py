@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
+
+MAX_TRANSFER_BYTES = 200_000_000
+"""The largest file that lql uploads or downloads."""
 
 
 class Response(NamedTuple):

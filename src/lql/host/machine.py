@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
-from lql.host.programs import Programs
+from lql.light_typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 from lql.model.clock import Clock
-from lql.model.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
-    from lql.host.connections import Connections  # it loads `socket`
+    from lql.host.connections import Connections
+    from lql.host.programs import Programs
 
 
 class Host(NamedTuple):
@@ -48,7 +47,9 @@ class Host(NamedTuple):
         return (self.variable(name) or "0").lower() not in ("0", "false", "no", "off")
 
     @property
-    def programs(self) -> Programs:
+    def programs(self) -> "Programs":
+        from lql.host.programs import Programs
+
         self.require_machine("Other programs, such as git or a browser, are", "Name the issue, or ask for its url.")
         return Programs(self.env, self.cwd)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 
 
 class Finished(NamedTuple):

@@ -11,11 +11,11 @@ Linear has no `not`, so negation is pushed down to the comparators. Its filters 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
+from lql.light_typing import NamedTuple
 from lql.model.conditions import operators
 from lql.model.conditions.tree import And, Condition, Not, Operator, Or, RawFilter, Term
 from lql.model.fields import Day, Field, Flag, Moment, Reference, References
 from lql.model.name_rules import Comparison
-from lql.model.named_tuple import NamedTuple
 from lql.model.related_fields import Relation
 from lql.model.results import Json, Row
 

@@ -7,6 +7,7 @@ in the same request. Only if one proves to mean something else is the list asked
 from collections.abc import Mapping, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import filters, names
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -14,7 +15,6 @@ from lql.linear.reads import MAX_PAGE, Many, Read, WholeList
 from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, all_of, conjuncts, fields_in, leaves
 from lql.model.fields import Field, Kind, Node, Reference, Selection, merged
 from lql.model.name_rules import ANYWHERE, Comparison, Scope
-from lql.model.named_tuple import NamedTuple
 from lql.model.related_fields import Relation
 from lql.model.results import Row, Total
 

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
+from lql.light_typing import NamedTuple
 from lql.model.fields import Nested, Selection
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 
 COMPLEXITY_CAP = 10_000

@@ -6,8 +6,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
+from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
-from lql.model.named_tuple import NamedTuple
 from lql.settings.endpoint import is_safe_url
 
 _UPLOAD_ORIGIN = "https://uploads.linear.app"

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
-from lql.linear.rate_limits import seconds_to_wait
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.results import Json, Row
 
 
@@ -54,6 +53,8 @@ def interpret(response: Response, now: float) -> Reply:
         data, problems = None, [Problem(LqlError(status_fault or Fault.BAD_REPLY, message), None)]
     for error, _ in problems:
         if error.fault is Fault.RATE_LIMITED:
+            from lql.linear.rate_limits import seconds_to_wait
+
             error.retry_after = seconds_to_wait(response.headers, now)
     return Reply(data, problems)
 

@@ -7,13 +7,11 @@ Linear admits one of them.
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
 
+from lql.light_typing import Any, NamedTuple
 from lql.model import dates, values
 from lql.model.fields import Field, Nested, Node, Selection
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
-from lql.model.uuids import derived_uuid
 
 _MARK = "lql-claim"
 COMMENT_PARTS: Selection = ("id body createdAt user{id displayName}",)
@@ -65,6 +63,8 @@ _WRITTEN = Record._fields[:-2]
 
 
 def comment_id(issue_uuid: str, number: int) -> str:
+    from lql.model.uuids import derived_uuid
+
     return derived_uuid(f"{_MARK} {issue_uuid} {number}")
 
 

@@ -2,8 +2,8 @@
 
 import re
 
+from lql.light_typing import NamedTuple
 from lql.model import values
-from lql.model.named_tuple import NamedTuple
 
 _LATEST_WORDS = ("last", "latest", "newest")
 _OWN_WORDS = ("mine", *values.ME_WORDS)

@@ -7,8 +7,8 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
+from lql.light_typing import NamedTuple
 from lql.model import clock
-from lql.model.named_tuple import NamedTuple
 from lql.model.values import invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

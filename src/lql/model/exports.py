@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from lql.light_typing import NamedTuple
 from lql.model.fields import Field, Markdown, Nested, Node, Text
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 from lql.model.spreadsheets import LIST_SEPARATOR, printable
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from lql.light_typing import NamedTuple
 from lql.model import dates
 from lql.model.fields import Node, Reference, Selection
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 from lql.model.threads import author
 

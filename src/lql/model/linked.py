@@ -1,11 +1,10 @@
 """Sets that Linear keeps as link objects, as it does an initiative's projects."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from lql.light_typing import Any, NamedTuple
 from lql.model.fields import FieldValue, Kind, References
 from lql.model.name_rules import NameRule
-from lql.model.named_tuple import NamedTuple
 
 
 class LinkKind(NamedTuple):

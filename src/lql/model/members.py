@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.results import Json
 
 

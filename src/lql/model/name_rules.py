@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Self
 
+from lql.light_typing import NamedTuple, Self
 from lql.model.fields import Nested, Node, ObjectType, Selection
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 from lql.model.values import STATE_WORDS
 from lql.model.words import fold

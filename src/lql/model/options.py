@@ -1,9 +1,8 @@
 """Options: how one is declared, and the typed values that a command line gave."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Fits = Callable[[str], bool]

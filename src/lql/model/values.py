@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.words import fold, resembles, resembling
 
 NONE_WORDS = frozenset({"", "none", "null"})

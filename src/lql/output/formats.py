@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import toons
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
 from lql.model.spreadsheets import guarded, printable
 from lql.model.words import nearest

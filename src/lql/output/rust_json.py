@@ -5,10 +5,10 @@ A key that is here never changes or goes away. Keys may be added.
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from lql.light_typing import NamedTuple
 from lql.model import dates
 from lql.model.fields import Field, Kind, Nested, Node, Selection, merged
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row, Script
 from lql.model.threads import in_thread_order
 

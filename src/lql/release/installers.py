@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.release import DISTRIBUTION
 from lql.release.source import RECORDS, SITE
 from lql.release.tags import Release

@@ -7,7 +7,7 @@ from urllib.request import url2pathname
 
 from lql.errors import Fault, LqlError
 from lql.host.programs import Finished, Programs
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.release import versions
 from lql.release.source import SITE, Source
 

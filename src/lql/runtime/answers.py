@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
-from lql.host import files
+from lql.light_typing import NamedTuple
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Options
 from lql.model.results import Jq, Notice, Result
 from lql.output import formats
@@ -55,6 +54,8 @@ class OutputPlan(NamedTuple):
 
     def _save(self, result: Result, file: Path) -> Result:
         """Put the whole result in the file, and return the small one that stdout gets."""
+        from lql.host import files
+
         text = formats.render(result, self.session.form, self.jq, {}, terminal=False).text
         content = self.session.console.redacted(text).encode(errors="backslashreplace")
         files.write_atomically(file, content)
@@ -72,6 +73,8 @@ def plan_output(session: Session) -> OutputPlan:
     jq = _compile_jq(options[JQ], confined=session.host.confined) if JQ in options else None
     file = session.path(options[SAVE]) if SAVE in options else None
     if file:
+        from lql.host import files
+
         files.check_writable(file, overwrite=OVERWRITE in options)
     return OutputPlan(session, jq, file)
 

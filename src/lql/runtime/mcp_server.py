@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import Any, BinaryIO
 
 import anyio
 from mcp import types
@@ -14,6 +13,7 @@ from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.connections import Connections
 from lql.host.machine import Host
+from lql.light_typing import Any, BinaryIO
 from lql.output.console import Console
 
 RunLine = Callable[[Sequence[str], Host], int]

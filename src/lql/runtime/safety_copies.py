@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from lql.errors import LqlError
-from lql.host import files
 
 
 class SafetyCopies:
@@ -18,6 +17,8 @@ class SafetyCopies:
 
     def add(self, text: str) -> None:
         """Copy a text. A folder that cannot take it does not stop the write, which is the better place for the text."""
+        from lql.host import files
+
         name, content = f"interrupted-{os.urandom(4).hex()}.md", text.encode(errors="surrogateescape")
         with suppress(LqlError):
             self.paths.append(files.write_new(self._drafts_folder(), name, content, flush_to_disk=False))

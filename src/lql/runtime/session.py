@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
 from lql.host.http import Transport
 from lql.host.machine import Host
+from lql.light_typing import TYPE_CHECKING, TypeVar
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
-from lql.model.phase import Phase
 from lql.output.console import Console
 from lql.runtime.odd_replies import RecentReplies
 from lql.runtime.safety_copies import SafetyCopies
 from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
-from lql.settings.state import StateFolder, digest
 
 if TYPE_CHECKING:
     from lql.linear.client import Linear
+    from lql.model.phase import Phase
+    from lql.settings.state import StateFolder
     from lql.writes.journal import Intent, Journal
     from lql.writes.steps import Step
     from lql.writes.writer import Writer
@@ -117,7 +117,9 @@ class Session:
         return team
 
     @cached_property
-    def state(self) -> StateFolder:
+    def state(self) -> "StateFolder":
+        from lql.settings.state import StateFolder
+
         return StateFolder(self.settings.state_path, self.settings.temporary_state_path, self.console.warn)
 
     @property
@@ -185,8 +187,9 @@ class Session:
             Guard(self.linear, self.catalog, self.command).check(policies, steps)
 
     @property
-    def write_phase(self) -> Phase:
-        return self._writer.phase if self._writer else Phase.NOT_STARTED
+    def write_phase(self) -> "Phase | None":
+        """None if the run has not come to writing."""
+        return self._writer.phase if self._writer else None
 
     def _open_journal(self) -> "Journal":
         from lql.writes.journal import Journal
@@ -196,6 +199,7 @@ class Session:
         return Journal(folder, key, self.host.clock, timeout=timeout, is_temporary=is_temporary)
 
     def _intent(self) -> "Intent":
+        from lql.settings.state import digest
         from lql.writes.journal import Intent
 
         settings = self.settings

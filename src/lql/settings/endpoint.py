@@ -6,13 +6,13 @@ LINEAR_URL = "https://api.linear.app/graphql"
 DEFAULT_TIMEOUT = 20
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 # Stricter than `urlsplit`, whose import would delay the connection by 5 ms: no login, no spaces, ASCII alone.
-_URL = r"(?ai)(https?)://(?:([\w.-]+)|\[([0-9a-f:.]+)\])(?::(\d{1,5}))?(?:[/?#][!-~]*)?"
+_URL = r"(https?)://(?:([\w.-]+)|\[([0-9a-f:.]+)\])(?::(\d{1,5}))?(?:[/?#][!-~]*)?"
 _PORTS = range(1, 65536)
 
 
 def is_safe_url(url: str) -> bool:
     """Whether traffic to `url` is encrypted or stays on this machine."""
-    if not re.fullmatch(_URL, url):
+    if not (url.isascii() and re.fullmatch(_URL, url.lower())):
         return False
     scheme, host, port = origin_of(url)
     return port in _PORTS and (scheme == "https" or host in _LOOPBACK_HOSTS)

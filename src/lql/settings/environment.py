@@ -6,14 +6,15 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
-from lql.host.programs import Programs
+from lql.light_typing import TYPE_CHECKING
 from lql.model.policy import Policy
 from lql.settings import keys
-from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile, load_config, load_project_file
+from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile
 from lql.settings.endpoint import DEFAULT_TIMEOUT, LINEAR_URL, is_safe_url
 from lql.settings.keys import KeySource, WorkspacePin
-from lql.settings.logins import Logins
-from lql.settings.state import user_id
+
+if TYPE_CHECKING:
+    from lql.settings.logins import Logins
 
 
 class Settings:
@@ -77,13 +78,21 @@ class Settings:
 
     @cached_property
     def config(self) -> Config:
-        return load_config(self.config_path) if self.config_path else Config()
+        if self.config_path is None:
+            return Config()
+        from lql.settings.config_files import load_config
+
+        return load_config(self.config_path)
 
     @cached_property
     def project_files(self) -> list[ProjectFile]:
         """The .lql.toml of this folder and of each one above it, nearest first."""
         paths = (folder / PROJECT_FILE for folder in (self.cwd, *self.cwd.parents))
-        return [load_project_file(path) for path in paths if os.path.isfile(path)]  # noqa: PTH113
+        if not (found := list(filter(os.path.isfile, paths))):
+            return []
+        from lql.settings.config_files import load_project_file
+
+        return list(map(load_project_file, found))
 
     @property
     def policies(self) -> list[Policy]:
@@ -121,6 +130,8 @@ class Settings:
     @property
     def temporary_state_path(self) -> Path:
         """The user's own folder in the system's temp folder. Unlike `tempfile`, it never ends in the working folder."""
+        from lql.settings.state import user_id
+
         named = filter(None, map(self.host.variable, ("TMPDIR", "TEMP", "TMP")))
         usable = (path for path in map(Path, named) if path.is_absolute() and os.access(path, os.W_OK))
         return next(usable, Path("/tmp")) / f"lql-{user_id()}"
@@ -161,12 +172,20 @@ class Settings:
         return WorkspacePin(origin.meant_for, "the config") if origin and origin.meant_for else None
 
     @property
-    def logins(self) -> Logins:
+    def logins(self) -> "Logins":
+        from lql.settings.logins import Logins
+
         return Logins(self.host.home and self.host.home / ".config/lql/logins", self.url)
 
     @cached_property
     def key_origin(self) -> KeySource | None:
-        return keys.choose_source(self.host.variable(keys.KEY_VARIABLE), self.pin, self.config, self.logins)
+        """The first of: the key held for --workspace, LINEAR_API_KEY, and what the logins and the config offer."""
+        pin = self.pin
+        if pin and pin.on_command_line and (source := keys.source_for(pin.workspace, self.config, self.logins)):
+            return source
+        if variable := self.host.variable(keys.KEY_VARIABLE):
+            return KeySource(keys.KEY_VARIABLE, variable)
+        return keys.stored_source(pin, self.config, self.logins)
 
     @property
     def key_source(self) -> str | None:
@@ -177,7 +196,7 @@ class Settings:
         if self.key_origin is None:
             raise keys.missing_key(self.pin, self.config, self.logins)
         command, known = tuple(self.key_origin.command), self.host.keys_by_command
-        key = (known or {}).get(command) or self.key_origin.read(Programs(self.host.env, self.host.cwd))
+        key = (known or {}).get(command) or self.key_origin.read(self.host)
         if command and known is not None:
             known[command] = key
         return key
@@ -185,7 +204,7 @@ class Settings:
     def use_key(self, key: str, source: str) -> None:
         """Use this key for the run, whatever the settings say."""
         self.key_origin = KeySource(source, key)
-        self.key = self.key_origin.read(Programs(self.host.env, self.host.cwd))
+        self.key = self.key_origin.read(self.host)
 
     @property
     def known_key(self) -> str | None:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
-from lql.host.programs import Programs
-from lql.model.named_tuple import NamedTuple
+from lql.host.machine import Host
+from lql.light_typing import TYPE_CHECKING, NamedTuple
 from lql.settings.config import Config
-from lql.settings.logins import Logins
+
+if TYPE_CHECKING:
+    from lql.settings.logins import Logins
 
 KEY_VARIABLE = "LINEAR_API_KEY"
 
@@ -32,19 +34,15 @@ class KeySource(NamedTuple):
     stored_for: str | None = None
     meant_for: str | None = None
 
-    def read(self, programs: Programs) -> str:
-        key = self.key or _run_key_command(self.command, programs)
+    def read(self, host: Host) -> str:
+        key = self.key or _run_key_command(self.command, host)
         if not (key.isascii() and key.isprintable()):
             raise LqlError(Fault.BAD_KEY, f"The key from {self.name} is not one line of plain characters.")
         return key.removeprefix("Bearer ").strip()
 
 
-def choose_source(variable: str | None, pin: WorkspacePin | None, config: Config, logins: Logins) -> KeySource | None:
-    """Return the first of: the key held for --workspace, LINEAR_API_KEY, the pinned or default workspace's, [auth]."""
-    if pin and pin.on_command_line and (source := source_for(pin.workspace, config, logins)):
-        return source
-    if variable:
-        return KeySource(KEY_VARIABLE, variable)
+def stored_source(pin: WorkspacePin | None, config: Config, logins: "Logins") -> KeySource | None:
+    """Return the first of: the pinned or default workspace's key, [auth], and the only workspace's."""
     workspace = pin.workspace if pin else logins.default
     if workspace and (source := source_for(workspace, config, logins)):
         return source
@@ -54,7 +52,7 @@ def choose_source(variable: str | None, pin: WorkspacePin | None, config: Config
     return source_for(known[0], config, logins) if len(known) == 1 and not pin else None
 
 
-def source_for(workspace: str, config: Config, logins: Logins) -> KeySource | None:
+def source_for(workspace: str, config: Config, logins: "Logins") -> KeySource | None:
     if login := logins.named(workspace):
         return KeySource(f"the login to {workspace}", login.key, stored_for=workspace)
     if command := config.workspace_key_commands.get(workspace):
@@ -62,11 +60,11 @@ def source_for(workspace: str, config: Config, logins: Logins) -> KeySource | No
     return None
 
 
-def workspaces_with_a_key(config: Config, logins: Logins) -> list[str]:
+def workspaces_with_a_key(config: Config, logins: "Logins") -> list[str]:
     return sorted({*(login.workspace for login in logins.usable()), *config.workspace_key_commands})
 
 
-def missing_key(pin: WorkspacePin | None, config: Config, logins: Logins) -> LqlError:
+def missing_key(pin: WorkspacePin | None, config: Config, logins: "Logins") -> LqlError:
     """Return the error for a run that has no key to use."""
     known = workspaces_with_a_key(config, logins)
     if pin:
@@ -83,8 +81,11 @@ def missing_key(pin: WorkspacePin | None, config: Config, logins: Logins) -> Lql
     )
 
 
-def _run_key_command(command: Sequence[str], programs: Programs) -> str:
-    finished = programs.run(command, timeout=60)
+def _run_key_command(command: Sequence[str], host: Host) -> str:
+    from lql.host.programs import Programs
+
+    # Not `host.programs`, which refuses a confined caller: this command is the user's own.
+    finished = Programs(host.env, host.cwd).run(command, timeout=60)
     if not (finished.ok and finished.out):
         # Its arguments are not shown: `echo KEY` is a command too.
         named = " ".join(command[:2] if command[0] == "op" else command[:1])

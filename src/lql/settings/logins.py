@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host import files
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.settings.state import digest
 
 

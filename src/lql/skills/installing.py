@@ -4,7 +4,7 @@ from enum import Enum
 from pathlib import Path
 
 from lql.host import files
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.settings.state import digest
 from lql.skills import FILE_NAME, shipped
 

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.model.clock import Clock
-from lql.model.named_tuple import NamedTuple
 from lql.model.values import SHORTEST_KEY
 from lql.writes.journal_format import VERSION, decode, encode, missing_statements
 from lql.writes.steps import State, Step, overall

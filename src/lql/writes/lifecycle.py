@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.writes import repeats
 from lql.writes.journal import Intent, Op
 from lql.writes.steps import Action, Plan, State, Step, by_subject

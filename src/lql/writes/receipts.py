@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.model.fields import FieldValue, Markdown, Snapshot
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown

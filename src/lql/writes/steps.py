@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from lql.errors import LqlError
+from lql.light_typing import TYPE_CHECKING, NamedTuple
 from lql.model.fields import FieldValue, Kind, Markdown, Node, Snapshot
 from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole
-from lql.model.named_tuple import NamedTuple
 from lql.model.uuids import derived_uuid, new_uuid
 
 if TYPE_CHECKING:

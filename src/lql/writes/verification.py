@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from lql.errors import LqlError
+from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import in_sentence
 from lql.writes import receipts
 from lql.writes.compare import markdown

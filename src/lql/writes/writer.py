@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
 from lql.model.fields import Node
-from lql.model.named_tuple import NamedTuple
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.settings.state import digest

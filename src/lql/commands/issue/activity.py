@@ -8,6 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, limits
 from lql.handlers.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
 from lql.handlers.options import ALL, ID, INCLUDE_ARCHIVED, LIMIT
+from lql.light_typing import NamedTuple
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
@@ -17,7 +18,6 @@ from lql.model.fields import Nested, Node
 from lql.model.history import Event
 from lql.model.issue import ISSUE
 from lql.model.name_rules import USER_NAMES
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, Total
 from lql.model.words import excerpt

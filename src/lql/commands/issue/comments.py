@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers import attached_files, display, mutate
 from lql.handlers.attached_files import ATTACH
 from lql.handlers.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
-from lql.handlers.options import ALL, BODY_FILE, ID, LIMIT, hidden
+from lql.handlers.options import ALL, ID, LIMIT, hidden
+from lql.light_typing import Any
 from lql.linear import comment_lookup, names
 from lql.model import comment_refs
 from lql.model.command import Command, Risk, Stdin
@@ -17,7 +17,7 @@ from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
-from lql.model.options import Option, Options
+from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
 from lql.output import rust_json
 from lql.runtime.session import Session
@@ -28,6 +28,12 @@ from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.objects import Targets, Update, plan_each, plan_update
 from lql.writes.steps import Action, Plan, Step
 
+_BODY_FILE = file_option(
+    BODY,
+    "file",
+    aliases="body-file body-from-file message-file comment-file from-file template",
+    shared=dict.fromkeys("Ff"),
+)
 REPLY_TO = Option(
     "reply-to",
     comment_refs.parse,
@@ -59,7 +65,7 @@ def commenting(
         summary,
         run,
         (example,),
-        (BODY_FILE, *own),
+        (_BODY_FILE, *own),
         positional=(target, BODY),
         required=(target,),
         risk=Risk.WRITE,
@@ -185,7 +191,7 @@ def _on_comment(
 def _with_body(command: Command, *own: Option[Any]) -> Command:
     """Give a command that acts on one comment a body, as `commenting` does."""
     return command._replace(
-        options=(*command.options, BODY_FILE, *own),
+        options=(*command.options, _BODY_FILE, *own),
         positional=(*command.positional, BODY),
         stdin=Stdin(BODY, 10, required=True),
         valueless={"stdin": "--body -"},

@@ -1,7 +1,6 @@
 """`lql start`, `close`, `cancel` and `reopen`: updates that move issues to a type of state."""
 
 from functools import partial
-from typing import Any
 
 from lql.commands.issue.update import COMMENT, REASON, REWRITES, UPDATE, run_update
 from lql.handlers import issue_targets
@@ -9,6 +8,7 @@ from lql.handlers.git_branch import BRANCH
 from lql.handlers.issue_options import LINKS
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import DESCRIPTION_FILE
+from lql.light_typing import Any
 from lql.model.command import Command
 from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TITLE
 from lql.model.options import Option

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from lql.handlers import issue_targets
 from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.options import IDS
 from lql.handlers.side_effects import SideEffects
+from lql.light_typing import Any
 from lql.model.command import Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import ISSUE

@@ -1,7 +1,5 @@
 """`lql update`: changes to issues."""
 
-from typing import Any
-
 from lql.errors import Fault, LqlError
 from lql.handlers import display, issue_targets, mutate, selecting
 from lql.handlers.git_branch import GitBranch
@@ -10,6 +8,7 @@ from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import IDS, hidden
 from lql.handlers.side_effects import SideEffects
+from lql.light_typing import Any
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk

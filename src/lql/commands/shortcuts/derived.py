@@ -7,7 +7,6 @@ overdue                   a filter of list       project search tok           a 
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from lql.commands.catalog import CATALOG
 from lql.commands.issue.list import LIST
@@ -19,6 +18,7 @@ from lql.grammar.vocabulary import FILLERS, NOUNS
 from lql.handlers.lists import MATCHING
 from lql.handlers.mutate import EXPECT
 from lql.handlers.options import ID, IDS
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, Shortcut
 from lql.model.fields import Field, Markdown, Reference, References

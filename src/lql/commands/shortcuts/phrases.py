@@ -1,7 +1,6 @@
 """Phrases that are only another spelling of a command, and that no declaration implies. See also `derived`."""
 
 import re
-from typing import Any
 
 from lql.commands.catalog import CATALOG
 from lql.commands.issue.apply import FILE
@@ -18,6 +17,7 @@ from lql.handlers.attached_files import is_link
 from lql.handlers.issue_options import LINKS
 from lql.handlers.mutate import APPEND, PREPEND
 from lql.handlers.options import ID, IDS, named
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.command import Shortcut
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, PARENT, PRIORITY, REMOVE_LABEL, STATE, TITLE

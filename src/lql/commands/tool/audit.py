@@ -6,7 +6,6 @@ Every routed line loads this module, so `lql.audit` is imported only where it is
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
@@ -14,6 +13,7 @@ from lql.grammar.aliases import check_aliases
 from lql.handlers import display
 from lql.handlers.options import ALL
 from lql.host import files
+from lql.light_typing import TYPE_CHECKING
 from lql.model import dates, values
 from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch

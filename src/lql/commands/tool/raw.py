@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.light_typing import NamedTuple
 from lql.model import values
 from lql.model.command import DRY_RUN, Command, Risk
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
 from lql.runtime import inline_text

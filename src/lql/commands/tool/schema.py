@@ -1,11 +1,10 @@
 """`lql schema`: the declarations as data, for other programs."""
 
-from typing import Any
-
 from lql.commands.tool.help import TOPIC, commands_on
 from lql.errors import EXIT_CODES, Fault
 from lql.grammar.flags import Flags, spellings
 from lql.grammar.vocabulary import VERBS, canonical
+from lql.light_typing import Any
 from lql.model.command import GLOBAL_OPTIONS, Catalog, Command
 from lql.model.fields import Kind
 from lql.model.options import Option, Options

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import TYPE_CHECKING
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.options import Option, Options, switch

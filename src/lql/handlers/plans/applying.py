@@ -10,8 +10,8 @@ from lql.handlers import mutate
 from lql.handlers.plans import entries, sheets
 from lql.handlers.plans.items import PlanReader
 from lql.host import files
+from lql.light_typing import NamedTuple
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Result, Row
 from lql.runtime.session import Session
 from lql.writes import steps

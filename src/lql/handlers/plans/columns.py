@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags
 from lql.handlers.issue_options import CREATE_OPTIONS
+from lql.light_typing import Any
 from lql.model import values
 from lql.model.command import Aliases, Command
 from lql.model.exports import CHECKSUM, COLUMNS, RelationColumn

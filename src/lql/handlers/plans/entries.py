@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.results import Json
 
 _SHEET_SUFFIXES = (".csv", ".tsv")

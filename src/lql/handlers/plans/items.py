@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.handlers.issue_options import draft_of
 from lql.handlers.plans import columns
 from lql.handlers.plans.columns import ID, REF, SUM
 from lql.handlers.plans.entries import Entry
+from lql.light_typing import Any, NamedTuple
 from lql.model import dates, values
 from lql.model.exports import Checksum
 from lql.model.fields import Day, Field, Markdown, Priority
 from lql.model.issue import ISSUE, PARENT, TEAM, TITLE
-from lql.model.named_tuple import NamedTuple
 from lql.model.options import Given, Option, Options
 from lql.model.results import Json
 from lql.output import rust_json

@@ -2,10 +2,10 @@
 
 import re
 
+from lql.light_typing import NamedTuple
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Written
 from lql.model.fields import Kind
-from lql.model.named_tuple import NamedTuple
 
 _WORD = r"""(?:"[^"]*"|\S)+"""
 _SPECIAL_KEYS = ("is", "no", "has", "sort")

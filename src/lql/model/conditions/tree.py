@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from typing import TypeAlias
 
+from lql.light_typing import NamedTuple, TypeAlias
 from lql.model.fields import Field, Moment, Number
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json, Row
 
 

@@ -7,7 +7,7 @@ from io import StringIO
 
 from markdown_it.token import Token
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.writes.compare import link_targets, markdown_parser
 
 # Control characters stand for what is not a word but must survive.

@@ -11,7 +11,7 @@ from functools import cached_property
 from html import unescape
 
 from lql.errors import Fault, LqlError
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.writes.compare.line_matching import differing_ranges
 
 _LINE_END = "\n"

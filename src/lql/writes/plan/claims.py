@@ -3,6 +3,7 @@
 import os
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import claims, values
@@ -11,7 +12,6 @@ from lql.model.fields import FieldValue, Node, ObjectType, Snapshot, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import states_of_type
-from lql.model.named_tuple import NamedTuple
 from lql.model.uuids import derived_uuid
 from lql.writes import steps
 from lql.writes.plan import comments

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from enum import Enum, auto
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read, listing
@@ -12,7 +13,6 @@ from lql.model import members, values
 from lql.model.fields import Field, FieldValue, Kind, Node, Reference, References, Snapshot
 from lql.model.linked import LinkChange, LinkedReferences
 from lql.model.name_rules import ANYWHERE, NameRule, Scope
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 from lql.model.words import nearest
 

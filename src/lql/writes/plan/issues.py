@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -10,7 +11,6 @@ from lql.model.fields import FieldValue, Nested, Node, Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
-from lql.model.named_tuple import NamedTuple
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.writes import steps
 from lql.writes.plan import comments, relations

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read
 from lql.model.fields import FieldValue, Kind, Node, Selection, Snapshot, merged
 from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
 from lql.model.name_rules import ANYWHERE, Scope
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import counted, in_sentence
 from lql.writes import steps
 from lql.writes.compare.fields import already_so

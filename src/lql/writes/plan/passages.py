@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 from lql.model.sections import CODE_SPAN, FENCED_CODE
 from lql.writes.compare import link_targets
 

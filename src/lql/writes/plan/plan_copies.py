@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import values
 from lql.model.exports import UUID, Checksum
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import fold
 from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.issues import Draft

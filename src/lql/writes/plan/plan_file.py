@@ -8,13 +8,13 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import values
 from lql.model.fields import FieldValue, Node, Reference
 from lql.model.issue import ISSUE
 from lql.model.name_rules import ISSUE_NAMES, Scope
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import nearest
 from lql.writes import steps
 from lql.writes.journal import Journal

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.exports import COLUMNS, RELATION_COLUMNS, UUID, Checksum, RelationColumn, normal_text
 from lql.model.fields import Field, Markdown, Node, References, Snapshot, merged
 from lql.model.issue import ISSUE
-from lql.model.named_tuple import NamedTuple
 from lql.model.results import Json
 from lql.model.spreadsheets import LIST_SEPARATOR
 from lql.model.words import comma_separated, counted, fold, in_sentence

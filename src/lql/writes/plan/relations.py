@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.model.fields import FieldValue, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
-from lql.model.named_tuple import NamedTuple
 from lql.writes import steps
 from lql.writes.steps import Step
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import TYPE_CHECKING, NamedTuple
 from lql.model.fields import FieldValue, Markdown
-from lql.model.named_tuple import NamedTuple
 from lql.model.sections import CODE_SPAN
 from lql.writes.steps import Plan, Step
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
+from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.fields import Use
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
-from lql.model.named_tuple import NamedTuple
 from lql.writes.plan import relations
 from lql.writes.steps import Step
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.light_typing import NamedTuple
 from lql.linear import storage
 from lql.linear.client import Backoff, never_ran
 from lql.linear.query_builder import Argument, Document
-from lql.model.named_tuple import NamedTuple
 from lql.model.words import in_sentence
 from lql.writes.steps import Plan
 from lql.writes.writer import Writer

@@ -1,16 +1,26 @@
-"""A stand-in for `typing.NamedTuple` that is quick to define. A type checker sees the original.
+"""The names of `typing` that lql uses, without their cost at run time. A type checker sees the originals.
 
-The original compiles a constructor for each class at every start, which would be a tenth of the CPU of `lql list`.
+Importing `typing`, and letting its `NamedTuple` compile a constructor for each class, would be a seventh of the CPU of
+`lql list`. To use another name that only annotates, add it to both lists below.
 """
 
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
-__all__ = ["NamedTuple"]
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NamedTuple
+    from typing import Any, BinaryIO, ClassVar, Generic, NamedTuple, Protocol, Self, TextIO, TypeAlias, TypeVar
 else:
+
+    class _Annotation:
+        """What a name that only annotates must do at run time: be subscripted, joined with `|` or inherited from."""
+
+        def __class_getitem__(cls, _):
+            return cls
+
+    Any = BinaryIO = ClassVar = Generic = Protocol = Self = TextIO = TypeAlias = _Annotation
+
+    def TypeVar(name, **bounds):
+        return _Annotation
 
     class NamedTuple(tuple):
         """An immutable value whose fields are its class's annotations: `class Page(NamedTuple): size: int = 50`."""
@@ -22,16 +32,14 @@ else:
                 setattr(cls, name, property(itemgetter(place)))
 
         def __new__(cls, /, *values, **named):
-            if len(values) == len(cls._fields) and not named:
-                return tuple.__new__(cls, values)
-            defaults = cls._field_defaults
-            try:
-                rest = [named.pop(name) if name in named else defaults[name] for name in cls._fields[len(values) :]]
-            except KeyError as missing:
-                raise TypeError(f"{cls.__name__} needs {missing}") from None
-            if named or len(values) > len(cls._fields):
+            for name in cls._fields[len(values) :]:
+                if name in named:
+                    values += (named.pop(name),)
+                elif name in cls._field_defaults:
+                    values += (cls._field_defaults[name],)
+            if named or len(values) != len(cls._fields):
                 raise TypeError(f"{cls.__name__} takes each of {cls._fields} once, and nothing else")
-            return tuple.__new__(cls, (*values, *rest))
+            return tuple.__new__(cls, values)
 
         def __setattr__(self, name, value):
             raise AttributeError(f"{type(self).__name__} is immutable")

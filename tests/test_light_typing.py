@@ -6,7 +6,7 @@ import typing
 
 import pytest
 
-from lql.model.named_tuple import NamedTuple
+from lql.light_typing import NamedTuple
 
 
 class Ours(NamedTuple):
