@@ -36,3 +36,32 @@ def test_an_issue_is_ready_once_its_blocker_is_closed(lql):
     assert "PROD-42" in set(lql.json("list --blocked").ids) - set(lql.json("list --ready --all").ids)
     lql("close ENG-7").ok()
     assert "PROD-42" in set(lql.json("list --ready --all").ids) - set(lql.json("list --blocked").ids)
+
+
+@pytest.mark.parametrize("phrase", ["unblock", "remove blocker", "dependency remove"])
+@pytest.mark.parametrize("word", ["blocks", "blocked-by"])
+def test_unblocking_removes_a_block_in_either_direction(lql, phrase, word):
+    stored = lql.json(f"relate PROD-43 {word} PROD-40").data["changes"][0]["after"]
+    run = lql.json(f"{phrase} PROD-43 PROD-40")
+    assert [change["before"] for change in run.data["changes"]] == [stored]
+    assert "stays" not in run.err
+
+
+@pytest.mark.parametrize(
+    ("stored", "line"),
+    [
+        ("PROD-43 related PROD-40", "unblock PROD-43 PROD-40"),
+        ("PROD-43 duplicate-of PROD-40", "remove blocker PROD-43 PROD-40"),
+        ("PROD-43 blocks PROD-40", "remove related PROD-43 PROD-40"),
+        ("PROD-43 blocks PROD-40", "unblock PROD-43 blocked-by PROD-40"),
+        ("PROD-43 blocks PROD-40", "unlink PROD-40 blocks PROD-43"),
+        ("PROD-43 blocks PROD-40", "update PROD-40 --remove-blocks PROD-43"),
+    ],
+)
+def test_a_relation_other_than_the_one_named_stays_and_the_caller_is_told(lql, server, stored, line):
+    lql(f"relate {stored}").ok()
+    before = server.issue("PROD-43")["relations"]
+    run = lql(line).ok()
+    assert server.issue("PROD-43")["relations"] == before
+    assert run.err.count(f"lql unlink {stored}") == 1
+    assert lql.json(f"unlink {stored}").data["changes"][0]["before"] == stored

@@ -6,7 +6,7 @@ from lql.handlers.options import ID
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.issue import ISSUE
-from lql.model.options import Option, Options
+from lql.model.options import Option, Options, switch
 from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.writes.plan import issues
@@ -33,6 +33,7 @@ OTHER = Option(
     fits=values.is_issue,
     split=True,
 )
+ONLY_BLOCKING = switch("only-blocking", "with no TYPE, remove only a block, in either direction")
 _FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
 
 
@@ -45,15 +46,17 @@ def _relate(session: Session, options: Options) -> Result:
 
 
 def _unlink(session: Session, options: Options) -> Result:
-    word = None if options.get(TYPE) == "unlink" else options.get(TYPE)
-    return _link(session, options, [Link(word, other, remove=True) for other in options.all(OTHER)])
+    types: list[str | None] = ["blocks", "blocked-by"] if ONLY_BLOCKING in options else [None]
+    if options.get(TYPE) not in (None, "unlink"):
+        types = [options[TYPE]]
+    return _link(session, options, [Link(word, other, remove=True) for other in options.all(OTHER) for word in types])
 
 
 def _link(session: Session, options: Options, links: list[Link]) -> Result:
     linear, targets = session.linear, Targets(ISSUE, [options[SOURCE]])
     locks = Targets(ISSUE, [options[SOURCE], *options.all(OTHER)]).locks  # a relation can be made from either end
     outcome = session.writer.run(
-        lambda: issues.plan_update(linear, targets, Update(linear, ISSUE, []), links, None), locks
+        lambda: issues.plan_update(linear, targets, Update(linear, ISSUE, []), links, session.console.warn), locks
     )
     return mutate.receipt(session, outcome)
 
@@ -79,6 +82,7 @@ UNLINK = RELATE._replace(
     summary="Remove the relation between two issues. TYPE is needed only when they have several.",
     run=_unlink,
     positional=(ID.but(aliases=f"{ID.aliases} source"), TYPE, _FROM),
+    options=(ONLY_BLOCKING,),
     required=(ID, _FROM),
     examples=("lql unlink PROD-42 ENG-7",),
     also=("relation delete", "relate delete"),

@@ -83,7 +83,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TITLE.flag, hint=hint)
         comment = options.get(COMMENT)
         comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
-        planned = issues.plan_update(session.linear, selected, change(), links_of(options), comment, effects.selection)
+        links, warn = links_of(options), session.console.warn
+        planned = issues.plan_update(session.linear, selected, change(), links, warn, comment, effects.selection)
         return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
     outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)

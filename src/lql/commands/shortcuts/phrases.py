@@ -108,7 +108,8 @@ SHORTCUTS = (
     _to("relate", "relation,dependency,dependency create", "", *RELATE.positional),
     _to("relate", "duplicate of,move duplicate,move duplicate of", "--type duplicate-of"),
     _to("relate", "duplicate", "--type duplicate-of", is_offer=True),
-    _to("unlink", "unblock,dependency delete,delete blocker"),
+    _to("unlink", "unblock,dependency delete,delete blocker", "--only-blocking"),
+    _to("unlink", "delete related", "--type related"),
     _to(
         "attach",
         "relate,relate create,relate pr",

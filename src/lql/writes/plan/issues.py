@@ -40,7 +40,13 @@ def to_state_of_type(state_type: str) -> FieldChange:
 
 
 def plan_update(
-    linear: Linear, targets: Targets, update: Update, links: Sequence[Link], comment: str | None, select: Selection = ()
+    linear: Linear,
+    targets: Targets,
+    update: Update,
+    links: Sequence[Link],
+    warn: Callable[[str], None],
+    comment: str | None = None,
+    select: Selection = (),
 ) -> Plan:
     """For each issue: its relations, then its own fields, then the comment. `select` is what else to read of it."""
     others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
@@ -50,7 +56,10 @@ def plan_update(
         step = update.step(node)
         if "parent" in step.want and step.want["parent"].value == node["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
-        related = relations.link_steps(step.subject, node, [(link, others.one(link.other)) for link in links])
+        linked = [(link, others.one(link.other)) for link in links]
+        related = relations.link_steps(step.subject, node, linked)
+        for relation in relations.left_in_place(node, linked, related):
+            warn(f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}")
         if step.only_observes and relations.closed_by(related):
             step = steps.changing(ISSUE, node, Action.UPDATE, {})
         remarks = [comments.commenting(step.subject, comment, issue=node["id"])] if comment else []

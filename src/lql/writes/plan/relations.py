@@ -67,6 +67,13 @@ def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) ->
     return [*(replaced | removed).values(), *made.values()]
 
 
+def left_in_place(issue: Node, links: Iterable[tuple[Link, Node]], planned: Iterable[Step]) -> list[str]:
+    """What a removal misses by naming another type or direction, such as "A blocks B" after `unlink B blocks A`."""
+    removed = {step.uuid for step in planned}
+    found = (relation for link, other in links if link.remove for relation in between(issue, other["id"]))
+    return [RELATION.label.shown(relation) for relation in found if relation["id"] not in removed]
+
+
 def two_for_one_pair(first: str, second: str) -> LqlError:
     message = f"{first} and {second} are given two relations, and Linear would replace one with the other."
     return LqlError(Fault.CONFLICTING_ARGUMENTS, message)
