@@ -9,6 +9,9 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+tag PROD-42 Bug -a me                       | update PROD-42 --label Bug --assignee me
+tag PROD-42 Bug -d 'Seen twice'             | update PROD-42 --label Bug --description 'Seen twice'
+rename PROD-42 Title -d Text                | update PROD-42 --title Title --description Text
 issue list -t PROD -s Todo -p urgent        | list --team PROD --state Todo --priority 1
 issues --mine                               | list --assignee me
 list issues in PROD                         | list --team PROD
@@ -265,6 +268,9 @@ def test_a_typo_never_changes_the_machine(line):
         ("archive --state Done", "--where"),
         ("delete PROD-43 --label Bug", "All flags: lql delete --help"),
         ("comment PROD-43 -m One -m Two", "join the texts"),
+        ("tag -d Bug PROD-41", "All flags: lql update --help"),
+        ("label PROD-41 -a Bug", "All flags: lql update --help"),
+        ("assign PROD-41 -d me", "If it is the description, write --description"),
     ],
 )
 def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
@@ -312,6 +318,8 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "update PROD-42 -frontend",
         "comment ENG-7 last",
         "team:ENG delete",
+        "assign PROD-42 -d me",
+        "tag PROD-42 Bug -d backend",
     ],
 )
 def test_a_word_with_two_readings_is_not_written(lql, server, line):

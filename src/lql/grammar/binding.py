@@ -47,6 +47,7 @@ def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is
             from lql.grammar import shortcut_slots
 
             shortcut_slots.fill([each for each in bare if not each.orphan], shortcut.slots, form)
+            shortcut_slots.check_letters(flags, shortcut.slots, form)
         # Last, the flags whose meaning depends on what else was given; of those, the doubtful ones last.
         for flag in sorted(
             (flag for flag in flags if len(flag.meanings) > 1), key=lambda flag: len(_fitting(flag)) > 1

@@ -9,7 +9,7 @@ from itertools import takewhile
 from lql.errors import Fault, LqlError
 from lql.grammar.form import Form
 from lql.grammar.rules import Rule
-from lql.grammar.scanning import Bare
+from lql.grammar.scanning import Bare, Flag
 from lql.grammar.vocabulary import READ_VERBS
 from lql.light_typing import Any
 from lql.model import values
@@ -19,6 +19,7 @@ _BEFORE_VALUE = ("to", "as")
 _BEFORE_ISSUE = ("to", "on", "for", "of", "from")
 _LINKING = ("from", "by", "with", "for", "of", "on")
 """Unquoted in front of a value, each of these changes what it means: `assign PROD-1 from bob`."""
+_VERB_LETTERS = ("-a", "-d")
 
 
 def fill(bare: Sequence[Bare], slots: Sequence[Option[Any]], form: Form) -> None:
@@ -35,6 +36,19 @@ def fill(bare: Sequence[Bare], slots: Sequence[Option[Any]], form: Form) -> None
         _give_rest(words, to_fill[-1], form)
     elif words:
         _refuse(words, form)
+
+
+def check_letters(flags: Sequence[Flag], slots: Sequence[Option[Any]], form: Form) -> None:
+    """In `tag PROD-1 -d Bug`, -d is likelier "delete" than update's --description, and -a may be "add"."""
+    if form.command.is_harmless or any(slot.prose or slot.name in ("title", "name") for slot in slots):
+        return
+    lacks_value = not all(map(form.supplies, slots))
+    for flag in flags:
+        option = flag.meanings[0].option
+        may_be_verb = flag.token in _VERB_LETTERS and option not in slots and len(flag.value.split()) == 1
+        if may_be_verb and (option.prose or lacks_value):
+            advice = f"If it is the {option.name}, write {option.flag}. All flags: lql {form.command.name} --help"
+            form.apply(Rule.LETTER_AS_VERB, flag.token, advice)
 
 
 def _takes_issues(slot: Option[Any]) -> bool:
