@@ -9,6 +9,10 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+update PROD-42 -d friday --due 2030-01-15   | update PROD-42 --description friday --due 2030-01-15
+rename PROD-42 Clear the cache              | update PROD-42 --title 'Clear the cache'
+milestone remove Beta --project Tokamak     | milestone delete Beta --project Tokamak
+project update Tokamak -b Late --health red | project post Tokamak Late --health red
 tag PROD-42 Bug -a me                       | update PROD-42 --label Bug --assignee me
 tag PROD-42 Bug -d 'Seen twice'             | update PROD-42 --label Bug --description 'Seen twice'
 rename PROD-42 Title -d Text                | update PROD-42 --title Title --description Text
@@ -218,6 +222,8 @@ list --fields id,titel                 | lql list --fields id,title
 comment PROD-42 PROD-43 --body Shipped | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
 list --format table -o json            | lql list --format table or lql list --format json
 team:ENG +infra modify priority:H      | lql update --where 'team:ENG label:infra' --priority 2
+comment PROD-42 PROD-43 Shipped        | Did you mean: lql update PROD-42 PROD-43 --comment Shipped
+update PROD-42 -d 2030-01-15 | lql update PROD-42 --description 2030-01-15 or lql update PROD-42 --due 2030-01-15
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 
@@ -271,6 +277,17 @@ def test_a_typo_never_changes_the_machine(line):
         ("tag -d Bug PROD-41", "All flags: lql update --help"),
         ("label PROD-41 -a Bug", "All flags: lql update --help"),
         ("assign PROD-41 -d me", "If it is the description, write --description"),
+        ("project remove Tokamak --team ENG", "To change its teams: lql project update --help"),
+        ("project update Tokamak --body Shipped", "lql project post NAME TEXT"),
+        ("project-update Tokamak --body-file notes.md", "lql project post NAME TEXT"),
+        ("project update Tokamak --add-team ENG", "--set-teams"),
+        ("project add Tokamak bob", "lql project update --help"),
+        ("project label add Tokamak Bug", "lql project update --help"),
+        ("description PROD-42 append 'more detail'", "--help"),
+        ("description PROD-42 clear", "--help"),
+        ("update PROD-42 --state Undone", "Nearest:"),
+        ("project list --status '!Planned'", "Nearest:"),
+        ("update PROD-42 -s Done PROD-43 -s Canceled", "Run one command for each."),
     ],
 )
 def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
@@ -320,6 +337,25 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "team:ENG delete",
         "assign PROD-42 -d me",
         "tag PROD-42 Bug -d backend",
+        "update PROD-42 -d friday",
+        "update PROD-42 -d none",
+        "create Fix -d +3d",
+        "project update Tokamak -d 2027-03-01",
+        "milestone create GA --project Tokamak -d 2027-03-01",
+        "update PROD-42 --state=-Done",
+        "update PROD-42 --state '!Done'",
+        "rename PROD-42 'Old name' 'New name'",
+        "rename PROD-42 'past invoices' to 'old invoices'",
+        "rename PROD-42 PROD-43 Same",
+        "title PROD-42 clear",
+        "title PROD-42 append v2",
+        "append PROD-42 description 'more detail'",
+        "project remove Tokamak --team ENG",
+        "project rm Tokamak -t ENG",
+        "project update Tokamak --body Shipped",
+        "initiative update 'Enterprise readiness' -b Shipped",
+        "project update Tokamak --teams ENG --lead bob",
+        "project update Tokamak --add-team ENG --lead bob",
     ],
 )
 def test_a_word_with_two_readings_is_not_written(lql, server, line):

@@ -5,19 +5,20 @@ from functools import partial
 
 from lql.errors import Fault, LqlError
 from lql.grammar import positionals
-from lql.grammar.flags import Meaning, singles_out
+from lql.grammar.flags import Meaning, singles_out, spellings
 from lql.grammar.form import Form, each_reading
 from lql.grammar.reading import Reading
 from lql.grammar.rules import Rule
 from lql.grammar.scanning import Flag, Scan
 from lql.light_typing import Any
-from lql.model import values
+from lql.model import dates, values
 from lql.model.command import FIELDS, FORMAT, HELP, JQ, JSON, SAVE, Aliases, Command, Shortcut
 from lql.model.options import Option, switch
 from lql.model.results import RECEIPT_KEYS
 from lql.model.words import resembling
 
 _QUIET = ("--quiet", "-q")
+_LONGEST_DATE = 30
 
 
 def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is_exact: bool = True) -> list[Reading]:
@@ -37,7 +38,7 @@ def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is
         flags, bare = positionals.with_texts_joined(scan.flags, scan.bare, form, scan.known, shortcut.slots is None)
         if joins_names:
             flags, bare = positionals.with_names_joined(flags, bare, form)
-        flags = [_for_slot(flag, shortcut.slots or ()) for flag in flags]
+        flags = [_or_date(_for_slot(flag, shortcut.slots or ()), command) for flag in flags]
         for flag in (*flags, *added):
             if len(flag.meanings) == 1 and flag.meanings[0].option is not positionals.SWITCHED_OFF:
                 form.give(flag.meanings[0].option, flag.value)
@@ -95,6 +96,17 @@ def _for_slot(flag: Flag, slots: Sequence[Option[Any]]) -> Flag:
     """In `update-state -s Done`, the letter is the shortcut's own option."""
     own = [meaning for meaning in flag.meanings if meaning.option in slots]
     return flag._replace(meanings=own) if own else flag
+
+
+def _or_date(flag: Flag, command: Command) -> Flag:
+    """In `update PROD-1 -d friday`, the letter may be the due date's as well as the description's."""
+    if flag.token != "-d" or command.is_harmless or len(flag.value) > _LONGEST_DATE:
+        return flag
+    dated = [option for option in command.options if option.parse is dates.day and "due" in spellings(option)]
+    if not (dated and (flag.value.lower() == "none" or values.accepts(dates.day)(flag.value))):
+        return flag
+    options = (flag.meanings[0].option, dated[0])
+    return flag._replace(meanings=[Meaning(option, fits=bool) for option in options])
 
 
 def _fitting(flag: Flag) -> list[Meaning]:

@@ -116,9 +116,11 @@ class Form:
         if option.name in (FORMAT.name, "template") and self.command.is_harmless and is_output_template(text):
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
-        sets_name = option.parse in (values.name, values.person, values.slug) and option.clears and self.command.writes
+        is_name = option.parse in (values.name, values.person, values.slug)
+        sets_name = is_name and self.command.writes and (option.clears or option.name in ("state", "status", "to"))
         if sets_name and re.match(r"[-!~][A-Za-z@]", text):  # names are matched without their dashes
-            self.apply(Rule.DROPPED_MARK, text, f"To clear it: {option.flag} none. To set it, give the name alone.")
+            clearing = f"To clear it: {option.flag} none. " if option.clears else ""
+            self.apply(Rule.DROPPED_MARK, text, f"{clearing}To set it, give the name that it should have, alone.")
         if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
             advice = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"
             self.apply(Rule.DROPPED_COMMENT, text[text.index("#comment-") :], advice)

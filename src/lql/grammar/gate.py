@@ -111,6 +111,9 @@ def _may_offer(reading: Reading) -> bool:
 def _first_problem(reading: Reading) -> Problem:
     """The problem to report. A line is offered for it only if nothing else was left out of that line."""
     first, *others = reading.problems
+    targets = [given for given in reading.given if given.option in reading.command.positional[:1]]
+    if first.error.fault is Fault.CONFLICTING_ARGUMENTS and reading.command.writes and targets[1:]:
+        first.error.hint = first.error.hint or "Run one command for each."  # `update A -s Done B -s Canceled`
     is_whole = not reading.unplaced and (reading.command.is_harmless or _may_offer(reading))
     if not is_whole or not all(len(problem.endings) == 1 for problem in others):
         if not is_whole and first.error.hint is None and first.error.fault is not Fault.UNKNOWN_FLAG:

@@ -66,11 +66,13 @@ def _canonical(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocatio
 
 def _routed(line: list[str], catalog: Catalog, aliases: Aliases) -> Invocation:
     from lql.grammar import hints
+    from lql.grammar.loose_verbs import with_doubts
     from lql.grammar.routing import Route, routes_of
 
     def readings(found: Iterator[Route]) -> Iterator[list[Reading]]:
         for route in found:
             own = readings_of(route.shortcut, route.arguments, aliases, is_exact=route.is_exact)
+            own = [with_doubts(reading, route.phrase) for reading in own]
             yield [reading.using(route.use) for reading in own] if route.use else own
             if route.is_exact and not route.use and any(not (each.problems or each.losses) for each in own):
                 return  # a command's own name beats any shortcut

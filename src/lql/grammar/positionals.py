@@ -273,6 +273,8 @@ class _Placer:
         has_issue = any(map(values.names_issue, words if is_name or not self._is_exact else words[:1]))
         if not slot.prose and (has_issue or first.word in KNOWN_WORDS):
             return first.word
+        if slot.prose and all(map(values.names_issue, words[:-1])):  # `comment PROD-1 PROD-2 Shipped` is on both
+            return first.word
         if not is_name and self._gives_second_text(slot, first.word, rest):
             return first.word
         if any(" " in word for word in words) and (is_name or rest[1:]):  # the caller knows how to quote

@@ -39,6 +39,7 @@ class Rule(Enum):
     DROPPED_MARK = Sort.LOSSY, "{} may mean to take it away."
     DROPPED_COMMENT = Sort.LOSSY, "{} is a comment, not an issue."
     VERB_AS_TEXT = Sort.LOSSY, "{} may be a command rather than the text."
+    LOOSE_VERB = Sort.LOSSY, "{} may be about the object itself, or about what it holds."
     LETTER_AS_VERB = Sort.LOSSY, "{} may mean to add or delete that value."
 
     def __init__(self, sort: Sort, sentence: str, may_offer: bool = False) -> None:

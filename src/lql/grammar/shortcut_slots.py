@@ -19,6 +19,8 @@ _BEFORE_VALUE = ("to", "as")
 _BEFORE_ISSUE = ("to", "on", "for", "of", "from")
 _LINKING = ("from", "by", "with", "for", "of", "on")
 """Unquoted in front of a value, each of these changes what it means: `assign PROD-1 from bob`."""
+_EDITING_VERBS = ("append", "prepend")
+_CLEARING_VERBS = ("clear", "unset", "delete", "remove")
 _VERB_LETTERS = ("-a", "-d")
 
 
@@ -89,8 +91,11 @@ def _give_rest(words: list[str], slot: Option[Any], form: Form) -> None:
         form.apply(Rule.JOINING_WORD, words.pop(0))
     elif words[1:] and words[0] in (*_BEFORE_VALUE, *_LINKING):
         return _refuse(words, form)
-    if is_text and words[0] in READ_VERBS and not words[1:]:
-        form.apply(Rule.VERB_AS_TEXT, words[0], f"To store that word, put {slot.flag} before it.")
+    if is_text and words[1:] and (values.names_issue(words[0]) or any(" " in word for word in words)):
+        return _refuse(words[1:], form)  # several arguments, as in `rename PROD-1 "Old name" "New name"`
+    if is_text and words[0] in (_EDITING_VERBS if words[1:] else (*READ_VERBS, *_CLEARING_VERBS)):
+        advice = f"To store those words, put {slot.flag} before them. All flags: lql {form.command.name} --help"
+        form.apply(Rule.VERB_AS_TEXT, words[0], advice)
     if slot.many and not slot.prose and (slot.name.endswith(("label", "labels")) or _takes_issues(slot)):
         for word in words:
             form.give(slot, word)

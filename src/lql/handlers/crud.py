@@ -1,6 +1,6 @@
 """The list, view, create, update and delete commands of any kind of object that is known by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from lql.handlers import display, lists, mutate
 from lql.handlers.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
@@ -96,7 +96,8 @@ class CrudCommands:
         self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
     ) -> Command:
         def general(session: Session, options: Options) -> Result:
-            return mutate.receipt(session, mutate.create(session, options, self.kind, options[self.title]))
+            outcome = mutate.create(session, options, self.kind, options[self.title], has_fixed_owner=bool(self.within))
+            return mutate.receipt(session, outcome)
 
         fields = (option for option in self.kind.create_options if option.name != self.title.name)
         return self._command(
@@ -112,7 +113,9 @@ class CrudCommands:
             **declared,
         )
 
-    def update(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+    def update(
+        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, advice: Mapping[str, str] = {}
+    ) -> Command:
         def general(session: Session, options: Options) -> Result:
             changes = options.without(*self.within)
             return mutate.receipt(session, mutate.update(session, changes, self.targets(session, options)))
@@ -124,8 +127,9 @@ class CrudCommands:
             *own,
             *mutate.TEXT_OPTIONS,
         )
+        options = [option.without_spellings(advice) for option in (*changes, mutate.EXPECT)]
         return self._on_one(
-            "update", summary, run or general, example, (*changes, mutate.EXPECT), one_of=changes, risk=Risk.WRITE
+            "update", summary, run or general, example, options, one_of=changes, risk=Risk.WRITE, advice=advice
         )
 
     def delete(self, summary: str, example: str) -> Command:

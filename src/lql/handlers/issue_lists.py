@@ -38,6 +38,8 @@ def show(session: Session, options: Options, selection: IssueSelection, order: S
     if totals.are_asked(options):
         summary = totals.Totals(session, ISSUE, options, order if _is_order_asked(options) else ())
         found = _read(session, selection, summary.fields)
+        if ALL in options and selection.only_open:
+            session.console.note("only open issues are counted; --state all includes the closed ones")
         return summary.result(found.nodes, _fixed(selection, found, ()))
 
     shown = display.columns(ISSUE, options, _usual_columns(session, options, selection, order))
@@ -59,7 +61,10 @@ def show_search(session: Session, options: Options, words: str) -> Result:
     """Search in all teams and states. The order is Linear's, by relevance, unless the line asks for another."""
     selection = IssueSelection(session, options, closed_too=True, any_team=True, words=words)
     order = issue_selection.order_of(session, options) if _is_order_asked(options) or not words else ()
-    return show(session, options, selection, order)
+    result = show(session, options, selection, order)
+    if result.data == [] and not fields_in(selection.asked):
+        session.console.note("nothing matches; the search covered closed issues too")
+    return result
 
 
 def split_qualifiers(session: Session, options: Options, searching: Option[str]) -> tuple[Options, str]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.grammar.loose_verbs import says_add
 from lql.handlers import display
 from lql.handlers.options import DESCRIPTION_FILE, SECTION, hidden
 from lql.light_typing import Any
-from lql.linear import reads
+from lql.linear import names, reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
 from lql.model.fields import Kind, Node, References, Selection
@@ -133,9 +134,27 @@ def updating(session: Session, options: Options, kind: Kind, also: Sequence[Fiel
     return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
 
 
-def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
-    wanted = changes_of(kind, options)
-    return session.writer.run(lambda: plan_create(session.linear, kind, label, wanted), once=True)
+def create(session: Session, options: Options, kind: Kind, label: str, *, has_fixed_owner: bool = False) -> Outcome:
+    """Create an object. `project add Tokamak --team ENG` is refused if Tokamak exists, as it may mean to change that.
+
+    One that `has_fixed_owner`, as a milestone does, cannot be added to another, so its name may be in use elsewhere.
+    """
+    wanted, is_loose = changes_of(kind, options), says_add(session.invocation.typed[:2]) and not has_fixed_owner
+
+    def plan() -> steps.Plan:
+        if is_loose:
+            _refuse_existing(session, kind, label)
+        return plan_create(session.linear, kind, label, wanted)
+
+    return session.writer.run(plan, once=True)
+
+
+def _refuse_existing(session: Session, kind: Kind, name: str) -> None:
+    lookup = names.prepare_targets(session.linear, kind, [name], ())
+    session.linear.read(*lookup.reads)
+    if kind.names and kind.names.match(name, lookup.matched):
+        hint = f"For a second one, say create in place of add. To change it: lql {kind.name} update --help"
+        raise LqlError(Fault.ALREADY_EXISTS, f"The {kind.name} {name!r} exists.", given=name, hint=hint)
 
 
 def update(session: Session, options: Options, targets: Targets, also: Sequence[FieldChange] = ()) -> Outcome:

@@ -1,6 +1,6 @@
 """Options: how one is declared, and the typed values that a command line gave."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 from lql.light_typing import Any, Generic, NamedTuple, TypeVar
 
@@ -73,6 +73,14 @@ class Option(Generic[T]):
     def but(self, **changes: Any) -> "Option[T]":
         """This option as another command needs it."""
         return Option(**{**vars(self), **changes})
+
+    def without_spellings(self, names: Container[str]) -> "Option[T]":
+        """This option for a command where those of its other names would be unclear."""
+        return self.but(
+            aliases=" ".join(alias for alias in self.aliases.split() if alias not in names),
+            shared={name: fits for name, fits in self.shared.items() if name not in names},
+            implies={name: value for name, value in self.implies.items() if name not in names},
+        )
 
     def __repr__(self) -> str:
         return self.flag

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 _MOST_SLIPS = 2
+_NEGATIONS = ("!", "!=", "~", "un", "non", "not")
 
 
 def fold(name: str) -> str:
@@ -65,6 +66,8 @@ def _slips(typed: str, meant: str) -> int:
 def resembles(word: str, name: str) -> bool:
     """Whether `name` is close enough to be offered as what was meant."""
     a, b = fold(word), fold(name)
+    if a.endswith(b) and a.removesuffix(b) in _NEGATIONS:  # Done is the one state that `!Done` does not mean
+        return False
     allowed = max(1, len(a) // 3)
     could_be_close = (
         abs(len(a) - len(b)) <= min(3, allowed) and len(set(a) - set(b)) <= allowed

@@ -374,3 +374,14 @@ def test_a_label_beside_none_blames_a_flag_that_exists(lql):
 def test_a_blocker_is_read_with_its_state_and_parsed_without(lql):
     assert "ENG-7 (In Progress)" in lql("list --blocked").out
     assert lql.json("view PROD-42 --fields blocked_by").data["blocked_by"] == ["ENG-7"]
+
+
+@pytest.mark.parametrize("total", ["--count", "--group-by state"])
+def test_a_total_with_all_says_that_it_leaves_out_closed_issues(lql, total):
+    assert "--state all" in lql(f"list {total} --all").ok().err
+    assert lql(f"list {total} --all --state all").ok().err == ""
+
+
+def test_an_empty_search_says_that_it_covered_closed_issues(lql):
+    assert "closed" in lql("search nonesuch").ok().err
+    assert "closed" not in lql("search nonesuch --state Todo").ok().err

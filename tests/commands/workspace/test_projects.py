@@ -1,3 +1,6 @@
+import pytest
+
+
 def names(run):
     return sorted(row["name"] for row in run.data)
 
@@ -15,3 +18,24 @@ def test_the_updates_of_all_projects_are_selected_like_any_list(lql):
     assert [row["project"] for row in lql.json("project updates").data] == ["Observability", "Tokamak"]
     assert [row["project"] for row in lql.json("project updates --health atRisk").data] == ["Tokamak"]
     assert [row["body"] for row in lql.json("project updates --created today").data] == ["Fine"]
+
+
+@pytest.mark.parametrize(
+    ("noun", "rest"),
+    [
+        ("project", "observability --team PROD"),
+        ("initiative", "'Enterprise readiness' --project Observability"),
+        ("document", "'Session design' --project Observability"),
+    ],
+)
+def test_adding_what_exists_makes_no_second_one_unless_create_is_said(lql, server, noun, rest):
+    run = lql(f"{noun} add {rest}")
+    assert (run.code, server.stats["mutations"]) == (2, 0)
+    assert f"lql {noun} update --help" in run.error["hint"]
+    lql(f"{noun} create {rest}").ok()
+
+
+@pytest.mark.parametrize("line", ["project add Observe --team PROD", "milestone add Beta --project Observability"])
+def test_adding_a_new_name_creates_it(lql, server, line):
+    lql(line).ok()
+    assert server.stats["mutations"] == 1

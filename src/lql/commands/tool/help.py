@@ -32,7 +32,8 @@ lql create "Add a test" --parent PROD-42 --blocked-by ENG-7
 lql update PROD-42 PROD-43 --state "In Review" --add-label Feature --remove-label Bug --comment "Why"
 lql update --where 'team = ENG and updated < 60d' --priority low  # every match, one undo
 lql update PROD-42 --old "30 seconds" --new "60 seconds"  # or --append TEXT, --check TASK
-lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also start, cancel, reopen
+lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also cancel, reopen
+lql start PROD-43 --assignee me  # --branch also makes its git branch
 lql relate PROD-43 blocked-by ENG-7  # or blocks, related; also unlink
 lql comment PROD-42 "Deployed"
 lql comment reply PROD-42 @bob "Agreed"  # bob's latest, or last; also edit ID mine TEXT

@@ -19,6 +19,10 @@ from lql.writes.plan.comments import commenting
 from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
+_TEAM_ADVICE = dict.fromkeys(
+    ("teams", "add-team", "add-teams", "remove-team", "remove-teams"),
+    "Give all the teams that it should have: --set-teams A,B. --team only says where to look for the name.",
+)
 PROJECTS = CrudCommands(PROJECT_KIND, NAME)
 _EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
@@ -90,7 +94,12 @@ COMMANDS = (
         also=("project status", "project progress"),
     ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
-    _EXISTING.update("Change a project.", 'Tokamak --status "In Progress" --target-date 2027-03-31', run=_update),
+    _EXISTING.update(
+        "Change a project.",
+        'Tokamak --status "In Progress" --target-date 2027-03-31',
+        run=_update,
+        advice=status_updates.advice_for_update("project") | _TEAM_ADVICE,
+    ),
     _EXISTING.delete("Move a project to the trash.", "Observability"),
     comments.commenting(
         "project comment", "Comment on a project.", _comment, 'lql project comment Tokamak "Kick-off on Monday"', _REF

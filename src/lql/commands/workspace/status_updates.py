@@ -16,6 +16,12 @@ from lql.writes.plan.status_updates import plan_post
 from lql.writes.steps import Plan
 
 
+def advice_for_update(noun: str) -> dict[str, str]:
+    """`NOUN update --body` could be a status update, which must not replace the description."""
+    advice = f"For a status update: lql {noun} post NAME TEXT. To replace its description, write --description."
+    return dict.fromkeys(("body", "b", "body-file", "body-stdin", "text"), advice)
+
+
 def commands(kind: Kind, example: str) -> tuple[Command, Command]:
     """`NOUN post` and `NOUN updates`, where `example` names a project or an initiative."""
     (noun,) = kind.owners
