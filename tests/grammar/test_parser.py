@@ -9,6 +9,9 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+due PROD-42 -d 2030-01-15                   | update PROD-42 --due 2030-01-15
+label PROD-42 --remove Bug                  | update PROD-42 --remove-label Bug
+label PROD-42 --add Feature --remove Bug    | update PROD-42 --label Feature --remove-label Bug
 update PROD-42 -d friday --due 2030-01-15   | update PROD-42 --description friday --due 2030-01-15
 rename PROD-42 Clear the cache              | update PROD-42 --title 'Clear the cache'
 milestone remove Beta --project Tokamak     | milestone delete Beta --project Tokamak
@@ -374,6 +377,10 @@ def test_the_argument_at_fault_is_named(lql, line):
 )
 def test_a_line_that_would_lose_a_condition_is_not_offered(lql, line):
     assert not lql(line).error["hint"].startswith("lql ")
+
+
+def test_of_several_short_flags_the_one_with_two_readings_is_named(lql):
+    assert lql("update PROD-42 -p 2 -d friday -e 3").error["param"] == "-d"
 
 
 def test_adding_a_label_is_echoed_as_that(lql):

@@ -38,7 +38,7 @@ def readings_of(shortcut: Shortcut, argv: Sequence[str], aliases: Aliases, *, is
         flags, bare = positionals.with_texts_joined(scan.flags, scan.bare, form, scan.known, shortcut.slots is None)
         if joins_names:
             flags, bare = positionals.with_names_joined(flags, bare, form)
-        flags = [_or_date(_for_slot(flag, shortcut.slots or ()), command) for flag in flags]
+        flags = [_for_slot(_or_date(flag, scan.command), shortcut.slots or ()) for flag in flags]
         for flag in (*flags, *added):
             if len(flag.meanings) == 1 and flag.meanings[0].option is not positionals.SWITCHED_OFF:
                 form.give(flag.meanings[0].option, flag.value)
@@ -102,7 +102,7 @@ def _or_date(flag: Flag, command: Command) -> Flag:
     """In `update PROD-1 -d friday`, the letter may be the due date's as well as the description's."""
     if flag.token != "-d" or command.is_harmless or len(flag.value) > _LONGEST_DATE:
         return flag
-    dated = [option for option in command.options if option.parse is dates.day and "due" in spellings(option)]
+    dated = [option for option in command.own_options if option.parse is dates.day and "due" in spellings(option)]
     if not (dated and (flag.value.lower() == "none" or values.accepts(dates.day)(flag.value))):
         return flag
     options = (flag.meanings[0].option, dated[0])
@@ -120,6 +120,8 @@ def _settle(flag: Flag, form: Form) -> None:
     taken = [meaning for meaning in flag.meanings if meaning.fits and singles_out(meaning.fits, flag.value)]
     unconditional = [meaning for meaning in (*meanings, *flag.meanings) if not meaning.fits]
     chosen = _fitting(flag._replace(meanings=meanings)) or (taken or unconditional or meanings)[:1]
+    if chosen[1:]:
+        form.apply(Rule.SHARED_FLAG, flag.token)
     form.give(form.either(chosen).option, flag.value)
 
 

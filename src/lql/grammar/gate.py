@@ -67,7 +67,7 @@ def _ambiguous(readings: Sequence[Reading]) -> Invocation:
     if loss:
         error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{_quoted(loss)} has two readings here.", param=loss.typed[:60])
     else:
-        differing = (use.typed for reading in readings for use in reading.uses if use.typed.startswith("-"))
+        differing = (use.typed for reading in readings for use in reading.uses if use.rule is Rule.SHARED_FLAG)
         flag = next(differing, None)
         error = LqlError(Fault.AMBIGUOUS_FLAG, f"{flag or 'The line'} has two readings here.", param=flag)
     return _offering(readings, error)

@@ -19,6 +19,7 @@ class Rule(Enum):
     """
 
     OTHER_NAME = Sort.SYNONYM, "{} is another name"
+    SHARED_FLAG = Sort.SYNONYM, "{} is a name of several options, each of which gives a reading"
     PAIR = Sort.SYNONYM, "{} is a field and its value"
     JSON_OBJECT = Sort.SYNONYM, "{} gives the arguments"
     ATTACHED_VALUE = Sort.SYNONYM, "{} is a short flag and its value"

@@ -97,6 +97,10 @@ def _on_field(field: Field, verb: str, *, has_commands: bool) -> Iterator[Shortc
     change, target = partial(Shortcut, phrase, UPDATE), one if option.prose or field.name == "title" else several
     if verb == "update" and isinstance(field, References) and field.replacing:  # it may add or replace
         yield change(slots=(target, value_slot(field.replacing, option.name, f"{option.name}s")))
+    if verb == "" and isinstance(field, References) and field.removing:  # label PROD-42 --add A --remove B
+        flags = {"add": f"{option.flag} {{}}", "remove": f"{field.removing.flag} {{}}"}
+        with_flags = UPDATE._replace(rewrites={**UPDATE.rewrites, **flags})
+        yield from (Shortcut(phrase, with_flags, slots=(target,), flag=flag) for flag in flags)
     if verb in ("", "update", "move") or (verb == "create" and not isinstance(field, Markdown)):
         # Alone, `description PROD-42 TEXT` may mean to add to it.
         yield change(slots=(target, value_slot(option)), is_offer=verb == "" and isinstance(field, Markdown))
