@@ -8,7 +8,7 @@ from lql.grammar import gate
 from lql.grammar.binding import readings_of
 from lql.grammar.invocation import Invocation
 from lql.grammar.reading import Reading
-from lql.grammar.vocabulary import KNOWN_WORDS, NOUNS, canonical, is_command_word, looks_like_flag
+from lql.grammar.vocabulary import KNOWN_WORDS, canonical, is_command_word, looks_like_flag
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, HELP, Aliases, Catalog, Command, Shortcut
 
@@ -109,11 +109,13 @@ def _unknown(line: list[str], phrase: Sequence[str], hint: str, catalog: Catalog
 
 
 def _as_help(invocation: Invocation, line: Sequence[str], catalog: Catalog) -> Invocation:
-    command = _help(catalog)
-    if invocation.command is command:
+    """`lql auth --help` is about all of auth's commands, and `lql issue edit --help` about the one that it names."""
+    from lql.grammar import hints
+
+    command, typed = _help(catalog), list(takewhile(is_command_word, line[:3]))
+    is_noun = len(typed) == 1 and not catalog.named(typed[0]) and bool(hints.family(typed[0], catalog)[1:])
+    if invocation.command is command and not is_noun:
         return invocation
-    typed = list(takewhile(is_command_word, line[:3]))
-    is_noun = len(typed) == 1 and not catalog.named(typed[0]) and canonical(typed[0]) in NOUNS
     topic = typed if is_noun else [invocation.command.name]
     return Invocation.of(readings_of(Shortcut("help", command), ["--", *topic], NO_ALIASES)[0])
 

@@ -49,6 +49,7 @@ def encode(step: Step) -> tuple[str, str]:
     """Return the step's JSON for the table `steps`, and that for `step_details`."""
     error = step.error and [step.error.fault.name, step.error.message]
     stored = step._asdict() | {"error": error, "edit": step.edit is not None}
+    del stored["already"]  # only the first receipt shows it
     details = {name: stored.pop(name) for name in _DETAILS}
     return json.dumps(stored), json.dumps(details)
 

@@ -50,6 +50,12 @@ class Receipt(NamedTuple):
         gone = (step for step in self.steps if step.erases)
         return next((step.before.get(step.kind.body.name, _NOTHING).shown for step in gone if step.kind.body), None)
 
+    @property
+    def already(self) -> Row:
+        """The values that were asked for and needed no change, as the state of an issue that is started already."""
+        changed = {change["field"] for change in self.changes}
+        return {name: met.shown for step in self.steps for name, met in step.already.items() if name not in changed}
+
     def summary(self) -> str:
         """The changes on one line, for a table."""
         changes = (
@@ -151,8 +157,9 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
 
 def _row(receipt: Receipt, outcome: Outcome) -> Row:
     proof = {"dry_run": True} if outcome.dry_run else {"verified": receipt.state is State.DONE}
-    optional = {name: value for name, value in (("diff", receipt.diff), ("url", receipt.url)) if value}
-    return {"id": receipt.id, **proof, "changes": receipt.changes, **receipt.facts, **optional}
+    optional = {"already": receipt.already, "diff": receipt.diff, "url": receipt.url}
+    present = {name: value for name, value in optional.items() if value}
+    return {"id": receipt.id, **proof, "changes": receipt.changes, **receipt.facts, **present}
 
 
 def of_outcome(outcome: Outcome) -> list[Receipt]:

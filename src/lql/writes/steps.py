@@ -60,6 +60,7 @@ class Step(NamedTuple):
     edit      makes the wanted text from the stored one, where the step changes only part of a text.
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
     is_cascade  Linear may do this by itself, for another step of the subject. It is never sent, only read back.
+    already   the fields that were asked for and needed no change.
     """
 
     subject: str
@@ -78,6 +79,7 @@ class Step(NamedTuple):
     edit: Callable[[str], str] | None = None
     unanswered: tuple[float, ...] = ()
     is_cascade: bool = False
+    already: Snapshot = {}
 
     @property
     def kind(self) -> Kind:

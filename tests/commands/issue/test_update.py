@@ -269,3 +269,10 @@ def test_a_long_diff_is_cut_and_says_where_the_rest_is(lql):
     diff = lql("update", "PROD-43", "-d", text).toon["diff"]
     assert len(diff) < 8100
     assert lql.follow(diff.rstrip("]")).toon["diff"].endswith("+Paragraph 1999")
+
+
+def test_a_receipt_shows_what_was_asked_for_and_already_so(lql):
+    receipt = lql.json("update PROD-43 --state Backlog --priority 1").data
+    assert (changes(receipt), receipt["already"]) == ({"priority": (3, 1)}, {"state": "Backlog"})
+    assert lql("start ENG-7").toon["already"] == {"state": "In Progress"}
+    assert "already" not in lql.json("update PROD-43 --priority 2").data

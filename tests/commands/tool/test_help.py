@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import pytest
+
 from lql.commands.catalog import CATALOG
 from tests.harness import tokens
 
@@ -38,3 +40,10 @@ def test_a_page_shows_what_people_need(lql):
     assert "--branch" in lql("start --help").out
     plan = re.search(r"(?s)\[\{.*\}\]", lql("apply --help").out)[0]
     assert len(lql.json("apply -", input=plan).data) == 3
+
+
+@pytest.mark.parametrize("noun", ["auth", "sandbox", "skills", "project"])
+def test_help_after_a_noun_shows_all_of_its_commands(lql, noun):
+    page = lql(f"{noun} --help").ok().out
+    assert page == lql(f"help {noun}").out
+    assert page.count(f"lql {noun} ") > 1

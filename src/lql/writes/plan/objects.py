@@ -7,7 +7,7 @@ from lql.light_typing import NamedTuple
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read
-from lql.model.fields import FieldValue, Kind, Node, Selection, Snapshot, merged
+from lql.model.fields import Field, FieldValue, Kind, Node, Selection, Snapshot, merged
 from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
 from lql.model.name_rules import ANYWHERE, Scope
 from lql.model.words import counted, in_sentence
@@ -110,13 +110,13 @@ class Update:
         """The step that changes the object's own fields, leaving out those that are already as wanted."""
         kind = self._kind
         self._check_expectations(node)
-        want = self.asked(node)
+        asked = self.asked(node)
         differing = [
             name
-            for name, new in want.items()
+            for name, new in asked.items()
             if not already_so(kind.fields[name], new.value, kind.fields[name].stored(node))
         ]
-        want = {name: new for name, new in want.items() if name in differing or name in kind.resent_with(differing)}
+        want = {name: new for name, new in asked.items() if name in differing or name in kind.resent_with(differing)}
         want |= self._edited(node)
         step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
         if self._replaces_commented_text(want) and (count := open_inline_comments(node)):
@@ -125,9 +125,11 @@ class Update:
                 f"Linear may detach them from their passages. To read them: {steps.view_line(step)} --comments"
             )
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
-        expected = (change.field for change in self._expectations)
-        provided = {field.name: FieldValue(field.stored(node), field.shown(node)) for field in expected}
-        return step._replace(provided=provided, edit=self._edit if self._edits and step.edited_field else None)
+        provided = _values_of(node, [change.field for change in self._expectations])
+        met = (change.field for change in self._changes if change.field.name in asked or change.skip_if)
+        already = _values_of(node, [field for field in met if field.name not in want and field is not kind.body])
+        edit = self._edit if self._edits and step.edited_field else None
+        return step._replace(provided=provided, already=already, edit=edit)
 
     def _edit(self, text: str) -> str:
         for edit in self._edits:
@@ -149,6 +151,10 @@ class Update:
                 message = f"{label}: {field.name} is {actual}, not {in_sentence(change.values[0])}."
                 hint = "Nothing was written. Decide again with that value in mind."
                 raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
+
+
+def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
+    return {field.name: FieldValue(field.stored(node), field.shown(node)) for field in fields}
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
