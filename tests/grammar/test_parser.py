@@ -9,6 +9,13 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+comment PROD-42 --edit-last --body Fixed    | comment edit PROD-42 mine Fixed
+relate PROD-42 blocked-by ENG-7 --remove    | unlink PROD-42 blocked-by ENG-7
+milestone rename Launch GA                  | milestone update Launch --name GA
+save_project '{"id": "Tokamak", "lead": "bob"}' | project update Tokamak --lead bob
+save_project '{"name": "New"}'              | project create New
+edit PROD-42 --add-assignee bob --remove-assignee alice | update PROD-42 --assignee bob --expect assignee=alice
+reassign PROD-42 --from alice --to bob      | update PROD-42 --expect assignee=alice --assignee bob
 due PROD-42 -d 2030-01-15                   | update PROD-42 --due 2030-01-15
 label PROD-42 --remove Bug                  | update PROD-42 --remove-label Bug
 label PROD-42 --add Feature --remove Bug    | update PROD-42 --label Feature --remove-label Bug
@@ -338,6 +345,17 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "update PROD-42 -frontend",
         "comment ENG-7 last",
         "team:ENG delete",
+        "relate PROD-43 PROD-39 blocked-by ENG-7",
+        "unlink PROD-43 PROD-42 blocked-by ENG-7",
+        "link PROD-43 PROD-39 --blocks PROD-33",
+        "PROD-43 PROD-39 blocked by ENG-7",
+        """save_issue '{"id": "PROD-43", "links": [{"title": "A"}]}'""",
+        """update PROD-43 --metadata '{"title": "A"}'""",
+        "milestone create Tokamak GA 2027-03-01",
+        "comment PROD-42 resolve",
+        "comment reply PROD-42 1 bob",
+        "update PROD-42 --title TEXT",
+        "react PROD-42 --emoji EMOJI",
         "assign PROD-42 -d me",
         "tag PROD-42 Bug -d backend",
         "update PROD-42 -d friday",

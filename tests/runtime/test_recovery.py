@@ -181,7 +181,7 @@ def test_another_agents_identical_line_is_its_own_write(lql, server):
     ],
 )
 def test_a_line_is_not_tripped_by_what_its_own_first_run_did(lql, server, line):
-    op = unheard(lql, server, line)["op"]
+    op = unheard(lql, server, line, reads=2 if "delete" in line else 1)["op"]
     receipt = lql.json(line).data
     assert (receipt["op"], receipt["verified"], server.stats["mutations"]) == (op, True, 0)
 

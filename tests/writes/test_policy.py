@@ -99,3 +99,8 @@ def test_the_strictest_of_the_config_and_the_folder_wins(lql, server):
 def test_a_misspelt_command_does_not_deny_nothing(lql):
     bound(lql, 'deny = ["delte"]')
     assert lql("delete PROD-43").error["subtype"] == "bad_config"
+
+
+def test_denying_close_stops_marking_a_duplicate(lql, server):
+    bound(lql, 'deny = ["close"]')
+    assert_denied(lql, server, "update PROD-43 --duplicate-of PROD-42")

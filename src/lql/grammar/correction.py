@@ -22,7 +22,7 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
     if error is invocation.problem and invocation.endings:
         lines = " or ".join(invocation.line(given, ending) for ending in invocation.endings)
         error.hint = invocation.lead + _remarked(lines, invocation.remark)
-    elif error.candidates and option and (culprit or error.given is None):
+    elif error.candidates and option and (culprit or error.given is None) and not _drops_a_word(error):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
         line = invocation.line(mended if culprit else [*given, Given(option, best, best)])
@@ -39,6 +39,12 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.hint = _remarked(line, option.help)
     elif error.fault.hint == "lql --help":
         error.hint = f"lql {invocation.command.name} --help"
+
+
+def _drops_a_word(error: LqlError) -> bool:
+    """`alice bob` is two people, and no misspelling of the first."""
+    words = (error.given or "").split()
+    return error.fault is Fault.UNKNOWN_NAME and len(words) > 1 and error.candidates[0] in words
 
 
 def _remarked(line: str, remark: str) -> str:

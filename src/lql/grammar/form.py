@@ -116,6 +116,10 @@ class Form:
         if option.name in (FORMAT.name, "template") and self.command.is_harmless and is_output_template(text):
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
+        is_stored_as_typed = option.prose or option.name in ("title", "name", "emoji")
+        if is_stored_as_typed and text == option.metavar and self.command.writes:
+            hint = f"Put what is meant in place of {text}. All flags: lql {self.command.name} --help"
+            raise LqlError(Fault.INVALID_VALUE, f"{text} is a placeholder.", hint=hint)
         is_name = option.parse in (values.name, values.person, values.slug)
         sets_name = is_name and self.command.writes and (option.clears or option.name in ("state", "status", "to"))
         if sets_name and re.match(r"[-!~][A-Za-z@]", text):  # names are matched without their dashes

@@ -15,6 +15,10 @@ def says_add(phrase: Sequence[str]) -> bool:
     return "add" in _words(phrase)
 
 
+def says_remove(phrase: Sequence[str]) -> bool:
+    return "remove" in _words([word for word in phrase if word.islower()])
+
+
 def with_doubts(reading: Reading, phrase: Sequence[str]) -> Reading:
     """Return the reading, made lossy if its arguments suggest the other meaning of the phrase's verb."""
     command = reading.command

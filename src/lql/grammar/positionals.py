@@ -11,7 +11,7 @@ from lql.grammar.rules import Rule
 from lql.grammar.scanning import Bare, Flag
 from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, VERBS, canonical
 from lql.light_typing import Any
-from lql.model import values
+from lql.model import dates, values
 from lql.model.options import Option, switch
 
 _PAIR = r"(?s)([A-Za-z][\w.-]{1,40})(?:(\+?=)|(:)(?!\s|//))(.*)"
@@ -19,7 +19,7 @@ _MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 SWITCHED_OFF = switch("switched-off")
 """Stands for `archived=false`, which gives no value."""
 _LOOKED_UP = (values.name, values.slug, values.person)
-_NEVER_A_WHOLE_TEXT = ("list", "view", "create", "update", "delete", "last")
+_NEVER_A_WHOLE_TEXT = ("list", "view", "create", "update", "delete", "last", "mine", "reply", "resolve", "unresolve")
 _SAFE_TO_DROP = ("in", "for", "of", "on", "with", "to", "as")
 """Before a team, a state or `me`, these leave a list's meaning as it is. `by` and `from` do not."""
 
@@ -155,6 +155,7 @@ class _Placer:
         self._command = form.command
         self._at = 0
         self._last: Option[Any] | None = None
+        self._in_list: list[Bare] = []
 
     def place_all(self) -> None:
         while self._at < len(self._bare):
@@ -227,7 +228,8 @@ class _Placer:
             if slot.fits and slot in command.required and not surplus and not any(map(slot.fits, later)):
                 yield slot
         yield from (option for option in (*slots, *spare) if not option.fits)
-        yield from unfilled
+        if not (self._last and self._last.prose and command.writes):  # else the text was given to the wrong slot
+            yield from unfilled
         before = _option_before(each, self._flags)
         if before and before.many and (before.name.endswith(("label", "labels")) or values.names_issue(word)):
             yield before
@@ -242,6 +244,7 @@ class _Placer:
         return self._form.either((before, option)) if self._form.has(option) else option
 
     def _give(self, option: Option[Any], each: Bare) -> None:
+        self._doubt_split_list(option, each)
         form, word, self._last = self._form, each.word, option
         is_free = option in self._command.positional and option.fits is None
         if is_free and self._command.writes and not each.literal:
@@ -259,6 +262,17 @@ class _Placer:
             word = self._with_rest(option, each)
         form.give(option, word)
 
+    def _doubt_split_list(self, slot: Option[Any], each: Bare) -> None:
+        """In `relate A B blocks C` and `relate A B --blocks C`, B is likelier a second subject than an object."""
+        slots = self._command.positional
+        if not (self._command.writes and slot.many and slot in slots[1:] and slot.parse is values.issue):
+            return
+        first, *_ = self._in_list = [*self._in_list, each]
+        is_split = first is not each and (self._last is not slot or first.after != each.after)
+        if is_split or any(flag.meanings[0].option is slot for flag in self._flags[each.after + 1 :]):
+            advice = f"Name one issue first, and the others after the type. See: lql {self._command.name} --help"
+            self._form.apply(Rule.SPLIT_LIST, first.word, advice)
+
     def _with_rest(self, slot: Option[Any], first: Bare) -> str:
         """Return the value of a free slot. If words follow that nothing else could take, its quotes may be missing."""
         rest = [each.word for each in takewhile(lambda each: each.after == first.after, self._bare[self._at :])]
@@ -273,6 +287,10 @@ class _Placer:
         has_issue = any(map(values.names_issue, words if is_name or not self._is_exact else words[:1]))
         if not slot.prose and (has_issue or first.word in KNOWN_WORDS):
             return first.word
+        if slot.prose and first.word in _NEVER_A_WHOLE_TEXT and len(rest) == 1:  # `comment PROD-1 reply Agreed`
+            return first.word
+        if slot.name == "name" and any(map(self._may_be_other_value, words)):  # `labels create Bug red`
+            return first.word
         if slot.prose and all(map(values.names_issue, words[:-1])):  # `comment PROD-1 PROD-2 Shipped` is on both
             return first.word
         if not is_name and self._gives_second_text(slot, first.word, rest):
@@ -282,6 +300,10 @@ class _Placer:
         self._form.apply(Rule.JOINED_NAME if is_name else Rule.JOINED_TEXT, rest[0])
         self._at += len(rest)
         return " ".join([first.word, *rest])
+
+    def _may_be_other_value(self, word: str) -> bool:
+        parsers = {option.parse for option in self._command.options} & {values.color, dates.day}
+        return values.is_team_key(word) or any(values.accepts(parse)(word) for parse in parsers)
 
     def _gives_second_text(self, slot: Option[Any], title: str, rest: Sequence[str]) -> bool:
         """`create "Fix it" "It is broken"` gives a description. After a single word, quotes may be missing instead."""

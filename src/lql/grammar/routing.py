@@ -171,9 +171,13 @@ class Routes:
             for stop in range(len(words), skip, -1):
                 phrase, rest = [*lead, *words[skip:stop]], argv[end + stop :]
                 has_value = any(not looks_like_flag(word) for word in rest[:1])
-                if self._may_extend(verb, words[skip:stop], joining if skip else "", has_value=has_value) and (
-                    self._named_by(phrase, [*argv[start:end], *rest], implied=False) or self._is_unsupported(phrase)
-                ):
+                if not self._may_extend(verb, words[skip:stop], joining if skip else "", has_value=has_value):
+                    continue
+                routes = self._named_by(phrase, [*argv[start:end], *rest], implied=False)
+                # In `PROD-1 PROD-2 blocks PROD-3`, the order alone tells the subjects from the objects.
+                if end - start > 1 and has_value and any(_has_one_subject(each.shortcut) for each in routes):
+                    return None
+                if routes or self._is_unsupported(phrase):
                     return [*phrase, *argv[start:end], *rest]
         return None
 
@@ -247,6 +251,11 @@ class Routes:
         ends_in_filler = not is_declared and len(phrase) > 1 and phrase[-1] in FILLERS and phrase[-1] != "issue"
         takes_text = any(not slot.fits for each in routes for slot in each.shortcut.command.positional)
         return [] if ends_in_filler and takes_text else routes  # in `search batch jobs`, batch is a word to look for
+
+
+def _has_one_subject(shortcut: Shortcut) -> bool:
+    slots = shortcut.slots or shortcut.command.positional
+    return shortcut.command.writes and bool(slots) and not slots[0].many and slots[-1].parse is values.issue
 
 
 def _likelihood(shortcut: Shortcut) -> tuple[bool, bool, bool]:

@@ -41,6 +41,7 @@ class Rule(Enum):
     DROPPED_COMMENT = Sort.LOSSY, "{} is a comment, not an issue."
     VERB_AS_TEXT = Sort.LOSSY, "{} may be a command rather than the text."
     LOOSE_VERB = Sort.LOSSY, "{} may be about the object itself, or about what it holds."
+    SPLIT_LIST = Sort.LOSSY, "{} may belong with the issue before it, or with those after it."
     LETTER_AS_VERB = Sort.LOSSY, "{} may mean to add or delete that value."
 
     def __init__(self, sort: Sort, sentence: str, may_offer: bool = False) -> None:

@@ -17,6 +17,9 @@ from lql.model.words import kebab
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PAIR_FLAGS = ("field", "fields", "raw-field", "set", "f", "F")
 """On a write, each of these may come before `name=value`."""
+_CARRYING = "json input data args arguments params parameters payload patch variables vars fields set values request"
+_CARRYING_WORDS = frozenset(_CARRYING.split())
+"""A flag with one of these words in its name may come before the arguments as a JSON object."""
 
 
 class Flag(NamedTuple):
@@ -90,7 +93,9 @@ class Scan:
         """Replace a JSON object with its flags. It may stand bare, or follow a flag that has no other use for it."""
         head, equals, inline = token.partition("=") if looks_like_flag(token) else ("", "", token)
         text = inline if equals or not head else self._following or ""
-        if not text.lstrip().startswith("{"):
+        # Under any other name the object is one thing, such as a link, and its keys are not the command's.
+        may_carry_arguments = len(head) <= 2 or not _CARRYING_WORDS.isdisjoint(kebab(head[2:60]).split("-"))
+        if not (text.lstrip().startswith("{") and may_carry_arguments):
             return False
         if any(meaning.takes_value for meaning in self.known.meanings(head.lstrip("-"))) and len(head) > 2:
             return False
@@ -101,7 +106,8 @@ class Scan:
         flags = json_arguments.as_flags(text)
         if not flags and not head:
             self._refuse_broken_json(token)
-        if not any(self.known.meanings(flag.partition("=")[0][2:]) for flag in flags) or (not head and self._is_text()):
+        keys = [flag.partition("=")[0][2:] for flag in flags]
+        if not any(key == "id" or self.known.meanings(key) for key in keys) or (not head and self._is_text()):
             return False
         if head and not equals:
             self._next()

@@ -19,7 +19,7 @@ _BEFORE_VALUE = ("to", "as")
 _BEFORE_ISSUE = ("to", "on", "for", "of", "from")
 _LINKING = ("from", "by", "with", "for", "of", "on")
 """Unquoted in front of a value, each of these changes what it means: `assign PROD-1 from bob`."""
-_EDITING_VERBS = ("append", "prepend")
+_LEADING_COMMAND_WORDS = ("append", "prepend", "reply", "mine", "last")
 _CLEARING_VERBS = ("clear", "unset", "delete", "remove")
 _VERB_LETTERS = ("-a", "-d")
 
@@ -93,7 +93,9 @@ def _give_rest(words: list[str], slot: Option[Any], form: Form) -> None:
         return _refuse(words, form)
     if is_text and words[1:] and (values.names_issue(words[0]) or any(" " in word for word in words)):
         return _refuse(words[1:], form)  # several arguments, as in `rename PROD-1 "Old name" "New name"`
-    if is_text and words[0] in (_EDITING_VERBS if words[1:] else (*READ_VERBS, *_CLEARING_VERBS)):
+    if slot.name == "name" and words[1:] and form.command.writes:  # a new name is not looked up, so nothing checks it
+        return _refuse(words[1:], form)
+    if is_text and words[0] in (_LEADING_COMMAND_WORDS if words[1:] else (*READ_VERBS, *_CLEARING_VERBS)):
         advice = f"To store those words, put {slot.flag} before them. All flags: lql {form.command.name} --help"
         form.apply(Rule.VERB_AS_TEXT, words[0], advice)
     if slot.many and not slot.prose and (slot.name.endswith(("label", "labels")) or _takes_issues(slot)):

@@ -16,7 +16,7 @@ VERBS = {
     "move": "mv transition transfer mark",
 }
 NOUNS = {
-    "issue": "i ticket task",
+    "issue": "i ticket task workitem",
     "comment": "discuss discussion cm annotate note",
     "project": "proj p",
     "milestone": "m",

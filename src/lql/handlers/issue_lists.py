@@ -69,7 +69,7 @@ def show_search(session: Session, options: Options, words: str) -> Result:
 
 def split_qualifiers(session: Session, options: Options, searching: Option[str]) -> tuple[Options, str]:
     """Turn the qualifiers in a search's text into a condition. Return the options with it, and the other words."""
-    from lql.model.conditions.qualifiers import split_search
+    from lql.model.conditions.qualifiers import excluded_word, split_search
 
     text = " ".join(options.all(searching))
     try:
@@ -78,10 +78,14 @@ def split_qualifiers(session: Session, options: Options, searching: Option[str])
         error.param, error.candidates = searching.flag, []
         error.hint = "Correct the qualifier, or to search for it as it is, put it in double quotes: '\"state:x\"'"
         raise
+    if word := excluded_word(words):
+        session.console.note(
+            f"{word} is searched for too; to leave it out, take it away and add --where 'text !~ {word}'"
+        )
     if qualifiers is None:
         return options, words
-    if words:
-        session.console.note(f"searching for {words!r} where {qualifiers}")
+    if words or str(qualifiers) != text:
+        session.console.note(f"searching {f'for {words!r} ' if words else ''}where {qualifiers}")
     # The text that was typed stays with it, so that a misspelt name in it can be corrected.
     condition = Given(issue_selection.WHERE.but(name=searching.name), qualifiers, text)
     return Options([*options.without(searching), condition]), words

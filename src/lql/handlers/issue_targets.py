@@ -10,6 +10,7 @@ from lql.light_typing import Any
 from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.command import DRY_RUN, FIELDS
+from lql.model.conditions.tree import fields_in
 from lql.model.issue import ISSUE, TEAM
 from lql.model.options import Option, Options
 from lql.model.results import Result
@@ -30,7 +31,7 @@ OPTIONS: tuple[Option[Any], ...] = (*_SELECTORS, MAX, *_WIDENING)
 """What a write takes in order to select its issues."""
 ADVICE = dict.fromkeys(
     ("limit", "first", "top"),
-    "A write takes every match of --where. For some of them, pipe in their identifiers: lql list --limit 5 -o ids",
+    "A write takes every match of --where. For some of them, give their identifiers, which a list prints with -o ids.",
 )
 
 
@@ -58,10 +59,21 @@ class IssueTargets:
         def plan_for_matches() -> Plan:
             # Selected again under the locks, since another agent may have changed an issue while this one waited.
             matches = self._matches()
-            return plan(matches) if matches.refs else Plan([])
+            return self._noting_condition(plan(matches)) if matches.refs else Plan([])
 
         locks = () if DRY_RUN in self._options else self._matches().locks
         return self._session.writer.run(plan_for_matches, locks, once=once)
+
+    def _noting_condition(self, plan: Plan) -> Plan:
+        """Give each step the fields that chose its issue. For one that a write does not read, such as a date: all."""
+        assert self._selection is not None
+        read = [field.name for field in ISSUE.written()]
+        asked = [
+            "state" if field.name == "state_type" else field.name for field in fields_in(self._selection.condition)
+        ]
+        names = tuple(asked if set(asked) <= set(read) and issue_selection.VIEW not in self._options else read)
+        steps = [step._replace(selected_by=names) if step.kind is ISSUE else step for step in plan.steps]
+        return plan._replace(steps=steps)
 
     def receipt(self, outcome: Outcome) -> Result:
         is_batch = self._selection is not None or self._session.is_batch(IDS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
-from lql.grammar.loose_verbs import says_add
+from lql.grammar.loose_verbs import says_add, says_remove
 from lql.handlers import display
 from lql.handlers.options import DESCRIPTION_FILE, SECTION, hidden
 from lql.light_typing import Any
@@ -21,6 +21,8 @@ from lql.writes.plan.cascades import with_cascades
 from lql.writes.plan.field_changes import FieldChange, Mode
 from lql.writes.plan.objects import Targets, Update, plan_create, plan_each, plan_update
 from lql.writes.writer import Outcome
+
+_MOST_USERS_NAMED = 50
 
 
 def _passage(text: str) -> str:
@@ -174,9 +176,37 @@ def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step],
     return session.writer.run(plan, targets.locks)
 
 
-def remove(session: Session, targets: Targets) -> Outcome:
-    kind = targets.kind
-    return each(session, targets, lambda node: steps.removing(kind, node), kind.body.select if kind.body else ())
+def remove(session: Session, targets: Targets, check: Callable[[Node], None] = lambda _: None) -> Outcome:
+    """Delete the targets that pass `check`. The receipt of one that is gone for good names what has lost it."""
+    kind, facts = targets.kind, {}
+
+    def step(node: Node) -> steps.Step:
+        check(node)
+        removing = steps.removing(kind, node)
+        if removing.erases and (users := _users_of(session, removing)):
+            _refuse_if_only_taking_off(session, removing, users)
+            facts[removing.label] = {"removed_from": users}
+        return removing
+
+    return each(session, targets, step, kind.body.select if kind.body else ())._replace(facts=facts)
+
+
+def _users_of(session: Session, step: steps.Step) -> list[str]:
+    from lql.writes.plan.dependents import read_of
+
+    if not step.kind.dependents:
+        return []
+    users = step.kind.dependents[0]
+    session.linear.read(read := read_of(step, users, _MOST_USERS_NAMED))
+    return [str(node[users.label]) for node in read.nodes] + ["and more"] * read.has_more
+
+
+def _refuse_if_only_taking_off(session: Session, step: steps.Step, users: Sequence[str]) -> None:
+    """`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
+    if says_remove(session.invocation.typed[:3]):
+        message = f"{step.label} is in use, as by {users[0]}, and would be deleted for good. Nothing was changed."
+        hint = "To delete it everywhere, say delete in place of remove. To take it off an issue: lql update --help"
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
 
 
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:

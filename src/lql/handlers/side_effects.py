@@ -1,4 +1,4 @@
-"""What a change to an issue means for others: whose claim it disturbs, what blocks it, and what it unblocks."""
+"""What a change to an issue means for others: what blocks it, and what it unblocks."""
 
 from lql.linear import reads
 from lql.model import claims, values
@@ -6,10 +6,9 @@ from lql.model.fields import Nested, Node, Selection, merged
 from lql.model.issue import ISSUE, open_blockers, open_blockers_with_states
 from lql.model.results import Row
 from lql.runtime.session import Session
-from lql.writes.steps import Action, Plan, Step
+from lql.writes.steps import Plan, Step
 from lql.writes.writer import Outcome
 
-_DISTURBING = {"state", "assignee", "team"}
 _SAMPLE = Nested("relations", ("type",), 5, sample_as="outgoing")
 _BLOCKERS = ISSUE.fields["blocked_by"].select
 _WAITING = (Nested("relations", ("type relatedIssue{id}",), 10),)
@@ -25,25 +24,17 @@ class SideEffects:
         self.selection: Selection = (*(claims.RECORDS if disturbs or changes_state else ()), *on_state)
 
     def inspect(self, plan: Plan, *, starts: bool = False) -> Plan:
-        """Warn of each claim that the plan disturbs and, if it `starts` issues, of their open blockers."""
+        """Note which issues block nothing and, if the plan `starts` them, warn of their open blockers."""
         issues = {node["id"]: node for node in plan.nodes}
         for step in plan.steps:
             if (issue := issues.get(step.uuid)) is None:
                 continue
-            if "claims" in issue and (step.action is not Action.UPDATE or step.want.keys() & _DISTURBING):
-                self._warn_if_held(issue)
             if starts:
                 warn_if_blocked(self._session, issue)
             sample = issue[_SAMPLE.key]["nodes"] if _SAMPLE.key in issue else None
             if sample is not None and len(sample) < _SAMPLE.first and all(each["type"] != "blocks" for each in sample):
                 self._blocks_nothing.add(issue["id"])
         return plan
-
-    def _warn_if_held(self, issue: Node) -> None:
-        claim = claims.latest(claims.records(issue))
-        is_held = claim and claim.event is not claims.Event.RELEASE and claims.is_under_way(claim, issue)
-        if claim and is_held and claim.agent != self._session.settings.agent:
-            self._session.console.warn(f"{issue['identifier']} is held by {claim.agent}, since {claim.since}")
 
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         """For each issue that the write has closed: the issues that waited for it, and now have no open blocker."""

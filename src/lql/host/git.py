@@ -32,7 +32,7 @@ class Repository:
         found = self._git("rev-parse", "--show-toplevel", "--absolute-git-dir")
         if not found.ok:
             raise _cannot("this folder is not in a git repository", "Run it in the repository, or without --branch.")
-        self._git_folder = Path(found.out.splitlines()[-1])
+        self._top, self._git_folder = Path(found.out.splitlines()[0]), Path(found.out.splitlines()[-1])
 
     def _git(self, *arguments: str) -> Finished:
         return self._programs.run(["git", *arguments], timeout=300)  # a checkout of a large tree takes minutes
@@ -71,6 +71,11 @@ class Repository:
         if not trial.ok:
             reason = f"it would overwrite local changes ({trial.first_error})"
             raise _cannot(reason, "Commit or stash them, then run it again.")
+        # That trial would overwrite an ignored file without a word.
+        added = self._git("diff", "--name-only", "--no-renames", "--no-relative", "--diff-filter=A", "-z", "HEAD", ref)
+        ignored = self._git("-C", str(self._top), "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        if in_the_way := sorted(set(added.out.split("\0")) & set(ignored.out.split("\0")) - {""}):
+            raise _cannot(f"it would overwrite the ignored file {in_the_way[0]}", "Move that away, then run it again.")
 
     def switch(self, planned: Switch) -> None:
         if not planned.arguments:

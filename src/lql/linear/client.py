@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
+from lql.light_typing import Protocol
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, interpret
@@ -53,6 +54,14 @@ class Backoff:
         return self._linear.timeout * 1.5
 
 
+class WorkspaceCheck(Protocol):
+    """While it is open, it is given the workspace's URL key before any answer is used or any mutation is sent."""
+
+    def is_open(self) -> bool: ...
+
+    def compare(self, actual: str) -> None: ...
+
+
 class Linear:
     def __init__(
         self,
@@ -64,10 +73,9 @@ class Linear:
         timeout: float,
         state_aliases: Mapping[str, str],
         on_rows: Callable[[int], None],
-        check_workspace: Callable[[str], None] | None = None,
+        workspace_check: WorkspaceCheck,
     ) -> None:
-        """`check_workspace` is given the workspace's URL key before any answer is used or any mutation is sent."""
-        self._check_workspace = check_workspace
+        self._workspace_check = workspace_check
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
         self.waits = 0
@@ -77,7 +85,7 @@ class Linear:
 
     def confirm_workspace(self) -> None:
         """Run the check of the workspace now, unless a read has carried it already."""
-        if self._check_workspace:
+        if self._workspace_check.is_open():
             self.read_once()
 
     def query(self, text: str, variables: Row) -> Reply:
@@ -104,7 +112,7 @@ class Linear:
         """Advance the reads by one request."""
         document, budget = Document("query"), _BUDGET
         sent: dict[str, Read] = {}
-        workspace = document.add("organization{urlKey}") if self._check_workspace else None
+        workspace = document.add("organization{urlKey}") if self._workspace_check.is_open() else None
         # Lists go last, since they take whatever budget is left.
         for read in sorted(reads, key=lambda read: isinstance(read, Many))[:_MOST_ALIASES]:
             if added := read.add_to(document, budget):
@@ -122,9 +130,8 @@ class Linear:
                 self.confirm_workspace()  # it may be missing only because this is the wrong workspace
             self._drop_missing(reply, sent)
             return
-        if workspace and self._check_workspace:
-            self._check_workspace(reply.data[workspace]["urlKey"])
-            self._check_workspace = None
+        if workspace:
+            self._workspace_check.compare(reply.data[workspace]["urlKey"])
         self.read(*(rest for alias, read in sent.items() for rest in read.overflows(reply.data[alias])))
         for alias, read in sent.items():
             read.accept(reply.data[alias])

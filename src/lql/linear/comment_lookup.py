@@ -3,6 +3,7 @@
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
+from lql.model import claims
 from lql.model.comment_refs import ByAnchor, ById, CommentRef
 from lql.model.fields import Nested, Node
 from lql.model.issue import ISSUE
@@ -10,7 +11,7 @@ from lql.model.kinds.comments import COMMENT
 from lql.model.name_rules import USER_NAMES
 from lql.model.threads import author
 
-_CANDIDATE = ("id url createdAt user{id name displayName email active isMe} botActor{name} externalUser{name}",)
+_CANDIDATE = ("id url body createdAt user{id name displayName email active isMe} botActor{name} externalUser{name}",)
 
 
 def find(linear: Linear, ref: CommentRef, issue: str | None) -> Node:
@@ -21,7 +22,9 @@ def find(linear: Linear, ref: CommentRef, issue: str | None) -> Node:
         candidates = _on_issue(linear, issue) if issue else _on_page(linear, ref)
         matches = [each for each in candidates if each["url"].endswith(f"comment-{ref.anchor}")]
     else:
-        return _latest(_on_issue(linear, issue), ref.author, issue)
+        # The record of a claim is lql's own comment, which no caller means by "last" or "mine".
+        written = [each for each in _on_issue(linear, issue) if claims.event_of(each["body"]) is None]
+        return _latest(written, ref.author, issue)
     if len(matches) > 1:
         message = f"{len(matches)} comments have that URL."
         raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Use a UUID: {', '.join(each['id'] for each in matches)}")

@@ -173,9 +173,8 @@ def _from_offset(words: str, ahead: bool) -> _Span | None:
 def _from_full_date(words: str) -> _Span | None:
     if found := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", words):
         return _month(int(found[1]), int(found[2]))
-    if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", words):
-        a, b, year = map(int, found.groups())
-        readings = sorted({date(year, month, day) for month, day in ((a, b), (b, a)) if month <= 12})
+    if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)", words):
+        readings = sorted(_days_in_any_order(*map(int, found.groups())))
         if len(readings) > 1:
             raise invalid(words, "is ambiguous: day or month first?", *map(str, readings))
         return _days(readings[0]) if readings else None
@@ -188,6 +187,16 @@ def _from_full_date(words: str) -> _Span | None:
         with suppress(ValueError):
             return _days(datetime.strptime(words, pattern).date())
     return None
+
+
+def _days_in_any_order(a: int, b: int, c: int) -> set[date]:
+    """Return what `a/b/c` may mean. A year of two digits may also stand first."""
+    orders = [(c, a, b), (c, b, a)] if c >= 100 else [(2000 + c, a, b), (2000 + c, b, a), (2000 + a, b, c)]
+    found = set()
+    for year, month, day_of_month in orders:
+        with suppress(ValueError):
+            found.add(date(year, month, day_of_month))
+    return found
 
 
 def _from_month_and_day(words: str, ahead: bool) -> _Span | None:

@@ -461,12 +461,11 @@ TO_TRASH = Removal(flag="trashed", returns_object=True)
 REMAKEABLE = Removal(can_remake=True)
 
 
-class Use(NamedTuple):
-    """A way in which other objects come to depend on one, so that undo must not delete it.
+class Dependents(NamedTuple):
+    """Objects that depend on one: undo must not remove that from under them, and a delete names them.
 
     sentence  what to say of the object, with {} for the `label` of the first of them.
     by        the object's own connection that lists them, or their type, which is then filtered by `where`.
-    counts    whether one of them is a reason to keep the object, given its fields `also`.
     """
 
     sentence: str
@@ -474,15 +473,9 @@ class Use(NamedTuple):
     by: str | ObjectType
     where: Callable[[Row], Row] = dict
     list_flags: Sequence[str] = ()
-    also: str = ""
-    counts: Callable[[Node], bool] = bool
 
 
-def commented_on_by_others(comment: Node) -> bool:
-    return not (comment["user"] or {}).get("isMe")
-
-
-OTHERS_COMMENTS = Use("has been commented on since", "id", "comments", also="user{isMe}", counts=commented_on_by_others)
+ITS_COMMENTS = Dependents("has been commented on since", "id", "comments")
 
 
 class Kind(ObjectType):
@@ -494,7 +487,7 @@ class Kind(ObjectType):
     attached  it hangs off another object, so making or deleting one is a single change to that owner.
     owners    the fields that may hold that owner.
     view      the commands that show one, with {label} and fields in braces. The first that can be filled in is used.
-    uses      what may come to depend on one.
+    dependents  what may come to depend on one. The first are those that lose it when it is deleted.
     linked    the fields that Linear may change when a relation to the object is made.
     shown_on_create  the fields that the receipt of a new one states beside its changes.
     is_exclusive  several agents may try to create the one id, and only the winner may go on.
@@ -519,7 +512,7 @@ class Kind(ObjectType):
         owners: str = "",
         view: Sequence[str] = (),
         removal: Removal = FOR_GOOD,
-        uses: Sequence[Use] = (),
+        dependents: Sequence[Dependents] = (),
         linked: str = "",
         not_found_hint: str | None = None,
         listed_in: tuple[ObjectType, str] | None = None,
@@ -533,7 +526,7 @@ class Kind(ObjectType):
         if names:
             self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
-        self.owners, self.uses, self.linked = owners.split(), uses, linked.split()
+        self.owners, self.dependents, self.linked = owners.split(), dependents, linked.split()
         self.not_found_hint, self.conditions, self.listed_in = not_found_hint, conditions, listed_in
         self.shown_on_create, self.is_exclusive = shown_on_create.split(), is_exclusive
         self.view = view or (f"{name} view {{label}}",)

@@ -7,7 +7,7 @@ from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
 from lql.model.fields import (
-    OTHERS_COMMENTS,
+    ITS_COMMENTS,
     TO_TRASH,
     Day,
     Field,
@@ -306,9 +306,6 @@ def _whole_identifier(text: str) -> str:
     return identifier
 
 
-_state_type = values.choice(dict.fromkeys(values.STATE_TYPES, "") | {"completed": "done", "canceled": "cancelled"})
-
-
 ISSUE = Kind(
     "issue",
     "issue",
@@ -359,7 +356,7 @@ ISSUE = Kind(
             filter_key="state.type",
             nullable=False,
             sort_key="workflowState",
-            parse=_state_type,
+            parse=values.state_type,
         ),
         Priority(
             "priority",
@@ -440,6 +437,7 @@ ISSUE = Kind(
             "identifier",
             ISSUE_NAMES,
             option=PARENT,
+            fills="project",
             filters=_as_filter(PARENT, implies={"top-level": "none"}),
         ),
         Estimate(
@@ -608,7 +606,7 @@ ISSUE = Kind(
     "links comment_count",
     view=("view {label}",),
     removal=TO_TRASH._replace(takes_along="children"),
-    uses=[OTHERS_COMMENTS],
+    dependents=[ITS_COMMENTS],
     linked="state",
     conditions={"overdue": _overdue},
     extra=("createdAt branchName", f"team{{{TEAM_PARTS}}}"),

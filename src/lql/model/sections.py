@@ -1,7 +1,9 @@
-"""Sections of a Markdown text. One is a heading and all that follows, up to a heading of its rank or above."""
+"""Sections of a Markdown text. One is a heading and all that follows, up to a heading of its rank or above.
+
+A collapsible block, from `+++ Title` to `+++`, is never cut: a heading inside it starts a section that ends with it.
+"""
 
 import re
-from collections.abc import Iterator
 
 from lql.errors import Fault, LqlError
 from lql.light_typing import NamedTuple
@@ -16,6 +18,7 @@ CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?:[^`\n]|\n(?!\n)|(?!(?P=ticks)(?!`))`++)
 
 _HEADING = (
     rf"{FENCED_CODE}|^ {{0,3}}(?P<hashes>#{{1,6}})[ \t]+(?P<title>.*)$"
+    r"|^(?:\+\+\+|>>>)(?P<fold>[ \t]+\S.*|[ \t\r]*)$"
     r"|(?:\A|(?<=\n\n))(?P<underlined>(?![-*+>|\s]|\d+[.)] ).+)\n(?P<underline>=+|-{2,})[ \t]*$"
 )
 
@@ -38,22 +41,41 @@ class Section(NamedTuple):
 def sections(text: str) -> list[Section]:
     found: list[Section] = []
     enclosing: list[int] = []
-    for title, rank, start, body_start in _headings(text):
-        while enclosing and found[enclosing[-1]].rank >= rank:
+    folds: list[int] = []  # for each open collapsible block, how many sections enclose it
+
+    def close(rank: int, end: int) -> None:
+        while len(enclosing) > (folds[-1] if folds else 0) and found[enclosing[-1]].rank >= rank:
             closed = enclosing.pop()
-            found[closed] = found[closed]._replace(end=start)
-        parents = tuple(found[index].title for index in enclosing)
-        enclosing.append(len(found))
-        found.append(Section(title, rank, parents, start, body_start, len(text)))
+            found[closed] = found[closed]._replace(end=end)
+
+    for mark in _marks(text):
+        if mark["fold"] is None:
+            rank = len(mark["hashes"]) if mark["hashes"] else 1 if "=" in mark["underline"] else 2
+            close(rank, mark.start())
+            title = _without_markup(mark["title"] or mark["underlined"] or "")
+            parents = tuple(found[index].title for index in enclosing)
+            enclosing.append(len(found))
+            found.append(Section(title, rank, parents, *mark.span(), len(text)))
+        elif mark["fold"].strip():
+            folds.append(len(enclosing))
+        else:
+            close(1, mark.start())
+            folds.pop()
     return found
 
 
-def _headings(text: str) -> Iterator[tuple[str, int, int, int]]:
-    for found in re.finditer(_HEADING, text, re.MULTILINE):
-        if found["hashes"]:
-            yield _without_markup(found["title"]), len(found["hashes"]), *found.span()
-        elif found["underlined"]:
-            yield _without_markup(found["underlined"]), 1 if "=" in found["underline"] else 2, *found.span()
+def _marks(text: str) -> list[re.Match[str]]:
+    """Return the headings, and both ends of each collapsible block. An end without its other end is only text."""
+    marks: dict[int, re.Match[str]] = {}
+    opened: list[re.Match[str]] = []
+    for mark in re.finditer(_HEADING, text, re.MULTILINE):
+        if mark["hashes"] or mark["underlined"]:
+            marks[mark.start()] = mark
+        elif mark["fold"] and mark["fold"].strip():
+            opened.append(mark)
+        elif mark["fold"] is not None and opened:
+            marks |= {each.start(): each for each in (opened.pop(), mark)}
+    return [marks[start] for start in sorted(marks)]
 
 
 def _without_markup(title: str) -> str:

@@ -200,9 +200,12 @@ def is_team_key(text: str) -> bool:
     return text.isalnum() and text.isupper() and len(text) <= 7 and not is_state_word(text)
 
 
-def state_rank(state_type: str) -> int:
+state_type = choice(dict.fromkeys(STATE_TYPES, "") | {"completed": "done", "canceled": "cancelled"})
+
+
+def state_rank(type_name: str) -> int:
     """Its place in the life of an issue. A type that Linear adds later goes last."""
-    return (*STATE_TYPES, state_type).index(state_type)
+    return (*STATE_TYPES, type_name).index(type_name)
 
 
 def is_state_word(text: str) -> bool:

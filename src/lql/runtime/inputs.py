@@ -3,8 +3,8 @@
 from lql.errors import Fault, LqlError
 from lql.light_typing import Any
 from lql.model import values
-from lql.model.conditions.tree import Written
-from lql.model.issue import PROJECT_OR_TEAM
+from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
+from lql.model.issue import ISSUE, PROJECT_OR_TEAM
 from lql.model.options import Given, Option, Options
 from lql.runtime.session import Session
 
@@ -40,6 +40,8 @@ def _may_have_text(session: Session) -> bool:
 
 
 def _as_project_or_team(session: Session, given: Given) -> Given:
+    if isinstance(given.value, Written) and "project" in given.text.lower():
+        return given._replace(value=_with_jira_projects_as_teams(session, given.value))
     if given.option is not PROJECT_OR_TEAM:
         return given
     from lql.linear import names
@@ -51,19 +53,40 @@ def _as_project_or_team(session: Session, given: Given) -> Given:
     return given._replace(option=meant)
 
 
+def _with_jira_projects_as_teams(session: Session, written: Written) -> Written:
+    """JQL's `project = ENG` is the team, if no project has that name."""
+    from lql.linear import names
+    from lql.model.name_rules import PROJECT_NAMES, TEAM_NAMES
+
+    terms = [leaf for leaf, _ in leaves(written.condition) if isinstance(leaf, Term) and leaf.operator == "="]
+    keyed = [
+        t for t in terms if t.field is ISSUE.fields["project"] and all(values.is_team_key(str(v)) for v in t.values)
+    ]
+    keys = [str(key) for term in keyed for key in term.values]
+    if not keys:
+        return written
+    found = names.resolve(session.linear, {PROJECT_NAMES: keys, TEAM_NAMES: keys})
+    if found[PROJECT_NAMES].matched or not found[TEAM_NAMES].matched:
+        return written
+    session.console.note(f"{', '.join(keys)} is taken for a team, since no project has that name")
+    as_team = {term: term._replace(field=ISSUE.fields["team"]) for term in keyed}
+    return written._replace(condition=with_terms_changed(written.condition, lambda term: as_team.get(term, term)))
+
+
 def _with_issues(session: Session, given: Given) -> list[Given]:
     if isinstance(given.value, Written) and values.BRANCH_ISSUE in given.text:
         from lql.runtime import branch_issue
 
         return [given._replace(value=branch_issue.named_in(session, given.value))]
-    if given.option.parse not in (values.issue, values.issue_or_stdin) or given.value is None:
-        return [given]
-    if given.value == values.BRANCH_ISSUE:
+    takes_issues = given.option.parse in (values.issue, values.issue_or_stdin)
+    if given.value == values.BRANCH_ISSUE and (takes_issues or "ID" in given.option.metavar.split("|")):
         from lql.runtime import branch_issue
 
         meant = branch_issue.identifier(session)
         session.invocation.assume(given.option, meant, instead_of=given.text)
         return [Given(given.option, meant, meant)]
+    if not takes_issues or given.value is None:
+        return [given]
     refs = _issues_on_stdin(session, given.option) if given.value == "-" else [given.value]
     whole = [f"{_team_of_numbers(session, given.option, ref)}-{ref}" if ref.isdigit() else ref for ref in refs]
     if given.value.isdigit():

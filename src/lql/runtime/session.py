@@ -155,7 +155,7 @@ class Session:
             key,
             clock=self.host.clock,
             timeout=settings.timeout,
-            check_workspace=self._workspace_check.compare if self._workspace_check.is_open() else None,
+            workspace_check=self._workspace_check,
             state_aliases=settings.config.state_aliases,
             on_rows=lambda count: self.console.progress("Reading", count),
         )

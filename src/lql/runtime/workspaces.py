@@ -25,6 +25,7 @@ class WorkspaceCheck:
     def __init__(self, session: "Session") -> None:
         self._session = session
         self._urls: dict[str, str] = {}
+        self._confirmed: str | None = None
 
     def require_for_url(self, workspace: str, url: str) -> None:
         self._urls.setdefault(workspace.lower(), url)
@@ -33,7 +34,7 @@ class WorkspaceCheck:
         """Whether Linear must still be asked. A remembered name only confirms, since a workspace can be renamed."""
         pin = self._session.settings.required_workspace
         wanted = {*self._urls, *([pin.workspace] if pin else ())}
-        return bool(wanted) and wanted != {self._remembered()}
+        return bool(wanted) and wanted != {self._confirmed or self._remembered()}
 
     def compare(self, actual: str) -> None:
         """Raise unless the key's workspace, `actual`, is the one that is meant."""
@@ -50,6 +51,7 @@ class WorkspaceCheck:
             if workspace != actual:
                 message = f"That URL is of the workspace {workspace}, and this is {actual}."
                 raise LqlError(Fault.OTHER_WORKSPACE, message, hint=self._line_for(workspace), given=url)
+        self._confirmed = actual
 
     def _remembered(self) -> str | None:
         settings = self._session.settings

@@ -36,7 +36,7 @@ _ADDITIONS = (
 """What lql 0.1.0 does not know of. It is in tables of its own, so that both can use one journal."""
 VERSION = 1
 """Raised only for a change that an older lql could not work with."""
-_DETAILS = ("edit", "unanswered", "is_cascade")
+_DETAILS = ("edit", "unanswered", "is_cascade", "selected_by", "allowed_dependents")
 
 
 def missing_statements(database: sqlite3.Connection) -> tuple[str, ...]:
@@ -66,6 +66,7 @@ def decode(text: str, details: str | None) -> Step:
         "action": Action(stored["action"]),
         "state": State(stored["state"]),
         "unanswered": tuple(stored.get("unanswered", ())),
+        "selected_by": tuple(stored.get("selected_by", ())),
     }
     step = Step(**stored)
     return step._replace(edit=partial(_redo, step)) if is_edit else step

@@ -100,9 +100,18 @@ def decide(request: Request, history: History, fresh: Plan | LqlError | None = N
     if isinstance(fresh, LqlError):
         own = last if history.was_interrupted else _with_same_words(request.intent, history.others)
         return _resume(own) if own and fresh.fault in _MAY_BE_OWN_DOING else Refuse(fresh)
+    if last and history.was_interrupted and _replaces_text_again(last, fresh):
+        return _resume(last)
     if request.once and (duplicate := _find_unconfirmed_duplicate(fresh, history.others)):
         return duplicate
     return _send(request, history, fresh)
+
+
+def _replaces_text_again(first_run: Op, plan: Plan) -> bool:
+    """Whether a text that the first run stored would be stored again, over what others have written since."""
+    stored = {step.uuid: step.want for step in first_run.steps if step.edited_field and step.state is State.DONE}
+    texts = ((step, step.edited_field.name) for step in plan.steps if step.edited_field and step.uuid in stored)
+    return any(stored[step.uuid][name] == step.want[name] for step, name in texts)
 
 
 def _resume(op: Op) -> Finish | Confirm:

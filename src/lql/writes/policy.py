@@ -8,9 +8,11 @@ from lql.linear.client import Linear
 from lql.model.command import Catalog, Command, Risk
 from lql.model.fields import Node, ObjectType, Reference, Selection
 from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
 from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, STATE_NAMES, TEAM_NAMES
 from lql.model.policy import DESTRUCTIVE, Policy
 from lql.model.words import counted, resembling
+from lql.writes.plan import relations
 from lql.writes.steps import Action, Step
 
 _TEAMS_OF_PROJECT = "teams(first:50){nodes{key}}"
@@ -79,11 +81,14 @@ class Guard:
 
     def _denied_steps(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
         state_types = self._state_types(steps) if set(policy.deny) & set(_COMMAND_FOR_STATE.values()) else {}
+        duplicates = relations.closed_by(steps)
         for step in steps:
             takes_away = step.action in (Action.DELETE, Action.ARCHIVE) and not step.kind.removal.can_remake
             names = [*_commands_for(step), *[DESTRUCTIVE] * takes_away]
             if step.kind is ISSUE and step.action is Action.UPDATE and "state" in step.want:
                 names.append(_COMMAND_FOR_STATE.get(state_types.get(step.want["state"].value, ""), ""))
+            if step.kind is RELATION and step.action is Action.CREATE and step.want["from"].value in duplicates:
+                names += ["close", "cancel"]
             if denied := next((name for name in names if name in policy.deny), None):
                 what = "what takes something away" if denied == DESTRUCTIVE else denied
                 yield f"denies {what}, which this would do to {step.subject if step.kind.attached else step.label}"

@@ -14,6 +14,7 @@ from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
 _LONGEST_DIFF = 8000
+_LONGEST_TEXT_IN_HINT = 200
 
 
 class Receipt(NamedTuple):
@@ -256,7 +257,10 @@ def _update_line(made: Step, error: LqlError) -> str | None:
     flags = []
     for name in error.details.get("fields", ()):
         field, shown = made.kind.fields[name], made.want[name].shown
-        if made.kind.attached or not (has_view and field.option) or field.create_only or field is made.kind.body:
+        if made.kind.attached or not (has_view and field.option) or field.create_only:
             return None
+        if field is made.kind.body and len(shown) > _LONGEST_TEXT_IN_HINT:
+            flags += [f"{field.option.flag}-file", "FILE"]
+            continue
         flags += [word for each in (shown if field.is_many else [shown]) for word in (field.option.flag, str(each))]
     return f"{noun} update {ref} {join(flags)}" if flags else None

@@ -7,6 +7,7 @@ from lql.errors import LqlError
 from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
 from lql.linear.reads import One
+from lql.model import claims
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
 from lql.model.words import in_sentence
@@ -62,7 +63,10 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
         node = reads[step.uuid].node
         if node and (conflict := lost_claim(step, node)):
             return _judge_claim(journal, op, step, conflict)
-        return _judge_gone(journal, step, node) if node is None or step.erases else _judge_fields(journal, step, node)
+        if node is None or step.erases:
+            return _judge_gone(journal, step, node)
+        ruling = _judge_fields(journal, step, node)
+        return _judge_ended_claim(journal, step, node) or ruling if ruling[0] is Verdict.HOLDS else ruling
 
     findings = []
     for op in ops:
@@ -85,6 +89,15 @@ def _judge_claim(journal: Journal, op: Op, step: Step, conflict: LqlError) -> _R
     later = (other for other in journal.find(agent=op.intent.agent, about=step.uuid) if other.id > op.id)
     by = [other.id for other in later if other.is_claim and other.wrote]
     return (Verdict.SUPERSEDED, f"by op {by[-1]}") if by else (Verdict.DIFFERS, conflict.message.partition(": ")[2])
+
+
+def _judge_ended_claim(journal: Journal, step: Step, node: Node) -> _Ruling | None:
+    """A claim also ends with no further record, as when its issue is closed or given to another person."""
+    last = claims.latest(claims.records(node)) if "claimed_by" in step.provided else None
+    if last is None or last.event is claims.Event.RELEASE or claims.holder(node):
+        return None
+    ending = [op for op, other in journal.writes_after(step) if other.want.keys() & {"state", "assignee"}]
+    return (Verdict.SUPERSEDED, f"by op {ending[-1]}") if ending else (Verdict.DIFFERS, "the claim has ended")
 
 
 def _judge_gone(journal: Journal, step: Step, node: Node | None) -> _Ruling:

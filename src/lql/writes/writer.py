@@ -16,7 +16,7 @@ from lql.settings.state import digest
 from lql.writes import history
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
-from lql.writes.plan import safe_markdown
+from lql.writes.plan import held_issues, safe_markdown
 from lql.writes.send import holds
 from lql.writes.send.locks import Locks
 from lql.writes.send.reading import read_objects
@@ -122,7 +122,10 @@ class Writer:
             objects |= objects_needed
 
     def _plan_safely(self, planner: Callable[[], Plan]) -> Plan:
-        return safe_markdown.protected(planner(), self._warn)
+        plan = safe_markdown.protected(planner(), self._warn)
+        for warning in held_issues.warnings(self.linear, plan, self._request.intent.agent):
+            self._warn(warning)
+        return plan
 
     def _check(self, steps: Sequence[Step]) -> None:
         """Refuse a write that must not be made. Every route passes here before it records or sends anything."""

@@ -44,3 +44,14 @@ def test_a_cut_keeps_the_latest_and_says_so(lql, server):
 
 def test_with_an_issue_alone_it_is_that_issues_history(lql):
     assert lql.json("activity PROD-42").data == lql.json("history PROD-42").data != []
+
+
+def test_user_is_who_acted(lql):
+    rows = lql.json("activity --since 7d --user bob").data
+    assert {row["by"] for row in rows} == {"bob"}
+    assert "PROD-42" in {row["id"] for row in rows}  # which is alice's
+
+
+def test_a_period_that_ends_where_it_starts_is_refused(lql):
+    assert lql("activity --since yesterday --until yesterday").code == 2
+    lql("activity --since yesterday --until '<=yesterday'").ok()

@@ -267,3 +267,55 @@ def test_an_agent_with_no_name_is_told_how_to_give_its_issue_back(lql, server):
     lql.follow(lql("undo 1").error["hint"]).ok()
     assert placed(server) == ("Backlog", None)
     assert lql("undo 2").error["hint"].startswith("lql claim PROD-43 --agent agent-")
+
+
+def test_the_record_of_a_claim_is_not_the_latest_comment(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    assert lql("comment delete PROD-43 mine --agent b").code == 1
+    lql("release PROD-43 --agent a --comment Tpyo").ok()
+    lql("comment edit PROD-43 mine Typo").ok()
+    assert [body.split()[0] for body in server.issue("PROD-43")["bodies"]] == ["Claimed", "Typo", "Released"]
+
+
+@pytest.mark.parametrize(
+    "line", ["apply plan.json", "relate PROD-44 duplicate-of PROD-43", "delete PROD-42", "undo 1", "close PROD-44"]
+)
+def test_every_way_of_ending_another_agents_claim_warns(lql, line):
+    (lql.cwd / "plan.json").write_text('[{"id": "PROD-44", "state": "Done"}]')
+    lql("start PROD-44 --assignee me --agent b").ok()
+    lql("claim PROD-44 --agent a").ok()
+    assert "held by" not in lql(f"{line} --agent a --dry-run").ok().err
+    assert "PROD-44 is held by a" in lql(f"{line} --agent b").ok().err
+
+
+def test_verify_sees_a_claim_end_in_a_field_that_it_did_not_set(lql, server):
+    lql("claim PROD-42 --agent a").ok()  # it is assigned already
+    assert lql("verify --agent a").code == 0
+    server.set("PROD-42", assigneeId=None)
+    assert lql("verify --agent a").code == 7
+
+
+def test_a_release_after_a_move_gives_the_new_teams_state_of_that_type(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    moved = lql.json("update PROD-43 --team ENG --agent a").data["id"]
+    lql("release", moved, "--agent", "a").ok()
+    assert placed(server, moved) == ("Backlog", None)
+
+
+def test_a_dot_is_the_branchs_issue_in_the_journal_and_in_reactions(lql, git):
+    lql("start PROD-43 --branch").ok()
+    assert lql.json("react . eyes").data["id"] == "PROD-43"
+    assert len(lql.json("log .").data) == 2
+    lql("verify . --expect state=started").ok()
+
+
+def test_an_ignored_file_in_the_way_stops_the_claim_before_it_is_written(lql, server, git):
+    git("switch", "-qc", lql("branch PROD-43").out.strip())
+    (lql.cwd / ".env").write_text("theirs")
+    git("add", ".env")
+    git("commit", "-qm", "Settings")
+    git("switch", "-q", "main")
+    (lql.cwd / ".gitignore").write_text(".env")
+    (lql.cwd / ".env").write_text("mine")
+    assert ".env" in lql("claim PROD-43 --agent a --branch").error["message"]
+    assert placed(server) == ("Backlog", None)

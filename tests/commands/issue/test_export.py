@@ -105,3 +105,43 @@ def test_linears_own_export_is_read(lql, server):
 def test_a_file_with_two_readings_names_the_cause(lql, server, content, cause):
     run = lql("apply - --team PROD", input=content)
     assert (run.code, cause in run.err, server.stats["mutations"]) == (2, True, 0)
+
+
+def test_a_cell_that_is_put_back_after_it_was_applied_is_written(lql, server):
+    rows = exported(lql)
+    for priority in ("1", "3"):
+        row_of(rows, "PROD-43")["priority"] = priority
+        save(lql, rows)
+        lql("apply sheet.csv").ok()
+        assert server.issue("PROD-43")["priority"] == int(priority)
+
+
+@pytest.mark.parametrize("fact", ["url", "uuid"])
+def test_a_row_of_another_workspace_does_not_change_its_namesake(lql, server, fact):
+    client = {"LINEAR_API_KEY": "lin_api_workspace_client"}
+    theirs = lql.json(f"view PROD-43 --fields {fact}", env=client).data[fact]
+    assert lql("apply -", input=f"id,title,{fact}\nPROD-43,Theirs,{theirs}\n").code in (2, 6)
+    assert server.issue("PROD-43")["title"] != "Theirs"
+
+
+def test_a_parent_and_its_child_can_change_places(lql, server):
+    lql("apply -", input="id,parent\nPROD-42,PROD-44\nPROD-44,none\n").ok()
+    assert [server.issue(each)["parent"] for each in ("PROD-42", "PROD-44")] == ["PROD-44", None]
+
+
+def test_a_date_that_a_spreadsheet_has_shortened_is_no_edit(lql, server):
+    server.set("PROD-43", dueDate="2031-01-02")
+    rows = exported(lql)
+    row_of(rows, "PROD-43")["due"] = "1/2/31"
+    save(lql, rows)
+    assert lql.json("apply sheet.csv").data == []
+    row_of(rows, "PROD-43")["due"] = "1/3/31"
+    save(lql, rows)
+    assert "ambiguous" in lql("apply sheet.csv").err
+
+
+def test_the_copy_of_a_sub_issue_does_not_gain_its_parents_project(lql, server):
+    lql("update PROD-44 --project none").ok()
+    save(lql, exported(lql, "--where", "id in (PROD-42, PROD-44)"))
+    lql("apply sheet.csv --as-new").ok()
+    assert [each["project"] for each in server.titled(server.issue("PROD-44")["title"])] == [None, None]

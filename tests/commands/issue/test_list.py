@@ -385,3 +385,32 @@ def test_a_total_with_all_says_that_it_leaves_out_closed_issues(lql, total):
 def test_an_empty_search_says_that_it_covered_closed_issues(lql):
     assert "closed" in lql("search nonesuch").ok().err
     assert "closed" not in lql("search nonesuch --state Todo").ok().err
+
+
+@pytest.mark.parametrize(
+    ("jql", "flags"),
+    [
+        ("project = ENG AND resolution = Unresolved", "--team ENG"),
+        ("project in (ENG, PROD) AND resolution is not EMPTY", "--state closed"),
+        ('resolution = "Won\'t Do"', "--state canceled"),
+    ],
+)
+def test_jqls_project_and_resolution_are_the_team_and_the_state(lql, jql, flags):
+    assert lql.json("list", "--jql", jql).ids == lql.json(f"list {flags}").ids != []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "list --where 'title like \"Export%\"'",
+        "states --where 'type = strated'",
+        "cycle list --where 'phase = curent'",
+    ],
+)
+def test_a_condition_that_would_select_something_else_is_refused(lql, line):
+    assert lql(line).code == 2
+
+
+def test_or_in_a_search_is_either_word_and_a_dash_is_explained(lql):
+    assert set(lql.json("search 'SAML OR PDF'").ids) == {"PROD-20", "PROD-43"}
+    assert "text !~ refresh" in lql("search 'token -refresh'").ok().err

@@ -276,3 +276,33 @@ def test_a_receipt_shows_what_was_asked_for_and_already_so(lql):
     assert (changes(receipt), receipt["already"]) == ({"priority": (3, 1)}, {"state": "Backlog"})
     assert lql("start ENG-7").toon["already"] == {"state": "In Progress"}
     assert "already" not in lql.json("update PROD-43 --priority 2").data
+
+
+@pytest.mark.parametrize(
+    "line", ["close PROD-43", "assign PROD-43 bob", "label add PROD-43 Bug", "cycle add next PROD-43"]
+)
+def test_a_team_after_another_changes_verb_does_not_move_the_issue(lql, server, line):
+    refused = lql(f"{line} --team ENG")
+    assert (refused.code, server.stats["mutations"]) == (2, 0)
+    assert lql.json(f"{line} --team Product").data["id"] == "PROD-43"
+
+
+def test_a_closed_issue_can_still_be_moved_in_one_line(lql):
+    run = lql.json("close PROD-43 --to ENG")
+    assert (run.data["id"][:4], run.err) == ("ENG-", "")
+
+
+def test_a_sub_issue_can_be_made_without_its_parents_project(lql, server):
+    lql("create Apart --parent PROD-42 --project none").ok()
+    lql("apply -", input='[{"title": "Apart", "parent": "PROD-42", "project": null}]').ok()
+    assert [each["project"] for each in server.titled("Apart")] == [None, None]
+
+
+def test_an_ignored_description_is_hinted_as_the_update_that_mends_it(lql, server):
+    server.fault("ignore_field", field="description", match="mutation")
+    lql.follow(lql("create Bare --team PROD -d 'Two words'").error["hint"]).ok()
+    assert [each["description"] for each in server.titled("Bare")] == ["Two words"]
+
+
+def test_a_hint_does_not_drop_one_of_two_people(lql):
+    assert not lql("assign PROD-42 PROD-43 alex.kim bob").error["hint"].startswith("lql")

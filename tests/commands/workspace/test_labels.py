@@ -44,3 +44,20 @@ def test_project_labels_are_their_own_set(lql):
     assert len(lql.json("project list --not-label Risky").data) == 2
     assert "lql project labels" in lql("project update Tokamak --label Bug").error["hint"]
     assert lql("undo 1").error["subtype"] == "changed_since"
+
+
+def test_a_delete_names_the_issues_that_lose_the_label(lql):
+    having = set(lql.json("list --label frontend --state all --include-archived").ids)
+    assert set(lql.json("labels delete frontend --dry-run").data["removed_from"]) == having
+
+
+def test_remove_does_not_delete_a_label_that_is_in_use(lql, server):
+    assert (lql("label remove Bug").code, server.stats["mutations"]) == (2, 0)
+    assert "lql" not in lql("label delete Bug --team ENG").error["hint"]
+    lql("labels create Unused").ok()
+    lql("label remove Unused").ok()
+
+
+@pytest.mark.parametrize("words", ["Regression '#ff0000'", "PROD Regression"])
+def test_a_colour_or_a_team_is_not_offered_as_part_of_a_name(lql, words):
+    assert not lql(f"label create {words}").error["hint"].startswith("lql")

@@ -74,3 +74,9 @@ def test_a_file_given_as_the_template_is_still_the_description(lql, server):
     (lql.cwd / "bug.md").write_text("From a file\n")
     lql("create Filed --team PROD --template bug.md").ok()
     assert server.titled("Filed")[0]["description"] == "From a file"
+
+
+def test_a_file_alone_does_not_replace_the_templates_text(lql, server):
+    (lql.cwd / "shot.png").write_bytes(b"picture")
+    assert lql("create Crash --template 'Bug report' --attach shot.png").code == 2
+    assert server.stats["mutations"] == 0

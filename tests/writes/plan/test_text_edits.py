@@ -101,3 +101,10 @@ def test_an_edit_stays_inside_its_section(lql, flags, plan):
 
 def test_a_section_with_no_change_of_text_is_refused(lql):
     assert lql("update PROD-43 --section plan --priority 1").code == 2
+
+
+def test_a_section_never_cuts_a_collapsible_block():
+    text = "## A\n\n+++ Details\n\n## Logs\n\nold\n\n+++\n\nKeep.\n\n## B\n\n+++ unclosed\n\n## C"
+    assert section_text(text, "Logs") == "## Logs\n\nold"
+    assert section_text(text, "A").endswith("+++\n\nKeep.")
+    assert section_text(text, "B") == "## B\n\n+++ unclosed"

@@ -249,3 +249,18 @@ def test_undoing_a_status_update_does_not_read_as_archiving_its_project(lql):
         "Tokamak",
         ["status_update.archived"],
     )
+
+
+@pytest.mark.parametrize(
+    ("create", "comment"),
+    [
+        ("create New --team PROD", "comment PROD-45 Findings"),
+        ("project create New --team PROD", "project comment New Findings"),
+        ("initiative create New", "initiative comment New Findings"),
+    ],
+)
+@pytest.mark.parametrize(("commenter", "code"), [("a", 0), ("b", 6)])
+def test_another_agents_comment_is_kept_though_both_use_one_key(lql, create, comment, commenter, code):
+    lql(f"{create} --agent a").ok()
+    lql(f"{comment} --agent {commenter}").ok()
+    assert lql("undo 1 --agent a").code == code

@@ -95,3 +95,30 @@ def test_verify_tells_a_lost_append_from_one_that_was_built_on(lql, server):
     server.set("PROD-43", description="First.\n\nTheirs.")
     lql("update PROD-43 --append Later.").ok()
     assert lql("verify", op).code == 7
+
+
+@pytest.mark.parametrize(
+    ("flags", "edited"),
+    [
+        ("--old done --new done?", "Is it done?\n\n* [ ] Ship"),
+        ("--old done --new **done**", "Is it **done**\n\n* [ ] Ship"),
+        ("--old Is --new '## Is'", "## Is it done\n\n* [ ] Ship"),
+        ("--append=---", "Is it done\n\n* [ ] Ship\n\n---"),
+        ("--check Ship", "Is it done\n\n* [X] Ship"),
+        ("-d 'All new'", "All new"),
+    ],
+)
+def test_any_edit_that_landed_is_not_made_again_over_a_later_append(lql, server, flags, edited):
+    server.set("PROD-43", description="Is it done\n\n* [ ] Ship")
+    kill_at_mutation(lql, server, f"update PROD-43 {flags}")()
+    server.set("PROD-43", description=server.issue("PROD-43")["description"] + "\n\nTheirs.")
+    op = lql.json(f"update PROD-43 {flags}").data["op"]
+    assert server.issue("PROD-43")["description"].lower() == f"{edited}\n\nTheirs.".lower()
+    assert (op, lql("verify", op).code) == (1, 7 if flags.startswith("-d") else 0)  # a whole text must stay as it was
+
+
+def test_an_appended_task_is_known_once_someone_has_ticked_it(lql, server):
+    kill_at_mutation(lql, server, "update PROD-43 --append '- [ ] Ship'")()
+    server.set("PROD-43", description="First.\n\n* [X] Ship")
+    lql("update PROD-43 --append '- [ ] Ship'").ok()
+    assert server.issue("PROD-43")["description"].count("Ship") == 1

@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, limits
 from lql.handlers.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
 from lql.handlers.options import ALL, ID, INCLUDE_ARCHIVED, LIMIT
-from lql.light_typing import NamedTuple
+from lql.light_typing import Any, NamedTuple
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
@@ -23,7 +23,9 @@ from lql.model.results import Result, Row, Total
 from lql.model.words import excerpt
 from lql.runtime.session import Session
 
-BY = Option("by", values.person, "USER", "only what this user did", aliases="actor changed-by", spell=str, split=True)
+BY = Option(
+    "by", values.person, "USER", "only what this user did", aliases="actor changed-by user", spell=str, split=True
+)
 _USUAL_START = "yesterday"
 _USUAL_LIMIT = 100
 _MOST_ISSUES = 1000
@@ -54,9 +56,8 @@ def _activity(session: Session, options: Options) -> Result:
     happenings.sort(key=lambda each: each.event.at)
     limit = limits.row_limit(session, options, _USUAL_LIMIT)
     rows = [_row(each) for each in happenings[-limit if limit else 0 :]]
-    result = limits.table(
-        session, "activity", rows, Total(len(happenings)), {"since": start.strftime("%Y-%m-%d %H:%M")}
-    )
+    period = {name: time.strftime("%Y-%m-%d %H:%M") for name, time in (("since", start), ("until", end)) if time}
+    result = limits.table(session, "activity", rows, Total(len(happenings)), period)
     return result._replace(brief=_with_each_title_once(rows))
 
 
@@ -66,6 +67,9 @@ def _period(options: Options) -> tuple[datetime, datetime | None]:
         raise LqlError(Fault.MISSING_ARGUMENT, f"{UNTIL.flag} needs a {SINCE.flag}.", param=SINCE.flag, hint=hint)
     since, until = options.get(SINCE) or dates.after(_USUAL_START), options.get(UNTIL)
     assert since.start
+    if until and until.end and until.end <= since.start:
+        hint = f"{UNTIL.flag} leaves its own day out. To take that in, put <= before the date."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "That period is empty.", param=UNTIL.flag, hint=hint)
     return since.start, until.end if until else None
 
 
@@ -142,9 +146,14 @@ def _with_each_title_once(rows: Sequence[Row]) -> list[Row]:
     return [row if first_rows[row["id"]] is row else row | {"title": None} for row in rows]
 
 
+def _as_filter(option: Option[Any]) -> Option[Any]:
+    """Here --user is who acted, and not the assignee."""
+    return option.but(help="").without_spellings(BY.aliases.split())
+
+
 _PERIOD = {
     SINCE.name: SINCE.but(help=f"from this time on; by default, {_USUAL_START}"),
-    UNTIL.name: UNTIL.but(help="up to this time"),
+    UNTIL.name: UNTIL.but(help="up to this time, or the start of this day"),
 }
 COMMANDS = (
     Command(
@@ -155,7 +164,7 @@ COMMANDS = (
         (
             *_PERIOD.values(),
             BY,
-            *(option.but(help="") for option in issue_selection.OPTIONS if option.name not in _PERIOD),
+            *(_as_filter(option) for option in issue_selection.OPTIONS if option.name not in _PERIOD),
             LIMIT.but(help=f"the latest N; by default {_USUAL_LIMIT}"),
             ALL,
         ),

@@ -44,8 +44,6 @@ REPLY_TO = Option(
 )
 _ATTACH = ATTACH.but(instead_of=BODY)
 _POSTING_ADVICE = {
-    "edit-last": "lql comment edit ID mine TEXT",
-    "delete-last": "lql comment delete ID mine",
     "last": "lql comment reply ID last TEXT",
 }
 

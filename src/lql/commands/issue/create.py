@@ -1,11 +1,12 @@
 """`lql create`: a new issue."""
 
+from lql.errors import Fault, LqlError
 from lql.handlers import attached_files, rust_receipts
 from lql.handlers.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.handlers.options import DESCRIPTION_FILE
 from lql.model import values
 from lql.model.command import Command, Risk, Stdin
-from lql.model.issue import DESCRIPTION, ISSUE, PROJECT_OR_TEAM, TEAM, TITLE
+from lql.model.issue import DESCRIPTION, ISSUE, PROJECT_OR_TEAM, TEAM, TEMPLATE, TITLE
 from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -20,7 +21,16 @@ _TITLE = TITLE.but(
 )  # as in jira
 
 
+def _refuse_replacing_template_text(options: Options) -> None:
+    """A file is shown in the description, and any description replaces the template's."""
+    if attached_files.ATTACH in options and TEMPLATE in options and DESCRIPTION not in options:
+        message = "--attach would replace the template's description with the file alone. Nothing was made."
+        hint = "Give the whole text with -d. Or create it without --attach, and then: lql comment ID --attach FILE"
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=attached_files.ATTACH.flag, hint=hint)
+
+
 def _create(session: Session, options: Options) -> Result:
+    _refuse_replacing_template_text(options)
     warn = None if FORCE in options else session.console.warn
 
     def plan(with_files: Options) -> Plan:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lql.commands.issue.update import COMMENT, REASON, REWRITES, UPDATE, run_update
+from lql.commands.issue.update import COMMENT, ONE_CHANGE, REASON, REWRITES, UPDATE, run_update
 from lql.handlers import issue_targets
 from lql.handlers.git_branch import BRANCH
 from lql.handlers.issue_options import LINKS
@@ -25,11 +25,11 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
         issue_targets.MAX,
     )
     # Here --body is a closing remark or, as -b, a branch: never a new description.
-    kept = [option for option in UPDATE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
+    kept = [option for option in ONE_CHANGE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
     remarks = ("m", "body") if REASON in own else ("m", "body", "reason")
     return UPDATE._replace(
         name=name,
-        summary=f"{summary} It takes the flags of update, except those that replace the title or description.",
+        summary=f"{summary} It takes the flags of update, except those that replace the title, description or team.",
         run=partial(run_update, state_type=state_type),
         examples=(f"lql {name} PROD-42",),
         options=(

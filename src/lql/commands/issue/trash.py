@@ -6,8 +6,8 @@ from functools import partial
 from lql.handlers import issue_targets
 from lql.handlers.issue_targets import IssueTargets
 from lql.handlers.options import IDS
-from lql.handlers.side_effects import SideEffects
 from lql.light_typing import Any
+from lql.model import claims
 from lql.model.command import Command, Risk
 from lql.model.fields import Node
 from lql.model.issue import ISSUE
@@ -22,12 +22,10 @@ from lql.writes.steps import Action, Plan, Step
 
 def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, **declared: Any) -> Command:
     def run(session: Session, options: Options) -> Result:
-        effects = SideEffects(session, changes_state=False, disturbs=risk is Risk.DESTRUCTIVE)
-
         def plan(targets: Targets) -> Plan:
-            selection = [*ISSUE.write_selection(), *effects.selection]
+            selection = [*ISSUE.write_selection(), *(claims.RECORDS if risk is Risk.DESTRUCTIVE else ())]
             planned = plan_each(session.linear, targets, selection, lambda issue: [step(issue)])
-            return with_cascades(session.linear, effects.inspect(planned))
+            return with_cascades(session.linear, planned)
 
         targets = IssueTargets(session, options, team_selects=True)
         return targets.receipt(targets.write(plan))
@@ -44,7 +42,8 @@ def _restoring(issue: Node) -> Step:
     return steps.flagging(ISSUE, issue, Action.UNARCHIVE, archived=False, trashed=False)
 
 
-_BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE}
+_ADVICE = {"comment": "It takes no comment. For the commands that post or delete one: lql help comment"}
+_BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE | _ADVICE}
 
 COMMANDS = (
     _command("archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),

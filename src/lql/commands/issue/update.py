@@ -43,6 +43,8 @@ COMMENT = BODY.but(
     fits=lambda text: len(text.split()) > 1,
 )
 TO = Option("to", values.name, "STATE|TEAM", aliases="move-to")
+_IN_TEAM = TEAM.but(help="")
+"""After a verb that names another change, --team says where the issue is, and never moves it."""
 REASON = Option(
     "reason",
     values.choice({"completed": "done fixed resolved", "canceled": "cancelled notplanned wontfix", "duplicate": ""}),
@@ -61,7 +63,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         meant = _destination(session, options[TO])
         if meant in options:
             raise display.conflict(meant, TO)
-        session.invocation.reread(TO, meant)
+        if not (meant is TEAM and any(option is _IN_TEAM for option in session.command.options)):
+            session.invocation.reread(TO, meant)
         options = options.adding(meant, options[TO])
     if REASON in options and STATE in options:
         raise display.conflict(REASON, STATE)
@@ -85,6 +88,7 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         comment = comment and comments.with_mentions(session.linear, comment, session.console.note)
         links, warn = links_of(options), session.console.warn
         planned = issues.plan_update(session.linear, selected, change(), links, warn, comment, effects.selection)
+        _refuse_unasked_move(session, planned)
         return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
     outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)
@@ -117,6 +121,16 @@ def _refuse_unclear_team(session: Session, options: Options, *, is_transition: b
         message = f"--team could select the issues of {team}, or move the matches there."
         hint = " or ".join(session.invocation.line(rest, reading) for reading in readings)
         raise LqlError(Fault.AMBIGUOUS_FLAG, message, param=TEAM.flag, hint=hint)
+
+
+def _refuse_unasked_move(session: Session, plan: Plan) -> None:
+    typed = session.invocation.options
+    moved = next((step for step in plan.steps if step.kind is ISSUE and "team" in step.want), None)
+    if moved and any(given.option is _IN_TEAM for given in typed):
+        message = f"{moved.label} is in {moved.before['team'].shown}, not in {typed[TEAM]}. Nothing was changed."
+        line = session.invocation.line(typed.without(TEAM).given)
+        hint = f"To move it as well, add {TO.flag} {moved.want['team'].shown}. To leave it where it is: {line}"
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=hint)
 
 
 def _with_label_mode(options: Options) -> Options:
@@ -197,4 +211,6 @@ UPDATE = Command(
         **dict.fromkeys(("add-link", "link", "url"), "lql attach ID URL"),
     },
 )
+ONE_CHANGE = UPDATE._replace(options=tuple(_IN_TEAM if each.name == TEAM.name else each for each in UPDATE.options))
+"""The command as a verb such as close or assign takes it."""
 COMMANDS = (UPDATE,)

@@ -10,7 +10,7 @@ from functools import partial
 
 from lql.commands.catalog import CATALOG
 from lql.commands.issue.list import LIST
-from lql.commands.issue.update import UPDATE
+from lql.commands.issue.update import ONE_CHANGE, UPDATE
 from lql.commands.issue.view import VIEW
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags
@@ -91,15 +91,16 @@ def _on_field(field: Field, verb: str, *, has_commands: bool) -> Iterator[Shortc
     one, several, phrase = ID.but(fits=fits), IDS.but(fits=fits), f"{verb} {field.name}"
     if verb in ("", *_SHOWING):
         yield from _showing(field, phrase, one, several)
-    option = next((each for each in UPDATE.options if field.option and each.name == field.option.name), None)
+    command = UPDATE if field.name == "team" or verb == "move" else ONE_CHANGE
+    option = next((each for each in command.options if field.option and each.name == field.option.name), None)
     if option is None or verb in _SHOWING:
         return
-    change, target = partial(Shortcut, phrase, UPDATE), one if option.prose or field.name == "title" else several
+    change, target = partial(Shortcut, phrase, command), one if option.prose or field.name == "title" else several
     if verb == "update" and isinstance(field, References) and field.replacing:  # it may add or replace
         yield change(slots=(target, value_slot(field.replacing, option.name, f"{option.name}s")))
     if verb == "" and isinstance(field, References) and field.removing:  # label PROD-42 --add A --remove B
         flags = {"add": f"{option.flag} {{}}", "remove": f"{field.removing.flag} {{}}"}
-        with_flags = UPDATE._replace(rewrites={**UPDATE.rewrites, **flags})
+        with_flags = command._replace(rewrites={**command.rewrites, **flags})
         yield from (Shortcut(phrase, with_flags, slots=(target,), flag=flag) for flag in flags)
     if verb in ("", "update", "move") or (verb == "create" and not isinstance(field, Markdown)):
         # Alone, `description PROD-42 TEXT` may mean to add to it.

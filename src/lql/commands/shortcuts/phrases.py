@@ -9,7 +9,7 @@ from lql.commands.issue.list import LIST
 from lql.commands.issue.pull_push import OF_DOCUMENT, OF_PROJECT
 from lql.commands.issue.relations import RELATE
 from lql.commands.issue.search import TEXT
-from lql.commands.issue.update import COMMENT, TO, UPDATE
+from lql.commands.issue.update import COMMENT, ONE_CHANGE, TO
 from lql.commands.shortcuts.derived import expecting, is_identifier, only, value_slot
 from lql.commands.tool.raw import QUERY
 from lql.grammar.vocabulary import VERBS, canonical
@@ -29,6 +29,10 @@ def _to(command: str, phrases: str, adds: str = "", *slots: Option[Any], **decla
     meant = CATALOG.named(command)
     assert meant is not None, command
     return Shortcut(phrases, meant, adds, slots or None, **declared)
+
+
+def _changing(phrases: str, adds: str, *slots: Option[Any]) -> Shortcut:
+    return Shortcut(phrases, ONE_CHANGE, adds, slots)
 
 
 def _respelt(name: str, flag: str, rewrites: dict[str, str], **declared: Any) -> Shortcut:
@@ -55,29 +59,31 @@ def _is_plain_words(text: str) -> bool:
 _PLAN = only(FILE.but(aliases="from-json from-file"), lambda text: text.endswith((".json", ".jsonl", ".csv")))
 _APPENDED = dict.fromkeys(("d", "description", "body"), "--append") | {"description-file": "--append-file"}
 _AS_SUMMARY = dict.fromkeys(("d", "description"), "--summary") | {"content": "--description"}
+_ASSIGNING = ONE_CHANGE._replace(rewrites={**ONE_CHANGE.rewrites, "from": "--expect assignee={}"})
+_NAMED_KINDS = ("project", "milestone", "initiative")
 _PARENT_FIRST = PARENT.but(fits=is_identifier)
 _EACH_COMMENTED = COMMENT.but(aliases=f"body {BODY.aliases}", shared=BODY.shared)
 
 SHORTCUTS = (
     _to("update", "move", "", IDS, TO),
-    _to("update", "assign,reassign", "", IDS, value_slot(ASSIGNEE)),
+    Shortcut("assign,reassign", _ASSIGNING, "", (IDS, value_slot(ASSIGNEE))),
     _to("update", "move", "", IDS),
     Shortcut(
         "assign,take",
-        UPDATE._replace(options=tuple(each for each in UPDATE.options if each is not TO)),
+        _ASSIGNING._replace(options=tuple(each for each in _ASSIGNING.options if each is not TO)),
         "--assignee me",
         (IDS,),
     ),
-    _to("update", "unassign", "--assignee none", IDS),
-    _to("update", "unassign", "--assignee none", IDS, expecting(ISSUE.fields["assignee"], ASSIGNEE)),
-    _to("update", "unlabel,untag", "", IDS, value_slot(REMOVE_LABEL, "label", "labels")),
-    _to("update", "prioritize", "", IDS, value_slot(PRIORITY)),
-    _to("update", "rename,retitle", "", ID, value_slot(TITLE)),
-    _to("update", "reparent", "", IDS, value_slot(PARENT)),
-    _to("update", "append,append description", "", ID, APPEND.but(aliases="text body description")),
-    _to("update", "prepend,prepend description", "", ID, PREPEND.but(aliases="text body description")),
-    _to("update", "cycle create", "--cycle current", IDS.but(fits=is_identifier)),
-    _to("update", "create sub", "", _PARENT_FIRST, IDS.but(fits=is_identifier)),
+    _changing("unassign", "--assignee none", IDS),
+    _changing("unassign", "--assignee none", IDS, expecting(ISSUE.fields["assignee"], ASSIGNEE)),
+    _changing("unlabel,untag", "", IDS, value_slot(REMOVE_LABEL, "label", "labels")),
+    _changing("prioritize", "", IDS, value_slot(PRIORITY)),
+    _changing("rename,retitle", "", ID, value_slot(TITLE)),
+    _changing("reparent", "", IDS, value_slot(PARENT)),
+    _changing("append,append description", "", ID, APPEND.but(aliases="text body description")),
+    _changing("prepend,prepend description", "", ID, PREPEND.but(aliases="text body description")),
+    _changing("cycle create", "--cycle current", IDS.but(fits=is_identifier)),
+    _changing("create sub", "", _PARENT_FIRST, IDS.but(fits=is_identifier)),
     _to("update", "save", "", ID),
     _to("update", "view", is_offer=True),
     _to("update", "comment,comment create", "", IDS, _EACH_COMMENTED, is_offer=True),
@@ -92,7 +98,9 @@ SHORTCUTS = (
     _to("create", "create bug,file bug,report bug", "--label Bug"),
     _to("create", "create feature", "--label Feature"),
     _to("labels update", "rename label", "", named("label"), value_slot(NAME)),
-    _to("project update", "rename project", "", named("project"), value_slot(NAME)),
+    *(_to(f"{noun} update", f"rename {noun}", "", named(noun), value_slot(NAME)) for noun in _NAMED_KINDS),
+    *(_to(f"{noun} update", f"save {noun}", "", named(noun)) for noun in (*_NAMED_KINDS, "document")),
+    *(_to(f"{noun} create", f"save {noun}") for noun in (*_NAMED_KINDS, "document")),
     _to("project post", "project update", is_offer=True),
     _to("milestone create", "milestone create,project milestone create", "", IN_PROJECT, NAME),
     _to("project update", "project close", "--status completed"),
@@ -109,6 +117,7 @@ SHORTCUTS = (
     _to("relate", "duplicate of,move duplicate,move duplicate of", "--type duplicate-of"),
     _to("relate", "duplicate", "--type duplicate-of", is_offer=True),
     _to("unlink", "unblock,dependency delete,delete blocker", "--only-blocking"),
+    _to("unlink", "relate", flag="remove"),
     _to("unlink", "delete related", "--type related"),
     _to(
         "attach",
@@ -120,6 +129,7 @@ SHORTCUTS = (
     _to("comment", "reply", "", ID.but(fits=is_identifier), BODY),
     _to("comment", "comment", is_offer=True),
     _to("comments", "comment", flag="list"),
+    *(_to(f"comment {verb}", "comment", "--id mine", flag=f"{verb}-last") for verb in ("edit", "delete")),
     _to("raw", "query", "", only(QUERY, lambda text: "{" in text), is_offer=True),
     _to("skills install", "skills update,skills upgrade,skills refresh,skills sync", "--refresh"),
     _to("view", "list", "", IDS.but(fits=is_identifier)),
@@ -141,6 +151,7 @@ SHORTCUTS = (
     _to("apply", "create", "", _PLAN, is_offer=True),
     # In some tools --append is a switch, which says what to do with --description.
     _respelt("update", "append", _APPENDED, valueless={"append": ""}),
+    _respelt("update", "add-assignee", {"add-assignee": "--assignee {}", "remove-assignee": "--expect assignee={}"}),
     # Beside --content, other tools' --description is the short text.
     *(
         _respelt(f"{noun} {verb}", "content", _AS_SUMMARY)

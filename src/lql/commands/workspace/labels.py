@@ -84,9 +84,9 @@ def _members(kind: Kind, session: Session, label: Node) -> list[Node]:
 def _refuse_unless_the_teams_own(session: Session, options: Options, label: Node) -> None:
     """With --team, the caller does not mean to change a label that every team shares."""
     if TEAM in options and label["team"] is None:
-        typed = [given for given in session.invocation.options if given.option.name != TEAM.name]
         message = f"{label['name']} belongs to the whole workspace, not to one team."
-        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=session.invocation.line(typed))
+        hint = f"Without {TEAM.flag}, the change is made for every team."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=hint)
 
 
 def _update(kind: Kind, session: Session, options: Options) -> Result:
@@ -117,16 +117,15 @@ def _recoloured_members(kind: Kind, session: Session, label: Node, step: Step) -
 
 
 def _delete(kind: Kind, session: Session, options: Options) -> Result:
-    def step(label: Node) -> Step:
+    def check(label: Node) -> None:
         _refuse_unless_the_teams_own(session, options, label)
         if members := _members(kind, session, label):  # Linear would delete them too
             message = f"{label['name']} is a group of {', '.join(member['name'] for member in members[:10])}."
             hint = f"Delete each of those first: {kind.name_rule.list_command} delete NAME"
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
-        return steps.removing(kind, label)
 
     targets = Targets(kind, [options[NAME]], crud.scope_of(session, options))
-    return mutate.receipt(session, mutate.each(session, targets, step))
+    return mutate.receipt(session, mutate.remove(session, targets, check))
 
 
 def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: tuple[str, ...]) -> tuple[Command, ...]:

@@ -69,7 +69,8 @@ def _read(session: Session, request: Request) -> tuple[PlanReader, Faults]:
     text, name = files.read_text(request.path, files.MAX_PLAN_BYTES), request.path.name
     is_sheet = entries.is_sheet(text, request.path)
     faults = Faults("row" if is_sheet else "item")
-    reader = PlanReader(session, faults, request.team, as_new=request.as_new, is_sheet=is_sheet)
+    earlier = EarlierRuns(session.writer.journal, request.path, None)
+    reader = PlanReader(session, faults, earlier, request.team, as_new=request.as_new, is_sheet=is_sheet)
     reader.read(sheets.read(text, name, faults) if is_sheet else entries.read(text, name), name)
     return reader, faults
 

@@ -12,7 +12,7 @@ from lql.light_typing import Any, NamedTuple
 from lql.model import dates, values
 from lql.model.exports import Checksum
 from lql.model.fields import Day, Field, Markdown, Priority
-from lql.model.issue import ISSUE, PARENT, TEAM, TITLE
+from lql.model.issue import ISSUE, PARENT, PROJECT, TEAM, TITLE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Json
 from lql.output import rust_json
@@ -20,6 +20,7 @@ from lql.runtime.session import Session
 from lql.writes.plan.plan_copies import Original
 from lql.writes.plan.plan_faults import Faults
 from lql.writes.plan.plan_file import Item, refuse_too_many
+from lql.writes.plan.plan_memory import EarlierRuns
 from lql.writes.plan.plan_updates import RowUpdate
 
 MOST_ROWS = 50_000
@@ -42,6 +43,9 @@ class _Row(NamedTuple):
         value = self.cells[option].value if option in self.cells else None
         return "" if value is None else str(value).strip()
 
+    def fact(self, name: str) -> str | None:
+        return str(self.facts.get(name) or "").strip() or None
+
     @property
     def name(self) -> str | None:
         return self.text(REF) or self.text(ID) or self.text(TITLE) or None
@@ -54,8 +58,10 @@ class PlanReader:
     as_new  a row with an `id` is created too, and `team` overrides its own.
     """
 
-    def __init__(self, session: Session, faults: Faults, team: str | None, *, as_new: bool, is_sheet: bool) -> None:
-        self._session, self._faults, self._team = session, faults, team
+    def __init__(
+        self, session: Session, faults: Faults, earlier: EarlierRuns, team: str | None, *, as_new: bool, is_sheet: bool
+    ) -> None:
+        self._session, self._faults, self._earlier, self._team = session, faults, earlier, team
         self._as_new, self._is_sheet = as_new, is_sheet
         self.items: list[Item] = []
         self.updates: list[RowUpdate] = []
@@ -104,7 +110,8 @@ class PlanReader:
 
     def _add(self, row: _Row) -> None:
         checksum = Checksum.parse(row.text(SUM))
-        self._session.check_urls_in("" if self._as_new else row.text(ID))
+        if row.text(ID) and not self._as_new:
+            self._session.check_urls_in(f"{row.text(ID)} {row.fact('url')}")
         if self._as_new or not row.text(ID):
             self._add_new(row, checksum)
         elif not values.accepts(_whole_issue)(row.text(ID)):
@@ -120,6 +127,8 @@ class PlanReader:
         cells = [(option, cell) for option, cell in row.cells.items() if option not in (ID, SUM)]
         parsed = {option: self._parse(row, option, cell, checksum) for option, cell in cells}
         options = Options([given for each in parsed.values() for given in each or ()])
+        if PROJECT not in options and _says_no_project(row):
+            options.given.append(Given(PROJECT, None, "none"))
         has_template = any(given.option.name == "template" for given in options)
         if TITLE not in options and parsed.get(TITLE, []) is not None and not (has_template and row.name):
             self._faults.add(row.number, row.name, "The title is missing." + " Or give it a ref." * has_template)
@@ -137,8 +146,7 @@ class PlanReader:
         self.items.append(Item(row.number, row.name, draft, original))
 
     def _original(self, row: _Row, options: Options, checksum: Checksum | None) -> Original:
-        uuid = row.facts.get("uuid")
-        return Original(row.text(ID), options.get(TITLE), checksum, str(uuid) if uuid else None)
+        return Original(row.text(ID), options.get(TITLE), checksum, row.fact("uuid"))
 
     def _add_update(self, row: _Row, checksum: Checksum | None) -> None:
         issue = values.issue(row.text(ID))
@@ -151,7 +159,7 @@ class PlanReader:
             if field is None:
                 if option not in (ID, SUM, REF) and row.text(option):
                     self.unwritable[cell.key] = None
-            elif checksum and checksum.matches(field.name, cell.value):
+            elif self._is_untouched(field, cell.value, checksum):
                 continue
             elif columns.is_blank(cell.value) and self._is_sheet and not (checksum and checksum.covers(field.name)):
                 blank.append(field)  # nothing says that someone emptied it
@@ -160,11 +168,8 @@ class PlanReader:
         if checksum and not wanted:
             self.untouched += 1
             return
-        state_type = row.facts.get("state_type")
-        update = RowUpdate(
-            row.number, issue, wanted, checksum, _changed_after(row), blank, str(state_type or "") or None
-        )
-        self.updates.append(update)
+        facts = row.fact("state_type"), row.fact("uuid")
+        self.updates.append(RowUpdate(row.number, issue, wanted, checksum, _changed_after(row), blank, *facts))
 
     def _edit(self, row: _Row, option: Option[Any], field: Field, checksum: Checksum | None) -> list[Json] | None:
         """Return the values that a cell asks for. None if it has a fault, or is only spelt in another way."""
@@ -180,7 +185,14 @@ class PlanReader:
         if option.name == TEAM.name:
             with self._faults.noting(row.number, row.name):
                 self._session.in_service(wanted[0])
-        return None if checksum and checksum.matches(field.name, wanted if field.is_many else wanted[0]) else wanted
+        return None if self._is_untouched(field, wanted if field.is_many else wanted[0], checksum) else wanted
+
+    def _is_untouched(self, field: Field, value: Json, checksum: Checksum | None) -> bool:
+        """A cell that is back at its exported value is an edit, if this file has written another value since."""
+        if not (checksum and checksum.matches(field.name, value)):
+            return False
+        last_applied = self._earlier.last_applied(checksum)
+        return last_applied is None or last_applied.matches(field.name, value)
 
     def _parse(self, row: _Row, option: Option[Any], cell: _Cell, checksum: Checksum | None) -> list[Given] | None:
         """Return a cell's values, or None once its fault is noted."""
@@ -198,6 +210,12 @@ class PlanReader:
             choices = f" Write {' or '.join(error.candidates[:3])}." if error.candidates else ""
             self._faults.add(row.number, row.name, f"{cell.key}: {error.message}{choices}")
             return None
+
+
+def _says_no_project(row: _Row) -> bool:
+    """A sub-issue would take its parent's project, against a null or the empty cell of a row that is copied."""
+    cell = next((cell for option, cell in row.cells.items() if option.name == PROJECT.name), None)
+    return cell is not None and (cell.value is None or (bool(row.text(ID)) and columns.is_blank(cell.value)))
 
 
 def _whole_issue(text: str) -> str:

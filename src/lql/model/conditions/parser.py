@@ -36,6 +36,9 @@ _JQL_FUNCTIONS = {
     "endofmonth": "eom",
 }
 _SEARCHED = "text"
+_RESOLUTION = "resolution"
+_RESOLUTIONS = dict.fromkeys(("empty", "null", "none"), "open") | {"done": "completed", "wontdo": "canceled"}
+"""JQL's resolutions as states. Unresolved, Fixed and the like are words for states already."""
 
 
 class _SyntaxError(Exception):
@@ -167,7 +170,9 @@ class _Parser:
         if word == "in":
             return self._negated_if(bool(verb[1]), self._one_of(name))
         if word != "between":
-            return self._negated_if(bool(verb[1]), self._compared(name, _WORD_OPERATORS[word], strip="%"))
+            return self._negated_if(
+                bool(verb[1]), self._compared(name, _WORD_OPERATORS[word], strip="%" * (word == "like"))
+            )
         low = self._compared(name, ">=")
         if not self._take(_AND):
             raise self._fault("expected: between A and B.")
@@ -211,6 +216,10 @@ class _Parser:
         self._take("")
         start = self._at
         text, quoted = self._value(until)
+        if strip and strip in text and not re.fullmatch(r"%[^%]+%", text):
+            raise _SyntaxError("like finds a text anywhere, so it takes % only at both ends.", start, self._at)
+        if name[0].lower() == _RESOLUTION:
+            text, quoted = _RESOLUTIONS.get(re.sub(r"\W", "", text.lower()), text), False
         try:
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
@@ -244,7 +253,7 @@ class _Parser:
         return text, False
 
     def _field(self, name: re.Match[str]) -> Field:
-        if field := operators.field_named(self._kind, name[0]):
+        if field := operators.field_named(self._kind, "state" if name[0].lower() == _RESOLUTION else name[0]):
             return field
         known = [*self._kind.fields, *self._kind.conditions]
         near = resembling(name[0], known, 3) or resembling(name[0], [each.removesuffix("s") for each in known], 3)

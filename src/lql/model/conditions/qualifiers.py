@@ -29,7 +29,7 @@ def split_search(kind: Kind, text: str) -> SearchText:
     qualifiers = [word for word in words if _is_qualifier(kind, word)]
     places = [word for word in words if re.fullmatch(r"in:(title|body|description|comments?)(,\w+)*", word)]
     if not (qualifiers or places):
-        return SearchText(text, None)
+        return _with_alternatives(kind, text)
     from lql.model.conditions.parser import parse_condition, quote
 
     rest = [word for word in words if word not in qualifiers and word not in places]
@@ -40,6 +40,22 @@ def split_search(kind: Kind, text: str) -> SearchText:
     if places == ["in:title"]:
         qualifiers, rest = [*qualifiers, *("title:" + quote(word.strip('"')) for word in rest)], []
     return SearchText(" ".join(rest), parse_condition(kind, " ".join(qualifiers)) if qualifiers else None)
+
+
+def _with_alternatives(kind: Kind, text: str) -> SearchText:
+    """Linear's search would look for the word OR, so `SAML OR PDF` becomes a condition on the texts."""
+    alternatives = [part.strip('" ') for part in re.split(r"(?<=\S) +OR +(?=\S)", text)]
+    if len(alternatives) < 2 or not all(alternatives) or text.count('"') % 2 or re.search(r'^"[^"]* OR [^"]*"', text):
+        return SearchText(text, None)
+    from lql.model.conditions.parser import parse_condition, quote
+
+    return SearchText("", parse_condition(kind, " or ".join(f"text ~ {quote(each)}" for each in alternatives)))
+
+
+def excluded_word(text: str) -> str | None:
+    """The word after NOT or a dash. It is still searched for, since `NOT NULL` and `rm -rf` are texts too."""
+    found = re.search(r"\S +(?:NOT +|-)([A-Za-z]\w+)(?!\S)", text)
+    return found[1] if found else None
 
 
 def _is_qualifier(kind: Kind, word: str) -> bool:

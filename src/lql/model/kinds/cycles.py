@@ -1,9 +1,12 @@
 """Cycles."""
 
+from lql.model import values
 from lql.model.fields import Field, Kind, Moment, Node, Number
 from lql.model.kinds.common import OF_TEAM, progress
 from lql.model.kinds.issue_totals import ISSUE_COUNTS, POINTS
 from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES
+
+_phase = values.choice(dict.fromkeys(CYCLE_PHASES, "") | {"current": "active", "previous": "last"})
 
 
 def _cycle_phase(cycle: Node) -> str | None:
@@ -18,7 +21,7 @@ CYCLE_KIND = Kind(
         Field("id"),
         Field("name"),
         OF_TEAM,
-        Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase),
+        Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase, parse=_phase),
         Moment("starts", "startsAt", aliases="starts-at"),
         Moment("ends", "endsAt", aliases="ends-at"),
         progress(),

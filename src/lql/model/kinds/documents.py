@@ -1,7 +1,7 @@
 """Documents."""
 
 from lql.model import values
-from lql.model.fields import OTHERS_COMMENTS, TO_TRASH, Field, Kind, Markdown, Nested, Reference
+from lql.model.fields import ITS_COMMENTS, TO_TRASH, Field, Kind, Markdown, Nested, Reference
 from lql.model.issue import DESCRIPTION, TITLE
 from lql.model.kinds.common import IN_PROJECT, SLUG, TRASHED, UPDATED, UUID
 from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USER_NAMES
@@ -34,5 +34,5 @@ DOCUMENT = Kind(
     columns="id title project updated",
     detail="id title project issue creator updated trashed url description",
     removal=TO_TRASH._replace(takes_along="documents", parent_key="parentDocument"),
-    uses=[OTHERS_COMMENTS],
+    dependents=[ITS_COMMENTS],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lql.model import values
-from lql.model.fields import Field, Kind, Reference, Use
+from lql.model.fields import Dependents, Field, Kind, Reference
 from lql.model.issue import TEAM
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.name_rules import (
@@ -50,15 +50,15 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
         label="name",
         columns="name team group",
         view=view,
-        uses=[
-            Use(
+        dependents=[
+            Dependents(
                 "is now used by {}",
                 labelled_key,
                 labelled,
                 lambda this: {"labels": {"some": this}},
                 ["includeArchived"],
             ),
-            Use("is now the group of {}", "name", names, lambda this: {"parent": this}),
+            Dependents("is now the group of {}", "name", names, lambda this: {"parent": this}),
         ],
     )
 

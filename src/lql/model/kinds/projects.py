@@ -2,8 +2,10 @@
 
 from lql.model import values
 from lql.model.fields import (
+    ITS_COMMENTS,
     TO_TRASH,
     Day,
+    Dependents,
     Field,
     Flag,
     Kind,
@@ -15,7 +17,6 @@ from lql.model.fields import (
     Reference,
     References,
     Text,
-    Use,
 )
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
 from lql.model.kinds.common import (
@@ -152,10 +153,11 @@ PROJECT_KIND = Kind(
     detail="id name status lead teams labels priority start target progress health archived trashed url summary "
     "description issues milestones documents epics latest_update",
     removal=TO_TRASH,
-    uses=[
-        Use("now holds {}", "identifier", "issues"),
-        Use("now has the document {}", "title", "documents"),
-        Use("now has the milestone {}", "name", "projectMilestones"),
+    dependents=[
+        Dependents("now holds {}", "identifier", "issues"),
+        Dependents("now has the document {}", "title", "documents"),
+        Dependents("now has the milestone {}", "name", "projectMilestones"),
+        ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"project": this}),
     ],
 )
 MILESTONE_KIND = Kind(
@@ -175,8 +177,8 @@ MILESTONE_KIND = Kind(
     columns="project name target progress",
     detail="project name target progress description",
     view=("milestone view {label} --project {project}",),
-    uses=[
-        Use(
+    dependents=[
+        Dependents(
             "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
         )
     ],

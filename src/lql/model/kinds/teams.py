@@ -1,5 +1,6 @@
 """Teams, their users and their workflow states."""
 
+from lql.model import values
 from lql.model.fields import Field, Kind, Number, References
 from lql.model.kinds.common import OF_TEAM, UUID
 from lql.model.name_rules import TEAM_NAMES, USER_NAMES
@@ -40,7 +41,7 @@ USER = Kind(
 STATE_KIND = Kind(
     "state",
     "workflowState",
-    [Field("name"), Field("id"), Field("type"), Number("position"), OF_TEAM],
+    [Field("name"), Field("id"), Field("type", parse=values.state_type), Number("position"), OF_TEAM],
     label="name",
     columns="team name type",
 )

@@ -5,7 +5,7 @@ Others go on writing to a description, so comparing whole texts cannot tell whet
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from html import unescape
@@ -21,6 +21,9 @@ _DISTINCTIVE_WORDS = 4
 _ISSUE_URL = r"https://linear\.app/[^/\s]+/issue/(\w+-\d+)[^\s)>]*"
 _REWRITTEN_ON_SAVE = r"\]\([^)\s]*\)|^\s*\d+[.)] "
 """Link targets and the numbers of a list."""
+_TICKED_BOX = r"(?<=\s)\[x\](?=\s)"
+_BULLET = r"^\s*[-*+] +"
+_RULE = r"\s*(?:[-*_] ?){3,}"
 
 
 class Presence(Enum):
@@ -47,11 +50,14 @@ class TextChange:
 
     def presence_in(self, text: str) -> Presence:
         """Say whether `text` holds the change, whatever else has been done to it and however Linear re-marked it."""
-        was, now = _spaced(_words(self._before)), _spaced(_words(text))
-        passages = self._passages()
-        if passages and all(_count_moved(passage, by, was, now) for passage, by in passages.items()):
+        # An edit that leaves every word as it is, such as making one bold, is looked for by its marks.
+        split = _words if self._passages(_words) else _words_and_marks
+        was, now = _spaced(split(self._before)), _spaced(split(text))
+        if not (passages := self._passages(split)):  # it changes only spaces, which cannot be traced
+            return Presence.NONE if text == self._before else Presence.PART
+        if all(_count_moved(passage, by, was, now) for passage, by in passages.items()):
             return Presence.WHOLE
-        added, gained = _words_gained(self._before, self._after), _words_gained(self._before, text)
+        added, gained = (_gained(split(self._before), split(each)) for each in (self._after, text))
         return Presence.PART if 2 * len(added & gained) > len(added) else Presence.NONE
 
     def is_in(self, text: str) -> bool:
@@ -92,12 +98,12 @@ class TextChange:
     def _own_hunks(self) -> list[_Hunk]:
         return _hunks(self._before.splitlines(), self._after.splitlines())
 
-    def _passages(self) -> dict[str, int]:
+    def _passages(self, split: Callable[[str], list[str]]) -> dict[str, int]:
         """The runs of words that the change adds, or else removes, each with how its count changes."""
         old_lines = self._before.splitlines()
         passages: Counter[str] = Counter()
         for hunk in self._own_hunks:
-            old, new = (_words("\n".join(lines)) for lines in (old_lines[hunk.start : hunk.stop], hunk.lines))
+            old, new = (split("\n".join(lines)) for lines in (old_lines[hunk.start : hunk.stop], hunk.lines))
             if old == new:
                 continue
             if len(new) == 1:
@@ -113,10 +119,23 @@ def _hunks(old: list[str], new: list[str]) -> list[_Hunk]:
 
 def _words(text: str) -> list[str]:
     """The words of a text without its markup, with a line end before the first line and after each."""
+    return _split(text, r"[^\W_]+|[^\x00-\x7f\s]", lambda line: re.sub(_TICKED_BOX, " ", line))
+
+
+def _words_and_marks(text: str) -> list[str]:
+    """As `_words`, with each mark of punctuation too, in the one spelling that Linear may give several."""
+
+    def respelt(line: str) -> str:
+        return "---" if re.fullmatch(_RULE, line) else re.sub(_BULLET, "- ", line).replace("_", "*")
+
+    return _split(text, r"[^\W_]+|[^\s\\]", respelt)
+
+
+def _split(text: str, word: str, prepare: Callable[[str], str]) -> list[str]:
     words = [_LINE_END]
     for line in text.splitlines():
         plain = re.sub(_ISSUE_URL, r"\1", re.sub(_REWRITTEN_ON_SAVE, " ", unescape(line)))
-        if found := re.findall(r"[^\W_]+|[^\x00-\x7f\s]", plain.replace("[X]", "[x]")):
+        if found := re.findall(word, prepare(plain.replace("[X]", "[x]"))):
             words += [*found, _LINE_END]
     return words
 
@@ -153,5 +172,5 @@ def _count_moved(passage: str, by: int, was: str, now: str) -> bool:
     return moved >= by if by > 0 else moved <= by
 
 
-def _words_gained(before: str, after: str) -> set[str]:
-    return set(Counter(_words(after)) - Counter(_words(before))) - {_LINE_END}
+def _gained(before: Sequence[str], after: Sequence[str]) -> set[str]:
+    return set(Counter(after) - Counter(before)) - {_LINE_END}

@@ -11,7 +11,7 @@ from lql.model.claims import Event, Record
 from lql.model.fields import FieldValue, Node, ObjectType, Snapshot, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import CLAIM
-from lql.model.name_rules import states_of_type
+from lql.model.name_rules import STATE_NAMES, states_of_type
 from lql.model.uuids import derived_uuid
 from lql.writes import steps
 from lql.writes.plan import comments
@@ -92,11 +92,18 @@ class Claimant:
         remarks = [step._replace(uuid=derived_uuid(f"{last.attempt} {issue['id']} {comment}")) for step in remarks]
         want: Snapshot = {}
         if found.holder:
-            earlier = next((state for state in _states(issue) if state["id"] == last.state_id), None)
-            want["state"] = ISSUE.reference("state").value_of(earlier) if earlier else _first_state(issue, "unstarted")
+            want["state"] = self._state_before(issue, last)
             want |= {} if last.was_assigned else {"assignee": FieldValue(None, None)}
         recording = self._recording(issue, self._record(found, Event.RELEASE))
         return Plan([*remarks, _update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+
+    def _state_before(self, issue: Node, claim: Record) -> FieldValue:
+        """The state that the claim found. After a move to another team, that team's first of the same type."""
+        if earlier := next((state for state in _states(issue) if state["id"] == claim.state_id), None):
+            return ISSUE.reference("state").value_of(earlier)
+        self._linear.read(elsewhere := reads.One(STATE_NAMES, claim.state_id, ("type",)))
+        has_type = elsewhere.node and states_of_type(elsewhere.node["type"], _states(issue))
+        return _first_state(issue, elsewhere.require()["type"] if has_type else "unstarted")
 
     def _read(self) -> _Found:
         """The records that this run lost to are read by their ids, since the issue's list of comments may trail."""

@@ -279,7 +279,21 @@ class Planner:
                     want[_PARENT.name] = FieldValue(parent.get("id"), parent.get("identifier"))
                 step = self.updates.step(row, want, rereads=issue["id"] in closed)
                 planned += [step] if step.want or row.issue in relating else []
-        return planned
+        return _in_order_of_ancestry(planned)
+
+
+def _in_order_of_ancestry(updates: Sequence[Step]) -> list[Step]:
+    """Put each issue after the one that becomes its parent. That may still be its child, until its own step."""
+    by_uuid = {step.uuid: step for step in updates}
+    ordered: dict[str, Step] = {}
+    for step in updates:
+        ancestry: dict[str, Step] = {}
+        above: Step | None = step
+        while above and above.uuid not in ordered and above.uuid not in ancestry:
+            ancestry[above.uuid] = above
+            above = by_uuid.get(above.want[_PARENT.name].value) if _PARENT.name in above.want else None
+        ordered |= reversed(ancestry.items())
+    return list(ordered.values())
 
 
 def refuse_too_many(writes: int, name: str) -> None:

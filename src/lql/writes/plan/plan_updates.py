@@ -7,6 +7,7 @@ from lql.errors import Fault, LqlError
 from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.client import Linear
+from lql.model import values
 from lql.model.exports import COLUMNS, RELATION_COLUMNS, UUID, Checksum, RelationColumn, normal_text
 from lql.model.fields import Field, Markdown, Node, References, Snapshot, merged
 from lql.model.issue import ISSUE
@@ -34,6 +35,7 @@ class RowUpdate(NamedTuple):
     changed_after  for a row with no checksum that says when its issue was last updated, a time just after that.
     blank          the columns whose empty cell may or may not be an edit, and is left alone.
     state_type     what the row has beside the state's name, as `list --json` does.
+    uuid           what the row has beside the identifier, as Linear's own export does.
     """
 
     number: int
@@ -43,6 +45,7 @@ class RowUpdate(NamedTuple):
     changed_after: float | None = None
     blank: Sequence[Field] = ()
     state_type: str | None = None
+    uuid: str | None = None
 
     @property
     def is_dated(self) -> bool:
@@ -209,13 +212,14 @@ def _conflict(row: RowUpdate, issue: Node, to_write: set[str], last_applied: Che
 
     `last_applied` is the row's checksum with what this file has written before, which is nobody else's work.
     """
+    is_namesake = row.uuid and values.is_uuid(row.uuid) and row.uuid.lower() != issue["id"]
+    if is_namesake or (row.checksum and not row.checksum.matches(UUID.name, issue["id"])):
+        return f"It was exported from another workspace, whose {row.issue} is not this one. To copy it: --as-new"
     if row.checksum is None:
         updated = datetime.fromisoformat(issue["updatedAt"]).timestamp()
         if row.changed_after is None or updated < row.changed_after:
             return None
         return f"Its issue was updated after the export, and the row differs in {', '.join(sorted(to_write))}."
-    if not row.checksum.matches(UUID.name, issue["id"]):
-        return f"It was exported from another workspace, whose {row.issue} is not this one."
     if issue["trashed"]:
         return "Its issue is in the trash."
     edited = {field.name for field in row.wanted}

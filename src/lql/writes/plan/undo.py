@@ -6,10 +6,11 @@ from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model import claims
 from lql.model.fields import FieldValue, Flag, Node, Snapshot
+from lql.model.kinds.links import RELATION
 from lql.model.words import in_sentence
 from lql.writes import steps
-from lql.writes.journal import Op
-from lql.writes.plan import cascades, relations, undo_blockers
+from lql.writes.journal import Journal, Op
+from lql.writes.plan import cascades, dependents, relations
 from lql.writes.send.reading import read_for
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -51,7 +52,19 @@ def _no_inverse(op: Op, why: str) -> LqlError:
     return LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} {why}, so it has no inverse.", hint=f"lql log {op.id}")
 
 
-def plan_undo(linear: Linear, written: list[Step]) -> Plan:
+def own_comments(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
+    """What the write's agent has posted on the objects that it made. Another's comment may come from the same key."""
+    made = {name for step in written if step.action is Action.CREATE for name in (step.uuid, step.label)}
+    later = journal.find(agent=op.intent.agent, since=op.at) if made else []
+    posted = (step for other in later if other.intent.agent == op.intent.agent for step in other.steps)
+    return [step.uuid for step in posted if step.kind.root == "comment" and _is_on(step, made)]
+
+
+def _is_on(comment: Step, objects: set[str]) -> bool:
+    return any(str(value.value) in objects for value in (comment.want | (comment.after or {})).values())
+
+
+def plan_undo(linear: Linear, written: list[Step], own_comments: Sequence[str]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
     linear.read(*found)
@@ -61,15 +74,15 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
     to_remake = [step for step, read in zip(written, found, strict=True) if step.erases and read.node is None]
-    if use := next(undo_blockers.objects_in_use(linear, standing, to_remake, {step.uuid for step in written}), None):
-        raise _changed_since(*use)
+    _refuse_if_built_on(linear, standing, to_remake, {*own_comments, *(step.uuid for step in written)})
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
             own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
-            own = [_remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())]
+            removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())
+            own = [removing._replace(allowed_dependents=list(own_comments) if step.kind.dependents else None)]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
@@ -80,6 +93,24 @@ def plan_undo(linear: Linear, written: list[Step]) -> Plan:
             )
         inverse += [new._replace(subject=step.subject) for new in own]
     return Plan(_with_cascades(linear, inverse, written), [read.node for read in found if read.node])
+
+
+def _refuse_if_built_on(linear: Linear, to_remove: Sequence[Step], to_remake: Sequence[Step], own: set[str]) -> None:
+    """All are asked about at once. `own` are the objects that the same undo deals with, or that may go with one."""
+    checks = [
+        (step, check)
+        for step in to_remove
+        for check in (*dependents.check_for_text(step), *dependents.checks_for_dependents(step, own))
+    ]
+    checks += [
+        (step, dependents.check_for_other_relation((step.before["from"].value, step.before["to"].value), own))
+        for step in to_remake
+        if step.kind is RELATION
+    ]
+    linear.read(*(check.read for _, check in checks))
+    for step, check in checks:
+        if finding := check.finding():
+            raise _changed_since(step, f"The {step.kind_name} {step.label} {finding}.")
 
 
 def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) -> list[Step]:

@@ -38,6 +38,7 @@ def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> St
         return judged(step, None) if step.action is Action.DELETE else step.given_up(gone)
     try:
         check_expectations(step, node)
+        _check_still_selected(step, node)
         step = _planned_again(step, step.kind.snapshot(node, step.want))
     except LqlError as conflict:
         return step.given_up(conflict)
@@ -132,6 +133,16 @@ def check_expectations(step: Step, node: Node) -> None:
         if has_changed and not (name in step.want and _may_have_run(step)):
             message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so --expect no longer holds."
             raise LqlError(Fault.EXPECTATION_FAILED, message, hint=_read_again(step))
+
+
+def _check_still_selected(step: Step, node: Node) -> None:
+    """Fail if a field by which --where chose the object has changed, unless the step has nothing left to do."""
+    stored = step.kind.snapshot(node, step.want)
+    own = {each for name in step.want for each in (name, *step.kind.fields[name].affects) if _may_have_run(step)}
+    for name in step.selected_by:
+        if name not in own and _differs(step.before, stored, name) and unmet(step, stored):
+            message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so it may no longer match."
+            raise LqlError(Fault.CHANGED_SINCE, message, hint=_read_again(step))
 
 
 def _may_have_run(step: Step) -> bool:

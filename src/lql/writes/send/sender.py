@@ -43,7 +43,7 @@ class Sender:
 
     - A step is recorded before it is sent.
     - It is sent on a fresh read: after a wait its object is read again, and after another request too
-      if the step depends on what the object holds.
+      if the step depends on what the object holds. After a wait, so are the other objects that it may reach.
     - It is not sent a second time before a read has shown that it did not land.
 
     `is_fresh` says that the plan was read just now, with no wait since.
@@ -64,6 +64,7 @@ class Sender:
         self._refusals: dict[int, LqlError] = {}
         self._deleted: set[str] = set()
         self._freshly_read = set(range(len(self.steps))) if is_fresh else set()
+        self._reach_is_known = set(self._freshly_read)
         self._read_at = linear.clock.monotonic()
         if len(plan.nodes) > _MOST_READ_AT_ONCE:
             self._age_reads()
@@ -78,7 +79,9 @@ class Sender:
         try:
             while self._unfinished:
                 request = self._next_request()
-                if to_read := self._to_read_back | self._stale(request):
+                if not self._to_read_back and (unchecked := set(request) - self._reach_is_known):
+                    self._check_reach(unchecked)
+                elif to_read := self._to_read_back | self._stale(request):
                     self._read(to_read, request)
                 elif request:
                     self._send(request)
@@ -120,7 +123,8 @@ class Sender:
         started = clock.monotonic()
         self._record_in_flight(request)
         if clock.monotonic() - started > _FRESH_SECONDS and not self._has_waited_for_journal:
-            self._has_waited_for_journal, self._freshly_read = True, set()
+            self._has_waited_for_journal = True
+            self._forget_reads()
             return
         document, aliases = mutations.document_for([self.steps[at] for at in request])
         deadline = clock.time() + self._linear.timeout
@@ -128,7 +132,7 @@ class Sender:
         self._has_waited_for_journal = False
         self._freshly_read -= set(request)
         if reply.problems:
-            self._freshly_read = set()
+            self._forget_reads()
         self._age_reads()
         if never_ran(reply):
             if not self._backoff.wait(reply):
@@ -138,10 +142,22 @@ class Sender:
         self._backoff = Backoff(self._linear)
         self._accept(reply, dict(zip(aliases, request, strict=True)), deadline if _may_still_run(reply) else 0)
 
+    def _check_reach(self, places: set[int]) -> None:
+        from lql.writes.send import reach
+
+        for at, conflict in reach.conflicts(self._linear, {at: self.steps[at] for at in places}, self.steps).items():
+            self._set(at, self.steps[at].given_up(conflict))
+        self._reach_is_known |= places
+        self._stop_failed_subjects({self.steps[at].subject for at in places})
+
+    def _forget_reads(self) -> None:
+        self._freshly_read, self._reach_is_known = set(), set()
+
     def _age_reads(self) -> None:
         """A request has passed, so keep as fresh only what may be sent on a slightly older read."""
         is_recent = self._linear.clock.monotonic() - self._read_at < _BATCH_SECONDS
         self._freshly_read = {at for at in self._freshly_read if is_recent and not self.steps[at].depends_on_read}
+        self._reach_is_known = self._reach_is_known if is_recent else set()
 
     def _record_in_flight(self, request: Sequence[int]) -> None:
         """Record the request as unanswered, which is the truth if this process dies before it can say more."""
