@@ -5,7 +5,9 @@ import json
 import pytest
 
 from lql.audit.findings.compare import Rate, fisher_p_value
-from tests.audit.made_up import STAMP, session, write
+from lql.audit.findings.proposals import propose
+from lql.audit.findings.tally import Tally
+from tests.audit.made_up import STAMP, scan, session, write
 
 BAD_FLAG = ("ship list --owner ann", 1, "unknown flag: --owner")
 FIXED = ("ship list --assignee ann", 0, "a\nb")
@@ -135,3 +137,69 @@ def test_cases_are_the_distinct_refused_lines_without_their_secrets(lql):
     (case,) = map(json.loads, printed.splitlines())
     assert (case["word"], case["sessions"], case["worked"].startswith(FIXED[0])) == ("--owner", 2, True)
     assert "a1B2" not in printed
+
+
+def advice_on(folder, *calls):
+    """The strong findings when three sessions make those calls."""
+    for name in "abc":
+        write(folder / f"{name}.jsonl", session(name, *calls))
+    return [f"{each.command}: {each.advice}" for each in propose(Tally(scan(folder))) if each.is_strong]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "output"),
+    [
+        ("hub pr checks 12", 1, "test\tfail\t20s\thttps://example.com/1"),
+        ("git merge main", 1, "Auto-merging a.py\nCONFLICT (content): Merge conflict in a.py\nAutomatic merge failed"),
+        ("infra fmt -check", 3, "main.tf"),
+        ("ship sync", 1, "A new release of ship is available: 1.2 -> 1.3"),
+        ("ship search auth", 1, 'No results found for "auth"'),
+        ("sqlite3 x.db 'selec 1'", 1, "Error: in prepare, syntax error\n  selec 1\n  ^--- error here"),
+        ("ship list 2>&1 | jq .", 4, "parse error: Invalid numeric literal at line 1, column 6"),
+        ("ship logs web | tail", 0, "Error: unknown flag: --metrics\nUsage:\n  manager [flags]"),
+        ("git add src/auth.py", 128, "fatal: pathspec 'src/auth.py' did not match any files"),
+        ("ship exec web -- cat app.conf", 0, "setting = value\n" * 900),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_an_answer_is_no_finding(tmp_path, line, code, output):
+    assert advice_on(tmp_path, (line, code, output)) == []
+
+
+@pytest.mark.parametrize(
+    ("calls", "advice"),
+    [
+        ([("ship --password hunter list --wide", 2, "unknown flag: --wide")], "ship list: add the flag --wide"),
+        (
+            [("ship list --all --mine", 2, "ship list: error: argument --mine: not allowed with argument --all")],
+            "ship list: allow --all with --mine",
+        ),
+        ([("ship sync 2>&1 | tail -1", 0, "KeyError: 'owner'")], "ship sync: fix: KeyError: 'owner'"),
+        ([("ship call", 0, '{"content":[{"text":"No index"}],"isError":true}')], "ship call: fix: No index"),
+        ([("ship me", 0, '{"errors":[{"message":"Too complex"}],"data":null}')], "ship me: fix: Too complex"),
+        ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
+        (
+            [("git log --no-pager", 128, "fatal: unrecognized argument: --no-pager"), ("git --no-pager log", 0, "a")],
+            "git log: accept --no-pager at any place",
+        ),
+        (
+            [("grep --verbose a", 2, "grep: unrecognized option '--verbose'"), ("grep -- --verbose a", 0, "a")],
+            "grep: accept an operand that starts with a dash",
+        ),
+        (
+            [("git remote list", 129, "error: unknown subcommand: `list'"), ("git remote -v", 0, "origin")],
+            "git remote: add the operation list",
+        ),
+        (
+            [
+                ("ruff check --format json", 2, "error: unexpected argument '--format' found"),
+                ("ruff check --output-format json", 1, "Found 2 errors."),
+            ],
+            "ruff check: accept --format as an alias of --output-format",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_advice_is_about_what_went_wrong(tmp_path, calls, advice):
+    (found,) = advice_on(tmp_path, *calls)
+    assert found.startswith(advice)

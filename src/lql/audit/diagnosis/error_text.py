@@ -8,7 +8,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, is_flag, is_interpreter, runs_checks, subcommand
+from lql.audit.shell.programs import (
+    DATABASE_SHELLS,
+    TASK_RUNNERS,
+    TEXT_TOOLS,
+    is_flag,
+    is_interpreter,
+    runs_checks,
+    subcommand,
+)
 
 _EDGE_CHARS = 1500
 _EDGE_LINES = 6
@@ -22,7 +30,8 @@ _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 TIMESTAMP = r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[Tt ])?\d\d:\d\d:\d\d[\d.,:+Zz-]*+\]? +"
 _LOG_PREFIX = re.compile(rf"[\s│›]*(?:{TIMESTAMP})?(?:\[[\w:. -]{{1,30}}\]:? +){{0,2}}")
 _ERROR_WORD = re.compile(
-    r"(?:[\w.-]+:? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))|[✗✘×❌]|[\w.]+(?:Error|Exception)\b"
+    r"(?:[\w.-]+(?:(?: [a-z-]+){0,3}:)? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))"
+    r"|[✗✘×❌]|[\w.]+(?:Error|Exception)\b|thread '.*' panicked|graphql: "
     r"|(?:failed to|could not|couldn't|cannot|can't|unable to) ",
     re.IGNORECASE,
 )
@@ -37,18 +46,32 @@ _FAILED_CHECK = (
 _FAILED_CHECK_LINE = re.compile(rf"\n(?:\[[\w:-]+\] )?{_FAILED_CHECK}")
 _FAILURE_LINE = re.compile(
     r"\n(?:\[[\w:-]+\] )?(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |ERROR |Traceback \(|thread '.* panicked"
+    r"|[\w.]+(?:Error|Exception): |GraphQL: |[\w.-]+(?: [a-z-]+){0,3}: error: "
     rf"|npm (?:error|ERR!)|make\S*: \*\*\*|Try '.* --help'|[Ff]ailed to |{_FAILED_CHECK})"
 )
 # These say only that something else failed.
 _NO_INFORMATION = re.compile(
     r"exit(?:ed with)? (?:status|code)|task failed|\*\*\* \[|command failed|lifecycle|found \d+ error|tests? failed"
     r"|\bhooks? (?:failed|declined)|^\W*(?:aborted|failed|error)\W*$|complete log|run with"
-    r"|^npm (?:error|err!) (?:code|path)",
+    r"|^npm (?:error|err!) (?:code|path)|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
     re.IGNORECASE,
 )
 _NOT_AN_ERROR = re.compile(r"(?:hint|warning|note|usage|tip|info)\b|[$>{\[]|on branch |\W*$", re.IGNORECASE)
 
+# For an output with no line that calls itself an error.
+_ANSWER = re.compile(
+    r"\t|^\S*$|new (?:release|version)|update available|^no (?:\w+ ){0,2}\w+s (?:found|match)|^no (?:results|match)",
+    re.IGNORECASE,
+)
+_TROUBLE = re.compile(
+    r"\b(?:not?|too|must|only|bad)\b|n't|fail|error|invalid|un(?:known|able|auth|expected|supported)|denied|refus"
+    r"|missing|requir|exceed|expired|forbidden|already|conflict|timed out",
+    re.IGNORECASE,
+)
+_LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+
 _JSON_START = re.compile(r"^\{", re.MULTILINE)
+_ERROR_KEYS = ('"error', '"message"', '"isError"')
 _ENVELOPE_KEYS = frozenset({"error", "errors", "error_type", "message", "code", "status", "type", "hint", "details"})
 
 _URL_OR_PATH = re.compile(r"\w+://\S+|[\w.~@+-]*(?:/[\w.~@+-]+)+/?|[\w-]+\.[a-z]{1,4}(?![\w.(])")
@@ -118,17 +141,22 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
     """What a command that failed said was wrong. Nothing for a failing test, an empty search or an inline script."""
     program = command.program
     is_runner = program in TASK_RUNNERS or runs_checks(program, command.args)
-    if program in TEXT_TOOLS or (is_interpreter(program) and not is_runner) or shows_failed_check(output):
+    runs_callers_code = program in DATABASE_SHELLS or (is_interpreter(program) and not is_runner)
+    if program in TEXT_TOOLS or runs_callers_code or shows_failed_check(output):
         return ""
     lines = edge_lines(output)
     if not is_runner and "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
         return str(exceptions[-1][:_MAX_MESSAGE_CHARS]) if is_only_source or has_exit_code else ""
     if is_runner:  # any other line is from the task that it ran
         errors = [line for line in lines if line.startswith((f"{program}: ", f"{program} ERROR", f"{program} error"))]
+        errors += [line for line in lines[:1] if program == "cargo" and line.startswith("error: ")]
     else:
         errors = [line for line in lines if is_error_line(line, program)]
         if not errors and has_exit_code and is_only_source and len(lines) <= _SHORT_OUTPUT_LINES:
-            errors = lines[-1:] if lines and lines[0].endswith("...") else lines[:1]
+            said = [line for line in lines if not (_ANSWER.search(line.strip()) or line.endswith("..."))]
+            errors = [line for line in said if len(said) == 1 or _TROUBLE.search(line)]
+        if not has_exit_code:  # a log that it shows may hold another program's refusal
+            errors = [line for line in errors if not _refuses_other_flag(line, command.args)]
     # Where several commands printed, the one that failed printed last.
     for line in errors if is_only_source else reversed(errors):
         if not (_NO_INFORMATION.search(line) or _NOT_AN_ERROR.match(without_log_prefix(line))):
@@ -136,9 +164,14 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
     return ""
 
 
+def _refuses_other_flag(line: str, args: Sequence[str]) -> bool:
+    named = _LONG_FLAG.findall(line) if "unknown" in line or "unrecognized" in line else []
+    return bool(named) and not any(arg.startswith(flag) for flag in named for arg in args)
+
+
 def json_results(output: str) -> list[JsonError | None]:
     """For each JSON object in a short output, the error that it reports, or None. Empty if none reports one."""
-    if len(output) > _MAX_JSON_CHARS or "{" not in output or not ('"error' in output or '"message"' in output):
+    if len(output) > _MAX_JSON_CHARS or "{" not in output or not any(key in output for key in _ERROR_KEYS):
         return []
     results = [_reported_error(document) for document in _json_objects(output)]
     return results if any(results) and len(results) < _MAX_JSON_DOCUMENTS else []
@@ -155,7 +188,11 @@ def _json_objects(output: str) -> Iterator[dict[str, object]]:
 def _reported_error(document: dict[str, object]) -> JsonError | None:
     """`{"success": false, …}` and a bare `{"error": …}` are errors. A record with an `error` field is only data."""
     error = document.get("error") or document.get("errors")
-    is_bare = bool(error or document.get("status") == "error") and document.keys() <= _ENVELOPE_KEYS
+    match document:
+        case {"isError": True, "content": [{"text": str(text)}, *_]}:  # the result of an MCP tool
+            return JsonError("", text.strip().partition("\n")[0][:_MAX_MESSAGE_CHARS])
+    filled = {key for key, value in document.items() if value is not None}  # GraphQL adds "data": null
+    is_bare = bool(error or document.get("status") == "error") and filled <= _ENVELOPE_KEYS
     if not (is_bare or document.get("success") is False or document.get("ok") is False):
         return None
     error = error[0] if isinstance(error, list) else error
@@ -178,6 +215,13 @@ def mask_details(message: str, program: str, args: Sequence[str]) -> str:
             after = r"(?=[:.]?$|:)" if arg.isalpha() else r"(?![\w-])"
             message = re.sub(rf"(?<![\w-]){re.escape(arg)}{after}", "ARG", message)
     return message
+
+
+def names_an_operand(message: str, program: str, args: Sequence[str]) -> bool:
+    """Whether the message is about a thing that the caller named, such as a file or a branch."""
+    own_words = subcommand(program, args).split()
+    operands = (part for arg in args if not is_flag(arg) and arg not in own_words for part in arg.split(":"))
+    return any(len(operand) > 2 and operand in message for operand in operands)
 
 
 def mask_quotes(message: str) -> str:

@@ -9,7 +9,7 @@ from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.shell.programs import TEXT_TOOLS, is_flag
+from lql.audit.shell.programs import TEXT_TOOLS, is_flag, runs_checks
 
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
@@ -88,7 +88,9 @@ def _role(failed: Invocation, later: Invocation) -> Role | None:
         return Role.RETRY
     if later.is_help:
         return Role.HELP if mistake else None
-    if later.outcome is not Outcome.OK:
+    # A linter that finds fault with the code has accepted its arguments.
+    has_checked = bool(mistake) and not (later.mistake or later.message) and runs_checks(later.program, later.args)
+    if later.outcome is not Outcome.OK and not (has_checked and later.outcome is Outcome.FAILED):
         return None
     if mistake and mistake.pattern is Pattern.MISSING_OPERATION:
         return Role.CORRECTION if _other_operation(failed, later, mistake) else None
@@ -106,6 +108,17 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
     elif role is Role.CORRECTION:
         failed.corrected_by = later.text
         failed.replacement = _replacement(failed, later, failed.mistake) if failed.mistake else ""
+        if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in later.args:
+            _note_accepted_word(failed, failed.mistake, later.args[: later.args.index(failed.mistake.word)])
+
+
+def _note_accepted_word(failed: Invocation, mistake: Mistake, before_it: Sequence[str]) -> None:
+    """The refused word was right, so no text taught it wrongly. It was an operand, or stood in the wrong place."""
+    failed.taught_by = ""
+    if "--" in before_it or list(before_it[-1:]) == ["-e"]:
+        failed.was_operand = True
+    else:
+        failed.worked_elsewhere = True
 
 
 def _has_same_purpose(failed: Invocation, later: Invocation) -> bool:
@@ -122,6 +135,8 @@ def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) ->
         return ""
     parent = tuple(mistake.subcommand.split())
     is_sibling = bool(parent) and later.words[: len(parent)] == parent
+    if later.words == parent:  # `remote -v` for `remote list` names no other operation
+        return ""
     operation = " ".join(later.words[: len(parent) + 1]) if is_sibling else later.subcommand
     operands = [arg for arg in failed.args[failed.args.index(mistake.word) + 1 :] if not is_flag(arg)]
     if operands:

@@ -11,6 +11,7 @@ from lql.audit.diagnosis.usage_text import Usage, find_usage, mentions
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.shell.commands import Command
 from lql.audit.shell.programs import (
+    DATABASE_SHELLS,
     TASK_RUNNERS,
     TEXT_TOOLS,
     asks_for_help,
@@ -69,7 +70,7 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     for line in lines:
         if mistake := mistake_in_line(command, line):
             return Refusal(mistake, line)
-    if lines and (refusal := _under_caret(command, output)):
+    if lines and command.program not in DATABASE_SHELLS and (refusal := _under_caret(command, output)):
         return refusal
     usage = _bare_usage(command, output)
     mistakes = _mistakes_by_usage(command, usage, output) if usage else []

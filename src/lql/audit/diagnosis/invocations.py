@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from lql.audit.diagnosis.error_text import mask_details, plain_text
+from lql.audit.diagnosis.error_text import mask_details, names_an_operand, plain_text
 from lql.audit.diagnosis.misuse import Mistake
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.output_shares import Share, share_output
@@ -48,6 +48,7 @@ class Invocation:
     is_help: bool = False
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
     message: str = ""  # what it said was wrong, with paths, numbers and ids masked
+    is_about_operand: bool = False  # that message names one of its operands
     mistake: Mistake | None = None
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
@@ -62,6 +63,8 @@ class Invocation:
     corrected_by: str = ""  # the changed command that worked
     replacement: str = ""  # what that had in place of the refused word
     worked_on_retry: bool = False
+    was_operand: bool = False  # the refused flag was a text that starts with a dash
+    worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
 
     @property
     def has_failed(self) -> bool:
@@ -112,6 +115,7 @@ def _invocation(verdict: Verdict, share: Share, output: str) -> Invocation:
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share.tokens)
     if verdict.message:
         one.message = mask_details(verdict.message, program, args)
+        one.is_about_operand = names_an_operand(verdict.message, program, args)
     if verdict.usage_error:
         one.needs_lookup = verdict.usage_error.needs_lookup
     if verdict.possible_mistakes:

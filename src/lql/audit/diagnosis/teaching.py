@@ -13,7 +13,7 @@ _MAX_MENTIONS = 50  # looked at in one text
 
 _WARNS_BEFORE = re.compile(
     r"(?:\b(?:don'?t|do not|never|avoid|instead of|rather than|not|no|wrong|bad|remove|add|implement)\b"
-    r"(?! forget)|❌)[^.,;]{0,40}$",
+    r"(?! forget)|❌)(?:(?!: (?:run|use|call|try) )[^.,;]){0,40}$",
     re.IGNORECASE,
 )
 _WARNS_AFTER = re.compile(

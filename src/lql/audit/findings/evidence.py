@@ -36,6 +36,8 @@ class Evidence:
     tokens: int = 0
     inferred: int = 0  # seen in the output only, with no exit code to confirm it
     worked_on_retry: int = 0
+    worked_elsewhere: int = 0
+    about_operand: int = 0
     example: str = ""  # the shortest line
     visits: set[Visit] = field(default_factory=set)
     commands: Counter[Words] = field(default_factory=Counter)  # by `Invocation.words`
@@ -49,6 +51,8 @@ class Evidence:
         self.tokens += tokens
         self.inferred += invocation.has_failed and invocation.outcome is not Outcome.FAILED
         self.worked_on_retry += invocation.worked_on_retry
+        self.worked_elsewhere += invocation.worked_elsewhere
+        self.about_operand += invocation.is_about_operand
         self.example = min(self.example or invocation.text, invocation.text, key=len)
         self.visits.add(visit)
         self.commands[invocation.words] += 1
@@ -68,6 +72,8 @@ class Evidence:
         self.tokens += other.tokens
         self.inferred += other.inferred
         self.worked_on_retry += other.worked_on_retry
+        self.worked_elsewhere += other.worked_elsewhere
+        self.about_operand += other.about_operand
         self.example = min(self.example or other.example, other.example or self.example, key=len)
         self.visits |= other.visits
         self.commands += other.commands

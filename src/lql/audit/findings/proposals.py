@@ -32,7 +32,7 @@ _MIN_HELP_TOKENS = 2000
 _CRASH = re.compile(r"^(?:[\w.]+(?:Error|Exception)\b|panic)|\[Errno |panicked|[Ss]egmentation fault")
 # A right answer about the user's repository or machine, which the tool's maintainer cannot change.
 _CIRCUMSTANCE = re.compile(
-    r"not found|no such|does ?n[o']t exist|did not match|already exists|could not (?:find|resolve|read|apply)|conflict"
+    r"not ?found|no such|does ?n[o']t exist|did not match|already exists|could not (?:find|resolve|read|apply)|conflict"
     r"|not permitted|permission denied|read-only|connect|network|timed out|nothing (?:to|added)|not a git|\brevision"
     r"|no upstream|overwritten|ignored by|failed to push|unstaged|uncommitted|invalid (?:object|reference)|bad object",
     re.IGNORECASE,
@@ -117,7 +117,8 @@ def _for_failures(tally: Tally) -> Iterator[Proposal]:
         if _CRASH.search(message):
             is_strong = True
         elif _CIRCUMSTANCE.search(message):  # unless it is so common that the tool should expect it
-            is_strong = is_frequent and sessions >= _MANY_SESSIONS
+            is_callers_own = 2 * seen.about_operand > seen.count or "conflict" in message.lower()
+            is_strong = is_frequent and sessions >= _MANY_SESSIONS and not is_callers_own
         else:
             is_strong = is_frequent or sessions >= _MANY_SESSIONS
         yield _proposal(tally, (program, subcommand), seen, Change.FIX_FAILURE, f"fix: {message}", is_strong=is_strong)
@@ -205,6 +206,8 @@ def _change_tool(kind: MistakeKind, seen: Evidence) -> tuple[Change, str]:
         return _accept_literals(kind, seen)
     if word == DASHED_OPERAND:
         return Change.ADD_VALUE, "accept an operand that starts with a dash, or suggest -- in the error"
+    if seen.worked_elsewhere and not seen.replacement:
+        return Change.ADD_FLAG, f"accept {word} at any place of the line"
     if seen.replacement and _may_be_second_best(mistake, seen):
         return Change.ADD_FLAG, f"add {word}, or accept it as an alias of {_replacement(mistake, seen)}"
     if seen.replacement:

@@ -10,7 +10,7 @@ from lql.audit.diagnosis.error_text import mask_quotes
 from lql.audit.diagnosis.invocations import OUTPUT_BUDGET, Invocation, Role
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import Evidence, MistakeKind, Visit, Words
+from lql.audit.findings.evidence import DASHED_OPERAND, Evidence, MistakeKind, Visit, Words
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
 from lql.audit.shell.programs import subcommand
@@ -144,7 +144,9 @@ class Tally:
     def _add_evidence(self, one: Invocation, visit: Visit) -> None:
         tokens = one.command_tokens + one.output_tokens + one.recovery_tokens
         if one.mistake:
-            self._mistakes[MistakeKind.of(one.mistake, one.message), one.words].add(one, visit, tokens)
+            mistake = replace(one.mistake, word=DASHED_OPERAND) if one.was_operand else one.mistake
+            kind = MistakeKind(mistake) if one.was_operand else MistakeKind.of(mistake, one.message)
+            self._mistakes[kind, one.words].add(one, visit, tokens)
         elif one.is_help:
             self.help[one.program].add(one, visit, tokens)
         elif one.message:

@@ -22,6 +22,8 @@ QUIET = _CHORES | _words("test [ false exit source . kill")
 TEXT_TOOLS = _words(
     "cat bat head tail less nl sed awk grep egrep rg jq cut sort uniq tr tee wc diff echo printf ls find"
 )
+# These run the caller's own query, whose errors and rows are not theirs.
+DATABASE_SHELLS = _words("duckdb mariadb mysql psql redis-cli sqlite3")
 HTTP_CLIENTS = _words("curl wget http xh")
 # These mostly run a project's own tasks, whose output and failures are not theirs.
 TASK_RUNNERS = _words("bun cargo deno go gradle gradlew just make mise mvn npm nx pnpm task turbo yarn")
@@ -35,18 +37,24 @@ _TERSE = _words("basename dirname hostname id mktemp realpath uname wc which who
 _TERSE_GIT = _words("add checkout commit fetch init mv push reset restore rev-parse rm stash switch")
 _CONTENT_VERBS = _words(
     "api blame cat cat-file diff download dump export grep log logs ls-files ls-tree print query read show "
-    "transcript view"
+    "template transcript view"
 )
 _CONTENT_FLAGS = _words("--log --log-failed --patch --diff")
-_SELECTING_FLAGS = _words("--all -a --full --verbose -v -vv --debug --limit -L -n --jq --fields --comments --raw")
-_WITHOUT_SUBCOMMANDS = (
-    QUIET | TEXT_TOOLS | _words("bash sh zsh curl wget df du fd free file node ps pytest stat tar tree type which")
+_SELECTING_FLAGS = _words(
+    "--all -a --full --verbose -v -vv --debug --limit -L -n --jq --fields --comments --raw -o -- -"
+)
+_WITHOUT_SUBCOMMANDS = (QUIET | TEXT_TOOLS | DATABASE_SHELLS) | _words(
+    "bash sh zsh curl wget df du fd free file man node od pdftotext ps pytest stat strings tar tree type unzip which "
+    "xxd"
 )
 
 # Options that may come before a subcommand and take a separate value.
 _GLOBAL_VALUED_FLAGS = _words(
     "-C -c -R -n -f -H --repo --git-dir --work-tree --namespace --context --kubeconfig --profile --region "
     "--config --cwd --dir --directory --prefix --filter --project --workspace --file --host"
+)
+_GLOBAL_SWITCH = re.compile(
+    r".*=.*|\+.*|--no-.*|-[qvPy]+|--(?:verbose|quiet|silent|debug|json|yes|dry-run|offline|locked)"
 )
 # A bare word continues a subcommand if it is a common verb or follows a common noun: `pr view`, but not `push origin`.
 _VERBS = _words("add create delete edit get install list ls remove rm search set show status update view")
@@ -87,10 +95,21 @@ def leading_words(program: str, args: Sequence[str]) -> tuple[str, ...]:
     """The bare words that the arguments start with, after any global options. The subcommand is among them."""
     if program in _WITHOUT_SUBCOMMANDS:
         return ()
-    start = 0
+    start, is_certain = 0, True
     while start < len(args) and args[start].startswith(("-", "+")):
-        start += 2 if args[start] in _GLOBAL_VALUED_FLAGS else 1
-    return tuple(takewhile(_BARE_WORD.fullmatch, args[start : start + _MAX_SUBCOMMAND_WORDS]))
+        flag, following = args[start], "".join(args[start + 1 : start + 2])
+        if flag in _GLOBAL_VALUED_FLAGS:
+            start += 2
+        elif _GLOBAL_SWITCH.fullmatch(flag) or following.startswith("-") or _is_common_word(following):
+            start += 1
+        else:  # the next word may be the flag's value, and that may be a password
+            start, is_certain = start + 2, False
+    words = tuple(takewhile(_BARE_WORD.fullmatch, args[start : start + _MAX_SUBCOMMAND_WORDS]))
+    return words if is_certain or any(map(_is_common_word, words[:1])) else ()
+
+
+def _is_common_word(word: str) -> bool:
+    return word in _VERBS or word in _NOUNS or word in _CONTENT_VERBS or bool(_CHECK_TASK.fullmatch(word))
 
 
 def subcommand(program: str, args: Sequence[str], groups: Container[tuple[str, ...]] = ()) -> str:
@@ -99,7 +118,7 @@ def subcommand(program: str, args: Sequence[str], groups: Container[tuple[str, .
     while depth < len(words) and (
         words[:depth] in groups
         or words[depth] in _VERBS
-        or words[depth - 1] in _NOUNS
+        or (words[depth - 1] in _NOUNS and _VERBS.isdisjoint(words[: depth - 1]))
         or depth < _DEPTHS.get(program, 0)
     ):
         depth += 1
