@@ -9,6 +9,11 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+PROD-43 modify +frontend -Feature           | update PROD-43 --label frontend --remove-label Feature
+update PROD-43 -Priority 2                  | update PROD-43 --priority 2
+boards work-item update --id PROD-43 --discussion Hi | update PROD-43 --comment Hi
+project item-list Tokamak                   | list --project Tokamak
+get_user --query bob                        | user view bob
 comment PROD-42 --edit-last --body Fixed    | comment edit PROD-42 mine Fixed
 relate PROD-42 blocked-by ENG-7 --remove    | unlink PROD-42 blocked-by ENG-7
 milestone rename Launch GA                  | milestone update Launch --name GA
@@ -109,7 +114,7 @@ block PROD-1 --by PROD-2                    | relate PROD-1 blocked-by PROD-2
 milestone create Tokamak GA                 | milestone create GA --project Tokamak
 project update Tokamak --health red -b Late | project post Tokamak Late --health red
 list --id-only --newer-than 3_weeks_ago     | list --jq '.[].id' --created-after 3_weeks_ago
-search comments crash --in comments         | search crash
+search comments crash --in comments         | search crash --in comments
 update PROD-1 --labels Bug backend          | update PROD-1 --label Bug --label backend
 cycle add PROD-1                            | update PROD-1 --cycle current
 title get PROD-1                            | view PROD-1 --fields id,title

@@ -105,6 +105,10 @@ def _with_pairs(flags: list[Flag], bare: Sequence[Bare], form: Form, known: Flag
 
 
 def _pair(word: str, following: str | None, form: Form, known: Flags) -> Flag | None:
+    if re.fullmatch(r"\+[A-Z]+", word) and form.command.is_harmless:  # taskwarrior's +OVERDUE
+        switches = [each for each in known.declared(word[1:].lower()) if each.option.is_switch]
+        if switches:
+            return Flag(word, switches, "")
     if re.fullmatch(_MARKED_LABEL, word) and known.declared("label"):
         if form.command.is_harmless and known.declared("where"):  # each must hold, unlike several of --label
             return Flag(word, known.declared("where"), f"{word[0].strip('+')}label:{word[1:]}")
@@ -112,7 +116,7 @@ def _pair(word: str, following: str | None, form: Form, known: Flags) -> Flag | 
         return Flag(word, named, word[1:]) if named else None
     if found := re.fullmatch(_PAIR, word):
         key, value = found[1].replace(".", "-"), found[4]
-    elif following is not None and word.isalpha() and len(word) > 1:
+    elif following is not None and word.isalpha() and len(word) > 1 and word != "in":
         key, value = word, following
     else:
         return None

@@ -83,11 +83,11 @@ class Scan:
         return self._queue[0] if self._queue else None
 
     def _is_label_to_leave_out(self, token: str) -> bool:
-        """`-Bug`, where -B is no flag."""
-        is_marked = (
-            token[1:2].isupper() and re.fullmatch(r"-[A-Z][a-z]\w+", token) and not self.known.declared(token[1])
-        )
-        return bool(is_marked and (self.known.declared("not-label") or self.known.declared("remove-label")))
+        """`-Bug` and `-Feature`, but not `-Team`, which is a flag as PowerShell spells it."""
+        if not (token[1:2].isupper() and re.fullmatch(r"-[A-Z][a-z]\w+", token)):
+            return False
+        is_flag = any(meaning.implied is None for meaning in self.known.declared(kebab(token[1:])))
+        return not is_flag and bool(self.known.declared("not-label") or self.known.declared("remove-label"))
 
     def _spell_out_json(self, token: str) -> bool:
         """Replace a JSON object with its flags. It may stand bare, or follow a flag that has no other use for it."""

@@ -16,7 +16,7 @@ VERBS = {
     "move": "mv transition transfer mark",
 }
 NOUNS = {
-    "issue": "i ticket task workitem",
+    "issue": "i ticket task item workitem",
     "comment": "discuss discussion cm annotate note",
     "project": "proj p",
     "milestone": "m",
@@ -38,7 +38,7 @@ NOUNS = {
 }
 READ_VERBS = ("list", "ls", "view", "show", "get", "read")
 """Never taken for a value to write unless a flag says so."""
-FILLERS = ("issue", "bulk", "batch", "workflow", "linear", "mcp")
+FILLERS = ("issue", "bulk", "batch", "workflow", "linear", "mcp", "jira", "boards", "work")
 """Words that add nothing to a phrase."""
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 
@@ -51,7 +51,7 @@ HARMLESS = frozenset(_HARMLESS.split())
 CONSENTING = ("yes", "y", "confirm")
 """Given `false`, these may mean "do not ask" or "do not do it"."""
 
-SETTING_PREFIXES = ("add-", "added-", "set-", "new-", "to-", "add-to-", "move-to-")
+SETTING_PREFIXES = ("add-", "added-", "set-", "new-", "to-", "add-to-", "move-to-", "update-")
 DESCRIBING_PREFIXES = ("with-", "for-", "in-")
 """They describe a new object. Beside an existing one, they may select it as well as change it."""
 SELECTING_PREFIXES = ("include-", "show-", "by-", "filter-", "filter-by-", "only-", "is-", "any-")

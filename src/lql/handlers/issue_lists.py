@@ -9,6 +9,7 @@ from lql.handlers.options import ALL, INCLUDE_ARCHIVED, LIMIT, WITH
 from lql.light_typing import Any
 from lql.linear.matches import Matches
 from lql.linear.reads import MAX_PAGE
+from lql.model import values
 from lql.model.command import AGENT
 from lql.model.conditions.tree import SortKey, Term, conjuncts, equals, fields_in
 from lql.model.fields import Field, Flag, Markdown
@@ -17,16 +18,37 @@ from lql.model.options import Given, Option, Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 
+_NEWEST = Option("last-created", values.count, "N", shared={"last": str.isdigit})
+"""`--last 4` is the four newest issues, and not the first four of the usual order."""
+PLACES = Option(
+    "in",
+    values.choice({"title": "", "description": "body", "comments": "comment"}),
+    "PLACE",
+    aliases="match",
+    split=True,
+)
+"""Where a search looks, as in gh. It is the qualifier `in:`."""
 OPTIONS: tuple[Option[Any], ...] = (
     *issue_selection.OPTIONS,
     *issue_selection.SORT_OPTIONS,
     WITH,
-    LIMIT,
+    LIMIT.without_spellings(("last",)),
+    _NEWEST,
     ALL,
     *totals.OPTIONS,
 )
 _EXPLAINED_BY = {"blocked": "blocked_by", "archived": "trashed"}
 """For a list of issues that all have a flag on, the column that tells them apart."""
+
+
+def with_newest_first(options: Options) -> Options:
+    """Return the options with --last N as the limit and the order that it stands for."""
+    if _NEWEST not in options:
+        return options
+    if rival := next((option for option in (LIMIT, *issue_selection.SORT_OPTIONS) if option in options), None):
+        raise display.conflict(_NEWEST, rival, "--last N is the N newest")
+    by_age = issue_selection.SORT.parse("created:desc")
+    return options.adding(LIMIT, options[_NEWEST]).adding(issue_selection.SORT, by_age)
 
 
 def show(session: Session, options: Options, selection: IssueSelection, order: Sequence[SortKey]) -> Result:
@@ -69,19 +91,16 @@ def show_search(session: Session, options: Options, words: str) -> Result:
 
 def split_qualifiers(session: Session, options: Options, searching: Option[str]) -> tuple[Options, str]:
     """Turn the qualifiers in a search's text into a condition. Return the options with it, and the other words."""
-    from lql.model.conditions.qualifiers import excluded_word, split_search
+    from lql.model.conditions.qualifiers import split_search
 
-    text = " ".join(options.all(searching))
+    places = [f"in:{','.join(options.all(PLACES))}"] * (PLACES in options)
+    text = " ".join([*options.all(searching), *places])
     try:
         words, qualifiers = split_search(ISSUE, text)
     except LqlError as error:
         error.param, error.candidates = searching.flag, []
         error.hint = "Correct the qualifier, or to search for it as it is, put it in double quotes: '\"state:x\"'"
         raise
-    if word := excluded_word(words):
-        session.console.note(
-            f"{word} is searched for too; to leave it out, take it away and add --where 'text !~ {word}'"
-        )
     if qualifiers is None:
         return options, words
     if words or str(qualifiers) != text:

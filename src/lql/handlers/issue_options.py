@@ -19,8 +19,8 @@ def _link_option(name: str, help: str, aliases: str = "") -> Option[str]:
 
 LINKS = {
     "blocks": _link_option("blocks", "an issue that this one blocks", "blocking"),
-    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends-on blockers dependency"),
-    "related": _link_option("related-to", "a related issue", "related relates-to relates"),
+    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends depends-on blockers dependency"),
+    "related": _link_option("related-to", "a related issue", "related relates-to relates linked-issues"),
     "duplicate-of": _link_option("duplicate-of", "the issue that this one repeats", "duplicates"),
 }
 UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}

@@ -29,10 +29,12 @@ LIMIT = Option(
     values.limit,
     "N",
     "at most N rows; 0 is all",
-    aliases="first max top head max-results per-page page-size tail",
+    aliases="first max top head max-results max-items per-page page-size tail",
     shared={"n": None, "L": None, "l": str.isdigit, "last": str.isdigit},
     fits=str.isdigit,
 )
+LATEST = LIMIT.without_spellings(("first", "top", "head"))
+"""The limit of a list that is cut at its start, so that --first would give the wrong end."""
 ALL = switch("all", "every row", aliases="no-limit paginate")
 ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team all-namespaces", shared={"A": None})
 INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived show-archived")

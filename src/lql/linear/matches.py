@@ -5,6 +5,7 @@ in the same request. Only if one proves to mean something else is the list asked
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from lql.errors import Fault, LqlError
 from lql.light_typing import NamedTuple
@@ -12,8 +13,19 @@ from lql.linear import filters, names
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.linear.reads import MAX_PAGE, Many, Read, WholeList
-from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, all_of, conjuncts, fields_in, leaves
+from lql.model.conditions.tree import (
+    Condition,
+    Operator,
+    RawFilter,
+    Term,
+    all_of,
+    conjuncts,
+    fields_in,
+    leaves,
+    with_terms_changed,
+)
 from lql.model.fields import Field, Kind, Node, Reference, Selection, merged
+from lql.model.issue import ISSUE
 from lql.model.name_rules import ANYWHERE, Comparison, Scope
 from lql.model.related_fields import Relation
 from lql.model.results import Row, Total
@@ -83,8 +95,10 @@ def read_matches(
         attempt = _Attempt(source, condition, named, selection, limit, probe)
         linear.read_once(*reads, *attempt.reads)  # a misspelt name must fail before 10,000 rows are paged through
     linear.read(*reads)
-    if named.resolve() or attempt is None:
-        attempt = _Attempt(source, condition, named, selection, limit, probe)
+    is_other_filter, renamed = named.resolve(), named.renamed()
+    if is_other_filter or renamed or attempt is None:
+        now = partial(with_terms_changed, change=lambda term: renamed.get(term, term))
+        attempt = _Attempt(source, now(condition), named, selection, limit, probe and now(probe))
     return attempt.finish(linear)
 
 
@@ -95,6 +109,7 @@ class _Names:
         self._required = {part for part in conjuncts(condition) if isinstance(part, Term)}
         self._negated = {leaf for leaf, negated in leaves(condition) if negated and isinstance(leaf, Term)}
         self._lookups: dict[Term, names.Lookup] = {}
+        self._identifiers: dict[Term, names.Lookup] = {}
         for term in dict.fromkeys(leaf for leaf, _ in leaves(condition) if isinstance(leaf, Term)):
             if term.operator is not Operator.EQUALS or not term.given:
                 continue
@@ -102,7 +117,9 @@ class _Names:
                 self._lookups[term] = names.prepare(linear, term.field.names, term.given, filtering=True)
             elif isinstance(term.field, Relation):
                 self._lookups[term] = names.ById(kind, term.given, merged(["id", *term.field.other_select]))
-        self.reads = [read for lookup in self._lookups.values() for read in lookup.reads]
+            elif term.field is ISSUE.label:
+                self._identifiers[term] = names.ById(kind, term.given, ("id identifier",))
+        self.reads = [read for each in (*self._lookups.values(), *self._identifiers.values()) for read in each.reads]
         self.must_come_first = any(isinstance(term.field, Relation) for term in self._lookups)
         self.meanings: dict[Term, list[Node]] = {}
         self.by_word: dict[tuple[Field, str], list[Node]] = {}
@@ -130,6 +147,14 @@ class _Names:
                 error.field = field.name
                 raise
         return any(term.field.filter_key or isinstance(term.field, Relation) for term in self._by_id)
+
+    def renamed(self) -> dict[Term, Term]:
+        """Return each `id = PROD-42` whose issue has moved, with its present identifier. A filter knows no other."""
+        current = {
+            term: term._replace(values=tuple(ref and lookup.one(ref)["identifier"] for ref in term.values))
+            for term, lookup in self._identifiers.items()
+        }
+        return {term: now for term, now in current.items() if now != term}
 
     def _resolve_reference(self, term: Term, scope: Scope) -> Scope:
         """Resolve one term. If every match must pass it, its teams or projects narrow the scope of later names."""

@@ -466,6 +466,7 @@ class Dependents(NamedTuple):
 
     sentence  what to say of the object, with {} for the `label` of the first of them.
     by        the object's own connection that lists them, or their type, which is then filtered by `where`.
+    labels    for a label: the connection in which they have it, or a sub-team's copy of it.
     """
 
     sentence: str
@@ -473,6 +474,7 @@ class Dependents(NamedTuple):
     by: str | ObjectType
     where: Callable[[Row], Row] = dict
     list_flags: Sequence[str] = ()
+    labels: str = ""
 
 
 ITS_COMMENTS = Dependents("has been commented on since", "id", "comments")

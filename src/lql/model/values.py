@@ -19,7 +19,7 @@ OPEN_TYPES = ("triage", "backlog", "unstarted", "started")
 STATE_TYPES = OPEN_TYPES + CLOSED_TYPES
 STATE_WORDS: dict[str, tuple[str, ...]] = {
     **{state_type: (state_type,) for state_type in STATE_TYPES},
-    **dict.fromkeys(("open", "opened", "unresolved", "incomplete", "notdone"), OPEN_TYPES),
+    **dict.fromkeys(("open", "opened", "unresolved", "incomplete", "notdone", "pending"), OPEN_TYPES),
     **dict.fromkeys(("todo", "notstarted"), ("unstarted",)),
     **dict.fromkeys(("inprogress", "doing", "wip"), ("started",)),
     **dict.fromkeys(("done", "complete", "finished", "resolved", "fixed"), ("completed",)),

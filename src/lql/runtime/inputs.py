@@ -100,7 +100,7 @@ def _issues_on_stdin(session: Session, option: Option[Any]) -> list[str]:
     text = stdin.read(session.host.stdin)
     session.check_urls_in(text)
     words = [word.strip('"') for word in text.replace(",", " ").split()]
-    hint = "Pipe in identifiers alone, as from: lql list --jq '.[].id'"
+    hint = "Pipe in identifiers alone: add -o ids to the list."
     if not 0 < len(words) <= _MOST_IDENTIFIERS:
         message = f"stdin holds {len(words)} identifiers; one command takes 1 to {_MOST_IDENTIFIERS}."
         raise LqlError(Fault.INVALID_VALUE, message, param=option.flag, hint=hint)

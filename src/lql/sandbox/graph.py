@@ -13,6 +13,7 @@ Fields = dict[str, Any]
 """Values under their GraphQL input names: `title`, a reference as `teamId`, several as `labelIds`."""
 
 _DEFAULTS: dict[str, Fields] = {
+    "Attachment": {"metadata": {}},
     "Organization": {"previousUrlKeys": []},
     "User": {"app": False, "admin": False, "guest": False, "isAssignable": True, "supportsAgentSessions": False},
     "Team": {

@@ -166,3 +166,11 @@ def test_a_title_with_a_comma_can_be_named(lql, server):
     first, second = lql.json("apply plan.json --team ENG").data
     assert server.issue(second["id"])["relations"] == {("duplicate", first["id"])}
     assert {"field": "state", "before": None, "after": "Duplicate"} in second["changes"]
+
+
+def test_a_relation_that_was_removed_is_made_again(lql, server):
+    (lql.cwd / "plan.json").write_text('[{"title": "New", "team": "PROD", "blocks": ["PROD-43"]}]')
+    (made,) = lql.json("apply plan.json").ids
+    lql("unlink", made, "PROD-43").ok()
+    lql("apply plan.json").ok()
+    assert server.issue(made)["relations"] == {("blocks", "PROD-43")}

@@ -91,3 +91,12 @@ def test_a_write_that_is_refused_or_dry_uploads_nothing(lql, server):
     lines = ["create A --team PROD --label Nonesuch", "comment PROD-999 Hi", "comment PROD-43 Hi --dry-run"]
     assert [lql(f"{line} --attach trace.txt").code for line in lines] == [2, 1, 0]
     assert server.stats["mutations"] == 0
+
+
+def test_undo_puts_back_what_an_integration_stored_in_an_attachment(lql, server):
+    stored = {"url": "https://example.com/7", "subtitle": "Open", "metadata": {"number": 7}}
+    made = stored | {"issueId": "PROD-43", "title": "A change"}
+    server.gql("mutation($i:AttachmentCreateInput!){attachmentCreate(input:$i){success}}", i=made)
+    lql("undo", lql.json("detach PROD-43 https://example.com/7").data["op"]).ok()
+    found = server.gql('{issue(id:"PROD-43"){attachments{nodes{url subtitle metadata}}}}')
+    assert found["issue"]["attachments"]["nodes"] == [stored]

@@ -319,3 +319,21 @@ def test_an_ignored_file_in_the_way_stops_the_claim_before_it_is_written(lql, se
     (lql.cwd / ".env").write_text("mine")
     assert ".env" in lql("claim PROD-43 --agent a --branch").error["message"]
     assert placed(server) == ("Backlog", None)
+
+
+def test_of_two_take_overs_that_race_one_wins(lql, server, tmp_path):
+    lql("claim PROD-43 --agent dead").ok()
+    rival = machine(server, tmp_path, "rival")
+    before_request(lql, server, 2, lambda: rival("claim PROD-43 --take-over --agent b").ok())
+    assert lql("claim PROD-43 --take-over --agent c").code == 6
+    assert holder(lql) == "b"
+
+
+def test_a_release_whose_reply_is_lost_stands_though_another_has_claimed_since(lql, server, tmp_path):
+    lql("claim PROD-43 --agent a").ok()
+    rival = machine(server, tmp_path, "rival")
+    server.fault("drop_after", match="mutation")
+    before_request(lql, server, 3, lambda: rival("claim PROD-43 --agent b").ok())
+    lql("release PROD-43 --agent a --comment Why").ok()
+    assert (holder(lql), server.issue("PROD-43")["bodies"].count("Why")) == ("b", 1)
+    assert lql("release PROD-43 --agent a").code == 6

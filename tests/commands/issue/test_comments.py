@@ -142,3 +142,7 @@ def test_the_url_in_a_receipt_names_its_comment(lql, server, posting):
 @pytest.mark.parametrize("line", ["comment delete last", "comment delete PROD-42", "comment delete"])
 def test_half_a_reference_is_refused(lql, server, line):
     assert (lql(line).code, server.stats["mutations"]) == (2, 0)
+
+
+def test_first_gives_the_earliest_comments(lql):
+    assert lql.json("comments PROD-42 --first 1").ids == lql.json("comments PROD-42").ids[:1]

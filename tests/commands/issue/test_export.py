@@ -120,7 +120,8 @@ def test_a_cell_that_is_put_back_after_it_was_applied_is_written(lql, server):
 def test_a_row_of_another_workspace_does_not_change_its_namesake(lql, server, fact):
     client = {"LINEAR_API_KEY": "lin_api_workspace_client"}
     theirs = lql.json(f"view PROD-43 --fields {fact}", env=client).data[fact]
-    assert lql("apply -", input=f"id,title,{fact}\nPROD-43,Theirs,{theirs}\n").code in (2, 6)
+    refused = lql("apply -", input=f"id,title,{fact}\nPROD-43,Theirs,{theirs}\n")
+    assert "checksum" not in refused.error["hint"]
     assert server.issue("PROD-43")["title"] != "Theirs"
 
 

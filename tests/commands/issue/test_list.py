@@ -411,6 +411,45 @@ def test_a_condition_that_would_select_something_else_is_refused(lql, line):
     assert lql(line).code == 2
 
 
-def test_or_in_a_search_is_either_word_and_a_dash_is_explained(lql):
+def test_or_in_a_search_is_either_word(lql):
     assert set(lql.json("search 'SAML OR PDF'").ids) == {"PROD-20", "PROD-43"}
-    assert "text !~ refresh" in lql("search 'token -refresh'").ok().err
+
+
+@pytest.mark.parametrize("text", ["export -CSV", "export NOT CSV", "export -drops"])
+def test_a_search_leaves_out_a_word_after_not_or_a_dash(lql, text):
+    assert set(lql.json("search", text).ids) == set(lql.json("search export").ids) - {"PROD-23"}
+
+
+@pytest.mark.parametrize("text", ["violates NOT NULL", "never rm -rf", 'run "make -Bfast" first'])
+def test_a_search_keeps_what_is_plainly_text(lql, server, text):
+    server.set("PROD-43", title=text)
+    assert lql.json("search", text).ids == ["PROD-43"]
+
+
+@pytest.mark.parametrize(
+    ("guess", "meant"),
+    [
+        ("list --last 4", "list --sort created:desc --limit 4"),
+        ("list --sort due- --has due", "list --sort due:desc --has due"),
+        ("list --sort created+", "list --sort created:asc"),
+        ("list --sort-by=~title", "list --sort title:desc"),
+        ("list --sort-by=.updatedAt", "list --sort updated:asc"),
+        ("list -Feature", "list --not-label Feature"),
+        ("+OVERDUE list", "list --overdue"),
+        ("search session --match title", "list --title session --state all"),
+        ("list --search lock --in title,description", "search lock"),
+    ],
+)
+def test_other_tools_spellings_give_the_same_rows(lql, guess, meant):
+    assert lql.json(guess).ids == lql.json(meant).ids != []
+
+
+def test_words_that_describe_issues_are_not_offered_as_a_search(lql):
+    assert "search" not in lql("list --team ENG not assigned to bob").error["hint"]
+
+
+def test_an_identifier_from_before_a_move_still_names_its_issue(lql):
+    moved = lql.json("update PROD-43 --team ENG").data["id"]
+    assert lql.json("list --where 'id = PROD-43'").ids == [moved]
+    assert moved not in lql.json("list --where 'id != PROD-43'").ids
+    assert lql("list --where 'id != PROD-999'").code == 1

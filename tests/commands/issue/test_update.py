@@ -306,3 +306,13 @@ def test_an_ignored_description_is_hinted_as_the_update_that_mends_it(lql, serve
 
 def test_a_hint_does_not_drop_one_of_two_people(lql):
     assert not lql("assign PROD-42 PROD-43 alex.kim bob").error["hint"].startswith("lql")
+
+
+@pytest.mark.parametrize("line", ["close PROD-42 --state Backlog", "cancel PROD-42 'In Review'", "start PROD-42 Done"])
+def test_a_transition_does_not_end_in_a_state_of_the_other_sort(lql, server, line):
+    assert (lql(line).code, server.stats["mutations"]) == (2, 0)
+
+
+def test_move_takes_a_cycle(lql, server):
+    lql("move ENG-7 to next cycle").ok()
+    assert server.issue("ENG-7")["cycle"] == 4

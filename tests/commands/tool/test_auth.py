@@ -131,3 +131,9 @@ def test_a_hint_stays_in_the_workspace_of_its_line(lql, server):
     lql.follow(lql("comment PROD-43 Later --workspace client").error["hint"]).ok()
     assert "Later" in lql("comments PROD-43 --workspace client").out
     assert "Later" not in server.issue("PROD-43")["bodies"]
+
+
+def test_logging_out_of_the_default_says_where_commands_go_now(lql):
+    log_in(lql)
+    log_in(lql, CLIENT_KEY)
+    assert "now goes to client" in lql(f"auth logout {HOME}").ok().err

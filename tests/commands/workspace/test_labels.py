@@ -61,3 +61,17 @@ def test_remove_does_not_delete_a_label_that_is_in_use(lql, server):
 @pytest.mark.parametrize("words", ["Regression '#ff0000'", "PROD Regression"])
 def test_a_colour_or_a_team_is_not_offered_as_part_of_a_name(lql, words):
     assert not lql(f"label create {words}").error["hint"].startswith("lql")
+
+
+def test_a_label_is_in_use_if_a_sub_teams_copy_is(lql, server):
+    parent = lql.json("teams --where 'key = PROD' --fields uuid").data[0]["uuid"]
+    server.gql(
+        "mutation($i:TeamCreateInput!){teamCreate(input:$i){success}}",
+        i={"name": "Sub", "key": "SUB", "parentId": parent},
+    )
+    op = lql.json("labels create new --team PROD").data["op"]
+    lql("labels create new --team ENG").ok()
+    lql("update ENG-7 --label new").ok()
+    lql("create App --team SUB --label new").ok()
+    assert lql.json("labels delete new --team PROD --dry-run").data["removed_from"] == ["SUB-1"]
+    assert lql("undo", op).code == 6

@@ -255,7 +255,10 @@ def test_undoing_a_status_update_does_not_read_as_archiving_its_project(lql):
     ("create", "comment"),
     [
         ("create New --team PROD", "comment PROD-45 Findings"),
+        ("create New --team PROD", "attach PROD-45 https://example.com"),
         ("project create New --team PROD", "project comment New Findings"),
+        ("project create New --team PROD", "project post New Findings"),
+        ("initiative create New", "initiative post New Findings"),
         ("initiative create New", "initiative comment New Findings"),
     ],
 )

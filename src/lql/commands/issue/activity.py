@@ -7,7 +7,7 @@ from lql.commands.issue.history import run_history
 from lql.errors import Fault, LqlError
 from lql.handlers import issue_selection, limits
 from lql.handlers.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
-from lql.handlers.options import ALL, ID, INCLUDE_ARCHIVED, LIMIT
+from lql.handlers.options import ALL, ID, INCLUDE_ARCHIVED, LATEST, LIMIT
 from lql.light_typing import Any, NamedTuple
 from lql.linear import names, reads
 from lql.linear.client import Linear
@@ -165,7 +165,7 @@ COMMANDS = (
             *_PERIOD.values(),
             BY,
             *(_as_filter(option) for option in issue_selection.OPTIONS if option.name not in _PERIOD),
-            LIMIT.but(help=f"the latest N; by default {_USUAL_LIMIT}"),
+            LATEST.but(help=f"the latest N; by default {_USUAL_LIMIT}"),
             ALL,
         ),
         positional=(ID.but(help="one issue alone; with no other flag, its whole history"),),

@@ -24,6 +24,8 @@ from lql.writes.steps import Action, Plan, Step
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
 TITLE = Option("title", values.line(2048), "TEXT", "what to call it", aliases="name", shared={"t": None})
 WHICH = Option("attachment", values.name, "URL|TITLE", "which attachments", aliases="url link title name", many=True)
+_KEPT_FOR_UNDO = ("subtitle", "metadata")
+"""What an integration stores in its attachment. lql never sets these, except to put them back."""
 
 
 def _attach(session: Session, options: Options) -> Result:
@@ -59,12 +61,16 @@ def _attaching(issue: Node, url: str, title: str | None) -> Step:
 
 def _detach(session: Session, options: Options) -> Result:
     def plan() -> Plan:
-        attachments = Nested("attachments", ATTACHMENT.write_selection(), 25)
+        attachments = Nested("attachments", ATTACHMENT.write_selection(_KEPT_FOR_UNDO), 25)
         issue = names.fetch(session.linear, ISSUE, options[ID], [*ISSUE.write_selection(), attachments])
         chosen = {link["id"]: link for word in options.all(WHICH) for link in [_attachment_named(word, issue)]}
-        return Plan([steps.removing(ATTACHMENT, link, issue["identifier"]) for link in chosen.values()], [issue])
+        return Plan([_detaching(link, issue["identifier"]) for link in chosen.values()], [issue])
 
     return mutate.receipt(session, session.writer.run(plan))
+
+
+def _detaching(link: Node, subject: str) -> Step:
+    return steps.removing(ATTACHMENT, link, subject)._replace(before=ATTACHMENT.snapshot(link, _KEPT_FOR_UNDO))
 
 
 def _attachment_named(word: str, issue: Node) -> Node:

@@ -7,10 +7,10 @@ from lql.errors import Fault, LqlError
 from lql.handlers import attached_files, display, mutate
 from lql.handlers.attached_files import ATTACH
 from lql.handlers.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
-from lql.handlers.options import ALL, ID, LIMIT, hidden
+from lql.handlers.options import ALL, ID, LATEST, LIMIT, hidden
 from lql.light_typing import Any
 from lql.linear import comment_lookup, names
-from lql.model import comment_refs
+from lql.model import comment_refs, values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.comment_refs import ById, Latest
 from lql.model.fields import Node, merged
@@ -42,6 +42,7 @@ REPLY_TO = Option(
     aliases="parent thread reply in-reply-to",
     shared={"p": None},
 )
+_FIRST = Option("first", values.count, "N", "the earliest N alone", aliases="head top")
 _ATTACH = ATTACH.but(instead_of=BODY)
 _POSTING_ADVICE = {
     "last": "lql comment reply ID last TEXT",
@@ -166,15 +167,17 @@ def _list(session: Session, options: Options) -> Result:
     field = ISSUE.fields["comments"]
     issue = names.fetch(session.linear, ISSUE, options[ID], merged([*ISSUE.selection([field]), rust_json.COMMENTS]))
     every, limit = field.shown(issue), display.limit_of(options, None)
-    latest = slice(-limit if limit else 0, None)
-    rows = every[latest]
+    if _FIRST in options and LIMIT in options:
+        raise display.conflict(_FIRST, LIMIT)
+    shown = slice(-limit if limit else 0, options.get(_FIRST))
+    rows, cut = every[shown], "earliest; drop --first" if _FIRST in options else "latest; drop --limit"
     return Result(
         rows,
         "comments",
         {"issue": issue["identifier"]},
-        "these are the latest; drop --limit for all" if len(rows) < len(every) else None,
+        f"these are the {cut} for all" if len(rows) < len(every) else None,
         brief=display.lean_comments(rows),
-        script=rust_json.comment_list(issue["comments"]["nodes"], latest),
+        script=rust_json.comment_list(issue["comments"]["nodes"], shown),
     )
 
 
@@ -213,7 +216,7 @@ COMMANDS = (
         "Read an issue's comments, oldest first, each reply after what it answers.",
         _list,
         ("lql comments PROD-42",),
-        (LIMIT.but(help="the latest N alone"), *hidden(ALL)),
+        (LATEST.but(help="the latest N alone"), _FIRST, *hidden(ALL)),
         positional=(ID,),
         required=(ID,),
         also=("comment list", "comment view"),

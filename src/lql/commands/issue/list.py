@@ -1,5 +1,6 @@
 """`lql list`."""
 
+from lql.errors import Fault, LqlError
 from lql.handlers import issue_lists, issue_selection
 from lql.handlers.issue_selection import WHERE, IssueSelection
 from lql.handlers.options import LIMIT
@@ -17,6 +18,10 @@ SEARCHING = Option(
 
 
 def _list(session: Session, options: Options) -> Result:
+    options = issue_lists.with_newest_first(options)
+    if issue_lists.PLACES in options and SEARCHING not in options:
+        hint = "Give the words to look for with --search."
+        raise LqlError(Fault.MISSING_ARGUMENT, "--in says where to search.", param=SEARCHING.flag, hint=hint)
     if SEARCHING in options:
         options, words = issue_lists.split_qualifiers(session, options, SEARCHING)
         if words:
@@ -45,6 +50,7 @@ _REWRITES = {
     "days": "--since {}d",
     "match": "--match-{}",
     "match-any": "",
+    "search-comments": "",
 }
 _VALUELESS = {
     **dict.fromkeys(("ids", "ids-only", "id-only"), "--jq .[].id"),
@@ -77,7 +83,7 @@ LIST = Command(
         "lql list --project Tokamak --ready --fields id,title,estimate",
         "lql list --team ENG --group-by assignee --sum estimate",
     ),
-    (*issue_lists.OPTIONS, SEARCHING, PROJECT_OR_TEAM),
+    (*issue_lists.OPTIONS, SEARCHING, issue_lists.PLACES.without_spellings(("match",)), PROJECT_OR_TEAM),
     spare=(WHERE, *(option for name in _BY_BARE_WORD for option in issue_lists.OPTIONS if option.name == name), LIMIT),
     kind=ISSUE,
     notes="Each field also has --not-X, and an ordered one --min-X and --max-X: --not-label Bug --min-priority high.",

@@ -19,20 +19,22 @@ TEXT = Option(
 
 
 def _search(session: Session, options: Options) -> Result:
+    options = issue_lists.with_newest_first(options)
     return issue_lists.show_search(session, *issue_lists.split_qualifiers(session, options, TEXT))
 
 
-_SEARCHED_ANYWAY = ("comments", "include-comments", "search-comments", "in-comments", "in-description")
+_SEARCHED_ANYWAY = ("comments", "include-comments", "in-comments", "in-description")
+_REWRITES = {name: words for name, words in LIST.rewrites.items() if name != "match"}
 
 SEARCH = LIST._replace(
     name="search",
     summary="Search titles, descriptions and comments, in all teams and states. It takes the filters of list.",
     run=_search,
     examples=('lql search "token refresh" --team PROD',),
-    options=issue_lists.OPTIONS,
+    options=(*issue_lists.OPTIONS, issue_lists.PLACES),
     positional=(TEXT,),
     required=(TEXT,),
     spare=(),
-    rewrites={**LIST.rewrites, "in": "--in-{}", **dict.fromkeys(_SEARCHED_ANYWAY, "")},
+    rewrites=_REWRITES | dict.fromkeys(_SEARCHED_ANYWAY, ""),
 )
 COMMANDS = (SEARCH,)

@@ -1,5 +1,7 @@
 """`lql update`: changes to issues."""
 
+import re
+
 from lql.errors import Fault, LqlError
 from lql.handlers import display, issue_targets, mutate, selecting
 from lql.handlers.git_branch import GitBranch
@@ -13,7 +15,19 @@ from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.conditions.tree import all_of, fields_in
-from lql.model.issue import ASSIGNEE, ISSUE, LABEL, PRIORITY, PROJECT, REMOVE_LABEL, SET_LABELS, STATE, TEAM, TITLE
+from lql.model.issue import (
+    ASSIGNEE,
+    CYCLE,
+    ISSUE,
+    LABEL,
+    PRIORITY,
+    PROJECT,
+    REMOVE_LABEL,
+    SET_LABELS,
+    STATE,
+    TEAM,
+    TITLE,
+)
 from lql.model.kinds.common import BODY
 from lql.model.name_rules import (
     PROJECT_NAMES,
@@ -22,12 +36,14 @@ from lql.model.name_rules import (
 )
 from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
+from lql.model.words import fold
 from lql.runtime.session import Session
 from lql.writes.plan import comments, issues
 from lql.writes.plan.field_changes import FieldChange
 from lql.writes.plan.objects import Targets
 from lql.writes.steps import Plan
 
+_A_CYCLE = r"(?i)(?:the )?(current|this|next|previous) (?:cycle|sprint)"
 _STATE = ISSUE.fields["state"]
 _LABEL_MODE = Option(
     "label-mode",
@@ -38,7 +54,7 @@ _LABEL_MODE = Option(
 COMMENT = BODY.but(
     name="comment",
     help="also post a comment",
-    aliases="message note",
+    aliases="message note discussion",
     shared={"c": None, "m": lambda text: len(text.split()) > 2},  # a shorter one is gh's milestone
     fits=lambda text: len(text.split()) > 1,
 )
@@ -59,7 +75,9 @@ REASON = Option(
 def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
     options, also = _with_label_mode(options), []
     _refuse_unclear_team(session, options, is_transition=state_type is not None)
-    if TO in options:
+    if TO in options and (cycle := re.fullmatch(_A_CYCLE, options[TO])) and CYCLE not in options:
+        options = options.adding(CYCLE, values.cycle(cycle[1]))
+    elif TO in options:
         meant = _destination(session, options[TO])
         if meant in options:
             raise display.conflict(meant, TO)
@@ -68,6 +86,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         options = options.adding(meant, options[TO])
     if REASON in options and STATE in options:
         raise display.conflict(REASON, STATE)
+    if state_type and STATE in options:
+        _refuse_contrary_state(session, options[STATE], closes=state_type in values.CLOSED_TYPES)
     if state_type in values.CLOSED_TYPES and LINKS["duplicate-of"] in options:
         state_type = "duplicate"
     state_type = options.get(REASON) or state_type
@@ -121,6 +141,19 @@ def _refuse_unclear_team(session: Session, options: Options, *, is_transition: b
         message = f"--team could select the issues of {team}, or move the matches there."
         hint = " or ".join(session.invocation.line(rest, reading) for reading in readings)
         raise LqlError(Fault.AMBIGUOUS_FLAG, message, param=TEAM.flag, hint=hint)
+
+
+def _refuse_contrary_state(session: Session, word: str, *, closes: bool) -> None:
+    """`close --state Backlog` may mean those in the backlog, and never to leave them open."""
+    types = values.STATE_WORDS.get(fold(word))
+    if types is None:
+        types = tuple(
+            state["type"] for state in names.resolve(session.linear, {STATE_NAMES: [word]})[STATE_NAMES].matched
+        )
+    if types and all((each in values.CLOSED_TYPES) != closes for each in types):
+        message = f"{word} is {'an open' if closes else 'a closed'} state, so {session.command.name} cannot end there."
+        hint = "To write only if the issue is in it, use --expect state=NAME. To move it there, use update."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=STATE.flag, hint=hint)
 
 
 def _refuse_unasked_move(session: Session, plan: Plan) -> None:

@@ -106,8 +106,8 @@ def _undo(session: Session, options: Options) -> Result:
             return Result({"op": op.id, "withdrawn": True, "changes": []})
     written = undo.reversible_steps(op)
     locks = [step.lock for step in written if step.lock]
-    comments = undo.own_comments(writer.journal, op, written)
-    return mutate.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written, comments), locks))
+    additions = undo.own_additions(writer.journal, op, written)
+    return mutate.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written, additions), locks))
 
 
 _NEEDS_OP = {"": "The last write may be another agent's, so name yours. Find it with: lql log"}

@@ -53,13 +53,16 @@ def _issue_in_branch_name(text: str) -> str:
 
 
 def _is_plain_words(text: str) -> bool:
-    return not re.search(r"[:=<>]", text) and canonical(text.partition(" ")[0]) not in VERBS
+    """Whether a text could be meant for a search. `not assigned to bob` describes the issues instead."""
+    is_filter = any(word in _FILTER_WORDS or ISSUE.find(word) for word in text.lower().split()[:20])
+    return not (is_filter or re.search(r"[:=<>]", text)) and canonical(text.partition(" ")[0]) not in VERBS
 
 
 _PLAN = only(FILE.but(aliases="from-json from-file"), lambda text: text.endswith((".json", ".jsonl", ".csv")))
 _APPENDED = dict.fromkeys(("d", "description", "body"), "--append") | {"description-file": "--append-file"}
 _AS_SUMMARY = dict.fromkeys(("d", "description"), "--summary") | {"content": "--description"}
 _ASSIGNING = ONE_CHANGE._replace(rewrites={**ONE_CHANGE.rewrites, "from": "--expect assignee={}"})
+_FILTER_WORDS = ("not", "no", "without", "or", "mine", "me", "assigned", "unassigned")
 _NAMED_KINDS = ("project", "milestone", "initiative")
 _PARENT_FIRST = PARENT.but(fits=is_identifier)
 _EACH_COMMENTED = COMMENT.but(aliases=f"body {BODY.aliases}", shared=BODY.shared)

@@ -88,9 +88,12 @@ def _default(session: Session, options: Options) -> Result:
 
 def _logout(session: Session, options: Options) -> Result:
     logins, name = session.settings.logins, options[_NAME]
+    was_default = logins.default == name
     if not logins.remove(name):
         raise _unknown_workspace(name, [login.workspace for login in logins.usable()])
     session.console.note("the key is forgotten here, and works until it is revoked in Linear's settings")
+    if was_default and len(left := keys.workspaces_with_a_key(session.settings.config, logins)) == 1:
+        session.console.warn(f"a command that names no workspace now goes to {left[0]}, the only one left")
     return Result({"logged_out": name})
 
 

@@ -10,7 +10,7 @@ from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session
 
-_ONE_USER = named("user").but(parse=values.person, help="a name, an email or me")
+_ONE_USER = named("user").but(parse=values.person, help="a name, an email or me", aliases="id name query")
 
 
 def _users(session: Session, options: Options) -> Result:

@@ -14,6 +14,7 @@ from lql.model.words import comma_separated, fold, resembling
 
 _SYNONYMS = {"recent": "updated", "workflowstate": "state", "oldest": "created:asc"}
 _SYNONYMS |= dict.fromkeys(("newest", "latest", "date", "age"), "created")
+_DESCENDS = {"-": True, "~": True, "+": False, ".": False}
 _DIRECTION = r"(asc|desc)(?:ending)?"
 
 
@@ -24,15 +25,16 @@ def sort_keys(kind: Kind, text: str) -> tuple[SortKey, ...]:
 
 
 def _sort_key(kind: Kind, text: str) -> SortKey:
-    found = re.fullmatch(rf"(?is)(-?)(.*?)(?:[-:_ ]{_DIRECTION})?", _SYNONYMS.get(fold(text), text))
+    """Other tools mark the direction: `~updated` and `due-` descend, `due+` and kubectl's `.created` ascend."""
+    found = re.fullmatch(rf"(?is)([-~+.]?)(.*?)(?:[-:_ ]{_DIRECTION}|([-+]))?", _SYNONYMS.get(text.lower(), text))
     assert found
-    minus, name, direction = found.groups()
+    prefix, name, direction, suffix = found.groups()
     name = _SYNONYMS.get(fold(name), name).partition(":")[0]
     # Identifiers are given out in order of creation, which Linear can sort by.
     field = kind.fields.get("created") if name.lower() == "id" else None
     if not (field := field or field_named(kind, name) or field_named(kind, name.lower().removesuffix("at"))):
         raise values.invalid(name, "is not a field to sort by.", *resembling(name, kind.fields, 3))
-    return SortKey(field, direction.lower() == "desc" if direction else True if minus else None)
+    return SortKey(field, direction.lower() == "desc" if direction else _DESCENDS.get(prefix or suffix))
 
 
 def in_order(nodes: Sequence[Node], keys: Sequence[SortKey]) -> list[Node]:

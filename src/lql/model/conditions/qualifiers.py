@@ -9,6 +9,7 @@ from lql.model.fields import Kind
 
 _WORD = r"""(?:"[^"]*"|\S)+"""
 _SPECIAL_KEYS = ("is", "no", "has", "sort")
+_EXCLUDED = r'"[^"]*"|(?<=\S )(?:NOT (?!NULL|FOUND|EXISTS)|-(?=[A-Z]|\w{4}))([A-Za-z]\w+)(?!\S)'
 _JOINTS = ("and", "or", "not")
 
 
@@ -25,6 +26,7 @@ def is_condition_word(kind: Kind, word: str) -> bool:
 
 def split_search(kind: Kind, text: str) -> SearchText:
     """The words to look for, and the qualifiers among them. A word in double quotes is never a qualifier."""
+    text = _with_exclusions(text)
     words = re.findall(_WORD, text) if ":" in text else []
     qualifiers = [word for word in words if _is_qualifier(kind, word)]
     places = [word for word in words if re.fullmatch(r"in:(title|body|description|comments?)(,\w+)*", word)]
@@ -52,16 +54,17 @@ def _with_alternatives(kind: Kind, text: str) -> SearchText:
     return SearchText("", parse_condition(kind, " or ".join(f"text ~ {quote(each)}" for each in alternatives)))
 
 
-def excluded_word(text: str) -> str | None:
-    """The word after NOT or a dash. It is still searched for, since `NOT NULL` and `rm -rf` are texts too."""
-    found = re.search(r"\S +(?:NOT +|-)([A-Za-z]\w+)(?!\S)", text)
-    return found[1] if found else None
+def _with_exclusions(text: str) -> str:
+    """Spell `export -CSV` and `export NOT CSV` as qualifiers. `rm -rf`, `NOT NULL` and what is in quotes stay text."""
+    return re.sub(_EXCLUDED, lambda found: f"-text:{found[1]}" if found[1] else found[0], text)
 
 
 def _is_qualifier(kind: Kind, word: str) -> bool:
     """Only the fields that people filter by count, so that `key:value` and `http://...` stay text."""
     if not (found := re.match(r"[-(]*([A-Za-z_][\w.-]*):[^:/]", word)):
         return False
+    if word.startswith("-text:"):
+        return True
     field = operators.field_named(kind, found[1])
     return found[1].lower() in _SPECIAL_KEYS or bool(
         field and (field.filters or field.filter_key) and field is not kind.label

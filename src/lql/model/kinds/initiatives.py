@@ -1,7 +1,19 @@
 """Initiatives as Linear has them: an owner, any number of projects, and status updates."""
 
 from lql.model import values
-from lql.model.fields import ITS_COMMENTS, REMAKEABLE, Day, Field, Kind, Markdown, Nested, Reference, Removal, Text
+from lql.model.fields import (
+    ITS_COMMENTS,
+    REMAKEABLE,
+    Day,
+    Dependents,
+    Field,
+    Kind,
+    Markdown,
+    Nested,
+    Reference,
+    Removal,
+    Text,
+)
 from lql.model.issue import DESCRIPTION, PROJECT
 from lql.model.kinds.common import (
     INITIATIVE_STATUS,
@@ -102,5 +114,8 @@ INITIATIVE = Kind(
     columns="name status owner projects target health",
     detail="id name status owner projects parent target health trashed url summary description latest_update",
     removal=Removal(flag="trashed"),
-    dependents=[ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"initiative": this})],
+    dependents=[
+        Dependents("has a status update now", "id", "initiativeUpdates"),
+        ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"initiative": this}),
+    ],
 )

@@ -51,13 +51,7 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
         columns="name team group",
         view=view,
         dependents=[
-            Dependents(
-                "is now used by {}",
-                labelled_key,
-                labelled,
-                lambda this: {"labels": {"some": this}},
-                ["includeArchived"],
-            ),
+            Dependents("is now used by {}", labelled_key, labelled, list_flags=["includeArchived"], labels="labels"),
             Dependents("is now the group of {}", "name", names, lambda this: {"parent": this}),
         ],
     )

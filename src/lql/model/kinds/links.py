@@ -26,7 +26,14 @@ RELATION = Kind(
 ATTACHMENT = Kind(
     "attachment",
     "attachment",
-    [Field("id"), ON_ISSUE, Field("link", "url", tracked=True), Field("title", tracked=True)],
+    [
+        Field("id"),
+        ON_ISSUE,
+        Field("link", "url", tracked=True),
+        Field("title", tracked=True),
+        Field("subtitle", tracked=False),
+        Field("metadata", tracked=False),
+    ],
     label="link",
     attached=True,
     owners="issue",

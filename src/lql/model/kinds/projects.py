@@ -157,6 +157,7 @@ PROJECT_KIND = Kind(
         Dependents("now holds {}", "identifier", "issues"),
         Dependents("now has the document {}", "title", "documents"),
         Dependents("now has the milestone {}", "name", "projectMilestones"),
+        Dependents("has a status update now", "id", "projectUpdates"),
         ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"project": this}),
     ],
 )

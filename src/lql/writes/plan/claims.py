@@ -50,6 +50,8 @@ class Claimant:
         self._attempt = os.urandom(4).hex()
         self._lost: list[int] = []
         self._planned = 0
+        self._first_seen = 0
+        """The number of the latest record when this run first read the issue."""
 
     def note_loss(self) -> bool:
         """Remember that the planned record's number is taken. Returns False once another try is pointless."""
@@ -59,6 +61,8 @@ class Claimant:
     def plan_claim(self, *, take_over: bool = False) -> Plan:
         found = self._read()
         issue, holder = found.issue, found.holder
+        # Whoever has won a race since this run began is alive, and is not the agent that it meant to replace.
+        take_over = take_over and (not self._lost or (holder is not None and holder.number <= self._first_seen))
         _refuse_unless_free(issue, found.user, holder if take_over else None)
         is_own = holder is not None and holder.is_by(self._agent, found.user["id"])
         if holder and not (is_own or take_over):
@@ -79,23 +83,36 @@ class Claimant:
     def plan_release(self, comment: str | None) -> Plan:
         """The comment goes first and the record last, so that the issue is never free before it is put back."""
         found = self._read()
-        issue, last = found.issue, found.last
-        if last is None or not last.is_by(self._agent, found.user["id"]):
-            if found.holder:
-                raise _held(Fault.NOT_CLAIMED, issue, found.holder)
-            hint = f"There is nothing to give back. To see it: lql view {issue['identifier']}"
-            raise LqlError(Fault.NOT_CLAIMED, f"No agent holds {issue['identifier']}.", hint=hint)
+        issue, last = found.issue, self._record_to_release(found)
         remarks = [comments.commenting(issue["identifier"], comment, issue=issue["id"])] if comment else []
         if last.event is Event.RELEASE:
             return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
         # Each attempt to give back this claim posts the text under one id, so it is posted once.
         remarks = [step._replace(uuid=derived_uuid(f"{last.attempt} {issue['id']} {comment}")) for step in remarks]
+        if last != found.last:  # it was put back, and another agent has it already
+            return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
         want: Snapshot = {}
         if found.holder:
             want["state"] = self._state_before(issue, last)
             want |= {} if last.was_assigned else {"assignee": FieldValue(None, None)}
         recording = self._recording(issue, self._record(found, Event.RELEASE))
         return Plan([*remarks, _update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+
+    def _record_to_release(self, found: _Found) -> Record:
+        """This agent's latest record. A plain claim may follow it only if this run has freed the issue for that."""
+        issue, last = found.issue, found.last
+        is_freed = bool(self._lost) and last is not None and last.event is Event.CLAIM
+        candidates = [each for each in claims.records(issue) if last and each.number == last.follows and is_freed]
+        for record in (last, *candidates):
+            if record and record.is_by(self._agent, found.user["id"]):
+                return record
+        if found.holder:
+            raise _held(Fault.NOT_CLAIMED, issue, found.holder)
+        message, way_on = f"No agent holds {issue['identifier']}.", "There is nothing to give back"
+        if self._lost and last and last.event is Event.TAKE_OVER:
+            message = f"This release put {issue['identifier']} back just as {last.agent} took it over."
+            way_on = f"{last.agent} must claim it again"
+        raise LqlError(Fault.NOT_CLAIMED, message, hint=f"{way_on}. To see it: lql view {issue['identifier']}")
 
     def _state_before(self, issue: Node, claim: Record) -> FieldValue:
         """The state that the claim found. After a move to another team, that team's first of the same type."""
@@ -114,6 +131,8 @@ class Claimant:
             self._linear.clock.sleep(_TIME_TO_APPEAR)
             self._read_lost(node)
         known = claims.records(node)
+        if not self._lost:
+            self._first_seen = known[-1].number if known else 0
         highest = max([0, *self._lost, *(record.number for record in known)])
         return _Found(node, user.require(), claims.latest(known), claims.holder(node), highest + 1)
 

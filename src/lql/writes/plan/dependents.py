@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator
 from lql.light_typing import NamedTuple
 from lql.linear import reads
 from lql.linear.query_builder import Argument
-from lql.model.fields import Dependents
+from lql.model.fields import Dependents, Nested, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.writes.plan import relations
@@ -26,8 +26,16 @@ def read_of(step: Step, dependents: Dependents, limit: int | None = None) -> rea
     if isinstance(dependents.by, str):
         within = (step.kind.root, step.uuid)
         return reads.Many(dependents.by, selection, flags, within=within, first_page=first_page, limit=limit)
-    where = dependents.where({"id": {"eq": step.uuid}})
-    return reads.listing(dependents.by, selection, where, flags, first_page=first_page, limit=limit)
+    paging = {"first_page": first_page, "limit": limit}
+    if not (key := dependents.labels):
+        return reads.listing(dependents.by, selection, dependents.where({"id": {"eq": step.uuid}}), flags, **paging)
+
+    def has_it(node: Node) -> bool:
+        return any(step.uuid in (each["id"], (each["inheritedFrom"] or {}).get("id")) for each in node[key]["nodes"])
+
+    # No filter finds the copies by their original, but they have its name.
+    named, labels = {key: {"some": {"name": {"eq": step.label}}}}, Nested(key, ("id inheritedFrom{id}",), 10)
+    return reads.listing(dependents.by, (*selection, labels), named, flags, keep=has_it, **paging)
 
 
 def checks_for_dependents(step: Step, allowed: Container[str]) -> Iterator[Check]:

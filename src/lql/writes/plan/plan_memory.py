@@ -78,9 +78,14 @@ class EarlierRuns:
         return not answer.keys() >= set(fields) or bool(unmet(wanted, answer))
 
     def with_known_uuid(self, key: str, relation: Step) -> Step:
-        """Give a relation the UUID of an earlier attempt. One of a row may have been made and removed since."""
+        """Give a relation the UUID of an earlier attempt, unless that made it: a removed one's id stays taken."""
         is_of_an_item = relation.action is Action.CREATE and relation.subject in self._uuids
-        return relation._replace(uuid=self._known.get(key, relation.uuid)) if is_of_an_item else relation
+        earlier = self._known.get(key) if is_of_an_item else None
+        return (
+            relation
+            if not earlier or self._journal.writes_after(relation, earlier)
+            else relation._replace(uuid=earlier)
+        )
 
     def refuse_another_plan(self) -> None:
         """Refs such as 1 and 2 recur, so a new plan in an old file would take the old one's issues for its own."""

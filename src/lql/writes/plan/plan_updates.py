@@ -109,6 +109,10 @@ class Updates:
         for row, found in self.differing():
             words = {link.type for link in found.links if row.issue in relating}
             to_write = wanted.get(row.issue, set()) | {each.name for each in RELATION_COLUMNS if each.word in words}
+            if to_write and _is_namesake(row, self.issues[row.issue]):
+                message = f"{row.issue} was exported from another workspace than this. Nothing was written."
+                hint = "Apply the file there, with --workspace NAME, or copy its issues to here, with --as-new."
+                raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint)
             last_applied = row.checksum and earlier.last_applied(row.checksum)
             if to_write and (reason := _conflict(row, self.issues[row.issue], to_write, last_applied)):
                 conflicts.add(row.number, row.issue, reason)
@@ -207,14 +211,17 @@ def _add_links(
     found.links.extend(Link(column.word, ref) for ref in wanted if fold(ref) not in map(fold, present))
 
 
+def _is_namesake(row: RowUpdate, issue: Node) -> bool:
+    """Whether the row says that it is about another issue with the same identifier."""
+    has_other_uuid = row.uuid and values.is_uuid(row.uuid) and row.uuid.lower() != issue["id"]
+    return bool(has_other_uuid or (row.checksum and not row.checksum.matches(UUID.name, issue["id"])))
+
+
 def _conflict(row: RowUpdate, issue: Node, to_write: set[str], last_applied: Checksum | None) -> str | None:
     """Say why writing those columns would overwrite someone's work, if it might.
 
     `last_applied` is the row's checksum with what this file has written before, which is nobody else's work.
     """
-    is_namesake = row.uuid and values.is_uuid(row.uuid) and row.uuid.lower() != issue["id"]
-    if is_namesake or (row.checksum and not row.checksum.matches(UUID.name, issue["id"])):
-        return f"It was exported from another workspace, whose {row.issue} is not this one. To copy it: --as-new"
     if row.checksum is None:
         updated = datetime.fromisoformat(issue["updatedAt"]).timestamp()
         if row.changed_after is None or updated < row.changed_after:

@@ -52,19 +52,19 @@ def _no_inverse(op: Op, why: str) -> LqlError:
     return LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} {why}, so it has no inverse.", hint=f"lql log {op.id}")
 
 
-def own_comments(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
-    """What the write's agent has posted on the objects that it made. Another's comment may come from the same key."""
+def own_additions(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
+    """What the write's agent has posted on, or attached to, the objects that it made. Others may share its key."""
     made = {name for step in written if step.action is Action.CREATE for name in (step.uuid, step.label)}
     later = journal.find(agent=op.intent.agent, since=op.at) if made else []
     posted = (step for other in later if other.intent.agent == op.intent.agent for step in other.steps)
-    return [step.uuid for step in posted if step.kind.root == "comment" and _is_on(step, made)]
+    return [step.uuid for step in posted if step.kind.attached and _is_on(step, made)]
 
 
-def _is_on(comment: Step, objects: set[str]) -> bool:
-    return any(str(value.value) in objects for value in (comment.want | (comment.after or {})).values())
+def _is_on(addition: Step, objects: set[str]) -> bool:
+    return any(str(value.value) in objects for value in (addition.want | (addition.after or {})).values())
 
 
-def plan_undo(linear: Linear, written: list[Step], own_comments: Sequence[str]) -> Plan:
+def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str]) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
     linear.read(*found)
@@ -74,7 +74,7 @@ def plan_undo(linear: Linear, written: list[Step], own_comments: Sequence[str]) 
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
     to_remake = [step for step, read in zip(written, found, strict=True) if step.erases and read.node is None]
-    _refuse_if_built_on(linear, standing, to_remake, {*own_comments, *(step.uuid for step in written)})
+    _refuse_if_built_on(linear, standing, to_remake, {*own_additions, *(step.uuid for step in written)})
     closed = relations.closed_by(written)  # so their state is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
@@ -82,7 +82,7 @@ def plan_undo(linear: Linear, written: list[Step], own_comments: Sequence[str]) 
             own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
             removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())
-            own = [removing._replace(allowed_dependents=list(own_comments) if step.kind.dependents else None)]
+            own = [removing._replace(allowed_dependents=list(own_additions) if step.kind.dependents else None)]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
