@@ -9,6 +9,7 @@ from lql.grammar.parser import interpret
 from tests.harness import tokens
 
 READINGS = """
+search item count                           | search item count
 PROD-43 modify +frontend -Feature           | update PROD-43 --label frontend --remove-label Feature
 update PROD-43 -Priority 2                  | update PROD-43 --priority 2
 boards work-item update --id PROD-43 --discussion Hi | update PROD-43 --comment Hi

@@ -43,7 +43,9 @@ class Route(NamedTuple):
 
 
 def _parts(phrase: Sequence[str]) -> list[str]:
-    return [part for word in phrase for part in kebab(word[:60]).split("-") if part]
+    """In `work-item` and `item-add` an item is an issue. Alone, that word may be one to search for."""
+    spelt = (re.sub(r"\bwork-item|\bitem(?=s?-)", "issue", kebab(word[:60])) for word in phrase)
+    return [part for word in spelt for part in word.split("-") if part]
 
 
 def key_of(phrase: Sequence[str]) -> Key:

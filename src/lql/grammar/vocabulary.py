@@ -16,7 +16,7 @@ VERBS = {
     "move": "mv transition transfer mark",
 }
 NOUNS = {
-    "issue": "i ticket task item workitem",
+    "issue": "i ticket task workitem",
     "comment": "discuss discussion cm annotate note",
     "project": "proj p",
     "milestone": "m",
@@ -38,7 +38,7 @@ NOUNS = {
 }
 READ_VERBS = ("list", "ls", "view", "show", "get", "read")
 """Never taken for a value to write unless a flag says so."""
-FILLERS = ("issue", "bulk", "batch", "workflow", "linear", "mcp", "jira", "boards", "work")
+FILLERS = ("issue", "bulk", "batch", "workflow", "linear", "mcp", "jira", "boards")
 """Words that add nothing to a phrase."""
 PREPOSITIONS = ("to", "as", "by", "in", "on", "for", "of", "with", "from")
 

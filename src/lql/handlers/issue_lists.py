@@ -42,13 +42,13 @@ _EXPLAINED_BY = {"blocked": "blocked_by", "archived": "trashed"}
 
 
 def with_newest_first(options: Options) -> Options:
-    """Return the options with --last N as the limit and the order that it stands for."""
+    """Return the options with --last N as the limit and, unless they have one, the order that it stands for."""
     if _NEWEST not in options:
         return options
-    if rival := next((option for option in (LIMIT, *issue_selection.SORT_OPTIONS) if option in options), None):
-        raise display.conflict(_NEWEST, rival, "--last N is the N newest")
-    by_age = issue_selection.SORT.parse("created:desc")
-    return options.adding(LIMIT, options[_NEWEST]).adding(issue_selection.SORT, by_age)
+    if LIMIT in options:
+        raise display.conflict(_NEWEST, LIMIT)
+    limited, sort = options.adding(LIMIT, options[_NEWEST]), issue_selection.SORT
+    return limited if _is_order_asked(options) else limited.adding(sort, sort.parse("created:desc"))
 
 
 def show(session: Session, options: Options, selection: IssueSelection, order: Sequence[SortKey]) -> Result:

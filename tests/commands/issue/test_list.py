@@ -430,6 +430,7 @@ def test_a_search_keeps_what_is_plainly_text(lql, server, text):
     ("guess", "meant"),
     [
         ("list --last 4", "list --sort created:desc --limit 4"),
+        ("list --last 4 --sort title", "list --sort title --limit 4"),
         ("list --sort due- --has due", "list --sort due:desc --has due"),
         ("list --sort created+", "list --sort created:asc"),
         ("list --sort-by=~title", "list --sort title:desc"),
