@@ -30,7 +30,8 @@ def matches_of(outcome: Outcome) -> list[Row]:
     found = of_outcome(outcome)
     errors = {receipt.id: receipt.error.message for receipt in found if receipt.error}
     return [
-        {"id": receipt.id, "dry_run": True, "title": titles.get(receipt.id), "changes": receipt.summary() or None}
+        {"id": receipt.id, "dry_run": True, "title": titles.get(receipt.id)}
+        | {"changes": receipt.summary() or (None if receipt.error else "already so")}
         | ({"error": errors.get(receipt.id)} if errors else {})
         for receipt in found
     ]

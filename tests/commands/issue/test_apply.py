@@ -174,3 +174,8 @@ def test_a_relation_that_was_removed_is_made_again(lql, server):
     lql("unlink", made, "PROD-43").ok()
     lql("apply plan.json").ok()
     assert server.issue(made)["relations"] == {("blocks", "PROD-43")}
+
+
+def test_the_receipt_of_a_small_plan_shows_each_field_that_was_stored(lql):
+    (row,) = lql("apply - --team ENG", input='[{"title": "New", "estimate": 2, "assignee": "bob"}]').toon["results"]
+    assert row["changes"] == "created; assignee bob; estimate 2"

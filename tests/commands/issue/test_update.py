@@ -316,3 +316,8 @@ def test_a_transition_does_not_end_in_a_state_of_the_other_sort(lql, server, lin
 def test_move_takes_a_cycle(lql, server):
     lql("move ENG-7 to next cycle").ok()
     assert server.issue("ENG-7")["cycle"] == 4
+
+
+def test_a_bulk_dry_run_says_which_matches_are_already_so(lql):
+    (row,) = lql("update --where 'id = PROD-43' --priority 3 --dry-run").toon["results"]
+    assert row["changes"] == "already so"

@@ -17,7 +17,7 @@ FRONT_PAGE = """\
 lql: Linear for coding agents. Use names, not ids; `none` clears a field. Guesses work, and an error's hint is the \
 line to run. A write's receipt is what Linear stored: no need to read it back.
 
-Read (a list is the open issues, most urgent first; --state all for closed ones too)
+Read (a list is the open issues, most urgent first, from priority 1 to 4; --state all for closed ones too)
 lql list --team PROD --assignee me --label Bug --with due,project
 lql list --where 'priority >= high and label != Bug and (assignee = none or due < friday)'
 lql list --team ENG --cycle current --state all --group-by assignee --sum estimate  # or --count
@@ -30,7 +30,7 @@ Write (each takes --dry-run)
 lql create "Fix auth" --team PROD --label Bug --priority high --assignee me --due friday -d "Markdown"
 lql create "Add a test" --parent PROD-42 --blocked-by ENG-7
 lql update PROD-42 PROD-43 --state "In Review" --add-label Feature --remove-label Bug --comment "Why"
-lql update --where 'team = ENG and updated < 60d' --priority low  # every match, one undo
+lql update --where 'team = ENG and updated < 60d' --priority low  # every open match, one undo
 lql update PROD-42 --old "30 seconds" --new "60 seconds"  # or --append TEXT, --check TASK
 lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also cancel, reopen
 lql start PROD-43 --assignee me  # --branch also makes its git branch

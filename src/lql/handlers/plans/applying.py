@@ -13,6 +13,7 @@ from lql.host import files
 from lql.light_typing import NamedTuple
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
+from lql.model.words import in_sentence
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.plan.plan_faults import Faults
@@ -22,6 +23,8 @@ from lql.writes.steps import Plan
 from lql.writes.writer import Outcome
 
 _MOST_NAMED = 30
+_MOST_IN_FULL = 20
+_PLAIN_FROM_THE_ROW = ("title", "team", "state", "relation")
 
 
 class Request(NamedTuple):
@@ -130,16 +133,19 @@ def _receipt(session: Session, outcome: Outcome, earlier: EarlierRuns, updated: 
     elif differing:
         session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
     brief = [
-        {"ref": row["ref"]} | (short if row["ref"] in updated else _brief_of_new(row, short))
+        {"ref": row["ref"]}
+        | (short if row["ref"] in updated else _brief_of_new(row, short, is_small=len(rows) <= _MOST_IN_FULL))
         for row, short in zip(rows, result.brief, strict=True)
     ]
     return result._replace(data=rows, brief=brief)
 
 
-def _brief_of_new(row: Row, short: Row) -> Row:
-    """The file says what each new issue holds, so only what the caller cannot know is repeated."""
+def _brief_of_new(row: Row, short: Row, *, is_small: bool) -> Row:
+    """The file says what each new issue holds, so a large plan repeats only what its caller cannot know."""
     news = ["created" for change in row["changes"] if change["field"] == "title"]
-    news += [f"parent {change['after']}" for change in row["changes"] if change["field"] == "parent"]
+    stored = {change["field"]: change["after"] for change in row["changes"]}
+    shown = [name for name in stored if name == "parent" or (is_small and name not in _PLAIN_FROM_THE_ROW)]
+    news += [f"{name} {in_sentence(stored[name])}" for name in shown]
     news += [change["after"] for change in row["changes"] if change["field"] == "relation" and change["after"]]
     if "differs" in row:
         news.append(f"exists, with another {', '.join(row['differs'])}")
