@@ -26,6 +26,7 @@ from lql.model.words import kebab, typos
 Key = tuple[str, ...]
 _LONGEST_PHRASE = 4
 _READING_VERBS = ("list", "view", "search")
+_ITEM_AS_ISSUE = re.compile(r"\bwork-item|\bitem(?=s?-)")
 
 
 class Route(NamedTuple):
@@ -44,8 +45,7 @@ class Route(NamedTuple):
 
 def _parts(phrase: Sequence[str]) -> list[str]:
     """In `work-item` and `item-add` an item is an issue. Alone, that word may be one to search for."""
-    spelt = (re.sub(r"\bwork-item|\bitem(?=s?-)", "issue", kebab(word[:60])) for word in phrase)
-    return [part for word in spelt for part in word.split("-") if part]
+    return [part for word in phrase for part in _ITEM_AS_ISSUE.sub("issue", kebab(word[:60])).split("-") if part]
 
 
 def key_of(phrase: Sequence[str]) -> Key:
