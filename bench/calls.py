@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import bpe_openai
 
 from bench.harness import Sample, Served, measure
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
 from lql.grammar.routing import routes_of
 

@@ -18,7 +18,7 @@ import graphql
 import toon_format
 
 from lql import app
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.errors import Fault, LqlError
 from lql.grammar.parser import interpret
 from lql.host.http import Response

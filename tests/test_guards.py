@@ -30,8 +30,7 @@ ROOT = Path(__file__).parents[1]
         ("path.expanduser()", "host/process.py"),
         ("from lql.host.process import this_process", "__main__.py"),
         ("session.settings.cwd / name", "runtime/session.py"),
-        ("from lql.host.programs import Programs", "release/tags.py"),
-        ("from typing import NamedTuple", "audit/scan.py"),
+        ("from lql.host.programs import Programs", "tool/upgrade/tags.py"),
         ("session.linear.mutate(text, {})", "writes/sending.py"),
         ("open('f')", "host/files.py"),
         ("path.open()", "host/files.py"),
@@ -39,13 +38,13 @@ ROOT = Path(__file__).parents[1]
     ],
 )
 def test_a_command_may_not_do_what_another_layer_does(source, allowed_in):
-    assert breaches("commands/issues.py", source)
+    assert breaches("issues/update.py", source)
     assert not breaches(allowed_in, source)
 
 
 def test_imports_against_the_layers_break_their_contracts(tmp_path):
     shutil.copytree(ROOT / "src/lql", tmp_path / "lql", ignore=shutil.ignore_patterns("__pycache__"))
-    wrong = {"model": "lql.output", "sandbox": "lql.errors", "audit": "lql.linear.client", "commands": "subprocess"}
+    wrong = {"model": "lql.output", "sandbox": "lql.errors", "audit": "lql.linear.client", "issues": "subprocess"}
     for layer, module in wrong.items():
         (tmp_path / "lql" / layer / "wrong.py").write_text(f"import {module}\n")
     linter = [Path(sys.executable).with_name("lint-imports"), "--no-cache", "--config", ROOT / "pyproject.toml"]

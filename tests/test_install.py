@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.audit import made_up
-from tests.release.copies import VERSION, eventually, repository
+from tests.tool.upgrade.copies import VERSION, eventually, repository
 
 pytestmark = pytest.mark.install
 

@@ -22,6 +22,7 @@ _BUILT_IN_ERRORS = [
     name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException)
 ]
 _STREAMS = ("stdin", "stdout", "stderr")
+_COMMANDS = ("issues/", "queue/", "sheets/", "workspace/", "tool/", "objects/", "compat/", "runtime/")
 _PROCESS = "host/process.py"
 
 RULES = (
@@ -43,7 +44,7 @@ RULES = (
         ),
         only_in=(_PROCESS,),
     ),
-    Rule("the process as a host", ("lql.host.process",), only_in=("__main__.py", "api.py", "release/check.py")),
+    Rule("the process as a host", ("lql.host.process",), only_in=("__main__.py", "api.py", "tool/upgrade/check.py")),
     Rule(
         "ending the process",
         ("sys.exit", "os._exit", "exit", "quit", "raise SystemExit"),
@@ -63,26 +64,27 @@ RULES = (
         ),
         only_in=("host/connections.py", "linear/transport.py", "sandbox/server.py"),
     ),
-    Rule("the slow `typing`", ("typing",), only_in=("light_typing.py", "audit/", "sandbox/")),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
     # A confined host is refused in `session.path` and `host.programs`, so nothing may go round them.
     Rule(
         "reaching the user's folders or programs directly",
         (".cwd", ".home", ".absolute", ".scratch", "lql.host.programs.Programs", "subprocess", "webbrowser"),
         only_in=(
-            "commands/tool/context.py",
-            "commands/tool/doctor.py",
-            "commands/tool/init.py",
-            "commands/journal/",
+            "tool/context.py",
+            "tool/doctor.py",
+            "tool/init.py",
+            "tool/log.py",
+            "tool/skills/",
+            "tool/upgrade/",
             "runtime/session.py",
         ),
-        never_in=("commands/", "handlers/", "runtime/", "linear/", "output/", "grammar/"),
+        never_in=(*_COMMANDS, "linear/", "output/", "grammar/"),
     ),
-    Rule("opening a file", ("open", ".open", "io.open"), never_in=("commands/", "handlers/", "runtime/")),
+    Rule("opening a file", ("open", ".open", "io.open"), only_in=("tool/skills/places.py",), never_in=_COMMANDS),
     Rule(
         "an untyped error",
         tuple(f"raise {name}" for name in _BUILT_IN_ERRORS),
-        never_in=("commands/", "handlers/", "runtime/"),
+        never_in=_COMMANDS,
     ),
 )
 

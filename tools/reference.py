@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.errors import EXIT_CODES, Fault
 from lql.grammar import help as pages
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, Command

@@ -5,12 +5,12 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from lql.app import Run
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
 from lql.host.process import this_process
-from lql.light_typing import Any
 from lql.output.console import Console
 from lql.runtime.answers import Answer
 

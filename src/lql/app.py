@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.host.machine import Host
@@ -18,6 +18,7 @@ from lql.runtime.answers import Answer
 from lql.runtime.session import Session
 from lql.runtime.workspaces import keep_workspace_in_hint
 from lql.settings.environment import Settings
+from lql.tool import notices
 
 
 def main(argv: Sequence[str], host: Host) -> int:
@@ -157,7 +158,7 @@ def _execute(session: Session) -> Answer:
     if session.invocation.problem:
         raise session.invocation.problem
     output = answers.plan_output(session)
-    answer = output.answer(session.command.run(session, session.options))
+    answer = output.answer(session.command.run(session, session.options), notices.pending(session.settings))
     _say_what_was_assumed(session)
     return answer
 

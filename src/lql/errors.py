@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-
-from lql.light_typing import Any
+from typing import Any
 
 EXIT_CODES = {
     "api": 1,

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.grammar.flags import Flags, spellings
 from lql.grammar.parser import interpret
 from lql.grammar.routing import Routes, key_of

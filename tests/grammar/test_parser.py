@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
 from tests.harness import tokens
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.grammar.correction import correct
 from lql.grammar.flags import spellings
 from lql.grammar.parser import interpret

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from lql.commands.catalog import CATALOG
+from lql.catalog import CATALOG
 from lql.linear.query_builder import render
 from lql.model.issue import ISSUE
 

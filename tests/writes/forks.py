@@ -53,14 +53,12 @@ def _become_lql(job, main):
 
 def _serve():
     from importlib import import_module
-    from pkgutil import iter_modules
 
-    from lql import commands
     from lql.__main__ import main
+    from lql.catalog import CATALOG
 
-    heavy = ("audit", "embedded")
-    handlers = [f"lql.commands.{found.name}" for found in iter_modules(commands.__path__) if found.name not in heavy]
-    for name in ("lql.app", "lql.linear.transport", "markdown_it", "hashlib", "difflib", "encodings.idna", *handlers):
+    CATALOG.commands()
+    for name in ("lql.app", "lql.linear.transport", "markdown_it", "hashlib", "difflib", "encodings.idna"):
         import_module(name)
     for line in sys.stdin:
         pid = os.fork()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar import positionals
@@ -10,7 +11,6 @@ from lql.grammar.form import Form, each_reading
 from lql.grammar.reading import Reading
 from lql.grammar.rules import Rule
 from lql.grammar.scanning import Flag, Scan
-from lql.light_typing import Any
 from lql.model import dates, values
 from lql.model.command import FIELDS, FORMAT, HELP, JQ, JSON, SAVE, Aliases, Command, Shortcut
 from lql.model.options import Option, switch

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from lql.light_typing import Any, NamedTuple
 from lql.model import values
 from lql.model.command import FIELDS, GLOBAL_OPTIONS, HELP, Command
 from lql.model.options import Option

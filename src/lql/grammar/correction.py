@@ -1,10 +1,10 @@
 """Turning an error into the caller's own command, corrected."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
-from lql.light_typing import Any
 from lql.model.options import Given, Option
 from lql.model.words import comma_separated
 

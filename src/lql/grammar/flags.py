@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from lql.grammar import vocabulary
 from lql.grammar.rules import Rule
 from lql.grammar.vocabulary import CLEARING_PREFIXES, FLAG_SUFFIXES, NEGATING_PREFIXES, TRAILING_VERBS
-from lql.light_typing import Any, NamedTuple
 from lql.model.command import Command
 from lql.model.conditions.tree import Written
 from lql.model.options import Fits, Option

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.grammar.reading import Problem, Reading
 from lql.grammar.rules import Rule, Use
-from lql.light_typing import Any, TypeVar
 from lql.model import values
 from lql.model.command import FORMAT, Aliases, Command, is_output_template
 from lql.model.options import Given, Option

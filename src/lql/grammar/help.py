@@ -1,8 +1,8 @@
 """Help, from the declarations: canonical forms only, examples first."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from lql.light_typing import Any
 from lql.model.command import GLOBAL_OPTIONS, Command
 from lql.model.options import Option
 

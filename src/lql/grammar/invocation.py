@@ -1,11 +1,11 @@
 """The line that the gate let through or refused, and its canonical spelling."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from lql.errors import LqlError
 from lql.grammar.reading import Problem, Reading
 from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, READ_VERBS, is_command_word, looks_like_flag
-from lql.light_typing import Any
 from lql.model.command import Command
 from lql.model.options import Given, Option, Options
 from lql.model.words import comma_separated, kebab

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning
@@ -10,7 +11,6 @@ from lql.grammar.form import Form
 from lql.grammar.rules import Rule
 from lql.grammar.scanning import Bare, Flag
 from lql.grammar.vocabulary import KNOWN_WORDS, PREPOSITIONS, VERBS, canonical
-from lql.light_typing import Any
 from lql.model import dates, values
 from lql.model.options import Option, switch
 

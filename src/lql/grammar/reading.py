@@ -1,10 +1,10 @@
 """A reading: one way to account for every word of a line."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lql.errors import LqlError
 from lql.grammar.rules import Sort, Use
-from lql.light_typing import NamedTuple
 from lql.model.command import Command
 from lql.model.options import Given
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from lql.grammar.rules import Rule, Use
 from lql.grammar.vocabulary import (
@@ -18,7 +19,6 @@ from lql.grammar.vocabulary import (
     is_plural,
     looks_like_flag,
 )
-from lql.light_typing import NamedTuple
 from lql.model import values
 from lql.model.command import Catalog, Shortcut, Unsupported
 from lql.model.words import kebab, typos

@@ -1,8 +1,7 @@
 """The named rules by which words become a reading, and the sort of each."""
 
 from enum import Enum, auto
-
-from lql.light_typing import NamedTuple
+from typing import NamedTuple
 
 
 class Sort(Enum):

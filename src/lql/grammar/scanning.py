@@ -3,13 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags, Meaning, singles_out
 from lql.grammar.reading import Problem
 from lql.grammar.rules import Rule, Use
 from lql.grammar.vocabulary import CONSENTING, HARMLESS, SHOWING_PREFIXES, looks_like_flag
-from lql.light_typing import NamedTuple
 from lql.model.command import FIELDS, HELP, JSON, Command
 from lql.model.values import accepts
 from lql.model.words import kebab

@@ -5,13 +5,13 @@ They are values and nothing else, so a text such as "Details: seen again" is nev
 
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar.form import Form
 from lql.grammar.rules import Rule
 from lql.grammar.scanning import Bare, Flag
 from lql.grammar.vocabulary import READ_VERBS
-from lql.light_typing import Any
 from lql.model import values
 from lql.model.options import Option
 

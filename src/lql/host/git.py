@@ -1,10 +1,10 @@
 """Moving to a git branch, without ever discarding a change."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.programs import Finished, Programs
-from lql.light_typing import NamedTuple
 
 _UNDER_WAY = {
     "rebase-merge": "rebase",

@@ -1,8 +1,7 @@
 """The shape of an HTTP exchange, whether it goes over a socket or stays in the process."""
 
 from collections.abc import Callable, Mapping
-
-from lql.light_typing import NamedTuple
+from typing import NamedTuple
 
 MAX_TRANSFER_BYTES = 200_000_000
 """The largest file that lql uploads or downloads."""

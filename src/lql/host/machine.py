@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
-from lql.light_typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 from lql.model.clock import Clock
 
 if TYPE_CHECKING:

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-from lql.light_typing import NamedTuple
+from typing import NamedTuple
 
 
 class Finished(NamedTuple):

@@ -1,7 +1,8 @@
 """Reading a secret from the user."""
 
+from typing import BinaryIO
+
 from lql.host import stdin
-from lql.light_typing import BinaryIO
 
 _WAIT = 60
 """Seconds for a piped secret to start: a password manager may first ask to be unlocked."""

@@ -1,8 +1,9 @@
 """Reading standard input, which an agent's shell often leaves open and idle."""
 
+from typing import BinaryIO
+
 from lql.errors import Fault, LqlError
 from lql.host import files
-from lql.light_typing import BinaryIO
 
 
 def read(stream: BinaryIO | None, limit: int = files.MAX_TEXT_BYTES) -> str:

@@ -1,6 +1,6 @@
 """Writing to standard output and standard error."""
 
-from lql.light_typing import TextIO
+from typing import TextIO
 
 
 def write_all(stream: TextIO, content: bytes) -> None:

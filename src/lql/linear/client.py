@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
-from lql.light_typing import Protocol
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, interpret

@@ -10,8 +10,8 @@ Linear has no `not`, so negation is pushed down to the comparators. Its filters 
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model.conditions import operators
 from lql.model.conditions.tree import And, Condition, Not, Operator, Or, RawFilter, Term
 from lql.model.fields import Day, Field, Flag, Moment, Reference, References

@@ -6,9 +6,9 @@ in the same request. Only if one proves to mean something else is the list asked
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.linear import filters, names
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument

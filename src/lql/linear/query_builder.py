@@ -2,8 +2,8 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model.fields import Nested, Selection
 from lql.model.results import Json, Row
 

@@ -1,9 +1,9 @@
 """Things to read. The client packs any number of them into as few requests as the complexity cap allows."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import Any
 from lql.linear.paging import PagingProgress
 from lql.linear.query_builder import Argument, Document, cost, render
 from lql.model.fields import Nested, Node, ObjectType, Selection

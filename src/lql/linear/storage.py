@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
-from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
 from lql.settings.endpoint import is_safe_url
 

@@ -7,12 +7,12 @@ import ssl
 import time
 import zlib
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from lql.errors import Fault, LqlError
 from lql.host.connections import CA_VARIABLES, Connections, Origin, UnusableProxyError
 from lql.host.http import MAX_TRANSFER_BYTES, Response
-from lql.light_typing import TYPE_CHECKING
 from lql.settings.endpoint import origin_of
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 import json
 from contextlib import suppress
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Response
-from lql.light_typing import NamedTuple
 from lql.model.results import Json, Row
 
 

@@ -7,8 +7,8 @@ Linear admits one of them.
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import Any, NamedTuple
 
-from lql.light_typing import Any, NamedTuple
 from lql.model import dates, values
 from lql.model.fields import Field, Nested, Node, Selection
 from lql.model.results import Json

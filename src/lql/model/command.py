@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import StrEnum
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from lql.light_typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from lql.model import values
 from lql.model.fields import Kind
 from lql.model.options import Option, Options, switch

@@ -1,8 +1,8 @@
 """The ways in which a caller names a comment: by UUID, by URL, or as the latest on an issue."""
 
 import re
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model import values
 
 _LATEST_WORDS = ("last", "latest", "newest")

@@ -6,8 +6,8 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model import clock
 from lql.model.values import invalid
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from lql.model import dates, values
 from lql.model.members import AdjustMembers, ReplaceMembers, from_json, replace_with
 from lql.model.options import Option

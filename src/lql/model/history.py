@@ -1,8 +1,8 @@
 """What happened to an issue, from the entries of its history."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model import dates
 from lql.model.fields import Node, Reference, Selection
 from lql.model.issue import ISSUE

@@ -1,8 +1,8 @@
 """The issue's fields. Each is declared once, here; flags, filters, queries, receipts and undo follow from it."""
 
 from functools import partial
+from typing import Any
 
-from lql.light_typing import Any
 from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate

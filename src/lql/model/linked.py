@@ -1,8 +1,8 @@
 """Sets that Linear keeps as link objects, as it does an initiative's projects."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from lql.light_typing import Any, NamedTuple
 from lql.model.fields import FieldValue, Kind, References
 from lql.model.name_rules import NameRule
 

@@ -1,8 +1,8 @@
 """The two ways to change a set, such as an issue's labels: replace it, or add and remove members."""
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model.results import Json
 
 

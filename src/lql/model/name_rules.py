@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, Self
 
-from lql.light_typing import NamedTuple, Self
 from lql.model.fields import Nested, Node, ObjectType, Selection
 from lql.model.results import Json, Row
 from lql.model.values import STATE_WORDS
@@ -94,8 +95,7 @@ class NameRule(ObjectType):
         self, state_aliases: Mapping[str, str], *, filtering: bool = False, archived_too: bool = False
     ) -> Self:
         """A copy of the rule for one look-up, which serves either a filter or a write."""
-        rule = object.__new__(type(self))  # importing `copy` would cost every list a millisecond
-        vars(rule).update(vars(self))
+        rule = copy(self)
         rule._state_aliases, rule._filtering = state_aliases, filtering
         if archived_too and self.auto_archived:
             rule.selection = (*self.selection, self.archive_flags)

@@ -1,8 +1,7 @@
 """Options: how one is declared, and the typed values that a command line gave."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-
-from lql.light_typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Fits = Callable[[str], bool]

@@ -1,6 +1,6 @@
 """The bounds that a user sets on what lql may write."""
 
-from lql.light_typing import NamedTuple
+from typing import NamedTuple
 
 DESTRUCTIVE = "destructive"
 """In `deny`, every command and step that takes something away."""

@@ -1,8 +1,8 @@
 """Fields that an object has through other objects: its project's lead, who commented on it, what blocks it."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from lql.light_typing import TYPE_CHECKING, Any
 from lql.model.fields import Field, Nested, Node, Reference, Selection
 from lql.model.results import Json
 

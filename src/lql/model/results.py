@@ -1,9 +1,9 @@
 """What a handler returns, before any format is chosen."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import Any, NamedTuple
 
 Json = Any
 Row = dict[str, Json]

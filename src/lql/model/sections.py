@@ -4,9 +4,9 @@ A collapsible block, from `+++ Title` to `+++`, is never cut: a heading inside i
 """
 
 import re
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.words import fold, nearest
 
 FENCED_CODE = (

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.words import fold, resembles, resembling
 
 NONE_WORDS = frozenset({"", "none", "null"})

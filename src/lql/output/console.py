@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host.stdout import write_all
-from lql.light_typing import TYPE_CHECKING, TextIO, TypeVar
 from lql.output.redaction import redact, redact_within
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 """The one renderer: a result in each format."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import toons
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
 from lql.model.spreadsheets import guarded, printable
 from lql.model.words import nearest

@@ -1,8 +1,8 @@
 """Keeping the API key out of what is shown, even where it was cut short or its letter case was changed."""
 
 import re
+from typing import Any, TypeVar
 
-from lql.light_typing import Any, TypeVar
 from lql.model.values import SHORTEST_KEY
 
 T = TypeVar("T")

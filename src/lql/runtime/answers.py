@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
 from lql.model.options import Options
 from lql.model.results import Jq, Notice, Result
 from lql.output import formats
 from lql.output.console import Console
-from lql.runtime import notices
 from lql.runtime.session import Session
 
 WORK_WITHOUT_CONFIG = ("help", "version", "doctor")
@@ -40,12 +39,11 @@ class OutputPlan(NamedTuple):
     jq: Jq | None
     file: Path | None
 
-    def answer(self, result: Result) -> Answer:
+    def answer(self, result: Result, pending: Mapping[str, Notice]) -> Answer:
         session = self.session
         result = session.console.redacted_within(result)
         if session.command.kind is None and FIELDS in session.options:
             result = formats.narrowed(result, session.options.all(FIELDS))
-        pending = notices.pending(session.settings)
         if self.file is None:
             return Answer(result, session.form, self.jq, pending)
         return Answer(

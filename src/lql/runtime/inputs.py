@@ -1,7 +1,8 @@
 """What a command line only points to: texts in files and on stdin, identifiers on stdin, an issue's team."""
 
+from typing import Any
+
 from lql.errors import Fault, LqlError
-from lql.light_typing import Any
 from lql.model import values
 from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
 from lql.model.issue import ISSUE, PROJECT_OR_TEAM

@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from lql.host.http import Response, Transport
-from lql.light_typing import TYPE_CHECKING
 from lql.model.results import Json
 
 if TYPE_CHECKING:

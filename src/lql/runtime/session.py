@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.grammar.invocation import Invocation
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.light_typing import TYPE_CHECKING, TypeVar
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
 from lql.model.options import Option
 from lql.output.console import Console

@@ -1,8 +1,9 @@
 """The texts of a line: inline, in a file or on stdin. They are read first, to be kept whatever fails next."""
 
+from typing import Any
+
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
-from lql.light_typing import Any
 from lql.model import values
 from lql.model.command import DRY_RUN, NO_INPUT, Stdin
 from lql.model.issue import TEMPLATE

@@ -2,9 +2,9 @@
 
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import TYPE_CHECKING
 from lql.model.command import SANDBOX, WORKSPACE
 from lql.settings import keys
 

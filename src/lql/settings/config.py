@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model.command import Aliases
 from lql.model.policy import Policy
 

@@ -1,10 +1,10 @@
 """Reading and checking the user's config file and a repository's .lql.toml."""
 
 from pathlib import Path
+from typing import Any, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host import files
-from lql.light_typing import Any, TypeVar
 from lql.model.command import Aliases
 from lql.model.policy import Policy
 from lql.model.values import STATE_TYPES

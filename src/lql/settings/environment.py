@@ -3,10 +3,10 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
-from lql.light_typing import TYPE_CHECKING
 from lql.model.policy import Policy
 from lql.settings import keys
 from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile

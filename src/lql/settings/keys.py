@@ -1,10 +1,10 @@
 """Which API key a run uses, and which workspace that key must belong to."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
-from lql.light_typing import TYPE_CHECKING, NamedTuple
 from lql.settings.config import Config
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host import files
-from lql.light_typing import NamedTuple
 from lql.settings.state import digest
 
 

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.clock import Clock
 from lql.model.values import SHORTEST_KEY
 from lql.writes.journal_format import VERSION, decode, encode, missing_statements

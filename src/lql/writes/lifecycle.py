@@ -5,9 +5,9 @@ Nothing here reads or writes. `Writer` gathers the facts and carries the decisio
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.writes import repeats
 from lql.writes.journal import Intent, Op
 from lql.writes.steps import Action, Plan, State, Step, by_subject

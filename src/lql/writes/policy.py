@@ -12,7 +12,7 @@ from lql.model.kinds.links import RELATION
 from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, STATE_NAMES, TEAM_NAMES
 from lql.model.policy import DESTRUCTIVE, Policy
 from lql.model.words import counted, resembling
-from lql.writes.plan import relations
+from lql.writes import relations
 from lql.writes.steps import Action, Step
 
 _TEAMS_OF_PROJECT = "teams(first:50){nodes{key}}"

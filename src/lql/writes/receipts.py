@@ -1,9 +1,9 @@
 """Receipts: what Linear stored, as a diff, for each subject of a write."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
 from lql.model.words import counted, in_sentence

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import LqlError
-from lql.light_typing import TYPE_CHECKING, NamedTuple
 from lql.model.fields import FieldValue, Kind, Markdown, Node, Snapshot
 from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole

@@ -5,18 +5,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.linear.client import Linear
 from lql.model.fields import Node
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.settings.state import digest
-from lql.writes import history
+from lql.writes import held_issues, history, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
-from lql.writes.plan import held_issues, safe_markdown
 from lql.writes.send import holds
 from lql.writes.send.locks import Locks
 from lql.writes.send.reading import read_objects

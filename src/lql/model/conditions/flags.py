@@ -6,9 +6,9 @@ hundreds, so each is made only when a line uses it.
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import Any
 from lql.model import dates, values
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, any_of, equals, negation

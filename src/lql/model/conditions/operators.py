@@ -4,9 +4,9 @@ import operator as python_operator
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import Any
 from lql.model import dates, values
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, negation
 from lql.model.fields import Day, Field, Flag, Kind, Markdown, Moment, Number, Priority, Reference, Text

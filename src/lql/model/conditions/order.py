@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import Any
 
-from lql.light_typing import Any
 from lql.model import values
 from lql.model.conditions.operators import field_named
 from lql.model.conditions.tree import SortKey

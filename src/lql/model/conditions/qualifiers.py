@@ -1,8 +1,8 @@
 """Qualifiers in the text of a search: `cache team:ENG -label:Bug` is the word "cache" and two conditions."""
 
 import re
+from typing import NamedTuple
 
-from lql.light_typing import NamedTuple
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Written
 from lql.model.fields import Kind

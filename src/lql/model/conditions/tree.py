@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from typing import NamedTuple, TypeAlias
 
-from lql.light_typing import NamedTuple, TypeAlias
 from lql.model.fields import Field, Moment, Number
 from lql.model.results import Json, Row
 

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from hashlib import blake2b
 from io import StringIO
+from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from lql.light_typing import NamedTuple
 from lql.writes.compare import link_targets, markdown_parser
 
 # Control characters stand for what is not a word but must survive.

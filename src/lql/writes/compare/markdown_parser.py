@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-
-from lql.light_typing import Any
 
 Definitions = dict[str, dict[str, Any]]
 """Link definitions such as `[1]: https://a.b`, by label. Each has its `href`, its `title` and its lines in `map`."""

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from html import unescape
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.writes.compare.line_matching import differing_ranges
 
 _LINE_END = "\n"

@@ -12,8 +12,8 @@ from lql.linear.client import Linear
 from lql.model.kinds import kind_named
 from lql.model.kinds.links import RELATION
 from lql.model.words import in_sentence
-from lql.writes.plan import cascades, dependents
-from lql.writes.plan.dependents import Check
+from lql.writes import cascades, dependents
+from lql.writes.dependents import Check
 from lql.writes.steps import Action, Step
 
 

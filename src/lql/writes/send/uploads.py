@@ -1,9 +1,9 @@
 """Uploading the files of a write, which comes before the steps that refer to them."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.light_typing import NamedTuple
 from lql.linear import storage
 from lql.linear.client import Backoff, never_ran
 from lql.linear.query_builder import Argument, Document

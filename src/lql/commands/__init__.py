@@ -1,1 +1,0 @@
-"""The commands, in folders that mirror the command tree. `catalog` gathers them."""

@@ -1,1 +1,0 @@
-"""Commands about lql itself, and those that need no declared kind of object."""

@@ -1,1 +1,0 @@
-"""Commands about projects, initiatives, documents, cycles, labels and teams."""

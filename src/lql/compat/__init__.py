@@ -1,0 +1,1 @@
+"""Rust lql's JSON."""

@@ -1,1 +1,0 @@
-"""Reading a plan: from the text of a file to the issues to create and the rows that update one."""

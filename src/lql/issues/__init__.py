@@ -1,0 +1,1 @@
+"""Issues: their commands, their rules and their planners."""

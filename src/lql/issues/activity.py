@@ -1,0 +1,177 @@
+"""`lql activity`: what has happened lately, across issues."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.issues import issue_selection
+from lql.issues.history import run_history
+from lql.issues.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
+from lql.linear import names, reads
+from lql.linear.client import Linear
+from lql.model import claims, dates, history, threads, values
+from lql.model.command import GLOBAL_OPTIONS, Command
+from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, any_of, equals
+from lql.model.fields import Nested, Node
+from lql.model.history import Event
+from lql.model.issue import ISSUE
+from lql.model.name_rules import USER_NAMES
+from lql.model.options import Option, Options
+from lql.model.results import Result, Row, Total
+from lql.model.words import excerpt
+from lql.objects import limits
+from lql.objects.options import ALL, ID, INCLUDE_ARCHIVED, LATEST, LIMIT
+from lql.runtime.session import Session
+
+BY = Option(
+    "by", values.person, "USER", "only what this user did", aliases="actor changed-by user", spell=str, split=True
+)
+_USUAL_START = "yesterday"
+_USUAL_LIMIT = 100
+_MOST_ISSUES = 1000
+_COMMENT_BYTES = 200
+_SOURCES = {"history": history.ENTRY, "comments": threads.COMMENT_PARTS}
+_SAMPLE_SIZES = (4, 20, 100)
+"""Few issues have many new entries, so each is read for a few, and again for more only if those were all new."""
+
+
+class _Happening(NamedTuple):
+    issue: Node
+    event: Event
+
+
+def _activity(session: Session, options: Options) -> Result:
+    if ID in options and not options.without(ID, LIMIT, ALL, *GLOBAL_OPTIONS).given:
+        return run_history(session, options)
+    start, end = _period(options)
+    issues = _changed_issues(session, options, start)
+    _read_older_entries(session.linear, issues, start)
+    people = _people(session.linear, options.all(BY))
+    happenings = [
+        _Happening(issue, event)
+        for issue in issues
+        for event in _events(issue)
+        if _is_within(event.at, start, end) and (not people or event.by in people)
+    ]
+    happenings.sort(key=lambda each: each.event.at)
+    limit = limits.row_limit(session, options, _USUAL_LIMIT)
+    rows = [_row(each) for each in happenings[-limit if limit else 0 :]]
+    period = {name: time.strftime("%Y-%m-%d %H:%M") for name, time in (("since", start), ("until", end)) if time}
+    result = limits.table(session, "activity", rows, Total(len(happenings)), period)
+    return result._replace(brief=_with_each_title_once(rows))
+
+
+def _period(options: Options) -> tuple[datetime, datetime | None]:
+    if UNTIL in options and SINCE not in options:
+        hint = "lql activity --since DATE --until DATE"
+        raise LqlError(Fault.MISSING_ARGUMENT, f"{UNTIL.flag} needs a {SINCE.flag}.", param=SINCE.flag, hint=hint)
+    since, until = options.get(SINCE) or dates.after(_USUAL_START), options.get(UNTIL)
+    assert since.start
+    if until and until.end and until.end <= since.start:
+        hint = f"{UNTIL.flag} leaves its own day out. To take that in, put <= before the date."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "That period is empty.", param=UNTIL.flag, hint=hint)
+    return since.start, until.end if until else None
+
+
+def _changed_issues(session: Session, options: Options, start: datetime) -> list[Node]:
+    """The selected issues that were changed or commented on since `start`, closed and archived ones too."""
+    commented = {"comments": {"some": {"createdAt": {"gte": start.astimezone(UTC).isoformat()}}}}
+    also: list[Condition] = [any_of([Term(ISSUE.fields["updated"], Operator.AT_LEAST, (start,)), RawFilter(commented)])]
+    if ID in options:
+        also.append(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
+    filters = options.without(SINCE, UNTIL).adding(INCLUDE_ARCHIVED, True)
+    selection = IssueSelection(session, filters, also=also, closed_too=True, any_team=ID in options)
+    samples = [_sample(source, _SAMPLE_SIZES[0]) for source in _SOURCES]
+    found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=[*history.CREATION, *samples])
+    if found.is_cut:
+        message = f"Over {_MOST_ISSUES} issues have changed in that time, which is more than activity reads."
+        hint = f"Choose a later {SINCE.flag}, or narrow it with --team or --project."
+        raise LqlError(Fault.INVALID_VALUE, message, param=SINCE.flag, hint=hint)
+    return found.nodes
+
+
+def _sample(source: str, size: int) -> Nested:
+    return Nested(source, _SOURCES[source], size, sample_as=source)
+
+
+def _read_older_entries(linear: Linear, issues: Sequence[Node], start: datetime) -> None:
+    """Complete each history and list of comments back to `start`. All issues that need more share the requests."""
+    for size, larger in zip(_SAMPLE_SIZES, (*_SAMPLE_SIZES[1:], None), strict=True):
+        wanted = [
+            (
+                issue,
+                source,
+                reads.One(ISSUE, issue["id"], ("id", _sample(source, larger) if larger else _whole(source))),
+            )
+            for issue in issues
+            for source in _SOURCES
+            if len(entries := issue[source]["nodes"]) == size
+            and all(_is_within(e["createdAt"], start) for e in entries)
+        ]
+        linear.read(*(read for _, _, read in wanted))
+        for issue, source, read in wanted:
+            issue[source] = read.require()[source]
+
+
+def _whole(source: str) -> Nested:
+    return Nested(source, _SOURCES[source], _SAMPLE_SIZES[-1])
+
+
+def _is_within(stamp: str, start: datetime, end: datetime | None = None) -> bool:
+    moment = dates.local(stamp)
+    return start <= moment and (end is None or moment < end)
+
+
+def _people(linear: Linear, words: Sequence[str]) -> set[str]:
+    lookup = names.resolve(linear, {USER_NAMES: words})[USER_NAMES]
+    return {lookup.one(word)["displayName"] for word in words}
+
+
+def _events(issue: Node) -> Iterator[Event]:
+    yield history.creation(issue)
+    yield from history.changes(issue["history"]["nodes"])
+    for comment in reversed(issue["comments"]["nodes"]):
+        record = claims.parse(issue["id"], comment)
+        field, text = (str(record.event), record.agent) if record else ("comment", comment["body"])
+        yield Event(comment["createdAt"], threads.author(comment), field, None, excerpt(text, _COMMENT_BYTES))
+
+
+def _row(happening: _Happening) -> Row:
+    issue, event = happening
+    return {"at": None, "id": issue["identifier"]} | event.row() | {"title": issue["title"]}
+
+
+def _with_each_title_once(rows: Sequence[Row]) -> list[Row]:
+    first_rows = {row["id"]: row for row in reversed(rows)}
+    return [row if first_rows[row["id"]] is row else row | {"title": None} for row in rows]
+
+
+def _as_filter(option: Option[Any]) -> Option[Any]:
+    """Here --user is who acted, and not the assignee."""
+    return option.but(help="").without_spellings(BY.aliases.split())
+
+
+_PERIOD = {
+    SINCE.name: SINCE.but(help=f"from this time on; by default, {_USUAL_START}"),
+    UNTIL.name: UNTIL.but(help="up to this time, or the start of this day"),
+}
+COMMANDS = (
+    Command(
+        "activity",
+        "Show who changed what, and comments, oldest first, in closed issues too. It takes the filters of list.",
+        _activity,
+        ("lql activity --since yesterday --team ENG", "lql activity --since 7d --project Tokamak --by me"),
+        (
+            *_PERIOD.values(),
+            BY,
+            *(_as_filter(option) for option in issue_selection.OPTIONS if option.name not in _PERIOD),
+            LATEST.but(help=f"the latest N; by default {_USUAL_LIMIT}"),
+            ALL,
+        ),
+        positional=(ID.but(help="one issue alone; with no other flag, its whole history"),),
+        spare=(WHERE,),
+        also=("feed", "digest"),
+        derive=issue_selection.derive,
+    ),
+)

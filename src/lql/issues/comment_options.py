@@ -1,0 +1,63 @@
+"""The options that name one comment, for every command that acts on one."""
+
+from lql.errors import Fault, LqlError
+from lql.linear import comment_lookup
+from lql.model import comment_refs, values
+from lql.model.comment_refs import CommentRef, Latest
+from lql.model.options import Option, Options
+from lql.model.threads import author
+from lql.objects import display
+from lql.objects.options import ID
+from lql.runtime.session import Session
+
+COMMENT_ISSUE = ID.but(
+    name="issue",
+    help="its issue, unless COMMENT is a UUID or URL",
+    aliases="identifier ticket",
+    fits=lambda text: values.is_issue(text) and not comment_refs.is_ref(text),
+)
+COMMENT_REF = Option(
+    "id",
+    comment_refs.parse,
+    "COMMENT",
+    "a UUID or URL; or last, mine or @name for the latest",
+    aliases="comment-id",
+    implies={"last": "last", "latest": "last", "mine": "mine"},
+    fits=comment_refs.is_ref,
+)
+AUTHOR = Option("author", values.person, "USER", "the latest comment by this user", aliases="by from user")
+
+
+def comment_ref(options: Options, option: Option[CommentRef] = COMMENT_REF) -> CommentRef:
+    """Return the reference that the option and --author give together."""
+    ref = options.get(option)
+    if AUTHOR in options and ref not in (None, Latest()):
+        raise display.conflict(option, AUTHOR, "each names a comment")
+    if AUTHOR in options:
+        return Latest(options[AUTHOR])
+    if ref is None:
+        message = "Which comment? Give its UUID or URL, or its issue and then last, mine or @name."
+        if COMMENT_ISSUE not in options:
+            raise LqlError(Fault.MISSING_ARGUMENT, message, param=option.metavar)
+        raise LqlError(Fault.MISSING_ARGUMENT, message, field=option.name, candidates=["last", "mine", "@name"])
+    return ref
+
+
+def find_comment(session: Session, options: Options, *, own: bool = False) -> str:
+    """Return the UUID of the comment that the line names.
+
+    With `own`, a plain `last` must be the caller's: whoever edits or deletes `last` usually means what they have
+    just posted, and may not know that a teammate has answered.
+    """
+    ref, issue = comment_ref(options), options.get(COMMENT_ISSUE)
+    comment = comment_lookup.find(session.linear, ref, issue)
+    if own and ref == Latest() and not (comment["user"] or {}).get("isMe"):
+        message = f"The last comment on {issue} is by {author(comment) or 'someone else'}, not by you: {comment['id']}."
+        raise LqlError(
+            Fault.AMBIGUOUS_NAME, message, field=COMMENT_REF.name, given=_typed(options), candidates=["mine"]
+        )
+    return str(comment["id"])
+
+
+def _typed(options: Options) -> str:
+    return next(iter(options.only(COMMENT_REF))).text

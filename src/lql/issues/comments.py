@@ -1,0 +1,241 @@
+"""Comments: post, read, reply, edit, delete and resolve."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lql.compat import rust_json
+from lql.errors import Fault, LqlError
+from lql.issues import comment_steps
+from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
+from lql.linear import comment_lookup, names
+from lql.model import comment_refs, values
+from lql.model.command import Command, Risk, Stdin
+from lql.model.comment_refs import ById, Latest
+from lql.model.fields import Node, merged
+from lql.model.issue import ISSUE
+from lql.model.kinds.comments import COMMENT
+from lql.model.kinds.common import BODY
+from lql.model.options import Option, Options, file_option
+from lql.model.results import Result
+from lql.objects import attached_files, display, mutate
+from lql.objects.attached_files import ATTACH
+from lql.objects.options import ALL, ID, LATEST, LIMIT, hidden
+from lql.objects.plan.field_changes import FieldChange
+from lql.objects.plan.objects import Targets, Update, plan_each, plan_update
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.cascades import with_cascades
+from lql.writes.steps import Action, Plan, Step
+
+_BODY_FILE = file_option(
+    BODY,
+    "file",
+    aliases="body-file body-from-file message-file comment-file from-file template",
+    shared=dict.fromkeys("Ff"),
+)
+REPLY_TO = Option(
+    "reply-to",
+    comment_refs.parse,
+    "COMMENT",
+    "the comment to answer: a UUID or URL, last or @name",
+    aliases="parent thread reply in-reply-to",
+    shared={"p": None},
+)
+_FIRST = Option("first", values.count, "N", "the earliest N alone", aliases="head top")
+_ATTACH = ATTACH.but(instead_of=BODY)
+_POSTING_ADVICE = {
+    "last": "lql comment reply ID last TEXT",
+}
+
+
+def commenting(
+    name: str,
+    summary: str,
+    run: Callable[..., Result],
+    example: str,
+    target: Option[Any],
+    *own: Option[Any],
+    **declared: Any,
+) -> Command:
+    """Declare a command that takes a body: inline, from a file or from a pipe."""
+    return Command(
+        name,
+        summary,
+        run,
+        (example,),
+        (_BODY_FILE, *own),
+        positional=(target, BODY),
+        required=(target,),
+        risk=Risk.WRITE,
+        stdin=Stdin(BODY, 10, required=True),
+        valueless={"stdin": "--body -"},
+        **declared,
+    )
+
+
+def body_of(session: Session, options: Options) -> str:
+    """Return the text to post, with each @name turned into a mention."""
+    return comment_steps.with_mentions(session.linear, options[BODY], session.console.note)
+
+
+def _post(session: Session, options: Options) -> Result:
+    ref, writer = options[ID], session.writer
+
+    def plan(options: Options) -> Plan:
+        if REPLY_TO in options:
+            return _plan_reply(session, options, _answered_on(session, ref, options))
+        # Linear takes the identifier as it is, so only a dry run or an upload needs a read first.
+        reads_first = writer.dry_run or ATTACH in options
+        issue = names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))["identifier"] if reads_first else ref
+        return Plan([comment_steps.commenting(ref, body_of(session, options), issue=issue)])
+
+    try:
+        return mutate.receipt(session, writer.run(attached_files.planner(session, options, BODY, plan), once=True))
+    except LqlError as error:
+        if error.fault is Fault.NO_SUCH_OBJECT and error.given is None and REPLY_TO not in options:
+            error.message, error.given = f"{ref} not found.", ref
+        raise
+
+
+def _answered_on(session: Session, issue: str, options: Options) -> str:
+    """Return the UUID of the comment that --reply-to names."""
+    try:
+        return str(comment_lookup.find(session.linear, options[REPLY_TO], issue)["id"])
+    except LqlError as error:
+        error.param = REPLY_TO.flag if error.fault.type == "validation" else error.param
+        raise
+
+
+def _read(session: Session, uuid: str) -> Node:
+    return names.fetch(session.linear, COMMENT, uuid, COMMENT.write_selection())
+
+
+def _plan_reply(session: Session, options: Options, answered: str) -> Plan:
+    return Plan([comment_steps.replying(_read(session, answered), body_of(session, options))])
+
+
+def _reply(session: Session, options: Options) -> Result:
+    def plan(options: Options) -> Plan:
+        return _plan_reply(session, options, find_comment(session, options))
+
+    return mutate.receipt(session, session.writer.run(attached_files.planner(session, options, BODY, plan), once=True))
+
+
+def _write_to_comment(
+    session: Session, options: Options, plan: Callable[[Targets], Plan], *, own: bool = False
+) -> Result:
+    """Carry out a plan for the comment that the line names.
+
+    `last` may name another comment on a second run, so an interrupted write is then finished, not planned anew.
+    """
+    ref = comment_ref(options)
+    locks = Targets(COMMENT, [ref.uuid]).locks if isinstance(ref, ById) else []
+    outcome = session.writer.run(
+        lambda: plan(Targets(COMMENT, [find_comment(session, options, own=own)])), locks, once=isinstance(ref, Latest)
+    )
+    return mutate.receipt(session, outcome)
+
+
+def _edit(session: Session, options: Options) -> Result:
+    def plan(targets: Targets) -> Plan:
+        change = FieldChange(COMMENT.fields["body"], [body_of(session, options)])
+        return plan_update(session.linear, targets, Update(session.linear, COMMENT, [change]))
+
+    return _write_to_comment(session, options, plan, own=True)
+
+
+def _delete(session: Session, options: Options) -> Result:
+    def plan(targets: Targets) -> Plan:
+        selection = COMMENT.write_selection(["body"])
+        planned = plan_each(session.linear, targets, selection, lambda comment: [steps.removing(COMMENT, comment)])
+        return with_cascades(session.linear, planned)
+
+    return _write_to_comment(session, options, plan, own=True)
+
+
+def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:
+    def resolving(comment: Node) -> list[Step]:
+        root = _read(session, comment["parent"]["id"]) if comment["parent"] else comment
+        return [steps.flagging(COMMENT, root, Action.RESOLVE if resolved else Action.UNRESOLVE, resolved=resolved)]
+
+    selection = COMMENT.write_selection()
+    return _write_to_comment(session, options, lambda targets: plan_each(session.linear, targets, selection, resolving))
+
+
+def _list(session: Session, options: Options) -> Result:
+    field = ISSUE.fields["comments"]
+    issue = names.fetch(session.linear, ISSUE, options[ID], merged([*ISSUE.selection([field]), rust_json.COMMENTS]))
+    every, limit = field.shown(issue), display.limit_of(options, None)
+    if _FIRST in options and LIMIT in options:
+        raise display.conflict(_FIRST, LIMIT)
+    shown = slice(-limit if limit else 0, options.get(_FIRST))
+    rows, cut = every[shown], "earliest; drop --first" if _FIRST in options else "latest; drop --limit"
+    return Result(
+        rows,
+        "comments",
+        {"issue": issue["identifier"]},
+        f"these are the {cut} for all" if len(rows) < len(every) else None,
+        brief=display.lean_comments(rows),
+        script=rust_json.comment_list(issue["comments"]["nodes"], shown),
+    )
+
+
+def _on_comment(
+    name: str, summary: str, run: Callable[..., Result], example: str, risk: Risk = Risk.WRITE, **declared: Any
+) -> Command:
+    """Declare a command that acts on one comment."""
+    slots = (COMMENT_ISSUE, COMMENT_REF)
+    return Command(name, summary, run, (f"lql {name} {example}",), (AUTHOR,), slots, risk=risk, **declared)
+
+
+def _with_body(command: Command, *own: Option[Any]) -> Command:
+    """Give a command that acts on one comment a body, as `commenting` does."""
+    return command._replace(
+        options=(*command.options, _BODY_FILE, *own),
+        positional=(*command.positional, BODY),
+        stdin=Stdin(BODY, 10, required=True),
+        valueless={"stdin": "--body -"},
+    )
+
+
+COMMANDS = (
+    commenting(
+        "comment",
+        "Comment on an issue. An unambiguous @name becomes a real mention.",
+        _post,
+        'lql comment PROD-42 "Deployed"',
+        ID,
+        REPLY_TO,
+        _ATTACH,
+        also=("comment create", "comment post", "comment on", "comment save"),
+        advice=_POSTING_ADVICE,
+    ),
+    Command(
+        "comments",
+        "Read an issue's comments, oldest first, each reply after what it answers.",
+        _list,
+        ("lql comments PROD-42",),
+        (LATEST.but(help="the latest N alone"), _FIRST, *hidden(ALL)),
+        positional=(ID,),
+        required=(ID,),
+        also=("comment list", "comment view"),
+        valueless={"latest": "--limit 1", "last": "--limit 1"},
+    ),
+    _with_body(
+        _on_comment(
+            "comment reply", "Answer a comment in its thread.", _reply, 'PROD-42 @bob "Agreed"', also=("reply",)
+        ),
+        _ATTACH,
+    ),
+    _with_body(_on_comment("comment edit", "Replace the text of your comment.", _edit, 'PROD-42 mine "Fixed"')),
+    _on_comment("comment delete", "Delete a comment, with its replies.", _delete, "PROD-42 mine", Risk.DESTRUCTIVE),
+    _on_comment("comment resolve", "Resolve a comment's thread.", partial(_resolve, resolved=True), "PROD-42 last"),
+    _on_comment(
+        "comment unresolve",
+        "Reopen a comment's thread.",
+        partial(_resolve, resolved=False),
+        "PROD-42 last",
+        also=("comment reopen",),
+    ),
+)

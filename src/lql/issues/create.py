@@ -1,0 +1,77 @@
+"""`lql create`: a new issue."""
+
+from lql.compat import rust_receipts
+from lql.errors import Fault, LqlError
+from lql.issues import issue_steps
+from lql.issues.issue_options import CREATE_OPTIONS, draft_of, show_state_name
+from lql.model import values
+from lql.model.command import Command, Risk, Stdin
+from lql.model.issue import DESCRIPTION, ISSUE, PROJECT_OR_TEAM, TEAM, TEMPLATE, TITLE
+from lql.model.options import Options, switch
+from lql.model.results import Result
+from lql.objects import attached_files
+from lql.objects.options import DESCRIPTION_FILE
+from lql.runtime.session import Session
+from lql.writes.steps import Plan
+
+FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
+
+_FILE = DESCRIPTION_FILE.but(aliases=DESCRIPTION_FILE.aliases.removesuffix(" template"))
+_TITLE = TITLE.but(
+    shared={**TITLE.shared, "s": lambda text: " " in text and not values.is_state_word(text)}
+)  # as in jira
+
+
+def _refuse_replacing_template_text(options: Options) -> None:
+    """A file is shown in the description, and any description replaces the template's."""
+    if attached_files.ATTACH in options and TEMPLATE in options and DESCRIPTION not in options:
+        message = "--attach would replace the template's description with the file alone. Nothing was made."
+        hint = "Give the whole text with -d. Or create it without --attach, and then: lql comment ID --attach FILE"
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=attached_files.ATTACH.flag, hint=hint)
+
+
+def _create(session: Session, options: Options) -> Result:
+    _refuse_replacing_template_text(options)
+    warn = None if FORCE in options else session.console.warn
+
+    def plan(with_files: Options) -> Plan:
+        return issue_steps.plan_create(session.linear, draft_of(session, with_files), warn)
+
+    outcome = session.writer.run(attached_files.planner(session, options, DESCRIPTION, plan), once=True)
+    show_state_name(session, options, outcome)
+    return rust_receipts.of_issues(session, outcome)
+
+
+CREATE = Command(
+    "create",
+    "Create an issue. It warns of similar open ones, and reads the description from a pipe.",
+    _create,
+    (
+        'lql create "Fix auth" --team PROD --label Bug --assignee me --due friday -d "Markdown"',
+        'lql create "Add a test" --parent PROD-42 --blocked-by ENG-7',
+    ),
+    (
+        *(option for option in CREATE_OPTIONS if option is not TITLE),
+        _FILE,
+        attached_files.ATTACH,
+        FORCE,
+        PROJECT_OR_TEAM,
+    ),
+    positional=(_TITLE,),
+    required=(_TITLE,),
+    spare=(TEAM,),
+    risk=Risk.WRITE,
+    kind=ISSUE,
+    stdin=Stdin(DESCRIPTION, 0.2, required=False),
+    valueless={
+        "id-only": "--jq .id",
+        "stdin": "--description -",
+        "start": "--state in-progress",
+        "no-use-default-template": "",
+    },
+    advice={
+        **dict.fromkeys(("input", "data"), "JSON in a file or a pipe is a plan: lql apply -"),
+        "create-label": "Labels are never made in passing: lql labels create NAME",
+    },
+)
+COMMANDS = (CREATE,)

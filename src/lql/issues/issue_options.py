@@ -1,0 +1,64 @@
+"""Options that creating and updating an issue share: its fields and its relations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lql.issues import issue_steps
+from lql.model import values
+from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
+from lql.model.options import Option, Options
+from lql.objects import display, mutate
+from lql.runtime.session import Session
+from lql.writes.relations import Link
+from lql.writes.writer import Outcome
+
+
+def _link_option(name: str, help: str, aliases: str = "") -> Option[str]:
+    return Option(name, values.issue, "ID", help, aliases=aliases, opposite=f"remove-{name}", split=True)
+
+
+LINKS = {
+    "blocks": _link_option("blocks", "an issue that this one blocks", "blocking"),
+    "blocked-by": _link_option("blocked-by", "an issue that blocks this one", "depends depends-on blockers dependency"),
+    "related": _link_option("related-to", "a related issue", "related relates-to relates linked-issues"),
+    "duplicate-of": _link_option("duplicate-of", "the issue that this one repeats", "duplicates"),
+}
+UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}
+FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
+CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values())
+"""What describes a new issue, on a line or in a plan."""
+
+
+def draft_of(session: Session, options: Options) -> issue_steps.Draft:
+    """Return the issue that the options describe, with the folder's team, project and labels as defaults.
+
+    Each default yields to its own flag, and naming a team or a parent drops them all.
+    """
+    if TEAM not in options and options.get(PARENT) is None:
+        context, team = session.settings.context, session.detected_team()
+        usual: dict[Option[Any], Sequence[str | None]] = {
+            TEAM: [team],
+            PROJECT: [context.project],
+            LABEL: context.labels,
+        }
+        for option, words in usual.items():
+            options = options if option in options else options.adding(option, *filter(None, words))
+    return issue_steps.Draft(
+        options.get(TITLE) or options[TEMPLATE], mutate.changes_of(ISSUE, options), links_of(options)
+    )
+
+
+def links_of(options: Options) -> list[Link]:
+    links = []
+    for word, adding in LINKS.items():
+        added, removed = options.all(adding), options.all(UNLINKS[word])
+        if set(added) & set(removed):
+            raise display.conflict(adding, UNLINKS[word])
+        links += [Link(word, ref) for ref in added] + [Link(word, ref, remove=True) for ref in removed]
+    return links
+
+
+def show_state_name(session: Session, options: Options, outcome: Outcome) -> None:
+    matched = {step.want["state"].shown for step in outcome.steps if "state" in step.want}
+    if STATE in options and len(matched) == 1 and options[STATE] not in matched:
+        session.invocation.assume(STATE, matched.pop(), instead_of=options[STATE])

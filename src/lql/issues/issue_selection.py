@@ -1,0 +1,309 @@
+"""Which issues a command line selects. `list`, `search`, a bulk change and the like all start here.
+
+A command takes `OPTIONS` and `derive`, and its handler calls `IssueSelection(session, options).read(fields)`.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.linear.matches import Matches, Source, read_matches
+from lql.linear.query_builder import Argument
+from lql.linear.reads import Read
+from lql.model import values
+from lql.model.conditions import flags, operators
+from lql.model.conditions.tree import (
+    Condition,
+    Operator,
+    SortKey,
+    Term,
+    all_of,
+    any_of,
+    conjuncts,
+    equals,
+    fields_in,
+    leaves,
+    negation,
+)
+from lql.model.fields import Field, Moment, Node, Priority, Selection, merged
+from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM
+from lql.model.options import Option, Options, switch
+from lql.model.results import Row, Total
+from lql.model.words import comma_separated, fold
+from lql.objects import display, selecting
+from lql.objects.options import ALL_TEAMS, INCLUDE_ARCHIVED
+from lql.runtime.session import Session
+
+_FIELDS = ISSUE.fields
+_DECLARED = {option.name: option for option in flags.declared_filters(ISSUE)}
+_ABOUT_FINISHING = ("state", "state_type", "completed", "canceled")
+_ABOUT_ARCHIVING = ("archived", "trashed")
+_ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiatives", "project_lead", "blocks", "blocked_by")
+
+
+def _excluding(name: str) -> Option[Any]:
+    """Every field has --not-X. These few are declared, so that a value marked `!` can lead to them."""
+    option = _FIELDS[name].filters[0]
+    stems = [option.name, *option.aliases.split()[:1]]
+    spellings = " ".join(f"{verb}-{stem}" for verb in ("not", "exclude", "without") for stem in stems)
+    return flags.negated(flags.value_option(_FIELDS[name]), "", spellings)
+
+
+def _flag_is_on(name: str, help: str, aliases: str) -> Option[Any]:
+    return flags.condition_switch(name, lambda: operators.is_set(_FIELDS[name]), help, aliases)
+
+
+derive = partial(flags.derive, ISSUE)
+WHERE = selecting.where_option(ISSUE)
+FILTER = selecting.filter_option(WHERE)
+SORT = selecting.sort_option(ISSUE)
+VIEW = Option("view", values.slug, "NAME", "the issues of a saved view", aliases="saved-view custom-view view-name")
+ALL_LABELS = switch("all-labels", "every --label must be present", aliases="match-all match-all-labels")
+OVERDUE = flags.condition_switch("overdue", ISSUE.conditions["overdue"], "due before today", "past-due late")
+BLOCKED = _flag_is_on("blocked", "has an open blocker", "has-blockers")
+READY = _flag_is_on("ready", "open, with no open blocker", "unblocked exclude-blocked")
+ARCHIVED = _flag_is_on("archived", "archived and trashed issues alone", "only-archived archived-only trashed deleted")
+_FINISHED = ("closed", "completed", "done", "resolved", "canceled", "cancelled")
+INCLUDE_CLOSED = switch(
+    "include-closed",
+    "closed issues too, unless --state names some",
+    aliases=" ".join(f"{verb}-{word}" for verb in ("include", "show", "with") for word in _FINISHED),
+)
+SINCE = _DECLARED["updated-after"].but(
+    name="since",
+    help="updated since; completed since, if only finished states are listed",
+    aliases="after from",
+    shared={"last": None},
+)
+UNTIL = _DECLARED["updated-before"].but(name="until", help="", aliases="before to")
+OPTIONS: tuple[Option[Any], ...] = (
+    WHERE,
+    FILTER,
+    VIEW,
+    *_DECLARED.values(),
+    *map(_excluding, ("state", "labels", "assignee", "project")),
+    flags.has_option(ISSUE),
+    *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
+)
+"""The options that select issues."""
+SORT_OPTIONS: tuple[Option[Any], ...] = (SORT, selecting.DIRECTION, selecting.REVERSE)
+BY_CREATION = (SortKey(_FIELDS["created"], descending=False),)
+
+
+class IssueSelection:
+    """The issues that the options select: by default the open ones, in the detected team.
+
+    A saved view has neither default, since it selects what it does in Linear.
+
+    also         further conditions, which leave those defaults as they are.
+    closed_too   there is no default for the state.
+    any_team     there is none for the team.
+    words        what to search for. Without, the issues are listed.
+    adds_closed  the flag that a note offers when the default hides closed issues.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        options: Options,
+        *,
+        also: Iterable[Condition] = (),
+        closed_too: bool = False,
+        any_team: bool = False,
+        words: str = "",
+        adds_closed: str = "--state all",
+    ) -> None:
+        self._session, self._options, self._words = session, options, words
+        self._adds_closed, self._noted_closed = adds_closed, False
+        closed_too, any_team = closed_too or VIEW in options, any_team or VIEW in options
+        self.asked = _asked(session, options)
+        """What the line itself asks for, without the defaults."""
+        team = None if any_team or _crosses_teams(options, self.asked) else session.detected_team()
+        self._in_any_state = all_of([self.asked, *also, *([equals(_FIELDS["team"], team)] if team else [])])
+        configured = session.settings.config.states
+        usual = values.OPEN_TYPES if configured is None else configured
+        self.only_open = bool(usual) and not closed_too and not _chooses_states(options, self.asked)
+        self._usual_states = equals(_FIELDS["state_type"], *usual)
+        self.condition = all_of([self._in_any_state, self._usual_states]) if self.only_open else self._in_any_state
+
+    def read(
+        self,
+        fields: Iterable[Field],
+        *,
+        order: Sequence[SortKey] = (),
+        limit: int | None = None,
+        select: Selection = (),
+        alongside: Sequence[Read] = (),
+    ) -> Matches:
+        """Read `fields` and the raw `select` of the first `limit` issues. The reads `alongside` share the request.
+
+        Where Linear cannot give the order, every match is read and sorted here.
+        """
+        sorted_here = order if self._words or not all(key.field.sort_key for key in order) else ()
+        selection = merged([*ISSUE.selection([*fields, *(key.field for key in sorted_here)]), *select])
+        hidden = all_of([self._in_any_state, negation(self._usual_states)])
+        with selecting.names_blamed_on_conditions(self._options):
+            found = read_matches(
+                self._session.linear,
+                self._source(() if sorted_here else order),
+                all_of([self.condition, *self._in_view_for_search()]),
+                selection,
+                limit=None if sorted_here else limit,
+                alongside=alongside,
+                probe=hidden if self.only_open and _likely_means_closed_too(self.asked) else None,
+            )
+        if found.probe_hit and found.nodes and not self._noted_closed:
+            self._noted_closed = True
+            self._session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
+        self._show_state_names(found)
+        if not sorted_here:
+            return found
+        from lql.model.conditions.order import in_order
+
+        return found._replace(nodes=in_order(found.nodes, sorted_here)[:limit], total=Total(len(found.nodes)))
+
+    def _source(self, order: Sequence[SortKey]) -> Source:
+        listed = self._list_source(order)
+        if not self._words:
+            return listed
+        searching = {"term": Argument("String!", self._words), "includeComments": Argument("Boolean", True)}
+        return Source(ISSUE, "searchIssues", {**listed.arguments, **searching}, is_search=True)
+
+    def _list_source(self, order: Sequence[SortKey] = ()) -> Source:
+        arguments = {"sort": Argument("[IssueSortInput!]", _sort_input(order))} if order else {}
+        if INCLUDE_ARCHIVED in self._options or _asks_for_archived(self.asked):
+            arguments["includeArchived"] = Argument("Boolean", True)
+        return Source(ISSUE, arguments=arguments, within=("customView", self._view["id"]) if self._view else None)
+
+    @cached_property
+    def _view(self) -> Node | None:
+        if VIEW not in self._options:
+            return None
+        from lql.linear.views import issue_view
+
+        try:
+            return issue_view(self._session.linear, self._options[VIEW])
+        except LqlError as error:
+            error.field = VIEW.name
+            raise
+
+    def _in_view_for_search(self) -> list[Condition]:
+        """Linear cannot search inside a view, so a search is confined to the ids of the view's issues."""
+        if not (self._words and self._view):
+            return []
+        in_view = read_matches(self._session.linear, self._list_source(), self.condition, ("id",))
+        return [any_of(equals(_FIELDS["uuid"], issue["id"]) for issue in in_view.nodes)]
+
+    def _show_state_names(self, found: Matches) -> None:
+        """Announce `in-progress` as the name that it matched. A type is canonical as it is."""
+        for word in self._options.all(STATE):
+            matched = {state["name"] for state in found.named.get((_FIELDS["state"], word), ())}
+            is_type = word in (*values.STATE_TYPES, "open", "closed")
+            if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
+                self._session.invocation.assume(STATE, matched.pop(), instead_of=word)
+
+
+def order_of(session: Session, options: Options) -> Sequence[SortKey]:
+    """The order that the line asks for, else the config's, else by priority."""
+    configured = session.configured(SORT, session.settings.config.sort)
+    keys = selecting.asked_order(ISSUE, options) or configured
+    return selecting.directed(session, options, keys or [SortKey(_FIELDS["priority"])])
+
+
+def _sort_input(order: Sequence[SortKey]) -> list[Row]:
+    """Linear's `sort`. Ties are broken by what never changes, so that pages do not overlap."""
+    entries: dict[str, Row] = {}
+    for key in (*order, SortKey(_FIELDS["created"])):
+        how: Row = {"order": "Descending" if key.is_descending else "Ascending"}
+        if isinstance(key.field, Priority):
+            how["noPriorityFirst"] = not key.is_descending
+        entries.setdefault(key.field.sort_key, how)
+    return [{name: how} for name, how in entries.items()]
+
+
+def _asked(session: Session, options: Options) -> Condition:
+    options = _without_wildcards(options)
+    _refuse_conflicts(options)
+    conditions = [*selecting.conditions_of(session, ISSUE, options.without(LABEL)), *_labels(session, options)]
+    return all_of([*conditions, *_time_bounds(session, options, all_of(conditions))])
+
+
+def _without_wildcards(options: Options) -> Options:
+    """`--project all` is no filter. For a team only in lower case, since ALL could be a key."""
+    if any(fold(word) in ("all", "any", "*") for word in options.all(STATE)):
+        options = options.without(STATE)
+    return options.without(*(option for option in (TEAM, ASSIGNEE, PROJECT, CYCLE) if "all" in options.all(option)))
+
+
+def _refuse_conflicts(options: Options) -> None:
+    for first, second in ((TEAM, ALL_TEAMS), (BLOCKED, READY)):
+        if first in options and second in options:
+            raise display.conflict(first, second)
+    if len({label is None for label in options.all(LABEL)}) > 1:
+        message = "An issue cannot have both a label and none: to leave a label out, use --not-label."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=LABEL.flag)
+
+
+def _labels(session: Session, options: Options) -> list[Condition]:
+    labels = options.all(LABEL)
+    pieces = [piece for label in labels if label for piece in comma_separated(label)]
+    if ALL_LABELS in options and pieces:
+        return [equals(_FIELDS["labels"], piece) for piece in pieces]
+    if len(pieces) > 1:
+        session.console.note(f"several labels mean any of them; add {ALL_LABELS.flag} for all")
+    return [flags.condition_of_values(_FIELDS["labels"], LABEL, labels)] if labels else []
+
+
+def _time_bounds(session: Session, options: Options, others: Condition) -> list[Condition]:
+    """--since and --until: on the finishing date if only finished states are listed, and else on `updated`."""
+    on_state = [part for part in conjuncts(others) if isinstance(part, Term) and part.field.name.startswith("state")]
+    words = [word for term in on_state for word in term.given] or ["open"]
+    types = {kind for word in words for kind in values.STATE_WORDS.get(fold(word), values.OPEN_TYPES)}
+    dated = ["completed"] if types == {"completed"} else ["updated"]
+    if types != {"completed"} and types <= set(values.CLOSED_TYPES):  # what was canceled was never completed
+        dated = ["completed", "canceled"]
+    bounds = []
+    for bound, side in ((SINCE, "after"), (UNTIL, "before")):
+        if bound not in options:
+            continue
+        if len(dated) == 1:
+            if (meant := _DECLARED[f"{dated[0]}-{side}"]) in options:
+                raise display.conflict(meant, bound)
+            session.invocation.reread(bound, meant)
+        bounds.append(any_of(operators.during(_FIELDS[name], options[bound]) for name in dated))
+    return bounds
+
+
+def _chooses_states(options: Options, asked: Condition) -> bool:
+    """Whether the line says which states it wants. `--not-state` does not: it takes some out of the open ones."""
+    if STATE in options or INCLUDE_CLOSED in options or _asks_for_archived(asked):
+        return True
+    written = [each.condition for each in selecting.written_conditions(ISSUE, options) if not each.keeps_defaults]
+    about = [*fields_in(all_of(written)), *(leaf.field for leaf, negated in leaves(asked) if not negated)]
+    return any(field and field.name in _ABOUT_FINISHING for field in about)
+
+
+def _asks_for_archived(asked: Condition) -> bool:
+    return any(
+        leaf.field
+        and leaf.field.name in _ABOUT_ARCHIVING
+        and (not isinstance(leaf, Term) or (not negated) in leaf.values)
+        for leaf, negated in leaves(asked)
+    )
+
+
+def _crosses_teams(options: Options, asked: Condition) -> bool:
+    """Whether the detected team gives way. One's own issues, a project's, and an issue's children may be anywhere."""
+    if TEAM in options or ALL_TEAMS in options or _FIELDS["team"] in fields_in(asked):
+        return True
+    terms = [leaf for leaf, negated in leaves(asked) if isinstance(leaf, Term) and leaf.given and not negated]
+    return any(t.field.name in _ACROSS_TEAMS or (t.field.name == "assignee" and "me" in t.values) for t in terms)
+
+
+def _likely_means_closed_too(asked: Condition) -> bool:
+    """Whoever asks what was changed or made lately, or for certain issues, seldom means only the open ones."""
+    terms = [leaf for leaf, negated in leaves(asked) if isinstance(leaf, Term) and not negated]
+    return any(
+        (isinstance(t.field, Moment) and t.operator is Operator.AT_LEAST) or t.field is ISSUE.label for t in terms
+    )

@@ -1,0 +1,158 @@
+"""Plans for creating and updating issues, with their relations and a comment."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.issues import comment_steps
+from lql.linear import names, reads
+from lql.linear.client import Linear
+from lql.linear.query_builder import Argument
+from lql.model.fields import FieldValue, Nested, Node, Selection, merged
+from lql.model.issue import ISSUE
+from lql.model.kinds.teams import USER
+from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
+from lql.model.values import CLOSED_TYPES, OPEN_TYPES
+from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.objects import Targets, Update, creation, plan_each
+from lql.writes import relations, steps
+from lql.writes.relations import Link
+from lql.writes.steps import Action, Plan, Step
+
+
+class Draft(NamedTuple):
+    """An issue to create. `title` names it in messages; where a template gives the title, it is the template's name."""
+
+    title: str
+    changes: Sequence[FieldChange]
+    links: Sequence[Link] = ()
+
+
+def to_state_of_type(state_type: str) -> FieldChange:
+    """Move to the team's first state of a type. Starting what is in review, or reopening what is open, does nothing."""
+    already = OPEN_TYPES if state_type == "unstarted" else (state_type,)
+    return FieldChange(
+        ISSUE.fields["state"],
+        [state_type],
+        names=STATE_TYPE_NAMES,
+        skip_if=lambda issue: issue["state"]["type"] in already,
+    )
+
+
+def plan_update(
+    linear: Linear,
+    targets: Targets,
+    update: Update,
+    links: Sequence[Link],
+    warn: Callable[[str], None],
+    comment: str | None = None,
+    select: Selection = (),
+) -> Plan:
+    """For each issue: its relations, then its own fields, then the comment. `select` is what else to read of it."""
+    others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
+
+    def plan_one(node: Node) -> list[Step]:
+        refuse_if_trashed(node)
+        step = update.step(node)
+        if "parent" in step.want and step.want["parent"].value == node["id"]:
+            raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
+        linked = [(link, others.one(link.other)) for link in links]
+        related = relations.link_steps(step.subject, node, linked)
+        for relation in relations.left_in_place(node, linked, related):
+            warn(f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}")
+        if step.only_observes and relations.closed_by(related):
+            step = steps.changing(ISSUE, node, Action.UPDATE, {})
+        remarks = [comment_steps.commenting(step.subject, comment, issue=node["id"])] if comment else []
+        # Relations go first: a Duplicate state is refused without one.
+        return [*related, step, *remarks]
+
+    selection = merged([*update.selection, *select, *(relations.SELECTION if links else ())])
+    return plan_each(linear, targets, selection, plan_one, [*update.reads, *others.reads])
+
+
+def refuse_if_trashed(issue: Node) -> None:
+    """Linear finds an issue in the trash like any other, and a write to it would be seen by nobody."""
+    if issue["trashed"]:
+        message = f"{issue['identifier']} is in the trash. Nothing was written."
+        raise LqlError(Fault.CHANGED_SINCE, message, hint=f"To bring it back first: lql restore {issue['identifier']}")
+
+
+class TeamFinder:
+    """Finds the team of a new object that was given none: its project's only one, else the user's only one."""
+
+    def __init__(self, needed: bool) -> None:
+        self._viewer = reads.viewer(USER, ("id", Nested("teams", (TEAM_PARTS,), 10)))
+        self.reads = [self._viewer] if needed else []
+
+    def find(self, project: Node | None = None) -> Node:
+        choices = project["teams"]["nodes"] if project else []
+        if len(choices) != 1:
+            own = self._viewer.require()["teams"]["nodes"]
+            choices = own if len(own) == 1 or not choices else choices
+        if len(choices) == 1:
+            return dict(choices[0])
+        keys = sorted(team["key"] for team in choices)
+        message = f"Which team? {', '.join(keys[:20]) or 'You are in none'}{', ...' * (len(keys) > 20)}."
+        raise LqlError(
+            Fault.MISSING_ARGUMENT, message, field="team", candidates=keys, hint=None if keys else "lql teams"
+        )
+
+
+def names_team(changes: Sequence[FieldChange]) -> bool:
+    return any(change.field.name in ("team", "teams") for change in changes)
+
+
+def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | None) -> Node:
+    """The new issue's team: the one named, else that of its parent, template or project, else the user's only one."""
+    if named := resolver.object_for(draft.changes, "team") or (parent and parent["team"]):
+        return named
+    template = resolver.object_for(draft.changes, "template")
+    return (template and template["team"]) or teams.find(resolver.object_for(draft.changes, "project"))
+
+
+def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
+    """The step that creates the issue in `team`."""
+    want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.changes, {}, Scope([team]))
+    if parent:
+        want["parent"] = FieldValue(parent["id"], parent["identifier"])
+    if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
+        message = "A new duplicate takes no state: Linear sets it once the relation exists."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field="state", hint="Leave out the state.")
+    return creation(ISSUE, subject, want, draft.title)
+
+
+def rereads(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
+    """Steps that read a new issue again, where a relation may have changed it."""
+    closed = relations.closed_by(related)
+    return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
+
+
+def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
+    """Plan one new issue. With `warn_of_duplicates`, the same request searches for open issues with a similar title."""
+
+    def make_plan(*alongside: reads.Read) -> Plan:
+        resolver, teams = Resolver(linear, ISSUE, draft.changes), TeamFinder(not names_team(draft.changes))
+        others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])
+        linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
+        parent = resolver.object_for(draft.changes, "parent")
+        step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
+        links = [(link, others.one(link.other)) for link in draft.links]
+        related = relations.link_steps(step.subject, relations.new_issue(step), links)
+        return Plan([step, *related, *rereads([step], related)])
+
+    if warn_of_duplicates is None:
+        return make_plan()
+    still_open = Argument("IssueFilter", {"state": {"type": {"nin": CLOSED_TYPES}}})
+    arguments = {"term": Argument("String!", draft.title), "filter": still_open}
+    similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=3)
+    try:
+        plan = make_plan(similar)
+    except LqlError as error:
+        # Search has a tight quota of its own, and a warning is not worth failing the create for.
+        if similar.done or error.fault not in (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED):
+            raise
+        return make_plan()
+    if similar.nodes:
+        listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in similar.nodes)
+        warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")
+    return plan

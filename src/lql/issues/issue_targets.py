@@ -1,0 +1,124 @@
+"""The issues that a write is about: those that the line names, or all that --where selects."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lql.compat import rust_receipts
+from lql.errors import Fault, LqlError
+from lql.issues import issue_selection
+from lql.issues.issue_selection import INCLUDE_CLOSED, IssueSelection
+from lql.linear.matches import Matches
+from lql.model import values
+from lql.model.command import DRY_RUN, FIELDS
+from lql.model.conditions.tree import fields_in
+from lql.model.issue import ISSUE, TEAM
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.objects.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED, hidden
+from lql.objects.plan.objects import Targets
+from lql.runtime.session import Session
+from lql.writes import bulk_receipts
+from lql.writes.steps import Plan
+from lql.writes.writer import Outcome
+
+USUAL_MAX = 50
+_COUNTED_UP_TO = 1000
+
+WHERE = issue_selection.WHERE.but(help="in place of ID: all that list --where selects", fits=None, instead_of=IDS)
+_SELECTORS = (WHERE, *(each.but(help="", instead_of=IDS) for each in (issue_selection.FILTER, issue_selection.VIEW)))
+MAX = Option("max", values.count, "N", f"let --where select up to N issues, not {USUAL_MAX}", aliases="max-matches")
+_WIDENING = hidden(ALL_TEAMS, INCLUDE_CLOSED, INCLUDE_ARCHIVED)
+OPTIONS: tuple[Option[Any], ...] = (*_SELECTORS, MAX, *_WIDENING)
+"""What a write takes in order to select its issues."""
+ADVICE = dict.fromkeys(
+    ("limit", "first", "top"),
+    "A write takes every match of --where. For some of them, give their identifiers, which a list prints with -o ids.",
+)
+
+
+def is_bulk(options: Options) -> bool:
+    return any(option in options for option in _SELECTORS)
+
+
+class IssueTargets:
+    """Runs a write on its issues. With `team_selects`, --team beside --where is a filter, as it is on a list."""
+
+    def __init__(self, session: Session, options: Options, *, team_selects: bool = False) -> None:
+        _check_combination(session, options)
+        self._session, self._options = session, options
+        filters = options.only(*_SELECTORS, *_WIDENING, *([TEAM] if team_selects else []))
+        self._selection = (
+            IssueSelection(session, filters, adds_closed=INCLUDE_CLOSED.flag) if is_bulk(options) else None
+        )
+
+    def write(self, plan: Callable[[Targets], Plan], *, once: bool = False) -> Outcome:
+        """Plan for the issues, and carry the plan out. `once` is that of `Writer.run`."""
+        if self._selection is None:
+            named = Targets(ISSUE, self._options.all(IDS))
+            return self._session.writer.run(lambda: plan(named), named.locks, once=once)
+
+        def plan_for_matches() -> Plan:
+            # Selected again under the locks, since another agent may have changed an issue while this one waited.
+            matches = self._matches()
+            return self._noting_condition(plan(matches)) if matches.refs else Plan([])
+
+        locks = () if DRY_RUN in self._options else self._matches().locks
+        return self._session.writer.run(plan_for_matches, locks, once=once)
+
+    def _noting_condition(self, plan: Plan) -> Plan:
+        """Give each step the fields that chose its issue. For one that a write does not read, such as a date: all."""
+        assert self._selection is not None
+        read = [field.name for field in ISSUE.written()]
+        asked = [
+            "state" if field.name == "state_type" else field.name for field in fields_in(self._selection.condition)
+        ]
+        names = tuple(asked if set(asked) <= set(read) and issue_selection.VIEW not in self._options else read)
+        steps = [step._replace(selected_by=names) if step.kind is ISSUE else step for step in plan.steps]
+        return plan._replace(steps=steps)
+
+    def receipt(self, outcome: Outcome) -> Result:
+        is_batch = self._selection is not None or self._session.is_batch(IDS)
+        result = rust_receipts.of_issues(self._session, outcome, batch=is_batch)
+        if self._selection is None:
+            return result
+        if not outcome.steps:
+            which, way_on = "issue", ""
+            if self._selection.only_open:
+                which, way_on = "open issue", f"; {INCLUDE_CLOSED.flag} selects closed ones too"
+            self._session.console.note(f"no {which} matches, so nothing was changed{way_on}")
+        if FIELDS in self._options:
+            return result
+        brief = bulk_receipts.matches_of(outcome) if outcome.dry_run else bulk_receipts.grouped(outcome)
+        return result._replace(brief=brief, above={**result.above, "matched": len(result.rows)})
+
+    def _matches(self) -> Targets:
+        assert self._selection is not None
+        allowed = next(iter(self._options.all(MAX)), USUAL_MAX)
+        found = self._selection.read([], order=issue_selection.BY_CREATION, limit=max(allowed, _COUNTED_UP_TO))
+        if found.total.exceeds(allowed):
+            if DRY_RUN not in self._options or found.is_cut:
+                raise self._too_many(found, allowed)
+            self._session.console.warn(f"{found.total} issues match, so the write itself needs --max {found.total}")
+        return Targets(ISSUE, [issue["identifier"] for issue in found.nodes])
+
+    def _too_many(self, found: Matches, allowed: int) -> LqlError:
+        invocation = self._session.invocation
+        message = f"{str(found.total).capitalize()} issues match, which is more than {allowed}. Nothing was changed."
+        if found.total.exact:
+            line = invocation.line(invocation.options.without(MAX).given, [MAX.flag, str(found.total)])
+            hint = f"Narrow the condition, or see the matches with --dry-run. If all of them are meant: {line}"
+        else:
+            hint = "Narrow the condition, or allow them all with --max N. A list with --count gives their number."
+        return LqlError(Fault.TOO_MANY_MATCHES, message, param=MAX.flag, hint=hint)
+
+
+def _check_combination(session: Session, options: Options) -> None:
+    """Identifiers and a condition exclude each other, and the flags that tune a selection need one."""
+    selector = next((option for option in _SELECTORS if option in options), None)
+    if selector and IDS in options:
+        message = f"Both identifiers and {selector.flag} say which issues to change."
+        hint = "Keep one. To change an issue only if a field has some value, use --expect FIELD=VALUE with update."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=selector.flag, hint=hint)
+    if not selector and (idle := next((option for option in (MAX, *_WIDENING) if option in options), None)):
+        line = session.invocation.line(session.invocation.options.without(MAX, *_WIDENING).given)
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, f"{idle.flag} needs {WHERE.flag}.", param=idle.flag, hint=line)

@@ -1,0 +1,95 @@
+"""`lql react` and `unreact`: your emoji on an issue or a comment."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lql.errors import Fault, LqlError
+from lql.linear import comment_lookup, reads
+from lql.model import comment_refs, values
+from lql.model.command import Command, Risk
+from lql.model.fields import FieldValue, Kind, Node
+from lql.model.kinds.reactions import COMMENT_REACTION, EMOJI, ISSUE_REACTION
+from lql.model.options import Options
+from lql.model.results import Result
+from lql.objects import mutate
+from lql.objects.options import ID
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.steps import Plan, Step
+
+_TARGET = ID.but(
+    help="an issue, or a comment's UUID or URL",
+    aliases=f"{ID.aliases} comment",
+    parse=lambda text: text.strip() if comment_refs.is_url(text) else ID.parse(text),
+)
+
+
+class _Target:
+    """The issue or comment that `ref` names, with the caller's reactions to it. A UUID may be either."""
+
+    def __init__(self, session: Session, ref: str) -> None:
+        kinds = (COMMENT_REACTION, ISSUE_REACTION) if values.is_uuid(ref) else (ISSUE_REACTION,)
+        for kind in kinds:
+            read = self._read(kind, ref)
+            session.linear.read(read)
+            if read.node:
+                break
+        self.kind, self._owner = kind, kind.reference(kind.owners[0])
+        self._node = read.require()
+        self.subject = str(self._owner.name_of(self._node))
+        self.own = [each for each in self._node["reactions"] if each["user"] and each["user"]["isMe"]]
+
+    @staticmethod
+    def _read(kind: Kind, ref: str) -> reads.One:
+        owner = kind.reference(kind.owners[0])
+        parts = " ".join(map(str, kind.write_selection()))
+        return reads.One(owner.names, ref, (f"id {owner.label} reactions{{{parts} user{{isMe}}}}",))
+
+    def own_reaction(self, emoji: str) -> Node | None:
+        return next((each for each in self.own if each["emoji"] == emoji), None)
+
+    def adding(self, emoji: str) -> Step:
+        if existing := self.own_reaction(emoji):
+            return steps.unchanged(self.kind, existing, self.subject)
+        want = {self._owner.name: self._owner.value_of(self._node), "emoji": FieldValue(emoji, emoji)}
+        return steps.creating(self.kind, self.subject, want, emoji)
+
+    def removing(self, emoji: str) -> Step:
+        if existing := self.own_reaction(emoji):
+            return steps.removing(self.kind, existing, self.subject)
+        yours = [each["emoji"] for each in self.own]
+        hint = f"Yours: {', '.join(yours)}." if yours else "You have none there."
+        raise LqlError(Fault.NO_SUCH_OBJECT, f"You have not reacted to {self.subject} with {emoji}.", hint=hint)
+
+
+def _run(session: Session, options: Options, *, step: Callable[[_Target, str], Step]) -> Result:
+    ref = options[_TARGET]
+    if comment_refs.is_url(ref):
+        ref = comment_lookup.find(session.linear, comment_refs.parse(ref), None)["id"]
+
+    def plan() -> Plan:
+        return Plan([step(_Target(session, ref), options[EMOJI])])
+
+    return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(ISSUE_REACTION, ref)]))
+
+
+def _command(name: str, summary: str, step: Callable[[_Target, str], Step], also: tuple[str, ...]) -> Command:
+    slots = (_TARGET, EMOJI)
+    return Command(
+        name,
+        summary,
+        partial(_run, step=step),
+        (f"lql {name} PROD-42 eyes",),
+        positional=slots,
+        required=slots,
+        risk=Risk.WRITE,
+        also=also,
+    )
+
+
+COMMANDS = (
+    _command(
+        "react", "React to an issue or a comment with an emoji.", _Target.adding, ("comment react", "reaction create")
+    ),
+    _command("unreact", "Take back your reaction.", _Target.removing, ("comment unreact", "reaction delete")),
+)

@@ -1,0 +1,90 @@
+"""Relations between issues."""
+
+from lql.issues import issue_steps
+from lql.issues.issue_options import LINKS
+from lql.model import values
+from lql.model.command import Command, Risk
+from lql.model.issue import ISSUE
+from lql.model.options import Option, Options, switch
+from lql.model.results import Result
+from lql.objects import mutate
+from lql.objects.options import ID
+from lql.objects.plan.objects import Targets, Update
+from lql.runtime.session import Session
+from lql.writes.relations import Link
+
+SOURCE = ID.but(aliases=f"{ID.aliases} from source")
+TYPE = Option(
+    "type",
+    values.relation_type,
+    "TYPE",
+    "blocks, blocked-by, related or duplicate-of",
+    aliases="relation relation-type kind as",
+    shared=dict.fromkeys("tr"),
+    fits=values.accepts(values.relation_type),
+    spell=str,
+)
+OTHER = Option(
+    "other",
+    values.issue,
+    "OTHER",
+    "the other issues",
+    aliases="to target with of related-issue",
+    fits=values.is_issue,
+    split=True,
+)
+ONLY_BLOCKING = switch("only-blocking", "with no TYPE, remove only a block, in either direction")
+_FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
+
+
+def _relate(session: Session, options: Options) -> Result:
+    if options.get(TYPE) == "unlink":
+        return _unlink(session, options.without(TYPE))
+    if TYPE not in options:
+        session.invocation.assume(TYPE, "related")
+    return _link(session, options, [Link(options.get(TYPE) or "related", other) for other in options.all(OTHER)])
+
+
+def _unlink(session: Session, options: Options) -> Result:
+    types: list[str | None] = ["blocks", "blocked-by"] if ONLY_BLOCKING in options else [None]
+    if options.get(TYPE) not in (None, "unlink"):
+        types = [options[TYPE]]
+    return _link(session, options, [Link(word, other, remove=True) for other in options.all(OTHER) for word in types])
+
+
+def _link(session: Session, options: Options, links: list[Link]) -> Result:
+    linear, targets = session.linear, Targets(ISSUE, [options[SOURCE]])
+    locks = Targets(ISSUE, [options[SOURCE], *options.all(OTHER)]).locks  # a relation can be made from either end
+    outcome = session.writer.run(
+        lambda: issue_steps.plan_update(linear, targets, Update(linear, ISSUE, []), links, session.console.warn), locks
+    )
+    return mutate.receipt(session, outcome)
+
+
+_FROM = OTHER.but(aliases=f"{OTHER.aliases} from")
+RELATE = Command(
+    "relate",
+    "Relate issues. The receipt states the relation as Linear stores it.",
+    _relate,
+    ("lql relate PROD-43 blocked-by ENG-7",),
+    positional=(SOURCE, TYPE, OTHER),
+    required=(SOURCE, OTHER),
+    risk=Risk.WRITE,
+    also=("relation create", "relate create"),
+    # As on update. "related" is left to be assumed, since --related also names the other issue in Linear's API.
+    rewrites={
+        name: "--other {}" if word == "related" else f"--type {word} --other {{}}" for name, word in _FLAGS.items()
+    },
+    valueless={name: f"--type {word}" for name, word in _FLAGS.items()},
+)
+UNLINK = RELATE._replace(
+    name="unlink",
+    summary="Remove the relation between two issues. TYPE is needed only when they have several.",
+    run=_unlink,
+    positional=(ID.but(aliases=f"{ID.aliases} source"), TYPE, _FROM),
+    options=(ONLY_BLOCKING,),
+    required=(ID, _FROM),
+    examples=("lql unlink PROD-42 ENG-7",),
+    also=("relation delete", "relate delete"),
+)
+COMMANDS = (RELATE, UNLINK)

@@ -1,0 +1,40 @@
+"""`lql search`."""
+
+from lql.issues import issue_lists
+from lql.issues.list import LIST
+from lql.model import values
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.runtime.session import Session
+
+TEXT = Option(
+    "text",
+    values.nonblank,
+    "TEXT",
+    "the words to look for; qualifiers such as label:Bug are filters",
+    aliases="query search term keyword contains",
+    shared=dict.fromkeys("qS"),
+    many=True,
+)
+
+
+def _search(session: Session, options: Options) -> Result:
+    options = issue_lists.with_newest_first(options)
+    return issue_lists.show_search(session, *issue_lists.split_qualifiers(session, options, TEXT))
+
+
+_SEARCHED_ANYWAY = ("comments", "include-comments", "in-comments", "in-description")
+_REWRITES = {name: words for name, words in LIST.rewrites.items() if name != "match"}
+
+SEARCH = LIST._replace(
+    name="search",
+    summary="Search titles, descriptions and comments, in all teams and states. It takes the filters of list.",
+    run=_search,
+    examples=('lql search "token refresh" --team PROD',),
+    options=(*issue_lists.OPTIONS, issue_lists.PLACES),
+    positional=(TEXT,),
+    required=(TEXT,),
+    spare=(),
+    rewrites=_REWRITES | dict.fromkeys(_SEARCHED_ANYWAY, ""),
+)
+COMMANDS = (SEARCH,)

@@ -1,0 +1,59 @@
+"""`lql archive` and `delete`, and bringing issues back from either."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lql.issues import issue_targets
+from lql.issues.issue_targets import IssueTargets
+from lql.model import claims
+from lql.model.command import Command, Risk
+from lql.model.fields import Node
+from lql.model.issue import ISSUE
+from lql.model.options import Options
+from lql.model.results import Result
+from lql.objects.options import IDS
+from lql.objects.plan.objects import Targets, plan_each
+from lql.runtime.session import Session
+from lql.writes import steps
+from lql.writes.cascades import with_cascades
+from lql.writes.steps import Action, Plan, Step
+
+
+def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, **declared: Any) -> Command:
+    def run(session: Session, options: Options) -> Result:
+        def plan(targets: Targets) -> Plan:
+            selection = [*ISSUE.write_selection(), *(claims.RECORDS if risk is Risk.DESTRUCTIVE else ())]
+            planned = plan_each(session.linear, targets, selection, lambda issue: [step(issue)])
+            return with_cascades(session.linear, planned)
+
+        targets = IssueTargets(session, options, team_selects=True)
+        return targets.receipt(targets.write(plan))
+
+    examples = (f"lql {name} PROD-43",)
+    return Command(name, summary, run, examples, positional=(IDS,), required=(IDS,), risk=risk, kind=ISSUE, **declared)
+
+
+def _archiving(issue: Node) -> Step:
+    return steps.flagging(ISSUE, issue, Action.ARCHIVE, archived=True)
+
+
+def _restoring(issue: Node) -> Step:
+    return steps.flagging(ISSUE, issue, Action.UNARCHIVE, archived=False, trashed=False)
+
+
+_ADVICE = {"comment": "It takes no comment. For the commands that post or delete one: lql help comment"}
+_BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE | _ADVICE}
+
+COMMANDS = (
+    _command("archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),
+    _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE),
+    _command(
+        "delete",
+        "Move issues and their sub-issues to the trash, where Linear keeps them for 30 days.",
+        partial(steps.removing, ISSUE),
+        Risk.DESTRUCTIVE,
+        **_BY_CONDITION,
+    ),
+    _command("restore", "Bring issues back from the trash.", _restoring, Risk.WRITE, also=("undelete", "untrash")),
+)

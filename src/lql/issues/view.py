@@ -1,0 +1,76 @@
+"""Viewing issues."""
+
+from lql.compat import rust_json
+from lql.errors import LqlError
+from lql.linear import reads
+from lql.model import values
+from lql.model.command import Command
+from lql.model.fields import Selection, merged
+from lql.model.issue import ISSUE
+from lql.model.options import Options
+from lql.model.results import Result, Script, batch_failure
+from lql.objects import display
+from lql.objects.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
+from lql.runtime.session import Session
+
+
+def _view(session: Session, options: Options) -> Result:
+    shown = display.detail(ISSUE, options)
+    scripted, added = display.wants_rust_json(session, ONLY_BODY, WEB), display.added_fields(ISSUE, options)
+    selection = merged([*rust_json.VIEW, *ISSUE.selection(added)]) if scripted else ISSUE.selection(shown.values())
+    refs = list(dict.fromkeys(options.all(IDS)))
+    wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
+    session.linear.read(*wanted)
+    wanted = wanted or [_of_branch(session, selection)]
+    several = session.is_batch(IDS)
+    rows, errors = [], []
+    for read in wanted:
+        try:
+            node = display.narrowed_to_section(read.require(), ISSUE, options)
+        except LqlError as error:
+            if not several:
+                raise
+            errors.append(error)
+            rows.append({"id": read.ref, "error": error.message})
+            continue
+        explained = display.is_for_reading(session)
+        rows.append(rust_json.issue_view(node, added) if scripted else display.row(node, shown, explained=explained))
+        if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
+            session.console.note(f"{read.ref} is now {node['identifier']}")
+    failure = batch_failure(errors, len(wanted))
+    if scripted:
+        return Result(rows if several else rows[0], script=Script(rows, indented=not several), failure=failure)
+    return display.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure)
+
+
+def _of_branch(session: Session, selection: Selection) -> reads.One:
+    from lql.runtime import branch_issue
+
+    node = branch_issue.fetch(session, selection)
+    session.invocation.assume(IDS, node["identifier"])
+    read = reads.One(ISSUE, node["identifier"], selection)
+    read.accept(node)
+    return read
+
+
+VIEW = Command(
+    "view",
+    "Show issues. With no ID, the issue of the current git branch.",
+    _view,
+    ("lql view PROD-42 ENG-7 --comments", "lql view PROD-42 --body"),
+    (COMMENTS, WITH, ONLY_BODY, SECTION, WEB),
+    positional=(IDS,),
+    kind=ISSUE,
+    rewrites={
+        **dict.fromkeys(("no-comments", "relations", "attachments"), ""),
+        **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
+        **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
+        **{name: f"--fields {name}" for name in ("url", "branch", "title")},
+    },
+    valueless={
+        name: f"--fields id,{name}"
+        for name in ("state", "status", "priority", "assignee", "labels", "project", "parent", "links", "blockers")
+    },
+    advice=dict.fromkeys(("history", "with-history"), "lql history ID"),
+)
+COMMANDS = (VIEW,)

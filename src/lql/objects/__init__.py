@@ -1,0 +1,1 @@
+"""What any kind of object can do: be selected, listed, viewed, totalled and written."""

@@ -1,0 +1,124 @@
+"""Turning objects of any kind into the rows of a list or a view."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.model.command import FIELDS, FORMAT, JQ, SAVE
+from lql.model.fields import Field, Kind, Node
+from lql.model.options import Option, Options
+from lql.model.results import Json, Result, Row, without_empty
+from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
+from lql.runtime.session import Session
+
+Columns = dict[str, Field]
+"""Fields by the key that each gets in the output."""
+
+MORE = "add --all or --limit N"
+
+
+def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
+    """Return the fields to show: those of --fields or else the usual ones, then those that --with and --jq name."""
+    if options.get(FORMAT) == "ids":
+        return {kind.label.name: kind.label}
+    chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
+    if JQ in options and FIELDS not in options:
+        from lql.output.jq import fields_named_in
+
+        chosen += fields_named_in(options[JQ])
+    return {name: field for name in chosen if (field := kind.find(name))}
+
+
+def row(node: Node, shown: Columns, *, explained: bool = False) -> Row:
+    return {name: ((explained and field.explain) or field.shown)(node) for name, field in shown.items()}
+
+
+def is_for_reading(session: Session) -> bool:
+    """Whether the output is for an agent or a person to read, rather than for a program to parse."""
+    return session.form in ("toon", "table") and JQ not in session.options and SAVE not in session.options
+
+
+def wants_rust_json(session: Session, *unless: Option[Any]) -> bool:
+    """Whether to print Rust lql's shape: under --json, but not with --fields or any of the `unless` options."""
+    return session.scripted and not any(option in session.options for option in (FIELDS, *unless))
+
+
+def added_fields(kind: Kind, options: Options) -> list[Field]:
+    """Return the fields that --with adds."""
+    return [kind.fields[name] for name in options.all(WITH)]
+
+
+def limit_of(options: Options, usual: int | None) -> int | None:
+    """Return how many rows to show, or None for all of them."""
+    if ALL in options or COUNT in options:
+        return None
+    return next(iter(options.all(LIMIT)), usual) or None
+
+
+def table(name: str, rows: list[Row], options: Options, *, above: Mapping[str, Json] = {}, cut: bool = False) -> Result:
+    """Return the rows as a list, or only their number under --count."""
+    if COUNT in options:
+        return Result({"count": len(rows)}, above=above)
+    return Result(rows, name, above, MORE if cut else None)
+
+
+def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
+    """Return the first `limit` rows, and whether any were left out."""
+    return rows[:limit], limit is not None and len(rows) > limit
+
+
+def detail(kind: Kind, options: Options) -> Columns:
+    """Return the fields that a view shows."""
+    if ONLY_BODY in options and kind.body:
+        if rival := next((option for option in (COMMENTS, FIELDS, WITH, WEB) if option in options), None):
+            raise conflict(ONLY_BODY, rival)
+        return {kind.label.name: kind.label, kind.body.name: kind.body}
+    if WEB in options:
+        return {"url": kind.fields["url"]}
+    shown = columns(kind, options, kind.detail)
+    return shown | ({"comments": kind.fields["comments"]} if COMMENTS in options else {})
+
+
+def narrowed_to_section(node: Node, kind: Kind, options: Options) -> Node:
+    """Under --section, return the node with that section as its whole description."""
+    if SECTION not in options or kind.body is None or kind.body.key not in node:
+        return node
+    from lql.model.sections import section_text
+
+    return node | {kind.body.key: section_text(kind.body.stored(node), options[SECTION])}
+
+
+def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], *, several: bool = False) -> Result:
+    """Return the rows as a view. Under --web, also open each in the browser."""
+    if WEB in options:
+        for url in (each["url"] for each in rows if "url" in each):
+            if session.settings.sandbox or not session.host.programs.open_in_browser(url):
+                session.console.warn(f"no browser was opened for {url}")
+    brief = [each if FIELDS in options else _without_empty_fields(each) for each in rows]
+    text = None
+    if ONLY_BODY in options and kind.body:
+        bodies = [(each[kind.label.name], each.get(kind.body.name) or "") for each in rows]
+        text = "\n\n".join(f"==> {label} <==\n{body}" if several else body for label, body in bodies)
+    if several:
+        return Result(list(rows), f"{kind.name}s", brief=brief, text=text)
+    return Result(rows[0], brief=brief[0], text=text)
+
+
+def _without_empty_fields(view: Row) -> Row:
+    view = without_empty(view)
+    if "comments" in view:
+        view["comments"] = lean_comments(view["comments"])
+        view.pop("comment_count", None)
+    return view
+
+
+def lean_comments(comments: list[Row]) -> list[Row]:
+    """Drop the columns that are empty for every comment, and `thread` if no comment is a reply."""
+    useful = {name for comment in comments for name in without_empty(comment)}
+    useful -= {"reply_to"} if "reply_to" in useful else {"thread"}
+    return [{name: value for name, value in comment.items() if name in useful} for comment in comments]
+
+
+def conflict(first: Option[Any], second: Option[Any], why: str = "") -> LqlError:
+    message = f"{first.flag} and {second.flag} cannot both hold{why and ': '}{why}."
+    return LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=second.flag)

@@ -1,0 +1,253 @@
+"""Creating, changing and deleting, for any kind of object."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from lql.errors import Fault, LqlError
+from lql.grammar.loose_verbs import says_add, says_remove
+from lql.linear import names, reads
+from lql.model import values
+from lql.model.command import FIELDS, JQ
+from lql.model.fields import Kind, Node, References, Selection
+from lql.model.issue import DESCRIPTION
+from lql.model.options import Option, Options, file_option, switch
+from lql.model.results import Result
+from lql.objects import display
+from lql.objects.options import DESCRIPTION_FILE, SECTION, hidden
+from lql.objects.plan import field_changes, text_edits
+from lql.objects.plan.field_changes import FieldChange, Mode
+from lql.objects.plan.objects import Targets, Update, plan_create, plan_each, plan_update
+from lql.runtime.session import Session
+from lql.writes import receipts, steps
+from lql.writes.cascades import with_cascades
+from lql.writes.writer import Outcome
+
+_MOST_USERS_NAMED = 50
+
+
+def _passage(text: str) -> str:
+    if not text:
+        raise values.invalid(text, "is empty; to add text, use --append.")
+    return text
+
+
+OLD = Option(
+    "old",
+    _passage,
+    "TEXT",
+    "a passage that occurs once in the description",
+    aliases="find old-text old-string",
+    many=True,
+    prose=True,
+    piped=True,
+)
+NEW = Option(
+    "new",
+    values.verbatim,
+    "TEXT",
+    "what replaces it; - reads stdin",
+    aliases="replace with new-text new-string",
+    many=True,
+    prose=True,
+    piped=True,
+)
+REPLACE_ALL = switch("replace-all", "replace every occurrence")
+APPEND = Option(
+    "append",
+    values.nonblank,
+    "TEXT",
+    "add a paragraph at the end",
+    aliases="append-description append-body description-append body-append",
+    prose=True,
+    piped=True,
+)
+PREPEND = APPEND.but(name="prepend", help="add one at the start", aliases="prepend-description prepend-body")
+CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True)
+UNCHECK = CHECK.but(name="uncheck", help="untick one", aliases="untick")
+EXPECT = Option(
+    "expect", values.expectation, "FIELD=VALUE", "write only if this holds", aliases="if only-if", many=True
+)
+
+_EDITS: tuple[Option[Any], ...] = (OLD, APPEND, PREPEND, CHECK, UNCHECK)
+TEXT_OPTIONS: tuple[Option[Any], ...] = (
+    *(DESCRIPTION_FILE, OLD, NEW, REPLACE_ALL, APPEND, PREPEND, CHECK, UNCHECK),
+    SECTION.but(help="edit or replace only that section"),
+    *hidden(file_option(APPEND, "append-file"), file_option(PREPEND, "prepend-file")),
+)
+
+
+def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
+    """What the line asks of the kind's fields. A set gains the members that are named, and `none` empties it."""
+    changes = []
+    options = options.without(DESCRIPTION) if SECTION in options else options  # replacing one section is an edit
+    for field in kind.fields.values():
+        modes = [(field.option, Mode.SET)]
+        if isinstance(field, References) and field.option:
+            adding = Mode.SET if None in options.all(field.option) else Mode.ADD
+            modes = [(field.option, adding), (field.replacing, Mode.SET), (field.removing, Mode.REMOVE)]
+        changes += [
+            FieldChange(field, options.all(option), mode) for option, mode in modes if option and option in options
+        ]
+    return changes
+
+
+def edits_of(options: Options) -> list[text_edits.Edit]:
+    """Return the edits to the description that the line asks for, confined to one section under --section."""
+    edits = _partial_edits(options)
+    if SECTION not in options:
+        return edits
+    if DESCRIPTION in options:
+        return [text_edits.replace_section(options[SECTION], options[DESCRIPTION])]
+    if not edits:
+        hint = "Say what to do there: --append TEXT, --prepend TEXT, --old TEXT --new TEXT, or --description TEXT"
+        raise LqlError(Fault.MISSING_ARGUMENT, "--section needs a change of text.", param=SECTION.flag, hint=hint)
+    return [text_edits.within_section(options[SECTION], edits)]
+
+
+def _partial_edits(options: Options) -> list[text_edits.Edit]:
+    olds, news = options.all(OLD), options.all(NEW)
+    if len(olds) != len(news) or (REPLACE_ALL in options and not olds):
+        hint = "Give them in pairs: --old TEXT --new TEXT. To delete a passage: --new ''"
+        param = NEW.flag if len(olds) > len(news) else OLD.flag
+        raise LqlError(Fault.MISSING_ARGUMENT, "Each --old needs a --new.", param=param, hint=hint)
+    if partial := next((option for option in _EDITS if option in options and DESCRIPTION in options), None):
+        raise display.conflict(DESCRIPTION, partial, "one replaces the whole text")
+    return [
+        *(text_edits.replace(old, new, everywhere=REPLACE_ALL in options) for old, new in zip(olds, news, strict=True)),
+        *(
+            text_edits.tick(task, checked=option is CHECK)
+            for option in (CHECK, UNCHECK)
+            for task in options.all(option)
+        ),
+        *map(text_edits.prepend, options.all(PREPEND)),
+        *map(text_edits.append, options.all(APPEND)),
+    ]
+
+
+def adds_text(options: Options) -> bool:
+    """Whether running the line twice could change the text twice."""
+    return any(option in options for option in (APPEND, PREPEND, OLD, SECTION))
+
+
+def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
+    """Checks the line now, and makes a fresh update for each attempt at a plan."""
+    expected = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
+    wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
+    return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
+
+
+def create(session: Session, options: Options, kind: Kind, label: str, *, has_fixed_owner: bool = False) -> Outcome:
+    """Create an object. `project add Tokamak --team ENG` is refused if Tokamak exists, as it may mean to change that.
+
+    One that `has_fixed_owner`, as a milestone does, cannot be added to another, so its name may be in use elsewhere.
+    """
+    wanted, is_loose = changes_of(kind, options), says_add(session.invocation.typed[:2]) and not has_fixed_owner
+
+    def plan() -> steps.Plan:
+        if is_loose:
+            _refuse_existing(session, kind, label)
+        return plan_create(session.linear, kind, label, wanted)
+
+    return session.writer.run(plan, once=True)
+
+
+def _refuse_existing(session: Session, kind: Kind, name: str) -> None:
+    lookup = names.prepare_targets(session.linear, kind, [name], ())
+    session.linear.read(*lookup.reads)
+    if kind.names and kind.names.match(name, lookup.matched):
+        hint = f"For a second one, say create in place of add. To change it: lql {kind.name} update --help"
+        raise LqlError(Fault.ALREADY_EXISTS, f"The {kind.name} {name!r} exists.", given=name, hint=hint)
+
+
+def update(session: Session, options: Options, targets: Targets, also: Sequence[FieldChange] = ()) -> Outcome:
+    change = updating(session, options, targets.kind, also)
+    return session.writer.run(
+        lambda: plan_update(session.linear, targets, change()), targets.locks, once=adds_text(options)
+    )
+
+
+def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step], select: Selection = ()) -> Outcome:
+    """One step for each target."""
+    selection = [*targets.kind.write_selection(), *select]
+
+    def plan() -> steps.Plan:
+        return with_cascades(session.linear, plan_each(session.linear, targets, selection, lambda node: [step(node)]))
+
+    return session.writer.run(plan, targets.locks)
+
+
+def remove(session: Session, targets: Targets, check: Callable[[Node], None] = lambda _: None) -> Outcome:
+    """Delete the targets that pass `check`. The receipt of one that is gone for good names what has lost it."""
+    kind, facts = targets.kind, {}
+
+    def step(node: Node) -> steps.Step:
+        check(node)
+        removing = steps.removing(kind, node)
+        if removing.erases and (users := _users_of(session, removing)):
+            _refuse_if_only_taking_off(session, removing, users)
+            facts[removing.label] = {"removed_from": users}
+        return removing
+
+    return each(session, targets, step, kind.body.select if kind.body else ())._replace(facts=facts)
+
+
+def _users_of(session: Session, step: steps.Step) -> list[str]:
+    from lql.writes.dependents import read_of
+
+    if not step.kind.dependents:
+        return []
+    users = step.kind.dependents[0]
+    session.linear.read(read := read_of(step, users, _MOST_USERS_NAMED))
+    return [str(node[users.label]) for node in read.nodes] + ["and more"] * read.has_more
+
+
+def _refuse_if_only_taking_off(session: Session, step: steps.Step, users: Sequence[str]) -> None:
+    """`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
+    if says_remove(session.invocation.typed[:3]):
+        message = f"{step.label} is in use, as by {users[0]}, and would be deleted for good. Nothing was changed."
+        hint = "To delete it everywhere, say delete in place of remove. To take it off an issue: lql update --help"
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
+
+
+def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
+    """The receipt, with any of the object's own fields that --fields or --jq asks for."""
+    _warn_of_trashed_owners(session, outcome)
+    result = receipts.result(outcome, batch=batch)
+    rows = result.rows
+    options, kind = session.options, session.command.kind
+    if kind is None or not (FIELDS in options or JQ in options):
+        return result
+    asked = display.columns(kind, options, ())
+    own = {name: field for name, field in asked.items() if name != "id"}
+    nodes = reread(session, outcome, kind, kind.selection(own.values())) if own else [None] * len(rows)
+    rows = [row | (display.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
+    if FIELDS in options:
+        rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error"}]} for row in rows]
+    return result.with_rows(rows)
+
+
+def _warn_of_trashed_owners(session: Session, outcome: Outcome) -> None:
+    """A comment needs no read first, so only Linear's answer shows that its issue is in the trash."""
+    for step in (step for step in outcome.steps if step.kind.attached and step.action is steps.Action.CREATE):
+        for owner in outcome.nodes.get(step.uuid, {}).values():
+            if isinstance(owner, dict) and owner.get("trashed"):
+                session.console.warn(f"{owner['identifier']} is in the trash; lql restore brings it back")
+
+
+def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:
+    """For each receipt, its object of that kind as it is now. One that a dry run would have made is None."""
+    wanted = [reads.One(kind, uuid, selection) if uuid else None for uuid in written_uuids(outcome, kind)]
+    session.linear.read(*filter(None, wanted))
+    return [read.node if read else None for read in wanted]
+
+
+def written_uuids(outcome: Outcome, kind: Kind) -> list[str]:
+    def exists(step: steps.Step) -> bool:
+        return step.kind is kind and (step.state.committed or step.action is not steps.Action.CREATE)
+
+    return [next((step.uuid for step in each.steps if exists(step)), "") for each in receipts.receipts(outcome.steps)]
+
+
+def changed_field_names(kind: Kind, options: Options) -> list[str]:
+    """Return the names of the fields that an update was asked to set or edit."""
+    return [change.field.name for change in changes_of(kind, options)] + (["description"] if edits_of(options) else [])

@@ -1,0 +1,186 @@
+"""Plans for creating and changing objects of any kind."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.linear import names
+from lql.linear.client import Linear
+from lql.linear.reads import Read
+from lql.model.fields import Field, FieldValue, Kind, Node, Selection, Snapshot, merged
+from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
+from lql.model.name_rules import ANYWHERE, Scope
+from lql.model.words import counted, in_sentence
+from lql.objects.plan import expectations, linked_sets
+from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.text_edits import Edit
+from lql.writes import steps
+from lql.writes.compare.fields import already_so
+from lql.writes.steps import Action, Plan, Step
+
+
+class Targets(NamedTuple):
+    """The existing objects that a write is about."""
+
+    kind: Kind
+    refs: Sequence[str]
+    scope: Scope = ANYWHERE
+
+    @property
+    def locks(self) -> list[str]:
+        return [steps.lock_key(self.kind, ref) for ref in self.refs]
+
+
+def plan_each(
+    linear: Linear,
+    targets: Targets,
+    selection: Selection,
+    plan_one: Callable[[Node], Sequence[Step]],
+    alongside: Sequence[Read] = (),
+) -> Plan:
+    """Read the targets, and `alongside` in the same request. A target that cannot be planned fails alone."""
+    found = names.prepare_targets(linear, targets.kind, targets.refs, selection)
+    linear.read(*alongside, *found.reads)
+    planned: list[Step] = []
+    nodes: dict[str, Node] = {}
+    for ref in targets.refs:
+        try:
+            node = found.one(ref, targets.scope)
+            if node["id"] not in nodes:
+                nodes[node["id"]] = node
+                planned += plan_one(node)
+        except LqlError as error:
+            if len(targets.refs) == 1 or error.fault.retryable:
+                raise
+            planned.append(steps.refused(targets.kind, ref, error))
+    errors = [step.error for step in planned if step.error]
+    if len(errors) == len(planned) and len({error.message for error in errors}) == 1:
+        raise errors[0]  # the fault is in the command, not in any item
+    return Plan(planned, list(nodes.values()))
+
+
+class Update:
+    """The changes and text edits to make to each target, provided that it has the `expected` values.
+
+    Send `reads`, read `selection` of each target, and then ask for its `steps`. `warn` is told of a risk.
+    """
+
+    def __init__(
+        self,
+        linear: Linear,
+        kind: Kind,
+        changes: Sequence[FieldChange],
+        edits: Sequence[Edit] = (),
+        expected: Sequence[FieldChange] = (),
+        warn: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._linear, self._warn = linear, warn
+        self._kind, self._changes, self._edits, self._expectations = kind, changes, edits, expected
+        self._resolver = Resolver(linear, kind, [*changes, *expected])
+        self.reads = self._resolver.reads
+
+    @property
+    def selection(self) -> Selection:
+        written = [change.field.name for change in self._changes]
+        written += [self._kind.body.name] if self._edits and self._kind.body else []
+        expected = (part for change in self._expectations for part in change.field.select)
+        comments = [INLINE_COMMENTS] if self._replaces_commented_text(written) else []
+        return merged([*self._kind.write_selection(written), *expected, *comments])
+
+    def _replaces_commented_text(self, written: Collection[str]) -> bool:
+        body = self._kind.body
+        return body is not None and body.has_inline_comments and body.name in written
+
+    @property
+    def edits_text(self) -> bool:
+        return bool(self._edits)
+
+    def asked(self, node: Node) -> Snapshot:
+        """The values that the changes name, whether or not the object has them already."""
+        return self._resolver.wanted(
+            [change for change in self._changes if not (change.skip_if and change.skip_if(node))], node
+        )
+
+    def steps(self, node: Node) -> list[Step]:
+        """The object's own step, and then one for each link that is made or deleted."""
+        step = self.step(node)
+        return [step, *_link_steps(self._linear, self._resolver, self._changes, step, node)]
+
+    def step(self, node: Node) -> Step:
+        """The step that changes the object's own fields, leaving out those that are already as wanted."""
+        kind = self._kind
+        self._check_expectations(node)
+        asked = self.asked(node)
+        differing = [
+            name
+            for name, new in asked.items()
+            if not already_so(kind.fields[name], new.value, kind.fields[name].stored(node))
+        ]
+        want = {name: new for name, new in asked.items() if name in differing or name in kind.resent_with(differing)}
+        want |= self._edited(node)
+        step = steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+        if self._replaces_commented_text(want) and (count := open_inline_comments(node)):
+            self._warn(
+                f"{step.label} has {counted(count, 'open inline comment')}. Any change replaces the whole text, so "
+                f"Linear may detach them from their passages. To read them: {steps.view_line(step)} --comments"
+            )
+        # What --expect found is kept, so that a retry is as conditional as the first attempt.
+        provided = _values_of(node, [change.field for change in self._expectations])
+        met = (change.field for change in self._changes if change.field.name in asked or change.skip_if)
+        already = _values_of(node, [field for field in met if field.name not in want and field is not kind.body])
+        edit = self._edit if self._edits and step.edited_field else None
+        return step._replace(provided=provided, already=already, edit=edit)
+
+    def _edit(self, text: str) -> str:
+        for edit in self._edits:
+            text = edit(text)
+        return text
+
+    def _edited(self, node: Node) -> Snapshot:
+        body = self._kind.body
+        if body is None or not self._edits:
+            return {}
+        text = self._edit(body.stored(node))
+        return {} if text == body.stored(node) else {body.name: FieldValue(text, text)}
+
+    def _check_expectations(self, node: Node) -> None:
+        for change in self._expectations:
+            if not expectations.holds(self._resolver, change, node):
+                field, label = change.field, self._kind.label.shown(node)
+                actual = expectations.describe_value(field, node)
+                message = f"{label}: {field.name} is {actual}, not {in_sentence(change.values[0])}."
+                hint = "Nothing was written. Decide again with that value in mind."
+                raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
+
+
+def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
+    return {field.name: FieldValue(field.stored(node), field.shown(node)) for field in fields}
+
+
+def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
+    return plan_each(linear, targets, update.selection, update.steps, update.reads)
+
+
+def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
+    """The step that creates an object. An empty value is left out, unless it overrides a template's."""
+    filled = {name for cause, new in want.items() if new.value for name in kind.fields[cause].fills}
+    sent = {name: new for name, new in want.items() if new.value not in (None, "") or name in filled}
+    return steps.creating(kind, subject, sent, label)
+
+
+def plan_create(
+    linear: Linear, kind: Kind, label: str, changes: Sequence[FieldChange], alongside: Sequence[Read] = ()
+) -> Plan:
+    """Plan a new object and its links. If Linear refuses a link, the object is deleted again."""
+    resolver = Resolver(linear, kind, changes)
+    linear.read(*resolver.reads, *alongside)
+    step = creation(kind, label, resolver.wanted(changes, {}))
+    links = _link_steps(linear, resolver, changes, step, {})
+    return Plan([step, *links], all_or_nothing=bool(links))
+
+
+def _link_steps(
+    linear: Linear, resolver: Resolver, changes: Sequence[FieldChange], owner: Step, node: Node
+) -> list[Step]:
+    linked = resolver.link_changes(changes, node)
+    return [step for change in linked for step in linked_sets.link_steps(linear, owner, change)]

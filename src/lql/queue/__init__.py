@@ -1,0 +1,1 @@
+"""The queue that agents share: what is next, and who holds an issue."""

@@ -1,0 +1,91 @@
+"""`lql next`: the issue to work on."""
+
+from lql.compat import rust_json
+from lql.issues import issue_selection
+from lql.issues.git_branch import BRANCH, GitBranch
+from lql.issues.issue_selection import SORT_OPTIONS, WHERE
+from lql.linear import names
+from lql.model.command import FIELDS, Command, Risk
+from lql.model.fields import Selection, merged
+from lql.model.issue import ISSUE
+from lql.model.options import Options, switch
+from lql.model.results import Result
+from lql.objects import display, selecting
+from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
+from lql.queue.ranking import Queue
+from lql.runtime.session import Session
+from lql.writes import receipts
+
+CLAIM = switch(
+    "claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take"
+)
+
+
+def _next(session: Session, options: Options) -> Result:
+    several = any(option in options for option in (LIMIT, ALL, COUNT))
+    shown = display.columns(ISSUE, options, ISSUE.columns) if several else display.detail(ISSUE, options)
+    as_rust = display.wants_rust_json(session, COUNT)
+    queue = _queue(session, options, merged([*ISSUE.selection(shown.values()), *(rust_json.LINE if as_rust else ())]))
+    issues = queue.first(display.limit_of(options, 1))
+    rows = [display.row(issue, shown) for issue in issues]
+    if several:
+        result = display.table("issues", rows, options, above={} if rows else {"empty": queue.why_empty()})
+    else:
+        result = display.viewed(session, options, ISSUE, rows) if rows else _empty(queue)
+    if as_rust and issues:
+        return result._replace(script=rust_json.issue_lines(issues, display.added_fields(ISSUE, options)))
+    return result
+
+
+def _claim_next(session: Session, options: Options) -> Result:
+    from lql.queue import claiming
+
+    if rival := next((option for option in (LIMIT, ALL, COUNT) if option in options), None):
+        raise display.conflict(CLAIM, rival, "one call claims one issue")
+    agent, branch, shown = claiming.agent_name(session), GitBranch(session), display.detail(ISSUE, options)
+    queue = _queue(session, options, ())
+    outcome = claiming.claim_first(session, queue, branch)
+    if not outcome.steps:
+        return _empty(queue)
+    receipt = receipts.result(outcome).data  # raises if the claim fell short
+    facts = {"claimed_by": agent} | branch.switch(outcome)
+    issue = names.fetch(session.linear, ISSUE, receipt["id"], ISSUE.selection(shown.values()))
+    # The fields that the claim wrote come from its own answer, since a read may trail it.
+    written = {
+        name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want
+    }
+    row = display.row(issue, shown)
+    row |= {name: value for name, value in (written | facts).items() if name in row}
+    if FIELDS not in options:
+        row |= facts | {key: receipt[key] for key in ("verified", "dry_run", "op") if key in receipt}
+    return display.viewed(session, options, ISSUE, [row])
+
+
+def _queue(session: Session, options: Options, select: Selection) -> Queue:
+    is_sorted = any(option in options for option in SORT_OPTIONS) or selecting.asked_order(ISSUE, options)
+    return Queue(session, options, select, issue_selection.order_of(session, options) if is_sorted else ())
+
+
+def _empty(queue: Queue) -> Result:
+    return Result({"id": None, "empty": queue.why_empty()})
+
+
+_SHOWN_FILTERS = ("where", "team", "project", "label", "view")
+_NEXT = Command(
+    "next",
+    "Show the issue to work on: not started, unblocked, nobody else's, the most urgent. It takes list's filters.",
+    _next,
+    ("lql next --team ENG", "lql next --team ENG --claim --agent api --branch", "lql next --project Tokamak --limit 3"),
+    (
+        *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
+        CLAIM,
+        LIMIT.but(help="list the first N instead"),
+        COMMENTS,
+        *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
+    ),
+    spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
+    kind=ISSUE,
+    derive=issue_selection.derive,
+)
+_CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE)
+COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

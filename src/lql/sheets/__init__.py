@@ -1,0 +1,1 @@
+"""Files of issues: export writes one, and apply reads one back."""

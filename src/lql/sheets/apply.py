@@ -1,0 +1,68 @@
+"""`lql apply`: create and update the issues of a plan, which may be an edited export."""
+
+from pathlib import Path
+
+from lql.errors import Fault, LqlError
+from lql.host import files, stdin
+from lql.model import values
+from lql.model.command import Command, Risk
+from lql.model.issue import TEAM
+from lql.model.options import Option, Options, switch
+from lql.model.results import Result
+from lql.runtime.session import Session
+
+FILE = Option("file", values.name, "FILE", "JSON or CSV; - is stdin", aliases="plan from", shared={"f": None})
+DEFAULT_TEAM = TEAM.but(help="for items with neither a team nor a parent; with --as-new, for all")
+AS_NEW = switch("as-new", "create every row, also one with an id", aliases="copy clone as-copies")
+SKIP_MISSING = switch("skip-missing", "with --as-new, leave out a label, user or the like that is not there")
+
+
+def _apply(session: Session, options: Options) -> Result:
+    from lql.sheets import applying
+
+    if SKIP_MISSING in options and AS_NEW not in options:
+        message, hint = f"{SKIP_MISSING.flag} needs {AS_NEW.flag}.", "Add --as-new, or correct the names in the file."
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param=AS_NEW.flag, hint=hint)
+    path = _kept_as_file(session, options)
+    request = applying.Request(path, options.get(DEFAULT_TEAM), AS_NEW in options, SKIP_MISSING in options)
+    return applying.apply(session, request)
+
+
+def _kept_as_file(session: Session, options: Options) -> Path:
+    """Return the plan's path. A pipe is read only once, so its text is first saved as a draft.
+
+    The draft's name is made from its text, so that the same plan is known again.
+    """
+    if options[FILE] == "-":
+        text = stdin.read(session.host.stdin, files.MAX_PLAN_BYTES)
+    elif files.is_stream(path := session.path(options[FILE])):
+        text = files.read_text(path, files.MAX_PLAN_BYTES)
+    else:
+        return path.resolve()
+    session.piped_draft = session.state.save_draft(text)
+    session.options = options.without(FILE).adding(FILE, str(session.piped_draft))
+    return session.piped_draft.resolve()
+
+
+_NOTES = """\
+    [{"ref": "sso", "title": "Single sign-on", "team": "PROD", "priority": "high"},
+     {"title": "Accept SAML", "parent": "sso", "labels": ["backend"], "blocked_by": ["ENG-7"]},
+     {"id": "PROD-42", "state": "Done"}]
+
+An item has the fields of create, and a `ref` by which others name it. One with an `id` updates that issue. Of a file \
+from lql export, only the edited cells are written. Applying a plan again completes it."""
+
+COMMANDS = (
+    Command(
+        "apply",
+        "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
+        _apply,
+        ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
+        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING),
+        positional=(FILE,),
+        required=(FILE,),
+        risk=Risk.WRITE,
+        notes=_NOTES,
+        also=("import", "bulk create", "batch create"),
+    ),
+)

@@ -1,0 +1,84 @@
+"""The entries of a plan in JSON, JSON Lines or TOON, and the choice between those and a spreadsheet."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.results import Json
+
+_SHEET_SUFFIXES = (".csv", ".tsv")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"\d])")
+_TOON_START = re.compile(r"\s*(?:\w+: .*\n)*issues(?:\[\d+\]|: \[\])")
+_SPACE = re.compile(r"\s*")
+_ABOUT_THE_OUTPUT = ("more", "_notice")
+
+
+class Entry(NamedTuple):
+    """One item or row as the file has it. `cells` are its keys and values, or None if it is no object."""
+
+    number: int
+    cells: list[tuple[str, Json]] | None
+
+
+class _RepeatedKeys(list[tuple[str, Json]]):
+    """An object that has a key twice, where a dict would lose one value without a word."""
+
+
+def is_sheet(text: str, path: Path) -> bool:
+    """The text decides, since a pipe has no name, unless the name says JSON or CSV."""
+    suffix = path.suffix.lower()
+    if suffix in _SHEET_SUFFIXES:
+        return not re.match(r'\s*\[?\s*\{\s*"', text)
+    return not (suffix in _JSON_SUFFIXES or _JSON_START.match(text) or _TOON_START.match(text))
+
+
+def read(text: str, name: str) -> Iterator[Entry]:
+    documents = _toon(text, name) if _TOON_START.match(text) else _json(text, name)
+    items = (item for document in documents for item in _items_in(document, name))
+    for number, item in enumerate(items, 1):
+        pairs = list(item.items()) if isinstance(item, dict) else item if isinstance(item, _RepeatedKeys) else None
+        yield Entry(number, pairs)
+
+
+def _items_in(document: Json, name: str) -> list[Json]:
+    """Unwrap the envelope of `--format json`, and `{"issues": [...]}`, whose other keys hold for every item."""
+    if isinstance(document, _RepeatedKeys):
+        if any(key in ("issues", "data") for key, _ in document):
+            raise LqlError(Fault.INVALID_PLAN, f"The outer object of {name} has a key twice.", param="FILE")
+        return [document]
+    if isinstance(document, dict) and document.keys() >= {"ok", "data"}:
+        return _items_in(document["data"], name)
+    if isinstance(document, dict) and "issues" in document:
+        shared = {key: value for key, value in document.items() if key not in ("issues", *_ABOUT_THE_OUTPUT)}
+        return [shared | item if isinstance(item, dict) else item for item in _items_in(document["issues"], name)]
+    return document if isinstance(document, list) else [document]
+
+
+def _object(pairs: list[tuple[str, Json]]) -> Json:
+    unique = dict(pairs)
+    return unique if len(unique) == len(pairs) else _RepeatedKeys(pairs)
+
+
+def _json(text: str, name: str) -> Iterator[Json]:
+    decoder, at = json.JSONDecoder(object_pairs_hook=_object), 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        try:
+            document, at = decoder.raw_decode(text, space.end())
+        except (ValueError, RecursionError) as error:
+            message = f"{name} is neither JSON nor JSON Lines: {error}."
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE") from None
+        yield document
+
+
+def _toon(text: str, name: str) -> Iterator[Json]:
+    import toons
+
+    try:
+        document = toons.loads(text)
+    except ValueError as error:
+        raise LqlError(Fault.INVALID_PLAN, f"{name} is not valid TOON: {error}", param="FILE") from None
+    yield document

@@ -1,0 +1,147 @@
+"""The journal: listing writes, finishing one, and taking one back."""
+
+from datetime import datetime
+from pathlib import Path
+
+from lql.errors import Fault, LqlError
+from lql.grammar import parser
+from lql.model import dates, values
+from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
+from lql.model.options import Option, Options
+from lql.model.results import Result, Row, without_empty
+from lql.objects import display, mutate
+from lql.objects.options import ALL, LIMIT
+from lql.runtime.session import Session
+from lql.writes import receipts, undo
+from lql.writes.journal import Op
+
+OP = Option("op", values.count, "OP", "a write's number, from its receipt or lql log", aliases="id")
+SUBJECT = Option("subject", values.name, "OP|ID", "a write's number, or what was written to", aliases="id op issue")
+SINCE = Option("since", dates.after, "DATE", "from this day or moment on: 2h, today, 2027-01-31", aliases="after from")
+BY_AGENT = AGENT.but(help="this agent's writes alone", aliases="by author")
+_MOST_NAMED = 3
+
+
+def recorded(
+    session: Session, options: Options, *, about: str | None, agent: str | None, limit: int | None = None
+) -> list[Op]:
+    """Newest first. With `about`, only the part of each that is about that object."""
+    period = options.get(SINCE)
+    since = period.start.timestamp() if period and period.start else None
+    about = values.issue(about) if about and values.accepts(values.issue)(about) else about
+    journal = session.writer.journal
+    ops = journal.find(agent=agent, since=since, about=about, limit=limit or -1)
+    return journal.narrowed(ops, about) if about else ops
+
+
+def _log(session: Session, options: Options) -> Result:
+    subject = options.get(SUBJECT)
+    if subject and values.accepts(values.count)(subject):
+        return _one(session, session.writer.journal.get(int(subject)))
+    limit = display.limit_of(options, session.settings.config.limit)
+    ops, cut = display.cut_to(
+        recorded(session, options, about=subject, agent=options.get(BY_AGENT), limit=limit and limit + 1), limit
+    )
+    return display.table("writes", [_summary(session, op) for op in ops], options, cut=cut)
+
+
+def _heading(op: Op) -> Row:
+    at = datetime.fromtimestamp(op.at).strftime("%Y-%m-%d %H:%M")
+    return {"op": op.id, "at": at, "agent": op.intent.agent, "state": op.state.value}
+
+
+def _summary(session: Session, op: Op) -> Row:
+    found = receipts.receipts(op.steps)
+    ids = [receipt.id for receipt in found]
+    changes = list(dict.fromkeys(receipt.summary() for receipt in found))
+    return _heading(op) | {
+        "command": parser.interpret(op.intent.argv, session.catalog).command.name,
+        "id": " ".join(ids[:_MOST_NAMED] + [f"+{len(ids) - _MOST_NAMED}"] * (len(ids) > _MOST_NAMED)) or None,
+        "changes": (changes[0] if len(changes) == 1 else "various" if changes else None) or None,
+    }
+
+
+def _one(session: Session, op: Op) -> Result:
+    from shlex import join
+
+    items = [
+        {"id": each.id, "state": each.state.value, "changes": each.changes, "diff": each.diff}
+        | {"error": each.error and each.error.message, "deleted_text": each.deleted_text}
+        for each in receipts.receipts(op.steps, predicted=True)
+    ]
+    whole = _heading(op) | {"command": join(["lql", *op.intent.argv])}
+    if len(items) == 1:
+        return Result(whole | items[0], brief=without_empty(whole | items[0]))
+    return Result(whole | {"items": items}, brief=without_empty(whole | {"items": list(map(without_empty, items))}))
+
+
+def _retry(session: Session, options: Options) -> Result:
+    op = session.writer.journal.get(options[OP])
+    session.writer.take_over(op)
+    # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
+    invocation = parser.interpret(op.intent.argv, session.catalog)
+    if invocation.problem is None:
+        invocation.options.given += options.only(DRY_RUN, *GLOBAL_OPTIONS)
+        invocation.typed = invocation.words()
+        session.invocation, session.options = invocation, Options(invocation.options.given)
+    if op.steps:
+        return mutate.receipt(session, session.writer.retry())
+    if invocation.problem:
+        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {invocation.problem.message}")
+    # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.
+    session.settings = session.settings.within(Path(op.intent.cwd), op.intent.agent)
+    return invocation.command.run(session, session.options)
+
+
+def _undo(session: Session, options: Options) -> Result:
+    writer = session.writer
+    op = writer.journal.get(options[OP])
+    if op.state.unfinished:
+        if writer.dry_run:
+            message = f"Op {op.id} is unfinished: undo would withdraw it, and take back whatever has landed."
+            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql undo {op.id}")
+        op = writer.withdraw(op)
+        if not any(step.wrote for step in op.steps):
+            return Result({"op": op.id, "withdrawn": True, "changes": []})
+    written = undo.reversible_steps(op)
+    locks = [step.lock for step in written if step.lock]
+    additions = undo.own_additions(writer.journal, op, written)
+    return mutate.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written, additions), locks))
+
+
+_NEEDS_OP = {"": "The last write may be another agent's, so name yours. Find it with: lql log"}
+
+COMMANDS = (
+    Command(
+        "log",
+        "List the writes made from this machine, newest first, or show one with its diff.",
+        _log,
+        ("lql log --agent worker --since 2h", "lql log PROD-42", "lql log 17"),
+        (BY_AGENT, SINCE, LIMIT, ALL),
+        positional=(SUBJECT,),
+        also=("journal", "logs", "ops", "log list", "log view"),
+    ),
+    Command(
+        "retry",
+        "Finish a write that failed. It is safe to repeat: what landed is not sent again.",
+        _retry,
+        ("lql retry 17",),
+        positional=(OP,),
+        required=(OP,),
+        risk=Risk.WRITE,
+        also=("resume",),
+        advice=_NEEDS_OP,
+    ),
+    Command(
+        "undo",
+        "Take a write back, unless those fields have changed since. A created issue goes to the trash, and an "
+        "unfinished write is withdrawn.",
+        _undo,
+        ("lql undo 17",),
+        positional=(OP,),
+        required=(OP,),
+        risk=Risk.DESTRUCTIVE,
+        also=("revert", "rollback"),
+        advice=_NEEDS_OP,
+    ),
+)

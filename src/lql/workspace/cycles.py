@@ -1,0 +1,74 @@
+"""Cycles."""
+
+from lql.errors import Fault, LqlError
+from lql.linear.filters import passing_any
+from lql.model import values
+from lql.model.command import FIELDS, Command
+from lql.model.conditions.tree import RawFilter
+from lql.model.fields import Node
+from lql.model.kinds.common import TEAMS
+from lql.model.kinds.cycles import CYCLE_KIND
+from lql.model.name_rules import CYCLE_NAMES
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.objects import display, lists
+from lql.objects.options import ALL_TEAMS, hidden
+from lql.runtime.session import Session
+
+WHICH = Option(
+    "cycle",
+    values.cycle,
+    "CYCLE",
+    "current, next, previous, a number or a name",
+    aliases="id number type state status",
+    implies={word: word for word in ("current", "active", "next", "upcoming", "previous")},
+    fits=lambda text: not values.is_team_key(text),
+    spell=str,
+)
+
+
+def _place(cycle: Node) -> tuple[str, float]:
+    return cycle["team"]["key"], -cycle["number"]
+
+
+def _list(session: Session, options: Options) -> Result:
+    which = [RawFilter(passing_any(CYCLE_NAMES.comparisons(word))) for word in options.all(WHICH)]
+    select = ("team{key}",)
+    return lists.listed(session, options, CYCLE_KIND, order=_place, select=select, also=which, by_detected_team=True)[0]
+
+
+def _view(session: Session, options: Options) -> Result:
+    """Every team has its own current cycle, so with no team there may be several."""
+    which = options.get(WHICH) or "current"
+    fields = options.all(FIELDS) or CYCLE_KIND.detail
+    rows = _list(session, options.without(WHICH, FIELDS).adding(WHICH, which).adding(FIELDS, *fields)).data
+    if not rows:
+        raise LqlError(Fault.NO_SUCH_OBJECT, f"There is no cycle {which!r}.", given=which, hint="lql cycle list")
+    return display.viewed(session, options, CYCLE_KIND, rows, several=len(rows) > 1)
+
+
+COMMANDS = (
+    lists.list_command(
+        Command(
+            "cycle list",
+            "List cycles, the latest first.",
+            _list,
+            ("lql cycle list --team ENG",),
+            (WHICH,),
+            spare=(TEAMS,),
+            kind=CYCLE_KIND,
+            also=("team cycle",),
+        )
+    ),
+    Command(
+        "cycle view",
+        "Show a cycle with its progress; by default the current one.",
+        _view,
+        ("lql cycle view current --team ENG",),
+        (*CYCLE_KIND.filters, *hidden(ALL_TEAMS)),
+        positional=(WHICH,),
+        spare=(TEAMS,),
+        kind=CYCLE_KIND,
+        also=("cycle progress", "cycle summary"),
+    ),
+)

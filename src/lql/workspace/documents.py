@@ -1,0 +1,84 @@
+"""Documents."""
+
+from lql.errors import Fault, LqlError
+from lql.issues import comments
+from lql.issues.comment_steps import commenting
+from lql.linear import names
+from lql.linear.matches import Source
+from lql.linear.query_builder import Argument
+from lql.model import values
+from lql.model.command import Command
+from lql.model.issue import TITLE
+from lql.model.kinds.documents import DOCUMENT
+from lql.model.options import Option, Options
+from lql.model.results import Result
+from lql.objects import lists, mutate
+from lql.objects.crud import CrudCommands
+from lql.objects.options import COMMENTS
+from lql.runtime.session import Session
+from lql.writes.steps import Plan
+
+DOCUMENTS = CrudCommands(DOCUMENT, TITLE)
+_TEXT = Option("text", values.name, "TEXT", "what to look for", aliases="term", shared={"q": None}, many=True)
+
+
+def _create(session: Session, options: Options) -> Result:
+    if sum(option in options for option in DOCUMENT.filters) != 1:
+        message = "A document belongs to one project or one issue."
+        raise LqlError(
+            Fault.MISSING_ARGUMENT, message, param="--project", hint="Add either --project NAME or --issue ID."
+        )
+    return mutate.receipt(session, mutate.create(session, options, DOCUMENT, options[TITLE]))
+
+
+def _search(session: Session, options: Options) -> Result:
+    arguments = {"term": Argument("String!", " ".join(options.all(_TEXT)))}
+    best_first = Source(DOCUMENT, "searchDocuments", arguments, is_search=True)
+    return lists.listed(session, options, DOCUMENT, source=best_first)[0]
+
+
+def _comment(session: Session, options: Options) -> Result:
+    def plan() -> Plan:
+        selection = (*DOCUMENT.selection([]), "documentContentId")
+        document = names.fetch(session.linear, DOCUMENT, options[DOCUMENTS.ref], selection)
+        if document["documentContentId"] is None:
+            message = f"{document['title']} has no text yet, and Linear keeps comments with the text."
+            raise LqlError(Fault.INVALID_VALUE, message, hint="Give it one first: lql document update --help")
+        body = comments.body_of(session, options)
+        return Plan([commenting(document["title"], body, document=document["documentContentId"])])
+
+    return mutate.receipt(session, session.writer.run(plan, once=True))
+
+
+_SEARCH = lists.list_command(
+    Command(
+        "document search",
+        "Search the titles and texts of documents, the best match first.",
+        _search,
+        ('lql document search "refresh token"',),
+        positional=(_TEXT,),
+        required=(_TEXT,),
+        kind=DOCUMENT,
+    )
+)
+
+COMMANDS = (
+    DOCUMENTS.list("List documents, the latest changed first.", "--project Tokamak"),
+    _SEARCH._replace(
+        options=tuple(option for option in _SEARCH.options if option is not lists.MATCHING),
+        rewrites=dict.fromkeys(("query", "search"), _TEXT.flag),
+    ),
+    DOCUMENTS.view("Show a document.", '"Session design" --body', COMMENTS, valueless={"raw": "--body"}),
+    DOCUMENTS.create(
+        "Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', run=_create
+    ),
+    DOCUMENTS.update("Change a document.", '"Session design" --append "Decided: ship it."'),
+    DOCUMENTS.delete("Move a document to the trash.", '"Session design"'),
+    comments.commenting(
+        "document comment",
+        "Comment on a document.",
+        _comment,
+        'lql document comment "Session design" "Is 15 minutes enough?"',
+        DOCUMENTS.ref,
+    ),
+)

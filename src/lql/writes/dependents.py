@@ -1,0 +1,73 @@
+"""What has been built on an object, and would be lost or emptied if that were removed."""
+
+from collections.abc import Callable, Container, Iterator
+from typing import NamedTuple
+
+from lql.linear import reads
+from lql.linear.query_builder import Argument
+from lql.model.fields import Dependents, Nested, Node
+from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
+from lql.writes import relations
+from lql.writes.steps import Step
+
+
+class Check(NamedTuple):
+    """A read, and what it shows against a step once it is done, as the end of a sentence about the step's object."""
+
+    read: reads.Read
+    finding: Callable[[], str | None]
+
+
+def read_of(step: Step, dependents: Dependents, limit: int | None = None) -> reads.Many:
+    """The read of the objects that depend on the step's own in that way."""
+    flags = {flag: Argument("Boolean", True) for flag in dependents.list_flags}
+    selection, first_page = (f"id {dependents.label}",), limit or 2
+    if isinstance(dependents.by, str):
+        within = (step.kind.root, step.uuid)
+        return reads.Many(dependents.by, selection, flags, within=within, first_page=first_page, limit=limit)
+    paging = {"first_page": first_page, "limit": limit}
+    if not (key := dependents.labels):
+        return reads.listing(dependents.by, selection, dependents.where({"id": {"eq": step.uuid}}), flags, **paging)
+
+    def has_it(node: Node) -> bool:
+        return any(step.uuid in (each["id"], (each["inheritedFrom"] or {}).get("id")) for each in node[key]["nodes"])
+
+    # No filter finds the copies by their original, but they have its name.
+    named, labels = {key: {"some": {"name": {"eq": step.label}}}}, Nested(key, ("id inheritedFrom{id}",), 10)
+    return reads.listing(dependents.by, (*selection, labels), named, flags, keep=has_it, **paging)
+
+
+def checks_for_dependents(step: Step, allowed: Container[str]) -> Iterator[Check]:
+    """That nothing depends on the step's object, apart from the objects whose UUIDs are `allowed`."""
+
+    def check(dependents: Dependents) -> Check:
+        read = read_of(step, dependents)
+
+        def finding() -> str | None:
+            others = (node for node in read.nodes if node["id"] not in allowed)
+            return next((dependents.sentence.format(node[dependents.label]) for node in others), None)
+
+        return Check(read, finding)
+
+    return map(check, step.kind.dependents)
+
+
+def check_for_text(step: Step) -> Iterator[Check]:
+    """That an object which was made without a text still has none. There is no text on record to compare."""
+    kind, body = step.kind, step.kind.body
+    if body and body.name not in (step.after or {}):
+        text = reads.One(kind, step.uuid, kind.selection([body]))
+        yield Check(text, lambda: f"has been given a {body.name} since" if body.stored(text.require()) else None)
+
+
+def check_for_other_relation(ends: tuple[str, str], allowed: Container[str]) -> Check:
+    """That a relation between these two issues would replace none, apart from those whose UUIDs are `allowed`."""
+    issue = reads.One(ISSUE, ends[0], ("id identifier", *relations.SELECTION))
+
+    def finding() -> str | None:
+        between = relations.between(issue.node, ends[1]) if issue.node else []
+        newer = (RELATION.label.shown(each) for each in between if each["id"] not in allowed)
+        return next((f"would replace {sentence}, which is newer" for sentence in newer), None)
+
+    return Check(issue, finding)

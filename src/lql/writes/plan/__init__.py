@@ -1,1 +1,0 @@
-"""The first stage of a write: from what was asked for to steps."""

@@ -1,0 +1,209 @@
+"""The inverse of a recorded write, as a new plan."""
+
+from collections.abc import Sequence
+
+from lql.errors import Fault, LqlError
+from lql.linear.client import Linear
+from lql.model import claims
+from lql.model.fields import FieldValue, Flag, Node, Snapshot
+from lql.model.kinds.links import RELATION
+from lql.model.words import in_sentence
+from lql.writes import cascades, dependents, relations, steps
+from lql.writes.journal import Journal, Op
+from lql.writes.send.reading import read_for
+from lql.writes.steps import Action, Plan, State, Step
+
+_OPPOSITES = {
+    Action.ARCHIVE: Action.UNARCHIVE,
+    Action.DELETE: Action.UNARCHIVE,
+    Action.RESOLVE: Action.UNRESOLVE,
+    Action.UNRESOLVE: Action.RESOLVE,
+}
+
+
+def reversible_steps(op: Op) -> list[Step]:
+    """What the write changed, last first. Fails if any of it cannot be taken back."""
+    written = [step for step in reversed(op.steps) if step.wrote]
+    for step in written:
+        if step.action is Action.RAW:
+            raise _no_inverse(op, "is a raw mutation")
+        if step.kind.is_exclusive:
+            raise _claim_stands(op, step)
+        if step.erases and not step.kind.removal.can_remake:
+            raise _no_inverse(op, f"deleted a {step.kind_name} for good")
+    if not written:
+        raise _no_inverse(op, "changed nothing")
+    return written
+
+
+def _claim_stands(op: Op, step: Step) -> LqlError:
+    """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
+    from shlex import join
+
+    was_release = claims.event_of(step.want["body"].value) is claims.Event.RELEASE
+    done, inverse = ("released", "claim") if was_release else ("claimed", "release")
+    message = f"Op {op.id} {done} {step.subject}, which other agents may have seen."
+    hint = join(["lql", inverse, step.subject, "--agent", op.intent.agent or "NAME"])
+    return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
+
+
+def _no_inverse(op: Op, why: str) -> LqlError:
+    return LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} {why}, so it has no inverse.", hint=f"lql log {op.id}")
+
+
+def own_additions(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
+    """What the write's agent has posted on, or attached to, the objects that it made. Others may share its key."""
+    made = {name for step in written if step.action is Action.CREATE for name in (step.uuid, step.label)}
+    later = journal.find(agent=op.intent.agent, since=op.at) if made else []
+    posted = (step for other in later if other.intent.agent == op.intent.agent for step in other.steps)
+    return [step.uuid for step in posted if step.kind.attached and _is_on(step, made)]
+
+
+def _is_on(addition: Step, objects: set[str]) -> bool:
+    return any(str(value.value) in objects for value in (addition.want | (addition.after or {})).values())
+
+
+def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str]) -> Plan:
+    """All or nothing: if one object has changed since, none is touched."""
+    found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
+    linear.read(*found)
+    standing = [
+        step
+        for step, read in zip(written, found, strict=True)
+        if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
+    ]
+    to_remake = [step for step, read in zip(written, found, strict=True) if step.erases and read.node is None]
+    _refuse_if_built_on(linear, standing, to_remake, {*own_additions, *(step.uuid for step in written)})
+    closed = relations.closed_by(written)  # so their state is the write's own doing
+    inverse: list[Step] = []
+    for step, read in zip(written, found, strict=True):
+        if step.erases:
+            own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
+        elif step.action is Action.CREATE:
+            removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())
+            own = [removing._replace(allowed_dependents=list(own_additions) if step.kind.dependents else None)]
+        elif read.node is None:
+            raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
+        else:
+            own = (
+                [_revert_step(step, read.node)]
+                if step.action is Action.UPDATE
+                else _restore_flags_steps(step, read.node)
+            )
+        inverse += [new._replace(subject=step.subject) for new in own]
+    return Plan(_with_cascades(linear, inverse, written), [read.node for read in found if read.node])
+
+
+def _refuse_if_built_on(linear: Linear, to_remove: Sequence[Step], to_remake: Sequence[Step], own: set[str]) -> None:
+    """All are asked about at once. `own` are the objects that the same undo deals with, or that may go with one."""
+    checks = [
+        (step, check)
+        for step in to_remove
+        for check in (*dependents.check_for_text(step), *dependents.checks_for_dependents(step, own))
+    ]
+    checks += [
+        (step, dependents.check_for_other_relation((step.before["from"].value, step.before["to"].value), own))
+        for step in to_remake
+        if step.kind is RELATION
+    ]
+    linear.read(*(check.read for _, check in checks))
+    for step, check in checks:
+        if finding := check.finding():
+            raise _changed_since(step, f"The {step.kind_name} {step.label} {finding}.")
+
+
+def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) -> list[Step]:
+    """Keep Linear from taking along what the write never touched.
+
+    What would be removed stops the undo. What would be restored is put away again. The sub-issues that a template
+    made go with their parent.
+    """
+    causes = [step for step in inverse if cascades.cascades(step)]
+    below, known = cascades.descendants(linear, causes), {step.uuid for step in inverse}
+    made_along = {name for step in written for name in _made_along(step)}
+    added = []
+    for cause in causes:
+        for node in below[cause.uuid]:
+            taken = None if node["id"] in known else cascades.taken_along(cause, node)
+            if taken is None:
+                continue
+            known.add(node["id"])
+            if cause.action is Action.UNARCHIVE:
+                added.append(_put_away_again(taken))
+            elif taken.label in made_along:
+                added.append(taken)
+            else:
+                what = "has been answered since" if taken.erases else f"now has {taken.label} under it"
+                raise _changed_since(cause, f"The {cause.kind_name} {cause.label} {what}.")
+    return [*inverse, *added]
+
+
+def _made_along(step: Step) -> list[str]:
+    children = (step.after or {}).get("children") if step.action is Action.CREATE else None
+    return [child["id"] for child in children.shown] if children else []
+
+
+def _put_away_again(restored: Step) -> Step:
+    """The step that archives or trashes again what Linear restores with its parent."""
+    action, flag = (Action.DELETE, "trashed") if restored.before["trashed"].value else (Action.ARCHIVE, "archived")
+    return restored._replace(action=action, want={flag: FieldValue(True, True)}, is_cascade=False)
+
+
+def _flags(step: Step) -> list[str]:
+    return [name for name, field in step.kind.fields.items() if isinstance(field, Flag)]
+
+
+def _recreate_step(step: Step) -> Step:
+    return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
+
+
+def _remove_step(step: Step, node: Node | None, ignoring: Sequence[str]) -> Step:
+    if node is None:
+        return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
+    if not steps.is_removed(step.kind, node):
+        fields = [name for name in step.after or () if name not in (*_flags(step), *ignoring)]
+        _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
+    return steps.removing(step.kind, node)
+
+
+def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
+    """Back to the archive, trash or resolution of before."""
+    kind, stored = step.kind, step.kind.snapshot(node)
+    was = {name: step.before[name].value for name in _flags(step) if name in step.before}
+    if all(stored[name].value == value for name, value in was.items()):
+        return [steps.unchanged(kind, node)]
+    _refuse_if_changed(step, stored, list(was))
+    if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
+        restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
+        archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": FieldValue(True, True)})
+        return [restoring, archiving._replace(before=stored | dict.fromkeys(was, FieldValue(False, False)))]
+    action = _OPPOSITES.get(step.action, Action.DELETE if was.get("trashed") else Action.ARCHIVE)
+    return [steps.flagging(kind, node, action, **was)]
+
+
+def _revert_step(step: Step, node: Node) -> Step:
+    kind, after = step.kind, step.after or {}
+    stored = kind.snapshot(node, after)
+    writable = [name for name in step.before if kind.fields[name].option or name in step.want]
+    # What is back to its old value needs no undoing, so undoing twice is harmless.
+    changed = [name for name in writable if step.before[name].value not in (after[name].value, stored[name].value)]
+    _refuse_if_changed(step, stored, changed)
+    moves = bool(kind.resent_with(changed))  # a move drops some members of a set by itself, so the set is sent whole
+    want = {
+        name: earlier._replace(value=kind.fields[name].restoring(earlier.value, stored[name].value, whole=moves))
+        for name, earlier in step.before.items()
+        if name in changed
+    }
+    return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+
+
+def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str]) -> None:
+    after = step.after or {}
+    if moved := [name for name in fields if stored[name].value != after[name].value]:
+        now = "; ".join(f"{name} is now {in_sentence(stored[name].shown)}" for name in moved)
+        raise _changed_since(step, f"{step.label} has changed since: {now}.")
+
+
+def _changed_since(step: Step, message: str) -> LqlError:
+    hint = f"Nothing was undone. See what is there: {steps.view_line(step)}"
+    return LqlError(Fault.CHANGED_SINCE, message, hint=hint)

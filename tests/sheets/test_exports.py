@@ -1,0 +1,7 @@
+from lql.sheets.exports import COLUMNS, Checksum
+
+
+def test_each_column_has_a_sum_of_its_own():
+    """Their keys are hashes of their names, so a new column could collide with another."""
+    cells = dict.fromkeys([*COLUMNS, "uuid"], "A value")
+    assert len(Checksum.of(cells).sums) == len(cells)

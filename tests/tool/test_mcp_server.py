@@ -1,0 +1,133 @@
+"""`lql mcp`, through the SDK's own client. The SDK is slow to import, so only these tests import it."""
+
+import asyncio
+import json
+import re
+import shlex
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from lql import app
+from lql.catalog import CATALOG
+from lql.tool.upgrade.installers import MCP_REQUIREMENT
+from tests.harness import KEY, problem_of, tokens
+
+
+@pytest.fixture
+def call(lql):
+    """Make calls, each (tool, args) or (tool, arguments), on one server. Returns (is_error, texts) for each."""
+    from mcp import Client
+
+    from lql.tool.mcp_server import build_server
+
+    async def talk(calls):
+        async with Client(build_server(lql.host(), app.main)) as client:
+            results = [
+                await client.call_tool(tool, {"args": shlex.split(args)} if isinstance(args, str) else args)
+                for tool, args in calls
+            ]
+        return [(result.is_error, [part.text for part in result.content]) for result in results]
+
+    return lambda *calls: asyncio.run(talk(calls))
+
+
+def test_over_stdio_calls_overlap_and_share_a_connection(lql, server):
+    from mcp import Client, StdioServerParameters
+
+    async def talk():
+        line = ["-m", "lql", "mcp", "--agent", "desk"]
+        async with Client(StdioServerParameters(command=sys.executable, args=line, env=lql.env, cwd=lql.cwd)) as client:
+            read, write = (await client.list_tools()).tools
+            assert (read.annotations.read_only_hint, write.annotations.read_only_hint) == (True, False)
+            assert tokens(json.dumps([tool.model_dump(exclude_none=True) for tool in (read, write)])) < 900
+            for _ in range(2):
+                assert "PROD-42" in (await client.call_tool("lql_read", {"args": ["view", "PROD-42"]})).content[0].text
+            assert server.stats["connections"] == 1
+            appends = ({"args": ["update", "PROD-43", "--append", f"line-{n}"]} for n in range(8))
+            await asyncio.gather(*(client.call_tool("lql_write", each) for each in appends))
+
+    asyncio.run(talk())
+    assert [server.issue("PROD-43")["description"].count(f"line-{n}") for n in range(8)] == [1] * 8
+    assert len(lql.json("log --agent desk").data) == 8
+
+
+def test_a_call_returns_what_the_command_line_prints(lql, call):
+    guessed, missing = lql("issue show PROD-42"), lql("view PROD-9999")
+    assert call(("lql_read", "lql issue show PROD-42"), ("lql_read", "view PROD-9999")) == [
+        (False, [guessed.out, guessed.err]),
+        (True, [missing.err]),
+    ]
+
+
+def test_the_examples_in_the_tools_descriptions_parse():
+    from lql.tool.mcp_server import READ, WRITE
+
+    lines = [json.loads(found) for found in re.findall(r'\[".*?"\]', READ.description + WRITE.description)]
+    assert len(lines) > 10
+    assert [line for line in lines if problem_of(shlex.join(["lql", *line]))] == []
+
+
+def test_lql_read_refuses_every_command_that_is_not_a_read(server, call):
+    lines = [command.examples[0] for command in CATALOG.commands() if not command.is_harmless]
+    for line, (is_error, texts) in zip(lines, call(*(("lql_read", line) for line in lines)), strict=True):
+        assert is_error, line
+        assert "not_available" in texts[-1], line
+    assert server.stats["requests"] == 0
+
+
+def test_files_programs_and_the_installation_are_out_of_reach(lql, server, call):
+    (lql.cwd / "private.md").write_text("Not for Linear")
+    lines = [
+        *("comment PROD-43 --file private.md", "comment PROD-43 @private.md", "attach PROD-43 private.md"),
+        *("apply private.md", "list --save out.json", "pull PROD-42", "scratch", "audit", "view", "view PROD-42 --web"),
+        *(command.examples[0] for command in CATALOG.commands() if command.local),
+    ]
+    for line, (is_error, texts) in zip(lines, call(*(("lql_write", line) for line in lines)), strict=True):
+        assert is_error, line
+        assert "not_available" in texts[-1], line
+    assert (server.stats["mutations"], [path.name for path in lql.cwd.iterdir()]) == (0, ["private.md"])
+
+
+def test_jq_reads_neither_the_environment_nor_a_file(lql, call):
+    (lql.cwd / "private.json").write_text('"Not for Linear"')
+    importing = f'import "private" as $p {{search: "{lql.cwd}"}}; $p[0]'
+    assert lql("whoami", "--jq", importing).out == "Not for Linear\n"
+    variables, imported = call(
+        ("lql_read", "whoami --jq '[env, $ENV]'"), ("lql_read", {"args": ["whoami", "--jq", importing]})
+    )
+    assert (variables, imported[0]) == ((False, ["[{},{}]\n"]), True)
+
+
+def test_a_plan_comes_on_stdin_and_a_draft_can_be_sent_again(server, call):
+    plan = json.dumps([{"title": "Planned", "team": "PROD"}])
+    applied, refused = call(
+        ("lql_write", {"args": ["apply", "-"], "stdin": plan}),
+        ("lql_write", {"args": ["comment", "PROD-9999", "-", "--format", "json"], "stdin": "Kept"}),
+    )
+    draft = json.loads(refused[1][-1].splitlines()[-1])["error"]["draft"]
+    assert (applied[0], call(("lql_write", f"comment PROD-43 --file {draft}"))[0][0]) == (False, False)
+    assert (len(server.titled("Planned")), server.issue("PROD-43")["bodies"]) == (1, ["Kept"])
+
+
+def test_malformed_arguments_are_tool_errors(call):
+    wrong = [{}, {"args": [None]}, {"args": ["list"], "stdin": 5}, {"args": ["comment", "PROD-43", "x"], "body": "y"}]
+    results = call(("lql_other", "list"), *(("lql_write", arguments) for arguments in wrong))
+    assert all(is_error and "type: validation" in texts[0] for is_error, texts in results)
+
+
+def test_the_key_command_runs_once_for_a_server(lql, call):
+    del lql.env["LINEAR_API_KEY"]
+    lql.configure(f'[auth]\ncommand = ["sh", "-c", "echo ran >> ran; echo {KEY}"]')
+    assert [is_error for is_error, _ in call(("lql_read", "whoami"), ("lql_write", "whoami"))] == [False, False]
+    assert (lql.cwd / "ran").read_text() == "ran\n"
+
+
+def test_without_the_sdk_the_error_gives_the_install_command(lql):
+    (lql.cwd / "anyio.py").write_text("raise ImportError")
+    error = lql.process("mcp").error
+    assert (error["subtype"], shlex.split(error["hint"])[-2:]) == ("missing_extra", ["install", MCP_REQUIREMENT])
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert project["optional-dependencies"]["mcp"] == [MCP_REQUIREMENT]
