@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.model import dates
-from lql.model.fields import Field, Kind, Nested, Node, Selection, merged
+from lql.model.fields import Field
 from lql.model.issue import ISSUE
+from lql.model.kind import Kind
 from lql.model.results import Json, Row, Script
+from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.threads import in_thread_order
 
 _LINE_FIELDS = ("title", "state", "labels", "created", "priority", "project", "due", "assignee", "url")

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from lql.compat import rust_json
-from lql.model.fields import Kind, Node, Selection
 from lql.model.issue import ISSUE
+from lql.model.kind import Kind
 from lql.model.results import Result
+from lql.model.selections import Node, Selection
 from lql.objects import display, mutate
 from lql.runtime.session import Session
 from lql.writes.writer import Outcome

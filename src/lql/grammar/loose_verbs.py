@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lql.grammar.reading import Reading
 from lql.grammar.rules import Rule, Use
 from lql.model.command import Risk
-from lql.model.fields import References
+from lql.model.references import References
 from lql.model.words import kebab
 
 _REMOVING = {"remove", "rm"}

@@ -13,12 +13,12 @@ from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
 from lql.model.command import GLOBAL_OPTIONS, Command
 from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, any_of, equals
-from lql.model.fields import Nested, Node
 from lql.model.history import Event
 from lql.model.issue import ISSUE
 from lql.model.name_rules import USER_NAMES
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, Total
+from lql.model.selections import Nested, Node
 from lql.model.words import excerpt
 from lql.objects import limits
 from lql.objects.options import ALL, ID, INCLUDE_ARCHIVED, LATEST, LIMIT

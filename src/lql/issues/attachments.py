@@ -7,11 +7,12 @@ from lql.host import files
 from lql.linear import names, storage
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.fields import FieldValue, Nested, Node, merged
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
+from lql.model.selections import Nested, Node, merged
 from lql.model.words import in_sentence
 from lql.objects import mutate
 from lql.objects.attached_files import is_link, read_file

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from lql.linear.client import Linear
 from lql.linear.filters import passing_any
 from lql.linear.names import candidates
-from lql.model.fields import FieldValue, Node
+from lql.model.fields import FieldValue
 from lql.model.kinds.comments import COMMENT
 from lql.model.name_rules import USER_NAMES
+from lql.model.selections import Node
 from lql.writes import steps
 from lql.writes.steps import Step
 

@@ -12,12 +12,12 @@ from lql.linear import comment_lookup, names
 from lql.model import comment_refs, values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.comment_refs import ById, Latest
-from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
+from lql.model.selections import Node, merged
 from lql.objects import attached_files, display, mutate
 from lql.objects.attached_files import ATTACH
 from lql.objects.options import ALL, ID, LATEST, LIMIT, hidden

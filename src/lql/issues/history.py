@@ -3,10 +3,10 @@
 from lql.linear import names
 from lql.model import history
 from lql.model.command import Command
-from lql.model.fields import Nested
 from lql.model.issue import ISSUE
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Nested
 from lql.objects import display
 from lql.objects.options import ALL, ID, LIMIT, hidden
 from lql.runtime.session import Session

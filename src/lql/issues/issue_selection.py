@@ -26,10 +26,11 @@ from lql.model.conditions.tree import (
     leaves,
     negation,
 )
-from lql.model.fields import Field, Moment, Node, Priority, Selection, merged
+from lql.model.fields import Field, Moment, Priority
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Row, Total
+from lql.model.selections import Node, Selection, merged
 from lql.model.words import comma_separated, fold
 from lql.objects import display, selecting
 from lql.objects.options import ALL_TEAMS, INCLUDE_ARCHIVED

@@ -8,10 +8,11 @@ from lql.issues import comment_steps
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.model.fields import FieldValue, Nested, Node, Selection, merged
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
+from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each

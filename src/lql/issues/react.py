@@ -7,10 +7,12 @@ from lql.errors import Fault, LqlError
 from lql.linear import comment_lookup, reads
 from lql.model import comment_refs, values
 from lql.model.command import Command, Risk
-from lql.model.fields import FieldValue, Kind, Node
+from lql.model.fields import FieldValue
+from lql.model.kind import Kind
 from lql.model.kinds.reactions import COMMENT_REACTION, EMOJI, ISSUE_REACTION
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import mutate
 from lql.objects.options import ID
 from lql.runtime.session import Session

@@ -2,9 +2,9 @@
 
 from lql.linear import reads
 from lql.model import claims, values
-from lql.model.fields import Nested, Node, Selection, merged
 from lql.model.issue import ISSUE, open_blockers, open_blockers_with_states
 from lql.model.results import Row
+from lql.model.selections import Nested, Node, Selection, merged
 from lql.runtime.session import Session
 from lql.writes.steps import Plan, Step
 from lql.writes.writer import Outcome

@@ -8,10 +8,10 @@ from lql.issues import issue_targets
 from lql.issues.issue_targets import IssueTargets
 from lql.model import claims
 from lql.model.command import Command, Risk
-from lql.model.fields import Node
 from lql.model.issue import ISSUE
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects.options import IDS
 from lql.objects.plan.objects import Targets, plan_each
 from lql.runtime.session import Session

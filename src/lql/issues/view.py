@@ -5,10 +5,10 @@ from lql.errors import LqlError
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import Command
-from lql.model.fields import Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.options import Options
 from lql.model.results import Result, Script, batch_failure
+from lql.model.selections import Selection, merged
 from lql.objects import display
 from lql.objects.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session

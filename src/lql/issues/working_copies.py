@@ -7,13 +7,14 @@ from lql.host import files
 from lql.linear import names
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.fields import Kind, Node
 from lql.model.issue import ISSUE
+from lql.model.kind import Kind
 from lql.model.kinds import kind_named
 from lql.model.kinds.documents import DOCUMENT
 from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.options import Option, Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import mutate
 from lql.objects.options import ID
 from lql.objects.plan import text_edits

@@ -5,10 +5,10 @@ from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims
 from lql.model.comment_refs import ByAnchor, ById, CommentRef
-from lql.model.fields import Nested, Node
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.name_rules import USER_NAMES
+from lql.model.selections import Nested, Node
 from lql.model.threads import author
 
 _CANDIDATE = ("id url body createdAt user{id name displayName email active isMe} botActor{name} externalUser{name}",)

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from lql.model.conditions import operators
 from lql.model.conditions.tree import And, Condition, Not, Operator, Or, RawFilter, Term
-from lql.model.fields import Day, Field, Flag, Moment, Reference, References
+from lql.model.fields import Day, Field, Flag, Moment
 from lql.model.name_rules import Comparison
+from lql.model.references import Reference, References
 from lql.model.related_fields import Relation
 from lql.model.results import Json, Row
 

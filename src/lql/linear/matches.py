@@ -24,11 +24,14 @@ from lql.model.conditions.tree import (
     leaves,
     with_terms_changed,
 )
-from lql.model.fields import Field, Kind, Node, Reference, Selection, merged
+from lql.model.fields import Field
 from lql.model.issue import ISSUE
+from lql.model.kind import Kind
 from lql.model.name_rules import ANYWHERE, Comparison, Scope
+from lql.model.references import Reference
 from lql.model.related_fields import Relation
 from lql.model.results import Row, Total
+from lql.model.selections import Node, Selection, merged
 
 
 class Source(NamedTuple):

@@ -13,9 +13,10 @@ from lql.linear.filters import passing_any
 from lql.linear.query_builder import Argument
 from lql.linear.reads import MAX_PAGE, Many, One, Read, listing
 from lql.model import values
-from lql.model.fields import Kind, Node, ObjectType, Selection, merged
+from lql.model.kind import Kind, ObjectType
 from lql.model.name_rules import ANYWHERE, Comparison, NameRule, Scope
 from lql.model.results import Row
+from lql.model.selections import Node, Selection, merged
 from lql.model.words import comma_separated, nearest, resembles
 
 

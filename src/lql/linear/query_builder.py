@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from lql.model.fields import Nested, Selection
 from lql.model.results import Json, Row
+from lql.model.selections import Nested, Selection
 
 COMPLEXITY_CAP = 10_000
 

@@ -6,8 +6,9 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.linear.paging import PagingProgress
 from lql.linear.query_builder import Argument, Document, cost, render
-from lql.model.fields import Nested, Node, ObjectType, Selection
+from lql.model.kind import ObjectType
 from lql.model.results import Json
+from lql.model.selections import Nested, Node, Selection
 
 MAX_PAGE = 250
 _GUESSED_LENGTH = 50

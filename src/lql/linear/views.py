@@ -6,8 +6,8 @@ from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import One
-from lql.model.fields import Node
 from lql.model.kinds.views import VIEW_KIND
+from lql.model.selections import Node
 
 _SELECTION = ("id name modelName",)
 

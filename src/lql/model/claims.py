@@ -10,8 +10,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from lql.model import dates, values
-from lql.model.fields import Field, Nested, Node, Selection
+from lql.model.fields import Field
 from lql.model.results import Json
+from lql.model.selections import Nested, Node, Selection
 
 _MARK = "lql-claim"
 COMMENT_PARTS: Selection = ("id body createdAt user{id displayName}",)

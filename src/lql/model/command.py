@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lql.model import values
-from lql.model.fields import Kind
+from lql.model.kind import Kind
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
 

@@ -1,9 +1,10 @@
 """An issue's estimate, which must be on its team's scale."""
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import Node, Number
+from lql.model.fields import Number
 from lql.model.name_rules import Scope
 from lql.model.results import Json
+from lql.model.selections import Node
 
 _FIBONACCI = (1, 2, 3, 5, 8, 13, 21)
 _SCALES = {

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lql.model import dates
-from lql.model.fields import Node, Reference, Selection
 from lql.model.issue import ISSUE
+from lql.model.references import Reference
 from lql.model.results import Json, Row
+from lql.model.selections import Node, Selection
 from lql.model.threads import author
 
 # A history row names each of these as from<Key> and to<Key>.

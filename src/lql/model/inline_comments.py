@@ -1,6 +1,6 @@
 """Inline comments: those that quote a passage of an object's text, and may lose their place when it is replaced."""
 
-from lql.model.fields import Nested, Node
+from lql.model.selections import Nested, Node
 
 INLINE_COMMENTS = Nested("comments", ("quotedText resolvedAt",), 25)
 

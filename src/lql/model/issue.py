@@ -6,25 +6,8 @@ from typing import Any
 from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
-from lql.model.fields import (
-    ITS_COMMENTS,
-    TO_TRASH,
-    Day,
-    Dependents,
-    Field,
-    Flag,
-    Kind,
-    Markdown,
-    Moment,
-    Nested,
-    Node,
-    Number,
-    Priority,
-    Reference,
-    References,
-    Text,
-    period_filters,
-)
+from lql.model.fields import Day, Field, Flag, Markdown, Moment, Number, Priority, Text, period_filters
+from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.name_rules import (
     CYCLE_NAMES,
     INITIATIVE_NAMES,
@@ -40,8 +23,10 @@ from lql.model.name_rules import (
     USER_NAMES,
 )
 from lql.model.options import Option
+from lql.model.references import Reference, References
 from lql.model.related_fields import Indirect, Relation
 from lql.model.results import Json, Row
+from lql.model.selections import Nested, Node
 from lql.model.threads import COMMENT_PARTS, threads
 
 _is_priority = values.accepts(values.priority)

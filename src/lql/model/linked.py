@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from lql.model.fields import FieldValue, Kind, References
+from lql.model.fields import FieldValue
+from lql.model.kind import Kind
 from lql.model.name_rules import NameRule
+from lql.model.references import References
 
 
 class LinkKind(NamedTuple):

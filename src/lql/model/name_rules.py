@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, Self
 
-from lql.model.fields import Nested, Node, ObjectType, Selection
+from lql.model.kind import ObjectType
 from lql.model.results import Json, Row
+from lql.model.selections import Nested, Node, Selection
 from lql.model.values import STATE_WORDS
 from lql.model.words import fold
 

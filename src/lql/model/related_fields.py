@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from lql.model.fields import Field, Nested, Node, Reference, Selection
+from lql.model.fields import Field
+from lql.model.references import Reference
 from lql.model.results import Json
+from lql.model.selections import Nested, Node, Selection
 
 if TYPE_CHECKING:
     from lql.model.name_rules import NameRule

@@ -1,8 +1,8 @@
 """Comments as threads: oldest first, each reply after what it answers."""
 
 from lql.model import dates
-from lql.model.fields import Node
 from lql.model.results import Row
+from lql.model.selections import Node
 
 COMMENT_PARTS = (
     "id body createdAt resolvedAt quotedText parent{id} user{name displayName} botActor{name} externalUser{name}",

@@ -5,8 +5,8 @@ from typing import Any
 
 from lql.linear import names
 from lql.model.command import Command, Risk, Stdin
-from lql.model.fields import Kind, Node, Selection, merged
 from lql.model.issue import DESCRIPTION, PROJECT, TEAM
+from lql.model.kind import Kind
 from lql.model.name_rules import (
     ANYWHERE,
     PROJECT_NAMES,
@@ -15,6 +15,7 @@ from lql.model.name_rules import (
 )
 from lql.model.options import Given, Option, Options
 from lql.model.results import Result
+from lql.model.selections import Node, Selection, merged
 from lql.objects import display, lists, mutate
 from lql.objects.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets

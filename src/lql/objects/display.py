@@ -5,9 +5,11 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.model.command import FIELDS, FORMAT, JQ, SAVE
-from lql.model.fields import Field, Kind, Node
+from lql.model.fields import Field
+from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, without_empty
+from lql.model.selections import Node
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session
 

@@ -11,10 +11,11 @@ from lql.model.command import Command
 from lql.model.conditions import flags
 from lql.model.conditions.order import in_order
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, fields_in
-from lql.model.fields import Kind, Node, Selection, merged
 from lql.model.issue import TEAM
+from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Result, Total
+from lql.model.selections import Node, Selection, merged
 from lql.objects import display, limits, selecting, totals
 from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
 from lql.runtime.session import Session

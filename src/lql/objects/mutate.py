@@ -8,10 +8,12 @@ from lql.grammar.loose_verbs import says_add, says_remove
 from lql.linear import names, reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
-from lql.model.fields import Kind, Node, References, Selection
 from lql.model.issue import DESCRIPTION
+from lql.model.kind import Kind
 from lql.model.options import Option, Options, file_option, switch
+from lql.model.references import References
 from lql.model.results import Result
+from lql.model.selections import Node, Selection
 from lql.objects import display
 from lql.objects.options import DESCRIPTION_FILE, SECTION, hidden
 from lql.objects.plan import field_changes, text_edits

@@ -11,8 +11,10 @@ from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.conditions import flags
 from lql.model.conditions.tree import Condition, Operator, SortKey, Term, Written, conjuncts, leaves
-from lql.model.fields import Kind, Number, Priority, Reference
+from lql.model.fields import Number, Priority
+from lql.model.kind import Kind
 from lql.model.options import Option, Options, switch
+from lql.model.references import Reference
 from lql.model.results import Row
 from lql.runtime.session import Session
 

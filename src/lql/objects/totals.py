@@ -9,9 +9,11 @@ from lql.model import values
 from lql.model.command import FIELDS
 from lql.model.conditions.operators import field_named
 from lql.model.conditions.tree import SortKey
-from lql.model.fields import Field, Kind, Node, Number, Priority
+from lql.model.fields import Field, Number, Priority
+from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, Total
+from lql.model.selections import Node
 from lql.model.words import resembling
 from lql.objects import display, limits
 from lql.objects.options import COUNT, WITH

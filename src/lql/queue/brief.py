@@ -8,13 +8,14 @@ from lql.linear.filters import all_clauses, any_clause, passing_any
 from lql.linear.query_builder import Argument
 from lql.model import claims, dates, values
 from lql.model.command import Command
-from lql.model.fields import Nested, Node, ObjectType, Selection, merged
 from lql.model.issue import ISSUE, TEAM
+from lql.model.kind import ObjectType
 from lql.model.kinds.cycles import CYCLE_KIND
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
 from lql.model.name_rules import ANYWHERE, TEAM_NAMES
 from lql.model.options import Options
 from lql.model.results import Json, Result, Row, without_empty
+from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
 from lql.objects.options import ALL_TEAMS
 from lql.queue import ranking

@@ -8,10 +8,12 @@ from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import claims, values
 from lql.model.claims import Event, Record
-from lql.model.fields import FieldValue, Node, ObjectType, Snapshot, merged
+from lql.model.fields import FieldValue, Snapshot
 from lql.model.issue import ISSUE
+from lql.model.kind import ObjectType
 from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import STATE_NAMES, states_of_type
+from lql.model.selections import Node, merged
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step

@@ -6,10 +6,10 @@ from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.issue_selection import SORT_OPTIONS, WHERE
 from lql.linear import names
 from lql.model.command import FIELDS, Command, Risk
-from lql.model.fields import Selection, merged
 from lql.model.issue import ISSUE
 from lql.model.options import Options, switch
 from lql.model.results import Result
+from lql.model.selections import Selection, merged
 from lql.objects import display, selecting
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
 from lql.queue.ranking import Queue

@@ -10,9 +10,10 @@ from lql.linear import reads
 from lql.linear.matches import Matches
 from lql.model import claims, values
 from lql.model.conditions.tree import Condition, SortKey, all_of, equals
-from lql.model.fields import Nested, Node, ObjectType, Selection, merged
 from lql.model.issue import ISSUE, open_blockers
+from lql.model.kind import ObjectType
 from lql.model.options import Options
+from lql.model.selections import Nested, Node, Selection, merged
 from lql.runtime.session import Session
 
 WAITING_TYPES = ("unstarted", "backlog")

@@ -5,8 +5,8 @@ from lql.linear.reads import One
 from lql.model import values
 from lql.model.conditions.operators import takes_issues
 from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
-from lql.model.fields import Node, Selection
 from lql.model.issue import ISSUE
+from lql.model.selections import Node, Selection
 from lql.runtime.session import Session
 
 

@@ -7,8 +7,8 @@ from lql.issues.issue_steps import Draft
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import values
-from lql.model.fields import Node
 from lql.model.issue import ISSUE
+from lql.model.selections import Node
 from lql.model.words import fold
 from lql.objects.plan.field_changes import FieldChange
 from lql.sheets.exports import UUID, Checksum

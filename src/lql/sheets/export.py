@@ -5,10 +5,10 @@ from lql.issues.issue_selection import IssueSelection
 from lql.issues.list import LIST
 from lql.model import values
 from lql.model.command import FIELDS, FORMAT
-from lql.model.fields import Node
 from lql.model.issue import ISSUE
 from lql.model.options import Options
 from lql.model.results import Result, Row
+from lql.model.selections import Node
 from lql.objects import display, limits
 from lql.objects.options import ALL, LIMIT, WITH, hidden
 from lql.runtime.session import Session

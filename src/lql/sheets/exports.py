@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from lql.model.fields import Field, Markdown, Nested, Node, Text
+from lql.model.fields import Field, Markdown, Text
 from lql.model.issue import ISSUE
 from lql.model.results import Json
+from lql.model.selections import Nested, Node
 from lql.model.spreadsheets import LIST_SEPARATOR, printable
 
 CHECKSUM = "checksum"

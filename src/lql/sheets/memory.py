@@ -7,8 +7,8 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.query_builder import Argument
-from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
+from lql.model.selections import Node, merged
 from lql.sheets.exports import Checksum
 from lql.writes import relations, steps
 from lql.writes.compare.fields import unmet

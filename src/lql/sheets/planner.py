@@ -14,9 +14,11 @@ from lql.issues.issue_steps import Draft, TeamFinder
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import values
-from lql.model.fields import FieldValue, Node, Reference
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.name_rules import ISSUE_NAMES, Scope
+from lql.model.references import Reference
+from lql.model.selections import Node
 from lql.model.words import nearest
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.sheets import copies

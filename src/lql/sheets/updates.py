@@ -8,9 +8,11 @@ from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import values
-from lql.model.fields import Field, Markdown, Node, References, Snapshot, merged
+from lql.model.fields import Field, Markdown, Snapshot
 from lql.model.issue import ISSUE
+from lql.model.references import References
 from lql.model.results import Json
+from lql.model.selections import Node, merged
 from lql.model.spreadsheets import LIST_SEPARATOR
 from lql.model.words import comma_separated, counted, fold, in_sentence
 from lql.objects.plan.field_changes import FieldChange

@@ -18,9 +18,10 @@ from lql.issues.update import ONE_CHANGE, UPDATE
 from lql.issues.view import VIEW
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, Shortcut
-from lql.model.fields import Field, Markdown, Reference, References
+from lql.model.fields import Field, Markdown
 from lql.model.issue import ISSUE
 from lql.model.options import Fits, Option
+from lql.model.references import Reference, References
 from lql.objects.lists import MATCHING
 from lql.objects.mutate import EXPECT
 from lql.objects.options import ID, IDS

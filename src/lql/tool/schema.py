@@ -6,7 +6,7 @@ from lql.errors import EXIT_CODES, Fault
 from lql.grammar.flags import Flags, spellings
 from lql.grammar.vocabulary import VERBS, canonical
 from lql.model.command import GLOBAL_OPTIONS, Catalog, Command
-from lql.model.fields import Kind
+from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row
 from lql.runtime.session import Session

@@ -8,8 +8,8 @@ from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model import claims
-from lql.model.fields import Node
 from lql.model.issue import ISSUE
+from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.objects.plan import expectations
 from lql.objects.plan.field_changes import FieldChange, Resolver

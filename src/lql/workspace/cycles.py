@@ -5,12 +5,12 @@ from lql.linear.filters import passing_any
 from lql.model import values
 from lql.model.command import FIELDS, Command
 from lql.model.conditions.tree import RawFilter
-from lql.model.fields import Node
 from lql.model.kinds.common import TEAMS
 from lql.model.kinds.cycles import CYCLE_KIND
 from lql.model.name_rules import CYCLE_NAMES
 from lql.model.options import Option, Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import display, lists
 from lql.objects.options import ALL_TEAMS, hidden
 from lql.runtime.session import Session

@@ -7,10 +7,11 @@ from lql.issues import comment_steps
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import members
-from lql.model.fields import FieldValue, Node, Snapshot, merged
+from lql.model.fields import FieldValue, Snapshot
 from lql.model.issue import ISSUE
 from lql.model.kinds.epics import EPIC, EPIC_LINK
 from lql.model.kinds.projects import PROJECT_KIND
+from lql.model.selections import Node, merged
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each
 from lql.writes import steps

@@ -6,13 +6,13 @@ from lql.compat import rust_json, rust_receipts
 from lql.issues import comments
 from lql.linear import reads
 from lql.model.command import FIELDS, Command, Risk
-from lql.model.fields import Node, Selection, merged
 from lql.model.issue import ISSUE, TITLE
 from lql.model.kinds.common import TEAMS
 from lql.model.kinds.epics import EPIC
 from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node, Selection, merged
 from lql.objects import crud, display, lists, mutate, totals
 from lql.objects.crud import CrudCommands
 from lql.objects.options import IDS, ONLY_BODY, WEB

@@ -6,11 +6,11 @@ from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.model import values
 from lql.model.command import Command, Risk
-from lql.model.fields import Node, merged
 from lql.model.issue import ISSUE
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_snoozed, is_unread
 from lql.model.options import Options, switch
 from lql.model.results import Result, Total
+from lql.model.selections import Node, merged
 from lql.objects import display, limits, mutate
 from lql.objects.options import ALL, COUNT, IDS, LIMIT, hidden
 from lql.runtime.session import Session

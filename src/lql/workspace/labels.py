@@ -6,12 +6,13 @@ from lql.compat import rust_json
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.model.command import FIELDS, Command, Risk
-from lql.model.fields import Kind, Node
 from lql.model.issue import TEAM
+from lql.model.kind import Kind
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.kinds.labels import GROUP, LABEL_KIND, PROJECT_LABEL
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import crud, display, lists, mutate, totals
 from lql.objects.options import named
 from lql.objects.plan.objects import Targets, plan_create, plan_each

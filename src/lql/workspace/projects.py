@@ -4,12 +4,12 @@ from lql.compat import rust_json, rust_receipts
 from lql.issues import comments, issue_steps
 from lql.issues.comment_steps import commenting
 from lql.linear import names
-from lql.model.fields import Node
 from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
 from lql.model.kinds.projects import MILESTONE_KIND, PROJECT_KIND
 from lql.model.kinds.status_updates import PROJECT_UPDATE
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import crud, display, lists, mutate
 from lql.objects.crud import CrudCommands
 from lql.objects.options import COMMENTS, INCLUDE_ARCHIVED, ONLY_BODY

@@ -2,11 +2,11 @@
 
 from lql.model import values
 from lql.model.command import Command
-from lql.model.fields import Node
 from lql.model.kinds.common import TEAMS
 from lql.model.kinds.teams import STATE_KIND
 from lql.model.options import Options
 from lql.model.results import Result
+from lql.model.selections import Node
 from lql.objects import lists
 from lql.runtime.session import Session
 

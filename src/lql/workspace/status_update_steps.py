@@ -2,7 +2,8 @@
 
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.model.fields import FieldValue, Kind
+from lql.model.fields import FieldValue
+from lql.model.kind import Kind
 from lql.model.kinds import kind_named
 from lql.writes import steps
 from lql.writes.steps import Plan

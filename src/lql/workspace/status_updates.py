@@ -5,7 +5,7 @@ from lql.linear.matches import Source
 from lql.linear.query_builder import Argument
 from lql.model.command import Command
 from lql.model.conditions.tree import equals
-from lql.model.fields import Kind
+from lql.model.kind import Kind
 from lql.model.kinds.status_updates import HEALTH
 from lql.model.options import Options
 from lql.model.results import Result

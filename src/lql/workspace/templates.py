@@ -3,12 +3,13 @@
 from lql.linear import names
 from lql.model import values
 from lql.model.command import FIELDS, Command
-from lql.model.fields import Node, Reference
 from lql.model.issue import ISSUE, TEAM
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.kinds.templates import TEMPLATE_KIND, settings
 from lql.model.options import Options
+from lql.model.references import Reference
 from lql.model.results import Json, Result, Row, without_empty
+from lql.model.selections import Node
 from lql.objects import crud, lists
 from lql.objects.crud import CrudCommands
 from lql.objects.options import ONLY_BODY

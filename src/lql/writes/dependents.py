@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from lql.linear import reads
 from lql.linear.query_builder import Argument
-from lql.model.fields import Dependents, Nested, Node
 from lql.model.issue import ISSUE
+from lql.model.kind import Dependents
 from lql.model.kinds.links import RELATION
+from lql.model.selections import Nested, Node
 from lql.writes import relations
 from lql.writes.steps import Step
 

@@ -6,11 +6,13 @@ from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.command import Catalog, Command, Risk
-from lql.model.fields import Node, ObjectType, Reference, Selection
 from lql.model.issue import ISSUE
+from lql.model.kind import ObjectType
 from lql.model.kinds.links import RELATION
 from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, STATE_NAMES, TEAM_NAMES
 from lql.model.policy import DESTRUCTIVE, Policy
+from lql.model.references import Reference
+from lql.model.selections import Node, Selection
 from lql.model.words import counted, resembling
 from lql.writes import relations
 from lql.writes.steps import Action, Step

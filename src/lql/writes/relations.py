@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.model.fields import FieldValue, Node
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
+from lql.model.selections import Node
 from lql.writes import steps
 from lql.writes.steps import Step
 

@@ -5,9 +5,11 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import LqlError
-from lql.model.fields import FieldValue, Kind, Markdown, Node, Snapshot
+from lql.model.fields import FieldValue, Markdown, Snapshot
+from lql.model.kind import Kind
 from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole
+from lql.model.selections import Node
 from lql.model.uuids import derived_uuid, new_uuid
 
 if TYPE_CHECKING:

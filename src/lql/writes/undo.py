@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model import claims
-from lql.model.fields import FieldValue, Flag, Node, Snapshot
+from lql.model.fields import FieldValue, Flag, Snapshot
 from lql.model.kinds.links import RELATION
+from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.writes import cascades, dependents, relations, steps
 from lql.writes.journal import Journal, Op

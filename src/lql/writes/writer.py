@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.model.fields import Node
 from lql.model.phase import Phase
 from lql.model.results import Row
+from lql.model.selections import Node
 from lql.settings.state import digest
 from lql.writes import held_issues, history, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op

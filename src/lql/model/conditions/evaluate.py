@@ -5,9 +5,11 @@ from datetime import datetime
 
 from lql.model.conditions.operators import ORDERINGS
 from lql.model.conditions.tree import And, Condition, Not, Operator, Or, Term
-from lql.model.fields import Day, Field, Flag, Moment, Node, Reference
+from lql.model.fields import Day, Field, Flag, Moment
+from lql.model.references import Reference
 from lql.model.related_fields import Relation
 from lql.model.results import Json
+from lql.model.selections import Node
 from lql.model.words import fold
 
 

@@ -12,7 +12,8 @@ from lql.errors import Fault, LqlError
 from lql.model import dates, values
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, any_of, equals, negation
-from lql.model.fields import Day, Field, Flag, Kind, Number
+from lql.model.fields import Day, Field, Flag, Number
+from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Json
 from lql.model.words import resembling

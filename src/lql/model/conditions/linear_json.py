@@ -8,7 +8,9 @@ import json
 from lql.errors import Fault, LqlError
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Condition, RawFilter, all_of, any_of, negation
-from lql.model.fields import Field, Kind, Reference, References
+from lql.model.fields import Field
+from lql.model.kind import Kind
+from lql.model.references import Reference, References
 from lql.model.results import Json, Row
 
 _COMPARATORS = {

@@ -9,7 +9,9 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.model import dates, values
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, negation
-from lql.model.fields import Day, Field, Flag, Kind, Markdown, Moment, Number, Priority, Reference, Text
+from lql.model.fields import Day, Field, Flag, Markdown, Moment, Number, Priority, Text
+from lql.model.kind import Kind
+from lql.model.references import Reference
 from lql.model.related_fields import Relation
 from lql.model.results import Json
 from lql.model.words import comma_separated, kebab

@@ -8,8 +8,11 @@ from typing import Any
 from lql.model import values
 from lql.model.conditions.operators import field_named
 from lql.model.conditions.tree import SortKey
-from lql.model.fields import Day, Field, Kind, Node, Priority, Reference
+from lql.model.fields import Day, Field, Priority
+from lql.model.kind import Kind
+from lql.model.references import Reference
 from lql.model.results import Json, Row
+from lql.model.selections import Node
 from lql.model.words import comma_separated, fold, resembling
 
 _SYNONYMS = {"recent": "updated", "workflowstate": "state", "oldest": "created:asc"}

@@ -10,7 +10,8 @@ from lql.errors import Fault, LqlError
 from lql.model.conditions import operators
 from lql.model.conditions.order import sort_keys
 from lql.model.conditions.tree import ALWAYS, Condition, SortKey, Term, Written, all_of, any_of, negation
-from lql.model.fields import Field, Kind
+from lql.model.fields import Field
+from lql.model.kind import Kind
 from lql.model.words import kebab, resembling
 
 LONGEST = 4000

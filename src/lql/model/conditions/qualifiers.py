@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Written
-from lql.model.fields import Kind
+from lql.model.kind import Kind
 
 _WORD = r"""(?:"[^"]*"|\S)+"""
 _SPECIAL_KEYS = ("is", "no", "has", "sort")

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from lql.model.fields import Kind
+from lql.model.kind import Kind
 
 
 def all_kinds() -> list[Kind]:

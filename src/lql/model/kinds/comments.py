@@ -1,9 +1,12 @@
 """Comments."""
 
-from lql.model.fields import Field, Flag, Kind, Markdown, Node, Reference, Removal
+from lql.model.fields import Field, Flag, Markdown
+from lql.model.kind import Kind, Removal
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
 from lql.model.name_rules import COMMENT_NAMES, IdNames
+from lql.model.references import Reference
 from lql.model.results import Json
+from lql.model.selections import Node
 
 
 class _OnDocument(Reference):

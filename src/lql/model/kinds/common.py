@@ -1,11 +1,13 @@
 """Options and fields that several kinds share."""
 
 from lql.model import dates, values
-from lql.model.fields import Field, Flag, Moment, Nested, Node, Reference
+from lql.model.fields import Field, Flag, Moment
 from lql.model.issue import PROJECT, TEAM
 from lql.model.name_rules import EPIC_NAMES, INITIATIVE_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.options import Option
+from lql.model.references import Reference
 from lql.model.results import Json, Row
+from lql.model.selections import Nested, Node
 
 BODY = Option(
     "body",

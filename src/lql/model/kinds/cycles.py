@@ -1,10 +1,12 @@
 """Cycles."""
 
 from lql.model import values
-from lql.model.fields import Field, Kind, Moment, Node, Number
+from lql.model.fields import Field, Moment, Number
+from lql.model.kind import Kind
 from lql.model.kinds.common import OF_TEAM, progress
 from lql.model.kinds.issue_totals import ISSUE_COUNTS, POINTS
 from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES
+from lql.model.selections import Node
 
 _phase = values.choice(dict.fromkeys(CYCLE_PHASES, "") | {"current": "active", "previous": "last"})
 

@@ -1,11 +1,14 @@
 """Documents."""
 
 from lql.model import values
-from lql.model.fields import ITS_COMMENTS, TO_TRASH, Field, Kind, Markdown, Nested, Reference
+from lql.model.fields import Field, Markdown
 from lql.model.issue import DESCRIPTION, TITLE
+from lql.model.kind import ITS_COMMENTS, TO_TRASH, Kind
 from lql.model.kinds.common import IN_PROJECT, SLUG, TRASHED, UPDATED, UUID
 from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USER_NAMES
 from lql.model.options import Option
+from lql.model.references import Reference
+from lql.model.selections import Nested
 from lql.model.threads import COMMENT_PARTS, threads
 
 _ABOUT_ISSUE = Option("issue", values.issue, "ID", "the issue it belongs to", aliases="attach-to")

@@ -1,7 +1,8 @@
 """Epics as Rust lql has them: an initiative with one project that holds its issues."""
 
-from lql.model.fields import REMAKEABLE, Day, Field, Kind, Markdown, Nested, Removal, Text
+from lql.model.fields import Day, Field, Markdown, Text
 from lql.model.issue import DESCRIPTION, TITLE
+from lql.model.kind import REMAKEABLE, Kind, Removal
 from lql.model.kinds.common import (
     INITIATIVE_STATUS,
     ON_EPIC,
@@ -15,6 +16,7 @@ from lql.model.kinds.common import (
 )
 from lql.model.name_rules import EPIC_NAMES, TEAM_NAMES
 from lql.model.related_fields import Indirect
+from lql.model.selections import Nested
 
 _EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("id key",), 10)), 4, OWN_PROJECTS_ONLY)
 EPIC = Kind(

@@ -1,20 +1,9 @@
 """Initiatives as Linear has them: an owner, any number of projects, and status updates."""
 
 from lql.model import values
-from lql.model.fields import (
-    ITS_COMMENTS,
-    REMAKEABLE,
-    Day,
-    Dependents,
-    Field,
-    Kind,
-    Markdown,
-    Nested,
-    Reference,
-    Removal,
-    Text,
-)
+from lql.model.fields import Day, Field, Markdown, Text
 from lql.model.issue import DESCRIPTION, PROJECT
+from lql.model.kind import ITS_COMMENTS, REMAKEABLE, Dependents, Kind, Removal
 from lql.model.kinds.common import (
     INITIATIVE_STATUS,
     LATEST_UPDATE,
@@ -34,7 +23,9 @@ from lql.model.kinds.common import (
 )
 from lql.model.linked import LinkedReferences, LinkKind
 from lql.model.name_rules import COMMENT_NAMES, INITIATIVE_NAMES, PROJECT_NAMES, TEAM_NAMES, USER_NAMES
+from lql.model.references import Reference
 from lql.model.related_fields import Indirect
+from lql.model.selections import Nested
 from lql.model.threads import COMMENT_PARTS, threads
 
 INITIATIVE_NAME = NAME.but(parse=values.line(255))

@@ -1,8 +1,9 @@
 """Fields that add up the issues of a cycle or a project."""
 
 from lql.model import values
-from lql.model.fields import Field, Nested, Node
+from lql.model.fields import Field
 from lql.model.results import Row
+from lql.model.selections import Nested, Node
 
 # Linear archives closed issues after a while, and they are still work that was done.
 _ISSUES = Nested("issues", ("state{type} estimate archivedAt trashed",), 250, (("includeArchived", True),))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from lql.model import values
-from lql.model.fields import Dependents, Field, Kind, Reference
+from lql.model.fields import Field
 from lql.model.issue import TEAM
+from lql.model.kind import Dependents, Kind
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.name_rules import (
     ISSUE_NAMES,
@@ -16,6 +17,7 @@ from lql.model.name_rules import (
     NameRule,
 )
 from lql.model.options import Option, switch
+from lql.model.references import Reference
 
 GROUP = Option("group", values.name, "GROUP", "the group to put it in, or none", aliases="parent", clears=True)
 COLOR = Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None})

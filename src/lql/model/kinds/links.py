@@ -1,8 +1,11 @@
 """What links an issue to something else: relations and attachments."""
 
-from lql.model.fields import REMAKEABLE, Field, Kind, Node, Reference
+from lql.model.fields import Field
+from lql.model.kind import REMAKEABLE, Kind
 from lql.model.kinds.common import ON_ISSUE
 from lql.model.name_rules import ISSUE_NAMES
+from lql.model.references import Reference
+from lql.model.selections import Node
 
 
 def _relation_sentence(relation: Node) -> str:

@@ -1,8 +1,10 @@
 """Notifications: the rows of the user's inbox."""
 
 from lql.model import dates, threads
-from lql.model.fields import Field, Flag, Kind, Moment, Node
+from lql.model.fields import Field, Flag, Moment
+from lql.model.kind import Kind
 from lql.model.results import Json, Row
+from lql.model.selections import Node
 from lql.model.words import excerpt, kebab
 
 _TEXT_BYTES = 160

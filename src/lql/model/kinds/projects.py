@@ -1,24 +1,9 @@
 """Projects and their milestones."""
 
 from lql.model import values
-from lql.model.fields import (
-    ITS_COMMENTS,
-    TO_TRASH,
-    Day,
-    Dependents,
-    Field,
-    Flag,
-    Kind,
-    Markdown,
-    Nested,
-    Node,
-    Number,
-    Priority,
-    Reference,
-    References,
-    Text,
-)
+from lql.model.fields import Day, Field, Flag, Markdown, Number, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
+from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.kinds.common import (
     IN_PROJECT,
     ISSUE_COUNTS,
@@ -53,7 +38,9 @@ from lql.model.name_rules import (
     USER_NAMES,
 )
 from lql.model.options import Option
+from lql.model.references import Reference, References
 from lql.model.results import Row
+from lql.model.selections import Nested, Node
 from lql.model.threads import COMMENT_PARTS, threads
 
 _DISCUSSION = Nested("discussion", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "project"))

@@ -1,10 +1,12 @@
 """Emoji reactions to an issue or to a comment."""
 
 from lql.model import values
-from lql.model.fields import REMAKEABLE, Field, Kind, Reference
+from lql.model.fields import Field
+from lql.model.kind import REMAKEABLE, Kind
 from lql.model.kinds.common import ON_ISSUE
 from lql.model.name_rules import COMMENT_NAMES
 from lql.model.options import Option
+from lql.model.references import Reference
 from lql.model.results import Json
 
 _LINEARS_NAMES = {

@@ -1,9 +1,11 @@
 """Status updates, which projects and initiatives have in the same form."""
 
-from lql.model.fields import Field, Flag, Kind, Markdown, Moment, Reference, Removal, period_filters
+from lql.model.fields import Field, Flag, Markdown, Moment, period_filters
+from lql.model.kind import Kind, Removal
 from lql.model.kinds.common import BODY, ON_INITIATIVE, ON_PROJECT, health
 from lql.model.name_rules import USER_NAMES
 from lql.model.options import Option
+from lql.model.references import Reference
 
 HEALTH = Option(
     "health",

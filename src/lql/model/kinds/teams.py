@@ -1,9 +1,11 @@
 """Teams, their users and their workflow states."""
 
 from lql.model import values
-from lql.model.fields import Field, Kind, Number, References
+from lql.model.fields import Field, Number
+from lql.model.kind import Kind
 from lql.model.kinds.common import OF_TEAM, UUID
 from lql.model.name_rules import TEAM_NAMES, USER_NAMES
+from lql.model.references import References
 
 TEAM_KIND = Kind(
     "team",

@@ -3,11 +3,14 @@
 import json
 
 from lql.model import values
-from lql.model.fields import Field, Flag, Kind, Markdown, Node, Reference, Text
+from lql.model.fields import Field, Flag, Markdown, Text
+from lql.model.kind import Kind
 from lql.model.kinds.common import TEAMS
 from lql.model.name_rules import TEAM_NAMES, TEMPLATE_NAMES
 from lql.model.options import Option
+from lql.model.references import Reference
 from lql.model.results import Row
+from lql.model.selections import Node
 
 _TYPES = ("issue", "project", "document", "recurringIssue", "releaseNote", "loop")
 _TYPE = Option("type", values.choice(dict.fromkeys(_TYPES, "")), "TYPE", "issue, project or document", split=True)

@@ -1,8 +1,10 @@
 """Saved views, which Linear's API calls custom views."""
 
-from lql.model.fields import Field, Flag, Kind, Reference, Text
+from lql.model.fields import Field, Flag, Text
+from lql.model.kind import Kind
 from lql.model.kinds.common import SLUG, TEAMS, UUID
 from lql.model.name_rules import TEAM_NAMES, USER_NAMES, Comparison, SlugNames
+from lql.model.references import Reference
 
 
 class _ViewNames(SlugNames):

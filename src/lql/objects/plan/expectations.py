@@ -1,7 +1,9 @@
 """What a caller expects a field to hold, as in `--expect state=Todo`."""
 
-from lql.model.fields import Field, Markdown, Node, Reference, References
+from lql.model.fields import Field, Markdown
 from lql.model.name_rules import ANYWHERE
+from lql.model.references import Reference, References
+from lql.model.selections import Node
 from lql.model.words import fold, in_sentence
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.writes.compare.fields import already_so

@@ -10,10 +10,13 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read, listing
 from lql.model import members, values
-from lql.model.fields import Field, FieldValue, Kind, Node, Reference, References, Snapshot
+from lql.model.fields import Field, FieldValue, Snapshot
+from lql.model.kind import Kind
 from lql.model.linked import LinkChange, LinkedReferences
 from lql.model.name_rules import ANYWHERE, NameRule, Scope
+from lql.model.references import Reference, References
 from lql.model.results import Json
+from lql.model.selections import Node
 from lql.model.words import nearest
 
 

@@ -2,8 +2,9 @@
 
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model.fields import FieldValue, Nested
+from lql.model.fields import FieldValue
 from lql.model.linked import LinkChange, LinkedReferences
+from lql.model.selections import Nested
 from lql.writes import steps
 from lql.writes.steps import Step
 

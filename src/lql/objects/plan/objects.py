@@ -7,9 +7,11 @@ from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read
-from lql.model.fields import Field, FieldValue, Kind, Node, Selection, Snapshot, merged
+from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
+from lql.model.kind import Kind
 from lql.model.name_rules import ANYWHERE, Scope
+from lql.model.selections import Node, Selection, merged
 from lql.model.words import counted, in_sentence
 from lql.objects.plan import expectations, linked_sets
 from lql.objects.plan.field_changes import FieldChange, Resolver

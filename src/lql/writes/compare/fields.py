@@ -2,8 +2,9 @@
 
 from lql.errors import Fault, LqlError
 from lql.model import clock
-from lql.model.fields import Field, FieldValue, Markdown, Node, Snapshot
+from lql.model.fields import Field, FieldValue, Markdown, Snapshot
 from lql.model.results import Json
+from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.writes.compare import markdown
 from lql.writes.steps import Action, State, Step

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
-from lql.model.fields import Kind, Node
+from lql.model.kind import Kind
+from lql.model.selections import Node
 from lql.writes.steps import Step
 
 

@@ -5,8 +5,9 @@ Nothing here reads or writes.
 
 from lql.errors import Fault, LqlError
 from lql.model import claims
-from lql.model.fields import FieldValue, Node, Snapshot
+from lql.model.fields import FieldValue, Snapshot
 from lql.model.members import from_json
+from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import answered, judged, unmet

@@ -6,7 +6,7 @@ from itertools import islice
 from lql.errors import Fault, LqlError
 from lql.linear.client import Backoff, Linear, never_ran
 from lql.linear.wire import Reply
-from lql.model.fields import Node
+from lql.model.selections import Node
 from lql.writes.compare.fields import judged
 from lql.writes.send import mutations
 from lql.writes.send.reading import read_objects
