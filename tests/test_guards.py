@@ -45,10 +45,11 @@ def test_a_command_may_not_do_what_another_layer_does(source, allowed_in):
 def test_imports_against_the_layers_break_their_contracts(tmp_path):
     shutil.copytree(ROOT / "src/lql", tmp_path / "lql", ignore=shutil.ignore_patterns("__pycache__"))
     wrong = {"model": "lql.output", "sandbox": "lql.errors", "audit": "lql.linear.client", "issues": "subprocess"}
+    wrong["writes"] = "lql.model.kinds.links"
     for layer, module in wrong.items():
         (tmp_path / "lql" / layer / "wrong.py").write_text(f"import {module}\n")
     linter = [Path(sys.executable).with_name("lint-imports"), "--no-cache", "--config", ROOT / "pyproject.toml"]
     done = subprocess.run(
         linter, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)}, capture_output=True, text=True
     )
-    assert "0 kept, 4 broken" in done.stdout
+    assert "0 kept, 5 broken" in done.stdout

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from lql.issues import issue_steps
+from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Option, Options
 from lql.objects import display, mutate
 from lql.runtime.session import Session
-from lql.writes.relations import Link
 from lql.writes.writer import Outcome
 
 

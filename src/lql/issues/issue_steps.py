@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.issues import comment_steps
+from lql.issues import comment_steps, relation_steps
+from lql.issues.relation_steps import Link
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -16,8 +17,7 @@ from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each
-from lql.writes import relations, steps
-from lql.writes.relations import Link
+from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
 
@@ -58,16 +58,16 @@ def plan_update(
         if "parent" in step.want and step.want["parent"].value == node["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
         linked = [(link, others.one(link.other)) for link in links]
-        related = relations.link_steps(step.subject, node, linked)
-        for relation in relations.left_in_place(node, linked, related):
+        related = relation_steps.link_steps(step.subject, node, linked)
+        for relation in relation_steps.left_in_place(node, linked, related):
             warn(f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}")
-        if step.only_observes and relations.closed_by(related):
+        if step.only_observes and steps.also_changed(related):
             step = steps.changing(ISSUE, node, Action.UPDATE, {})
         remarks = [comment_steps.commenting(step.subject, comment, issue=node["id"])] if comment else []
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
 
-    selection = merged([*update.selection, *select, *(relations.SELECTION if links else ())])
+    selection = merged([*update.selection, *select, *(relation_steps.SELECTION if links else ())])
     return plan_each(linear, targets, selection, plan_one, [*update.reads, *others.reads])
 
 
@@ -124,7 +124,7 @@ def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent:
 
 def rereads(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
     """Steps that read a new issue again, where a relation may have changed it."""
-    closed = relations.closed_by(related)
+    closed = steps.also_changed(related)
     return [step._replace(action=Action.UPDATE, want={}) for step in created if step.uuid in closed]
 
 
@@ -138,7 +138,7 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         parent = resolver.object_for(draft.changes, "parent")
         step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
         links = [(link, others.one(link.other)) for link in draft.links]
-        related = relations.link_steps(step.subject, relations.new_issue(step), links)
+        related = relation_steps.link_steps(step.subject, relation_steps.new_issue(step), links)
         return Plan([step, *related, *rereads([step], related)])
 
     if warn_of_duplicates is None:

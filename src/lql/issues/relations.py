@@ -2,6 +2,7 @@
 
 from lql.issues import issue_steps
 from lql.issues.issue_options import LINKS
+from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.command import Command, Risk
 from lql.model.issue import ISSUE
@@ -11,7 +12,6 @@ from lql.objects import mutate
 from lql.objects.options import ID
 from lql.objects.plan.objects import Targets, Update
 from lql.runtime.session import Session
-from lql.writes.relations import Link
 
 SOURCE = ID.but(aliases=f"{ID.aliases} from source")
 TYPE = Option(

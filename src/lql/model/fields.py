@@ -46,8 +46,8 @@ class Field:
 
     is_many = False
     """It holds any number of values, as labels do."""
-    is_lasting_condition = False
-    """A write that relied on it no longer stands once it has changed, as with a claim."""
+    write_hooks = ""
+    """Names the class with the rules that it brings to writes, if it has any. See `writes/hooks.py`."""
 
     def __init__(
         self,

@@ -598,6 +598,7 @@ ISSUE = Kind(
         Dependents("now has the document {}", "title", "documents"),
     ],
     linked="state",
+    write_hooks="lql.issues.write_hooks:IssueHooks",
     conditions={"overdue": _overdue},
     extra=("createdAt branchName", f"team{{{TEAM_PARTS}}}"),
 )

@@ -94,7 +94,7 @@ class Kind(ObjectType):
     dependents  what may come to depend on one. The first are those that lose it when it is deleted.
     linked    the fields that Linear may change when a relation to the object is made.
     shown_on_create  the fields that the receipt of a new one states beside its changes.
-    is_exclusive  several agents may try to create the one id, and only the winner may go on.
+    write_hooks  names the class with the rules of its writes, if it has any of its own. See `writes/hooks.py`.
     extra     what else a write reads, for output other than the receipt.
     conditions  conditions that have a name of their own, such as `overdue`.
     """
@@ -121,7 +121,7 @@ class Kind(ObjectType):
         not_found_hint: str | None = None,
         listed_in: tuple[ObjectType, str] | None = None,
         shown_on_create: str = "",
-        is_exclusive: bool = False,
+        write_hooks: str = "",
         extra: Selection = (),
         conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
@@ -132,7 +132,7 @@ class Kind(ObjectType):
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.dependents, self.linked = owners.split(), dependents, linked.split()
         self.not_found_hint, self.conditions, self.listed_in = not_found_hint, conditions, listed_in
-        self.shown_on_create, self.is_exclusive = shown_on_create.split(), is_exclusive
+        self.shown_on_create, self.write_hooks = shown_on_create.split(), write_hooks
         self.view = view or (f"{name} view {{label}}",)
         self.fields = {field.name: field for field in fields}
         self.label = self.fields[label]

@@ -15,13 +15,13 @@ from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import STATE_NAMES, states_of_type
 from lql.model.selections import Node, merged
 from lql.model.uuids import derived_uuid, new_uuid
+from lql.queue.claim_hooks import HOLDER
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
-_HOLDER = ISSUE.fields["claimed_by"]
 _SELECTION = merged(
     [
-        *ISSUE.write_selection([_HOLDER.name]),
+        *ISSUE.write_selection([HOLDER.name]),
         *ISSUE.fields["blocked_by"].select,
         "ownTeam:team{states(first:100){nodes{id name type position}}}",
     ]
@@ -161,7 +161,7 @@ def _update(issue: Node, wanted: Snapshot, relied_on: list[int | str], *, checks
     """The change to the issue, on condition that the claim stands. With `checks`, no change still tests that."""
     want = {name: new for name, new in wanted.items() if new.value != ISSUE.fields[name].stored(issue)}
     step = steps.changing(ISSUE, issue, Action.UPDATE, want) if want or checks else steps.unchanged(ISSUE, issue)
-    return step._replace(provided={_HOLDER.name: FieldValue(relied_on, None)})
+    return step._replace(provided={HOLDER.name: FieldValue(relied_on, None)})
 
 
 def _states(issue: Node) -> list[Node]:

@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
+from lql.issues import relation_steps
 from lql.linear import reads
 from lql.linear.query_builder import Argument
 from lql.model.issue import ISSUE
 from lql.model.selections import Node, merged
 from lql.sheets.exports import Checksum
-from lql.writes import relations, steps
+from lql.writes import steps
 from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal
 from lql.writes.steps import Action, Step
@@ -47,7 +48,7 @@ class EarlierRuns:
                 self._uuids[name] = uuid
                 taken.add(uuid)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
-        selection = merged([*ISSUE.write_selection(_WRITABLE), *relations.SELECTION])
+        selection = merged([*ISSUE.write_selection(_WRITABLE), *relation_steps.SELECTION])
         uuids, archived_too = list(self._uuids.values()), {"includeArchived": Argument("Boolean", True)}
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.issues import issue_steps
+from lql.issues import issue_steps, relation_steps
 from lql.issues.issue_steps import Draft, TeamFinder
+from lql.issues.relation_steps import Link
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import values
@@ -26,9 +27,8 @@ from lql.sheets.copies import Original
 from lql.sheets.faults import Faults, is_of_the_plan
 from lql.sheets.memory import EarlierRuns
 from lql.sheets.updates import RowUpdate, Updates
-from lql.writes import relations, steps
+from lql.writes import steps
 from lql.writes.journal import Journal
-from lql.writes.relations import Link
 from lql.writes.steps import Action, Plan, Step
 
 MOST_WRITES = 5_000
@@ -196,11 +196,11 @@ class Planner:
         changes = self._usable(item.number, item.name, draft.changes, team, may_skip=self._contents.skip_missing)
         if team is None:
             return None
-        self._nodes[item.name] = {"team": team} | relations.new_issue(steps.creating(ISSUE, item.name, {}))
+        self._nodes[item.name] = {"team": team} | relation_steps.new_issue(steps.creating(ISSUE, item.name, {}))
         with self._faults.noting(item.number, item.name):
             step = issue_steps.creating(item.name, draft._replace(changes=changes), self._resolver, team, parent)
             step, made = self.earlier.unless_made(step)
-            self._nodes[item.name] = made or self._nodes[item.name] | relations.new_issue(step)
+            self._nodes[item.name] = made or self._nodes[item.name] | relation_steps.new_issue(step)
         return step
 
     def _without_cycle(self, draft: Draft) -> Draft:
@@ -262,17 +262,17 @@ class Planner:
             for link in entry.links:
                 with self._faults.noting(entry.number, entry.name):
                     if (other := self._issue_named(link.other)) and issue:
-                        for step in relations.link_steps(entry.name, issue, [(link, other)]):
+                        for step in relation_steps.link_steps(entry.name, issue, [(link, other)]):
                             key, pair = _relation_key(step), frozenset((issue["id"], other["id"]))
                             if step.action is Action.CREATE and key_of_pair.setdefault(pair, key) != key:
-                                raise relations.two_for_one_pair(entry.name, link.other)
+                                raise relation_steps.two_for_one_pair(entry.name, link.other)
                             if key not in links or links[key].is_cascade:
                                 links[key] = self.earlier.with_known_uuid(key, step)
         return links
 
     def _updating(self, entries: Mapping[str, _Entry], related: Sequence[Step]) -> list[Step]:
         """Return a step for each row that changes its issue or that issue's relations."""
-        planned, relating, closed = [], {step.subject for step in related}, relations.closed_by(related)
+        planned, relating, closed = [], {step.subject for step in related}, steps.also_changed(related)
         for row, found in self.updates.differing():
             issue = self.updates.issues[row.issue]
             with self._faults.noting(row.number, row.issue):

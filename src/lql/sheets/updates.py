@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.issues import relation_steps
+from lql.issues.relation_steps import Link
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import values
@@ -19,9 +21,8 @@ from lql.objects.plan.field_changes import FieldChange
 from lql.sheets.exports import COLUMNS, RELATION_COLUMNS, UUID, Checksum, RelationColumn, normal_text
 from lql.sheets.faults import Faults
 from lql.sheets.memory import EarlierRuns
-from lql.writes import relations, steps
+from lql.writes import steps
 from lql.writes.compare.fields import already_so
-from lql.writes.relations import Link
 from lql.writes.steps import Action, Step
 
 _ISSUES_A_BATCH = 500
@@ -147,7 +148,7 @@ def _with_issues(linear: Linear, rows: Sequence[RowUpdate]) -> Iterator[tuple[Ro
         [
             *ISSUE.write_selection(),
             *ISSUE.selection(sorted(columns, key=lambda field: field.name)),
-            *(relations.SELECTION if has_relations else ()),
+            *(relation_steps.SELECTION if has_relations else ()),
             "updatedAt",
         ]
     )

@@ -17,7 +17,7 @@ from lql.writes import receipts
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal, Op
-from lql.writes.send.review import lost_claim
+from lql.writes.send.review import voided
 from lql.writes.steps import Action, State, Step, successor
 
 
@@ -61,7 +61,7 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
         if _is_idle(step):
             return Verdict.HOLDS, None
         node = reads[step.uuid].node
-        if node and (conflict := lost_claim(step, node)):
+        if node and (conflict := voided(step, node)):
             return _judge_claim(journal, op, step, conflict)
         if node is None or step.erases:
             return _judge_gone(journal, step, node)
@@ -81,13 +81,13 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
 
 def _is_idle(step: Step) -> bool:
     """A cascade that did not happen, or a release that was not needed, asserts nothing."""
-    return (step.is_cascade or step.kind.is_exclusive) and not step.wrote
+    return (step.is_cascade or step.hooks.is_race) and not step.wrote
 
 
 def _judge_claim(journal: Journal, op: Op, step: Step, conflict: LqlError) -> _Ruling:
     """A claim that its own agent has ended is superseded. One that another has taken over is lost."""
     later = (other for other in journal.find(agent=op.intent.agent, about=step.uuid) if other.id > op.id)
-    by = [other.id for other in later if other.is_claim and other.wrote]
+    by = [other.id for other in later if other.has_race and other.wrote]
     return (Verdict.SUPERSEDED, f"by op {by[-1]}") if by else (Verdict.DIFFERS, conflict.message.partition(": ")[2])
 
 

@@ -5,11 +5,8 @@ from typing import NamedTuple
 
 from lql.linear import reads
 from lql.linear.query_builder import Argument
-from lql.model.issue import ISSUE
 from lql.model.kind import Dependents
-from lql.model.kinds.links import RELATION
 from lql.model.selections import Nested, Node
-from lql.writes import relations
 from lql.writes.steps import Step
 
 
@@ -60,15 +57,3 @@ def check_for_text(step: Step) -> Iterator[Check]:
     if body and body.name not in (step.after or {}):
         text = reads.One(kind, step.uuid, kind.selection([body]))
         yield Check(text, lambda: f"has been given a {body.name} since" if body.stored(text.require()) else None)
-
-
-def check_for_other_relation(ends: tuple[str, str], allowed: Container[str]) -> Check:
-    """That a relation between these two issues would replace none, apart from those whose UUIDs are `allowed`."""
-    issue = reads.One(ISSUE, ends[0], ("id identifier", *relations.SELECTION))
-
-    def finding() -> str | None:
-        between = relations.between(issue.node, ends[1]) if issue.node else []
-        newer = (RELATION.label.shown(each) for each in between if each["id"] not in allowed)
-        return next((f"would replace {sentence}, which is newer" for sentence in newer), None)
-
-    return Check(issue, finding)

@@ -32,7 +32,7 @@ def is_open(journal: Journal, op: Op) -> bool:
         return True
     if op.is_complete or any(step.taken_back or step.action is Action.RAW for step in op.steps):
         return False
-    if op.is_claim and any(step.state in (State.FAILED, State.UNVERIFIED) for step in op.steps):
+    if op.has_race and any(step.state in (State.FAILED, State.UNVERIFIED) for step in op.steps):
         return False  # the line's next run starts from what Linear shows, and takes up its own record if that counts
     return any(step.wrote and not _was_reversed(journal, step) for step in op.steps)
 

@@ -54,8 +54,8 @@ class Op(NamedTuple):
         return any(step.wrote for step in self.steps)
 
     @property
-    def is_claim(self) -> bool:
-        return any(step.kind.is_exclusive for step in self.steps)
+    def has_race(self) -> bool:
+        return any(step.hooks.is_race for step in self.steps)
 
     @property
     def is_complete(self) -> bool:

@@ -193,7 +193,7 @@ def _send(request: Request, history: History, plan: Plan) -> Send:
         return Send(plan._replace(steps=steps), continues=last)
     if last.state is State.UNSENT and not last.wrote:
         return Send(plan._replace(steps=_keeping_deadlines(last, plan.steps)), continues=last)
-    is_repeat = request.once and last.wrote and last.intent.is_same_write(request.intent) and not last.is_claim
+    is_repeat = request.once and last.wrote and last.intent.is_same_write(request.intent) and not last.has_race
     warning = f"op {last.id} already did exactly this; doing it a second time" if is_repeat else None
     plan = plan._replace(steps=_keeping_deadlines(last, plan.steps))
     return Send(plan, replaces=last if last.state.unfinished else None, warning=warning)

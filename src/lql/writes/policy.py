@@ -1,21 +1,19 @@
 """Holding a write to the user's policy. The planned steps are judged, so no spelling of a command gets round it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.command import Catalog, Command, Risk
-from lql.model.issue import ISSUE
 from lql.model.kind import ObjectType
-from lql.model.kinds.links import RELATION
-from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, STATE_NAMES, TEAM_NAMES
+from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.policy import DESTRUCTIVE, Policy
 from lql.model.references import Reference
 from lql.model.selections import Node, Selection
 from lql.model.words import counted, resembling
-from lql.writes import relations
-from lql.writes.steps import Action, Step
+from lql.writes.steps import Action, Step, by_kind
 
 _TEAMS_OF_PROJECT = "teams(first:50){nodes{key}}"
 _TEAMS_OF: dict[str, tuple[ObjectType, Selection]] = {
@@ -24,13 +22,9 @@ _TEAMS_OF: dict[str, tuple[ObjectType, Selection]] = {
     "comment": (COMMENT_NAMES, (f"issue{{team{{key}}}} project{{{_TEAMS_OF_PROJECT}}}",)),
 }
 """How to read the teams of an object that another belongs to."""
-_COMMAND_FOR_STATE = {"completed": "close", "canceled": "cancel", "duplicate": "cancel", "started": "start"}
 _COMMAND_FOR_STEP = {
-    "claim create": "claim",
     "comment create": "comment",
     "comment update": "comment edit",
-    "relation create": "relate",
-    "relation delete": "unlink",
     "attachment create": "attach",
     "attachment delete": "detach",
     "status_update create": "project post",
@@ -82,24 +76,12 @@ class Guard:
             yield from self._steps_outside(policy.teams, steps)
 
     def _denied_steps(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
-        state_types = self._state_types(steps) if set(policy.deny) & set(_COMMAND_FOR_STATE.values()) else {}
-        duplicates = relations.closed_by(steps)
-        for step in steps:
-            takes_away = step.action in (Action.DELETE, Action.ARCHIVE) and not step.kind.removal.can_remake
-            names = [*_commands_for(step), *[DESTRUCTIVE] * takes_away]
-            if step.kind is ISSUE and step.action is Action.UPDATE and "state" in step.want:
-                names.append(_COMMAND_FOR_STATE.get(state_types.get(step.want["state"].value, ""), ""))
-            if step.kind is RELATION and step.action is Action.CREATE and step.want["from"].value in duplicates:
-                names += ["close", "cancel"]
-            if denied := next((name for name in names if name in policy.deny), None):
-                what = "what takes something away" if denied == DESTRUCTIVE else denied
+        named = ((step, name) for step in steps for name in _commands_for(step))
+        by_hooks = (own[0].hooks.amounts_to(self._linear, own, policy.deny) for own in by_kind(steps).values())
+        for step, name in chain(named, chain.from_iterable(by_hooks)):
+            if name in policy.deny:
+                what = "what takes something away" if name == DESTRUCTIVE else name
                 yield f"denies {what}, which this would do to {step.subject if step.kind.attached else step.label}"
-
-    def _state_types(self, steps: Sequence[Step]) -> dict[str, str]:
-        wanted = {step.want["state"].value for step in steps if step.kind is ISSUE and "state" in step.want}
-        found = {uuid: reads.One(STATE_NAMES, uuid, ("type",)) for uuid in wanted}
-        self._linear.read(*found.values())
-        return {uuid: read.require()["type"] for uuid, read in found.items()}
 
     def _steps_outside(self, allowed: frozenset[str], steps: Sequence[Step]) -> Iterator[str]:
         """An object that the same write makes is judged by its own step."""
@@ -135,7 +117,8 @@ def _commands_for(step: Step) -> list[str]:
     if step.action is Action.UNARCHIVE:
         return ["unarchive", "restore"]
     names = [f"{step.kind_name} {verb}", f"{_NOUNS.get(step.kind_name, step.kind_name)} {verb}".strip()]
-    return [*names, _COMMAND_FOR_STEP.get(names[0], "")]
+    takes_away = step.action in (Action.DELETE, Action.ARCHIVE) and not step.kind.removal.can_remake
+    return [*names, _COMMAND_FOR_STEP.get(names[0], ""), *[DESTRUCTIVE] * takes_away]
 
 
 def _references(step: Step) -> Iterator[tuple[Reference, object, object]]:

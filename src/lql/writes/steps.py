@@ -11,6 +11,7 @@ from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid, new_uuid
+from lql.writes import hooks
 
 if TYPE_CHECKING:
     from lql.writes.compare.text_change import TextChange
@@ -57,7 +58,7 @@ class Step(NamedTuple):
     subject   the item of the request that it serves. Steps of one subject share a receipt, and stop together.
     label     what people call the object; Linear's answer renews it.
     after     Linear's answer; empty once the object is gone.
-    provided  the fields that --expect found as expected. The step is not sent again once they have changed.
+    provided  the fields that were found as the caller expected. The step is not sent again once they have changed.
     seen_at   when Linear's answer came, which orders the writes to one object.
     edit      makes the wanted text from the stored one, where the step changes only part of a text.
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
@@ -90,6 +91,10 @@ class Step(NamedTuple):
     @property
     def kind(self) -> Kind:
         return kind_named(self.kind_name)
+
+    @property
+    def hooks(self) -> hooks.KindHooks:
+        return hooks.of_kind(self.kind)
 
     @property
     def only_observes(self) -> bool:
@@ -181,6 +186,18 @@ def by_subject(steps: Iterable[Step]) -> dict[str, list[Step]]:
     for step in steps:
         grouped.setdefault(step.subject, []).append(step)
     return grouped
+
+
+def by_kind(steps: Iterable[Step]) -> dict[Kind, list[Step]]:
+    grouped: dict[Kind, list[Step]] = {}
+    for step in steps:
+        grouped.setdefault(step.kind, []).append(step)
+    return grouped
+
+
+def also_changed(steps: Iterable[Step]) -> set[str]:
+    """The objects that Linear may change by itself for those steps, as it closes an issue that becomes a duplicate."""
+    return {uuid for step in steps for uuid in step.hooks.also_changes(step)}
 
 
 def overall(steps: Sequence[Step]) -> State:

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.model import claims
 from lql.model.fields import FieldValue, Flag, Snapshot
-from lql.model.kinds.links import RELATION
 from lql.model.selections import Node
 from lql.model.words import in_sentence
-from lql.writes import cascades, dependents, relations, steps
+from lql.writes import cascades, dependents, steps
 from lql.writes.journal import Journal, Op
 from lql.writes.send.reading import read_for
 from lql.writes.steps import Action, Plan, State, Step
@@ -28,24 +26,13 @@ def reversible_steps(op: Op) -> list[Step]:
     for step in written:
         if step.action is Action.RAW:
             raise _no_inverse(op, "is a raw mutation")
-        if step.kind.is_exclusive:
-            raise _claim_stands(op, step)
+        if refusal := step.hooks.why_no_undo(step, op.id, op.intent.agent):
+            raise refusal
         if step.erases and not step.kind.removal.can_remake:
             raise _no_inverse(op, f"deleted a {step.kind_name} for good")
     if not written:
         raise _no_inverse(op, "changed nothing")
     return written
-
-
-def _claim_stands(op: Op, step: Step) -> LqlError:
-    """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
-    from shlex import join
-
-    was_release = claims.event_of(step.want["body"].value) is claims.Event.RELEASE
-    done, inverse = ("released", "claim") if was_release else ("claimed", "release")
-    message = f"Op {op.id} {done} {step.subject}, which other agents may have seen."
-    hint = join(["lql", inverse, step.subject, "--agent", op.intent.agent or "NAME"])
-    return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
 
 
 def _no_inverse(op: Op, why: str) -> LqlError:
@@ -73,15 +60,17 @@ def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str])
         for step, read in zip(written, found, strict=True)
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
-    to_remake = [step for step, read in zip(written, found, strict=True) if step.erases and read.node is None]
+    to_remake = [
+        _recreate_step(step) for step, read in zip(written, found, strict=True) if step.erases and read.node is None
+    ]
     _refuse_if_built_on(linear, standing, to_remake, {*own_additions, *(step.uuid for step in written)})
-    closed = relations.closed_by(written)  # so their state is the write's own doing
+    by_linear = steps.also_changed(written)  # so that change is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
         if step.erases:
             own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
-            removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in closed else ())
+            removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in by_linear else ())
             own = [removing._replace(allowed_dependents=list(own_additions) if step.kind.dependents else None)]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
@@ -102,11 +91,7 @@ def _refuse_if_built_on(linear: Linear, to_remove: Sequence[Step], to_remake: Se
         for step in to_remove
         for check in (*dependents.check_for_text(step), *dependents.checks_for_dependents(step, own))
     ]
-    checks += [
-        (step, dependents.check_for_other_relation((step.before["from"].value, step.before["to"].value), own))
-        for step in to_remake
-        if step.kind is RELATION
-    ]
+    checks += [(step, check) for step in to_remake for check in step.hooks.checks_before_create(step, own)]
     linear.read(*(check.read for _, check in checks))
     for step, check in checks:
         if finding := check.finding():

@@ -13,7 +13,7 @@ from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
 from lql.settings.state import digest
-from lql.writes import held_issues, history, safe_markdown
+from lql.writes import history, hooks, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
 from lql.writes.send import holds
@@ -21,7 +21,7 @@ from lql.writes.send.locks import Locks
 from lql.writes.send.reading import read_objects
 from lql.writes.send.review import still_stands
 from lql.writes.send.sender import Sender
-from lql.writes.steps import Action, Plan, State, Step, any_unfinished, view_line
+from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind, view_line
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
@@ -122,8 +122,9 @@ class Writer:
 
     def _plan_safely(self, planner: Callable[[], Plan]) -> Plan:
         plan = safe_markdown.protected(planner(), self._warn)
-        for warning in held_issues.warnings(self.linear, plan, self._request.intent.agent):
-            self._warn(warning)
+        for each in hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values()):
+            for warning in each.warnings(self.linear, plan, self._request.intent.agent):
+                self._warn(warning)
         return plan
 
     def _check(self, steps: Sequence[Step]) -> None:
@@ -246,7 +247,7 @@ class Writer:
         """Give the receipt of a write that has landed.
 
         A caller who never had that receipt is only warned of later changes, since an error would make it write again.
-        It does get the error where it would otherwise go on to use a deleted object, or a claim that it has lost.
+        It does get the error where it would otherwise go on to use a deleted object, or rely on a field in vain.
         """
         done = [step for step in op.steps if step.state is State.DONE and step.uuid]
         found = list(zip(done, read_objects(self.linear, done), strict=True))

@@ -7,6 +7,7 @@ from lql.model.kind import Kind
 
 
 def all_kinds() -> list[Kind]:
+    import_module("lql.model.issue")
     for module in sorted(Path(__file__).parent.glob("[!_]*.py")):
         import_module(f"{__name__}.{module.stem}")
     return list(Kind.declared.values())

@@ -52,7 +52,7 @@ CLAIM = Kind(
         Field("body", tracked=True),
     ],
     attached=True,
-    is_exclusive=True,
+    write_hooks="lql.queue.claim_hooks:RecordHooks",
     owners="issue",
     view=("view {issue}",),
 )

@@ -24,6 +24,7 @@ RELATION = Kind(
     ],
     attached=True,
     view=("view {from}",),
+    write_hooks="lql.issues.write_hooks:RelationHooks",
     removal=REMAKEABLE,
 )
 ATTACHMENT = Kind(

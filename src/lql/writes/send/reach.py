@@ -10,7 +10,6 @@ from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.kinds import kind_named
-from lql.model.kinds.links import RELATION
 from lql.model.words import in_sentence
 from lql.writes import cascades, dependents
 from lql.writes.dependents import Check
@@ -36,11 +35,11 @@ def conflicts(linear: Linear, to_send: Mapping[int, Step], plan: Sequence[Step])
 def _checks(step: Step, planned: set[str], unmade: set[str]) -> Iterator[Check]:
     if step.allowed_dependents is not None:
         yield from dependents.checks_for_dependents(step, planned.union(step.allowed_dependents))
-    if step.action is Action.CREATE and step.kind is RELATION:
-        ends = step.want["from"].value, step.want["to"].value
-        if unmade.isdisjoint(ends):
-            yield dependents.check_for_other_relation(ends, planned)
-    elif step.action is Action.CREATE and step.before:
+    if step.action is not Action.CREATE:
+        return
+    if unmade.isdisjoint(str(wanted.value) for wanted in step.want.values()):  # what is yet to be made has nothing
+        yield from step.hooks.checks_before_create(step, planned)
+    if step.before:
         yield _check_owner(step)
 
 
@@ -61,7 +60,7 @@ def _check_owner(step: Step) -> Check:
 
 
 def _conflict(step: Step, finding: str) -> LqlError:
-    name = f"on {step.subject}" if step.kind.attached and step.kind is not RELATION else step.label
+    name = f"on {step.subject}" if step.kind.attached and step.kind.owners else step.label
     message = f"The {step.kind_name.replace('_', ' ')} {name} {finding}."
     hint = "That was not sent. If it is still wanted, run its command again."
     return LqlError(Fault.CHANGED_SINCE, message, hint=hint)

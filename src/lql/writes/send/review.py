@@ -4,11 +4,11 @@ Nothing here reads or writes.
 """
 
 from lql.errors import Fault, LqlError
-from lql.model import claims
 from lql.model.fields import FieldValue, Snapshot
 from lql.model.members import from_json
 from lql.model.selections import Node
 from lql.model.words import in_sentence
+from lql.writes import hooks
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import answered, judged, unmet
 from lql.writes.steps import Action, State, Step, is_removed, view_line
@@ -22,13 +22,13 @@ def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> St
     creates = step.action is Action.CREATE
     if creates and step.after and is_removed(step.kind, node):
         return step.given_up(LqlError(Fault.CHANGED_SINCE, f"{step.label} was made, and has been deleted since."))
-    if node and (conflict := lost_claim(step, node)):
+    if node and (conflict := voided(step, node)):
         return step.given_up(conflict)
     if (creates or step.only_observes or _may_have_run(step)) and (landed := as_landed(step, node)):
         return landed
     if step.is_cascade:  # Linear has left the object as it was
         return step._replace(after=step.before, state=State.DONE, error=None)
-    if refusal and refusal.fault is Fault.ID_TAKEN and step.kind.is_exclusive:
+    if refusal and refusal.fault is Fault.ID_TAKEN and step.hooks.is_race:
         return _lost(step, None)
     if refusal:
         return step.given_up(refusal)
@@ -50,7 +50,7 @@ def as_landed(step: Step, node: Node | None) -> Step | None:
     """Return the step as finished if the object shows its effect, and otherwise None."""
     if node is None:
         return _one_request_landed(judged(step, None)) if step.action is Action.DELETE else None
-    if step.kind.is_exclusive and unmet(step, step.kind.snapshot(node, step.want)):
+    if step.hooks.is_race and unmet(step, step.kind.snapshot(node, step.want)):
         return _lost(step, node)
     if step.action is not Action.CREATE:
         as_left = _as_the_step_left_it(step, step.kind.snapshot(node, step.want))
@@ -65,26 +65,18 @@ def still_stands(step: Step, node: Node | None) -> bool:
     """Whether the object shows the effect of a step that landed, whatever others have added since."""
     if step.action is Action.CREATE:
         return not is_removed(step.kind, node)
-    return as_landed(step._replace(after=None), node) is not None and not (node and lost_claim(step, node))
+    return as_landed(step._replace(after=None), node) is not None and not (node and voided(step, node))
 
 
-def _lost(record: Step, rival: Node | None) -> Step:
-    """Finish a claim's record whose id another has taken. `rival` is that comment, unless it has been deleted."""
-    ours, theirs = claims.event_of(record.want["body"].value), rival and claims.event_of(rival["body"])
-    if ours is claims.Event.RELEASE and theirs in (claims.Event.CLAIM, claims.Event.RELEASE):
-        return record._replace(after={}, state=State.DONE, error=None, unanswered=())  # the issue was free already
-    error = LqlError(Fault.CLAIMED, f"Another agent's claim on {record.subject} came first.", hint=view_line(record))
-    return record.given_up(error)._replace(unanswered=())
+def _lost(step: Step, winner: Node | None) -> Step:
+    """Its id is taken, so no request of the step can still land."""
+    return step.hooks.lost_race(step, winner)._replace(unanswered=())
 
 
-def lost_claim(step: Step, node: Node) -> LqlError | None:
-    """The error for a step that was made under a claim, if the issue has had another record since."""
-    for name, relied_on in step.provided.items():
-        field = step.kind.fields[name]
-        if field.is_lasting_condition and not field.still_is(relied_on.value, field.stored(node)):
-            message = f"{step.label}: {name} is now {in_sentence(field.shown(node))}."
-            return LqlError(Fault.CLAIMED, message, hint=view_line(step))
-    return None
+def voided(step: Step, node: Node) -> LqlError | None:
+    """The error if a field that the step relied on says that it no longer stands, whether or not it has landed."""
+    relied_on = hooks.of_fields(step.kind.fields[name] for name in step.provided)
+    return next(filter(None, (each.voided(step, node) for each in relied_on)), None)
 
 
 def as_found_later(step: Step, found: Snapshot) -> Step:
@@ -127,17 +119,17 @@ def _one_request_landed(step: Step) -> Step:
 
 
 def check_expectations(step: Step, node: Node) -> None:
-    """Fail if a field that --expect tested has changed, unless the step itself may have changed it."""
+    """Fail if a field that the caller's expectation tested has changed, unless the step itself may have changed it."""
     stored = step.kind.snapshot(node, step.provided)
     for name, relied_on in step.provided.items():
         has_changed = not step.kind.fields[name].still_is(relied_on.value, stored[name].value)
         if has_changed and not (name in step.want and _may_have_run(step)):
-            message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so --expect no longer holds."
+            message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so it is no longer as expected."
             raise LqlError(Fault.EXPECTATION_FAILED, message, hint=_read_again(step))
 
 
 def _check_still_selected(step: Step, node: Node) -> None:
-    """Fail if a field by which --where chose the object has changed, unless the step has nothing left to do."""
+    """Fail if a field by which a condition chose the object has changed, unless the step has nothing left to do."""
     stored = step.kind.snapshot(node, step.want)
     own = {each for name in step.want for each in (name, *step.kind.fields[name].affects) if _may_have_run(step)}
     for name in step.selected_by:

@@ -95,8 +95,8 @@ class Sender:
         size = 1 if self._sends_without_progress and not self._to_read_back else mutations.STEPS_PER_REQUEST
         ready = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
         request = list(islice(ready, size + 1))
-        # Nothing is sent with a claim, since it may be lost.
-        if race := next((place for place, at in enumerate(request[:size], 1) if self.steps[at].kind.is_exclusive), 0):
+        # Nothing is sent with a step that may lose a race.
+        if race := next((place for place, at in enumerate(request[:size], 1) if self.steps[at].hooks.is_race), 0):
             return request[: race - 1] or request[:1]
         if len(request) <= size:
             return request
@@ -110,7 +110,7 @@ class Sender:
         """The steps whose objects must be read again before the request is sent."""
         stale = {at for at in request if self.steps[at].action is not Action.CREATE}
         for subject in {self.steps[at].subject for at in request}:
-            # An update with nothing to change still carries --expect for the comment that goes with it.
+            # An update with nothing to change still carries the expectation for the comment that goes with it.
             related = self._by_subject[subject]
             if not any(self.steps[at].wrote for at in related):
                 stale.update(at for at in related if self.steps[at].provided)

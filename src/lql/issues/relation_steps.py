@@ -33,12 +33,6 @@ def between(issue: Node, other_uuid: str, word: str | None = None) -> list[Node]
     return [relation for relation in sides if word is None or relation["type"] == _STORED_TYPES[word]]
 
 
-def closed_by(planned: Iterable[Step]) -> set[str]:
-    """The issues that these steps mark as duplicates, which Linear may then close by itself."""
-    made = (step for step in planned if step.kind is RELATION and step.action is steps.Action.CREATE)
-    return {step.want["from"].value for step in made if step.want["type"].value == "duplicate"}
-
-
 def new_issue(step: Step) -> Node:
     """An issue that an earlier step of the same plan creates."""
     return {"id": step.uuid, "identifier": step.label, "relations": {"nodes": []}, "inverseRelations": {"nodes": []}}

@@ -1,0 +1,86 @@
+"""What claims mean to any write: losing the race for a record, losing the issue, and disturbing its holder."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from lql.errors import Fault, LqlError
+from lql.linear import reads
+from lql.linear.client import Linear
+from lql.model import claims
+from lql.model.claims import Event
+from lql.model.issue import ISSUE
+from lql.model.selections import Node
+from lql.model.words import in_sentence
+from lql.writes.hooks import FieldHooks, KindHooks
+from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
+
+HOLDER = ISSUE.fields["claimed_by"]
+_DISTURBING = {"state", "assignee", "team"}
+
+
+class RecordHooks(KindHooks):
+    """For the comment that records a claim, a take-over or a release."""
+
+    is_race = True
+
+    def lost_race(self, step: Step, winner: Node | None) -> Step:
+        theirs = winner and claims.event_of(winner["body"])
+        if _is_release(step) and theirs in (Event.CLAIM, Event.RELEASE):  # the issue was free already
+            return step._replace(after={}, state=State.DONE, error=None)
+        message = f"Another agent's claim on {step.subject} came first."
+        return step.given_up(LqlError(Fault.CLAIMED, message, hint=view_line(step)))
+
+    def why_no_undo(self, step: Step, op: int, agent: str | None) -> LqlError:
+        """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
+        from shlex import join
+
+        done, inverse = ("released", "claim") if _is_release(step) else ("claimed", "release")
+        message = f"Op {op} {done} {step.subject}, which other agents may have seen."
+        hint = join(["lql", inverse, step.subject, "--agent", agent or "NAME"])
+        return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
+
+    def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
+        return ((step, "claim") for step in steps)
+
+
+class HolderHooks(FieldHooks):
+    """For an issue's `claimed_by`."""
+
+    def voided(self, step: Step, node: Node) -> LqlError | None:
+        """A step that was made under a claim falls with it, once the issue has had another record."""
+        if HOLDER.still_is(step.provided[HOLDER.name].value, HOLDER.stored(node)):
+            return None
+        message = f"{step.label}: {HOLDER.name} is now {in_sentence(HOLDER.shown(node))}."
+        return LqlError(Fault.CLAIMED, message, hint=view_line(step))
+
+    def warnings(self, linear: Linear, plan: Plan, agent: str | None) -> Iterator[str]:
+        """Name the issues that the plan closes, moves or removes while another agent holds them.
+
+        A planner that has read `claims.RECORDS` of its issues saves the request that this takes for a started one.
+        """
+        known, closed = {node["id"]: node for node in plan.nodes}, also_changed(plan.steps)
+        disturbed = dict.fromkeys(step.uuid for step in plan.steps if _disturbs(step, closed))
+        unread = {
+            uuid: reads.One(ISSUE, uuid, ("id identifier", *claims.RECORDS))
+            for uuid in disturbed
+            if uuid not in known or ("claims" not in known[uuid] and known[uuid]["state"]["type"] == "started")
+        }
+        linear.read(*unread.values())
+        for uuid in disturbed:
+            issue = unread[uuid].node if uuid in unread else known[uuid]
+            claim = claims.latest(claims.records(issue)) if issue and "claims" in issue else None
+            is_other_claim = claim and claim.event is not Event.RELEASE and claim.agent != agent
+            if issue and claim and is_other_claim and claims.is_under_way(claim, issue):
+                yield f"{issue['identifier']} is held by {claim.agent}, since {claim.since}"
+
+
+def _is_release(record: Step) -> bool:
+    return claims.event_of(record.want["body"].value) is Event.RELEASE
+
+
+def _disturbs(step: Step, closed_as_duplicates: set[str]) -> bool:
+    """A step of a claim or a release relies on the holder, so it has been judged already."""
+    if step.kind is not ISSUE or not step.state.unfinished or HOLDER.name in step.provided:
+        return False
+    if step.action is Action.UPDATE and step.before:
+        return bool(step.want.keys() & _DISTURBING) or step.uuid in closed_as_duplicates
+    return step.action in (Action.DELETE, Action.ARCHIVE)

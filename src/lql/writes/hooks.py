@@ -1,0 +1,75 @@
+"""What the engine asks of a kind or a field whose writes have rules of their own.
+
+A feature subclasses these in its own folder, and the kind or field names that class in `write_hooks`, as
+"lql.queue.claim_hooks:RecordHooks". It is imported on first use, so `lql retry` and `lql undo` find it from the
+journal alone, and the engine imports no feature.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lql.errors import LqlError
+from lql.linear.client import Linear
+from lql.model.fields import Field
+from lql.model.kind import Kind
+from lql.model.selections import Node
+
+if TYPE_CHECKING:
+    from lql.writes.dependents import Check
+    from lql.writes.steps import Plan, Step
+
+
+class KindHooks:
+    """Each is asked about steps of its own kind."""
+
+    is_race = False
+    """Several writers may create the one id, and only the winner may go on. Such a step is sent alone, and its line is
+    judged by what Linear shows rather than by an earlier run that lost."""
+
+    def lost_race(self, step: "Step", winner: Node | None) -> "Step":
+        """Return the step as finished, now that another writer has its id. `winner` is None if it cannot be read."""
+        raise NotImplementedError
+
+    def also_changes(self, step: "Step") -> Iterable[str]:
+        """The UUIDs of the objects whose `linked` fields Linear may change by itself when the step lands."""
+        return ()
+
+    def checks_before_create(self, step: "Step", allowed: Container[str]) -> Iterable["Check"]:
+        """That a create which comes late would displace nothing, apart from the objects whose UUIDs are `allowed`."""
+        return ()
+
+    def why_no_undo(self, step: "Step", op: int, agent: str | None) -> LqlError | None:
+        """The error for a step that must not be taken back. `agent` wrote it, as part of `op`."""
+        return None
+
+    def amounts_to(
+        self, linear: Linear, steps: Sequence["Step"], denied: Container[str]
+    ) -> Iterable[tuple["Step", str]]:
+        """Each step with each command that does the same, for a policy. Only those that are `denied` matter."""
+        return ()
+
+
+class FieldHooks:
+    def warnings(self, linear: Linear, plan: "Plan", agent: str | None) -> Iterable[str]:
+        """What `agent` should know of a plan with steps of the field's kind, whether or not they write the field."""
+        return ()
+
+    def voided(self, step: "Step", node: Node) -> LqlError | None:
+        """The error if a step that has the field in `provided` no longer stands, even though it may have landed."""
+        return None
+
+
+def of_kind(kind: Kind) -> KindHooks:
+    return _named(kind.write_hooks) if kind.write_hooks else KindHooks()
+
+
+def of_fields(fields: Iterable[Field]) -> list[FieldHooks]:
+    return [_named(field.write_hooks) for field in fields if field.write_hooks]
+
+
+@cache
+def _named(path: str) -> Any:
+    module, _, name = path.partition(":")
+    return getattr(import_module(module), name)()
