@@ -17,7 +17,7 @@ from lql.model.results import Result
 from lql.objects.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED, hidden
 from lql.objects.plan.objects import Targets
 from lql.runtime.session import Session
-from lql.writes import bulk_receipts
+from lql.writes import receipts
 from lql.writes.steps import Plan
 from lql.writes.writer import Outcome
 
@@ -88,7 +88,7 @@ class IssueTargets:
             self._session.console.note(f"no {which} matches, so nothing was changed{way_on}")
         if FIELDS in self._options:
             return result
-        brief = bulk_receipts.matches_of(outcome) if outcome.dry_run else bulk_receipts.grouped(outcome)
+        brief = receipts.matches_of(outcome) if outcome.dry_run else receipts.grouped(outcome)
         return result._replace(brief=brief, above={**result.above, "matched": len(result.rows)})
 
     def _matches(self) -> Targets:

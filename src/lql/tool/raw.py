@@ -12,7 +12,6 @@ from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Json, Result, Row, Script
 from lql.runtime import inline_text
 from lql.runtime.session import Session
-from lql.writes.send.raw import send_raw
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -116,7 +115,7 @@ def _raw(session: Session, options: Options) -> Result:
     if operation.mutates and DRY_RUN in options:
         data: Row = {"dry_run": True, "query": query, "variables": variables}
     elif operation.mutates:
-        data, op = send_raw(session.writer, query, variables)
+        data, op = session.writer.send_raw(query, variables)
         session.console.note(f"op {op}, unverified: lql cannot check what a raw mutation stored")
     else:
         data = (

@@ -4,7 +4,7 @@ from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.writes.journal import Intent, Journal, Op
 from lql.writes.lifecycle import History
-from lql.writes.send.reading import read_objects
+from lql.writes.send.queries import read_objects
 from lql.writes.send.review import as_found_later, as_landed
 from lql.writes.send.sender import outcome_unknown
 from lql.writes.steps import Action, State, Step, overall

@@ -1,11 +1,12 @@
 """Receipts: what Linear stored, as a diff, for each subject of a write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure
+from lql.model.values import is_uuid
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown
 from lql.writes.send.sender import UnexplainedRefusal
@@ -57,16 +58,33 @@ class Receipt(NamedTuple):
         changed = {change["field"] for change in self.changes}
         return {name: met.shown for step in self.steps for name, met in step.already.items() if name not in changed}
 
-    def summary(self) -> str:
-        """The changes on one line, for a table."""
-        changes = (
-            f"{change['field']} " + " -> ".join(in_sentence(change[side]) for side in ("before", "after"))
-            if change["before"] is not None
-            else f"{change['field']} {in_sentence(change['after'])}"
-            for change in self.changes
-        )
-        facts = (f"{name} {in_sentence(value)}" for name, value in self.facts.items() if value)
-        return "; ".join([*changes, *facts])
+    def summary(self, *, alike: bool = False) -> str:
+        """The changes and facts on one line, for a table. For `alike`, see `summarised`."""
+        texts = {step.kind.body.name for step in self.steps if step.kind.body}
+        stated = {name: value for name, value in self.facts.items() if isinstance(value, list) or not alike}
+        facts = (f"{name} {in_sentence(value)}" for name, value in stated.items() if value)
+        return "; ".join([*summarised(self.changes, alike=alike, texts=texts), *facts])
+
+
+def summarised(changes: Iterable[Row], *, alike: bool = False, texts: Container[str] = ()) -> Iterator[str]:
+    """Each change in a few words: `priority 2 -> 4`, or `priority 4` where there was no value.
+
+    `alike` leaves out what differs between objects that got the same change: `priority 4`, `labels +stale`. The fields
+    named in `texts` are then only said to be edited.
+    """
+    for change in changes:
+        name, before, after = change["field"], change["before"], change["after"]
+        if not alike:
+            yield f"{name} {'' if before is None else in_sentence(before) + ' -> '}{in_sentence(after)}"
+        elif isinstance(before, list) and isinstance(after, list):
+            added = [f"+{member}" for member in after if member not in before]
+            yield " ".join([name, *added, *(f"-{member}" for member in before if member not in after)])
+        elif name in texts:
+            yield f"{name} edited"
+        elif before is None and isinstance(after, str) and is_uuid(after):  # a new comment
+            yield f"{name} added"
+        elif name != "id":  # a move renumbers the object, and the row lists the new identifiers
+            yield f"{name} {in_sentence(after)}"
 
 
 def receipts(steps: Sequence[Step], *, predicted: bool = False) -> list[Receipt]:
@@ -208,6 +226,34 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
         for receipt, row, error in zip(found, rows, errors, strict=True)
     ]
     return Result(rows, above={"op": outcome.op} if outcome.op else {}, brief=brief, failure=failure)
+
+
+def grouped(outcome: Outcome) -> list[Row]:
+    """One row for all the objects that changed alike, the largest group first. The journal has the earlier values."""
+    groups: dict[tuple[bool, str, str | None], list[str]] = {}
+    for receipt in of_outcome(outcome):
+        error = receipt.error.message.replace(receipt.id, "ID") if receipt.error else None
+        groups.setdefault((receipt.state is State.DONE, receipt.summary(alike=True), error), []).append(receipt.id)
+    any_failed = any(error for _, _, error in groups)
+    return [
+        {"count": len(ids), "verified": verified, "changes": changes or ("already so" if verified else None)}
+        | ({"error": error} if any_failed else {})
+        | {"ids": " ".join(ids)}
+        for (verified, changes, error), ids in sorted(groups.items(), key=lambda group: -len(group[1]))
+    ]
+
+
+def matches_of(outcome: Outcome) -> list[Row]:
+    """The rows of a dry run: each match with its title, so that the selection can be judged, and what would change."""
+    titles = {step.label: outcome.nodes[step.uuid].get("title") for step in outcome.steps if step.uuid in outcome.nodes}
+    found = of_outcome(outcome)
+    errors = {receipt.id: receipt.error.message for receipt in found if receipt.error}
+    return [
+        {"id": receipt.id, "dry_run": True, "title": titles.get(receipt.id)}
+        | {"changes": receipt.summary() or (None if receipt.error else "already so")}
+        | ({"error": errors.get(receipt.id)} if errors else {})
+        for receipt in found
+    ]
 
 
 def _shortened(diff: str, op: int | None) -> str:

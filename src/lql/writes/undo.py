@@ -9,7 +9,7 @@ from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.writes import cascades, dependents, steps
 from lql.writes.journal import Journal, Op
-from lql.writes.send.reading import read_for
+from lql.writes.send.queries import read_for
 from lql.writes.steps import Action, Plan, State, Step
 
 _OPPOSITES = {

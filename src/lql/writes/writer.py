@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.linear.client import Linear
+from lql.linear.client import Linear, never_ran
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
@@ -18,9 +18,9 @@ from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
 from lql.writes.send import holds
 from lql.writes.send.locks import Locks
-from lql.writes.send.reading import read_objects
+from lql.writes.send.queries import read_objects
 from lql.writes.send.review import still_stands
-from lql.writes.send.sender import Sender
+from lql.writes.send.sender import Sender, take_back
 from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind, view_line
 
 _TIMEOUTS_TO_WAIT = 3
@@ -221,8 +221,6 @@ class Writer:
         sender.send_all()
         steps = sender.steps
         if plan.all_or_nothing and any(step.state is State.FAILED for step in steps):
-            from lql.writes.send.take_back import take_back
-
             steps = take_back(self.linear, sender, self._record_sending)
         if self._phase is Phase.PLANNING and any_unfinished(steps):  # it was stopped before its first request
             raise next(step.error for step in steps if step.state.unfinished and step.error)
@@ -322,15 +320,26 @@ class Writer:
         op = self.journal.record(self._request.intent, [], unsent.id if unsent else None)
         self._outcome = Outcome([], {}, op)
 
-    def record_raw(self, step: Step) -> int:
-        """Record a raw mutation that the caller is about to send itself, and return its op."""
+    def send_raw(self, query: str, variables: Row) -> tuple[Row, int]:
+        """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""
+        step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
         self._check([step])
         op = self.journal.record(self._request.intent, [step])
         self._enter_recorded(op)
-        return op
-
-    def finish_raw(self, step: Step) -> None:
-        self._finish([step], {})
+        reply = self.linear.mutate(query, variables)
+        if reply.data is not None and not reply.problems:
+            self._finish([step], {})
+            return reply.data, op
+        error = reply.failure()
+        if never_ran(reply):
+            self._finish([step.failing(error)], {})
+            raise error
+        self._finish([step.failing(error, State.UNVERIFIED)], {})
+        if error.fault.retryable:
+            error = LqlError(Fault.OUTCOME_UNKNOWN, f"The mutation may have run. {error.message}")
+        error.hint = "Part of it may have been applied: read the objects before you send it again."
+        error.details |= {"op": op, "data": reply.data}
+        raise error
 
 
 def _plan_or_error(planner: Callable[[], Plan]) -> Plan | LqlError:

@@ -10,7 +10,7 @@ from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.writes.history import confirm_from_later_writes
 from lql.writes.journal import Intent, Journal
-from lql.writes.send.reading import read_objects
+from lql.writes.send.queries import read_objects
 from lql.writes.send.review import as_landed
 from lql.writes.steps import Action, State, Step
 

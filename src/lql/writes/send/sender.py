@@ -8,10 +8,9 @@ from lql.linear.client import Backoff, Linear, never_ran
 from lql.linear.wire import Reply
 from lql.model.selections import Node
 from lql.writes.compare.fields import judged
-from lql.writes.send import mutations
-from lql.writes.send.reading import read_objects
+from lql.writes.send.queries import STEPS_PER_REQUEST, mutation_for, read_objects
 from lql.writes.send.review import check_expectations, review
-from lql.writes.steps import Action, Plan, State, Step
+from lql.writes.steps import Action, Plan, State, Step, removing
 
 _MOST_SENDS_WITHOUT_PROGRESS = 3
 _FRESH_SECONDS = 1
@@ -92,7 +91,7 @@ class Sender:
 
     def _next_request(self) -> list[int]:
         # One error nulls a whole reply, so a step that got nowhere goes alone, to hear its own answer.
-        size = 1 if self._sends_without_progress and not self._to_read_back else mutations.STEPS_PER_REQUEST
+        size = 1 if self._sends_without_progress and not self._to_read_back else STEPS_PER_REQUEST
         ready = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
         request = list(islice(ready, size + 1))
         # Nothing is sent with a step that may lose a race.
@@ -126,7 +125,7 @@ class Sender:
             self._has_waited_for_journal = True
             self._forget_reads()
             return
-        document, aliases = mutations.document_for([self.steps[at] for at in request])
+        document, aliases = mutation_for([self.steps[at] for at in request])
         deadline = clock.time() + self._linear.timeout
         reply = self._linear.mutate(document.text, document.variables)
         self._has_waited_for_journal = False
@@ -249,6 +248,30 @@ class Sender:
         if at in self._unfinished and not step.state.unfinished:
             del self._unfinished[at]
             self._sends_without_progress = 0
+
+
+def take_back(linear: Linear, sent: Sender, record: Record) -> list[Step]:
+    """Delete what an all-or-nothing plan had made. Returns its steps, with those marked as failed."""
+    error = next((step.error for step in sent.steps if step.state is State.FAILED and step.error), None)
+    made = [step for step in reversed(sent.steps) if step.action is Action.CREATE and step.state.committed]
+    if error is None or not made:
+        return sent.steps
+
+    def record_after_the_plan(deletes: Mapping[int, Step]) -> None:
+        record(dict(enumerate(sent.steps)) | {len(sent.steps) + at: step for at, step in deletes.items()})
+
+    deletes = [removing(step.kind, sent.nodes[step.uuid], step.uuid) for step in made]
+    deleting = Sender(linear, Plan(deletes), record_after_the_plan, is_fresh=True)
+    deleting.send_all()
+    gone = {step.uuid for step in deleting.steps if step.state is State.DONE}
+    _say_what_is_left(error, [step for step in made if step.uuid not in gone])
+    return [step.failing(error) if step.uuid in gone else step for step in sent.steps]
+
+
+def _say_what_is_left(error: LqlError, left: list[Step]) -> None:
+    names = ", ".join(f"{step.kind_name} {step.label}" for step in left)
+    fate = f"Left behind: {names}" if left else "What was made has been deleted"
+    error.message = f"{error.message.rstrip('.')}. {fate}."
 
 
 def _was_sent(step: Step) -> bool:
