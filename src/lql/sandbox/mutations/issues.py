@@ -1,18 +1,16 @@
 """Issues: what must hold between their fields, and the side effects of a change."""
 
 from collections.abc import Callable
-from typing import Any
 
 from lql.sandbox import hierarchy, refusals
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import as_uuid, find
+from lql.sandbox.lookup import find
 from lql.sandbox.mutations import history, labels, notifications
-from lql.sandbox.mutations.common import RESTORED, Mutation, archived, editable, new_record_input, trashed
+from lql.sandbox.mutations.common import RESTORED, archived, editable, new_record_input, trashed
 from lql.sandbox.mutations.inputs import accepted, require
 from lql.sandbox.mutations.templates import with_template
 
 _UNPLANNED = ("triage", "backlog")
-_MAX_BATCH = 50
 _SCALES = {
     "exponential": (1, 2, 4, 8, 16, 32, 64),
     "fibonacci": (1, 2, 3, 5, 8, 13, 21),
@@ -60,20 +58,6 @@ def edit(graph: Graph, issue: Record, changes: Fields) -> Record:
     return notifications.after_edit(graph, issue, after)
 
 
-def create_batch(graph: Graph, arguments: Fields) -> list[Record]:
-    return [create(graph, {"input": given}) for given in _batch(arguments["input"]["issues"], "issues")]
-
-
-def update_batch(graph: Graph, arguments: Fields) -> list[Record]:
-    return [update(graph, arguments | {"id": as_uuid(id_, "ids")}) for id_ in _batch(arguments["ids"], "ids")]
-
-
-def _batch(items: list[Any], argument: str) -> list[Any]:
-    if not 1 <= len(items) <= _MAX_BATCH:
-        raise refusals.bad_value(argument, "arrayMaxSize", f"must contain from 1 to {_MAX_BATCH} elements")
-    return items
-
-
 def archive(graph: Graph, arguments: Fields) -> Record:
     return _put_away(graph, arguments["id"], trashed if arguments.get("trash") else archived)
 
@@ -98,19 +82,6 @@ def unarchive(graph: Graph, arguments: Fields) -> Record:
         if each["archivedAt"]:
             _change(graph, each, RESTORED | _leaving_foreign_project(graph, each, each["teamId"]))
     return graph[issue.id]
-
-
-def subscribing(*, subscribed: bool) -> Mutation:
-    def subscribe(graph: Graph, arguments: Fields) -> Record:
-        issue = editable(find(graph, "Issue", arguments["id"]))
-        by_email = [user.id for user in graph.where("User", "email", arguments.get("userEmail"))]
-        if arguments.get("userEmail") and not by_email:
-            raise refusals.not_found("User")
-        user = find(graph, "User", arguments.get("userId") or next(iter(by_email), graph.viewer.id))
-        others = [id_ for id_ in issue["subscriberIds"] if id_ != user.id]
-        return graph.change(issue, {"subscriberIds": [*others, user.id] if subscribed else others})
-
-    return subscribe
 
 
 def _change(graph: Graph, issue: Record, changes: Fields) -> Record:

@@ -5,7 +5,6 @@ import unicodedata
 
 from lql.sandbox import hierarchy, refusals
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import find
 from lql.sandbox.mutations.common import Mutation, new_id, new_record_input
 
 _DEFAULT_COLOR = "#4EA7FC"
@@ -50,14 +49,6 @@ def revise(graph: Graph, label: Record, changes: Fields) -> Fields:
     for copy in _copies(graph, label):
         graph.change(copy, changes | {"parentId": _group_in_team(graph, after, copy["teamId"])})
     return changes
-
-
-def retiring(kind: str, *, retired: bool) -> Mutation:
-    def retire(graph: Graph, arguments: Fields) -> Record:
-        label = find(graph, kind, arguments["id"])
-        return graph.change(label, revise(graph, label, {"retiredAt": graph.now if retired else None}))
-
-    return retire
 
 
 def remove_dependants(graph: Graph, label: Record) -> None:

@@ -1,7 +1,7 @@
-"""Links to the outside: an issue's attachments, and the links of projects and initiatives."""
+"""An issue's links to the outside."""
 
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.mutations.common import editable, new_record_input, require_one_of
+from lql.sandbox.mutations.common import editable, new_record_input
 
 
 def create_attachment(graph: Graph, arguments: Fields) -> Record:
@@ -12,8 +12,3 @@ def create_attachment(graph: Graph, arguments: Fields) -> Record:
         if attachment["url"] == fields["url"]:
             return graph.change(attachment, fields)
     return graph.add("Attachment", id_, fields | {"creatorId": graph.viewer.id})
-
-
-def prepare_external_link(graph: Graph, fields: Fields) -> Fields:
-    editable(graph[fields[require_one_of(fields, ("initiativeId", "projectId"))]])
-    return fields | {"creatorId": graph.viewer.id}

@@ -2,10 +2,8 @@
 
 import re
 
-from lql.sandbox import clock
-from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import find
-from lql.sandbox.mutations.common import new_id, require_one_of
+from lql.sandbox.graph import Graph, Record
+from lql.sandbox.mutations.common import new_id
 
 _CATEGORIES = {
     "issueAssignedToYou": "assignments",
@@ -32,24 +30,6 @@ def after_comment(graph: Graph, issue: Record, comment: Record, *, subscribe_aut
         type_ = "issueCommentMention" if user_id in mentioned else "issueNewComment"
         _notify(graph, user_id, type_, issue, commentId=comment.id, parentCommentId=comment["parentId"])
     _subscribe(graph, issue, [*mentioned, graph.viewer.id] if subscribe_author else mentioned)
-
-
-def mark_group_read(graph: Graph, arguments: Fields) -> list[Record]:
-    """Set `readAt` on a group of notifications. Without that argument, they become unread."""
-    read_at = clock.parse_timestamp(arguments["readAt"], "readAt") if "readAt" in arguments else None
-    return [graph.change(each, {"readAt": read_at}) for each in _group(graph, arguments["input"])]
-
-
-def archive_group(graph: Graph, arguments: Fields) -> list[Record]:
-    return [graph.change(each, {"archivedAt": graph.now}) for each in _group(graph, arguments["input"])]
-
-
-def _group(graph: Graph, given: Fields) -> list[Record]:
-    """Return the viewer's active notifications about one issue, named by its id or by one of those notifications."""
-    by_issue = require_one_of(given, ("id", "issueId")) == "issueId"
-    issue_id = given["issueId"] if by_issue else find(graph, "Notification", given["id"])["issueId"]
-    about = graph.where("Notification", "issueId", issue_id)
-    return [each for each in about if each["userId"] == graph.viewer.id and not each["archivedAt"]]
 
 
 def _mentioned(graph: Graph, text: str | None) -> list[str]:

@@ -2,9 +2,8 @@
 
 from lql.sandbox import refusals
 from lql.sandbox.graph import Fields, Graph, Record
-from lql.sandbox.lookup import find
 from lql.sandbox.mutations import labels
-from lql.sandbox.mutations.common import Mutation, editable, new_slug, next_identifier
+from lql.sandbox.mutations.common import editable, new_slug, next_identifier
 from lql.sandbox.mutations.inputs import require
 
 
@@ -36,16 +35,6 @@ def revise(graph: Graph, project: Record, changes: Fields) -> Fields:
             "canceledAt": graph.now if type_ == "canceled" else None,
         }
     return changes
-
-
-def labelling(*, added: bool) -> Mutation:
-    def change_label(graph: Graph, arguments: Fields) -> Record:
-        project = editable(find(graph, "Project", arguments["id"]))
-        label = find(graph, "ProjectLabel", arguments["labelId"])
-        ids = labels.after_change(project["labelIds"], {"addedLabelIds" if added else "removedLabelIds": [label.id]})
-        return graph.change(project, revise(graph, project, {"labelIds": ids}))
-
-    return change_label
 
 
 def prepare_milestone(graph: Graph, fields: Fields) -> Fields:
