@@ -84,12 +84,12 @@ def _fill(path: Path, entries: int) -> None:
         (last,) = db.execute("SELECT max(id) FROM ops").fetchone()
         db.execute(
             """WITH RECURSIVE ages(age) AS (SELECT ? UNION ALL SELECT age - 1 FROM ages WHERE age > 1)
-            INSERT INTO ops SELECT NULL, ? - age * ?, agent, cwd, argv, hex(randomblob(12)), content, state
-            FROM ages, ops WHERE id = 1""",
+            INSERT INTO ops SELECT NULL, ? - age * ?, agent, cwd, argv, hex(randomblob(12)), content, state,
+            reported, facts FROM ages, ops WHERE id = 1""",
             (entries, time.time(), gap),
         )
         db.execute(
-            """INSERT INTO steps SELECT id, position, hex(randomblob(18)), subject, label, step
+            """INSERT INTO steps SELECT id, position, hex(randomblob(18)), subject, label, step, NULL
             FROM ops, steps WHERE id > ? AND op = 1""",
             (last,),
         )

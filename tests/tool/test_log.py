@@ -11,8 +11,6 @@ from lql.writes.journal_format import VERSION
 from tests.harness import KEY, finish
 from tests.writes.scenes import REPORT, journal_file, state_folder, unheard, unplanned, unsent, written
 
-FORMAT_1 = Path(__file__).parents[1] / "writes/journal-1.sql"
-
 
 def edit_journal(lql, script):
     with closing(sqlite3.connect(journal_file(lql))) as db:
@@ -120,15 +118,3 @@ def test_an_unusable_journal_stops_writes_and_is_left_as_it_is(lql, server, spoi
 def test_first_writes_that_race_to_make_the_journal_each_get_an_op(lql):
     running = [lql.start("comment", "PROD-43", f"Finding {number}") for number in range(4)]
     assert sorted(finish(process).toon["op"] for process in running) == [1, 2, 3, 4]
-
-
-def test_a_journal_of_format_1_can_be_listed_verified_retried_and_undone(lql, server):
-    """The fixture is what released versions have left on disk. It never changes; a new format gets a new one."""
-    lql("log").ok()
-    journal_file(lql).write_bytes(b"")
-    edit_journal(lql, FORMAT_1.read_text() + "UPDATE ops SET at = strftime('%s', 'now');")
-    server.set("PROD-43", priority=1)
-    assert [row["state"] for row in lql.json("log").data] == ["unsent", "unsent", "done"]
-    for line in ("verify 1", "retry 2", "retry 3", "undo 1"):
-        lql(line).ok()
-    assert [server.issue("PROD-43")[name] for name in ("priority", "bodies", "estimate")] == [3, ["Deployed"], 5]

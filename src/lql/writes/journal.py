@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
+from lql.model.results import Json, Row
 from lql.model.values import SHORTEST_KEY
-from lql.writes.journal_format import VERSION, decode, encode, missing_statements
+from lql.writes.journal_format import INCOMPLETE, VERSION, bring_up_to_date, decode, encode, version_of
 from lql.writes.steps import State, Step, overall
 
 FILE_NAME = "journal.sqlite"
@@ -19,7 +20,6 @@ KEEP_DAYS = 90
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
 _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
-_STEPS = "steps LEFT JOIN step_details USING (op, position)"
 _START_OF_2026 = 1_767_225_600
 
 
@@ -40,7 +40,11 @@ class Intent(NamedTuple):
 
 
 class Op(NamedTuple):
-    """A recorded write. `reported` says that its caller has had a receipt for it as it now stands."""
+    """A recorded write.
+
+    reported  its caller has had a receipt for it as it now stands.
+    facts     whatever `Journal.add_facts` has added. Older writes lack any of them.
+    """
 
     id: int
     at: float
@@ -48,6 +52,7 @@ class Op(NamedTuple):
     state: State
     steps: list[Step]
     reported: bool = False
+    facts: Row = {}
 
     @property
     def wrote(self) -> bool:
@@ -87,9 +92,10 @@ class Journal:
             self._db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
             self._db.text_factory = lambda stored: stored.decode().replace(_KEY_MARK, self._key)
             try:
+                is_current = self._is_current()
                 self._db.execute("PRAGMA journal_mode = TRUNCATE")
                 self._db.execute("PRAGMA foreign_keys = ON")
-                if _version_of(self._db) != VERSION or missing_statements(self._db):
+                if not is_current:
                     self._migrate(is_temporary)
             except BaseException:
                 self._db.close()
@@ -98,15 +104,18 @@ class Journal:
     def close(self) -> None:
         self._db.close()
 
+    def _is_current(self) -> bool:
+        """Raises for a newer format, before anything has touched the file."""
+        if (version := version_of(self._db)) > VERSION:
+            raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
+        return version == VERSION
+
     def _migrate(self, is_temporary: bool) -> None:
-        with self._transaction():  # another process may have won the race
-            if _version_of(self._db) > VERSION:
-                raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
-            statements = missing_statements(self._db)
-            for statement in statements:
-                self._db.execute(statement)
-            self._db.execute(f"PRAGMA user_version = {VERSION}")
-            if is_temporary and statements:
+        with self._transaction():
+            if self._is_current():  # another process has won the race
+                return
+            bring_up_to_date(self._db)
+            if is_temporary:
                 self._number_from_clock()
 
     def _number_from_clock(self) -> None:
@@ -123,7 +132,7 @@ class Journal:
         """Turn SQLite's errors, and those from a garbled row, into typed ones."""
         try:
             yield
-        except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
+        except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                 raise JournalLocked(self.path) from error
             hint = "If it is damaged, move it aside; or point LQL_STATE_DIR at another folder."
@@ -160,7 +169,12 @@ class Journal:
 
     def mark_reported(self, op: int) -> None:
         with self._transaction():
-            self._run("DELETE FROM unreported WHERE op = ?", op)
+            self._run("UPDATE ops SET reported = 1 WHERE id = ?", op)
+
+    def add_facts(self, op: int, **facts: Json) -> None:
+        """Keep these with the write, in place of any of the same names. Recording its steps again leaves them."""
+        with self._transaction():
+            self._run("UPDATE ops SET facts = ? WHERE id = ?", json.dumps(self.get(op).facts | facts), op)
 
     def abandon(self, op: int, error: LqlError) -> None:
         """End a write that is waiting to be sent. One that may be in Linear is left as it is."""
@@ -173,16 +187,13 @@ class Journal:
     def _insert(self, intent: Intent) -> int:
         self._prune()
         asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
-        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '')", *asked).lastrowid or 0
+        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '', 0, '{}')", *asked).lastrowid or 0
 
     def _store(self, op: int, state: State, steps: Mapping[int, Step], at: float | None = None) -> None:
-        self._run("UPDATE ops SET state = ?, at = ? WHERE id = ?", state, at or self._clock.time(), op)
-        self._run("INSERT OR IGNORE INTO unreported VALUES (?)", op)
+        self._run("UPDATE ops SET state = ?, at = ?, reported = 0 WHERE id = ?", state, at or self._clock.time(), op)
         for position, step in steps.items():
-            (text, details), names = encode(step), (step.uuid, step.subject, step.label)
-            self._run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?)", op, position, *names, text)
-            until = step.in_flight_until or None
-            self._run("INSERT OR REPLACE INTO step_details VALUES (?, ?, ?, ?)", op, position, details, until)
+            row = op, position, step.uuid, step.subject, step.label, encode(step), step.in_flight_until or None
+            self._run("INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
     def _prune(self) -> None:
         self._db.execute(
@@ -203,22 +214,21 @@ class Journal:
     def incomplete(self, agent: str | None, since: float) -> list[Op]:
         """That agent's writes of unknown outcome, and its recent ones that fell short or were never reported."""
         in_doubt = "SELECT id FROM ops WHERE state = 'unknown' AND agent IS ?"
-        short = "SELECT id FROM ops WHERE state != 'done' AND agent IS ? AND at >= ?"
-        unreported = "SELECT id FROM unreported CROSS JOIN ops ON id = op WHERE agent IS ? AND at >= ?"
-        return self._select(f"id IN ({in_doubt} UNION {short} UNION {unreported})", [agent, *[agent, since] * 2], -1)
+        recent = f"SELECT id FROM ops WHERE {INCOMPLETE} AND agent IS ? AND at >= ?"
+        return self._select(f"id IN ({in_doubt} UNION {recent})", [agent, agent, since], -1)
 
     def in_flight(self) -> list[Op]:
         """The writes with a request that got no answer and may still land."""
-        return self._select("id IN (SELECT op FROM step_details WHERE in_flight_until > ?)", [self._clock.time()], -1)
+        return self._select("id IN (SELECT op FROM steps WHERE in_flight_until > ?)", [self._clock.time()], -1)
 
     def in_flight_under_other_keys(self) -> list[Step]:
-        """The same, as steps, from the journals beside this one. One that cannot be read is passed over."""
+        """The same, as steps, from the journals beside this one. One in another format, or damaged, is passed over."""
         steps: list[Step] = []
-        query, now = f"SELECT step, details FROM {_STEPS} WHERE in_flight_until > ?", self._clock.time()
+        query, now = "SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time()
         for path in set(self.path.parent.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
             with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, timeout=self._timeout)) as other:
-                if _version_of(other) == VERSION:
-                    steps += [decode(*row) for row in other.execute(query, (now,))]
+                if version_of(other) == VERSION:
+                    steps += [decode(text) for (text,) in other.execute(query, (now,))]
         return steps
 
     def find(
@@ -242,26 +252,24 @@ class Journal:
     def writes_after(self, step: Step, uuid: str | None = None) -> list[tuple[int, Step]]:
         """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""
         with self._guarded():
-            rows = self._run(f"SELECT op, step, details FROM {_STEPS} WHERE uuid = ?", uuid or step.uuid)
-            found = [(op, decode(*stored)) for op, *stored in rows]
+            rows = self._run("SELECT op, step FROM steps WHERE uuid = ?", uuid or step.uuid)
+            found = [(op, decode(text)) for op, text in rows]
         later = [(op, other) for op, other in found if other.wrote and other.seen_at > step.seen_at]
         return sorted(later, key=lambda pair: -pair[1].seen_at)
 
     def _select(self, where: str, values: Sequence[object], limit: int) -> list[Op]:
         with self._guarded():
-            rows = self._run(
-                f"SELECT *, id NOT IN unreported FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit
-            )
+            rows = self._run(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit)
             return [self._op(*row) for row in rows.fetchall()]
 
     def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
-        fingerprint, content, state, reported = rest
+        fingerprint, content, state, reported, facts = rest
         intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content)
-        return Op(op, at, intent, State(state), self._steps(op), bool(reported) and not State(state).unfinished)
+        is_reported = bool(reported) and not State(state).unfinished
+        return Op(op, at, intent, State(state), self._steps(op), is_reported, json.loads(facts))
 
     def _steps(self, op: int) -> list[Step]:
-        rows = self._db.execute(f"SELECT step, details FROM {_STEPS} WHERE op = ? ORDER BY position", (op,))
-        return [decode(*row) for row in rows]
+        return [decode(text) for (text,) in self._run("SELECT step FROM steps WHERE op = ? ORDER BY position", op)]
 
     def plan_items(self, path: Path) -> dict[str, str]:
         """The UUID given to each item of a plan file."""
@@ -281,7 +289,3 @@ class Journal:
     def remember_copy(self, path: Path, copy: Copy) -> None:
         with self._transaction():
             self._run("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", path.as_uri(), *copy)
-
-
-def _version_of(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -1,73 +1,103 @@
-"""The journal on disk: its tables, and a step as JSON."""
+"""The journal on disk: its tables, how an older file is brought up to date, and a step as JSON.
+
+Only what is searched for has a column of its own, so an optional fact needs no new table or format number:
+
+- for a step, add a field with a default to `Step`. A row without it reads as the default;
+- for an op, call `Journal.add_facts`, and read `Op.facts`.
+
+A fact that a release does not know is passed over. One that it must not pass over needs a new `VERSION`.
+"""
 
 import json
 import sqlite3
 from functools import partial
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue
 from lql.writes.steps import Action, State, Step
 
-_VERSION_1 = (
+VERSION = 2
+INCOMPLETE = "(state != 'done' OR NOT reported)"
+"""The ops that fell short or were never reported. A query must spell it so to use the index."""
+_NEW_INDEXES = (
+    f"CREATE INDEX ops_incomplete ON ops (agent, at) WHERE {INCOMPLETE}",
+    "CREATE INDEX steps_in_flight ON steps (in_flight_until) WHERE in_flight_until IS NOT NULL",
+)
+_FROM_NOTHING = (
     """CREATE TABLE ops (
         id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, agent TEXT, cwd TEXT NOT NULL, argv TEXT NOT NULL,
-        fingerprint TEXT NOT NULL, content TEXT NOT NULL, state TEXT NOT NULL)""",
+        fingerprint TEXT NOT NULL, content TEXT NOT NULL, state TEXT NOT NULL, reported INTEGER NOT NULL DEFAULT 1,
+        facts TEXT NOT NULL DEFAULT '{}')""",
     "CREATE INDEX ops_by_fingerprint ON ops (fingerprint)",
     "CREATE INDEX ops_by_agent ON ops (agent)",
     "CREATE INDEX ops_in_doubt ON ops (agent) WHERE state = 'unknown'",
     "CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent')",
     """CREATE TABLE steps (
         op INTEGER NOT NULL REFERENCES ops ON DELETE CASCADE, position INTEGER NOT NULL, uuid TEXT NOT NULL,
-        subject TEXT NOT NULL, label TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (op, position))""",
+        subject TEXT NOT NULL, label TEXT NOT NULL, step TEXT NOT NULL, in_flight_until REAL,
+        PRIMARY KEY (op, position))""",
     "CREATE INDEX steps_by_uuid ON steps (uuid)",
     "CREATE TABLE plan_items (path TEXT, item TEXT, uuid TEXT NOT NULL, PRIMARY KEY (path, item))",
     """CREATE TABLE copies (
         path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
         pushed TEXT)""",
+    *_NEW_INDEXES,
 )
-_ADDITIONS = (
-    "CREATE INDEX ops_not_done ON ops (agent, at) WHERE state != 'done'",
-    "CREATE TABLE unreported (op INTEGER PRIMARY KEY REFERENCES ops ON DELETE CASCADE)",
-    """CREATE TABLE step_details (
-        op INTEGER NOT NULL, position INTEGER NOT NULL, details TEXT NOT NULL, in_flight_until REAL,
-        PRIMARY KEY (op, position), FOREIGN KEY (op, position) REFERENCES steps ON DELETE CASCADE)""",
-    "CREATE INDEX steps_in_flight ON step_details (in_flight_until) WHERE in_flight_until IS NOT NULL",
+_FROM_FORMAT_1 = (
+    # 0.2.0 kept these two tables beside those of 0.1.0.
+    "CREATE TABLE IF NOT EXISTS unreported (op)",
+    "CREATE TABLE IF NOT EXISTS step_details (op, position, details, in_flight_until)",
+    "ALTER TABLE ops ADD COLUMN reported INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE ops ADD COLUMN facts TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE steps ADD COLUMN in_flight_until REAL",
+    "UPDATE ops SET reported = 0 WHERE id IN unreported",
+    # The two JSON objects are joined as text, so that one damaged row cannot keep the others from being converted.
+    """UPDATE steps SET (step, in_flight_until) = (
+        SELECT substr(steps.step, 1, length(steps.step) - 1) || ', ' || substr(details, 2), old.in_flight_until
+        FROM step_details AS old WHERE (old.op, old.position) = (steps.op, steps.position))
+    WHERE (op, position) IN (SELECT op, position FROM step_details)""",
+    "DROP TABLE unreported",
+    "DROP TABLE step_details",
+    "DROP INDEX IF EXISTS ops_not_done",
+    *_NEW_INDEXES,
 )
-"""What lql 0.1.0 does not know of. It is in tables of its own, so that both can use one journal."""
-VERSION = 1
-"""Raised only for a change that an older lql could not work with."""
-_DETAILS = ("edit", "unanswered", "is_cascade", "selected_by", "allowed_dependents")
+_SNAPSHOTS = ("want", "before", "after", "provided")
 
 
-def missing_statements(database: sqlite3.Connection) -> tuple[str, ...]:
-    """What must still be run to bring the file up to date."""
-    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-    return (*(() if "ops" in tables else _VERSION_1), *(() if "step_details" in tables else _ADDITIONS))
+def version_of(database: sqlite3.Connection) -> int:
+    """0 for a file that is still empty."""
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def encode(step: Step) -> tuple[str, str]:
-    """Return the step's JSON for the table `steps`, and that for `step_details`."""
+def bring_up_to_date(database: sqlite3.Connection) -> None:
+    """Make the tables, or convert those of format 1. The caller holds a transaction, so it is all or nothing."""
+    for statement in _FROM_FORMAT_1 if version_of(database) else _FROM_NOTHING:
+        database.execute(statement)
+    database.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def encode(step: Step) -> str:
     error = step.error and [step.error.fault.name, step.error.message]
     stored = step._asdict() | {"error": error, "edit": step.edit is not None}
     del stored["already"]  # only the first receipt shows it
-    details = {name: stored.pop(name) for name in _DETAILS}
-    return json.dumps(stored), json.dumps(details)
+    return json.dumps(stored)
 
 
-def decode(text: str, details: str | None) -> Step:
-    stored = json.loads(text) | json.loads(details or "{}")
-    for part in ("want", "before", "after", "provided"):
+def decode(text: str) -> Step:
+    # Not strict: in another key's journal, the control characters that stand for that key are still in the text.
+    stored: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in json.loads(text, strict=False).items()
+        if name in Step._fields
+    }
+    for part in _SNAPSHOTS:
         stored[part] = stored[part] and {name: FieldValue(*value) for name, value in stored[part].items()}
     if stored["error"]:
         fault, message = stored["error"]
         stored["error"] = LqlError(Fault.__members__.get(fault, Fault.REFUSED), message)  # a release may rename one
     is_edit = stored.pop("edit", False)
-    stored |= {
-        "action": Action(stored["action"]),
-        "state": State(stored["state"]),
-        "unanswered": tuple(stored.get("unanswered", ())),
-        "selected_by": tuple(stored.get("selected_by", ())),
-    }
+    stored["action"], stored["state"] = Action(stored["action"]), State(stored["state"])
     step = Step(**stored)
     return step._replace(edit=partial(_redo, step)) if is_edit else step
 
