@@ -68,6 +68,8 @@ class Conditions:
         symbol, (word, number) = self.random.choice(list(ORDERINGS)), self.random.choice(list(URGENCY.items()))
         sign, bound = self.random.choice([(-1, word), (1, number)])
         holds = ORDERINGS[symbol]
+        if not any(holds(sign * each, sign * number) for each in URGENCY.values()):  # such a range is refused
+            return self.priority()
         return (
             f"priority {symbol} {bound}",
             lambda row: row["priority"] and holds(sign * row["priority"], sign * number),

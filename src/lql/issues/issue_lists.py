@@ -11,7 +11,7 @@ from lql.linear.reads import MAX_PAGE
 from lql.model import values
 from lql.model.command import AGENT
 from lql.model.conditions.tree import SortKey, Term, conjuncts, equals, fields_in
-from lql.model.fields import Field, Flag, Markdown
+from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Result
@@ -142,16 +142,12 @@ def _usual_columns(
     configured = session.settings.config.fields
     if unknown := [name for name in configured if not ISSUE.find(name)]:
         raise LqlError(Fault.BAD_CONFIG, f"In the config, [defaults] fields: there is no field {unknown[0]!r}.")
-    selected_by = [field for field in fields_in(selection.asked) if field.name != "team" and _is_worth_a_column(field)]
+    selected_by = [field for field in fields_in(selection.asked) if field.name != "team" and field.is_worth_a_column]
     required = [part for part in conjuncts(selection.asked) if isinstance(part, Term)]
     return [
         *(configured or ISSUE.columns),
         *(field.name for field in selected_by),
         *(column for name, column in _EXPLAINED_BY.items() if equals(ISSUE.fields[name], True) in required),
         *(["archived"] if INCLUDE_ARCHIVED in options else []),
-        *(key.field.name for key in order if not isinstance(key.field, Markdown)),
+        *(key.field.name for key in order if not key.field.is_long_text),
     ]
-
-
-def _is_worth_a_column(field: Field) -> bool:
-    return type(field) is not Field and not isinstance(field, Markdown | Flag)

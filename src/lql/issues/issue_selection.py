@@ -12,7 +12,7 @@ from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.linear.reads import Read
 from lql.model import values
-from lql.model.conditions import flags, operators
+from lql.model.conditions import flags
 from lql.model.conditions.tree import (
     Condition,
     Operator,
@@ -21,13 +21,14 @@ from lql.model.conditions.tree import (
     all_of,
     any_of,
     conjuncts,
+    during,
     equals,
     fields_in,
     leaves,
     negation,
 )
-from lql.model.fields import Field, Moment, Priority
-from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM
+from lql.model.fields import Field
+from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM, still_open
 from lql.model.options import Option, Options, switch
 from lql.model.results import Row, Total
 from lql.model.selections import Node, Selection, merged
@@ -52,7 +53,7 @@ def _excluding(name: str) -> Option[Any]:
 
 
 def _flag_is_on(name: str, help: str, aliases: str) -> Option[Any]:
-    return flags.condition_switch(name, lambda: operators.is_set(_FIELDS[name]), help, aliases)
+    return flags.condition_switch(name, _FIELDS[name].is_set, help, aliases)
 
 
 derive = partial(flags.derive, ISSUE)
@@ -158,6 +159,7 @@ class IssueSelection:
             self._noted_closed = True
             self._session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
         self._show_state_names(found)
+        self._note_closed_ends(found)
         if not sorted_here:
             return found
         from lql.model.conditions.order import in_order
@@ -196,6 +198,13 @@ class IssueSelection:
         in_view = read_matches(self._session.linear, self._list_source(), self.condition, ("id",))
         return [any_of(equals(_FIELDS["uuid"], issue["id"]) for issue in in_view.nodes)]
 
+    def _note_closed_ends(self, found: Matches) -> None:
+        for (field, word), issues in found.named.items():
+            if field.name in ("blocks", "blocked_by") and not still_open(issues):
+                self._session.console.note(
+                    f"{word} is closed, so {field.name} holds it nowhere; --where 'relations = {word}' finds it"
+                )
+
     def _show_state_names(self, found: Matches) -> None:
         """Announce `in-progress` as the name that it matched. A type is canonical as it is."""
         for word in self._options.all(STATE):
@@ -216,10 +225,7 @@ def _sort_input(order: Sequence[SortKey]) -> list[Row]:
     """Linear's `sort`. Ties are broken by what never changes, so that pages do not overlap."""
     entries: dict[str, Row] = {}
     for key in (*order, SortKey(_FIELDS["created"])):
-        how: Row = {"order": "Descending" if key.is_descending else "Ascending"}
-        if isinstance(key.field, Priority):
-            how["noPriorityFirst"] = not key.is_descending
-        entries.setdefault(key.field.sort_key, how)
+        entries.setdefault(key.field.sort_key, key.field.sort_input(descending=key.is_descending))
     return [{name: how} for name, how in entries.items()]
 
 
@@ -272,7 +278,7 @@ def _time_bounds(session: Session, options: Options, others: Condition) -> list[
             if (meant := _DECLARED[f"{dated[0]}-{side}"]) in options:
                 raise display.conflict(meant, bound)
             session.invocation.reread(bound, meant)
-        bounds.append(any_of(operators.during(_FIELDS[name], options[bound]) for name in dated))
+        bounds.append(any_of(during(_FIELDS[name], options[bound]) for name in dated))
     return bounds
 
 
@@ -305,6 +311,4 @@ def _crosses_teams(options: Options, asked: Condition) -> bool:
 def _likely_means_closed_too(asked: Condition) -> bool:
     """Whoever asks what was changed or made lately, or for certain issues, seldom means only the open ones."""
     terms = [leaf for leaf, negated in leaves(asked) if isinstance(leaf, Term) and not negated]
-    return any(
-        (isinstance(t.field, Moment) and t.operator is Operator.AT_LEAST) or t.field is ISSUE.label for t in terms
-    )
+    return any((t.field.is_past and t.operator is Operator.AT_LEAST) or t.field is ISSUE.label for t in terms)

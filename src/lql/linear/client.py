@@ -120,7 +120,7 @@ class Linear:
                 budget -= added[1]
         if reads and not sent:
             raise LqlError(
-                Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer --fields."
+                Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer fields."
             )
         reply = self._query(document.text, document.variables)
         if reply.data is None or reply.problems:

@@ -3,6 +3,7 @@
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
+from lql.linear.filters import key_is
 from lql.model import claims
 from lql.model.comment_refs import ByAnchor, ById, CommentRef
 from lql.model.issue import ISSUE
@@ -47,11 +48,9 @@ def _on_page(linear: Linear, ref: ByAnchor) -> list[Node]:
     """Read the comments of the object whose page the URL opens: those on it, on its text and on its status updates."""
     if ref.owner is None or ref.owner_type in (None, "issue"):
         return _on_issue(linear, ref.owner)
-    owner = {ref.owner_type: {"slugId": {"eq": ref.owner.rpartition("-")[2]}}}
-    places: list[Node] = [{"documentContent": owner}]
-    if ref.owner_type != "document":
-        places += [owner, {f"{ref.owner_type}Update": owner}]
-    found = [reads.listing(COMMENT, _CANDIDATE, place, page=100) for place in places]
+    owner, slug = ref.owner_type, ref.owner.rpartition("-")[2]
+    places = [f"documentContent.{owner}", *([] if owner == "document" else [owner, f"{owner}Update.{owner}"])]
+    found = [reads.matching(COMMENT, _CANDIDATE, key_is(f"{place}.slugId", slug), page=100) for place in places]
     linear.read(*found)
     return list({each["id"]: each for read in found for each in read.nodes}.values())
 

@@ -9,19 +9,15 @@ Linear has no `not`, so negation is pushed down to the comparators. Its filters 
 """
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lql.model.conditions import operators
-from lql.model.conditions.tree import And, Condition, Not, Operator, Or, RawFilter, Term
-from lql.model.fields import Day, Field, Flag, Moment
+from lql.model import values
+from lql.model.conditions.tree import And, Condition, Not, Operator, Or, RawFilter, Term, equals
+from lql.model.fields import Emptiness, Field
 from lql.model.name_rules import Comparison
-from lql.model.references import Reference, References
-from lql.model.related_fields import Relation
 from lql.model.results import Json, Row
 
 _NOTHING: Row = {"id": {"eq": "00000000-0000-4000-8000-000000000000"}}
-_COMPARATORS = {Operator.LESS: "lt", Operator.AT_MOST: "lte", Operator.GREATER: "gt", Operator.AT_LEAST: "gte"}
 _OPPOSITES = {
     "eq": "neq",
     "in": "nin",
@@ -56,7 +52,24 @@ def translate(condition: Condition, names: Names, *, negated: bool = False) -> F
     clause = _term(condition, names, negated)
     if clause is not None:
         return Filter(clause)
-    return Filter(condition.field.prefilter if _needs_a_value(condition, negated) else {}, exact=False)
+    return Filter(condition.field.prefilter if condition.needs_a_value(negated=negated) else {}, exact=False)
+
+
+def exact(condition: Condition) -> Row:
+    """The filter for a condition of lql's own making, in which a reference is given by its UUID, or as `me`."""
+    translated = translate(condition, _without_look_up)
+    assert translated.exact, "only read_matches can test what Linear cannot"
+    return translated.clause
+
+
+def key_is(path: str, *wanted: Json) -> Term:
+    """The condition that a key for which no field is declared, such as `parent.id`, has one of those values."""
+    return equals(Field(path, filter_key=path), *wanted)
+
+
+def _without_look_up(term: Term) -> list[Comparison]:
+    assert all(word == "me" or values.is_uuid(word) for word in term.given), "only read_matches looks names up"
+    return [Comparison("isMe", "eq", True) if word == "me" else Comparison("id", "eq", word) for word in term.given]
 
 
 def all_clauses(clauses: Sequence[Row]) -> Row:
@@ -77,79 +90,37 @@ def passing_any(comparisons: Sequence[Comparison]) -> Row:
 
 
 def _passing_none(comparisons: Sequence[Comparison]) -> Row:
-    return all_clauses([{key: {_OPPOSITES[comparator]: value}} for key, comparator, value in comparisons])
-
-
-def _needs_a_value(term: Term, negated: bool) -> bool:
-    """Whether an object whose field is empty, or whose flag is off, fails the term."""
-    return any(value is None or value is False for value in term.values) == negated
+    return all_clauses([{key: _opposite(comparator, value)} for key, comparator, value in comparisons])
 
 
 def _term(term: Term, names: Names, negated: bool) -> Row | None:
     """The exact clause for a term, or None if Linear's filter cannot say it."""
     field, wants_empty = term.field, None in term.values
-    if isinstance(field, Relation):
-        return None if wants_empty else (_passing_none if negated else passing_any)(names(term))
-    if not field.filter_key:
-        return None
-    if isinstance(field, Flag):
-        return _flag(field, {value != negated for value in term.values})
-    knows_emptiness = isinstance(field, References) or (field.nullable is not None and not field.is_many)
-    if (wants_empty or negated) and not knows_emptiness:
+    emptiness = field.emptiness() if wants_empty or negated else Emptiness()
+    if not field.filter_key or emptiness is None:
         return None
     compared = [_compared(term, names, negated)] if term.given else []
-    empty, present = _emptiness(field)
+    empty, present = ([_at(field.filter_key.split("."), clause) for clause in side] for side in emptiness)
     if not negated:
-        return any_clause([*compared, *(empty if wants_empty else [])])
+        return any_clause([*compared, *empty])
     return all_clauses([*compared, *present]) if wants_empty else any_clause([all_clauses(compared), *empty])
-
-
-def _emptiness(field: Field) -> tuple[list[Row], list[Row]]:
-    """The clauses of which an empty field passes one, and those that a field with a value passes all of."""
-    if isinstance(field, References):
-        return [_at(field, {"length": {"eq": 0}})], [_at(field, {"length": {"gt": 0}})]
-    if not field.nullable:
-        return [], []
-    empty, present = [_at(field, {"null": True})], [_at(field, {"null": False})]
-    if operators.is_text(field):
-        return [*empty, _at(field, {"eq": ""})], [*present, _at(field, {"neq": ""})]
-    return empty, present
 
 
 def _compared(term: Term, names: Names, negated: bool) -> Row:
     """The clause for the term's values, leaving aside objects whose field is empty."""
-    field = term.field
-    if not isinstance(field, Reference):
-        clauses = [_at(field, {_OPPOSITES[name] if negated else name: value}) for name, value in _comparators(term)]
-        return all_clauses(clauses) if negated else any_clause(clauses)
-    by_label = (Comparison(field.label, name, value) for name, value in _comparators(term))
-    comparisons = names(term) if term.operator is Operator.EQUALS else list(by_label)
-    other = _passing_none(comparisons) if negated else passing_any(comparisons)
-    return _at(field, {"every" if negated else "some": other} if isinstance(field, References) else other)
+    field, path = term.field, term.field.filter_path(term.operator, negated=negated)
+    if field.names and term.operator is Operator.EQUALS:
+        return _at(path, (_passing_none if negated else passing_any)(names(term)))
+    if negated:
+        return all_clauses([_at(path, _opposite(*each)) for each in field.comparators(term)])
+    return any_clause([_at(path, {name: value}) for name, value in field.comparators(term)])
 
 
-def _comparators(term: Term) -> list[tuple[str, Json]]:
-    if term.operator is Operator.CONTAINS:
-        return [("containsIgnoreCase", value) for value in term.given]
-    if term.operator is not Operator.EQUALS:
-        return [(_COMPARATORS[term.operator], _bound(term.field, value)) for value in term.given]
-    if operators.is_text(term.field):
-        return [("eqIgnoreCase", value) for value in term.given]
-    return [("in", term.given) if len(term.given) > 1 else ("eq", term.given[0])]
+def _opposite(comparator: str, value: Json) -> Row:
+    return {comparator: not value} if comparator == "null" else {_OPPOSITES[comparator]: value}
 
 
-def _bound(field: Field, value: datetime | float) -> Json:
-    if isinstance(field, Moment) and isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return str(value.date()) if isinstance(field, Day) and isinstance(value, datetime) else value
-
-
-def _flag(field: Flag, wanted: set[bool]) -> Row:
-    """A flag is either a date that may be set, such as archivedAt, or a boolean."""
-    return any_clause([_at(field, {"null": not on} if field.nullable else {"eq": on}) for on in sorted(wanted)])
-
-
-def _at(field: Field, clause: Row) -> Row:
-    for key in reversed(field.filter_key.split(".")):
+def _at(path: Sequence[str], clause: Row) -> Row:
+    for key in reversed(path):
         clause = {key: clause}
     return clause

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
-from lql.linear.filters import passing_any
+from lql.linear.filters import exact, key_is, passing_any
 from lql.linear.query_builder import Argument
 from lql.linear.reads import MAX_PAGE, Many, One, Read, listing
 from lql.model import values
@@ -125,7 +125,7 @@ class ByName(Lookup):
         if not found:
             raise self._unknown(word, rows, scope)
         if self._extra:
-            detailed = candidates(self._rule, self._selection, {"id": {"in": [row["id"] for row in found]}}, 5)
+            detailed = candidates(self._rule, self._selection, exact(key_is("id", *(row["id"] for row in found))), 5)
             self._linear.read(detailed)
             return [row for row in detailed.nodes if any(row["id"] == match["id"] for match in found)]
         return found

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.linear.filters import exact, key_is
 from lql.linear.paging import PagingProgress
 from lql.linear.query_builder import Argument, Document, cost, render
+from lql.model.conditions.tree import Condition
 from lql.model.kind import ObjectType
 from lql.model.results import Json
 from lql.model.selections import Nested, Node, Selection
@@ -45,7 +47,7 @@ def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
     for part in selection:
         if isinstance(part, Nested) and part.root_list:
             listed, owner_key = part.root_list
-            rest = listing(listed, part.selection, {owner_key: {"id": {"eq": node["id"]}}}, page=part.first)
+            rest = matching(listed, part.selection, key_is(f"{owner_key}.id", node["id"]), page=part.first)
             node[part.name] = {"nodes": rest.nodes}
             yield rest
         elif isinstance(part, Nested) and not part.sample_as:
@@ -83,7 +85,7 @@ class One(Read):
 
     def _through_owner(self, document: Document, owner: ObjectType, field: str) -> str:
         """The query for the owner whose list holds this object, and for that list."""
-        holds_it = Argument(f"{owner.type_name}Filter", {field: {"some": {"id": {"eq": self.ref}}}})
+        holds_it = Argument(f"{owner.type_name}Filter", exact(key_is(f"{field}.some.id", self.ref)))
         call = document.call(
             owner.plural, first=Argument("Int", 1), includeArchived=Argument("Boolean", True), filter=holds_it
         )
@@ -195,6 +197,14 @@ def listing(
         return WholeList(kind.plural, selection, root=kind.root, **paging)
     filtered = {**arguments, "filter": Argument(f"{kind.type_name}Filter", where)} if where else arguments
     return Many(kind.plural, selection, filtered, root=kind.root, **paging)
+
+
+def matching(
+    kind: ObjectType, selection: Selection, condition: Condition, *, archived_too: bool = False, **paging: Any
+) -> Many:
+    """The objects that pass a condition which `filters.exact` can translate. For any other there is `read_matches`."""
+    arguments = {"includeArchived": Argument("Boolean", True)} if archived_too else {}
+    return listing(kind, selection, exact(condition), arguments, **paging)
 
 
 def viewer(kind: ObjectType, selection: Selection) -> One:

@@ -17,7 +17,9 @@ def issue_view(linear: Linear, ref: str) -> Node:
     view = _by_slug(linear, ref) or names.fetch(linear, VIEW_KIND, ref, _SELECTION)
     if view["modelName"] != "Issue":
         message = f"The view {view['name']!r} shows {view['modelName'].lower()}s, not issues."
-        raise LqlError(Fault.INVALID_VALUE, message, given=ref, hint="lql views --where 'shows = issues'")
+        raise LqlError(
+            Fault.INVALID_VALUE, message, given=ref, hint="The column `shows` tells which views list issues: lql views"
+        )
     return view
 
 

@@ -168,6 +168,7 @@ class Holder(Field):
     It is stored as the number of the latest record and the word of its attempt.
     """
 
+    is_worth_a_column = True
     write_hooks = "lql.queue.claim_hooks:HolderHooks"
 
     def __init__(self, name: str, **declared: Any) -> None:

@@ -12,13 +12,15 @@ from lql.model import clock
 from lql.model.values import invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NEAR_DAYS = {"yesterday": -1, "today": 0, "now": 0, "eod": 0, "tomorrow": 1}
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "eod": 0, "tomorrow": 1}
 _UNIT_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
 _OFFSET = (
     r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
 )
 _SPELT_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
 _SECOND = timedelta(seconds=1)
+_INSTANT = timedelta(milliseconds=1)
+"""Linear's timestamps are no finer."""
 
 
 class Period(NamedTuple):
@@ -77,8 +79,11 @@ def compared(operator: str, text: str, *, ahead: bool = False) -> Period:
     return Period(*periods[operator])
 
 
-def within(text: str, *, ahead: bool = False) -> Period:
-    """Return the period for a day, a range `A..B`, a comparison such as `<2027-01-31`, or from now to an offset."""
+def within(text: str, *, ahead: bool = False, to_the_instant: bool = False) -> Period:
+    """Return the period for a day, a range `A..B`, a comparison such as `<2027-01-31`, or from now to an offset.
+
+    A time of day means its whole day or, with `to_the_instant`, the minute or second that is written.
+    """
     if text.lower() == "overdue":
         return before("today")
     if ".." in text:
@@ -91,8 +96,11 @@ def within(text: str, *, ahead: bool = False) -> Period:
         return compared(operator, rest, ahead=ahead)
     if span.is_offset:
         return Period(span.start, None) if span.start < now() else Period(_days(now().date()).start, span.end)
-    span = _days(_localize(span.start).date()) if span.start == span.end else span  # an instant means its day
-    return Period(span.start, span.end)
+    if span.end - span.start > _INSTANT:
+        return Period(span.start, span.end)
+    if to_the_instant and (written := re.search(r"\d:\d\d(:\d\d)?([.,]\d)?", rest)):
+        return Period(span.start, span.start + (_INSTANT if written[2] else _SECOND if written[1] else 60 * _SECOND))
+    return Period(*_days(_localize(span.start).date())[:2])
 
 
 def _range(text: str, ahead: bool) -> Period:
@@ -112,7 +120,7 @@ def _span(text: str, *, ahead: bool) -> _Span:
     with suppress(OverflowError, ValueError):
         relative = _from_name(words, ahead) or _from_offset(words, ahead)
         if span := relative or _from_full_date(words) or _from_month_and_day(words, ahead):
-            return span
+            return _days(span.start.date()) if ahead and span.end - span.start <= _INSTANT else span
     days = [f"{words}d"] if words.isdigit() and len(words) < 4 else []
     raise invalid(text, "is not a date: use 2027-01-31, today, friday, +3d or 2 weeks ago.", *days)
 
@@ -125,6 +133,8 @@ def _days(first: date, count: int = 1) -> _Span:
 def _from_name(words: str, ahead: bool) -> _Span | None:
     """Read `today`, `friday`, `last week` and the like."""
     today = now().date()
+    if words == "now":
+        return _Span(moment := now(), moment)
     if words in _NEAR_DAYS:
         return _days(today + timedelta(_NEAR_DAYS[words]))
     if words == "all time":
@@ -180,7 +190,8 @@ def _from_full_date(words: str) -> _Span | None:
         return _days(readings[0]) if readings else None
     if ":" in words:
         moment = datetime.fromisoformat(words.upper())
-        return _Span(moment if moment.tzinfo else _localize(moment), _localize(moment))
+        start = moment if moment.tzinfo else _localize(moment)
+        return _Span(start, start + _INSTANT)
     with suppress(ValueError):
         return _days(date.fromisoformat(words))
     for pattern in _SPELT_FORMATS:

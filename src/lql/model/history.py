@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from lql.model import dates
 from lql.model.issue import ISSUE
-from lql.model.references import Reference
 from lql.model.results import Json, Row
 from lql.model.selections import Node, Selection
 from lql.model.threads import author
@@ -44,11 +43,7 @@ def _keys(key: str) -> list[str]:
 ENTRY: Selection = (
     "createdAt actor{displayName} botActor{name} addedLabels{name} removedLabels{name} updatedDescription",
     "archived trashed relationChanges{identifier type}",
-    *(
-        f"{key}{{{field.label}}}" if isinstance(field, Reference) else key
-        for field in _TRACED
-        for key in _keys(field.key)
-    ),
+    *(field.selection_as(key) for field in _TRACED for key in _keys(field.key)),
 )
 """What to read of an entry of `Issue.history`."""
 

@@ -6,7 +6,7 @@ from typing import Any
 from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term
 from lql.model.estimates import Estimate
-from lql.model.fields import Day, Field, Flag, Markdown, Moment, Number, Priority, Text, period_filters
+from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Priority, Text, period_filters
 from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.name_rules import (
     CYCLE_NAMES,
@@ -23,10 +23,11 @@ from lql.model.name_rules import (
     USER_NAMES,
 )
 from lql.model.options import Option
-from lql.model.references import Reference, References
-from lql.model.related_fields import Indirect, Relation
+from lql.model.references import Reference, References, State
+from lql.model.related_fields import Identifier, Indirect, Relation
 from lql.model.results import Json, Row
 from lql.model.selections import Nested, Node
+from lql.model.tables import Table
 from lql.model.threads import COMMENT_PARTS, threads
 
 _is_priority = values.accepts(values.priority)
@@ -224,6 +225,7 @@ _STATE_FILTERS = {
 }
 
 _BRIEF = "identifier title archivedAt trashed state{name type}"
+_STANDING = "identifier archivedAt state{type}"
 _OUTGOING = Nested("relations", (f"id type relatedIssue{{id {_BRIEF}}}",), 25)
 _INCOMING = Nested("inverseRelations", (f"id type issue{{id {_BRIEF}}}",), 10)
 _OUTGOING_WORDS = {"duplicate": "duplicate-of"}
@@ -264,13 +266,18 @@ def _is_open(issue: Node) -> bool:
     return bool(issue["state"]["type"] not in values.CLOSED_TYPES)
 
 
-def _still_open(issues: list[Node]) -> list[str]:
+def still_open(issues: list[Node]) -> list[str]:
     """A relation outlives its ends, which may be closed, archived or in the trash."""
     return [issue["identifier"] for issue in issues if _is_open(issue) and not issue["archivedAt"]]
 
 
+def _blocking_ends(issue: Node, *, incoming: bool) -> list[Node]:
+    """A closed issue is in nobody's `blocks` or `blocked_by`, so a condition that names it finds none either."""
+    return _linked(issue, "blocks", incoming=incoming) if still_open([issue]) else []
+
+
 def open_blockers(issue: Node) -> list[str]:
-    return _still_open(_linked(issue, "blocks", incoming=True))
+    return still_open(_linked(issue, "blocks", incoming=True))
 
 
 def open_blockers_with_states(issue: Node) -> list[str]:
@@ -292,11 +299,19 @@ def _whole_identifier(text: str) -> str:
     return identifier
 
 
+_OF_ISSUES: dict[str, Any] = {"named_by": "id", "parse": values.issue, "texts": "id title"}
+_COMMENT_COUNT = Count(
+    "comment_count",
+    select=(Nested("comments", ("id",), 100),),
+    show=lambda issue: len(issue["comments"]["nodes"]),
+    filter_key="comments.length",
+    nullable=False,
+)
 ISSUE = Kind(
     "issue",
     "issue",
     [
-        Field(
+        Identifier(
             "id",
             "identifier",
             aliases="identifier number key",
@@ -320,7 +335,7 @@ ISSUE = Kind(
             nullable=False,
             sort_key="team",
         ),
-        Reference(
+        State(
             "state",
             "state",
             "name",
@@ -518,17 +533,20 @@ ISSUE = Kind(
         Flag("archived", "archivedAt", tracked=True, filter_key="archivedAt", nullable=True),
         Flag("trashed", tracked=True, affects="archived", prefilter={"archivedAt": {"null": False}}),
         claims.Holder("claimed_by", aliases="holder held-by claim claimed"),
-        Field(
-            "claimed_at", select=claims.SELECTION, show=lambda issue: (claim := claims.holder(issue)) and claim.since
+        Moment(
+            "claimed_at",
+            pattern="%Y-%m-%d %H:%M",
+            select=claims.SELECTION,
+            show=lambda issue: (claim := claims.holder(issue)) and claim.at,
         ),
         Field("url", aliases="link"),
         Field("branch", "branchName", aliases="branch-name git-branch-name"),
         Markdown("description", has_inline_comments=True, option=DESCRIPTION, filter_key="description", nullable=True),
-        Field("relations", select=(_OUTGOING, _INCOMING), show=_relations),
+        Table("relations", select=(_OUTGOING, _INCOMING), show=_relations, **_OF_ISSUES),
         Relation(
             "blocked_by",
-            partial(_linked, relation_type="blocks", incoming=False),
-            (_OUTGOING,),
+            partial(_blocking_ends, incoming=False),
+            (_STANDING, _OUTGOING),
             select=(_INCOMING,),
             show=open_blockers,
             explain=open_blockers_with_states,
@@ -537,10 +555,10 @@ ISSUE = Kind(
         ),
         Relation(
             "blocks",
-            partial(_linked, relation_type="blocks", incoming=True),
-            (_INCOMING,),
+            partial(_blocking_ends, incoming=True),
+            (_STANDING, _INCOMING),
             select=(_OUTGOING,),
-            show=lambda issue: _still_open(_linked(issue, "blocks", incoming=False)),
+            show=lambda issue: still_open(_linked(issue, "blocks", incoming=False)),
             filters=_relation_filter("blocks", "blocks this issue", "blocking blockers-of"),
         ),
         Relation(
@@ -563,27 +581,36 @@ ISSUE = Kind(
             show=lambda issue: _is_open(issue) and not open_blockers(issue),
             prefilter={"state": {"type": {"in": values.OPEN_TYPES}}},
         ),
-        Field(
+        Table(
             "children",
             select=(Nested("children", (_BRIEF,), 50),),
             show=lambda issue: [_brief(child) for child in reversed(issue["children"]["nodes"])],
             aliases="sub-issues subissues subtasks",
+            **_OF_ISSUES,
         ),
-        Field(
+        Table(
             "links",
             select=(Nested("attachments", ("id title url",), 25),),
             show=lambda issue: [{"title": a["title"], "url": a["url"]} for a in issue["attachments"]["nodes"]],
             aliases="attachments",
+            named_by="title url",
+            texts="title url",
         ),
-        Field("reactions", select=("reactions{emoji user{displayName}}",), show=_reactions),
-        Number(
-            "comment_count",
-            select=(Nested("comments", ("id",), 100),),
-            show=lambda issue: len(issue["comments"]["nodes"]),
-            filter_key="comments.length",
-            nullable=False,
+        Table(
+            "reactions",
+            select=("reactions{emoji user{displayName}}",),
+            show=_reactions,
+            named_by="emoji",
+            texts="emoji",
         ),
-        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
+        _COMMENT_COUNT,
+        Table(
+            "comments",
+            select=(Nested("comments", COMMENT_PARTS, 100),),
+            show=threads,
+            texts="body",
+            count=_COMMENT_COUNT,
+        ),
     ],
     names=ISSUE_NAMES,
     columns="id state priority title labels assignee",

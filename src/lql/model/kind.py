@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from lql.model.fields import Field, FieldValue, Markdown, Snapshot
+from lql.model.fields import Field, Markdown, Snapshot
 from lql.model.options import Option
-from lql.model.references import Reference, References
+from lql.model.references import Reference
 from lql.model.results import Row
 from lql.model.selections import Node, Selection, merged
 from lql.model.words import kebab
@@ -146,7 +146,7 @@ class Kind(ObjectType):
 
     @property
     def create_options(self) -> tuple[Option[Any], ...]:
-        return tuple(field.option for field in self.fields.values() if field.option)
+        return tuple(field.option for field in self.fields.values() if field.option and not field.update_only)
 
     @property
     def name_rule(self) -> "NameRule":
@@ -161,13 +161,12 @@ class Kind(ObjectType):
     @property
     def set_options(self) -> tuple[Option[Any], ...]:
         """The options that only an update has: those that take members out of a set, or replace it."""
-        sets = (field for field in self.fields.values() if isinstance(field, References))
-        return tuple(option for field in sets for option in (field.removing, field.replacing) if option)
+        return tuple(option for field in self.fields.values() for option in (field.removing, field.replacing) if option)
 
     @property
     def scope_fields(self) -> list[Reference]:
         """The fields that say where the names in other fields are looked for: the team, then the project."""
-        single = (f for f in self.fields.values() if isinstance(f, Reference) and not isinstance(f, References))
+        single = (f for f in self.fields.values() if isinstance(f, Reference) and not f.is_many)
         return sorted((field for field in single if field.names.sets_scope), key=lambda field: field.names.lookup_order)
 
     def reference(self, name: str) -> Reference:
@@ -178,8 +177,7 @@ class Kind(ObjectType):
 
     def resent_with(self, names: Iterable[str]) -> set[str]:
         """The fields that must be sent again when those change. There are some only when the object moves."""
-        fields = (self.fields[name] for name in names)
-        return {name for field in fields if isinstance(field, Reference) for name in field.resends}
+        return {resent for name in names for resent in self.fields[name].resends}
 
     def find(self, spelling: str) -> Field | None:
         """The field that a caller means by a name in any spelling."""
@@ -199,10 +197,10 @@ class Kind(ObjectType):
     def written(self, names: Iterable[str] = ()) -> list[Field]:
         """The fields to read around a write of `names`. Long text is read only when it is written or filled in."""
         named = {each for name in names for each in (name, *self.fields[name].fills)}
-        return [f for f in self.fields.values() if f.name in named or (f.tracked and not isinstance(f, Markdown))]
+        return [f for f in self.fields.values() if f.name in named or (f.tracked and not f.is_long_text)]
 
     def write_selection(self, names: Iterable[str] = ()) -> Selection:
         return merged([*self.selection(self.written(names)), *(["url"] if "url" in self.fields else []), *self.extra])
 
     def snapshot(self, node: Node, names: Iterable[str] = ()) -> Snapshot:
-        return {field.name: FieldValue(field.stored(node), field.shown(node)) for field in self.written(names)}
+        return {field.name: field.value_in(node) for field in self.written(names)}

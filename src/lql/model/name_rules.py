@@ -6,7 +6,7 @@ from copy import copy
 from typing import NamedTuple, Self
 
 from lql.model.kind import ObjectType
-from lql.model.results import Json, Row
+from lql.model.results import Json
 from lql.model.selections import Nested, Node, Selection
 from lql.model.values import STATE_WORDS
 from lql.model.words import fold
@@ -80,6 +80,8 @@ class NameRule(ObjectType):
     """Names that an object may lack. A filter against such a name would drop those that lack it."""
     list_flags: Sequence[str] = ()
     """Boolean arguments that the list needs, such as includeDisabled."""
+    teams_filter_key = ""
+    """The path in Linear's filter to the ids of an object's teams, where `in_scope` is not enough."""
 
     def __init__(self, name: str, root: str, list_command: str = "", name_key: str = "name", plural: str = "") -> None:
         """`list_command` lists them all, for the hint of an unknown name."""
@@ -131,7 +133,7 @@ class NameRule(ObjectType):
         for tier in zip(*map(self.spellings, rows), strict=True):
             for same in (str, str.casefold, fold):
                 found = [row for row, names in zip(rows, tier, strict=True) if same(word) in map(same, names)]
-                if found and (same is not str or not self.names_repeat):
+                if found and same(word) and (same is not str or not self.names_repeat):
                     return found
         return []
 
@@ -141,10 +143,6 @@ class NameRule(ObjectType):
 
     def in_scope(self, row: Node, scope: Scope) -> bool:
         return True
-
-    def scope_filter(self, scope: Scope) -> Row:
-        """Linear's filter for the objects in the scope, where `in_scope` is not enough."""
-        return {}
 
     def describe_scope(self, scope: Scope) -> str:
         """Where a name was looked for, for a message."""
@@ -413,6 +411,7 @@ class SlugNames(NameRule):
 class ProjectNames(SlugNames):
     auto_archived, archive_flags = True, "archivedAt trashed"
     lookup_order = 1
+    teams_filter_key = "accessibleTeams.some.id"
 
     def __init__(self) -> None:
         super().__init__("project", "project", "lql project list", identifier=r"P-(?:[A-Z0-9]+-)?\d+")
@@ -422,9 +421,6 @@ class ProjectNames(SlugNames):
         if row.get("trashed") and not self._filtering:
             return False
         return not scope.teams or any(map(scope.has_team_or_its_child, row["teams"]["nodes"]))
-
-    def scope_filter(self, scope: Scope) -> Row:
-        return {"accessibleTeams": {"some": {"id": {"in": [team["id"] for team in scope.teams]}}}}
 
     def describe_scope(self, scope: Scope) -> str:
         return scope.team_keys

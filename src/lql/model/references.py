@@ -1,10 +1,11 @@
 """The types of field that hold other objects."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from lql.model import values
-from lql.model.fields import Field, FieldValue
+from lql.model.conditions.tree import Condition, Operator, Term
+from lql.model.fields import Emptiness, Field, FieldValue
 from lql.model.members import AdjustMembers, ReplaceMembers, from_json, replace_with
 from lql.model.options import Option
 from lql.model.results import Json, Row
@@ -23,6 +24,9 @@ class Reference(Field):
     input_key  the key that writes it, if that is not `key` with Id or Ids.
     """
 
+    names: "NameRule"
+    is_worth_a_column = True
+
     def __init__(
         self,
         name: str,
@@ -39,7 +43,7 @@ class Reference(Field):
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
         self.label, self.names, self.within, self.resends = label, names, within, resends.split()
-        self._input_key = input_key
+        self._input_key, self.is_ordered = input_key, label == "number"
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]
@@ -54,13 +58,48 @@ class Reference(Field):
     def shown(self, node: Node) -> Json:
         return node[self.key] and self.name_of(node[self.key])
 
+    def selection_as(self, key: str) -> str:
+        return f"{key}{{{self.label}}}"
+
     @property
     def input_key(self) -> str:
         return self._input_key or f"{self.key}Id"
 
-    def agrees(self, wanted: Json, stored: Json) -> bool:
-        # An issue may be sent by identifier, to save a look-up; Linear then answers with its UUID.
-        return bool(wanted == stored or (wanted and stored and not values.is_uuid(wanted)))
+    def as_answered(self, wanted: Json, node: Node) -> Json:
+        """An issue may be sent by an identifier that it has or once had, to save a look-up."""
+        if not (self.takes_issues and wanted and (other := node[self.key])):
+            return wanted
+        identifiers = (other["identifier"], *other.get("previousIdentifiers", ()))
+        return other["id"] if wanted.upper() in map(str.upper, identifiers) else wanted
+
+    def _usual_parser(self) -> Callable[[str], Json]:
+        return values.issue if self.label == "identifier" else values.person if self.names.root == "user" else str
+
+    def containing(self, text: str) -> Condition:
+        if self.names.found_by_id:
+            raise self._no_such_operator("~")
+        return super().containing(text)
+
+    def passes(self, term: Term, node: Node, ids: Collection[str]) -> bool:
+        if term.operator is not Operator.EQUALS:
+            return super().passes(term, node, ids)
+        if not (stored := self.stored(node)):
+            return None in term.values
+        return any(each in ids for each in (stored if self.is_many else [stored]))
+
+    def filter_path(self, operator: Operator, *, negated: bool) -> list[str]:
+        """Names are compared as their rule says, and anything else with the label."""
+        return [*self._path_to_other(negated=negated), *([] if operator is Operator.EQUALS else [self.label])]
+
+    def _path_to_other(self, *, negated: bool) -> list[str]:
+        return self.filter_key.split(".")
+
+
+class State(Reference):
+    """A workflow state, which is sorted by its type first."""
+
+    def rank(self, node: Node) -> Any:
+        return values.state_rank(node[self.key]["type"]), self.shown(node)
 
 
 class References(Reference):
@@ -104,6 +143,12 @@ class References(Reference):
 
     def shown(self, node: Node) -> Json:
         return self.names_of(self.members(node))
+
+    def _path_to_other(self, *, negated: bool) -> list[str]:
+        return [*self.filter_key.split("."), "every" if negated else "some"]
+
+    def emptiness(self) -> Emptiness | None:
+        return Emptiness([{"length": {"eq": 0}}], [{"length": {"gt": 0}}])
 
     def adjustment(self, add: Iterable[str], remove: Iterable[str], stored: Collection[str]) -> AdjustMembers:
         """The change that adds and removes those members, in a set that holds `stored`."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from lql.model.conditions.tree import Condition, Term, any_of, equals
 from lql.model.fields import Field
 from lql.model.references import Reference
 from lql.model.results import Json
@@ -52,17 +53,34 @@ def _selection(steps: list[str], leaf: str) -> Selection:
     return (text,)
 
 
+class Identifier(Field):
+    """An issue's identifier. One that it had before it moved still finds it, though Linear's filter knows no such."""
+
+    of_named_issues: Selection = ("id identifier",)
+
+    def settled(self, term: Term, issue_named: Callable[[str], Node]) -> Condition:
+        return equals(self, *(ref and issue_named(ref)["identifier"] for ref in term.values))
+
+
 class Relation(Field):
     """The issues at the other end of a type of relation. Linear cannot filter by these.
 
-    So `blocked_by = PROD-42` is answered from PROD-42: `from_other` gives the issues that it blocks, and
-    `other_select` is what that needs.
+    So `blocked_by = PROD-42` is answered from PROD-42: `from_other` gives the issues that show it in this field, and
+    `of_named_issues` is what that needs.
     """
 
-    is_many = True
+    is_many = is_worth_a_column = True
 
     def __init__(
-        self, name: str, from_other: Callable[[Node], list[Node]], other_select: Selection, **declared: Any
+        self, name: str, from_other: Callable[[Node], list[Node]], of_named_issues: Selection, **declared: Any
     ) -> None:
         super().__init__(name, **declared)
-        self.from_other, self.other_select = from_other, other_select
+        self._from_other, self.of_named_issues = from_other, of_named_issues
+
+    def settled(self, term: Term, issue_named: Callable[[str], Node]) -> Condition:
+        ids = (issue["id"] for ref in term.given for issue in self._from_other(issue_named(ref)))
+        return any_of([equals(OWN_ID, *dict.fromkeys(ids)), *([self.is_empty()] if None in term.values else [])])
+
+
+OWN_ID = Field("uuid", "id", filter_key="id", nullable=False)
+"""The UUID of an object of any kind."""

@@ -11,10 +11,8 @@ from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.conditions import flags
 from lql.model.conditions.tree import Condition, Operator, SortKey, Term, Written, conjuncts, leaves
-from lql.model.fields import Number, Priority
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, switch
-from lql.model.references import Reference
 from lql.model.results import Row
 from lql.runtime.session import Session
 
@@ -103,11 +101,12 @@ def fixed_fields(condition: Condition, found: Matches) -> Row:
     for term in conjuncts(condition):
         if not (isinstance(term, Term) and term.operator is Operator.EQUALS) or term.field.is_many:
             continue
-        if isinstance(term.field, Reference):
-            shown = {term.field.name_of(node) for word in term.given for node in found.named[term.field, word]}
+        if term.field.names:
+            named = (node for word in term.given for node in found.named[term.field, word])
+            shown = {term.field.name_of(node) for node in named}
             shown |= {None} & set(term.values)
         else:
-            shown = set(term.values) if isinstance(term.field, Number) else set()
+            shown = set(term.values) if term.field.is_number and term.field.filter_key else set()
         if len(shown) == 1:
             fixed[term.field.name] = shown.pop()
     return fixed
@@ -165,9 +164,8 @@ def directed(session: Session, options: Options, keys: Iterable[SortKey]) -> Seq
     for field, descending in keys:
         if descending is None and DIRECTION in options:
             descending = options[DIRECTION] == "desc"
-        if isinstance(field, Priority) and descending is not None:
-            # Urgent is both the highest priority and the lowest number, so either word is meant as urgent first.
-            session.console.note(f"priority sorts most urgent first; {REVERSE.flag} turns it around")
+        if field.always_first and descending is not None:
+            session.console.note(f"{field.name} sorts {field.always_first} first; {REVERSE.flag} turns it around")
             descending = True
         result.append(SortKey(field, SortKey(field, descending).is_descending != (REVERSE in options)))
     return result

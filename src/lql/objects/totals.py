@@ -9,7 +9,7 @@ from lql.model import values
 from lql.model.command import FIELDS
 from lql.model.conditions.operators import field_named
 from lql.model.conditions.tree import SortKey
-from lql.model.fields import Field, Number, Priority
+from lql.model.fields import Field
 from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Json, Result, Row, Total
@@ -36,6 +36,9 @@ class Totals:
     def __init__(self, session: Session, kind: Kind, options: Options, order: Sequence[SortKey] = ()) -> None:
         self._session, self._options, self._order = session, options, order
         self._groups = {name: _field(kind, GROUP_BY, name) for name in options.all(GROUP_BY)}
+        if table := next((field for field in self._groups.values() if field.is_table), None):
+            message = f"{table.name} is a table, which cannot be grouped by."
+            raise LqlError(Fault.INVALID_VALUE, message, param=GROUP_BY.flag)
         summed = [_summable(kind, name) for name in options.all(SUM)]
         self._sums = {f"{field.name}_sum" if field.name in self._groups else field.name: field for field in summed}
         self.fields = [*self._groups.values(), *summed]
@@ -69,7 +72,7 @@ class Totals:
         from lql.model.conditions.order import by_column
 
         for name, field in reversed(self._groups.items()):  # so that ties come in a fixed order
-            rows = by_column(rows, name, SortKey(field, isinstance(field, Priority)))
+            rows = by_column(rows, name, SortKey(field, bool(field.always_first)))
         rows.sort(key=lambda row: -row["count"])
         columns = {field: name for name, field in (self._sums | self._groups).items()}
         for key in reversed(self._order):
@@ -80,11 +83,7 @@ class Totals:
 def _keys(field: Field, node: Node) -> list[Json]:
     """The groups that an object falls in. An issue with two labels counts under each, and one with none under null."""
     shown = field.shown(node)
-    keys = shown if isinstance(shown, list) else [shown]
-    if any(isinstance(key, dict | list) for key in keys):
-        raise LqlError(
-            Fault.INVALID_VALUE, f"{field.name} is a table, which cannot be grouped by.", param=GROUP_BY.flag
-        )
+    keys = shown if field.is_many else [shown]
     return list(dict.fromkeys(keys)) or [None]
 
 
@@ -96,7 +95,7 @@ def _field(kind: Kind, option: Option[Any], name: str) -> Field:
 
 
 def _summable(kind: Kind, name: str) -> Field:
-    numbers = [field for field in kind.fields.values() if isinstance(field, Number) and not isinstance(field, Priority)]
+    numbers = [field for field in kind.fields.values() if field.is_summable]
     if (field := _field(kind, SUM, name)) not in numbers:
         message = f"{field.name} cannot be added up. These can: {', '.join(each.name for each in numbers) or 'none'}."
         raise LqlError(Fault.INVALID_VALUE, message, param=SUM.flag, given=name)

@@ -3,7 +3,6 @@
 from lql.errors import Fault, LqlError
 from lql.linear.reads import One
 from lql.model import values
-from lql.model.conditions.operators import takes_issues
 from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
 from lql.model.issue import ISSUE
 from lql.model.selections import Node, Selection
@@ -35,7 +34,7 @@ def named_in(session: Session, written: Written) -> Written:
     """Return the condition with the branch's issue for each `.`, as in `parent = .`."""
 
     def has_dot(term: object) -> bool:
-        return isinstance(term, Term) and values.BRANCH_ISSUE in term.values and takes_issues(term.field)
+        return isinstance(term, Term) and values.BRANCH_ISSUE in term.values and term.field.takes_issues
 
     if not any(has_dot(leaf) for leaf, _ in leaves(written.condition)):
         return written

@@ -3,9 +3,10 @@ import random
 import pytest
 
 from lql.errors import LqlError
+from lql.model import dates
 from lql.model.conditions.parser import DEEPEST, LONGEST, parse_condition
 from lql.model.conditions.qualifiers import split_search
-from lql.model.conditions.tree import Written
+from lql.model.conditions.tree import Written, fields_in
 from lql.model.issue import ISSUE
 from lql.model.kinds.projects import PROJECT_KIND
 
@@ -46,6 +47,14 @@ def read(text):
         ("priority = low..high", "priority in (2, 3, 4)"),
         ("priority >= 0", "priority > none"),
         ("priority is none", "priority = 0"),
+        ("priority between urgent and high", "priority in (1, 2)"),
+        ("priority:>=low priority:<urgent", "priority >= low and priority < urgent"),
+        ("estimate between 5 and 2", "estimate = 2..5"),
+        ("created > startOfDay() and due < endOfWeek()", "created >= today and due <= eow"),
+        ("due <= 2026-12-01T10:00", "due <= 2026-12-01"),
+        ("updated = 2026-12-01T10:30", "updated >= 2026-12-01T10:30 and updated < 2026-12-01T10:31"),
+        ("updated_at > 2026-12-01T10:30:00.123Z", "updated >= 2026-12-01T10:30:00.124Z"),
+        ("comments = 0", "comment_count is none"),
         ("title like '%cache%'", "title contains cache"),
         ("text ~ cache", "title ~ cache or description ~ cache"),
         ("overdue and not blocked", "due < today and blocked != true"),
@@ -68,6 +77,19 @@ def test_another_spelling_is_the_same_condition(spelling, plain):
 
 def test_and_is_not_or():
     assert read("team = A and due is none") != read("team = A or due is none")
+
+
+def test_now_is_an_instant_and_not_the_start_of_today():
+    before = dates.now()
+    assert parse_condition(ISSUE, "updated < now").condition.values[0] >= before
+
+
+def test_text_stands_for_a_name_too():
+    assert [field.name for field in fields_in(parse_condition(PROJECT_KIND, "text ~ a").condition)] == [
+        "name",
+        "summary",
+        "description",
+    ]
 
 
 def test_a_quoted_text_is_taken_as_it_is():
@@ -98,6 +120,10 @@ def test_an_order_may_follow():
         ("assignee > bob", "character 12", None),
         ("assignee = and team = A", "character 12", None),
         ("parent = 42", "character 10", None),
+        ("priority < low", "character 12", None),
+        ("priority = none..high", "character 12", None),
+        ("estimate = 50%", "character 12", None),
+        ("claimed_by = me", "character 14", None),
         ("", "the end", None),
         ('{"team": }', "character 10", None),
     ],

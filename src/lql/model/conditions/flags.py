@@ -11,8 +11,19 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.model import dates, values
 from lql.model.conditions import operators
-from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, any_of, equals, negation
-from lql.model.fields import Day, Field, Flag, Number
+from lql.model.conditions.tree import (
+    ORDERINGS,
+    Condition,
+    Operator,
+    Term,
+    Written,
+    all_of,
+    any_of,
+    during,
+    equals,
+    negation,
+)
+from lql.model.fields import Field
 from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Json
@@ -36,7 +47,7 @@ _CANONICAL_FOR_DATES = _CANONICAL | {">=": "{}-after", "<": "{}-before", "<=": "
 def declared_filters(kind: Kind) -> tuple[Option[Any], ...]:
     """The kind's own filter flags. Those of a number also take a comparison or a range as their value."""
     return tuple(
-        option.but(parse=partial(_number_or_comparison, field, option)) if isinstance(field, Number) else option
+        option.but(parse=partial(_number_or_comparison, field, option)) if field.is_number else option
         for field in kind.fields.values()
         for option in field.filters
     )
@@ -66,10 +77,10 @@ def condition_of_values(field: Field, option: Option[Any], given: Sequence[Json]
         if isinstance(value, Written):
             compared[value.text] = value.condition
         elif isinstance(value, dates.Period):
-            plain.append(operators.during(field, value))
+            plain.append(during(field, value))
         elif isinstance(value, str) and operators.has_operator(field, value):
             compared[value] = operators.from_value(field, value)
-        elif operators.is_text(field) and value is not None:
+        elif field.is_text and value is not None:
             plain.append(Term(field, Operator.CONTAINS, (value,)))
         else:
             plain.append(equals(field, value))
@@ -86,7 +97,7 @@ def derive(kind: Kind, name: str) -> Option[Written] | None:
             positive = _positive(kind, name.removeprefix(prefix))
             return positive and negated(positive)
     if name.startswith("no-") and (field := _field(kind, name.removeprefix("no-"))) and not field.filters:
-        return condition_switch(f"no-{_stem(field)}", lambda: operators.is_empty(field))
+        return condition_switch(f"no-{_stem(field)}", field.is_empty)
     # A declared flag has spellings of its own, such as its plural, and the grammar finds those.
     is_declared = (field := _field(kind, name)) and field.filters
     return None if is_declared else _positive(kind, name)
@@ -110,8 +121,8 @@ def condition_switch(
 
 def value_option(field: Field) -> Option[Written]:
     """--X, whose value is one value, a list, a range or a comparison."""
-    if isinstance(field, Flag):
-        return condition_switch(_stem(field), lambda: operators.is_set(field))
+    if field.is_yes_or_no:
+        return condition_switch(_stem(field), field.is_set)
     return Option(_stem(field), lambda text: Written(text, operators.from_value(field, text)), _metavar(field))
 
 
@@ -121,7 +132,7 @@ def _positive(kind: Kind, name: str) -> Option[Written] | None:
     if field := _field(kind, name):
         return value_option(field)
     if name.startswith("has-") and (owned := operators.field_named(kind, name.removeprefix("has-"))):
-        return condition_switch(f"has-{_stem(owned)}", lambda: operators.is_set(owned))
+        return condition_switch(f"has-{_stem(owned)}", owned.is_set)
     ends = [(name.removeprefix(p), "", op) for p, op in _PREFIXES.items() if name.startswith(p)]
     ends += [(name.removesuffix(s), s, op) for s, op in _SUFFIXES.items() if name.endswith(s)]
     for stem, suffix, operator in ends:
@@ -131,10 +142,10 @@ def _positive(kind: Kind, name: str) -> Option[Written] | None:
 
 
 def _comparing(field: Field, operator: str, suffix: str) -> Option[Written] | None:
-    is_date = isinstance(field, Day)
+    is_date = field.is_date
     if operator == "!=":
         return negated(value_option(field))
-    if operator in operators.ORDERINGS and not (operators.is_ordered(field) or type(field) is Field):
+    if operator in ORDERINGS and not field.is_ordered:
         return None
     if suffix == "-by" and not (is_date and field.key.endswith("Date")):  # --due-by friday, but not --completed-by bob
         return None
@@ -152,8 +163,7 @@ def _field(kind: Kind, name: str) -> Field | None:
     """The field that a flag of this name selects by. `--url` and `--comments` ask to see one, and `--id` for a view."""
     if name.endswith("-on") or (field := operators.field_named(kind, name)) is None:
         return None
-    only_shown = type(field) is Field and not field.filter_key and field.select != (field.key,)
-    return None if only_shown or field.name in ("id", "uuid", "url") else field
+    return None if field.is_table or field.name in ("id", "uuid", "url") else field
 
 
 def _stem(field: Field) -> str:
@@ -161,9 +171,7 @@ def _stem(field: Field) -> str:
 
 
 def _metavar(field: Field) -> str:
-    if field.filters:
-        return field.filters[0].metavar
-    return "WHEN" if isinstance(field, Day) else "N" if isinstance(field, Number) else "VALUE"
+    return field.filters[0].metavar if field.filters else field.metavar
 
 
 def has_option(kind: Kind) -> Option[Written]:
@@ -172,6 +180,6 @@ def has_option(kind: Kind) -> Option[Written]:
     def parse(text: str) -> Written:
         if (field := operators.field_named(kind, text)) is None:
             raise values.invalid(text, f"is not a field of the {kind.name}.", *resembling(text, kind.fields, 3))
-        return Written(field.name, operators.is_set(field))
+        return Written(field.name, field.is_set())
 
     return Option("has", parse, "FIELD", "this field is set, such as due or assignee", spell=str, split=True)

@@ -7,10 +7,9 @@ import json
 
 from lql.errors import Fault, LqlError
 from lql.model.conditions import operators
-from lql.model.conditions.tree import Condition, RawFilter, all_of, any_of, negation
+from lql.model.conditions.tree import Condition, Operator, RawFilter, all_of, any_of, negation
 from lql.model.fields import Field
 from lql.model.kind import Kind
-from lql.model.references import Reference, References
 from lql.model.results import Json, Row
 
 _COMPARATORS = {
@@ -80,36 +79,38 @@ def _part(kind: Kind, field: Field | None, name: str, operand: Json) -> Conditio
     if field is None:
         raise _NotUnderstoodError
     if name == "null" and isinstance(operand, bool):
-        return operators.is_empty(field) if operand else operators.is_set(field)
+        return field.is_empty() if operand else field.is_set()
     if name in _COMPARATORS:
         try:
             return _compared(field, _COMPARATORS[name], operand)
         except LqlError:
             raise _NotUnderstoodError from None  # such as a duration that only Linear reads
-    if not (isinstance(field, Reference) and isinstance(operand, dict) and operand):
+    if not (field.names and isinstance(operand, dict) and operand):
         raise _NotUnderstoodError
-    if isinstance(field, References):
+    if field.is_many:
         return _of_members(kind, field, name, operand)
     return _of_other(kind, field, name, operand)
 
 
-def _of_other(kind: Kind, field: Reference, name: str, comparisons: Row) -> Condition:
+def _of_other(kind: Kind, field: Field, name: str, comparisons: Row) -> Condition:
     if name in _TRUE_MEANS and comparisons in ({"eq": True}, {"eq": False}):
         named = operators.compare(field, "=", _TRUE_MEANS[name])
         return named if comparisons["eq"] else negation(named)
     inner = next((each for each in kind.fields.values() if each.filter_key == f"{field.filter_key}.{name}"), None)
     compares_label = any(_COMPARATORS.get(comparator) not in ("=", "!=") for comparator in comparisons)
     if inner is None and (
-        name not in _NAMING_KEYS or (compares_label and name != field.label) or "null" in comparisons
+        name not in _NAMING_KEYS
+        or (compares_label and name != field.filter_path(Operator.CONTAINS, negated=False)[-1])
+        or "null" in comparisons
     ):
         raise _NotUnderstoodError
     return all_of(_part(kind, inner or field, comparator, operand) for comparator, operand in comparisons.items())
 
 
-def _of_members(kind: Kind, field: References, name: str, operand: Row) -> Condition:
+def _of_members(kind: Kind, field: Field, name: str, operand: Row) -> Condition:
     """`some` that equals is "has it", and `every` that differs is "lacks it". Their mixtures have no term."""
     if name == "length" and operand in ({"eq": 0}, {"gt": 0}):
-        return operators.is_empty(field) if "eq" in operand else operators.is_set(field)
+        return field.is_empty() if "eq" in operand else field.is_set()
     member = operand if name in ("some", "every") else {name: operand}
     (key, comparisons), *others = member.items()
     if others or not isinstance(comparisons, dict) or len(comparisons) != 1:
@@ -124,7 +125,7 @@ def _compared(field: Field, operator: str, operand: Json) -> Condition:
     if operator == "!=":
         return negation(_compared(field, "=", operand))
     if operand is None and operator == "=":
-        return operators.is_empty(field)
+        return field.is_empty()
     operands = operand if isinstance(operand, list) and operator == "=" else [operand]
     if any(isinstance(each, list | dict | None) for each in operands):
         raise _malformed(f"{field.name} must be compared with a text or a number.")

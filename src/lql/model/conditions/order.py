@@ -8,10 +8,8 @@ from typing import Any
 from lql.model import values
 from lql.model.conditions.operators import field_named
 from lql.model.conditions.tree import SortKey
-from lql.model.fields import Day, Field, Priority
 from lql.model.kind import Kind
-from lql.model.references import Reference
-from lql.model.results import Json, Row
+from lql.model.results import Row
 from lql.model.selections import Node
 from lql.model.words import comma_separated, fold, resembling
 
@@ -44,32 +42,15 @@ def in_order(nodes: Sequence[Node], keys: Sequence[SortKey]) -> list[Node]:
     """The objects sorted by each key in turn. Those whose field is empty go last in either direction."""
     result = list(nodes)
     for key in reversed(keys):  # each pass is stable, so the first key decides
-        result = _sorted([(_rank(key.field, node), node) for node in result], key)
+        result = _sorted([(key.field.rank(node), node) for node in result], key)
     return result
 
 
 def by_column(rows: Sequence[Row], column: str, key: SortKey) -> list[Row]:
     """Rows of output, sorted by the column that shows the key's field."""
-    return _sorted([(_rank_of_value(key.field, row[column]), row) for row in rows], key)
+    return _sorted([(key.field.rank_of(row[column]), row) for row in rows], key)
 
 
 def _sorted(ranked: list[tuple[Any, Row]], key: SortKey) -> list[Row]:
     present = sorted((pair for pair in ranked if pair[0] is not None), key=itemgetter(0), reverse=key.is_descending)
     return [row for _, row in present] + [row for rank, row in ranked if rank is None]
-
-
-def _rank(field: Field, node: Node) -> Any:
-    if isinstance(field, Reference) and "type" in (state := node.get(field.key) or {}):
-        return values.state_rank(state["type"]), field.shown(node)
-    return _rank_of_value(field, field.stored(node) if isinstance(field, Day) else field.shown(node))
-
-
-def _rank_of_value(field: Field, value: Json) -> Any:
-    """A text's numbers are padded, so that ENG-9 comes before ENG-10 and 9% before 45%."""
-    if isinstance(field, Priority):
-        return -(value or 5)
-    if value in (None, "", [], {}):
-        return None
-    if isinstance(value, int | float):
-        return value
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), str(value).casefold())

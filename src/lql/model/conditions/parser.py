@@ -30,12 +30,13 @@ _JQL_FUNCTIONS = {
     "currentuser": "me",
     "opensprints": "current",
     "futuresprints": "next",
-    "now": "today",
+    "now": "now",
     "startofday": "today",
     "endofday": "today",
     "endofweek": "eow",
     "endofmonth": "eom",
 }
+_AT_EDGES = {"start": {">": ">="}, "end": {"<": "<="}}
 _SEARCHED = "text"
 _RESOLUTION = "resolution"
 _RESOLUTIONS = dict.fromkeys(("empty", "null", "none"), "open") | {"done": "completed", "wontdo": "canceled"}
@@ -114,7 +115,7 @@ class _Parser:
         parts: list[Condition] = []
         places: dict[str, int] = {}
         while not parts or self._take_joint(rf"{_AND}|[,;]") or not self._sees(rf"{_OR}|{_ORDER_BY}|\)|$"):
-            key = self._sees(rf"(?!is:|no:|has:){_NAME}:")
+            key = self._sees(rf"(?!is:|no:|has:){_NAME}:(?![<>])")
             part = self._factor()
             # `state:Todo state:Backlog` means either, since an issue has one state.
             if key and _is_one_valued_choice(part) and places.setdefault(key[0], len(parts)) < len(parts):
@@ -174,10 +175,19 @@ class _Parser:
             return self._negated_if(
                 bool(verb[1]), self._compared(name, _WORD_OPERATORS[word], strip="%" * (word == "like"))
             )
-        low = self._compared(name, ">=")
+        return self._negated_if(bool(verb[1]), self._between(name))
+
+    def _between(self, name: re.Match[str]) -> Condition:
+        field, start = self._field(name), self._skip_spaces()
+        first, _ = self._value(_END_OF_VALUE)
         if not self._take(_AND):
             raise self._fault("expected: between A and B.")
-        return self._negated_if(bool(verb[1]), all_of([low, self._compared(name, "<=")]))
+        self._skip_spaces()
+        last, _ = self._value(_END_OF_VALUE)
+        try:
+            return field.between(first, last)
+        except LqlError as error:
+            raise _SyntaxError(error.message, start, self._at) from None
 
     def _one_of(self, name: re.Match[str]) -> Condition:
         """`(A, B)`. One value needs no brackets."""
@@ -200,7 +210,7 @@ class _Parser:
                 raise self._fault(f"expected a word after {key}:")
             if key == "is":
                 return ALWAYS if word[0] == self._kind.name else self._named(word)
-            return self._negated_if(key == "no", operators.is_set(self._field(word)))
+            return self._negated_if(key == "no", self._field(word).is_set())
         parts = [self._compared(name, ":", until=rf'\s|[()]|$|,(?=["\']|{_NEXT_TERM})')]
         while self._text.startswith(",", self._at) and not self._sees(rf",\s*(?:{_NEXT_TERM})|,\s|,$"):
             self._at += 1
@@ -211,11 +221,11 @@ class _Parser:
         self, name: re.Match[str], operator: str, *, until: str = _END_OF_VALUE, strip: str = ""
     ) -> Condition:
         """Read a value, and compare the named field with it. The operator `:` lets the value bring its own."""
-        is_searched = name[0].lower() == _SEARCHED
-        fields = [f for f in self._kind.fields.values() if operators.is_text(f)] if is_searched else []
-        fields = fields or [self._field(name)]
-        self._take("")
-        start = self._at
+        searched = self._searched(name)
+        fields = searched or [self._field(name)]
+        start = self._skip_spaces()
+        if edge := self._sees(r"(start|end)Of\w+\(\)"):  # these name a day here, and the whole of it is on one side
+            operator = _AT_EDGES[edge[1].lower()].get(operator, operator)
         text, quoted = self._value(until)
         if strip and strip in text and not re.fullmatch(r"%[^%]+%", text):
             raise _SyntaxError("like finds a text anywhere, so it takes % only at both ends.", start, self._at)
@@ -224,7 +234,7 @@ class _Parser:
         try:
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
-            if is_searched and operator == "~":  # as in JQL: each word, anywhere
+            if searched and operator == "~":  # as in JQL: each word, anywhere
                 words = text.strip(strip).split() or [text]
                 return all_of(any_of(operators.compare(field, "~", word) for field in fields) for word in words)
             parts = [operators.compare(field, operator, text.strip(strip), quoted=quoted) for field in fields]
@@ -233,6 +243,12 @@ class _Parser:
             wrong = error.given if error.given and error.given in text else text
             mended = [text.replace(wrong, candidate) for candidate in error.candidates]
             raise _SyntaxError(error.message, start, self._at, [quote(m) if quoted else m for m in mended]) from None
+
+    def _searched(self, name: re.Match[str]) -> list[Field]:
+        """The fields that `text` stands for: the name or title, and every free text."""
+        if name[0].lower() != _SEARCHED or _SEARCHED in self._kind.fields:
+            return []
+        return [field for field in self._kind.fields.values() if field.is_text or field.name in ("name", "title")]
 
     def _value(self, until: str) -> tuple[str, bool]:
         """The text of a value, and whether it was quoted. Without quotes it may still be several words."""
@@ -271,7 +287,7 @@ class _Parser:
         for field in self._kind.fields.values():
             for option in field.filters:
                 if value := option.implies.get(kebab(word)):
-                    return ALWAYS if value == "all" else operators.compare(field, "=", value)
+                    return field.is_set() if value == "all" else operators.compare(field, "=", value)
         return None
 
     def _named(self, word: re.Match[str]) -> Condition:
@@ -282,8 +298,8 @@ class _Parser:
         if implied is not None:
             return implied
         field = self._field(word)
-        if self._text[: word.start()].endswith(":") or operators.is_yes_or_no(field):
-            return operators.is_set(field)
+        if self._text[: word.start()].endswith(":") or field.is_yes_or_no:
+            return field.is_set()
         raise self._fault(f"expected an operator after {word[0]}: =, !=, <, <=, >, >=, ~, in or is.")
 
     def _read_order(self, pattern: str) -> None:
@@ -309,8 +325,12 @@ class _Parser:
             self._at = found.end()
         return found
 
-    def _fault(self, message: str, *insertions: str) -> _SyntaxError:
+    def _skip_spaces(self) -> int:
         self._take("")
+        return self._at
+
+    def _fault(self, message: str, *insertions: str) -> _SyntaxError:
+        self._skip_spaces()
         return _SyntaxError(message, self._at, self._at, insertions)
 
 

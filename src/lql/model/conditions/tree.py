@@ -1,11 +1,22 @@
 """The condition type: terms that compare a field with values, joined by and, or and not."""
 
-from collections.abc import Callable, Iterable, Iterator
+import operator as python_operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from lql.model.fields import Field, Moment, Number
+from lql.model.dates import Period
 from lql.model.results import Json, Row
+
+if TYPE_CHECKING:
+    from lql.model.fields import Field
+
+ORDERINGS: Mapping[str, Callable[[Any, Any], bool]] = {
+    "<": python_operator.lt,
+    "<=": python_operator.le,
+    ">": python_operator.gt,
+    ">=": python_operator.ge,
+}
 
 
 class Operator(StrEnum):
@@ -25,7 +36,7 @@ class Term(NamedTuple):
     A value is typed: a number, a text, a datetime, a bool, or for a reference the name as the caller gave it.
     """
 
-    field: Field
+    field: "Field"
     operator: Operator
     values: tuple[Json, ...]
 
@@ -34,12 +45,16 @@ class Term(NamedTuple):
         """The values other than None."""
         return [value for value in self.values if value is not None]
 
+    def needs_a_value(self, *, negated: bool) -> bool:
+        """Whether an object whose field is empty, or whose flag is off, fails the term."""
+        return any(value is None or value is False for value in self.values) == negated
+
 
 class RawFilter(NamedTuple):
     """A piece of Linear's own filter, which is sent as it is. `field` is what it is about, if lql knows."""
 
     filter: Row
-    field: Field | None = None
+    field: "Field | None" = None
 
 
 class And(NamedTuple):
@@ -61,13 +76,12 @@ ALWAYS = And(())
 class SortKey(NamedTuple):
     """`descending` is None for the field's natural order."""
 
-    field: Field
+    field: "Field"
     descending: bool | None = None
 
     @property
     def is_descending(self) -> bool:
-        """Naturally the most urgent, the largest and the latest come first, while days and names go upward."""
-        return isinstance(self.field, Number | Moment) if self.descending is None else self.descending
+        return self.field.descends if self.descending is None else self.descending
 
     def __str__(self) -> str:
         return self.field.name + {None: "", True: ":desc", False: ":asc"}[self.descending]
@@ -89,8 +103,13 @@ class Written(NamedTuple):
         return self.text
 
 
-def equals(field: Field, *values: Json) -> Term:
+def equals(field: "Field", *values: Json) -> Term:
     return Term(field, Operator.EQUALS, values)
+
+
+def during(field: "Field", period: Period) -> Condition:
+    bounds = {Operator.AT_LEAST: period.start, Operator.LESS: period.end}
+    return all_of(Term(field, operator, (moment,)) for operator, moment in bounds.items() if moment)
 
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
@@ -131,7 +150,7 @@ def leaves(condition: Condition, negated: bool = False) -> Iterator[tuple[Term |
         yield condition, negated
 
 
-def with_terms_changed(condition: Condition, change: Callable[[Term], Term]) -> Condition:
+def with_terms_changed(condition: Condition, change: Callable[[Term], Condition]) -> Condition:
     if isinstance(condition, Not):
         return Not(with_terms_changed(condition.part, change))
     if isinstance(condition, And | Or):
@@ -139,5 +158,5 @@ def with_terms_changed(condition: Condition, change: Callable[[Term], Term]) -> 
     return change(condition) if isinstance(condition, Term) else condition
 
 
-def fields_in(condition: Condition) -> list[Field]:
+def fields_in(condition: Condition) -> list["Field"]:
     return list(dict.fromkeys(leaf.field for leaf, _ in leaves(condition) if leaf.field))

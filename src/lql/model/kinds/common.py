@@ -8,6 +8,7 @@ from lql.model.options import Option
 from lql.model.references import Reference
 from lql.model.results import Json, Row
 from lql.model.selections import Nested, Node
+from lql.model.tables import Parts, Table
 
 BODY = Option(
     "body",
@@ -58,7 +59,7 @@ TRASHED = Flag("trashed", tracked=True)
 SLUG = Field("id", "slugId", aliases="slug slug-id")
 UUID = Field("uuid", "id")
 UPDATED = Moment("updated", "updatedAt", aliases="updated-at")
-ON_ISSUE = Reference("issue", "issue", "identifier", ISSUE_NAMES, "trashed", tracked=True)
+ON_ISSUE = Reference("issue", "issue", "identifier", ISSUE_NAMES, "trashed previousIdentifiers", tracked=True)
 ON_PROJECT = Reference("project", "project", "name", PROJECT_NAMES, tracked=True, filter_key="project")
 ON_INITIATIVE = Reference("initiative", "initiative", "name", INITIATIVE_NAMES, tracked=True, filter_key="initiative")
 ON_EPIC = Reference("epic", "initiative", "name", EPIC_NAMES, tracked=True)
@@ -70,17 +71,15 @@ def _latest_update(owner: Node) -> Json:
 
 
 REPORTED_HEALTH = Field("health", filter_key="health", parse=health)
-LATEST_UPDATE = Field("latest_update", select=("lastUpdate{body createdAt}",), show=_latest_update)
-
-
-def progress(scale: int = 100) -> Field:
-    return Field("progress", show=lambda node: f"{round(node['progress'] * scale)}%")
+LATEST_UPDATE = Parts("latest_update", select=("lastUpdate{body createdAt}",), show=_latest_update, texts="body")
 
 
 def nested_table(name: str, connection: str, first: int, /, **columns: str) -> Field:
     """A field that shows a connection as a table. `columns` maps each heading to its key in the API."""
-    return Field(
+    return Table(
         name,
+        named_by=" ".join(columns),
+        texts=" ".join(columns),
         select=(Nested(connection, (" ".join(columns.values()),), first),),
         show=lambda node: [{shown: row[key] for shown, key in columns.items()} for row in node[connection]["nodes"]],
     )
@@ -91,4 +90,4 @@ def _issue_counts(owner: Node) -> Row:
     return {kind: types.count(kind) for kind in values.OPEN_TYPES + values.CLOSED_TYPES if kind in types}
 
 
-ISSUE_COUNTS = Field("issues", select=(Nested("issues", ("state{type}",), 250),), show=_issue_counts)
+ISSUE_COUNTS = Parts("issues", select=(Nested("issues", ("state{type}",), 250),), show=_issue_counts)

@@ -1,9 +1,9 @@
 """Cycles."""
 
 from lql.model import values
-from lql.model.fields import Field, Moment, Number
+from lql.model.fields import Field, Moment, Number, Percent
 from lql.model.kind import Kind
-from lql.model.kinds.common import OF_TEAM, progress
+from lql.model.kinds.common import OF_TEAM
 from lql.model.kinds.issue_totals import ISSUE_COUNTS, POINTS
 from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES
 from lql.model.selections import Node
@@ -26,7 +26,7 @@ CYCLE_KIND = Kind(
         Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase, parse=_phase),
         Moment("starts", "startsAt", aliases="starts-at"),
         Moment("ends", "endsAt", aliases="ends-at"),
-        progress(),
+        Percent("progress"),
         ISSUE_COUNTS,
         POINTS,
     ],

@@ -9,6 +9,7 @@ from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USE
 from lql.model.options import Option
 from lql.model.references import Reference
 from lql.model.selections import Nested
+from lql.model.tables import Table
 from lql.model.threads import COMMENT_PARTS, threads
 
 _ABOUT_ISSUE = Option("issue", values.issue, "ID", "the issue it belongs to", aliases="attach-to")
@@ -30,7 +31,7 @@ DOCUMENT = Kind(
         TRASHED,
         Field("url"),
         Markdown("description", "content", can_clear=False, has_inline_comments=True, option=DESCRIPTION),
-        Field("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads),
+        Table("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads, texts="body"),
     ],
     names=DOCUMENT_NAMES,
     label="title",

@@ -14,7 +14,7 @@ from lql.model.kinds.common import (
     TRASHED,
     UUID,
 )
-from lql.model.name_rules import EPIC_NAMES, TEAM_NAMES
+from lql.model.name_rules import EPIC_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.related_fields import Indirect
 from lql.model.selections import Nested
 
@@ -28,7 +28,7 @@ EPIC = Kind(
         Field("title", "name", option=TITLE.but(aliases="name")),
         Field("status", option=INITIATIVE_STATUS),
         Indirect("teams", "projects.some.teams.some", "key", TEAM_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
-        Field("projects", select=(_EPIC_PROJECTS,), show=lambda epic: [p["name"] for p in epic["projects"]["nodes"]]),
+        Indirect("projects", "projects.some", "name", PROJECT_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         Text("summary", "description", option=SUMMARY),
         Markdown("description", "content", can_clear=False, option=DESCRIPTION),

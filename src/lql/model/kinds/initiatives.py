@@ -26,6 +26,7 @@ from lql.model.name_rules import COMMENT_NAMES, INITIATIVE_NAMES, PROJECT_NAMES,
 from lql.model.references import Reference
 from lql.model.related_fields import Indirect
 from lql.model.selections import Nested
+from lql.model.tables import Table
 from lql.model.threads import COMMENT_PARTS, threads
 
 INITIATIVE_NAME = NAME.but(parse=values.line(255))
@@ -85,7 +86,8 @@ INITIATIVE = Kind(
             filters=(TEAMS.but(help="it has a project of this team"),),
             filter_key="",
         ),
-        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date", filter_key="targetDate", nullable=True),
+        # Linear's filter takes this day for a timestamp, so lql tests it itself.
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
         REPORTED_HEALTH,
         Reference("parent", "parentInitiative", "name", INITIATIVE_NAMES),
         Text("summary", "description", option=SUMMARY),
@@ -94,10 +96,11 @@ INITIATIVE = Kind(
         UPDATED,
         TRASHED,
         LATEST_UPDATE,
-        Field(
+        Table(
             "comments",
             select=(Nested("comments", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "initiative")),),
             show=threads,
+            texts="body",
         ),
     ],
     names=INITIATIVE_NAMES,

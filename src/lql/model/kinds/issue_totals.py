@@ -1,9 +1,9 @@
 """Fields that add up the issues of a cycle or a project."""
 
 from lql.model import values
-from lql.model.fields import Field
 from lql.model.results import Row
 from lql.model.selections import Nested, Node
+from lql.model.tables import Parts
 
 # Linear archives closed issues after a while, and they are still work that was done.
 _ISSUES = Nested("issues", ("state{type} estimate archivedAt trashed",), 250, (("includeArchived", True),))
@@ -30,5 +30,5 @@ def _points(owner: Node) -> Row:
     }
 
 
-ISSUE_COUNTS = Field("issues", select=(_ISSUES,), show=_counts_by_state_type)
-POINTS = Field("points", select=(_ISSUES,), show=_points)
+ISSUE_COUNTS = Parts("issues", select=(_ISSUES,), show=_counts_by_state_type)
+POINTS = Parts("points", select=(_ISSUES,), show=_points)

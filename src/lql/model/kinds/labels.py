@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lql.model import values
-from lql.model.fields import Field
+from lql.model.fields import Field, YesNo
 from lql.model.issue import TEAM
 from lql.model.kind import Dependents, Kind
 from lql.model.kinds.common import NAME, TEAMS
@@ -44,7 +44,7 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
                 nullable=True,
             ),
             Reference("group", "parent", "name", names.matching(is_group=True), option=GROUP),
-            Field("is_group", "isGroup", option=_IS_GROUP, create_only=True),
+            YesNo("is_group", "isGroup", option=_IS_GROUP, create_only=True),
             Field("color", option=COLOR),
             Field("description", option=_PURPOSE),
         ],

@@ -6,6 +6,7 @@ from lql.model.kinds.common import ON_ISSUE
 from lql.model.name_rules import ISSUE_NAMES
 from lql.model.references import Reference
 from lql.model.selections import Node
+from lql.model.tables import Parts
 
 
 def _relation_sentence(relation: Node) -> str:
@@ -36,7 +37,7 @@ ATTACHMENT = Kind(
         Field("link", "url", tracked=True),
         Field("title", tracked=True),
         Field("subtitle", tracked=False),
-        Field("metadata", tracked=False),
+        Parts("metadata", tracked=False),
     ],
     label="link",
     attached=True,

@@ -1,7 +1,7 @@
 """Projects and their milestones."""
 
 from lql.model import values
-from lql.model.fields import Day, Field, Flag, Markdown, Number, Priority, Text
+from lql.model.fields import Day, Field, Flag, Markdown, Number, Percent, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
 from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.kinds.common import (
@@ -21,7 +21,6 @@ from lql.model.kinds.common import (
     UPDATED,
     UUID,
     nested_table,
-    progress,
 )
 from lql.model.kinds.initiatives import PROJECT_LINK
 from lql.model.linked import LinkedReferences
@@ -41,6 +40,7 @@ from lql.model.options import Option
 from lql.model.references import Reference, References
 from lql.model.results import Row
 from lql.model.selections import Nested, Node
+from lql.model.tables import Table
 from lql.model.threads import COMMENT_PARTS, threads
 
 _DISCUSSION = Nested("discussion", COMMENT_PARTS, 100, root_list=(COMMENT_NAMES, "project"))
@@ -117,7 +117,7 @@ PROJECT_KIND = Kind(
         Priority("priority", option=PRIORITY),
         Day("start", "startDate", option=START_DATE, aliases="start-date"),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
-        progress(),
+        Percent("progress"),
         REPORTED_HEALTH,
         Text("summary", "description", option=SUMMARY),
         Markdown("description", "content", can_clear=False, has_inline_comments=True, option=DESCRIPTION),
@@ -126,13 +126,19 @@ PROJECT_KIND = Kind(
         Flag("archived", "archivedAt"),
         TRASHED,
         ISSUE_COUNTS,
-        Field(
-            "milestones", select=(Nested("projectMilestones", ("name targetDate sortOrder",), 25),), show=_milestones
+        Table(
+            "milestones",
+            select=(Nested("projectMilestones", ("name targetDate sortOrder",), 25),),
+            show=_milestones,
+            named_by="name",
+            texts="name",
         ),
         nested_table("documents", "documents", 25, id="slugId", title="title"),
         nested_table("epics", "initiatives", 10, id="slugId", name="name"),
         LATEST_UPDATE,
-        Field("comments", select=(Nested("comments", COMMENT_PARTS, 50), _DISCUSSION), show=_all_comments),
+        Table(
+            "comments", select=(Nested("comments", COMMENT_PARTS, 50), _DISCUSSION), show=_all_comments, texts="body"
+        ),
     ],
     names=PROJECT_NAMES,
     label="name",
@@ -156,7 +162,7 @@ MILESTONE_KIND = Kind(
         Field("id"),
         Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
         Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
-        progress(scale=1),
+        Percent("progress", scale=1),
         Number("position", "sortOrder"),
         Markdown("description", can_clear=False, option=DESCRIPTION),
     ],

@@ -1,7 +1,7 @@
 """Teams, their users and their workflow states."""
 
 from lql.model import values
-from lql.model.fields import Field, Number
+from lql.model.fields import Field, Number, YesNo
 from lql.model.kind import Kind
 from lql.model.kinds.common import OF_TEAM, UUID
 from lql.model.name_rules import TEAM_NAMES, USER_NAMES
@@ -15,7 +15,7 @@ TEAM_KIND = Kind(
         UUID,
         Field("name"),
         Field("description"),
-        Field("cycles", "cyclesEnabled"),
+        YesNo("cycles", "cyclesEnabled"),
         Field("estimates", "issueEstimationType"),
     ],
     names=TEAM_NAMES,
@@ -31,7 +31,7 @@ USER = Kind(
         Field("id"),
         Field("name"),
         Field("email"),
-        Field("active"),
+        YesNo("active"),
         References("teams", "teams", "key", TEAM_NAMES),
         Field("workspace", select=("organization{name}",), show=lambda user: user["organization"]["name"]),
     ],

@@ -11,6 +11,7 @@ from lql.model.options import Option
 from lql.model.references import Reference
 from lql.model.results import Row
 from lql.model.selections import Node
+from lql.model.tables import Parts
 
 _TYPES = ("issue", "project", "document", "recurringIssue", "releaseNote", "loop")
 _TYPE = Option("type", values.choice(dict.fromkeys(_TYPES, "")), "TYPE", "issue, project or document", split=True)
@@ -32,7 +33,7 @@ TEMPLATE_KIND = Kind(
         Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,), filter_key=""),
         Text("summary", "description"),
         Markdown("description", "content"),
-        Field("settings", select=("templateData",), show=settings),
+        Parts("settings", select=("templateData",), show=settings),
         Flag("archived", "archivedAt"),
     ],
     names=TEMPLATE_NAMES,

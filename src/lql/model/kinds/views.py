@@ -5,6 +5,7 @@ from lql.model.kind import Kind
 from lql.model.kinds.common import SLUG, TEAMS, UUID
 from lql.model.name_rules import TEAM_NAMES, USER_NAMES, Comparison, SlugNames
 from lql.model.references import Reference
+from lql.model.tables import Parts
 
 
 class _ViewNames(SlugNames):
@@ -26,7 +27,7 @@ VIEW_KIND = Kind(
         Reference("owner", "owner", "displayName", USER_NAMES),
         Flag("shared"),
         Text("description"),
-        Field("filter", "filterData"),
+        Parts("filter", "filterData"),
     ],
     names=VIEW_NAMES,
     label="name",

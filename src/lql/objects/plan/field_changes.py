@@ -8,8 +8,10 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
-from lql.linear.reads import Read, listing
+from lql.linear.filters import key_is
+from lql.linear.reads import Read, matching
 from lql.model import members, values
+from lql.model.conditions.tree import all_of
 from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.kind import Kind
 from lql.model.linked import LinkChange, LinkedReferences
@@ -43,7 +45,7 @@ class FieldChange(NamedTuple):
 
     @property
     def rule(self) -> NameRule | None:
-        return self.names or (self.field.names if isinstance(self.field, Reference) else None)
+        return self.names or self.field.names
 
     @property
     def words(self) -> list[Json]:
@@ -68,7 +70,7 @@ class Resolver:
             return []
         lookup = self._lookups[change.rule]
         with errors_name_field(change.field.name):
-            if every or isinstance(change.field, References):
+            if every or change.field.is_many:
                 find = lookup.every if every else lookup.each
                 return [row for word in change.words for row in find(word, scope)]
             return [lookup.one(word, scope) for word in change.words]
@@ -134,8 +136,9 @@ class Resolver:
         namesakes = self._lookups[field.names].matched
         if len(namesakes) < 2 or not scope.teams:
             return scope
-        where = {"id": {"in": [row[owner.key]["id"] for row in namesakes]}, **owner.names.scope_filter(scope)}
-        owners = listing(owner.names, (f"id {owner.label}",), where)
+        among = key_is("id", *(row[owner.key]["id"] for row in namesakes))
+        in_scope = key_is(owner.names.teams_filter_key, *(team["id"] for team in scope.teams))
+        owners = matching(owner.names, (f"id {owner.label}",), all_of([among, in_scope]))
         self._linear.read(owners)
         return owner.names.narrow(scope, owners.nodes)
 
@@ -217,7 +220,7 @@ def _refuse_contradictions(changes: Sequence[FieldChange]) -> None:
         field = change.field
         if change.words and None in change.values:
             raise _conflict(f"The {field.name} cannot be both none and something.", field)
-        if change.words and isinstance(field, Reference) and field.within in cleared:
+        if change.words and field.within in cleared:
             raise _conflict(f"A {field.name} needs its {field.within}.", field)
 
 

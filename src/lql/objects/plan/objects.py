@@ -156,7 +156,7 @@ class Update:
 
 
 def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
-    return {field.name: FieldValue(field.stored(node), field.shown(node)) for field in fields}
+    return {field.name: field.value_in(node) for field in fields}
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:

@@ -2,7 +2,7 @@
 
 from lql.errors import Fault, LqlError
 from lql.model import clock
-from lql.model.fields import Field, FieldValue, Markdown, Snapshot
+from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.results import Json
 from lql.model.selections import Node
 from lql.model.words import in_sentence
@@ -12,13 +12,13 @@ from lql.writes.steps import Action, State, Step
 
 def already_so(field: Field, wanted: Json, stored: Json) -> bool:
     """Whether writing the value is sure to change nothing, so that the write may be skipped."""
-    if isinstance(field, Markdown) and field.is_rewritten:
+    if field.is_rewritten:
         return markdown.same_rendering(wanted, stored)
     return field.agrees(wanted, stored)
 
 
 def _met(field: Field, wanted: Json, stored: Json, prior: FieldValue | None) -> bool:
-    if not isinstance(field, Markdown):
+    if not field.is_long_text:
         return field.agrees(wanted, stored)
     if prior is None or prior.value != stored:
         return markdown.same_words(wanted, stored)
@@ -44,7 +44,9 @@ def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
     step = step._replace(seen_at=clock.current().time())
     if node is None:
         return step._replace(after={}, state=State.DONE, error=None)
-    step = step._replace(uuid=node["id"], label=str(step.kind.label.shown(node)), url=node.get("url"))
+    fields = step.kind.fields
+    want = {name: new._replace(value=fields[name].as_answered(new.value, node)) for name, new in step.want.items()}
+    step = step._replace(want=want, uuid=node["id"], label=str(step.kind.label.shown(node)), url=node.get("url"))
     return answered(step, step.kind.snapshot(node, step.want), read_back=read_back)
 
 
@@ -68,6 +70,6 @@ def _untouched_fields(step: Step) -> Snapshot:
 
 
 def _miss(step: Step, name: str, after: Snapshot) -> str:
-    if isinstance(step.kind.fields[name], Markdown):
+    if step.kind.fields[name].is_long_text:
         return f"the stored {name} is not the text that was sent"
     return f"{name} is {in_sentence(after[name].shown)}, not {in_sentence(step.want[name].shown)}"
