@@ -72,7 +72,7 @@ class Fault(Enum):
 
     BUG = "internal", "A bug in lql.", "Run it again with LQL_DEBUG=1 and report the traceback."
 
-    EXPECTATION_FAILED = "conflict", "A field is not what --expect said.", "Read it again before deciding."
+    EXPECTATION_FAILED = "conflict", "The condition of --expect does not hold.", "Read it again before deciding."
     TEXT_MISMATCH = "conflict", "The text to edit was not found exactly once.", "Read the text again."
     CHANGED_SINCE = "conflict", "Linear changed since the pull, or since the write to retry or undo.", "Read it again."
     CLAIMED = "conflict", "Another agent holds the issue, or it is not free to claim.", "lql next --claim"

@@ -320,7 +320,6 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "update PROD-42 --comment see PROD-43",
         "close PROD-42 --comment fixed in 43",
         "update PROD-42 --blocks PROD-43 ENG-7",
-        "verify PROD-42 --expect 'state!=Done'",
         "remove PROD-43 from PROD-42",
         "update PROD-41 --archived=false",
         "update PROD-41 --done=false",

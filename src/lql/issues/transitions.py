@@ -6,11 +6,10 @@ from typing import Any
 from lql.issues import issue_targets
 from lql.issues.git_branch import BRANCH
 from lql.issues.issue_options import LINKS
-from lql.issues.update import COMMENT, ONE_CHANGE, REASON, REWRITES, UPDATE, run_update
+from lql.issues.update import COMMENT, EXPECT, ONE_CHANGE, REASON, REWRITES, UPDATE, run_update
 from lql.model.command import Command
 from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TITLE
 from lql.model.options import Option
-from lql.objects.mutate import EXPECT
 from lql.objects.options import DESCRIPTION_FILE
 
 

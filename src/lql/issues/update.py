@@ -36,7 +36,6 @@ from lql.model.options import Option, Options, file_option
 from lql.model.results import Result
 from lql.model.words import fold
 from lql.objects import display, mutate, selecting
-from lql.objects.mutate import EXPECT
 from lql.objects.options import IDS, hidden
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Targets
@@ -44,6 +43,7 @@ from lql.runtime.session import Session
 from lql.writes.steps import Plan
 
 _A_CYCLE = r"(?i)(?:the )?(current|this|next|previous) (?:cycle|sprint)"
+EXPECT = selecting.expect_option(ISSUE)
 _STATE = ISSUE.fields["state"]
 _LABEL_MODE = Option(
     "label-mode",

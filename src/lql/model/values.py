@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.words import fold, resembles, resembling
@@ -210,18 +209,6 @@ def state_rank(type_name: str) -> int:
 
 def is_state_word(text: str) -> bool:
     return fold(text) in STATE_WORDS or fold(text) in ("inreview", "review")
-
-
-class Expectation(NamedTuple):
-    field: str
-    value: str
-
-
-def expectation(text: str) -> Expectation:
-    field, equals, value = text.partition("=")
-    if not (field and equals) or field.rstrip().endswith(("!", "<", ">", "~")):
-        raise invalid(text, "is not of the form field=value.")
-    return Expectation(field.strip(), value.strip())
 
 
 def relation_type(text: str) -> str:

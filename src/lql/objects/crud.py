@@ -19,6 +19,7 @@ from lql.model.selections import Node, Selection, merged
 from lql.objects import display, lists, mutate
 from lql.objects.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets
+from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 
 Handler = Callable[[Session, Options], Result]
@@ -128,7 +129,7 @@ class CrudCommands:
             *own,
             *mutate.TEXT_OPTIONS,
         )
-        options = [option.without_spellings(advice) for option in (*changes, mutate.EXPECT)]
+        options = [option.without_spellings(advice) for option in (*changes, expect_option(self.kind))]
         return self._on_one(
             "update", summary, run or general, example, options, one_of=changes, risk=Risk.WRITE, advice=advice
         )

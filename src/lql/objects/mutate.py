@@ -16,9 +16,10 @@ from lql.model.results import Result
 from lql.model.selections import Node, Selection
 from lql.objects import display
 from lql.objects.options import DESCRIPTION_FILE, SECTION, hidden
-from lql.objects.plan import field_changes, text_edits
+from lql.objects.plan import text_edits
 from lql.objects.plan.field_changes import FieldChange, Mode
 from lql.objects.plan.objects import Targets, Update, plan_create, plan_each, plan_update
+from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 from lql.writes import receipts, steps
 from lql.writes.cascades import with_cascades
@@ -66,9 +67,6 @@ APPEND = Option(
 PREPEND = APPEND.but(name="prepend", help="add one at the start", aliases="prepend-description prepend-body")
 CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True)
 UNCHECK = CHECK.but(name="uncheck", help="untick one", aliases="untick")
-EXPECT = Option(
-    "expect", values.expectation, "FIELD=VALUE", "write only if this holds", aliases="if only-if", many=True
-)
 
 _EDITS: tuple[Option[Any], ...] = (OLD, APPEND, PREPEND, CHECK, UNCHECK)
 TEXT_OPTIONS: tuple[Option[Any], ...] = (
@@ -133,7 +131,7 @@ def adds_text(options: Options) -> bool:
 
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
-    expected = [field_changes.expected(kind, expectation) for expectation in options.all(EXPECT)]
+    expected = options.all(expect_option(kind))
     wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
     return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
 

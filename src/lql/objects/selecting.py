@@ -16,6 +16,7 @@ from lql.model.options import Option, Options, switch
 from lql.model.results import Row
 from lql.runtime.session import Session
 
+_EXPECT = "expect"
 _FILTER_ADVICE = 'By state: lql list --state Todo. By text: lql search "text"'
 
 
@@ -38,6 +39,18 @@ def where_option(kind: Kind) -> Option[Written]:
     return Option("where", parse, "CONDITION", help, aliases="jql condition", shared={"q": fits}, fits=fits, many=True)
 
 
+def expect_option(kind: Kind) -> Option[Written]:
+    """--expect, whose values `Update` takes. It selects nothing."""
+
+    def parse(text: str) -> Written:
+        from lql.model.conditions.expecting import parse_expectation
+
+        return parse_expectation(kind, text)
+
+    help = "write only if this holds, such as state=Todo"
+    return Option(_EXPECT, parse, "CONDITION", help, aliases="if only-if", many=True)
+
+
 def filter_option(where: Option[Written]) -> Option[Written]:
     """--filter is --where, except that a lone word is more likely a state or a search than a condition."""
 
@@ -52,8 +65,8 @@ def filter_option(where: Option[Written]) -> Option[Written]:
 
 def written_conditions(kind: Kind, options: Options) -> list[Written]:
     """The values of --where and of the derived flags."""
-    declared = {option.name for option in kind.filters}
-    return [given.value for given in options if isinstance(given.value, Written) and given.option.name not in declared]
+    others = {_EXPECT, *(option.name for option in kind.filters)}
+    return [given.value for given in options if isinstance(given.value, Written) and given.option.name not in others]
 
 
 def conditions_of(session: Session, kind: Kind, options: Options) -> list[Condition]:

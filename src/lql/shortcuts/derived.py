@@ -14,7 +14,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.flags import Flags
 from lql.grammar.vocabulary import FILLERS, NOUNS
 from lql.issues.list import LIST
-from lql.issues.update import ONE_CHANGE, UPDATE
+from lql.issues.update import EXPECT, ONE_CHANGE, UPDATE
 from lql.issues.view import VIEW
 from lql.model import values
 from lql.model.command import GLOBAL_OPTIONS, Shortcut
@@ -23,7 +23,6 @@ from lql.model.issue import ISSUE
 from lql.model.options import Fits, Option
 from lql.model.references import Reference, References
 from lql.objects.lists import MATCHING
-from lql.objects.mutate import EXPECT
 from lql.objects.options import ID, IDS
 
 _SHOWING = ("view", "list")
@@ -138,8 +137,8 @@ def _showing(field: Field, phrase: str, one: Option[str], several: Option[str]) 
 def expecting(field: Field, option: Option[Any]) -> Option[Any]:
     """`remove PROD-42 from project Tokamak` clears the project only if it is that one."""
     return EXPECT.but(
-        parse=lambda text: values.Expectation(field.name, text),
-        spell="=".join,
+        parse=lambda text: EXPECT.parse(f"{field.name}={text}"),
+        spell=str,
         many=False,
         aliases=f"{option.name} name",
     )

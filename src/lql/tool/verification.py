@@ -8,11 +8,11 @@ from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.linear.reads import One
 from lql.model import claims
+from lql.model.conditions.tree import Written
 from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.words import in_sentence
-from lql.objects.plan import expectations
-from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.expected import Expected
 from lql.writes import receipts
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import unmet
@@ -146,7 +146,7 @@ def _took_away(later: Step, step: Step, name: str) -> bool:
 class Assertion(NamedTuple):
     """What someone says is so of an issue."""
 
-    expectations: Sequence[FieldChange]
+    expectations: Sequence[Written]
     contains: Sequence[str]
     absent: Sequence[str]
     in_comments: bool
@@ -160,29 +160,16 @@ class Check(NamedTuple):
 
 
 def check(linear: Linear, refs: Sequence[str], asserted: Assertion) -> list[Check]:
-    texts = [
-        ISSUE.fields[name]
-        for name in (("title", "description", "comments") if asserted.in_comments else ("title", "description"))
-    ]
-    resolver = Resolver(linear, ISSUE, asserted.expectations)
-    fields = [*texts, ISSUE.fields["team"], *(change.field for change in asserted.expectations)]
-    reads = [One(ISSUE, ref, ISSUE.selection(fields)) for ref in refs]
-    linear.read(*resolver.reads, *reads)
+    texts = [ISSUE.fields[name] for name in ("title", "description", *["comments"] * asserted.in_comments)]
+    expected = Expected(linear, ISSUE, asserted.expectations)
+    reads = [One(ISSUE, ref, ISSUE.selection([*texts, *expected.fields])) for ref in refs]
+    linear.read(*expected.reads, *reads)
     checks = []
     for issue in (read.require() for read in reads):
-        for change in asserted.expectations:
-            holds, said = (
-                expectations.holds(resolver, change, issue),
-                f"{change.field.name}={in_sentence(change.values[0])}",
-            )
-            checks.append(
-                Check(
-                    issue["identifier"],
-                    said,
-                    holds,
-                    None if holds else f"it is {expectations.describe_value(change.field, issue)}",
-                )
-            )
+        for written in asserted.expectations:
+            holds, values = expected.holds(written, issue), expected.found(written, issue)
+            detail = "; ".join(f"{name if len(values) > 1 else 'it'} is {held}" for name, held in values.items())
+            checks.append(Check(issue["identifier"], written.text, holds, None if holds else detail))
         comments = [comment["body"] for comment in issue["comments"]["nodes"]] if asserted.in_comments else []
         stored = [issue["title"], issue["description"] or "", *comments]
         for word, passages in (("contains", asserted.contains), ("absent", asserted.absent)):

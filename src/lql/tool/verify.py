@@ -7,8 +7,8 @@ from lql.model.issue import ISSUE
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row
 from lql.model.words import counted
-from lql.objects import display, mutate
-from lql.objects.plan import field_changes
+from lql.objects import display
+from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 from lql.tool import verification
 from lql.tool.log import BY_AGENT, SINCE, SUBJECT, recorded
@@ -16,7 +16,7 @@ from lql.tool.verification import Assertion, Verdict
 from lql.writes.journal import Op
 
 SUBJECTS = SUBJECT.but(split=True)
-EXPECT = mutate.EXPECT.but(help="the issue must have this value")
+EXPECT = expect_option(ISSUE).but(help="this must hold of the issue")
 CONTAINS = Option(
     "contains",
     values.nonblank,
@@ -76,8 +76,7 @@ def _check_assertions(session: Session, options: Options) -> Result:
         raise LqlError(
             Fault.MISSING_ARGUMENT, "An assertion is about issues: give their identifiers.", param="ID", hint=hint
         )
-    expectations = [field_changes.expected(ISSUE, expectation) for expectation in options.all(EXPECT)]
-    asserted = Assertion(expectations, options.all(CONTAINS), options.all(ABSENT), IN_COMMENTS in options)
+    asserted = Assertion(options.all(EXPECT), options.all(CONTAINS), options.all(ABSENT), IN_COMMENTS in options)
     checks = verification.check(session.linear, list(map(values.issue, subjects)), asserted)
     broken = sum(not check.holds for check in checks)
     return _verdicts(

@@ -16,6 +16,7 @@ from lql.model.selections import Node
 from lql.objects import crud, display, lists, mutate, totals
 from lql.objects.options import named
 from lql.objects.plan.objects import Targets, plan_create, plan_each
+from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
@@ -159,7 +160,7 @@ def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: 
             "Rename, recolour or regroup a label.",
             partial(_update, kind),
             (f"lql {noun} update {example} --name web --color '#4cb782'",),
-            (*kind.options, _WHOSE, mutate.EXPECT),
+            (*kind.options, _WHOSE, expect_option(kind)),
             positional=(_LABEL,),
             required=(_LABEL,),
             one_of=kind.options,

@@ -10,7 +10,7 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.filters import key_is
 from lql.linear.reads import Read, matching
-from lql.model import members, values
+from lql.model import members
 from lql.model.conditions.tree import all_of
 from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.kind import Kind
@@ -19,7 +19,6 @@ from lql.model.name_rules import ANYWHERE, NameRule, Scope
 from lql.model.references import Reference, References
 from lql.model.results import Json
 from lql.model.selections import Node
-from lql.model.words import nearest
 
 
 class Mode(Enum):
@@ -184,19 +183,6 @@ class Resolver:
         adjustment = field.adjustment(added.keys() - present.keys(), leaving - dropped, present)
         shown = field.names_of(row for key, row in (present | added).items() if key not in leaving)
         return FieldValue(adjustment._replace(dropped_by_move=dropped).to_json(), shown)
-
-
-def expected(kind: Kind, expectation: values.Expectation) -> FieldChange:
-    """The field and the value of `field=value`. The value is read as the field's own flag would read it."""
-    field, text = kind.find(expectation.field), expectation.value
-    if field is None:
-        near = [f"{name}={text}" for name in nearest(expectation.field, kind.fields, 3)]
-        message = f"There is no field {expectation.field!r}."
-        raise LqlError(Fault.INVALID_VALUE, message, field="expect", given="=".join(expectation), candidates=near)
-    if text.lower() in (*values.NONE_WORDS, "unassigned"):
-        return FieldChange(field, [None])
-    with errors_name_field("expect"):
-        return FieldChange(field, [field.option.parse(text) if field.option and not field.option.is_switch else text])
 
 
 @contextmanager

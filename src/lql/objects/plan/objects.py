@@ -7,13 +7,15 @@ from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import Read
+from lql.model.conditions.tree import Written
 from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.inline_comments import INLINE_COMMENTS, open_inline_comments
 from lql.model.kind import Kind
 from lql.model.name_rules import ANYWHERE, Scope
 from lql.model.selections import Node, Selection, merged
-from lql.model.words import counted, in_sentence
-from lql.objects.plan import expectations, linked_sets
+from lql.model.words import counted, excerpt
+from lql.objects.plan import linked_sets
+from lql.objects.plan.expected import Expected
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.text_edits import Edit
 from lql.writes import steps
@@ -62,7 +64,7 @@ def plan_each(
 
 
 class Update:
-    """The changes and text edits to make to each target, provided that it has the `expected` values.
+    """The changes and text edits to make to each target, provided that the `expected` conditions hold of it.
 
     Send `reads`, read `selection` of each target, and then ask for its `steps`. `warn` is told of a risk.
     """
@@ -73,19 +75,19 @@ class Update:
         kind: Kind,
         changes: Sequence[FieldChange],
         edits: Sequence[Edit] = (),
-        expected: Sequence[FieldChange] = (),
+        expected: Sequence[Written] = (),
         warn: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._linear, self._warn = linear, warn
-        self._kind, self._changes, self._edits, self._expectations = kind, changes, edits, expected
-        self._resolver = Resolver(linear, kind, [*changes, *expected])
-        self.reads = self._resolver.reads
+        self._kind, self._changes, self._edits = kind, changes, edits
+        self._resolver, self._expected = Resolver(linear, kind, changes), Expected(linear, kind, expected)
+        self.reads = [*self._resolver.reads, *self._expected.reads]
 
     @property
     def selection(self) -> Selection:
         written = [change.field.name for change in self._changes]
         written += [self._kind.body.name] if self._edits and self._kind.body else []
-        expected = (part for change in self._expectations for part in change.field.select)
+        expected = (part for field in self._expected.fields for part in field.select)
         comments = [INLINE_COMMENTS] if self._replaces_commented_text(written) else []
         return merged([*self._kind.write_selection(written), *expected, *comments])
 
@@ -127,7 +129,7 @@ class Update:
                 f"Linear may detach them from their passages. To read them: {steps.view_line(step)} --comments"
             )
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
-        provided = _values_of(node, [change.field for change in self._expectations])
+        provided = _values_of(node, self._expected.fields)
         met = (change.field for change in self._changes if change.field.name in asked or change.skip_if)
         already = _values_of(node, [field for field in met if field.name not in want and field is not kind.body])
         edit = self._edit if self._edits and step.edited_field else None
@@ -146,11 +148,10 @@ class Update:
         return {} if text == body.stored(node) else {body.name: FieldValue(text, text)}
 
     def _check_expectations(self, node: Node) -> None:
-        for change in self._expectations:
-            if not expectations.holds(self._resolver, change, node):
-                field, label = change.field, self._kind.label.shown(node)
-                actual = expectations.describe_value(field, node)
-                message = f"{label}: {field.name} is {actual}, not {in_sentence(change.values[0])}."
+        for written in self._expected.conditions:
+            if not self._expected.holds(written, node):
+                found = " and ".join(f"{name} is {held}" for name, held in self._expected.found(written, node).items())
+                message = f"{self._kind.label.shown(node)}: {found}, so {excerpt(written.text, 80)!r} does not hold."
                 hint = "Nothing was written. Decide again with that value in mind."
                 raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
 
