@@ -12,7 +12,7 @@ import bpe_openai
 from bench.harness import Sample, Served, measure
 from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
-from lql.grammar.routing import routes_of
+from lql.grammar.phrases import phrases_of
 
 RUNS = 15
 # {n} makes each run a real change.
@@ -96,6 +96,6 @@ def parsing() -> Iterator[tuple[object, ...]]:
         "update PROD-1 --asignee me",
     ):
         seconds = timeit.repeat(
-            lambda line=line: interpret(line.split(), CATALOG), routes_of.cache_clear, repeat=50, number=1
+            lambda line=line: interpret(line.split(), CATALOG), phrases_of.cache_clear, repeat=50, number=1
         )
         yield f"`{line}`", f"{median(seconds) * 1000:.1f}"

@@ -80,7 +80,12 @@ RULES = (
         ),
         never_in=(*_COMMANDS, "linear/", "output/", "grammar/"),
     ),
-    Rule("opening a file", ("open", ".open", "io.open"), only_in=("tool/skills/places.py",), never_in=_COMMANDS),
+    Rule(
+        "opening a file",
+        ("open", ".open", "io.open"),
+        only_in=("tool/skills/places.py", "runtime/early_connection.py"),
+        never_in=_COMMANDS,
+    ),
     Rule(
         "an untyped error",
         tuple(f"raise {name}" for name in _BUILT_IN_ERRORS),

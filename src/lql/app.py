@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from lql.catalog import CATALOG
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
+from lql.grammar.request import Refusal
 from lql.host.machine import Host
 from lql.model import clock
 from lql.model.command import AGENT, SANDBOX, WORKSPACE, Aliases
@@ -65,12 +66,12 @@ class Run:
     def _read_line(self) -> Session:
         settings = self._settings
         aliases, bad_config = _load_aliases(settings)
-        invocation = parser.interpret(self._argv, CATALOG, aliases)
-        session = Session(settings, self.console, CATALOG, invocation, aliases, run_line=main)
+        request = parser.interpret(self._argv, CATALOG, aliases)
+        session = Session(settings, self.console, CATALOG, request, aliases, run_line=main)
         _apply_global_options(session)
         if bad_config and session.command.name not in answers.WORK_WITHOUT_CONFIG:
             # Raised later, as a fault of the line would be: once any piped text is safe.
-            session.invocation.problem = bad_config
+            session.request = request._replace(refusal=Refusal(bad_config))
         return session
 
     @contextmanager
@@ -100,7 +101,7 @@ class Run:
 
             if error.fault.type != "validation":  # there, the hint shows how the line was read
                 _say_what_was_assumed(session)
-            correct(error, session.invocation, recovery.keep(error, session, self._argv))
+            correct(error, session.request, recovery.keep(error, session, self._argv))
             keep_workspace_in_hint(error, session)
             raise
 
@@ -155,8 +156,8 @@ def _refuse_what_host_forbids(session: Session) -> None:
 def _execute(session: Session) -> Answer:
     _refuse_what_host_forbids(session)
     inputs.gather(session)
-    if session.invocation.problem:
-        raise session.invocation.problem
+    if session.request.problem:
+        raise session.request.problem
     output = answers.plan_output(session)
     answer = output.answer(session.command.run(session, session.options), notices.pending(session.settings))
     _say_what_was_assumed(session)
@@ -164,5 +165,5 @@ def _execute(session: Session) -> Answer:
 
 
 def _say_what_was_assumed(session: Session) -> None:
-    if session.invocation.guessed:
-        session.console.note(session.invocation.brief_line(), "assumed")
+    if line := session.assumed_line():
+        session.console.note(line, "assumed")

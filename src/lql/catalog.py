@@ -1,100 +1,47 @@
-"""Every command. A module offers `COMMANDS`."""
+"""Every command. A feature's module offers `COMMANDS`, and `commands.txt` says which module has which.
 
-from collections.abc import Sequence
+Start-up is most of what a call costs, so a line loads one command's module. `make docs` writes the index.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
-from lql.model.command import Command, Shortcut, Unsupported
+from lql.model.command import Command, Risk
 
-_MODULES = (
-    "tool.help",
-    "issues.list",
-    "issues.search",
-    "issues.view",
-    "queue.next",
-    "queue.claim",
-    "issues.create",
-    "issues.update",
-    "issues.transitions",
-    "issues.trash",
-    "issues.comments",
-    "issues.relations",
-    "issues.subscribe",
-    "issues.react",
-    "sheets.apply",
-    "sheets.export",
-    "issues.attachments",
-    "issues.history",
-    "issues.activity",
-    "tool.log",
-    "tool.verify",
-    "issues.working_copies",
-    "queue.brief",
-    "workspace.inbox",
-    "workspace.teams",
-    "workspace.users",
-    "workspace.states",
-    "workspace.labels",
-    "workspace.projects",
-    "workspace.cycles",
-    "workspace.views",
-    "workspace.documents",
-    "workspace.templates",
-    "workspace.initiatives",
-    "workspace.epics",
-    "tool.raw",
-    "tool.whoami",
-    "tool.context",
-    "tool.doctor",
-    "tool.init",
-    "tool.auth",
-    "tool.mcp",
-    "tool.sandbox",
-    "tool.audit",
-    "tool.skills.commands",
-    "tool.schema",
-    "tool.completion",
-    "tool.upgrade.command",
-)
-# Start-up is most of what a call costs, so the everyday commands are found without loading the others.
-_EVERYDAY = {
-    "list": "issues.list",
-    "search": "issues.search",
-    "view": "issues.view",
-    "comment": "issues.comments",
-    "comments": "issues.comments",
-    "create": "issues.create",
-    "next": "queue.next",
-    "claim": "queue.claim",
-    "brief": "queue.brief",
-    "update": "issues.update",
-    "start": "issues.transitions",
-    "close": "issues.transitions",
-}
+INDEX = Path(__file__).with_name("commands.txt")
+_FEATURES = ("issues", "queue", "sheets", "workspace", "tool")
 
 
 class Catalog:
+    def __init__(self) -> None:
+        rows = [line.split(" | ") for line in INDEX.read_text(encoding="utf-8").splitlines() if " | " in line]
+        self._modules = {name: module for name, module, _ in rows}
+        self._risks = {name: Risk(risk) for name, _, risk in rows}
+
+    def risks(self) -> Mapping[str, Risk]:
+        return self._risks
+
     def named(self, name: str) -> Command | None:
-        modules = [_EVERYDAY[name]] if name in _EVERYDAY else _MODULES
-        return next((found[name] for found in map(_commands_in, modules) if name in found), None)
+        return _commands_in(self._modules[name])[name] if name in self._modules else None
 
     def commands(self) -> Sequence[Command]:
-        return [command for module in _MODULES for command in _commands_in(module).values()]
-
-    def shortcuts(self) -> Sequence[Shortcut | Unsupported]:
-        from lql.shortcuts import phrases, unsupported
-
-        return (*phrases.SHORTCUTS, *unsupported.UNSUPPORTED)
-
-    def derived_shortcuts(self, words: Sequence[str]) -> Sequence[Shortcut]:
-        from lql.shortcuts import derived
-
-        return list(derived.shortcuts_for(words))
+        return [_commands_in(module)[name] for name, module in self._modules.items()]
 
 
 @cache
 def _commands_in(module: str) -> dict[str, Command]:
     return {command.name: command for command in import_module(f"lql.{module}").COMMANDS}
+
+
+def declared() -> Iterator[tuple[str, Command]]:
+    """Each command with its module, as the source has them, for writing the index."""
+    for feature in _FEATURES:
+        for file in sorted(INDEX.with_name(feature).rglob("*.py")):
+            if "\nCOMMANDS = " in file.read_text(encoding="utf-8"):
+                module = ".".join(file.relative_to(INDEX.parent).with_suffix("").parts)
+                yield from ((module, command) for command in _commands_in(module).values())
 
 
 CATALOG = Catalog()

@@ -6,10 +6,14 @@ from collections import defaultdict
 import pytest
 
 from lql.catalog import CATALOG
-from lql.grammar.flags import Flags, spellings
+from lql.grammar.binding import Line, bind
 from lql.grammar.parser import interpret
-from lql.grammar.routing import Routes, key_of
+from lql.grammar.phrases import phrases_of
+from lql.grammar.scanning import Word
+from lql.grammar.spellings import Spellings
 from lql.grammar.vocabulary import NOUNS, VERBS
+from lql.grammar.word_types import rows_of
+from lql.model.command import IN_TEAM, Aliases
 
 each_command = pytest.mark.parametrize("command", CATALOG.commands(), ids=lambda command: command.name)
 
@@ -17,22 +21,34 @@ each_command = pytest.mark.parametrize("command", CATALOG.commands(), ids=lambda
 @each_command
 def test_no_two_options_share_a_spelling(command):
     claims = defaultdict(set)
-    for option in command.all_options:
-        for name in spellings(option):
+    for option in (each for each in command.all_options if each is not IN_TEAM):
+        for name in (option.name, *option.aliases.split(), *option.short, *option.implies):
             claims[name].add(option.name)
     assert {name: owners for name, owners in claims.items() if len(owners) > 1} == {}
-    shared = {name for option in command.all_options for name in option.shared}
-    assert (shared | command.advice.keys()).isdisjoint(claims)
 
 
 @each_command
 def test_a_negated_flag_never_means_the_flag(command):
-    flags = Flags(command)
-    for option in command.all_options:
-        for name, meaning in spellings(option).items():
-            for negated in (f"un{name}", f"not-{name}", f"exclude-{name.removeprefix('include-')}"):
-                read_as = flags.meanings(negated) or flags.misspelt(negated)
-                assert meaning not in read_as or negated in spellings(option), negated
+    spellings = Spellings(command)
+    for name in spellings.names():
+        (meaning,) = spellings.enumerated(name)
+        for negated in {f"un{name}", f"not-{name}", f"exclude-{name.removeprefix('include-')}"} - {*spellings.names()}:
+            assert meaning.gives not in [each.gives for each in spellings.of(negated)], negated
+
+
+def test_each_row_of_the_flag_table_is_a_flag_of_each_command_that_it_names():
+    rows = rows_of("flags.txt")
+    groups = dict(row.split(" = ") for row in rows if "|" not in row)
+    for names, flags, _ in (map(str.strip, row.split("|", 2)) for row in rows if "|" in row and row[0] != "*"):
+        for name in groups.get(names, names).split(", "):
+            listed = Spellings(CATALOG.named(name))._listed
+            assert list(listed(flags.split()[0].replace("-", ""))), (name, flags)
+
+
+def test_each_row_of_the_phrase_table_names_a_command_and_flags_that_it_has():
+    for row in {row for rows in phrases_of(CATALOG).listed.values() for row in rows if not row.says}:
+        needed = [Word(f"{word}=true", 0) for word in row.slots.split() if word[:2] == "--" and ">" not in word]
+        assert bind(Line(CATALOG.named(row.command), needed, row.slots, row.adds), Aliases()), row
 
 
 def test_no_word_has_two_meanings():
@@ -40,21 +56,11 @@ def test_no_word_has_two_meanings():
     assert len(words) == len(set(words))
 
 
-def test_no_phrase_names_two_commands_with_nothing_to_tell_them_apart():
-    # Two commands' own names may be synonyms, as `epic add` and `epic create` are: the exact name settles it.
-    collisions = {}
-    for key, shortcuts in Routes(CATALOG).table.items():
-        plain = {s.command.name for s in shortcuts if not (s.slots or s.flag or s.is_offer)}
-        if len(plain) > 1 and any(sorted(key_of(name.split())) != sorted(key) for name in plain):
-            collisions[key] = plain
-    assert collisions == {}
-
-
 @each_command
 def test_each_example_is_a_line_of_its_command(command):
     for example in command.examples:
-        invocation = interpret(shlex.split(example)[1:], CATALOG)
-        assert (invocation.command.name, invocation.problem) == (command.name, None)
+        request = interpret(shlex.split(example)[1:], CATALOG)
+        assert (request.command.name, request.problem) == (command.name, None)
 
 
 @each_command

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from lql.catalog import CATALOG
 from lql.grammar.correction import correct
-from lql.grammar.flags import spellings
 from lql.grammar.parser import interpret
-from lql.grammar.routing import Routes
-from lql.grammar.vocabulary import HARMLESS, VERBS
+from lql.grammar.phrases import phrases_of
+from lql.grammar.spellings import Spellings
+from lql.grammar.vocabulary import NEEDLESS_FLAGS, VERBS
 from lql.model.command import Risk
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -23,11 +23,11 @@ FLAGS = sorted(
         "-" * min(len(name), 2) + name
         for command in COMMANDS
         for option in command.all_options
-        for name in (*spellings(option), *option.shared)
+        for name in (option.name, *option.aliases.split(), *option.implies, *option.shared)
     }
 )
 VALUES = shlex.split("PROD-42 eng-7 42 PROD Todo 'In Progress' high me none - -- a,b x=y 7d '' to from +Bug state:Done")
-word = st.sampled_from(sorted(Routes(CATALOG).words)) | st.sampled_from(FLAGS) | st.sampled_from(VALUES)
+word = st.sampled_from(sorted(phrases_of(CATALOG).words)) | st.sampled_from(FLAGS) | st.sampled_from(VALUES)
 word |= st.text(max_size=8)
 text = st.text(min_size=1, max_size=40).filter(str.strip)
 
@@ -36,8 +36,8 @@ def example_of(command):
     return shlex.split(command.examples[0])[1:]
 
 
-def meaning(invocation):
-    return invocation.command.name, sorted((each.option.name, each.text) for each in invocation.options)
+def meaning(request):
+    return request.command.name, sorted((each.option.name, each.text) for each in request.options)
 
 
 @st.composite
@@ -46,8 +46,8 @@ def plausible_lines(draw):
     command = draw(st.sampled_from(COMMANDS))
     line = [*command.name.split(), *(draw(st.just("PROD-42") if slot.fits else word) for slot in command.positional)]
     for option in draw(st.lists(st.sampled_from(command.all_options), max_size=3)):
-        name, spelt = draw(st.sampled_from(list(spellings(option).items())))
-        line += [f"--{name}", *[draw(word)] * spelt.takes_value]
+        name = draw(st.sampled_from([option.name, *option.aliases.split(), *option.implies]))
+        line += [f"--{name}", *[draw(word)] * (not option.is_switch and name not in option.implies)]
     return line
 
 
@@ -57,10 +57,10 @@ lines = st.lists(word, max_size=6) | plausible_lines()
 @seeded
 @given(lines)
 def test_any_line_gives_a_command_or_a_typed_error_that_says_more_than_the_default(argv):
-    invocation = interpret(argv, CATALOG)
-    assert invocation.command.name in {command.name for command in COMMANDS}
-    if problem := invocation.problem:
-        correct(problem, invocation, list(invocation.options))
+    request = interpret(argv, CATALOG)
+    assert request.command.name in {command.name for command in COMMANDS}
+    if problem := request.problem:
+        correct(problem, request, list(request.options))
         assert (problem.exit_code, bool(problem.hint)) == (2, True)
 
 
@@ -70,7 +70,7 @@ def test_the_canonical_line_reads_back_as_itself(argv):
     first = interpret(argv, CATALOG)
     if first.problem is None and first.command.name != "help":
         second = interpret(first.words(), CATALOG)
-        assert (second.problem, second.words(), second.guessed) == (None, first.words(), False)
+        assert (second.problem, second.words(), second.is_guess) == (None, first.words(), False)
 
 
 @seeded
@@ -78,16 +78,16 @@ def test_the_canonical_line_reads_back_as_itself(argv):
 def test_no_word_of_a_write_is_dropped(command, stray, data):
     line = example_of(command)
     line.insert(data.draw(st.integers(len(command.name.split()), len(line))), stray)
-    invocation = interpret(line, CATALOG)
-    assert invocation.problem or any(stray in each.text for each in invocation.options)
+    request = interpret(line, CATALOG)
+    assert request.problem or any(stray in each.text for each in request.options)
 
 
 @seeded
 @given(lines)
 def test_a_hint_never_leads_to_a_more_destructive_command(argv):
-    invocation = interpret(argv, CATALOG)
-    if invocation.problem and invocation.lead:
-        assert invocation.command.risk is not Risk.DESTRUCTIVE
+    request = interpret(argv, CATALOG)
+    if request.problem and request.refusal.lead:
+        assert request.command.risk is not Risk.DESTRUCTIVE
 
 
 @seeded
@@ -98,18 +98,16 @@ def test_quoted_text_reaches_its_field_whatever_it_looks_like(start, rest):
     by_flag += [["edit", "PROD-1", "--body", body]] * (not body.startswith("-"))
     bare = [["issue", "comment", "PROD-1", body], ["append", "PROD-1", body]] * (not body.startswith("-"))
     for argv in by_flag + bare:
-        invocation = interpret(argv, CATALOG)
-        assume(not invocation.problem or "UTF-8" not in invocation.problem.message)
-        assert [each.value for each in invocation.options if each.option.name not in ("id", "title")] == [body], argv
+        request = interpret(argv, CATALOG)
+        assume(not request.problem or "UTF-8" not in request.problem.message)
+        assert [each.value for each in request.options if each.option.name not in ("id", "title")] == [body], argv
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_a_switch_given_false_is_never_on(command):
     line = example_of(command)
-    names = [
-        name for option in command.all_options for name, spelt in spellings(option).items() if not spelt.takes_value
-    ]
-    for name in [*names, *command.valueless]:
+    names = [name for name in Spellings(command).names() if not Spellings(command).enumerated(name)[0].takes_value]
+    for name in names:
         on, off = (interpret([*line, f"--{name}{value}"], CATALOG) for value in ("", "=false"))
         changes_something = not on.problem and meaning(on) != meaning(interpret(line, CATALOG))
         assert not changes_something or off.problem or meaning(off) != meaning(on), name
@@ -117,10 +115,12 @@ def test_a_switch_given_false_is_never_on(command):
 
 @pytest.mark.parametrize("command", WRITES, ids=lambda command: command.name)
 def test_a_flag_is_no_value_unless_it_follows_an_equals_sign(command):
-    for option in (each for each in command.own_options if not (each.is_switch or each.name in command.valueless)):
-        for flag in ("--dry-run", "--preview", "--nonesuch", f"--{min(HARMLESS)}", "-y"):
-            invocation = interpret([*example_of(command), option.flag, flag], CATALOG)
-            assert invocation.problem, (option.flag, flag)
+    for option in (
+        each for each in command.own_options if all(spelt.takes_value for spelt in Spellings(command).of(each.name))
+    ):
+        for flag in ("--dry-run", "--preview", "--nonesuch", f"--{min(NEEDLESS_FLAGS)}", "-y"):
+            request = interpret([*example_of(command), option.flag, flag], CATALOG)
+            assert request.problem, (option.flag, flag)
 
 
 _READ_VERBS = [verb for name in ("list", "view", "search") for verb in (name, *VERBS[name].split())]
@@ -130,12 +130,12 @@ _READS = [command.name.split() for command in COMMANDS if not command.writes and
 @seeded
 @given(st.sampled_from([[verb] for verb in _READ_VERBS] + _READS), st.lists(word, max_size=5))
 def test_a_read_never_turns_into_a_write(start, rest):
-    invocation = interpret([*start, *rest], CATALOG)
+    request = interpret([*start, *rest], CATALOG)
     named_a_write = start[-1] in ("labels", "inbox", "states", "teams", "users", "next", "templates") or "read" in start
-    assert invocation.problem or not invocation.command.writes or named_a_write
+    assert request.problem or not request.command.writes or named_a_write
 
 
 @pytest.mark.parametrize("command", WRITES, ids=lambda command: command.name)
 def test_a_write_never_runs_on_a_mended_typo(command):
-    invocation = interpret([*example_of(command), "--dry-rnu"], CATALOG)
-    assert invocation.problem.fault.subtype == "unknown_flag"
+    request = interpret([*example_of(command), "--dry-rnu"], CATALOG)
+    assert request.problem.fault.subtype == "unknown_flag"

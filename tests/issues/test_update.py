@@ -84,7 +84,7 @@ def test_update_reports_side_effects_in_two_requests(lql, server):
 def test_none_clears_each_field(lql, server):
     lql("update PROD-42 --parent PROD-40").ok()
     names = ("assignee", "label", "project", "milestone", "cycle", "parent", "estimate", "due", "priority")
-    lql("update", "PROD-42", *(f"--{name}=none" for name in names), "-d", "").ok()
+    lql("update", "PROD-42", *(f"--{name}=none" for name in names), "--clear", "description").ok()
     issue = server.issue("PROD-42")
     keys = ("assignee", "labels", "project", "projectMilestone", "cycle", "parent", "estimate", "dueDate", "priority")
     assert [key for key in (*keys, "description") if issue[key]] == []
@@ -104,7 +104,7 @@ def test_adding_and_removing_labels_never_rewrites_the_set(lql, server, flags, l
     assert '"labelIds"' not in json.dumps(server.stats["operations"])
 
 
-@pytest.mark.parametrize("flags", ["--set-labels Feature", "--labels Feature --label-by overwriting"])
+@pytest.mark.parametrize("flags", ["--set-labels Feature"])
 def test_replacing_the_labels(lql, server, flags):
     lql(f"update PROD-42 {flags}").ok()
     assert server.issue("PROD-42")["labels"] == {"Feature"}
@@ -289,7 +289,8 @@ def test_a_team_after_another_changes_verb_does_not_move_the_issue(lql, server, 
 
 def test_a_closed_issue_can_still_be_moved_in_one_line(lql):
     run = lql.json("close PROD-43 --to ENG")
-    assert (run.data["id"][:4], run.err) == ("ENG-", "")
+    assert run.data["id"][:4] == "ENG-"
+    assert "--set-team ENG" in run.err
 
 
 def test_a_sub_issue_can_be_made_without_its_parents_project(lql, server):

@@ -27,7 +27,7 @@ def test_a_command_has_arguments_spellings_fields_and_errors(lql):
 def test_every_synonym_of_a_command_leads_to_it(lql):
     for command in CATALOG.commands():
         arguments = shlex.split(command.examples[0].removeprefix(f"lql {command.name}"))
-        for phrase in set(lql.json("schema", command.name).data["spellings"]) - set(command.also):
+        for phrase in lql.json("schema", command.name).data["spellings"]:
             assert interpret([*phrase.split(), *arguments], CATALOG).command.name == command.name, phrase
 
 

@@ -43,7 +43,7 @@ def test_the_template_may_give_the_title(lql, server):
 def test_none_overrides_a_template(lql, server):
     bob = server.gql('{users(filter:{displayName:{eq:"bob"}}){nodes{id}}}')["users"]["nodes"][0]["id"]
     add_template(server, "For Bob", {"assigneeId": bob, "priority": 1, "description": "Text"})
-    lql("create Mine --team ENG --template 'For Bob' --assignee none --priority 0 -d ''").ok()
+    lql("create Mine --team ENG --template 'For Bob' --assignee none --priority 0 --description none").ok()
     (issue,) = server.titled("Mine")
     assert (issue["assignee"], issue["priority"], issue["description"] or None) == (None, 0, None)
 

@@ -4,28 +4,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.invocation import Invocation
+from lql.grammar.request import Request
 from lql.model.options import Given, Option
 from lql.model.words import comma_separated
 
 
-def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> None:
+def correct(error: LqlError, request: Request, given: Sequence[Given]) -> None:
     """Fill in `param` and `hint`. `given` is the line to build on, with long text already moved to a file."""
     culprit = _culprit(error, given)
-    option = culprit.option if culprit else _option_of(error.field, invocation)
+    option = culprit.option if culprit else _option_of(error.field, request)
     if option and error.param in (None, option.flag):
-        error.param = option.metavar if option in invocation.command.positional else option.flag
-    if error.param is None and error.fault.type == "validation" and invocation.command.positional:
-        error.param = invocation.command.positional[0].metavar
+        error.param = option.metavar if option in request.command.positional else option.flag
+    if error.param is None and error.fault.type == "validation" and request.command.positional:
+        error.param = request.command.positional[0].metavar
     if error.hint:
         return
-    if error is invocation.problem and invocation.endings:
-        lines = " or ".join(invocation.line(given, ending) for ending in invocation.endings)
-        error.hint = invocation.lead + _remarked(lines, invocation.remark)
+    refusal = request.refusal
+    if refusal and error is refusal.error and refusal.endings:
+        lines = " or ".join(request.line(given, ending) for ending in refusal.endings)
+        error.hint = refusal.lead + _remarked(lines, refusal.remark)
     elif error.candidates and option and (culprit or error.given is None) and not _drops_a_word(error):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
-        line = invocation.line(mended if culprit else [*given, Given(option, best, best)])
+        line = request.line(mended if culprit else [*given, Given(option, best, best)])
         error.hint = _remarked(line, f"or {', '.join(others[:4])}" if others else "")
     elif error.candidates:
         error.hint = f"Did you mean {' or '.join(error.candidates[:3])}?"
@@ -33,12 +34,12 @@ def correct(error: LqlError, invocation: Invocation, given: Sequence[Given]) -> 
         error.fault is Fault.INVALID_VALUE
         and culprit
         and option
-        and not (option.many and invocation.command.writes and option in invocation.command.positional)
+        and not (option.many and request.command.writes and option in request.command.positional)
     ):
-        line = invocation.line([each for each in given if each is not culprit], [option.flag, option.metavar])
+        line = request.line([each for each in given if each is not culprit], [option.flag, option.metavar])
         error.hint = _remarked(line, option.help)
     elif error.fault.hint == "lql --help":
-        error.hint = f"lql {invocation.command.name} --help"
+        error.hint = f"lql {request.command.name} --help"
 
 
 def _drops_a_word(error: LqlError) -> bool:
@@ -66,9 +67,9 @@ def _culprit(error: LqlError, given: Sequence[Given]) -> Given | None:
     return next((each for each in suspects if about in each.option.name), suspects[0] if suspects else None)
 
 
-def _option_of(field: str | None, invocation: Invocation) -> Option[Any] | None:
+def _option_of(field: str | None, request: Request) -> Option[Any] | None:
     names = (field, field and field.removesuffix("s"))
-    return next((option for option in invocation.command.all_options if option.name in names), None)
+    return next((option for option in request.command.all_options if option.name in names), None)
 
 
 def _mended(given: Given, wrong: str | None, right: str) -> Given:

@@ -1,52 +1,38 @@
-"""Filling in one reading: each word becomes a typed value, the use of a rule, or a problem."""
+"""Filling in one reading: each value becomes a typed one, or a problem."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.reading import Problem, Reading
-from lql.grammar.rules import Rule, Use
-from lql.model import values
-from lql.model.command import FORMAT, Aliases, Command, is_output_template
-from lql.model.options import Given, Option
-from lql.model.words import comma_separated, fold
+from lql.grammar import roles
+from lql.grammar.request import flag_words
+from lql.grammar.scanning import Problem
+from lql.grammar.spellings import Spelling
+from lql.model import absence, values
+from lql.model.command import FIELDS, FORMAT, Aliases, Command, is_output_template
+from lql.model.options import Given, Option, Options, Role
+from lql.model.results import RECEIPT_KEYS
+from lql.model.words import comma_separated, fold, resembling
 
-T = TypeVar("T")
-_MOST_READINGS = 8
 _OPPOSITE_MARK = r"(?:^|,)(?:[-+!~]\w|[^,]*\w-(?:,|$))"
 
 
 class Form:
-    """A reading in the making. Where a word could mean several things, `either` takes the one that `path` says."""
+    """A reading in the making. With `trusts_text`, a text is taken as it is, whatever it looks like.
 
-    def __init__(self, command: Command, aliases: Aliases, path: Sequence[int]) -> None:
-        self.command, self._aliases, self._path = command, aliases, path
-        self.forks: list[int] = []
-        """How many choices there were, at each place that had several."""
-        self.unplaced = 0
-        self._given: list[Given] = []
+    is_guess  something was not typed in its canonical spelling.
+    changes   the flags and words that change something, as typed and as meant.
+    """
+
+    def __init__(self, command: Command, aliases: Aliases, *, trusts_text: bool) -> None:
+        self.command, self._aliases, self._trusts_text = command, aliases, trusts_text
+        self.given: list[Given] = []
+        self.problems: list[Problem] = []
+        self.is_guess = False
+        self.changes: list[tuple[str, Spelling]] = []
         self._first: dict[str, Given] = {}
         self._supplied: set[str] = set()
-        self._uses: list[Use] = []
-        self._problems: list[Problem] = []
-
-    def either(self, choices: Sequence[T]) -> T:
-        if len(choices) == 1:
-            return choices[0]
-        place = len(self.forks)
-        self.forks.append(len(choices))
-        return choices[self._path[place] if place < len(self._path) else 0]
-
-    def reading(self) -> Reading:
-        return Reading(self.command, tuple(self._given), tuple(self._uses), tuple(self._problems), self.unplaced)
-
-    def values_of(self, option: Option[T]) -> list[T]:
-        return [given.value for given in self._given if given.option.name == option.name]
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._given
 
     def has(self, option: Option[Any]) -> bool:
         """A text counts as given when its file is."""
@@ -58,57 +44,98 @@ class Form:
     def is_open(self, option: Option[Any]) -> bool:
         return option.many or not self.has(option)
 
-    def apply(self, rule: Rule, typed: str, advice: str | None = None) -> None:
-        self._uses.append(Use(rule, typed, advice))
+    def drop(self, option: Option[Any]) -> None:
+        self.given = [each for each in self.given if each.option.name != option.name]
 
-    def fail(self, error: LqlError, endings: Sequence[list[str]] = (), remark: str = "") -> None:
-        self._problems.append(Problem(error, endings, remark))
+    def give_spelt(self, typed: str, spelling: Spelling, value: str) -> None:
+        """Add what a flag gives, with the value that the caller typed for it."""
+        for option, text in spelling.gives:
+            if "{}" in text and (error := self._accident(option, value)):
+                self._store(Given(option, None, value))
+                self._fail(error, option, value)
+            elif (text, value) == ("{}", "none") and not self._trusts_text:
+                self.give(option, option.implies.get(f"clear-{option.name}", value))
+            else:
+                self.give(option, text.replace("{}", value))
+        if spelling.gives and self.command.role_of(spelling.option) is Role.CHANGE:
+            self.changes.append((typed, spelling))
 
     def give(self, option: Option[Any], text: str) -> None:
         if option.many and not option.prose and text.startswith('["') and text.endswith('"]'):  # a JSON array
-            text = re.sub('", ?"', ",", text[2:-2])
+            text, self.is_guess = re.sub('", ?"', ",", text[2:-2]), True
         opposite = next((other for other in self.command.options if other.name == option.opposite), None)
         if opposite and len(text) < 200 and re.search(_OPPOSITE_MARK, text):  # --label +Bug,-backend
             self._supplied.add(option.name)
+            self.is_guess = True
             for piece in text.split(","):
                 is_opposite = piece.startswith(tuple("-!~")) or piece.endswith("-")
-                self._store(opposite if is_opposite else option, re.sub(r"^[-+!~]|-$", "", piece))
-        else:
-            self._store(option, text)
+                self._store(self._parsed(opposite if is_opposite else option, re.sub(r"^[-+!~]|-$", "", piece)))
+            return
+        for piece in (comma_separated(text) if option.split and "://" not in text else None) or [text]:
+            self._store(self._parsed(option, piece))
 
-    def _store(self, option: Option[Any], text: str) -> None:
-        pieces = comma_separated(text) if option.split and "://" not in text else []
-        for piece in pieces or [text]:
-            given, earlier = self._parsed(option, piece), self._first.get(option.name)
-            if option.many or earlier is None or earlier.option.name != option.name:
-                self._given.append(given)
-                self._first |= {each.name: given for each in (option, option.file_of) if each and not self.has(each)}
-                self._supplied |= {option.instead_of.name} if option.instead_of else set()
-            elif earlier.value != given.value and earlier in self._given:
-                self._given.remove(earlier)
-                error = LqlError(Fault.CONFLICTING_ARGUMENTS, f"The {option.name} is given twice.", param=option.flag)
-                # In `--blocks A --blocked-by B` each type has its own issue, which no single line can keep.
-                is_paired = option in self.command.positional[:-1] and self.command.positional[-1].many
-                error.hint = "Run one command for each." if is_paired else None
-                if option.prose:  # git joins two of -m, so either alone may lose half of the text
-                    error.hint = (
-                        f"Give it once: join the texts, or leave one out. All flags: lql {self.command.name} --help"
-                    )
-                self.fail(error, [[option.flag, each.text] for each in (earlier, given)])
+    def _accident(self, option: Option[Any], text: str) -> LqlError | None:
+        """Absence is no intent: what a shell or a failed look-up leaves behind never clears, selects or is stored."""
+        if option.is_code or (self._trusts_text and (option.is_text or not text)):
+            return None
+        is_stored = self.command.writes and (option.is_text or option.name in ("name", "emoji"))
+        is_list = option.many and not option.is_text and "," in text and option.metavar != "CONDITION"
+        for piece in text.rstrip("," * (option.parse is values.issue_or_stdin)).split(",") if is_list else [text]:
+            if cause := absence.cause(piece, option.metavar if is_stored else None):
+                message = f"The {option.name} {cause}."
+                return LqlError(Fault.INVALID_VALUE, message, hint=self._ways_on(option, is_empty=not piece.strip()))
+        return None
+
+    def _ways_on(self, option: Option[Any], *, is_empty: bool) -> str:
+        """Never a line to paste: that would do the very thing that the accident would have done."""
+        ways = ["Give the value that is meant, or leave the flag out."]
+        if option.clears or f"clear-{option.name}" in option.implies:
+            ways.append(f"For none: {option.flag} none")
+        elif is_empty and option.name == "new":
+            ways.append("To delete a passage: --cut TEXT")
+        if option.piped and not is_empty:
+            ways.insert(1, f"To store that very text, send it on stdin with {option.flag} -.")
+        return " ".join(ways)
+
+    def _store(self, given: Given) -> None:
+        option, earlier = given.option, self._first.get(given.option.name)
+        if option.many or earlier is None or earlier.option.name != option.name:
+            self.given.append(given)
+            self._first |= {each.name: given for each in (option, option.file_of) if each and not self.has(each)}
+            self._supplied |= {option.instead_of.name} if option.instead_of else set()
+        elif earlier.value != given.value and earlier in self.given:
+            self.given.remove(earlier)
+            error = LqlError(Fault.CONFLICTING_ARGUMENTS, f"The {option.name} is given twice.", param=option.flag)
+            # In `--blocks A --blocked-by B` each type has its own issue, which no single line can keep.
+            if option in self.command.positional[:-1] and self.command.positional[-1].many:
+                error.hint = "Run one command for each."
+            if option.prose:  # git joins two of -m, so either alone may lose half of the text
+                error.hint = f"Give it once: join the texts, or leave one out. {self._all_flags}"
+            self.problems.append(Problem(error, [flag_words([each]) for each in (earlier, given)]))
+
+    @property
+    def _all_flags(self) -> str:
+        return f"All flags: lql {self.command.name} --help"
 
     def _parsed(self, option: Option[Any], text: str) -> Given:
-        if _clears(option, text[:20].lower()):
-            return Given(option, None, "none")
+        word = text[:20].lower()
         try:
-            self._check(option, text)
-            aliased = self._aliases.priorities.get(fold(text)) if option.name == "priority" else None
-            value = option.parse(text if aliased is None else str(aliased))
+            if option.clears and "none" in (word, option.implies.get(word)):
+                given = Given(option, None, "none")
+            else:
+                self._check(option, text)
+                aliased = self._aliases.priorities.get(fold(text)) if option.name == "priority" else None
+                value = option.parse(text if aliased is None else str(aliased))
+                given = Given(option, value, option.spell(value) if option.spell and not option.is_switch else text)
         except LqlError as error:
-            error.param, error.given = option.flag, text
-            self.unplaced += error.fault is Fault.UNEXPECTED_ARGUMENT
-            self.fail(error)
+            self._fail(error, option, text)
             return Given(option, None, text)
-        return Given(option, value, option.spell(value) if option.spell else text)
+        self.is_guess |= given.text not in (text, option.words.get(text))
+        return given
+
+    def _fail(self, error: LqlError, option: Option[Any], text: str) -> None:
+        error.param, error.given = option.flag, text
+        self.problems.append(Problem(error))
 
     def _check(self, option: Option[Any], text: str) -> None:
         if not text.isascii() and re.search("[\ud800-\udfff]", text):
@@ -116,36 +143,79 @@ class Form:
         if option.name in (FORMAT.name, "template") and self.command.is_harmless and is_output_template(text):
             hint = "Shape the output with jq, such as --jq .url or --jq '.[].id', or choose columns with --fields A,B."
             raise LqlError(Fault.INVALID_VALUE, "lql has no template language.", hint=hint)
-        is_stored_as_typed = option.prose or option.name in ("title", "name", "emoji")
-        if is_stored_as_typed and text == option.metavar and self.command.writes:
-            hint = f"Put what is meant in place of {text}. All flags: lql {self.command.name} --help"
-            raise LqlError(Fault.INVALID_VALUE, f"{text} is a placeholder.", hint=hint)
-        is_name = option.parse in (values.name, values.person, values.slug)
-        sets_name = is_name and self.command.writes and (option.clears or option.name in ("state", "status", "to"))
-        if sets_name and re.match(r"[-!~][A-Za-z@]", text):  # names are matched without their dashes
-            clearing = f"To clear it: {option.flag} none. " if option.clears else ""
-            self.apply(Rule.DROPPED_MARK, text, f"{clearing}To set it, give the name that it should have, alone.")
-        if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
-            advice = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"
-            self.apply(Rule.DROPPED_COMMENT, text[text.index("#comment-") :], advice)
-
-
-def _clears(option: Option[Any], word: str) -> bool:
-    """An empty word clears one value, but not a whole set: it may be a variable that was never assigned."""
-    says_none = word in values.NONE_WORDS and (bool(word) or not option.many)
-    return option.clears and (says_none or option.implies.get(word) == "none")
-
-
-def each_reading(command: Command, aliases: Aliases, fill: Callable[[Form], None]) -> Iterator[Reading]:
-    """Fill a form for each combination of choices, the likeliest first. A line with more than a few is ambiguous."""
-    path: list[int] = []
-    for _ in range(_MOST_READINGS):
-        form = Form(command, aliases, path)
-        fill(form)
-        yield form.reading()
-        path = [*path, *[0] * (len(form.forks) - len(path))][: len(form.forks)]
-        while path and path[-1] + 1 == form.forks[len(path) - 1]:
-            path.pop()
-        if not path:
+        if not self.command.writes or self.command.filters:
             return
-        path[-1] += 1
+        is_name = option.parse in (values.name, values.person, values.slug)
+        if (
+            is_name
+            and (option.clears or option.name in ("state", "status", "to"))
+            and re.match(r"[-!~][A-Za-z@]", text)
+        ):
+            clearing = f"To clear it: {option.flag} none. " if option.clears else ""  # names match without their dashes
+            hint = f"{clearing}To set it, give the name that it should have, alone."
+            raise LqlError(Fault.INVALID_VALUE, f"{text[:60]!r} may mean to take it away.", hint=hint)
+        if option.parse in (values.issue, values.issue_or_stdin) and "#comment-" in text:
+            hint = "Give the issue's identifier alone. For the commands that act on a comment: lql help comment"
+            raise LqlError(Fault.INVALID_VALUE, "That URL is a comment's, not an issue's.", hint=hint)
+
+    def two_readings(
+        self, typed: str, endings: Sequence[list[str]], supplied: Sequence[Option[Any]], remark: str | None = None
+    ) -> None:
+        """Refuse a word whose meanings are `endings`. Whichever is meant would give the options `supplied`."""
+        self._supplied |= {option.name for option in supplied}
+        fault, why = (Fault.AMBIGUOUS_FLAG, "has two readings") if endings[1:] else (Fault.UNKNOWN_FLAG, "cannot work")
+        self.problems.append(
+            Problem(LqlError(fault, f"{typed[:60]} {why} here.", param=typed[:60]), endings, remark or "")
+        )
+
+    def selects_or_changes(self, typed: str, option: Option[Any]) -> None:
+        from lql.model.conditions.flags import as_condition
+
+        own = [each for each in self.given if each.option.name == option.name]
+        self.drop(option)
+        as_change = [word for each in own for word in _as_change(each)]
+        message = f"Beside a condition, {typed[:60]} could say which issues, or what to change in them."
+        error = LqlError(Fault.AMBIGUOUS_FLAG, message, param=typed[:60])
+        self.problems.append(Problem(error, [["--where", as_condition(own)], as_change]))
+
+    def check(self, required: Sequence[Option[Any]]) -> None:
+        """Add what is wrong with the line as a whole."""
+        command = self.command
+        self._check_fields()
+        needed = {option.name: option for option in (*required, *command.required)}
+        if missing := [option for option in needed.values() if not self.supplies(option)]:
+            first = missing[0]
+            param = first.metavar if first in command.positional else first.flag
+            ending = [word for option in missing for word in (option.flag, option.metavar)]
+            error = LqlError(Fault.MISSING_ARGUMENT, f"The {first.name} is missing.", param=param)
+            self.problems.append(Problem(error, [ending], _dot_advice(first, command)))
+        elif command.one_of and not self.problems and not any(map(self.has, command.one_of)):
+            error = LqlError(Fault.MISSING_ARGUMENT, "Nothing to change was given.", param=command.one_of[0].flag)
+            self.problems.append(Problem(error, [f"{o.flag} {o.metavar}".split() for o in command.one_of[:2]]))
+
+    def _check_fields(self) -> None:
+        """Before anything is sent, so that a misspelt field cannot cost a receipt."""
+        kind, writes = self.command.kind, self.command.writes
+        if (kind is None and not writes) or not self.has(FIELDS):
+            return
+        known = list(dict.fromkeys([*(RECEIPT_KEYS if writes else ()), *(kind.fields if kind else ())]))
+        for name in filter(None, Options(self.given).all(FIELDS)):
+            if name not in known and not (kind and kind.find(name)):
+                near = resembling(name, known, 3)
+                hint = None if near else f"Some fields: {', '.join(known[:10])}. All: lql schema {self.command.name}"
+                message = f"There is no field {name[:60]!r}."
+                self._fail(LqlError(Fault.INVALID_VALUE, message, candidates=near, hint=hint), FIELDS, name)
+                return
+
+
+def _as_change(given: Given) -> list[str]:
+    flag = roles.flag_that_changes(given.option, given.text)
+    return [flag] if flag.startswith("--clear-") else [flag, given.text]
+
+
+def _dot_advice(missing: Option[Any], command: Command) -> str:
+    """A write with no issue is usually an empty variable, so the branch's issue is only ever offered."""
+    is_issue = missing.parse in (values.issue, values.issue_or_stdin) and command.positional[:1] == (missing,)
+    selecting = next((option for option in command.options if option.name == "where"), None)
+    in_bulk = f"; to choose issues by a condition, {selecting.flag}" if selecting else ""
+    return f"or {values.BRANCH_ISSUE} for the issue of this git branch{in_bulk}" if is_issue else ""

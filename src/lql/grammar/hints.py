@@ -1,63 +1,115 @@
-"""What to say of a word that means nothing here. No hint offers a write that the caller did not ask for."""
+"""What to say of a line that cannot run. No hint offers a write that the caller did not ask for."""
 
 import re
 from collections.abc import Sequence
 
-from lql.grammar.flags import Flags, spellings
-from lql.grammar.invocation import Invocation
-from lql.grammar.vocabulary import VERBS, canonical
-from lql.model.command import Catalog, Command, Risk
+from lql.errors import Fault
+from lql.grammar import roles
+from lql.grammar.binding import Line, Reading, bind
+from lql.grammar.phrases import phrases_of
+from lql.grammar.request import Refusal, Request
+from lql.grammar.scanning import Problem, Word
+from lql.grammar.spellings import Spellings
+from lql.grammar.vocabulary import VERBS, looks_like_flag
+from lql.model.command import Aliases, Catalog, Command, Risk
+from lql.model.options import Options
 from lql.model.words import kebab, nearest, resembles, resembling
 
 
 def family(noun: str, catalog: Catalog) -> list[Command]:
+    canonical = phrases_of(catalog).canonical
     if canonical(noun) == "issue":
         return [command for command in catalog.commands() if command.is_about_issues]
-    return [command for command in catalog.commands() if canonical(command.name.split()[0]) == canonical(noun)]
+    names = [name for name in catalog.risks() if canonical(name.split()[0]) == canonical(noun)]
+    return [command for name in names if (command := catalog.named(name))]
 
 
 def for_command(phrase: Sequence[str], catalog: Catalog) -> str:
-    """The commands of that noun; else an example of the command that is most about those words; else the nearest."""
-    of_noun = family(phrase[0], catalog)
+    """The commands of that noun; else the command that is most about those words; else the nearest names."""
+    canonical, of_noun = phrases_of(catalog).canonical, family(phrase[0], catalog)
     if of_noun and canonical(phrase[0]) != "issue":
         return f"There are: {', '.join(command.name for command in of_noun)}. Examples: lql help {phrase[0]}"
-    words = [part for word in phrase for part in kebab(word[:40]).split("-") if canonical(part) != "issue"]
+
+    words = [canonical(part) for word in phrase for part in kebab(word[:40]).split("-") if canonical(part) != "issue"]
     if best := _most_about(words, catalog):
         summary = best.summary.splitlines()[0].partition(". ")[0].rstrip(".")
         return f"The nearest is {best.name} ({summary[0].lower()}{summary[1:]}): lql {best.name} --help"
-    near = resembling("-".join(words), (command.name for command in catalog.commands()), 3)
+    near = resembling("-".join(words), catalog.risks(), 3)
     return f"Nearest: {', '.join(near)}. All commands: lql help all" if near else "lql --help"
 
 
 def _most_about(words: Sequence[str], catalog: Catalog) -> Command | None:
-    """The command whose name, flags or summary holds the most of those words."""
-    stems = {canonical(word).removesuffix("s") for word in words if len(word) > 2} - VERBS.keys()
+    """The command whose name, summary or flags hold the most of those words."""
+    stems = {word.removesuffix("s") for word in words if len(word) > 2} - VERBS.keys()
 
-    def score(command: Command) -> tuple[int, int, int]:
+    def score(command: Command) -> tuple[int, ...]:
         flags = " ".join(f"{option.name} {option.aliases}" for option in command.own_options)
-        texts = (" ".join((command.name, *command.also)), command.summary.lower(), flags)
-        first, second, third = (sum(_has_word(text, stem) for stem in stems) for text in texts)
-        return first, second, third
+        return tuple(sum(_has_word(text, stem) for stem in stems) for text in (command.name, command.summary, flags))
 
     best = max(catalog.commands(), key=score)
     return best if any(score(best)) else None
 
 
 def _has_word(text: str, stem: str) -> bool:
-    return stem in text and any(word.removesuffix("s") == stem for word in re.findall("[a-z]+", text))
+    return any(word.removesuffix("s") == stem for word in re.findall("[a-z]+", text.lower()))
 
 
-def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
+def for_reading(request: Request, failed: Reading, line: Sequence[str], catalog: Catalog) -> Request:
+    """Refuse a line for its first problem. The hint is a whole line only if that keeps all that was typed."""
+    first, *others = sorted(failed.problems, key=lambda problem: problem.at is None)
+    error, command = first.error, failed.command
+    if error.fault is Fault.UNKNOWN_FLAG and not (error.hint or first.endings):
+        if as_conditions := _filters_as_conditions(request, failed, line, catalog):
+            return as_conditions
+        error.hint = _for_flag(error.param or "", request, line, catalog)
+    if error.fault is Fault.UNEXPECTED_ARGUMENT and _alternates(failed, first, line):
+        error.hint = "Run one command for each."
+    if failed.unplaced or not all(len(problem.endings) == 1 for problem in others):
+        if failed.unplaced and error.hint is None:
+            near = f"Did you mean {' or '.join(error.candidates[:3])}? " if error.candidates else ""
+            error.hint = f"{near}All flags: lql {command.name} --help"
+        return request._replace(refusal=Refusal(error, () if failed.unplaced else first.endings, first.remark))
+    rest = [word for problem in others for word in problem.endings[0] if problem.endings != first.endings]
+    endings = [[*ending, *rest] if rest[:1] != ending[:1] else ending for ending in first.endings]
+    return request._replace(refusal=Refusal(error, endings, first.remark))
+
+
+def _alternates(failed: Reading, problem: Problem, line: Sequence[str]) -> bool:
+    """`update A -s Done B -s Canceled`."""
+    is_twice = any(each.error.fault is Fault.CONFLICTING_ARGUMENTS for each in failed.problems)
+    return is_twice and failed.command.writes and problem.at is not None and not looks_like_flag(line[problem.at])
+
+
+def _filters_as_conditions(request: Request, failed: Reading, line: Sequence[str], catalog: Catalog) -> Request | None:
+    """For a write that takes --where and was given a list's filters: the line with those as its condition."""
+    from lql.model.conditions.flags import as_condition
+
+    command, listing = failed.command, catalog.named("list")
+    where = next((option for option in command.options if option.name == "where"), None)
+    if not (command.writes and where and listing) or any(request.options.all(slot) for slot in command.positional):
+        return None
+    conditions = []
+    for at in failed.unplaced:
+        words = [Word(text, at) for text in line[at : at + 2] if text == line[at] or not looks_like_flag(text)]
+        filters = bind(Line(listing, words), Aliases())
+        if not filters or filters.problems or not filters.given or not (condition := as_condition(filters.given)):
+            return None
+        conditions.append(condition)
+    error = failed.problems[0].error
+    error.message = f"{error.param} chooses issues on a list. A write takes that as a condition."
+    if not roles.has_condition(command, failed.given) and any(
+        roles.is_also_a_filter(command, o) for o, _, _ in failed.given
+    ):
+        error.hint = f"Choose the issues with --where 'FIELD = VALUE'. All flags: lql {command.name} --help"
+    return request._replace(refusal=Refusal(error, [[where.flag, " and ".join(conditions)]]))
+
+
+def _for_flag(flag: str, request: Request, line: Sequence[str], catalog: Catalog) -> str:
     """Flags like it, or the command that it may belong to. The line without it would ask something else."""
-    name, command = kebab(flag.lstrip("-")), invocation.command
+    name, command = kebab(flag.lstrip("-")), request.command
     if other := _owner(name, command, catalog):
-        slots = " ".join(slot.metavar for slot in other.positional)
-        return f"That is another command: lql {other.name} {slots}".rstrip()
-    listing = catalog.named("list")
-    takes_where = command.writes and any(option.name == "where" for option in command.options)
-    needs_issues = takes_where and not any(any(invocation.options.all(slot)) for slot in command.positional)
-    if needs_issues and listing and _is_filter(name, listing):
-        return f"To choose issues by a condition, use --where 'FIELD = VALUE'. All flags: lql {command.name} --help"
+        return _line_for(other, request, flag, line)
+
     words = {word for word in name.split("-") if len(word) > 2}
     own = [option.name for option in command.all_options if not option.hidden]
     similar = nearest(name, (each for each in own if resembles(name, each) or words & set(each.split("-"))), len(own))
@@ -66,10 +118,15 @@ def for_flag(flag: str, invocation: Invocation, catalog: Catalog) -> str:
     return f"{lead}All flags: lql {command.name} --help"
 
 
-def _is_filter(name: str, listing: Command) -> bool:
-    """Whether a list takes the flag, and it names a field, as --not-assignee and --updated-before do."""
-    is_about_field = listing.kind is not None and any(map(listing.kind.find, name.split("-")))
-    return is_about_field and bool(Flags(listing).declared(name))
+def _line_for(other: Command, request: Request, flag: str, line: Sequence[str]) -> str:
+    """The same arguments for another command, if it takes them all; else its usage."""
+    typed = list(line[next((at for at, word in enumerate(line) if word.startswith(flag)), len(line)) :][:2])
+    for extra in (typed, typed[:1]) if typed[1:] and not looks_like_flag(typed[1]) else (typed[:1],):
+        words = [*request.words()[len(request.command.name.split()) :], *extra]
+        reading = bind(Line(other, [Word(text, at) for at, text in enumerate(words)]), Aliases())
+        if reading and not reading.problems and extra == typed[: len(extra)] and len(extra) == len(typed):
+            return f"Did you mean: {Request(reading.command, Options(reading.given)).line()}"
+    return f"That is another command: lql {other.name} {' '.join(slot.metavar for slot in other.positional)}".rstrip()
 
 
 def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
@@ -80,5 +137,5 @@ def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
     named = [other for other in related if other.name in (f"{command.name} {stem}" for stem in stems)]
     related = [other for other in related if other.risk is not Risk.DESTRUCTIVE]
     named += [other for other in related if other.name.split()[-1] in stems]
-    having = [other for other in related if len(name) > 3 and any(name in spellings(o) for o in other.own_options)]
+    having = [other for other in related if len(name) > 3 and name in Spellings(other).names()]
     return next(iter(named or (having if len(having) == 1 else ())), None)

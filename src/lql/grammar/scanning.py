@@ -2,363 +2,301 @@
 
 import re
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.grammar.flags import Flags, Meaning, singles_out
-from lql.grammar.reading import Problem
-from lql.grammar.rules import Rule, Use
-from lql.grammar.vocabulary import CONSENTING, HARMLESS, SHOWING_PREFIXES, looks_like_flag
-from lql.model.command import FIELDS, HELP, JSON, Command
-from lql.model.values import accepts
-from lql.model.words import kebab
+from lql.grammar.spellings import Spelling, Spellings, key_of
+from lql.grammar.vocabulary import NEEDLESS_FLAGS, looks_like_flag
+from lql.model.command import HELP
+from lql.model.words import comma_separated, kebab
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_PAIR_FLAGS = ("field", "fields", "raw-field", "set", "f", "F")
-"""On a write, each of these may come before `name=value`."""
-_CARRYING = "json input data args arguments params parameters payload patch variables vars fields set values request"
-_CARRYING_WORDS = frozenset(_CARRYING.split())
-"""A flag with one of these words in its name may come before the arguments as a JSON object."""
+_CONSENTING = ("yes", "y", "confirm", "nodryrun")
+_BEFORE_A_PAIR = ("field", "fields", "rawfield", "set", "f", "F")
+_BEFORE_AN_OBJECT = r"json|input|data|arg(ument)?s|param(eter)?s|payload|patch|var(iable)?s|fields|set|values|request|."
+_PAIR = r"(?s)([A-Za-z][\w.-]{1,40}?)(?:([-+]?=)|(:)(?!\s|//))(.*)"
+_MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
+
+
+class Word(NamedTuple):
+    """A word, and its place in the line."""
+
+    text: str
+    at: int
 
 
 class Flag(NamedTuple):
-    """A flag as typed, what it may mean, and its value. It `is_implied` by a flag such as --no-label."""
+    """A flag as typed, what it may mean, and its value."""
 
     token: str
-    meanings: Sequence[Meaning]
-    value: str
-    is_implied: bool = False
+    spellings: Sequence[Spelling]
+    value: str = ""
 
 
 class Bare(NamedTuple):
     """A word that is no flag's value.
 
-    literal  it came after `--`, and is never reinterpreted.
-    orphan   it followed an unknown flag.
-    after    the place in `Scan.flags` of the flag before it, or -1.
+    after       the flag whose value it may continue, with only other bare words between them.
+    is_literal  it came after `--`.
+    is_orphan   it followed an unknown flag.
+    pair        the flag that it is if it is no text: `state=Done`.
     """
 
-    word: str
-    literal: bool = False
-    orphan: bool = False
-    after: int = -1
+    text: str
+    at: int
+    after: Flag | None = None
+    is_literal: bool = False
+    is_orphan: bool = False
+    pair: Sequence[Flag] = ()
+
+
+class Problem(NamedTuple):
+    """Why a line cannot run. Each of `endings`, added to what was understood, would make it work.
+
+    at  the place of a word that was not understood, and so is missing from any line that is made from the rest.
+    """
+
+    error: LqlError
+    endings: Sequence[list[str]] = ()
+    remark: str = ""
+    at: int | None = None
 
 
 class Scan:
-    """The arguments, sorted into `flags` and `bare`, with the rules that this took and the problems that it met."""
+    """The arguments, sorted into `flags` and `bare`, and the `problems` that they have.
 
-    def __init__(self, command: Command, argv: Sequence[str], user_flags: Mapping[str, str]) -> None:
-        self.command, self.known = command, Flags(command)
+    `respelt` are the meanings that a phrase gives to flags of its own; an empty list takes a meaning away.
+    """
+
+    def __init__(
+        self, spellings: Spellings, words: Iterable[Word], respelt: Mapping[str, Sequence[Spelling]] = {}
+    ) -> None:
+        self._spellings, self._respelt, self._command = spellings, respelt, spellings.command
         self.flags: list[Flag] = []
         self.bare: list[Bare] = []
-        self.uses: list[Use] = []
         self.problems: list[Problem] = []
-        self.unplaced = 0
-        self.wants_bare_json = False
-        self._user_flags = {kebab(name.lstrip("-")): meant for name, meant in user_flags.items()}
-        self._queue = deque(argv)
-        self._expanded = 0
-        """How many words at the head of the queue came from an alias, and so may not be aliases themselves."""
+        self._queue = deque(words)
+        self._last: Flag | None = None
         while self._queue:
-            from_alias, token = self._expanded > 0, self._next()
-            if token == "--":
-                self.bare += [Bare(word, literal=True) for word in self._queue]
+            word = self._queue.popleft()
+            if word.text == "--":
+                self.bare += [Bare(*each, is_literal=True) for each in self._queue]
                 break
-            if self._spell_out_json(token):
-                continue
-            if self._is_label_to_leave_out(token):
-                self.bare.append(Bare(token, after=len(self.flags) - 1))
-            elif looks_like_flag(token):
-                self._flag(token, from_alias)
-            elif not self._attached_value(token):
-                self.bare.append(Bare(token, after=len(self.flags) - 1))
+            self._scan(word)
 
-    def _next(self) -> str:
-        self._expanded = max(0, self._expanded - 1)
-        return self._queue.popleft()
+    def _meanings(self, name: str) -> Sequence[Spelling]:
+        key = key_of(name)
+        return self._respelt[key] if key in self._respelt else self._spellings.of(name)
 
     @property
     def _following(self) -> str | None:
-        return self._queue[0] if self._queue else None
+        """The next word, if it may be a value. A flag is one only after `=` or `--`; a word such as -7d is one."""
+        text = self._queue[0].text if self._queue else "--"
+        head = text.partition("=")[0]
+        is_known = looks_like_flag(text) and len(head) > 2 and f"-{head}" in (o.flag for o in self._command.all_options)
+        is_flag = looks_like_flag(text) and (head[1] == "-" or len(head) == 2 or (is_known and self._command.writes))
+        return None if text == "--" or (is_flag and (" " not in text or self._meanings(head.lstrip("-")))) else text
 
-    def _is_label_to_leave_out(self, token: str) -> bool:
-        """`-Bug` and `-Feature`, but not `-Team`, which is a flag as PowerShell spells it."""
-        if not (token[1:2].isupper() and re.fullmatch(r"-[A-Z][a-z]\w+", token)):
-            return False
-        is_flag = any(meaning.implied is None for meaning in self.known.declared(kebab(token[1:])))
-        return not is_flag and bool(self.known.declared("not-label") or self.known.declared("remove-label"))
+    def _add(self, *flags: Flag) -> None:
+        self.flags += flags
+        self._last = flags[-1] if flags and flags[-1].spellings[0].gives else None
 
-    def _spell_out_json(self, token: str) -> bool:
-        """Replace a JSON object with its flags. It may stand bare, or follow a flag that has no other use for it."""
-        head, equals, inline = token.partition("=") if looks_like_flag(token) else ("", "", token)
-        text = inline if equals or not head else self._following or ""
-        # Under any other name the object is one thing, such as a link, and its keys are not the command's.
-        may_carry_arguments = len(head) <= 2 or not _CARRYING_WORDS.isdisjoint(kebab(head[2:60]).split("-"))
-        if not (text.lstrip().startswith("{") and may_carry_arguments):
+    @property
+    def _after(self) -> Flag | None:
+        """The flag before the next word, if that gave a value."""
+        return self._last if self._last and any(text for _, text in self._last.spellings[0].gives) else None
+
+    def _fail(self, fault: Fault, message: str, param: str, hint: str | None = None, at: int | None = None) -> None:
+        self.problems.append(Problem(LqlError(fault, message, param=param[:60], hint=hint), at=at))
+
+    def _scan(self, word: Word) -> None:
+        head, equals, inline = word.text.partition("=")
+        if self._object(word):
+            return
+        if not looks_like_flag(word.text) or (self._marked_label(word.text) and not self._takes_value(head[1:])):
+            if not (not looks_like_flag(word.text) and self._attached_value(word)):
+                after = self._after or (self._last if word.text.isdigit() else None)
+                self.bare.append(Bare(*word, after=after, pair=self._pair(word.text)))
+        elif not self._flag(word, head, inline if equals else None) and not self._attached_value(word):
+            self._unknown(word, head, has_value=bool(equals))
+
+    def _takes_value(self, name: str) -> bool:
+        return any(each.takes_value for each in self._meanings(name))
+
+    def _unknown(self, word: Word, head: str, *, has_value: bool) -> None:
+        if " " in word.text and any(slot.fits is None for slot in self._command.positional):  # "--x=1 is ignored"
+            self.bare.append(Bare(*word, is_literal=True))
+            return
+        if not has_value and self._following is not None:
+            self.bare.append(Bare(*self._queue.popleft(), is_orphan=True))
+        self._fail(Fault.UNKNOWN_FLAG, f"{head[:60]} does not exist.", head, at=word.at)
+
+    def _flag(self, word: Word, head: str, inline: str | None) -> bool:
+        """Read a flag, with its value. False if the command has no such flag."""
+        name, value = head.lstrip("-"), self._following if inline is None else inline
+        if value is not None and self._command.writes and (flags := self._flags_in_value(key_of(name), value)):
+            self._take(inline)
+            self._add(*(flag._replace(token=head) for flag in flags))
+            return True
+        meanings = self._meanings(name)
+        if not meanings:
             return False
-        if any(meaning.takes_value for meaning in self.known.meanings(head.lstrip("-"))) and len(head) > 2:
+        valued = [each for each in meanings if each.takes_value]
+        bare = next((each for each in meanings if not each.takes_value), None)
+        fitting = [each for each in valued if value is not None and (not each.fits or each.fits(value))]
+        is_switched = (value or "").lower() in ("true", "false")
+        if bare and (not fitting or is_switched or (fitting[0].fits and self._is_wanted_elsewhere(inline))):
+            self._switch(word, head, bare, inline)
+        elif (value := self._take(inline)) is not None:
+            self._add_or_refuse(
+                word, Flag(head, fitting or [each for each in valued if each.gives][:1] or valued, value)
+            )
+        else:
+            ending = [valued[0].option.flag, valued[0].option.metavar] if valued[0].gives else [head, "VALUE"]
+            note = f" To give {self._queue[0].text[:60]} as its text, join them with =." if self._queue else ""
+            is_text = bool(valued[0].gives) and valued[0].option.prose
+            error = LqlError(Fault.MISSING_ARGUMENT, f"{head} needs a value.{note * is_text}", param=head)
+            self.problems.append(Problem(error, [ending]))
+        return True
+
+    def _is_wanted_elsewhere(self, inline: str | None) -> bool:
+        """In `search --json title`, the last word is what to look for."""
+        is_last = len(self._queue) == 1 or (len(self._queue) > 1 and looks_like_flag(self._queue[1].text))
+        wants_text = any(slot.fits is None and slot in self._command.required for slot in self._command.positional)
+        has_text = self.bare or any(each.option in self._command.positional for each in self._all_meanings())
+        return inline is None and is_last and wants_text and not has_text and "," not in self._queue[0].text
+
+    def _all_meanings(self) -> Iterable[Spelling]:
+        return (each for flag in self.flags for each in flag.spellings if each.gives)
+
+    def _take(self, inline: str | None) -> str | None:
+        if inline is not None:
+            return inline
+        if len(self._queue) > 1 and self._queue[0].text == "--":
+            self._queue.popleft()
+        elif self._following is None:
+            return None
+        return self._queue.popleft().text
+
+    def _add_or_refuse(self, word: Word, flag: Flag) -> None:
+        first = flag.spellings[0]
+        if first.says:
+            self._fail(Fault.UNKNOWN_FLAG, f"{flag.token[:60]} cannot work here.", flag.token, first.says, word.at)
+        else:
+            self._add(flag)
+
+    def _switch(self, word: Word, head: str, meaning: Spelling, inline: str | None) -> None:
+        """`--x`, `--x=no`, `--x false`. A filter that is given false selects the others; a plain switch is absent."""
+        name, following = head.lstrip("-"), (self._following or "").lower()
+        if inline is None and following in ("true", "false"):
+            inline = self._take(None)
+        if meaning.says:
+            self._take(inline)
+            return self._add_or_refuse(word, Flag(head, [meaning]))
+        if head == "-h" and following and self._command.name != "help":
+            hint = f"Spell out the flag that is meant. For help: lql {self._command.name} {HELP.flag}"
+            return self._fail(Fault.UNKNOWN_FLAG, "-h takes no value.", head, hint, word.at)
+        if inline is not None and inline.lower() not in _BOOLEANS:
+            hint = f"Give {head} alone, or leave it out."
+            return self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, hint, word.at)
+        token = head if inline is None else f"{head}={inline}"
+        if inline is None or _BOOLEANS[inline.lower()]:
+            return self._add(Flag(token, [meaning]))
+        negations = self._meanings(f"not-{name}") if self._command.filters else ()
+        if negated := next((each for each in negations if not each.takes_value), None):
+            return self._add(Flag(token, [negated]))
+        is_plain = len(meaning.gives) == 1 and meaning.option.is_switch
+        if is_plain or (kebab(name) in NEEDLESS_FLAGS and key_of(name) not in _CONSENTING):
+            return self._add(Flag(token, [Spelling()]))
+        hint = f"Leave it out, or give the value that is meant. All flags: lql {self._command.name} --help"
+        return self._fail(Fault.INVALID_VALUE, f"{head}=false does not say what to do instead.", head, hint, word.at)
+
+    def _flags_in_value(self, key: str, value: str) -> list[Flag]:
+        """`--set state=Done` and `--clear due,estimate`."""
+        if key in _BEFORE_A_PAIR and "=" in value and (self._command.kind or self._command.stdin):
+            return [
+                flag._replace(spellings=[each._replace(says_verb=True) for each in flag.spellings])
+                for flag in self._pair(value)
+            ]
+        if key in ("clear", "unset"):
+            found = [self._meanings(f"clear-{name}") for name in comma_separated(value)]
+            return [Flag(key, each) for each in found] if all(found) else []
+        return []
+
+    def _attached_value(self, word: Word) -> bool:
+        """Read `-p1`, `-lBug` and `-s"In Progress"`. `-dryrn` must not become a description, nor `-force` a file."""
+        token = word.text
+        if not re.match(r"-[A-Za-z][^\s=]", token) or any(o.fits and o.fits(token) for o in self._command.spare):
             return False
-        if head and any(meaning.option.prose for meaning in self.known.declared(head.lstrip("-"))):
+        value = token[2:]
+        meanings = [each for each in self._meanings(token[1]) if each.takes_value and each.gives]
+        meanings = [each for each in meanings if not each.fits or each.fits(value)] or meanings[:1]
+        is_stored = any(each.option.is_text or each.option.file_of for each in meanings)
+        could_be_text = " " in token and any(slot.fits is None for slot in self._command.positional)
+        if not meanings or (value[0].islower() and (could_be_text or (is_stored and value.isalpha()))):
             return False
+        self._add(Flag(token, meanings, value))
+        return True
+
+    def _marked_label(self, text: str) -> list[Flag]:
+        """`+Bug` and `-Bug`. On a list each must hold, unlike several of --label."""
+        if not (re.fullmatch(_MARKED_LABEL, text) and self._spellings.enumerated("label")):
+            return []
+        if text.isupper() and (switches := self._meanings(text[1:])) and not switches[0].takes_value:  # +OVERDUE
+            return [Flag(text, switches[:1])]
+        if self._command.filters:
+            return [Flag(text, self._meanings("where"), f"{text[0].strip('+')}label:{text[1:]}")]
+        meanings = self._meanings("add-label" if text[0] == "+" else "remove-label")
+        return [Flag(text, meanings, text[1:])] if meanings else []
+
+    def _pair(self, text: str) -> list[Flag]:
+        """The flag that a bare `state=Done`, `state:Done`, `labels+=Bug` or `+Bug` would be."""
+        if not (found := re.fullmatch(_PAIR, text)):
+            return self._marked_label(text)
+        key, value = found[1].replace(".", "-"), found[4]
+        key = {"+=": f"add-{key}", "-=": f"remove-{key}"}.get(found[2], key)
+        if key.endswith("-none") and not value:  # assignee.none:
+            key, value = key.removesuffix("-none"), "none"
+        flags = self.flags_of(key, value, token=text)
+        is_text = found[3] and " " in value and any(each.option.is_text for f in flags for each in f.spellings)
+        return [] if is_text or not flags or (not flags[0].spellings[0].gives and value not in _BOOLEANS) else flags
+
+    def flags_of(self, key: str, value: str, *, token: str) -> list[Flag]:
+        """What `--key=value` gives, if it is a flag that has no fault."""
+        scan = Scan(self._spellings, [], self._respelt)
+        scan._flag(Word(token, -1), f"--{key}", value)
+        return [] if scan.problems else [flag._replace(token=token) for flag in scan.flags]
+
+    def _object(self, word: Word) -> bool:
+        """Read a JSON object as flags. It may stand bare, or follow a flag that has no other use for it."""
+        head, equals, inline = word.text.partition("=") if looks_like_flag(word.text) else ("", "=", word.text)
+        text, name = inline if equals else self._following or "", head.lstrip("-")
+        if not text.lstrip().startswith("{") or (
+            head and not any(re.fullmatch(_BEFORE_AN_OBJECT, part) for part in kebab(name).split("-"))
+        ):
+            return False
+        valued = [each for each in self._meanings(name) if each.takes_value and each.gives] if head else []
+        if any(each.option.prose or (len(name) > 1 and not each.fits) for each in valued) or self._is_text(head):
+            return False
+
         from lql.grammar import json_arguments
 
         flags = json_arguments.as_flags(text)
-        if not flags and not head:
-            self._refuse_broken_json(token)
-        keys = [flag.partition("=")[0][2:] for flag in flags]
-        if not any(key == "id" or self.known.meanings(key) for key in keys) or (not head and self._is_text()):
+        key = None if flags else json_arguments.first_key_of_broken(text)
+        if key and self._meanings(key) and self._command.writes:
+            message = f"{text[:40]!r} looks like a JSON object whose quotes a shell has removed."
+            hint = f"Give each field as a flag, which needs no inner quotes. All flags: lql {self._command.name} --help"
+            self._fail(Fault.INVALID_VALUE, message, text[:40], hint, word.at)
+        elif not any(flag.startswith("--id=") or self._meanings(flag.partition("=")[0][2:]) for flag in flags):
             return False
-        if head and not equals:
-            self._next()
-        self._queue.extendleft(reversed(flags))
-        self.uses.append(Use(Rule.JSON_OBJECT, text))
+        self._take(inline if equals else None)
+        self._add(Flag(head, [Spelling()]))
+        self._queue.extendleft(Word(flag, word.at) for flag in reversed(flags))
         return True
 
-    def _is_text(self) -> bool:
+    def _is_text(self, head: str) -> bool:
         """Whether a bare object is the text that the command wants, as in `comment PROD-42 '{"body": 1}'`."""
-        slots = self.command.positional
-        has_target = bool(self.bare) or any(flag.meanings[0].option in slots for flag in self.flags)
-        return any(slot.prose for slot in slots) and (has_target or len(slots) == 1)
-
-    def _refuse_broken_json(self, token: str) -> None:
-        from lql.grammar import json_arguments
-
-        key = json_arguments.first_key_of_broken(token)
-        if key and self.known.meanings(key) and not self._is_text() and self.command.writes:
-            message = f"{token[:40]!r} looks like a JSON object whose quotes a shell has removed."
-            hint = f"Give each field as a flag, which needs no inner quotes. All flags: lql {self.command.name} --help"
-            self._fail(Fault.INVALID_VALUE, message, token[:40], hint=hint)
-
-    def _flag(self, token: str, from_alias: bool) -> None:
-        head, equals, inline_text = token.partition("=")
-        inline, name = inline_text if equals else None, head.lstrip("-")
-        word = name if len(name) == 1 else kebab(name[:60])
-        if head == "-h" and self._has_value(inline) and self.command.name != "help":
-            return self._not_help(inline)
-        if (replacement := self._replacement(head, word, inline, from_alias)) is not None:
-            self.uses.append(Use(Rule.OTHER_NAME, head))
-            return self._expand(head, replacement, inline)
-        if self.known.is_canonical(head):
-            return self._read(head, self.known.declared(name), inline)
-        if word in self.command.advice:
-            return self._unknown(head, inline, self.command.advice[word])
-        meanings = self.known.declared(word) if word in HARMLESS else self.known.meanings(name)
-        if word in HARMLESS and not any(not m.takes_value or self._suits(m, inline) for m in meanings):
-            return self._ignore(head, word, inline)
-        if meanings:
-            self.uses.append(Use(meanings[0].rule, head, self._advice_for(meanings[0])))
-            return self._read(head, meanings, inline)
-        near = self.known.misspelt(name)
-        if not near and self._attached_value(token):
-            return None
-        if len(token.split()) > 1 and any(slot.fits is None for slot in self.command.positional):
-            return self.bare.append(Bare(token, literal=True))
-        if len(near) == 1:
-            self.uses.append(Use(Rule.MENDED_FLAG, head))
-            return self._read(head, near, inline)
-        return self._unknown(head, inline)
-
-    def _replacement(self, head: str, word: str, inline: str | None, from_alias: bool) -> str | None:
-        """The words that the command, the user's config or a general form put in the flag's place."""
-        command, value = self.command, self._following if inline is None else inline
-        has_value = self._has_value(inline) and (value or "").lower() not in ("true", "false")
-        if command.writes and (command.kind or command.stdin) and word in _PAIR_FLAGS and value and not from_alias:
-            key, equals, _ = value.partition("=")
-            if equals and key and self.known.meanings(key):
-                return "--{}"
-        if not (has_value or from_alias):
-            if word in command.valueless:
-                return command.valueless[word]
-            shown = next((word.removeprefix(each) for each in SHOWING_PREFIXES if word.startswith(each)), "")
-            is_free = shown and not self.known.declared(word) and word not in command.rewrites
-            if is_free and command.kind and command.kind.find(shown) and self.known.declared("with"):
-                switch = next((each for each in self.known.declared(shown) if each.option.name == "comments"), None)
-                return switch.option.flag if switch else f"--with {shown}"
-        if self.known.is_canonical(head):
-            return None if from_alias else command.rewrites.get(word)
-        return self._user_flags[word] if word in self._user_flags and not from_alias else command.rewrites.get(word)
-
-    def _advice_for(self, meaning: Meaning) -> str:
-        """For a write whose flag has a prefix that may mean something else than to set the field."""
-        option = meaning.option
-        if option.prose:
-            return f"To add to the text: --append TEXT. To replace it: {option.flag} TEXT"
-        selecting = (
-            f" To write only if it has a value: --expect {option.name}=VALUE" if self.known.declared("expect") else ""
-        )
-        return f"To set it: {option.flag} {option.metavar}.{selecting}"
-
-    def _attached_value(self, token: str) -> bool:
-        """Read `-p1`, `-lBug` and `-s"In Progress"`. A word that the command takes as it stands is left alone."""
-        if not re.match(r"-[A-Za-z][^\s=]", token) or any(o.fits and o.fits(token) for o in self.command.spare):
-            return False
-        meanings = [meaning for meaning in self.known.declared(token[1]) if meaning.takes_value]
-        could_be_text = " " in token and token[2].islower() and any(not slot.fits for slot in self.command.positional)
-        if not meanings or could_be_text:
-            return False
-        is_doubtful = (
-            token[2:].islower() and token[2:].isalpha() and not any(self._is_its_value(m, token[2:]) for m in meanings)
-        )
-        self.uses.append(Use(Rule.DROPPED_WORD if is_doubtful else Rule.ATTACHED_VALUE, token))
-        self.flags.append(Flag(token[:2], meanings, token[2:]))
-        return True
-
-    @staticmethod
-    def _is_its_value(meaning: Meaning, value: str) -> bool:
-        """`-dryrn` must not become a description, nor `-force` a file. A name is safe, since it is looked up."""
-        return not (meaning.option.prose or meaning.option.file_of) and meaning.option.name not in ("title", "name")
-
-    def _has_value(self, inline: str | None) -> bool:
-        return inline is not None or (self._following is not None and not looks_like_flag(self._following))
-
-    def _suits(self, meaning: Meaning, inline: str | None) -> bool:
-        value = self._following if inline is None else inline
-        return value is not None and not looks_like_flag(value) and (meaning.fits is None or meaning.fits(value))
-
-    def _truth(self, head: str, inline: str | None) -> bool | None:
-        """Whether a switch is on: `--x`, `--x=no`, `--x false`. None, with a problem noted, for any other value."""
-        if inline is None and (self._following or "").lower() in ("true", "false"):
-            inline = self._next()
-        if inline is None:
-            return True
-        if inline.lower() not in _BOOLEANS:
-            self._refuse_value(head)
-            return None
-        self.uses.append(Use(Rule.SWITCH_VALUE, f"{head}={inline}"))
-        return _BOOLEANS[inline.lower()]
-
-    def _ignore(self, head: str, word: str, inline: str | None) -> None:
-        if self._truth(head, inline) is False and word in (*CONSENTING, "no-dry-run"):
-            self.uses.append(
-                Use(Rule.DROPPED_VALUE, f"{head}=false", "There is never a prompt. Leave it out, or add --dry-run.")
-            )
-        else:
-            self.uses.append(Use(Rule.NO_EFFECT, head))
-
-    def _not_help(self, inline: str | None) -> None:
-        meanings = [meaning for meaning in self.known.declared("health") if self._suits(meaning, inline)]
-        if meanings:
-            return self._read("-h", meanings, inline)
-        hint = f"Spell out the flag that is meant. For help: lql {self.command.name} {HELP.flag}"
-        return self._unknown("-h", inline, hint, "-h takes no value.")
-
-    def _expand(self, head: str, replacement: str, inline: str | None) -> None:
-        from shlex import split
-
-        words = split(replacement)
-        last = next(iter(self.known.declared(words[-1][2:])), None) if words and words[-1][:2] == "--" else None
-        if "{}" in replacement:
-            value = self._value(head, inline)
-            words = [word.replace("{}", value) for word in words] if value is not None else []
-        elif last and last.takes_value:
-            words[-1] += "" if inline is None else f"={inline}"
-        elif not (truth := self._truth(head, inline)):
-            return None if truth is None else self._switch_off(head, self._as_one_switch(words))
-        self._queue.extendleft(reversed(words))
-        self._expanded += len(words)
-        return None
-
-    def _as_one_switch(self, words: Sequence[str]) -> Meaning | None:
-        """The meaning of a replacement that is one flag, with or without a value."""
-        found = self.known.declared(words[0][2:]) if 0 < len(words) <= 2 else []
-        return found[0]._replace(implied=words[1] if words[1:] else None) if found else None
-
-    def _read(self, head: str, meanings: Sequence[Meaning], inline: str | None) -> None:
-        first = meanings[0]
-        if first.option is JSON and self._names_fields(inline):
-            # gh's `--json id,title` is an array of just those keys.
-            self.flags.append(Flag(head, [Meaning(FIELDS)], self._next() if inline is None else inline))
-            self.wants_bare_json = True
-        elif first.takes_value:
-            if (value := self._value(head, inline, first)) is not None:
-                self.flags.append(Flag(head, meanings, self._with_second_word(value, first)))
-        elif inline is None and self._is_stray_number():
-            self._stray_number(head, first, self._next())
-        elif truth := self._truth(head, inline):
-            self.flags.append(Flag(head, [Meaning(first.option)], first.implied or "", is_implied=True))
-        elif truth is False:
-            self._switch_off(head, first)
-
-    def _switch_off(self, head: str, meaning: Meaning | None) -> None:
-        """A filter that is given false selects the others. A plain switch is then absent."""
-        if meaning and (negated := self.known.negation(meaning)):
-            self.flags.append(Flag(head, [Meaning(negated.option)], negated.implied or "", is_implied=True))
-        elif meaning is None or meaning.implied is not None:
-            hint = f"Leave it out, or give the value that is meant. All flags: lql {self.command.name} --help"
-            self._fail(Fault.INVALID_VALUE, f"{head}=false does not say what to do instead.", head, hint=hint)
-
-    def _with_second_word(self, value: str, meaning: Meaning) -> str:
-        """Join `--due next monday` and `--state In Progress`, where only the two words together are a value."""
-        if self._following is None or looks_like_flag(self._following) or meaning.option.prose:
-            return value
-        fits, joined = meaning.option.fits or accepts(meaning.option.parse), f"{value} {self._following}"
-        if len(joined) > 40 or fits(value) or not singles_out(fits, joined):
-            return value
-        self.uses.append(Use(Rule.JOINED_NAME, joined))
-        self._next()
-        return joined
-
-    def _is_stray_number(self) -> bool:
-        """In `view PROD-42 --comments 5`, the number names no second issue."""
-        needs_no_word = not self.command.positional or (bool(self.bare) and not self.bare[0].word.isdigit())
-        return (self._following or "").isdigit() and needs_no_word and len(self.command.positional) < 2
-
-    def _stray_number(self, head: str, switch: Meaning, number: str) -> None:
-        if switch.option.name == "comments":  # they are all shown, which includes that many
-            self.uses.append(Use(Rule.DROPPED_WORD, number))
-            self.flags.append(Flag(head, [switch], ""))
-        elif self.known.declared("limit"):
-            self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, [["--limit", number], [head]])
-        else:
-            self._refuse_value(head)
-
-    def _refuse_value(self, head: str) -> None:
-        self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, hint=f"Give {head} alone, or leave it out.")
-
-    def _names_fields(self, inline: str | None) -> bool:
-        text, kind = self._following if inline is None else inline, self.command.kind
-        if text is None or kind is None or not re.fullmatch(r"[a-zA-Z_.]+(, ?[a-zA-Z_.]+)*", text):
-            return False
-        wants_text = any(slot.fits is None for slot in self.command.positional) and not self.bare
-        is_last_bare = len(self._queue) < 2 or looks_like_flag(self._queue[1])
-        if inline is None and wants_text and "," not in text and is_last_bare:
-            return False  # search --json title
-        return "," in text or kind.find(text) is not None
-
-    def _value(self, head: str, inline: str | None, meaning: Meaning | None = None) -> str | None:
-        """A flag is a value only after `=` or `--`. Another word that starts with a dash, such as -7d, may be one."""
-        if inline is not None:
-            return inline
-        following = self._following
-        if following == "--" and len(self._queue) > 1:
-            self._next()
-            return self._next()
-        if following is not None and not self._is_flag(following):
-            return self._next()
-        ending = [meaning.option.flag, meaning.option.metavar] if meaning else [head, "VALUE"]
-        is_text = following and meaning and meaning.option.prose
-        note = f" To give {following} as its text, join them with =." if is_text else ""
-        self._fail(Fault.MISSING_ARGUMENT, f"{head} needs a value.{note}", head, [ending])
-        return None
-
-    def _is_flag(self, token: str) -> bool:
-        head = token.partition("=")[0]
-        if not looks_like_flag(token):
-            return False
-        if len(token.split()) > 1:
-            return self.known.is_canonical(head)
-        return (
-            head[1] == "-" or len(head) == 2 or (self.known.is_canonical(f"-{head}") and not self.command.is_harmless)
-        )
-
-    def _unknown(self, head: str, inline: str | None, hint: str | None = None, message: str = "") -> None:
-        if inline is None and self._has_value(None):
-            self.bare.append(Bare(self._next(), orphan=True))
-        self.unplaced += 1
-        self._fail(Fault.UNKNOWN_FLAG, message or f"{head[:60]} does not exist.", head[:60], hint=hint)
-
-    def _fail(
-        self, fault: Fault, message: str, param: str, endings: Sequence[list[str]] = (), hint: str | None = None
-    ) -> None:
-        self.problems.append(Problem(LqlError(fault, message, param=param, hint=hint), endings))
+        slots = self._command.positional
+        has_target = bool(self.bare) or any(each.option in slots for each in self._all_meanings())
+        return not head and any(slot.prose for slot in slots) and (has_target or len(slots) == 1)

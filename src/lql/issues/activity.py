@@ -171,7 +171,6 @@ COMMANDS = (
         ),
         positional=(ID.but(help="one issue alone; with no other flag, its whole history"),),
         spare=(WHERE,),
-        also=("feed", "digest"),
-        derive=issue_selection.derive,
+        filters=ISSUE,
     ),
 )

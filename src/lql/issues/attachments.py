@@ -130,7 +130,6 @@ ATTACH = Command(
     positional=(ID, SOURCE),
     required=(ID, SOURCE),
     risk=Risk.WRITE,
-    also=("attachment create", "upload", "attachment upload"),
 )
 COMMANDS = (
     ATTACH,
@@ -142,7 +141,6 @@ COMMANDS = (
         positional=(ID, WHICH),
         required=(ID, WHICH),
         risk=Risk.DESTRUCTIVE,
-        also=("attachment delete", "unattach"),
     ),
     Command(
         "download",
@@ -151,6 +149,5 @@ COMMANDS = (
         ("lql download PROD-42",),
         positional=(ID,),
         required=(ID,),
-        also=("attachment download",),
     ),
 )

@@ -44,9 +44,6 @@ REPLY_TO = Option(
 )
 _FIRST = Option("first", values.count, "N", "the earliest N alone", aliases="head top")
 _ATTACH = ATTACH.but(instead_of=BODY)
-_POSTING_ADVICE = {
-    "last": "lql comment reply ID last TEXT",
-}
 
 
 def commenting(
@@ -69,7 +66,6 @@ def commenting(
         required=(target,),
         risk=Risk.WRITE,
         stdin=Stdin(BODY, 10, required=True),
-        valueless={"stdin": "--body -"},
         **declared,
     )
 
@@ -195,7 +191,6 @@ def _with_body(command: Command, *own: Option[Any]) -> Command:
         options=(*command.options, _BODY_FILE, *own),
         positional=(*command.positional, BODY),
         stdin=Stdin(BODY, 10, required=True),
-        valueless={"stdin": "--body -"},
     )
 
 
@@ -208,8 +203,6 @@ COMMANDS = (
         ID,
         REPLY_TO,
         _ATTACH,
-        also=("comment create", "comment post", "comment on", "comment save"),
-        advice=_POSTING_ADVICE,
     ),
     Command(
         "comments",
@@ -219,12 +212,13 @@ COMMANDS = (
         (LATEST.but(help="the latest N alone"), _FIRST, *hidden(ALL)),
         positional=(ID,),
         required=(ID,),
-        also=("comment list", "comment view"),
-        valueless={"latest": "--limit 1", "last": "--limit 1"},
     ),
     _with_body(
         _on_comment(
-            "comment reply", "Answer a comment in its thread.", _reply, 'PROD-42 @bob "Agreed"', also=("reply",)
+            "comment reply",
+            "Answer a comment in its thread.",
+            _reply,
+            'PROD-42 @bob "Agreed"',
         ),
         _ATTACH,
     ),
@@ -236,6 +230,5 @@ COMMANDS = (
         "Reopen a comment's thread.",
         partial(_resolve, resolved=False),
         "PROD-42 last",
-        also=("comment reopen",),
     ),
 )

@@ -3,10 +3,11 @@
 from lql.compat import rust_receipts
 from lql.errors import Fault, LqlError
 from lql.issues import issue_steps
+from lql.issues.destinations import PROJECT_OR_TEAM
 from lql.issues.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.model import values
 from lql.model.command import Command, Risk, Stdin
-from lql.model.issue import DESCRIPTION, ISSUE, PROJECT_OR_TEAM, TEAM, TEMPLATE, TITLE
+from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.objects import attached_files
@@ -63,15 +64,5 @@ CREATE = Command(
     risk=Risk.WRITE,
     kind=ISSUE,
     stdin=Stdin(DESCRIPTION, 0.2, required=False),
-    valueless={
-        "id-only": "--jq .id",
-        "stdin": "--description -",
-        "start": "--state in-progress",
-        "no-use-default-template": "",
-    },
-    advice={
-        **dict.fromkeys(("input", "data"), "JSON in a file or a pipe is a plan: lql apply -"),
-        "create-label": "Labels are never made in passing: lql labels create NAME",
-    },
 )
 COMMANDS = (CREATE,)

@@ -29,6 +29,5 @@ COMMANDS = (
         (LIMIT.but(help="the latest N alone"), *hidden(ALL)),
         positional=(ID,),
         required=(ID,),
-        also=("timeline", "view history"),
     ),
 )

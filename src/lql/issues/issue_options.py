@@ -7,7 +7,7 @@ from lql.issues import issue_steps
 from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
-from lql.model.options import Option, Options
+from lql.model.options import Given, Option, Options
 from lql.objects import display, mutate
 from lql.runtime.session import Session
 from lql.writes.writer import Outcome
@@ -61,4 +61,5 @@ def links_of(options: Options) -> list[Link]:
 def show_state_name(session: Session, options: Options, outcome: Outcome) -> None:
     matched = {step.want["state"].shown for step in outcome.steps if "state" in step.want}
     if STATE in options and len(matched) == 1 and options[STATE] not in matched:
-        session.invocation.assume(STATE, matched.pop(), instead_of=options[STATE])
+        name = matched.pop()
+        session.show_as(STATE, options[STATE], Given(STATE, name, name))

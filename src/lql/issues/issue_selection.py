@@ -1,10 +1,10 @@
 """Which issues a command line selects. `list`, `search`, a bulk change and the like all start here.
 
-A command takes `OPTIONS` and `derive`, and its handler calls `IssueSelection(session, options).read(fields)`.
+A command takes `OPTIONS` with `filters=ISSUE`, and its handler calls `IssueSelection(session, options).read(fields)`.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -29,7 +29,7 @@ from lql.model.conditions.tree import (
 )
 from lql.model.fields import Field
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM, still_open
-from lql.model.options import Option, Options, switch
+from lql.model.options import Given, Option, Options, switch
 from lql.model.results import Row, Total
 from lql.model.selections import Node, Selection, merged
 from lql.model.words import comma_separated, fold
@@ -44,19 +44,10 @@ _ABOUT_ARCHIVING = ("archived", "trashed")
 _ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiatives", "project_lead", "blocks", "blocked_by")
 
 
-def _excluding(name: str) -> Option[Any]:
-    """Every field has --not-X. These few are declared, so that a value marked `!` can lead to them."""
-    option = _FIELDS[name].filters[0]
-    stems = [option.name, *option.aliases.split()[:1]]
-    spellings = " ".join(f"{verb}-{stem}" for verb in ("not", "exclude", "without") for stem in stems)
-    return flags.negated(flags.value_option(_FIELDS[name]), "", spellings)
-
-
 def _flag_is_on(name: str, help: str, aliases: str) -> Option[Any]:
     return flags.condition_switch(name, _FIELDS[name].is_set, help, aliases)
 
 
-derive = partial(flags.derive, ISSUE)
 WHERE = selecting.where_option(ISSUE)
 FILTER = selecting.filter_option(WHERE)
 SORT = selecting.sort_option(ISSUE)
@@ -84,7 +75,7 @@ OPTIONS: tuple[Option[Any], ...] = (
     FILTER,
     VIEW,
     *_DECLARED.values(),
-    *map(_excluding, ("state", "labels", "assignee", "project")),
+    *(flags.negated(flags.value_option(_FIELDS[name])) for name in ("state", "labels", "assignee")),  # for `!Done`
     flags.has_option(ISSUE),
     *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
 )
@@ -211,7 +202,8 @@ class IssueSelection:
             matched = {state["name"] for state in found.named.get((_FIELDS["state"], word), ())}
             is_type = word in (*values.STATE_TYPES, "open", "closed")
             if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
-                self._session.invocation.assume(STATE, matched.pop(), instead_of=word)
+                name = matched.pop()
+                self._session.show_as(STATE, word, Given(STATE, name, name))
 
 
 def order_of(session: Session, options: Options) -> Sequence[SortKey]:
@@ -277,7 +269,8 @@ def _time_bounds(session: Session, options: Options, others: Condition) -> list[
         if len(dated) == 1:
             if (meant := _DECLARED[f"{dated[0]}-{side}"]) in options:
                 raise display.conflict(meant, bound)
-            session.invocation.reread(bound, meant)
+            typed = next(iter(options.only(bound)))
+            session.show_as(bound, typed.text, typed._replace(option=meant))
         bounds.append(any_of(during(_FIELDS[name], options[bound]) for name in dated))
     return bounds
 

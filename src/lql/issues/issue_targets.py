@@ -11,10 +11,10 @@ from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.command import DRY_RUN, FIELDS
 from lql.model.conditions.tree import fields_in
-from lql.model.issue import ISSUE, TEAM
-from lql.model.options import Option, Options
+from lql.model.issue import ISSUE
+from lql.model.options import Option, Options, Role
 from lql.model.results import Result
-from lql.objects.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED, hidden
+from lql.objects.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED
 from lql.objects.plan.objects import Targets
 from lql.runtime.session import Session
 from lql.writes import receipts
@@ -24,16 +24,26 @@ from lql.writes.writer import Outcome
 USUAL_MAX = 50
 _COUNTED_UP_TO = 1000
 
-WHERE = issue_selection.WHERE.but(help="in place of ID: all that list --where selects", fits=None, instead_of=IDS)
-_SELECTORS = (WHERE, *(each.but(help="", instead_of=IDS) for each in (issue_selection.FILTER, issue_selection.VIEW)))
-MAX = Option("max", values.count, "N", f"let --where select up to N issues, not {USUAL_MAX}", aliases="max-matches")
-_WIDENING = hidden(ALL_TEAMS, INCLUDE_CLOSED, INCLUDE_ARCHIVED)
+WHERE = issue_selection.WHERE.but(
+    help="in place of ID: all that list --where selects", fits=None, instead_of=IDS, role=Role.SELECT
+)
+_SELECTORS = (
+    WHERE,
+    *(each.but(help="", instead_of=IDS, role=Role.SELECT) for each in (issue_selection.FILTER, issue_selection.VIEW)),
+)
+MAX = Option(
+    "max",
+    values.count,
+    "N",
+    f"let --where select up to N issues, not {USUAL_MAX}",
+    aliases="max-matches",
+    role=Role.SELECT,
+)
+_WIDENING: tuple[Option[Any], ...] = tuple(
+    each.but(help="", role=Role.SELECT) for each in (ALL_TEAMS, INCLUDE_CLOSED, INCLUDE_ARCHIVED)
+)
 OPTIONS: tuple[Option[Any], ...] = (*_SELECTORS, MAX, *_WIDENING)
 """What a write takes in order to select its issues."""
-ADVICE = dict.fromkeys(
-    ("limit", "first", "top"),
-    "A write takes every match of --where. For some of them, give their identifiers, which a list prints with -o ids.",
-)
 
 
 def is_bulk(options: Options) -> bool:
@@ -41,12 +51,12 @@ def is_bulk(options: Options) -> bool:
 
 
 class IssueTargets:
-    """Runs a write on its issues. With `team_selects`, --team beside --where is a filter, as it is on a list."""
+    """Runs a write on its issues."""
 
-    def __init__(self, session: Session, options: Options, *, team_selects: bool = False) -> None:
+    def __init__(self, session: Session, options: Options) -> None:
         _check_combination(session, options)
         self._session, self._options = session, options
-        filters = options.only(*_SELECTORS, *_WIDENING, *([TEAM] if team_selects else []))
+        filters = options.only(*_SELECTORS, *_WIDENING)
         self._selection = (
             IssueSelection(session, filters, adds_closed=INCLUDE_CLOSED.flag) if is_bulk(options) else None
         )
@@ -102,10 +112,10 @@ class IssueTargets:
         return Targets(ISSUE, [issue["identifier"] for issue in found.nodes])
 
     def _too_many(self, found: Matches, allowed: int) -> LqlError:
-        invocation = self._session.invocation
+        request = self._session.request
         message = f"{str(found.total).capitalize()} issues match, which is more than {allowed}. Nothing was changed."
         if found.total.exact:
-            line = invocation.line(invocation.options.without(MAX).given, [MAX.flag, str(found.total)])
+            line = request.line(request.options.without(MAX).given, [MAX.flag, str(found.total)])
             hint = f"Narrow the condition, or see the matches with --dry-run. If all of them are meant: {line}"
         else:
             hint = "Narrow the condition, or allow them all with --max N. A list with --count gives their number."
@@ -120,5 +130,5 @@ def _check_combination(session: Session, options: Options) -> None:
         hint = "Keep one. To change an issue only if a field has some value, use --expect FIELD=VALUE with update."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=selector.flag, hint=hint)
     if not selector and (idle := next((option for option in (MAX, *_WIDENING) if option in options), None)):
-        line = session.invocation.line(session.invocation.options.without(MAX, *_WIDENING).given)
+        line = session.request.line(session.request.options.without(MAX, *_WIDENING).given)
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, f"{idle.flag} needs {WHERE.flag}.", param=idle.flag, hint=line)

@@ -75,7 +75,7 @@ def _run(session: Session, options: Options, *, step: Callable[[_Target, str], S
     return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(ISSUE_REACTION, ref)]))
 
 
-def _command(name: str, summary: str, step: Callable[[_Target, str], Step], also: tuple[str, ...]) -> Command:
+def _command(name: str, summary: str, step: Callable[[_Target, str], Step]) -> Command:
     slots = (_TARGET, EMOJI)
     return Command(
         name,
@@ -85,13 +85,10 @@ def _command(name: str, summary: str, step: Callable[[_Target, str], Step], also
         positional=slots,
         required=slots,
         risk=Risk.WRITE,
-        also=also,
     )
 
 
 COMMANDS = (
-    _command(
-        "react", "React to an issue or a comment with an emoji.", _Target.adding, ("comment react", "reaction create")
-    ),
-    _command("unreact", "Take back your reaction.", _Target.removing, ("comment unreact", "reaction delete")),
+    _command("react", "React to an issue or a comment with an emoji.", _Target.adding),
+    _command("unreact", "Take back your reaction.", _Target.removing),
 )

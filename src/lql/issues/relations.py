@@ -1,7 +1,6 @@
 """Relations between issues."""
 
 from lql.issues import issue_steps
-from lql.issues.issue_options import LINKS
 from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.command import Command, Risk
@@ -34,15 +33,12 @@ OTHER = Option(
     split=True,
 )
 ONLY_BLOCKING = switch("only-blocking", "with no TYPE, remove only a block, in either direction")
-_FLAGS = {name: word for word, option in LINKS.items() for name in (option.name, *option.aliases.split())}
 
 
 def _relate(session: Session, options: Options) -> Result:
     if options.get(TYPE) == "unlink":
         return _unlink(session, options.without(TYPE))
-    if TYPE not in options:
-        session.invocation.assume(TYPE, "related")
-    return _link(session, options, [Link(options.get(TYPE) or "related", other) for other in options.all(OTHER)])
+    return _link(session, options, [Link(options[TYPE], other) for other in options.all(OTHER)])
 
 
 def _unlink(session: Session, options: Options) -> Result:
@@ -68,14 +64,8 @@ RELATE = Command(
     _relate,
     ("lql relate PROD-43 blocked-by ENG-7",),
     positional=(SOURCE, TYPE, OTHER),
-    required=(SOURCE, OTHER),
+    required=(SOURCE, TYPE, OTHER),
     risk=Risk.WRITE,
-    also=("relation create", "relate create"),
-    # As on update. "related" is left to be assumed, since --related also names the other issue in Linear's API.
-    rewrites={
-        name: "--other {}" if word == "related" else f"--type {word} --other {{}}" for name, word in _FLAGS.items()
-    },
-    valueless={name: f"--type {word}" for name, word in _FLAGS.items()},
 )
 UNLINK = RELATE._replace(
     name="unlink",
@@ -85,6 +75,5 @@ UNLINK = RELATE._replace(
     options=(ONLY_BLOCKING,),
     required=(ID, _FROM),
     examples=("lql unlink PROD-42 ENG-7",),
-    also=("relation delete", "relate delete"),
 )
 COMMANDS = (RELATE, UNLINK)

@@ -23,9 +23,6 @@ def _search(session: Session, options: Options) -> Result:
     return issue_lists.show_search(session, *issue_lists.split_qualifiers(session, options, TEXT))
 
 
-_SEARCHED_ANYWAY = ("comments", "include-comments", "in-comments", "in-description")
-_REWRITES = {name: words for name, words in LIST.rewrites.items() if name != "match"}
-
 SEARCH = LIST._replace(
     name="search",
     summary="Search titles, descriptions and comments, in all teams and states. It takes the filters of list.",
@@ -35,6 +32,5 @@ SEARCH = LIST._replace(
     positional=(TEXT,),
     required=(TEXT,),
     spare=(),
-    rewrites=_REWRITES | dict.fromkeys(_SEARCHED_ANYWAY, ""),
 )
 COMMANDS = (SEARCH,)

@@ -31,7 +31,7 @@ def _run(session: Session, options: Options, *, change: Option[str]) -> Result:
     return mutate.receipt(session, outcome, batch=session.is_batch(IDS))
 
 
-def _command(name: str, summary: str, change: Option[str], also: tuple[str, ...]) -> Command:
+def _command(name: str, summary: str, change: Option[str]) -> Command:
     return Command(
         name,
         summary,
@@ -43,11 +43,10 @@ def _command(name: str, summary: str, change: Option[str], also: tuple[str, ...]
         spare=(_USER,),
         risk=Risk.WRITE,
         kind=ISSUE,
-        also=also,
     )
 
 
 COMMANDS = (
-    _command("subscribe", "Subscribe to the notifications of issues.", SUBSCRIBER, ("watch", "follow")),
-    _command("unsubscribe", "Stop the notifications of issues.", REMOVE_SUBSCRIBER, ("unwatch", "unfollow")),
+    _command("subscribe", "Subscribe to the notifications of issues.", SUBSCRIBER),
+    _command("unsubscribe", "Stop the notifications of issues.", REMOVE_SUBSCRIBER),
 )

@@ -6,14 +6,17 @@ from typing import Any
 from lql.issues import issue_targets
 from lql.issues.git_branch import BRANCH
 from lql.issues.issue_options import LINKS
-from lql.issues.update import COMMENT, EXPECT, ONE_CHANGE, REASON, REWRITES, UPDATE, run_update
+from lql.issues.update import COMMENT, EXPECT, REASON, UPDATE, run_update
 from lql.model.command import Command
-from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TITLE
+from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TEAM, TITLE
 from lql.model.options import Option
 from lql.objects.options import DESCRIPTION_FILE
 
+_MOVE = TEAM.but(echo="set-team", shared={})
+"""After these verbs --team says where the issue is, so a move has a name of its own."""
 
-def _transition(name: str, state_type: str, summary: str, *own: Option[Any], also: tuple[str, ...] = ()) -> Command:
+
+def _transition(name: str, state_type: str, summary: str, *own: Option[Any]) -> Command:
     shown = (
         *[LINKS["duplicate-of"]] * (REASON in own),
         STATE,
@@ -24,8 +27,11 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
         issue_targets.MAX,
     )
     # Here --body is a closing remark or, as -b, a branch: never a new description.
-    kept = [option for option in ONE_CHANGE.options if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)]
-    remarks = ("m", "body") if REASON in own else ("m", "body", "reason")
+    kept = [
+        _MOVE if option.name == TEAM.name else option
+        for option in UPDATE.options
+        if option not in (TITLE, DESCRIPTION, DESCRIPTION_FILE)
+    ]
     return UPDATE._replace(
         name=name,
         summary=f"{summary} It takes the flags of update, except those that replace the title, description or team.",
@@ -37,10 +43,6 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any], als
         ),
         spare=(STATE, COMMENT),
         one_of=(),
-        rewrites=REWRITES | dict.fromkeys(remarks, "--comment={}") | {"body-file": "--comment-file"},
-        valueless={"remove-assignee": "--assignee none"},
-        also=also,
-        advice=issue_targets.ADVICE,
     )
 
 

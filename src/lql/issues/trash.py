@@ -27,7 +27,7 @@ def _command(name: str, summary: str, step: Callable[[Node], Step], risk: Risk, 
             planned = plan_each(session.linear, targets, selection, lambda issue: [step(issue)])
             return with_cascades(session.linear, planned)
 
-        targets = IssueTargets(session, options, team_selects=True)
+        targets = IssueTargets(session, options)
         return targets.receipt(targets.write(plan))
 
     examples = (f"lql {name} PROD-43",)
@@ -42,18 +42,22 @@ def _restoring(issue: Node) -> Step:
     return steps.flagging(ISSUE, issue, Action.UNARCHIVE, archived=False, trashed=False)
 
 
-_ADVICE = {"comment": "It takes no comment. For the commands that post or delete one: lql help comment"}
-_BY_CONDITION: dict[str, Any] = {"options": issue_targets.OPTIONS, "advice": issue_targets.ADVICE | _ADVICE}
-
 COMMANDS = (
-    _command("archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, **_BY_CONDITION),
+    _command(
+        "archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, options=issue_targets.OPTIONS
+    ),
     _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE),
     _command(
         "delete",
         "Move issues and their sub-issues to the trash, where Linear keeps them for 30 days.",
         partial(steps.removing, ISSUE),
         Risk.DESTRUCTIVE,
-        **_BY_CONDITION,
+        options=issue_targets.OPTIONS,
     ),
-    _command("restore", "Bring issues back from the trash.", _restoring, Risk.WRITE, also=("undelete", "untrash")),
+    _command(
+        "restore",
+        "Bring issues back from the trash.",
+        _restoring,
+        Risk.WRITE,
+    ),
 )

@@ -6,7 +6,7 @@ from lql.linear import reads
 from lql.model import values
 from lql.model.command import Command
 from lql.model.issue import ISSUE
-from lql.model.options import Options
+from lql.model.options import Given, Options
 from lql.model.results import Result, Script, batch_failure
 from lql.model.selections import Selection, merged
 from lql.objects import display
@@ -47,7 +47,7 @@ def _of_branch(session: Session, selection: Selection) -> reads.One:
     from lql.runtime import branch_issue
 
     node = branch_issue.fetch(session, selection)
-    session.invocation.assume(IDS, node["identifier"])
+    session.show_as(IDS, None, Given(IDS, node["identifier"], node["identifier"]))
     read = reads.One(ISSUE, node["identifier"], selection)
     read.accept(node)
     return read
@@ -61,16 +61,5 @@ VIEW = Command(
     (COMMENTS, WITH, ONLY_BODY, SECTION, WEB),
     positional=(IDS,),
     kind=ISSUE,
-    rewrites={
-        **dict.fromkeys(("no-comments", "relations", "attachments"), ""),
-        **dict.fromkeys(("all", "full", "details", "verbose", "v"), COMMENTS.flag),
-        **dict.fromkeys(("children", "sub-issues", "subissues", "subtasks"), "--fields id,children"),
-        **{name: f"--fields {name}" for name in ("url", "branch", "title")},
-    },
-    valueless={
-        name: f"--fields id,{name}"
-        for name in ("state", "status", "priority", "assignee", "labels", "project", "parent", "links", "blockers")
-    },
-    advice=dict.fromkeys(("history", "with-history"), "lql history ID"),
 )
 COMMANDS = (VIEW,)

@@ -64,7 +64,7 @@ def _push(session: Session, options: Options) -> Result:
             raise LqlError(Fault.INVALID_VALUE, f"{path} did not come from lql pull.", given=options[FILE], hint=hint)
         if copy.base and not text.strip():  # an empty file is far more often a failed edit than meant
             noun = [] if copy.kind == ISSUE.name else [copy.kind]
-            hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--description', ''])}"
+            hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--clear', 'description'])}"
             raise LqlError(Fault.INVALID_VALUE, f"{path} is empty.", given=options[FILE], hint=hint)
         return _push_text(session, path, copy, text)
     except LqlError as error:
@@ -106,7 +106,11 @@ PULL = Command(
 )
 COMMANDS = (
     Command(
-        "scratch", "Print the private folder of LQL_AGENT, or a fresh one.", _scratch, ("lql scratch --agent worker",)
+        "scratch",
+        "Print the private folder of LQL_AGENT, or a fresh one.",
+        _scratch,
+        ("lql scratch --agent worker",),
+        offline=True,
     ),
     PULL,
     Command(
@@ -117,6 +121,5 @@ COMMANDS = (
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,
-        also=("project push", "document push"),
     ),
 )

@@ -1,4 +1,4 @@
-"""Commands and their other spellings. One declaration feeds the parser, help, completion and the reference."""
+"""Commands. One declaration feeds the parser, help, completion and the reference."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import StrEnum
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lql.model import values
 from lql.model.kind import Kind
-from lql.model.options import Option, Options, switch
+from lql.model.options import Option, Options, Role, switch
 from lql.model.results import Result
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ FORMAT = Option(
     implies={name: name for name in ("csv", "tsv", "table", "toon", "jsonl")}
     | {"ndjson": "jsonl", "raw": "json", "human": "table"},
     spell=str,
+    is_code=True,
 )
 JSON = switch("json", "JSON for scripts, a line per row", shared={"j": None})
 FIELDS = Option(
@@ -59,7 +60,7 @@ FIELDS = Option(
     aliases="columns select only",
     split=True,
 )
-JQ = Option("jq", values.nonblank, "EXPR", "run jq over the data", shared={"q": _is_jq})
+JQ = Option("jq", values.nonblank, "EXPR", "run jq over the data", shared={"q": _is_jq}, is_code=True)
 SAVE = Option(
     "save",
     values.name,
@@ -82,8 +83,10 @@ DRY_RUN = switch(
 NO_INPUT = switch("no-input", aliases="no-stdin")
 """The command is not to read a pipe that it was not asked to."""
 
-_TEAM_OF_NUMBERS = Option("team", values.name, "KEY")
-"""Whose issue a bare number is."""
+IN_TEAM = Option("in-team", values.name, "KEY", aliases="team", role=Role.SELECT)
+"""Where the issues are, and whose a bare number is. It is --team wherever that does not mean to move them."""
+CLEAR = Option("clear", values.name, "FIELD", "empty this field", role=Role.OUTPUT)
+"""Only for help: the grammar reads it as that field's own flag."""
 
 GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, WORKSPACE, AGENT, HELP)
 
@@ -115,11 +118,8 @@ class Command(NamedTuple):
     can_retry   after a passing failure, the line is kept in the journal for `lql retry`.
     kind        what the command shows or writes, for --fields.
     default_format  the format when the line asks for none, if that is not the usual one.
-    also        other phrases for the command, beyond what synonyms give.
-    derive      makes the option for a flag that follows from a field's type, such as `min-priority`, or gives None.
-    rewrites    flags of other tools, and what each stands for here; `{}` is the flag's value.
-    valueless   what a flag that takes a value stands for when it is given none.
-    advice      flags that cannot work here, and what to run instead; under "", for a line with no arguments.
+    filters     it also takes the flags that follow from the fields of this kind, such as --min-priority.
+    offline     it seldom or never asks Linear anything, so no connection is opened ahead for it.
     with_switch  a switch that makes it do more, and the declaration that then applies: `next --claim` is a write.
     """
 
@@ -137,11 +137,8 @@ class Command(NamedTuple):
     kind: Kind | None = None
     default_format: str | None = None
     stdin: Stdin | None = None
-    also: tuple[str, ...] = ()
-    derive: Callable[[str], Option[Any] | None] | None = None
-    rewrites: Mapping[str, str] = {}
-    valueless: Mapping[str, str] = {}
-    advice: Mapping[str, str] = {}
+    filters: Kind | None = None
+    offline: bool = False
     can_retry: bool = True
     notes: str = ""
     with_switch: tuple[Option[Any], Any] | None = None
@@ -169,33 +166,14 @@ class Command(NamedTuple):
     def all_options(self) -> tuple[Option[Any], ...]:
         own = self.own_options
         names = {option.name for option in own}
-        shared = (*GLOBAL_OPTIONS, _TEAM_OF_NUMBERS) if self.is_about_issues else GLOBAL_OPTIONS
+        shared = (*GLOBAL_OPTIONS, IN_TEAM) if self.is_about_issues and not self.filters else GLOBAL_OPTIONS
         return (*own, *(option for option in shared if option.name not in names))
 
-
-class Shortcut(NamedTuple):
-    """Phrases that are only a spelling of a command. Each matches under any synonym, and two words in either order.
-
-    phrases  separated by commas.
-    adds     flags put on the line.
-    slots    the options that the bare words fill, in place of the command's own. All must be given.
-    flag     a flag that the line must have. One that the command lacks is a switch, as in `update PROD-42 --archive`.
-    is_offer  it is too bold to run, and is only offered as the hint.
-    """
-
-    phrases: str
-    command: Command
-    adds: str = ""
-    slots: tuple[Option[Any], ...] | None = None
-    flag: str = ""
-    is_offer: bool = False
-
-
-class Unsupported(NamedTuple):
-    """Phrases for what lql cannot do, and the nearest thing that it can."""
-
-    phrases: str
-    hint: str
+    def role_of(self, option: Option[Any]) -> Role:
+        if option.role or option in (*GLOBAL_OPTIONS, DRY_RUN, NO_INPUT):
+            return option.role or Role.OUTPUT
+        is_target = option in self.positional[:1] and not self.name.endswith("create")
+        return Role.CHANGE if self.writes and not (self.filters or is_target) else Role.SELECT
 
 
 class Aliases(NamedTuple):
@@ -209,12 +187,10 @@ class Aliases(NamedTuple):
 class Catalog(Hashable, Protocol):
     """The declarations that the grammar is given."""
 
+    def risks(self) -> Mapping[str, Risk]:
+        """The name of each command, with its risk. This loads none of them."""
+
     def named(self, name: str) -> Command | None:
-        """Cheap for the common commands: it need not load the others."""
+        """This loads that command's module alone."""
 
     def commands(self) -> Sequence[Command]: ...
-
-    def shortcuts(self) -> Sequence[Shortcut | Unsupported]: ...
-
-    def derived_shortcuts(self, words: Sequence[str]) -> Sequence[Shortcut]:
-        """The shortcuts that follow from the fields for a phrase, such as `set priority`."""

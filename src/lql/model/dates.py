@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from lql.model import clock
-from lql.model.values import invalid
+from lql.model.values import accepts, invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "eod": 0, "tomorrow": 1}
@@ -218,3 +218,8 @@ def _from_month_and_day(words: str, ahead: bool) -> _Span | None:
         if span and (span.start.date() >= today if ahead else span.start.date() <= today):
             return span
     return None
+
+
+def is_day(text: str) -> bool:
+    """Whether a word could be meant as a date to set, or as no date."""
+    return len(text) <= 30 and (text == "none" or accepts(day)(text))

@@ -37,7 +37,7 @@ def _could_be_team(text: str) -> bool:
     return text.lower() != "bug" and values.is_team_key(text.upper() if text.islower() and len(text) <= 5 else text)
 
 
-def _is_unmistakable_team(text: str) -> bool:
+def is_unmistakable_team(text: str) -> bool:
     return text.isalpha() and len(text) > 1 and values.is_team_key(text) and not _is_priority(text)
 
 
@@ -57,7 +57,7 @@ DESCRIPTION = Option(
     "description",
     values.verbatim,
     "TEXT",
-    "the Markdown body; - reads stdin",
+    "the Markdown body; - reads stdin, and none empties it",
     aliases="body desc content text details",
     short="d",
     shared={"b": None},
@@ -70,7 +70,7 @@ TEAM = Option(
     values.name,
     "KEY",
     "the team's key or name",
-    shared={"t": _could_be_team, "T": values.is_team_key, "n": _is_unmistakable_team},
+    shared={"t": _could_be_team, "T": values.is_team_key, "n": is_unmistakable_team},
     fits=values.is_team_key,
 )
 STATE = Option(
@@ -133,8 +133,6 @@ SET_LABELS = Option(
     "set-labels", values.name, "A,B", "replace all labels", aliases="replace-labels", many=True, clears=True
 )
 PROJECT = Option("project", values.slug, "NAME", "a project, or none", shared={"p": None}, clears=True)
-PROJECT_OR_TEAM = Option("project-or-team", values.name, "KEY", shared={"p": _is_unmistakable_team})
-"""In jira, `-p ENG` is the team. Only the workspace can say whether a project has that name."""
 MILESTONE = Option(
     "milestone",
     values.name,
@@ -181,6 +179,7 @@ DUE = Option(
     "DATE",
     "2027-01-31, friday, +3d, or none",
     aliases="due-date deadline due-on due-at",
+    shared={"d": dates.is_day},
     spell=str,
     clears=True,
 )

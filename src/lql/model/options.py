@@ -1,10 +1,19 @@
 """Options: how one is declared, and the typed values that a command line gave."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Fits = Callable[[str], bool]
+
+
+class Role(Enum):
+    """What a flag does in a command. It has one."""
+
+    SELECT = auto()
+    CHANGE = auto()
+    OUTPUT = auto()
 
 
 class Option(Generic[T]):
@@ -25,6 +34,9 @@ class Option(Generic[T]):
     file_of   the value names a file that holds the text of that other option.
     instead_of  a command that requires that other option is content with this one, as with --where for ID.
     echo      a second canonical name, which says more plainly what the flag does: `assumed:` shows that one.
+    role      what it does, if that is not to select on a read and to change on a write.
+    is_code   its value is a program or a passage to find, where `null` and `$x` mean themselves.
+    settle    given the session and the value, says which values it stands for, where only the workspace can tell.
     """
 
     def __init__(
@@ -50,12 +62,16 @@ class Option(Generic[T]):
         file_of: "Option[str] | None" = None,
         instead_of: "Option[Any] | None" = None,
         echo: str = "",
+        role: Role | None = None,
+        is_code: bool = False,
+        settle: "Callable[[Any, Given], Sequence[Given]] | None" = None,
     ) -> None:
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
         self.instead_of, self.echo, self.words = instead_of, echo, words or {}
+        self.role, self.is_code, self.settle = role, is_code, settle
 
     @property
     def flag(self) -> str:
@@ -64,6 +80,11 @@ class Option(Generic[T]):
     @property
     def is_switch(self) -> bool:
         return not self.metavar
+
+    @property
+    def is_text(self) -> bool:
+        """Its value is stored as it is typed, so no look-up would catch a wrong one."""
+        return self.prose or self.name == "title"
 
     @property
     def hidden(self) -> bool:
@@ -104,8 +125,8 @@ class Given(NamedTuple):
 class Options:
     """The typed values of one command line. Variants of an option made with `but` count as that option."""
 
-    def __init__(self, given: Sequence[Given] = ()) -> None:
-        self.given = list(given)
+    def __init__(self, given: Iterable[Given] = ()) -> None:
+        self.given = tuple(given)
 
     def __iter__(self) -> Iterator[Given]:
         return iter(self.given)

@@ -1,10 +1,10 @@
 """The list, view, create, update and delete commands of any kind of object that is known by name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from lql.linear import names
-from lql.model.command import Command, Risk, Stdin
+from lql.model.command import CLEAR, Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, PROJECT, TEAM
 from lql.model.kind import Kind
 from lql.model.name_rules import (
@@ -70,7 +70,7 @@ class CrudCommands:
         )
 
     def _on_one(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
-        slot = (self.ref,)
+        slot = (self.ref.but(aliases="id name title") if verb == "view" else self.ref,)
         return self._command(
             verb, summary, run, example, (*self.within, *options), positional=slot, required=slot, **declared
         )
@@ -91,14 +91,13 @@ class CrudCommands:
             return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
 
         options = (*own, ONLY_BODY, SECTION, *([WEB] if "url" in self.kind.fields else []))
-        rewrites = dict.fromkeys(("name", "title"), self.ref.flag)
-        return self._on_one("view", summary, run or general, example, options, rewrites=rewrites, **declared)
+        return self._on_one("view", summary, run or general, example, options, **declared)
 
     def create(
         self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
     ) -> Command:
         def general(session: Session, options: Options) -> Result:
-            outcome = mutate.create(session, options, self.kind, options[self.title], has_fixed_owner=bool(self.within))
+            outcome = mutate.create(session, options, self.kind, options[self.title])
             return mutate.receipt(session, outcome)
 
         fields = (option for option in self.kind.create_options if option.name != self.title.name)
@@ -107,7 +106,7 @@ class CrudCommands:
             summary,
             run or general,
             example,
-            (*fields, *own, DESCRIPTION_FILE),
+            (*fields, *own, DESCRIPTION_FILE, *([] if self.within else [mutate.IF_NEW])),
             positional=(self.title,),
             required=(self.title, *self.within),
             risk=Risk.WRITE,
@@ -115,9 +114,7 @@ class CrudCommands:
             **declared,
         )
 
-    def update(
-        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, advice: Mapping[str, str] = {}
-    ) -> Command:
+    def update(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
         def general(session: Session, options: Options) -> Result:
             changes = options.without(*self.within)
             return mutate.receipt(session, mutate.update(session, changes, self.targets(session, options)))
@@ -129,13 +126,19 @@ class CrudCommands:
             *own,
             *mutate.TEXT_OPTIONS,
         )
-        options = [option.without_spellings(advice) for option in (*changes, expect_option(self.kind))]
+        options = (*changes, expect_option(self.kind), CLEAR)
         return self._on_one(
-            "update", summary, run or general, example, options, one_of=changes, risk=Risk.WRITE, advice=advice
+            "update",
+            summary,
+            run or general,
+            example,
+            options,
+            one_of=changes,
+            risk=Risk.WRITE,
         )
 
     def delete(self, summary: str, example: str) -> Command:
         def general(session: Session, options: Options) -> Result:
             return mutate.receipt(session, mutate.remove(session, self.targets(session, options)))
 
-        return self._on_one("delete", summary, general, example, (), risk=Risk.DESTRUCTIVE)
+        return self._on_one("delete", summary, general, example, (mutate.IF_UNUSED,), risk=Risk.DESTRUCTIVE)

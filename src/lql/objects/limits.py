@@ -21,8 +21,8 @@ def table(session: Session, name: str, rows: list[Row], total: Total, above: Map
     """Return the rows as a list. If there are more, it says how many, and gives the line that shows them all."""
     if not total.exceeds(len(rows)):
         return Result(rows, name, above, total=total)
-    invocation = session.invocation
-    whole = invocation.line(invocation.options.without(LIMIT).given, [ALL.flag])
+    request = session.request
+    whole = request.line(request.options.without(LIMIT).given, [ALL.flag])
     part = f"{len(rows)} of {total}"
     partial = f"this result is partial, {part}. For all of it: {whole}"
     return Result(rows, name, above, f"{part}; add {ALL.flag} or {LIMIT.flag} N", total=total, partial=partial)

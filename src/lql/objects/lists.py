@@ -1,7 +1,6 @@
 """The list of any kind of object other than the issue."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from lql.linear.matches import Source, read_matches
@@ -34,7 +33,7 @@ def list_command(command: Command) -> Command:
         *(*flags.declared_filters(kind), *command.options, MATCHING, where, selecting.filter_option(where)),
         *(*order, LIMIT, ALL, *totals.OPTIONS, *hidden(ALL_TEAMS)),
     )
-    return command._replace(options=options, derive=partial(flags.derive, kind))
+    return command._replace(options=options, filters=kind)
 
 
 def listed(

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.loose_verbs import says_add, says_remove
 from lql.linear import names, reads
 from lql.model import values
 from lql.model.command import FIELDS, JQ
@@ -40,6 +39,7 @@ OLD = Option(
     "TEXT",
     "a passage that occurs once in the description",
     aliases="find old-text old-string",
+    is_code=True,
     many=True,
     prose=True,
     piped=True,
@@ -54,6 +54,11 @@ NEW = Option(
     prose=True,
     piped=True,
 )
+CUT = OLD.but(name="cut", help="delete such a passage", aliases="remove-text delete-text")
+IF_NEW = switch("if-new")
+"""`project add Tokamak --team ENG` may mean to change Tokamak, so it makes one only if there is none."""
+IF_UNUSED = switch("if-unused")
+"""`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
 REPLACE_ALL = switch("replace-all", "replace every occurrence")
 APPEND = Option(
     "append",
@@ -68,9 +73,9 @@ PREPEND = APPEND.but(name="prepend", help="add one at the start", aliases="prepe
 CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True)
 UNCHECK = CHECK.but(name="uncheck", help="untick one", aliases="untick")
 
-_EDITS: tuple[Option[Any], ...] = (OLD, APPEND, PREPEND, CHECK, UNCHECK)
+_EDITS: tuple[Option[Any], ...] = (OLD, CUT, APPEND, PREPEND, CHECK, UNCHECK)
 TEXT_OPTIONS: tuple[Option[Any], ...] = (
-    *(DESCRIPTION_FILE, OLD, NEW, REPLACE_ALL, APPEND, PREPEND, CHECK, UNCHECK),
+    *(DESCRIPTION_FILE, OLD, NEW, CUT, REPLACE_ALL, APPEND, PREPEND, CHECK, UNCHECK),
     SECTION.but(help="edit or replace only that section"),
     *hidden(file_option(APPEND, "append-file"), file_option(PREPEND, "prepend-file")),
 )
@@ -106,14 +111,15 @@ def edits_of(options: Options) -> list[text_edits.Edit]:
 
 def _partial_edits(options: Options) -> list[text_edits.Edit]:
     olds, news = options.all(OLD), options.all(NEW)
-    if len(olds) != len(news) or (REPLACE_ALL in options and not olds):
-        hint = "Give them in pairs: --old TEXT --new TEXT. To delete a passage: --new ''"
+    if len(olds) != len(news) or (REPLACE_ALL in options and not (olds or CUT in options)):
+        hint = "Give them in pairs: --old TEXT --new TEXT. To delete a passage: --cut TEXT"
         param = NEW.flag if len(olds) > len(news) else OLD.flag
         raise LqlError(Fault.MISSING_ARGUMENT, "Each --old needs a --new.", param=param, hint=hint)
     if partial := next((option for option in _EDITS if option in options and DESCRIPTION in options), None):
         raise display.conflict(DESCRIPTION, partial, "one replaces the whole text")
     return [
         *(text_edits.replace(old, new, everywhere=REPLACE_ALL in options) for old, new in zip(olds, news, strict=True)),
+        *(text_edits.replace(old, "", everywhere=REPLACE_ALL in options) for old in options.all(CUT)),
         *(
             text_edits.tick(task, checked=option is CHECK)
             for option in (CHECK, UNCHECK)
@@ -126,7 +132,7 @@ def _partial_edits(options: Options) -> list[text_edits.Edit]:
 
 def adds_text(options: Options) -> bool:
     """Whether running the line twice could change the text twice."""
-    return any(option in options for option in (APPEND, PREPEND, OLD, SECTION))
+    return any(option in options for option in (APPEND, PREPEND, OLD, CUT, SECTION))
 
 
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
@@ -136,15 +142,11 @@ def updating(session: Session, options: Options, kind: Kind, also: Sequence[Fiel
     return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
 
 
-def create(session: Session, options: Options, kind: Kind, label: str, *, has_fixed_owner: bool = False) -> Outcome:
-    """Create an object. `project add Tokamak --team ENG` is refused if Tokamak exists, as it may mean to change that.
-
-    One that `has_fixed_owner`, as a milestone does, cannot be added to another, so its name may be in use elsewhere.
-    """
-    wanted, is_loose = changes_of(kind, options), says_add(session.invocation.typed[:2]) and not has_fixed_owner
+def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
+    wanted, must_be_new = changes_of(kind, options), IF_NEW in options
 
     def plan() -> steps.Plan:
-        if is_loose:
+        if must_be_new:
             _refuse_existing(session, kind, label)
         return plan_create(session.linear, kind, label, wanted)
 
@@ -202,8 +204,7 @@ def _users_of(session: Session, step: steps.Step) -> list[str]:
 
 
 def _refuse_if_only_taking_off(session: Session, step: steps.Step, users: Sequence[str]) -> None:
-    """`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
-    if says_remove(session.invocation.typed[:3]):
+    if IF_UNUSED in session.options:
         message = f"{step.label} is in use, as by {users[0]}, and would be deleted for good. Nothing was changed."
         hint = "To delete it everywhere, say delete in place of remove. To take it off an issue: lql update --help"
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)

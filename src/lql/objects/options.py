@@ -4,7 +4,7 @@ from typing import Any
 
 from lql.model import values
 from lql.model.issue import DESCRIPTION, ISSUE
-from lql.model.options import Option, file_option, switch
+from lql.model.options import Option, Role, file_option, switch
 from lql.model.words import resembling
 
 
@@ -33,6 +33,7 @@ LIMIT = Option(
     aliases="first max top head max-results max-items per-page page-size tail",
     shared={"n": None, "L": None, "l": str.isdigit, "last": str.isdigit},
     fits=str.isdigit,
+    role=Role.OUTPUT,
 )
 LATEST = LIMIT.without_spellings(("first", "top", "head"))
 """The limit of a list that is cut at its start, so that --first would give the wrong end."""
@@ -40,7 +41,7 @@ ALL = switch("all", "every row", aliases="no-limit paginate")
 ALL_TEAMS = switch("all-teams", "ignore the detected team", aliases="any-team all-namespaces", shared={"A": None})
 INCLUDE_ARCHIVED = switch("include-archived", "archived issues too", aliases="with-archived show-archived")
 COUNT = switch("count", "the number of rows alone", aliases="total count-only")
-COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None})
+COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None}, role=Role.OUTPUT)
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
 SECTION = Option("section", values.name, "HEADING", "only that section of the description", aliases="heading")
 WITH = Option(
@@ -52,6 +53,7 @@ WITH = Option(
     fits=values.accepts(_field),
     spell=str,
     split=True,
+    role=Role.OUTPUT,
 )
 WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w": None})
 

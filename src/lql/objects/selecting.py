@@ -12,7 +12,7 @@ from lql.model import values
 from lql.model.conditions import flags
 from lql.model.conditions.tree import Condition, Operator, SortKey, Term, Written, conjuncts, leaves
 from lql.model.kind import Kind
-from lql.model.options import Option, Options, switch
+from lql.model.options import Option, Options, Role, switch
 from lql.model.results import Row
 from lql.runtime.session import Session
 
@@ -48,7 +48,7 @@ def expect_option(kind: Kind) -> Option[Written]:
         return parse_expectation(kind, text)
 
     help = "write only if this holds, such as state=Todo"
-    return Option(_EXPECT, parse, "CONDITION", help, aliases="if only-if", many=True)
+    return Option(_EXPECT, parse, "CONDITION", help, aliases="if only-if", many=True, role=Role.SELECT)
 
 
 def filter_option(where: Option[Written]) -> Option[Written]:

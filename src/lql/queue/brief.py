@@ -154,6 +154,5 @@ COMMANDS = (
         ("lql brief", "lql brief --team ENG --agent api"),
         (TEAM.but(help="the team for what is next, and for the cycle"), ALL_TEAMS),
         spare=(TEAM,),
-        also=("briefing", "prime"),
     ),
 )

@@ -55,8 +55,6 @@ COMMANDS = (
         required=(ID,),
         risk=Risk.WRITE,
         kind=ISSUE,
-        also=("grab", "pick up", "pickup"),
-        advice={"": "To take the next one in the queue: lql next --claim"},
     ),
     Command(
         "release",
@@ -69,6 +67,5 @@ COMMANDS = (
         spare=(COMMENT,),
         risk=Risk.WRITE,
         kind=ISSUE,
-        also=("unclaim",),
     ),
 )

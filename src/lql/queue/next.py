@@ -85,7 +85,7 @@ _NEXT = Command(
     ),
     spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
     kind=ISSUE,
-    derive=issue_selection.derive,
+    filters=ISSUE,
 )
 _CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE)
 COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
-from lql.model.options import Options
+from lql.model.options import Given, Options
 from lql.model.results import Jq, Notice, Result
 from lql.output import formats
 from lql.output.console import Console
@@ -98,7 +98,7 @@ def _choose_format(session: Session) -> None:
     if SAVE in options and (implied := _FORMAT_OF_SUFFIX.get(Path(options[SAVE]).suffix.lower())):
         session.form = implied
         if implied != usual:
-            session.invocation.assume(FORMAT, implied)
+            session.show_as(FORMAT, None, Given(FORMAT, implied, implied))
     elif usual:
         session.form = usual
     elif SAVE not in options and session.console.is_terminal and session.command.name not in WORK_WITHOUT_CONFIG:

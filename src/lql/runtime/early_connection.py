@@ -11,17 +11,7 @@ TYPE_CHECKING = False  # importing `typing` would delay the connection
 if TYPE_CHECKING:
     from lql.host.connections import Connections
 
-ONLINE_WORDS = frozenset(
-    """
-    list search view create update start close cancel reopen comment comments relate unlink attach attachments history
-    apply pull push archive restore delete undo retry verify raw whoami
-    next claim release brief inbox activity export subscribe unsubscribe react detach
-    issue project epic initiative document milestone cycle label team user
-    issues projects epics initiatives documents milestones cycles labels teams users states templates views
-    ls show get find edit append assign
-    """.split()  # noqa: SIM905
-)
-"""First words that always lead to a request."""
+_INDEX = f"{os.path.dirname(os.path.dirname(__file__))}/commands.txt"  # noqa: PTH120 (pathlib would delay it too)
 _OFFLINE_WORDS = frozenset(("--help", "-h", "help", "--version", "-V", "--sandbox"))
 
 
@@ -48,8 +38,14 @@ def _needs_linear(argv: Sequence[str], env: Mapping[str, str]) -> bool:
         if word in ("--format", "--agent", "--jq", "--fields", "--workspace"):
             next(words, None)
         elif word != "--json":
-            return word in ONLINE_WORDS
+            return word.replace("_", "-").partition("-")[0] in _online_words()
     return False
+
+
+def _online_words() -> list[str]:
+    """The first words that lead to a request. They are the last line of the index of commands."""
+    with open(_INDEX, encoding="utf-8") as index:  # noqa: PTH123
+        return index.readlines()[-1].split()
 
 
 def _may_have_key(env: Mapping[str, str]) -> bool:

@@ -45,8 +45,8 @@ def refuse_reference(session: Session, given: Given) -> None:
     message = f"{given.text.strip()!r} names a file, and would be stored as the {given.option.name} itself."
     hint = f"Send the text on stdin: {given.option.flag} -"
     if file_flag:
-        others = [each for each in session.invocation.options if each is not given]
-        line = session.invocation.line(others, [file_flag.flag, path])
+        others = [each for each in session.request.options if each is not given]
+        line = session.request.line(others, [file_flag.flag, path])
         hint = f"{line}  # to store the name itself, send it on stdin"
     raise LqlError(Fault.INVALID_VALUE, message, param=given.option.flag, hint=hint)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
-from lql.grammar.invocation import is_long
+from lql.grammar.request import is_long
 from lql.model.options import Given
 from lql.model.phase import Phase
 from lql.runtime.session import Session
@@ -12,7 +12,7 @@ from lql.runtime.session import Session
 
 def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     """Add `draft` and `op` to the error. Returns the line to build a hint on, with long texts moved to files."""
-    typed = list(session.invocation.options)
+    typed = list(session.request.options)
     if not session.command.writes:
         return typed
     has_landed = session.write_phase in (Phase.COMMITTED, Phase.REPORTED)
@@ -26,7 +26,9 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         error.details["draft"] = str(session.piped_draft)
     texts = [given for given in session.options if given.option.prose and given.value and given.value != "-"]
     # A line that was not understood may hold text that no option took.
-    strays = [word for word in argv if is_long(word) or " " in word] if session.invocation.problem and not texts else []
+    placed = {given.text for given in typed if given.value is not None and not given.option.is_text}
+    loose = (word for word in argv if (is_long(word) or " " in word) and word not in placed)
+    strays = list(loose) if session.request.problem and not texts else []
     try:
         if everything := [given.text for given in texts] + strays:
             error.details["draft"] = _draft(session, "\n\n".join(everything))

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lql.errors import Fault, LqlError
-from lql.grammar.invocation import Invocation
+from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
 from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
-from lql.model.options import Option
+from lql.model.options import Given, Option
 from lql.output.console import Console
 from lql.runtime.odd_replies import RecentReplies
 from lql.runtime.safety_copies import SafetyCopies
@@ -34,7 +34,7 @@ _NOT_PART_OF_A_WRITE = {"force", DRY_RUN.name, *(option.name for option in GLOBA
 class Session:
     """One run of one command.
 
-    invocation  the line as it was typed, for notes and hints.
+    request     what the line asks for. Once it is settled it never changes, and hints are made from it.
     options     the same with files and stdin read, which is what the handler and the journal get.
     run_line    runs another line on a given host, as the command line would.
     piped_draft where piped input that is not a text option, such as a plan, has been kept.
@@ -45,13 +45,14 @@ class Session:
         settings: Settings,
         console: Console,
         catalog: Catalog,
-        invocation: Invocation,
+        request: Request,
         aliases: Aliases,
         run_line: Callable[[Sequence[str], Host], int],
     ) -> None:
         self.settings, self.console, self.catalog = settings, console, catalog
-        self.invocation, self.options, self.aliases = invocation, invocation.options, aliases
+        self.request, self.options, self.aliases = request, request.options, aliases
         self.form = "toon"
+        self._shown_as: list[tuple[Given | None, Given]] = []
         self._writer: Writer | None = None
         self.run_line = run_line
         self.piped_draft: Path | None = None
@@ -70,16 +71,27 @@ class Session:
 
     @property
     def command(self) -> Command:
-        return self.invocation.command
+        return self.request.command
 
     @property
     def scripted(self) -> bool:
         """The result will be printed in the shapes that Rust lql fixed for --json."""
         return self.form == "jsonl" and JQ not in self.options
 
+    def show_as(self, option: Option[Any], word: str | None, meant: Given) -> None:
+        """Say in the `assumed:` line what the answer showed a word, or a missing one, to stand for."""
+        self._shown_as += [(each, meant) for each in self.request.options.only(option) if each.text == word]
+        self._shown_as += [(None, meant)] * (word is None)
+
+    def assumed_line(self) -> str | None:
+        """The canonical line, unless that is what was typed."""
+        given = [next((meant for old, meant in self._shown_as if old is each), each) for each in self.request.options]
+        given += [meant for old, meant in self._shown_as if old is None]
+        return self.request.brief_line(given) if self.request.is_guess or self._shown_as else None
+
     def is_batch(self, option: Option[str]) -> bool:
         """Identifiers from a pipe give a list however few they are, so that a script meets one shape."""
-        return len(self.options.all(option)) > 1 or "-" in self.invocation.options.all(option)
+        return len(self.options.all(option)) > 1 or "-" in self.request.options.all(option)
 
     def path(self, typed: str) -> Path:
         """Return the user's file of that name. Commands reach the user's files in no other way."""
@@ -206,5 +218,5 @@ class Session:
         given = [each for each in self.options if each.option.name not in _NOT_PART_OF_A_WRITE]
         asked = sorted((each.option.name, each.text) for each in given)
         fingerprint = digest(repr((settings.agent, self.command.name, asked, settings.context.team)))
-        argv = [self.console.redacted(word) for word in self.invocation.words(given)]
+        argv = [self.console.redacted(word) for word in self.request.words(given)]
         return Intent(settings.agent, str(settings.cwd), argv, fingerprint)

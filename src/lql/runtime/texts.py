@@ -16,11 +16,13 @@ _BRIEF_WAIT = 0.2
 
 def read(session: Session) -> None:
     """Put each text in `session.options`, in place of the file name or dash that stands for it."""
-    typed, problem = session.invocation.options, session.invocation.problem
+    _with_template_as_file(session)
+    typed, problem = session.request.options, session.request.problem
     try:
         _refuse_two_readers(typed)
-        for index, given in enumerate(typed):
-            session.options.given[index] = _copied_to_disk(session, _with_text(session, given))
+        for at, given in enumerate(typed):
+            with_text, others = _copied_to_disk(session, _with_text(session, given)), session.options.given
+            session.options = Options([*others[:at], with_text, *others[at + 1 :]])
         if session.command.stdin:
             _read_pipe(session, session.command.stdin)
         if problem:
@@ -32,6 +34,16 @@ def read(session: Session) -> None:
         _refuse_second_text(session.options)
 
 
+def _with_template_as_file(session: Session) -> None:
+    """In jira, a template is a file that holds the description."""
+    request = session.request
+    for given in request.options.only(TEMPLATE) if session.command.stdin else ():
+        if given.value == "-" or (given.value and inline_text.path_in(given.value, session)):
+            as_file = given._replace(option=next(each for each in session.command.options if each.file_of))
+            session.options = Options([*request.options.without(TEMPLATE), as_file])
+            session.request = request._replace(options=session.options, is_guess=True)
+
+
 def _copied_to_disk(session: Session, given: Given) -> Given:
     """Keep a write's text from the moment it is read, in case the run is interrupted or killed."""
     if given.option.prose and given.value and session.command.writes and DRY_RUN not in session.options:
@@ -41,7 +53,7 @@ def _copied_to_disk(session: Session, given: Given) -> Given:
 
 def _keep_unread_pipe(session: Session) -> None:
     """Save the input of a refused line such as `apply - --typo`, whose handler will never read it."""
-    dashes = [given for given in session.invocation.options if given.value == "-"]
+    dashes = [given for given in session.request.options if given.value == "-"]
     if session.command.writes and dashes and not any(map(_reads_stdin, dashes)):
         text = stdin.read_if_offered(session.host.stdin, _BRIEF_WAIT)
         session.piped_draft = session.state.save_draft(text) if text and text.strip() else None
@@ -61,9 +73,6 @@ def _refuse_two_readers(options: Options) -> None:
 
 def _with_text(session: Session, given: Given) -> Given:
     option, value = given.option, given.value
-    if option.name == TEMPLATE.name and session.command.stdin and (value == "-" or inline_text.path_in(value, session)):
-        option = next(each for each in session.command.options if each.file_of)  # in jira, a template is a file
-        session.invocation.reread(given.option, option)
     if value is None or not (option.piped or option.file_of):
         return given
     if value == "-":
@@ -92,25 +101,24 @@ def _text(session: Session, option: Option[str], text: str, source: str, named_b
 
 
 def _read_pipe(session: Session, wanted: Stdin) -> None:
-    option, invocation = wanted.option, session.invocation
-    if option in session.options or any(map(_reads_stdin, invocation.options)):
+    option, request = wanted.option, session.request
+    if option in session.options or any(map(_reads_stdin, request.options)):
         return
-    if not wanted.required and (NO_INPUT in invocation.options or stdin.is_partly_read(session.host.stdin)):
+    if not wanted.required and (NO_INPUT in request.options or stdin.is_partly_read(session.host.stdin)):
         return
     if session.options.supplies(option):  # a file to attach is enough for a comment
         wanted = Stdin(option, _BRIEF_WAIT, required=False)
-    text = stdin.read_if_offered(
-        session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if invocation.problem else wanted.wait
-    )
+    text = stdin.read_if_offered(session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if request.problem else wanted.wait)
     if text and text.strip():
-        session.options.given.append(_copied_to_disk(session, _text(session, option, text, "stdin", option)))
+        piped = _copied_to_disk(session, _text(session, option, text, "stdin", option))
+        session.options = Options([*session.options, piped])
         if not wanted.required:
             session.console.note(f"read the {option.name} from the pipe")
     elif wanted.required:
         waited = f" Nothing came on stdin in {wanted.wait:g} s." if text is None else ""
-        line = invocation.line(ending=[option.flag, option.metavar])
+        line = request.line(ending=[option.flag, option.metavar])
         raise LqlError(Fault.MISSING_ARGUMENT, f"The {option.name} is missing.{waited}", param=option.flag, hint=line)
-    elif text is None and invocation.problem is None:
+    elif text is None and request.problem is None:
         session.console.note(f"stdin was idle, so there is no {option.name}; {option.flag} - waits for it")
 
 

@@ -65,18 +65,18 @@ class WorkspaceCheck:
 
     def _line_for(self, workspace: str) -> str | None:
         """Return the caller's line for that workspace, if there is a key for it and the line names no other."""
-        settings, invocation = self._session.settings, self._session.invocation
+        settings, request = self._session.settings, self._session.request
         if settings.sandbox or self._urls.keys() - {workspace}:
             return None
         if not keys.source_for(workspace, settings.config, settings.logins):
             return None
-        kept = [given for given in invocation.options if given.option.name != WORKSPACE.name]
-        return invocation.line(kept, [WORKSPACE.flag, workspace])
+        kept = [given for given in request.options if given.option.name != WORKSPACE.name]
+        return request.line(kept, [WORKSPACE.flag, workspace])
 
 
 def keep_workspace_in_hint(error: LqlError, session: "Session") -> None:
     """Repeat the line's --workspace or --sandbox in the hint. Without it, `lql retry 3` means another write."""
-    options = session.invocation.options
+    options = session.request.options
     if SANDBOX in options:
         flag, words = SANDBOX.flag, SANDBOX.flag
     elif WORKSPACE in options:

@@ -63,6 +63,5 @@ COMMANDS = (
         required=(FILE,),
         risk=Risk.WRITE,
         notes=_NOTES,
-        also=("import", "bulk create", "batch create"),
     ),
 )

@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.grammar.flags import Flags
+from lql.grammar.spellings import Spelling, Spellings
 from lql.issues.issue_options import CREATE_OPTIONS
 from lql.model import values
-from lql.model.command import Aliases, Command
+from lql.model.command import Aliases, Command, Risk
 from lql.model.fields import Field
 from lql.model.issue import ISSUE, PRIORITY
 from lql.model.options import Given, Option
@@ -30,7 +30,7 @@ def _as_column(option: Option[Any]) -> Option[Any]:
 
 
 _OPTIONS = (REF, ID, SUM, *map(_as_column, CREATE_OPTIONS))
-_FLAGS = Flags(Command("item", "", lambda *_: Result(None), (), _OPTIONS))
+_FLAGS = Spellings(Command("item create", "", lambda *_: Result(None), (), _OPTIONS, risk=Risk.WRITE))
 _NAMES = [option.name for option in _OPTIONS]
 
 
@@ -40,7 +40,7 @@ def option_for(key: str) -> Option[Any] | None:
     if not 1 < len(key) <= _LONGEST_KEY:
         return None
     spellings = ("-".join(spelling.split()) for spelling in (key, key.lower()))
-    meanings = next(filter(None, map(_FLAGS.meanings, spellings)), [])
+    meanings: list[Spelling] = next(filter(None, map(_FLAGS.enumerated, spellings)), [])
     usable = meanings and meanings[0].takes_value and meanings[0].option in _OPTIONS
     return meanings[0].option if usable else None
 

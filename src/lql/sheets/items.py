@@ -128,7 +128,7 @@ class PlanReader:
         parsed = {option: self._parse(row, option, cell, checksum) for option, cell in cells}
         options = Options([given for each in parsed.values() for given in each or ()])
         if PROJECT not in options and _says_no_project(row):
-            options.given.append(Given(PROJECT, None, "none"))
+            options = Options([*options, Given(PROJECT, None, "none")])
         has_template = any(given.option.name == "template" for given in options)
         if TITLE not in options and parsed.get(TITLE, []) is not None and not (has_template and row.name):
             self._faults.add(row.number, row.name, "The title is missing." + " Or give it a ref." * has_template)

@@ -166,5 +166,6 @@ COMMANDS = (
         ("lql audit", "lql audit --tool gh --since 30d", "lql audit --tool gh --html report.html"),
         (TOOL, SINCE, UNTIL, COMPARE, CALLS, CASES, HTML, ALIASES, ALL.but(help="every row of the report, uncut")),
         positional=(PATHS,),
+        offline=True,
     ),
 )

@@ -107,10 +107,13 @@ COMMANDS = (
         spare=(_KEY_AS_ARGUMENT,),
         risk=Risk.WRITE,
         local=True,
-        also=("login",),
     ),
     Command(
-        "auth list", "List the workspaces that there is a key for.", _list, ("lql auth list",), also=("workspaces",)
+        "auth list",
+        "List the workspaces that there is a key for.",
+        _list,
+        ("lql auth list",),
+        offline=True,
     ),
     Command(
         "auth default",
@@ -121,7 +124,6 @@ COMMANDS = (
         required=(_NAME,),
         risk=Risk.WRITE,
         local=True,
-        also=("auth switch", "auth use"),
     ),
     Command(
         "auth logout",
@@ -132,6 +134,5 @@ COMMANDS = (
         required=(_NAME,),
         risk=Risk.DESTRUCTIVE,
         local=True,
-        also=("logout",),
     ),
 )

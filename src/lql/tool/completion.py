@@ -24,7 +24,6 @@ COMMANDS = (
         ("lql completion bash",),
         positional=(SHELL,),
         required=(SHELL,),
-        also=("completions",),
-        advice={"": "lql completion bash or lql completion zsh or lql completion fish"},
+        offline=True,
     ),
 )

@@ -31,6 +31,6 @@ COMMANDS = (
         "Show what was detected, and from where. It needs no key.",
         _context,
         ("lql context",),
-        also=("config", "config view", "config list"),
+        offline=True,
     ),
 )

@@ -68,5 +68,6 @@ COMMANDS = (
         "Check the config, the key, the API and the journal. Exit 3 if a check fails.",
         _doctor,
         ("lql doctor",),
+        offline=True,
     ),
 )

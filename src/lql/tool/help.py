@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lql import __version__
 from lql.errors import Fault, LqlError
-from lql.grammar import parser
+from lql.grammar.lookup import commands_meant
 from lql.model import values
 from lql.model.command import Command
 from lql.model.options import Option, Options
@@ -30,7 +30,7 @@ Write (each takes --dry-run)
 lql create "Fix auth" --team PROD --label Bug --priority high --assignee me --due friday -d "Markdown"
 lql create "Add a test" --parent PROD-42 --blocked-by ENG-7
 lql update PROD-42 PROD-43 --state "In Review" --add-label Feature --remove-label Bug --comment "Why"
-lql update --where 'team = ENG and updated < 60d' --priority low  # every open match, one undo
+lql update --where 'team = ENG and updated < -60d' --priority low  # every open match, one undo
 lql update PROD-42 --old "30 seconds" --new "60 seconds"  # or --append TEXT, --check TASK
 lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also cancel, reopen
 lql start PROD-43 --assignee me  # --branch also makes its git branch
@@ -59,9 +59,9 @@ Flags: lql help create update relate. Every command: lql help all\
 
 def commands_on(session: Session, topic: list[str]) -> list[Command]:
     words = " ".join(topic).split()
-    if found := parser.commands_meant(words, session.catalog):
+    if found := commands_meant(words, session.catalog):
         return found
-    near = nearest(" ".join(words), (command.name for command in session.catalog.commands()), 3)
+    near = nearest(" ".join(words), session.catalog.risks(), 3)
     hint = f"Nearest: {', '.join(near)}. All commands: lql help all"
     raise LqlError(Fault.UNKNOWN_COMMAND, f"{' '.join(words)[:60]!r} is not a command.", param="COMMAND", hint=hint)
 
@@ -87,7 +87,7 @@ def _help(session: Session, options: Options) -> Result:
 def _topics(session: Session, words: list[str]) -> Iterator[list[str]]:
     """Split `create project list relate` into topics. `issue edit` is one, and `create comment` is two."""
     named = session.catalog.named
-    if not all(map(named, words)) and len(words) < 4 and parser.commands_meant(words, session.catalog):
+    if not all(map(named, words)) and len(words) < 4 and commands_meant(words, session.catalog):
         yield words
         return
     while words:
@@ -107,6 +107,7 @@ COMMANDS = (
         _help,
         ("lql help create update", "lql help all"),
         positional=(TOPIC,),
+        offline=True,
     ),
-    Command("version", "Print the version.", _version, ("lql --version",)),
+    Command("version", "Print the version.", _version, ("lql --version",), offline=True),
 )

@@ -55,7 +55,7 @@ def _summary(session: Session, op: Op) -> Row:
     ids = [receipt.id for receipt in found]
     changes = list(dict.fromkeys(receipt.summary() for receipt in found))
     return _heading(op) | {
-        "command": parser.interpret(op.intent.argv, session.catalog).command.name,
+        "command": parser.recorded(op.intent.argv, session.catalog).command.name,
         "id": " ".join(ids[:_MOST_NAMED] + [f"+{len(ids) - _MOST_NAMED}"] * (len(ids) > _MOST_NAMED)) or None,
         "changes": (changes[0] if len(changes) == 1 else "various" if changes else None) or None,
     }
@@ -79,18 +79,17 @@ def _retry(session: Session, options: Options) -> Result:
     op = session.writer.journal.get(options[OP])
     session.writer.take_over(op)
     # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
-    invocation = parser.interpret(op.intent.argv, session.catalog)
-    if invocation.problem is None:
-        invocation.options.given += options.only(DRY_RUN, *GLOBAL_OPTIONS)
-        invocation.typed = invocation.words()
-        session.invocation, session.options = invocation, Options(invocation.options.given)
+    request = parser.recorded(op.intent.argv, session.catalog)
+    if request.problem is None:
+        session.options = Options([*request.options, *options.only(DRY_RUN, *GLOBAL_OPTIONS)])
+        session.request = request._replace(options=session.options, is_guess=False)
     if op.steps:
         return mutate.receipt(session, session.writer.retry())
-    if invocation.problem:
-        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {invocation.problem.message}")
+    if request.problem:
+        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {request.problem.message}")
     # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.
     session.settings = session.settings.within(Path(op.intent.cwd), op.intent.agent)
-    return invocation.command.run(session, session.options)
+    return request.command.run(session, session.options)
 
 
 def _undo(session: Session, options: Options) -> Result:
@@ -109,8 +108,6 @@ def _undo(session: Session, options: Options) -> Result:
     return mutate.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written, additions), locks))
 
 
-_NEEDS_OP = {"": "The last write may be another agent's, so name yours. Find it with: lql log"}
-
 COMMANDS = (
     Command(
         "log",
@@ -119,7 +116,7 @@ COMMANDS = (
         ("lql log --agent worker --since 2h", "lql log PROD-42", "lql log 17"),
         (BY_AGENT, SINCE, LIMIT, ALL),
         positional=(SUBJECT,),
-        also=("journal", "logs", "ops", "log list", "log view"),
+        offline=True,
     ),
     Command(
         "retry",
@@ -129,8 +126,6 @@ COMMANDS = (
         positional=(OP,),
         required=(OP,),
         risk=Risk.WRITE,
-        also=("resume",),
-        advice=_NEEDS_OP,
     ),
     Command(
         "undo",
@@ -141,7 +136,5 @@ COMMANDS = (
         positional=(OP,),
         required=(OP,),
         risk=Risk.DESTRUCTIVE,
-        also=("revert", "rollback"),
-        advice=_NEEDS_OP,
     ),
 )

@@ -29,6 +29,5 @@ COMMANDS = (
         _mcp,
         ("lql mcp", "lql mcp --agent claude"),
         local=True,
-        also=("mcp serve", "mcp start", "mcp server"),
     ),
 )

@@ -31,7 +31,7 @@ def _object(text: str) -> Row:
     return parsed
 
 
-QUERY = Option("query", values.nonblank, "QUERY", "the document; - reads stdin", prose=True, piped=True)
+QUERY = Option("query", values.nonblank, "QUERY", "the document; - reads stdin", prose=True, piped=True, is_code=True)
 VAR = Option(
     "var",
     _pair,
@@ -42,7 +42,7 @@ VAR = Option(
     many=True,
 )
 _TYPED_VAR = Option("typed-var", _pair, "NAME=JSON", shared={"F": None}, many=True)
-VARS = Option("vars", _object, "JSON", "variables of any type", aliases="variables variables-json")
+VARS = Option("vars", _object, "JSON", "variables of any type", aliases="variables variables-json", is_code=True)
 VARS_FILE = Option("vars-file", values.name, "FILE", "the same from a file", aliases="variables-file")
 PAGINATE = switch("paginate", "follow pageInfo through $after to the end", aliases="all")
 
@@ -187,6 +187,5 @@ RAW = Command(
     positional=(QUERY,),
     can_retry=False,
     risk=Risk.DESTRUCTIVE,
-    also=("api", "graphql", "gql", "api graphql", "api query", "gql query", "graphql query"),
 )
 COMMANDS = (RAW,)

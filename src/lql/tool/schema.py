@@ -3,8 +3,8 @@
 from typing import Any
 
 from lql.errors import EXIT_CODES, Fault
-from lql.grammar.flags import Flags, spellings
-from lql.grammar.vocabulary import VERBS, canonical
+from lql.grammar.phrases import phrases_of
+from lql.grammar.spellings import Spellings
 from lql.model.command import GLOBAL_OPTIONS, Catalog, Command
 from lql.model.kind import Kind
 from lql.model.options import Option, Options
@@ -34,7 +34,7 @@ def _slots(command: Command) -> str | None:
 
 
 def _described(command: Command, catalog: Catalog) -> Row:
-    flags = Flags(command)
+    flags = Spellings(command)
     return {
         "name": command.name,
         "summary": command.summary,
@@ -42,7 +42,7 @@ def _described(command: Command, catalog: Catalog) -> Row:
         "writes": command.writes,
         "risk": command.risk.value,
         "examples": list(command.examples),
-        "spellings": _phrases(command, catalog),
+        "spellings": phrases_of(catalog).synonyms(command.name),
         "arguments": [_argument(option, command, flags) for option in command.own_options],
         "global_flags": [option.flag for option in command.all_options if option not in command.own_options],
         "fields": _fields(command.kind) if command.kind else [],
@@ -50,31 +50,21 @@ def _described(command: Command, catalog: Catalog) -> Row:
     }
 
 
-def _phrases(command: Command, catalog: Catalog) -> list[str]:
-    """Other names for the command. Shortcuts are left out, since they take other arguments."""
-    *noun, verb = command.name.split()
-    meaning = canonical(verb)
-    is_taken = verb != meaning and catalog.named(" ".join([*noun, meaning]))  # epic add is not epic create
-    words = [meaning, *VERBS[meaning].split()] if meaning in VERBS and not is_taken else []
-    words = [] if meaning == "view" and not command.is_harmless else words  # `inbox show` is not `inbox read`
-    synonyms = [" ".join([*noun, word]) for word in words]
-    return [phrase for phrase in dict.fromkeys([*synonyms, *command.also]) if not catalog.named(phrase)]
-
-
-def _argument(option: Option[Any], command: Command, flags: Flags) -> Row:
+def _argument(option: Option[Any], command: Command, spellings: Spellings) -> Row:
     """A spelling that carries its own value shows it: `--mine=me`."""
-    names = {name: meaning.implied for name, meaning in spellings(option).items()} | dict.fromkeys(option.shared)
+    names = dict.fromkeys((*option.aliases.split(), *option.short, *option.echo.split(), *option.shared))
     return {
         "flag": option.flag,
         "value": option.metavar or None,
         "position": command.positional.index(option) + 1 if option in command.positional else None,
         "required": option in command.required,
         "repeats": option.many,
+        "role": command.role_of(option).name.lower(),
         "help": option.help or None,
         "spellings": [
             "-" * min(len(name), 2) + name + ("" if implied is None else f"={implied}")
-            for name, implied in names.items()
-            if name != option.name and any(meaning.option is option for meaning in flags.declared(name))
+            for name, implied in {**names, **option.implies}.items()
+            if any(each.gives and each.option is option and each.offer is None for each in spellings.of(name))
         ],
     }
 
@@ -111,5 +101,6 @@ COMMANDS = (
         _schema,
         ("lql schema update", "lql schema errors"),
         positional=(SUBJECT,),
+        offline=True,
     ),
 )

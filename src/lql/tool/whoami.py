@@ -30,16 +30,5 @@ COMMANDS = (
         _whoami,
         ("lql whoami",),
         kind=USER,
-        also=(
-            "auth status",
-            "auth whoami",
-            "me",
-            "viewer",
-            "user me",
-            "user current",
-            "user whoami",
-            "profile",
-            "auth",
-        ),
     ),
 )

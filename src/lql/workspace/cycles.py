@@ -57,7 +57,6 @@ COMMANDS = (
             (WHICH,),
             spare=(TEAMS,),
             kind=CYCLE_KIND,
-            also=("team cycle",),
         )
     ),
     Command(
@@ -69,6 +68,5 @@ COMMANDS = (
         positional=(WHICH,),
         spare=(TEAMS,),
         kind=CYCLE_KIND,
-        also=("cycle progress", "cycle summary"),
     ),
 )

@@ -19,7 +19,9 @@ from lql.runtime.session import Session
 from lql.writes.steps import Plan
 
 DOCUMENTS = CrudCommands(DOCUMENT, TITLE)
-_TEXT = Option("text", values.name, "TEXT", "what to look for", aliases="term", shared={"q": None}, many=True)
+_TEXT = Option(
+    "text", values.name, "TEXT", "what to look for", aliases="term query search", shared={"q": None}, many=True
+)
 
 
 def _create(session: Session, options: Options) -> Result:
@@ -66,9 +68,12 @@ COMMANDS = (
     DOCUMENTS.list("List documents, the latest changed first.", "--project Tokamak"),
     _SEARCH._replace(
         options=tuple(option for option in _SEARCH.options if option is not lists.MATCHING),
-        rewrites=dict.fromkeys(("query", "search"), _TEXT.flag),
     ),
-    DOCUMENTS.view("Show a document.", '"Session design" --body', COMMENTS, valueless={"raw": "--body"}),
+    DOCUMENTS.view(
+        "Show a document.",
+        '"Session design" --body',
+        COMMENTS,
+    ),
     DOCUMENTS.create(
         "Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', run=_create
     ),

@@ -88,7 +88,6 @@ COMMANDS = (
         ("lql inbox", "lql inbox --all"),
         (_READ_TOO, LIMIT, *hidden(COUNT, _UNREAD)),
         kind=NOTIFICATION,
-        also=("inbox list", "notifications", "notification list"),
     ),
     Command(
         "inbox read",
@@ -100,7 +99,6 @@ COMMANDS = (
         one_of=(_WHICH, _EVERY),
         risk=Risk.WRITE,
         kind=NOTIFICATION,
-        also=("inbox mark read", "notification read", "notification mark read"),
     ),
     Command(
         "inbox archive",
@@ -112,6 +110,5 @@ COMMANDS = (
         one_of=(_WHICH, _EVERY),
         risk=Risk.DESTRUCTIVE,
         kind=NOTIFICATION,
-        also=("notification archive",),
     ),
 )

@@ -32,12 +32,10 @@ COMMANDS = (
     _INITIATIVES.create(
         "Create an initiative.",
         '"Go global" --owner me --project Tokamak',
-        advice={"team": "An initiative has projects, not a team: --project NAME. To make both: lql epic create --help"},
     ),
     _INITIATIVES.update(
         "Change an initiative, or its projects.",
         f"{_EXAMPLE} --project Observability",
-        advice=status_updates.advice_for_update("initiative"),
     ),
     _INITIATIVES.delete("Move an initiative to the trash. Its projects stay.", _EXAMPLE),
     *status_updates.commands(INITIATIVE_UPDATE, _EXAMPLE),

@@ -130,7 +130,7 @@ def _delete(kind: Kind, session: Session, options: Options) -> Result:
     return mutate.receipt(session, mutate.remove(session, targets, check))
 
 
-def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: tuple[str, ...]) -> tuple[Command, ...]:
+def _commands(kind: Kind, noun: str, labelled: str, example: str) -> tuple[Command, ...]:
     """The four commands under `noun`. `labelled` is what carries these labels, and `example` names one of them."""
     listing = Command(
         noun,
@@ -139,7 +139,6 @@ def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: 
         (f"lql {noun} --team PROD",),
         spare=(TEAMS,),
         kind=kind,
-        also=list_phrases,
     )
     return (
         lists.list_command(listing),
@@ -153,7 +152,6 @@ def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: 
             required=(NAME,),
             risk=Risk.WRITE,
             kind=kind,
-            valueless={"group": "--is-group"},
         ),
         Command(
             f"{noun} update",
@@ -172,7 +170,7 @@ def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: 
             f"Delete a label for good, from every {labelled}.",
             partial(_delete, kind),
             (f"lql {noun} delete {example}",),
-            (_WHOSE,),
+            (_WHOSE, mutate.IF_UNUSED),
             positional=(NAME,),
             required=(NAME,),
             risk=Risk.DESTRUCTIVE,
@@ -181,6 +179,6 @@ def _commands(kind: Kind, noun: str, labelled: str, example: str, list_phrases: 
 
 
 COMMANDS = (
-    *_commands(LABEL_KIND, "labels", "issue", "frontend", ("label list", "team label", "team label list")),
-    *_commands(PROJECT_LABEL, "project labels", "project", "Internal", ("project label list",)),
+    *_commands(LABEL_KIND, "labels", "issue", "frontend"),
+    *_commands(PROJECT_LABEL, "project labels", "project", "Internal"),
 )

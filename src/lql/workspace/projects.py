@@ -18,10 +18,6 @@ from lql.workspace import status_updates
 from lql.writes.steps import Plan
 
 _IN_TEAM = TEAMS.but(help="where to look for the name")
-_TEAM_ADVICE = dict.fromkeys(
-    ("teams", "add-team", "add-teams", "remove-team", "remove-teams"),
-    "Give all the teams that it should have: --set-teams A,B. --team only says where to look for the name.",
-)
 PROJECTS = CrudCommands(PROJECT_KIND, NAME)
 _EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
 MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
@@ -83,21 +79,18 @@ COMMANDS = (
         "--team PROD",
         INCLUDE_ARCHIVED.but(help="archived projects too"),
         spare=(TEAMS,),
-        also=("team project",),
     ),
     PROJECTS.view(
         "Show a project with its progress, milestones and latest update.",
         "Tokamak",
         COMMENTS,
         run=_view,
-        also=("project status", "project progress"),
     ),
     PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
     _EXISTING.update(
         "Change a project.",
         'Tokamak --status "In Progress" --target-date 2027-03-31',
         run=_update,
-        advice=status_updates.advice_for_update("project") | _TEAM_ADVICE,
     ),
     _EXISTING.delete("Move a project to the trash.", "Observability"),
     comments.commenting(
@@ -109,11 +102,11 @@ COMMANDS = (
         "--project Tokamak",
         run=_milestones,
         spare=(IN_PROJECT,),
-        also=("project milestone", "project milestone list"),
     ),
     MILESTONES.view("Show a milestone.", "Beta --project Tokamak"),
     MILESTONES.create(
-        "Create a milestone.", "Launch --project Tokamak --target-date 2027-03-31", also=("project milestone create",)
+        "Create a milestone.",
+        "Launch --project Tokamak --target-date 2027-03-31",
     ),
     MILESTONES.update("Change a milestone.", "Beta --project Tokamak --target-date +2w"),
     MILESTONES.delete("Delete a milestone for good.", "Beta --project Tokamak"),

@@ -28,7 +28,6 @@ COMMANDS = (
             ("lql states --team ENG",),
             spare=(TEAMS.but(fits=None),),
             kind=STATE_KIND,
-            also=("state list", "team state", "team state list", "workflow list"),
         )
     ),
 )

@@ -16,12 +16,6 @@ from lql.workspace.status_update_steps import plan_post
 from lql.writes.steps import Plan
 
 
-def advice_for_update(noun: str) -> dict[str, str]:
-    """`NOUN update --body` could be a status update, which must not replace the description."""
-    advice = f"For a status update: lql {noun} post NAME TEXT. To replace its description, write --description."
-    return dict.fromkeys(("body", "b", "body-file", "body-stdin", "text"), advice)
-
-
 def commands(kind: Kind, example: str) -> tuple[Command, Command]:
     """`NOUN post` and `NOUN updates`, where `example` names a project or an initiative."""
     (noun,) = kind.owners
@@ -46,7 +40,6 @@ def commands(kind: Kind, example: str) -> tuple[Command, Command]:
         f'lql {noun} post {example} "Beta is out" --health onTrack',
         ref,
         HEALTH,
-        also=tuple(f"{noun} {words}" for words in ("post update", "status update", "update create", "update post")),
     )
     listing = Command(
         f"{noun} updates",
@@ -55,6 +48,5 @@ def commands(kind: Kind, example: str) -> tuple[Command, Command]:
         (f"lql {noun} updates {example}",),
         positional=(ref,),
         kind=kind,
-        also=tuple(f"{noun} {words}" for words in ("update list", "updates list", "posts", "post list")),
     )
     return posting, lists.list_command(listing)

@@ -22,7 +22,13 @@ def _team(session: Session, options: Options) -> Result:
 
 COMMANDS = (
     lists.list_command(
-        Command("teams", "List the teams.", _teams, ("lql teams",), kind=TEAM_KIND, also=("team list",))
+        Command(
+            "teams",
+            "List the teams.",
+            _teams,
+            ("lql teams",),
+            kind=TEAM_KIND,
+        )
     ),
     Command(
         "team view",

@@ -63,7 +63,6 @@ COMMANDS = (
             ("lql templates --team PROD",),
             spare=(TEAMS,),
             kind=TEMPLATE_KIND,
-            also=("template list", "team template", "team template list"),
         )
     ),
     _TEMPLATES.view("Show a template, and what it fills in.", '"Bug report"', run=_view),

@@ -31,8 +31,6 @@ COMMANDS = (
             (TEAM,),
             spare=(TEAM,),
             kind=USER,
-            rewrites={"active": ""},
-            also=("user list", "team user", "team user list"),
         )
     ),
     Command(

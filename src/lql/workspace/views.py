@@ -22,7 +22,6 @@ COMMANDS = (
             ("lql views --team ENG",),
             spare=(TEAMS,),
             kind=VIEW_KIND,
-            also=("saved views", "custom views", "view list"),
         )
     ),
 )

@@ -89,7 +89,7 @@ def test_a_heading_is_never_guessed(heading, message):
         ("--old Same --new Other", "## Plan\n\nOther."),
         ("--description New.", "## Plan\n\nNew."),
         ("--description '## Aims\n\nNew.'", "## Aims\n\nNew."),
-        ("--description ''", "## Plan"),
+        ("--description none", "## Plan"),
     ],
 )
 def test_an_edit_stays_inside_its_section(lql, flags, plan):

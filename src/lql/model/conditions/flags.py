@@ -1,10 +1,10 @@
 """Flags as spellings of conditions: those that a field declares, and those that follow from its type.
 
-Every field has --not-X and --has-X, and an ordered one --min-X, --X-lt, --X-before and the like. They would be
-hundreds, so each is made only when a line uses it.
+Every field has --not-X and --has-X, and an ordered one --min-X, --X-lt, --X-before and the like.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,21 +25,23 @@ from lql.model.conditions.tree import (
 )
 from lql.model.fields import Field
 from lql.model.kind import Kind
-from lql.model.options import Option, Options
+from lql.model.options import Given, Option, Options
 from lql.model.results import Json
-from lql.model.words import resembling
+from lql.model.words import comma_separated, resembling
 
-_PREFIXES = {"min-": ">=", "minimum-": ">=", "at-least-": ">=", "max-": "<=", "maximum-": "<=", "at-most-": "<="}
-_SUFFIXES = {
-    **dict.fromkeys(("-not-in", "-nin", "-ne", "-neq", "-not"), "!="),
-    **dict.fromkeys(("-lt", "-before", "-below", "-under", "-less-than"), "<"),
-    **dict.fromkeys(("-gt", "-after", "-above", "-over", "-greater-than", "-more-than"), ">"),
-    **dict.fromkeys(("-lte", "-le", "-max", "-at-most", "-on-or-before", "-by"), "<="),
-    **dict.fromkeys(("-gte", "-ge", "-min", "-at-least", "-on-or-after", "-since", "-from"), ">="),
-    **dict.fromkeys(("-contains", "-like", "-matches"), "~"),
-    **dict.fromkeys(("-eq", "-equals", "-is", "-in", "-on", "-within", "-between"), "="),
-    "-until": "<",
+_COMPARISONS = {
+    **dict.fromkeys(("{}-not-in", "{}-nin", "{}-ne", "{}-neq", "{}-not"), "!="),
+    **dict.fromkeys(("{}-lt", "{}-before", "{}-until", "{}-below", "{}-under", "{}-less-than"), "<"),
+    **dict.fromkeys(("{}-gt", "{}-after", "{}-above", "{}-over", "{}-greater-than", "{}-more-than"), ">"),
+    **dict.fromkeys(
+        ("max-{}", "maximum-{}", "{}-lte", "{}-le", "{}-max", "{}-at-most", "{}-on-or-before", "{}-by"), "<="
+    ),
+    **dict.fromkeys(("min-{}", "minimum-{}", "{}-gte", "{}-ge", "{}-min", "{}-at-least", "{}-on-or-after"), ">="),
+    **dict.fromkeys(("{}-since", "{}-from"), ">="),
+    **dict.fromkeys(("{}-contains", "{}-like", "{}-matches"), "~"),
+    **dict.fromkeys(("{}-eq", "{}-equals", "{}-is", "{}-in", "{}-on", "{}-within", "{}-between"), "="),
 }
+_NO_FIELDS = ("has", "since", "until", "search", "sort", "limit", "with", "view", "group-by", "sum")
 _CANONICAL = {">=": "min-{}", "<=": "max-{}", "<": "{}-lt", ">": "{}-gt", "~": "{}-contains", "=": "{}-eq"}
 _CANONICAL_FOR_DATES = _CANONICAL | {">=": "{}-after", "<": "{}-before", "<=": "{}-lte", "=": "{}-on"}
 
@@ -90,27 +92,75 @@ def condition_of_values(field: Field, option: Option[Any], given: Sequence[Json]
     return any_of([*plain, all_of(compared.values())] if compared else plain)
 
 
-def derive(kind: Kind, name: str) -> Option[Written] | None:
-    """The option for a flag that follows from a field's type, such as `min-priority` or `not-creator`."""
-    for prefix in ("not-", "exclude-"):
-        if name.startswith(prefix):
-            positive = _positive(kind, name.removeprefix(prefix))
-            return positive and negated(positive)
-    if name.startswith("no-") and (field := _field(kind, name.removeprefix("no-"))) and not field.filters:
-        return condition_switch(f"no-{_stem(field)}", field.is_empty)
-    # A declared flag has spellings of its own, such as its plural, and the grammar finds those.
-    is_declared = (field := _field(kind, name)) and field.filters
-    return None if is_declared else _positive(kind, name)
+Forms = Iterator[tuple[str, Option[Written]]]
+"""Flags, each with {} for a name of its field."""
 
 
-def negated(option: Option[Written], help: str = "", aliases: str = "") -> Option[Written]:
+def of_kind(kind: Kind) -> Iterator[tuple[list[str], Callable[[], Forms]]]:
+    """The names of each field and named condition, with its flags. They are hundreds, so they are made on request."""
+    for name, condition in kind.conditions.items():
+        yield [name], partial(_forms_of_value, condition_switch(name, condition))
+    for field in kind.fields.values():
+        if operators.field_named(kind, field.name) is field:
+            yield names_of(field), partial(_forms, field)
+
+
+def names_of(field: Field) -> list[str]:
+    """Its name and aliases, and those of its filter. A date's are the stems of its --X-after."""
+    filters = [name for option in field.filters for name in (option.name, *option.aliases.split())]
+    if field.is_date:
+        filters = [name.removesuffix("-after") for name in filters if name.endswith("-after")]
+    names = [field.name.replace("_", "-"), *field.aliases, *filters]
+    dated = [f"{name}-{ending}" for name in names for ending in ("at", "date") if field.is_date]
+    return list(dict.fromkeys([*names, *dated]))
+
+
+def _forms(field: Field) -> Forms:
+    has = condition_switch(f"has-{_stem(field)}", field.is_set)
+    empty = condition_switch(f"no-{_stem(field)}", field.is_empty)
+    yield from (("has-{}", has), ("not-has-{}", negated(has)))
+    if _selects_by_name(field):
+        yield from _forms_of_value(value_option(field))
+        yield from (("no-{}", empty), ("without-{}", empty))
+    for form, operator in _COMPARISONS.items():
+        if option := _comparing(field, operator, form):
+            yield form, option
+
+
+def _forms_of_value(option: Option[Written]) -> Forms:
+    yield "{}", option
+    yield from ((f"{prefix}-{{}}", negated(option)) for prefix in ("not", "exclude", "without", "hide"))
+
+
+def as_condition(given: Sequence[Given]) -> str:
+    """The text of a condition that says what the values of one filter flag do, or "" if there is no plain one."""
+    from lql.model.conditions.parser import quote
+
+    option, texts = given[0].option, [piece for each in given for piece in comma_separated(each.text)]
+    if option.is_switch:
+        for prefix, form in (("has-", "{} is not none"), ("no-", "{} is none"), ("not-", "not {}"), ("", "{}")):
+            if option.name.startswith(prefix):
+                return form.format(option.name.removeprefix(prefix)) if isinstance(given[0].value, Written) else ""
+    canonical = {"!=": "not-{}", **_CANONICAL, ">=": "min-{}", "after": "{}-after", "before": "{}-before", "": "{}"}
+    for operator, form in canonical.items():
+        if found := re.fullmatch(form.format("(.+)"), option.name):
+            name, symbol = found[1], {"after": ">=", "before": "<", "": "="}.get(operator, operator)
+            if option.metavar in ("DATE", "WHEN"):  # in a condition, a bare 7d does not say which way it points
+                texts = [re.sub(r"^(?=\d+[a-z]$)", "+" if name == "due" else "-", text) for text in texts]
+            if texts[1:] and symbol in ("=", "!="):
+                return f"{name} {'not ' * (symbol == '!=')}in ({', '.join(map(quote, texts))})"
+            return f"{name} {symbol} {quote(texts[0])}" if len(texts) == 1 and name not in _NO_FIELDS else ""
+    return ""
+
+
+def negated(option: Option[Written]) -> Option[Written]:
     """--not-X for the derived option --X."""
 
     def parse(text: str) -> Written:
         return Written(text, negation(option.parse(text).condition), keeps_defaults=True)
 
     name = f"not-{option.name}"
-    return Option(name, parse, option.metavar, help, aliases=aliases, many=not option.is_switch)
+    return Option(name, parse, option.metavar, many=not option.is_switch)
 
 
 def condition_switch(
@@ -126,30 +176,15 @@ def value_option(field: Field) -> Option[Written]:
     return Option(_stem(field), lambda text: Written(text, operators.from_value(field, text)), _metavar(field))
 
 
-def _positive(kind: Kind, name: str) -> Option[Written] | None:
-    if name in kind.conditions:
-        return condition_switch(name, kind.conditions[name])
-    if field := _field(kind, name):
-        return value_option(field)
-    if name.startswith("has-") and (owned := operators.field_named(kind, name.removeprefix("has-"))):
-        return condition_switch(f"has-{_stem(owned)}", owned.is_set)
-    ends = [(name.removeprefix(p), "", op) for p, op in _PREFIXES.items() if name.startswith(p)]
-    ends += [(name.removesuffix(s), s, op) for s, op in _SUFFIXES.items() if name.endswith(s)]
-    for stem, suffix, operator in ends:
-        if (field := operators.field_named(kind, stem)) and (option := _comparing(field, operator, suffix)):
-            return option
-    return None
-
-
-def _comparing(field: Field, operator: str, suffix: str) -> Option[Written] | None:
+def _comparing(field: Field, operator: str, form: str) -> Option[Written] | None:
     is_date = field.is_date
     if operator == "!=":
         return negated(value_option(field))
     if operator in ORDERINGS and not field.is_ordered:
         return None
-    if suffix == "-by" and not (is_date and field.key.endswith("Date")):  # --due-by friday, but not --completed-by bob
+    if form == "{}-by" and not (is_date and field.key.endswith("Date")):  # --due-by friday, but not --completed-by bob
         return None
-    if is_date and suffix == "-after":
+    if is_date and form == "{}-after":
         operator = ">="  # as --created-after has it
 
     def parse(text: str) -> Written:
@@ -159,11 +194,9 @@ def _comparing(field: Field, operator: str, suffix: str) -> Option[Written] | No
     return Option(name, parse, "DATE" if is_date else _metavar(field))
 
 
-def _field(kind: Kind, name: str) -> Field | None:
-    """The field that a flag of this name selects by. `--url` and `--comments` ask to see one, and `--id` for a view."""
-    if name.endswith("-on") or (field := operators.field_named(kind, name)) is None:
-        return None
-    return None if field.is_table or field.name in ("id", "uuid", "url") else field
+def _selects_by_name(field: Field) -> bool:
+    """Whether a flag of the field's name selects by it. `--url` and `--comments` ask to see one instead."""
+    return not field.is_table and field.name not in ("id", "uuid", "url")
 
 
 def _stem(field: Field) -> str:

@@ -28,10 +28,11 @@ TARGET_DATE = Option(
     "DATE",
     "the target date, or none",
     aliases="target due due-date end end-date date deadline",
+    shared={"d": dates.is_day},
     spell=str,
     clears=True,
 )
-START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", aliases="start")
+START_DATE = TARGET_DATE.but(name="start-date", help="the start date, or none", aliases="start", shared={})
 TEAMS = TEAM.but(split=True, help="a team's key or name; may be repeated")
 STATUS = Option("status", values.name, "NAME", "the status", aliases="state", shared={"s": None})
 INITIATIVE_STATUS = STATUS.but(

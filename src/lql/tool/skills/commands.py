@@ -73,7 +73,7 @@ def _wanted(session: Session, options: Options) -> list[Path]:
     settings, project = session.settings, IN_PROJECT in options
     agents = options.all(FOR_AGENT) or [a for a in places.AGENTS if places.is_present(a, settings, project=project)]
     if not agents:
-        hint = " or ".join(session.invocation.line(ending=[FOR_AGENT.flag, agent]) for agent in places.AGENTS)
+        hint = " or ".join(session.request.line(ending=[FOR_AGENT.flag, agent]) for agent in places.AGENTS)
         message = "Neither Claude Code nor Codex was found on this machine."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=FOR_AGENT.flag, hint=hint)
     names = options.all(CHOSEN) or NAMES
@@ -99,16 +99,22 @@ INSTALL = Command(
     positional=(CHOSEN,),
     risk=Risk.WRITE,
     local=True,
-    also=("skills add",),
 )
 COMMANDS = (
-    Command("skills list", "List the manuals for agents that ship with this version.", _list, ("lql skills list",)),
+    Command(
+        "skills list",
+        "List the manuals for agents that ship with this version.",
+        _list,
+        ("lql skills list",),
+        offline=True,
+    ),
     Command(
         "skills read",
         "Print a manual; by default the main one.",
         _read,
         ("lql skills read lql-planning",),
         positional=(NAME,),
+        offline=True,
     ),
     INSTALL,
     Command(
@@ -120,6 +126,5 @@ COMMANDS = (
         positional=(CHOSEN,),
         risk=Risk.DESTRUCTIVE,
         local=True,
-        also=("skills remove",),
     ),
 )

@@ -37,6 +37,5 @@ COMMANDS = (
         (CHECK,),
         risk=Risk.WRITE,
         local=True,
-        also=("self update", "self upgrade", "selfupdate"),
     ),
 )
