@@ -30,7 +30,8 @@ class _Found(NamedTuple):
     @property
     def likeliest(self) -> Sequence[tuple[Route, Reading]]:
         """The failure of the command that was named; else one for each command, those that understood most first."""
-        if any(route.is_exact for route, _ in self.failures):
+        longest = max((len(route.phrase) for route, _ in self.failures), default=0)
+        if any(route.is_exact and len(route.phrase) == longest for route, _ in self.failures):
             return [each for each in self.failures if each[0].is_exact or each[0].row.slots.startswith("--")][:1]
         best: dict[str, tuple[Route, Reading]] = {}
         for route, reading in sorted(self.failures, key=lambda each: len(each[1].unplaced)):

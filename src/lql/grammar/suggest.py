@@ -107,7 +107,7 @@ def _could_be_one_value(words: Sequence[str], option: Option[Any] | None, route:
         return all(word.istitle() for word in words)
     is_new = option.name == "name"
     has_other = any(
-        values.is_team_key(word) or dates.is_day(word) or values.accepts(values.color)(word) for word in words[1:]
+        values.is_team_key(word) or dates.is_day(word) or values.accepts(values.color)(word) for word in words
     )
     is_loose = is_new and (has_other or any(word.text == "add" for word in route.phrase))
     return not (is_loose or words[0] in ("from", "by", "with") or any(map(values.names_issue, words)))
