@@ -94,6 +94,11 @@ class Workspace:
         assert "errors" not in answer, answer["errors"]
         return answer["data"]
 
+    def records(self):
+        """All that the workspace holds: the fields of each record, by its id."""
+        with self._service._sandbox._store.graph(write=False) as graph:
+            return {id_: (record.kind, record.fields) for id_, record in graph._records.items()}
+
     def issue(self, identifier):
         """What the workspace holds, flattened: references by name, and connections as lists."""
         return _flat(self.gql(f"query($id:String!){{issue(id:$id){{{_ISSUE}}}}}", id=identifier)["issue"])
