@@ -106,8 +106,8 @@ COMMANDS = (
     MILESTONES.view("Show a milestone.", "Beta --project Tokamak"),
     MILESTONES.create(
         "Create a milestone.",
-        "Launch --project Tokamak --target-date 2027-03-31",
+        "Preview --project Tokamak --target-date 2027-03-31",
     ),
-    MILESTONES.update("Change a milestone.", "Beta --project Tokamak --target-date +2w"),
+    MILESTONES.update("Change a milestone.", "Beta --project Tokamak --target-date +3w"),
     MILESTONES.delete("Delete a milestone for good.", "Beta --project Tokamak"),
 )
