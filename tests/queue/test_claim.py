@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.harness import Cli
+from tests.writes.scenes import before_request
 from tests.writes.simulation import Killed
 
 
@@ -24,22 +25,6 @@ def placed(server, identifier="PROD-43"):
 
 def holder(lql, identifier="PROD-43"):
     return lql.json(f"view {identifier} --fields claimed_by").data["claimed_by"]
-
-
-def before_request(lql, server, number, action, *, after=False):
-    """Do something just before lql's request of that number is answered, or just after."""
-    send, sent = server.transport(lql.clock), []
-
-    def transport(*request):
-        sent.append(request)
-        if len(sent) == number and not after:
-            action()
-        response = send(*request)
-        if len(sent) == number and after:
-            action()
-        return response
-
-    lql.transport = transport
 
 
 def kill():
@@ -337,3 +322,62 @@ def test_a_release_whose_reply_is_lost_stands_though_another_has_claimed_since(l
     lql("release PROD-43 --agent a --comment Why").ok()
     assert (holder(lql), server.issue("PROD-43")["bodies"].count("Why")) == ("b", 1)
     assert lql("release PROD-43 --agent a").code == 6
+
+
+def test_a_release_that_is_refused_says_why(lql):
+    assert "No agent holds" in lql("release PROD-43 --agent b").error["message"]
+    lql("claim PROD-43 --agent a").ok()
+    assert lql.json("release PROD-43 --agent b").error["claimed_by"] == "a"
+    assert "has no name" in lql("release PROD-43").error["message"]
+
+
+@pytest.mark.parametrize(("line", "said"), [("archive PROD-43", "is archived"), ("delete PROD-43", "is in the trash")])
+def test_an_issue_that_is_put_away_is_not_claimed(lql, line, said):
+    lql(line).ok()
+    error = lql("claim PROD-43 --agent a").error
+    assert (error["subtype"], said in error["message"]) == ("claimed", True)
+
+
+def test_the_holder_is_named_though_it_works_under_another_users_key(lql):
+    lql("claim PROD-43 --agent a", env={"LINEAR_API_KEY": "lin_api_user_bob"}).ok()
+    assert lql.json("claim PROD-43 --agent b").error["claimed_by"] == "a"
+
+
+def test_the_winners_record_is_not_taken_for_the_losers(lql, server, tmp_path):
+    rival = machine(server, tmp_path, "rival")
+    before_request(lql, server, 2, lambda: rival("claim PROD-43 --agent quick").ok())
+    assert (lql("claim PROD-43 --agent slow").code, lql.json("log 1").data["state"]) == (6, "failed")
+    assert lql.json("log 1").data["changes"] == []
+
+
+def test_a_record_that_cannot_be_read_gets_time_to_appear_before_it_counts_as_deleted(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    server.gql("mutation($id:String!){commentDelete(id:$id){success}}", id=server.issue("PROD-43")["comments"][0]["id"])
+    lql("claim PROD-43 --agent b").ok()
+    assert lql.clock.skipped == 1
+
+
+def test_a_retry_says_that_its_claim_is_lost_though_the_issue_looks_as_wanted(lql, server):
+    server.fault("rate_limit", match="issueUpdate", seconds=900)
+    op = lql.json("claim PROD-43 --agent a").error["op"]
+    lql("claim PROD-43 --agent b --take-over").ok()
+    assert lql("retry", op).error["subtype"] == "claimed"
+
+
+@pytest.mark.parametrize("theirs", ["claim PROD-43 --agent b", "release PROD-43 --agent a"])
+def test_a_release_whose_issue_was_free_before_its_record_has_its_receipt(lql, server, tmp_path, theirs):
+    rival = machine(server, tmp_path, "rival")
+    lql("claim PROD-43 --agent a").ok()
+    before_request(lql, server, 2, lambda: rival(theirs).ok(), after=True)
+    assert "state" in [change["field"] for change in lql.json("release PROD-43 --agent a").data["changes"]]
+
+
+def test_a_release_that_crosses_a_take_over_says_who_must_claim_again(lql, server, tmp_path):
+    rival = machine(server, tmp_path, "rival")
+    lql("claim PROD-43 --agent a").ok()
+    before_request(lql, server, 2, lambda: rival("claim PROD-43 --agent b --take-over").ok())
+    assert "b must claim it again" in lql("release PROD-43 --agent a").error["hint"]
+
+
+def test_one_call_claims_one_issue(lql, server):
+    assert (lql("next --claim --agent a --limit 2").code, server.stats["mutations"]) == (2, 0)

@@ -3,7 +3,11 @@
 import time
 from pathlib import Path
 
+import pytest
+
 from lql.writes.journal import FILE_NAME
+from tests.harness import QuickClock
+from tests.writes.simulation import Killed
 
 REPORT = "The cache keeps stale tokens after a rename. Clearing it on every rename cures the sign-outs."
 
@@ -68,3 +72,49 @@ def named(server, root, selection, **equal):
     ((key, value),) = equal.items()
     nodes = server.gql(f"{{{root}(first:50){{nodes{{{key} {selection}}}}}}}")[root]["nodes"]
     return [node for node in nodes if node[key] == value]
+
+
+class BusyClock(QuickClock):
+    """While lql waits for the first time, something happens elsewhere."""
+
+    def __init__(self, meanwhile):
+        super().__init__()
+        self._pending = [meanwhile]
+
+    def sleep(self, seconds):
+        while self._pending:
+            self._pending.pop()()
+        super().sleep(seconds)
+
+
+def kill_at_mutation(lql, server, line, **options):
+    """Run a line that dies with its mutation on the way. Returns what makes that request land."""
+    send, on_the_way = server.transport(lql.clock), []
+
+    def transport(*request):
+        if b"mutation" not in request[3]:
+            return send(*request)
+        on_the_way.append(request)
+        raise Killed
+
+    lql.transport = transport
+    with pytest.raises(Killed):
+        lql(line, **options)
+    lql.transport = None
+    return lambda: send(*on_the_way[0])
+
+
+def before_request(lql, server, number, action, *, after=False):
+    """Do something just before lql's request of that number is answered, or just after."""
+    send, sent = server.transport(lql.clock), []
+
+    def transport(*request):
+        sent.append(request)
+        if len(sent) == number and not after:
+            action()
+        response = send(*request)
+        if len(sent) == number and after:
+            action()
+        return response
+
+    lql.transport = transport

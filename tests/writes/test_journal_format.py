@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from threading import Barrier
 
 import pytest
 
@@ -105,15 +104,18 @@ def test_a_write_of_0_1_0_counts_as_reported(lql, server):
 @every_release
 def test_runs_that_open_an_old_journal_at_once_convert_it_once(lql, server, release):
     as_left_by(release, lql, server)
-    ((count,),), together = sql(lql, "SELECT count(*) FROM ops"), Barrier(8)
+    ((count,),) = sql(lql, "SELECT count(*) FROM ops")
 
     def write(number):
-        together.wait()
         with opened(lql) as journal:
             return journal.record(Intent(None, "/", ["teams"], str(number)), [])
 
-    with ThreadPoolExecutor(8) as pool:
-        assert sorted(pool.map(write, range(8))) == list(range(count + 1, count + 9))
+    with ThreadPoolExecutor(8) as pool, closing(sqlite3.connect(journal_file(lql))) as gate:
+        gate.execute("BEGIN IMMEDIATE")  # so that each sees the old format before any can convert it
+        ops = pool.map(write, range(8))
+        time.sleep(0.2)
+        gate.rollback()
+        assert sorted(ops) == list(range(count + 1, count + 9))
 
 
 @pytest.mark.slow

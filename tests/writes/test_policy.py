@@ -104,3 +104,39 @@ def test_a_misspelt_command_does_not_deny_nothing(lql):
 def test_denying_close_stops_marking_a_duplicate(lql, server):
     bound(lql, 'deny = ["close"]')
     assert_denied(lql, server, "update PROD-43 --duplicate-of PROD-42")
+
+
+@pytest.mark.parametrize(
+    ("denied", "line"),
+    [
+        ("delete", f"raw {MUTATION}"),
+        ("apply", "apply -"),
+        ("claim", "next --claim"),
+        ("relate", "update PROD-43 --blocks PROD-39"),
+        ("unlink", "relate PROD-42 related ENG-7"),
+    ],
+)
+def test_a_command_is_denied_by_its_name_by_its_steps_or_for_having_none(lql, server, denied, line):
+    bound(lql, f'deny = ["{denied}"]')
+    assert_denied(lql, server, line, input='[{"id": "PROD-43", "priority": 1}]')
+
+
+def test_a_dry_run_and_a_retry_are_judged_by_their_steps(lql, server):
+    op = unsent(lql, server, "update ENG-7 --priority 4")["op"]
+    bound(lql, 'teams = ["PROD"]')
+    for line in ("update ENG-7 --priority 3 --dry-run", f"retry {op} --dry-run", f"retry {op}"):
+        assert_denied(lql, server, line)
+
+
+def test_a_policy_reads_no_more_than_it_needs(lql, server):
+    assert_denied(lql, server, "update PROD-43 --priority 1", env={"LQL_READ_ONLY": "1"})
+    assert server.stats["requests"] == 0
+    bound(lql, 'deny = ["delete"]')
+    lql("update PROD-43 --state 'In Review'").ok()
+    assert server.stats["requests"] == 2
+
+
+def test_a_write_that_reads_nothing_is_neither_rehearsed_nor_recorded_in_the_wrong_workspace(lql):
+    (lql.cwd / ".lql.toml").write_text('workspace = "elsewhere"\n')
+    assert {lql(f"comment PROD-43 Hi {flag}").error["subtype"] for flag in ("--dry-run", "")} == {"wrong_workspace"}
+    assert lql.json("log").data == []

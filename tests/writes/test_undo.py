@@ -2,7 +2,18 @@ import json
 
 import pytest
 
-from tests.writes.scenes import REPORT, failing, named, pulled, unheard, unplanned, unsent, written
+from tests.writes.scenes import (
+    REPORT,
+    BusyClock,
+    failing,
+    kill_at_mutation,
+    named,
+    pulled,
+    unheard,
+    unplanned,
+    unsent,
+    written,
+)
 
 _EVERYTHING = """{
   issues(first:70,includeArchived:true,filter:{number:{in:[4,7,42,43,45,46,47,11,12]}}){nodes{
@@ -267,3 +278,25 @@ def test_another_agents_comment_is_kept_though_both_use_one_key(lql, create, com
     lql(f"{create} --agent a").ok()
     lql(f"{comment} --agent {commenter}").ok()
     assert lql("undo 1 --agent a").code == code
+
+
+def test_a_write_that_changed_nothing_has_no_inverse(lql, server):
+    server.fault("success_false")
+    op = failing(lql, server, "update PROD-43 --priority 1")["op"]
+    assert "changed nothing" in lql("undo", op).error["message"]
+
+
+def test_a_change_to_what_has_been_deleted_since_is_not_undone(lql):
+    op = written(lql, "labels update Feature --name Wish")
+    lql("labels delete Wish").ok()
+    assert lql("undo", op).error["subtype"] == "changed_since"
+
+
+def test_undo_waits_for_a_write_in_doubt_and_takes_it_back(lql, server):
+    lql.clock = BusyClock(kill_at_mutation(lql, server, "update PROD-43 --priority 1"))
+    assert lql.json("undo 1").data["changes"] == [{"field": "priority", "before": 1, "after": 3}]
+
+
+def test_undo_ends_a_write_in_doubt_that_never_lands(lql, server):
+    kill_at_mutation(lql, server, "update PROD-43 --priority 1")
+    assert (lql.json("undo 1").data["withdrawn"], lql.json("log 1").data["state"]) == (True, "failed")

@@ -1,5 +1,6 @@
 """Processes of one machine take turns at an object."""
 
+import errno
 import signal
 
 import pytest
@@ -66,3 +67,11 @@ def test_a_line_that_is_still_running_is_not_run_beside_itself(lql, server, fork
     assert "the same command" in error["message"]
     lql.follow(error["hint"]).ok()
     assert server.issue("PROD-43")["bodies"] == ["Deployed"]
+
+
+def test_a_folder_that_cannot_hold_locks_stops_the_write(lql, server, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.lockf", refuse)
+    assert (lql("update PROD-43 --priority 1").error["subtype"], server.stats["mutations"]) == ("bad_state", 0)

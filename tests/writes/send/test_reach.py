@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import Cli
-from tests.writes.send.test_sender import BusyClock
+from tests.writes.scenes import BusyClock
 
 
 @pytest.fixture
@@ -76,3 +76,8 @@ def test_an_issue_that_no_longer_matches_is_left_alone(server, overtaken, comman
 )
 def test_a_change_to_something_else_stops_nothing(overtaken, line):
     overtaken(line, "comment PROD-42 Theirs").ok()
+
+
+def test_the_rest_of_an_item_stops_with_its_relation(server, overtaken):
+    assert overtaken("update PROD-43 --blocks PROD-39 --comment Mine", "relate PROD-39 blocks PROD-43").code == 6
+    assert server.issue("PROD-43")["bodies"] == []
