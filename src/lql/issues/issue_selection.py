@@ -5,7 +5,7 @@ A command takes `OPTIONS` with `filters=ISSUE`, and its handler calls `IssueSele
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches, Source, read_matches
@@ -13,9 +13,11 @@ from lql.linear.query_builder import Argument
 from lql.linear.reads import Read
 from lql.model import values
 from lql.model.conditions import flags
+from lql.model.conditions.defaults import Reach, reach_of, with_default
 from lql.model.conditions.tree import (
     Condition,
     Operator,
+    RawFilter,
     SortKey,
     Term,
     all_of,
@@ -23,7 +25,6 @@ from lql.model.conditions.tree import (
     conjuncts,
     during,
     equals,
-    fields_in,
     leaves,
     negation,
 )
@@ -39,7 +40,8 @@ from lql.runtime.session import Session
 
 _FIELDS = ISSUE.fields
 _DECLARED = {option.name: option for option in flags.declared_filters(ISSUE)}
-_ABOUT_FINISHING = ("state", "state_type", "completed", "canceled")
+_ABOUT_STATE = ("state", "state_type")
+_ABOUT_FINISHING = ("completed", "canceled")
 _ABOUT_ARCHIVING = ("archived", "trashed")
 _ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiatives", "project_lead", "blocks", "blocked_by")
 
@@ -84,6 +86,13 @@ SORT_OPTIONS: tuple[Option[Any], ...] = (SORT, selecting.DIRECTION, selecting.RE
 BY_CREATION = (SortKey(_FIELDS["created"], descending=False),)
 
 
+class Default(NamedTuple):
+    """What lql added to a selection: `open` or a team's key, and whether to every branch of the condition."""
+
+    value: str
+    reach: Reach
+
+
 class IssueSelection:
     """The issues that the options select: by default the open ones, in the detected team.
 
@@ -101,7 +110,7 @@ class IssueSelection:
         session: Session,
         options: Options,
         *,
-        also: Iterable[Condition] = (),
+        also: Sequence[Condition] = (),
         closed_too: bool = False,
         any_team: bool = False,
         words: str = "",
@@ -109,16 +118,29 @@ class IssueSelection:
     ) -> None:
         self._session, self._options, self._words = session, options, words
         self._adds_closed, self._noted_closed = adds_closed, False
-        closed_too, any_team = closed_too or VIEW in options, any_team or VIEW in options
         self.asked = _asked(session, options)
         """What the line itself asks for, without the defaults."""
-        team = None if any_team or _crosses_teams(options, self.asked) else session.detected_team()
-        self._in_any_state = all_of([self.asked, *also, *([equals(_FIELDS["team"], team)] if team else [])])
+        self.defaults: dict[str, Default] = {}
+        """Those of `team` and `state` that apply to any branch."""
+        selected = self.asked
+        any_team = any_team or VIEW in options or ALL_TEAMS in options or "all" in options.all(TEAM)
+        reach = Reach.NONE if any_team else reach_of(selected, _crosses_teams)
+        if reach is not Reach.NONE and (team := session.detected_team()):
+            selected = with_default(selected, equals(_FIELDS["team"], team), _crosses_teams)
+            self.defaults["team"] = Default(team, reach)
+        if INCLUDE_ARCHIVED not in options and reach_of(selected, _asks_for_archived) is Reach.SOME:
+            selected = with_default(selected, _FIELDS["archived"].is_empty(), _asks_for_archived)
+        self._in_any_state = all_of([selected, *also])
+
         configured = session.settings.config.states
         usual = values.OPEN_TYPES if configured is None else configured
-        self.only_open = bool(usual) and not closed_too and not _chooses_states(options, self.asked)
         self._usual_states = equals(_FIELDS["state_type"], *usual)
-        self.condition = all_of([self._in_any_state, self._usual_states]) if self.only_open else self._in_any_state
+        closed_too = closed_too or VIEW in options or INCLUDE_CLOSED in options or _says_any_state(options)
+        reach = Reach.NONE if closed_too or not usual else reach_of(selected, _chooses_states)
+        self.condition, self.only_open = self._in_any_state, reach is Reach.ALL
+        if reach is not Reach.NONE:
+            self.condition = all_of([with_default(selected, self._usual_states, _chooses_states), *also])
+            self.defaults["state"] = Default("open" if set(usual) == set(values.OPEN_TYPES) else ",".join(usual), reach)
 
     def read(
         self,
@@ -166,7 +188,7 @@ class IssueSelection:
 
     def _list_source(self, order: Sequence[SortKey] = ()) -> Source:
         arguments = {"sort": Argument("[IssueSortInput!]", _sort_input(order))} if order else {}
-        if INCLUDE_ARCHIVED in self._options or _asks_for_archived(self.asked):
+        if INCLUDE_ARCHIVED in self._options or reach_of(self.asked, _asks_for_archived) is not Reach.ALL:
             arguments["includeArchived"] = Argument("Boolean", True)
         return Source(ISSUE, arguments=arguments, within=("customView", self._view["id"]) if self._view else None)
 
@@ -228,9 +250,13 @@ def _asked(session: Session, options: Options) -> Condition:
     return all_of([*conditions, *_time_bounds(session, options, all_of(conditions))])
 
 
+def _says_any_state(options: Options) -> bool:
+    return any(fold(word) in ("all", "any", "*") for word in options.all(STATE))
+
+
 def _without_wildcards(options: Options) -> Options:
     """`--project all` is no filter. For a team only in lower case, since ALL could be a key."""
-    if any(fold(word) in ("all", "any", "*") for word in options.all(STATE)):
+    if _says_any_state(options):
         options = options.without(STATE)
     return options.without(*(option for option in (TEAM, ASSIGNEE, PROJECT, CYCLE) if "all" in options.all(option)))
 
@@ -275,30 +301,29 @@ def _time_bounds(session: Session, options: Options, others: Condition) -> list[
     return bounds
 
 
-def _chooses_states(options: Options, asked: Condition) -> bool:
-    """Whether the line says which states it wants. `--not-state` does not: it takes some out of the open ones."""
-    if STATE in options or INCLUDE_CLOSED in options or _asks_for_archived(asked):
-        return True
-    written = [each.condition for each in selecting.written_conditions(ISSUE, options) if not each.keeps_defaults]
-    about = [*fields_in(all_of(written)), *(leaf.field for leaf, negated in leaves(asked) if not negated)]
-    return any(field and field.name in _ABOUT_FINISHING for field in about)
+def _chooses_states(leaf: Term | RawFilter, negated: bool) -> bool:
+    """Whether the term says which states it wants. `state != Done` does not: it takes one out of the open ones."""
+    name = leaf.field.name if leaf.field else ""
+    if name in _ABOUT_FINISHING:
+        return isinstance(leaf, RawFilter) or leaf.needs_a_value(negated=negated)
+    if name in _ABOUT_STATE and negated and isinstance(leaf, Term):
+        left_out = {each for word in leaf.given for each in values.STATE_WORDS.get(fold(word), ())}
+        return not leaf.given or left_out.issuperset(values.OPEN_TYPES)  # any state, or `not open`
+    return name in _ABOUT_STATE or _asks_for_archived(leaf, negated)
 
 
-def _asks_for_archived(asked: Condition) -> bool:
-    return any(
-        leaf.field
-        and leaf.field.name in _ABOUT_ARCHIVING
-        and (not isinstance(leaf, Term) or (not negated) in leaf.values)
-        for leaf, negated in leaves(asked)
-    )
+def _asks_for_archived(leaf: Term | RawFilter, negated: bool) -> bool:
+    is_about_it = leaf.field is not None and leaf.field.name in _ABOUT_ARCHIVING
+    return is_about_it and (isinstance(leaf, RawFilter) or leaf.needs_a_value(negated=negated))
 
 
-def _crosses_teams(options: Options, asked: Condition) -> bool:
+def _crosses_teams(leaf: Term | RawFilter, negated: bool) -> bool:
     """Whether the detected team gives way. One's own issues, a project's, and an issue's children may be anywhere."""
-    if TEAM in options or ALL_TEAMS in options or _FIELDS["team"] in fields_in(asked):
+    if leaf.field is _FIELDS["team"]:
         return True
-    terms = [leaf for leaf, negated in leaves(asked) if isinstance(leaf, Term) and leaf.given and not negated]
-    return any(t.field.name in _ACROSS_TEAMS or (t.field.name == "assignee" and "me" in t.values) for t in terms)
+    if negated or isinstance(leaf, RawFilter) or not leaf.given:
+        return False
+    return leaf.field.name in _ACROSS_TEAMS or (leaf.field.name == "assignee" and "me" in leaf.values)
 
 
 def _likely_means_closed_too(asked: Condition) -> bool:

@@ -91,7 +91,7 @@ def within(text: str, *, ahead: bool = False, to_the_instant: bool = False) -> P
     rest = text.lstrip("<>= ")
     operator, span = text.removesuffix(rest).strip(), _span(rest, ahead=ahead)
     if operator in ("<", "<=", ">", ">="):
-        if span.is_offset and not ahead and re.fullmatch(r"\d+ ?[a-z]+", rest):
+        if not ahead and is_bare_duration(rest):
             raise invalid(text, "could mean newer or older than that.", f">-{rest}", f"<-{rest}")
         return compared(operator, rest, ahead=ahead)
     if span.is_offset:
@@ -101,6 +101,12 @@ def within(text: str, *, ahead: bool = False, to_the_instant: bool = False) -> P
     if to_the_instant and (written := re.search(r"\d:\d\d(:\d\d)?([.,]\d)?", rest)):
         return Period(span.start, span.start + (_INSTANT if written[2] else _SECOND if written[1] else 60 * _SECOND))
     return Period(*_days(_localize(span.start).date())[:2])
+
+
+def is_bare_duration(text: str) -> bool:
+    """Whether it is a length of time that points neither way: `1h` or `2 weeks`, but not `1h ago` or `-1h`."""
+    found = _offset_in(_words(text))
+    return bool(found and not (found[1] or found[4]))
 
 
 def _range(text: str, ahead: bool) -> Period:
@@ -114,9 +120,13 @@ def _range(text: str, ahead: bool) -> Period:
     return Period(first and first.start, last and last.end)
 
 
-def _span(text: str, *, ahead: bool) -> _Span:
+def _words(text: str) -> str:
     words = " ".join(text.lower().replace(",", " ").replace("_", " ").split())
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", words)
+    return re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", words)
+
+
+def _span(text: str, *, ahead: bool) -> _Span:
+    words = _words(text)
     with suppress(OverflowError, ValueError):
         relative = _from_name(words, ahead) or _from_offset(words, ahead)
         if span := relative or _from_full_date(words) or _from_month_and_day(words, ahead):
@@ -164,11 +174,14 @@ def _month(year: int, month: int) -> _Span:
     return _days(first, (following - first).days)
 
 
+def _offset_in(words: str) -> re.Match[str] | None:
+    plain = re.sub(r"^([-+]?)p(\d+)m$", r"\1\2mo", words)  # ISO durations, as Linear's MCP tools take them
+    return re.fullmatch(_OFFSET, re.sub(r"^([-+]?)pt?(?=\d)", r"\1", plain))
+
+
 def _from_offset(words: str, ahead: bool) -> _Span | None:
     """Read `+3d`, `2 weeks ago` and the like."""
-    plain = re.sub(r"^([-+]?)p(\d+)m$", r"\1\2mo", words)  # ISO durations, as Linear's MCP tools take them
-    found = re.fullmatch(_OFFSET, re.sub(r"^([-+]?)pt?(?=\d)", r"\1", plain))
-    if not found:
+    if not (found := _offset_in(words)):
         return None
     sign, amount, unit, ago = found.groups()
     if unit == "m":

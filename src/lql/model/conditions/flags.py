@@ -157,7 +157,7 @@ def negated(option: Option[Written]) -> Option[Written]:
     """--not-X for the derived option --X."""
 
     def parse(text: str) -> Written:
-        return Written(text, negation(option.parse(text).condition), keeps_defaults=True)
+        return Written(text, negation(option.parse(text).condition))
 
     name = f"not-{option.name}"
     return Option(name, parse, option.metavar, many=not option.is_switch)

@@ -6,6 +6,7 @@ What lql has a field for becomes a term, so that its names are checked. Anything
 import json
 
 from lql.errors import Fault, LqlError
+from lql.model import dates
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Condition, Operator, RawFilter, all_of, any_of, negation
 from lql.model.fields import Field
@@ -130,6 +131,8 @@ def _compared(field: Field, operator: str, operand: Json) -> Condition:
     if any(isinstance(each, list | dict | None) for each in operands):
         raise _malformed(f"{field.name} must be compared with a text or a number.")
     texts = [each if isinstance(each, str) else json.dumps(each) for each in operands]
+    if field.is_past and any(map(dates.is_bare_duration, texts)):  # to Linear, P2W is two weeks from now
+        raise _malformed("a duration needs its sign, such as -P2W for two weeks ago.")
     return any_of(operators.compare(field, operator, text, quoted=True) for text in texts)
 
 

@@ -55,6 +55,8 @@ def compare(field: Field, operator: str, text: str, *, quoted: bool = False) -> 
 def from_value(field: Field, text: str, *, quoted: bool = False) -> Condition:
     """The condition for a value that may carry its own operator, as in `--estimate '>3'` and `title:cache`."""
     found = None if quoted and not field.is_ordered else re.match(r"(<=|>=|!=|[<>=~!])=? ?", text)
+    if found and field.is_past and found[1] in ORDERINGS:
+        return field.equal_to(text)  # which refuses `<1h`, as people read that in two ways
     if found and not field.is_text:
         return compare(field, "!=" if found[1] == "!" else found[1], text[found.end() :])
     if field.is_number and text.endswith("+"):

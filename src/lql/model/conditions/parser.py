@@ -7,9 +7,21 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
+from lql.model import dates
 from lql.model.conditions import operators
 from lql.model.conditions.order import sort_keys
-from lql.model.conditions.tree import ALWAYS, Condition, SortKey, Term, Written, all_of, any_of, negation
+from lql.model.conditions.tree import (
+    ALWAYS,
+    ORDERINGS,
+    Condition,
+    SortKey,
+    Term,
+    TwoWay,
+    Written,
+    all_of,
+    any_of,
+    negation,
+)
 from lql.model.fields import Field
 from lql.model.kind import Kind
 from lql.model.words import kebab, resembling
@@ -93,7 +105,7 @@ class _Parser:
     def __init__(self, kind: Kind, text: str) -> None:
         self._kind, self._text, self._at, self._depth = kind, text, 0, 0
         self._order: list[SortKey] = []
-        self._only_qualifiers = True
+        self._two_way: list[TwoWay] = []
 
     def written(self) -> Written:
         condition = ALWAYS if self._sees(_ORDER_BY) else self._alternatives()
@@ -103,7 +115,7 @@ class _Parser:
             raise _SyntaxError("this bracket was never opened.", self._at - 1, self._at, [""])
         if not self._sees(r"$"):
             raise self._fault("expected and, or, or the end.")
-        return Written(self._text, condition, tuple(self._order), keeps_defaults=self._only_qualifiers)
+        return Written(self._text, condition, tuple(self._order), tuple(self._two_way))
 
     def _alternatives(self) -> Condition:
         parts = [self._requirements()]
@@ -149,7 +161,6 @@ class _Parser:
         if self._text.startswith(":", self._at):
             self._at += 1
             return self._qualifier(name)
-        self._only_qualifiers = False
         if self._sees(rf"{_AND}|{_OR}|{_ORDER_BY}|[),;]|$|{_NEXT_TERM}") and not self._sees(r"is\s|not\s"):
             return self._named(name)
         return self._comparison(name)
@@ -232,6 +243,10 @@ class _Parser:
         if name[0].lower() == _RESOLUTION:
             text, quoted = _RESOLUTIONS.get(re.sub(r"\W", "", text.lower()), text), False
         try:
+            if operator == ":" and fields[0].is_past and (own := re.match("[<>]=?", text)):
+                operator, text = own[0], text[own.end() :].strip()
+            if fields[0].is_past and operator in ORDERINGS and dates.is_bare_duration(text):
+                self._mark_two_way(name, fields[0], operator, text)
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
             if searched and operator == "~":  # as in JQL: each word, anywhere
@@ -243,6 +258,11 @@ class _Parser:
             wrong = error.given if error.given and error.given in text else text
             mended = [text.replace(wrong, candidate) for candidate in error.candidates]
             raise _SyntaxError(error.message, start, self._at, [quote(m) if quoted else m for m in mended]) from None
+
+    def _mark_two_way(self, name: re.Match[str], field: Field, operator: str, duration: str) -> None:
+        said, instant = self._text[name.start() : self._at], dates.after(duration).start
+        if instant and not re.search(r"(?i)\s(before|after|since)\b", said):
+            self._two_way.append(TwoWay(said, field.name, duration, "before" if "<" in operator else "after", instant))
 
     def _searched(self, name: re.Match[str]) -> list[Field]:
         """The fields that `text` stands for: the name or title, and every free text."""

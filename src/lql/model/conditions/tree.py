@@ -2,6 +2,7 @@
 
 import operator as python_operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -87,17 +88,27 @@ class SortKey(NamedTuple):
         return self.field.name + {None: "", True: ":desc", False: ":asc"}[self.descending]
 
 
+class TwoWay(NamedTuple):
+    """A past date ordered against a bare duration, as in `created < 1h`: it is `side` (before or after) `instant`."""
+
+    text: str
+    field: str
+    duration: str
+    side: str
+    instant: datetime
+
+
 class Written(NamedTuple):
     """A condition with the text that it was read from. This is the value of --where, and of every derived flag.
 
-    order           from ORDER BY or `sort:`.
-    keeps_defaults  what it negates is only taken out of the usual list, as with --not-state and `-state:Todo`.
+    order    from ORDER BY or `sort:`.
+    two_way  its comparisons that people read in two ways; see `two_way.py`.
     """
 
     text: str
     condition: Condition
     order: tuple[SortKey, ...] = ()
-    keeps_defaults: bool = False
+    two_way: tuple[TwoWay, ...] = ()
 
     def __str__(self) -> str:
         return self.text
