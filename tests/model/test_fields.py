@@ -180,6 +180,18 @@ def test_a_comparison_is_refused_or_selects_what_it_says(linear, kind, field):
         assert selected == expected if is_exact else selected >= expected, written
 
 
+@pytest.mark.parametrize(("field", "other_side"), [("blocks", "blocked-by"), ("blocked_by", "blocks")])
+def test_a_closed_issue_leaves_the_condition_as_it_leaves_the_column(lql, field, other_side):
+    other = lql.json(f"create Other --team PROD --force --{other_side} PROD-6").data["id"]
+    line = ("list", "--fields", f"id,{field}", "--where")
+    assert lql.json(*line, f"{field} = {other}").data == [{"id": "PROD-6", field: [other]}]
+    lql(f"close {other}").ok()
+    run = lql(*line, f"{field} = {other}", "--format", "ids")
+    assert (run.out, f"{other} is closed" in run.err) == ("", True)
+    assert {"id": "PROD-6", field: []} in lql.json(*line, f"{field} is none").data
+    assert lql.json(*line, f"relations = {other}").ids == ["PROD-6"]
+
+
 @pytest.mark.parametrize("wanted", ["2027-02-01", "2027-02-01T00:00", "2027-01-31T19:00:00-05:00"])
 def test_a_written_moment_is_sent_and_verified_as_an_instant(wanted):
     field = Moment("snoozed", "snoozedUntilAt")

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from lql.model.issue import ISSUE
+from lql.model.options import Options
+from lql.objects.selecting import expect_option, written_conditions
 
 
 def holds(lql, server, *conditions):
@@ -83,5 +85,7 @@ def test_every_field_can_be_expected_and_is_checked_again_by_a_retry(lql, server
 
 
 def test_an_expectation_beside_a_condition_selects_nothing(lql):
+    expect = expect_option(ISSUE)
+    assert written_conditions(ISSUE, Options().adding(expect, expect.parse("state=Todo"))) == []
     run = lql.json("update --where 'id in (PROD-42, PROD-43)' --estimate 1 --expect state=Todo")
     assert ["error" in row for row in json.loads(run.out)["data"]] == [False, True]
