@@ -14,6 +14,7 @@ from lql.catalog import CATALOG
 from lql.errors import LqlError
 from lql.linear import filters, reads
 from lql.linear.client import Linear
+from lql.linear.matches import Source, read_matches
 from lql.linear.meanings import Meanings
 from lql.model import clock
 from lql.model.conditions.parser import parse_condition, quote
@@ -167,6 +168,9 @@ def test_a_comparison_is_refused_or_selects_what_it_says(linear, kind, field):
             assert test, f"{written} means nothing"
             wanted = {uuid for uuid, value in shown.items() if test(value)}
             assert {node["id"] for node in everything.nodes if meanings.holds(condition, node)} == wanted, written
+            if (symbol, text) in own:
+                found = read_matches(linear, Source(kind), parse_condition(kind, written).condition, ("id",))
+                assert {node["id"] for node in found.nodes} == wanted, written
             for negated in (False, True):
                 clause, is_exact = filters.translate(condition, meanings.comparisons, negated=negated)
                 expected = shown.keys() - wanted if negated else wanted

@@ -74,7 +74,7 @@ class Relation(Field):
     def __init__(
         self, name: str, from_other: Callable[[Node], list[Node]], of_named_issues: Selection, **declared: Any
     ) -> None:
-        super().__init__(name, **declared)
+        super().__init__(name, filter_key="", **declared)
         self._from_other, self.of_named_issues = from_other, of_named_issues
 
     def settled(self, term: Term, issue_named: Callable[[str], Node]) -> Condition:
