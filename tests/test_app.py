@@ -98,6 +98,16 @@ def test_everyday_lines_import_nothing_heavy(lql, line):
     assert not imported_by(lql, *line.split()) & heavy
 
 
+@pytest.mark.parametrize(
+    ("guess", "canonical"),
+    [("issues ls --status todo", "list --state Todo"), ("assign PROD-42 bob", "update PROD-42 --assignee dana")],
+)
+def test_a_guess_imports_only_the_grammars_tables_beyond_what_its_canonical_line_does(lql, guess, canonical):
+    lql("comment PROD-42 First").ok()  # the first write of all also looks for a login
+    more = imported_by(lql, *guess.split(), "--json") - imported_by(lql, *canonical.split(), "--json")
+    assert more <= {"lql.grammar.lookup", "lql.grammar.phrases", "lql.grammar.derived_phrases", "shlex"}
+
+
 def small_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 

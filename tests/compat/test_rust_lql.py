@@ -316,11 +316,11 @@ def test_defect_4_a_mutation_is_not_resent_blindly(lql, server):
 
 def test_defect_5_stdin_neither_hangs_nor_overwrites(lql):
     reader, writer = os.pipe()
-    lql.process("project create Idle --team PROD", stdin=reader).ok()
+    assert "--no-input" in lql.process("project create Idle --team PROD", stdin=reader).error["hint"]
     os.close(writer)
     os.close(reader)
     for noun, name in (("project", "Tokamak"), ("epic", EXISTING_EPIC)):
-        assert "stray" not in lql(f"{noun} update {name} --summary New --json", input="stray").ok().out
+        assert "stray" not in lql(f"{noun} update {name} --summary New --json --no-input", input="stray").ok().out
 
 
 def test_defect_6_a_folder_is_matched_by_its_parts(lql):

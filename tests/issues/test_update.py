@@ -1,5 +1,5 @@
 import json
-import os
+import socket
 
 import pytest
 
@@ -66,11 +66,10 @@ def test_create_reads_a_pipe_and_says_so(lql, server):
     assert server.titled("Title")[0]["description"] == "From the pipe"
 
 
-def test_create_gives_up_on_an_idle_pipe_and_says_so(lql, server):
-    reader, writer = os.pipe()
-    run = lql.process("create Title --team PROD", stdin=reader).ok()
-    os.close(writer)
-    os.close(reader)
+def test_create_gives_up_on_an_idle_socket_and_says_so(lql, server):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        run = lql.process("create Title --team PROD", stdin=theirs.fileno()).ok()
     assert "idle" in run.err
     assert len(server.titled("Title")) == 1
 

@@ -1,10 +1,15 @@
 """Texts from files and stdin."""
 
+import os
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 from lql.host.files import MAX_TEXT_BYTES
+from tests.harness import finish
 
 
 @pytest.mark.parametrize(
@@ -56,9 +61,32 @@ def test_two_sources_for_one_text_or_two_readers_of_stdin_are_refused(lql, serve
     assert lql(line, input="PROD-42").error["subtype"] == "conflicting_arguments"
 
 
+def test_a_slow_pipe_is_refused_and_either_way_on_works(lql, server):
+    reader, writer = os.pipe()
+    hint = lql.process("create Slow --team PROD", stdin=reader).error["hint"]
+    assert server.stats["mutations"] == 0
+    waiting, leaving = (shlex.split(line, comments=True)[1:] for line in hint.split(" or "))
+    lql.process(*leaving, "--dry-run", stdin=reader).ok()
+    running = lql.start(*waiting, stdin=reader)
+    os.write(writer, b"At last")
+    os.close(writer)
+    finish(running).ok()
+    os.close(reader)
+    assert server.titled("Slow")[0]["description"] == "At last"
+
+
+def test_a_loop_keeps_the_lines_of_its_pipe(lql, server):
+    loop = 'printf "PROD-41\\nPROD-43\\n" | while read id; do "$0" -m lql update "$id" --priority 4; done'
+    subprocess.run(["sh", "-c", loop, sys.executable], env=lql.env, cwd=lql.cwd, check=True, capture_output=True)
+    assert [server.issue(each)["priority"] for each in ("PROD-41", "PROD-43")] == [4, 4]
+
+
 def test_an_update_never_reads_stdin_unasked(lql, server):
     before = server.issue("PROD-42")["description"]
-    lql("update PROD-42 --title New", input="stray").ok()
+    refused = lql("update PROD-42 --title New", input="stray").error
+    assert ("--append -" in refused["hint"], Path(refused["draft"]).read_text()) == (True, "stray")
+    lql("update PROD-42 --title New --no-input", input="stray").ok()
+    lql("update PROD-42 --title Newer", input="y\ny\n").ok()
     assert server.issue("PROD-42")["description"] == before
 
 
@@ -80,7 +108,8 @@ def test_a_reference_to_a_text_is_refused_with_the_flag_that_reads_it(lql, serve
         (folder / "spec.md").write_text("The text")
     error = lql("update", "PROD-42", "-d", reference.format(home=lql.home)).error
     assert (error["subtype"], server.stats["requests"]) == ("invalid_value", 0)
-    lql(*shlex.split(error["hint"], comments=True)[1:], input="The text").ok()
+    hinted = shlex.split(error["hint"], comments=True)[1:]
+    lql(*hinted, input="The text" * ("-" in hinted)).ok()
     assert server.issue("PROD-42")["description"] == "The text"
 
 
@@ -123,9 +152,9 @@ def test_a_create_takes_no_input_that_is_not_its_own(lql, server):
 )
 def test_a_url_of_another_workspace_is_refused(lql, server, line):
     url = "https://linear.app/{}/issue/PROD-43/a-title"
-    foreign = lql(line.format(url.format("another")), input=url.format("another"))
+    foreign = lql(line.format(url.format("another")), input=url.format("another") * ("{}" not in line))
     assert (foreign.error["subtype"], foreign.out, server.stats["mutations"]) == ("other_workspace", "", 0)
-    lql(line.format(url.format("lql-sandbox")), input=url.format("lql-sandbox")).ok()
+    lql(line.format(url.format("lql-sandbox")), input=url.format("lql-sandbox") * ("{}" not in line)).ok()
 
 
 def test_a_url_of_another_workspace_may_be_text_or_a_link(lql):

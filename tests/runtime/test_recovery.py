@@ -16,7 +16,9 @@ def draft(error):
 
 @pytest.mark.parametrize("source", [("-d", LONG), ("-d", "-"), ("--description-file", "-"), ()])
 def test_a_misspelt_label_keeps_the_text_and_its_hint_makes_the_issue(lql, server, source):
-    error = lql.json("create", "New", "--team", "PROD", "--label", "Bugg", *source, input=LONG).error
+    error = lql.json(
+        "create", "New", "--team", "PROD", "--label", "Bugg", *source, input=LONG * (LONG not in source)
+    ).error
     assert (draft(error), "op" in error) == (LONG, False)
     assert REPORT not in error["hint"]
     lql.follow(error["hint"]).ok()
@@ -41,7 +43,7 @@ def test_a_misspelt_label_keeps_the_text_and_its_hint_makes_the_issue(lql, serve
     ],
 )
 def test_any_failure_keeps_the_text(lql, server, words, env, code):
-    run = lql.json(*words, input=LONG, env=env)
+    run = lql.json(*words, input=LONG * (LONG not in words), env=env)
     assert run.code == code
     assert LONG in draft(run.error)
     assert server.stats["mutations"] == 0

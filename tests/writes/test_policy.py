@@ -79,7 +79,9 @@ def test_a_cascade_counts(lql, server):
 def test_a_denied_command_is_denied_under_any_spelling(lql, server, denied, line):
     written(lql, "create New --team PROD")
     bound(lql, f'deny = ["{denied}"]')
-    assert_denied(lql, server, line, input='[{"id": "PROD-43", "state": "Done"}]')
+    assert_denied(
+        lql, server, line, input='[{"id": "PROD-43", "state": "Done"}]' * ("apply" in line or "import" in line)
+    )
     lql("update PROD-43 --priority 1").ok()
 
 
@@ -118,7 +120,7 @@ def test_denying_close_stops_marking_a_duplicate(lql, server):
 )
 def test_a_command_is_denied_by_its_name_by_its_steps_or_for_having_none(lql, server, denied, line):
     bound(lql, f'deny = ["{denied}"]')
-    assert_denied(lql, server, line, input='[{"id": "PROD-43", "priority": 1}]')
+    assert_denied(lql, server, line, input='[{"id": "PROD-43", "priority": 1}]' * ("apply" in line or "import" in line))
 
 
 def test_a_dry_run_and_a_retry_are_judged_by_their_steps(lql, server):

@@ -9,7 +9,7 @@ from lql.grammar.form import Form
 from lql.grammar.request import flag_words
 from lql.grammar.scanning import Bare, Flag, Problem, Scan, Word
 from lql.grammar.slots import Placer, Slot
-from lql.grammar.spellings import Spelling, Spellings, key_of, plain
+from lql.grammar.spellings import Spelling, key_of, plain, spellings_of
 from lql.grammar.word_types import TYPES
 from lql.model.command import HELP, IN_TEAM, Aliases, Command
 from lql.model.options import Given, Option, Role
@@ -60,7 +60,7 @@ def bind(line: Line, aliases: Aliases) -> Reading | None:
 
 class _Binder:
     def __init__(self, line: Line, aliases: Aliases) -> None:
-        self._line, self._command, self._spellings = line, line.command, Spellings(line.command)
+        self._line, self._command, self._spellings = line, line.command, spellings_of(line.command)
         self._form = Form(line.command, aliases, trusts_text=line.trusts_text)
         self._words = line.slots.split()
         self._form.is_guess = not line.is_exact
@@ -90,7 +90,7 @@ class _Binder:
             self._give(flag, [each for each in _likeliest(flag) if self._form.is_open(each.option)] or flag.spellings)
         self._add_defaults(flags)
         if not self._form.has(HELP):
-            self._refuse_two_roles(own if has_own_change else None)
+            self._refuse_two_roles(has_own_change=has_own_change)
             self._form.check([slot.option for slot in slots if slot.is_required])
         form = self._form
         return Reading(self._command, tuple(form.given), tuple(form.problems), form.is_guess)
@@ -192,17 +192,17 @@ class _Binder:
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
 
-    def _refuse_two_roles(self, own_changes: Sequence[Option[Any]] | None) -> None:
+    def _refuse_two_roles(self, *, has_own_change: bool) -> None:
         """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them."""
         command = self._command
         if not roles.has_condition(command, self._form.given):
             return
-        is_only_change = bool(command.one_of) and own_changes is None and len(self._form.changes) == 1
+        is_only_change = bool(command.one_of) and not has_own_change and len(self._form.changes) == 1
         for typed, spelling in self._form.changes:
             option = spelling.option
-            if spelling.says_verb or option in (own_changes or ()) or not roles.is_also_a_filter(command, option):
+            if spelling.says_verb or not roles.is_also_a_filter(command, option):
                 continue
-            is_clear = is_only_change or not (own_changes or roles.could_select(command, option))
+            is_clear = is_only_change or not (has_own_change or roles.could_select(command, option))
             if not (spelling.takes_value and is_clear):
                 self._form.selects_or_changes(typed, option)
                 return

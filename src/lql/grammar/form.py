@@ -11,6 +11,8 @@ from lql.grammar.scanning import Problem
 from lql.grammar.spellings import Spelling
 from lql.model import absence, values
 from lql.model.command import FIELDS, FORMAT, Aliases, Command, is_output_template
+from lql.model.conditions import two_way
+from lql.model.conditions.tree import Written
 from lql.model.options import Given, Option, Options, Role
 from lql.model.results import RECEIPT_KEYS
 from lql.model.words import comma_separated, fold, resembling
@@ -80,7 +82,8 @@ class Form:
             return None
         is_stored = self.command.writes and (option.is_text or option.name in ("name", "emoji"))
         is_list = option.many and not option.is_text and "," in text and option.metavar != "CONDITION"
-        for piece in text.rstrip("," * (option.parse is values.issue_or_stdin)).split(",") if is_list else [text]:
+        pieces = text.rstrip("," * (option.parse is values.issue_or_stdin)).split(",") if is_list else ()
+        for piece in (text, *pieces):
             if cause := absence.cause(piece, option.metavar if is_stored else None):
                 message = f"The {option.name} {cause}."
                 return LqlError(Fault.INVALID_VALUE, message, hint=self._ways_on(option, is_empty=not piece.strip()))
@@ -126,6 +129,8 @@ class Form:
                 self._check(option, text)
                 aliased = self._aliases.priorities.get(fold(text)) if option.name == "priority" else None
                 value = option.parse(text if aliased is None else str(aliased))
+                if isinstance(value, Written) and self.command.writes:
+                    two_way.refuse(value)
                 given = Given(option, value, option.spell(value) if option.spell and not option.is_switch else text)
         except LqlError as error:
             self._fail(error, option, text)
@@ -172,6 +177,8 @@ class Form:
         from lql.model.conditions.flags import as_condition
 
         own = [each for each in self.given if each.option.name == option.name]
+        if not own:  # it was given twice, which is the fault to report
+            return
         self.drop(option)
         as_change = [word for each in own for word in _as_change(each)]
         message = f"Beside a condition, {typed[:60]} could say which issues, or what to change in them."

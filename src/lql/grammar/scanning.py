@@ -125,7 +125,7 @@ class Scan:
         return any(each.takes_value for each in self._meanings(name))
 
     def _unknown(self, word: Word, head: str, *, has_value: bool) -> None:
-        if " " in word.text and any(slot.fits is None for slot in self._command.positional):  # "--x=1 is ignored"
+        if " " in word.text and any(slot.metavar == "TEXT" for slot in self._command.positional):  # "--x=1 is ignored"
             self.bare.append(Bare(*word, is_literal=True))
             return
         if not has_value and self._following is not None:

@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from lql.grammar.vocabulary import NEEDLESS_FLAGS
@@ -63,6 +63,12 @@ def key_of(name: str) -> str:
     return name if len(name) == 1 else name[:_LONGEST_NAME].replace("-", "").replace("_", "").lower()
 
 
+def _could_be(form: str, key: str | None) -> bool:
+    """Whether a form is worth spelling out, for a look-up of that key."""
+    start, _, end = form.replace("-", "").partition("{}")
+    return key is None or (key.startswith(start) and key.endswith(end))
+
+
 class Spellings:
     """The flags of one command."""
 
@@ -84,7 +90,7 @@ class Spellings:
         key = key_of(name)
         if name in self._options and len(name) > 1:
             return [self._own(self._options[name], name)]
-        declared = [spelling for spelt, spelling in self._declared if key_of(spelt) == key]
+        declared = self._declared_by_key.get(key, [])
         shared = [
             plain(option)._replace(fits=option.shared[name])
             for option in self.command.all_options
@@ -93,7 +99,7 @@ class Spellings:
         if len(key) == 1 and declared and shared:  # a letter that is canonical here is another flag's elsewhere
             return [declared[0]._replace(fits=TYPES["VALUE"].fits), *shared]
         if declared or shared or len(key) == 1:
-            return declared[:1] or shared
+            return declared or shared
         for tier in (self._whole_sets, self._inflected, self._derived):
             found: dict[bool, Spelling] = {}
             for spelt, spelling in tier(key):
@@ -158,6 +164,10 @@ class Spellings:
             *((name, _with_value(option, value)) for option in options for name, value in option.implies.items()),
         ]
 
+    @cached_property
+    def _declared_by_key(self) -> dict[str, list[Spelling]]:
+        return {key_of(name): [spelling] for name, spelling in reversed(self._declared)}
+
     def _stems(self, key: str | None, names: Sequence[str]) -> Iterator[str]:
         """The names with their endings. Only those that occur in `key` are worth spelling out."""
         for name in names if key else names[:1]:
@@ -184,7 +194,9 @@ class Spellings:
         for option in self.command.all_options:
             stems = list(self._stems(key, [option.name, *option.aliases.split()]))
             forms = list(self._forms(option)) if stems else ()
-            yield from ((form.format(stem), spelling) for form, spelling in forms for stem in stems)
+            yield from (
+                (form.format(stem), spelling) for form, spelling in forms if _could_be(form, key) for stem in stems
+            )
             yield from self._forms_of_values(option, key)
         if (kind := self.command.kind) and (adding := self._options.get("with")):
             for field in kind.fields.values() if self.command.is_harmless else ():
@@ -194,7 +206,7 @@ class Spellings:
             for names, forms_of in comparisons.of_kind(kind):
                 stems = list(self._stems(key, names))
                 for form, option in forms_of() if stems else ():
-                    yield from ((form.format(stem), plain(option)) for stem in stems)
+                    yield from ((form.format(stem), plain(option)) for stem in stems * _could_be(form, key))
 
     def _forms(self, option: Option[Any]) -> Iterator[tuple[str, Spelling]]:
         """The forms of an option's names, with {} for the name."""
@@ -268,6 +280,9 @@ class Spellings:
             says = f"To show it: --with {field.name}. To list those that have one: --has {field.name}"
             yield f"with-{stem}", Spelling(says=says)
         yield f"with-{stem}", column
+
+
+spellings_of = lru_cache(maxsize=256)(Spellings)
 
 
 @cache

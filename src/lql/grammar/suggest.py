@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lql.errors import Fault
 from lql.grammar.binding import Reading
 from lql.grammar.phrases import Phrases, Route
-from lql.grammar.spellings import Spellings
+from lql.grammar.spellings import Spellings, spellings_of
 from lql.grammar.vocabulary import PREPOSITIONS, is_command_word, looks_like_flag
 from lql.model import dates, values
 from lql.model.command import Risk
@@ -48,7 +48,7 @@ def for_reading(line: Sequence[str], route: Route, failed: Reading) -> Iterator[
     if problem.at is None or problem.error.hint:
         return
     if problem.error.fault is Fault.UNKNOWN_FLAG:
-        yield from _mended_flags(line, problem.at, Spellings(failed.command))
+        yield from _mended_flags(line, problem.at, spellings_of(failed.command))
     elif problem.error.fault is Fault.UNEXPECTED_ARGUMENT:
         yield from (
             each._replace(command=failed.command.name) for each in _placed(list(line), problem.at, route, failed)
@@ -63,7 +63,7 @@ def _mended_flags(line: Sequence[str], at: int, spellings: Spellings) -> Iterato
 
 
 def _placed(line: list[str], at: int, route: Route, failed: Reading) -> Iterator[Suggestion]:
-    word, command, spellings = line[at], failed.command, Spellings(failed.command)
+    word, command, spellings = line[at], failed.command, spellings_of(failed.command)
     before, after, no_place = line[:at], line[at + 1 :], "has no place here"
     if is_command_word(word) and word not in PREPOSITIONS and any(each.gives for each in spellings.of(word)):
         is_value = any(each.takes_value for each in spellings.of(word))

@@ -18,6 +18,7 @@ class Host(NamedTuple):
 
     cwd, home        None if there is none: the folder was deleted, or the user has no home.
     stdin            None reads as empty. What is printed to a stream that is None is dropped.
+    shares_stdin     the parent process has the same stdin, so what is there may be meant for a loop around lql.
     connections      sockets that outlive the run. With None, the run opens its own and closes them.
     transport        takes the place of HTTP altogether.
     keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
@@ -37,6 +38,7 @@ class Host(NamedTuple):
     keys_by_command: dict[tuple[str, ...], str] | None = None
     confined: bool = False
     reads_only: bool = False
+    shares_stdin: bool = False
 
     def variable(self, name: str) -> str | None:
         """Return an environment variable, or None if it is unset or blank."""

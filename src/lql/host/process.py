@@ -17,7 +17,16 @@ def this_process() -> Host:
         stdin=getattr(sys.stdin, "buffer", None),
         stdout=sys.stdout,
         stderr=sys.stderr,
+        shares_stdin=_shares_stdin(),
     )
+
+
+def _shares_stdin() -> bool:
+    """Only Linux can tell. Elsewhere, a pipe is taken to be shared."""
+    try:
+        return os.path.samestat(os.fstat(0), Path(f"/proc/{os.getppid()}/fd/0").stat())
+    except OSError:
+        return True
 
 
 def _working_folder() -> Path | None:

@@ -1,9 +1,13 @@
 """Reading standard input, which an agent's shell often leaves open and idle."""
 
+import os
+import stat
 from typing import BinaryIO
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+
+_PIPE_BYTES = 65_536
 
 
 def read(stream: BinaryIO | None, limit: int = files.MAX_TEXT_BYTES) -> str:
@@ -28,6 +32,20 @@ def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
     if stream is None or stream.isatty():
         return ""
     return read(stream) if stream.seekable() or _becomes_ready(stream, wait) else None
+
+
+def is_pipe(stream: BinaryIO | None) -> bool:
+    """Whether it is a shell's pipe. Programs that start lql often leave a socket there, which they never write to."""
+    return stream is not None and not stream.seekable() and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
+
+
+def waiting_text(stream: BinaryIO | None) -> bytes:
+    """Take the start of what is there to read now, without waiting for more."""
+    if stream is None or stream.isatty() or is_partly_read(stream):
+        return b""
+    if stream.seekable():
+        return stream.read(files.MAX_TEXT_BYTES)
+    return os.read(stream.fileno(), _PIPE_BYTES) if _becomes_ready(stream, 0) else b""
 
 
 def is_partly_read(stream: BinaryIO | None) -> bool:

@@ -160,7 +160,7 @@ class Command(NamedTuple):
 
     @property
     def own_options(self) -> tuple[Option[Any], ...]:
-        return (*self.positional, *self.options, *[DRY_RUN] * self.writes, *[NO_INPUT] * bool(self.stdin))
+        return (*self.positional, *self.options, *[DRY_RUN] * self.writes, *[NO_INPUT] * self.writes)
 
     @property
     def all_options(self) -> tuple[Option[Any], ...]:

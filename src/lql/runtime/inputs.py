@@ -30,4 +30,4 @@ def _may_have_text(session: Session) -> bool:
     """Every write may. A read has one only in an option that takes a file or a pipe, as `raw` does."""
     command = session.command
     takes_text = any(each.option.piped or each.option.file_of or each.value == "-" for each in session.options)
-    return takes_text or not command.is_harmless or command.stdin is not None
+    return takes_text or not command.is_harmless or command.stdin is not None or session.host.confined

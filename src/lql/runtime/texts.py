@@ -12,6 +12,7 @@ from lql.runtime import inline_text
 from lql.runtime.session import Session
 
 _BRIEF_WAIT = 0.2
+_NAMES_OF_STDIN = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 
 def read(session: Session) -> None:
@@ -32,6 +33,7 @@ def read(session: Session) -> None:
             raise
     if problem is None:
         _refuse_second_text(session.options)
+        _refuse_unread_input(session)
 
 
 def _with_template_as_file(session: Session) -> None:
@@ -118,8 +120,35 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         waited = f" Nothing came on stdin in {wanted.wait:g} s." if text is None else ""
         line = request.line(ending=[option.flag, option.metavar])
         raise LqlError(Fault.MISSING_ARGUMENT, f"The {option.name} is missing.{waited}", param=option.flag, hint=line)
+    elif text is None and request.problem is None and stdin.is_pipe(session.host.stdin):
+        message = f"stdin is a pipe that has sent nothing in {wanted.wait:g} s. It may yet bring the {option.name}."
+        hint = " or ".join(request.line(ending=way) for way in ([option.flag, "-"], [NO_INPUT.flag]))
+        remark = "the first waits for the pipe, and the second leaves it"
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param=option.flag, hint=f"{hint}  # {remark}")
     elif text is None and request.problem is None:
         session.console.note(f"stdin was idle, so there is no {option.name}; {option.flag} - waits for it")
+
+
+def _refuse_unread_input(session: Session) -> None:
+    """Nothing is dropped: text on stdin that the line has no use for is kept as a draft, and the line is refused.
+
+    A stdin that is shared with the parent may be a `while read` loop's, so it is left as it is.
+    """
+    request, host = session.request, session.host
+    is_read = any(given.text in _NAMES_OF_STDIN for given in request.options) or session.command.local
+    if is_read or host.shares_stdin or NO_INPUT in request.options or not (session.command.writes or host.confined):
+        return
+    text = stdin.waiting_text(host.stdin).decode(errors="replace")
+    if set(text.lower().split()) <= {"y", "yes"}:  # `yes | lql delete` answers a prompt that never comes
+        return
+    session.piped_draft = session.state.save_draft(session.console.redacted(text))
+    readers = [option for option in session.command.own_options if option.piped and not option.hidden]
+    flags = [f"{option.flag} -" for option in readers if option not in request.options and not option.is_code]
+    hint = f"Say where it goes: {', '.join(flags)}. " * bool(flags) + f"To leave it unread, add {NO_INPUT.flag}."
+    if not session.command.writes:
+        hint = "Leave stdin out, or put - where its words belong."
+    message = "There is text on stdin, and nothing on this line reads it."
+    raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
 
 
 def _refuse_second_text(options: Options) -> None:

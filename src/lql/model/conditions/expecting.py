@@ -4,7 +4,7 @@ import re
 
 from lql.errors import Fault, LqlError
 from lql.model import values
-from lql.model.conditions import operators, two_way
+from lql.model.conditions import operators
 from lql.model.conditions.parser import parse_condition
 from lql.model.conditions.tree import Condition, Term, Written, all_of, leaves
 from lql.model.fields import Field
@@ -30,13 +30,13 @@ def parse_expectation(kind: Kind, text: str) -> Written:
     if written.order or not found or not all(isinstance(leaf, Term) for leaf in found):
         message = f"That cannot be judged on one {kind.name}. Compare its fields, as in: {kind.label.name} != VALUE."
         raise LqlError(Fault.INVALID_VALUE, message, given=text)
-    two_way.refuse(written)
     return written
 
 
 def _pair(field: Field, value: str) -> Condition | None:
     """`FIELD=VALUE` as a write would read the value, where a condition would read it otherwise."""
-    if value.lower() in values.NONE_WORDS:
+    operators.refuse_absent(field, value)
+    if value.lower() == "none":
         return field.is_empty()
     if field.is_text or field.name in ("name", "title", "description"):
         return field.equal_to(value)

@@ -4,13 +4,13 @@ import re
 from functools import cache
 
 from lql.errors import Fault, LqlError
-from lql.model import values
+from lql.model import absence, values
 from lql.model.conditions.tree import ORDERINGS, Condition, any_of, equals, negation
 from lql.model.fields import Field
 from lql.model.kind import Kind
 from lql.model.words import comma_separated, kebab
 
-_EMPTY_WORDS = ("none", "null", "empty")
+_EMPTY_WORDS = ("none", "empty")
 _NAME_ENDINGS = ("", "-id", "-ids", "-key", "-email", "-number", "-identifier", "-display-name", "-at", "-date", "-on")
 
 
@@ -40,8 +40,7 @@ def compare(field: Field, operator: str, text: str, *, quoted: bool = False) -> 
     """The condition `field operator text`. A `quoted` text is never a list, and for a text never a word for none."""
     if operator in ("!=", "!~"):
         return negation(compare(field, operator.replace("!=", "=").replace("!~", "~"), text, quoted=quoted))
-    if not text.strip():
-        raise LqlError(Fault.INVALID_VALUE, f"The value for {field.name} is empty.", given=text)
+    refuse_absent(field, text, quoted=quoted)
     if operator == "~":
         return field.containing(text)
     if operator in ORDERINGS:
@@ -50,6 +49,16 @@ def compare(field: Field, operator: str, text: str, *, quoted: bool = False) -> 
         return equals(field, None if not quoted and text.lower() in _EMPTY_WORDS else text)
     pieces = [text] if quoted or not _splits(field) else comma_separated(text) or [text]
     return any_of(_equal(field, piece, quoted=quoted) for piece in pieces)
+
+
+def refuse_absent(field: Field, text: str, *, quoted: bool = False) -> None:
+    """What a shell or a failed look-up left behind selects nothing. In quotes, a text to look for may be anything."""
+    pieces = [text] if quoted or field.is_text else [text, *text.split(",")]
+    if (cause := next(filter(None, map(absence.cause, pieces)), None)) and not (
+        quoted and field.is_text and text.strip()
+    ):
+        hint = f"Give the value that is meant. For those that have none: {field.name} is none"
+        raise LqlError(Fault.INVALID_VALUE, f"The value for {field.name} {cause}.", given=text, hint=hint)
 
 
 def from_value(field: Field, text: str, *, quoted: bool = False) -> Condition:

@@ -172,7 +172,10 @@ class _Parser:
                 return self._negated_if(operator == "!=", self._one_of(name))
             return self._compared(name, operator)
         if verb := self._take(r"is\b(\s+not\b)?"):
-            return self._negated_if(bool(verb[1]), self._compared(name, "="))
+            is_null = self._take(r"null\b")  # SQL's words, and no failed look-up
+            return self._negated_if(
+                bool(verb[1]), self._field(name).is_empty() if is_null else self._compared(name, "=")
+            )
         words = "|".join(_WORD_OPERATORS)
         if not (verb := self._take(rf"(not\s+)?(in|between|{words})\b")):
             if self._is_named(name[0]):
