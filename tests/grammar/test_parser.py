@@ -406,7 +406,7 @@ def test_a_word_with_two_readings_is_not_written(lql, server, line):
 
 @pytest.mark.parametrize("line", ["list --save .", "apply absent.json", "push absent.md", "labels delete Size"])
 def test_the_argument_at_fault_is_named(lql, line):
-    assert lql(line).error["param"] in ("--save", "FILE", "NAME")
+    assert lql(line).error["param"] in ("--save", "FILE", "LABEL")
 
 
 @pytest.mark.parametrize(

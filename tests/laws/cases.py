@@ -105,6 +105,7 @@ SAMPLES = {
     "subscriber": "bob",
     "template": "Bug report",
     "initiative": "Enterprise readiness",
+    "group": "Kind",
     "project.label": "Internal",
     "project.team": "PROD",
 }

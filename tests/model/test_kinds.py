@@ -1,13 +1,14 @@
 """Every declared field works, so that adding one needs no test of the plumbing."""
 
 import json
-import shlex
 
 import pytest
 
 from lql.catalog import CATALOG
+from lql.grammar.parser import interpret
 from lql.linear.query_builder import render
-from lql.model.issue import ISSUE
+from lql.model.issue import ISSUE, TEAM
+from tests.laws.cases import example_of, sample
 
 READS = [command for command in CATALOG.commands() if command.kind and not command.writes]
 
@@ -45,61 +46,33 @@ def test_every_date_filter_divides_the_issues(lql, option):
     assert lql.json(f"list --state all --count {option.flag} {middle}").data["count"] == sum(map(holds, days)) > 0
 
 
-# For each kind: the words of its commands, an object to change, and what a create needs besides a name.
-PLACES = {
-    "issue": ("", "PROD-43", "--team PROD --force"),
-    "project": ("project", "Observability", "--team ENG"),
-    "milestone": ("milestone", "Beta --project Tokamak", "--project Tokamak"),
-    "document": ("document", "'Session design'", "--project Tokamak"),
-    "epic": ("epic", "'Enterprise readiness'", "--team PROD"),
-    "initiative": ("initiative", "'Enterprise readiness'", ""),
-    "label": ("labels", "Feature", ""),
-    "project_label": ("project labels", "Internal", ""),
-}
-# A value for each flag, by its name or else by its placeholder. A new flag with neither fails until it has one.
-SAMPLES = {
-    "TEXT": "Sample",
-    "DATE": "2031-02-01",
-    "USER": "alex.kim",
-    "AGENT": "scout",
-    "ID": "PROD-42",
-    "HEX": "#123456",
-    "N": "3",
-    "name": "Sample",
-    "team": "ENG",
-    "state": "In Review",
-    "status": "Planned",
-    "label": "Large",
-    "project": "Billing Portal",
-    "milestone": "Launch",
-    "cycle": "3",
-    "priority": "1",
-    "subscriber": "bob",
-    "template": "Bug report",
-    "initiative": "Enterprise readiness",
-    "group": "Kind",
-    "project.label": "Internal",
-    "project.team": "PROD",
-}
-ONLY_SAY_WHERE = ("milestone update project", "project update teams")
 WRITABLE = [
     pytest.param(command, field, id=f"{command.name}-{field.name}")
     for command in CATALOG.commands()
     if command.kind and command.writes and command.name.split()[-1] in ("create", "update")
     for field in command.kind.fields.values()
-    if field.option
-    and not (
-        command.name.endswith("update") and (field.create_only or f"{command.name} {field.name}" in ONLY_SAY_WHERE)
-    )
+    if field.option and field.option.name in {option.name for option in command.one_of or command.own_options}
 ]
 
 
-def flag_and_value(kind, field):
-    option = field.option
-    if option.is_switch:
-        return [option.flag], True
-    value = next(SAMPLES[key] for key in (f"{kind.name}.{option.name}", option.name, option.metavar) if key in SAMPLES)
-    return [option.flag, value], value
+def line_writing(command, field):
+    """The command's example with this field in place of its other changes, and the field's value.
+
+    A create keeps the flags that place the object, except for a rival of this field.
+    """
+    option, fields = field.option, command.kind.fields
+    value = True if option.is_switch else sample(command, option)
+    assert value, f"give {option.flag} a value in SAMPLES"
+    request = interpret(example_of(command), CATALOG)
+    dropped = [option, *command.one_of, *filter(None, (fields[name].option for name in field.affects))]
+    if command.name.endswith("create"):
+        placing = [*command.required, *(each.option for each in command.kind.scope_fields), TEAM]
+        dropped += [TEAM] * (field.name == "group")  # the group gives the team
+        kept = request.options.only(*filter(None, placing))
+    else:
+        kept = request.options.only(*command.required, *command.options)
+    words = request.words(kept.without(*dropped).given)
+    return [*words, option.flag, *[value] * (not option.is_switch)], value
 
 
 def read(server, kind, field, uuid):
@@ -115,20 +88,15 @@ def holds(shown, value):
 @pytest.mark.parametrize(("command", "field"), WRITABLE)
 def test_every_writable_field_is_stored_and_an_update_of_it_is_undone(lql, server, command, field):
     kind = command.kind
-    noun, existing, needed = PLACES[kind.name]
-    flag, value = flag_and_value(kind, field)
+    line, value = line_writing(command, field)
     if field.name == "group":
-        lql(f"{noun} create Kind --is-group").ok()
-    if command.name.endswith("create"):
-        title = [] if field.option.name == command.positional[0].name else ["New one"]
-        rival = flag[0] in needed or (kind.name, field.name) == ("document", "issue")
-        line = [*command.name.split(), *title, *([] if rival else needed.split()), *flag]
-    else:
-        line = [*command.name.split(), *shlex.split(existing), *flag]
+        lql(f"{command.name.rpartition(' ')[0]} create {value} --is-group").ok()
+    if not lql.json(*line, "--dry-run").data["changes"]:  # the example's object has that value already
+        lql(*line[:-1], "none").ok()
     uuid = written_uuid(server, kind, lambda: lql.json(*line).data)
     assert holds(read(server, kind, field, uuid), value)
     if command.name.endswith("update") and (field is not kind.body or field.can_clear):
-        lql("undo", "1" if field.name != "group" else "2").ok()
+        lql("undo", lql.json("log").data[0]["op"]).ok()
         assert not holds(read(server, kind, field, uuid), value)
 
 

@@ -45,6 +45,17 @@ def test_a_cycle_shows_its_progress(lql):
     assert lql("cycle view 99").error["type"] == "not_found"
 
 
+def test_a_project_counts_its_finished_work_after_linear_has_archived_it(lql):
+    before = lql.json("project view Tokamak").data
+    lql("archive", lql.json("list --project Tokamak --state Done").ids[0]).ok()
+    after = lql.json("project view Tokamak").data
+    assert (after["issues"], after["points"]) == (before["issues"], before["points"])
+
+
+def test_a_section_of_a_text_that_is_not_shown_is_refused(lql):
+    assert lql("project view Tokamak --section Goals --fields name").error["param"] == "--section"
+
+
 def test_a_project_from_start_to_trash(lql):
     lql("project create Stellarator --team PROD --lead me --summary Short", input="Why. " * 80).ok()
     lql("project update stellarator --status started --lead bob --start-date 2031-01-01 --target 2031-03-31").ok()

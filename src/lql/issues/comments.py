@@ -1,6 +1,6 @@
 """Comments: post, read, reply, edit, delete and resolve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,10 +16,11 @@ from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options, file_option
-from lql.model.results import Result
-from lql.model.selections import Node, merged
+from lql.model.results import Result, Row
+from lql.model.selections import Node, Selection, merged
 from lql.objects import attached_files, display, mutate
 from lql.objects.attached_files import ATTACH
+from lql.objects.crud import Noun
 from lql.objects.options import ALL, ID, LATEST, LIMIT, hidden
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Targets, Update, plan_each, plan_update
@@ -68,6 +69,26 @@ def commenting(
         stdin=Stdin(BODY, 10, required=True),
         **declared,
     )
+
+
+def command_on(noun: Noun, text: str, places: Callable[[Node], Sequence[Row]], select: Selection = ()) -> Command:
+    """`NOUN comment`, with `text` in its example.
+
+    `places` says where the comment goes, given the object with `select`: the owner fields of each copy of it.
+    """
+
+    def run(session: Session, options: Options) -> Result:
+        def plan() -> Plan:
+            kind = noun.kind
+            node = names.fetch(session.linear, kind, options[noun.ref], merged([*kind.selection([]), *select]))
+            owners, body = places(node), body_of(session, options)
+            copies = [comment_steps.commenting(kind.label.shown(node), body, **owner) for owner in owners]
+            return Plan(copies, all_or_nothing=len(copies) > 1)
+
+        return mutate.receipt(session, session.writer.run(plan, once=True))
+
+    name = f"{noun.word} comment"
+    return commenting(name, f"Comment on the {noun.word}.", run, f'lql {name} {noun.example} "{text}"', noun.ref)
 
 
 def body_of(session: Session, options: Options) -> str:

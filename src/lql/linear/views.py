@@ -6,7 +6,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.reads import One
-from lql.model.kinds.views import VIEW_KIND
+from lql.model.kinds.teams import VIEW_KIND
 from lql.model.selections import Node
 
 _SELECTION = ("id name modelName",)

@@ -82,12 +82,32 @@ class Dependents(NamedTuple):
 ITS_COMMENTS = Dependents("has been commented on since", "id", "comments")
 
 
+class Listing(NamedTuple):
+    """How a kind's list is ordered, and what a team means there.
+
+    order            a sort key, which needs `select`. Such a list is read and shown whole.
+    newest_by        without one, the date by which Linear gives the newest first, up to the usual limit.
+    in_folders_team  the list keeps to the detected team, unless the line names another.
+    shared_by_teams  one with no team is for every team to use, so --team selects it too.
+    """
+
+    order: Callable[[Node], Any] | None = None
+    select: Selection = ()
+    newest_by: str = "updatedAt"
+    in_folders_team: bool = False
+    shared_by_teams: bool = False
+
+
+LATEST_CHANGED_FIRST = Listing()
+
+
 class Kind(ObjectType):
     """A kind of Linear object.
 
     names     how callers name one. Without a rule, one is known by its UUID.
     label     the field that names one to people.
     columns   the fields of a list; `detail`, those of a view.
+    listing   how its list is ordered, and what a team means there.
     attached  it hangs off another object, so making or deleting one is a single change to that owner.
     owners    the fields that may hold that owner.
     view      the commands that show one, with {label} and fields in braces. The first that can be filled in is used.
@@ -112,6 +132,7 @@ class Kind(ObjectType):
         label: str = "id",
         columns: str = "",
         detail: str = "",
+        listing: Listing = LATEST_CHANGED_FIRST,
         attached: bool = False,
         owners: str = "",
         view: Sequence[str] = (),
@@ -126,7 +147,6 @@ class Kind(ObjectType):
         conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
         super().__init__(name, root)
-        Kind.declared[name] = self
         if names:
             self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
@@ -138,6 +158,8 @@ class Kind(ObjectType):
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
         self.body = next((field for field in self.fields.values() if isinstance(field, Markdown)), None)
+        self.listing = listing
+        Kind.declared[name] = self
 
     @property
     def options(self) -> tuple[Option[Any], ...]:
@@ -161,7 +183,8 @@ class Kind(ObjectType):
     @property
     def set_options(self) -> tuple[Option[Any], ...]:
         """The options that only an update has: those that take members out of a set, or replace it."""
-        return tuple(option for field in self.fields.values() for option in (field.removing, field.replacing) if option)
+        changeable = (field for field in self.fields.values() if not field.create_only)
+        return tuple(option for field in changeable for option in (field.removing, field.replacing) if option)
 
     @property
     def scope_fields(self) -> list[Reference]:

@@ -1,23 +1,19 @@
-"""The list, view, create, update and delete commands of any kind of object that is known by name."""
+"""A kind's commands: of list, view, create, update and delete, those that its declaration can do."""
 
 from collections.abc import Callable
-from typing import Any
+from shlex import quote
+from typing import Any, NamedTuple
 
 from lql.linear import names
 from lql.model.command import CLEAR, Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, PROJECT, TEAM
 from lql.model.kind import Kind
-from lql.model.name_rules import (
-    ANYWHERE,
-    PROJECT_NAMES,
-    TEAM_NAMES,
-    Scope,
-)
-from lql.model.options import Given, Option, Options
+from lql.model.name_rules import ANYWHERE, PROJECT_NAMES, TEAM_NAMES, Scope
+from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.model.selections import Node, Selection, merged
 from lql.objects import display, lists, mutate
-from lql.objects.options import DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
+from lql.objects.options import COMMENTS, DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets
 from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
@@ -25,120 +21,175 @@ from lql.runtime.session import Session
 Handler = Callable[[Session, Options], Result]
 
 
-def scope_of(session: Session, options: Options) -> Scope:
-    """Return the team and project that --team and --project name, in which to look for other names."""
-    words = {TEAM_NAMES: options.all(TEAM), PROJECT_NAMES: options.all(PROJECT)}
-    scope = ANYWHERE
-    for rule, lookup in names.resolve(session.linear, words).items():
-        scope = rule.narrow(scope, [lookup.one(word) for word in words[rule]])
-    return scope
+class Verb(NamedTuple):
+    """What one of a kind's commands has of its own. Whatever is left out is the general one.
 
-
-def with_workspace(options: Options) -> Options:
-    """Return the options so that --team also selects what has no team, as a label that every team may use."""
-    return Options([*options, Given(TEAM, None, "none")]) if TEAM in options else options
-
-
-def view_one(
-    session: Session, options: Options, kind: Kind, ref: str, select: Selection = (), scope: Scope = ANYWHERE
-) -> tuple[Result, Node]:
-    """Return the view of the object that `ref` names, and the object as read, with `select` in it too."""
-    shown = display.detail(kind, options)
-    selection = merged([*kind.selection(shown.values()), *select])
-    node = names.fetch(session.linear, kind, ref, selection, scope, archived_too=True)
-    node = display.narrowed_to_section(node, kind, options)
-    return display.viewed(session, options, kind, [display.row(node, shown)]), node
-
-
-class CrudCommands:
-    """Declares a kind's commands, one for each method. A command has the general handler unless `run` is given.
-
-    title   the option that gives a new object its name.
-    within  the options that say where to look for an existing object's name, as --project does for a milestone.
+    example   the words of its example, after the name of the object where the command takes an existing one.
+    options   further options; `required`, those of its options that must be given.
     """
 
-    def __init__(self, kind: Kind, title: Option[str], within: tuple[Option[Any], ...] = ()) -> None:
-        self.kind, self.title, self.within, self.ref = kind, title, within, named(kind.name)
+    summary: str = ""
+    example: str = ""
+    run: Handler | None = None
+    options: tuple[Option[Any], ...] = ()
+    required: tuple[Option[Any], ...] = ()
+    spare: tuple[Option[Any], ...] = ()
+
+
+_GENERAL = Verb()
+
+
+class Noun:
+    """A kind on the command line.
+
+    example   the name of one, for the examples in help.
+    word      what its commands start with, if that is not the kind's name.
+    listed_by the name of its list, if that is not `WORD list`.
+    ref       the option that says which one, if the usual one does not fit.
+    within    the options that say where to look for that name, as --project does for a milestone.
+    """
+
+    def __init__(
+        self,
+        kind: Kind,
+        example: str = "",
+        *,
+        word: str = "",
+        listed_by: str = "",
+        ref: Option[str] | None = None,
+        within: tuple[Option[Any], ...] = (),
+    ) -> None:
+        self.kind, self.example, self.word, self.within = kind, quote(example), word or kind.name, within
+        self.ref, self._list_name = ref or named(kind.name), listed_by or f"{self.word} list"
+        naming = (field for field in kind.fields.values() if kind.names and field.key == kind.names.name_key)
+        self._title = next((field.option for field in naming if field.option in kind.create_options), None)
+
+    def commands(
+        self,
+        *,
+        list: Verb | None = _GENERAL,
+        view: Verb | None = _GENERAL,
+        create: Verb | None = _GENERAL,
+        update: Verb | None = _GENERAL,
+        delete: Verb | None = _GENERAL,
+    ) -> tuple[Command, ...]:
+        """Each command that the kind can do, unless it is given as None. What lql can make, it can delete."""
+        kind, title = self.kind, self._title
+        offered = (
+            list and self._list(list),
+            view and kind.names and self._view(view),
+            create and title and self._create(create, title),
+            update and kind.names and kind.options and self._update(update),
+            delete and title and self._delete(delete),
+        )
+        return tuple(command for command in offered if isinstance(command, Command))
 
     def targets(self, session: Session, options: Options) -> Targets:
-        return Targets(self.kind, [options[self.ref]], scope_of(session, options.only(*self.within)))
+        """The object that the line names, in the team and project that it gives for finding it."""
+        placing = options.only(*self.within)
+        words = {TEAM_NAMES: placing.all(TEAM), PROJECT_NAMES: placing.all(PROJECT)}
+        scope: Scope = ANYWHERE
+        for rule, lookup in names.resolve(session.linear, words).items():
+            scope = rule.narrow(scope, [lookup.one(word) for word in words[rule]])
+        return Targets(self.kind, [options[self.ref]], scope)
 
-    def _command(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
-        name = f"{self.kind.name} {verb}"
-        return Command(
-            name, summary, run, (f"lql {name} {example}".strip(),), tuple(options), kind=self.kind, **declared
-        )
+    def viewed(self, session: Session, options: Options, select: Selection = ()) -> tuple[Result, Node]:
+        """The view of the object that the line names, and the object as read, with `select` in it too."""
+        kind, shown = self.kind, display.detail(self.kind, options)
+        selection, scope = merged([*kind.selection(shown.values()), *select]), self.targets(session, options).scope
+        node = names.fetch(session.linear, kind, options[self.ref], selection, scope, archived_too=True)
+        node = display.narrowed_to_section(node, kind, options)
+        return display.viewed(session, options, kind, [display.row(node, shown)]), node
 
-    def _on_one(self, verb: str, summary: str, run: Handler, example: str, options: Any, **declared: Any) -> Command:
-        slot = (self.ref.but(aliases="id name title") if verb == "view" else self.ref,)
-        return self._command(
-            verb, summary, run, example, (*self.within, *options), positional=slot, required=slot, **declared
-        )
-
-    def list(
-        self, summary: str, example: str = "", *own: Option[Any], run: Handler | None = None, **declared: Any
-    ) -> Command:
+    def _list(self, own: Verb) -> Command:
         def general(session: Session, options: Options) -> Result:
             return lists.listed(session, options, self.kind)[0]
 
-        return lists.list_command(self._command("list", summary, run or general, example, own, **declared))
+        return lists.list_command(self._command(self._list_name, own, f"List {self.word}s.", general, own.example))
 
-    def view(
-        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
-    ) -> Command:
+    def _view(self, own: Verb) -> Command:
         def general(session: Session, options: Options) -> Result:
-            scope = self.targets(session, options).scope
-            return view_one(session, options, self.kind, options[self.ref], scope=scope)[0]
+            return self.viewed(session, options)[0]
 
-        options = (*own, ONLY_BODY, SECTION, *([WEB] if "url" in self.kind.fields else []))
-        return self._on_one("view", summary, run or general, example, options, **declared)
+        fields, body = self.kind.fields, self.kind.body
+        needs: dict[Option[Any], object] = {
+            COMMENTS: "comments" in fields,
+            ONLY_BODY: body,
+            SECTION: body,
+            WEB: "url" in fields,
+        }
+        options = tuple(option for option, is_met in needs.items() if is_met)
+        return self._on_one("view", own, f"Show a {self.word}.", general, options)
 
-    def create(
-        self, summary: str, example: str, *own: Option[Any], run: Handler | None = None, **declared: Any
-    ) -> Command:
+    def _create(self, own: Verb, title: Option[str]) -> Command:
         def general(session: Session, options: Options) -> Result:
-            outcome = mutate.create(session, options, self.kind, options[self.title])
-            return mutate.receipt(session, outcome)
+            return mutate.receipt(session, mutate.create(session, options, self.kind, options[title]))
 
-        fields = (option for option in self.kind.create_options if option.name != self.title.name)
-        return self._command(
-            "create",
-            summary,
-            run or general,
-            example,
-            (*fields, *own, DESCRIPTION_FILE, *([] if self.within else [mutate.IF_NEW])),
-            positional=(self.title,),
-            required=(self.title, *self.within),
-            risk=Risk.WRITE,
-            stdin=Stdin(DESCRIPTION, 0.2, required=False),
-            **declared,
+        kind, has_text = self.kind, self._writes_text(self.kind.create_options)
+        options = (
+            *(option for option in kind.create_options if option is not title),
+            *[DESCRIPTION_FILE] * has_text,
+            *[mutate.IF_NEW] * (not kind.name_rule.names_repeat),
         )
+        command = self._command(
+            f"{self.word} create", own, f"Create a {self.word}.", general, own.example or "NAME", options, title
+        )
+        return command._replace(risk=Risk.WRITE, stdin=Stdin(DESCRIPTION, 0.2, required=False) if has_text else None)
 
-    def update(self, summary: str, example: str, *own: Option[Any], run: Handler | None = None) -> Command:
+    def _update(self, own: Verb) -> Command:
         def general(session: Session, options: Options) -> Result:
             changes = options.without(*self.within)
             return mutate.receipt(session, mutate.update(session, changes, self.targets(session, options)))
 
-        placing = [option.name for option in self.within]
+        kind, placing = self.kind, [option.name for option in self.within]
         changes = (
-            *(option for option in self.kind.options if option.name not in placing),
-            *self.kind.set_options,
-            *own,
-            *mutate.TEXT_OPTIONS,
+            *(option for option in kind.options if option.name not in placing),
+            *kind.set_options,
+            *mutate.TEXT_OPTIONS * self._writes_text(kind.options),
         )
-        options = (*changes, expect_option(self.kind), CLEAR)
-        return self._on_one(
-            "update",
-            summary,
-            run or general,
-            example,
-            options,
-            one_of=changes,
-            risk=Risk.WRITE,
-        )
+        options = (*changes, expect_option(kind), CLEAR)
+        own = own._replace(example=own.example or f"{changes[0].flag} {changes[0].metavar}")
+        command = self._on_one("update", own, f"Change a {self.word}.", general, options)
+        return command._replace(one_of=changes, risk=Risk.WRITE)
 
-    def delete(self, summary: str, example: str) -> Command:
+    def _delete(self, own: Verb) -> Command:
         def general(session: Session, options: Options) -> Result:
             return mutate.receipt(session, mutate.remove(session, self.targets(session, options)))
 
-        return self._on_one("delete", summary, general, example, (mutate.IF_UNUSED,), risk=Risk.DESTRUCTIVE)
+        summary = f"Move a {self.word} to the trash." if self.kind.removal.flag else f"Delete a {self.word} for good."
+        return self._on_one("delete", own, summary, general, (mutate.IF_UNUSED,))._replace(risk=Risk.DESTRUCTIVE)
+
+    def _writes_text(self, options: tuple[Option[Any], ...]) -> bool:
+        """Whether one of the options writes a long description, which is what the text flags act on."""
+        body = self.kind.body
+        return body is not None and body.option is DESCRIPTION and DESCRIPTION in options
+
+    def _on_one(
+        self, verb: str, own: Verb, summary: str, general: Handler, options: tuple[Option[Any], ...]
+    ) -> Command:
+        # In an update, --name and --title give the new name.
+        ref = self.ref if verb == "update" else self.ref.but(aliases=f"{self.ref.aliases} name title")
+        example = f"{self.example} {own.example}"
+        return self._command(f"{self.word} {verb}", own, summary, general, example, (*self.within, *options), ref)
+
+    def _command(
+        self,
+        name: str,
+        own: Verb,
+        summary: str,
+        general: Handler,
+        example: str,
+        options: tuple[Option[Any], ...] = (),
+        *slots: Option[Any],
+    ) -> Command:
+        return Command(
+            name,
+            own.summary or summary,
+            own.run or general,
+            (f"lql {name} {example}".strip(),),
+            (*options, *own.options),
+            positional=slots,
+            required=(*slots, *own.required),
+            spare=own.spare,
+            kind=self.kind,
+        )

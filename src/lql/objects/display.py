@@ -83,8 +83,13 @@ def detail(kind: Kind, options: Options) -> Columns:
 
 def narrowed_to_section(node: Node, kind: Kind, options: Options) -> Node:
     """Under --section, return the node with that section as its whole description."""
-    if SECTION not in options or kind.body is None or kind.body.key not in node:
+    if SECTION not in options:
         return node
+    assert kind.body, "only a kind that has a body is offered --section"
+    if kind.body.key not in node:
+        message = f"{SECTION.flag} picks a part of the {kind.body.name}, which this line does not show."
+        hint = f"Drop it, or show that part with {ONLY_BODY.flag} and no other choice of fields."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=SECTION.flag, hint=hint)
     from lql.model.sections import section_text
 
     return node | {kind.body.key: section_text(kind.body.stored(node), options[SECTION])}

@@ -1,6 +1,6 @@
 """The list of any kind of object other than the issue."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lql.linear.matches import Source, read_matches
@@ -12,7 +12,7 @@ from lql.model.conditions.order import in_order
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, fields_in
 from lql.model.issue import TEAM
 from lql.model.kind import Kind
-from lql.model.options import Option, Options
+from lql.model.options import Given, Option, Options
 from lql.model.results import Result, Total
 from lql.model.selections import Node, Selection, merged
 from lql.objects import display, limits, selecting, totals
@@ -41,10 +41,8 @@ def listed(
     options: Options,
     kind: Kind,
     *,
-    order: Callable[[Node], Any] | None = None,
     select: Selection = (),
     also: Sequence[Condition] = (),
-    by_detected_team: bool = False,
     source: Source | None = None,
 ) -> tuple[Result, list[Node]]:
     """A kind's list, and the objects in it.
@@ -53,7 +51,10 @@ def listed(
     limit. `select` is what `order` and the caller need of each object, and `also` are further conditions.
     `source` is the connection to read, in its own order, if that is not the kind's list.
     """
-    condition = all_of([*_conditions(session, options, kind, by_detected_team=by_detected_team), *also])
+    order, select = kind.listing.order, (*select, *kind.listing.select)
+    if kind.listing.shared_by_teams and TEAM in options:
+        options = Options([*options, Given(TEAM, None, "none")])
+    condition = all_of([*_conditions(session, options, kind, by_detected_team=kind.listing.in_folders_team), *also])
     keys = selecting.directed(session, options, selecting.asked_order(kind, options))
     summary = totals.Totals(session, kind, options, keys) if totals.are_asked(options) else None
     shown = {} if summary else display.columns(kind, options, [*kind.columns, *(key.field.name for key in keys)])
@@ -61,7 +62,9 @@ def listed(
     limit = None if summary else limits.row_limit(session, options, None if order else session.settings.config.limit)
     reverse = selecting.REVERSE in options and not keys
 
-    source = source or Source(kind, arguments={} if order else {"orderBy": Argument("PaginationOrderBy", "updatedAt")})
+    source = source or Source(
+        kind, arguments={} if order else {"orderBy": Argument("PaginationOrderBy", kind.listing.newest_by)}
+    )
     if INCLUDE_ARCHIVED in options or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
         source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
     reads_all = bool(order or keys or reverse)

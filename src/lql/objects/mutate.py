@@ -10,7 +10,6 @@ from lql.model.command import FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, file_option, switch
-from lql.model.references import References
 from lql.model.results import Result
 from lql.model.selections import Node, Selection
 from lql.objects import display
@@ -87,7 +86,7 @@ def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
     options = options.without(DESCRIPTION) if SECTION in options else options  # replacing one section is an edit
     for field in kind.fields.values():
         modes = [(field.option, Mode.SET)]
-        if isinstance(field, References) and field.option:
+        if field.is_many and field.option:
             adding = Mode.SET if None in options.all(field.option) else Mode.ADD
             modes = [(field.option, adding), (field.replacing, Mode.SET), (field.removing, Mode.REMOVE)]
         changes += [

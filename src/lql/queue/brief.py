@@ -10,8 +10,8 @@ from lql.model import claims, dates, values
 from lql.model.command import Command
 from lql.model.issue import ISSUE, TEAM
 from lql.model.kind import ObjectType
-from lql.model.kinds.cycles import CYCLE_KIND
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
+from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import ANYWHERE, TEAM_NAMES
 from lql.model.options import Options
 from lql.model.results import Json, Result, Row, without_empty

@@ -6,12 +6,12 @@ from lql.model import values
 from lql.model.command import FIELDS, Command
 from lql.model.conditions.tree import RawFilter
 from lql.model.kinds.common import TEAMS
-from lql.model.kinds.cycles import CYCLE_KIND
+from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import CYCLE_NAMES
 from lql.model.options import Option, Options
 from lql.model.results import Result
-from lql.model.selections import Node
 from lql.objects import display, lists
+from lql.objects.crud import Noun, Verb
 from lql.objects.options import ALL_TEAMS, hidden
 from lql.runtime.session import Session
 
@@ -27,14 +27,9 @@ WHICH = Option(
 )
 
 
-def _place(cycle: Node) -> tuple[str, float]:
-    return cycle["team"]["key"], -cycle["number"]
-
-
 def _list(session: Session, options: Options) -> Result:
     which = [RawFilter(passing_any(CYCLE_NAMES.comparisons(word))) for word in options.all(WHICH)]
-    select = ("team{key}",)
-    return lists.listed(session, options, CYCLE_KIND, order=_place, select=select, also=which, by_detected_team=True)[0]
+    return lists.listed(session, options, CYCLE_KIND, also=which)[0]
 
 
 def _view(session: Session, options: Options) -> Result:
@@ -48,16 +43,8 @@ def _view(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    lists.list_command(
-        Command(
-            "cycle list",
-            "List cycles, the latest first.",
-            _list,
-            ("lql cycle list --team ENG",),
-            (WHICH,),
-            spare=(TEAMS,),
-            kind=CYCLE_KIND,
-        )
+    *Noun(CYCLE_KIND).commands(
+        list=Verb("List cycles, the latest first.", "--team ENG", _list, (WHICH,), spare=(TEAMS,)), view=None
     ),
     Command(
         "cycle view",

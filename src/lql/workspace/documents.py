@@ -2,8 +2,6 @@
 
 from lql.errors import Fault, LqlError
 from lql.issues import comments
-from lql.issues.comment_steps import commenting
-from lql.linear import names
 from lql.linear.matches import Source
 from lql.linear.query_builder import Argument
 from lql.model import values
@@ -11,14 +9,13 @@ from lql.model.command import Command
 from lql.model.issue import TITLE
 from lql.model.kinds.documents import DOCUMENT
 from lql.model.options import Option, Options
-from lql.model.results import Result
+from lql.model.results import Result, Row
+from lql.model.selections import Node
 from lql.objects import lists, mutate
-from lql.objects.crud import CrudCommands
-from lql.objects.options import COMMENTS
+from lql.objects.crud import Noun, Verb
 from lql.runtime.session import Session
-from lql.writes.steps import Plan
 
-DOCUMENTS = CrudCommands(DOCUMENT, TITLE)
+_DOCUMENTS = Noun(DOCUMENT, "Session design")
 _TEXT = Option(
     "text", values.name, "TEXT", "what to look for", aliases="term query search", shared={"q": None}, many=True
 )
@@ -39,17 +36,11 @@ def _search(session: Session, options: Options) -> Result:
     return lists.listed(session, options, DOCUMENT, source=best_first)[0]
 
 
-def _comment(session: Session, options: Options) -> Result:
-    def plan() -> Plan:
-        selection = (*DOCUMENT.selection([]), "documentContentId")
-        document = names.fetch(session.linear, DOCUMENT, options[DOCUMENTS.ref], selection)
-        if document["documentContentId"] is None:
-            message = f"{document['title']} has no text yet, and Linear keeps comments with the text."
-            raise LqlError(Fault.INVALID_VALUE, message, hint="Give it one first: lql document update --help")
-        body = comments.body_of(session, options)
-        return Plan([commenting(document["title"], body, document=document["documentContentId"])])
-
-    return mutate.receipt(session, session.writer.run(plan, once=True))
+def _its_text(document: Node) -> list[Row]:
+    if document["documentContentId"] is None:
+        message = f"{document['title']} has no text yet, and Linear keeps comments with the text."
+        raise LqlError(Fault.INVALID_VALUE, message, hint="Give it one first: lql document update --help")
+    return [{"document": document["documentContentId"]}]
 
 
 _SEARCH = lists.list_command(
@@ -65,25 +56,12 @@ _SEARCH = lists.list_command(
 )
 
 COMMANDS = (
-    DOCUMENTS.list("List documents, the latest changed first.", "--project Tokamak"),
-    _SEARCH._replace(
-        options=tuple(option for option in _SEARCH.options if option is not lists.MATCHING),
+    *_DOCUMENTS.commands(
+        list=Verb("List documents, the latest changed first.", "--project Tokamak"),
+        view=Verb(example="--body"),
+        create=Verb("Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', _create),
+        update=Verb(example='--append "Decided: ship it."'),
     ),
-    DOCUMENTS.view(
-        "Show a document.",
-        '"Session design" --body',
-        COMMENTS,
-    ),
-    DOCUMENTS.create(
-        "Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', run=_create
-    ),
-    DOCUMENTS.update("Change a document.", '"Session design" --append "Decided: ship it."'),
-    DOCUMENTS.delete("Move a document to the trash.", '"Session design"'),
-    comments.commenting(
-        "document comment",
-        "Comment on a document.",
-        _comment,
-        'lql document comment "Session design" "Is 15 minutes enough?"',
-        DOCUMENTS.ref,
-    ),
+    _SEARCH._replace(options=tuple(option for option in _SEARCH.options if option is not lists.MATCHING)),
+    comments.command_on(_DOCUMENTS, "Is 15 minutes enough?", _its_text, ("documentContentId",)),
 )

@@ -1,28 +1,89 @@
 """Epics, as in Rust lql: an initiative with one project behind it, which holds its issues."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 
 from lql.compat import rust_json, rust_receipts
+from lql.errors import Fault, LqlError
 from lql.issues import comments
-from lql.linear import reads
+from lql.linear import names, reads
+from lql.linear.client import Linear
+from lql.linear.filters import key_is
+from lql.model import members
 from lql.model.command import FIELDS, Command, Risk
-from lql.model.issue import ISSUE, TITLE
-from lql.model.kinds.common import TEAMS
-from lql.model.kinds.epics import EPIC
+from lql.model.fields import Day, Field, FieldValue, Markdown, Snapshot, Text
+from lql.model.issue import DESCRIPTION, ISSUE, TITLE
+from lql.model.kind import REMAKEABLE, Kind, Removal
+from lql.model.kinds.common import (
+    INITIATIVE_STATUS,
+    ON_EPIC,
+    ON_PROJECT,
+    OWN_PROJECTS_ONLY,
+    SLUG,
+    SUMMARY,
+    TARGET_DATE,
+    TEAMS,
+    TRASHED,
+    UUID,
+)
 from lql.model.kinds.projects import PROJECT_KIND
+from lql.model.name_rules import EPIC_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.options import Options
-from lql.model.results import Result
-from lql.model.selections import Node, Selection, merged
-from lql.objects import crud, display, lists, mutate, totals
-from lql.objects.crud import CrudCommands
+from lql.model.related_fields import Indirect
+from lql.model.results import Result, Row
+from lql.model.selections import Nested, Node, Selection, merged
+from lql.objects import display, lists, mutate, totals
+from lql.objects.crud import Noun, Verb
 from lql.objects.options import IDS, ONLY_BODY, WEB
-from lql.objects.plan.objects import Targets
+from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.objects import Targets, Update, creation, plan_each
 from lql.runtime.session import Session
-from lql.workspace import epic_steps
 from lql.workspace.projects import with_teams
+from lql.writes import steps
+from lql.writes.compare.fields import already_so
+from lql.writes.steps import Action, Plan, Step
 
-EPICS = CrudCommands(EPIC, TITLE.but(aliases="name"))
-_REF = EPICS.ref
+_EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("id key",), 10)), 4, OWN_PROJECTS_ONLY)
+EPIC = Kind(
+    "epic",
+    "initiative",
+    [
+        SLUG,
+        UUID,
+        Field("title", "name", option=TITLE.but(aliases="name")),
+        Field("status", option=INITIATIVE_STATUS),
+        Indirect("teams", "projects.some.teams.some", "key", TEAM_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
+        Indirect("projects", "projects.some", "name", PROJECT_NAMES, select=(_EPIC_PROJECTS,), filter_key=""),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        Text("summary", "description", option=SUMMARY),
+        Markdown("description", "content", can_clear=False, option=DESCRIPTION),
+        Field("url"),
+        TRASHED,
+    ],
+    names=EPIC_NAMES,
+    columns="id status teams title projects target",
+    detail="id title status teams projects target trashed url summary description",
+    removal=Removal(flag="trashed"),
+)
+EPIC_LINK = Kind(
+    "link",
+    "initiativeToProject",
+    [
+        ON_EPIC,
+        ON_PROJECT,
+        Field("id", select=("project{name}",), show=lambda link: f"{link['project']['name']} in the epic"),
+    ],
+    attached=True,
+    owners="project",
+    view=("project view {project}",),
+    removal=REMAKEABLE,
+)
+_LONGEST_PROJECT_NAME = 80
+_PROJECTS = EPIC.fields["projects"].select
+_MIRRORED = {"title": "name", "summary": "summary", "target": "target", "description": "description"}
+"""The epic's fields that its project repeats, and their names there."""
+_EPICS = Noun(EPIC, "Enterprise readiness")
+_REF = _EPICS.ref
 _ADDED_TO = _REF.but(aliases="")  # --id is the issues'
 _CREATED_JSON = [rust_json.WrittenObject(EPIC, rust_json.NEW_EPIC)]
 _UPDATED_JSON = [
@@ -32,11 +93,115 @@ _UPDATED_JSON = [
 _ISSUE_COLUMNS = {name: ISSUE.fields[name] for name in ISSUE.columns}
 
 
+def _mirrored(want: Snapshot) -> Snapshot:
+    """The project's values that follow from the epic's. A project's name is shorter, so a long title is cut."""
+    repeated = {_MIRRORED[name]: value for name, value in want.items() if name in _MIRRORED}
+    if "name" in repeated and len(repeated["name"].value) > _LONGEST_PROJECT_NAME:
+        short = repeated["name"].value[: _LONGEST_PROJECT_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"
+        repeated["name"] = FieldValue(short, short)
+    return repeated
+
+
+def _new_project_steps(subject: str, epic: FieldValue, want: Snapshot) -> list[Step]:
+    """The steps that create a project with those values and link it to the epic."""
+    project = creation(PROJECT_KIND, subject, want, want["name"].value)
+    ends = {"epic": epic, "project": FieldValue(project.uuid, project.label)}
+    return [project, steps.creating(EPIC_LINK, subject, ends, f"{project.label} in the epic")]
+
+
+def _project_of(epic: Node) -> Node | None:
+    """The epic's one project, if it has one. An initiative with several is refused."""
+    projects = epic["projects"]["nodes"]
+    if len(projects) > 1:
+        message = f"{epic['name']} has {len(projects)} projects: {', '.join(project['name'] for project in projects)}."
+        hint = "Work on one of them: lql project update NAME --summary TEXT, or lql update ID --project NAME"
+        raise LqlError(Fault.AMBIGUOUS_NAME, message, field="epic", hint=hint)
+    return next(iter(projects), None)
+
+
+def _plan_create(linear: Linear, title: str, changes: Sequence[FieldChange], teams: Sequence[str]) -> Plan:
+    of_teams = [FieldChange(PROJECT_KIND.fields["teams"], teams)]
+    resolver = Resolver(linear, PROJECT_KIND, of_teams)
+    linear.read(*resolver.reads)
+    epic = creation(EPIC, title, resolver.wanted(changes, {}))
+    project = _mirrored(epic.want) | resolver.wanted(of_teams, {})
+    return Plan([epic, *_new_project_steps(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
+
+
+def _plan_update(linear: Linear, targets: Targets, update: Update, note: Callable[[str], None]) -> Plan:
+    """Plan the update of an epic, and of the fields that its project repeats."""
+
+    def plan_one(epic: Node) -> list[Step]:
+        backing, step = _project_of(epic), update.step(epic)
+        if backing is None:
+            return [step]
+        # What was asked for, not only what changes: an earlier run may have reached the epic alone.
+        want = _mirrored(update.asked(epic) | step.want)
+        project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection(want))
+        stored = PROJECT_KIND.snapshot(project, want)
+        if (
+            update.edits_text
+            and "description" in want
+            and stored["description"].value != step.before["description"].value
+        ):
+            del want["description"]
+            note(f"the project {backing['name']} has a text of its own, which is left as it is")
+        want = {n: w for n, w in want.items() if not already_so(PROJECT_KIND.fields[n], w.value, stored[n].value)}
+        if not want:
+            return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]
+        return [step, steps.changing(PROJECT_KIND, project, Action.UPDATE, want, step.subject)]
+
+    return plan_each(linear, targets, merged([*update.selection, *_PROJECTS]), plan_one, update.reads)
+
+
+def _itself_and_its_project(epic: Node) -> list[Row]:
+    project = _project_of(epic)
+    return [{"epic": epic["id"]}, *([{"project": project["id"]}] if project else [])]
+
+
+def _plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
+    """Plan to put issues in the epic's project. Every issue must exist before any is moved."""
+    found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.selection([]), "name", *_PROJECTS]))
+    found = names.prepare_targets(linear, ISSUE, targets.refs, ISSUE.write_selection())
+    linear.read(*found_epic.reads, *found.reads)
+    epic, issues = found_epic.one(ref), {node["id"]: node for node in map(found.one, targets.refs)}
+    teams = {issue["team"]["id"]: issue["team"]["key"] for issue in issues.values()}
+    first, project = _ready_project(linear, epic, teams)
+    moves = [
+        steps.unchanged(ISSUE, issue)
+        if ISSUE.fields["project"].stored(issue) == project.value
+        else steps.changing(ISSUE, issue, Action.UPDATE, {"project": project})
+        for issue in issues.values()
+    ]
+    return Plan([*first, *moves], list(issues.values()))
+
+
+def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[list[Step], FieldValue]:
+    """The steps after which the epic has a project that those teams are in, and that project."""
+
+    def all_of(teams: dict[str, str]) -> Snapshot:
+        return {"teams": FieldValue(members.replace_with(teams).to_json(), sorted(teams.values()))}
+
+    backing, title = _project_of(epic), FieldValue(epic["name"], epic["name"])
+    if backing is None:
+        made = _new_project_steps(
+            epic["slugId"], FieldValue(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams)
+        )
+        return made, FieldValue(made[0].uuid, made[0].label)
+    project_value = FieldValue(backing["id"], backing["name"])
+    if set(teams.values()) <= {team["key"] for team in backing["teams"]["nodes"]}:
+        return [], project_value
+    project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection())
+    present = {team["id"]: team["key"] for team in project["teams"]["nodes"]}
+    return [steps.changing(PROJECT_KIND, project, Action.UPDATE, all_of(present | teams))], project_value
+
+
 def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -> list[Node]:
     projects = [project["id"] for epic in epic_nodes for project in epic["projects"]["nodes"]]
-    issues = reads.listing(ISSUE, merged([*selection, "project{id}"]), {"project": {"id": {"in": projects}}})
-    if projects:
-        session.linear.read(issues)
+    if not projects:
+        return []
+    issues = reads.matching(ISSUE, merged([*selection, "project{id}"]), key_is("project.id", *projects))
+    session.linear.read(issues)
     return issues.nodes
 
 
@@ -52,7 +217,7 @@ def _list(session: Session, options: Options) -> Result:
 def _view(session: Session, options: Options) -> Result:
     whole = not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
     scripted = whole and session.scripted
-    result, epic = crud.view_one(session, options, EPIC, options[_REF], rust_json.EPIC_VIEW if scripted else ())
+    result, epic = _EPICS.viewed(session, options, rust_json.EPIC_VIEW if scripted else ())
     if not whole:
         return result
     issues = _issues_in(session, [epic], rust_json.EPIC_ISSUE if scripted else ISSUE.selection(_ISSUE_COLUMNS.values()))
@@ -64,16 +229,14 @@ def _view(session: Session, options: Options) -> Result:
 
 def _create(session: Session, options: Options) -> Result:
     wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
-    outcome = session.writer.run(
-        lambda: epic_steps.plan_create(session.linear, options[TITLE], wanted, teams), once=True
-    )
+    outcome = session.writer.run(lambda: _plan_create(session.linear, options[TITLE], wanted, teams), once=True)
     return rust_receipts.of_object(session, outcome, _CREATED_JSON)
 
 
 def _update(session: Session, options: Options) -> Result:
-    targets, change = EPICS.targets(session, options), mutate.updating(session, options, EPIC)
+    targets, change = _EPICS.targets(session, options), mutate.updating(session, options, EPIC)
     outcome = session.writer.run(
-        lambda: epic_steps.plan_update(session.linear, targets, change(), session.console.note),
+        lambda: _plan_update(session.linear, targets, change(), session.console.note),
         targets.locks,
         once=mutate.adds_text(options),
     )
@@ -83,40 +246,34 @@ def _update(session: Session, options: Options) -> Result:
 def _add(session: Session, options: Options) -> Result:
     ref, issues = options[_REF], Targets(ISSUE, options.all(IDS))
     outcome = session.writer.run(
-        lambda: epic_steps.plan_add(session.linear, ref, issues), [*issues.locks, *Targets(EPIC, [ref]).locks]
+        lambda: _plan_add(session.linear, ref, issues), [*issues.locks, *Targets(EPIC, [ref]).locks]
     )
     return mutate.receipt(session, outcome, batch=True)
 
 
-def _comment(session: Session, options: Options) -> Result:
-    outcome = session.writer.run(
-        lambda: epic_steps.plan_comment(session.linear, options[_REF], comments.body_of(session, options)), once=True
-    )
-    return mutate.receipt(session, outcome)
-
-
-_EXAMPLE = '"Enterprise readiness"'
-
 COMMANDS = (
-    EPICS.list("List epics, the latest changed first.", "", TEAMS, run=_list),
-    EPICS.view("Show an epic and its issues.", _EXAMPLE, run=_view),
-    EPICS.create(
-        "Create an epic and its project. If a step fails, what was made is deleted.",
-        '"Single sign-on" --team PROD -d "Why"',
-        TEAMS,
-        run=_create,
+    *_EPICS.commands(
+        list=Verb("List epics, the latest changed first.", "", _list, (TEAMS,)),
+        view=Verb("Show an epic and its issues.", run=_view),
+        create=Verb(
+            "Create an epic and its project. If a step fails, what was made is deleted.",
+            '"Single sign-on" --team PROD -d "Why"',
+            _create,
+            (TEAMS,),
+        ),
+        update=Verb("Change an epic and its project.", "--target-date 2027-06-30", _update),
+        delete=None,
     ),
-    EPICS.update("Change an epic and its project.", f"{_EXAMPLE} --target-date 2027-06-30", run=_update),
     Command(
         "epic add",
         "Put issues in an epic's project, which is made if there is none.",
         _add,
-        (f"lql epic add {_EXAMPLE} PROD-43",),
+        (f"lql epic add {_EPICS.example} PROD-43",),
         positional=(_ADDED_TO, IDS),
         required=(_ADDED_TO, IDS),
         risk=Risk.WRITE,
     ),
-    comments.commenting(
-        "epic comment", "Comment on an epic and its project.", _comment, f'lql epic comment {_EXAMPLE} "On track"', _REF
+    comments.command_on(_EPICS, "On track", _itself_and_its_project, _PROJECTS)._replace(
+        summary="Comment on an epic and its project."
     ),
 )

@@ -1,26 +1,43 @@
 """Labels and their groups: those of issues under `labels`, and those of projects under `project labels`."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from lql.compat import rust_json
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
-from lql.model.command import FIELDS, Command, Risk
+from lql.linear.filters import key_is
+from lql.model import values
+from lql.model.command import FIELDS, Command
+from lql.model.fields import Field, YesNo
 from lql.model.issue import TEAM
-from lql.model.kind import Kind
+from lql.model.kind import Dependents, Kind, Listing
 from lql.model.kinds.common import NAME, TEAMS
-from lql.model.kinds.labels import GROUP, LABEL_KIND, PROJECT_LABEL
-from lql.model.options import Options
+from lql.model.name_rules import (
+    ISSUE_NAMES,
+    LABEL_NAMES,
+    PROJECT_LABEL_NAMES,
+    PROJECT_NAMES,
+    TEAM_NAMES,
+    LabelNames,
+    NameRule,
+)
+from lql.model.options import Option, Options, switch
+from lql.model.references import Reference
 from lql.model.results import Result
 from lql.model.selections import Node
-from lql.objects import crud, display, lists, mutate, totals
+from lql.objects import display, lists, mutate, totals
+from lql.objects.crud import Noun, Verb
 from lql.objects.options import named
-from lql.objects.plan.objects import Targets, plan_create, plan_each
-from lql.objects.selecting import expect_option
+from lql.objects.plan.objects import plan_create, plan_each
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
+GROUP = Option("group", values.name, "GROUP", "the group to put it in, or none", aliases="parent", clears=True)
+COLOR = Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None})
+_IS_GROUP = switch("is-group", "make it a group of labels", aliases="as-group")
+_PURPOSE = Option("description", values.line(255), "TEXT", "what it is for, or none", short="d", clears=True)
 _LABEL = named("label").but(help="the label's name or id")
 _WHOSE = TEAM.but(help="whose label, when teams share the name")
 
@@ -31,9 +48,47 @@ def _place(label: Node) -> tuple[str, str, bool, str]:
     return (label["team"] or {"key": ""})["key"], root["name"].casefold(), root is not label, label["name"].casefold()
 
 
+def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: str, view: Sequence[str]) -> Kind:
+    """`labelled` is the type that carries these labels, and `labelled_key` what names one of that type."""
+    return Kind(
+        name,
+        names.root,
+        [
+            Field("name", option=NAME),
+            Field("id"),
+            Reference(
+                "team",
+                "team",
+                "key",
+                TEAM_NAMES,
+                option=TEAM.but(help="else the workspace"),
+                create_only=True,
+                filters=(TEAMS,),
+                nullable=True,
+            ),
+            Reference("group", "parent", "name", names.matching(is_group=True), option=GROUP),
+            YesNo("is_group", "isGroup", option=_IS_GROUP, create_only=True),
+            Field("color", option=COLOR),
+            Field("description", option=_PURPOSE),
+        ],
+        names=names.matching(is_group=None),
+        label="name",
+        columns="name team group",
+        listing=Listing(_place, ("team{key} parent{name}",), shared_by_teams=True),
+        view=view,
+        dependents=[
+            Dependents("is now used by {}", labelled_key, labelled, list_flags=["includeArchived"], labels="labels"),
+            Dependents("is now the group of {}", "name", names, lambda this: {"parent": this}),
+        ],
+    )
+
+
+LABEL_KIND = _label_kind("label", LABEL_NAMES, ISSUE_NAMES, "identifier", ["labels"])
+PROJECT_LABEL = _label_kind("project_label", PROJECT_LABEL_NAMES, PROJECT_NAMES, "name", ["project labels"])
+
+
 def _list(kind: Kind, session: Session, options: Options) -> Result:
-    select = ("team{key} parent{name}",)
-    result, labels = lists.listed(session, crud.with_workspace(options), kind, order=_place, select=select)
+    result, labels = lists.listed(session, options, kind)
     if FIELDS in options or totals.are_asked(options):
         return result
     return result._replace(script=rust_json.label_lines(labels))
@@ -77,7 +132,7 @@ def _refuse_if_taken(kind: Kind, name: str, team_id: str | None, namesakes: list
 
 def _members(kind: Kind, session: Session, label: Node) -> list[Node]:
     """The labels in a group; none for a label that is no group."""
-    members = reads.listing(kind, kind.write_selection(), {"parent": {"id": {"eq": label["id"]}}})
+    members = reads.matching(kind, kind.write_selection(), key_is("parent.id", label["id"]))
     if label["isGroup"]:
         session.linear.read(members)
     return members.nodes
@@ -91,8 +146,8 @@ def _refuse_unless_the_teams_own(session: Session, options: Options, label: Node
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TEAM.flag, hint=hint)
 
 
-def _update(kind: Kind, session: Session, options: Options) -> Result:
-    targets = Targets(kind, [options[_LABEL]], crud.scope_of(session, options))
+def _update(noun: Noun, session: Session, options: Options) -> Result:
+    kind, targets = noun.kind, noun.targets(session, options)
     make_update = mutate.updating(session, options.without(TEAM), kind)
 
     def plan() -> Plan:
@@ -118,67 +173,39 @@ def _recoloured_members(kind: Kind, session: Session, label: Node, step: Step) -
     return [steps.changing(kind, member, Action.UPDATE, {"color": step.want["color"]}) for member in alike]
 
 
-def _delete(kind: Kind, session: Session, options: Options) -> Result:
+def _delete(noun: Noun, session: Session, options: Options) -> Result:
     def check(label: Node) -> None:
         _refuse_unless_the_teams_own(session, options, label)
-        if members := _members(kind, session, label):  # Linear would delete them too
+        if members := _members(noun.kind, session, label):  # Linear would delete them too
             message = f"{label['name']} is a group of {', '.join(member['name'] for member in members[:10])}."
-            hint = f"Delete each of those first: {kind.name_rule.list_command} delete NAME"
+            hint = f"Delete each of those first: lql {noun.word} delete NAME"
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
 
-    targets = Targets(kind, [options[NAME]], crud.scope_of(session, options))
-    return mutate.receipt(session, mutate.remove(session, targets, check))
+    return mutate.receipt(session, mutate.remove(session, noun.targets(session, options), check))
 
 
-def _commands(kind: Kind, noun: str, labelled: str, example: str) -> tuple[Command, ...]:
-    """The four commands under `noun`. `labelled` is what carries these labels, and `example` names one of them."""
-    listing = Command(
-        noun,
-        f"List the {labelled} labels; with --team, those that the team can use. A null team is the whole workspace.",
-        partial(_list, kind),
-        (f"lql {noun} --team PROD",),
-        spare=(TEAMS,),
-        kind=kind,
-    )
-    return (
-        lists.list_command(listing),
-        Command(
-            f"{noun} create",
-            f"Create a label, or a group, of which each {labelled} can have one label at a time.",
+def _commands(kind: Kind, word: str, labelled: str, example: str) -> tuple[Command, ...]:
+    """`labelled` is what carries these labels, and `example` names one of them."""
+    noun = Noun(kind, example, word=word, listed_by=word, ref=_LABEL, within=(_WHOSE,))
+    return noun.commands(
+        list=Verb(
+            f"List the {labelled} labels; with --team, those that it can use. A null team is the whole workspace.",
+            "--team PROD",
+            partial(_list, kind),
+            spare=(TEAMS,),
+        ),
+        view=None,
+        create=Verb(
+            f"Create a label, or with --is-group a group, of which each {labelled} can have one label at a time.",
+            "security --team PROD --color '#eb5757'",
             partial(_create, kind),
-            (f"lql {noun} create security --team PROD --color '#eb5757'", f"lql {noun} create Risk --is-group"),
-            tuple(option for option in kind.create_options if option is not NAME),
-            positional=(NAME,),
-            required=(NAME,),
-            risk=Risk.WRITE,
-            kind=kind,
         ),
-        Command(
-            f"{noun} update",
-            "Rename, recolour or regroup a label.",
-            partial(_update, kind),
-            (f"lql {noun} update {example} --name web --color '#4cb782'",),
-            (*kind.options, _WHOSE, expect_option(kind)),
-            positional=(_LABEL,),
-            required=(_LABEL,),
-            one_of=kind.options,
-            risk=Risk.WRITE,
-            kind=kind,
-        ),
-        Command(
-            f"{noun} delete",
-            f"Delete a label for good, from every {labelled}.",
-            partial(_delete, kind),
-            (f"lql {noun} delete {example}",),
-            (_WHOSE, mutate.IF_UNUSED),
-            positional=(NAME,),
-            required=(NAME,),
-            risk=Risk.DESTRUCTIVE,
-        ),
+        update=Verb("Rename, recolour or regroup a label.", "--name Idea --color '#4cb782'", partial(_update, noun)),
+        delete=Verb(f"Delete a label for good, from every {labelled}.", run=partial(_delete, noun)),
     )
 
 
 COMMANDS = (
-    *_commands(LABEL_KIND, "labels", "issue", "frontend"),
+    *_commands(LABEL_KIND, "labels", "issue", "Feature"),
     *_commands(PROJECT_LABEL, "project labels", "project", "Internal"),
 )

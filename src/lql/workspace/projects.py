@@ -2,26 +2,56 @@
 
 from lql.compat import rust_json, rust_receipts
 from lql.issues import comments, issue_steps
-from lql.issues.comment_steps import commenting
-from lql.linear import names
-from lql.model.kinds.common import IN_PROJECT, NAME, TEAMS
-from lql.model.kinds.projects import MILESTONE_KIND, PROJECT_KIND
-from lql.model.kinds.status_updates import PROJECT_UPDATE
+from lql.model.fields import Day, Field, Markdown, Number, Percent
+from lql.model.issue import DESCRIPTION
+from lql.model.kind import Dependents, Kind, Listing
+from lql.model.kinds.common import (
+    IN_PROJECT,
+    NAME,
+    TARGET_DATE,
+    TEAMS,
+)
+from lql.model.kinds.projects import PROJECT_KIND
+from lql.model.name_rules import (
+    ISSUE_NAMES,
+    MILESTONE_NAMES,
+    PROJECT_NAMES,
+)
 from lql.model.options import Options
+from lql.model.references import Reference
 from lql.model.results import Result
-from lql.model.selections import Node
-from lql.objects import crud, display, lists, mutate
-from lql.objects.crud import CrudCommands
-from lql.objects.options import COMMENTS, INCLUDE_ARCHIVED, ONLY_BODY
+from lql.objects import display, mutate
+from lql.objects.crud import Noun, Verb
+from lql.objects.options import INCLUDE_ARCHIVED, ONLY_BODY
 from lql.runtime.session import Session
 from lql.workspace import status_updates
-from lql.writes.steps import Plan
 
-_IN_TEAM = TEAMS.but(help="where to look for the name")
-PROJECTS = CrudCommands(PROJECT_KIND, NAME)
-_EXISTING = CrudCommands(PROJECT_KIND, NAME, within=(_IN_TEAM,))
-MILESTONES = CrudCommands(MILESTONE_KIND, NAME, within=(IN_PROJECT,))
-_REF = PROJECTS.ref
+MILESTONE_KIND = Kind(
+    "milestone",
+    "projectMilestone",
+    [
+        Field("name", option=NAME),
+        Field("id"),
+        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        Percent("progress", scale=1),
+        Number("position", "sortOrder"),
+        Markdown("description", can_clear=False, option=DESCRIPTION),
+    ],
+    names=MILESTONE_NAMES,
+    label="name",
+    columns="project name target progress",
+    detail="project name target progress description",
+    listing=Listing(lambda each: (each["project"]["name"].casefold(), each["sortOrder"]), ("project{name} sortOrder",)),
+    view=("milestone view {label} --project {project}",),
+    dependents=[
+        Dependents(
+            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
+        )
+    ],
+)
+_PROJECTS = Noun(PROJECT_KIND, "Tokamak", within=(TEAMS.but(help="where to look for the name"),))
+_MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
 _CREATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.NEW_PROJECT)]
 _UPDATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project")]
 
@@ -40,7 +70,7 @@ def with_teams(session: Session, options: Options) -> Options:
 def _view(session: Session, options: Options) -> Result:
     scripted = display.wants_rust_json(session, ONLY_BODY)
     select = rust_json.PROJECT_VIEW if scripted else ()
-    result, node = crud.view_one(session, options, PROJECT_KIND, options[_REF], select)
+    result, node = _PROJECTS.viewed(session, options, select)
     return result._replace(script=rust_json.project_view(node)) if scripted else result
 
 
@@ -50,64 +80,29 @@ def _create(session: Session, options: Options) -> Result:
 
 
 def _update(session: Session, options: Options) -> Result:
-    outcome = mutate.update(session, options.without(TEAMS), _EXISTING.targets(session, options))
+    outcome = mutate.update(session, options.without(TEAMS), _PROJECTS.targets(session, options))
     return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(PROJECT_KIND, options))
 
 
-def _find(session: Session, options: Options) -> Node:
-    return names.fetch(session.linear, PROJECT_KIND, options[_REF], PROJECT_KIND.selection([]))
-
-
-def _comment(session: Session, options: Options) -> Result:
-    def plan() -> Plan:
-        project = _find(session, options)
-        return Plan([commenting(project["name"], comments.body_of(session, options), project=project["id"])])
-
-    return mutate.receipt(session, session.writer.run(plan, once=True))
-
-
-def _milestones(session: Session, options: Options) -> Result:
-    def place(milestone: Node) -> tuple[str, float]:
-        return milestone["project"]["name"].casefold(), milestone["sortOrder"]
-
-    return lists.listed(session, options, MILESTONE_KIND, order=place, select=("project{name} sortOrder",))[0]
-
-
 COMMANDS = (
-    PROJECTS.list(
-        "List projects, the latest changed first. --archived lists those that are archived or in the trash.",
-        "--team PROD",
-        INCLUDE_ARCHIVED.but(help="archived projects too"),
-        spare=(TEAMS,),
+    *_PROJECTS.commands(
+        list=Verb(
+            "List projects, the latest changed first. --archived lists those that are archived or in the trash.",
+            "--team PROD",
+            options=(INCLUDE_ARCHIVED.but(help="archived projects too"),),
+            spare=(TEAMS,),
+        ),
+        view=Verb("Show a project with its progress, milestones and latest update.", run=_view),
+        create=Verb(example='Stellarator --team PROD --lead me -d "Why"', run=_create),
+        update=Verb(example='--status "In Progress" --target-date 2027-03-31', run=_update),
     ),
-    PROJECTS.view(
-        "Show a project with its progress, milestones and latest update.",
-        "Tokamak",
-        COMMENTS,
-        run=_view,
+    comments.command_on(_PROJECTS, "Kick-off on Monday", lambda project: [{"project": project["id"]}]),
+    *status_updates.commands(status_updates.PROJECT_UPDATE, _PROJECTS),
+    *_MILESTONES.commands(
+        list=Verb("List milestones, in their order.", "--project Tokamak", spare=(IN_PROJECT,)),
+        view=Verb(example="--project Tokamak"),
+        create=Verb(example="Preview --project Tokamak --target-date 2027-03-31", required=(IN_PROJECT,)),
+        update=Verb(example="--project Tokamak --target-date +3w"),
+        delete=Verb(example="--project Tokamak"),
     ),
-    PROJECTS.create("Create a project.", 'Stellarator --team PROD --lead me -d "Why"', run=_create),
-    _EXISTING.update(
-        "Change a project.",
-        'Tokamak --status "In Progress" --target-date 2027-03-31',
-        run=_update,
-    ),
-    _EXISTING.delete("Move a project to the trash.", "Observability"),
-    comments.commenting(
-        "project comment", "Comment on a project.", _comment, 'lql project comment Tokamak "Kick-off on Monday"', _REF
-    ),
-    *status_updates.commands(PROJECT_UPDATE, "Tokamak"),
-    MILESTONES.list(
-        "List milestones, in their order.",
-        "--project Tokamak",
-        run=_milestones,
-        spare=(IN_PROJECT,),
-    ),
-    MILESTONES.view("Show a milestone.", "Beta --project Tokamak"),
-    MILESTONES.create(
-        "Create a milestone.",
-        "Preview --project Tokamak --target-date 2027-03-31",
-    ),
-    MILESTONES.update("Change a milestone.", "Beta --project Tokamak --target-date +3w"),
-    MILESTONES.delete("Delete a milestone for good.", "Beta --project Tokamak"),
 )

@@ -1,15 +1,17 @@
-"""Projects and their milestones."""
+"""Projects, and the links that put them in initiatives."""
 
 from lql.model import values
-from lql.model.fields import Day, Field, Flag, Markdown, Number, Percent, Priority, Text
+from lql.model.fields import Day, Field, Flag, Markdown, Percent, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
-from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
+from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind
 from lql.model.kinds.common import (
-    IN_PROJECT,
     ISSUE_COUNTS,
     LATEST_UPDATE,
     LEAD,
     NAME,
+    ON_INITIATIVE,
+    ON_PROJECT,
+    POINTS,
     REPORTED_HEALTH,
     SLUG,
     START_DATE,
@@ -22,14 +24,11 @@ from lql.model.kinds.common import (
     UUID,
     nested_table,
 )
-from lql.model.kinds.initiatives import PROJECT_LINK
-from lql.model.linked import LinkedReferences
+from lql.model.linked import LinkedReferences, LinkKind
 from lql.model.name_rules import (
     COMMENT_NAMES,
     INITIATIVE_NAMES,
-    ISSUE_NAMES,
     LABEL_GROUP,
-    MILESTONE_NAMES,
     PROJECT_LABEL_NAMES,
     PROJECT_NAMES,
     PROJECT_STATUS_NAMES,
@@ -66,6 +65,27 @@ def _all_comments(project: Node) -> list[Row]:
     return threads({"comments": {"nodes": list(comments.values())}})
 
 
+PROJECT_LINK = LinkKind(
+    Kind(
+        "project_link",
+        "initiativeToProject",
+        [
+            ON_INITIATIVE,
+            ON_PROJECT,
+            Field(
+                "id",
+                select=("project{name} initiative{name}",),
+                show=lambda link: f"{link['project']['name']} in {link['initiative']['name']}",
+            ),
+        ],
+        attached=True,
+        owners="initiative",
+        view=("initiative view {initiative}",),
+        removal=REMAKEABLE,
+    ),
+    listed_on="project",
+    connection="initiativeToProjects",
+)
 PROJECT_KIND = Kind(
     "project",
     "project",
@@ -126,6 +146,7 @@ PROJECT_KIND = Kind(
         Flag("archived", "archivedAt"),
         TRASHED,
         ISSUE_COUNTS,
+        POINTS,
         Table(
             "milestones",
             select=(Nested("projectMilestones", ("name targetDate sortOrder",), 25),),
@@ -144,7 +165,7 @@ PROJECT_KIND = Kind(
     label="name",
     columns="name status lead teams target progress",
     detail="id name status lead teams labels priority start target progress health archived trashed url summary "
-    "description issues milestones documents epics latest_update",
+    "description issues points milestones documents epics latest_update",
     removal=TO_TRASH,
     dependents=[
         Dependents("now holds {}", "identifier", "issues"),
@@ -152,28 +173,5 @@ PROJECT_KIND = Kind(
         Dependents("now has the milestone {}", "name", "projectMilestones"),
         Dependents("has a status update now", "id", "projectUpdates"),
         ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"project": this}),
-    ],
-)
-MILESTONE_KIND = Kind(
-    "milestone",
-    "projectMilestone",
-    [
-        Field("name", option=NAME),
-        Field("id"),
-        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
-        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
-        Percent("progress", scale=1),
-        Number("position", "sortOrder"),
-        Markdown("description", can_clear=False, option=DESCRIPTION),
-    ],
-    names=MILESTONE_NAMES,
-    label="name",
-    columns="project name target progress",
-    detail="project name target progress description",
-    view=("milestone view {label} --project {project}",),
-    dependents=[
-        Dependents(
-            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
-        )
     ],
 )

@@ -1,28 +1,14 @@
-"""Teams, their users and their workflow states."""
+"""What teams have, and other features read too: users, cycles and saved views."""
 
 from lql.model import values
-from lql.model.fields import Field, Number, YesNo
-from lql.model.kind import Kind
-from lql.model.kinds.common import OF_TEAM, UUID
-from lql.model.name_rules import TEAM_NAMES, USER_NAMES
-from lql.model.references import References
+from lql.model.fields import Field, Flag, Moment, Number, Percent, Text, YesNo
+from lql.model.kind import Kind, Listing
+from lql.model.kinds.common import ISSUE_COUNTS, OF_TEAM, POINTS, SLUG, TEAMS, UUID
+from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES, TEAM_NAMES, USER_NAMES, Comparison, SlugNames
+from lql.model.references import Reference, References
+from lql.model.selections import Node
+from lql.model.tables import Parts
 
-TEAM_KIND = Kind(
-    "team",
-    "team",
-    [
-        Field("key", aliases="id"),
-        UUID,
-        Field("name"),
-        Field("description"),
-        YesNo("cycles", "cyclesEnabled"),
-        Field("estimates", "issueEstimationType"),
-    ],
-    names=TEAM_NAMES,
-    label="key",
-    columns="key name",
-    detail="key name description cycles estimates",
-)
 USER = Kind(
     "user",
     "user",
@@ -39,11 +25,64 @@ USER = Kind(
     label="handle",
     columns="handle name email",
     detail="handle name email active teams",
+    listing=Listing(lambda user: user["displayName"].casefold()),
 )
-STATE_KIND = Kind(
-    "state",
-    "workflowState",
-    [Field("name"), Field("id"), Field("type", parse=values.state_type), Number("position"), OF_TEAM],
+
+
+_phase = values.choice(dict.fromkeys(CYCLE_PHASES, "") | {"current": "active", "previous": "last"})
+
+
+def _cycle_phase(cycle: Node) -> str | None:
+    return next((word for word, key in CYCLE_PHASES.items() if cycle[key]), None)
+
+
+CYCLE_KIND = Kind(
+    "cycle",
+    "cycle",
+    [
+        Number("number"),
+        Field("id"),
+        Field("name"),
+        OF_TEAM,
+        Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase, parse=_phase),
+        Moment("starts", "startsAt", aliases="starts-at"),
+        Moment("ends", "endsAt", aliases="ends-at"),
+        Percent("progress"),
+        ISSUE_COUNTS,
+        POINTS,
+    ],
+    names=CYCLE_NAMES,
+    label="number",
+    columns="team number name phase starts ends progress",
+    detail="team number name phase starts ends progress issues points",
+    listing=Listing(lambda cycle: (cycle["team"]["key"], -cycle["number"]), ("team{key}",), in_folders_team=True),
+)
+
+
+class _ViewNames(SlugNames):
+    def comparisons(self, word: str) -> list[Comparison]:
+        """Linear's filter for views has no slug id."""
+        return [each for each in super().comparisons(word) if each.key != "slugId"]
+
+
+VIEW_NAMES = _ViewNames("view", "customView", "lql views")
+VIEW_KIND = Kind(
+    "view",
+    "customView",
+    [
+        SLUG,
+        UUID,
+        Field("name"),
+        Field("shows", "modelName", show=lambda view: view["modelName"].lower() + "s", aliases="type model"),
+        Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,), nullable=True),
+        Reference("owner", "owner", "displayName", USER_NAMES),
+        Flag("shared"),
+        Text("description"),
+        Parts("filter", "filterData"),
+    ],
+    names=VIEW_NAMES,
     label="name",
-    columns="team name type",
+    columns="name shows team owner shared description",
+    view=("views",),
+    listing=Listing(lambda view: view["name"].casefold()),
 )

@@ -141,9 +141,10 @@ class Update:
         return text
 
     def _edited(self, node: Node) -> Snapshot:
-        body = self._kind.body
-        if body is None or not self._edits:
+        if not self._edits:
             return {}
+        body = self._kind.body
+        assert body, "only a kind that has a body is offered the text flags"
         text = self._edit(body.stored(node))
         return {} if text == body.stored(node) else {body.name: FieldValue(text, text)}
 
