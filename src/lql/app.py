@@ -17,7 +17,7 @@ from lql.output.console import Console
 from lql.runtime import answers, inputs
 from lql.runtime.answers import Answer
 from lql.runtime.session import Session
-from lql.runtime.workspaces import keep_workspace_in_hint
+from lql.runtime.workspaces import keep_workspace_in_hint, refuse_override
 from lql.settings.environment import Settings
 from lql.tool import notices
 
@@ -155,6 +155,7 @@ def _refuse_what_host_forbids(session: Session) -> None:
 
 def _execute(session: Session) -> Answer:
     _refuse_what_host_forbids(session)
+    refuse_override(session)
     inputs.gather(session)
     if session.request.problem:
         raise session.request.problem

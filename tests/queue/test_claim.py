@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -381,3 +382,58 @@ def test_a_release_that_crosses_a_take_over_says_who_must_claim_again(lql, serve
 
 def test_one_call_claims_one_issue(lql, server):
     assert (lql("next --claim --agent a --limit 2").code, server.stats["mutations"]) == (2, 0)
+
+
+def test_a_claim_that_has_ended_does_not_come_back(lql):
+    for line in ("claim PROD-43 --agent a", "close PROD-43 --agent a", "reopen PROD-43", "start PROD-43"):
+        lql(line).ok()
+    assert (holder(lql), "held by" in lql("close PROD-43 --agent b --dry-run").ok().err) == (None, False)
+    lql("claim PROD-43 --agent b").ok()
+    for number in range(12):
+        lql(f"update PROD-43 --title Take{number}").ok()
+    assert holder(lql) == "b"
+
+
+def test_parallel_calls_under_one_name_get_different_issues(lql, server):
+    server.reset(latency_ms=20, data=False)
+    with ThreadPoolExecutor(3) as pool:
+        taken = set(pool.map(lambda _: lql.json("next --claim --agent a").data["id"], range(3)))
+    assert len(taken) == 3
+
+
+@pytest.mark.parametrize("line", ["next --claim", "claim PROD-43"])
+def test_an_agent_with_no_name_takes_over_its_interrupted_claim(lql, server, line):
+    server.fault("rate_limit", match="issueUpdate", seconds=900)
+    op = lql.json(line).error["op"]
+    receipt = lql.json(line).data
+    held = lql.json("list --where 'claimed_by is not none' --fields id,claimed_by").data
+    assert held == [{"id": receipt["id"], "claimed_by": receipt["claimed_by"]}]
+    assert lql("retry", op).code == 6  # had it been another agent's, that one is told
+
+
+def test_agents_with_no_name_in_one_folder_do_not_take_over_a_claim_under_way(lql, server):
+    server.reset(latency_ms=20, data=False)
+
+    def claim(number):
+        time.sleep(number * 0.04)
+        return lql("claim PROD-43").code
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sorted(pool.map(claim, range(6))) == [0] + [6] * 5
+
+
+def test_a_release_that_is_resent_leaves_an_issue_that_a_person_has_taken(lql, server):
+    lql("claim PROD-42 --agent a").ok()
+    server.fault("rate_limit", match="mutation", seconds=900)
+    op = lql.json("release PROD-42 --agent a").error["op"]
+    lql("update PROD-42 --assignee bob").ok()
+    assert (lql("retry", op).code, placed(server, "PROD-42")) == (6, ("In Progress", "bob"))
+
+
+@pytest.mark.parametrize(("line", "closed"), [("close .", "PROD-42"), ("close --where 'parent = .'", "PROD-44")])
+def test_after_a_rate_limit_the_hint_closes_the_issue_of_the_branch(lql, server, git, line, closed):
+    lql("start PROD-42 --branch").ok()
+    server.fault("rate_limit", seconds=900)
+    error = lql.json(line).error
+    lql.follow(error["hint"]).ok()
+    assert ("op" in error, placed(server, closed)[0]) == (False, "Done")

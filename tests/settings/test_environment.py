@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -99,3 +100,22 @@ def test_defaults_shape_a_list(lql):
 def test_a_read_needs_no_state_folder(lql):
     lql("list").ok()
     assert list(lql.home.iterdir()) == []
+
+
+@pytest.mark.parametrize("place", ["app/.trees/fix", "trees/fix"])
+def test_a_linked_worktree_has_the_settings_of_its_repository(lql, place):
+    main = lql.home / "app"
+    (main / "web").mkdir(parents=True)
+    (main / "web/page").touch()
+    git = ["git", "-C", main, "-c", "user.name=A", "-c", "user.email=a@example.com"]
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", lql.home / place]):
+        subprocess.run([*git, *words], check=True, capture_output=True)
+    lql.configure('[context-map]\n"~/app/web" = {team = "ENG"}')
+    (main / ".lql.toml").write_text('team = "PROD"\n[policy]\nread_only = true')
+    lql.cwd = lql.home / place
+    assert (lql.json("context").data["team"], lql("close PROD-43").code) == ("PROD", 8)
+    lql.cwd /= "web"
+    assert lql.json("context").data["team"] == "ENG"
+    (lql.cwd / ".lql.toml").write_text('team = "OPS"')
+    (main / ".lql.toml").write_text('workspace = "another"')
+    assert (lql.json("context").data["team"], lql("view PROD-43").error["subtype"]) == ("OPS", "wrong_workspace")

@@ -131,3 +131,23 @@ def test_without_the_sdk_the_error_gives_the_install_command(lql):
     assert (error["subtype"], shlex.split(error["hint"])[-2:]) == ("missing_extra", ["install", MCP_REQUIREMENT])
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert project["optional-dependencies"]["mcp"] == [MCP_REQUIREMENT]
+
+
+@pytest.mark.parametrize(
+    ("started_with", "call_with", "is_refused"),
+    [
+        ("--workspace lql-sandbox", "--workspace client", True),
+        ("--workspace lql-sandbox", "--sandbox", True),
+        ("--sandbox", "--workspace lql-sandbox", True),
+        ("--agent desk", "--agent other", True),
+        ("--agent desk --workspace lql-sandbox", "--agent desk --workspace LQL-Sandbox", False),
+        ("--sandbox", "--sandbox --agent other", False),
+    ],
+)
+def test_a_call_cannot_set_aside_the_servers_flags(lql, monkeypatch, started_with, call_with, is_refused):
+    hosts = []
+    monkeypatch.setattr("lql.tool.mcp_server.serve", lambda host, run_line: hosts.append(host))
+    lql(f"mcp {started_with}").ok()
+    code = app.main(shlex.split(f"comment PROD-43 Hello {call_with}"), hosts[0])
+    assert (code, b"not_available" in hosts[0].stderr.buffer.getvalue()) == (2 * is_refused, is_refused)
+    assert app.main(["log", "--agent", "other"], hosts[0]) == 0

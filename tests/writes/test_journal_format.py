@@ -88,7 +88,7 @@ def test_what_0_2_0_kept_in_side_tables_still_counts(lql, server):
     lql("comment PROD-39 'Never reported'").ok()
     assert server.issue("PROD-39")["bodies"].count("Never reported") == 1
     server.set("PROD-40", priority=1)
-    assert "may no longer match" in lql("retry 9").error["message"]
+    assert "no longer matches" in lql("retry 9").error["message"]
     server.set("ENG-7", description="Rewritten")
     lql("retry 4").ok()
     assert server.issue("ENG-7")["description"] == "Rewritten\n\nSaid once"

@@ -36,6 +36,8 @@ def test_read_only_stops_every_write(lql, server, line):
         "react ENG-7 eyes",
         "claim ENG-1 --take-over",
         "create New --team ENG",
+        "create Child --team PROD --parent ENG-7",
+        "update PROD-43 --parent ENG-7",
         "labels create Everywhere",
         "project update Observability --name Other",
         "project post Observability Fine",
@@ -72,6 +74,12 @@ def test_a_cascade_counts(lql, server):
         ("destructive", "labels delete Feature"),
         ("close", "update PROD-43 --state Done"),
         ("close", "apply -"),
+        ("close", "create Finished --team PROD --state Done"),
+        ("destructive", "inbox archive --all"),
+        ("subscribe", "update PROD-43 --subscriber scout"),
+        ("comment reply", "comment PROD-42 Yes --reply-to last"),
+        ("initiative comment", "epic comment 'Enterprise readiness' Hi"),
+        ("epic update", "initiative update 'Enterprise readiness' --name Other"),
         ("comment", "close PROD-43 --comment Done"),
         ("project create", "epic create New --team PROD"),
     ],
@@ -142,3 +150,70 @@ def test_a_write_that_reads_nothing_is_neither_rehearsed_nor_recorded_in_the_wro
     (lql.cwd / ".lql.toml").write_text('workspace = "elsewhere"\n')
     assert {lql(f"comment PROD-43 Hi {flag}").error["subtype"] for flag in ("--dry-run", "")} == {"wrong_workspace"}
     assert lql.json("log").data == []
+
+
+@pytest.mark.parametrize(
+    ("denied", "earlier", "line"),
+    [
+        ("reopen", "close PROD-43", "update PROD-43 --state Todo"),
+        ("reopen", "cancel PROD-43", "start PROD-43"),
+        ("reopen", "close PROD-43", "undo 1"),
+        ("unreact", "react PROD-43 eyes", "undo 1"),
+        ("unsubscribe", "subscribe PROD-43 --user bob", "update PROD-43 --remove-subscriber bob"),
+        ("destructive", "attach PROD-43 https://example.com/a", "detach PROD-43 https://example.com/a"),
+    ],
+)
+def test_the_way_back_is_denied_under_any_spelling(lql, server, denied, earlier, line):
+    lql(earlier).ok()
+    bound(lql, f'deny = ["{denied}"]')
+    assert_denied(lql, server, line)
+    lql("update PROD-42 --state Backlog").ok()
+
+
+def test_a_child_of_another_teams_issue_may_change_but_not_leave(lql, server):
+    lql("update PROD-43 --parent ENG-7").ok()
+    bound(lql, 'teams = ["PROD"]')
+    assert_denied(lql, server, "update PROD-43 --parent none")
+    lql("update PROD-43 --priority 1").ok()
+
+
+def test_an_agent_that_may_not_claim_may_still_release(lql):
+    lql("claim PROD-43 --agent a").ok()
+    bound(lql, 'deny = ["claim"]')
+    lql("release PROD-43 --agent a").ok()
+
+
+def test_an_undo_may_put_away_again_what_linear_restores_unasked(lql, server):
+    lql("archive PROD-44").ok()
+    op = written(lql, "delete PROD-42")
+    bound(lql, 'deny = ["destructive"]')
+    lql("undo", op).ok()
+    assert [bool(server.issue(each)["archivedAt"]) for each in ("PROD-42", "PROD-44")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        *(f"[{table}]\nbatch = 1" for table in ("policies", "Policy", "polcy", "defaults.policy")),
+        *(f"{key} = true" for key in ("read_only", "readonly", "read-only", "readOnly")),
+        *(f"[{table}]\nmax_batch = 1" for table in ("defaults", "auth", "limits", "priority-aliases")),
+        '[policy]\n[defaults]\nteams = ["ENG"]',
+        '[command-aliases]\ndeny = "delete"',
+        '[context-map]\n"~/app" = { team = "PROD", read_only = true }',
+        "[policy]\nreadonly = true",
+    ],
+)
+def test_a_misplaced_policy_is_an_error_in_either_file(lql, server, config):
+    (lql.cwd / ".lql.toml").write_text(config)
+    assert lql("close PROD-43").error["subtype"] == "bad_config"
+    (lql.cwd / ".lql.toml").unlink()
+    lql.configure(config)
+    assert (lql("close PROD-43").error["subtype"], server.stats["mutations"]) == ("bad_config", 0)
+
+
+def test_other_unknown_keys_and_the_users_own_words_are_no_policy(lql):
+    lql.configure(
+        'team = "A"\ntheme = "dark"\n[ui]\npager = true\ndelay = 1\n[state-aliases]\ndenied = "canceled"\n'
+        '[auth.workspaces.policy]\ncommand = ["true"]\n[context-map]\n"~/policy" = { team = "ENG" }'
+    )
+    lql("close PROD-43").ok()

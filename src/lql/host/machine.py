@@ -24,6 +24,7 @@ class Host(NamedTuple):
     keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
     confined         the caller may use Linear, but not this machine's files, programs or installation.
     reads_only       the caller may run only commands marked as reads.
+    fixed            the global flags that the caller may not change, by name.
     """
 
     env: Mapping[str, str]
@@ -39,6 +40,7 @@ class Host(NamedTuple):
     confined: bool = False
     reads_only: bool = False
     shares_stdin: bool = False
+    fixed: Mapping[str, object] = {}
 
     def variable(self, name: str) -> str | None:
         """Return an environment variable, or None if it is unset or blank."""

@@ -7,10 +7,11 @@ from lql.compat import rust_receipts
 from lql.errors import Fault, LqlError
 from lql.issues import issue_selection
 from lql.issues.issue_selection import INCLUDE_CLOSED, IssueSelection
+from lql.linear import reads
 from lql.linear.matches import Matches
 from lql.model import values
 from lql.model.command import DRY_RUN, FIELDS
-from lql.model.conditions.tree import fields_in
+from lql.model.conditions.tree import equals
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options, Role
 from lql.model.results import Result
@@ -23,13 +24,33 @@ from lql.writes.writer import Outcome
 
 USUAL_MAX = 50
 _COUNTED_UP_TO = 1000
+_STAMP = ("id updatedAt",)
+
+
+def _no_longer_matching(session: Session, uuids: set[str]) -> set[str]:
+    """Those of the issues that the line's condition does not select now."""
+    among = equals(ISSUE.fields["uuid"], *sorted(uuids))
+    by_id = [reads.One(ISSUE, uuid, _STAMP) for uuid in sorted(uuids)]
+    selection = IssueSelection(session, _filters(session.options), also=[among], adds_closed=INCLUDE_CLOSED.flag)
+    listed = {issue["id"]: issue["updatedAt"] for issue in selection.read([], select=_STAMP, alongside=by_id).nodes}
+    # Linear's lists trail its writes, so a row that is older than its issue proves nothing.
+    found = (read.node for read in by_id if read.node)
+    return uuids - {issue["id"] for issue in found if listed.get(issue["id"]) == issue["updatedAt"]}
+
 
 WHERE = issue_selection.WHERE.but(
-    help="in place of ID: all that list --where selects", fits=None, instead_of=IDS, role=Role.SELECT
+    help="in place of ID: all that list --where selects",
+    fits=None,
+    instead_of=IDS,
+    role=Role.SELECT,
+    fails_now=_no_longer_matching,
 )
 _SELECTORS = (
     WHERE,
-    *(each.but(help="", instead_of=IDS, role=Role.SELECT) for each in (issue_selection.FILTER, issue_selection.VIEW)),
+    *(
+        each.but(help="", instead_of=IDS, role=Role.SELECT, fails_now=_no_longer_matching)
+        for each in (issue_selection.FILTER, issue_selection.VIEW)
+    ),
 )
 MAX = Option(
     "max",
@@ -50,13 +71,17 @@ def is_bulk(options: Options) -> bool:
     return any(option in options for option in _SELECTORS)
 
 
+def _filters(options: Options) -> Options:
+    return options.only(*_SELECTORS, *_WIDENING)
+
+
 class IssueTargets:
     """Runs a write on its issues."""
 
     def __init__(self, session: Session, options: Options) -> None:
         _check_combination(session, options)
         self._session, self._options = session, options
-        filters = options.only(*_SELECTORS, *_WIDENING)
+        filters = _filters(options)
         self._selection = (
             IssueSelection(session, filters, adds_closed=INCLUDE_CLOSED.flag) if is_bulk(options) else None
         )
@@ -70,21 +95,10 @@ class IssueTargets:
         def plan_for_matches() -> Plan:
             # Selected again under the locks, since another agent may have changed an issue while this one waited.
             matches = self._matches()
-            return self._noting_condition(plan(matches)) if matches.refs else Plan([])
+            return plan(matches) if matches.refs else Plan([])
 
         locks = () if DRY_RUN in self._options else self._matches().locks
         return self._session.writer.run(plan_for_matches, locks, once=once)
-
-    def _noting_condition(self, plan: Plan) -> Plan:
-        """Give each step the fields that chose its issue. For one that a write does not read, such as a date: all."""
-        assert self._selection is not None
-        read = [field.name for field in ISSUE.written()]
-        asked = [
-            "state" if field.name == "state_type" else field.name for field in fields_in(self._selection.condition)
-        ]
-        names = tuple(asked if set(asked) <= set(read) and issue_selection.VIEW not in self._options else read)
-        steps = [step._replace(selected_by=names) if step.kind is ISSUE else step for step in plan.steps]
-        return plan._replace(steps=steps)
 
     def receipt(self, outcome: Outcome) -> Result:
         is_batch = self._selection is not None or self._session.is_batch(IDS)

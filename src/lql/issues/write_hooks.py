@@ -5,7 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.issue import ISSUE
+from lql.model.members import from_json
 from lql.model.name_rules import STATE_NAMES
+from lql.model.values import CLOSED_TYPES
 from lql.writes.dependents import Check
 from lql.writes.hooks import KindHooks
 from lql.writes.steps import Action, Step
@@ -15,15 +17,29 @@ _COMMAND_FOR_STATE = {"completed": "close", "canceled": "cancel", "duplicate": "
 
 class IssueHooks(KindHooks):
     def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
-        """A change of state is a close, a cancel or a start. Its type is read only if that matters."""
-        if not any(command in denied for command in _COMMAND_FOR_STATE.values()):
-            return
-        moves = [(s, s.want["state"].value) for s in steps if s.action is Action.UPDATE and "state" in s.want]
-        states = {uuid: reads.One(STATE_NAMES, uuid, ("type",)) for _, uuid in moves}
-        linear.read(*states.values())
-        for step, uuid in moves:
-            if command := _COMMAND_FOR_STATE.get(states[uuid].require()["type"]):
-                yield step, command
+        for step in steps:
+            if (wanted := step.want.get("subscribers")) and step.action is Action.UPDATE:
+                was = set(step.before["subscribers"].value)
+                will_be = set(from_json(wanted.value).applied_to(was))
+                yield from [(step, "subscribe")] * bool(will_be - was) + [(step, "unsubscribe")] * bool(was - will_be)
+        if any(command in denied for command in ("reopen", *_COMMAND_FOR_STATE.values())):  # or spare the request
+            yield from _transitions(linear, [step for step in steps if "state" in step.want])
+
+
+def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, str]]:
+    """A state that is set, on a new issue too, is a close, a cancel or a start. Leaving the closed ones is a reopen."""
+    uuids = {each["state"].value for step in moves for each in (step.before, step.want) if "state" in each}
+    states = {uuid: reads.One(STATE_NAMES, uuid, ("type",)) for uuid in uuids if uuid}
+    linear.read(*states.values())
+    types = {uuid: read.node["type"] for uuid, read in states.items() if read.node}
+    for step in moves:
+        was, will_be = (
+            types.get(each["state"].value, "") if "state" in each else "" for each in (step.before, step.want)
+        )
+        if will_be in _COMMAND_FOR_STATE:
+            yield step, _COMMAND_FOR_STATE[will_be]
+        if was in CLOSED_TYPES and will_be not in CLOSED_TYPES:
+            yield step, "reopen"
 
 
 class RelationHooks(KindHooks):

@@ -20,7 +20,7 @@ RECORDS: Selection = (
     "state{type} assignee{id}",
     Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{_MARK}"}}}}'),
 )
-"""What `records` needs. It is enough for `holder` too, if the issue is started and assigned."""
+"""What `records` needs."""
 _MOVES = Nested("history", ("createdAt fromState{type} toState{type} fromAssignee{id}",), 10, sample_as="moves")
 SELECTION: Selection = (*RECORDS, _MOVES)
 """What `holder` needs."""
@@ -142,17 +142,17 @@ def is_under_way(claim: Record, issue: Node) -> bool:
 def is_in_force(record: Record, issue: Node) -> bool:
     """A claim ends when its issue is closed, given to another person, unassigned, or moved back.
 
-    An issue that is not under way may also be one that its winner is about to start. Only its history tells which.
+    An issue that is not under way may be one that its winner is about to start, and one that is may have been closed
+    and started anew. Only its history tells which.
     """
     assignee = issue["assignee"] and issue["assignee"]["id"]
     if record.event is Event.RELEASE or issue["state"]["type"] in values.CLOSED_TYPES:
         return False
-    if is_under_way(record, issue):
-        return True
     if assignee not in (None, record.user["id"]) and record.event is Event.CLAIM:
         return False
     since = [move for move in issue["moves"]["nodes"] if move["createdAt"] > record.at]
-    return len(since) < _MOVES.first and not any(_ends(record, move) for move in since)  # more may hide the end
+    may_hide_the_end = len(since) >= _MOVES.first and not is_under_way(record, issue)
+    return not (may_hide_the_end or any(_ends(record, move) for move in since))
 
 
 def _ends(claim: Record, move: Node) -> bool:

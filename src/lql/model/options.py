@@ -37,6 +37,7 @@ class Option(Generic[T]):
     role      what it does, if that is not to select on a read and to change on a write.
     is_code   its value is a program or a passage to find, where `null` and `$x` mean themselves.
     settle    given the session and the value, says which values it stands for, where only the workspace can tell.
+    fails_now  for a condition on a write that is sent late: given the session and UUIDs, those that no longer pass.
     """
 
     def __init__(
@@ -65,13 +66,14 @@ class Option(Generic[T]):
         role: Role | None = None,
         is_code: bool = False,
         settle: "Callable[[Any, Given], Sequence[Given]] | None" = None,
+        fails_now: Callable[[Any, set[str]], set[str]] | None = None,
     ) -> None:
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
         self.instead_of, self.echo, self.words = instead_of, echo, words or {}
-        self.role, self.is_code, self.settle = role, is_code, settle
+        self.role, self.is_code, self.settle, self.fails_now = role, is_code, settle, fails_now
 
     @property
     def flag(self) -> str:

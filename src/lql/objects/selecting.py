@@ -47,8 +47,16 @@ def expect_option(kind: Kind) -> Option[Written]:
 
         return parse_expectation(kind, text)
 
+    def fails_now(session: Session, uuids: set[str]) -> set[str]:
+        from lql.objects.plan.expected import lapsed
+
+        return lapsed(session.linear, kind, session.options.all(option), uuids)
+
     help = "write only if this holds, such as state=Todo"
-    return Option(_EXPECT, parse, "CONDITION", help, aliases="if only-if", many=True, role=Role.SELECT)
+    option = Option(
+        _EXPECT, parse, "CONDITION", help, aliases="if only-if", many=True, role=Role.SELECT, fails_now=fails_now
+    )
+    return option
 
 
 def filter_option(where: Option[Written]) -> Option[Written]:

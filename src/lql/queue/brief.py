@@ -71,7 +71,7 @@ class _Sources:
         self.viewer = reads.viewer(ObjectType("user", "user"), ("id displayName organization{urlKey}",))
         branch = None if session.host.confined else session.host.programs.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
-        self.started = _issues([_MINE, _in_states(["started"])], ["state{name}", *claims.RECORDS])
+        self.started = _issues([_MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
         free = [in_team, any_clause([_MINE, _NOBODYS]), {"hasBlockedByRelations": {"eq": False}}]
         self._waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
         late = {"dueDate": {"lt": str(dates.now().date())}}

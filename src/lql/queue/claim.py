@@ -27,7 +27,7 @@ def _claim(session: Session, options: Options) -> Result:
         side_effects.warn_if_blocked(session, planned.nodes[0])
         return planned
 
-    outcome = claiming.write(session, options[ID], plan)
+    outcome = claiming.write(session, options[ID], plan, inherited=claiming.abandoned_claims(session))
     facts = {"claimed_by": agent} | branch.switch(outcome)
     return mutate.receipt(session, outcome._replace(facts={step.subject: facts for step in outcome.steps}))
 

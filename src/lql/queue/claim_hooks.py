@@ -9,6 +9,7 @@ from lql.model import claims
 from lql.model.claims import Event
 from lql.model.issue import ISSUE
 from lql.model.selections import Node
+from lql.model.values import CLOSED_TYPES
 from lql.model.words import in_sentence
 from lql.writes.hooks import FieldHooks, KindHooks
 from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
@@ -39,14 +40,19 @@ class RecordHooks(KindHooks):
         return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
 
     def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
-        return ((step, "claim") for step in steps)
+        return ((step, "release" if _is_release(step) else "claim") for step in steps)
 
 
 class HolderHooks(FieldHooks):
     """For an issue's `claimed_by`."""
 
     def voided(self, step: Step, node: Node) -> LqlError | None:
-        """A step that was made under a claim falls with it, once the issue has had another record."""
+        """A step that was made under a claim falls with it, once the issue has had another record.
+
+        Nor is one sent to an issue that has been closed, or given to someone else, since it was planned.
+        """
+        if step.state.unfinished and (reason := _lost_to_a_person(step, node)):
+            return LqlError(Fault.CLAIMED, f"{step.label} is now {reason}.", hint=view_line(step))
         if HOLDER.still_is(step.provided[HOLDER.name].value, HOLDER.stored(node)):
             return None
         message = f"{step.label}: {HOLDER.name} is now {in_sentence(HOLDER.shown(node))}."
@@ -55,22 +61,45 @@ class HolderHooks(FieldHooks):
     def warnings(self, linear: Linear, plan: Plan, agent: str | None) -> Iterator[str]:
         """Name the issues that the plan closes, moves or removes while another agent holds them.
 
-        A planner that has read `claims.RECORDS` of its issues saves the request that this takes for a started one.
+        A planner that has read `claims.RECORDS` of its issues saves the request that this takes for a started one
+        that no other agent has claimed.
         """
         known, closed = {node["id"]: node for node in plan.nodes}, also_changed(plan.steps)
         disturbed = dict.fromkeys(step.uuid for step in plan.steps if _disturbs(step, closed))
-        unread = {
-            uuid: reads.One(ISSUE, uuid, ("id identifier", *claims.RECORDS))
+        unread = [
+            reads.One(ISSUE, uuid, ("id identifier", *claims.SELECTION))
             for uuid in disturbed
-            if uuid not in known or ("claims" not in known[uuid] and known[uuid]["state"]["type"] == "started")
-        }
-        linear.read(*unread.values())
-        for uuid in disturbed:
-            issue = unread[uuid].node if uuid in unread else known[uuid]
-            claim = claims.latest(claims.records(issue)) if issue and "claims" in issue else None
-            is_other_claim = claim and claim.event is not Event.RELEASE and claim.agent != agent
-            if issue and claim and is_other_claim and claims.is_under_way(claim, issue):
+            if uuid not in known or _may_be_held(known[uuid], agent)
+        ]
+        linear.read(*unread)
+        for issue in filter(None, (read.node for read in unread)):
+            claim = claims.holder(issue)
+            if claim and claim.agent != agent and claims.is_under_way(claim, issue):
                 yield f"{issue['identifier']} is held by {claim.agent}, since {claim.since}"
+
+
+def _may_be_held(issue: Node, agent: str | None) -> bool:
+    """Whether what the planner has read leaves room for another agent's claim."""
+    if "claims" not in issue:
+        return bool(issue["state"]["type"] == "started")
+    last = claims.latest(claims.records(issue))
+    return bool(last and last.event is not Event.RELEASE and last.agent != agent and claims.is_under_way(last, issue))
+
+
+def _lost_to_a_person(step: Step, issue: Node) -> str | None:
+    """Why the issue is not as free as it was when the step was planned. It reads after "PROD-1 is"."""
+
+    def is_new(name: str) -> bool:
+        known = (each[name].value for each in (step.before, step.want) if name in each)
+        return bool(issue[name]) and issue[name]["id"] not in known
+
+    if issue["archivedAt"] and not step.before["archived"].value:
+        return "archived"
+    may_be_own_doing = step.only_observes and issue["state"]["type"] == "duplicate"  # by a relation of this write
+    if issue["state"]["type"] in CLOSED_TYPES and is_new("state") and not may_be_own_doing:
+        return f"closed, as {issue['state']['name']}"
+    roles = (("assignee", "assigned"), ("delegate", "delegated"))
+    return next((f"{word} to {issue[role]['displayName']}" for role, word in roles if is_new(role)), None)
 
 
 def _is_release(record: Step) -> bool:

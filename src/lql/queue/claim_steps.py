@@ -1,5 +1,6 @@
 """Plans that claim an issue and give it back. `model/claims.py` says how a claim is recorded."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -44,29 +45,42 @@ class _Found(NamedTuple):
 
 
 class Claimant:
-    """Plans for one agent and one issue. After a lost race, call `note_loss` and plan again."""
+    """Plans for one agent and one issue. After a lost race, call `note_loss` and plan again.
 
-    def __init__(self, linear: Linear, ref: str, agent: str) -> None:
-        self._linear, self._ref, self._agent = linear, ref, agent
+    `heir_of` are the agents whose claims this one takes over unasked.
+    """
+
+    def __init__(self, linear: Linear, ref: str, agent: str, heir_of: Collection[str | None] = ()) -> None:
+        self._linear, self._ref, self._agent, self._heir_of = linear, ref, agent, heir_of
         self._attempt = new_uuid()[:8]
         self._lost: list[int] = []
         self._planned = 0
         self._first_seen = 0
         """The number of the latest record when this run first read the issue."""
 
+    @property
+    def has_lost(self) -> bool:
+        return bool(self._lost)
+
     def note_loss(self) -> bool:
         """Remember that the planned record's number is taken. Returns False once another try is pointless."""
         self._lost.append(self._planned)
         return len(self._lost) < _MOST_LOST
 
-    def plan_claim(self, *, take_over: bool = False) -> Plan:
+    def plan_claim(self, *, take_over: bool = False, from_queue: bool = False, only_inherited: bool = False) -> Plan:
+        """An issue `from_queue` must be new to this agent, which may be asking for several at once."""
         found = self._read()
         issue, holder = found.issue, found.holder
+        is_inherited = holder is not None and any(holder.is_by(name, found.user["id"]) for name in self._heir_of)
+        if only_inherited and not is_inherited:
+            raise LqlError(Fault.CLAIMED, f"The interrupted claim on {issue['identifier']} has ended.", hint=_MOVE_ON)
         # Whoever has won a race since this run began is alive, and is not the agent that it meant to replace.
         take_over = take_over and (not self._lost or (holder is not None and holder.number <= self._first_seen))
+        take_over = take_over or is_inherited
         _refuse_unless_free(issue, found.user, holder if take_over else None)
         is_own = holder is not None and holder.is_by(self._agent, found.user["id"])
-        if holder and not (is_own or take_over):
+        may_go_on = not (from_queue and holder and claims.is_under_way(holder, issue)) if is_own else take_over
+        if holder and not may_go_on:
             raise _held(Fault.CLAIMED, issue, holder)
         want = {"assignee": ISSUE.reference("assignee").value_of(found.user)}
         if issue["state"]["type"] != "started":

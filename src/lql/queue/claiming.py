@@ -1,17 +1,23 @@
 """Running a claim or a release to its end, through any races that it loses."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.issues.git_branch import GitBranch
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
 from lql.model.uuids import new_uuid
 from lql.queue.claim_steps import Claimant
-from lql.queue.ranking import Queue
+from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
+from lql.writes.journal import Op
 from lql.writes.steps import Plan, lock_key
 from lql.writes.writer import Outcome
+
+_INHERITED_SECONDS = 7200
+"""Longer than the longest rate limit, which lasts an hour."""
 
 
 def agent_name(session: Session) -> str:
@@ -28,25 +34,67 @@ def conflict_in(outcome: Outcome) -> LqlError | None:
     return next((step.error for step in outcome.steps if step.error and step.error.type == "conflict"), None)
 
 
-def write(session: Session, ref: str, plan: Callable[[Claimant], Plan], *, once: bool = False) -> Outcome:
-    """Carry out the plan. After a conflict it is made again, which either finds a way or says who holds the issue."""
-    claimant = Claimant(session.linear, ref, agent_name(session))
+def write(
+    session: Session, ref: str, plan: Callable[[Claimant], Plan], *, once: bool = False, inherited: Sequence[Op] = ()
+) -> Outcome:
+    """Carry out the plan. After a conflict it is made again, which either finds a way or says who holds the issue.
+
+    `inherited` are those of `abandoned_claims` that this run takes over.
+    """
+    claimant = Claimant(session.linear, ref, agent_name(session), [op.intent.agent for op in inherited])
     while True:
         outcome = session.writer.run(lambda: plan(claimant), [lock_key(ISSUE, ref)], once=once)
         if not (conflict_in(outcome) and claimant.note_loss()):
-            return outcome
+            break
+    taken = {step.subject for step in outcome.steps if step.wrote}
+    for op in (op for op in inherited if op.state.unfinished and op.steps[0].subject in taken):
+        with suppress(LqlError):  # it only tidies the journal, and the receipt must reach the caller
+            session.writer.withdraw(op)
+    return outcome
+
+
+def abandoned_claims(session: Session) -> list[Op]:
+    """For an agent with no name: the claims that this line began here under another random name, and did not finish.
+
+    They are most likely its own. It takes them over rather than go on under that name, so that if they are another
+    agent's after all, that one's retry fails, and the issue still has one holder.
+    """
+    agent = agent_name(session)
+    if session.writer.dry_run or not _is_random(agent):
+        return []
+    since = session.host.clock.time() - _INHERITED_SECONDS
+    return session.writer.abandoned(lambda op: op.intent.agent != agent and _is_random(op.intent.agent), since)
+
+
+def _is_random(name: str | None) -> bool:
+    return bool(re.fullmatch(r"agent-[0-9a-f]{6}", name or ""))
 
 
 def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
     """Claim the first issue of the queue that this agent can win. With none, the outcome has no steps."""
-    while free := queue.first(1):
+    inherited = abandoned_claims(session)
+
+    def claim(ref: str, *, must_be_held: bool = False) -> Outcome | None:
+        def plan(claimant: Claimant) -> Plan:
+            planned = claimant.plan_claim(from_queue=True, only_inherited=must_be_held)
+            if claimant.has_lost and not must_be_held and no_longer_free(session, {planned.nodes[0]["id"]}):
+                raise LqlError(Fault.CHANGED_SINCE, f"{ref} has left the queue.")
+            return branch.check(planned)
+
         try:
-            outcome = write(session, free[0]["identifier"], lambda each: branch.check(each.plan_claim()), once=True)
-            if not conflict_in(outcome):
-                return outcome
+            outcome = write(session, ref, plan, once=True, inherited=inherited)
         except LqlError as error:
             if error.type != "conflict" or error.retryable:
                 raise
+            return None
+        return None if conflict_in(outcome) else outcome
+
+    for ref in dict.fromkeys(op.steps[0].subject for op in inherited):
+        if outcome := claim(ref, must_be_held=True):
+            return outcome
+    while free := queue.first(1):
+        if outcome := claim(free[0]["identifier"]):
+            return outcome
         queue.pass_over(free[0])
     # An interrupted run may have taken the last issue, and this one must then say so.
     return session.writer.run(lambda: Plan([]), once=True)

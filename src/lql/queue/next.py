@@ -12,13 +12,13 @@ from lql.model.results import Result
 from lql.model.selections import Selection, merged
 from lql.objects import display, selecting
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
-from lql.queue.ranking import Queue
+from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
 from lql.writes import receipts
 
 CLAIM = switch(
     "claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take"
-)
+).but(fails_now=no_longer_free)
 
 
 def _next(session: Session, options: Options) -> Result:

@@ -89,10 +89,18 @@ class Queue:
 
     select  what else to read of each issue that is offered.
     order   replaces the queue's own.
+    also    further conditions.
     """
 
-    def __init__(self, session: Session, options: Options, select: Selection, order: Sequence[SortKey] = ()) -> None:
-        self._session, self._options, self._order = session, options, order
+    def __init__(
+        self,
+        session: Session,
+        options: Options,
+        select: Selection,
+        order: Sequence[SortKey] = (),
+        also: Sequence[Condition] = (),
+    ) -> None:
+        self._session, self._options, self._order, self._also = session, options, order, also
         self._selection = merged([*SELECTION, *select])
         self._viewer = viewer_read()
         self._more_ranked = self._in_order()
@@ -159,6 +167,14 @@ class Queue:
             limit *= 4
 
     def _read(self, state_types: Sequence[str], limit: int) -> Matches:
-        selection = IssueSelection(self._session, self._options, also=[waiting(state_types)], closed_too=True)
+        selection = IssueSelection(
+            self._session, self._options, also=[waiting(state_types), *self._also], closed_too=True
+        )
         order = self._order or ORDER
         return selection.read([], order=order, limit=limit, select=RANK_SELECTION, alongside=[self._viewer])
+
+
+def no_longer_free(session: Session, uuids: set[str]) -> set[str]:
+    """Those of the issues that the line's queue would not offer now."""
+    among = equals(ISSUE.fields["uuid"], *sorted(uuids))
+    return uuids - {issue["id"] for issue in Queue(session, session.options, (), also=[among]).first(None)}

@@ -14,8 +14,12 @@ def gather(session: Session) -> None:
         from lql.runtime import texts
 
         texts.read(session)
-    if session.request.problem:
-        return
+    if not session.request.problem:
+        settle(session)
+
+
+def settle(session: Session) -> None:
+    """Check and settle the words. A retry starts here, since its line may have been stopped half-way through this."""
     for given in session.options:
         if not (given.option.prose or given.option.metavar in _FREE_VALUES):
             session.check_urls_in(given.text)

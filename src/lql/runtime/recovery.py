@@ -1,12 +1,15 @@
 """After a failed write: nothing typed is lost, and the error says how to go on."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.grammar.request import is_long
+from lql.model.conditions.tree import Written
 from lql.model.options import Given
 from lql.model.phase import Phase
+from lql.model.values import BRANCH_ISSUE
 from lql.runtime.session import Session
 
 
@@ -41,10 +44,25 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         return typed
     is_worth_retrying = error.fault.retryable or (error.fault is Fault.BUG and session.write_phase is Phase.RECORDED)
     if is_worth_retrying and session.command.can_retry and "op" not in error.details:
-        with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered
-            if op := session.writer.keep_for_retry(error):
-                error.details["op"], error.hint = op, f"lql retry {op}"
+        if session.write_phase is not Phase.RECORDED and any(map(_names_branch_issue, typed)):
+            error.hint = f"Run it again on this branch: {session.request.line(line)}"  # a retry may be on another
+        else:
+            _keep_for_retry(error, session)
     return line
+
+
+def _names_branch_issue(given: Given) -> bool:
+    if isinstance(given.value, Written):
+        return f" {BRANCH_ISSUE} " in " {} ".format(re.sub(r"[=(),:]", " ", given.text))
+    return given.value == BRANCH_ISSUE and not given.option.is_text
+
+
+def _keep_for_retry(error: LqlError, session: Session) -> None:
+    with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered
+        if op := session.writer.keep_for_retry(error):
+            error.details["op"], error.hint = op, f"lql retry {op}"
+            if session.workspace_check.is_open() and (pin := session.settings.required_workspace):
+                session.writer.journal.add_facts(op, pin=pin.workspace)  # the key may yet prove to be another's
 
 
 def _draft(session: Session, text: str) -> str:

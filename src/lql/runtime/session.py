@@ -59,7 +59,7 @@ class Session:
         self.safety_copies = SafetyCopies(lambda: self.state.drafts)
         self.replies = RecentReplies()
         self._opened = ExitStack()
-        self._workspace_check = WorkspaceCheck(self)
+        self.workspace_check = WorkspaceCheck(self)
 
     def close(self) -> None:
         """Close what the run has opened."""
@@ -116,7 +116,7 @@ class Session:
         """Refuse the run, before it shows or writes anything, if a URL of Linear's there is another workspace's."""
         if "linear.app/" in text.lower():
             for found in re.finditer(r"(?i)(?:https?://)?linear\.app/([\w-]+)/[^\s,'\")]+", text):
-                self._workspace_check.require_for_url(found[1], found[0])
+                self.workspace_check.require_for_url(found[1], found[0])
 
     def detected_team(self) -> str | None:
         team = self.settings.context.team
@@ -167,7 +167,7 @@ class Session:
             key,
             clock=self.host.clock,
             timeout=settings.timeout,
-            workspace_check=self._workspace_check,
+            workspace_check=self.workspace_check,
             state_aliases=settings.config.state_aliases,
             on_rows=lambda count: self.console.progress("Reading", count),
         )
@@ -187,16 +187,29 @@ class Session:
 
             dry_run, warn = DRY_RUN in self.options, self.console.warn
             writer = Writer(
-                self.linear, self._open_journal, self._intent(), dry_run=dry_run, warn=warn, guard=self._guard
+                self.linear,
+                self._open_journal,
+                self._intent(),
+                dry_run=dry_run,
+                warn=warn,
+                guard=self._guard,
+                no_longer_chosen=self._no_longer_chosen,
             )
             self._writer = self._opened.enter_context(closing(writer))
         return self._writer
 
-    def _guard(self, steps: "Sequence[Step]") -> None:
+    def _guard(self, steps: "Sequence[Step]", *, is_late: bool = False) -> None:
+        if is_late:
+            self.settings.read_again()
         if policies := self.settings.policies:
             from lql.writes.policy import Guard
 
-            Guard(self.linear, self.catalog, self.command).check(policies, steps)
+            Guard(self.linear, self.catalog, self.command).check(policies, steps, is_late=is_late)
+
+    def _no_longer_chosen(self, steps: "Sequence[Step]") -> set[str]:
+        uuids = {step.uuid for step in steps if step.kind is self.command.kind}
+        judges = {given.option.fails_now for given in self.options}
+        return {uuid for judge in judges if judge and uuids for uuid in judge(self, uuids)}
 
     @property
     def write_phase(self) -> "Phase | None":
@@ -208,7 +221,7 @@ class Session:
 
         key, timeout = self.linear.authorization.removeprefix("Bearer "), self.settings.timeout
         folder, is_temporary = self.workspace_folder, self.state.is_temporary
-        return Journal(folder, key, self.host.clock, timeout=timeout, is_temporary=is_temporary)
+        return Journal(folder, key, self.host.clock, timeout=timeout, root=self.state.root, is_temporary=is_temporary)
 
     def _intent(self) -> "Intent":
         from lql.settings.state import digest

@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lql.errors import Fault, LqlError
-from lql.model.command import SANDBOX, WORKSPACE
+from lql.model.command import AGENT, SANDBOX, WORKSPACE
+from lql.model.options import Option
 from lql.settings import keys
 
 if TYPE_CHECKING:
@@ -25,15 +26,22 @@ class WorkspaceCheck:
     def __init__(self, session: "Session") -> None:
         self._session = session
         self._urls: dict[str, str] = {}
+        self._pins: list[keys.WorkspacePin] = []
         self._confirmed: str | None = None
+
+    def require(self, workspace: str, source: str) -> None:
+        """Add a pin to the one that the settings have."""
+        self._pins.append(keys.WorkspacePin(workspace, source))
+
+    def _every_pin(self) -> list[keys.WorkspacePin]:
+        return [*filter(None, [self._session.settings.required_workspace]), *self._pins]
 
     def require_for_url(self, workspace: str, url: str) -> None:
         self._urls.setdefault(workspace.lower(), url)
 
     def is_open(self) -> bool:
         """Whether Linear must still be asked. A remembered name only confirms, since a workspace can be renamed."""
-        pin = self._session.settings.required_workspace
-        wanted = {*self._urls, *([pin.workspace] if pin else ())}
+        wanted = {*self._urls, *(pin.workspace for pin in self._every_pin())}
         return bool(wanted) and wanted != {self._confirmed or self._remembered()}
 
     def compare(self, actual: str) -> None:
@@ -42,8 +50,7 @@ class WorkspaceCheck:
         if not settings.sandbox:
             with suppress(LqlError):  # it only saves a request
                 self._session.state.remember_workspace(settings.url, settings.key, actual)
-        pin = settings.required_workspace
-        if pin and pin.workspace != actual:
+        if pin := next((pin for pin in self._every_pin() if pin.workspace != actual), None):
             message = f"The key from {settings.key_source} is for {actual}, but {pin.source} names {pin.workspace}."
             hint = None if pin.on_command_line else self._line_for(pin.workspace)
             raise LqlError(Fault.WRONG_WORKSPACE, message, hint=hint)
@@ -66,12 +73,26 @@ class WorkspaceCheck:
     def _line_for(self, workspace: str) -> str | None:
         """Return the caller's line for that workspace, if there is a key for it and the line names no other."""
         settings, request = self._session.settings, self._session.request
-        if settings.sandbox or self._urls.keys() - {workspace}:
+        if settings.sandbox or WORKSPACE.name in settings.host.fixed or self._urls.keys() - {workspace}:
             return None
         if not keys.source_for(workspace, settings.config, settings.logins):
             return None
         kept = [given for given in request.options if given.option.name != WORKSPACE.name]
         return request.line(kept, [WORKSPACE.flag, workspace])
+
+
+def refuse_override(session: "Session") -> None:
+    """Refuse a call that sets aside what `lql mcp` was started with. On a read, --agent only selects."""
+    fixed, options = session.host.fixed, session.options
+    held: list[Option[Any]] = [SANDBOX, WORKSPACE] if fixed.keys() & {SANDBOX.name, WORKSPACE.name} else []
+    if AGENT.name in fixed and session.command.writes:
+        held.append(AGENT)
+    for option in held:
+        if option in options and options[option] != fixed.get(option.name):
+            flags = " ".join(f"--{name}" if value is True else f"--{name} {value}" for name, value in fixed.items())
+            message = f"This server was started with {flags}, which holds for every call."
+            hint = f"Leave out {option.flag}, or ask the user to start the server differently."
+            raise LqlError(Fault.NOT_AVAILABLE, message, param=option.flag, hint=hint)
 
 
 def keep_workspace_in_hint(error: LqlError, session: "Session") -> None:

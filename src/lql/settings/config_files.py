@@ -8,11 +8,22 @@ from lql.host import files
 from lql.model.command import Aliases
 from lql.model.policy import Policy
 from lql.model.values import STATE_TYPES
-from lql.model.words import fold
+from lql.model.words import fold, resembles
 from lql.settings.config import Config, Context, ProjectFile
 
 T = TypeVar("T")
 _TYPE_NAMES = {str: "a string", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+_BOUNDS = ("read_only", "teams", "deny", "max_batch")
+_KEYED_BY_USER = (
+    "state-aliases.",
+    "priority-aliases.",
+    "retired-teams.",
+    "flag-aliases.",
+    "command-aliases.",
+    "context-map.",
+    "auth.workspaces.",
+)
+"""The tables whose keys are the user's own words."""
 
 
 class _Table:
@@ -75,7 +86,7 @@ def _key_command(auth: _Table) -> tuple[str, ...]:
 def _policy(top: _Table) -> Policy:
     """Here an unknown key is an error, since a misspelt bound would silently allow everything."""
     table = top.table("policy")
-    table.allow_only("read_only", "teams", "deny", "max_batch")
+    table.allow_only(*_BOUNDS)
     max_batch = table.get("max_batch", int)
     if max_batch is not None and max_batch < 1:
         raise table.wrong("max_batch", "1 or more")
@@ -88,9 +99,33 @@ def _policy(top: _Table) -> Policy:
     )
 
 
+def _refuse_stray_policy(table: _Table) -> None:
+    """Refuse what looks like a policy, or one of its keys, anywhere but in [policy]. It would bound nothing there."""
+    for key, value in table.content.items():
+        if f"{table.name}{key}" == "policy":
+            continue
+        if table.name in _KEYED_BY_USER:  # a line that was added at the end of the file falls into its last table
+            is_stray = key in _BOUNDS and not isinstance(value, dict)
+        else:
+            is_stray = key != "team" and (
+                fold(key).startswith("polic") or any(_is_like(key, name) for name in ("policy", *_BOUNDS))
+            )
+        if is_stray:
+            message = f"{table.path}: {table.name}{key} looks like part of a policy, but would bound nothing there."
+            hint = f"Ask the user to put it in a table named [policy], whose keys are {', '.join(_BOUNDS)}."
+            raise LqlError(Fault.BAD_CONFIG, message, hint=hint)
+        if isinstance(value, dict):
+            _refuse_stray_policy(table.table(key))
+
+
+def _is_like(key: str, name: str) -> bool:
+    return fold(key) == fold(name) or (abs(len(key) - len(name)) < 3 and resembles(key, name))
+
+
 def load_config(path: Path) -> Config:
-    """Unknown keys are ignored, as in Rust lql, so that one file serves several versions."""
+    """Other unknown keys are ignored, as in Rust lql, so that one file serves several versions."""
     top = _read(path)
+    _refuse_stray_policy(top)
     auth, defaults, folders = top.table("auth"), top.table("defaults"), top.table("context-map")
     workspaces, limit = auth.table("workspaces"), defaults.get("limit", int)
     if limit is not None and limit < 0:

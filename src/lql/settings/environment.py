@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
+from lql.host.worktrees import folders_above
 from lql.model.policy import Policy
 from lql.settings import keys
 from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile
@@ -26,12 +27,20 @@ class Settings:
         self.agent = host.variable("LQL_AGENT")
         self.workspace: str | None = None
         """What --workspace named."""
+        self._started_in: Path | None = None
+        self._project_files: dict[Path, list[ProjectFile]] = {}
 
-    def within(self, cwd: Path, agent: str | None) -> "Settings":
-        """Return the settings of that agent in that folder."""
-        other = Settings(self.host._replace(cwd=cwd))
-        other.sandbox, other.workspace, other.agent = self.sandbox, self.workspace, agent
-        return other
+    def adopt(self, cwd: Path, agent: str | None) -> None:
+        """Go on as that agent in that folder, as a retry does. The pin and policy of the folder here still hold."""
+        self._started_in = self._started_in or self.cwd
+        self.host, self.agent = self.host._replace(cwd=cwd), agent
+        vars(self).pop("context", None)
+
+    def read_again(self) -> None:
+        """Forget the pin and the policies, since the user may have changed them while a write waited."""
+        self._project_files.clear()
+        for name in ("config", "pin", *["config_path"] * (self.config_path is None)):
+            vars(self).pop(name, None)
 
     def host_for_further_runs(self) -> Host:
         """Return the host with this line's --sandbox, --agent and --workspace as its environment's."""
@@ -84,21 +93,28 @@ class Settings:
 
         return load_config(self.config_path)
 
-    @cached_property
+    @property
     def project_files(self) -> list[ProjectFile]:
         """The .lql.toml of this folder and of each one above it, nearest first."""
-        paths = (folder / PROJECT_FILE for folder in (self.cwd, *self.cwd.parents))
-        if not (found := list(filter(os.path.isfile, paths))):
-            return []
-        from lql.settings.config_files import load_project_file
+        return self._project_files_of(self.cwd)
 
-        return list(map(load_project_file, found))
+    @property
+    def _project_files_here(self) -> list[ProjectFile]:
+        """The same for the folder where lql was run, which in a retry is not that of its line."""
+        return self._project_files_of(self._started_in or self.cwd)
+
+    def _project_files_of(self, start: Path) -> list[ProjectFile]:
+        if start not in self._project_files:
+            paths = (folder / PROJECT_FILE for folder in folders_above(start))
+            self._project_files[start] = list(map(_load_project_file, filter(os.path.isfile, paths)))
+        return self._project_files[start]
 
     @property
     def policies(self) -> list[Policy]:
         """Every policy that applies here. A nearer .lql.toml cannot lift a farther one's."""
         variable = Policy("LQL_READ_ONLY", read_only=self.host.is_on("LQL_READ_ONLY"))
-        every = (variable, self.config.policy, *(file.policy for file in self.project_files))
+        files = (*self._project_files_here, *self.project_files)
+        every = dict.fromkeys((variable, self.config.policy, *(file.policy for file in files)))
         return [policy for policy in every if policy.forbids_anything]
 
     @cached_property
@@ -113,7 +129,7 @@ class Settings:
             # The names in a file that is pinned to another workspace mean nothing in this one.
             is_elsewhere = file.workspace and self.pin and file.workspace != self.pin.workspace
             mapped[file.path.parent] = Context() if is_elsewhere else file.context
-        nearest = next((mapped[folder] for folder in (self.cwd, *self.cwd.parents) if folder in mapped), Context())
+        nearest = next((mapped[folder] for folder in folders_above(self.cwd) if folder in mapped), Context())
         if nearest.team is None and self.config.team:
             return nearest._replace(team=self.config.team, source="[defaults] team")
         return nearest
@@ -160,7 +176,7 @@ class Settings:
         if named := self.host.variable("LQL_WORKSPACE"):
             return WorkspacePin(named.lower(), "LQL_WORKSPACE")
         return next(
-            (WorkspacePin(file.workspace, str(file.path)) for file in self.project_files if file.workspace), None
+            (WorkspacePin(file.workspace, str(file.path)) for file in self._project_files_here if file.workspace), None
         )
 
     @property
@@ -210,3 +226,9 @@ class Settings:
     def known_key(self) -> str | None:
         """The key if it is at hand, for keeping it out of output. Never runs the [auth] command."""
         return vars(self).get("key") or self.host.variable(keys.KEY_VARIABLE)
+
+
+def _load_project_file(path: Path) -> ProjectFile:
+    from lql.settings.config_files import load_project_file
+
+    return load_project_file(path)

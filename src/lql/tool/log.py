@@ -5,15 +5,18 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
+from lql.issues import issue_targets
 from lql.model import dates, values
 from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
 from lql.objects import display, mutate
 from lql.objects.options import ALL, LIMIT
+from lql.runtime import inputs
 from lql.runtime.session import Session
 from lql.writes import receipts, undo
 from lql.writes.journal import Op
+from lql.writes.steps import State
 
 OP = Option("op", values.count, "OP", "a write's number, from its receipt or lql log", aliases="id")
 SUBJECT = Option("subject", values.name, "OP|ID", "a write's number, or what was written to", aliases="id op issue")
@@ -78,18 +81,20 @@ def _one(session: Session, op: Op) -> Result:
 def _retry(session: Session, options: Options) -> Result:
     op = session.writer.journal.get(options[OP])
     session.writer.take_over(op)
+    session.settings.adopt(Path(op.intent.cwd), op.intent.agent)
+    if workspace := op.facts.get("pin"):
+        session.workspace_check.require(workspace, f"the line of op {op.id}")
     # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
     request = parser.recorded(op.intent.argv, session.catalog)
     if request.problem is None:
         session.options = Options([*request.options, *options.only(DRY_RUN, *GLOBAL_OPTIONS)])
         session.request = request._replace(options=session.options, is_guess=False)
+        inputs.settle(session)
+    elif not op.steps or (op.state is not State.DONE and issue_targets.is_bulk(request.options)):
+        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {request.problem.message}")
     if op.steps:
         return mutate.receipt(session, session.writer.retry())
-    if request.problem:
-        raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {request.problem.message}")
-    # It failed before it had a plan, so its line is run again, as in the folder and by the agent of that time.
-    session.settings = session.settings.within(Path(op.intent.cwd), op.intent.agent)
-    return request.command.run(session, session.options)
+    return request.command.run(session, session.options)  # it failed before it had a plan
 
 
 def _undo(session: Session, options: Options) -> Result:

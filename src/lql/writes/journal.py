@@ -11,6 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
 from lql.model.results import Json, Row
 from lql.model.values import SHORTEST_KEY
+from lql.writes import op_numbers
 from lql.writes.journal_format import INCOMPLETE, VERSION, bring_up_to_date, decode, encode, version_of
 from lql.writes.steps import State, Step, overall
 
@@ -83,9 +84,22 @@ class Copy(NamedTuple):
 
 
 class Journal:
-    """The journal in `folder`. It waits at most `timeout` seconds for another process to unlock it."""
+    """The journal in `folder`. It waits at most `timeout` seconds for another process to unlock it.
 
-    def __init__(self, folder: Path, key: str, clock: Clock, *, timeout: float, is_temporary: bool = False) -> None:
+    No other journal under the state folder `root` gives out the same numbers.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        key: str,
+        clock: Clock,
+        *,
+        timeout: float,
+        root: Path | None = None,
+        is_temporary: bool = False,
+    ) -> None:
+        self._root = root or folder
         self.path, self._clock, self._timeout = folder / FILE_NAME, clock, timeout
         self._key = key if len(key) >= SHORTEST_KEY else _KEY_MARK
         with self._guarded():
@@ -187,7 +201,9 @@ class Journal:
     def _insert(self, intent: Intent) -> int:
         self._prune()
         asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
-        return self._run("INSERT INTO ops VALUES (NULL, 0, ?, ?, ?, ?, ?, '', 0, '{}')", *asked).lastrowid or 0
+        op = op_numbers.take(self._root, self.path, op_numbers.highest_in(self._db), self._timeout)
+        self._run("INSERT INTO ops VALUES (?, 0, ?, ?, ?, ?, ?, '', 0, '{}')", op, *asked)
+        return op
 
     def _store(self, op: int, state: State, steps: Mapping[int, Step], at: float | None = None) -> None:
         self._run("UPDATE ops SET state = ?, at = ?, reported = 0 WHERE id = ?", state, at or self._clock.time(), op)
@@ -205,7 +221,9 @@ class Journal:
     def get(self, op: int) -> Op:
         found = self._select("id = ?", [op], 1)
         if not found:
-            raise LqlError(Fault.NO_SUCH_OP, f"The journal of this workspace and key has no op {op}.", given=str(op))
+            message = f"The journal of this workspace and key has no op {op}."
+            hint = "If it was made in another workspace, run this where it was made. To list those made here: lql log"
+            raise LqlError(Fault.NO_SUCH_OP, message, hint=hint, given=str(op))
         return found[0]
 
     def latest(self, fingerprint: str) -> Op | None:

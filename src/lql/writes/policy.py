@@ -13,6 +13,7 @@ from lql.model.policy import DESTRUCTIVE, Policy
 from lql.model.references import Reference
 from lql.model.selections import Node, Selection
 from lql.model.words import counted, resembling
+from lql.writes.send.queries import read_objects
 from lql.writes.steps import Action, Step, by_kind
 
 _TEAMS_OF_PROJECT = "teams(first:50){nodes{key}}"
@@ -27,10 +28,28 @@ _COMMAND_FOR_STEP = {
     "comment update": "comment edit",
     "attachment create": "attach",
     "attachment delete": "detach",
+    "reaction create": "react",
+    "reaction delete": "unreact",
+    "comment_reaction create": "react",
+    "comment_reaction delete": "unreact",
     "status_update create": "project post",
     "initiative_update create": "initiative post",
+    "initiative update": "epic update",
 }
-_NOUNS = {"issue": "", "label": "labels", "project_label": "project labels", "epic": "initiative"}
+_COMMANDS_FOR_COMMENT = {
+    "reply_to": ("comment reply",),
+    "project": ("project comment",),
+    "document": ("document comment",),
+    "epic": ("initiative comment", "epic comment"),
+}
+"""By the field that says what a new comment is on."""
+_NOUNS = {
+    "issue": "",
+    "label": "labels",
+    "project_label": "project labels",
+    "epic": "initiative",
+    "notification": "inbox",
+}
 _OWN_BUSINESS = ("notification",)
 """Kinds that belong to the key's user, and so to no team."""
 
@@ -41,13 +60,23 @@ class Guard:
     def __init__(self, linear: Linear, catalog: Catalog, command: Command) -> None:
         self._linear, self._catalog, self._command = linear, catalog, command
 
-    def check(self, policies: Sequence[Policy], steps: Sequence[Step]) -> None:
+    def check(self, policies: Sequence[Policy], steps: Sequence[Step], *, is_late: bool = False) -> None:
         """Raise if any policy forbids the command, or what is still to be done of those steps."""
         to_do = [step for step in steps if step.action is Action.RAW or (step.state.unfinished and _changes(step))]
+        if is_late and any(policy.deny or policy.teams is not None for policy in policies):
+            to_do = self._on_objects_as_they_are(to_do)
+        fate = "The rest was not sent" if is_late or any(step.wrote for step in steps) else "Nothing was written"
         for policy in policies:
             self._refuse_unknown_names(policy)
             if reason := next(self._objections(policy, to_do), None):
-                raise LqlError(Fault.DENIED, f"The policy of {policy.source} {reason}. Nothing was written.")
+                raise LqlError(Fault.DENIED, f"The policy of {policy.source} {reason}. {fate}.")
+
+    def _on_objects_as_they_are(self, steps: Sequence[Step]) -> list[Step]:
+        """An object may have been closed, or moved to another team, since its step was planned."""
+        existing = [step for step in steps if step.action is not Action.CREATE]
+        found = zip(existing, read_objects(self._linear, existing), strict=True)
+        now = {step.uuid: step.kind.snapshot(node) for step, node in found if node}
+        return [step._replace(before=step.before | now.get(step.uuid, {})) for step in steps]
 
     def _refuse_unknown_names(self, policy: Policy) -> None:
         """A misspelt name would deny nothing."""
@@ -65,7 +94,7 @@ class Guard:
             yield "allows no write"
         if any(step.action is Action.RAW for step in steps):
             yield "cannot be checked against a raw mutation"
-        if command.name in policy.deny or (DESTRUCTIVE in policy.deny and command.risk is Risk.DESTRUCTIVE):
+        if command.name in policy.deny:
             yield f"denies {command.name}"
         count = len({step.subject if step.kind.attached and not step.is_cascade else step.label for step in steps})
         if policy.max_batch and count > policy.max_batch:
@@ -76,15 +105,23 @@ class Guard:
             yield from self._steps_outside(policy.teams, steps)
 
     def _denied_steps(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
-        named = ((step, name) for step in steps for name in _commands_for(step))
+        named = ((step, name) for step in steps for name in self._names_for(step))
         by_hooks = (own[0].hooks.amounts_to(self._linear, own, policy.deny) for own in by_kind(steps).values())
         for step, name in chain(named, chain.from_iterable(by_hooks)):
             if name in policy.deny:
                 what = "what takes something away" if name == DESTRUCTIVE else name
                 yield f"denies {what}, which this would do to {step.subject if step.kind.attached else step.label}"
 
+    def _names_for(self, step: Step) -> list[str]:
+        """What `deny` may call the step. Removing what can be made again is destructive only if its command is."""
+        names = _commands_for(step)
+        if step.action not in (Action.DELETE, Action.ARCHIVE) or step.takes_back:
+            return names
+        is_marked = any(self._catalog.risks().get(name) is Risk.DESTRUCTIVE for name in names)
+        return [*names, DESTRUCTIVE] if is_marked or not step.kind.removal.can_remake else names
+
     def _steps_outside(self, allowed: frozenset[str], steps: Sequence[Step]) -> Iterator[str]:
-        """An object that the same write makes is judged by its own step."""
+        """An object that the same write makes is judged by its own step. One that is missing fails by itself."""
         made = {step.uuid for step in steps if step.action is Action.CREATE}
         owners = {
             owner: reads.One(_TEAMS_OF[owner[0]][0], owner[1], _TEAMS_OF[owner[0]][1])
@@ -96,14 +133,12 @@ class Guard:
         where = f"allows writes to {', '.join(sorted(allowed)) or 'no team'} alone"
         for step in (step for step in steps if step.kind_name not in _OWN_BUSINESS):
             own = _owners(step)
-            teams = {
-                *_own_teams(step),
-                *(key for each in own if each in owners for key in _keys(owners[each].require())),
-            }
+            nodes = [owners[each].node if each in owners else None for each in own]
+            teams = {*_own_teams(step), *(key for node in nodes for key in _keys(node))}
             name = step.subject if step.kind.attached else step.label
             if outside := sorted(team for team in teams if team.upper() not in allowed):
-                yield f"{where}, and this would change {name} in {', '.join(outside)}"
-            elif not teams and not own:
+                yield f"{where}, and this write to {name} would reach {', '.join(outside)}"
+            elif not teams and None not in nodes:
                 yield f"{where}, and {name} belongs to no team"
 
 
@@ -117,8 +152,9 @@ def _commands_for(step: Step) -> list[str]:
     if step.action is Action.UNARCHIVE:
         return ["unarchive", "restore"]
     names = [f"{step.kind_name} {verb}", f"{_NOUNS.get(step.kind_name, step.kind_name)} {verb}".strip()]
-    takes_away = step.action in (Action.DELETE, Action.ARCHIVE) and not step.kind.removal.can_remake
-    return [*names, _COMMAND_FOR_STEP.get(names[0], ""), *[DESTRUCTIVE] * takes_away]
+    if names[0] == "comment create":
+        names += [name for field in step.want for name in _COMMANDS_FOR_COMMENT.get(field, ())]
+    return [*names, _COMMAND_FOR_STEP.get(names[0], "")]
 
 
 def _references(step: Step) -> Iterator[tuple[Reference, object, object]]:
@@ -135,11 +171,17 @@ def _own_teams(step: Step) -> list[str]:
 
 
 def _owners(step: Step) -> list[tuple[str, str]]:
-    """The issues, projects and comments whose teams count for an object that has no team of its own."""
+    """The issues, projects and comments whose teams count for the step.
+
+    For an object with no team of its own, that is all that it refers to. For one with a team, it is the parent that
+    the step gives it or takes away, since that gains or loses a child.
+    """
+    single = [(field, str(value)) for field, value, _ in _references(step) if not field.is_many]
     if _own_teams(step):
-        return []
-    single = ((field.names.root, str(value)) for field, value, _ in _references(step) if not field.is_many)
-    return [owner for owner in dict.fromkeys(single) if owner[0] in _TEAMS_OF]
+        single = [
+            (field, value) for field, value in single if field.names.root == step.kind.root and field.name in step.want
+        ]
+    return list(dict.fromkeys((field.names.root, value) for field, value in single if field.names.root in _TEAMS_OF))
 
 
 def _keys(node: Node | list[Node] | None) -> Iterator[str]:

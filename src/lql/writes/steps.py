@@ -64,7 +64,7 @@ class Step(NamedTuple):
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
     is_cascade  Linear may do this by itself, for another step of the subject. It is never sent, only read back.
     already   the fields that were asked for and needed no change.
-    selected_by  the fields by which a condition chose the object. The step is not sent once they have changed.
+    takes_back   undo removes only what its write added, or what Linear restores unasked. That is not destructive.
     allowed_dependents  where undo removes an object: the UUIDs of all that may depend on it.
     """
 
@@ -85,7 +85,7 @@ class Step(NamedTuple):
     unanswered: tuple[float, ...] = ()
     is_cascade: bool = False
     already: Snapshot = {}
-    selected_by: Sequence[str] = ()
+    takes_back: bool = False
     allowed_dependents: Sequence[str] | None = None
 
     @property

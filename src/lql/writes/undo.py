@@ -71,7 +71,8 @@ def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str])
             own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
             removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in by_linear else ())
-            own = [removing._replace(allowed_dependents=list(own_additions) if step.kind.dependents else None)]
+            allowed = list(own_additions) if step.kind.dependents else None
+            own = [removing._replace(allowed_dependents=allowed, takes_back=True)]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
@@ -117,7 +118,7 @@ def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step])
             if cause.action is Action.UNARCHIVE:
                 added.append(_put_away_again(taken))
             elif taken.label in made_along:
-                added.append(taken)
+                added.append(taken._replace(takes_back=True))
             else:
                 what = "has been answered since" if taken.erases else f"now has {taken.label} under it"
                 raise _changed_since(cause, f"The {cause.kind_name} {cause.label} {what}.")
@@ -132,7 +133,7 @@ def _made_along(step: Step) -> list[str]:
 def _put_away_again(restored: Step) -> Step:
     """The step that archives or trashes again what Linear restores with its parent."""
     action, flag = (Action.DELETE, "trashed") if restored.before["trashed"].value else (Action.ARCHIVE, "archived")
-    return restored._replace(action=action, want={flag: FieldValue(True, True)}, is_cascade=False)
+    return restored._replace(action=action, want={flag: FieldValue(True, True)}, is_cascade=False, takes_back=True)
 
 
 def _flags(step: Step) -> list[str]:
@@ -161,7 +162,9 @@ def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
     _refuse_if_changed(step, stored, list(was))
     if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
         restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
-        archiving = restoring._replace(action=Action.ARCHIVE, want={"archived": FieldValue(True, True)})
+        archiving = restoring._replace(
+            action=Action.ARCHIVE, want={"archived": FieldValue(True, True)}, takes_back=True
+        )
         return [restoring, archiving._replace(before=stored | dict.fromkeys(was, FieldValue(False, False)))]
     action = _OPPOSITES.get(step.action, Action.DELETE if was.get("trashed") else Action.ARCHIVE)
     return [steps.flagging(kind, node, action, **was)]

@@ -16,7 +16,7 @@ from lql.settings.state import digest
 from lql.writes import history, hooks, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
-from lql.writes.send import holds
+from lql.writes.send import holds, late
 from lql.writes.send.locks import Locks
 from lql.writes.send.queries import read_objects
 from lql.writes.send.review import still_stands
@@ -52,10 +52,10 @@ class Writer:
         *,
         dry_run: bool,
         warn: Callable[[str], None],
-        guard: Callable[[Sequence[Step]], None],
+        guard: late.Guard,
+        no_longer_chosen: late.NoLongerChosen,
     ) -> None:
-        """`guard` raises if the user's policy forbids the command, or those steps of it."""
-        self._guard = guard
+        self._guard, self._judge_late = guard, partial(late.conflicts, linear, guard, no_longer_chosen)
         self.linear, self.dry_run = linear, dry_run
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
@@ -122,10 +122,13 @@ class Writer:
 
     def _plan_safely(self, planner: Callable[[], Plan]) -> Plan:
         plan = safe_markdown.protected(planner(), self._warn)
+        self._warn_of(plan)
+        return plan
+
+    def _warn_of(self, plan: Plan) -> None:
         for each in hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values()):
             for warning in each.warnings(self.linear, plan, self._request.intent.agent):
                 self._warn(warning)
-        return plan
 
     def _check(self, steps: Sequence[Step]) -> None:
         """Refuse a write that must not be made. Every route passes here before it records or sends anything."""
@@ -168,6 +171,7 @@ class Writer:
                 self._check(op.steps)
                 never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
                 self._refuse_stale_retry([step for step in never_sent if step.action is Action.CREATE or step.edit])
+                self._warn_of(Plan(op.steps))
                 self._resume(op)
                 self.journal.record(op.intent, op.steps, op.id)
                 return self._send(Plan(op.steps), is_fresh=False)
@@ -217,7 +221,7 @@ class Writer:
         self._phase, self._outcome = Phase.RECORDED, Outcome([], {}, op)
 
     def _send(self, plan: Plan, *, is_fresh: bool) -> Outcome:
-        sender = Sender(self.linear, plan, self._record_sending, is_fresh=is_fresh)
+        sender = Sender(self.linear, plan, self._record_sending, self._judge_late, is_fresh=is_fresh)
         sender.send_all()
         steps = sender.steps
         if plan.all_or_nothing and any(step.state is State.FAILED for step in steps):
@@ -284,6 +288,7 @@ class Writer:
 
     def take_over(self, op: Op) -> None:
         """Make this run the `lql retry` of a recorded write. Then call `retry`, or `run` if it has no steps."""
+        self._guard([])
         self._request = Request(op.intent, retrying=op)
 
     def retry(self) -> Outcome:
@@ -296,8 +301,18 @@ class Writer:
             raise decision.error
         return self._predict(Plan([step.reopened() for step in steps]), op.id if op else None)
 
+    def abandoned(self, among: Callable[[Op], bool], since: float) -> list[Op]:
+        """The interrupted writes of these very words in this folder, by any agent. A run under way is waited for."""
+        own, found = self._request.intent, []
+        for op in self.journal.find(since=since):
+            if (op.intent.cwd, op.intent.argv) == (own.cwd, own.argv) and among(op) and not op.is_complete:
+                self._locks.acquire([_lock_of_line(op.intent)])
+                found.append(self.journal.get(op.id))
+        return [op for op in found if history.is_open(self.journal, op)]
+
     def withdraw(self, op: Op) -> Op:
         """End an unfinished write without sending any more of it, and return it with what did land."""
+        self._check([])
         self._locks.acquire([_lock_of_line(op.intent)])
         with self._locks.holding(_locks_of(op.steps)):
             op = self.journal.get(op.id)

@@ -6,6 +6,7 @@ from functools import cached_property
 from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.linear.meanings import Meanings
+from lql.linear.reads import One
 from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, fields_in, with_terms_changed
 from lql.model.fields import Field
 from lql.model.kind import Kind
@@ -57,6 +58,18 @@ class Expected:
             error.field = "expect"
             raise
         return self._meanings
+
+
+def lapsed(linear: Linear, kind: Kind, conditions: Sequence[Written], uuids: set[str]) -> set[str]:
+    """The objects that now fail a condition on a date. Any other holds until a field changes, which its step sees."""
+    on_dates = [written for written in conditions if any(field.is_date for field in fields_in(written.condition))]
+    if not on_dates:
+        return set()
+    expected = Expected(linear, kind, on_dates)
+    found = [One(kind, uuid, kind.selection(expected.fields)) for uuid in sorted(uuids)]
+    linear.read(*expected.reads, *found)
+    nodes = filter(None, (read.node for read in found))
+    return {node["id"] for node in nodes if not all(expected.holds(written, node) for written in on_dates)}
 
 
 def _described(field: Field, node: Node) -> str:

@@ -37,9 +37,11 @@ def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> St
     if node is None:
         gone = LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists.")
         return judged(step, None) if step.action is Action.DELETE else step.given_up(gone)
+    if _was_removed_since(step, node):
+        message = f"{step.label} has been deleted since this write was planned."
+        return step.given_up(LqlError(Fault.CHANGED_SINCE, message, hint=_read_again(step)))
     try:
         check_expectations(step, node)
-        _check_still_selected(step, node)
         step = _planned_again(step, step.kind.snapshot(node, step.want))
     except LqlError as conflict:
         return step.given_up(conflict)
@@ -128,14 +130,10 @@ def check_expectations(step: Step, node: Node) -> None:
             raise LqlError(Fault.EXPECTATION_FAILED, message, hint=_read_again(step))
 
 
-def _check_still_selected(step: Step, node: Node) -> None:
-    """Fail if a field by which a condition chose the object has changed, unless the step has nothing left to do."""
-    stored = step.kind.snapshot(node, step.want)
-    own = {each for name in step.want for each in (name, *step.kind.fields[name].affects) if _may_have_run(step)}
-    for name in step.selected_by:
-        if name not in own and _differs(step.before, stored, name) and unmet(step, stored):
-            message = f"{step.label}: {name} is now {in_sentence(stored[name].shown)}, so it may no longer match."
-            raise LqlError(Fault.CHANGED_SINCE, message, hint=_read_again(step))
+def _was_removed_since(step: Step, node: Node) -> bool:
+    """A change to what is in the trash would be seen by nobody."""
+    was_removed = step.before.get(step.kind.removal.flag or "")
+    return step.action is Action.UPDATE and bool(was_removed and not was_removed.value) and is_removed(step.kind, node)
 
 
 def _may_have_run(step: Step) -> bool:

@@ -1,6 +1,7 @@
 """Sending steps, and finding out what became of them when the reply does not say."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 from lql.errors import Fault, LqlError
@@ -23,6 +24,8 @@ _REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN, Fault.ID_TAKE
 
 Record = Callable[[Mapping[int, Step]], None]
 """Stores steps by their place in the plan. It is called before each request, with all that have changed."""
+JudgeLate = Callable[[Mapping[int, Step], Sequence[Step]], Mapping[int, LqlError]]
+"""`late.conflicts`, given the steps to send by their place, and the whole plan."""
 
 
 class UnexplainedRefusal(LqlError):
@@ -42,14 +45,14 @@ class Sender:
 
     - A step is recorded before it is sent.
     - It is sent on a fresh read: after a wait its object is read again, and after another request too
-      if the step depends on what the object holds. After a wait, so are the other objects that it may reach.
+      if the step depends on what the object holds. After a wait, `judge_late` is asked as well.
     - It is not sent a second time before a read has shown that it did not land.
 
     `is_fresh` says that the plan was read just now, with no wait since.
     """
 
-    def __init__(self, linear: Linear, plan: Plan, record: Record, *, is_fresh: bool) -> None:
-        self._linear, self._record = linear, record
+    def __init__(self, linear: Linear, plan: Plan, record: Record, judge_late: JudgeLate, *, is_fresh: bool) -> None:
+        self._linear, self._record, self._judge_late = linear, record, judge_late
         self.steps = list(plan.steps)
         self.nodes = {node["id"]: node for node in plan.nodes}
         """Each object as Linear last returned it."""
@@ -63,7 +66,7 @@ class Sender:
         self._refusals: dict[int, LqlError] = {}
         self._deleted: set[str] = set()
         self._freshly_read = set(range(len(self.steps))) if is_fresh else set()
-        self._reach_is_known = set(self._freshly_read)
+        self._judged = set(self._freshly_read)
         self._read_at = linear.clock.monotonic()
         if len(plan.nodes) > _MOST_READ_AT_ONCE:
             self._age_reads()
@@ -78,8 +81,8 @@ class Sender:
         try:
             while self._unfinished:
                 request = self._next_request()
-                if not self._to_read_back and (unchecked := set(request) - self._reach_is_known):
-                    self._check_reach(unchecked)
+                if not self._to_read_back and (late := set(request) - self._judged):
+                    self._judge(late)
                 elif to_read := self._to_read_back | self._stale(request):
                     self._read(to_read, request)
                 elif request:
@@ -141,22 +144,20 @@ class Sender:
         self._backoff = Backoff(self._linear)
         self._accept(reply, dict(zip(aliases, request, strict=True)), deadline if _may_still_run(reply) else 0)
 
-    def _check_reach(self, places: set[int]) -> None:
-        from lql.writes.send import reach
-
-        for at, conflict in reach.conflicts(self._linear, {at: self.steps[at] for at in places}, self.steps).items():
+    def _judge(self, places: set[int]) -> None:
+        for at, conflict in self._judge_late({at: self.steps[at] for at in places}, self.steps).items():
             self._set(at, self.steps[at].given_up(conflict))
-        self._reach_is_known |= places
+        self._judged |= places
         self._stop_failed_subjects({self.steps[at].subject for at in places})
 
     def _forget_reads(self) -> None:
-        self._freshly_read, self._reach_is_known = set(), set()
+        self._freshly_read, self._judged = set(), set()
 
     def _age_reads(self) -> None:
         """A request has passed, so keep as fresh only what may be sent on a slightly older read."""
         is_recent = self._linear.clock.monotonic() - self._read_at < _BATCH_SECONDS
         self._freshly_read = {at for at in self._freshly_read if is_recent and not self.steps[at].depends_on_read}
-        self._reach_is_known = self._reach_is_known if is_recent else set()
+        self._judged = self._judged if is_recent else set()
 
     def _record_in_flight(self, request: Sequence[int]) -> None:
         """Record the request as unanswered, which is the truth if this process dies before it can say more."""
@@ -252,6 +253,8 @@ class Sender:
 
 def take_back(linear: Linear, sent: Sender, record: Record) -> list[Step]:
     """Delete what an all-or-nothing plan had made. Returns its steps, with those marked as failed."""
+    from lql.writes.send import reach
+
     error = next((step.error for step in sent.steps if step.state is State.FAILED and step.error), None)
     made = [step for step in reversed(sent.steps) if step.action is Action.CREATE and step.state.committed]
     if error is None or not made:
@@ -261,7 +264,7 @@ def take_back(linear: Linear, sent: Sender, record: Record) -> list[Step]:
         record(dict(enumerate(sent.steps)) | {len(sent.steps) + at: step for at, step in deletes.items()})
 
     deletes = [removing(step.kind, sent.nodes[step.uuid], step.uuid) for step in made]
-    deleting = Sender(linear, Plan(deletes), record_after_the_plan, is_fresh=True)
+    deleting = Sender(linear, Plan(deletes), record_after_the_plan, partial(reach.conflicts, linear), is_fresh=True)
     deleting.send_all()
     gone = {step.uuid for step in deleting.steps if step.state is State.DONE}
     _say_what_is_left(error, [step for step in made if step.uuid not in gone])
