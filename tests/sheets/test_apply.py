@@ -31,11 +31,11 @@ def test_a_parent_five_children_and_four_blockers_take_two_requests(lql, server)
 def test_applying_again_makes_only_what_is_missing(lql, server):
     write(lql, PLAN[:3])
     lql("apply plan.json").ok()
-    write(lql, [PLAN[0] | {"title": "Renamed"}, *PLAN[1:]])
+    write(lql, [PLAN[0], PLAN[1] | {"title": "Renamed"}, *PLAN[2:]])
     run = lql.json("apply plan.json")
     rows = json.loads(run.out)["data"]
     assert [bool(row["changes"]) for row in rows] == [False] * 3 + [True] * 3
-    assert [(row["verified"], row.get("differs")) for row in rows[:2]] == [(False, ["title"]), (True, None)]
+    assert [(row["verified"], row.get("differs")) for row in rows[:2]] == [(True, None), (False, ["title"])]
     assert (run.code, run.error["op"]) == (7, 2)
     run = lql("apply plan.json")
     assert "exists, with another title" in run.out
@@ -62,6 +62,9 @@ def test_a_text_that_was_never_stored_fails_the_plan_each_time(lql, server):
     [
         [{"ref": "1", "title": "Billing", "team": "PROD"}, {"ref": "2", "title": "Billing tests", "parent": "1"}],
         [{"ref": "1", "title": "Billing", "team": "ENG"}],
+        [{"ref": "1", "title": "Billing", "team": "PROD"}],
+        [{"ref": "1", "title": "Billing", "team": "PROD"}, {"ref": "2", "title": "Login tests", "parent": "1"}],
+        [{"ref": "0", "title": "Billing", "team": "PROD"}, {"ref": "1", "title": "Login", "parent": "0"}],
     ],
 )
 def test_another_plan_in_the_same_file_is_refused(lql, server, second):

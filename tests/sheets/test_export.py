@@ -2,6 +2,8 @@
 
 import csv
 import io
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -146,3 +148,34 @@ def test_the_copy_of_a_sub_issue_does_not_gain_its_parents_project(lql, server):
     save(lql, exported(lql, "--where", "id in (PROD-42, PROD-44)"))
     lql("apply sheet.csv --as-new").ok()
     assert [each["project"] for each in server.titled(server.issue("PROD-44")["title"])] == [None, None]
+
+
+def test_an_emptied_cell_clears_and_a_shortened_one_takes_away(lql, server):
+    lql("update PROD-42 --blocks PROD-43,PROD-41 --subscriber dana,bob").ok()
+    rows = exported(lql)
+    row_of(rows, "PROD-42").update(labels="Bug", blocks="PROD-41", assignee="", description="", subscribers="dana")
+    save(lql, rows)
+    lql("apply sheet.csv").ok()
+    row = row_of(exported(lql), "PROD-42")
+    assert [row[name] for name in ("labels", "blocks", "assignee", "description", "subscribers")] == [
+        "Bug",
+        "PROD-41",
+        "",
+        "",
+        "dana",
+    ]
+
+
+def test_what_release_0_2_wrote_from_an_export_is_remembered(lql, server):
+    """It kept the row's checksum after the write, under the exported one."""
+    rows = exported(lql)
+    save(lql, rows)
+    lql("update PROD-43 --priority 1").ok()
+    kept = (
+        (lql.cwd / "sheet.csv").resolve().as_uri(),
+        *(row_of(each, "PROD-43")["checksum"] for each in (rows, exported(lql))),
+    )
+    with closing(sqlite3.connect(next(lql.home.rglob("journal.sqlite")))) as journal, journal:
+        journal.execute("INSERT INTO plan_items VALUES (?, ?, ?)", kept)
+    lql("apply sheet.csv").ok()
+    assert str(server.issue("PROD-43")["priority"]) == row_of(rows, "PROD-43")["priority"]

@@ -55,6 +55,9 @@ class Form:
             if "{}" in text and (error := self._accident(option, value)):
                 self._store(Given(option, None, value))
                 self._fail(error, option, value)
+            elif spelling.says_verb and option.opposite and option.clears and typed != value and fold(value) == "none":
+                hint = f"Name what to add. To take them all away: {option.flag} none"
+                self._fail(LqlError(Fault.INVALID_VALUE, "There is nothing to add in none.", hint=hint), option, value)
             elif (text, value) == ("{}", "none") and not self._trusts_text:
                 self.give(option, option.implies.get(f"clear-{option.name}", value))
             else:

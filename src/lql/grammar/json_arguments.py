@@ -35,13 +35,19 @@ def _flags(pairs: _Pairs) -> Iterator[str]:
             yield from (f"--{key}={_text(member)}" for member in members)
 
 
+def plain_value(value: Json) -> Json:
+    """The name in an object such as `{"key": "ENG"}`. Any other value is returned as it is."""
+    match list(value.items()) if isinstance(value, dict) else value:
+        case [tuple(("id" | "key" | "name", str(name)))]:
+            return name
+    return value
+
+
 def _text(value: Json) -> str:
     import json
 
-    match value:
-        case _Pairs([("id" | "key" | "name", str(name))]) | str(name):  # as in {"team": {"key": "ENG"}}
-            return name
-    return json.dumps(_plain(value))
+    value = plain_value(value)
+    return value if isinstance(value, str) else json.dumps(_plain(value))
 
 
 def _plain(value: Json) -> Json:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from lql.errors import LqlError
 from lql.grammar.binding import Line, Reading, bind
 from lql.grammar.request import Request
 from lql.grammar.scanning import Word
@@ -48,13 +49,13 @@ def recorded(argv: Sequence[str], catalog: Catalog) -> Request:
     )
 
 
-def from_flags(command: Command, flags: Iterable[str], aliases: Aliases = NO_ALIASES) -> Options:
-    """The options of `command` for the flags that stand for a plan's item or a row. Raises for the first fault."""
+def from_flags(command: Command, flags: Iterable[str], aliases: Aliases) -> tuple[Options, list[LqlError]]:
+    """The options for the flags that stand for an item of a file, and each fault. A faulty value is left out."""
     reading = bind(Line(command, _words(flags), trusts_text=True), aliases)
     assert reading
-    if reading.problems:
-        raise reading.problems[0].error
-    return Options(reading.given)
+    errors = [problem.error for problem in reading.problems]
+    faulty = {(error.param, error.given) for error in errors}
+    return Options(each for each in reading.given if (each.option.flag, each.text) not in faulty), errors
 
 
 def _words(argv: Iterable[str], start: int = 0) -> list[Word]:

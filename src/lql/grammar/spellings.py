@@ -75,8 +75,9 @@ class Spellings:
     def __init__(self, command: Command) -> None:
         self.command = command
         self._options = {option.name: option for option in reversed(command.all_options)}
+        self.of = lru_cache(maxsize=256)(self._of)  # each row of a file asks for the same few
 
-    def of(self, name: str) -> list[Spelling]:
+    def _of(self, name: str) -> list[Spelling]:
         """All that a flag may mean: the rows of `flags.txt`, then what is enumerated, then a needless flag."""
         listed = list(self._listed(key_of(name)))
         settled = {each.takes_value for each in listed if not each.fits}

@@ -9,12 +9,13 @@ from lql.issues.issue_selection import IssueSelection
 from lql.linear.matches import Matches
 from lql.linear.reads import MAX_PAGE
 from lql.model import values
-from lql.model.command import AGENT
+from lql.model.command import AGENT, SAVE
 from lql.model.conditions.tree import SortKey, Term, conjuncts, equals, fields_in
 from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Result
+from lql.model.spreadsheets import SHEET_FORMATS
 from lql.objects import display, limits, selecting, totals
 from lql.objects.options import ALL, INCLUDE_ARCHIVED, LIMIT, WITH
 from lql.runtime.session import Session
@@ -74,6 +75,10 @@ def show(session: Session, options: Options, selection: IssueSelection, order: S
         session, selection, [*shown.values()], order=order, limit=limit, select=rust_json.LINE if as_rust else ()
     )
     rows = [display.row(issue, shown, explained=display.is_for_reading(session)) for issue in found.nodes]
+    if SAVE in options and session.form in SHEET_FORMATS and ISSUE.label.name in shown:
+        from lql.issues.checksums import with_checksum
+
+        rows = list(map(with_checksum, session.console.redacted_within(rows), found.nodes))
     result = limits.table(session, "issues", rows, found.total, _fixed(selection, found, [*shown]))
     if as_rust:
         return result._replace(script=rust_json.issue_lines(found.nodes, display.added_fields(ISSUE, options)))

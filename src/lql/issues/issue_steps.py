@@ -40,35 +40,42 @@ def to_state_of_type(state_type: str) -> FieldChange:
     )
 
 
-def plan_update(
-    linear: Linear,
-    targets: Targets,
-    update: Update,
-    links: Sequence[Link],
-    warn: Callable[[str], None],
-    comment: str | None = None,
-    select: Selection = (),
-) -> Plan:
-    """For each issue: its relations, then its own fields, then the comment. `select` is what else to read of it."""
-    others = names.prepare(linear, ISSUE_NAMES, [link.other for link in links])
+class Change(NamedTuple):
+    """What an update does to each of its issues. `select` is what else to read of them."""
 
-    def plan_one(node: Node) -> list[Step]:
-        refuse_if_trashed(node)
-        step = update.step(node)
-        if "parent" in step.want and step.want["parent"].value == node["id"]:
+    update: Update
+    links: Sequence[Link]
+    warn: Callable[[str], None]
+    comment: str | None = None
+    select: Selection = ()
+
+    @property
+    def selection(self) -> Selection:
+        return merged([*self.update.selection, *self.select, *(relation_steps.SELECTION if self.links else ())])
+
+    def steps(self, issue: Node, others: names.Lookup) -> list[Step]:
+        """The issue's relations, then its own fields, then the comment."""
+        refuse_if_trashed(issue)
+        step = self.update.step(issue)
+        if "parent" in step.want and step.want["parent"].value == issue["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
-        linked = [(link, others.one(link.other)) for link in links]
-        related = relation_steps.link_steps(step.subject, node, linked)
-        for relation in relation_steps.left_in_place(node, linked, related):
-            warn(f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}")
+        linked = [(link, others.one(link.other)) for link in self.links]
+        related = relation_steps.link_steps(step.subject, issue, linked)
+        for relation in relation_steps.left_in_place(issue, linked, related):
+            self.warn(
+                f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}"
+            )
         if step.only_observes and steps.also_changed(related):
-            step = steps.changing(ISSUE, node, Action.UPDATE, {})
-        remarks = [comment_steps.commenting(step.subject, comment, issue=node["id"])] if comment else []
+            step = steps.changing(ISSUE, issue, Action.UPDATE, {})
+        remarks = [comment_steps.commenting(step.subject, self.comment, issue=issue["id"])] if self.comment else []
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
 
-    selection = merged([*update.selection, *select, *(relation_steps.SELECTION if links else ())])
-    return plan_each(linear, targets, selection, plan_one, [*update.reads, *others.reads])
+
+def plan_update(linear: Linear, targets: Targets, change: Change) -> Plan:
+    others = names.prepare(linear, ISSUE_NAMES, [link.other for link in change.links])
+    alongside = [*change.update.reads, *others.reads]
+    return plan_each(linear, targets, change.selection, lambda issue: change.steps(issue, others), alongside)
 
 
 def refuse_if_trashed(issue: Node) -> None:
@@ -111,11 +118,9 @@ def team_of(draft: Draft, resolver: Resolver, teams: TeamFinder, parent: Node | 
     return (template and template["team"]) or teams.find(resolver.object_for(draft.changes, "project"))
 
 
-def creating(subject: str, draft: Draft, resolver: Resolver, team: Node, parent: Node | None) -> Step:
+def creating(subject: str, draft: Draft, resolver: Resolver, team: Node) -> Step:
     """The step that creates the issue in `team`."""
     want = {"team": FieldValue(team["id"], team["key"])} | resolver.wanted(draft.changes, {}, Scope([team]))
-    if parent:
-        want["parent"] = FieldValue(parent["id"], parent["identifier"])
     if "state" in want and any(link.type == "duplicate-of" for link in draft.links):
         message = "A new duplicate takes no state: Linear sets it once the relation exists."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, field="state", hint="Leave out the state.")
@@ -136,7 +141,7 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])
         linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
         parent = resolver.object_for(draft.changes, "parent")
-        step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent), parent)
+        step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent))
         links = [(link, others.one(link.other)) for link in draft.links]
         related = relation_steps.link_steps(step.subject, relation_steps.new_issue(step), links)
         return Plan([step, *related, *rereads([step], related)])

@@ -52,7 +52,10 @@ def _link(session: Session, options: Options, links: list[Link]) -> Result:
     linear, targets = session.linear, Targets(ISSUE, [options[SOURCE]])
     locks = Targets(ISSUE, [options[SOURCE], *options.all(OTHER)]).locks  # a relation can be made from either end
     outcome = session.writer.run(
-        lambda: issue_steps.plan_update(linear, targets, Update(linear, ISSUE, []), links, session.console.warn), locks
+        lambda: issue_steps.plan_update(
+            linear, targets, issue_steps.Change(Update(linear, ISSUE, []), links, session.console.warn)
+        ),
+        locks,
     )
     return mutate.receipt(session, outcome)
 

@@ -1,6 +1,7 @@
 """`lql update`: changes to issues."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -31,7 +32,7 @@ from lql.model.results import Result
 from lql.model.words import fold
 from lql.objects import display, mutate, selecting
 from lql.objects.options import IDS, hidden
-from lql.objects.plan.field_changes import FieldChange
+from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets
 from lql.runtime.session import Session
 from lql.writes.steps import Plan
@@ -56,6 +57,28 @@ REASON = Option(
 )
 
 
+class IssueUpdate:
+    """The request of `update`, from a line or from a file. Making one checks it."""
+
+    def __init__(
+        self, session: Session, options: Options, also: Sequence[FieldChange] = (), *, changes_state: bool = False
+    ) -> None:
+        self._session, self._comment = session, options.get(COMMENT)
+        self._update, self.links = mutate.updating(session, options, ISSUE, also), links_of(options)
+        self.changes = mutate.changes_of(ISSUE, options)
+        changes_state = changes_state or STATE in options or bool(self.links)
+        self.effects = SideEffects(
+            session, changes_state=changes_state, disturbs=ASSIGNEE in options or TEAM in options
+        )
+
+    def change(self, resolver: Resolver | None = None) -> issue_steps.Change:
+        """A fresh one for each attempt at a plan."""
+        linear, console = self._session.linear, self._session.console
+        comment = self._comment and comment_steps.with_mentions(linear, self._comment, console.note)
+        update = self._update(resolver=resolver)
+        return issue_steps.Change(update, self.links, console.warn, comment, self.effects.selection)
+
+
 def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
     also = []
     if REASON in options and STATE in options:
@@ -69,19 +92,16 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         also.append(
             FieldChange(_STATE, [state_type]) if state_type == "duplicate" else issue_steps.to_state_of_type(state_type)
         )
-    targets, change = IssueTargets(session, options), mutate.updating(session, options, ISSUE, also)
-    branch, sets_state = GitBranch(session), state_type is not None or STATE in options or bool(links_of(options))
-    effects = SideEffects(session, changes_state=sets_state, disturbs=ASSIGNEE in options or TEAM in options)
+    targets, branch = IssueTargets(session, options), GitBranch(session)
+    update = IssueUpdate(session, options, also, changes_state=state_type is not None)
+    effects = update.effects
 
     def plan(selected: Targets) -> Plan:
         if TITLE in options and issue_targets.is_bulk(options) and len(selected.refs) > 1:
             message = f"--title would give all {len(selected.refs)} matches the same title. Nothing was changed."
             hint = "To select by title, put that in the condition: --where 'title ~ TEXT'"
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TITLE.flag, hint=hint)
-        comment = options.get(COMMENT)
-        comment = comment and comment_steps.with_mentions(session.linear, comment, session.console.note)
-        links, warn = links_of(options), session.console.warn
-        planned = issue_steps.plan_update(session.linear, selected, change(), links, warn, comment, effects.selection)
+        planned = issue_steps.plan_update(session.linear, selected, update.change())
         return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
     outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)

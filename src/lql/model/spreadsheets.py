@@ -2,6 +2,10 @@
 
 import re
 
+SHEET_FORMATS = {"csv": ",", "tsv": "\t"}
+"""Each with its separator."""
+SHEET_ENCODING = "utf-8-sig"
+"""Without a byte order mark, Excel reads a file in the machine's code page."""
 LIST_SEPARATOR = "|"
 _FORMULA = r"'*(?:\t|\s*[=+\-@])"
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"

@@ -1,6 +1,7 @@
 """Creating, changing and deleting, for any kind of object."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -134,11 +135,11 @@ def adds_text(options: Options) -> bool:
     return any(option in options for option in (APPEND, PREPEND, OLD, CUT, SECTION))
 
 
-def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[[], Update]:
+def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[..., Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expected = options.all(expect_option(kind))
     wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
-    return lambda: Update(session.linear, kind, wanted, edits, expected, session.console.warn)
+    return partial(Update, session.linear, kind, wanted, edits, expected, session.console.warn)
 
 
 def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:

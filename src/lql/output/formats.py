@@ -7,11 +7,9 @@ import toons
 
 from lql.errors import Fault, LqlError
 from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
-from lql.model.spreadsheets import guarded, printable
+from lql.model.spreadsheets import SHEET_FORMATS, guarded, printable
 from lql.model.words import nearest
 from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
-
-_SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 
 class Rendered(NamedTuple):
@@ -42,8 +40,8 @@ def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notic
         return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
     if form == "ids":
         return Rendered(_identifiers(result.rows), aside)
-    if form in _SEPARATORS:
-        return Rendered(_spreadsheet(result.rows, _SEPARATORS[form]), aside)
+    if form in SHEET_FORMATS:
+        return Rendered(_spreadsheet(result.rows, SHEET_FORMATS[form]), aside)
     if form == "table":
         from lql.output import table
 

@@ -8,6 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
 from lql.model.options import Given, Options
 from lql.model.results import Jq, Notice, Result
+from lql.model.spreadsheets import SHEET_ENCODING, SHEET_FORMATS
 from lql.output import formats
 from lql.output.console import Console
 from lql.runtime.session import Session
@@ -55,7 +56,8 @@ class OutputPlan(NamedTuple):
         from lql.host import files
 
         text = formats.render(result, self.session.form, self.jq, {}, terminal=False).text
-        content = self.session.console.redacted(text).encode(errors="backslashreplace")
+        encoding = SHEET_ENCODING if self.session.form in SHEET_FORMATS else "utf-8"
+        content = self.session.console.redacted(text).encode(encoding, errors="backslashreplace")
         files.write_atomically(file, content)
         cut = {"more": result.more} if result.more else {}
         return Result({"path": str(file), "bytes": len(content)} | cut, more=result.more, failure=result.failure)

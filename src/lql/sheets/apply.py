@@ -15,17 +15,19 @@ FILE = Option("file", values.name, "FILE", "JSON or CSV; - is stdin", aliases="p
 DEFAULT_TEAM = TEAM.but(help="for items with neither a team nor a parent; with --as-new, for all")
 AS_NEW = switch("as-new", "create every row, also one with an id", aliases="copy clone as-copies")
 SKIP_MISSING = switch("skip-missing", "with --as-new, leave out a label, user or the like that is not there")
+IGNORE = Option("ignore", values.name, "A,B", "leave out these columns or keys", aliases="ignore-column", split=True)
+AGAIN = switch("again", "also write what this file has written before")
 
 
 def _apply(session: Session, options: Options) -> Result:
-    from lql.sheets import applying
+    from lql.sheets import applying, contents
 
     if SKIP_MISSING in options and AS_NEW not in options:
         message, hint = f"{SKIP_MISSING.flag} needs {AS_NEW.flag}.", "Add --as-new, or correct the names in the file."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=AS_NEW.flag, hint=hint)
     path = _kept_as_file(session, options)
-    request = applying.Request(path, options.get(DEFAULT_TEAM), AS_NEW in options, SKIP_MISSING in options)
-    return applying.apply(session, request)
+    switches = (option in options for option in (AS_NEW, SKIP_MISSING, AGAIN))
+    return applying.apply(session, contents.Request(path, options.get(DEFAULT_TEAM), options.all(IGNORE), *switches))
 
 
 def _kept_as_file(session: Session, options: Options) -> Path:
@@ -49,8 +51,8 @@ _NOTES = """\
      {"title": "Accept SAML", "parent": "sso", "labels": ["backend"], "blocked_by": ["ENG-7"]},
      {"id": "PROD-42", "state": "Done"}]
 
-An item has the fields of create, and a `ref` by which others name it. One with an `id` updates that issue. Of a file \
-from lql export, only the edited cells are written. Applying a plan again completes it."""
+An item has the flags of create, and a `ref` by which others name it. One with an `id` has those of update. Of a \
+file from lql export, only the edited cells are written. Applying a plan again completes it."""
 
 COMMANDS = (
     Command(
@@ -58,7 +60,7 @@ COMMANDS = (
         "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
-        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING),
+        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, AGAIN),
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,

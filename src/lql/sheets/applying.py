@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from pathlib import Path
 from shlex import join
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host import files
@@ -13,11 +11,12 @@ from lql.model.results import Result, Row
 from lql.model.words import in_sentence
 from lql.objects import mutate
 from lql.runtime.session import Session
+from lql.settings.state import digest
 from lql.sheets import csv_rows, entries
+from lql.sheets.contents import Contents, Request, read
 from lql.sheets.faults import Faults
-from lql.sheets.items import PlanReader
-from lql.sheets.memory import EarlierRuns
-from lql.sheets.planner import Contents, Planner
+from lql.sheets.memory import AppliedCells, MadeIssues
+from lql.sheets.planner import Planner
 from lql.writes import steps
 from lql.writes.steps import Plan
 from lql.writes.writer import Outcome
@@ -27,29 +26,24 @@ _MOST_IN_FULL = 20
 _PLAIN_FROM_THE_ROW = ("title", "team", "state", "relation")
 
 
-class Request(NamedTuple):
-    """What the line of `lql apply` asks for."""
-
-    path: Path
-    team: str | None
-    as_new: bool
-    skip_missing: bool
-
-
 def apply(session: Session, request: Request) -> Result:
-    reader, faults = _read(session, request)
-    if reader.unwritable:
-        session.console.warn(f"these cannot be written, and are left out: {_listed(reader.unwritable)}")
-    if not (reader.items or reader.updates):
+    text = files.read_text(request.path, files.MAX_PLAN_BYTES)
+    faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
+    memory = AppliedCells(session.writer.journal, request.path, digest(text))
+    name, note = request.path.name, session.console.note
+    found = csv_rows.read(text, name, faults, note) if faults.unit == "row" else entries.read(text, name)
+    contents = read(session, request, found, faults, memory)
+    if read_only := _listed(contents.read_only):
+        session.console.warn(f"these cannot be written, and are left out: {read_only}")
+    if not (contents.new or contents.rows):
         faults.raise_any()
-        return _nothing_to_write(session, reader.untouched)
+        return _nothing_to_write(session, contents.item_count)
 
-    destination = request.team if request.as_new else None
-    contents = Contents(
-        request.path, reader.items, reader.updates, reader.issue_by_ref, destination, request.skip_missing
-    )
+    adds = any(row.adds for row in contents.rows)
+    if adds:
+        session.writer.carries(text.encode())
     try:
-        planner, outcome = _write(session, contents, faults)
+        planner, outcome = _write(session, request, contents, faults, once=adds)
     except LqlError as error:
         if (
             error.fault is Fault.INVALID_PLAN
@@ -59,59 +53,51 @@ def apply(session: Session, request: Request) -> Result:
         ):
             error.hint = "Correct the file, or add --skip-missing to create the issues without what is not there."
         raise
+    if not outcome.dry_run:
+        try:
+            memory.remember((row.item for row in contents.rows), outcome.op, outcome.steps)
+        except LqlError as error:  # the write stands, and its receipt must reach the caller
+            session.console.warn(error.message)
     _say_what_was_left(session, planner)
-    written = {step.subject for step in outcome.steps}
-    untouched = reader.untouched + sum(row.issue not in written for row in reader.updates)
+    untouched = contents.item_count - len({step.subject for step in outcome.steps})
     if not outcome.steps:
         return _nothing_to_write(session, untouched)
-    result = _receipt(session, outcome, planner.earlier, {row.issue for row in reader.updates})
-    return result._replace(above={**result.above, "unchanged": untouched}) if untouched else result
+    result = _receipt(
+        session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, {row.issue for row in contents.rows}
+    )
+    return result._replace(above={**result.above, "unchanged": untouched}) if untouched > 0 else result
 
 
-def _read(session: Session, request: Request) -> tuple[PlanReader, Faults]:
-    text, name = files.read_text(request.path, files.MAX_PLAN_BYTES), request.path.name
-    is_sheet = entries.is_sheet(text, request.path)
-    faults = Faults("row" if is_sheet else "item")
-    earlier = EarlierRuns(session.writer.journal, request.path, None)
-    reader = PlanReader(session, faults, earlier, request.team, as_new=request.as_new, is_sheet=is_sheet)
-    reader.read(csv_rows.read(text, name, faults) if is_sheet else entries.read(text, name), name)
-    return reader, faults
-
-
-def _write(session: Session, contents: Contents, faults: Faults) -> tuple[Planner, Outcome]:
-    writer = session.writer
-    planner = Planner(session.linear, writer.journal, contents, faults)
+def _write(
+    session: Session, request: Request, contents: Contents, faults: Faults, *, once: bool
+) -> tuple[Planner, Outcome]:
+    planner = Planner(session, request, contents, faults)
 
     def plan() -> Plan:
         nonlocal planner
-        planner = Planner(
-            session.linear, writer.journal, contents, faults
-        )  # the writer may ask again, under more locks
-        return planner.make(remember=not writer.dry_run)
+        planner = Planner(session, request, contents, faults)  # the writer may ask again, under more locks
+        return planner.make()
 
-    edited = (steps.lock_key(ISSUE, row.issue) for row in contents.updates if row.checksum)
-    outcome = writer.run(plan, [f"plan:{contents.path}", *edited])
-    if not writer.dry_run:
-        try:
-            planner.updates.remember(outcome.steps, planner.earlier)
-        except LqlError as error:  # the write stands, and its receipt must reach the caller
-            session.console.warn(error.message)
+    edited = (steps.lock_key(ISSUE, row.issue) for row in contents.rows if row.item.checksum or row.adds)
+    outcome = session.writer.run(plan, [f"plan:{request.path}", *edited], once=once)
     return planner, outcome
 
 
 def _nothing_to_write(session: Session, untouched: int) -> Result:
-    session.console.note("no row has an edit that Linear lacks, so nothing was written; --as-new creates every row")
+    session.console.note("no row has an edit that is not written yet, so nothing was; --as-new creates every row")
     return Result([], above={"unchanged": untouched})
 
 
 def _say_what_was_left(session: Session, planner: Planner) -> None:
-    if planner.left_out:
-        session.console.warn(f"left out, since they mean nothing where the copies are: {_listed(planner.left_out)}")
-    if planner.updates.left_alone:
-        session.console.warn(
-            f"rows with no checksum lack something that their issues have in {_listed(planner.updates.left_alone)}, "
-            "which is left as it is; to empty a field write none in its cell, and to remove a relation use lql unlink"
-        )
+    remarks = (
+        (planner.left_out, "left out, since they mean nothing where the copies are"),
+        (planner.edits.damaged, "not written, since only a spreadsheet has changed them"),
+        (planner.edits.taken_back, "not written again, since they were changed in Linear afterwards (--again does)"),
+        (planner.edits.left_alone, "the issues keep what the file lacks (to take it away: none, or remove_FIELD) in"),
+    )
+    for names, remark in remarks:
+        if names:
+            session.console.warn(f"{remark}: {_listed(names)}")
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -119,7 +105,7 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(shown[:_MOST_NAMED]) + " and more" * (len(shown) > _MOST_NAMED)
 
 
-def _receipt(session: Session, outcome: Outcome, earlier: EarlierRuns, updated: set[str]) -> Result:
+def _receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: set[str]) -> Result:
     """Return the batch's receipt, with each row's ref, and with how the issues of an earlier run differ."""
     result = mutate.receipt(session, outcome, batch=True)
     differing = {ref: fields for ref, fields in earlier.differences.items() if fields}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from lql.issues.checksums import UUID, Checksum
 from lql.issues.issue_steps import Draft
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -11,7 +12,6 @@ from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.words import fold
 from lql.objects.plan.field_changes import FieldChange
-from lql.sheets.exports import UUID, Checksum
 
 _MOST_PROBES = 3
 
@@ -66,6 +66,8 @@ def with_possible_state(draft: Draft) -> Draft:
     others = [change for change in draft.changes if change.field is not state]
     if any(link.type == "duplicate-of" for link in draft.links):
         return draft._replace(changes=others)
-    if any(change.field is state and fold(change.values[0]) == "duplicate" for change in draft.changes):
+    if any(
+        change.field is state and change.words and fold(change.values[0]) == "duplicate" for change in draft.changes
+    ):
         return draft._replace(changes=[*others, FieldChange(state, ["canceled"])])
     return draft

@@ -2,40 +2,78 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from lql.errors import Fault, LqlError
+from lql.issues.checksums import CHECKSUM
+from lql.model import values
 from lql.model.spreadsheets import unguarded
-from lql.sheets import columns, linear_export
+from lql.model.words import excerpt
+from lql.sheets import keys, linear_export
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 
 _SEPARATORS = ",;\t|"
 _MOST_ROWS_ABOVE_HEADER = 50
+_MOST_TITLE_ROWS = 4
+_LONGEST_HEADING = 30
+_SECOND_TABLE = "It is the header of another table. Give the file one header, or each table a file."
+_EMPTY_OR_RULE = r"\s*(:?-{3,}:?\s*)?"
 _LINE = re.compile(r".*\n|.+")
 csv.field_size_limit(2**31 - 1)  # a description may be far longer than the default of 131,072 characters
 
 
-def read(text: str, name: str, faults: Faults) -> Iterator[Entry]:
+def read(text: str, name: str, faults: Faults, note: Callable[[str], None]) -> Iterator[Entry]:
     """Yield each row below the header, numbered as a spreadsheet shows it. Empty rows are skipped."""
     separator, header_number, header = _find_header(text, name)
-    _refuse_repeated_columns(header, name)
-    from_linear = linear_export.has_header(header)
-    last_needed = max((at for at, key in enumerate(header) if columns.is_checksum(key)), default=0)
+    _check_rows_above(islice(_reader(text, separator, strict=False), header_number - 1), faults, note)
+    from_linear, headings = linear_export.has_header(header), _headings(header)
+    last_needed = max((at for at, key in enumerate(header) if keys.about_the_item(key) == CHECKSUM), default=0)
     for number, cells in _rows_below(text, name, separator, header_number):
-        if not any(map(str.strip, cells)) or [cell.strip() for cell in cells] == header:
+        if all(re.fullmatch(_EMPTY_OR_RULE, cell) for cell in cells) or _headings(cells) == headings:
             continue
+        if _is_header(cells, at_least=2):
+            faults.add(number, None, _SECOND_TABLE)
         pairs = [(key, unguarded(cell)) for key, cell in zip(header, cells, strict=False)]
         if any(map(str.strip, cells[len(header) :])):
             faults.add(
                 number, None, f"It has more cells than the header. Put a text that holds {separator!r} in quotes."
             )
-        elif len(cells) <= last_needed and any(columns.is_id(key) and cell.strip() for key, cell in pairs):
+        elif len(cells) <= last_needed and any(
+            keys.about_the_item(key) == keys.ID and cell.strip() for key, cell in pairs
+        ):
             faults.add(number, None, "It ends before its checksum, so the file may have been cut short.")
         else:
-            yield Entry(number, linear_export.translated(pairs) if from_linear else list(pairs))
+            yield Entry(number, linear_export.translated(pairs) if from_linear else list(pairs), from_linear)
+
+
+def _filled(cells: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _headings(cells: Iterable[str]) -> list[str]:
+    return _filled(cell[:_LONGEST_HEADING].lower() for cell in cells)
+
+
+def _is_header(cells: list[str], *, at_least: int) -> bool:
+    filled = _filled(cells)
+    is_short = len(filled) >= at_least and all(len(cell) < _LONGEST_HEADING for cell in filled)
+    return is_short and all(map(keys.is_known, filled)) and any(map(keys.identifies_row, filled))
+
+
+def _check_rows_above(rows: Iterable[list[str]], faults: Faults, note: Callable[[str], None]) -> None:
+    """A title may stand above the header. Issues may not, as after a sort that took the header along."""
+    above = [(number, filled) for number, cells in enumerate(rows, 1) if (filled := _filled(cells))]
+    for number, filled in above:
+        is_title = len(filled) == 1 or (len(filled) == 2 and filled[0].endswith(":"))  # Exported on:,Monday
+        if _is_header(filled, at_least=1):
+            faults.add(number, None, _SECOND_TABLE)
+        elif not is_title or len(above) > _MOST_TITLE_ROWS or values.names_issue(filled[0]):
+            faults.add(number, None, "It stands above the header. Move it below, or delete it.")
+    if above:
+        note(f"taken for a title above the header: {excerpt(' / '.join(filled[0] for _, filled in above), 120)}")
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> "Iterator[list[str]]":
@@ -63,15 +101,9 @@ def _find_header(text: str, name: str) -> tuple[str, int, list[str]]:
             rows = islice(_reader(text, separator, strict=False), _MOST_ROWS_ABOVE_HEADER)
             for number, cells in enumerate(rows, 1):
                 header = [cell.strip() for cell in cells]
-                if any(map(columns.identifies_row, header)):
-                    found.append((sum(map(columns.is_known, set(header))), separator, number, header))
+                if any(map(keys.identifies_row, header)):
+                    found.append((sum(map(keys.is_known, set(header))), separator, number, header))
     if not found:
         message = f"{name} is no plan: it is not JSON, and none of its first rows has a column `title` or `id`."
         raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="To see a plan: lql apply --help")
     return max(found, key=lambda candidate: candidate[0])[1:]
-
-
-def _refuse_repeated_columns(header: list[str], name: str) -> None:
-    keys = linear_export.writable_keys(header) if linear_export.has_header(header) else header
-    if problems := columns.repeats(keys):
-        raise LqlError(Fault.INVALID_PLAN, f"In the header of {name}: {problems[0]}", param="FILE")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from lql.compat import rust_json
 from lql.errors import Fault, LqlError
 from lql.model.results import Json
 
@@ -18,10 +19,14 @@ _ABOUT_THE_OUTPUT = ("more", "_notice")
 
 
 class Entry(NamedTuple):
-    """One item or row as the file has it. `cells` are its keys and values, or None if it is no object."""
+    """One item or row as the file has it. `cells` are its keys and values, or None if it is no object.
+
+    is_listed  it has the shape in which a known program prints an issue, so a key that is no field is only a fact.
+    """
 
     number: int
     cells: list[tuple[str, Json]] | None
+    is_listed: bool = False
 
 
 class _RepeatedKeys(list[tuple[str, Json]]):
@@ -41,7 +46,8 @@ def read(text: str, name: str) -> Iterator[Entry]:
     items = (item for document in documents for item in _items_in(document, name))
     for number, item in enumerate(items, 1):
         pairs = list(item.items()) if isinstance(item, dict) else item if isinstance(item, _RepeatedKeys) else None
-        yield Entry(number, pairs)
+        as_fields = pairs and rust_json.issue_line_as_fields(pairs)
+        yield Entry(number, as_fields, is_listed=as_fields != pairs)
 
 
 def _items_in(document: Json, name: str) -> list[Json]:

@@ -1,18 +1,17 @@
 """`lql export`: issues as a file that `lql apply` reads back."""
 
 from lql.issues import issue_selection
+from lql.issues.checksums import COLUMNS, with_checksum
 from lql.issues.issue_selection import IssueSelection
 from lql.issues.list import LIST
 from lql.model import values
 from lql.model.command import FIELDS, FORMAT
 from lql.model.issue import ISSUE
 from lql.model.options import Options
-from lql.model.results import Result, Row
-from lql.model.selections import Node
+from lql.model.results import Result
 from lql.objects import display, limits
 from lql.objects.options import ALL, LIMIT, WITH, hidden
 from lql.runtime.session import Session
-from lql.sheets.exports import CHECKSUM, COLUMNS, UUID, Checksum
 
 
 def _export(session: Session, options: Options) -> Result:
@@ -22,13 +21,8 @@ def _export(session: Session, options: Options) -> Result:
     found = selection.read(shown.values(), order=order, limit=limit)
     if not found.nodes:
         session.console.note("no issue matches")
-
-    def row(issue: Node) -> Row:
-        # The sum is of what the file will hold. Else a text that quotes the API key would come back as edited.
-        cells = session.console.redacted_within(display.row(issue, shown))
-        return cells | {CHECKSUM: str(Checksum.of(cells | {UUID.name: issue["id"]}))}
-
-    return limits.table(session, "issues", [row(issue) for issue in found.nodes], found.total)
+    rows = [with_checksum(session.console.redacted_within(display.row(each, shown)), each) for each in found.nodes]
+    return limits.table(session, "issues", rows, found.total)
 
 
 def _columns(options: Options) -> display.Columns:

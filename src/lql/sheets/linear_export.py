@@ -18,10 +18,6 @@ def has_header(header: list[str]) -> bool:
     return "id" in names and any({second, first} <= names for second, first in _SECOND_COLUMNS.items())
 
 
-def writable_keys(keys: list[str]) -> list[str]:
-    return [_key(key) for key in keys]
-
-
 def translated(pairs: list[tuple[str, str]]) -> list[tuple[str, Json]]:
     """Return a row with its dates and guarded texts as lql spells them."""
     return [(_key(key), _value(fold(key), cell)) for key, cell in pairs]

@@ -1,26 +1,32 @@
 """What earlier runs of a plan file have done. The journal keeps it under the file's path."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues import relation_steps
+from lql.issues.checksums import COLUMNS, Checksum, sum_of
 from lql.linear import reads
 from lql.linear.query_builder import Argument
+from lql.model import values
 from lql.model.issue import ISSUE
+from lql.model.results import Row
 from lql.model.selections import Node, merged
-from lql.sheets.exports import Checksum
+from lql.sheets.items import Item
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal
-from lql.writes.steps import Action, Step
+from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
 
 
-class EarlierRuns:
-    """The UUID that each item and relation was given, and what has been written to each exported row.
+class MadeIssues:
+    """The UUID that each item and relation was given.
 
     Send `reads` before asking about an item. `destination` keeps the copies in one team apart from those in another.
     """
@@ -34,6 +40,7 @@ class EarlierRuns:
         """For each item that is made already, the fields in which its issue differs from it."""
         self.never_stored: list[str] = []
         """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
+        self._retitled: list[str] = []
 
     def reads(self, titles: Mapping[str, str]) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
@@ -67,6 +74,8 @@ class EarlierRuns:
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
         if differing and self._was_made_without(create, issue["id"], differing):
             self.never_stored.append(name)
+        if "title" in differing and self._known.get(self._prefix + _title_key(create.label)) != uuid:
+            self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
 
     def _was_made_without(self, step: Step, uuid: str, fields: Sequence[str]) -> bool:
@@ -87,14 +96,18 @@ class EarlierRuns:
             else relation._replace(uuid=earlier)
         )
 
-    def refuse_another_plan(self) -> None:
-        """Refs such as 1 and 2 recur, so a new plan in an old file would take the old one's issues for its own."""
+    def refuse_another_plan(self, planned: Sequence[Step]) -> None:
+        """Refs such as 1 and `epic` recur, so a new plan in an old file would take the old one's issues for its own."""
         known = self.differences
-        retitled = [name for name in self.never_stored if "title" in known[name]]
-        if len(retitled) == len(known) > 1 or any("team" in known[name] for name in retitled):
-            issue = self.issues[self._uuids[retitled[0]]]
+        used = {str(new.value) for step in planned for new in step.want.values()}
+        moved = [name for name in self.never_stored if {"team", "parent"} & {*known[name]}]
+        retitled = self._retitled
+        strangers = [name for name in retitled if "team" in known[name] or len(retitled) == len(known) > 1]
+        strangers += [name for name in (*retitled, *moved) if self._uuids[name] in used]
+        if strangers:
+            issue = self.issues[self._uuids[strangers[0]]]
             message = (
-                f"{self._path.name} held another plan before: {retitled[0][:40]!r} is {issue['identifier']}, "
+                f"{self._path.name} held another plan before: {strangers[0][:40]!r} is {issue['identifier']}, "
                 f"{issue['title'][:60]!r}. Nothing was written."
             )
             hint = "Give a new plan a new file name. To retitle an issue: lql update ID --title TEXT"
@@ -106,13 +119,75 @@ class EarlierRuns:
         by_key = {self._prefix + name: uuid for name, uuid in uuids.items()}
         self._journal.remember_plan_items(self._path, by_key | {key: step.uuid for key, step in related.items()})
 
-    def last_applied(self, exported: Checksum) -> Checksum | None:
-        """Return the checksum of an exported row with the cells that this file has written since."""
-        return Checksum.parse(self._known.get(str(exported), ""))
 
-    def remember_applied(self, applied: Mapping[str, Checksum]) -> None:
-        """Keep each row's checksum after the write, under the one that it was exported with."""
-        self._journal.remember_plan_items(self._path, {old: str(new) for old, new in applied.items()})
+class Applied(NamedTuple):
+    """What a file has written to one issue: the sums of its `cells`, and of the values that they `left` in Linear."""
+
+    cells: Mapping[str, str] = {}
+    left: Mapping[str, str] = {}
+
+
+class AppliedCells:
+    """What has been written for each item with an `id`. `version` is a digest of the file as it is now."""
+
+    def __init__(self, journal: Journal, path: Path, version: str) -> None:
+        self._journal, self._path, self._version = journal, path, version
+        self._known = journal.plan_items(path)
+        self._steps: dict[int, dict[str, list[Step]]] = {}
+        self._undoes: dict[int, bool] = {}
+
+    def of(self, item: Item) -> Applied:
+        """A write counts once it has landed. An undo frees it, unless it is an export's that has been edited since."""
+        cells, left = (dict(self._by_release_0_2(item)) for _ in range(2))
+        for run in self._runs(item):
+            own = self._steps_of(run["op"]).get(values.named_issue(item.id), [])
+            may_be_freed = not item.checksum or run["version"] == self._version
+            if all(step.state is State.DONE for step in own) and not (may_be_freed and any(map(self._is_undone, own))):
+                cells, left = cells | run["cells"], left | run["left"]
+        return Applied(cells, left)
+
+    def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
+        by_issue, records = steps.by_subject(step for step in sent if step.kind is ISSUE), {}
+        for item in items:
+            left = {
+                name: sum_of(name, new.shown)
+                for step in by_issue.get(values.named_issue(item.id), ())
+                for name, new in (step.after or step.want).items()
+                if name in COLUMNS and new != step.before.get(name)
+            }
+            cells = {cell.key.name: sum_of(cell.key.name, cell.value) for cell in item.cells}
+            if left or not cells.items() <= self.of(item).cells.items():
+                run = {"op": op, "version": self._version, "cells": cells, "left": left}
+                records[_key_of(item)] = json.dumps([*self._runs(item), run])
+        if records:
+            self._journal.remember_plan_items(self._path, records)
+
+    def _runs(self, item: Item) -> list[Row]:
+        return list(json.loads(self._known.get(_key_of(item), "[]")))
+
+    def _by_release_0_2(self, item: Item) -> Iterable[tuple[str, str]]:
+        """That kept a row's checksum after the write, under the one that it was exported with."""
+        exported, after = item.checksum, Checksum.parse(self._known.get(str(item.checksum), ""))
+        if not (exported and after):
+            return []
+        return [(name, after.sum_of(name)) for name in COLUMNS if after.sum_of(name) != exported.sum_of(name)]
+
+    def _steps_of(self, op: int | None) -> dict[str, list[Step]]:
+        if op and op not in self._steps:
+            self._steps[op] = {}
+            with suppress(LqlError):  # pruned from the journal
+                self._steps[op] = steps.by_subject(self._journal.get(op).steps)
+        return self._steps.get(op or 0, {})
+
+    def _is_undone(self, step: Step) -> bool:
+        later = self._journal.writes_after(step) if step.wrote else []
+        if later and later[-1][0] not in self._undoes:
+            self._undoes[later[-1][0]] = self._journal.get(later[-1][0]).intent.argv[:1] == ["undo"]
+        return bool(later) and self._undoes[later[-1][0]]
+
+
+def _key_of(item: Item) -> str:
+    return f"applied {item.checksum or values.named_issue(item.id)}"
 
 
 def _title_key(title: str) -> str:

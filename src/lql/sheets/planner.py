@@ -1,211 +1,166 @@
-"""A plan file as one write: the issues that it creates, those that it updates, and the relations between them.
+"""A file as one write: the requests of its items, planned as `create` and `update` would, with shared look-ups."""
 
-The journal remembers the UUID of each new item, so that a second run makes only what is missing.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
-from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues import issue_steps, relation_steps
 from lql.issues.issue_steps import Draft, TeamFinder
-from lql.issues.relation_steps import Link
-from lql.linear import names
-from lql.linear.client import Linear
-from lql.model import values
-from lql.model.fields import FieldValue
+from lql.issues.side_effects import SideEffects
+from lql.issues.update import IssueUpdate
+from lql.linear import reads
 from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
 from lql.model.name_rules import ISSUE_NAMES, Scope
-from lql.model.references import Reference
-from lql.model.selections import Node
-from lql.model.words import nearest
-from lql.objects.plan.field_changes import FieldChange, Resolver
-from lql.sheets import copies
-from lql.sheets.copies import Original
+from lql.model.results import Row
+from lql.model.selections import Node, merged
+from lql.model.words import counted
+from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
+from lql.runtime.session import Session
+from lql.sheets import conflicts, copies, keys
+from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
+from lql.sheets.edits import Edit, Edits
 from lql.sheets.faults import Faults, is_of_the_plan
-from lql.sheets.memory import EarlierRuns
-from lql.sheets.updates import RowUpdate, Updates
-from lql.writes import steps
-from lql.writes.journal import Journal
-from lql.writes.steps import Action, Plan, Step
+from lql.sheets.memory import MadeIssues
+from lql.sheets.refs import Refs
+from lql.sheets.requests import request_of
+from lql.writes.steps import Action, Plan, State, Step
+from lql.writes.writer import Outcome
 
-MOST_WRITES = 5_000
-_MOST_SUGGESTIONS = 5
-"""Finding the refs nearest to a wrong one reads them all, so only the first few faults get them."""
 _PARENT = ISSUE.fields["parent"]
 
 
-class Item(NamedTuple):
-    """An issue to create. `name` is its ref, else its id under --as-new, else its title."""
-
-    number: int
-    name: str
-    draft: Draft
-    original: Original | None = None
-
-
-class Contents(NamedTuple):
-    """What a plan file asks for.
-
-    issue_by_ref  the issue of each row that has both an id and a ref.
-    destination   under --as-new, the team that the line gives. Copies in one team are not those in another.
-    skip_missing  a name that the destination lacks is left out, and not refused.
-    """
-
-    path: Path
-    items: Sequence[Item]
-    updates: Sequence[RowUpdate]
-    issue_by_ref: Mapping[str, str]
-    destination: str | None = None
-    skip_missing: bool = False
-
-
-class _Entry(NamedTuple):
-    """An item or a row, as far as it names other issues."""
-
-    number: int
-    name: str
-    parent: str | None
-    links: Sequence[Link]
-
-
 class Planner:
-    """Plans a file once. Call `make`, and then read `earlier`, `updates` and `left_out` for the receipt."""
+    """Plans a file once. Call `make`, and then read `made`, `edits` and `left_out` for the receipt."""
 
-    def __init__(self, linear: Linear, journal: Journal, contents: Contents, faults: Faults) -> None:
-        self._linear, self._contents, self._faults = linear, contents, faults
-        self.earlier = EarlierRuns(journal, contents.path, contents.destination)
-        self.updates = Updates(contents.updates, faults)
+    def __init__(self, session: Session, request: Request, contents: Contents, faults: Faults) -> None:
+        self._session, self._linear, self._request, self._contents = session, session.linear, request, contents
+        self._faults, self._conflicts = faults, Faults(faults.unit)
+        self.made = MadeIssues(session.writer.journal, request.path, request.destination)
+        self.edits = Edits(faults, again=request.again)
         self.left_out: dict[str, None] = {}
         """What the copies lack, because it means nothing where they are made."""
-        self._items: dict[str, Item] = {}
-        self._nodes: dict[str, Node] = {}
-        """Each item's issue, made or to be made. One with faults has only what its children are checked against."""
+        self._effects = SideEffects(session, changes_state=True, disturbs=True)
+        self._new: dict[str, NewIssue] = {}
+        self._nodes: list[Node] = []
         self._bad_names: dict[tuple[str, str, str | None], LqlError | None] = {}
-        for item in contents.items:
-            if self._items.setdefault(item.name, item) is not item:
-                faults.add(item.number, item.name, "Another item has this ref or title; give each a ref of its own.")
+        for new in contents.new:
+            if self._new.setdefault(new.name, new) is not new:
+                faults.add(new.number, new.name, "Another item has this ref or title; give each a ref of its own.")
 
-    def make(self, *, remember: bool) -> Plan:
-        """Check the whole file, and return its steps. With `remember`, a later run will know the new issues."""
+    def make(self) -> Plan:
+        """Check the whole file, and return its steps. A later run will know the new issues."""
         self._adapt_copies()
-        self.updates.compare(self._linear)
-        refuse_too_many(len(self._items) + len(self.updates.differences), self._contents.path.name)
-        entries = self._entries()
-        self._look_up_names(entries)
+        found = self.edits.find(self._linear, self._contents.rows)
+        refuse_too_many(len(self._new) + len(found), self._request.path.name)
+        updates = [(edit, update) for edit in found if (update := self._update_of(edit))]
+        self._prepare(updates)
+        changes = [update.change(self._resolver) for _, update in updates]
+        issues = [self._read_of(edit, change) for (edit, _), change in zip(updates, changes, strict=True)]
+        self._linear.read(*self._reads, *issues, *(read for change in changes for read in change.update.reads))
 
-        planned = [step for item in self._parents_first(entries) if (step := self._creating(item))]
-        created = [step for step in planned if step.action is Action.CREATE]
-        links = self._relating(entries)
-        updated = self._updating(entries, list(links.values()))
+        planned = [step for new in self._parents_first(updates) if (step := self._creating(new))]
+        later = [step for new in self._new.values() for step in self._relating(new)]
+        for (edit, update), change, issue in zip(updates, changes, issues, strict=True):
+            later += self._updating(edit, update, change, issue.require())
+        created, links = [step for step in planned if step.action is Action.CREATE], self._each_relation_once(later)
         self._faults.raise_any()
-        self.updates.refuse_conflicts(updated, list(links.values()), self.earlier)
-        self.earlier.refuse_another_plan()
-        if remember:
-            new_links = {key: step for key, step in links.items() if step.action is Action.CREATE}
-            self.earlier.remember(created, new_links)
-        # Updates go last: a parent must exist first, and a Duplicate state is refused without its relation.
+        self._refuse_conflicts(is_idle=not (created or later))
+        self.made.refuse_another_plan([*created, *later])
+        if not self._session.writer.dry_run:
+            self.made.remember(created, {key: step for key, step in links.items() if step.action is Action.CREATE})
+
+        # Updates go late: a parent must exist first, and a Duplicate state is refused without its relation.
         related = sorted(links.values(), key=lambda step: step.action is Action.CREATE)
-        nodes = [*self.earlier.issues.values(), *(self.updates.issues[step.subject] for step in updated)]
-        return Plan([*planned, *related, *updated, *issue_steps.rereads(created, related)], nodes)
+        updated = _in_order_of_ancestry([step for step in later if step.kind is ISSUE])
+        comments = [step for step in later if step.kind not in (ISSUE, RELATION)]
+        in_order = [*planned, *related, *updated, *comments, *issue_steps.rereads(created, related)]
+        return self._effects.inspect(Plan(in_order, [*self.made.issues.values(), *self._nodes]))
+
+    def unblocked(self, outcome: Outcome) -> dict[str, Row]:
+        updates = [step for step in outcome.steps if step.before and step.want]
+        return self._effects.unblocked(outcome._replace(steps=updates))
 
     def _adapt_copies(self) -> None:
-        originals = [item.original for item in self._items.values() if item.original]
+        originals = [new.original for new in self._new.values() if new.original]
         self._copies_stay_here = copies.are_of_this_workspace(self._linear, originals)
-        for item in (item for item in self._items.values() if item.original):
-            draft = item.draft
+        for new in (new for new in self._new.values() if new.original):
+            draft = new.draft
             if not self._copies_stay_here:
-                draft, dropped = copies.without_links_outside(draft, self._items)
+                draft, dropped = copies.without_links_outside(draft, self._new)
                 self.left_out |= dict.fromkeys(dropped)
-            self._items[item.name] = item._replace(draft=copies.with_possible_state(draft))
+            self._new[new.name] = new._replace(draft=copies.with_possible_state(draft))
 
-    def _entries(self) -> dict[str, _Entry]:
-        asked = [(item.number, name, item.draft.changes, item.draft.links) for name, item in self._items.items()]
-        asked += [(row.number, row.issue, found.changes, found.links) for row, found in self.updates.differing()]
-        return {name: _Entry(number, name, _parent_in(changes), links) for number, name, changes, links in asked}
+    def _update_of(self, edit: Edit) -> IssueUpdate | None:
+        with self._faults.noting(edit.item.number, edit.item.name):
+            options = request_of(self._session, edit.item, keys.UPDATING, self._faults)
+            return IssueUpdate(self._session, options) if options.given else None
+        return None
 
-    def _look_up_names(self, entries: Mapping[str, _Entry]) -> None:
-        """Read everything that the plan names, in one request if it fits."""
-        asked = [item.draft.changes for item in self._items.values()]
-        asked += [found.changes for _, found in self.updates.differing()]
-        self._resolver = Resolver(self._linear, ISSUE, [c for changes in asked for c in _without_parent(changes)])
-        self._teams = TeamFinder(
-            any(
-                not (entries[name].parent or issue_steps.names_team(i.draft.changes)) for name, i in self._items.items()
-            )
+    def _prepare(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> None:
+        """Gather everything that the file names, to be read in one request if it fits."""
+        drafts = [new.draft for new in self._new.values()]
+        requests: list[Draft | IssueUpdate] = [*drafts, *(update for _, update in updates)]
+        changes = [change for request in requests for change in request.changes]
+        named = [word for change in changes if change.rule is ISSUE_NAMES for word in change.words]
+        named += [link.other for request in requests for link in request.links]
+        self._refs = Refs(self._linear, self._new, self._contents.issue_by_ref, named)
+        self._resolver = Resolver(self._linear, ISSUE, changes, {ISSUE_NAMES: self._refs})
+        self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
+        made = self.made.reads({name: new.draft.title for name, new in self._new.items()})
+        self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
+
+    def _read_of(self, edit: Edit, change: issue_steps.Change) -> reads.One:
+        return reads.One(
+            ISSUE, edit.issue["id"], merged([*change.selection, *[conflicts.HISTORY] * edit.needs_history])
         )
-        self._outside = names.prepare(self._linear, ISSUE_NAMES, self._outside_issues(entries.values()))
-        titles = {name: item.draft.title for name, item in self._items.items()}
-        self._linear.read(*self._resolver.reads, *self._teams.reads, *self._outside.reads, *self.earlier.reads(titles))
 
-    def _outside_issues(self, entries: Iterable[_Entry]) -> list[str]:
-        """Return the existing issues that the entries name, and note each name that is neither an item nor an issue."""
-        found, suggestions = [], _MOST_SUGGESTIONS
-        for entry in entries:
-            for ref in filter(None, (entry.parent, *(link.other for link in entry.links))):
-                if issue := self._existing_issue(ref):
-                    found.append(issue)
-                elif ref not in self._items:
-                    near = nearest(ref, self._items, 3) if (suggestions := suggestions - 1) >= 0 else []
-                    advice = f" Nearest refs: {', '.join(near)}." if near else ""
-                    self._faults.add(entry.number, entry.name, f"{ref[:60]!r} is neither a ref nor an issue.{advice}")
-        return found
-
-    def _existing_issue(self, ref: str) -> str | None:
-        if ref in self._items:
-            return None
-        is_issue = not ref.isdigit() and values.accepts(values.issue)(ref)
-        return self._contents.issue_by_ref.get(ref) or (values.issue(ref) if is_issue else None)
-
-    def _issue_named(self, ref: str | None) -> Node | None:
-        """Return the issue of an item or an identifier. None also for a ref whose own fault has been noted."""
-        issue = ref and self._existing_issue(ref)
-        return self._outside.one(issue) if issue else self._nodes.get(ref or "")
-
-    def _parents_first(self, entries: Mapping[str, _Entry]) -> list[Item]:
-        """Return the items with each parent before its children, and otherwise in the file's order."""
+    def _parents_first(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> list[NewIssue]:
+        """Return the new issues with each parent before its children, and otherwise in the file's order."""
+        asked = {name: (new.number, new.draft.changes) for name, new in self._new.items()}
+        asked |= {edit.row.issue: (edit.item.number, update.changes) for edit, update in updates}
         parent_of = {
-            name: self._existing_issue(entry.parent) or entry.parent for name, entry in entries.items() if entry.parent
+            name: self._refs.existing(parent) or parent
+            for name, (_, changes) in asked.items()
+            if (parent := _parent_in(changes))
         }
         try:
             TopologicalSorter({name: [parent] for name, parent in parent_of.items()}).prepare()
         except CycleError as cycle:
-            entry = entries[cycle.args[1][0]]
-            self._faults.add(entry.number, entry.name, f"Parents form a loop: {' > '.join(cycle.args[1][:20])}.")
-            return list(self._items.values())
-        ordered: dict[str, Item] = {}
-        for name in self._items:
+            loop = cycle.args[1]
+            self._faults.add(asked[loop[0]][0], loop[0], f"Parents form a loop: {' > '.join(loop[:20])}.")
+            return list(self._new.values())
+        ordered: dict[str, NewIssue] = {}
+        for name in self._new:
             ancestry = [name]
-            while parent_of.get(ancestry[-1]) in self._items and ancestry[-1] not in ordered:
+            while parent_of.get(ancestry[-1]) in self._new and ancestry[-1] not in ordered:
                 ancestry.append(parent_of[ancestry[-1]])
-            ordered |= {each: self._items[each] for each in reversed(ancestry)}
+            ordered |= {each: self._new[each] for each in reversed(ancestry)}
         return list(ordered.values())
 
-    def _creating(self, item: Item) -> Step | None:
-        """Return the step that creates the item, or finds it made. None once its faults are noted."""
-        named_parent, draft = _parent_in(item.draft.changes), item.draft
-        draft, parent, team, step = draft._replace(changes=_without_parent(draft.changes)), None, None, None
-        with self._faults.noting(item.number, item.name):
-            parent = self._issue_named(named_parent)
-            if parent or named_parent is None or issue_steps.names_team(draft.changes):
+    def _creating(self, new: NewIssue) -> Step | None:
+        """Return the step that creates the issue, or finds it made. None once its faults are noted."""
+        draft, parent, team, step = new.draft, None, None, None
+        with self._faults.noting(new.number, new.name):
+            parent = self._resolver.object_for(draft.changes, _PARENT.name)
+        with self._faults.noting(new.number, new.name):
+            if (parent and parent["team"]) or not _parent_in(draft.changes) or issue_steps.names_team(draft.changes):
                 team = issue_steps.team_of(draft, self._resolver, self._teams, parent)
-        if team and item.original and not (self._copies_stay_here and item.original.was_in(team)):
+        if team and new.original and not (self._copies_stay_here and new.original.was_in(team)):
             draft = self._without_cycle(draft)
-        changes = self._usable(item.number, item.name, draft.changes, team, may_skip=self._contents.skip_missing)
+        changes = self._usable(new.number, new.name, draft.changes, team, may_skip=self._request.skip_missing)
         if team is None:
             return None
-        self._nodes[item.name] = {"team": team} | relation_steps.new_issue(steps.creating(ISSUE, item.name, {}))
-        with self._faults.noting(item.number, item.name):
-            step = issue_steps.creating(item.name, draft._replace(changes=changes), self._resolver, team, parent)
-            step, made = self.earlier.unless_made(step)
-            self._nodes[item.name] = made or self._nodes[item.name] | relation_steps.new_issue(step)
+        self._refs.new[new.name]["team"] = team
+        with self._faults.noting(new.number, new.name):
+            step = issue_steps.creating(new.name, draft._replace(changes=changes), self._resolver, team)
+            step, made = self.made.unless_made(step)
+            self._refs.new[new.name] = made or {"team": team} | relation_steps.new_issue(step)
         return step
 
     def _without_cycle(self, draft: Draft) -> Draft:
         """Each team numbers its own cycles, so cycle 12 of another team is other weeks."""
-        kept = [change for change in draft.changes if change.field.name != "cycle"]
+        kept = [change for change in draft.changes if change.field.name != "cycle" or not change.words]
         self.left_out |= dict.fromkeys(["cycles"] * (len(kept) < len(draft.changes)))
         return draft._replace(changes=kept)
 
@@ -219,7 +174,7 @@ class Planner:
         usable: list[FieldChange] = []
         missing: set[str] = set()
         for change in changes:
-            if isinstance(change.field, Reference) and change.field.within in missing:
+            if change.field.within in missing:
                 continue  # a milestone goes with its project
             good = []
             for word in change.values:
@@ -239,7 +194,7 @@ class Planner:
     def _error_of(self, change: FieldChange, team: Node | None) -> LqlError | None:
         """Try one value. With no team, any team's name will do. A milestone is tried later, with its project."""
         field, word = change.field, change.values[0]
-        if word is None or field.name in ("team", "milestone") or (change.rule is None and not team):
+        if word is None or field.name in ("team", "milestone", _PARENT.name) or (change.rule is None and not team):
             return None
         key = (field.name, word, team["id"] if team else None)
         if key not in self._bad_names:
@@ -253,38 +208,70 @@ class Planner:
                 self._bad_names[key] = error
         return self._bad_names[key]
 
-    def _relating(self, entries: Mapping[str, _Entry]) -> dict[str, Step]:
-        """Return each relation to make or remove once, though two entries may state it, each from its own end."""
+    def _relating(self, new: NewIssue) -> list[Step]:
+        linked = []
+        for link in new.draft.links:
+            with self._faults.noting(new.number, new.name):
+                linked.append((link, self._refs.one(link.other)))
+        with self._faults.noting(new.number, new.name):
+            return relation_steps.link_steps(new.name, self._refs.one(new.name), linked)
+        return []
+
+    def _updating(self, edit: Edit, update: IssueUpdate, change: issue_steps.Change, issue: Node) -> list[Step]:
+        """Return the steps of a row, or none if its issue is as it says."""
+        item, name, planned = edit.row.item, edit.row.issue, []
+        with self._faults.noting(item.number, name):
+            team = self._resolver.object_for(update.changes, "team") or issue["team"]
+            self._usable(item.number, name, [each for each in update.changes if each.mode is not Mode.REMOVE], team)
+            try:
+                planned = [step._replace(subject=name) for step in change.steps(issue, self._refs)]
+            except LqlError as error:
+                if error.fault.type != "conflict":
+                    raise
+                self._conflicts.add_error(item.number, name, error)
+        if all(step.state is State.DONE for step in planned):
+            return []
+        conflicts.refuse_namesake(item, issue)
+        applied, again = edit.row.applied, self._request.again
+        if reason := conflicts.undone_work(item, applied, issue | edit.issue, planned, again=again):
+            self._conflicts.add(item.number, name, reason)
+        self._nodes.append(issue)
+        return [_conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
+
+    def _each_relation_once(self, planned: Iterable[Step]) -> dict[str, Step]:
+        """Two items may state one relation, each from its own end."""
+        numbers = {name: new.number for name, new in self._new.items()}
+        numbers |= {row.issue: row.item.number for row in self._contents.rows}
         links: dict[str, Step] = {}
         key_of_pair: dict[frozenset[str], str] = {}
-        for entry in entries.values():
-            issue = self._nodes.get(entry.name) or self.updates.issues.get(entry.name)
-            for link in entry.links:
-                with self._faults.noting(entry.number, entry.name):
-                    if (other := self._issue_named(link.other)) and issue:
-                        for step in relation_steps.link_steps(entry.name, issue, [(link, other)]):
-                            key, pair = _relation_key(step), frozenset((issue["id"], other["id"]))
-                            if step.action is Action.CREATE and key_of_pair.setdefault(pair, key) != key:
-                                raise relation_steps.two_for_one_pair(entry.name, link.other)
-                            if key not in links or links[key].is_cascade:
-                                links[key] = self.earlier.with_known_uuid(key, step)
+        for step in (step for step in planned if step.kind is RELATION):
+            key, ends = _relation_key(step), [step.want[end] for end in ("from", "to") if end in step.want]
+            if ends and key_of_pair.setdefault(frozenset(end.value for end in ends), key) != key:
+                error = relation_steps.two_for_one_pair(*(end.shown for end in ends))
+                self._faults.add_error(numbers[step.subject], step.subject, error)
+            elif key not in links or links[key].is_cascade:
+                links[key] = self.made.with_known_uuid(key, step)
         return links
 
-    def _updating(self, entries: Mapping[str, _Entry], related: Sequence[Step]) -> list[Step]:
-        """Return a step for each row that changes its issue or that issue's relations."""
-        planned, relating, closed = [], {step.subject for step in related}, steps.also_changed(related)
-        for row, found in self.updates.differing():
-            issue = self.updates.issues[row.issue]
-            with self._faults.noting(row.number, row.issue):
-                team = self._resolver.object_for(found.changes, "team") or issue["team"]
-                changes = self._usable(row.number, row.issue, _without_parent(found.changes), team)
-                want = self._resolver.wanted(changes, issue)
-                if any(change.field is _PARENT for change in found.changes):
-                    parent = self._issue_named(entries[row.issue].parent) or {}
-                    want[_PARENT.name] = FieldValue(parent.get("id"), parent.get("identifier"))
-                step = self.updates.step(row, want, rereads=issue["id"] in closed)
-                planned += [step] if step.want or row.issue in relating else []
-        return _in_order_of_ancestry(planned)
+    def _refuse_conflicts(self, *, is_idle: bool) -> None:
+        if self._conflicts:
+            message = (
+                f"{counted(len(self._conflicts), self._faults.unit)} met a later change in Linear; nothing was written."
+            )
+            hint = (
+                "Export those issues again and redo the edits, or change them with lql update. To write a row as it "
+                "is, empty its checksum or its Updated cell, and add --again."
+            )
+            raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._conflicts.lines())
+        if is_idle and self.edits.taken_back:
+            cell = next(iter(self.edits.taken_back))
+            message = f"The file's edits were written before, and {cell} was changed since. Nothing was written."
+            raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint="To write them over that, add --again.")
+
+
+def _conditional(step: Step) -> Step:
+    """So that a write which has to wait overwrites nothing either."""
+    return step._replace(provided={name: step.before[name] for name in step.want} | step.provided)
 
 
 def _in_order_of_ancestry(updates: Sequence[Step]) -> list[Step]:
@@ -301,19 +288,8 @@ def _in_order_of_ancestry(updates: Sequence[Step]) -> list[Step]:
     return list(ordered.values())
 
 
-def refuse_too_many(writes: int, name: str) -> None:
-    if writes > MOST_WRITES:
-        message = f"{name} would create or change over {MOST_WRITES:,} issues, which is the most for one plan."
-        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Split it into several files.")
-
-
 def _parent_in(changes: Sequence[FieldChange]) -> str | None:
     return next((change.values[0] for change in changes if change.field is _PARENT), None)
-
-
-def _without_parent(changes: Sequence[FieldChange]) -> list[FieldChange]:
-    """A parent is looked up apart, since it may be another item."""
-    return [change for change in changes if change.field is not _PARENT]
 
 
 def _relation_key(step: Step) -> str:

@@ -1,6 +1,6 @@
 """From the changes that a caller asked for, by name, to the values that Linear stores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from typing import NamedTuple
@@ -52,15 +52,20 @@ class FieldChange(NamedTuple):
 
 
 class Resolver:
-    """Looks up every name in some changes, in one request. Send `reads` before asking it anything."""
+    """Looks up every name in some changes, in one request. Send `reads` before asking it anything.
 
-    def __init__(self, linear: Linear, kind: Kind, changes: Sequence[FieldChange]) -> None:
+    `own` are look-ups to use in place of the usual ones.
+    """
+
+    def __init__(
+        self, linear: Linear, kind: Kind, changes: Sequence[FieldChange], own: Mapping[NameRule, names.Lookup] = {}
+    ) -> None:
         self._linear, self._kind = linear, kind
         words: dict[NameRule, list[str]] = {}
         for change in changes:
             if change.rule and change.words:
                 words.setdefault(change.rule, []).extend(change.words)
-        self._lookups = {rule: names.prepare(linear, rule, named) for rule, named in words.items()}
+        self._lookups = {rule: own.get(rule) or names.prepare(linear, rule, named) for rule, named in words.items()}
         self.reads: list[Read] = [read for lookup in self._lookups.values() for read in lookup.reads]
 
     def objects(self, change: FieldChange, scope: Scope = ANYWHERE, *, every: bool = False) -> list[Node]:

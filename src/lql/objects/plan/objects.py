@@ -67,6 +67,7 @@ class Update:
     """The changes and text edits to make to each target, provided that the `expected` conditions hold of it.
 
     Send `reads`, read `selection` of each target, and then ask for its `steps`. `warn` is told of a risk.
+    Several updates may share a `resolver`, whose reads the caller sends.
     """
 
     def __init__(
@@ -77,11 +78,12 @@ class Update:
         edits: Sequence[Edit] = (),
         expected: Sequence[Written] = (),
         warn: Callable[[str], None] = lambda _: None,
+        resolver: Resolver | None = None,
     ) -> None:
         self._linear, self._warn = linear, warn
         self._kind, self._changes, self._edits = kind, changes, edits
-        self._resolver, self._expected = Resolver(linear, kind, changes), Expected(linear, kind, expected)
-        self.reads = [*self._resolver.reads, *self._expected.reads]
+        self._resolver, self._expected = resolver or Resolver(linear, kind, changes), Expected(linear, kind, expected)
+        self.reads = [*(() if resolver else self._resolver.reads), *self._expected.reads]
 
     @property
     def selection(self) -> Selection:

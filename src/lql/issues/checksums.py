@@ -1,15 +1,16 @@
-"""The columns of `lql export`, and the checksum that tells `lql apply` which cells of a row were edited."""
+"""The columns of an export, and the checksum that tells `lql apply` which cells of a saved row were edited."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from lql.model.fields import Field, Markdown, Text
 from lql.model.issue import ISSUE
-from lql.model.results import Json
+from lql.model.results import Json, Row
 from lql.model.selections import Nested, Node
-from lql.model.spreadsheets import LIST_SEPARATOR, printable
+from lql.model.spreadsheets import printable
+from lql.output.layout import cell_text
 
 CHECKSUM = "checksum"
 _ENDS = {"relations": "relatedIssue", "inverseRelations": "issue"}
@@ -66,10 +67,9 @@ _PART = re.compile(f"([a-z]{{{_KEY_LENGTH}}})([a-z0]{{{_SUM_LENGTH}}})")
 
 def normal_text(field: Field, value: Json) -> str:
     """Return a cell's value as text that is the same in every format, and after a spreadsheet has saved it."""
+    text = printable(cell_text(value)).strip()
     if field.is_many:
-        joined = LIST_SEPARATOR.join(map(str, value)) if isinstance(value, list) else str(value or "")
-        return ",".join(sorted(filter(None, map(str.strip, re.split("[|,]", printable(joined).casefold())))))
-    text = "" if value is None else printable(str(value)).strip()
+        return ",".join(sorted(filter(None, map(str.strip, re.split("[|,]", text.casefold())))))
     return text if isinstance(field, Text | Markdown) else text.casefold()
 
 
@@ -77,13 +77,15 @@ class Checksum(NamedTuple):
     """A short sum of each cell of a row, as it was exported. So columns may be moved or deleted afterwards.
 
     As text it is `v1`, then for each cell that is not empty three letters for its column and six for its value.
+    A read-only column has its part even if it is empty.
     """
 
     sums: Mapping[str, str]
 
     @classmethod
     def of(cls, cells: Mapping[str, Json]) -> "Checksum":
-        sums = {name: _sum(name, cells[name]) if name in cells else _NOT_EXPORTED for name in _SUMMED}
+        sums = {name: sum_of(name, cells[name]) if name in cells else _NOT_EXPORTED for name in _SUMMED}
+        sums |= {name: sum_of(name, value) for name, value in cells.items() if name in ISSUE.fields}
         return cls({_key(name): value for name, value in sums.items() if value})
 
     @classmethod
@@ -98,24 +100,24 @@ class Checksum(NamedTuple):
 
     def covers(self, name: str) -> bool:
         """Whether the column was part of the export."""
-        return self.sums.get(_key(name)) != _NOT_EXPORTED
+        return self.sum_of(name) != _NOT_EXPORTED and (name in _SUMMED or _key(name) in self.sums)
+
+    def sum_of(self, name: str) -> str:
+        return self.sums.get(_key(name), "")
 
     def matches(self, name: str, value: Json) -> bool:
-        return self.sums.get(_key(name), "") == _sum(name, value)
-
-    def updated(self, cells: Mapping[str, Json]) -> "Checksum":
-        """Return the checksum with new values in some of its columns."""
-        sums = {**self.sums, **{_key(name): _sum(name, value) for name, value in cells.items() if name in _SUMMED}}
-        return Checksum({key: value for key, value in sums.items() if value})
+        return self.sum_of(name) == sum_of(name, value)
 
 
-def cells_of(issue: Node, fields: Iterable[Field]) -> dict[str, Json]:
-    return {field.name: field.shown(issue) for field in fields}
+def with_checksum(row: Row, issue: Node) -> Row:
+    """`row` must be what the file will hold. Else a text that quotes the API key would come back as edited."""
+    return row | {CHECKSUM: str(Checksum.of(row | {UUID.name: issue["id"]}))}
 
 
-def _sum(name: str, value: Json) -> str:
-    text = normal_text(_SUMMED[name], value)
-    return text and _letters(text, _SUM_LENGTH)
+def sum_of(name: str, value: Json) -> str:
+    """The sum of a cell. One that is no field's, such as a comment, is taken as a text."""
+    text = normal_text(_SUMMED.get(name) or ISSUE.fields.get(name) or _SUMMED["title"], value)
+    return _letters(text, _SUM_LENGTH) if text or name not in _SUMMED else ""
 
 
 @cache

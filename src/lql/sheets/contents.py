@@ -1,0 +1,99 @@
+"""What a file asks for: the issues to create, and the rows that may hold an edit. Reading it needs no request."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.issues.issue_options import draft_of
+from lql.issues.issue_steps import Draft
+from lql.model.issue import PARENT, TEAM, TEMPLATE, TITLE
+from lql.runtime.session import Session
+from lql.sheets import damage, edits, keys
+from lql.sheets.copies import Original
+from lql.sheets.entries import Entry
+from lql.sheets.faults import Faults
+from lql.sheets.items import Item, ItemReader
+from lql.sheets.memory import AppliedCells
+from lql.sheets.requests import request_of
+
+MOST_WRITES = 5_000
+
+
+class Request(NamedTuple):
+    """What the line of `lql apply` asks for."""
+
+    path: Path
+    team: str | None
+    ignored: Sequence[str]
+    as_new: bool
+    skip_missing: bool
+    again: bool
+
+    @property
+    def destination(self) -> str | None:
+        """The team of the copies. Those in one team are not those in another."""
+        return self.team if self.as_new else None
+
+
+class NewIssue(NamedTuple):
+    """An issue to create. `name` is its ref, else its id under --as-new, else its title."""
+
+    number: int
+    name: str
+    draft: Draft
+    original: Original | None = None
+
+
+class Contents(NamedTuple):
+    """`issue_by_ref` is for the rows with both an id and a ref. `read_only` are the keys that are left out."""
+
+    new: list[NewIssue]
+    rows: list[edits.Row]
+    issue_by_ref: dict[str, str]
+    read_only: Iterable[str]
+    item_count: int
+
+
+def read(session: Session, request: Request, found: Iterable[Entry], faults: Faults, memory: AppliedCells) -> Contents:
+    """The entries may come from any format. Only those that may write something are kept."""
+    reader = ItemReader(faults, as_new=request.as_new, ignored=request.ignored)
+    contents, count = Contents([], [], {}, reader.read_only, 0), 0
+    for item in reader.read(found, request.path.name):
+        count += 1
+        if item.id and not request.as_new:
+            session.check_urls_in(f"{item.id} {item.text('url')}")
+            row = edits.without_untouched(edits.Row(item, memory.of(item)))
+            if item.ref:
+                contents.issue_by_ref[item.ref] = row.issue
+            if row.item.cells:
+                contents.rows.append(row)
+        elif new := _new_issue(session, request, item, faults):
+            contents.new.append(new)
+            refuse_too_many(len(contents.new), request.path.name)
+    return contents._replace(item_count=count)
+
+
+def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -> NewIssue | None:
+    for cell in item.cells if item.is_row and item.checksum else ():
+        is_intact = item.checksum and item.checksum.matches(cell.key.name, cell.value)
+        if cell.key.gives and not is_intact and (found := damage.found_in(cell.value)):
+            faults.add(item.number, item.name, edits.damage_fault(cell, found))
+    # The copy of a sub-issue that has no project would take its parent's.
+    cells = [c._replace(value=None) if item.id and c.is_blank and c.key.name == "project" else c for c in item.cells]
+    options = request_of(session, item._replace(cells=cells), keys.CREATING, faults)
+    if not item.name:
+        if TEMPLATE in options:
+            faults.add(item.number, None, "The title is missing. Or give it a ref.")
+        return None
+    original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
+    if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):
+        options = options.without(TEAM).adding(TEAM, request.team)
+    draft = draft_of(session, options if TITLE in options or TEMPLATE in options else options.adding(TITLE, item.name))
+    return NewIssue(item.number, item.name, draft, original)
+
+
+def refuse_too_many(writes: int, name: str) -> None:
+    if writes > MOST_WRITES:
+        message = f"{name} would create or change over {MOST_WRITES:,} issues, which is the most for one plan."
+        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Split it into several files.")

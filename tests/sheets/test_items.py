@@ -1,0 +1,99 @@
+"""Each key and cell of a file changes the request, or the file is refused. No absent value clears anything."""
+
+import json
+
+import pytest
+
+
+def item(**keys):
+    return json.dumps({"id": "PROD-42"} | keys)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (item(priority=1, colour="red"), "colour"),
+        (item(dry_run=True, priority=1), "dry_run"),
+        (item(description_file="notes.md"), "description_file"),
+        (item(archived=True), "cannot be written"),
+        (item(expect="state = Todo"), "Nothing to change"),
+        (item(state=None), "cannot be emptied"),
+        (item(title={"a": 1}), "must be text"),
+        ('{"title": "A", "comment": "Hello"}', "with an id"),
+        ('{"title": "A", "children": [{"title": "B"}]}', "children"),
+        ('{"id": "", "title": "A"}', "id is empty"),
+        ("title,Notes\nA,Important\n", "--ignore"),
+        ("id,Notes\nPROD-42,Private\n", "--ignore"),
+        ("title,\nA,Stray\n", "no heading"),
+        ("title\nA,Surplus\n", "more cells"),
+        ("title\nA\n\ntitle,priority\nB,1\n", "another table"),
+        ("title,priority\nA,1\nsummary,estimate\nB,2\n", "another table"),
+        ("A,1\ntitle,priority\nB,2\n", "above the header"),
+        *((item(**{key: ""}), "is empty") for key in ("assignee", "description", "labels", "parent", "due")),
+        *((item(assignee=word), word) for word in ("null", "None", "undefined", "$USER", "<name>")),
+        (item(set_labels=["Bug", None]), "must be text"),
+        ("id,project\nPROD-42,null\n", "null"),
+    ],
+)
+def test_a_file_that_would_lose_something_is_refused(lql, server, content, cause):
+    run = lql("apply - --team PROD", input=content)
+    assert (run.code, cause in run.error["faults"], server.stats["mutations"]) == (2, True, 0)
+
+
+def test_a_text_may_be_anything(lql, server):
+    lql("apply -", input=item(title="<title>", description="null", comment="$BODY")).ok()
+    issue = server.issue("PROD-42")
+    assert (issue["title"], issue["description"], issue["bodies"][-1]) == ("<title>", "null", "$BODY")
+
+
+def test_an_ignored_column_a_title_and_a_rule_are_no_items(lql):
+    run = lql.json("apply - --team PROD --ignore notes", input="Backlog\ntitle,Notes\n---,---\nA,x\nTITLE,NOTES\nB,y\n")
+    assert ([row["ref"] for row in run.data], "Backlog" in run.err) == (["A", "B"], True)
+
+
+def test_an_expectation_that_fails_stops_the_whole_file(lql, server):
+    run = lql("apply - --team PROD", input=f'{{"title": "New"}}\n{item(priority=4, expect="state = Done")}')
+    assert (run.code, "does not hold" in run.error["conflicts"], server.stats["mutations"]) == (6, True, 0)
+
+
+def test_additions_are_made_once_however_often_the_file_is_applied(lql, server):
+    keys = {"state": "Done", "expect": "state != Done", "comment": "Shipped", "append": "The end"}
+    for more in ({}, {}, {"priority": 4, "expect": "state = Done"}):
+        (lql.cwd / "plan.json").write_text(item(**keys | more))
+        lql("apply plan.json").ok()
+        lql.clock.sleep(7200)
+    issue = server.issue("PROD-42")
+    assert (issue["bodies"].count("Shipped"), issue["description"].count("The end"), issue["priority"]) == (1, 1, 4)
+
+
+@pytest.mark.parametrize("finish", ["apply plan.json", "retry 1"])
+def test_an_interrupted_comment_is_posted_once(lql, server, finish):
+    (lql.cwd / "plan.json").write_text(item(comment="Shipped", append="The end"))
+    server.fault("rate_limit", match="mutation", seconds=900)
+    assert lql("apply plan.json").code == 4
+    server.forget()
+    lql(finish).ok()
+    lql("apply plan.json").ok()
+    issue = server.issue("PROD-42")
+    assert (issue["bodies"].count("Shipped"), issue["description"].count("The end")) == (1, 1)
+
+
+def test_an_undone_item_can_be_applied_afresh(lql, server):
+    lql("undo", lql.json("apply -", input=item(priority=4, comment="Low")).data[0]["op"]).ok()
+    lql("apply -", input=item(priority=4, comment="Low")).ok()
+    assert (server.issue("PROD-42")["priority"], server.issue("PROD-42")["bodies"].count("Low")) == (4, 1)
+
+
+def test_an_update_may_name_a_new_item(lql, server):
+    plan = [
+        {"id": "PROD-43", "parent": "top", "blocked_by": "top"},
+        {"ref": "top", "title": "Top", "blocks": "PROD-43"},
+    ]
+    lql("apply - --team PROD", input=json.dumps(plan)).ok()
+    (top,) = server.titled("Top")
+    assert (server.issue("PROD-43")["parent"], top["relations"]) == (top["identifier"], {("blocks", "PROD-43")})
+
+
+def test_closing_says_what_it_unblocks(lql):
+    lql("relate PROD-42 blocks PROD-43").ok()
+    assert "PROD-43" in lql.json("apply -", input=item(state="Done")).data[0]["unblocked"]
