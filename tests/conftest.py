@@ -34,3 +34,12 @@ def server(served):
 @pytest.fixture
 def lql(server, tmp_path):
     return Cli(tmp_path, server.url)
+
+
+@pytest.fixture
+def teammate(server, tmp_path):
+    """Another person's lql, on another machine."""
+    (tmp_path / "teammate").mkdir()
+    other = Cli(tmp_path / "teammate", server.url)
+    other.env["LINEAR_API_KEY"] = "lin_api_user_bob"
+    return other

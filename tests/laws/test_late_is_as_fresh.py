@@ -140,14 +140,6 @@ def test_a_retry_or_an_undo_obeys_the_folder_where_it_is_run(lql, server, comman
         assert is_refused_elsewhere("undo", done, bound), bound
 
 
-@pytest.fixture
-def teammate(server, tmp_path):
-    (tmp_path / "teammate").mkdir()
-    other = Cli(tmp_path / "teammate", server.url)
-    other.env["LINEAR_API_KEY"] = "lin_api_user_bob"
-    return other
-
-
 CONDITIONS = [
     ("priority >= medium", "update PROD-43 --priority 4", False),
     ("priority >= medium", "update PROD-43 --priority 1", True),

@@ -2,16 +2,7 @@
 
 import pytest
 
-from tests.harness import Cli
 from tests.writes.scenes import BusyClock
-
-
-@pytest.fixture
-def teammate(server, tmp_path):
-    (tmp_path / "teammate").mkdir()
-    other = Cli(tmp_path / "teammate", server.url)
-    other.env["LINEAR_API_KEY"] = "lin_api_user_bob"
-    return other
 
 
 @pytest.fixture(params=["during a wait", "before a retry"])
