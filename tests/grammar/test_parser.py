@@ -69,6 +69,14 @@ issue parent PROD-42                        | view PROD-42 --fields id,parent
 search batch jobs                           | search --text batch --text jobs
 list priority 1 2                           | list --priority 1,2
 list --project Mobile App                   | list --project 'Mobile App'
+triage --team ENG                           | list --state triage --team ENG
+stats --team ENG --group-by assignee        | list --team ENG --group-by assignee
+'team:ENG is:blocked'                       | list --where 'team:ENG is:blocked'
+issues 'label:Bug AND label:backend'        | list --where 'label:Bug AND label:backend'
+'issues where team = ENG'                   | list --where 'team = ENG'
+'select id, title from issues order by due desc limit 5' | list --fields id,title --sort due:desc --limit 5
+'select assignee, sum(estimate) from issues group by assignee' | list --group-by assignee --sum estimate --count
+'issue list --team ENG'                     | list --team ENG
 overdue --team ENG                          | list --overdue --team ENG
 'priority = high'                           | list --where 'priority = high'
 relate PROD-1 PROD-2                        | relate PROD-1 related PROD-2
@@ -252,6 +260,7 @@ ready --claim --team ENG --agent a     | Did you mean: lql next --claim --team E
 view 'Urgent bugs'                     | lql list --view 'Urgent bugs' or lql search 'Urgent bugs'
 close --where 'team = ENG' --mine      | lql close --where 'team = ENG' --where 'assignee = me' or lql close --where 'team = ENG' --set-assignee me
 cancel --where 'team = ENG' --exclude-label Bug --updated-before 60d | lql cancel --where 'team = ENG' --where 'label != Bug and updated < -60d'
+'update issues set priority = 1 where team = ENG' | lql update --where 'team = ENG' --priority 1
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 

@@ -16,6 +16,7 @@ _CONSENTING = ("yes", "y", "confirm", "nodryrun")
 _BEFORE_A_PAIR = ("field", "fields", "rawfield", "set", "f", "F")
 _BEFORE_AN_OBJECT = r"json|input|data|arg(ument)?s|param(eter)?s|payload|patch|var(iable)?s|fields|set|values|request|."
 _PAIR = r"(?s)([A-Za-z][\w.-]{1,40}?)(?:([-+]?=)|(:)(?!\s|//))(.*)"
+_SAYS_MORE = r"""^["']|\s-?[\w.]+ ?[:=<>~]\S|\s(?i:and|or)\s+\w+ ?[:=<>~!]"""
 _MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 
 
@@ -255,6 +256,8 @@ class Scan:
         if not (found := re.fullmatch(_PAIR, text)):
             return self._marked_label(text)
         key, value = found[1].replace(".", "-"), found[4]
+        if self._command.filters and re.search(_SAYS_MORE, value):  # "team:ENG is:blocked" is a whole condition
+            return []
         key = {"+=": f"add-{key}", "-=": f"remove-{key}"}.get(found[2], key)
         if key.endswith("-none") and not value:  # assignee.none:
             key, value = key.removesuffix("-none"), "none"

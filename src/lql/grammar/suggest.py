@@ -3,21 +3,30 @@
 Nothing here decides what runs. Each line is read by the same tables as any other, and for a write it is only a hint.
 """
 
+import re
+import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lql.errors import Fault
 from lql.grammar.binding import Reading
 from lql.grammar.phrases import Phrases, Route
 from lql.grammar.spellings import Spellings, spellings_of
-from lql.grammar.vocabulary import PREPOSITIONS, is_command_word, looks_like_flag
+from lql.grammar.vocabulary import PREPOSITIONS, VERBS, is_command_word, looks_like_flag
 from lql.model import dates, values
 from lql.model.command import Risk
 from lql.model.options import Option
-from lql.model.words import kebab, typos
+from lql.model.words import comma_separated, kebab, typos
 
 _SAFE_TO_DROP = ("in", "for", "of", "on", "with", "to", "as")
 """Before a team, a state or `me`, these leave a list's meaning as it is. `by` and `from` do not."""
+
+_SQL_SELECT = (
+    r"(?is)(?:select (?P<columns>.+?) from )?(?P<noun>[a-z]+s)(?: where (?P<where>.+?))?"
+    r"(?: group by (?P<group_by>.+?))?(?: order by (?P<sort>.+?))?(?: limit (?P<limit>\d+))?;?"
+)
+_SQL_UPDATE = r"(?is)update issues set (?P<changes>.+?) where (?P<where>.+?);?"
 
 
 class Suggestion(NamedTuple):
@@ -38,8 +47,30 @@ def for_command(line: Sequence[str], phrases: Phrases) -> Iterator[Suggestion]:
         if is_command_word(word) and len(word) < 30 and word not in phrases.words:
             for meant in sorted(typos(word, phrases.words), key=lambda each: phrases.canonical(each) != each):
                 yield Suggestion([*line[:at], meant, *line[at + 1 :]], "is not a command.", is_typo=True)
-    if line[0] not in phrases.words and not any(map(values.names_issue, line[:2])):  # `overdue`, `'priority = high'`
-        yield Suggestion(["list", *line], "is not a command.")
+    if line[0].split()[1:] and (words := _as_words(line[0])):
+        yield Suggestion([*words, *line[1:]], "is not a command.")
+    if phrases.canonical(line[0]) not in (*VERBS, *phrases.nouns) and not any(map(values.names_issue, line[:2])):
+        yield Suggestion(["list", *line], "is not a command.")  # `overdue`, `'priority = high'`
+
+
+def _as_words(statement: str) -> list[str]:
+    """The words of a line that came as one: read as SQL, which lql's name suggests, or split as a shell would."""
+    if found := re.fullmatch(_SQL_UPDATE, statement[:4000]):
+        changes = (re.fullmatch(r"\s*(\w+)\s*=\s*'?(.*?)'?\s*", each) for each in found["changes"].split(","))
+        flags = [f"--set-{each[1]}={each[2]}" if each else "" for each in changes]
+        return ["update", "--where", found["where"], *flags] if all(flags) else []
+    if found := re.fullmatch(_SQL_SELECT, statement[:4000]):
+        columns = [each for each in comma_separated(found["columns"] or "") if each != "*"]
+        sums = [total[1] for each in columns if (total := re.fullmatch(r"(?i)sum\((\w+)\)", each))]
+        is_total = any("(" in each for each in columns)
+        if any("(" in each and not re.match(r"(?i)(sum|count)\(", each) for each in columns):
+            return []
+        parts = {name: found[name.replace("-", "_")] for name in ("where", "group-by", "sort", "limit")}
+        parts |= {"sum": ",".join(sums), "fields": "" if is_total else ",".join(columns)}
+        return [found["noun"], *(f"--{name}={text}" for name, text in parts.items() if text), *["--count"] * is_total]
+    with suppress(ValueError):
+        return shlex.split(statement) if is_command_word(statement.split()[0]) else []
+    return []
 
 
 def for_reading(line: Sequence[str], route: Route, failed: Reading) -> Iterator[Suggestion]:
