@@ -16,7 +16,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from lql.writes.journal import FILE_NAME, KEEP_DAYS
+from lql.writes.journal import KEEP_DAYS
+from lql.writes.journal_format import FILE_NAME
 
 _SAMPLE = """
 import os, sys, time

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lql.writes.journal import FILE_NAME
+from lql.writes.journal_format import FILE_NAME
 from tests.harness import QuickClock
 from tests.writes.simulation import Killed
 

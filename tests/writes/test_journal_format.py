@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lql.writes.journal import Intent, Journal
-from lql.writes.journal_format import VERSION
+from lql.writes.journal_format import FORMAT_1_NAME, VERSION
 from tests.harness import KEY, finish
 from tests.writes.released import record
 from tests.writes.scenes import journal_file, unheard, written
@@ -18,8 +18,12 @@ from tests.writes.scenes import journal_file, unheard, written
 every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
 
-def sql(lql, statement):
-    with closing(sqlite3.connect(journal_file(lql), isolation_level=None)) as db:
+def older(lql):
+    return journal_file(lql).with_name(FORMAT_1_NAME)
+
+
+def sql(lql, statement, file=journal_file):
+    with closing(sqlite3.connect(file(lql), isolation_level=None)) as db:
         return db.execute(statement).fetchall()
 
 
@@ -32,27 +36,21 @@ def as_left_by(release, lql, server):
     lql.env["LQL_AGENT"] = "worker"
     lql("log").ok()
     journal_file(lql).write_bytes(b"")
-    with closing(sqlite3.connect(journal_file(lql))) as db:
+    with closing(sqlite3.connect(older(lql))) as db:
         db.executescript((record.HERE / f"{release}.sql").read_text().replace(record.FOLDER, str(lql.home.parent)))
     for sent in json.loads((record.HERE / f"{release}.json").read_text()):
         server.gql(sent["query"], **sent["variables"])
-    lql.clock.skipped = sql(lql, "SELECT max(at) FROM ops")[0][0] + 1 - time.time()
+    lql.clock.skipped = sql(lql, "SELECT max(at) FROM ops", older)[0][0] + 1 - time.time()
 
 
-def layout(lql):
-    indexes = sql(lql, "SELECT name, sql FROM sqlite_master WHERE type = 'index'")
-    columns = sql(lql, "SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'")
-    return sorted(indexes), sorted(columns), sql(lql, "PRAGMA user_version")
-
-
-@every_release
-def test_a_converted_journal_is_laid_out_as_a_new_one(lql, server, release):
-    lql("log").ok()
-    new = layout(lql)
-    as_left_by(release, lql, server)
-    assert layout(lql) != new
-    lql("log").ok()
-    assert layout(lql) == new
+def test_what_an_older_copy_writes_later_is_taken_in_under_its_own_number(lql, server):
+    as_left_by("0.2.0", lql, server)
+    content, own = older(lql).read_bytes(), written(lql, "comment PROD-1 Newer")
+    assert older(lql).read_bytes() == content
+    sql(lql, "INSERT INTO ops SELECT 11, at, agent, cwd, argv, 'later', content, state FROM ops WHERE id = 1", older)
+    sql(lql, "INSERT INTO steps SELECT 11, position, uuid, subject, label, step FROM steps WHERE op = 1", older)
+    assert [row["op"] for row in lql.json("log").data] == [own, *range(11, 0, -1)]
+    assert lql.json("log 11").data["changes"] == lql.json("log 1").data["changes"]
 
 
 @every_release
@@ -104,7 +102,7 @@ def test_a_write_of_0_1_0_counts_as_reported(lql, server):
 @every_release
 def test_runs_that_open_an_old_journal_at_once_convert_it_once(lql, server, release):
     as_left_by(release, lql, server)
-    ((count,),) = sql(lql, "SELECT count(*) FROM ops")
+    ((count,),) = sql(lql, "SELECT count(*) FROM ops", older)
 
     def write(number):
         with opened(lql) as journal:
@@ -115,26 +113,28 @@ def test_runs_that_open_an_old_journal_at_once_convert_it_once(lql, server, rele
         ops = pool.map(write, range(8))
         time.sleep(0.2)
         gate.rollback()
-        assert sorted(ops) == list(range(count + 1, count + 9))
+        assert sorted(ops) == list(range(count + 1001, count + 1009))
+    assert sql(lql, "SELECT count(*) FROM ops") == [(count + 8,)]
 
 
 @pytest.mark.slow
 def test_processes_that_open_an_old_journal_at_once_each_get_an_op(lql, server):
     as_left_by("0.2.0", lql, server)
     running = [lql.start("comment", "PROD-1", f"Finding {number}") for number in range(6)]
-    assert sorted(finish(process).toon["op"] for process in running) == list(range(11, 17))
+    assert sorted(finish(process).toon["op"] for process in running) == list(range(1011, 1017))
 
 
-def test_a_conversion_that_fails_near_its_end_leaves_the_old_journal_whole(lql, server):
+def test_a_conversion_that_fails_near_its_end_takes_nothing_in_and_can_be_tried_again(lql, server):
     as_left_by("0.2.0", lql, server)
-    sql(lql, "CREATE TABLE ops_incomplete (in_the_way)")
-    content = journal_file(lql).read_bytes()
-    assert (lql("log").error["subtype"], journal_file(lql).read_bytes()) == ("bad_state", content)
+    sql(lql, "ALTER TABLE copies RENAME TO elsewhere", older)
+    assert (lql("log").error["subtype"], sql(lql, "SELECT count(*) FROM ops")) == ("bad_state", [(0,)])
+    sql(lql, "ALTER TABLE elsewhere RENAME TO copies", older)
+    assert len(lql.json("log").data) == 10
 
 
 def test_a_damaged_row_does_not_keep_the_others_from_being_converted(lql, server):
     as_left_by("0.2.0", lql, server)
-    sql(lql, "UPDATE steps SET step = '{' WHERE op = 6")
+    sql(lql, "UPDATE steps SET step = '{' WHERE op = 6", older)
     assert (lql("log 6").error["subtype"], lql("verify 1").code) == ("bad_state", 0)
 
 

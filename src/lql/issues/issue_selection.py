@@ -77,7 +77,9 @@ OPTIONS: tuple[Option[Any], ...] = (
     FILTER,
     VIEW,
     *_DECLARED.values(),
-    *(flags.negated(flags.value_option(_FIELDS[name])) for name in ("state", "labels", "assignee")),  # for `!Done`
+    *(
+        flags.negated(flags.value_option(_FIELDS[name])) for name in ("state", "labels", "assignee", "project")
+    ),  # for `!Done`
     flags.has_option(ISSUE),
     *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
 )

@@ -16,12 +16,13 @@ _EXTRAS = [
 
 def _reset(session: Session, options: Options) -> Result:
     from lql.sandbox.workspace import Sandbox
-    from lql.writes.journal import FILE_NAME
+    from lql.writes.journal_format import FILE_NAME, FORMAT_1_NAME
 
     folder = session.sandbox_folder
     with typed_errors():
         Sandbox(folder).reset(**{option.name: options[option] for option in _EXTRAS if option in options})
-    (folder / FILE_NAME).unlink(missing_ok=True)  # its writes are about a workspace that is gone
+    for name in (FILE_NAME, FORMAT_1_NAME):  # their writes are about a workspace that is gone
+        (folder / name).unlink(missing_ok=True)
     return Result({"reset": True, "path": str(folder)})
 
 

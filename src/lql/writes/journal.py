@@ -11,11 +11,10 @@ from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
 from lql.model.results import Json, Row
 from lql.model.values import SHORTEST_KEY
-from lql.writes import op_numbers
-from lql.writes.journal_format import INCOMPLETE, VERSION, bring_up_to_date, decode, encode, version_of
+from lql.writes import journal_format, op_numbers
+from lql.writes.journal_format import FILE_NAME, FORMAT_1_NAME, INCOMPLETE, VERSION, decode, encode, version_of
 from lql.writes.steps import State, Step, overall
 
-FILE_NAME = "journal.sqlite"
 KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
@@ -110,7 +109,8 @@ class Journal:
                 self._db.execute("PRAGMA journal_mode = TRUNCATE")
                 self._db.execute("PRAGMA foreign_keys = ON")
                 if not is_current:
-                    self._migrate(is_temporary)
+                    self._make_tables(is_temporary)
+                self._take_in(folder / FORMAT_1_NAME)
             except BaseException:
                 self._db.close()
                 raise
@@ -124,22 +124,26 @@ class Journal:
             raise LqlError(Fault.BAD_STATE, f"{self.path} was written by a newer lql.", hint="lql upgrade")
         return version == VERSION
 
-    def _migrate(self, is_temporary: bool) -> None:
+    def _make_tables(self, is_temporary: bool) -> None:
         with self._transaction():
             if self._is_current():  # another process has won the race
                 return
-            bring_up_to_date(self._db)
+            journal_format.make_tables(self._db)
             if is_temporary:
                 self._number_from_clock()
+
+    def _take_in(self, older: Path) -> None:
+        if journal_format.has_more_to_take_in(self._db, older):
+            with self._transaction():
+                if journal_format.has_more_to_take_in(self._db, older):  # else another process has won the race
+                    journal_format.take_in(self._db, older)
 
     def _number_from_clock(self) -> None:
         """Start far above the usual journal's numbers, and above those of a temporary one that has been wiped.
 
         Otherwise `lql undo 1` would later take back another write.
         """
-        self._db.execute("DELETE FROM sqlite_sequence WHERE name = 'ops'")
-        first = max(int(self._clock.time()) - _START_OF_2026, 10_000_000)
-        self._db.execute("INSERT INTO sqlite_sequence VALUES ('ops', ?)", (first,))
+        op_numbers.start_above(self._db, max(int(self._clock.time()) - _START_OF_2026, 10_000_000))
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""The journal on disk: its tables, how an older file is brought up to date, and a step as JSON.
+"""The journal on disk: its tables, how the writes of an older one are taken in, and a step as JSON.
 
 Only what is searched for has a column of its own, so an optional fact needs no new table or format number:
 
@@ -10,20 +10,25 @@ A fact that a release does not know is passed over. One that it must not pass ov
 
 import json
 import sqlite3
+from contextlib import closing
 from functools import partial
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue
+from lql.writes import op_numbers
 from lql.writes.steps import Action, State, Step
 
 VERSION = 2
+FILE_NAME = "journal-2.sqlite"
+FORMAT_1_NAME = "journal.sqlite"
+"""That file is only ever read, so a failed conversion loses nothing."""
+_ROOM_FOR_FORMAT_1 = 1000
+"""New numbers start this far above its last, in case an older copy of lql adds to it."""
 INCOMPLETE = "(state != 'done' OR NOT reported)"
 """The ops that fell short or were never reported. A query must spell it so to use the index."""
-_NEW_INDEXES = (
-    f"CREATE INDEX ops_incomplete ON ops (agent, at) WHERE {INCOMPLETE}",
-    "CREATE INDEX steps_in_flight ON steps (in_flight_until) WHERE in_flight_until IS NOT NULL",
-)
 _FROM_NOTHING = (
     """CREATE TABLE ops (
         id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, agent TEXT, cwd TEXT NOT NULL, argv TEXT NOT NULL,
@@ -42,7 +47,10 @@ _FROM_NOTHING = (
     """CREATE TABLE copies (
         path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
         pushed TEXT)""",
-    *_NEW_INDEXES,
+    "CREATE TABLE taken_in (last_op INTEGER NOT NULL, modified INTEGER NOT NULL)",
+    "INSERT INTO taken_in VALUES (0, 0)",
+    f"CREATE INDEX ops_incomplete ON ops (agent, at) WHERE {INCOMPLETE}",
+    "CREATE INDEX steps_in_flight ON steps (in_flight_until) WHERE in_flight_until IS NOT NULL",
 )
 _FROM_FORMAT_1 = (
     # 0.2.0 kept these two tables beside those of 0.1.0.
@@ -57,10 +65,6 @@ _FROM_FORMAT_1 = (
         SELECT substr(steps.step, 1, length(steps.step) - 1) || ', ' || substr(details, 2), old.in_flight_until
         FROM step_details AS old WHERE (old.op, old.position) = (steps.op, steps.position))
     WHERE (op, position) IN (SELECT op, position FROM step_details)""",
-    "DROP TABLE unreported",
-    "DROP TABLE step_details",
-    "DROP INDEX IF EXISTS ops_not_done",
-    *_NEW_INDEXES,
 )
 _SNAPSHOTS = ("want", "before", "after", "provided")
 
@@ -70,11 +74,43 @@ def version_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def bring_up_to_date(database: sqlite3.Connection) -> None:
-    """Make the tables, or convert those of format 1. The caller holds a transaction, so it is all or nothing."""
-    for statement in _FROM_FORMAT_1 if version_of(database) else _FROM_NOTHING:
+def make_tables(database: sqlite3.Connection) -> None:
+    for statement in _FROM_NOTHING:
         database.execute(statement)
     database.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def has_more_to_take_in(database: sqlite3.Connection, older: Path) -> bool:
+    """Whether there is a journal of format 1 that has changed since it was last read."""
+    return (
+        older.exists() and (older.stat().st_mtime_ns,) != database.execute("SELECT modified FROM taken_in").fetchone()
+    )
+
+
+def take_in(database: sqlite3.Connection, older: Path) -> None:
+    """Copy what is new in a journal of format 1. The caller holds a transaction, so it is all or nothing."""
+    (last,), modified = database.execute("SELECT last_op FROM taken_in").fetchone(), older.stat().st_mtime_ns
+    with closing(sqlite3.connect(older)) as stored, closing(sqlite3.connect("")) as copy:
+        stored.backup(copy)
+        if not version_of(copy):  # it was never filled
+            return
+        for statement in _FROM_FORMAT_1:
+            copy.execute(statement)
+        highest = op_numbers.highest_in(copy)
+        taken = {op for (op,) in database.execute("SELECT id FROM ops WHERE id > ?", (last,))}
+        free = count(max(highest, op_numbers.highest_in(database)) + 1)
+        numbers = {
+            op: next(free) if op in taken else op for (op,) in copy.execute("SELECT id FROM ops WHERE id > ?", (last,))
+        }
+        for table, rows in (
+            ("ops", ((numbers[op], *rest) for op, *rest in copy.execute("SELECT * FROM ops WHERE id > ?", (last,)))),
+            ("steps", ((numbers[op], *rest) for op, *rest in copy.execute("SELECT * FROM steps") if op in numbers)),
+            *((table, copy.execute(f"SELECT * FROM {table}")) for table in ("plan_items", "copies")),
+        ):
+            marks = ", ".join("?" for _ in database.execute(f"PRAGMA table_info({table})"))
+            database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+    database.execute("UPDATE taken_in SET last_op = ?, modified = ?", (highest, modified))
+    op_numbers.start_above(database, highest + _ROOM_FOR_FORMAT_1)
 
 
 def encode(step: Step) -> str:

@@ -14,6 +14,12 @@ def highest_in(journal: sqlite3.Connection) -> int:
     return int(journal.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'ops'").fetchone()[0])
 
 
+def start_above(journal: sqlite3.Connection, number: int) -> None:
+    highest = max(number, highest_in(journal))
+    journal.execute("DELETE FROM sqlite_sequence WHERE name = 'ops'")
+    journal.execute("INSERT INTO sqlite_sequence VALUES ('ops', ?)", (highest,))
+
+
 def take(root: Path, journal: Path, after: int, timeout: float) -> int:
     """Return a number above `after` that no journal under `root` has. `journal` is the one that asks."""
     path = root / _FILE_NAME
@@ -33,7 +39,7 @@ def take(root: Path, journal: Path, after: int, timeout: float) -> int:
 def _highest_so_far(root: Path, own: Path, timeout: float) -> int:
     """A new counter starts above the journals that numbered their own writes. A damaged one has none to name."""
     highest = 0
-    for path in {*root.glob(f"*/{own.name}"), *root.glob(f"*/*/{own.name}")} - {own}:
+    for path in {*root.glob("*/journal*.sqlite"), *root.glob("*/*/journal*.sqlite")} - {own}:
         with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=timeout)) as other:
             highest = max(highest, highest_in(other))
     return highest
