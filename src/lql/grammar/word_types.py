@@ -70,7 +70,6 @@ TYPES = {
     "FIELDS": WordType(lambda text: re.fullmatch(r"[a-zA-Z_.]+(, ?[a-zA-Z_.]+)*", text)),
     "HEALTH": WordType(lambda text: re.fullmatch(r"(?i)(on|off)\W?track|at\W?risk|green|yellow|red", text)),
     "DIRECTION": _one_of("asc", "desc", "ascending", "descending"),
-    "ADDING": _one_of("add", "adding"),
     "ANY": _one_of("any"),
     "ALL": _one_of("all"),
 }

@@ -27,7 +27,7 @@ from lql.model.kinds.common import BODY
 from lql.model.name_rules import (
     STATE_NAMES,
 )
-from lql.model.options import Option, Options, file_option
+from lql.model.options import Option, Options, Role, file_option
 from lql.model.results import Result
 from lql.model.words import fold
 from lql.objects import display, mutate, selecting
@@ -130,6 +130,17 @@ def _refuse_contrary_state(session: Session, word: str, *, closes: bool) -> None
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=STATE.flag, hint=hint)
 
 
+def _only_adding(text: str) -> str:
+    if text.lower() not in ("add", "adding"):
+        hint = "Say it with the flag: --add-label, --remove-label or --set-labels."
+        raise LqlError(Fault.INVALID_VALUE, "--label always adds.", hint=hint)
+    return "add"
+
+
+_LABEL_MODE = Option("label-mode", _only_adding, "MODE", aliases="label-by", role=Role.OUTPUT)
+"""In another tool, this says what --label does."""
+
+
 def _as_change(option: Option[Any]) -> Option[Any]:
     """Here a label is added to those that are there, which the longer name says."""
     if option.name == TEAM.name:  # kubectl's -n only says where the issue is
@@ -152,7 +163,7 @@ UPDATE = Command(
         "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
         "lql update --where 'team = ENG and updated < -60d' --add-label Feature",
     ),
-    (*_CHANGES, EXPECT, *issue_targets.OPTIONS, CLEAR),
+    (*_CHANGES, EXPECT, *issue_targets.OPTIONS, CLEAR, _LABEL_MODE),
     positional=(IDS,),
     required=(IDS,),
     spare=(STATE, PRIORITY),

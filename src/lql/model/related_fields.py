@@ -17,10 +17,13 @@ class Indirect(Reference):
     """A read-only reference at the end of a path, which is spelt as in Linear's filter.
 
     `project.lead` is one user. `comments.some.user` is any number, since `some` follows a connection.
+    Several are sorted, unless it `keeps_order` as Linear gives it.
     """
 
-    def __init__(self, name: str, path: str, label: str, names: "NameRule", **declared: Any) -> None:
-        self._steps = path.split(".")
+    def __init__(
+        self, name: str, path: str, label: str, names: "NameRule", *, keeps_order: bool = False, **declared: Any
+    ) -> None:
+        self._steps, self._keeps_order = path.split("."), keeps_order
         self.is_many = "some" in self._steps
         usual: dict[str, Any] = {"select": _selection(self._steps, f"id {label}"), "filter_key": path}
         super().__init__(name, path, label, names, **(usual | declared))
@@ -38,7 +41,7 @@ class Indirect(Reference):
         return self._one_or_many([self.name_of(other) for other in self._others(node)])
 
     def _one_or_many(self, found: list[Json]) -> Json:
-        return sorted(found) if self.is_many else next(iter(found), None)
+        return (found if self._keeps_order else sorted(found)) if self.is_many else next(iter(found), None)
 
 
 def _selection(steps: list[str], leaf: str) -> Selection:
