@@ -179,3 +179,8 @@ def test_what_release_0_2_wrote_from_an_export_is_remembered(lql, server):
         journal.execute("INSERT INTO plan_items VALUES (?, ?, ?)", kept)
     lql("apply sheet.csv").ok()
     assert str(server.issue("PROD-43")["priority"]) == row_of(rows, "PROD-43")["priority"]
+
+
+def test_skip_missing_keeps_the_names_beside_a_missing_one(lql, server):
+    lql("apply - --as-new --team PROD --skip-missing", input='id,title,labels\nOLD-1,Copy,"Bug, nonesuch"\n').ok()
+    assert server.titled("Copy")[0]["labels"] == {"Bug"}

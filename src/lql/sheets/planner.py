@@ -1,6 +1,6 @@
 """A file as one write: the requests of its items, planned as `create` and `update` would, with shared look-ups."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from lql.errors import Fault, LqlError
@@ -12,9 +12,9 @@ from lql.linear import reads
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.model.name_rules import ISSUE_NAMES, Scope
-from lql.model.results import Row
+from lql.model.results import Json, Row
 from lql.model.selections import Node, merged
-from lql.model.words import counted
+from lql.model.words import comma_separated, counted
 from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.runtime.session import Session
 from lql.sheets import conflicts, copies, keys
@@ -177,7 +177,7 @@ class Planner:
             if change.field.within in missing:
                 continue  # a milestone goes with its project
             good = []
-            for word in change.values:
+            for word in self._each_name(change, team):
                 error = self._error_of(change._replace(values=[word]), team)
                 if error is None:
                     good.append(word)
@@ -190,6 +190,12 @@ class Planner:
             else:
                 missing.add(change.field.name)
         return usable
+
+    def _each_name(self, change: FieldChange, team: Node | None) -> Iterator[Json]:
+        """A comma is part of a member's name, unless nothing is called so."""
+        for word in change.values:
+            is_list = change.field.is_many and word and self._error_of(change._replace(values=[word]), team)
+            yield from (comma_separated(word) if is_list else None) or [word]
 
     def _error_of(self, change: FieldChange, team: Node | None) -> LqlError | None:
         """Try one value. With no team, any team's name will do. A milestone is tried later, with its project."""
