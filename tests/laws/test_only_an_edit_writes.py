@@ -191,6 +191,18 @@ def test_a_read_only_column_writes_nothing_and_its_edit_is_refused(lql, server, 
     assert (applied(lql, rows).code, snapshot(server)) == (2, before)
 
 
+@pytest.mark.parametrize("text", ["Ship ??? now", "CafÃ©"])
+@pytest.mark.parametrize("place", ["new row", "comment", "copy"])
+def test_damage_to_a_text_with_no_original_is_refused(lql, server, text, place):
+    rows, before = {key: row | {"comment": ""} for key, row in saved(lql).items()}, snapshot(server)
+    if place == "new row":
+        rows["new"] = {"title": text, "team": "PROD"}
+    else:
+        rows[EDITED]["title" if place == "copy" else "comment"] = text
+    run = applied(lql, rows, *["--as-new"] * (place == "copy"))
+    assert ("characters" in run.error["faults"], snapshot(server)) == (True, before)
+
+
 def test_a_saved_sheet_tells_excel_that_it_is_utf8(lql):
     saved(lql)
     assert (lql.cwd / "sheet.csv").read_bytes().startswith(b"\xef\xbb\xbfid,")

@@ -9,7 +9,7 @@ from lql.issues.issue_options import draft_of
 from lql.issues.issue_steps import Draft
 from lql.model.issue import PARENT, TEAM, TEMPLATE, TITLE
 from lql.runtime.session import Session
-from lql.sheets import damage, edits, keys
+from lql.sheets import edits, keys
 from lql.sheets.copies import Original
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
@@ -75,10 +75,6 @@ def read(session: Session, request: Request, found: Iterable[Entry], faults: Fau
 
 
 def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -> NewIssue | None:
-    for cell in item.cells if item.is_row and item.checksum else ():
-        is_intact = item.checksum and item.checksum.matches(cell.key.name, cell.value)
-        if cell.key.gives and not is_intact and (found := damage.found_in(cell.value)):
-            faults.add(item.number, item.name, edits.damage_fault(cell, found))
     # The copy of a sub-issue that has no project would take its parent's.
     cells = [c._replace(value=None) if item.id and c.is_blank and c.key.name == "project" else c for c in item.cells]
     options = request_of(session, item._replace(cells=cells), keys.CREATING, faults)

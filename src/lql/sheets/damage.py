@@ -55,6 +55,10 @@ def found_in(cell: str, original: str = "") -> str | None:
     return "lost or garbled characters" if any("?" in word or not word.isascii() for word in spoilt) else None
 
 
+def fault(column: str, found: str) -> str:
+    return f"{column}: It holds {found}. Export again, and save as CSV UTF-8; or write that text with a command."
+
+
 def days_meant(text: str) -> list[str]:
     """The days that a spreadsheet could show in that way: 1/2/27, 2-Jan-27, or 46389."""
     text = re.sub(r" 0?0:00(:00)?$| 12:00(:00)? AM$", "", text.strip())

@@ -146,7 +146,7 @@ class Edits:
             if was_exported or not (is_listed or cell.is_empty or field is UUID or field.name.startswith("updated")):
                 self._fault(item, f"{cell.key.text}: It cannot be written. Put it back, or add --ignore {field.name}")
         elif item.is_row and is_listed and (found := damage.found_in(cell.value, stored)):
-            self._fault(item, damage_fault(cell, found))
+            self._fault(item, damage.fault(cell.key.text, found))
         elif field.is_many and (field in RELATION_COLUMNS or isinstance(field, References)):
             yield from self._as_members(item, cell, issue, is_listed=is_listed)
         else:
@@ -180,10 +180,6 @@ class Edits:
         else:
             self.left_alone |= dict.fromkeys([field.name] * bool(gone and not says_none))
             yield from [cell._replace(value=new)] * bool(new)
-
-
-def damage_fault(cell: Cell, found: str) -> str:
-    return f"{cell.key.text}: It holds {found}. Export again, and save as CSV UTF-8; or write it with lql update."
 
 
 def _has_changed(field: Field, earlier_sum: str, issue: Node) -> bool:

@@ -110,6 +110,8 @@ class ItemReader:
             v == "" and keys.about_the_item(k) == ID for k, v in pairs
         ):
             problems.append("The id is empty. To create an issue, leave that key out.")
+        if self._is_sheet and CHECKSUM in about:
+            problems += _damage_in_new_text(item, is_new=flags is keys.CREATING)
         for problem in problems:
             self._faults.add(item.number, item.name, problem)
         return self._with_issue(item, about.get(CHECKSUM)) if flags is keys.UPDATING else item
@@ -128,6 +130,14 @@ class ItemReader:
 
 def _text(value: Json) -> str:
     return "" if value is None else str(value).strip()
+
+
+def _damage_in_new_text(item: Item, *, is_new: bool) -> Iterator[str]:
+    """What was typed into an export has no value in Linear to be compared with, and neither has a copy."""
+    for cell in (cell for cell in item.cells if cell.key.gives and (is_new or not cell.key.shows)):
+        is_intact = item.checksum and item.checksum.matches(cell.key.name, cell.value)
+        if not is_intact and (found := damage.found_in(cell.value)):
+            yield damage.fault(cell.key.text, found)
 
 
 def _with_day_restored(cell: Cell, checksum: Checksum | None) -> Cell:
