@@ -62,4 +62,4 @@ def test_appends_on_eight_threads_all_survive(server, run):
 def test_importing_lql_imports_nothing_else():
     code = "import sys; before = set(sys.modules); import lql; print(*set(sys.modules) - before, *lql.__all__)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert printed.split() == ["lql", "LqlError", "__version__", "run"]
+    assert printed.split() == ["lql", "LqlError", "LqlWarning", "__version__", "run"]

@@ -2,7 +2,9 @@
 
 import io
 import json
+import logging
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,8 +13,14 @@ from lql.app import Run
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
 from lql.host.process import this_process
+from lql.model.results import Result
+from lql.output import formats
 from lql.output.console import Console
 from lql.runtime.answers import Answer
+
+
+class LqlWarning(UserWarning):
+    """What the command line would warn of, such as a list that the usual limit cut."""
 
 
 def run(
@@ -24,8 +32,10 @@ def run(
 ) -> Any:
     """Run one command line, given as its words without `lql`, and return the `data` that --format json would print.
 
-    Nothing is printed, and the process's own stdin is never read. `cwd` and the variables in `env` hold for this call
-    alone, so calls on several threads may differ. With --jq, the result is the list of the expression's outputs.
+    The process's own stdin is never read. `cwd` and the variables in `env` hold for this call alone, so calls on
+    several threads may differ. With --jq, the result is the list of the expression's outputs.
+
+    Each warning, and a cut that the line did not ask for, is an `LqlWarning`. Other notes go to the logger `lql`.
 
     Raises `LqlError` wherever the command line would exit with an error.
     """
@@ -36,9 +46,28 @@ def run(
     try:
         with line.answer() as answer:
             data = _data(answer)
+            _note_what_was_added(answer.result, line.console)
     except LqlError as error:
         raise _for_caller(error, data, line.console) from None
+    finally:
+        _pass_on_notes(line.console)
     return data
+
+
+def _note_what_was_added(result: Result, console: Console) -> None:
+    for prefix, text in formats.default_notes(result.defaults):
+        console.note(text, prefix)
+    if result.cut:
+        console.note(result.cut.warning, "more" if result.cut.was_asked_for else "warning")
+
+
+def _pass_on_notes(console: Console) -> None:
+    """This comes after the run, so that a filter which makes a warning an error cannot stop a write halfway."""
+    for prefix, text in console.said:
+        if prefix == "warning":
+            warnings.warn(console.redacted(text), LqlWarning, stacklevel=3)
+        else:
+            logging.getLogger("lql").info("%s: %s", prefix, console.redacted(text))
 
 
 def _host(stdin: str | None, cwd: str | os.PathLike[str] | None, env: Mapping[str, str]) -> Host:

@@ -153,14 +153,36 @@ def _refuse_what_host_forbids(session: Session) -> None:
         raise LqlError(Fault.NOT_AVAILABLE, message, hint="Call the tool lql_write with the same args.")
 
 
+def _refuse_idle_agent(session: Session) -> None:
+    """On a read, --agent looks like a filter. Only a read that declares it does anything with it."""
+    command, request = session.command, session.request
+    names = {option.name for option in command.own_options}
+    is_idle = command.is_harmless and AGENT.name not in names and command.name not in answers.WORK_WITHOUT_CONFIG
+    if is_idle and AGENT in session.options:
+        from shlex import quote
+
+        message = f"{AGENT.flag} says who is acting, and changes nothing in {command.name}. It is no filter."
+        hint = request.line(request.options.without(AGENT).given)
+        if "limit" in names:
+            hint = f"For what that agent wrote: lql log --agent {quote(session.options[AGENT])}. Else drop the flag."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=AGENT.flag, hint=hint)
+
+
 def _execute(session: Session) -> Answer:
     _refuse_what_host_forbids(session)
     refuse_override(session)
     inputs.gather(session)
     if session.request.problem:
         raise session.request.problem
+    _refuse_idle_agent(session)
     output = answers.plan_output(session)
-    answer = output.answer(session.command.run(session, session.options), notices.pending(session.settings))
+    if session.form == "jsonl" and not output.jq:
+        from lql.compat import adapter
+
+        result, script = adapter.run(session)
+    else:
+        result, script = session.command.run(session, session.options), None
+    answer = output.answer(result, script, notices.pending(session.settings))
     _say_what_was_assumed(session)
     return answer
 

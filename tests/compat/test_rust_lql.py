@@ -49,7 +49,7 @@ def starts_with(shape, keys):
 def test_json_of_list_and_search(lql):
     for line in ("list", "search e --all"):
         rows = {row["id"]: row for row in lql(f"{line} --json").lines}
-        assert list(rows["PROD-42"]) == LINE + ADDED
+        assert list(rows["PROD-42"]) == [*LINE, *ADDED, "identifier"]
         assert (rows["PROD-42"]["state"], rows["PROD-42"]["age_days"], rows["PROD-42"]["overdue"]) == (
             "unstarted",
             5,
@@ -258,8 +258,8 @@ def test_err_53_54_a_missing_issue(lql):
 
 def test_err_55_to_60_the_output(lql):
     out = lql("list --limit 3").out
-    assert out.startswith("issues[3]")
-    assert [line.startswith("  ") for line in out.splitlines()] == [False, True, True, True, False]
+    assert out.startswith("state: open\nissues[3]")
+    assert [line.startswith("  ") for line in out.splitlines()] == [False, False, True, True, True, False]
     assert "\x1b" not in out
     assert "PROD-45" in lql("create Title --team PROD").toon["url"]
     assert "state,Backlog,Done" in lql("update PROD-45 --state Done").out
@@ -305,7 +305,7 @@ def test_defect_3_paging_and_sorting_before_the_cut(lql, server):
     server.reset(issues=300)
     assert len(lql("list --state all --limit 0 --json").lines) == 353
     run = lql("list --limit 10 --json")
-    assert ({row["priority"] for row in run.lines}, run.err[:5]) == ({1}, "more:")
+    assert ({row["priority"] for row in run.lines}, run.err.splitlines()[-1][:5]) == ({1}, "more:")
 
 
 def test_defect_4_a_mutation_is_not_resent_blindly(lql, server):
@@ -399,3 +399,21 @@ def test_defect_17_what_was_fixed_stays_fixed(lql, server):
     assert lql("list --status Todo --json").err.startswith("assumed")
     server.fault("null_node", times=-1)
     assert lql("create Ghost --team PROD").code != 0
+
+
+@pytest.mark.parametrize(
+    "line", ["create Kettle --team ENG", "close PROD-43", "comment PROD-43 Hi", "next --claim", "activity --since 60d"]
+)
+def test_an_issues_object_has_its_identifier(lql, line):
+    rows = lql(f"{line} --json").lines
+    assert [row["identifier"] for row in rows] == [row["id"] for row in rows] != []
+
+
+def test_only_an_issue_has_an_identifier_and_its_line_can_be_applied(lql, server):
+    assert "identifier" not in lql("initiative create AB-12 --json").out
+    lql("list --team ENG --json --save lines.jsonl").ok()
+    saved = lql.cwd / "lines.jsonl"
+    assert '"age_days"' in saved.read_text()
+    saved.write_text(saved.read_text().replace("Provide a shared", "Offer a shared"))
+    lql("apply lines.jsonl").ok()
+    assert server.issue("ENG-7")["title"].startswith("Offer")

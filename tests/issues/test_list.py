@@ -376,10 +376,9 @@ def test_a_blocker_is_read_with_its_state_and_parsed_without(lql):
     assert lql.json("view PROD-42 --fields blocked_by").data["blocked_by"] == ["ENG-7"]
 
 
-@pytest.mark.parametrize("total", ["--count", "--group-by state"])
-def test_a_total_with_all_says_that_it_leaves_out_closed_issues(lql, total):
-    assert "--state all" in lql(f"list {total} --all").ok().err
-    assert lql(f"list {total} --all --state all").ok().err == ""
+def test_a_search_for_alternatives_looks_in_comments_too(lql, server):
+    assert lql.json("search 'three customers OR walrus'").ids == ["PROD-42"]
+    assert server.stats["requests"] == 1
 
 
 def test_an_empty_search_says_that_it_covered_closed_issues(lql):

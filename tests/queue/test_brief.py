@@ -42,3 +42,9 @@ def test_it_names_this_agents_unfinished_writes(lql, server):
     assert lql.json("brief --agent web").data["unfinished"] == []
     lql.follow(lql.json("brief --agent api").data["unfinished"][0]["finish"]).ok()
     assert lql.json("brief --agent api").data["unfinished"] == []
+
+
+def test_it_says_how_many_more_could_be_next(lql):
+    brief, free = lql.json("brief --team PROD").data, lql.json("next --team PROD --count").data["count"]
+    assert len(brief["next"]) < int(brief["next_total"].removesuffix(" or more")) <= free
+    assert lql.json("brief --team ENG").data["next_total"] is None

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.writes.scenes import pulled
+
 DESIGN = "'Session design'"
 
 
@@ -34,10 +36,11 @@ def test_a_search_reads_the_text(lql):
 
 
 @pytest.mark.parametrize(("owner", "line"), [("document", f"document update {DESIGN}"), ("issue", "update PROD-43")])
-def test_changing_a_text_with_open_inline_comments_warns(lql, server, owner, line):
+def test_changing_a_text_with_open_inline_comments_needs_consent(lql, server, owner, line):
     assert "inline" not in lql(f"{line} --append One").ok().err
     comment = comment_inline(server, owner)
-    warned = lql(f"{line} -d Two --dry-run").ok().err
+    assert lql(f"{line} --append Two").error["param"] == "--detach-comments"
+    warned = lql(f"{line} --append Two --detach-comments").ok().err
     assert "1 open inline comment" in warned
     assert "15 minutes" in lql.follow(warned).ok().out
     assert (
@@ -45,3 +48,15 @@ def test_changing_a_text_with_open_inline_comments_warns(lql, server, owner, lin
     )
     lql(f"comment resolve {comment}").ok()
     assert "inline" not in lql(f"{line} -d Two").ok().err
+
+
+def test_a_pushed_text_and_a_plan_need_that_consent_too(lql, server):
+    comment_inline(server, "issue")
+    copy = pulled(lql, "PROD-43")
+    copy.write_text("Pushed")
+    (lql.cwd / "plan.json").write_text('[{"id": "PROD-43", "description": "Planned"}]')
+    for line, text in ((f"push {copy}", "Pushed"), ("apply plan.json", "Planned")):
+        assert "open inline comment" in lql(line).err
+        assert server.issue("PROD-43")["description"] != text
+        lql(f"{line} --detach-comments").ok()
+        assert server.issue("PROD-43")["description"] == text

@@ -3,28 +3,24 @@
 A key that is here never changes or goes away. Keys may be added.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from lql.model import dates
 from lql.model.fields import Field
 from lql.model.issue import ISSUE
-from lql.model.kind import Kind
-from lql.model.results import Json, Row, Script
+from lql.model.results import Json, Row
 from lql.model.selections import Nested, Node, Selection, merged
-from lql.model.threads import in_thread_order
 
 _LINE_FIELDS = ("title", "state", "labels", "created", "priority", "project", "due", "assignee", "url")
 LINE = ISSUE.selection(ISSUE.fields[name] for name in _LINE_FIELDS)
 
-_COMMENT: Selection = ("id body createdAt user{name}",)
-COMMENTS = Nested("comments", (*_COMMENT, "parent{id}"), 100)
+COMMENT: Selection = ("id body createdAt user{name}",)
 _VIEW: Selection = (
     "id identifier title priority description state{name type}",
     Nested("labels", ("id name",), 10),
     "project{name} team{key} createdAt startedAt completedAt updatedAt dueDate url",
     Nested("relations", ("type relatedIssue{identifier title}",), 25),
-    COMMENTS._replace(selection=_COMMENT),
+    Nested("comments", COMMENT, 100),
 )
 _PARENT: Selection = ("parent{identifier title}",)
 VIEW = merged([*LINE, *_VIEW, *_PARENT])
@@ -50,95 +46,51 @@ _RUST_FIELD_NAMES = {
 }
 
 
-class WrittenObject(NamedTuple):
-    """An object that Rust lql prints after a write: under `key`, or at the top level if there is none."""
-
-    kind: Kind
-    selection: Selection
-    key: str | None = None
-
-
-WriteShape = Sequence[WrittenObject]
-
-
-def issue_lines(issues: Iterable[Node], added: Sequence[Field] = ()) -> Script:
-    """Return the lines of `list --json`, with the `added` fields of --with."""
-    return Script([_with_fields(_issue_line(issue), issue, added) for issue in issues])
-
-
 def issue_line_as_fields(pairs: list[tuple[str, Json]]) -> list[tuple[str, Json]]:
     """Give a line of `list --json` the keys that lql has elsewhere. There, `state` is the state's type."""
     keys = {key for key, _ in pairs}
     is_line = keys >= {"id", "state_name"} and not keys.isdisjoint(("age_days", "overdue", "url"))
-    return [("state_type" if is_line and key == "state" else key, value) for key, value in pairs]
+    once = [(key, value) for key, value in pairs if key != "identifier" or ("id", value) not in pairs]
+    return [("state_type" if is_line and key == "state" else key, value) for key, value in once]
 
 
 def issue_view(issue: Node, added: Sequence[Field] = ()) -> Row:
     """Return the object of `view --json`. With `--with parent`, the parent is its identifier alone."""
-    view = _with_fields(_selected(issue, _VIEW) | _added_by_lql(issue), issue, added)
-    return view if "parent" in view else view | _selected(issue, _PARENT)
+    view = _with_fields(selected(issue, _VIEW) | _added_by_lql(issue), issue, added)
+    return view if "parent" in view else view | selected(issue, _PARENT)
 
 
-def comment_list(comments: list[Node], shown: slice) -> Script:
-    return Script([[_selected(comment, _COMMENT) for comment in in_thread_order(comments)][shown]], indented=True)
+def label_line(name: str, uuid: str) -> Row:
+    return {"name": name, "id": uuid}
 
 
-def label_lines(labels: Iterable[Node]) -> Script:
-    return Script([{"name": label["name"], "id": label["id"]} for label in labels])
+def epic_line(epic: Node, teams: list[str], issues_by_project: Mapping[str, int]) -> Row:
+    projects = epic["projects"]["nodes"]
+    return {
+        "id": epic["slugId"],
+        "status": epic["status"].lower(),
+        "title": epic["name"],
+        "teams": teams,
+        "projects": len(projects),
+        "issues": sum(issues_by_project.get(project["id"], 0) for project in projects),
+        **({"target": epic["targetDate"]} if epic["targetDate"] else {}),
+    }
 
 
-def project_view(project: Node) -> Script:
-    return Script([_selected(project, PROJECT_VIEW)], indented=True)
-
-
-def epic_lines(epics: Iterable[Node], teams: Field, issues_by_project: Mapping[str, int]) -> Script:
-    def line(epic: Node) -> Row:
-        projects = epic["projects"]["nodes"]
-        return {
-            "id": epic["slugId"],
-            "status": epic["status"].lower(),
-            "title": epic["name"],
-            "teams": teams.shown(epic),
-            "projects": len(projects),
-            "issues": sum(issues_by_project.get(project["id"], 0) for project in projects),
-            **({"target": epic["targetDate"]} if epic["targetDate"] else {}),
-        }
-
-    return Script([line(epic) for epic in epics])
-
-
-def epic_view(epic: Node, issues: Sequence[Node]) -> Script:
-    view = _selected(epic, EPIC_VIEW)
+def epic_view(epic: Node, issues: Sequence[Node]) -> Row:
+    view = selected(epic, EPIC_VIEW)
     for project in view["projects"]["nodes"]:
-        own = [_selected(issue, EPIC_ISSUE) for issue in issues if issue["project"]["id"] == project["id"]]
+        own = [selected(issue, EPIC_ISSUE) for issue in issues if issue["project"]["id"] == project["id"]]
         project["issues"] = {"nodes": own}
-    return Script([view], indented=True)
+    return view
 
 
-def issue_receipts(receipts: Sequence[Row], issues: Sequence[Node | None]) -> Script:
-    """Return a line for each receipt. An issue is None if it does not exist, as after a dry run of `create`."""
-    pairs = zip(receipts, issues, strict=True)
-    return Script([_with_receipt(_issue_line(issue) if issue else {}, receipt) for receipt, issue in pairs])
+def field_names(changed: Sequence[str]) -> list[str]:
+    """Rust lql's names for the fields that an update of a project or an epic was asked to set."""
+    return [rust_name for name, rust_name in _RUST_FIELD_NAMES.items() if name in changed]
 
 
-def label_receipt(receipt: Row, name: str, uuid: str) -> Script:
-    return Script([_with_receipt({"name": name, "id": uuid}, receipt)])
-
-
-def object_receipt(
-    receipt: Row, shape: WriteShape, nodes: Sequence[Node | None], changed_fields: Sequence[str] | None
-) -> Script:
-    """Return what a write to a project or epic prints. `nodes` holds one node for each object of the shape."""
-    printed: Row = {}
-    for part, node in zip(shape, nodes, strict=True):
-        selected = node and _selected(node, part.selection)
-        printed |= {part.key: selected} if part.key else selected or {}
-    if changed_fields is not None:
-        printed["fields"] = [rust_name for name, rust_name in _RUST_FIELD_NAMES.items() if name in changed_fields]
-    return Script([_with_receipt(printed, receipt)], indented=True)
-
-
-def _with_receipt(rust_object: Row, receipt: Row) -> Row:
+def with_receipt(rust_object: Row, receipt: Row) -> Row:
     """Add the receipt's keys after Rust lql's. Where both have a key, Rust lql's value stays."""
     return rust_object | {name: value for name, value in receipt.items() if name not in rust_object}
 
@@ -147,10 +99,11 @@ def _with_fields(rust_object: Row, node: Node, fields: Sequence[Field]) -> Row:
     return rust_object | {field.name: field.shown(node) for field in fields if field.name not in rust_object}
 
 
-def _issue_line(issue: Node) -> Row:
+def issue_line(issue: Node, added: Sequence[Field] = ()) -> Row:
+    """Return a line of `list --json`, with the `added` fields of --with."""
     now, due = dates.now(), issue["dueDate"]
     omitted_if_unset = {"project": issue["project"] and issue["project"]["name"], "due": due}
-    return {
+    line = {
         "id": issue["identifier"],
         "state": issue["state"]["type"],
         "labels": [label["name"] for label in issue["labels"]["nodes"]],
@@ -161,6 +114,7 @@ def _issue_line(issue: Node) -> Row:
         "overdue": bool(due) and due < str(now.date()),
         **_added_by_lql(issue),
     }
+    return _with_fields(line, issue, added)
 
 
 def _added_by_lql(issue: Node) -> Row:
@@ -171,27 +125,27 @@ def _added_by_lql(issue: Node) -> Row:
     }
 
 
-def _selected(node: Node, selection: Selection) -> Row:
+def selected(node: Node, selection: Selection) -> Row:
     """Return only what the selection names, in its order. The node may hold more."""
-    selected: Row = {}
+    row: Row = {}
     for part in selection:
         if isinstance(part, Nested):
-            selected[part.name] = {"nodes": [_selected(inner, part.selection) for inner in node[part.name]["nodes"]]}
+            row[part.name] = {"nodes": [selected(inner, part.selection) for inner in node[part.name]["nodes"]]}
         else:
-            selected |= _selected_by_text(node, part)
-    return selected
+            row |= _selected_by_text(node, part)
+    return row
 
 
 def _selected_by_text(node: Node, graphql: str) -> Row:
     """Select scalars and objects one level deep, as in `id title state{name type}`."""
-    selected: Row = {}
+    row: Row = {}
     for piece in graphql.split("}"):
         scalars, brace, inner = piece.partition("{")
         keys = scalars.split()
-        selected |= {key: _int_if_whole(node[key]) for key in keys}
+        row |= {key: _int_if_whole(node[key]) for key in keys}
         if brace and node[keys[-1]]:
-            selected[keys[-1]] = {key: node[keys[-1]][key] for key in inner.split()}
-    return selected
+            row[keys[-1]] = {key: node[keys[-1]][key] for key in inner.split()}
+    return row
 
 
 def _int_if_whole(value: Json) -> Json:

@@ -1,7 +1,7 @@
 """`lql activity`: what has happened lately, across issues."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -12,12 +12,13 @@ from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
 from lql.model.command import GLOBAL_OPTIONS, Command
-from lql.model.conditions.tree import Condition, Operator, RawFilter, Term, any_of, equals
+from lql.model.conditions.tree import Operator, Term, any_of, equals
+from lql.model.fields import Moment
 from lql.model.history import Event
 from lql.model.issue import ISSUE
 from lql.model.name_rules import USER_NAMES
 from lql.model.options import Option, Options
-from lql.model.results import Result, Row, Total
+from lql.model.results import Default, Result, Row, Total
 from lql.model.selections import Nested, Node
 from lql.model.words import excerpt
 from lql.objects import limits
@@ -32,6 +33,7 @@ _USUAL_LIMIT = 100
 _MOST_ISSUES = 1000
 _COMMENT_BYTES = 200
 _SOURCES = {"history": history.ENTRY, "comments": threads.COMMENT_PARTS}
+_COMMENTED = Moment("commented", filter_key="comments.some.createdAt")
 _SAMPLE_SIZES = (4, 20, 100)
 """Few issues have many new entries, so each is read for a few, and again for more only if those were all new."""
 
@@ -45,7 +47,7 @@ def _activity(session: Session, options: Options) -> Result:
     if ID in options and not options.without(ID, LIMIT, ALL, *GLOBAL_OPTIONS).given:
         return run_history(session, options)
     start, end = _period(options)
-    issues = _changed_issues(session, options, start)
+    issues, team = _changed_issues(session, options, start)
     _read_older_entries(session.linear, issues, start)
     people = _people(session.linear, options.all(BY))
     happenings = [
@@ -58,7 +60,9 @@ def _activity(session: Session, options: Options) -> Result:
     limit = limits.row_limit(session, options, _USUAL_LIMIT)
     rows = [_row(each) for each in happenings[-limit if limit else 0 :]]
     period = {name: time.strftime("%Y-%m-%d %H:%M") for name, time in (("since", start), ("until", end)) if time}
-    result = limits.table(session, "activity", rows, Total(len(happenings)), period)
+    if SINCE not in options:
+        session.show_default(Default("since", period["since"], f"{SINCE.flag} DATE"))
+    result = limits.table(session, "activity", rows, Total(len(happenings)), team | period)
     return result._replace(brief=_with_each_title_once(rows))
 
 
@@ -74,10 +78,9 @@ def _period(options: Options) -> tuple[datetime, datetime | None]:
     return since.start, until.end if until else None
 
 
-def _changed_issues(session: Session, options: Options, start: datetime) -> list[Node]:
-    """The selected issues that were changed or commented on since `start`, closed and archived ones too."""
-    commented = {"comments": {"some": {"createdAt": {"gte": start.astimezone(UTC).isoformat()}}}}
-    also: list[Condition] = [any_of([Term(ISSUE.fields["updated"], Operator.AT_LEAST, (start,)), RawFilter(commented)])]
+def _changed_issues(session: Session, options: Options, start: datetime) -> tuple[list[Node], Row]:
+    """The selected issues changed or commented on since `start`, closed and archived ones too, and their one team."""
+    also = [any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))]
     if ID in options:
         also.append(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
     filters = options.without(SINCE, UNTIL).adding(INCLUDE_ARCHIVED, True)
@@ -88,7 +91,7 @@ def _changed_issues(session: Session, options: Options, start: datetime) -> list
         message = f"Over {_MOST_ISSUES} issues have changed in that time, which is more than activity reads."
         hint = f"Choose a later {SINCE.flag}, or narrow it with --team or --project."
         raise LqlError(Fault.INVALID_VALUE, message, param=SINCE.flag, hint=hint)
-    return found.nodes
+    return found.nodes, selection.shared_values(found)
 
 
 def _sample(source: str, size: int) -> Nested:

@@ -6,7 +6,7 @@ from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.linear import names, storage
 from lql.model import values
-from lql.model.command import Command, Risk
+from lql.model.command import AGENT, Command, Risk
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import ATTACHMENT
@@ -147,6 +147,7 @@ COMMANDS = (
         "Save the uploads in an issue's description, comments and attachments to the scratch folder.",
         _download,
         ("lql download PROD-42",),
+        (AGENT,),
         positional=(ID,),
         required=(ID,),
     ),

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from lql.compat import rust_json
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps
 from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
@@ -16,9 +15,10 @@ from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options, file_option
-from lql.model.results import Result, Row
+from lql.model.results import Result, Row, Total
 from lql.model.selections import Node, Selection, merged
-from lql.objects import attached_files, display, mutate
+from lql.model.threads import in_thread_order
+from lql.objects import attached_files, display, limits, mutate
 from lql.objects.attached_files import ATTACH
 from lql.objects.crud import Noun
 from lql.objects.options import ALL, ID, LATEST, LIMIT, hidden
@@ -181,21 +181,15 @@ def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:
 
 
 def _list(session: Session, options: Options) -> Result:
-    field = ISSUE.fields["comments"]
-    issue = names.fetch(session.linear, ISSUE, options[ID], merged([*ISSUE.selection([field]), rust_json.COMMENTS]))
-    every, limit = field.shown(issue), display.limit_of(options, None)
     if _FIRST in options and LIMIT in options:
         raise display.conflict(_FIRST, LIMIT)
-    shown = slice(-limit if limit else 0, options.get(_FIRST))
-    rows, cut = every[shown], "earliest; drop --first" if _FIRST in options else "latest; drop --limit"
-    return Result(
-        rows,
-        "comments",
-        {"issue": issue["identifier"]},
-        f"these are the {cut} for all" if len(rows) < len(every) else None,
-        brief=display.lean_comments(rows),
-        script=rust_json.comment_list(issue["comments"]["nodes"], shown),
-    )
+    field, by = ISSUE.fields["comments"], _FIRST if _FIRST in options else LIMIT
+    issue = names.fetch(session.linear, ISSUE, options[ID], ISSUE.selection([field]))
+    every, limit = field.shown(issue), limits.row_limit(session, options, None, by)
+    shown = slice(limit) if by is _FIRST else slice(-(limit or 0), None)
+    table = limits.table(session, "comments", every[shown], Total(len(every)), {"issue": issue["identifier"]}, by=by)
+    comments = in_thread_order(issue["comments"]["nodes"])
+    return table._replace(brief=display.lean_comments(table.rows), source=comments[shown])
 
 
 def _on_comment(

@@ -1,6 +1,5 @@
 """`lql create`: a new issue."""
 
-from lql.compat import rust_receipts
 from lql.errors import Fault, LqlError
 from lql.issues import issue_steps
 from lql.issues.destinations import PROJECT_OR_TEAM
@@ -10,7 +9,7 @@ from lql.model.command import Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Options, switch
 from lql.model.results import Result
-from lql.objects import attached_files
+from lql.objects import attached_files, mutate
 from lql.objects.options import DESCRIPTION_FILE
 from lql.runtime.session import Session
 from lql.writes.steps import Plan
@@ -40,7 +39,7 @@ def _create(session: Session, options: Options) -> Result:
 
     outcome = session.writer.run(attached_files.planner(session, options, DESCRIPTION, plan), once=True)
     show_state_name(session, options, outcome)
-    return rust_receipts.of_issues(session, outcome)
+    return mutate.receipt(session, outcome)
 
 
 CREATE = Command(

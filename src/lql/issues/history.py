@@ -5,9 +5,9 @@ from lql.model import history
 from lql.model.command import Command
 from lql.model.issue import ISSUE
 from lql.model.options import Options
-from lql.model.results import Result
+from lql.model.results import Result, Total
 from lql.model.selections import Nested
-from lql.objects import display
+from lql.objects import limits
 from lql.objects.options import ALL, ID, LIMIT, hidden
 from lql.runtime.session import Session
 
@@ -16,8 +16,8 @@ def run_history(session: Session, options: Options) -> Result:
     selection = [*ISSUE.selection([]), *history.CREATION, Nested("history", history.ENTRY, 100)]
     issue = names.fetch(session.linear, ISSUE, options[ID], selection)
     rows = [event.row() for event in (history.creation(issue), *history.changes(issue["history"]["nodes"]))]
-    limit = display.limit_of(options, None) or len(rows)
-    return display.table("history", rows[-limit:], options, above={"issue": issue["identifier"]}, cut=limit < len(rows))
+    latest = rows[-(limits.row_limit(session, options, None) or 0) :]
+    return limits.table(session, "history", latest, Total(len(rows)), {"issue": issue["identifier"]})
 
 
 COMMANDS = (

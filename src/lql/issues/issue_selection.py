@@ -3,9 +3,9 @@
 A command takes `OPTIONS` with `filters=ISSUE`, and its handler calls `IssueSelection(session, options).read(fields)`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches, Source, read_matches
@@ -28,13 +28,13 @@ from lql.model.conditions.tree import (
     leaves,
     negation,
 )
-from lql.model.fields import Field
 from lql.model.issue import ASSIGNEE, CYCLE, ISSUE, LABEL, PROJECT, STATE, TEAM, still_open
 from lql.model.options import Given, Option, Options, switch
-from lql.model.results import Row, Total
-from lql.model.selections import Node, Selection, merged
+from lql.model.results import Default, Row
+from lql.model.selections import Node, Selection
 from lql.model.words import comma_separated, fold
 from lql.objects import display, selecting
+from lql.objects.lists import ObjectSelection
 from lql.objects.options import ALL_TEAMS, INCLUDE_ARCHIVED
 from lql.runtime.session import Session
 
@@ -88,23 +88,15 @@ SORT_OPTIONS: tuple[Option[Any], ...] = (SORT, selecting.DIRECTION, selecting.RE
 BY_CREATION = (SortKey(_FIELDS["created"], descending=False),)
 
 
-class Default(NamedTuple):
-    """What lql added to a selection: `open` or a team's key, and whether to every branch of the condition."""
-
-    value: str
-    reach: Reach
-
-
-class IssueSelection:
+class IssueSelection(ObjectSelection):
     """The issues that the options select: by default the open ones, in the detected team.
 
     A saved view has neither default, since it selects what it does in Linear.
 
-    also         further conditions, which leave those defaults as they are.
     closed_too   there is no default for the state.
     any_team     there is none for the team.
     words        what to search for. Without, the issues are listed.
-    adds_closed  the flag that a note offers when the default hides closed issues.
+    adds_closed  the flag that lifts the default for the state.
     """
 
     def __init__(
@@ -118,68 +110,55 @@ class IssueSelection:
         words: str = "",
         adds_closed: str = "--state all",
     ) -> None:
-        self._session, self._options, self._words = session, options, words
-        self._adds_closed, self._noted_closed = adds_closed, False
-        self.asked = _asked(session, options)
-        """What the line itself asks for, without the defaults."""
-        self.defaults: dict[str, Default] = {}
-        """Those of `team` and `state` that apply to any branch."""
-        selected = self.asked
-        any_team = any_team or VIEW in options or ALL_TEAMS in options or "all" in options.all(TEAM)
-        reach = Reach.NONE if any_team else reach_of(selected, _crosses_teams)
-        if reach is not Reach.NONE and (team := session.detected_team()):
-            selected = with_default(selected, equals(_FIELDS["team"], team), _crosses_teams)
-            self.defaults["team"] = Default(team, reach)
-        if INCLUDE_ARCHIVED not in options and reach_of(selected, _asks_for_archived) is Reach.SOME:
+        self._words, self._adds_closed = words, adds_closed
+        self._any_team = any_team or VIEW in options or "all" in options.all(TEAM)
+        self._closed_too = closed_too or VIEW in options or INCLUDE_CLOSED in options or _says_any_state(options)
+        super().__init__(session, options, ISSUE, also=also)
+
+    def _asked(self) -> Condition:
+        session, options = self.session, _without_wildcards(self.options)
+        _refuse_conflicts(options)
+        conditions = [*selecting.conditions_of(session, ISSUE, options.without(LABEL)), *_labels(session, options)]
+        return all_of([*conditions, *_time_bounds(session, options, all_of(conditions))])
+
+    def _with_defaults(self, also: Sequence[Condition]) -> Condition:
+        selected = self.asked if self._any_team else self._in_folders_team(_crosses_teams)
+        if INCLUDE_ARCHIVED not in self.options and reach_of(selected, _asks_for_archived) is Reach.SOME:
             selected = with_default(selected, _FIELDS["archived"].is_empty(), _asks_for_archived)
-        self._in_any_state = all_of([selected, *also])
+        configured = self.session.settings.config.states
+        usual = () if self._closed_too else values.OPEN_TYPES if configured is None else configured
+        self.only_open = bool(usual) and reach_of(selected, _chooses_states) is Reach.ALL
+        in_usual_states = equals(_FIELDS["state_type"], *usual)
+        self._left_out = all_of([selected, *also, negation(in_usual_states)])
+        if usual:
+            word = "open" if set(usual) == set(values.OPEN_TYPES) else "|".join(usual)
+            shown = Default("state", word, self._adds_closed)
+            selected = self._defaulted(selected, in_usual_states, _chooses_states, shown)
+        return all_of([selected, *also])
 
-        configured = session.settings.config.states
-        usual = values.OPEN_TYPES if configured is None else configured
-        self._usual_states = equals(_FIELDS["state_type"], *usual)
-        closed_too = closed_too or VIEW in options or INCLUDE_CLOSED in options or _says_any_state(options)
-        reach = Reach.NONE if closed_too or not usual else reach_of(selected, _chooses_states)
-        self.condition, self.only_open = self._in_any_state, reach is Reach.ALL
-        if reach is not Reach.NONE:
-            self.condition = all_of([with_default(selected, self._usual_states, _chooses_states), *also])
-            self.defaults["state"] = Default("open" if set(usual) == set(values.OPEN_TYPES) else ",".join(usual), reach)
+    def _linear_sorts_by(self, order: Sequence[SortKey]) -> bool:
+        return not self._words and all(key.field.sort_key for key in order)
 
-    def read(
-        self,
-        fields: Iterable[Field],
-        *,
-        order: Sequence[SortKey] = (),
-        limit: int | None = None,
-        select: Selection = (),
-        alongside: Sequence[Read] = (),
+    def usual_order(self) -> Sequence[SortKey]:
+        return _usual_order(self.session)
+
+    def _matches(
+        self, selection: Selection, order: Sequence[SortKey], limit: int | None, alongside: Sequence[Read]
     ) -> Matches:
-        """Read `fields` and the raw `select` of the first `limit` issues. The reads `alongside` share the request.
-
-        Where Linear cannot give the order, every match is read and sorted here.
-        """
-        sorted_here = order if self._words or not all(key.field.sort_key for key in order) else ()
-        selection = merged([*ISSUE.selection([*fields, *(key.field for key in sorted_here)]), *select])
-        hidden = all_of([self._in_any_state, negation(self._usual_states)])
-        with selecting.names_blamed_on_conditions(self._options):
-            found = read_matches(
-                self._session.linear,
-                self._source(() if sorted_here else order),
-                all_of([self.condition, *self._in_view_for_search()]),
-                selection,
-                limit=None if sorted_here else limit,
-                alongside=alongside,
-                probe=hidden if self.only_open and _likely_means_closed_too(self.asked) else None,
-            )
-        if found.probe_hit and found.nodes and not self._noted_closed:
-            self._noted_closed = True
-            self._session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
+        found = read_matches(
+            self.session.linear,
+            self._source(order),
+            all_of([self.condition, *self._in_view_for_search()]),
+            selection,
+            limit=limit,
+            alongside=alongside,
+            probe=self._left_out if self.only_open and _likely_means_closed_too(self.asked) else None,
+        )
+        if found.probe_hit and found.nodes:
+            self.session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
         self._show_state_names(found)
         self._note_closed_ends(found)
-        if not sorted_here:
-            return found
-        from lql.model.conditions.order import in_order
-
-        return found._replace(nodes=in_order(found.nodes, sorted_here)[:limit], total=Total(len(found.nodes)))
+        return found
 
     def _source(self, order: Sequence[SortKey]) -> Source:
         listed = self._list_source(order)
@@ -190,18 +169,18 @@ class IssueSelection:
 
     def _list_source(self, order: Sequence[SortKey] = ()) -> Source:
         arguments = {"sort": Argument("[IssueSortInput!]", _sort_input(order))} if order else {}
-        if INCLUDE_ARCHIVED in self._options or reach_of(self.asked, _asks_for_archived) is not Reach.ALL:
+        if INCLUDE_ARCHIVED in self.options or reach_of(self.asked, _asks_for_archived) is not Reach.ALL:
             arguments["includeArchived"] = Argument("Boolean", True)
         return Source(ISSUE, arguments=arguments, within=("customView", self._view["id"]) if self._view else None)
 
     @cached_property
     def _view(self) -> Node | None:
-        if VIEW not in self._options:
+        if VIEW not in self.options:
             return None
         from lql.linear.views import issue_view
 
         try:
-            return issue_view(self._session.linear, self._options[VIEW])
+            return issue_view(self.session.linear, self.options[VIEW])
         except LqlError as error:
             error.field = VIEW.name
             raise
@@ -210,31 +189,33 @@ class IssueSelection:
         """Linear cannot search inside a view, so a search is confined to the ids of the view's issues."""
         if not (self._words and self._view):
             return []
-        in_view = read_matches(self._session.linear, self._list_source(), self.condition, ("id",))
+        in_view = read_matches(self.session.linear, self._list_source(), self.condition, ("id",))
         return [any_of(equals(_FIELDS["uuid"], issue["id"]) for issue in in_view.nodes)]
 
     def _note_closed_ends(self, found: Matches) -> None:
         for (field, word), issues in found.named.items():
             if field.name in ("blocks", "blocked_by") and not still_open(issues):
-                self._session.console.note(
+                self.session.console.note(
                     f"{word} is closed, so {field.name} holds it nowhere; --where 'relations = {word}' finds it"
                 )
 
     def _show_state_names(self, found: Matches) -> None:
         """Announce `in-progress` as the name that it matched. A type is canonical as it is."""
-        for word in self._options.all(STATE):
+        for word in self.options.all(STATE):
             matched = {state["name"] for state in found.named.get((_FIELDS["state"], word), ())}
             is_type = word in (*values.STATE_TYPES, "open", "closed")
             if len(matched) == 1 and word not in matched and (not is_type or fold(word) in map(fold, matched)):
                 name = matched.pop()
-                self._session.show_as(STATE, word, Given(STATE, name, name))
+                self.session.show_as(STATE, word, Given(STATE, name, name))
 
 
 def order_of(session: Session, options: Options) -> Sequence[SortKey]:
     """The order that the line asks for, else the config's, else by priority."""
-    configured = session.configured(SORT, session.settings.config.sort)
-    keys = selecting.asked_order(ISSUE, options) or configured
-    return selecting.directed(session, options, keys or [SortKey(_FIELDS["priority"])])
+    return selecting.directed(session, options, selecting.asked_order(ISSUE, options) or _usual_order(session))
+
+
+def _usual_order(session: Session) -> Sequence[SortKey]:
+    return session.configured(SORT, session.settings.config.sort) or [SortKey(_FIELDS["priority"])]
 
 
 def _sort_input(order: Sequence[SortKey]) -> list[Row]:
@@ -243,13 +224,6 @@ def _sort_input(order: Sequence[SortKey]) -> list[Row]:
     for key in (*order, SortKey(_FIELDS["created"])):
         entries.setdefault(key.field.sort_key, key.field.sort_input(descending=key.is_descending))
     return [{name: how} for name, how in entries.items()]
-
-
-def _asked(session: Session, options: Options) -> Condition:
-    options = _without_wildcards(options)
-    _refuse_conflicts(options)
-    conditions = [*selecting.conditions_of(session, ISSUE, options.without(LABEL)), *_labels(session, options)]
-    return all_of([*conditions, *_time_bounds(session, options, all_of(conditions))])
 
 
 def _says_any_state(options: Options) -> bool:
@@ -264,9 +238,8 @@ def _without_wildcards(options: Options) -> Options:
 
 
 def _refuse_conflicts(options: Options) -> None:
-    for first, second in ((TEAM, ALL_TEAMS), (BLOCKED, READY)):
-        if first in options and second in options:
-            raise display.conflict(first, second)
+    if BLOCKED in options and READY in options:
+        raise display.conflict(BLOCKED, READY)
     if len({label is None for label in options.all(LABEL)}) > 1:
         message = "An issue cannot have both a label and none: to leave a label out, use --not-label."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=LABEL.flag)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from lql.compat import rust_receipts
 from lql.errors import Fault, LqlError
 from lql.issues import issue_selection
 from lql.issues.issue_selection import INCLUDE_CLOSED, IssueSelection
@@ -15,6 +14,7 @@ from lql.model.conditions.tree import equals
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options, Role
 from lql.model.results import Result
+from lql.objects import mutate
 from lql.objects.options import ALL_TEAMS, IDS, INCLUDE_ARCHIVED
 from lql.objects.plan.objects import Targets
 from lql.runtime.session import Session
@@ -102,7 +102,7 @@ class IssueTargets:
 
     def receipt(self, outcome: Outcome) -> Result:
         is_batch = self._selection is not None or self._session.is_batch(IDS)
-        result = rust_receipts.of_issues(self._session, outcome, batch=is_batch)
+        result = mutate.receipt(self._session, outcome, batch=is_batch)
         if self._selection is None:
             return result
         if not outcome.steps:

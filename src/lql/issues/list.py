@@ -1,14 +1,15 @@
 """`lql list`."""
 
 from lql.errors import Fault, LqlError
-from lql.issues import issue_lists, issue_selection
+from lql.issues import issue_lists
 from lql.issues.destinations import PROJECT_OR_TEAM
-from lql.issues.issue_selection import WHERE, IssueSelection
+from lql.issues.issue_selection import WHERE
 from lql.model import values
 from lql.model.command import Command
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
 from lql.model.results import Result
+from lql.objects import lists
 from lql.objects.options import LIMIT
 from lql.runtime.session import Session
 
@@ -26,9 +27,8 @@ def _list(session: Session, options: Options) -> Result:
     if SEARCHING in options:
         options, words = issue_lists.split_qualifiers(session, options, SEARCHING)
         if words:
-            return issue_lists.show_search(session, options, words)
-    selection = IssueSelection(session, options)
-    return issue_lists.show(session, options, selection, issue_selection.order_of(session, options))
+            return lists.listed(issue_lists.IssueList(session, options, words))
+    return lists.listed(issue_lists.IssueList(session, options))
 
 
 _BY_BARE_WORD = ("team", "state", "priority", "assignee")

@@ -5,6 +5,7 @@ from lql.issues.list import LIST
 from lql.model import values
 from lql.model.options import Option, Options
 from lql.model.results import Result
+from lql.objects import lists
 from lql.runtime.session import Session
 
 TEXT = Option(
@@ -20,7 +21,7 @@ TEXT = Option(
 
 def _search(session: Session, options: Options) -> Result:
     options = issue_lists.with_newest_first(options)
-    return issue_lists.show_search(session, *issue_lists.split_qualifiers(session, options, TEXT))
+    return lists.listed(issue_lists.IssueList(session, *issue_lists.split_qualifiers(session, options, TEXT)))
 
 
 SEARCH = LIST._replace(

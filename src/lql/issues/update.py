@@ -163,7 +163,7 @@ UPDATE = Command(
         "lql update PROD-43 ENG-7 --assignee me --expect assignee=none",
         "lql update --where 'team = ENG and updated < -60d' --add-label Feature",
     ),
-    (*_CHANGES, EXPECT, *issue_targets.OPTIONS, CLEAR, _LABEL_MODE),
+    (*_CHANGES, mutate.DETACH_COMMENTS, EXPECT, *issue_targets.OPTIONS, CLEAR, _LABEL_MODE),
     positional=(IDS,),
     required=(IDS,),
     spare=(STATE, PRIORITY),

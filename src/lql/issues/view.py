@@ -1,14 +1,13 @@
 """Viewing issues."""
 
-from lql.compat import rust_json
 from lql.errors import LqlError
 from lql.linear import reads
 from lql.model import values
 from lql.model.command import Command
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Options
-from lql.model.results import Result, Script, batch_failure
-from lql.model.selections import Selection, merged
+from lql.model.results import Result, batch_failure
+from lql.model.selections import Node, Selection, merged
 from lql.objects import display
 from lql.objects.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session
@@ -16,14 +15,14 @@ from lql.runtime.session import Session
 
 def _view(session: Session, options: Options) -> Result:
     shown = display.detail(ISSUE, options)
-    scripted, added = display.wants_rust_json(session, ONLY_BODY, WEB), display.added_fields(ISSUE, options)
-    selection = merged([*rust_json.VIEW, *ISSUE.selection(added)]) if scripted else ISSUE.selection(shown.values())
+    selection = merged([*ISSUE.selection(shown.values()), *session.also_reads(ISSUE)])
     refs = list(dict.fromkeys(options.all(IDS)))
     wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
     session.linear.read(*wanted)
     wanted = wanted or [_of_branch(session, selection)]
     several = session.is_batch(IDS)
     rows, errors = [], []
+    nodes: list[Node | None] = []
     for read in wanted:
         try:
             node = display.narrowed_to_section(read.require(), ISSUE, options)
@@ -32,15 +31,14 @@ def _view(session: Session, options: Options) -> Result:
                 raise
             errors.append(error)
             rows.append({"id": read.ref, "error": error.message})
+            nodes.append(None)
             continue
-        explained = display.is_for_reading(session)
-        rows.append(rust_json.issue_view(node, added) if scripted else display.row(node, shown, explained=explained))
+        rows.append(display.row(node, shown, explained=display.is_for_reading(session)))
+        nodes.append(node)
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
     failure = batch_failure(errors, len(wanted))
-    if scripted:
-        return Result(rows if several else rows[0], script=Script(rows, indented=not several), failure=failure)
-    return display.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure)
+    return display.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure, source=nodes)
 
 
 def _of_branch(session: Session, selection: Selection) -> reads.One:

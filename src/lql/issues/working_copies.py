@@ -6,7 +6,7 @@ from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.linear import names
 from lql.model import values
-from lql.model.command import Command, Risk
+from lql.model.command import AGENT, Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.kind import Kind
 from lql.model.kinds import kind_named
@@ -84,7 +84,8 @@ def _push_text(session: Session, path: Path, copy: Copy, text: str) -> Result:
             writer.journal.remember_copy(path, copy._replace(base=kind.fields[_BODY].stored(node), pushed=pushed))
 
     def plan() -> Plan:
-        update = Update(linear, kind, [], [text_edits.replace_pulled(copy.base, copy.pushed, text, hint)])
+        edit = text_edits.replace_pulled(copy.base, copy.pushed, text, hint)
+        update = Update(linear, kind, [], [edit], warn=mutate.on_detaching(session))
         planned = plan_update(linear, Targets(kind, [copy.uuid]), update)
         remember_state(planned.nodes[0], text)  # so that, if no reply comes, the next push knows this text
         return planned
@@ -101,7 +102,7 @@ PULL = Command(
     "Write a description to a new Markdown file in the scratch folder, to edit and push back.",
     _pull,
     ("lql pull PROD-42", "lql pull --project Tokamak"),
-    (OF_PROJECT, OF_DOCUMENT),
+    (OF_PROJECT, OF_DOCUMENT, AGENT),
     positional=(ID,),
 )
 COMMANDS = (
@@ -110,6 +111,7 @@ COMMANDS = (
         "Print the private folder of LQL_AGENT, or a fresh one.",
         _scratch,
         ("lql scratch --agent worker",),
+        (AGENT,),
         offline=True,
     ),
     PULL,
@@ -118,6 +120,7 @@ COMMANDS = (
         "Send a pulled file back. If Linear's text changed since the pull, exit 6 with that change.",
         _push,
         ("lql push FILE",),
+        (mutate.DETACH_COMMENTS,),
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,

@@ -140,6 +140,10 @@ class Field:
     def value_in(self, node: Node) -> FieldValue:
         return FieldValue(self.stored(node), self.shown(node))
 
+    def in_words(self, shown: Json) -> Json:
+        """How a receipt gives the value to a reader, who may have had another scale in mind."""
+        return shown
+
     def name_of(self, other: Node) -> Json:
         """How it shows one of the objects that `names` finds."""
         return other["id"]
@@ -386,6 +390,9 @@ class Priority(Number):
         if not highest:
             raise LqlError(Fault.INVALID_VALUE, "No priority is in no range; list them, as in: in (none, low).")
         return equals(self, *(number for number in self._RANKED if highest <= number <= lowest))
+
+    def in_words(self, shown: Json) -> Json:
+        return None if shown is None else ("none", "urgent", "high", "medium", "low")[int(shown)]
 
     def rank_of(self, shown: Json) -> Any:
         return -(shown or 5)

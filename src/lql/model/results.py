@@ -25,11 +25,25 @@ RECEIPT_KEYS = (
 )
 
 
-class Script(NamedTuple):
-    """What --json prints: JSON documents, each on one line, or indented as Rust lql prints a single object."""
+class Default(NamedTuple):
+    """A condition that lql added because the line was silent, such as `state: open`, and the flag that lifts it."""
 
-    documents: Sequence[Json]
-    indented: bool = False
+    name: str
+    value: str
+    lifted_by: str
+
+
+class Cut(NamedTuple):
+    """What a list says when it has fewer rows than match.
+
+    advice         how many there are and how to get the rest, for under the rows.
+    warning        the same for stderr, with the whole line, since the rows may feed another program.
+    was_asked_for  the limit is the caller's own, and not a usual one.
+    """
+
+    advice: str
+    warning: str
+    was_asked_for: bool
 
 
 class Total(NamedTuple):
@@ -50,27 +64,26 @@ class Result(NamedTuple):
 
     name         what a list holds, such as "issues". It heads the table.
     above        values that every row shares, printed once above the table in place of their columns.
-    more         how to get the rest of a list that was cut.
     brief        a shorter form of `data` for TOON and tables.
-    script       what --json prints, where Rust lql fixed another shape.
     text         plain text that replaces the default format: help, a manual, a description.
-    always_json  print `script` whatever the format, as `raw` does.
+    always_json  print `data` as one JSON document whatever the format, as `raw` does.
     failure      the error to exit with once the data is printed, as when part of a batch failed.
     total        how many rows match, shown or not.
-    partial      for a cut list, the warning on stderr when the output is for another program.
+    source       what the rows were made from: Linear's objects, or a write's outcome. It is never printed.
+    defaults     those that the run applied. They are filled in after the handler, from the session.
     """
 
     data: Json
     name: str = "results"
     above: Mapping[str, Json] = {}
-    more: str | None = None
+    cut: Cut | None = None
     brief: Json = None
-    script: Script | None = None
     text: str | None = None
     always_json: bool = False
     failure: LqlError | None = None
     total: Total | None = None
-    partial: str | None = None
+    source: Any = None
+    defaults: Sequence[Default] = ()
 
     @property
     def rows(self) -> list[Row]:

@@ -11,7 +11,7 @@ from lql.model.kind import Kind
 from lql.model.name_rules import ANYWHERE, PROJECT_NAMES, TEAM_NAMES, Scope
 from lql.model.options import Option, Options
 from lql.model.results import Result
-from lql.model.selections import Node, Selection, merged
+from lql.model.selections import Selection, merged
 from lql.objects import display, lists, mutate
 from lql.objects.options import COMMENTS, DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets
@@ -93,24 +93,22 @@ class Noun:
             scope = rule.narrow(scope, [lookup.one(word) for word in words[rule]])
         return Targets(self.kind, [options[self.ref]], scope)
 
-    def viewed(self, session: Session, options: Options, select: Selection = ()) -> tuple[Result, Node]:
-        """The view of the object that the line names, and the object as read, with `select` in it too."""
+    def viewed(self, session: Session, options: Options, select: Selection = ()) -> Result:
+        """The view of the object that the line names. Its source is the object as read, with `select` in it too."""
         kind, shown = self.kind, display.detail(self.kind, options)
-        selection, scope = merged([*kind.selection(shown.values()), *select]), self.targets(session, options).scope
+        selection = merged([*kind.selection(shown.values()), *select, *session.also_reads(kind)])
+        scope = self.targets(session, options).scope
         node = names.fetch(session.linear, kind, options[self.ref], selection, scope, archived_too=True)
         node = display.narrowed_to_section(node, kind, options)
-        return display.viewed(session, options, kind, [display.row(node, shown)]), node
+        return display.viewed(session, options, kind, [display.row(node, shown)])._replace(source=[node])
 
     def _list(self, own: Verb) -> Command:
         def general(session: Session, options: Options) -> Result:
-            return lists.listed(session, options, self.kind)[0]
+            return lists.listed(lists.ObjectSelection(session, options, self.kind))
 
         return lists.list_command(self._command(self._list_name, own, f"List {self.word}s.", general, own.example))
 
     def _view(self, own: Verb) -> Command:
-        def general(session: Session, options: Options) -> Result:
-            return self.viewed(session, options)[0]
-
         fields, body = self.kind.fields, self.kind.body
         needs: dict[Option[Any], object] = {
             COMMENTS: "comments" in fields,
@@ -119,7 +117,7 @@ class Noun:
             WEB: "url" in fields,
         }
         options = tuple(option for option, is_met in needs.items() if is_met)
-        return self._on_one("view", own, f"Show a {self.word}.", general, options)
+        return self._on_one("view", own, f"Show a {self.word}.", self.viewed, options)
 
     def _create(self, own: Verb, title: Option[str]) -> Command:
         def general(session: Session, options: Options) -> Result:
@@ -147,7 +145,8 @@ class Noun:
             *kind.set_options,
             *mutate.TEXT_OPTIONS * self._writes_text(kind.options),
         )
-        options = (*changes, expect_option(kind), CLEAR)
+        may_detach = kind.body is not None and kind.body.has_inline_comments
+        options = (*changes, *[mutate.DETACH_COMMENTS] * may_detach, expect_option(kind), CLEAR)
         own = own._replace(example=own.example or f"{changes[0].flag} {changes[0].metavar}")
         command = self._on_one("update", own, f"Change a {self.word}.", general, options)
         return command._replace(one_of=changes, risk=Risk.WRITE)

@@ -1,6 +1,6 @@
 """Turning objects of any kind into the rows of a list or a view."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -8,15 +8,13 @@ from lql.model.command import FIELDS, FORMAT, JQ, SAVE
 from lql.model.fields import Field
 from lql.model.kind import Kind
 from lql.model.options import Option, Options
-from lql.model.results import Json, Result, Row, without_empty
+from lql.model.results import Result, Row, without_empty
 from lql.model.selections import Node
-from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, ONLY_BODY, SECTION, WEB, WITH
+from lql.objects.options import COMMENTS, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session
 
 Columns = dict[str, Field]
 """Fields by the key that each gets in the output."""
-
-MORE = "add --all or --limit N"
 
 
 def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
@@ -38,35 +36,6 @@ def row(node: Node, shown: Columns, *, explained: bool = False) -> Row:
 def is_for_reading(session: Session) -> bool:
     """Whether the output is for an agent or a person to read, rather than for a program to parse."""
     return session.form in ("toon", "table") and JQ not in session.options and SAVE not in session.options
-
-
-def wants_rust_json(session: Session, *unless: Option[Any]) -> bool:
-    """Whether to print Rust lql's shape: under --json, but not with --fields or any of the `unless` options."""
-    return session.scripted and not any(option in session.options for option in (FIELDS, *unless))
-
-
-def added_fields(kind: Kind, options: Options) -> list[Field]:
-    """Return the fields that --with adds."""
-    return [kind.fields[name] for name in options.all(WITH)]
-
-
-def limit_of(options: Options, usual: int | None) -> int | None:
-    """Return how many rows to show, or None for all of them."""
-    if ALL in options or COUNT in options:
-        return None
-    return next(iter(options.all(LIMIT)), usual) or None
-
-
-def table(name: str, rows: list[Row], options: Options, *, above: Mapping[str, Json] = {}, cut: bool = False) -> Result:
-    """Return the rows as a list, or only their number under --count."""
-    if COUNT in options:
-        return Result({"count": len(rows)}, above=above)
-    return Result(rows, name, above, MORE if cut else None)
-
-
-def cut_to(rows: list[Any], limit: int | None) -> tuple[list[Any], bool]:
-    """Return the first `limit` rows, and whether any were left out."""
-    return rows[:limit], limit is not None and len(rows) > limit
 
 
 def detail(kind: Kind, options: Options) -> Columns:

@@ -1,19 +1,21 @@
-"""The list of any kind of object other than the issue."""
+"""The one way from a line to a list of objects, or to totals over it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lql.linear.matches import Source, read_matches
+from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
+from lql.linear.reads import Read
 from lql.model import values
 from lql.model.command import Command
 from lql.model.conditions import flags
-from lql.model.conditions.order import in_order
-from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of, equals, fields_in
+from lql.model.conditions.defaults import Overrides, Reach, reach_of, with_default
+from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, any_of, equals, fields_in
+from lql.model.fields import Field
 from lql.model.issue import TEAM
 from lql.model.kind import Kind
 from lql.model.options import Given, Option, Options
-from lql.model.results import Result, Total
+from lql.model.results import Default, Result, Row, Total
 from lql.model.selections import Node, Selection, merged
 from lql.objects import display, limits, selecting, totals
 from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
@@ -36,62 +38,142 @@ def list_command(command: Command) -> Command:
     return command._replace(options=options, filters=kind)
 
 
-def listed(
-    session: Session,
-    options: Options,
-    kind: Kind,
-    *,
-    select: Selection = (),
-    also: Sequence[Condition] = (),
-    source: Source | None = None,
-) -> tuple[Result, list[Node]]:
-    """A kind's list, and the objects in it.
+class ObjectSelection:
+    """The objects of a kind that a line selects. A kind with defaults of its own, as the issue has, subclasses it.
 
-    With `order`, all of the kind are read and sorted by it. Without, the latest changed come first, up to the usual
-    limit. `select` is what `order` and the caller need of each object, and `also` are further conditions.
-    `source` is the connection to read, in its own order, if that is not the kind's list.
+    also       further conditions, which leave the defaults as they are.
+    source     the connection to read, in its own order, if that is not the kind's list.
+    asked      what the line itself asks for; `condition` has the defaults and `also` too.
     """
-    order, select = kind.listing.order, (*select, *kind.listing.select)
-    if kind.listing.shared_by_teams and TEAM in options:
-        options = Options([*options, Given(TEAM, None, "none")])
-    condition = all_of([*_conditions(session, options, kind, by_detected_team=kind.listing.in_folders_team), *also])
-    keys = selecting.directed(session, options, selecting.asked_order(kind, options))
-    summary = totals.Totals(session, kind, options, keys) if totals.are_asked(options) else None
-    shown = {} if summary else display.columns(kind, options, [*kind.columns, *(key.field.name for key in keys)])
-    fields = [*shown.values(), *(summary.fields if summary else (key.field for key in keys))]
-    limit = None if summary else limits.row_limit(session, options, None if order else session.settings.config.limit)
-    reverse = selecting.REVERSE in options and not keys
 
-    source = source or Source(
-        kind, arguments={} if order else {"orderBy": Argument("PaginationOrderBy", kind.listing.newest_by)}
-    )
-    if INCLUDE_ARCHIVED in options or any(field.name in ("archived", "trashed") for field in fields_in(condition)):
-        source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
-    reads_all = bool(order or keys or reverse)
-    with selecting.names_blamed_on_conditions(options):
-        selection = merged([*kind.selection(fields), *select])
-        found = read_matches(session.linear, source, condition, selection, limit=None if reads_all else limit)
+    limited_by = LIMIT
 
-    above = selecting.fixed_fields(condition, found)
-    if "teams" in kind.fields and not kind.fields["teams"].filters and len(options.all(TEAM)) == 1:
-        above["team"] = found.named[kind.fields["teams"], options[TEAM]][0]["key"]
-    if summary:
-        return summary.result(found.nodes, above), found.nodes
-    nodes = in_order(sorted(found.nodes, key=order) if order else found.nodes, keys)[:: -1 if reverse else 1][:limit]
-    total = Total(len(found.nodes)) if reads_all else found.total
-    return limits.table(session, f"{kind.name}s", [display.row(node, shown) for node in nodes], total, above), nodes
+    def __init__(
+        self,
+        session: Session,
+        options: Options,
+        kind: Kind,
+        *,
+        also: Sequence[Condition] = (),
+        source: Source | None = None,
+    ) -> None:
+        self.session, self.options, self.kind, self._other_source = session, options, kind, source
+        if ALL_TEAMS in options and set(options.all(TEAM)) - {"all"}:
+            raise display.conflict(TEAM, ALL_TEAMS)
+        self.asked = self._asked()
+        self.condition = self._with_defaults(also)
+
+    def _asked(self) -> Condition:
+        kind, options = self.kind, self.options
+        if kind.listing.shared_by_teams and TEAM in options:
+            options = Options([*options, Given(TEAM, None, "none")])
+        conditions = selecting.conditions_of(self.session, kind, options)
+        if text := options.get(MATCHING):
+            naming = [kind.fields[name] for name in _NAMING_FIELDS if name in kind.fields]
+            conditions.append(any_of(Term(field, Operator.CONTAINS, (text,)) for field in naming))
+        if TEAM in options and (teams := self._teams_without_flag):
+            conditions.append(equals(teams, *options.all(TEAM)))
+        return all_of(conditions)
+
+    @property
+    def _teams_without_flag(self) -> Field | None:
+        """A set of teams that has no filter flag of its own, so that --team stands for one."""
+        teams = self.kind.fields.get("teams")
+        return teams if teams and not teams.filters else None
+
+    def _with_defaults(self, also: Sequence[Condition]) -> Condition:
+        def names_team(leaf: Term | RawFilter, negated: bool) -> bool:
+            return leaf.field is self.kind.fields["team"]
+
+        return all_of([self._in_folders_team(names_team) if self.kind.listing.in_folders_team else self.asked, *also])
+
+    def _in_folders_team(self, crosses_teams: Overrides) -> Condition:
+        is_lifted = ALL_TEAMS in self.options or reach_of(self.asked, crosses_teams) is Reach.NONE
+        if is_lifted or not (team := self.session.detected_team()):
+            return self.asked
+        in_team = equals(self.kind.fields["team"], team)
+        return self._defaulted(self.asked, in_team, crosses_teams, Default("team", team, ALL_TEAMS.flag))
+
+    def _defaulted(self, condition: Condition, usual: Condition, overrides: Overrides, shown: Default) -> Condition:
+        """The condition with `usual` in each branch that does not override it. The result will say so."""
+        reach = reach_of(condition, overrides)
+        if reach is not Reach.NONE:
+            in_part = " unless the condition says otherwise" * (reach is Reach.SOME)
+            self.session.show_default(shown._replace(value=shown.value + in_part))
+        return with_default(condition, usual, overrides)
+
+    def read(
+        self,
+        fields: Iterable[Field],
+        *,
+        order: Sequence[SortKey] = (),
+        limit: int | None = None,
+        select: Selection = (),
+        alongside: Sequence[Read] = (),
+    ) -> Matches:
+        """Read `fields` and the raw `select` of the first `limit` objects. The reads `alongside` share the request.
+
+        Where Linear cannot give the order, every match is read and sorted here.
+        """
+        listing, sorted_here = self.kind.listing, () if self._linear_sorts_by(order) else order
+        is_reversed = selecting.REVERSE in self.options and not order
+        reads_all = bool(sorted_here or listing.order or is_reversed)
+        needed = self.kind.selection([*fields, *(key.field for key in sorted_here)])
+        selection = merged([*needed, *listing.select, *select])
+        with selecting.names_blamed_on_conditions(self.options):
+            found = self._matches(selection, () if sorted_here else order, None if reads_all else limit, alongside)
+        if not reads_all:
+            return found
+        from lql.model.conditions.order import in_order
+
+        nodes = in_order(sorted(found.nodes, key=listing.order) if listing.order else found.nodes, sorted_here)
+        return found._replace(nodes=nodes[:: -1 if is_reversed else 1][:limit], total=Total(len(nodes)))
+
+    def _linear_sorts_by(self, order: Sequence[SortKey]) -> bool:
+        return False
+
+    def _matches(
+        self, selection: Selection, order: Sequence[SortKey], limit: int | None, alongside: Sequence[Read]
+    ) -> Matches:
+        listing = self.kind.listing
+        newest_first = {} if listing.order else {"orderBy": Argument("PaginationOrderBy", listing.newest_by)}
+        source = self._other_source or Source(self.kind, arguments=newest_first)
+        if INCLUDE_ARCHIVED in self.options or {"archived", "trashed"} & {f.name for f in fields_in(self.condition)}:
+            source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
+        return read_matches(self.session.linear, source, self.condition, selection, limit=limit, alongside=alongside)
+
+    def usual_order(self) -> Sequence[SortKey]:
+        """The keys to sort by when the line asks for none. Without any, the order is that of the kind's listing."""
+        return ()
+
+    def usual_columns(self) -> list[str]:
+        return self.kind.columns
+
+    def rows(self, nodes: Sequence[Node], shown: display.Columns) -> list[Row]:
+        return [display.row(node, shown, explained=display.is_for_reading(self.session)) for node in nodes]
+
+    def shared_values(self, found: Matches, shown: Iterable[str] = ()) -> Row:
+        """The team and the `shown` fields, where the condition leaves only one value. A table states those once."""
+        fixed = selecting.fixed_fields(self.condition, found)
+        if (teams := self._teams_without_flag) and len(self.options.all(TEAM)) == 1:
+            fixed["team"] = found.named[teams, self.options[TEAM]][0]["key"]
+        return {name: value for name, value in fixed.items() if name in ("team", *shown)}
 
 
-def _conditions(session: Session, options: Options, kind: Kind, *, by_detected_team: bool) -> list[Condition]:
-    if TEAM in options and ALL_TEAMS in options:
-        raise display.conflict(TEAM, ALL_TEAMS)
-    conditions = selecting.conditions_of(session, kind, options)
-    if text := options.get(MATCHING):
-        naming = [kind.fields[name] for name in _NAMING_FIELDS if name in kind.fields]
-        conditions.append(any_of(Term(field, Operator.CONTAINS, (text,)) for field in naming))
-    if TEAM in options and (teams := kind.fields.get("teams")) and not teams.filters:
-        conditions.append(equals(teams, *options.all(TEAM)))
-    detects = by_detected_team and ALL_TEAMS not in options and kind.fields["team"] not in fields_in(all_of(conditions))
-    if detects and (team := session.detected_team()):
-        conditions.append(equals(kind.fields["team"], team))
-    return conditions
+def listed(selection: ObjectSelection) -> Result:
+    """Read the selected objects, and return them as the line asks."""
+    session, options, kind = selection.session, selection.options, selection.kind
+    order = selecting.directed(session, options, selecting.asked_order(kind, options) or selection.usual_order())
+    if totals.are_asked(options):
+        summary = totals.Totals(session, kind, options, order if selecting.is_order_asked(kind, options) else ())
+        found = selection.read(summary.fields)
+        return summary.result(found.nodes, selection.shared_values(found))
+
+    sorted_by = (key.field.name for key in order if not key.field.is_long_text)
+    shown = display.columns(kind, options, [*selection.usual_columns(), *sorted_by])
+    usual_limit = None if kind.listing.order else session.settings.config.limit
+    limit = limits.row_limit(session, options, usual_limit, selection.limited_by)
+    found = selection.read(shown.values(), order=order, limit=limit, select=session.also_reads(kind))
+    rows, above = selection.rows(found.nodes, shown), selection.shared_values(found, shown)
+    table = limits.table(session, f"{kind.name}s", rows, found.total, above, by=selection.limited_by)
+    return table._replace(source=found.nodes)

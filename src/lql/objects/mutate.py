@@ -59,6 +59,7 @@ IF_NEW = switch("if-new")
 """`project add Tokamak --team ENG` may mean to change Tokamak, so it makes one only if there is none."""
 IF_UNUSED = switch("if-unused")
 """`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
+DETACH_COMMENTS = switch("detach-comments", "change a text that has open inline comments, which may come loose")
 REPLACE_ALL = switch("replace-all", "replace every occurrence")
 APPEND = Option(
     "append",
@@ -139,7 +140,17 @@ def updating(session: Session, options: Options, kind: Kind, also: Sequence[Fiel
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expected = options.all(expect_option(kind))
     wanted, edits = [*changes_of(kind, options), *also], edits_of(options)
-    return partial(Update, session.linear, kind, wanted, edits, expected, session.console.warn)
+    return partial(Update, session.linear, kind, wanted, edits, expected, on_detaching(session))
+
+
+def on_detaching(session: Session) -> Callable[[str], None]:
+    """What to do with the news that a change may detach inline comments: no undo could put them back."""
+
+    def refuse(risk: str) -> None:
+        hint = f"Nothing was written. Resolve those comments first, or add {DETACH_COMMENTS.flag}."
+        raise LqlError(Fault.MISSING_ARGUMENT, risk, param=DETACH_COMMENTS.flag, hint=hint)
+
+    return session.console.warn if DETACH_COMMENTS in session.options else refuse
 
 
 def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
@@ -213,7 +224,7 @@ def _refuse_if_only_taking_off(session: Session, step: steps.Step, users: Sequen
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
     _warn_of_trashed_owners(session, outcome)
-    result = receipts.result(outcome, batch=batch)
+    result = receipts.result(outcome, batch=batch)._replace(source=outcome)
     rows = result.rows
     options, kind = session.options, session.command.kind
     if kind is None or not (FIELDS in options or JQ in options):
@@ -247,8 +258,3 @@ def written_uuids(outcome: Outcome, kind: Kind) -> list[str]:
         return step.kind is kind and (step.state.committed or step.action is not steps.Action.CREATE)
 
     return [next((step.uuid for step in each.steps if exists(step)), "") for each in receipts.receipts(outcome.steps)]
-
-
-def changed_field_names(kind: Kind, options: Options) -> list[str]:
-    """Return the names of the fields that an update was asked to set or edit."""
-    return [change.field.name for change in changes_of(kind, options)] + (["description"] if edits_of(options) else [])

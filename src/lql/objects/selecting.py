@@ -9,7 +9,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches
 from lql.model import values
-from lql.model.conditions import flags
+from lql.model.conditions import flags, two_way
 from lql.model.conditions.tree import Condition, Operator, SortKey, Term, Written, conjuncts, leaves
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, Role, switch
@@ -79,6 +79,8 @@ def written_conditions(kind: Kind, options: Options) -> list[Written]:
 
 def conditions_of(session: Session, kind: Kind, options: Options) -> list[Condition]:
     """All that the line's filters ask for. A retired team is refused wherever it is named."""
+    for note in (note for each in written_conditions(kind, options) for note in two_way.notes(each)):
+        session.console.note(note)
     written = [each.condition for each in written_conditions(kind, options)]
     for leaf in (leaf for condition in written for leaf, negated in leaves(condition) if not negated):
         if isinstance(leaf, Term) and leaf.field.name == "team":
@@ -177,6 +179,10 @@ def asked_order(kind: Kind, options: Options) -> list[SortKey]:
     """The keys of --sort, then those of any ORDER BY."""
     by_flag = [key for given in options if isinstance(given.value, SortKeys) for key in given.value]
     return [*by_flag, *(key for written in written_conditions(kind, options) for key in written.order)]
+
+
+def is_order_asked(kind: Kind, options: Options) -> bool:
+    return DIRECTION in options or REVERSE in options or bool(asked_order(kind, options))
 
 
 def directed(session: Session, options: Options, keys: Iterable[SortKey]) -> Sequence[SortKey]:

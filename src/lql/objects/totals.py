@@ -30,12 +30,16 @@ def are_asked(options: Options) -> bool:
     return any(option in options for option in OPTIONS)
 
 
+def grouped_by(kind: Kind, options: Options) -> list[Field]:
+    return [_field(kind, GROUP_BY, name) for name in options.all(GROUP_BY)]
+
+
 class Totals:
     """What to count and add up. A grouping field keeps the name that it was typed with, as in --fields."""
 
     def __init__(self, session: Session, kind: Kind, options: Options, order: Sequence[SortKey] = ()) -> None:
         self._session, self._options, self._order = session, options, order
-        self._groups = {name: _field(kind, GROUP_BY, name) for name in options.all(GROUP_BY)}
+        self._groups = dict(zip(options.all(GROUP_BY), grouped_by(kind, options), strict=True))
         if table := next((field for field in self._groups.values() if field.is_table), None):
             message = f"{table.name} is a table, which cannot be grouped by."
             raise LqlError(Fault.INVALID_VALUE, message, param=GROUP_BY.flag)

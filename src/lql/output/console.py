@@ -25,7 +25,8 @@ class Console:
     def __init__(self, stdout: TextIO | None, stderr: TextIO | None, secret: Callable[[], str | None]) -> None:
         self._stdout, self._stderr, self._secret = stdout, stderr, secret
         self._meter: Progress | None = None
-        self._said: set[str] = set()
+        self.said: dict[tuple[str, str], None] = {}
+        """Each note so far, as its prefix and its text."""
 
     @property
     def is_terminal(self) -> bool:
@@ -49,10 +50,10 @@ class Console:
 
     def note(self, text: str, prefix: str = "note") -> None:
         """Say something on stderr, once: a write may be planned several times."""
-        line = f"{prefix}: {harmless(' '.join(text.splitlines()))}\n"
-        if line not in self._said:
-            self._said.add(line)
-            self._write_stderr(line)
+        line = harmless(" ".join(text.splitlines()))
+        if (prefix, line) not in self.said:
+            self.said[prefix, line] = None
+            self._write_stderr(f"{prefix}: {line}\n")
 
     def warn(self, text: str) -> None:
         self.note(text, "warning")

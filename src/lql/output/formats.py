@@ -6,7 +6,7 @@ from typing import NamedTuple
 import toons
 
 from lql.errors import Fault, LqlError
-from lql.model.results import RECEIPT_KEYS, Jq, Json, Notice, Result, Row, Script
+from lql.model.results import RECEIPT_KEYS, Default, Jq, Json, Notice, Result, Row
 from lql.model.spreadsheets import SHEET_FORMATS, guarded, printable
 from lql.model.words import nearest
 from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
@@ -20,40 +20,70 @@ class Rendered(NamedTuple):
     styled: bool = False
 
 
-def render(result: Result, form: str, jq: Jq | None, notices: Mapping[str, Notice], *, terminal: bool) -> Rendered:
+class Script(NamedTuple):
+    """What --json prints: JSON documents, each on one line, or indented."""
+
+    documents: Sequence[Json]
+    indented: bool = False
+
+
+def render(
+    result: Result,
+    form: str,
+    jq: Jq | None,
+    notices: Mapping[str, Notice],
+    *,
+    terminal: bool,
+    script: Script | None = None,
+) -> Rendered:
+    """`script` is what --json prints in place of the rows. Every format shows the result's defaults and its cut."""
     pending = {"_notice": {name: notice._asdict() for name, notice in notices.items()}} if notices else {}
-    cut = [("more", result.partial or result.more)] if result.more else []
-    aside = cut + [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
+    cut = [("more", result.cut.warning)] if result.cut else []
+    news = [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
+    added = default_notes(result.defaults) + cut
+    aside = added + news
     if jq:
         return Rendered(_lines([each if isinstance(each, str) else json_text(each) for each in jq(result.data)]), aside)
     if form == "json":
         envelope = {"ok": result.failure is None, "data": result.data, "meta": _meta(result)}
         # The next program in a pipe may read `data` alone.
-        return Rendered(json_text(envelope | pending) + "\n", cut if result.partial and not terminal else ())
-    if form == "jsonl" or result.always_json:
-        script = result.script or Script(result.rows)
-        documents = list(script.documents)
-        if isinstance(result.data, dict) and isinstance(documents[0], dict) and not result.always_json:
-            documents, aside = [documents[0] | pending], cut
-        return Rendered(_lines([json_text(document, indented=script.indented) for document in documents]), aside)
+        return Rendered(json_text(envelope | pending) + "\n", () if terminal else cut)
+    if result.always_json:
+        return Rendered(json_text(result.data, indented=True) + "\n", aside)
+    if form == "jsonl":
+        documents, indented = script or Script(result.rows)
+        if isinstance(result.data, dict) and isinstance(documents[0], dict):
+            documents, aside = [documents[0] | pending], added
+        return Rendered(_lines([json_text(document, indented=indented) for document in documents]), aside)
     if result.text is not None:
         return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
     if form == "ids":
         return Rendered(_identifiers(result.rows), aside)
     if form in SHEET_FORMATS:
         return Rendered(_spreadsheet(result.rows, SHEET_FORMATS[form]), aside)
+    document = as_document(result)
+    # A view may have a field of its own under a default's name.
+    covered = default_notes(
+        [each for each in result.defaults if str(document[each.name]).lower() != each.value.lower()]
+    )
     if form == "table":
         from lql.output import table
 
-        return Rendered(table.render(result, terminal=terminal), aside, styled=True)
-    return Rendered(toons.dumps(_with_flat_rows(as_document(result)) | pending) + "\n")
+        return Rendered(table.render(result, terminal=terminal), covered + cut + news, styled=True)
+    return Rendered(toons.dumps(_with_flat_rows(document) | pending) + "\n", covered)
+
+
+def default_notes(defaults: Sequence[Default]) -> list[tuple[str, str]]:
+    return [("default", f"{name}: {value}; {lifted_by} lifts it") for name, value, lifted_by in defaults]
 
 
 def _meta(result: Result) -> Row:
-    meta: Row = {"has_more": result.more is not None}
+    meta: Row = {"has_more": result.cut is not None}
     if result.total:
         meta["total"] = result.total.rows if result.total.exact else str(result.total)
-    return meta | {name: value for name, value in result.above.items() if name == "team"}
+    if "team" in result.above:
+        meta["team"] = result.above["team"]
+    return meta | ({"defaults": {each.name: each.value for each in result.defaults}} if result.defaults else {})
 
 
 def narrowed(result: Result, names: Sequence[str]) -> Result:
@@ -64,7 +94,7 @@ def narrowed(result: Result, names: Sequence[str]) -> Result:
         message, near = f"There is no field {unknown[0]!r}.", nearest(unknown[0], known, 3)
         raise LqlError(Fault.INVALID_VALUE, message, param="--fields", given=unknown[0], candidates=near)
     kept = [{name: row.get(name) for name in names} for row in rows]
-    return result.with_rows(kept)._replace(script=None, text=None)
+    return result.with_rows(kept)._replace(text=None)
 
 
 def _lines(lines: Sequence[str]) -> str:

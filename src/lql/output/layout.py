@@ -8,12 +8,13 @@ from lql.model.spreadsheets import LIST_SEPARATOR
 
 
 def as_document(result: Result) -> Row:
-    """Return the result as one object: the facts that all rows share, the rows without them, and a notice of a cut."""
+    """Return the result as one object: its defaults, what all rows share, the rows without that, and any cut."""
     data = result.data if result.brief is None else result.brief
+    heading = {**{default.name: default.value for default in result.defaults}, **result.above}
     if not isinstance(data, list):
-        return {**result.above, **data}
+        return {**heading, **data}
     rows = [{name: value for name, value in row.items() if name not in result.above} or row for row in data]
-    return {**result.above, result.name: rows} | ({"more": result.more} if result.more else {})
+    return {**heading, result.name: rows} | ({"more": result.cut.advice} if result.cut else {})
 
 
 def column_names(rows: Iterable[Row]) -> list[str]:

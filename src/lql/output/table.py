@@ -27,9 +27,11 @@ def render(result: Result, *, terminal: bool) -> str:
     screen = Console(force_terminal=terminal, width=None if terminal else _UNLIMITED_WIDTH, highlight=False)
     whole = {name: value for name, value in as_document(result).items() if name != "more"}
     many = isinstance(result.data, list)
+    parts = [whole]
+    if many and not _fits_one_table(whole[result.name]):  # several views are too deep for one table
+        parts = [{name: value for name, value in whole.items() if name != result.name}, *whole[result.name]]
     with screen.capture() as captured:
-        # Several views are too deep for one table.
-        for part in whole[result.name] if many and not _fits_one_table(whole[result.name]) else [whole]:
+        for part in parts:
             for block in _renderables(part, titled=not many or part is not whole, terminal=terminal):
                 screen.print(block, crop=False)
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())

@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from shlex import join
 
 from lql.linear import names, reads
-from lql.linear.filters import all_clauses, any_clause, passing_any
+from lql.linear.filters import exact, key_is, passing_any
 from lql.linear.query_builder import Argument
 from lql.model import claims, dates, values
-from lql.model.command import Command
+from lql.model.command import AGENT, Command
+from lql.model.conditions.tree import ALWAYS, Condition, Operator, RawFilter, Term, all_of, any_of, equals
 from lql.model.issue import ISSUE, TEAM
 from lql.model.kind import ObjectType
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
 from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import ANYWHERE, TEAM_NAMES
 from lql.model.options import Options
-from lql.model.results import Json, Result, Row, without_empty
+from lql.model.results import Default, Json, Result, Row, without_empty
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
 from lql.objects.options import ALL_TEAMS
@@ -27,8 +28,7 @@ _MOST_ROWS = {"under_way": 4, "next": 3, "overdue": 3, "cycles": 3, "unfinished"
 _DAY = 86_400
 _TEXT_BYTES = 56
 _MOST_COUNTED = 25
-_MINE: Row = {"assignee": {"isMe": {"eq": True}}}
-_NOBODYS: Row = {"assignee": {"null": True}}
+_MINE, _NOBODYS = (equals(ISSUE.fields["assignee"], who) for who in ("me", None))
 _URGENT_THEN_OLDEST = [
     {"priority": {"order": "Descending", "noPriorityFirst": False}},
     {"createdAt": {"order": "Ascending"}},
@@ -39,13 +39,15 @@ _CYCLE_COLUMNS = [CYCLE_KIND.fields[name] for name in ("team", "number", "ends",
 def _brief(session: Session, options: Options) -> Result:
     team_word = options.get(TEAM) or (None if ALL_TEAMS in options else session.detected_team())
     team = names.prepare(session.linear, TEAM_NAMES, filter(None, [team_word]))
-    sources = _Sources(session, {"team": passing_any(team.comparisons)} if team_word else {})
+    sources = _Sources(session, RawFilter({"team": passing_any(team.comparisons)}) if team_word else ALWAYS)
     session.linear.read(*team.reads, *sources.reads)
     found_team = team.one(team_word) if team_word else None
     if found_team and not team.first_filter_selects([found_team], ANYWHERE):  # it was spelt loosely
-        sources = _Sources(session, {"team": {"id": {"eq": found_team["id"]}}})
+        sources = _Sources(session, key_is("team.id", found_team["id"]))
         session.linear.read(*sources.reads)
 
+    if found_team and TEAM not in options:
+        session.show_default(Default("team", found_team["key"], ALL_TEAMS.flag))
     viewer = sources.viewer.require()
     worker = ranking.Worker(viewer["id"], session.settings.agent)
     data = {
@@ -55,10 +57,10 @@ def _brief(session: Session, options: Options) -> Result:
         "team": found_team and found_team["key"],
         "branch_issue": sources.branch and sources.branch.node and sources.branch.node["identifier"],
         **_section("under_way", _own_claims_first(sources.started.nodes, worker), _started_row, sources.started),
-        "next": [_issue_row(issue, "priority") for issue in sources.next_for(worker)[: _MOST_ROWS["next"]]],
+        **_section("next", sources.next_for(worker), lambda issue: _issue_row(issue, "priority"), *sources.waiting),
         **_section("overdue", sources.overdue.nodes, lambda issue: _issue_row(issue, "due"), sources.overdue),
         "unread": _count(sum(map(is_unread, sources.inbox.nodes)), sources.inbox),
-        "cycles": [{field.name: field.shown(cycle) for field in _CYCLE_COLUMNS} for cycle in sources.cycles.nodes],
+        **_section("cycles", sources.cycles.nodes, _cycle_row, sources.cycles),
         **_unfinished_writes(session),
     }
     return Result(data, brief=without_empty(data))
@@ -67,25 +69,23 @@ def _brief(session: Session, options: Options) -> Result:
 class _Sources:
     """All that the brief reads. None of it pages, so it is one request."""
 
-    def __init__(self, session: Session, in_team: Row) -> None:
+    def __init__(self, session: Session, in_team: Condition) -> None:
         self.viewer = reads.viewer(ObjectType("user", "user"), ("id displayName organization{urlKey}",))
         branch = None if session.host.confined else session.host.programs.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
         self.started = _issues([_MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
-        free = [in_team, any_clause([_MINE, _NOBODYS]), {"hasBlockedByRelations": {"eq": False}}]
-        self._waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
-        late = {"dueDate": {"lt": str(dates.now().date())}}
-        concerns_me = any_clause([_MINE, all_clauses([_NOBODYS, in_team] if in_team else [_NOBODYS])])
+        free = [in_team, any_of([_MINE, _NOBODYS]), key_is("hasBlockedByRelations", False)]
+        self.waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
+        late = Term(ISSUE.fields["due"], Operator.LESS, (dates.now(),))
+        concerns_me = any_of([_MINE, all_of([_NOBODYS, in_team])])
         self.overdue = _issues([late, _in_states(values.OPEN_TYPES), concerns_me], ["dueDate"])
         self.inbox = reads.listing(NOTIFICATION, UNREAD_SELECTION, limit=reads.MAX_PAGE)
-        current = {"isActive": {"eq": True}, **in_team}
-        self.cycles = reads.listing(
-            CYCLE_KIND, CYCLE_KIND.selection(_CYCLE_COLUMNS), current, limit=_MOST_ROWS["cycles"]
-        )
+        current = all_of([key_is("isActive", True), in_team])
+        self.cycles = reads.matching(CYCLE_KIND, CYCLE_KIND.selection(_CYCLE_COLUMNS), current, limit=_MOST_COUNTED)
         self.reads: list[reads.Read] = [
             self.viewer,
             self.started,
-            *self._waiting,
+            *self.waiting,
             self.overdue,
             self.inbox,
             self.cycles,
@@ -93,19 +93,19 @@ class _Sources:
         self.reads += [self.branch] if self.branch else []
 
     def next_for(self, worker: ranking.Worker) -> list[Node]:
-        free = (issue for read in self._waiting for issue in read.nodes if ranking.obstacle(issue, worker) is None)
+        free = (issue for read in self.waiting for issue in read.nodes if ranking.obstacle(issue, worker) is None)
         return sorted(free, key=ranking.rank)
 
 
-def _in_states(types: Sequence[str]) -> Row:
-    return {"state": {"type": {"in": list(types)}}}
+def _in_states(types: Sequence[str]) -> Condition:
+    return key_is("state.type", *types)
 
 
-def _issues(clauses: Sequence[Row], select: Selection, limit: int = _MOST_COUNTED) -> reads.Many:
-    """The most urgent issues that pass all the clauses."""
+def _issues(conditions: Sequence[Condition], select: Selection, limit: int = _MOST_COUNTED) -> reads.Many:
+    """The most urgent issues that pass all the conditions."""
     unpaged = (part._replace(sample_as=part.key) if isinstance(part, Nested) else part for part in select)
     order = {"sort": Argument("[IssueSortInput!]", _URGENT_THEN_OLDEST)}
-    where = all_clauses([clause for clause in clauses if clause])
+    where = exact(all_of(conditions))
     return reads.listing(ISSUE, merged(["id identifier title", *unpaged]), where, order, limit=limit)
 
 
@@ -126,14 +126,19 @@ def _started_row(issue: Node) -> Row:
     return _issue_row(issue, "state", "claimed_by")
 
 
-def _section(name: str, issues: Sequence[Node], row: Callable[[Node], Row], read: reads.Many) -> Row:
+def _cycle_row(cycle: Node) -> Row:
+    return {field.name: field.shown(cycle) for field in _CYCLE_COLUMNS}
+
+
+def _section(name: str, nodes: Sequence[Node], row: Callable[[Node], Row], *sources: reads.Many) -> Row:
     """The first rows, and how many there are in all if that is more."""
-    rows = list(map(row, issues[: _MOST_ROWS[name]]))
-    return {name: rows, f"{name}_total": _count(len(issues), read) if len(issues) > len(rows) else None}
+    rows = list(map(row, nodes[: _MOST_ROWS[name]]))
+    total = _count(len(nodes), *sources)
+    return {name: rows, f"{name}_total": None if total == len(rows) else total}
 
 
-def _count(found: int, read: reads.Many) -> Json:
-    return f"{found} or more" if read.has_more else found
+def _count(found: int, *sources: reads.Many) -> Json:
+    return f"{found} or more" if any(read.has_more for read in sources) else found
 
 
 def _unfinished_writes(session: Session) -> Row:
@@ -152,7 +157,7 @@ COMMANDS = (
         "Show what to know on starting work: what is under way, next and overdue, the inbox, the cycle.",
         _brief,
         ("lql brief", "lql brief --team ENG --agent api"),
-        (TEAM.but(help="the team for what is next, and for the cycle"), ALL_TEAMS),
+        (TEAM.but(help="the team for what is next, and for the cycle"), ALL_TEAMS, AGENT),
         spare=(TEAM,),
     ),
 )

@@ -1,16 +1,15 @@
 """`lql next`: the issue to work on."""
 
-from lql.compat import rust_json
 from lql.issues import issue_selection
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.issue_selection import SORT_OPTIONS, WHERE
 from lql.linear import names
-from lql.model.command import FIELDS, Command, Risk
+from lql.model.command import AGENT, FIELDS, Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.options import Options, switch
 from lql.model.results import Result
 from lql.model.selections import Selection, merged
-from lql.objects import display, selecting
+from lql.objects import display, limits, selecting
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
@@ -24,17 +23,16 @@ CLAIM = switch(
 def _next(session: Session, options: Options) -> Result:
     several = any(option in options for option in (LIMIT, ALL, COUNT))
     shown = display.columns(ISSUE, options, ISSUE.columns) if several else display.detail(ISSUE, options)
-    as_rust = display.wants_rust_json(session, COUNT)
-    queue = _queue(session, options, merged([*ISSUE.selection(shown.values()), *(rust_json.LINE if as_rust else ())]))
-    issues = queue.first(display.limit_of(options, 1))
-    rows = [display.row(issue, shown) for issue in issues]
-    if several:
-        result = display.table("issues", rows, options, above={} if rows else {"empty": queue.why_empty()})
-    else:
-        result = display.viewed(session, options, ISSUE, rows) if rows else _empty(queue)
-    if as_rust and issues:
-        return result._replace(script=rust_json.issue_lines(issues, display.added_fields(ISSUE, options)))
-    return result
+    queue = _queue(session, options, merged([*ISSUE.selection(shown.values()), *session.also_reads(ISSUE)]))
+    limit = None if COUNT in options else limits.row_limit(session, options, 1)
+    found = queue.first(limit and limit + several)  # in a list, one more shows that it is cut
+    rows = [display.row(issue, shown) for issue in found[:limit]]
+    if not several:
+        return display.viewed(session, options, ISSUE, rows)._replace(source=found) if rows else _empty(queue)
+    above = {} if rows else {"empty": queue.why_empty()}
+    if COUNT in options:
+        return Result({"count": len(rows)}, above=above)
+    return limits.table(session, "issues", rows, limits.total_of(found, limit), above)._replace(source=found[:limit])
 
 
 def _claim_next(session: Session, options: Options) -> Result:
@@ -62,7 +60,7 @@ def _claim_next(session: Session, options: Options) -> Result:
 
 
 def _queue(session: Session, options: Options, select: Selection) -> Queue:
-    is_sorted = any(option in options for option in SORT_OPTIONS) or selecting.asked_order(ISSUE, options)
+    is_sorted = selecting.is_order_asked(ISSUE, options)
     return Queue(session, options, select, issue_selection.order_of(session, options) if is_sorted else ())
 
 
@@ -81,6 +79,7 @@ _NEXT = Command(
         CLAIM,
         LIMIT.but(help="list the first N instead"),
         COMMENTS,
+        AGENT,
         *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
     ),
     spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),

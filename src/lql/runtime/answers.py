@@ -25,9 +25,11 @@ class Answer(NamedTuple):
     form: str
     jq: Jq | None
     notices: Mapping[str, Notice]
+    script: formats.Script | None = None
 
     def print(self, console: Console) -> None:
-        rendered = formats.render(self.result, self.form, self.jq, self.notices, terminal=console.is_terminal)
+        result, form, jq, notices, script = self
+        rendered = formats.render(result, form, jq, notices, terminal=console.is_terminal, script=script)
         console.out(rendered.text, styled=rendered.styled)
         for prefix, line in rendered.aside:
             console.note(line, prefix)
@@ -40,27 +42,27 @@ class OutputPlan(NamedTuple):
     jq: Jq | None
     file: Path | None
 
-    def answer(self, result: Result, pending: Mapping[str, Notice]) -> Answer:
+    def answer(self, result: Result, script: formats.Script | None, pending: Mapping[str, Notice]) -> Answer:
         session = self.session
-        result = session.console.redacted_within(result)
+        result = result._replace(source=None, defaults=list(session.defaults.values()))
+        result, script = session.console.redacted_within((result, script))
         if session.command.kind is None and FIELDS in session.options:
             result = formats.narrowed(result, session.options.all(FIELDS))
         if self.file is None:
-            return Answer(result, session.form, self.jq, pending)
-        return Answer(
-            self._save(result, self.file), session.form if session.form in JSON_FORMATS else "toon", None, pending
-        )
+            return Answer(result, session.form, self.jq, pending, script)
+        saved = self._save(result, script, self.file)
+        return Answer(saved, session.form if session.form in JSON_FORMATS else "toon", None, pending)
 
-    def _save(self, result: Result, file: Path) -> Result:
+    def _save(self, result: Result, script: formats.Script | None, file: Path) -> Result:
         """Put the whole result in the file, and return the small one that stdout gets."""
         from lql.host import files
 
-        text = formats.render(result, self.session.form, self.jq, {}, terminal=False).text
+        text = formats.render(result, self.session.form, self.jq, {}, terminal=False, script=script).text
         encoding = SHEET_ENCODING if self.session.form in SHEET_FORMATS else "utf-8"
         content = self.session.console.redacted(text).encode(encoding, errors="backslashreplace")
         files.write_atomically(file, content)
-        cut = {"more": result.more} if result.more else {}
-        return Result({"path": str(file), "bytes": len(content)} | cut, more=result.more, failure=result.failure)
+        where = {"path": str(file), "bytes": len(content)} | ({"more": result.cut.advice} if result.cut else {})
+        return Result(where, cut=result.cut, failure=result.failure, defaults=result.defaults)
 
 
 def format_asked_for(options: Options) -> str:

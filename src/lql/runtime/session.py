@@ -1,7 +1,7 @@
 """What a handler works with. Each costly part is made, and imported, on first use."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +11,11 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, JQ, Aliases, Catalog, Command
+from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
+from lql.model.kind import Kind
 from lql.model.options import Given, Option
+from lql.model.results import Default
+from lql.model.selections import Selection
 from lql.output.console import Console
 from lql.runtime.odd_replies import RecentReplies
 from lql.runtime.safety_copies import SafetyCopies
@@ -37,6 +40,8 @@ class Session:
     request     what the line asks for. Once it is settled it never changes, and hints are made from it.
     options     the same with files and stdin read, which is what the handler and the journal get.
     run_line    runs another line on a given host, as the command line would.
+    defaults    those that the handler has applied, by name. Every result shows them.
+    further_reads  what the output needs of each kind of object, by its name, beyond the fields that are shown.
     piped_draft where piped input that is not a text option, such as a plan, has been kept.
     """
 
@@ -52,6 +57,8 @@ class Session:
         self.settings, self.console, self.catalog = settings, console, catalog
         self.request, self.options, self.aliases = request, request.options, aliases
         self.form = "toon"
+        self.defaults: dict[str, Default] = {}
+        self.further_reads: Mapping[str, Selection] = {}
         self._shown_as: list[tuple[Given | None, Given]] = []
         self._writer: Writer | None = None
         self.run_line = run_line
@@ -73,10 +80,11 @@ class Session:
     def command(self) -> Command:
         return self.request.command
 
-    @property
-    def scripted(self) -> bool:
-        """The result will be printed in the shapes that Rust lql fixed for --json."""
-        return self.form == "jsonl" and JQ not in self.options
+    def show_default(self, default: Default) -> None:
+        self.defaults[default.name] = default
+
+    def also_reads(self, kind: Kind) -> Selection:
+        return self.further_reads.get(kind.name, ())
 
     def show_as(self, option: Option[Any], word: str | None, meant: Given) -> None:
         """Say in the `assumed:` line what the answer showed a word, or a missing one, to stand for."""

@@ -9,6 +9,7 @@ from lql.model.command import Command, Risk
 from lql.model.issue import TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
+from lql.objects.mutate import DETACH_COMMENTS
 from lql.runtime.session import Session
 
 FILE = Option("file", values.name, "FILE", "JSON or CSV; - is stdin", aliases="plan from", shared={"f": None})
@@ -60,7 +61,7 @@ COMMANDS = (
         "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
-        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, AGAIN),
+        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, AGAIN, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,

@@ -1,6 +1,6 @@
 """`lql context`: the settings that were detected, and from where."""
 
-from lql.model.command import Command
+from lql.model.command import AGENT, Command
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.runtime.session import Session
@@ -31,6 +31,7 @@ COMMANDS = (
         "Show what was detected, and from where. It needs no key.",
         _context,
         ("lql context",),
+        (AGENT,),
         offline=True,
     ),
 )

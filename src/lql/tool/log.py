@@ -10,7 +10,7 @@ from lql.model import dates, values
 from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
-from lql.objects import display, mutate
+from lql.objects import limits, mutate
 from lql.objects.options import ALL, LIMIT
 from lql.runtime import inputs
 from lql.runtime.session import Session
@@ -41,11 +41,9 @@ def _log(session: Session, options: Options) -> Result:
     subject = options.get(SUBJECT)
     if subject and values.accepts(values.count)(subject):
         return _one(session, session.writer.journal.get(int(subject)))
-    limit = display.limit_of(options, session.settings.config.limit)
-    ops, cut = display.cut_to(
-        recorded(session, options, about=subject, agent=options.get(BY_AGENT), limit=limit and limit + 1), limit
-    )
-    return display.table("writes", [_summary(session, op) for op in ops], options, cut=cut)
+    limit = limits.row_limit(session, options, session.settings.config.limit)
+    ops = recorded(session, options, about=subject, agent=options.get(BY_AGENT), limit=limit and limit + 1)
+    return limits.table(session, "writes", [_summary(session, op) for op in ops[:limit]], limits.total_of(ops, limit))
 
 
 def _heading(op: Op) -> Row:

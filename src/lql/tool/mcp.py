@@ -29,6 +29,7 @@ COMMANDS = (
         "Serve lql over MCP on stdio, as the tools lql_read and lql_write.",
         _mcp,
         ("lql mcp", "lql mcp --agent claude"),
+        (AGENT,),
         local=True,
     ),
 )

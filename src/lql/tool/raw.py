@@ -9,7 +9,7 @@ from lql.host import files
 from lql.model import values
 from lql.model.command import DRY_RUN, Command, Risk
 from lql.model.options import Option, Options, file_option, switch
-from lql.model.results import Json, Result, Row, Script
+from lql.model.results import Json, Result, Row
 from lql.runtime import inline_text
 from lql.runtime.session import Session
 
@@ -123,7 +123,7 @@ def _raw(session: Session, options: Options) -> Result:
             if PAGINATE in options
             else _ask(session, query, variables)
         )
-    return Result(data, script=Script([data], indented=True), always_json=True)
+    return Result(data, always_json=True)
 
 
 def _ask(session: Session, query: str, variables: Row) -> Row:

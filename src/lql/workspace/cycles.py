@@ -29,7 +29,7 @@ WHICH = Option(
 
 def _list(session: Session, options: Options) -> Result:
     which = [RawFilter(passing_any(CYCLE_NAMES.comparisons(word))) for word in options.all(WHICH)]
-    return lists.listed(session, options, CYCLE_KIND, also=which)[0]
+    return lists.listed(lists.ObjectSelection(session, options, CYCLE_KIND, also=which))
 
 
 def _view(session: Session, options: Options) -> Result:

@@ -33,7 +33,7 @@ def _create(session: Session, options: Options) -> Result:
 def _search(session: Session, options: Options) -> Result:
     arguments = {"term": Argument("String!", " ".join(options.all(_TEXT)))}
     best_first = Source(DOCUMENT, "searchDocuments", arguments, is_search=True)
-    return lists.listed(session, options, DOCUMENT, source=best_first)[0]
+    return lists.listed(lists.ObjectSelection(session, options, DOCUMENT, source=best_first))
 
 
 def _its_text(document: Node) -> list[Row]:

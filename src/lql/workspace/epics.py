@@ -1,9 +1,7 @@
 """Epics, as in Rust lql: an initiative with one project behind it, which holds its issues."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
-from lql.compat import rust_json, rust_receipts
 from lql.errors import Fault, LqlError
 from lql.issues import comments
 from lql.linear import names, reads
@@ -31,8 +29,8 @@ from lql.model.name_rules import EPIC_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.options import Options
 from lql.model.related_fields import Indirect
 from lql.model.results import Result, Row
-from lql.model.selections import Nested, Node, Selection, merged
-from lql.objects import display, lists, mutate, totals
+from lql.model.selections import Nested, Node, merged
+from lql.objects import display, mutate
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import IDS, ONLY_BODY, WEB
 from lql.objects.plan.field_changes import FieldChange, Resolver
@@ -93,11 +91,6 @@ _MIRRORED = {"title": "name", "summary": "summary", "target": "target", "descrip
 _EPICS = Noun(EPIC, "Enterprise readiness")
 _REF = _EPICS.ref
 _ADDED_TO = _REF.but(aliases="")  # --id is the issues'
-_CREATED_JSON = [rust_json.WrittenObject(EPIC, rust_json.NEW_EPIC)]
-_UPDATED_JSON = [
-    rust_json.WrittenObject(EPIC, rust_json.EPIC, "initiative"),
-    rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project"),
-]
 _ISSUE_COLUMNS = {name: ISSUE.fields[name] for name in ISSUE.columns}
 
 
@@ -204,41 +197,27 @@ def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[l
     return [steps.changing(PROJECT_KIND, project, Action.UPDATE, all_of(present | teams))], project_value
 
 
-def _issues_in(session: Session, epic_nodes: list[Node], selection: Selection) -> list[Node]:
-    projects = [project["id"] for epic in epic_nodes for project in epic["projects"]["nodes"]]
-    if not projects:
-        return []
-    issues = reads.matching(ISSUE, merged([*selection, "project{id}"]), key_is("project.id", *projects))
-    session.linear.read(issues)
-    return issues.nodes
-
-
-def _list(session: Session, options: Options) -> Result:
-    teams = EPIC.fields["teams"]
-    result, nodes = lists.listed(session, options, EPIC, select=teams.select)
-    if not display.wants_rust_json(session, *totals.OPTIONS):
-        return result
-    counts = Counter(issue["project"]["id"] for issue in _issues_in(session, nodes, ("id",)))
-    return result._replace(script=rust_json.epic_lines(nodes, teams, counts))
-
-
 def _view(session: Session, options: Options) -> Result:
-    whole = not any(option in options for option in (FIELDS, ONLY_BODY, WEB))
-    scripted = whole and session.scripted
-    result, epic = _EPICS.viewed(session, options, rust_json.EPIC_VIEW if scripted else ())
-    if not whole:
+    result = _EPICS.viewed(session, options, _PROJECTS)
+    if any(option in options for option in (FIELDS, ONLY_BODY, WEB)):
         return result
-    issues = _issues_in(session, [epic], rust_json.EPIC_ISSUE if scripted else ISSUE.selection(_ISSUE_COLUMNS.values()))
-    if scripted:
-        return result._replace(script=rust_json.epic_view(epic, issues))
+    issues = _issues_in(session, *result.source)
     rows = {"issues": [display.row(issue, _ISSUE_COLUMNS) for issue in issues]}
-    return result._replace(data=result.data | rows, brief=result.brief | rows)
+    return result._replace(data=result.data | rows, brief=result.brief | rows, source=[*result.source, *issues])
+
+
+def _issues_in(session: Session, epic: Node) -> list[Node]:
+    if not (projects := [project["id"] for project in epic["projects"]["nodes"]]):
+        return []
+    selection = merged([*ISSUE.selection(_ISSUE_COLUMNS.values()), *session.also_reads(ISSUE)])
+    session.linear.read(issues := reads.matching(ISSUE, selection, key_is("project.id", *projects)))
+    return issues.nodes
 
 
 def _create(session: Session, options: Options) -> Result:
     wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
     outcome = session.writer.run(lambda: _plan_create(session.linear, options[TITLE], wanted, teams), once=True)
-    return rust_receipts.of_object(session, outcome, _CREATED_JSON)
+    return mutate.receipt(session, outcome)
 
 
 def _update(session: Session, options: Options) -> Result:
@@ -248,7 +227,7 @@ def _update(session: Session, options: Options) -> Result:
         targets.locks,
         once=mutate.adds_text(options),
     )
-    return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(EPIC, options))
+    return mutate.receipt(session, outcome)
 
 
 def _add(session: Session, options: Options) -> Result:
@@ -261,7 +240,7 @@ def _add(session: Session, options: Options) -> Result:
 
 COMMANDS = (
     *_EPICS.commands(
-        list=Verb("List epics, the latest changed first.", "", _list, (TEAMS,)),
+        list=Verb("List epics, the latest changed first.", options=(TEAMS,)),
         view=Verb("Show an epic and its issues.", run=_view),
         create=Verb(
             "Create an epic and its project. If a step fails, what was made is deleted.",

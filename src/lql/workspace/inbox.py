@@ -9,7 +9,7 @@ from lql.model.command import Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_snoozed, is_unread
 from lql.model.options import Options, switch
-from lql.model.results import Result, Total
+from lql.model.results import Default, Result, Total
 from lql.model.selections import Node, merged
 from lql.objects import display, limits, mutate
 from lql.objects.options import ALL, COUNT, IDS, LIMIT, hidden
@@ -30,14 +30,14 @@ def _list(session: Session, options: Options) -> Result:
     selection = merged([*NOTIFICATION.selection(shown.values()), *UNREAD_SELECTION])
     inbox = reads.listing(NOTIFICATION, selection, keep=None if read_too else is_unread)
     session.linear.read(inbox)
+    if not (read_too or _UNREAD in options):
+        session.show_default(Default("status", "unread", _READ_TOO.flag))
     if COUNT in options:
         return Result({"count": len(inbox.nodes)})
-    limit = options.get(LIMIT) if LIMIT in options or _READ_TOO in options else _USUAL_LIMIT
-    rows = [display.row(each, shown) for each in inbox.nodes[: limit or None]]
-    result = limits.table(session, "notifications", rows, Total(len(inbox.nodes)))
+    limit = limits.row_limit(session, options.without(_READ_TOO), None if _READ_TOO in options else _USUAL_LIMIT)
+    rows = [display.row(each, shown) for each in inbox.nodes[:limit]]
     # Here --all would add the read ones too.
-    advice = result.more and f"{len(rows)} of {len(inbox.nodes)}; add {LIMIT.flag} 0 for all"
-    return result._replace(more=advice, partial=advice and f"this result is partial, {advice}")
+    return limits.table(session, "notifications", rows, Total(len(inbox.nodes)), every=f"{LIMIT.flag} 0")
 
 
 def _change(session: Session, options: Options, step: Callable[[Node], Step], is_due: Callable[[Node], bool]) -> Result:

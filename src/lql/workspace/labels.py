@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from lql.compat import rust_json
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.filters import key_is
 from lql.model import values
-from lql.model.command import FIELDS, Command
+from lql.model.command import Command
 from lql.model.fields import Field, YesNo
 from lql.model.issue import TEAM
 from lql.model.kind import Dependents, Kind, Listing
@@ -26,7 +25,7 @@ from lql.model.options import Option, Options, switch
 from lql.model.references import Reference
 from lql.model.results import Result
 from lql.model.selections import Node
-from lql.objects import display, lists, mutate, totals
+from lql.objects import mutate
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import named
 from lql.objects.plan.objects import plan_create, plan_each
@@ -87,13 +86,6 @@ LABEL_KIND = _label_kind("label", LABEL_NAMES, ISSUE_NAMES, "identifier", ["labe
 PROJECT_LABEL = _label_kind("project_label", PROJECT_LABEL_NAMES, PROJECT_NAMES, "name", ["project labels"])
 
 
-def _list(kind: Kind, session: Session, options: Options) -> Result:
-    result, labels = lists.listed(session, options, kind)
-    if FIELDS in options or totals.are_asked(options):
-        return result
-    return result._replace(script=rust_json.label_lines(labels))
-
-
 def _create(kind: Kind, session: Session, options: Options) -> Result:
     name = options[NAME]
 
@@ -105,11 +97,7 @@ def _create(kind: Kind, session: Session, options: Options) -> Result:
         _refuse_if_taken(kind, name, team.value if team else None, namesakes.matched)
         return planned
 
-    outcome = session.writer.run(plan, [steps.lock_key(kind, name)], once=True)
-    result = mutate.receipt(session, outcome)
-    if not display.wants_rust_json(session):
-        return result
-    return result._replace(script=rust_json.label_receipt(result.data, name, outcome.steps[0].uuid))
+    return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(kind, name)], once=True))
 
 
 def _in_its_groups_team(kind: Kind, session: Session, options: Options) -> Options:
@@ -191,7 +179,6 @@ def _commands(kind: Kind, word: str, labelled: str, example: str) -> tuple[Comma
         list=Verb(
             f"List the {labelled} labels; with --team, those that it can use. A null team is the whole workspace.",
             "--team PROD",
-            partial(_list, kind),
             spare=(TEAMS,),
         ),
         view=None,

@@ -1,6 +1,5 @@
 """Projects and their milestones."""
 
-from lql.compat import rust_json, rust_receipts
 from lql.issues import comments, issue_steps
 from lql.model.fields import Day, Field, Markdown, Number, Percent
 from lql.model.issue import DESCRIPTION
@@ -20,9 +19,9 @@ from lql.model.name_rules import (
 from lql.model.options import Options
 from lql.model.references import Reference
 from lql.model.results import Result
-from lql.objects import display, mutate
+from lql.objects import mutate
 from lql.objects.crud import Noun, Verb
-from lql.objects.options import INCLUDE_ARCHIVED, ONLY_BODY
+from lql.objects.options import INCLUDE_ARCHIVED
 from lql.runtime.session import Session
 from lql.workspace import status_updates
 
@@ -52,8 +51,6 @@ MILESTONE_KIND = Kind(
 )
 _PROJECTS = Noun(PROJECT_KIND, "Tokamak", within=(TEAMS.but(help="where to look for the name"),))
 _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
-_CREATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.NEW_PROJECT)]
-_UPDATED_JSON = [rust_json.WrittenObject(PROJECT_KIND, rust_json.PROJECT, "project")]
 
 
 def with_teams(session: Session, options: Options) -> Options:
@@ -67,21 +64,8 @@ def with_teams(session: Session, options: Options) -> Options:
     return options.adding(TEAMS, team)
 
 
-def _view(session: Session, options: Options) -> Result:
-    scripted = display.wants_rust_json(session, ONLY_BODY)
-    select = rust_json.PROJECT_VIEW if scripted else ()
-    result, node = _PROJECTS.viewed(session, options, select)
-    return result._replace(script=rust_json.project_view(node)) if scripted else result
-
-
 def _create(session: Session, options: Options) -> Result:
-    outcome = mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME])
-    return rust_receipts.of_object(session, outcome, _CREATED_JSON)
-
-
-def _update(session: Session, options: Options) -> Result:
-    outcome = mutate.update(session, options.without(TEAMS), _PROJECTS.targets(session, options))
-    return rust_receipts.of_object(session, outcome, _UPDATED_JSON, mutate.changed_field_names(PROJECT_KIND, options))
+    return mutate.receipt(session, mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME]))
 
 
 COMMANDS = (
@@ -92,9 +76,9 @@ COMMANDS = (
             options=(INCLUDE_ARCHIVED.but(help="archived projects too"),),
             spare=(TEAMS,),
         ),
-        view=Verb("Show a project with its progress, milestones and latest update.", run=_view),
+        view=Verb("Show a project with its progress, milestones and latest update."),
         create=Verb(example='Stellarator --team PROD --lead me -d "Why"', run=_create),
-        update=Verb(example='--status "In Progress" --target-date 2027-03-31', run=_update),
+        update=Verb(example='--status "In Progress" --target-date 2027-03-31'),
     ),
     comments.command_on(_PROJECTS, "Kick-off on Monday", lambda project: [{"project": project["id"]}]),
     *status_updates.commands(status_updates.PROJECT_UPDATE, _PROJECTS),

@@ -77,7 +77,7 @@ def commands(kind: Kind, owner: Noun) -> tuple[Command, Command]:
 
     def past(session: Session, options: Options) -> Result:
         of_one = [equals(kind.fields[noun], word) for word in options.all(ref)]
-        return lists.listed(session, options, kind, also=of_one)[0]
+        return lists.listed(lists.ObjectSelection(session, options, kind, also=of_one))
 
     posting = comments.commenting(
         f"{noun} post",

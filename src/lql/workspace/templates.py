@@ -61,7 +61,8 @@ _TEMPLATES = Noun(
 
 
 def _view(session: Session, options: Options) -> Result:
-    result, template = _TEMPLATES.viewed(session, options, ("type templateData",))
+    result = _TEMPLATES.viewed(session, options, ("type templateData",))
+    (template,) = result.source
     if FIELDS in options or ONLY_BODY in options or template["type"] != "issue":
         return result
     fills = {"fills": _issue_values(session, _settings(template))}

@@ -58,6 +58,19 @@ class Receipt(NamedTuple):
         changed = {change["field"] for change in self.changes}
         return {name: met.shown for step in self.steps for name, met in step.already.items() if name not in changed}
 
+    def in_words(self) -> "Receipt":
+        """The receipt for TOON and tables, where a priority is a word. JSON keeps the numbers."""
+        fields = {name: field for step in self.steps for name, field in step.kind.fields.items()}
+
+        def worded(name: str, shown: Json) -> Json:
+            return fields[name].in_words(shown) if name in fields else shown
+
+        sides = ("before", "after")
+        changes = [each | {side: worded(each["field"], each[side]) for side in sides} for each in self.changes]
+        met = ({n: v._replace(shown=worded(n, v.shown)) for n, v in step.already.items()} for step in self.steps)
+        steps = [step._replace(already=already) for step, already in zip(self.steps, met, strict=True)]
+        return self._replace(changes=changes, steps=steps)
+
     def summary(self, *, alike: bool = False) -> str:
         """The changes and facts on one line, for a table. For `alike`, see `summarised`."""
         texts = {step.kind.body.name for step in self.steps if step.kind.body}
@@ -194,7 +207,8 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
         if errors[0]:
             raise errors[0]
         row = _row(found[0], outcome)
-        short = {key: value for key, value in row.items() if value or key not in found[0].facts}
+        worded = _row(found[0].in_words(), outcome)
+        short = {key: value for key, value in worded.items() if value or key not in found[0].facts}
         short |= {"diff": _shortened(row["diff"], outcome.op)} if "diff" in row else {}
         return Result(row | {"op": outcome.op}, brief=short | ({"op": outcome.op} if outcome.op else {}))
     rows: list[Row] = [
@@ -216,7 +230,7 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
             failure.hint = f"Part of the write stands, so do not repeat it. See what is there: lql log {outcome.op}"
     proof = "dry_run" if outcome.dry_run else "verified"
     brief = [
-        {"id": receipt.id, proof: row[proof], "changes": receipt.summary() or None}
+        {"id": receipt.id, proof: row[proof], "changes": receipt.in_words().summary() or None}
         | (
             {"diff": receipt.diff and _shortened(receipt.diff, outcome.op)}
             if any(other.diff for other in found)
@@ -233,7 +247,9 @@ def grouped(outcome: Outcome) -> list[Row]:
     groups: dict[tuple[bool, str, str | None], list[str]] = {}
     for receipt in of_outcome(outcome):
         error = receipt.error.message.replace(receipt.id, "ID") if receipt.error else None
-        groups.setdefault((receipt.state is State.DONE, receipt.summary(alike=True), error), []).append(receipt.id)
+        groups.setdefault((receipt.state is State.DONE, receipt.in_words().summary(alike=True), error), []).append(
+            receipt.id
+        )
     any_failed = any(error for _, _, error in groups)
     return [
         {"count": len(ids), "verified": verified, "changes": changes or ("already so" if verified else None)}
@@ -250,7 +266,7 @@ def matches_of(outcome: Outcome) -> list[Row]:
     errors = {receipt.id: receipt.error.message for receipt in found if receipt.error}
     return [
         {"id": receipt.id, "dry_run": True, "title": titles.get(receipt.id)}
-        | {"changes": receipt.summary() or (None if receipt.error else "already so")}
+        | {"changes": receipt.in_words().summary() or (None if receipt.error else "already so")}
         | ({"error": errors.get(receipt.id)} if errors else {})
         for receipt in found
     ]

@@ -4,12 +4,16 @@ import re
 from typing import NamedTuple
 
 from lql.model.conditions import operators
-from lql.model.conditions.tree import Written
+from lql.model.conditions.tree import Operator, Term, Written, any_of
+from lql.model.fields import Field
 from lql.model.kind import Kind
 
 _WORD = r"""(?:"[^"]*"|\S)+"""
 _SPECIAL_KEYS = ("is", "no", "has", "sort")
 _EXCLUDED = r'"[^"]*"|(?<=\S )(?:NOT (?!NULL|FOUND|EXISTS)|-(?=[A-Z]|\w{4}))([A-Za-z]\w+)(?!\S)'
+_SEARCHED = ("text", "comments")
+_COMMENT_BODY = Field("comment", filter_key="comments.some.body")
+"""Linear tests this one itself, as it does in a search, so that not every issue has to be read."""
 _JOINTS = ("and", "or", "not")
 
 
@@ -51,7 +55,11 @@ def _with_alternatives(kind: Kind, text: str) -> SearchText:
         return SearchText(text, None)
     from lql.model.conditions.parser import parse_condition, quote
 
-    return SearchText("", parse_condition(kind, " or ".join(f"text ~ {quote(each)}" for each in alternatives)))
+    in_texts, in_comments = (" or ".join(f"{name} ~ {quote(each)}" for each in alternatives) for name in _SEARCHED)
+    anywhere = any_of(
+        [parse_condition(kind, in_texts).condition, Term(_COMMENT_BODY, Operator.CONTAINS, (*alternatives,))]
+    )
+    return SearchText("", Written(f"{in_texts} or {in_comments}", anywhere))
 
 
 def _with_exclusions(text: str) -> str:
