@@ -133,7 +133,8 @@ def test_totals_by_state_cover_every_state(lql, field):
     assert "state" not in by_state
 
 
-def test_the_inbox_and_activity_show_their_own_defaults(lql):
+def test_the_inbox_activity_and_a_cycle_show_their_own_defaults(lql):
+    assert lql("cycle view --team ENG --fields number").toon == {"cycle": "current", "number": 3}
     assert "default: status: unread" in lql("inbox --format ids").err
     assert "default: since: " in lql("activity --json").err
     assert lql("activity --team eng").toon["team"] == "ENG"

@@ -9,7 +9,7 @@ from lql.model.kinds.common import TEAMS
 from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import CYCLE_NAMES
 from lql.model.options import Option, Options
-from lql.model.results import Result
+from lql.model.results import Default, Result
 from lql.objects import display, lists
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import ALL_TEAMS, hidden
@@ -35,6 +35,8 @@ def _list(session: Session, options: Options) -> Result:
 def _view(session: Session, options: Options) -> Result:
     """Every team has its own current cycle, so with no team there may be several."""
     which = options.get(WHICH) or "current"
+    if WHICH not in options:
+        session.show_default(Default("cycle", which, f"{WHICH.flag} N"))
     fields = options.all(FIELDS) or CYCLE_KIND.detail
     rows = _list(session, options.without(WHICH, FIELDS).adding(WHICH, which).adding(FIELDS, *fields)).data
     if not rows:
