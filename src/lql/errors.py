@@ -75,6 +75,7 @@ class Fault(Enum):
     EXPECTATION_FAILED = "conflict", "The condition of --expect does not hold.", "Read it again before deciding."
     TEXT_MISMATCH = "conflict", "The text to edit was not found exactly once.", "Read the text again."
     CHANGED_SINCE = "conflict", "Linear changed since the pull, or since the write to retry or undo.", "Read it again."
+    DUPLICATE = "conflict", "What the line would create exists already.", "Work on the one that exists."
     CLAIMED = "conflict", "Another agent holds the issue, or it is not free to claim.", "lql next --claim"
     NOT_CLAIMED = "conflict", "The issue to release is not held by this agent.", "lql brief"
     LOCKED = "conflict", "Another process kept the object locked.", "Run it again."

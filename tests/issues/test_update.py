@@ -294,7 +294,7 @@ def test_a_closed_issue_can_still_be_moved_in_one_line(lql):
 
 def test_a_sub_issue_can_be_made_without_its_parents_project(lql, server):
     lql("create Apart --parent PROD-42 --project none").ok()
-    lql("apply -", input='[{"title": "Apart", "parent": "PROD-42", "project": null}]').ok()
+    lql("apply - --again", input='[{"title": "Apart", "parent": "PROD-42", "project": null}]').ok()
     assert [each["project"] for each in server.titled("Apart")] == [None, None]
 
 

@@ -18,7 +18,7 @@ from tests.harness import finish
 def test_a_file_reads_the_same_however_it_was_saved(lql, server, saved):
     (lql.cwd / "body.md").write_bytes(saved)
     lql("comment PROD-43 --file body.md").ok()
-    lql("comment PROD-43 -", input=saved).ok()
+    lql("comment PROD-43 - --again", input=saved).ok()
     assert server.issue("PROD-43")["bodies"] == ["Año\n\nnuevo"] * 2
 
 

@@ -155,12 +155,6 @@ def test_a_retry_that_finds_a_misspelling_offers_the_corrected_line(lql, server)
     assert [row["state"] for row in lql.json("log").data] == ["done", "failed"]
 
 
-def test_after_a_known_success_the_same_line_makes_a_second_with_a_warning(lql, server):
-    assert lql("comment PROD-43 Deployed").ok().err == ""
-    assert "op 1 already did" in lql("comment PROD-43 Deployed").ok().err
-    assert server.issue("PROD-43")["bodies"] == ["Deployed"] * 2
-
-
 def test_after_an_unknown_outcome_any_spelling_finds_the_first(lql, server):
     error = unheard(lql, server, "create", "New", "--team", "PROD", "-d", LONG)
     assert unplanned(lql, server, "create", "New", "--team", "PROD", "-d", LONG)["op"] == error["op"]

@@ -3,6 +3,9 @@
 Four agents share one machine. Each takes a job, and goes on with it on later turns as an agent would: it runs the line
 again after a kill, and after a passing error it does that or follows the hint. A request may land late, after its
 sender has given up or died. While one agent waits out a rate limit, another machine writes to the same issue.
+
+Some agents lose a receipt and run the line once more, which must add nothing. Some then ask for a second with --again,
+under the same faults, which must add exactly one.
 """
 
 import json
@@ -18,6 +21,9 @@ from tests.harness import Cli, QuickClock
 ISSUES = ("PROD-42", "PROD-43", "ENG-7")
 AGENTS = ("a", "b", "c", "d")
 _MOST_ATTEMPTS = 12
+_SHARE_RUN_ONCE_MORE = 0.3
+_REPEATS_WITHIN = 1800
+"""After an hour the same line is a new write, so an agent gives a repeat up well before."""
 _SERVER_FAULTS = (
     {"kind": "drop_before"},
     {"kind": "drop_after"},
@@ -45,6 +51,9 @@ class Job:
     codes: list = field(default_factory=list)
     hint: str = ""
     draft: str = ""
+    wanted: int = 1
+    done_at: float | None = None
+    """When the line first had exit 0."""
 
 
 class Simulation:
@@ -94,6 +103,8 @@ class Simulation:
 
     def _take_turn(self, agent, job):
         """Run the job's line or its hint. Returns whether the agent is done with it."""
+        if job.done_at and job.wanted == 1 and self._clock.time() - job.done_at > _REPEATS_WITHIN:
+            return True
         follows = job.hint.startswith("lql retry") and self._random.random() < 0.5
         words = shlex.split(job.hint)[1:] if follows else job.words
         try:
@@ -102,10 +113,20 @@ class Simulation:
             job.codes.append("killed")
             return False
         job.codes.append(run.code)
-        if run.code:
-            job.hint, job.draft = run.error["hint"], run.error.get("draft", job.draft)
-        goes_on = run.code and (run.error.get("retryable") or job.hint.startswith("lql retry"))
+        if not run.code:
+            return not self._runs_once_more(job)
+        job.hint, job.draft = run.error["hint"], run.error.get("draft", job.draft)
+        goes_on = run.error.get("retryable") or job.hint.startswith("lql retry")
         return not goes_on or len(job.codes) >= _MOST_ATTEMPTS
+
+    def _runs_once_more(self, job):
+        if job.done_at or self._random.random() >= _SHARE_RUN_ONCE_MORE:
+            return False
+        job.done_at, job.hint = self._clock.time(), ""
+        if self._random.random() < 0.3:
+            job.words, job.wanted = [*job.words, "--again"], 2
+        self.counts["again" if job.wanted == 2 else "repeats"] += 1
+        return True
 
     def _faulty_transport(self, *request):
         self._land_late_requests()
@@ -158,9 +179,9 @@ class Simulation:
             self.counts["writes"] += 1
             self.counts["succeeded"] += job.codes[-1] == 0
             problems = {
-                "duplicate": max(counts) > 1,
-                "false success": job.codes[-1] == 0 and min(counts) == 0,
-                "exit 6 for a write that landed": job.codes[-1] == 6 and min(counts) > 0,
+                "duplicate": max(counts) > job.wanted,
+                "false success": job.codes[-1] == 0 and min(counts) < job.wanted,
+                "exit 6 for a write that landed": job.codes[-1] == 6 and min(counts) >= job.wanted,
                 "lost text": min(counts) == 0 and job.words[0] != "apply" and job.mark not in _text_of(job.draft),
             }
             found += [f"{name}: {job.words} {job.codes} {counts}" for name, holds in problems.items() if holds]

@@ -39,7 +39,7 @@ def _attach(session: Session, options: Options) -> Result:
         title = options.get(TITLE) or next((file.name for file in uploads.files), None)
         return uploads.plan(lambda urls: Plan([_attaching(issue, urls[0] if urls else source, title)], [issue]))
 
-    return mutate.receipt(session, session.writer.run(plan, once=bool(uploads.files)))
+    return mutate.receipt(session, session.writer.run(plan))
 
 
 def _attaching(issue: Node, url: str, title: str | None) -> Step:

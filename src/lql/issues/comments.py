@@ -10,7 +10,7 @@ from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comme
 from lql.linear import comment_lookup, names
 from lql.model import comment_refs, values
 from lql.model.command import Command, Risk, Stdin
-from lql.model.comment_refs import ById, Latest
+from lql.model.comment_refs import ById
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
@@ -85,7 +85,7 @@ def command_on(noun: Noun, text: str, places: Callable[[Node], Sequence[Row]], s
             copies = [comment_steps.commenting(kind.label.shown(node), body, **owner) for owner in owners]
             return Plan(copies, all_or_nothing=len(copies) > 1)
 
-        return mutate.receipt(session, session.writer.run(plan, once=True))
+        return mutate.receipt(session, session.writer.run(plan))
 
     name = f"{noun.word} comment"
     return commenting(name, f"Comment on the {noun.word}.", run, f'lql {name} {noun.example} "{text}"', noun.ref)
@@ -108,7 +108,7 @@ def _post(session: Session, options: Options) -> Result:
         return Plan([comment_steps.commenting(ref, body_of(session, options), issue=issue)])
 
     try:
-        return mutate.receipt(session, writer.run(attached_files.planner(session, options, BODY, plan), once=True))
+        return mutate.receipt(session, writer.run(attached_files.planner(session, options, BODY, plan)))
     except LqlError as error:
         if error.fault is Fault.NO_SUCH_OBJECT and error.given is None and REPLY_TO not in options:
             error.message, error.given = f"{ref} not found.", ref
@@ -136,21 +136,16 @@ def _reply(session: Session, options: Options) -> Result:
     def plan(options: Options) -> Plan:
         return _plan_reply(session, options, find_comment(session, options))
 
-    return mutate.receipt(session, session.writer.run(attached_files.planner(session, options, BODY, plan), once=True))
+    return mutate.receipt(session, session.writer.run(attached_files.planner(session, options, BODY, plan)))
 
 
 def _write_to_comment(
     session: Session, options: Options, plan: Callable[[Targets], Plan], *, own: bool = False
 ) -> Result:
-    """Carry out a plan for the comment that the line names.
-
-    `last` may name another comment on a second run, so an interrupted write is then finished, not planned anew.
-    """
+    """Carry out a plan for the comment that the line names."""
     ref = comment_ref(options)
     locks = Targets(COMMENT, [ref.uuid]).locks if isinstance(ref, ById) else []
-    outcome = session.writer.run(
-        lambda: plan(Targets(COMMENT, [find_comment(session, options, own=own)])), locks, once=isinstance(ref, Latest)
-    )
+    outcome = session.writer.run(lambda: plan(Targets(COMMENT, [find_comment(session, options, own=own)])), locks)
     return mutate.receipt(session, outcome)
 
 

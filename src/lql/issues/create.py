@@ -4,17 +4,16 @@ from lql.errors import Fault, LqlError
 from lql.issues import issue_steps
 from lql.issues.destinations import PROJECT_OR_TEAM
 from lql.issues.issue_options import CREATE_OPTIONS, draft_of, show_state_name
+from lql.issues.taken_titles import FORCE
 from lql.model import values
-from lql.model.command import Command, Risk, Stdin
+from lql.model.command import AGAIN, Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TEMPLATE, TITLE
-from lql.model.options import Options, switch
+from lql.model.options import Options
 from lql.model.results import Result
 from lql.objects import attached_files, mutate
 from lql.objects.options import DESCRIPTION_FILE
 from lql.runtime.session import Session
 from lql.writes.steps import Plan
-
-FORCE = switch("force", "skip the search for similar issues", aliases="no-duplicate-check")
 
 _FILE = DESCRIPTION_FILE.but(aliases=DESCRIPTION_FILE.aliases.removesuffix(" template"))
 _TITLE = TITLE.but(
@@ -32,19 +31,21 @@ def _refuse_replacing_template_text(options: Options) -> None:
 
 def _create(session: Session, options: Options) -> Result:
     _refuse_replacing_template_text(options)
-    warn = None if FORCE in options else session.console.warn
+    warn = None if FORCE in options or AGAIN in options else session.console.warn  # a second has the first's title
 
     def plan(with_files: Options) -> Plan:
         return issue_steps.plan_create(session.linear, draft_of(session, with_files), warn)
 
-    outcome = session.writer.run(attached_files.planner(session, options, DESCRIPTION, plan), once=True)
+    # Of two agents that file one title at once, the second must see the first one's issue.
+    locks = [f"title:{title.strip().casefold()}" for title in options.all(TITLE)]
+    outcome = session.writer.run(attached_files.planner(session, options, DESCRIPTION, plan), locks)
     show_state_name(session, options, outcome)
     return mutate.receipt(session, outcome)
 
 
 CREATE = Command(
     "create",
-    "Create an issue. It warns of similar open ones, and reads the description from a pipe.",
+    "Create an issue. It refuses the title of an open one, and reads the description from a pipe.",
     _create,
     (
         'lql create "Fix auth" --team PROD --label Bug --assignee me --due friday -d "Markdown"',

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps, relation_steps
 from lql.issues.relation_steps import Link
+from lql.issues.taken_titles import TakenTitles
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -134,17 +135,22 @@ def rereads(created: Sequence[Step], related: Sequence[Step]) -> list[Step]:
 
 
 def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str], None] | None) -> Plan:
-    """Plan one new issue. With `warn_of_duplicates`, the same request searches for open issues with a similar title."""
+    """Plan one new issue. With `warn_of_duplicates`, the same request looks for open issues with a like title.
+
+    One with the very title stops the create. A title that a template gives is not the caller's, and may recur.
+    """
+    has_title = any(change.field.name == "title" for change in draft.changes)
 
     def make_plan(*alongside: reads.Read) -> Plan:
         resolver, teams = Resolver(linear, ISSUE, draft.changes), TeamFinder(not names_team(draft.changes))
         others = names.prepare(linear, ISSUE_NAMES, [link.other for link in draft.links])
-        linear.read(*resolver.reads, *teams.reads, *others.reads, *alongside)
+        titles = TakenTitles([draft.title] if warn_of_duplicates and has_title else [])
+        linear.read(*resolver.reads, *teams.reads, *others.reads, *titles.reads, *alongside)
         parent = resolver.object_for(draft.changes, "parent")
         step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent))
         links = [(link, others.one(link.other)) for link in draft.links]
         related = relation_steps.link_steps(step.subject, relation_steps.new_issue(step), links)
-        return Plan([step, *related, *rereads([step], related)])
+        return Plan([step, *related, *rereads([step], related)], taken=titles.error([step]))
 
     if warn_of_duplicates is None:
         return make_plan()
@@ -158,7 +164,7 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         if similar.done or error.fault not in (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED):
             raise
         return make_plan()
-    if similar.nodes:
+    if similar.nodes and not plan.taken:
         listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in similar.nodes)
         warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")
     return plan

@@ -86,11 +86,11 @@ class IssueTargets:
             IssueSelection(session, filters, adds_closed=INCLUDE_CLOSED.flag) if is_bulk(options) else None
         )
 
-    def write(self, plan: Callable[[Targets], Plan], *, once: bool = False) -> Outcome:
-        """Plan for the issues, and carry the plan out. `once` is that of `Writer.run`."""
+    def write(self, plan: Callable[[Targets], Plan]) -> Outcome:
+        """Plan for the issues, and carry the plan out."""
         if self._selection is None:
             named = Targets(ISSUE, self._options.all(IDS))
-            return self._session.writer.run(lambda: plan(named), named.locks, once=once)
+            return self._session.writer.run(lambda: plan(named), named.locks)
 
         def plan_for_matches() -> Plan:
             # Selected again under the locks, since another agent may have changed an issue while this one waited.
@@ -98,7 +98,7 @@ class IssueTargets:
             return plan(matches) if matches.refs else Plan([])
 
         locks = () if DRY_RUN in self._options else self._matches().locks
-        return self._session.writer.run(plan_for_matches, locks, once=once)
+        return self._session.writer.run(plan_for_matches, locks)
 
     def receipt(self, outcome: Outcome) -> Result:
         is_batch = self._selection is not None or self._session.is_batch(IDS)

@@ -104,7 +104,7 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         planned = issue_steps.plan_update(session.linear, selected, update.change())
         return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
-    outcome = targets.write(plan, once=mutate.adds_text(options) or COMMENT in options)
+    outcome = targets.write(plan)
     show_state_name(session, options, outcome)
     for step in outcome.steps:
         if step.error and step.error.fault is Fault.REFUSED:

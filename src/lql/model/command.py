@@ -79,6 +79,8 @@ HELP = switch("help", short="h")
 DRY_RUN = switch(
     "dry-run", "show the plan and send no mutation", aliases="dryrun preview what-if validate-only simulate"
 )
+AGAIN = switch("again")
+"""Add a second, though the agent has added the same within the hour. The receipt of a repeat names this flag."""
 
 NO_INPUT = switch("no-input", aliases="no-stdin")
 """The command is not to read a pipe that it was not asked to."""
@@ -160,7 +162,7 @@ class Command(NamedTuple):
 
     @property
     def own_options(self) -> tuple[Option[Any], ...]:
-        return (*self.positional, *self.options, *[DRY_RUN] * self.writes, *[NO_INPUT] * self.writes)
+        return (*self.positional, *self.options, *[DRY_RUN, AGAIN, NO_INPUT] * self.writes)
 
     @property
     def all_options(self) -> tuple[Option[Any], ...]:
@@ -170,7 +172,7 @@ class Command(NamedTuple):
         return (*own, *(option for option in shared if option.name not in names))
 
     def role_of(self, option: Option[Any]) -> Role:
-        if option.role or option in (*GLOBAL_OPTIONS, DRY_RUN, NO_INPUT):
+        if option.role or option in (*GLOBAL_OPTIONS, DRY_RUN, AGAIN, NO_INPUT):
             return option.role or Role.OUTPUT
         is_target = option in self.positional[:1] and not self.name.endswith("create")
         return Role.CHANGE if self.writes and not (self.filters or is_target) else Role.SELECT

@@ -17,6 +17,7 @@ RECEIPT_KEYS = (
     "diff",
     "url",
     "op",
+    "repeat",
     "ref",
     "sub_issues",
     "replies",

@@ -131,11 +131,6 @@ def _partial_edits(options: Options) -> list[text_edits.Edit]:
     ]
 
 
-def adds_text(options: Options) -> bool:
-    """Whether running the line twice could change the text twice."""
-    return any(option in options for option in (APPEND, PREPEND, OLD, CUT, SECTION))
-
-
 def updating(session: Session, options: Options, kind: Kind, also: Sequence[FieldChange] = ()) -> Callable[..., Update]:
     """Checks the line now, and makes a fresh update for each attempt at a plan."""
     expected = options.all(expect_option(kind))
@@ -161,7 +156,7 @@ def create(session: Session, options: Options, kind: Kind, label: str) -> Outcom
             _refuse_existing(session, kind, label)
         return plan_create(session.linear, kind, label, wanted)
 
-    return session.writer.run(plan, once=True)
+    return session.writer.run(plan)
 
 
 def _refuse_existing(session: Session, kind: Kind, name: str) -> None:
@@ -174,9 +169,7 @@ def _refuse_existing(session: Session, kind: Kind, name: str) -> None:
 
 def update(session: Session, options: Options, targets: Targets, also: Sequence[FieldChange] = ()) -> Outcome:
     change = updating(session, options, targets.kind, also)
-    return session.writer.run(
-        lambda: plan_update(session.linear, targets, change()), targets.locks, once=adds_text(options)
-    )
+    return session.writer.run(lambda: plan_update(session.linear, targets, change()), targets.locks)
 
 
 def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step], select: Selection = ()) -> Outcome:
@@ -234,7 +227,9 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     nodes = reread(session, outcome, kind, kind.selection(own.values())) if own else [None] * len(rows)
     rows = [row | (display.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
     if FIELDS in options:
-        rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error"}]} for row in rows]
+        rows = [
+            {name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error", "repeat"}]} for row in rows
+        ]
     return result.with_rows(rows)
 
 

@@ -41,7 +41,7 @@ def _release(session: Session, options: Options) -> Result:
         text = options.get(COMMENT)
         return claimant.plan_release(text and comment_steps.with_mentions(session.linear, text, session.console.note))
 
-    return mutate.receipt(session, claiming.write(session, options[ID], plan, once=COMMENT in options))
+    return mutate.receipt(session, claiming.write(session, options[ID], plan))
 
 
 COMMANDS = (

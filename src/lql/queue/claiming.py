@@ -34,16 +34,14 @@ def conflict_in(outcome: Outcome) -> LqlError | None:
     return next((step.error for step in outcome.steps if step.error and step.error.type == "conflict"), None)
 
 
-def write(
-    session: Session, ref: str, plan: Callable[[Claimant], Plan], *, once: bool = False, inherited: Sequence[Op] = ()
-) -> Outcome:
+def write(session: Session, ref: str, plan: Callable[[Claimant], Plan], *, inherited: Sequence[Op] = ()) -> Outcome:
     """Carry out the plan. After a conflict it is made again, which either finds a way or says who holds the issue.
 
     `inherited` are those of `abandoned_claims` that this run takes over.
     """
     claimant = Claimant(session.linear, ref, agent_name(session), [op.intent.agent for op in inherited])
     while True:
-        outcome = session.writer.run(lambda: plan(claimant), [lock_key(ISSUE, ref)], once=once)
+        outcome = session.writer.run(lambda: plan(claimant), [lock_key(ISSUE, ref)])
         if not (conflict_in(outcome) and claimant.note_loss()):
             break
     taken = {step.subject for step in outcome.steps if step.wrote}
@@ -82,7 +80,7 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
             return branch.check(planned)
 
         try:
-            outcome = write(session, ref, plan, once=True, inherited=inherited)
+            outcome = write(session, ref, plan, inherited=inherited)
         except LqlError as error:
             if error.type != "conflict" or error.retryable:
                 raise
@@ -97,4 +95,4 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
             return outcome
         queue.pass_over(free[0])
     # An interrupted run may have taken the last issue, and this one must then say so.
-    return session.writer.run(lambda: Plan([]), once=True)
+    return session.writer.run(lambda: Plan([]))

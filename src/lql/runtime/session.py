@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.model.command import DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
+from lql.model.command import AGAIN, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
 from lql.model.kind import Kind
 from lql.model.options import Given, Option
 from lql.model.results import Default
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from lql.writes.writer import Writer
 
 T = TypeVar("T")
-_NOT_PART_OF_A_WRITE = {"force", DRY_RUN.name, *(option.name for option in GLOBAL_OPTIONS)}
+_NOT_PART_OF_A_WRITE = {DRY_RUN.name, *(option.name for option in GLOBAL_OPTIONS)}
+_LIFT_A_GUARD = ("force", AGAIN.name)
+"""A retry needs these, so the journal keeps them. With or without them, a line is the same line."""
 
 
 class Session:
@@ -237,7 +239,7 @@ class Session:
 
         settings = self.settings
         given = [each for each in self.options if each.option.name not in _NOT_PART_OF_A_WRITE]
-        asked = sorted((each.option.name, each.text) for each in given)
+        asked = sorted((each.option.name, each.text) for each in given if each.option.name not in _LIFT_A_GUARD)
         fingerprint = digest(repr((settings.agent, self.command.name, asked, settings.context.team)))
         argv = [self.console.redacted(word) for word in self.request.words(given)]
         return Intent(settings.agent, str(settings.cwd), argv, fingerprint)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
+from lql.issues.taken_titles import FORCE
 from lql.model import values
-from lql.model.command import Command, Risk
+from lql.model.command import AGAIN, Command, Risk
 from lql.model.issue import TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
@@ -17,7 +18,6 @@ DEFAULT_TEAM = TEAM.but(help="for items with neither a team nor a parent; with -
 AS_NEW = switch("as-new", "create every row, also one with an id", aliases="copy clone as-copies")
 SKIP_MISSING = switch("skip-missing", "with --as-new, leave out a label, user or the like that is not there")
 IGNORE = Option("ignore", values.name, "A,B", "leave out these columns or keys", aliases="ignore-column", split=True)
-AGAIN = switch("again", "also write what this file has written before")
 
 
 def _apply(session: Session, options: Options) -> Result:
@@ -53,7 +53,8 @@ _NOTES = """\
      {"id": "PROD-42", "state": "Done"}]
 
 An item has the flags of create, and a `ref` by which others name it. One with an `id` has those of update. Of a \
-file from lql export, only the edited cells are written. Applying a plan again completes it."""
+file from lql export, only the edited cells are written. Applying a plan again completes it. \
+--again also writes what the file has written before."""
 
 COMMANDS = (
     Command(
@@ -61,7 +62,7 @@ COMMANDS = (
         "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
-        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, AGAIN, DETACH_COMMENTS),
+        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
         risk=Risk.WRITE,

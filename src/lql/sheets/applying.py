@@ -39,11 +39,10 @@ def apply(session: Session, request: Request) -> Result:
         faults.raise_any()
         return _nothing_to_write(session, contents.item_count)
 
-    adds = any(row.adds for row in contents.rows)
-    if adds:
+    if any(row.adds for row in contents.rows):
         session.writer.carries(text.encode())
     try:
-        planner, outcome = _write(session, request, contents, faults, once=adds)
+        planner, outcome = _write(session, request, contents, faults)
     except LqlError as error:
         if (
             error.fault is Fault.INVALID_PLAN
@@ -68,9 +67,7 @@ def apply(session: Session, request: Request) -> Result:
     return result._replace(above={**result.above, "unchanged": untouched}) if untouched > 0 else result
 
 
-def _write(
-    session: Session, request: Request, contents: Contents, faults: Faults, *, once: bool
-) -> tuple[Planner, Outcome]:
+def _write(session: Session, request: Request, contents: Contents, faults: Faults) -> tuple[Planner, Outcome]:
     planner = Planner(session, request, contents, faults)
 
     def plan() -> Plan:
@@ -79,7 +76,7 @@ def _write(
         return planner.make()
 
     edited = (steps.lock_key(ISSUE, row.issue) for row in contents.rows if row.item.checksum or row.adds)
-    outcome = session.writer.run(plan, [f"plan:{request.path}", *edited], once=once)
+    outcome = session.writer.run(plan, [f"plan:{request.path}", *edited])
     return planner, outcome
 
 

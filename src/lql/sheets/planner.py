@@ -7,6 +7,7 @@ from lql.errors import Fault, LqlError
 from lql.issues import issue_steps, relation_steps
 from lql.issues.issue_steps import Draft, TeamFinder
 from lql.issues.side_effects import SideEffects
+from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.issues.update import IssueUpdate
 from lql.linear import reads
 from lql.model.issue import ISSUE
@@ -41,6 +42,8 @@ class Planner:
         self.left_out: dict[str, None] = {}
         """What the copies lack, because it means nothing where they are made."""
         self._effects = SideEffects(session, changes_state=True, disturbs=True)
+        self._makes_second = request.again and not contents.rows
+        """In a file that also updates, --again is about those rows, and must not double the new ones."""
         self._new: dict[str, NewIssue] = {}
         self._nodes: list[Node] = []
         self._bad_names: dict[tuple[str, str, str | None], LqlError | None] = {}
@@ -67,7 +70,7 @@ class Planner:
         self._faults.raise_any()
         self._refuse_conflicts(is_idle=not (created or later))
         self.made.refuse_another_plan([*created, *later])
-        if not self._session.writer.dry_run:
+        if not (self._session.writer.dry_run or self._makes_second):
             self.made.remember(created, {key: step for key, step in links.items() if step.action is Action.CREATE})
 
         # Updates go late: a parent must exist first, and a Duplicate state is refused without its relation.
@@ -75,7 +78,9 @@ class Planner:
         updated = _in_order_of_ancestry([step for step in later if step.kind is ISSUE])
         comments = [step for step in later if step.kind not in (ISSUE, RELATION)]
         in_order = [*planned, *related, *updated, *comments, *issue_steps.rereads(created, related)]
-        return self._effects.inspect(Plan(in_order, [*self.made.issues.values(), *self._nodes]))
+        remembers = not (self._makes_second or any(row.adds for row in self._contents.rows))
+        nodes = [*self.made.issues.values(), *self._nodes]
+        return self._effects.inspect(Plan(in_order, nodes, taken=self._titles.error(created), remembers=remembers))
 
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         updates = [step for step in outcome.steps if step.before and step.want]
@@ -107,8 +112,11 @@ class Planner:
         self._refs = Refs(self._linear, self._new, self._contents.issue_by_ref, named)
         self._resolver = Resolver(self._linear, ISSUE, changes, {ISSUE_NAMES: self._refs})
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
-        made = self.made.reads({name: new.draft.title for name, new in self._new.items()})
+        made = self.made.reads({} if self._makes_second else {name: new.draft.title for name, new in self._new.items()})
+        may_recur = self._makes_second or self._request.as_new or FORCE in self._session.options
+        self._titles = TakenTitles(() if may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
+        self._reads += self._titles.reads
 
     def _read_of(self, edit: Edit, change: issue_steps.Change) -> reads.One:
         return reads.One(

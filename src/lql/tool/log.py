@@ -108,7 +108,7 @@ def _undo(session: Session, options: Options) -> Result:
     written = undo.reversible_steps(op)
     locks = [step.lock for step in written if step.lock]
     additions = undo.own_additions(writer.journal, op, written)
-    return mutate.receipt(session, writer.run(lambda: undo.plan_undo(session.linear, written, additions), locks))
+    return mutate.receipt(session, writer.undo(op, lambda: undo.plan_undo(session.linear, written, additions), locks))
 
 
 COMMANDS = (

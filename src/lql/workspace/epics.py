@@ -216,7 +216,7 @@ def _issues_in(session: Session, epic: Node) -> list[Node]:
 
 def _create(session: Session, options: Options) -> Result:
     wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
-    outcome = session.writer.run(lambda: _plan_create(session.linear, options[TITLE], wanted, teams), once=True)
+    outcome = session.writer.run(lambda: _plan_create(session.linear, options[TITLE], wanted, teams))
     return mutate.receipt(session, outcome)
 
 
@@ -225,7 +225,6 @@ def _update(session: Session, options: Options) -> Result:
     outcome = session.writer.run(
         lambda: _plan_update(session.linear, targets, change(), session.console.note),
         targets.locks,
-        once=mutate.adds_text(options),
     )
     return mutate.receipt(session, outcome)
 

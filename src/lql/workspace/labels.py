@@ -94,10 +94,9 @@ def _create(kind: Kind, session: Session, options: Options) -> Result:
         changes = mutate.changes_of(kind, _in_its_groups_team(kind, session, options))
         planned = plan_create(session.linear, kind, name, changes, namesakes.reads)
         team = planned.steps[0].want.get("team")
-        _refuse_if_taken(kind, name, team.value if team else None, namesakes.matched)
-        return planned
+        return planned._replace(taken=_name_taken(kind, name, team.value if team else None, namesakes.matched))
 
-    return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(kind, name)], once=True))
+    return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(kind, name)]))
 
 
 def _in_its_groups_team(kind: Kind, session: Session, options: Options) -> Options:
@@ -109,13 +108,14 @@ def _in_its_groups_team(kind: Kind, session: Session, options: Options) -> Optio
     return options.adding(TEAM, team["key"]) if team else options
 
 
-def _refuse_if_taken(kind: Kind, name: str, team_id: str | None, namesakes: list[Node]) -> None:
-    """Refuse a name that the team or the workspace already has. Another team may use it."""
+def _name_taken(kind: Kind, name: str, team_id: str | None, namesakes: list[Node]) -> LqlError | None:
+    """The error for a name that the team or the workspace already has. Another team may use it."""
     for label in namesakes:
         if label["name"].casefold() == name.casefold() and (label["team"] or {"id": team_id})["id"] == team_id:
             where = label["team"]["key"] if label["team"] else "the workspace"
             message = f"The label {label['name']} exists in {where}."
-            raise LqlError(Fault.ALREADY_EXISTS, message, given=name, hint=kind.name_rule.list_command)
+            return LqlError(Fault.ALREADY_EXISTS, message, given=name, hint=kind.name_rule.list_command)
+    return None
 
 
 def _members(kind: Kind, session: Session, label: Node) -> list[Node]:
@@ -146,7 +146,8 @@ def _update(noun: Noun, session: Session, options: Options) -> Result:
             step = update.step(label)
             if "name" in step.want:
                 others = [other for other in namesakes.matched if other["id"] != label["id"]]
-                _refuse_if_taken(kind, options[NAME], kind.fields["team"].stored(label), others)
+                if taken := _name_taken(kind, options[NAME], kind.fields["team"].stored(label), others):
+                    raise taken
             return [step, *_recoloured_members(kind, session, label, step)]
 
         return plan_each(session.linear, targets, update.selection, plan_one, [*update.reads, *namesakes.reads])

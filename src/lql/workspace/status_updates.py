@@ -73,7 +73,7 @@ def commands(kind: Kind, owner: Noun) -> tuple[Command, Command]:
             body = comments.body_of(session, options)
             return _plan_post(session.linear, kind, owner.kind, options[ref], body, options.get(HEALTH))
 
-        return mutate.receipt(session, session.writer.run(plan, once=True))
+        return mutate.receipt(session, session.writer.run(plan))
 
     def past(session: Session, options: Options) -> Result:
         of_one = [equals(kind.fields[noun], word) for word in options.all(ref)]

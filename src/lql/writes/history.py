@@ -1,29 +1,114 @@
 """What the journal and Linear know of earlier runs, brought up to date for `lifecycle.decide`."""
 
-from lql.errors import LqlError
+from collections.abc import Iterator
+
+from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
+from lql.model.command import AGAIN
+from lql.model.selections import Node
+from lql.writes import repeats
 from lql.writes.journal import Intent, Journal, Op
-from lql.writes.lifecycle import History
+from lql.writes.lifecycle import History, Request
+from lql.writes.repeats import First
 from lql.writes.send.queries import read_objects
-from lql.writes.send.review import as_found_later, as_landed
+from lql.writes.send.review import as_found_later, as_landed, still_stands
 from lql.writes.send.sender import outcome_unknown
-from lql.writes.steps import Action, State, Step, overall
+from lql.writes.steps import NAMING, Action, Plan, State, Step, overall
 
 _RECENT_SECONDS = 3600
-"""For this long, another line is checked against a write that landed in part or was never reported."""
+"""For this long, a line is checked against what its agent has added."""
 
 
-def load(journal: Journal, intent: Intent, now: float) -> History:
+def load(journal: Journal, request: Request, now: float) -> History:
     """Return the line's last run and the agent's other interrupted writes."""
+    intent = request.intent
     last_run = journal.latest(intent.fingerprint)
     last_run = last_run and confirm_from_later_writes(journal, last_run)
     incomplete = journal.incomplete(intent.agent, since=now - _RECENT_SECONDS)
-    others = (op for op in incomplete if op.intent.fingerprint != intent.fingerprint)
+    others = (op for op in incomplete if not op.intent.is_same_write(intent))
     return History(
         last_run,
         was_interrupted=last_run is not None and last_run.intent.is_same_write(intent) and is_open(journal, last_run),
         others=[confirm_from_later_writes(journal, op) for op in others if is_open(journal, op)],
+        undo=_undo_in_force(journal, journal.get(request.undoes)) if request.undoes else None,
     )
+
+
+def _undo_in_force(journal: Journal, op: Op) -> Op | None:
+    """The undo of a write, unless it came to nothing, was itself undone, or the write has gone on since."""
+    undo = journal.get(op.facts["undone_by"]) if "undone_by" in op.facts else None
+    if undo is None or undo.at < op.at or not (undo.wrote or undo.state in (State.DONE, State.UNKNOWN)):
+        return None
+    redo = _undo_in_force(journal, undo)
+    return None if redo and redo.state is State.DONE else undo
+
+
+def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: Plan | LqlError) -> list[First]:
+    """What the line would repeat of its agent's recent writes, where that still stands. Newest first.
+
+    Linear is asked only if the journal has such a write, so any other line costs no request.
+    """
+    if request.intent.again:
+        return []
+    # A retry is judged as of its first attempt, however long a rate limit has held it up.
+    since = (request.retrying.at if request.retrying else linear.clock.time()) - _RECENT_SECONDS
+    found = [
+        first
+        for first in _firsts(journal, request, fresh, since)
+        if not (request.retrying and first.op.id > request.retrying.id) and not is_open(journal, first.op)
+    ]
+    steps = [step for first in found for step in first.steps]
+    nodes = dict(zip((step.uuid for step in steps), read_objects(linear, steps), strict=True))
+    return [first for first in found if all(_stands(step, nodes[step.uuid]) for step in first.steps)]
+
+
+def _firsts(journal: Journal, request: Request, fresh: Plan | LqlError, since: float) -> Iterator[First]:
+    intent = request.intent
+    if isinstance(fresh, LqlError):
+        # The first run has replaced the passage, or taken the name. A passage is the same from any folder.
+        is_edit = fresh.fault is Fault.TEXT_MISMATCH
+        for op in journal.finished(intent.agent, since) if is_edit or fresh.fault is Fault.ALREADY_EXISTS else ():
+            is_same = op.intent.is_same_write(intent) or (is_edit and op.intent.argv == intent.argv)
+            if (
+                is_same
+                and op.state is State.DONE
+                and (added := [step for step in op.steps if step.adds and step.wrote])
+            ):
+                yield First(op, added)
+    elif added := repeats.additions(fresh):
+        for op in journal.finished(intent.agent, since, set(map(repeats.clue_to, added))):
+            yield from repeats.firsts(fresh, intent, op)
+    elif (last := journal.latest(intent.fingerprint)) and last.at >= since and _deletes_the_next(journal, last, fresh):
+        yield First(last, [])
+
+
+def _deletes_the_next(journal: Journal, last: Op, plan: Plan) -> bool:
+    """Whether a line such as `comment delete ID mine` would now delete a comment that its last run left."""
+    gone = next((step for step in last.steps if step.erases and step.wrote and not step.kind.removal.can_remake), None)
+    if gone is None or not repeats.names_other_objects(plan, last):
+        return False
+    return not any(journal.writes_after(gone, step.uuid) for step in plan.steps)
+
+
+def _stands(step: Step, node: Node | None) -> bool:
+    """An edit stands while the text holds it. An object stands until it is removed, or given another title or text."""
+    if body := step.edited_field:
+        return still_stands(step._replace(want={body.name: step.want[body.name]}, provided={}), node)
+    if not (node and still_stands(step, node)):
+        return False
+    named = [name for name in NAMING if name in step.want]
+    return all(step.kind.fields[name].stored(node) == (step.after or step.want)[name].value for name in named)
+
+
+def refuse_raw_repeat(journal: Journal, intent: Intent, now: float) -> None:
+    """For a raw mutation that creates. Whether the first still stands cannot be read, so its caller must say."""
+    last = journal.latest(intent.fingerprint)
+    if intent.again or last is None or last.at < now - _RECENT_SECONDS:
+        return
+    if any(step.wrote and (step.error is None or step.error.fault.retryable) for step in last.steps):
+        message = f"Op {last.id} has already sent this mutation, which creates something. Nothing was sent."
+        hint = f"For a second one, add {AGAIN.flag}. To see the first: lql log {last.id}"
+        raise LqlError(Fault.DUPLICATE, message, hint=hint)
 
 
 def is_open(journal: Journal, op: Op) -> bool:

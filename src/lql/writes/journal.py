@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
+from lql.model.command import AGAIN
 from lql.model.results import Json, Row
 from lql.model.values import SHORTEST_KEY
 from lql.writes import journal_format, op_numbers
@@ -20,6 +21,7 @@ KEEP_DAYS = 90
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
 _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
+_MOST_CLUES = 20
 _START_OF_2026 = 1_767_225_600
 
 
@@ -35,6 +37,11 @@ class Intent(NamedTuple):
     fingerprint: str
     content: str = ""
 
+    @property
+    def again(self) -> bool:
+        """The line asks for a second of what it adds."""
+        return AGAIN.flag in self.argv
+
     def is_same_write(self, other: "Intent") -> bool:
         return (self.fingerprint, self.content) == (other.fingerprint, other.content)
 
@@ -44,6 +51,7 @@ class Op(NamedTuple):
 
     reported  its caller has had a receipt for it as it now stands.
     facts     whatever `Journal.add_facts` has added. Older writes lack any of them.
+              `uploads` has the stand-in of each uploaded file by its URL, and `undone_by` the op of its latest undo.
     """
 
     id: int
@@ -238,6 +246,14 @@ class Journal:
         in_doubt = "SELECT id FROM ops WHERE state = 'unknown' AND agent IS ?"
         recent = f"SELECT id FROM ops WHERE {INCOMPLETE} AND agent IS ? AND at >= ?"
         return self._select(f"id IN ({in_doubt} UNION {recent})", [agent, agent, since], -1)
+
+    def finished(self, agent: str | None, since: float, clues: Collection[str] = ()) -> list[Op]:
+        """That agent's recent finished writes, newest first. Those with none of `clues` in a step may be left out."""
+        quoted = [json.dumps(clue)[1:-1] for clue in clues] if len(clues) <= _MOST_CLUES else []
+        has_clue = " OR ".join(["instr(step, ?)"] * len(quoted)) or "1"
+        recent = "SELECT id FROM ops WHERE state NOT IN ('unknown', 'unsent') AND at >= ? AND +agent IS ?"
+        where = f"id IN (SELECT op FROM steps WHERE op IN ({recent}) AND ({has_clue}))"
+        return self._select(where, [since, agent, *quoted], -1)
 
     def in_flight(self) -> list[Op]:
         """The writes with a request that got no answer and may still land."""

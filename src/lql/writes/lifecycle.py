@@ -1,4 +1,4 @@
-"""The rules of a write: from the earlier record and the fresh read, whether to send, finish, confirm or refuse.
+"""The rules of a write: from the earlier record and the fresh read, whether to send, finish, repeat or refuse.
 
 Nothing here reads or writes. `Writer` gathers the facts and carries the decision out.
 """
@@ -8,9 +8,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.model.command import AGAIN
 from lql.writes import repeats
 from lql.writes.journal import Intent, Op
-from lql.writes.steps import Action, Plan, State, Step, by_subject
+from lql.writes.repeats import First
+from lql.writes.steps import Action, Plan, State, Step, by_subject, overall
 
 _MAY_BE_OWN_DOING = (
     Fault.EXPECTATION_FAILED,
@@ -26,13 +28,13 @@ _MAY_BE_OWN_DOING = (
 class Request(NamedTuple):
     """What the caller asks for.
 
-    once      running the line twice would do the thing twice, as with a create or an append.
     retrying  the write that `lql retry` names.
+    undoes    the number of the write that `lql undo` names.
     """
 
     intent: Intent
-    once: bool = False
     retrying: Op | None = None
+    undoes: int | None = None
 
 
 class History(NamedTuple):
@@ -41,11 +43,15 @@ class History(NamedTuple):
     last_run         the newest write of the same line by the same agent.
     was_interrupted  some of that write may be in Linear, and its caller has had no receipt for all of it.
     others           the agent's interrupted writes of other lines.
+    undo             the earlier undo of the write that the line undoes.
+    firsts           what the fresh plan would repeat of the agent's recent writes, and still stands. Newest first.
     """
 
     last_run: Op | None = None
     was_interrupted: bool = False
     others: Sequence[Op] = ()
+    undo: Op | None = None
+    firsts: Sequence[First] = ()
 
 
 class Send(NamedTuple):
@@ -69,6 +75,12 @@ class Confirm(NamedTuple):
     op: Op
 
 
+class Repeat(NamedTuple):
+    """A write whose caller has had its receipt has done it all. Give that receipt again, marked as a repeat."""
+
+    op: Op
+
+
 class Refuse(NamedTuple):
     """Send nothing. `op` is the earlier write that stands in the way, if it is one."""
 
@@ -81,7 +93,7 @@ class Need(Enum):
     """The record alone does not decide: read, plan, and ask again."""
 
 
-Decision = Send | Finish | Confirm | Refuse
+Decision = Send | Finish | Confirm | Repeat | Refuse
 
 
 def decide(request: Request, history: History, fresh: Plan | LqlError | None = None) -> Decision | Need:
@@ -91,20 +103,57 @@ def decide(request: Request, history: History, fresh: Plan | LqlError | None = N
         return _retry(request.retrying, last)
     if request.retrying and last and last.steps:  # it failed before it had a plan, and its line has been run since
         return _retry(last, last)
-    if last and history.was_interrupted and request.once:
-        if not _items_to_plan_again(last):
-            return _resume(last)
-        return Need.PLAN if fresh is None else _resume(_with_items_planned_again(last, fresh))
+    if (undo := history.undo) and not request.intent.again:
+        return Repeat(undo) if undo.state is State.DONE and (undo.reported or not undo.wrote) else _resume(undo)
     if fresh is None:
         return Need.PLAN
+    others = [op for op in history.others if _is_carried_on(op, request)]
+    if last and not _is_carried_on(last, request):
+        history = history._replace(was_interrupted=False)
+    if last and history.was_interrupted and _must_keep_its_steps(last, fresh):
+        return _resume(_with_items_planned_again(last, fresh))
+    if whole := next((first for first in history.firsts if first.repeat is None), None):
+        return Repeat(whole.op)
     if isinstance(fresh, LqlError):
-        own = last if history.was_interrupted else _with_same_words(request.intent, history.others)
+        own = last if history.was_interrupted else _with_same_words(request.intent, others)
         return _resume(own) if own and fresh.fault in _MAY_BE_OWN_DOING else Refuse(fresh)
-    if last and history.was_interrupted and _replaces_text_again(last, fresh):
-        return _resume(last)
-    if request.once and (duplicate := _find_unconfirmed_duplicate(fresh, history.others)):
+    if repeats.additions(fresh) and (duplicate := _find_unconfirmed_duplicate(fresh, others)):
         return duplicate
-    return _send(request, history, fresh)
+    if fresh.taken:
+        return Refuse(fresh.taken)
+    return _without_repeats(history, fresh) if history.firsts else _send(history, fresh)
+
+
+def _is_carried_on(interrupted: Op, request: Request) -> bool:
+    """--again passes over a write that has ended. It finishes one that has not, or that asked for a second itself."""
+    return not request.intent.again or interrupted.intent.again or interrupted.state.unfinished
+
+
+def _must_keep_its_steps(interrupted: Op, fresh: Plan | LqlError) -> bool:
+    """Whether a fresh plan could do a second time what the interrupted run did, or do it to something else."""
+    adds = any(step.adds for step in interrupted.steps)
+    if isinstance(fresh, LqlError):  # a plan file with faults is no longer the one that was run
+        return adds and fresh.fault is not Fault.INVALID_PLAN
+    if fresh.remembers:
+        return False
+    if adds or repeats.additions(fresh):
+        return True
+    return _replaces_text_again(interrupted, fresh) or repeats.names_other_objects(fresh, interrupted)
+
+
+def _without_repeats(history: History, plan: Plan) -> Repeat | Send:
+    """Leave out each addition that stands. If one write made them all and nothing else is left, it is repeated."""
+    newest = list({first.repeat.uuid: first for first in reversed(history.firsts) if first.repeat}.values())
+    rest, op = repeats.left_out(plan, newest), newest[0].op
+    uuids, subjects = {step.uuid for step in rest.steps}, {first.steps[0].subject for first in newest}
+    shown = [step for step in op.steps if step.subject in subjects and (step.kind.attached or step.uuid in uuids)]
+    is_all = len(by_subject(rest.steps)) == len(subjects) and all(first.op is op for first in newest)
+    if is_all and op.state is overall(rest.steps) is State.DONE:
+        return Repeat(op._replace(steps=shown))
+    ops = ", ".join(map(str, sorted({first.op.id for first in newest})))
+    warning = f"what op {ops} added is left out, since it is still there; {AGAIN.flag} adds it a second time"
+    adds_more = bool(repeats.additions(rest))
+    return _send(history, rest if adds_more else rest._replace(upload=None))._replace(warning=warning)
 
 
 def _replaces_text_again(first_run: Op, plan: Plan) -> bool:
@@ -146,11 +195,11 @@ def _items_to_plan_again(op: Op) -> set[str]:
 
 def _with_items_planned_again(op: Op, fresh: Plan | LqlError) -> Op:
     """Give those items the steps of the fresh plan. The other items keep theirs, so nothing is added twice."""
-    if isinstance(fresh, LqlError):
+    again = _items_to_plan_again(op)
+    if isinstance(fresh, LqlError) or fresh.upload or not again:
         return op
     planned = by_subject(fresh.steps).values()
     by_name = {name.casefold(): steps for steps in planned for step in steps for name in (step.subject, step.uuid)}
-    again = _items_to_plan_again(op)
     items = by_subject(op.steps).items()
     chosen = (by_name.get(subject.casefold(), steps) if subject in again else steps for subject, steps in items)
     return op._replace(steps=[step for steps in chosen for step in steps])
@@ -185,18 +234,16 @@ def _would_repeat(op: Op, step: Step) -> LqlError:
     return LqlError(Fault.ALREADY_EXISTS, message, hint=hint)
 
 
-def _send(request: Request, history: History, plan: Plan) -> Send:
+def _send(history: History, plan: Plan) -> Send:
     last = history.last_run
     if last is None:
         return Send(plan)
     if history.was_interrupted and (steps := _as_one_write(last, plan)):
         return Send(plan._replace(steps=steps), continues=last)
-    if last.state is State.UNSENT and not last.wrote:
-        return Send(plan._replace(steps=_keeping_deadlines(last, plan.steps)), continues=last)
-    is_repeat = request.once and last.wrote and last.intent.is_same_write(request.intent) and not last.has_race
-    warning = f"op {last.id} already did exactly this; doing it a second time" if is_repeat else None
     plan = plan._replace(steps=_keeping_deadlines(last, plan.steps))
-    return Send(plan, replaces=last if last.state.unfinished else None, warning=warning)
+    if last.state is State.UNSENT and not last.wrote:
+        return Send(plan, continues=last)
+    return Send(plan, replaces=last if last.state.unfinished else None)
 
 
 def _as_one_write(first_run: Op, plan: Plan) -> list[Step] | None:

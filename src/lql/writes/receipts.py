@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Markdown, Snapshot
-from lql.model.results import Json, Result, Row, batch_failure
+from lql.model.results import Json, Result, Row, batch_failure, without_empty
 from lql.model.values import is_uuid
 from lql.model.words import counted, in_sentence
 from lql.writes.compare import markdown
@@ -190,6 +190,7 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
 def _row(receipt: Receipt, outcome: Outcome) -> Row:
     proof = {"dry_run": True} if outcome.dry_run else {"verified": receipt.state is State.DONE}
     optional = {"already": receipt.already, "diff": receipt.diff, "url": receipt.url}
+    proof |= {"repeat": True} if outcome.is_repeat else {}
     present = {name: value for name, value in optional.items() if value}
     return {"id": receipt.id, **proof, "changes": receipt.changes, **receipt.facts, **present}
 
@@ -239,7 +240,8 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
         | ({"error": error and error.message} if failure else {})
         for receipt, row, error in zip(found, rows, errors, strict=True)
     ]
-    return Result(rows, above={"op": outcome.op} if outcome.op else {}, brief=brief, failure=failure)
+    above = without_empty({"op": outcome.op, "repeat": outcome.is_repeat})
+    return Result(rows, above=above, brief=brief, failure=failure)
 
 
 def grouped(outcome: Outcome) -> list[Row]:

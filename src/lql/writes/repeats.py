@@ -1,9 +1,144 @@
 """Whether a fresh plan does what a recorded write did, however the two lines were spelt."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from lql.errors import LqlError
-from lql.writes.steps import Action, State, Step
+from lql.model.fields import FieldValue, Snapshot
+from lql.model.results import Json
+from lql.writes.journal import Intent, Op
+from lql.writes.steps import NAMING, Action, Plan, State, Step
+
+
+class First(NamedTuple):
+    """What an earlier write did, and a line would do a second time.
+
+    steps   the recorded steps. It counts only while all of them stand.
+    repeat  the one planned step that would do it, or None if the line as a whole would.
+    """
+
+    op: Op
+    steps: Sequence[Step]
+    repeat: Step | None = None
+
+
+def additions(plan: Plan) -> list[Step]:
+    """The steps that could repeat an earlier write. One that races for an id is judged by what Linear shows instead."""
+    return [step for step in plan.steps if step.adds and step.state.unfinished and not step.hooks.is_race]
+
+
+def clue_to(step: Step) -> str:
+    """A text that the record of any equal addition holds. It ends before a link, which may be a file's stand-in."""
+    return step.uuid if step.edit else _name_in(step.want).partition("](")[0].partition("\n")[0]
+
+
+def firsts(plan: Plan, intent: Intent, op: Op) -> list[First]:
+    """What the plan would repeat of a finished write.
+
+    New objects belong together, as an epic and its project do, so a plan with one is a repeat whole or not at all.
+    A comment, a post, an upload or an edit is one by itself, whatever else either write does.
+    """
+    done = [step for step in op.steps if step.state is State.DONE and step.wrote]
+    made = _Made(done, op.facts.get("uploads", {}) if op.intent.content == intent.content else {})
+    added = additions(plan)
+    if any(step.action is Action.CREATE and not step.kind.attached for step in added):
+        to_send = [step for step in plan.steps if step.error or (step.state.unfinished and not step.only_observes)]
+        equal = [each for step in to_send if (each := made.take(step))]
+        return [First(op, equal)] if len(equal) == len(to_send) and op.state is State.DONE else []
+    edits = {step.uuid: step for step in done if step.edit}
+    pairs = ((step, _first_edit(step, edits.get(step.uuid)) if step.edit else made.take(step)) for step in added)
+    return [First(op, [first], step) for step, first in pairs if first]
+
+
+def _first_edit(planned: Step, recorded: Step | None) -> Step | None:
+    """Ticking a task or replacing a section does nothing to its own result, so it only sets a value."""
+    if not (recorded and planned.edit and recorded.edited_field and is_same_edit(planned, recorded)):
+        return None
+    result = recorded.want[recorded.edited_field.name].value
+    try:
+        return recorded if planned.edit(result) != result else None
+    except LqlError:  # what it replaces was gone, so what the plan has found is new
+        return None
+
+
+class _Made:
+    """The objects that a write made, to be paired with planned ones. `stand_ins` are by the URLs that they became."""
+
+    def __init__(self, recorded: Sequence[Step], stand_ins: Mapping[str, str]) -> None:
+        self._stand_ins = stand_ins
+        self._first_uuids: dict[str, str] = {}
+        self._by_name: dict[tuple[str, str], list[Step]] = {}
+        for step in recorded:
+            if step.action is Action.CREATE:
+                self._by_name.setdefault((step.kind_name, self._plain(_name_in(step.want))), []).append(step)
+
+    def take(self, planned: Step) -> Step | None:
+        """The recorded create with the same values. Ask for an object before those that refer to it."""
+        namesakes = self._by_name.get((planned.kind_name, _name_in(planned.want)), [])
+        for at, step in enumerate(namesakes if planned.action is Action.CREATE else ()):
+            if planned.want.keys() == step.want.keys() and all(self._agree(planned, step, name) for name in step.want):
+                self._first_uuids[planned.uuid] = step.uuid
+                return namesakes.pop(at)
+        return None
+
+    def _agree(self, planned: Step, recorded: Step, name: str) -> bool:
+        wanted = planned.want[name].value
+        if name in planned.before:  # a post sets its owner's health, and changes nothing by giving the present one
+            return bool(wanted == planned.before[name].value)
+        wanted = self._first_uuids.get(wanted, wanted.strip()) if isinstance(wanted, str) else wanted
+        if name in planned.kind.owners:  # one line names a comment's issue by identifier, another by UUID
+            spellings = (*recorded.want[name], *(recorded.after or {}).get(name, ()))
+            return str(wanted).casefold() in (str(each).casefold() for each in spellings)
+        return bool(wanted == self._plain(recorded.want[name].value))
+
+    def _plain(self, value: Json) -> Json:
+        if not isinstance(value, str):
+            return value
+        for url, stand_in in self._stand_ins.items():
+            value = value.replace(url, stand_in)
+        return value.strip()
+
+
+def _name_in(values: Snapshot) -> str:
+    return next((str(values[name].value).strip() for name in NAMING if name in values), "")
+
+
+def left_out(plan: Plan, repeated: Sequence[First]) -> Plan:
+    """The plan without the additions that stand already. Their receipts name the first write under `already`."""
+    by_uuid = {first.repeat.uuid: first for first in repeated if first.repeat}
+    edits = (first.repeat for first in repeated if first.repeat and first.repeat.edited_field)
+    texts = {step.subject: step.want[step.edited_field.name] for step in edits if step.edited_field}
+
+    def without_repeat(step: Step) -> Step:
+        first, body = by_uuid.get(step.uuid), step.edited_field
+        if first and step.action is Action.CREATE:
+            made, note = first.steps[0], _added_by(step.kind_name, first.op)
+            return _as_it_is(made._replace(subject=step.subject, before=made.after or {}, already=note, unanswered=()))
+        if body and step.want[body.name] == texts.get(step.subject):  # the edit, or an epic's copy of it in its project
+            want = {name: value for name, value in step.want.items() if name != body.name}
+            already = step.already | (_added_by(body.name, first.op) if first else {})
+            step = step._replace(want=want, edit=None, already=already)
+            return step if want else _as_it_is(step)
+        return step
+
+    return plan._replace(steps=[without_repeat(step) for step in plan.steps])
+
+
+def _added_by(name: str, op: Op) -> Snapshot:
+    return {name: FieldValue(op.id, f"added by op {op.id}")}
+
+
+def _as_it_is(step: Step) -> Step:
+    return step._replace(action=Action.UPDATE, want={}, after=step.before, state=State.DONE)
+
+
+def names_other_objects(plan: Plan, op: Op) -> bool:
+    """Whether the line has come to mean another comment or the like than it did for `op`, as `last` can."""
+    now, then = (
+        {step.uuid for step in steps if step.kind.attached and step.action is not Action.CREATE}
+        for steps in (plan.steps, op.steps)
+    )
+    return bool(now and then and now.isdisjoint(then))
 
 
 def is_same_write(planned: Sequence[Step], recorded: Sequence[Step]) -> bool:
@@ -17,7 +152,7 @@ def is_same_write(planned: Sequence[Step], recorded: Sequence[Step]) -> bool:
     return all(target in earlier and _includes(earlier[target], step) for target, step in to_do.items()) and all(
         target in to_do and (step.state is not State.UNSENT or step.want.keys() == to_do[target].want.keys())
         for target, step in earlier.items()
-        if _adds(step) or step.state is not State.DONE
+        if step.action is Action.CREATE or step.edit or step.state is not State.DONE
     )
 
 
@@ -25,8 +160,9 @@ def additions_repeated(planned: Sequence[Step], recorded: Sequence[Step]) -> Ite
     """Yield the recorded creates and edits that the plan would make a second time."""
     earlier = _by_target(recorded)
     for target, step in _by_target(planned).items():
-        if target in earlier and (step.action is Action.CREATE or is_same_edit(step, earlier[target])):
-            yield earlier[target]
+        first = earlier.get(target)
+        if first and (first.uuid != step.uuid if step.action is Action.CREATE else is_same_edit(step, first)):
+            yield first
 
 
 def is_same_edit(planned: Step, recorded: Step) -> bool:
@@ -38,10 +174,6 @@ def is_same_edit(planned: Step, recorded: Step) -> bool:
         return bool(planned.edit(recorded.before[body.name].value) == recorded.want[body.name].value)
     except LqlError:
         return False
-
-
-def _adds(step: Step) -> bool:
-    return step.action is Action.CREATE or step.edit is not None
 
 
 def _includes(recorded: Step, planned: Step) -> bool:

@@ -32,6 +32,8 @@ class Action(StrEnum):
 
 CASCADING = (Action.DELETE, Action.ARCHIVE, Action.UNARCHIVE)
 """What Linear may pass on to the objects below one."""
+NAMING = ("title", "name", "body")
+"""The fields that say what an object is. A kind with none, such as a relation, only joins others."""
 
 
 class State(StrEnum):
@@ -102,6 +104,13 @@ class Step(NamedTuple):
         return self.is_cascade or (self.action is Action.UPDATE and not self.want)
 
     @property
+    def adds(self) -> bool:
+        """Sending it twice could leave two: it makes an object that has a name or a text, or edits part of a text."""
+        if self.action is Action.CREATE:
+            return any(name in self.kind.fields for name in NAMING)
+        return self.edit is not None
+
+    @property
     def erases(self) -> bool:
         """A delete with no trash to restore from."""
         return self.action is Action.DELETE and not self.want
@@ -158,11 +167,21 @@ class Step(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """`nodes` are the objects as read. With `all_or_nothing`, a refused step takes back those before it."""
+    """What a write will send.
+
+    nodes           the objects as read.
+    all_or_nothing  a refused step takes back those before it.
+    taken           the error if what it makes exists already. A repeat of the write that made it is no error.
+    upload          the steps hold stand-ins for the URLs of files. This stores the files, and plans again.
+    remembers       its planner knows what earlier runs made, so after an interruption it takes their steps' place.
+    """
 
     steps: Sequence[Step]
     nodes: Sequence[Node] = ()
     all_or_nothing: bool = False
+    taken: LqlError | None = None
+    upload: "Callable[[], Plan] | None" = None
+    remembers: bool = False
 
 
 def lock_key(kind: Kind, ref: str) -> str:

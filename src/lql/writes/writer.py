@@ -3,19 +3,21 @@
 `lifecycle.decide` holds the rules, and `Sender` sends. This module gathers the facts and keeps the phase.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear, never_ran
+from lql.model.command import AGAIN
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
 from lql.settings.state import digest
-from lql.writes import history, hooks, safe_markdown
+from lql.writes import history, hooks, repeats, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
-from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Request, Send, decide
+from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Repeat, Request, Send, decide
 from lql.writes.send import holds, late
 from lql.writes.send.locks import Locks
 from lql.writes.send.queries import read_objects
@@ -28,13 +30,17 @@ _TIMEOUTS_TO_WAIT = 3
 
 
 class Outcome(NamedTuple):
-    """What came of a write. `facts` are further keys for the receipts, by their ids."""
+    """What came of a write. `facts` are further keys for the receipts, by their ids.
+
+    is_repeat  this run wrote nothing, and the steps are those of the write that it repeats.
+    """
 
     steps: Sequence[Step]
     nodes: dict[str, Node]
     op: int | None = None
     dry_run: bool = False
     facts: Mapping[str, Row] = {}
+    is_repeat: bool = False
 
 
 class Writer:
@@ -93,18 +99,16 @@ class Writer:
         intent = self._request.intent._replace(content=digest(content.decode("latin-1")))
         self._request = self._request._replace(intent=intent)
 
-    def run(self, planner: Callable[[], Plan], keys: Iterable[str] = (), *, once: bool = False) -> Outcome:
+    def run(self, planner: Callable[[], Plan], keys: Iterable[str] = ()) -> Outcome:
         """Plan while holding the locks `keys`, and carry the plan out.
 
-        `once` marks a write that would happen twice if it were run twice, such as a create or an append.
+        What the agent has added within the hour is not added again: the steps say what that is, so no command has to.
         A command may call this again, as after a lost race. Each call is an op of its own.
         """
         self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
         self._guard([])
-        planner = partial(self._plan_safely, planner)
         if self.dry_run:
-            return self._predict(planner())
-        self._request = self._request._replace(once=once)
+            return self._rehearse(planner)
         lines, objects = {_lock_of_line(self._request.intent)}, set(keys)
         while True:
             self._locks.acquire(lines)  # until the run ends: a second run must not take an unprinted receipt for lost
@@ -120,9 +124,17 @@ class Writer:
             lines |= lines_needed
             objects |= objects_needed
 
-    def _plan_safely(self, planner: Callable[[], Plan]) -> Plan:
-        plan = safe_markdown.protected(planner(), self._warn)
-        self._warn_of(plan)
+    def undo(self, op: Op, planner: Callable[[], Plan], keys: Iterable[str]) -> Outcome:
+        """As `run`, for the write that takes `op` back. Once that is done it is not done again, whoever asks."""
+        self._request = self._request._replace(undoes=op.id)
+        return self.run(planner, [*keys, f"undo:{op.id}"])
+
+    def _plan_or_error(self, planner: Callable[[], Plan]) -> Plan | LqlError:
+        try:
+            plan = safe_markdown.protected(planner(), self._warn)
+            self._warn_of(plan)
+        except LqlError as error:
+            return error
         return plan
 
     def _warn_of(self, plan: Plan) -> None:
@@ -139,6 +151,25 @@ class Writer:
         self._check(plan.steps)
         return Outcome(plan.steps, {node["id"]: node for node in plan.nodes}, op, dry_run=True)
 
+    def _rehearse(self, planner: Callable[[], Plan]) -> Outcome:
+        """A dry run. It knows a repeat, but takes no lock and finishes no interrupted write."""
+        request = Request(self._request.intent, undoes=self._request.undoes)
+        earlier = History(undo=self._load_history().undo if request.undoes else None)
+        decision = decide(request, earlier)
+        while decision is Need.PLAN:
+            fresh = self._plan_or_error(planner)
+            only_sets = isinstance(fresh, Plan) and not any(step.adds or step.erases for step in fresh.steps)
+            decision = decide(request, earlier if only_sets else self._with_firsts(earlier, fresh), fresh)
+        match decision:
+            case Refuse(error):
+                raise error
+            case Send(plan):
+                return self._predict(plan)
+            case Repeat(op):
+                return self._repeat(op)
+            case _:
+                return self._predict(Plan(decision.op.steps))
+
     def _decide(self, planner: Callable[[], Plan]) -> Decision:
         """Gather what `decide` needs: first the journal alone, and a fresh plan only if it asks for one."""
         request = self._request
@@ -151,11 +182,22 @@ class Writer:
             history.settle(self.linear, self.journal, earlier.last_run)
             earlier = self._load_history()
         while decision is Need.PLAN:
-            decision = decide(request, earlier, _plan_or_error(planner))
+            fresh = self._plan_or_error(planner)
+            if isinstance(fresh, Plan) and (locks := _locks_of_additions(request.intent, fresh)):
+                self._locks.acquire(locks)  # another spelling of the line may have got there while this one planned
+                earlier = self._load_history()
+            decision = decide(request, self._with_firsts(earlier, fresh), fresh)
+            if isinstance(decision, Send) and (upload := decision.plan.upload):
+                self._record_upload(decision.plan.steps)
+                fresh = self._plan_or_error(upload)
+                decision = decide(request, self._with_firsts(earlier, fresh), fresh)
         return decision
 
+    def _with_firsts(self, earlier: History, fresh: Plan | LqlError) -> History:
+        return earlier._replace(firsts=history.standing_firsts(self.linear, self.journal, self._request, fresh))
+
     def _load_history(self) -> History:
-        return history.load(self.journal, self._request.intent, self.linear.clock.time())
+        return history.load(self.journal, self._request, self.linear.clock.time())
 
     def _carry_out(self, decision: Decision, *, has_waited: bool) -> Outcome:
         match decision:
@@ -178,6 +220,21 @@ class Writer:
             case Confirm(op):
                 self._resume(op)
                 return self._confirm(op)
+            case Repeat(op):
+                self._end_unsent_run_as(op)
+                return self._repeat(op)
+
+    def _repeat(self, op: Op) -> Outcome:
+        self._check(op.steps)
+        written = [step for step in op.steps if step.uuid and not step.kind.attached]
+        nodes = {node["id"]: node for node in read_objects(self.linear, written) if node}
+        if self._request.undoes:
+            self._warn(f"op {op.id} has already undone op {self._request.undoes}, so nothing was written")
+        else:
+            self._warn(f"op {op.id} has already done this, so nothing was written; {AGAIN.flag} does it a second time")
+        self._outcome = Outcome(op.steps, nodes, op.id, self.dry_run, is_repeat=True)
+        self._phase = self._phase if self.dry_run else Phase.REPORTED
+        return self._outcome
 
     def _unsent_run(self) -> Op | None:
         """The line's last run, if none of it has been sent."""
@@ -203,19 +260,25 @@ class Writer:
         if decision.replaces:
             self._give_up(decision.replaces, "It did not land, and the command was run again.")
         # A planner that uploads a file has recorded the line already.
-        if op := decision.continues.id if decision.continues else self._outcome.op:
+        op = decision.continues.id if decision.continues else self._outcome.op
+        if op or self._request.undoes:  # an undo that has nothing to send must be known the next time too
             self._enter_recorded(self.journal.record(self._request.intent, decision.plan.steps, op))
+        if self._request.undoes:
+            self.journal.add_facts(self._request.undoes, undone_by=self._outcome.op)
 
     def _resume(self, op: Op) -> None:
         """Make a recorded write this run's own."""
         if not self._request.retrying:
             self._warn(f"op {op.id} began this write; finishing it, not repeating it")
+        self._end_unsent_run_as(op)
+        self._request = self._request._replace(intent=op.intent)
+        self._enter_recorded(op.id)
+
+    def _end_unsent_run_as(self, op: Op) -> None:
         if (unsent := self._unsent_run()) and unsent.id != op.id:  # a retry of that would do the write again
             error = LqlError(Fault.NOT_REVERSIBLE, f"Op {unsent.id} is the same write as op {op.id}.")
             marker = Step(op.steps[0].subject, op.steps[0].kind_name, Action.UPDATE, "", op.steps[0].label)
             self.journal.record(unsent.intent, [marker.failing(error)], unsent.id)
-        self._request = self._request._replace(intent=op.intent)
-        self._enter_recorded(op.id)
 
     def _enter_recorded(self, op: int) -> None:
         self._phase, self._outcome = Phase.RECORDED, Outcome([], {}, op)
@@ -266,7 +329,7 @@ class Writer:
         return self._outcome
 
     def mark_reported(self) -> None:
-        """The caller has the receipt, so from now on the same line is a new write."""
+        """The caller has the receipt, so from now on the same line is a repeat, with nothing to finish."""
         if self._phase is Phase.COMMITTED and self._outcome.op:
             self._phase = Phase.REPORTED
             try:
@@ -328,17 +391,25 @@ class Writer:
         else:
             self.journal.abandon(op.id, error)
 
-    def record_upload(self, steps: Sequence[Step]) -> None:
+    def _record_upload(self, steps: Sequence[Step]) -> None:
         """Record the line before its planner uploads a file. `steps` are the write, still without the file's URL."""
         self._check(steps)
         unsent = self._unsent_run()
         op = self.journal.record(self._request.intent, [], unsent.id if unsent else None)
         self._outcome = Outcome([], {}, op)
 
+    def note_uploads(self, stand_ins: Mapping[str, str]) -> None:
+        """Keep what stood in for each file's URL, so that a line with the same files is known before it uploads any."""
+        assert self._outcome.op
+        self.journal.add_facts(self._outcome.op, uploads=stand_ins)
+
     def send_raw(self, query: str, variables: Row) -> tuple[Row, int]:
         """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""
         step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
         self._check([step])
+        if re.search(r"Create\s*\(", query):
+            self._locks.acquire([_lock_of_line(self._request.intent)])
+            history.refuse_raw_repeat(self.journal, self._request.intent, self.linear.clock.time())
         op = self.journal.record(self._request.intent, [step])
         self._enter_recorded(op)
         reply = self.linear.mutate(query, variables)
@@ -357,13 +428,6 @@ class Writer:
         raise error
 
 
-def _plan_or_error(planner: Callable[[], Plan]) -> Plan | LqlError:
-    try:
-        return planner()
-    except LqlError as error:
-        return error
-
-
 def _locks_needed(decision: Decision) -> tuple[set[str], set[str]]:
     """The locks of lines, and those of objects, under which the decision must have been made."""
     if isinstance(decision, Send):
@@ -374,6 +438,15 @@ def _locks_needed(decision: Decision) -> tuple[set[str], set[str]]:
 
 def _locks_of(steps: Sequence[Step]) -> set[str]:
     return {step.lock for step in steps if step.lock} if any_unfinished(steps) else set()
+
+
+def _locks_of_additions(intent: Intent, plan: Plan) -> set[str]:
+    """A new object has no lock of its own, so two lines that would make the same one take turns by what it says."""
+    made = (step for step in repeats.additions(plan) if step.action is Action.CREATE)
+    return {
+        f"{step.kind_name}:{step.subject.casefold()} {digest(repr((intent.agent, repeats.clue_to(step))))}"
+        for step in made
+    }
 
 
 def _lock_of_line(intent: Intent) -> str:

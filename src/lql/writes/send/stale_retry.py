@@ -14,9 +14,7 @@ from lql.model.fields import Markdown
 from lql.model.results import Json
 from lql.writes import repeats
 from lql.writes.journal import Journal, Op
-from lql.writes.steps import Action, Step
-
-_NAMING = ("title", "name", "body")
+from lql.writes.steps import NAMING, Action, Step
 
 
 def find_newer_write(linear: Linear, journal: Journal, op: Op, planned: Sequence[Step]) -> LqlError | None:
@@ -51,7 +49,7 @@ def _clash(step: Step, number: int, other: Step) -> str | None:
 
 
 def _names(step: Step) -> list[Json]:
-    return [step.want[name].value for name in _NAMING if name in step.want]
+    return [step.want[name].value for name in NAMING if name in step.want]
 
 
 def _overwritten(step: Step) -> list[str]:

@@ -1,6 +1,7 @@
 """Uploading the files of a write, which comes before the steps that refer to them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -28,13 +29,15 @@ class Uploads:
             writer.carries(b"".join(file.content for file in files))
 
     def plan(self, plan_with: Callable[[Sequence[str]], Plan]) -> Plan:
-        """Plan with the files' URLs. It is first planned with their names, so that a refused write uploads nothing."""
-        if len(self._urls) < len(self.files):
-            trial = plan_with([file.name for file in self.files])
-            if self._writer.dry_run:
-                return trial
-            self._writer.record_upload(trial.steps)
-            self._urls = [_store(self._writer, file) for file in self.files]
+        """Plan with the files' URLs. Their names stand in at first, so that a refusal or a repeat uploads nothing."""
+        if len(self._urls) == len(self.files):
+            return plan_with(self._urls)
+        stand_ins = [file.name.replace(" ", "%20") for file in self.files]
+        return plan_with(stand_ins)._replace(upload=partial(self._upload, plan_with, stand_ins))
+
+    def _upload(self, plan_with: Callable[[Sequence[str]], Plan], stand_ins: Sequence[str]) -> Plan:
+        self._urls = [_store(self._writer, file) for file in self.files]
+        self._writer.note_uploads(dict(zip(self._urls, stand_ins, strict=True)))
         return plan_with(self._urls)
 
 
