@@ -153,19 +153,11 @@ def _refuse_what_host_forbids(session: Session) -> None:
         raise LqlError(Fault.NOT_AVAILABLE, message, hint="Call the tool lql_write with the same args.")
 
 
-def _refuse_idle_agent(session: Session) -> None:
-    """On a read, --agent looks like a filter. Only a read that declares it does anything with it."""
-    command, request = session.command, session.request
-    names = {option.name for option in command.own_options}
-    is_idle = command.is_harmless and AGENT.name not in names and command.name not in answers.WORK_WITHOUT_CONFIG
-    if is_idle and AGENT in session.options:
-        from shlex import quote
-
-        message = f"{AGENT.flag} says who is acting, and changes nothing in {command.name}. It is no filter."
-        hint = request.line(request.options.without(AGENT).given)
-        if "limit" in names:
-            hint = f"For what that agent wrote: lql log --agent {quote(session.options[AGENT])}. Else drop the flag."
-        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=AGENT.flag, hint=hint)
+def _note_idle_agent(session: Session) -> None:
+    """Any command takes --agent, but on a list it looks like a filter."""
+    command = session.command
+    if AGENT in session.options and command.filters and all(each.name != AGENT.name for each in command.own_options):
+        session.console.note(f"{AGENT.flag} says who is acting, and filters nothing; its writes: lql log --agent NAME")
 
 
 def _execute(session: Session) -> Answer:
@@ -174,7 +166,7 @@ def _execute(session: Session) -> Answer:
     inputs.gather(session)
     if session.request.problem:
         raise session.request.problem
-    _refuse_idle_agent(session)
+    _note_idle_agent(session)
     output = answers.plan_output(session)
     if session.form == "jsonl" and not output.jq:
         from lql.compat import adapter

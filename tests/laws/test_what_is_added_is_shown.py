@@ -105,10 +105,14 @@ def test_a_cut_is_shown(lql, server, command):
 
 
 @pytest.mark.parametrize("command", [each for each in READS if not each.local], ids=lambda command: command.name)
-def test_a_read_obeys_agent_or_refuses_it(lql, server, command):
-    if "agent" not in flags_of(command) and command.name not in ("help", "version", "doctor"):
-        assert lql(*bare_line(command), "--agent", "api").error["param"] == "--agent"
-        assert server.stats["requests"] == 0
+def test_a_read_does_not_pass_agent_off_as_a_filter(lql, server, command):
+    run = lql(*bare_line(command), "--agent", "api")
+    if command.name in ("activity", "history"):
+        assert (run.error["param"], server.stats["requests"]) == ("--agent", 0)
+    elif command.filters and "agent" not in flags_of(command):
+        assert "filters nothing" in run.ok().err
+    else:
+        assert "--agent" not in run.err
 
 
 @each_with("where")

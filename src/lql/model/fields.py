@@ -82,8 +82,6 @@ class Field:
     always_first = ""
     """What comes first under both `asc` and `desc`, where people mean the same by either."""
     metavar = "VALUE"
-    blank: Json = None
-    """The value that a write gives it to clear it."""
     names: "NameRule | None" = None
     """How callers name its values, if they are other objects."""
     within = ""
@@ -368,7 +366,6 @@ class Priority(Number):
 
     is_summable = False
     always_first = "most urgent"  # it is both the highest priority and the lowest number
-    blank = 0
     _RANKED = (1, 2, 3, 4)
 
     def is_empty(self) -> Condition:
@@ -454,7 +451,6 @@ class Markdown(Field):
     """
 
     is_text = is_long_text = True
-    blank = ""
 
     def __init__(
         self,

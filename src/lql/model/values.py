@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from lql.errors import Fault, LqlError
 from lql.model.words import fold, resembles, resembling
 
-NONE_WORDS = frozenset({"", "none", "null"})
 ME_WORDS = frozenset({"me", "@me", "self", "@self", "myself"})
 BRANCH_ISSUE = "."
 """Stands for the issue of the current git branch."""
