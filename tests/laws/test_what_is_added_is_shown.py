@@ -112,7 +112,7 @@ def test_a_read_does_not_pass_agent_off_as_a_filter(lql, server, command):
     elif command.filters and "agent" not in flags_of(command):
         assert "filters nothing" in run.ok().err
     else:
-        assert "--agent" not in run.err
+        assert run.code == 0 or run.error.get("param") != "--agent"
 
 
 @each_with("where")
