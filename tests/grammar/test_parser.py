@@ -77,6 +77,8 @@ issues 'label:Bug AND label:backend'        | list --where 'label:Bug AND label:
 'select id, title from issues order by due desc limit 5' | list --fields id,title --sort due:desc --limit 5
 'select assignee, sum(estimate) from issues group by assignee' | list --group-by assignee --sum estimate --count
 'issue list --team ENG'                     | list --team ENG
+cycle issues --team ENG --current           | list --team ENG --cycle current
+projects show tokamak --progress            | project view tokamak
 overdue --team ENG                          | list --overdue --team ENG
 'priority = high'                           | list --where 'priority = high'
 relate PROD-1 PROD-2                        | relate PROD-1 related PROD-2
@@ -347,6 +349,7 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "update PROD-42 --blocks PROD-43 ENG-7",
         "remove PROD-43 from PROD-42",
         "update PROD-41 --archived=false",
+        "update PROD-41 --archive=no",
         "update PROD-41 --done=false",
         "delete PROD-43 --confirm=false",
         "update PROD-42 --filter-state Backlog --priority 1",

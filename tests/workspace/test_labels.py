@@ -75,3 +75,10 @@ def test_a_label_is_in_use_if_a_sub_teams_copy_is(lql, server):
     lql("create App --team SUB --label new").ok()
     assert lql.json("labels delete new --team PROD --dry-run").data["removed_from"] == ["SUB-1"]
     assert lql("undo", op).code == 6
+
+
+def test_a_colour_may_be_named_and_an_unknown_one_is_offered_no_other(lql):
+    assert {"field": "color", "before": None, "after": "#f2994a"} in lql.json("labels create Hot --color orange").data[
+        "changes"
+    ]
+    assert "#" not in lql("labels create Cold --color mauve").error["hint"].partition("  # ")[0]

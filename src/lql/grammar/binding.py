@@ -1,22 +1,19 @@
 """The second pass: from a row of the phrase table and the scanned words to a reading, or to its problems."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lql.grammar import roles
 from lql.grammar.form import Form
 from lql.grammar.request import flag_words
 from lql.grammar.scanning import Bare, Flag, Problem, Scan, Word
+from lql.grammar.shapes import Shape, shape_of
 from lql.grammar.slots import Placer, Slot
-from lql.grammar.spellings import Spelling, key_of, plain, spellings_of
-from lql.grammar.word_types import TYPES
-from lql.model.command import HELP, IN_TEAM, Aliases, Command
-from lql.model.options import Given, Option, Role
+from lql.grammar.spellings import Spelling, spellings_of
+from lql.model.command import CLEAR, HELP, Aliases, Command
+from lql.model.options import Given
 
-_SLOT = r"(?:([a-z/]+):)?([\w-]+)(?:=([A-Z_]+))?(\??)"
 _SHAPING = ("format", "json", "jq", "fields", "save", "count", "group-by", "sum")
-_UNCLEAR = Spelling(says="After this verb it has other meanings too. Spell out the flag that is meant.")
 
 
 class Reading(NamedTuple):
@@ -50,103 +47,47 @@ class Line(NamedTuple):
 
 def bind(line: Line, aliases: Aliases) -> Reading | None:
     """Read the words as the row says. None if the row is not for this line, which lacks a flag that it asks for."""
-    binder = _Binder(line, aliases)
-    reading = binder.read()
+    spellings = spellings_of(line.command)
+    if (shape := shape_of(spellings, line.slots, line.adds)) is None:
+        return None
+    scan = Scan(spellings, line.arguments, shape.respelt)
+    if not shape.is_for(_with_pairs(scan)):
+        return None
+    reading = _Binder(line, shape, aliases).read(scan)
     switch = line.command.with_switch
-    if reading and switch and any(given.option is switch[0] for given in reading.given):
+    if switch and any(given.option is switch[0] for given in reading.given):
         return bind(line._replace(command=switch[1]), aliases)
     return reading
 
 
 class _Binder:
-    def __init__(self, line: Line, aliases: Aliases) -> None:
-        self._line, self._command, self._spellings = line, line.command, spellings_of(line.command)
+    """Fills a form from the scanned words."""
+
+    def __init__(self, line: Line, shape: Shape, aliases: Aliases) -> None:
+        self._line, self._command, self._shape = line, line.command, shape
         self._form = Form(line.command, aliases, trusts_text=line.trusts_text)
-        self._words = line.slots.split()
         self._form.is_guess = not line.is_exact
 
-    def read(self) -> Reading | None:
-        added, slots = self._spellings.given(self._line.adds), self._slots()
-        if added is None or slots is None:
-            return None
-        # A phrase such as `assign` says what changes, so another flag on its line may as well say which issues.
-        own = [*(option for option, _ in added[0]), *(slot.option for slot in slots if not slot.is_own)]
-        has_own_change = bool(self._command.one_of) and any(self._is_change(option) for option in own if self._words)
-        respelt, needed = self._respelt(slots)
-        scan = Scan(self._spellings, self._line.arguments, respelt)
-        if not all(any(self._is_spelt(flag, name) for flag in _with_pairs(scan)) for name in needed):
-            return None
+    def read(self, scan: Scan) -> Reading:
+        """A flag with several meanings comes last, since what the other words have filled may settle it."""
+        form, slots = self._form, self._shape.slots
+        form.problems += scan.problems
+        typed, bare = self._pairs_taken(scan, slots)
+        flags = [(flag, _likeliest(flag)) for flag in map(self._shape.meant_by, typed)]
+        for flag, meanings in (each for each in flags if len(each[1]) == 1):
+            self._give(flag, meanings)
+        for option, text in self._shape.adds:
+            if not any((each.option, each.text) == (option, text) for each in form.given):
+                form.give(option, text)
+        Placer(form, slots, bare, is_exact=self._line.is_exact).place(self._line.subjects)
+        for flag, meanings in (each for each in flags if len(each[1]) > 1):
+            self._give(flag, [each for each in meanings if form.is_open(each.option)] or meanings)
+        self._add_defaults(typed)
 
-        self._form.problems += scan.problems
-        flags, bare = self._pairs_taken(scan, slots)
-        moved = self._moved_options(is_elsewhere=has_own_change and all(option.name != "team" for option in own))
-        flags = [_moved(_for_slots(flag, slots), moved) for flag in flags]
-        for flag in (flag for flag in flags if len(_likeliest(flag)) == 1):
-            self._give(flag, _likeliest(flag))
-        for option, text in (*added[0], *added[1]):
-            self._form.give(option, text)
-        Placer(self._form, slots, bare, is_exact=self._line.is_exact).place(self._line.subjects)
-        for flag in (flag for flag in flags if len(_likeliest(flag)) > 1):
-            self._give(flag, [each for each in _likeliest(flag) if self._form.is_open(each.option)] or flag.spellings)
-        self._add_defaults(flags)
-        if not self._form.has(HELP):
-            self._refuse_two_roles(has_own_change=has_own_change)
-            self._form.check([slot.option for slot in slots if slot.is_required])
-        form = self._form
+        if not form.has(HELP):
+            self._refuse_two_roles()
+            form.check([slot.option for slot in slots if slot.is_required])
         return Reading(self._command, tuple(form.given), tuple(form.problems), form.is_guess)
-
-    def _is_change(self, option: Option[Any]) -> bool:
-        return self._command.role_of(option) is Role.CHANGE
-
-    def _slots(self) -> list[Slot] | None:
-        """None if the command lacks a flag that the row names."""
-        command, named = self._command, [word for word in self._words if not word.startswith("-") or word == "-"]
-        own = [Slot(plain(option), option in command.required, is_own=True) for option in command.positional]
-        if not named:
-            return [*own, *(Slot(plain(option), False) for option in command.spare)]
-        slots = own if "@" in named else []
-        for found in filter(None, (re.fullmatch(_SLOT, word) for word in named if word != "-")):
-            after, name, type_name, is_optional = found.groups("")
-            spelling = next((each for each in self._spellings.enumerated(name) if each.takes_value), None)
-            if spelling is None:
-                return None
-            slots.append(Slot(spelling, not is_optional, False, TYPES.get(type_name), after.split("/")))
-        return slots
-
-    def _respelt(self, slots: Sequence[Slot]) -> tuple[dict[str, Sequence[Spelling]], list[str]]:
-        """The flags that mean something else in this row, and those that it asks for."""
-        respelt: dict[str, Sequence[Spelling]] = {}
-        if slots[1:] and not slots[-1].is_own and slots[-1].is_required and self._command.one_of:
-            respelt = dict.fromkeys(("to", "value"), (slots[-1].spelling._replace(says_verb=True),))
-        flags = [word.lstrip("-").partition(">") for word in self._words if word.startswith("-") and word != "-"]
-        needed = [name for name, is_respelt, _ in flags if not is_respelt]
-        for name in (name for name in needed if not self._spellings.enumerated(name)):
-            respelt |= dict.fromkeys(_tenses(name), (Spelling(),))
-        meanings = {
-            name: self._spellings.of(to) if to else [Spelling()] if name in needed else [_UNCLEAR]
-            for name, mark, to in flags
-            if mark
-        }
-        for option in (each for each in self._command.all_options if each.name in meanings and not each.is_switch):
-            others = (*option.short, *option.shared, *option.aliases.split(), f"{option.name}s")
-            respelt |= (
-                dict.fromkeys(map(key_of, others), meanings[option.name])
-                if meanings[option.name][:1] != [Spelling()]
-                else {}
-            )
-        return respelt | {key_of(name): meant for name, meant in meanings.items()}, needed
-
-    def _is_spelt(self, flag: Flag, name: str) -> bool:
-        """Whether the flag is that one, or another name of the option that has that name."""
-        typed = re.split("[=:]", flag.token.lstrip("-"))[0]
-        own = [each.option.name for each in self._spellings.enumerated(typed) if each.gives]
-        is_alias = name in own and not any(key_of(typed) == key_of(word[2:]) for word in self._words)
-        return (
-            key_of(typed) in _tenses(name) and bool(flag.spellings[0].gives or "false" not in flag.token)
-        ) or is_alias
-
-    def _moved_options(self, *, is_elsewhere: bool) -> dict[str, Option[Any]]:
-        return {"team": IN_TEAM} if is_elsewhere and IN_TEAM in self._command.all_options else {}
 
     def _pairs_taken(self, scan: Scan, slots: Sequence[Slot]) -> tuple[list[Flag], list[Bare]]:
         """Take `key=value` for a flag, unless it is the only word left for a text: `comment PROD-42 state=Done`."""
@@ -178,11 +119,14 @@ class _Binder:
                 self._form.drop(first.option)
             return
         self._form.give_spelt(flag.token, first, flag.value)
-        option = first.gives[0][0] if len(first.gives) == 1 and first.gives[0][1] in ("", "{}") else None
-        is_verb = option and roles.could_select(self._command, option) and first.says_verb
-        names = (option.flag, f"-{option.short}", f"--{option.echo}") if option else ()
-        is_canonical = flag.token in names or (option and is_verb and flag.token == roles.flag_that_changes(option, ""))
-        self._form.is_guess |= not (is_canonical or flag.token == "--clear")
+        self._form.is_guess |= not self._is_canonical(flag.token, first)
+
+    def _is_canonical(self, token: str, spelling: Spelling) -> bool:
+        if len(spelling.gives) != 1 or spelling.gives[0][1] not in ("", "{}") or token == CLEAR.flag:
+            return token == CLEAR.flag
+        option = spelling.option
+        with_verb = roles.could_select(self._command, option) and roles.flag_that_changes(option, "")
+        return token in (option.flag, f"-{option.short}", f"--{option.echo}", with_verb)
 
     def _add_defaults(self, flags: Sequence[Flag]) -> None:
         """gh's `--json id,title` is a bare array, and --quiet on a list is its identifiers alone."""
@@ -192,9 +136,9 @@ class _Binder:
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
 
-    def _refuse_two_roles(self, *, has_own_change: bool) -> None:
+    def _refuse_two_roles(self) -> None:
         """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them."""
-        command = self._command
+        command, has_own_change = self._command, self._shape.has_own_change
         if not roles.has_condition(command, self._form.given):
             return
         is_only_change = bool(command.one_of) and not has_own_change and len(self._form.changes) == 1
@@ -206,11 +150,6 @@ class _Binder:
             if not (spelling.takes_value and is_clear):
                 self._form.selects_or_changes(typed, option)
                 return
-
-
-def _tenses(name: str) -> list[str]:
-    """--archive, and --archived."""
-    return [key_of(name + ending) for ending in ("", "d", "ed")]
 
 
 def _with_pairs(scan: Scan) -> list[Flag]:
@@ -226,19 +165,3 @@ def _likeliest(flag: Flag) -> Sequence[Spelling]:
     tested = [each for each in flag.spellings if each.fits]
     offers = [each for each in flag.spellings if each.offer is not None]
     return offers or tested or flag.spellings[:1]
-
-
-def _for_slots(flag: Flag, slots: Sequence[Slot]) -> Flag:
-    """In `update-state -s Done`, a letter that is shared means the phrase's own slot."""
-    options = [slot.option for slot in slots if slot.is_required and not slot.is_own]
-    own = [each for each in flag.spellings if each.gives and each.option in options]
-    return flag._replace(spellings=own) if own and flag.spellings[1:] else flag
-
-
-def _moved(flag: Flag, options: dict[str, Option[Any]]) -> Flag:
-    """The flag with other options in place of some. One that says its verb keeps its meaning."""
-    spellings = [
-        plain(options[each.option.name]) if each.gives and each.option.name in options and not each.says_verb else each
-        for each in flag.spellings
-    ]
-    return flag._replace(spellings=spellings)

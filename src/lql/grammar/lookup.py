@@ -59,11 +59,8 @@ def look_up(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> Request:
     from lql.grammar import hints
 
     error = _first_unplaced(failed).error if failed else _unknown_command(line)
-    if (
-        found.offers
-        and error.fault is not Fault.AMBIGUOUS_FLAG
-        and not (error.hint and error.fault is not Fault.UNKNOWN_FLAG)
-    ):
+    has_own_advice = error.fault is Fault.AMBIGUOUS_FLAG or (error.hint and error.fault is not Fault.UNKNOWN_FLAG)
+    if found.offers and not has_own_advice:
         error.hint = None
         return _offering(found.offers, error, is_other=failed is None or failed.command is not found.offers[0].command)
     if is_unknown or failed is None:
@@ -116,10 +113,9 @@ def _read(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> _Found:
             offers += [reading] * (not reading.problems)
         else:
             failures.append((route, reading))
-    is_about_issue = bool(failures) and any(map(is_identifier, line))  # `set-status PROD-42` changes no state
-    return _Found(
-        None, failures, offers, None if offers or (is_about_issue and says and not says[0].row.slots) else says
-    )
+    is_about_issue = failures and any(map(is_identifier, line))  # `set-status PROD-42` is not about changing states
+    is_overruled = offers or (is_about_issue and says and not says[0].row.slots)
+    return _Found(None, failures, offers, None if is_overruled else says)
 
 
 def _is_said_of(route: Route) -> bool:
@@ -174,9 +170,8 @@ def _mended(
                 further = mend(each.line, after, depth - 1, is_first=False)
                 yield from ((reading, each.message, each.is_typo and is_typo) for reading, _, is_typo in further)
 
-    for reading, message, is_typo in mend(
-        line, found, _MOST_MENDS * (len(line) < _LONGEST_LINE_TO_MEND), is_first=True
-    ):
+    depth = _MOST_MENDS if len(line) < _LONGEST_LINE_TO_MEND else 0
+    for reading, message, is_typo in mend(line, found, depth, is_first=True):
         is_joined_verb = is_unknown and not is_typo and reading.command.name.endswith("view")
         if (is_typo or reading.command.risk is not Risk.DESTRUCTIVE) and not is_joined_verb:
             return reading, message

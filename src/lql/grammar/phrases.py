@@ -228,7 +228,8 @@ class Phrases:
         is_plural = any(self._is_plural(word) for word in _parts(texts))
         if whole != key and whole in self.listed:
             yield whole, False
-        if is_plural and "view" in key and not names_issue:  # `get issues`
+        if is_plural and "view" in key and not names_issue:  # `get issues`, but `projects show Tokamak`
+            yield from [(key, False)] * (is_about_one and self.canonical(texts[-1]) == "view")
             yield tuple(sorted("list" if word == "view" else word for word in key)), True
         is_noun = set(key) <= self.nouns and (bool(key) or "issue" in whole or not texts)
         verbs = () if not is_noun else ("view", "list") if is_about_one and not is_plural else ("list", "view")

@@ -92,15 +92,11 @@ class Placer:
         is_doubtful = word.is_literal or (before is not None and (self._writes or word.text.isdigit()))
         spare = [slot for slot in empty if slot.is_own or not is_doubtful]
         spare += [slot for slot in self._slots if slot not in empty and self._goes_on(slot, word)]
-        slots = [*needed, *(spare if len(self._words) >= len(needed) else ())]
+        slots = needed if len(self._words) < len(needed) else [s for s in self._slots if s in needed or s in spare]
+        slots = sorted(slots, key=lambda slot: slot not in empty)
         if before and before.is_text and self._writes:  # `update PROD-42 --title Mark done`
             needed = [slot for slot in needed if slot.is_own or _takes_issues(slot.option)]
             slots = [slot for slot in slots if slot.is_own or _takes_issues(slot.option)]
-        slots.sort(
-            key=lambda slot: (
-                (slot not in empty, self._slots.index(slot)) if slot.is_own or slot.is_required else (True, 99)
-            )
-        )
 
         yield from (slot for slot in slots if slot.fits and self._accepts(slot, word))
         for slot in needed:  # a malformed identifier is better refused as one than taken for a text

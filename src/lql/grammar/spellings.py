@@ -203,6 +203,8 @@ class Spellings:
             for field in kind.fields.values() if self.command.is_harmless else ():
                 for stem in self._stems(key, comparisons.names_of(field)):
                     yield from self._columns(adding, field, stem)
+        elif kind and self.command.name.endswith(" view"):  # `project view Tokamak --progress` is shown anyway
+            yield from ((stem, Spelling()) for name in kind.detail for stem in self._stems(key, [name]))
         if kind := self.command.filters:
             for names, forms_of in comparisons.of_kind(kind):
                 stems = list(self._stems(key, names))

@@ -32,6 +32,8 @@ _PRIORITIES = {
     )
     for word in (*words.split(), str(number), f"p{number}")
 }
+_COLORS = {"red": "#eb5757", "orange": "#f2994a", "yellow": "#f2c94c", "green": "#4cb782", "blue": "#4ea7fc"}
+_COLORS |= {"purple": "#bb87fc", "gray": "#95a2b3", "grey": "#95a2b3"}
 _SHIRT_SIZES = {"xs": 1, "s": 2, "m": 3, "l": 5, "xl": 8, "xxl": 13, "xxxl": 21}
 
 
@@ -141,8 +143,10 @@ def cycle(text: str) -> str:
 
 
 def color(text: str) -> str:
+    if text.lower() in _COLORS:
+        return _COLORS[text.lower()]
     if not re.fullmatch(r"#?[0-9a-fA-F]{6}", text):
-        raise invalid(text, "is not a hex colour.", "#5e6ad2")
+        raise invalid(text, f"is not a hex colour such as #5e6ad2, nor one of {', '.join(_COLORS)}.")
     return "#" + text.removeprefix("#")
 
 

@@ -34,7 +34,7 @@ from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
 GROUP = Option("group", values.name, "GROUP", "the group to put it in, or none", aliases="parent", clears=True)
-COLOR = Option("color", values.color, "HEX", "such as #5e6ad2", aliases="colour", shared={"c": None})
+COLOR = Option("color", values.color, "HEX", "such as #5e6ad2, or red", aliases="colour", shared={"c": None})
 _IS_GROUP = switch("is-group", "make it a group of labels", aliases="as-group")
 _PURPOSE = Option("description", values.line(255), "TEXT", "what it is for, or none", short="d", clears=True)
 _LABEL = named("label").but(help="the label's name or id")
