@@ -162,6 +162,14 @@ def test_a_line_writes_once_its_effect_is_no_longer_there(lql, server, line, cha
     writes(lql, server, line)
 
 
+@pytest.mark.parametrize("new", ["{} minutes", "minutes {}"])
+def test_a_replacement_stands_though_another_has_written_right_beside_it(lql, server, new):
+    mine, theirs = (f"update PROD-42 --old minutes --new '{new.format(word)}'" for word in ("long", "whole"))
+    lql(mine).ok()
+    lql(theirs, env={"LQL_AGENT": "another"}).ok()
+    assert writes_nothing(lql, server, mine).data["repeat"]
+
+
 def test_the_part_that_is_no_repeat_is_written(lql, server):
     op = written(lql, "close PROD-43 --comment Released --append Done")
     lql("reopen PROD-43").ok()

@@ -92,8 +92,9 @@ def _deletes_the_next(journal: Journal, last: Op, plan: Plan) -> bool:
 
 def _stands(step: Step, node: Node | None) -> bool:
     """An edit stands while the text holds it. An object stands until it is removed, or given another title or text."""
-    if body := step.edited_field:
-        return still_stands(step._replace(want={body.name: step.want[body.name]}, provided={}), node)
+    if node and (body := step.edited_field):
+        edit = step._replace(want={body.name: step.want[body.name]}, provided={})
+        return still_stands(edit, node) or edit.text_change().is_in_beside_others(body.stored(node))
     if not (node and still_stands(step, node)):
         return False
     named = [name for name in NAMING if name in step.want]

@@ -63,6 +63,12 @@ class TextChange:
     def is_in(self, text: str) -> bool:
         return self.presence_in(text) is Presence.WHOLE
 
+    def is_in_beside_others(self, text: str) -> bool:
+        """As `is_in`, but someone may have written right before the changed words, or right after them."""
+        was, now = _spaced(_words(self._before)), _spaced(_words(text))
+        sides = (self._passages(_words, *context) for context in ((_CONTEXT_WORDS, 0), (0, _CONTEXT_WORDS)))
+        return any(side and all(_count_moved(*each, was, now) for each in side.items()) for side in sides)
+
     def was_rewritten_as(self, text: str) -> bool:
         """Whether most of the text that the edit started from is gone."""
         was = Counter(_words(self._before))
@@ -98,7 +104,9 @@ class TextChange:
     def _own_hunks(self) -> list[_Hunk]:
         return _hunks(self._before.splitlines(), self._after.splitlines())
 
-    def _passages(self, split: Callable[[str], list[str]]) -> dict[str, int]:
+    def _passages(
+        self, split: Callable[[str], list[str]], left: int = _CONTEXT_WORDS, right: int = _CONTEXT_WORDS
+    ) -> dict[str, int]:
         """The runs of words that the change adds, or else removes, each with how its count changes."""
         old_lines = self._before.splitlines()
         passages: Counter[str] = Counter()
@@ -109,7 +117,7 @@ class TextChange:
             if len(new) == 1:
                 passages[_standing_alone(old)] -= 1
             else:
-                passages[_standing_alone(new) if len(old) == 1 else _with_context(old, new)] += 1
+                passages[_standing_alone(new) if len(old) == 1 else _with_context(old, new, left, right)] += 1
         return {passage: by for passage, by in passages.items() if by}
 
 
@@ -155,11 +163,11 @@ def _standing_alone(words: list[str]) -> str:
     return _passage(words[1:-1] if len(words) - 2 >= _DISTINCTIVE_WORDS else words)
 
 
-def _with_context(old: list[str], new: list[str]) -> str:
-    """The words of `new` that differ from `old`, and a few on either side."""
+def _with_context(old: list[str], new: list[str], left: int, right: int) -> str:
+    """The words of `new` that differ from `old`, and so many on either side."""
     same_start = _common_length(old, new)
     same_end = _common_length(old[same_start:][::-1], new[same_start:][::-1])
-    return _passage(new[max(same_start - _CONTEXT_WORDS, 0) : len(new) - same_end + _CONTEXT_WORDS])
+    return _passage(new[max(same_start - left, 0) : len(new) - same_end + right])
 
 
 def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
