@@ -234,6 +234,15 @@ def test_an_interrupted_again_makes_no_third(lql, server, interruption, way):
     assert len(server.titled("Roof")) in ((2,) if way != "without the flag" or interruption is unheard else (1, 2))
 
 
+def test_again_waits_for_a_request_of_the_first_that_may_still_land(lql, server):
+    line, lql.transport = "update PROD-42 --append 'Seen again'", server.transport(lql.clock)
+    server.fault("drop_before", match="mutation")
+    lql(line).ok()
+    started = lql.clock.time()
+    writes(lql, server, f"{line} --again")
+    assert lql.clock.time() - started > 15
+
+
 def test_the_retry_of_a_repeat_is_a_repeat_however_late(lql, server):
     lql("create Roof --team PROD --force").ok()
     op = unplanned(lql, server, "create Roof --team PROD --force")["op"]

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.writes.history import confirm_from_later_writes
-from lql.writes.journal import Intent, Journal
+from lql.writes.journal import Intent, Journal, Op
 from lql.writes.send.queries import read_objects
 from lql.writes.send.review import as_landed
 from lql.writes.steps import Action, State, Step
@@ -21,12 +21,18 @@ def steps_holding(journal: Journal, locks: Collection[str], asking: Intent) -> l
     """Return the unanswered steps on those objects, under any of this machine's keys.
 
     The line that is `asking` does not wait for its own earlier run: it sends the same again, and keeps the deadline.
+    With --again it builds on a run that has ended, so it waits like any other.
     """
     if not locks:
         return []
-    ops = (confirm_from_later_writes(journal, op) for op in journal.in_flight() if not op.intent.is_same_write(asking))
+    others = (op for op in journal.in_flight() if not op.intent.is_same_write(asking) or _is_built_on(op, asking))
+    ops = (confirm_from_later_writes(journal, op) for op in others)
     steps = [*(step for op in ops for step in op.steps), *journal.in_flight_under_other_keys()]
     return [step for step in steps if step.in_flight_until and step.lock in locks]
+
+
+def _is_built_on(own_run: Op, asking: Intent) -> bool:
+    return asking.again and not own_run.state.unfinished
 
 
 def wait_until_settled(linear: Linear, in_flight: Sequence[Step], patience: float) -> None:
