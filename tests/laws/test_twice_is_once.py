@@ -15,6 +15,8 @@ from tests.harness import KEY
 from tests.laws.cases import DOORS, each_door, each_write, line_for, snapshot
 from tests.writes.scenes import journal_file, unheard, unplanned, unsent, written
 
+pytestmark = pytest.mark.filterwarnings("ignore::lql.LqlWarning")
+
 ADDITIONS = {
     "create": "create 'Mend the roof' --team PROD --label Bug --blocks ENG-7 -d Soon",
     "template": "create --template 'Bug report' --team PROD",
