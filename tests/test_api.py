@@ -47,6 +47,12 @@ def test_stdin_and_the_folder_are_the_calls_own(lql, server, run):
     assert server.issue("PROD-43")["bodies"] == ["From stdin ñ", "From a file"]
 
 
+@pytest.mark.parametrize("word", [b"x", ["a", "b"], {"a": 1}, True])
+def test_what_is_no_word_is_not_stored_as_its_repr(run, word):
+    with pytest.raises(package.LqlError, match="no word"):
+        run(["comment", "PROD-43", word])
+
+
 def test_one_string_is_refused(run):
     with pytest.raises(package.LqlError, match="one string"):
         run("view PROD-42")

@@ -42,6 +42,11 @@ def run(
     if isinstance(args, str):
         hint = 'Give a list of words, as in lql.run(["view", "PROD-42"]).'
         raise LqlError(Fault.INVALID_VALUE, "args is one string.", param="args", hint=hint)
+    if odd := [
+        word for word in args if isinstance(word, bool) or not isinstance(word, str | int | float | os.PathLike)
+    ]:
+        message = f"args holds {odd[0]!r:.40}, which is no word."
+        raise LqlError(Fault.INVALID_VALUE, message, param="args", hint="Give each as a string, a number or a path.")
     line, data = Run([str(word) for word in args], _host(stdin, cwd, env or {})), None
     try:
         with line.answer() as answer:

@@ -132,7 +132,6 @@ milestone create Tokamak GA                 | milestone create GA --project Toka
 project update Tokamak --health red -b Late | project post Tokamak Late --health red
 list --id-only --newer-than 3_weeks_ago     | list --jq '.[].id' --created-after 3_weeks_ago
 search comments crash --in comments         | search crash --in comments
-cycle add PROD-1                            | update PROD-1 --cycle current
 title get PROD-1                            | view PROD-1 --fields id,title
 issue label get PROD-1                      | view PROD-1 --fields id,labels
 remove parent PROD-1                        | update PROD-1 --parent none
@@ -160,7 +159,9 @@ create --json '{"title": "T", "labels": ["A", "B"]}' | create T --label A --labe
 update '{"id": "PROD-1", "dueDate": null}'  | update PROD-1 --due none
 create '{"unknown": 1}'                     | create --title '{"unknown": 1}'
 create T -d '{"title": "U"}'                | create T --description '{"title": "U"}'
-comment PROD-1 '{"body": "U"}'              | comment PROD-1 --body '{"body": "U"}'
+comment PROD-1 '{"body": "U"}'              | comment PROD-1 U
+comment PROD-1 '{"code": 500, "message": "U"}' | comment PROD-1 --body '{"code": 500, "message": "U"}'
+project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk
 project create P --content long -d short    | project create P --description long --summary short
 bulk create plan.json                       | apply plan.json
 add-link PROD-1 --url https://example.com/1 | attach PROD-1 https://example.com/1
@@ -263,6 +264,9 @@ view 'Urgent bugs'                     | lql list --view 'Urgent bugs' or lql se
 close --where 'team = ENG' --mine      | lql close --where 'team = ENG' --where 'assignee = me' or lql close --where 'team = ENG' --set-assignee me
 cancel --where 'team = ENG' --exclude-label Bug --updated-before 60d | lql cancel --where 'team = ENG' --where 'label != Bug and updated < -60d'
 'update issues set priority = 1 where team = ENG' | lql update --where 'team = ENG' --priority 1
+assign PROD-42                         | lql update PROD-42 --assignee me
+cycle add PROD-42                      | lql update PROD-42 --cycle current
+update --where team:ENG assignee:bob --due none | lql update --where team:ENG --due none --where 'assignee = bob' or lql update --where team:ENG --due none --set-assignee bob
 backlog PROD-42                        | Did you mean: lql update PROD-42 --state backlog
 """
 
@@ -409,6 +413,16 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "initiative update 'Enterprise readiness' -b Shipped",
         "project update Tokamak --teams ENG --lead bob",
         "project update Tokamak --add-team ENG --lead bob",
+        "update --where team=PROD priority=1 --estimate 2",
+        "update --where team=PROD +Bug --priority 2",
+        "cancel --where 'team = PROD and assignee not in (bob,)'",
+        "cancel --where '-assignee:bob,'",
+        "cancel --where 'not assignee:bob, and team = PROD'",
+        """comment PROD-42 '{"body": "Shipped", "parentId": null}'""",
+        """update PROD-42 '{"description": {}}'""",
+        """update PROD-42 '{"description": false}'""",
+        """update PROD-42 '{"description": {"type": "doc", "content": []}}'""",
+        """create '[{"title": "A"}, {"title": "B"}]'""",
     ],
 )
 def test_a_word_with_two_readings_is_not_written(lql, server, line):

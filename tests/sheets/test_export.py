@@ -175,7 +175,7 @@ def test_what_release_0_2_wrote_from_an_export_is_remembered(lql, server):
         (lql.cwd / "sheet.csv").resolve().as_uri(),
         *(row_of(each, "PROD-43")["checksum"] for each in (rows, exported(lql))),
     )
-    with closing(sqlite3.connect(next(lql.home.rglob("journal-2.sqlite")))) as journal, journal:
+    with closing(sqlite3.connect(next(lql.home.rglob("v2/journal.sqlite")))) as journal, journal:
         journal.execute("INSERT INTO plan_items VALUES (?, ?, ?)", kept)
     lql("apply sheet.csv").ok()
     assert str(server.issue("PROD-43")["priority"]) == row_of(rows, "PROD-43")["priority"]

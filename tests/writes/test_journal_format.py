@@ -19,7 +19,7 @@ every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
 
 def older(lql):
-    return journal_file(lql).with_name(FORMAT_1_NAME)
+    return journal_file(lql).parents[1] / FORMAT_1_NAME
 
 
 def sql(lql, statement, file=journal_file):
@@ -28,7 +28,7 @@ def sql(lql, statement, file=journal_file):
 
 
 def opened(lql):
-    return closing(Journal(journal_file(lql).parent, KEY, lql.clock, timeout=20))
+    return closing(Journal(journal_file(lql).parents[1], KEY, lql.clock, timeout=20))
 
 
 def as_left_by(release, lql, server):
@@ -164,7 +164,7 @@ def test_a_fact_on_an_op_outlasts_its_steps_and_an_unknown_one_on_a_step_is_pass
 
 def test_a_write_in_doubt_is_seen_under_another_key_though_its_text_holds_its_own(lql, server):
     unheard(lql, server, "update", "PROD-43", "--title", KEY)
-    beside = journal_file(lql).parent.with_name("another key")
+    beside = journal_file(lql).parents[1].with_name("another key")
     beside.mkdir()
     with closing(Journal(beside, "lin_api_another_key", lql.clock, timeout=20)) as journal:
         assert [step.label for step in journal.in_flight_under_other_keys()] == ["PROD-43"]

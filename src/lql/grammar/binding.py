@@ -85,7 +85,7 @@ class _Binder:
         self._add_defaults(typed)
 
         if not form.has(HELP):
-            self._refuse_two_roles()
+            self._refuse_two_roles({word.text for word in scan.bare if word.pair and "+=" not in word.text})
             form.check([slot.option for slot in slots if slot.is_required])
         return Reading(self._command, tuple(form.given), tuple(form.problems), form.is_guess)
 
@@ -136,14 +136,20 @@ class _Binder:
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
 
-    def _refuse_two_roles(self) -> None:
-        """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them."""
+    def _refuse_two_roles(self, terms: set[str]) -> None:
+        """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them.
+
+        So could the `terms`, words such as `assignee:bob` that a condition without its quotes leaves bare.
+        """
         command, has_own_change = self._command, self._shape.has_own_change
         if not roles.has_condition(command, self._form.given):
             return
         is_only_change = bool(command.one_of) and not has_own_change and len(self._form.changes) == 1
         for typed, spelling in self._form.changes:
             option = spelling.option
+            if typed in terms and not is_only_change:
+                self._form.selects_or_changes(typed, option)
+                return
             if spelling.says_verb or not roles.is_also_a_filter(command, option):
                 continue
             is_clear = is_only_change or not (has_own_change or roles.could_select(command, option))

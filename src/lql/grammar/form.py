@@ -183,10 +183,11 @@ class Form:
         if not own:  # it was given twice, which is the fault to report
             return
         self.drop(option)
-        as_change = [word for each in own for word in _as_change(each)]
+        is_shared = roles.is_also_a_filter(self.command, option)
+        as_change = [word for each in own for word in _as_change(each)] if is_shared else flag_words(own)
         message = f"Beside a condition, {typed[:60]} could say which issues, or what to change in them."
         error = LqlError(Fault.AMBIGUOUS_FLAG, message, param=typed[:60])
-        self.problems.append(Problem(error, [["--where", as_condition(own)], as_change]))
+        self.problems.append(Problem(error, [["--where", as_condition(own) if is_shared else typed], as_change]))
 
     def check(self, required: Sequence[Option[Any]]) -> None:
         """Add what is wrong with the line as a whole."""

@@ -1,38 +1,68 @@
 """A JSON object as the arguments of a command, as a tool call or a GraphQL input would give them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from lql.errors import Fault, LqlError
+from lql.grammar.spellings import Spelling
+from lql.model.command import Command
 from lql.model.results import Json
 
 _WRAPPERS = ("input", "data", "arguments", "args", "fields")
+Member = tuple[str, Json]
 
 
-def as_flags(text: str) -> list[str]:
-    """`{"state": "Done", "due": null}` as `--state=Done --due=none`. Anything but an object gives no flag."""
-    if not text.lstrip().startswith("{"):
-        return []
-    import json
-
-    try:
-        return list(_flags(json.loads(text, object_pairs_hook=_Pairs)))
-    except (ValueError, RecursionError):
-        return []
-
-
-class _Pairs(list[tuple[str, Json]]):
+class _Pairs(list[Member]):
     """An object that keeps a key which is given twice, so that the line is refused for it."""
 
 
-def _flags(pairs: _Pairs) -> Iterator[str]:
+def members(text: str) -> list[Member]:
+    """The keys and values of an object, or of each in an array. A value that is a list gives one for each item."""
+    import json
+
+    try:
+        parsed = json.loads(text, object_pairs_hook=_Pairs)
+    except (ValueError, RecursionError):
+        return []
+    objects = [parsed] if isinstance(parsed, _Pairs) else [each for each in parsed if isinstance(each, _Pairs)]
+    return [member for each in objects for member in _members(each)]
+
+
+def _members(pairs: _Pairs) -> Iterator[Member]:
     for key, value in pairs:
         if isinstance(value, _Pairs) and key in _WRAPPERS:
-            yield from _flags(value)
-        elif value is None or value == []:
-            yield f"--clear-{key}"
+            yield from _members(value)
         else:
-            members = value if type(value) is list else [value]
-            yield from (f"--{key}={_text(member)}" for member in members)
+            yield from ((key, each) for each in ((value or [None]) if type(value) is list else [value]))
+
+
+def as_flag(key: str, value: Json) -> str:
+    return f"--clear-{key}" if value is None else f"--{key}={_text(value)}"
+
+
+def fault(
+    text: str, found: Sequence[Member], meanings: Callable[[str], Sequence[Spelling]], command: Command
+) -> LqlError | None:
+    """Why what is plainly meant as the command's arguments cannot be read as its flags."""
+
+    def refusal(message: str, hint: str, param: str = text[:40]) -> LqlError:
+        return LqlError(Fault.INVALID_VALUE, message, param=param, hint=hint)
+
+    all_flags = f"All flags: lql {command.name} --help"
+    if not found and command.writes and meanings(_first_key_of_broken(text)):
+        hint = f"Give each field as a flag, which needs no inner quotes. {all_flags}"
+        return refusal(f"{text[:40]!r} looks like a JSON object whose quotes a shell has removed.", hint)
+    for key, value in ((key, value) for key, value in found if meanings(key)):
+        if text.lstrip().startswith("["):
+            return refusal("A line takes one object, not a list.", "For several issues, save the list: lql apply FILE")
+        if value is None and not meanings(f"clear-{key}"):
+            return refusal(
+                f"{key[:60]} has no value, and there is nothing that it could clear.", "Leave the key out.", key
+            )
+        is_text = all(each.option.is_text for each in meanings(key) if each.gives) and meanings(key)[0].gives
+        if is_text and command.writes and isinstance(value, bool | list):
+            return refusal(f"{key[:60]} is no text.", "Give it as a JSON string. A long text is Markdown.", key)
+    return None
 
 
 def plain_value(value: Json) -> Json:
@@ -56,7 +86,7 @@ def _plain(value: Json) -> Json:
     return list(map(_plain, value)) if isinstance(value, list) else value
 
 
-def first_key_of_broken(text: str) -> str | None:
+def _first_key_of_broken(text: str) -> str:
     """For what looks like an object but is no JSON, such as `{title:Fix}` once a shell has eaten its quotes."""
     found = re.match(r"""\s*\{\s*\\?['"]?(\w+)\\?['"]?\s*:""", text)
-    return found[1] if found and text.rstrip().endswith(("}", ",")) else None
+    return found[1] if found and text.rstrip().endswith(("}", ",")) else ""

@@ -275,31 +275,36 @@ class Scan:
         """Read a JSON object as flags. It may stand bare, or follow a flag that has no other use for it."""
         head, equals, inline = word.text.partition("=") if looks_like_flag(word.text) else ("", "=", word.text)
         text, name = inline if equals else self._following or "", head.lstrip("-")
-        if not text.lstrip().startswith("{") or (
+        if not re.match(r"\s*(\[\s*)?\{", text) or (
             head and not any(re.fullmatch(_BEFORE_AN_OBJECT, part) for part in kebab(name).split("-"))
         ):
             return False
         valued = [each for each in self._meanings(name) if each.takes_value and each.gives] if head else []
-        if any(each.option.prose or (len(name) > 1 and not each.fits) for each in valued) or self._is_text(head):
+        if any(each.option.prose or (len(name) > 1 and not each.fits) for each in valued):
             return False
 
         from lql.grammar import json_arguments
 
-        flags = json_arguments.as_flags(text)
-        key = None if flags else json_arguments.first_key_of_broken(text)
-        if key and self._meanings(key) and self._command.writes:
-            message = f"{text[:40]!r} looks like a JSON object whose quotes a shell has removed."
-            hint = f"Give each field as a flag, which needs no inner quotes. All flags: lql {self._command.name} --help"
-            self._fail(Fault.INVALID_VALUE, message, text[:40], hint, word.at)
-        elif not any(flag.startswith("--id=") or self._meanings(flag.partition("=")[0][2:]) for flag in flags):
+        members = json_arguments.members(text)
+        flags = [json_arguments.as_flag(*each) for each in members]
+        known = [key for key, _ in members if key == "id" or self._meanings(key)]
+        if self._could_be_text(head) and not (self._names_the_text(known) or 0 < len(known) == len(members)):
+            return False
+        if error := json_arguments.fault(text, members, self._meanings, self._command):
+            self.problems.append(Problem(error, at=word.at))
+            flags = []
+        elif not (known or any(self._meanings(flag.partition("=")[0][2:]) for flag in flags)):
             return False
         self._take(inline if equals else None)
         self._add(Flag(head, [Spelling()]))
         self._queue.extendleft(Word(flag, word.at) for flag in reversed(flags))
         return True
 
-    def _is_text(self, head: str) -> bool:
-        """Whether a bare object is the text that the command wants, as in `comment PROD-42 '{"body": 1}'`."""
+    def _could_be_text(self, head: str) -> bool:
+        """Whether a bare object stands where the command wants its text: `comment PROD-42 '{"status": 500}'`."""
         slots = self._command.positional
         has_target = bool(self.bare) or any(each.option in slots for each in self._all_meanings())
         return not head and any(slot.prose for slot in slots) and (has_target or len(slots) == 1)
+
+    def _names_the_text(self, keys: Sequence[str]) -> bool:
+        return any(slot.prose and slot.name in keys for slot in self._command.positional)

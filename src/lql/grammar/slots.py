@@ -134,9 +134,12 @@ class Placer:
 
     def _refuse(self, words: Sequence[Bare]) -> None:
         first, hint = words[0].text[:60], None
-        if first in NEVER_A_TEXT and (text := next((s.option for s in self._empty() if s.option.is_text), None)):
+        texts = [slot for slot in self._empty() if slot.option.is_text and first in NEVER_A_TEXT]
+        names = [slot for slot in self._needed() if slot.is_own and not slot.fits and first in KNOWN_WORDS]
+        for slot in (*texts, *names)[:1]:
             noun = self._form.command.name.split()[0]
-            hint = f"To store that word, put {text.flag} before it. For the commands: lql help {noun}"
+            name, flag = slot.option.name, slot.option.flag
+            hint = f"If that word is the {name}, put {flag} before it. For the commands: lql help {noun}"
         for word in words:
             error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{first!r} has no place here.", param=first, hint=hint)
             self._form.problems.append(Problem(error, at=word.at))

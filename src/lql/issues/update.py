@@ -110,7 +110,7 @@ def run_update(session: Session, options: Options, state_type: str | None = None
         if step.error and step.error.fault is Fault.REFUSED:
             if outcome.nodes.get(step.uuid, {}).get("archivedAt"):
                 step.error.hint = f"lql unarchive {step.label}"
-            elif state_type == "duplicate":
+            elif state_type == "duplicate" and "state" in step.want:
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
     moved = branch.switch(outcome)
     facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)

@@ -106,10 +106,11 @@ class Journal:
         root: Path | None = None,
         is_temporary: bool = False,
     ) -> None:
-        self._root = root or folder
+        self._root, self.folder = root or folder, folder
         self.path, self._clock, self._timeout = folder / FILE_NAME, clock, timeout
         self._key = key if len(key) >= SHORTEST_KEY else _KEY_MARK
         with self._guarded():
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
             self._db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
             self._db.text_factory = lambda stored: stored.decode().replace(_KEY_MARK, self._key)
             try:
@@ -158,7 +159,7 @@ class Journal:
         """Turn SQLite's errors, and those from a garbled row, into typed ones."""
         try:
             yield
-        except (sqlite3.Error, ValueError, KeyError, TypeError, AttributeError) as error:
+        except (sqlite3.Error, OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                 raise JournalLocked(self.path) from error
             hint = "If it is damaged, move it aside; or point LQL_STATE_DIR at another folder."
@@ -263,7 +264,7 @@ class Journal:
         """The same, as steps, from the journals beside this one. One in another format, or damaged, is passed over."""
         steps: list[Step] = []
         query, now = "SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time()
-        for path in set(self.path.parent.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
+        for path in set(self.folder.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
             with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, timeout=self._timeout)) as other:
                 if version_of(other) == VERSION:
                     steps += [decode(text) for (text,) in other.execute(query, (now,))]

@@ -22,7 +22,7 @@ from lql.writes import op_numbers
 from lql.writes.steps import Action, State, Step
 
 VERSION = 2
-FILE_NAME = "journal-2.sqlite"
+FILE_NAME = "v2/journal.sqlite"
 FORMAT_1_NAME = "journal.sqlite"
 """That file is only ever read, so a failed conversion loses nothing."""
 _ROOM_FOR_FORMAT_1 = 1000

@@ -86,7 +86,7 @@ class Writer:
     @cached_property
     def _locks(self) -> Locks:
         # Beside the journals rather than with one: agents with different keys write to the same objects.
-        locks = Locks(self.journal.path.parent.parent / "locks", self.linear.clock, self._patience)
+        locks = Locks(self.journal.folder.parent / "locks", self.linear.clock, self._patience)
         self._to_close.append(locks.close)
         return locks
 

@@ -208,7 +208,7 @@ class _Parser:
         if not self._take(r"[(\[]"):
             return self._compared(name, "=")
         parts = [self._compared(name, "=", until=r"\s*(?:[,)\]]|$)")]
-        while self._take(",") and not self._sees(r"[)\]]"):
+        while self._take(","):
             parts.append(self._compared(name, "=", until=r"\s*(?:[,)\]]|$)"))
         if not self._take(r"[)\]]"):
             raise self._fault("the list is not closed.", ")")
@@ -226,7 +226,7 @@ class _Parser:
                 return ALWAYS if word[0] == self._kind.name else self._named(word)
             return self._negated_if(key == "no", self._field(word).is_set())
         parts = [self._compared(name, ":", until=rf'\s|[()]|$|,(?=["\']|{_NEXT_TERM})')]
-        while self._text.startswith(",", self._at) and not self._sees(rf",\s*(?:{_NEXT_TERM})|,\s|,$"):
+        while self._text.startswith(",", self._at) and not self._sees(rf",\s*(?:{_NEXT_TERM})|,\s+(?!(?i:and|or)\b)\S"):
             self._at += 1
             parts.append(self._compared(name, ":", until=r"[\s(),]|$"))
         return any_of(parts)
