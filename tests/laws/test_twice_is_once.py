@@ -40,7 +40,7 @@ def _file_to_upload(lql):
 
 
 def last_op(lql):
-    with closing(Journal(journal_file(lql).parent, KEY, lql.clock, timeout=20)) as journal:
+    with closing(Journal(journal_file(lql).parents[1], KEY, lql.clock, timeout=20)) as journal:
         return journal.find(limit=1)[0]
 
 

@@ -39,7 +39,7 @@ def take(root: Path, journal: Path, after: int, timeout: float) -> int:
 def _highest_so_far(root: Path, own: Path, timeout: float) -> int:
     """A new counter starts above the journals that numbered their own writes. A damaged one has none to name."""
     highest = 0
-    for path in {*root.glob("*/journal*.sqlite"), *root.glob("*/*/journal*.sqlite")} - {own}:
+    for path in set(root.rglob("journal.sqlite")) - {own}:
         with suppress(sqlite3.Error), closing(sqlite3.connect(path, timeout=timeout)) as other:
             highest = max(highest, highest_in(other))
     return highest
