@@ -206,3 +206,9 @@ def test_damage_to_a_text_with_no_original_is_refused(lql, server, text, place):
 def test_a_saved_sheet_tells_excel_that_it_is_utf8(lql):
     saved(lql)
     assert (lql.cwd / "sheet.csv").read_bytes().startswith(b"\xef\xbb\xbfid,")
+
+
+def test_a_copied_row_that_keeps_its_id_is_a_fault(lql, server):
+    rows, before = saved(lql), snapshot(server)
+    run = applied(lql, rows | {"copy": rows[EDITED] | {"title": "Meant as a new issue"}})
+    assert (run.code, "has this id too" in run.err, snapshot(server)) == (2, True, before)

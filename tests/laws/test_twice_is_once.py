@@ -310,3 +310,28 @@ def test_an_undo_that_was_undone_can_be_made_again(lql, server):
     op = written(lql, "close PROD-42")
     lql("undo", written(lql, "undo", op)).ok()
     writes(lql, server, f"undo {op}")
+
+
+def test_a_post_is_a_repeat_whatever_the_health_has_become(lql, teammate):
+    line = "project post Tokamak Slips --health atRisk"
+    lql(line).ok()
+    teammate("project post Tokamak Fine --health onTrack").ok()
+    assert lql.json(line).data["repeat"]
+
+
+@pytest.mark.parametrize(("verb", "now"), [("close", {"state": "Done"}), ("archive", {"archived": True})])
+def test_a_repeated_create_says_what_has_become_of_its_issue(lql, verb, now):
+    line = "create Roof --team PROD"
+    issue = lql.json(line).data["id"]
+    assert "now" not in lql.json(line).data
+    lql(verb, issue).ok()
+    assert lql.json(line).data["now"].items() >= now.items()
+
+
+def test_a_corrected_title_in_a_sheet_files_no_second_issue(lql, server):
+    def applied(title, *more):
+        (lql.cwd / "new.csv").write_text(f"title,team\n{title},PROD\n")
+        return lql("apply", "new.csv", *more).code
+
+    assert (applied("Fix teh login"), applied("Fix the login"), server.titled("Fix the login")) == (0, 6, [])
+    assert (applied("Fix the login", "--force"), applied("Fix the login"), applied("Paint it")) == (0, 0, 0)

@@ -5,6 +5,7 @@ from lql.linear import comment_lookup
 from lql.model import comment_refs, values
 from lql.model.comment_refs import CommentRef, Latest
 from lql.model.options import Option, Options
+from lql.model.selections import Node
 from lql.model.threads import author
 from lql.objects import display
 from lql.objects.options import ID
@@ -50,13 +51,21 @@ def find_comment(session: Session, options: Options, *, own: bool = False) -> st
     just posted, and may not know that a teammate has answered.
     """
     ref, issue = comment_ref(options), options.get(COMMENT_ISSUE)
-    comment = comment_lookup.find(session.linear, ref, issue)
+    comment = look_up(session, ref, issue)
     if own and ref == Latest() and not (comment["user"] or {}).get("isMe"):
         message = f"The last comment on {issue} is by {author(comment) or 'someone else'}, not by you: {comment['id']}."
         raise LqlError(
             Fault.AMBIGUOUS_NAME, message, field=COMMENT_REF.name, given=_typed(options), candidates=["mine"]
         )
     return str(comment["id"])
+
+
+def look_up(session: Session, ref: CommentRef, issue: str | None) -> Node:
+    """Return the comment for a write. In a retry, `last` must not have come to mean a newer one."""
+    comment = comment_lookup.find(session.linear, ref, issue)
+    if isinstance(ref, Latest):
+        session.writer.require_seen(comment["createdAt"], f"{issue} has had a new comment")
+    return comment
 
 
 def _typed(options: Options) -> str:

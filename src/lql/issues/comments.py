@@ -6,8 +6,8 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps
-from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment
-from lql.linear import comment_lookup, names
+from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment, look_up
+from lql.linear import names
 from lql.model import comment_refs, values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.comment_refs import ById
@@ -118,7 +118,7 @@ def _post(session: Session, options: Options) -> Result:
 def _answered_on(session: Session, issue: str, options: Options) -> str:
     """Return the UUID of the comment that --reply-to names."""
     try:
-        return str(comment_lookup.find(session.linear, options[REPLY_TO], issue)["id"])
+        return str(look_up(session, options[REPLY_TO], issue)["id"])
     except LqlError as error:
         error.param = REPLY_TO.flag if error.fault.type == "validation" else error.param
         raise

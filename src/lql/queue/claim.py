@@ -4,6 +4,7 @@ from lql.errors import Fault, LqlError
 from lql.issues import comment_steps, side_effects
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.update import COMMENT
+from lql.model import claims
 from lql.model.command import AGENT, Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.options import Options, file_option, switch
@@ -24,6 +25,8 @@ def _claim(session: Session, options: Options) -> Result:
 
     def plan(claimant: Claimant) -> Plan:
         planned = branch.check(claimant.plan_claim(take_over=TAKE_OVER in options))
+        if TAKE_OVER in options:
+            _require_holder_seen(session, planned)
         side_effects.warn_if_blocked(session, planned.nodes[0])
         return planned
 
@@ -39,9 +42,20 @@ def _release(session: Session, options: Options) -> Result:
 
     def plan(claimant: Claimant) -> Plan:
         text = options.get(COMMENT)
-        return claimant.plan_release(text and comment_steps.with_mentions(session.linear, text, session.console.note))
+        planned = claimant.plan_release(
+            text and comment_steps.with_mentions(session.linear, text, session.console.note)
+        )
+        _require_holder_seen(session, planned)
+        return planned
 
     return mutate.receipt(session, claiming.write(session, options[ID], plan))
+
+
+def _require_holder_seen(session: Session, plan: Plan) -> None:
+    """A retry must not end a claim that was made after its line failed."""
+    issue = plan.nodes[0]
+    if (holder := claims.holder(issue)) and any(step.hooks.is_race for step in plan.steps):
+        session.writer.require_seen(holder.at, f"{holder.agent} has claimed {issue['identifier']}")
 
 
 COMMANDS = (

@@ -28,6 +28,7 @@ _PLAIN_FROM_THE_ROW = ("title", "team", "state", "relation")
 
 def apply(session: Session, request: Request) -> Result:
     text = files.read_text(request.path, files.MAX_PLAN_BYTES)
+    session.writer.carries(text.encode(), defines_write=False)
     faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session.writer.journal, request.path, digest(text))
     name, note = request.path.name, session.console.note
@@ -35,7 +36,7 @@ def apply(session: Session, request: Request) -> Result:
     contents = read(session, request, found, faults, memory)
     if read_only := _listed(contents.read_only):
         session.console.warn(f"these cannot be written, and are left out: {read_only}")
-    if not (contents.new or contents.rows):
+    if not (contents.new or contents.rows or session.writer.is_replaying):
         faults.raise_any()
         return _nothing_to_write(session, contents.item_count)
 
@@ -61,9 +62,8 @@ def apply(session: Session, request: Request) -> Result:
     untouched = contents.item_count - len({step.subject for step in outcome.steps})
     if not outcome.steps:
         return _nothing_to_write(session, untouched)
-    result = _receipt(
-        session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, {row.issue for row in contents.rows}
-    )
+    updated = {step.subject for step in outcome.steps} - {new.name for new in contents.new}
+    result = _receipt(session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, updated)
     return result._replace(above={**result.above, "unchanged": untouched}) if untouched > 0 else result
 
 

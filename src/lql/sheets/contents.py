@@ -46,24 +46,32 @@ class NewIssue(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """`issue_by_ref` is for the rows with both an id and a ref. `read_only` are the keys that are left out."""
+    """`issue_by_ref` is for the rows with both an id and a ref. `read_only` are the keys that are left out.
+
+    `ids` are the existing issues that the file has, edited or not, each with the number of its entry.
+    """
 
     new: list[NewIssue]
     rows: list[edits.Row]
     issue_by_ref: dict[str, str]
     read_only: Iterable[str]
     item_count: int
+    ids: dict[str, int]
 
 
 def read(session: Session, request: Request, found: Iterable[Entry], faults: Faults, memory: AppliedCells) -> Contents:
     """The entries may come from any format. Only those that may write something are kept."""
     reader = ItemReader(faults, as_new=request.as_new, ignored=request.ignored)
-    contents, count = Contents([], [], {}, reader.read_only, 0), 0
+    contents, count = Contents([], [], {}, reader.read_only, 0, {}), 0
     for item in reader.read(found, request.path.name):
         count += 1
         if item.id and not request.as_new:
             session.check_urls_in(f"{item.id} {item.text('url')}")
             row = edits.without_untouched(edits.Row(item, memory.of(item)))
+            if (first := contents.ids.setdefault(row.issue, item.number)) != item.number:
+                advice = "Merge the two or, for a new issue, empty the id and any checksum."
+                faults.add(item.number, item.name, f"{faults.unit.capitalize()} {first} has this id too. {advice}")
+                continue
             if item.ref:
                 contents.issue_by_ref[item.ref] = row.issue
             if row.item.cells:

@@ -1,7 +1,7 @@
 """What earlier runs of a plan file have done. The journal keeps it under the file's path."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,8 @@ from lql.writes.journal import Journal
 from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
+_ALIKE = 0.8
+_MOST_COMPARISONS = 50_000
 
 
 class MadeIssues:
@@ -41,6 +43,7 @@ class MadeIssues:
         self.never_stored: list[str] = []
         """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
         self._retitled: list[str] = []
+        self._corrected: dict[str, str] = {}
 
     def reads(self, titles: Mapping[str, str]) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
@@ -54,11 +57,39 @@ class MadeIssues:
             if uuid := by_name[name] or next((each for each in by_title if each and each not in taken), None):
                 self._uuids[name] = uuid
                 taken.add(uuid)
+        self._corrected = self._with_earlier_spelling(titles)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection(_WRITABLE), *relation_steps.SELECTION])
-        uuids, archived_too = list(self._uuids.values()), {"includeArchived": Argument("Boolean", True)}
+        uuids = [*self._uuids.values(), *self._corrected.values()]
+        archived_too = {"includeArchived": Argument("Boolean", True)}
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads
+
+    def _with_earlier_spelling(self, titles: Mapping[str, str]) -> dict[str, str]:
+        """For each new item, the UUID of an item that has left the file and had nearly its title."""
+        from difflib import get_close_matches
+
+        start, kept = self._prefix + _title_key(""), set(self._uuids.values())
+        left = {
+            key.removeprefix(start).casefold(): uuid
+            for key, uuid in self._known.items()
+            if key.startswith(start) and uuid not in kept
+        }
+        new = [name for name in titles if name not in self._uuids][: _MOST_COMPARISONS // len(left)] if left else []
+        return {name: left[old] for name in new for old in get_close_matches(titles[name].casefold(), left, 1, _ALIKE)}
+
+    def refuse_corrected_title(self, still_in_file: Container[str]) -> None:
+        """An item with no ref is known only by its title, so a correction to that would file it a second time."""
+        for name, uuid in self._corrected.items():
+            issue = self.issues.get(uuid)
+            is_open = issue and not issue["archivedAt"] and issue["state"]["type"] not in values.CLOSED_TYPES
+            if issue and is_open and (made := issue["identifier"]) not in still_in_file:
+                message = (
+                    f"{name[:60]!r} looks like a correction of {made}, {issue['title'][:60]!r}, which "
+                    f"{self._path.name} made and no longer has. Nothing was written."
+                )
+                hint = f"To retitle that issue, give the item the id {made}. To file another, add --force."
+                raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, existing=made)
 
     @cached_property
     def issues(self) -> dict[str, Node]:

@@ -44,6 +44,7 @@ class Planner:
         self._effects = SideEffects(session, changes_state=True, disturbs=True)
         self._makes_second = request.again and not contents.rows
         """In a file that also updates, --again is about those rows, and must not double the new ones."""
+        self._may_recur = self._makes_second or request.as_new or FORCE in session.options
         self._new: dict[str, NewIssue] = {}
         self._nodes: list[Node] = []
         self._bad_names: dict[tuple[str, str, str | None], LqlError | None] = {}
@@ -70,6 +71,8 @@ class Planner:
         self._faults.raise_any()
         self._refuse_conflicts(is_idle=not (created or later))
         self.made.refuse_another_plan([*created, *later])
+        if not self._may_recur:
+            self.made.refuse_corrected_title(self._contents.ids)
         if not (self._session.writer.dry_run or self._makes_second):
             self.made.remember(created, {key: step for key, step in links.items() if step.action is Action.CREATE})
 
@@ -113,8 +116,7 @@ class Planner:
         self._resolver = Resolver(self._linear, ISSUE, changes, {ISSUE_NAMES: self._refs})
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
         made = self.made.reads({} if self._makes_second else {name: new.draft.title for name, new in self._new.items()})
-        may_recur = self._makes_second or self._request.as_new or FORCE in self._session.options
-        self._titles = TakenTitles(() if may_recur else (draft.title for draft in drafts))
+        self._titles = TakenTitles(() if self._may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
         self._reads += self._titles.reads
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
 from lql.issues import issue_targets
+from lql.issues.git_branch import BRANCH, GitBranch
 from lql.model import dates, values
 from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
 from lql.model.options import Option, Options
@@ -14,9 +15,10 @@ from lql.objects import limits, mutate
 from lql.objects.options import ALL, LIMIT
 from lql.runtime import inputs
 from lql.runtime.session import Session
-from lql.writes import receipts, undo
+from lql.writes import origin, receipts, undo
 from lql.writes.journal import Op
 from lql.writes.steps import State
+from lql.writes.writer import Outcome
 
 OP = Option("op", values.count, "OP", "a write's number, from its receipt or lql log", aliases="id")
 SUBJECT = Option("subject", values.name, "OP|ID", "a write's number, or what was written to", aliases="id op issue")
@@ -78,7 +80,10 @@ def _one(session: Session, op: Op) -> Result:
 
 def _retry(session: Session, options: Options) -> Result:
     op = session.writer.journal.get(options[OP])
+    _refuse_as_another_agent(session, op)
     session.writer.take_over(op)
+    if op.state is not State.DONE:
+        origin.refuse_lost_settings(op.id, op.facts, Path(op.intent.cwd), session.settings.cwd)
     session.settings.adopt(Path(op.intent.cwd), op.intent.agent)
     if workspace := op.facts.get("pin"):
         session.workspace_check.require(workspace, f"the line of op {op.id}")
@@ -90,9 +95,44 @@ def _retry(session: Session, options: Options) -> Result:
         inputs.settle(session)
     elif not op.steps or (op.state is not State.DONE and issue_targets.is_bulk(request.options)):
         raise LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} cannot be run again: {request.problem.message}")
-    if op.steps:
-        return mutate.receipt(session, session.writer.retry())
-    return request.command.run(session, session.options)  # it failed before it had a plan
+    if not op.steps:  # it failed before it had a plan
+        return request.command.run(session, session.options)
+    has_more_to_do = request.problem is None and not op.is_complete
+    if has_more_to_do:
+        GitBranch(session)  # raises before anything is sent if there is no repository
+    outcome = session.writer.retry()
+    return _replay(session, outcome) if has_more_to_do and _is_as_written(outcome) else mutate.receipt(session, outcome)
+
+
+def _refuse_as_another_agent(session: Session, op: Op) -> None:
+    """A retry goes on under the name of the agent whose write it is."""
+    fixed = session.host.fixed.get(AGENT.name)
+    if fixed and op.intent.agent != fixed:
+        message = f"Op {op.id} is another agent's, and this server writes only as {fixed}."
+        hint = f"Leave it to that agent. To see it: lql log {op.id}"
+        raise LqlError(Fault.NOT_AVAILABLE, message, hint=hint)
+
+
+def _is_as_written(outcome: Outcome) -> bool:
+    """All has landed, and nobody has added to its texts. `push` would take such an addition for part of its file."""
+    for step in outcome.steps:
+        body, node = step.edited_field, outcome.nodes.get(step.uuid)
+        if step.state is not State.DONE:
+            return False
+        if body and not (node and step.after and body.stored(node) == step.after[body.name].value):
+            return False
+    return not outcome.dry_run
+
+
+def _replay(session: Session, outcome: Outcome) -> Result:
+    """Run the line's handler over the finished write, for what it does afterwards and for its own receipt."""
+    session.writer.is_replaying = True
+    try:
+        return session.command.run(session, session.options)
+    except LqlError:
+        if session.writer.has_replayed or BRANCH in session.options:
+            raise
+    return mutate.receipt(session, outcome)  # what the line was planned from, such as its file, is no longer there
 
 
 def _undo(session: Session, options: Options) -> Result:

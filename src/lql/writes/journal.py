@@ -10,9 +10,9 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
 from lql.model.command import AGAIN
-from lql.model.results import Json, Row
+from lql.model.results import Json, Row, without_empty
 from lql.model.values import SHORTEST_KEY
-from lql.writes import journal_format, op_numbers
+from lql.writes import journal_format, op_numbers, origin
 from lql.writes.journal_format import FILE_NAME, FORMAT_1_NAME, INCOMPLETE, VERSION, decode, encode, version_of
 from lql.writes.steps import State, Step, overall
 
@@ -28,7 +28,8 @@ _START_OF_2026 = 1_767_225_600
 class Intent(NamedTuple):
     """A write as it was asked for. `argv` holds its text in full; `fingerprint` is equal for a repeat of the line.
 
-    `content` is a digest of the file that the line only names, if there is one.
+    `file` is a digest of the file that the line only names, if there is one. `content` is the same, where another
+    text in that file makes the line another write.
     """
 
     agent: str | None
@@ -36,6 +37,7 @@ class Intent(NamedTuple):
     argv: Sequence[str]
     fingerprint: str
     content: str = ""
+    file: str = ""
 
     @property
     def again(self) -> bool:
@@ -52,6 +54,7 @@ class Op(NamedTuple):
     reported  its caller has had a receipt for it as it now stands.
     facts     whatever `Journal.add_facts` has added. Older writes lack any of them.
               `uploads` has the stand-in of each uploaded file by its URL, and `undone_by` the op of its latest undo.
+              `file` is the intent's, and `origin.facts_of` gives those about its folder.
     """
 
     id: int
@@ -183,6 +186,8 @@ class Journal:
             if op is None:
                 op = self._insert(intent)
             self._run("UPDATE ops SET content = ? WHERE id = ?", intent.content, op)
+            if intent.file:
+                self._add_facts(op, {"file": intent.file})
             self._run("DELETE FROM steps WHERE op = ?", op)
             self._store(op, overall(steps), dict(enumerate(steps)))
         return op
@@ -201,7 +206,11 @@ class Journal:
     def add_facts(self, op: int, **facts: Json) -> None:
         """Keep these with the write, in place of any of the same names. Recording its steps again leaves them."""
         with self._transaction():
-            self._run("UPDATE ops SET facts = ? WHERE id = ?", json.dumps(self.get(op).facts | facts), op)
+            self._add_facts(self.get(op).id, facts)
+
+    def _add_facts(self, op: int, facts: Row) -> None:
+        (known,) = self._run("SELECT facts FROM ops WHERE id = ?", op).fetchone()
+        self._run("UPDATE ops SET facts = ? WHERE id = ?", json.dumps(json.loads(known) | facts), op)
 
     def abandon(self, op: int, error: LqlError) -> None:
         """End a write that is waiting to be sent. One that may be in Linear is left as it is."""
@@ -215,7 +224,8 @@ class Journal:
         self._prune()
         asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
         op = op_numbers.take(self._root, self.path, op_numbers.highest_in(self._db), self._timeout)
-        self._run("INSERT INTO ops VALUES (?, 0, ?, ?, ?, ?, ?, '', 0, '{}')", op, *asked)
+        facts = without_empty(origin.facts_of(Path(intent.cwd)) | {"file": intent.file})
+        self._run("INSERT INTO ops VALUES (?, 0, ?, ?, ?, ?, ?, '', 0, ?)", op, *asked, json.dumps(facts))
         return op
 
     def _store(self, op: int, state: State, steps: Mapping[int, Step], at: float | None = None) -> None:
@@ -303,9 +313,10 @@ class Journal:
 
     def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
         fingerprint, content, state, reported, facts = rest
-        intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content)
+        known = json.loads(facts)
+        intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content, known.get("file", ""))
         is_reported = bool(reported) and not State(state).unfinished
-        return Op(op, at, intent, State(state), self._steps(op), is_reported, json.loads(facts))
+        return Op(op, at, intent, State(state), self._steps(op), is_reported, known)
 
     def _steps(self, op: int) -> list[Step]:
         return [decode(text) for (text,) in self._run("SELECT step FROM steps WHERE op = ? ORDER BY position", op)]

@@ -8,6 +8,7 @@ from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure, without_empty
 from lql.model.values import is_uuid
 from lql.model.words import counted, in_sentence
+from lql.writes import repeats
 from lql.writes.compare import markdown
 from lql.writes.send.sender import UnexplainedRefusal
 from lql.writes.steps import CASCADING, Action, State, Step, by_subject, overall, view_line
@@ -190,7 +191,9 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
 def _row(receipt: Receipt, outcome: Outcome) -> Row:
     proof = {"dry_run": True} if outcome.dry_run else {"verified": receipt.state is State.DONE}
     optional = {"already": receipt.already, "diff": receipt.diff, "url": receipt.url}
-    proof |= {"repeat": True} if outcome.is_repeat else {}
+    if outcome.is_repeat:
+        proof["repeat"] = True
+        optional["now"] = repeats.changed_since(receipt.steps, outcome.nodes).get(receipt.id)
     present = {name: value for name, value in optional.items() if value}
     return {"id": receipt.id, **proof, "changes": receipt.changes, **receipt.facts, **present}
 
@@ -293,7 +296,7 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
     if committed := receipt.committed:
         error.details |= {"id": receipt.id, "op": outcome.op, "changes": receipt.changes}
         error.details.setdefault("diff", receipt.diff)
-        error.hint = _way_on(committed[0], error, outcome.op)
+        error.hint = _way_on(committed, error, outcome.op)
     if receipt.worth_resending:
         error.details["op"], error.hint = outcome.op, f"lql retry {outcome.op}"
     elif outcome.op and error.fault.type == "conflict":
@@ -301,16 +304,18 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
     return error
 
 
-def _way_on(step: Step, error: LqlError, op: int | None) -> str:
+def _way_on(committed: Sequence[Step], error: LqlError, op: int | None) -> str:
     """The caller must not be sent back to a command that would make or add something a second time."""
+    step = committed[0]
     hint = f"See what is there: {view_line(step)}"
     if error.fault is Fault.NOT_STORED and step.action is Action.CREATE and (mend := _update_line(step, error)):
         return f"It was made, so do not repeat it. To set what is missing: {mend}"
     if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
         hint += f". To send it again: lql retry {op}"
-    return (
-        f"Part of the write stands, so do not repeat it. {hint}. To take it back: lql undo {op}" if step.wrote else hint
-    )
+    if not step.wrote:
+        return hint
+    has_undo = not any(each.hooks.why_no_undo(each, op or 0, None) for each in committed)
+    return f"Part of the write stands, so do not repeat it. {hint}" + f". To take it back: lql undo {op}" * has_undo
 
 
 def _update_line(made: Step, error: LqlError) -> str | None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from lql.errors import LqlError
 from lql.model.fields import FieldValue, Snapshot
-from lql.model.results import Json
+from lql.model.results import Json, Row
+from lql.model.selections import Node
 from lql.writes.journal import Intent, Op
 from lql.writes.steps import NAMING, Action, Plan, State, Step
 
@@ -83,8 +84,8 @@ class _Made:
 
     def _agree(self, planned: Step, recorded: Step, name: str) -> bool:
         wanted = planned.want[name].value
-        if name in planned.before:  # a post sets its owner's health, and changes nothing by giving the present one
-            return bool(wanted == planned.before[name].value)
+        if name in planned.before:  # a post sets its owner's health, and sends the present one if none is given
+            return wanted in (planned.before[name].value, recorded.want[name].value)
         wanted = self._first_uuids.get(wanted, wanted.strip()) if isinstance(wanted, str) else wanted
         if name in planned.kind.owners:  # one line names a comment's issue by identifier, another by UUID
             spellings = (*recorded.want[name], *(recorded.after or {}).get(name, ()))
@@ -130,6 +131,17 @@ def _added_by(name: str, op: Op) -> Snapshot:
 
 def _as_it_is(step: Step) -> Step:
     return step._replace(action=Action.UPDATE, want={}, after=step.before, state=State.DONE)
+
+
+def changed_since(recorded: Sequence[Step], nodes: Mapping[str, Node]) -> dict[str, Row]:
+    """Where the objects that a write made are no longer as its receipt says: their present values, by label."""
+    last_seen = {step.uuid: step.after or {} for step in recorded}
+    found = {}
+    for step in (step for step in recorded if step.action is Action.CREATE and step.uuid in nodes):
+        then, now = last_seen[step.uuid], step.kind.snapshot(nodes[step.uuid])
+        if changed := {name: new.shown for name, new in now.items() if then.get(name, new).value != new.value}:
+            found[step.label] = changed
+    return found
 
 
 def names_other_objects(plan: Plan, op: Op) -> bool:

@@ -14,6 +14,7 @@ from lql.model.command import AGAIN
 from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
+from lql.model.words import in_sentence
 from lql.settings.state import digest
 from lql.writes import history, hooks, repeats, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
@@ -48,6 +49,8 @@ class Writer:
 
     phase    how far it has come.
     outcome  what the latest call of `run` led to, and the number of its op as soon as it has one.
+    is_replaying  a retry has finished the write, and `run` only hands its outcome to the line's own handler.
+    has_replayed  the handler has come that far.
     """
 
     def __init__(
@@ -68,6 +71,7 @@ class Writer:
         self._request = Request(intent)
         self._to_close: list[Callable[[], None]] = []
         self._phase, self._outcome = Phase.NOT_STARTED, Outcome([], {})
+        self.is_replaying = self.has_replayed = False
 
     @property
     def phase(self) -> Phase:
@@ -94,10 +98,26 @@ class Writer:
         while self._to_close:
             self._to_close.pop()()
 
-    def carries(self, content: bytes) -> None:
-        """Say what is in the file that the line names. Once that changes, the same line is another write."""
-        intent = self._request.intent._replace(content=digest(content.decode("latin-1")))
+    def carries(self, content: bytes, *, defines_write: bool = True) -> None:
+        """Say what is in the file that the line names. A retry is for that text alone.
+
+        If it `defines_write`, the same line is another write once the text changes.
+        """
+        text, op = digest(content.decode("latin-1")), self._request.retrying
+        if op and (op.intent.file or op.intent.content) not in ("", text):
+            from lql.writes.send.stale_retry import overtaken
+
+            raise overtaken(op, "its file has changed")
+        intent = self._request.intent._replace(file=text, content=text if defines_write else "")
         self._request = self._request._replace(intent=intent)
+
+    def require_seen(self, moment: str, news: str) -> None:
+        """For a planner that picks an object, as `last` does: a retry must not pick one from after its line failed."""
+        if op := self._request.retrying:
+            from lql.writes.send.stale_retry import is_after, overtaken
+
+            if is_after(op, moment):
+                raise overtaken(op, news)
 
     def run(self, planner: Callable[[], Plan], keys: Iterable[str] = ()) -> Outcome:
         """Plan while holding the locks `keys`, and carry the plan out.
@@ -105,6 +125,9 @@ class Writer:
         What the agent has added within the hour is not added again: the steps say what that is, so no command has to.
         A command may call this again, as after a lost race. Each call is an op of its own.
         """
+        if self.is_replaying:
+            self.has_replayed = True
+            return self._outcome
         self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
         self._guard([])
         if self.dry_run:
@@ -232,6 +255,8 @@ class Writer:
             self._warn(f"op {op.id} has already undone op {self._request.undoes}, so nothing was written")
         else:
             self._warn(f"op {op.id} has already done this, so nothing was written; {AGAIN.flag} does it a second time")
+        for label, now in repeats.changed_since(op.steps, nodes).items():
+            self._warn(f"{label} has changed since: {', '.join(f'{name} {in_sentence(now[name])}' for name in now)}")
         self._outcome = Outcome(op.steps, nodes, op.id, self.dry_run, is_repeat=True)
         self._phase = self._phase if self.dry_run else Phase.REPORTED
         return self._outcome
@@ -346,7 +371,7 @@ class Writer:
             return self._request.retrying.id
         last = earlier.last_run
         if last and last.intent.is_same_write(intent) and (earlier.was_interrupted or last.state.unfinished):
-            return last.id
+            return last.id if last.steps else self.journal.record(intent, [], last.id)  # it is asked for anew
         return self.journal.record(intent, [])
 
     def take_over(self, op: Op) -> None:

@@ -25,11 +25,18 @@ def find_newer_write(linear: Linear, journal: Journal, op: Op, planned: Sequence
         later.setdefault(_what_it_writes(step), []).append((number, step))
     pairs = ((step, *write) for step in planned for write in later.get(_what_it_writes(step), ()))
     reasons = filter(None, starmap(_clash, pairs))
-    touched = _texts_touched(linear, op, [] if op.steps else planned)
-    if reason := next(reasons, None) or next(touched, None):
-        hint = f"Nothing was sent. If the write is still wanted, run its command again; to see it: lql log {op.id}"
-        return LqlError(Fault.CHANGED_SINCE, f"Since op {op.id} failed, {reason}.", hint=hint)
-    return None
+    touched = _unseen(linear, op, [] if op.steps else planned)
+    reason = next(reasons, None) or next(touched, None)
+    return overtaken(op, reason) if reason else None
+
+
+def overtaken(op: Op, reason: str) -> LqlError:
+    hint = f"Nothing was sent. If the write is still wanted, run its command again; to see it: lql log {op.id}"
+    return LqlError(Fault.CHANGED_SINCE, f"Since op {op.id} failed, {reason}.", hint=hint)
+
+
+def is_after(op: Op, moment: str) -> bool:
+    return dates.local(moment).timestamp() > op.at
 
 
 def _what_it_writes(step: Step) -> str:
@@ -63,11 +70,23 @@ def _overwritten(step: Step) -> list[str]:
     return [name for name, wanted in wants if not only_adds(name, wanted.value)]
 
 
-def _texts_touched(linear: Linear, op: Op, planned: Sequence[Step]) -> Iterator[str]:
-    """The journal knows nothing of other machines, and Linear says only that an object changed, not in what."""
-    replacing = [step for step in planned if step.kind.body and step.kind.body.name in _overwritten(step)]
-    stamps = [One(step.kind, step.uuid, ("id updatedAt",)) for step in replacing]
+def _unseen(linear: Linear, op: Op, planned: Sequence[Step]) -> Iterator[str]:
+    """What a write that never got to read would act on, and its caller cannot have seen.
+
+    The journal knows nothing of other machines, and Linear says only that an object changed, not in what.
+    """
+    if any(step.hooks.is_race for step in planned):  # it takes whatever is free, and judges the holder itself
+        return
+    existing = (step for step in planned if step.state.unfinished and step.action is not Action.CREATE)
+    acting = [step for step in existing if step.is_cascade or not step.only_observes]
+    stamps = [One(step.kind, step.uuid, ("id createdAt updatedAt",)) for step in acting]
     linear.read(*stamps)
-    for step, stamp in zip(replacing, stamps, strict=True):
-        if dates.local(stamp.require()["updatedAt"]).timestamp() > op.at:
-            yield f"{step.label} has changed, perhaps in the text that this write replaces"
+    for step, stamp in zip(acting, stamps, strict=True):
+        name = f"the {step.kind_name} {step.label}" if step.kind.attached else step.label
+        if stamp.node and is_after(op, stamp.node["createdAt"]):
+            yield f"{name} has been made"
+        elif stamp.node and is_after(op, stamp.node["updatedAt"]):
+            if step.action is not Action.UPDATE:
+                yield f"{name} has changed"
+            elif step.kind.body and step.kind.body.name in _overwritten(step):
+                yield f"{name} has changed, perhaps in the text that this write replaces"
