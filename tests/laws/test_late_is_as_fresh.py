@@ -156,7 +156,9 @@ _SELECTING = [command for command in taking("--max") if command.name != "reopen"
 @each(_SELECTING)
 @pytest.mark.parametrize(("condition", "theirs", "still_holds"), CONDITIONS)
 def test_a_condition_is_judged_again(lql, server, teammate, command, condition, theirs, still_holds):
-    way = random.Random(command.name + condition + theirs).choice(WAYS)
+    # A removal that never read is refused after any change, even one that leaves its condition true.
+    ways = WAYS[1:] if still_holds and command.name in ("archive", "delete") else WAYS
+    way = random.Random(command.name + condition + theirs).choice(ways)
     change = ["--add-label", "Large"] * bool(command.one_of)
     line = [command.name, "--where", f"id = PROD-43 and {condition}", *change]
     assert assert_as_fresh(lql, server, way, line, lambda: teammate(theirs).ok()) == still_holds

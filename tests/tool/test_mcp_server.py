@@ -14,6 +14,7 @@ from lql import app
 from lql.catalog import CATALOG
 from lql.tool.upgrade.installers import MCP_REQUIREMENT
 from tests.harness import KEY, problem_of, tokens
+from tests.writes.scenes import unsent
 
 
 @pytest.fixture
@@ -151,3 +152,11 @@ def test_a_call_cannot_set_aside_the_servers_flags(lql, monkeypatch, started_wit
     code = app.main(shlex.split(f"comment PROD-43 Hello {call_with}"), hosts[0])
     assert (code, b"not_available" in hosts[0].stderr.buffer.getvalue()) == (2 * is_refused, is_refused)
     assert app.main(["log", "--agent", "other"], hosts[0]) == 0
+
+
+@pytest.mark.parametrize(("agent", "code"), [("desk", 0), ("other", 2)])
+def test_a_server_retries_only_its_own_agents_writes(lql, server, monkeypatch, agent, code):
+    hosts, op = [], unsent(lql, server, f"comment PROD-43 Hello --agent {agent}")["op"]
+    monkeypatch.setattr("lql.tool.mcp_server.serve", lambda host, run_line: hosts.append(host))
+    lql("mcp --agent desk").ok()
+    assert (app.main(["retry", str(op)], hosts[0]), bool(server.issue("PROD-43")["bodies"])) == (code, not code)
