@@ -3,6 +3,8 @@ import socket
 
 import pytest
 
+from tests.laws.cases import taking
+
 TEXT = "Quotes \" and ' and `ticks`, $HOME, a \\ and ñ 日本 🚀"
 
 
@@ -321,3 +323,119 @@ def test_move_takes_a_cycle(lql, server):
 def test_a_bulk_dry_run_says_which_matches_are_already_so(lql):
     (row,) = lql("update --where 'id = PROD-43' --priority 3 --dry-run").toon["results"]
     assert row["changes"] == "already so"
+
+
+def test_a_bulk_write_stops_at_fifty_issues_unless_max_allows_more(lql, server):
+    server.reset(issues=100)
+    ids = lql.json("list --limit 51").ids
+    fifty, one_more = (["update", "--where", f"id in ({', '.join(ids[:n])})", "--estimate", "5"] for n in (50, 51))
+    assert "--max" not in lql(*fifty, "--dry-run").ok().err
+    assert "needs --max 51" in lql(*one_more, "--dry-run").ok().err
+    refused = lql(*one_more).error
+    assert (refused["subtype"], server.stats["mutations"]) == ("too_many_matches", 0)
+    lql.follow(refused["hint"]).ok()
+    assert server.issue(ids[-1])["estimate"] == 5
+
+
+@pytest.mark.parametrize("command", taking("--max"), ids=lambda command: command.name)
+def test_max_may_lower_the_limit_of_every_bulk_write(lql, server, command):
+    line = [command.name, "--where", "team = ENG", "--max", "2", *["--estimate", "5"] * bool(command.one_of)]
+    assert (lql(*line).error["subtype"], server.stats["mutations"]) == ("too_many_matches", 0)
+
+
+@pytest.mark.parametrize("flags", ["--max 5", "--include-closed", "--where 'team = ENG'"])
+def test_a_named_issue_is_not_also_selected(lql, server, flags):
+    assert (lql(f"close PROD-43 {flags}").error["subtype"], server.stats["mutations"]) == ("conflicting_arguments", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("update PROD-43 --parent PROD-43", "its own parent"),
+        ("update PROD-43 --blocks ENG-7 --remove-blocks ENG-7", "--remove-blocks"),
+        ("update PROD-43 --to Done --state Todo", "--to"),
+        ("update PROD-43 --label Bug --remove-label bug", "both added and removed"),
+        ("update PROD-43 --label Bug --label none", "both none and something"),
+        ("update PROD-43 --milestone Beta --project none", "needs its project"),
+        ("update PROD-43 --label Small --label Large", "in one group"),
+        ("update PROD-43 --label Bug --label-mode overwrite", "always adds"),
+        ("update PROD-43 --estimate 77", "not an estimate"),
+        ("update PROD-43 --old a", "needs a --new"),
+        ("update PROD-43 --old '' --new Text", "use --append"),
+        ("update PROD-43 --add-label none", "nothing to add"),
+        ("update PROD-43 --priority '>=high'", "is not a priority"),
+        ("create title=Fix --team PROD", "two readings"),
+        ("create '{title:Fix,priority:1}' --team PROD", "quotes a shell has removed"),
+        ("react PROD-43 'two words'", "not an emoji"),
+        ("labels update Feature --color 12345g", "not a hex colour"),
+        ("update PROD-43 -d Whole --append Part", "replaces the whole text"),
+        ("comment PROD-43 See --attach https://example.com/a.png", "is a link"),
+        ("update --where 'team = ENG' --title Same", "the same title"),
+        ("close PROD-43 --reason canceled --state Done", "--reason"),
+        ("close PROD-43 --state Todo", "an open state"),
+        ("reopen PROD-43 --state Done", "a closed state"),
+        ("create Twin --team PROD --duplicate-of PROD-42 --state Todo", "takes no state"),
+    ],
+)
+def test_a_write_at_odds_with_itself_is_refused(lql, server, line, said):
+    assert said in lql(line).error["message"]
+    assert server.stats["mutations"] == 0
+
+
+def test_a_title_that_is_too_long_or_not_utf8_is_refused(lql):
+    assert "Linear takes" in lql("update", "PROD-43", "--title", "word " * 200).error["message"]
+    assert "not UTF-8" in lql("update", "PROD-43", "--title", "caf\udce9").error["message"]
+
+
+def test_a_task_to_tick_must_be_one_task(lql, server):
+    server.set("PROD-43", description="- [ ] Ship docs\n- [ ] Ship code")
+    assert "2 tasks match" in lql("update PROD-43 --check Ship").error["message"]
+    assert lql("update PROD-43 --check Test").error["subtype"] == "text_mismatch"
+
+
+@pytest.mark.parametrize(
+    ("verb", "state"), [("start", "In Review"), ("close", "Canceled"), ("cancel", "Canceled"), ("reopen", "Backlog")]
+)
+def test_a_verb_takes_a_state_an_assignee_a_comment_and_an_expectation(lql, server, verb, state):
+    if verb == "reopen":
+        lql("close PROD-43").ok()
+    line = [verb, "PROD-43", "--state", state, "--assignee", "alex.kim", "--comment", "Why"]
+    assert lql(*line, "--expect", "title=Another").code
+    lql(*line).ok()
+    issue = server.issue("PROD-43")
+    assert (issue["state"], issue["assignee"], issue["bodies"]) == (state, "alex.kim", ["Why"])
+
+
+def test_the_reason_chooses_the_closed_state(lql, server):
+    lql("close PROD-43 --reason canceled").ok()
+    assert server.issue("PROD-43")["state"] == "Canceled"
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("start PROD-42", "is blocked by ENG-7"),
+        ("close --where 'title = Nonesuch'", "no open issue matches, so nothing was changed"),
+    ],
+)
+def test_a_write_says_what_the_caller_may_not_expect(lql, line, said):
+    assert said in lql(line).ok().err
+
+
+def test_a_closed_duplicate_names_its_original(lql, server):
+    lql("close PROD-43 --duplicate-of PROD-42").ok()
+    assert ("duplicate", "PROD-42") in server.issue("PROD-43")["relations"]
+
+
+def test_clear_empties_a_field(lql, server):
+    lql("update PROD-42 --clear assignee").ok()
+    assert server.issue("PROD-42")["assignee"] is None
+
+
+def test_a_destination_with_two_meanings_is_refused(lql):
+    lql("project create ENG --team PROD").ok()
+    assert "is both a" in lql("update PROD-43 --to ENG").error["message"]
+
+
+def test_a_fault_that_every_issue_has_is_the_error_of_the_batch(lql):
+    assert lql("update PROD-42 PROD-43 --label Small --label Large").error["subtype"] == "conflicting_arguments"

@@ -42,6 +42,10 @@ BEFORE = {
 """The line that gives a command's example something to act on."""
 
 
+def taking(flag, commands=WRITES):
+    return [command for command in commands if any(option.flag == flag for option in command.options)]
+
+
 def _push(lql, server):
     path = pulled(lql, "PROD-42")
     path.write_text(path.read_text() + "\nPushed")

@@ -9,7 +9,7 @@ import shlex
 import pytest
 
 from tests.harness import Cli
-from tests.laws.cases import WRITES, line_for, snapshot
+from tests.laws.cases import WRITES, line_for, snapshot, taking
 from tests.writes.scenes import state_folder, unplanned, unsent, written
 
 RESUMABLE = [command for command in WRITES if command.can_retry and command.name != "retry"]
@@ -17,10 +17,6 @@ RESUMABLE = [command for command in WRITES if command.can_retry and command.name
 
 def each(commands):
     return pytest.mark.parametrize("command", commands, ids=lambda command: command.name)
-
-
-def taking(flag):
-    return [command for command in WRITES if any(option.flag == flag for option in command.options)]
 
 
 # Each way interrupts the line, calls `change`, and returns the run that comes late.

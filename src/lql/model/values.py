@@ -114,11 +114,6 @@ def limit(text: str) -> int:
 def priority(text: str) -> int:
     if fold(text) == "p0":
         raise invalid(text, "is the most urgent elsewhere, but in Linear 0 is no priority.", "urgent", "none")
-    if found := re.fullmatch(r"(>=|<=)? ?(\w+)(\+)?", text) if text.strip("<>=+") != text else None:
-        bound, number = found[1] or ">=", _PRIORITIES.get(fold(found[2]))
-        # A higher priority has a lower number.
-        if number and (bound == "<=") == found[2][-1].isdigit():
-            raise invalid(text, "is a range; list its priorities.", ",".join(map(str, range(1, number + 1))))
     if text.startswith("-") or fold(text) not in _PRIORITIES:
         words = [
             word for word in ("urgent", "high", "medium", "low", "none") if resembles(text, word) and text.isalpha()
