@@ -55,3 +55,16 @@ def test_user_is_who_acted(lql):
 def test_a_period_that_ends_where_it_starts_is_refused(lql):
     assert lql("activity --since yesterday --until yesterday").code == 2
     lql("activity --since yesterday --until '<=yesterday'").ok()
+
+
+def test_an_end_needs_a_start(lql):
+    assert lql("activity --until today").error["param"] == "--since"
+
+
+def test_all_lifts_the_limit(lql):
+    assert len(lql.json("activity --since 30d --limit 1 --all").data) > 1
+
+
+def test_too_many_changed_issues_are_refused(lql, monkeypatch):
+    monkeypatch.setattr("lql.issues.activity._MOST_ISSUES", 2)
+    assert "more than activity reads" in lql("activity --since 30d").error["message"]

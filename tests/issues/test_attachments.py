@@ -1,6 +1,10 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from lql.host.http import Response
+
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
 
 
@@ -100,3 +104,15 @@ def test_undo_puts_back_what_an_integration_stored_in_an_attachment(lql, server)
     lql("undo", lql.json("detach PROD-43 https://example.com/7").data["op"]).ok()
     found = server.gql('{issue(id:"PROD-43"){attachments{nodes{url subtitle metadata}}}}')
     assert found["issue"]["attachments"]["nodes"] == [stored]
+
+
+@pytest.mark.parametrize(("location", "said"), [("/again", "without end"), ("ftp://localhost/a", "neither https")])
+def test_a_download_follows_only_a_sound_redirect(lql, server, location, said):
+    (lql.cwd / "a.txt").write_text("hello")
+    lql("attach PROD-43 a.txt").ok()
+    send = server.transport(lql.clock)
+    moved = Response(302, {"location": location}, b"")
+    lql.transport = lambda method, *rest: moved if method == "GET" else send(method, *rest)
+    run = lql("download PROD-43")
+    assert run.code != 0
+    assert said in run.out + run.err

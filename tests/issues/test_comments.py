@@ -146,3 +146,43 @@ def test_half_a_reference_is_refused(lql, server, line):
 
 def test_first_gives_the_earliest_comments(lql):
     assert lql.json("comments PROD-42 --first 1").ids == lql.json("comments PROD-42").ids[:1]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("comments PROD-42 --first 1 --limit 1", "--first"),
+        ("comment delete PROD-42 mine --author bob", "each names a comment"),
+        ("comment delete", "Which comment?"),
+        ("comment delete PROD-42", "Which comment?"),
+        ("comment delete last", "Which issue"),
+    ],
+)
+def test_two_ways_to_choose_comments_are_refused(lql, server, line, said):
+    assert said in lql(line).error["message"]
+    assert server.stats["mutations"] == 0
+
+
+@pytest.mark.parametrize("verb", ["edit", "delete", "resolve", "unresolve"])
+def test_the_author_says_which_comment(lql, server, teammate, verb):
+    lql("comment PROD-43 Mine").ok()
+    teammate("comment PROD-43 Later").ok()
+    if verb == "unresolve":
+        lql("comment resolve PROD-43 mine").ok()
+    (lql.cwd / "text.md").write_text("Edited")
+    before = server.issue("PROD-43")["comments"]
+    lql(f"comment {verb} PROD-43 --author alice" + " --file text.md" * (verb == "edit")).ok()
+    after = server.issue("PROD-43")["comments"]
+    assert [each["body"] for each in before if each not in after] == ["Mine"]
+
+
+def test_a_reply_takes_an_attachment(lql, server):
+    (lql.cwd / "trace.txt").write_text("A trace")
+    lql("comment reply PROD-42 last See --attach trace.txt").ok()
+    assert "trace.txt" in server.issue("PROD-42")["bodies"][-1]
+
+
+def test_an_author_must_be_one_person(lql):
+    for name in ("alex.kim", "alex.rivera"):
+        lql("comment", "PROD-42", f"From {name}", env={"LINEAR_API_KEY": f"lin_api_user_{name}"}).ok()
+    assert "More than one author" in lql("comment reply PROD-42 @alex Agreed").error["message"]

@@ -453,3 +453,98 @@ def test_an_identifier_from_before_a_move_still_names_its_issue(lql):
     assert lql.json("list --where 'id = PROD-43'").ids == [moved]
     assert moved not in lql.json("list --where 'id != PROD-43'").ids
     assert lql("list --where 'id != PROD-999'").code == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("list --last 2 --limit 3", "--last"),
+        ("list --in title", "where to search"),
+        ("list --updated-after 7d --since 3d", "--since"),
+        ("list --group-by colour", "no field 'colour'"),
+        ("list --sum title", "cannot be added up"),
+        ("list --group-by comments", "is a table"),
+        ("list --group-by state --fields id", "columns of their own"),
+        ("list --group-by state --sort title", "not one of their columns"),
+        ("list --estimate ..", "no ends"),
+        ("list --with brnch", "not a field of an issue"),
+        ("list --created ..", "no ends"),
+        ("list --where 'estimate between 1 3'", "between A and B"),
+        ("list --where 'estimate 3'", "expected an operator"),
+        ("list --where '(team = ENG) (' ", "expected"),
+        ("list --where 'parent ~ PROD'", "~"),
+        ("list --workspace 'a b'", "URL key"),
+        ("list --jq ' '", "blank"),
+        ("list --filter '{\"title\":{}}'", "no comparison"),
+        ("list --filter '{\"title\":[[1]]}'", "a text or a number"),
+        ("list --estimate 3 --estimate '!=5'", "both takes and leaves out"),
+        ("list --where 'title between a and b'", "between"),
+        ("project list --where 'progress > 0.5'", "share or a percentage"),
+    ],
+)
+def test_a_list_that_cannot_be_meant_is_refused(lql, line, said):
+    assert said in lql(line).error["message"]
+
+
+def test_a_saved_view_selects_for_a_list_a_search_and_a_write(lql):
+    meant = sorted(lql.json("list --priority 1 --label Bug --state all").ids)
+    for line in ("list", "update --estimate 5 --dry-run"):
+        assert sorted(lql.json(f"{line} --view 'Urgent bugs'").ids) == meant != []
+    assert set() < set(lql.json("search e --view 'Urgent bugs'").ids) <= set(meant)
+
+
+def test_a_list_selects_by_relation_and_by_commenter(lql, teammate):
+    assert lql.json("list --blocks PROD-42").ids == ["ENG-7"]
+    assert "PROD-42" in lql.json("list --blocked-by ENG-7").ids
+    assert "PROD-43" not in lql.json("list --all --blocked-by ENG-7").ids + lql.json("list --all --commenter bob").ids
+    teammate("comment PROD-43 Seen").ok()
+    assert "PROD-43" in lql.json("list --all --commenter bob").ids
+
+
+def test_a_direction_that_a_field_does_not_take_is_noted(lql):
+    assert "turns it around" in lql("list --sort priority:desc --limit 1").ok().err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "view PROD-42",
+        "project view Tokamak",
+        "document view 'Session design'",
+        "epic view 'Enterprise readiness'",
+        "initiative view 'Enterprise readiness'",
+    ],
+)
+def test_the_sandbox_says_that_it_opens_no_browser(lql, line):
+    assert "no browser was opened" in lql(f"--sandbox {line} --web").ok().err
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("search 'token state:Todo'", "searching for 'token' where"),
+        ("list --where 'project = ENG'", "ENG is taken for a team"),
+        ("list --created 3650d", "closed issues match too"),
+    ],
+)
+def test_a_list_says_how_it_was_read(lql, line, said):
+    assert said in lql(line).ok().err
+
+
+def test_a_sum_adds_up_every_match(lql):
+    estimates = [row["estimate"] or 0 for row in lql.json("list --all --fields estimate").data]
+    assert lql.json("list --sum estimate").data["estimate"] == sum(estimates) > 0
+
+
+def test_a_list_selects_by_subscriber(lql):
+    for verb in ("subscribe", "unsubscribe"):
+        lql(f"{verb} PROD-43 --user bob").ok()
+        assert ("PROD-43" in lql.json("list --all --subscriber bob").ids) == (verb == "subscribe")
+
+
+@pytest.mark.parametrize("clause", [{"some": {"name": {"neq": "Bug"}}}, {"every": {"name": {"eq": "Bug"}}}])
+def test_a_filter_that_no_condition_can_say_selects_what_linear_does(lql, server, clause):
+    query = "query($f:IssueFilter){issues(first:250,filter:$f){nodes{identifier}}}"
+    meant = [node["identifier"] for node in server.gql(query, f={"labels": clause})["issues"]["nodes"]]
+    listed = lql.json("list", "--state", "all", "--all", "--filter", json.dumps({"labels": clause}))
+    assert sorted(listed.ids) == sorted(meant)

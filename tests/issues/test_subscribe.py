@@ -21,3 +21,10 @@ def test_a_delegate_is_shown_and_selected(lql):
     assert lql.json("list --delegate scout").ids == ["PROD-43"]
     assert "PROD-43" not in lql.json("list --all --delegate none").ids
     assert lql("update PROD-43 --delegate bob").code != 0
+
+
+def test_someone_else_is_unsubscribed(lql):
+    lql("subscribe PROD-43 --user alex.kim").ok()
+    assert "alex.kim" in lql.json("view PROD-43 --fields subscribers").out
+    lql("unsubscribe PROD-43 --user alex.kim").ok()
+    assert "alex.kim" not in lql.json("view PROD-43 --fields subscribers").out

@@ -101,3 +101,8 @@ def test_an_emptied_or_foreign_file_is_refused(lql, server):
 @pytest.mark.parametrize(("line", "code"), [("pull", 2), ("pull PROD-42 --project Tokamak", 2), ("pull PROD-999", 1)])
 def test_pull_needs_one_thing_that_exists(lql, line, code):
     assert lql(line).code == code
+
+
+def test_the_flag_names_the_agent_as_the_variable_does(lql):
+    assert pulled(lql, "PROD-42", "--agent", "worker").parent == scratch(lql, "worker")
+    assert lql.json("context --agent worker").data["agent"] == "worker"

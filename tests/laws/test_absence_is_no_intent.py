@@ -32,6 +32,10 @@ def test_no_flag_takes_an_absent_value(command):
             assert (request.problem is not None, faults) == (True, []), (option.flag, value)
 
 
+def test_the_placeholder_of_a_usage_line_is_not_stored():
+    assert is_refused_for(interpret(["comment", "PROD-1", "TEXT"], CATALOG), "TEXT")
+
+
 @each_command
 def test_no_other_spelling_takes_one(command):
     for name, spelling in Spellings(command).every():

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+
+from lql.host.http import Response
 
 
 @pytest.mark.parametrize(
@@ -50,3 +54,27 @@ def test_an_oauth_token_is_sent_as_a_bearer(lql):
 def test_the_widest_query_stays_under_the_complexity_cap(lql, server):
     server.reset(issues=60)
     assert len(lql.json("list --state all --all --fields id,labels,relations,children,links,comments").ids) == 113
+
+
+def answering(lql, server, change):
+    """Let each reply of the sandbox pass through `change`, as text."""
+    send = server.transport(lql.clock)
+
+    def transport(*request):
+        response = send(*request)
+        return Response(response.status, response.headers, change(response.body.decode()).encode())
+
+    lql.transport = transport
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new", "said"),
+    [
+        ("list --view 'Urgent bugs'", '"modelName": ?"Issue"', '"modelName":"Project"', "shows projects"),
+        ("update PROD-43 --label Bug", '"retiredBy": ?null', '"retiredBy":{"id":"someone"}', "is retired"),
+        ("comment PROD-43 Late", '"trashed": ?(null|false)', '"trashed":true', "is in the trash"),
+    ],
+)
+def test_what_only_linear_can_hold_is_named(lql, server, line, old, new, said):
+    answering(lql, server, lambda body: re.sub(old, new, body))
+    assert said in lql(line).err

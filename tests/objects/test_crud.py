@@ -1,6 +1,13 @@
 """Projects, milestones, cycles, documents, labels and the directories, which share their machinery."""
 
+import shlex
+
 import pytest
+
+from lql.catalog import CATALOG
+from lql.grammar.parser import interpret
+from lql.model.issue import ISSUE
+from tests.laws.cases import COMMANDS, example_of, taking
 
 
 @pytest.mark.parametrize(
@@ -123,3 +130,164 @@ def test_a_label_joins_its_groups_team_and_a_full_group_is_not_deleted(lql):
 def test_a_summary_can_be_cleared(lql):
     lql("project update Tokamak --summary none").ok()
     assert lql.json("project view Tokamak").data["summary"] is None
+
+
+def subject_of(command):
+    """The command's first example, without its changes, filters or text."""
+    request = interpret(example_of(command), CATALOG)
+    placing = [*command.required, *(each.option for each in command.kind.scope_fields if each.option)]
+    return request.words(request.options.only(*placing).given)
+
+
+def name_of(command):
+    return command.name
+
+
+MORE_ROWS = {
+    "document list": ["document create Runbook --project Tokamak -d Steps"],
+    "document search": ["document create Runbook --project Tokamak -d 'The refresh token'"],
+    "epic list": ["epic create Second --team PROD"],
+    "initiative list": ["initiative create Second --status Active"],
+    "initiative updates": [
+        f"initiative post 'Enterprise readiness' Fine --health {how}" for how in ("onTrack", "atRisk")
+    ],
+    "project updates": ["project post Tokamak Late --health offTrack"],
+}
+LISTINGS = [command for command in taking("--group-by", COMMANDS) if command.kind is not ISSUE]
+TEXT_UPDATES = [command for command in taking("--old") if command.kind and command.name.endswith(" update")]
+
+
+@pytest.mark.parametrize("command", LISTINGS, ids=name_of)
+def test_every_listing_counts_groups_sorts_and_narrows(lql, command):
+    line = example_of(command)
+    if command.name == "views":
+        line = ["views"]
+    for more in MORE_ROWS.get(command.name, ()):
+        lql(more).ok()
+    rows = lql.json(*line, "--all").data
+    plain = [name for name, value in rows[0].items() if isinstance(value, str | int)]
+    column = max(plain, key=lambda name: len({row[name] for row in rows}))
+    assert lql.json(*line, "--count").data == {"count": len(rows)}
+    assert sum(group["count"] for group in lql.json(*line, "--group-by", column).data) == len(rows)
+    assert lql.json(*line, "--all", "--limit", "1").data == rows
+    assert "is ignored" in lql(*line, "--all", "--limit", "1").err
+    assert lql(*line, "--sum", "nonesuch").code == 2
+    up, down = (lql.json(*line, "--all", "--sort", f"{column}:{way}").data for way in ("asc", "desc"))
+    assert [row[column] for row in up] == [row[column] for row in reversed(down)]
+    if command in taking("--search", LISTINGS) and command.name != "document search":
+        assert lql.json(*line, "--search", "nonesuch").data == []
+
+
+@pytest.mark.parametrize("command", TEXT_UPDATES, ids=name_of)
+def test_every_text_is_edited_in_part_and_read_in_part(lql, command):
+    update = subject_of(command)
+    view = [word.replace("update", "view") for word in update]
+    (lql.cwd / "text.md").write_text("## A\n\none one junk\n\n- [ ] open\n- [x] shut\n\n## B\n\nlast")
+    for edit in (
+        "--description-file text.md",
+        "--old one --new two --replace-all",
+        "--cut ' junk' --check open --uncheck shut --prepend Top",
+        "--section A --append More",
+    ):
+        lql(*update, *shlex.split(edit)).ok()
+    text = lql(*view, "--body").ok().out.lower()
+    assert text.split() == shlex.split("top ## a two two - [x] open - [ ] shut more ## b last")
+    assert "two" not in lql(*view, "--body", "--section", "B").ok().out
+    assert lql(*update, "--append", "Never", "--expect", "name=Other").error["type"] == "conflict"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [command for command in taking("--file") if command.name.endswith((" comment", " post", " reply"))],
+    ids=name_of,
+)
+def test_every_comment_and_post_may_come_from_a_file(lql, server, command):
+    (lql.cwd / "text.md").write_text("Kept in a file")
+    lql(*example_of(command)[: 4 if command.name == "comment reply" else 3], "--file", "text.md").ok()
+    assert "Kept in a file" in str(server.records())
+
+
+@pytest.mark.parametrize("noun", ["document", "epic", "initiative", "project", "milestone"])
+def test_every_new_text_may_come_from_a_file(lql, server, noun):
+    (lql.cwd / "text.md").write_text("Kept in a file")
+    place = {"document": "--project Tokamak", "milestone": "--project Tokamak", "initiative": ""}.get(
+        noun, "--team PROD"
+    )
+    lql(f"{noun} create New {place} --description-file text.md").ok()
+    assert "Kept in a file" in str(server.records())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("initiative list", "views", "project view Tokamak", "project delete Tokamak", "template view 'Bug report'"),
+        *("project update Tokamak --name New", "project labels update Internal --name New"),
+        *("project labels", "project labels delete Internal"),
+    ],
+)
+def test_an_unknown_team_is_never_passed_over(lql, line):
+    assert lql(f"{line} --team PRDO").error["subtype"] == "unknown_name"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "epic list",
+        "labels",
+        "project labels",
+        "milestone list --project Tokamak",
+        "users",
+        "states",
+        "views",
+        "templates",
+    ],
+)
+def test_every_listing_takes_a_condition(lql, line):
+    assert lql.json(f"{line} --where 'name = Nonesuch'").data == []
+
+
+@pytest.mark.parametrize("line", ["labels update Feature", "project labels update Internal"])
+def test_a_label_is_changed_only_as_expected(lql, server, line):
+    assert lql(f"{line} --name New --expect name=Other").error["type"] == "conflict"
+    assert server.stats["mutations"] == 0
+
+
+def test_a_text_that_linear_cannot_empty_is_not_emptied(lql):
+    assert "cannot empty" in lql("project update Tokamak --description none").error["message"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "document list --project 'Billing Portal'",
+        "document list --issue PROD-43",
+        "document search token --issue PROD-43",
+        "initiative list --status Completed",
+        "initiative updates 'Enterprise readiness' --created 2001-01-01",
+    ],
+)
+def test_a_filter_that_nothing_meets_gives_no_rows(lql, line):
+    lql("initiative post 'Enterprise readiness' Fine").ok()
+    assert lql.json(line.rpartition(" --")[0]).data
+    assert lql.json(line).data == []
+
+
+def test_a_template_shows_its_text_alone_or_in_part(lql):
+    assert lql("template view 'Bug report' --body").ok().out.startswith("## Steps")
+    assert "Steps" not in lql("template view 'Bug report' --body --section Expected").ok().out
+
+
+def test_a_projects_labels_are_replaced(lql):
+    lql("project update Tokamak --label Customer-facing").ok()
+    lql("project update Tokamak --set-labels Internal").ok()
+    assert lql.json("project view Tokamak --fields labels").data["labels"] == ["Internal"]
+
+
+@pytest.mark.parametrize(
+    "command", [*TEXT_UPDATES, *map(CATALOG.named, ["labels update", "project labels update"])], ids=name_of
+)
+def test_every_update_clears_what_it_is_told_to(lql, command):
+    update = subject_of(command)
+    lql(*update, "--description", "Text").ok()
+    run = lql.json(*update, "--clear", "description")
+    assert "cannot empty" in run.error["message"] if run.code else run.data["changes"]

@@ -437,3 +437,9 @@ def test_after_a_rate_limit_the_hint_closes_the_issue_of_the_branch(lql, server,
     error = lql.json(line).error
     lql.follow(error["hint"]).ok()
     assert ("op" in error, placed(server, closed)[0]) == (False, "Done")
+
+
+def test_a_branch_is_for_one_issue_and_a_dot_in_a_condition_says_which(lql, git):
+    assert "is for one issue" in lql("start PROD-43 PROD-42 --branch").error["message"]
+    lql("start PROD-42 --branch").ok()
+    assert ". is PROD-42" in lql("list --where 'parent = .'").ok().err

@@ -49,3 +49,15 @@ def test_the_order_holds_past_one_page(lql, server):
     offered = lql.json("next --limit 20").ids
     free = set(lql.json("list --ready --assignee me,none --all --where 'children is none'").ids)
     assert offered == [row["id"] for row in rows if row["id"] in free][:20]
+
+
+@pytest.mark.parametrize("flag", ["--label Large", "--project 'Billing Portal'", "--view 'Urgent bugs'"])
+def test_a_filter_narrows_the_queue(lql, flag):
+    ready, listed = (set(lql.json(f"{line} {flag}").ids) for line in ("next --limit 99", "list --all"))
+    assert ready <= listed
+    assert not set(lql.json("next --limit 99").ids) <= listed
+
+
+def test_the_next_issue_may_come_with_its_comments(lql):
+    lql("comment", lql.json("next --team ENG").data["id"], "Read this first").ok()
+    assert "Read this first" in lql("next --team ENG --comments").ok().out

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from lql import app
 from lql.host.files import MAX_TEXT_BYTES
 from tests.harness import finish
 
@@ -161,3 +162,17 @@ def test_a_url_of_another_workspace_may_be_text_or_a_link(lql):
     url = "https://linear.app/another/issue/PROD-43/a-title"
     lql("comment", "PROD-42", url).ok()
     lql("attach", "PROD-42", url).ok()
+
+
+def test_a_text_that_was_not_typed_says_where_it_came_from(lql):
+    (lql.cwd / "notes.md").write_text("Content")
+    assert "from notes.md" in lql("comment PROD-43 @notes.md").ok().err
+    assert "from the pipe" in lql("create Piped --team PROD", input="Content").ok().err
+
+
+def test_a_pipe_that_is_silent_is_not_taken_for_no_text(lql, server):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as pipe, os.fdopen(writing, "wb"):
+        host = lql.host()._replace(stdin=pipe)
+        assert app.main(["create", "Slow", "--team", "PROD"], host) == 2
+    assert ("sent nothing" in host.stderr.buffer.getvalue().decode(), server.stats["mutations"]) == (True, 0)

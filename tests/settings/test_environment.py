@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from lql import app
 from tests.harness import KEY
 
 
@@ -69,6 +70,9 @@ def test_a_repositorys_file_may_set_only_team_project_and_labels(lql, content):
     [
         "[defaults",
         '[defaults]\nlimit = "many"',
+        "[defaults]\nlimit = -1",
+        "[defaults]\nstates = 3",
+        "[policy]\nmax_batch = 0",
         '[defaults]\nstates = ["Todo"]',
         '[defaults]\nsort = "colour"',
         '[defaults]\nfields = ["colour"]',
@@ -119,3 +123,26 @@ def test_a_linked_worktree_has_the_settings_of_its_repository(lql, place):
     (lql.cwd / ".lql.toml").write_text('team = "OPS"')
     (main / ".lql.toml").write_text('workspace = "another"')
     assert (lql.json("context").data["team"], lql("view PROD-43").error["subtype"]) == ("OPS", "wrong_workspace")
+
+
+@pytest.mark.parametrize(
+    ("env", "said"),
+    [
+        ({"LQL_TIMEOUT": "0"}, "LQL_TIMEOUT"),
+        ({"LQL_TIMEOUT": "3601"}, "LQL_TIMEOUT"),
+        ({"LINEAR_API_KEY": "lin_api_é"}, "plain characters"),
+    ],
+)
+def test_a_bad_variable_is_refused_before_any_request(lql, server, env, said):
+    assert said in lql("list", env=env).error["message"]
+    assert server.stats["requests"] == 0
+
+
+@pytest.mark.parametrize(
+    ("lacking", "line", "said"),
+    [("cwd", "init --team ENG", "directory is gone"), ("home", "skills install --agent claude", "no home folder")],
+)
+def test_a_missing_folder_is_named(lql, lacking, line, said):
+    host = lql.host()._replace(**{lacking: None})
+    assert app.main(line.split(), host) != 0
+    assert said in host.stderr.buffer.getvalue().decode()

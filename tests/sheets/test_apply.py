@@ -182,3 +182,36 @@ def test_a_relation_that_was_removed_is_made_again(lql, server):
 def test_the_receipt_of_a_small_plan_shows_each_field_that_was_stored(lql):
     (row,) = lql("apply - --team ENG", input='[{"title": "New", "estimate": 2, "assignee": "bob"}]').toon["results"]
     assert row["changes"] == "created; assignee bob; estimate 2"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("plan.csv", "colour,size\nred,3\n", "is no plan"),
+        ("plan.csv", 'title,team\nOne,PROD\n"Two,PROD\n', "quote that is not closed"),
+        ("plan.json", '{"issues": [{"title": "A"}], "issues": [{"title": "B"}]}', "a key twice"),
+        ("plan.toon", "issues[2]{title}:\n  One\n", "not valid TOON"),
+    ],
+)
+def test_a_file_that_is_not_whole_is_refused(lql, server, name, text, said):
+    (lql.cwd / name).write_text(text)
+    assert said in lql("apply", name, "--team", "PROD").error["message"]
+    assert server.stats["mutations"] == 0
+
+
+@pytest.mark.parametrize("limit", ["items.MOST_ROWS", "contents.MOST_WRITES"])
+def test_a_plan_past_a_limit_is_refused(lql, server, monkeypatch, limit):
+    monkeypatch.setattr(f"lql.sheets.{limit}", 1)
+    assert "the most for one plan" in lql("apply - --team PROD", input="title\nOne\nTwo\n").error["message"]
+    assert server.stats["mutations"] == 0
+
+
+def test_only_a_copy_may_skip_what_is_missing(lql):
+    assert lql("apply - --team PROD --skip-missing", input="title\nOne\n").error["param"] == "--as-new"
+
+
+def test_a_plan_run_again_warns_of_what_has_changed_since(lql, server):
+    (lql.cwd / "plan.csv").write_text("title,priority\nPlanned,1\n")
+    (made,) = lql.json("apply plan.csv --team PROD").ids
+    server.set(made, priority=4)
+    assert "have changed in Linear since" in lql("apply plan.csv --team PROD").ok().err

@@ -184,3 +184,12 @@ def test_what_release_0_2_wrote_from_an_export_is_remembered(lql, server):
 def test_skip_missing_keeps_the_names_beside_a_missing_one(lql, server):
     lql("apply - --as-new --team PROD --skip-missing", input='id,title,labels\nOLD-1,Copy,"Bug, nonesuch"\n').ok()
     assert server.titled("Copy")[0]["labels"] == {"Bug"}
+
+
+def test_an_empty_export_says_so(lql):
+    assert "no issue matches" in lql("export --where 'title = Nonesuch'").ok().err
+
+
+def test_an_unedited_export_says_that_it_writes_nothing(lql):
+    lql("export --team ENG --save rows.csv").ok()
+    assert "no row has an edit" in lql("apply rows.csv").ok().err

@@ -167,3 +167,17 @@ def test_no_worker_outlives_a_stopped_run(lql, stop, code):
 def test_loading_the_declaration_imports_nothing_heavy():
     script = "import sys, lql.tool.audit; print(*sorted({'lql.audit', 'dataclasses', 'jinja2'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_period_must_end_after_it_starts(lql):
+    assert "not after --since" in lql("audit --since 2025-02-01 --until 2025-01-01").error["message"]
+
+
+def test_a_period_and_a_shape_change_the_report(lql, logs):
+    assert not lql("audit logs --calls --until 2001-01-01 --json").ok().out
+    assert "--assignee" in str(lql("audit logs --cases").lines)
+    assert lql.json("audit logs --compare 2001-01-01").data != lql.json("audit logs").data
+
+
+def test_the_page_is_named_when_the_output_is_something_else(lql, logs):
+    assert "wrote " in lql("audit logs --aliases --html report.html").ok().err

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +138,28 @@ def test_logging_out_of_the_default_says_where_commands_go_now(lql):
     log_in(lql)
     log_in(lql, CLIENT_KEY)
     assert "now goes to client" in lql(f"auth logout {HOME}").ok().err
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("auth login", "No key came"),
+        ("auth login --sandbox", "needs no login"),
+        ("auth default nonesuch", "nonesuch"),
+        ("auth logout nonesuch", "nonesuch"),
+    ],
+)
+def test_a_login_that_is_not_there_is_named(lql, line, said):
+    assert said in lql(line).error["message"]
+
+
+def test_logging_in_and_out_say_what_still_holds(lql):
+    assert "never taken from an argument" in lql(f"auth login {KEY}").error["message"]
+    assert "LINEAR_API_KEY is set" in lql("auth login", input=KEY, env={"LINEAR_API_KEY": CLIENT_KEY}).ok().err
+    assert "until it is revoked" in lql(f"auth logout {HOME}").ok().err
+
+
+def test_a_damaged_login_is_named(lql):
+    path = Path(log_in(lql)["path"])
+    path.write_text("{")
+    assert f"{path} cannot be read as a login" in lql("view PROD-42").error["message"]

@@ -118,3 +118,9 @@ def test_an_unusable_journal_stops_writes_and_is_left_as_it_is(lql, server, spoi
 def test_first_writes_that_race_to_make_the_journal_each_get_an_op(lql):
     running = [lql.start("comment", "PROD-43", f"Finding {number}") for number in range(4)]
     assert sorted(finish(process).toon["op"] for process in running) == [1, 2, 3, 4]
+
+
+def test_all_lifts_the_limit(lql):
+    for text in ("One", "Two"):
+        lql("comment", "PROD-43", text).ok()
+    assert len(lql.json("log --limit 1 --all").data) == 2

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from lql.host.http import Response
+
 TITLE = "query($id: String!) { issue(id: $id) { title } }"
 PAGES = "query($after: String) { issues(first: 20, after: $after) { nodes { id } pageInfo { hasNextPage endCursor } } }"
 RAISE = 'mutation { issueUpdate(id: "PROD-43", input: {priority: 1}) { success } }'
@@ -64,3 +66,23 @@ def test_a_variable_that_the_document_lacks_is_refused(lql):
 def test_a_bad_variables_file_is_named(lql):
     (lql.cwd / "v.json").write_text("{id: 1}")
     assert lql("raw", TITLE, "--vars-file", "v.json").error["param"] == "--vars-file"
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("raw '{viewer{id}}' --vars '[1]'", "not a JSON object"),
+        ("raw '{viewer{id}}' --format csv", "JSON alone"),
+        ("raw --var a=1", "query is missing"),
+        ("raw '{viewer{id}}' --var first", "name=value"),
+    ],
+)
+def test_a_request_that_cannot_be_sent_or_shown_is_refused(lql, line, said):
+    assert said in lql(line).error["message"]
+
+
+def test_a_cursor_that_is_not_passed_on_ends_the_paging(lql):
+    page = {"data": {"issues": {"nodes": [], "pageInfo": {"hasNextPage": True, "endCursor": "same"}}}}
+    lql.transport = lambda *request: Response(200, {}, json.dumps(page).encode())
+    query = "query($after:String){issues(after:$after){nodes{id} pageInfo{hasNextPage endCursor}}}"
+    assert "same page again" in lql("raw", query, "--paginate").error["message"]

@@ -35,3 +35,23 @@ def test_serve_prints_its_url_and_ends_quietly(lql):
     assert serving.wait(30) == 130
     assert len(serving.communicate()[1].splitlines()) == 1
     assert lql.json("--sandbox view PROD-45").data["title"] == "Served"
+
+
+def test_a_reset_adds_generated_objects(lql):
+    def counts():
+        return [
+            lql.json(f"--sandbox {line} --count").data["count"]
+            for line in ("list --state all", "teams", "labels", "project list")
+        ]
+
+    before = counts()
+    lql("sandbox reset --issues 4 --teams 1 --labels 2 --projects 3").ok()
+    assert [now - then for now, then in zip(counts(), before, strict=True)] == [4, 1, 2, 3]
+
+
+def test_a_damaged_sandbox_points_to_reset(lql):
+    lql("--sandbox list").ok()
+    for path in lql.home.rglob("sandbox/*"):
+        if path.is_file():
+            path.write_text("Not a workspace")
+    assert "sandbox reset" in lql("--sandbox list").error["hint"]

@@ -60,3 +60,8 @@ def test_a_pushed_text_and_a_plan_need_that_consent_too(lql, server):
         assert server.issue("PROD-43")["description"] != text
         lql(f"{line} --detach-comments").ok()
         assert server.issue("PROD-43")["description"] == text
+
+
+def test_a_document_with_no_text_takes_no_comment(lql):
+    lql("document create Blank --project Tokamak").ok()
+    assert "no text yet" in lql("document comment Blank Hello").error["message"]

@@ -39,3 +39,7 @@ def test_all_of_them_must_be_asked_for(lql):
     assert len(lql.json("inbox").data) == 2
     lql("inbox read --all").ok()
     assert lql.json("inbox").data == []
+
+
+def test_one_notification_and_all_of_them_exclude_each_other(lql, server):
+    assert (lql("inbox read ENG-7 --all").error["subtype"], server.stats["mutations"]) == ("conflicting_arguments", 0)

@@ -102,3 +102,13 @@ def test_uninstalling_removes_only_what_lql_wrote(lql):
 def test_these_install_nothing_new(lql, line):
     (lql.home / ".claude").mkdir()
     assert (lql.json(line).data, installed(lql.home)) == ([], set())
+
+
+def test_uninstalling_keeps_to_the_agent_and_the_place_named(lql):
+    (lql.cwd / ".git").mkdir()
+    for flags in ("--agent claude", "--agent codex", "--agent claude --project"):
+        lql(f"skills install lql {flags}").ok()
+    lql("skills uninstall lql --agent claude --project").ok()
+    assert (installed(lql.cwd), len(installed(lql.home))) == (set(), 2)
+    lql("skills uninstall lql --agent codex").ok()
+    assert installed(lql.home) == {".claude/skills/lql"}
