@@ -161,6 +161,9 @@ create '{"unknown": 1}'                     | create --title '{"unknown": 1}'
 create T -d '{"title": "U"}'                | create T --description '{"title": "U"}'
 comment PROD-1 '{"body": "U"}'              | comment PROD-1 U
 comment PROD-1 '{"code": 500, "message": "U"}' | comment PROD-1 --body '{"code": 500, "message": "U"}'
+project post P offTrack Slips               | project post P Slips --health offTrack
+label create docs                           | labels create --name docs
+comment PROD-1 '--dry-run is ignored'       | comment PROD-1 '--body=--dry-run is ignored'
 project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk
 project create P --content long -d short    | project create P --description long --summary short
 bulk create plan.json                       | apply plan.json
@@ -414,6 +417,19 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "project update Tokamak --teams ENG --lead bob",
         "project update Tokamak --add-team ENG --lead bob",
         "update --where team=PROD priority=1 --estimate 2",
+        "create 'Login loops' '--dry-run --priority 1'",
+        "comment PROD-43 '--file spec.md'",
+        "search crash '--team PROD'",
+        "project post Tokamak offTrack",
+        "comment PROD-43 help",
+        "cancel --where 'team = PROD and label !~ cli,docs'",
+        """close --where 'team = PROD and title !~ "crash|spike"'""",
+        "list --where 'title =~ /crash/i'",
+        "list --where 'title ~ crash limit 5'",
+        "list --title 'Crash*'",
+        """update PROD-42 -d '$(cat <<EOF\nhello\nEOF\n)'""",
+        """update PROD-42 -d 'id: PROD-42\ntitle: Crash'""",
+        """update PROD-42 -d 'description: "Seen twice"'""",
         "update --where team=PROD +Bug --priority 2",
         "cancel --where 'team = PROD and assignee not in (bob,)'",
         "cancel --where '-assignee:bob,'",

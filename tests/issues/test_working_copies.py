@@ -106,3 +106,14 @@ def test_pull_needs_one_thing_that_exists(lql, line, code):
 def test_the_flag_names_the_agent_as_the_variable_does(lql):
     assert pulled(lql, "PROD-42", "--agent", "worker").parent == scratch(lql, "worker")
     assert lql.json("context --agent worker").data["agent"] == "worker"
+
+
+def test_repeating_an_unconfirmed_push_does_not_make_a_colleagues_addition_its_base(lql, server):
+    path = pulled(lql, "PROD-43")
+    path.write_text("Mine")
+    unheard(lql, server, "push", str(path))
+    lql("update PROD-43 --append Theirs", env={"LQL_STATE_DIR": str(lql.cwd / "elsewhere")}).ok()
+    lql("push", str(path))
+    path.write_text("Mine, again")
+    assert lql("push", str(path)).code == 6
+    assert "Theirs" in server.issue("PROD-43")["description"]

@@ -35,6 +35,10 @@ def test_the_log_lists_writes_newest_first_and_narrows_them(lql):
     assert (ops(lql, "PROD-43"), ops(lql, "PROD-1")) == ([2], [])
 
 
+def test_an_issues_log_is_not_taken_for_its_history(lql):
+    assert "lql history PROD-1" in lql("log PROD-1").ok().err
+
+
 def test_one_write_is_shown_with_its_diff_without_a_request(lql, server):
     done = written(lql, "update PROD-42 --old '15 minutes' --new 'an hour'")
     waiting = unsent(lql, server, "update PROD-42 --append More")["op"]

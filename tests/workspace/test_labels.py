@@ -34,6 +34,13 @@ def test_a_groups_new_colour_names_the_members_that_follow_it(lql):
     assert colors(lql) == before
 
 
+def test_a_name_that_starts_with_a_group_is_put_in_that_group(lql):
+    for line in ("create size/XL", "create CI/CD", "create Size/M --group none", "update Feature --name Size/XS"):
+        lql(f"labels {line}").ok()
+    groups = {label["name"]: label["group"] for label in lql.json("labels").data}
+    assert [groups[name] for name in ("XL", "CI/CD", "Size/M", "XS")] == ["Size", None, None, "Size"]
+
+
 def test_project_labels_are_their_own_set(lql):
     lql("project labels create Risky").ok()
     assert "Risky" not in colors(lql)

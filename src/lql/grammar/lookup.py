@@ -87,6 +87,10 @@ def _words(line: Sequence[str]) -> list[Word]:
     return [Word(text, at) for at, text in enumerate(line)]
 
 
+def _texts(words: Sequence[Word]) -> list[str]:
+    return [word.text for word in words]
+
+
 def _request(reading: Reading) -> Request:
     return Request(reading.command, Options(reading.given), reading.is_guess)
 
@@ -104,9 +108,12 @@ def _read(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> _Found:
             continue
         command = catalog.named(row.command)
         assert command, row
-        reading = bind(Line(command, route.arguments, row.slots, row.adds, route.subjects, route.is_exact), aliases)
+        singulars = [[word.removesuffix("s") for word in each] for each in (_texts(route.phrase), command.name.split())]
+        is_own_name = route.is_exact or (singulars[0] == singulars[1] and command.writes and not route.subjects)
+        reading = bind(Line(command, route.arguments, row.slots, row.adds, route.subjects, is_own_name), aliases)
         if reading is None:
             continue
+        reading = reading._replace(is_guess=reading.is_guess or not route.is_exact)
         if not reading.problems and not row.is_offer:
             return _Found(reading)
         if row.is_offer:

@@ -17,6 +17,7 @@ _BEFORE_A_PAIR = ("field", "fields", "rawfield", "set", "f", "F")
 _BEFORE_AN_OBJECT = r"json|input|data|arg(ument)?s|param(eter)?s|payload|patch|var(iable)?s|fields|set|values|request|."
 _PAIR = r"(?s)([A-Za-z][\w.-]{1,40}?)(?:([-+]?=)|(:)(?!\s|//))(.*)"
 _SAYS_MORE = r"""^["']|\s-?[\w.]+ ?[:=<>~]\S|\s(?i:and|or)\s+\w+ ?[:=<>~!]"""
+_MOST_WORDS_OF_FLAGS = 40
 _MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 
 
@@ -113,7 +114,7 @@ class Scan:
 
     def _scan(self, word: Word) -> None:
         head, equals, inline = word.text.partition("=")
-        if self._object(word):
+        if self._object(word) or self._flags_in_one_word(word):
             return
         if not looks_like_flag(word.text) or (self._marked_label(word.text) and not self._takes_value(head[1:])):
             if not (not looks_like_flag(word.text) and self._attached_value(word)):
@@ -121,6 +122,19 @@ class Scan:
                 self.bare.append(Bare(*word, after=after, pair=self._pair(word.text)))
         elif not self._flag(word, head, inline if equals else None) and not self._attached_value(word):
             self._unknown(word, head, has_value=bool(equals))
+
+    def _flags_in_one_word(self, word: Word) -> bool:
+        """Refuse "--label Bug", as a quoted variable leaves it. "--force is ignored" has other words, so is a text."""
+        parts = word.text.split(maxsplit=_MOST_WORDS_OF_FLAGS)
+        if not (parts[1:] and parts[-1].split()[1:] == [] and parts[0].startswith("--") and "=" not in parts[0]):
+            return False
+        scan = Scan(self._spellings, [Word(part, word.at) for part in parts], self._respelt)
+        if scan.bare or scan.problems:
+            return False
+        message = f"{word.text[:60]!r} is flags and their values, quoted as one word."
+        hint = "Give each as a word of its own. If it is a text, put -- before it."
+        self._fail(Fault.UNEXPECTED_ARGUMENT, message, word.text, hint, word.at)
+        return True
 
     def _takes_value(self, name: str) -> bool:
         return any(each.takes_value for each in self._meanings(name))

@@ -120,7 +120,10 @@ class Placer:
         if word.is_literal or _takes_issues(option) or (option.metavar == "TEXT" and not self._writes):
             return True
         if option.is_text:
-            return text not in NEVER_A_TEXT and ("://" in text or not is_identifier(text))
+            is_other = any(each.fits and each.fits(text) for each in self._form.command.spare if each is not option)
+            return not (text in NEVER_A_TEXT or (is_other and option.prose)) and (
+                "://" in text or not is_identifier(text)
+            )
         # After a command's own name, anything may be a name: `project view Q1-2027`.
         is_command_word = text in (KNOWN_WORDS if slot.is_own else VERBS)
         return bool(slot.fits) or (slot.is_own and self._is_exact) or not (is_identifier(text) or is_command_word)

@@ -52,7 +52,7 @@ KNOWN_WORDS = frozenset(word + ending for word in _ALL_WORDS for ending in ("", 
 NEVER_A_TEXT = frozenset(
     """
     list ls view show get read create add update edit delete remove clear unset append prepend
-    last mine reply resolve unresolve
+    help last mine reply resolve unresolve
     """.split()  # noqa: SIM905
 )
 """Alone and with no flag before it, each is likelier a command than a text to store."""

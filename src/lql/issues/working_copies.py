@@ -14,13 +14,13 @@ from lql.model.kinds.documents import DOCUMENT
 from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.options import Option, Options
 from lql.model.results import Result
-from lql.model.selections import Node
 from lql.objects import mutate
 from lql.objects.options import ID
 from lql.objects.plan import text_edits
 from lql.objects.plan.objects import Targets, Update, plan_update
 from lql.runtime.session import Session
 from lql.writes import steps
+from lql.writes.compare import markdown
 from lql.writes.journal import Copy
 from lql.writes.steps import Plan
 
@@ -79,21 +79,23 @@ def _push_text(session: Session, path: Path, copy: Copy, text: str) -> Result:
     pull = join(["lql", "pull", *([] if kind is ISSUE else [f"--{kind.name}"]), copy.label])
     hint = f"Your file is untouched. Pull again, and redo your edits there: {pull}"
 
-    def remember_state(node: Node, pushed: str | None) -> None:
+    def remember(base: str, pushed: str | None) -> None:
         if not writer.dry_run:
-            writer.journal.remember_copy(path, copy._replace(base=kind.fields[_BODY].stored(node), pushed=pushed))
+            writer.journal.remember_copy(path, copy._replace(base=base, pushed=pushed))
 
     def plan() -> Plan:
         edit = text_edits.replace_pulled(copy.base, copy.pushed, text, hint)
         update = Update(linear, kind, [], [edit], warn=mutate.on_detaching(session))
         planned = plan_update(linear, Targets(kind, [copy.uuid]), update)
-        remember_state(planned.nodes[0], text)  # so that, if no reply comes, the next push knows this text
+        remember(kind.fields[_BODY].stored(planned.nodes[0]), text)  # if no reply comes, the next push knows this text
         return planned
 
     writer.carries(text.encode())
     outcome = writer.run(plan, [steps.lock_key(kind, copy.label)])
     result = mutate.receipt(session, outcome)
-    remember_state(outcome.nodes[copy.uuid], None)  # the file can now be edited and pushed again
+    stored = kind.fields[_BODY].stored(outcome.nodes[copy.uuid])
+    # Now the file can be edited and pushed again. A text that has moved on since an earlier run's push is not its base.
+    remember(stored if markdown.same_rendering(stored, text) else text, None)
     return result
 
 

@@ -16,6 +16,8 @@ def cause(text: str, metavar: str | None = None) -> str | None:
         return "is empty, as an unset variable or a command that failed would leave it"
     if "subtype" in word and re.match(_OWN_ERROR, word[:4000]):
         return "is an error of lql's own: the command that should have given it failed"
+    if word.startswith("$(cat <<") and word.endswith(")"):
+        return "is a here-document that was not expanded: single quotes, and calls with no shell, expand nothing"
     if len(word) > _LONGEST_PLACEHOLDER:
         return None
     if word in _FAILED_LOOK_UPS:

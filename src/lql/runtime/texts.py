@@ -1,17 +1,19 @@
 """The texts of a line: inline, in a file or on stdin. They are read first, to be kept whatever fails next."""
 
+import re
 from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
 from lql.model import values
 from lql.model.command import DRY_RUN, NO_INPUT, Stdin
-from lql.model.issue import TEMPLATE
+from lql.model.issue import DESCRIPTION, TEMPLATE
 from lql.model.options import Given, Option, Options
 from lql.runtime import inline_text
 from lql.runtime.session import Session
 
 _BRIEF_WAIT = 0.2
+_OWN_VIEW = r"""id: [A-Z0-9]+-\d+\n(?:title|description): |description: "|\{"ok": ?true, ?"data\""""
 _NAMES_OF_STDIN = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 
@@ -33,6 +35,7 @@ def read(session: Session) -> None:
             raise
     if problem is None:
         _refuse_second_text(session.options)
+        _refuse_own_view(session)
         _refuse_unread_input(session)
 
 
@@ -156,3 +159,11 @@ def _refuse_second_text(options: Options) -> None:
     if twice := next((name for name in names if names.count(name) > 1), None):
         message = f"The {twice} is given twice: inline and from a file."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=f"--{twice}")
+
+
+def _refuse_own_view(session: Session) -> None:
+    """An edited view has the other fields in it, and the description's lines as one quoted string."""
+    if session.command.one_of and re.match(_OWN_VIEW, session.options.get(DESCRIPTION) or ""):
+        message = "The description is what lql view prints, and not the text itself."
+        hint = "For the text alone, add --body to the view. To change a passage, use --old TEXT --new TEXT."
+        raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)

@@ -45,6 +45,8 @@ def _log(session: Session, options: Options) -> Result:
         return _one(session, session.writer.journal.get(int(subject)))
     limit = limits.row_limit(session, options, session.settings.config.limit)
     ops = recorded(session, options, about=subject, agent=options.get(BY_AGENT), limit=limit and limit + 1)
+    if subject and values.names_issue(subject):
+        session.console.note(f"these are lql's own writes from here; for all its changes: lql history {subject}")
     return limits.table(session, "writes", [_summary(session, op) for op in ops[:limit]], limits.total_of(ops, limit))
 
 

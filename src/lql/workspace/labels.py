@@ -86,7 +86,19 @@ LABEL_KIND = _label_kind("label", LABEL_NAMES, ISSUE_NAMES, "identifier", ["labe
 PROJECT_LABEL = _label_kind("project_label", PROJECT_LABEL_NAMES, PROJECT_NAMES, "name", ["project labels"])
 
 
+def _with_group_from_name(kind: Kind, session: Session, options: Options) -> Options:
+    """Size/XL is XL in the group Size, as everywhere else. With no such group, as for CI/CD, it is a name."""
+    group, _, name = (part.strip() for part in (options.get(NAME) or "").partition("/"))
+    if not (group and name) or GROUP in options or _IS_GROUP in options:
+        return options
+    (found,) = names.resolve(session.linear, {kind.reference("group").names: [group]}).values()
+    if not any(row["isGroup"] and row["name"].casefold() == group.casefold() for row in found.matched):
+        return options
+    return options.without(NAME).adding(NAME, name).adding(GROUP, group)
+
+
 def _create(kind: Kind, session: Session, options: Options) -> Result:
+    options = _with_group_from_name(kind, session, options)
     name = options[NAME]
 
     def plan() -> Plan:
@@ -136,6 +148,7 @@ def _refuse_unless_the_teams_own(session: Session, options: Options, label: Node
 
 def _update(noun: Noun, session: Session, options: Options) -> Result:
     kind, targets = noun.kind, noun.targets(session, options)
+    options = _with_group_from_name(kind, session, options)
     make_update = mutate.updating(session, options.without(TEAM), kind)
 
     def plan() -> Plan:

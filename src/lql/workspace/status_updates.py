@@ -12,13 +12,20 @@ from lql.model.name_rules import USER_NAMES
 from lql.model.options import Option, Options
 from lql.model.references import Reference
 from lql.model.results import Result
+from lql.model.words import fold
 from lql.objects import lists, mutate
 from lql.objects.crud import Noun
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Plan
 
-HEALTH = Option("health", health, "HEALTH", "onTrack, atRisk or offTrack; else it stays as it is")
+HEALTH = Option(
+    "health",
+    health,
+    "HEALTH",
+    "onTrack, atRisk or offTrack; else it stays as it is",
+    fits=lambda word: fold(word) in ("ontrack", "atrisk", "offtrack"),
+)
 _LINEARS_DEFAULT = "onTrack"
 
 
@@ -95,4 +102,4 @@ def commands(kind: Kind, owner: Noun) -> tuple[Command, Command]:
         positional=(ref,),
         kind=kind,
     )
-    return posting, lists.list_command(listing)
+    return posting._replace(spare=(HEALTH,)), lists.list_command(listing)

@@ -83,6 +83,7 @@ def condition_of_values(field: Field, option: Option[Any], given: Sequence[Json]
         elif isinstance(value, str) and operators.has_operator(field, value):
             compared[value] = operators.from_value(field, value)
         elif field.is_text and value is not None:
+            operators.refuse_pattern(field, value)
             plain.append(Term(field, Operator.CONTAINS, (value,)))
         else:
             plain.append(equals(field, value))

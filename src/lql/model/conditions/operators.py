@@ -11,6 +11,7 @@ from lql.model.kind import Kind
 from lql.model.words import comma_separated, kebab
 
 _EMPTY_WORDS = ("none", "empty")
+_PATTERN = r"^\^|\.[*+]|\w\|\w|^/.+/i$|\w\$$|\w\*|^\*\w|^%.*%$|^[A-Za-z][\w-]*(?:,[A-Za-z][\w-]*)+$"
 _NAME_ENDINGS = ("", "-id", "-ids", "-key", "-email", "-number", "-identifier", "-display-name", "-at", "-date", "-on")
 
 
@@ -61,6 +62,15 @@ def refuse_absent(field: Field, text: str, *, quoted: bool = False) -> None:
         raise LqlError(Fault.INVALID_VALUE, f"The value for {field.name} {cause}.", given=text, hint=hint)
 
 
+def refuse_pattern(field: Field, text: str) -> None:
+    """A pattern that is looked for as plain text finds nothing, and under `not` spares nothing."""
+    if re.search(_PATTERN, text):
+        plain = [text.strip("*")] if re.fullmatch(r"\*?[\w ]+\*?", text) else []
+        ways = f"Join several with `or`. The condition `{field.name} contains TEXT` takes any text as it is."
+        message = f"{text[:60]!r} looks like a pattern or a list, but plain text is looked for, anywhere. {ways}"
+        raise LqlError(Fault.INVALID_VALUE, message, given=text, candidates=plain)
+
+
 def from_value(field: Field, text: str, *, quoted: bool = False) -> Condition:
     """The condition for a value that may carry its own operator, as in `--estimate '>3'` and `title:cache`."""
     found = None if quoted and not field.is_ordered else re.match(r"(<=|>=|!=|[<>=~!])=? ?", text)
@@ -71,7 +81,10 @@ def from_value(field: Field, text: str, *, quoted: bool = False) -> Condition:
     if field.is_number and text.endswith("+"):
         return compare(field, ">=", text[:-1])
     is_empty_word = not quoted and text.lower() in _EMPTY_WORDS
-    return compare(field, "~" if field.is_text and not is_empty_word else "=", text, quoted=quoted)
+    if field.is_text and not is_empty_word:
+        refuse_pattern(field, text)
+        return compare(field, "~", text, quoted=quoted)
+    return compare(field, "=", text, quoted=quoted)
 
 
 def has_operator(field: Field, text: str) -> bool:

@@ -36,7 +36,8 @@ _WORD_OPERATORS = {"contains": "~", "like": "~", "before": "<", "after": ">", "s
 _WORD_OPERATORS |= {"neq": "!=", "lt": "<", "lte": "<=", "le": "<=", "gt": ">", "gte": ">=", "ge": ">="}
 _AND, _OR, _ORDER_BY = r"and\b|&&?", r"or\b|\|\|?", r"(?:order|sort) +by\b"
 _NEXT_TERM = rf"[-!]?{_NAME}\s*(?:{_SYMBOL}|:)|{_NAME}\s+(?:is\s|(?:not\s+)?in\s*[(\[])"
-_END_OF_VALUE = rf"\s+(?:{_AND}|{_OR}|{_ORDER_BY}|not\s|{_NEXT_TERM})|\s*(?:[()]|&&|\|\||[,;]\s*(?:{_NEXT_TERM})|$)"
+_NEXT_CLAUSE = rf"{_AND}|{_OR}|{_ORDER_BY}|limit\s+\d+\s*$|not\s|{_NEXT_TERM}"
+_END_OF_VALUE = rf"\s+(?:{_NEXT_CLAUSE})|\s*(?:[()]|&&|\|\||[,;]\s*(?:{_NEXT_TERM})|$)"
 _QUOTED = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'"""
 _JQL_FUNCTIONS = {
     "currentuser": "me",
@@ -250,6 +251,8 @@ class _Parser:
                 operator, text = own[0], text[own.end() :].strip()
             if fields[0].is_past and operator in ORDERINGS and dates.is_bare_duration(text):
                 self._mark_two_way(name, fields[0], operator, text)
+            if "~" in operator and "~" in self._text[name.end() : start]:  # `contains` takes any text as it is
+                operators.refuse_pattern(fields[0], text)
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
             if searched and operator == "~":  # as in JQL: each word, anywhere
