@@ -53,6 +53,11 @@ def test_what_is_no_word_is_not_stored_as_its_repr(run, word):
         run(["comment", "PROD-43", word])
 
 
+def test_bytes_on_stdin_are_a_typed_error(run):
+    with pytest.raises(package.LqlError, match="no string"):
+        run(["comment", "PROD-43", "-"], stdin=b"hi")
+
+
 def test_one_string_is_refused(run):
     with pytest.raises(package.LqlError, match="one string"):
         run("view PROD-42")

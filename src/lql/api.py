@@ -47,6 +47,8 @@ def run(
     ]:
         message = f"args holds {odd[0]!r:.40}, which is no word."
         raise LqlError(Fault.INVALID_VALUE, message, param="args", hint="Give each as a string, a number or a path.")
+    if not isinstance(stdin, str | None):
+        raise LqlError(Fault.INVALID_VALUE, "stdin is no string.", param="stdin", hint="Decode it first.")
     line, data = Run([str(word) for word in args], _host(stdin, cwd, env or {})), None
     try:
         with line.answer() as answer:

@@ -162,6 +162,7 @@ create T -d '{"title": "U"}'                | create T --description '{"title": 
 comment PROD-1 '{"body": "U"}'              | comment PROD-1 U
 comment PROD-1 '{"code": 500, "message": "U"}' | comment PROD-1 --body '{"code": 500, "message": "U"}'
 project post P offTrack Slips               | project post P Slips --health offTrack
+initiative add-project I P                  | initiative update I --project P
 label create docs                           | labels create --name docs
 comment PROD-1 '--dry-run is ignored'       | comment PROD-1 '--body=--dry-run is ignored'
 project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk
@@ -308,6 +309,7 @@ def test_a_typo_never_changes_the_machine(line):
     [
         ("issue clone PROD-42", "--as-new"),
         ("state delete Todo --team PROD", "lql raw --help"),
+        ("team add-member ENG bob", "lql raw --help"),
         ("customers list", "lql raw --help"),
         ("link PROD-42 duplicated-by PROD-43", "Name the duplicate first"),
         ("view PROD-42 -o jsonpath={.url}", "--jq"),

@@ -312,11 +312,13 @@ def test_an_undo_that_was_undone_can_be_made_again(lql, server):
     writes(lql, server, f"undo {op}")
 
 
-def test_a_post_is_a_repeat_whatever_the_health_has_become(lql, teammate):
+def test_a_post_is_a_repeat_unless_it_would_change_the_health(lql, teammate):
     line = "project post Tokamak Slips --health atRisk"
     lql(line).ok()
     teammate("project post Tokamak Fine --health onTrack").ok()
-    assert lql.json(line).data["repeat"]
+    assert lql.json("project post Tokamak Slips").data["repeat"]
+    assert "repeat" not in lql.json(line).data
+    assert lql.json("project view Tokamak").data["health"] == "atRisk"
 
 
 @pytest.mark.parametrize(("verb", "now"), [("close", {"state": "Done"}), ("archive", {"archived": True})])

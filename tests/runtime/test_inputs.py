@@ -82,6 +82,20 @@ def test_a_loop_keeps_the_lines_of_its_pipe(lql, server):
     assert [server.issue(each)["priority"] for each in ("PROD-41", "PROD-43")] == [4, 4]
 
 
+def test_a_create_never_takes_the_rest_of_a_piped_script(lql, server):
+    script = "".join(f"{sys.executable} -m lql create {line} --team PROD\n" for line in ("A", "B --no-input", "C"))
+    run = subprocess.run(["bash"], input=script, text=True, env=lql.env, cwd=lql.cwd, capture_output=True, check=False)
+    assert "the rest of the shell's script" in run.stderr
+    assert [len(server.titled(title)) for title in "ABC"] == [0, 1, 1]
+
+
+@pytest.mark.parametrize("output", ["toon", "json"])
+@pytest.mark.parametrize("noun", [("issue", "PROD-42"), ("project", "Tokamak")])
+def test_a_view_is_not_taken_for_its_description(lql, noun, output):
+    view = lql(noun[0], "view", noun[1], "--format", output).ok().out
+    assert "--body" in lql(noun[0], "update", noun[1], "-d", "-", input=view).error["hint"]
+
+
 def test_an_update_never_reads_stdin_unasked(lql, server):
     before = server.issue("PROD-42")["description"]
     refused = lql("update PROD-42 --title New", input="stray").error

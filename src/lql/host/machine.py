@@ -19,6 +19,7 @@ class Host(NamedTuple):
     cwd, home        None if there is none: the folder was deleted, or the user has no home.
     stdin            None reads as empty. What is printed to a stream that is None is dropped.
     shares_stdin     the parent process has the same stdin, so what is there may be meant for a loop around lql.
+    shell_reads_stdin  that parent is known to be a shell.
     connections      sockets that outlive the run. With None, the run opens its own and closes them.
     transport        takes the place of HTTP altogether.
     keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
@@ -40,6 +41,7 @@ class Host(NamedTuple):
     confined: bool = False
     reads_only: bool = False
     shares_stdin: bool = False
+    shell_reads_stdin: bool = False
     fixed: Mapping[str, object] = {}
 
     def variable(self, name: str) -> str | None:

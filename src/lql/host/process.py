@@ -17,7 +17,8 @@ def this_process() -> Host:
         stdin=getattr(sys.stdin, "buffer", None),
         stdout=sys.stdout,
         stderr=sys.stderr,
-        shares_stdin=_shares_stdin(),
+        shares_stdin=(shares_stdin := _shares_stdin()),
+        shell_reads_stdin=shares_stdin and _parent_is_a_shell(),
     )
 
 
@@ -27,6 +28,13 @@ def _shares_stdin() -> bool:
         return os.path.samestat(os.fstat(0), Path(f"/proc/{os.getppid()}/fd/0").stat())
     except OSError:
         return True
+
+
+def _parent_is_a_shell() -> bool:
+    try:
+        return Path(f"/proc/{os.getppid()}/exe").readlink().name in ("sh", "bash", "dash", "zsh", "ksh", "busybox")
+    except OSError:
+        return False
 
 
 def _working_folder() -> Path | None:

@@ -48,6 +48,14 @@ def waiting_text(stream: BinaryIO | None) -> bytes:
     return os.read(stream.fileno(), _PIPE_BYTES) if _becomes_ready(stream, 0) else b""
 
 
+def has_bytes(stream: BinaryIO | None) -> bool:
+    """Whether a pipe has something to read, without taking it."""
+    import fcntl
+    import termios
+
+    return stream is not None and is_pipe(stream) and any(fcntl.ioctl(stream, termios.FIONREAD, bytes(4)))
+
+
 def is_partly_read(stream: BinaryIO | None) -> bool:
     """Whether it is a file that another program has begun, as a shell's `while read` loop does."""
     return stream is not None and stream.seekable() and not stream.isatty() and stream.tell() > 0

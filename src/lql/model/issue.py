@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from lql.model import claims, dates, values
-from lql.model.conditions.tree import Condition, Operator, Term
+from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of
 from lql.model.estimates import Estimate
 from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Priority, Text, period_filters
 from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
@@ -222,6 +222,31 @@ _STATE_FILTERS = {
     **dict.fromkeys(("not-done", "unresolved", "incomplete"), "open"),
     **dict.fromkeys(("all-states", "any-state"), "all"),
 }
+
+
+class _Closed(Moment):
+    """When it was completed or canceled. Linear has a date for each, so a condition is one on either."""
+
+    @staticmethod
+    def when(issue: Node) -> Json:
+        return issue["completedAt"] or issue["canceledAt"]
+
+    @property
+    def _both(self) -> list[Field]:
+        return [ISSUE.fields["completed"], ISSUE.fields["canceled"]]
+
+    def equal_to(self, text: str) -> Condition:
+        return any_of(field.equal_to(text) for field in self._both)
+
+    def ordered(self, operator: str, text: str) -> Condition:
+        return any_of(field.ordered(operator, text) for field in self._both)
+
+    def is_set(self) -> Condition:
+        return any_of(field.is_set() for field in self._both)
+
+    def is_empty(self) -> Condition:
+        return all_of(field.is_empty() for field in self._both)
+
 
 _BRIEF = "identifier title archivedAt trashed state{name type}"
 _STANDING = "identifier archivedAt state{type}"
@@ -521,11 +546,12 @@ ISSUE = Kind(
         Moment(
             "completed",
             "completedAt",
-            filters=period_filters("completed", aliases="resolved closed- done- finished-"),
+            filters=period_filters("completed", aliases="resolved done- finished-"),
             nullable=True,
             sort_key="completedAt",
         ),
         Moment("canceled", "canceledAt", aliases="cancelled", filter_key="canceledAt", nullable=True),
+        _Closed("closed", select=("completedAt canceledAt",), show=_Closed.when, nullable=True),
         Field("created_at", "createdAt"),
         Field("updated_at", "updatedAt"),
         Field("completed_at", "completedAt"),

@@ -13,7 +13,6 @@ from lql.runtime import inline_text
 from lql.runtime.session import Session
 
 _BRIEF_WAIT = 0.2
-_OWN_VIEW = r"""id: [A-Z0-9]+-\d+\n(?:title|description): |description: "|\{"ok": ?true, ?"data\""""
 _NAMES_OF_STDIN = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 
@@ -111,6 +110,9 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         return
     if not wanted.required and (NO_INPUT in request.options or stdin.is_partly_read(session.host.stdin)):
         return
+    if not wanted.required and session.host.shell_reads_stdin and stdin.has_bytes(session.host.stdin):
+        message = f"What is on stdin may be the {option.name}, or the rest of the shell's script or loop."
+        raise _take_or_leave(session, option, message)
     if session.options.supplies(option):  # a file to attach is enough for a comment
         wanted = Stdin(option, _BRIEF_WAIT, required=False)
     text = stdin.read_if_offered(session.host.stdin, min(wanted.wait, _BRIEF_WAIT) if request.problem else wanted.wait)
@@ -125,11 +127,15 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         raise LqlError(Fault.MISSING_ARGUMENT, f"The {option.name} is missing.{waited}", param=option.flag, hint=line)
     elif text is None and request.problem is None and stdin.is_pipe(session.host.stdin):
         message = f"stdin is a pipe that has sent nothing in {wanted.wait:g} s. It may yet bring the {option.name}."
-        hint = " or ".join(request.line(ending=way) for way in ([option.flag, "-"], [NO_INPUT.flag]))
-        remark = "the first waits for the pipe, and the second leaves it"
-        raise LqlError(Fault.MISSING_ARGUMENT, message, param=option.flag, hint=f"{hint}  # {remark}")
+        raise _take_or_leave(session, option, message)
     elif text is None and request.problem is None:
         session.console.note(f"stdin was idle, so there is no {option.name}; {option.flag} - waits for it")
+
+
+def _take_or_leave(session: Session, option: Option[Any], message: str) -> LqlError:
+    hint = " or ".join(session.request.line(ending=way) for way in ([option.flag, "-"], [NO_INPUT.flag]))
+    remark = "the first waits for the pipe, and the second leaves it"
+    return LqlError(Fault.MISSING_ARGUMENT, message, param=option.flag, hint=f"{hint}  # {remark}")
 
 
 def _refuse_unread_input(session: Session) -> None:
@@ -163,7 +169,12 @@ def _refuse_second_text(options: Options) -> None:
 
 def _refuse_own_view(session: Session) -> None:
     """An edited view has the other fields in it, and the description's lines as one quoted string."""
-    if session.command.one_of and re.match(_OWN_VIEW, session.options.get(DESCRIPTION) or ""):
-        message = "The description is what lql view prints, and not the text itself."
+    kind, text = session.command.kind, session.options.get(DESCRIPTION) or ""
+    if not (kind and session.command.one_of):
+        return
+    is_toon = text.partition(": ")[0] in kind.fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
+    is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)
+    if is_toon or is_json:
+        message = "The description is what a view prints, and not the text itself."
         hint = "For the text alone, add --body to the view. To change a passage, use --old TEXT --new TEXT."
         raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)

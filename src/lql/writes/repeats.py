@@ -84,8 +84,8 @@ class _Made:
 
     def _agree(self, planned: Step, recorded: Step, name: str) -> bool:
         wanted = planned.want[name].value
-        if name in planned.before:  # a post sets its owner's health, and sends the present one if none is given
-            return wanted in (planned.before[name].value, recorded.want[name].value)
+        if name in planned.before:  # a post sets its owner's health, so it is no repeat if that would change
+            return bool(wanted == planned.before[name].value)
         wanted = self._first_uuids.get(wanted, wanted.strip()) if isinstance(wanted, str) else wanted
         if name in planned.kind.owners:  # one line names a comment's issue by identifier, another by UUID
             spellings = (*recorded.want[name], *(recorded.after or {}).get(name, ()))

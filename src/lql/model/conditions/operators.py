@@ -11,7 +11,7 @@ from lql.model.kind import Kind
 from lql.model.words import comma_separated, kebab
 
 _EMPTY_WORDS = ("none", "empty")
-_PATTERN = r"^\^|\.[*+]|\w\|\w|^/.+/i$|\w\$$|\w\*|^\*\w|^%.*%$|^[A-Za-z][\w-]*(?:,[A-Za-z][\w-]*)+$"
+_PATTERN = r"^\^|\.[*+]|\w\|\w|^/.+/i$|\w\$$|\w\*|^\*\w|^%.*%$|^\\?\"[^\"]*\"$|^[A-Za-z][\w-]*(?:,[A-Za-z][\w-]*)+$"
 _NAME_ENDINGS = ("", "-id", "-ids", "-key", "-email", "-number", "-identifier", "-display-name", "-at", "-date", "-on")
 
 

@@ -39,6 +39,8 @@ _NEXT_TERM = rf"[-!]?{_NAME}\s*(?:{_SYMBOL}|:)|{_NAME}\s+(?:is\s|(?:not\s+)?in\s
 _NEXT_CLAUSE = rf"{_AND}|{_OR}|{_ORDER_BY}|limit\s+\d+\s*$|not\s|{_NEXT_TERM}"
 _END_OF_VALUE = rf"\s+(?:{_NEXT_CLAUSE})|\s*(?:[()]|&&|\|\||[,;]\s*(?:{_NEXT_TERM})|$)"
 _QUOTED = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'"""
+_QUOTED_OTHERWISE = r"""\\"(.*?)\\"|\\'(.*?)\\'|\u201c(.*?)\u201d|\u2018(.*?)\u2019"""
+"""Quotes that were escaped once too often, and an editor's curly ones."""
 _JQL_FUNCTIONS = {
     "currentuser": "me",
     "opensprints": "current",
@@ -280,6 +282,8 @@ class _Parser:
         """The text of a value, and whether it was quoted. Without quotes it may still be several words."""
         if quoted := self._take(_QUOTED):
             return re.sub(r"""\\(["'\\])""", r"\1", quoted[1] or quoted[2] or ""), True
+        if quoted := self._take(_QUOTED_OTHERWISE):
+            return quoted[quoted.lastindex or 0], True
         if mark := self._sees("[\"']"):
             last = len(self._text)
             raise _SyntaxError(f"the quote at character {mark.start() + 1} is not closed.", last, last, [mark[0]])
