@@ -215,3 +215,32 @@ def test_a_plan_run_again_warns_of_what_has_changed_since(lql, server):
     (made,) = lql.json("apply plan.csv --team PROD").ids
     server.set(made, priority=4)
     assert "have changed in Linear since" in lql("apply plan.csv --team PROD").ok().err
+
+
+@pytest.mark.parametrize("key", ["blocked_by", "blocks", "related_to"])
+def test_a_relation_that_an_item_no_longer_has_is_a_difference(lql, key):
+    write(lql, [{"title": "Fix login", "team": "PROD", key: ["PROD-42"]}])
+    (made,) = lql.json("apply plan.json").ids
+    lql("relate", made, "blocks", "ENG-1").ok()
+    lql("apply plan.json").ok()
+    write(lql, [{"title": "Fix login", "team": "PROD", key: ["PROD-43"]}])
+    run = lql.json("apply plan.json")
+    assert (run.code, json.loads(run.out)["data"][0].get("differs")) == (7, [key])
+    assert f"still has {key} PROD-42" in run.error["message"]
+    lql.follow(lql("apply plan.json").error["hint"]).ok()
+    lql("apply plan.json").ok()
+
+
+def test_a_relation_may_move_to_its_other_end_or_leave_with_its_item(lql):
+    first, second = {"title": "First"}, {"title": "Second"}
+    for plan in ([first | {"blocks": "Second"}, second], [first, second | {"blocked_by": "First"}], [second]):
+        write(lql, plan)
+        lql("apply plan.json --team PROD").ok()
+
+
+def test_renumbered_items_keep_their_issues(lql, server):
+    made = {}
+    for titles in (["Fix login"], ["Add billing", "Fix login"], ["Fix login", "Add billing"], ["Add billing"]):
+        write(lql, [{"ref": str(number), "title": title} for number, title in enumerate(titles, 1)])
+        for title, identifier in zip(titles, lql.json("apply plan.json --team PROD").ids, strict=True):
+            assert (made.setdefault(title, identifier), server.issue(identifier)["title"]) == (identifier, title)

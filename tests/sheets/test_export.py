@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import sqlite3
 from contextlib import closing
 
@@ -193,3 +194,89 @@ def test_an_empty_export_says_so(lql):
 def test_an_unedited_export_says_that_it_writes_nothing(lql):
     lql("export --team ENG --save rows.csv").ok()
     assert "no row has an edit" in lql("apply rows.csv").ok().err
+
+
+def applied(lql, rows, identifier="PROD-42", **cells):
+    row_of(rows, identifier).update(cells)
+    save(lql, rows)
+    return lql("apply sheet.csv")
+
+
+def test_a_new_export_to_the_same_path_starts_afresh(lql, server):
+    lql("update PROD-42 --state Todo").ok()
+    applied(lql, exported(lql), state="Done").ok()
+    lql.clock.sleep(60)
+    lql("update PROD-42 --state Todo").ok()
+    rows = exported(lql)
+    lql("close PROD-42").ok()
+    applied(lql, rows, "PROD-43", priority="1").ok()
+    assert (server.issue("PROD-42")["state"], server.issue("PROD-43")["priority"]) == ("Done", 1)
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "back"),
+    [("priority", "1", "update PROD-43 --priority 3"), ("blocks", "ENG-1", "unlink PROD-43 ENG-1")],
+)
+def test_an_edit_can_be_made_again_in_a_new_export(lql, column, cell, back):
+    for _ in range(2):
+        applied(lql, exported(lql), "PROD-43", **{column: cell}).ok()
+        assert row_of(exported(lql), "PROD-43")[column] == cell
+        lql.clock.sleep(60)
+        lql(back).ok()
+
+
+@pytest.mark.parametrize(
+    ("other", "cell", "due", "code", "is_named"),
+    [
+        ("3/25/2031", "9/2/2031", "2031-09-02", 0, False),
+        ("25/3/2031", "2/9/31", "2031-09-02", 0, False),
+        ("25/3/2031", "9/2/2031", "2031-02-09", 0, False),
+        ("2031-03-25", "9/2/2031", "2031-02-09", 0, True),
+        ("2031-03-25", "2/9/31", "2031-02-09", 0, True),
+        ("3/4/2031", "9/2/2031", "2031-02-09", 2, True),
+    ],
+)
+def test_the_other_dates_tell_a_sheets_order_of_day_and_month(lql, server, other, cell, due, code, is_named):
+    server.set("PROD-42", dueDate="2031-02-09")
+    server.set("PROD-43", dueDate="2031-03-25" if "25" in other else "2031-03-04")
+    rows = exported(lql)
+    row_of(rows, "PROD-43")["due"] = other
+    run = applied(lql, rows, due=cell)
+    assert (server.issue("PROD-42")["dueDate"], run.code, "PROD-42" in run.err) == (due, code, is_named)
+
+
+@pytest.mark.parametrize(("column", "cell"), [("project", ""), ("team", "ENG")])
+def test_what_an_edit_took_along_comes_back_with_it(lql, column, cell):
+    def held():
+        row = lql.json("export --where", f"uuid = {uuid}").data[0]
+        return {name: value for name, value in row.items() if name not in ("id", "checksum")}
+
+    uuid = lql.json("view PROD-42 --fields uuid").data["uuid"]
+    rows, before = exported(lql), held()
+    original = row_of(rows, "PROD-42")[column]
+    for value in (cell, cell, original, original) * 2:
+        applied(lql, rows, **{column: value}).ok()
+        assert (held() == before) == (value == original)
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_edit"), [("Intro\n\nSecond", True), ("Intro Second", True), ("Intro\r\r\nSecond", False)]
+)
+def test_a_line_end_that_was_typed_is_an_edit(lql, server, cell, is_edit):
+    for identifier in ("PROD-42", "PROD-43"):
+        server.set(identifier, description="Intro\nSecond")
+    applied(lql, exported(lql), description=cell).ok()
+    assert server.issue("PROD-42")["description"] == (cell if is_edit else "Intro\nSecond")
+
+
+def test_an_emptied_list_of_a_json_export_clears(lql, server):
+    row = lql.json("export --where 'id = PROD-42'").data[0]
+    lql("apply -", input=json.dumps(row | {"labels": []})).ok()
+    assert (bool(row["labels"]), server.issue("PROD-42")["labels"]) == (True, set())
+
+
+def test_exports_with_nothing_between_them_are_equal(lql):
+    applied(lql, exported(lql), priority="1").ok()
+    first = exported(lql)
+    lql.clock.sleep(3600)
+    assert exported(lql) == first

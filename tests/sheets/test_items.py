@@ -97,3 +97,13 @@ def test_an_update_may_name_a_new_item(lql, server):
 def test_closing_says_what_it_unblocks(lql):
     lql("relate PROD-42 blocks PROD-43").ok()
     assert "PROD-43" in lql.json("apply -", input=item(state="Done")).data[0]["unblocked"]
+
+
+def test_an_empty_list_adds_nothing_and_replaces_only_when_told_to(lql, server):
+    lql("update PROD-42 --subscriber dana --related-to ENG-1").ok()
+    view = "export --where 'id = PROD-42' --fields labels,subscribers,related_to"
+    before = lql.json(view).data[0] | {"checksum": ""}
+    lql("apply -", input=item(priority=1, labels=[], subscribers=[], related_to=[])).ok()
+    assert (lql.json(view).data[0] | {"checksum": ""}, server.issue("PROD-42")["priority"]) == (before, 1)
+    lql("apply -", input=item(set_labels=[])).ok()
+    assert server.issue("PROD-42")["labels"] == set()

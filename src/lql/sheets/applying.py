@@ -6,6 +6,8 @@ from shlex import join
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.issues.checksums import RELATION_COLUMNS
+from lql.issues.issue_options import UNLINKS
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
 from lql.model.words import in_sentence
@@ -36,6 +38,10 @@ def apply(session: Session, request: Request) -> Result:
     contents = read(session, request, found, faults, memory)
     if read_only := _listed(contents.read_only):
         session.console.warn(f"these cannot be written, and are left out: {read_only}")
+    if unsure := _listed(contents.unsure_days):
+        session.console.warn(
+            f"day and month could be either way; read as exported (to edit, write YYYY-MM-DD): {unsure}"
+        )
     if not (contents.new or contents.rows or session.writer.is_replaying):
         faults.raise_any()
         return _nothing_to_write(session, contents.item_count)
@@ -112,7 +118,7 @@ def _receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: s
     ]
     never_stored = set(earlier.never_stored)
     if unmet := [row for row in rows if row["ref"] in never_stored]:
-        result = result._replace(failure=result.failure or _not_stored(unmet))
+        result = result._replace(failure=result.failure or _not_stored(unmet, earlier))
     elif differing:
         session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
     brief = [
@@ -136,11 +142,16 @@ def _brief_of_new(row: Row, short: Row, *, is_small: bool) -> Row:
     return short | {"changes": "; ".join(news) or None}
 
 
-def _not_stored(rows: list[Row]) -> LqlError:
+def _not_stored(rows: list[Row], earlier: MadeIssues) -> LqlError:
     first, others = rows[0], f", nor do {len(rows) - 1} more" if rows[1:] else ""
-    options = filter(None, (ISSUE.fields[name].option for name in first["differs"]))
-    line = join(["lql", "update", first["id"], *(word for option in options for word in (option.flag, option.metavar))])
+    dropped = earlier.dropped.get(first["ref"], {})
+    options = filter(None, (ISSUE.fields[name].option for name in first["differs"] if name not in dropped))
+    words = [word for option in options for word in (option.flag, option.metavar)]
+    for column in RELATION_COLUMNS:
+        words += [word for other in dropped.get(column.name, ()) for word in (UNLINKS[column.word].flag, other)]
+    line = join(["lql", "update", first["id"], *words])
     message = f"{first['id']} does not have the {', '.join(first['differs'])} that the file gives it{others}."
+    message += "".join(f" It still has {name} {_listed(issues)}." for name, issues in dropped.items())
     return LqlError(
         Fault.NOT_STORED, message, hint=f"Only an item with an id changes its issue. Give it one, or: {line}"
     )

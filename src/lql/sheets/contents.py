@@ -9,8 +9,9 @@ from lql.issues.issue_options import draft_of
 from lql.issues.issue_steps import Draft
 from lql.model.issue import PARENT, TEAM, TEMPLATE, TITLE
 from lql.runtime.session import Session
-from lql.sheets import edits, keys
+from lql.sheets import damage, edits, keys
 from lql.sheets.copies import Original
+from lql.sheets.day_order import DayOrder
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.items import Item, ItemReader
@@ -49,6 +50,7 @@ class Contents(NamedTuple):
     """`issue_by_ref` is for the rows with both an id and a ref. `read_only` are the keys that are left out.
 
     `ids` are the existing issues that the file has, edited or not, each with the number of its entry.
+    `unsure_days` are the cells that could be edits. `line_ends` are what saving may have made of a line end.
     """
 
     new: list[NewIssue]
@@ -57,14 +59,18 @@ class Contents(NamedTuple):
     read_only: Iterable[str]
     item_count: int
     ids: dict[str, int]
+    unsure_days: Iterable[str]
+    line_ends: Sequence[str] = ()
 
 
 def read(session: Session, request: Request, found: Iterable[Entry], faults: Faults, memory: AppliedCells) -> Contents:
     """The entries may come from any format. Only those that may write something are kept."""
     reader = ItemReader(faults, as_new=request.as_new, ignored=request.ignored)
-    contents, count = Contents([], [], {}, reader.read_only, 0, {}), 0
-    for item in reader.read(found, request.path.name):
+    days, keeps_line_ends = DayOrder(faults), False
+    contents, count = Contents([], [], {}, reader.read_only, 0, {}, days.unsure), 0
+    for item in days.settle(reader.read(found, request.path.name)):
         count += 1
+        keeps_line_ends = keeps_line_ends or item.has_exported_line_end
         if item.id and not request.as_new:
             session.check_urls_in(f"{item.id} {item.text('url')}")
             row = edits.without_untouched(edits.Row(item, memory.of(item)))
@@ -79,7 +85,8 @@ def read(session: Session, request: Request, found: Iterable[Entry], faults: Fau
         elif new := _new_issue(session, request, item, faults):
             contents.new.append(new)
             refuse_too_many(len(contents.new), request.path.name)
-    return contents._replace(item_count=count)
+    line_ends = damage.line_ends(request.path, are_kept=keeps_line_ends, is_piped=bool(session.piped_draft))
+    return contents._replace(item_count=count, line_ends=line_ends)
 
 
 def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -> NewIssue | None:

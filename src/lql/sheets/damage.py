@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from pathlib import Path
 
 from lql.errors import LqlError
+from lql.host import files
 from lql.model import dates
 from lql.model.fields import Field
 
@@ -26,7 +28,16 @@ _SIGNS = {
 _DAY_ZERO = date(1899, 12, 30)
 
 
-def is_only_damage(field: Field, cell: str, original: str) -> bool:
+def line_ends(path: Path, *, are_kept: bool, is_piped: bool) -> list[str]:
+    """What saving may have made of a line end in this file. A program changes every one, and a person only some.
+
+    The draft of a pipe no longer has the bytes that show doubling.
+    """
+    is_doubled = not are_kept if is_piped else b"\r\r\n" in files.read_bytes(path, files.MAX_PLAN_BYTES)
+    return ["\n", "_x000D_\n", *[" "] * (not are_kept), *["\n\n"] * is_doubled]
+
+
+def is_only_damage(field: Field, cell: str, original: str, ends: Sequence[str]) -> bool:
     """Whether a spreadsheet that nobody typed in could have made the cell of the original."""
     cell, original = cell.strip(), original.strip()
     if field.is_date and original in days_meant(cell):
@@ -38,7 +49,8 @@ def is_only_damage(field: Field, cell: str, original: str) -> bool:
     if original[0] in "=+-@" and re.search(_SIGNS["a formula's error"], cell):
         return True
     is_cut = _is_at_a_limit(cell)
-    return any(_is_same(cell, form, is_cut=is_cut) for form in (*_with_other_line_ends(original), *_recoded(original)))
+    forms = (*_with_line_ends(original, ends), *_recoded(original))
+    return any(_is_same(cell, form, is_cut=is_cut) for form in forms)
 
 
 def found_in(cell: str, original: str = "") -> str | None:
@@ -93,8 +105,9 @@ def _is_same(cell: str, form: str, *, is_cut: bool) -> bool:
     return form.strip() == cell or (is_cut and form.startswith(cell[:-1]))
 
 
-def _with_other_line_ends(text: str) -> Iterator[str]:
-    yield from (text.replace("\n", end) for end in ("\n", "\n\n", " ", "_x000D_\n"))
+def _with_line_ends(text: str, ends: Sequence[str]) -> Iterator[str]:
+    """Nobody types three empty lines for each one, so that is doubling in any file."""
+    yield from (text.replace("\n", end) for end in (*ends, *["\n\n"] * ("\n\n" in text)))
 
 
 def _recoded(text: str) -> Iterator[str]:

@@ -51,10 +51,17 @@ class Row(NamedTuple):
         checksum, name = self.item.checksum, cell.key.name
         if not (checksum and self.item.was_exported(cell)):
             return bool(checksum) and (cell.key.is_read_only or (cell.is_blank and not cell.key.shows))
-        return name not in self.applied.cells and checksum.matches(name, cell.value)
+        return name not in self.applied.cells and checksum.matches(name, cell.value) and not self._is_due_back(cell)
 
     def is_applied(self, cell: Cell) -> bool:
-        return self.applied.cells.get(cell.key.name) == sum_of(cell.key.name, cell.value)
+        is_written = self.applied.cells.get(cell.key.name) == sum_of(cell.key.name, cell.value)
+        return is_written and not self._is_due_back(cell)
+
+    def _is_due_back(self, cell: Cell) -> bool:
+        """Whether an edit took the cell's value along, as a project does its milestone, and has been put back."""
+        causes = self.applied.displaced.get(cell.key.name, {})
+        edited = (each for each in self.item.cells if each.key.name in causes)
+        return bool(causes) and any(sum_of(each.key.name, each.value) == causes[each.key.name] for each in edited)
 
 
 def without_untouched(row: Row) -> Row:
@@ -79,8 +86,8 @@ class Edit(NamedTuple):
 class Edits:
     """Compares the rows with their issues. With `again`, a cell that the file has written before counts too."""
 
-    def __init__(self, faults: Faults, *, again: bool) -> None:
-        self._faults, self._again = faults, again
+    def __init__(self, faults: Faults, line_ends: Sequence[str], *, again: bool) -> None:
+        self._faults, self._line_ends, self._again = faults, line_ends, again
         self.damaged: dict[str, None] = {}
         self.left_alone: dict[str, None] = {}
         """The columns that lack something which the issue has, with no checksum to say that this is meant."""
@@ -140,7 +147,7 @@ class Edits:
             self.left_alone |= dict.fromkeys([field.name] * bool(stored and cell.key.gives))
         elif _is_same(cell, issue):
             yield from [cell] * bool(cell.key.gives and not is_listed)
-        elif item.is_row and damage.is_only_damage(field, cell.value, stored):
+        elif item.is_row and damage.is_only_damage(field, cell.value, stored, self._line_ends):
             self.damaged[f"{item.id} {field.name}"] = None
         elif cell.key.is_read_only or (was_exported and field.name not in COLUMNS):
             if was_exported or not (is_listed or cell.is_empty or field is UUID or field.name.startswith("updated")):
@@ -172,7 +179,7 @@ class Edits:
                 both = (Cell(keys.meaning(removing, keys.UPDATING), gone), cell._replace(value=new))
                 yield from (each for each in both if each.value)
         elif not is_listed and isinstance(field, References):
-            self.left_alone |= dict.fromkeys([field.name] * bool(gone and (kept or new) and not says_none))
+            self.left_alone |= dict.fromkeys([field.name] * bool(gone and cell.value is not None and not says_none))
             yield cell
         elif gone and field.replacing and not says_none:
             advice = f"Edit an export instead, or call the column {field.replacing.name.replace('-', '_')}."

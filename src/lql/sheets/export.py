@@ -15,14 +15,16 @@ from lql.runtime.session import Session
 
 
 def _export(session: Session, options: Options) -> Result:
+    from lql.sheets.moments import dated
+
     shown = _columns(options)
     selection = IssueSelection(session, options, closed_too=True)
     order, limit = issue_selection.order_of(session, options), limits.row_limit(session, options, None)
-    found = selection.read(shown.values(), order=order, limit=limit)
+    found = selection.read([*shown.values(), ISSUE.fields["updated"]], order=order, limit=limit)
     if not found.nodes:
         session.console.note("no issue matches")
     rows = [with_checksum(session.console.redacted_within(display.row(each, shown)), each) for each in found.nodes]
-    return limits.table(session, "issues", rows, found.total)
+    return limits.table(session, "issues", dated(session, rows, found.nodes), found.total)
 
 
 def _columns(options: Options) -> display.Columns:

@@ -53,6 +53,11 @@ class Item(NamedTuple):
     def name(self) -> str:
         return self.ref or self.id or self.text("title")
 
+    @property
+    def has_exported_line_end(self) -> bool:
+        texts = (cell for cell in self.cells if isinstance(cell.value, str) and "\n" in cell.value.strip())
+        return any(self.checksum and self.checksum.matches(cell.key.name, cell.value) for cell in texts)
+
     def was_exported(self, cell: Cell) -> bool:
         return bool(self.checksum and cell.key.shows and self.checksum.covers(cell.key.name))
 
@@ -87,7 +92,7 @@ class ItemReader:
         flags = keys.UPDATING if about.get(ID) and not self._as_new else keys.CREATING
         checksum = Checksum.parse(about.get(CHECKSUM, ""))
         cells = [
-            _with_day_restored(Cell(keys.meaning(key, flags, is_yes_or_no=type(value) is bool), value), checksum)
+            Cell(keys.meaning(key, flags, is_yes_or_no=type(value) is bool), value)
             for key, value in pairs
             if not keys.about_the_item(key)
         ]
@@ -138,12 +143,3 @@ def _damage_in_new_text(item: Item, *, is_new: bool) -> Iterator[str]:
         is_intact = item.checksum and item.checksum.matches(cell.key.name, cell.value)
         if not is_intact and (found := damage.found_in(cell.value)):
             yield damage.fault(cell.key.text, found)
-
-
-def _with_day_restored(cell: Cell, checksum: Checksum | None) -> Cell:
-    """A spreadsheet saves 2027-01-02 as 1/2/2027, and the checksum knows which day that was."""
-    field = cell.key.shows
-    if not (checksum and field and field.is_date and cell.value) or checksum.matches(field.name, cell.value):
-        return cell
-    days = (day for day in damage.days_meant(str(cell.value)) if checksum.matches(field.name, day))
-    return cell._replace(value=next(days, cell.value))

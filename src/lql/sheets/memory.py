@@ -1,15 +1,16 @@
 """What earlier runs of a plan file have done. The journal keeps it under the file's path."""
 
 import json
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues import relation_steps
-from lql.issues.checksums import COLUMNS, Checksum, sum_of
+from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, Checksum, sum_of
 from lql.linear import reads
 from lql.linear.query_builder import Argument
 from lql.model import values
@@ -17,6 +18,7 @@ from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.sheets.items import Item
+from lql.sheets.moments import APPLIED
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal
@@ -42,6 +44,10 @@ class MadeIssues:
         """For each item that is made already, the fields in which its issue differs from it."""
         self.never_stored: list[str] = []
         """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
+        self.dropped: dict[str, dict[str, list[str]]] = {}
+        """For each item, the issues to which it made a relation that it no longer has, by column."""
+        self._titles: Mapping[str, str] = {}
+        self._found: dict[str, Step] = {}
         self._retitled: list[str] = []
         self._corrected: dict[str, str] = {}
 
@@ -50,13 +56,7 @@ class MadeIssues:
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
-        by_name = {name: self._known.get(self._prefix + name) for name in titles}
-        taken = set(by_name.values())
-        for name, title in titles.items():
-            by_title = (self._known.get(self._prefix + key) for key in (title, _title_key(title)))
-            if uuid := by_name[name] or next((each for each in by_title if each and each not in taken), None):
-                self._uuids[name] = uuid
-                taken.add(uuid)
+        self._titles, self._uuids = titles, self._matched(titles)
         self._corrected = self._with_earlier_spelling(titles)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection(_WRITABLE), *relation_steps.SELECTION])
@@ -64,6 +64,25 @@ class MadeIssues:
         archived_too = {"includeArchived": Argument("Boolean", True)}
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads
+
+    def _matched(self, titles: Mapping[str, str]) -> dict[str, str]:
+        """Where ref and title point to different issues the title wins, since items get renumbered."""
+        known = {
+            key.removeprefix(self._prefix): uuid for key, uuid in self._known.items() if key.startswith(self._prefix)
+        }
+        titled = {uuid for key, uuid in known.items() if key.startswith(_title_key(""))}
+        by_ref = [(name, known.get(name)) for name in titles]
+        by_title = [(name, known.get(key)) for name, title in titles.items() for key in (title, _title_key(title))]
+        agreed = [
+            (name, uuid) for name, uuid in by_ref if uuid not in titled or uuid == known.get(_title_key(titles[name]))
+        ]
+        uuids: dict[str, str] = {}
+        taken = set()
+        for name, uuid in (*agreed, *by_title, *by_ref):
+            if uuid and name not in uuids and uuid not in taken:
+                uuids[name] = uuid
+                taken.add(uuid)
+        return uuids
 
     def _with_earlier_spelling(self, titles: Mapping[str, str]) -> dict[str, str]:
         """For each new item, the UUID of an item that has left the file and had nearly its title."""
@@ -102,6 +121,7 @@ class MadeIssues:
         issue = self.issues.get(uuid or "")
         if issue is None or issue["trashed"]:
             return (create._replace(uuid=uuid) if uuid and not issue else create), None
+        self._found[name] = create
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
         if differing and self._was_made_without(create, issue["id"], differing):
             self.never_stored.append(name)
@@ -116,6 +136,24 @@ class MadeIssues:
             return False
         answer, wanted = made.after or {}, step._replace(want={name: step.want[name] for name in fields})
         return not answer.keys() >= set(fields) or bool(unmet(wanted, answer))
+
+    def find_dropped_relations(self, stated: Container[frozenset[str]]) -> None:
+        """A relation that an item made and no longer has is a difference, as such a label is."""
+        remembered = set(self._known.values())
+        for name, create in self._found.items():
+            issue = self.issues[self._uuids[name]]
+            for column, other, relation in _relations_of(issue):
+                is_dropped = relation in remembered and frozenset((issue["id"], other["id"])) not in stated
+                if is_dropped and self._is_made_by(create, issue["id"], relation):
+                    self.dropped.setdefault(name, {}).setdefault(column, []).append(other["identifier"])
+            if name in self.dropped:
+                self.differences[name] += self.dropped[name]
+                self.never_stored.append(name)
+
+    def _is_made_by(self, create: Step, issue: str, relation: str) -> bool:
+        """Whether the item made the relation, and not the one at its other end."""
+        makers = {step.subject for _, step in self._journal.writes_after(create, relation)}
+        return not makers or any(self._known.get(self._prefix + maker) == issue for maker in makers)
 
     def with_known_uuid(self, key: str, relation: Step) -> Step:
         """Give a relation the UUID of an earlier attempt, unless that made it: a removed one's id stays taken."""
@@ -146,16 +184,35 @@ class MadeIssues:
 
     def remember(self, created: Sequence[Step], related: Mapping[str, Step]) -> None:
         uuids = self._uuids | {step.subject: step.uuid for step in created}
+        same = (name for name, fields in self.differences.items() if "title" not in fields)
+        uuids |= {_title_key(self._titles[name]): self._uuids[name] for name in same}
         uuids |= {_title_key(step.label): step.uuid for step in created}
         by_key = {self._prefix + name: uuid for name, uuid in uuids.items()}
         self._journal.remember_plan_items(self._path, by_key | {key: step.uuid for key, step in related.items()})
 
 
 class Applied(NamedTuple):
-    """What a file has written to one issue: the sums of its `cells`, and of the values that they `left` in Linear."""
+    """What a file has written to one issue: the sums of its `cells`, and of the values that they `left` in Linear.
+
+    `displaced` has each field that changed only along with others, and the sums that their cells had before.
+    """
 
     cells: Mapping[str, str] = {}
     left: Mapping[str, str] = {}
+    displaced: Mapping[str, Mapping[str, str]] = {}
+
+    def after(self, run: Row, exported: Checksum | None) -> "Applied":
+        edited = {name for name, sum in run["cells"].items() if self.cells.get(name) != sum}
+        displaced = {
+            name: causes
+            for name, causes in self.displaced.items()
+            if name not in edited and not causes.items() & run["cells"].items()
+        }
+        for name in run["left"].keys() - edited - self.displaced.keys():
+            causes = [cause for cause in edited if cause in COLUMNS and name in COLUMNS[cause].affects]
+            if exported and causes:
+                displaced[name] = {cause: self.cells.get(cause, exported.sum_of(cause)) for cause in causes}
+        return Applied({**self.cells, **run["cells"]}, {**self.left, **run["left"]}, displaced)
 
 
 class AppliedCells:
@@ -169,13 +226,14 @@ class AppliedCells:
 
     def of(self, item: Item) -> Applied:
         """A write counts once it has landed. An undo frees it, unless it is an export's that has been edited since."""
-        cells, left = (dict(self._by_release_0_2(item)) for _ in range(2))
+        earlier = dict(self._by_release_0_2(item))
+        applied = Applied(earlier, earlier)
         for run in self._runs(item):
             own = self._steps_of(run["op"]).get(values.named_issue(item.id), [])
             may_be_freed = not item.checksum or run["version"] == self._version
             if all(step.state is State.DONE for step in own) and not (may_be_freed and any(map(self._is_undone, own))):
-                cells, left = cells | run["cells"], left | run["left"]
-        return Applied(cells, left)
+                applied = applied.after(run, item.checksum)
+        return applied
 
     def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
         by_issue, records = steps.by_subject(step for step in sent if step.kind is ISSUE), {}
@@ -217,8 +275,18 @@ class AppliedCells:
         return bool(later) and self._undoes[later[-1][0]]
 
 
+def _relations_of(issue: Node) -> Iterator[tuple[str, Node, str]]:
+    """Each relation's column, the issue at its other end, and its UUID."""
+    ends = [each["relatedIssue"] for each in issue["relations"]["nodes"]]
+    ends += [each["issue"] for each in issue["inverseRelations"]["nodes"]]
+    for other, column in product(ends, RELATION_COLUMNS):
+        yield from (
+            (column.name, other, each["id"]) for each in relation_steps.between(issue, other["id"], column.word)
+        )
+
+
 def _key_of(item: Item) -> str:
-    return f"applied {item.checksum or values.named_issue(item.id)}"
+    return f"{APPLIED}{item.checksum or values.named_issue(item.id)}"
 
 
 def _title_key(title: str) -> str:

@@ -38,7 +38,7 @@ class Planner:
         self._session, self._linear, self._request, self._contents = session, session.linear, request, contents
         self._faults, self._conflicts = faults, Faults(faults.unit)
         self.made = MadeIssues(session.writer.journal, request.path, request.destination)
-        self.edits = Edits(faults, again=request.again)
+        self.edits = Edits(faults, contents.line_ends, again=request.again)
         self.left_out: dict[str, None] = {}
         """What the copies lack, because it means nothing where they are made."""
         self._effects = SideEffects(session, changes_state=True, disturbs=True)
@@ -71,6 +71,7 @@ class Planner:
         self._faults.raise_any()
         self._refuse_conflicts(is_idle=not (created or later))
         self.made.refuse_another_plan([*created, *later])
+        self.made.find_dropped_relations(self._related_pairs(updates))
         if not self._may_recur:
             self.made.refuse_corrected_title(self._contents.ids)
         if not (self._session.writer.dry_run or self._makes_second):
@@ -253,6 +254,12 @@ class Planner:
             self._conflicts.add(item.number, name, reason)
         self._nodes.append(issue)
         return [_conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
+
+    def _related_pairs(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> set[frozenset[str]]:
+        """The UUIDs of each two issues whose relation the file gives or takes away, from either end."""
+        ends = [(self._refs.one(name), new.draft.links) for name, new in self._new.items()]
+        ends += [(edit.issue, update.links) for edit, update in updates]
+        return {frozenset((end["id"], self._refs.one(link.other)["id"])) for end, links in ends for link in links}
 
     def _each_relation_once(self, planned: Iterable[Step]) -> dict[str, Step]:
         """Two items may state one relation, each from its own end."""

@@ -64,9 +64,10 @@ def _flags(cell: Cell, item: Item, *, is_new: bool) -> Iterator[str]:
 
 
 def _clearing(cell: Cell, *, is_new: bool) -> Iterator[str]:
-    """JSON's null empties a field. Under a key that adds or takes away, it is only no value."""
+    """JSON's null empties a field. Under a key that adds or takes away, it is only no value, as is []."""
     key, option = cell.key, cell.key.option
-    adjusts = option.many and not (key.shows or option.name.startswith("set-"))
+    says_none = key.shows and (is_new or cell.value is None)
+    adjusts = option.many and not (says_none or option.name.startswith("set-"))
     if key.gives[0][1] != "{}":
         yield from [f"{key.flag}=none"] * ("{}" in key.gives[0][1])
     elif option.clears and not adjusts:

@@ -326,6 +326,11 @@ class Journal:
         with self._guarded():
             return dict(self._db.execute("SELECT item, uuid FROM plan_items WHERE path = ?", (path.as_uri(),)))
 
+    def plan_item_names(self, start: str) -> set[str]:
+        """The items of all plan files whose names start so."""
+        with self._guarded():
+            return {name for (name,) in self._run("SELECT item FROM plan_items WHERE instr(item, ?) = 1", start)}
+
     def remember_plan_items(self, path: Path, uuids: Mapping[str, str]) -> None:
         with self._transaction():
             for item, uuid in uuids.items():
