@@ -163,6 +163,9 @@ comment PROD-1 '{"body": "U"}'              | comment PROD-1 U
 comment PROD-1 '{"code": 500, "message": "U"}' | comment PROD-1 --body '{"code": 500, "message": "U"}'
 project post P offTrack Slips               | project post P Slips --health offTrack
 initiative add-project I P                  | initiative update I --project P
+update PROD-1 '{"due": null, "labels": [], "removeLabels": []}' | update PROD-1 --due none
+update PROD-1 '{"setLabels": []}'           | update PROD-1 --set-labels none
+close PROD-1 '{"labels": []}'               | close PROD-1
 label create docs                           | labels create --name docs
 comment PROD-1 '--dry-run is ignored'       | comment PROD-1 '--body=--dry-run is ignored'
 project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk

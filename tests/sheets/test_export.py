@@ -202,12 +202,18 @@ def applied(lql, rows, identifier="PROD-42", **cells):
     return lql("apply sheet.csv")
 
 
-def test_a_new_export_to_the_same_path_starts_afresh(lql, server):
+def saved_list(lql):
+    lql("list --team PROD --all --fields id,state,priority --save list.csv --overwrite").ok()
+    return list(csv.DictReader((lql.cwd / "list.csv").read_text("utf-8-sig").splitlines()))
+
+
+@pytest.mark.parametrize("save", [exported, saved_list])
+def test_a_new_export_to_the_same_path_starts_afresh(lql, server, save):
     lql("update PROD-42 --state Todo").ok()
-    applied(lql, exported(lql), state="Done").ok()
+    applied(lql, save(lql), state="Done").ok()
     lql.clock.sleep(60)
     lql("update PROD-42 --state Todo").ok()
-    rows = exported(lql)
+    rows = save(lql)
     lql("close PROD-42").ok()
     applied(lql, rows, "PROD-43", priority="1").ok()
     assert (server.issue("PROD-42")["state"], server.issue("PROD-43")["priority"]) == ("Done", 1)

@@ -10,6 +10,7 @@ from lql.model.results import Json
 
 _WRAPPERS = ("input", "data", "arguments", "args", "fields")
 Member = tuple[str, Json]
+Meanings = Callable[[str], Sequence[Spelling]]
 
 
 class _Pairs(list[Member]):
@@ -33,16 +34,23 @@ def _members(pairs: _Pairs) -> Iterator[Member]:
         if isinstance(value, _Pairs) and key in _WRAPPERS:
             yield from _members(value)
         else:
-            yield from ((key, each) for each in ((value or [None]) if type(value) is list else [value]))
+            yield from ((key, each) for each in (value if type(value) is list and value else [value]))
 
 
-def as_flag(key: str, value: Json) -> str:
-    return f"--clear-{key}" if value is None else f"--{key}={_text(value)}"
+def as_flags(found: Sequence[Member], meanings: Meanings, command: Command) -> Iterator[str]:
+    """null clears. An empty list clears what it replaces, and a new object's set; else it adds nothing."""
+    for key, value in found:
+        if value is None:
+            yield f"--clear-{key}"
+        elif type(value) is not list or value or not meanings(key):
+            yield f"--{key}={_text(value)}"
+        elif any(each.gives and each.option.name.startswith("set-") for each in meanings(key)):
+            yield f"--{key}=none"
+        elif command.name.endswith("create") and meanings(f"clear-{key}"):
+            yield f"--clear-{key}"
 
 
-def fault(
-    text: str, found: Sequence[Member], meanings: Callable[[str], Sequence[Spelling]], command: Command
-) -> LqlError | None:
+def fault(text: str, found: Sequence[Member], meanings: Meanings, command: Command) -> LqlError | None:
     """Why what is plainly meant as the command's arguments cannot be read as its flags."""
 
     def refusal(message: str, hint: str, param: str = text[:40]) -> LqlError:

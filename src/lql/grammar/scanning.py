@@ -300,7 +300,7 @@ class Scan:
         from lql.grammar import json_arguments
 
         members = json_arguments.members(text)
-        flags = [json_arguments.as_flag(*each) for each in members]
+        flags = list(json_arguments.as_flags(members, self._meanings, self._command))
         known = [key for key, _ in members if key == "id" or self._meanings(key)]
         if self._could_be_text(head) and not (self._names_the_text(known) or 0 < len(known) == len(members)):
             return False

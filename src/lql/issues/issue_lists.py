@@ -84,9 +84,10 @@ class IssueList(IssueSelection):
         """A saved sheet may come back to `apply`, so it has the checksums of an export."""
         rows, session = super().rows(nodes, shown), self.session
         if SAVE in self.options and session.form in SHEET_FORMATS and ISSUE.label.name in shown:
+            from lql.issues.checksum_moments import dated
             from lql.issues.checksums import with_checksum
 
-            return list(map(with_checksum, session.console.redacted_within(rows), nodes))
+            return dated(session, list(map(with_checksum, session.console.redacted_within(rows), nodes)), nodes)
         return rows
 
     def _matches(

@@ -15,7 +15,7 @@ from lql.runtime.session import Session
 
 
 def _export(session: Session, options: Options) -> Result:
-    from lql.sheets.moments import dated
+    from lql.issues.checksum_moments import dated
 
     shown = _columns(options)
     selection = IssueSelection(session, options, closed_too=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues import relation_steps
+from lql.issues.checksum_moments import APPLIED
 from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, Checksum, sum_of
 from lql.linear import reads
 from lql.linear.query_builder import Argument
@@ -18,7 +19,6 @@ from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.sheets.items import Item
-from lql.sheets.moments import APPLIED
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
 from lql.writes.journal import Journal
