@@ -166,6 +166,9 @@ initiative add-project I P                  | initiative update I --project P
 update PROD-1 '{"due": null, "labels": [], "removeLabels": []}' | update PROD-1 --due none
 update PROD-1 '{"setLabels": []}'           | update PROD-1 --set-labels none
 close PROD-1 '{"labels": []}'               | close PROD-1
+project remove P --label A                  | project update P --remove-label A
+project remove P --initiative I             | project update P --remove-initiative I
+project remove-label P A                    | project update P --remove-label A
 label create docs                           | labels create --name docs
 comment PROD-1 '--dry-run is ignored'       | comment PROD-1 '--body=--dry-run is ignored'
 project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk
@@ -427,6 +430,7 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "document update Notes --summary 'Covers the flow'",
         "cancel --where 'team = PROD and label !~ cli,docs'",
         """close --where 'team = PROD and title !~ "crash|spike"'""",
         "list --where 'title =~ /crash/i'",

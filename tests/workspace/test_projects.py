@@ -39,3 +39,8 @@ def test_adding_what_exists_makes_no_second_one_unless_create_is_said(lql, serve
 def test_adding_a_new_name_creates_it(lql, server, line):
     lql(line).ok()
     assert server.stats["mutations"] == 1
+
+
+def test_status_updates_are_searched_by_their_text(lql):
+    lql("project post Tokamak 'Beta slips a week'").ok()
+    assert [post["body"] for post in lql.json("project updates --search slips").data] == ["Beta slips a week"]

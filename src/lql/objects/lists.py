@@ -22,7 +22,11 @@ from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
 from lql.runtime.session import Session
 
 MATCHING = Option("search", values.name, "TEXT", "those whose name holds this", aliases="query name title")
-_NAMING_FIELDS = ("key", "name", "title", "handle", "email")
+_NAMING_FIELDS = ("name", "title", "key", "handle", "email", "body")
+
+
+def _naming(kind: Kind) -> list[Field]:
+    return [kind.fields[name] for name in _NAMING_FIELDS if name in kind.fields]
 
 
 def list_command(command: Command) -> Command:
@@ -30,9 +34,10 @@ def list_command(command: Command) -> Command:
     kind = command.kind
     assert kind is not None
     where = selecting.where_option(kind)
+    matching = [MATCHING.but(help=f"those whose {field.name} holds this") for field in _naming(kind)[:1]]
     order = (selecting.sort_option(kind), *hidden(selecting.DIRECTION, selecting.REVERSE))
     options: tuple[Option[Any], ...] = (
-        *(*flags.declared_filters(kind), *command.options, MATCHING, where, selecting.filter_option(where)),
+        *(*flags.declared_filters(kind), *command.options, *matching, where, selecting.filter_option(where)),
         *(*order, LIMIT, ALL, *totals.OPTIONS, *hidden(ALL_TEAMS)),
     )
     return command._replace(options=options, filters=kind)
@@ -69,8 +74,7 @@ class ObjectSelection:
             options = Options([*options, Given(TEAM, None, "none")])
         conditions = selecting.conditions_of(self.session, kind, options)
         if text := options.get(MATCHING):
-            naming = [kind.fields[name] for name in _NAMING_FIELDS if name in kind.fields]
-            conditions.append(any_of(Term(field, Operator.CONTAINS, (text,)) for field in naming))
+            conditions.append(any_of(Term(field, Operator.CONTAINS, (text,)) for field in _naming(kind)))
         if TEAM in options and (teams := self._teams_without_flag):
             conditions.append(equals(teams, *options.all(TEAM)))
         return all_of(conditions)

@@ -108,3 +108,24 @@ def test_a_section_never_cuts_a_collapsible_block():
     assert section_text(text, "Logs") == "## Logs\n\nold"
     assert section_text(text, "A").endswith("+++\n\nKeep.")
     assert section_text(text, "B") == "## B\n\n+++ unclosed"
+
+
+@pytest.mark.parametrize("task", ["Step 1", "PROD-42", "block deploy", "v2"])
+def test_a_task_is_not_found_inside_a_word_or_a_number(task):
+    text = "- [ ] Step 10\n- [ ] Review PROD-421\n- [ ] Unblock deploy\n- [ ] Ship v2.1"
+    with pytest.raises(LqlError, match="not found"):
+        text_edits.tick(task, checked=True)(text)
+    assert "[x] Review" in text_edits.tick("PROD-421", checked=True)(text)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        text_edits.prepend("```sh\nmake"),
+        text_edits.replace_section("A", "```sh\nmake"),
+        text_edits.within_section("A", [text_edits.append("```sh\nmake")]),
+    ],
+)
+def test_an_open_fence_never_swallows_what_follows(edit):
+    with pytest.raises(LqlError, match="left open"):
+        edit("## A\n\na\n\n## B\n\nb")

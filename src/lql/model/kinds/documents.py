@@ -19,7 +19,7 @@ DOCUMENT = Kind(
     [
         SLUG,
         UUID,
-        Field("title", option=TITLE),
+        Field("title", option=TITLE.without_spellings(["summary"])),
         Reference(
             "project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, affects="issue", filters=(IN_PROJECT,)
         ),

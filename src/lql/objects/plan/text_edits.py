@@ -97,17 +97,24 @@ def replace_pulled(pulled: str, last_pushed: str | None, text: str, hint: str) -
 
 
 def _as_paragraphs(*parts: str) -> str:
-    return "\n\n".join(part.strip("\n") for part in parts if part.strip())
+    kept = [part.strip("\n") for part in parts if part.strip()]
+    for part in kept[:-1]:
+        if any(code.end() > len(part) for code in re.finditer(FENCED_CODE, f"{part}\n\n.", re.MULTILINE)):
+            message = "A code fence is left open, so the text after it would become code."
+            raise LqlError(Fault.TEXT_MISMATCH, message, hint="End the code with a line of ```.")
+    return "\n\n".join(kept)
 
 
 def tick(task: str, *, checked: bool) -> Edit:
-    """Tick or untick the task that has this text, or else the only one that contains it."""
+    """Tick or untick the task that has this text, or else the only one that has these whole words."""
     field, wanted = "check" if checked else "uncheck", _task_words(task)
 
     def edit(text: str) -> str:
         tasks = [found for found in re.finditer(_TASK, text, re.MULTILINE) if found["mark"]]
         texts = {found: _task_words(found["task"]) for found in tasks}
-        matches = [t for t in tasks if texts[t] == wanted] or [t for t in tasks if wanted and wanted in texts[t]]
+        whole_words = rf"(?<![\w-]){re.escape(wanted)}(?![\w-]|\.\d)"
+        matches = [t for t in tasks if texts[t] == wanted]
+        matches = matches or [t for t in tasks if wanted and re.search(whole_words, texts[t], re.ASCII)]
         if not matches:
             raise _not_found(field, task, [found["task"] for found in tasks])
         if len(matches) > 1:
