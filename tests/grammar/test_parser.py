@@ -169,6 +169,8 @@ close PROD-1 '{"labels": []}'               | close PROD-1
 project remove P --label A                  | project update P --remove-label A
 project remove P --initiative I             | project update P --remove-initiative I
 project remove-label P A                    | project update P --remove-label A
+create T \u2014dry-run                      | create T --dry-run
+close PROD-1 "won't fix"                    | close PROD-1 --state "won't fix"
 label create docs                           | labels create --name docs
 comment PROD-1 '--dry-run is ignored'       | comment PROD-1 '--body=--dry-run is ignored'
 project post P '{"body": "U", "health": "atRisk"}' | project post P U --health atRisk
@@ -274,6 +276,9 @@ view 'Urgent bugs'                     | lql list --view 'Urgent bugs' or lql se
 close --where 'team = ENG' --mine      | lql close --where 'team = ENG' --where 'assignee = me' or lql close --where 'team = ENG' --set-assignee me
 cancel --where 'team = ENG' --exclude-label Bug --updated-before 60d | lql cancel --where 'team = ENG' --where 'label != Bug and updated < -60d'
 'update issues set priority = 1 where team = ENG' | lql update --where 'team = ENG' --priority 1
+list --page 2 --limit 2                | lql list --limit 0  # paging is automatic
+subtask PROD-42 'Write tests'          | Did you mean: lql create 'Write tests' --parent PROD-42
+relate blocks PROD-41 PROD-42          | lql relate PROD-41 blocks PROD-42
 assign PROD-42                         | lql update PROD-42 --assignee me
 cycle add PROD-42                      | lql update PROD-42 --cycle current
 update --where team:ENG assignee:bob --due none | lql update --where team:ENG --due none --where 'assignee = bob' or lql update --where team:ENG --due none --set-assignee bob
@@ -430,6 +435,14 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "move PROD-42 Done --body Shipped",
+        "assign PROD-42 bob -b Yours",
+        "set-priority PROD-42 1 --body-file notes.md",
+        "close PROD-41 'PROD-33 PROD-37'",
+        "list --priority P2+",
+        "update --where 'priority >= P2' --add-label Bug",
+        "relate blocked-by PROD-33 PROD-37 PROD-40",
+        "unlink blocks PROD-30 PROD-32",
         "document update Notes --summary 'Covers the flow'",
         "cancel --where 'team = PROD and label !~ cli,docs'",
         """close --where 'team = PROD and title !~ "crash|spike"'""",

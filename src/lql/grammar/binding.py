@@ -74,6 +74,7 @@ class _Binder:
         form.problems += scan.problems
         typed, bare = self._pairs_taken(scan, slots)
         flags = [(flag, _likeliest(flag)) for flag in map(self._shape.meant_by, typed)]
+        flags.sort(key=lambda each: each[1][0].offer is not None)  # an offer replaces what the line has
         for flag, meanings in (each for each in flags if len(each[1]) == 1):
             self._give(flag, meanings)
         for option, text in self._shape.adds:

@@ -206,6 +206,7 @@ class Phrases:
         rows: list[Row] = []
         for key, is_implied in self._keys(texts, names_issue=names_issue, is_about_one=is_about_one):
             rows += (row for row in self._rows(key) if not is_implied or (self.is_harmless(row) and not row.says))
+        rows = [row for row in rows if subjects or "^" not in row.slots]
         name = " ".join(word for word in _parts(texts) if word not in ("issue", "issues"))
         if name not in self._risks or self.key_of(texts) in self.listed.keys() - {self.key_of(name.split())}:
             return [Route(row, phrase, rest) for row in dict.fromkeys(rows)]

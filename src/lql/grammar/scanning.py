@@ -18,6 +18,8 @@ _BEFORE_AN_OBJECT = r"json|input|data|arg(ument)?s|param(eter)?s|payload|patch|v
 _PAIR = r"(?s)([A-Za-z][\w.-]{1,40}?)(?:([-+]?=)|(:)(?!\s|//))(.*)"
 _SAYS_MORE = r"""^["']|\s-?[\w.]+ ?[:=<>~]\S|\s(?i:and|or)\s+\w+ ?[:=<>~!]"""
 _MOST_WORDS_OF_FLAGS = 40
+_AFTER_A_LONG_DASH = r"(?s)[\u2013\u2014]-?(([a-z][\w-]+)(?:=.*)?)"
+"""What an editor makes of a flag."""
 _MARKED_LABEL = r"\+[A-Za-z][\w/-]*|-[A-Z][a-z]\w+"
 
 
@@ -113,6 +115,8 @@ class Scan:
         self.problems.append(Problem(LqlError(fault, message, param=param[:60], hint=hint), at=at))
 
     def _scan(self, word: Word) -> None:
+        if (dashed := re.fullmatch(_AFTER_A_LONG_DASH, word.text)) and self._meanings(dashed[2]):
+            word = word._replace(text=f"--{dashed[1]}")
         head, equals, inline = word.text.partition("=")
         if self._object(word) or self._flags_in_one_word(word):
             return

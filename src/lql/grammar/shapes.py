@@ -14,6 +14,7 @@ from lql.model.options import Role
 _SLOT = r"(?:([a-z/]+):)?([\w-]+)(?:=([A-Z_]+))?(\??)"
 _SWITCH = Spelling()
 """A flag that only says which row is meant, as in `update PROD-42 --archive`."""
+_COMMENT_OR_DESCRIPTION = ("b", "body", "content", "details")
 _UNCLEAR = Spelling(says="After this verb it has other meanings too. Spell out the flag that is meant.")
 
 
@@ -66,6 +67,11 @@ def shape_of(spellings: Spellings, slots_column: str, adds_column: str) -> Shape
     respelt: dict[str, Sequence[Spelling]] = {}
     if has_own_change and slots[1:]:
         respelt = dict.fromkeys(("to", "value"), (slots[-1].spelling._replace(says_verb=True),))
+    if has_own_change and not any(
+        option.prose for option in own
+    ):  # `assign PROD-42 bob --body Yours` is no description
+        unclear = (f"{name}{ending}" for name in _COMMENT_OR_DESCRIPTION for ending in ("", "file", "stdin"))
+        respelt |= dict.fromkeys(unclear, (_UNCLEAR,))
     needed = [flag.lstrip("-") for flag in flags if ">" not in flag]
     renamed = dict(flag.lstrip("-").split(">") for flag in flags if ">" in flag)
     for name in (name for name in needed if not spellings.enumerated(name)):

@@ -93,6 +93,8 @@ class Placer:
         spare = [slot for slot in empty if slot.is_own or not is_doubtful]
         spare += [slot for slot in self._slots if slot not in empty and self._goes_on(slot, word)]
         slots = needed if len(self._words) < len(needed) else [s for s in self._slots if s in needed or s in spare]
+        slots = [slot for slot in slots if not self._was_passed_over(slot)]
+        needed = [slot for slot in needed if not self._was_passed_over(slot)]
         slots = sorted(slots, key=lambda slot: slot not in empty)
         if before and before.is_text and self._writes:  # `update PROD-42 --title Mark done`
             needed = [slot for slot in needed if slot.is_own or _takes_issues(slot.option)]
@@ -104,6 +106,12 @@ class Placer:
             if slot.fits and not (slot.word_type or is_other or any(self._accepts(slot, each) for each in self._words)):
                 yield slot
         yield from (slot for slot in slots if not slot.fits and self._accepts(slot, word))
+
+    def _was_passed_over(self, slot: Slot) -> bool:
+        """In `relate $UNSET blocks A B`, A is not the first issue."""
+        at = self._slots.index(self._last[0]) if self._last and self._writes else 0
+        has_later = any(_takes_issues(each.option) for each in self._slots[at:])
+        return has_later and slot in self._slots[:at] and _takes_issues(slot.option)
 
     def _goes_on(self, slot: Slot, word: Bare) -> bool:
         """Whether a slot that has a value takes this word too. On a write it must come straight after the others."""
@@ -122,7 +130,7 @@ class Placer:
         if option.is_text:
             is_other = any(each.fits and each.fits(text) for each in self._form.command.spare if each is not option)
             return not (text in NEVER_A_TEXT or (is_other and option.prose)) and (
-                "://" in text or not is_identifier(text)
+                "://" in text or not _are_identifiers(text)
             )
         # After a command's own name, anything may be a name: `project view Q1-2027`.
         is_command_word = text in (KNOWN_WORDS if slot.is_own else VERBS)
@@ -146,6 +154,12 @@ class Placer:
         for word in words:
             error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{first!r} has no place here.", param=first, hint=hint)
             self._form.problems.append(Problem(error, at=word.at))
+
+
+def _are_identifiers(text: str) -> bool:
+    """One, or several in one word, as a quoted "$(lql list -o ids)" leaves them."""
+    words = text.split()
+    return bool(words) and all(map(is_identifier, words))
 
 
 def _takes_issues(option: Option[Any]) -> bool:

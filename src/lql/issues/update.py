@@ -48,7 +48,9 @@ COMMENT = BODY.but(
 )
 REASON = Option(
     "reason",
-    values.choice({"completed": "done fixed resolved", "canceled": "cancelled notplanned wontfix", "duplicate": ""}),
+    values.choice(
+        {"completed": "done fixed resolved", "canceled": "cancelled notplanned wontfix wontdo", "duplicate": ""}
+    ),
     "WHY",
     "completed (default), canceled or duplicate",
     aliases="as resolution",

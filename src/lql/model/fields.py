@@ -377,6 +377,9 @@ class Priority(Number):
     def ordered(self, operator: str, text: str) -> Condition:
         """Words compare by urgency and numbers as numbers: `>= high` and `<= 2` are both urgent and high."""
         bound, holds = self._number(text), ORDERINGS[operator]
+        if text[:1] in "Pp" and text[1:].isdigit():
+            message = f"Above {text} is more urgent to some, and less to others. Compare with a word, such as high."
+            raise LqlError(Fault.INVALID_VALUE, message)
         scale = int if text[-1].isdigit() else self.rank_of
         if not (ranked := [number for number in self._RANKED if holds(scale(number), scale(bound))]):
             raise LqlError(Fault.INVALID_VALUE, f"No priority is {operator} {text}. For those without: = none.")

@@ -21,7 +21,7 @@ STATE_WORDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("todo", "notstarted"), ("unstarted",)),
     **dict.fromkeys(("inprogress", "doing", "wip"), ("started",)),
     **dict.fromkeys(("done", "complete", "finished", "resolved", "fixed"), ("completed",)),
-    **dict.fromkeys(("cancelled", "wontfix", "notplanned"), ("canceled",)),
+    **dict.fromkeys(("cancelled", "wontfix", "wontdo", "notplanned"), ("canceled",)),
     "active": ("unstarted", "started"),
     "closed": CLOSED_TYPES,
 }

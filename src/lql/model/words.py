@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterable
 _MOST_SLIPS = 2
 _NEGATIONS = ("!", "!=", "~", "un", "non", "not")
 
+_LEFT_OUT = str.maketrans("", "", "-_'\u2019")
+
 
 def fold(name: str) -> str:
-    """A name without the case, accents, spaces, dashes and underscores that people vary."""
+    """A name without the case, accents, spaces, dashes, underscores and apostrophes that people vary."""
     if not name.isascii():
         import unicodedata
 
         name = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
-    return "".join(name.casefold().replace("-", " ").replace("_", " ").split())
+    return "".join(name.casefold().translate(_LEFT_OUT).split())
 
 
 def kebab(word: str) -> str:

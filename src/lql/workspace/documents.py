@@ -62,6 +62,6 @@ COMMANDS = (
         create=Verb("Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', _create),
         update=Verb(example='--append "Decided: ship it."'),
     ),
-    _SEARCH._replace(options=tuple(option for option in _SEARCH.options if option is not lists.MATCHING)),
+    _SEARCH._replace(options=tuple(option for option in _SEARCH.options if option.name != lists.MATCHING.name)),
     comments.command_on(_DOCUMENTS, "Is 15 minutes enough?", _its_text, ("documentContentId",)),
 )
