@@ -65,3 +65,9 @@ def test_a_relation_other_than_the_one_named_stays_and_the_caller_is_told(lql, s
     assert server.issue("PROD-43")["relations"] == before
     assert run.err.count(f"lql unlink {stored}") == 1
     assert lql.json(f"unlink {stored}").data["changes"][0]["before"] == stored
+
+
+@pytest.mark.parametrize("line", ["unlink PROD-43 PROD-41", "unlink PROD-41 PROD-43"])
+def test_unlinking_a_sub_issue_points_to_its_parent_field(lql, line):
+    lql("update PROD-43 --parent PROD-41").ok()
+    assert lql(line).error["hint"] == "lql update PROD-43 --parent none"

@@ -117,3 +117,13 @@ def test_repeating_an_unconfirmed_push_does_not_make_a_colleagues_addition_its_b
     path.write_text("Mine, again")
     assert lql("push", str(path)).code == 6
     assert "Theirs" in server.issue("PROD-43")["description"]
+
+
+@pytest.mark.parametrize(
+    ("source", "deleting"), [("PROD-43", "delete PROD-43"), ("--project=Tokamak", "project delete Tokamak")]
+)
+def test_nothing_is_pushed_into_the_trash(lql, source, deleting):
+    path = pulled(lql, source)
+    path.write_text("My spec")
+    lql(deleting).ok()
+    assert "is in the trash" in lql("push", str(path)).error["message"]

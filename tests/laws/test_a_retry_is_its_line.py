@@ -123,3 +123,15 @@ def test_a_plan_whose_file_is_gone_is_still_finished(lql, server):
     (lql.cwd / "plan.json").unlink()
     lql("retry", op).ok()
     assert len(server.titled("One")) == 1
+
+
+@pytest.mark.usefixtures("repository")
+def test_moving_a_repository_lifts_no_bound_of_its_worktree(lql, server):
+    linked = lql.home / "linked"
+    git(lql, "worktree", "add", linked)
+    (lql.cwd / ".lql.toml").write_text("[policy]\nread_only = true")
+    lql.cwd.rename(lql.cwd.with_name("moved"))
+    lql.cwd = linked
+    assert (lql("close PROD-43").code, lql("view PROD-43").code, server.stats["mutations"]) == (3, 0, 0)
+    (linked / ".lql.toml").touch()
+    lql("close PROD-43").ok()

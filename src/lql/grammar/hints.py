@@ -64,6 +64,9 @@ def for_reading(request: Request, failed: Reading, line: Sequence[str], catalog:
         error.hint = _for_flag(error.param or "", request, line, catalog)
     if error.fault is Fault.UNEXPECTED_ARGUMENT and _alternates(failed, first, line):
         error.hint = "Run one command for each."
+    if others and all(each.error.fault is Fault.CONFLICTING_ARGUMENTS for each in failed.problems):
+        error.hint = "Run one command for each."
+        return request._replace(refusal=Refusal(error))
     if failed.unplaced or not all(len(problem.endings) == 1 for problem in others):
         if failed.unplaced and error.hint is None:
             near = f"Did you mean {' or '.join(error.candidates[:3])}? " if error.candidates else ""

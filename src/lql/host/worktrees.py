@@ -1,6 +1,7 @@
 """The folders whose settings apply in a folder. A linked git worktree has those of its repository too."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -16,6 +17,15 @@ def folders_above(start: Path) -> list[Path]:
             above_main = [folder for folder in main.parents if folder not in own]
             return list(dict.fromkeys([*inside, *above_main, *own[depth:]]))
     return own
+
+
+def stray_worktree(start: Path) -> Path | None:
+    """The linked worktree around a folder, if its repository has been moved or is not mounted."""
+    for top in (start, *start.parents):
+        with suppress(OSError, ValueError):
+            git_folder = top / _line_of(top / ".git").removeprefix("gitdir: ")
+            return top if git_folder.parent.name == "worktrees" and not git_folder.exists() else None
+    return None
 
 
 def _main_checkout(top: Path) -> Path | None:

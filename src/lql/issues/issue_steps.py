@@ -52,16 +52,20 @@ class Change(NamedTuple):
 
     @property
     def selection(self) -> Selection:
-        return merged([*self.update.selection, *self.select, *(relation_steps.SELECTION if self.links else ())])
+        return merged(
+            [*self.update.selection, *self.select, *((*relation_steps.SELECTION, "parent{id}") if self.links else ())]
+        )
 
     def steps(self, issue: Node, others: names.Lookup) -> list[Step]:
         """The issue's relations, then its own fields, then the comment."""
-        refuse_if_trashed(issue)
         step = self.update.step(issue)
         if "parent" in step.want and step.want["parent"].value == issue["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
         linked = [(link, others.one(link.other)) for link in self.links]
         related = relation_steps.link_steps(step.subject, issue, linked)
+        for link, other in () if related else linked:
+            if link.remove and link.type is None:
+                _refuse_unlinking_family(issue, other)
         for relation in relation_steps.left_in_place(issue, linked, related):
             self.warn(
                 f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}"
@@ -79,11 +83,11 @@ def plan_update(linear: Linear, targets: Targets, change: Change) -> Plan:
     return plan_each(linear, targets, change.selection, lambda issue: change.steps(issue, others), alongside)
 
 
-def refuse_if_trashed(issue: Node) -> None:
-    """Linear finds an issue in the trash like any other, and a write to it would be seen by nobody."""
-    if issue["trashed"]:
-        message = f"{issue['identifier']} is in the trash. Nothing was written."
-        raise LqlError(Fault.CHANGED_SINCE, message, hint=f"To bring it back first: lql restore {issue['identifier']}")
+def _refuse_unlinking_family(issue: Node, other: Node) -> None:
+    for child, parent in ((issue, other), (other, issue)):
+        if (child["parent"] or {}).get("id") == parent["id"]:
+            message = f"{child['identifier']} is a sub-issue of {parent['identifier']}, which is no relation."
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=f"lql update {child['identifier']} --parent none")
 
 
 class TeamFinder:

@@ -86,6 +86,10 @@ class IssueTargets:
             IssueSelection(session, filters, adds_closed=INCLUDE_CLOSED.flag) if is_bulk(options) else None
         )
 
+    @property
+    def are_only_open(self) -> bool:
+        return self._selection is not None and self._selection.only_open
+
     def write(self, plan: Callable[[Targets], Plan]) -> Outcome:
         """Plan for the issues, and carry the plan out."""
         if self._selection is None:

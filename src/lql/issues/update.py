@@ -95,6 +95,9 @@ def run_update(session: Session, options: Options, state_type: str | None = None
             FieldChange(_STATE, [state_type]) if state_type == "duplicate" else issue_steps.to_state_of_type(state_type)
         )
     targets, branch = IssueTargets(session, options), GitBranch(session)
+    if state_type == "unstarted" and targets.are_only_open:
+        message = "A condition selects open issues unless it says otherwise, so there would be none to reopen."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=session.request.line(ending=["--include-closed"]))
     update = IssueUpdate(session, options, also, changes_state=state_type is not None)
     effects = update.effects
 

@@ -172,7 +172,7 @@ class IdNames(NameRule):
 
 
 class IssueNames(IdNames):
-    selection = (f"id identifier team{{{TEAM_PARTS}}}",)
+    selection = (f"id identifier parent{{id}} team{{{TEAM_PARTS}}}",)
 
 
 class TeamNames(NameRule):

@@ -11,6 +11,7 @@ from lql.runtime.session import Session
 
 _LONGEST_PATH = 1024
 _AT_PATH = r"@(-|(?:[/~]|\.\.?/|[A-Za-z]:\\).*|\S+\.(?i:md|markdown|txt|json|log|html|graphql|rst))"
+_NOTE_PATH = r"(?:[A-Za-z]:)?[\w.~/\\-]+\.(?i:md|markdown|txt)"
 _STANDS_FOR_BREAKS = r"(?<!\\)\\n(?:\\n| {0,8}(?:[-*+] |\d{1,3}[.)] |#{1,6} ))"
 _CODE_SPAN = r"(?<!`)`[^`]+`(?!`)"
 
@@ -28,6 +29,8 @@ def path_in(text: str, session: Session | None) -> str | None:
         return None
     if found := re.fullmatch(_AT_PATH, text) or re.fullmatch(r"file://(\S+)", text):
         return found[1]
+    if session and re.fullmatch(_NOTE_PATH, text):  # whether it exists or not, since the folder may be the wrong one
+        return text
     if session is None or session.host.confined or not text:
         return None
     path = text.removeprefix("@")

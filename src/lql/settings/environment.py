@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
-from lql.host.worktrees import folders_above
+from lql.host.worktrees import folders_above, stray_worktree
 from lql.model.policy import Policy
 from lql.settings import keys
 from lql.settings.config import PROJECT_FILE, Config, Context, ProjectFile
@@ -112,6 +112,10 @@ class Settings:
     @property
     def policies(self) -> list[Policy]:
         """Every policy that applies here. A nearer .lql.toml cannot lift a farther one's."""
+        if (top := stray_worktree(self.cwd)) and not (top / PROJECT_FILE).is_file():
+            message = f"The repository of the worktree {top} cannot be found, so its pin and policy are unknown."
+            hint = f"Run git worktree repair in the repository, or copy its {PROJECT_FILE} here. An empty one will do."
+            raise LqlError(Fault.BAD_CONFIG, message, hint=hint)
         variable = Policy("LQL_READ_ONLY", read_only=self.host.is_on("LQL_READ_ONLY"))
         files = (*self._project_files_here, *self.project_files)
         every = dict.fromkeys((variable, self.config.policy, *(file.policy for file in files)))

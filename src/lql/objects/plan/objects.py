@@ -63,6 +63,15 @@ def plan_each(
     return Plan(planned, list(nodes.values()))
 
 
+def _refuse_if_trashed(kind: Kind, node: Node) -> None:
+    """Linear finds by its id what is in the trash, and a write to it would be seen by nobody."""
+    if node.get("trashed"):
+        label = kind.label.shown(node)
+        way_back = f"lql restore {label}" if "identifier" in node else "undo the write that deleted it: lql log"
+        message = f"{label} is in the trash. Nothing was written."
+        raise LqlError(Fault.CHANGED_SINCE, message, hint=f"To bring it back first: {way_back}")
+
+
 class Update:
     """The changes and text edits to make to each target, provided that the `expected` conditions hold of it.
 
@@ -115,6 +124,7 @@ class Update:
     def step(self, node: Node) -> Step:
         """The step that changes the object's own fields, leaving out those that are already as wanted."""
         kind = self._kind
+        _refuse_if_trashed(kind, node)
         self._check_expectations(node)
         asked = self.asked(node)
         differing = [
