@@ -339,7 +339,8 @@ def test_a_bulk_write_stops_at_fifty_issues_unless_max_allows_more(lql, server):
 
 @pytest.mark.parametrize("command", taking("--max"), ids=lambda command: command.name)
 def test_max_may_lower_the_limit_of_every_bulk_write(lql, server, command):
-    line = [command.name, "--where", "team = ENG", "--max", "2", *["--estimate", "5"] * bool(command.one_of)]
+    line = [command.name, "--where", "team = ENG", "--max", "2", "--include-closed"]
+    line += ["--estimate", "5"] * bool(command.one_of)
     assert (lql(*line).error["subtype"], server.stats["mutations"]) == ("too_many_matches", 0)
 
 

@@ -53,6 +53,7 @@ def test_a_bulk_write_is_about_the_issues_that_a_list_shows(lql, server, command
     pick = random.Random(f"{command.name} {seed}")
     words = ["--where", pick.choice([" and ", " or "]).join(pick.sample(CONDITIONS, 2))]
     words += pick.choice([[], ["--all-teams"], ["--include-closed"], ["--where", pick.choice(CONDITIONS)]])
+    words += ["--include-closed"] * (command.name == "reopen")  # which is refused for open issues alone
     (lql.cwd / ".lql.toml").write_text(pick.choice(["", 'team = "PROD"']))
     listed = lql.json("list", *words, "--all").ids
     assert sorted(lql.json(*with_own_change(command, *words, "--max", "200", "--dry-run")).ids) == sorted(listed)

@@ -81,7 +81,7 @@ def test_a_default_that_changes_an_answer_is_shown_with_it(in_eng, command):
                 assert re.search(LIFTED_BY[flag], said(in_eng, *line, *form)), (line, form)
 
 
-@each_with("include-closed", among=[command for command in WRITES if not command.filters])
+@each_with("include-closed", among=[command for command in WRITES if not command.filters and command.name != "reopen"])
 def test_a_bulk_write_shows_the_defaults_that_chose_its_issues(in_eng, command):
     line = [command.name, "--where", "priority = low", "--dry-run", *["--estimate", "1"] * (command.name == "update")]
     for form in FORMATS:
