@@ -363,7 +363,8 @@ def test_defect_10_nothing_is_ignored_in_silence(lql):
 
 
 def test_defect_12_namesakes(lql):
-    lql.follow(lql("labels delete backend").error["hint"]).ok()
+    team = lql("labels delete backend").error["hint"].split(": ")[1].split(" or ")[0]
+    lql(f"labels delete backend --team {team}").ok()
     lql("labels create infra --team PROD").ok()
 
 
@@ -375,6 +376,8 @@ def test_defect_13_a_view_is_whole(lql):
 
 def test_defect_14_an_epic_write_is_not_half_applied_in_silence(lql, server):
     assert lql.json(f"epic add {EXISTING_EPIC} PROD-42").data[0]["changes"] == []
+    for owner in (f"epic update {EXISTING_EPIC}", "project update Tokamak"):
+        lql(f"{owner} --summary Same").ok()
     server.fault("success_false", match="projectUpdate", times=-1)
     assert lql.json(f"epic update {EXISTING_EPIC} --summary New").error["changes"][0]["field"] == "summary"
     server.reset(data=False)

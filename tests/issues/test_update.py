@@ -256,7 +256,8 @@ def test_a_milestones_name_is_settled_by_the_teams_projects(lql, server):
     lql("update ENG-10 --project none").ok()
     lql("update ENG-10 --milestone Beta").ok()
     assert server.issue("ENG-10")["project"] == "Tokamak"
-    lql.follow(lql("update PROD-43 --milestone Beta").error["hint"]).ok()
+    project = lql("update PROD-43 --milestone Beta").error["hint"].split(": ")[1].split(" or ")[0]
+    lql("update", "PROD-43", "--milestone", "Beta", "--project", project).ok()
 
 
 def test_a_move_can_remove_a_label_of_the_team_that_is_left(lql, server):

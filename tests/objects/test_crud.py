@@ -291,3 +291,57 @@ def test_every_update_clears_what_it_is_told_to(lql, command):
     lql(*update, "--description", "Text").ok()
     run = lql.json(*update, "--clear", "description")
     assert "cannot empty" in run.error["message"] if run.code else run.data["changes"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "project update Tokamak --priority 1",
+        "project delete Tokamak",
+        "project comment Tokamak Hello",
+        "milestone delete Beta",
+        "labels update backend --name api",
+        "update PROD-43 --assignee alex",
+        "update --where 'assignee = alex' --priority 1",
+    ],
+)
+def test_the_hint_of_a_write_picks_no_namesake(lql, line):
+    lql("project create Tokamak --team ENG").ok()
+    error = lql(line).error
+    assert error["subtype"] == "ambiguous_name"
+    assert "lql " not in error["hint"]
+    assert " or " in error["hint"]
+
+
+@pytest.mark.parametrize(
+    ("noun", "made", "use"),
+    [
+        ("project", "--team PROD", "update PROD-43 --project Fresh"),
+        ("project", "--team PROD", "milestone create One --project Fresh"),
+        ("project", "--team PROD", "document create One --project Fresh"),
+        ("project", "--team PROD", "initiative create One --project Fresh"),
+        ("initiative", "", "initiative update Fresh --project Observability"),
+        ("initiative", "", "initiative post Fresh Fine"),
+        ("document", "--project Tokamak -d Text", "document comment Fresh Why?"),
+        ("milestone", "--project Tokamak", "update PROD-42 --milestone Fresh"),
+        ("labels", "", "update PROD-43 --label Fresh"),
+        ("project labels", "", "project update Tokamak --label Fresh"),
+    ],
+)
+def test_remove_deletes_only_what_is_unused(lql, server, noun, made, use):
+    lql(f"{noun} create Spare {made}").ok()
+    lql(f"{noun} remove Spare").ok()
+    lql(f"{noun} create Fresh {made}").ok()
+    lql(use).ok()
+    before = server.stats["mutations"]
+    assert "is in use" in lql(f"{noun} remove Fresh").error["message"]
+    assert server.stats["mutations"] == before
+    lql(f"{noun} delete Fresh").ok()
+
+
+@pytest.mark.parametrize("line", ["project create X --team PROD", "document create X --project Tokamak"])
+def test_only_a_new_issue_takes_a_template(lql, line):
+    assert "takes no template" in lql(f"{line} --template 'Bug report'").error["message"]
+    assert "Cannot read" in lql(f"{line} --description-file missing.md").error["message"]
+    (lql.cwd / "text.md").write_text("From a file")
+    lql(f"{line} --template text.md").ok()

@@ -65,3 +65,24 @@ def test_a_pushed_text_and_a_plan_need_that_consent_too(lql, server):
 def test_a_document_with_no_text_takes_no_comment(lql):
     lql("document create Blank --project Tokamak").ok()
     assert "no text yet" in lql("document comment Blank Hello").error["message"]
+
+
+@pytest.mark.parametrize("owner", ["--project Tokamak", "--project Observability", "--issue PROD-43"])
+def test_of_namesakes_the_one_in_the_named_owner_is_changed(lql, owner):
+    owners = ("--project Tokamak", "--project Observability", "--issue PROD-43")
+    for each in owners:
+        lql(f"document create Runbook {each} -d Old").ok()
+    lql(f"document update Runbook {owner} -d New").ok()
+    for each in owners:
+        rows = lql.json(f"document list {each} --fields title,description").data
+        assert [row["description"] for row in rows if row["title"] == "Runbook"] == ["New" if each == owner else "Old"]
+
+
+@pytest.mark.parametrize("change", ["-d New", "--project Tokamak", "--project 'Billing Portal' -d New"])
+def test_namesakes_are_told_apart_by_their_owners(lql, change):
+    for project in ("Tokamak", "Observability"):
+        lql(f"document create Runbook --project {project} -d Old").ok()
+    error = lql(f"document update Runbook {change}").error
+    for row in lql.json("document list --title Runbook --fields id,project").data:
+        assert f"Runbook in {row['project']} ({row['id']})" in error["message"]
+        assert row["id"] in error["hint"]

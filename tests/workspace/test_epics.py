@@ -55,7 +55,7 @@ def test_update_and_comment_reach_the_project_too(lql):
 
 def test_an_edit_to_the_epic_spares_a_project_with_a_text_of_its_own(lql):
     before = lql("project view Tokamak --body").out
-    assert "a text of its own" in lql("epic update 'Enterprise readiness' --append More").ok().err
+    assert "a description of its own" in lql("epic update 'Enterprise readiness' --append More").ok().err
     assert lql("project view Tokamak --body").out == before
 
 
@@ -72,3 +72,39 @@ def test_an_epic_with_two_projects_is_read_whole_but_not_written(lql, server):
     for rest in ("add {} PROD-43", "update {} --title New", "comment {} Text"):
         assert "2 projects" in lql("epic " + rest.format("'Enterprise readiness'")).error["message"]
     assert server.stats["mutations"] == 0
+
+
+@pytest.mark.parametrize(
+    ("flag", "values"),
+    [
+        ("--title", ("Own", "New")),
+        ("--summary", ("Own", "New")),
+        ("--description", ("Own", "New")),
+        ("--target-date", ("2031-01-01", "2032-02-02")),
+    ],
+)
+def test_a_field_of_the_project_follows_only_while_the_two_agree(lql, flag, values):
+    own, new = values
+    lql("epic create Imports --team PROD -d Why --summary Short --target-date 2030-01-01").ok()
+    project = lql.json("project view Imports").data["id"]
+    lql("project", "update", project, flag, own).ok()
+    before = lql.json(f"project view {project}").data
+    assert "of its own" in lql("epic", "update", "Imports", flag, new).ok().err
+    assert lql.json(f"project view {project}").data | {"epics": None} == before | {"epics": None}
+
+
+def test_a_project_that_add_makes_starts_in_step(lql):
+    lql("initiative create Bare -d Why --summary Short").ok()
+    lql("epic add Bare PROD-43").ok()
+    lql("epic update Bare -d Because").ok()
+    project = lql.json("project view Bare").data
+    assert (project["summary"], project["description"]) == ("Short", "Because")
+
+
+@pytest.mark.parametrize("failing", ["projectUpdate", "initiativeUpdate"])
+def test_an_update_that_failed_half_way_is_finished_by_the_same_line(lql, server, failing):
+    lql("epic create Imports --team PROD -d Why").ok()
+    server.fault("success_false", match=failing)
+    assert lql("epic update Imports -d Because").code
+    lql("epic update Imports -d Because").ok()
+    assert [lql.json(f"{noun} view Imports").data["description"] for noun in ("epic", "project")] == ["Because"] * 2

@@ -44,3 +44,9 @@ def test_adding_a_new_name_creates_it(lql, server, line):
 def test_status_updates_are_searched_by_their_text(lql):
     lql("project post Tokamak 'Beta slips a week'").ok()
     assert [post["body"] for post in lql.json("project updates --search slips").data] == ["Beta slips a week"]
+
+
+def test_undo_spares_a_project_that_another_has_put_in_an_initiative(lql):
+    op = lql.json("project create Fresh --team PROD --agent a").data["op"]
+    lql("initiative create Big --project Fresh --agent other").ok()
+    assert lql(f"undo {op} --agent a").code == 6

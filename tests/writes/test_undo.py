@@ -22,7 +22,7 @@ _EVERYTHING = """{
     comments(first:9){nodes{body resolvedAt}} relations(first:9){nodes{type relatedIssue{id}}}}}
   projects(first:9){nodes{name content targetDate lead{name} teams(first:9){nodes{key}}
     projectUpdates(first:9){nodes{body}} projectMilestones(first:9){nodes{name targetDate}}}}
-  initiatives(first:9){nodes{name content projects(first:9){nodes{name}}}}
+  initiatives(first:9){nodes{name content targetDate projects(first:9){nodes{name}}}}
   documents(first:9){nodes{title content project{name}}}
   comments(first:20){nodes{body}}
   issueLabels(first:30){nodes{name}}

@@ -4,7 +4,7 @@ A look-up asks only for the objects that could match, in the same request as wha
 kind are read only when that finds nothing: to try looser spellings, and to name the nearest candidates.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lql.errors import Fault, LqlError
@@ -40,6 +40,10 @@ class Lookup:
 
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
         raise NotImplementedError
+
+    def one_preferring(self, word: str, scope: Scope, is_meant: Callable[[Node], bool]) -> Node:
+        """As `one`, but of several namesakes it takes the only one that `is_meant`."""
+        return self.one(word, scope)
 
     def each(self, word: str, scope: Scope = ANYWHERE) -> list[Node]:
         """One thing for each name in a comma-separated word."""
@@ -136,7 +140,12 @@ class ByName(Lookup):
         )
 
     def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
+        return self.one_preferring(word, scope, lambda _: False)
+
+    def one_preferring(self, word: str, scope: Scope, is_meant: Callable[[Node], bool]) -> Node:
         found = self._rule.preferred(self._find(word, scope), scope)
+        if len(found) > 1:
+            found = list(filter(is_meant, found)) or found
         if len(found) > 1:
             raise self._ambiguous(word, found)
         return found[0]
@@ -167,21 +176,32 @@ class ByName(Lookup):
     def _ambiguous(self, word: str, found: list[Node]) -> LqlError:
         """The candidates are what tells the objects apart: their names, else their owners, else their ids."""
         rule = self._rule
-        owners = [rule.owner(row) for row in found]
-        shown = [
-            f"{owner.name + ' ' if owner else ''}{row.get('name') or rule.label(row)}"
-            for owner, row in zip(owners, found[:8], strict=False)
-        ]
-        message = f"More than one {rule.name} is called {word!r}: {', '.join(shown)}."
+        message = f"More than one {rule.name} is called {word!r}: {', '.join(map(self._described, found[:8]))}."
         spellings = [rule.unique_name(row) for row in found]
+        owners = list(dict.fromkeys(filter(None, map(rule.owner, found))))
         if len(set(spellings)) == len(found):
-            return LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=spellings[:8])
-        distinct = list(dict.fromkeys(filter(None, owners)))
-        if len(distinct) == len(found):
-            return LqlError(
-                Fault.AMBIGUOUS_NAME, message, field=distinct[0].field, candidates=[owner.name for owner in distinct]
-            )
-        return LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=[row["id"] for row in found[:8]])
+            error = LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=spellings[:8])
+        elif len(owners) == len(found):
+            error = LqlError(Fault.AMBIGUOUS_NAME, message, field=owners[0].field, candidates=[o.name for o in owners])
+        else:
+            error = LqlError(Fault.AMBIGUOUS_NAME, message, given=word, candidates=[row["id"] for row in found[:8]])
+        return error if rule.only_reads else leaving_the_choice(error)
+
+    def _described(self, row: Node) -> str:
+        """An object among its namesakes: whose it is, and the spelling that means it alone."""
+        rule = self._rule
+        name, owner = row.get("name") or rule.label(row), rule.owner(row)
+        place = f" in {owner.name}" if owner else ""
+        unique = rule.unique_name(row)
+        return f"{name}{place}" + (f" ({unique})" if unique != name else "")
+
+
+def leaving_the_choice(error: LqlError) -> LqlError:
+    """A write's hint for an ambiguous name is no line to paste, since that would change whichever came first."""
+    if error.fault is Fault.AMBIGUOUS_NAME and error.candidates and not error.hint:
+        how = f"In place of {error.given!r}, say which" if error.given else f"Name its {error.field} too"
+        error.hint = f"{how}: {' or '.join(error.candidates)}"
+    return error
 
 
 def prepare(linear: Linear, rule: NameRule, words: Iterable[str], *, filtering: bool = False) -> Lookup:

@@ -55,7 +55,7 @@ ANYWHERE = Scope()
 
 
 class Owner(NamedTuple):
-    """The team or project that an object belongs to: the field that names one, and its name."""
+    """What an object belongs to, such as a team: the field that names one, and its name."""
 
     field: str
     name: str
@@ -88,7 +88,7 @@ class NameRule(ObjectType):
         super().__init__(name, root, plural)
         self.list_command, self.name_key = list_command, name_key
         self._state_aliases: Mapping[str, str] = {}
-        self._filtering = False
+        self._filtering = self.only_reads = False
 
     @property
     def sets_scope(self) -> bool:
@@ -97,9 +97,10 @@ class NameRule(ObjectType):
     def configured(
         self, state_aliases: Mapping[str, str], *, filtering: bool = False, archived_too: bool = False
     ) -> Self:
-        """A copy of the rule for one look-up, which serves either a filter or a write."""
+        """A copy of the rule for one look-up, which serves a filter, a view (`archived_too`) or a write."""
         rule = copy(self)
         rule._state_aliases, rule._filtering = state_aliases, filtering
+        rule.only_reads = archived_too
         if archived_too and self.auto_archived:
             rule.selection = (*self.selection, self.archive_flags)
             rule.list_flags = (*self.list_flags, "includeArchived")
@@ -408,6 +409,17 @@ class SlugNames(NameRule):
         return str(row["slugId"])
 
 
+class DocumentNames(SlugNames):
+    _OWNERS = (("project", "name"), ("issue", "identifier"))
+
+    def __init__(self) -> None:
+        super().__init__("document", "document", "lql document list", "title")
+        self.selection = (*self.selection, *(f"{field}{{id {key}}}" for field, key in self._OWNERS))
+
+    def owner(self, row: Node) -> Owner | None:
+        return next((Owner(field, row[field][key]) for field, key in self._OWNERS if row[field]), None)
+
+
 class ProjectNames(SlugNames):
     auto_archived, archive_flags = True, "archivedAt trashed"
     lookup_order = 1
@@ -427,6 +439,9 @@ class ProjectNames(SlugNames):
 
     def narrow(self, scope: Scope, chosen: Sequence[Node]) -> Scope:
         return scope._replace(projects=chosen)
+
+    def owner(self, row: Node) -> Owner | None:
+        return Owner("team", Scope(row["teams"]["nodes"]).team_keys)
 
 
 class ProjectStatusNames(NameRule):
@@ -451,7 +466,7 @@ CYCLE_NAMES = CycleNames("cycle", "cycle", "lql cycle list", "number")
 MILESTONE_NAMES = MilestoneNames("milestone", "projectMilestone", "lql milestone list")
 PROJECT_NAMES = ProjectNames()
 PROJECT_STATUS_NAMES = ProjectStatusNames("project status", "projectStatus", plural="projectStatuses")
-DOCUMENT_NAMES = SlugNames("document", "document", "lql document list", "title")
+DOCUMENT_NAMES = DocumentNames()
 EPIC_NAMES = SlugNames("epic", "initiative", "lql epic list", identifier=r"I-\d+")
 INITIATIVE_NAMES = SlugNames("initiative", "initiative", "lql initiative list", identifier=r"I-\d+")
 PROJECT_LABEL_NAMES = LabelNames("project label", "projectLabel", "lql project labels", is_group=False)

@@ -124,7 +124,7 @@ class ObjectSelection:
         reads_all = bool(sorted_here or listing.order or is_reversed)
         needed = self.kind.selection([*fields, *(key.field for key in sorted_here)])
         selection = merged([*needed, *listing.select, *select])
-        with selecting.names_blamed_on_conditions(self.options):
+        with selecting.names_blamed_on_conditions(self.options, writes=self.session.command.writes):
             found = self._matches(selection, () if sorted_here else order, None if reads_all else limit, alongside)
         if not reads_all:
             return found

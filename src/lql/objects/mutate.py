@@ -10,6 +10,7 @@ from lql.model import values
 from lql.model.command import FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
+from lql.model.linked import LinkedReferences
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Result
 from lql.model.selections import Node, Selection
@@ -58,7 +59,7 @@ CUT = OLD.but(name="cut", help="delete such a passage", aliases="remove-text del
 IF_NEW = switch("if-new")
 """`project add Tokamak --team ENG` may mean to change Tokamak, so it makes one only if there is none."""
 IF_UNUSED = switch("if-unused")
-"""`label remove Bug` may be `label remove $ID Bug` with an empty variable, and a delete has no undo."""
+"""`label remove Bug` may be `label remove $ID Bug` with an empty variable, so it deletes only what nothing uses."""
 DETACH_COMMENTS = switch("detach-comments", "change a text that has open inline comments, which may come loose")
 REPLACE_ALL = switch("replace-all", "replace every occurrence")
 APPEND = Option(
@@ -189,8 +190,9 @@ def remove(session: Session, targets: Targets, check: Callable[[Node], None] = l
     def step(node: Node) -> steps.Step:
         check(node)
         removing = steps.removing(kind, node)
-        if removing.erases and (users := _users_of(session, removing)):
-            _refuse_if_only_taking_off(session, removing, users)
+        if IF_UNUSED in session.options:
+            _refuse_if_used(session, removing)
+        elif removing.erases and (users := _users_of(session, removing)):
             facts[removing.label] = {"removed_from": users}
         return removing
 
@@ -207,10 +209,18 @@ def _users_of(session: Session, step: steps.Step) -> list[str]:
     return [str(node[users.label]) for node in read.nodes] + ["and more"] * read.has_more
 
 
-def _refuse_if_only_taking_off(session: Session, step: steps.Step, users: Sequence[str]) -> None:
-    if IF_UNUSED in session.options:
-        message = f"{step.label} is in use, as by {users[0]}, and would be deleted for good. Nothing was changed."
-        hint = "To delete it everywhere, say delete in place of remove. To take it off an issue: lql update --help"
+def _refuse_if_used(session: Session, step: steps.Step) -> None:
+    """An object is in use if anything depends on it, or is linked to it."""
+    from lql.writes.dependents import checks_for_dependents
+
+    kind, checks = step.kind, list(checks_for_dependents(step, ()))
+    linked = [field for field in kind.fields.values() if isinstance(field, LinkedReferences)]
+    itself = reads.One(kind, step.uuid, kind.selection(linked))
+    session.linear.read(itself, *(check.read for check in checks))
+    links = (f"is linked to {name}" for field in linked for name in field.shown(itself.require()))
+    if use := next(filter(None, (*(check.finding() for check in checks), *links)), None):
+        message = f"{step.label} is in use: it {use}. Nothing was changed."
+        hint = "To delete it all the same, say delete in place of remove. To take it off an issue: lql update --help"
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
 
 

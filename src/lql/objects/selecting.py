@@ -8,6 +8,7 @@ from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches
+from lql.linear.names import leaving_the_choice
 from lql.model import values
 from lql.model.conditions import flags, two_way
 from lql.model.conditions.tree import Condition, Operator, SortKey, Term, Written, conjuncts, leaves
@@ -90,7 +91,7 @@ def conditions_of(session: Session, kind: Kind, options: Options) -> list[Condit
 
 
 @contextmanager
-def names_blamed_on_conditions(options: Options) -> Iterator[None]:
+def names_blamed_on_conditions(options: Options, *, writes: bool) -> Iterator[None]:
     """Make the error for a name inside a written condition blame that flag, and offer the condition corrected."""
     try:
         yield
@@ -99,6 +100,8 @@ def names_blamed_on_conditions(options: Options) -> Iterator[None]:
             if isinstance(given.value, Written) and _names_in(given.value.condition, error):
                 _blame(error, given.option, given.text)
                 break
+        if writes:
+            leaving_the_choice(error)
         raise
 
 

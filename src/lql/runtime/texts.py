@@ -1,5 +1,6 @@
 """The texts of a line: inline, in a file or on stdin. They are read first, to be kept whatever fails next."""
 
+import os
 import re
 from typing import Any
 
@@ -82,6 +83,7 @@ def _with_text(session: Session, given: Given) -> Given:
     if value == "-":
         return _text(session, option.file_of or option, stdin.read(session.host.stdin), "stdin", option)
     if option.file_of:
+        _refuse_template_name(session, given)
         try:
             text = files.read_text(session.path(value))
         except LqlError as error:
@@ -93,6 +95,16 @@ def _with_text(session: Session, given: Given) -> Given:
         return _text(session, option, files.read_text(path), value[1:], option)
     inline_text.refuse_reference(session, given)
     return inline_text.with_line_breaks(session, given)
+
+
+def _refuse_template_name(session: Session, given: Given) -> None:
+    """Where no template can be applied, --template names a file, and the caller may not know that."""
+    command, option, path = session.command, given.option, session.path(given.value)
+    is_name = path.name == given.value and not path.suffix and not os.path.lexists(path)
+    if is_name and TEMPLATE.name in option.aliases.split() and TEMPLATE not in command.options:
+        message = f"{command.name} takes no template, and there is no file {given.value!r}."
+        hint = f"Only a new issue takes one. Put the text in a file, and give that to {option.flag}."
+        raise LqlError(Fault.INVALID_VALUE, message, param=option.flag, hint=hint)
 
 
 def _text(session: Session, option: Option[str], text: str, source: str, named_by: Option[Any]) -> Given:

@@ -1,6 +1,6 @@
 """Epics, as in Rust lql: an initiative with one project behind it, which holds its issues."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.issues import comments
@@ -39,7 +39,7 @@ from lql.runtime.session import Session
 from lql.workspace.projects import with_teams
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
-from lql.writes.steps import Action, Plan, Step
+from lql.writes.steps import Action, Plan, State, Step
 
 _EPIC_PROJECTS = Nested("projects", ("id name", Nested("teams", ("id key",), 10)), 4, OWN_PROJECTS_ONLY)
 EPIC = Kind(
@@ -129,25 +129,36 @@ def _plan_create(linear: Linear, title: str, changes: Sequence[FieldChange], tea
     return Plan([epic, *_new_project_steps(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
 
 
-def _plan_update(linear: Linear, targets: Targets, update: Update, note: Callable[[str], None]) -> Plan:
-    """Plan the update of an epic, and of the fields that its project repeats."""
+def _left_behind(session: Session, project: Node) -> Snapshot:
+    """The project's values that should have followed the epic's in the last write to it, had Linear not refused."""
+    for op in session.writer.journal.find(about=project["id"], limit=1):
+        for step in op.steps if any(step.kind is EPIC for step in op.steps) else ():
+            if step.uuid == project["id"] and step.state is State.FAILED:
+                return {name: step.before[name] for name in step.want}
+    return {}
+
+
+def _plan_update(session: Session, targets: Targets, update: Update) -> Plan:
+    """Plan the update of an epic, and of each field of its project that has agreed with the epic's so far."""
+    linear = session.linear
 
     def plan_one(epic: Node) -> list[Step]:
         backing, step = _project_of(epic), update.step(epic)
         if backing is None:
             return [step]
-        # What was asked for, not only what changes: an earlier run may have reached the epic alone.
-        want = _mirrored(update.asked(epic) | step.want)
+        asked = update.asked(epic) | step.want
+        want, before = _mirrored(asked), _mirrored(EPIC.snapshot(epic, asked))
         project = names.fetch(linear, PROJECT_KIND, backing["id"], PROJECT_KIND.write_selection(want))
-        stored = PROJECT_KIND.snapshot(project, want)
-        if (
-            update.edits_text
-            and "description" in want
-            and stored["description"].value != step.before["description"].value
-        ):
-            del want["description"]
-            note(f"the project {backing['name']} has a text of its own, which is left as it is")
-        want = {n: w for n, w in want.items() if not already_so(PROJECT_KIND.fields[n], w.value, stored[n].value)}
+
+        def has(name: str, value: FieldValue) -> bool:
+            field = PROJECT_KIND.fields[name]
+            return already_so(field, value.value, field.stored(project))
+
+        want = {name: new for name, new in want.items() if not has(name, new)}
+        before |= _left_behind(session, project)
+        for name in [name for name in want if not has(name, before[name])]:
+            del want[name]
+            session.console.note(f"the project {backing['name']} has a {name} of its own, which is left as it is")
         if not want:
             return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]
         return [step, steps.changing(PROJECT_KIND, project, Action.UPDATE, want, step.subject)]
@@ -162,7 +173,7 @@ def _itself_and_its_project(epic: Node) -> list[Row]:
 
 def _plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
     """Plan to put issues in the epic's project. Every issue must exist before any is moved."""
-    found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.selection([]), "name", *_PROJECTS]))
+    found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.write_selection(_MIRRORED), *_PROJECTS]))
     found = names.prepare_targets(linear, ISSUE, targets.refs, ISSUE.write_selection())
     linear.read(*found_epic.reads, *found.reads)
     epic, issues = found_epic.one(ref), {node["id"]: node for node in map(found.one, targets.refs)}
@@ -183,10 +194,12 @@ def _ready_project(linear: Linear, epic: Node, teams: dict[str, str]) -> tuple[l
     def all_of(teams: dict[str, str]) -> Snapshot:
         return {"teams": FieldValue(members.replace_with(teams).to_json(), sorted(teams.values()))}
 
-    backing, title = _project_of(epic), FieldValue(epic["name"], epic["name"])
+    backing = _project_of(epic)
     if backing is None:
         made = _new_project_steps(
-            epic["slugId"], FieldValue(epic["id"], epic["name"]), _mirrored({"title": title}) | all_of(teams)
+            epic["slugId"],
+            FieldValue(epic["id"], epic["name"]),
+            _mirrored(EPIC.snapshot(epic, _MIRRORED)) | all_of(teams),
         )
         return made, FieldValue(made[0].uuid, made[0].label)
     project_value = FieldValue(backing["id"], backing["name"])
@@ -222,10 +235,7 @@ def _create(session: Session, options: Options) -> Result:
 
 def _update(session: Session, options: Options) -> Result:
     targets, change = _EPICS.targets(session, options), mutate.updating(session, options, EPIC)
-    outcome = session.writer.run(
-        lambda: _plan_update(session.linear, targets, change(), session.console.note),
-        targets.locks,
-    )
+    outcome = session.writer.run(lambda: _plan_update(session, targets, change()), targets.locks)
     return mutate.receipt(session, outcome)
 
 

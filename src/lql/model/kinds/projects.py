@@ -172,6 +172,7 @@ PROJECT_KIND = Kind(
         Dependents("now has the document {}", "title", "documents"),
         Dependents("now has the milestone {}", "name", "projectMilestones"),
         Dependents("has a status update now", "id", "projectUpdates"),
+        Dependents("is now in an initiative", "id", "initiativeToProjects"),
         ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"project": this}),
     ],
 )

@@ -41,15 +41,19 @@ def plan_each(
     selection: Selection,
     plan_one: Callable[[Node], Sequence[Step]],
     alongside: Sequence[Read] = (),
+    is_meant: Callable[[Node], bool] = lambda _: False,
 ) -> Plan:
-    """Read the targets, and `alongside` in the same request. A target that cannot be planned fails alone."""
+    """Read the targets, and `alongside` in the same request. A target that cannot be planned fails alone.
+
+    `is_meant` tells a target from its namesakes.
+    """
     found = names.prepare_targets(linear, targets.kind, targets.refs, selection)
     linear.read(*alongside, *found.reads)
     planned: list[Step] = []
     nodes: dict[str, Node] = {}
     for ref in targets.refs:
         try:
-            node = found.one(ref, targets.scope)
+            node = found.one_preferring(ref, targets.scope, is_meant)
             if node["id"] not in nodes:
                 nodes[node["id"]] = node
                 planned += plan_one(node)
@@ -106,9 +110,13 @@ class Update:
         body = self._kind.body
         return body is not None and body.has_inline_comments and body.name in written
 
-    @property
-    def edits_text(self) -> bool:
-        return bool(self._edits)
+    def names_owner_of(self, node: Node) -> bool:
+        """Whether the changes name the owner that the object has. If they say no more, they move some other one."""
+        owner = self._kind.name_rule.owner(node)
+        if owner is None or not (self._edits or len(self._changes) > 1):
+            return False
+        named = self._resolver.object_for(self._changes, owner.field)
+        return named is not None and named["id"] == self._kind.fields[owner.field].stored(node)
 
     def asked(self, node: Node) -> Snapshot:
         """The values that the changes name, whether or not the object has them already."""
@@ -174,7 +182,7 @@ def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
 
 
 def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
-    return plan_each(linear, targets, update.selection, update.steps, update.reads)
+    return plan_each(linear, targets, update.selection, update.steps, update.reads, update.names_owner_of)
 
 
 def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
