@@ -89,3 +89,10 @@ def test_updates_are_listed_newest_first_and_keep_the_health(lql, noun, name):
     assert len(lql.json(f"{noun} list --health red").data) == 1
     lql("undo", op).ok()
     assert lql.json(f"{noun} view {name}").data["latest_update"]["body"] == "First"
+
+
+def test_undo_spares_an_initiative_to_which_another_has_added_a_project(lql):
+    ops = [lql.json(f"initiative create {name} --project Observability --agent a").data["op"] for name in ("I", "II")]
+    lql("initiative update I --project Tokamak --agent a").ok()
+    lql("initiative update II --project Tokamak --agent other").ok()
+    assert [lql(f"undo {op} --agent a").code for op in ops] == [0, 6]

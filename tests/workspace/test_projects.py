@@ -50,3 +50,9 @@ def test_undo_spares_a_project_that_another_has_put_in_an_initiative(lql):
     op = lql.json("project create Fresh --team PROD --agent a").data["op"]
     lql("initiative create Big --project Fresh --agent other").ok()
     assert lql(f"undo {op} --agent a").code == 6
+
+
+def test_an_undo_that_cannot_empty_a_text_says_what_else_to_put_back(lql):
+    lql("milestone create Gamma --project Tokamak --target-date 2031-01-01").ok()
+    op = lql.json("milestone update Gamma -d First --target-date none").data["op"]
+    assert "2031-01-01" in lql(f"undo {op}").error["hint"]

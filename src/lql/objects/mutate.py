@@ -10,7 +10,6 @@ from lql.model import values
 from lql.model.command import FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
-from lql.model.linked import LinkedReferences
 from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Result
 from lql.model.selections import Node, Selection
@@ -210,15 +209,11 @@ def _users_of(session: Session, step: steps.Step) -> list[str]:
 
 
 def _refuse_if_used(session: Session, step: steps.Step) -> None:
-    """An object is in use if anything depends on it, or is linked to it."""
     from lql.writes.dependents import checks_for_dependents
 
-    kind, checks = step.kind, list(checks_for_dependents(step, ()))
-    linked = [field for field in kind.fields.values() if isinstance(field, LinkedReferences)]
-    itself = reads.One(kind, step.uuid, kind.selection(linked))
-    session.linear.read(itself, *(check.read for check in checks))
-    links = (f"is linked to {name}" for field in linked for name in field.shown(itself.require()))
-    if use := next(filter(None, (*(check.finding() for check in checks), *links)), None):
+    checks = list(checks_for_dependents(step, ()))
+    session.linear.read(*(check.read for check in checks))
+    if use := next(filter(None, (check.finding() for check in checks)), None):
         message = f"{step.label} is in use: it {use}. Nothing was changed."
         hint = "To delete it all the same, say delete in place of remove. To take it off an issue: lql update --help"
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)

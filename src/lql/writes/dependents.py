@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lql.linear import reads
 from lql.linear.query_builder import Argument
 from lql.model.kind import Dependents
+from lql.model.linked import LinkedReferences
 from lql.model.selections import Nested, Node
 from lql.writes.steps import Step
 
@@ -48,7 +49,28 @@ def checks_for_dependents(step: Step, allowed: Container[str]) -> Iterator[Check
 
         return Check(read, finding)
 
-    return map(check, step.kind.dependents)
+    yield from map(check, step.kind.dependents)
+    for field in step.kind.fields.values():
+        if isinstance(field, LinkedReferences) and field.link.listed_on == field.member_end:
+            yield _check_for_links(step, field, allowed)
+
+
+def _check_for_links(step: Step, field: LinkedReferences, allowed: Container[str]) -> Check:
+    """For links that only their other end lists, as a project does those to its initiatives."""
+    connection, own_end = field.link.connection, field.link.kind.fields[field.own_end]
+    selection = (f"id {field.label}", Nested(connection, ("id", *own_end.select), 10))
+    within = (step.kind.root, step.uuid)
+    read = reads.Many(field.key, selection, root=field.names.root, within=within, first_page=2)
+
+    def finding() -> str | None:
+        for member in read.nodes:
+            if any(
+                own_end.stored(link) == step.uuid and link["id"] not in allowed for link in member[connection]["nodes"]
+            ):
+                return f"now has the {field.member_end} {member[field.label]}"
+        return None
+
+    return Check(read, finding)
 
 
 def check_for_text(step: Step) -> Iterator[Check]:

@@ -183,7 +183,12 @@ def _revert_step(step: Step, node: Node) -> Step:
         for name, earlier in step.before.items()
         if name in changed
     }
-    return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+    try:
+        return steps.changing(kind, node, Action.UPDATE, want) if want else steps.unchanged(kind, node)
+    except LqlError as error:  # such as a first text, which Linear cannot empty again
+        rest = "; ".join(f"{name} was {in_sentence(old.shown)}" for name, old in want.items() if name != error.field)
+        error.hint = f"Put the rest back with an update: {rest}. " * bool(rest) + f"For the {error.field}: {error.hint}"
+        raise
 
 
 def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str]) -> None:
