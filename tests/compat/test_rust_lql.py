@@ -376,8 +376,6 @@ def test_defect_13_a_view_is_whole(lql):
 
 def test_defect_14_an_epic_write_is_not_half_applied_in_silence(lql, server):
     assert lql.json(f"epic add {EXISTING_EPIC} PROD-42").data[0]["changes"] == []
-    for owner in (f"epic update {EXISTING_EPIC}", "project update Tokamak"):
-        lql(f"{owner} --summary Same").ok()
     server.fault("success_false", match="projectUpdate", times=-1)
     assert lql.json(f"epic update {EXISTING_EPIC} --summary New").error["changes"][0]["field"] == "summary"
     server.reset(data=False)

@@ -74,23 +74,12 @@ def test_an_epic_with_two_projects_is_read_whole_but_not_written(lql, server):
     assert server.stats["mutations"] == 0
 
 
-@pytest.mark.parametrize(
-    ("flag", "values"),
-    [
-        ("--title", ("Own", "New")),
-        ("--summary", ("Own", "New")),
-        ("--description", ("Own", "New")),
-        ("--target-date", ("2031-01-01", "2032-02-02")),
-    ],
-)
-def test_a_field_of_the_project_follows_only_while_the_two_agree(lql, flag, values):
-    own, new = values
-    lql("epic create Imports --team PROD -d Why --summary Short --target-date 2030-01-01").ok()
-    project = lql.json("project view Imports").data["id"]
-    lql("project", "update", project, flag, own).ok()
-    before = lql.json(f"project view {project}").data
-    assert "of its own" in lql("epic", "update", "Imports", flag, new).ok().err
-    assert lql.json(f"project view {project}").data | {"epics": None} == before | {"epics": None}
+def test_a_project_keeps_a_description_of_its_own(lql):
+    lql("epic create Imports --team PROD -d Why").ok()
+    lql("project update Imports -d Own --summary Own").ok()
+    assert "of its own" in lql("epic update Imports -d New --summary New").ok().err
+    project = lql.json("project view Imports").data
+    assert (project["description"], project["summary"]) == ("Own", "New")
 
 
 def test_a_project_that_add_makes_starts_in_step(lql):

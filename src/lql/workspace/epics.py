@@ -139,7 +139,7 @@ def _left_behind(session: Session, project: Node) -> Snapshot:
 
 
 def _plan_update(session: Session, targets: Targets, update: Update) -> Plan:
-    """Plan the update of an epic, and of each field of its project that has agreed with the epic's so far."""
+    """Plan the update of an epic, and of the fields that its project repeats. A text of the project's own is kept."""
     linear = session.linear
 
     def plan_one(epic: Node) -> list[Step]:
@@ -156,9 +156,9 @@ def _plan_update(session: Session, targets: Targets, update: Update) -> Plan:
 
         want = {name: new for name, new in want.items() if not has(name, new)}
         before |= _left_behind(session, project)
-        for name in [name for name in want if not has(name, before[name])]:
-            del want[name]
-            session.console.note(f"the project {backing['name']} has a {name} of its own, which is left as it is")
+        if "description" in want and project["content"] and not has("description", before["description"]):
+            del want["description"]
+            session.console.note(f"the project {backing['name']} has a description of its own, which is left as it is")
         if not want:
             return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]
         return [step, steps.changing(PROJECT_KIND, project, Action.UPDATE, want, step.subject)]
