@@ -107,3 +107,13 @@ def test_an_empty_list_adds_nothing_and_replaces_only_when_told_to(lql, server):
     assert (lql.json(view).data[0] | {"checksum": ""}, server.issue("PROD-42")["priority"]) == (before, 1)
     lql("apply -", input=item(set_labels=[])).ok()
     assert server.issue("PROD-42")["labels"] == set()
+
+
+@pytest.mark.parametrize("nothing", [None, "none"])
+@pytest.mark.parametrize("key", ["blocked_by", "blocks", "related_to", "duplicate_of", "subscribers", "labels"])
+def test_null_and_none_clear_every_set(lql, key, nothing):
+    lql("apply -", input=item(**{key: {"subscribers": "dana", "labels": "Bug"}.get(key, "ENG-1")})).ok()
+    assert lql("apply -", input=item(**{key: ""})).code == 2
+    for _ in range(2):
+        lql("apply -", input=item(**{key: nothing}, state="In Progress")).ok()
+        assert lql.json("export --where 'id = PROD-42'").data[0][key] == []

@@ -32,7 +32,7 @@ def apply(session: Session, request: Request) -> Result:
     text = files.read_text(request.path, files.MAX_PLAN_BYTES)
     session.writer.carries(text.encode(), defines_write=False)
     faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
-    memory = AppliedCells(session.writer.journal, request.path, digest(text))
+    memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
     found = csv_rows.read(text, name, faults, note) if faults.unit == "row" else entries.read(text, name)
     contents = read(session, request, found, faults, memory)
@@ -66,11 +66,13 @@ def apply(session: Session, request: Request) -> Result:
             session.console.warn(error.message)
     _say_what_was_left(session, planner)
     untouched = contents.item_count - len({step.subject for step in outcome.steps})
+    skipped = {"already": planner.edits.already, "not_written_again": planner.edits.taken_back}
+    named = {key: _listed(names) for key, names in skipped.items() if names}
     if not outcome.steps:
-        return _nothing_to_write(session, untouched)
+        return _nothing_to_write(session, untouched, **named)
     updated = {step.subject for step in outcome.steps} - {new.name for new in contents.new}
     result = _receipt(session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, updated)
-    return result._replace(above={**result.above, "unchanged": untouched}) if untouched > 0 else result
+    return result._replace(above={**result.above, **({"unchanged": untouched} if untouched > 0 else {}), **named})
 
 
 def _write(session: Session, request: Request, contents: Contents, faults: Faults) -> tuple[Planner, Outcome]:
@@ -86,9 +88,9 @@ def _write(session: Session, request: Request, contents: Contents, faults: Fault
     return planner, outcome
 
 
-def _nothing_to_write(session: Session, untouched: int) -> Result:
+def _nothing_to_write(session: Session, untouched: int, **named: str) -> Result:
     session.console.note("no row has an edit that is not written yet, so nothing was; --as-new creates every row")
-    return Result([], above={"unchanged": untouched})
+    return Result([], above={"unchanged": untouched, **named})
 
 
 def _say_what_was_left(session: Session, planner: Planner) -> None:
@@ -96,6 +98,7 @@ def _say_what_was_left(session: Session, planner: Planner) -> None:
         (planner.left_out, "left out, since they mean nothing where the copies are"),
         (planner.edits.damaged, "not written, since only a spreadsheet has changed them"),
         (planner.edits.taken_back, "not written again, since they were changed in Linear afterwards (--again does)"),
+        (planner.edits.already, "not written again, since this file has done so before (--again does)"),
         (planner.edits.left_alone, "the issues keep what the file lacks (to take it away: none, or remove_FIELD) in"),
     )
     for names, remark in remarks:

@@ -39,7 +39,12 @@ def undone_work(item: Item, applied: Applied, issue: Node, planned: Sequence[Ste
         changed = [
             field for field in _changed_since_export(item, applied, issue) if _matters(field, item, {*want, *relations})
         ]
-        return f"Changed in Linear since the export: {_now(changed, issue)}." if changed else None
+        if changed:
+            return f"Changed in Linear since the export: {_now(changed, issue)}."
+        if not again and (contested := _written_from_another_copy(item, applied, issue)):
+            advice = "To write this one's cells, add --again; to keep those, delete the row."
+            return f"Another copy of this export was applied: {_now(contested, issue)}. {advice}"
+        return None
     if _is_out_of_date(item, issue):
         return f"Its issue was updated after the export, and the row differs in {', '.join(want) or 'its relations'}."
     if again:
@@ -59,6 +64,17 @@ def _changed_since_export(item: Item, applied: Applied, issue: Node) -> list[Fie
         if item.checksum.covers(name)
         and not item.checksum.matches(name, field.shown(issue))
         and sum_of(name, field.shown(issue)) not in (applied.left.get(name), applied.cells.get(name))
+    ]
+
+
+def _written_from_another_copy(item: Item, applied: Applied, issue: Node) -> list[Field]:
+    """Nothing tells a cell that was put back from one that was never touched in this copy."""
+    sums = {cell.key.name: sum_of(cell.key.name, cell.value) for cell in item.cells}
+    return [
+        field
+        for name, field in COLUMNS.items()
+        if name in applied.elsewhere and name in sums
+        if sums[name] not in (applied.cells[name], sum_of(name, field.shown(issue)))
     ]
 
 

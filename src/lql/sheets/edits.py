@@ -29,6 +29,7 @@ _ADDITIONS = {option.flag for option in (COMMENT, *mutate.TEXT_OPTIONS)}
 """What would happen twice if it were sent twice."""
 _QUALIFIERS = {SECTION.flag, mutate.REPLACE_ALL.flag}
 _TEXT_EDITS = {"description", *_ADDITIONS} - {COMMENT.flag}
+_DESCRIPTION = COLUMNS["description"]
 _PAIRED = {mutate.OLD.flag, mutate.NEW.flag}
 
 
@@ -93,6 +94,8 @@ class Edits:
         """The columns that lack something which the issue has, with no checksum to say that this is meant."""
         self.taken_back: dict[str, None] = {}
         """The cells that were written before, and have changed in Linear since."""
+        self.already: dict[str, None] = {}
+        """The other cells that are left out because they were written before, unless the issue shows their value."""
 
     def find(self, linear: Linear, rows: Sequence[Row]) -> list[Edit]:
         found: dict[str, tuple[Row, Node]] = {}
@@ -112,10 +115,23 @@ class Edits:
 
     def _edit(self, row: Row, issue: Node, *, is_listed: bool) -> Edit:
         cells = row.item.cells if self._again else self._not_yet_applied(row, issue)
+        self._name_left_out(row, issue, {cell.key.name for cell in cells})
         edited = [each for cell in cells for each in self._as_edit(row.item, cell, issue, is_listed=is_listed)]
         if len(edited) < len(row.item.cells) and all(cell.key.option.name == EXPECT.name for cell in edited):
             edited = []
         return Edit(row, issue, row.item._replace(cells=edited), is_listed)
+
+    def _name_left_out(self, row: Row, issue: Node, kept: set[str]) -> None:
+        for cell in row.item.cells:
+            if cell.key.name in kept or (_is_same(cell, issue) if cell.key.shows else cell.is_empty):
+                continue
+            name, op = cell.key.name, row.applied.ops.get(cell.key.name)
+            said = f"{row.issue} {name.removeprefix('--')}" + f" (op {op})" * bool(op)
+            column = _DESCRIPTION.name if name in _TEXT_EDITS else name
+            if column in row.applied.left and _has_changed(COLUMNS[column], row.applied.left[column], issue):
+                self.taken_back[said] = None
+            elif name in _ADDITIONS or cell.key.shows in RELATION_COLUMNS:
+                self.already[said] = None
 
     def _not_yet_applied(self, row: Row, issue: Node) -> list[Cell]:
         """Drop what the file has written before.
@@ -127,8 +143,6 @@ class Edits:
         expects = {cell.key.name for cell in item.cells if cell.key.gives and cell.key.option.name == EXPECT.name}
         fresh = {cell.key.name for cell in item.cells if not row.is_applied(cell)}
         changed = {name for name, sum in row.applied.left.items() if _has_changed(COLUMNS[name], sum, issue)}
-        if item.checksum:
-            self.taken_back |= {f"{row.issue} {name}": None for name in sorted(names & changed - fresh)}
         if not fresh and (item.checksum or (expects and not changed)):
             return []
         kept = fresh | expects | (set() if item.checksum else names - _ADDITIONS)
@@ -170,7 +184,9 @@ class Edits:
         kept, new = _kept_and_new(cell, present)
         gone = [ref for _, ref in present if ref not in kept]
         says_none = [str(word).lower() for word in new] == ["none"]
-        if item.was_exported(cell) or (field.tracked and is_provably_fresh(item, issue)):
+        clears = says_none or (cell.value is None and not is_listed)
+        shows_all = item.was_exported(cell) or (field.tracked and is_provably_fresh(item, issue))
+        if shows_all or (clears and field in RELATION_COLUMNS):
             new = [] if says_none else new
             if field.replacing:
                 yield Cell(keys.meaning(field.replacing.name, keys.UPDATING), [*kept, *new])
@@ -178,9 +194,11 @@ class Edits:
                 removing = field.removing.name if field.removing else f"remove-{field.name}"
                 both = (Cell(keys.meaning(removing, keys.UPDATING), gone), cell._replace(value=new))
                 yield from (each for each in both if each.value)
-        elif not is_listed and isinstance(field, References):
-            self.left_alone |= dict.fromkeys([field.name] * bool(gone and cell.value is not None and not says_none))
+        elif not is_listed and (cell.is_blank or isinstance(field, References)):
+            self.left_alone |= dict.fromkeys([field.name] * bool(gone and not clears))
             yield cell
+        elif cell.value is None:
+            self._fault(item, f"{cell.key.text}: It is null in a listed row, which may be old. To clear, write none.")
         elif gone and field.replacing and not says_none:
             advice = f"Edit an export instead, or call the column {field.replacing.name.replace('-', '_')}."
             self._fault(item, f"{cell.key.text}: It lacks one that its issue has, which may be newer. {advice}")
@@ -225,6 +243,7 @@ def _with_issues(linear: Linear, rows: Sequence[Row]) -> Iterator[tuple[Row, Nod
     """Yield each row with its issue. Each missing one costs a request, so after a few of those the rest go unread."""
     fields = {cell.key.shows for row in rows for cell in row.item.cells if cell.key.shows}
     fields |= {*COLUMNS.values()} if any(row.item.checksum for row in rows) else set()
+    fields |= {_DESCRIPTION} if any(row.adds and _DESCRIPTION.name in row.applied.left for row in rows) else set()
     selection = merged([*ISSUE.write_selection(), *ISSUE.selection(sorted(fields, key=lambda f: f.name)), "updatedAt"])
     missing = 0
     for start in range(0, len(rows), _ISSUES_A_BATCH):

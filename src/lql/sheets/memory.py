@@ -1,4 +1,7 @@
-"""What earlier runs of a plan file have done. The journal keeps it under the file's path."""
+"""What earlier runs of a plan file have done. The journal keeps it under the file's path.
+
+An exported row is known by its checksum under any path. A pipe is no file: it repeats only as a command line does.
+"""
 
 import json
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -18,10 +21,11 @@ from lql.model import values
 from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, merged
+from lql.runtime.session import Session
 from lql.sheets.items import Item
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
-from lql.writes.journal import Journal
+from lql.writes.history import RECENT_SECONDS
 from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
@@ -35,9 +39,12 @@ class MadeIssues:
     Send `reads` before asking about an item. `destination` keeps the copies in one team apart from those in another.
     """
 
-    def __init__(self, journal: Journal, path: Path, destination: str | None) -> None:
-        self._journal, self._path, self._prefix = journal, path, f"{destination.upper()}: " if destination else ""
-        self._known = journal.plan_items(path)
+    def __init__(self, session: Session, path: Path, destination: str | None) -> None:
+        self._journal, self._path = session.writer.journal, path
+        self._prefix = f"{destination.upper()}: " if destination else ""
+        self._known = self._journal.plan_items(path)
+        if _is_piped(session, path) and self._is_past_repeating(session):
+            self._known = {}
         self._uuids: dict[str, str] = {}
         self._reads: list[reads.Many] = []
         self.differences: dict[str, list[str]] = {}
@@ -50,6 +57,15 @@ class MadeIssues:
         self._found: dict[str, Step] = {}
         self._retitled: list[str] = []
         self._corrected: dict[str, str] = {}
+
+    def _is_past_repeating(self, session: Session) -> bool:
+        """Whether the plan was finished by another agent, or too long ago for this run to be a repeat."""
+        uuid = next((uuid for key, uuid in self._known.items() if key.startswith(self._prefix + _title_key(""))), None)
+        runs = [op for op in self._journal.find(about=uuid) if op.intent.argv[:1] == ["apply"]] if uuid else []
+        if not (runs and runs[0].is_complete):
+            return False
+        age = session.linear.clock.time() - runs[0].at
+        return runs[0].intent.agent != session.settings.agent or age > RECENT_SECONDS
 
     def reads(self, titles: Mapping[str, str]) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
@@ -172,14 +188,18 @@ class MadeIssues:
         moved = [name for name in self.never_stored if {"team", "parent"} & {*known[name]}]
         retitled = self._retitled
         strangers = [name for name in retitled if "team" in known[name] or len(retitled) == len(known) > 1]
-        strangers += [name for name in (*retitled, *moved) if self._uuids[name] in used]
+        strangers += [name for name in retitled if self._uuids[name] in used]
+        strangers += [name for name in moved if planned or "team" in known[name]]
         if strangers:
             issue = self.issues[self._uuids[strangers[0]]]
             message = (
                 f"{self._path.name} held another plan before: {strangers[0][:40]!r} is {issue['identifier']}, "
                 f"{issue['title'][:60]!r}. Nothing was written."
             )
-            hint = "Give a new plan a new file name. To retitle an issue: lql update ID --title TEXT"
+            hint = "Give a new plan a new file name. To retitle or move an issue, give its item the id."
+            if "team" in known[strangers[0]]:
+                team = self._found[strangers[0]].want["team"].shown
+                hint = f"To make the plan in that team too, add --as-new --team {team}. {hint}"
             raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
 
     def remember(self, created: Sequence[Step], related: Mapping[str, Step]) -> None:
@@ -195,13 +215,16 @@ class Applied(NamedTuple):
     """What a file has written to one issue: the sums of its `cells`, and of the values that they `left` in Linear.
 
     `displaced` has each field that changed only along with others, and the sums that their cells had before.
+    `ops` has the write of each cell. Those `elsewhere` were last written from what may be another copy of the export.
     """
 
     cells: Mapping[str, str] = {}
     left: Mapping[str, str] = {}
     displaced: Mapping[str, Mapping[str, str]] = {}
+    ops: Mapping[str, int | None] = {}
+    elsewhere: frozenset[str] = frozenset()
 
-    def after(self, run: Row, exported: Checksum | None) -> "Applied":
+    def after(self, run: Row, exported: Checksum | None, *, is_own: bool) -> "Applied":
         edited = {name for name, sum in run["cells"].items() if self.cells.get(name) != sum}
         displaced = {
             name: causes
@@ -212,32 +235,36 @@ class Applied(NamedTuple):
             causes = [cause for cause in edited if cause in COLUMNS and name in COLUMNS[cause].affects]
             if exported and causes:
                 displaced[name] = {cause: self.cells.get(cause, exported.sum_of(cause)) for cause in causes}
-        return Applied({**self.cells, **run["cells"]}, {**self.left, **run["left"]}, displaced)
+        ops = {**self.ops, **dict.fromkeys(edited, run["op"])}
+        elsewhere = self.elsewhere.difference(run["cells"]) if is_own else self.elsewhere | edited
+        return Applied({**self.cells, **run["cells"]}, {**self.left, **run["left"]}, displaced, ops, elsewhere)
 
 
 class AppliedCells:
     """What has been written for each item with an `id`. `version` is a digest of the file as it is now."""
 
-    def __init__(self, journal: Journal, path: Path, version: str) -> None:
-        self._journal, self._path, self._version = journal, path, version
-        self._known = journal.plan_items(path)
+    def __init__(self, session: Session, path: Path, version: str) -> None:
+        self._session, self._journal, self._path, self._version = session, session.writer.journal, path, version
+        self._uri, self._is_piped = path.as_uri(), _is_piped(session, path)
+        self._known = self._journal.plan_items(path)
         self._steps: dict[int, dict[str, list[Step]]] = {}
         self._undoes: dict[int, bool] = {}
+        self._is_own = {self._uri: True}
 
     def of(self, item: Item) -> Applied:
         """A write counts once it has landed. An undo frees it, unless it is an export's that has been edited since."""
         earlier = dict(self._by_release_0_2(item))
         applied = Applied(earlier, earlier)
-        for run in self._runs(item):
+        for uri, run in self._runs(item):
             own = self._steps_of(run["op"]).get(values.named_issue(item.id), [])
             may_be_freed = not item.checksum or run["version"] == self._version
             if all(step.state is State.DONE for step in own) and not (may_be_freed and any(map(self._is_undone, own))):
-                applied = applied.after(run, item.checksum)
+                applied = applied.after(run, item.checksum, is_own=self._is_this_file(uri))
         return applied
 
     def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
         by_issue, records = steps.by_subject(step for step in sent if step.kind is ISSUE), {}
-        for item in items:
+        for item in (item for item in items if item.checksum or not self._is_piped):
             left = {
                 name: sum_of(name, new.shown)
                 for step in by_issue.get(values.named_issue(item.id), ())
@@ -247,12 +274,36 @@ class AppliedCells:
             cells = {cell.key.name: sum_of(cell.key.name, cell.value) for cell in item.cells}
             if left or not cells.items() <= self.of(item).cells.items():
                 run = {"op": op, "version": self._version, "cells": cells, "left": left}
-                records[_key_of(item)] = json.dumps([*self._runs(item), run])
+                runs = self._runs(item)
+                own = [each for uri, each in runs if uri == self._uri]
+                records[_key_of(item)] = json.dumps([*own, run | {"turn": len(runs)}])
         if records:
             self._journal.remember_plan_items(self._path, records)
 
-    def _runs(self, item: Item) -> list[Row]:
-        return list(json.loads(self._known.get(_key_of(item), "[]")))
+    def _runs(self, item: Item) -> list[tuple[str, Row]]:
+        """The item's earlier runs in their order, each with the URI of its file."""
+        if item.checksum:
+            records = self._of_every_file.get(_key_of(item), {})
+        else:
+            records = {} if self._is_piped else {self._uri: self._known.get(_key_of(item), "[]")}
+        runs = [(uri, run) for uri, record in records.items() for run in json.loads(record)]
+        return sorted(runs, key=lambda pair: pair[1].get("turn", -1))
+
+    @cached_property
+    def _of_every_file(self) -> dict[str, dict[str, str]]:
+        records: dict[str, dict[str, str]] = {}
+        for uri, key, record in self._journal.plan_items_anywhere(APPLIED):
+            records.setdefault(key, {})[uri] = record
+        return records
+
+    def _is_this_file(self, uri: str) -> bool:
+        """A file that is gone is taken to have been moved here."""
+        if uri not in self._is_own:
+            from urllib.request import url2pathname
+
+            path = Path(url2pathname(uri.removeprefix("file://")))
+            self._is_own[uri] = not (_is_piped(self._session, path) or path.exists())
+        return self._is_own[uri]
 
     def _by_release_0_2(self, item: Item) -> Iterable[tuple[str, str]]:
         """That kept a row's checksum after the write, under the one that it was exported with."""
@@ -283,6 +334,11 @@ def _relations_of(issue: Node) -> Iterator[tuple[str, Node, str]]:
         yield from (
             (column.name, other, each["id"]) for each in relation_steps.between(issue, other["id"], column.word)
         )
+
+
+def _is_piped(session: Session, path: Path) -> bool:
+    """A pipe's text is kept as a draft, which is also what its retry names."""
+    return path.parent == session.state.drafts.resolve()
 
 
 def _key_of(item: Item) -> str:

@@ -37,7 +37,7 @@ class Planner:
     def __init__(self, session: Session, request: Request, contents: Contents, faults: Faults) -> None:
         self._session, self._linear, self._request, self._contents = session, session.linear, request, contents
         self._faults, self._conflicts = faults, Faults(faults.unit)
-        self.made = MadeIssues(session.writer.journal, request.path, request.destination)
+        self.made = MadeIssues(session, request.path, request.destination)
         self.edits = Edits(faults, contents.line_ends, again=request.again)
         self.left_out: dict[str, None] = {}
         """What the copies lack, because it means nothing where they are made."""

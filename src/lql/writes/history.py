@@ -15,7 +15,7 @@ from lql.writes.send.review import as_found_later, as_landed, still_stands
 from lql.writes.send.sender import outcome_unknown
 from lql.writes.steps import NAMING, Action, Plan, State, Step, overall
 
-_RECENT_SECONDS = 3600
+RECENT_SECONDS = 3600
 """For this long, a line is checked against what its agent has added."""
 
 
@@ -24,7 +24,7 @@ def load(journal: Journal, request: Request, now: float) -> History:
     intent = request.intent
     last_run = journal.latest(intent.fingerprint)
     last_run = last_run and confirm_from_later_writes(journal, last_run)
-    incomplete = journal.incomplete(intent.agent, since=now - _RECENT_SECONDS)
+    incomplete = journal.incomplete(intent.agent, since=now - RECENT_SECONDS)
     others = (op for op in incomplete if not op.intent.is_same_write(intent))
     return History(
         last_run,
@@ -51,7 +51,7 @@ def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: P
     if request.intent.again:
         return []
     # A retry is judged as of its first attempt, however long a rate limit has held it up.
-    since = (request.retrying.at if request.retrying else linear.clock.time()) - _RECENT_SECONDS
+    since = (request.retrying.at if request.retrying else linear.clock.time()) - RECENT_SECONDS
     found = [
         first
         for first in _firsts(journal, request, fresh, since)
@@ -104,7 +104,7 @@ def _stands(step: Step, node: Node | None) -> bool:
 def refuse_raw_repeat(journal: Journal, intent: Intent, now: float) -> None:
     """For a raw mutation that creates. Whether the first still stands cannot be read, so its caller must say."""
     last = journal.latest(intent.fingerprint)
-    if intent.again or last is None or last.at < now - _RECENT_SECONDS:
+    if intent.again or last is None or last.at < now - RECENT_SECONDS:
         return
     if any(step.wrote and (step.error is None or step.error.fault.retryable) for step in last.steps):
         message = f"Op {last.id} has already sent this mutation, which creates something. Nothing was sent."

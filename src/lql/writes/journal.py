@@ -326,10 +326,14 @@ class Journal:
         with self._guarded():
             return dict(self._db.execute("SELECT item, uuid FROM plan_items WHERE path = ?", (path.as_uri(),)))
 
+    def plan_items_anywhere(self, start: str) -> list[tuple[str, str, str]]:
+        """The file's URI, the name and the value of each item whose name starts so, oldest first."""
+        with self._guarded():
+            return self._run("SELECT * FROM plan_items WHERE instr(item, ?) = 1 ORDER BY rowid", start).fetchall()
+
     def plan_item_names(self, start: str) -> set[str]:
         """The items of all plan files whose names start so."""
-        with self._guarded():
-            return {name for (name,) in self._run("SELECT item FROM plan_items WHERE instr(item, ?) = 1", start)}
+        return {name for _, name, _ in self.plan_items_anywhere(start)}
 
     def remember_plan_items(self, path: Path, uuids: Mapping[str, str]) -> None:
         with self._transaction():

@@ -1,0 +1,86 @@
+"""What is remembered of earlier runs never leaves an edit out in silence."""
+
+import json
+
+import pytest
+
+from tests.sheets.test_export import applied, exported, row_of, save
+from tests.sheets.test_items import item
+
+TASK = "- [ ] Run tests"
+TEXT_EDITS = [{"check": "Run tests"}, {"old": "Run", "new": "Skip"}, {"append": "The end"}]
+
+
+@pytest.mark.parametrize("edit", TEXT_EDITS, ids=str)
+@pytest.mark.parametrize(("agent", "wait"), [("b", 1), ("a", 7200), ("a", 1)])
+def test_a_piped_edit_is_made_again_once_it_was_reverted(lql, server, edit, agent, wait):
+    for each in ("a", agent):
+        server.set("PROD-42", description=TASK)
+        lql(f"apply - --agent {each}", input=item(**edit)).ok()
+        assert server.issue("PROD-42")["description"] != TASK
+        lql.clock.sleep(wait)
+
+
+def test_a_piped_comment_is_a_repeat_for_one_agent_and_one_hour(lql, server):
+    for agent, wait, count in (("a", 0, 1), ("a", 60, 1), ("b", 0, 2), ("a", 7200, 3)):
+        lql.clock.sleep(wait)
+        lql(f"apply - --agent {agent}", input=item(comment="LGTM")).ok()
+        assert server.issue("PROD-42")["bodies"].count("LGTM") == count
+
+
+def test_a_piped_new_item_is_later_judged_as_create_is(lql, server):
+    line, plan = "apply - --team PROD", '{"title": "Weekly report"}'
+    (made,) = lql.json(line, input=plan).ids
+    lql.clock.sleep(7200)
+    assert lql(line, input=plan).code == 6
+    lql("close", made).ok()
+    lql(line, input=plan).ok()
+    assert len(server.titled("Weekly report")) == 2
+
+
+@pytest.mark.parametrize("edit", TEXT_EDITS, ids=str)
+def test_a_files_reverted_edit_is_a_conflict(lql, server, edit):
+    (lql.cwd / "p.json").write_text(item(**edit))
+    for flags, code in (("", 0), ("", 6), ("--again", 0)):
+        server.set("PROD-42", description=TASK)
+        assert lql(f"apply p.json {flags}").code == code
+        assert (server.issue("PROD-42")["description"] == TASK) == bool(code)
+
+
+@pytest.mark.parametrize("more", [{}, {"priority": 4}])
+def test_what_a_file_has_added_before_is_named(lql, more):
+    (lql.cwd / "p.json").write_text(item(comment="LGTM"))
+    lql("apply p.json").ok()
+    (lql.cwd / "p.json").write_text(item(comment="LGTM", **more))
+    run = lql("apply p.json --agent b").ok()
+    assert ("PROD-42 comment (op 1)" in run.out, "--again" in run.err) == (True, True)
+
+
+@pytest.mark.parametrize("is_moved", [True, False])
+def test_what_was_written_follows_the_row_to_another_path(lql, server, is_moved):
+    rows, sheet = exported(lql), lql.cwd / "sheet.csv"
+    applied(lql, rows, priority="1").ok()
+    row_of(rows, "PROD-42")["priority"], row_of(rows, "PROD-43")["title"] = "2", "Other"
+    save(lql, rows)
+    (lql.cwd / "s2.csv").write_bytes(sheet.read_bytes())
+    if is_moved:
+        sheet.unlink()
+    else:  # it may as well be a second export, in which that cell was never touched
+        assert (lql("apply s2.csv").code, server.issue("PROD-42")["priority"]) == (6, 1)
+    lql("apply", "s2.csv", *["--again"] * (not is_moved)).ok()
+    assert (server.issue("PROD-42")["priority"], server.issue("PROD-43")["title"]) == (2, "Other")
+    lql("apply s2.csv").ok()
+
+
+def test_a_new_parent_is_not_made_without_its_child(lql, server):
+    for epic, code in (("Epic A", 0), ("Billing revamp", 2)):
+        (lql.cwd / "p.json").write_text(json.dumps([{"title": epic}, {"title": "Write tests", "parent": epic}]))
+        assert (lql("apply p.json --team PROD").code, bool(server.titled(epic))) == (code, not code)
+
+
+def test_a_plan_for_a_second_team_is_told_of_as_new(lql, server):
+    (lql.cwd / "p.json").write_text('[{"title": "One"}, {"title": "Two"}]')
+    lql("apply p.json --team PROD").ok()
+    assert "--as-new --team ENG" in lql("apply p.json --team ENG").error["hint"]
+    lql("apply p.json --as-new --team ENG").ok()
+    assert {issue["team"] for issue in server.titled("Two")} == {"PROD", "ENG"}
