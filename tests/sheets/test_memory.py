@@ -67,7 +67,7 @@ def test_what_was_written_follows_the_row_to_another_path(lql, server, is_moved)
         sheet.unlink()
     else:  # it may as well be a second export, in which that cell was never touched
         assert (lql("apply s2.csv").code, server.issue("PROD-42")["priority"]) == (6, 1)
-    lql("apply", "s2.csv", *["--again"] * (not is_moved)).ok()
+    lql("apply", "s2.csv", "--again").ok()
     assert (server.issue("PROD-42")["priority"], server.issue("PROD-43")["title"]) == (2, "Other")
     lql("apply s2.csv").ok()
 

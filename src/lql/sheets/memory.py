@@ -249,7 +249,6 @@ class AppliedCells:
         self._known = self._journal.plan_items(path)
         self._steps: dict[int, dict[str, list[Step]]] = {}
         self._undoes: dict[int, bool] = {}
-        self._is_own = {self._uri: True}
 
     def of(self, item: Item) -> Applied:
         """A write counts once it has landed. An undo frees it, unless it is an export's that has been edited since."""
@@ -259,7 +258,7 @@ class AppliedCells:
             own = self._steps_of(run["op"]).get(values.named_issue(item.id), [])
             may_be_freed = not item.checksum or run["version"] == self._version
             if all(step.state is State.DONE for step in own) and not (may_be_freed and any(map(self._is_undone, own))):
-                applied = applied.after(run, item.checksum, is_own=self._is_this_file(uri))
+                applied = applied.after(run, item.checksum, is_own=uri == self._uri)
         return applied
 
     def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
@@ -295,15 +294,6 @@ class AppliedCells:
         for uri, key, record in self._journal.plan_items_anywhere(APPLIED):
             records.setdefault(key, {})[uri] = record
         return records
-
-    def _is_this_file(self, uri: str) -> bool:
-        """A file that is gone is taken to have been moved here."""
-        if uri not in self._is_own:
-            from urllib.request import url2pathname
-
-            path = Path(url2pathname(uri.removeprefix("file://")))
-            self._is_own[uri] = not (_is_piped(self._session, path) or path.exists())
-        return self._is_own[uri]
 
     def _by_release_0_2(self, item: Item) -> Iterable[tuple[str, str]]:
         """That kept a row's checksum after the write, under the one that it was exported with."""
