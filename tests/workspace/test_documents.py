@@ -86,3 +86,9 @@ def test_namesakes_are_told_apart_by_their_owners(lql, change):
     for row in lql.json("document list --title Runbook --fields id,project").data:
         assert f"Runbook in {row['project']} ({row['id']})" in error["message"]
         assert row["id"] in error["hint"]
+
+
+@pytest.mark.parametrize("line", ["delete 'ADR 8'", "update 'ADR 8' -d Eight", "update 'ADRs 7' -d Eight"])
+def test_a_write_is_never_offered_on_a_neighbour(lql, line):
+    lql("document create 'ADR 7' --project Tokamak").ok()
+    assert lql(f"document {line}").error["hint"] == "Did you mean ADR 7?"

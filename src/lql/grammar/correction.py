@@ -1,5 +1,6 @@
 """Turning an error into the caller's own command, corrected."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,7 +24,7 @@ def correct(error: LqlError, request: Request, given: Sequence[Given]) -> None:
     if refusal and error is refusal.error and refusal.endings:
         lines = " or ".join(request.line(given, ending) for ending in refusal.endings)
         error.hint = refusal.lead + _remarked(lines, refusal.remark)
-    elif error.candidates and option and (culprit or error.given is None) and not _drops_a_word(error):
+    elif error.candidates and option and (culprit or error.given is None) and not _is_no_slip(error, option, request):
         best, *others = error.candidates
         mended = [_mended(each, error.given, best) if each is culprit else each for each in given]
         line = request.line(mended if culprit else [*given, Given(option, best, best)])
@@ -42,10 +43,17 @@ def correct(error: LqlError, request: Request, given: Sequence[Given]) -> None:
         error.hint = f"lql {request.command.name} --help"
 
 
-def _drops_a_word(error: LqlError) -> bool:
-    """`alice bob` is two people, and no misspelling of the first."""
-    words = (error.given or "").split()
-    return error.fault is Fault.UNKNOWN_NAME and len(words) > 1 and error.candidates[0] in words
+def _is_no_slip(error: LqlError, option: Option[Any], request: Request) -> bool:
+    """Whether the nearest name may be another thing altogether, so that a line with it should not be pasted unread.
+
+    `alice bob` is two people, ADR 8 is not ADR 7, and what a write is about or deletes has to be right.
+    """
+    if error.fault is not Fault.UNKNOWN_NAME:
+        return False
+    given, nearest, command = error.given or "", error.candidates[0], request.command
+    is_renumbered = re.findall(r"\d+", given) != re.findall(r"\d+", nearest)
+    is_target = option in command.positional[:1]
+    return (nearest != given and nearest in given.split()) or (command.writes and (is_renumbered or is_target))
 
 
 def _remarked(line: str, remark: str) -> str:

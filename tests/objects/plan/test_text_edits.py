@@ -129,3 +129,8 @@ def test_a_task_is_not_found_inside_a_word_or_a_number(task):
 def test_an_open_fence_never_swallows_what_follows(edit):
     with pytest.raises(LqlError, match="left open"):
         edit("## A\n\na\n\n## B\n\nb")
+
+
+def test_replacing_everywhere_reaches_a_links_label_and_its_target():
+    edit = text_edits.replace("v1", "v2", everywhere=True)
+    assert edit("See [v1 docs](<https://example.com/v1/v1>), v1.") == "See [v2 docs](https://example.com/v2/v2), v2."

@@ -32,6 +32,8 @@ def replace(old: str, new: str, *, everywhere: bool) -> Edit:
                 replacement = _without_shared_indent(new, old, text[match.start])
                 parts += [text[at : match.start], match.kept_before, replacement, match.kept_after]
                 at = match.end
+            elif match.end == at and (gap := len(parts[-1]) - len(old) - len(match.kept_after)) >= 0:
+                parts[-1:] = [parts[-1][:gap], new, match.kept_after]  # again in the same link, as in its target
         return "".join([*parts, text[at:]])
 
     return edit
