@@ -148,6 +148,7 @@ list --unstarted --unarchived               | list --state unstarted
 list --show-done --show-archived            | list --include-closed --include-archived
 list --include-triage                       | list
 list --has-due-date --has-label Bug         | list --has-due --label Bug
+list --due-to friday                        | list --due-lte friday
 list --due-by friday                        | list --due-lte friday
 list --include-description --show-url       | list --with description,url
 view PROD-1 --includeRelations true         | view PROD-1 --with relations
@@ -436,6 +437,8 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "close --where 'team = ENG and label = Bug or Feature'",
+        "list --where 'priority != urgent and high'",
         "update PROD-42 -d ./missing/body.md",
         "reopen --where 'label = Bug'",
         "project update Tokamak --description 'New spec' --health atRisk",

@@ -560,6 +560,6 @@ def period_filters(name: str, *, ahead: bool = False, aliases: str = "") -> tupl
             partial(dates.before, ahead=ahead),
             "DATE",
             "",
-            aliases=spellings("-before", "-until", "-to"),
+            aliases=spellings("-before"),
         ),
     )

@@ -112,9 +112,9 @@ class Settings:
     @property
     def policies(self) -> list[Policy]:
         """Every policy that applies here. A nearer .lql.toml cannot lift a farther one's."""
-        if (top := stray_worktree(self.cwd)) and not (top / PROJECT_FILE).is_file():
+        if (top := stray_worktree(self.cwd)) and not _has_own_policy(top / PROJECT_FILE):
             message = f"The repository of the worktree {top} cannot be found, so its pin and policy are unknown."
-            hint = f"Run git worktree repair in the repository, or copy its {PROJECT_FILE} here. An empty one will do."
+            hint = f"Run git worktree repair, or give {PROJECT_FILE} here a [policy], which may be empty."
             raise LqlError(Fault.BAD_CONFIG, message, hint=hint)
         variable = Policy("LQL_READ_ONLY", read_only=self.host.is_on("LQL_READ_ONLY"))
         files = (*self._project_files_here, *self.project_files)
@@ -230,6 +230,10 @@ class Settings:
     def known_key(self) -> str | None:
         """The key if it is at hand, for keeping it out of output. Never runs the [auth] command."""
         return vars(self).get("key") or self.host.variable(keys.KEY_VARIABLE)
+
+
+def _has_own_policy(path: Path) -> bool:
+    return path.is_file() and b"[policy]" in path.read_bytes()
 
 
 def _load_project_file(path: Path) -> ProjectFile:

@@ -31,13 +31,14 @@ from lql.model.words import comma_separated, resembling
 
 _COMPARISONS = {
     **dict.fromkeys(("{}-not-in", "{}-nin", "{}-ne", "{}-neq", "{}-not"), "!="),
-    **dict.fromkeys(("{}-lt", "{}-before", "{}-until", "{}-below", "{}-under", "{}-less-than"), "<"),
+    **dict.fromkeys(("{}-lt", "{}-before", "{}-below", "{}-under", "{}-less-than"), "<"),
     **dict.fromkeys(("{}-gt", "{}-after", "{}-above", "{}-over", "{}-greater-than", "{}-more-than"), ">"),
     **dict.fromkeys(
         ("max-{}", "maximum-{}", "{}-lte", "{}-le", "{}-max", "{}-at-most", "{}-on-or-before", "{}-by"), "<="
     ),
     **dict.fromkeys(("min-{}", "minimum-{}", "{}-gte", "{}-ge", "{}-min", "{}-at-least", "{}-on-or-after"), ">="),
     **dict.fromkeys(("{}-since", "{}-from"), ">="),
+    **dict.fromkeys(("{}-until", "{}-to"), "<="),
     **dict.fromkeys(("{}-contains", "{}-like", "{}-matches"), "~"),
     **dict.fromkeys(("{}-eq", "{}-equals", "{}-is", "{}-in", "{}-on", "{}-within", "{}-between"), "="),
 }
@@ -182,6 +183,8 @@ def _comparing(field: Field, operator: str, form: str) -> Option[Written] | None
     if operator == "!=":
         return negated(value_option(field))
     if operator in ORDERINGS and not field.is_ordered:
+        return None
+    if form == "{}-to" and not is_date:
         return None
     if form == "{}-by" and not (is_date and field.key.endswith("Date")):  # --due-by friday, but not --completed-by bob
         return None

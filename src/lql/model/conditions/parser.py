@@ -109,6 +109,7 @@ class _Parser:
         self._kind, self._text, self._at, self._depth = kind, text, 0, 0
         self._order: list[SortKey] = []
         self._two_way: list[TwoWay] = []
+        self._last_compared: Field | None = None
 
     def written(self) -> Written:
         condition = ALWAYS if self._sees(_ORDER_BY) else self._alternatives()
@@ -240,7 +241,7 @@ class _Parser:
         """Read a value, and compare the named field with it. The operator `:` lets the value bring its own."""
         searched = self._searched(name)
         fields = searched or [self._field(name)]
-        start = self._skip_spaces()
+        start, self._last_compared = self._skip_spaces(), fields[0]
         if edge := self._sees(r"(start|end)Of\w+\(\)"):  # these name a day here, and the whole of it is on one side
             operator = _AT_EDGES[edge[1].lower()].get(operator, operator)
         text, quoted = self._value(until)
@@ -326,11 +327,22 @@ class _Parser:
             return named()
         implied = self._implied(word[0])
         if implied is not None:
+            self._refuse_stray_value(word)
             return implied
         field = self._field(word)
         if self._text[: word.start()].endswith(":") or field.is_yes_or_no:
             return field.is_set()
         raise self._fault(f"expected an operator after {word[0]}: =, !=, <, <=, >, >=, ~, in or is.")
+
+    def _refuse_stray_value(self, word: re.Match[str]) -> None:
+        """`team = A and label = Bug or Feature` would take in every team's features."""
+        field = self._last_compared
+        if field is None or self._text[: word.start()].endswith(":"):
+            return
+        values = {option.implies.get(kebab(word[0])) for option in field.filters}
+        if values - {None, "none", "me", "open", "closed", "all"}:
+            message = f"{word[0]} is no part of the comparison before it. Write {field.name} in (A, B)."
+            raise _SyntaxError(message, *word.span())
 
     def _read_order(self, pattern: str) -> None:
         keys = self._take(pattern)
