@@ -169,6 +169,37 @@ def test_a_moves_receipt_leaves_out_the_state_that_kept_its_name(lql):
         assert [change["field"] for change in lql.json(line).data["changes"]] == ["id", "team", "labels", "cycle"]
 
 
+@pytest.mark.parametrize(
+    ("line", "back"),
+    [
+        ("update PROD-43 --label Bug", "update PROD-43 --remove-label Bug"),
+        ("update PROD-42 --remove-label Bug", "update PROD-42 --label Bug"),
+        ("update PROD-42 --priority 4", "update PROD-42 --priority 1"),
+        ("archive PROD-43", "unarchive PROD-43"),
+        ("project update Tokamak --priority 4", "project update Tokamak --priority 1"),
+    ],
+)
+def test_a_later_write_of_the_same_value_is_kept_until_it_is_undone(lql, server, line, back):
+    before = everything(server)
+    for write in (f"{line} --agent a", f"{back} --agent b", f"{line} --agent b"):
+        lql(write).ok()
+    server.forget()
+    run = lql("undo 1 --agent a")
+    assert (run.code, server.stats["mutations"]) == (6, 0)
+    assert "op 3" in run.error["message"]
+    for op in (3, 2, 1):
+        lql("undo", op).ok()
+    assert everything(server) == before
+
+
+def test_later_writes_of_another_member_are_no_obstacle(lql, server):
+    before = everything(server)
+    for change in ("--label Bug", "--label Large", "--remove-label Large"):
+        lql(f"update PROD-43 {change}").ok()
+    lql("undo 1").ok()
+    assert everything(server) == before
+
+
 def test_a_change_to_another_field_is_kept(lql, server):
     op = written(lql, "update PROD-42 --priority 4")
     server.set("PROD-42", title="Theirs")
@@ -267,6 +298,9 @@ def test_undoing_a_status_update_does_not_read_as_archiving_its_project(lql):
     [
         ("create New --team PROD", "comment PROD-45 Findings"),
         ("create New --team PROD", "attach PROD-45 https://example.com"),
+        ("create New --team PROD", "update ENG-4 --blocked-by PROD-45"),
+        ("create New --team PROD", "update ENG-4 --duplicate-of PROD-45"),
+        ("create New --team PROD --blocks PROD-43", "update ENG-4 --blocks PROD-45"),
         ("project create New --team PROD", "project comment New Findings"),
         ("project create New --team PROD", "project post New Findings"),
         ("initiative create New", "initiative post New Findings"),

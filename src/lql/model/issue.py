@@ -648,6 +648,7 @@ ISSUE = Kind(
         ITS_COMMENTS,
         Dependents("now has the attachment {}", "url", "attachments"),
         Dependents("now has the document {}", "title", "documents"),
+        *(Dependents("now has a relation of type {}", "type", end) for end in ("relations", "inverseRelations")),
     ],
     linked="state",
     write_hooks="lql.issues.write_hooks:IssueHooks",

@@ -147,10 +147,9 @@ def _undo(session: Session, options: Options) -> Result:
         op = writer.withdraw(op)
         if not any(step.wrote for step in op.steps):
             return Result({"op": op.id, "withdrawn": True, "changes": []})
-    written = undo.reversible_steps(op)
-    locks = [step.lock for step in written if step.lock]
-    additions = undo.own_additions(writer.journal, op, written)
-    return mutate.receipt(session, writer.undo(op, lambda: undo.plan_undo(session.linear, written, additions), locks))
+    locks = [step.lock for step in undo.reversible_steps(op) if step.lock]
+    outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
+    return mutate.receipt(session, outcome)
 
 
 COMMANDS = (

@@ -1,6 +1,6 @@
 """What the journal and Linear know of earlier runs, brought up to date for `lifecycle.decide`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
@@ -41,6 +41,18 @@ def _undo_in_force(journal: Journal, op: Op) -> Op | None:
         return None
     redo = _undo_in_force(journal, undo)
     return None if redo and redo.state is State.DONE else undo
+
+
+def standing_writes_after(journal: Journal, op: Op, written: Sequence[Step]) -> dict[str, list[tuple[int, Step]]]:
+    """Other ops' later steps on each object, newest first. A later write and its undo cancel each other."""
+    later = {step.uuid: journal.writes_after(step) for step in written}
+    cancelled = {op.id}
+    for other in map(journal.get, {number for found in later.values() for number, _ in found} - cancelled):
+        if "undone_by" in other.facts:
+            cancelled.add(other.facts["undone_by"])
+        if (undo := _undo_in_force(journal, other)) and undo.state is State.DONE:
+            cancelled.add(other.id)
+    return {uuid: [pair for pair in found if pair[0] not in cancelled] for uuid, found in later.items()}
 
 
 def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: Plan | LqlError) -> list[First]:

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import FieldValue, Flag, Snapshot
+from lql.model.references import References
 from lql.model.selections import Node
 from lql.model.words import in_sentence
-from lql.writes import cascades, dependents, steps
+from lql.writes import cascades, dependents, history, steps
 from lql.writes.journal import Journal, Op
 from lql.writes.send.queries import read_for
 from lql.writes.steps import Action, Plan, State, Step
+
+_Later = Sequence[tuple[int, Step]]
+"""The later steps on an object that still stand, each with its op."""
 
 _OPPOSITES = {
     Action.ARCHIVE: Action.UNARCHIVE,
@@ -39,8 +43,8 @@ def _no_inverse(op: Op, why: str) -> LqlError:
     return LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} {why}, so it has no inverse.", hint=f"lql log {op.id}")
 
 
-def own_additions(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
-    """What the write's agent has posted on, or attached to, the objects that it made. Others may share its key."""
+def _own_additions(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
+    """What the write's agent has posted on or linked to the objects that it made. Others may share its key."""
     made = {name for step in written if step.action is Action.CREATE for name in (step.uuid, step.label)}
     later = journal.find(agent=op.intent.agent, since=op.at) if made else []
     posted = (step for other in later if other.intent.agent == op.intent.agent for step in other.steps)
@@ -51,8 +55,10 @@ def _is_on(addition: Step, objects: set[str]) -> bool:
     return any(str(value.value) in objects for value in (addition.want | (addition.after or {})).values())
 
 
-def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str]) -> Plan:
+def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
+    written = reversible_steps(op)
+    own_additions, since = _own_additions(journal, op, written), history.standing_writes_after(journal, op, written)
     found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
     linear.read(*found)
     standing = [
@@ -67,19 +73,20 @@ def plan_undo(linear: Linear, written: list[Step], own_additions: Sequence[str])
     by_linear = steps.also_changed(written)  # so that change is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):
+        later = since[step.uuid]
         if step.erases:
             own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
         elif step.action is Action.CREATE:
-            removing = _remove_step(step, read.node, ignoring=step.kind.linked if step.uuid in by_linear else ())
+            removing = _remove_step(step, read.node, later, ignoring=step.kind.linked if step.uuid in by_linear else ())
             allowed = list(own_additions) if step.kind.dependents else None
             own = [removing._replace(allowed_dependents=allowed, takes_back=True)]
         elif read.node is None:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
             own = (
-                [_revert_step(step, read.node)]
+                [_revert_step(step, read.node, later)]
                 if step.action is Action.UPDATE
-                else _restore_flags_steps(step, read.node)
+                else _restore_flags_steps(step, read.node, later)
             )
         inverse += [new._replace(subject=step.subject) for new in own]
     return Plan(_with_cascades(linear, inverse, written), [read.node for read in found if read.node])
@@ -144,22 +151,22 @@ def _recreate_step(step: Step) -> Step:
     return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
 
 
-def _remove_step(step: Step, node: Node | None, ignoring: Sequence[str]) -> Step:
+def _remove_step(step: Step, node: Node | None, later: _Later, ignoring: Sequence[str]) -> Step:
     if node is None:
         return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
     if not steps.is_removed(step.kind, node):
         fields = [name for name in step.after or () if name not in (*_flags(step), *ignoring)]
-        _refuse_if_changed(step, step.kind.snapshot(node, fields), fields)
+        _refuse_if_changed(step, step.kind.snapshot(node, fields), fields, later)
     return steps.removing(step.kind, node)
 
 
-def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
+def _restore_flags_steps(step: Step, node: Node, later: _Later) -> list[Step]:
     """Back to the archive, trash or resolution of before."""
     kind, stored = step.kind, step.kind.snapshot(node)
     was = {name: step.before[name].value for name in _flags(step) if name in step.before}
     if all(stored[name].value == value for name, value in was.items()):
         return [steps.unchanged(kind, node)]
-    _refuse_if_changed(step, stored, list(was))
+    _refuse_if_changed(step, stored, list(was), later)
     if step.action is Action.DELETE and was.get("archived"):  # what leaves the trash leaves the archive too
         restoring = steps.flagging(kind, node, Action.UNARCHIVE, trashed=False)
         archiving = restoring._replace(
@@ -170,13 +177,13 @@ def _restore_flags_steps(step: Step, node: Node) -> list[Step]:
     return [steps.flagging(kind, node, action, **was)]
 
 
-def _revert_step(step: Step, node: Node) -> Step:
+def _revert_step(step: Step, node: Node, later: _Later) -> Step:
     kind, after = step.kind, step.after or {}
     stored = kind.snapshot(node, after)
     writable = [name for name in step.before if kind.fields[name].option or name in step.want]
     # What is back to its old value needs no undoing, so undoing twice is harmless.
     changed = [name for name in writable if step.before[name].value not in (after[name].value, stored[name].value)]
-    _refuse_if_changed(step, stored, changed)
+    _refuse_if_changed(step, stored, changed, later)
     moves = bool(kind.resent_with(changed))  # a move drops some members of a set by itself, so the set is sent whole
     want = {
         name: earlier._replace(value=kind.fields[name].restoring(earlier.value, stored[name].value, whole=moves))
@@ -191,11 +198,28 @@ def _revert_step(step: Step, node: Node) -> Step:
         raise
 
 
-def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str]) -> None:
+def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str], later: _Later) -> None:
+    """Linear shows a value that differs. Only the journal shows one that was changed and then written again."""
     after = step.after or {}
     if moved := [name for name in fields if stored[name].value != after[name].value]:
         now = "; ".join(f"{name} is now {in_sentence(stored[name].shown)}" for name in moved)
         raise _changed_since(step, f"{step.label} has changed since: {now}.")
+    own = _changes(step, fields)
+    for op, other in later:
+        if again := sorted({name for name, _ in own & _changes(other, fields)}):
+            raise _changed_since(step, f"{step.label} has changed since: op {op} set its {', '.join(again)}.")
+
+
+def _changes(step: Step, fields: Sequence[str]) -> set[tuple[str, str | None]]:
+    """Which of the fields the step changed. A set is named once with each member that came or went."""
+    changes: set[tuple[str, str | None]] = set()
+    for name, new in (step.after or {}).items():
+        old = step.before.get(name, FieldValue(None, None) if step.action is Action.CREATE else new)
+        if name in fields and old.value != new.value:
+            is_set = isinstance(step.kind.fields[name], References)
+            members = set(old.value or ()) ^ set(new.value) if is_set else {None}
+            changes.update((name, member) for member in members)
+    return changes
 
 
 def _changed_since(step: Step, message: str) -> LqlError:
