@@ -286,3 +286,26 @@ def test_exports_with_nothing_between_them_are_equal(lql):
     first = exported(lql)
     lql.clock.sleep(3600)
     assert exported(lql) == first
+
+
+@pytest.mark.parametrize(("near", "far"), [("blocks", "blocked_by"), ("related_to", "related_to")])
+def test_a_relation_that_is_moved_to_the_other_row_is_not_lost(lql, server, near, far):
+    rows = exported(lql)
+    first, second = row_of(rows, "PROD-44"), row_of(rows, "PROD-43")
+    first[near] = "PROD-43"
+    save(lql, rows)
+    lql("apply sheet.csv").ok()
+    first[near], second[far] = "", "PROD-44"
+    save(lql, rows)
+    server.forget()
+    assert (lql("apply sheet.csv").code, server.stats["mutations"]) == (2, 0)
+
+
+def test_a_relation_that_an_edited_cell_only_keeps_can_be_removed_from_its_other_end(lql):
+    lql("relate PROD-44 blocks PROD-43").ok()
+    rows = exported(lql)
+    row_of(rows, "PROD-44")["blocks"] = ""
+    row_of(rows, "PROD-43")["blocked_by"] += "|ENG-1"
+    save(lql, rows)
+    lql("apply sheet.csv").ok()
+    assert row_of(exported(lql), "PROD-43")["blocked_by"] == "ENG-1"

@@ -117,3 +117,59 @@ def test_null_and_none_clear_every_set(lql, key, nothing):
     for _ in range(2):
         lql("apply -", input=item(**{key: nothing}, state="In Progress")).ok()
         assert lql.json("export --where 'id = PROD-42'").data[0][key] == []
+
+
+@pytest.mark.parametrize(
+    ("made", "first", "second"),
+    [
+        ("blocks", {"blocks": None}, {"blocked_by": "PROD-42"}),
+        ("blocks", {"remove_blocks": "PROD-43"}, {"blocked_by": ["PROD-42", "ENG-1"]}),
+        ("blocks", {"blocks": None, "ref": "a"}, {"blocked_by": "a"}),
+        ("blocks", {"related_to": "PROD-43"}, {"blocked_by": "PROD-42"}),
+        ("related", {"related_to": None}, {"related_to": "PROD-42"}),
+    ],
+)
+def test_no_item_takes_away_a_relation_that_another_asks_for(lql, server, made, first, second):
+    lql(f"relate PROD-42 {made} PROD-43").ok()
+    server.forget()
+    run = lql("apply -", input=item(**first) + item(id="PROD-43", **second))
+    assert (run.code, server.stats["mutations"]) == (2, 0)
+    assert "item 2 asks for" in run.error["faults"]
+
+
+def test_no_item_takes_away_the_relation_of_an_issue_that_the_file_made(lql, server):
+    plan, new = lql.cwd / "plan.json", json.dumps({"title": "Top", "team": "PROD", "blocks": "PROD-42"})
+    plan.write_text(new)
+    lql("apply plan.json").ok()
+    plan.write_text(new + item(blocked_by=None))
+    assert (lql("apply plan.json").code, server.titled("Top")[0]["relations"]) == (2, {("blocks", "PROD-42")})
+
+
+@pytest.mark.parametrize(
+    "text", ["```csv\ntitle,team\nZu,PROD\n```\n", "\n~~~\r\ntitle\r\nZu\r\n~~~", '```json\n[{"title": "Zu"}]\n```\n']
+)
+def test_a_fence_around_the_file_is_no_part_of_it(lql, text):
+    (lql.cwd / "plan.csv").write_bytes(text.encode())
+    assert [row["ref"] for row in lql.json("apply plan.csv --team PROD").data] == ["Zu"]
+
+
+@pytest.mark.parametrize("header", ["title", "title,team"])
+@pytest.mark.parametrize("line", ["# comment", "...", "```"])
+def test_a_line_that_is_no_issue_is_a_fault(lql, server, header, line):
+    run = lql("apply - --team PROD", input=f"{header}\nA\n{line}\nB\n")
+    assert (run.code, server.stats["mutations"]) == (2, 0)
+    assert run.error["faults"].startswith("row 3")
+
+
+def test_a_title_in_a_whole_row_may_start_with_a_hash(lql):
+    assert lql.json("apply - --team PROD", input="title,team\n# of users,\n").data[0]["ref"] == "# of users"
+
+
+@pytest.mark.parametrize(
+    "keys", [{"old": "a", "new": "b"}, {"check": "Nothing"}, {"expect": "state = Done", "due": None}]
+)
+def test_an_item_that_does_not_fit_its_issue_is_not_blamed_on_an_export(lql, server, keys):
+    server.set("PROD-42", description="a a\n\n- [ ] Test")
+    run = lql("apply -", input=item(**keys))
+    assert (run.code, server.stats["mutations"]) == (6, 0)
+    assert not any(word in str(run.error).lower() for word in ("export", "checksum", "later change"))

@@ -29,7 +29,7 @@ _PLAIN_FROM_THE_ROW = ("title", "team", "state", "relation")
 
 
 def apply(session: Session, request: Request) -> Result:
-    text = files.read_text(request.path, files.MAX_PLAN_BYTES)
+    text = entries.unfenced(files.read_text(request.path, files.MAX_PLAN_BYTES))
     session.writer.carries(text.encode(), defines_write=False)
     faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session, request.path, digest(text))

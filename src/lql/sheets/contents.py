@@ -97,6 +97,8 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
         if TEMPLATE in options:
             faults.add(item.number, None, "The title is missing. Or give it a ref.")
         return None
+    if not item.id and (title := options.get(TITLE)) and not any(map(str.isalnum, title)):
+        faults.add(item.number, item.name, f"The title has no letter or digit. Reword it, or delete the {faults.unit}.")
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
     if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):
         options = options.without(TEAM).adding(TEAM, request.team)

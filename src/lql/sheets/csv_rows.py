@@ -41,6 +41,9 @@ def read(text: str, name: str, faults: Faults, note: Callable[[str], None]) -> I
             faults.add(
                 number, None, f"It has more cells than the header. Put a text that holds {separator!r} in quotes."
             )
+        elif cells[0].startswith("#") and len(cells) < max(len(header), 2):
+            advice = f"Delete it or, if it is an issue, end each of its cells with {separator!r}, empty ones too."
+            faults.add(number, None, f"It looks like a comment. {advice}")
         elif len(cells) <= last_needed and any(
             keys.about_the_item(key) == keys.ID and cell.strip() for key, cell in pairs
         ):

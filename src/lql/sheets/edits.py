@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lql.issues import relation_steps
 from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, UUID, normal_text, sum_of
 from lql.issues.update import COMMENT, EXPECT
 from lql.linear import reads
@@ -96,6 +97,8 @@ class Edits:
         """The cells that were written before, and have changed in Linear since."""
         self.already: dict[str, None] = {}
         """The other cells that are left out because they were written before, unless the issue shows their value."""
+        self.standing: list[tuple[str, int]] = []
+        """The UUID of each relation that a cell asks for and Linear has already, with the number of its row."""
 
     def find(self, linear: Linear, rows: Sequence[Row]) -> list[Edit]:
         found: dict[str, tuple[Row, Node]] = {}
@@ -116,6 +119,7 @@ class Edits:
     def _edit(self, row: Row, issue: Node, *, is_listed: bool) -> Edit:
         cells = row.item.cells if self._again else self._not_yet_applied(row, issue)
         self._name_left_out(row, issue, {cell.key.name for cell in cells})
+        self.standing += [(uuid, row.item.number) for cell in cells for uuid in _standing(row.item, cell, issue)]
         edited = [each for cell in cells for each in self._as_edit(row.item, cell, issue, is_listed=is_listed)]
         if len(edited) < len(row.item.cells) and all(cell.key.option.name == EXPECT.name for cell in edited):
             edited = []
@@ -207,6 +211,14 @@ class Edits:
             yield from [cell._replace(value=new)] * bool(new)
 
 
+def _standing(item: Item, cell: Cell, issue: Node) -> Iterator[str]:
+    """Yield the existing relations that the cell names, unless they were in it when it was exported."""
+    for column in (column for column in RELATION_COLUMNS if column is cell.key.shows):
+        if not (item.checksum and item.checksum.matches(column.name, column.shown(issue))):
+            kept, _ = _kept_and_new(cell, [(other["identifier"], other["id"]) for other in column.others(issue)])
+            yield from (each["id"] for other in kept for each in relation_steps.between(issue, other, column.word))
+
+
 def _has_changed(field: Field, earlier_sum: str, issue: Node) -> bool:
     return field.key in issue and sum_of(field.name, field.shown(issue)) != earlier_sum
 
@@ -242,6 +254,7 @@ def _looks_listed(item: Item, issue: Node) -> bool:
 def _with_issues(linear: Linear, rows: Sequence[Row]) -> Iterator[tuple[Row, Node | None]]:
     """Yield each row with its issue. Each missing one costs a request, so after a few of those the rest go unread."""
     fields = {cell.key.shows for row in rows for cell in row.item.cells if cell.key.shows}
+    fields |= {*RELATION_COLUMNS} if fields & {*RELATION_COLUMNS} else set()
     fields |= {*COLUMNS.values()} if any(row.item.checksum for row in rows) else set()
     fields |= {_DESCRIPTION} if any(row.adds and _DESCRIPTION.name in row.applied.left for row in rows) else set()
     selection = merged([*ISSUE.write_selection(), *ISSUE.selection(sorted(fields, key=lambda f: f.name)), "updatedAt"])

@@ -14,6 +14,7 @@ _SHEET_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"\d])")
 _TOON_START = re.compile(r"\s*(?:\w+: .*\n)*issues(?:\[\d+\]|: \[\])")
+_OPENING_FENCE = re.compile(r"\s*(`{3,}|~{3,})[ \w]*(?=\r?\n)")
 _SPACE = re.compile(r"\s*")
 _ABOUT_THE_OUTPUT = ("more", "_notice")
 
@@ -31,6 +32,15 @@ class Entry(NamedTuple):
 
 class _RepeatedKeys(list[tuple[str, Json]]):
     """An object that has a key twice, where a dict would lose one value without a word."""
+
+
+def unfenced(text: str) -> str:
+    """Take off a Markdown code fence around the whole text. Its lines keep their numbers."""
+    if opening := _OPENING_FENCE.match(text):
+        inside, _, last_line = text[opening.end() :].rstrip().rpartition("\n")
+        if last_line.strip() == opening[1]:
+            return "\n" * opening[0].count("\n") + inside + "\n"
+    return text
 
 
 def is_sheet(text: str, path: Path) -> bool:

@@ -47,10 +47,16 @@ class Planner:
         self._may_recur = self._makes_second or request.as_new or FORCE in session.options
         self._new: dict[str, NewIssue] = {}
         self._nodes: list[Node] = []
+        self._standing: list[tuple[str, int]] = []
+        """The UUID of each relation that needs no step, since Linear has it, with the item that asks for it."""
+        self._misfits, self._kind_of_misfit = Faults(faults.unit), Fault.TEXT_MISMATCH
+        """The items whose text edit or expectation does not fit their issue, however new the file is."""
         self._bad_names: dict[tuple[str, str, str | None], LqlError | None] = {}
         for new in contents.new:
             if self._new.setdefault(new.name, new) is not new:
                 faults.add(new.number, new.name, "Another item has this ref or title; give each a ref of its own.")
+        self._numbers = {name: new.number for name, new in self._new.items()}
+        self._numbers |= {row.issue: row.item.number for row in contents.rows}
 
     def make(self) -> Plan:
         """Check the whole file, and return its steps. A later run will know the new issues."""
@@ -68,6 +74,7 @@ class Planner:
         for (edit, update), change, issue in zip(updates, changes, issues, strict=True):
             later += self._updating(edit, update, change, issue.require())
         created, links = [step for step in planned if step.action is Action.CREATE], self._each_relation_once(later)
+        self._keep_standing_relations(later)
         self._faults.raise_any()
         self._refuse_conflicts(is_idle=not (created or later))
         self.made.refuse_another_plan([*created, *later])
@@ -231,8 +238,24 @@ class Planner:
             with self._faults.noting(new.number, new.name):
                 linked.append((link, self._refs.one(link.other)))
         with self._faults.noting(new.number, new.name):
+            self._note_standing(new.number, self._refs.one(new.name), linked)
             return relation_steps.link_steps(new.name, self._refs.one(new.name), linked)
         return []
+
+    def _note_standing(self, number: int, issue: Node, linked: Iterable[tuple[relation_steps.Link, Node]]) -> None:
+        found = (relation_steps.between(issue, other["id"], link.type) for link, other in linked if not link.remove)
+        self._standing += [(relation["id"], number) for relations in found for relation in relations]
+
+    def _keep_standing_relations(self, planned: Iterable[Step]) -> None:
+        """Each item is planned by itself, so one might remove or replace what another has found to be so already."""
+        askers: dict[str, set[int]] = {}
+        for uuid, number in (*self._standing, *self.edits.standing):
+            askers.setdefault(uuid, set()).add(number)
+        for step in (step for step in planned if step.uuid in askers):
+            number = self._numbers[step.subject]
+            if others := askers[step.uuid] - {number}:
+                problem = f"It takes away {step.label}, which {self._faults.unit} {min(others)} asks for."
+                self._faults.add(number, step.subject, f"{problem} Give that relation in both, or in neither.")
 
     def _updating(self, edit: Edit, update: IssueUpdate, change: issue_steps.Change, issue: Node) -> list[Step]:
         """Return the steps of a row, or none if its issue is as it says."""
@@ -240,12 +263,14 @@ class Planner:
         with self._faults.noting(item.number, name):
             team = self._resolver.object_for(update.changes, "team") or issue["team"]
             self._usable(item.number, name, [each for each in update.changes if each.mode is not Mode.REMOVE], team)
+            self._note_standing(item.number, issue, [(link, self._refs.one(link.other)) for link in update.links])
             try:
                 planned = [step._replace(subject=name) for step in change.steps(issue, self._refs)]
             except LqlError as error:
                 if error.fault.type != "conflict":
                     raise
-                self._conflicts.add_error(item.number, name, error)
+                self._misfits.add_error(item.number, name, error)
+                self._kind_of_misfit = error.fault
         if all(step.state is State.DONE for step in planned):
             return []
         conflicts.refuse_namesake(item, issue)
@@ -263,15 +288,13 @@ class Planner:
 
     def _each_relation_once(self, planned: Iterable[Step]) -> dict[str, Step]:
         """Two items may state one relation, each from its own end."""
-        numbers = {name: new.number for name, new in self._new.items()}
-        numbers |= {row.issue: row.item.number for row in self._contents.rows}
         links: dict[str, Step] = {}
         key_of_pair: dict[frozenset[str], str] = {}
         for step in (step for step in planned if step.kind is RELATION):
             key, ends = _relation_key(step), [step.want[end] for end in ("from", "to") if end in step.want]
             if ends and key_of_pair.setdefault(frozenset(end.value for end in ends), key) != key:
                 error = relation_steps.two_for_one_pair(*(end.shown for end in ends))
-                self._faults.add_error(numbers[step.subject], step.subject, error)
+                self._faults.add_error(self._numbers[step.subject], step.subject, error)
             elif key not in links or links[key].is_cascade:
                 links[key] = self.made.with_known_uuid(key, step)
         return links
@@ -286,6 +309,11 @@ class Planner:
                 "is, empty its checksum or its Updated cell, and add --again."
             )
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._conflicts.lines())
+        if self._misfits:
+            unit = self._faults.unit
+            message = f"{counted(len(self._misfits), unit)} did not fit what Linear holds; nothing was written."
+            hint = f"Read each of those issues with lql view, and correct its {unit}."
+            raise LqlError(self._kind_of_misfit, message, param="FILE", hint=hint, conflicts=self._misfits.lines())
         if is_idle and self.edits.taken_back:
             cell = next(iter(self.edits.taken_back))
             message = f"The file's edits were written before, and {cell} was changed since. Nothing was written."
