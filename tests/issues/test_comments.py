@@ -186,3 +186,12 @@ def test_an_author_must_be_one_person(lql):
     for name in ("alex.kim", "alex.rivera"):
         lql("comment", "PROD-42", f"From {name}", env={"LINEAR_API_KEY": f"lin_api_user_{name}"}).ok()
     assert "More than one author" in lql("comment reply PROD-42 @alex Agreed").error["message"]
+
+
+@pytest.mark.parametrize("line", ["delete PROD-43 mine", "edit PROD-43 last Mended"])
+def test_an_agent_does_not_take_anothers_comment_for_its_own(lql, server, line):
+    for agent in ("main", "other"):
+        lql(f"comment PROD-43 {agent}s --agent {agent}").ok()
+    assert "the agent other" in lql(f"comment {line} --agent main").error["message"]
+    assert server.issue("PROD-43")["bodies"] == ["mains", "others"]
+    lql(f"comment {line} --agent other").ok()

@@ -244,3 +244,9 @@ def test_renumbered_items_keep_their_issues(lql, server):
         write(lql, [{"ref": str(number), "title": title} for number, title in enumerate(titles, 1)])
         for title, identifier in zip(titles, lql.json("apply plan.json --team PROD").ids, strict=True):
             assert (made.setdefault(title, identifier), server.issue(identifier)["title"]) == (identifier, title)
+
+
+def test_a_ref_that_is_an_identifier_of_the_team_is_not_filed_as_new(lql, server):
+    run = lql("apply - --team PROD", input='[{"ref": "PROD-4", "title": "Renamed"}]')
+    assert ("give it as id" in run.err, server.stats["mutations"]) == (True, 0)
+    lql("apply - --team PROD", input='[{"ref": "T-4", "title": "Renamed"}]').ok()

@@ -58,6 +58,9 @@ class Form:
             elif spelling.says_verb and option.opposite and option.clears and typed != value and fold(value) == "none":
                 hint = f"Name what to add. To take them all away: {option.flag} none"
                 self._fail(LqlError(Fault.INVALID_VALUE, "There is nothing to add in none.", hint=hint), option, value)
+            elif value == "none" and option.opposite.startswith("remove-") and option.parse is values.issue:
+                hint = f"Name each that is to go: --{option.opposite} {option.metavar}"
+                self._fail(LqlError(Fault.INVALID_VALUE, f"{option.flag} only adds.", hint=hint), option, value)
             elif (text, value) == ("{}", "none") and not self._trusts_text:
                 self.give(option, option.implies.get(f"clear-{option.name}", value))
             else:

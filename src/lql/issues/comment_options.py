@@ -10,6 +10,7 @@ from lql.model.threads import author
 from lql.objects import display
 from lql.objects.options import ID
 from lql.runtime.session import Session
+from lql.writes.steps import Action
 
 COMMENT_ISSUE = ID.but(
     name="issue",
@@ -57,7 +58,18 @@ def find_comment(session: Session, options: Options, *, own: bool = False) -> st
         raise LqlError(
             Fault.AMBIGUOUS_NAME, message, field=COMMENT_REF.name, given=_typed(options), candidates=["mine"]
         )
+    if own and ref in (Latest(), Latest("me")):
+        _refuse_another_agents(session, comment["id"], issue)
     return str(comment["id"])
+
+
+def _refuse_another_agents(session: Session, uuid: str, issue: str | None) -> None:
+    """Agents share a key, so only the journal tells whose a comment is."""
+    ops = session.writer.journal.find(about=uuid) if session.settings.agent else []
+    made = (op for op in ops if any(step.uuid == uuid and step.action is Action.CREATE for step in op.steps))
+    if writer := next((op.intent.agent for op in made if op.intent.agent != session.settings.agent), None):
+        message = f"This key's latest comment on {issue} was written by the agent {writer}."
+        raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Name yours by its id: lql comments {issue}")
 
 
 def look_up(session: Session, ref: CommentRef, issue: str | None) -> Node:

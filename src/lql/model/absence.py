@@ -6,6 +6,7 @@ _LONGEST_PLACEHOLDER = 200
 _FAILED_LOOK_UPS = ("null", "Null", "NULL", "undefined", "None", "nil", "<nil>", "NaN", "[object Object]", '"null"')
 _VARIABLE = r"""["']?(?:\$[A-Za-z_]\w*|\$env:\w+|\$\{.+\}|\$\(.+\)|%[A-Za-z_]\w*%)["']?"""
 _PLACEHOLDER = r"<[A-Za-z][\w /|.'-]*>|\{\{.*\}\}|\{\w*\}|%s"
+_SHELL_SYNTAX = r"""<<-?['"]?[A-Z]+['"]?|2>&1|2?>/dev/null|\| ?(?:head|tail|jq|grep|cat)\b[^|\n]*"""
 _OWN_ERROR = r"""(?s)(?:\w+: [^\n]*\s)*?(?:error: .*?\stype: \w+\s+subtype: \w+|\{"ok": ?false, ?"error")"""
 
 
@@ -24,6 +25,8 @@ def cause(text: str, metavar: str | None = None) -> str | None:
         return f"is {word}, which is what a look-up that found nothing prints"
     if re.fullmatch(_VARIABLE, word):
         return f"is {word}, a variable that was not expanded: single quotes, and calls with no shell, expand nothing"
+    if re.fullmatch(_SHELL_SYNTAX, word):
+        return f"is {word}, which only a shell understands"
     if word == metavar or re.fullmatch(_PLACEHOLDER, word):
         return f"is {word}, a placeholder that was not filled in"
     return None

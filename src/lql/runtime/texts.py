@@ -186,7 +186,8 @@ def _refuse_own_view(session: Session) -> None:
         return
     is_toon = text.partition(": ")[0] in kind.fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
     is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)
-    if is_toon or is_json:
-        message = "The description is what a view prints, and not the text itself."
+    is_json_string = re.fullmatch(r'(?s)"(?:[^"\\]|\\.)*+"', text)  # jq without -r
+    if is_toon or is_json or is_json_string:
+        message = "The description is what a view or jq prints, and not the text itself."
         hint = "For the text alone, add --body to the view. To change a passage, use --old TEXT --new TEXT."
         raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)

@@ -1,5 +1,6 @@
 """What a file asks for: the issues to create, and the rows that may hold an edit. Reading it needs no request."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -99,6 +100,10 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
         return None
     if not item.id and (title := options.get(TITLE)) and not any(map(str.isalnum, title)):
         faults.add(item.number, item.name, f"The title has no letter or digit. Reword it, or delete the {faults.unit}.")
+    team = options.get(TEAM) or session.options.get(TEAM) or session.settings.context.team
+    if not item.id and team and re.fullmatch(rf"{re.escape(team.upper())}-\d+", item.ref or ""):
+        problem = f"The ref is an identifier of {team}. To change that issue, give it as id; else choose another ref."
+        faults.add(item.number, item.name, problem)
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
     if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):
         options = options.without(TEAM).adding(TEAM, request.team)
