@@ -162,6 +162,7 @@ def test_what_is_too_long_too_deep_or_empty_is_refused(text):
         ('error:timeout "state:x" https://a.b/c title: x', 'error:timeout "state:x" https://a.b/c title: x', None),
         ("label:Bug OR label:Feature", "", "label in (Bug, Feature)"),
         ("slow query in:title", "", "title ~ slow and title ~ query"),
+        ("cache closed:>=2026-12-01", "cache", "closed >= 2026-12-01"),
     ],
 )
 def test_qualifiers_are_taken_out_of_a_search(text, words, condition):

@@ -75,5 +75,5 @@ def _is_qualifier(kind: Kind, word: str) -> bool:
         return True
     field = operators.field_named(kind, found[1])
     return found[1].lower() in _SPECIAL_KEYS or bool(
-        field and (field.filters or field.filter_key) and field is not kind.label
+        field and (field.filters or field.filter_key or field.is_date) and field is not kind.label
     )
