@@ -149,6 +149,7 @@ list --show-done --show-archived            | list --include-closed --include-ar
 list --include-triage                       | list
 list --has-due-date --has-label Bug         | list --has-due --label Bug
 list --due-to friday                        | list --due-lte friday
+comments PROD-1 5                           | comments PROD-1 --limit 5
 list --due-by friday                        | list --due-lte friday
 list --include-description --show-url       | list --with description,url
 view PROD-1 --includeRelations true         | view PROD-1 --with relations
@@ -438,6 +439,8 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "update PROD-42 -d 'null\n\nMore'",
+        "update PROD-42 -d '\n\nMore'",
         "comment PROD-43 '<<EOF'",
         "create Pipe '| head -5'",
         r"""update PROD-42 -d '"One\n\nTwo"'""",

@@ -96,6 +96,13 @@ def test_a_view_is_not_taken_for_its_description(lql, noun, output):
     assert "--body" in lql(noun[0], "update", noun[1], "-d", "-", input=view).error["hint"]
 
 
+@pytest.mark.parametrize(("before", "code"), [("(sleep 3; echo log)", 2), ("true", 0)])
+def test_a_slow_command_piped_into_a_write_is_not_dropped(lql, server, before, code):
+    line = ["bash", "-c", f'{before} | "$0" -m lql comment PROD-43 "See the log"', sys.executable]
+    assert subprocess.run(line, env=lql.env, cwd=lql.cwd, capture_output=True, check=False).returncode == code
+    assert len(server.issue("PROD-43")["bodies"]) == (not code)
+
+
 def test_an_update_never_reads_stdin_unasked(lql, server):
     before = server.issue("PROD-42")["description"]
     refused = lql("update PROD-42 --title New", input="stray").error

@@ -20,6 +20,7 @@ class Host(NamedTuple):
     stdin            None reads as empty. What is printed to a stream that is None is dropped.
     shares_stdin     the parent process has the same stdin, so what is there may be meant for a loop around lql.
     shell_reads_stdin  that parent is known to be a shell.
+    in_pipeline      stdin is a pipe that the parent has no end of, so a command before lql writes to it.
     connections      sockets that outlive the run. With None, the run opens its own and closes them.
     transport        takes the place of HTTP altogether.
     keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
@@ -42,6 +43,7 @@ class Host(NamedTuple):
     reads_only: bool = False
     shares_stdin: bool = False
     shell_reads_stdin: bool = False
+    in_pipeline: bool = False
     fixed: Mapping[str, object] = {}
 
     def variable(self, name: str) -> str | None:

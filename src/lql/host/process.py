@@ -19,6 +19,7 @@ def this_process() -> Host:
         stderr=sys.stderr,
         shares_stdin=(shares_stdin := _shares_stdin()),
         shell_reads_stdin=shares_stdin and _parent_is_a_shell(),
+        in_pipeline=not shares_stdin and _parent_is_a_shell() and _is_others_pipe(),
     )
 
 
@@ -33,6 +34,16 @@ def _shares_stdin() -> bool:
 def _parent_is_a_shell() -> bool:
     try:
         return Path(f"/proc/{os.getppid()}/exe").readlink().name in ("sh", "bash", "dash", "zsh", "ksh", "busybox")
+    except OSError:
+        return False
+
+
+def _is_others_pipe() -> bool:
+    try:
+        pipe = Path("/proc/self/fd/0").readlink()
+        return pipe.name.startswith("pipe:") and pipe not in map(
+            Path.readlink, Path(f"/proc/{os.getppid()}/fd").iterdir()
+        )
     except OSError:
         return False
 

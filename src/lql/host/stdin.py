@@ -48,6 +48,11 @@ def waiting_text(stream: BinaryIO | None) -> bytes:
     return os.read(stream.fileno(), _PIPE_BYTES) if _becomes_ready(stream, 0) else b""
 
 
+def stays_silent(stream: BinaryIO | None, wait: float) -> bool:
+    """Whether a pipe neither sends nor ends within `wait` seconds."""
+    return stream is not None and is_pipe(stream) and not _becomes_ready(stream, wait)
+
+
 def has_bytes(stream: BinaryIO | None) -> bool:
     """Whether a pipe has something to read, without taking it."""
     import fcntl

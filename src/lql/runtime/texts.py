@@ -159,6 +159,10 @@ def _refuse_unread_input(session: Session) -> None:
     is_read = any(given.text in _NAMES_OF_STDIN for given in request.options) or session.command.local
     if is_read or host.shares_stdin or NO_INPUT in request.options or not (session.command.writes or host.confined):
         return
+    if host.in_pipeline and stdin.stays_silent(host.stdin, _BRIEF_WAIT):
+        message = "Another command is piped into this one, and nothing on this line reads what it sends."
+        hint = f"Put - where its output belongs. To leave it unread, add {NO_INPUT.flag}."
+        raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
     text = stdin.waiting_text(host.stdin).decode(errors="replace")
     if set(text.lower().split()) <= {"y", "yes"}:  # `yes | lql delete` answers a prompt that never comes
         return
@@ -184,6 +188,10 @@ def _refuse_own_view(session: Session) -> None:
     kind, text = session.command.kind, session.options.get(DESCRIPTION) or ""
     if not (kind and session.command.one_of):
         return
+    if re.match(r"(?:null|undefined|None)?\n\n", session.request.options.get(DESCRIPTION) or ""):
+        message = "The description starts where a look-up of the old text has failed, so that text would be lost."
+        hint = "To add to the stored text, use --append TEXT."
+        raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)
     is_toon = text.partition(": ")[0] in kind.fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
     is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)
     is_json_string = re.fullmatch(r'(?s)"(?:[^"\\]|\\.)*+"', text)  # jq without -r
