@@ -150,6 +150,7 @@ list --include-triage                       | list
 list --has-due-date --has-label Bug         | list --has-due --label Bug
 list --due-to friday                        | list --due-lte friday
 comments PROD-1 5                           | comments PROD-1 --limit 5
+append PROD-1 --file a.md                   | update PROD-1 --append-file a.md
 list --due-by friday                        | list --due-lte friday
 list --include-description --show-url       | list --with description,url
 view PROD-1 --includeRelations true         | view PROD-1 --with relations
@@ -439,6 +440,7 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "update PROD-42 -d /var/out/result.json",
         "update PROD-42 -d 'null\n\nMore'",
         "update PROD-42 -d '\n\nMore'",
         "comment PROD-43 '<<EOF'",
@@ -556,3 +558,17 @@ def test_an_alias_that_cannot_work_is_refused_on_load(lql, table):
 def test_a_priority_in_words_is_no_guess(lql):
     assert lql("update PROD-43 --priority high").ok().err == ""
     assert "--priority 1" in lql("update PROD-43 --priority P1").ok().err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "comment PROD-42 Attached --file out.log",
+        "comment PROD-42 Attached --body-file out.log",
+        "comment PROD-42 --title Summary --body Details",
+        "update PROD-42 --comment See --file out.log",
+    ],
+)
+def test_a_comment_is_never_led_to_replace_another_text(lql, server, line):
+    (lql.cwd / "out.log").write_text("FAILED")
+    assert ("lql update PROD-42" in lql(line).error["hint"], server.stats["requests"]) == (False, 0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lql.errors import Fault, LqlError
 from lql.grammar import roles
 from lql.grammar.form import Form
 from lql.grammar.request import flag_words
@@ -84,6 +85,7 @@ class _Binder:
         for flag, meanings in (each for each in flags if len(each[1]) > 1):
             self._give(flag, [each for each in meanings if form.is_open(each.option)] or meanings)
         self._add_defaults(typed)
+        self._refuse_file_of_either_text(typed)
 
         if not form.has(HELP):
             self._refuse_two_roles({word.text for word in scan.bare if word.pair and "+=" not in word.text})
@@ -136,6 +138,18 @@ class _Binder:
             if not any(each.option.name in _SHAPING and each.option.name not in own for each in self._form.given):
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
+
+    def _refuse_file_of_either_text(self, flags: Sequence[Flag]) -> None:
+        """Beside --comment, a plain --file may be the comment's, the description's, or one to attach."""
+        texts = {each.option.name for each in self._form.given if each.option.prose}
+        for flag in (flag for flag in flags if flag.token in ("--file", "-F", "-f")):
+            own = next((each.option for each in _meanings([flag]) if each.option.file_of), None)
+            if own and own.file_of and texts - {own.file_of.name}:
+                message = f"Beside another text, {flag.token} does not say what the file is for."
+                hint = f"Name its flag, such as {own.flag}. All flags: lql {self._command.name} --help"
+                self._form.problems.append(
+                    Problem(LqlError(Fault.AMBIGUOUS_FLAG, message, param=flag.token, hint=hint))
+                )
 
     def _refuse_two_roles(self, terms: set[str]) -> None:
         """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them.

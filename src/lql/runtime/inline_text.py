@@ -11,7 +11,7 @@ from lql.runtime.session import Session
 
 _LONGEST_PATH = 1024
 _AT_PATH = r"@(-|(?:[/~]|\.\.?/|[A-Za-z]:\\).*|\S+\.(?i:md|markdown|txt|json|log|html|graphql|rst))"
-_NOTE_PATH = r"(?:[A-Za-z]:)?[\w.~/\\-]+\.(?i:md|markdown|txt)"
+_NOTE_PATH = r"(?:[A-Za-z]:)?[\w.~/\\-]+\.(?i:md|markdown|txt|log)|(?:~|\.{0,2})/\S+\.\w{1,5}"
 _STANDS_FOR_BREAKS = r"(?<!\\)\\n(?:\\n| {0,8}(?:[-*+] |\d{1,3}[.)] |#{1,6} ))"
 _CODE_SPAN = r"(?<!`)`[^`]+`(?!`)"
 
