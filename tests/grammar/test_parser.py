@@ -7,6 +7,7 @@ import pytest
 
 from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
+from lql.model.issue import ISSUE
 from tests.harness import tokens
 
 READINGS = """
@@ -151,6 +152,10 @@ list --has-due-date --has-label Bug         | list --has-due --label Bug
 list --due-to friday                        | list --due-lte friday
 comments PROD-1 5                           | comments PROD-1 --limit 5
 append PROD-1 --file a.md                   | update PROD-1 --append-file a.md
+unassign PROD-1 --assignee bob              | update PROD-1 --assignee none --expect assignee=bob
+cycle remove PROD-1 --cycle 4               | update PROD-1 --cycle none --expect cycle=4
+remove-from-project PROD-1 --project P      | update PROD-1 --project none --expect project=P
+project remove-label P --label A            | project update P --remove-label A
 list --due-by friday                        | list --due-lte friday
 list --include-description --show-url       | list --with description,url
 view PROD-1 --includeRelations true         | view PROD-1 --with relations
@@ -440,6 +445,8 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "unassign PROD-41 --me",
+        "cancel PROD-42 --state Done",
         "update PROD-42 -d /var/out/result.json",
         "update PROD-42 -d 'null\n\nMore'",
         "update PROD-42 -d '\n\nMore'",
@@ -572,3 +579,12 @@ def test_a_priority_in_words_is_no_guess(lql):
 def test_a_comment_is_never_led_to_replace_another_text(lql, server, line):
     (lql.cwd / "out.log").write_text("FAILED")
     assert ("lql update PROD-42" in lql(line).error["hint"], server.stats["requests"]) == (False, 0)
+
+
+@pytest.mark.parametrize("verb", ["remove", "clear", "unset"])
+@pytest.mark.parametrize("option", [each for each in ISSUE.options if each.clears and not each.prose], ids=str)
+def test_a_verb_that_removes_never_sets(verb, option):
+    value = {"ID": "PROD-2", "DATE": "2031-01-01"}.get(option.metavar, "3")
+    for words in ([verb, option.name], [option.name, verb]):
+        request = interpret([*words, "PROD-1", option.flag, value], CATALOG)
+        assert request.problem or not any(request.options.all(option)), request.line()

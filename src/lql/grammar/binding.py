@@ -78,12 +78,14 @@ class _Binder:
         flags.sort(key=lambda each: each[1][0].offer is not None)  # an offer replaces what the line has
         for flag, meanings in (each for each in flags if len(each[1]) == 1):
             self._give(flag, meanings)
+        self._refuse_setting_what_goes()
         for option, text in self._shape.adds:
             if not any((each.option, each.text) == (option, text) for each in form.given):
                 form.give(option, text)
         Placer(form, slots, bare, is_exact=self._line.is_exact).place(self._line.subjects)
         for flag, meanings in (each for each in flags if len(each[1]) > 1):
             self._give(flag, [each for each in meanings if form.is_open(each.option)] or meanings)
+        self._refuse_setting_what_goes()
         self._add_defaults(typed)
         self._refuse_file_of_either_text(typed)
 
@@ -138,6 +140,15 @@ class _Binder:
             if not any(each.option.name in _SHAPING and each.option.name not in own for each in self._form.given):
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
+
+    def _refuse_setting_what_goes(self) -> None:
+        """After a verb that removes, no spelling may set that field: `unassign PROD-42 --me`."""
+        names = {slot.removes for slot in self._shape.slots} | {o.name for o, t in self._shape.adds if t == "none"}
+        for option, _, text in [each for each in self._form.given if each.option.name in names and each.value]:
+            self._form.drop(option)
+            message = f"The verb removes the {option.name}, and a flag would set it to {text[:60]}."
+            hint = "Leave the flag out. To remove only that value, add --expect FIELD=VALUE."
+            self._form.problems.append(Problem(LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)))
 
     def _refuse_file_of_either_text(self, flags: Sequence[Flag]) -> None:
         """Beside --comment, a plain --file may be the comment's, the description's, or one to attach."""

@@ -72,6 +72,8 @@ def shape_of(spellings: Spellings, slots_column: str, adds_column: str) -> Shape
     ):  # `assign PROD-42 bob --body Yours` is no description
         unclear = (f"{name}{ending}" for name in _COMMENT_OR_DESCRIPTION for ending in ("", "file", "stdin"))
         respelt |= dict.fromkeys(unclear, (_UNCLEAR,))
+    for slot in (slot for slot in slots if slot.removes):  # `unassign PROD-42 --assignee bob` says whom to take off
+        respelt |= dict.fromkeys(_keys(spellings, slot.removes), (slot.spelling,))
     needed = [flag.lstrip("-") for flag in flags if ">" not in flag]
     renamed = dict(flag.lstrip("-").split(">") for flag in flags if ">" in flag)
     for name in (name for name in needed if not spellings.enumerated(name)):
@@ -95,7 +97,9 @@ def _slots(spellings: Spellings, words: Sequence[str]) -> list[Slot] | None:
         spelling = next((each for each in spellings.enumerated(name) if each.takes_value), None)
         if spelling is None:
             return None
-        slots.append(Slot(spelling, not is_optional, word_type=TYPES.get(type_name), after=after.split("/")))
+        removes = name.removeprefix("remove-") if name.startswith("remove-") else ""
+        word_type = TYPES.get(type_name)
+        slots.append(Slot(spelling, not is_optional, word_type=word_type, after=after.split("/"), removes=removes))
     return slots
 
 

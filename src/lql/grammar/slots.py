@@ -21,6 +21,8 @@ class Slot(NamedTuple):
     is_own: bool = False
     word_type: WordType | None = None
     after: Sequence[str] = ()
+    removes: str = ""
+    """The field that its value is taken out of."""
 
     @property
     def option(self) -> Option[Any]:

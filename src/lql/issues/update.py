@@ -86,7 +86,7 @@ def run_update(session: Session, options: Options, state_type: str | None = None
     if REASON in options and STATE in options:
         raise display.conflict(REASON, STATE)
     if state_type and STATE in options:
-        _refuse_contrary_state(session, options[STATE], closes=state_type in values.CLOSED_TYPES)
+        _refuse_contrary_state(session, options[STATE], state_type)
     if state_type in values.CLOSED_TYPES and LINKS["duplicate-of"] in options:
         state_type = "duplicate"
     state_type = options.get(REASON) or state_type
@@ -122,13 +122,17 @@ def run_update(session: Session, options: Options, state_type: str | None = None
     return targets.receipt(outcome._replace(facts=facts))
 
 
-def _refuse_contrary_state(session: Session, word: str, *, closes: bool) -> None:
+def _refuse_contrary_state(session: Session, word: str, verbs_type: str) -> None:
     """`close --state Backlog` may mean those in the backlog, and never to leave them open."""
     types = values.STATE_WORDS.get(fold(word))
     if types is None:
         types = tuple(
             state["type"] for state in names.resolve(session.linear, {STATE_NAMES: [word]})[STATE_NAMES].matched
         )
+    closes = verbs_type in values.CLOSED_TYPES
+    if verbs_type == "canceled" and set(types) == {"completed"}:
+        message, hint = f"{word} is a completed state, so cancel cannot end there.", "To complete it, use close."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=STATE.flag, hint=hint)
     if types and all((each in values.CLOSED_TYPES) != closes for each in types):
         message = f"{word} is {'an open' if closes else 'a closed'} state, so {session.command.name} cannot end there."
         hint = "To write only if the issue is in it, use --expect state=NAME. To move it there, use update."
