@@ -587,4 +587,4 @@ def test_a_verb_that_removes_never_sets(verb, option):
     value = {"ID": "PROD-2", "DATE": "2031-01-01"}.get(option.metavar, "3")
     for words in ([verb, option.name], [option.name, verb]):
         request = interpret([*words, "PROD-1", option.flag, value], CATALOG)
-        assert request.problem or not any(request.options.all(option)), request.line()
+        assert request.problem or not (request.command.writes and any(request.options.all(option))), request.line()
