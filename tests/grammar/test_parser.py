@@ -445,6 +445,7 @@ def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
         "search crash '--team PROD'",
         "project post Tokamak offTrack",
         "comment PROD-43 help",
+        "update PROD-43 --field title --append v2",
         "unassign PROD-41 --me",
         "cancel PROD-42 --state Done",
         "update PROD-42 -d /var/out/result.json",

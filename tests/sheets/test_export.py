@@ -309,3 +309,8 @@ def test_a_relation_that_an_edited_cell_only_keeps_can_be_removed_from_its_other
     save(lql, rows)
     lql("apply sheet.csv").ok()
     assert row_of(exported(lql), "PROD-43")["blocked_by"] == "ENG-1"
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#SPILL!", "#DIV/0!"])
+def test_a_formulas_error_is_not_written(lql, server, cell):
+    assert (applied(lql, exported(lql), title=cell).code, server.stats["mutations"]) == (2, 0)

@@ -158,6 +158,11 @@ class Scan:
             self._take(inline)
             self._add(*(flag._replace(token=head) for flag in flags))
             return True
+        if name == "field" and value is not None and self._command.one_of:
+            self._take(inline)
+            hint = "Edits act on the description; set any other field by its flag. For the receipt's keys: --fields"
+            self._fail(Fault.AMBIGUOUS_FLAG, "--field may say what to change, or what to print.", head, hint, word.at)
+            return True
         meanings = self._meanings(name)
         if not meanings:
             return False

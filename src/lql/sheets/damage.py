@@ -20,7 +20,7 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|emb
 _DATE_OR_TIME = rf"(?i)(?:{_MONTH}|[ap]m|[-\d/.,:TZ ]){{3,40}}"
 _NUMBER = r"(?i)[-+]?\$?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?%?"
 _SIGNS = {
-    "a formula's error": r"\A\s*(?:#(?:NAME\?|VALUE!|REF!|DIV/0!|ERROR!|NUM!)|Err:\d+)\s*\Z",
+    "a formula's error": r"\A\s*(?:#(?:NAME\?|N/A|[A-Z/0]{3,9}!)|Err:\d+)\s*\Z",
     "characters that were lost": r"\ufffd|(?<![\w?])\?{3}",
     "garbled characters": r"[ÂÃ][\x80-\xbf]|â€|ðŸ|ã[\x81‚ƒ]|‚Ä|√[©®§∂º±]",
     "a spelt-out line end": r"_x000D_",
