@@ -23,7 +23,7 @@ def stray_worktree(start: Path) -> Path | None:
     """The linked worktree around a folder, if its repository has been moved or is not mounted."""
     for top in (start, *start.parents):
         with suppress(OSError, ValueError):
-            git_folder = top / _line_of(top / ".git").removeprefix("gitdir: ")
+            git_folder = _git_folder(top)
             return top if git_folder.parent.name == "worktrees" and not git_folder.exists() else None
     return None
 
@@ -31,11 +31,16 @@ def stray_worktree(start: Path) -> Path | None:
 def _main_checkout(top: Path) -> Path | None:
     """Where the repository of a linked worktree is. git's own files are read, since starting git would be slow."""
     try:
-        git_folder = top / _line_of(top / ".git").removeprefix("gitdir: ")
+        git_folder = _git_folder(top)
         common = (git_folder / _line_of(git_folder / "commondir")).resolve()
     except (OSError, ValueError):  # no checkout, a main one, or a submodule
         return None
     return common.parent if common.name == ".git" else common
+
+
+def _git_folder(top: Path) -> Path:
+    """Where the `.git` file of a worktree or submodule points."""
+    return top / _line_of(top / ".git").removeprefix("gitdir: ")
 
 
 def _line_of(path: Path) -> str:
