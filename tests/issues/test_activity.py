@@ -53,8 +53,12 @@ def test_user_is_who_acted(lql):
 
 
 def test_a_period_that_ends_where_it_starts_is_refused(lql):
-    assert lql("activity --since yesterday --until yesterday").code == 2
-    lql("activity --since yesterday --until '<=yesterday'").ok()
+    assert lql("activity --since yesterday --before yesterday").code == 2
+
+
+def test_until_takes_in_its_day(lql):
+    lql("comment PROD-43 Today").ok()
+    assert "PROD-43" in lql.json("activity --since today --until today").ids
 
 
 def test_an_end_needs_a_start(lql):

@@ -151,6 +151,34 @@ def test_dates_bound_a_list(lql):
     assert "PROD-43" not in lql.json("list --all --updated-before 5min").ids
 
 
+def test_until_takes_in_its_day_and_before_does_not(lql):
+    lql("update PROD-43 --title Touched").ok()
+    run = lql.json("list --all --until today")
+    assert "PROD-43" in run.ids
+    assert "--updated-before '<=today'" in run.err
+    assert "PROD-43" not in lql.json("list --all --before today").ids
+
+
+def test_finished_work_is_in_no_total_of_what_is_overdue(lql):
+    lql("update PROD-43 --due 2020-03-10 --state Done").ok()
+    groups = lql.json("list --overdue --group-by state").data
+    assert sum(group["count"] for group in groups) == lql.json("list --overdue --count").data["count"]
+
+
+@pytest.mark.parametrize("flags", ["--min-priority 3", "--priority '>2'", "--where 'priority >= 3 or priority = 1'"])
+def test_a_comparison_of_priority_numbers_says_what_it_took(lql, flags):
+    assert "so it is medium, low" in lql(f"list {flags}").ok().err
+    assert "compares" not in lql("list --min-priority high").ok().err
+
+
+def test_jq_takes_a_path_through_the_envelope_and_names_a_key_that_is_not_there(lql):
+    assert (
+        lql("view PROD-43 --jq .data.id").ok().out == lql("list --where id=PROD-43 --jq .data[].id").out == "PROD-43\n"
+    )
+    assert "no key titel" in lql("list --jq .[].titel").ok().err
+    assert "no key" not in lql("list --jq .[].due").ok().err
+
+
 def test_since_means_completed_when_only_finished_states_are_listed(lql):
     old = lql.json("list --state Done --limit 1").ids[0]
     lql(f"update {old} --title Touched").ok()

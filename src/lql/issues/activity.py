@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lql.errors import Fault, LqlError
 from lql.issues import issue_selection
 from lql.issues.history import run_history
-from lql.issues.issue_selection import SINCE, UNTIL, WHERE, IssueSelection
+from lql.issues.issue_selection import BEFORE, SINCE, UNTIL, WHERE, IssueSelection
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
@@ -67,15 +67,16 @@ def _activity(session: Session, options: Options) -> Result:
 
 
 def _period(options: Options) -> tuple[datetime, datetime | None]:
-    if UNTIL in options and SINCE not in options:
+    start = (options.get(SINCE) or dates.after(_USUAL_START)).start
+    end = min((given.value.end for given in options.only(UNTIL, BEFORE)), default=None)
+    assert start
+    if end and SINCE not in options:
         hint = "lql activity --since DATE --until DATE"
-        raise LqlError(Fault.MISSING_ARGUMENT, f"{UNTIL.flag} needs a {SINCE.flag}.", param=SINCE.flag, hint=hint)
-    since, until = options.get(SINCE) or dates.after(_USUAL_START), options.get(UNTIL)
-    assert since.start
-    if until and until.end and until.end <= since.start:
-        hint = f"{UNTIL.flag} leaves its own day out. To take that in, put <= before the date."
-        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "That period is empty.", param=UNTIL.flag, hint=hint)
-    return since.start, until.end if until else None
+        raise LqlError(Fault.MISSING_ARGUMENT, f"An end needs a {SINCE.flag}.", param=SINCE.flag, hint=hint)
+    if end and end <= start:
+        hint = f"Give the earlier date to {SINCE.flag}, and the last day to {UNTIL.flag}."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "That period is empty.", param=SINCE.flag, hint=hint)
+    return start, end
 
 
 def _changed_issues(session: Session, options: Options, start: datetime) -> tuple[list[Node], Row]:
@@ -83,7 +84,7 @@ def _changed_issues(session: Session, options: Options, start: datetime) -> tupl
     also = [any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))]
     if ID in options:
         also.append(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
-    filters = options.without(SINCE, UNTIL).adding(INCLUDE_ARCHIVED, True)
+    filters = options.without(SINCE, UNTIL, BEFORE).adding(INCLUDE_ARCHIVED, True)
     selection = IssueSelection(session, filters, also=also, closed_too=True, any_team=ID in options)
     samples = [_sample(source, _SAMPLE_SIZES[0]) for source in _SOURCES]
     found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=[*history.CREATION, *samples])
@@ -157,7 +158,7 @@ def _as_filter(option: Option[Any]) -> Option[Any]:
 
 _PERIOD = {
     SINCE.name: SINCE.but(help=f"from this time on; by default, {_USUAL_START}"),
-    UNTIL.name: UNTIL.but(help="up to this time, or the start of this day"),
+    UNTIL.name: UNTIL.but(help="up to this time, or to the end of this day"),
 }
 COMMANDS = (
     Command(

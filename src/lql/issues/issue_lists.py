@@ -10,7 +10,7 @@ from lql.linear.matches import Matches
 from lql.linear.reads import MAX_PAGE, Read
 from lql.model import values
 from lql.model.command import SAVE
-from lql.model.conditions.tree import SortKey, conjuncts, equals, fields_in
+from lql.model.conditions.tree import SortKey, all_of, conjuncts, equals, fields_in, leaves
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Option, Options
 from lql.model.results import Row
@@ -60,6 +60,7 @@ class IssueList(IssueSelection):
     def __init__(self, session: Session, options: Options, words: str | None = None) -> None:
         is_search = words is not None
         by_state = any(field.name in _OF_EVERY_STATE for field in totals.grouped_by(ISSUE, options))
+        by_state &= not _asks_for_overdue(options)
         super().__init__(session, options, closed_too=is_search or by_state, any_team=is_search, words=words or "")
         self.limited_by = _NEWEST if _NEWEST in options else LIMIT
 
@@ -105,6 +106,12 @@ class IssueList(IssueSelection):
                 "for every issue that holds a text: lql list --state all --where 'text ~ WORDS'"
             )
         return found
+
+
+def _asks_for_overdue(options: Options) -> bool:
+    """Finished work is not overdue, so a total of what is overdue keeps to open issues."""
+    asked = all_of(each.condition for each in selecting.written_conditions(ISSUE, options))
+    return (ISSUE.conditions["overdue"](), False) in list(leaves(asked))
 
 
 def split_qualifiers(session: Session, options: Options, searching: Option[str]) -> tuple[Options, str]:

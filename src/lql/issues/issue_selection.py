@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.linear.reads import Read
-from lql.model import values
+from lql.model import dates, values
 from lql.model.conditions import flags
 from lql.model.conditions.defaults import Reach, reach_of, with_default
 from lql.model.conditions.tree import (
@@ -71,7 +71,8 @@ SINCE = _DECLARED["updated-after"].but(
     aliases="after from",
     shared={"last": None},
 )
-UNTIL = _DECLARED["updated-before"].but(name="until", help="", aliases="before to")
+UNTIL = Option("until", dates.through, "DATE", aliases="to through")
+BEFORE = _DECLARED["updated-before"].but(name="before", help="", aliases="")
 OPTIONS: tuple[Option[Any], ...] = (
     WHERE,
     FILTER,
@@ -81,7 +82,8 @@ OPTIONS: tuple[Option[Any], ...] = (
         flags.negated(flags.value_option(_FIELDS[name])) for name in ("state", "labels", "assignee", "project")
     ),  # for `!Done`
     flags.has_option(ISSUE),
-    *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
+    *(ALL_TEAMS, ALL_LABELS, SINCE, UNTIL, BEFORE),
+    *(OVERDUE, BLOCKED, READY, ARCHIVED, INCLUDE_ARCHIVED, INCLUDE_CLOSED),
 )
 """The options that select issues."""
 SORT_OPTIONS: tuple[Option[Any], ...] = (SORT, selecting.DIRECTION, selecting.REVERSE)
@@ -264,14 +266,14 @@ def _time_bounds(session: Session, options: Options, others: Condition) -> list[
     if types != {"completed"} and types <= set(values.CLOSED_TYPES):  # what was canceled was never completed
         dated = ["completed", "canceled"]
     bounds = []
-    for bound, side in ((SINCE, "after"), (UNTIL, "before")):
+    for bound, side in ((SINCE, "after"), (UNTIL, "before"), (BEFORE, "before")):
         if bound not in options:
             continue
         if len(dated) == 1:
             if (meant := _DECLARED[f"{dated[0]}-{side}"]) in options:
                 raise display.conflict(meant, bound)
             typed = next(iter(options.only(bound)))
-            session.show_as(bound, typed.text, typed._replace(option=meant))
+            session.show_as(bound, typed.text, typed._replace(option=meant, text="<=" * (bound is UNTIL) + typed.text))
         bounds.append(any_of(during(_FIELDS[name], options[bound]) for name in dated))
     return bounds
 

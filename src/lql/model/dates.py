@@ -72,6 +72,11 @@ def before(text: str, *, ahead: bool = False) -> Period:
     return Period(None, _span(text.lstrip("<"), ahead=ahead).start)
 
 
+def through(text: str) -> Period:
+    """Return the period up to the end of that day, or up to that moment."""
+    return compared("<=", text.removeprefix("<="))
+
+
 def compared(operator: str, text: str, *, ahead: bool = False) -> Period:
     """Return the period for `<`, `<=`, `>` or `>=` and a date. Less is earlier: `< 60d` is over 60 days ago."""
     span = _span(text, ahead=ahead)

@@ -383,7 +383,9 @@ class Priority(Number):
         scale = int if text[-1].isdigit() else self.rank_of
         if not (ranked := [number for number in self._RANKED if holds(scale(number), scale(bound))]):
             raise LqlError(Fault.INVALID_VALUE, f"No priority is {operator} {text}. For those without: = none.")
-        return equals(self, *ranked)
+        words = ", ".join(map(self.in_words, ranked))
+        note = f"{self.name} {operator} {text} compares numbers, so it is {words}, and leaves out those with none"
+        return equals(self, *ranked)._replace(note=note if scale is int else "")
 
     def between(self, first: str, last: str) -> Condition:
         highest, lowest = sorted(map(self._number, (first, last)))

@@ -80,14 +80,17 @@ def written_conditions(kind: Kind, options: Options) -> list[Written]:
 
 def conditions_of(session: Session, kind: Kind, options: Options) -> list[Condition]:
     """All that the line's filters ask for. A retired team is refused wherever it is named."""
-    for note in (note for each in written_conditions(kind, options) for note in two_way.notes(each)):
-        session.console.note(note)
     written = [each.condition for each in written_conditions(kind, options)]
+    conditions = [*flags.conditions_of_flags(kind, options), *written]
+    notes = [note for each in written_conditions(kind, options) for note in two_way.notes(each)]
+    notes += [leaf.note for each in conditions for leaf, _ in leaves(each) if isinstance(leaf, Term) and leaf.note]
+    for note in notes:
+        session.console.note(note)
     for leaf in (leaf for condition in written for leaf, negated in leaves(condition) if not negated):
         if isinstance(leaf, Term) and leaf.field.name == "team":
             for team in leaf.given:
                 session.in_service(team)
-    return [*flags.conditions_of_flags(kind, options), *written]
+    return conditions
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """--jq: running an expression over a result's data, and finding the fields that it names."""
 
 import re
+from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.model.results import Jq, Json
@@ -23,11 +24,13 @@ def fields_named_in(expression: str) -> list[str]:
     return [name for groups in re.findall(_FIELD_NAME, expression) for name in groups if name]
 
 
-def compile_jq(expression: str) -> Jq:
+def compile_jq(expression: str, prelude: str = "") -> Jq:
+    """An expression that starts at `.data` was written for the envelope of --format json, and gets that."""
     import jq
 
+    for_envelope = "{data: .} | " if re.match(r"[\s(\[]*\.data\b", expression) else ""
     try:
-        program = jq.compile(expression)
+        program = jq.compile(prelude + for_envelope + expression)
     except ValueError as error:
         raise _jq_error(error) from None
 
@@ -38,6 +41,15 @@ def compile_jq(expression: str) -> Jq:
             raise _jq_error(error) from None
 
     return run
+
+
+def unknown_key(expression: str, rows: Sequence[Json]) -> str | None:
+    """A note if the expression starts by taking a key that no row has, which jq would answer with a bare null."""
+    first = re.match(rf"\s*(?:\.data\b)?(?:\.?\[\d*\]\s*\|?\s*|map\()?\.({_NAME})(?!\w|\s*(?:\?|//))", expression)
+    keys = dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row)
+    if first and keys and first[1] not in (*keys, "data"):
+        return f"the result has no key {first[1]}, so jq finds it null; it has {', '.join(keys)}"
+    return None
 
 
 def _jq_error(error: ValueError) -> LqlError:

@@ -48,6 +48,11 @@ class OutputPlan(NamedTuple):
         result, script = session.console.redacted_within((result, script))
         if session.command.kind is None and FIELDS in session.options:
             result = formats.narrowed(result, session.options.all(FIELDS))
+        if self.jq:
+            from lql.output.jq import unknown_key
+
+            if note := unknown_key(session.options[JQ], result.rows):
+                session.console.note(note)
         if self.file is None:
             return Answer(result, session.form, self.jq, pending, script)
         saved = self._save(result, script, self.file)
@@ -86,7 +91,7 @@ def _compile_jq(expression: str, *, confined: bool) -> Jq:
     from lql.output.jq import compile_jq
 
     prelude = "def env: {}; def modulemeta: null; {} as $ENV | " if confined else ""
-    return compile_jq(prelude + expression)
+    return compile_jq(expression, prelude)
 
 
 def _choose_format(session: Session) -> None:

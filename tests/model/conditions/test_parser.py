@@ -6,14 +6,14 @@ from lql.errors import LqlError
 from lql.model import dates
 from lql.model.conditions.parser import DEEPEST, LONGEST, parse_condition
 from lql.model.conditions.qualifiers import split_search
-from lql.model.conditions.tree import Written, fields_in
+from lql.model.conditions.tree import Written, fields_in, with_terms_changed
 from lql.model.issue import ISSUE
 from lql.model.kinds.projects import PROJECT_KIND
 
 
 def read(text):
     """The condition in a form that tells `and` from `or`, which are equal as tuples."""
-    return repr(parse_condition(ISSUE, text).condition)
+    return repr(with_terms_changed(parse_condition(ISSUE, text).condition, lambda term: term._replace(note="")))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ _COMPARISONS = {
     **dict.fromkeys(("{}-contains", "{}-like", "{}-matches"), "~"),
     **dict.fromkeys(("{}-eq", "{}-equals", "{}-is", "{}-in", "{}-on", "{}-within", "{}-between"), "="),
 }
-_NO_FIELDS = ("has", "since", "until", "search", "sort", "limit", "with", "view", "group-by", "sum")
+_NO_FIELDS = ("has", "since", "until", "before", "search", "sort", "limit", "with", "view", "group-by", "sum")
 _CANONICAL = {">=": "min-{}", "<=": "max-{}", "<": "{}-lt", ">": "{}-gt", "~": "{}-contains", "=": "{}-eq"}
 _CANONICAL_FOR_DATES = _CANONICAL | {">=": "{}-after", "<": "{}-before", "<=": "{}-lte", "=": "{}-on"}
 

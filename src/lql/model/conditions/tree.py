@@ -35,11 +35,13 @@ class Term(NamedTuple):
     """True if the field compares so with any of the values. An empty field equals None, and passes nothing else.
 
     A value is typed: a number, a text, a datetime, a bool, or for a reference the name as the caller gave it.
+    A `note` says how it was read, where some would read it otherwise.
     """
 
     field: "Field"
     operator: Operator
     values: tuple[Json, ...]
+    note: str = ""
 
     @property
     def given(self) -> list[Json]:
@@ -133,7 +135,7 @@ def any_of(conditions: Iterable[Condition]) -> Condition:
     values: dict[Field, list[Json]] = {}
     others: list[Condition] = []
     for part in (part for each in conditions for part in (each.parts if isinstance(each, Or) else [each])):
-        if isinstance(part, Term) and part.operator is Operator.EQUALS:
+        if isinstance(part, Term) and part.operator is Operator.EQUALS and not part.note:
             values.setdefault(part.field, []).extend(part.values)
         else:
             others.append(part)
