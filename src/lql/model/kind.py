@@ -101,10 +101,25 @@ class Listing(NamedTuple):
 LATEST_CHANGED_FIRST = Listing()
 
 
+class UniqueName(NamedTuple):
+    """Where the name of an object is taken. One that is archived or in the trash takes none.
+
+    within       the fields that say where it is; with none, the name is taken in the whole workspace.
+    among        Linear's filter for those that count, if not all do.
+    is_enforced  Linear refuses a second, so --force cannot make one.
+    """
+
+    field: str = "name"
+    within: str = ""
+    among: Row = {}
+    is_enforced: bool = False
+
+
 class Kind(ObjectType):
     """A kind of Linear object.
 
     names     how callers name one. Without a rule, one is known by its UUID.
+    unique    where no two may have one name.
     label     the field that names one to people.
     columns   the fields of a list; `detail`, those of a view.
     listing   how its list is ordered, and what a team means there.
@@ -129,6 +144,7 @@ class Kind(ObjectType):
         fields: Iterable[Field],
         *,
         names: "NameRule | None" = None,
+        unique: UniqueName | None = None,
         label: str = "id",
         columns: str = "",
         detail: str = "",
@@ -158,7 +174,7 @@ class Kind(ObjectType):
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
         self.body = next((field for field in self.fields.values() if isinstance(field, Markdown)), None)
-        self.listing = listing
+        self.listing, self.unique = listing, unique
         Kind.declared[name] = self
 
     @property

@@ -15,6 +15,7 @@ from lql.model.selections import Selection, merged
 from lql.objects import display, lists, mutate
 from lql.objects.options import COMMENTS, DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets
+from lql.objects.plan.taken_names import FORCE
 from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 
@@ -62,6 +63,7 @@ class Noun:
         self.kind, self.example, self.word, self.within = kind, quote(example), word or kind.name, within
         self.ref, self._list_name = ref or named(kind.name), listed_by or f"{self.word} list"
         naming = (field for field in kind.fields.values() if kind.names and field.key == kind.names.name_key)
+        self._force = [FORCE] if kind.unique and not kind.unique.is_enforced else []
         self._title = next((field.option for field in naming if field.option in kind.create_options), None)
 
     def commands(
@@ -127,6 +129,7 @@ class Noun:
         options = (
             *(option for option in kind.create_options if option is not title),
             *[DESCRIPTION_FILE] * has_text,
+            *self._force,
             *[mutate.IF_NEW] * (not kind.name_rule.names_repeat),
         )
         command = self._command(
@@ -146,7 +149,7 @@ class Noun:
             *mutate.TEXT_OPTIONS * self._writes_text(kind.options),
         )
         may_detach = kind.body is not None and kind.body.has_inline_comments
-        options = (*changes, *[mutate.DETACH_COMMENTS] * may_detach, expect_option(kind), CLEAR)
+        options = (*changes, *[mutate.DETACH_COMMENTS] * may_detach, *self._force, expect_option(kind), CLEAR)
         own = own._replace(example=own.example or f"{changes[0].flag} {changes[0].metavar}")
         command = self._on_one("update", own, f"Change a {self.word}.", general, options)
         return command._replace(one_of=changes, risk=Risk.WRITE)

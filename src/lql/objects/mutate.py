@@ -1,13 +1,13 @@
 """Creating, changing and deleting, for any kind of object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.linear import names, reads
+from lql.linear import reads
 from lql.model import values
-from lql.model.command import FIELDS, JQ
+from lql.model.command import AGAIN, FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, file_option, switch
@@ -18,6 +18,7 @@ from lql.objects.options import DESCRIPTION_FILE, SECTION, hidden
 from lql.objects.plan import text_edits
 from lql.objects.plan.field_changes import FieldChange, Mode
 from lql.objects.plan.objects import Targets, Update, plan_create, plan_each, plan_update
+from lql.objects.plan.taken_names import FORCE, TakenNames, plain
 from lql.objects.selecting import expect_option
 from lql.runtime.session import Session
 from lql.writes import receipts, steps
@@ -56,7 +57,7 @@ NEW = Option(
 )
 CUT = OLD.but(name="cut", help="delete such a passage", aliases="remove-text delete-text")
 IF_NEW = switch("if-new")
-"""`project add Tokamak --team ENG` may mean to change Tokamak, so it makes one only if there is none."""
+"""`document add Notes --project Tokamak` may mean to move Notes, so it makes one only if there is none anywhere."""
 IF_UNUSED = switch("if-unused")
 """`label remove Bug` may be `label remove $ID Bug` with an empty variable, so it deletes only what nothing uses."""
 DETACH_COMMENTS = switch("detach-comments", "change a text that has open inline comments, which may come loose")
@@ -148,28 +149,59 @@ def on_detaching(session: Session) -> Callable[[str], None]:
     return session.console.warn if DETACH_COMMENTS in session.options else refuse
 
 
-def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
-    wanted, must_be_new = changes_of(kind, options), IF_NEW in options
+def run_naming(
+    session: Session,
+    expected: Mapping[Kind, Sequence[str]],
+    planner: Callable[[Sequence[reads.Read]], steps.Plan],
+    locks: Sequence[str] = (),
+) -> Outcome:
+    """Run a write that may make, rename or move objects of those kinds, unless a name is taken where it would be.
+
+    `expected` are the names that the line lets one foresee. `planner` sends the reads that it is given with its own.
+    """
+    options = session.options
+    rules = {
+        kind: kind.unique._replace(within="") if IF_NEW in options else kind.unique
+        for kind in expected
+        if kind.unique and (kind.unique.is_enforced or FORCE not in options)
+    }
 
     def plan() -> steps.Plan:
-        if must_be_new:
-            _refuse_existing(session, kind, label)
-        return plan_create(session.linear, kind, label, wanted)
+        checks = [TakenNames(kind, unique, expected[kind]) for kind, unique in rules.items()]
+        planned = planner([read for check in checks for read in check.reads])
+        for check in checks:
+            makes_second = AGAIN in options and not check.unique.is_enforced
+            checked = [step for step in planned.steps if not (makes_second and step.action is steps.Action.CREATE)]
+            session.linear.read(*check.further_reads(checked))
+            if taken := check.error(checked):
+                return planned._replace(taken=taken)
+        return planned
 
-    return session.writer.run(plan)
+    # Of two agents that give one name at once, the second must see what the first did.
+    names_locked = [f"name:{kind.root}:{plain(name)}" for kind in rules for name in expected[kind]]
+    return session.writer.run(plan, [*locks, *names_locked])
 
 
-def _refuse_existing(session: Session, kind: Kind, name: str) -> None:
-    lookup = names.prepare_targets(session.linear, kind, [name], ())
-    session.linear.read(*lookup.reads)
-    if kind.names and kind.names.match(name, lookup.matched):
-        hint = f"For a second one, say create in place of add. To change it: lql {kind.name} update --help"
-        raise LqlError(Fault.ALREADY_EXISTS, f"The {kind.name} {name!r} exists.", given=name, hint=hint)
+def names_given(options: Options, targets: Targets) -> Sequence[str]:
+    """The names that an update gives: the new one, or for a move the words that name the targets."""
+    fields, unique = targets.kind.fields, targets.kind.unique
+    if unique is None:
+        return []
+    changed = {change.field: change.words for change in changes_of(targets.kind, options)}
+    moves = any(fields[name] in changed for name in unique.within.split())
+    return changed.get(fields[unique.field]) or (targets.refs if moves else [])
+
+
+def create(session: Session, options: Options, kind: Kind, label: str) -> Outcome:
+    planner = partial(plan_create, session.linear, kind, label, changes_of(kind, options))
+    return run_naming(session, {kind: [label]}, planner)
 
 
 def update(session: Session, options: Options, targets: Targets, also: Sequence[FieldChange] = ()) -> Outcome:
-    change = updating(session, options, targets.kind, also)
-    return session.writer.run(lambda: plan_update(session.linear, targets, change()), targets.locks)
+    change, expected = updating(session, options, targets.kind, also), {targets.kind: names_given(options, targets)}
+    return run_naming(
+        session, expected, lambda more: plan_update(session.linear, targets, change(), more), targets.locks
+    )
 
 
 def each(session: Session, targets: Targets, step: Callable[[Node], steps.Step], select: Selection = ()) -> Outcome:

@@ -1,6 +1,7 @@
 """Epics, as in Rust lql: an initiative with one project behind it, which holds its issues."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lql.errors import Fault, LqlError
 from lql.issues import comments
@@ -11,7 +12,7 @@ from lql.model import members
 from lql.model.command import FIELDS, Command, Risk
 from lql.model.fields import Day, Field, FieldValue, Markdown, Snapshot, Text
 from lql.model.issue import DESCRIPTION, ISSUE, TITLE
-from lql.model.kind import REMAKEABLE, Kind, Removal
+from lql.model.kind import REMAKEABLE, Kind, Removal, UniqueName
 from lql.model.kinds.common import (
     INITIATIVE_STATUS,
     ON_EPIC,
@@ -35,6 +36,7 @@ from lql.objects.crud import Noun, Verb
 from lql.objects.options import IDS, ONLY_BODY, WEB
 from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each
+from lql.objects.plan.taken_names import FORCE
 from lql.runtime.session import Session
 from lql.workspace.projects import with_teams
 from lql.writes import steps
@@ -67,6 +69,7 @@ EPIC = Kind(
         TRASHED,
     ],
     names=EPIC_NAMES,
+    unique=UniqueName("title"),
     columns="id status teams title projects target",
     detail="id title status teams projects target trashed url summary description",
     removal=Removal(flag="trashed"),
@@ -103,6 +106,12 @@ def _mirrored(want: Snapshot) -> Snapshot:
     return repeated
 
 
+def _names(titles: Sequence[str]) -> dict[Kind, Sequence[str]]:
+    """The names that an epic with such a title takes: its own, and its project's."""
+    of_projects = [_mirrored({"title": FieldValue(title, title)})["name"].value for title in titles]
+    return {EPIC: titles, PROJECT_KIND: of_projects}
+
+
 def _new_project_steps(subject: str, epic: FieldValue, want: Snapshot) -> list[Step]:
     """The steps that create a project with those values and link it to the epic."""
     project = creation(PROJECT_KIND, subject, want, want["name"].value)
@@ -120,10 +129,12 @@ def _project_of(epic: Node) -> Node | None:
     return next(iter(projects), None)
 
 
-def _plan_create(linear: Linear, title: str, changes: Sequence[FieldChange], teams: Sequence[str]) -> Plan:
+def _plan_create(
+    linear: Linear, title: str, changes: Sequence[FieldChange], teams: Sequence[str], alongside: Sequence[reads.Read]
+) -> Plan:
     of_teams = [FieldChange(PROJECT_KIND.fields["teams"], teams)]
     resolver = Resolver(linear, PROJECT_KIND, of_teams)
-    linear.read(*resolver.reads)
+    linear.read(*resolver.reads, *alongside)
     epic = creation(EPIC, title, resolver.wanted(changes, {}))
     project = _mirrored(epic.want) | resolver.wanted(of_teams, {})
     return Plan([epic, *_new_project_steps(title, FieldValue(epic.uuid, title), project)], all_or_nothing=True)
@@ -138,7 +149,7 @@ def _left_behind(session: Session, project: Node) -> Snapshot:
     return {}
 
 
-def _plan_update(session: Session, targets: Targets, update: Update) -> Plan:
+def _plan_update(session: Session, targets: Targets, update: Update, alongside: Sequence[reads.Read]) -> Plan:
     """Plan the update of an epic, and of the fields that its project repeats. A text of the project's own is kept."""
     linear = session.linear
 
@@ -163,7 +174,7 @@ def _plan_update(session: Session, targets: Targets, update: Update) -> Plan:
             return [step, steps.unchanged(PROJECT_KIND, project, step.subject)]
         return [step, steps.changing(PROJECT_KIND, project, Action.UPDATE, want, step.subject)]
 
-    return plan_each(linear, targets, merged([*update.selection, *_PROJECTS]), plan_one, update.reads)
+    return plan_each(linear, targets, merged([*update.selection, *_PROJECTS]), plan_one, [*update.reads, *alongside])
 
 
 def _itself_and_its_project(epic: Node) -> list[Row]:
@@ -171,11 +182,11 @@ def _itself_and_its_project(epic: Node) -> list[Row]:
     return [{"epic": epic["id"]}, *([{"project": project["id"]}] if project else [])]
 
 
-def _plan_add(linear: Linear, ref: str, targets: Targets) -> Plan:
+def _plan_add(linear: Linear, ref: str, targets: Targets, alongside: Sequence[reads.Read]) -> Plan:
     """Plan to put issues in the epic's project. Every issue must exist before any is moved."""
     found_epic = names.prepare_targets(linear, EPIC, [ref], merged([*EPIC.write_selection(_MIRRORED), *_PROJECTS]))
     found = names.prepare_targets(linear, ISSUE, targets.refs, ISSUE.write_selection())
-    linear.read(*found_epic.reads, *found.reads)
+    linear.read(*found_epic.reads, *found.reads, *alongside)
     epic, issues = found_epic.one(ref), {node["id"]: node for node in map(found.one, targets.refs)}
     teams = {issue["team"]["id"]: issue["team"]["key"] for issue in issues.values()}
     first, project = _ready_project(linear, epic, teams)
@@ -229,21 +240,23 @@ def _issues_in(session: Session, epic: Node) -> list[Node]:
 
 def _create(session: Session, options: Options) -> Result:
     wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
-    outcome = session.writer.run(lambda: _plan_create(session.linear, options[TITLE], wanted, teams))
-    return mutate.receipt(session, outcome)
+    planner = partial(_plan_create, session.linear, options[TITLE], wanted, teams)
+    return mutate.receipt(session, mutate.run_naming(session, _names([options[TITLE]]), planner))
 
 
 def _update(session: Session, options: Options) -> Result:
     targets, change = _EPICS.targets(session, options), mutate.updating(session, options, EPIC)
-    outcome = session.writer.run(lambda: _plan_update(session, targets, change()), targets.locks)
+    renamed = _names(options.all(TITLE))
+    outcome = mutate.run_naming(
+        session, renamed, lambda more: _plan_update(session, targets, change(), more), targets.locks
+    )
     return mutate.receipt(session, outcome)
 
 
 def _add(session: Session, options: Options) -> Result:
     ref, issues = options[_REF], Targets(ISSUE, options.all(IDS))
-    outcome = session.writer.run(
-        lambda: _plan_add(session.linear, ref, issues), [*issues.locks, *Targets(EPIC, [ref]).locks]
-    )
+    planner, locks = partial(_plan_add, session.linear, ref, issues), [*issues.locks, *Targets(EPIC, [ref]).locks]
+    outcome = mutate.run_naming(session, {PROJECT_KIND: [ref]}, planner, locks)
     return mutate.receipt(session, outcome, batch=True)
 
 
@@ -265,6 +278,7 @@ COMMANDS = (
         "Put issues in an epic's project, which is made if there is none.",
         _add,
         (f"lql epic add {_EPICS.example} PROD-43",),
+        (FORCE.but(help="make its project though another has the name"),),
         positional=(_ADDED_TO, IDS),
         required=(_ADDED_TO, IDS),
         risk=Risk.WRITE,

@@ -4,7 +4,7 @@ from lql.issues import comments
 from lql.model import values
 from lql.model.fields import Day, Field, Markdown, Text
 from lql.model.issue import DESCRIPTION, PROJECT
-from lql.model.kind import ITS_COMMENTS, Dependents, Kind, Removal
+from lql.model.kind import ITS_COMMENTS, Dependents, Kind, Removal, UniqueName
 from lql.model.kinds.common import (
     INITIATIVE_STATUS,
     LATEST_UPDATE,
@@ -85,6 +85,7 @@ INITIATIVE = Kind(
         ),
     ],
     names=INITIATIVE_NAMES,
+    unique=UniqueName(),
     label="name",
     columns="name status owner projects target health",
     detail="id name status owner projects parent target health trashed url summary description latest_update",

@@ -10,7 +10,7 @@ from lql.model import values
 from lql.model.command import Command
 from lql.model.fields import Field, YesNo
 from lql.model.issue import TEAM
-from lql.model.kind import Dependents, Kind, Listing
+from lql.model.kind import Dependents, Kind, Listing, UniqueName
 from lql.model.kinds.common import NAME, TEAMS
 from lql.model.name_rules import (
     ISSUE_NAMES,
@@ -71,6 +71,7 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
             Field("description", option=_PURPOSE),
         ],
         names=names.matching(is_group=None),
+        unique=UniqueName(within="team", is_enforced=True),
         label="name",
         columns="name team group",
         listing=Listing(_place, ("team{key} parent{name}",), shared_by_teams=True),
@@ -99,16 +100,12 @@ def _with_group_from_name(kind: Kind, session: Session, options: Options) -> Opt
 
 def _create(kind: Kind, session: Session, options: Options) -> Result:
     options = _with_group_from_name(kind, session, options)
-    name = options[NAME]
 
-    def plan() -> Plan:
-        namesakes = names.prepare(session.linear, kind.name_rule, [name])
+    def plan(alongside: Sequence[reads.Read]) -> Plan:
         changes = mutate.changes_of(kind, _in_its_groups_team(kind, session, options))
-        planned = plan_create(session.linear, kind, name, changes, namesakes.reads)
-        team = planned.steps[0].want.get("team")
-        return planned._replace(taken=_name_taken(kind, name, team.value if team else None, namesakes.matched))
+        return plan_create(session.linear, kind, options[NAME], changes, alongside)
 
-    return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(kind, name)]))
+    return mutate.receipt(session, mutate.run_naming(session, {kind: [options[NAME]]}, plan))
 
 
 def _in_its_groups_team(kind: Kind, session: Session, options: Options) -> Options:
@@ -118,16 +115,6 @@ def _in_its_groups_team(kind: Kind, session: Session, options: Options) -> Optio
     (groups,) = names.resolve(session.linear, {kind.reference("group").names: [options[GROUP]]}).values()
     team = groups.one(options[GROUP])["team"]
     return options.adding(TEAM, team["key"]) if team else options
-
-
-def _name_taken(kind: Kind, name: str, team_id: str | None, namesakes: list[Node]) -> LqlError | None:
-    """The error for a name that the team or the workspace already has. Another team may use it."""
-    for label in namesakes:
-        if label["name"].casefold() == name.casefold() and (label["team"] or {"id": team_id})["id"] == team_id:
-            where = label["team"]["key"] if label["team"] else "the workspace"
-            message = f"The label {label['name']} exists in {where}."
-            return LqlError(Fault.ALREADY_EXISTS, message, given=name, hint=kind.name_rule.list_command)
-    return None
 
 
 def _members(kind: Kind, session: Session, label: Node) -> list[Node]:
@@ -151,21 +138,17 @@ def _update(noun: Noun, session: Session, options: Options) -> Result:
     options = _with_group_from_name(kind, session, options)
     make_update = mutate.updating(session, options.without(TEAM), kind)
 
-    def plan() -> Plan:
-        update, namesakes = make_update(), names.prepare(session.linear, kind.name_rule, options.all(NAME))
+    def plan(alongside: Sequence[reads.Read]) -> Plan:
+        update = make_update()
 
         def plan_one(label: Node) -> list[Step]:
             _refuse_unless_the_teams_own(session, options, label)
             step = update.step(label)
-            if "name" in step.want:
-                others = [other for other in namesakes.matched if other["id"] != label["id"]]
-                if taken := _name_taken(kind, options[NAME], kind.fields["team"].stored(label), others):
-                    raise taken
             return [step, *_recoloured_members(kind, session, label, step)]
 
-        return plan_each(session.linear, targets, update.selection, plan_one, [*update.reads, *namesakes.reads])
+        return plan_each(session.linear, targets, update.selection, plan_one, [*update.reads, *alongside])
 
-    return mutate.receipt(session, session.writer.run(plan, targets.locks))
+    return mutate.receipt(session, mutate.run_naming(session, {kind: options.all(NAME)}, plan, targets.locks))
 
 
 def _recoloured_members(kind: Kind, session: Session, label: Node, step: Step) -> list[Step]:

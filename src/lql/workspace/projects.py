@@ -3,7 +3,7 @@
 from lql.issues import comments, issue_steps
 from lql.model.fields import Day, Field, Markdown, Number, Percent
 from lql.model.issue import DESCRIPTION
-from lql.model.kind import Dependents, Kind, Listing
+from lql.model.kind import Dependents, Kind, Listing, UniqueName
 from lql.model.kinds.common import (
     IN_PROJECT,
     NAME,
@@ -38,6 +38,7 @@ MILESTONE_KIND = Kind(
         Markdown("description", can_clear=False, option=DESCRIPTION),
     ],
     names=MILESTONE_NAMES,
+    unique=UniqueName(within="project", is_enforced=True),
     label="name",
     columns="project name target progress",
     detail="project name target progress description",

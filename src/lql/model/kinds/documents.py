@@ -3,7 +3,7 @@
 from lql.model import values
 from lql.model.fields import Field, Markdown
 from lql.model.issue import DESCRIPTION, TITLE
-from lql.model.kind import ITS_COMMENTS, TO_TRASH, Kind
+from lql.model.kind import ITS_COMMENTS, TO_TRASH, Kind, UniqueName
 from lql.model.kinds.common import IN_PROJECT, SLUG, TRASHED, UPDATED, UUID
 from lql.model.name_rules import DOCUMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, USER_NAMES
 from lql.model.options import Option
@@ -34,6 +34,7 @@ DOCUMENT = Kind(
         Table("comments", select=(Nested("comments", COMMENT_PARTS, 100),), show=threads, texts="body"),
     ],
     names=DOCUMENT_NAMES,
+    unique=UniqueName("title", within="project issue"),
     label="title",
     columns="id title project updated",
     detail="id title project issue creator updated trashed url description",

@@ -3,7 +3,7 @@
 from lql.model import values
 from lql.model.fields import Day, Field, Flag, Markdown, Percent, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
-from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind
+from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind, UniqueName
 from lql.model.kinds.common import (
     ISSUE_COUNTS,
     LATEST_UPDATE,
@@ -162,6 +162,7 @@ PROJECT_KIND = Kind(
         ),
     ],
     names=PROJECT_NAMES,
+    unique=UniqueName(),
     label="name",
     columns="name status lead teams target progress",
     detail="id name status lead teams labels priority start target progress health archived trashed url summary "

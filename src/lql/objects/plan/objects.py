@@ -181,8 +181,9 @@ def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
     return {field.name: field.value_in(node) for field in fields}
 
 
-def plan_update(linear: Linear, targets: Targets, update: Update) -> Plan:
-    return plan_each(linear, targets, update.selection, update.steps, update.reads, update.names_owner_of)
+def plan_update(linear: Linear, targets: Targets, update: Update, alongside: Sequence[Read] = ()) -> Plan:
+    reads = [*update.reads, *alongside]
+    return plan_each(linear, targets, update.selection, update.steps, reads, update.names_owner_of)
 
 
 def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None) -> Step:
