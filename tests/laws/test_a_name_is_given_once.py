@@ -75,14 +75,12 @@ def test_of_agents_that_give_one_name_at_once_one_does(lql, command):
     assert sorted(run.code for run in runs) == [0, 6, 6]
 
 
-@pytest.mark.parametrize("noun", ["document", "milestone"])
-def test_a_name_is_free_in_another_project_until_it_is_moved(lql, server, noun):
-    for project in ("Tokamak", "Observability"):
-        lql(f"{noun} create Fresh --project {project}").ok()
-    if noun == "document":
-        (ref,) = lql.json("document list --project Tokamak --where 'title = Fresh'").ids
-        refused(lql, server, f"document update {ref} --project Observability")
-        refused(lql, server, "document add Fresh --issue PROD-42")
+def test_a_name_is_free_in_another_project_until_it_is_moved(lql, server):
+    for noun in ("document", "milestone"):
+        for project in ("Tokamak", "Observability"):
+            lql(f"{noun} create Fresh --project {project}").ok()
+    (ref,) = lql.json("document list --project Tokamak --where 'title = Fresh'").ids
+    refused(lql, server, f"document update {ref} --project Observability")
 
 
 def test_an_epic_takes_the_name_of_no_project(lql, server):

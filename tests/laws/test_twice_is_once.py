@@ -96,7 +96,7 @@ def test_any_write_takes_again_and_then_adds_what_it_added(lql, server, command)
     first, once = last_op(lql), snapshot(server)
     run = lql(*line, "--again")
     assert run.code == 0 or run.error["subtype"] != "unknown_flag"
-    is_unique = run.code and run.error["subtype"] in ("already_exists", "refused")
+    is_unique = run.code and run.error["subtype"] in ("duplicate", "refused")
     if any(step.adds and not step.edit for step in first.steps) and not is_unique:
         assert snapshot(server) != once or command.name in _LOOK_FIRST - {"apply"}
 
@@ -113,7 +113,7 @@ def test_a_repeat_has_the_first_receipt_and_lasts_an_hour_for_one_agent(lql, ser
         assert now["repeat"]
         assert all(now[key] == was[key] for key in ("id", "op", "changes"))
     assert '"repeat":true' in writes_nothing(lql, server, f"{line} --dry-run").ok().out.replace(" ", "")
-    force = " --force" * line.startswith("create")
+    force = " --force" * ("create" in line.split()[:2])
     writes(lql, server, line + force, env={"LQL_AGENT": "another"})
     lql.clock.sleep(200)
     writes(lql, server, line + force)
@@ -218,7 +218,7 @@ def test_two_spellings_at_once_make_one(lql, server):
     lql("log").ok()
     lql.transport, waiting = transport, [1, 2]
     with ThreadPoolExecutor() as pool:
-        lines = [f"project create Stellarator --team {team}" for team in ("PROD", "Product")]
+        lines = [f"project create Stellarator --team {team} --force" for team in ("PROD", "Product")]
         receipts = [run.data for run in pool.map(lql.json, lines)]
     assert not waiting
     assert receipts[0]["op"] == receipts[1]["op"]

@@ -8,6 +8,7 @@ from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
 from lql.linear.query_builder import render
 from lql.model.issue import ISSUE, TEAM
+from lql.model.kinds.reactions import ISSUE_REACTION
 from tests.laws.cases import example_of, sample
 
 READS = [command for command in CATALOG.commands() if command.kind and not command.writes]
@@ -109,3 +110,18 @@ def written_uuid(server, kind, write):
     )
     every = server.gql(f"{{{kind.plural}(first:250){{nodes{{id}}}}}}")[kind.plural]["nodes"]
     return min((node["id"] for node in every if node["id"] in sent), key=sent.index)
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored", "agrees"),
+    [
+        ("eyes", "eyes", True),
+        ("+1", "thumbsup", True),
+        ("\N{UNICORN FACE}", "unicorn_face", True),
+        ("eyes", "tada", False),
+        ("\N{UNICORN FACE}", "tada", False),
+        ("eyes", None, False),
+    ],
+)
+def test_a_stored_emoji_agrees_only_if_it_is_known_to_be_the_one_sent(sent, stored, agrees):
+    assert ISSUE_REACTION.fields["emoji"].agrees(sent, stored) is agrees

@@ -82,7 +82,7 @@ def test_a_project_from_start_to_trash(lql):
 
 
 def test_projects_of_one_name_are_told_apart_by_id(lql):
-    lql("project create Tokamak --team PROD").ok()
+    lql("project create Tokamak --team PROD --force").ok()
     error = lql("project view Tokamak").error
     assert error["subtype"] == "ambiguous_name"
     assert lql.follow(error["hint"]).toon["name"] == "Tokamak"
@@ -112,7 +112,7 @@ def test_labels_and_groups(lql, server):
         lql(f"labels create {name} --group Risk --color eb5757").ok()
         lql(f"update PROD-43 --label {name}").ok()
     assert server.issue("PROD-43")["labels"] == {"Feature", "High"}
-    assert lql("labels create high").error["subtype"] == "already_exists"
+    assert lql("labels create high").error["subtype"] == "duplicate"
 
 
 def test_a_team_does_not_delete_a_label_of_the_workspace(lql, server):
@@ -306,7 +306,7 @@ def test_every_update_clears_what_it_is_told_to(lql, command):
     ],
 )
 def test_the_hint_of_a_write_picks_no_namesake(lql, line):
-    lql("project create Tokamak --team ENG").ok()
+    lql("project create Tokamak --team ENG --force").ok()
     error = lql(line).error
     assert error["subtype"] == "ambiguous_name"
     assert "lql " not in error["hint"]

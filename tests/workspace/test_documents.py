@@ -92,3 +92,8 @@ def test_namesakes_are_told_apart_by_their_owners(lql, change):
 def test_a_write_is_never_offered_on_a_neighbour(lql, line):
     lql("document create 'ADR 7' --project Tokamak").ok()
     assert lql(f"document {line}").error["hint"] == "Did you mean ADR 7?"
+
+
+def test_a_document_is_moved_to_one_owner(lql, server):
+    run = lql("document update 'Session design' --project Observability --issue PROD-43")
+    assert (run.code, server.stats["mutations"]) == (2, 0)

@@ -14,7 +14,7 @@ def test_a_renamed_label_stays_on_its_issues(lql):
 @pytest.mark.parametrize(
     ("line", "subtype"),
     [
-        ("Bug --name feature", "already_exists"),
+        ("Bug --name feature", "duplicate"),
         ("backend --name api", "ambiguous_name"),
         ("Bug --team PROD --name Defect", "conflicting_arguments"),
     ],

@@ -32,7 +32,7 @@ def test_adding_what_exists_makes_no_second_one_unless_create_is_said(lql, serve
     run = lql(f"{noun} add {rest}")
     assert (run.code, server.stats["mutations"]) == (2, 0)
     assert f"lql {noun} update --help" in run.error["hint"]
-    lql(f"{noun} create {rest}").ok()
+    lql(f"{noun} create {rest} --force").ok()
 
 
 @pytest.mark.parametrize("line", ["project add Observe --team PROD", "milestone add Beta --project Observability"])

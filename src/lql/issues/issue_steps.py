@@ -12,6 +12,7 @@ from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
 from lql.model.kinds.teams import USER
 from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scope
 from lql.model.selections import Nested, Node, Selection, merged
@@ -20,6 +21,11 @@ from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
+
+OUTGOING_SAMPLE = Nested("relations", ("id type relatedIssue{id identifier}",), 5, sample_as="outgoing")
+"""Read of an issue whose state changes. Few issues have more relations, so the rest are seldom needed."""
+_DISMISSED = ("duplicate", "canceled")
+"""The types of state that a duplicate is in."""
 
 
 class Draft(NamedTuple):
@@ -70,11 +76,27 @@ class Change(NamedTuple):
             self.warn(
                 f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}"
             )
+        decided = {other["id"] for _, other in linked}
+        for lapsed in self._lapsed_duplicates(issue, step):
+            if lapsed["relatedIssue"]["id"] not in decided:
+                related.append(steps.removing(RELATION, lapsed | {"issue": issue}, step.subject))
         if step.only_observes and steps.also_changed(related):
             step = steps.changing(ISSUE, issue, Action.UPDATE, {})
         remarks = [comment_steps.commenting(step.subject, self.comment, issue=issue["id"])] if self.comment else []
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
+
+    def _lapsed_duplicates(self, issue: Node, step: Step) -> list[Node]:
+        """The relations that mark the issue as a duplicate, if the step takes it up again."""
+        was_dismissed = "state" in step.want and issue["state"]["type"] in _DISMISSED
+        state = self.update.named(issue, "state") if was_dismissed else None
+        if state is None or state["type"] in _DISMISSED:
+            return []
+        relations = issue[OUTGOING_SAMPLE.key]["nodes"]
+        if len(relations) == OUTGOING_SAMPLE.first:
+            whole = names.fetch(self.update.linear, ISSUE, issue["id"], ("id", *relation_steps.SELECTION))
+            relations = whole["relations"]["nodes"]
+        return [relation for relation in relations if relation["type"] == "duplicate"]
 
 
 def plan_update(linear: Linear, targets: Targets, change: Change) -> Plan:

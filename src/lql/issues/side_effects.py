@@ -1,15 +1,19 @@
-"""What a change to an issue means for others: what blocks it, and what it unblocks."""
+"""What else a change to an issue means: what blocks it, what it unblocks, and what Linear takes off it."""
 
+from collections.abc import Sequence
+
+from lql.issues import foresight
+from lql.issues.issue_steps import OUTGOING_SAMPLE
 from lql.linear import reads
 from lql.model import claims, values
 from lql.model.issue import ISSUE, open_blockers, open_blockers_with_states
+from lql.model.kinds.links import RELATION
 from lql.model.results import Row
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.runtime.session import Session
 from lql.writes.steps import Plan, Step
 from lql.writes.writer import Outcome
 
-_SAMPLE = Nested("relations", ("type",), 5, sample_as="outgoing")
 _BLOCKERS = ISSUE.fields["blocked_by"].select
 _WAITING = (Nested("relations", ("type relatedIssue{id}",), 10),)
 
@@ -20,21 +24,30 @@ class SideEffects:
     def __init__(self, session: Session, *, changes_state: bool, disturbs: bool) -> None:
         self._session = session
         self._blocks_nothing: set[str] = set()
-        on_state = (*_BLOCKERS, _SAMPLE) if changes_state else ()
-        self.selection: Selection = (*(claims.RECORDS if disturbs or changes_state else ()), *on_state)
+        on_state = (*_BLOCKERS, OUTGOING_SAMPLE) if changes_state else ()
+        on_move = foresight.SELECTION if disturbs and session.writer.dry_run else ()
+        self.selection: Selection = (*(claims.RECORDS if disturbs or changes_state else ()), *on_state, *on_move)
 
     def inspect(self, plan: Plan, *, starts: bool = False) -> Plan:
-        """Note which issues block nothing and, if the plan `starts` them, warn of their open blockers."""
+        """Note which issues block nothing and, if the plan `starts` them, warn of their open blockers.
+
+        Returns the plan in the order to send it, and for a dry run with what can be foreseen.
+        """
         issues = {node["id"]: node for node in plan.nodes}
         for step in plan.steps:
             if (issue := issues.get(step.uuid)) is None:
                 continue
             if starts:
                 warn_if_blocked(self._session, issue)
-            sample = issue[_SAMPLE.key]["nodes"] if _SAMPLE.key in issue else None
-            if sample is not None and len(sample) < _SAMPLE.first and all(each["type"] != "blocks" for each in sample):
+            sample = issue[OUTGOING_SAMPLE.key]["nodes"] if OUTGOING_SAMPLE.key in issue else None
+            if (
+                sample is not None
+                and len(sample) < OUTGOING_SAMPLE.first
+                and all(each["type"] != "blocks" for each in sample)
+            ):
                 self._blocks_nothing.add(issue["id"])
-        return plan
+        plan = plan._replace(steps=_states_before_unmarking(plan.steps))
+        return foresight.with_losses(self._session.linear, plan) if self._session.writer.dry_run else plan
 
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         """For each issue that the write has closed: the issues that waited for it, and now have no open blocker."""
@@ -64,6 +77,19 @@ class SideEffects:
 def warn_if_blocked(session: Session, issue: Node) -> None:
     if blockers := open_blockers_with_states(issue):
         session.console.warn(f"{issue['identifier']} is blocked by {', '.join(blockers)}")
+
+
+def _states_before_unmarking(planned: Sequence[Step]) -> list[Step]:
+    """Remove a duplicate relation after its issue's state is set. Undo goes backwards, and that state needs it."""
+    moved_at = {step.uuid: at for at, step in enumerate(planned) if step.kind is ISSUE and "state" in step.want}
+
+    def place(at: int) -> float:
+        step = planned[at]
+        is_removal = step.kind is RELATION and step.erases and not step.is_cascade
+        unmarks = is_removal and step.before["type"].value == "duplicate"
+        return moved_at.get(step.before["from"].value, at) + 0.5 if unmarks else at
+
+    return [planned[at] for at in sorted(range(len(planned)), key=place)]
 
 
 def _has_closed(step: Step, outcome: Outcome) -> bool:

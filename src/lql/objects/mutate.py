@@ -11,7 +11,8 @@ from lql.model.command import AGAIN, FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, file_option, switch
-from lql.model.results import Result
+from lql.model.references import References
+from lql.model.results import Result, Row
 from lql.model.selections import Node, Selection
 from lql.objects import display
 from lql.objects.options import DESCRIPTION_FILE, SECTION, hidden
@@ -159,12 +160,11 @@ def run_naming(
 
     `expected` are the names that the line lets one foresee. `planner` sends the reads that it is given with its own.
     """
-    options = session.options
-    rules = {
-        kind: kind.unique._replace(within="") if IF_NEW in options else kind.unique
-        for kind in expected
-        if kind.unique and (kind.unique.is_enforced or FORCE not in options)
-    }
+    options, must_be_new = session.options, IF_NEW in session.options
+    rules = {kind: kind.unique for kind in expected if kind.unique}
+    if must_be_new:
+        rules = {kind: unique._replace(within="", is_enforced=True) for kind, unique in rules.items()}
+    rules = {kind: unique for kind, unique in rules.items() if unique.is_enforced or FORCE not in options}
 
     def plan() -> steps.Plan:
         checks = [TakenNames(kind, unique, expected[kind]) for kind, unique in rules.items()]
@@ -174,12 +174,18 @@ def run_naming(
             checked = [step for step in planned.steps if not (makes_second and step.action is steps.Action.CREATE)]
             session.linear.read(*check.further_reads(checked))
             if taken := check.error(checked):
-                return planned._replace(taken=taken)
+                return planned._replace(taken=_not_new(session, taken) if must_be_new else taken)
         return planned
 
     # Of two agents that give one name at once, the second must see what the first did.
     names_locked = [f"name:{kind.root}:{plain(name)}" for kind in rules for name in expected[kind]]
     return session.writer.run(plan, [*locks, *names_locked])
+
+
+def _not_new(session: Session, taken: LqlError) -> LqlError:
+    noun = session.command.name.removesuffix(" create")
+    hint = f"For a second one, say create {FORCE.flag} in place of add. To change it: lql {noun} update --help"
+    return LqlError(Fault.ALREADY_EXISTS, taken.message, hint=hint, **taken.details)
 
 
 def names_given(options: Options, targets: Targets) -> Sequence[str]:
@@ -254,6 +260,8 @@ def _refuse_if_used(session: Session, step: steps.Step) -> None:
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
     _warn_of_trashed_owners(session, outcome)
+    if session.command.name == "undo":
+        outcome = outcome._replace(facts=_members_kept(session, outcome))
     result = receipts.result(outcome, batch=batch)._replace(source=outcome)
     rows = result.rows
     options, kind = session.options, session.command.kind
@@ -276,6 +284,23 @@ def _warn_of_trashed_owners(session: Session, outcome: Outcome) -> None:
         for owner in outcome.nodes.get(step.uuid, {}).values():
             if isinstance(owner, dict) and owner.get("trashed"):
                 session.console.warn(f"{owner['identifier']} is in the trash; lql restore brings it back")
+
+
+def _members_kept(session: Session, outcome: Outcome) -> dict[str, Row]:
+    """Linear subscribes whoever is assigned, and leaves them subscribed. An undo that takes one off says so."""
+    found = []
+    for step in (step for step in outcome.steps if step.action is steps.Action.UPDATE):
+        fields = step.kind.fields
+        for gaining in (field for field in fields.values() if isinstance(field, References) and field.gains_members):
+            alike = (name for name in step.want if fields[name].names is gaining.names and not fields[name].is_many)
+            if taken_off := [step.before[name] for name in alike if step.before[name].value]:
+                found.append((step, gaining, taken_off, reads.One(step.kind, step.uuid, ("id", *gaining.select))))
+    session.linear.read(*(read for *_, read in found))
+    return {
+        step.label: {f"kept_{gaining.name}": kept}
+        for step, gaining, taken_off, read in found
+        if (kept := [each.shown for each in taken_off if read.node and each.value in gaining.stored(read.node)])
+    }
 
 
 def reread(session: Session, outcome: Outcome, kind: Kind, selection: Selection) -> list[Node | None]:

@@ -11,7 +11,7 @@ from lql.model.kinds.documents import DOCUMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row
 from lql.model.selections import Node
-from lql.objects import lists, mutate
+from lql.objects import display, lists, mutate
 from lql.objects.crud import Noun, Verb
 from lql.runtime.session import Session
 
@@ -28,6 +28,13 @@ def _create(session: Session, options: Options) -> Result:
             Fault.MISSING_ARGUMENT, message, param="--project", hint="Add either --project NAME or --issue ID."
         )
     return mutate.receipt(session, mutate.create(session, options, DOCUMENT, options[TITLE]))
+
+
+def _update(session: Session, options: Options) -> Result:
+    if all(option in options for option in DOCUMENT.filters):
+        by_project, by_issue = DOCUMENT.filters
+        raise display.conflict(by_project, by_issue, "a document belongs to one project or one issue")
+    return mutate.receipt(session, mutate.update(session, options, _DOCUMENTS.targets(session, options)))
 
 
 def _search(session: Session, options: Options) -> Result:
@@ -60,7 +67,7 @@ COMMANDS = (
         list=Verb("List documents, the latest changed first.", "--project Tokamak"),
         view=Verb(example="--body"),
         create=Verb("Create a document in a project or on an issue.", 'Runbook --project Tokamak -d "Steps"', _create),
-        update=Verb(example='--append "Decided: ship it."'),
+        update=Verb(example='--append "Decided: ship it."', run=_update),
     ),
     _SEARCH._replace(options=tuple(option for option in _SEARCH.options if option.name != lists.MATCHING.name)),
     comments.command_on(_DOCUMENTS, "Is 15 minutes enough?", _its_text, ("documentContentId",)),

@@ -23,6 +23,15 @@ _LINEARS_NAMES = {
         "fire": "\N{FIRE}",
         "pray": "\N{PERSON WITH FOLDED HANDS}",
         "thinking_face": "\N{THINKING FACE}",
+        "x": "\N{CROSS MARK}",
+        "warning": "\N{WARNING SIGN}",
+        "100": "\N{HUNDRED POINTS SYMBOL}",
+        "clap": "\N{CLAPPING HANDS SIGN}",
+        "raised_hands": "\N{PERSON RAISING BOTH HANDS IN CELEBRATION}",
+        "ok_hand": "\N{OK HAND SIGN}",
+        "wave": "\N{WAVING HAND SIGN}",
+        "joy": "\N{FACE WITH TEARS OF JOY}",
+        "confused": "\N{CONFUSED FACE}",
     }.items()
     for alias in aliases.split()
 }
@@ -40,10 +49,18 @@ EMOJI = Option("emoji", _emoji, "EMOJI", "an emoji or its name, such as +1, eyes
 
 
 class _Emoji(Field):
-    """Linear stores its own name for whatever emoji or alias it was given, so any stored name agrees."""
+    """Linear stores its own name for an emoji. That is known from the table above, or where it is Unicode's."""
 
     def agrees(self, wanted: Json, stored: Json) -> bool:
-        return bool(stored)
+        return bool(stored) and not _names_of(wanted).isdisjoint(_names_of(stored))
+
+
+def _names_of(emoji: str) -> set[str]:
+    import unicodedata
+
+    word = emoji.lower().removesuffix("\N{VARIATION SELECTOR-16}")
+    in_unicode = unicodedata.name(word, word) if len(word) == 1 else word
+    return {_LINEARS_NAMES.get(word, word), in_unicode.lower().replace(" ", "_")}
 
 
 def _reaction_kind(name: str, owner: Reference, view: str) -> Kind:

@@ -93,7 +93,7 @@ class Update:
         warn: Callable[[str], None] = lambda _: None,
         resolver: Resolver | None = None,
     ) -> None:
-        self._linear, self._warn = linear, warn
+        self.linear, self._warn = linear, warn
         self._kind, self._changes, self._edits = kind, changes, edits
         self._resolver, self._expected = resolver or Resolver(linear, kind, changes), Expected(linear, kind, expected)
         self.reads = [*(() if resolver else self._resolver.reads), *self._expected.reads]
@@ -118,6 +118,10 @@ class Update:
         named = self._resolver.object_for(self._changes, owner.field)
         return named is not None and named["id"] == self._kind.fields[owner.field].stored(node)
 
+    def named(self, node: Node, field: str) -> Node | None:
+        """The object that the changes put in that field of `node`."""
+        return self._resolver.object_for(self._changes, field, self._resolver.scope_after(self._changes, node))
+
     def asked(self, node: Node) -> Snapshot:
         """The values that the changes name, whether or not the object has them already."""
         return self._resolver.wanted(
@@ -127,7 +131,7 @@ class Update:
     def steps(self, node: Node) -> list[Step]:
         """The object's own step, and then one for each link that is made or deleted."""
         step = self.step(node)
-        return [step, *_link_steps(self._linear, self._resolver, self._changes, step, node)]
+        return [step, *_link_steps(self.linear, self._resolver, self._changes, step, node)]
 
     def step(self, node: Node) -> Step:
         """The step that changes the object's own fields, leaving out those that are already as wanted."""
