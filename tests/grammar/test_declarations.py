@@ -42,7 +42,9 @@ def test_each_row_of_the_flag_table_is_a_flag_of_each_command_that_it_names():
     for names, flags, _ in (map(str.strip, row.split("|", 2)) for row in rows if "|" in row and row[0] != "*"):
         for name in groups.get(names, names).split(", "):
             listed = Spellings(CATALOG.named(name))._listed
-            assert list(listed(flags.split()[0].replace("-", ""))), (name, flags)
+            beside = {other for other in flags.partition(" beside ")[2].split() if other[0] != "!"}
+            assert beside <= {each.name for each in CATALOG.named(name).options}
+            assert list(listed(flags.split()[0].replace("-", ""), beside)), (name, flags)
 
 
 def test_each_row_of_the_phrase_table_names_a_command_and_flags_that_it_has():

@@ -199,7 +199,20 @@ open PROD-1                                 | view PROD-1 --web
 block PROD-1 by PROD-2                      | relate PROD-1 blocked-by PROD-2
 link to PROD-2 from PROD-1 --type blocks    | relate PROD-1 blocks PROD-2
 close PROD-1 as duplicate of PROD-2         | close PROD-1 --duplicate-of PROD-2
-close PROD-1 "Note: fixed in prod"          | close PROD-1 --comment 'Note: fixed in prod'
+close PROD-1 "Note: fixed in prod."         | close PROD-1 --comment 'Note: fixed in prod.'
+create "Fix login" "It loops on Safari."    | create 'Fix login' --description 'It loops on Safari.'
+update PROD-1 --state Done --body-file a.md | update PROD-1 --state Done --description-file a.md
+update PROD-1 -s Done --title New --body Hi | update PROD-1 --state Done --title New --description Hi
+update PROD-1 -s Done --comment Ok --body Hi | update PROD-1 --state Done --comment Ok --description Hi
+append PROD-1 --body Hi --state Done        | update PROD-1 --append Hi --state Done
+list --no-label Bug                         | list --not-label Bug
+list --no-state Done                        | list --not-state Done
+list --no-priority high                     | list --not-priority 2
+list --no-assignee ENG                      | list --assignee none --team ENG
+list --without-assignee bob                 | list --not-assignee bob
+list --no-project Billing Portal            | list --not-project 'Billing Portal'
+view 'PROD-41 PROD-42'                      | view PROD-41 PROD-42
+epic add I-1 PROD-42                        | epic add I-1 PROD-42
 update PROD-1 --priority 1 --dry-run=false  | update PROD-1 --priority 1
 update_issue '{"id":"PROD-1","labelIds":["A"]}' | update PROD-1 --set-labels A
 issueUpdate --id PROD-1 --input '{"addedLabelIds":["A"]}' | update PROD-1 --add-label A
@@ -273,10 +286,19 @@ comment PROD-42 PROD-43 Shipped        | Did you mean: lql update PROD-42 PROD-4
 update PROD-42 -d 2030-01-15 | lql update PROD-42 --description 2030-01-15 or lql update PROD-42 --due 2030-01-15
 rename PROD-42 Clear the cache         | lql update PROD-42 --title 'Clear the cache'
 set-status PROD-42 In Progress         | lql update PROD-42 --state 'In Progress'
-update PROD-42 --labels Bug backend    | lql update PROD-42 --add-label Bug,backend
+update PROD-42 --labels Bug backend    | lql update PROD-42 --add-label Bug,backend or lql update PROD-42 --add-label 'Bug backend'
 update PROD-42 --title Mark done       | lql update PROD-42 --title 'Mark done'
 update PROD-42 --text 'Looks good'     | lql update PROD-42 --comment 'Looks good' or lql update PROD-42 --description 'Looks good'
 close PROD-42 'duplicate of PROD-41'   | lql close PROD-42 --duplicate-of PROD-41
+close PROD-42 'Dup of PROD-41.'        | lql close PROD-42 --duplicate-of PROD-41 or lql close PROD-42 --comment 'Dup of PROD-41.'
+close PROD-42 'fixed by PROD-41'       | lql close PROD-42 --comment 'fixed by PROD-41'
+update PROD-42 -s Done --body Shipped  | lql update PROD-42 --state Done --comment Shipped or lql update PROD-42 --state Done --description Shipped
+update PROD-42 --no-label Bug          | lql update PROD-42 --remove-label Bug
+relate PROD-42 child-of PROD-43        | Did you mean: lql update PROD-42 --parent PROD-43
+relate PROD-43 parent-of PROD-42       | Did you mean: lql update PROD-42 --parent PROD-43
+relate PROD-42 child PROD-43           | lql update PROD-42 --parent PROD-43 or lql update PROD-43 --parent PROD-42
+close 'PROD-41 PROD-42'                | lql close PROD-41 PROD-42
+update PROD-41 --blocks 'PROD-43 ENG-7' | lql update PROD-41 --blocks PROD-43,ENG-7
 list --team ENG --sort desc            | lql list --team ENG --sort created:desc or lql list --team ENG --sort updated:desc
 list --team ENG --per-page 5 --page 2  | lql list --team ENG --limit 0  # paging is automatic
 ready --claim --team ENG --agent a     | Did you mean: lql next --claim --team ENG --agent a
@@ -355,6 +377,22 @@ def test_a_typo_never_changes_the_machine(line):
         ("update PROD-42 --state Undone", "Nearest:"),
         ("project list --status '!Planned'", "Nearest:"),
         ("update PROD-42 -s Done PROD-43 -s Canceled", "Run one command for each."),
+        ("start PROD-42 'Alice Smith'", "lql start PROD-42 --assignee 'Alice Smith'"),
+        ("start PROD-42 'Ready for QA'", "lql start PROD-42 --state 'Ready for QA'"),
+        ("start PROD-42 'next friday'", "lql start PROD-42 --due "),
+        ("project update Tokamak --team ENG", "--set-teams"),
+        ("milestone update Beta --project Tokamak", "--project only says where to look"),
+        ("close --team ENG --label Bug", "lql close --where 'team = ENG and label = Bug' --dry-run"),
+        ("update PROD-42 --label good first issue", "--add-label 'good first issue'"),
+        ("update PROD-42 --replace A B", "lql update PROD-42 --old A --new B"),
+        ("update PROD-42 --replace 'a b' with 'c d'", "lql update PROD-42 --old 'a b' --new 'c d'"),
+        ("create T --project Mobile App", "lql create T --project 'Mobile App'"),
+        ("remove priority PROD-42 --priority 2", "--expect FIELD=VALUE"),
+        ("project post Tokamak text --file a.md", "The body is in the file"),
+        ("push a.md b.md", "Run one command for each."),
+        ("push A B", "Run one command for each."),
+        ("apply a.json b.json", "Run one command for each."),
+        ("close", "- for those on stdin"),
     ],
 )
 def test_a_hint_offers_no_write_that_was_not_asked_for(lql, line, hint):
@@ -589,3 +627,53 @@ def test_a_verb_that_removes_never_sets(verb, option):
     for words in ([verb, option.name], [option.name, verb]):
         request = interpret([*words, "PROD-1", option.flag, value], CATALOG)
         assert request.problem or not (request.command.writes and any(request.options.all(option))), request.line()
+
+
+@pytest.mark.parametrize("verb", ["start", "close", "cancel", "reopen", "release", "create"])
+@pytest.mark.parametrize(
+    "text", ["Alice Smith", "Ready for QA", "good first issue", "next friday", "dup of ENG-2", "Blocked by ENG-2."]
+)
+def test_a_bare_text_that_may_be_a_fields_value_is_not_stored(verb, text):
+    assert interpret([verb, "Fix login" if verb == "create" else "PROD-42", text], CATALOG).problem
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "--state Done --body Shipped",
+        "Done -b Shipped",
+        "--to Done --content Shipped",
+        "--assignee bob --body-stdin",
+        "state=Done body=Shipped",
+        "--state Done --set body=Shipped",
+        """'{"state": "Done", "body": "Shipped"}'""",
+    ],
+)
+def test_a_body_beside_a_handover_may_be_a_comment(lql, server, change):
+    run = lql(f"update PROD-42 {change}")
+    assert (run.error["subtype"], server.stats["requests"]) == ("ambiguous_flag", 0)
+    assert "--comment" in run.error["hint"]
+
+
+def test_a_body_beside_a_state_is_refused_in_a_plan_too(lql, server):
+    before = server.issue("PROD-42")
+    run = lql("apply -", input='[{"id": "PROD-42", "state": "Done", "body": "Shipped"}]')
+    assert (run.code, server.issue("PROD-42")) == (2, before)
+    assert "Write comment or description" in run.err
+    lql("apply -", input='[{"team": "PROD", "title": "New", "state": "Done", "body": "Shipped"}]').ok()
+
+
+@pytest.mark.parametrize("command", [each.name for each in CATALOG.commands() if each.one_of and "update" in each.name])
+def test_field_may_say_what_to_change_on_any_update(command):
+    assert "--fields" in interpret([*command.split(), "PROD-1", "--field", "title"], CATALOG).problem.hint
+
+
+def test_a_name_whose_quotes_are_missing_is_hinted_whole(lql):
+    lql("labels create 'good first issue'").ok()
+    assert lql("list --label good first issue").error["hint"].startswith("lql list --label 'good first issue'")
+
+
+@pytest.mark.parametrize("line", ["update PROD-42 --state Done", "close PROD-42"])
+def test_piped_identifiers_are_not_hinted_into_a_text(lql, line):
+    hint = lql(line, input="PROD-41\nPROD-43\n").error["hint"]
+    assert ("--id -" in hint, "--comment" in hint, "--description" in hint) == (True, False, False)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lql.errors import Fault, LqlError
 from lql.grammar import roles
 from lql.grammar.form import Form
 from lql.grammar.request import flag_words
@@ -74,23 +73,23 @@ class _Binder:
         form, slots = self._form, self._shape.slots
         form.problems += scan.problems
         typed, bare = self._pairs_taken(scan, slots)
-        flags = [(flag, _likeliest(flag)) for flag in map(self._shape.meant_by, typed)]
-        flags.sort(key=lambda each: each[1][0].offer is not None)  # an offer replaces what the line has
-        for flag, meanings in (each for each in flags if len(each[1]) == 1):
-            self._give(flag, meanings)
-        self._refuse_setting_what_goes()
+        flags = sorted(map(self._shape.meant_by, typed), key=lambda flag: flag.spellings[0].offer is not None)
+        for flag in (flag for flag in flags if not flag.spellings[1:]):  # an offer is last: it replaces the line's own
+            self._give(flag, flag.spellings)
         for option, text in self._shape.adds:
             if not any((each.option, each.text) == (option, text) for each in form.given):
                 form.give(option, text)
         Placer(form, slots, bare, is_exact=self._line.is_exact).place(self._line.subjects)
-        for flag, meanings in (each for each in flags if len(each[1]) > 1):
-            self._give(flag, [each for each in meanings if form.is_open(each.option)] or meanings)
-        self._refuse_setting_what_goes()
+        for flag in (flag for flag in flags if flag.spellings[1:]):
+            self._give(flag, [each for each in flag.spellings if form.is_open(each.option)] or flag.spellings)
+        self._read_beside_the_others(flags)
         self._add_defaults(typed)
-        self._refuse_file_of_either_text(typed)
 
         if not form.has(HELP):
-            self._refuse_two_roles({word.text for word in scan.bare if word.pair and "+=" not in word.text})
+            terms = {word.text for word in scan.bare if word.pair and "+=" not in word.text}
+            changes = form.changes if roles.has_condition(self._command, form.given) else []
+            if both := roles.with_two(self._command, changes, terms, has_own_change=self._shape.has_own_change):
+                form.selects_or_changes(*both)
             form.check([slot.option for slot in slots if slot.is_required])
         return Reading(self._command, tuple(form.given), tuple(form.problems), form.is_guess)
 
@@ -117,6 +116,9 @@ class _Binder:
 
     def _give(self, flag: Flag, meanings: Sequence[Spelling]) -> None:
         first = meanings[0]
+        if first.says:
+            self._form.problems.append(flag._replace(spellings=meanings).refusal(-1))
+            return
         if first.offer is not None or (meanings[1:] and self._command.writes):
             options = [[Given(o, None, v.replace("{}", flag.value)) for o, v in each.gives] for each in meanings]
             self._form.two_readings(flag.token, [flag_words(each) for each in options], [], first.offer)
@@ -141,47 +143,13 @@ class _Binder:
                 for option, text in spelling.defaults:
                     self._form.give(option, text)
 
-    def _refuse_setting_what_goes(self) -> None:
-        """After a verb that removes, no spelling may set that field: `unassign PROD-42 --me`."""
-        names = {slot.removes for slot in self._shape.slots} | {o.name for o, t in self._shape.adds if t == "none"}
-        for option, _, text in [each for each in self._form.given if each.option.name in names and each.value]:
-            self._form.drop(option)
-            message = f"The verb removes the {option.name}, and a flag would set it to {text[:60]}."
-            hint = "Leave the flag out. To remove only that value, add --expect FIELD=VALUE."
-            self._form.problems.append(Problem(LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)))
-
-    def _refuse_file_of_either_text(self, flags: Sequence[Flag]) -> None:
-        """Beside --comment, a plain --file may be the comment's, the description's, or one to attach."""
-        texts = {each.option.name for each in self._form.given if each.option.prose}
-        for flag in (flag for flag in flags if flag.token in ("--file", "-F", "-f")):
-            own = next((each.option for each in _meanings([flag]) if each.option.file_of), None)
-            if own and own.file_of and texts - {own.file_of.name}:
-                message = f"Beside another text, {flag.token} does not say what the file is for."
-                hint = f"Name its flag, such as {own.flag}. All flags: lql {self._command.name} --help"
-                self._form.problems.append(
-                    Problem(LqlError(Fault.AMBIGUOUS_FLAG, message, param=flag.token, hint=hint))
-                )
-
-    def _refuse_two_roles(self, terms: set[str]) -> None:
-        """Beside a condition, `--mine` and `close --label Bug` could say which issues, or what to change in them.
-
-        So could the `terms`, words such as `assignee:bob` that a condition without its quotes leaves bare.
-        """
-        command, has_own_change = self._command, self._shape.has_own_change
-        if not roles.has_condition(command, self._form.given):
-            return
-        is_only_change = bool(command.one_of) and not has_own_change and len(self._form.changes) == 1
-        for typed, spelling in self._form.changes:
-            option = spelling.option
-            if typed in terms and not is_only_change:
-                self._form.selects_or_changes(typed, option)
-                return
-            if spelling.says_verb or not roles.is_also_a_filter(command, option):
-                continue
-            is_clear = is_only_change or not (has_own_change or roles.could_select(command, option))
-            if not (spelling.takes_value and is_clear):
-                self._form.selects_or_changes(typed, option)
-                return
+    def _read_beside_the_others(self, flags: Sequence[Flag]) -> None:
+        """Apply the `beside` rows of `flags.txt`, now that it is known what else the line gives."""
+        spellings, others = spellings_of(self._command), {each.option.name for each in self._form.given}
+        for flag in (flag for flag in flags if flag.spellings[0].gives and flag.key not in self._shape.respelt):
+            if meanings := spellings.beside(flag.key, others):
+                self._form.drop(flag.spellings[0].option)
+                self._give(flag, meanings)
 
 
 def _with_pairs(scan: Scan) -> list[Flag]:
@@ -190,10 +158,3 @@ def _with_pairs(scan: Scan) -> list[Flag]:
 
 def _meanings(flags: Sequence[Flag]) -> Iterator[Spelling]:
     return (each for flag in flags for each in flag.spellings if each.gives)
-
-
-def _likeliest(flag: Flag) -> Sequence[Spelling]:
-    """Of a shared flag's meanings, those whose test the value passed; else the one that takes any value."""
-    tested = [each for each in flag.spellings if each.fits]
-    offers = [each for each in flag.spellings if each.offer is not None]
-    return offers or tested or flag.spellings[:1]

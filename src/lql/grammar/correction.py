@@ -81,9 +81,8 @@ def _option_of(field: str | None, request: Request) -> Option[Any] | None:
 
 
 def _mended(given: Given, wrong: str | None, right: str) -> Given:
-    if wrong in comma_separated(given.text):
-        return given._replace(
-            text=",".join(right if piece == wrong else piece for piece in comma_separated(given.text))
-        )
+    if wrong in (pieces := comma_separated(given.text)):
+        others = [each for each in pieces if each == wrong or each not in right.split()]  # `--label good first issue`
+        return given._replace(text=",".join(right if piece == wrong else piece for piece in others))
     prefix = given.text.removesuffix(f"={wrong}")
     return given._replace(text=right if prefix == given.text else f"{prefix}={right}")

@@ -205,7 +205,18 @@ class Form:
             self.problems.append(Problem(error, [ending], _dot_advice(first, command)))
         elif command.one_of and not self.problems and not any(map(self.has, command.one_of)):
             error = LqlError(Fault.MISSING_ARGUMENT, "Nothing to change was given.", param=command.one_of[0].flag)
+            error.hint = self._where_it_looks()
             self.problems.append(Problem(error, [f"{o.flag} {o.metavar}".split() for o in command.one_of[:2]]))
+
+    def _where_it_looks(self) -> str | None:
+        """In `project update Tokamak --team ENG`, the flag was meant as the change."""
+        command = self.command
+        for option, _, _ in self.given:
+            if option.name in ("team", "project") and option not in command.positional:
+                whole = next((each.flag for each in command.one_of if each.name == f"set-{option.name}s"), None)
+                way_on = f"To change them, give all that it should have: {whole} A,B" if whole else self._all_flags
+                return f"{option.flag} only says where to look for the name. {way_on}"
+        return None
 
     def _check_fields(self) -> None:
         """Before anything is sent, so that a misspelt field cannot cost a receipt."""
@@ -232,4 +243,5 @@ def _dot_advice(missing: Option[Any], command: Command) -> str:
     is_issue = missing.parse in (values.issue, values.issue_or_stdin) and command.positional[:1] == (missing,)
     selecting = next((option for option in command.options if option.name == "where"), None)
     in_bulk = f"; to choose issues by a condition, {selecting.flag}" if selecting else ""
-    return f"or {values.BRANCH_ISSUE} for the issue of this git branch{in_bulk}" if is_issue else ""
+    piped = ", or - for those on stdin" * (missing.parse is values.issue_or_stdin)
+    return f"or {values.BRANCH_ISSUE} for the issue of this git branch{piped}{in_bulk}" if is_issue else ""

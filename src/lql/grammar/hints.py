@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault
-from lql.grammar import roles
+from lql.grammar import roles, suggest
 from lql.grammar.binding import Line, Reading, bind
 from lql.grammar.phrases import phrases_of
 from lql.grammar.request import Refusal, Request
 from lql.grammar.scanning import Problem, Word
 from lql.grammar.spellings import Spellings
 from lql.grammar.vocabulary import VERBS, looks_like_flag
-from lql.model.command import Aliases, Catalog, Command, Risk
+from lql.model.command import DRY_RUN, IN_TEAM, Aliases, Catalog, Command, Risk
 from lql.model.options import Options
 from lql.model.words import kebab, nearest, resembles, resembling
 
@@ -62,8 +62,10 @@ def for_reading(request: Request, failed: Reading, line: Sequence[str], catalog:
         if as_conditions := _filters_as_conditions(request, failed, line, catalog):
             return as_conditions
         error.hint = _for_flag(error.param or "", request, line, catalog)
-    if error.fault is Fault.UNEXPECTED_ARGUMENT and _alternates(failed, first, line):
+    if error.fault is Fault.UNEXPECTED_ARGUMENT and _is_for_several(failed, first, line):
         error.hint = "Run one command for each."
+    if first.endings[:1] == [["--id", "ID"]] and not others and (in_bulk := _chosen_by_its_flags(request)):
+        error.hint = f"{in_bulk} or {request.line(ending=first.endings[0])}"
     if others and all(each.error.fault is Fault.CONFLICTING_ARGUMENTS for each in failed.problems):
         error.hint = "Run one command for each."
         return request._replace(refusal=Refusal(error))
@@ -77,10 +79,26 @@ def for_reading(request: Request, failed: Reading, line: Sequence[str], catalog:
     return request._replace(refusal=Refusal(error, endings, first.remark))
 
 
-def _alternates(failed: Reading, problem: Problem, line: Sequence[str]) -> bool:
-    """`update A -s Done B -s Canceled`."""
+def _is_for_several(failed: Reading, problem: Problem, line: Sequence[str]) -> bool:
+    """`update A -s Done B -s Canceled`, and `push a.md b.md`."""
+    if not (failed.command.writes and problem.at) or looks_like_flag(line[problem.at]):
+        return False
+    words = line[problem.at - 1 : problem.at + 1]
     is_twice = any(each.error.fault is Fault.CONFLICTING_ARGUMENTS for each in failed.problems)
-    return is_twice and failed.command.writes and problem.at is not None and not looks_like_flag(line[problem.at])
+    return is_twice or any(each.text == words[0] and suggest.are_several(words, each.option) for each in failed.given)
+
+
+def _chosen_by_its_flags(request: Request) -> str | None:
+    """`close --team ENG --label Bug` as a bulk write. Only its plan is offered, since an empty $ID looks the same."""
+    from lql.model.conditions.flags import as_condition
+
+    command, options = request.command, request.options
+    chosen = [each.option for each in options if each.option is IN_TEAM or roles.is_also_a_filter(command, each.option)]
+    takes_condition = any(option.name == "where" for option in command.options) and not command.one_of
+    if not takes_condition or all(option.name == "state" for option in chosen):
+        return None
+    terms = (as_condition(options.only(option).given).removeprefix("in-") for option in dict.fromkeys(chosen))
+    return request.line(options.without(*chosen, DRY_RUN).given, ["--where", " and ".join(terms), DRY_RUN.flag])
 
 
 def _filters_as_conditions(request: Request, failed: Reading, line: Sequence[str], catalog: Catalog) -> Request | None:

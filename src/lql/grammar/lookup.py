@@ -1,7 +1,7 @@
 """Reading a line that is not canonical: the first row that fits it runs. If none does, the refusal says what would."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -17,6 +17,7 @@ from lql.model.options import Options
 _MOST_MENDS = 4
 _MOST_READINGS_TO_MEND = 2
 _LONGEST_LINE_TO_MEND = 200
+_YIELD_TO_OFFERS = (Fault.UNKNOWN_FLAG, Fault.INVALID_VALUE)
 
 
 class _Found(NamedTuple):
@@ -49,17 +50,17 @@ def look_up(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> Request:
     route, failed = next(iter(found.likeliest), (None, None))
     is_unknown = route is None or failed is None or _has_unknown_verb(route, failed, catalog)
     if mended := _mended(line, found, catalog, aliases, is_unknown=is_unknown):
-        reading, message = mended
-        if reading.command.is_harmless:
-            return _request(reading)._replace(is_guess=True)
+        readings, message = mended
+        if readings[0].command.is_harmless:
+            return _request(readings[0])._replace(is_guess=True)
         error = _unknown_command(line) if is_unknown or failed is None else _first_unplaced(failed).error
         error.message = f"{_quoted(error.param or '')} {message}"
-        return _request(reading)._replace(refusal=Refusal(error, [[]]))
+        return _offering(readings, error, is_other=False)
 
     from lql.grammar import hints
 
     error = _first_unplaced(failed).error if failed else _unknown_command(line)
-    has_own_advice = error.fault is Fault.AMBIGUOUS_FLAG or (error.hint and error.fault is not Fault.UNKNOWN_FLAG)
+    has_own_advice = error.fault is Fault.AMBIGUOUS_FLAG or (error.hint and error.fault not in _YIELD_TO_OFFERS)
     if found.offers and not has_own_advice:
         error.hint = None
         return _offering(found.offers, error, is_other=failed is None or failed.command is not found.offers[0].command)
@@ -161,8 +162,8 @@ def _has_unknown_verb(route: Route, failed: Reading, catalog: Catalog) -> bool:
 
 def _mended(
     line: Sequence[str], found: _Found, catalog: Catalog, aliases: Aliases, *, is_unknown: bool
-) -> tuple[Reading, str] | None:
-    """The first line that works after a few of `suggest`'s changes, and what the first of them mended."""
+) -> tuple[list[Reading], str] | None:
+    """The first line that works after a few of `suggest`'s changes, any rival to it, and what was mended first."""
     from lql.grammar import suggest
 
     def mend(line: Sequence[str], found: _Found, depth: int, *, is_first: bool) -> Iterator[tuple[Reading, str, bool]]:
@@ -178,10 +179,14 @@ def _mended(
                 yield from ((reading, each.message, each.is_typo and is_typo) for reading, _, is_typo in further)
 
     depth = _MOST_MENDS if len(line) < _LONGEST_LINE_TO_MEND else 0
-    for reading, message, is_typo in mend(line, found, depth, is_first=True):
+    mended = mend(line, found, depth, is_first=True)
+    for reading, message, is_typo in mended:
         is_joined_verb = is_unknown and not is_typo and reading.command.name.endswith("view")
         if (is_typo or reading.command.risk is not Risk.DESTRUCTIVE) and not is_joined_verb:
-            return reading, message
+            others = islice(mended, 0 if is_typo or reading.command.is_harmless else 1)
+            options = {given.option for given in reading.given}
+            rivals = [each for each, _, _ in others if {given.option for given in each.given} == options]
+            return [reading, *rivals], message
     return None
 
 
@@ -193,10 +198,12 @@ def _offering(readings: Sequence[Reading], error: LqlError, *, is_other: bool) -
     """Refuse the line, with each reading's line as the hint."""
     first = readings[0]
     lines = list(dict.fromkeys(_request(each).line() for each in readings))
-    if any(each.command is not first.command for each in readings):
-        error.hint = " or ".join(lines)
     in_all = set.intersection(*({(given.option.name, given.text) for given in each.given} for each in readings))
-    endings = [flag_words([g for g in each.given if (g.option.name, g.text) not in in_all]) for each in readings]
+    own = [[given for given in each.given if (given.option.name, given.text) not in in_all] for each in readings]
+    has_own_target = any(given.option in first.command.positional for given in own[0])
+    if has_own_target or any(each.command is not first.command for each in readings):
+        error.hint = " or ".join(lines)
+    endings = list(map(flag_words, own))
     shared = Options([given for given in first.given if (given.option.name, given.text) in in_all])
     lead = "Did you mean: " if is_other and len(lines) == 1 else ""
     return Request(first.command, shared, refusal=Refusal(error, endings[: len(lines)], lead=lead))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from lql.errors import LqlError
+from lql.errors import Fault, LqlError
 from lql.grammar.binding import Line, Reading, bind
 from lql.grammar.request import Request
 from lql.grammar.scanning import Word
@@ -54,6 +54,8 @@ def from_flags(command: Command, flags: Iterable[str], aliases: Aliases) -> tupl
     reading = bind(Line(command, _words(flags), trusts_text=True), aliases)
     assert reading
     errors = [problem.error for problem in reading.problems]
+    for problem in (each for each in reading.problems if each.error.fault is Fault.AMBIGUOUS_FLAG):
+        problem.error.candidates = [ending[0].lstrip("-").partition("=")[0] for ending in problem.endings]
     faulty = {(error.param, error.given) for error in errors}
     return Options(each for each in reading.given if (each.option.flag, each.text) not in faulty), errors
 

@@ -1,8 +1,9 @@
 """A write selects as a list does: beside a condition, a flag that could either select or change is refused."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
+from lql.grammar.spellings import Spelling
 from lql.model.command import Command
 from lql.model.options import Given, Option, Role
 
@@ -26,6 +27,22 @@ def could_select(command: Command, option: Option[Any]) -> bool:
     """
     is_plain_update = bool(command.one_of) and not option.many and option.name != "team"
     return is_also_a_filter(command, option) and not is_plain_update
+
+
+def with_two(
+    command: Command, changes: Sequence[tuple[str, Spelling]], terms: Container[str], *, has_own_change: bool
+) -> tuple[str, Option[Any]] | None:
+    """The first of the changes beside a condition that could as well select, as `--mine` and `close --label Bug` do.
+
+    So could the `terms`, words such as `assignee:bob` that a condition without its quotes leaves bare.
+    """
+    is_only_change = bool(command.one_of) and not has_own_change and len(changes) == 1
+    for typed, spelling in changes:
+        is_clear = is_only_change or not (has_own_change or could_select(command, spelling.option))
+        may_filter = is_also_a_filter(command, spelling.option) and not spelling.says_verb
+        if (typed in terms and not is_only_change) or (may_filter and not (spelling.takes_value and is_clear)):
+            return typed, spelling.option
+    return None
 
 
 def flag_that_changes(option: Option[Any], text: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.spellings import Spelling, Spellings, key_of
-from lql.grammar.vocabulary import NEEDLESS_FLAGS, looks_like_flag
+from lql.grammar.vocabulary import NEEDLESS_FLAGS, looks_like_flag, negated_by
 from lql.model.command import HELP
 from lql.model.words import comma_separated, kebab
 
@@ -31,11 +31,16 @@ class Word(NamedTuple):
 
 
 class Flag(NamedTuple):
-    """A flag as typed, what it may mean, and its value."""
+    """A flag as typed, what it may mean, and its value. `key` is its name alone, as the tables know it."""
 
     token: str
     spellings: Sequence[Spelling]
     value: str = ""
+    key: str = ""
+
+    def refusal(self, at: int | None = None) -> "Problem":
+        token, hint = self.token[:60], self.spellings[0].says
+        return Problem(LqlError(Fault.UNKNOWN_FLAG, f"{token} cannot work here.", param=token, hint=hint), at=at)
 
 
 class Bare(NamedTuple):
@@ -122,7 +127,8 @@ class Scan:
             return
         if not looks_like_flag(word.text) or (self._marked_label(word.text) and not self._takes_value(head[1:])):
             if not (not looks_like_flag(word.text) and self._attached_value(word)):
-                after = self._after or (self._last if word.text.isdigit() else None)
+                is_negated = self._command.filters and self._last and negated_by(self._last.token)
+                after = self._after or (self._last if word.text.isdigit() or is_negated else None)
                 self.bare.append(Bare(*word, after=after, pair=self._pair(word.text)))
         elif not self._flag(word, head, inline if equals else None) and not self._attached_value(word):
             self._unknown(word, head, has_value=bool(equals))
@@ -158,11 +164,6 @@ class Scan:
             self._take(inline)
             self._add(*(flag._replace(token=head) for flag in flags))
             return True
-        if name == "field" and value is not None and self._command.one_of:
-            self._take(inline)
-            hint = "Edits act on the description; set any other field by its flag. For the receipt's keys: --fields"
-            self._fail(Fault.AMBIGUOUS_FLAG, "--field may say what to change, or what to print.", head, hint, word.at)
-            return True
         meanings = self._meanings(name)
         if not meanings:
             return False
@@ -173,9 +174,8 @@ class Scan:
         if bare and (not fitting or is_switched or (fitting[0].fits and self._is_wanted_elsewhere(inline))):
             self._switch(word, head, bare, inline)
         elif (value := self._take(inline)) is not None:
-            self._add_or_refuse(
-                word, Flag(head, fitting or [each for each in valued if each.gives][:1] or valued, value)
-            )
+            meant = fitting or [each for each in valued if each.gives][:1] or valued
+            self._add_or_refuse(word, Flag(head, meant, value, key_of(name)))
         else:
             ending = [valued[0].option.flag, valued[0].option.metavar] if valued[0].gives else [head, "VALUE"]
             note = f" To give {self._queue[0].text[:60]} as its text, join them with =." if self._queue else ""
@@ -204,9 +204,8 @@ class Scan:
         return self._queue.popleft().text
 
     def _add_or_refuse(self, word: Word, flag: Flag) -> None:
-        first = flag.spellings[0]
-        if first.says:
-            self._fail(Fault.UNKNOWN_FLAG, f"{flag.token[:60]} cannot work here.", flag.token, first.says, word.at)
+        if flag.spellings[0].says:
+            self.problems.append(flag.refusal(word.at))
         else:
             self._add(flag)
 
@@ -226,7 +225,7 @@ class Scan:
             return self._fail(Fault.INVALID_VALUE, f"{head} takes no value.", head, hint, word.at)
         token = head if inline is None else f"{head}={inline}"
         if inline is None or _BOOLEANS[inline.lower()]:
-            return self._add(Flag(token, [meaning]))
+            return self._add(Flag(token, [meaning], key=key_of(name)))
         negations = self._meanings(f"not-{name}") if self._command.filters else ()
         if negated := next((each for each in negations if not each.takes_value), None):
             return self._add(Flag(token, [negated]))
@@ -260,7 +259,7 @@ class Scan:
         could_be_text = " " in token and any(slot.fits is None for slot in self._command.positional)
         if not meanings or (value[0].islower() and (could_be_text or (is_stored and value.isalpha()))):
             return False
-        self._add(Flag(token, meanings, value))
+        self._add(Flag(token, meanings, value, token[1]))
         return True
 
     def _marked_label(self, text: str) -> list[Flag]:

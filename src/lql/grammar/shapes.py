@@ -14,8 +14,10 @@ from lql.model.options import Role
 _SLOT = r"(?:([a-z/]+):)?([\w-]+)(?:=([A-Z_]+))?(\??)"
 _SWITCH = Spelling()
 """A flag that only says which row is meant, as in `update PROD-42 --archive`."""
+_CLEARED = r"(?<=--clear-)[\w-]+|(?<=--)[\w-]+(?= none)"
 _COMMENT_OR_DESCRIPTION = ("b", "body", "content", "details")
 _UNCLEAR = Spelling(says="After this verb it has other meanings too. Spell out the flag that is meant.")
+_SETS_WHAT_GOES = Spelling(says="The verb removes what it would set. To remove only that value: --expect FIELD=VALUE")
 
 
 class Shape(NamedTuple):
@@ -24,6 +26,7 @@ class Shape(NamedTuple):
     respelt         what flags mean in this row, by their keys.
     needed          for each flag that the line must have, the keys that it may be typed as.
     has_own_change  the phrase says what `update` is to change, as `assign` does, so other flags may select.
+    removes         the fields that the phrase takes away, which no flag may set: `unassign PROD-42 --me`.
     """
 
     slots: Sequence[Slot]
@@ -31,11 +34,11 @@ class Shape(NamedTuple):
     respelt: Mapping[str, Sequence[Spelling]] = {}
     needed: Sequence[set[str]] = ()
     has_own_change: bool = False
+    removes: Sequence[str] = ()
 
     def is_for(self, flags: Sequence[Flag]) -> bool:
         """Whether a line with these flags has each that the row asks for."""
-        are_on = (flag for flag in flags if flag.spellings[0].gives or flag.spellings[0] is _SWITCH)
-        typed = {key_of(re.split("[=:]", flag.token.lstrip("-"))[0]) for flag in are_on}
+        typed = {flag.key for flag in flags if flag.spellings[0].gives or flag.spellings[0] is _SWITCH}
         return all(keys & typed for keys in self.needed)
 
     def meant_by(self, flag: Flag) -> Flag:
@@ -45,7 +48,16 @@ class Shape(NamedTuple):
         meanings = [each for each in flag.spellings if each.gives and each.option in own] or flag.spellings
         if self.has_own_change and all(option.name != "team" for option in own):
             meanings = [plain(IN_TEAM) if _is_plain_team(each) else each for each in meanings]
-        return flag._replace(spellings=meanings)
+        meanings = _likeliest(meanings)
+        gives = [(option, text.replace("{}", flag.value)) for each in meanings for option, text in each.gives]
+        sets_what_goes = any(option.name in self.removes and text not in ("none", "") for option, text in gives)
+        return flag._replace(spellings=[_SETS_WHAT_GOES] if sets_what_goes else meanings)
+
+
+def _likeliest(meanings: Sequence[Spelling]) -> Sequence[Spelling]:
+    """Of a shared flag's meanings, those whose test the value passed; else the one that takes any value."""
+    offers = [each for each in meanings if each.offer is not None]
+    return offers or [each for each in meanings if each.fits] or meanings[:1]
 
 
 def _is_plain_team(spelling: Spelling) -> bool:
@@ -83,7 +95,8 @@ def shape_of(spellings: Spellings, slots_column: str, adds_column: str) -> Shape
         others = _keys(spellings, name) - set(map(key_of, renamed)) if meant else ()
         respelt |= dict.fromkeys((key_of(name), *others), meanings)
     keys = [_keys(spellings, name) - {key_of(other) for other in needed if other != name} for name in needed]
-    return Shape(slots, (*added[0], *added[1]), respelt, keys, has_own_change)
+    removes = [*(slot.removes for slot in slots), *re.findall(_CLEARED, adds_column)]
+    return Shape(slots, (*added[0], *added[1]), respelt, keys, has_own_change, removes)
 
 
 def _slots(spellings: Spellings, words: Sequence[str]) -> list[Slot] | None:

@@ -1,15 +1,16 @@
 """Placing the words that follow no flag: each goes to the first open slot whose type it has."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.grammar.form import Form
 from lql.grammar.scanning import Bare, Problem, Word
-from lql.grammar.spellings import Spelling
-from lql.grammar.vocabulary import KNOWN_WORDS, NEVER_A_TEXT, VERBS
-from lql.grammar.word_types import WordType, is_identifier
-from lql.model import values
+from lql.grammar.spellings import Spelling, spellings_of
+from lql.grammar.vocabulary import KNOWN_WORDS, NEVER_A_TEXT, VERBS, negated_by
+from lql.grammar.word_types import WordType, are_identifiers, identifier_in, is_identifier, is_sentence
+from lql.model import dates, values
 from lql.model.options import Option
 
 
@@ -94,7 +95,10 @@ class Placer:
         is_doubtful = word.is_literal or (before is not None and (self._writes or word.text.isdigit()))
         spare = [slot for slot in empty if slot.is_own or not is_doubtful]
         spare += [slot for slot in self._slots if slot not in empty and self._goes_on(slot, word)]
-        slots = needed if len(self._words) < len(needed) else [s for s in self._slots if s in needed or s in spare]
+        if word.after and negated_by(word.after.token) and before:  # `list --no-state Done`
+            spare = [slot for slot in spare if slot.option.name != before.name.removeprefix("no-")]
+        left = [each for each in self._words if not (self._writes and _may_end_a_name(each))]
+        slots = needed if len(left) < len(needed) else [s for s in self._slots if s in needed or s in spare]
         slots = [slot for slot in slots if not self._was_passed_over(slot)]
         needed = [slot for slot in needed if not self._was_passed_over(slot)]
         slots = sorted(slots, key=lambda slot: slot not in empty)
@@ -102,6 +106,8 @@ class Placer:
             needed = [slot for slot in needed if slot.is_own or _takes_issues(slot.option)]
             slots = [slot for slot in slots if slot.is_own or _takes_issues(slot.option)]
 
+        if needed[1:] and needed[0].is_own and self._words and all(is_identifier(each.text) for each in self._words):
+            yield from (slot for slot in needed[:1] if self._accepts(slot, word))  # `epic add Q1-2027 PROD-42`
         yield from (slot for slot in slots if slot.fits and self._accepts(slot, word))
         for slot in needed:  # a malformed identifier is better refused as one than taken for a text
             is_other = " " in word.text and bool(empty[1:]) if _takes_issues(slot.option) else is_identifier(word.text)
@@ -132,7 +138,7 @@ class Placer:
         if option.is_text:
             is_other = any(each.fits and each.fits(text) for each in self._form.command.spare if each is not option)
             return not (text in NEVER_A_TEXT or (is_other and option.prose)) and (
-                "://" in text or not _are_identifiers(text)
+                "://" in text or not are_identifiers(text)
             )
         # After a command's own name, anything may be a name: `project view Q1-2027`.
         is_command_word = text in (KNOWN_WORDS if slot.is_own else VERBS)
@@ -140,10 +146,23 @@ class Placer:
 
     def _give(self, slot: Slot, word: Bare) -> None:
         text = slot.word_type.value(word.text) if slot.word_type else word.text
+        if slot.option.prose and slot.option in self._form.command.spare and not is_sentence(text):
+            self._ask_for_a_flag(slot.option, text)
+            return
         self._form.give_spelt(word.text, slot.spelling._replace(says_verb=slot.is_required), text)
         is_in_order = self._last is None or self._slots.index(self._last[0]) <= self._slots.index(slot)
         self._form.is_guess |= not (slot.is_own and is_in_order)
         self._last = slot, word
+
+    def _ask_for_a_flag(self, prose: Option[Any], text: str) -> None:
+        """In `start PROD-42 "Alice Smith"` the text may be a field's value, and as a comment nothing would tell."""
+        form, likely = self._form, _could_be(text)
+        meant = (each.option for name in likely for each in spellings_of(form.command).enumerated(name))
+        fields = [[option.flag, likely[option.name]] for option in meant if form.is_open(option)]
+        is_name = text.istitle() or "duplicate-of" in likely or "due" in likely
+        endings = [*fields, [prose.flag, text]] if is_name else [[prose.flag, text], *fields]
+        error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"Say what {text[:60]!r} is, with a flag.", param=text[:60])
+        form.problems.append(Problem(error, endings))
 
     def _refuse(self, words: Sequence[Bare]) -> None:
         first, hint = words[0].text[:60], None
@@ -153,15 +172,29 @@ class Placer:
             noun = self._form.command.name.split()[0]
             name, flag = slot.option.name, slot.option.flag
             hint = f"If that word is the {name}, put {flag} before it. For the commands: lql help {noun}"
+        for slot in (slot for slot in self._slots if slot.is_own and slot.option.prose and not hint):
+            if not is_identifier(first) and any(each.option.file_of is slot.option for each in self._form.given):
+                hint = f"The {slot.option.name} is in the file, so put all of it there. Quote a name that has spaces."
         for word in words:
             error = LqlError(Fault.UNEXPECTED_ARGUMENT, f"{first!r} has no place here.", param=first, hint=hint)
             self._form.problems.append(Problem(error, at=word.at))
 
 
-def _are_identifiers(text: str) -> bool:
-    """One, or several in one word, as a quoted "$(lql list -o ids)" leaves them."""
-    words = text.split()
-    return bool(words) and all(map(is_identifier, words))
+def _could_be(text: str) -> dict[str, str]:
+    """The fields that a short text may be the value of, each with that value."""
+    if other := identifier_in(text):
+        return {"duplicate-of": other} if re.search(r"(?i)\bdup", text) else {}
+    if dates.is_day(text):
+        return {"due": text}
+    names = ("assignee", "project") if text.istitle() else ("label",) * text.islower()
+    return dict.fromkeys((*names, *["state"] * text[0].isupper()), text)
+
+
+def _may_end_a_name(word: Bare) -> bool:
+    """`create API --project Mobile App`."""
+    option = word.after.spellings[0].option if word.after else None
+    is_alike = word.after and word.text.isalpha() and word.text.istitle() == word.after.value.istitle()
+    return bool(option and is_alike and option.parse in (values.slug, values.person))
 
 
 def _takes_issues(option: Option[Any]) -> bool:

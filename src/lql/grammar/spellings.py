@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -110,6 +110,10 @@ class Spellings:
                 return list(found.values())
         return []
 
+    def beside(self, name: str, others: Set[str]) -> list[Spelling]:
+        """What a flag means instead, on a line that gives those other options."""
+        return list(self._listed(key_of(name), others))
+
     def every(self) -> Iterator[tuple[str, Spelling]]:
         """Each enumerated spelling, without the ENDINGS, and each form with the first of the names alone."""
         yield from self._declared
@@ -130,9 +134,10 @@ class Spellings:
             parts[bool(bracket)].extend((o, v.replace("{}", value)) for each in found[:1] for o, v in each.gives)
         return tuple(parts[0]), tuple(parts[1])
 
-    def _listed(self, key: str) -> Iterator[Spelling]:
-        for commands, type_name, meaning in _flag_table().get(key, ()):
-            if commands != ["*"] and self.command.name not in commands:
+    def _listed(self, key: str, others: Set[str] = frozenset()) -> Iterator[Spelling]:
+        for commands, type_name, beside, meaning in _flag_table().get(key, ()):
+            is_met = others & beside and not any(f"!{name}" in beside for name in others) if others else not beside
+            if not is_met or (commands != ["*"] and self.command.name not in commands):
                 continue
             base = Spelling(takes_value=bool(type_name), fits=self._test_of(type_name))
             if meaning.startswith("say "):
@@ -289,19 +294,20 @@ spellings_of = lru_cache(maxsize=256)(Spellings)
 
 
 @cache
-def _flag_table() -> dict[str, list[tuple[list[str], str, str]]]:
-    """For each spelling: the commands, the type of its value, and its meaning."""
+def _flag_table() -> dict[str, list[tuple[list[str], str, set[str], str]]]:
+    """For each spelling: the commands, the type of its value, the options that it is beside, and its meaning."""
     groups: dict[str, str] = {}
-    table: dict[str, list[tuple[list[str], str, str]]] = {}
+    table: dict[str, list[tuple[list[str], str, set[str], str]]] = {}
     for line in rows_of("flags.txt"):
         if "|" not in line:
             group, _, members = line.partition(" = ")
             groups[group] = members
             continue
         commands, flags, meaning = (part.strip() for part in line.split("|", 2))
+        flags, _, beside = flags.partition(" beside ")
         names = flags.split()
         type_name = "" if names[-1].startswith("-") else names.pop()
         for name in names:
-            row = (groups.get(commands, commands).split(", "), type_name, meaning)
+            row = (groups.get(commands, commands).split(", "), type_name, set(beside.split()), meaning)
             table.setdefault(key_of(name.lstrip("-")), []).append(row)
     return table

@@ -13,7 +13,8 @@ from lql.errors import Fault
 from lql.grammar.binding import Reading
 from lql.grammar.phrases import Phrases, Route
 from lql.grammar.spellings import Spellings, spellings_of
-from lql.grammar.vocabulary import PREPOSITIONS, VERBS, is_command_word, looks_like_flag
+from lql.grammar.vocabulary import PREPOSITIONS, VERBS, is_command_word, looks_like_flag, negated_by
+from lql.grammar.word_types import are_identifiers
 from lql.model import dates, values
 from lql.model.command import Risk
 from lql.model.options import Option
@@ -76,6 +77,9 @@ def _as_words(statement: str) -> list[str]:
 def for_reading(line: Sequence[str], route: Route, failed: Reading) -> Iterator[Suggestion]:
     """For the first word of a line that was not understood, or else a value that may be only the start of one."""
     problem = next((each for each in failed.problems if each.at is not None), failed.problems[0])
+    if " " in (quoted := problem.error.given or line[problem.at or 0]) and are_identifiers(quoted):
+        listed = [",".join(word.split()) if word == quoted else word for word in line]
+        yield Suggestion(listed, "has several issues in one word.", is_typo=True, command=failed.command.name)
     if problem.at is None or problem.error.hint:
         return
     if problem.error.fault is Fault.UNKNOWN_FLAG:
@@ -96,6 +100,9 @@ def _mended_flags(line: Sequence[str], at: int, spellings: Spellings) -> Iterato
 def _placed(line: list[str], at: int, route: Route, failed: Reading) -> Iterator[Suggestion]:
     word, command, spellings = line[at], failed.command, spellings_of(failed.command)
     before, after, no_place = line[:at], line[at + 1 :], "has no place here"
+    if name := negated_by(line[at - 1]):  # `--no-label Bug`
+        flag = f"--{'remove' if command.writes else 'not'}-{name}"
+        yield Suggestion([*before[:-1], flag, word, *after], f"{no_place}, unless it is what to leave out.")
     if is_command_word(word) and word not in PREPOSITIONS and any(each.gives for each in spellings.of(word)):
         is_value = any(each.takes_value for each in spellings.of(word))
         is_text = any(each.option.is_text for each in spellings.of(word) if each.gives)
@@ -104,6 +111,10 @@ def _placed(line: list[str], at: int, route: Route, failed: Reading) -> Iterator
             yield Suggestion([*before, f"--{word}", *after], f"{no_place}, unless it is a flag.")
     if word.lower().startswith("duplicate of "):
         yield Suggestion([*before, *word.split(), *after], f"{no_place}, unless it is no comment.")
+    if "--replace" in before[-2:-1] and not any(each.option.name in ("old", "section") for each in failed.given):
+        new = after if word == "with" else line[at:]
+        yield Suggestion([*before[:-2], "--old", before[-1], "--new", *new], f"{no_place}, unless it is the new text.")
+        return
     is_listing = word == "and" and values.names_issue(line[at - 1]) and any(map(values.names_issue, after[:1]))
     if after and (is_listing or (word in _SAFE_TO_DROP and command.risk is Risk.READ)):
         yield Suggestion([*before, *after], f"{no_place}.")
@@ -126,8 +137,15 @@ def _joined(line: list[str], at: int, route: Route, failed: Reading) -> Iterator
         is_alike = all(map(option.fits or values.names_issue, words[1:])) or all(map(str.isdigit, words))
         if is_alike or option.name.endswith(("label", "labels")):
             yield Suggestion([*line[:start], ",".join(words), *line[end:]], "has no place here, unless it is a value.")
-    if _could_be_one_value(words, option, route):
+    if not are_several(words, option) and _could_be_one_value(words, option, route):
         yield Suggestion([*line[:start], " ".join(words), *line[end:]], "has no place here, unless quotes are missing.")
+
+
+def are_several(words: Sequence[str], option: Option[Any] | None) -> bool:
+    """Whether the words are a value each, as in `push a.md b.md`, and not one that has a space in it."""
+    is_file = [bool(re.search(r"\.[A-Za-z]\w{0,4}$", word)) for word in words]
+    is_alike = all(is_file) or all(map(str.isdigit, words))
+    return bool(option and not option.is_text and (is_alike or (option.metavar == "FILE" and not any(is_file))))
 
 
 def _could_be_one_value(words: Sequence[str], option: Option[Any] | None, route: Route) -> bool:

@@ -71,6 +71,11 @@ def is_command_word(token: str) -> bool:
     return token.isascii() and token[:1].islower() and token.replace("-", "").replace("_", "").isalpha()
 
 
+def negated_by(token: str) -> str:
+    """The name in --no-label or --without-label."""
+    return found[1] if (found := re.fullmatch(r"--(?:no|without)-([\w-]+)", token)) else ""
+
+
 def looks_like_flag(token: str) -> bool:
     """`- item`, `-7d` and `--force is broken` are text."""
     return token.startswith("-") and bool(re.fullmatch(r"--?[A-Za-z][\w-]*", token.partition("=")[0]))

@@ -9,7 +9,9 @@ from lql.model import values
 from lql.model.issue import ISSUE
 
 _DESCRIBES_ISSUES = ("not", "no", "without", "or", "mine", "me", "assigned", "unassigned")
-_IDENTIFIER_IN_BRANCH = r"(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9]{0,6}-\d{1,9}(?!\w)"
+_LONGEST_NAME = 7
+"""In words."""
+_IDENTIFIER = r"(?<![A-Za-z0-9])[A-Za-z][A-Za-z0-9]{0,6}-\d{1,9}(?!\w)"
 
 
 class WordType(NamedTuple):
@@ -31,6 +33,20 @@ def is_identifier(word: str) -> bool:
     return values.names_issue(word) and not values.is_uuid(word)
 
 
+def are_identifiers(text: str) -> bool:
+    """One, or several in one word, as a quoted "$(lql list -o ids)" leaves them."""
+    words = text.split()
+    return bool(words) and all(map(is_identifier, words))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether a text can only be prose: it is no name or date, and names no issue that it could be related to."""
+    words = text.split(maxsplit=_LONGEST_NAME)
+    is_long = "\n" in text.strip() or len(words) > _LONGEST_NAME
+    is_ended = text.endswith((".", "!", "?")) and any(map(str.islower, words[1:]))
+    return is_long or (is_ended and not identifier_in(text))
+
+
 def _is_name(text: str) -> bool:
     return bool(re.fullmatch(r"[^\W\d][^:=<>]*", text)) and not re.search(r"[-_]\d+$", text)
 
@@ -45,8 +61,8 @@ def _one_of(*words: str) -> WordType:
     return WordType(lambda text: text.lower() in words)
 
 
-def _identifier_in(branch: str) -> str:
-    found = re.search(_IDENTIFIER_IN_BRANCH, branch[:200])
+def identifier_in(text: str) -> str:
+    found = re.search(_IDENTIFIER, text[:200])
     return found[0].upper() if found else ""
 
 
@@ -55,12 +71,13 @@ TYPES = {
     "ID": WordType(is_identifier),
     "ONE": WordType(values.is_issue, is_single=True),
     "LABELLED": WordType(lambda word: word.isdigit() or is_identifier(word)),
-    "BRANCH": WordType(_identifier_in, is_single=True, value=_identifier_in),
+    "BRANCH": WordType(identifier_in, is_single=True, value=identifier_in),
     "NUMBER": WordType(str.isdigit),
     "STATE": WordType(values.is_state_word),
     "NAME": WordType(_is_name, is_single=True),
     "TEXT": WordType(lambda text: not values.names_issue(text)),
     "WORDS": WordType(lambda text: " " in text),
+    "SENTENCE": WordType(is_sentence),
     "SEARCH": WordType(_is_plain_words, is_single=True),
     "GRAPHQL": WordType(lambda text: "{" in text),
     "PLAN": WordType(lambda text: text.endswith((".json", ".jsonl", ".csv"))),

@@ -1,6 +1,9 @@
 """Values that stand where a value is missing: what a shell, a script or a failed command leaves behind."""
 
 import re
+from collections.abc import Container
+
+from lql.errors import Fault, LqlError
 
 _LONGEST_PLACEHOLDER = 200
 _FAILED_LOOK_UPS = ("null", "Null", "NULL", "undefined", "None", "nil", "<nil>", "NaN", "[object Object]", '"null"')
@@ -30,3 +33,19 @@ def cause(text: str, metavar: str | None = None) -> str | None:
     if word == metavar or re.fullmatch(_PLACEHOLDER, word):
         return f"is {word}, a placeholder that was not filled in"
     return None
+
+
+def check_description(text: str, typed: str, fields: Container[str]) -> None:
+    """Refuse a new description that is a bad copy of the old one. `typed` is the word that gave it on the line."""
+    if re.match(r"(?:null|undefined|None)?\n\n", typed):
+        message = "The description starts where a look-up of the old text has failed, so that text would be lost."
+        hint = "To add to the stored text, use --append TEXT."
+        raise LqlError(Fault.INVALID_VALUE, message, param="--description", hint=hint)
+    # An edited view has the other fields in it, and the description's lines as one quoted string.
+    is_toon = text.partition(": ")[0] in fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
+    is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)
+    is_json_string = re.fullmatch(r'(?s)"(?:[^"\\]|\\.)*+"', text)  # jq without -r
+    if is_toon or is_json or is_json_string:
+        message = "The description is what a view or jq prints, and not the text itself."
+        hint = "For the text alone, add --body to the view. To change a passage, use --old TEXT --new TEXT."
+        raise LqlError(Fault.INVALID_VALUE, message, param="--description", hint=hint)

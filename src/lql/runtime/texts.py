@@ -1,12 +1,12 @@
 """The texts of a line: inline, in a file or on stdin. They are read first, to be kept whatever fails next."""
 
 import os
-import re
 from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.grammar.word_types import are_identifiers
 from lql.host import files, stdin
-from lql.model import values
+from lql.model import absence, values
 from lql.model.command import DRY_RUN, NO_INPUT, Stdin
 from lql.model.issue import DESCRIPTION, TEMPLATE
 from lql.model.options import Given, Option, Options
@@ -35,7 +35,8 @@ def read(session: Session) -> None:
             raise
     if problem is None:
         _refuse_second_text(session.options)
-        _refuse_own_view(session)
+        if session.command.one_of and (kind := session.command.kind):
+            absence.check_description(session.options.get(DESCRIPTION) or "", typed.get(DESCRIPTION) or "", kind.fields)
         _refuse_unread_input(session)
 
 
@@ -170,6 +171,9 @@ def _refuse_unread_input(session: Session) -> None:
     readers = [option for option in session.command.own_options if option.piped and not option.hidden]
     flags = [f"{option.flag} -" for option in readers if option not in request.options and not option.is_code]
     hint = f"Say where it goes: {', '.join(flags)}. " * bool(flags) + f"To leave it unread, add {NO_INPUT.flag}."
+    if are_identifiers(text.replace(",", " ")):
+        flags = [f"{each.flag} -" for each in session.command.positional if each.parse is values.issue_or_stdin]
+        hint = f"To take those issues too: {', '.join(flags)}. " * bool(flags) + f"To leave them, add {NO_INPUT.flag}."
     if not session.command.writes:
         hint = "Leave stdin out, or put - where its words belong."
     message = "There is text on stdin, and nothing on this line reads it."
@@ -181,21 +185,3 @@ def _refuse_second_text(options: Options) -> None:
     if twice := next((name for name in names if names.count(name) > 1), None):
         message = f"The {twice} is given twice: inline and from a file."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=f"--{twice}")
-
-
-def _refuse_own_view(session: Session) -> None:
-    """An edited view has the other fields in it, and the description's lines as one quoted string."""
-    kind, text = session.command.kind, session.options.get(DESCRIPTION) or ""
-    if not (kind and session.command.one_of):
-        return
-    if re.match(r"(?:null|undefined|None)?\n\n", session.request.options.get(DESCRIPTION) or ""):
-        message = "The description starts where a look-up of the old text has failed, so that text would be lost."
-        hint = "To add to the stored text, use --append TEXT."
-        raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)
-    is_toon = text.partition(": ")[0] in kind.fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
-    is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)
-    is_json_string = re.fullmatch(r'(?s)"(?:[^"\\]|\\.)*+"', text)  # jq without -r
-    if is_toon or is_json or is_json_string:
-        message = "The description is what a view or jq prints, and not the text itself."
-        hint = "For the text alone, add --body to the view. To change a passage, use --old TEXT --new TEXT."
-        raise LqlError(Fault.INVALID_VALUE, message, param=DESCRIPTION.flag, hint=hint)
