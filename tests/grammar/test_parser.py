@@ -207,7 +207,8 @@ update PROD-1 -s Done --comment Ok --body Hi | update PROD-1 --state Done --comm
 append PROD-1 --body Hi --state Done        | update PROD-1 --append Hi --state Done
 list --no-label Bug                         | list --not-label Bug
 list --no-state Done                        | list --not-state Done
-list --no-priority high                     | list --not-priority 2
+list --no-priority high                     | list --not-priority high
+list --no-assignee urgent                   | list --assignee none --priority 1
 list --no-assignee ENG                      | list --assignee none --team ENG
 list --without-assignee bob                 | list --not-assignee bob
 list --no-project Billing Portal            | list --not-project 'Billing Portal'

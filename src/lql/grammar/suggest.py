@@ -100,7 +100,8 @@ def _mended_flags(line: Sequence[str], at: int, spellings: Spellings) -> Iterato
 def _placed(line: list[str], at: int, route: Route, failed: Reading) -> Iterator[Suggestion]:
     word, command, spellings = line[at], failed.command, spellings_of(failed.command)
     before, after, no_place = line[:at], line[at + 1 :], "has no place here"
-    if name := negated_by(line[at - 1]):  # `--no-label Bug`
+    name = negated_by(line[at - 1])
+    if name and all(each.option.name == name for each in spellings.of(word) if each.gives):  # `--no-label Bug`
         flag = f"--{'remove' if command.writes else 'not'}-{name}"
         yield Suggestion([*before[:-1], flag, word, *after], f"{no_place}, unless it is what to leave out.")
     if is_command_word(word) and word not in PREPOSITIONS and any(each.gives for each in spellings.of(word)):
