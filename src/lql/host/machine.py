@@ -1,6 +1,7 @@
 """`Host`: everything that a run knows of the world outside it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 
@@ -13,14 +14,29 @@ if TYPE_CHECKING:
     from lql.host.programs import Programs
 
 
+class StdinSource(Enum):
+    """Whom what comes on stdin is meant for."""
+
+    OWN = auto()
+    """This run was given it."""
+    PIPELINE = auto()
+    """A pipe that the parent shell has no end of, so a command before lql writes to it."""
+    SHELL = auto()
+    """The parent shell has the same stdin, so it may be the rest of a script or loop around lql."""
+    PARENT = auto()
+    """Another kind of parent has the same, or nothing tells."""
+
+    @property
+    def is_shared(self) -> bool:
+        return self in (StdinSource.SHELL, StdinSource.PARENT)
+
+
 class Host(NamedTuple):
     """What a run is given in place of the process's globals. `process.this_process` makes the real one.
 
     cwd, home        None if there is none: the folder was deleted, or the user has no home.
     stdin            None reads as empty. What is printed to a stream that is None is dropped.
-    shares_stdin     the parent process has the same stdin, so what is there may be meant for a loop around lql.
-    shell_reads_stdin  that parent is known to be a shell.
-    in_pipeline      stdin is a pipe that the parent has no end of, so a command before lql writes to it.
+    stdin_source     finds out whose stdin is. That takes system calls, which only a write needs.
     connections      sockets that outlive the run. With None, the run opens its own and closes them.
     transport        takes the place of HTTP altogether.
     keys_by_command  what each [auth] command printed, for runs that share one unlocking of a keyring.
@@ -41,9 +57,7 @@ class Host(NamedTuple):
     keys_by_command: dict[tuple[str, ...], str] | None = None
     confined: bool = False
     reads_only: bool = False
-    shares_stdin: bool = False
-    shell_reads_stdin: bool = False
-    in_pipeline: bool = False
+    stdin_source: Callable[[], StdinSource] = lambda: StdinSource.OWN
     fixed: Mapping[str, object] = {}
 
     def variable(self, name: str) -> str | None:

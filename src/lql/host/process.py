@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from lql.host.machine import Host
+from lql.host.machine import Host, StdinSource
 
 
 def this_process() -> Host:
@@ -17,10 +17,14 @@ def this_process() -> Host:
         stdin=getattr(sys.stdin, "buffer", None),
         stdout=sys.stdout,
         stderr=sys.stderr,
-        shares_stdin=(shares_stdin := _shares_stdin()),
-        shell_reads_stdin=shares_stdin and _parent_is_a_shell(),
-        in_pipeline=not shares_stdin and _parent_is_a_shell() and _is_others_pipe(),
+        stdin_source=_stdin_source,
     )
+
+
+def _stdin_source() -> StdinSource:
+    if _shares_stdin():
+        return StdinSource.SHELL if _parent_is_a_shell() else StdinSource.PARENT
+    return StdinSource.PIPELINE if _parent_is_a_shell() and _is_others_pipe() else StdinSource.OWN
 
 
 def _shares_stdin() -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.grammar.word_types import are_identifiers
 from lql.host import files, stdin
+from lql.host.machine import StdinSource
 from lql.model import absence, values
 from lql.model.command import DRY_RUN, NO_INPUT, Stdin
 from lql.model.issue import DESCRIPTION, TEMPLATE
@@ -123,7 +124,7 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         return
     if not wanted.required and (NO_INPUT in request.options or stdin.is_partly_read(session.host.stdin)):
         return
-    if not wanted.required and session.host.shell_reads_stdin and stdin.has_bytes(session.host.stdin):
+    if not wanted.required and stdin.has_bytes(session.host.stdin) and session.host.stdin_source() is StdinSource.SHELL:
         message = f"What is on stdin may be the {option.name}, or the rest of the shell's script or loop."
         raise _take_or_leave(session, option, message)
     if session.options.supplies(option):  # a file to attach is enough for a comment
@@ -158,9 +159,11 @@ def _refuse_unread_input(session: Session) -> None:
     """
     request, host = session.request, session.host
     is_read = any(given.text in _NAMES_OF_STDIN for given in request.options) or session.command.local
-    if is_read or host.shares_stdin or NO_INPUT in request.options or not (session.command.writes or host.confined):
+    if is_read or NO_INPUT in request.options or not (session.command.writes or host.confined):
         return
-    if host.in_pipeline and stdin.stays_silent(host.stdin, _BRIEF_WAIT):
+    if (source := host.stdin_source()).is_shared:
+        return
+    if source is StdinSource.PIPELINE and stdin.stays_silent(host.stdin, _BRIEF_WAIT):
         message = "Another command is piped into this one, and nothing on this line reads what it sends."
         hint = f"Put - where its output belongs. To leave it unread, add {NO_INPUT.flag}."
         raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
