@@ -133,7 +133,7 @@ def test_moving_a_repository_lifts_no_bound_of_its_worktree(lql, server):
     lql.cwd.rename(lql.cwd.with_name("moved"))
     lql.cwd = linked
     assert (lql("close PROD-43").code, lql("view PROD-43").code, server.stats["mutations"]) == (3, 0, 0)
-    (linked / ".lql.toml").write_text('team = "PROD"')
+    (linked / ".lql.toml").write_text('team = "PROD"  # no [policy] yet')
     assert lql("close PROD-43").code == 3
     (linked / ".lql.toml").write_text("[policy]")
     lql("close PROD-43").ok()

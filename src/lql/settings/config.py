@@ -20,12 +20,13 @@ class Context(NamedTuple):
 
 
 class ProjectFile(NamedTuple):
-    """A repository's .lql.toml."""
+    """A repository's .lql.toml. An empty [policy] forbids nothing, but counts for `has_policy`."""
 
     path: Path
     context: Context
     workspace: str | None
     policy: Policy
+    has_policy: bool
 
 
 class Config(NamedTuple):

@@ -163,4 +163,4 @@ def load_project_file(path: Path) -> ProjectFile:
     table = _read(path)
     table.allow_only("team", "project", "labels", "label", "workspace", "policy")
     workspace = (table.get("workspace", str) or "").strip().lower()
-    return ProjectFile(path, table.context(str(path)), workspace or None, _policy(table))
+    return ProjectFile(path, table.context(str(path)), workspace or None, _policy(table), "policy" in table.content)

@@ -112,7 +112,8 @@ class Settings:
     @property
     def policies(self) -> list[Policy]:
         """Every policy that applies here. A nearer .lql.toml cannot lift a farther one's."""
-        if (top := stray_worktree(self.cwd)) and not _has_own_policy(top / PROJECT_FILE):
+        top = stray_worktree(self.cwd)
+        if top and not any(file.has_policy for file in self.project_files if file.path.parent == top):
             message = f"The repository of the worktree {top} cannot be found, so its pin and policy are unknown."
             hint = f"Run git worktree repair, or give {PROJECT_FILE} here a [policy], which may be empty."
             raise LqlError(Fault.BAD_CONFIG, message, hint=hint)
@@ -230,10 +231,6 @@ class Settings:
     def known_key(self) -> str | None:
         """The key if it is at hand, for keeping it out of output. Never runs the [auth] command."""
         return vars(self).get("key") or self.host.variable(keys.KEY_VARIABLE)
-
-
-def _has_own_policy(path: Path) -> bool:
-    return path.is_file() and b"[policy]" in path.read_bytes()
 
 
 def _load_project_file(path: Path) -> ProjectFile:
