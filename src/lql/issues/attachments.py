@@ -130,6 +130,7 @@ ATTACH = Command(
     positional=(ID, SOURCE),
     required=(ID, SOURCE),
     risk=Risk.WRITE,
+    does=("attachment create",),
 )
 COMMANDS = (
     ATTACH,
@@ -141,6 +142,7 @@ COMMANDS = (
         positional=(ID, WHICH),
         required=(ID, WHICH),
         risk=Risk.DESTRUCTIVE,
+        does=("attachment delete",),
     ),
     Command(
         "download",

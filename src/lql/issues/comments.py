@@ -71,10 +71,13 @@ def commenting(
     )
 
 
-def command_on(noun: Noun, text: str, places: Callable[[Node], Sequence[Row]], select: Selection = ()) -> Command:
+def command_on(
+    noun: Noun, text: str, places: Callable[[Node], Sequence[Row]], select: Selection = (), owner: str = ""
+) -> Command:
     """`NOUN comment`, with `text` in its example.
 
     `places` says where the comment goes, given the object with `select`: the owner fields of each copy of it.
+    `owner` is the field that holds the object, if that is not named after its kind.
     """
 
     def run(session: Session, options: Options) -> Result:
@@ -87,8 +90,9 @@ def command_on(noun: Noun, text: str, places: Callable[[Node], Sequence[Row]], s
 
         return mutate.receipt(session, session.writer.run(plan))
 
-    name = f"{noun.word} comment"
-    return commenting(name, f"Comment on the {noun.word}.", run, f'lql {name} {noun.example} "{text}"', noun.ref)
+    name, does = f"{noun.word} comment", (f"comment create {owner or noun.kind.name}",)
+    example = f'lql {name} {noun.example} "{text}"'
+    return commenting(name, f"Comment on the {noun.word}.", run, example, noun.ref, does=does)
 
 
 def body_of(session: Session, options: Options) -> str:
@@ -213,6 +217,7 @@ COMMANDS = (
         ID,
         REPLY_TO,
         _ATTACH,
+        does=("comment create",),
     ),
     Command(
         "comments",
@@ -229,10 +234,15 @@ COMMANDS = (
             "Answer a comment in its thread.",
             _reply,
             'PROD-42 @bob "Agreed"',
+            does=("comment create reply_to",),
         ),
         _ATTACH,
     ),
-    _with_body(_on_comment("comment edit", "Replace the text of your comment.", _edit, 'PROD-42 mine "Fixed"')),
+    _with_body(
+        _on_comment(
+            "comment edit", "Replace the text of your comment.", _edit, 'PROD-42 mine "Fixed"', does=("comment update",)
+        )
+    ),
     _on_comment("comment delete", "Delete a comment, with its replies.", _delete, "PROD-42 mine", Risk.DESTRUCTIVE),
     _on_comment("comment resolve", "Resolve a comment's thread.", partial(_resolve, resolved=True), "PROD-42 last"),
     _on_comment(

@@ -75,7 +75,7 @@ def _run(session: Session, options: Options, *, step: Callable[[_Target, str], S
     return mutate.receipt(session, session.writer.run(plan, [steps.lock_key(ISSUE_REACTION, ref)]))
 
 
-def _command(name: str, summary: str, step: Callable[[_Target, str], Step]) -> Command:
+def _command(name: str, summary: str, verb: str, step: Callable[[_Target, str], Step]) -> Command:
     slots = (_TARGET, EMOJI)
     return Command(
         name,
@@ -85,10 +85,11 @@ def _command(name: str, summary: str, step: Callable[[_Target, str], Step]) -> C
         positional=slots,
         required=slots,
         risk=Risk.WRITE,
+        does=(f"reaction {verb}", f"comment_reaction {verb}"),
     )
 
 
 COMMANDS = (
-    _command("react", "React to an issue or a comment with an emoji.", _Target.adding),
-    _command("unreact", "Take back your reaction.", _Target.removing),
+    _command("react", "React to an issue or a comment with an emoji.", "create", _Target.adding),
+    _command("unreact", "Take back your reaction.", "delete", _Target.removing),
 )

@@ -46,7 +46,7 @@ COMMANDS = (
     _command(
         "archive", "Archive issues, with their sub-issues.", _archiving, Risk.DESTRUCTIVE, options=issue_targets.OPTIONS
     ),
-    _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE),
+    _command("unarchive", "Bring issues back from the archive.", _restoring, Risk.WRITE, does=("unarchive",)),
     _command(
         "delete",
         "Move issues and their sub-issues to the trash, where Linear keeps them for 30 days.",
@@ -59,5 +59,6 @@ COMMANDS = (
         "Bring issues back from the trash.",
         _restoring,
         Risk.WRITE,
+        does=("unarchive",),
     ),
 )

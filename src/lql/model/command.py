@@ -122,6 +122,8 @@ class Command(NamedTuple):
     default_format  the format when the line asks for none, if that is not the usual one.
     filters     it also takes the flags that follow from the fields of this kind, such as --min-priority.
     offline     it seldom or never asks Linear anything, so no connection is opened ahead for it.
+    does        the steps that a policy denies along with it, however they are asked for: "comment create". The kind
+                may be left out, and a field that the step writes may follow. Most need none: see `steps`.
     with_switch  a switch that makes it do more, and the declaration that then applies: `next --claim` is a write.
     """
 
@@ -143,6 +145,7 @@ class Command(NamedTuple):
     offline: bool = False
     can_retry: bool = True
     notes: str = ""
+    does: tuple[str, ...] = ()
     with_switch: tuple[Option[Any], Any] | None = None
 
     @property
@@ -154,6 +157,12 @@ class Command(NamedTuple):
     def writes(self) -> bool:
         """It sends mutations to Linear."""
         return not (self.is_harmless or self.local)
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """What it `does`, and what its name says: `comment delete` itself, or `labels delete` of its kind."""
+        of_its_kind = [f"{self.kind.name} {self.name.split()[-1]}"] if self.kind else []
+        return (*self.does, self.name, *of_its_kind) if " " in self.name else (*self.does, *of_its_kind)
 
     @property
     def is_about_issues(self) -> bool:

@@ -27,6 +27,7 @@ class Verb(NamedTuple):
 
     example   the words of its example, after the name of the object where the command takes an existing one.
     options   further options; `required`, those of its options that must be given.
+    does      steps on other kinds that come to the same, for a policy.
     """
 
     summary: str = ""
@@ -35,6 +36,7 @@ class Verb(NamedTuple):
     options: tuple[Option[Any], ...] = ()
     required: tuple[Option[Any], ...] = ()
     spare: tuple[Option[Any], ...] = ()
+    does: tuple[str, ...] = ()
 
 
 _GENERAL = Verb()
@@ -194,4 +196,5 @@ class Noun:
             required=(*slots, *own.required),
             spare=own.spare,
             kind=self.kind,
+            does=own.does,
         )

@@ -270,7 +270,9 @@ COMMANDS = (
             _create,
             (TEAMS,),
         ),
-        update=Verb("Change an epic and its project.", "--target-date 2027-06-30", _update),
+        update=Verb(
+            "Change an epic and its project.", "--target-date 2027-06-30", _update, does=("initiative update",)
+        ),
         delete=None,
     ),
     Command(

@@ -101,10 +101,10 @@ COMMANDS = (
     *_INITIATIVES.commands(
         list=Verb("List initiatives, the latest changed first.", "--status Active"),
         view=Verb("Show an initiative with its projects and latest update."),
-        create=Verb("Create an initiative.", '"Go global" --owner me --project Tokamak'),
-        update=Verb("Change an initiative, or its projects.", "--project Observability"),
-        delete=Verb("Move an initiative to the trash. Its projects stay."),
+        create=Verb("Create an initiative.", '"Go global" --owner me --project Tokamak', does=("epic create",)),
+        update=Verb("Change an initiative, or its projects.", "--project Observability", does=("epic update",)),
+        delete=Verb("Move an initiative to the trash. Its projects stay.", does=("epic delete",)),
     ),
     *status_updates.commands(status_updates.INITIATIVE_UPDATE, _INITIATIVES),
-    comments.command_on(_INITIATIVES, "Agreed", lambda initiative: [{"epic": initiative["id"]}]),
+    comments.command_on(_INITIATIVES, "Agreed", lambda initiative: [{"epic": initiative["id"]}], owner="epic"),
 )

@@ -93,6 +93,7 @@ def commands(kind: Kind, owner: Noun) -> tuple[Command, Command]:
         f'lql {noun} post {example} "Beta is out" --health onTrack',
         ref,
         HEALTH,
+        does=(f"{kind.name} create",),
     )
     listing = Command(
         f"{noun} updates",

@@ -23,33 +23,6 @@ _TEAMS_OF: dict[str, tuple[ObjectType, Selection]] = {
     "comment": (COMMENT_NAMES, (f"issue{{team{{key}}}} project{{{_TEAMS_OF_PROJECT}}}",)),
 }
 """How to read the teams of an object that another belongs to."""
-_COMMAND_FOR_STEP = {
-    "comment create": "comment",
-    "comment update": "comment edit",
-    "attachment create": "attach",
-    "attachment delete": "detach",
-    "reaction create": "react",
-    "reaction delete": "unreact",
-    "comment_reaction create": "react",
-    "comment_reaction delete": "unreact",
-    "status_update create": "project post",
-    "initiative_update create": "initiative post",
-    "initiative update": "epic update",
-}
-_COMMANDS_FOR_COMMENT = {
-    "reply_to": ("comment reply",),
-    "project": ("project comment",),
-    "document": ("document comment",),
-    "epic": ("initiative comment", "epic comment"),
-}
-"""By the field that says what a new comment is on."""
-_NOUNS = {
-    "issue": "",
-    "label": "labels",
-    "project_label": "project labels",
-    "epic": "initiative",
-    "notification": "inbox",
-}
 _OWN_BUSINESS = ("notification",)
 """Kinds that belong to the key's user, and so to no team."""
 
@@ -105,20 +78,22 @@ class Guard:
             yield from self._steps_outside(policy.teams, steps)
 
     def _denied_steps(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
-        named = ((step, name) for step in steps for name in self._names_for(step))
+        named = ((step, name) for step in steps for name in policy.deny if self._is_called(step, name))
         by_hooks = (own[0].hooks.amounts_to(self._linear, own, policy.deny) for own in by_kind(steps).values())
         for step, name in chain(named, chain.from_iterable(by_hooks)):
             if name in policy.deny:
                 what = "what takes something away" if name == DESTRUCTIVE else name
                 yield f"denies {what}, which this would do to {step.subject if step.kind.attached else step.label}"
 
-    def _names_for(self, step: Step) -> list[str]:
-        """What `deny` may call the step. Removing what can be made again is destructive only if its command is."""
-        names = _commands_for(step)
+    def _is_called(self, step: Step, name: str) -> bool:
+        """Whether `deny` may call the step so. Removing what can be remade is destructive only if its command is."""
+        if name != DESTRUCTIVE:
+            command = self._catalog.named(name)
+            return command is not None and not _descriptions(step).isdisjoint(command.steps)
         if step.action not in (Action.DELETE, Action.ARCHIVE) or step.takes_back:
-            return names
-        is_marked = any(self._catalog.risks().get(name) is Risk.DESTRUCTIVE for name in names)
-        return [*names, DESTRUCTIVE] if is_marked or not step.kind.removal.can_remake else names
+            return False
+        marked = (each for each, risk in self._catalog.risks().items() if risk is Risk.DESTRUCTIVE)
+        return not step.kind.removal.can_remake or any(self._is_called(step, each) for each in marked)
 
     def _steps_outside(self, allowed: frozenset[str], steps: Sequence[Step]) -> Iterator[str]:
         """An object that the same write makes is judged by its own step. One that is missing fails by itself."""
@@ -146,15 +121,10 @@ def _changes(step: Step) -> bool:
     return step.is_cascade or not step.only_observes
 
 
-def _commands_for(step: Step) -> list[str]:
-    """The commands that do what the step does: `delete`, `project create`."""
+def _descriptions(step: Step) -> set[str]:
+    """The ways in which a command can declare that it does the step."""
     verb = step.action.lower()
-    if step.action is Action.UNARCHIVE:
-        return ["unarchive", "restore"]
-    names = [f"{step.kind_name} {verb}", f"{_NOUNS.get(step.kind_name, step.kind_name)} {verb}".strip()]
-    if names[0] == "comment create":
-        names += [name for field in step.want for name in _COMMANDS_FOR_COMMENT.get(field, ())]
-    return [*names, _COMMAND_FOR_STEP.get(names[0], "")]
+    return {verb, f"{step.kind_name} {verb}", *(f"{step.kind_name} {verb} {field}" for field in step.want)}
 
 
 def _references(step: Step) -> Iterator[tuple[Reference, object, object]]:
