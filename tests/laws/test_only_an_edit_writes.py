@@ -149,16 +149,18 @@ def test_an_untouched_row_keeps_what_a_colleague_did(lql, field, command):
 
 
 @each_column
-def test_an_edit_that_was_taken_back_is_not_made_again(lql, field):
+def test_an_edit_that_was_undone_is_neither_made_again_nor_left_out_unasked(lql, field):
     rows, before = saved(lql), held(lql, EDITED)
     rows[EDITED][field.name] = change_of(field)[1]
     op = re.search(r"op: (\d+)", applied(lql, rows).ok().out)[1]
     assert held(lql, lql.json("view", EDITED).data["id"])[field.name] != before[field.name]
     lql("undo", op).ok()
     rows[OTHER]["title"] = "Another edit"
-    applied(lql, rows).ok()
-    now = held(lql, lql.json("view", EDITED).data["id"])
-    assert (now[field.name], held(lql, OTHER)["title"]) == (before[field.name], "Another edit")
+    assert "undo" in applied(lql, rows).error["message"]
+    assert held(lql, lql.json("view", EDITED).data["id"])[field.name] == before[field.name]
+    applied(lql, rows, "--again").ok()
+    assert held(lql, lql.json("view", EDITED).data["id"])[field.name] != before[field.name]
+    assert held(lql, OTHER)["title"] == "Another edit"
 
 
 @pytest.mark.parametrize("is_export", [True, False])

@@ -84,3 +84,47 @@ def test_a_plan_for_a_second_team_is_told_of_as_new(lql, server):
     assert "--as-new --team ENG" in lql("apply p.json --team ENG").error["hint"]
     lql("apply p.json --as-new --team ENG").ok()
     assert {issue["team"] for issue in server.titled("Two")} == {"PROD", "ENG"}
+
+
+def undone_export(lql):
+    rows = exported(lql)
+    applied(lql, rows, priority="1").ok()
+    lql("update PROD-42 --append Between --agent b").ok()
+    lql("undo 2").ok()
+    lql("undo 1").ok()
+    return rows
+
+
+@pytest.mark.parametrize("other", ["PROD-42", "PROD-43"])
+@pytest.mark.parametrize(("cell", "flags", "stored"), [("1", "--again", 1), ("2", "", 2), ("4", "", 4)])
+def test_an_undone_cell_beside_a_new_edit_is_for_its_author_to_settle(lql, server, other, cell, flags, stored):
+    rows = undone_export(lql)
+    row_of(rows, other)["title"] = "Other"
+    save(lql, rows)
+    error = lql.json("apply sheet.csv").error
+    assert ("undo" in error["message"], "priority" in str(error["conflicts"])) == (True, True)
+    assert server.issue(other)["title"] != "Other"
+    row_of(rows, "PROD-42")["priority"] = cell
+    save(lql, rows)
+    assert "warning" not in lql(f"apply sheet.csv {flags}").ok().err
+    assert (server.issue("PROD-42")["priority"], server.issue(other)["title"]) == (stored, "Other")
+    applied(lql, rows, estimate="8").ok()
+
+
+def test_an_undone_export_applies_afresh_as_it_is(lql, server):
+    rows = undone_export(lql)
+    lql("apply sheet.csv").ok()
+    applied(lql, rows, title="Other").ok()
+    assert [server.issue("PROD-42")[name] for name in ("priority", "title")] == [1, "Other"]
+
+
+@pytest.mark.parametrize(("op", "name"), [(1, "priority"), (2, "title")])
+def test_one_of_two_runs_is_undone(lql, op, name):
+    rows = exported(lql)
+    applied(lql, rows, priority="1").ok()
+    applied(lql, rows, title="Other").ok()
+    lql("undo", op).ok()
+    row_of(rows, "PROD-42")["estimate"] = "8"
+    save(lql, rows)
+    conflict = lql.json("apply sheet.csv").error["conflicts"]
+    assert [each for each in ("priority", "title") if each in conflict] == [name]

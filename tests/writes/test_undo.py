@@ -314,10 +314,10 @@ def test_another_agents_comment_is_kept_though_both_use_one_key(lql, create, com
     assert lql("undo 1 --agent a").code == code
 
 
-def test_a_write_that_changed_nothing_has_no_inverse(lql, server):
+def test_a_write_that_changed_nothing_is_only_withdrawn(lql, server):
     server.fault("success_false")
     op = failing(lql, server, "update PROD-43 --priority 1")["op"]
-    assert "changed nothing" in lql("undo", op).error["message"]
+    assert (lql.json("undo", op).data, server.stats["mutations"]) == ({"op": op, "withdrawn": True, "changes": []}, 0)
 
 
 def test_a_change_to_what_has_been_deleted_since_is_not_undone(lql):
@@ -334,3 +334,27 @@ def test_undo_waits_for_a_write_in_doubt_and_takes_it_back(lql, server):
 def test_undo_ends_a_write_in_doubt_that_never_lands(lql, server):
     kill_at_mutation(lql, server, "update PROD-43 --priority 1")
     assert (lql.json("undo 1").data["withdrawn"], lql.json("log 1").data["state"]) == (True, "failed")
+
+
+@pytest.mark.parametrize(
+    ("fault", "options"),
+    [
+        ("rate_limit", {"seconds": 900, "times": -1}),
+        ("rate_limit", {"seconds": 900, "match": "mutation"}),
+        ("success_false", {"times": -1}),
+        ("success_false", {"match": "issueUpdate"}),
+        ("ignore_field", {"field": "priority"}),
+    ],
+    ids=["unplanned", "unsent", "refused", "partly refused", "unverified"],
+)
+def test_a_withdrawn_write_is_not_retried_but_its_line_runs_afresh(lql, server, fault, options):
+    line, before = "update PROD-43 --title Renamed --priority 1 --comment Why", server.issue("PROD-43")
+    server.fault(fault, **options)
+    failing(lql, server, line)
+    for _ in range(2):
+        lql("undo 1").ok()
+        runs = [lql("retry 1 --dry-run"), lql("retry 1")]
+        assert [(run.code, "withdrawn" in run.error["message"]) for run in runs] == [(6, True)] * 2
+        assert server.issue("PROD-43") == before
+    lql(line).ok()
+    assert [server.issue("PROD-43")[name] for name in ("title", "priority", "bodies")] == ["Renamed", 1, ["Why"]]

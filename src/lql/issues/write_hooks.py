@@ -4,18 +4,36 @@ from collections.abc import Container, Iterator, Sequence
 
 from lql.linear import reads
 from lql.linear.client import Linear
+from lql.model import dates, history
 from lql.model.issue import ISSUE
 from lql.model.members import from_json
 from lql.model.name_rules import STATE_NAMES
+from lql.model.selections import Nested, Node
 from lql.model.values import CLOSED_TYPES
 from lql.writes.dependents import Check
 from lql.writes.hooks import KindHooks
 from lql.writes.steps import Action, Step
 
 _COMMAND_FOR_STATE = {"completed": "close", "canceled": "cancel", "duplicate": "cancel", "started": "start"}
+_HISTORY = Nested("history", (*history.ENTRY, "updatedAt"), 20)
+_SECONDS_WITHOUT_HISTORY = 180
+"""Linear takes the edits that follow a create this closely to be part of it."""
 
 
 class IssueHooks(KindHooks):
+    def has_history_of(self, field: str, age: float) -> bool:
+        declared = ISSUE.fields[field]
+        new_value = declared.selection_as(f"to{declared.key[0].upper()}{declared.key[1:]}")
+        return age > _SECONDS_WITHOUT_HISTORY and (field == "labels" or new_value in history.ENTRY)
+
+    def read_history(self, step: Step) -> reads.One:
+        return reads.One(ISSUE, step.uuid, ("id", _HISTORY))
+
+    def events_since(self, node: Node, moment: float) -> list[history.Event]:
+        """Linear folds a quick second change into the entry of the first, so an entry counts by its last update."""
+        entries = node[_HISTORY.key]["nodes"]
+        return history.changes(each for each in entries if dates.local(each["updatedAt"]).timestamp() > moment)
+
     def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
         for step in steps:
             if (wanted := step.want.get("subscribers")) and step.action is Action.UPDATE:

@@ -12,6 +12,8 @@ from lql.model.phase import Phase
 from lql.model.values import BRANCH_ISSUE
 from lql.runtime.session import Session
 
+_COMMENT = "comment"
+
 
 def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     """Add `draft` and `op` to the error. Returns the line to build a hint on, with long texts moved to files."""
@@ -61,8 +63,16 @@ def _keep_for_retry(error: LqlError, session: Session) -> None:
     with suppress(LqlError):  # without a key or a journal, the draft is all that can be offered
         if op := session.writer.keep_for_retry(error):
             error.details["op"], error.hint = op, f"lql retry {op}"
+            if _would_comment(session):
+                session.writer.journal.add_facts(op, would_add=_COMMENT)
             if session.workspace_check.is_open() and (pin := session.settings.required_workspace):
                 session.writer.journal.add_facts(op, pin=pin.workspace)  # the key may yet prove to be another's
+
+
+def _would_comment(session: Session) -> bool:
+    """Without a plan, the journal would not know that `last` may mean a comment that never came."""
+    is_its_job = any(words.startswith(f"{_COMMENT} create") for words in session.command.does)
+    return is_its_job or any(given.option.name == _COMMENT for given in session.options)
 
 
 def _draft(session: Session, text: str) -> str:

@@ -1,10 +1,11 @@
 """Whether writing an item would undo what someone has done in Linear since its file was made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from lql.errors import Fault, LqlError
 from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, UUID, normal_text, sum_of
+from lql.issues.update import EXPECT
 from lql.model import dates, history, values
 from lql.model.fields import Field
 from lql.model.selections import Nested, Node
@@ -54,6 +55,20 @@ def undone_work(item: Item, applied: Applied, issue: Node, planned: Sequence[Ste
     if HISTORY.key in issue and (stale := [COLUMNS[name] for name in want if _held_before(name, want[name], issue)]):
         return f"The row may be an old one, as it has what its issue had before: {_now(stale, issue)}."
     return None
+
+
+def redone_after_undo(item: Item, applied: Applied, issue: Node, planned: Sequence[Step]) -> Iterator[str]:
+    """Name each cell that the steps would write, though an undo has taken that very edit back."""
+    written = {name for step in planned if step.uuid == issue["id"] for name in step.want}
+    for cell in item.cells:
+        name, field = cell.key.name, cell.key.shows
+        sum, undo = applied.undone.get(name, (None, None))
+        if field in RELATION_COLUMNS:
+            is_sent = sum != sum_of(name, field.shown(issue))
+        else:
+            is_sent = name in written if field else name != EXPECT.flag
+        if is_sent and sum == sum_of(name, cell.value):
+            yield f"Its {name.removeprefix('--')} was taken back by op {undo}."
 
 
 def _changed_since_export(item: Item, applied: Applied, issue: Node) -> list[Field]:

@@ -25,7 +25,7 @@ from lql.runtime.session import Session
 from lql.sheets.items import Item
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
-from lql.writes.history import RECENT_SECONDS
+from lql.writes.history import RECENT_SECONDS, undo_in_force
 from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
@@ -216,6 +216,7 @@ class Applied(NamedTuple):
 
     `displaced` has each field that changed only along with others, and the sums that their cells had before.
     `ops` has the write of each cell. Those `elsewhere` were last written from what may be another copy of the export.
+    `undone` has the sum of each cell of an export whose write was taken back, and the op of that undo.
     """
 
     cells: Mapping[str, str] = {}
@@ -223,9 +224,13 @@ class Applied(NamedTuple):
     displaced: Mapping[str, Mapping[str, str]] = {}
     ops: Mapping[str, int | None] = {}
     elsewhere: frozenset[str] = frozenset()
+    undone: Mapping[str, tuple[str, int]] = {}
+
+    def edited_by(self, run: Row) -> set[str]:
+        return {name for name, sum in run["cells"].items() if self.cells.get(name) != sum}
 
     def after(self, run: Row, exported: Checksum | None, *, is_own: bool) -> "Applied":
-        edited = {name for name, sum in run["cells"].items() if self.cells.get(name) != sum}
+        edited = self.edited_by(run)
         displaced = {
             name: causes
             for name, causes in self.displaced.items()
@@ -248,18 +253,30 @@ class AppliedCells:
         self._uri, self._is_piped = path.as_uri(), _is_piped(session, path)
         self._known = self._journal.plan_items(path)
         self._steps: dict[int, dict[str, list[Step]]] = {}
-        self._undoes: dict[int, bool] = {}
+        self._undoes: dict[int, int | None] = {}
 
     def of(self, item: Item) -> Applied:
-        """A write counts once it has landed. An undo frees it, unless it is an export's that has been edited since."""
-        earlier = dict(self._by_release_0_2(item))
+        """A write counts once it has landed, and until it is undone.
+
+        An export that has been edited since may or may not be meant to make it again, so its undone cells are kept.
+        """
+        earlier, issue = dict(self._by_release_0_2(item)), values.named_issue(item.id)
         applied = Applied(earlier, earlier)
+        undone: dict[str, tuple[str, int, str]] = {}
         for uri, run in self._runs(item):
-            own = self._steps_of(run["op"]).get(values.named_issue(item.id), [])
-            may_be_freed = not item.checksum or run["version"] == self._version
-            if all(step.state is State.DONE for step in own) and not (may_be_freed and any(map(self._is_undone, own))):
-                applied = applied.after(run, item.checksum, is_own=uri == self._uri)
-        return applied
+            if not all(step.state is State.DONE for step in self._steps_of(run["op"]).get(issue, [])):
+                continue
+            # A run before the undo found those cells written, and left them out.
+            skipped = {(name, sum) for name, (sum, undo, _) in undone.items() if (run["op"] or 0) < undo}
+            cells = {name: sum for name, sum in run["cells"].items() if (name, sum) not in skipped}
+            if undo := self._undo_of(run["op"], issue):
+                undone |= {name: (cells[name], undo, run["version"]) for name in applied.edited_by({"cells": cells})}
+                applied = applied._replace(left={**applied.left, **self._renamed_by(undo, issue)})
+            else:
+                undone = {name: each for name, each in undone.items() if name not in cells}
+                applied = applied.after(run | {"cells": cells}, item.checksum, is_own=uri == self._uri)
+        in_doubt = {name: (sum, undo) for name, (sum, undo, version) in undone.items() if version != self._version}
+        return applied._replace(undone=in_doubt) if item.checksum else applied
 
     def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
         by_issue, records = steps.by_subject(step for step in sent if step.kind is ISSUE), {}
@@ -309,11 +326,20 @@ class AppliedCells:
                 self._steps[op] = steps.by_subject(self._journal.get(op).steps)
         return self._steps.get(op or 0, {})
 
-    def _is_undone(self, step: Step) -> bool:
-        later = self._journal.writes_after(step) if step.wrote else []
-        if later and later[-1][0] not in self._undoes:
-            self._undoes[later[-1][0]] = self._journal.get(later[-1][0]).intent.argv[:1] == ["undo"]
-        return bool(later) and self._undoes[later[-1][0]]
+    def _renamed_by(self, undo: int, issue: str) -> dict[str, str]:
+        """An issue that is moved back gets a third identifier, which is the file's own doing too."""
+        moves = [step for step in self._steps_of(undo)[issue] if step.kind is ISSUE and "team" in step.want]
+        return {"id": sum_of("id", moves[-1].label)} if moves else {}
+
+    def _undo_of(self, op: int | None, issue: str) -> int | None:
+        """The op that has taken back what `op` wrote to the issue."""
+        if not (op and issue in self._steps_of(op)):
+            return None
+        if op not in self._undoes:
+            found = undo_in_force(self._journal, self._journal.get(op))
+            self._undoes[op] = found.id if found else None
+        inverse = self._steps_of(self._undoes[op]).get(issue, [])
+        return self._undoes[op] if inverse and all(step.state is State.DONE for step in inverse) else None
 
 
 def _relations_of(issue: Node) -> Iterator[tuple[str, Node, str]]:

@@ -36,7 +36,7 @@ class Planner:
 
     def __init__(self, session: Session, request: Request, contents: Contents, faults: Faults) -> None:
         self._session, self._linear, self._request, self._contents = session, session.linear, request, contents
-        self._faults, self._conflicts = faults, Faults(faults.unit)
+        self._faults, self._conflicts, self._undone = faults, Faults(faults.unit), Faults(faults.unit)
         self.made = MadeIssues(session, request.path, request.destination)
         self.edits = Edits(faults, contents.line_ends, again=request.again)
         self.left_out: dict[str, None] = {}
@@ -277,6 +277,8 @@ class Planner:
         applied, again = edit.row.applied, self._request.again
         if reason := conflicts.undone_work(item, applied, issue | edit.issue, planned, again=again):
             self._conflicts.add(item.number, name, reason)
+        for reason in () if again else conflicts.redone_after_undo(item, applied, issue | edit.issue, planned):
+            self._undone.add(item.number, name, reason)
         self._nodes.append(issue)
         return [_conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
 
@@ -309,6 +311,12 @@ class Planner:
                 "is, empty its checksum or its Updated cell, and add --again."
             )
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._conflicts.lines())
+        if self._undone:
+            message = (
+                f"The file still has {counted(len(self._undone), 'edit')} that lql undo took back; nothing was written."
+            )
+            hint = "To write those again with the rest, add --again. To leave them undone, put those cells back."
+            raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._undone.lines())
         if self._misfits:
             unit = self._faults.unit
             message = f"{counted(len(self._misfits), unit)} did not fit what Linear holds; nothing was written."

@@ -140,12 +140,12 @@ def _replay(session: Session, outcome: Outcome) -> Result:
 def _undo(session: Session, options: Options) -> Result:
     writer = session.writer
     op = writer.journal.get(options[OP])
-    if op.state.unfinished:
-        if writer.dry_run:
-            message = f"Op {op.id} is unfinished: undo would withdraw it, and take back whatever has landed."
-            raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql undo {op.id}")
+    if writer.dry_run and (op.state.unfinished or (op.state is State.FAILED and not op.wrote)):
+        message = f"Op {op.id} is unfinished: undo would withdraw it, and take back whatever has landed."
+        raise LqlError(Fault.NOT_REVERSIBLE, message, hint=f"lql undo {op.id}")
+    if op.state is not State.DONE and not writer.dry_run:
         op = writer.withdraw(op)
-        if not any(step.wrote for step in op.steps):
+        if not op.wrote:
             return Result({"op": op.id, "withdrawn": True, "changes": []})
     locks = [step.lock for step in undo.reversible_steps(op) if step.lock]
     outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
@@ -174,7 +174,7 @@ COMMANDS = (
     Command(
         "undo",
         "Take a write back, unless those fields have changed since. A created issue goes to the trash, and an "
-        "unfinished write is withdrawn.",
+        "unfinished or failed write is withdrawn.",
         _undo,
         ("lql undo 17",),
         positional=(OP,),

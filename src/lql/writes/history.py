@@ -30,16 +30,16 @@ def load(journal: Journal, request: Request, now: float) -> History:
         last_run,
         was_interrupted=last_run is not None and last_run.intent.is_same_write(intent) and is_open(journal, last_run),
         others=[confirm_from_later_writes(journal, op) for op in others if is_open(journal, op)],
-        undo=_undo_in_force(journal, journal.get(request.undoes)) if request.undoes else None,
+        undo=undo_in_force(journal, journal.get(request.undoes)) if request.undoes else None,
     )
 
 
-def _undo_in_force(journal: Journal, op: Op) -> Op | None:
+def undo_in_force(journal: Journal, op: Op) -> Op | None:
     """The undo of a write, unless it came to nothing, was itself undone, or the write has gone on since."""
     undo = journal.get(op.facts["undone_by"]) if "undone_by" in op.facts else None
     if undo is None or undo.at < op.at or not (undo.wrote or undo.state in (State.DONE, State.UNKNOWN)):
         return None
-    redo = _undo_in_force(journal, undo)
+    redo = undo_in_force(journal, undo)
     return None if redo and redo.state is State.DONE else undo
 
 
@@ -50,7 +50,7 @@ def standing_writes_after(journal: Journal, op: Op, written: Sequence[Step]) -> 
     for other in map(journal.get, {number for found in later.values() for number, _ in found} - cancelled):
         if "undone_by" in other.facts:
             cancelled.add(other.facts["undone_by"])
-        if (undo := _undo_in_force(journal, other)) and undo.state is State.DONE:
+        if (undo := undo_in_force(journal, other)) and undo.state is State.DONE:
             cancelled.add(other.id)
     return {uuid: [pair for pair in found if pair[0] not in cancelled] for uuid, found in later.items()}
 
@@ -62,16 +62,19 @@ def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: P
     """
     if request.intent.again:
         return []
-    # A retry is judged as of its first attempt, however long a rate limit has held it up.
-    since = (request.retrying.at if request.retrying else linear.clock.time()) - RECENT_SECONDS
     found = [
         first
-        for first in _firsts(journal, request, fresh, since)
+        for first in _firsts(journal, request, fresh, recent_since(linear, request))
         if not (request.retrying and first.op.id > request.retrying.id) and not is_open(journal, first.op)
     ]
     steps = [step for first in found for step in first.steps]
     nodes = dict(zip((step.uuid for step in steps), read_objects(linear, steps), strict=True))
     return [first for first in found if all(_stands(step, nodes[step.uuid]) for step in first.steps)]
+
+
+def recent_since(linear: Linear, request: Request) -> float:
+    """A retry is judged as of its first attempt, however long a rate limit has held it up."""
+    return (request.retrying.at if request.retrying else linear.clock.time()) - RECENT_SECONDS
 
 
 def _firsts(journal: Journal, request: Request, fresh: Plan | LqlError, since: float) -> Iterator[First]:
@@ -132,6 +135,8 @@ def is_open(journal: Journal, op: Op) -> bool:
         return False
     if op.has_race and any(step.state in (State.FAILED, State.UNVERIFIED) for step in op.steps):
         return False  # the line's next run starts from what Linear shows, and takes up its own record if that counts
+    if (undo := undo_in_force(journal, op)) and undo.state is State.DONE:
+        return False
     return any(step.wrote and not _was_reversed(journal, step) for step in op.steps)
 
 

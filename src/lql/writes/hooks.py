@@ -17,6 +17,8 @@ from lql.model.kind import Kind
 from lql.model.selections import Node
 
 if TYPE_CHECKING:
+    from lql.linear.reads import One
+    from lql.model.history import Event
     from lql.writes.dependents import Check
     from lql.writes.steps import Plan, Step
 
@@ -39,6 +41,17 @@ class KindHooks:
     def checks_before_create(self, step: "Step", allowed: Container[str]) -> Iterable["Check"]:
         """That a create which comes late would displace nothing, apart from the objects whose UUIDs are `allowed`."""
         return ()
+
+    def has_history_of(self, field: str, age: float) -> bool:
+        """Whether Linear records each change to the field of an object that is so many seconds old."""
+        return False
+
+    def read_history(self, step: "Step") -> "One":
+        raise NotImplementedError
+
+    def events_since(self, node: Node, moment: float) -> Iterable["Event"]:
+        """The later changes in what `read_history` has read."""
+        raise NotImplementedError
 
     def why_no_undo(self, step: "Step", op: int, agent: str | None) -> LqlError | None:
         """The error for a step that must not be taken back. `agent` wrote it, as part of `op`."""

@@ -29,7 +29,8 @@ class Intent(NamedTuple):
     """A write as it was asked for. `argv` holds its text in full; `fingerprint` is equal for a repeat of the line.
 
     `file` is a digest of the file that the line only names, if there is one. `content` is the same, where another
-    text in that file makes the line another write.
+    text in that file makes the line another write. `picked` is when the object was made that a word such as `last`
+    turned out to mean.
     """
 
     agent: str | None
@@ -38,11 +39,16 @@ class Intent(NamedTuple):
     fingerprint: str
     content: str = ""
     file: str = ""
+    picked: str = ""
 
     @property
     def again(self) -> bool:
         """The line asks for a second of what it adds."""
         return AGAIN.flag in self.argv
+
+    @property
+    def facts(self) -> Row:
+        return without_empty({"file": self.file, "picked": self.picked})
 
     def is_same_write(self, other: "Intent") -> bool:
         return (self.fingerprint, self.content) == (other.fingerprint, other.content)
@@ -54,7 +60,8 @@ class Op(NamedTuple):
     reported  its caller has had a receipt for it as it now stands.
     facts     whatever `Journal.add_facts` has added. Older writes lack any of them.
               `uploads` has the stand-in of each uploaded file by its URL, and `undone_by` the op of its latest undo.
-              `file` is the intent's, and `origin.facts_of` gives those about its folder.
+              `file` and `picked` are the intent's, and `origin.facts_of` gives those about its folder.
+              One that failed before it had a plan has `asked_at`, and in `would_add` the kind that it would post.
     """
 
     id: int
@@ -68,6 +75,16 @@ class Op(NamedTuple):
     @property
     def wrote(self) -> bool:
         return any(step.wrote for step in self.steps)
+
+    @property
+    def asked_at(self) -> float:
+        """When the line began. It may have waited for a long time before it failed."""
+        return float(self.facts.get("asked_at", self.at))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """An undo has ended it, and its line has not taken it up since."""
+        return bool(self.facts.get("withdrawn_at", 0) >= self.at)
 
     @property
     def has_race(self) -> bool:
@@ -186,8 +203,8 @@ class Journal:
             if op is None:
                 op = self._insert(intent)
             self._run("UPDATE ops SET content = ? WHERE id = ?", intent.content, op)
-            if intent.file:
-                self._add_facts(op, {"file": intent.file})
+            if intent.facts:
+                self._add_facts(op, intent.facts)
             self._run("DELETE FROM steps WHERE op = ?", op)
             self._store(op, overall(steps), dict(enumerate(steps)))
         return op
@@ -224,7 +241,7 @@ class Journal:
         self._prune()
         asked = intent.agent, json.dumps(intent.cwd), json.dumps(intent.argv), intent.fingerprint, intent.content
         op = op_numbers.take(self._root, self.path, op_numbers.highest_in(self._db), self._timeout)
-        facts = without_empty(origin.facts_of(Path(intent.cwd)) | {"file": intent.file})
+        facts = without_empty(origin.facts_of(Path(intent.cwd)) | intent.facts)
         self._run("INSERT INTO ops VALUES (?, 0, ?, ?, ?, ?, ?, '', 0, ?)", op, *asked, json.dumps(facts))
         return op
 
@@ -314,7 +331,8 @@ class Journal:
     def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
         fingerprint, content, state, reported, facts = rest
         known = json.loads(facts)
-        intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content, known.get("file", ""))
+        file, picked = known.get("file", ""), known.get("picked", "")
+        intent = Intent(agent, json.loads(cwd), json.loads(argv), fingerprint, content, file, picked)
         is_reported = bool(reported) and not State(state).unfinished
         return Op(op, at, intent, State(state), self._steps(op), is_reported, known)
 

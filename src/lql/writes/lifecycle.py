@@ -99,7 +99,7 @@ Decision = Send | Finish | Confirm | Repeat | Refuse
 def decide(request: Request, history: History, fresh: Plan | LqlError | None = None) -> Decision | Need:
     """Decide what a line does. `fresh` is the plan from a new read or the planner's error, and None before either."""
     last = history.last_run
-    if request.retrying and request.retrying.steps:
+    if request.retrying and (request.retrying.steps or request.retrying.is_withdrawn):
         return _retry(request.retrying, last)
     if request.retrying and last and last.steps:  # it failed before it had a plan, and its line has been run since
         return _retry(last, last)
@@ -168,7 +168,14 @@ def _resume(op: Op) -> Finish | Confirm:
     return Finish(op._replace(steps=steps)) if any(step.state.unfinished for step in steps) else Confirm(op)
 
 
+def withdrawn(op: Op) -> LqlError:
+    hint = f"If the write is wanted after all, run its command again; to see it: lql log {op.id}"
+    return LqlError(Fault.CHANGED_SINCE, f"Op {op.id} was withdrawn by lql undo. Nothing was sent.", hint=hint)
+
+
 def _retry(op: Op, last_run: Op | None) -> Decision:
+    if op.is_withdrawn:
+        return Refuse(withdrawn(op))
     if any(step.action is Action.RAW for step in op.steps):
         return Refuse(LqlError(Fault.NOT_REVERSIBLE, f"Op {op.id} is a raw mutation, which is never sent again."))
     if op.state in (State.FAILED, State.UNVERIFIED) and last_run and last_run.id != op.id:

@@ -9,6 +9,7 @@ from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.kind import Kind
 from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole
+from lql.model.results import Json
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.writes import hooks
@@ -171,7 +172,7 @@ class Plan(NamedTuple):
 
     nodes           the objects as read.
     all_or_nothing  a refused step takes back those before it.
-    taken           the error if what it makes exists already. A repeat of the write that made it is no error.
+    taken           the error unless the line proves to be a repeat, as when what it makes exists already.
     upload          the steps hold stand-ins for the URLs of files. This stores the files, and plans again.
     remembers       its planner knows what earlier runs made, so after an interruption it takes their steps' place.
     """
@@ -217,6 +218,17 @@ def by_kind(steps: Iterable[Step]) -> dict[Kind, list[Step]]:
 def also_changed(steps: Iterable[Step]) -> set[str]:
     """The objects that Linear may change by itself for those steps, as it closes an issue that becomes a duplicate."""
     return {uuid for step in steps for uuid in step.hooks.also_changes(step)}
+
+
+def overwritten(step: Step) -> list[str]:
+    """The fields whose present value the step would replace. Adding to a text or adjusting a set replaces none."""
+
+    def only_adds(name: str, wanted: Json) -> bool:
+        field = step.kind.fields[name]
+        return step.before[name].value in (wanted or "") if isinstance(field, Markdown) else field.is_adjustment(wanted)
+
+    wants = step.want.items() if step.action is Action.UPDATE else ()
+    return [name for name, wanted in wants if not only_adds(name, wanted.value)]
 
 
 def overall(steps: Sequence[Step]) -> State:

@@ -16,7 +16,7 @@ from lql.model.results import Row
 from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.settings.state import digest
-from lql.writes import history, hooks, repeats, safe_markdown
+from lql.writes import history, hooks, lifecycle, repeats, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Repeat, Request, Send, decide
 from lql.writes.send import holds, late
@@ -68,7 +68,7 @@ class Writer:
         self.linear, self.dry_run = linear, dry_run
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
-        self._request = Request(intent)
+        self._request, self._asked_at = Request(intent), linear.clock.time()
         self._to_close: list[Callable[[], None]] = []
         self._phase, self._outcome = Phase.NOT_STARTED, Outcome([], {})
         self.is_replaying = self.has_replayed = False
@@ -112,9 +112,14 @@ class Writer:
         self._request = self._request._replace(intent=intent)
 
     def require_seen(self, moment: str, news: str) -> None:
-        """For a planner that picks an object, as `last` does: a retry must not pick one from after its line failed."""
+        """For a planner that picks the newest object, as `last` does, and has found one that was made at `moment`.
+
+        A retry must not pick one from after its line failed, and no line one from before what its agent has lost.
+        """
+        self._request = self._request._replace(intent=self._request.intent._replace(picked=moment))
         if op := self._request.retrying:
-            from lql.writes.send.stale_retry import is_after, overtaken
+            from lql.writes.send.stale_retry import overtaken
+            from lql.writes.send.unseen import is_after
 
             if is_after(op, moment):
                 raise overtaken(op, news)
@@ -156,6 +161,10 @@ class Writer:
         try:
             plan = safe_markdown.protected(planner(), self._warn)
             self._warn_of(plan)
+            if self._request.intent.picked and not plan.taken:
+                from lql.writes.latest import fell_to_older
+
+                plan = plan._replace(taken=fell_to_older(self.linear, self.journal, self._request, plan))
         except LqlError as error:
             return error
         return plan
@@ -187,6 +196,7 @@ class Writer:
             case Refuse(error):
                 raise error
             case Send(plan):
+                self._refuse_stale_retry(plan.steps)
                 return self._predict(plan)
             case Repeat(op):
                 return self._repeat(op)
@@ -276,7 +286,8 @@ class Writer:
             from lql.writes.send.stale_retry import find_newer_write
 
             if error := find_newer_write(self.linear, self.journal, op, steps):
-                self.journal.abandon(op.id, error)
+                if not self.dry_run:
+                    self.journal.abandon(op.id, error)
                 raise error
 
     def _begin(self, decision: Send) -> None:
@@ -371,12 +382,20 @@ class Writer:
             return self._request.retrying.id
         last = earlier.last_run
         if last and last.intent.is_same_write(intent) and (earlier.was_interrupted or last.state.unfinished):
-            return last.id if last.steps else self.journal.record(intent, [], last.id)  # it is asked for anew
-        return self.journal.record(intent, [])
+            return last.id if last.steps else self._record_line(last.id)  # it is asked for anew
+        return self._record_line(None)
+
+    def _record_line(self, op: int | None) -> int:
+        """Record the write without a plan."""
+        op, retrying = self.journal.record(self._request.intent, [], op), self._request.retrying
+        self.journal.add_facts(op, asked_at=retrying.asked_at if retrying else self._asked_at)
+        return op
 
     def take_over(self, op: Op) -> None:
         """Make this run the `lql retry` of a recorded write. Then call `retry`, or `run` if it has no steps."""
         self._guard([])
+        if op.is_withdrawn:
+            raise lifecycle.withdrawn(op)
         self._request = Request(op.intent, retrying=op)
 
     def retry(self) -> Outcome:
@@ -399,13 +418,15 @@ class Writer:
         return [op for op in found if history.is_open(self.journal, op)]
 
     def withdraw(self, op: Op) -> Op:
-        """End an unfinished write without sending any more of it, and return it with what did land."""
+        """End a write that is not done, so that no retry sends any more of it. Return it with what did land."""
         self._check([])
         self._locks.acquire([_lock_of_line(op.intent)])
         with self._locks.holding(_locks_of(op.steps)):
             op = self.journal.get(op.id)
-            holds.wait_until_settled(self.linear, op.steps, self._patience)
-            self._give_up(history.settle(self.linear, self.journal, op), "It was withdrawn by lql undo.")
+            if op.state.unfinished:
+                holds.wait_until_settled(self.linear, op.steps, self._patience)
+                self._give_up(history.settle(self.linear, self.journal, op), "It was withdrawn by lql undo.")
+            self.journal.add_facts(op.id, withdrawn_at=self.journal.get(op.id).at)
             return self.journal.get(op.id)
 
     def _give_up(self, op: Op, reason: str) -> None:
@@ -420,8 +441,7 @@ class Writer:
         """Record the line before its planner uploads a file. `steps` are the write, still without the file's URL."""
         self._check(steps)
         unsent = self._unsent_run()
-        op = self.journal.record(self._request.intent, [], unsent.id if unsent else None)
-        self._outcome = Outcome([], {}, op)
+        self._outcome = Outcome([], {}, self._record_line(unsent.id if unsent else None))
 
     def note_uploads(self, stand_ins: Mapping[str, str]) -> None:
         """Keep what stood in for each file's URL, so that a line with the same files is known before it uploads any."""
