@@ -151,6 +151,12 @@ def test_dates_bound_a_list(lql):
     assert "PROD-43" not in lql.json("list --all --updated-before 5min").ids
 
 
+def test_what_other_tools_read_otherwise_is_said(lql):
+    assert "closed issues match too" in lql("list --team PROD --all").ok().err
+    assert lql("list --label Bug --label backend").toon["label_match"] == "any"
+    assert "label_match" not in lql("list --label Bug --label backend --all-labels").toon
+
+
 def test_until_takes_in_its_day_and_before_does_not(lql):
     lql("update PROD-43 --title Touched").ok()
     run = lql.json("list --all --until today")

@@ -35,7 +35,7 @@ from lql.model.selections import Node, Selection
 from lql.model.words import comma_separated, fold
 from lql.objects import display, selecting
 from lql.objects.lists import ObjectSelection
-from lql.objects.options import ALL_TEAMS, INCLUDE_ARCHIVED
+from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED
 from lql.runtime.session import Session
 
 _FIELDS = ISSUE.fields
@@ -147,6 +147,7 @@ class IssueSelection(ObjectSelection):
     def _matches(
         self, selection: Selection, order: Sequence[SortKey], limit: int | None, alongside: Sequence[Read]
     ) -> Matches:
+        may_mean_closed = ALL in self.options or _likely_means_closed_too(self.asked)
         found = read_matches(
             self.session.linear,
             self._source(order),
@@ -154,7 +155,7 @@ class IssueSelection(ObjectSelection):
             selection,
             limit=limit,
             alongside=alongside,
-            probe=self._left_out if self.only_open and _likely_means_closed_too(self.asked) else None,
+            probe=self._left_out if self.only_open and may_mean_closed else None,
         )
         if found.probe_hit and found.nodes:
             self.session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
@@ -254,6 +255,7 @@ def _labels(session: Session, options: Options) -> list[Condition]:
         return [equals(_FIELDS["labels"], piece) for piece in pieces]
     if len(pieces) > 1:
         session.console.note(f"several labels mean any of them; add {ALL_LABELS.flag} for all")
+        session.show_default(Default("label_match", "any", ALL_LABELS.flag))
     return [flags.condition_of_values(_FIELDS["labels"], LABEL, labels)] if labels else []
 
 
