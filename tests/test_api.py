@@ -74,3 +74,17 @@ def test_importing_lql_imports_nothing_else():
     code = "import sys; before = set(sys.modules); import lql; print(*set(sys.modules) - before, *lql.__all__)"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert printed.split() == ["lql", "LqlError", "LqlWarning", "__version__", "run"]
+
+
+@pytest.mark.parametrize(
+    ("words", "others", "param"),
+    [
+        ([float("nan")], {}, "args"),
+        (["Text"], {"cwd": "nowhere"}, "cwd"),
+        (["Text"], {"env": {"LQL_TIMEOUT": 30}}, "env"),
+    ],
+)
+def test_an_argument_that_python_lets_through_is_refused(run, words, others, param):
+    with pytest.raises(package.LqlError) as refusal:
+        run(["update", "PROD-42", "--title", *words], **others)
+    assert refusal.value.param == param

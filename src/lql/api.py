@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -39,16 +40,7 @@ def run(
 
     Raises `LqlError` wherever the command line would exit with an error.
     """
-    if isinstance(args, str):
-        hint = 'Give a list of words, as in lql.run(["view", "PROD-42"]).'
-        raise LqlError(Fault.INVALID_VALUE, "args is one string.", param="args", hint=hint)
-    if odd := [
-        word for word in args if isinstance(word, bool) or not isinstance(word, str | int | float | os.PathLike)
-    ]:
-        message = f"args holds {odd[0]!r:.40}, which is no word."
-        raise LqlError(Fault.INVALID_VALUE, message, param="args", hint="Give each as a string, a number or a path.")
-    if not isinstance(stdin, str | None):
-        raise LqlError(Fault.INVALID_VALUE, "stdin is no string.", param="stdin", hint="Decode it first.")
+    _check_arguments(args, stdin, cwd, env or {})
     line, data = Run([str(word) for word in args], _host(stdin, cwd, env or {})), None
     try:
         with line.answer() as answer:
@@ -59,6 +51,26 @@ def run(
     finally:
         _pass_on_notes(line.console)
     return data
+
+
+def _check_arguments(args: Sequence[Any], stdin: Any, cwd: Any, env: Mapping[str, Any]) -> None:
+    def refusal(param: str, problem: str, hint: str) -> LqlError:
+        return LqlError(Fault.INVALID_VALUE, f"{param} {problem}.", param=param, hint=hint)
+
+    if isinstance(args, str):
+        raise refusal("args", "is one string", 'Give a list of words, as in lql.run(["view", "PROD-42"]).')
+    for word in args:
+        is_word = math.isfinite(word) if isinstance(word, float) else isinstance(word, str | int | os.PathLike)
+        if isinstance(word, bool) or not is_word:
+            raise refusal("args", f"holds {word!r:.40}, which is no word", "Give each as a string, a number or a path.")
+    if not isinstance(stdin, str | None):
+        raise refusal("stdin", "is no string", "Decode it first.")
+    if cwd is not None and not (isinstance(cwd, str | os.PathLike) and Path(cwd).is_dir()):
+        raise refusal(
+            "cwd", f"is {cwd!r:.200}, which is no folder", "The folder decides the team, the pin and the policy."
+        )
+    if odd := next((name for name, value in env.items() if not isinstance(value, str)), None):
+        raise refusal("env", f"has no string for {odd}", "Give each value as a string, as in os.environ.")
 
 
 def _note_what_was_added(result: Result, console: Console) -> None:

@@ -195,3 +195,12 @@ def test_an_agent_does_not_take_anothers_comment_for_its_own(lql, server, line):
     assert "the agent other" in lql(f"comment {line} --agent main").error["message"]
     assert server.issue("PROD-43")["bodies"] == ["mains", "others"]
     lql(f"comment {line} --agent other").ok()
+
+
+@pytest.mark.parametrize("key", ["parentId", "projectId"])
+def test_a_null_for_a_comment_is_not_offered_as_a_change_to_its_issue(lql, key):
+    assert "update" not in lql("comment", f'{{"issueId": "PROD-44", "body": "Fine", "{key}": null}}').error["hint"]
+
+
+def test_a_second_command_is_not_offered_as_part_of_a_comment(lql):
+    assert "&&" not in lql("comment", "PROD-42", "Done", "&&", "lql", "close").error["hint"]

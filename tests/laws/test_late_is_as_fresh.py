@@ -152,8 +152,8 @@ _SELECTING = [command for command in taking("--max") if command.name != "reopen"
 @each(_SELECTING)
 @pytest.mark.parametrize(("condition", "theirs", "still_holds"), CONDITIONS)
 def test_a_condition_is_judged_again(lql, server, teammate, command, condition, theirs, still_holds):
-    # A removal that never read is refused after any change, even one that leaves its condition true.
-    ways = WAYS[1:] if still_holds and command.name in ("archive", "delete") else WAYS
+    # The retry of a removal is refused after any change, even one that leaves its condition true.
+    ways = WAYS[2:] if still_holds and command.name in ("archive", "delete") else WAYS
     way = random.Random(command.name + condition + theirs).choice(ways)
     change = ["--add-label", "Large"] * bool(command.one_of)
     line = [command.name, "--where", f"id = PROD-43 and {condition}", *change]
@@ -235,3 +235,11 @@ def test_a_number_names_one_write_in_all_workspaces(lql, has_counter):
 def test_a_retry_makes_the_checks_that_its_line_did_not_reach(lql, server, line):
     op = unplanned(lql, server, line)["op"]
     assert (lql("retry", op).code, server.stats["mutations"]) == (lql(line).code, 0)
+
+
+@pytest.mark.parametrize("command", ["delete", "archive"])
+def test_a_retry_removes_nothing_that_was_worked_on_since(lql, server, command):
+    server.fault("rate_limit", seconds=900, match="mutation")
+    op = lql.json(command, "PROD-43").error["op"]
+    server.set("PROD-43", priority=1)
+    assert (lql("retry", op).code, server.issue("PROD-43")["archivedAt"]) == (6, None)

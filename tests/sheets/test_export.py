@@ -314,3 +314,17 @@ def test_a_relation_that_an_edited_cell_only_keeps_can_be_removed_from_its_other
 @pytest.mark.parametrize("cell", ["#N/A", "#SPILL!", "#DIV/0!"])
 def test_a_formulas_error_is_not_written(lql, server, cell):
     assert (applied(lql, exported(lql), title=cell).code, server.stats["mutations"]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("adjusting", "column", "addition"),
+    [({"add_label": "Small"}, "labels", "|Feature"), ({"append": "Decided."}, "description", " More.")],
+)
+def test_a_later_edit_of_a_cell_keeps_what_another_column_did_to_its_field(lql, server, adjusting, column, addition):
+    row = row_of(exported(lql), "PROD-42") | adjusting
+    save(lql, [row])
+    lql("apply sheet.csv").ok()
+    save(lql, [row | {column: row[column] + addition}])
+    code, stored = lql("apply sheet.csv").code, server.issue("PROD-42")[column]
+    assert all(value in stored for value in adjusting.values())
+    assert (addition[1:] in stored) == (code == 0)

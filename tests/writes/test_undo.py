@@ -358,3 +358,19 @@ def test_a_withdrawn_write_is_not_retried_but_its_line_runs_afresh(lql, server, 
         assert server.issue("PROD-43") == before
     lql(line).ok()
     assert [server.issue("PROD-43")[name] for name in ("title", "priority", "bodies")] == ["Renamed", 1, ["Why"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "theirs"),
+    [
+        ("--team ENG", "--label infra"),
+        ("--project Tokamak", "--milestone Beta"),
+        ("--state Todo", "--cycle current"),
+    ],
+)
+def test_an_undo_takes_along_nothing_that_was_added_since(lql, server, first, theirs):
+    lql("update PROD-43 --project none").ok()
+    done = lql.json(f"update PROD-43 {first}").data
+    lql(f"update {done['id']} {theirs} --agent other").ok()
+    before = server.issue(done["id"])
+    assert (lql("undo", done["op"]).code, server.issue(done["id"])) == (6, before)

@@ -61,14 +61,20 @@ def look_up(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> Request:
 
     error = _first_unplaced(failed).error if failed else _unknown_command(line)
     has_own_advice = error.fault is Fault.AMBIGUOUS_FLAG or (error.hint and error.fault not in _YIELD_TO_OFFERS)
-    if found.offers and not has_own_advice:
+    offers = [each for each in found.offers if not (failed and _clears_for_another(each, failed))]
+    if offers and not has_own_advice:
         error.hint = None
-        return _offering(found.offers, error, is_other=failed is None or failed.command is not found.offers[0].command)
+        return _offering(offers, error, is_other=failed is None or failed.command is not offers[0].command)
     if is_unknown or failed is None:
         error = _unknown_command(line)
         error.hint = hints.for_command(list(takewhile(is_command_word, line[:2])) or line[:1], catalog)
         return _as_help(line, catalog, aliases, error)
     return hints.for_reading(_request(failed), failed, line, catalog)
+
+
+def _clears_for_another(offer: Reading, failed: Reading) -> bool:
+    """`parentId: null` on a comment says that it is no reply. Offered to `update`, it would detach the issue."""
+    return offer.command is not failed.command and any(given.value is None for given in offer.given)
 
 
 def commands_meant(words: Sequence[str], catalog: Catalog) -> list[Command]:

@@ -134,6 +134,8 @@ def _joined(line: list[str], at: int, route: Route, failed: Reading) -> Iterator
     words, option = line[start:end], earlier.option if earlier else None
     if not words[1:] or any(" " in word for word in words[:1] + words[2:]):  # the caller knows how to quote
         return
+    if any(word in ("&&", "||", "|", ";") for word in words):  # a second command, in a call with no shell
+        return
     if is_value and option and option.many and not option.is_text:
         is_alike = all(map(option.fits or values.names_issue, words[1:])) or all(map(str.isdigit, words))
         if is_alike or option.name.endswith(("label", "labels")):

@@ -6,7 +6,21 @@ from collections.abc import Container
 from lql.errors import Fault, LqlError
 
 _LONGEST_PLACEHOLDER = 200
-_FAILED_LOOK_UPS = ("null", "Null", "NULL", "undefined", "None", "nil", "<nil>", "NaN", "[object Object]", '"null"')
+_FAILED_LOOK_UPS = (
+    "null",
+    "Null",
+    "NULL",
+    "undefined",
+    "None",
+    "nil",
+    "<nil>",
+    "NaN",
+    "nan",
+    "NaT",
+    "<NA>",
+    "[object Object]",
+    '"null"',
+)
 _VARIABLE = r"""["']?(?:\$[A-Za-z_]\w*|\$env:\w+|\$\{.+\}|\$\(.+\)|%[A-Za-z_]\w*%)["']?"""
 _PLACEHOLDER = r"<[A-Za-z][\w /|.'-]*>|\{\{.*\}\}|\{\w*\}|%s"
 _SHELL_SYNTAX = r"""<<-?['"]?[A-Z]+['"]?|2>&1|2?>/dev/null|\| ?(?:head|tail|jq|grep|cat)\b[^|\n]*"""

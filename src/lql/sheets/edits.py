@@ -150,6 +150,9 @@ class Edits:
         if not fresh and (item.checksum or (expects and not changed)):
             return []
         kept = fresh | expects | (set() if item.checksum else names - _ADDITIONS)
+        # A cell that is written whole was edited from the export's value, which lacks what the other cells did.
+        rewritten = {cell.key.shows for cell in item.cells if cell.key.shows and cell.key.name in fresh}
+        kept |= {cell.key.name for cell in item.cells if _adjusted_by(cell) in rewritten}
         kept |= _PAIRED if kept & _PAIRED else set()
         kept |= _TEXT_EDITS if kept & _QUALIFIERS else set()
         kept |= _QUALIFIERS if kept & _TEXT_EDITS else set()
@@ -209,6 +212,14 @@ class Edits:
         else:
             self.left_alone |= dict.fromkeys([field.name] * bool(gone and not says_none))
             yield from [cell._replace(value=new)] * bool(new)
+
+
+def _adjusted_by(cell: Cell) -> Field | None:
+    """The column that the cell changes a part of, as `append` and `remove_label` do."""
+    if cell.key.shows or not cell.key.gives:
+        return None
+    name = cell.key.option.name.removeprefix("remove-")
+    return _DESCRIPTION if cell.key.name in _TEXT_EDITS else keys.COLUMN_OF_OPTION.get(name)
 
 
 def _standing(item: Item, cell: Cell, issue: Node) -> Iterator[str]:

@@ -24,7 +24,7 @@ _ABOUT_THE_ITEM = {
 _POSTING = ("comment", "add-comment")
 """A column Notes or Comments is more likely for the file's readers than for Linear."""
 _LONGEST_KEY = 40
-_COLUMN_OF_OPTION = {
+COLUMN_OF_OPTION = {
     kebab(name) if isinstance(field, RelationColumn) else field.option and field.option.name: field
     for name, field in COLUMNS.items()
 }
@@ -111,7 +111,7 @@ def meaning(key: str, flags: Spellings, *, is_yes_or_no: bool = False) -> Key:
     if spelling.says_verb or spelling.gives != ((spelling.option, "{}"),):
         return Key(key, spelling.gives)
     is_only_shown = field and field.name == name.replace("-", "_") and field.name not in COLUMNS
-    return Key(key, spelling.gives, field if is_only_shown else _COLUMN_OF_OPTION.get(spelling.option.name))
+    return Key(key, spelling.gives, field if is_only_shown else COLUMN_OF_OPTION.get(spelling.option.name))
 
 
 def identifies_row(key: str) -> bool:

@@ -112,6 +112,11 @@ class Step(NamedTuple):
         return self.edit is not None
 
     @property
+    def removes(self) -> bool:
+        """It deletes or archives what the write did not itself add."""
+        return self.action in (Action.DELETE, Action.ARCHIVE) and not self.takes_back
+
+    @property
     def erases(self) -> bool:
         """A delete with no trash to restore from."""
         return self.action is Action.DELETE and not self.want

@@ -63,7 +63,7 @@ def test_an_issue_that_no_longer_matches_is_left_alone(server, overtaken, comman
 
 @pytest.mark.parametrize(
     "line",
-    ["delete PROD-42", "relate PROD-42 related ENG-7", "project post Tokamak Hi", "close --where 'id = PROD-42'"],
+    ["delete PROD-43", "relate PROD-42 related ENG-7", "project post Tokamak Hi", "close --where 'id = PROD-42'"],
 )
 def test_a_change_to_something_else_stops_nothing(overtaken, line):
     overtaken(line, "comment PROD-42 Theirs").ok()

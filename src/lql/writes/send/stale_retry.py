@@ -1,6 +1,7 @@
 """Refusing to retry a failed write once something newer has taken its place.
 
-For most steps the prior values show that. They do not for a create, an edit, or a write that never had a plan.
+For most steps the prior values show that. They do not for a create, an edit or a removal, nor for a write
+that never had a plan.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,8 @@ def find_newer_write(linear: Linear, journal: Journal, op: Op, planned: Sequence
     reasons = filter(None, starmap(_clash, pairs))
     own_earlier = (other for other in since if other.id < op.id and other.intent.agent == op.intent.agent)
     landed = [step for other in own_earlier for step in other.steps if step.wrote]
-    touched = unseen.changes(linear, op, [] if op.steps else planned, landed)
+    # The prior values of a planned removal do not show that someone has begun to work on its object.
+    touched = unseen.changes(linear, op, [step for step in planned if step.removes or not op.steps], landed)
     reason = next(reasons, None) or next(touched, None)
     return overtaken(op, reason) if reason else None
 
