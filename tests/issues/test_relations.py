@@ -71,3 +71,9 @@ def test_a_relation_other_than_the_one_named_stays_and_the_caller_is_told(lql, s
 def test_unlinking_a_sub_issue_points_to_its_parent_field(lql, line):
     lql("update PROD-43 --parent PROD-41").ok()
     assert lql(line).error["hint"] == "lql update PROD-43 --parent none"
+
+
+@pytest.mark.parametrize("pair", ["PROD-43 PROD-40", "PROD-40 PROD-43"])
+def test_unlinking_a_duplicate_says_that_it_stays_closed(lql, pair):
+    lql("relate PROD-43 duplicate-of PROD-40").ok()
+    assert "lql reopen PROD-43" in lql(f"unlink {pair}").ok().err

@@ -24,9 +24,9 @@ class RelationColumn(Field):
 
     is_many = True
 
-    def __init__(self, name: str, word: str, stored_type: str, *sides: str) -> None:
+    def __init__(self, name: str, word: str, stored_type: str, *sides: str, affects: str = "") -> None:
         select = [Nested(side, (f"id type {_ENDS[side]}{{id identifier trashed}}",), 6) for side in sides]
-        super().__init__(name, select=select, tracked=False)
+        super().__init__(name, select=select, tracked=False, affects=affects)
         self.word, self._stored_type, self._sides = word, stored_type, sides
 
     def others(self, issue: Node) -> list[Node]:
@@ -42,7 +42,7 @@ RELATION_COLUMNS = (
     RelationColumn("blocks", "blocks", "blocks", "relations"),
     RelationColumn("blocked_by", "blocked-by", "blocks", "inverseRelations"),
     RelationColumn("related_to", "related", "related", "relations", "inverseRelations"),
-    RelationColumn("duplicate_of", "duplicate-of", "duplicate", "relations"),
+    RelationColumn("duplicate_of", "duplicate-of", "duplicate", "relations", affects="state"),
 )
 _WRITABLE = [field for field in ISSUE.fields.values() if field.option in ISSUE.options]
 COLUMNS: dict[str, Field] = {

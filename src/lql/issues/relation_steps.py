@@ -1,13 +1,16 @@
 """Relations between issues. Linear stores one as "issue TYPE relatedIssue", so blocked-by swaps the ends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.linear import reads
+from lql.linear.client import Linear
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.model.selections import Node
+from lql.model.values import CLOSED_TYPES
 from lql.writes import steps
 from lql.writes.steps import Step
 
@@ -67,6 +70,28 @@ def left_in_place(issue: Node, links: Iterable[tuple[Link, Node]], planned: Iter
     removed = {step.uuid for step in planned}
     found = (relation for link, other in links if link.remove for relation in between(issue, other["id"]))
     return [RELATION.label.shown(relation) for relation in found if relation["id"] not in removed]
+
+
+def pair_of(step: Step) -> frozenset[str]:
+    """The UUIDs of the two issues of the relation that a step makes or removes."""
+    return frozenset((step.want or step.before)[end].value for end in ("from", "to"))
+
+
+def unmarks_duplicate(step: Step) -> bool:
+    return step.kind is RELATION and step.erases and step.before["type"].value == "duplicate"
+
+
+def left_closed(linear: Linear, sent: Sequence[Step]) -> list[str]:
+    """A remark on each issue that is no longer marked as a duplicate, and that this did not reopen."""
+    moved = {step.uuid for step in sent if step.kind is ISSUE and "state" in step.want} | steps.also_changed(sent)
+    unmarked = (step.before["from"].value for step in sent if step.wrote and unmarks_duplicate(step))
+    found = [reads.One(ISSUE, uuid, ("id identifier state{name type}",)) for uuid in unmarked if uuid not in moved]
+    linear.read(*found)
+    return [
+        f"{issue['identifier']} stays closed, as {issue['state']['name']}. To open it: lql reopen {issue['identifier']}"
+        for issue in (read.node for read in found)
+        if issue and issue["state"]["type"] in CLOSED_TYPES
+    ]
 
 
 def two_for_one_pair(first: str, second: str) -> LqlError:

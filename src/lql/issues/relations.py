@@ -1,6 +1,6 @@
 """Relations between issues."""
 
-from lql.issues import issue_steps
+from lql.issues import issue_steps, relation_steps
 from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.command import Command, Risk
@@ -57,6 +57,8 @@ def _link(session: Session, options: Options, links: list[Link]) -> Result:
         ),
         locks,
     )
+    for remark in relation_steps.left_closed(linear, outcome.steps):
+        session.console.warn(remark)
     return mutate.receipt(session, outcome)
 
 

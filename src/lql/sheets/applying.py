@@ -6,6 +6,7 @@ from shlex import join
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.issues import relation_steps
 from lql.issues.checksums import RELATION_COLUMNS
 from lql.issues.issue_options import UNLINKS
 from lql.model.issue import ISSUE
@@ -65,6 +66,8 @@ def apply(session: Session, request: Request) -> Result:
         except LqlError as error:  # the write stands, and its receipt must reach the caller
             session.console.warn(error.message)
     _say_what_was_left(session, planner)
+    for remark in relation_steps.left_closed(session.linear, outcome.steps):
+        session.console.warn(remark)
     untouched = contents.item_count - len({step.subject for step in outcome.steps})
     skipped = {"already": planner.edits.already, "not_written_again": planner.edits.taken_back}
     named = {key: _listed(names) for key, names in skipped.items() if names}
@@ -116,7 +119,10 @@ def _receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: s
     result = mutate.receipt(session, outcome, batch=True)
     differing = {ref: fields for ref, fields in earlier.differences.items() if fields}
     rows = [
-        {"ref": ref} | row | ({"verified": False, "differs": differing[ref]} if ref in differing else {})
+        {"ref": ref}
+        | row
+        | ({"verified": False, "differs": differing[ref]} if ref in differing else {})
+        | ({"now": earlier.now[ref]} if ref in earlier.now else {})
         for ref, row in zip(dict.fromkeys(step.subject for step in outcome.steps), result.data, strict=True)
     ]
     never_stored = set(earlier.never_stored)
@@ -127,9 +133,15 @@ def _receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: s
     brief = [
         {"ref": row["ref"]}
         | (short if row["ref"] in updated else _brief_of_new(row, short, is_small=len(rows) <= _MOST_IN_FULL))
+        | ({"now": _in_words(row.get("now", {}))} if earlier.now else {})
         for row, short in zip(rows, result.brief, strict=True)
     ]
     return result._replace(data=rows, brief=brief)
+
+
+def _in_words(values: Row) -> str | None:
+    said = (f"{name} {in_sentence(ISSUE.fields[name].in_words(shown))}" for name, shown in values.items())
+    return "; ".join(said) or None
 
 
 def _brief_of_new(row: Row, short: Row, *, is_small: bool) -> Row:

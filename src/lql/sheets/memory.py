@@ -18,12 +18,13 @@ from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, Checksum, sum_of
 from lql.linear import reads
 from lql.linear.query_builder import Argument
 from lql.model import values
+from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.runtime.session import Session
 from lql.sheets.items import Item
-from lql.writes import steps
+from lql.writes import repeats, steps
 from lql.writes.compare.fields import unmet
 from lql.writes.history import RECENT_SECONDS, undo_in_force
 from lql.writes.steps import Action, State, Step
@@ -53,6 +54,8 @@ class MadeIssues:
         """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
         self.dropped: dict[str, dict[str, list[str]]] = {}
         """For each item, the issues to which it made a relation that it no longer has, by column."""
+        self.now: dict[str, Row] = {}
+        """For each item whose issue has been closed or the like since it was made, the present values."""
         self._titles: Mapping[str, str] = {}
         self._found: dict[str, Step] = {}
         self._retitled: list[str] = []
@@ -139,19 +142,14 @@ class MadeIssues:
             return (create._replace(uuid=uuid) if uuid and not issue else create), None
         self._found[name] = create
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
-        if differing and self._was_made_without(create, issue["id"], differing):
+        made = next((s for _, s in self._journal.writes_after(create, issue["id"]) if s.action is Action.CREATE), None)
+        if made and differing and _was_made_without(create, made, differing):
             self.never_stored.append(name)
+        if now := _changed_since(made, issue):
+            self.now[name] = now
         if "title" in differing and self._known.get(self._prefix + _title_key(create.label)) != uuid:
             self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
-
-    def _was_made_without(self, step: Step, uuid: str, fields: Sequence[str]) -> bool:
-        """Whether Linear's answer to the issue's create already lacked what `step` wants in one of those fields."""
-        made = next((s for _, s in self._journal.writes_after(step, uuid) if s.action is Action.CREATE), None)
-        if made is None:  # pruned from the journal
-            return False
-        answer, wanted = made.after or {}, step._replace(want={name: step.want[name] for name in fields})
-        return not answer.keys() >= set(fields) or bool(unmet(wanted, answer))
 
     def find_dropped_relations(self, stated: Container[frozenset[str]]) -> None:
         """A relation that an item made and no longer has is a difference, as such a label is."""
@@ -217,6 +215,7 @@ class Applied(NamedTuple):
     `displaced` has each field that changed only along with others, and the sums that their cells had before.
     `ops` has the write of each cell. Those `elsewhere` were last written from what may be another copy of the export.
     `undone` has the sum of each cell of an export whose write was taken back, and the op of that undo.
+    `sent` has the issue's steps in each write that stands.
     """
 
     cells: Mapping[str, str] = {}
@@ -225,6 +224,7 @@ class Applied(NamedTuple):
     ops: Mapping[str, int | None] = {}
     elsewhere: frozenset[str] = frozenset()
     undone: Mapping[str, tuple[str, int]] = {}
+    sent: Sequence[Sequence[Step]] = ()
 
     def edited_by(self, run: Row) -> set[str]:
         return {name for name, sum in run["cells"].items() if self.cells.get(name) != sum}
@@ -237,7 +237,7 @@ class Applied(NamedTuple):
             if name not in edited and not causes.items() & run["cells"].items()
         }
         for name in run["left"].keys() - edited - self.displaced.keys():
-            causes = [cause for cause in edited if cause in COLUMNS and name in COLUMNS[cause].affects]
+            causes = [cause for cause in edited if cause in COLUMNS and _can_change(COLUMNS[cause], name)]
             if exported and causes:
                 displaced[name] = {cause: self.cells.get(cause, exported.sum_of(cause)) for cause in causes}
         ops = {**self.ops, **dict.fromkeys(edited, run["op"])}
@@ -263,8 +263,10 @@ class AppliedCells:
         earlier, issue = dict(self._by_release_0_2(item)), values.named_issue(item.id)
         applied = Applied(earlier, earlier)
         undone: dict[str, tuple[str, int, str]] = {}
+        standing = []
         for uri, run in self._runs(item):
-            if not all(step.state is State.DONE for step in self._steps_of(run["op"]).get(issue, [])):
+            sent = self._steps_of(run["op"]).get(issue, [])
+            if not all(step.state is State.DONE for step in sent):
                 continue
             # A run before the undo found those cells written, and left them out.
             skipped = {(name, sum) for name, (sum, undo, _) in undone.items() if (run["op"] or 0) < undo}
@@ -275,8 +277,9 @@ class AppliedCells:
             else:
                 undone = {name: each for name, each in undone.items() if name not in cells}
                 applied = applied.after(run | {"cells": cells}, item.checksum, is_own=uri == self._uri)
+                standing.append(sent)
         in_doubt = {name: (sum, undo) for name, (sum, undo, version) in undone.items() if version != self._version}
-        return applied._replace(undone=in_doubt) if item.checksum else applied
+        return applied._replace(undone=in_doubt, sent=standing) if item.checksum else applied
 
     def remember(self, items: Iterable[Item], op: int | None, sent: Sequence[Step]) -> None:
         by_issue, records = steps.by_subject(step for step in sent if step.kind is ISSUE), {}
@@ -340,6 +343,24 @@ class AppliedCells:
             self._undoes[op] = found.id if found else None
         inverse = self._steps_of(self._undoes[op]).get(issue, [])
         return self._undoes[op] if inverse and all(step.state is State.DONE for step in inverse) else None
+
+
+def _can_change(column: Field, other: str) -> bool:
+    """A milestone brings the project that it is within."""
+    return other in column.affects or other == column.within
+
+
+def _was_made_without(step: Step, made: Step, fields: Sequence[str]) -> bool:
+    """Whether Linear's answer to the issue's create already lacked what `step` wants in one of those fields."""
+    answer, wanted = made.after or {}, step._replace(want={name: step.want[name] for name in fields})
+    return not answer.keys() >= set(fields) or bool(unmet(wanted, answer))
+
+
+def _changed_since(made: Step | None, issue: Node) -> Row:
+    if made:
+        return repeats.changed_since([made], {issue["id"]: issue}).get(made.label, {})
+    # Its create was pruned from the journal, or was never answered.
+    return {"state": issue["state"]["name"]} if issue["state"]["type"] in values.CLOSED_TYPES else {}
 
 
 def _relations_of(issue: Node) -> Iterator[tuple[str, Node, str]]:

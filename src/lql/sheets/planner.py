@@ -15,17 +15,18 @@ from lql.model.kinds.links import RELATION
 from lql.model.name_rules import ISSUE_NAMES, Scope
 from lql.model.results import Json, Row
 from lql.model.selections import Node, merged
+from lql.model.values import CLOSED_TYPES
 from lql.model.words import comma_separated, counted
 from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.runtime.session import Session
-from lql.sheets import conflicts, copies, keys
+from lql.sheets import conflicts, copies, displaced, keys, sending_order
 from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
 from lql.sheets.edits import Edit, Edits
 from lql.sheets.faults import Faults, is_of_the_plan
 from lql.sheets.memory import MadeIssues
 from lql.sheets.refs import Refs
 from lql.sheets.requests import request_of
-from lql.writes.steps import Action, Plan, State, Step
+from lql.writes.steps import Action, Plan, State, Step, also_changed
 from lql.writes.writer import Outcome
 
 _PARENT = ISSUE.fields["parent"]
@@ -46,7 +47,12 @@ class Planner:
         """In a file that also updates, --again is about those rows, and must not double the new ones."""
         self._may_recur = self._makes_second or request.as_new or FORCE in session.options
         self._new: dict[str, NewIssue] = {}
-        self._nodes: list[Node] = []
+        self._issues: dict[str, Node] = {}
+        """The issue of each row that has steps."""
+        self._new_teams: dict[str, Node] = {}
+        """Where the file moves existing issues to, by their UUIDs."""
+        self._closed: set[str] = set()
+        """The UUIDs of the file's issues that will be closed once it is written."""
         self._standing: list[tuple[str, int]] = []
         """The UUID of each relation that needs no step, since Linear has it, with the item that asks for it."""
         self._misfits, self._kind_of_misfit = Faults(faults.unit), Fault.TEXT_MISMATCH
@@ -69,10 +75,12 @@ class Planner:
         issues = [self._read_of(edit, change) for (edit, _), change in zip(updates, changes, strict=True)]
         self._linear.read(*self._reads, *issues, *(read for change in changes for read in change.update.reads))
 
+        self._note_moves(updates)
         planned = [step for new in self._parents_first(updates) if (step := self._creating(new))]
         later = [step for new in self._new.values() for step in self._relating(new)]
         for (edit, update), change, issue in zip(updates, changes, issues, strict=True):
             later += self._updating(edit, update, change, issue.require())
+        later += displaced.relations_due_back(self._contents.rows, self._issues, later)
         created, links = [step for step in planned if step.action is Action.CREATE], self._each_relation_once(later)
         self._keep_standing_relations(later)
         self._faults.raise_any()
@@ -84,18 +92,25 @@ class Planner:
         if not (self._session.writer.dry_run or self._makes_second):
             self.made.remember(created, {key: step for key, step in links.items() if step.action is Action.CREATE})
 
-        # Updates go late: a parent must exist first, and a Duplicate state is refused without its relation.
         related = sorted(links.values(), key=lambda step: step.action is Action.CREATE)
-        updated = _in_order_of_ancestry([step for step in later if step.kind is ISSUE])
+        updated = [step for step in later if step.kind is ISSUE]
         comments = [step for step in later if step.kind not in (ISSUE, RELATION)]
-        in_order = [*planned, *related, *updated, *comments, *issue_steps.rereads(created, related)]
+        in_order = [
+            *sending_order.in_order(planned, related, updated),
+            *comments,
+            *issue_steps.rereads(created, related),
+        ]
         remembers = not (self._makes_second or any(row.adds for row in self._contents.rows))
-        nodes = [*self.made.issues.values(), *self._nodes]
-        return self._effects.inspect(Plan(in_order, nodes, taken=self._titles.error(created), remembers=remembers))
+        nodes = [*self.made.issues.values(), *self._issues.values()]
+        taken = None if self._may_recur else self._taken(created, related, updated)
+        return self._effects.inspect(Plan(in_order, nodes, taken=taken, remembers=remembers))
 
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         updates = [step for step in outcome.steps if step.before and step.want]
         return self._effects.unblocked(outcome._replace(steps=updates))
+
+    def _taken(self, created: Sequence[Step], related: Sequence[Step], updated: Sequence[Step]) -> LqlError | None:
+        return self._titles.error(created, updated, self._closed | also_changed(related))
 
     def _adapt_copies(self) -> None:
         originals = [new.original for new in self._new.values() if new.original]
@@ -133,6 +148,16 @@ class Planner:
             ISSUE, edit.issue["id"], merged([*change.selection, *[conflicts.HISTORY] * edit.needs_history])
         )
 
+    def _note_moves(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> None:
+        for edit, update in updates:
+            with self._faults.noting(edit.item.number, edit.row.issue):
+                if team := self._resolver.object_for(update.changes, "team"):
+                    self._new_teams[edit.issue["id"]] = team
+
+    def _note_if_closed(self, uuid: str, state: Node | None) -> None:
+        if state and state["type"] in CLOSED_TYPES:
+            self._closed.add(uuid)
+
     def _parents_first(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> list[NewIssue]:
         """Return the new issues with each parent before its children, and otherwise in the file's order."""
         asked = {name: (new.number, new.draft.changes) for name, new in self._new.items()}
@@ -161,6 +186,8 @@ class Planner:
         draft, parent, team, step = new.draft, None, None, None
         with self._faults.noting(new.number, new.name):
             parent = self._resolver.object_for(draft.changes, _PARENT.name)
+        if parent and parent["id"] in self._new_teams:
+            parent = parent | {"team": self._new_teams[parent["id"]]}
         with self._faults.noting(new.number, new.name):
             if (parent and parent["team"]) or not _parent_in(draft.changes) or issue_steps.names_team(draft.changes):
                 team = issue_steps.team_of(draft, self._resolver, self._teams, parent)
@@ -173,6 +200,7 @@ class Planner:
         with self._faults.noting(new.number, new.name):
             step = issue_steps.creating(new.name, draft._replace(changes=changes), self._resolver, team)
             step, made = self.made.unless_made(step)
+            self._note_if_closed(step.uuid, self._resolver.object_for(changes, "state", Scope([team])))
             self._refs.new[new.name] = made or {"team": team} | relation_steps.new_issue(step)
         return step
 
@@ -266,6 +294,7 @@ class Planner:
             self._note_standing(item.number, issue, [(link, self._refs.one(link.other)) for link in update.links])
             try:
                 planned = [step._replace(subject=name) for step in change.steps(issue, self._refs)]
+                self._note_if_closed(issue["id"], change.update.named(issue, "state") or issue["state"])
             except LqlError as error:
                 if error.fault.type != "conflict":
                     raise
@@ -279,7 +308,7 @@ class Planner:
             self._conflicts.add(item.number, name, reason)
         for reason in () if again else conflicts.redone_after_undo(item, applied, issue | edit.issue, planned):
             self._undone.add(item.number, name, reason)
-        self._nodes.append(issue)
+        self._issues[name] = edit.issue | issue
         return [_conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
 
     def _related_pairs(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> set[frozenset[str]]:
@@ -331,20 +360,6 @@ class Planner:
 def _conditional(step: Step) -> Step:
     """So that a write which has to wait overwrites nothing either."""
     return step._replace(provided={name: step.before[name] for name in step.want} | step.provided)
-
-
-def _in_order_of_ancestry(updates: Sequence[Step]) -> list[Step]:
-    """Put each issue after the one that becomes its parent. That may still be its child, until its own step."""
-    by_uuid = {step.uuid: step for step in updates}
-    ordered: dict[str, Step] = {}
-    for step in updates:
-        ancestry: dict[str, Step] = {}
-        above: Step | None = step
-        while above and above.uuid not in ordered and above.uuid not in ancestry:
-            ancestry[above.uuid] = above
-            above = by_uuid.get(above.want[_PARENT.name].value) if _PARENT.name in above.want else None
-        ordered |= reversed(ancestry.items())
-    return list(ordered.values())
 
 
 def _parent_in(changes: Sequence[FieldChange]) -> str | None:

@@ -1,6 +1,6 @@
 """A write must not give an object the name of another in the same place, since that name would then mean neither."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from lql.errors import Fault, LqlError
 from lql.linear import reads
@@ -64,23 +64,59 @@ class TakenNames:
         """Each step that makes, renames or moves an object, with the name and place that it would have."""
         for step in planned:
             if step.kind is self._kind and step.action in (Action.CREATE, Action.UPDATE):
-                left = {name for cause in self._within if cause.name in step.want for name in cause.affects}
-                name, place = self._address({n: v for n, v in step.before.items() if n not in left} | step.want)
+                name, place = self._address_after(step)
                 old_name, old_place = self._address(step.before)
                 if name and (plain(name), place) != (plain(old_name), old_place):
                     yield step, name, place
+
+    def _address_after(self, step: Step) -> tuple[str, _Place]:
+        left = {name for cause in self._within if cause.name in step.want for name in cause.affects}
+        return self._address({n: v for n, v in step.before.items() if n not in left} | step.want)
 
     def _address(self, values: Snapshot) -> tuple[str, _Place]:
         name, *place = (values[f.name].value if f.name in values else None for f in (self._name, *self._within))
         return name or "", place
 
     def _is_in(self, other: Node, place: _Place) -> bool:
-        own = [field.stored(other) for field in self._within]
+        return self._is_same_place([field.stored(other) for field in self._within], place)
+
+    def _is_same_place(self, own: _Place, place: _Place) -> bool:
         return own == place or (self._kind.listing.shared_by_teams and None in (*own, *place))
 
-    def error(self, planned: Sequence[Step]) -> LqlError | None:
+    def error(
+        self, planned: Sequence[Step], beside: Sequence[Step] = (), nameless: Container[str] = ()
+    ) -> LqlError | None:
+        """Judge the names as they will be once the whole plan is written.
+
+        The updates `beside` need no free name, but may take or leave one. `nameless` are the UUIDs of the objects that
+        will take none, as a closed issue does.
+        """
+        return self._taken_in_linear(planned, {step.uuid for step in beside}) or self._given_twice(
+            [step for step in planned if step.uuid not in nameless],
+            [step for step in beside if step.uuid not in nameless],
+        )
+
+    def _given_twice(self, planned: Sequence[Step], beside: Sequence[Step]) -> LqlError | None:
+        holders: dict[str, list[tuple[Step, _Place]]] = {}
+        for step in beside:
+            name, place = self._address_after(step)
+            holders.setdefault(plain(name), []).append((step, place))
+        for step, name, place in self._given(planned):
+            namesakes = holders.setdefault(plain(name), [])
+            if first := next((other for other, own in namesakes if self._is_same_place(own, place)), None):
+                both = " and ".join(f'"{excerpt(each.subject, 80)}"' for each in (first, step))
+                message = f'{both} would both have the {self._name.name} "{excerpt(name, 80)}". Nothing was written.'
+                return LqlError(Fault.DUPLICATE, message, hint=f"Change or drop one of them. {self._way_on}")
+            namesakes.append((step, place))
+        return None
+
+    @property
+    def _way_on(self) -> str:
+        return "Linear allows no second." if self.unique.is_enforced else f"To have both, add {FORCE.flag}."
+
+    def _taken_in_linear(self, planned: Sequence[Step], changing: Container[str]) -> LqlError | None:
         by_name: dict[str, list[Node]] = {}
-        for node in (node for read in self.reads for node in read.nodes):
+        for node in (node for read in self.reads for node in read.nodes if node["id"] not in changing):
             by_name.setdefault(plain(self._name.stored(node)), []).append(node)
         found = {
             self._kind.fields["id"].shown(other): other
@@ -94,10 +130,9 @@ class TakenNames:
         more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         noun = self._kind.name.replace("_", " ")
         message = f"Another {noun} has this {self._name.name}: {named}{more}. Nothing was written."
-        way_on = "Linear allows no second." if self.unique.is_enforced else f"To have both, add {FORCE.flag}."
         ref, first = next(iter(found.items()))
         shown = Step(ref, self._kind.name, Action.UPDATE, ref, ref, {f.name: f.value_in(first) for f in self._within})
-        hint = f"{way_on} To see that one: {view_line(shown)}"
+        hint = f"{self._way_on} To see that one: {view_line(shown)}"
         return LqlError(Fault.DUPLICATE, message, hint=hint, existing=list(found))
 
     def _described(self, ref: str, other: Node) -> str:
