@@ -243,3 +243,12 @@ def test_a_retry_removes_nothing_that_was_worked_on_since(lql, server, command):
     op = lql.json(command, "PROD-43").error["op"]
     server.set("PROD-43", priority=1)
     assert (lql("retry", op).code, server.issue("PROD-43")["archivedAt"]) == (6, None)
+
+
+def test_a_retry_sends_no_edit_that_has_left_its_file(lql, server):
+    (plan := lql.cwd / "plan.json").write_text('[{"id": "PROD-43", "state": "Canceled"}]')
+    server.fault("rate_limit", seconds=900, match="mutation")
+    op = lql.json("apply plan.json").error["op"]
+    plan.write_text('[{"id": "PROD-4", "state": "Canceled"}]')
+    assert (lql("retry", op).code, server.issue("PROD-43")["state"]) == (6, "Backlog")
+    assert not lql.json("brief").data.get("unfinished")

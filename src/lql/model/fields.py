@@ -75,6 +75,8 @@ class Field:
     """`<` and `A..B` mean something for it."""
     is_table = False
     """It shows rows or parts, rather than values."""
+    is_place = False
+    """Any change to it drops the values of the fields that it `affects`, unless they are valid in the new place."""
     is_worth_a_column = False
     """A list that selects by it shows it too."""
     descends = False

@@ -24,6 +24,7 @@ class Reference(Field):
     input_key  the key that writes it, if that is not `key` with Id or Ids.
     """
 
+    is_place = True
     names: "NameRule"
     is_worth_a_column = True
 
@@ -97,6 +98,8 @@ class Reference(Field):
 
 class State(Reference):
     """A workflow state, which is sorted by its type first."""
+
+    is_place = False
 
     def rank(self, node: Node) -> Any:
         return values.state_rank(node[self.key]["type"]), self.shown(node)

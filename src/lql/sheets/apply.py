@@ -56,6 +56,13 @@ An item has the flags of create, and a `ref` by which others name it. One with a
 file from lql export, only the edited cells are written. Applying a plan again completes it. \
 --again also writes what the file has written before."""
 
+
+def _require_same_file(session: Session) -> None:
+    """The recorded steps may hold an edit that has since been taken out. A file that is gone says nothing."""
+    if (path := session.settings.absolute(session.options[FILE])).is_file():
+        session.writer.carries(files.read_text(path, files.MAX_PLAN_BYTES).encode(), defines_write=False)
+
+
 COMMANDS = (
     Command(
         "apply",
@@ -65,6 +72,7 @@ COMMANDS = (
         (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
+        before_retry=_require_same_file,
         risk=Risk.WRITE,
         notes=_NOTES,
     ),

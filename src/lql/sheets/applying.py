@@ -30,8 +30,9 @@ _PLAIN_FROM_THE_ROW = ("title", "team", "state", "relation")
 
 
 def apply(session: Session, request: Request) -> Result:
-    text = entries.unfenced(files.read_text(request.path, files.MAX_PLAN_BYTES))
-    session.writer.carries(text.encode(), defines_write=False)
+    content = files.read_text(request.path, files.MAX_PLAN_BYTES)
+    session.writer.carries(content.encode(), defines_write=False)
+    text = entries.unfenced(content)
     faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
@@ -48,7 +49,7 @@ def apply(session: Session, request: Request) -> Result:
         return _nothing_to_write(session, contents.item_count)
 
     if any(row.adds for row in contents.rows):
-        session.writer.carries(text.encode())
+        session.writer.carries(content.encode())
     try:
         planner, outcome = _write(session, request, contents, faults)
     except LqlError as error:

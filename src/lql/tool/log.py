@@ -100,6 +100,8 @@ def _retry(session: Session, options: Options) -> Result:
     if not op.steps:  # it failed before it had a plan
         return request.command.run(session, session.options)
     has_more_to_do = request.problem is None and not op.is_complete
+    if session.command.before_retry and op.state is not State.DONE:
+        session.command.before_retry(session)
     if has_more_to_do:
         GitBranch(session)  # raises before anything is sent if there is no repository
     outcome = session.writer.retry()

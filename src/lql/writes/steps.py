@@ -1,6 +1,6 @@
 """A plan is an ordered list of steps. The journal stores them as they are, so any later run can finish one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ from lql.model.members import is_sent_whole
 from lql.model.results import Json
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid, new_uuid
+from lql.model.words import in_sentence
 from lql.writes import hooks
 
 if TYPE_CHECKING:
@@ -115,6 +116,11 @@ class Step(NamedTuple):
     def removes(self) -> bool:
         """It deletes or archives what the write did not itself add."""
         return self.action in (Action.DELETE, Action.ARCHIVE) and not self.takes_back
+
+    @property
+    def moves(self) -> list[str]:
+        """The fields by which it puts its object in another place, such as a team."""
+        return [name for name in self.want if self.kind.fields[name].is_place]
 
     @property
     def erases(self) -> bool:
@@ -234,6 +240,15 @@ def overwritten(step: Step) -> list[str]:
 
     wants = step.want.items() if step.action is Action.UPDATE else ()
     return [name for name, wanted in wants if not only_adds(name, wanted.value)]
+
+
+def newer_loss(kind: Kind, written: Collection[str], seen: Snapshot, stored: Snapshot) -> str | None:
+    """What writing those fields could drop that was not `seen`, as a milestone goes with its project."""
+    for name in (each for cause in written for each in kind.fields[cause].affects):
+        field, now, then = kind.fields[name], stored[name].value, seen[name].value if name in seen else None
+        if set(now) - set(then or ()) if field.is_many else field.nullable and now not in (None, then):
+            return f"would lose the {name} that it was given meanwhile: {in_sentence(stored[name].shown)}"
+    return None
 
 
 def overall(steps: Sequence[Step]) -> State:

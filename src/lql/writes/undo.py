@@ -184,7 +184,8 @@ def _revert_step(step: Step, node: Node, later: _Later) -> Step:
     # What is back to its old value needs no undoing, so undoing twice is harmless.
     changed = [name for name in writable if step.before[name].value not in (after[name].value, stored[name].value)]
     _refuse_if_changed(step, stored, changed, later)
-    _refuse_if_others_would_go(step, stored, changed)
+    if loss := steps.newer_loss(kind, changed, after, stored):
+        raise _changed_since(step, f"{step.label} {loss}.")
     moves = bool(kind.resent_with(changed))  # a move drops some members of a set by itself, so the set is sent whole
     want = {
         name: earlier._replace(value=kind.fields[name].restoring(earlier.value, stored[name].value, whole=moves))
@@ -197,18 +198,6 @@ def _revert_step(step: Step, node: Node, later: _Later) -> Step:
         rest = "; ".join(f"{name} was {in_sentence(old.shown)}" for name, old in want.items() if name != error.field)
         error.hint = f"Put the rest back with an update: {rest}. " * bool(rest) + f"For the {error.field}: {error.hint}"
         raise
-
-
-def _refuse_if_others_would_go(step: Step, stored: Snapshot, reverted: Sequence[str]) -> None:
-    """Linear drops a milestone with its project, and a cycle with its team. What was added there since must not go."""
-    fields, after = step.kind.fields, step.after or {}
-    for name in (each for cause in reverted for each in fields[cause].affects if each in after):
-        now, then = stored[name].value, after[name].value
-        is_added = set(now) - set(then) if fields[name].is_many else fields[name].nullable and now not in (None, then)
-        if is_added:
-            raise _changed_since(
-                step, f"{step.label} would lose the {name} given since: {in_sentence(stored[name].shown)}."
-            )
 
 
 def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str], later: _Later) -> None:

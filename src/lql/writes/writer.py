@@ -107,7 +107,10 @@ class Writer:
         if op and (op.intent.file or op.intent.content) not in ("", text):
             from lql.writes.send.stale_retry import overtaken
 
-            raise overtaken(op, "its file has changed")
+            error = overtaken(op, "its file has changed")
+            if not self.dry_run:
+                self.journal.abandon(op.id, error)
+            raise error
         intent = self._request.intent._replace(file=text, content=text if defines_write else "")
         self._request = self._request._replace(intent=intent)
 

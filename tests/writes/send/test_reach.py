@@ -41,6 +41,13 @@ def test_what_others_add_meanwhile_is_not_removed(lql, overtaken, earlier, line,
     assert "Theirs" in lql(shows_theirs).ok().out
 
 
+@pytest.mark.parametrize("move", ["--team ENG", "--project 'Billing Portal'"])
+def test_a_move_drops_nothing_that_was_given_meanwhile(lql, server, overtaken, move):
+    lql("update PROD-43 --project Tokamak --milestone none").ok()
+    assert overtaken(f"update PROD-43 {move}", "update PROD-43 --milestone Beta").code == 6
+    assert server.issue("PROD-43")["projectMilestone"] == "Beta"
+
+
 def test_a_relation_that_is_made_meanwhile_is_not_replaced(server, overtaken):
     assert overtaken("relate PROD-43 related PROD-39", "relate PROD-39 blocks PROD-43").code == 6
     assert ("blocks", "PROD-43") in server.issue("PROD-39")["relations"]

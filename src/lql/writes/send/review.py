@@ -11,7 +11,7 @@ from lql.model.words import in_sentence
 from lql.writes import hooks
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import answered, judged, unmet
-from lql.writes.steps import Action, State, Step, is_removed, view_line
+from lql.writes.steps import Action, State, Step, is_removed, newer_loss, view_line
 
 
 def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> Step:
@@ -144,6 +144,8 @@ def _may_have_run(step: Step) -> bool:
 
 def _planned_again(step: Step, stored: Snapshot) -> Step:
     """Return the step as it would be planned on `stored`. Fails rather than overwrite someone else's change."""
+    if unmet(step, stored) and (loss := newer_loss(step.kind, step.moves, step.before, stored)):
+        raise LqlError(Fault.CHANGED_SINCE, f"{step.label} {loss}.", hint=_read_again(step))
     want = {name: _wanted_now(step, name, stored) for name in step.want}
     if step.after is not None:  # part of it is in Linear, and undo needs the values from before that
         return step._replace(want=want)

@@ -13,7 +13,7 @@ from lql.model import dates
 from lql.model.kinds import kind_named
 from lql.model.selections import Nested
 from lql.writes.journal import Op
-from lql.writes.steps import Action, Step, overwritten
+from lql.writes.steps import Action, Step, newer_loss, overwritten
 
 if TYPE_CHECKING:
     from lql.model.history import Event
@@ -45,6 +45,8 @@ def changes(linear: Linear, op: Op, planned: Sequence[Step], own_earlier: Sequen
             yield f"{name} has been made"
         elif step.action is not Action.UPDATE:
             yield f"{name} has changed"
+        elif newer_loss(step.kind, step.moves, {}, step.before):
+            yield f"{name} has changed, perhaps in something that this write would drop"
         fields = [field for field in step.want if not any(_has_set(other, step, field) for other in own_earlier)]
         age = op.asked_at - _seconds(node["createdAt"])
         in_history = [field for field in fields if step.hooks.has_history_of(field, age)]
