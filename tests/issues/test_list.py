@@ -157,6 +157,16 @@ def test_what_other_tools_read_otherwise_is_said(lql):
     assert "label_match" not in lql("list --label Bug --label backend --all-labels").toon
 
 
+def test_milestones_of_one_name_are_not_added_up(lql):
+    for identifier, project in (("PROD-43", "Billing Portal"), ("PROD-42", "Tokamak")):
+        lql("update", identifier, "--project", project, "--milestone", "Beta").ok()
+    groups = lql.json("list --group-by milestone").data
+    assert {group["project"] for group in groups if group["milestone"] == "Beta"} == {"Billing Portal", "Tokamak"}
+    assert [group["project"] for group in groups if group["milestone"] is None] == [None]
+    assert "2 milestones are called Beta" in lql("list --milestone Beta").ok().err
+    assert "are called" not in lql("list --milestone Beta --project Tokamak").ok().err
+
+
 def test_until_takes_in_its_day_and_before_does_not(lql):
     lql("update PROD-43 --title Touched").ok()
     run = lql.json("list --all --until today")

@@ -441,3 +441,9 @@ def test_a_destination_with_two_meanings_is_refused(lql):
 
 def test_a_fault_that_every_issue_has_is_the_error_of_the_batch(lql):
     assert lql("update PROD-42 PROD-43 --label Small --label Large").error["subtype"] == "conflicting_arguments"
+
+
+@pytest.mark.parametrize("line", ["create New --parent", "update PROD-42 --parent", "document create Notes --issue"])
+def test_nothing_is_put_under_an_issue_in_the_trash(lql, line):
+    lql("delete PROD-43").ok()
+    assert "in the trash" in lql(f"{line} PROD-43").error["message"]

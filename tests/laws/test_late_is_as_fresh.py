@@ -252,3 +252,12 @@ def test_a_retry_sends_no_edit_that_has_left_its_file(lql, server):
     plan.write_text('[{"id": "PROD-4", "state": "Canceled"}]')
     assert (lql("retry", op).code, server.issue("PROD-43")["state"]) == (6, "Backlog")
     assert not lql.json("brief").data.get("unfinished")
+
+
+@pytest.mark.parametrize(("fault", "options"), [("success_false", {}), ("rate_limit", {"seconds": 900})])
+def test_a_retry_does_not_redo_what_was_done_and_taken_back(lql, server, fault, options):
+    server.fault(fault, match="mutation", **options)
+    op = lql.json("close PROD-42").error["op"]
+    for line in ("close PROD-42 --agent other", "reopen PROD-42 --agent other"):
+        lql(line).ok()
+    assert (lql("retry", op).code, server.issue("PROD-42")["state"]) == (6, "Todo")

@@ -161,6 +161,7 @@ class IssueSelection(ObjectSelection):
             self.session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")
         self._show_state_names(found)
         self._note_closed_ends(found)
+        self._note_namesakes(found)
         return found
 
     def _source(self, order: Sequence[SortKey]) -> Source:
@@ -200,6 +201,13 @@ class IssueSelection(ObjectSelection):
             if field.name in ("blocks", "blocked_by") and not still_open(issues):
                 self.session.console.note(
                     f"{word} is closed, so {field.name} holds it nowhere; --where 'relations = {word}' finds it"
+                )
+
+    def _note_namesakes(self, found: Matches) -> None:
+        for (field, word), objects in found.named.items():
+            if field.within and len(objects) > 1:
+                self.session.console.note(
+                    f"{len(objects)} {field.name}s are called {word}, and all count; --{field.within} picks one"
                 )
 
     def _show_state_names(self, found: Matches) -> None:

@@ -86,7 +86,7 @@ class Field:
     metavar = "VALUE"
     names: "NameRule | None" = None
     """How callers name its values, if they are other objects."""
-    within = ""
+    within = apart_by = ""
     resends: Sequence[str] = ()
     removing: Option[Any] | None = None
     replacing: Option[Any] | None = None

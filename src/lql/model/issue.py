@@ -452,6 +452,7 @@ ISSUE = Kind(
             "number",
             CYCLE_NAMES,
             option=CYCLE,
+            apart_by="team",
             affects="state",
             filters=_as_filter(CYCLE),
             sort_key="cycle",

@@ -157,7 +157,7 @@ class NameRule(ObjectType):
         return None
 
     def why_unusable(self, row: Node) -> str | None:
-        """Why the object cannot be added to a set any more, as a sentence."""
+        """Why the object cannot be given to a field any more, as a sentence."""
         return None
 
     def exclusive_group(self, row: Node) -> str | None:
@@ -173,7 +173,10 @@ class IdNames(NameRule):
 
 
 class IssueNames(IdNames):
-    selection = (f"id identifier parent{{id}} team{{{TEAM_PARTS}}}",)
+    selection = (f"id identifier trashed parent{{id}} team{{{TEAM_PARTS}}}",)
+
+    def why_unusable(self, row: Node) -> str | None:
+        return f"{row['identifier']} is in the trash, so nothing can be put there." if row.get("trashed") else None
 
 
 class TeamNames(NameRule):

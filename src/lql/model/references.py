@@ -20,6 +20,7 @@ class Reference(Field):
 
     also     what else to read of the other object.
     within   the field that holds the other object's owner, as `project` does for a milestone.
+    apart_by the field that tells apart different objects of one name, as `team` does cycles. By default, `within`.
     resends  when this field changes, Linear drops those fields unless the write sends them again.
     input_key  the key that writes it, if that is not `key` with Id or Ids.
     """
@@ -37,6 +38,7 @@ class Reference(Field):
         also: str = "",
         *,
         within: str = "",
+        apart_by: str = "",
         resends: str = "",
         input_key: str = "",
         **declared: Any,
@@ -44,6 +46,7 @@ class Reference(Field):
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
         self.label, self.names, self.within, self.resends = label, names, within, resends.split()
+        self.apart_by = apart_by or within
         self._input_key, self.is_ordered = input_key, label == "number"
 
     def name_of(self, other: Node) -> Json:

@@ -45,7 +45,8 @@ class Totals:
             raise LqlError(Fault.INVALID_VALUE, message, param=GROUP_BY.flag)
         summed = [_summable(kind, name) for name in options.all(SUM)]
         self._sums = {f"{field.name}_sum" if field.name in self._groups else field.name: field for field in summed}
-        self.fields = [*self._groups.values(), *summed]
+        self._owners = {field: kind.fields[field.apart_by] for field in self._groups.values() if field.apart_by}
+        self.fields = [*self._groups.values(), *self._owners.values(), *summed]
         if self.fields and (rival := next((option for option in (FIELDS, WITH) if option in options), None)):
             raise display.conflict(GROUP_BY if self._groups else SUM, rival, "totals have columns of their own")
         if self._groups and (other := next((key.field for key in order if key.field not in self.fields), None)):
@@ -57,15 +58,32 @@ class Totals:
     def result(self, nodes: Sequence[Node], above: Row) -> Result:
         if not self._groups:
             return Result(self._added_up(nodes), above=above)
+        self._tell_namesakes_apart(nodes)
         members: dict[tuple[Json, ...], list[Node]] = {}
         for node in nodes:
-            for key in product(*(_keys(field, node) for field in self._groups.values())):
+            for key in product(*(self._keys(field, node) for field in self._groups.values())):
                 members.setdefault(key, []).append(node)
         rows = [dict(zip(self._groups, key, strict=True)) | self._added_up(group) for key, group in members.items()]
         rows = self._sorted(rows)
         shown = rows[: limits.row_limit(self._session, self._options, None)]
         above = {name: value for name, value in above.items() if name not in self._groups}
         return limits.table(self._session, "groups", shown, Total(len(rows)), above)
+
+    def _tell_namesakes_apart(self, nodes: Sequence[Node]) -> None:
+        """Two projects' milestones called Beta are two groups, so the project becomes a column."""
+        for field, owner in list(self._owners.items()):
+            objects = {(field.shown(node), field.stored(node)) for node in nodes}
+            if owner in self._groups.values() or len(dict(objects)) == len(objects):
+                del self._owners[field]
+            else:
+                self._groups[owner.name] = owner
+
+    def _keys(self, field: Field, node: Node) -> list[Json]:
+        """The groups that an object falls in. One with two labels counts under each, and one with none under null."""
+        if any(owner is field and not owned.stored(node) for owned, owner in self._owners.items()):
+            return [None]
+        shown = field.shown(node)
+        return list(dict.fromkeys(shown if field.is_many else [shown])) or [None]
 
     def _added_up(self, nodes: Sequence[Node]) -> Row:
         sums = {name: sum(field.shown(node) or 0 for node in nodes) for name, field in self._sums.items()}
@@ -82,13 +100,6 @@ class Totals:
         for key in reversed(self._order):
             rows = by_column(rows, columns[key.field], key)
         return rows
-
-
-def _keys(field: Field, node: Node) -> list[Json]:
-    """The groups that an object falls in. An issue with two labels counts under each, and one with none under null."""
-    shown = field.shown(node)
-    keys = shown if field.is_many else [shown]
-    return list(dict.fromkeys(keys)) or [None]
 
 
 def _field(kind: Kind, option: Option[Any], name: str) -> Field:

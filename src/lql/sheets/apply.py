@@ -59,7 +59,7 @@ file from lql export, only the edited cells are written. Applying a plan again c
 
 def _require_same_file(session: Session) -> None:
     """The recorded steps may hold an edit that has since been taken out. A file that is gone says nothing."""
-    if (path := session.settings.absolute(session.options[FILE])).is_file():
+    if not session.host.confined and (path := session.path(session.options[FILE])).is_file():
         session.writer.carries(files.read_text(path, files.MAX_PLAN_BYTES).encode(), defines_write=False)
 
 

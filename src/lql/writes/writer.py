@@ -248,8 +248,7 @@ class Writer:
             case Finish(op):
                 self._check(op.steps)
                 never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
-                blind = [step for step in never_sent if step.action is Action.CREATE or step.edit or step.removes]
-                self._refuse_stale_retry(blind)
+                self._refuse_stale_retry(list(never_sent))
                 self._warn_of(Plan(op.steps))
                 self._resume(op)
                 self.journal.record(op.intent, op.steps, op.id)

@@ -131,6 +131,7 @@ class Resolver:
         owner = self._kind.reference(field.within) if field.within else None
         if owner is None or node.get(owner.key) or any(other.field is owner for other in changes):
             (row,) = self.objects(change, scope)
+            _refuse_unusable(field, [row] if not node or field.stored(node) != row["id"] else [])
             return {field.name: field.value_of(row)}
         (row,) = self.objects(change, self._scope_of_owners(field, owner, scope))
         return {field.name: field.value_of(row), owner.name: owner.value_of(row[owner.key])}
@@ -215,10 +216,10 @@ def _refuse_contradictions(changes: Sequence[FieldChange]) -> None:
             raise _conflict(f"A {field.name} needs its {field.within}.", field)
 
 
-def _refuse_unusable(field: References, rows: Sequence[Node]) -> None:
+def _refuse_unusable(field: Reference, rows: Sequence[Node]) -> None:
     for row in rows:
         if reason := field.names.why_unusable(row):
-            hint = f"Choose another: {field.names.list_command}"
+            hint = f"Choose another: {field.names.list_command or 'lql list'}"
             raise LqlError(Fault.INVALID_VALUE, reason, field=field.name, hint=hint)
 
 

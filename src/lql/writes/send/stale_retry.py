@@ -1,7 +1,7 @@
 """Refusing to retry a failed write once something newer has taken its place.
 
-For most steps the prior values show that. They do not for a create, an edit or a removal, nor for a write
-that never had a plan.
+The prior values do not show that for a create, an edit or a removal, for a field that was changed and put back, or for
+a write that never had a plan.
 """
 
 from collections.abc import Sequence
@@ -49,7 +49,8 @@ def _clash(step: Step, number: int, other: Step) -> str | None:
         return f"op {number} has made the same {step.kind_name}: {other.label}" if is_same else None
     if repeats.is_same_edit(step, other):
         return f"op {number} has made the same edit to {step.label}"
-    fields = [name for name in overwritten(step) if name in other.want] if other.uuid == step.uuid else []
+    set_too = [name for name in overwritten(step) if name in other.want and other.uuid == step.uuid]
+    fields = [name for name in set_too if other.want[name].value != step.want[name].value]
     return f"op {number} has set the {fields[0]} of {step.label}" if fields else None
 
 
