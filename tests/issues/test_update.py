@@ -447,3 +447,8 @@ def test_a_fault_that_every_issue_has_is_the_error_of_the_batch(lql):
 def test_nothing_is_put_under_an_issue_in_the_trash(lql, line):
     lql("delete PROD-43").ok()
     assert "in the trash" in lql(f"{line} PROD-43").error["message"]
+
+
+def test_a_duplicate_that_is_unmarked_is_said_to_stay_closed(lql):
+    lql("close PROD-43 --duplicate-of PROD-42").ok()
+    assert "warning: PROD-43" in lql("update PROD-43 --remove-duplicate-of PROD-42").ok().err

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.issues import comment_steps, issue_steps, issue_targets
+from lql.issues import comment_steps, issue_steps, issue_targets, relation_steps
 from lql.issues.destinations import TO
 from lql.issues.git_branch import GitBranch
 from lql.issues.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
@@ -117,6 +117,8 @@ def run_update(session: Session, options: Options, state_type: str | None = None
                 step.error.hint = f"lql unarchive {step.label}"
             elif state_type == "duplicate" and "state" in step.want:
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
+    for remark in relation_steps.left_closed(session.linear, outcome.steps):
+        session.console.warn(remark)
     moved = branch.switch(outcome)
     facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)
     return targets.receipt(outcome._replace(facts=facts))
