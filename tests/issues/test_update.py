@@ -452,3 +452,23 @@ def test_nothing_is_put_under_an_issue_in_the_trash(lql, line):
 def test_a_duplicate_that_is_unmarked_is_said_to_stay_closed(lql):
     lql("close PROD-43 --duplicate-of PROD-42").ok()
     assert "warning: PROD-43" in lql("update PROD-43 --remove-duplicate-of PROD-42").ok().err
+
+
+@pytest.mark.parametrize("line", ["update PROD-42", "close PROD-42", "project update Tokamak"])
+@pytest.mark.parametrize("names", ["blocked_by", "asignee", "description,estimat"])
+def test_a_name_that_cannot_be_cleared_is_not_dropped(lql, server, line, names):
+    assert (lql(f"{line} --clear {names} --priority 1").code, server.stats["mutations"]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "code"),
+    [
+        ("--remove-subscriber me --comment Bye", 2),
+        ("--subscriber none --comment Bye", 2),
+        ("--remove-subscriber bob --assignee bob", 2),
+        ("--remove-subscriber me --assignee bob", 0),
+        ("--remove-subscriber bob --comment Bye", 0),
+    ],
+)
+def test_nobody_is_unsubscribed_whom_the_same_write_subscribes(lql, flags, code):
+    assert lql(f"update PROD-42 {flags}").code == code

@@ -328,3 +328,12 @@ def test_a_later_edit_of_a_cell_keeps_what_another_column_did_to_its_field(lql, 
     code, stored = lql("apply sheet.csv").code, server.issue("PROD-42")[column]
     assert all(value in stored for value in adjusting.values())
     assert (addition[1:] in stored) == (code == 0)
+
+
+def test_an_edited_milestone_follows_a_later_edit_of_its_project(lql, server):
+    lql("update PROD-43 --project Tokamak --milestone none").ok()
+    row = row_of(exported(lql), "PROD-43") | {"milestone": "Beta"}
+    for edited in (row, row | {"project": "Billing Portal"}):
+        save(lql, [edited])
+        lql("apply sheet.csv").ok()
+    assert [server.issue("PROD-43")[name] for name in ("project", "projectMilestone")] == ["Billing Portal", "Beta"]

@@ -19,6 +19,7 @@ def item(**keys):
         (item(expect="state = Todo"), "Nothing to change"),
         (item(state=None), "cannot be emptied"),
         (item(title={"a": 1}), "must be text"),
+        *((item(**{key: []}), "one value") for key in ("description", "assignee", "due")),
         ('{"title": "A", "comment": "Hello"}', "with an id"),
         ('{"title": "A", "children": [{"title": "B"}]}', "children"),
         ('{"id": "", "title": "A"}', "id is empty"),
@@ -173,3 +174,9 @@ def test_an_item_that_does_not_fit_its_issue_is_not_blamed_on_an_export(lql, ser
     run = lql("apply -", input=item(**keys))
     assert (run.code, server.stats["mutations"]) == (6, 0)
     assert not any(word in str(run.error).lower() for word in ("export", "checksum", "later change"))
+
+
+def test_a_number_is_a_text_as_it_is_written_and_nan_is_none(lql, server):
+    assert "NaN" in lql("apply -", input=item(description=float("nan"))).error["message"]
+    lql("apply -", input='{"id": "PROD-42", "title": 1.10, "estimate": 5.0}').ok()
+    assert [server.issue("PROD-42")[name] for name in ("title", "estimate")] == ["1.10", 5]

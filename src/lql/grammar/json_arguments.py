@@ -64,9 +64,7 @@ def fault(text: str, found: Sequence[Member], meanings: Meanings, command: Comma
         if text.lstrip().startswith("["):
             return refusal("A line takes one object, not a list.", "For several issues, save the list: lql apply FILE")
         if value is None and not meanings(f"clear-{key}"):
-            return refusal(
-                f"{key[:60]} has no value, and there is nothing that it could clear.", "Leave the key out.", key
-            )
+            return refusal(f"{key[:60]} is null, but cannot be cleared here.", f"Leave the key out. {all_flags}", key)
         is_text = all(each.option.is_text for each in meanings(key) if each.gives) and meanings(key)[0].gives
         if is_text and command.writes and isinstance(value, bool | list):
             return refusal(f"{key[:60]} is no text.", "Give it as a JSON string. A long text is Markdown.", key)

@@ -1,6 +1,7 @@
 """Plans for creating and updating issues, with their relations and a comment."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -67,6 +68,7 @@ class Change(NamedTuple):
         step = self.update.step(issue)
         if "parent" in step.want and step.want["parent"].value == issue["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
+        self._refuse_subscribing_again(step)
         linked = [(link, others.one(link.other)) for link in self.links]
         related = relation_steps.link_steps(step.subject, issue, linked)
         for link, other in () if related else linked:
@@ -85,6 +87,15 @@ class Change(NamedTuple):
         remarks = [comment_steps.commenting(step.subject, self.comment, issue=issue["id"])] if self.comment else []
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *remarks]
+
+    def _refuse_subscribing_again(self, step: Step) -> None:
+        """Linear subscribes whoever comments, is assigned or is delegated to, whatever else the line asks."""
+        taking_on = {step.want[name].value for name in ("assignee", "delegate") if name in step.want} - {None}
+        tests = [lambda user: user["id"] in taking_on] * bool(taking_on) + [itemgetter("isMe")] * bool(self.comment)
+        if any(self.update.leaves_out("subscribers", test) for test in tests):
+            message = "Linear subscribes whoever comments or is assigned, so the same write cannot unsubscribe them."
+            hint = f"Leave the subscribers out, and afterwards run: lql update {step.label} --remove-subscriber USER"
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
 
     def _lapsed_duplicates(self, issue: Node, step: Step) -> list[Node]:
         """The relations that mark the issue as a duplicate, if the step takes it up again."""

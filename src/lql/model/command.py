@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
+from lql.errors import Fault, LqlError
 from lql.model import values
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, Role, switch
@@ -87,8 +88,15 @@ NO_INPUT = switch("no-input", aliases="no-stdin")
 
 IN_TEAM = Option("in-team", values.name, "KEY", aliases="team", role=Role.SELECT)
 """Where the issues are, and whose a bare number is. It is --team wherever that does not mean to move them."""
-CLEAR = Option("clear", values.name, "FIELD", "empty this field", role=Role.OUTPUT)
-"""Only for help: the grammar reads it as that field's own flag."""
+
+
+def _nothing_to_clear(text: str) -> NoReturn:
+    hint = "Name fields that `none` would clear. To take a relation off: lql unlink ID OTHER"
+    raise LqlError(Fault.INVALID_VALUE, f"{text[:60]!r} names something that cannot be cleared.", hint=hint)
+
+
+CLEAR: Option[Any] = Option("clear", _nothing_to_clear, "FIELD", "empty this field", role=Role.OUTPUT)
+"""The grammar reads it as each field's own flag, so a value that comes this far names no such field."""
 
 GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, WORKSPACE, AGENT, HELP)
 

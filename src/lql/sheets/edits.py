@@ -59,6 +59,18 @@ class Row(NamedTuple):
         is_written = self.applied.cells.get(cell.key.name) == sum_of(cell.key.name, cell.value)
         return is_written and not self._is_due_back(cell)
 
+    def edits_dropped_by(self, written: Sequence[Cell]) -> Iterator[Cell]:
+        """The edited cells that a move among those would undo, as a new project drops the milestone."""
+        places = (cell.key.shows for cell in written if cell.key.shows and cell.key.shows.is_place)
+        dropped, checksum = {name for place in places for name in place.affects}, self.item.checksum
+        for cell in self.item.cells:
+            if (
+                checksum
+                and cell.key.name in dropped
+                and not (cell.is_empty or checksum.matches(cell.key.name, cell.value))
+            ):
+                yield cell
+
     def _is_due_back(self, cell: Cell) -> bool:
         """Whether an edit took the cell's value along, as a project does its milestone, and has been put back."""
         causes = self.applied.displaced.get(cell.key.name, {})
@@ -121,6 +133,7 @@ class Edits:
         self._name_left_out(row, issue, {cell.key.name for cell in cells})
         self.standing += [(uuid, row.item.number) for cell in cells for uuid in _standing(row.item, cell, issue)]
         edited = [each for cell in cells for each in self._as_edit(row.item, cell, issue, is_listed=is_listed)]
+        edited += [cell for cell in row.edits_dropped_by(edited) if cell not in edited and _is_same(cell, issue)]
         if len(edited) < len(row.item.cells) and all(cell.key.option.name == EXPECT.name for cell in edited):
             edited = []
         return Edit(row, issue, row.item._replace(cells=edited), is_listed)

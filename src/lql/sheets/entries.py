@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from lql.compat import rust_json
 from lql.errors import Fault, LqlError
@@ -79,8 +79,14 @@ def _object(pairs: list[tuple[str, Json]]) -> Json:
     return unique if len(unique) == len(pairs) else _RepeatedKeys(pairs)
 
 
+def _refuse_constant(word: str) -> NoReturn:
+    hint = "Leave its key out, or to clear the field, write null."
+    raise LqlError(Fault.INVALID_PLAN, f"The plan has {word} where a value is missing.", param="FILE", hint=hint)
+
+
 def _json(text: str, name: str) -> Iterator[Json]:
-    decoder, at = json.JSONDecoder(object_pairs_hook=_object), 0
+    # A fraction stays as it is written, so that the title 1.10 does not become 1.1.
+    decoder, at = json.JSONDecoder(object_pairs_hook=_object, parse_float=str, parse_constant=_refuse_constant), 0
     while (space := _SPACE.match(text, at)) and space.end() < len(text):
         try:
             document, at = decoder.raw_decode(text, space.end())

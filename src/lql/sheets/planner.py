@@ -337,7 +337,8 @@ class Planner:
             )
             hint = (
                 "Export those issues again and redo the edits, or change them with lql update. To write a row as it "
-                "is, empty its checksum or its Updated cell, and add --again."
+                "is, with every cell and not only those that you edited, empty its checksum or its Updated cell, "
+                "and add --again."
             )
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._conflicts.lines())
         if self._undone:

@@ -54,6 +54,8 @@ def _flags(cell: Cell, item: Item, *, is_new: bool) -> Iterator[str]:
     key, value = cell
     if cell.is_blank and (item.is_row or item.checksum or (is_new and key.option.prose)):
         return
+    if value == [] and not key.option.many:
+        raise LqlError(Fault.INVALID_VALUE, "It takes one value, not a list. To clear, write null.")
     if value in (None, []):
         yield from _clearing(cell, is_new=is_new)
         return

@@ -16,7 +16,7 @@ from lql.model.selections import Node, Selection, merged
 from lql.model.words import counted, excerpt
 from lql.objects.plan import linked_sets
 from lql.objects.plan.expected import Expected
-from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.objects.plan.text_edits import Edit
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
@@ -121,6 +121,11 @@ class Update:
     def named(self, node: Node, field: str) -> Node | None:
         """The object that the changes put in that field of `node`."""
         return self._resolver.object_for(self._changes, field, self._resolver.scope_after(self._changes, node))
+
+    def leaves_out(self, field: str, is_member: Callable[[Node], bool]) -> bool:
+        """Whether the changes ask that a set be without the member which passes that test."""
+        own = [change for change in self._changes if change.field.name == field and change.mode is not Mode.ADD]
+        return any(any(map(is_member, self._resolver.objects(each))) == (each.mode is Mode.REMOVE) for each in own)
 
     def asked(self, node: Node) -> Snapshot:
         """The values that the changes name, whether or not the object has them already."""
