@@ -25,7 +25,7 @@ import bpe_openai
 
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import Log, named_logs
-from lql.audit.tokens import as_toon, estimate_tokens, toon_saving
+from lql.audit.tokens import estimate_tokens
 
 # The proportions of real sessions: a shell call for every 11 KB, a third of the bytes in shell output, and
 # some seven records for each call, most of them small.
@@ -185,10 +185,6 @@ def measure_estimator(logs: list[Log]) -> None:
             f"{name} on {len(texts)} texts: median error {statistics.median(errors):.1%}, "
             f"90th percentile {statistics.quantiles(errors, n=10)[-1]:.1%}, total {sum(guesses) / sum(real) - 1:+.1%}"
         )
-    documents = [(call.output, toon) for call in calls if (toon := as_toon(call.output)) is not None]
-    estimated = sum(toon_saving(output) for output, _ in documents)
-    saved = sum(max(0, count(output) - count(toon)) for output, toon in documents)
-    print(f"TOON's saving on {len(documents)} JSON outputs: estimated {estimated} tokens, really {saved}")
 
 
 def main() -> None:

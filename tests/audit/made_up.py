@@ -9,7 +9,7 @@ from lql.audit.findings.tally import Tally
 from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import named_logs
-from lql.audit.report.build import Report, build_report
+from lql.audit.report.build import Report
 from lql.audit.scan import Scan
 from lql.audit.shell.dev_builds import DevBuilds
 from lql.model.dates import Period
@@ -74,4 +74,4 @@ def scan(folder: Path, tool: str | None = None, since: datetime | None = None) -
 
 def report_on(folder: Path, tool: str | None = None, since: datetime | None = None, accepts=None) -> Report:
     found = scan(folder, tool, since)
-    return build_report(found, Tally(found), accepts)
+    return Report(found, Tally(found), accepts)

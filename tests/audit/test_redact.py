@@ -42,6 +42,12 @@ FAKE = "x" * 24
         ("ship " + "aB3" * 12, "ship [redacted]"),
         ("echo '-----BEGIN RSA PRIVATE KEY-----\ns3", "echo '[redacted]"),
         ("ship --to ann@example.com /home/ann/app", "ship --to [redacted] ~/app"),
+        ("ls /c/Users/ann/a /mnt/c/Users/ann/a /var/home/ann/a", "ls ~/a ~/a ~/a"),
+        (r"ls 'C:\\Users\\Ann Lee\\a' c:/users/ann/a projects/C--Users-ann-app", r"ls '~\\a' ~/a projects/~-app"),
+        ("ssh root@203.0.113.7 ann@box ann@[::1] 203.0.113.7", "ssh [redacted] [redacted] [redacted] [redacted]"),
+        ("ship db -u ann -p s3", "ship db -u ann -p [redacted]"),
+        ("ship db -pS3 -p=s3 -p 'a b'", "ship db -p[redacted] -p=[redacted] -p [redacted]"),
+        ("go run ./cmd/ship db -p s3", "go run ./cmd/ship db -p [redacted]"),
         ("ship \x1b[2J\n\u202e\ud83d", "ship \\x1b[2J\\n\\u202e\\ud83d"),
     ],
 )
@@ -59,7 +65,17 @@ def test_secrets_and_control_characters_are_hidden(text, shown):
         "npx ship@1.2.3",
         "curl http://db:8080/@acme/ship",
         "git checkout -b a=b",
+        "git log -p main stash@{0}",
+        "mkdir -p build",
+        "docker run -p 8080:80 app@sha256:1",
+        "find . -path a -print",
+        "npx ship@latest http://127.0.0.1:80",
+        'ship --token ""',
     ],
 )
 def test_ordinary_commands_are_left_alone(text):
     assert redact(text) == text
+
+
+def test_a_message_keeps_only_the_codes_that_its_command_shows():
+    assert redact("hunter2 cannot read abc1234", "ship --as $KEY abc1234") == "[redacted] cannot read abc1234"

@@ -7,6 +7,7 @@ import pytest
 
 from tests.audit.made_up import answer, exited, function, session, write
 from tests.harness import finish, tokens
+from tests.tool.upgrade.copies import Copy, from_git
 
 BAD_FLAG = ("ship list --owner ann", 1, "unknown flag: --owner\n\nUsage:  ship list [flags]")
 FIXED = ("ship list --assignee ann", 0, "a\nb")
@@ -181,3 +182,20 @@ def test_a_period_and_a_shape_change_the_report(lql, logs):
 
 def test_the_page_is_named_when_the_output_is_something_else(lql, logs):
     assert "wrote " in lql("audit logs --aliases --html report.html").ok().err
+
+
+@pytest.mark.parametrize("flags", ["", "--all", "--calls", "--cases", "--compare 2026-01-01", "--html r.html"])
+def test_no_output_has_a_name_a_host_or_a_password(lql, flags):
+    line = "ship push jdoe@buildbox /mnt/c/Users/jdoe/site -p hunter2"
+    crash = (line, 1, "OSError: buildbox refused hunter2 for /c/Users/jdoe/a")
+    calls = (crash, (f"{line} --to a", 2, "No such option: --to"), (f"{line} --at a", 0, ""))
+    write(lql.cwd / "s.jsonl", session("s", *calls) + session("t", *calls))
+    said = lql(f"audit s.jsonl {flags}").ok().out + "".join(page.read_text() for page in lql.cwd.glob("*.html"))
+    assert "ship push" in said
+    assert not [word for word in ("jdoe", "buildbox", "hunter2") if word in said]
+
+
+def test_no_update_check_starts(lql, logs, tmp_path):
+    copy, unsilenced = Copy(lql, from_git(tmp_path)), {"CI": None, "LQL_NO_NOTICES": None}
+    lql.process("audit logs", env=unsilenced).ok()
+    assert not copy.state.exists()

@@ -9,7 +9,12 @@ _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
     r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|[_-]pwd?|_pat|[_-]auth|accountkey|\bpass(?==))"
 )
-_VALUE = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
+_VALUE = r"""(?!""|'')(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
+_VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
+_P_IS_NO_PASSWORD = re.compile(
+    r"(?:\S*/)?(?:cargo|claude|cp|diff|gh|git|go|grep|kubectl|lsof|mkdir|npx|patch|ps|pytest|rg|tar|tsc|uv)"
+    r"(?! run [^\n]*(?:-- |cmd/)) "
+)
 # Each keeps its first group, which says what was there, and masks the rest.
 _RULES = [
     re.compile(rule, re.IGNORECASE)
@@ -25,7 +30,7 @@ _RULES = [
         rf"((?:{_SECRET_NAME}|[?&](?:key|sig)|[?&-]signature)s?\\?[\"']?(?:=|: ?| [=:] )\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|(?<=-)pwd?) +|(?:_|auth){_SECRET_NAME} +)(?!-){_VALUE}",
         rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
-        rf"(\b(?:mysql\w*|mariadb|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
+        rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
         rf"(\b(?:secret set|put-parameter)\b[^\n]{{0,200}}? (?:-b ?|--(?:body|value)[ =])){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+[ .])?{_SECRET_NAME} +)(?!-){_VALUE}",
         r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+",
@@ -33,27 +38,47 @@ _RULES = [
         r"()\b(?-i:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
         # A long run of both cases and digits is a key of some kind; a commit hash has one case.
         r"()(?<![\w+])(?-i:(?=(?:[A-Za-z+]*+\d){2})(?=[\w+]*[a-z])(?=[\w+]*[A-Z]))[a-z0-9+]{28,}+={0,2}(?!\w)",
-        r"()(?<![\w.+-])(?!git@)[\w.+-]++@[a-z][\w-]*+(?:\.[a-z][\w-]++)++",
+        rf"()(?<![\w.+-])(?!git@)[\w.+-]++@(?!{_VERSION})(?:\w[\w-]*+(?:\.[\w-]++)*+|\[[\da-f:]+\])",
+        r"()(?<![\w.])(?!127\.|0\.0\.)(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)",
     )
 ]
-_HOME = re.compile(r"(?<![\w.])(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s'\"]+")
-# Claude Code names a project's folders after its path, with dashes for slashes.
-_DASHED_HOME = re.compile(r"(?<=/)-(?:Users|home)-[^-/\s'\"]+")
+# To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
+_AFTER_P = re.compile(rf"((?<!\S)-p(?:[ =]|(?![a-z-]*(?![^\s=]))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
+_CODE = re.compile(r"(?<!\w)(?=\w*\d)(?=\w*[A-Za-z])\w{7,}")
+_HOME = re.compile(
+    r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
+    r"[/\\]+(?:[A-Z]\w+(?:\\? [A-Z]\w+)+(?=[/\\])|[^/\\\s'\"]+)"
+    # Claude Code names a project's folders after its path, with dashes for slashes.
+    r"|(?<=[/\\])(?:[A-Za-z]-|(?:-mnt)?-[a-z])?-(?:Users|home)-[^-/\\\s'\"]+"
+)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-@lru_cache(maxsize=1024)
-def redact(text: str) -> str:
-    for rule in _RULES:
+@lru_cache(maxsize=4096)
+def redact(text: str, *commands: str) -> str:
+    """The text may quote from `commands`, where only its place shows that a word is a secret."""
+    for secret in sorted({secret for command in commands for secret in _secrets_in(command)}, key=len, reverse=True):
+        if secret in text:
+            text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w-])", MASK, text)
+    if commands:  # a code that they do not show may be the value of a variable
+        text = _CODE.sub(lambda code: code[0] if any(code[0] in command for command in commands) else MASK, text)
+    for rule in _rules_for(text):
         text = rule.sub(rf"\g<1>{MASK}", text)
-    return printable(_DASHED_HOME.sub("~", _HOME.sub("~", text)))
+    return printable(_HOME.sub("~", text))
 
 
 def printable(text: str) -> str:
     return _CONTROL.sub(lambda char: char[0].encode("unicode_escape").decode(), text)
 
 
-def redact_word(word: str, command: str) -> str:
-    """A word out of a command, where only its place in the command may show that it is a secret."""
-    shown = redact(word)
-    return MASK if word in command and shown not in redact(command) else shown
+def _rules_for(text: str) -> list[re.Pattern[str]]:
+    return _RULES if _P_IS_NO_PASSWORD.match(text) else [*_RULES, _AFTER_P]
+
+
+@lru_cache(maxsize=16)
+def _secrets_in(command: str) -> set[str]:
+    """Each secret, and its parts: an error may name the host of `user@host` alone. A variable's name is no secret."""
+    secrets = {
+        found[0][len(found[1]) :].strip("'\"") for rule in _rules_for(command) for found in rule.finditer(command)
+    }
+    return {part for secret in secrets for part in (secret, *re.split("[@:, ]", secret)) if part[:1] not in "$"}

@@ -11,7 +11,7 @@ from lql.audit.diagnosis.invocations import Invocation, find_invocations
 from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import AGENTS, WHERE_LOGS_ARE, Log
-from lql.audit.redact import redact
+from lql.audit.redact import printable, redact
 from lql.audit.shell.dev_builds import DevBuilds
 from lql.audit.workers import Workers, usable_workers
 from lql.errors import Fault, LqlError
@@ -28,7 +28,7 @@ _NAME_SAMPLE_BYTES = 30 << 20
 
 @dataclass
 class Call:
-    """A shell call after analysis, without its bulky output."""
+    """A shell call after analysis, without its bulky output. A scan yields it redacted."""
 
     id: str
     key: str  # the same for every copy of it
@@ -36,6 +36,7 @@ class Call:
     time: datetime | None
     ending: Ending
     is_script: bool
+    is_ci: bool
     invocations: list[Invocation]
 
 
@@ -83,7 +84,7 @@ class Scan:
         if self._is_empty:
             yield self._why_empty()
         if unreadable := self.stats.unreadable:
-            yield f"could not read all of {counted(len(unreadable), 'file')}, such as {unreadable[0]}"
+            yield f"could not read all of {counted(len(unreadable), 'file')}, such as {redact(unreadable[0])}"
         if self.stats.torn_lines:
             yield f"skipped {counted(self.stats.torn_lines, 'line')} of broken JSON"
 
@@ -104,7 +105,7 @@ class Scan:
                 latest.append(log)
                 size += log.size
         batches = (batch for log in latest for batch in _analyse(None, log))
-        return sorted(map(redact, {one.program for batch in batches for c in batch.calls for one in c.invocations}))
+        return sorted({one.program for batch in batches for call in batch.calls for one in call.invocations})
 
     def _why_unread(self) -> str:
         if self.stats.unreadable:
@@ -147,10 +148,18 @@ def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
     # Reading a batch and then analysing it is quicker than changing between the two for every call.
     while batch := list(islice(unread, _BATCH_CALLS)):
         if finished := calls[:-_CALLS_HELD_BACK]:
-            yield _Batch(finished, stats.position - reported)
+            yield _Batch(_redacted(finished), stats.position - reported)
             reported = stats.position
         calls = [*calls[-_CALLS_HELD_BACK:], *map(analyser.analyse, batch)]
-    yield _Batch(calls, log.size - reported, stats)
+    yield _Batch(_redacted(calls), log.size - reported, stats)
+
+
+def _redacted(calls: list[Call]) -> list[Call]:
+    for call in calls:
+        call.id = printable(call.id)
+        for invocation in call.invocations:
+            invocation.redact()
+    return calls
 
 
 class _LogAnalyser:
@@ -167,7 +176,8 @@ class _LogAnalyser:
         if tool is None or tool in call.line or tool in call.output or self._builds.may_run(tool, call.line):
             invocations = [one for one in find_invocations(call, self._builds) if tool in (None, one.program)]
             self._follow_ups.link(call, invocations)
-        return Call(call.id, call.key, call.session, _time(call.timestamp), call.ending, call.is_script, invocations)
+        time = _time(call.timestamp)
+        return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
 
 
 def _time(timestamp: str) -> datetime | None:

@@ -1,10 +1,7 @@
 """Estimate tokens without a tokenizer, which would take far longer than reading the logs."""
 
-import json
 import re
 import string
-
-import toons
 
 ESTIMATOR = "character classes; median error 7% against o200k_base"
 
@@ -38,25 +35,3 @@ def most_tokens(text: str) -> int:
     """A count that errs high, even on random names, for keeping a short text under a limit."""
     extra_bytes = len(text.encode(errors="replace")) - len(text.encode("ascii", errors="ignore"))
     return len(_PIECE.findall(text)) + len(_RARE_LETTERS.findall(text)) // 2 + extra_bytes
-
-
-def as_toon(output: str) -> str | None:
-    """The output as TOON, if it is one JSON object or array, or JSON lines."""
-    text = output.strip()
-    if not (text.startswith(("{", "[")) and text.endswith(("}", "]"))):
-        return None
-    try:
-        # No single document has an object that ends a line just before another begins one.
-        documents = json.loads("[" + text.replace("}\n{", "},{") + "]")
-        return toons.dumps(documents[0] if len(documents) == 1 else documents)
-    except (ValueError, RecursionError, OverflowError):
-        return None
-
-
-def toon_saving(output: str) -> int:
-    """Tokens that TOON would have saved; a tool would keep JSON where TOON is longer."""
-    toon = as_toon(output)
-    if toon is None:
-        return 0
-    # A quote shares a token with the colon or comma beside it, so dropping it saves nothing.
-    return max(0, estimate_tokens(output.replace('"', "")) - estimate_tokens(toon.replace('"', "")))

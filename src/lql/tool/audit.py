@@ -52,11 +52,15 @@ def _audit(session: Session, options: Options) -> Result:
         for rival in rivals:
             if option in options and rival in options:
                 raise display.conflict(option, rival)
+    # The check for a newer release would use the network, which an audit promises not to.
+    session.settings.host = session.host._replace(env={**session.host.env, "LQL_NO_NOTICES": "1"})
     tool = _tool(options)
     page = _page_path(session, options) if HTML in options else None
     scan = _scan(session, options, tool)
     if CALLS in options:
-        result = _calls(scan)
+        from lql.audit.report.build import call_rows
+
+        result = Result(list(call_rows(scan)), "calls")
     elif CASES in options:
         result = _cases(scan)
     else:
@@ -109,18 +113,13 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _calls(scan: "Scan") -> Result:
-    from lql.audit.report.build import call_rows
-
-    return Result([row._asdict() for row in call_rows(scan)], "calls")
-
-
 def _cases(scan: "Scan") -> Result:
     import json
 
     from lql.audit.findings.cases import find_cases
+    from lql.audit.findings.tally import Tally
 
-    rows = [vars(case) for case in find_cases(scan)]
+    rows = find_cases(Tally(scan).failures)
     return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
 
 
@@ -128,11 +127,11 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
     from lql.audit.findings import replay
     from lql.audit.findings.tally import Tally
     from lql.audit.report import summary
-    from lql.audit.report.build import build_report
+    from lql.audit.report.build import Report
 
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
     accepts = partial(_accepts, session)
-    found = build_report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None)
+    found = Report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None)
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page

@@ -5,22 +5,20 @@ import json
 import pytest
 
 from lql.audit.findings.compare import Rate, fisher_p_value
-from lql.audit.findings.proposals import propose
-from lql.audit.findings.tally import Tally
-from tests.audit.made_up import STAMP, scan, session, write
+from tests.audit.made_up import STAMP, report_on, session, write
 
 BAD_FLAG = ("ship list --owner ann", 1, "unknown flag: --owner")
 FIXED = ("ship list --assignee ann", 0, "a\nb")
 LATER = "2026-04-04T10:00:00.000Z"
 
 
-def sessions(lql, count, *calls, name="s", timestamp=STAMP, prompt=None):
+def sessions(lql, count, *calls, name="s", timestamp=STAMP, prompt=None, cwd="/app"):
     """Write that many alike. In a call, {n} is the session's number."""
     for n in range(count):
         own = [(line.replace("{n}", str(n)), code, output.replace("{n}", str(n))) for line, code, output in calls]
         given = [{"type": "user", "sessionId": f"{name}{n}", "message": {"role": "user", "content": prompt}}]
         records = [*(given if prompt else ()), *session(f"{name}{n}", *own, timestamp=timestamp)]
-        write(lql.cwd / f"logs/{name}{n}.jsonl", records)
+        write(lql.cwd / f"logs/{name}{n}.jsonl", [record | {"cwd": cwd} for record in records])
 
 
 def proposals(lql, flags=""):
@@ -57,15 +55,9 @@ def test_a_variable_is_never_proposed(lql):
     assert "$ACTION" not in " ".join(each["advice"] for each in proposals(lql))
 
 
-def test_output_that_was_asked_for_is_not_to_be_trimmed(lql):
-    long = "a line of what was printed here\n" * 900
-    sessions(lql, 3, ("git diff", 0, long), ("ship status", 0, long))
-    assert [(each["change"], each["command"]) for each in proposals(lql)] == [("trim", "ship status")]
-
-
-def test_help_that_was_read_is_a_cost(lql):
-    sessions(lql, 3, ("ship --help", 0, "Usage: ship COMMAND\n" + "  --flag  what that flag does\n" * 200))
-    assert [each["change"] for each in proposals(lql)] == ["document"]
+def test_long_output_and_help_are_no_findings(lql):
+    sessions(lql, 3, ("ship status", 0, "a line\n" * 2000), ("ship --help", 0, "  --flag  what it does\n" * 400))
+    assert proposals(lql) == []
 
 
 @pytest.mark.parametrize("runner", ["go run ./cmd/ship", "cargo run --bin ship --"])
@@ -143,7 +135,7 @@ def advice_on(folder, *calls):
     """The strong findings when three sessions make those calls."""
     for name in "abc":
         write(folder / f"{name}.jsonl", session(name, *calls))
-    return [f"{each.command}: {each.advice}" for each in propose(Tally(scan(folder))) if each.is_strong]
+    return [f"{each.command}: {each.advice}" for each in report_on(folder).fixes if each.is_strong]
 
 
 @pytest.mark.parametrize(
@@ -159,6 +151,37 @@ def advice_on(folder, *calls):
         ("ship logs web | tail", 0, "Error: unknown flag: --metrics\nUsage:\n  manager [flags]"),
         ("git add src/auth.py", 128, "fatal: pathspec 'src/auth.py' did not match any files"),
         ("ship exec web -- cat app.conf", 0, "setting = value\n" * 900),
+        # Right refusals.
+        ("gh pr view", 1, 'no pull requests found for branch "work"'),
+        ("gh pr review 1 --approve", 1, "failed to create review: GraphQL: Can not approve your own pull request"),
+        ("gh pr create --fill", 1, "aborted: you must first push the current branch to a remote"),
+        ("gh run view 7 --log", 1, "run 7 is still in progress; logs will be available when it is complete"),
+        ("gh api repos/a/b", 1, "gh: Not Found (HTTP 404)"),
+        ("gh pr list", 1, "error connecting to api.github.com"),
+        ("git push", 1, "error: failed to push some refs to 'origin'"),
+        ("git pull", 128, "fatal: Need to specify how to reconcile divergent branches."),
+        ("git rebase main", 1, "error: cannot rebase: You have unstaged changes."),
+        ("kubectl get pod web", 1, 'Error from server (NotFound): pods "web" not found'),
+        ("docker ps", 1, "Cannot connect to the Docker daemon. Is the docker daemon running?"),
+        ("aws s3 ls", 254, "An error occurred (ExpiredToken) when calling ListBuckets: The token has expired."),
+        ("uv sync", 2, "error: failed to open file `cache`: Operation not permitted (os error 1)"),
+        ("ship sync", 1, "Error: the index is stale. Run `ship index`."),
+        ("rg 'a(' src", 2, "rg: regex parse error:\n    (?:a()\n    ^\nerror: unclosed group"),
+        ("cat -A a", 1, "cat: illegal option -- A"),
+        ("gh pr ready 3", 1, "X Pull request #3 is closed."),
+        ("gh issue create -l editor", 1, "could not add label: 'editor' not found"),
+        ("git push", 128, "fatal: could not read Username for 'https://a.test': terminal prompts disabled"),
+        # Warnings, hooks and scripts.
+        ("ship sync", 1, "ship: warning: the key `old` is deprecated"),
+        ("ship sync --old", 1, "warning: unknown option --old is ignored"),
+        ("ship sync", 1, "mise WARN  deprecated [old_args]: task 'a' uses old helpers"),
+        ("git commit -m a", 1, "TypeError: a is undefined\nhusky - pre-commit script failed (code 1)"),
+        ("git commit -m a", 1, "error: missing required argument 'file'\nhusky - pre-commit script failed"),
+        ("git push", 1, "Traceback (most recent call last):\nKeyError: 'a'"),
+        ("ship run job.py", 1, 'Traceback (most recent call last):\n  File "/app/job.py", line 1\nKeyError: 1'),
+        ("docker exec web migrate", 1, "Traceback (most recent call last):\nKeyError: 'a'"),
+        ("npm run check", 1, "npm error Lifecycle script `check` failed\nnpm error workspace app"),
+        ("pnpm test --fast", 1, "CACError: Unknown option `--fast`"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -175,16 +198,34 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
             "ship list: allow --all with --mine",
         ),
         ([("ship sync 2>&1 | tail -1", 0, "KeyError: 'owner'")], "ship sync: fix: KeyError: 'owner'"),
-        ([("ship call", 0, '{"content":[{"text":"No index"}],"isError":true}')], "ship call: fix: No index"),
+        ([("ship call", 0, '{"content":[{"text":"Corrupt index"}],"isError":true}')], "ship call: fix: Corrupt index"),
         ([("ship me", 0, '{"errors":[{"message":"Too complex"}],"data":null}')], "ship me: fix: Too complex"),
+        (
+            [("gh pr edit 7 --body a", 1, "GraphQL: Projects (classic) is being deprecated, see: https://a.test/b")],
+            "gh pr edit: fix: GraphQL: Projects (classic) is being deprecated",
+        ),
+        ([("ship fix", 1, "could not open TTY: open /dev/tty: no such device")], "ship fix: fix: could not open TTY"),
+        ([("ship find a -name b", 2, "error: unexpected argument '-n' found")], "ship find: add the flag -name"),
+        (
+            [(f"ship pr {verb} --json", 1, "unknown flag: --json") for verb in ("list", "view")],
+            "ship pr list|view: add the flag --json",
+        ),
+        (
+            [(f"ship {verb}", 1, f"failed to {verb}: the index has a torn page") for verb in ("pull", "sync")],
+            "ship pull|sync: fix: failed to pull: the index has a torn page",
+        ),
+        (
+            [("ship undo 7", 1, 'unknown command "undo"'), ("ship view 7", 0, "")],
+            "ship: add undo, or accept it as an alias of view",
+        ),
         ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
         (
             [("git log --no-pager", 128, "fatal: unrecognized argument: --no-pager"), ("git --no-pager log", 0, "a")],
             "git log: accept --no-pager at any place",
         ),
         (
-            [("grep --verbose a", 2, "grep: unrecognized option '--verbose'"), ("grep -- --verbose a", 0, "a")],
-            "grep: accept an operand that starts with a dash",
+            [("rg --verbose a", 2, "rg: unrecognized flag --verbose"), ("rg -- --verbose a", 0, "a")],
+            "rg: accept an operand that starts with a dash",
         ),
         (
             [("git remote list", 129, "error: unknown subcommand: `list'"), ("git remote -v", 0, "origin")],
@@ -203,3 +244,106 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
 def test_the_advice_is_about_what_went_wrong(tmp_path, calls, advice):
     (found,) = advice_on(tmp_path, *calls)
     assert found.startswith(advice)
+
+
+def test_the_short_report_has_strong_findings_alone(lql):
+    sessions(lql, 1, ("ship list --wide", 1, "unknown flag: --wide"), name="once")
+    sessions(lql, 4, ("ship view", 1, "no drafts exist for this branch"), name="refused")
+    short = lql("audit logs").toon
+    assert ("proposals" in short, short["refused_once"]) == (False, "ship list --wide")
+    sessions(lql, 2, BAD_FLAG)
+    short = lql("audit logs")
+    assert [row["advice"] for row in short.toon["proposals"]] == ["add the flag --owner"]
+    assert "--wide" not in short.out
+
+
+def test_a_failure_shows_a_real_message_however_its_copies_differ(lql):
+    sessions(lql, 3, ("ship sync", 1, "Error: 'the index {n} has a torn page'"), ("ship pull", 1, "Error: 'wedged'"))
+    sessions(lql, 3, ("ship push", 1, "Error: cannot pack 'part{n}' of 1{n}"), name="t")
+    assert {row["advice"] for row in proposals(lql)} == {
+        "fix: Error: 'wedged'",
+        "fix: Error: cannot pack 'part0' of 10",
+    }
+
+
+@pytest.mark.parametrize(("clean", "evidence"), [(5, "strong"), (6, "weak")])
+def test_a_plain_statement_is_a_fault_only_if_half_of_the_sessions_meet_it(lql, clean, evidence):
+    sessions(lql, 5, ("ship sync", 1, "Error: the index has a torn page"))
+    sessions(lql, clean, ("ship sync", 0, ""), name="t")
+    assert [row["evidence"] for row in proposals(lql)] == [evidence]
+
+
+NO_RUN = '{"success": false, "error_type": "run-id-required", "message": "Run ID required."}'
+
+
+@pytest.mark.parametrize(
+    ("given", "code", "output", "said"),
+    [
+        ('--run-id="${RUN}"', 0, NO_RUN, "an empty ${RUN}"),
+        ('--run-id ""', 1, "Error: a run ID is required", "an empty value"),
+        ("--run-id $RUN", 2, "Error: Option '--run-id' requires an argument.", "an empty $RUN"),
+        ('--run-id "$RUN"', 2, "Error: Invalid value for '--run-id': '' is not a valid integer.", "an empty $RUN"),
+        ("--run-id", 2, "Error: Option '--run-id' requires an argument.", "no value"),
+    ],
+)
+def test_an_empty_value_is_one_finding_and_is_traced_to_its_text(lql, given, code, output, said):
+    calls = [(f"ship exec signal {event} {given}", code, output) for event in ("started", "ended")]
+    sessions(lql, 3, *calls)
+    (found,) = proposals(lql)
+    assert (found["change"], found["evidence"]) == ("empty_value", "strong")
+    assert found["advice"].endswith(f"--run-id with {said}")
+    skill = 'Base directory for this skill: /skills/{}\n\n    ship exec {} --run-id "$RUN" || true\n'
+    sessions(lql, 3, *calls, prompt=skill.format("other", "verify") + skill.format("deploying", "signal started"))
+    (found,) = proposals(lql)
+    assert found["advice"] == f"mend the skill deploying, which teaches --run-id with {said}"
+
+
+def test_one_error_is_one_finding_whether_or_not_the_line_had_the_flag(lql):
+    sessions(lql, 3, ('ship begin --run-id ""', 0, NO_RUN), ("ship begin", 0, NO_RUN))
+    assert [(row["change"], row["count"]) for row in proposals(lql)] == [("empty_value", 6)]
+
+
+@pytest.mark.parametrize(("text", "source"), [("ship begin || true", "CLAUDE.md"), ("See `ship begin`.", None)])
+def test_a_text_teaches_an_omission_only_by_showing_the_whole_line(lql, text, source):
+    sessions(lql, 2, ("ship begin", 2, "Error: Missing option '--to'."), prompt=f"Contents of CLAUDE.md:\n{text}")
+    assert [row["taught_by"] for row in proposals(lql)] == [source]
+
+
+@pytest.mark.parametrize(
+    ("refused", "output", "then", "is_paired"),
+    [
+        ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec verify", False),
+        ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec signal ended", False),
+        ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec signal started", True),
+        ("view 7 --wide", "unknown flag: --wide", "view 8", False),
+        ("view 7 --wide", "unknown flag: --wide", "view 7", True),
+        ("list --owner ann", "unknown flag: --owner", "list --limit 5", False),
+        ("exec get-plan 7", "No such command 'get-plan'.", "exec close-plan 7", False),
+        ("exec get-plan 7", "No such command 'get-plan'.", "exec show-plan 7", True),
+    ],
+)
+def test_what_worked_does_the_same_thing(lql, refused, output, then, is_paired):
+    sessions(lql, 2, (f"ship {refused}", 2, output), (f"ship {then}", 0, "ok"))
+    assert json.loads(lql("audit logs --cases").ok().out)["worked"] == (f"ship {then}" if is_paired else None)
+
+
+CRASH, CI = ("ship exec save", 1, "KeyError: 'plan'"), "/home/runner/work/app/app"
+
+
+def verdicts(lql):
+    return [(row["setting"], row["verdict"]) for row in lql("audit logs --compare 2026-04-01").toon["comparison"]]
+
+
+@pytest.mark.parametrize(("day", "verdict"), [("04-03", "improved"), ("04-04", "still_failing")])
+def test_a_failure_that_grew_rare_is_mended_only_once_it_stops(lql, day, verdict):
+    sessions(lql, 10, CRASH)
+    sessions(lql, 20, (CRASH[0], 0, ""), name="clean", timestamp=LATER)
+    sessions(lql, 2, CRASH, name="late", timestamp=f"2026-{day}T09:00:00Z")
+    assert verdicts(lql) == [("local", verdict)]
+
+
+@pytest.mark.parametrize(("line", "cwd"), [("ship exec verify", CI), ("ship exec save", "/app")])
+def test_other_commands_and_other_settings_show_no_improvement(lql, line, cwd):
+    sessions(lql, 10, CRASH, cwd=CI)
+    sessions(lql, 20, (line, 0, ""), name="t", timestamp=LATER, cwd=cwd)
+    assert verdicts(lql) == [("ci", "no_data")]

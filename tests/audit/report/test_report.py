@@ -14,7 +14,7 @@ from lql.audit.logs.find import named_logs
 from lql.audit.report import summary
 from lql.audit.report.build import call_rows
 from lql.audit.report.page import render_page
-from lql.audit.tokens import estimate_tokens, toon_saving
+from lql.audit.tokens import estimate_tokens
 from lql.errors import LqlError
 from lql.model.dates import Period
 from tests.audit.made_up import answer, exited, function, report_on, result, scan, session, use, write
@@ -41,7 +41,7 @@ def test_copies_count_once_and_the_answered_copy_wins(tmp_path):
     write(tmp_path / "a.jsonl", [use("x", "ship"), *session("s", FIXED)])
     write(tmp_path / "b.jsonl", [use("x", "ship"), result("x", "Exit code 1", is_error=True), *session("s", FIXED)])
     totals = report_on(tmp_path).totals
-    assert (totals.shell_calls, totals.nonzero_exit, totals.no_exit, totals.duplicates) == (2, 1, 0, 2)
+    assert [totals[name] for name in ("shell_calls", "nonzero_exit", "no_exit", "duplicates")] == [2, 1, 0, 2]
 
 
 def test_since_goes_by_a_calls_first_date_not_its_forks(tmp_path):
@@ -49,17 +49,17 @@ def test_since_goes_by_a_calls_first_date_not_its_forks(tmp_path):
         stamp = f"2026-03-{day}T00:00:00Z"
         records = [r for i in ids for r in (function(i, "exec_command", stamp, cmd="ls"), answer(i, exited(0)))]
         write(tmp_path / f"rollout-{day}.jsonl", records)
-    assert [row.call_id for row in call_rows(scan(tmp_path, since=datetime(2026, 3, 10, tzinfo=UTC)))] == ["b"]
+    assert [row["call_id"] for row in call_rows(scan(tmp_path, since=datetime(2026, 3, 10, tzinfo=UTC)))] == ["b"]
 
 
 def test_workers_find_what_one_process_does(tmp_path, monkeypatch):
     for name in "abc":
         write(tmp_path / f"{name}.jsonl", session(name, BAD_FLAG, FIXED) + session("shared", FIXED))
     write(tmp_path / "b-large.jsonl", session("large", *[BAD_FLAG] * 40))
-    alone, steps = report_on(tmp_path), []
+    alone, steps = summary.whole(report_on(tmp_path)), []
     for name, value in {"_PARALLEL_BYTES": 0, "_BATCH_CALLS": 3, "usable_workers": lambda: 2}.items():
         monkeypatch.setattr(scanning, name, value)
-    assert report_on(tmp_path) == alone
+    assert summary.whole(report_on(tmp_path)) == alone
     monkeypatch.undo()
     list(
         scanning.Scan(named_logs([tmp_path]), None, Period(None, None), lambda done, total: steps.append(done / total))
@@ -76,7 +76,7 @@ def test_files_that_are_no_logs_are_an_error(tmp_path):
 
 def test_what_follows_a_failure(tmp_path):
     one_session(tmp_path, BAD_FLAG, BAD_FLAG, ("ship list --help", 0, "Flags"), ("ship view 1", 0, ""), FIXED, FIXED)
-    assert [row.follows for row in call_rows(scan(tmp_path))] == [None, "retry", "help", None, "correction", None]
+    assert [row["follows"] for row in call_rows(scan(tmp_path))] == [None, "retry", "help", None, "correction", None]
 
 
 def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
@@ -128,8 +128,9 @@ def test_costs_are_kept_apart_and_spread_over_time(tmp_path):
     assert ship.misuse_tokens == 2 * (estimate_tokens(BAD_FLAG[0]) + estimate_tokens(BAD_FLAG[2]))
     assert (ship.retry_tokens, ship.output_tokens) == (estimate_tokens(FIXED[0]), estimate_tokens(FIXED[2]))
     assert make.wasted_tokens == 0 < make.other_failure_tokens
-    assert (proposal.count, proposal.inferred, proposal.sessions, proposal.tokens) == (2, 1, 2, ship.wasted_tokens)
-    assert (list(report.months), list(report.weeks)) == (["2026-03", "2026-05"], ["2026-03-02", "2026-04-27"])
+    seen = proposal.evidence
+    assert (seen.count, seen.inferred, proposal.sessions, seen.tokens) == (2, 1, 2, ship.wasted_tokens)
+    assert list(report.months) == ["2026-03", "2026-05"]
     assert report.wasted_per_month == round(ship.wasted_tokens / 2)
 
 
@@ -140,7 +141,7 @@ def test_replay_and_aliases_for_the_rest(tmp_path):
     refused = [(f"ship list {flag} x", 1, f"unknown flag: {flag}") for flag in ("--status", "--mood")]
     two_sessions(tmp_path, *refused, BAD_FLAG, FIXED, ("ship todo", 1, 'unknown command "todo"'), ("ship list", 0, ""))
     replayed = report_on(tmp_path, "ship", accepts=accepts).replayed
-    assert [row.example for row in replayed if row.now_work] == ["ship list --status x"]
+    assert [row["example"] for row in replayed if row["now_work"]] == ["ship list --status x"]
     config = alias_config(Tally(scan(tmp_path, "ship")), accepts)
     assert tomllib.loads(config) == {"flag-aliases": {"--owner": "--assignee"}, "command-aliases": {"todo": "list"}}
     assert '# "--mood"' in config
@@ -189,10 +190,7 @@ def test_the_brief_report_stays_under_1000_tokens(tmp_path, count_tokens, tool):
     assert count_tokens(toons.dumps(summary.brief(report))) < 1000
 
 
-def test_the_estimate_and_toons_saving_are_near_a_real_count(count_tokens):
+def test_the_estimate_is_near_a_real_count(count_tokens):
     rows = [{"number": number, "title": "Fix the login page", "state": "open"} for number in range(50)]
     text = json.dumps(rows)
     assert estimate_tokens(text) == pytest.approx(count_tokens(text), rel=0.25)
-    assert toon_saving(text) == pytest.approx(count_tokens(text) - count_tokens(toons.dumps(rows)), rel=0.4)
-    assert toon_saving("\n".join(map(json.dumps, rows))) > 0
-    assert toon_saving("[1/2] building [done]") == 0

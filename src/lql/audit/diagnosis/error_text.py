@@ -8,15 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import (
-    DATABASE_SHELLS,
-    TASK_RUNNERS,
-    TEXT_TOOLS,
-    is_flag,
-    is_interpreter,
-    runs_checks,
-    subcommand,
-)
+from lql.audit.shell.programs import DATABASE_SHELLS, TEXT_TOOLS, is_flag, is_interpreter, runs_other_code, subcommand
 
 _EDGE_CHARS = 1500
 _EDGE_LINES = 6
@@ -53,10 +45,17 @@ _FAILURE_LINE = re.compile(
 _NO_INFORMATION = re.compile(
     r"exit(?:ed with)? (?:status|code)|task failed|\*\*\* \[|command failed|lifecycle|found \d+ error|tests? failed"
     r"|\bhooks? (?:failed|declined)|^\W*(?:aborted|failed|error)\W*$|complete log|run with"
-    r"|^npm (?:error|err!) (?:code|path)|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
+    r"|^npm (?:error|err!) *(?:$|code|path|workspace|location|command)"
+    r"|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
     re.IGNORECASE,
 )
-_NOT_AN_ERROR = re.compile(r"(?:hint|warning|note|usage|tip|info)\b|[$>{\[]|on branch |\W*$", re.IGNORECASE)
+_NOT_AN_ERROR = re.compile(r"usage\b|[$>{\[]|on branch |\W*$", re.IGNORECASE)
+_WARNING = re.compile(
+    r"\W*(?!error|fatal)(?:[\w.-]+:? +)?\W*(?:\w*warn(?:ing)?|hint|note|notice|tip|info|deprecated)\b|\W*⚠",
+    re.IGNORECASE,
+)
+_RUNS_HOOKS = frozenset({"commit", "merge", "push", "rebase"})
+_HOOK_OUTPUT = re.compile(r"husky|lefthook|lint-staged|hook id|^hk |\bpre-(?:commit|push)\b|commit-msg", re.MULTILINE)
 
 # For an output with no line that calls itself an error.
 _ANSWER = re.compile(
@@ -68,7 +67,6 @@ _TROUBLE = re.compile(
     r"|missing|requir|exceed|expired|forbidden|already|conflict|timed out",
     re.IGNORECASE,
 )
-_LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
 _JSON_START = re.compile(r"^\{", re.MULTILINE)
 _ERROR_KEYS = ('"error', '"message"', '"isError"')
@@ -76,7 +74,9 @@ _ENVELOPE_KEYS = frozenset({"error", "errors", "error_type", "message", "code", 
 
 _URL_OR_PATH = re.compile(r"\w+://\S+|[\w.~@+-]*(?:/[\w.~@+-]+)+/?|[\w-]+\.[a-z]{1,4}(?![\w.(])")
 _WITH_DIGIT = re.compile(r"(?<![\w-])(?=[\w-]*?\d)\w[\w-]*+(?:[.:]\d[\w-]*+)*+(?!@)")
-_QUOTED = re.compile(r"""(?<!\w)(['"`])(?!-)[^\n]{0,200}?\1(?!\w)""")
+_QUOTED = re.compile(r"""(?<!\w)(['"`])(?!-)[^\n]{0,200}?\1(?!\w)|\([^()]*\)?$""")  # or a closing aside
+_TELLING_WORD = re.compile(r"(?<![\w-])(?!(?:PATH|N|ID|ARG|(?i:error|fatal))\b)[\w-]+")
+_MIN_REASON_WORDS = 4
 
 
 class JsonError(NamedTuple):
@@ -130,6 +130,16 @@ def is_error_line(line: str, program: str) -> bool:
     return text.startswith(f"{program}: ") or bool(_ERROR_WORD.match(text)) or "error]" in line[:40].lower()
 
 
+def is_warning(line: str) -> bool:
+    return bool(_WARNING.match(line) or _WARNING.match(without_log_prefix(line)))
+
+
+def ran_hook(command: Command, output: str) -> bool:
+    """Whether it got as far as a git hook, which runs any program and may be what failed."""
+    runs_hooks = not _RUNS_HOOKS.isdisjoint(command.args[:3]) and "\nusage:" not in output.lower()[:200]
+    return runs_hooks and any(hook not in command.text for hook in _HOOK_OUTPUT.findall(edges(output)))
+
+
 def line_at(output: str, start: int) -> str:
     """The message that starts there: one line, or two if the first only introduces the second."""
     first, *rest = output[start : start + 2 * _MAX_MESSAGE_CHARS].split("\n", 2)
@@ -138,35 +148,33 @@ def line_at(output: str, start: int) -> str:
 
 
 def failure_message(command: Command, output: str, *, is_only_source: bool, has_exit_code: bool) -> str:
-    """What a command that failed said was wrong. Nothing for a failing test, an empty search or an inline script."""
+    """What a command that failed said was wrong. Nothing for a failing test, an empty search, a hook or a script."""
     program = command.program
-    is_runner = program in TASK_RUNNERS or runs_checks(program, command.args)
+    is_runner = runs_other_code(program, command.args)
     runs_callers_code = program in DATABASE_SHELLS or (is_interpreter(program) and not is_runner)
-    if program in TEXT_TOOLS or runs_callers_code or shows_failed_check(output):
+    if program in TEXT_TOOLS or runs_callers_code or shows_failed_check(output) or ran_hook(command, output):
         return ""
-    lines = edge_lines(output)
-    if not is_runner and "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
-        return str(exceptions[-1][:_MAX_MESSAGE_CHARS]) if is_only_source or has_exit_code else ""
-    if is_runner:  # any other line is from the task that it ran
+    lines = [line for line in edge_lines(output) if not is_warning(line)]
+    if program == "git":  # any other line is from a hook, a helper or the server
+        errors = [line for line in lines if line.startswith(("fatal: ", "error: "))]
+    elif is_runner:  # any other line is from the task that it ran
         errors = [line for line in lines if line.startswith((f"{program}: ", f"{program} ERROR", f"{program} error"))]
         errors += [line for line in lines[:1] if program == "cargo" and line.startswith("error: ")]
+    elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
+        is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
+        return (
+            str(exceptions[-1][:_MAX_MESSAGE_CHARS]) if (is_only_source or has_exit_code) and not is_in_script else ""
+        )
     else:
         errors = [line for line in lines if is_error_line(line, program)]
         if not errors and has_exit_code and is_only_source and len(lines) <= _SHORT_OUTPUT_LINES:
             said = [line for line in lines if not (_ANSWER.search(line.strip()) or line.endswith("..."))]
             errors = [line for line in said if len(said) == 1 or _TROUBLE.search(line)]
-        if not has_exit_code:  # a log that it shows may hold another program's refusal
-            errors = [line for line in errors if not _refuses_other_flag(line, command.args)]
     # Where several commands printed, the one that failed printed last.
     for line in errors if is_only_source else reversed(errors):
         if not (_NO_INFORMATION.search(line) or _NOT_AN_ERROR.match(without_log_prefix(line))):
             return line_at(output, output.find(line))
     return ""
-
-
-def _refuses_other_flag(line: str, args: Sequence[str]) -> bool:
-    named = _LONG_FLAG.findall(line) if "unknown" in line or "unrecognized" in line else []
-    return bool(named) and not any(arg.startswith(flag) for flag in named for arg in args)
 
 
 def json_results(output: str) -> list[JsonError | None]:
@@ -204,8 +212,16 @@ def _reported_error(document: dict[str, object]) -> JsonError | None:
     return JsonError(kind[:60], message.strip().partition("\n")[0][:_MAX_MESSAGE_CHARS]) if kind or message else None
 
 
-def mask_details(message: str, program: str, args: Sequence[str]) -> str:
-    """Replace paths, numbers, ids and the command's own operands, so that one failure has one text."""
+def gist(message: str, program: str, args: Sequence[str]) -> str:
+    """What all messages of one failure share: the innermost reason, with no paths, numbers, operands or quotations."""
+    clauses = _QUOTED.sub("", _mask_details(message, program, args)).split(": ")
+    words = [_TELLING_WORD.findall(clause) for clause in clauses]
+    start = max((at for at, clause in enumerate(words) if len(clause) >= _MIN_REASON_WORDS), default=0)
+    reason = [word.lower() for clause in words[start:] for word in clause]
+    return " ".join(reason) if len(reason) > 1 else message
+
+
+def _mask_details(message: str, program: str, args: Sequence[str]) -> str:
     message = _URL_OR_PATH.sub(lambda found: found[0] if found[0] == program else "PATH", message)
     message = _WITH_DIGIT.sub(lambda found: "N" if found[0].replace(".", "").isdigit() else "ID", message)
     own_words = {program, *subcommand(program, args).split()}
@@ -222,8 +238,3 @@ def names_an_operand(message: str, program: str, args: Sequence[str]) -> bool:
     own_words = subcommand(program, args).split()
     operands = (part for arg in args if not is_flag(arg) and arg not in own_words for part in arg.split(":"))
     return any(len(operand) > 2 and operand in message for operand in operands)
-
-
-def mask_quotes(message: str) -> str:
-    """Also replace whatever is quoted, except flags: messages that differ only there are one failure."""
-    return _QUOTED.sub(r"\1…\1", message)

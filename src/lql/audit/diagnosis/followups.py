@@ -5,15 +5,23 @@ from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
 from lql.audit.diagnosis.misuse import Mistake, flags_and_values
-from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.shell.programs import TEXT_TOOLS, is_flag, runs_checks
+from lql.audit.shell.programs import is_flag, runs_checks
+from lql.model.words import resembles
 
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
 _MAX_REMEMBERED = 32  # failures of one program
+_SYNONYMS = (
+    {"ls", "list"},
+    {"describe", "get", "info", "inspect", "read", "show", "view"},
+    {"add", "create", "new"},
+    {"change", "edit", "modify", "set", "update"},
+    {"del", "delete", "remove", "rm"},
+    {"find", "query", "search"},
+)
 
 
 class _Failure(NamedTuple):
@@ -38,7 +46,7 @@ class FollowUps:
                     _link(invocation, call, recent)
                 if recent:
                     self._failures[key] = recent[-_MAX_REMEMBERED:]
-            if invocation.has_failed or invocation.possible_mistakes:
+            if invocation.has_failed:
                 self._failures.setdefault(key, []).append(_Failure(invocation, call))
 
 
@@ -48,9 +56,6 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
         if call.issued <= failure.call.answered:  # made in parallel, before the failure was known
             continue
         failed = failure.invocation
-        if confirmed := next((one for one in failed.possible_mistakes if _confirms(one, failed, later, call)), None):
-            failed.set_mistake(confirmed, failure.call)
-            failed.possible_mistakes = ()
         if role := _role(failed, later):
             _record(role, failed, later)
             if role is not Role.HELP:
@@ -59,27 +64,6 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
         # Any operation could pass for the correction of a missing one, so only the next to work is considered.
         if failed.pattern is Pattern.MISSING_OPERATION and later.outcome is Outcome.OK:
             del failures[index]
-
-
-def _confirms(mistake: Mistake, failed: Invocation, later: Invocation, call: ShellCall) -> bool:
-    """Whether the agent treated the word as the fault: it read a help that lacks it, or swapped it and succeeded."""
-    if later.is_help:
-        is_right_help = (
-            later.words == tuple(mistake.subcommand.split()) or later.words == failed.words[: len(later.words)] != ()
-        )
-        return (
-            is_right_help
-            and len(failed.possible_mistakes) == 1
-            and later.output_tokens > 0
-            and not mentions(call.output, mistake.word)
-        )
-    if later.outcome is not Outcome.OK or mistake.word in later.args:
-        return False
-    if mistake.pattern is Pattern.MISSING_OPERATION:
-        return bool(_swap(failed.args, later.args, mistake.word))
-    # After a usage text with no message, dropping the one flag is as telling as swapping it.
-    is_dropped = not failed.message and [arg for arg in failed.args if arg != mistake.word] == list(later.args)
-    return is_dropped or (later.words == failed.words and bool(_replacement(failed, later, mistake)))
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:
@@ -94,9 +78,7 @@ def _role(failed: Invocation, later: Invocation) -> Role | None:
         return None
     if mistake and mistake.pattern is Pattern.MISSING_OPERATION:
         return Role.CORRECTION if _other_operation(failed, later, mistake) else None
-    own = tuple(failed.subcommand.split())
-    is_same_command = later.words[: len(own)] == own and len(later.subcommand) <= len(failed.subcommand)
-    return Role.CORRECTION if is_same_command and _has_same_purpose(failed, later) else None
+    return Role.CORRECTION if _does_the_same(failed, later) else None
 
 
 def _record(role: Role, failed: Invocation, later: Invocation) -> None:
@@ -106,7 +88,7 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
     if role is Role.RETRY:
         failed.worked_on_retry = later.outcome is Outcome.OK
     elif role is Role.CORRECTION:
-        failed.corrected_by = later.text
+        failed.corrected_by = later.typed if _is_same_operation(failed, later) else ""
         failed.replacement = _replacement(failed, later, failed.mistake) if failed.mistake else ""
         if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in later.args:
             _note_accepted_word(failed, failed.mistake, later.args[: later.args.index(failed.mistake.word)])
@@ -121,12 +103,28 @@ def _note_accepted_word(failed: Invocation, mistake: Mistake, before_it: Sequenc
         failed.worked_elsewhere = True
 
 
-def _has_same_purpose(failed: Invocation, later: Invocation) -> bool:
-    """Two searches share a program by chance, so they must also share operands. Two `pr diff` seldom do."""
-    if failed.mistake and failed.program not in TEXT_TOOLS:
+def _does_the_same(failed: Invocation, later: Invocation) -> bool:
+    """Whether it is the same command on the same things. The next step of a job shares a program, and maybe a group."""
+    refused = failed.mistake.word if failed.mistake else None
+    words = tuple(word for word in failed.words if word != refused)
+    if later.words[: len(words)] != words or len(later.subcommand) > len(failed.subcommand):
+        return False
+    given = set(_values(later.args))
+    pairs = [pair for pair in flags_and_values(failed.args) if pair[1] != refused and pair[1] not in words]
+    operands = {part for flag, value in pairs if not flag for part in value.split(",")}
+    values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
+    return operands <= given and 2 * len(values & given) >= len(values)
+
+
+def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
+    """`view 7` does what `show 7` was to do. After `undo 7` it is only what the agent did next."""
+    if not failed.mistake or failed.mistake.pattern is not Pattern.MISSING_OPERATION:
         return True
-    before, after = ({arg for arg in one.args if not is_flag(arg)} for one in (failed, later))
-    return 2 * len(before & after) >= len(before | after)
+    before, after = set(failed.words) - set(later.words), set(later.words) - set(failed.words)
+    # In get-plan and show-plan, only the parts that differ say what is done.
+    old, new = ({part for word in words for part in word.split("-")} for words in (before, after))
+    pairs = [(one, other) for one in old - new for other in new - old]
+    return not pairs or any(resembles(*pair) or any(set(pair) <= alike for alike in _SYNONYMS) for pair in pairs)
 
 
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
@@ -150,7 +148,8 @@ def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str
     if mistake.pattern is Pattern.MISSING_OPERATION:
         return _other_operation(failed, later, mistake)
     if mistake.pattern is Pattern.INVENTED_FLAG:
-        flag, name = _swap(_flags(before), _flags(after), mistake.word), mistake.word.lstrip("-")
+        old, new = ([arg.partition("=")[0] for arg in args if is_flag(arg)] for args in (before, after))
+        flag, name = _swap(old, new, mistake.word), mistake.word.lstrip("-")
         if _values(before) == _values(after):
             return flag
         # `--json` for `--format json`.
@@ -165,10 +164,6 @@ def _swap(before: Sequence[str], after: Sequence[str], word: str) -> str:
     """What took the word's place, if that is the only change."""
     added = set(after) - set(before)
     return added.pop() if len(added) == 1 and set(before) - set(after) == {word} else ""
-
-
-def _flags(args: Sequence[str]) -> list[str]:
-    return [arg.partition("=")[0] for arg in args if is_flag(arg)]
 
 
 def _values(args: Sequence[str], flag: str | None = None) -> list[str]:

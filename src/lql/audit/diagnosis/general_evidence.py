@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from lql.audit.diagnosis.error_text import JsonError, edge_lines, is_error_line, without_log_prefix
-from lql.audit.diagnosis.misuse import Mistake, flags_and_values
+from lql.audit.diagnosis.error_text import JsonError, edge_lines, is_error_line, is_warning, without_log_prefix
+from lql.audit.diagnosis.misuse import Mistake, empty_values, flags_and_values
 from lql.audit.diagnosis.usage_text import Usage, find_usage, mentions
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.shell.commands import Command
@@ -44,7 +44,7 @@ _CONFLICT = re.compile(
     r"|not supported (?:with|when using)",
     re.IGNORECASE,
 )
-_REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:provide|specif)", re.IGNORECASE)
+_REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:provide|specif)|be empty", re.IGNORECASE)
 _BAD_SYNTAX = re.compile(r"\b(?:regex|regular expression|glob|expression|query|template)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"""(['"`])(.{1,80}?)\1""")
 _LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
@@ -54,7 +54,9 @@ _KNOWS_THE_WORD = re.compile(
     r"|found|empty|need|already|denied|director|file|expect|hint|warning)",
     re.IGNORECASE,
 )
-_ABOUT_THE_WORLD = re.compile(r"exist|not found|no such file|director|revision|\bref|token|credential", re.IGNORECASE)
+_ABOUT_THE_WORLD = re.compile(
+    r"exist|not found|no such file|director|revision|\bref|token|credential|\bauth\b|login", re.IGNORECASE
+)
 
 
 class Refusal(NamedTuple):
@@ -87,20 +89,6 @@ def unknown_subcommand(command: Command, output: str) -> Mistake | None:
     return _missing_from_group(command, usage, output) if usage else None
 
 
-def possible_mistakes(command: Command, output: str, *, has_failed: bool) -> list[Mistake]:
-    """Words that the output points at without saying why. Only what the agent does next can confirm one."""
-    if command.program in TASK_RUNNERS or is_interpreter(command.program):
-        return []
-    if usage := _bare_usage(command, output):
-        return [one for one in _mistakes_by_usage(command, usage, output) if one.pattern is Pattern.INVENTED_FLAG]
-    lines = [line for line in _error_lines(command, output, has_failed)[:2] if not _KNOWS_THE_WORD.search(line)]
-    *parent, last = subcommand(command.program, command.args).split() or [""]
-    found = [_mistake(command, Pattern.INVENTED_FLAG, flag) for line in lines for flag in _flags_in(line, command)]
-    if any(quoted[2] == last for line in lines for quoted in _QUOTED.finditer(line)):
-        found.append(Mistake(command.program, " ".join(parent), Pattern.MISSING_OPERATION, last))
-    return found
-
-
 def mistake_in_line(command: Command, line: str) -> Mistake | None:
     """An error line that names a word of the command, and says in general terms what is wrong with it."""
     flags = _flags_in(line, command)
@@ -113,6 +101,8 @@ def mistake_in_line(command: Command, line: str) -> Mistake | None:
         return _bad_value(command, arg)
     if _ABOUT_THE_WORLD.search(line):
         return None
+    if emptied := _empty_flag_in(line, command):
+        return emptied
     for flag, value in flags_and_values(command.args):
         if flag in flags and value and mentions(line, value) and _REJECTS_VALUE.search(line):
             is_about_value = not _REJECTS_FLAG.search(line) or f"{flag} {value}" not in line.replace("=", " ")
@@ -127,17 +117,22 @@ def mistake_in_line(command: Command, line: str) -> Mistake | None:
 
 
 def missing_in_json(command: Command, error: JsonError) -> Mistake | None:
-    """The flag that an error such as `run-id-required` is about: one that it names, or that was given no value."""
+    """An error such as `run-id-required`, with the flag that was given no value or that it names."""
     text = str(error)
-    if not _REQUIRED.search(text):
-        return None
-    emptied = [flag for flag, value in flags_and_values(command.args) if flag and (not value or value.startswith("$"))]
-    named = [flag for flag in emptied if flag.startswith("--") and fold(flag) in fold(text)] or _LONG_FLAG.findall(text)
-    return _mistake(command, Pattern.MISSING_REQUIRED, named[0]) if named else None
+    named = _LONG_FLAG.findall(text) if _REQUIRED.search(text) else []
+    is_missing = bool(named) or (error.kind.endswith("required") and not _ABOUT_THE_WORLD.search(text))
+    missing = _mistake(command, Pattern.MISSING_REQUIRED, "".join(named[:1])) if is_missing else None
+    return _empty_flag_in(text, command) or missing
+
+
+def _empty_flag_in(text: str, command: Command) -> Mistake | None:
+    """The flag that the text asks for, as "Run ID required" does, though the line gave it a variable or ""."""
+    named = [flag for flag in empty_values(command.args) if flag.startswith("--") and fold(flag) in fold(text)]
+    return _mistake(command, Pattern.MISSING_REQUIRED, named[0]) if named and _REQUIRED.search(text) else None
 
 
 def _error_lines(command: Command, output: str, has_failed: bool) -> list[str]:
-    lines, program = edge_lines(output), command.program
+    lines, program = [line for line in edge_lines(output) if not is_warning(line)], command.program
     if program in TEXT_TOOLS:
         return [line for line in lines if line.startswith(f"{program}: ")]
     # Some programs give the message alone, and then their usage or a caret.

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from lql.audit.diagnosis.error_text import mask_details, names_an_operand, plain_text
-from lql.audit.diagnosis.misuse import Mistake
+from lql.audit.diagnosis.error_text import gist, names_an_operand, plain_text
+from lql.audit.diagnosis.misuse import Mistake, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
-from lql.audit.diagnosis.output_shares import Share, share_output
 from lql.audit.diagnosis.teaching import find_source
 from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
+from lql.audit.redact import redact
 from lql.audit.shell.commands import Command, find_commands
 from lql.audit.shell.dev_builds import DevBuilds
-from lql.audit.shell.programs import asks_for_help, leading_words, prints_what_was_asked, subcommand
-from lql.audit.tokens import estimate_tokens, toon_saving
+from lql.audit.shell.programs import asks_for_help, is_terse, leading_words, shows_content, subcommand
+from lql.audit.tokens import estimate_tokens
 
-# Output beyond this, in one call, is what a proposal to trim counts as its cost.
-OUTPUT_BUDGET = 1000
+_USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
 
 class Role(StrEnum):
@@ -36,23 +35,21 @@ class Invocation:
 
     program: str
     words: tuple[str, ...]  # the bare words that its arguments start with; some or all of them are the subcommand
-    args: Sequence[str]
-    text: str
+    args: Sequence[str]  # these two are never redacted, and so never shown: show `text`
+    typed: str
     outcome: Outcome
     command_tokens: int
     output_tokens: int
 
     # What its output showed.
-    toon_saving: int = 0
-    is_verbose: bool = False  # it printed much more than it was asked for
     is_help: bool = False
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
-    message: str = ""  # what it said was wrong, with paths, numbers and ids masked
+    message: str = ""  # what it said was wrong
+    gist: str = ""  # what every message of that failure shares
     is_about_operand: bool = False  # that message names one of its operands
     mistake: Mistake | None = None
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
-    possible_mistakes: Sequence[Mistake] = ()  # until a later call confirms one
 
     # If it follows a failure.
     role: Role | None = None
@@ -60,11 +57,16 @@ class Invocation:
 
     # If it failed: what came after.
     recovery_tokens: int = 0
-    corrected_by: str = ""  # the changed command that worked
+    corrected_by: str = ""  # the changed command that did the same thing
     replacement: str = ""  # what that had in place of the refused word
     worked_on_retry: bool = False
     was_operand: bool = False  # the refused flag was a text that starts with a dash
     worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
+
+    @property
+    def text(self) -> str:
+        """Redacted on demand, since few commands are ever shown."""
+        return redact(self.typed)
 
     @property
     def has_failed(self) -> bool:
@@ -83,8 +85,22 @@ class Invocation:
 
     def set_mistake(self, mistake: Mistake, call: ShellCall) -> None:
         if mistake.pattern is not Pattern.MISSING_OPERATION:
-            mistake = replace(mistake, subcommand=self.subcommand)
-        self.mistake, self.taught_by = mistake, find_source(mistake, call.instructions)
+            mistake = with_empty_value(replace(mistake, subcommand=self.subcommand), self.args, self.message)
+        self.mistake, self.taught_by = mistake, find_source(mistake, self.words, self.typed, call.instructions)
+
+    def redact(self) -> None:
+        """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
+
+        def shown(text: str) -> str:
+            return text and redact(text, self.typed, self.corrected_by)
+
+        self.program, self.words = redact(self.program), tuple(map(redact, self.words))
+        if mistake := self.mistake:
+            word, flag, empty = map(shown, (mistake.word, mistake.flag, mistake.empty))
+            self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
+        if self.has_failed:
+            self.message, self.replacement = shown(self.message), shown(self.replacement)
+            self.taught_by, self.corrected_by = redact(self.taught_by), redact(self.corrected_by)
 
 
 def find_invocations(call: ShellCall, builds: DevBuilds) -> list[Invocation]:
@@ -92,41 +108,50 @@ def find_invocations(call: ShellCall, builds: DevBuilds) -> list[Invocation]:
     commands = [builds.resolve(command, output) for command in find_commands(call.line)]
     verdicts = judge(commands, call.ending, output)
     invocations = []
-    for verdict, share in zip(verdicts, share_output(verdicts, output), strict=True):
+    for verdict, share in zip(verdicts, _share_output(verdicts, output), strict=True):
         command, mistake = verdict.command, verdict.mistake
+        invocation = _invocation(verdict, share, output)
         if command.runner:
             invocations.append(_intermediary(command.runner, verdict))
         if mistake and mistake.program != command.program:  # a hook or an interpreter handed the words on
             invocations.append(_intermediary(command, verdict))
-            invocation = _invocation(verdict, share, output)
             invocation.program, invocation.words = mistake.program, tuple(mistake.subcommand.split())
-        else:
-            invocation = _invocation(verdict, share, output)
         if mistake:
             invocation.set_mistake(mistake, call)
         invocations.append(invocation)
     return invocations
 
 
-def _invocation(verdict: Verdict, share: Share, output: str) -> Invocation:
+def _share_output(verdicts: Sequence[Verdict], output: str) -> list[int]:
+    """A usage error goes to its cause. The rest is split evenly among the commands that print most."""
+    ran = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN]
+    refused = [one for one in ran if one.mistake]
+    others = [one for one in ran if one.command.prints_to_screen and not one.mistake]
+    shares = {}
+    for one in refused if others else ():
+        later = (other.error_start for other in refused if other.error_start > one.error_start)
+        shares[one] = estimate_tokens(output[one.error_start : min([one.error_start + _USAGE_ERROR_CHARS, *later])])
+    talkative = [one for one in others if not is_terse(one.command.program, one.command.args)]
+    content = [one for one in talkative if shows_content(one.command.program, one.command.args)]
+    sources = content or talkative or others or refused or ran[-1:]
+    left = max(0, estimate_tokens(output) - sum(shares.values()))
+    return [shares.get(one, left // len(sources) if one in sources else 0) for one in verdicts]
+
+
+def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     command, outcome = verdict.command, verdict.outcome or Outcome.UNKNOWN
     program, args = command.program, command.args
     command_tokens = 0 if command.wraps else estimate_tokens(command.text)
-    one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share.tokens)
+    one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
     if verdict.message:
-        one.message = mask_details(verdict.message, program, args)
+        one.message, one.gist = verdict.message, gist(verdict.message, program, args)
         one.is_about_operand = names_an_operand(verdict.message, program, args)
     if verdict.usage_error:
         one.needs_lookup = verdict.usage_error.needs_lookup
-    if verdict.possible_mistakes:
-        one.possible_mistakes = verdict.possible_mistakes
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
         one.groups = tuple(usage.groups) if usage else ()
-    elif share.tokens and share.is_certain:
-        one.toon_saving = toon_saving(output)
-        one.is_verbose = share.tokens > OUTPUT_BUDGET and not prints_what_was_asked(program, args)
     return one
 
 

@@ -19,8 +19,11 @@ from lql.audit.shell.programs import (
     script_at,
     subcommand,
 )
+from lql.model.words import fold
 
-_VARIABLE = re.compile(r"\$\{?[\w@]+\}?")
+_VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?")
+_ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike the cluster -rln
+NO_VALUE = "no value"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,7 @@ class Mistake:
     pattern: Pattern
     word: str
     flag: str = ""  # the flag that was given an invented value, or the second of two that conflict
+    empty: str = ""  # what the line had in place of the missing value: a variable, "" or `NO_VALUE`
 
 
 def find_culprit(error: UsageError, suspects: Sequence[Command]) -> tuple[int, Mistake] | None:
@@ -172,6 +176,23 @@ def flags_and_values(args: Sequence[str]) -> list[tuple[str, str]]:
     return pairs
 
 
+def empty_values(args: Sequence[str]) -> dict[str, str]:
+    """The values that are empty or a variable, by their flags."""
+    return {flag: value or '""' for flag, value in flags_and_values(args) if not value or _VARIABLE.fullmatch(value)}
+
+
+def with_empty_value(mistake: Mistake, args: Sequence[str], message: str) -> Mistake:
+    """A value that the line gave, and that came to nothing, is neither a missing flag nor an invented value."""
+    empties, word = empty_values(args), mistake.word
+    if mistake.pattern is Pattern.INVENTED_VALUE and mistake.flag in empties and ("''" in message or '""' in message):
+        word = mistake.flag
+    elif mistake.pattern is not Pattern.MISSING_REQUIRED:
+        return mistake
+    word = next((flag for flag in empties if flag and fold(flag) == fold(word)), word)
+    empty = empties.get(word if is_flag(word) else "", NO_VALUE if is_flag(word) and word in args else "")
+    return Mistake(mistake.program, mistake.subcommand, Pattern.MISSING_REQUIRED, word, empty=empty)
+
+
 def _flag_named(error: UsageError, args: Sequence[str]) -> str:
     """argparse gives every spelling, as in `-m/--max`."""
     return next(filter(None, (_as_flag(spelling, args) for spelling in error.flag.split("/"))), "")
@@ -186,7 +207,7 @@ def _as_flag(word: str, args: Sequence[str]) -> str:
             return flag
     if " " in (text := next((arg for arg in args if is_flag(arg) and arg.startswith(f"{word} ")), "")):
         return text  # an operand that starts with a dash, of which the table's wording took only the first word
-    if len(name) == 1 and any(name in flag for flag in flags if not flag.startswith("--")):
-        return f"-{name}"
+    if len(name) == 1 and (clusters := [flag for flag in flags if name in flag and not flag.startswith("--")]):
+        return clusters[0] if _ONE_DASH_WORD.fullmatch(clusters[0]) else f"-{name}"
     # BSD getopt, which has no long options, trips on the second dash.
     return next((arg.partition("=")[0] for arg in args if arg.startswith("--")), "") if word == "-" else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lql.audit.diagnosis import general_evidence
-from lql.audit.diagnosis.error_text import JsonError, json_results, line_at, shows_failed_check
+from lql.audit.diagnosis.error_text import JsonError, json_results, line_at, ran_hook, shows_failed_check
 from lql.audit.diagnosis.misuse import Mistake, find_culprit
 from lql.audit.diagnosis.usage_errors import UsageError, find_usage_errors
 from lql.audit.diagnosis.verdict import Outcome, Verdict
@@ -23,7 +23,7 @@ def mark_known_wordings(verdicts: Sequence[Verdict], ending: Ending, output: str
     """Mark the commands that a parser refused in words that are in the table."""
     is_shared = sum(verdict.command.prints_to_screen for verdict in verdicts) > 1
     for error in find_usage_errors(output, is_shared=is_shared):
-        suspects = _suspects(verdicts, ending)
+        suspects = _suspects(verdicts, ending, output)
         if culprit := find_culprit(error, [verdict.command for verdict in suspects]):
             index, mistake = culprit
             if not any(_is_second_copy(error, mistake, earlier) for earlier in verdicts):
@@ -37,7 +37,7 @@ def mark_other_refusals(verdicts: Sequence[Verdict], ending: Ending, output: str
     has_failed = ending is Ending.NONZERO
     if any(verdict.mistake for verdict in verdicts):
         return
-    for verdict in _suspects(verdicts, ending):
+    for verdict in _suspects(verdicts, ending, output):
         command = verdict.command
         if command.wraps or command.program in QUIET:
             continue
@@ -50,7 +50,6 @@ def mark_other_refusals(verdicts: Sequence[Verdict], ending: Ending, output: str
         if refusal := general_evidence.find_refusal(command, output, has_failed=has_failed):
             _mark(verdict, ending, refusal.mistake, refusal.message, max(0, output.find(refusal.message)))
             return
-        verdict.possible_mistakes = general_evidence.possible_mistakes(command, output, has_failed=has_failed)
 
 
 def mark_reported_errors(verdicts: Sequence[Verdict], ending: Ending, output: str) -> None:
@@ -65,9 +64,7 @@ def mark_reported_errors(verdicts: Sequence[Verdict], ending: Ending, output: st
 
 
 def _mark_json_errors(verdicts: Sequence[Verdict], ending: Ending, results: Sequence[JsonError | None]) -> None:
-    ran = [
-        verdict for verdict in verdicts if verdict.outcome is not Outcome.NOT_RUN and _may_print_json(verdict.command)
-    ]
+    ran = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and _may_print_json(one.command)]
     authors = [verdict for verdict in ran if not verdict.command.place.redirected] or ran
     if len(authors) == 1:  # of several objects, the last is the result
         results = results[-1:]
@@ -105,16 +102,13 @@ def _mistake_in_json(command: Command, error: JsonError) -> Mistake | None:
 
 def _mark(verdict: Verdict, ending: Ending, mistake: Mistake | None, message: str, start: int) -> None:
     verdict.outcome = _FAILED_OUTCOME.get(ending, Outcome.UNKNOWN)
-    verdict.mistake, verdict.message, verdict.error_start, verdict.possible_mistakes = mistake, message, start, ()
+    verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
 
 
-def _suspects(verdicts: Sequence[Verdict], ending: Ending) -> list[Verdict]:
-    """The commands that may have failed. Exit 0 clears every command whose failure would have shown in it."""
-    return [
-        verdict
-        for verdict in verdicts
-        if not (ending is Ending.ZERO and verdict.command.place.sets_status) and _may_have_run(verdict, verdicts)
-    ]
+def _suspects(verdicts: Sequence[Verdict], ending: Ending, output: str) -> list[Verdict]:
+    """The commands that may have been refused. Exit 0 clears every command whose failure would have shown in it."""
+    unclear = (one for one in verdicts if not (ending is Ending.ZERO and one.command.place.sets_status))
+    return [one for one in unclear if _may_have_run(one, verdicts) and not ran_hook(one.command, output)]
 
 
 def _may_have_run(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from lql.audit.diagnosis.misuse import Mistake
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.instructions import PROMPT, Instruction
+from lql.audit.shell.programs import is_flag
 
 _NEARBY_CHARS = 400
 _MAX_MENTIONS = 50  # looked at in one text
@@ -22,28 +23,36 @@ _WARNS_AFTER = re.compile(
     re.IGNORECASE,
 )
 _ARGUMENTS = r"(?:(?!&&| \| )[^`;\n])*?"  # the rest of one command
+_LINE_START = r"(?:^\s*(?:\d+[→\t:]\s*)?(?:\$ )?|\$\(|[&|] )"  # a file that was read has line numbers
+_COMMAND_END = r" *(?:$|\d?>|[|&;)])"
 _PROSE = r"[^`\n]{0,80}"
 
 
-def find_source(mistake: Mistake, instructions: Sequence[Instruction]) -> str:
-    """The source of the first text that showed the refused word with the tool's name; a file counts before a prompt."""
-    if mistake.pattern is Pattern.MISSING_REQUIRED or not mistake.word:
-        return ""
-    candidates = [one for one in instructions if mistake.word in one.text and mistake.program in one.text]
+def find_source(mistake: Mistake, words: Sequence[str], typed: str, instructions: Sequence[Instruction]) -> str:
+    """The source of the first text that showed the mistake; a file counts before a prompt.
+
+    `typed` is the refused command, and `words` are the bare words that its arguments start with.
+    """
+    is_left_out = mistake.pattern is Pattern.MISSING_REQUIRED and not (mistake.empty and is_flag(mistake.word))
+    # What a text left out shows only where it has the whole command.
+    sought = typed if is_left_out else mistake.word
+    candidates = [one for one in instructions if sought and sought in one.text and mistake.program in one.text]
     if not candidates:
         return ""
-    use = _use_of(mistake)
-    sources = [
-        one.source for one in candidates if any(_recommends(use, line) for line in _lines(one.text, mistake.word))
-    ]
+    use = re.compile(f"{_LINE_START}{re.escape(typed)}{_COMMAND_END}") if is_left_out else _use_of(mistake, words)
+    sources = [one.source for one in candidates if any(_recommends(use, line) for line in _lines(one.text, sought))]
     return next((source for source in sources if source != PROMPT), "".join(sources[:1]))
 
 
-def _use_of(mistake: Mistake) -> re.Pattern[str]:
+def _use_of(mistake: Mistake, words: Sequence[str]) -> re.Pattern[str]:
     """A pattern for the mistake as a text would show it."""
     path = "".join(rf"(?: +-\S+(?: [^\s`-]\S*)?)*? +{re.escape(word)}" for word in mistake.subcommand.split())
     tool, end = rf"(?<![\w.-]){re.escape(mistake.program)}", r"(?![\w-])"
     command, word = f"{tool}{path}{end}", f"{re.escape(mistake.word)}{end}"
+    if mistake.pattern is not Pattern.MISSING_OPERATION and (further := words[len(mistake.subcommand.split()) :]):
+        command += f"(?! (?!{re.escape(further[0])}{end})[a-z])"  # it may be a subcommand, whose siblings differ
+    if mistake.empty:
+        return re.compile(rf"""{command}{_ARGUMENTS} {word}(?:[ =](?:"?\$|"["<]|'')|=?(?:{_COMMAND_END}|`| +--))""")
     if mistake.pattern is Pattern.INVENTED_FLAG:
         # Also in prose: "run `ship save` with `--id`", "pass `--id` to `ship save`", "ship's `--id`".
         named = f"(?:{command}[^`\n]*|{tool})`"

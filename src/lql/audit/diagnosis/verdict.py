@@ -1,6 +1,5 @@
 """What is known about how one command of a line went."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -25,4 +24,3 @@ class Verdict:
     mistake: Mistake | None = None
     usage_error: UsageError | None = None  # the refusal, if its wording is in the table
     error_start: int = 0  # where in the output the refusal is
-    possible_mistakes: Sequence[Mistake] = ()

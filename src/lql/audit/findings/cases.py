@@ -1,60 +1,27 @@
 """The distinct refused lines, with what worked instead, for a tool's own tests."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
-from lql.audit.redact import redact, redact_word
-from lql.audit.scan import Call
-
-
-@dataclass(frozen=True)
-class Case:
-    """One refused line. All of its text is redacted."""
-
-    program: str
-    command: str
-    pattern: str
-    word: str | None
-    worked: str | None  # the line that agents most often ran next, with success
-    taught_by: str | None
-    count: int
-    sessions: int
+from lql.audit.findings.evidence import commonest
+from lql.audit.findings.tally import Failure
+from lql.model.results import Row
 
 
-@dataclass(slots=True)
-class _Refusals:
-    sessions: Counter[str] = field(default_factory=Counter)
-    corrections: Counter[str] = field(default_factory=Counter)
-    sources: Counter[str] = field(default_factory=Counter)
-
-
-def find_cases(calls: Iterable[Call]) -> list[Case]:
+def find_cases(failures: Iterable[Failure]) -> list[Row]:
     """Those of most sessions first. Lines that differ only in a secret are one case."""
-    lines: defaultdict[tuple[str, str, str, str], _Refusals] = defaultdict(_Refusals)
-    for call in calls:
-        for one in call.invocations:
-            if one.mistake:
-                word = redact_word(one.mistake.word, one.text)
-                seen = lines[redact(one.program), redact(one.text), one.mistake.pattern.value, word]
-                seen.sessions[call.session] += 1
-                seen.corrections.update(filter(None, [one.corrected_by]))
-                seen.sources.update(filter(None, [one.taught_by]))
-    cases = [
-        Case(
-            program,
-            command,
-            pattern,
-            word or None,
-            _commonest(seen.corrections),
-            _commonest(seen.sources),
-            seen.sessions.total(),
-            len(seen.sessions),
-        )
-        for (program, command, pattern, word), seen in lines.items()
+    lines: defaultdict[tuple[str, str, str, str | None], list[Failure]] = defaultdict(list)
+    for failure in failures:
+        if mistake := failure.invocation.mistake:
+            lines[mistake.program, failure.invocation.text, mistake.pattern.value, mistake.word or None].append(failure)
+    cases: list[Row] = [
+        {
+            **dict(zip(("program", "command", "pattern", "word"), line, strict=True)),
+            "worked": commonest(one.invocation.corrected_by for one in seen) or None,
+            "taught_by": commonest(one.invocation.taught_by for one in seen) or None,
+            "count": len(seen),
+            "sessions": len({one.visit.session for one in seen}),
+        }
+        for line, seen in lines.items()
     ]
-    return sorted(cases, key=lambda case: (-case.sessions, -case.count, case.command))
-
-
-def _commonest(texts: Counter[str]) -> str | None:
-    return redact(texts.most_common(1)[0][0]) if texts else None
+    return sorted(cases, key=lambda case: (-case["sessions"], -case["count"], case["command"]))

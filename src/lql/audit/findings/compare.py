@@ -1,21 +1,25 @@
 """Compare how often each finding occurred before and after a date, and say whether the difference could be chance.
 
-The unit is the session. Calls within one are not independent: an agent that is stuck repeats itself.
+The unit is the session. Calls within one are not independent: an agent that is stuck repeats itself. Like is
+compared with like: only the commands that failed, and CI apart from people.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from datetime import date
 from enum import StrEnum
+from itertools import groupby
 from math import exp, lgamma
 from typing import NamedTuple
 
-from lql.audit.findings.evidence import Visit
 from lql.audit.findings.proposals import Proposal
+from lql.audit.findings.tally import Tally, Visit
 
 _SIGNIFICANCE = 0.05
 
 
 class Trend(StrEnum):
     IMPROVED = "improved"
+    STILL_FAILING = "still_failing"
     WORSE = "worse"
     COULD_BE_CHANCE = "could_be_chance"
     NO_DATA = "no_data"  # nobody ran the command on one side of the date
@@ -35,19 +39,57 @@ class Rate(NamedTuple):
 
 class Comparison(NamedTuple):
     proposal: Proposal
+    setting: str  # "ci" or "local"
     before: Rate
     after: Rate
-    p_value: float  # corrected for the number of findings that were compared
-    trend: Trend
+    last_seen: date | None
+    has_stopped: bool  # it has not occurred since the date, or so many clean sessions followed that it is over
+    p_value: float = 1.0  # corrected for the number of findings that were compared
+
+    @property
+    def trend(self) -> Trend:
+        before, after, is_significant = self.before.share, self.after.share, self.p_value < _SIGNIFICANCE
+        if is_significant and (after or 0) > (before or 0):
+            return Trend.WORSE
+        if not self.has_stopped:
+            return Trend.STILL_FAILING
+        if before is None or after is None:
+            return Trend.NO_DATA
+        return Trend.IMPROVED if is_significant else Trend.COULD_BE_CHANCE
 
 
-def compare(proposals: Sequence[Proposal]) -> list[Comparison]:
-    rates = [(_rate(one, is_after=False), _rate(one, is_after=True)) for one in proposals]
-    corrected = _holm([fisher_p_value(*pair) for pair in rates], [_could_be_significant(*pair) for pair in rates])
-    return [
-        Comparison(proposal, before, after, p_value, _trend(before, after, p_value))
-        for proposal, (before, after), p_value in zip(proposals, rates, corrected, strict=True)
+def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
+    """A row for each finding in each setting where it occurred."""
+    rows = [
+        _comparison(proposal, is_ci, tally)
+        for proposal in proposals
+        for is_ci in sorted({failure.visit.is_ci for failure in proposal.evidence.failures})
     ]
+    # The many weak findings must not drown a change in a strong one.
+    return [row for _, alike in groupby(rows, lambda row: row.proposal.is_strong) for row in _corrected(list(alike))]
+
+
+def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
+    seen = proposal.evidence
+    failed = {failure.visit for failure in seen.failures if failure.visit.is_ci is is_ci}
+    uses = [
+        {visit for visit in tally.visits_using(seen.cause.program, words) if visit.is_ci is is_ci}
+        for words in seen.commands
+    ]
+    uses = [visits for visits in uses if visits & failed]
+    # A command that nobody runs any more has not been mended.
+    exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
+    before, after = (_rate([v for v in exposed if v.is_after is side], failed) for side in (False, True))
+    last_seen = max((visit.day for visit in failed if visit.day), default=None)
+    clean = {visit for visit in exposed if last_seen and visit.day and visit.day > last_seen}
+    until_then = _rate([visit for visit in exposed - clean if visit.is_after], failed)
+    is_over = fisher_p_value(until_then, _rate([*clean], failed)) < _SIGNIFICANCE
+    has_stopped = is_over or not any(visit.is_after for visit in failed)
+    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, has_stopped)
+
+
+def _rate(visits: Sequence[Visit], failed: set[Visit]) -> Rate:
+    return Rate(len({visit.session for visit in visits if visit in failed}), len({visit.session for visit in visits}))
 
 
 def fisher_p_value(before: Rate, after: Rate) -> float:
@@ -67,33 +109,9 @@ def _log_choose(total: int, chosen: int) -> float:
     return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)
 
 
-def _could_be_significant(before: Rate, after: Rate) -> bool:
-    """Whether even the most uneven split of so few sessions could be told from chance."""
-    affected = before.affected + after.affected
-    extremes = (min(affected, before.sessions), max(0, affected - after.sessions))
-    splits = ((Rate(earlier, before.sessions), Rate(affected - earlier, after.sessions)) for earlier in extremes)
-    return any(fisher_p_value(*split) < _SIGNIFICANCE for split in splits)
-
-
-def _holm(p_values: Sequence[float], is_testable: Sequence[bool]) -> list[float]:
-    """Holm's correction: of twenty findings, one would otherwise seem to change by luck."""
-    corrected, highest = list(p_values), 0.0
-    tested = sorted((index for index, flag in enumerate(is_testable) if flag), key=p_values.__getitem__)
-    for rank, index in enumerate(tested):
-        corrected[index] = highest = min(1.0, max(highest, p_values[index] * (len(tested) - rank)))
-    return corrected
-
-
-def _rate(proposal: Proposal, *, is_after: bool) -> Rate:
-    def count(visits: Iterable[Visit]) -> int:
-        return sum(visit.is_after is is_after for visit in visits)
-
-    return Rate(count(proposal.affected), count(proposal.exposed))
-
-
-def _trend(before: Rate, after: Rate, p_value: float) -> Trend:
-    if before.share is None or after.share is None:
-        return Trend.NO_DATA
-    if p_value >= _SIGNIFICANCE:
-        return Trend.COULD_BE_CHANCE
-    return Trend.IMPROVED if after.share < before.share else Trend.WORSE
+def _corrected(rows: list[Comparison]) -> list[Comparison]:
+    """With p-values after Holm's correction: of twenty findings, one would otherwise seem to change by luck."""
+    p_values, highest = [fisher_p_value(row.before, row.after) for row in rows], 0.0
+    for rank, index in enumerate(sorted(range(len(rows)), key=p_values.__getitem__)):
+        p_values[index] = highest = min(1.0, max(highest, p_values[index] * (len(rows) - rank)))
+    return [row._replace(p_value=p_value) for row, p_value in zip(rows, p_values, strict=True)]

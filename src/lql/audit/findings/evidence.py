@@ -1,135 +1,167 @@
-"""What is counted about one kind of trouble, such as one mistake or one error message."""
+"""Group the failures by their cause, and count what each group shows."""
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
-from lql.audit.diagnosis.error_text import mask_quotes
 from lql.audit.diagnosis.invocations import Invocation
-from lql.audit.diagnosis.misuse import Mistake
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
-
-Words = tuple[str, ...]
+from lql.audit.findings.tally import Failure, Tally, Words
+from lql.audit.logs.instructions import PROMPT
+from lql.audit.shell.programs import is_flag
 
 MIN_SESSIONS = 2  # what happened in one session only may be a coincidence
-_MIN_ALIAS_SHARE = 0.25
-_MAX_LINES = 200  # distinct lines kept of one mistake: replaying each takes milliseconds
+LARGE_SHARE = 0.25
+
+# These stand for the word of a `Cause`, where it is not a name that a tool could adopt.
+VARIABLE = "$"
+NUMBER_AS_FLAG = "-NUMBER"
+DASHED_OPERAND = "-TEXT"
 
 _FLAG_NAME = re.compile(r"--?[A-Za-z][\w.-]{0,59}")
 _KEYWORD = re.compile(r"(?!.*[\d-]\d)[A-Za-z][\w:-]{0,39}")
 
 
-class Visit(NamedTuple):
-    """A session, or its part on one side of the date that is compared."""
+class Cause(NamedTuple):
+    """What the failures that one change would mend have in common. A flag is one cause on every subcommand."""
 
-    session: str
-    is_after: bool | None  # None without such a date, or for a call with no time
+    program: str
+    pattern: Pattern
+    word: str = ""
+    flag: str = ""
+    subcommand: str = ""
+    gist: str = ""  # of the message, where the word differs each time or there is none
+
+    @property
+    def has_name(self) -> bool:
+        return self.word not in ("", VARIABLE, NUMBER_AS_FLAG, DASHED_OPERAND)
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True)
 class Evidence:
-    """The invocations that had one kind of trouble."""
+    """The failures of one cause."""
 
-    count: int = 0
-    tokens: int = 0
-    inferred: int = 0  # seen in the output only, with no exit code to confirm it
-    worked_on_retry: int = 0
-    worked_elsewhere: int = 0
-    about_operand: int = 0
-    example: str = ""  # the shortest line
-    visits: set[Visit] = field(default_factory=set)
-    commands: Counter[Words] = field(default_factory=Counter)  # by `Invocation.words`
-    messages: set[str] = field(default_factory=set)  # two at most: enough to tell whether they differ
-    lines: Counter[Words] = field(default_factory=Counter)  # the arguments, for a replay
-    swaps: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # sessions by replacement
-    sources: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # sessions by who taught it
+    cause: Cause
+    failures: list[Failure]
+    commands: dict[Words, int]  # how often each command failed
 
-    def add(self, invocation: Invocation, visit: Visit, tokens: int) -> None:
-        self.count += 1
-        self.tokens += tokens
-        self.inferred += invocation.has_failed and invocation.outcome is not Outcome.FAILED
-        self.worked_on_retry += invocation.worked_on_retry
-        self.worked_elsewhere += invocation.worked_elsewhere
-        self.about_operand += invocation.is_about_operand
-        self.example = min(self.example or invocation.text, invocation.text, key=len)
-        self.visits.add(visit)
-        self.commands[invocation.words] += 1
-        if invocation.message and len(self.messages) < 2:
-            self.messages.add(invocation.message)
-        if invocation.mistake and not invocation.needs_lookup:
-            args = tuple(invocation.args)
-            if args in self.lines or len(self.lines) < _MAX_LINES:
-                self.lines[args] += 1
-        if invocation.replacement and "$" not in invocation.replacement:
-            self.swaps[invocation.replacement].add(visit.session)
-        if invocation.taught_by:
-            self.sources[invocation.taught_by].add(visit.session)
+    @cached_property
+    def invocations(self) -> list[Invocation]:
+        return [failure.invocation for failure in self.failures]
 
-    def merge(self, other: "Evidence") -> None:
-        self.count += other.count
-        self.tokens += other.tokens
-        self.inferred += other.inferred
-        self.worked_on_retry += other.worked_on_retry
-        self.worked_elsewhere += other.worked_elsewhere
-        self.about_operand += other.about_operand
-        self.example = min(self.example or other.example, other.example or self.example, key=len)
-        self.visits |= other.visits
-        self.commands += other.commands
-        self.messages |= other.messages
-        if len(self.lines) < _MAX_LINES:
-            self.lines += Counter(dict(other.lines.most_common(_MAX_LINES - len(self.lines))))
-        for mine, theirs in ((self.swaps, other.swaps), (self.sources, other.sources)):
-            for name, sessions in theirs.items():
-                mine[name] |= sessions
-
-    @property
+    @cached_property
     def sessions(self) -> set[str]:
-        return {visit.session for visit in self.visits}
+        return {failure.visit.session for failure in self.failures}
 
     @property
+    def count(self) -> int:
+        return len(self.failures)
+
+    @property
+    def tokens(self) -> int:
+        return sum(one.command_tokens + one.output_tokens + one.recovery_tokens for one in self.invocations)
+
+    @property
+    def inferred(self) -> int:
+        """How many were seen in the output only, with no exit code to confirm them."""
+        return sum(one.outcome is not Outcome.FAILED for one in self.invocations)
+
+    @cached_property
+    def example(self) -> Invocation:
+        """The shortest line among those with the commonest message."""
+        message = commonest(one.message for one in self.invocations)
+        return min(self.invocations, key=lambda one: (one.message != message, len(one.typed), one.typed))
+
+    @cached_property
+    def empty(self) -> str:
+        """What stood in place of a missing value, if most lines did not leave it out. A variable says most."""
+        empties = [one.mistake.empty for one in self.invocations if one.mistake and one.mistake.empty]
+        named = commonest(empty for empty in empties if empty.startswith("$"))
+        return named or commonest(empties) if 2 * len(empties) >= self.count else ""
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The texts that taught it, if they did so in enough of the sessions. A prompt comes last."""
+        taught = self._sessions_by(lambda one: one.taught_by)
+        is_taught = len(set().union(*taught.values())) >= LARGE_SHARE * len(self.sessions)
+        return sorted(taught, key=lambda source: (source == PROMPT, -len(taught[source]), source)) if is_taught else []
+
+    @cached_property
     def commonest_swap(self) -> str:
-        return max(sorted(self.swaps), key=lambda word: len(self.swaps[word]), default="")
+        return max(sorted(self._swaps), key=lambda word: len(self._swaps[word]), default="")
 
     @property
     def replacement(self) -> str:
         """What agents corrected the word to, if enough sessions agree for that to be no coincidence."""
-        agreeing = len(self.swaps.get(self.commonest_swap, ()))
-        return self.commonest_swap if agreeing >= max(MIN_SESSIONS, len(self.sessions) * _MIN_ALIAS_SHARE) else ""
+        agreeing = len(self._swaps.get(self.commonest_swap, ()))
+        return self.commonest_swap if agreeing >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
+
+    def mostly(self, holds: Callable[[Invocation], object]) -> bool:
+        return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
+
+    @cached_property
+    def _swaps(self) -> dict[str, set[str]]:
+        return self._sessions_by(lambda one: "" if "$" in one.replacement else one.replacement)
+
+    def _sessions_by(self, text_of: Callable[[Invocation], str]) -> dict[str, set[str]]:
+        sessions = defaultdict(set)
+        for failure in self.failures:
+            if text := text_of(failure.invocation):
+                sessions[text].add(failure.visit.session)
+        return dict(sessions)
 
 
-class MistakeKind(NamedTuple):
-    """Mistakes that one change would mend.
-
-    A refused path, number or pattern differs each time. Such a word is left out, and the message groups them instead.
-    """
-
-    mistake: Mistake
-    message: str = ""
-
-    @classmethod
-    def of(cls, mistake: Mistake, message: str) -> "MistakeKind":
-        if mistake.pattern is Pattern.INVENTED_FLAG:
-            return cls(
-                mistake if _FLAG_NAME.fullmatch(mistake.word) else replace(mistake, word=_flag_shape(mistake.word))
-            )
-        if mistake.word.startswith("$") and _KEYWORD.fullmatch(mistake.word.strip("${}")):
-            return cls(replace(mistake, word=VARIABLE))
-        is_name = {
-            Pattern.INVENTED_VALUE: bool(mistake.flag and _KEYWORD.fullmatch(mistake.word)),
-            Pattern.MISSING_OPERATION: bool(_KEYWORD.fullmatch(mistake.word)),
-        }.get(mistake.pattern, bool(mistake.word))
-        return cls(mistake) if is_name else cls(replace(mistake, word=""), mask_quotes(message))
+def group_by_cause(tally: Tally) -> list[Evidence]:
+    causes = [_cause(failure.invocation, tally) for failure in tally.failures]
+    # A message that could be tied to a word in some calls has that cause in the others too.
+    explained = {
+        (cause.program, failure.invocation.gist): cause
+        for failure, cause in zip(tally.failures, causes, strict=True)
+        if cause.pattern is Pattern.MISSING_REQUIRED and cause.word and failure.invocation.gist
+    }
+    groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
+    for failure, cause in zip(tally.failures, causes, strict=True):
+        groups[explained.get((cause.program, cause.gist), cause)].append(failure)
+    return [Evidence(cause, failures, _commands(cause, failures, tally)) for cause, failures in groups.items()]
 
 
-# These stand for the word of a `MistakeKind`, where it is not a name that a tool could adopt.
-VARIABLE = "$"
-NUMBER_AS_FLAG = "-NUMBER"
-DASHED_OPERAND = "-TEXT"
+def commonest(texts: Iterable[str]) -> str:
+    counts = Counter(filter(None, texts))
+    return max(sorted(counts), key=counts.__getitem__, default="")
 
 
-def _flag_shape(word: str) -> str:
+def _cause(one: Invocation, tally: Tally) -> Cause:
+    if not one.mistake:
+        return Cause(one.program, Pattern.OTHER, gist=one.gist)
+    pattern, word, flag = one.mistake.pattern, one.mistake.word, one.mistake.flag
     if word.lstrip("-").startswith("$"):
-        return VARIABLE
-    return NUMBER_AS_FLAG if word[1:].isdigit() else DASHED_OPERAND
+        return Cause(one.program, pattern, VARIABLE)
+    if pattern is Pattern.INVENTED_FLAG and (one.was_operand or not _FLAG_NAME.fullmatch(word)):
+        return Cause(one.program, pattern, NUMBER_AS_FLAG if word[1:].isdigit() else DASHED_OPERAND)
+    if pattern is Pattern.MISSING_OPERATION and _KEYWORD.fullmatch(word):
+        return Cause(one.program, pattern, word, subcommand=one.mistake.subcommand)
+    subcommand = tally.subcommand(one.program, one.words)
+    if pattern is Pattern.INVENTED_VALUE and flag and _KEYWORD.fullmatch(word):
+        return Cause(one.program, pattern, word, flag)
+    if is_flag(word) and pattern is not Pattern.INVENTED_VALUE:  # a letter means something else to each subcommand
+        return Cause(one.program, pattern, word, flag, subcommand if len(word) == len("-x") else "")
+    return Cause(one.program, pattern, flag=flag, subcommand=subcommand, gist=one.gist)
+
+
+def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words, int]:
+    """Each subcommand, with any further words that every failure had: those may be a subcommand that no log showed."""
+    if cause.pattern is Pattern.MISSING_OPERATION:
+        return {tuple(cause.subcommand.split()): len(failures)}
+    typed: defaultdict[str, list[Words]] = defaultdict(list)
+    for failure in failures:
+        typed[tally.subcommand(cause.program, failure.invocation.words)].append(failure.invocation.words)
+    return {shared_start(lines): len(lines) for lines in typed.values()}
+
+
+def shared_start(lines: Iterable[Words]) -> Words:
+    return tuple(words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*lines, strict=False)))

@@ -1,22 +1,36 @@
-"""Running sums over calls. Their size follows the number of distinct commands and errors, not the size of the logs."""
+"""Running sums over calls. Only the calls that failed are kept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from typing import NamedTuple
 
-from lql.audit.diagnosis.error_text import mask_quotes
-from lql.audit.diagnosis.invocations import OUTPUT_BUDGET, Invocation, Role
+from lql.audit.diagnosis.invocations import Invocation, Role
 from lql.audit.diagnosis.verdict import Outcome
-from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import DASHED_OPERAND, Evidence, MistakeKind, Visit, Words
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
 from lql.audit.shell.programs import subcommand
 
+Words = tuple[str, ...]
 
-@dataclass(slots=True)
+
+class Visit(NamedTuple):
+    """A session's use of a command on one day."""
+
+    session: str
+    is_ci: bool
+    day: date | None
+    is_after: bool | None  # the date that is compared; None without one, or for a call with no time
+
+
+class Failure(NamedTuple):
+    invocation: Invocation
+    call: Call
+    visit: Visit
+
+
+@dataclass
 class Cost:
     """What some invocations came to. No token is in two of these sums."""
 
@@ -35,23 +49,11 @@ class Cost:
 
     @property
     def all_tokens(self) -> int:
-        return (
-            self.wasted_tokens + self.help_tokens + self.other_failure_tokens + self.output_tokens + self.unknown_tokens
-        )
+        return sum(amount for name, amount in vars(self).items() if name.endswith("_tokens"))
 
     def add(self, other: "Cost") -> None:
-        for name in _COST_FIELDS:
-            setattr(self, name, getattr(self, name) + getattr(other, name))
-
-
-_COST_FIELDS = [one.name for one in fields(Cost)]
-
-
-@dataclass(slots=True)
-class OutputSums:
-    calls: int = 0
-    tokens: int = 0
-    toon_saving: int = 0
+        for name, amount in vars(other).items():
+            setattr(self, name, getattr(self, name) + amount)
 
 
 class Tally:
@@ -69,58 +71,18 @@ class Tally:
         self.outcomes: Counter[Outcome] = Counter()
         self.roles: Counter[Role] = Counter()
         self.costs: defaultdict[tuple[str, date | None], Cost] = defaultdict(Cost)  # by program and day
-        self.failures: defaultdict[tuple[str, str], Evidence] = defaultdict(Evidence)  # by program and message
-        self.help: defaultdict[str, Evidence] = defaultdict(Evidence)  # by program
+        self.failures: list[Failure] = []  # those with a mistake or a message
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
-        self._mistakes: defaultdict[tuple[MistakeKind, Words], Evidence] = defaultdict(Evidence)
-        self._outputs: defaultdict[tuple[str, Words], OutputSums] = defaultdict(OutputSums)
-        self._excess: defaultdict[tuple[str, Words], Evidence] = defaultdict(Evidence)
         for call in calls:
             self._add(call)
 
     def subcommand(self, program: str, words: Words) -> str:
         return subcommand(program, words, self._groups[program])
 
-    def visits_using(self, program: str, subcommand: str) -> set[Visit]:
-        """The sessions that ran this command, or any under it."""
-        return self._uses_by_prefix.get((program, tuple(subcommand.split())), set())
-
-    @cached_property
-    def mistakes(self) -> dict[MistakeKind, Evidence]:
-        merged: defaultdict[MistakeKind, Evidence] = defaultdict(Evidence)
-        for ((mistake, message), words), seen in self._mistakes.items():
-            if mistake.pattern is not Pattern.MISSING_OPERATION:
-                mistake = replace(mistake, subcommand=self.subcommand(mistake.program, words))
-            merged[MistakeKind(mistake, message)].merge(seen)
-        return dict(merged)
-
-    @cached_property
-    def outputs(self) -> dict[tuple[str, str], OutputSums]:
-        """Successful output, by program and subcommand."""
-        merged: defaultdict[tuple[str, str], OutputSums] = defaultdict(OutputSums)
-        for (program, words), sums in self._outputs.items():
-            total = merged[program, self.subcommand(program, words)]
-            total.calls += sums.calls
-            total.tokens += sums.tokens
-            total.toon_saving += sums.toon_saving
-        return dict(merged)
-
-    @cached_property
-    def excess_output(self) -> dict[tuple[str, str], Evidence]:
-        """Output beyond the budget that nobody asked for, by program and subcommand."""
-        merged: defaultdict[tuple[str, str], Evidence] = defaultdict(Evidence)
-        for (program, words), seen in self._excess.items():
-            merged[program, self.subcommand(program, words)].merge(seen)
-        return dict(merged)
-
-    @cached_property
-    def _uses_by_prefix(self) -> dict[tuple[str, Words], set[Visit]]:
-        merged: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
-        for (program, words), visits in self._uses.items():
-            for length in range(len(words) + 1):
-                merged[program, words[:length]] |= visits
-        return merged
+    def visits_using(self, program: str, words: Words) -> set[Visit]:
+        """The uses of commands that start with these words."""
+        return self._uses.get((program, words), set())
 
     def _add(self, call: Call) -> None:
         if call.is_script:
@@ -129,7 +91,7 @@ class Tally:
             self.endings[call.ending] += 1
         self.sessions.add(call.session)
         day = call.time.date() if call.time else None
-        visit = Visit(call.session, call.time >= self.compare if call.time and self.compare else None)
+        visit = Visit(call.session, call.is_ci, day, call.time >= self.compare if call.time and self.compare else None)
         for one in call.invocations:
             self.outcomes[one.outcome] += 1
             if one.role:
@@ -137,27 +99,11 @@ class Tally:
             if one.groups:
                 self._groups[one.program].update(one.groups)
             if one.outcome is not Outcome.NOT_RUN:
-                self._uses[one.program, one.words].add(visit)
+                for length in range(len(one.words) + 1):
+                    self._uses[one.program, one.words[:length]].add(visit)
             _add_cost(self.costs[one.program, day], one)
-            self._add_evidence(one, visit)
-
-    def _add_evidence(self, one: Invocation, visit: Visit) -> None:
-        tokens = one.command_tokens + one.output_tokens + one.recovery_tokens
-        if one.mistake:
-            mistake = replace(one.mistake, word=DASHED_OPERAND) if one.was_operand else one.mistake
-            kind = MistakeKind(mistake) if one.was_operand else MistakeKind.of(mistake, one.message)
-            self._mistakes[kind, one.words].add(one, visit, tokens)
-        elif one.is_help:
-            self.help[one.program].add(one, visit, tokens)
-        elif one.message:
-            self.failures[one.program, mask_quotes(one.message)].add(one, visit, tokens)
-        elif one.outcome is Outcome.OK and one.output_tokens:
-            sums = self._outputs[one.program, one.words]
-            sums.calls += 1
-            sums.tokens += one.output_tokens
-            sums.toon_saving += one.toon_saving
-            if one.is_verbose:
-                self._excess[one.program, one.words].add(one, visit, one.output_tokens - OUTPUT_BUDGET)
+            if one.mistake or (one.message and not one.is_help):
+                self.failures.append(Failure(one, call, visit))
 
 
 def _add_cost(cost: Cost, one: Invocation) -> None:

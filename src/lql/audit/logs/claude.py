@@ -4,22 +4,11 @@ import re
 
 from lql.audit.logs.calls import Ending, OpenCalls, Record, ShellCall, objects_in, text_blocks
 from lql.audit.logs.instructions import PROMPT, skill_source
+from lql.audit.shell.programs import word_set
 
-_BOOKKEEPING = frozenset(
-    {
-        "agent-name",
-        "ai-title",
-        "attachment",
-        "custom-title",
-        "file-history-snapshot",
-        "last-prompt",
-        "permission-mode",
-        "pr-link",
-        "progress",
-        "queue-operation",
-        "summary",
-        "system",
-    }
+_BOOKKEEPING = word_set(
+    "agent-name ai-title attachment custom-title file-history-snapshot last-prompt permission-mode pr-link progress "
+    "queue-operation summary system"
 )
 _FIRST_VERSION_WITH_CODES = (2, 0, 64)
 

@@ -5,19 +5,12 @@ from collections import deque
 from lql.audit.logs import codex_results as results
 from lql.audit.logs.calls import Ending, OpenCalls, Record, ShellCall, text_blocks
 from lql.audit.logs.instructions import PROMPT, SYSTEM_PROMPT
+from lql.audit.shell.programs import word_set
 
 _BOOKKEEPING = frozenset({"compacted", "turn_context", "world_state"})
-_BARE_PAYLOADS = frozenset(
-    {
-        "custom_tool_call",
-        "custom_tool_call_output",
-        "function_call",
-        "function_call_output",
-        "local_shell_call",
-        "message",
-        "reasoning",
-        "web_search_call",
-    }
+_BARE_PAYLOADS = word_set(
+    "custom_tool_call custom_tool_call_output function_call function_call_output local_shell_call message reasoning "
+    "web_search_call"
 )
 _SHELL_TOOLS = frozenset({"container.exec", "exec_command", "shell", "shell_command"})
 _POLL_TOOLS = {"write_stdin": "session", "wait": "cell"}

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,12 @@ from lql.audit.logs.pi import PiReader
 
 _BUFFER_BYTES = 1 << 18
 _MAX_DOCUMENT_MEGABYTES = 50  # a log that is one JSON document has to be held in memory whole
+_WORKING_FOLDER = re.compile(rb'"(?:cwd|directory)": ?"([^"]*)')
+# Where GitHub, GitLab, Azure, CircleCI, Buildkite, Jenkins and CodeBuild check a repository out.
+_CI_FOLDER = re.compile(
+    rb"/(?:__w|builds|codebuild|github/workspace|(?:home|Users)/(?:runner|vsts|circleci))\b|[A-Z]:\\\\a\\"
+    rb"|.*/(?:_work|\.?buildkite[\w-]*|jenkins[\w-]*)/"
+)
 
 
 @dataclass(slots=True)
@@ -79,6 +86,8 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
     for text in _json_texts(_decompressed(file) if path.suffix == ".zst" else file):
         if (record := _parse(text, stats)) is None:
             continue
+        if calls.is_ci is None and (folder := _WORKING_FOLDER.search(text)):
+            calls.is_ci = bool(_CI_FOLDER.match(folder[1]))
         if readers[0](record):
             stats.records += 1
         elif reader := next((reader for reader in readers[1:] if reader(record)), None):

@@ -1,12 +1,11 @@
 """A report as plain data: whole, or cut down to what an agent should have to read."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
 
 import toons
 
 from lql.audit.findings.compare import Comparison
-from lql.audit.findings.proposals import Proposal
+from lql.audit.findings.proposals import Change, Proposal
 from lql.audit.findings.tally import Cost
 from lql.audit.report.build import Report
 from lql.audit.tokens import ESTIMATOR, most_tokens
@@ -14,15 +13,16 @@ from lql.model.results import Row
 
 _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
 _FIXES = 10
-_MIN_FIXES = 3  # weak findings are shown only to make up this many
-_FIRST_ROWS = {"programs": 6, "trims": 2, "output": 3, "replay": 3}
-_LAST_ROWS = {"months": 3, "weeks": 4}
-_EXAMPLE_CHARS, _TEXT_CHARS = 60, 130
+_REFUSED_ONCE = 3
+_ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
+_FIRST_ROWS = {"programs": 6, "replay": 3}
+_MONTHS = 3
+_WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
 
 def whole(report: Report) -> Row:
     data = _figures(report)
-    data["proposals"] = [_proposal_row(proposal) for proposal in (*report.fixes, *report.trims)]
+    data["proposals"] = [_proposal_row(proposal) for proposal in report.fixes]
     if report.comparisons is not None:
         data["comparison"] = [_comparison_row(one) for one in report.comparisons]
     return data | _tables(report)
@@ -30,56 +30,47 @@ def whole(report: Report) -> Row:
 
 def brief(report: Report) -> Row:
     """The findings worth acting on and the head of each other table, within the token limit."""
-    figures = {name: _without_zeros(one) if isinstance(one, dict) else one for name, one in _figures(report).items()}
+    figures = _figures(report)
     figures["tokens"].pop("estimator")
-    shown = min(_FIXES, max(_MIN_FIXES, sum(fix.is_strong for fix in report.fixes)))
     if report.comparisons is None:
-        findings = {"proposals": [_short_proposal_row(fix) for fix in report.fixes[:shown]]}
+        name, rows = "proposals", [_short_proposal_row(fix) for fix in report.fixes if fix.is_strong]
     else:
-        findings = {"comparison": [_short_comparison_row(one) for one in report.comparisons[:shown]]}
-    trims = [_short_proposal_row(trim) for trim in report.trims if trim.is_strong]
-    others = {"trims": trims, **_tables(report)}
+        name, rows = "comparison", [_short_comparison_row(one) for one in report.comparisons if one.proposal.is_strong]
+    findings = {name: rows[:_FIXES]} if rows else {"refused_once": _refused_once(report)}
+    others = _tables(report)
     if report.tool:
         del others["programs"]
-    row_count = len(report.fixes) + len(report.trims) - len(trims) + _count_rows(others)
+    row_count = len(report.comparisons or report.fixes) + _count_rows(others)
     others |= {name: others[name][:count] for name, count in _FIRST_ROWS.items() if name in others}
-    others |= {name: others[name][-count:] for name, count in _LAST_ROWS.items()}
-    data = next(one for one in _shortened(figures | findings | others) if most_tokens(_as_text(one)) <= _TOKEN_LIMIT)
-    data = {name: value for name, value in data.items() if value not in (None, [], {})}
+    others["months"] = others["months"][-_MONTHS:]
+    forms = (_filled(one) for one in _shortened(figures | findings | others))
+    data = next(one for one in forms if most_tokens(toons.dumps(one)) <= _TOKEN_LIMIT)
     return data | {"more": "add --all"} if _count_rows(data) < row_count else data
+
+
+def _refused_once(report: Report) -> str:
+    """Where nothing recurs, the few words that may yet. They are no advice."""
+    guesses = (fix for fix in report.fixes if fix.sessions == 1 and fix.evidence.cause.has_name)
+    words = [f"{fix.command} {fix.evidence.cause.word}" for fix in guesses if fix.change in _ADDITIONS]
+    return ", ".join(word[: _WIDTHS["example"]] for word in words[:_REFUSED_ONCE])
 
 
 def _shortened(data: Row) -> Iterator[Row]:
     """Ever shorter forms of the report, giving up what matters least first."""
     tables = [rows for rows in data.values() if isinstance(rows, list)]
     findings = data.get("proposals") or data.get("comparison") or []
-    _clip(tables, _TEXT_CHARS)
+    for row in (row for rows in tables for row in rows):
+        row |= {name: row[name][:most] + "…" for name, most in _WIDTHS.items() if len(row.get(name, "")) > most + 1}
     yield data
-    for name in ("weeks", "months", "output"):
-        data[name].clear()
-        yield data
-    for row in (*findings, *data["trims"]):
+    data["months"].clear()
+    yield data
+    for row in findings:
         row.pop("example", None)
     yield data
-    for width in (100, 80):
-        _clip(tables, width)
-        yield data
     while any(tables):
         max(tables, key=lambda rows: len(rows) / (3 if rows is findings else 1)).pop()
         yield data
     yield {}
-
-
-def _clip(tables: Sequence[list[Row]], width: int) -> None:
-    for row in (row for rows in tables for row in rows):
-        for name, cell in row.items():
-            limit = _EXAMPLE_CHARS if name == "example" else width
-            if isinstance(cell, str) and len(cell) > limit + 1:
-                row[name] = cell[:limit] + "…"
-
-
-def _as_text(data: Row) -> str:
-    return toons.dumps({name: value for name, value in data.items() if value})
 
 
 def _count_rows(data: Row) -> int:
@@ -92,7 +83,7 @@ def _figures(report: Report) -> Row:
         "tool": report.tool,
         "period": f"{report.first_day} to {report.last_day}" if report.first_day else None,
         **({"compared_at": report.compared_at.isoformat(timespec="minutes")} if report.compared_at else {}),
-        "totals": asdict(report.totals),
+        "totals": report.totals,
         "outcomes": {outcome.value: count for outcome, count in report.outcomes.items()},
         "patterns": {pattern.value: count for pattern, count in report.patterns.items()},
         "retries": report.retries,
@@ -106,7 +97,6 @@ def _figures(report: Report) -> Row:
             "other_failures": cost.other_failure_tokens,
             "output": cost.output_tokens,
             "unknown": cost.unknown_tokens,
-            "toon_saves": sum(output.toon_saves for output in report.outputs),
             "estimator": ESTIMATOR,
         },
     }
@@ -125,14 +115,12 @@ def _tables(report: Report) -> Row:
             }
             for name, cost in report.programs.items()
         ],
-        "output": [asdict(output) for output in report.outputs],
         "months": [{"month": month, **_cost_row(cost)} for month, cost in report.months.items()],
-        "weeks": [{"week": week, **_cost_row(cost)} for week, cost in report.weeks.items()],
     }
     if report.replayed is not None:
-        tables["replayed"] = sum(row.count for row in report.replayed)
-        tables["now_work"] = sum(row.now_work for row in report.replayed)
-        tables["replay"] = [asdict(row) for row in report.replayed]
+        tables["replayed"] = sum(row["count"] for row in report.replayed)
+        tables["now_work"] = sum(row["now_work"] for row in report.replayed)
+        tables["replay"] = report.replayed
     return tables
 
 
@@ -141,31 +129,36 @@ def _cost_row(cost: Cost) -> Row:
 
 
 def _short_proposal_row(proposal: Proposal) -> Row:
-    return {name: getattr(proposal, name) for name in ("command", "advice", "sessions", "count", "tokens", "example")}
+    row = _proposal_row(proposal)
+    return {name: row[name] for name in ("command", "advice", "sessions", "count", "tokens", "example")}
 
 
 def _proposal_row(proposal: Proposal) -> Row:
-    names = ("command", "advice", "tokens", "count", "inferred", "sessions", "example")
     return {
         "change": proposal.change.value,
-        **{name: getattr(proposal, name) for name in names},
-        "taught_by": proposal.taught_by or None,
+        "command": proposal.command,
+        "advice": proposal.advice,
+        **{name: getattr(proposal.evidence, name) for name in ("tokens", "count", "inferred")},
+        "sessions": proposal.sessions,
+        "example": proposal.example,
+        "taught_by": ", ".join(proposal.evidence.sources) or None,
         "evidence": "strong" if proposal.is_strong else "weak",
     }
 
 
 def _short_comparison_row(one: Comparison) -> Row:
-    row = {"command": one.proposal.command, "advice": one.proposal.advice}
+    row = {"command": one.proposal.command, "advice": one.proposal.advice, "setting": one.setting}
     return row | {"sessions_before": str(one.before), "sessions_after": str(one.after), "verdict": one.trend.value}
 
 
 def _comparison_row(one: Comparison) -> Row:
-    row: Row = {"command": one.proposal.command, "advice": one.proposal.advice}
+    row: Row = {"command": one.proposal.command, "advice": one.proposal.advice, "setting": one.setting}
     for side, rate in (("before", one.before), ("after", one.after)):
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)
+    row["last_seen"] = one.last_seen and one.last_seen.isoformat()
     return row | {"p_value": float(f"{one.p_value:.2g}"), "verdict": one.trend.value}
 
 
-def _without_zeros(figures: Row) -> Row:
-    return {name: figure for name, figure in figures.items() if figure}
+def _filled(data: Row) -> Row:
+    return {name: _filled(value) if isinstance(value, dict) else value for name, value in data.items() if value}

@@ -6,50 +6,48 @@ from functools import lru_cache
 from itertools import takewhile
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_CHORES = _words(
+_CHORES = word_set(
     "cd pushd popd export set unset echo printf true : sleep pwd mkdir touch chmod date wait trap rm cp mv ln"
 )
-_RELIABLE = _CHORES | _words("cat head tail nl sed cut sort uniq tr tee wc ls")
-_RELIABLE_GIT = _words("add diff log show status")
-_GIT_ANSWERS_BY_CODE = _words("--check --exit-code --no-index --quiet")
+_RELIABLE = _CHORES | word_set("cat head tail nl sed cut sort uniq tr tee wc ls")
+_RELIABLE_GIT = word_set("add diff log show status")
+_GIT_ANSWERS_BY_CODE = word_set("--check --exit-code --no-index --quiet")
 # These print nothing worth a share of the line's output.
-QUIET = _CHORES | _words("test [ false exit source . kill")
+QUIET = _CHORES | word_set("test [ false exit source . kill")
 # These print other people's text, so an error in their output is theirs only if it bears their name.
-TEXT_TOOLS = _words(
+TEXT_TOOLS = word_set(
     "cat bat head tail less nl sed awk grep egrep rg jq cut sort uniq tr tee wc diff echo printf ls find"
 )
 # These run the caller's own query, whose errors and rows are not theirs.
-DATABASE_SHELLS = _words("duckdb mariadb mysql psql redis-cli sqlite3")
-HTTP_CLIENTS = _words("curl wget http xh")
+DATABASE_SHELLS = word_set("duckdb mariadb mysql psql redis-cli sqlite3")
+HTTP_CLIENTS = word_set("curl wget http xh")
 # These mostly run a project's own tasks, whose output and failures are not theirs.
-TASK_RUNNERS = _words("bun cargo deno go gradle gradlew just make mise mvn npm nx pnpm task turbo yarn")
-_CHECKERS = _words(
+TASK_RUNNERS = word_set("bun cargo deno go gradle gradlew just make mise mvn npm nx pnpm task turbo yarn")
+_CHECKERS = word_set(
     "biome black eslint gcc gofmt golangci-lint jest mypy prettier pyright pytest ruff rustc shellcheck tsc ty "
     "unittest vitest"
 )
 _CHECK_TASK = re.compile(r"test|lint|check|build|vet|fmt|format|clippy|verify|\bci\b")
 _CHECK_SCRIPT = re.compile(r".*(?:test|lint).*\.\w+")
-_TERSE = _words("basename dirname hostname id mktemp realpath uname wc which whoami")
-_TERSE_GIT = _words("add checkout commit fetch init mv push reset restore rev-parse rm stash switch")
-_CONTENT_VERBS = _words(
+_TERSE = word_set("basename dirname hostname id mktemp realpath uname wc which whoami")
+_TERSE_GIT = word_set("add checkout commit fetch init mv push reset restore rev-parse rm stash switch")
+_CONTENT_VERBS = word_set(
     "api blame cat cat-file diff download dump export grep log logs ls-files ls-tree print query read show "
     "template transcript view"
 )
-_CONTENT_FLAGS = _words("--log --log-failed --patch --diff")
-_SELECTING_FLAGS = _words(
-    "--all -a --full --verbose -v -vv --debug --limit -L -n --jq --fields --comments --raw -o -- -"
-)
-_WITHOUT_SUBCOMMANDS = (QUIET | TEXT_TOOLS | DATABASE_SHELLS) | _words(
+_CONTENT_FLAGS = word_set("--log --log-failed --patch --diff")
+_REMOTE_SHELLS = word_set("docker docker-compose kubectl podman")
+_WITHOUT_SUBCOMMANDS = (QUIET | TEXT_TOOLS | DATABASE_SHELLS) | word_set(
     "bash sh zsh curl wget df du fd free file man node od pdftotext ps pytest stat strings tar tree type unzip which "
     "xxd"
 )
 
 # Options that may come before a subcommand and take a separate value.
-_GLOBAL_VALUED_FLAGS = _words(
+_GLOBAL_VALUED_FLAGS = word_set(
     "-C -c -R -n -f -H --repo --git-dir --work-tree --namespace --context --kubeconfig --profile --region "
     "--config --cwd --dir --directory --prefix --filter --project --workspace --file --host"
 )
@@ -57,8 +55,8 @@ _GLOBAL_SWITCH = re.compile(
     r".*=.*|\+.*|--no-.*|-[qvPy]+|--(?:verbose|quiet|silent|debug|json|yes|dry-run|offline|locked)"
 )
 # A bare word continues a subcommand if it is a common verb or follows a common noun: `pr view`, but not `push origin`.
-_VERBS = _words("add create delete edit get install list ls remove rm search set show status update view")
-_NOUNS = _words(
+_VERBS = word_set("add create delete edit get install list ls remove rm search set show status update view")
+_NOUNS = word_set(
     "auth cache comment comments compose container cycle epic extension gist image issue issues label labels mod "
     "network pip pr project projects relation release remote repo run secret stash submodule team teams tool "
     "user users volume workflow worktree"
@@ -150,12 +148,12 @@ def shows_content(program: str, args: Sequence[str]) -> bool:
     return not (_CONTENT_VERBS.isdisjoint(leading_words(program, args)) and _CONTENT_FLAGS.isdisjoint(args))
 
 
-def prints_what_was_asked(program: str, args: Sequence[str]) -> bool:
-    """Whether the length of its output was the caller's choice or another program's, so that it cannot trim it."""
-    if program in _WITHOUT_SUBCOMMANDS or program in TASK_RUNNERS or is_interpreter(program):
+def runs_other_code(program: str, args: Sequence[str]) -> bool:
+    """Whether it runs a task, a check or a command that it was given, whose errors come out as if they were its own."""
+    if program in TASK_RUNNERS or program == "ssh" or runs_checks(program, args):
         return True
-    flags = {arg.partition("=")[0] for arg in args}
-    return shows_content(program, args) or runs_checks(program, args) or not _SELECTING_FLAGS.isdisjoint(flags)
+    has_verb = not {"build", "exec", "run", "up"}.isdisjoint(leading_words(program, args)[:2])
+    return has_verb and (program in _REMOTE_SHELLS or "--" in args)
 
 
 def is_reliable(program: str, args: Sequence[str]) -> bool:

@@ -1,0 +1,78 @@
+"""Decide whether a tool's maintainer would act on some evidence. Most failures are the tool doing its job."""
+
+import re
+
+from lql.audit.diagnosis.misuse import NO_VALUE
+from lql.audit.diagnosis.wording import Pattern
+from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
+from lql.audit.findings.tally import Tally
+from lql.audit.logs.instructions import PROMPT
+from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
+
+# The tool crashed, wanted a terminal, or relied on something that is gone or too small.
+_FAULT = re.compile(
+    r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|\[Errno |(?i:\bpanic|segmentation fault|internal error"
+    r"|\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
+    r"|too (?:long|large)|unmarshal|is not a function)"
+)
+_CALLERS_TEXT = re.compile(r"""(?<!\w)(['"`]).*?\1|\S*/\S*""")  # a branch may be called fix/editor
+# Something broke, where other messages only state a fact.
+_BREAKAGE = re.compile(
+    r"fail|could ?n[o']t|unable|unexpected|invalid|corrupt|malformed|undefined|\b(?:null|nil|too)\b", re.IGNORECASE
+)
+# A right answer, which the tool's maintainer cannot change.
+_REFUSAL = re.compile(
+    # The thing is not there, or is there already.
+    r"not ?found|no such|\bno (?!longer)\w+|n[o']t (?:exist|match|appear|have)|already|\bexists\b|missing|nothing"
+    r"|(?:could ?n[o']t|cannot|unable to) (?:find|locate|resolve|access|stat)|\b(?:bad|ambiguous|needed a) |\bnot an? "
+    r"|unknown|invalid (?:object|ref|upstream|path)|outside"
+    # The caller may not.
+    r"|permi(?:ssion|tted)|denied|forbidden|(?<![a-z])(?:un)?auth(?:en|oriz|\b)|\blog(?:ged)? ?in\b|credential|expired"
+    r"|scopes?\b|accessible|not allowed|read-only|protected|your own|\b(?:HTTP|status|error):? [45]\d\d|rate limit"
+    # The network or the machine.
+    r"|connect|network|timed? ?out|deadline|dial tcp|certificate|could not read|no space|in use|allocated|\block\b"
+    # The work is in no state for it.
+    r"|conflict|could not apply|overwritten|ignored|failed to push|rejected|unstaged|uncommitted|untracked|unmerged"
+    r"|diverge|fast-forward|in progress|not (?:fully |yet )?(?:merge|running|ready|clean)|checked out|used by|refusing"
+    r"|dirty|abort|cancel|resolve|select a version|is a draft|needs to be|local (?:chang|modif)|trusted"
+    # It says what to do.
+    r"|\b(?:must|please|first|before|only|should)\b|\b(?:run|use|pass|try) [`'\"-]",
+    re.IGNORECASE,
+)
+_BAD_SYNTAX = re.compile(r"regex|expression|glob|pars(?:e|ing)|syntax|template", re.IGNORECASE)
+# What someone types to see how a tool refuses it.
+_DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not-?a-|does-?not|^-*(?:foo|bar|xyz|nope)")
+_SYSTEM_TOOLS = (TEXT_TOOLS - {"bat", "jq", "rg"}) | {"base64", "date", "du", "ps", "stat", "timeout", "xargs"}
+_TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
+
+
+def is_strong(seen: Evidence, tally: Tally) -> bool:
+    cause, example, recurs = seen.cause, seen.example, len(seen.sessions) >= MIN_SESSIONS
+    if cause.pattern is Pattern.OTHER and _FAULT.search(_CALLERS_TEXT.sub("", example.message)):
+        return recurs
+    # The same line worked later, so what changed was the world, or the tool that was being written.
+    if seen.mostly(lambda one: one.worked_on_retry) or _DELIBERATE.search(cause.word):
+        return False
+    if cause.pattern is Pattern.OTHER:
+        is_refusal = _REFUSAL.search(example.message) or seen.mostly(lambda one: one.is_about_operand)
+        is_common = _is_common(seen, tally) if _BREAKAGE.search(example.message) else _is_common(seen, tally, 5, 0.5)
+        return is_common and not is_refusal
+    if seen.sources:  # a file goes on teaching it, but a prompt was written once
+        return recurs or seen.sources[0] != PROMPT
+    if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(example.message)):
+        return False
+    # These are refused rightly, and show a fault of design only where they are common.
+    is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)
+    return _is_common(seen, tally) if is_rule and seen.empty in ("", NO_VALUE) else recurs
+
+
+def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
+    users = {visit.session for words in seen.commands for visit in tally.visits_using(seen.cause.program, words)}
+    return len(seen.sessions) >= max(sessions, share * len(users))
+
+
+def _is_about_a_task(seen: Evidence) -> bool:
+    """Whether the project lacks the script, or the script refused what the runner handed on."""
+    program, example = seen.cause.program, seen.example
+    is_task = program not in _TOOLCHAINS and (example.words[:1] == ("run",) or runs_checks(program, example.args))
+    return program in TASK_RUNNERS and (is_task or seen.cause.pattern is Pattern.MISSING_OPERATION)
