@@ -171,14 +171,6 @@ def test_a_title_with_a_comma_can_be_named(lql, server):
     assert {"field": "state", "before": None, "after": "Duplicate"} in second["changes"]
 
 
-def test_a_relation_that_was_removed_is_made_again(lql, server):
-    (lql.cwd / "plan.json").write_text('[{"title": "New", "team": "PROD", "blocks": ["PROD-43"]}]')
-    (made,) = lql.json("apply plan.json").ids
-    lql("unlink", made, "PROD-43").ok()
-    lql("apply plan.json").ok()
-    assert server.issue(made)["relations"] == {("blocks", "PROD-43")}
-
-
 def test_the_receipt_of_a_small_plan_shows_each_field_that_was_stored(lql):
     (row,) = lql("apply - --team ENG", input='[{"title": "New", "estimate": 2, "assignee": "bob"}]').toon["results"]
     assert row["changes"] == "created; assignee bob; estimate 2"

@@ -53,7 +53,7 @@ def test_what_a_file_has_added_before_is_named(lql, more):
     lql("apply p.json").ok()
     (lql.cwd / "p.json").write_text(item(comment="LGTM", **more))
     run = lql("apply p.json --agent b").ok()
-    assert ("PROD-42 comment (op 1)" in run.out, "--again" in run.err) == (True, True)
+    assert ("PROD-42 comment (op 1)" in run.out, "has done so before" in run.err) == (True, True)
 
 
 @pytest.mark.parametrize("is_moved", [True, False])
@@ -128,3 +128,40 @@ def test_one_of_two_runs_is_undone(lql, op, name):
     save(lql, rows)
     conflict = lql.json("apply sheet.csv").error["conflicts"]
     assert [each for each in ("priority", "title") if each in conflict] == [name]
+
+
+def _apply(lql, *items, flags=""):
+    (lql.cwd / "reused.json").write_text(json.dumps(items))
+    return lql(f"apply reused.json --team PROD {flags}")
+
+
+@pytest.mark.parametrize(
+    ("items", "theirs"),
+    [
+        ([{"id": "PROD-43", "duplicate_of": "PROD-42"}], "reopen PROD-43"),
+        ([{"id": "PROD-43", "blocked_by": None}], "relate PROD-43 blocked-by PROD-5"),
+        ([{"id": "PROD-43", "blocked_by": "PROD-7"}], "relate PROD-43 blocks PROD-7"),
+        ([{"title": "New", "blocked_by": "PROD-7"}], "unlink PROD-45 PROD-7"),
+    ],
+)
+def test_a_relation_that_was_changed_since_is_not_written_again(lql, server, items, theirs):
+    _apply(lql, *items).ok()
+    lql(f"{theirs} --agent other").ok()
+    server.forget()
+    assert (_apply(lql, *items).code, server.stats["mutations"]) == (6, 0)
+
+
+def test_again_sets_a_value_anew_and_adds_nothing_twice(lql, server):
+    items = {"id": "PROD-42", "state": "In Progress"}, {"id": "PROD-43", "comment": "Planned", "append": "Owner: bob"}
+    _apply(lql, *items).ok()
+    lql("update PROD-42 --state Todo").ok()
+    _apply(lql, *items, flags="--again").ok()
+    other = server.issue("PROD-43")
+    assert server.issue("PROD-42")["state"] == "In Progress"
+    assert (other["bodies"], other["description"].count("Owner: bob")) == (["Planned"], 1)
+
+
+def test_a_text_edit_that_the_same_file_reversed_can_be_made_again(lql, server):
+    for key in ("append", "cut", "append"):
+        _apply(lql, {"id": "PROD-43", key: "Blocked on legal."}).ok()
+    assert "Blocked on legal." in server.issue("PROD-43")["description"]

@@ -54,7 +54,7 @@ _NOTES = """\
 
 An item has the flags of create, and a `ref` by which others name it. One with an `id` has those of update. Of a \
 file from lql export, only the edited cells are written. Applying a plan again completes it. \
---again also writes what the file has written before."""
+--again sets anew the values that the file has set before; a file that only adds then adds a second time."""
 
 
 def _require_same_file(session: Session) -> None:

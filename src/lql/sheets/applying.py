@@ -102,7 +102,7 @@ def _say_what_was_left(session: Session, planner: Planner) -> None:
         (planner.left_out, "left out, since they mean nothing where the copies are"),
         (planner.edits.damaged, "not written, since only a spreadsheet has changed them"),
         (planner.edits.taken_back, "not written again, since they were changed in Linear afterwards (--again does)"),
-        (planner.edits.already, "not written again, since this file has done so before (--again does)"),
+        (planner.edits.already, "not written again, since this file has done so before"),
         (planner.edits.left_alone, "the issues keep what the file lacks (to take it away: none, or remove_FIELD) in"),
     )
     for names, remark in remarks:

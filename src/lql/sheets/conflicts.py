@@ -8,9 +8,11 @@ from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, UUID, normal_text, s
 from lql.issues.update import EXPECT
 from lql.model import dates, history, values
 from lql.model.fields import Field
+from lql.model.kinds.links import RELATION
 from lql.model.selections import Nested, Node
 from lql.model.words import in_sentence
 from lql.sheets.items import Item
+from lql.sheets.keys import RELATIONS
 from lql.sheets.memory import Applied
 from lql.writes.steps import Step
 
@@ -52,6 +54,10 @@ def undone_work(item: Item, applied: Applied, issue: Node, planned: Sequence[Ste
         return None
     if redone := [COLUMNS[name] for name, shown in want.items() if applied.left.get(name) == sum_of(name, shown)]:
         return f"This file has written that before, and it was changed since: {_now(redone, issue)}."
+    relating = [cell for cell in item.cells if cell.key.gives and cell.key.option.name in RELATIONS]
+    is_as_before = all(applied.cells.get(cell.key.name) == sum_of(cell.key.name, cell.value) for cell in relating)
+    if relating and is_as_before and (step := next((step for step in planned if step.kind is RELATION), None)):
+        return f"This file has written its relations before, and one was changed since: {step.label}."
     if HISTORY.key in issue and (stale := [COLUMNS[name] for name in want if _held_before(name, want[name], issue)]):
         return f"The row may be an old one, as it has what its issue had before: {_now(stale, issue)}."
     return None

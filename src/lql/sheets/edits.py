@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lql.issues import relation_steps
 from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, UUID, normal_text, sum_of
-from lql.issues.update import COMMENT, EXPECT
+from lql.issues.update import EXPECT
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import values
@@ -22,14 +22,12 @@ from lql.sheets import damage, keys
 from lql.sheets.conflicts import is_provably_fresh
 from lql.sheets.faults import Faults
 from lql.sheets.items import Cell, Item
+from lql.sheets.keys import ADDITIONS, TEXT_EDITS
 from lql.sheets.memory import Applied
 
 _ISSUES_A_BATCH = 500
 _MOST_MISSING = 10
-_ADDITIONS = {option.flag for option in (COMMENT, *mutate.TEXT_OPTIONS)}
-"""What would happen twice if it were sent twice."""
 _QUALIFIERS = {SECTION.flag, mutate.REPLACE_ALL.flag}
-_TEXT_EDITS = {"description", *_ADDITIONS} - {COMMENT.flag}
 _DESCRIPTION = COLUMNS["description"]
 _PAIRED = {mutate.OLD.flag, mutate.NEW.flag}
 
@@ -46,7 +44,7 @@ class Row(NamedTuple):
 
     @property
     def adds(self) -> bool:
-        return any(cell.key.name in _ADDITIONS for cell in self.item.cells)
+        return any(cell.key.name in ADDITIONS for cell in self.item.cells)
 
     def is_as_exported(self, cell: Cell) -> bool:
         """A cell that is back at its exported value is an edit, if the file has written another since."""
@@ -58,6 +56,9 @@ class Row(NamedTuple):
     def is_applied(self, cell: Cell) -> bool:
         is_written = self.applied.cells.get(cell.key.name) == sum_of(cell.key.name, cell.value)
         return is_written and not self._is_due_back(cell)
+
+    def repeats_addition(self, cell: Cell) -> bool:
+        return cell.key.name in ADDITIONS and self.is_applied(cell)
 
     def edits_dropped_by(self, written: Sequence[Cell]) -> Iterator[Cell]:
         """The edited cells that a move among those would undo, as a new project drops the milestone."""
@@ -98,10 +99,14 @@ class Edit(NamedTuple):
 
 
 class Edits:
-    """Compares the rows with their issues. With `again`, a cell that the file has written before counts too."""
+    """Compares the rows with their issues. With `again`, a cell that the file has written before counts too.
+
+    An addition is then made a second time only in a file that sets no value, where `again` can mean nothing else.
+    """
 
     def __init__(self, faults: Faults, line_ends: Sequence[str], *, again: bool) -> None:
         self._faults, self._line_ends, self._again = faults, line_ends, again
+        self._only_adds = False
         self.damaged: dict[str, None] = {}
         self.left_alone: dict[str, None] = {}
         """The columns that lack something which the issue has, with no checksum to say that this is meant."""
@@ -119,6 +124,9 @@ class Edits:
                 self._fault(row.item, "There is no such issue. To create it, empty its id.")
             elif (first := found.setdefault(issue["id"], (row, issue))[0]) is not row:
                 self._fault(row.item, f"Its issue is also in {self._faults.unit} {first.item.number}.")
+        self._only_adds = all(
+            cell.key.name in ADDITIONS for row in rows for cell in row.item.cells if not cell.is_empty
+        )
         is_listed = any(_looks_listed(row.item, issue) for row, issue in found.values())
         edits = (
             self._edit(row, issue, is_listed=is_listed or bool(row.item.checksum)) for row, issue in found.values()
@@ -129,7 +137,9 @@ class Edits:
         self._faults.add(item.number, item.name, problem)
 
     def _edit(self, row: Row, issue: Node, *, is_listed: bool) -> Edit:
-        cells = row.item.cells if self._again else self._not_yet_applied(row, issue)
+        cells = self._not_yet_applied(row, issue)
+        if self._again:
+            cells = [c for c in row.item.cells if c in cells or self._only_adds or not row.repeats_addition(c)]
         self._name_left_out(row, issue, {cell.key.name for cell in cells})
         self.standing += [(uuid, row.item.number) for cell in cells for uuid in _standing(row.item, cell, issue)]
         edited = [each for cell in cells for each in self._as_edit(row.item, cell, issue, is_listed=is_listed)]
@@ -144,10 +154,10 @@ class Edits:
                 continue
             name, op = cell.key.name, row.applied.ops.get(cell.key.name)
             said = f"{row.issue} {name.removeprefix('--')}" + f" (op {op})" * bool(op)
-            column = _DESCRIPTION.name if name in _TEXT_EDITS else name
+            column = _DESCRIPTION.name if name in TEXT_EDITS else name
             if column in row.applied.left and _has_changed(COLUMNS[column], row.applied.left[column], issue):
                 self.taken_back[said] = None
-            elif name in _ADDITIONS or cell.key.shows in RELATION_COLUMNS:
+            elif name in ADDITIONS or cell.key.shows in RELATION_COLUMNS:
                 self.already[said] = None
 
     def _not_yet_applied(self, row: Row, issue: Node) -> list[Cell]:
@@ -162,13 +172,13 @@ class Edits:
         changed = {name for name, sum in row.applied.left.items() if _has_changed(COLUMNS[name], sum, issue)}
         if not fresh and (item.checksum or (expects and not changed)):
             return []
-        kept = fresh | expects | (set() if item.checksum else names - _ADDITIONS)
+        kept = fresh | expects | (set() if item.checksum else names - ADDITIONS)
         # A cell that is written whole was edited from the export's value, which lacks what the other cells did.
         rewritten = {cell.key.shows for cell in item.cells if cell.key.shows and cell.key.name in fresh}
         kept |= {cell.key.name for cell in item.cells if _adjusted_by(cell) in rewritten}
         kept |= _PAIRED if kept & _PAIRED else set()
-        kept |= _TEXT_EDITS if kept & _QUALIFIERS else set()
-        kept |= _QUALIFIERS if kept & _TEXT_EDITS else set()
+        kept |= TEXT_EDITS if kept & _QUALIFIERS else set()
+        kept |= _QUALIFIERS if kept & TEXT_EDITS else set()
         return [cell for cell in item.cells if cell.key.name in kept]
 
     def _as_edit(self, item: Item, cell: Cell, issue: Node, *, is_listed: bool) -> Iterator[Cell]:
@@ -232,7 +242,7 @@ def _adjusted_by(cell: Cell) -> Field | None:
     if cell.key.shows or not cell.key.gives:
         return None
     name = cell.key.option.name.removeprefix("remove-")
-    return _DESCRIPTION if cell.key.name in _TEXT_EDITS else keys.COLUMN_OF_OPTION.get(name)
+    return _DESCRIPTION if cell.key.name in TEXT_EDITS else keys.COLUMN_OF_OPTION.get(name)
 
 
 def _standing(item: Item, cell: Cell, issue: Node) -> Iterator[str]:

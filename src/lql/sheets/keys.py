@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from lql.grammar.spellings import Gives, Spellings, key_of, spellings_of
 from lql.issues.checksums import CHECKSUM, COLUMNS, RelationColumn
 from lql.issues.create import CREATE
-from lql.issues.issue_options import CREATE_OPTIONS
+from lql.issues.issue_options import CREATE_OPTIONS, LINKS, UNLINKS
 from lql.issues.update import COMMENT, EXPECT, UPDATE
 from lql.model import values
 from lql.model.command import Command
@@ -14,6 +14,7 @@ from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.options import Option
 from lql.model.words import kebab, nearest
+from lql.objects import mutate
 
 ID, REF = "id", "ref"
 _ABOUT_THE_ITEM = {
@@ -28,6 +29,10 @@ COLUMN_OF_OPTION = {
     kebab(name) if isinstance(field, RelationColumn) else field.option and field.option.name: field
     for name, field in COLUMNS.items()
 }
+ADDITIONS = {option.flag for option in (COMMENT, *mutate.TEXT_OPTIONS)}
+"""The names of the keys that would act twice if they were sent twice."""
+TEXT_EDITS = {"description", *ADDITIONS} - {COMMENT.flag}
+RELATIONS = {option.name for option in (*LINKS.values(), *UNLINKS.values())}
 
 
 def _in_a_file(command: Command, options: tuple[Option[Any], ...]) -> Spellings:

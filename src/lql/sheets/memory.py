@@ -24,6 +24,7 @@ from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.runtime.session import Session
 from lql.sheets.items import Item
+from lql.sheets.keys import TEXT_EDITS
 from lql.writes import repeats, steps
 from lql.writes.compare.fields import unmet
 from lql.writes.history import RECENT_SECONDS, undo_in_force
@@ -179,6 +180,13 @@ class MadeIssues:
             else relation._replace(uuid=earlier)
         )
 
+    def was_removed(self, key: str, relation: Step) -> bool:
+        """Whether an earlier run made the relation that is missing now, and no undo took that back."""
+        earlier = self._known.get(key) if relation.action is Action.CREATE and relation.subject in self._found else None
+        writes = self._journal.writes_after(relation, earlier) if earlier else []
+        made = [self._journal.get(op) for op, step in writes if step.action is Action.CREATE]
+        return any(not undo_in_force(self._journal, op) for op in made)
+
     def refuse_another_plan(self, planned: Sequence[Step]) -> None:
         """Refs such as 1 and `epic` recur, so a new plan in an old file would take the old one's issues for its own."""
         known = self.differences
@@ -242,7 +250,10 @@ class Applied(NamedTuple):
                 displaced[name] = {cause: self.cells.get(cause, exported.sum_of(cause)) for cause in causes}
         ops = {**self.ops, **dict.fromkeys(edited, run["op"])}
         elsewhere = self.elsewhere.difference(run["cells"]) if is_own else self.elsewhere | edited
-        return Applied({**self.cells, **run["cells"]}, {**self.left, **run["left"]}, displaced, ops, elsewhere)
+        # A text edit that has left the file may have been reversed by this run, so it is no longer known to stand.
+        kept = {name: sum for name, sum in self.cells.items() if name == "description" or name not in TEXT_EDITS}
+        cells = kept if "description" in run["left"] else self.cells
+        return Applied({**cells, **run["cells"]}, {**self.left, **run["left"]}, displaced, ops, elsewhere)
 
 
 class AppliedCells:

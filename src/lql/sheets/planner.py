@@ -328,6 +328,9 @@ class Planner:
                 self._faults.add_error(self._numbers[step.subject], step.subject, error)
             elif key not in links or links[key].is_cascade:
                 links[key] = self.made.with_known_uuid(key, step)
+                if not self._request.again and self.made.was_removed(key, step):
+                    problem = f"This file has made {step.label} before, and it was removed since."
+                    self._conflicts.add(self._numbers[step.subject], step.subject, problem)
         return links
 
     def _refuse_conflicts(self, *, is_idle: bool) -> None:
@@ -336,9 +339,8 @@ class Planner:
                 f"{counted(len(self._conflicts), self._faults.unit)} met a later change in Linear; nothing was written."
             )
             hint = (
-                "Export those issues again and redo the edits, or change them with lql update. To write a row as it "
-                "is, with every cell and not only those that you edited, empty its checksum or its Updated cell, "
-                "and add --again."
+                "Take those values out of the file, or export their issues again and redo the edits. "
+                "To overwrite the later change, use lql update."
             )
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=self._conflicts.lines())
         if self._undone:

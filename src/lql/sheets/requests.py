@@ -7,7 +7,6 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.grammar import json_arguments, parser
 from lql.grammar.spellings import Spellings
-from lql.issues.issue_options import LINKS, UNLINKS
 from lql.model import values
 from lql.model.issue import ISSUE, TEAM
 from lql.model.options import Option, Options
@@ -19,8 +18,7 @@ from lql.sheets import keys
 from lql.sheets.faults import Faults
 from lql.sheets.items import Cell, Item
 
-_RELATIONS = {option.name for option in (*LINKS.values(), *UNLINKS.values())}
-_SETS = _RELATIONS | {option.name for option in (*ISSUE.options, *ISSUE.set_options) if option.many}
+_SETS = keys.RELATIONS | {option.name for option in (*ISSUE.options, *ISSUE.set_options) if option.many}
 
 
 def request_of(session: Session, item: Item, command: Spellings, faults: Faults) -> Options:
@@ -98,6 +96,6 @@ def _text(member: Json, cell: Cell) -> str:
 def _members(option: Option[Any], text: str) -> list[str]:
     """Split at `|`, and a list of issues at commas too. The title of another item may hold one."""
     pieces = [piece.strip() for piece in text.split(LIST_SEPARATOR) if piece.strip()] or [text]
-    if option.name in _RELATIONS and all(values.is_issue(piece) and "-" in piece for piece in pieces):
+    if option.name in keys.RELATIONS and all(values.is_issue(piece) and "-" in piece for piece in pieces):
         return [name for piece in pieces for name in comma_separated(piece)]
     return pieces
