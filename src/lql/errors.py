@@ -26,6 +26,12 @@ class Fault(Enum):
     REFUSED = "api", "Linear refused the request.", "Correct what the message names, then run it again."
     ID_TAKEN = "api", "Linear has, or has had, an object with the id of a new one.", "Run it again."
     BAD_REPLY = "api", "The reply was not what the API promises.", "lql doctor"
+    USAGE_LIMIT = (
+        "api",
+        "The workspace has reached a limit of its plan.",
+        "Ask the user to upgrade Linear's plan or to make room, as by archiving issues. Then run it again.",
+    )
+    OUT_OF_DATE = "api", "Linear's API no longer has something that the answer needs.", "lql upgrade"
     PARTIAL_FAILURE = "api", "Some items of a batch failed, for differing reasons.", "Each outcome is on stdout."
 
     NO_SUCH_OBJECT = "not_found", "Linear has no such issue or other object.", 'lql search "words of its title"'
@@ -67,6 +73,7 @@ class Fault(Enum):
     UNREACHABLE = "network", "No connection could be made; nothing was sent.", "Check the network, then run: lql doctor"
     NO_REPLY = "network", "The connection broke or timed out.", "Run it again."
     SERVER_ERROR = "network", "Linear failed on its side.", "Run it again shortly."
+    STALE_READ = "network", "Linear's reads have not caught up with what it has done.", "Run it again shortly."
 
     RATE_LIMITED = "rate_limit", "The quota is used up for longer than lql waits.", "Wait, then run it again."
 
@@ -162,6 +169,14 @@ class LqlError(Exception):
             "hint": _on_one_line(self.hint or self.fault.hint),
         }
         return {name: value for name, value in fields.items() if value is not None}
+
+
+class BlanketRefusal(LqlError):
+    """A refusal for the key's scope or the workspace's plan. It would meet the rest of a batch too."""
+
+
+class FieldUnavailable(LqlError):
+    """A field was read from an object for which Linear would not give it."""
 
 
 def _on_one_line(hint: str) -> str:

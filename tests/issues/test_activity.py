@@ -1,3 +1,7 @@
+import time
+from datetime import UTC, datetime
+
+
 def changes(run):
     return [(row["id"], row["field"], row["after"]) for row in run.data]
 
@@ -72,3 +76,14 @@ def test_all_lifts_the_limit(lql):
 def test_too_many_changed_issues_are_refused(lql, monkeypatch):
     monkeypatch.setattr("lql.issues.activity._MOST_ISSUES", 2)
     assert "more than activity reads" in lql("activity --since 30d").error["message"]
+
+
+def test_a_change_that_is_merged_into_an_older_entry_is_shown(lql, server):
+    server.fault("merge_history", match="mutation", times=-1)
+    lql("update PROD-43 --state Todo").ok()
+    time.sleep(1.05)  # a period starts on a whole second
+    since = datetime.now(UTC).isoformat(timespec="seconds")
+    for state in ("Done", "Backlog"):
+        lql("update", "PROD-43", "--state", state).ok()
+        rows = lql.json("activity", "--since", since).data
+        assert [row["after"] for row in rows if row["id"] == "PROD-43"] == [state]

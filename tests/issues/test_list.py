@@ -592,3 +592,8 @@ def test_a_filter_that_no_condition_can_say_selects_what_linear_does(lql, server
     meant = [node["identifier"] for node in server.gql(query, f={"labels": clause})["issues"]["nodes"]]
     listed = lql.json("list", "--state", "all", "--all", "--filter", json.dumps({"labels": clause}))
     assert sorted(listed.ids) == sorted(meant)
+
+
+def test_states_are_sorted_in_the_order_of_an_issues_life(lql):
+    for key, first in (("state", "triage"), ("state:desc", "started")):
+        assert lql.json(f"list --sort {key} --limit 1 --fields state_type").data == [{"state_type": first}]

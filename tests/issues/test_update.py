@@ -472,3 +472,10 @@ def test_a_name_that_cannot_be_cleared_is_not_dropped(lql, server, line, names):
 )
 def test_nobody_is_unsubscribed_whom_the_same_write_subscribes(lql, flags, code):
     assert lql(f"update PROD-42 {flags}").code == code
+
+
+def test_a_create_names_as_similar_only_issues_whose_titles_are(lql, server):
+    lql("create 'Walrus exports time out' --team PROD").ok()
+    server.fault("loose_search", times=-1)
+    assert "similar" not in lql("create 'Paint the zeppelin' --team PROD").ok().err
+    assert 'check): PROD-45 "Walrus exports time out"\n' in lql("create 'Slow walrus export' --team PROD").ok().err

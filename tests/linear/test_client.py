@@ -78,3 +78,15 @@ def answering(lql, server, change):
 def test_what_only_linear_can_hold_is_named(lql, server, line, old, new, said):
     answering(lql, server, lambda body: re.sub(old, new, body))
     assert said in lql(line).err
+
+
+@pytest.mark.parametrize(("times", "code"), [(3, 0), (-1, 4)])
+def test_a_cursor_that_is_refused_is_tried_again(lql, server, times, code):
+    server.reset(issues=300)
+    server.fault("unknown_cursor", skip=1, times=times)
+    assert lql("list --state all --all --fields id").code == code
+
+
+def test_a_key_that_was_not_expanded_is_named_and_not_sent(lql, server):
+    error = lql("list", env={"LINEAR_API_KEY": "${LINEAR_API_KEY}"}).error
+    assert ("a variable that was not expanded" in error["message"], server.stats["requests"]) == (True, 0)

@@ -52,7 +52,16 @@ def linear(tmp_path_factory):
         lql(line).ok()
     workspace.gql('mutation{customViewCreate(input:{name:"Mine",filterData:{}}){success}}')
     unchecked = {"state_aliases": {}, "on_rows": lambda _: None, "workspace_check": SimpleNamespace(is_open=bool)}
-    yield Linear(workspace.transport(lql.clock), workspace.url, KEY, clock=lql.clock, timeout=20, **unchecked)
+    yield Linear(
+        workspace.transport(lql.clock),
+        workspace.url,
+        KEY,
+        clock=lql.clock,
+        timeout=20,
+        schema=None,
+        warn=None,
+        **unchecked,
+    )
     workspace.check_documents()
     workspace.close()
 

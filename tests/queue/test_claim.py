@@ -354,8 +354,9 @@ def test_the_winners_record_is_not_taken_for_the_losers(lql, server, tmp_path):
 def test_a_record_that_cannot_be_read_gets_time_to_appear_before_it_counts_as_deleted(lql, server):
     lql("claim PROD-43 --agent a").ok()
     server.gql("mutation($id:String!){commentDelete(id:$id){success}}", id=server.issue("PROD-43")["comments"][0]["id"])
+    lql.clock.sleep(100)  # by then, the first claim is no longer waited for
     lql("claim PROD-43 --agent b").ok()
-    assert lql.clock.skipped == 1
+    assert lql.clock.skipped == 101
 
 
 def test_a_retry_says_that_its_claim_is_lost_though_the_issue_looks_as_wanted(lql, server):
@@ -443,3 +444,44 @@ def test_a_branch_is_for_one_issue_and_a_dot_in_a_condition_says_which(lql, git)
     assert "is for one issue" in lql("start PROD-43 PROD-42 --branch").error["message"]
     lql("start PROD-42 --branch").ok()
     assert ". is PROD-42" in lql("list --where 'parent = .'").ok().err
+
+
+STUCK = [("ignore_field", {"field": "assigneeId"}), ("ignore_field", {"field": "stateId"}), ("refuse", {})]
+
+
+@pytest.mark.parametrize("by_retry", [False, True])
+@pytest.mark.parametrize(("fault", "options"), STUCK)
+def test_a_claim_that_cannot_be_finished_is_given_back(lql, server, fault, options, by_retry):
+    was, line = placed(server), "claim PROD-43 --agent a"
+    if by_retry:
+        server.fault("rate_limit", match="issueUpdate", seconds=900)
+        line = f"retry {lql.json(line).error['op']}"
+    server.fault(fault, match="issueUpdate", **options)
+    assert "was given back" in lql(line).error["message"]
+    assert (placed(server), holder(lql)) == (was, None)
+    assert [lql(f"claim PROD-43 --agent {name}").code for name in "ab"] == [0, 6]
+    assert placed(server) == ("In Progress", "alice")
+
+
+def test_next_moves_on_from_an_issue_that_cannot_be_claimed(lql, server):
+    _, second = lql.json("next --limit 2").ids
+    server.fault("refuse", match="issueUpdate")
+    assert lql.json("next --claim --agent a").data["id"] == second
+
+
+@pytest.mark.parametrize("before", ["view PROD-43", "update PROD-43 --state Todo"])
+@pytest.mark.parametrize("ending", ["--state Backlog --assignee none", "--state Todo", "--assignee none"])
+def test_a_claim_ends_though_its_history_is_merged(lql, server, before, ending):
+    server.fault("merge_history", match="mutation", times=-1)
+    lql(before).ok()
+    lql("claim PROD-43 --agent a").ok()
+    assert holder(lql) == "a"
+    lql(f"update PROD-43 {ending}").ok()
+    assert holder(lql) is None
+
+
+def test_a_claim_holds_though_it_is_merged_with_the_release_before_it(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    lql("release PROD-43 --agent a").ok()
+    server.fault("merge_history", match="mutation", times=-1)
+    assert [lql(f"claim PROD-43 --agent {name}").code for name in "bc"] == [0, 6]

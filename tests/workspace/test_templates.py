@@ -80,3 +80,9 @@ def test_a_file_alone_does_not_replace_the_templates_text(lql, server):
     (lql.cwd / "shot.png").write_bytes(b"picture")
     assert lql("create Crash --template 'Bug report' --attach shot.png").code == 2
     assert server.stats["mutations"] == 0
+
+
+def test_an_archived_template_is_listed_only_when_asked_for(lql, server):
+    with server._service._sandbox._store.graph(write=True) as graph:
+        graph.change(graph.all("Template")[0], {"archivedAt": graph.now})
+    assert [len(lql.json(line).data) for line in ("templates", "templates --where archived")] == [0, 1]

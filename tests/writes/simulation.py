@@ -3,6 +3,7 @@
 Four agents share one machine. Each takes a job, and goes on with it on later turns as an agent would: it runs the line
 again after a kill, and after a passing error it does that or follows the hint. A request may land late, after its
 sender has given up or died. While one agent waits out a rate limit, another machine writes to the same issue.
+A request may also be refused, for the plan, the key or a dropped field, or be answered as before the last write.
 
 Some agents lose a receipt and run the line once more, which must add nothing. Some then ask for a second with --again,
 under the same faults, which must add exactly one.
@@ -24,6 +25,9 @@ _MOST_ATTEMPTS = 12
 _SHARE_RUN_ONCE_MORE = 0.3
 _REPEATS_WITHIN = 1800
 """After an hour the same line is a new write, so an agent gives a repeat up well before."""
+_LONGEST_LAG = 3
+_LIFTED = ("usage_limit", "forbidden", "refused")
+"""The agent runs its line again, as it would once the user has removed the cause."""
 _SERVER_FAULTS = (
     {"kind": "drop_before"},
     {"kind": "drop_after"},
@@ -34,6 +38,14 @@ _SERVER_FAULTS = (
     {"kind": "null_node"},
     {"kind": "rate_limit", "seconds": 3},
     {"kind": "rate_limit", "seconds": 900},
+    {"kind": "plan_full"},
+    {"kind": "read_only"},
+    {"kind": "refuse", "after": 1},
+    {"kind": "drop_field", "field": "Issue.estimate"},
+    {"kind": "forbid_field", "field": "Issue.delegate"},
+    {"kind": "unknown_cursor"},
+    {"kind": "merge_history"},
+    *[{"kind": "stale_read"}] * 4,
 )
 
 
@@ -65,6 +77,7 @@ class Simulation:
         self._send = self._other_machine.transport = server.transport(self._clock)
         self._lql.transport = self._faulty_transport
         self._late, self._jobs = [], []
+        self._own_write_at = 0
         self.counts = Counter()
 
     def run(self, writes):
@@ -116,7 +129,7 @@ class Simulation:
         if not run.code:
             return not self._runs_once_more(job)
         job.hint, job.draft = run.error["hint"], run.error.get("draft", job.draft)
-        goes_on = run.error.get("retryable") or job.hint.startswith("lql retry")
+        goes_on = run.error.get("retryable") or job.hint.startswith("lql retry") or run.error["subtype"] in _LIFTED
         return not goes_on or len(job.codes) >= _MOST_ATTEMPTS
 
     def _runs_once_more(self, job):
@@ -131,8 +144,13 @@ class Simulation:
     def _faulty_transport(self, *request):
         self._land_late_requests()
         if self._random.random() >= self._fault_rate:
-            return self._send(*request)
+            response = self._send(*request)
+            if b'"success":true' in response.body:
+                self._own_write_at = self._clock.time()
+            return response
         self.counts["faults"] += 1
+        if b'"query":"mutation' in request[-1]:
+            self._own_write_at = 0
         trouble = self._random.choice(("server", "server", "server", "kill before", "kill after", "late", "kill late"))
         if trouble == "server":
             return self._with_server_fault(request)
@@ -149,6 +167,9 @@ class Simulation:
         fault = self._random.choice(_SERVER_FAULTS)
         if fault["kind"] == "rate_limit" and not self._late:
             self._write_from_other_machine()
+        if fault["kind"] == "stale_read" and not self._knows_last_write:
+            return self._send(*request)
+        self.counts[fault["kind"]] += 1
         self._server.fault(**fault)
         try:
             return self._send(*request)
@@ -156,7 +177,13 @@ class Simulation:
             self._server.check_documents()
             self._server.forget()
 
+    @property
+    def _knows_last_write(self):
+        """Whether the last write was confirmed to this machine just now. Nothing tells that a read lacks any other."""
+        return self._clock.time() - self._own_write_at < _LONGEST_LAG
+
     def _write_from_other_machine(self):
+        self._own_write_at = 0
         mark, issue = f"mark{len(self._jobs)}x", self._random.choice(ISSUES)
         job = Job(["update", issue, "--append", f"From elsewhere: {mark} too."], mark, [(issue, "description")])
         self._jobs.append(job)
@@ -166,6 +193,7 @@ class Simulation:
         now = self._clock.time()
         due, self._late = [each for each in self._late if each[0] <= now], [e for e in self._late if e[0] > now]
         for _, request in sorted(due, key=lambda each: each[0]):
+            self._own_write_at = 0
             self._send(*request)
 
     def _violations(self):

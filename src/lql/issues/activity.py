@@ -33,6 +33,7 @@ _USUAL_LIMIT = 100
 _MOST_ISSUES = 1000
 _COMMENT_BYTES = 200
 _SOURCES = {"history": history.ENTRY, "comments": threads.COMMENT_PARTS}
+_DATED_BY = {"history": "updatedAt", "comments": "createdAt"}
 _COMMENTED = Moment("commented", filter_key="comments.some.createdAt")
 _SAMPLE_SIZES = (4, 20, 100)
 """Few issues have many new entries, so each is read for a few, and again for more only if those were all new."""
@@ -53,7 +54,7 @@ def _activity(session: Session, options: Options) -> Result:
     happenings = [
         _Happening(issue, event)
         for issue in issues
-        for event in _events(issue)
+        for event in _events(issue, start, end)
         if _is_within(event.at, start, end) and (not people or event.by in people)
     ]
     happenings.sort(key=lambda each: each.event.at)
@@ -96,7 +97,7 @@ def _changed_issues(session: Session, options: Options, start: datetime) -> tupl
 
 
 def _sample(source: str, size: int) -> Nested:
-    return Nested(source, _SOURCES[source], size, sample_as=source)
+    return Nested(source, _SOURCES[source], size, sample_as=source, newest_by=_DATED_BY[source])
 
 
 def _read_older_entries(linear: Linear, issues: Sequence[Node], start: datetime) -> None:
@@ -111,7 +112,7 @@ def _read_older_entries(linear: Linear, issues: Sequence[Node], start: datetime)
             for issue in issues
             for source in _SOURCES
             if len(entries := issue[source]["nodes"]) == size
-            and all(_is_within(e["createdAt"], start) for e in entries)
+            and all(_is_within(e[_DATED_BY[source]], start) for e in entries)
         ]
         linear.read(*(read for _, _, read in wanted))
         for issue, source, read in wanted:
@@ -132,9 +133,12 @@ def _people(linear: Linear, words: Sequence[str]) -> set[str]:
     return {lookup.one(word)["displayName"] for word in words}
 
 
-def _events(issue: Node) -> Iterator[Event]:
+def _events(issue: Node, start: datetime, end: datetime | None) -> Iterator[Event]:
     yield history.creation(issue)
-    yield from history.changes(issue["history"]["nodes"])
+    for entry in reversed(issue["history"]["nodes"]):
+        # A merged entry whose last change came after the period may have had its first within it.
+        at = entry["updatedAt"] if _is_within(entry["updatedAt"], start, end) else entry["createdAt"]
+        yield from (event._replace(at=at) for event in history.changes([entry]))
     for comment in reversed(issue["comments"]["nodes"]):
         record = claims.parse(issue["id"], comment)
         field, text = (str(record.event), record.agent) if record else ("comment", comment["body"])

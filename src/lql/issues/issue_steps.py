@@ -1,5 +1,6 @@
 """Plans for creating and updating issues, with their relations and a comment."""
 
+import re
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -27,6 +28,10 @@ OUTGOING_SAMPLE = Nested("relations", ("id type relatedIssue{id identifier}",), 
 """Read of an issue whose state changes. Few issues have more relations, so the rest are seldom needed."""
 _DISMISSED = ("duplicate", "canceled")
 """The types of state that a duplicate is in."""
+
+_MOST_SIMILAR = 3
+_SEARCH_FAULTS = (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED, Fault.FORBIDDEN, Fault.OUT_OF_DATE)
+_FILLER_WORDS = {"a", "an", "the", "to", "of", "in", "on", "for", "and", "or", "is", "with", "when", "add", "fix"}
 
 
 class Draft(NamedTuple):
@@ -193,15 +198,28 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         return make_plan()
     still_open = Argument("IssueFilter", {"state": {"type": {"nin": CLOSED_TYPES}}})
     arguments = {"term": Argument("String!", draft.title), "filter": still_open}
-    similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=3)
+    similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=10)
     try:
         plan = make_plan(similar)
     except LqlError as error:
         # Search has a tight quota of its own, and a warning is not worth failing the create for.
-        if similar.done or error.fault not in (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED):
+        if similar.done or error.fault not in _SEARCH_FAULTS:
             raise
         return make_plan()
-    if similar.nodes and not plan.taken:
-        listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in similar.nodes)
+    alike = [issue for issue in similar.nodes if _share_words(draft.title, issue["title"])][:_MOST_SIMILAR]
+    if alike and not plan.taken:
+        listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in alike)
         warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")
     return plan
+
+
+def _share_words(title: str, other: str) -> bool:
+    """Whether half of the words of the shorter title are in both. Linear's search also finds what is merely related."""
+    own, theirs = _stems(title), _stems(other)
+    return bool(own & theirs) and 2 * len(own & theirs) >= min(len(own), len(theirs))
+
+
+def _stems(title: str) -> set[str]:
+    """The start of each word that carries meaning. In scripts without spaces, each character is a word."""
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", title.casefold())
+    return {word.removesuffix("s")[:5] for word in words if word not in _FILLER_WORDS}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lql.errors import FieldUnavailable
 from lql.issues import foresight
 from lql.issues.issue_steps import OUTGOING_SAMPLE
 from lql.linear import reads
@@ -51,6 +52,12 @@ class SideEffects:
 
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         """For each issue that the write has closed: the issues that waited for it, and now have no open blocker."""
+        try:
+            return self._unblocked(outcome)
+        except FieldUnavailable:  # the write stands without this
+            return {}
+
+    def _unblocked(self, outcome: Outcome) -> dict[str, Row]:
         closed = [step for step in outcome.steps if _has_closed(step, outcome)]
         blocking = {
             step.label: reads.One(ISSUE, step.uuid, ("id", *_WAITING))

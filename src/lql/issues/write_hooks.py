@@ -15,7 +15,7 @@ from lql.writes.hooks import KindHooks
 from lql.writes.steps import Action, Step
 
 _COMMAND_FOR_STATE = {"completed": "close", "canceled": "cancel", "duplicate": "cancel", "started": "start"}
-_HISTORY = Nested("history", (*history.ENTRY, "updatedAt"), 20)
+_HISTORY = Nested("history", history.ENTRY, 20)
 _SECONDS_WITHOUT_HISTORY = 180
 """Linear takes the edits that follow a create this closely to be part of it."""
 
@@ -30,9 +30,9 @@ class IssueHooks(KindHooks):
         return reads.One(ISSUE, step.uuid, ("id", _HISTORY))
 
     def events_since(self, node: Node, moment: float) -> list[history.Event]:
-        """Linear folds a quick second change into the entry of the first, so an entry counts by its last update."""
-        entries = node[_HISTORY.key]["nodes"]
-        return history.changes(each for each in entries if dates.local(each["updatedAt"]).timestamp() > moment)
+        return [
+            each for each in history.changes(node[_HISTORY.key]["nodes"]) if dates.local(each.at).timestamp() > moment
+        ]
 
     def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
         for step in steps:

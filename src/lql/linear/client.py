@@ -1,25 +1,39 @@
 """The client: sends documents, waits out passing faults, and runs reads to their end."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Protocol
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
-from lql.linear.wire import Problem, Reply, interpret
+from lql.linear.wire import Problem, Reply, UnknownCursor, interpret
 from lql.model.clock import Clock
-from lql.model.results import Row
+from lql.model.results import Json, Row
+
+if TYPE_CHECKING:
+    from graphql import GraphQLSchema
+
+    from lql.linear.drift import Drift
 
 LONGEST_WAIT = 8
 """Seconds of rate limit that one request waits out; past that the caller gets `retry_after_seconds`."""
 _BACKOFF = (0.2, 0.6, 1.8)
+CATCH_UP_PAUSES = (0.25, 0.5, 1, 2, 4)
+"""Seconds between the reads that wait for Linear to show what it has just done."""
 _BUDGET = COMPLEXITY_CAP * 0.98
 _MOST_ALIASES = 120
 _PASSING = (Fault.UNREACHABLE, Fault.NO_REPLY, Fault.SERVER_ERROR)
-NEVER_RAN = (Fault.UNREACHABLE, Fault.RATE_LIMITED, Fault.BAD_KEY, Fault.BAD_CONFIG, Fault.INVALID_QUERY)
+NEVER_RAN = (
+    Fault.UNREACHABLE,
+    Fault.RATE_LIMITED,
+    Fault.BAD_KEY,
+    Fault.BAD_CONFIG,
+    Fault.INVALID_QUERY,
+    Fault.OUT_OF_DATE,
+)
 """Faults that stop a request before Linear executes any of it."""
 
 
@@ -62,7 +76,22 @@ class WorkspaceCheck(Protocol):
     def compare(self, actual: str) -> None: ...
 
 
+class LagCheck(Protocol):
+    """It is shown each read with its answer, or with None if that found nothing, before the answer is used."""
+
+    def remember(self, steps: Iterable[Any]) -> None:
+        """Take note of further steps of a write."""
+
+    def trails(self, answers: Sequence[tuple[Read, Json]]) -> bool:
+        """Whether the answers lack a write, and should be asked for again."""
+
+    def still_trails(self) -> None:
+        """The waiting is over. Raises unless the last answers may be used all the same."""
+
+
 class Linear:
+    """`schema` gives Linear's schema as lql knows it. It is slow, and is called only once a field has been refused."""
+
     def __init__(
         self,
         transport: Transport,
@@ -74,8 +103,12 @@ class Linear:
         state_aliases: Mapping[str, str],
         on_rows: Callable[[int], None],
         workspace_check: WorkspaceCheck,
+        schema: Callable[[], "GraphQLSchema"],
+        warn: Callable[[str], None],
     ) -> None:
-        self._workspace_check = workspace_check
+        self._workspace_check, self._schema, self._warn = workspace_check, schema, warn
+        self._drift: Drift | None = None
+        self.lag_check: LagCheck | None = None
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
         self.waits = 0
@@ -88,20 +121,26 @@ class Linear:
         if self._workspace_check.is_open():
             self.read_once()
 
-    def query(self, text: str, variables: Row) -> Reply:
+    def query(self, text: str, variables: Row, *, is_later_page: bool = False) -> Reply:
+        """Send a query of the caller's own, as it is."""
         self.confirm_workspace()
-        return self._query(text, variables)
+        return self._query(lambda: self._post(text, variables), is_later_page=is_later_page)
 
-    def _query(self, text: str, variables: Row) -> Reply:
-        backoff = Backoff(self)
-        while (reply := self._post(text, variables)).problems and backoff.wait(reply):
-            pass
+    def _query(self, post: Callable[[], Reply], *, is_later_page: bool) -> Reply:
+        backoff, pauses = Backoff(self), iter(CATCH_UP_PAUSES)
+        while (reply := post()).problems:
+            if is_later_page and isinstance(error := reply.problems[0].error, UnknownCursor):
+                if (pause := next(pauses, None)) is None:
+                    raise LqlError(Fault.STALE_READ, f"Linear refuses a cursor that it gave out: {error.message}")
+                self.clock.sleep(pause)
+            elif not backoff.wait(reply):
+                break
         return reply
 
-    def mutate(self, text: str, variables: Row) -> Reply:
-        """Send a mutation, once. It is for the write path alone, which decides whether to send it again."""
+    def mutate(self, text: str, variables: Row, *, is_raw: bool = False) -> Reply:
+        """Send a mutation, which runs at most once. It is for the write path alone, which may send it again."""
         self.confirm_workspace()
-        return self._post(text, variables)
+        return self._post(text, variables) if is_raw else self._post_own(text, variables)
 
     def read(self, *reads: Read) -> None:
         """Run reads together until each is complete."""
@@ -109,7 +148,7 @@ class Linear:
             self.read_once(*pending)
 
     def read_once(self, *reads: Read) -> None:
-        """Advance the reads by one request."""
+        """Advance the reads by one request, which is repeated while its answer trails a write."""
         document, budget = Document("query"), _BUDGET
         sent: dict[str, Read] = {}
         workspace = document.add("organization{urlKey}") if self._workspace_check.is_open() else None
@@ -122,33 +161,59 @@ class Linear:
             raise LqlError(
                 Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer fields."
             )
-        reply = self._query(document.text, document.variables)
+        for pause in (*CATCH_UP_PAUSES, None):
+            reply = self._whole_answer(document, sent, workspace)
+            if not (self.lag_check and self.lag_check.trails(_answers(reply, sent))):
+                break
+            if pause is None:
+                self.lag_check.still_trails()
+            else:
+                self.clock.sleep(pause)
+                self.waits += 1
         if reply.data is None or reply.problems:
-            if not sent:
-                raise reply.failure()
-            if workspace and reply.problems and reply.problems[0].error.fault is Fault.NO_SUCH_OBJECT:
-                self.confirm_workspace()  # it may be missing only because this is the wrong workspace
             self._drop_missing(reply, sent)
             return
-        if workspace:
-            self._workspace_check.compare(reply.data[workspace]["urlKey"])
-        self.read(*(rest for alias, read in sent.items() for rest in read.overflows(reply.data[alias])))
         for alias, read in sent.items():
             read.accept(reply.data[alias])
             if isinstance(read, Many) and not read.done:
                 self._on_rows(len(read.nodes))
 
-    def _drop_missing(self, reply: Reply, sent: dict[str, Read]) -> None:
+    def _whole_answer(self, document: Document, sent: Mapping[str, Read], workspace: str | None) -> Reply:
+        """The reply, with its nested connections read to their ends. Its only problems are missing objects."""
+        reply = self._query(lambda: self._post_own(document.text, document.variables), is_later_page=True)
+        if reply.data is None or reply.problems:
+            if not sent or any(problem.error.fault is not Fault.NO_SUCH_OBJECT for problem in reply.problems):
+                raise reply.failure()
+            if workspace:
+                self.confirm_workspace()  # it may be missing only because this is the wrong workspace
+            return reply
+        if workspace:
+            self._workspace_check.compare(reply.data[workspace]["urlKey"])
+        self.read(*(rest for alias, read in sent.items() for rest in read.overflows(reply.data[alias])))
+        return reply
+
+    def _drop_missing(self, reply: Reply, sent: Mapping[str, Read]) -> None:
         """One missing object nulls the whole reply: mark it, so that the next request asks for the others."""
-        if any(problem.error.fault is not Fault.NO_SUCH_OBJECT for problem in reply.problems):
-            raise reply.failure()
-        blamed = [(sent[p.alias], p.error) for p in reply.problems if p.alias in sent]
-        if not blamed and len(sent) == 1:
-            blamed = [(read, reply.failure()) for read in sent.values()]
+        blamed = _missing(reply, sent)
         for read, error in blamed:
             read.found_nothing(error)
         for read in () if blamed else sent.values():
             self.read(read)
+
+    def _post_own(self, text: str, variables: Row) -> Reply:
+        """Send a document that lql has built, without the fields that Linear refuses to give."""
+        while True:
+            reply = self._post(self._drift.without_lacking(text) if self._drift else text, variables)
+            if not any(problem.error.fault in (Fault.INVALID_QUERY, Fault.FORBIDDEN) for problem in reply.problems):
+                return reply._replace(data=self._drift.marked(reply.data)) if self._drift else reply
+            from lql.linear.drift import Drift, blame_lql
+
+            self._drift = self._drift or Drift(self._schema(), self._warn)
+            if not self._drift.learn(text, reply.problems):
+                return reply._replace(problems=blame_lql(reply.problems))
+            if text.startswith("mutation") and not never_ran(reply):  # only its answer was refused
+                unanswered = LqlError(Fault.BAD_REPLY, reply.failure().message)
+                return Reply(None, [problem._replace(error=unanswered) for problem in reply.problems])
 
     def _post(self, text: str, variables: Row) -> Reply:
         body = json.dumps({"query": text, "variables": variables}, separators=(",", ":")).encode()
@@ -160,4 +225,16 @@ class Linear:
         try:
             return interpret(self.transport("POST", self.url, headers, body), self.clock.time())
         except LqlError as error:
-            return Reply(None, [Problem(error, None)])
+            return Reply(None, [Problem(error)])
+
+
+def _missing(reply: Reply, sent: Mapping[str, Read]) -> list[tuple[Read, LqlError]]:
+    """The reads that found nothing, as far as the reply says."""
+    blamed = [(sent[p.alias], p.error) for p in reply.problems if p.alias and p.alias in sent]
+    return blamed or [(read, reply.failure()) for read in sent.values() if len(sent) == 1]
+
+
+def _answers(reply: Reply, sent: Mapping[str, Read]) -> list[tuple[Read, Json]]:
+    if reply.data is None or reply.problems:
+        return [(read, None) for read, _ in _missing(reply, sent)]
+    return [(read, reply.data[alias]) for alias, read in sent.items()]

@@ -4,7 +4,8 @@ Linear answers an unknown name with an empty list. So names go into the filter a
 in the same request. Only if one proves to mean something else is the list asked for again, by ids.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -42,7 +43,9 @@ class Source(NamedTuple):
 
     def read(self, selection: Selection, clause: Row, limit: int | None) -> Many:
         if not self.kind.is_paged:
-            return WholeList(self.kind.plural, selection, root=self.kind.root, limit=limit)
+            # Such a list has no `includeArchived`, and holds the archived ones too.
+            keep = None if "includeArchived" in self.arguments else lambda node: not node.get("archivedAt")
+            return WholeList(self.kind.plural, [*selection, "archivedAt"], root=self.kind.root, limit=limit, keep=keep)
         filtered = {"filter": Argument(f"{self.kind.type_name}Filter", clause)} if clause else {}
         name, arguments = self.connection or self.kind.plural, {**self.arguments, **filtered}
         return Many(
@@ -89,12 +92,26 @@ def read_matches(
     attempt = None
     if not named.must_come_first:
         attempt = _Attempt(source, condition, named, selection, limit, probe)
-        linear.read_once(*reads, *attempt.reads)  # a misspelt name must fail before 10,000 rows are paged through
+        with _raw_filter_blamed(condition):
+            linear.read_once(*reads, *attempt.reads)  # a misspelt name must fail before 10,000 rows are paged through
     linear.read(*reads)
     is_other_filter, settled = named.resolve(), named.settled(condition)
     if is_other_filter or settled != condition or attempt is None:
         attempt = _Attempt(source, settled, named, selection, limit, probe and named.settled(probe))
-    return attempt.finish(linear)
+    with _raw_filter_blamed(condition):
+        return attempt.finish(linear)
+
+
+@contextmanager
+def _raw_filter_blamed(condition: Condition) -> Iterator[None]:
+    """A key that Linear does not know is most likely the caller's, if the caller has written part of the filter."""
+    try:
+        yield
+    except LqlError as error:
+        has_raw_filter = any(isinstance(leaf, RawFilter) for leaf, _ in leaves(condition))
+        if has_raw_filter and error.fault is Fault.OUT_OF_DATE and isinstance(error.__cause__, LqlError):
+            raise error.__cause__ from None
+        raise
 
 
 class _Attempt:

@@ -24,7 +24,8 @@ def _connection(part: Nested) -> str:
         return "id"  # the rows come in a read of their own, which needs the owner's id
     flags = "".join(f",{flag}:{str(value).lower()}" for flag, value in part.flags)
     alias, where = part.sample_as and f"{part.sample_as}:", part.where and f",filter:{part.where}"
-    return f"{alias}{part.name}(first:{part.first}{flags}{where}){{nodes{{{render(part.selection)}}}}}"
+    order = part.newest_by and f",orderBy:{part.newest_by}"
+    return f"{alias}{part.name}(first:{part.first}{flags}{where}{order}){{nodes{{{render(part.selection)}}}}}"
 
 
 def cost(selection: Selection) -> float:

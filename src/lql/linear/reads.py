@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from lql.errors import Fault, LqlError
+from lql.errors import Fault, FieldUnavailable, LqlError
 from lql.linear.filters import exact, key_is
 from lql.linear.paging import PagingProgress
 from lql.linear.query_builder import Argument, Document, cost, render
@@ -50,7 +50,7 @@ def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
             rest = matching(listed, part.selection, key_is(f"{owner_key}.id", node["id"]), page=part.first)
             node[part.name] = {"nodes": rest.nodes}
             yield rest
-        elif isinstance(part, Nested) and not part.sample_as:
+        elif isinstance(part, Nested) and not part.sample_as and _is_given(node, part):
             rows = node[part.name]["nodes"]
             row_root = part.name.removesuffix("s")  # pages a connection inside this one: projects{teams} by project(id)
             if len(rows) >= part.first:
@@ -63,8 +63,16 @@ def _overflows(root: str, node: Node, selection: Selection) -> Iterator["Many"]:
                     yield from _overflows(row_root, row, part.selection)
 
 
+def _is_given(node: Node, connection: Nested) -> bool:
+    try:
+        node[connection.name]["nodes"]
+    except FieldUnavailable:
+        return False
+    return True
+
+
 class One(Read):
-    """An object by id. Unlike a list it never trails a write, and it follows an issue that changed teams."""
+    """An object by id. It trails a write less than a list does, and it follows an issue that changed teams."""
 
     def __init__(
         self, kind: ObjectType, ref: str | None, selection: Selection, *, via: tuple[str, str] | None = None

@@ -21,7 +21,8 @@ RECORDS: Selection = (
     Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{_MARK}"}}}}'),
 )
 """What `records` needs."""
-_MOVES = Nested("history", ("createdAt fromState{type} toState{type} fromAssignee{id}",), 10, sample_as="moves")
+_MOVE = "createdAt updatedAt fromState{type} toState{type} fromAssignee{id} toAssignee{id}"
+_MOVES = Nested("history", (_MOVE,), 10, sample_as="moves")
 SELECTION: Selection = (*RECORDS, _MOVES)
 """What `holder` needs."""
 
@@ -134,6 +135,11 @@ def holder(issue: Node) -> Record | None:
     return last if last and is_in_force(last, issue) else None
 
 
+def require_history(issue: Node) -> None:
+    """Raise if Linear no longer gives the history, before a claim is made whose end could not be told."""
+    issue["moves"]["nodes"]
+
+
 def is_under_way(claim: Record, issue: Node) -> bool:
     """Whether the issue is as a finished claim leaves it: started, and assigned to the key's user."""
     return bool(issue["state"]["type"] == "started" and (issue["assignee"] or {}).get("id") == claim.user["id"])
@@ -150,16 +156,30 @@ def is_in_force(record: Record, issue: Node) -> bool:
         return False
     if assignee not in (None, record.user["id"]) and record.event is Event.CLAIM:
         return False
-    since = [move for move in issue["moves"]["nodes"] if move["createdAt"] > record.at]
-    may_hide_the_end = len(since) >= _MOVES.first and not is_under_way(record, issue)
-    return not (may_hide_the_end or any(_ends(record, move) for move in since))
+    since = [move for move in issue["moves"]["nodes"] if max(move["createdAt"], move["updatedAt"]) > record.at]
+    if any(_ends(record, move) for move in since if move["createdAt"] > record.at):
+        return False
+    may_hide_the_end = len(since) >= _MOVES.first or any(_has_left(issue, move) for move in since)
+    return is_under_way(record, issue) or not may_hide_the_end
 
 
 def _ends(claim: Record, move: Node) -> bool:
     before, after = ((move[side] or {}).get("type") for side in ("fromState", "toState"))
-    return bool(
-        (before == "started" and after != "started") or (move["fromAssignee"] or {}).get("id") == claim.user["id"]
-    )
+    was_own, is_own = ((move[side] or {}).get("id") == claim.user["id"] for side in ("fromAssignee", "toAssignee"))
+    return (before == "started" and after != "started") or (was_own and not is_own)
+
+
+def _has_left(issue: Node, move: Node) -> bool:
+    """Whether an issue that is not under way has been moved to where it is, and so is not about to be started.
+
+    Linear merges quick changes into one entry, so the start itself may have left no trace. An entry that the issue
+    does not reflect counts for nothing: it may be the start, which landed while the two were read.
+    """
+    if move["toState"]:
+        return bool(move["toState"]["type"] == issue["state"]["type"])
+    if move["toAssignee"]:
+        return bool(move["toAssignee"]["id"] == (issue["assignee"] or {}).get("id"))
+    return issue["assignee"] is None and move["updatedAt"] > move["createdAt"]
 
 
 class Holder(Field):

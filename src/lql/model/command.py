@@ -127,6 +127,7 @@ class Command(NamedTuple):
     local       what it changes is on this machine, not in Linear.
     can_retry   after a passing failure, the line is kept in the journal for `lql retry`.
     before_retry  raises if the steps that were recorded for it are no longer to be sent.
+    after_retry  is given the outcome of such a retry, which may have failed.
     kind        what the command shows or writes, for --fields.
     default_format  the format when the line asks for none, if that is not the usual one.
     filters     it also takes the flags that follow from the fields of this kind, such as --min-priority.
@@ -154,6 +155,7 @@ class Command(NamedTuple):
     offline: bool = False
     can_retry: bool = True
     before_retry: Callable[["Session"], None] | None = None
+    after_retry: "Callable[[Session, Any], None] | None" = None
     notes: str = ""
     does: tuple[str, ...] = ()
     with_switch: tuple[Option[Any], Any] | None = None

@@ -41,17 +41,22 @@ def _keys(key: str) -> list[str]:
 
 
 ENTRY: Selection = (
-    "createdAt actor{displayName} botActor{name} addedLabels{name} removedLabels{name} updatedDescription",
+    "createdAt updatedAt actor{displayName} botActor{name} addedLabels{name} removedLabels{name} updatedDescription",
     "archived trashed relationChanges{identifier type}",
     *(field.selection_as(key) for field in _TRACED for key in _keys(field.key)),
 )
 """What to read of an entry of `Issue.history`."""
 
 
+def is_merged(entry: Node) -> bool:
+    """Linear folds a quick second change into the entry of the first, which keeps its `from` values and `createdAt`."""
+    return bool(entry["updatedAt"] > entry["createdAt"])
+
+
 def _changed_values(entry: Node) -> Iterator[tuple[str, Json, Json]]:
     for field in _TRACED:
         before, after = (field.shown({field.key: entry[key]}) for key in _keys(field.key))
-        if before != after:
+        if before != after or (before is not None and is_merged(entry)):  # then it went there and back
             yield field.name, before, after
     removed, added = ([label["name"] for label in entry[key] or ()] for key in ("removedLabels", "addedLabels"))
     if removed or added:
@@ -94,9 +99,9 @@ def creation(issue: Node) -> Event:
 
 
 def changes(entries: Iterable[Node]) -> list[Event]:
-    """An event for each changed field, oldest first."""
+    """An event for each changed field, oldest first. A merged entry is dated by its last change."""
     return [
-        Event(entry["createdAt"], author(entry, "actor"), *change)
-        for entry in sorted(entries, key=lambda entry: entry["createdAt"])
+        Event(entry["updatedAt"], author(entry, "actor"), *change)
+        for entry in sorted(entries, key=lambda entry: entry["updatedAt"])
         for change in _changed_values(entry)
     ]

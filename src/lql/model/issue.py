@@ -371,7 +371,6 @@ ISSUE = Kind(
                 STATE, help="a state's name or type, open, closed or all", opposite="not-state", implies=_STATE_FILTERS
             ),
             nullable=False,
-            sort_key="workflowState",
         ),
         Field(
             "state_type",
@@ -380,7 +379,6 @@ ISSUE = Kind(
             aliases="status-type status-category",
             filter_key="state.type",
             nullable=False,
-            sort_key="workflowState",
             parse=values.state_type,
         ),
         Priority(

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from lql.model.fields import Field, Markdown, Snapshot
+from lql.errors import FieldUnavailable
+from lql.model.fields import Field, FieldValue, Markdown, Snapshot
 from lql.model.options import Option
 from lql.model.references import Reference
 from lql.model.results import Row
@@ -239,7 +240,17 @@ class Kind(ObjectType):
         return [f for f in self.fields.values() if f.name in named or (f.tracked and not f.is_long_text)]
 
     def write_selection(self, names: Iterable[str] = ()) -> Selection:
-        return merged([*self.selection(self.written(names)), *(["url"] if "url" in self.fields else []), *self.extra])
+        url = ["url"] if "url" in self.fields else []
+        return merged([*self.selection(self.written(names)), "updatedAt", *url, *self.extra])
 
     def snapshot(self, node: Node, names: Iterable[str] = ()) -> Snapshot:
-        return {field.name: field.value_in(node) for field in self.written(names)}
+        """The values around a write of `names`. Any other field counts as empty if Linear no longer gives it."""
+        needed, values = set(names), {}
+        for field in self.written(needed):
+            try:
+                values[field.name] = field.value_in(node)
+            except FieldUnavailable:
+                if field.name in needed:
+                    raise
+                values[field.name] = FieldValue([], []) if field.is_many else FieldValue(None, None)
+        return values

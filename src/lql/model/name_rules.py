@@ -214,7 +214,7 @@ class _InheritedNames(_PerTeamNames):
 
     def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
         """Within a team, its copy hides the original. With no team, the original hides the copies."""
-        originals = {row["id"]: row["inheritedFrom"]["id"] for row in matches if row["inheritedFrom"]}
+        originals = {row["id"]: row["inheritedFrom"]["id"] for row in matches if row.get("inheritedFrom")}
         if scope.teams:
             return [row for row in matches if row["id"] not in originals.values()]
         ids = {row["id"] for row in matches}
@@ -326,14 +326,14 @@ class LabelNames(_InheritedNames):
 
     def preferred(self, matches: list[Node], scope: Scope) -> list[Node]:
         matches = super().preferred(matches, scope)
-        return [row for row in matches if not row["retiredBy"]] or matches
+        return [row for row in matches if not row.get("retiredBy")] or matches
 
     def why_unusable(self, row: Node) -> str | None:
-        return f"The label {self.label(row)} is retired, so it cannot be added." if row["retiredBy"] else None
+        return f"The label {self.label(row)} is retired, so it cannot be added." if row.get("retiredBy") else None
 
     def exclusive_group(self, row: Node) -> str | None:
         group = row["parent"]
-        return group["id"] if group and group["groupType"] != "multiSelect" else None
+        return group["id"] if group and group.get("groupType", "multiSelect") != "multiSelect" else None
 
 
 class TemplateNames(_InheritedNames):

@@ -23,6 +23,7 @@ class Reference(Field):
     apart_by the field that tells apart different objects of one name, as `team` does cycles. By default, `within`.
     resends  when this field changes, Linear drops those fields unless the write sends them again.
     input_key  the key that writes it, if that is not `key` with Id or Ids.
+    listed_in  the other object's connection that lists this one, if that is not simply named for its kind.
     """
 
     is_place = True
@@ -41,13 +42,14 @@ class Reference(Field):
         apart_by: str = "",
         resends: str = "",
         input_key: str = "",
+        listed_in: str = "",
         **declared: Any,
     ) -> None:
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
         self.label, self.names, self.within, self.resends = label, names, within, resends.split()
         self.apart_by = apart_by or within
-        self._input_key, self.is_ordered = input_key, label == "number"
+        self._input_key, self.is_ordered, self.listed_in = input_key, label == "number", listed_in
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]
@@ -100,7 +102,7 @@ class Reference(Field):
 
 
 class State(Reference):
-    """A workflow state, which is sorted by its type first."""
+    """A workflow state, which is sorted by its type first. Linear's own sort has another order, so it is not used."""
 
     is_place = False
 

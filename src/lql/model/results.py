@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lql.errors import Fault, LqlError
+from lql.errors import BlanketRefusal, Fault, LqlError
 
 Json = Any
 Row = dict[str, Json]
@@ -113,6 +113,10 @@ def batch_failure(errors: Sequence[LqlError], total: int) -> LqlError | None:
     """Return one error for a batch, or None if nothing failed. If all errors have one type, it is kept."""
     if not errors:
         return None
+    blanket = next((error for error in errors if isinstance(error, BlanketRefusal)), None)
+    if blanket:
+        message = f"{len(errors)} of {total} failed or were not sent: {blanket.message}"
+        return LqlError(blanket.fault, message, hint=blanket.hint)
     first = errors[0]
     alike = all(error.fault.type == first.fault.type for error in errors)
     return LqlError(

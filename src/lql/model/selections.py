@@ -18,6 +18,7 @@ class Nested(NamedTuple):
                by that key for the object.
     sample_as  an alias. Only the newest `first` rows are read, under that key, and no further page is asked for.
     where      the filter of a sample, as GraphQL. It is a constant of lql's, never a caller's text.
+    newest_by  the date by which a sample is the newest, if that is not `createdAt`.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Nested(NamedTuple):
     root_list: tuple["ObjectType", str] | None = None
     sample_as: str = ""
     where: str = ""
+    newest_by: str = ""
 
     @property
     def key(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lql.errors import Fault, LqlError
+from lql.errors import Fault, FieldUnavailable, LqlError
 from lql.model.command import FIELDS, FORMAT, JQ, SAVE
 from lql.model.fields import Field
 from lql.model.kind import Kind
@@ -17,20 +17,37 @@ Columns = dict[str, Field]
 """Fields by the key that each gets in the output."""
 
 
+class _WithUnasked(Columns):
+    """Columns of which the caller did not ask for those in `unasked`, so that a row is an answer without them."""
+
+    def __init__(self, shown: Columns, unasked: Iterable[str]) -> None:
+        super().__init__(shown)
+        self.unasked = set(unasked)
+
+
 def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
     """Return the fields to show: those of --fields or else the usual ones, then those that --with and --jq name."""
     if options.get(FORMAT) == "ids":
         return {kind.label.name: kind.label}
-    chosen = [*(options.all(FIELDS) or usual), *options.all(WITH)]
+    usual, asked = [] if options.all(FIELDS) else list(usual), [*options.all(FIELDS), *options.all(WITH)]
     if JQ in options and FIELDS not in options:
         from lql.output.jq import fields_named_in
 
-        chosen += fields_named_in(options[JQ])
-    return {name: field for name in chosen if (field := kind.find(name))}
+        asked += fields_named_in(options[JQ])
+    shown = {name: field for name in (*usual, *asked) if (field := kind.find(name))}
+    return _WithUnasked(shown, set(usual) - {*asked, kind.label.name})
 
 
 def row(node: Node, shown: Columns, *, explained: bool = False) -> Row:
-    return {name: ((explained and field.explain) or field.shown)(node) for name, field in shown.items()}
+    """A field that Linear no longer gives is left out, unless the caller asked for it."""
+    cells = {}
+    for name, field in shown.items():
+        try:
+            cells[name] = ((explained and field.explain) or field.shown)(node)
+        except FieldUnavailable:
+            if not (isinstance(shown, _WithUnasked) and name in shown.unasked):
+                raise
+    return cells
 
 
 def is_for_reading(session: Session) -> bool:
@@ -47,7 +64,8 @@ def detail(kind: Kind, options: Options) -> Columns:
     if WEB in options:
         return {"url": kind.fields["url"]}
     shown = columns(kind, options, kind.detail)
-    return shown | ({"comments": kind.fields["comments"]} if COMMENTS in options else {})
+    shown |= {"comments": kind.fields["comments"]} if COMMENTS in options else {}
+    return shown
 
 
 def narrowed_to_section(node: Node, kind: Kind, options: Options) -> Node:

@@ -67,6 +67,7 @@ COMMANDS = (
         (_AS, BRANCH, TAKE_OVER),
         positional=(ID,),
         required=(ID,),
+        after_retry=claiming.give_back_if_stuck,
         risk=Risk.WRITE,
         kind=ISSUE,
     ),

@@ -25,7 +25,7 @@ class RecordHooks(KindHooks):
 
     def lost_race(self, step: Step, winner: Node | None) -> Step:
         theirs = winner and claims.event_of(winner["body"])
-        if _is_release(step) and theirs in (Event.CLAIM, Event.RELEASE):  # the issue was free already
+        if is_release(step) and theirs in (Event.CLAIM, Event.RELEASE):  # the issue was free already
             return step._replace(after={}, state=State.DONE, error=None)
         message = f"Another agent's claim on {step.subject} came first."
         return step.given_up(LqlError(Fault.CLAIMED, message, hint=view_line(step)))
@@ -34,13 +34,13 @@ class RecordHooks(KindHooks):
         """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
         from shlex import join
 
-        done, inverse = ("released", "claim") if _is_release(step) else ("claimed", "release")
+        done, inverse = ("released", "claim") if is_release(step) else ("claimed", "release")
         message = f"Op {op} {done} {step.subject}, which other agents may have seen."
         hint = join(["lql", inverse, step.subject, "--agent", agent or "NAME"])
         return LqlError(Fault.NOT_REVERSIBLE, message, hint=hint)
 
     def amounts_to(self, linear: Linear, steps: Sequence[Step], denied: Container[str]) -> Iterator[tuple[Step, str]]:
-        return ((step, "release" if _is_release(step) else "claim") for step in steps)
+        return ((step, "release" if is_release(step) else "claim") for step in steps)
 
 
 class HolderHooks(FieldHooks):
@@ -102,8 +102,8 @@ def _lost_to_a_person(step: Step, issue: Node) -> str | None:
     return next((f"{word} to {issue[role]['displayName']}" for role, word in roles if is_new(role)), None)
 
 
-def _is_release(record: Step) -> bool:
-    return claims.event_of(record.want["body"].value) is Event.RELEASE
+def is_release(step: Step) -> bool:
+    return step.hooks.is_race and claims.event_of(step.want["body"].value) is Event.RELEASE
 
 
 def _disturbs(step: Step, closed_as_duplicates: set[str]) -> bool:

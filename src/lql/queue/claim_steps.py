@@ -106,12 +106,26 @@ class Claimant:
         remarks = [step._replace(uuid=derived_uuid(f"{last.attempt} {issue['id']} {comment}")) for step in remarks]
         if last != found.last:  # it was put back, and another agent has it already
             return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
-        want: Snapshot = {}
-        if found.holder:
-            want["state"] = self._state_before(issue, last)
-            want |= {} if last.was_assigned else {"assignee": FieldValue(None, None)}
+        want = self._as_found(issue, last) if found.holder else {}
         recording = self._recording(issue, self._record(found, Event.RELEASE))
         return Plan([*remarks, _update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+
+    def plan_withdrawal(self) -> Plan:
+        """Give back a claim that Linear did not let it finish. What a person has done meanwhile stays."""
+        found = self._read()
+        issue, last = found.issue, found.last
+        if last is None or not last.is_by(self._agent, found.user["id"]) or last.event is Event.RELEASE:
+            return Plan([])
+        want: Snapshot = {}
+        assignee = issue["assignee"] and issue["assignee"]["id"]
+        if assignee in (None, found.user["id"]) and issue["state"]["type"] not in values.CLOSED_TYPES:
+            want = self._as_found(issue, last)
+        recording = self._recording(issue, self._record(found, Event.RELEASE))
+        return Plan([_update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+
+    def _as_found(self, issue: Node, claim: Record) -> Snapshot:
+        unassigned = {} if claim.was_assigned else {"assignee": FieldValue(None, None)}
+        return {"state": self._state_before(issue, claim), **unassigned}
 
     def _record_to_release(self, found: _Found) -> Record:
         """This agent's latest record. A plain claim may follow it only if this run has freed the issue for that."""
@@ -145,6 +159,7 @@ class Claimant:
         if self._lost and not self._read_lost(node) and len(self._lost) == 1:
             self._linear.clock.sleep(_TIME_TO_APPEAR)
             self._read_lost(node)
+        claims.require_history(node)
         known = claims.records(node)
         if not self._lost:
             self._first_seen = known[-1].number if known else 0

@@ -9,15 +9,22 @@ from lql.issues.git_branch import GitBranch
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
 from lql.model.uuids import new_uuid
+from lql.queue.claim_hooks import is_release
 from lql.queue.claim_steps import Claimant
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
 from lql.writes.journal import Op
-from lql.writes.steps import Plan, lock_key
+from lql.writes.steps import Plan, State, lock_key, overall, view_line
 from lql.writes.writer import Outcome
 
 _INHERITED_SECONDS = 7200
 """Longer than the longest rate limit, which lasts an hour."""
+_MOST_GIVEN_BACK = 3
+"""After so many claims that Linear would not finish, the cause is unlikely to be the issue."""
+
+
+class _GivenBack(LqlError):
+    """Linear refused to start the claimed issue, or stored something else, so the claim was released."""
 
 
 def agent_name(session: Session) -> str:
@@ -44,11 +51,35 @@ def write(session: Session, ref: str, plan: Callable[[Claimant], Plan], *, inher
         outcome = session.writer.run(lambda: plan(claimant), [lock_key(ISSUE, ref)])
         if not (conflict_in(outcome) and claimant.note_loss()):
             break
+    give_back_if_stuck(session, outcome)
     taken = {step.subject for step in outcome.steps if step.wrote}
     for op in (op for op in inherited if op.state.unfinished and op.steps[0].subject in taken):
         with suppress(LqlError):  # it only tidies the journal, and the receipt must reach the caller
             session.writer.withdraw(op)
     return outcome
+
+
+def give_back_if_stuck(session: Session, outcome: Outcome) -> None:
+    """Release a claim that cannot be finished, which would keep every other agent from its issue, and raise."""
+    is_stuck = overall(outcome.steps) in (State.FAILED, State.UNVERIFIED) and not conflict_in(outcome)
+    step = next((step for step in outcome.steps if step.error), None)
+    if not (is_stuck and step and step.error and step.kind is ISSUE) or any(map(is_release, outcome.steps)):
+        return
+    from shlex import join
+
+    cause, agent = step.error, agent_name(session)
+    claimant, line = Claimant(session.linear, step.uuid, agent), ["release", step.subject, AGENT.flag, agent]
+    try:
+        released = session.writer.run_another(line, claimant.plan_withdrawal, [lock_key(ISSUE, step.label)]).steps
+    except LqlError:
+        released = [step]
+    if any(each.state is not State.DONE for each in released):
+        hint = f"The claim stands. To give it back: lql {join(line)}"
+        raise LqlError(cause.fault, cause.message, hint=hint, op=outcome.op)
+    if released:
+        message = f"{cause.message.rstrip('.')}. So the claim on {step.subject} was given back."
+        hint = f"Take another issue. To see this one: {view_line(step)}"
+        raise _GivenBack(cause.fault, message, hint=hint, op=outcome.op)
 
 
 def abandoned_claims(session: Session) -> list[Op]:
@@ -71,6 +102,7 @@ def _is_random(name: str | None) -> bool:
 def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
     """Claim the first issue of the queue that this agent can win. With none, the outcome has no steps."""
     inherited = abandoned_claims(session)
+    given_back: list[LqlError] = []
 
     def claim(ref: str, *, must_be_held: bool = False) -> Outcome | None:
         def plan(claimant: Claimant) -> Plan:
@@ -81,6 +113,12 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
 
         try:
             outcome = write(session, ref, plan, inherited=inherited)
+        except _GivenBack as error:
+            given_back.append(error)
+            if len(given_back) == _MOST_GIVEN_BACK:
+                raise
+            session.console.warn(error.message)
+            return None
         except LqlError as error:
             if error.type != "conflict" or error.retryable:
                 raise
@@ -94,5 +132,7 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
         if outcome := claim(free[0]["identifier"]):
             return outcome
         queue.pass_over(free[0])
+    if given_back:
+        raise given_back[-1]
     # An interrupted run may have taken the last issue, and this one must then say so.
     return session.writer.run(lambda: Plan([]))

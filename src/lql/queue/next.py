@@ -14,6 +14,7 @@ from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
 from lql.writes import receipts
+from lql.writes.writer import Outcome
 
 CLAIM = switch(
     "claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take"
@@ -59,6 +60,12 @@ def _claim_next(session: Session, options: Options) -> Result:
     return display.viewed(session, options, ISSUE, [row])
 
 
+def _after_retry(session: Session, outcome: Outcome) -> None:
+    from lql.queue import claiming
+
+    claiming.give_back_if_stuck(session, outcome)
+
+
 def _queue(session: Session, options: Options, select: Selection) -> Queue:
     is_sorted = selecting.is_order_asked(ISSUE, options)
     return Queue(session, options, select, issue_selection.order_of(session, options) if is_sorted else ())
@@ -86,5 +93,5 @@ _NEXT = Command(
     kind=ISSUE,
     filters=ISSUE,
 )
-_CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE)
+_CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE, after_retry=_after_retry)
 COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

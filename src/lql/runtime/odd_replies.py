@@ -51,12 +51,17 @@ class RecentReplies:
         """Say where a reply breaks the schema, or return None if they all keep to it."""
         if not self._exchanges:
             return None
-        from graphql import build_ast_schema
-
-        from lql.sandbox import sdl
-
-        schema = build_ast_schema(sdl.document(), assume_valid=True)
+        schema = known_schema()
         return next(filter(None, (_oddity(schema, *exchange) for exchange in reversed(self._exchanges))), None)
+
+
+def known_schema() -> "GraphQLSchema":
+    """The part of Linear's schema that lql uses."""
+    from graphql import build_ast_schema
+
+    from lql.sandbox import sdl
+
+    return build_ast_schema(sdl.document(), assume_valid=True)
 
 
 def _oddity(schema: "GraphQLSchema", request: bytes, reply: bytes) -> str | None:

@@ -17,7 +17,7 @@ from lql.model.options import Given, Option
 from lql.model.results import Default
 from lql.model.selections import Selection
 from lql.output.console import Console
-from lql.runtime.odd_replies import RecentReplies
+from lql.runtime.odd_replies import RecentReplies, known_schema
 from lql.runtime.safety_copies import SafetyCopies
 from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
@@ -180,6 +180,8 @@ class Session:
             workspace_check=self.workspace_check,
             state_aliases=settings.config.state_aliases,
             on_rows=lambda count: self.console.progress("Reading", count),
+            schema=known_schema,
+            warn=self.console.warn,
         )
 
     def _http_transport(self) -> Transport:
@@ -201,6 +203,7 @@ class Session:
                 self._open_journal,
                 self._intent(),
                 dry_run=dry_run,
+                may_lag=not self.settings.sandbox,
                 warn=warn,
                 guard=self._guard,
                 no_longer_chosen=self._no_longer_chosen,

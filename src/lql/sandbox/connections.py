@@ -32,6 +32,8 @@ class Connection:
         if not 1 <= size <= MAX_PAGE_SIZE:
             raise refusals.bad_value("first", "max" if size > 0 else "min", f"must be from 1 to {MAX_PAGE_SIZE}")
         if cursor := arguments.get("after"):
+            if graph.mode == "unknown_cursor":
+                raise refusals.unknown_cursor()
             listing = self._cached_listing(graph, owner_id, members, arguments)
             start = self._position_after(graph, listing, cursor, arguments)
         else:

@@ -1,10 +1,13 @@
-"""Faults that tests order from the server: which request gets one, and what it does to a mutation."""
+"""Faults that tests order from the server: which request gets one, and what it does inside the workspace."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from enum import StrEnum, auto
 from typing import Any
 
+from graphql import DocumentNode, FieldNode, GraphQLResolveInfo, TypeInfo, TypeInfoVisitor, Visitor, visit
+
+from lql.sandbox import refusals
 from lql.sandbox.graph import Fields
 from lql.sandbox.resolvers import Apply, schema
 
@@ -27,10 +30,22 @@ class Kind(StrEnum):
     TRUNCATE_TEXT = auto()
     SUCCESS_FALSE = auto()
     NULL_NODE = auto()
+    REFUSE = auto()
+    PLAN_FULL = auto()
+    READ_ONLY = auto()
+    DROP_FIELD = auto()
+    FORBID_FIELD = auto()
+    STALE_READ = auto()
+    UNKNOWN_CURSOR = auto()
+    MERGE_HISTORY = auto()
+    SAME_TIMESTAMP = auto()
+    LOOSE_SEARCH = auto()
 
 
 _ALTERING_MUTATIONS = (Kind.IGNORE_FIELD, Kind.TRUNCATE_TEXT, Kind.SUCCESS_FALSE, Kind.NULL_NODE)
-_REQUIRED_OPTIONS = {Kind.IGNORE_FIELD: "field", Kind.REDIRECT: "location"}
+_REQUIRED_OPTIONS = dict.fromkeys((Kind.IGNORE_FIELD, Kind.DROP_FIELD, Kind.FORBID_FIELD), "field") | {
+    Kind.REDIRECT: "location"
+}
 _DEFAULTS: dict[Kind, Fields] = {
     Kind.HTTP_BEFORE: {"status": 500},
     Kind.REDIRECT: {"status": 307},
@@ -49,6 +64,7 @@ class Fault:
     field: str = ""
     location: str = ""
     retry_after: bool = True
+    after: int = 0
 
     @classmethod
     def from_json(cls, given: Fields) -> "Fault":
@@ -77,12 +93,47 @@ class Fault:
         """Return whether a request with these tags gets the fault. One that matches counts down `skip` or `times`."""
         if self.times == 0 or self.match not in tags or (self.alters_mutation and "mutation" not in tags):
             return False
+        if self.kind is Kind.STALE_READ and "mutation" in tags:
+            return False
         if self.skip > 0:
             self.skip -= 1
             return False
         if self.times > 0:
             self.times -= 1
         return True
+
+    def check(self, document: DocumentNode) -> None:
+        """Refuse a document that selects a dropped field, as validation would."""
+        types, dropped = TypeInfo(schema()), self.field
+
+        class Check(Visitor):
+            def enter_field(self, node: FieldNode, *_: object) -> None:
+                owner, name = types.get_parent_type(), node.name.value
+                if f"{owner}.{name}" == dropped:
+                    raise refusals.bad_query(f'Cannot query field "{name}" on type "{owner}".')
+
+        if self.kind is Kind.DROP_FIELD:
+            visit(document, TypeInfoVisitor(types, Check()))
+
+    def resolve(
+        self, resolver: Callable[..., Any], source: Any, info: "GraphQLResolveInfo[Any]", /, **given: Any
+    ) -> Any:
+        """Resolve one field of a request that has the fault, or refuse to."""
+        owner, name = info.parent_type.name, info.field_name
+        if self.kind is Kind.FORBID_FIELD and f"{owner}.{name}" == self.field:
+            raise refusals.not_in_plan(name)
+        if owner == "Mutation" and (refusal := self._refusal_of(name)):
+            self.after -= 1
+            if self.after < 0:
+                raise refusal
+        return resolver(source, info, **given)
+
+    def _refusal_of(self, mutation: str) -> refusals.Refusal | None:
+        if self.kind is Kind.PLAN_FULL and mutation == "issueCreate":
+            return refusals.plan_full()
+        if self.kind is Kind.REFUSE and self.match in ("graphql", "mutation", mutation):
+            return refusals.bad_input("That is not allowed here.")
+        return refusals.no_scope("write") if self.kind is Kind.READ_ONLY else None
 
     def intercept(self, name: str, arguments: Fields, apply: Apply) -> Fields:
         if self.match not in ("graphql", "mutation", name):

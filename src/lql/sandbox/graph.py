@@ -68,6 +68,10 @@ class Graph:
         """When the current mutation began."""
         self.acting_user: Record | None = None
         """Whose request this is, if not the workspace's usual user."""
+        self.mode = ""
+        """The kind of the fault that this request has, for those that change how the workspace behaves."""
+        self._replaced: dict[str, Record | None] = {}
+        """What the latest request that changed anything found."""
 
     def __getitem__(self, id_: str) -> Record:
         return self._records[id_]
@@ -104,7 +108,8 @@ class Graph:
         return self.save(Record(kind, id_, {"createdAt": self.now, "updatedAt": self.now, **fields}))
 
     def change(self, record: Record, changes: Fields) -> Record:
-        return self.save(self[record.id].replacing({**changes, "updatedAt": self.now}))
+        stamp = {} if self.mode == "same_timestamp" else {"updatedAt": self.now}
+        return self.save(self[record.id].replacing({**changes, **stamp}))
 
     def save(self, record: Record) -> Record:
         self._undo_log.append((record.id, self.get(record.id)))
@@ -132,8 +137,20 @@ class Graph:
     def take_changes(self) -> dict[str, Record | None]:
         """Return what was saved or removed (None) since the last call."""
         changes = {id_: self.get(id_) for id_, _ in self._undo_log}
+        self._replaced = dict(reversed(self._undo_log)) or self._replaced
         self._undo_log.clear()
         return changes
+
+    @contextmanager
+    def as_before_last_write(self) -> Iterator[None]:
+        current = {id_: self.get(id_) for id_ in self._replaced}
+        for id_, record in self._replaced.items():
+            self.load(id_, record)
+        try:
+            yield
+        finally:
+            for id_, record in current.items():
+                self.load(id_, record)
 
     def load(self, id_: str, record: Record | None) -> None:
         """Set or drop a record without counting that as a change to be stored."""

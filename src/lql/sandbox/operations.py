@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -67,7 +67,13 @@ def read_operation(body: bytes) -> Operation:
     return Operation(query, variables, name, document, is_mutation, root_fields, points)
 
 
-def execute(operation: Operation, graph: Graph, base_url: str, interceptor: Interceptor | None) -> Result:
+def execute(
+    operation: Operation,
+    graph: Graph,
+    base_url: str,
+    interceptor: Interceptor | None,
+    middleware: Sequence[object],
+) -> Result:
     context = Context(graph, base_url, interceptor)
     result = execute_sync(
         schema_with_nullable_payloads() if interceptor else schema(),
@@ -75,6 +81,7 @@ def execute(operation: Operation, graph: Graph, base_url: str, interceptor: Inte
         context_value=context,
         variable_values=operation.variables,
         operation_name=operation.name,
+        middleware=list(middleware) or None,
     )
     errors = result.errors or []
     payload: Fields = {"errors": [_formatted(error) for error in errors]} if errors else {}

@@ -5,7 +5,7 @@ from typing import Any
 from lql.sandbox.fields import read
 from lql.sandbox.graph import Fields, Graph, Record
 
-_STATE_TYPES = ("triage", "backlog", "unstarted", "started", "completed", "canceled", "duplicate")
+_STATE_TYPES = ("started", "unstarted", "backlog", "triage", "completed", "canceled", "duplicate")
 
 
 def ordered(graph: Graph, records: list[Record], arguments: Fields) -> list[Record]:

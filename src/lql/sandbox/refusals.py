@@ -50,6 +50,23 @@ def forbidden(message: str) -> Refusal:
     return Refusal(message, "forbidden", "FORBIDDEN", 403)
 
 
+def no_scope(scope: str) -> Refusal:
+    return forbidden(f"Invalid scope: `{scope}` required")
+
+
+def plan_full() -> Refusal:
+    shown = "You've exceeded the free issue limit for this workspace."
+    return Refusal("usage limit exceeded", "usage limit exceeded", "USAGE_LIMIT_EXCEEDED", 400, shown)
+
+
+def not_in_plan(feature: str) -> Refusal:
+    return Refusal(f"{feature} needs the Enterprise plan.", "feature not accessible", "FEATURE_NOT_ACCESSIBLE", 400)
+
+
+def unknown_cursor() -> Refusal:
+    return bad_input("cursor not found", "Could not find cursor.")
+
+
 def unauthenticated() -> Refusal:
     return Refusal("Authentication required, not authenticated", "authentication error", "AUTHENTICATION_ERROR", 401)
 

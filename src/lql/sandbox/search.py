@@ -24,7 +24,7 @@ def candidates(graph: Graph, kind: str, arguments: Fields) -> list[Record]:
         if arguments.get("includeComments"):
             texts += [comment["body"] for comment in read(graph, record, "comments")]
         text = "\n".join(texts).lower()
-        return bool(words) and all(word in text for word in words)
+        return bool(words) and (graph.mode == "loose_search" or all(word in text for word in words))
 
     records = [record for record in graph.all(kind) if arguments.get("includeArchived") or not record["archivedAt"]]
     found = [record for record in records if record in named or matches(record)]

@@ -130,7 +130,7 @@ class Service:
         stats.record(operation)
 
         def execute() -> Response:
-            result = workspace.run(operation, fault.intercept if fault and fault.alters_mutation else None, user)
+            result = workspace.run(operation, fault, user)
             stats.count(mutations=result.mutations_applied)
             if fault and fault.kind is Kind.PARTIAL:
                 errors = [*result.payload.get("errors", []), refusals.internal().formatted]

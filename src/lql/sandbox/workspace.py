@@ -1,13 +1,14 @@
 """The sandbox as its callers see it: requests in, responses out, no socket."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 from lql.sandbox import refusals, uploads
+from lql.sandbox.faults import Fault, Kind
 from lql.sandbox.operations import Operation, Result, execute, read_operation
 from lql.sandbox.refusals import Refusal
-from lql.sandbox.resolvers import Interceptor
 from lql.sandbox.responses import Response, refusal_response, text_response
 from lql.sandbox.seed import DEFAULT_URL_KEY, Extras, seed
 from lql.sandbox.store import FileStore, MemoryStore, Store
@@ -47,13 +48,19 @@ class Sandbox:
             return uploads.serve(self._store, route.removeprefix(uploads.ASSET_ROUTE), headers)
         return text_response(404, f"No route for {method} {route}.")
 
-    def run(self, operation: Operation, interceptor: Interceptor | None = None, user: str | None = None) -> Result:
+    def run(self, operation: Operation, fault: Fault | None = None, user: str | None = None) -> Result:
         """Execute an operation, as the user with that display name if one is given. An unknown one is a `Refusal`."""
         with self._store.graph(write=operation.is_mutation) as graph:
             graph.acting_user = next(iter(graph.where("User", "displayName", user)), None)
             if user and not graph.acting_user:
                 raise refusals.unauthenticated()
-            return execute(operation, graph, self._base_url, interceptor)
+            graph.mode = fault.kind if fault else ""
+            if fault is None:
+                return execute(operation, graph, self._base_url, None, ())
+            fault.check(operation.document)
+            interceptor = fault.intercept if fault.alters_mutation else None
+            with graph.as_before_last_write() if fault.kind is Kind.STALE_READ else nullcontext():
+                return execute(operation, graph, self._base_url, interceptor, [fault])
 
     def reset(self, issues: int = 0, teams: int = 0, labels: int = 0, projects: int = 0) -> None:
         """Go back to the seed, with this many generated things on top. Also replaces a file that cannot be read."""

@@ -18,6 +18,10 @@ def is_safe_url(url: str) -> bool:
     return port in _PORTS and (scheme == "https" or host in _LOOPBACK_HOSTS)
 
 
+def is_loopback(url: str) -> bool:
+    return origin_of(url)[1] in _LOOPBACK_HOSTS
+
+
 def origin_of(url: str) -> tuple[str, str, int]:
     """Return the scheme, host and port of a safe URL."""
     parts = re.fullmatch(_URL, url.lower())

@@ -1,10 +1,12 @@
 """Which API key a run uses, and which workspace that key must belong to."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.host.machine import Host
+from lql.model import absence
 from lql.settings.config import Config
 
 if TYPE_CHECKING:
@@ -38,6 +40,10 @@ class KeySource(NamedTuple):
         key = self.key or _run_key_command(self.command, host)
         if not (key.isascii() and key.isprintable()):
             raise LqlError(Fault.BAD_KEY, f"The key from {self.name} is not one line of plain characters.")
+        if cause := absence.cause(key):
+            # The redaction of the key would hide its name.
+            what = re.sub(r"^is .+, (?=a variable|a placeholder)", "is ", cause)
+            raise LqlError(Fault.BAD_KEY, f"The key from {self.name} {what}.", hint="Give it the key itself.")
         return key.removeprefix("Bearer ").strip()
 
 

@@ -105,6 +105,8 @@ def _retry(session: Session, options: Options) -> Result:
     if has_more_to_do:
         GitBranch(session)  # raises before anything is sent if there is no repository
     outcome = session.writer.retry()
+    if session.command.after_retry:
+        session.command.after_retry(session, outcome)
     return _replay(session, outcome) if has_more_to_do and _is_as_written(outcome) else mutate.receipt(session, outcome)
 
 

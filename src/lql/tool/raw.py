@@ -126,8 +126,8 @@ def _raw(session: Session, options: Options) -> Result:
     return Result(data, always_json=True)
 
 
-def _ask(session: Session, query: str, variables: Row) -> Row:
-    reply = session.linear.query(query, variables)
+def _ask(session: Session, query: str, variables: Row, *, is_later_page: bool = False) -> Row:
+    reply = session.linear.query(query, variables, is_later_page=is_later_page)
     if reply.problems or reply.data is None:
         raise reply.failure()
     return reply.data
@@ -141,7 +141,7 @@ def _paged(session: Session, query: str, variables: Row, cursor: str | None) -> 
         if (after := whole["pageInfo"]["endCursor"]) in seen:
             raise _cannot_page("gets the same page again: pass $after to the connection")
         seen.add(after)
-        page = _connection(_ask(session, query, variables | {str(cursor): after}))
+        page = _connection(_ask(session, query, variables | {str(cursor): after}, is_later_page=True))
         for key, rows in page.items():
             if isinstance(rows, list):  # nodes or edges, under any alias
                 whole[key] += rows

@@ -43,6 +43,7 @@ def _verify(session: Session, options: Options) -> Result:
     if not (subjects or agent or SINCE in options):
         hint = "lql verify --agent NAME, or lql verify 17, or lql verify PROD-42 --expect state=Done"
         raise LqlError(Fault.MISSING_ARGUMENT, "Whose writes, or which assertion?", param=BY_AGENT.flag, hint=hint)
+    session.writer.expect_own_writes()
     findings = verification.verify(session.linear, session.writer.journal, _ops(session, options, agent))
     rows = [finding._asdict() | {"verdict": finding.verdict.value} for finding in findings]
     broken = sum(finding.verdict in (Verdict.DIFFERS, Verdict.UNFINISHED) for finding in findings)

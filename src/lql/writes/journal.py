@@ -21,6 +21,9 @@ KEEP_DAYS = 90
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
 _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
+_RECENT_STEPS = f"""SELECT step FROM steps WHERE op IN (
+    SELECT id FROM ops WHERE state NOT IN ('unknown', 'unsent') AND at >= ?1
+    UNION SELECT id FROM ops WHERE {INCOMPLETE} AND at >= ?1)"""
 _MOST_CLUES = 20
 _START_OF_2026 = 1_767_225_600
 
@@ -288,13 +291,22 @@ class Journal:
         return self._select("id IN (SELECT op FROM steps WHERE in_flight_until > ?)", [self._clock.time()], -1)
 
     def in_flight_under_other_keys(self) -> list[Step]:
-        """The same, as steps, from the journals beside this one. One in another format, or damaged, is passed over."""
+        """The same, as steps, from the journals beside this one."""
+        return self._under_other_keys("SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time())
+
+    def answered_since(self, moment: float) -> list[Step]:
+        """The steps that Linear has answered since then, under any of this machine's keys."""
+        with self._guarded():
+            own = [decode(text) for (text,) in self._run(_RECENT_STEPS, moment)]
+        return [step for step in (*own, *self._under_other_keys(_RECENT_STEPS, moment)) if step.seen_at >= moment]
+
+    def _under_other_keys(self, query: str, moment: float) -> list[Step]:
+        """A journal in another format, or a damaged one, is passed over."""
         steps: list[Step] = []
-        query, now = "SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time()
         for path in set(self.folder.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
             with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, timeout=self._timeout)) as other:
                 if version_of(other) == VERSION:
-                    steps += [decode(text) for (text,) in other.execute(query, (now,))]
+                    steps += [decode(text) for (text,) in other.execute(query, (moment,))]
         return steps
 
     def find(

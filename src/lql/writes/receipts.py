@@ -306,13 +306,13 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
 
 def _way_on(committed: Sequence[Step], error: LqlError, op: int | None) -> str:
     """The caller must not be sent back to a command that would make or add something a second time."""
-    step = committed[0]
+    step = next((each for each in committed if each.error is error), committed[0])
     hint = f"See what is there: {view_line(step)}"
     if error.fault is Fault.NOT_STORED and step.action is Action.CREATE and (mend := _update_line(step, error)):
         return f"It was made, so do not repeat it. To set what is missing: {mend}"
     if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
         hint += f". To send it again: lql retry {op}"
-    if not step.wrote:
+    if not any(each.wrote for each in committed):
         return hint
     has_undo = not any(each.hooks.why_no_undo(each, op or 0, None) for each in committed)
     return f"Part of the write stands, so do not repeat it. {hint}" + f". To take it back: lql undo {op}" * has_undo

@@ -64,6 +64,7 @@ class Step(NamedTuple):
     after     Linear's answer; empty once the object is gone.
     provided  the fields that were found as the caller expected. The step is not sent again once they have changed.
     seen_at   when Linear's answer came, which orders the writes to one object.
+    updated_at  the object's `updatedAt` in that answer. A read that shows an earlier one trails this step.
     edit      makes the wanted text from the stored one, where the step changes only part of a text.
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
     is_cascade  Linear may do this by itself, for another step of the subject. It is never sent, only read back.
@@ -91,6 +92,7 @@ class Step(NamedTuple):
     already: Snapshot = {}
     takes_back: bool = False
     allowed_dependents: Sequence[str] | None = None
+    updated_at: str = ""
 
     @property
     def kind(self) -> Kind:

@@ -15,9 +15,11 @@ from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
 from lql.model.words import in_sentence
+from lql.settings.endpoint import is_loopback
 from lql.settings.state import digest
 from lql.writes import history, hooks, lifecycle, repeats, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
+from lql.writes.lag import REMEMBERED_SECONDS, OwnWrites
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Repeat, Request, Send, decide
 from lql.writes.send import holds, late
 from lql.writes.send.locks import Locks
@@ -60,12 +62,14 @@ class Writer:
         intent: Intent,
         *,
         dry_run: bool,
+        may_lag: bool,
         warn: Callable[[str], None],
         guard: late.Guard,
         no_longer_chosen: late.NoLongerChosen,
     ) -> None:
         self._guard, self._judge_late = guard, partial(late.conflicts, linear, guard, no_longer_chosen)
-        self.linear, self.dry_run = linear, dry_run
+        self.linear, self.dry_run, self._may_lag = linear, dry_run, may_lag
+        self._own_writes: OwnWrites | None = None
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
         self._request, self._asked_at = Request(intent), linear.clock.time()
@@ -97,6 +101,13 @@ class Writer:
     def close(self) -> None:
         while self._to_close:
             self._to_close.pop()()
+
+    def expect_own_writes(self) -> None:
+        """From now on, believe no read that lacks what this machine has just written."""
+        if self._may_lag:
+            clock, local_folder = self.linear.clock, self.journal.folder if is_loopback(self.linear.url) else None
+            self.linear.lag_check = self._own_writes = OwnWrites(clock, local_folder)
+            self._own_writes.remember(self.journal.answered_since(clock.time() - REMEMBERED_SECONDS))
 
     def carries(self, content: bytes, *, defines_write: bool = True) -> None:
         """Say what is in the file that the line names. A retry is for that text alone.
@@ -139,11 +150,13 @@ class Writer:
         self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
         self._guard([])
         if self.dry_run:
+            self.expect_own_writes()
             return self._rehearse(planner)
         lines, objects = {_lock_of_line(self._request.intent)}, set(keys)
         while True:
             self._locks.acquire(lines)  # until the run ends: a second run must not take an unprinted receipt for lost
             with self._locks.holding(objects):
+                self.expect_own_writes()
                 in_flight = holds.steps_holding(self.journal, objects, self._request.intent)
                 holds.wait_until_settled(self.linear, in_flight, self._patience)
                 waits = self.linear.waits
@@ -160,9 +173,23 @@ class Writer:
         self._request = self._request._replace(undoes=op.id)
         return self.run(planner, [*keys, f"undo:{op.id}"])
 
+    def run_another(self, argv: Sequence[str], planner: Callable[[], Plan], keys: Iterable[str]) -> Outcome:
+        """Run a write that tidies up after this one. It is recorded as the line `argv`, and needs no receipt."""
+        own = self._request, self._phase, self._outcome
+        intent = self._request.intent
+        self._request = Request(Intent(intent.agent, intent.cwd, argv, digest(repr((argv, self._outcome.op)))))
+        try:
+            outcome = self.run(planner, keys)
+            self.mark_reported()
+        finally:
+            self._request, self._phase, self._outcome = own
+        return outcome
+
     def _plan_or_error(self, planner: Callable[[], Plan]) -> Plan | LqlError:
         try:
             plan = safe_markdown.protected(planner(), self._warn)
+            if self._own_writes:
+                self._own_writes.check(plan.steps)
             self._warn_of(plan)
             if self._request.intent.picked and not plan.taken:
                 from lql.writes.latest import fell_to_older
@@ -460,7 +487,7 @@ class Writer:
             history.refuse_raw_repeat(self.journal, self._request.intent, self.linear.clock.time())
         op = self.journal.record(self._request.intent, [step])
         self._enter_recorded(op)
-        reply = self.linear.mutate(query, variables)
+        reply = self.linear.mutate(query, variables, is_raw=True)
         if reply.data is not None and not reply.problems:
             self._finish([step], {})
             return reply.data, op

@@ -20,8 +20,10 @@ RELATION = Kind(
     [
         Field("id", select=("type issue{identifier} relatedIssue{identifier}",), show=_relation_sentence),
         Field("type", tracked=True),
-        Reference("from", "issue", "identifier", ISSUE_NAMES, "trashed", tracked=True),
-        Reference("to", "relatedIssue", "identifier", ISSUE_NAMES, "trashed", tracked=True),
+        Reference("from", "issue", "identifier", ISSUE_NAMES, "trashed", tracked=True, listed_in="relations"),
+        Reference(
+            "to", "relatedIssue", "identifier", ISSUE_NAMES, "trashed", tracked=True, listed_in="inverseRelations"
+        ),
     ],
     attached=True,
     view=("view {from}",),

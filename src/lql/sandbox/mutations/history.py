@@ -9,6 +9,7 @@ from lql.sandbox.mutations.common import new_id
 
 _UNRECORDED_AT_FIRST = timedelta(minutes=3)
 """Linear takes the edits that follow a create this closely to be part of it."""
+_MERGED_WITHIN = timedelta(minutes=1)
 
 _TRACKED = (
     "Title",
@@ -63,4 +64,14 @@ def _record_on_both_ends(graph: Graph, relation: Record, codes: tuple[str, str])
 
 def _record(graph: Graph, issue: Record, row: Fields) -> None:
     if row and graph.now >= clock.shifted(issue["createdAt"], _UNRECORDED_AT_FIRST):
-        graph.add("IssueHistory", new_id(), {"issueId": issue.id, "actorId": graph.viewer.id, **row})
+        last = max(graph.where("IssueHistory", "issueId", issue.id), key=lambda each: each["createdAt"], default=None)
+        if graph.mode == "merge_history" and last and _can_merge(graph, last, row):
+            kept = {name for name in last.fields if name.startswith("from")}
+            graph.change(last, {name: value for name, value in row.items() if name not in kept})
+        else:
+            graph.add("IssueHistory", new_id(), {"issueId": issue.id, "actorId": graph.viewer.id, **row})
+
+
+def _can_merge(graph: Graph, last: Record, row: Fields) -> bool:
+    is_recent = graph.now < clock.shifted(last["updatedAt"], _MERGED_WITHIN)
+    return is_recent and last["actorId"] == graph.viewer.id and all(name.startswith(("from", "to")) for name in row)

@@ -1,6 +1,6 @@
 """Does Linear hold what a step asked for?"""
 
-from lql.errors import Fault, LqlError
+from lql.errors import Fault, FieldUnavailable, LqlError
 from lql.model import clock
 from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.results import Json
@@ -45,9 +45,14 @@ def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
     if node is None:
         return step._replace(after={}, state=State.DONE, error=None)
     fields = step.kind.fields
-    want = {name: new._replace(value=fields[name].as_answered(new.value, node)) for name, new in step.want.items()}
-    step = step._replace(want=want, uuid=node["id"], label=str(step.kind.label.shown(node)), url=node.get("url"))
-    return answered(step, step.kind.snapshot(node, step.want), read_back=read_back)
+    step = step._replace(uuid=node["id"], url=node.get("url"), updated_at=node.get("updatedAt") or "")
+    try:
+        step = step._replace(label=str(step.kind.label.shown(node)))
+        want = {name: new._replace(value=fields[name].as_answered(new.value, node)) for name, new in step.want.items()}
+        return answered(step._replace(want=want), step.kind.snapshot(node, want), read_back=read_back)
+    except FieldUnavailable as reason:
+        error = LqlError(Fault.NOT_STORED, f"The write was made, but cannot be checked. {reason.message}")
+        return step._replace(after=step.before | step.want).failing(error, State.UNVERIFIED)
 
 
 def answered(step: Step, after: Snapshot, *, read_back: bool) -> Step:

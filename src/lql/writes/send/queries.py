@@ -1,6 +1,7 @@
 """Steps as GraphQL: the mutation that carries them, and the reads of their objects."""
 
 from collections.abc import Collection, Sequence
+from itertools import dropwhile
 
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -48,11 +49,16 @@ def read_for(step: Step) -> reads.One:
     return reads.One(step.kind, step.uuid, step.kind.write_selection([*step.want, *step.before, *step.provided]))
 
 
-def read_objects(linear: Linear, steps: Sequence[Step], deleted: Collection[str] = ()) -> list[Node | None]:
+def read_objects(
+    linear: Linear, steps: Sequence[Step], deleted: Collection[str] = (), *, in_order: Collection[str] = ()
+) -> list[Node | None]:
     """Return each step's object as it is now, or None if it does not exist.
 
     `deleted` are the ids that Linear has said it deleted. Asked for by id, each missing object would cost a request,
     so they are looked for in a list, and read by id only if they turn up.
+
+    `in_order` are the ids of new objects that one request was to make, and stopped at an error. Those after the first
+    that is missing were not made either, and are not asked for.
     """
     expected_gone: dict[Kind, set[str]] = {}
     for step in steps:
@@ -62,7 +68,12 @@ def read_objects(linear: Linear, steps: Sequence[Step], deleted: Collection[str]
     lists = [_still_listed(kind, uuids) for kind, uuids in expected_gone.items()]
     by_id = [read_for(step) for step in steps]
     gone = set[str]().union(*expected_gone.values())
-    linear.read(*(read for read in by_id if read.ref not in gone), *lists)
+    made_in_order = [
+        read for step, read in zip(steps, by_id, strict=True) if step.action is Action.CREATE and step.uuid in in_order
+    ]
+    while pending := [read for read in (*(read for read in by_id if read.ref not in gone), *lists) if not read.done]:
+        linear.read_once(*pending)
+        gone |= {str(read.ref) for read in dropwhile(lambda read: read.node or not read.done, made_in_order)}
     gone -= {node["id"] for listed in lists for node in listed.nodes}
     linear.read(*(read for read in by_id if read.ref not in gone))
     return [read.node for read in by_id]

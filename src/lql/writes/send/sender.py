@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
-from lql.errors import Fault, LqlError
-from lql.linear.client import Backoff, Linear, never_ran
+from lql.errors import BlanketRefusal, Fault, LqlError
+from lql.linear.client import CATCH_UP_PAUSES, Backoff, Linear, never_ran
 from lql.linear.wire import Reply
 from lql.model.selections import Node
 from lql.writes.compare.fields import judged
@@ -20,7 +20,7 @@ _BATCH_SECONDS = 10
 """For this long, one read serves the later requests of a batch, for the steps that only set a value."""
 _MOST_READ_AT_ONCE = 50
 """A plan about more objects than this took several requests to read."""
-_REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN, Fault.ID_TAKEN)
+_REFUSALS = (Fault.REFUSED, Fault.NO_SUCH_OBJECT, Fault.FORBIDDEN, Fault.USAGE_LIMIT, Fault.ID_TAKEN)
 
 Record = Callable[[Mapping[int, Step]], None]
 """Stores steps by their place in the plan. It is called before each request, with all that have changed."""
@@ -48,6 +48,8 @@ class Sender:
       if the step depends on what the object holds. After a wait, `judge_late` is asked as well.
     - It is not sent a second time before a read has shown that it did not land.
 
+    A refusal ends its own step, and a `BlanketRefusal` all that are left.
+
     `is_fresh` says that the plan was read just now, with no wait since.
     """
 
@@ -65,6 +67,9 @@ class Sender:
         self._to_read_back = {at for at in self._unfinished if _was_sent(self.steps[at])}
         self._refusals: dict[int, LqlError] = {}
         self._deleted: set[str] = set()
+        self._cut_short: set[str] = set()
+        """The objects of the last request, if an error stopped it part of the way."""
+        self._has_run: set[int] = set()
         self._freshly_read = set(range(len(self.steps))) if is_fresh else set()
         self._judged = set(self._freshly_read)
         self._read_at = linear.clock.monotonic()
@@ -133,7 +138,7 @@ class Sender:
         reply = self._linear.mutate(document.text, document.variables)
         self._has_waited_for_journal = False
         self._freshly_read -= set(request)
-        if reply.problems:
+        if any(problem.error.fault not in _REFUSALS for problem in reply.problems):  # a refusal is no wait
             self._forget_reads()
         self._age_reads()
         if never_ran(reply):
@@ -176,24 +181,37 @@ class Sender:
                 blamed = [by_alias[problem.alias]] if problem.alias and problem.alias in by_alias else by_alias.values()
                 self._refusals |= dict.fromkeys(blamed, problem.error)
         self._last_failure = reply.failure() if reply.problems else None
+        is_cut_short = reply.data is None and not deadline
+        self._cut_short = {self.steps[at].uuid for at in by_alias.values() if is_cut_short}
+        if isinstance(self._last_failure, BlanketRefusal) and is_cut_short:
+            self._note_where_it_stopped(reply, by_alias)
         payloads = {} if reply.problems else reply.data or {}  # beside an error, a null in the data proves nothing
         for alias, at in by_alias.items():
             step, payload = self.steps[at], payloads.get(alias)
-            if payload and payload["success"] and payload.get("node"):
+            if payload and payload.get("success", True) and payload.get("node"):
                 self.nodes[payload["node"]["id"]] = payload["node"]
                 self._set(at, judged(step, payload["node"]))
                 continue
-            if payload and not payload["success"]:
+            if payload and not payload.get("success", True):
                 self._refusals[at] = UnexplainedRefusal()
             elif payload and step.erases:
                 self._deleted.add(step.uuid)
             self._set(at, step._replace(state=State.UNKNOWN, unanswered=(*step.unanswered, deadline)))
             self._to_read_back.add(at)
 
+    def _note_where_it_stopped(self, reply: Reply, by_alias: Mapping[str, int]) -> None:
+        """For a blanket refusal. If no step can have run before it, there is nothing to read back, and it is raised."""
+        aliases, path = list(by_alias), reply.problems[0].path
+        if path == (aliases[0],) or (not path and len(aliases) == 1):
+            raise reply.failure()
+        if path and path[0] in aliases:
+            self._has_run = {by_alias[alias] for alias in aliases[: aliases.index(path[0])]}
+
     def _read(self, to_read: set[int], request: Sequence[int]) -> None:
         """Read those steps' objects, and review each step. One that stays unfinished is safe to send."""
         nodes = self._read_objects(sorted(to_read))
         refusals, self._refusals, self._to_read_back = self._refusals, {}, set()
+        blanket = next((error for error in refusals.values() if isinstance(error, BlanketRefusal)), None)
         awaited: set[str] = set()
         for at in sorted({*to_read, *request}):
             # A step that builds on an earlier one cannot be judged before that has landed.
@@ -204,17 +222,30 @@ class Sender:
                 refusals = {}  # what follows may have been refused only for want of this step
         self._freshly_read |= to_read
         self._stop_failed_subjects({self.steps[at].subject for at in to_read})
+        if blanket:
+            raise blanket
 
     def _read_objects(self, places: list[int]) -> dict[int, Node | None]:
-        steps = [self.steps[at] for at in places]
+        steps, in_order, self._cut_short = [self.steps[at] for at in places], self._cut_short, set()
         try:
-            nodes = read_objects(self._linear, steps, self._deleted)
+            nodes = read_objects(self._linear, steps, self._deleted, in_order=in_order)
+            for pause in CATCH_UP_PAUSES:
+                if not any(node is None and self._should_exist(at) for at, node in zip(places, nodes, strict=True)):
+                    break
+                self._linear.clock.sleep(pause)
+                nodes = read_objects(self._linear, steps, self._deleted, in_order=in_order)
         except LqlError as error:
             if any(step.state is State.UNKNOWN for step in steps):
                 raise outcome_unknown(error) from error
             raise
         self.nodes |= {node["id"]: node for node in nodes if node}
         return dict(zip(places, nodes, strict=True))
+
+    def _should_exist(self, at: int) -> bool:
+        """Whether the step has made its object, and would be given up for a read that trails."""
+        step, refusal = self.steps[at], self._refusals.get(at)
+        took_its_own_id = refusal and refusal.fault is Fault.ID_TAKEN and len(step.unanswered) > 1
+        return step.action is Action.CREATE and not step.hooks.is_race and bool(took_its_own_id or at in self._has_run)
 
     def _review(self, at: int, node: Node | None, refusal: LqlError | None) -> None:
         step = self.steps[at]
@@ -240,12 +271,15 @@ class Sender:
         """Leave what is unfinished for `lql retry`, unless sending it again cannot help."""
         for at in list(self._unfinished):
             step = self.steps[at]
-            worth_resending = error.fault.retryable or step.state is State.UNKNOWN
+            is_refused = isinstance(error, BlanketRefusal) and not step.in_flight_until
+            worth_resending = error.fault.retryable or (step.state is State.UNKNOWN and not is_refused)
             self._set(at, step.failing(error, step.state) if worth_resending else step.given_up(error))
 
     def _set(self, at: int, step: Step) -> None:
         self.steps[at] = step
         self._unrecorded.add(at)
+        if self._linear.lag_check and at in self._unfinished:
+            self._linear.lag_check.remember([step])
         if at in self._unfinished and not step.state.unfinished:
             del self._unfinished[at]
             self._sends_without_progress = 0

@@ -1,0 +1,150 @@
+"""Reads that trail writes: for some seconds, Linear may show an object as it was before a write that it has confirmed.
+
+So each reply to a run that writes is compared with what this machine has just written, and is asked for again if it
+lacks any of that. An older `updatedAt` proves that it trails. Other signs could also be someone else's doing, so they
+count only while a read may still trail.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from lql.errors import Fault, LqlError
+from lql.host import files
+from lql.linear.reads import One, Read
+from lql.model.clock import Clock
+from lql.model.references import Reference
+from lql.model.results import Json
+from lql.model.selections import Node
+from lql.writes.steps import Action, Step
+
+REMEMBERED_SECONDS = 60
+_USUAL_LAG_SECONDS = 6
+"""Twice the longest that has been reported."""
+_RESET_NOTE = "was-reset"
+_RESET_SECONDS = 3600
+
+
+class OwnWrites:
+    """What this machine has lately written, as the client's `LagCheck`.
+
+    `local_folder` is given for a workspace on this machine. Unlike Linear, that can be reset, and then stays behind
+    for good. Once it has, a note in the folder spares the next hour's runs the wait.
+    """
+
+    def __init__(self, clock: Clock, local_folder: Path | None) -> None:
+        self._clock, self._reset_note = clock, local_folder and local_folder / _RESET_NOTE
+        self._steps: dict[str, list[Step]] = {}
+        self._stamps: dict[str, str] = {}
+        self._made_on: dict[str, list[tuple[str, Step]]] = {}
+        self._made_as: dict[str, Step] = {}
+        self._behind: dict[str, str] = {}
+        """The name of each object that the last reply showed with an older `updatedAt`."""
+        self._left_behind: dict[str, str] = {}
+        self._suspected: set[str] = set()
+        self._is_reset = False
+        with suppress(LqlError, ValueError):
+            if self._reset_note and self._reset_note.exists():
+                self._is_reset = clock.time() < float(files.read_text(self._reset_note)) + _RESET_SECONDS
+
+    def remember(self, steps: Iterable[Step]) -> None:
+        for step in sorted((step for step in steps if step.wrote and step.uuid), key=lambda step: step.seen_at):
+            self._steps.setdefault(step.uuid, []).append(step)
+            self._stamps[step.uuid] = max(step.updated_at, self._stamps.get(step.uuid, ""))
+            if step.action is Action.CREATE:
+                self._made_as |= dict.fromkeys((step.uuid, step.label.casefold()), step)
+                for owner, connection in _places(step):
+                    self._made_on.setdefault(owner, []).append((connection, step))
+
+    def trails(self, answers: Sequence[tuple[Read, Json]]) -> bool:
+        if self._is_reset:
+            return False
+        nodes = [node for _, answer in answers for node in _objects(answer)]
+        self._behind = {node["id"]: name for node in nodes if (name := self._name_if_older(node))}
+        # A write in doubt is known only by the read that showed it, so no later read may go back before that.
+        self._stamps |= {n["id"]: n["updatedAt"] for n in nodes if n.get("updatedAt") and n["id"] not in self._behind}
+        lacked = [step for node in nodes for step in (*self._undone_in(node), *self._missing_from(node))]
+        lacked += [made for read, answer in answers if (made := self._not_found(read, answer))]
+        since = self._clock.time() - _USUAL_LAG_SECONDS
+        is_suspect = any(step.seen_at > since or step.uuid not in self._suspected for step in lacked)
+        self._suspected.update(step.uuid for step in lacked)
+        return bool(self._behind) or is_suspect
+
+    def still_trails(self) -> None:
+        if self._behind and not self._reset_note:
+            raise _not_shown(next(iter(self._behind.values())))
+        if self._behind and self._reset_note:
+            self._is_reset, self._left_behind = True, self._behind
+            files.write_atomically(self._reset_note, str(self._clock.time()).encode())
+
+    def check(self, planned: Iterable[Step]) -> None:
+        """A workspace that seems to have been reset may only be slow, so no text is rebuilt and nothing skipped yet."""
+        for step in planned:
+            if step.uuid in self._left_behind and (step.edited_field or step.already or not step.state.unfinished):
+                raise _not_shown(step.label)
+
+    def _name_if_older(self, node: Node) -> str | None:
+        if not "" < (node.get("updatedAt") or "") < self._stamps.get(node["id"], ""):
+            return None
+        return next((step.label for step in self._steps.get(node["id"], ())), node.get("identifier") or node["id"])
+
+    def _undone_in(self, node: Node) -> Iterator[Step]:
+        """The steps whose object is back, or has a value that they replaced. Not every write moves `updatedAt`."""
+        steps = self._steps.get(node["id"], ())
+        if steps and steps[-1].erases:
+            yield steps[-1]
+        elif steps and (node.get("updatedAt") or "") <= max(step.updated_at for step in steps):
+            left = {name: new.value for step in steps for name, new in (step.after or {}).items()}
+            for step in steps:
+                replaced = (name for name, old in step.before.items() if left.get(name, old.value) != old.value)
+                yield from (step for name in replaced if _shows_prior(node, step, name))
+
+    def _missing_from(self, node: Node) -> Iterator[Step]:
+        """The steps that hung something on the object, such as a comment, which it does not list."""
+        for connection, step in self._made_on.get(node["id"], ()):
+            listed = node.get(connection)
+            rows = listed.get("nodes") if isinstance(listed, dict) else listed
+            if (
+                rows is not None
+                and self._should_exist(step)
+                and all(row.get("id", step.uuid) != step.uuid for row in rows)
+            ):
+                yield step
+
+    def _not_found(self, read: Read, answer: Json) -> Step | None:
+        if not isinstance(read, One) or read.nodes_in(answer):
+            return None
+        made = self._made_as.get((read.ref or "").casefold())
+        return made if made and made.kind.root == read.root and self._should_exist(made) else None
+
+    def _should_exist(self, made: Step) -> bool:
+        return not any(step.action in (Action.DELETE, Action.ARCHIVE) for step in self._steps[made.uuid])
+
+
+def _not_shown(name: str) -> LqlError:
+    return LqlError(Fault.STALE_READ, f"Linear still shows {name} as it was before a write that it has confirmed.")
+
+
+def _objects(value: Json) -> Iterator[Node]:
+    """Each object in a reply that has an id, at any depth."""
+    if isinstance(value, dict) and isinstance(value.get("id"), str):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        if isinstance(inner, dict | list):
+            yield from _objects(inner)
+
+
+def _shows_prior(node: Node, step: Step, name: str) -> bool:
+    try:
+        return bool(step.kind.fields[name].stored(node) == step.before[name].value)
+    except (KeyError, LqlError):  # that field was not read
+        return False
+
+
+def _places(made: Step) -> Iterator[tuple[str, str]]:
+    """The UUID of each object that lists the new one, and the key of that list."""
+    kind, values = made.kind, made.after or {}
+    for name, field in kind.fields.items():
+        is_set = name in values and values[name].value
+        if is_set and isinstance(field, Reference) and (field.listed_in or name in kind.owners):
+            yield values[name].value, field.listed_in or kind.plural
