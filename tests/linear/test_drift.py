@@ -68,5 +68,6 @@ def test_a_dropped_argument_is_not_blamed_on_the_caller(lql, server):
 
 
 @pytest.mark.parametrize("line", ["raw '{viewer{colour}}'", """list --where '{"colour": {"eq": 1}}'"""])
-def test_what_the_caller_wrote_is_still_the_callers(lql, line):
+def test_what_the_caller_wrote_is_still_the_callers(lql, server, line):
     assert lql(line).code == 2
+    server.forget()  # it is no valid document

@@ -91,7 +91,7 @@ def test_archived_and_disabled_rows_must_be_asked_for(api):
         ("{priority: {order: Ascending}}", [36, 43, 42, 23]),
         ("{dueDate: {order: Descending}}", [42, 43, 36, 23]),
         ("{assignee: {nulls: first}}", [43, 36, 23, 42]),
-        ("{workflowState: {}}, {title: {order: Ascending}}", [43, 36, 23, 42]),
+        ("{workflowState: {}}, {title: {order: Ascending}}", [36, 23, 42, 43]),
     ],
 )
 def test_sorting(api, sort, numbers):

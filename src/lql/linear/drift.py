@@ -16,7 +16,7 @@ from lql.linear.wire import Problem
 from lql.model.results import Json
 
 _DROPPED = re.compile(r"""Cannot query field ["'](\w+)["'] on type ["'](\w+)["']""")
-_CALLERS_VALUE = re.compile(r"got invalid value(?!.*(?:is not defined by type|was not provided|does not exist in))")
+_CALLERS_VALUE = re.compile(r"invalid value(?!.*(?:not defined by|unknown field|required|does not exist in))")
 _SCOPE = re.compile(r"`(\w+):read`")
 _MARKER = "without"
 

@@ -297,8 +297,12 @@ class Journal:
     def answered_since(self, moment: float) -> list[Step]:
         """The steps that Linear has answered since then, under any of this machine's keys."""
         with self._guarded():
-            own = [decode(text) for (text,) in self._run(_RECENT_STEPS, moment)]
-        return [step for step in (*own, *self._under_other_keys(_RECENT_STEPS, moment)) if step.seen_at >= moment]
+            rows = self._run(_RECENT_STEPS, moment).fetchall()
+        steps = self._under_other_keys(_RECENT_STEPS, moment)
+        for (text,) in rows:
+            with suppress(LqlError), self._guarded():  # a damaged row of another write must not stop this one
+                steps.append(decode(text))
+        return [step for step in steps if step.seen_at >= moment]
 
     def _under_other_keys(self, query: str, moment: float) -> list[Step]:
         """A journal in another format, or a damaged one, is passed over."""

@@ -77,10 +77,11 @@ class OwnWrites:
             self._is_reset, self._left_behind = True, self._behind
             files.write_atomically(self._reset_note, str(self._clock.time()).encode())
 
-    def check(self, planned: Iterable[Step]) -> None:
+    def check(self, planned: Sequence[Step]) -> None:
         """A workspace that seems to have been reset may only be slow, so no text is rebuilt and nothing skipped yet."""
+        sending = {step.subject for step in planned if step.state.unfinished}
         for step in planned:
-            if step.uuid in self._left_behind and (step.edited_field or step.already or not step.state.unfinished):
+            if step.uuid in self._left_behind and (step.edited_field or step.already or step.subject not in sending):
                 raise _not_shown(step.label)
 
     def _name_if_older(self, node: Node) -> str | None:

@@ -150,7 +150,6 @@ class Writer:
         self._phase, self._outcome = Phase.PLANNING, Outcome([], {})
         self._guard([])
         if self.dry_run:
-            self.expect_own_writes()
             return self._rehearse(planner)
         lines, objects = {_lock_of_line(self._request.intent)}, set(keys)
         while True:
