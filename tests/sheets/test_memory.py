@@ -165,3 +165,24 @@ def test_a_text_edit_that_the_same_file_reversed_can_be_made_again(lql, server):
     for key in ("append", "cut", "append"):
         _apply(lql, {"id": "PROD-43", key: "Blocked on legal."}).ok()
     assert "Blocked on legal." in server.issue("PROD-43")["description"]
+
+
+@pytest.mark.parametrize("fields", ["id,state", "id,state,estimate,description"])
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_a_stale_list_of_any_columns_undoes_nothing(lql, server, fields, form):
+    listed = lql(f"list --where 'id in (PROD-42, PROD-43)' --fields {fields} --format {form}").ok().out
+    lql("close PROD-43 --agent other").ok()
+    assert (lql("apply -", input=listed).code, server.issue("PROD-43")["state"]) == (6, "Done")
+
+
+def test_the_hint_for_an_edited_item_names_nothing_that_others_changed(lql):
+    first = {"title": "Kid", "state": "Todo", "description": "Spec"}
+    _apply(lql, first).ok()
+    lql("close PROD-45 --append Findings --agent other").ok()
+    assert _apply(lql, first | {"priority": 1}).error["hint"].endswith("lql update PROD-45 --priority N")
+
+
+def test_nothing_is_filed_under_an_item_that_has_a_new_project(lql, server):
+    _apply(lql, {"title": "Kickoff", "project": "Tokamak"}).ok()
+    run = _apply(lql, {"title": "Kickoff", "project": "Billing Portal"}, {"title": "Child", "parent": "Kickoff"})
+    assert (run.code, server.titled("Child")) == (2, [])

@@ -161,13 +161,13 @@ def _brief_of_new(row: Row, short: Row, *, is_small: bool) -> Row:
 def _not_stored(rows: list[Row], earlier: MadeIssues) -> LqlError:
     first, others = rows[0], f", nor do {len(rows) - 1} more" if rows[1:] else ""
     dropped = earlier.dropped.get(first["ref"], {})
-    options = filter(None, (ISSUE.fields[name].option for name in first["differs"] if name not in dropped))
+    lacking = earlier.never_stored[first["ref"]]  # any other difference is someone's later work
+    options = filter(None, (ISSUE.fields[name].option for name in lacking if name not in dropped))
     words = [word for option in options for word in (option.flag, option.metavar)]
     for column in RELATION_COLUMNS:
         words += [word for other in dropped.get(column.name, ()) for word in (UNLINKS[column.word].flag, other)]
     line = join(["lql", "update", first["id"], *words])
-    message = f"{first['id']} does not have the {', '.join(first['differs'])} that the file gives it{others}."
+    message = f"{first['id']} does not have the {', '.join(lacking)} that the file gives it{others}."
     message += "".join(f" It still has {name} {_listed(issues)}." for name, issues in dropped.items())
-    return LqlError(
-        Fault.NOT_STORED, message, hint=f"Only an item with an id changes its issue. Give it one, or: {line}"
-    )
+    hint = f"A new plan needs a new file name. To change the issue that this one made: {line}"
+    return LqlError(Fault.NOT_STORED, message, hint=hint)

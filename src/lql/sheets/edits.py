@@ -1,6 +1,6 @@
 """The items that name an existing issue: which of their cells are edits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lql.issues import relation_steps
@@ -92,10 +92,13 @@ class Edit(NamedTuple):
     issue: Node
     item: Item
     is_listed: bool
+    may_be_listed: bool = False
 
     @property
     def needs_history(self) -> bool:
-        return self.is_listed and not (self.item.checksum or is_provably_fresh(self.row.item, self.issue))
+        return (self.is_listed or self.may_be_listed) and not (
+            self.item.checksum or is_provably_fresh(self.row.item, self.issue)
+        )
 
 
 class Edits:
@@ -131,7 +134,8 @@ class Edits:
         edits = (
             self._edit(row, issue, is_listed=is_listed or bool(row.item.checksum)) for row, issue in found.values()
         )
-        return [edit for edit in edits if edit.item.cells]
+        may_be_listed = _mostly_repeats(found.values())
+        return [edit._replace(may_be_listed=may_be_listed) for edit in edits if edit.item.cells]
 
     def _fault(self, item: Item, problem: str) -> None:
         self._faults.add(item.number, item.name, problem)
@@ -283,6 +287,16 @@ def _looks_listed(item: Item, issue: Node) -> bool:
     same = [cell.key for cell in item.cells if not cell.is_empty and _is_same(cell, issue)]
     repeats = any(key.is_read_only for key in same) or (len(same) > 1 and any(key.name == "title" for key in same))
     return not item.checksum and (item.is_listed or repeats)
+
+
+def _mostly_repeats(rows: Collection[tuple[Row, Node]]) -> bool:
+    """Whether half of the cells say what Linear has, as in a list of any columns. One change to many issues is none."""
+    cells = [
+        (cell, issue) for row, issue in rows for cell in row.item.cells if cell.key.shows and not row.is_applied(cell)
+    ]
+    is_one_change = len({(cell.key.name, str(cell.value)) for cell, _ in cells}) < 2
+    same = sum(_is_same(cell, issue) for cell, issue in cells)
+    return not is_one_change and 2 * same >= len(cells) + (len(rows) == 1)
 
 
 def _with_issues(linear: Linear, rows: Sequence[Row]) -> Iterator[tuple[Row, Node | None]]:

@@ -51,8 +51,8 @@ class MadeIssues:
         self._reads: list[reads.Many] = []
         self.differences: dict[str, list[str]] = {}
         """For each item that is made already, the fields in which its issue differs from it."""
-        self.never_stored: list[str] = []
-        """The items that differ by no later change in Linear: they were edited, or Linear ignored part of them."""
+        self.never_stored: dict[str, list[str]] = {}
+        """Of those fields, the ones that no later change explains: they were edited, or Linear ignored them."""
         self.dropped: dict[str, dict[str, list[str]]] = {}
         """For each item, the issues to which it made a relation that it no longer has, by column."""
         self.now: dict[str, Row] = {}
@@ -144,8 +144,8 @@ class MadeIssues:
         self._found[name] = create
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
         made = next((s for _, s in self._journal.writes_after(create, issue["id"]) if s.action is Action.CREATE), None)
-        if made and differing and _was_made_without(create, made, differing):
-            self.never_stored.append(name)
+        if lacking := [field for field in differing if made and _was_made_without(create, made, [field])]:
+            self.never_stored[name] = lacking
         if now := _changed_since(made, issue):
             self.now[name] = now
         if "title" in differing and self._known.get(self._prefix + _title_key(create.label)) != uuid:
@@ -163,7 +163,7 @@ class MadeIssues:
                     self.dropped.setdefault(name, {}).setdefault(column, []).append(other["identifier"])
             if name in self.dropped:
                 self.differences[name] += self.dropped[name]
-                self.never_stored.append(name)
+                self.never_stored.setdefault(name, []).extend(self.dropped[name])
 
     def _is_made_by(self, create: Step, issue: str, relation: str) -> bool:
         """Whether the item made the relation, and not the one at its other end."""
@@ -191,7 +191,7 @@ class MadeIssues:
         """Refs such as 1 and `epic` recur, so a new plan in an old file would take the old one's issues for its own."""
         known = self.differences
         used = {str(new.value) for step in planned for new in step.want.values()}
-        moved = [name for name in self.never_stored if {"team", "parent"} & {*known[name]}]
+        moved = [name for name, fields in self.never_stored.items() if {"team", "parent", "project"} & {*fields}]
         retitled = self._retitled
         strangers = [name for name in retitled if "team" in known[name] or len(retitled) == len(known) > 1]
         strangers += [name for name in retitled if self._uuids[name] in used]
