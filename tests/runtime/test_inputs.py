@@ -197,3 +197,14 @@ def test_a_pipe_that_is_silent_is_not_taken_for_no_text(lql, server):
         host = lql.host()._replace(stdin=pipe)
         assert app.main(["create", "Slow", "--team", "PROD"], host) == 2
     assert ("sent nothing" in host.stderr.buffer.getvalue().decode(), server.stats["mutations"]) == (True, 0)
+
+
+def test_a_windows_path_keeps_its_backslashes_beside_a_typed_line_break(lql, server):
+    lql("comment", "PROD-43", r"Fails in C:\new\notes.\n\nSee the log").ok()
+    assert server.issue("PROD-43")["bodies"] == ["Fails in C:\\new\\notes.\n\nSee the log"]
+
+
+@pytest.mark.parametrize(("piped", "code"), [('{"priority": 2, "assignee": "bob"}', 2), ('{"latency": 500}', 0)])
+def test_an_object_of_fields_on_stdin_is_no_description_unless_that_is_said(lql, piped, code):
+    assert lql("create First --team PROD", input=piped).code == code
+    lql("create Second --team PROD -d -", input=piped).ok()

@@ -374,3 +374,10 @@ def test_an_undo_takes_along_nothing_that_was_added_since(lql, server, first, th
     lql(f"update {done['id']} {theirs} --agent other").ok()
     before = server.issue(done["id"])
     assert (lql("undo", done["op"]).code, server.issue(done["id"])) == (6, before)
+
+
+def test_a_relation_can_be_put_back_more_than_once(lql, server):
+    lql("relate PROD-43 blocks PROD-7").ok()
+    for line in ("unlink PROD-43 PROD-7", "undo 2", "undo 3", "undo 2"):
+        lql(line).ok()
+    assert ("blocks", "PROD-7") in server.issue("PROD-43")["relations"]

@@ -13,6 +13,8 @@ _LONGEST_PATH = 1024
 _AT_PATH = r"@(-|(?:[/~]|\.\.?/|[A-Za-z]:\\).*|\S+\.(?i:md|markdown|txt|json|log|html|graphql|rst))"
 _NOTE_PATH = r"(?:[A-Za-z]:)?[\w.~/\\-]+\.(?i:md|markdown|txt|log)|(?:~|\.{0,2})/\S+\.\w{1,5}"
 _STANDS_FOR_BREAKS = r"(?<!\\)\\n(?:\\n| {0,8}(?:[-*+] |\d{1,3}[.)] |#{1,6} ))"
+_OTHER_BACKSLASH = r"\b[A-Za-z]:\\|\\[A-Za-mo-z]"
+"""In a text with a Windows path or the like, a lone \\n may start a name."""
 _CODE_SPAN = r"(?<!`)`[^`]+`(?!`)"
 
 
@@ -62,6 +64,9 @@ def with_line_breaks(session: Session, given: Given) -> Given:
     is_json = text.lstrip().startswith(("{", '["'))
     if is_json or not re.search(_STANDS_FOR_BREAKS, re.sub(_CODE_SPAN, "", text)):
         return given
-    session.console.note(f"each \\n in the {given.option.name} was taken for a line break; stdin keeps a text as it is")
-    broken = re.sub(rf"{_CODE_SPAN}|(?<!\\)(\\n)", lambda found: "\n" if found[1] else found[0], text)
+    session.console.note(f"\\n in the {given.option.name} was taken for a line break; stdin keeps a text as it is")
+    breaks = _STANDS_FOR_BREAKS if re.search(_OTHER_BACKSLASH, re.sub(_CODE_SPAN, "", text)) else r"(?<!\\)\\n"
+    broken = re.sub(
+        f"{_CODE_SPAN}|({breaks})", lambda found: found[0].replace("\\n", "\n") if found[1] else found[0], text
+    )
     return Given(given.option, broken, broken)

@@ -1,6 +1,7 @@
 """The texts of a line: inline, in a file or on stdin. They are read first, to be kept whatever fails next."""
 
 import os
+import re
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -133,6 +134,12 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
     if text and text.strip():
         piped = _copied_to_disk(session, _text(session, option, text, "stdin", option))
         session.options = Options([*session.options, piped])
+        if not wanted.required and _is_object_of_flags(session, text):
+            message = f"What is on stdin is a JSON object of fields, which would be stored as the {option.name}."
+            hint = (
+                f"Give the object as an argument. If it is the {option.name}: {request.line(ending=[option.flag, '-'])}"
+            )
+            raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, hint=hint)
         if not wanted.required:
             session.console.note(f"read the {option.name} from the pipe")
     elif wanted.required:
@@ -144,6 +151,16 @@ def _read_pipe(session: Session, wanted: Stdin) -> None:
         raise _take_or_leave(session, option, message)
     elif text is None and request.problem is None:
         session.console.note(f"stdin was idle, so there is no {option.name}; {option.flag} - waits for it")
+
+
+def _is_object_of_flags(session: Session, text: str) -> bool:
+    if not re.match(r"\s*(\[\s*)?\{", text):
+        return False
+    from lql.grammar import json_arguments
+    from lql.grammar.spellings import spellings_of
+
+    keys = [key for key, _ in json_arguments.members(text)]
+    return bool(keys) and all(map(spellings_of(session.command).of, keys))
 
 
 def _take_or_leave(session: Session, option: Option[Any], message: str) -> LqlError:

@@ -59,7 +59,7 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     written = reversible_steps(op)
     own_additions, since = _own_additions(journal, op, written), history.standing_writes_after(journal, op, written)
-    found = [read_for(_recreate_step(step) if step.erases else step) for step in written]
+    found = [read_for(_recreate_step(journal, step) if step.erases else step) for step in written]
     linear.read(*found)
     standing = [
         step
@@ -67,7 +67,9 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
     to_remake = [
-        _recreate_step(step) for step, read in zip(written, found, strict=True) if step.erases and read.node is None
+        _recreate_step(journal, step)
+        for step, read in zip(written, found, strict=True)
+        if step.erases and read.node is None
     ]
     _refuse_if_built_on(linear, standing, to_remake, {*own_additions, *(step.uuid for step in written)})
     by_linear = steps.also_changed(written)  # so that change is the write's own doing
@@ -75,7 +77,7 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     for step, read in zip(written, found, strict=True):
         later = since[step.uuid]
         if step.erases:
-            own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(step)]
+            own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(journal, step)]
         elif step.action is Action.CREATE:
             removing = _remove_step(step, read.node, later, ignoring=step.kind.linked if step.uuid in by_linear else ())
             allowed = list(own_additions) if step.kind.dependents else None
@@ -147,8 +149,12 @@ def _flags(step: Step) -> list[str]:
     return [name for name, field in step.kind.fields.items() if isinstance(field, Flag)]
 
 
-def _recreate_step(step: Step) -> Step:
-    return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=steps.successor(step.uuid))
+def _recreate_step(journal: Journal, step: Step) -> Step:
+    """The id of a deleted object stays taken, so one that was remade and deleted again needs the next."""
+    uuid = steps.successor(step.uuid)
+    while any(later.erases for _, later in journal.writes_after(step, uuid)):
+        uuid = steps.successor(uuid)
+    return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=uuid)
 
 
 def _remove_step(step: Step, node: Node | None, later: _Later, ignoring: Sequence[str]) -> Step:
