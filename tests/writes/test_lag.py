@@ -95,12 +95,13 @@ def test_a_read_that_stays_behind_stops_the_write(server, tmp_path):
     assert server.issue("PROD-43")["description"].endswith("One\n\nTwo")
 
 
-def test_a_local_workspace_that_was_reset_is_waited_for_once(lql, server):
+@pytest.mark.parametrize(("line", "second"), [("update PROD-43 --append One", 4), ("create New --team PROD", 0)])
+def test_a_local_workspace_that_was_reset_is_waited_for_once(lql, server, line, second):
     codes = []
     for _ in range(4):
         server.reset()
-        codes.append(lql("update PROD-43 --append One").code)
-    assert (codes, server.stats["requests"] <= 3) == ([0, 4, 0, 0], True)
+        codes.append(lql(line).code)
+    assert (codes, lql.clock.skipped < 8) == ([0, second, 0, 0], True)
 
 
 def test_a_new_object_whose_reply_was_lost_is_not_given_up_for_reads_that_trail(lql, server):

@@ -64,17 +64,25 @@ class OwnWrites:
         # A write in doubt is known only by the read that showed it, so no later read may go back before that.
         self._stamps |= {n["id"]: n["updatedAt"] for n in nodes if n.get("updatedAt") and n["id"] not in self._behind}
         lacked = [step for node in nodes for step in (*self._undone_in(node), *self._missing_from(node))]
-        lacked += [made for read, answer in answers if (made := self._not_found(read, answer))]
+        not_found = [made for read, answer in answers if (made := self._not_found(read, answer))]
+        lacked += not_found
         since = self._clock.time() - _USUAL_LAG_SECONDS
         is_suspect = any(step.seen_at > since or step.uuid not in self._suspected for step in lacked)
         self._suspected.update(step.uuid for step in lacked)
+        if not (self._behind or is_suspect) and any(made.kind.removal.flag for made in not_found):
+            self._note_reset()  # a delete would have left it in the trash
         return bool(self._behind) or is_suspect
 
     def still_trails(self) -> None:
         if self._behind and not self._reset_note:
             raise _not_shown(next(iter(self._behind.values())))
-        if self._behind and self._reset_note:
-            self._is_reset, self._left_behind = True, self._behind
+        if self._behind:
+            self._left_behind = self._behind
+            self._note_reset()
+
+    def _note_reset(self) -> None:
+        if self._reset_note:
+            self._is_reset = True
             files.write_atomically(self._reset_note, str(self._clock.time()).encode())
 
     def check(self, planned: Sequence[Step]) -> None:
