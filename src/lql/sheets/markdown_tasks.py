@@ -1,0 +1,221 @@
+"""The tasks of a Markdown file. The Markdown library finds the blocks, and `task_wording` reads their words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from textwrap import dedent
+from typing import TYPE_CHECKING, NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.sheets import task_wording
+from lql.sheets.task_wording import Names
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+"""A line with its end, as Markdown counts them."""
+MARKER = re.compile(r"[ \t]?<!-- ?(?P<issue>[A-Z][A-Z0-9]*-\d+)(?: lql:(?P<sums>\S*?))? ?-->")
+"""What `lql sync` writes beside an item."""
+BOX = re.compile(r"\[(?P<tick>[ xX✓✔~/!>?-]?)\](?![(:])\\?(?:\*(?=\s))?")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
+_INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
+_QUOTE = re.compile(r" *> ?")
+_TICKS = ("x", "X", "✓", "✔")
+_WRAPPED_FROM = 68
+_DEEPEST = 100
+_MOST_READINGS = 8
+
+
+class Task(NamedTuple):
+    """A checkbox, or a heading of the level that was asked for.
+
+    ref         its own number, such as T001 or 2.1, or else its title. No two are the same.
+    parent      the ref of another task. Parents come before their children.
+    blocked_by  refs, and identifiers of existing issues.
+    heading     the stage that it is in: its heading at the first level where the file's tasks part.
+    line        counted from 1.
+    unmatched   what it is said to depend on that is no task and no issue. The description keeps those words.
+    issue       the identifier in its marker, and `sums` the rest of that marker.
+    """
+
+    ref: str
+    title: str
+    description: str
+    done: bool
+    parent: str | None
+    blocked_by: tuple[str, ...]
+    heading: str | None
+    line: int
+    unmatched: tuple[str, ...] = ()
+    issue: str | None = None
+    sums: str | None = None
+    has_box: bool = True
+
+
+@dataclass(eq=False)
+class _Block:
+    """A task's place in the file. `text` is what its lines from `start` to `body` say, and `end` is past its last."""
+
+    start: int
+    body: int
+    end: int
+    text: str
+    tick: str | None
+    headings: tuple[tuple[int, str], ...]
+    parent: "_Block | None"
+    number: str = ""
+    quotes: int = 0
+    children: list["_Block"] = field(default_factory=list)
+
+
+def read(text: str, headings: int | None = None) -> list[Task]:
+    """Return the tasks in the file's order. With `headings`, each heading of that level is one too."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    lines = text.split("\n")
+    blocks = [*_blocks(lines, headings)]
+    words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
+    refs = _unique([each.label or each.title for each in words], [each.title for each in words])
+    names = Names(refs, words, [block.number for block in blocks])
+    ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
+    for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
+        blockers, unmatched = names.blockers(at)
+        nested = ref_of[block.parent] if block.parent else None
+        parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
+        description = "\n\n".join(filter(None, [said.description, *(said.clauses if unmatched else ())]))
+        done = block.tick in _TICKS or (block.tick is None and "✅" in block.text)
+        marker = MARKER.search(block.text)
+        task = Task(refs[at], said.title, description, done, parent, blockers, stage, block.start + 1, unmatched)
+        issue, sums = marker.groups() if marker else (None, None)
+        tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None))
+    return tasks
+
+
+def require(text: str, name: str, headings: int | None = None) -> list[Task]:
+    """As `read`, but a file without tasks is an error."""
+    if tasks := read(text, headings):
+        return tasks
+    lacking = f"no heading of level {headings} and " if headings else ""
+    hint = "Write each task as `- [ ] Title`. Or add --headings LEVEL, such as 2, to make an issue of each ## heading."
+    message = f"{name} has {lacking}no checkbox with a title, so there is no issue in it."
+    raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
+
+
+def _tokens(lines: Sequence[str]) -> list["Token"]:
+    """Markdown takes an item that is indented too far for more words of the one above, so it is first moved left."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table").disable("inline")
+    lines = [*lines]
+    for _ in range(_MOST_READINGS):
+        tokens, is_settled = parser.parse("\n".join(lines)), True
+        for token in tokens:
+            start, end = token.map or (0, 0)
+            if token.type == "paragraph_open" and token.level and (item := _ITEM.match(lines[start].expandtabs(4))):
+                boxes = (at for at in range(start + 1, end) if _INDENTED_BOX.match(lines[at]))
+                if first := next(boxes, None):
+                    moved = dedent("\n".join(lines[first:end]).expandtabs(4)).split("\n")
+                    lines[first:end], is_settled = [" " * item.end() + line for line in moved], False
+        if is_settled and all(token.level < _DEEPEST - 1 for token in tokens):
+            return tokens
+    raise LqlError(Fault.INVALID_PLAN, "A list is nested or indented too deeply to be read.", param="FILE")
+
+
+def _blocks(lines: Sequence[str], level: int | None) -> Iterator[_Block]:
+    tokens = _tokens(lines)
+    path: tuple[tuple[int, str], ...] = ()
+    section: _Block | None = None
+    items: list[_Block | None] = []
+    last: _Block | None = None  # the task that unindented code may still belong to
+    quotes, takes_prose = 0, False
+    for at, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        block = None
+        quotes += token.nesting * (token.tag == "blockquote")
+        if token.type == "list_item_close":
+            items.pop()
+        elif token.type == "list_item_open":
+            said = tokens[at + 2] if tokens[at + 1].type in ("paragraph_open", "heading_open") else None
+            box = BOX.match(said.content) if said else None
+            if said and said.map and box:
+                first, wrapped = said.map[0], _title_lines(said.content[box.end() :], lines[slice(*said.map)])
+                parent = next(filter(None, reversed(items)), section)
+                title = " ".join(wrapped)
+                block = _Block(first, first + len(wrapped), end, title, box["tick"], path, parent, token.info, quotes)
+                block = block if task_wording.has_title(MARKER.sub("", title)) else None
+            if block and not items:
+                last, takes_prose = block, False
+            elif block and last and last.end <= start:
+                last = None
+            items.append(block)
+        elif token.type == "heading_open" and not token.level:
+            depth, title, last = int(token.tag[1]), " ".join(tokens[at + 1].content.split()), None
+            path = tuple(each for each in path if each[0] < depth)
+            if section and level and depth <= level:
+                section.end, section = start, None
+            box = BOX.match(title)
+            if depth == level and task_wording.has_title(MARKER.sub("", said_ := title[box.end() if box else 0 :])):
+                block = section = _Block(start, end, len(lines), said_, box["tick"] if box else None, path, None)
+            else:
+                path += ((depth, task_wording.plain(title)),)
+        elif token.type == "hr":
+            last = None
+        elif last and not token.level and token.map and start >= last.end:
+            # Plans often leave a step's code unindented, with a line or two about it.
+            takes_prose = takes_prose or token.type == "fence"
+            if takes_prose and token.type in ("fence", "paragraph_open"):
+                last.end = end
+        if block:
+            if block.parent:
+                block.parent.children.append(block)
+            yield block
+
+
+def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
+    """A title goes on in the next line only where an editor has wrapped it in mid-sentence."""
+    first, *others = paragraph.split("\n")
+    title = [first.strip()]
+    for above, line in zip(lines, map(str.strip, others), strict=False):
+        above = MARKER.sub("", above)
+        is_cut = len(above) >= _WRAPPED_FROM and not above.endswith((".", ":", "  ", "\\", "**"))
+        if title[-1] and not (is_cut and re.match(r"[a-z`(]", line) and not re.match(r"[\w ]{,20}: ", line)):
+            break
+        title.append(line)
+    return title
+
+
+def _body(block: _Block, lines: Sequence[str]) -> str:
+    """What stands under the task, without the tasks among it."""
+    starts = [block.body, *(child.end for child in block.children)]
+    ends = [*(child.start for child in block.children), block.end]
+    own = [line for start, end in zip(starts, ends, strict=True) for line in lines[start:end]]
+    for _ in range(block.quotes):
+        own = [line[quote.end() :] if (quote := _QUOTE.match(line)) else line for line in own]
+    outside = next((at for at, line in enumerate(own) if line[:1].strip()), len(own))
+    parts = (dedent("\n".join(part)).strip("\n") for part in (own[:outside], own[outside:]))
+    return re.sub(r"\n\n-{3,}$", "", "\n\n".join(filter(None, parts)).rstrip())
+
+
+def _unique(wanted: Sequence[str], titles: Sequence[str]) -> list[str]:
+    counts, refs = Counter(wanted), {"none": None, "null": None}  # as a parent, those words would mean none
+    seen: Counter[str] = Counter()
+    for name, title in zip(wanted, titles, strict=True):
+        ref = name = name if counts[name] == 1 else title
+        while ref in refs or ref.lower() in ("none", "null"):
+            seen[name] += 1
+            ref = f"{name} ({seen[name] + 1})"
+        refs[ref] = None
+    return [*refs][2:]
+
+
+def _stages(blocks: Sequence[_Block]) -> list[str | None]:
+    paths = [block.headings for block in blocks]
+    shared = len([*takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))])
+    if all(len(path) == shared for path in paths):
+        return [next((title for depth, title in path if depth > 1), None) for path in paths]
+    return [path[shared][1] if path[shared:] else None for path in paths]
