@@ -188,15 +188,6 @@ def test_an_author_must_be_one_person(lql):
     assert "More than one author" in lql("comment reply PROD-42 @alex Agreed").error["message"]
 
 
-@pytest.mark.parametrize("line", ["delete PROD-43 mine", "edit PROD-43 last Mended"])
-def test_an_agent_does_not_take_anothers_comment_for_its_own(lql, server, line):
-    for agent in ("main", "other"):
-        lql(f"comment PROD-43 {agent}s --agent {agent}").ok()
-    assert "the agent other" in lql(f"comment {line} --agent main").error["message"]
-    assert server.issue("PROD-43")["bodies"] == ["mains", "others"]
-    lql(f"comment {line} --agent other").ok()
-
-
 @pytest.mark.parametrize("key", ["parentId", "projectId"])
 def test_a_null_for_a_comment_is_not_offered_as_a_change_to_its_issue(lql, key):
     assert "update" not in lql("comment", f'{{"issueId": "PROD-44", "body": "Fine", "{key}": null}}').error["hint"]

@@ -259,7 +259,7 @@ def test_the_record_of_a_claim_is_not_the_latest_comment(lql, server):
     lql("claim PROD-43 --agent a").ok()
     assert lql("comment delete PROD-43 mine --agent b").code == 1
     lql("release PROD-43 --agent a --comment Tpyo").ok()
-    lql("comment edit PROD-43 mine Typo").ok()
+    lql("comment edit PROD-43 mine Typo --agent a").ok()
     assert [body.split()[0] for body in server.issue("PROD-43")["bodies"]] == ["Claimed", "Typo", "Released"]
 
 

@@ -10,7 +10,6 @@ from lql.model.threads import author
 from lql.objects import display
 from lql.objects.options import ID
 from lql.runtime.session import Session
-from lql.writes.steps import Action
 
 COMMENT_ISSUE = ID.but(
     name="issue",
@@ -53,28 +52,18 @@ def find_comment(session: Session, options: Options, *, own: bool = False) -> st
     """
     ref, issue = comment_ref(options), options.get(COMMENT_ISSUE)
     comment = look_up(session, ref, issue)
-    if own and ref == Latest() and not (comment["user"] or {}).get("isMe"):
-        message = f"The last comment on {issue} is by {author(comment) or 'someone else'}, not by you: {comment['id']}."
+    if own and ref == Latest() and not comment_lookup.is_own(comment, session.settings.agent):
+        who = "another user of this key" if (comment["user"] or {}).get("isMe") else author(comment)
+        message = f"The last comment on {issue} is by {who or 'someone else'}, not by you: {comment['id']}."
         raise LqlError(
             Fault.AMBIGUOUS_NAME, message, field=COMMENT_REF.name, given=_typed(options), candidates=["mine"]
         )
-    if own and ref in (Latest(), Latest("me")):
-        _refuse_another_agents(session, comment["id"], issue)
     return str(comment["id"])
-
-
-def _refuse_another_agents(session: Session, uuid: str, issue: str | None) -> None:
-    """Agents share a key, so only the journal tells whose a comment is."""
-    ops = session.writer.journal.find(about=uuid) if session.settings.agent else []
-    made = (op for op in ops if any(step.uuid == uuid and step.action is Action.CREATE for step in op.steps))
-    if writer := next((op.intent.agent for op in made if op.intent.agent != session.settings.agent), None):
-        message = f"This key's latest comment on {issue} was written by the agent {writer}."
-        raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Name yours by its id: lql comments {issue}")
 
 
 def look_up(session: Session, ref: CommentRef, issue: str | None) -> Node:
     """Return the comment for a write. In a retry, `last` must not have come to mean a newer one."""
-    comment = comment_lookup.find(session.linear, ref, issue)
+    comment = comment_lookup.find(session.linear, ref, issue, session.settings.agent)
     if isinstance(ref, Latest):
         session.writer.require_seen(comment["createdAt"], f"{issue} has had a new comment")
     return comment

@@ -4,7 +4,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.linear.filters import key_is
-from lql.model import claims
+from lql.model import authorship, claims
 from lql.model.comment_refs import ByAnchor, ById, CommentRef
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
@@ -15,8 +15,11 @@ from lql.model.threads import author
 _CANDIDATE = ("id url body createdAt user{id name displayName email active isMe} botActor{name} externalUser{name}",)
 
 
-def find(linear: Linear, ref: CommentRef, issue: str | None) -> Node:
-    """Return the comment, which must be on `issue` if one is given. It has its `id`, and its author if it was read."""
+def find(linear: Linear, ref: CommentRef, issue: str | None, agent: str | None = None) -> Node:
+    """Return the comment, which must be on `issue` if one is given. It has its `id`, and its author if it was read.
+
+    `mine` is a comment of `agent`, or with none, of the key's user in person.
+    """
     if isinstance(ref, ById):
         matches = [each for each in _on_issue(linear, issue) if each["id"] == ref.uuid] if issue else [{"id": ref.uuid}]
     elif isinstance(ref, ByAnchor):
@@ -25,7 +28,7 @@ def find(linear: Linear, ref: CommentRef, issue: str | None) -> Node:
     else:
         # The record of a claim is lql's own comment, which no caller means by "last" or "mine".
         written = [each for each in _on_issue(linear, issue) if claims.event_of(each["body"]) is None]
-        return _latest(written, ref.author, issue)
+        return _own(written, agent, issue) if ref.author == "me" else _latest(written, ref.author, issue)
     if len(matches) > 1:
         message = f"{len(matches)} comments have that URL."
         raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Use a UUID: {', '.join(each['id'] for each in matches)}")
@@ -53,6 +56,20 @@ def _on_page(linear: Linear, ref: ByAnchor) -> list[Node]:
     found = [reads.matching(COMMENT, _CANDIDATE, key_is(f"{place}.slugId", slug), page=100) for place in places]
     linear.read(*found)
     return list({each["id"]: each for read in found for each in read.nodes}.values())
+
+
+def _own(comments: list[Node], agent: str | None, issue: str | None) -> Node:
+    _latest(comments, "me", issue)  # says who has commented, if this key has not
+    if own := [each for each in comments if is_own(each, agent)]:
+        return _latest(own, None, issue)
+    others = f"none is by the agent {agent}" if agent else "named agents wrote them all"
+    message = f"{issue} has comments from this key, but {others}."
+    raise LqlError(Fault.NO_SUCH_OBJECT, message, hint=f"Name one by its id: lql comments {issue}")
+
+
+def is_own(comment: Node, agent: str | None) -> bool:
+    is_callers = authorship.is_by(comment["id"], agent) if agent else not authorship.is_signed(comment["id"])
+    return is_callers and bool((comment["user"] or {}).get("isMe"))
 
 
 def _latest(comments: list[Node], name: str | None, issue: str | None) -> Node:

@@ -75,15 +75,15 @@ def comment_body(record: Record, taken_from: str = "") -> str:
     import json
 
     sentence = {
-        Event.CLAIM: f"Claimed by {_as_code(record.agent)}.",
-        Event.TAKE_OVER: f"Taken over by {_as_code(record.agent)} from {_as_code(taken_from)}.",
-        Event.RELEASE: f"Released by {_as_code(record.agent)}.",
+        Event.CLAIM: f"Claimed by {as_code(record.agent)}.",
+        Event.TAKE_OVER: f"Taken over by {as_code(record.agent)} from {as_code(taken_from)}.",
+        Event.RELEASE: f"Released by {as_code(record.agent)}.",
     }[record.event]
     written = json.dumps(record[: len(_WRITTEN)], separators=(",", ":")).replace("`", "\\u0060")
     return f"{sentence}\n\n`{_MARK} {written}`"
 
 
-def _as_code(name: str) -> str:
+def as_code(name: str) -> str:
     """In a code span, a name can be no link or mention."""
     return f"`{' '.join(name.replace('`', ' ').split())}`"
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import LqlError
+from lql.model import authorship
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.kind import Kind
 from lql.model.kinds import kind_named
@@ -196,6 +197,20 @@ class Plan(NamedTuple):
     taken: LqlError | None = None
     upload: "Callable[[], Plan] | None" = None
     remembers: bool = False
+
+
+def signed(plan: Plan, agent: str) -> Plan:
+    """The plan with the agent's name in the id of each comment that it posts."""
+    posts = (step for step in plan.steps if step.kind_name == "comment" and step.action is Action.CREATE)
+    ids = {step.uuid: authorship.signed(step.uuid, agent) for step in posts if step.state is State.UNSENT}
+
+    def with_ids(step: Step) -> Step:
+        answered = step.want.get("reply_to")
+        if answered and answered.value in ids:
+            step = step._replace(want=step.want | {"reply_to": FieldValue(ids[answered.value], ids[answered.value])})
+        return step._replace(uuid=ids.get(step.uuid, step.uuid))
+
+    return plan._replace(steps=list(map(with_ids, plan.steps))) if ids else plan
 
 
 def lock_key(kind: Kind, ref: str) -> str:

@@ -26,7 +26,7 @@ from lql.writes.send.locks import Locks
 from lql.writes.send.queries import read_objects
 from lql.writes.send.review import still_stands
 from lql.writes.send.sender import Sender, take_back
-from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind, view_line
+from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind, signed, view_line
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
@@ -186,7 +186,7 @@ class Writer:
 
     def _plan_or_error(self, planner: Callable[[], Plan]) -> Plan | LqlError:
         try:
-            plan = safe_markdown.protected(planner(), self._warn)
+            plan = self._signed(safe_markdown.protected(planner(), self._warn))
             if self._own_writes:
                 self._own_writes.check(plan.steps)
             self._warn_of(plan)
@@ -197,6 +197,11 @@ class Writer:
         except LqlError as error:
             return error
         return plan
+
+    def _signed(self, plan: Plan) -> Plan:
+        """Mark the new comments as the agent's. A recorded step keeps its id."""
+        agent, op = self._request.intent.agent, self._request.retrying
+        return signed(plan, agent) if agent and not (op and op.steps) else plan
 
     def _warn_of(self, plan: Plan) -> None:
         for each in hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values()):

@@ -1,0 +1,37 @@
+"""Who wrote a comment, where agents and people share one key.
+
+The id of a named agent's comment ends in a hash of that name and a checksum. So any machine can tell it from a
+person's, and the text is only what was given. It is a label and no proof: anyone with the key can take any name.
+"""
+
+from lql.model import claims
+from lql.model.selections import Node, Selection
+
+PARTS: Selection = ("id body createdAt user{id} externalUser{name}",)
+"""What `is_from_a_person` needs of a comment."""
+
+
+def signed(uuid: str, agent: str) -> str:
+    """The id for a comment of that agent, made from another. Signing it again changes nothing."""
+    unchecked = f"{uuid[:20]}{_hash(agent)[:3]}-{_hash(agent)[3:7]}"
+    return unchecked + _hash(unchecked)[:8]
+
+
+def is_by(comment_id: str, agent: str) -> bool:
+    return comment_id == signed(comment_id, agent)
+
+
+def is_signed(comment_id: str) -> bool:
+    return comment_id[28:] == _hash(comment_id[:28])[:8]
+
+
+def is_from_a_person(comment: Node) -> bool:
+    """Whether no named agent wrote it. An integration's own notice has no author, and is nobody's answer either."""
+    has_author = comment["user"] or comment["externalUser"]
+    return bool(has_author) and not is_signed(comment["id"]) and claims.event_of(comment["body"]) is None
+
+
+def _hash(text: str) -> str:
+    from hashlib import sha256
+
+    return sha256(text.encode(errors="replace")).hexdigest()
