@@ -137,12 +137,17 @@ def is_open(journal: Journal, op: Op) -> bool:
         return False  # the line's next run starts from what Linear shows, and takes up its own record if that counts
     if (undo := undo_in_force(journal, op)) and undo.state is State.DONE:
         return False
-    return any(step.wrote and not _was_reversed(journal, step) for step in op.steps)
+    return any(step.wrote and not _was_reversed(journal, op, step) for step in op.steps)
 
 
-def _was_reversed(journal: Journal, step: Step) -> bool:
+def _begun_after(journal: Journal, op: Op, step: Step) -> list[Step]:
+    """Later ops' steps on the object, newest first. An earlier op may have been confirmed since, but landed before."""
+    return [other for number, other in journal.writes_after(step) if number > op.id]
+
+
+def _was_reversed(journal: Journal, op: Op, step: Step) -> bool:
     """Whether a later recorded write removed what the step made, or put back what it changed."""
-    later = [other for _, other in journal.writes_after(step)]
+    later = _begun_after(journal, op, step)
     if step.action is Action.CREATE:
         return any(other.action == step.kind.removal.verb for other in later)
     was = {name: step.before[name] for name in step.want if name in step.before}
@@ -178,7 +183,7 @@ def confirm_from_later_writes(journal: Journal, op: Op) -> Op:
     for at, step in enumerate(steps):
         if step.state is State.UNKNOWN and step.action is Action.UPDATE and step.want:
             sent = step._replace(seen_at=op.at)
-            found = (later.before for _, later in reversed(journal.writes_after(sent)))
+            found = (later.before for later in reversed(_begun_after(journal, op, sent)))
             if first := next((before for before in found if step.want.keys() <= before.keys()), None):
                 settled = as_found_later(sent, first)
                 steps[at] = step if settled is sent else settled
