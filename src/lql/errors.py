@@ -54,6 +54,7 @@ class Fault(Enum):
     UNWRITABLE_FILE = "validation", "A file cannot be written.", "Choose another path."
     INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct the file and apply it again."
     INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
+    SECRET_IN_TEXT = "validation", "A write holds the key, or what looks like a token.", "Take it out."
     NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"
     CANNOT_BRANCH = "validation", "git cannot switch to the issue's branch.", "Mend that, or leave out --branch."
     NOT_AVAILABLE = "validation", "This way of calling lql cannot do that.", "Ask the user to run it in a terminal."

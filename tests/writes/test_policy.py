@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import finish
 from tests.writes.scenes import unsent, written
 
 MUTATION = "'mutation{issueUpdate(id:\"PROD-43\",input:{priority:1}){success}}'"
@@ -217,3 +218,77 @@ def test_other_unknown_keys_and_the_users_own_words_are_no_policy(lql):
         '[auth.workspaces.policy]\ncommand = ["true"]\n[context-map]\n"~/policy" = { team = "ENG" }'
     )
     lql("close PROD-43").ok()
+
+
+def test_the_writes_of_an_hour_are_counted_for_every_agent_and_key(lql, server):
+    bound(lql, "max_writes_per_hour = 2")
+    waiting = unsent(lql, server, "comment PROD-43 Later")["op"]
+    first = written(lql, "comment PROD-43 One --agent a")
+    lql("comment PROD-43 Dry --dry-run").ok()
+    lql("comment PROD-43 Two --agent b", env={"LINEAR_API_KEY": "lin_api_another_key_of_this_machine"}).ok()
+    for line in ("comment PROD-43 Three --agent c", f"retry {waiting}", f"undo {first}", "undo --agent a --since 1h"):
+        assert_denied(lql, server, line)
+    assert lql.json("comment PROD-43 One --agent a").data["repeat"]
+    lql.clock.skipped += lql.json("comment PROD-43 Three").error["retry_after_seconds"]
+    lql("comment PROD-43 Three").ok()
+
+
+def test_processes_that_write_at_once_share_the_hour(lql, server):
+    bound(lql, "max_writes_per_hour = 2")
+    running = [lql.start(f"create 'Issue {number}' --team PROD --agent a{number}") for number in range(6)]
+    assert sorted(finish(each).code for each in running) == [0, 0, 8, 8, 8, 8]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "close PROD-43 PROD-42",
+        "comment PROD-42 Hi",
+        "reply PROD-42 last Hi",
+        "comment resolve PROD-42 last",
+        "react PROD-42 eyes",
+        "attach PROD-42 https://example.com/a",
+        "relate PROD-43 blocks PROD-42",
+        "create Child --parent PROD-42",
+        "update PROD-43 --parent PROD-42",
+        "delete PROD-42",
+        "undo 1",
+    ],
+)
+def test_only_claimed_refuses_every_other_issue(lql, server, line):
+    lql("update PROD-42 --priority 4").ok()
+    bound(lql, "only_claimed = true")
+    lql("claim PROD-43 --agent a").ok()
+    assert_denied(lql, server, f"{line} --agent a")
+
+
+def test_only_claimed_allows_the_held_issue_all_below_it_and_new_ones(lql, server):
+    bound(lql, "only_claimed = true")
+    lql.env["LQL_AGENT"] = "a"
+    lql("claim PROD-43").ok()
+    child = lql.json("create Child --parent PROD-43").data["id"]
+    grandchild = lql.json(f"create Grandchild --parent {child}").data["id"]
+    for line in (
+        "comment PROD-43 Hi",
+        f"update {grandchild} --priority 1",
+        "create Later --team PROD --blocked-by PROD-43",
+    ):
+        lql(line).ok()
+    assert_denied(lql, server, "comment PROD-43 Hi --agent b")
+    assert_denied(lql, server, "comment PROD-43 Hi", env={"LQL_AGENT": None})
+    waiting = unsent(lql, server, "comment PROD-43 Later")["op"]
+    lql("release PROD-43 --comment Stuck").ok()
+    assert_denied(lql, server, f"retry {waiting}")
+
+
+def test_the_log_shows_what_was_refused_and_undone(lql, server):
+    lql(f"undo {written(lql, 'update PROD-43 --priority 1 --agent a')}").ok()
+    bound(lql, 'deny = ["close"]')
+    assert_denied(lql, server, "close PROD-43 --agent a --dry-run")
+    assert_denied(lql, server, "close PROD-43 --agent a")
+    for line in ("log --agent a", "log PROD-43 --agent a"):
+        assert [(row["state"], row["command"]) for row in lql.json(line).data] == [
+            ("refused", "close"),
+            ("undone", "update"),
+        ]
+    assert lql.json("log PROD-42").data == []

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-MASK = "[redacted]"
+from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX, WEBHOOK, WHOLE_TOKEN
 
 _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
@@ -19,7 +19,7 @@ _P_IS_NO_PASSWORD = re.compile(
 _RULES = [
     re.compile(rule, re.IGNORECASE)
     for rule in (
-        r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)",
+        rf"(){PRIVATE_KEY}[\s\S]*?(?:-----END [A-Z ]*-----|$)",
         r"((?:authorization|cookie): ?)[^\"'\n]+",
         rf"((?<!\S)(?:--cookie|--otp|--secret-string|-pass(?:in|out)|--from-literal[ =][\w.-]+(?==))[ =]){_VALUE}",
         rf"(\bcurl\b[^\n]{{0,200}}? -b )(?=\S+=){_VALUE}",
@@ -33,9 +33,9 @@ _RULES = [
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
         rf"(\b(?:secret set|put-parameter)\b[^\n]{{0,200}}? (?:-b ?|--(?:body|value)[ =])){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+[ .])?{_SECRET_NAME} +)(?!-){_VALUE}",
-        r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+",
-        r"()\b(?:lin_(?:api|oauth)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k[-_]|npm_|pypi-|hf_|whsec_|hvs\.|ya29\.)[\w-]{12,}",
-        r"()\b(?-i:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
+        rf"({WEBHOOK})[\w/-]+",
+        rf"()\b{TOKEN_PREFIX}[\w-]{{12,}}",
+        rf"()\b(?-i:{WHOLE_TOKEN})",
         # A long run of both cases and digits is a key of some kind; a commit hash has one case.
         r"()(?<![\w+])(?-i:(?=(?:[A-Za-z+]*+\d){2})(?=[\w+]*[a-z])(?=[\w+]*[A-Z]))[a-z0-9+]{28,}+={0,2}(?!\w)",
         rf"()(?<![\w.+-])(?!git@)[\w.+-]++@(?!{_VERSION})(?:\w[\w-]*+(?:\.[\w-]++)*+|\[[\da-f:]+\])",

@@ -43,6 +43,11 @@ class IssueHooks(KindHooks):
         if any(command in denied for command in ("reopen", *_COMMAND_FOR_STATE.values())):  # or spare the request
             yield from _transitions(linear, [step for step in steps if "state" in step.want])
 
+    def not_held(self, linear: Linear, refs: Sequence[str], agent: str | None) -> Iterator[str]:
+        from lql.issues.held import not_held
+
+        return not_held(linear, refs, agent)
+
 
 def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, str]]:
     """A state that is set, on a new issue too, is a close, a cancel or a start. Leaving the closed ones is a reopen."""

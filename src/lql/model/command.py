@@ -82,6 +82,8 @@ DRY_RUN = switch(
 )
 AGAIN = switch("again")
 """Add a second, though the agent has added the same within the hour. The receipt of a repeat names this flag."""
+ALLOW_SECRET = switch("allow-secret", aliases="allow-secrets not-a-secret")
+"""Send a text that only looks as if it held a token. The refusal names this flag."""
 
 NO_INPUT = switch("no-input", aliases="no-stdin")
 """The command is not to read a pipe that it was not asked to."""
@@ -99,6 +101,7 @@ CLEAR: Option[Any] = Option("clear", _nothing_to_clear, "FIELD", "empty this fie
 """The grammar reads it as each field's own flag, so a value that comes this far names no such field."""
 
 GLOBAL_OPTIONS: tuple[Option[Any], ...] = (FORMAT, JSON, FIELDS, JQ, SAVE, OVERWRITE, SANDBOX, WORKSPACE, AGENT, HELP)
+_OF_EVERY_WRITE = (DRY_RUN, AGAIN, ALLOW_SECRET, NO_INPUT)
 
 
 class Stdin(NamedTuple):
@@ -183,7 +186,7 @@ class Command(NamedTuple):
 
     @property
     def own_options(self) -> tuple[Option[Any], ...]:
-        return (*self.positional, *self.options, *[DRY_RUN, AGAIN, NO_INPUT] * self.writes)
+        return (*self.positional, *self.options, *_OF_EVERY_WRITE * self.writes)
 
     @property
     def all_options(self) -> tuple[Option[Any], ...]:
@@ -193,7 +196,7 @@ class Command(NamedTuple):
         return (*own, *(option for option in shared if option.name not in names))
 
     def role_of(self, option: Option[Any]) -> Role:
-        if option.role or option in (*GLOBAL_OPTIONS, DRY_RUN, AGAIN, NO_INPUT):
+        if option.role or option in (*GLOBAL_OPTIONS, *_OF_EVERY_WRITE):
             return option.role or Role.OUTPUT
         is_target = option in self.positional[:1] and not self.name.endswith("create")
         return Role.CHANGE if self.writes and not (self.filters or is_target) else Role.SELECT

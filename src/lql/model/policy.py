@@ -13,6 +13,8 @@ class Policy(NamedTuple):
     teams      the keys of the teams where writes may go, in capitals; None is anywhere.
     deny       names of commands, or `destructive`.
     max_batch  the most objects that one write may change.
+    max_writes_per_hour  the most writes in any hour, by all who share the state folder.
+    only_claimed  of the existing issues, an agent may write only to those that it holds, and their sub-issues.
     """
 
     source: str
@@ -20,6 +22,8 @@ class Policy(NamedTuple):
     teams: frozenset[str] | None = None
     deny: tuple[str, ...] = ()
     max_batch: int | None = None
+    max_writes_per_hour: int | None = None
+    only_claimed: bool = False
 
     @property
     def forbids_anything(self) -> bool:

@@ -39,6 +39,8 @@ def read_file(session: Session, typed: str) -> File:
     except LqlError as error:
         error.given, error.hint = typed, error.hint or "Check the path. A link starts with https://"
         raise
+    if b"\0" not in content[:1024]:  # a text, such as a log
+        session.leaks.check(content.decode("latin-1"), f"The file {typed}")
     return File(path.name, mimetypes.guess_type(path.name)[0] or "application/octet-stream", content)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.grammar.request import is_long
+from lql.model.command import DRY_RUN
 from lql.model.conditions.tree import Written
 from lql.model.options import Given
 from lql.model.phase import Phase
@@ -13,6 +14,8 @@ from lql.model.values import BRANCH_ISSUE
 from lql.runtime.session import Session
 
 _COMMENT = "comment"
+_LOGGED = (Fault.DENIED, Fault.SECRET_IN_TEXT, Fault.CLAIMED)
+"""The refusals that whoever left the agent alone will want to see."""
 
 
 def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
@@ -20,6 +23,7 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     typed = list(session.request.options)
     if not session.command.writes:
         return typed
+    _log_refusal(error, session)
     has_landed = session.write_phase in (Phase.COMMITTED, Phase.REPORTED)
     if has_landed and "op" not in error.details:  # a partly failed batch has said its own piece
         from lql.writes.receipts import what_stands
@@ -51,6 +55,16 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         else:
             _keep_for_retry(error, session)
     return line
+
+
+def _log_refusal(error: LqlError, session: Session) -> None:
+    if error.fault in _LOGGED and DRY_RUN not in session.options:
+        from lql.model.secrets import masked
+
+        with suppress(LqlError):  # the refusal itself matters more
+            if session.writer.outcome.op is None:
+                words = [masked(session.console.redacted(word)) for word in session.request.words(session.options)]
+                session.writer.journal.record_refusal(session.settings.agent, words, masked(error.message))
 
 
 def _names_branch_issue(given: Given) -> bool:

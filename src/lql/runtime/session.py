@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.model.command import AGAIN, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
+from lql.model.command import AGAIN, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
 from lql.model.kind import Kind
 from lql.model.options import Given, Option
 from lql.model.results import Default
@@ -27,12 +27,13 @@ if TYPE_CHECKING:
     from lql.model.phase import Phase
     from lql.settings.state import StateFolder
     from lql.writes.journal import Intent, Journal
+    from lql.writes.leaks import LeakCheck
     from lql.writes.steps import Step
     from lql.writes.writer import Writer
 
 T = TypeVar("T")
 _NOT_PART_OF_A_WRITE = {DRY_RUN.name, *(option.name for option in GLOBAL_OPTIONS)}
-_LIFT_A_GUARD = ("force", AGAIN.name)
+_LIFT_A_GUARD = ("force", AGAIN.name, ALLOW_SECRET.name)
 """A retry needs these, so the journal keeps them. With or without them, a line is the same line."""
 
 
@@ -217,7 +218,20 @@ class Session:
         if policies := self.settings.policies:
             from lql.writes.policy import Guard
 
-            Guard(self.linear, self.catalog, self.command).check(policies, steps, is_late=is_late)
+            guard = Guard(self.linear, self.catalog, self.command, self.settings.agent, self.writer.other_writes)
+            guard.check(policies, steps, is_late=is_late)
+        if not is_late:
+            self.leaks.check_steps(steps)
+
+    @property
+    def leaks(self) -> "LeakCheck":
+        from lql.writes.leaks import LeakCheck
+
+        return LeakCheck(self._key, ALLOW_SECRET in self.options)
+
+    @property
+    def _key(self) -> str:
+        return self.linear.authorization.removeprefix("Bearer ")
 
     def _no_longer_chosen(self, steps: "Sequence[Step]") -> set[str]:
         uuids = {step.uuid for step in steps if step.kind is self.command.kind}
@@ -232,7 +246,7 @@ class Session:
     def _open_journal(self) -> "Journal":
         from lql.writes.journal import Journal
 
-        key, timeout = self.linear.authorization.removeprefix("Bearer "), self.settings.timeout
+        key, timeout = self._key, self.settings.timeout
         folder, is_temporary = self.workspace_folder, self.state.is_temporary
         return Journal(folder, key, self.host.clock, timeout=timeout, root=self.state.root, is_temporary=is_temporary)
 

@@ -13,7 +13,7 @@ from lql.settings.config import Config, Context, ProjectFile
 
 T = TypeVar("T")
 _TYPE_NAMES = {str: "a string", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
-_BOUNDS = ("read_only", "teams", "deny", "max_batch")
+_BOUNDS = ("read_only", "teams", "deny", "max_batch", "max_writes_per_hour", "only_claimed")
 _KEYED_BY_USER = (
     "state-aliases.",
     "priority-aliases.",
@@ -87,15 +87,21 @@ def _policy(top: _Table) -> Policy:
     """Here an unknown key is an error, since a misspelt bound would silently allow everything."""
     table = top.table("policy")
     table.allow_only(*_BOUNDS)
-    max_batch = table.get("max_batch", int)
-    if max_batch is not None and max_batch < 1:
-        raise table.wrong("max_batch", "1 or more")
+
+    def most(key: str) -> int | None:
+        number = table.get(key, int)
+        if number is not None and number < 1:
+            raise table.wrong(key, "1 or more")
+        return number
+
     return Policy(
         str(top.path),
         read_only=bool(table.get("read_only", bool)),
         teams=frozenset(key.strip().upper() for key in table.words("teams")) if "teams" in table.content else None,
         deny=tuple(" ".join(name.lower().split()) for name in table.words("deny")),
-        max_batch=max_batch,
+        max_batch=most("max_batch"),
+        max_writes_per_hour=most("max_writes_per_hour"),
+        only_claimed=bool(table.get("only_claimed", bool)),
     )
 
 

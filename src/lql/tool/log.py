@@ -1,6 +1,8 @@
 """The journal: listing writes, finishing one, and taking one back."""
 
+import re
 from datetime import datetime
+from heapq import merge
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
@@ -8,15 +10,15 @@ from lql.grammar import parser
 from lql.issues import issue_targets
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.model import dates, values
-from lql.model.command import AGENT, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
+from lql.model.command import AGENT, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Command, Risk
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
-from lql.objects import limits, mutate
+from lql.objects import display, limits, mutate
 from lql.objects.options import ALL, LIMIT
 from lql.runtime import inputs
 from lql.runtime.session import Session
-from lql.writes import origin, receipts, undo
-from lql.writes.journal import Op
+from lql.writes import history, origin, receipts, undo
+from lql.writes.journal import Op, Refusal
 from lql.writes.steps import State
 from lql.writes.writer import Outcome
 
@@ -31,12 +33,15 @@ def recorded(
     session: Session, options: Options, *, about: str | None, agent: str | None, limit: int | None = None
 ) -> list[Op]:
     """Newest first. With `about`, only the part of each that is about that object."""
-    period = options.get(SINCE)
-    since = period.start.timestamp() if period and period.start else None
     about = values.issue(about) if about and values.accepts(values.issue)(about) else about
     journal = session.writer.journal
-    ops = journal.find(agent=agent, since=since, about=about, limit=limit or -1)
+    ops = journal.find(agent=agent, since=_since(options), about=about, limit=limit or -1)
     return journal.narrowed(ops, about) if about else ops
+
+
+def _since(options: Options) -> float | None:
+    period = options.get(SINCE)
+    return period.start.timestamp() if period and period.start else None
 
 
 def _log(session: Session, options: Options) -> Result:
@@ -47,21 +52,49 @@ def _log(session: Session, options: Options) -> Result:
     ops = recorded(session, options, about=subject, agent=options.get(BY_AGENT), limit=limit and limit + 1)
     if subject and values.names_issue(subject):
         session.console.note(f"these are lql's own writes from here; for all its changes: lql history {subject}")
-    return limits.table(session, "writes", [_summary(session, op) for op in ops[:limit]], limits.total_of(ops, limit))
+    refusals = session.writer.journal.refusals(options.get(BY_AGENT), _since(options))
+    refusals = [each for each in refusals if not subject or subject.casefold() in map(str.casefold, _named_in(each))]
+    found = list(merge(ops, refusals, key=lambda each: -each.at))
+    rows = [_summary(session, each) if isinstance(each, Op) else _refused(session, each) for each in found[:limit]]
+    return limits.table(session, "writes", rows, limits.total_of(found, limit))
 
 
-def _heading(op: Op) -> Row:
-    at = datetime.fromtimestamp(op.at).strftime("%Y-%m-%d %H:%M")
-    return {"op": op.id, "at": at, "agent": op.intent.agent, "state": op.state.value}
+def _minute(moment: float) -> str:
+    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
+
+
+def _heading(session: Session, op: Op) -> Row:
+    state = "undone" if history.is_undone(session.writer.journal, op) else op.state.value
+    return {"op": op.id, "at": _minute(op.at), "agent": op.intent.agent, "state": state}
+
+
+def _named_in(refusal: Refusal) -> list[str]:
+    """It may have been refused before it had a plan, so only its words say which issues it was about."""
+    return list(dict.fromkeys(word for word in refusal.argv if re.fullmatch(r"[A-Z][A-Z0-9]*-\d+", word)))
+
+
+def _refused(session: Session, refusal: Refusal) -> Row:
+    return {
+        "op": None,
+        "at": _minute(refusal.at),
+        "agent": refusal.agent,
+        "state": "refused",
+        "command": parser.recorded(refusal.argv, session.catalog).command.name,
+        "id": _some_of(_named_in(refusal)),
+        "changes": refusal.reason,
+    }
+
+
+def _some_of(ids: list[str]) -> str | None:
+    return " ".join(ids[:_MOST_NAMED] + [f"+{len(ids) - _MOST_NAMED}"] * (len(ids) > _MOST_NAMED)) or None
 
 
 def _summary(session: Session, op: Op) -> Row:
     found = receipts.receipts(op.steps)
-    ids = [receipt.id for receipt in found]
     changes = list(dict.fromkeys(receipt.summary() for receipt in found))
-    return _heading(op) | {
+    return _heading(session, op) | {
         "command": parser.recorded(op.intent.argv, session.catalog).command.name,
-        "id": " ".join(ids[:_MOST_NAMED] + [f"+{len(ids) - _MOST_NAMED}"] * (len(ids) > _MOST_NAMED)) or None,
+        "id": _some_of([receipt.id for receipt in found]),
         "changes": (changes[0] if len(changes) == 1 else "various" if changes else None) or None,
     }
 
@@ -74,7 +107,9 @@ def _one(session: Session, op: Op) -> Result:
         | {"error": each.error and each.error.message, "deleted_text": each.deleted_text}
         for each in receipts.receipts(op.steps, predicted=True)
     ]
-    whole = _heading(op) | {"command": join(["lql", *op.intent.argv])}
+    whole = _heading(session, op) | {"command": join(["lql", *op.intent.argv])}
+    whole |= {"undone_by": op.facts["undone_by"]} if whole["state"] == "undone" else {}
+    whole |= without_empty({"spared": op.facts.get("spared")})
     if len(items) == 1:
         return Result(whole | items[0], brief=without_empty(whole | items[0]))
     return Result(whole | {"items": items}, brief=without_empty(whole | {"items": list(map(without_empty, items))}))
@@ -92,7 +127,7 @@ def _retry(session: Session, options: Options) -> Result:
     # The recorded line takes this one's place, so that a failure keeps its text and can correct it.
     request = parser.recorded(op.intent.argv, session.catalog)
     if request.problem is None:
-        session.options = Options([*request.options, *options.only(DRY_RUN, *GLOBAL_OPTIONS)])
+        session.options = Options([*request.options, *options.only(DRY_RUN, ALLOW_SECRET, *GLOBAL_OPTIONS)])
         session.request = request._replace(options=session.options, is_guess=False)
         inputs.settle(session)
     elif not op.steps or (op.state is not State.DONE and issue_targets.is_bulk(request.options)):
@@ -142,6 +177,12 @@ def _replay(session: Session, outcome: Outcome) -> Result:
 
 
 def _undo(session: Session, options: Options) -> Result:
+    if SINCE in options and OP in options:
+        raise display.conflict(SINCE, OP, "undo takes one write, or an agent's run")
+    if SINCE in options:
+        from lql.tool.undo_run import undo_run
+
+        return undo_run(session, _since(options))
     writer = session.writer
     op = writer.journal.get(options[OP])
     if writer.dry_run and (op.state.unfinished or (op.state is State.FAILED and not op.wrote)):
@@ -178,9 +219,13 @@ COMMANDS = (
     Command(
         "undo",
         "Take a write back, unless those fields have changed since. A created issue goes to the trash, and an "
-        "unfinished or failed write is withdrawn.",
+        "unfinished or failed write is withdrawn. With --since, take back all that an agent wrote.",
         _undo,
-        ("lql undo 17",),
+        ("lql undo 17", "lql undo --agent worker --since 12h --dry-run"),
+        (
+            SINCE.but(help="all of the agent's writes from then on: 12h, today", instead_of=OP),
+            AGENT.but(help="whose run it is", aliases="by author"),
+        ),
         positional=(OP,),
         required=(OP,),
         risk=Risk.DESTRUCTIVE,

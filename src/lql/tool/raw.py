@@ -112,6 +112,8 @@ def _raw(session: Session, options: Options) -> Result:
         )
     if PAGINATE in options and (operation.mutates or operation.cursor is None):
         raise _cannot_page("needs a query that declares $after")
+    if operation.mutates:
+        session.leaks.check(f"{query}\n{variables}", "The mutation")
     if operation.mutates and DRY_RUN in options:
         data: Row = {"dry_run": True, "query": query, "variables": variables}
     elif operation.mutates:

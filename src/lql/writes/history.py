@@ -43,6 +43,11 @@ def undo_in_force(journal: Journal, op: Op) -> Op | None:
     return None if redo and redo.state is State.DONE else undo
 
 
+def is_undone(journal: Journal, op: Op) -> bool:
+    undo = undo_in_force(journal, op)
+    return undo is not None and undo.state is State.DONE
+
+
 def standing_writes_after(journal: Journal, op: Op, written: Sequence[Step]) -> dict[str, list[tuple[int, Step]]]:
     """Other ops' later steps on each object, newest first. A later write and its undo cancel each other."""
     later = {step.uuid: journal.writes_after(step) for step in written}
@@ -50,7 +55,7 @@ def standing_writes_after(journal: Journal, op: Op, written: Sequence[Step]) -> 
     for other in map(journal.get, {number for found in later.values() for number, _ in found} - cancelled):
         if "undone_by" in other.facts:
             cancelled.add(other.facts["undone_by"])
-        if (undo := undo_in_force(journal, other)) and undo.state is State.DONE:
+        if is_undone(journal, other):
             cancelled.add(other.id)
     return {uuid: [pair for pair in found if pair[0] not in cancelled] for uuid, found in later.items()}
 
@@ -135,7 +140,7 @@ def is_open(journal: Journal, op: Op) -> bool:
         return False
     if op.has_race and any(step.state in (State.FAILED, State.UNVERIFIED) for step in op.steps):
         return False  # the line's next run starts from what Linear shows, and takes up its own record if that counts
-    if (undo := undo_in_force(journal, op)) and undo.state is State.DONE:
+    if is_undone(journal, op):
         return False
     return any(step.wrote and not _was_reversed(journal, op, step) for step in op.steps)
 

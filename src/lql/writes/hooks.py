@@ -63,6 +63,10 @@ class KindHooks:
         """Each step with each command that does the same, for a policy. Only those that are `denied` matter."""
         return ()
 
+    def not_held(self, linear: Linear, refs: Sequence[str], agent: str | None) -> Iterable[str]:
+        """For a kind that can be claimed: the names of those objects that no claim of the agent's covers."""
+        return ()
+
 
 class FieldHooks:
     def warnings(self, linear: Linear, plan: "Plan", agent: str | None) -> Iterable[str]:

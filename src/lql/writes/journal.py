@@ -2,10 +2,10 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.model.clock import Clock
@@ -16,6 +16,7 @@ from lql.writes import journal_format, op_numbers, origin
 from lql.writes.journal_format import FILE_NAME, FORMAT_1_NAME, INCOMPLETE, VERSION, decode, encode, version_of
 from lql.writes.steps import State, Step, overall
 
+T = TypeVar("T")
 KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
@@ -24,6 +25,8 @@ _NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid,
 _RECENT_STEPS = f"""SELECT step FROM steps WHERE op IN (
     SELECT id FROM ops WHERE state NOT IN ('unknown', 'unsent') AND at >= ?1
     UNION SELECT id FROM ops WHERE {INCOMPLETE} AND at >= ?1)"""
+_TIMES_SENT = """SELECT at FROM ops WHERE at >= ?1 AND id != ?2 AND (state IN ('done', 'unverified', 'unknown')
+    OR EXISTS (SELECT 1 FROM steps WHERE op = id AND instr(step, '"after": {')))"""
 _MOST_CLUES = 20
 _START_OF_2026 = 1_767_225_600
 
@@ -96,6 +99,15 @@ class Op(NamedTuple):
     @property
     def is_complete(self) -> bool:
         return self.state is State.DONE and self.reported
+
+
+class Refusal(NamedTuple):
+    """A write that lql itself would not send. It has no number, since there is nothing to retry or undo."""
+
+    at: float
+    agent: str | None
+    argv: Sequence[str]
+    reason: str
 
 
 class JournalLocked(LqlError):
@@ -228,6 +240,12 @@ class Journal:
         with self._transaction():
             self._add_facts(self.get(op).id, facts)
 
+    def mark_undone(self, ops: Sequence[int], by: int | None) -> None:
+        if ops:
+            with self._transaction():
+                for op in ops:
+                    self._add_facts(op, {"undone_by": by})
+
     def _add_facts(self, op: int, facts: Row) -> None:
         (known,) = self._run("SELECT facts FROM ops WHERE id = ?", op).fetchone()
         self._run("UPDATE ops SET facts = ? WHERE id = ?", json.dumps(json.loads(known) | facts), op)
@@ -292,26 +310,45 @@ class Journal:
 
     def in_flight_under_other_keys(self) -> list[Step]:
         """The same, as steps, from the journals beside this one."""
-        return self._under_other_keys("SELECT step FROM steps WHERE in_flight_until > ?", self._clock.time())
+        return self._under_other_keys("SELECT step FROM steps WHERE in_flight_until > ?", decode, self._clock.time())
 
     def answered_since(self, moment: float) -> list[Step]:
         """The steps that Linear has answered since then, under any of this machine's keys."""
         with self._guarded():
             rows = self._run(_RECENT_STEPS, moment).fetchall()
-        steps = self._under_other_keys(_RECENT_STEPS, moment)
+        steps = self._under_other_keys(_RECENT_STEPS, decode, moment)
         for (text,) in rows:
             with suppress(LqlError), self._guarded():  # a damaged row of another write must not stop this one
                 steps.append(decode(text))
         return [step for step in steps if step.seen_at >= moment]
 
-    def _under_other_keys(self, query: str, moment: float) -> list[Step]:
+    def times_sent(self, since: float, apart_from: int | None) -> list[float]:
+        """When each write since then was sent, under any of this machine's keys, if it landed or may have."""
+        with self._guarded():
+            own = [at for (at,) in self._run(_TIMES_SENT, since, apart_from or 0)]
+        return own + self._under_other_keys(_TIMES_SENT, float, since, 0)
+
+    def record_refusal(self, agent: str | None, argv: Sequence[str], reason: str) -> None:
+        now = self._clock.time()
+        with self._transaction():
+            self._run("DELETE FROM refusals WHERE at < ?", now - KEEP_DAYS * 86400)
+            self._run("INSERT INTO refusals VALUES (?, ?, ?, ?)", now, agent, json.dumps(argv), reason)
+
+    def refusals(self, agent: str | None, since: float | None) -> list[Refusal]:
+        """Newest first. With no `agent`, everyone's."""
+        query = "SELECT * FROM refusals WHERE (?1 IS NULL OR agent = ?1) AND at >= ?2 ORDER BY at DESC"
+        with self._guarded():
+            rows = self._run(query, agent, since or 0)
+            return [Refusal(at, by, json.loads(argv), reason) for at, by, argv, reason in rows]
+
+    def _under_other_keys(self, query: str, read: Callable[[str], T], *values: float) -> list[T]:
         """A journal in another format, or a damaged one, is passed over."""
-        steps: list[Step] = []
+        found: list[T] = []
         for path in set(self.folder.parent.glob(f"*/{FILE_NAME}")) - {self.path}:
             with suppress(LqlError), self._guarded(), closing(sqlite3.connect(path, timeout=self._timeout)) as other:
                 if version_of(other) == VERSION:
-                    steps += [decode(text) for (text,) in other.execute(query, (moment,))]
-        return steps
+                    found += [read(cell) for (cell,) in other.execute(query, values)]
+        return found
 
     def find(
         self, *, agent: str | None = None, since: float | None = None, about: str | None = None, limit: int = -1

@@ -47,6 +47,7 @@ _FROM_NOTHING = (
     """CREATE TABLE copies (
         path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
         pushed TEXT)""",
+    "CREATE TABLE refusals (at REAL NOT NULL, agent TEXT, argv TEXT NOT NULL, reason TEXT NOT NULL)",
     "CREATE TABLE taken_in (last_op INTEGER NOT NULL, modified INTEGER NOT NULL)",
     "INSERT INTO taken_in VALUES (0, 0)",
     f"CREATE INDEX ops_incomplete ON ops (agent, at) WHERE {INCOMPLETE}",

@@ -1,18 +1,21 @@
 """Holding a write to the user's policy. The planned steps are judged, so no spelling of a command gets round it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from math import ceil
 
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model.command import Catalog, Command, Risk
 from lql.model.kind import ObjectType
+from lql.model.kinds import kind_named
 from lql.model.name_rules import COMMENT_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.policy import DESTRUCTIVE, Policy
 from lql.model.references import Reference
 from lql.model.selections import Node, Selection
 from lql.model.words import counted, resembling
+from lql.writes import hooks
 from lql.writes.send.queries import read_objects
 from lql.writes.steps import Action, Step, by_kind
 
@@ -25,24 +28,42 @@ _TEAMS_OF: dict[str, tuple[ObjectType, Selection]] = {
 """How to read the teams of an object that another belongs to."""
 _OWN_BUSINESS = ("notification",)
 """Kinds that belong to the key's user, and so to no team."""
+_HOUR = 3600
+_ISSUE = ISSUE_NAMES.root
 
 
 class Guard:
-    """Checks the write of one command."""
+    """Checks one agent's write of one command. `other_writes` says when the others since a moment were sent."""
 
-    def __init__(self, linear: Linear, catalog: Catalog, command: Command) -> None:
+    def __init__(
+        self,
+        linear: Linear,
+        catalog: Catalog,
+        command: Command,
+        agent: str | None,
+        other_writes: Callable[[float], Sequence[float]],
+    ) -> None:
         self._linear, self._catalog, self._command = linear, catalog, command
+        self._agent, self._other_writes = agent, other_writes
 
     def check(self, policies: Sequence[Policy], steps: Sequence[Step], *, is_late: bool = False) -> None:
         """Raise if any policy forbids the command, or what is still to be done of those steps."""
         to_do = [step for step in steps if step.action is Action.RAW or (step.state.unfinished and _changes(step))]
-        if is_late and any(policy.deny or policy.teams is not None for policy in policies):
+        if is_late and any(policy.deny or policy.teams is not None or policy.only_claimed for policy in policies):
             to_do = self._on_objects_as_they_are(to_do)
         fate = "The rest was not sent" if is_late or any(step.wrote for step in steps) else "Nothing was written"
         for policy in policies:
             self._refuse_unknown_names(policy)
             if reason := next(self._objections(policy, to_do), None):
                 raise LqlError(Fault.DENIED, f"The policy of {policy.source} {reason}. {fate}.")
+        for policy in policies if to_do else ():  # last, since other writes wait from the count until this is recorded
+            self._refuse_if_too_many(policy, fate)
+
+    def _refuse_if_too_many(self, policy: Policy, fate: str) -> None:
+        most, hour_ago = policy.max_writes_per_hour, self._linear.clock.time() - _HOUR
+        if most and len(times := sorted(self._other_writes(hour_ago))) >= most:
+            message = f"The policy of {policy.source} allows {counted(most, 'write')} an hour, and that is used up."
+            raise LqlError(Fault.DENIED, f"{message} {fate}.", retry_after=ceil(times[-most] - hour_ago))
 
     def _on_objects_as_they_are(self, steps: Sequence[Step]) -> list[Step]:
         """An object may have been closed, or moved to another team, since its step was planned."""
@@ -76,6 +97,23 @@ class Guard:
             yield from self._denied_steps(policy, steps)
         if policy.teams is not None:
             yield from self._steps_outside(policy.teams, steps)
+        if policy.only_claimed:
+            yield from self._unclaimed_issues(steps)
+
+    def _unclaimed_issues(self, steps: Sequence[Step]) -> Iterator[str]:
+        """A claim or a release is judged by its own rules. What the same write makes is no existing issue."""
+        claiming = {step.subject for step in steps if step.hooks.is_race}
+        made = {step.uuid for step in steps if step.action is Action.CREATE}
+        judged = [step for step in steps if step.subject not in claiming]
+        touched = [(step.kind.root, step.uuid) for step in judged] + [each for s in judged for each in _owners(s)]
+        owners = [each for step in judged for each in _owners(step) if each[1] not in made]
+        comments = [reads.One(COMMENT_NAMES, ref, ("issue{id}",)) for root, ref in owners if root == COMMENT_NAMES.root]
+        self._linear.read(*comments)
+        refs = [ref for root, ref in touched if root == _ISSUE and ref not in made]
+        refs += [read.node["issue"]["id"] for read in comments if read.node and read.node["issue"]]
+        who = self._agent or "an agent with no name"
+        for name in hooks.of_kind(kind_named(_ISSUE)).not_held(self._linear, list(dict.fromkeys(refs)), self._agent):
+            yield f"allows writes only to an issue that is claimed, and {who} does not hold {name}"
 
     def _denied_steps(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
         named = ((step, name) for step in steps for name in policy.deny if self._is_called(step, name))

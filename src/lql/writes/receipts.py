@@ -139,7 +139,7 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
             prefix = "" if is_own or name == step.kind_name else f"{step.kind_name}."
             changes.append({"field": prefix + name, "before": old, "after": new})
     url = main.url if main.action is Action.CREATE else None
-    return Receipt(_name(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps, facts)
+    return Receipt(name_of(main), changes, "\n".join(dict.fromkeys(diffs)) or None, url, steps, facts)
 
 
 def _main_step(steps: Sequence[Step]) -> Step:
@@ -159,7 +159,7 @@ def _is_below(step: Step, main: Step) -> bool:
     return is_other_of_kind and bool(step.kind.removal.takes_along) and step.action in CASCADING
 
 
-def _name(step: Step) -> str:
+def name_of(step: Step) -> str:
     """What hangs off an object is reported under that object."""
     if not step.kind.attached:
         return step.label

@@ -10,7 +10,7 @@ from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.kind import Kind
 from lql.model.kinds import kind_named
 from lql.model.members import is_sent_whole
-from lql.model.results import Json
+from lql.model.results import Json, Row
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.model.words import in_sentence
@@ -189,6 +189,8 @@ class Plan(NamedTuple):
     taken           the error unless the line proves to be a repeat, as when what it makes exists already.
     upload          the steps hold stand-ins for the URLs of files. This stores the files, and plans again.
     remembers       its planner knows what earlier runs made, so after an interruption it takes their steps' place.
+    undoes          the ops that it takes back in full, if it is the undo of a run.
+    facts           to keep with its op.
     """
 
     steps: Sequence[Step]
@@ -197,6 +199,8 @@ class Plan(NamedTuple):
     taken: LqlError | None = None
     upload: "Callable[[], Plan] | None" = None
     remembers: bool = False
+    undoes: Sequence[int] = ()
+    facts: Row = {}
 
 
 def signed(plan: Plan, agent: str) -> Plan:

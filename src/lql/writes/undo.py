@@ -59,7 +59,7 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
     written = reversible_steps(op)
     own_additions, since = _own_additions(journal, op, written), history.standing_writes_after(journal, op, written)
-    found = [read_for(_recreate_step(journal, step) if step.erases else step) for step in written]
+    found = [read_for(recreate_step(journal, step) if step.erases else step) for step in written]
     linear.read(*found)
     standing = [
         step
@@ -67,7 +67,7 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
         if step.action is Action.CREATE and read.node and not steps.is_removed(step.kind, read.node)
     ]
     to_remake = [
-        _recreate_step(journal, step)
+        recreate_step(journal, step)
         for step, read in zip(written, found, strict=True)
         if step.erases and read.node is None
     ]
@@ -77,7 +77,7 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     for step, read in zip(written, found, strict=True):
         later = since[step.uuid]
         if step.erases:
-            own = [steps.unchanged(step.kind, read.node) if read.node else _recreate_step(journal, step)]
+            own = [steps.unchanged(step.kind, read.node) if read.node else recreate_step(journal, step)]
         elif step.action is Action.CREATE:
             removing = _remove_step(step, read.node, later, ignoring=step.kind.linked if step.uuid in by_linear else ())
             allowed = list(own_additions) if step.kind.dependents else None
@@ -86,12 +86,12 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
             raise LqlError(Fault.CHANGED_SINCE, f"{step.label} has been deleted since.", hint="lql log")
         else:
             own = (
-                [_revert_step(step, read.node, later)]
+                [revert_step(step, read.node, later)]
                 if step.action is Action.UPDATE
-                else _restore_flags_steps(step, read.node, later)
+                else restore_flags_steps(step, read.node, later)
             )
         inverse += [new._replace(subject=step.subject) for new in own]
-    return Plan(_with_cascades(linear, inverse, written), [read.node for read in found if read.node])
+    return Plan(with_cascades(linear, inverse, written), [read.node for read in found if read.node])
 
 
 def _refuse_if_built_on(linear: Linear, to_remove: Sequence[Step], to_remake: Sequence[Step], own: set[str]) -> None:
@@ -108,7 +108,7 @@ def _refuse_if_built_on(linear: Linear, to_remove: Sequence[Step], to_remake: Se
             raise _changed_since(step, f"The {step.kind_name} {step.label} {finding}.")
 
 
-def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) -> list[Step]:
+def with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) -> list[Step]:
     """Keep Linear from taking along what the write never touched.
 
     What would be removed stops the undo. What would be restored is put away again. The sub-issues that a template
@@ -116,7 +116,7 @@ def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step])
     """
     causes = [step for step in inverse if cascades.cascades(step)]
     below, known = cascades.descendants(linear, causes), {step.uuid for step in inverse}
-    made_along = {name for step in written for name in _made_along(step)}
+    made_along = {name for step in written for name in made_along_with(step)}
     added = []
     for cause in causes:
         for node in below[cause.uuid]:
@@ -134,7 +134,7 @@ def _with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step])
     return [*inverse, *added]
 
 
-def _made_along(step: Step) -> list[str]:
+def made_along_with(step: Step) -> list[str]:
     children = (step.after or {}).get("children") if step.action is Action.CREATE else None
     return [child["id"] for child in children.shown] if children else []
 
@@ -145,11 +145,11 @@ def _put_away_again(restored: Step) -> Step:
     return restored._replace(action=action, want={flag: FieldValue(True, True)}, is_cascade=False, takes_back=True)
 
 
-def _flags(step: Step) -> list[str]:
+def flags_of(step: Step) -> list[str]:
     return [name for name, field in step.kind.fields.items() if isinstance(field, Flag)]
 
 
-def _recreate_step(journal: Journal, step: Step) -> Step:
+def recreate_step(journal: Journal, step: Step) -> Step:
     """The id of a deleted object stays taken, so one that was remade and deleted again needs the next."""
     uuid = steps.successor(step.uuid)
     while any(later.erases for _, later in journal.writes_after(step, uuid)):
@@ -161,15 +161,15 @@ def _remove_step(step: Step, node: Node | None, later: _Later, ignoring: Sequenc
     if node is None:
         return Step(step.subject, step.kind_name, Action.DELETE, step.uuid, step.label, after={}, state=State.DONE)
     if not steps.is_removed(step.kind, node):
-        fields = [name for name in step.after or () if name not in (*_flags(step), *ignoring)]
+        fields = [name for name in step.after or () if name not in (*flags_of(step), *ignoring)]
         _refuse_if_changed(step, step.kind.snapshot(node, fields), fields, later)
     return steps.removing(step.kind, node)
 
 
-def _restore_flags_steps(step: Step, node: Node, later: _Later) -> list[Step]:
+def restore_flags_steps(step: Step, node: Node, later: _Later) -> list[Step]:
     """Back to the archive, trash or resolution of before."""
     kind, stored = step.kind, step.kind.snapshot(node)
-    was = {name: step.before[name].value for name in _flags(step) if name in step.before}
+    was = {name: step.before[name].value for name in flags_of(step) if name in step.before}
     if all(stored[name].value == value for name, value in was.items()):
         return [steps.unchanged(kind, node)]
     _refuse_if_changed(step, stored, list(was), later)
@@ -183,7 +183,7 @@ def _restore_flags_steps(step: Step, node: Node, later: _Later) -> list[Step]:
     return [steps.flagging(kind, node, action, **was)]
 
 
-def _revert_step(step: Step, node: Node, later: _Later) -> Step:
+def revert_step(step: Step, node: Node, later: _Later) -> Step:
     kind, after = step.kind, step.after or {}
     stored = kind.snapshot(node, after)
     writable = [name for name in step.before if kind.fields[name].option or name in step.want]
@@ -212,13 +212,13 @@ def _refuse_if_changed(step: Step, stored: Snapshot, fields: list[str], later: _
     if moved := [name for name in fields if stored[name].value != after[name].value]:
         now = "; ".join(f"{name} is now {in_sentence(stored[name].shown)}" for name in moved)
         raise _changed_since(step, f"{step.label} has changed since: {now}.")
-    own = _changes(step, fields)
+    own = changes_of(step, fields)
     for op, other in later:
-        if again := sorted({name for name, _ in own & _changes(other, fields)}):
+        if again := sorted({name for name, _ in own & changes_of(other, fields)}):
             raise _changed_since(step, f"{step.label} has changed since: op {op} set its {', '.join(again)}.")
 
 
-def _changes(step: Step, fields: Sequence[str]) -> set[tuple[str, str | None]]:
+def changes_of(step: Step, fields: Sequence[str]) -> set[tuple[str, str | None]]:
     """Which of the fields the step changed. A set is named once with each member that came or went."""
     changes: set[tuple[str, str | None]] = set()
     for name, new in (step.after or {}).items():

@@ -30,6 +30,7 @@ from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind,
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
+_COUNTING = "count:of this hour"
 
 
 class Outcome(NamedTuple):
@@ -73,6 +74,8 @@ class Writer:
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
         self._request, self._asked_at = Request(intent), linear.clock.time()
+        self._own_op: int | None = None
+        """The recorded write that this run is about to go on with."""
         self._to_close: list[Callable[[], None]] = []
         self._phase, self._outcome = Phase.NOT_STARTED, Outcome([], {})
         self.is_replaying = self.has_replayed = False
@@ -108,6 +111,12 @@ class Writer:
             clock, local_folder = self.linear.clock, self.journal.folder if is_loopback(self.linear.url) else None
             self.linear.lag_check = self._own_writes = OwnWrites(clock, local_folder)
             self._own_writes.remember(self.journal.answered_since(clock.time() - REMEMBERED_SECONDS))
+
+    def other_writes(self, since: float) -> list[float]:
+        """When the state folder's other writes were sent. No other run can count until this write is recorded."""
+        if not self.dry_run:
+            self._locks.acquire([_COUNTING])
+        return self.journal.times_sent(since, self._outcome.op or self._own_op)
 
     def carries(self, content: bytes, *, defines_write: bool = True) -> None:
         """Say what is in the file that the line names. A retry is for that text alone.
@@ -162,7 +171,10 @@ class Writer:
                 decision = self._decide(planner)
                 lines_needed, objects_needed = _locks_needed(decision)
                 if lines_needed <= lines and objects_needed <= objects:
-                    return self._carry_out(decision, has_waited=self.linear.waits != waits)
+                    try:
+                        return self._carry_out(decision, has_waited=self.linear.waits != waits)
+                    finally:
+                        self._locks.release(_COUNTING)
             # An object was named by a UUID or an old identifier, or the write is another line's. Decide again, locked.
             lines |= lines_needed
             objects |= objects_needed
@@ -271,12 +283,14 @@ class Writer:
             case Refuse(error):
                 self._abandon_unsent_run(error)
                 raise error
-            case Send(plan):
+            case Send(plan, continues):
+                self._own_op = continues.id if continues else None
                 self._check(plan.steps)
                 self._refuse_stale_retry(plan.steps)
                 self._begin(decision)
                 return self._send(plan, is_fresh=not has_waited)
             case Finish(op):
+                self._own_op = op.id
                 self._check(op.steps)
                 never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
                 self._refuse_stale_retry(list(never_sent))
@@ -331,10 +345,13 @@ class Writer:
             self._give_up(decision.replaces, "It did not land, and the command was run again.")
         # A planner that uploads a file has recorded the line already.
         op = decision.continues.id if decision.continues else self._outcome.op
-        if op or self._request.undoes:  # an undo that has nothing to send must be known the next time too
-            self._enter_recorded(self.journal.record(self._request.intent, decision.plan.steps, op))
-        if self._request.undoes:
-            self.journal.add_facts(self._request.undoes, undone_by=self._outcome.op)
+        undone = [self._request.undoes] if self._request.undoes else decision.plan.undoes
+        if op or undone or decision.plan.facts:  # an undo that has nothing to send must be known the next time too
+            op = self.journal.record(self._request.intent, decision.plan.steps, op)
+            self._enter_recorded(op)
+        if op and decision.plan.facts:
+            self.journal.add_facts(op, **decision.plan.facts)
+        self.journal.mark_undone(undone, op)
 
     def _resume(self, op: Op) -> None:
         """Make a recorded write this run's own."""
@@ -365,6 +382,7 @@ class Writer:
 
     def _record_sending(self, changed: Mapping[int, Step]) -> None:
         self._enter_recorded(self.journal.record_sending(self._request.intent, changed, self._outcome.op))
+        self._locks.release(_COUNTING)
 
     def _finish(self, steps: Sequence[Step], nodes: dict[str, Node]) -> Outcome:
         """Record what came of the write. One that had nothing to send has no op, and leaves no record."""
@@ -474,6 +492,7 @@ class Writer:
     def _record_upload(self, steps: Sequence[Step]) -> None:
         """Record the line before its planner uploads a file. `steps` are the write, still without the file's URL."""
         self._check(steps)
+        self._locks.release(_COUNTING)  # it counts again once the files are up
         unsent = self._unsent_run()
         self._outcome = Outcome([], {}, self._record_line(unsent.id if unsent else None))
 

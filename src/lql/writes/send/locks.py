@@ -61,6 +61,10 @@ _open_files: dict[Path, _LockFile] = {}
 _open_files_guard = Lock()
 
 
+def _offset(key: str) -> int:
+    return int(digest(key)[:7], 16)
+
+
 class Locks:
     """The locks of one run. It waits at most `patience` seconds for a set of them."""
 
@@ -71,7 +75,7 @@ class Locks:
     def acquire(self, keys: Iterable[str]) -> None:
         """Take the locks, and keep them until `close`. A fixed order keeps two batches from waiting for each other."""
         deadline = self._clock.monotonic() + self._patience
-        for offset, key in sorted((int(digest(key)[:7], 16), key) for key in keys):
+        for offset, key in sorted((_offset(key), key) for key in keys):
             while offset not in self._held and not self._try_to_take(offset):
                 if self._clock.monotonic() > deadline:
                     kind, _, name = key.partition(":")
@@ -88,6 +92,9 @@ class Locks:
             yield
         finally:
             self._release(self._held - held_before)
+
+    def release(self, key: str) -> None:
+        self._release({_offset(key)} & self._held)
 
     def close(self) -> None:
         self._release(set(self._held))

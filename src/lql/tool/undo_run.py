@@ -1,0 +1,112 @@
+"""`lql undo --agent NAME --since WHEN`: taking back an agent's run, and giving back what it has claimed."""
+
+from collections.abc import Sequence
+
+from lql.errors import Fault, LqlError
+from lql.linear import reads
+from lql.model import claims
+from lql.model.command import AGENT
+from lql.model.issue import ISSUE
+from lql.model.results import Result, Row
+from lql.objects import mutate
+from lql.queue.claim_hooks import is_release
+from lql.queue.claim_steps import Claimant
+from lql.runtime.session import Session
+from lql.writes.journal import Op
+from lql.writes.steps import Plan, State, Step
+from lql.writes.undo_run import Hold, RunUndo
+
+_THE_HOLDERS = ("state", "assignee", "team", "archived", "trashed")
+"""The fields that are left alone while another agent holds the issue."""
+_MOST_NAMED = 10
+
+
+def undo_run(session: Session, since: float | None) -> Result:
+    writer, agent = session.writer, session.settings.agent
+    if agent is None:
+        message, hint = "Say whose run to take back.", f"Add {AGENT.flag} NAME. To see who wrote what: lql log"
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param=AGENT.flag, hint=hint)
+    ops = [op for op in writer.journal.find(agent=agent, since=since) if not _is_run_undo(op)]
+    if not ops:
+        message = f"The journal of this workspace and key has no write of {agent} from that time."
+        raise LqlError(Fault.NO_SUCH_OP, message, hint="Run it where the agent ran. To see who wrote here: lql log")
+    ops = [_withdrawn(session, op) for op in ops]
+    ops = _without_leading_releases(ops)
+    spared: list[Row] = []
+
+    def plan() -> Plan:
+        holds, releases = _claims(session, agent, ops)
+        run = RunUndo(session.linear, writer.journal, ops, holds)
+        planned = run.plan(releases)
+        spared[:] = run.spared
+        return planned
+
+    outcome = writer.run(plan, {step.lock for op in ops for step in op.steps if step.lock and step.wrote})
+    if writer.is_replaying and outcome.op:
+        spared += writer.journal.get(outcome.op).facts.get("spared", ())
+    if not (outcome.steps or spared):
+        session.console.note(f"nothing that {agent} wrote in that time still stands")
+    return _with_spared(mutate.receipt(session, outcome, batch=True), spared, outcome.op)
+
+
+def _is_run_undo(op: Op) -> bool:
+    """An earlier undo of a run is filed under the agent, but is no part of its run."""
+    return op.intent.argv[0] == "undo" and any(word.startswith("--since") for word in op.intent.argv)
+
+
+def _withdrawn(session: Session, op: Op) -> Op:
+    """No retry may send more of the run once it is taken back."""
+    if op.state is State.DONE or op.is_withdrawn or session.writer.is_replaying:
+        return op
+    if op.state.unfinished:
+        session.console.note(
+            f"op {op.id} is unfinished, and {'would be' if session.writer.dry_run else 'is'} withdrawn"
+        )
+    return op if session.writer.dry_run else session.writer.withdraw(op)
+
+
+def _records(op: Op) -> list[Step]:
+    return [step for step in op.steps if step.hooks.is_race and step.wrote]
+
+
+def _without_leading_releases(ops: Sequence[Op]) -> list[Op]:
+    """An issue that was claimed before that time stays released. Started again, it would be in no queue."""
+    claimed: set[str] = set()
+    kept = []
+    for op in reversed(ops):
+        claimed.update(step.subject for step in _records(op) if not is_release(step))
+        freed = {step.subject for step in _records(op)} - claimed
+        kept.append(op._replace(steps=[s for s in op.steps if s.kind is not ISSUE or s.subject not in freed]))
+    return kept
+
+
+def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step]]:
+    """The issues that other agents hold, and the records that end this one's claims, which others may have seen."""
+    claimed = {step.want["issue"].value for op in ops for step in _records(op)}
+    written = {step.uuid for op in ops for step in op.steps if step.kind is ISSUE and step.wrote and step.uuid}
+    issues = [
+        reads.One(ISSUE, uuid, ("id identifier trashed", *claims.SELECTION)) for uuid in sorted(written | claimed)
+    ]
+    session.linear.read(*issues)
+    holds, releases = {}, []
+    for issue in filter(None, (read.node for read in issues)):
+        holder, last = claims.holder(issue), claims.latest(claims.records(issue))
+        if holder and holder.agent != agent:
+            holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
+        elif issue["id"] in claimed and not issue["trashed"] and last and last.event is not claims.Event.RELEASE:
+            giving_back = Claimant(session.linear, issue["id"], agent).plan_withdrawal()
+            releases += [step for step in giving_back.steps if step.hooks.is_race]
+    return holds, releases
+
+
+def _with_spared(result: Result, spared: Sequence[Row], op: int | None) -> Result:
+    if not spared:
+        return result
+    names = list(dict.fromkeys(each["id"] for each in spared))
+    listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    message = f"Not all of the run can be taken back. Spared: {listed}."
+    failure = LqlError(Fault.CHANGED_SINCE, message, hint="stdout has the reason for each. Mend those by hand.", op=op)
+    rows = [{"id": each["id"], "spared": f"op {each['op']}: {each['reason']}"} for each in spared]
+    blank = dict.fromkeys([*(name for row in result.brief for name in row), "spared"])
+    brief = [blank | row for row in (*result.brief, *rows)]
+    return result._replace(data=[*result.data, *rows], brief=brief, failure=result.failure or failure)

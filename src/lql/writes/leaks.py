@@ -1,0 +1,37 @@
+"""Keeping secrets out of what is sent to Linear, where every member and integration could read them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.model.command import ALLOW_SECRET
+from lql.model.secrets import secrets_in
+from lql.model.values import SHORTEST_KEY
+from lql.writes.steps import Step
+
+
+class LeakCheck(NamedTuple):
+    """`allows_tokens` is the caller's word that an alarm is false. That cannot be so of lql's own `key`."""
+
+    key: str
+    allows_tokens: bool
+
+    def check_steps(self, steps: Iterable[Step]) -> None:
+        for step in (step for step in steps if step.state.unfinished):
+            for name, wanted in step.want.items():
+                if isinstance(wanted.value, str):
+                    stored = str(step.before[name].value) if name in step.before else ""
+                    self.check(wanted.value, f"The {name} of the {step.kind_name.replace('_', ' ')}", stored)
+
+    def check(self, text: str, what: str, stored: str = "") -> None:
+        """What the `stored` text holds already is no leak, so an edit beside it goes through."""
+        text, stored = text.replace("\\_", "_"), stored.replace("\\_", "_")  # Markdown's escape hides nothing
+        if len(self.key) >= SHORTEST_KEY and self.key in text and self.key not in stored:
+            message = f"{what} holds the key that lql itself uses. Nothing was written."
+            raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.")
+        for found in () if self.allows_tokens else secrets_in(text):
+            if found[0] not in stored:
+                line, start = text.count("\n", 0, found.start()) + 1, found[0][: 10 if found[0][0] == "-" else 4]
+                message = f"{what} seems to hold a secret, on line {line}: {start}... Nothing was written."
+                hint = f"Take it out, and run the command again. If it is no secret, add {ALLOW_SECRET.flag}."
+                raise LqlError(Fault.SECRET_IN_TEXT, message, hint=hint)

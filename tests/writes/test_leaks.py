@@ -1,0 +1,88 @@
+"""No write sends a secret, through any door."""
+
+import json
+
+import pytest
+
+from lql.audit.redact import redact
+from lql.model.secrets import secrets_in
+from tests.harness import KEY
+from tests.laws.cases import each_door
+from tests.writes.scenes import pulled, unplanned
+
+TOKEN = "ghp_" + "aB3dE6gH9" * 4
+SHAPES = [
+    TOKEN,
+    "lin_api_" + "kQ7w" * 10,
+    "github_pat_" + "11AbC" * 4 + "_" + "dE6g" * 14,
+    "xoxb-" + "123456789012-" * 2 + "abcdefgh",
+    "sk-ant-api03-" + "kQ7w" * 20,
+    "sk_live_" + "kQ7w" * 6,
+    "AKIA" + "Q7WX" * 4,
+    "eyJ" + "hbGciOiJI.eyJzdWIiOiIx.c2lnbmF0dXJl",
+    "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow\n-----END RSA PRIVATE KEY-----",
+    "https://hooks.slack.com/services/T000/B000/" + "kQ7w" * 6,
+]
+WORDS = [
+    "sk-learn-pipeline-notes-for-review",
+    "task-0123456789abcdef0123456789",
+    "npm_config_registry_mirror",
+    "ghp_" + "x" * 36,
+    "A file that starts with -----BEGIN PRIVATE KEY----- is refused",
+    "https://uploads.linear.app/a/b?signature=eyJ" + "hbGciOiJI.eyJzdWIiOiIx.c2lnbmF0dXJl",
+    "95b2dbc" * 6,
+]
+
+
+@pytest.mark.parametrize("secret", SHAPES, ids=lambda secret: secret[:8])
+def test_a_shape_that_a_write_refuses_is_masked_by_audit(secret):
+    assert list(secrets_in(f"X={secret} set"))
+    assert secret[-8:] not in redact(f"see {secret} there")
+
+
+@pytest.mark.parametrize("text", WORDS)
+def test_words_and_placeholders_are_no_secrets(text):
+    assert not list(secrets_in(text))
+
+
+@each_door
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["comment", "PROD-43", "Use {}"],
+        ["create", "Rotate {}", "--team", "PROD"],
+        ["update", "PROD-43", "PROD-42", "--append", "Use {}", "--dry-run"],
+        ["attach", "PROD-43", "https://example.com/?t={}"],
+        ["document", "create", "Notes", "--project", "Tokamak", "-d", "Use {}"],
+        ["raw", 'mutation{issueUpdate(id:"PROD-43",input:{title:"{}"}){success}}'],
+    ],
+    ids=lambda line: line[0],
+)
+def test_a_secret_is_neither_sent_nor_repeated(lql, server, door, line):
+    for secret in (TOKEN, KEY):
+        answer = door(lql, [word.replace("{}", secret) for word in line])
+        assert ("secret_in_text" in answer.text, secret in answer.text, server.stats["mutations"]) == (True, False, 0)
+    assert TOKEN not in lql("log").out
+
+
+def test_files_and_retries_are_checked_too(lql, server):
+    (lql.cwd / "build.log").write_text(f"token {TOKEN}")
+    (lql.cwd / "plan.json").write_text(json.dumps([{"title": "Fine"}, {"title": "Log", "description": TOKEN}]))
+    (copy := pulled(lql, "PROD-43")).write_text(TOKEN.replace("_", "\\_"))
+    op = unplanned(lql, server, f"update PROD-43 --append {TOKEN}")["op"]
+    for line in ("attach PROD-43 build.log", "apply plan.json --team PROD", f"push {copy}", f"retry {op}"):
+        assert (lql(line).error["subtype"], server.stats["mutations"]) == ("secret_in_text", 0)
+
+
+def test_the_flag_lifts_a_false_alarm_but_never_sends_the_key(lql, server):
+    assert "--allow-secret" in lql(f"comment PROD-43 {TOKEN}").error["hint"]
+    lql(f"comment PROD-43 {TOKEN} --allow-secret").ok()
+    assert lql(f"comment PROD-43 {KEY} --allow-secret").code == 2
+    assert server.issue("PROD-43")["bodies"] == [TOKEN]
+
+
+def test_a_text_that_holds_one_already_can_be_edited(lql, server):
+    server.set("PROD-43", description=f"Leaked: {TOKEN}")
+    lql("update PROD-43 --append 'Rotate it'").ok()
+    lql(f"update PROD-43 --cut {TOKEN}").ok()
+    assert "ghp" not in server.issue("PROD-43")["description"]
