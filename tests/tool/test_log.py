@@ -71,8 +71,8 @@ def test_each_endpoint_and_key_has_its_own_journal(lql, server):
 
 def test_the_key_is_never_stored_even_when_a_text_holds_it(lql, server):
     server.set("PROD-42", description=f"Leaked: {KEY}")
-    op = written(lql, "update", "PROD-42", "--title", KEY, "--old", KEY, "--new", "nothing")
-    unsent(lql, server, "create", KEY, "--team", "PROD", "-d", KEY)
+    op = written(lql, "update", "PROD-42", "--old", KEY, "--new", "nothing")
+    assert lql("create", KEY, "--team", "PROD", "-d", KEY).code == 2
     for path in state_folder(lql).rglob("*"):
         assert KEY not in str(path)
         assert path.is_dir() or KEY.encode() not in path.read_bytes()

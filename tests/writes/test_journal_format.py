@@ -163,7 +163,8 @@ def test_a_fact_on_an_op_outlasts_its_steps_and_an_unknown_one_on_a_step_is_pass
 
 
 def test_a_write_in_doubt_is_seen_under_another_key_though_its_text_holds_its_own(lql, server):
-    unheard(lql, server, "update", "PROD-43", "--title", KEY)
+    server.set("PROD-43", title=KEY)
+    unheard(lql, server, "update", "PROD-43", "--title", "Safe")
     beside = journal_file(lql).parents[1].with_name("another key")
     beside.mkdir()
     with closing(Journal(beside, "lin_api_another_key", lql.clock, timeout=20)) as journal:

@@ -287,8 +287,8 @@ def test_the_log_shows_what_was_refused_and_undone(lql, server):
     assert_denied(lql, server, "close PROD-43 --agent a --dry-run")
     assert_denied(lql, server, "close PROD-43 --agent a")
     for line in ("log --agent a", "log PROD-43 --agent a"):
-        assert [(row["state"], row["command"]) for row in lql.json(line).data] == [
+        assert [(row["state"], row["command"]) for row in lql(line).toon["writes"]] == [
             ("refused", "close"),
             ("undone", "update"),
         ]
-    assert lql.json("log PROD-42").data == []
+    assert (lql.json("log PROD-42").data, lql.json("log 1").data["undone_by"]) == ([], 2)

@@ -19,7 +19,7 @@ def spared(run):
 
 
 def states(lql):
-    return [row["state"] for row in lql.json("log --agent rogue").data]
+    return [row["state"] for row in lql("log --agent rogue").toon["writes"]]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_value_set_between_two_writes_of_the_run_is_the_one_put_back(lql, serv
 
 def test_a_write_with_no_inverse_is_named_and_stops_nothing(lql, server):
     lql("comment PROD-43 Precious").ok()
-    rogue(lql, "comment delete PROD-43 last", "update PROD-42 --title Oops")
+    rogue(lql, f"comment delete PROD-43 {server.issue('PROD-43')['comments'][0]['id']}", "update PROD-42 --title Oops")
     lql("""raw 'mutation{issueUpdate(id:"PROD-43",input:{priority:1}){success}}' --agent rogue""").ok()
     reasons = " ".join(spared(lql.json(UNDO)).values())
     assert "deleted for good" in reasons

@@ -63,7 +63,9 @@ def _log_refusal(error: LqlError, session: Session) -> None:
 
         with suppress(LqlError):  # the refusal itself matters more
             if session.writer.outcome.op is None:
-                words = [masked(session.console.redacted(word)) for word in session.request.words(session.options)]
+                words = [
+                    masked(session.console.redacted(word)) for word in session.request.words(session.options.given)
+                ]
                 session.writer.journal.record_refusal(session.settings.agent, words, masked(error.message))
 
 

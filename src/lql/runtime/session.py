@@ -220,7 +220,7 @@ class Session:
 
             guard = Guard(self.linear, self.catalog, self.command, self.settings.agent, self.writer.other_writes)
             guard.check(policies, steps, is_late=is_late)
-        if not is_late:
+        if not is_late and self.command.name != "undo":  # that only puts back what Linear held
             self.leaks.check_steps(steps)
 
     @property

@@ -1,6 +1,7 @@
 """The journal: listing writes, finishing one, and taking one back."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from heapq import merge
 from pathlib import Path
@@ -54,9 +55,16 @@ def _log(session: Session, options: Options) -> Result:
         session.console.note(f"these are lql's own writes from here; for all its changes: lql history {subject}")
     refusals = session.writer.journal.refusals(options.get(BY_AGENT), _since(options))
     refusals = [each for each in refusals if not subject or subject.casefold() in map(str.casefold, _named_in(each))]
-    found = list(merge(ops, refusals, key=lambda each: -each.at))
+    both: list[Sequence[Op | Refusal]] = [ops, refusals]
+    found = list(merge(*both, key=lambda each: -each.at))
     rows = [_summary(session, each) if isinstance(each, Op) else _refused(session, each) for each in found[:limit]]
-    return limits.table(session, "writes", rows, limits.total_of(found, limit))
+    brief = [
+        {name: value for name, value in row.items() if name != "undone_by"} | {"state": "undone"}
+        if "undone_by" in row
+        else row
+        for row in rows
+    ]
+    return limits.table(session, "writes", rows, limits.total_of(found, limit))._replace(brief=brief)
 
 
 def _minute(moment: float) -> str:
@@ -64,8 +72,8 @@ def _minute(moment: float) -> str:
 
 
 def _heading(session: Session, op: Op) -> Row:
-    state = "undone" if history.is_undone(session.writer.journal, op) else op.state.value
-    return {"op": op.id, "at": _minute(op.at), "agent": op.intent.agent, "state": state}
+    undone = {"undone_by": op.facts["undone_by"]} if history.is_undone(session.writer.journal, op) else {}
+    return {"op": op.id, "at": _minute(op.at), "agent": op.intent.agent, "state": op.state.value} | undone
 
 
 def _named_in(refusal: Refusal) -> list[str]:
@@ -108,7 +116,6 @@ def _one(session: Session, op: Op) -> Result:
         for each in receipts.receipts(op.steps, predicted=True)
     ]
     whole = _heading(session, op) | {"command": join(["lql", *op.intent.argv])}
-    whole |= {"undone_by": op.facts["undone_by"]} if whole["state"] == "undone" else {}
     whole |= without_empty({"spared": op.facts.get("spared")})
     if len(items) == 1:
         return Result(whole | items[0], brief=without_empty(whole | items[0]))
