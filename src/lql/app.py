@@ -174,7 +174,7 @@ def _execute(session: Session) -> Answer:
         result, script = adapter.run(session)
     else:
         result, script = session.command.run(session, session.options), None
-    answer = output.answer(result, script, notices.pending(session.settings))
+    answer = output.answer(result, script, notices.pending(session.settings, session.command))
     _say_what_was_assumed(session)
     return answer
 

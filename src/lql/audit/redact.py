@@ -44,6 +44,12 @@ _RULES = [
 ]
 # To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
 _AFTER_P = re.compile(rf"((?<!\S)-p(?:[ =]|(?![a-z-]*(?![^\s=]))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
+_TAKES_A_SECRET = re.compile(r"(?i)login|auth|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
+_FED = re.compile(
+    r"""(\b(?:echo|printf) )(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
+    rf"|(<<< ?){_VALUE}"
+    r"""|(<<-? ?["']?(\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*\4\b|$)"""
+)
 _CODE = re.compile(r"(?<!\w)(?=\w*\d)(?=\w*[A-Za-z])\w{7,}")
 _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
@@ -57,6 +63,17 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 @lru_cache(maxsize=4096)
 def redact(text: str, *commands: str) -> str:
     """The text may quote from `commands`, where only its place shows that a word is a secret."""
+    return printable(_masked(text, commands))
+
+
+def redact_line(line: str, *commands: str) -> str:
+    """A whole shell line, with its line breaks. `commands` are its parts. What it feeds to a login is a secret."""
+    if _TAKES_A_SECRET.search(line):
+        line = _FED.sub(lambda found: f"{found[1] or found[2] or found[3]}{MASK}", line)
+    return "\n".join(map(printable, _masked(line, (line, *commands)).split("\n")))
+
+
+def _masked(text: str, commands: tuple[str, ...]) -> str:
     for secret in sorted({secret for command in commands for secret in _secrets_in(command)}, key=len, reverse=True):
         if secret in text:
             text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w-])", MASK, text)
@@ -64,7 +81,7 @@ def redact(text: str, *commands: str) -> str:
         text = _CODE.sub(lambda code: code[0] if any(code[0] in command for command in commands) else MASK, text)
     for rule in _rules_for(text):
         text = rule.sub(rf"\g<1>{MASK}", text)
-    return printable(_HOME.sub("~", text))
+    return _HOME.sub("~", text)
 
 
 def printable(text: str) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from lql.audit.diagnosis.followups import FollowUps
 from lql.audit.diagnosis.invocations import Invocation, find_invocations
+from lql.audit.diagnosis.versions import Versions
 from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import AGENTS, WHERE_LOGS_ARE, Log
@@ -156,7 +157,7 @@ def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
 
 def _redacted(calls: list[Call]) -> list[Call]:
     for call in calls:
-        call.id = printable(call.id)
+        call.id, call.session = printable(call.id), printable(call.session)
         for invocation in call.invocations:
             invocation.redact()
     return calls
@@ -169,6 +170,7 @@ class _LogAnalyser:
         self._tool = tool
         self._follow_ups = FollowUps()
         self._builds = DevBuilds()
+        self._versions = Versions()
 
     def analyse(self, call: ShellCall) -> Call:
         tool, invocations = self._tool, []
@@ -176,6 +178,7 @@ class _LogAnalyser:
         if tool is None or tool in call.line or tool in call.output or self._builds.may_run(tool, call.line):
             invocations = [one for one in find_invocations(call, self._builds) if tool in (None, one.program)]
             self._follow_ups.link(call, invocations)
+            self._versions.note(call, invocations)
         time = _time(call.timestamp)
         return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
 

@@ -27,6 +27,7 @@ class ProjectFile(NamedTuple):
     workspace: str | None
     policy: Policy
     has_policy: bool
+    dismissed_findings: tuple[str, ...] = ()
 
 
 class Config(NamedTuple):

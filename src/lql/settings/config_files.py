@@ -167,6 +167,10 @@ def load_config(path: Path) -> Config:
 def load_project_file(path: Path) -> ProjectFile:
     """A cloned repository is not trusted to run a command or move the key, so nothing else is read from it."""
     table = _read(path)
-    table.allow_only("team", "project", "labels", "label", "workspace", "policy")
+    table.allow_only("team", "project", "labels", "label", "workspace", "policy", "audit")
+    (audit := table.table("audit")).allow_only("dismiss")
+    dismissed = tuple(finding.strip().lower() for finding in audit.words("dismiss"))
     workspace = (table.get("workspace", str) or "").strip().lower()
-    return ProjectFile(path, table.context(str(path)), workspace or None, _policy(table), "policy" in table.content)
+    return ProjectFile(
+        path, table.context(str(path)), workspace or None, _policy(table), "policy" in table.content, dismissed
+    )

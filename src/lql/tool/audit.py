@@ -6,7 +6,7 @@ Every routed line loads this module, so `lql.audit` is imported only where it is
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lql.errors import Fault, LqlError
 from lql.grammar import parser
@@ -15,9 +15,9 @@ from lql.host import files
 from lql.model import dates, values
 from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch
-from lql.model.results import Result, Row, plain
-from lql.objects import display
-from lql.objects.options import ALL
+from lql.model.results import Result, Row, Total, plain
+from lql.objects import display, limits
+from lql.objects.options import ALL, LIMIT, hidden
 from lql.runtime.session import Session
 
 if TYPE_CHECKING:
@@ -37,14 +37,21 @@ TOOL = Option("tool", values.name, "NAME", "report on this program alone", alias
 SINCE = Option("since", dates.after, "WHEN", "calls since then: 30d, 2026-01-31", aliases="after from last")
 UNTIL = Option("until", dates.before, "WHEN", "calls before then", aliases="before to")
 COMPARE = Option("compare", dates.after, "WHEN", "each finding's rate before then and since")
-CASES = switch("cases", "the distinct refused lines and what worked, as JSON Lines")
+CASES = switch("cases", "the distinct lines that were refused or keep failing, as JSON Lines")
+FINDING = Option("finding", values.name, "ID", "the calls of one finding, with their sessions", aliases="id")
 CALLS = switch("calls", "a row per invocation, never cut", aliases="invocations")
 HTML = Option("html", values.name, "FILE", "also write the report as one page, with charts")
 ALIASES = switch("aliases", "config lines for the flags and commands that lql still refuses")
 
 
-# Each of the first three prints something other than the report, which the others shape.
-_CONFLICTS = {CALLS: (CASES, ALIASES, HTML, COMPARE), CASES: (ALIASES, HTML, COMPARE), ALIASES: (COMPARE,)}
+# Each of these prints something other than the report, which the others shape.
+_CONFLICTS: dict[Option[Any], tuple[Option[Any], ...]] = {
+    CALLS: (CASES, ALIASES, HTML, COMPARE),
+    FINDING: (CALLS, ALIASES, HTML, COMPARE),
+    CASES: (ALIASES, HTML, COMPARE),
+    ALIASES: (COMPARE,),
+}
+_USUAL_CALLS = 20
 
 
 def _audit(session: Session, options: Options) -> Result:
@@ -52,8 +59,8 @@ def _audit(session: Session, options: Options) -> Result:
         for rival in rivals:
             if option in options and rival in options:
                 raise display.conflict(option, rival)
-    # The check for a newer release would use the network, which an audit promises not to.
-    session.settings.host = session.host._replace(env={**session.host.env, "LQL_NO_NOTICES": "1"})
+    if LIMIT in options and (FINDING not in options or CASES in options):
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, "Only the calls of a finding take a limit.", param=LIMIT.flag)
     tool = _tool(options)
     page = _page_path(session, options) if HTML in options else None
     scan = _scan(session, options, tool)
@@ -61,8 +68,8 @@ def _audit(session: Session, options: Options) -> Result:
         from lql.audit.report.build import call_rows
 
         result = Result(list(call_rows(scan)), "calls")
-    elif CASES in options:
-        result = _cases(scan)
+    elif CASES in options or FINDING in options:
+        result = _failed_calls(session, options, scan)
     else:
         result = _findings(session, options, scan, page)
     for warning in scan.warnings():
@@ -113,14 +120,30 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _cases(scan: "Scan") -> Result:
+def _dismissed(session: Session) -> set[str]:
+    return {finding for file in session.settings.project_files for finding in file.dismissed_findings}
+
+
+def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
     import json
 
-    from lql.audit.findings.cases import find_cases
+    from lql.audit.findings.cases import calls_of, find_cases
+    from lql.audit.findings.evidence import group_by_cause
     from lql.audit.findings.tally import Tally
 
-    rows = find_cases(Tally(scan).failures)
-    return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+    causes, dismissed = group_by_cause(Tally(scan)), _dismissed(session)
+    if FINDING in options:
+        causes, dismissed = [seen for seen in causes if seen.id == options[FINDING].lower()], set()
+        if not causes:
+            hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
+            raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
+    if CASES in options:
+        rows = find_cases(causes, dismissed)
+        return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+    rows = calls_of(causes[0])
+    return limits.table(
+        session, "calls", rows[: limits.row_limit(session, options, _USUAL_CALLS)], Total(len(rows)), {}
+    )
 
 
 def _findings(session: Session, options: Options, scan: "Scan", page: Path | None) -> Result:
@@ -131,7 +154,7 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
 
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
     accepts = partial(_accepts, session)
-    found = Report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None)
+    found = Report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session))
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page
@@ -163,8 +186,21 @@ COMMANDS = (
         "Find where any command-line tool fails coding agents, from their logs, and propose changes.",
         _audit,
         ("lql audit", "lql audit --tool gh --since 30d", "lql audit --tool gh --html report.html"),
-        (TOOL, SINCE, UNTIL, COMPARE, CALLS, CASES, HTML, ALIASES, ALL.but(help="every row of the report, uncut")),
+        (
+            TOOL,
+            SINCE,
+            UNTIL,
+            COMPARE,
+            FINDING,
+            CALLS,
+            CASES,
+            HTML,
+            ALIASES,
+            ALL.but(help="every row, uncut"),
+            *hidden(LIMIT),
+        ),
         positional=(PATHS,),
         offline=True,
+        uses_network=False,
     ),
 )

@@ -4,17 +4,18 @@ from contextlib import suppress
 
 from lql import __version__
 from lql.errors import LqlError
+from lql.model.command import Command
 from lql.model.results import Notice
 from lql.settings.environment import Settings
 from lql.tool.skills import places
 from lql.tool.upgrade import source
 
 
-def pending(settings: Settings) -> dict[str, Notice]:
+def pending(settings: Settings, command: Command) -> dict[str, Notice]:
     if settings.host.is_on("CI") or settings.host.is_on("LQL_NO_NOTICES"):
         return {}
     notices = {}
-    for name, look in (("skills", _drifted_skill), ("update", _newer_release)):
+    for name, look in [("skills", _drifted_skill), *[("update", _newer_release)] * command.uses_network]:
         with suppress(OSError, ValueError, LqlError):  # the command has done its work, and must not fail over this
             if notice := look(settings):
                 notices[name] = notice

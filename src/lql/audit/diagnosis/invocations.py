@@ -12,12 +12,13 @@ from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import redact
+from lql.audit.redact import redact, redact_line
 from lql.audit.shell.commands import Command, find_commands
 from lql.audit.shell.dev_builds import DevBuilds
 from lql.audit.shell.programs import asks_for_help, is_terse, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
+_LONGEST_LINE, _MOST_COMMANDS = 4000, 200
 _USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
 
@@ -51,6 +52,9 @@ class Invocation:
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
+    version: str = ""
+    in_line: tuple[str, ...] = ()  # the whole line and each of its commands, never redacted: show `line`
+
     # If it follows a failure.
     role: Role | None = None
     follows_misuse: bool = False
@@ -67,6 +71,11 @@ class Invocation:
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
         return redact(self.typed)
+
+    @property
+    def line(self) -> str:
+        """For a failure, the whole line that it was part of."""
+        return redact_line(*self.in_line)
 
     @property
     def has_failed(self) -> bool:
@@ -118,6 +127,8 @@ def find_invocations(call: ShellCall, builds: DevBuilds) -> list[Invocation]:
             invocation.program, invocation.words = mistake.program, tuple(mistake.subcommand.split())
         if mistake:
             invocation.set_mistake(mistake, call)
+        if mistake or invocation.message:
+            invocation.in_line = (call.line[:_LONGEST_LINE], *(each.text for each in commands[:_MOST_COMMANDS]))
         invocations.append(invocation)
     return invocations
 

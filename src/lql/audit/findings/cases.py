@@ -1,27 +1,56 @@
-"""The distinct refused lines, with what worked instead, for a tool's own tests."""
+"""The calls behind the findings: each one, or the distinct lines for a tool's own tests."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
-from lql.audit.findings.evidence import commonest
+from lql.audit.diagnosis.wording import Pattern
+from lql.audit.findings.evidence import MIN_SESSIONS, Evidence, commonest
 from lql.audit.findings.tally import Failure
 from lql.model.results import Row
 
 
-def find_cases(failures: Iterable[Failure]) -> list[Row]:
-    """Those of most sessions first. Lines that differ only in a secret are one case."""
-    lines: defaultdict[tuple[str, str, str, str | None], list[Failure]] = defaultdict(list)
-    for failure in failures:
-        if mistake := failure.invocation.mistake:
-            lines[mistake.program, failure.invocation.text, mistake.pattern.value, mistake.word or None].append(failure)
-    cases: list[Row] = [
-        {
-            **dict(zip(("program", "command", "pattern", "word"), line, strict=True)),
-            "worked": commonest(one.invocation.corrected_by for one in seen) or None,
-            "taught_by": commonest(one.invocation.taught_by for one in seen) or None,
-            "count": len(seen),
-            "sessions": len({one.visit.session for one in seen}),
-        }
-        for line, seen in lines.items()
-    ]
+def find_cases(causes: Iterable[Evidence], dismissed: Container[str]) -> list[Row]:
+    """Refused lines, and other failures that recur. Those of most sessions first; a secret tells no two apart."""
+    lines: defaultdict[tuple[str, str], list[Failure]] = defaultdict(list)
+    for seen in (seen for seen in causes if seen.id not in dismissed):
+        if seen.cause.pattern is not Pattern.OTHER or len(seen.sessions) >= MIN_SESSIONS:
+            for failure in seen.failures:
+                lines[seen.id, failure.invocation.text].append(failure)
+    cases = [_case(finding, failures) for (finding, _), failures in lines.items()]
     return sorted(cases, key=lambda case: (-case["sessions"], -case["count"], case["command"]))
+
+
+def _case(finding: str, failures: list[Failure]) -> Row:
+    calls = [failure.invocation for failure in failures]
+    one = min(calls, key=lambda each: (len(each.in_line[0]), each.in_line[0]))
+    return {
+        "finding": finding,
+        "program": one.program,
+        "command": one.text,
+        "line": one.line,
+        "message": one.message or None,
+        "pattern": (one.pattern or Pattern.OTHER).value,
+        "word": one.mistake.word or None if one.mistake else None,
+        "worked": commonest(each.corrected_by for each in calls) or None,
+        "taught_by": commonest(each.taught_by for each in calls) or None,
+        "count": len(calls),
+        "sessions": len({failure.visit.session for failure in failures}),
+    }
+
+
+def calls_of(seen: Evidence) -> list[Row]:
+    """The latest first."""
+    rows = [
+        {
+            "time": call.time.isoformat(timespec="seconds") if call.time else None,
+            "session": call.session,
+            "call_id": call.id,
+            "setting": "ci" if call.is_ci else "local",
+            "version": one.version or None,
+            "line": one.line,
+            "message": one.message or None,
+            "worked": one.corrected_by or None,
+        }
+        for one, call, _ in seen.failures
+    ]
+    return sorted(rows, key=lambda row: row["time"] or "", reverse=True)

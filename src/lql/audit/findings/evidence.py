@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -53,6 +54,24 @@ class Evidence:
     @cached_property
     def invocations(self) -> list[Invocation]:
         return [failure.invocation for failure in self.failures]
+
+    @cached_property
+    def id(self) -> str:
+        """The same in every report, since it follows from the cause alone."""
+        return "f" + sha256("\n".join(self.cause).encode(errors="replace")).hexdigest()[:6]
+
+    @cached_property
+    def days(self) -> list[str]:
+        return sorted({str(failure.visit.day) for failure in self.failures if failure.visit.day})
+
+    @property
+    def versions(self) -> list[str]:
+        found = {one.version for one in self.invocations if one.version}
+        return sorted(found, key=lambda version: [int(number) for number in re.findall(r"\d+", version)])
+
+    @property
+    def ci_sessions(self) -> int:
+        return len({failure.visit.session for failure in self.failures if failure.visit.is_ci})
 
     @cached_property
     def sessions(self) -> set[str]:

@@ -1,7 +1,7 @@
 """The findings of a scan, ranked and ready for any format."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import date
 
 from lql.audit.diagnosis.invocations import Role
@@ -22,7 +22,9 @@ _DAYS_IN_MONTH = 30
 class Report:
     """What a scan and its tally show. With `accepts`, the refused lines are replayed."""
 
-    def __init__(self, scan: Scan, tally: Tally, accepts: Accepts | None = None) -> None:
+    def __init__(
+        self, scan: Scan, tally: Tally, accepts: Accepts | None = None, dismissed: Container[str] = ()
+    ) -> None:
         causes, days = group_by_cause(tally), [day for _, day in tally.costs if day]
         patterns = Counter(failure.invocation.pattern for failure in tally.failures)
         self.tool, self.compared_at = scan.tool, tally.compare
@@ -31,7 +33,8 @@ class Report:
         self.outcomes = {outcome: tally.outcomes[outcome] for outcome in Outcome}
         self.patterns = {pattern: patterns[pattern] for pattern in Pattern if pattern is not Pattern.OTHER}
         self.retries, self.corrections = tally.roles[Role.RETRY], tally.roles[Role.CORRECTION]
-        self.fixes = propose(causes, tally)
+        self.fixes = propose((seen for seen in causes if seen.id not in dismissed), tally)
+        self.dismissed = [seen.id for seen in causes if seen.id in dismissed]
         self.comparisons = compare(self.fixes, tally) if tally.compare else None
         self.replayed = replay(causes, accepts) if accepts else None
         self.cost = _costs_by(tally, lambda _, __: "all").get("all", Cost())

@@ -86,6 +86,7 @@ def _figures(report: Report) -> Row:
         "totals": report.totals,
         "outcomes": {outcome.value: count for outcome, count in report.outcomes.items()},
         "patterns": {pattern.value: count for pattern, count in report.patterns.items()},
+        "dismissed": len(report.dismissed),
         "retries": report.retries,
         "corrections": report.corrections,
         "tokens": {
@@ -130,29 +131,46 @@ def _cost_row(cost: Cost) -> Row:
 
 def _short_proposal_row(proposal: Proposal) -> Row:
     row = _proposal_row(proposal)
-    return {name: row[name] for name in ("command", "advice", "sessions", "count", "tokens", "example")}
+    return {
+        name: row[name] for name in ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
+    }
 
 
 def _proposal_row(proposal: Proposal) -> Row:
+    seen = proposal.evidence
     return {
+        "id": seen.id,
         "change": proposal.change.value,
         "command": proposal.command,
         "advice": proposal.advice,
-        **{name: getattr(proposal.evidence, name) for name in ("tokens", "count", "inferred")},
+        **{name: getattr(seen, name) for name in ("tokens", "count", "inferred")},
         "sessions": proposal.sessions,
+        "ci_sessions": seen.ci_sessions,
+        "local_sessions": proposal.sessions - seen.ci_sessions,
+        "first_seen": min(seen.days, default=None),
+        "last_seen": max(seen.days, default=None),
+        "versions": seen.versions,
         "example": proposal.example,
-        "taught_by": ", ".join(proposal.evidence.sources) or None,
+        "taught_by": ", ".join(seen.sources) or None,
         "evidence": "strong" if proposal.is_strong else "weak",
     }
 
 
+def _compared(one: Comparison) -> Row:
+    fix = one.proposal
+    return {"id": fix.evidence.id, "command": fix.command, "advice": fix.advice, "setting": one.setting}
+
+
 def _short_comparison_row(one: Comparison) -> Row:
-    row = {"command": one.proposal.command, "advice": one.proposal.advice, "setting": one.setting}
-    return row | {"sessions_before": str(one.before), "sessions_after": str(one.after), "verdict": one.trend.value}
+    return _compared(one) | {
+        "sessions_before": str(one.before),
+        "sessions_after": str(one.after),
+        "verdict": one.trend.value,
+    }
 
 
 def _comparison_row(one: Comparison) -> Row:
-    row: Row = {"command": one.proposal.command, "advice": one.proposal.advice, "setting": one.setting}
+    row = _compared(one)
     for side, rate in (("before", one.before), ("after", one.after)):
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)

@@ -1,0 +1,86 @@
+"""Following a finding: its id, dates and versions, its calls, its cases, and dismissing it."""
+
+import pytest
+
+from tests.audit.made_up import session, write
+
+REFUSED = ("ship list --owner ann", 1, "unknown flag: --owner")
+CRASH = ("echo '{\"a\": 1}' | ship push", 1, "KeyError: 'b'")
+VERSION = ("ship --version", 0, "ship version 2.4.1 (2026-01-01)")
+
+
+def logs(lql, *sessions):
+    for number, calls in enumerate(sessions):
+        write(
+            lql.cwd / f"logs/{number}.jsonl",
+            session(f"s{number}", *calls, timestamp=f"2026-03-0{number + 1}T10:00:00Z"),
+        )
+
+
+def findings(lql):
+    return lql.json("audit logs --tool ship").data["proposals"]
+
+
+def test_a_finding_keeps_its_id_as_logs_grow_and_says_when_it_was_seen(lql):
+    logs(lql, [REFUSED], [REFUSED])
+    (earlier,) = findings(lql)
+    logs(lql, [REFUSED], [REFUSED], [("ship view 7 --owner bo", *REFUSED[1:])])
+    (later,) = findings(lql)
+    assert later["id"] == earlier["id"] in lql("audit logs").ok().out
+    assert [later[key] for key in ("first_seen", "last_seen", "local_sessions")] == ["2026-03-01", "2026-03-03", 3]
+
+
+@pytest.mark.parametrize(
+    ("calls", "versions"),
+    [
+        ([VERSION, REFUSED], ["2.4.1"]),
+        ([REFUSED, ("ship version", 0, "v2.10.0\n")], ["2.10.0"]),
+        ([("npx ship@1.9.0 list --owner ann", *REFUSED[1:])], ["1.9.0"]),
+        ([REFUSED, ("npm install -g ship", 0, ""), VERSION], []),
+        ([VERSION, ("brew upgrade ship", 0, ""), REFUSED], []),
+        ([("node --version && ship --version", 0, "v22.1.0\n3.0.0"), REFUSED], []),
+    ],
+)
+def test_a_version_is_given_only_where_the_log_shows_it(lql, calls, versions):
+    logs(lql, calls)
+    assert findings(lql)[0]["versions"] == versions
+
+
+def test_the_calls_of_a_finding_have_their_sessions_and_whole_lines(lql):
+    logs(lql, [CRASH, REFUSED], [CRASH])
+    finding = next(each["id"] for each in findings(lql) if each["change"] == "fix_failure")
+    rows = lql.json(f"audit logs --finding {finding}").data
+    assert [(row["session"], row["line"], row["message"]) for row in rows] == [(s, *CRASH[::2]) for s in ("s1", "s0")]
+    assert "1 of 2" in lql(f"audit logs --finding {finding} --limit 1").toon["more"]
+    assert lql("audit logs --finding f000000").error["type"] == "not_found"
+
+
+def test_cases_have_failures_that_recur_and_no_others(lql):
+    logs(lql, [CRASH, ("ship pull", 1, "ValueError: once")], [CRASH])
+    (case,) = lql("audit logs --cases --tool ship").lines
+    assert [case[key] for key in ("command", "line", "message", "sessions")] == ["ship push", *CRASH[::2], 2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "echo hunter | ship login --owner ann",
+        "printf '%s' 'a hunter' | ship secret set A --owner ann",
+        "ship auth --owner ann <<< hunter",
+        "ship auth --owner ann <<'END'\nhunter\nEND",
+        "git pull && other -p hunter && ship list --owner ann",
+    ],
+)
+def test_a_whole_line_shows_no_secret(lql, line):
+    logs(lql, [(line, *REFUSED[1:])])
+    (case,) = lql("audit logs --cases --tool ship").lines
+    assert ("hunter" in str(case), "--owner ann" in case["line"]) == (False, True)
+
+
+def test_a_dismissed_finding_is_counted_and_can_still_be_looked_at(lql):
+    logs(lql, [REFUSED], [REFUSED])
+    finding = findings(lql)[0]["id"]
+    (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{finding}"]')
+    report = lql.json("audit logs").data
+    assert (report["proposals"], report["dismissed"], lql("audit logs --cases").lines) == ([], 1, [])
+    assert len(lql.json(f"audit logs --finding {finding}").data) == 2
