@@ -82,6 +82,9 @@ class Workspace:
     def forget(self):
         self._control("/_reset", data=False)
 
+    def expire_tokens(self):
+        assert self._control("/_expire_tokens") == {"ok": True}
+
     def fault(self, kind, **options):
         assert self._control("/_fault", kind=kind, **options) == {"ok": True}
 

@@ -62,7 +62,7 @@ RULES = (
             "httpx",
             "requests",
         ),
-        only_in=("host/connections.py", "linear/transport.py", "sandbox/server.py"),
+        only_in=("host/connections.py", "host/redirect.py", "linear/transport.py", "sandbox/server.py"),
     ),
     Rule("sending a mutation", (".mutate",), only_in=("writes/",)),
     # A confined host is refused in `session.path` and `host.programs`, so nothing may go round them.

@@ -40,7 +40,7 @@ class Run:
     def __init__(self, argv: Sequence[str], host: Host) -> None:
         self._argv, self._host, self._settings = argv, host, Settings(host)
         self._session: Session | None = None
-        self.console = Console(host.stdout, host.stderr, lambda: self._settings.known_key)
+        self.console = Console(host.stdout, host.stderr, lambda: self._settings.secrets)
 
     @property
     def wants_json(self) -> bool:

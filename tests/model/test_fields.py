@@ -13,7 +13,7 @@ import pytest
 from lql.catalog import CATALOG
 from lql.errors import LqlError
 from lql.linear import filters, reads
-from lql.linear.client import Linear
+from lql.linear.client import FixedKey, Linear
 from lql.linear.matches import Source, read_matches
 from lql.linear.meanings import Meanings
 from lql.model import clock
@@ -55,7 +55,7 @@ def linear(tmp_path_factory):
     yield Linear(
         workspace.transport(lql.clock),
         workspace.url,
-        KEY,
+        FixedKey(KEY),
         clock=lql.clock,
         timeout=20,
         schema=None,

@@ -34,6 +34,13 @@ def read_if_offered(stream: BinaryIO | None, wait: float) -> str | None:
     return read(stream) if stream.seekable() or _becomes_ready(stream, wait) else None
 
 
+def line_if_ready(stream: BinaryIO | None) -> str:
+    """Take a line that has been typed or piped in, without waiting for one to start."""
+    if stream is None or not ((stream.seekable() and not stream.isatty()) or _becomes_ready(stream, 0)):
+        return ""
+    return stream.readline(_PIPE_BYTES).decode(errors="replace").strip()
+
+
 def is_pipe(stream: BinaryIO | None) -> bool:
     """Whether it is a shell's pipe. Programs that start lql often leave a socket there, which they never write to."""
     return stream is not None and not stream.seekable() and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lql import __version__
 from lql.errors import Fault, LqlError
@@ -68,6 +68,29 @@ class Backoff:
         return self._linear.timeout * 1.5
 
 
+class Credential(Protocol):
+    def authorization(self) -> str:
+        """Return the header for the next request."""
+
+    def renew(self) -> bool:
+        """Linear has refused that header. Return whether there is another to try."""
+
+
+class FixedKey(NamedTuple):
+    """A `Credential` that cannot be renewed. Unless it is known to be an OAuth token, only its shape can tell."""
+
+    key: str
+    is_token: bool = False
+
+    def authorization(self) -> str:
+        key = self.key
+        is_token = self.is_token or key.startswith("lin_oauth_") or (len(key) == 64 and key.isalnum())
+        return f"Bearer {key}" if is_token else key
+
+    def renew(self) -> bool:
+        return False
+
+
 class WorkspaceCheck(Protocol):
     """While it is open, it is given the workspace's URL key before any answer is used or any mutation is sent."""
 
@@ -96,7 +119,7 @@ class Linear:
         self,
         transport: Transport,
         url: str,
-        key: str,
+        credential: Credential,
         *,
         clock: Clock,
         timeout: float,
@@ -113,8 +136,8 @@ class Linear:
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
         self.waits = 0
         """How often a request has been waited for and sent again. What was read before a wait may be out of date."""
-        is_token = key.startswith("lin_oauth_") or (len(key) == 64 and not key.strip("0123456789abcdef"))
-        self.authorization = f"Bearer {key}" if is_token else key
+        self.credential = credential
+        self.last_headers: Mapping[str, str] = {}
 
     def confirm_workspace(self) -> None:
         """Run the check of the workspace now, unless a read has carried it already."""
@@ -217,15 +240,22 @@ class Linear:
 
     def _post(self, text: str, variables: Row) -> Reply:
         body = json.dumps({"query": text, "variables": variables}, separators=(",", ":")).encode()
+        try:
+            reply = self._post_once(body)
+            is_refused = never_ran(reply) and reply.problems[0].error.fault is Fault.BAD_KEY
+            return self._post_once(body) if is_refused and self.credential.renew() else reply
+        except LqlError as error:
+            return Reply(None, [Problem(error)])
+
+    def _post_once(self, body: bytes) -> Reply:
         headers = {
-            "Authorization": self.authorization,
+            "Authorization": self.credential.authorization(),
             "Content-Type": "application/json",
             "User-Agent": f"lql-py/{__version__}",
         }
-        try:
-            return interpret(self.transport("POST", self.url, headers, body), self.clock.time())
-        except LqlError as error:
-            return Reply(None, [Problem(error)])
+        response = self.transport("POST", self.url, headers, body)
+        self.last_headers = response.headers
+        return interpret(response, self.clock.time())
 
 
 def _missing(reply: Reply, sent: Mapping[str, Read]) -> list[tuple[Read, LqlError]]:

@@ -36,9 +36,12 @@ def uploads_in(linear: Linear, markdown: str) -> list[Upload]:
 
 
 def download(linear: Linear, url: str) -> Response:
-    headers = {"Authorization": linear.authorization} if is_stored(linear, url) else {}
+    credential = linear.credential
+    headers = {"Authorization": credential.authorization()} if is_stored(linear, url) else {}
     for _ in range(_MOST_REDIRECTS):
         response = _transfer(linear, "GET", url, headers, b"")
+        if response.status == 401 and headers and credential.renew():
+            response = _transfer(linear, "GET", url, {"Authorization": credential.authorization()}, b"")
         if response.status not in (301, 302, 303, 307, 308):
             return _checked(response, "download")
         url, headers = urljoin(url, response.headers.get("location", "")), {}

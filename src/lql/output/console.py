@@ -1,7 +1,7 @@
 """The two streams: UTF-8 in any locale, never the key, and no escape sequence of someone else's on a terminal."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
@@ -22,8 +22,8 @@ def harmless(text: str) -> str:
 
 
 class Console:
-    def __init__(self, stdout: TextIO | None, stderr: TextIO | None, secret: Callable[[], str | None]) -> None:
-        self._stdout, self._stderr, self._secret = stdout, stderr, secret
+    def __init__(self, stdout: TextIO | None, stderr: TextIO | None, secrets: Callable[[], Iterable[str]]) -> None:
+        self._stdout, self._stderr, self._secrets = stdout, stderr, secrets
         self._meter: Progress | None = None
         self.said: dict[tuple[str, str], None] = {}
         """Each note so far, as its prefix and its text."""
@@ -33,10 +33,10 @@ class Console:
         return self._stdout is not None and self._stdout.isatty()
 
     def redacted(self, text: str) -> str:
-        return redact(text, self._secret())
+        return redact(text, *self._secrets())
 
     def redacted_within(self, value: T) -> T:
-        return redact_within(value, self._secret())
+        return redact_within(value, *self._secrets())
 
     def out(self, text: str, *, styled: bool = False) -> None:
         """Print on stdout. `styled` text has escape sequences of our own, around content that is already harmless."""

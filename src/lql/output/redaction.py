@@ -1,4 +1,4 @@
-"""Keeping the API key out of what is shown, even where it was cut short or its letter case was changed."""
+"""Keeping keys and tokens out of what is shown, even where one was cut short or its letter case was changed."""
 
 import re
 from typing import Any, TypeVar
@@ -9,13 +9,13 @@ T = TypeVar("T")
 KEY_MARK = "[key]"
 
 
-def redact(text: str, key: str | None) -> str:
-    """Replace each run of 12 or more of the key's characters.
+def redact(text: str, *keys: str) -> str:
+    """Replace each run of 12 or more of a key's characters.
 
     Messages, diffs and notes shorten text in many places. Looking for pieces means that none of them has to know the
     key: `lin_api_SeCrEt01...` is caught as the whole key is.
     """
-    pieces = _pieces_in(text, key)
+    pieces = _pieces_in(text, keys)
     if not pieces:
         return text
     parts, end = [], -1
@@ -26,13 +26,13 @@ def redact(text: str, key: str | None) -> str:
     return "".join(parts) + text[max(end, 0) :]
 
 
-def redact_within(value: T, key: str | None) -> T:
+def redact_within(value: T, *keys: str) -> T:
     """Redact every text in a result or other nested value, before a table folds it or jq takes it apart."""
 
     def copy(part: Any) -> Any:
         match part:
             case str():
-                return redact(part, key)
+                return redact(part, *keys)
             case dict():
                 return {name: copy(inner) for name, inner in part.items()}
             case tuple() if hasattr(part, "_fields"):  # a named tuple
@@ -41,10 +41,10 @@ def redact_within(value: T, key: str | None) -> T:
                 return type(part)(map(copy, part))
         return part
 
-    return copy(value) if _pieces_in(repr(value), key) else value
+    return copy(value) if _pieces_in(repr(value), keys) else value
 
 
-def _pieces_in(text: str, key: str | None) -> list[str]:
-    key, text = (key or "").lower(), text.lower()
-    pieces = (key[start : start + SHORTEST_KEY] for start in range(len(key) - SHORTEST_KEY + 1))
+def _pieces_in(text: str, keys: tuple[str, ...]) -> list[str]:
+    text = text.lower()
+    pieces = (key[at : at + SHORTEST_KEY] for key in map(str.lower, keys) for at in range(len(key) - SHORTEST_KEY + 1))
     return [piece for piece in pieces if piece in text]

@@ -23,7 +23,7 @@ from lql.runtime.workspaces import WorkspaceCheck
 from lql.settings.environment import Settings
 
 if TYPE_CHECKING:
-    from lql.linear.client import Linear
+    from lql.linear.client import Credential, Linear
     from lql.model.phase import Phase
     from lql.settings.state import StateFolder
     from lql.writes.journal import Intent, Journal
@@ -155,27 +155,34 @@ class Session:
         if settings.sandbox:
             return self.sandbox_folder
         url, key = settings.url, settings.key
-        login = settings.key_origin and settings.key_origin.stored_for
+        login = settings.key_origin and settings.key_origin.login
         if not (login or self.state.has_journal(url, key)):  # a stored key may come through the environment too
-            login = next((each.workspace for each in settings.logins.usable() if each.key == key), None)
-        return self.state.journal_folder(url, key, login)
+            login = next((each for each in settings.logins.usable() if each.key == key), None)
+        if login:
+            return self.state.journal_folder(url, login.lasting_name, login.workspace)
+        return self.state.journal_folder(url, key)
 
     @cached_property
     def linear(self) -> "Linear":
-        from lql.linear.client import Linear
+        from lql.linear.client import FixedKey, Linear
 
+        credential: Credential
         settings = self.settings
         if settings.sandbox:
             from lql.runtime.sandbox_transport import ENDPOINT, in_process
 
-            transport, url, key = in_process(self.sandbox_folder), ENDPOINT, "sandbox"
+            transport, url, credential = in_process(self.sandbox_folder), ENDPOINT, FixedKey("sandbox")
         else:
-            url, key = settings.url, settings.key
-            transport = self.host.transport or self._http_transport()
+            url, key, origin, transport = settings.url, settings.key, settings.key_origin, self.transport
+            credential = FixedKey(key, bool(origin and origin.is_token))
+            if origin and origin.login and origin.login.oauth:
+                from lql.runtime.oauth_login import OAuthLogin
+
+                credential = OAuthLogin(settings, transport, origin.login)
         return Linear(
             self.replies.recording(transport),
             url,
-            key,
+            credential,
             clock=self.host.clock,
             timeout=settings.timeout,
             workspace_check=self.workspace_check,
@@ -185,7 +192,10 @@ class Session:
             warn=self.console.warn,
         )
 
-    def _http_transport(self) -> Transport:
+    @cached_property
+    def transport(self) -> Transport:
+        if self.host.transport:
+            return self.host.transport
         from lql.host.connections import Connections
         from lql.linear.transport import HttpTransport
 
@@ -215,6 +225,10 @@ class Session:
     def _guard(self, steps: "Sequence[Step]", *, is_late: bool = False) -> None:
         if is_late:
             self.settings.read_again()
+        if not self.settings.sandbox and (origin := self.settings.key_origin) and origin.login and origin.login.oauth:
+            from lql.runtime.oauth_login import refuse_tokens_in
+
+            refuse_tokens_in(repr([step.want for step in steps]), self.settings)
         if policies := self.settings.policies:
             from lql.writes.policy import Guard
 

@@ -64,8 +64,8 @@ class WorkspaceCheck:
         settings = self._session.settings
         if settings.sandbox:
             return None
-        if settings.key_origin and settings.key_origin.stored_for:
-            return settings.key_origin.stored_for
+        if settings.key_origin and settings.key_origin.login:
+            return settings.key_origin.login.workspace
         with suppress(LqlError):
             return self._session.state.remembered_workspace(settings.url, settings.key)
         return None

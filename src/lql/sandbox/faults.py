@@ -11,7 +11,7 @@ from lql.sandbox import refusals
 from lql.sandbox.graph import Fields
 from lql.sandbox.resolvers import Apply, schema
 
-FILE_TARGETS = ("upload", "asset")
+_OTHER_TARGETS = ("upload", "asset", "oauth")
 _TEXT_INPUTS = ("description", "content", "body")
 
 
@@ -80,7 +80,7 @@ class Fault:
         options: Fields = {**_DEFAULTS.get(kind, {}), **given, "kind": kind}
         fault = cls(**options)
         roots = [name for root in (schema().query_type, schema().mutation_type) if root for name in root.fields]
-        if fault.match not in ("graphql", "query", "mutation", *FILE_TARGETS, *roots):
+        if fault.match not in ("graphql", "query", "mutation", *_OTHER_TARGETS, *roots):
             raise ValueError(f"no request matches {fault.match!r}")
         return fault
 

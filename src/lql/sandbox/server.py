@@ -10,6 +10,7 @@ from socketserver import ThreadingTCPServer
 
 from lql.sandbox import refusals
 from lql.sandbox.errors import SandboxError
+from lql.sandbox.oauth import OAUTH_ROUTE
 from lql.sandbox.responses import Response, refusal_response, text_response
 from lql.sandbox.service import Request, Service
 from lql.sandbox.workspace import GRAPHQL_ROUTE
@@ -81,8 +82,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(400, f"Send a Content-Length of at most {_MAX_BODY_BYTES}")
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.command, self.path.partition("?")[0], headers, self.rfile.read(int(length)))
-        arrived_whole = len(request.body) == int(length)
+        (route, _, query), body = self.path.partition("?"), self.rfile.read(int(length))
+        request = Request(self.command, route, headers, query.encode() if self.command == "GET" else body)
+        arrived_whole = len(body) == int(length)
         try:
             response = self._response(request) if arrived_whole and not self.server.stopping.is_set() else None
         except SandboxError as error:
@@ -118,6 +120,6 @@ def _browser_refusal(request: Request) -> Response | None:
     if not _LOOPBACK_HOST.fullmatch(request.headers.get("host", "")):
         return text_response(403, "The sandbox answers only to 127.0.0.1 and localhost.")
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if request.method == "POST" and media_type != "application/json":
+    if request.method == "POST" and media_type != "application/json" and not request.route.startswith(OAUTH_ROUTE):
         return text_response(415, "Send Content-Type: application/json.")
     return None

@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lql.sandbox import refusals
 from lql.sandbox.faults import Fault, Kind
 from lql.sandbox.graph import Fields
+from lql.sandbox.oauth import OAUTH_ROUTE, Authority
 from lql.sandbox.operations import Operation, read_operation
 from lql.sandbox.refusals import Refusal
 from lql.sandbox.responses import Response, json_response, refusal_response, text_response
@@ -34,6 +36,7 @@ class Request(NamedTuple):
     headers: dict[str, str]
     """Names are in lower case."""
     body: bytes
+    """Of a GET, its query."""
 
     @property
     def is_control(self) -> bool:
@@ -53,6 +56,7 @@ class Service:
         self._sandbox = Sandbox(folder, origin)
         self._other_workspaces: dict[str, Sandbox] = {}
         self._origin = origin
+        self._authority = Authority()
         self._latency_ms = latency_ms
         self.wait = wait
         self._faults: list[Fault] = []
@@ -70,6 +74,8 @@ class Service:
                     return workspace.run(read_operation(request.body), user=user).response()
                 case "POST", "/_reset":
                     self._reset(_json_object(request.body))
+                case "POST", "/_expire_tokens":
+                    self._authority.expire_tokens()
                 case "POST", "/_fault":
                     self._faults.append(Fault.from_json(_json_object(request.body)))
                 case _:
@@ -104,10 +110,15 @@ class Service:
     def _route(self, request: Request, stats: Stats) -> Response | None:
         if request.route.startswith(UPLOAD_ROUTE):
             return self._deliver(self._next_fault(["upload"]), stats, lambda: self._upload(request, stats))
+        if request.route.startswith(OAUTH_ROUTE):
+            stats.count(token_requests=request.route == f"{OAUTH_ROUTE}token")
+            answer = partial(self._authority.handle, request.method, request.route, request.body)
+            return self._deliver(self._next_fault(["oauth"]), stats, answer)
         key = request.headers.get("authorization", "")
-        if not key.startswith(_KEY_PREFIXES):
+        grant = self._authority.grant_of(key)
+        if not (grant or key.startswith(_KEY_PREFIXES)):
             raise refusals.unauthenticated()
-        workspace, user = self._caller(key)
+        workspace, user = (self._sandbox, grant.app) if grant else self._caller(key)
         if (request.method, request.route) == ("POST", GRAPHQL_ROUTE):
             return self._graphql(read_operation(request.body), workspace, user, stats)
         if request.route.startswith(ASSET_ROUTE):
@@ -180,7 +191,7 @@ class Service:
                 raise ValueError(f"{name}={value!r} is not an option of a reset")
         if options.get("data", True):
             self._sandbox.reset(**{name: options[name] for name in sizes if name in options})
-            self._other_workspaces = {}
+            self._other_workspaces, self._authority = {}, Authority()
         self._latency_ms = options.get("latency_ms", self._latency_ms)
         self._faults = []
         self.stats = Stats()  # A request still in flight goes on counting into the old one.

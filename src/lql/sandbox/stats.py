@@ -6,7 +6,17 @@ from collections import Counter
 from lql.sandbox.graph import Fields
 from lql.sandbox.operations import Operation
 
-_COUNTERS = ("requests", "connections", "mutations", "uploads", "downloads", "hanging", "bytes_in", "bytes_out")
+_COUNTERS = (
+    "requests",
+    "connections",
+    "mutations",
+    "uploads",
+    "downloads",
+    "hanging",
+    "bytes_in",
+    "bytes_out",
+    "token_requests",
+)
 
 
 class Stats:

@@ -28,6 +28,7 @@ class Settings:
         self.workspace: str | None = None
         """What --workspace named."""
         self._started_in: Path | None = None
+        self._secrets: tuple[str, ...] = ()
         self._project_files: dict[Path, list[ProjectFile]] = {}
 
     def adopt(self, cwd: Path, agent: str | None) -> None:
@@ -220,17 +221,22 @@ class Settings:
         key = (known or {}).get(command) or self.key_origin.read(self.host)
         if command and known is not None:
             known[command] = key
+        self.keep_secret(key, *(self.key_origin.login.secrets if self.key_origin.login else ()))
         return key
 
-    def use_key(self, key: str, source: str) -> None:
+    def use_key(self, key: str, source: str, *, is_token: bool = False) -> None:
         """Use this key for the run, whatever the settings say."""
-        self.key_origin = KeySource(source, key)
+        self.key_origin = KeySource(source, key, is_token=is_token)
         self.key = self.key_origin.read(self.host)
+        self.keep_secret(self.key)
+
+    def keep_secret(self, *secrets: str) -> None:
+        self._secrets += secrets
 
     @property
-    def known_key(self) -> str | None:
-        """The key if it is at hand, for keeping it out of output. Never runs the [auth] command."""
-        return vars(self).get("key") or self.host.variable(keys.KEY_VARIABLE)
+    def secrets(self) -> set[str]:
+        """The keys and tokens that are at hand, for keeping them out of output. Never runs the [auth] command."""
+        return set(filter(None, (*self._secrets, *map(self.host.variable, (keys.KEY_VARIABLE, keys.SECRET_VARIABLE)))))
 
 
 def _load_project_file(path: Path) -> ProjectFile:

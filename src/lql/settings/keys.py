@@ -10,9 +10,10 @@ from lql.model import absence
 from lql.settings.config import Config
 
 if TYPE_CHECKING:
-    from lql.settings.logins import Logins
+    from lql.settings.logins import Login, Logins
 
 KEY_VARIABLE = "LINEAR_API_KEY"
+SECRET_VARIABLE = "LINEAR_CLIENT_SECRET"
 
 
 class WorkspacePin(NamedTuple):
@@ -26,15 +27,17 @@ class WorkspacePin(NamedTuple):
 class KeySource(NamedTuple):
     """Where a key comes from: it is either at hand, or printed by a command.
 
-    stored_for  the workspace of a login, which was checked when it was stored.
+    login       the stored login that has it, whose workspace was checked when it was stored.
     meant_for   the workspace that the config gives this command for, which is still to be checked.
+    is_token    it is known to be an OAuth token, whatever its shape.
     """
 
     name: str
     key: str = ""
     command: Sequence[str] = ()
-    stored_for: str | None = None
+    login: "Login | None" = None
     meant_for: str | None = None
+    is_token: bool = False
 
     def read(self, host: Host) -> str:
         key = self.key or _run_key_command(self.command, host)
@@ -60,7 +63,7 @@ def stored_source(pin: WorkspacePin | None, config: Config, logins: "Logins") ->
 
 def source_for(workspace: str, config: Config, logins: "Logins") -> KeySource | None:
     if login := logins.named(workspace):
-        return KeySource(f"the login to {workspace}", login.key, stored_for=workspace)
+        return KeySource(f"the login to {workspace}", login.key, login=login)
     if command := config.workspace_key_commands.get(workspace):
         return KeySource(f"[auth.workspaces.{workspace}]", command=command, meant_for=workspace)
     return None

@@ -3,20 +3,46 @@
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.settings.state import digest
 
 
+class Grant(NamedTuple):
+    """What renews an OAuth token: a user's refresh token, or an app's secret. An `expires_at` of 0 is unknown."""
+
+    client_id: str
+    scope: str
+    actor_id: str = ""
+    refresh_token: str = ""
+    client_secret: str = ""
+    expires_at: float = 0
+
+
 class Login(NamedTuple):
-    """A stored key. `workspace` is the workspace's URL key, as in linear.app/acme."""
+    """A stored key or access token. `workspace` is the workspace's URL key, as in linear.app/acme."""
 
     workspace: str
     endpoint: str
     key: str
     user: str
+    oauth: Grant | None = None
+
+    @property
+    def method(self) -> str:
+        return "login" if not self.oauth else "client-credentials" if self.oauth.client_secret else "oauth"
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        renewing = (self.oauth.refresh_token, self.oauth.client_secret) if self.oauth else ()
+        return (self.key, *filter(None, renewing))
+
+    @property
+    def lasting_name(self) -> str:
+        """What its journal is filed under. A token would not do, since each refresh replaces it."""
+        return f"oauth {self.oauth.actor_id}" if self.oauth else self.key
 
 
 class Logins:
@@ -48,18 +74,21 @@ class Logins:
 
     def add(self, login: Login) -> Path:
         path = self._path(login.workspace, "json")
-        _write_privately(path, json.dumps(login._asdict()))
+        _write_privately(path, json.dumps(login._asdict() | {"oauth": login.oauth and login.oauth._asdict()}))
         return path
 
-    def remove(self, workspace: str) -> bool:
-        """Forget a workspace's key, and return whether there was one."""
+    def lock_file(self) -> Path:
+        path = self._path("logins", "lock")
+        with files.writing(path):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return path
+
+    def remove(self, workspace: str) -> None:
         path = self._path(workspace, "json")
         with files.writing(path):
-            existed = path.exists()
             path.unlink(missing_ok=True)
             if self.default == workspace:
                 self._path("default", "txt").unlink()
-        return existed
 
     def _path(self, name: str, suffix: str) -> Path:
         if self._folder is None:
@@ -70,10 +99,15 @@ class Logins:
 def _read(path: Path) -> Login:
     try:
         stored = json.loads(path.read_bytes())
-        return Login(*(str(stored[name]) for name in Login._fields))
+        workspace, endpoint, key, user = (str(stored[name]) for name in ("workspace", "endpoint", "key", "user"))
+        return Login(workspace, endpoint, key, user, _grant(stored["oauth"]) if stored.get("oauth") else None)
     except (OSError, ValueError, KeyError, TypeError):
         hint = "Delete that file, then run: lql auth login"
         raise LqlError(Fault.BAD_CONFIG, f"{path} cannot be read as a login.", hint=hint) from None
+
+
+def _grant(stored: dict[str, Any]) -> Grant:
+    return Grant(*(type_(stored[name]) for name, type_ in get_type_hints(Grant).items()))
 
 
 def _write_privately(path: Path, text: str) -> None:
@@ -85,6 +119,8 @@ def _write_privately(path: Path, text: str) -> None:
         with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as partial:
             try:
                 partial.write(f"{text}\n")
+                partial.flush()
+                os.fsync(partial.fileno())  # it may hold the only refresh token that still works
                 partial.close()
                 Path(partial.name).replace(path)
             finally:

@@ -94,7 +94,7 @@ def _call(host: Host | None, arguments: Mapping[str, Any], run_line: RunLine) ->
         words, stdin = _checked(arguments)
         failed = run_line(words, host._replace(stdin=stdin, stdout=stdout, stderr=stderr)) != 0
     except LqlError as error:
-        Console(stdout, stderr, lambda: None).error(error, as_json=False)
+        Console(stdout, stderr, lambda: ()).error(error, as_json=False)
         failed = True
     texts = [stream.getvalue().decode() for stream in (out, err) if stream.getvalue()] or [""]
     return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)

@@ -1,0 +1,1 @@
+"""`lql auth`: logging in with a key or through OAuth, and out again."""
