@@ -140,7 +140,7 @@ def _with_consent(session: Session, options: Options) -> tuple[str, Grant]:
     _refuse_beside(_OAUTH, (_FROM_STDIN, _KEY_AS_ARGUMENT), options)
     host, url, as_app = session.host, session.settings.url, _AS_APP in options
     grant = _asked_for(session, options, _APP_SCOPE if as_app else _USER_SCOPE)
-    with Listener(options[_PORT] if _PORT in options else _USUAL_PORT) as listener:
+    with Listener(next(iter(options.all(_PORT)), _USUAL_PORT)) as listener:
         consent = Consent(url, grant, listener.url, as_app=as_app)
         session.console.note(consent.url, "open")
         session.console.note("if the browser is on another machine, paste here the address that it fails to load")
