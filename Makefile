@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 
-.PHONY: demo test lint test-slow test-install test-live docs bench
+.PHONY: demo test lint test-slow test-install docs bench
 
 demo: $(INSTALLED)
 	@$(BIN)/python tools/demo.py
@@ -25,10 +25,6 @@ test-slow: $(DEVELOPING)
 # Builds a wheel and installs it, and the git URL, into clean environments.
 test-install: $(DEVELOPING)
 	$(BIN)/pytest -q -n auto -m install
-
-# Writes to a real workspace: LINEAR_API_KEY=... LQL_LIVE_TEAM=KEY make test-live
-test-live: $(DEVELOPING)
-	$(BIN)/pytest -q -m live
 
 docs: $(DEVELOPING)
 	$(BIN)/python tools/reference.py

@@ -74,7 +74,7 @@ def test_any_write_run_again_through_each_door_leaves_what_one_did(lql, server, 
     line, chance = line_for(command, lql, server), random.Random(command.name)
     assert DOORS["command line"](lql, line).is_ok
     first, once = last_op(lql), snapshot(server)
-    if command.name in ("next", "raw"):  # each has a test of its own below
+    if command.name in ("next", "raw", "doctor"):  # each has a test of its own; the doctor trashes what it makes
         return
     is_marked = any(step.adds and not step.edit for step in first.steps) and command.name not in _LOOK_FIRST
     for name, door in chance.sample(list(DOORS.items()), len(DOORS)):

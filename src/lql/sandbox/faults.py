@@ -126,7 +126,10 @@ class Fault:
             self.after -= 1
             if self.after < 0:
                 raise refusal
-        return resolver(source, info, **given)
+        value = resolver(source, info, **given)
+        if self.kind is Kind.DROP_FIELD and (owner, name) == ("__Type", "fields") and value:
+            return [each for each in value if f"{source.name}.{each[0]}" != self.field]
+        return value
 
     def _refusal_of(self, mutation: str) -> refusals.Refusal | None:
         if self.kind is Kind.PLAN_FULL and mutation == "issueCreate":

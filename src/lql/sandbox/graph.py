@@ -14,7 +14,7 @@ Fields = dict[str, Any]
 
 _DEFAULTS: dict[str, Fields] = {
     "Attachment": {"metadata": {}},
-    "Organization": {"previousUrlKeys": []},
+    "Organization": {"previousUrlKeys": [], "customersEnabled": False, "releasesEnabled": False},
     "User": {"app": False, "admin": False, "guest": False, "isAssignable": True, "supportsAgentSessions": False},
     "Team": {
         "cyclesEnabled": False,

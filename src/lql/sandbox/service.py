@@ -28,6 +28,7 @@ _KEY_PREFIXES = ("lin_api_", "Bearer lin_oauth_")
 _NAMING_KEY = re.compile(r"lin_api(?:_workspace_([a-z0-9-]+))?(?:_user_([a-z0-9.-]+))?")
 _HANDSHAKE_ROUND_TRIPS = 2  # TCP, then TLS.
 _MIN_GZIP_BYTES = 256
+_HOURLY_REQUESTS = 2500
 
 
 class Request(NamedTuple):
@@ -146,7 +147,8 @@ class Service:
             if fault and fault.kind is Kind.PARTIAL:
                 errors = [*result.payload.get("errors", []), refusals.internal().formatted]
                 result = replace(result, payload=result.payload | {"errors": errors})
-            return result.response()
+            response = result.response()
+            return response._replace(headers=response.headers | _quota(max(1, _HOURLY_REQUESTS - stats.requests)))
 
         return self._deliver(fault, stats, execute)
 
@@ -219,12 +221,12 @@ def _compressed(request: Request, response: Response) -> Response:
     return Response(response.status, response.headers | {"Content-Encoding": "gzip"}, body)
 
 
+def _quota(remaining: int) -> dict[str, str]:
+    return {"X-RateLimit-Requests-Limit": str(_HOURLY_REQUESTS), "X-RateLimit-Requests-Remaining": str(remaining)}
+
+
 def _rate_limit_response(fault: Fault) -> Response:
-    headers = {
-        "X-RateLimit-Requests-Limit": "2500",
-        "X-RateLimit-Requests-Remaining": "0",
-        "X-RateLimit-Requests-Reset": str(round((time.time() + fault.seconds) * 1000)),
-    }
+    headers = _quota(0) | {"X-RateLimit-Requests-Reset": str(round((time.time() + fault.seconds) * 1000))}
     if fault.retry_after:
         headers["Retry-After"] = str(math.ceil(fault.seconds))
     return json_response({"errors": [refusals.rate_limited().formatted]}, 400, headers)

@@ -29,6 +29,10 @@ class Stats:
         with self._lock:
             self._counts.update(amounts)
 
+    @property
+    def requests(self) -> int:
+        return self._counts["requests"]
+
     def record(self, operation: Operation) -> None:
         entry = {"query": operation.query, "variables": operation.variables, "fields": operation.root_fields}
         with self._lock:

@@ -4,12 +4,14 @@
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear, never_ran
+from lql.linear.wire import Reply
 from lql.model.command import AGAIN
 from lql.model.phase import Phase
 from lql.model.results import Row
@@ -500,6 +502,15 @@ class Writer:
         """Keep what stood in for each file's URL, so that a line with the same files is known before it uploads any."""
         assert self._outcome.op
         self.journal.add_facts(self._outcome.op, uploads=stand_ins)
+
+    @contextmanager
+    def experiment(self) -> Iterator[Callable[[str, Row], Reply]]:
+        """Lend the means to send mutations that clean up after themselves. They count as one raw write."""
+        step = Step("raw", "issue", Action.RAW, "", "raw", state=State.UNVERIFIED)
+        self._check([step])
+        if not self.dry_run:
+            self.journal.mark_reported(self.journal.record(self._request.intent, [step]))
+        yield partial(self.linear.mutate, is_raw=True)
 
     def send_raw(self, query: str, variables: Row) -> tuple[Row, int]:
         """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""

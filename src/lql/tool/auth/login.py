@@ -49,6 +49,7 @@ _NO_BROWSER = switch("no-browser", "only print the URL; paste where it leads", a
 _AS_APP = switch("as-app", "with --oauth: install the app, and act as it")
 _PORT = Option("port", _port, "PORT", f"of the redirect, http://localhost:PORT/callback (default {_USUAL_PORT})")
 _ONLY_IN_A_BROWSER: tuple[Option[Any], ...] = (_NO_BROWSER, _AS_APP, _PORT)
+_OF_OAUTH: tuple[Option[Any], ...] = (_OAUTH, _CLIENT_ID, _SCOPE, *_ONLY_IN_A_BROWSER)
 
 
 def _login(session: Session, options: Options) -> Result:
@@ -59,7 +60,7 @@ def _login(session: Session, options: Options) -> Result:
     logins, grant = settings.logins, None
     if _CLIENT_CREDENTIALS in options:
         key, grant = _as_app(session, options)
-    elif any(option in options for option in (_OAUTH, _CLIENT_ID, _SCOPE, *_ONLY_IN_A_BROWSER)):
+    elif any(option in options for option in _OF_OAUTH):
         key, grant = _with_consent(session, options)
     else:
         key = _read_secret(session, "Linear API key (Settings > Security & access): ", _HOW_TO_GIVE_A_KEY)
@@ -163,7 +164,7 @@ LOGIN = Command(
         "lql auth login --oauth --client-id 5f2c9e",
         "lql auth login --client-credentials --client-id 5f2c9e",
     ),
-    (_KEY_AS_ARGUMENT, _FROM_STDIN, _OAUTH, _CLIENT_CREDENTIALS, _CLIENT_ID, _SCOPE, *_ONLY_IN_A_BROWSER),
+    (_KEY_AS_ARGUMENT, _FROM_STDIN, _CLIENT_CREDENTIALS, *_OF_OAUTH),
     spare=(_KEY_AS_ARGUMENT,),
     risk=Risk.WRITE,
     local=True,

@@ -1,0 +1,1 @@
+"""`lql doctor`: whether the settings work, and whether the server is the Linear that lql was written for."""
