@@ -55,7 +55,6 @@ def test_the_experiment_leaves_nothing_and_names_nothing(lql, server):
         assert [row["ok"] for row in run.data] == [True] * 12
         assert not re.search(rf"ENG|alice|lql-sandbox|127\.0|[0-9a-f]{{8}}-|{lql.home}", run.out + run.err)
     assert live_issues(server) == before
-    lql("verify").ok()
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from lql.tool.doctor import server
 from lql.tool.doctor.server import Finding
 
 _WRITE = switch("write", "try what the guarantees assume, on a scratch issue in --team KEY", aliases="live")
-_TEAM = Option("team", values.name, "KEY", "where the scratch issue is made")
+_TEAM = Option("team", values.name, "KEY", "the team to check")
 _OF_THE_SERVER = {"schema": server.schema, "plan": server.plan, "quota": server.quota}
 
 
@@ -56,8 +56,10 @@ def _doctor(session: Session, options: Options) -> Result:
 
     def context() -> str:
         found = settings.context
-        wanted = {TEAM_NAMES: (session.detected_team(),), PROJECT_NAMES: (found.project,), LABEL_NAMES: found.labels}
+        wanted = {TEAM_NAMES: (options.get(_TEAM) or session.detected_team(),), PROJECT_NAMES: (found.project,), LABEL_NAMES: found.labels}
         names.require(session.linear, {rule: list(filter(None, words)) for rule, words in wanted.items()})
+        if _TEAM in options:
+            return f"from {_TEAM.flag}"
         return f"from {found.source}" if found.source else "no team detected, so reads cover all teams"
 
     def state() -> str:
@@ -118,13 +120,12 @@ _DOCTOR = Command(
     "Check the config, the key, the journal and the server's schema, and show the plan and quota. Exit 3 on a failure.",
     _doctor,
     ("lql doctor", "lql doctor --write --team ENG"),
-    (_WRITE,),
+    (_WRITE, _TEAM),
     offline=True,
 )
 _WRITING = _DOCTOR._replace(
     run=_try_writes,
     examples=_DOCTOR.examples[1:],
-    options=(_WRITE, _TEAM),
     required=(_TEAM,),
     risk=Risk.WRITE,
     can_retry=False,

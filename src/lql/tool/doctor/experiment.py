@@ -44,6 +44,8 @@ class Experiment:
         self._linear, self._mutate, self._team = linear, mutate, team
         self._id = new_uuid()
         self._new = {"id": self._id, "teamId": team["id"], "title": TITLE, "description": _MARKDOWN}
+        # Linear keeps no history of an issue's first minutes.
+        self._new["createdAt"] = linear.clock.at(linear.clock.time() - 3600).isoformat(timespec="seconds")
         self._issue: Node = {}
         self.left_behind: dict[str, str] = {}
 
