@@ -56,7 +56,11 @@ def _doctor(session: Session, options: Options) -> Result:
 
     def context() -> str:
         found = settings.context
-        wanted = {TEAM_NAMES: (options.get(_TEAM) or session.detected_team(),), PROJECT_NAMES: (found.project,), LABEL_NAMES: found.labels}
+        wanted = {
+            TEAM_NAMES: (options.get(_TEAM) or session.detected_team(),),
+            PROJECT_NAMES: (found.project,),
+            LABEL_NAMES: found.labels,
+        }
         names.require(session.linear, {rule: list(filter(None, words)) for rule, words in wanted.items()})
         if _TEAM in options:
             return f"from {_TEAM.flag}"
