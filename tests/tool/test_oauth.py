@@ -127,8 +127,17 @@ def test_the_journal_follows_a_login_through_refreshes_and_holds_no_token(lql, s
     assert server.issue("PROD-43")["title"] != "Changed"
     for token in tokens(lql):
         run = lql("comment", "PROD-43", f"It is {token}")
-        assert (run.code, token in run.out + run.err) == (2, False)
+        assert (run.error["subtype"], token in run.out + run.err) == ("secret_in_text", False)
     assert files_with(lql, seen + tokens(lql)) == [login_file(lql)]
+
+
+def test_undo_does_not_put_a_new_token_where_an_old_one_was(lql, server):
+    log_in(lql)
+    server.set("PROD-43", title=f"Leaked {tokens(lql)[0]}")
+    op = lql.json("update PROD-43 --title Mended").data["op"]
+    server.expire_tokens()
+    lql("whoami").ok()
+    assert (lql(f"undo {op}").error["subtype"], server.issue("PROD-43")["title"]) == ("secret_in_text", "Mended")
 
 
 @pytest.mark.parametrize("how", ["threads", pytest.param("processes", marks=pytest.mark.slow)])

@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager
 
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport
-from lql.model.values import SHORTEST_KEY
 from lql.settings.environment import Settings
 from lql.settings.logins import Grant, Login
 
@@ -21,13 +20,6 @@ def locked(settings: Settings, workspace: str) -> Iterator[None]:
     with closing(Locks(settings.logins.lock_file(), settings.host.clock, settings.timeout * 3)) as locks:
         locks.acquire([f"login:{workspace}"])
         yield
-
-
-def refuse_tokens_in(text: str, settings: Settings) -> None:
-    """The journal keeps a mark in place of a key. After a refresh, a retry would put the new token there."""
-    if any(len(secret) >= SHORTEST_KEY and secret in text for secret in settings.secrets):
-        message = "The text holds a token or secret of the login, which lql does not store."
-        raise LqlError(Fault.INVALID_VALUE, message, hint="Take it out of the text.")
 
 
 class OAuthLogin:

@@ -25,6 +25,7 @@ from lql.settings.environment import Settings
 if TYPE_CHECKING:
     from lql.linear.client import Credential, Linear
     from lql.model.phase import Phase
+    from lql.settings.logins import Login
     from lql.settings.state import StateFolder
     from lql.writes.journal import Intent, Journal
     from lql.writes.leaks import LeakCheck
@@ -175,10 +176,10 @@ class Session:
         else:
             url, key, origin, transport = settings.url, settings.key, settings.key_origin, self.transport
             credential = FixedKey(key, bool(origin and origin.is_token))
-            if origin and origin.login and origin.login.oauth:
+            if login := self._oauth_login:
                 from lql.runtime.oauth_login import OAuthLogin
 
-                credential = OAuthLogin(settings, transport, origin.login)
+                credential = OAuthLogin(settings, transport, login)
         return Linear(
             self.replies.recording(transport),
             url,
@@ -225,10 +226,6 @@ class Session:
     def _guard(self, steps: "Sequence[Step]", *, is_late: bool = False) -> None:
         if is_late:
             self.settings.read_again()
-        if not self.settings.sandbox and (origin := self.settings.key_origin) and origin.login and origin.login.oauth:
-            from lql.runtime.oauth_login import refuse_tokens_in
-
-            refuse_tokens_in(repr([step.want for step in steps]), self.settings)
         if policies := self.settings.policies:
             from lql.writes.policy import Guard
 
@@ -236,16 +233,19 @@ class Session:
             guard.check(policies, steps, is_late=is_late)
         if not is_late and self.command.name != "undo":  # that only puts back what Linear held
             self.leaks.check_steps(steps)
+        elif not is_late and self._oauth_login:  # where Linear held a token, the journal gives back today's
+            self.leaks._replace(allows_tokens=True).check_steps(steps)
 
     @property
     def leaks(self) -> "LeakCheck":
         from lql.writes.leaks import LeakCheck
 
-        return LeakCheck(self._key, ALLOW_SECRET in self.options)
+        return LeakCheck(self.settings.secrets, ALLOW_SECRET in self.options)
 
     @property
-    def _key(self) -> str:
-        return self.linear.authorization.removeprefix("Bearer ")
+    def _oauth_login(self) -> "Login | None":
+        origin = None if self.settings.sandbox else self.settings.key_origin
+        return origin.login if origin and origin.login and origin.login.oauth else None
 
     def _no_longer_chosen(self, steps: "Sequence[Step]") -> set[str]:
         uuids = {step.uuid for step in steps if step.kind is self.command.kind}
@@ -260,7 +260,7 @@ class Session:
     def _open_journal(self) -> "Journal":
         from lql.writes.journal import Journal
 
-        key, timeout = self._key, self.settings.timeout
+        key, timeout = "" if self.settings.sandbox else self.settings.key, self.settings.timeout
         folder, is_temporary = self.workspace_folder, self.state.is_temporary
         return Journal(folder, key, self.host.clock, timeout=timeout, root=self.state.root, is_temporary=is_temporary)
 

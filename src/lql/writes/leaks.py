@@ -1,6 +1,6 @@
 """Keeping secrets out of what is sent to Linear, where every member and integration could read them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -11,9 +11,9 @@ from lql.writes.steps import Step
 
 
 class LeakCheck(NamedTuple):
-    """`allows_tokens` is the caller's word that an alarm is false. That cannot be so of lql's own `key`."""
+    """`allows_tokens` is the caller's word that an alarm is false. That cannot be so of lql's own `keys`."""
 
-    key: str
+    keys: Collection[str]
     allows_tokens: bool
 
     def check_steps(self, steps: Iterable[Step]) -> None:
@@ -26,7 +26,7 @@ class LeakCheck(NamedTuple):
     def check(self, text: str, what: str, stored: str = "") -> None:
         """What the `stored` text holds already is no leak, so an edit beside it goes through."""
         text, stored = text.replace("\\_", "_"), stored.replace("\\_", "_")  # Markdown's escape hides nothing
-        if len(self.key) >= SHORTEST_KEY and self.key in text and self.key not in stored:
+        if any(len(key) >= SHORTEST_KEY and key in text and key not in stored for key in self.keys):
             message = f"{what} holds the key that lql itself uses. Nothing was written."
             raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.")
         for found in () if self.allows_tokens else secrets_in(text):
