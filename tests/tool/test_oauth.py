@@ -128,6 +128,8 @@ def test_the_journal_follows_a_login_through_refreshes_and_holds_no_token(lql, s
     for token in tokens(lql):
         run = lql("comment", "PROD-43", f"It is {token}")
         assert (run.error["subtype"], token in run.out + run.err) == ("secret_in_text", False)
+        raw = 'mutation($t:String){issueUpdate(id:"PROD-43",input:{title:$t}){success}}'
+        assert lql("raw", raw, "--var", f"t={token}").error["subtype"] == "secret_in_text"
     assert files_with(lql, seen + tokens(lql)) == [login_file(lql)]
 
 

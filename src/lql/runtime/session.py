@@ -240,7 +240,11 @@ class Session:
     def leaks(self) -> "LeakCheck":
         from lql.writes.leaks import LeakCheck
 
-        return LeakCheck(self.settings.secrets, ALLOW_SECRET in self.options)
+        return LeakCheck({self._key, *self.settings.secrets}, ALLOW_SECRET in self.options)
+
+    @property
+    def _key(self) -> str:
+        return "" if self.settings.sandbox else self.settings.key
 
     @property
     def _oauth_login(self) -> "Login | None":
@@ -260,7 +264,7 @@ class Session:
     def _open_journal(self) -> "Journal":
         from lql.writes.journal import Journal
 
-        key, timeout = "" if self.settings.sandbox else self.settings.key, self.settings.timeout
+        key, timeout = self._key, self.settings.timeout
         folder, is_temporary = self.workspace_folder, self.state.is_temporary
         return Journal(folder, key, self.host.clock, timeout=timeout, root=self.state.root, is_temporary=is_temporary)
 
