@@ -87,3 +87,13 @@ def test_a_change_that_is_merged_into_an_older_entry_is_shown(lql, server):
         lql("update", "PROD-43", "--state", state).ok()
         rows = lql.json("activity", "--since", since).data
         assert [row["after"] for row in rows if row["id"] == "PROD-43"] == [state]
+
+
+def test_a_person_can_be_left_out_and_each_summed_up(lql):
+    lql("close PROD-43 --comment Shipped").ok()
+    lql("update ENG-4 --priority 1", env={"LINEAR_API_KEY": "lin_api_user_bob"}).ok()
+    assert changes(lql.json("activity --since 1h --not-by me")) == [("ENG-4", "priority", 1)]
+    alice, bob = lql.json("activity --since 1h --group-by person").data
+    assert (alice["by"], alice["moved"], alice["commented"]) == ("alice", ["PROD-43 to Done"], ["PROD-43"])
+    assert (bob["by"], bob["count"], bob["edited"]) == ("bob", 1, ["ENG-4"])
+    assert all(row["title"] for row in lql("activity --since 1h").toon["activity"])

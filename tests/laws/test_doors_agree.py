@@ -10,6 +10,7 @@ import pytest
 from lql.issues.checksums import COLUMNS, RelationColumn
 from lql.issues.create import CREATE
 from lql.issues.issue_options import CREATE_OPTIONS, UNLINKS
+from lql.issues.manual_order import OPTIONS as PLACES
 from lql.issues.update import EXPECT, UPDATE
 from lql.model.issue import ISSUE
 from lql.model.words import kebab
@@ -116,7 +117,9 @@ def full_issue(lql):
 
 
 @pytest.mark.usefixtures("full_issue")
-@pytest.mark.parametrize("change", list(changes_of(UPDATE, (*UPDATE.one_of, EXPECT))))
+@pytest.mark.parametrize(
+    "change", list(changes_of(UPDATE, [each for each in (*UPDATE.one_of, EXPECT) if each not in PLACES]))
+)
 def test_an_update_is_the_same_through_every_door(lql, steps_of, change):
     if relation := next((name for name in change if name in {each.name for each in UNLINKS.values()}), None):
         lql("update", ISSUE_ID, f"--{relation.removeprefix('remove-')}", change[relation]).ok()
@@ -125,6 +128,15 @@ def test_an_update_is_the_same_through_every_door(lql, steps_of, change):
     found = {name: steps_of(door, *line) for name, door, *line in lines(UPDATE, {"id": ISSUE_ID}, change)}
     assert found["command line"]
     assert found == dict.fromkeys(found, found["command line"])
+
+
+@pytest.mark.parametrize("place", PLACES, ids=str)
+def test_a_place_is_the_same_through_every_line_and_refused_in_a_file(lql, steps_of, place):
+    ways = list(lines(UPDATE, {"id": ISSUE_ID}, {place.name: sample(UPDATE, place)}))
+    first, *others = [steps_of(door, words) for _, door, words, text in ways if not text]
+    assert first
+    assert others == [first] * len(others)
+    assert not any(door(lql, words, text).is_ok for _, door, words, text in ways if text)
 
 
 @pytest.mark.parametrize("change", list(changes_of(CREATE, CREATE_OPTIONS)))

@@ -153,7 +153,7 @@ MORE_ROWS = {
     ],
     "project updates": ["project post Tokamak Late --health offTrack"],
 }
-LISTINGS = [command for command in taking("--group-by", COMMANDS) if command.kind is not ISSUE]
+LISTINGS = [command for command in taking("--sum", COMMANDS) if command.kind is not ISSUE]
 TEXT_UPDATES = [command for command in taking("--old") if command.kind and command.name.endswith(" update")]
 
 

@@ -6,9 +6,11 @@ import pty
 from contextlib import suppress
 
 import pytest
+from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.console import Console
 
+from lql import app
 from lql.output.columns import Columns
 
 HOSTILE = '=HYPERLINK("x"), \x1b[2J [bold]日本\x9b'
@@ -128,11 +130,76 @@ def test_a_value_in_jq_is_not_taken_for_a_field(lql):
 
 
 @pytest.mark.parametrize("width", [40, 80])
-def test_a_wide_table_keeps_its_titles_readable_and_loses_nothing(width):
-    names = ["id", "state", "priority", "title", "labels", "assignee", "project", "due"]
+def test_a_wide_report_keeps_its_text_readable_and_loses_nothing(width):
+    names = ["id", "state", "priority", "changes", "labels", "assignee", "project", "due"]
     row = ["PROD-42", "In Progress", "urgent", "Refresh tokens expire early", "a, b", "zoe", "日本語 web", "2027-01-31"]
     screen = Console(width=width, file=io.StringIO())
     screen.print(Columns(names, [[(text, "") for text in row]]))
     lines = screen.file.getvalue().splitlines()
     assert max(map(cell_len, lines)) <= width
     assert all(any(text in line for line in lines) for text in row)
+
+
+@pytest.mark.parametrize("width", [80, 100])
+def test_a_row_of_a_list_is_one_line_and_what_is_left_out_is_named(width):
+    names = ["id", "state", "priority", "title", "labels", "assignee", "project", "due"]
+    row = [
+        "PROD-42",
+        "In Progress",
+        "urgent",
+        "日本語 tokens\n" * 9,
+        "backend, Bug",
+        "zoe",
+        "Billing Portal",
+        "2027-01-31",
+    ]
+    screen = Console(width=width, file=io.StringIO())
+    screen.print(Columns(names, [[(text, "") for text in row]] * 2))
+    heading, _, first, second, *left_out = lines = screen.file.getvalue().splitlines()
+    assert max(map(cell_len, lines)) <= width
+    assert first == second
+    assert "…" in first
+    assert all((name in heading) != (name in "".join(left_out)) for name in names)
+
+
+def on_a_terminal(lql, line):
+    host = lql.host()
+    host.stdout.isatty = host.stderr.isatty = lambda: True
+    assert app.main(line.split(), host) == 0
+    return [stream.buffer.getvalue().decode() for stream in (host.stdout, host.stderr)]
+
+
+def test_totals_have_bars_only_on_a_terminal_and_never_in_toon(lql):
+    line = "list --team PROD --group-by assignee"
+    bars = [row.count("█") for row in on_a_terminal(lql, f"{line} --format table")[0].splitlines() if "█" in row]
+    assert bars == [40, 19, 11, 11, 3]  # of 15, 7, 4, 4 and 1
+    out, err = on_a_terminal(lql, line)
+    assert out == lql(line).out
+    assert "█" in err
+    assert "█" not in lql(f"{line} --format table").out + lql(line).err
+
+
+@pytest.mark.parametrize("view", ["cycle view --team PROD", "project view Tokamak"])
+def test_a_view_on_a_terminal_ends_with_todays_progress(lql, view):
+    counts = lql.json(view).data["issues"]
+    in_scope = sum(count for kind, count in counts.items() if kind not in ("canceled", "duplicate"))
+    last = on_a_terminal(lql, f"{view} --format table")[0].splitlines()[-1]
+    assert last.partition("\x1b")[0].split()[1:3] == [str(counts.get("completed", 0)), str(in_scope)]
+
+
+@pytest.mark.parametrize("fields", ["title", "id,title"])
+@pytest.mark.parametrize(
+    "title", ["a | b \\| c", "# 1", "1. x", "- [a](b) *c* _d_ e_f", "<b>&amp; `x` ~~y~~", "> q", "---", "a \\"]
+)
+def test_markdown_keeps_a_title_as_text(lql, server, title, fields):
+    server.set("PROD-44", title=title)
+    text = lql(f"list --parent PROD-42 --fields {fields} --format markdown").ok().out
+    last = [token for token in MarkdownIt().enable(["table", "strikethrough"]).parse(text) if token.children][-1]
+    assert [(part.type, part.content) for part in last.children] == [("text", title)]
+
+
+def test_markdown_of_totals_and_of_a_view(lql):
+    assert lql("list --team PROD --group-by team --format markdown").out.endswith("| PROD | 31 |\n| total | 31 |\n")
+    view = lql("view PROD-42 --format md").ok().out
+    assert view.startswith("- **id:** PROD-42\n")
+    assert "\n## Problem\n" in view

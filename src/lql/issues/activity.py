@@ -2,31 +2,54 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.issues import issue_selection
+from lql.issues import activity_summaries, issue_selection
+from lql.issues.activity_summaries import Happening
 from lql.issues.history import run_history
 from lql.issues.issue_selection import BEFORE, SINCE, UNTIL, WHERE, IssueSelection
 from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import claims, dates, history, threads, values
 from lql.model.command import GLOBAL_OPTIONS, Command
-from lql.model.conditions.tree import Operator, Term, any_of, equals
+from lql.model.conditions.tree import Condition, Operator, Term, any_of, equals
 from lql.model.fields import Moment
 from lql.model.history import Event
 from lql.model.issue import ISSUE
 from lql.model.name_rules import USER_NAMES
-from lql.model.options import Option, Options
+from lql.model.options import Option, Options, Role
 from lql.model.results import Default, Result, Row, Total
-from lql.model.selections import Nested, Node
+from lql.model.selections import Nested, Node, Selection
 from lql.model.words import excerpt
 from lql.objects import limits
 from lql.objects.options import ALL, ID, INCLUDE_ARCHIVED, LATEST, LIMIT
 from lql.runtime.session import Session
 
 BY = Option(
-    "by", values.person, "USER", "only what this user did", aliases="actor changed-by user", spell=str, split=True
+    "by",
+    values.person,
+    "USER",
+    "only what this user did",
+    aliases="actor changed-by user",
+    opposite="not-by",
+    spell=str,
+    split=True,
+)
+NOT_BY = BY.but(
+    name="not-by",
+    help="leave out what this user did",
+    aliases="except exclude-user exclude-actor not-user not-actor",
+    implies={"others": "me"},
+    opposite="",
+)
+GROUP_BY = Option(
+    "group-by",
+    values.choice({"person": "by user actor people who author", "issue": "id issues"}),
+    "person|issue",
+    "a line for each person, as for a stand-up, or for each issue",
+    implies={"summary": "person", "standup": "person", "by-person": "person", "by-issue": "issue"},
+    role=Role.OUTPUT,
 )
 _USUAL_START = "yesterday"
 _USUAL_LIMIT = 100
@@ -39,32 +62,41 @@ _SAMPLE_SIZES = (4, 20, 100)
 """Few issues have many new entries, so each is read for a few, and again for more only if those were all new."""
 
 
-class _Happening(NamedTuple):
-    issue: Node
-    event: Event
-
-
 def _activity(session: Session, options: Options) -> Result:
     if ID in options and not options.without(ID, LIMIT, ALL, *GLOBAL_OPTIONS).given:
         return run_history(session, options)
     start, end = _period(options)
-    issues, team = _changed_issues(session, options, start)
-    _read_older_entries(session.linear, issues, start)
-    people = _people(session.linear, options.all(BY))
-    happenings = [
-        _Happening(issue, event)
-        for issue in issues
-        for event in _events(issue, start, end)
-        if _is_within(event.at, start, end) and (not people or event.by in people)
-    ]
-    happenings.sort(key=lambda each: each.event.at)
-    limit = limits.row_limit(session, options, _USUAL_LIMIT)
-    rows = [_row(each) for each in happenings[-limit if limit else 0 :]]
+    happenings, team = happenings_in(session, options, start, end)
+    only, never = (_people(session.linear, options.all(option)) for option in (BY, NOT_BY))
+    happenings = [each for each in happenings if (not only or each.event.by in only) and each.event.by not in never]
+    if GROUP_BY in options:
+        rows = {"person": activity_summaries.by_person, "issue": activity_summaries.by_issue}[options[GROUP_BY]](
+            happenings
+        )
+    else:
+        rows = list(map(_row, happenings))
+    limit = limits.row_limit(session, options, None if GROUP_BY in options else _USUAL_LIMIT)
     period = {name: time.strftime("%Y-%m-%d %H:%M") for name, time in (("since", start), ("until", end)) if time}
     if SINCE not in options:
         session.show_default(Default("since", period["since"], f"{SINCE.flag} DATE"))
-    result = limits.table(session, "activity", rows, Total(len(happenings)), team | period)
-    return result._replace(brief=_with_each_title_once(rows))
+    return limits.table(session, "activity", rows[-(limit or 0) :], Total(len(rows)), team | period)
+
+
+def happenings_in(
+    session: Session,
+    options: Options,
+    start: datetime,
+    end: datetime | None = None,
+    also: Sequence[Condition] = (),
+    select: Selection = (),
+) -> tuple[list[Happening], Row]:
+    """What happened to the selected issues in that time, oldest first, and their one team."""
+    issues, team = _changed_issues(session, options, start, list(also), select)
+    _read_older_entries(session.linear, issues, start)
+    found = (Happening(issue, event) for issue in issues for event in _events(issue, start, end))
+    return sorted(
+        (each for each in found if _is_within(each.event.at, start, end)), key=lambda each: each.event.at
+    ), team
 
 
 def _period(options: Options) -> tuple[datetime, datetime | None]:
@@ -80,15 +112,17 @@ def _period(options: Options) -> tuple[datetime, datetime | None]:
     return start, end
 
 
-def _changed_issues(session: Session, options: Options, start: datetime) -> tuple[list[Node], Row]:
+def _changed_issues(
+    session: Session, options: Options, start: datetime, also: list[Condition], select: Selection
+) -> tuple[list[Node], Row]:
     """The selected issues changed or commented on since `start`, closed and archived ones too, and their one team."""
-    also = [any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))]
+    also += [any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))]
     if ID in options:
         also.append(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
     filters = options.without(SINCE, UNTIL, BEFORE).adding(INCLUDE_ARCHIVED, True)
     selection = IssueSelection(session, filters, also=also, closed_too=True, any_team=ID in options)
     samples = [_sample(source, _SAMPLE_SIZES[0]) for source in _SOURCES]
-    found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=[*history.CREATION, *samples])
+    found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=[*history.CREATION, *samples, *select])
     if found.is_cut:
         message = f"Over {_MOST_ISSUES} issues have changed in that time, which is more than activity reads."
         hint = f"Choose a later {SINCE.flag}, or narrow it with --team or --project."
@@ -145,14 +179,9 @@ def _events(issue: Node, start: datetime, end: datetime | None) -> Iterator[Even
         yield Event(comment["createdAt"], threads.author(comment), field, None, excerpt(text, _COMMENT_BYTES))
 
 
-def _row(happening: _Happening) -> Row:
+def _row(happening: Happening) -> Row:
     issue, event = happening
     return {"at": None, "id": issue["identifier"]} | event.row() | {"title": issue["title"]}
-
-
-def _with_each_title_once(rows: Sequence[Row]) -> list[Row]:
-    first_rows = {row["id"]: row for row in reversed(rows)}
-    return [row if first_rows[row["id"]] is row else row | {"title": None} for row in rows]
 
 
 def _as_filter(option: Option[Any]) -> Option[Any]:
@@ -169,10 +198,15 @@ COMMANDS = (
         "activity",
         "Show who changed what, and comments, oldest first, in closed issues too. It takes the filters of list.",
         _activity,
-        ("lql activity --since yesterday --team ENG", "lql activity --since 7d --project Tokamak --by me"),
+        (
+            "lql activity --since yesterday --team ENG",
+            "lql activity --since 7d --project Tokamak --not-by me --group-by person",
+        ),
         (
             *_PERIOD.values(),
             BY,
+            NOT_BY,
+            GROUP_BY,
             *(_as_filter(option) for option in issue_selection.OPTIONS if option.name not in _PERIOD),
             LATEST.but(help=f"the latest N; by default {_USUAL_LIMIT}"),
             ALL,

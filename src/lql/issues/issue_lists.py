@@ -39,8 +39,10 @@ OPTIONS: tuple[Option[Any], ...] = (
     ALL,
     *totals.OPTIONS,
 )
-_OF_EVERY_STATE = ("state", "state_type", "completed", "canceled")
+_OF_EVERY_STATE = ("state", "state_type", "completed", "canceled", "closed")
 """Totals by one of these would be lopsided without the closed issues."""
+_OF_FINISHED_WORK = ("lead_time", "cycle_time")
+"""No open issue has one, so a total or an order by it is of completed issues."""
 _EXPLAINED_BY = {"blocked": "blocked_by", "archived": "trashed"}
 """For a list of issues that all have a flag on, the column that tells them apart."""
 
@@ -60,8 +62,19 @@ class IssueList(IssueSelection):
     def __init__(self, session: Session, options: Options, words: str | None = None) -> None:
         is_search = words is not None
         by_state = any(field.name in _OF_EVERY_STATE for field in totals.grouped_by(ISSUE, options))
-        by_state &= not _asks_for_overdue(options)
-        super().__init__(session, options, closed_too=is_search or by_state, any_team=is_search, words=words or "")
+        used = [*totals.fields_used(ISSUE, options), *(key.field for key in selecting.asked_order(ISSUE, options))]
+        by_period = ISSUE.fields["completed"] in totals.grouped_by(ISSUE, options, periods_only=True)
+        finished = by_period or (not by_state and any(field.name in _OF_FINISHED_WORK for field in used))
+        if _asks_for_overdue(options):
+            by_state = finished = False
+        super().__init__(
+            session,
+            options,
+            closed_too=is_search or (by_state and not finished),
+            finished=finished,
+            any_team=is_search,
+            words=words or "",
+        )
         self.limited_by = _NEWEST if _NEWEST in options else LIMIT
 
     def usual_order(self) -> Sequence[SortKey]:

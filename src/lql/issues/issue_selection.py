@@ -41,9 +41,20 @@ from lql.runtime.session import Session
 _FIELDS = ISSUE.fields
 _DECLARED = {option.name: option for option in flags.declared_filters(ISSUE)}
 _ABOUT_STATE = ("state", "state_type")
-_ABOUT_FINISHING = ("completed", "canceled")
+_ABOUT_FINISHING = ("completed", "canceled", "lead_time", "cycle_time")
 _ABOUT_ARCHIVING = ("archived", "trashed")
-_ACROSS_TEAMS = ("id", "uuid", "parent", "project", "milestone", "initiatives", "project_lead", "blocks", "blocked_by")
+_ACROSS_TEAMS = (
+    "id",
+    "uuid",
+    "parent",
+    "ancestors",
+    "project",
+    "milestone",
+    "initiatives",
+    "project_lead",
+    "blocks",
+    "blocked_by",
+)
 
 
 def _flag_is_on(name: str, help: str, aliases: str) -> Option[Any]:
@@ -96,6 +107,7 @@ class IssueSelection(ObjectSelection):
     A saved view has neither default, since it selects what it does in Linear.
 
     closed_too   there is no default for the state.
+    finished     the default is completed issues.
     any_team     there is none for the team.
     words        what to search for. Without, the issues are listed.
     adds_closed  the flag that lifts the default for the state.
@@ -108,11 +120,12 @@ class IssueSelection(ObjectSelection):
         *,
         also: Sequence[Condition] = (),
         closed_too: bool = False,
+        finished: bool = False,
         any_team: bool = False,
         words: str = "",
         adds_closed: str = "--state all",
     ) -> None:
-        self._words, self._adds_closed = words, adds_closed
+        self._words, self._adds_closed, self._finished = words, adds_closed, finished
         self._any_team = any_team or VIEW in options or "all" in options.all(TEAM)
         self._closed_too = closed_too or VIEW in options or INCLUDE_CLOSED in options or _says_any_state(options)
         super().__init__(session, options, ISSUE, also=also)
@@ -127,9 +140,9 @@ class IssueSelection(ObjectSelection):
         selected = self.asked if self._any_team else self._in_folders_team(_crosses_teams)
         if INCLUDE_ARCHIVED not in self.options and reach_of(selected, _asks_for_archived) is Reach.SOME:
             selected = with_default(selected, _FIELDS["archived"].is_empty(), _asks_for_archived)
-        configured = self.session.settings.config.states
+        configured = ("completed",) if self._finished else self.session.settings.config.states
         usual = () if self._closed_too else values.OPEN_TYPES if configured is None else configured
-        self.only_open = bool(usual) and reach_of(selected, _chooses_states) is Reach.ALL
+        self.only_open = bool(usual) and not self._finished and reach_of(selected, _chooses_states) is Reach.ALL
         in_usual_states = equals(_FIELDS["state_type"], *usual)
         self._left_out = all_of([selected, *also, negation(in_usual_states)])
         if usual:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.issues import comment_steps, issue_steps, issue_targets, relation_steps
+from lql.issues import comment_steps, issue_steps, issue_targets, manual_order, relation_steps
 from lql.issues.destinations import TO
 from lql.issues.git_branch import GitBranch
 from lql.issues.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
@@ -106,7 +106,11 @@ def run_update(session: Session, options: Options, state_type: str | None = None
             message = f"--title would give all {len(selected.refs)} matches the same title. Nothing was changed."
             hint = "To select by title, put that in the condition: --where 'title ~ TEXT'"
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=TITLE.flag, hint=hint)
-        planned = issue_steps.plan_update(session.linear, selected, update.change())
+        request = update
+        if options.only(*manual_order.OPTIONS).given:
+            placed = manual_order.changes(session, options, selected.refs)
+            request = IssueUpdate(session, options, [*also, *placed], changes_state=state_type is not None)
+        planned = issue_steps.plan_update(session.linear, selected, request.change())
         return branch.check(effects.inspect(planned, starts=state_type == "started"))
 
     outcome = targets.write(plan)
@@ -162,7 +166,7 @@ def _as_change(option: Option[Any]) -> Option[Any]:
 _CHANGES: tuple[Option[Any], ...] = (
     *sorted(map(_as_change, FIELD_OPTIONS), key=lambda option: option is not STATE),
     *(*ISSUE.set_options, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
-    *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO),
+    *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO, *manual_order.OPTIONS),
 )
 UPDATE = Command(
     "update",

@@ -1,9 +1,10 @@
 """The names in a condition: their look-ups, what they turn out to mean, and whether an object passes with that."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lql.errors import Fault, LqlError
-from lql.linear import names
+from lql.linear import names, sub_issues
 from lql.linear.client import Linear
 from lql.model.conditions.tree import Condition, Operator, Term, conjuncts, leaves, with_terms_changed
 from lql.model.fields import Field
@@ -18,6 +19,7 @@ class Meanings:
     """
 
     def __init__(self, linear: Linear, condition: Condition, *, narrows: bool = True) -> None:
+        self._linear = linear
         self._required = {part for part in conjuncts(condition) if isinstance(part, Term) and narrows}
         self._negated = {leaf for leaf, negated in leaves(condition) if negated and isinstance(leaf, Term)}
         self._rules: dict[Term, NameRule] = {}
@@ -50,7 +52,7 @@ class Meanings:
                 if term in self._rules:
                     scope = self._resolve_reference(term, scope)
                 else:
-                    self.by_word |= {(term.field, ref): [self._lookups[term].one(ref)] for ref in term.given}
+                    self.by_word |= {(term.field, ref): [self._issue_named(term, ref)] for ref in term.given}
             except LqlError as error:
                 error.field = term.field.name
                 raise
@@ -60,7 +62,7 @@ class Meanings:
         """The condition with each term that names issues replaced by what it comes to."""
 
         def settle(term: Term) -> Condition:
-            return term.field.settled(term, self._lookups[term].one) if term in self._lookups else term
+            return term.field.settled(term, partial(self._issue_named, term)) if term in self._lookups else term
 
         return with_terms_changed(condition, settle)
 
@@ -68,6 +70,12 @@ class Meanings:
         from lql.model.conditions.evaluate import holds
 
         return holds(settled, node, self._ids)
+
+    def _issue_named(self, term: Term, ref: str) -> Node:
+        issue = self._lookups[term].one(ref)
+        if term.field.needs_sub_issues and "below" not in issue:
+            issue["below"] = sub_issues.below(self._linear, issue)
+        return issue
 
     def _resolve_reference(self, term: Term, scope: Scope) -> Scope:
         """Resolve one term. If every match must pass it, its teams or projects narrow the scope of later names."""

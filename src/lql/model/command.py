@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 _format = values.choice(
     {
-        "toon": "text plain compact minimal full wide markdown md",
+        "toon": "text plain compact minimal full wide",
         "json": "",
         "jsonl": "ndjson jsonlines",
         "table": "pretty human",
+        "markdown": "md gfm",
         "csv": "",
         "tsv": "",
         "ids": "id name names identifier identifiers",
@@ -44,7 +45,7 @@ FORMAT = Option(
     "format",
     _format,
     "FORMAT",
-    "toon (default), json, jsonl, table, csv, tsv or ids",
+    "toon (default), json, jsonl, table, markdown, csv, tsv or ids",
     aliases="output-format",
     shared=dict.fromkeys(("o", "f", "F", "output"), values.accepts(_format)),
     implies={name: name for name in ("csv", "tsv", "table", "toon", "jsonl")}

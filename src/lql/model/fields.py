@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -92,6 +92,8 @@ class Field:
     replacing: Option[Any] | None = None
     of_named_issues: Selection = ()
     """What to read of the issues that a term names, if `settled` needs them."""
+    needs_sub_issues = False
+    """`settled` needs all that is below a named issue too, which it finds under `below`."""
     write_hooks = ""
     """Names the class with the rules that it brings to writes, if it has any. See `writes/hooks.py`."""
 
@@ -342,6 +344,15 @@ class Count(Number):
         return equals(self, 0)
 
 
+class Position(Number):
+    """A place in an order that people arrange by hand. The number means nothing by itself."""
+
+    is_summable = is_worth_a_column = descends = False
+
+    def _number(self, text: str) -> float:
+        return float(text) if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]{1,20})?", text) else super()._number(text)
+
+
 class Percent(Number):
     """A share, which is shown and compared in whole percent. `scale` turns Linear's number into that."""
 
@@ -502,6 +513,10 @@ class Day(Field):
 
     def between(self, first: str, last: str) -> Condition:
         return self.equal_to(f"{first}..{last}")
+
+    def day_in(self, node: Node) -> date | None:
+        """The day that it shows, in the user's time zone."""
+        return date.fromisoformat(shown[:10]) if (shown := self.shown(node)) else None
 
     def _held(self, node: Node) -> list[Json]:
         return [self.stored(node)]

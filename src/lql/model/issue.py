@@ -6,7 +6,7 @@ from typing import Any
 from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of
 from lql.model.estimates import Estimate
-from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Priority, Text, period_filters
+from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Position, Priority, Text, period_filters
 from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.name_rules import (
     CYCLE_NAMES,
@@ -24,11 +24,12 @@ from lql.model.name_rules import (
 )
 from lql.model.options import Option
 from lql.model.references import Reference, References, State
-from lql.model.related_fields import Identifier, Indirect, Relation
+from lql.model.related_fields import Ancestors, Cycle, Identifier, Indirect, Relation
 from lql.model.results import Json, Row
 from lql.model.selections import Nested, Node
 from lql.model.tables import Table
 from lql.model.threads import COMMENT_PARTS, threads
+from lql.model.time_fields import Duration
 
 _is_priority = values.accepts(values.priority)
 
@@ -276,14 +277,14 @@ def _relations(issue: Node) -> Json:
     return [{"type": word, **_brief(other)} for word, other in outgoing + incoming]
 
 
-def _linked(issue: Node, relation_type: str, *, incoming: bool) -> list[Node]:
+def linked(issue: Node, relation_type: str, *, incoming: bool) -> list[Node]:
     """The issues at the other end of this one's relations of a type."""
     connection, end = ("inverseRelations", "issue") if incoming else ("relations", "relatedIssue")
     return [relation[end] for relation in issue[connection]["nodes"] if relation["type"] == relation_type]
 
 
 def _related(issue: Node) -> list[Node]:
-    return [*_linked(issue, "related", incoming=False), *_linked(issue, "related", incoming=True)]
+    return [*linked(issue, "related", incoming=False), *linked(issue, "related", incoming=True)]
 
 
 def _is_open(issue: Node) -> bool:
@@ -297,15 +298,15 @@ def still_open(issues: list[Node]) -> list[str]:
 
 def _blocking_ends(issue: Node, *, incoming: bool) -> list[Node]:
     """A closed issue is in nobody's `blocks` or `blocked_by`, so a condition that names it finds none either."""
-    return _linked(issue, "blocks", incoming=incoming) if still_open([issue]) else []
+    return linked(issue, "blocks", incoming=incoming) if still_open([issue]) else []
 
 
 def open_blockers(issue: Node) -> list[str]:
-    return still_open(_linked(issue, "blocks", incoming=True))
+    return still_open(linked(issue, "blocks", incoming=True))
 
 
 def open_blockers_with_states(issue: Node) -> list[str]:
-    states = {each["identifier"]: each["state"]["name"] for each in _linked(issue, "blocks", incoming=True)}
+    states = {each["identifier"]: each["state"]["name"] for each in linked(issue, "blocks", incoming=True)}
     return [f"{identifier} ({states[identifier]})" for identifier in open_blockers(issue)]
 
 
@@ -444,7 +445,7 @@ ISSUE = Kind(
             within="project",
             filters=(MILESTONE.but(many=True),),
         ),
-        Reference(
+        Cycle(
             "cycle",
             "cycle",
             "number",
@@ -463,6 +464,10 @@ ISSUE = Kind(
             option=PARENT,
             fills="project",
             filters=_as_filter(PARENT, implies={"top-level": "none"}),
+        ),
+        Ancestors(
+            "ancestors",
+            filters=_relation_filter("ancestor", "anywhere below this issue", "descendant-of descendants-of subtree"),
         ),
         Estimate(
             "estimate",
@@ -551,6 +556,10 @@ ISSUE = Kind(
         ),
         Moment("canceled", "canceledAt", aliases="cancelled", filter_key="canceledAt", nullable=True),
         _Closed("closed", select=("completedAt canceledAt",), show=_Closed.when, nullable=True),
+        Duration("age", "createdAt", sort_key="createdAt"),
+        Duration("lead_time", "createdAt", "completedAt", aliases="leadtime"),
+        Duration("cycle_time", "startedAt", "completedAt", aliases="cycletime"),
+        Position("manual", "sortOrder", aliases="position rank", sort_key="manual"),
         Field("created_at", "createdAt"),
         Field("updated_at", "updatedAt"),
         Field("completed_at", "completedAt"),
@@ -582,7 +591,7 @@ ISSUE = Kind(
             partial(_blocking_ends, incoming=True),
             (_STANDING, _INCOMING),
             select=(_OUTGOING,),
-            show=lambda issue: still_open(_linked(issue, "blocks", incoming=False)),
+            show=lambda issue: still_open(linked(issue, "blocks", incoming=False)),
             filters=_relation_filter("blocks", "blocks this issue", "blocking blockers-of"),
         ),
         Relation(

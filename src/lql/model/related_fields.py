@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from lql.model.conditions.tree import Condition, Term, any_of, equals
+from lql.model import values
+from lql.model.conditions.tree import ORDERINGS, Condition, Term, all_of, any_of, equals, negation
 from lql.model.fields import Field
 from lql.model.references import Reference
 from lql.model.results import Json
@@ -83,6 +84,60 @@ class Relation(Field):
     def settled(self, term: Term, issue_named: Callable[[str], Node]) -> Condition:
         ids = (issue["id"] for ref in term.given for issue in self._from_other(issue_named(ref)))
         return any_of([equals(OWN_ID, *dict.fromkeys(ids)), *([self.is_empty()] if None in term.values else [])])
+
+
+class Ancestors(Field):
+    """The issues above one, the nearest first. A condition reaches any depth, though only ten are shown."""
+
+    is_many = needs_sub_issues = True
+    of_named_issues: Selection = ("id identifier",)
+    _PARENT_ID = Field(
+        "parent.id",
+        select=("parent{id}",),
+        show=lambda issue: (issue["parent"] or {}).get("id"),
+        filter_key="parent.id",
+    )
+
+    def __init__(self, name: str, **declared: Any) -> None:
+        def identifiers(issue: Node) -> list[str]:
+            return [parent["identifier"], *identifiers(parent)] if (parent := issue.get("parent")) else []
+
+        select = ("parent{id identifier " * 10 + "}" * 10,)
+        super().__init__(name, select=select, show=identifiers, filter_key="", **declared)
+
+    def settled(self, term: Term, issue_named: Callable[[str], Node]) -> Condition:
+        tops = [issue_named(ref) for ref in term.given]
+        parents = [*(top["id"] for top in tops), *(each["parent"]["id"] for top in tops for each in top["below"])]
+        return any_of([equals(self._PARENT_ID, *parents), *([self.is_empty()] if None in term.values else [])])
+
+
+class Cycle(Reference):
+    """A cycle is ordered against a number, or against a word, which stands for another number in each team."""
+
+    _PLACES = ("earlier", "previous", "current", "next", "later")
+
+    def ordered(self, operator: str, text: str) -> Condition:
+        if (word := values.cycle(text)) not in self._PLACES[1:-1]:
+            return super().ordered(operator, text)
+        past, previous, active, upcoming, future = map(self._is, ("Past", "Previous", "Active", "Next", "Future"))
+        places = (all_of([past, negation(previous)]), previous, active, upcoming, all_of([future, negation(upcoming)]))
+        bound = self._PLACES.index(word)
+        return all_of([self.is_set(), any_of(each for at, each in enumerate(places) if ORDERINGS[operator](at, bound))])
+
+    def between(self, first: str, last: str) -> Condition:
+        ends = [values.cycle(first), values.cycle(last)]
+        if set(ends) <= set(self._PLACES):
+            first, last = sorted(ends, key=self._PLACES.index)
+        elif not set(ends) & set(self._PLACES):
+            return super().between(first, last)
+        return all_of([self.ordered(">=", first), self.ordered("<=", last)])
+
+    def _is(self, phase: str) -> Condition:
+        key, path = f"is{phase}", f"{self.key}.is{phase}"
+        select = (f"{self.key}{{{key}}}",)
+        return equals(
+            Field(path, select=select, show=lambda node: (node[self.key] or {}).get(key), filter_key=path), True
+        )
 
 
 OWN_ID = Field("uuid", "id", filter_key="id", nullable=False)

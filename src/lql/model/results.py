@@ -60,6 +60,18 @@ class Total(NamedTuple):
         return str(self.rows) if self.exact else f"over {self.rows}"
 
 
+class Chart(NamedTuple):
+    """Rows that a terminal draws with a bar for the column `measure`, as a part of the column `whole` if there is one.
+
+    One with no `title` is of the result's own rows.
+    """
+
+    rows: Sequence[Row]
+    measure: str
+    whole: str = ""
+    title: str = ""
+
+
 class Result(NamedTuple):
     """Data, and how the formats should frame it.
 
@@ -72,6 +84,8 @@ class Result(NamedTuple):
     total        how many rows match, shown or not.
     source       what the rows were made from: Linear's objects, or a write's outcome. It is never printed.
     defaults     those that the run applied. They are filled in after the handler, from the session.
+    grand_total  for groups, their figures over all matches.
+    charts       what a terminal draws of it.
     """
 
     data: Json
@@ -85,6 +99,8 @@ class Result(NamedTuple):
     total: Total | None = None
     source: Any = None
     defaults: Sequence[Default] = ()
+    grand_total: Row | None = None
+    charts: Sequence[Chart] = ()
 
     @property
     def rows(self) -> list[Row]:

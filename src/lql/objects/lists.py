@@ -11,7 +11,7 @@ from lql.model.command import Command
 from lql.model.conditions import flags
 from lql.model.conditions.defaults import Overrides, Reach, reach_of, with_default
 from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, any_of, equals, fields_in
-from lql.model.fields import Field
+from lql.model.fields import Field, Position
 from lql.model.issue import TEAM
 from lql.model.kind import Kind
 from lql.model.options import Given, Option, Options
@@ -173,7 +173,7 @@ def listed(selection: ObjectSelection) -> Result:
         found = selection.read(summary.fields)
         return summary.result(found.nodes, selection.shared_values(found))
 
-    sorted_by = (key.field.name for key in order if not key.field.is_long_text)
+    sorted_by = (key.field.name for key in order if not (key.field.is_long_text or isinstance(key.field, Position)))
     shown = display.columns(kind, options, [*selection.usual_columns(), *sorted_by])
     usual_limit = None if kind.listing.order else session.settings.config.limit
     limit = limits.row_limit(session, options, usual_limit, selection.limited_by)

@@ -55,6 +55,11 @@ class Console:
             self.said[prefix, line] = None
             self._write_stderr(f"{prefix}: {line}\n")
 
+    def draw(self, drawing: str) -> None:
+        """Show on stderr what is only for the eye, if that is a terminal. Its content is already harmless."""
+        if drawing and self._stderr is not None and self._stderr.isatty():
+            self._write_stderr(drawing)
+
     def warn(self, text: str) -> None:
         self.note(text, "warning")
 

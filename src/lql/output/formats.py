@@ -13,11 +13,15 @@ from lql.output.layout import as_document, cell_text, column_names, fits_one_cel
 
 
 class Rendered(NamedTuple):
-    """Text for stdout. `aside` is what the format has no place for: lines for stderr, each with its prefix."""
+    """Text for stdout. `aside` is what the format has no place for: lines for stderr, each with its prefix.
+
+    So is a `drawing`, which leaves stdout one TOON document on a terminal too.
+    """
 
     text: str
     aside: Sequence[tuple[str, str]] = ()
     styled: bool = False
+    drawing: str = ""
 
 
 class Script(NamedTuple):
@@ -61,6 +65,10 @@ def render(
         return Rendered(_identifiers(result.rows), aside)
     if form in SHEET_FORMATS:
         return Rendered(_spreadsheet(result.rows, SHEET_FORMATS[form]), aside)
+    if form == "markdown":
+        from lql.output import markdown
+
+        return Rendered(markdown.render(result), aside)
     document = as_document(result)
     # A view may have a field of its own under a default's name.
     covered = default_notes(
@@ -70,7 +78,12 @@ def render(
         from lql.output import table
 
         return Rendered(table.render(result, terminal=terminal), covered + cut + news, styled=True)
-    return Rendered(toons.dumps(_with_flat_rows(document) | pending) + "\n", covered)
+    text = toons.dumps(_with_flat_rows(document) | pending) + "\n"
+    if terminal and result.charts:
+        from lql.output import table
+
+        return Rendered(text, covered, drawing=table.render_charts(result))
+    return Rendered(text, covered)
 
 
 def default_notes(defaults: Sequence[Default]) -> list[tuple[str, str]]:
@@ -81,6 +94,8 @@ def _meta(result: Result) -> Row:
     meta: Row = {"has_more": result.cut is not None}
     if result.total:
         meta["total"] = result.total.rows if result.total.exact else str(result.total)
+    if result.grand_total:
+        meta["grand_total"] = result.grand_total
     if "team" in result.above:
         meta["team"] = result.above["team"]
     return meta | ({"defaults": {each.name: each.value for each in result.defaults}} if result.defaults else {})

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from lql.model.results import Json, Result, Row
 from lql.model.spreadsheets import LIST_SEPARATOR
 
+MARKDOWN_FIELDS = ("description", "body")
+PRIORITY_WORDS = ("", "urgent", "high", "medium", "low")
+
 
 def as_document(result: Result) -> Row:
     """Return the result as one object: its defaults, what all rows share, the rows without that, and any cut."""
@@ -14,7 +17,15 @@ def as_document(result: Result) -> Row:
     if not isinstance(data, list):
         return {**heading, **data}
     rows = [{name: value for name, value in row.items() if name not in result.above} or row for row in data]
-    return {**heading, result.name: rows} | ({"more": result.cut.advice} if result.cut else {})
+    total = {"total": result.grand_total} if result.grand_total else {}
+    return {**heading, result.name: rows} | total | ({"more": result.cut.advice} if result.cut else {})
+
+
+def total_row(result: Result) -> list[Row]:
+    """The grand total as a last row, for formats that people read."""
+    if not (result.grand_total and result.rows):
+        return []
+    return [{next(iter(result.rows[0])): "total", **result.grand_total}]
 
 
 def column_names(rows: Iterable[Row]) -> list[str]:
@@ -26,6 +37,11 @@ def fits_one_cell(value: Json) -> bool:
     """Whether the value is a plain one, or a list of plain ones."""
     members = value if isinstance(value, list) else [value]
     return not any(isinstance(member, dict | list) for member in members)
+
+
+def fits_one_table(rows: list[Row]) -> bool:
+    """Several views are too deep for one."""
+    return all(fits_one_cell(value) and name != "description" for row in rows for name, value in row.items())
 
 
 def cell_text(value: Json) -> str:

@@ -1,6 +1,6 @@
 """--format table, for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
@@ -8,15 +8,23 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from lql.model.results import Json, Result, Row
+from lql.model.results import Chart, Json, Result, Row
 from lql.output.columns import Cell, Columns
 from lql.output.console import harmless
-from lql.output.layout import as_document, cell_text, column_names, fits_one_cell
+from lql.output.layout import (
+    MARKDOWN_FIELDS,
+    PRIORITY_WORDS,
+    as_document,
+    cell_text,
+    column_names,
+    fits_one_cell,
+    fits_one_table,
+    total_row,
+)
 
 _UNLIMITED_WIDTH = 10_000
-_MARKDOWN_FIELDS = ("description", "body")
 _STYLES = {"id": "cyan", "labels": "magenta", "url": "blue", "error": "red", "created": "dim", "updated": "dim"}
-_PRIORITIES = (("", ""), ("urgent", "bold red"), ("high", "yellow"), ("medium", ""), ("low", "dim"))
+_PRIORITIES = tuple(zip(PRIORITY_WORDS, ("", "bold red", "yellow", "", "dim"), strict=True))
 
 
 def render(result: Result, *, terminal: bool) -> str:
@@ -24,23 +32,48 @@ def render(result: Result, *, terminal: bool) -> str:
 
     rich reads the terminal's width and NO_COLOR. Off a terminal there is no colour, and no line is wrapped.
     """
-    screen = Console(force_terminal=terminal, width=None if terminal else _UNLIMITED_WIDTH, highlight=False)
     whole = {name: value for name, value in as_document(result).items() if name != "more"}
+    charts = list(_charts(result)) if terminal else []
+    if result.grand_total:
+        del whole["total"]
+        whole[result.name] += total_row(result)
     many = isinstance(result.data, list)
     parts = [whole]
-    if many and not _fits_one_table(whole[result.name]):  # several views are too deep for one table
+    if many and not fits_one_table(whole[result.name]):
         parts = [{name: value for name, value in whole.items() if name != result.name}, *whole[result.name]]
+    if charts and not result.charts[0].title:  # it is the rows, with bars
+        del whole[result.name]
+    blocks = (
+        block for part in parts for block in _renderables(part, titled=not many or part is not whole, terminal=terminal)
+    )
+    return _printed([*blocks, *charts], terminal=terminal)
+
+
+def render_charts(result: Result) -> str:
+    return _printed(list(_charts(result)), terminal=True)
+
+
+def _printed(blocks: Sequence[RenderableType], *, terminal: bool) -> str:
+    screen = Console(force_terminal=terminal, width=None if terminal else _UNLIMITED_WIDTH, highlight=False)
     with screen.capture() as captured:
-        for part in parts:
-            for block in _renderables(part, titled=not many or part is not whole, terminal=terminal):
-                screen.print(block, crop=False)
+        for block in blocks:
+            screen.print(block, crop=False)
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
-def _fits_one_table(rows: list[Row]) -> bool:
-    return all(fits_one_cell(value) for row in rows for value in row.values()) and not any(
-        "description" in row for row in rows
-    )
+def _charts(result: Result) -> Iterator[RenderableType]:
+    for chart in result.charts:
+        yield Text()
+        if chart.title:
+            yield Text(harmless(chart.title), "bold")
+        yield _table([*chart.rows, *total_row(result)], _shares(chart))
+
+
+def _shares(chart: Chart) -> list[tuple[float, float]]:
+    """How much of the longest bar each row fills, and how far its track goes."""
+    pairs = [[max(row[name] or 0, 0) for name in (chart.measure, chart.whole or chart.measure)] for row in chart.rows]
+    most = max(map(max, pairs)) or 1
+    return [(part / most, whole / most) for part, whole in pairs]
 
 
 def _renderables(record: Row, *, titled: bool, terminal: bool) -> list[RenderableType]:
@@ -50,7 +83,7 @@ def _renderables(record: Row, *, titled: bool, terminal: bool) -> list[Renderabl
     sections: list[RenderableType] = []
     for name, value in record.items():
         heading = [Text(), Text(harmless(name), "bold")] if titled else []
-        if name in _MARKDOWN_FIELDS and isinstance(value, str):
+        if name in MARKDOWN_FIELDS and isinstance(value, str):
             sections += [Text(), _markdown(value, terminal=terminal)]
         elif isinstance(value, dict):
             sections += [*heading, *_renderables(value, titled=True, terminal=terminal)]
@@ -83,9 +116,9 @@ def _comment_threads(comments: list[Row], *, terminal: bool) -> Iterator[Rendera
         )
 
 
-def _table(rows: list[Row]) -> Columns:
+def _table(rows: list[Row], bars: Sequence[tuple[float, float]] = ()) -> Columns:
     names = column_names(rows)
-    return Columns(list(map(harmless, names)), [[_cell(name, row.get(name)) for name in names] for row in rows])
+    return Columns(list(map(harmless, names)), [[_cell(name, row.get(name)) for name in names] for row in rows], bars)
 
 
 def _cell(name: str, value: Json) -> Cell:

@@ -14,7 +14,7 @@ from lql.model.kind import ObjectType
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
 from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import ANYWHERE, TEAM_NAMES
-from lql.model.options import Options
+from lql.model.options import Option, Options
 from lql.model.results import Default, Json, Result, Row, without_empty
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
@@ -36,7 +36,25 @@ _URGENT_THEN_OLDEST = [
 _CYCLE_COLUMNS = [CYCLE_KIND.fields[name] for name in ("team", "number", "ends", "progress")]
 
 
+def _since(text: str) -> dates.Period:
+    """`last` has no start until the agent is known."""
+    return dates.Period(None, None) if text.lower() == "last" else dates.after(text)
+
+
+SINCE = Option(
+    "since",
+    _since,
+    "DATE|last",
+    "instead, what others have changed in your issues since then, or since this agent last asked",
+    implies={"since-last": "last", "changes": "last"},
+)
+
+
 def _brief(session: Session, options: Options) -> Result:
+    if SINCE in options:
+        from lql.queue.changes import changes_since
+
+        return changes_since(session, options, options[SINCE].start)
     team_word = options.get(TEAM) or (None if ALL_TEAMS in options else session.detected_team())
     team = names.prepare(session.linear, TEAM_NAMES, filter(None, [team_word]))
     sources = _Sources(session, RawFilter({"team": passing_any(team.comparisons)}) if team_word else ALWAYS)
@@ -156,8 +174,8 @@ COMMANDS = (
         "brief",
         "Show what to know on starting work: what is under way, next and overdue, the inbox, the cycle.",
         _brief,
-        ("lql brief", "lql brief --team ENG --agent api"),
-        (TEAM.but(help="the team for what is next, and for the cycle"), ALL_TEAMS, AGENT),
+        ("lql brief", "lql brief --team ENG --agent api", "lql brief --since last --agent api"),
+        (TEAM.but(help="the team for what is next, and for the cycle"), SINCE, ALL_TEAMS, AGENT),
         spare=(TEAM,),
     ),
 )

@@ -15,7 +15,7 @@ from lql.runtime.session import Session
 
 WORK_WITHOUT_CONFIG = ("help", "version", "doctor")
 JSON_FORMATS = ("json", "jsonl")
-_FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".tsv": "tsv"}
+_FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".tsv": "tsv", ".md": "markdown"}
 
 
 class Answer(NamedTuple):
@@ -31,6 +31,7 @@ class Answer(NamedTuple):
         result, form, jq, notices, script = self
         rendered = formats.render(result, form, jq, notices, terminal=console.is_terminal, script=script)
         console.out(rendered.text, styled=rendered.styled)
+        console.draw(rendered.drawing)
         for prefix, line in rendered.aside:
             console.note(line, prefix)
 

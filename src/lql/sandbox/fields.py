@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from lql.sandbox import clock, hierarchy
@@ -49,6 +50,12 @@ def _linked(own_end: str, other_end: str) -> _Computation:
     return lambda graph, record: [
         graph[link[other_end]] for link in graph.where("InitiativeToProject", own_end, record.id)
     ]
+
+
+def _sort_order(_: Graph, issue: Record) -> float:
+    """Until it is moved, an issue stands above those that are older."""
+    by_age = -datetime.fromisoformat(issue["createdAt"]).timestamp()
+    return float(by_age if issue["sortOrder"] is None else issue["sortOrder"])
 
 
 def _points(graph: Graph, reference: str, record: Record) -> tuple[float, float]:
@@ -185,6 +192,7 @@ _COMPUTED: dict[str, dict[str, _Computation]] = {
         "url": lambda graph, issue: _url(graph, f"issue/{issue['identifier']}/{_slug(issue['title'])}"),
         "branchName": _branch_name,
         "priorityLabel": lambda _, issue: _PRIORITY_LABELS[issue["priority"]],
+        "sortOrder": _sort_order,
         "hasBlockedByRelations": _has_relation("blocks", "relatedIssueId"),
         "hasBlockingRelations": _has_relation("blocks", "issueId"),
         "hasDuplicateRelations": _has_relation("duplicate", "relatedIssueId"),

@@ -41,6 +41,8 @@ def _sort_value(graph: Graph, issue: Record, key: str, options: Fields) -> Any:
         case "cycle":
             cycle = read(graph, issue, "cycle")
             return cycle["startsAt"] if cycle else None
+        case "manual":
+            return read(graph, issue, "sortOrder")
         case "title":
             return issue["title"].lower()
         case _:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lql.grammar.spellings import Gives, Spellings, key_of, spellings_of
+from lql.issues import manual_order
 from lql.issues.checksums import CHECKSUM, COLUMNS, RelationColumn
 from lql.issues.create import CREATE
 from lql.issues.issue_options import CREATE_OPTIONS, LINKS, UNLINKS
@@ -48,7 +49,8 @@ def _in_a_file(command: Command, options: tuple[Option[Any], ...]) -> Spellings:
 
 
 CREATING = _in_a_file(CREATE, CREATE_OPTIONS)
-UPDATING = _in_a_file(UPDATE, (*UPDATE.one_of, EXPECT))
+UPDATING = _in_a_file(UPDATE, (*(each for each in UPDATE.one_of if each not in manual_order.OPTIONS), EXPECT))
+"""A place beside another issue is left out, since the same file may move that one."""
 
 
 class Key(NamedTuple):

@@ -106,7 +106,7 @@ def _raw(session: Session, options: Options) -> Result:
         raise LqlError(
             Fault.INVALID_QUERY, f"The document has no variable ${undeclared[0]}.", param=VAR.flag, hint=hint
         )
-    if session.form in ("table", "csv", "tsv", "ids"):
+    if session.form in ("table", "markdown", "csv", "tsv", "ids"):
         raise LqlError(
             Fault.CONFLICTING_ARGUMENTS, "raw prints JSON alone.", param="--format", hint="Shape it with --jq."
         )

@@ -14,6 +14,7 @@ from lql.objects import display, lists
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import ALL_TEAMS, hidden
 from lql.runtime.session import Session
+from lql.workspace.progress import with_progress
 
 WHICH = Option(
     "cycle",
@@ -38,10 +39,11 @@ def _view(session: Session, options: Options) -> Result:
     if WHICH not in options:
         session.show_default(Default("cycle", which, f"{WHICH.flag} N"))
     fields = options.all(FIELDS) or CYCLE_KIND.detail
-    rows = _list(session, options.without(WHICH, FIELDS).adding(WHICH, which).adding(FIELDS, *fields)).data
-    if not rows:
+    found = _list(session, options.without(WHICH, FIELDS).adding(WHICH, which).adding(FIELDS, *fields))
+    if not (rows := found.data):
         raise LqlError(Fault.NO_SUCH_OBJECT, f"There is no cycle {which!r}.", given=which, hint="lql cycle list")
-    return display.viewed(session, options, CYCLE_KIND, rows, several=len(rows) > 1)
+    view = display.viewed(session, options, CYCLE_KIND, rows, several=len(rows) > 1)
+    return with_progress(view, options, found.source)
 
 
 COMMANDS = (

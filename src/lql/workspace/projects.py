@@ -24,6 +24,7 @@ from lql.objects.crud import Noun, Verb
 from lql.objects.options import INCLUDE_ARCHIVED
 from lql.runtime.session import Session
 from lql.workspace import status_updates
+from lql.workspace.progress import with_progress
 
 MILESTONE_KIND = Kind(
     "milestone",
@@ -65,6 +66,11 @@ def with_teams(session: Session, options: Options) -> Options:
     return options.adding(TEAMS, team)
 
 
+def _view(session: Session, options: Options) -> Result:
+    view = _PROJECTS.viewed(session, options)
+    return with_progress(view, options, view.source)
+
+
 def _create(session: Session, options: Options) -> Result:
     return mutate.receipt(session, mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME]))
 
@@ -77,7 +83,7 @@ COMMANDS = (
             options=(INCLUDE_ARCHIVED.but(help="archived projects too"),),
             spare=(TEAMS,),
         ),
-        view=Verb("Show a project with its progress, milestones and latest update."),
+        view=Verb("Show a project with its progress, milestones and latest update.", run=_view),
         create=Verb(example='Stellarator --team PROD --lead me -d "Why"', run=_create),
         update=Verb(example='--status "In Progress" --target-date 2027-03-31'),
     ),

@@ -42,7 +42,8 @@ _COMPARISONS = {
     **dict.fromkeys(("{}-contains", "{}-like", "{}-matches"), "~"),
     **dict.fromkeys(("{}-eq", "{}-equals", "{}-is", "{}-in", "{}-on", "{}-within", "{}-between"), "="),
 }
-_NO_FIELDS = ("has", "since", "until", "before", "search", "sort", "limit", "with", "view", "group-by", "sum")
+_NO_FIELDS: tuple[str, ...] = ("has", "since", "until", "before", "search", "sort", "limit", "with", "view")
+_NO_FIELDS += ("group-by", "sum", "avg", "median")
 _CANONICAL = {">=": "min-{}", "<=": "max-{}", "<": "{}-lt", ">": "{}-gt", "~": "{}-contains", "=": "{}-eq"}
 _CANONICAL_FOR_DATES = _CANONICAL | {">=": "{}-after", "<": "{}-before", "<=": "{}-lte", "=": "{}-on"}
 

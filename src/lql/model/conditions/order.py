@@ -14,7 +14,7 @@ from lql.model.selections import Node
 from lql.model.words import comma_separated, fold, resembling
 
 _SYNONYMS = {"recent": "updated", "workflowstate": "state", "oldest": "created:asc"}
-_SYNONYMS |= dict.fromkeys(("newest", "latest", "date", "age"), "created")
+_SYNONYMS |= dict.fromkeys(("newest", "latest", "date"), "created")
 _DESCENDS = {"-": True, "~": True, "+": False, ".": False}
 _DIRECTION = r"(asc|desc)(?:ending)?"
 

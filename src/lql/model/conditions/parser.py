@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
-from lql.model import dates
+from lql.model import dates, time_fields
 from lql.model.conditions import operators
 from lql.model.conditions.order import sort_keys
 from lql.model.conditions.tree import (
@@ -22,7 +22,7 @@ from lql.model.conditions.tree import (
     any_of,
     negation,
 )
-from lql.model.fields import Field
+from lql.model.fields import Day, Field
 from lql.model.kind import Kind
 from lql.model.words import kebab, resembling
 
@@ -252,6 +252,10 @@ class _Parser:
         try:
             if operator == ":" and fields[0].is_past and (own := re.match("[<>]=?", text)):
                 operator, text = own[0], text[own.end() :].strip()
+            other = operators.field_named(self._kind, text) if fields[0].is_date else None
+            if isinstance(fields[0], Day) and isinstance(other, Day) and "~" not in operator:
+                both = time_fields.compared(fields[0], operator if operator in ORDERINGS else "=", other)
+                return self._negated_if(operator == "!=", both)
             if fields[0].is_past and operator in ORDERINGS and dates.is_bare_duration(text):
                 self._mark_two_way(name, fields[0], operator, text)
             if "~" in operator and "~" in self._text[name.end() : start]:  # `contains` takes any text as it is

@@ -87,13 +87,18 @@ def nested_table(name: str, connection: str, first: int, /, **columns: str) -> F
 
 
 # Linear archives closed issues after a while, and they are still work that was done.
-_ISSUES = Nested("issues", ("state{type} estimate archivedAt trashed",), 250, (("includeArchived", True),))
+_ISSUES = Nested(
+    "issues", ("state{type} estimate createdAt completedAt archivedAt trashed",), 250, (("includeArchived", True),)
+)
+
+
+def counts_as_work(issue: Node) -> bool:
+    """An issue in the trash does not, nor one that was archived while open."""
+    return not issue["trashed"] and (not issue["archivedAt"] or issue["state"]["type"] in values.CLOSED_TYPES)
 
 
 def _counted(owner: Node) -> list[Node]:
-    """The owner's issues, without those in the trash and those that were archived while open."""
-    kept = (issue for issue in owner["issues"]["nodes"] if not issue["trashed"])
-    return [issue for issue in kept if not issue["archivedAt"] or issue["state"]["type"] in values.CLOSED_TYPES]
+    return list(filter(counts_as_work, owner["issues"]["nodes"]))
 
 
 def _counts_by_state_type(owner: Node) -> Row:

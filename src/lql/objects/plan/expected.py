@@ -10,13 +10,14 @@ from lql.linear.reads import One
 from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, fields_in, with_terms_changed
 from lql.model.fields import Field
 from lql.model.kind import Kind
-from lql.model.selections import Node
+from lql.model.selections import Node, merged
+from lql.model.time_fields import Duration
 from lql.model.words import in_sentence
 from lql.writes.compare.fields import already_so
 
 
 class Expected:
-    """Send `reads`, read `fields` of each object, and then ask whether a condition `holds`."""
+    """Send `reads`, read `selection` of each object, and then ask whether a condition `holds`."""
 
     def __init__(self, linear: Linear, kind: Kind, conditions: Sequence[Written]) -> None:
         self._kind, self.conditions = kind, conditions
@@ -24,6 +25,7 @@ class Expected:
         # Another team's project is a wrong expectation rather than an unknown name.
         self._meanings = Meanings(linear, whole, narrows=False)
         self.reads, self.fields = self._meanings.reads, self._fields_in(whole)
+        self.selection = [part for field in (*self.fields, *fields_in(whole)) for part in field.select]
 
     def holds(self, written: Written, node: Node) -> bool:
         def with_stored_text(term: Term) -> Term:
@@ -42,8 +44,9 @@ class Expected:
         return {field.name: _described(field, node) for field in self._fields_in(written.condition)}
 
     def _fields_in(self, condition: Condition) -> list[Field]:
-        """By name, since the count of a table goes under the table's."""
-        return list(dict.fromkeys(self._kind.fields[field.name] for field in fields_in(condition)))
+        """By name, since the count of a table goes under the table's. What is worked out comes with its sources."""
+        declared = self._kind.fields
+        return list(dict.fromkeys(declared[field.name] for field in fields_in(condition) if field.name in declared))
 
     @cached_property
     def _resolved(self) -> Meanings:
@@ -62,11 +65,15 @@ class Expected:
 
 def lapsed(linear: Linear, kind: Kind, conditions: Sequence[Written], uuids: set[str]) -> set[str]:
     """The objects that now fail a condition on a date. Any other holds until a field changes, which its step sees."""
-    on_dates = [written for written in conditions if any(field.is_date for field in fields_in(written.condition))]
+
+    def is_timed(field: Field) -> bool:
+        return field.is_date or isinstance(field, Duration) or field.name not in kind.fields
+
+    on_dates = [written for written in conditions if any(map(is_timed, fields_in(written.condition)))]
     if not on_dates:
         return set()
     expected = Expected(linear, kind, on_dates)
-    found = [One(kind, uuid, kind.selection(expected.fields)) for uuid in sorted(uuids)]
+    found = [One(kind, uuid, merged([*kind.selection([]), *expected.selection])) for uuid in sorted(uuids)]
     linear.read(*expected.reads, *found)
     nodes = filter(None, (read.node for read in found))
     return {node["id"] for node in nodes if not all(expected.holds(written, node) for written in on_dates)}

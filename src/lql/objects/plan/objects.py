@@ -102,9 +102,8 @@ class Update:
     def selection(self) -> Selection:
         written = [change.field.name for change in self._changes]
         written += [self._kind.body.name] if self._edits and self._kind.body else []
-        expected = (part for field in self._expected.fields for part in field.select)
         comments = [INLINE_COMMENTS] if self._replaces_commented_text(written) else []
-        return merged([*self._kind.write_selection(written), *expected, *comments])
+        return merged([*self._kind.write_selection(written), *self._expected.selection, *comments])
 
     def _replaces_commented_text(self, written: Collection[str]) -> bool:
         body = self._kind.body
