@@ -174,6 +174,10 @@ def _execute(session: Session) -> Answer:
         result, script = adapter.run(session)
     else:
         result, script = session.command.run(session, session.options), None
+    if session.write_phase and session.settings.agent:
+        from lql.queue import leases
+
+        leases.renew_after_write(session)
     answer = output.answer(result, script, notices.pending(session.settings, session.command))
     _say_what_was_assumed(session)
     return answer

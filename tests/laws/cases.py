@@ -95,6 +95,7 @@ SAMPLES = {
     "AGENT": "scout",
     "ID": "PROD-41",
     "OTHER": "PROD-41",
+    "TIME": "45m",
     "HEX": "#123456",
     "N": "3",
     "name": "Sample",

@@ -142,10 +142,11 @@ def test_a_claim_is_released_and_not_undone(lql):
 
 
 @pytest.mark.parametrize("line", ["close PROD-43", "update PROD-43 --assignee bob", "delete PROD-43"])
-def test_disturbing_another_agents_issue_warns(lql, line):
+def test_disturbing_a_held_issue_refuses_an_agent_and_warns_a_person(lql, server, line):
     lql("claim PROD-43 --agent a").ok()
     assert "held by" not in lql(f"{line} --agent a --dry-run").ok().err
-    assert "held by a" in lql(f"{line} --agent b").ok().err
+    assert (lql(f"{line} --agent b").code, placed(server)) == (6, ("In Progress", "alice"))
+    assert "held by a" in lql(line).ok().err
 
 
 def test_closing_says_what_now_has_no_open_blocker(lql):
@@ -266,12 +267,13 @@ def test_the_record_of_a_claim_is_not_the_latest_comment(lql, server):
 @pytest.mark.parametrize(
     "line", ["apply plan.json", "relate PROD-44 duplicate-of PROD-43", "delete PROD-42", "undo 1", "close PROD-44"]
 )
-def test_every_way_of_ending_another_agents_claim_warns(lql, line):
+def test_every_way_of_ending_another_agents_claim_is_noticed(lql, line):
     (lql.cwd / "plan.json").write_text('[{"id": "PROD-44", "state": "Done"}]')
     lql("start PROD-44 --assignee me --agent b").ok()
     lql("claim PROD-44 --agent a").ok()
     assert "held by" not in lql(f"{line} --agent a --dry-run").ok().err
-    assert "PROD-44 is held by a" in lql(f"{line} --agent b").ok().err
+    assert lql(f"{line} --agent b").error["claimed_by"] == "a"
+    assert "PROD-44 is held by a" in lql(line).ok().err
 
 
 def test_verify_sees_a_claim_end_in_a_field_that_it_did_not_set(lql, server):

@@ -16,6 +16,10 @@ _UNDER_WAY = {
 """What git keeps in its folder while an operation is unfinished."""
 
 
+class BranchInUse(LqlError):
+    """Another worktree has the branch."""
+
+
 class Switch(NamedTuple):
     """A move to a branch that has been checked. `arguments` are those of `git switch`: none if it is current."""
 
@@ -51,7 +55,8 @@ class Repository:
         checked_out_in = {ref: folder for ref, _, folder in (line.partition(" ") for line in listed.splitlines())}
         local = f"refs/heads/{branch}"
         if checked_out_in.get(local):
-            raise _cannot(f"{branch} is checked out in {checked_out_in[local]}", "Work there, without --branch.")
+            reason = f"{branch} is checked out in {checked_out_in[local]}"
+            raise _cannot(reason, "Work there, without --branch.", BranchInUse)
         if local in checked_out_in:
             self._refuse_if_changes_would_be_lost(local)
             return Switch(branch, ("--no-guess", branch), "switched to it")
@@ -89,6 +94,6 @@ def _is_prefix(folder: str, ref: str) -> bool:
     return ref.startswith(f"{folder}/")
 
 
-def _cannot(reason: str, hint: str) -> LqlError:
+def _cannot(reason: str, hint: str, error: type[LqlError] = LqlError) -> LqlError:
     message = f"The issue's git branch cannot be used: {reason.rstrip('.')}."
-    return LqlError(Fault.CANNOT_BRANCH, message, param="--branch", hint=hint)
+    return error(Fault.CANNOT_BRANCH, message, param="--branch", hint=hint)

@@ -43,6 +43,7 @@ class Host(NamedTuple):
     confined         the caller may use Linear, but not this machine's files, programs or installation.
     reads_only       the caller may run only commands marked as reads.
     fixed            the global flags that the caller may not change, by name.
+    window           tells this MCP server from others that were given the same agent's name.
     """
 
     env: Mapping[str, str]
@@ -57,6 +58,7 @@ class Host(NamedTuple):
     keys_by_command: dict[tuple[str, ...], str] | None = None
     confined: bool = False
     reads_only: bool = False
+    window: str = ""
     stdin_source: Callable[[], StdinSource] = lambda: StdinSource.OWN
     fixed: Mapping[str, object] = {}
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lql import __version__
 from lql.errors import Fault, LqlError
-from lql.host.http import Transport
+from lql.host.http import Transport, date_of
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, UnknownCursor, interpret
@@ -253,8 +253,11 @@ class Linear:
             "Content-Type": "application/json",
             "User-Agent": f"lql-py/{__version__}",
         }
+        started = self.clock.monotonic()
         response = self.transport("POST", self.url, headers, body)
         self.last_headers = response.headers
+        if date := date_of(response):
+            self.clock.compare_with_linear(date, self.clock.monotonic() - started)
         return interpret(response, self.clock.time())
 
 

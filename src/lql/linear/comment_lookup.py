@@ -27,7 +27,7 @@ def find(linear: Linear, ref: CommentRef, issue: str | None, agent: str | None =
         matches = [each for each in candidates if each["url"].endswith(f"comment-{ref.anchor}")]
     else:
         # The record of a claim is lql's own comment, which no caller means by "last" or "mine".
-        written = [each for each in _on_issue(linear, issue) if claims.event_of(each["body"]) is None]
+        written = [each for each in _on_issue(linear, issue) if not claims.is_record(each)]
         return _own(written, agent, issue) if ref.author == "me" else _latest(written, ref.author, issue)
     if len(matches) > 1:
         message = f"{len(matches)} comments have that URL."

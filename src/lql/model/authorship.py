@@ -28,7 +28,7 @@ def is_signed(comment_id: str) -> bool:
 def is_from_a_person(comment: Node) -> bool:
     """Whether no named agent wrote it. An integration's own notice has no author, and is nobody's answer either."""
     has_author = comment["user"] or comment["externalUser"]
-    return bool(has_author) and not is_signed(comment["id"]) and claims.event_of(comment["body"]) is None
+    return bool(has_author) and not is_signed(comment["id"]) and not claims.is_record(comment)
 
 
 def _hash(text: str) -> str:

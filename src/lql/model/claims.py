@@ -3,22 +3,31 @@
 Linear has no compare-and-swap, but it refuses a second comment with the same id. So each claim, take-over and release
 is a numbered comment, whose id follows from the issue and the number. Agents that race compute the same id, and
 Linear admits one of them.
+
+A record is a JSON list of seven values, and then an object with whatever else it has to say. Release 0.2.0 writes and
+reads the seven alone. A lease follows in a code span of its own, which is all that a renewal edits.
 """
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from lql.model import dates, values
+from lql.model import clock, dates, values
 from lql.model.fields import Field
 from lql.model.results import Json
 from lql.model.selections import Nested, Node, Selection
 
-_MARK = "lql-claim"
-COMMENT_PARTS: Selection = ("id body createdAt user{id displayName}",)
+MARK = "lql-claim"
+_LEASE_MARK = "lql-lease"
+_LEASE = rf" `{_LEASE_MARK} (\d+(?:\.\d+)?)s \w+`\s*\Z"
+SECONDS_TO_FINISH = 60
+"""After so long, an agent that has written a record and not changed the issue to match is taken to have died."""
+COMMENT_PARTS: Selection = ("id body createdAt updatedAt user{id displayName}",)
 RECORDS: Selection = (
-    "state{type} assignee{id}",
-    Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{_MARK}"}}}}'),
+    "state{id type} assignee{id}",
+    Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{MARK}"}}}}'),
 )
 """What `records` needs."""
 _MOVE = "createdAt updatedAt fromState{type} toState{type} fromAssignee{id} toAssignee{id}"
@@ -33,6 +42,16 @@ class Event(StrEnum):
     RELEASE = "release"
 
 
+class Reason(StrEnum):
+    """Why a release was made, or a claim was free to be made."""
+
+    NONE = ""
+    FAILED = "failed"
+    ASKED = "asked"
+    HANDED_ON = "handed-on"
+    LAPSED = "lapsed"
+
+
 class Record(NamedTuple):
     """What one comment records.
 
@@ -40,7 +59,14 @@ class Record(NamedTuple):
                   deleted comments, whose ids stay taken.
     attempt       a random word, so that two runs never write the same comment and take it for their own.
     state_id      the issue's state before the claim, which a release restores. `was_assigned` likewise.
-    user          the key's user, with `id` and `displayName`. It and `at` come from Linear.
+    held_in       the state in which the claim holds the issue. In any other, it has been moved on.
+    is_review     the claim took the issue up in a later state than the team's first started one.
+    failures      the attempts that have failed so far.
+    question      the id of the comment that asks.
+    window        the MCP server that claimed.
+    lease         the seconds for which a claim holds after `renewed_at`. With 0 it lasts.
+    why           what made the attempt fail.
+    user          the key's user, with `id` and `displayName`. It and the times come from Linear.
     """
 
     number: int
@@ -50,37 +76,82 @@ class Record(NamedTuple):
     attempt: str
     state_id: str = ""
     was_assigned: bool = False
+    held_in: str = ""
+    is_review: bool = False
+    reason: Reason = Reason.NONE
+    failures: int = 0
+    question: str = ""
+    window: str = ""
+    lease: float = 0
+    why: str = ""
     user: Node = {}
     at: str = ""
+    renewed_at: str = ""
 
-    def is_by(self, agent: str | None, user_id: str) -> bool:
-        return self.agent == agent and self.user["id"] == user_id
+    def is_by(self, agent: str | None, user_id: str, window: str = "") -> bool:
+        """Two MCP servers with one name are two agents. A command line with that name may act for either."""
+        is_same_window = not (window and self.window) or window == self.window
+        return self.agent == agent and self.user["id"] == user_id and is_same_window
 
     @property
     def since(self) -> str:
         return dates.local(self.at).strftime("%Y-%m-%d %H:%M")
 
+    @property
+    def expires(self) -> float:
+        return seconds(self.renewed_at) + self.lease if self.lease else float("inf")
 
-_WRITTEN = Record._fields[:-2]
+    @property
+    def has_expired(self) -> bool:
+        return self.expires <= clock.current().linear_time()
+
+    @property
+    def is_overdue(self) -> bool:
+        return seconds(self.at) + SECONDS_TO_FINISH <= clock.current().linear_time()
+
+
+_LISTED = Record._fields.index("held_in")
+_NAMED = Record._fields[_LISTED : Record._fields.index("lease")]
+
+
+def seconds(stamp: str) -> float:
+    return dates.local(stamp).timestamp()
 
 
 def comment_id(issue_uuid: str, number: int) -> str:
     from lql.model.uuids import derived_uuid
 
-    return derived_uuid(f"{_MARK} {issue_uuid} {number}")
+    return derived_uuid(f"{MARK} {issue_uuid} {number}")
 
 
 def comment_body(record: Record, taken_from: str = "") -> str:
     """A sentence for people, and then a line for lql."""
     import json
 
+    agent, earlier = as_code(record.agent), as_code(taken_from)
     sentence = {
-        Event.CLAIM: f"Claimed by {as_code(record.agent)}.",
-        Event.TAKE_OVER: f"Taken over by {as_code(record.agent)} from {as_code(taken_from)}.",
-        Event.RELEASE: f"Released by {as_code(record.agent)}.",
-    }[record.event]
-    written = json.dumps(record[: len(_WRITTEN)], separators=(",", ":")).replace("`", "\\u0060")
-    return f"{sentence}\n\n`{_MARK} {written}`"
+        Event.CLAIM: f"Claimed by {agent}",
+        Event.TAKE_OVER: f"Taken over by {agent} from {earlier}",
+        Event.RELEASE: f"Released by {agent}",
+    }[record.event] + {
+        Reason.FAILED: f", as attempt {record.failures} failed",
+        Reason.ASKED: ", until a person answers",
+        Reason.HANDED_ON: ", and handed on",
+        Reason.LAPSED: ", whose lease ran out",
+    }.get(record.reason, "")
+    named = {name: value for name in _NAMED if (value := getattr(record, name))}
+    written = json.dumps([*record[:_LISTED], *[named] * bool(named)], separators=(",", ":")).replace("`", "\\u0060")
+    body = "\n\n".join(filter(None, [f"{sentence}.", record.why, f"`{MARK} {written}`"]))
+    return with_lease(body, record.lease, "new") if record.lease else body
+
+
+def with_lease(body: str, lease: float, word: str) -> str:
+    """A new `word` makes it an edit, so that Linear dates the comment anew."""
+    return f"{without_lease(body)} `{_LEASE_MARK} {lease:.10g}s {word}`"
+
+
+def without_lease(body: str) -> str:
+    return re.sub(_LEASE, "", body)
 
 
 def as_code(name: str) -> str:
@@ -90,27 +161,40 @@ def as_code(name: str) -> str:
 
 def parse(issue_uuid: str, comment: Node) -> Record | None:
     """Return what a comment records. One that only quotes a record has the wrong id, and records nothing."""
-    record = _written_in(comment["body"])
+    record = written_in(comment["body"])
     if record and comment["user"] and comment["id"] == comment_id(issue_uuid, record.number):
-        return record._replace(user=comment["user"], at=comment["createdAt"])
+        return record._replace(
+            user=comment["user"], at=comment["createdAt"], renewed_at=comment.get("updatedAt") or comment["createdAt"]
+        )
     return None
 
 
-def event_of(body: str) -> Event | None:
-    record = _written_in(body)
-    return record.event if record else None
+def is_record(comment: Node) -> bool:
+    return written_in(comment["body"]) is not None
 
 
-def _written_in(body: str) -> Record | None:
+def written_in(body: str) -> Record | None:
+    prose, mark, rest = body.rpartition(f"`{MARK} ")
+    if not mark:
+        return None
     import json
 
-    written = body.rpartition(f"`{_MARK} ")[2].partition("`")[0]
     try:
-        number, follows, event, agent, attempt, state_id, was_assigned = json.loads(written)[: len(_WRITTEN)]
+        number, follows, event, agent, attempt, state_id, was_assigned, *more = json.loads(rest.partition("`")[0])
         known = int(number), int(follows), Event(event), str(agent), str(attempt), str(state_id), bool(was_assigned)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         return None
-    return Record(*known)
+    lease, why = re.search(_LEASE, body), prose.partition("\n")[2].strip()
+    return Record(*known, lease=float(lease[1]) if lease else 0, why=why, **_understood(more))
+
+
+def _understood(more: list[Json]) -> dict[str, Any]:
+    """What a later release may add is passed over, so that its claims still count."""
+    named, understood = more[0] if more and isinstance(more[0], dict) else {}, {}
+    for name in named.keys() & _NAMED:
+        with suppress(ValueError, TypeError, OverflowError):
+            understood[name] = type(Record._field_defaults[name])(named[name])
+    return understood
 
 
 def records(issue: Node, more_comments: Iterable[Node] = ()) -> list[Record]:
@@ -131,8 +215,30 @@ def latest(found: Iterable[Record]) -> Record | None:
 
 def holder(issue: Node) -> Record | None:
     """The claim that holds the issue now, if any."""
+    claim = standing(issue)
+    return claim if claim and not claim.has_expired else None
+
+
+def standing(issue: Node) -> Record | None:
+    """The claim that nothing has ended, unless time has."""
     last = latest(records(issue))
     return last if last and is_in_force(last, issue) else None
+
+
+def abandoned(issue: Node) -> Record | None:
+    """The record of an agent that has left the issue under way: its lease ran out, or it died in mid-release."""
+    last = latest(records(issue))
+    if last is None or is_moved_on(last, issue):
+        return None
+    if last.event is not Event.RELEASE:
+        return last if last.has_expired and is_in_force(last, issue) else None
+    is_untouched = all(max(move["createdAt"], move["updatedAt"]) <= last.at for move in issue["moves"]["nodes"])
+    return last if last.held_in and last.is_overdue and is_under_way(last, issue) and is_untouched else None
+
+
+def is_moved_on(record: Record, issue: Node) -> bool:
+    """Whether the issue is in a later state than its claim put it in, such as a review."""
+    return bool(issue["state"]["type"] == "started" and record.held_in not in ("", issue["state"]["id"]))
 
 
 def require_history(issue: Node) -> None:

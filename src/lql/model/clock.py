@@ -10,12 +10,23 @@ from datetime import datetime, tzinfo
 class Clock:
     """The system's clock. A test subclasses it to fix the time or to skip waits. No `zone` means the system's."""
 
+    _behind_linear = 0.0
+
     def __init__(self, zone: tzinfo | None = None) -> None:
         self.zone = zone
 
     def time(self) -> float:
         """Return the seconds since the epoch."""
         return time.time()
+
+    def linear_time(self) -> float:
+        """Return the time by Linear's clock, as far as its replies have shown that this one differs."""
+        return self.time() + self._behind_linear
+
+    def compare_with_linear(self, date: float, seconds_taken: float) -> None:
+        """Note the date of a reply. It is cut to the second, so only a clock outside that second is known to differ."""
+        now = self.time()
+        self._behind_linear = 0 if date <= now <= date + 1 + seconds_taken else date - now
 
     def monotonic(self) -> float:
         """Return seconds that never go backwards, for measuring a wait."""

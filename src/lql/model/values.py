@@ -82,6 +82,19 @@ def count(text: str) -> int:
     return int(text)
 
 
+def duration(text: str) -> float:
+    """Seconds, from 90s, 45m, 1h30m or 2 days. A bare number is refused, since its unit would be a guess."""
+    units = {"s(?:ec(?:ond)?s?)?": 1, "m(?:in(?:ute)?s?)?": 60, "h(?:(?:ou)?rs?)?": 3600, "d(?:ays?)?": 86_400}
+    words, amount = text.lower().replace(" ", ""), r"([0-9]{1,6}(?:\.[0-9]{1,3})?)"
+    if re.fullmatch(f"(?:{amount}(?:{'|'.join(units)}))+", words):
+        parts = re.findall(f"{amount}([a-z]+)", words)
+        seconds = sum(float(n) * size for n, word in parts for unit, size in units.items() if re.fullmatch(unit, word))
+        if seconds > 0:
+            return seconds
+    guesses = [f"{words}{unit}" for unit in "msh"] if words.isdecimal() and words.strip("0") else []
+    raise invalid(text, "is not a length of time such as 90s, 45m or 2h.", *guesses)
+
+
 def choice(choices: Mapping[str, str]) -> Callable[[str], str]:
     """A parser of one of the keys of `choices`; each value lists that key's other spellings."""
 

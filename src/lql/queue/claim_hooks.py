@@ -6,7 +6,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import claims
-from lql.model.claims import Event
+from lql.model.claims import Event, Reason
 from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
@@ -15,6 +15,7 @@ from lql.writes.hooks import FieldHooks, KindHooks
 from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
 
 HOLDER = ISSUE.fields["claimed_by"]
+MOVE_ON = "Take another issue: lql next --claim"
 _DISTURBING = {"state", "assignee", "team"}
 
 
@@ -24,8 +25,9 @@ class RecordHooks(KindHooks):
     is_race = True
 
     def lost_race(self, step: Step, winner: Node | None) -> Step:
-        theirs = winner and claims.event_of(winner["body"])
-        if is_release(step) and theirs in (Event.CLAIM, Event.RELEASE):  # the issue was free already
+        own, theirs = (claims.written_in(body) for body in (step.want["body"].value, winner["body"] if winner else ""))
+        only_frees = is_release(step) and own and own.reason not in (Reason.FAILED, Reason.ASKED)
+        if only_frees and theirs and theirs.event is not Event.TAKE_OVER:  # the issue was free already
             return step._replace(after={}, state=State.DONE, error=None)
         message = f"Another agent's claim on {step.subject} came first."
         return step.given_up(LqlError(Fault.CLAIMED, message, hint=view_line(step)))
@@ -58,8 +60,10 @@ class HolderHooks(FieldHooks):
         message = f"{step.label}: {HOLDER.name} is now {in_sentence(HOLDER.shown(node))}."
         return LqlError(Fault.CLAIMED, message, hint=view_line(step))
 
-    def warnings(self, linear: Linear, plan: Plan, agent: str | None) -> Iterator[str]:
+    def warnings(self, linear: Linear, plan: Plan, agent: str | None, window: str) -> Iterator[str]:
         """Name the issues that the plan closes, moves or removes while another agent holds them.
+
+        A named agent is refused instead. A caller with no name may be the person in charge.
 
         A planner that has read `claims.RECORDS` of its issues saves the request that this takes for a started one
         that no other agent has claimed.
@@ -69,21 +73,34 @@ class HolderHooks(FieldHooks):
         unread = [
             reads.One(ISSUE, uuid, ("id identifier", *claims.SELECTION))
             for uuid in disturbed
-            if uuid not in known or _may_be_held(known[uuid], agent)
+            if uuid not in known or _may_be_held(known[uuid], agent, window)
         ]
         linear.read(*unread)
         for issue in filter(None, (read.node for read in unread)):
             claim = claims.holder(issue)
-            if claim and claim.agent != agent and claims.is_under_way(claim, issue):
+            if claim is None or claim.is_by(agent, claim.user["id"], window):
+                continue
+            if agent:
+                raise held(Fault.CLAIMED, issue, claim, agent)
+            if claims.is_under_way(claim, issue):
                 yield f"{issue['identifier']} is held by {claim.agent}, since {claim.since}"
 
 
-def _may_be_held(issue: Node, agent: str | None) -> bool:
+def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlError:
+    who = f"{holder.agent} in another window" if holder.agent == agent and holder.window else holder.agent
+    message = f"{issue['identifier']} is held by {who}, since {holder.since}. Nothing was changed."
+    hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, under its name in --agent."
+    return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
+
+
+def _may_be_held(issue: Node, agent: str | None, window: str) -> bool:
     """Whether what the planner has read leaves room for another agent's claim."""
     if "claims" not in issue:
         return bool(issue["state"]["type"] == "started")
     last = claims.latest(claims.records(issue))
-    return bool(last and last.event is not Event.RELEASE and last.agent != agent and claims.is_under_way(last, issue))
+    if last is None or last.event is Event.RELEASE or issue["state"]["type"] in CLOSED_TYPES:
+        return False
+    return not last.is_by(agent, last.user["id"], window) and (bool(agent) or claims.is_under_way(last, issue))
 
 
 def _lost_to_a_person(step: Step, issue: Node) -> str | None:
@@ -103,7 +120,8 @@ def _lost_to_a_person(step: Step, issue: Node) -> str | None:
 
 
 def is_release(step: Step) -> bool:
-    return step.hooks.is_race and claims.event_of(step.want["body"].value) is Event.RELEASE
+    record = claims.written_in(step.want["body"].value) if step.hooks.is_race else None
+    return record is not None and record.event is Event.RELEASE
 
 
 def _disturbs(step: Step, closed_as_duplicates: set[str]) -> bool:

@@ -7,8 +7,8 @@ from lql.errors import Fault, LqlError
 from lql.issues import comment_steps
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model import claims, values
-from lql.model.claims import Event, Record
+from lql.model import authorship, claims, values
+from lql.model.claims import Event, Reason, Record
 from lql.model.fields import FieldValue, Snapshot
 from lql.model.issue import ISSUE
 from lql.model.kind import ObjectType
@@ -16,7 +16,11 @@ from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import STATE_NAMES, states_of_type
 from lql.model.selections import Node, merged
 from lql.model.uuids import derived_uuid, new_uuid
-from lql.queue.claim_hooks import HOLDER
+from lql.objects.plan.field_changes import FieldChange
+from lql.objects.plan.objects import Update
+from lql.queue import attempts
+from lql.queue.claim_hooks import HOLDER, MOVE_ON, held
+from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
@@ -24,22 +28,26 @@ _SELECTION = merged(
     [
         *ISSUE.write_selection([HOLDER.name]),
         *ISSUE.fields["blocked_by"].select,
+        *attempts.SELECTION,
         "ownTeam:team{states(first:100){nodes{id name type position}}}",
     ]
 )
 _USER = ("id displayName",)
-_MOVE_ON = "Take another issue: lql next --claim"
 _MOST_LOST = 50
 _TIME_TO_APPEAR = 1
 """Seconds after which a comment that has an id, but cannot be read, is taken for a deleted one."""
 
 
 class _Found(NamedTuple):
-    """An issue as it is now, with its latest record, the claim in force, and the number of the next record."""
+    """An issue as it is now, with its latest record, and the number of the next.
+
+    `standing` is the claim that nothing but time has ended, and `holder` is that claim while its lease lasts.
+    """
 
     issue: Node
     user: Node
     last: Record | None
+    standing: Record | None
     holder: Record | None
     next_number: int
 
@@ -50,8 +58,9 @@ class Claimant:
     `heir_of` are the agents whose claims this one takes over unasked.
     """
 
-    def __init__(self, linear: Linear, ref: str, agent: str, heir_of: Collection[str | None] = ()) -> None:
-        self._linear, self._ref, self._agent, self._heir_of = linear, ref, agent, heir_of
+    def __init__(self, session: Session, ref: str, agent: str, heir_of: Collection[str | None] = ()) -> None:
+        self._session, self._linear = session, session.linear
+        self._ref, self._agent, self._heir_of = ref, agent, heir_of
         self._attempt = new_uuid()[:8]
         self._lost: list[int] = []
         self._planned = 0
@@ -73,42 +82,120 @@ class Claimant:
         issue, holder = found.issue, found.holder
         is_inherited = holder is not None and any(holder.is_by(name, found.user["id"]) for name in self._heir_of)
         if only_inherited and not is_inherited:
-            raise LqlError(Fault.CLAIMED, f"The interrupted claim on {issue['identifier']} has ended.", hint=_MOVE_ON)
+            raise LqlError(Fault.CLAIMED, f"The interrupted claim on {issue['identifier']} has ended.", hint=MOVE_ON)
         # Whoever has won a race since this run began is alive, and is not the agent that it meant to replace.
         take_over = take_over and (not self._lost or (holder is not None and holder.number <= self._first_seen))
         take_over = take_over or is_inherited
-        _refuse_unless_free(issue, found.user, holder if take_over else None)
-        is_own = holder is not None and holder.is_by(self._agent, found.user["id"])
-        may_go_on = not (from_queue and holder and claims.is_under_way(holder, issue)) if is_own else take_over
-        if holder and not may_go_on:
-            raise _held(Fault.CLAIMED, issue, holder)
+        earlier = (holder if take_over else None) if holder else found.standing or claims.abandoned(issue)
+        _refuse_unless_free(issue, found.user, earlier, self._agent)
         want = {"assignee": ISSUE.reference("assignee").value_of(found.user)}
         if issue["state"]["type"] != "started":
             want["state"] = _first_state(issue, "started")
-        if holder and is_own:
-            return Plan([_update(issue, want, [holder.number, holder.attempt], checks=False)], [issue])
-
-        before = issue["state"]["id"], issue["assignee"] is not None
-        if holder:  # a release is to put the issue back as the first agent found it
-            before = holder.state_id, holder.was_assigned and holder.user["id"] == found.user["id"]
-        record = self._record(found, Event.TAKE_OVER if holder else Event.CLAIM, *before)
-        recording = self._recording(issue, record, holder.agent if holder else "")
+        if holder and self._is_own(holder, found):
+            is_unfinished = not claims.is_under_way(holder, issue)
+            if not from_queue or (is_unfinished and self._began_here(holder, issue)):
+                return Plan([_update(issue, want, [holder.number, holder.attempt], checks=False)], [issue])
+            # Another call under this name may be about to finish it. Later, a new record says which call has won.
+            earlier = holder if is_unfinished and holder.is_overdue else None
+        if holder and not earlier:
+            raise held(Fault.CLAIMED, issue, holder, self._agent)
+        record = self._claiming(found, earlier, want["state"].value if "state" in want else issue["state"]["id"])
+        recording = self._recording(issue, record, earlier.agent if earlier else "")
         return Plan([recording, _update(issue, want, [record.follows, record.attempt], checks=True)], [issue])
 
-    def plan_release(self, comment: str | None) -> Plan:
-        """The comment goes first and the record last, so that the issue is never free before it is put back."""
+    def _claiming(self, found: _Found, earlier: Record | None, held_in: str) -> Record:
+        """The record of a new claim, in place of the `earlier` one if that was never given back."""
+        issue, options = found.issue, self._session.options
+        state_id, was_assigned = issue["state"]["id"], issue["assignee"] is not None
+        if earlier:  # a release is to put the issue back as the first agent found it
+            state_id = state_id if claims.is_moved_on(earlier, issue) else earlier.state_id
+            was_assigned = earlier.was_assigned and earlier.user["id"] == found.user["id"]
+        replaces_claim = earlier is not None and earlier.event is not Event.RELEASE
+        own_lease = earlier.lease if earlier and self._is_own(earlier, found) else 0
+        return self._record(found, Event.TAKE_OVER if replaces_claim else Event.CLAIM)._replace(
+            state_id=state_id,
+            was_assigned=was_assigned,
+            held_in=held_in,
+            is_review=state_id == held_in != _first_state(issue, "started").value,
+            reason=Reason.LAPSED if replaces_claim and claims.abandoned(issue) else Reason.NONE,
+            failures=attempts.standing(self._linear, issue, attempts.most_allowed(options)).failures,
+            window=self._session.host.window,
+            lease=options.get(attempts.LEASE) or own_lease,
+        )
+
+    def _is_own(self, record: Record, found: _Found) -> bool:
+        return record.is_by(self._agent, found.user["id"], self._session.host.window)
+
+    def _began_here(self, claim: Record, issue: Node) -> bool:
+        uuid, ops = claims.comment_id(issue["id"], claim.number), self._session.writer.journal.find(about=issue["id"])
+        return any(step.uuid == uuid and claim.attempt in step.want["body"].value for op in ops for step in op.steps)
+
+    def plan_release(self, comment: str | None, failed: str | None = None, state: str | None = None) -> Plan:
+        """Give the issue back, as it was found or in `state`. `failed` says why the attempt did."""
         found = self._read()
         issue, last = found.issue, self._record_to_release(found)
-        remarks = [comment_steps.commenting(issue["identifier"], comment, issue=issue["id"])] if comment else []
-        if last.event is Event.RELEASE:
+        remarks = self._remarks(issue, last.attempt, comment)
+        reason = Reason.FAILED if failed else Reason.HANDED_ON if state else Reason.NONE
+        want = self._as_found(issue, last) if found.standing or claims.abandoned(issue) else {}
+        if state:
+            want["state"] = _state_named(self._linear, issue, state)
+        is_over = last.event is Event.RELEASE or last != found.last or found.standing is None
+        if is_over and reason and not self._lost:
+            _require_done_already(issue, last, reason, failed or "", want.get("state") if state else None)
+        if last.event is Event.RELEASE and last == found.last and last.held_in and _is_still_held(last, issue):
+            want = self._as_found(issue, last) | want  # its record went first, and the rest was never sent
+            return Plan([*remarks, _update(issue, want, [last.number, last.attempt], checks=False)], [issue])
+        if last.event is Event.RELEASE or last != found.last:  # it was put back, and another may have it already
             return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
-        # Each attempt to give back this claim posts the text under one id, so it is posted once.
-        remarks = [step._replace(uuid=derived_uuid(f"{last.attempt} {issue['id']} {comment}")) for step in remarks]
-        if last != found.last:  # it was put back, and another agent has it already
-            return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
-        want = self._as_found(issue, last) if found.holder else {}
-        recording = self._recording(issue, self._record(found, Event.RELEASE))
-        return Plan([*remarks, _update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+        failures = last.failures + 1 if failed else 0 if state else attempts.failures(issue)
+        record = self._record(found, Event.RELEASE)._replace(reason=reason, failures=failures, why=failed or "")
+        return self._giving_back(found, remarks, want, record)
+
+    def plan_question(self, question: str, *, again: bool) -> Plan:
+        """Post the question and park the issue, which this agent or nobody holds."""
+        found = self._read()
+        issue, last = found.issue, found.last
+        if found.holder and not self._is_own(found.holder, found):
+            raise held(Fault.CLAIMED, issue, found.holder, self._agent)
+        if closed := _why_closed(issue):
+            message = f"{issue['identifier']} is {closed}, so no agent would take it up with the answer."
+            raise LqlError(Fault.CLAIMED, message, hint=f"To ask all the same, use lql comment {issue['identifier']}")
+        asked = None if again else attempts.asked_before(self._linear, issue, question)
+        if asked and last and last.question == asked:
+            want = self._as_found(issue, last) if last.held_in and _is_still_held(last, issue) else {}
+            return Plan([_update(issue, want, [last.number, last.attempt], checks=False)], [issue])
+        remarks = [] if asked else self._remarks(issue, self._attempt, question)
+        record = self._record(found, Event.RELEASE)._replace(
+            reason=Reason.ASKED,
+            failures=last.failures if last and found.standing else attempts.failures(issue),
+            question=asked or authorship.signed(remarks[0].uuid, self._agent),
+        )
+        left_by = found.standing or claims.abandoned(issue)
+        return self._giving_back(found, remarks, self._as_found(issue, left_by) if left_by else {}, record)
+
+    def _remarks(self, issue: Node, attempt: str, text: str | None) -> list[Step]:
+        """Each try at one release posts the text under one id, so it is posted once."""
+        posts = [comment_steps.commenting(issue["identifier"], text, issue=issue["id"])] if text else []
+        return [step._replace(uuid=derived_uuid(f"{attempt} {issue['id']} {text}")) for step in posts]
+
+    def _giving_back(self, found: _Found, remarks: list[Step], want: Snapshot, record: Record) -> Plan:
+        """The record goes last, so that the issue is never free before it is put back.
+
+        One that parks the issue or counts a failure goes first, or an agent could take the issue without seeing it.
+        It says how to put the issue back, in case this run dies before it has.
+        """
+        issue, claim = found.issue, found.last
+        update = _update(issue, want, [record.follows, self._attempt], checks=False)
+        if record.reason not in (Reason.FAILED, Reason.ASKED):
+            return Plan([*remarks, update, self._recording(issue, record)], [issue])
+        if claim and update.want:
+            record = record._replace(
+                state_id=want["state"].value,
+                was_assigned=claim.was_assigned,
+                held_in=issue["state"]["id"],
+                is_review=claim.is_review,
+            )
+        return Plan([*remarks, self._recording(issue, record), update], [issue])
 
     def plan_withdrawal(self) -> Plan:
         """Give back a claim that Linear did not let it finish. What a person has done meanwhile stays."""
@@ -120,8 +207,7 @@ class Claimant:
         assignee = issue["assignee"] and issue["assignee"]["id"]
         if assignee in (None, found.user["id"]) and issue["state"]["type"] not in values.CLOSED_TYPES:
             want = self._as_found(issue, last)
-        recording = self._recording(issue, self._record(found, Event.RELEASE))
-        return Plan([_update(issue, want, [last.number, self._attempt], checks=False), recording], [issue])
+        return self._giving_back(found, [], want, self._record(found, Event.RELEASE)._replace(failures=last.failures))
 
     def _as_found(self, issue: Node, claim: Record) -> Snapshot:
         unassigned = {} if claim.was_assigned else {"assignee": FieldValue(None, None)}
@@ -133,10 +219,10 @@ class Claimant:
         is_freed = bool(self._lost) and last is not None and last.event is Event.CLAIM
         candidates = [each for each in claims.records(issue) if last and each.number == last.follows and is_freed]
         for record in (last, *candidates):
-            if record and record.is_by(self._agent, found.user["id"]):
+            if record and self._is_own(record, found):
                 return record
         if found.holder:
-            raise _held(Fault.NOT_CLAIMED, issue, found.holder)
+            raise held(Fault.NOT_CLAIMED, issue, found.holder, self._agent)
         message, way_on = f"No agent holds {issue['identifier']}.", "There is nothing to give back"
         if self._lost and last and last.event is Event.TAKE_OVER:
             message = f"This release put {issue['identifier']} back just as {last.agent} took it over."
@@ -164,7 +250,9 @@ class Claimant:
         if not self._lost:
             self._first_seen = known[-1].number if known else 0
         highest = max([0, *self._lost, *(record.number for record in known)])
-        return _Found(node, user.require(), claims.latest(known), claims.holder(node), highest + 1)
+        return _Found(
+            node, user.require(), claims.latest(known), claims.standing(node), claims.holder(node), highest + 1
+        )
 
     def _read_lost(self, issue: Node) -> bool:
         """Add the comment that took the last planned number to the issue's. Returns whether there is one."""
@@ -175,9 +263,9 @@ class Claimant:
             return read.node is not None
         return True
 
-    def _record(self, found: _Found, event: Event, state_id: str = "", was_assigned: bool = False) -> Record:
+    def _record(self, found: _Found, event: Event) -> Record:
         self._planned, follows = found.next_number, found.last.number if found.last else 0
-        return Record(found.next_number, follows, event, self._agent, self._attempt, state_id, was_assigned)
+        return Record(found.next_number, follows, event, self._agent, self._attempt)
 
     def _recording(self, issue: Node, record: Record, taken_from: str = "") -> Step:
         body = claims.comment_body(record, taken_from)
@@ -203,25 +291,39 @@ def _first_state(issue: Node, state_type: str) -> FieldValue:
     raise LqlError(Fault.UNKNOWN_NAME, f"{issue['team']['key']} has no {state_type} state.", hint="lql states")
 
 
-def _refuse_unless_free(issue: Node, user: Node, taken_from: Record | None) -> None:
+def _state_named(linear: Linear, issue: Node, name: str) -> FieldValue:
+    update = Update(linear, ISSUE, [FieldChange(ISSUE.fields["state"], [name])])
+    linear.read(*update.reads)
+    return update.step(issue).want.get("state") or ISSUE.reference("state").value_of(issue["state"])
+
+
+def _is_still_held(release: Record, issue: Node) -> bool:
+    return claims.is_under_way(release, issue) and not claims.is_moved_on(release, issue)
+
+
+def _require_done_already(issue: Node, last: Record, reason: Reason, why: str, state: FieldValue | None) -> None:
+    """A claim that has ended cannot fail or be handed on. Only the release that ended it may be repeated."""
+    is_there = state is None or state.value in (issue["state"]["id"], last.state_id if last.held_in else None)
+    if not (last.reason is reason and last.why == why.strip() and is_there):
+        message = f"This agent's claim on {issue['identifier']} has ended. Nothing was changed."
+        raise LqlError(Fault.NOT_CLAIMED, message, hint=f"To see it: lql view {issue['identifier']}")
+
+
+def _why_closed(issue: Node) -> str | None:
+    if issue["archivedAt"]:
+        return "in the trash" if issue["trashed"] else "archived"
+    return f"closed, as {issue['state']['name']}" if issue["state"]["type"] in values.CLOSED_TYPES else None
+
+
+def _refuse_unless_free(issue: Node, user: Node, taken_from: Record | None, agent: str) -> None:
     """In a take-over, the issue may be assigned to the user of the agent that held it."""
     welcome = {user["id"], taken_from.user["id"] if taken_from else None}
-    reason = None
-    if issue["archivedAt"]:
-        reason = "in the trash" if issue["trashed"] else "archived"
-    elif issue["state"]["type"] in values.CLOSED_TYPES:
-        reason = f"closed, as {issue['state']['name']}"
+    reason = _why_closed(issue)
     for role, word in (("assignee", "assigned"), ("delegate", "delegated")):
         if reason is None and issue[role] and issue[role]["id"] not in welcome:
             holder = claims.holder(issue)
             if holder and role == "assignee":
-                raise _held(Fault.CLAIMED, issue, holder)
+                raise held(Fault.CLAIMED, issue, holder, agent)
             reason = f"{word} to {issue[role]['displayName']}"
     if reason:
-        raise LqlError(Fault.CLAIMED, f"{issue['identifier']} is {reason}. Nothing was changed.", hint=_MOVE_ON)
-
-
-def _held(fault: Fault, issue: Node, holder: Record) -> LqlError:
-    message = f"{issue['identifier']} is held by {holder.agent}, since {holder.since}. Nothing was changed."
-    hint = _MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, under its name in --agent."
-    return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
+        raise LqlError(Fault.CLAIMED, f"{issue['identifier']} is {reason}. Nothing was changed.", hint=MOVE_ON)

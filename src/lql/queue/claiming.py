@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
+from lql.host.git import BranchInUse
 from lql.issues.git_branch import GitBranch
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
+from lql.model.selections import Node
 from lql.model.uuids import new_uuid
-from lql.queue.claim_hooks import is_release
+from lql.queue.claim_hooks import HOLDER, is_release
 from lql.queue.claim_steps import Claimant
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
@@ -46,7 +48,7 @@ def write(session: Session, ref: str, plan: Callable[[Claimant], Plan], *, inher
 
     `inherited` are those of `abandoned_claims` that this run takes over.
     """
-    claimant = Claimant(session.linear, ref, agent_name(session), [op.intent.agent for op in inherited])
+    claimant = Claimant(session, ref, agent_name(session), [op.intent.agent for op in inherited])
     while True:
         outcome = session.writer.run(lambda: plan(claimant), [lock_key(ISSUE, ref)])
         if not (conflict_in(outcome) and claimant.note_loss()):
@@ -68,7 +70,7 @@ def give_back_if_stuck(session: Session, outcome: Outcome) -> None:
     from shlex import join
 
     cause, agent = step.error, agent_name(session)
-    claimant, line = Claimant(session.linear, step.uuid, agent), ["release", step.subject, AGENT.flag, agent]
+    claimant, line = Claimant(session, step.uuid, agent), ["release", step.subject, AGENT.flag, agent]
     try:
         released = session.writer.run_another(line, claimant.plan_withdrawal, [lock_key(ISSUE, step.label)]).steps
     except LqlError:
@@ -104,10 +106,12 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
     inherited = abandoned_claims(session)
     given_back: list[LqlError] = []
 
-    def claim(ref: str, *, must_be_held: bool = False) -> Outcome | None:
+    def claim(ref: str, offered: Node | None = None) -> Outcome | None:
         def plan(claimant: Claimant) -> Plan:
-            planned = claimant.plan_claim(from_queue=True, only_inherited=must_be_held)
-            if claimant.has_lost and not must_be_held and no_longer_free(session, {planned.nodes[0]["id"]}):
+            planned = claimant.plan_claim(from_queue=True, only_inherited=offered is None)
+            issue = planned.nodes[0]
+            has_news = offered and (claimant.has_lost or HOLDER.stored(issue) != HOLDER.stored(offered))
+            if has_news and no_longer_free(session, {issue["id"]}):
                 raise LqlError(Fault.CHANGED_SINCE, f"{ref} has left the queue.")
             return branch.check(planned)
 
@@ -119,6 +123,10 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
                 raise
             session.console.warn(error.message)
             return None
+        except BranchInUse as error:
+            session.console.note(f"{ref} is passed over: {error.message}")
+            queue.note_branch_in_use(ref)
+            return None
         except LqlError as error:
             if error.type != "conflict" or error.retryable:
                 raise
@@ -126,10 +134,10 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
         return None if conflict_in(outcome) else outcome
 
     for ref in dict.fromkeys(op.steps[0].subject for op in inherited):
-        if outcome := claim(ref, must_be_held=True):
+        if outcome := claim(ref):
             return outcome
     while free := queue.first(1):
-        if outcome := claim(free[0]["identifier"]):
+        if outcome := claim(free[0]["identifier"], free[0]):
             return outcome
         queue.pass_over(free[0])
     if given_back:

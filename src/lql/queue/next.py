@@ -4,6 +4,7 @@ from lql.issues import issue_selection
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.issue_selection import SORT_OPTIONS, WHERE
 from lql.linear import names
+from lql.model import claims
 from lql.model.command import AGENT, FIELDS, Command, Risk
 from lql.model.issue import ISSUE
 from lql.model.options import Options, switch
@@ -11,13 +12,14 @@ from lql.model.results import Result
 from lql.model.selections import Selection, merged
 from lql.objects import display, limits, selecting
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
+from lql.queue import attempts
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
 from lql.writes import receipts
 from lql.writes.writer import Outcome
 
 CLAIM = switch(
-    "claim", "claim it, moving on if another agent is quicker; --branch moves to its git branch", aliases="take"
+    "claim", "claim it, moving on if another agent is quicker; takes --lease and --branch", aliases="take"
 ).but(fails_now=no_longer_free)
 
 
@@ -29,6 +31,8 @@ def _next(session: Session, options: Options) -> Result:
     found = queue.first(limit and limit + several)  # in a list, one more shows that it is cut
     rows = [display.row(issue, shown) for issue in found[:limit]]
     if not several:
+        if rows and FIELDS not in options:
+            rows[0] |= attempts.past(session.linear, found[0])
         return display.viewed(session, options, ISSUE, rows)._replace(source=found) if rows else _empty(queue)
     above = {} if rows else {"empty": queue.why_empty()}
     if COUNT in options:
@@ -48,7 +52,9 @@ def _claim_next(session: Session, options: Options) -> Result:
         return _empty(queue)
     receipt = receipts.result(outcome).data  # raises if the claim fell short
     facts = {"claimed_by": agent} | branch.switch(outcome)
-    issue = names.fetch(session.linear, ISSUE, receipt["id"], ISSUE.selection(shown.values()))
+    issue = names.fetch(
+        session.linear, ISSUE, receipt["id"], merged([*ISSUE.selection(shown.values()), *claims.SELECTION])
+    )
     # The fields that the claim wrote come from its own answer, since a read may trail it.
     written = {
         name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want
@@ -56,6 +62,7 @@ def _claim_next(session: Session, options: Options) -> Result:
     row = display.row(issue, shown)
     row |= {name: value for name, value in (written | facts).items() if name in row}
     if FIELDS not in options:
+        row |= attempts.past(session.linear, issue)
         row |= facts | {key: receipt[key] for key in ("verified", "dry_run", "op") if key in receipt}
     return display.viewed(session, options, ISSUE, [row])
 
@@ -85,6 +92,7 @@ _NEXT = Command(
         *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
         CLAIM,
         LIMIT.but(help="list the first N instead"),
+        attempts.MAX_ATTEMPTS,
         COMMENTS,
         AGENT,
         *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
@@ -93,5 +101,7 @@ _NEXT = Command(
     kind=ISSUE,
     filters=ISSUE,
 )
-_CLAIMING = _NEXT._replace(run=_claim_next, options=(*_NEXT.options, BRANCH), risk=Risk.WRITE, after_retry=_after_retry)
+_CLAIMING = _NEXT._replace(
+    run=_claim_next, options=(*_NEXT.options, attempts.LEASE, BRANCH), risk=Risk.WRITE, after_retry=_after_retry
+)
 COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

@@ -1,19 +1,25 @@
 """The queue: which issues an agent may take up, and in what order. `lql next` and `lql brief` share it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from lql.issues.issue_selection import IssueSelection
 from lql.linear import reads
 from lql.linear.matches import Matches
 from lql.model import claims, values
-from lql.model.conditions.tree import Condition, SortKey, all_of, equals
-from lql.model.issue import ISSUE, open_blockers
+from lql.model.claims import Event
+from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, conjuncts, equals
+from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers
 from lql.model.kind import ObjectType
+from lql.model.name_rules import STATE_NAMES
 from lql.model.options import Options
 from lql.model.selections import Nested, Node, Selection, merged
+from lql.model.words import fold
+from lql.queue import attempts
 from lql.runtime.session import Session
 
 WAITING_TYPES = ("unstarted", "backlog")
@@ -25,13 +31,14 @@ _OPEN_STATE = "{state:{type:{in:[" + ",".join(f'"{each}"' for each in values.OPE
 SELECTION = merged(
     [
         *RANK_SELECTION,
-        "identifier archivedAt assignee{id} delegate{id}",
+        "identifier archivedAt assignee{id} delegate{id} parent{id}",
         *ISSUE.fields["blocked_by"].select,
         Nested("children", ("id",), 1, sample_as="openChildren", where=_OPEN_STATE),
-        *claims.SELECTION,
+        *attempts.SELECTION,
     ]
 )
 """What `obstacle` needs."""
+_ANCESTOR = merged(["id parent{id} state{type}", *ISSUE.fields["blocked_by"].select])
 _CHECKED_AT_ONCE = 8
 
 
@@ -45,6 +52,10 @@ class Obstacle(StrEnum):
     CLAIMED = "claimed"
     BLOCKED = "blocked"
     PARENT = "with open sub-issues"
+    PARENT_HELD_BACK = "under a blocked or canceled parent"
+    ASKED = "waiting for an answer"
+    FAILED = "failed too often, and waiting for a person's comment"
+    BRANCH_IN_USE = "on a branch that another worktree has"
 
 
 class Worker(NamedTuple):
@@ -68,20 +79,31 @@ def waiting(state_types: Sequence[str]) -> Condition:
     return all_of([equals(ISSUE.fields["state_type"], *state_types), equals(ISSUE.fields["assignee"], "me", None)])
 
 
-def obstacle(issue: Node, worker: Worker) -> Obstacle | None:
-    """Return why the worker should not take the issue up. A claim of its own that was interrupted is no obstacle."""
-    state_type, claim = issue["state"]["type"], claims.holder(issue)
+def obstacle(issue: Node, worker: Worker, *, takes_started: bool = False) -> Obstacle | None:
+    """Return why the worker should not take the issue up, as far as the issue itself shows.
+
+    A claim of its own that was interrupted is no obstacle, and nor is what an agent that has died left behind.
+    """
+    state_type, claim, left_by = issue["state"]["type"], claims.holder(issue), claims.abandoned(issue)
     owners = {person["id"] for person in (issue["assignee"], issue["delegate"]) if person}
+    is_waiting = state_type in WAITING_TYPES or takes_started or (left_by and not left_by.is_review)
+    earlier = left_by or (None if claim else claims.standing(issue))
+    is_own_unfinished = claim and claim.is_by(worker.agent, worker.user_id) and not claims.is_under_way(claim, issue)
     found = {
         Obstacle.CLOSED: state_type in values.CLOSED_TYPES or issue["archivedAt"],
         Obstacle.TRIAGE: state_type == "triage",
-        Obstacle.STARTED: state_type not in WAITING_TYPES,
-        Obstacle.SOMEONE_ELSES: owners - {worker.user_id},
-        Obstacle.CLAIMED: claim and not claim.is_by(worker.agent, worker.user_id),
+        Obstacle.STARTED: not is_waiting,
+        Obstacle.SOMEONE_ELSES: owners - {worker.user_id, earlier and earlier.user["id"]},
+        Obstacle.CLAIMED: claim and not is_own_unfinished,
         Obstacle.BLOCKED: open_blockers(issue),
         Obstacle.PARENT: issue["openChildren"]["nodes"],
     }
     return next((each for each, applies in found.items() if applies), None)
+
+
+def holds_back_children(parent: Node) -> bool:
+    state_type = parent["state"]["type"]
+    return state_type in ("canceled", "duplicate") or (state_type != "completed" and bool(open_blockers(parent)))
 
 
 class Queue:
@@ -106,6 +128,9 @@ class Queue:
         self._more_ranked = self._in_order()
         self._ranked: list[str] = []
         self._passed_over: set[str] = set()
+        self._on_busy_branches: set[str] = set()
+        self._ancestors: dict[str, reads.One] = {}
+        self._most_attempts = attempts.most_allowed(options)
 
     @property
     def worker(self) -> Worker:
@@ -113,26 +138,25 @@ class Queue:
         return Worker(self._viewer.require()["id"], self._session.settings.agent)
 
     def first(self, count: int | None) -> list[Node]:
-        """Return the first issues that are free now. Each is read by its id, since Linear's lists trail its writes."""
-        free: list[Node] = []
-        candidates, at_once = self._candidates(), (count or reads.MAX_PAGE) + _CHECKED_AT_ONCE
-        while count is None or len(free) < count:
-            fresh = [
-                reads.One(ISSUE, uuid, self._selection) for _, uuid in zip(range(at_once), candidates, strict=False)
-            ]
-            if not fresh:
-                break
-            self._session.linear.read(*fresh)
-            for read in fresh:
-                if read.node and obstacle(read.node, self.worker) is None:
-                    free.append(read.node)
-                else:
-                    self._passed_over.add(str(read.ref))
-            at_once *= 2
-        return free[:count]
+        """Return the first issues that are free now. Each is read by its id, since Linear's lists trail its writes.
+
+        Those that have failed come after all the others, so they are found only at the end of the queue.
+        """
+        by_failures: defaultdict[int, list[Node]] = defaultdict(list)
+        at_once = (count or reads.MAX_PAGE) + _CHECKED_AT_ONCE
+        for candidates in (self._candidates(), self._abandoned()):
+            while (count is None or len(by_failures[0]) < count) and (uuids := list(islice(candidates, at_once))):
+                for issue in self._free_among(uuids):
+                    by_failures[self._standing(issue).failures].append(issue)
+                at_once *= 2
+        free = {issue["id"]: issue for failures in sorted(by_failures) for issue in by_failures[failures]}
+        return list(free.values())[:count]
 
     def pass_over(self, issue: Node) -> None:
         self._passed_over.add(issue["id"])
+
+    def note_branch_in_use(self, identifier: str) -> None:
+        self._on_busy_branches.add(identifier)
 
     def why_empty(self) -> str:
         """Say what stands in the way of each open issue that the line selects."""
@@ -140,9 +164,81 @@ class Queue:
         found = selection.read([], order=ORDER, limit=reads.MAX_PAGE, select=SELECTION)
         if not found.nodes:
             return "no open issue matches"
-        counts = Counter(obstacle(issue, self.worker) or Obstacle.CLAIMED for issue in found.nodes)
+        counts = Counter(each or Obstacle.CLAIMED for each in self._obstacles(found.nodes))
         reasons = ", ".join(f"{count} {reason}" for reason, count in counts.most_common())
         return f"of the {'first ' if found.is_cut else ''}{len(found.nodes)} that match: {reasons}"
+
+    def _free_among(self, uuids: Sequence[str]) -> list[Node]:
+        fresh = [reads.One(ISSUE, uuid, self._selection) for uuid in uuids]
+        self._session.linear.read(*fresh)
+        issues = [read.node for read in fresh if read.node]
+        free = [issue for issue, found in zip(issues, self._obstacles(issues), strict=True) if found is None]
+        self._passed_over |= set(uuids) - {issue["id"] for issue in free}
+        return free
+
+    def _obstacles(self, issues: Sequence[Node]) -> list[Obstacle | None]:
+        """Each issue's own obstacle, or else one that takes further reads to find."""
+        own = [obstacle(issue, self.worker, takes_started=bool(self._states_asked)) for issue in issues]
+        self._read_ancestors([issue for issue, found in zip(issues, own, strict=True) if found is None])
+        return [found or self._further_obstacle(issue) for issue, found in zip(issues, own, strict=True)]
+
+    def _further_obstacle(self, issue: Node) -> Obstacle | None:
+        if any(map(holds_back_children, self._ancestors_of(issue))):
+            return Obstacle.PARENT_HELD_BACK
+        if parked := self._standing(issue).parked_for:
+            return Obstacle.ASKED if parked is claims.Reason.ASKED else Obstacle.FAILED
+        return Obstacle.BRANCH_IN_USE if issue["identifier"] in self._on_busy_branches else None
+
+    def _standing(self, issue: Node) -> attempts.Standing:
+        return attempts.standing(self._session.linear, issue, self._most_attempts)
+
+    def _read_ancestors(self, issues: Sequence[Node]) -> None:
+        """One request for each generation."""
+        while unread := {issue["parent"]["id"] for issue in issues if issue["parent"]} - self._ancestors.keys():
+            parents = {uuid: reads.One(ISSUE, uuid, _ANCESTOR) for uuid in sorted(unread)}
+            self._session.linear.read(*parents.values())
+            self._ancestors |= parents
+            issues = [read.node for read in parents.values() if read.node]
+
+    def _ancestors_of(self, issue: Node) -> Iterator[Node]:
+        for _ in self._ancestors:  # a bound, should reads from two moments make a ring
+            if not (issue["parent"] and (parent := self._ancestors[issue["parent"]["id"]].node)):
+                return
+            yield (issue := parent)
+
+    @cached_property
+    def _states_asked(self) -> list[str]:
+        """The states that the line names, such as a review. It may then take started issues, which `open` may not."""
+        parts = conjuncts(IssueSelection(self._session, self._options, any_team=True, closed_too=True).asked)
+        terms = [part for part in parts if isinstance(part, Term) and part.field.name in ("state", "state_type")]
+        words = [word for term in terms if term.operator is Operator.EQUALS for word in term.given]
+        types = (set(values.STATE_WORDS.get(fold(word), ())) for word in words)
+        return [] if any("started" in each and len(each) > 1 for each in types) else words
+
+    def _abandoned(self) -> Iterator[str]:
+        """The ids of the started issues that an agent may have died on. They count as in the state that it found."""
+        claimed = RawFilter({"comments": {"some": {"body": {"contains": claims.MARK}}}})
+        started = [equals(ISSUE.fields["state_type"], "started"), ISSUE.fields["assignee"].is_set(), claimed]
+        options = self._options.without(STATE, *[ASSIGNEE] * (self._options.all(ASSIGNEE) == [None]))
+        selection = IssueSelection(self._session, options, also=[*started, *self._also], closed_too=True)
+        listed = selection.read([], order=self._order or ORDER, select=merged(["id", *claims.RECORDS])).nodes
+        for issue in (issue for issue in listed if issue["id"] not in self._passed_over):
+            last = claims.latest(claims.records(issue))
+            is_late = last and (last.is_overdue and last.held_in if last.event is Event.RELEASE else last.has_expired)
+            if last and is_late and not claims.is_moved_on(last, issue) and self._is_asked_for(last):
+                yield issue["id"]
+
+    def _is_asked_for(self, record: claims.Record) -> bool:
+        """Whether --state, if it is given, names the state that the claim found the issue in, or left it in."""
+        if STATE not in self._options or not (words := self._states_asked):
+            return True
+        states = [reads.One(STATE_NAMES, uuid, STATE_NAMES.selection) for uuid in (record.state_id, record.held_in)]
+        self._session.linear.read(*states)
+        return any(
+            STATE_NAMES.match(word, [state]) or state["type"] in values.STATE_WORDS.get(fold(word), ())
+            for state in filter(None, (read.node for read in states))
+            for word in words
+        )
 
     def _candidates(self) -> Iterator[str]:
         """The ids in the queue's order, without those that an earlier call found not to be free."""
@@ -155,12 +251,13 @@ class Queue:
         """The ids of the waiting issues, read a page at first and more only as they are used up."""
         seen: set[str] = set()
         limit, is_cut = reads.MAX_PAGE, True
+        state_types = (*WAITING_TYPES, "started") if self._states_asked else WAITING_TYPES
         while is_cut:
-            found = self._read(WAITING_TYPES, limit)
+            found = self._read(state_types, limit)
             issues, is_cut = found.nodes, found.is_cut
             if is_cut and not self._order:
                 # Linear cannot put Todo before Backlog within a priority, so the top of each is needed.
-                issues = [issue for each in WAITING_TYPES for issue in self._read([each], limit).nodes]
+                issues = [issue for each in state_types for issue in self._read([each], limit).nodes]
             ids = [issue["id"] for issue in (issues if self._order else sorted(issues, key=rank)[:limit])]
             yield from (uuid for uuid in ids if uuid not in seen)
             seen.update(ids)

@@ -216,6 +216,7 @@ class Session:
                 self._intent(),
                 dry_run=dry_run,
                 may_lag=not self.settings.sandbox,
+                window=self.host.window,
                 warn=warn,
                 guard=self._guard,
                 no_longer_chosen=self._no_longer_chosen,

@@ -4,11 +4,12 @@ import re
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-from lql.sandbox import refusals
+from lql.sandbox import clock, refusals
 from lql.sandbox.errors import SandboxError
 from lql.sandbox.oauth import OAUTH_ROUTE
 from lql.sandbox.responses import Response, refusal_response, text_response
@@ -72,6 +73,10 @@ class _Handler(BaseHTTPRequestHandler):
         self._accepted_at = time.monotonic()
         with suppress(ConnectionError):  # Clients that time out or are killed are part of the job.
             super().handle()
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        """A reply is dated by the clock that dates the workspace's objects."""
+        return super().date_time_string(datetime.fromisoformat(clock.now()).timestamp())
 
     def log_message(self, format: str, *args: object) -> None:
         """The sandbox never prints."""

@@ -14,6 +14,7 @@ from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.connections import Connections
 from lql.host.machine import Host
+from lql.model.uuids import new_uuid
 from lql.output.console import Console
 
 RunLine = Callable[[Sequence[str], Host], int]
@@ -70,6 +71,7 @@ def serve(host: Host, run_line: RunLine) -> None:
 
 
 def build_server(host: Host, run_line: RunLine) -> Server[Any]:
+    host = host._replace(window=new_uuid()[:6])
     confined = host._replace(env={**host.env, "LQL_NO_NOTICES": "1"}, confined=True, keys_by_command={})
     # The policy variable stops a mutation in the write path as well, should a command's mark ever be wrong.
     for_reads = confined._replace(env={**confined.env, "LQL_READ_ONLY": "1"}, reads_only=True)

@@ -94,7 +94,7 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
         if holder and holder.agent != agent:
             holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
         elif issue["id"] in claimed and not issue["trashed"] and last and last.event is not claims.Event.RELEASE:
-            giving_back = Claimant(session.linear, issue["id"], agent).plan_withdrawal()
+            giving_back = Claimant(session, issue["id"], agent).plan_withdrawal()
             releases += [step for step in giving_back.steps if step.hooks.is_race]
     return holds, releases
 

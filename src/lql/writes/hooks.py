@@ -69,8 +69,11 @@ class KindHooks:
 
 
 class FieldHooks:
-    def warnings(self, linear: Linear, plan: "Plan", agent: str | None) -> Iterable[str]:
-        """What `agent` should know of a plan with steps of the field's kind, whether or not they write the field."""
+    def warnings(self, linear: Linear, plan: "Plan", agent: str | None, window: str) -> Iterable[str]:
+        """What `agent` should know of a plan with steps of the field's kind, whether or not they write the field.
+
+        It raises if that agent must not carry the plan out.
+        """
         return ()
 
     def voided(self, step: "Step", node: Node) -> LqlError | None:

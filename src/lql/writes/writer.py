@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.linear.client import Linear, never_ran
+from lql.linear.client import Backoff, Linear, never_ran
 from lql.linear.wire import Reply
 from lql.model.command import AGAIN
 from lql.model.phase import Phase
@@ -66,12 +66,14 @@ class Writer:
         *,
         dry_run: bool,
         may_lag: bool,
+        window: str,
         warn: Callable[[str], None],
         guard: late.Guard,
         no_longer_chosen: late.NoLongerChosen,
     ) -> None:
         self._guard, self._judge_late = guard, partial(late.conflicts, linear, guard, no_longer_chosen)
         self.linear, self.dry_run, self._may_lag = linear, dry_run, may_lag
+        self._window = window
         self._own_writes: OwnWrites | None = None
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
@@ -219,7 +221,7 @@ class Writer:
 
     def _warn_of(self, plan: Plan) -> None:
         for each in hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values()):
-            for warning in each.warnings(self.linear, plan, self._request.intent.agent):
+            for warning in each.warnings(self.linear, plan, self._request.intent.agent, self._window):
                 self._warn(warning)
 
     def _check(self, steps: Sequence[Step]) -> None:
@@ -511,6 +513,15 @@ class Writer:
         if not self.dry_run:
             self.journal.mark_reported(self.journal.record(self._request.intent, [step]))
         yield partial(self.linear.mutate, is_raw=True)
+
+    def send_unrecorded(self, query: str, variables: Row) -> Row:
+        """Send upkeep that is harmless to repeat and is no work of the caller's, so it is in no log and no undo."""
+        self._check([])
+        backoff = Backoff(self.linear)
+        while (reply := self.linear.mutate(query, variables)).problems or reply.data is None:
+            if not (reply.problems and backoff.wait(reply)):
+                raise reply.failure()
+        return reply.data
 
     def send_raw(self, query: str, variables: Row) -> tuple[Row, int]:
         """Send a mutation that lql does not understand. It is journalled, never verified, and never sent twice."""

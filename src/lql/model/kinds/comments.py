@@ -1,5 +1,6 @@
 """Comments."""
 
+from lql.model import claims
 from lql.model.fields import Field, Flag, Markdown
 from lql.model.kind import Kind, Removal
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
@@ -14,6 +15,16 @@ class _OnDocument(Reference):
 
     def name_of(self, other: Node) -> Json:
         return other["document"] and other["document"]["title"]
+
+
+class _Record(Field):
+    """A claim is the same claim once its lease has been renewed."""
+
+    def agrees(self, wanted: Json, stored: Json) -> bool:
+        return claims.without_lease(wanted or "") == claims.without_lease(stored or "")
+
+    def stored(self, node: Node) -> Json:
+        return claims.without_lease(node["body"])
 
 
 COMMENT = Kind(
@@ -49,7 +60,7 @@ CLAIM = Kind(
     [
         Field("id", select=("body",), show=lambda comment: comment["body"].partition("\n")[0].replace("`", "")[:-1]),
         ON_ISSUE,
-        Field("body", tracked=True),
+        _Record("body", tracked=True),
     ],
     attached=True,
     write_hooks="lql.queue.claim_hooks:RecordHooks",

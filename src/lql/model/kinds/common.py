@@ -60,7 +60,9 @@ TRASHED = Flag("trashed", tracked=True)
 SLUG = Field("id", "slugId", aliases="slug slug-id")
 UUID = Field("uuid", "id")
 UPDATED = Moment("updated", "updatedAt", aliases="updated-at")
-ON_ISSUE = Reference("issue", "issue", "identifier", ISSUE_NAMES, "trashed previousIdentifiers", tracked=True)
+ON_ISSUE = Reference(
+    "issue", "issue", "identifier", ISSUE_NAMES, "trashed previousIdentifiers state{type}", tracked=True
+)
 ON_PROJECT = Reference("project", "project", "name", PROJECT_NAMES, tracked=True, filter_key="project")
 ON_INITIATIVE = Reference("initiative", "initiative", "name", INITIATIVE_NAMES, tracked=True, filter_key="initiative")
 ON_EPIC = Reference("epic", "initiative", "name", EPIC_NAMES, tracked=True)

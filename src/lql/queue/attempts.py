@@ -1,0 +1,132 @@
+"""What earlier agents made of an issue: the attempts that failed, the questions, and whether it waits for a person."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.linear import names
+from lql.linear.client import Linear
+from lql.model import authorship, claims, threads, values
+from lql.model.claims import Event, Reason
+from lql.model.issue import ISSUE
+from lql.model.options import Option, Options
+from lql.model.results import Row, without_empty
+from lql.model.selections import Nested, Node, Selection
+
+_USUAL_MOST = 3
+LEASE = Option(
+    "lease",
+    values.duration,
+    "TIME",
+    "free it after so long, such as 45m, unless this agent writes to it or claims it again",
+    aliases="ttl expires expire-after lease-time",
+)
+MAX_ATTEMPTS = Option(
+    "max-attempts",
+    values.count,
+    "N",
+    f"after N failures, not {_USUAL_MOST}, an issue waits for a person's comment",
+    aliases="attempts max-tries max-failures",
+)
+_LATEST = Nested("comments", authorship.PARTS, 3, sample_as="remarks")
+SELECTION: Selection = (*claims.SELECTION, _LATEST)
+"""What `standing` needs."""
+_ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *threads.COMMENT_PARTS), 100)
+
+
+class Standing(NamedTuple):
+    """How often an issue has failed, and why it waits for a person, if it does."""
+
+    failures: int
+    parked_for: Reason = Reason.NONE
+
+
+def most_allowed(options: Options) -> int:
+    return options.get(MAX_ATTEMPTS) or _USUAL_MOST
+
+
+def failures(issue: Node) -> int:
+    """A lease that has run out is a failure that no record has counted yet."""
+    last = claims.latest(claims.records(issue))
+    return last.failures + (last.event is not Event.RELEASE and bool(claims.abandoned(issue))) if last else 0
+
+
+def standing(linear: Linear | None, issue: Node, most: int = _USUAL_MOST) -> Standing:
+    """A person's comment on a parked issue gives it a new start. With no `linear`, only the latest comments count."""
+    last, failed = claims.latest(claims.records(issue)), failures(issue)
+    if last is None or (last.reason is not Reason.ASKED and failed < most):
+        return Standing(failed)
+    comments = issue[_LATEST.key]["nodes"]
+    since = last.expires if failed > last.failures else claims.seconds(last.at)
+
+    def is_answered() -> bool:
+        asked = (claims.seconds(each["createdAt"]) for each in comments if each["id"] == last.question)
+        return any(_answers(comments, next(asked, since)))
+
+    may_hide_one = len(comments) == _LATEST.first and all(
+        claims.seconds(each["createdAt"]) >= since for each in comments
+    )
+    if linear and may_hide_one and not is_answered():
+        comments = _all_comments(linear, issue)
+    if is_answered():
+        return Standing(0)
+    return Standing(failed, Reason.ASKED if last.reason is Reason.ASKED else Reason.FAILED)
+
+
+def past(linear: Linear, issue: Node) -> Row:
+    """What whoever takes the issue up should know: why attempts failed, what was asked, and what people said to it."""
+    if not (claims.abandoned(issue) or any(each.failures or each.reason for each in claims.records(issue))):
+        return {}
+    comments = _all_comments(linear, issue)
+    by_id, records = {each["id"]: each for each in comments}, claims.records(issue, comments)
+    failed: list[Row] = []
+    asked: dict[str, Row] = {}
+    moments = []
+    for before, record in zip([None, *records], records, strict=False):
+        question = by_id.get(record.question)
+        if record.reason is Reason.FAILED:
+            failed.append({"agent": record.agent, "why": record.why})
+        elif record.reason is Reason.LAPSED and before:
+            failed.append(_lapse(before))
+        elif question:
+            asked[question["id"]] = {"agent": record.agent, "question": question["body"]}
+        else:
+            continue
+        moments.append(
+            before.at if before and record.reason is Reason.LAPSED else (question or {}).get("createdAt") or record.at
+        )
+    if (left_by := claims.abandoned(issue)) and left_by.event is not Event.RELEASE:
+        failed.append(_lapse(left_by))
+        moments.append(left_by.at)
+    said = _answers(comments, claims.seconds(min(moments))) if moments else ()
+    answers = [{"author": threads.author(each), "body": each["body"]} for each in said]
+    return without_empty({"failed_attempts": failed, "questions": list(asked.values()), "answers": answers})
+
+
+def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
+    """The id of an agent's comment with that very question. Raises if a person has answered it."""
+    comments = _all_comments(linear, issue)
+    same = [each for each in comments if authorship.is_signed(each["id"]) and each["body"].strip() == question.strip()]
+    if same and (answer := next(_answers(comments, claims.seconds(same[-1]["createdAt"])), None)):
+        message = f"That was asked on {issue['identifier']} before, and {threads.author(answer)} has answered."
+        hint = "Go by the answer, or add --again to ask a second time."
+        raise LqlError(Fault.ALREADY_EXISTS, message, hint=hint, answer=answer["body"])
+    return same[-1]["id"] if same else None
+
+
+def _lapse(claim: claims.Record) -> Row:
+    return {"agent": claim.agent, "why": "its lease ran out"}
+
+
+def _answers(comments: list[Node], since: float) -> Iterator[Node]:
+    return (
+        each for each in comments if claims.seconds(each["createdAt"]) > since and authorship.is_from_a_person(each)
+    )
+
+
+def _all_comments(linear: Linear, issue: Node) -> list[Node]:
+    """Oldest first. They are kept in the issue, so they are read once."""
+    if "all_comments" not in issue:
+        found = names.fetch(linear, ISSUE, issue["id"], ("id", _ALL))["comments"]["nodes"]
+        issue["all_comments"] = sorted(found, key=lambda comment: comment["createdAt"])
+    return list(issue["all_comments"])

@@ -1,0 +1,200 @@
+"""The queue heals itself: leases, failed attempts, hand-overs and questions."""
+
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from lql.sandbox import clock as linears_clock
+from tests.harness import QuickClock
+from tests.queue.test_claim import holder, kill, machine, placed
+from tests.writes.scenes import before_request
+from tests.writes.simulation import Killed
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Lets minutes pass on Linear's clock, and on no machine's."""
+    passed = [0]
+
+    class Later(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.fromtimestamp(time.time() + passed[0], UTC)
+
+    monkeypatch.setattr(linears_clock, "datetime", Later)
+    return lambda minutes: passed.__setitem__(0, passed[0] + minutes * 60)
+
+
+@pytest.fixture
+def other(server, tmp_path):
+    return machine(server, tmp_path, "other")
+
+
+@pytest.fixture
+def gate(lql):
+    lql("labels create queue").ok()
+    return made(lql, "Gate", "--priority urgent")
+
+
+def made(lql, title, flags=""):
+    return lql.json(f"create {title} --team PROD --state Todo --label queue --force {flags}").data["id"]
+
+
+def take(lql, agent, flags=""):
+    return lql.json(f"next --label queue --claim --agent {agent} {flags}").data
+
+
+def say(server, issue, text):
+    server.gql("mutation($i:CommentCreateInput!){commentCreate(input:$i){success}}", i={"issueId": issue, "body": text})
+
+
+@pytest.mark.parametrize("flags", ["", "--state Todo", "--assignee none"])
+def test_a_lease_runs_out_and_the_issue_is_put_back_as_it_was_first_found(lql, other, server, gate, wait, flags):
+    take(lql, "a", "--lease 45m")
+    wait(44)
+    assert take(other, "b", flags)["id"] is None
+    wait(2)
+    assert holder(other, gate) is None
+    assert take(other, "b", flags)["failed_attempts"] == [{"agent": "a", "why": "its lease ran out"}]
+    assert [lql(f"{verb} {gate} --agent a").code for verb in ("close", "claim", "release")] == [6, 6, 6]
+    other(f"release {gate} --agent b").ok()
+    assert placed(server, gate) == ("Todo", None)
+
+
+def test_a_machines_own_clock_ends_no_lease(lql, other, gate):
+    take(lql, "a", "--lease 5m")
+    other.clock = QuickClock()
+    other.clock.skipped = 3600
+    assert (take(other, "b")["id"], other(f"claim {gate} --agent b").code) == (None, 6)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["claim {}", "comment {} Going", "update {} --priority 2", "relate PROD-42 related {}", "create Part --parent {}"],
+)
+def test_the_holders_writes_renew_it_from_any_machine(lql, other, server, gate, wait, line):
+    take(lql, "a", "--lease 10m")
+    wait(8)
+    other(f"{line.format(gate)} --agent a").ok()
+    wait(8)
+    other(f"comment {gate} Hello --agent b").ok()
+    assert holder(lql, gate) == "a"
+    lql("verify --agent a").ok()
+    wait(3)
+    assert holder(lql, gate) is None
+    assert sum("lql-claim" in body for body in server.issue(gate)["bodies"]) == 1
+
+
+def test_a_repeated_claim_sets_a_new_lease_and_none_lasts(lql, gate, wait):
+    take(lql, "a")
+    wait(10_000)
+    assert holder(lql, gate) == "a"
+    lql(f"claim {gate} --lease 5m --agent a").ok()
+    wait(6)
+    assert holder(lql, gate) is None
+
+
+def test_a_renewal_that_comes_too_late_loses(lql, other, server, gate, wait):
+    take(lql, "a", "--lease 5m")
+    before_request(lql, server, 2, lambda: (wait(6), take(other, "b")))
+    assert lql(f"claim {gate} --agent a").error["claimed_by"] == "b"
+
+
+def test_work_that_was_moved_on_is_for_a_reviewer_alone(lql, other, server, gate, wait):
+    take(lql, "a", "--lease 5m")
+    lql(f"update {gate} --state 'In Review' --agent a").ok()
+    assert take(other, "r", "--state 'In Review'")["id"] is None
+    wait(6)
+    assert [take(other, "b", flags)["id"] for flags in ("", "--state open", "--state Todo")] == [None] * 3
+    assert "failed_attempts" not in take(other, "r", "--state 'In Review' --lease 5m")
+    wait(6)
+    assert (take(other, "b")["id"], take(other, "s", "--where 'state = \"In Review\"'")["id"]) == (None, gate)
+    other(f"release {gate} --agent s").ok()
+    assert placed(server, gate) == ("In Review", None)
+
+
+def test_a_release_hands_on(lql, other, server, gate):
+    take(lql, "a")
+    assert lql(f"release {gate} --state Nowhere --agent a").code != 0
+    for _ in range(2):
+        lql(f"release {gate} --state 'In Review' --agent a").ok()
+    assert (placed(server, gate), take(other, "b")["id"]) == (("In Review", None), None)
+    assert lql(f"release {gate} --state Done --agent a").code == 6
+    assert take(other, "r", "--state 'In Review'")["state"] == "In Review"
+    other(f"release {gate} --state Todo --failed 'No tests' --agent r").ok()
+    assert take(lql, "a")["failed_attempts"] == [{"agent": "r", "why": "No tests"}]
+
+
+def test_failed_work_goes_last_and_then_waits_for_a_person(lql, other, server, gate, wait):
+    hinge = made(lql, "Hinge")
+    take(lql, "a")
+    lql(f"release {gate} --failed 'Red `tests`\n\nTwo' --agent a").ok()
+    assert [take(other, "b")["id"], take(other, "c", "--max-attempts 1")["id"]] == [hinge, None]
+    take(other, "c", "--lease 1m")
+    say(server, gate, "Too early")
+    wait(2)
+    take(lql, "a")
+    for _ in range(2):
+        lql(f"release {gate} --failed Again --agent a").ok()
+    other(f"comment {gate} Bump --agent b").ok()
+    assert "failed too often" in take(other, "d")["empty"]
+    assert lql.json("next --label queue --max-attempts 4").data["id"] == gate
+    say(server, gate, "Mended")
+    shown = take(other, "d")
+    assert [each["why"] for each in shown["failed_attempts"]] == ["Red `tests`\n\nTwo", "its lease ran out", "Again"]
+    other(f"release {gate} --failed Anew --agent d").ok()
+    assert take(other, "d")["id"] == gate
+
+
+@pytest.mark.parametrize("is_held", [True, False])
+def test_a_question_parks_the_issue_until_a_person_answers(lql, other, server, gate, is_held):
+    if is_held:
+        take(lql, "a")
+        assert other(f"ask {gate} Why? --agent b").code == 6
+    for agent in (lql, lql, other):
+        agent(f"ask {gate} 'Oak or pine?' --to bob --agent a").ok()
+    [question] = [body for body in server.issue(gate)["bodies"] if "Oak" in body]
+    assert (placed(server, gate), question.endswith("/bob Oak or pine?")) == (("Todo", None), True)
+    assert "waiting for an answer" in take(other, "b")["empty"]
+    say(server, gate, "Oak")
+    for number in range(4):
+        other(f"comment {gate} Noise{number} --agent b").ok()
+    shown = take(other, "b")
+    assert (shown["questions"][0]["question"], shown["answers"]) == (question, [{"author": "alice", "body": "Oak"}])
+    assert other(f"ask {gate} 'Oak or pine?' --to bob --agent b").error["answer"] == "Oak"
+    other(f"release {gate} --agent b").ok()
+    assert lql.json(f"claim {gate} --agent c").data["answers"] == shown["answers"]
+
+
+@pytest.mark.parametrize("line", ["ask {} Why?", "release {} --failed Broken"])
+@pytest.mark.parametrize("request_number", [2, 3, 4])
+def test_no_agent_takes_an_issue_that_is_being_parked(lql, other, server, gate, line, request_number):
+    take(lql, "a")
+    taken = []
+    before_request(lql, server, request_number, lambda: taken.append(take(other, "b", "--max-attempts 1")["id"]))
+    lql(f"{line.format(gate)} --agent a").ok()
+    assert (taken, placed(server, gate)) == ([None], ("Todo", None))
+
+
+def test_an_agent_that_dies_in_mid_release_leaves_nothing_stuck(lql, other, server, gate, wait):
+    take(lql, "a")
+    before_request(lql, server, 4, kill)
+    with pytest.raises(Killed):
+        lql(f"release {gate} --failed Broken --agent a")
+    assert placed(server, gate) == ("In Progress", "alice")
+    wait(2)
+    assert take(other, "b")["failed_attempts"] == [{"agent": "a", "why": "Broken"}]
+    other(f"release {gate} --agent b").ok()
+    assert placed(server, gate) == ("Todo", None)
+
+
+def test_two_calls_under_one_name_never_get_one_issue(lql, other, server, gate):
+    taken = []
+    before_request(lql, server, 5, lambda: taken.append(take(other, "a")["id"]))
+    assert [take(lql, "a")["id"], *taken] == [gate, None]
+
+
+@pytest.mark.parametrize("lease", ["45", "0m", "-5m", "soon", "5 months"])
+def test_a_lease_needs_a_length_and_a_unit(lql, gate, lease):
+    assert lql("claim", gate, f"--lease={lease}", "--agent", "a").code == 2
