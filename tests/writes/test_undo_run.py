@@ -63,6 +63,15 @@ def test_a_run_is_taken_back_as_one_write_and_only_once(lql, server, lines):
     assert (lql.json(UNDO).data, server.stats["mutations"]) == ([], 0)
 
 
+def test_a_restore_is_reported_once_and_the_undo_can_be_undone(lql, server):
+    rogue(lql, "update PROD-43 --title Oops", "delete PROD-43")
+    (row,) = lql.json(UNDO).data
+    assert [change["field"] for change in row["changes"]] == ["archived", "trashed", "title"]
+    lql("undo", row["op"]).ok()
+    assert [server.issue("PROD-43")[name] for name in ("title", "trashed")] == ["Oops", True]
+    assert "undone" not in states(lql)[-2:]
+
+
 def test_a_removed_relation_is_made_again(lql, server):
     lql("relate PROD-43 blocks PROD-41").ok()
     rogue(lql, "unlink PROD-43 PROD-41", "relate PROD-41 related PROD-43")

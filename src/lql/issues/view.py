@@ -12,10 +12,14 @@ from lql.objects import display
 from lql.objects.options import COMMENTS, IDS, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session
 
+_ORIGIN = ISSUE.fields["origin"]
+
 
 def _view(session: Session, options: Options) -> Result:
     shown = display.detail(ISSUE, options)
-    selection = merged([*ISSUE.selection(shown.values()), *session.also_reads(ISSUE)])
+    selection = merged(
+        [*ISSUE.selection([*shown.values(), *[_ORIGIN] * (ONLY_BODY in options)]), *session.also_reads(ISSUE)]
+    )
     refs = list(dict.fromkeys(options.all(IDS)))
     wanted = [reads.One(ISSUE, ref, selection) for ref in refs]
     session.linear.read(*wanted)
@@ -35,6 +39,8 @@ def _view(session: Session, options: Options) -> Result:
             continue
         rows.append(display.row(node, shown, explained=display.is_for_reading(session)))
         nodes.append(node)
+        if ONLY_BODY in options and (origin := _ORIGIN.shown(node)):
+            session.console.note(f"{node['identifier']} is from outside the workspace; {origin}", "origin")
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
     failure = batch_failure(errors, len(wanted))

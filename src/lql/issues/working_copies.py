@@ -7,6 +7,7 @@ from lql.host import files
 from lql.linear import names
 from lql.model import values
 from lql.model.command import AGENT, Command, Risk
+from lql.model.hidden_text import marked, restored
 from lql.model.issue import ISSUE
 from lql.model.kind import Kind
 from lql.model.kinds import kind_named
@@ -46,7 +47,9 @@ def _pull(session: Session, options: Options) -> Result:
     node = names.fetch(session.linear, kind, options[given[0]], kind.selection([body]))
     label, text = str(kind.label.shown(node)), body.stored(node)
     folder = session.scratch_folder()
-    path = files.write_new(folder, f"{files.safe_name(label)}.md", (text + "\n" * bool(text)).encode()).resolve()
+    path = files.write_new(
+        folder, f"{files.safe_name(label)}.md", (marked(text) + "\n" * bool(text)).encode()
+    ).resolve()
     session.writer.journal.remember_copy(path, Copy(kind.name, node["id"], label, text))
     return Result({"id": label, "path": str(path)})
 
@@ -66,7 +69,7 @@ def _push(session: Session, options: Options) -> Result:
             noun = [] if copy.kind == ISSUE.name else [copy.kind]
             hint = f"To erase the text: {join(['lql', *noun, 'update', copy.label, '--clear', 'description'])}"
             raise LqlError(Fault.INVALID_VALUE, f"{path} is empty.", given=options[FILE], hint=hint)
-        return _push_text(session, path, copy, text)
+        return _push_text(session, path, copy, restored(text, copy.base))
     except LqlError as error:
         error.details["draft"] = str(path)
         raise

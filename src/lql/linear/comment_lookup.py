@@ -92,5 +92,5 @@ def _written_by(comments: list[Node], name: str) -> list[Node]:
         raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Use one of these: @{', @'.join(handles)}")
     if meant:
         return [comment for comment in comments if comment["user"] == meant[0]]
-    spellings = (name.casefold(), f"{name.casefold()} (bot)")
+    spellings = (name.casefold(), f"{name.casefold()} (bot)", f"{name.casefold()} (external)")
     return [comment for comment in comments if not comment["user"] and (author(comment) or "").casefold() in spellings]

@@ -265,6 +265,16 @@ def _brief(issue: Node) -> Row:
     }
 
 
+def _origin(issue: Node) -> Json:
+    """Who wrote the issue, if that was no member. Anyone who can send a mail or cause an alert may have."""
+    outsider = issue.get("externalUserCreator") or issue.get("asksExternalUserRequester")
+    bot, service = issue.get("botActor"), issue.get("integrationSourceType")
+    source = service or (bot and (bot["name"] or "unnamed"))
+    if outsider:
+        return f"external: {outsider['name']}" + f" via {source}" * bool(source)
+    return source and f"integration: {source}"
+
+
 def _reactions(issue: Node) -> Json:
     return [
         {"emoji": each["emoji"], "user": each["user"] and each["user"]["displayName"]} for each in issue["reactions"]
@@ -510,6 +520,11 @@ ISSUE = Kind(
         Reference(
             "creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases, nullable=True
         ),
+        Field(
+            "origin",
+            select=("externalUserCreator{name} asksExternalUserRequester{name} botActor{name} integrationSourceType",),
+            show=_origin,
+        ),
         Reference(
             "template",
             "lastAppliedTemplate",
@@ -647,8 +662,8 @@ ISSUE = Kind(
     ],
     names=ISSUE_NAMES,
     columns="id state priority title labels assignee",
-    detail="id title state priority assignee claimed_by claimed_at delegate labels project milestone cycle parent "
-    "estimate due creator created updated completed archived trashed url description relations children "
+    detail="id origin title state priority assignee claimed_by claimed_at delegate labels project milestone cycle "
+    "parent estimate due creator created updated completed archived trashed url description relations children "
     "links comment_count",
     view=("view {label}",),
     removal=TO_TRASH._replace(takes_along="children"),

@@ -13,9 +13,9 @@ def author(node: Node, person: str = "user") -> str | None:
     """Who wrote a comment or made a change: a member, a bot, or someone on a synced service."""
     if node[person]:
         return str(node[person]["displayName"])
-    if node["botActor"]:
-        return f"{node['botActor']['name'] or 'integration'} (bot)"
-    return (node.get("externalUser") or {}).get("name")
+    if outsider := node.get("externalUser"):
+        return f"{outsider['name']} (external)"
+    return node["botActor"] and f"{node['botActor']['name'] or 'integration'} (bot)"
 
 
 def in_thread_order(comments: list[Node]) -> list[Node]:

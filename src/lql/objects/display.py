@@ -50,6 +50,12 @@ def row(node: Node, shown: Columns, *, explained: bool = False) -> Row:
     return cells
 
 
+def with_origins(kind: Kind, rows: Sequence[Row], nodes: Sequence[Node]) -> list[Row]:
+    """Add a column that says which rows came from outside the workspace, if any did."""
+    origins = [kind.fields["origin"].shown(node) for node in nodes[: len(rows)]]
+    return [row | {"origin": origin} if any(origins) else row for row, origin in zip(rows, origins, strict=True)]
+
+
 def is_for_reading(session: Session) -> bool:
     """Whether the output is for an agent or a person to read, rather than for a program to parse."""
     return session.form in ("toon", "table") and JQ not in session.options and SAVE not in session.options

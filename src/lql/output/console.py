@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host.stdout import write_all
+from lql.model.hidden_text import characters_marked, json_escaped, marked
 from lql.output.redaction import redact, redact_within
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class Console:
         line = harmless(" ".join(text.splitlines()))
         if (prefix, line) not in self.said:
             self.said[prefix, line] = None
-            self._write_stderr(f"{prefix}: {line}\n")
+            self._write_stderr(f"{prefix}: {characters_marked(line)}\n")
 
     def draw(self, drawing: str) -> None:
         """Show on stderr what is only for the eye, if that is a terminal. Its content is already harmless."""
@@ -66,12 +67,13 @@ class Console:
     def error(self, error: LqlError, *, as_json: bool) -> None:
         fields = error.fields()
         if as_json:
-            text = json.dumps({"ok": False, "error": fields}, ensure_ascii=False, separators=(",", ":"))
+            text = json_escaped(json.dumps({"ok": False, "error": fields}, ensure_ascii=False, separators=(",", ":")))
             self._write_stderr(text.translate({code: f"\\u{code:04x}" for code in range(127, 160)}) + "\n")
             return
         lines = []
         for name, value in fields.items():
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            text = text if name == "hint" else marked(text)  # a hint is pasted, and must mean what the line meant
             # Indented, so that a line of someone's text cannot pass for a field of the error.
             indented = f"\n{text}".replace("\n", "\n  ") if "\n" in text and name != "hint" else f" {text}"
             lines.append(f"{'error' if name == 'message' else name}:{indented}\n")

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import toons
 
 from lql.errors import Fault, LqlError
+from lql.model.hidden_text import characters_marked, json_escaped, marked
 from lql.model.results import RECEIPT_KEYS, Default, Jq, Json, Notice, Result, Row
 from lql.model.spreadsheets import SHEET_FORMATS, guarded, printable
 from lql.model.words import nearest
-from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text
+from lql.output.layout import as_document, cell_text, column_names, fits_one_cell, json_text, with_each_text
 
 
 class Rendered(NamedTuple):
@@ -47,24 +48,29 @@ def render(
     added = default_notes(result.defaults) + cut
     aside = added + news
     if jq:
-        return Rendered(_lines([each if isinstance(each, str) else json_text(each) for each in jq(result.data)]), aside)
+        return Rendered(
+            _lines([characters_marked(each) if isinstance(each, str) else _json(each) for each in jq(result.data)]),
+            aside,
+        )
     if form == "json":
         envelope = {"ok": result.failure is None, "data": result.data, "meta": _meta(result)}
         # The next program in a pipe may read `data` alone.
-        return Rendered(json_text(envelope | pending) + "\n", () if terminal else cut)
+        return Rendered(_json(envelope | pending) + "\n", () if terminal else cut)
     if result.always_json:
-        return Rendered(json_text(result.data, indented=True) + "\n", aside)
+        return Rendered(_json(result.data, indented=True) + "\n", aside)
     if form == "jsonl":
         documents, indented = script or Script(result.rows)
         if isinstance(result.data, dict) and isinstance(documents[0], dict):
             documents, aside = [documents[0] | pending], added
-        return Rendered(_lines([json_text(document, indented=indented) for document in documents]), aside)
+        return Rendered(_lines([_json(document, indented=indented) for document in documents]), aside)
     if result.text is not None:
-        return Rendered(result.text + "\n" * (result.text[-1:] not in ("", "\n")), aside)
+        return Rendered(marked(result.text) + "\n" * (result.text[-1:] not in ("", "\n")), aside)
     if form == "ids":
-        return Rendered(_identifiers(result.rows), aside)
+        return Rendered(characters_marked(_identifiers(result.rows)), aside)
     if form in SHEET_FORMATS:
         return Rendered(_spreadsheet(result.rows, SHEET_FORMATS[form]), aside)
+    shown = with_each_text((result.data if result.brief is None else result.brief, dict(result.above)), marked)
+    result = result._replace(brief=shown[0], above=shown[1])
     if form == "markdown":
         from lql.output import markdown
 
@@ -112,6 +118,10 @@ def narrowed(result: Result, names: Sequence[str]) -> Result:
     return result.with_rows(kept)._replace(text=None)
 
 
+def _json(value: Json, *, indented: bool = False) -> str:
+    return json_escaped(json_text(value, indented=indented))
+
+
 def _lines(lines: Sequence[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
@@ -138,7 +148,7 @@ def _spreadsheet(rows: Sequence[Row], separator: str) -> str:
     import io
 
     def cell(value: Json) -> str:
-        text = printable(cell_text(value))
+        text = characters_marked(printable(cell_text(value)))
         return text if isinstance(value, int | float) else guarded(text)
 
     sheet = io.StringIO()

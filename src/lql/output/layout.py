@@ -1,11 +1,13 @@
 """How a result is laid out for reading, whichever of TOON, CSV or a table then prints it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from lql.model.results import Json, Result, Row
 from lql.model.spreadsheets import LIST_SEPARATOR
 
+T = TypeVar("T")
 MARKDOWN_FIELDS = ("description", "body")
 PRIORITY_WORDS = ("", "urgent", "high", "medium", "low")
 
@@ -26,6 +28,25 @@ def total_row(result: Result) -> list[Row]:
     if not (result.grand_total and result.rows):
         return []
     return [{next(iter(result.rows[0])): "total", **result.grand_total}]
+
+
+def with_each_text(value: T, change: Callable[[str], str]) -> T:
+    """Return a copy of a result or other nested value, with every text in it changed."""
+
+    def copy(part: Any) -> Any:
+        match part:
+            case str():
+                return change(part)
+            case dict():
+                return {name: copy(inner) for name, inner in part.items()}
+            case tuple() if hasattr(part, "_fields"):  # a named tuple
+                return type(part)(*map(copy, part))
+            case list() | tuple():
+                return type(part)(map(copy, part))
+        return part
+
+    changed: T = copy(value)
+    return changed
 
 
 def column_names(rows: Iterable[Row]) -> list[str]:

@@ -1,9 +1,10 @@
 """Keeping keys and tokens out of what is shown, even where one was cut short or its letter case was changed."""
 
 import re
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lql.model.values import SHORTEST_KEY
+from lql.output.layout import with_each_text
 
 T = TypeVar("T")
 KEY_MARK = "[key]"
@@ -28,20 +29,7 @@ def redact(text: str, *keys: str) -> str:
 
 def redact_within(value: T, *keys: str) -> T:
     """Redact every text in a result or other nested value, before a table folds it or jq takes it apart."""
-
-    def copy(part: Any) -> Any:
-        match part:
-            case str():
-                return redact(part, *keys)
-            case dict():
-                return {name: copy(inner) for name, inner in part.items()}
-            case tuple() if hasattr(part, "_fields"):  # a named tuple
-                return type(part)(*map(copy, part))
-            case list() | tuple():
-                return type(part)(map(copy, part))
-        return part
-
-    return copy(value) if _pieces_in(repr(value), keys) else value
+    return with_each_text(value, lambda text: redact(text, *keys)) if _pieces_in(repr(value), keys) else value
 
 
 def _pieces_in(text: str, keys: tuple[str, ...]) -> list[str]:

@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from lql.model.hidden_text import COMMENT_MARK
 from lql.model.results import Chart, Json, Result, Row
 from lql.output.columns import Cell, Columns
 from lql.output.console import harmless
@@ -97,7 +98,8 @@ def _renderables(record: Row, *, titled: bool, terminal: bool) -> list[Renderabl
 
 
 def _markdown(text: str, *, terminal: bool) -> RenderableType:
-    return Markdown(harmless(text), hyperlinks=False) if terminal else Text(harmless(text))
+    as_text = text.replace(f"{COMMENT_MARK}<", f"{COMMENT_MARK}\\<")  # or the comment would not be drawn
+    return Markdown(harmless(as_text), hyperlinks=False) if terminal else Text(harmless(text))
 
 
 def _comment_threads(comments: list[Row], *, terminal: bool) -> Iterator[RenderableType]:

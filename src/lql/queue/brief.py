@@ -18,6 +18,7 @@ from lql.model.options import Option, Options
 from lql.model.results import Default, Json, Result, Row, without_empty
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
+from lql.objects import display
 from lql.objects.options import ALL_TEAMS
 from lql.queue import ranking
 from lql.runtime import branch_issue
@@ -33,6 +34,7 @@ _URGENT_THEN_OLDEST = [
     {"priority": {"order": "Descending", "noPriorityFirst": False}},
     {"createdAt": {"order": "Ascending"}},
 ]
+_ORIGIN = ISSUE.fields["origin"]
 _CYCLE_COLUMNS = [CYCLE_KIND.fields[name] for name in ("team", "number", "ends", "progress")]
 
 
@@ -124,7 +126,7 @@ def _issues(conditions: Sequence[Condition], select: Selection, limit: int = _MO
     unpaged = (part._replace(sample_as=part.key) if isinstance(part, Nested) else part for part in select)
     order = {"sort": Argument("[IssueSortInput!]", _URGENT_THEN_OLDEST)}
     where = exact(all_of(conditions))
-    return reads.listing(ISSUE, merged(["id identifier title", *unpaged]), where, order, limit=limit)
+    return reads.listing(ISSUE, merged(["id identifier title", *_ORIGIN.select, *unpaged]), where, order, limit=limit)
 
 
 def _own_claims_first(issues: Sequence[Node], worker: ranking.Worker) -> list[Node]:
@@ -136,8 +138,11 @@ def _own_claims_first(issues: Sequence[Node], worker: ranking.Worker) -> list[No
 
 
 def _issue_row(issue: Node, *columns: str) -> Row:
-    shown = {name: ISSUE.fields[name].shown(issue) for name in ("id", *columns, "title")}
-    return {name: excerpt(value, _TEXT_BYTES) if isinstance(value, str) else value for name, value in shown.items()}
+    return {name: ISSUE.fields[name].shown(issue) for name in ("id", *columns, "title")}
+
+
+def _shortened(row: Row) -> Row:
+    return {name: excerpt(value, _TEXT_BYTES) if isinstance(value, str) else value for name, value in row.items()}
 
 
 def _started_row(issue: Node) -> Row:
@@ -151,6 +156,7 @@ def _cycle_row(cycle: Node) -> Row:
 def _section(name: str, nodes: Sequence[Node], row: Callable[[Node], Row], *sources: reads.Many) -> Row:
     """The first rows, and how many there are in all if that is more."""
     rows = list(map(row, nodes[: _MOST_ROWS[name]]))
+    rows = [_shortened(each) for each in display.with_origins(ISSUE, rows, nodes)]
     total = _count(len(nodes), *sources)
     return {name: rows, f"{name}_total": None if total == len(rows) else total}
 

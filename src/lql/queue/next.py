@@ -26,7 +26,8 @@ CLAIM = switch(
 def _next(session: Session, options: Options) -> Result:
     several = any(option in options for option in (LIMIT, ALL, COUNT))
     shown = display.columns(ISSUE, options, ISSUE.columns) if several else display.detail(ISSUE, options)
-    queue = _queue(session, options, merged([*ISSUE.selection(shown.values()), *session.also_reads(ISSUE)]))
+    read = [*shown.values(), ISSUE.fields["origin"]]
+    queue = _queue(session, options, merged([*ISSUE.selection(read), *session.also_reads(ISSUE)]))
     limit = None if COUNT in options else limits.row_limit(session, options, 1)
     found = queue.first(limit and limit + several)  # in a list, one more shows that it is cut
     rows = [display.row(issue, shown) for issue in found[:limit]]
@@ -34,6 +35,7 @@ def _next(session: Session, options: Options) -> Result:
         if rows and FIELDS not in options:
             rows[0] |= attempts.past(session.linear, found[0])
         return display.viewed(session, options, ISSUE, rows)._replace(source=found) if rows else _empty(queue)
+    rows = rows if FIELDS in options else display.with_origins(ISSUE, rows, found)
     above = {} if rows else {"empty": queue.why_empty()}
     if COUNT in options:
         return Result({"count": len(rows)}, above=above)

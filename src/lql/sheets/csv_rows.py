@@ -9,6 +9,7 @@ from itertools import islice
 from lql.errors import Fault, LqlError
 from lql.issues.checksums import CHECKSUM
 from lql.model import values
+from lql.model.hidden_text import unmarked
 from lql.model.spreadsheets import unguarded
 from lql.model.words import excerpt
 from lql.sheets import keys, linear_export
@@ -36,7 +37,7 @@ def read(text: str, name: str, faults: Faults, note: Callable[[str], None]) -> I
             continue
         if _is_header(cells, at_least=2):
             faults.add(number, None, _SECOND_TABLE)
-        pairs = [(key, unguarded(cell)) for key, cell in zip(header, cells, strict=False)]
+        pairs = [(key, unmarked(unguarded(cell))) for key, cell in zip(header, cells, strict=False)]
         if any(map(str.strip, cells[len(header) :])):
             faults.add(
                 number, None, f"It has more cells than the header. Put a text that holds {separator!r} in quotes."

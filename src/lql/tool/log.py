@@ -190,6 +190,12 @@ def _undo(session: Session, options: Options) -> Result:
         from lql.tool.undo_run import undo_run
 
         return undo_run(session, _since(options))
+    if OP not in options:
+        run = session.request.line(
+            ending=[*[AGENT.flag, "NAME"] * (AGENT not in options), SINCE.flag, "12h", DRY_RUN.flag]
+        )
+        hint = f"For a whole run: {run}. For the number of one write: lql log"
+        raise LqlError(Fault.MISSING_ARGUMENT, "Say which write, or since when.", param=OP.metavar, hint=hint)
     writer = session.writer
     op = writer.journal.get(options[OP])
     if writer.dry_run and (op.state.unfinished or (op.state is State.FAILED and not op.wrote)):
@@ -230,11 +236,10 @@ COMMANDS = (
         _undo,
         ("lql undo 17", "lql undo --agent worker --since 12h --dry-run"),
         (
-            SINCE.but(help="all of the agent's writes from then on: 12h, today", instead_of=OP),
+            SINCE.but(help="all of the agent's writes from then on: 12h, today"),
             AGENT.but(help="whose run it is", aliases="by author"),
         ),
         positional=(OP,),
-        required=(OP,),
         risk=Risk.DESTRUCTIVE,
     ),
 )

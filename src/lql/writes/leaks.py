@@ -21,17 +21,17 @@ class LeakCheck(NamedTuple):
             for name, wanted in step.want.items():
                 if isinstance(wanted.value, str):
                     stored = str(step.before[name].value) if name in step.before else ""
-                    self.check(wanted.value, f"The {name} of the {step.kind_name.replace('_', ' ')}", stored)
+                    self.check(wanted.value, f"The {name} of the {step.kind_name.replace('_', ' ')}", stored, name)
 
-    def check(self, text: str, what: str, stored: str = "") -> None:
+    def check(self, text: str, what: str, stored: str = "", field: str | None = None) -> None:
         """What the `stored` text holds already is no leak, so an edit beside it goes through."""
         text, stored = text.replace("\\_", "_"), stored.replace("\\_", "_")  # Markdown's escape hides nothing
         if any(len(key) >= SHORTEST_KEY and key in text and key not in stored for key in self.keys):
             message = f"{what} holds the key that lql itself uses. Nothing was written."
-            raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.")
+            raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.", field=field)
         for found in () if self.allows_tokens else secrets_in(text):
             if found[0] not in stored:
                 line, start = text.count("\n", 0, found.start()) + 1, found[0][: 10 if found[0][0] == "-" else 4]
                 message = f"{what} seems to hold a secret, on line {line}: {start}... Nothing was written."
                 hint = f"Take it out, and run the command again. If it is no secret, add {ALLOW_SECRET.flag}."
-                raise LqlError(Fault.SECRET_IN_TEXT, message, hint=hint)
+                raise LqlError(Fault.SECRET_IN_TEXT, message, hint=hint, field=field)

@@ -177,6 +177,8 @@ class RunUndo:
             restoring = undo.restore_flags_steps(net._replace(action=next(alike, step).action), node, ())
             if cascades.cascades(restoring[0]) and restoring[0].action is not Action.UNARCHIVE:
                 self._removals[step.uuid] = last, restoring.pop()._replace(subject=_name(step, node))
+            if is_set:  # the update follows the restoring, which is then no change of its own
+                inverse = [each._replace(before=each.before | {n: rewind.values[n] for n in moved}) for each in inverse]
             inverse += restoring
         self._changes[step.uuid] = [each._replace(subject=_name(step, node)) for each in inverse]
 

@@ -13,6 +13,7 @@ from lql.linear.reads import Read, matching
 from lql.model import members
 from lql.model.conditions.tree import all_of
 from lql.model.fields import Field, FieldValue, Snapshot
+from lql.model.hidden_text import restored
 from lql.model.kind import Kind
 from lql.model.linked import LinkChange, LinkedReferences
 from lql.model.name_rules import ANYWHERE, NameRule, Scope
@@ -98,6 +99,8 @@ class Resolver:
             elif isinstance(field, Reference) and value is not None:
                 want |= self._reference(field, change, node, scope, changes)
             else:
+                if node and field.is_text and isinstance(value, str):
+                    value = restored(value, field.stored(node) or "")
                 if value is not None and not (node and value == field.stored(node)):
                     field.check(value, scope)
                 want[field.name] = FieldValue(value, value)

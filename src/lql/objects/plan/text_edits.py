@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.model.hidden_text import restored
 from lql.model.sections import FENCED_CODE, find_section, sections
 from lql.writes.compare import markdown
 
@@ -16,6 +17,9 @@ def replace(old: str, new: str, *, everywhere: bool) -> Edit:
     """Replace a passage that occurs once, as it is stored or as it was sent before Linear respelt it."""
 
     def edit(text: str) -> str:
+        return replaced(text, restored(old, text), restored(new, text))
+
+    def replaced(text: str, old: str, new: str) -> str:
         from lql.objects.plan.passages import find_passage
 
         matches = find_passage(text, old, everywhere=everywhere)
@@ -57,7 +61,7 @@ def within_section(heading: str, edits: Sequence[Edit]) -> Edit:
     """Apply the edits to the body of one section. Its heading and the rest of the text stay as they are."""
 
     def edit(text: str) -> str:
-        section = find_section(text, heading)
+        section = find_section(text, restored(heading, text))
         body = edited = text[section.body_start : section.end].strip("\n")
         for each in edits:
             edited = each(edited)
@@ -73,7 +77,7 @@ def replace_section(heading: str, replacement: str) -> Edit:
     """
 
     def edit(text: str) -> str:
-        section, new = find_section(text, heading), replacement.strip("\n")
+        section, new = find_section(text, restored(heading, text)), restored(replacement, text).strip("\n")
         opening = next((each for each in sections(new) if each.start == 0), None)
         has_heading = opening is not None and (opening.rank <= section.rank or opening.title == section.title)
         start = section.start if has_heading else section.body_start
@@ -109,9 +113,10 @@ def _as_paragraphs(*parts: str) -> str:
 
 def tick(task: str, *, checked: bool) -> Edit:
     """Tick or untick the task that has this text, or else the only one that has these whole words."""
-    field, wanted = "check" if checked else "uncheck", _task_words(task)
+    field = "check" if checked else "uncheck"
 
     def edit(text: str) -> str:
+        wanted = _task_words(restored(task, text))
         tasks = [found for found in re.finditer(_TASK, text, re.MULTILINE) if found["mark"]]
         texts = {found: _task_words(found["task"]) for found in tasks}
         whole_words = rf"(?<![\w-]){re.escape(wanted)}(?![\w-]|\.\d)"
