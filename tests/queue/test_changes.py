@@ -30,3 +30,19 @@ def test_a_short_period_skips_nothing_that_is_still_untold(lql):
     lql.clock.sleep(7200)
     assert news(lql, since="1h") == {}
     assert news(lql) == {"PROD-42": "comment: Look"}
+
+
+def test_whoever_shares_the_key_is_another(lql, server):
+    news(lql)
+    for line in (
+        "claim PROD-43",
+        "update PROD-43 --priority 1 --due friday --label Bug -d Text --comment '**Mine**  alone' --blocks PROD-42",
+        "release PROD-43",
+        "close PROD-42",
+        "create 'Made here' --team PROD --assignee me",
+    ):
+        lql(f"{line} --agent api").ok()
+    assert news(lql) == {}
+    lql("comment PROD-42 Theirs --agent web").ok()
+    server.set("PROD-42", estimate=8)
+    assert news(lql)["PROD-42"].startswith("comment: Theirs; estimate ")

@@ -54,7 +54,7 @@ GROUP_BY = Option(
 _USUAL_START = "yesterday"
 _USUAL_LIMIT = 100
 _MOST_ISSUES = 1000
-_COMMENT_BYTES = 200
+COMMENT_BYTES = 200
 _SOURCES = {"history": history.ENTRY, "comments": threads.COMMENT_PARTS}
 _DATED_BY = {"history": "updatedAt", "comments": "createdAt"}
 _COMMENTED = Moment("commented", filter_key="comments.some.createdAt")
@@ -176,7 +176,7 @@ def _events(issue: Node, start: datetime, end: datetime | None) -> Iterator[Even
     for comment in reversed(issue["comments"]["nodes"]):
         record = claims.parse(issue["id"], comment)
         field, text = (str(record.event), record.agent) if record else ("comment", comment["body"])
-        yield Event(comment["createdAt"], threads.author(comment), field, None, excerpt(text, _COMMENT_BYTES))
+        yield Event(comment["createdAt"], threads.author(comment), field, None, excerpt(text, COMMENT_BYTES))
 
 
 def _row(happening: Happening) -> Row:
