@@ -58,6 +58,11 @@ def _apply(lql, server):
     return ["apply", "plan.json", "--team", "PROD"]
 
 
+def _import(lql, server):
+    (lql.cwd / "backlog.csv").write_text("id,title,parent\n1,Imported whole,\n2,Imported part,1\n")
+    return ["import", "backlog.csv", "--team", "PROD"]
+
+
 def _raw(lql, server):
     return ["raw", 'mutation{issueUpdate(id:"PROD-43",input:{priority:1}){success}}']
 
@@ -65,6 +70,7 @@ def _raw(lql, server):
 _OWN_LINES = {
     "push": _push,
     "apply": _apply,
+    "import": _import,
     "raw": _raw,
     "next": lambda lql, server: ["next", "--team", "PROD", "--claim", "--agent", "api"],
     "retry": lambda lql, server: ["retry", str(unsent(lql, server, "comment PROD-43 Later")["op"])],

@@ -85,7 +85,7 @@ def test_any_write_run_again_through_each_door_leaves_what_one_did(lql, server, 
             assert '"repeat":true' in answer.text.replace(" ", ""), name
 
 
-_LOOK_FIRST = {"apply", "attach", "claim", "release", "retry", "epic add"}
+_LOOK_FIRST = {"apply", "import", "attach", "claim", "release", "retry", "epic add"}
 """These look before they add, so their second run finds all as it should be."""
 
 
@@ -98,7 +98,7 @@ def test_any_write_takes_again_and_then_adds_what_it_added(lql, server, command)
     assert run.code == 0 or run.error["subtype"] != "unknown_flag"
     is_unique = run.code and run.error["subtype"] in ("duplicate", "refused")
     if any(step.adds and not step.edit for step in first.steps) and not is_unique:
-        assert snapshot(server) != once or command.name in _LOOK_FIRST - {"apply"}
+        assert snapshot(server) != once or command.name in _LOOK_FIRST - {"apply", "import"}
 
 
 @each_addition

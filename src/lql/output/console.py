@@ -88,6 +88,8 @@ class Console:
         """Shown on a terminal only, and gone as soon as anything is printed."""
         if self._stderr is None or not self._stderr.isatty():
             return
+        if self._meter is not None and self._meter.tasks[0].description != label:
+            self.end_progress()
         if self._meter is None:
             from rich import progress
             from rich.console import Console as Screen

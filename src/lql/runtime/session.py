@@ -220,6 +220,7 @@ class Session:
                 warn=warn,
                 guard=self._guard,
                 no_longer_chosen=self._no_longer_chosen,
+                progress=lambda done, total: self.console.progress("Writing", done, total),
             )
             self._writer = self._opened.enter_context(closing(writer))
         return self._writer

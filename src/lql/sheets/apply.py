@@ -26,12 +26,12 @@ def _apply(session: Session, options: Options) -> Result:
     if SKIP_MISSING in options and AS_NEW not in options:
         message, hint = f"{SKIP_MISSING.flag} needs {AS_NEW.flag}.", "Add --as-new, or correct the names in the file."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=AS_NEW.flag, hint=hint)
-    path = _kept_as_file(session, options)
+    path = kept_as_file(session, options)
     switches = (option in options for option in (AS_NEW, SKIP_MISSING, AGAIN))
     return applying.apply(session, contents.Request(path, options.get(DEFAULT_TEAM), options.all(IGNORE), *switches))
 
 
-def _kept_as_file(session: Session, options: Options) -> Path:
+def kept_as_file(session: Session, options: Options) -> Path:
     """Return the plan's path. A pipe is read only once, so its text is first saved as a draft.
 
     The draft's name is made from its text, so that the same plan is known again.
@@ -57,7 +57,7 @@ file from lql export, only the edited cells are written. Applying a plan again c
 --again sets anew the values that the file has set before; a file that only adds then adds a second time."""
 
 
-def _require_same_file(session: Session) -> None:
+def require_same_file(session: Session) -> None:
     """The recorded steps may hold an edit that has since been taken out. A file that is gone says nothing."""
     if not session.host.confined and (path := session.path(session.options[FILE])).is_file():
         session.writer.carries(files.read_text(path, files.MAX_PLAN_BYTES).encode(), defines_write=False)
@@ -72,7 +72,7 @@ COMMANDS = (
         (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
-        before_retry=_require_same_file,
+        before_retry=require_same_file,
         risk=Risk.WRITE,
         notes=_NOTES,
     ),

@@ -14,6 +14,7 @@ from lql.model.words import in_sentence
 from lql.sheets.items import Item
 from lql.sheets.keys import RELATIONS
 from lql.sheets.memory import Applied
+from lql.sheets.trackers import TO_IMPORT
 from lql.writes.steps import Step
 
 HISTORY = Nested("history", history.ENTRY, 20)
@@ -28,10 +29,25 @@ def is_provably_fresh(item: Item, issue: Node) -> bool:
 def refuse_namesake(item: Item, issue: Node) -> None:
     uuid = item.text(UUID.name).lower()
     has_other_uuid = values.is_uuid(uuid) and uuid != issue["id"]
-    if has_other_uuid or (item.checksum and not item.checksum.matches(UUID.name, issue["id"])):
+    if (
+        has_other_uuid
+        or _is_another_issue(item, issue)
+        or (item.checksum and not item.checksum.matches(UUID.name, issue["id"]))
+    ):
         message = f"{item.id} was exported from another workspace than this. Nothing was written."
         hint = "Apply the file there, with --workspace NAME, or copy its issues to here, with --as-new."
-        raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint)
+        raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=f"{hint} {TO_IMPORT}")
+
+
+def _is_another_issue(item: Item, issue: Node) -> bool:
+    """Linear's older exports have no UUID. A title can be edited, but not the moment of creation as well."""
+    if item.text(UUID.name) or item.checksum or item.text("title") in ("", issue["title"]):
+        return False
+    try:
+        created = dates.local(item.text("created") or item.text("created_at"))
+    except ValueError:
+        return False
+    return abs(created - dates.local(issue["createdAt"])) > timedelta(days=2)
 
 
 def undone_work(item: Item, applied: Applied, issue: Node, planned: Sequence[Step], *, again: bool) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues.checksums import CHECKSUM
@@ -15,6 +16,7 @@ from lql.model.words import excerpt
 from lql.sheets import keys, linear_export
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
+from lql.sheets.trackers import TO_IMPORT
 
 _SEPARATORS = ",;\t|"
 _MOST_ROWS_ABOVE_HEADER = 50
@@ -26,22 +28,40 @@ _LINE = re.compile(r".*\n|.+")
 csv.field_size_limit(2**31 - 1)  # a description may be far longer than the default of 131,072 characters
 
 
-def read(text: str, name: str, faults: Faults, note: Callable[[str], None]) -> Iterator[Entry]:
+class Header(NamedTuple):
+    separator: str
+    number: int
+    cells: list[str]
+
+
+def below(
+    text: str, name: str, header: Header, faults: Faults, note: Callable[[str], None]
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row below the header, numbered as a spreadsheet shows it. Empty rows are skipped."""
-    separator, header_number, header = _find_header(text, name)
-    _check_rows_above(islice(_reader(text, separator, strict=False), header_number - 1), faults, note)
-    from_linear, headings = linear_export.has_header(header), _headings(header)
+    _check_rows_above(islice(_reader(text, header.separator, strict=False), header.number - 1), faults, note)
+    headings = _headings(header.cells)
+    for number, cells in _rows_below(text, name, header.separator, header.number):
+        if not (all(re.fullmatch(_EMPTY_OR_RULE, cell) for cell in cells) or _headings(cells) == headings):
+            yield number, cells
+
+
+def too_many_cells(header: Header) -> str:
+    return f"It has more cells than the header. Put a text that holds {header.separator!r} in quotes."
+
+
+def read(text: str, name: str, faults: Faults, note: Callable[[str], None]) -> Iterator[Entry]:
+    if not (found := find_header(text, _columns_of_a_plan)):
+        message = f"{name} is no plan: it is not JSON, and none of its first rows has a column `title` or `id`."
+        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=f"{TO_IMPORT}. To see a plan: lql apply --help")
+    separator, _, header = found
+    from_linear = linear_export.has_header(header)
     last_needed = max((at for at, key in enumerate(header) if keys.about_the_item(key) == CHECKSUM), default=0)
-    for number, cells in _rows_below(text, name, separator, header_number):
-        if all(re.fullmatch(_EMPTY_OR_RULE, cell) for cell in cells) or _headings(cells) == headings:
-            continue
+    for number, cells in below(text, name, found, faults, note):
         if _is_header(cells, at_least=2):
             faults.add(number, None, _SECOND_TABLE)
         pairs = [(key, unmarked(unguarded(cell))) for key, cell in zip(header, cells, strict=False)]
         if any(map(str.strip, cells[len(header) :])):
-            faults.add(
-                number, None, f"It has more cells than the header. Put a text that holds {separator!r} in quotes."
-            )
+            faults.add(number, None, too_many_cells(found))
         elif cells[0].startswith("#") and len(cells) < max(len(header), 2):
             advice = f"Delete it or, if it is an issue, end each of its cells with {separator!r}, empty ones too."
             faults.add(number, None, f"It looks like a comment. {advice}")
@@ -97,17 +117,18 @@ def _rows_below(text: str, name: str, separator: str, header_number: int) -> Ite
         raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint) from None
 
 
-def _find_header(text: str, name: str) -> tuple[str, int, list[str]]:
-    """Return the separator, and the number and cells of the header: the first row that names the most columns."""
+def _columns_of_a_plan(cells: list[str]) -> int:
+    return sum(map(keys.is_known, set(cells))) if any(map(keys.identifies_row, cells)) else 0
+
+
+def find_header(text: str, known_columns: Callable[[list[str]], int]) -> Header | None:
+    """Return the first row that names the most columns, under any separator."""
     found = []
     for separator in _SEPARATORS:
         with suppress(csv.Error):
             rows = islice(_reader(text, separator, strict=False), _MOST_ROWS_ABOVE_HEADER)
             for number, cells in enumerate(rows, 1):
-                header = [cell.strip() for cell in cells]
-                if any(map(keys.identifies_row, header)):
-                    found.append((sum(map(keys.is_known, set(header))), separator, number, header))
-    if not found:
-        message = f"{name} is no plan: it is not JSON, and none of its first rows has a column `title` or `id`."
-        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="To see a plan: lql apply --help")
-    return max(found, key=lambda candidate: candidate[0])[1:]
+                header = Header(separator, number, [cell.strip() for cell in cells])
+                if count := known_columns(header.cells):
+                    found.append((count, header))
+    return max(found, key=lambda candidate: candidate[0])[1] if found else None

@@ -52,7 +52,7 @@ def is_sheet(text: str, path: Path) -> bool:
 
 
 def read(text: str, name: str) -> Iterator[Entry]:
-    documents = _toon(text, name) if _TOON_START.match(text) else _json(text, name)
+    documents = _toon(text, name) if _TOON_START.match(text) else json_documents(text, name)
     items = (item for document in documents for item in _items_in(document, name))
     for number, item in enumerate(items, 1):
         pairs = list(item.items()) if isinstance(item, dict) else item if isinstance(item, _RepeatedKeys) else None
@@ -84,7 +84,7 @@ def _refuse_constant(word: str) -> NoReturn:
     raise LqlError(Fault.INVALID_PLAN, f"The plan has {word} where a value is missing.", param="FILE", hint=hint)
 
 
-def _json(text: str, name: str) -> Iterator[Json]:
+def json_documents(text: str, name: str) -> Iterator[Json]:
     # A fraction stays as it is written, so that the title 1.10 does not become 1.1.
     decoder, at = json.JSONDecoder(object_pairs_hook=_object, parse_float=str, parse_constant=_refuse_constant), 0
     while (space := _SPACE.match(text, at)) and space.end() < len(text):

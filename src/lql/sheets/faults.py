@@ -17,6 +17,7 @@ class Faults:
         self.unit = unit
         self._places: dict[str, dict[int, str | None]] = {}
         self.has_unknown_name = False
+        self.hint: str | None = None
 
     def add(self, number: int, name: str | None, problem: str) -> None:
         self._places.setdefault(problem, {}).setdefault(number, name)
@@ -49,7 +50,7 @@ class Faults:
     def raise_any(self) -> None:
         if self._places:
             message = f"The plan has {counted(len(self), 'fault')}; nothing was written."
-            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", faults=self.lines())
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=self.hint, faults=self.lines())
 
     def _where(self, names: dict[int, str | None]) -> str:
         first, *others = sorted(names)

@@ -13,8 +13,10 @@ from lql.sheets import damage, keys
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.keys import ID, REF, Key
+from lql.sheets.trackers import TO_IMPORT, tracker_of
 
 MOST_ROWS = 50_000
+_CORRECT_OR_IMPORT = f"Correct the file and apply it again. {TO_IMPORT}"
 
 
 class Cell(NamedTuple):
@@ -79,6 +81,9 @@ class ItemReader:
                 raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Split it into several files.")
             if entry.cells is None:
                 self._faults.add(entry.number, None, "It is not an object.")
+            elif count == 1 and not self._as_new and (tracker := tracker_of(key for key, _ in entry.cells)):
+                message = f"{name} is an export of {tracker}, whose ids are not those of Linear. Nothing was written."
+                raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=TO_IMPORT)
             elif item := self._item(entry, entry.cells):
                 yield item
         if not count:
@@ -107,6 +112,7 @@ class ItemReader:
         for key in unwritten:
             if not (key.shows or entry.is_listed):
                 problems.append(keys.why_unknown(key.text, flags))
+                self._faults.hint = _CORRECT_OR_IMPORT
             elif key.shows and key.shows.is_table and not item.id:
                 problems.append(f"{key.text}: A new issue cannot be given those. Make each by itself afterwards.")
             else:
@@ -125,6 +131,7 @@ class ItemReader:
         if not values.accepts(values.named_issue)(item.id) or values.named_issue(item.id).isdigit():
             advice = "To create the row, empty its id, call that column ref, or add --as-new."
             self._faults.add(item.number, None, f"The id {item.id[:40]!r} names no issue. {advice}")
+            self._faults.hint = _CORRECT_OR_IMPORT
         elif checksum_text and not (item.checksum and item.checksum.matches("id", values.named_issue(item.id))):
             advice = "Export the issue again, or empty the checksum to write the row as it is."
             self._faults.add(item.number, item.name, f"The checksum is damaged, or is another row's. {advice}")

@@ -70,7 +70,9 @@ class Writer:
         warn: Callable[[str], None],
         guard: late.Guard,
         no_longer_chosen: late.NoLongerChosen,
+        progress: Callable[[int, int], None],
     ) -> None:
+        self._progress = progress
         self._guard, self._judge_late = guard, partial(late.conflicts, linear, guard, no_longer_chosen)
         self.linear, self.dry_run, self._may_lag = linear, dry_run, may_lag
         self._window = window
@@ -376,7 +378,7 @@ class Writer:
 
     def _send(self, plan: Plan, *, is_fresh: bool) -> Outcome:
         sender = Sender(self.linear, plan, self._record_sending, self._judge_late, is_fresh=is_fresh)
-        sender.send_all()
+        sender.send_all(self._progress)
         steps = sender.steps
         if plan.all_or_nothing and any(step.state is State.FAILED for step in steps):
             steps = take_back(self.linear, sender, self._record_sending)

@@ -1,7 +1,7 @@
 """Comments."""
 
 from lql.model import claims
-from lql.model.fields import Field, Flag, Markdown
+from lql.model.fields import Field, Flag, Markdown, Moment
 from lql.model.kind import Kind, Removal
 from lql.model.kinds.common import BODY, ON_EPIC, ON_ISSUE, ON_PROJECT
 from lql.model.name_rules import COMMENT_NAMES, IdNames
@@ -40,6 +40,7 @@ COMMENT = Kind(
         Markdown("body", is_rewritten=False, option=BODY),
         Flag("resolved", "resolvedAt", tracked=True),
         Field("url"),
+        Moment("created", "createdAt"),
     ],
     names=COMMENT_NAMES,
     attached=True,

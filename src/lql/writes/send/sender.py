@@ -81,10 +81,12 @@ class Sender:
         self._sends_without_progress = 0
         self._last_failure: LqlError | None = None
 
-    def send_all(self) -> None:
+    def send_all(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Send until every step is finished, or an error stops the rest. That error is then in those steps."""
         try:
             while self._unfinished:
+                if progress and len(self.steps) > STEPS_PER_REQUEST:
+                    progress(len(self.steps) - len(self._unfinished), len(self.steps))
                 request = self._next_request()
                 if not self._to_read_back and (late := set(request) - self._judged):
                     self._judge(late)

@@ -1,0 +1,48 @@
+"""Which column of a file gives which part of an issue."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from lql.imports.records import plain
+from lql.imports.sources import SHEET, Source
+from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL
+
+KEPT, NOT_KEPT = "kept", "not kept"
+_UNIT_OF_TIME = r"(?i)\b(h|d|hrs?|hours?|days?|weeks?|min\w*)\b"
+
+
+def _spelling(heading: str) -> str:
+    """`Priority (P0-P3)` is Priority, but `Estimate (hours)` is no estimate in points."""
+    name, _, remark = heading.partition("(")
+    is_plain = plain(heading) in _ORDINARY or re.search(_UNIT_OF_TIME, remark) or plain(name) not in _ORDINARY
+    return plain(heading if is_plain else name)
+
+
+_ORDINARY = {word for words in COLUMNS.values() for word in words.split()}
+
+
+def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str]) -> dict[str, str]:
+    """Return each heading's part, or KEPT for the foot of the description, or NOT_KEPT. `renamed` is from --map."""
+    parts = dict.fromkeys(headings, KEPT)
+    chosen = {each: plain(renamed[plain(each)]) for each in parts if plain(each) in renamed}
+    spelt: dict[str, list[str]] = {}
+    for heading in parts:
+        word = chosen.get(heading) or _spelling(heading)
+        if heading not in chosen and source.bookkeeping and re.fullmatch(source.bookkeeping, word):
+            parts[heading] = NOT_KEPT
+        elif heading in chosen or word not in source.unmapped.split():
+            spelt.setdefault(word, []).append(heading)
+    for part, ordinary in COLUMNS.items():
+        words = [*source.columns.get(part, "").split(), *ordinary.split()]
+        fitting = [heading for word in words for heading in spelt.get(word, ()) if parts[heading] == KEPT]
+        fitting.sort(key=lambda heading: heading not in chosen)
+        parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
+    if "title" not in parts.values():
+        parts = {heading: "title" if part == "description" else part for heading, part in parts.items()}
+    return parts
+
+
+def as_header(cells: list[str], renamed: Mapping[str, str]) -> int:
+    """How well a row would serve as the header: the number of columns that it names, or 0 if it has no title."""
+    parts = [part for part in mapping((cell[:100] for cell in cells), SHEET, renamed).values() if part != KEPT]
+    return len(parts) if "title" in parts else 0

@@ -1,0 +1,196 @@
+"""From a row to the changes that `lql create` would get, using only what the team has."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from lql.errors import LqlError
+from lql.imports import foot, vocabulary
+from lql.imports.rows import Backlog, Cell, Row
+from lql.linear import names
+from lql.linear.client import Linear
+from lql.model import values
+from lql.model.fields import FieldValue
+from lql.model.issue import ISSUE
+from lql.model.kinds import kind_named
+from lql.model.name_rules import (
+    ANYWHERE,
+    LABEL_NAMES,
+    MILESTONE_NAMES,
+    PROJECT_NAMES,
+    STATE_NAMES,
+    TEAM_NAMES,
+    USER_NAMES,
+    NameRule,
+    Scope,
+    states_of_type,
+)
+from lql.model.results import Json
+from lql.model.selections import Node
+from lql.model.words import fold
+from lql.objects.plan.field_changes import FieldChange, errors_name_field
+from lql.writes import steps
+from lql.writes.steps import Step
+
+_RULES = {"assignee": USER_NAMES, "labels": LABEL_NAMES, "project": PROJECT_NAMES, "milestone": MILESTONE_NAMES}
+_FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
+_LONGEST_LABEL = 80
+
+
+class Chosen(names.Lookup):
+    """The objects that the drafts name, by UUID. Some are yet to be made."""
+
+    reads = ()
+
+    def __init__(self) -> None:
+        self._nodes: dict[str, Node] = {}
+
+    def add(self, node: Node) -> str:
+        self._nodes[node["id"]] = node
+        return str(node["id"])
+
+    def one(self, word: str, scope: Scope = ANYWHERE) -> Node:
+        return self._nodes[word]
+
+
+class Drafter:
+    """Reads the team's states, and the people, labels and projects that there are if the file names any.
+
+    kept    for each drafted row, what went to the foot of its description.
+    lacking the names that the team lacks, by the part of an issue.
+    states  the team's state for each status of the file.
+    labels  the steps that make the labels which it lacks, under --create-labels.
+    """
+
+    def __init__(self, linear: Linear, backlog: Backlog, team: str, project: str | None, *, makes_labels: bool) -> None:
+        self._source, self._makes_labels = backlog.source, makes_labels
+        teams, projects = (
+            names.prepare(linear, TEAM_NAMES, [team]),
+            names.prepare(linear, PROJECT_NAMES, [project or ""][: bool(project)]),
+        )
+        linear.read(*teams.reads, *projects.reads)
+        with errors_name_field("team"):
+            self.team = teams.one(team)
+        self._scope = Scope([self.team])
+        with errors_name_field("project"):
+            self._project = projects.one(project, self._scope) if project else None
+        used = [rule for part, rule in _RULES.items() if any(row.all(part) for row in backlog.rows)]
+        lists = {
+            rule: names.candidates(rule, (*rule.selection, *["app"] * (rule is USER_NAMES)), None, 250) for rule in used
+        }
+        of_team = {"team": {"id": {"eq": self.team["id"]}}}
+        lists[STATE_NAMES] = names.candidates(STATE_NAMES, STATE_NAMES.selection, of_team, 100)
+        linear.read(*lists.values())
+        self._all: dict[NameRule, list[Node]] = {rule: read.nodes for rule, read in lists.items()}
+        self._matches: dict[tuple[NameRule, str, str], list[Node]] = {}
+        self.chosen = Chosen()
+        self.kept: dict[Row, list[Cell]] = {}
+        self.lacking: dict[str, dict[str, None]] = {}
+        self.states: dict[str, str] = {}
+        self.labels: dict[str, Step] = {}
+
+    def changes(self, row: Row, parent: Node | None) -> list[FieldChange]:
+        self.kept[row] = list(row.kept)
+        project = self._project or next(self._named(row, "project", self._scope), None)
+        self.kept[row] += row.all("project") if self._project else []
+        milestone = next(self._named(row, "milestone", Scope([self.team], [project or {"id": None}])), None)
+        objects = {
+            "state": [self._state(row)],
+            "assignee": [self._assignee(row)],
+            "labels": self._labels(row),
+            "project": [project],
+            "milestone": [milestone],
+            "parent": [parent],
+        }
+        plain: dict[str, Json] = {"title": row.title, "priority": row.priority or None, "due": row.due}
+        plain |= {"estimate": self._estimate(row), "created": row.created and row.created.isoformat()}
+        plain["description"] = foot.described(row, self.kept[row], self._source)
+        wanted = {name: [value] for name, value in plain.items() if value is not None}
+        wanted |= {name: [self.chosen.add(node) for node in nodes if node] for name, nodes in objects.items()}
+        return [FieldChange(ISSUE.fields[name], given) for name, given in wanted.items() if given]
+
+    def _match(self, rule: NameRule, word: str, scope: Scope) -> list[Node]:
+        key = (rule, word, "".join(str(project["id"]) for project in scope.projects))
+        if key not in self._matches:
+            in_scope = [node for node in self._all[rule] if rule.in_scope(node, scope)]
+            self._matches[key] = rule.preferred(rule.match(word, in_scope), scope)
+        return self._matches[key]
+
+    def _named(self, row: Row, part: str, scope: Scope) -> Iterator[Node]:
+        """The one usable object that each cell names. Any other cell is kept."""
+        rule = _RULES[part]
+        for cell in row.all(part):
+            found = self._match(rule, cell.text.removeprefix("@"), scope)
+            if (
+                len(found) == 1
+                and found[0].get("active", True)
+                and not (found[0].get("app") or rule.why_unusable(found[0]))
+            ):
+                yield found[0]
+            elif not found and part == "labels" and (label := self._new_label(cell.text)):
+                yield label
+            elif fold(cell.text) not in ("unassigned", "none", ""):
+                self._keep(row, part, cell)
+
+    def _keep(self, row: Row, part: str, cell: Cell) -> None:
+        self.kept[row].append(cell)
+        self.lacking.setdefault(part, {})[cell.text] = None
+
+    def _assignee(self, row: Row) -> Node | None:
+        """An issue has one, so the others are kept."""
+        users = list(self._named(row, "assignee", self._scope))
+        self.kept[row] += [Cell("also assigned", user["name"]) for user in users if user != users[0]]
+        return next(iter(users), None)
+
+    def _labels(self, row: Row) -> Sequence[Node | None]:
+        """Of a group that allows one label, the first counts."""
+        by_group: dict[str, Node] = {}
+        for label in self._named(row, "labels", self._scope):
+            if by_group.setdefault(LABEL_NAMES.exclusive_group(label) or label["id"], label) is not label:
+                self.kept[row].append(Cell("labels", label["name"]))
+        return list(by_group.values())
+
+    def _new_label(self, name: str) -> Node | None:
+        """A group's name is taken too, and so is that of a label of the team which cannot be used."""
+        key = fold(name) or name
+        if key not in self.labels:
+            groups = LABEL_NAMES.matching(is_group=True)
+            taken = groups.match(name, [node for node in self._all[LABEL_NAMES] if groups.in_scope(node, self._scope)])
+            if taken or not self._makes_labels or len(name) > _LONGEST_LABEL:
+                return None
+            want = {"name": FieldValue(name, name), "team": FieldValue(self.team["id"], self.team["key"])}
+            self.labels[key] = steps.creating(kind_named("label"), f"label {name}", want, name)
+        return {"id": self.labels[key].uuid, "name": self.labels[key].label, "parent": None}
+
+    def _state(self, row: Row) -> Node | None:
+        """The team's state of the same name, if that is as open or closed as the row; else its first of that type."""
+        status, kind = row.first("state"), row.state_type
+        states = [
+            each for each in self._all[STATE_NAMES] if each["type"] != "duplicate" and fold(each["name"]) != "duplicate"
+        ]
+        spellings = (fold(status), fold(f"in {status}"))
+        alike = [each for each in states if fold(each["name"]) in spellings and _fits(each["type"], kind)]
+        while kind and not alike:
+            alike, kind = states_of_type(kind, states), _FALLBACK_TYPES.get(kind)
+        if not alike:
+            for cell in row.all("state"):
+                self._keep(row, "state", cell)
+            return None
+        if status:
+            self.states.setdefault(status, alike[0]["name"])
+        if fold(alike[0]["name"]) not in spellings and not vocabulary.is_usual_state(status):
+            self.kept[row] += row.all("state")
+        return alike[0]
+
+    def _estimate(self, row: Row) -> int | None:
+        for cell in row.all("estimate"):
+            with suppress(LqlError):
+                points = values.estimate(re.sub(r"[.,]0+$", "", cell.text))
+                ISSUE.fields["estimate"].check(points, self._scope)
+                return points
+            self._keep(row, "estimate", cell)
+        return None
+
+
+def _fits(state_type: str, wanted: str | None) -> bool:
+    return wanted in (None, state_type) or not {state_type, wanted} & set(values.CLOSED_TYPES)

@@ -1,0 +1,55 @@
+"""The foot of an imported description: where the issue came from, and what had no other place."""
+
+import re
+from collections.abc import Iterable
+
+from lql.errors import LqlError
+from lql.imports.jira_markup import fenced
+from lql.imports.rows import Cell, Row
+from lql.imports.sources import Source
+from lql.writes.safe_markdown import made_safe
+
+_LONGEST_IN_A_LIST = 200
+_KEY = r"(?<![\w`/-])[A-Z][A-Z0-9]{0,9}-\d+(?![\w`/-])"
+
+
+def mark(source: Source) -> str:
+    return f"Imported from {source.called}"
+
+
+def id_in(description: str, source: Source) -> str | None:
+    """The id that an imported issue had in its file: "" if it had none, and None if it has no such foot."""
+    found = re.findall(rf"(?m)^{mark(source)}(?:, `([^`\n]+)`)?\.$", description)
+    return found[-1] if found else None
+
+
+def described(row: Row, kept: Iterable[Cell], source: Source) -> str:
+    """The whole description. Ids are set as code, or Linear would link PROD-7 to its own PROD-7."""
+    by_heading: dict[str, dict[str, None]] = {}
+    for heading, text in kept:
+        by_heading.setdefault(" ".join(heading.split()) or "No heading", {})[text] = None
+    sections, facts = [], []
+    for heading, said in by_heading.items():
+        if any("\n" in text or len(text) > _LONGEST_IN_A_LIST for text in said):
+            sections += [f"**{_escaped(heading)}**", *(_savable(source.markup(text)) for text in said)]
+        else:
+            facts.append(f"- {_escaped(heading)}: " + re.sub(_KEY, r"`\g<0>`", ", ".join(said)))
+    origin = mark(source) + f", `{' '.join(row.id.replace('`', ' ').split())}`" * bool(row.id) + "."
+    above = [_savable(row.description), *sections]
+    return "\n\n".join(filter(None, [*above, "---" * any(above), origin, _savable("\n".join(facts))]))
+
+
+def _escaped(heading: str) -> str:
+    return re.sub(r"[\\`*\[\]<>#]|^\W|(?<!\w)_|_(?!\w)", lambda found: "\\" * found[0].isascii() + found[0], heading)
+
+
+def _savable(text: str) -> str:
+    """Close a code block that is left open. What Linear would damage is set as code, rather than stop the import."""
+    fence = ""
+    for found in re.finditer(r"(?m)^(`{3,}(?=[^`\n]*$)|~{3,})(.*)", text):
+        closes = fence and found[1].startswith(fence) and not found[2].strip()
+        fence = "" if closes else fence or found[1]
+    try:
+        return made_safe(f"{text}\n{fence}" if fence else text, "the description").text
+    except LqlError:
+        return fenced(text)

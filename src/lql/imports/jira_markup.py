@@ -1,0 +1,56 @@
+"""Jira's wiki markup as Markdown. What has no equal there, such as a colour or an attachment, stays as it is."""
+
+import re
+
+_CODE = r"(?s)\{(code|noformat)(?::([^}\n]*))?\}\n?(.*?)\n?\{\1\}"
+_INLINE = (
+    r"\{\{(?P<code>[^\n]{1,500}?)\}\}(?!\})"
+    r"|\[(?:(?P<text>[^\]\[|\n]*)\|)?(?P<url>(?:https?://|mailto:)[^\]\[|\s]+)(?:\|[\w-]+)?\]"
+    r"|https?://\S+"
+    r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
+)
+
+
+def as_markdown(text: str) -> str:
+    parts, at = [], 0
+    for block in re.finditer(_CODE, text):
+        language = block[2] if block[2] and block[2].isalnum() else ""
+        parts += [_prose(text[at : block.start()]), fenced(block[3], language)]
+        at = block.end()
+    return "\n\n".join(filter(None, [*parts, _prose(text[at:])]))
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _prose(text: str) -> str:
+    text = re.sub(
+        r"(?s)\{quote\}\s*(.*?)\s*\{quote\}", lambda found: "\n> " + found[1].replace("\n", "\n> ") + "\n\n", text
+    )
+    return "\n".join(map(_line, text.split("\n"))).strip()
+
+
+def _line(line: str) -> str:
+    start = ""
+    if found := re.match(r"\s*h([1-6])\.\s+", line):
+        start = "#" * int(found[1]) + " "
+    elif found := re.match(r"\s*([*#]{1,6})\s+", line):
+        markers = ["1. " if mark == "#" else "- " for mark in found[1]]
+        start = " " * len("".join(markers[:-1])) + markers[-1]
+    elif found := re.match(r"\s*bq\.\s+", line):
+        start = "> "
+    rest = re.sub(_INLINE, _inline, line[found.end() :] if found else line)
+    if rest.startswith("||"):
+        cells = rest.strip().strip("|").split("||")
+        return f"\n|{'|'.join(cells)}|\n|{'---|' * len(cells)}"
+    return "\n---" if rest.strip() == "----" else start + rest
+
+
+def _inline(found: re.Match[str]) -> str:
+    if found["code"]:
+        return f"`{found['code']}`"
+    if found["url"]:
+        return f"[{found['text']}]({found['url']})" if found["text"] not in (None, "", found["url"]) else found["url"]
+    return f"**{re.sub(_INLINE, _inline, found['bold'])}**" if found["bold"] else found[0]

@@ -1,0 +1,96 @@
+"""A backlog as one write, which holds only what Linear does not have yet."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lql.imports.drafts import Drafter
+from lql.imports.earlier import Earlier
+from lql.imports.rows import Backlog, Row
+from lql.issues import comment_steps, issue_steps, relation_steps
+from lql.linear import reads
+from lql.linear.client import Linear
+from lql.model.fields import FieldValue
+from lql.model.issue import ISSUE
+from lql.model.selections import Nested, Node
+from lql.model.uuids import derived_uuid, new_uuid
+from lql.objects.plan.field_changes import Resolver
+from lql.sheets.faults import Faults
+from lql.writes.steps import Plan, Step
+
+_ITS_OWN = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("comments", ("id body",), 10))
+
+
+class Planner:
+    """Call `make`, and then read `drafter` and `earlier` for the receipt. With `again`, every row is new."""
+
+    def __init__(self, linear: Linear, backlog: Backlog, drafter: Drafter, faults: Faults, *, again: bool) -> None:
+        self._linear, self._rows, self._faults, self._again = linear, backlog.rows, faults, again
+        self.drafter = drafter
+        earlier = None if again else Earlier(linear, backlog, drafter.team)
+        self.earlier = earlier.issues if earlier else {}
+        self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
+        self._issues = {row: self._issue_of(row) for row in backlog.rows}
+
+    def _issue_of(self, row: Row) -> Node:
+        new = {"id": self._uuids.get(row), "identifier": row.name, "archivedAt": None}
+        return self.earlier.get(row, new) | {"relations": {"nodes": []}, "inverseRelations": {"nodes": []}}
+
+    def make(self) -> Plan:
+        """Each relation follows the later of its two issues, so that one request makes both and nothing is read."""
+        created = self._creating()
+        self._faults.raise_any()
+        place = {row: (row in created, at) for at, row in enumerate(self._rows)}
+        links = [(row, word, other) for row in self._rows for word, other in row.links]
+        stored = self._stored(
+            {end for row, _, other in links if {row, other}.isdisjoint(created) for end in (row, other)}
+        )
+        pairs = {
+            frozenset((uuid, r["relatedIssue"]["id"])) for uuid in stored for r in stored[uuid]["relations"]["nodes"]
+        }
+        related: dict[Row, list[Step]] = {}
+        for row, word, other in links:
+            ends = self._issues[row], self._issues[other]
+            if frozenset(end["id"] for end in ends) not in pairs and not any(end["archivedAt"] for end in ends):
+                later, link = max(row, other, key=place.__getitem__), relation_steps.Link(word, other.name)
+                related.setdefault(later, []).extend(relation_steps.link_steps(later.name, ends[0], [(link, ends[1])]))
+        planned = list(self.drafter.labels.values())
+        for row in self._rows:
+            planned += [
+                *([created[row]] if row in created else ()),
+                *related.get(row, ()),
+                *self._commenting(row, stored),
+            ]
+        rereads = issue_steps.rereads([*created.values()], [step for each in related.values() for step in each])
+        return Plan([*planned, *rereads], remembers=not self._again)
+
+    def _creating(self) -> dict[Row, Step]:
+        drafter, created = self.drafter, {}
+        for row in (row for row in self._rows if row not in self.earlier):
+            with self._faults.noting(row.number, row.name):
+                changes = drafter.changes(row, self._issues[row.parent] if row.parent else None)
+                chosen = {change.rule: drafter.chosen for change in changes if change.rule}
+                resolver = Resolver(self._linear, ISSUE, changes, chosen)
+                step = issue_steps.creating(row.name, issue_steps.Draft(row.name, changes), resolver, drafter.team)
+                created[row] = step._replace(uuid=self._uuids[row])
+        return created
+
+    def _stored(self, linked: set[Row]) -> dict[str, Node]:
+        """The relations and comments of the earlier issues that may lack some."""
+        wanted = [issue["id"] for row, issue in self.earlier.items() if row in linked or row.comments]
+        found = [reads.One(ISSUE, uuid, _ITS_OWN) for uuid in wanted]
+        self._linear.read(*found)
+        return {read.require()["id"]: read.require() for read in found}
+
+    def _commenting(self, row: Row, stored: dict[str, Node]) -> Iterator[Step]:
+        """A comment is known by its UUID, which an edit keeps, or by its text. A deleted one may hold its UUID."""
+        issue = self._issues[row]
+        present = stored[issue["id"]]["comments"]["nodes"] if issue["id"] in stored else []
+        uuids, bodies = {each["id"] for each in present}, Counter(each["body"].strip() for each in present)
+        seen: Counter[str] = Counter()
+        for body, created in () if issue["archivedAt"] else row.comments:
+            seen[body] += 1
+            uuid = derived_uuid(f"import\n{issue['id']}\n{body}\n{seen[body]}")
+            if uuid not in uuids and seen[body] > bodies[body]:
+                step = comment_steps.commenting(row.name, body, issue=issue["id"])
+                dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
+                yield step._replace(uuid=step.uuid if row in self.earlier else uuid, want=step.want | dated)

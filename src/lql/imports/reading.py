@@ -1,0 +1,106 @@
+"""From the text of a file to its backlog: what kind of file it is, and what it holds."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.imports import columns, records, references, rows, sources
+from lql.imports.rows import Backlog, Cell, Row
+from lql.sheets import csv_rows, entries
+from lql.sheets.faults import Faults
+
+MOST_ROWS = 10_000
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_CHECKBOX = r"(?m)^[ \t]*(?:[-*+]|\d+[.)]) +\[.\]"
+
+
+class Reading(NamedTuple):
+    """What the line says about how to read the file."""
+
+    path: Path
+    source: str | None
+    renamed: Mapping[str, str]
+    date_order: str | None
+    headings: int | None
+
+
+def read(content: str, how: Reading, note: Callable[[str], None]) -> tuple[Backlog, Faults]:
+    text, name = entries.unfenced(content), how.path.name
+    is_json = not entries.is_sheet(text, how.path)
+    if how.source == sources.MARKDOWN.name or (not how.source and not is_json and _is_markdown(text, how)):
+        faults = Faults("line")
+        backlog = _of_markdown(text, name, how.headings)
+    elif how.headings:
+        message = f"--headings is for Markdown, and {name} is not read as that."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param="--headings", hint="Leave it out.")
+    else:
+        faults = Faults("item" if is_json else "row")
+        if is_json:
+            found = records.of_json(text, name, faults)
+        elif header := csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed)):
+            found = records.of_csv(text, name, header, faults, note)
+        else:
+            raise _no_titles(name)
+        listed = list(islice(found, MOST_ROWS + 1))
+        _refuse_too_many(len(listed), name)
+        source = sources.SOURCES[how.source] if how.source else sources.recognised(listed, is_json=is_json)
+        backlog = rows.read(listed, source, faults, how.renamed, how.date_order)
+        if listed and "title" not in backlog.parts.values():
+            raise _no_titles(name)
+    _refuse_too_many(len(backlog.rows), name)
+    if not (backlog.rows or backlog.left_out):
+        faults.raise_any()
+        raise LqlError(Fault.INVALID_PLAN, f"{name} has 0 issues, so there is nothing to import.", param="FILE")
+    return backlog._replace(rows=references.connect(backlog.rows, faults)), faults
+
+
+def _is_markdown(text: str, how: Reading) -> bool:
+    suffix = how.path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return False
+    header = csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed))
+    is_table = header and header.number == 1 and len(header.cells) > 1  # a pipe's text is kept as a .md draft
+    return not is_table and bool(how.headings or suffix in _MARKDOWN_SUFFIXES or re.search(_CHECKBOX, text))
+
+
+def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:
+    """Two plans may share tasks, as those made from one template do, so the document's title tells them apart."""
+    from lql.sheets import markdown_tasks
+
+    title = re.search(r"(?m)^# +(.*\S)", text)
+    found, synced = [], []
+    for task in markdown_tasks.require(text, name, headings):
+        if task.issue:
+            synced.append(task.issue)
+            continue
+        references = {"alias": [task.ref], "parent": [task.parent or ""], "blocked_by": task.blocked_by}
+        found.append(
+            Row(
+                task.line,
+                "" if task.ref.startswith(task.title) else task.ref,
+                task.title,
+                scope=title[1] if title else "",
+                description=task.description,
+                cells={part: [Cell(part, each) for each in said if each] for part, said in references.items()},
+                state_type="completed" if task.done else None,
+                kept=[Cell("section", task.heading)] if task.heading else [],
+            )
+        )
+    return Backlog(
+        sources.MARKDOWN, rows.named(found), left_out={"in Linear through lql sync": synced} if synced else {}
+    )
+
+
+def _no_titles(name: str) -> LqlError:
+    message = f"{name} has no column or key of titles, such as title, summary or task."
+    return LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Say which one it is: add --map HEADING=title")
+
+
+def _refuse_too_many(count: int, name: str) -> None:
+    if count > MOST_ROWS:
+        message = f"{name} has over {MOST_ROWS:,} issues, which is the most for one import."
+        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Split it into several files.")

@@ -1,0 +1,89 @@
+"""What an import says: the issue of each row, and a summary of what was mapped, kept as text or left out."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from lql.imports import columns
+from lql.imports.planner import Planner
+from lql.imports.rows import Backlog
+from lql.model.issue import ISSUE
+from lql.model.results import Json, Result, without_empty
+from lql.model.words import in_sentence
+from lql.objects import mutate
+from lql.runtime.session import Session
+from lql.writes.steps import Action, by_subject
+from lql.writes.writer import Outcome
+
+_MOST_NAMED = 20
+
+
+def result(session: Session, backlog: Backlog, planner: Planner | None, outcome: Outcome) -> Result:
+    """There is no planner where a retry has finished the recorded steps."""
+    written = mutate.receipt(session, outcome, batch=True)
+    receipts = dict(zip(by_subject(outcome.steps), zip(written.data, written.brief, strict=True), strict=True))
+    earlier, kept = (planner.earlier, planner.drafter.kept) if planner else ({}, {})
+    rows, brief = [], []
+    for row in backlog.rows:
+        ref = {"ref": row.name}
+        if row.name in receipts:
+            whole, short = receipts.pop(row.name)
+            known = {"id": earlier[row]["identifier"]} if row in earlier else {}
+            headings = list(dict.fromkeys(cell.heading for cell in kept.get(row, ())))
+            rows.append(ref | whole | known | without_empty({"kept_in_description": headings}))
+            shown = ("id", "verified", "error", *["changes"] * outcome.dry_run)
+            brief.append(ref | {key: value for key, value in (short | known).items() if key in shown})
+            brief[-1] |= {} if outcome.dry_run else {"title": row.title}
+        elif row in earlier:
+            rows.append(ref | {"id": earlier[row]["identifier"], "changes": [], "already_imported": True})
+    rows += [{"ref": subject} | whole for subject, (whole, _) in receipts.items()]
+    sent = (step for step in outcome.steps if step.action is Action.CREATE and (outcome.dry_run or step.wrote))
+    made = Counter(step.kind_name for step in sent)
+    above: dict[str, Json] = {
+        "from": backlog.source.name,
+        "dry_run": outcome.dry_run,
+        "to_create" if outcome.dry_run else "created": _listed(
+            f"{count} {kind}{'s' * (count > 1)}" for kind, count in made.items()
+        ),
+        "already_imported": sum(bool(row.get("already_imported")) for row in rows) or None,
+    }
+    above |= _summary(session, backlog, planner) if planner else {}
+    above |= _mapping(backlog, planner) if planner and outcome.dry_run else {}
+    return written._replace(data=rows, brief=brief, name="issues", above={**written.above, **without_empty(above)})
+
+
+def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, Json]:
+    """What may need mending is said on stderr too, since JSON has only the rows."""
+    drafter, warn = planner.drafter, session.console.warn
+    for reason, ids in backlog.left_out.items():
+        warn(f"{len(ids)} left out ({reason}): {_listed(ids)}")
+    advice = {"labels": "; --create-labels makes them", "state": ", and their issues are open; --map OLD=NEW names one"}
+    for part, words in drafter.lacking.items():
+        where = f"{drafter.team['key']} has no such {part}, so these are kept in the descriptions"
+        warn(f"{where}{advice.get(part, '')}: {_listed(words)}")
+    retitled = [row.name for row, issue in planner.earlier.items() if issue["title"] != row.title]
+    counts = Counter(heading for cells in drafter.kept.values() for heading in {cell.heading: None for cell in cells})
+    return {
+        "imported_under_another_title": _listed(retitled),
+        "kept_in_description": _listed(f"{heading} ({count})" for heading, count in counts.items()),
+        "left_out": _listed(f"{len(ids)} {reason}" for reason, ids in backlog.left_out.items()),
+        "columns_not_kept": _listed(
+            each for each, part in backlog.parts.items() if part == columns.NOT_KEPT and counts
+        ),
+    }
+
+
+def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
+    priority = ISSUE.fields["priority"]
+    tables: dict[str, Mapping[str, Json]] = {
+        "columns": {each: part for each, part in backlog.parts.items() if part not in (columns.KEPT, columns.NOT_KEPT)},
+        "states": planner.drafter.states,
+        "priorities": {word: priority.in_words(level) for word, level in sorted(backlog.priorities.items())},
+    }
+    return {
+        name: ", ".join(f"{old} -> {in_sentence(new)}" for old, new in each.items()) for name, each in tables.items()
+    }
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [" ".join(name.split())[:60] for name in names]
+    return ", ".join(shown[:_MOST_NAMED]) + f" and {len(shown) - _MOST_NAMED} more" * (len(shown) > _MOST_NAMED)

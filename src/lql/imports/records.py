@@ -1,0 +1,88 @@
+"""The records of a file in CSV or JSON, before any key has a meaning."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from lql.model.results import Json
+from lql.model.spreadsheets import unguarded
+from lql.sheets import csv_rows, entries
+from lql.sheets.faults import Faults
+
+Cells = list[tuple[str, Json]]
+_WRAPPERS = ("issues", "tasks", "items", "data", "repository", "search", "nodes", "edges", "node")
+TAG = "tagged list"
+"""The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
+
+
+class Record(NamedTuple):
+    """A row or an object. A key may repeat, as Jira's Labels does."""
+
+    number: int
+    cells: Cells
+
+    def get(self, key: str) -> Json:
+        return next((value for name, value in self.cells if name == key), None)
+
+    def replacing(self, *dropped: str, **added: Json) -> "Record":
+        kept = [(key, value) for key, value in self.cells if key not in dropped and key not in added]
+        return self._replace(cells=[*kept, *added.items()])
+
+
+def of_csv(
+    text: str, name: str, header: csv_rows.Header, faults: Faults, note: Callable[[str], None]
+) -> Iterator[Record]:
+    for number, cells in csv_rows.below(text, name, header, faults, note):
+        if any(map(str.strip, cells[len(header.cells) :])):
+            faults.add(number, None, csv_rows.too_many_cells(header))
+        else:
+            yield Record(number, [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)])
+
+
+def of_json(text: str, name: str, faults: Faults) -> Iterator[Record]:
+    items = (item for document in entries.json_documents(text, name) for item in _items_in(document))
+    for number, item in enumerate(items, 1):
+        if isinstance(item, dict):
+            yield Record(number, list(item.items()))
+        else:
+            faults.add(number, None, "It is not an object, or it has a key twice.")
+
+
+def _items_in(value: Json, tag: str = "") -> Iterator[Json]:
+    """Unwrap pages, and what an API or a tool puts around its issues."""
+    if type(value) is list:
+        yield from (item for member in value for item in _items_in(member, tag))
+    elif not isinstance(value, dict):
+        yield value
+    elif "id" in value or "number" in value:
+        yield value | {TAG: tag} if tag else value
+    elif wrapped := [value[key] for key in _WRAPPERS if isinstance(value.get(key), (list, dict))]:
+        yield from _items_in(wrapped, tag)
+    elif tags := {key: each for key, each in value.items() if isinstance(each, dict) and "tasks" in each}:
+        yield from (item for key, each in tags.items() for item in _items_in(each["tasks"], key))
+    else:
+        yield value
+
+
+def texts(value: Json) -> list[str]:
+    """What a cell says: one text, or one for each member of a list. An object is known by its name."""
+    if isinstance(value, dict):
+        for key in ("nodes", "login", "name", "title", "body", "text", "email"):
+            if value.get(key) or (key == "nodes" and key in value):
+                return texts(value[key])
+        parts = [f"{key}: {', '.join(said)}" for key, each in value.items() if (said := texts(each))]
+        return ["; ".join(parts)] if parts else []
+    if isinstance(value, (list, tuple)):
+        return [text for member in value for text in texts(member)]
+    if value is None or value is False:
+        return []
+    text = "yes" if value is True else str(value).replace("\r\n", "\n").replace("\0", "").strip()
+    return [text] if text not in ("", "{}", "[]") else []
+
+
+@lru_cache(maxsize=4096)
+def plain(heading: str) -> str:
+    """A heading or a word with only its letters and digits, in lower case and without accents."""
+    return re.sub(r"[^\w#]|_", "", unicodedata.normalize("NFKD", heading).casefold())

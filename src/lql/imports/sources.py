@@ -1,0 +1,192 @@
+"""The kinds of file that can be imported. Each says only how it differs from an ordinary spreadsheet."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lql.imports import jira_markup
+from lql.imports.records import TAG, Record, plain, texts
+from lql.model.results import Json
+from lql.sheets import linear_export
+from lql.sheets.trackers import tracker_of
+
+LEFT_OUT = "left_out_as"
+"""The key of a record that is no issue. It says what the record is instead."""
+
+
+class Source(NamedTuple):
+    """A mapping from a kind of file to issues.
+
+    called       its name at the foot of a description.
+    columns      its own headings for each part of an issue, which come before the ordinary ones.
+    bookkeeping  a pattern for the headings that mean nothing outside it. They are named once, and not kept.
+    unmapped     ordinary headings that mean something else in it.
+    most_urgent  the number of its top priority, if that is always the same.
+    keeps_ids    an id stays with its issue, whereas a plan may be renumbered.
+    prepare      turns what is nested or coded into plain cells.
+    markup       turns its texts into Markdown.
+    """
+
+    name: str
+    called: str
+    columns: Mapping[str, str] = {}
+    bookkeeping: str = ""
+    unmapped: str = ""
+    most_urgent: int | None = None
+    keeps_ids: bool = True
+    prepare: Callable[[Sequence[Record]], Iterable[Record]] = iter
+    markup: Callable[[str], str] = str
+
+
+def _objects(value: Json) -> list[dict[str, Json]]:
+    members = value.get("nodes", [value]) if isinstance(value, dict) else value
+    return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
+
+
+def _jira(records: Sequence[Record]) -> Iterator[Record]:
+    """A comment is `date;account;text`, and only the columns of people say whose an account is."""
+    people: dict[str, str] = {}
+    for record in records:
+        for role in ("Assignee", "Reporter", "Creator", "Watchers"):
+            ids, names = ([value for key, value in record.cells if key == each] for each in (f"{role} Id", role))
+            people |= dict(zip(ids, names, strict=False))
+
+    def comment(cell: Json) -> Json:
+        found = re.fullmatch(r"(?s)(\d[^;\n]{5,30}:\d\d[^;\n]{0,12});([^;\n]*);(.*)", str(cell))
+        return {"created_at": found[1], "author": people.get(found[2]) or found[2], "body": found[3]} if found else cell
+
+    for record in records:
+        yield record._replace(cells=[(key, comment(v) if key == "Comment" else v) for key, v in record.cells])
+
+
+def _github(records: Sequence[Record]) -> Iterator[Record]:
+    """An issue is `#14`, or `owner/repo#14` where the file says whose it is."""
+
+    def name(url: Json, number: Json, repository: str = "") -> str:
+        found = re.search(r"([^/]+/[^/]+)/(?:issues|pull)/(\d+)$", str(url))
+        return f"{found[1]}#{found[2]}" if found else f"{repository}#{number}" if number else ""
+
+    for record in records:
+        url = str(record.get("html_url") or record.get("url") or "")
+        own = name(url, record.get("number"))
+        cells: dict[str, Json] = {"number": own, "url": url}
+        for key in ("parent", "blockedBy", "blocking"):
+            others = _objects(record.get(key))
+            cells[key] = [name(each.get("url"), each.get("number"), own.partition("#")[0]) for each in others]
+        cells["parent"] = cells["parent"] or name(record.get("parent_issue_url"), None)
+        if isinstance(count := record.get("comments"), int):
+            cells |= {"comments": None, "comments on GitHub": count or None}
+        if record.get("pull_request") or record.get("headRefName") or re.search(r"/pull/\d+$", url):
+            cells[LEFT_OUT] = "pull request"
+        yield record.replacing("html_url", *["assignee"] * bool(record.get("assignees")), **cells)
+
+
+_BEADS_LINKS = {
+    "blocks": "blocked_by",
+    "parent-child": "parent",
+    "related": "related",
+    "relates-to": "related",
+    "duplicates": "duplicate_of",
+}
+
+
+def _beads(records: Sequence[Record]) -> Iterator[Record]:
+    """The last line of an id counts, as after a merge. Some releases leave out a priority of 0."""
+    for record in {str(record.get("id") or record.number): record for record in records}.values():
+        cells: dict[str, Json] = {}
+        for link in _objects(record.get("dependencies")):
+            kind = str(link.get("type") or link.get("dependency_type") or "blocks")
+            cells.setdefault(_BEADS_LINKS.get(kind, kind), []).append(link.get("depends_on_id") or link.get("id"))
+        if record.get("_type") not in (None, "issue"):
+            cells[LEFT_OUT] = record.get("_type")
+        cells["priority"] = record.get("priority") or 0
+        yield Record(record.number, [*record.replacing("dependencies", "priority").cells, *cells.items()])
+
+
+def _task_master(records: Sequence[Record]) -> Iterator[Record]:
+    """Sub-tasks count from 1 in each task, and tasks in each tag. A sub-task's bare dependency is its sibling."""
+    for record in records:
+        tag = "" if record.get(TAG) in (None, "master") else f"{record.get(TAG)}:"
+        yield from _with_subtasks(record.replacing(TAG), tag, "", ())
+
+
+def _with_subtasks(task: Record, tag: str, parent: str, siblings: Sequence[str]) -> Iterator[Record]:
+    def whole(number: str) -> str:
+        return f"{parent}.{number}" if number in siblings and "." not in number else tag + number
+
+    own = whole(str(task.get("id"))) if task.get("id") is not None else ""
+    numbers = texts(task.get("dependencies"))
+    blockers = [tag + each if whole(each) == own else whole(each) for each in numbers]
+    yield task.replacing("subtasks", id=own, parent=parent, dependencies=blockers)
+    subtasks = [{"title": each} if isinstance(each, str) else each for each in task.get("subtasks") or ()]
+    subtasks = [{"id": place} | each for place, each in enumerate(_objects(subtasks), 1)]
+    for each in subtasks:
+        yield from _with_subtasks(Record(task.number, [*each.items()]), tag, own, [str(s["id"]) for s in subtasks])
+
+
+SHEET = Source("sheet", "a spreadsheet", keeps_ids=False)
+MARKDOWN = Source("markdown", "a Markdown plan", keeps_ids=False)
+SOURCES = {
+    source.name: source
+    for source in (
+        Source(
+            "linear",
+            "Linear",
+            bookkeeping="uuid|checksum|project(milestone)?id|cycle(start|end)|updated|started|triaged|timeinstatus.*",
+            most_urgent=1,
+            markup=linear_export.unguarded,
+        ),
+        Source(
+            "jira",
+            "Jira",
+            {
+                "alias": "issueid customfieldepicname",
+                "estimate": "customfieldstorypoints customfieldstorypointestimate",
+                "parent": "customfieldepiclink customfieldparentlink",
+                "blocked_by": "inwardissuelinkblocks inwardissuelinkblocker",
+                "blocks": "outwardissuelinkblocks outwardissuelinkblocker",
+                "related": "inwardissuelinkrelates outwardissuelinkrelates",
+                "duplicate_of": "outwardissuelinkduplicate",
+            },
+            bookkeeping="(assignee|reporter|creator|watchers|projectlead)id|project(key|type|lead|description|url)|"
+            "updated|lastviewed|votes|workratio|σ.*|parentsummary|statuscategorychanged|"
+            "customfield(rank|issuecolor|epiccolou?r|development|chart.*)",
+            prepare=_jira,
+            markup=jira_markup.as_markdown,
+        ),
+        Source(
+            "github",
+            "GitHub",
+            {"id": "number"},
+            bookkeeping="id|nodeid|.+url|updatedat|closed|locked|ispinned|authorassociation|reactions|reactiongroups|"
+            "score|.+summary|performedviagithubapp|repository",
+            prepare=_github,
+        ),
+        Source(
+            "beads",
+            "beads",
+            bookkeeping="type|updatedat|contenthash|sourcerepo|compaction.*|compacted.*|originalsize|.+count|dependents",
+            unmapped="owner",
+            most_urgent=0,
+            prepare=_beads,
+        ),
+        Source(
+            "task-master",
+            "task-master",
+            bookkeeping="updatedat|parentid|parenttaskid|recommendedsubtasks|expansionprompt",
+            keeps_ids=False,
+            prepare=_task_master,
+        ),
+        SHEET,
+        MARKDOWN,
+    )
+}
+
+
+def recognised(records: Sequence[Record], *, is_json: bool) -> Source:
+    keys = {plain(key) for record in records for key, _ in record.cells}
+    if tracker := tracker_of(keys):
+        return SOURCES[tracker]
+    if "checksum" in keys or (keys >= {"id", "team", "title"} and keys & {"cyclenumber", "parentissue", "creator"}):
+        return SOURCES["linear"]
+    return SOURCES["task-master"] if is_json and keys & {plain(TAG), "subtasks", "teststrategy"} else SHEET

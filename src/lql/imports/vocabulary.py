@@ -1,0 +1,128 @@
+"""What people and trackers call their columns, states and priorities. All words are as `records.plain` gives them."""
+
+import re
+from collections.abc import Collection
+
+from lql.imports.records import plain
+
+
+def _of_an_item(*endings: str) -> str:
+    nouns = ("issue", "task", "ticket", "item", "workitem", "card", "story", "userstory", "bug", "backlog", "feature")
+    return " ".join([*endings, *(noun + ending for noun in nouns for ending in endings)])
+
+
+COLUMNS = {
+    "id": f"issuekey identifier ref {_of_an_item('id', 'key')} {_of_an_item('number', '#')} no nr num code wbs",
+    "alias": "epicname",
+    "title": f"{_of_an_item('title', 'summary', 'name')} subject task issue item workitem backlogitem ticket story "
+    "userstory feature todo action titulo titre titel resumen resume zusammenfassung tarea tarefa tache aufgabe",
+    "description": f"{_of_an_item('description')} body desc details content notes descripcion descricao beschreibung",
+    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut",
+    "category": "statuscategory statetype",
+    "resolution": "resolution statereason",
+    "done": "done isdone complete",
+    "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
+    "assignee": "assignee assignees assignedto assigneeemail assigned owner responsible responsable responsavel",
+    "labels": "labels label tags tag etiquetas",
+    "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",
+    "due": "due duedate dueon dueat deadline targetdate",
+    "created": "created createdat createdon createddate datecreated creationdate",
+    "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat",
+    "canceled": "canceled cancelled canceledat",
+    "archived": "archived archivedat",
+    "deleted": "deleted deletedat trashed",
+    "project": "project",
+    "milestone": "milestone projectmilestone",
+    "parent": "parent parentid parentkey parentissue parenttask parenttaskid parentref epiclink epicid epickey epic",
+    "blocked_by": "blockedby dependson dependencies dependency depends deps blockers predecessors prerequisites "
+    "requires dependencyids dependsonids blockedbydependencies dependencias",
+    "blocks": "blocks blocking blockingdependencies",
+    "related": "related relatedto relatesto",
+    "duplicate_of": "duplicateof",
+    "comments": "comment comments",
+}
+"""For each part of an issue, its ordinary headings. Where a file has several, the first one here is meant."""
+FROM_SEVERAL = {"alias", "labels", "parent", "blocked_by", "blocks", "related", "duplicate_of", "comments"}
+"""The parts to which every column that fits contributes."""
+
+_USUAL_STATES = {
+    "triage": "triage",
+    "backlog": "backlog",
+    "unstarted": "todo open opened new pending notstarted unstarted",
+    "started": "inprogress started doing wip",
+    "completed": "done closed complete completed",
+    "canceled": "canceled cancelled",
+}
+_OTHER_STATES = {
+    "triage": "needstriage inbox",
+    "backlog": "deferred icebox later someday idea proposed future onhold hold paused parked postponed draft",
+    "unstarted": "ready planned reopened selected selectedfordevelopment next blocked waiting pinned notdone "
+    "incomplete pendiente porhacer tareasporhacer pendente afazer tarefaspendentes afaire offen zuerledigen",
+    "started": "active review inreview codereview underreview testing intesting intest qa inqa indevelopment indev "
+    "ongoing partial hooked encurso enprogreso emandamento encours inarbeit inbearbeitung",
+    "completed": "resolved fixed finished shipped released deployed delivered merged implemented verified "
+    "hecho finalizada finalizado completado terminado listo concluido concluida itensconcluidos feito termine "
+    "terminee fini erledigt fertig 完了 完成 已完成 완료 готово",
+    "canceled": "wontdo wontfix notplanned duplicate rejected declined invalid obsolete abandoned dropped removed "
+    "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen",
+    "deleted": "deleted tombstone trashed",
+}
+_STATES = {
+    plain(word): kind for table in (_USUAL_STATES, _OTHER_STATES) for kind in table for word in table[kind].split()
+}
+_USUAL = {word for words in _USUAL_STATES.values() for word in words.split()}
+_YES = {"yes", "y", "true", "x", "1", "done"}
+_TICKS = "✅✔✓☑"
+
+_PRIORITY_WORDS = (
+    "none nopriority unprioritized undefined",
+    "urgent highest critical blocker showstopper veryhigh immediate critica critique urgente",
+    "high h major must musthave alta haute hoch",
+    "medium med m normal moderate should shouldhave media moyenne mittel",
+    "low l lowest minor trivial verylow could couldhave nicetohave baja baixa basse niedrig",
+)
+_PRIORITIES = {word: level for level, words in enumerate(_PRIORITY_WORDS) for word in words.split()}
+_LOWEST = 4
+
+
+def state_type(word: str) -> str | None:
+    """The type of state that a status stands for, or `deleted`. A remark may follow it: `Done (in review 12)`."""
+    is_tick = bool(word) and word[0] in _TICKS and not plain(word)
+    return "completed" if is_tick else _STATES.get(plain(word)) or _STATES.get(plain(_before_remark(word)))
+
+
+def is_usual_state(word: str) -> bool:
+    """Whether the word says no more than its type of state does."""
+    return plain(word) in _USUAL
+
+
+def is_yes(word: str) -> bool:
+    return plain(word) in _YES or word[:1] in tuple(_TICKS)
+
+
+def is_no(word: str) -> bool:
+    return plain(word) in ("", "no", "n", "false", "0", "none", "na", "null", "nil") and not is_yes(word)
+
+
+def _before_remark(word: str) -> str:
+    return re.split(r"[(:;,]|\s[-–—]\s", word, maxsplit=1)[0]
+
+
+def priorities(words: Collection[str], most_urgent: int | None) -> dict[str, int]:
+    """Linear's priority for each word of a file that has one.
+
+    `most_urgent` is the number at the top of the source's scale. Otherwise the file shows it: P0 or 0 where it has
+    one, and P1 only on a scale that goes down to P4. Bare numbers past 5 are ranks, and no priorities.
+    """
+    found = {word: re.match(r"(p?)(\d+)(?:[.,]0+)?(?![.,]?\d)", word.lower().lstrip("[( ")) for word in words}
+    numbers = {word: int(each[2][:9]) for word, each in found.items() if each}
+    used = set(numbers.values())
+    if most_urgent is None:
+        is_p_scale = any(each and each[1] for each in found.values())
+        most_urgent = 0 if 0 in used or (is_p_scale and max(used) < _LOWEST) else 1
+    levels = {word: min(number + 1 - most_urgent, _LOWEST) for word, number in numbers.items() if max(used) <= 5}
+    for word in words:
+        named = plain(re.sub(r"(?i)\bp?\d\b|\bpriority\b", "", word))
+        if (level := _PRIORITIES.get(plain(word), _PRIORITIES.get(named))) is not None:
+            levels[word] = level
+    return levels

@@ -1,0 +1,80 @@
+"""Importing again adds only what is missing."""
+
+import pytest
+
+from tests.harness import Cli
+from tests.imports.files import BEADS, EACH, JIRA, blocks, imported, run
+
+JOBS = "id,title,depends on\n1,Sand,\n2,Prime,1\n3,Paint,2\n"
+
+
+def ids(done):
+    return {row["ref"]: row["id"] for row in done.data}
+
+
+@pytest.fixture
+def elsewhere(server, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    return Cli(tmp_path / "elsewhere", server.url)
+
+
+@pytest.mark.parametrize("name", EACH)
+def test_another_machine_writes_nothing_whatever_was_edited_in_linear(lql, server, elsewhere, name):
+    first = ids(run(lql, name))
+    for identifier in first.values():
+        server.set(identifier, title="Reworded", description="Rewritten")
+    before = server.records()
+    assert ids(run(elsewhere, f"copy of {name}", EACH[name])) == first
+    assert server.records() == before
+
+
+def test_it_works_after_each_undo(lql, server, elsewhere):
+    seen = set()
+    for _ in range(3):
+        done = run(lql, "jira.csv")
+        assert ids(run(elsewhere, "jira.csv")) == ids(done)
+        seen |= set(ids(done).values())
+        assert [len(server.titled("Oil the chain")), len(server.issue(ids(done)["PROD-42"])["bodies"])] == [1, 1]
+        lql("undo", done.data[0]["op"]).ok()
+    assert len(seen) == 9
+
+
+def test_a_later_export_adds_its_new_rows_links_and_comments(lql, server, elsewhere):
+    first = ids(run(lql, "beads.jsonl"))
+    later = BEADS.replace('"Soon"}', '"Soon"}, {"text": "Now"}').replace("discovered-from", "blocks")
+    made = imported(elsewhere, server, "beads.jsonl", later + BEADS.splitlines()[0].replace("x-1", "x-5"))
+    assert {ref: made[ref]["identifier"] for ref in first} == first
+    assert made["x-2"]["bodies"] == ["ann wrote:\n\nSoon", "Now"]
+    assert blocks(made["x-3"]) == {made[ref]["identifier"] for ref in ("x-1", "x-2", "x-5")}
+    assert made["x-5"]["parent"] == first["x-2"]
+
+
+@pytest.mark.parametrize(("name", "text", "old"), [("a.csv", JOBS, "Prime"), ("jira.csv", JIRA, "Fit a bell")])
+def test_a_row_that_was_retitled_in_the_file_is_known(lql, name, text, old):
+    assert ids(run(lql, name, text)) == ids(run(lql, name, text.replace(old, "Something else")))
+
+
+def test_a_renumbered_plan_is_known(lql):
+    first = ids(run(lql, "a.csv", JOBS))
+    second = ids(run(lql, "a.csv", "id,title\n1,Wash\n2,Sand\n3,Prime\n4,Paint\n"))
+    assert [second[ref] for ref in "234"] == list(first.values())
+    assert second["1"] not in first.values()
+
+
+@pytest.mark.parametrize("other", ["1,Dig\n2,Sow\n3,Water\n", "1,Dig\n2,Sow\n4,Sand\n", "1,Sand\n2,Sow\n3,Water\n"])
+def test_another_file_with_the_same_ids_is_imported(lql, server, other):
+    run(lql, "a.csv", JOBS).ok()
+    made = imported(lql, server, "b.csv", f"id,title\n{other}")
+    assert [f"{ref},{issue['title']}" for ref, issue in made.items()] == other.split()
+
+
+@pytest.mark.parametrize("same_machine", [True, False])
+def test_it_resumes_after_a_rate_limit(lql, server, elsewhere, same_machine):
+    text = "id,title,parent,blocked by\n" + "".join(f"{n},Job {n},{n // 2 or ''},{n - 1 or ''}\n" for n in range(1, 41))
+    server.fault("rate_limit", match="issueCreate", skip=1, seconds=3000)
+    assert run(lql, "a.csv", text).code != 0
+    assert (len(server.titled("Job 1")), len(server.titled("Job 40"))) == (1, 0)
+    server.forget()
+    made = list(imported(lql if same_machine else elsewhere, server, "a.csv", text).values())
+    assert [len(server.titled(f"Job {n}")) for n in range(1, 41)] == [1] * 40
+    assert [blocks(issue) for issue in made[:-1]] == [{issue["identifier"]} for issue in made[1:]]

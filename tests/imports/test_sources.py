@@ -1,0 +1,164 @@
+"""What each kind of file becomes."""
+
+import pytest
+
+from tests.imports.files import EACH, blocks, imported, run
+
+
+def created_at(server, issue):
+    query = "query($id:String!){issue(id:$id){createdAt comments{nodes{createdAt}}}}"
+    found = server.gql(query, id=issue["id"])["issue"]
+    return [each["createdAt"][:10] for each in (found, *found["comments"]["nodes"])]
+
+
+def test_jira(lql, server):
+    ours = server.issue("PROD-42")
+    chain, bell, bike = map(imported(lql, server, "jira.csv").get, ("PROD-42", "PROD-43", "PROD-7"))
+    assert server.issue("PROD-42") == ours
+    assert [(i["state"], i["priority"]) for i in (chain, bell, bike)] == [
+        ("In Progress", 4),
+        ("Canceled", 1),
+        ("Done", 2),
+    ]
+    assert (chain["parent"], chain["assignee"], chain["dueDate"]) == (bike["identifier"], "bob", "2031-03-09")
+    assert (blocks(bell), blocks(chain), chain["labels"]) == ({chain["identifier"]}, set(), {"Bug"})
+    assert chain["bodies"] == ["Bob Okafor wrote:\n\nOrdered; due Friday"]
+    assert created_at(server, chain) == ["2025-02-03", "2025-02-04"]
+    for part in ("## Steps", "1. lift the **back** wheel", "[the manual](", "Labels: workshop", "Waiting for parts"):
+        assert part in chain["description"]
+    assert "Nadia Gone" in bell["description"]
+    assert "`OTHER-1`" in bike["description"]
+    assert "0|a" not in chain["description"]
+
+
+def test_linear(lql, server):
+    made = imported(lql, server, "linear.csv")
+    fence, paint = made.pop("ENG-7"), made.pop("ENG-8")
+    assert made == {}
+    assert (fence["state"], fence["priority"], fence["estimate"], fence["project"]) == ("In Review", 0, 3, "Tokamak")
+    assert (fence["dueDate"], fence["parent"], fence["description"][:8]) == ("2031-06-27", None, "> quoted")
+    assert (paint["state"], paint["project"], blocks(paint)) == ("Done", None, {fence["identifier"]})
+
+
+def test_github(lql, server):
+    made = {ref.removeprefix("acme/shop"): issue for ref, issue in imported(lql, server, "github.json").items()}
+    assert {ref: issue["state"] for ref, issue in made.items()} == {"#3": "Todo", "#1": "Canceled", "#2": "Done"}
+    assert (made["#3"]["assignee"], made["#3"]["labels"], made["#3"]["bodies"]) == ("bob", {"Bug"}, [])
+    assert "ghost" in made["#3"]["description"]
+    assert (made["#2"]["parent"], created_at(server, made["#1"])) == (made["#3"]["identifier"], ["2024-05-06"])
+
+
+def test_beads(lql, server):
+    made = imported(lql, server, "beads.jsonl")
+    assert {ref: (i["state"], i["priority"]) for ref, i in made.items()} == {
+        "x-1": ("Todo", 1),
+        "x-2": ("Todo", 3),
+        "x-3": ("Done", 4),
+    }
+    assert (made["x-1"]["parent"], made["x-1"]["assignee"]) == (made["x-2"]["identifier"], None)
+    assert (blocks(made["x-3"]), made["x-2"]["bodies"]) == ({made["x-1"]["identifier"]}, ["ann wrote:\n\nSoon"])
+
+
+def test_task_master(lql, server):
+    made = imported(lql, server, "tasks.json")
+    ref_of = {issue["identifier"]: ref for ref, issue in made.items()}
+    links = {ref: [ref_of[other] for other in blocks(issue)] for ref, issue in made.items() if blocks(issue)}
+    assert links == {"1": ["2"], "2.1": ["2.2"], "cakes:1": ["cakes:2"]}
+    assert [made[ref]["state"] for ref in ("1", "2", "2.1")] == ["Canceled", "In Progress", "Done"]
+    assert ref_of[made["2.2"]["parent"]] == "2"
+    assert "White" in made["1"]["description"]
+
+
+def test_a_spreadsheet(lql, server):
+    hall, invitations, cake = imported(lql, server, "sheet.csv").values()
+    assert [(i["priority"], i["dueDate"]) for i in (hall, invitations, cake)] == [
+        (1, "2031-03-25"),
+        (2, "2031-04-01"),
+        (3, None),
+    ]
+    assert (hall["state"], hall["assignee"]) == ("Done", "bob")
+    assert (blocks(hall), blocks(invitations)) == (
+        {invitations["identifier"], cake["identifier"]},
+        {cake["identifier"]},
+    )
+    assert all(word in cake["description"] for word in ("Mulling", "the baker", "TBD"))
+    assert "Posted" in invitations["description"]
+
+
+def test_markdown(lql, server):
+    pack, boxes, drive = imported(lql, server, "plan.md").values()
+    assert (boxes["parent"], boxes["state"], blocks(pack)) == (pack["identifier"], "Done", {drive["identifier"]})
+    prose = "## Sweep\n\nThe hall.\n\n## Mop\n"
+    assert "--headings" in run(lql, "notes.md", prose).error["hint"]
+    assert list(imported(lql, server, "notes.md", prose, "--headings", "2")) == ["Sweep", "Mop"]
+
+
+@pytest.mark.parametrize(
+    ("words", "levels"),
+    [
+        ("P0,P1,P4", [1, 2, 4]),
+        ("P1,P2,P3", [2, 3, 4]),
+        ("P1,P2,P4", [1, 2, 4]),
+        ("1,2,5", [1, 2, 4]),
+        ("1,2,30", [0, 0, 0]),
+        ("Must have,🔴 Critical,P2 - Low", [2, 1, 4]),
+    ],
+)
+def test_the_scale_of_priorities(lql, server, words, levels):
+    text = "title,priority\n" + "".join(f"Job {at},{word}\n" for at, word in enumerate(words.split(",")))
+    assert [issue["priority"] for issue in imported(lql, server, "a.csv", text).values()] == levels
+
+
+def test_map_names_a_heading_a_status_and_a_person(lql, server):
+    text = "Problem;Lage;Wer\nLeck;Abgehakt;Robert\n"
+    assert "--map" in run(lql, "a.csv", text).error["hint"]
+    pairs = ("Problem=title", "Lage=status", "Wer=assignee", "Abgehakt=Done", "Robert=bob")
+    (leak,) = imported(lql, server, "a.csv", text, *(f"--map={pair}" for pair in pairs)).values()
+    assert (leak["title"], leak["state"], leak["assignee"]) == ("Leck", "Done", "bob")
+
+
+def test_all_faults_come_together_before_any_write(lql, server):
+    text = "id,title,parent,due\n1,,,\n2,Two,3,\n3,Three,2,\n3,Other,,\n4,Four,,01/02/2031\n5,a,b,c,d\n"
+    faults = run(lql, "a.csv", text).error["faults"]
+    assert all(part in faults for part in ("title is missing", "loop", "this id too", "--date-order", "more cells"))
+    assert server.stats["mutations"] == 0
+
+
+def test_date_order_settles_a_date(lql, server):
+    (job,) = imported(lql, server, "a.csv", "title,due\nJob,01/02/2031\n", "--date-order", "dmy").values()
+    assert job["dueDate"] == "2031-02-01"
+
+
+def test_a_dry_run_shows_the_mapping_and_the_receipt_what_was_kept(lql, server):
+    (lql.cwd / "jira.csv").write_text(EACH["jira.csv"])
+    shown = lql("import jira.csv --team PROD --dry-run").toon
+    assert server.stats["mutations"] == 0
+    assert "Issue key -> id" in shown["columns"]
+    assert "Handed over -> Done" in shown["states"]
+    assert "Major -> high" in shown["priorities"]
+    done = lql("import jira.csv --team PROD")
+    assert done.toon["created"] == "3 issues, 1 comment, 1 relation"
+    assert "Labels (1)" in done.toon["kept_in_description"]
+    assert "workshop" in done.err
+
+
+def test_create_labels_makes_each_once_and_undo_takes_them_back(lql, server):
+    text = "title,labels\nOne,Attic\nTwo,attic; Bug\n"
+    first = run(lql, "a.csv", text, "--create-labels").data
+    assert [server.issue(row["id"])["labels"] for row in first[:2]] == [{"Attic"}, {"Attic", "Bug"}]
+    lql("undo", first[0]["op"]).ok()
+    assert "Attic" not in lql("labels --team PROD").ok().out
+
+
+@pytest.mark.parametrize("name", ["jira.csv", "github.json", "beads.jsonl", "tasks.json", "sheet.csv"])
+def test_apply_points_to_import(lql, server, name):
+    (lql.cwd / name).write_text(EACH[name], encoding="utf-8")
+    assert "lql import" in lql("apply", name, "--team", "PROD").error["hint"]
+    assert server.stats["mutations"] == 0
+
+
+def test_apply_knows_another_workspace_in_an_export_without_uuids(lql, server):
+    header = "ID,Team,Title,Status,Cycle Number,Cycle Name,Created"
+    (lql.cwd / "a.csv").write_text(f"{header}\nPROD-42,PROD,Theirs,Done,,,Tue Mar 03 2020 09:15:00 GMT+0000 (GMT)\n")
+    assert "lql import" in lql("apply a.csv").error["hint"]
+    assert server.stats["mutations"] == 0
