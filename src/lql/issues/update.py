@@ -16,6 +16,7 @@ from lql.model import values
 from lql.model.command import CLEAR, Command, Risk
 from lql.model.issue import (
     ASSIGNEE,
+    DELEGATE,
     ISSUE,
     LABEL,
     PRIORITY,
@@ -70,7 +71,7 @@ class IssueUpdate:
         self.changes = mutate.changes_of(ISSUE, options)
         changes_state = changes_state or STATE in options or bool(self.links)
         self.effects = SideEffects(
-            session, changes_state=changes_state, disturbs=ASSIGNEE in options or TEAM in options
+            session, changes_state=changes_state, disturbs=any(each in options for each in (ASSIGNEE, DELEGATE, TEAM))
         )
 
     def change(self, resolver: Resolver | None = None) -> issue_steps.Change:

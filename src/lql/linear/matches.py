@@ -21,6 +21,7 @@ from lql.model.conditions.tree import (
     conjuncts,
     fields_in,
     leaves,
+    with_terms_changed,
 )
 from lql.model.fields import Field
 from lql.model.kind import Kind
@@ -96,6 +97,9 @@ def read_matches(
             linear.read_once(*reads, *attempt.reads)  # a misspelt name must fail before 10,000 rows are paged through
     linear.read(*reads)
     is_other_filter, settled = named.resolve(), named.settled(condition)
+    if (for_app := named.for_an_app(condition)) != with_terms_changed(condition, lambda term: term):
+        found = read_matches(linear, source, for_app, selection, limit=limit, probe=probe and named.for_an_app(probe))
+        return found._replace(named={**named.by_word, **found.named})
     if is_other_filter or settled != condition or attempt is None:
         attempt = _Attempt(source, settled, named, selection, limit, probe and named.settled(probe))
     with _raw_filter_blamed(condition):

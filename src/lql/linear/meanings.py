@@ -6,9 +6,10 @@ from functools import partial
 from lql.errors import Fault, LqlError
 from lql.linear import names, sub_issues
 from lql.linear.client import Linear
-from lql.model.conditions.tree import Condition, Operator, Term, conjuncts, leaves, with_terms_changed
+from lql.model.conditions.tree import Condition, Operator, Term, any_of, conjuncts, equals, leaves, with_terms_changed
 from lql.model.fields import Field
 from lql.model.name_rules import ANYWHERE, ISSUE_NAMES, Comparison, NameRule, Scope
+from lql.model.references import Reference
 from lql.model.selections import Node, merged
 
 
@@ -65,6 +66,18 @@ class Meanings:
             return term.field.settled(term, partial(self._issue_named, term)) if term in self._lookups else term
 
         return with_terms_changed(condition, settle)
+
+    def for_an_app(self, condition: Condition) -> Condition:
+        """The condition with `assignee = me` asking for the delegate, if the key's user has turned out to be an app."""
+
+        def respelt(term: Term) -> Condition:
+            field, found = term.field, self.by_word.get((term.field, "me")) if "me" in term.given else None
+            if not (found and isinstance(field, Reference)) or (meant := field.meant_for(found[0])) is field:
+                return term
+            others = [value for value in term.values if value != "me"]
+            return any_of([equals(meant, "me"), *[equals(field, *others)] * bool(others)])
+
+        return with_terms_changed(condition, respelt)
 
     def holds(self, settled: Condition, node: Node) -> bool:
         from lql.model.conditions.evaluate import holds

@@ -24,14 +24,14 @@ _LEASE_MARK = "lql-lease"
 _LEASE = rf" `{_LEASE_MARK} (\d+(?:\.\d+)?)s \w+`\s*\Z"
 SECONDS_TO_FINISH = 60
 """After so long, an agent that has written a record and not changed the issue to match is taken to have died."""
-COMMENT_PARTS: Selection = ("id body createdAt updatedAt user{id displayName}",)
+COMMENT_PARTS: Selection = ("id body createdAt updatedAt user{id displayName app}",)
 RECORDS: Selection = (
-    "state{id type} assignee{id}",
+    "state{id type} assignee{id} delegate{id}",
     Nested("comments", COMMENT_PARTS, 5, sample_as="claims", where=f'{{body:{{contains:"{MARK}"}}}}'),
 )
 """What `records` needs."""
 _MOVE = "createdAt updatedAt fromState{type} toState{type} fromAssignee{id} toAssignee{id}"
-_MOVES = Nested("history", (_MOVE,), 10, sample_as="moves")
+_MOVES = Nested("history", (_MOVE, "fromDelegate{id} toDelegate{id}"), 10, sample_as="moves")
 SELECTION: Selection = (*RECORDS, _MOVES)
 """What `holder` needs."""
 
@@ -94,6 +94,10 @@ class Record(NamedTuple):
         return self.agent == agent and self.user["id"] == user_id and is_same_window
 
     @property
+    def role(self) -> str:
+        return role_of(self.user)
+
+    @property
     def since(self) -> str:
         return dates.local(self.at).strftime("%Y-%m-%d %H:%M")
 
@@ -116,6 +120,17 @@ _NAMED = Record._fields[_LISTED : Record._fields.index("lease")]
 
 def seconds(stamp: str) -> float:
     return dates.local(stamp).timestamp()
+
+
+def role_of(user: Node) -> str:
+    """The field that a claim gives to its user. An app cannot be an assignee."""
+    return "delegate" if user.get("app") else "assignee"
+
+
+def owners(issue: Node, user_id: str) -> set[str]:
+    """Whose work the issue is. An assignee who has delegated it to this user has handed it over."""
+    assignee, delegate = (issue[role] and issue[role]["id"] for role in ("assignee", "delegate"))
+    return {user_id} if delegate == user_id else set(filter(None, (assignee, delegate)))
 
 
 def comment_id(issue_uuid: str, number: int) -> str:
@@ -248,7 +263,7 @@ def require_history(issue: Node) -> None:
 
 def is_under_way(claim: Record, issue: Node) -> bool:
     """Whether the issue is as a finished claim leaves it: started, and assigned to the key's user."""
-    return bool(issue["state"]["type"] == "started" and (issue["assignee"] or {}).get("id") == claim.user["id"])
+    return bool(issue["state"]["type"] == "started" and (issue[claim.role] or {}).get("id") == claim.user["id"])
 
 
 def is_in_force(record: Record, issue: Node) -> bool:
@@ -257,7 +272,7 @@ def is_in_force(record: Record, issue: Node) -> bool:
     An issue that is not under way may be one that its winner is about to start, and one that is may have been closed
     and started anew. Only its history tells which.
     """
-    assignee = issue["assignee"] and issue["assignee"]["id"]
+    assignee = issue[record.role] and issue[record.role]["id"]
     if record.event is Event.RELEASE or issue["state"]["type"] in values.CLOSED_TYPES:
         return False
     if assignee not in (None, record.user["id"]) and record.event is Event.CLAIM:
@@ -265,17 +280,18 @@ def is_in_force(record: Record, issue: Node) -> bool:
     since = [move for move in issue["moves"]["nodes"] if max(move["createdAt"], move["updatedAt"]) > record.at]
     if any(_ends(record, move) for move in since if move["createdAt"] > record.at):
         return False
-    may_hide_the_end = len(since) >= _MOVES.first or any(_has_left(issue, move) for move in since)
+    may_hide_the_end = len(since) >= _MOVES.first or any(_has_left(issue, move, record.role) for move in since)
     return is_under_way(record, issue) or not may_hide_the_end
 
 
 def _ends(claim: Record, move: Node) -> bool:
     before, after = ((move[side] or {}).get("type") for side in ("fromState", "toState"))
-    was_own, is_own = ((move[side] or {}).get("id") == claim.user["id"] for side in ("fromAssignee", "toAssignee"))
+    sides = (move[f"{side}{claim.role.title()}"] for side in ("from", "to"))
+    was_own, is_own = ((user or {}).get("id") == claim.user["id"] for user in sides)
     return (before == "started" and after != "started") or (was_own and not is_own)
 
 
-def _has_left(issue: Node, move: Node) -> bool:
+def _has_left(issue: Node, move: Node, role: str) -> bool:
     """Whether an issue that is not under way has been moved to where it is, and so is not about to be started.
 
     Linear merges quick changes into one entry, so the start itself may have left no trace. An entry that the issue
@@ -283,9 +299,9 @@ def _has_left(issue: Node, move: Node) -> bool:
     """
     if move["toState"]:
         return bool(move["toState"]["type"] == issue["state"]["type"])
-    if move["toAssignee"]:
-        return bool(move["toAssignee"]["id"] == (issue["assignee"] or {}).get("id"))
-    return issue["assignee"] is None and move["updatedAt"] > move["createdAt"]
+    if given_to := move[f"to{role.title()}"]:
+        return bool(given_to["id"] == (issue[role] or {}).get("id"))
+    return issue[role] is None and move["updatedAt"] > move["createdAt"]
 
 
 class Holder(Field):

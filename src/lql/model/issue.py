@@ -342,6 +342,15 @@ _COMMENT_COUNT = Count(
     filter_key="comments.length",
     nullable=False,
 )
+_DELEGATE_FIELD = Reference(
+    "delegate",
+    "delegate",
+    "displayName",
+    USER_NAMES,
+    option=DELEGATE,
+    filters=_as_filter(DELEGATE, help="the agent that it is delegated to, or none"),
+    nullable=True,
+)
 ISSUE = Kind(
     "issue",
     "issue",
@@ -408,6 +417,7 @@ ISSUE = Kind(
             option=ASSIGNEE,
             filters=_as_filter(ASSIGNEE, opposite="not-assignee"),
             sort_key="assignee",
+            for_app=_DELEGATE_FIELD,
         ),
         References(
             "labels",
@@ -493,15 +503,7 @@ ISSUE = Kind(
             aliases="duedate",
             sort_key="dueDate",
         ),
-        Reference(
-            "delegate",
-            "delegate",
-            "displayName",
-            USER_NAMES,
-            option=DELEGATE,
-            filters=_as_filter(DELEGATE, help="the agent that it is delegated to, or none"),
-            nullable=True,
-        ),
+        _DELEGATE_FIELD,
         References(
             "subscribers",
             "subscribers",

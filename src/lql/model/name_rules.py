@@ -279,7 +279,7 @@ def states_of_type(word: str, states: list[Node]) -> list[Node]:
 class UserNames(NameRule):
     """`me`, an email, a handle, a full name or a part of one. Active users come before suspended ones."""
 
-    selection = ("id name displayName email active isMe",)
+    selection = ("id name displayName email active isMe app",)
     list_flags = ("includeDisabled",)
 
     def comparisons(self, word: str) -> list[Comparison]:

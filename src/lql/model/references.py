@@ -23,6 +23,7 @@ class Reference(Field):
     apart_by the field that tells apart different objects of one name, as `team` does cycles. By default, `within`.
     resends  when this field changes, Linear drops those fields unless the write sends them again.
     input_key  the key that writes it, if that is not `key` with Id or Ids.
+    for_app  the field that `me` goes to when the key's user is an app, which cannot be in this one.
     listed_in  the other object's connection that lists this one, if that is not simply named for its kind.
     """
 
@@ -43,13 +44,17 @@ class Reference(Field):
         resends: str = "",
         input_key: str = "",
         listed_in: str = "",
+        for_app: "Reference | None" = None,
         **declared: Any,
     ) -> None:
         declared.setdefault("select", (f"{key}{{id {label} {also}}}",))
         super().__init__(name, key, **declared)
         self.label, self.names, self.within, self.resends = label, names, within, resends.split()
-        self.apart_by = apart_by or within
+        self.apart_by, self.for_app = apart_by or within, for_app
         self._input_key, self.is_ordered, self.listed_in = input_key, label == "number", listed_in
+
+    def meant_for(self, other: Node) -> "Reference":
+        return self.for_app if self.for_app and other.get("isMe") and other.get("app") else self
 
     def name_of(self, other: Node) -> Json:
         label = other[self.label]

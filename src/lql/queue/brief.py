@@ -8,7 +8,7 @@ from lql.linear.filters import exact, key_is, passing_any
 from lql.linear.query_builder import Argument
 from lql.model import claims, dates, values
 from lql.model.command import AGENT, Command
-from lql.model.conditions.tree import ALWAYS, Condition, Operator, RawFilter, Term, all_of, any_of, equals
+from lql.model.conditions.tree import ALWAYS, Condition, Operator, RawFilter, Term, all_of, any_of
 from lql.model.issue import ISSUE, TEAM
 from lql.model.kind import ObjectType
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
@@ -21,6 +21,7 @@ from lql.model.words import excerpt
 from lql.objects import display
 from lql.objects.options import ALL_TEAMS
 from lql.queue import ranking
+from lql.queue.ranking import MINE, NOBODYS
 from lql.runtime import branch_issue
 from lql.runtime.session import Session
 
@@ -29,7 +30,6 @@ _MOST_ROWS = {"under_way": 4, "next": 3, "overdue": 3, "cycles": 3, "unfinished"
 _DAY = 86_400
 _TEXT_BYTES = 56
 _MOST_COUNTED = 25
-_MINE, _NOBODYS = (equals(ISSUE.fields["assignee"], who) for who in ("me", None))
 _URGENT_THEN_OLDEST = [
     {"priority": {"order": "Descending", "noPriorityFirst": False}},
     {"createdAt": {"order": "Ascending"}},
@@ -93,11 +93,11 @@ class _Sources:
         self.viewer = reads.viewer(ObjectType("user", "user"), ("id displayName organization{urlKey}",))
         branch = None if session.host.confined else session.host.programs.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
-        self.started = _issues([_MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
-        free = [in_team, any_of([_MINE, _NOBODYS]), key_is("hasBlockedByRelations", False)]
+        self.started = _issues([MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
+        free = [in_team, any_of([MINE, NOBODYS]), key_is("hasBlockedByRelations", False)]
         self.waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
         late = Term(ISSUE.fields["due"], Operator.LESS, (dates.now(),))
-        concerns_me = any_of([_MINE, all_of([_NOBODYS, in_team])])
+        concerns_me = any_of([MINE, all_of([NOBODYS, in_team])])
         self.overdue = _issues([late, _in_states(values.OPEN_TYPES), concerns_me], ["dueDate"])
         self.inbox = reads.listing(NOTIFICATION, UNREAD_SELECTION, limit=reads.MAX_PAGE)
         current = all_of([key_is("isActive", True), in_team])

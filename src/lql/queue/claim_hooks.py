@@ -16,7 +16,7 @@ from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
 
 HOLDER = ISSUE.fields["claimed_by"]
 MOVE_ON = "Take another issue: lql next --claim"
-_DISTURBING = {"state", "assignee", "team"}
+_DISTURBING = {"state", "assignee", "delegate", "team"}
 
 
 class RecordHooks(KindHooks):

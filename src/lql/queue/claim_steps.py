@@ -32,7 +32,7 @@ _SELECTION = merged(
         "ownTeam:team{states(first:100){nodes{id name type position}}}",
     ]
 )
-_USER = ("id displayName",)
+_USER = ("id displayName app",)
 _MOST_LOST = 50
 _TIME_TO_APPEAR = 1
 """Seconds after which a comment that has an id, but cannot be read, is taken for a deleted one."""
@@ -88,7 +88,9 @@ class Claimant:
         take_over = take_over or is_inherited
         earlier = (holder if take_over else None) if holder else found.standing or claims.abandoned(issue)
         _refuse_unless_free(issue, found.user, earlier, self._agent)
-        want = {"assignee": ISSUE.reference("assignee").value_of(found.user)}
+        role = claims.role_of(found.user)
+        want = {earlier.role: FieldValue(None, None)} if earlier else {}
+        want[role] = ISSUE.reference(role).value_of(found.user)
         if issue["state"]["type"] != "started":
             want["state"] = _first_state(issue, "started")
         if holder and self._is_own(holder, found):
@@ -106,7 +108,7 @@ class Claimant:
     def _claiming(self, found: _Found, earlier: Record | None, held_in: str) -> Record:
         """The record of a new claim, in place of the `earlier` one if that was never given back."""
         issue, options = found.issue, self._session.options
-        state_id, was_assigned = issue["state"]["id"], issue["assignee"] is not None
+        state_id, was_assigned = issue["state"]["id"], issue[claims.role_of(found.user)] is not None
         if earlier:  # a release is to put the issue back as the first agent found it
             state_id = state_id if claims.is_moved_on(earlier, issue) else earlier.state_id
             was_assigned = earlier.was_assigned and earlier.user["id"] == found.user["id"]
@@ -204,13 +206,13 @@ class Claimant:
         if last is None or not last.is_by(self._agent, found.user["id"]) or last.event is Event.RELEASE:
             return Plan([])
         want: Snapshot = {}
-        assignee = issue["assignee"] and issue["assignee"]["id"]
+        assignee = issue[last.role] and issue[last.role]["id"]
         if assignee in (None, found.user["id"]) and issue["state"]["type"] not in values.CLOSED_TYPES:
             want = self._as_found(issue, last)
         return self._giving_back(found, [], want, self._record(found, Event.RELEASE)._replace(failures=last.failures))
 
     def _as_found(self, issue: Node, claim: Record) -> Snapshot:
-        unassigned = {} if claim.was_assigned else {"assignee": FieldValue(None, None)}
+        unassigned = {} if claim.was_assigned else {claim.role: FieldValue(None, None)}
         return {"state": self._state_before(issue, claim), **unassigned}
 
     def _record_to_release(self, found: _Found) -> Record:
@@ -320,9 +322,9 @@ def _refuse_unless_free(issue: Node, user: Node, taken_from: Record | None, agen
     welcome = {user["id"], taken_from.user["id"] if taken_from else None}
     reason = _why_closed(issue)
     for role, word in (("assignee", "assigned"), ("delegate", "delegated")):
-        if reason is None and issue[role] and issue[role]["id"] not in welcome:
+        if reason is None and issue[role] and issue[role]["id"] in claims.owners(issue, user["id"]) - welcome:
             holder = claims.holder(issue)
-            if holder and role == "assignee":
+            if holder and role == holder.role:
                 raise held(Fault.CLAIMED, issue, holder, agent)
             reason = f"{word} to {issue[role]['displayName']}"
     if reason:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from lql.issues.issue_selection import IssueSelection
 from lql.linear import reads
+from lql.linear.filters import key_is
 from lql.linear.matches import Matches
 from lql.model import claims, values
 from lql.model.claims import Event
-from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, conjuncts, equals
+from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, any_of, conjuncts, equals
 from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers
 from lql.model.kind import ObjectType
 from lql.model.name_rules import STATE_NAMES
@@ -39,6 +40,9 @@ SELECTION = merged(
 )
 """What `obstacle` needs."""
 _ANCESTOR = merged(["id parent{id} state{type}", *ISSUE.fields["blocked_by"].select])
+MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
+"""It serves a person and an app alike, so nobody has to ask first which the key's user is."""
+NOBODYS = equals(ISSUE.fields["assignee"], None)
 _CHECKED_AT_ONCE = 8
 
 
@@ -76,7 +80,7 @@ def rank(issue: Node) -> tuple[float, bool, str]:
 
 def waiting(state_types: Sequence[str]) -> Condition:
     """As much of the queue's rule as a filter can state."""
-    return all_of([equals(ISSUE.fields["state_type"], *state_types), equals(ISSUE.fields["assignee"], "me", None)])
+    return all_of([equals(ISSUE.fields["state_type"], *state_types), any_of([MINE, NOBODYS])])
 
 
 def obstacle(issue: Node, worker: Worker, *, takes_started: bool = False) -> Obstacle | None:
@@ -85,7 +89,7 @@ def obstacle(issue: Node, worker: Worker, *, takes_started: bool = False) -> Obs
     A claim of its own that was interrupted is no obstacle, and nor is what an agent that has died left behind.
     """
     state_type, claim, left_by = issue["state"]["type"], claims.holder(issue), claims.abandoned(issue)
-    owners = {person["id"] for person in (issue["assignee"], issue["delegate"]) if person}
+    owners = claims.owners(issue, worker.user_id)
     is_waiting = state_type in WAITING_TYPES or takes_started or (left_by and not left_by.is_review)
     earlier = left_by or (None if claim else claims.standing(issue))
     is_own_unfinished = claim and claim.is_by(worker.agent, worker.user_id) and not claims.is_under_way(claim, issue)
@@ -218,7 +222,8 @@ class Queue:
     def _abandoned(self) -> Iterator[str]:
         """The ids of the started issues that an agent may have died on. They count as in the state that it found."""
         claimed = RawFilter({"comments": {"some": {"body": {"contains": claims.MARK}}}})
-        started = [equals(ISSUE.fields["state_type"], "started"), ISSUE.fields["assignee"].is_set(), claimed]
+        has_owner = any_of([ISSUE.fields[role].is_set() for role in ("assignee", "delegate")])
+        started = [equals(ISSUE.fields["state_type"], "started"), has_owner, claimed]
         options = self._options.without(STATE, *[ASSIGNEE] * (self._options.all(ASSIGNEE) == [None]))
         selection = IssueSelection(self._session, options, also=[*started, *self._also], closed_too=True)
         listed = selection.read([], order=self._order or ORDER, select=merged(["id", *claims.RECORDS])).nodes

@@ -96,7 +96,7 @@ def _judge_ended_claim(journal: Journal, step: Step, node: Node) -> _Ruling | No
     last = claims.latest(claims.records(node)) if "claimed_by" in step.provided else None
     if last is None or last.event is claims.Event.RELEASE or claims.holder(node):
         return None
-    ending = [op for op, other in journal.writes_after(step) if other.want.keys() & {"state", "assignee"}]
+    ending = [op for op, other in journal.writes_after(step) if other.want.keys() & {"state", "assignee", "delegate"}]
     return (Verdict.SUPERSEDED, f"by op {ending[-1]}") if ending else (Verdict.DIFFERS, "the claim has ended")
 
 

@@ -135,7 +135,12 @@ class Resolver:
         if owner is None or node.get(owner.key) or any(other.field is owner for other in changes):
             (row,) = self.objects(change, scope)
             _refuse_unusable(field, [row] if not node or field.stored(node) != row["id"] else [])
-            return {field.name: field.value_of(row)}
+            meant = field.meant_for(row)
+            if meant is not field and any(
+                each.field is meant and self.objects(each, scope) != [row] for each in changes
+            ):
+                raise _conflict(f"An app cannot be the {field.name}, so `me` already sets the {meant.name}.", field)
+            return {meant.name: meant.value_of(row)}
         (row,) = self.objects(change, self._scope_of_owners(field, owner, scope))
         return {field.name: field.value_of(row), owner.name: owner.value_of(row[owner.key])}
 

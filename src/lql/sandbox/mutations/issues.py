@@ -93,6 +93,9 @@ def _change(graph: Graph, issue: Record, changes: Fields) -> Record:
 def _with_side_effects(graph: Graph, issue: Record, asked: Fields) -> Fields:
     """Return the changes asked for and their consequences. Refuses those that leave the issue inconsistent."""
     changes = {name: value for name, value in asked.items() if not name.endswith("LabelIds")}
+    if asked.get("assigneeId") and graph[asked["assigneeId"]]["supportsAgentSessions"]:
+        changes["delegateId"] = changes.pop("assigneeId")  # an app is never the assignee
+        asked = {name: value for name, value in asked.items() if name != "assigneeId"}
     changes["labelIds"] = labels.after_change(issue["labelIds"], asked)
     after = issue.replacing(changes)
     if after["projectId"] != issue["projectId"]:
