@@ -60,11 +60,3 @@ def test_me_is_the_delegate(lql):
     assert lql("update PROD-42 --assignee me --delegate none", env=APP).code == 2
     lql(f"undo {op}", env=APP).ok()
     assert people(lql) == ("bob", None, None)
-
-
-def test_an_apps_lapsed_claim_goes_to_the_next_agent(lql, server):
-    server.set("PROD-43", assigneeId=None)
-    lql("claim PROD-43 --lease 10m", env=APP).ok()
-    lql.clock.skipped += 3600
-    lql("next --where 'id = PROD-43' --claim --agent mine").ok()
-    assert people(lql) == ("alice", None, "mine")

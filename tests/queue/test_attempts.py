@@ -198,3 +198,11 @@ def test_two_calls_under_one_name_never_get_one_issue(lql, other, server, gate):
 @pytest.mark.parametrize("lease", ["45", "0m", "-5m", "soon", "5 months"])
 def test_a_lease_needs_a_length_and_a_unit(lql, gate, lease):
     assert lql("claim", gate, f"--lease={lease}", "--agent", "a").code == 2
+
+
+def test_an_apps_lapsed_claim_goes_to_a_person(lql, other, gate, wait):
+    lql(f"claim {gate} --lease 5m --agent bot", env={"LINEAR_API_KEY": "lin_api_user_scout"}).ok()
+    wait(10)
+    assert take(other, "b")["id"] == gate
+    held = other.json(f"view {gate} --fields delegate,claimed_by").data
+    assert (held["delegate"], held["claimed_by"]) == (None, "b")
