@@ -83,7 +83,7 @@ LIST_MAY_IMPORT = (
     "json, http.client, ssl, zlib, pathlib, datetime, contextlib, contextvars, threading, importlib,"
     "encodings.idna, toons, typing, copy, uuid, hashlib"
 )
-NOT_IN_A_LIST = {"audit", "queue", "sandbox", "sheets", "workspace", "writes"}
+NOT_IN_A_LIST = {"audit", "queue", "sandbox", "sheets", "sync", "workspace", "writes"}
 
 
 def test_a_list_imports_only_what_it_must(lql):

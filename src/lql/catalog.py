@@ -11,7 +11,7 @@ from pathlib import Path
 from lql.model.command import Command, Risk
 
 INDEX = Path(__file__).with_name("commands.txt")
-_FEATURES = ("issues", "queue", "sheets", "imports", "workspace", "tool")
+_FEATURES = ("issues", "queue", "sheets", "sync", "imports", "workspace", "tool")
 
 
 class Catalog:

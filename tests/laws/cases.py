@@ -61,6 +61,9 @@ def _apply(lql, server):
 def _import(lql, server):
     (lql.cwd / "backlog.csv").write_text("id,title,parent\n1,Imported whole,\n2,Imported part,1\n")
     return ["import", "backlog.csv", "--team", "PROD"]
+def _sync(lql, server):
+    (lql.cwd / "plan.md").write_text("- [ ] Synced whole\n  - [ ] Synced part\n")
+    return ["sync", "plan.md", "--team", "PROD"]
 
 
 def _raw(lql, server):
@@ -71,6 +74,7 @@ _OWN_LINES = {
     "push": _push,
     "apply": _apply,
     "import": _import,
+    "sync": _sync,
     "raw": _raw,
     "next": lambda lql, server: ["next", "--team", "PROD", "--claim", "--agent", "api"],
     "retry": lambda lql, server: ["retry", str(unsent(lql, server, "comment PROD-43 Later")["op"])],

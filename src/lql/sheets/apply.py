@@ -1,34 +1,64 @@
 """`lql apply`: create and update the issues of a plan, which may be an edited export."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
 from lql.host import files, stdin
 from lql.issues.taken_titles import FORCE
 from lql.model import values
 from lql.model.command import AGAIN, Command, Risk
-from lql.model.issue import TEAM
+from lql.model.issue import PARENT, PROJECT, TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
+from lql.objects import display
 from lql.objects.mutate import DETACH_COMMENTS
 from lql.runtime.session import Session
 
-FILE = Option("file", values.name, "FILE", "JSON or CSV; - is stdin", aliases="plan from", shared={"f": None})
+if TYPE_CHECKING:
+    from lql.sheets.contents import Request
+
+FILE = Option("file", values.name, "FILE", "JSON, CSV or Markdown; - is stdin", aliases="plan from", shared={"f": None})
 DEFAULT_TEAM = TEAM.but(help="for items with neither a team nor a parent; with --as-new, for all")
 AS_NEW = switch("as-new", "create every row, also one with an id", aliases="copy clone as-copies")
 SKIP_MISSING = switch("skip-missing", "with --as-new, leave out a label, user or the like that is not there")
 IGNORE = Option("ignore", values.name, "A,B", "leave out these columns or keys", aliases="ignore-column", split=True)
+DEFAULT_PARENT = PARENT.but(help="for new items that have none", parse=values.named_issue, clears=False)
+DEFAULT_PROJECT = PROJECT.but(help="for new items that have none", clears=False)
+NEW_PROJECT = Option(
+    "new-project", values.line(80), "NAME", "make one for them; headings are its milestones", aliases="create-project"
+)
+HEADINGS = Option("headings", values.count, "LEVEL", "in Markdown, each heading of this level is an issue")
+PLACES = (DEFAULT_PARENT, DEFAULT_PROJECT, NEW_PROJECT, HEADINGS)
+
+
+def request_for(path: Path, options: Options) -> "Request":
+    from lql.sheets.contents import Request
+
+    if DEFAULT_PROJECT in options and NEW_PROJECT in options:
+        raise display.conflict(DEFAULT_PROJECT, NEW_PROJECT)
+    return Request(
+        path,
+        options.get(DEFAULT_TEAM),
+        options.all(IGNORE),
+        as_new=AS_NEW in options,
+        skip_missing=SKIP_MISSING in options,
+        again=AGAIN in options,
+        parent=options.get(DEFAULT_PARENT),
+        project=options.get(DEFAULT_PROJECT),
+        new_project=options.get(NEW_PROJECT),
+        headings=options.get(HEADINGS),
+    )
 
 
 def _apply(session: Session, options: Options) -> Result:
-    from lql.sheets import applying, contents
+    from lql.sheets import applying
 
     if SKIP_MISSING in options and AS_NEW not in options:
         message, hint = f"{SKIP_MISSING.flag} needs {AS_NEW.flag}.", "Add --as-new, or correct the names in the file."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=AS_NEW.flag, hint=hint)
     path = kept_as_file(session, options)
-    switches = (option in options for option in (AS_NEW, SKIP_MISSING, AGAIN))
-    return applying.apply(session, contents.Request(path, options.get(DEFAULT_TEAM), options.all(IGNORE), *switches))
+    return applying.apply(session, request_for(path, options))
 
 
 def kept_as_file(session: Session, options: Options) -> Path:
@@ -66,10 +96,10 @@ def require_same_file(session: Session) -> None:
 COMMANDS = (
     Command(
         "apply",
-        "Create and update the issues of a JSON or CSV plan, which is checked whole before the first write.",
+        "Create and update the issues of a JSON, CSV or Markdown plan, which is checked whole first.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
-        (DEFAULT_TEAM, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
+        (DEFAULT_TEAM, *PLACES, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
         before_retry=require_same_file,

@@ -15,10 +15,11 @@ from lql.model.words import in_sentence
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.settings.state import digest
-from lql.sheets import csv_rows, entries
+from lql.sheets import csv_rows, entries, markdown_entries
 from lql.sheets.contents import Contents, Request, read
 from lql.sheets.faults import Faults
 from lql.sheets.memory import AppliedCells, MadeIssues
+from lql.sheets.new_project import NewProject
 from lql.sheets.planner import Planner
 from lql.writes import steps
 from lql.writes.steps import Plan
@@ -33,10 +34,14 @@ def apply(session: Session, request: Request) -> Result:
     content = files.read_text(request.path, files.MAX_PLAN_BYTES)
     session.writer.carries(content.encode(), defines_write=False)
     text = entries.unfenced(content)
-    faults = Faults("row" if entries.is_sheet(text, request.path) else "item")
+    is_markdown = markdown_entries.is_markdown(text, request)
+    faults = Faults(markdown_entries.UNIT if is_markdown else "row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
-    found = csv_rows.read(text, name, faults, note) if faults.unit == "row" else entries.read(text, name)
+    if is_markdown:
+        found = markdown_entries.read(text, request, session.console.warn)
+    else:
+        found = csv_rows.read(text, name, faults, note) if faults.unit == "row" else entries.read(text, name)
     contents = read(session, request, found, faults, memory)
     if read_only := _listed(contents.read_only):
         session.console.warn(f"these cannot be written, and are left out: {read_only}")
@@ -44,6 +49,9 @@ def apply(session: Session, request: Request) -> Result:
         session.console.warn(
             f"day and month could be either way; read as exported (to edit, write YYYY-MM-DD): {unsure}"
         )
+    if (request.parent or request.project or request.new_project) and not (contents.new or faults):
+        message = f"--parent, --project and --new-project are for new issues, and {name} has none."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint="Give each item its parent or project in the file.")
     if not (contents.new or contents.rows or session.writer.is_replaying):
         faults.raise_any()
         return _nothing_to_write(session, contents.item_count)
@@ -69,13 +77,15 @@ def apply(session: Session, request: Request) -> Result:
     _say_what_was_left(session, planner)
     for remark in relation_steps.left_closed(session.linear, outcome.steps):
         session.console.warn(remark)
-    untouched = contents.item_count - len({step.subject for step in outcome.steps})
+    untouched = contents.item_count - len({step.subject for step in outcome.steps if step.kind not in NewProject.KINDS})
     skipped = {"already": planner.edits.already, "not_written_again": planner.edits.taken_back}
     named = {key: _listed(names) for key, names in skipped.items() if names}
     if not outcome.steps:
         return _nothing_to_write(session, untouched, **named)
     updated = {step.subject for step in outcome.steps} - {new.name for new in contents.new}
-    result = _receipt(session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, updated)
+    result = receipt(session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, updated)
+    if is_markdown and result.failure and result.failure.fault is Fault.NOT_STORED and planner.made.never_stored:
+        result.failure.hint = f"To send the file's edits, use lql sync in place of lql apply. {result.failure.hint}"
     return result._replace(above={**result.above, **({"unchanged": untouched} if untouched > 0 else {}), **named})
 
 
@@ -115,7 +125,7 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(shown[:_MOST_NAMED]) + " and more" * (len(shown) > _MOST_NAMED)
 
 
-def _receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: set[str]) -> Result:
+def receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: set[str]) -> Result:
     """Return the batch's receipt, with each row's ref, and with how the issues of an earlier run differ."""
     result = mutate.receipt(session, outcome, batch=True)
     differing = {ref: fields for ref, fields in earlier.differences.items() if fields}

@@ -1,14 +1,15 @@
 """What a file asks for: the issues to create, and the rows that may hold an edit. Reading it needs no request."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues.issue_options import draft_of
 from lql.issues.issue_steps import Draft
-from lql.model.issue import PARENT, TEAM, TEMPLATE, TITLE
+from lql.model.issue import MILESTONE, PARENT, PROJECT, TEAM, TEMPLATE, TITLE
+from lql.model.options import Options
 from lql.runtime.session import Session
 from lql.sheets import damage, edits, keys
 from lql.sheets.copies import Original
@@ -23,14 +24,23 @@ MOST_WRITES = 5_000
 
 
 class Request(NamedTuple):
-    """What the line of `lql apply` asks for."""
+    """What the line of `lql apply` asks for.
+
+    `parent`, `project` and `new_project` are for the new items that name none.
+    `uuids` are those of the new items, where the caller has itself found that they are not made yet.
+    """
 
     path: Path
     team: str | None
-    ignored: Sequence[str]
-    as_new: bool
-    skip_missing: bool
-    again: bool
+    ignored: Sequence[str] = ()
+    as_new: bool = False
+    skip_missing: bool = False
+    again: bool = False
+    parent: str | None = None
+    project: str | None = None
+    new_project: str | None = None
+    headings: int | None = None
+    uuids: Mapping[str, str] | None = None
 
     @property
     def destination(self) -> str | None:
@@ -39,12 +49,17 @@ class Request(NamedTuple):
 
 
 class NewIssue(NamedTuple):
-    """An issue to create. `name` is its ref, else its id under --as-new, else its title."""
+    """An issue to create. `name` is its ref, else its id under --as-new, else its title.
+
+    If it is `in_new_project`, its draft has no project, and its `milestone` is one to make.
+    """
 
     number: int
     name: str
     draft: Draft
     original: Original | None = None
+    in_new_project: bool = False
+    milestone: str | None = None
 
 
 class Contents(NamedTuple):
@@ -107,8 +122,18 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
     if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):
         options = options.without(TEAM).adding(TEAM, request.team)
-    draft = draft_of(session, options if TITLE in options or TEMPLATE in options else options.adding(TITLE, item.name))
-    return NewIssue(item.number, item.name, draft, original)
+    options = options if TITLE in options or TEMPLATE in options else options.adding(TITLE, item.name)
+    return _placed(session, request, options, item, original)
+
+
+def _placed(session: Session, request: Request, options: Options, item: Item, original: Original | None) -> NewIssue:
+    for option, word in ((PARENT, request.parent), (PROJECT, request.project)):
+        options = options.adding(option, word) if word and option not in options else options
+    if request.new_project and (PROJECT not in options or options[PROJECT] == request.new_project):
+        draft = draft_of(session, options.without(MILESTONE))
+        draft = draft._replace(changes=[change for change in draft.changes if change.field.name != "project"])
+        return NewIssue(item.number, item.name, draft, original, in_new_project=True, milestone=options.get(MILESTONE))
+    return NewIssue(item.number, item.name, draft_of(session, options), original)
 
 
 def refuse_too_many(writes: int, name: str) -> None:

@@ -183,7 +183,9 @@ def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
     for above, line in zip(lines, map(str.strip, others), strict=False):
         above = MARKER.sub("", above)
         is_cut = len(above) >= _WRAPPED_FROM and not above.endswith((".", ":", "  ", "\\", "**"))
-        if title[-1] and not (is_cut and re.match(r"[a-z`(]", line) and not re.match(r"[\w ]{,20}: ", line)):
+        if MARKER.sub("", title[-1]) and not (
+            is_cut and re.match(r"[a-z`(]", line) and not re.match(r"[\w ]{,20}: ", line)
+        ):
             break
         title.append(line)
     return title

@@ -71,13 +71,13 @@ class MadeIssues:
         age = session.linear.clock.time() - runs[0].at
         return runs[0].intent.agent != session.settings.agent or age > RECENT_SECONDS
 
-    def reads(self, titles: Mapping[str, str]) -> list[reads.Many]:
+    def reads(self, titles: Mapping[str, str], uuids_given: Mapping[str, str] | None = None) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
-        self._titles, self._uuids = titles, self._matched(titles)
-        self._corrected = self._with_earlier_spelling(titles)
+        self._titles, self._uuids = titles, dict(uuids_given or self._matched(titles))
+        self._corrected = {} if uuids_given else self._with_earlier_spelling(titles)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection(_WRITABLE), *relation_steps.SELECTION])
         uuids = [*self._uuids.values(), *self._corrected.values()]
@@ -129,6 +129,10 @@ class MadeIssues:
                 )
                 hint = f"To retitle that issue, give the item the id {made}. To file another, add --force."
                 raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, existing=made)
+
+    def uuid_by_title(self, title: str, name: str | None = None) -> str | None:
+        """The UUID last given to an item with that title. Where several have it, give the item's name."""
+        return self._known.get(self._prefix + (name or _title_key(title)))
 
     @cached_property
     def issues(self) -> dict[str, Node]:

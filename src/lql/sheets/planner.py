@@ -19,11 +19,12 @@ from lql.model.values import CLOSED_TYPES
 from lql.model.words import comma_separated, counted
 from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.runtime.session import Session
-from lql.sheets import conflicts, copies, displaced, keys, sending_order
+from lql.sheets import conflicts, copies, displaced, keys, markdown_entries, sending_order
 from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
 from lql.sheets.edits import Edit, Edits
 from lql.sheets.faults import Faults, is_of_the_plan
 from lql.sheets.memory import MadeIssues
+from lql.sheets.new_project import NewProject
 from lql.sheets.refs import Refs
 from lql.sheets.requests import request_of
 from lql.writes.steps import Action, Plan, State, Step, also_changed
@@ -40,6 +41,7 @@ class Planner:
         self._faults, self._conflicts, self._undone = faults, Faults(faults.unit), Faults(faults.unit)
         self.made = MadeIssues(session, request.path, request.destination)
         self.edits = Edits(faults, contents.line_ends, again=request.again)
+        self.project = NewProject(session, request) if request.new_project else None
         self.left_out: dict[str, None] = {}
         """What the copies lack, because it means nothing where they are made."""
         self._effects = SideEffects(session, changes_state=True, disturbs=True)
@@ -92,10 +94,12 @@ class Planner:
         if not (self._session.writer.dry_run or self._makes_second):
             self.made.remember(created, {key: step for key, step in links.items() if step.action is Action.CREATE})
 
+        homes = self.project.steps(created) if self.project else []
         related = sorted(links.values(), key=lambda step: step.action is Action.CREATE)
         updated = [step for step in later if step.kind is ISSUE]
         comments = [step for step in later if step.kind not in (ISSUE, RELATION)]
         in_order = [
+            *homes,
             *sending_order.in_order(planned, related, updated),
             *comments,
             *issue_steps.rereads(created, related),
@@ -110,7 +114,9 @@ class Planner:
         return self._effects.unblocked(outcome._replace(steps=updates))
 
     def _taken(self, created: Sequence[Step], related: Sequence[Step], updated: Sequence[Step]) -> LqlError | None:
-        return self._titles.error(created, updated, self._closed | also_changed(related))
+        # Two checkboxes are two tasks, and each stage of a plan may end with "Run the tests".
+        recurring = {step.uuid for step in created if self._faults.unit == markdown_entries.UNIT}
+        return self._titles.error(created, updated, self._closed | also_changed(related) | recurring)
 
     def _adapt_copies(self) -> None:
         originals = [new.original for new in self._new.values() if new.original]
@@ -138,10 +144,11 @@ class Planner:
         self._refs = Refs(self._linear, self._new, self._contents.issue_by_ref, named)
         self._resolver = Resolver(self._linear, ISSUE, changes, {ISSUE_NAMES: self._refs})
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
-        made = self.made.reads({} if self._makes_second else {name: new.draft.title for name, new in self._new.items()})
+        titles = {} if self._makes_second else {name: new.draft.title for name, new in self._new.items()}
+        made = self.made.reads(titles, self._request.uuids)
         self._titles = TakenTitles(() if self._may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
-        self._reads += self._titles.reads
+        self._reads += [*self._titles.reads, *(self.project.reads if self.project else ())]
 
     def _read_of(self, edit: Edit, change: issue_steps.Change) -> reads.One:
         return reads.One(
@@ -199,6 +206,8 @@ class Planner:
         self._refs.new[new.name]["team"] = team
         with self._faults.noting(new.number, new.name):
             step = issue_steps.creating(new.name, draft._replace(changes=changes), self._resolver, team)
+            if self.project and new.in_new_project:
+                step = self.project.holding(step, new.milestone)
             step, made = self.made.unless_made(step)
             self._note_if_closed(step.uuid, self._resolver.object_for(changes, "state", Scope([team])))
             self._refs.new[new.name] = made or {"team": team} | relation_steps.new_issue(step)
@@ -309,7 +318,7 @@ class Planner:
         for reason in () if again else conflicts.redone_after_undo(item, applied, issue | edit.issue, planned):
             self._undone.add(item.number, name, reason)
         self._issues[name] = edit.issue | issue
-        return [_conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
+        return [conditional(step) if edit.is_listed and step.kind is ISSUE else step for step in planned]
 
     def _related_pairs(self, updates: Sequence[tuple[Edit, IssueUpdate]]) -> set[frozenset[str]]:
         """The UUIDs of each two issues whose relation the file gives or takes away, from either end."""
@@ -360,7 +369,7 @@ class Planner:
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint="To write them over that, add --again.")
 
 
-def _conditional(step: Step) -> Step:
+def conditional(step: Step) -> Step:
     """So that a write which has to wait overwrites nothing either."""
     return step._replace(provided={name: step.before[name] for name in step.want} | step.provided)
 

@@ -1,23 +1,13 @@
 """Projects and their milestones."""
 
 from lql.issues import comments, issue_steps
-from lql.model.fields import Day, Field, Markdown, Number, Percent
-from lql.model.issue import DESCRIPTION
-from lql.model.kind import Dependents, Kind, Listing, UniqueName
 from lql.model.kinds.common import (
     IN_PROJECT,
     NAME,
-    TARGET_DATE,
     TEAMS,
 )
-from lql.model.kinds.projects import PROJECT_KIND
-from lql.model.name_rules import (
-    ISSUE_NAMES,
-    MILESTONE_NAMES,
-    PROJECT_NAMES,
-)
+from lql.model.kinds.projects import MILESTONE_KIND, PROJECT_KIND
 from lql.model.options import Options
-from lql.model.references import Reference
 from lql.model.results import Result
 from lql.objects import mutate
 from lql.objects.crud import Noun, Verb
@@ -26,31 +16,6 @@ from lql.runtime.session import Session
 from lql.workspace import status_updates
 from lql.workspace.progress import with_progress
 
-MILESTONE_KIND = Kind(
-    "milestone",
-    "projectMilestone",
-    [
-        Field("name", option=NAME),
-        Field("id"),
-        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
-        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
-        Percent("progress", scale=1),
-        Number("position", "sortOrder"),
-        Markdown("description", can_clear=False, option=DESCRIPTION),
-    ],
-    names=MILESTONE_NAMES,
-    unique=UniqueName(within="project", is_enforced=True),
-    label="name",
-    columns="project name target progress",
-    detail="project name target progress description",
-    listing=Listing(lambda each: (each["project"]["name"].casefold(), each["sortOrder"]), ("project{name} sortOrder",)),
-    view=("milestone view {label} --project {project}",),
-    dependents=[
-        Dependents(
-            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
-        )
-    ],
-)
 _PROJECTS = Noun(PROJECT_KIND, "Tokamak", within=(TEAMS.but(help="where to look for the name"),))
 _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
 

@@ -40,6 +40,9 @@ def firsts(plan: Plan, intent: Intent, op: Op) -> list[First]:
     A comment, a post, an upload or an edit is one by itself, whatever else either write does.
     """
     done = [step for step in op.steps if step.state is State.DONE and step.wrote]
+    if plan.remembers:  # its planner has seen these objects, and still asks for another
+        seen = {node["id"] for node in plan.nodes}
+        done = [step for step in done if not (step.action is Action.CREATE and step.uuid in seen)]
     made = _Made(done, op.facts.get("uploads", {}) if op.intent.content == intent.content else {})
     added = additions(plan)
     if any(step.action is Action.CREATE and not step.kind.attached for step in added):

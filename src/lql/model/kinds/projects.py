@@ -1,10 +1,11 @@
-"""Projects, and the links that put them in initiatives."""
+"""Projects, their milestones, and the links that put them in initiatives."""
 
 from lql.model import values
-from lql.model.fields import Day, Field, Flag, Markdown, Percent, Priority, Text
+from lql.model.fields import Day, Field, Flag, Markdown, Number, Percent, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
-from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind, UniqueName
+from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind, Listing, UniqueName
 from lql.model.kinds.common import (
+    IN_PROJECT,
     ISSUE_COUNTS,
     LATEST_UPDATE,
     LEAD,
@@ -28,7 +29,9 @@ from lql.model.linked import LinkedReferences, LinkKind
 from lql.model.name_rules import (
     COMMENT_NAMES,
     INITIATIVE_NAMES,
+    ISSUE_NAMES,
     LABEL_GROUP,
+    MILESTONE_NAMES,
     PROJECT_LABEL_NAMES,
     PROJECT_NAMES,
     PROJECT_STATUS_NAMES,
@@ -175,5 +178,30 @@ PROJECT_KIND = Kind(
         Dependents("has a status update now", "id", "projectUpdates"),
         Dependents("is now in an initiative", "id", "initiativeToProjects"),
         ITS_COMMENTS._replace(by=COMMENT_NAMES, where=lambda this: {"project": this}),
+    ],
+)
+MILESTONE_KIND = Kind(
+    "milestone",
+    "projectMilestone",
+    [
+        Field("name", option=NAME),
+        Field("id"),
+        Reference("project", "project", "name", PROJECT_NAMES, option=IN_PROJECT, filters=(IN_PROJECT,)),
+        Day("target", "targetDate", option=TARGET_DATE, aliases="target-date"),
+        Percent("progress", scale=1),
+        Number("position", "sortOrder"),
+        Markdown("description", can_clear=False, option=DESCRIPTION),
+    ],
+    names=MILESTONE_NAMES,
+    unique=UniqueName(within="project", is_enforced=True),
+    label="name",
+    columns="project name target progress",
+    detail="project name target progress description",
+    listing=Listing(lambda each: (each["project"]["name"].casefold(), each["sortOrder"]), ("project{name} sortOrder",)),
+    view=("milestone view {label} --project {project}",),
+    dependents=[
+        Dependents(
+            "is now used by {}", "identifier", ISSUE_NAMES, lambda this: {"projectMilestone": this}, ["includeArchived"]
+        )
     ],
 )

@@ -1,0 +1,57 @@
+"""A Markdown task list as the entries of a plan."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from shlex import join
+
+from lql.errors import Fault, LqlError
+from lql.model.results import Row
+from lql.sheets import entries, keys, markdown_tasks
+from lql.sheets.contents import Request
+from lql.sheets.entries import Entry
+from lql.sheets.markdown_tasks import Task
+
+UNIT = "line"
+"""What a fault calls an entry, whose number is that of its line."""
+_LONGEST_MILESTONE = 80
+_MOST_NAMED = 10
+_HEADER_WITHIN = 10
+_ABOVE_A_CHECKBOX = re.compile(r"(?:.*\n)*?(?=[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[[ xX]\])")
+
+
+def is_markdown(text: str, request: Request) -> bool:
+    """JSON and CSV may be in a .md file, and a pipe has no name. A checkbox in a sheet stands below its header."""
+    path = request.path
+    if request.headings:
+        return True
+    if path.suffix.lower() in (".csv", ".tsv") or not entries.is_sheet(text, path):
+        return False
+    is_named_so = path.suffix.lower() in (".md", ".markdown")
+    above = first[0] if (first := _ABOVE_A_CHECKBOX.match(text)) else text
+    headers = (re.split(r"[,;\t]", line) for line in above.lstrip().split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN])
+    if any(cells[1:] and any(keys.identifies_row(c.strip('"')) for c in cells if " " not in c) for cells in headers):
+        return False
+    return bool(first or re.search(r"(?m)^##+ ", text) or (is_named_so and re.search(r"(?m)^[-*#] ", text)))
+
+
+def read(text: str, request: Request, warn: Callable[[str], None]) -> Iterator[Entry]:
+    tasks = markdown_tasks.require(text, request.path.name, request.headings)
+    if linked := next((task for task in tasks if task.issue), None):
+        message = f"Line {linked.line} of {request.path.name} is {linked.issue} already. Nothing was written."
+        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=join(["lql", "sync", str(request.path)]))
+    warn_of_unmatched(tasks, warn)
+    return (Entry(task.line, [*to_create(task, request).items()]) for task in tasks)
+
+
+def to_create(task: Task, request: Request) -> Row:
+    """The keys of the item that makes the task's issue."""
+    item = {"ref": task.ref, "title": task.title, "description": task.description, "parent": task.parent}
+    more = {"blocked_by": [*task.blocked_by], "state": task.done and "completed"}
+    stage = {"milestone": request.new_project and (task.heading or "")[:_LONGEST_MILESTONE].strip()}
+    return {key: value for key, value in {**item, **more, **stage}.items() if value}
+
+
+def warn_of_unmatched(tasks: Sequence[Task], warn: Callable[[str], None]) -> None:
+    if said := [f"{words[:40]!r} (line {task.line})" for task in tasks for words in task.unmatched]:
+        listed = ", ".join(said[:_MOST_NAMED]) + " and more" * (len(said) > _MOST_NAMED)
+        warn(f"these blockers are no task and no issue, so only the description has them: {listed}")

@@ -1,0 +1,135 @@
+"""The whole file against Linear, and the plan that sends what the file changed."""
+
+from collections.abc import Iterator, Sequence
+
+from lql.errors import Fault, LqlError
+from lql.model.issue import ISSUE
+from lql.model.results import Result, Row
+from lql.model.words import counted
+from lql.runtime.session import Session
+from lql.sheets import contents, markdown_entries
+from lql.sheets.contents import Request
+from lql.sheets.entries import Entry
+from lql.sheets.faults import Faults
+from lql.sheets.markdown_entries import UNIT
+from lql.sheets.markdown_tasks import Task
+from lql.sheets.memory import AppliedCells
+from lql.sheets.planner import Planner, conditional
+from lql.sync.links import Links
+from lql.sync.merge import Identifiers, Merge
+from lql.writes.steps import Action, Plan, State, Step
+
+
+class Comparison:
+    """Making one reads Linear. `sent` are the steps that this run has sent already."""
+
+    def __init__(self, session: Session, request: Request, tasks: Sequence[Task], sent: Sequence[Step] = ()) -> None:
+        self._session, self._request = session, request
+        landed = [step for step in sent if step.kind is ISSUE and step.state is State.DONE]
+        made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
+        written = {step.uuid: step.want for step in landed if step.want}
+        self.links = Links(session, request, tasks, made)
+        issues = self.links.issues
+        self._names = Identifiers(tasks, issues)
+        self._new = [task for task in tasks if task.ref in self.links.uuids]
+        self.merges = [
+            Merge(task, issues[task.ref], self._names, written.get(issues[task.ref]["id"], ()))
+            for task in tasks
+            if task.ref in issues
+        ]
+        self._on_top = [merge for merge in self.merges if not (merge.task.parent or "parent" in merge.edits)]
+
+    def plan(self) -> Plan:
+        self._refuse_conflicts()
+        session, edited = self._session, [merge for merge in self.merges if merge.edits]
+        markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
+        self._warn_of_unmoved()
+        if not (self._new or edited):
+            return Plan([], remembers=True)
+        request, faults = self._request._replace(uuids=self.links.uuids), Faults(UNIT)
+        found = contents.read(session, request, self._entries(edited), faults, AppliedCells(session, request.path, ""))
+        planner = Planner(session, request, found, faults)
+        if planner.project:
+            planner.project.holds = {merge.issue["project"]["id"] for merge in self.merges if merge.issue["project"]}
+        plan = planner.make()
+        titles = {task.title.casefold() for task in self._new}
+        namesakes = [merge.issue for merge in self.merges if merge.issue["title"].casefold() in titles]
+        return plan._replace(
+            steps=[conditional(step) if step.kind is ISSUE and step.before else step for step in plan.steps],
+            nodes=[*namesakes, *plan.nodes],
+            taken=plan.taken and self._unless_own(plan.taken),
+        )
+
+    def _refuse_conflicts(self) -> None:
+        conflicts = Faults(UNIT)
+        for merge in self.merges:
+            for conflict in merge.conflicts:
+                conflicts.add(merge.task.line, merge.issue["identifier"], conflict)
+        if conflicts:
+            message = f"The file and Linear disagree in {counted(len(conflicts), 'place')}; nothing was written."
+            hint = "Make the two say the same, in the file or with lql update, and sync again."
+            raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=conflicts.lines())
+
+    def _unless_own(self, taken: LqlError) -> LqlError | None:
+        """A title may recur within the file."""
+        others = set(taken.details.get("existing", ())) - {merge.issue["identifier"] for merge in self.merges}
+        taken.hint = f"If an item is that issue, end its line with <!-- {min(others, default='ID')} -->. {taken.hint}"
+        return taken if others else None
+
+    def _warn_of_unmoved(self) -> None:
+        parent = self._request.parent
+        if parent and any(parent not in (merge.issue["parent"] or {}).values() for merge in self._on_top):
+            self._session.console.warn(f"--parent is for new items: those synced before are not moved under {parent}")
+
+    def _entries(self, edited: Sequence[Merge]) -> Iterator[Entry]:
+        name = self._names.of_task
+        for task in self._new:
+            linked = task._replace(parent=task.parent and name(task.parent), blocked_by=(*map(name, task.blocked_by),))
+            item = markdown_entries.to_create(linked, self._request) | self._place_of(task)
+            yield Entry(task.line, [*item.items()])
+        for merge in edited:
+            item = {"id": merge.issue["identifier"], **merge.edits}
+            if "parent" in item and not item["parent"]:
+                item["parent"] = self._request.parent or self._place_of(merge.task).get("parent")
+            yield Entry(merge.task.line, [*item.items()])
+
+    def _place_of(self, task: Task) -> Row:
+        """Where the line says nothing, a new item goes where those around it are."""
+        request = self._request
+        if task.parent or not self._on_top:
+            return {}
+        beside = [merge for merge in self._on_top if merge.task.heading == task.heading]
+        issue = min(beside or self._on_top, key=lambda merge: abs(merge.task.line - task.line)).issue
+        place = {}
+        if not (request.team or request.parent):
+            place["team"] = issue["team"]["key"]
+        if issue["parent"] and not (request.parent or self._names.is_in_file(issue["parent"])):
+            place["parent"] = issue["parent"]["identifier"]
+        is_same_team = (request.team or "").upper() in ("", issue["team"]["key"])
+        if issue["project"] and is_same_team and not (request.project or request.new_project):
+            place["project"] = issue["project"]["id"]
+            if beside and issue["projectMilestone"]:
+                place["milestone"] = issue["projectMilestone"]["id"]
+        return place
+
+    def reported(self, result: Result, sent: Sequence[Step]) -> Result:
+        """Add a row for each thing that was found and not sent. Its `sync` says which."""
+        found = []
+        for merge in self.merges:
+            task, issue = merge.task, merge.issue["identifier"]
+            if merge.done != task.done:
+                found.append((task.ref, issue, "ticked" if merge.done else "unticked", "in the file"))
+            if merge.kept:
+                found.append((task.ref, issue, "changed_in_linear", ", ".join(merge.kept)))
+        found += [(each["title"], each["identifier"], "left_the_file", "still open") for each in self.links.left]
+        advice = "delete its marker to make it anew"
+        found += [(task.ref, task.issue, "deleted_in_linear", advice) for task in self.links.gone.values()]
+        rows = [{"ref": ref, "id": issue, "sync": what, "detail": detail} for ref, issue, what, detail in found]
+        columns = dict.fromkeys(result.brief[0] if result.brief else ())
+        brief = [
+            columns | {"ref": ref, "id": issue, "changes": f"{what}: {detail}"} for ref, issue, what, detail in found
+        ]
+        touched = {step.uuid for step in sent} | {step.want["to"].value for step in sent if "to" in step.want}
+        unchanged = sum(merge.issue["id"] not in touched and merge.done == merge.task.done for merge in self.merges)
+        above = {**result.above, **({"unchanged": unchanged} if unchanged else {})}
+        return result._replace(data=[*result.data, *rows], brief=[*(result.brief or ()), *brief], above=above)

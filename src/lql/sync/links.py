@@ -1,0 +1,148 @@
+"""Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from lql.errors import Fault, LqlError
+from lql.linear import reads
+from lql.linear.filters import all_clauses, any_clause
+from lql.linear.query_builder import Argument
+from lql.model.issue import ISSUE
+from lql.model.kinds.teams import USER
+from lql.model.selections import Nested, Node
+from lql.model.uuids import derived_uuid, new_uuid
+from lql.model.values import CLOSED_TYPES
+from lql.runtime.session import Session
+from lql.sheets.contents import MOST_WRITES, Request
+from lql.sheets.faults import Faults
+from lql.sheets.markdown_entries import UNIT
+from lql.sheets.markdown_tasks import Task
+from lql.sheets.memory import MadeIssues
+from lql.sync.markers import Marker, sum_of
+
+_ISSUE = (
+    "id identifier title description trashed updatedAt state{name type} team{key} parent{id identifier}"
+    " project{id} projectMilestone{id}"
+)
+_RELATIONS_A_REQUEST = 800
+_TAG_SIZE = 8
+SYNCED = "synced issues"
+"""The journal's name for the identifiers that the file has had on this machine."""
+
+
+class Links:
+    """Reads the tasks' issues. All is by the tasks' refs.
+
+    issues  also that of a task with no marker, where an earlier run made it and was stopped before it could write one.
+    uuids   those for the issues that are still to be made.
+    gone    the tasks whose issues are deleted.
+    left    the open issues whose tasks are no longer in the file.
+    """
+
+    def __init__(self, session: Session, request: Request, tasks: Sequence[Task], just_made: Mapping[str, str]) -> None:
+        self._session, self._request, self._tasks = session, request, tasks
+        self._tag = derived_uuid(request.path.name)[-_TAG_SIZE:]
+        self.issues: dict[str, Node] = {}
+        self.uuids: dict[str, str] = {}
+        self.gone: dict[str, Task] = {}
+        marked = [(task, self._one(task, task.issue)) for task in tasks if task.issue]
+        viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
+        unmarked = [task for task in tasks if not task.issue]
+        session.linear.read(*(read for _, read in marked), *strays, *[viewer] * bool(unmarked))
+        self._follow_markers(marked)
+        if unmarked:
+            self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
+        own = {issue["id"] for issue in self.issues.values()}
+        self.left = [issue for read in strays for issue in read.nodes if issue["id"] not in own]
+
+    def _one(self, task: Task, ref: str) -> reads.One:
+        """An issue with more relations than are asked for costs a request, and so does asking for too many."""
+        others = min(max(_RELATIONS_A_REQUEST // len(self._tasks), 3), 50)
+        return reads.One(ISSUE, ref, _selection(len(task.blocked_by) + others))
+
+    def _strays(self) -> list[reads.Many]:
+        """An item that left was made along with one that stays, or is below one and has this file's tag in its UUID."""
+        own = [task.issue for task in self._tasks if task.issue]
+        batches = {(each.issue.partition("-")[0], each.batch) for each in map(Marker.of, self._tasks) if each}
+        named = {f"{team}-{number}" for team, batch in batches for number in batch[:MOST_WRITES]}.difference(own)
+        remembered = set(self._session.writer.journal.plan_items(self._request.path).get(SYNCED, "").split())
+        missed = (named | remembered).difference(own)
+        if not (own or missed):
+            return []
+        parents = [*own, *filter(None, [self._request.parent])]
+        found = [{"parent": {"id": {"in": parents}}}] * bool(parents) + [{"id": {"in": sorted(missed)}}] * bool(missed)
+        where = all_clauses([{"state": {"type": {"nin": CLOSED_TYPES}}}, {"id": {"nin": own}}, any_clause(found)])
+
+        def was_in_file(issue: Node) -> bool:
+            return issue["identifier"] in missed or issue["id"].endswith(self._tag)
+
+        return [reads.listing(ISSUE, ("id identifier title",), where, keep=was_in_file, first_page=100)]
+
+    def _follow_markers(self, marked: Sequence[tuple[Task, reads.One]]) -> None:
+        faults, first_of = Faults(UNIT), dict[str, Task]()
+        for task, read in marked:
+            issue, marker = read.node, Marker.of(task)
+            if task.sums is not None and not marker:
+                faults.add(task.line, task.title, f"Its marker is damaged. Shorten it to <!-- {task.issue} -->.")
+            elif issue and marker and marker.uuid != sum_of(issue["id"]):
+                raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
+            elif not (issue or marker):
+                faults.add(task.line, task.title, f"There is no {task.issue}. To make an issue, delete that comment.")
+            elif not issue or issue["trashed"]:
+                self.gone[task.ref] = task
+            elif (first := first_of.setdefault(issue["id"], task)) is not task:
+                faults.add(task.line, task.title, f"Line {first.line} is {task.issue} too. Delete the copy's marker.")
+            else:
+                self.issues[task.ref] = issue
+        faults.raise_any()
+        if marked and not any(read.node for _, read in marked):
+            raise _another_workspace("None of the file's issues is here")
+
+    def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> None:
+        """A new issue's UUID follows from the file, so any clone finds it. If that was edited, the journal does."""
+        request, counts = self._request, Counter(task.title for task in self._tasks)
+        team = request.team or (None if request.parent else self._session.detected_team())
+        place = str([team, request.parent, request.project, request.new_project]).casefold()
+        seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
+        derived = {task.ref: derived_uuid(seed + task.ref)[:-_TAG_SIZE] + self._tag for task in tasks}
+        memory = MadeIssues(self._session, request.path, None)
+        recorded = {t.ref: memory.uuid_by_title(t.title, t.ref if counts[t.title] > 1 else None) for t in tasks}
+        found = self._existing({*derived.values(), *filter(None, recorded.values()), *just_made.values()})
+        taken = {issue["id"] for issue in self.issues.values()}
+        for task in tasks:
+            earlier = found.get(recorded[task.ref] or "")
+            choices = [found.get(just_made.get(task.ref, "")), found.get(derived[task.ref])]
+            choices += [earlier] if earlier and self._is_still(task, earlier) else []
+            if issue := next(
+                (each for each in choices if each and not each["trashed"] and each["id"] not in taken), None
+            ):
+                self.issues[task.ref] = issue
+                taken.add(issue["id"])
+            else:
+                is_free = derived[task.ref] not in found
+                self.uuids[task.ref] = derived[task.ref] if is_free else new_uuid()[:-_TAG_SIZE] + self._tag
+
+    def _existing(self, uuids: set[str]) -> dict[str, Node]:
+        where = {"id": {"in": sorted(uuids)}}
+        read = reads.listing(ISSUE, _selection(10), where, {"includeArchived": Argument("Boolean", True)})
+        self._session.linear.read(read)
+        return {issue["id"]: issue for issue in read.nodes}
+
+    def _is_still(self, task: Task, issue: Node) -> bool:
+        """A new plan under an old file name may have a "Write tests" too, but not in the same place."""
+        parent, request = issue["parent"] or {}, self._request
+        if task.parent:
+            return task.parent in self.issues and parent.get("id") == self.issues[task.parent]["id"]
+        if request.parent:
+            return request.parent in (parent.get("id"), parent.get("identifier"))
+        return not request.team or (not parent and request.team.upper() == issue["team"]["key"])
+
+
+def _selection(relations: int) -> tuple[str, Nested]:
+    return _ISSUE, Nested("inverseRelations", ("id type issue{id identifier}",), relations)
+
+
+def _another_workspace(sign: str) -> LqlError:
+    message = f"{sign}, so the file was synced with another workspace. Nothing was written."
+    hint = "Sync it there, with --workspace NAME. To make its issues here, delete the markers."
+    return LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint)

@@ -1,0 +1,80 @@
+"""What stands beside a synced item: its identifier, and sums of what both sides held when they last agreed.
+
+    <!-- PROD-51 lql:50-53.k3fa.o.7hq2.aaaa5tgb.x2mm.c4pz -->
+
+The parts are the numbers made along with it, its UUID, its tick, its title, parent and description, and its blockers.
+It is in the file so that each clone and each branch is judged against its own past.
+"""
+
+import re
+from base64 import b32encode
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from typing import NamedTuple
+
+from lql.sheets.markdown_tasks import BOX, LINE, MARKER, Task
+
+FIELDS = ("title", "parent", "description")
+_SIZE = 4
+_SUM = "[a-z2-7]{4}"
+_FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.((?:{_SUM}){{1,2}})" * 3 + rf"((?:\.{_SUM})*)")
+_ENDING = re.compile(r"(?:\\|[ \t]*)[\r\n]*\Z")
+_HEADING_ENDING = re.compile(r"(?:[ \t]+#+)?[ \t]*[\r\n]*\Z")
+
+
+def sum_of(text: str | None) -> str:
+    return b32encode(sha256((text or "").encode()).digest()).decode()[:_SIZE].lower()
+
+
+class Pair(NamedTuple):
+    """The sums of one field. They differ where Linear has reformatted a text, or the parent is outside the file."""
+
+    in_file: str
+    in_linear: str
+
+
+class Marker(NamedTuple):
+    """`batch` are the numbers of the issues made along with this one, by which an item is missed once it leaves."""
+
+    issue: str
+    batch: range
+    uuid: str
+    done: bool
+    fields: Mapping[str, Pair]
+    blockers: frozenset[str]
+
+    @classmethod
+    def of(cls, task: Task) -> "Marker | None":
+        """None if the task has no sums, or they are damaged."""
+        if not (task.issue and (found := _FORM.fullmatch(task.sums or ""))):
+            return None
+        first, last, uuid, tick, *pairs, blockers = found.groups()
+        fields = {name: Pair(pair[:_SIZE], pair[-_SIZE:]) for name, pair in zip(FIELDS, pairs, strict=True)}
+        batch = range(int(first), int(last) + 1)
+        return cls(task.issue, batch, uuid, tick == "x", fields, frozenset(blockers.split(".")[1:]))
+
+    def __str__(self) -> str:
+        pairs = ("".join(dict.fromkeys(self.fields[name])) for name in FIELDS)
+        batch, tick = f"{self.batch.start}-{self.batch.stop - 1}", "x" if self.done else "o"
+        return f"<!-- {self.issue} lql:{'.'.join([batch, self.uuid, tick, *pairs, *sorted(self.blockers)])} -->"
+
+
+def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:
+    """Return the text with each task's marker, and with its box ticked or not as given. No other byte changes."""
+    lines = LINE.findall(text)
+    for task, marker, done in marked:
+        at = task.line - 1
+        if done != task.done and (box := BOX.search(lines[at])):
+            lines[at] = lines[at][: box.start("tick")] + ("x" if done else " ") + lines[at][box.end("tick") :]
+        if task.issue:  # an editor that wraps lines may have moved it down
+            at = next(below for below in range(at, len(lines)) if MARKER.search(lines[below]))
+        lines[at] = _with_marker(lines[at], marker)
+    return "".join(lines)
+
+
+def _with_marker(line: str, marker: Marker) -> str:
+    if old := MARKER.search(line):
+        return f"{line[: line.index('<', old.start())]}{marker}{line[old.end() :]}"
+    ending = (_HEADING_ENDING if line.lstrip("\ufeff ").startswith("#") else _ENDING).search(line)
+    end = ending.start() if ending else len(line)
+    return f"{line[:end]} {marker}{line[end:]}"

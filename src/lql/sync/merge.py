@@ -1,0 +1,121 @@
+"""One task against its issue and its marker: what the file changed, what Linear did, and where both did. No I/O."""
+
+from collections.abc import Container, Mapping, Sequence
+
+from lql.model.fields import FieldValue
+from lql.model.issue import ISSUE
+from lql.model.results import Row
+from lql.model.selections import Node
+from lql.model.values import CLOSED_TYPES
+from lql.model.words import excerpt
+from lql.sheets.markdown_tasks import Task
+from lql.sync.markers import FIELDS, Marker, Pair, sum_of
+from lql.writes import steps
+from lql.writes.compare.fields import unmet
+
+
+class Identifiers:
+    """What the file calls each issue. A marker keeps its identifier when the issue moves, so that no sum changes."""
+
+    def __init__(self, tasks: Sequence[Task], issues: Mapping[str, Node]) -> None:
+        self._by_ref: dict[str, str] = {ref: issue["identifier"] for ref, issue in issues.items()}
+        self._by_ref |= {task.ref: task.issue for task in tasks if task.issue}
+        self._by_uuid = {issue["id"]: self._by_ref[ref] for ref, issue in issues.items()}
+
+    def of_task(self, ref: str) -> str:
+        """A task with no issue yet keeps its ref, by which the plan knows it."""
+        return self._by_ref.get(ref, ref)
+
+    def of_issue(self, issue: Node) -> str:
+        return self._by_uuid.get(issue["id"]) or str(issue["identifier"])
+
+    def is_in_file(self, issue: Node) -> bool:
+        return issue["id"] in self._by_uuid
+
+
+class Merge:
+    """`sent` are the fields that this run has just written, which agree however Linear has reformatted them.
+
+    edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
+    done       whether the box is to be ticked.
+    kept       the fields that only Linear has changed. The file is not rewritten, so they go on differing.
+    """
+
+    def __init__(self, task: Task, issue: Node, names: Identifiers, sent: Container[str] = ()) -> None:
+        self.task, self.issue, self._names, self._base = task, issue, names, Marker.of(task)
+        self.edits: Row = {}
+        self.conflicts: list[str] = []
+        self.kept: list[str] = []
+        parent = issue["parent"]
+        self._in_file = {"title": task.title, "description": task.description}
+        self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
+        self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
+        self._in_linear["parent"] = names.of_issue(parent) if parent else ""
+        self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
+        self.done, self._agreed_tick = self._tick()
+        self._blockers = self._blocking()
+
+    def marker(self, batch: range) -> Marker:
+        """A change that is not in Linear yet keeps its old sum, so that the next run sends it."""
+        issue, batch = self._names.of_task(self.task.ref), self._base.batch if self._base else batch
+        return Marker(issue, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
+
+    def _field(self, name: str, *, is_sent: bool) -> Pair:
+        ours, theirs = self._in_file[name], self._in_linear[name]
+        now = Pair(sum_of(ours), sum_of(theirs))
+        base = self._base.fields[name] if self._base else self._assumed_base(name, now)
+        if now == base or is_sent or self._agree(name):
+            return now
+        if now.in_file == base.in_file:
+            self.kept.append(name)
+        elif now.in_linear == base.in_linear:
+            self.edits[name] = ours or None
+        elif name == "description":
+            self.conflicts.append("Its description was changed on both sides.")
+        else:
+            said = [repr(excerpt(text, 80)) if text else "none" for text in (ours, theirs)]
+            self.conflicts.append(f"Its {name} is {said[0]} in the file and {said[1]} in Linear.")
+        return base
+
+    def _assumed_base(self, name: str, now: Pair) -> Pair:
+        """With no sums, the file may fill what is empty in Linear, and overwrites nothing."""
+        empty = sum_of("")
+        return Pair(now.in_file if name == "description" and now.in_linear != empty else empty, empty)
+
+    def _agree(self, name: str) -> bool:
+        ours, theirs = self._in_file[name], self._in_linear[name]
+        if name == "parent" and not ours:
+            return not (theirs and self._names.is_in_file(self.issue["parent"]))
+        if name == "description" and ours and theirs and ours != theirs:
+            return not unmet(
+                steps.creating(ISSUE, "", {name: FieldValue(ours, ours)}), {name: FieldValue(theirs, theirs)}
+            )
+        return ours == theirs
+
+    def _tick(self) -> tuple[bool, bool]:
+        """Return the tick for the file, and the one for the marker. Where both sides have changed it, they agree."""
+        ours, theirs = self.task.done, self.issue["state"]["type"] in CLOSED_TYPES
+        base = bool(self._base and self._base.done)
+        if ours == theirs:
+            return ours, ours
+        if ours != base:
+            self.edits["state"] = "completed" if ours else "unstarted"
+            return ours, base
+        if self.task.has_box:
+            return theirs, theirs
+        self.kept.append("state")
+        return ours, base
+
+    def _blocking(self) -> frozenset[str]:
+        """Blockers merge one by one, so one that a colleague adds or removes stays so."""
+        ours = {sum_of(name): name for name in map(self._names.of_task, self.task.blocked_by)}
+        blocking = (each["issue"] for each in self.issue["inverseRelations"]["nodes"] if each["type"] == "blocks")
+        theirs = {sum_of(name): name for name in map(self._names.of_issue, blocking)}
+        base = self._base.blockers if self._base else frozenset()
+        added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
+        if added:
+            self.edits["blocked_by"] = sorted(ours[each] for each in added)
+        if dropped and not self.task.unmatched:  # words that name no task may be a blocker's old title
+            self.edits["remove_blocked_by"] = sorted(theirs[each] for each in dropped)
+        self.kept += ["blockers"] * bool((ours.keys() & base) - theirs.keys())
+        return frozenset((ours.keys() - added) | dropped)

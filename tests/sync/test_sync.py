@@ -1,0 +1,244 @@
+import re
+
+import pytest
+
+from lql.host import files
+from lql.sheets.markdown_tasks import MARKER
+from tests.harness import Cli
+
+PLAN = """# Bakery
+
+## Dough
+
+- [ ] Weigh
+  - to the gram
+- [ ] Mix
+  - [ ] Knead
+
+## Oven
+
+- [ ] Bake (blocked by: Mix)
+"""
+
+
+class Killed(BaseException):
+    pass
+
+
+class Clone:
+    """A copy of the plan on a machine that has never seen it."""
+
+    def __init__(self, folder, server, text):
+        folder.mkdir()
+        self.lql, self._server, self._folder = Cli(folder, server.url), server, folder
+        self.path = self.lql.cwd / "plan.md"
+        self.path.write_bytes(text.encode())
+
+    @property
+    def text(self):
+        return self.path.read_bytes().decode()
+
+    def cloned(self, *edits):
+        text = self.text
+        for old, new in edits:
+            text, count = re.subn(old, new, text)
+            assert count
+        return Clone(self._folder / f"clone{len([*self._folder.iterdir()])}", self._server, text)
+
+    def sync(self, flags=""):
+        return self.lql(f"sync plan.md {flags}")
+
+    def found(self, flags=""):
+        return {(row["id"], row["sync"]) for row in self.lql.json(f"sync plan.md {flags}").data}
+
+
+@pytest.fixture
+def synced(tmp_path, server):
+    first = Clone(tmp_path / "first", server, PLAN)
+    first.sync("--parent PROD-43").ok()
+    return first
+
+
+@pytest.fixture
+def issue(server):
+    def only(title):
+        (found,) = server.titled(title)
+        return found
+
+    return only
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_only_markers_are_added(tmp_path, server, issue, end):
+    text = "\ufeff" + PLAN.replace("Weigh", "Weigh  ").replace("Bakery", "Ba\u2028ke\x0cry").rstrip().replace("\n", end)
+    clone = Clone(tmp_path / "a", server, text)
+    clone.path.chmod(0o640)
+    clone.sync("--team PROD").ok()
+    assert MARKER.sub("", clone.text) == text
+    assert clone.path.stat().st_mode & 0o777 == 0o640
+    assert f"Knead <!-- {issue('Knead')['identifier']} " in clone.text
+    assert issue("Mix")["relations"] == {("blocks", issue("Bake")["identifier"])}
+
+
+def test_an_idle_sync_is_one_request_and_no_write(synced, server):
+    clone = synced.cloned()
+    before = clone.path.stat()
+    server.forget()
+    assert clone.sync("--parent PROD-43").toon["unchanged"] == 4
+    assert (server.stats["requests"], server.stats["mutations"]) == (1, 0)
+    assert clone.path.stat().st_mtime_ns == before.st_mtime_ns
+
+
+def test_edits_go_to_linear_from_any_clone(synced, server, issue):
+    clone = synced.cloned(
+        (r"\[ \] Weigh", "[x] Weigh it"),
+        ("the gram", "the ounce"),
+        (r"  - \[ \] Knead", "- [ ] Knead"),
+        ("by: Mix", "by: Knead, Heat"),
+        (r"- \[ \] Bake", "- [ ] Heat\n  - [ ] Bake"),
+    )
+    clone.sync().ok()
+    weigh, bake = issue("Weigh it"), issue("Bake")["identifier"]
+    assert (weigh["state"], "ounce" in weigh["description"]) == ("Done", True)
+    assert [issue(title)["parent"] for title in ("Knead", "Heat")] == ["PROD-43"] * 2
+    assert issue("Bake")["parent"] == issue("Heat")["identifier"]
+    assert [issue(title)["relations"] for title in ("Mix", "Knead", "Heat")] == [set(), *[{("blocks", bake)}] * 2]
+
+    again = clone.cloned((r"\[x\]", "[ ]"), (r"  - to the ounce\n", ""))
+    again.sync().ok()
+    assert (issue("Weigh it")["state"], issue("Weigh it")["description"] or None) == ("Todo", None)
+
+
+def test_a_stale_clone_takes_nothing_back(synced, issue):
+    synced.cloned((r"\[ \] Weigh", "[x] Weigh it")).sync().ok()
+    assert synced.found() == {(issue("Weigh it")["identifier"], what) for what in ("changed_in_linear", "ticked")}
+    assert "[x] Weigh <!--" in synced.text
+
+
+def test_linears_state_ticks_and_unticks(synced, issue):
+    knead = issue("Knead")["identifier"]
+    synced.lql(f"cancel {knead}").ok()
+    assert synced.found() == {(knead, "ticked")}
+    synced.lql(f"reopen {knead}").ok()
+    clone = synced.cloned()
+    assert clone.found() == {(knead, "unticked")}
+    assert MARKER.sub("", clone.text) == PLAN
+
+
+@pytest.mark.parametrize(
+    ("theirs", "edit"),
+    [
+        ("--title Sift", ("Weigh", "Measure")),
+        ("--description Roughly", ("the gram", "the ounce")),
+        ("--parent PROD-42", (r"- \[ \] Weigh", "- [ ] Prepare\n  - [ ] Weigh")),
+    ],
+)
+def test_a_change_on_both_sides_writes_nothing(synced, server, issue, theirs, edit):
+    synced.lql(f"update {issue('Weigh')['identifier']} {theirs}").ok()
+    clone = synced.cloned(edit, (r"\[ \] Mix", "[x] Mix"))
+    before = clone.text, server.records()
+    assert clone.sync().code == 6
+    assert (clone.text, server.records()) == before
+
+
+def test_the_same_change_on_both_sides_is_no_conflict(synced, server, issue):
+    server.set(issue("Weigh")["identifier"], title="Sift")
+    clone = synced.cloned(("Weigh", "Sift"))
+    clone.sync().ok()
+    clone.cloned(("Sift", "Sieve")).sync().ok()
+    assert issue("Sieve")
+
+
+def test_a_colleagues_blocker_stays_and_so_does_one_that_is_renamed(synced, server, issue):
+    bake = issue("Bake")["identifier"]
+    synced.lql(f"relate {bake} blocked-by ENG-7").ok()
+    clone = synced.cloned((r"\] Mix", "] Stir"))
+    clone.sync().ok()
+    assert issue("Stir")["relations"] == {("blocks", bake)}
+    clone.cloned((r" \(blocked by: Mix\)", "")).sync().ok()
+    assert issue("Stir")["relations"] == set()
+    assert ("blocks", bake) in server.issue("ENG-7")["relations"]
+
+
+def test_an_item_that_left_is_reported_and_kept(synced, issue):
+    later = synced.cloned((r"\Z", "- [ ] Sell\n"))
+    later.sync().ok()
+    left = later.cloned((r".*(Knead|Sell).*\n", "")).found("--parent PROD-43")
+    assert left == {(issue(title)["identifier"], "left_the_file") for title in ("Knead", "Sell")}
+
+
+@pytest.mark.parametrize("then", ["here", "elsewhere", "edited", "retry"])
+def test_a_run_stopped_before_the_write_back_makes_nothing_twice(tmp_path, server, issue, monkeypatch, then):
+    def stop(path, content):
+        raise Killed
+
+    clone = Clone(tmp_path / "a", server, PLAN.replace("[ ] Weigh", "[x] Weigh"))
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "write_atomically", stop)
+        with pytest.raises(Killed):
+            clone.sync("--team PROD")
+    clone = clone.cloned() if then == "elsewhere" else clone
+    if then == "edited":
+        clone.path.write_text(clone.text + "- [ ] Sell\n")
+    (clone.lql("retry 1") if then == "retry" else clone.sync("--team PROD")).ok()
+    assert all(issue(title)["identifier"] in clone.text for title in ("Weigh", "Mix", "Knead", "Bake"))
+
+
+def test_titles_may_recur(tmp_path, server):
+    clone = Clone(tmp_path / "a", server, "- [ ] Taste\n")
+    clone.sync("--team PROD").ok()
+    clone.path.write_text(clone.text + "- [ ] Taste\n")
+    clone.sync("--team PROD").ok()
+    clone.path.write_text("- [ ] Taste\n- [ ] Taste\n" + clone.text)
+    clone.sync().ok()
+    assert {found["issue"] for found in MARKER.finditer(clone.text)} == {
+        i["identifier"] for i in server.titled("Taste")
+    }
+    assert len(server.titled("Taste")) == 4
+
+
+def test_a_copied_marker_or_another_workspace_is_refused(synced, server):
+    assert synced.cloned((r"(.*Knead.*\n)", r"\1\1")).sync().code == 2
+    server.reset()
+    assert synced.cloned().sync().code == 6
+    synced.lql("create Other --team PROD").ok()
+    assert "another workspace" in synced.cloned().sync().err
+
+
+def test_after_an_undo_the_issues_are_reported_and_can_be_made_anew(synced, issue):
+    synced.lql("undo 1").ok()
+    assert [what for _, what in synced.found()] == ["deleted_in_linear"] * 4
+    synced.path.write_text(PLAN)
+    synced.sync("--parent PROD-43").ok()
+    assert issue("Bake")["identifier"] in synced.text
+
+
+def test_a_dry_run_changes_neither_side(tmp_path, server):
+    clone, before = Clone(tmp_path / "a", server, PLAN), server.records()
+    assert "Knead" in clone.sync("--team PROD --dry-run").ok().out
+    assert (clone.text, server.records()) == (PLAN, before)
+
+
+def test_an_applied_plan_is_taken_over(tmp_path, server, issue):
+    clone = Clone(tmp_path / "a", server, PLAN)
+    clone.lql("apply plan.md --team PROD").ok()
+    clone.path.write_text(PLAN.replace("[ ] Knead", "[x] Knead"))
+    assert "lql sync" in clone.lql("apply plan.md --team PROD").error["hint"]
+    clone.sync().ok()
+    assert issue("Knead")["state"] == "Done"
+    assert "lql sync" in clone.lql("apply plan.md --team PROD").error["hint"]
+
+
+@pytest.mark.parametrize("flags", ["", "--team ENG --new-project Bread"])
+def test_a_later_item_joins_the_milestone_of_its_heading(tmp_path, server, issue, flags):
+    first = Clone(tmp_path / "a", server, PLAN)
+    first.sync("--team ENG --new-project Bread").ok()
+    first.cloned((r"\Z", "- [ ] Cool\n")).sync(flags).ok()
+    assert [issue("Cool")[key] for key in ("team", "project", "projectMilestone")] == ["ENG", "Bread", "Oven"]
+
+
+def test_headings_stay_issues_without_the_flag(tmp_path, server, issue):
+    first = Clone(tmp_path / "a", server, PLAN.replace("## Oven", "## Oven ##"))
+    first.sync("--team PROD --headings 2").ok()
+    assert first.cloned().sync().toon["unchanged"] == 6
+    assert issue("Bake")["parent"] == issue("Oven")["identifier"]
