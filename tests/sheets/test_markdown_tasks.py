@@ -52,6 +52,7 @@ def test_what_stands_under_a_task_is_its_description():
         (" - blocked by ENG-7 and weigh", ("ENG-7", "T001")),
         ("\n  - **Depends on:** Task T003 (the oven)", ("T003",)),
         ("\n  - _Dependencies: none_", ()),
+        ("\n  - Install dependencies: heat", ()),
         ("\n  ```\n  depends on T001\n  ```", ()),
     ],
 )
@@ -60,9 +61,15 @@ def test_blockers(words, blockers):
     assert (last.title, last.blocked_by, last.unmatched) == ("T004 Bake", blockers, ())
 
 
-def test_a_blocker_that_is_no_task_is_kept_in_words():
-    last = read("- [ ] 2. Mix\n- [ ] Bake (depends on Phase 2)\n")[-1]
-    assert (last.blocked_by, last.unmatched, last.description) == ((), ("Phase 2",), "(depends on Phase 2)")
+@pytest.mark.parametrize("words", ["Phase 2", "Task 2", "2 ovens"])
+def test_a_blocker_that_is_no_task_is_kept_in_words(words):
+    last = read(f"- [ ] Step 2: Mix\n- [ ] Bake (depends on {words})\n")[-1]
+    assert (last.blocked_by, last.unmatched, last.description) == ((), (words,), f"(depends on {words})")
+
+
+def test_a_bold_step_has_the_unindented_text_below_it():
+    first, second = read("- [ ] **Step 1: Mix**\n\nBy hand.\n\n- [ ] Bake (hot, depends on step 1)\n")
+    assert (first.description, second.title, second.blocked_by) == ("By hand.", "Bake (hot)", ("1",))
 
 
 def test_refs_are_unique_and_a_long_title_loses_nothing():

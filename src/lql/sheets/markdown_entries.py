@@ -16,7 +16,7 @@ UNIT = "line"
 _LONGEST_MILESTONE = 80
 _MOST_NAMED = 10
 _HEADER_WITHIN = 10
-_ABOVE_A_CHECKBOX = re.compile(r"(?:.*\n)*?(?=[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[[ xX]\])")
+_CHECKBOX = re.compile(r"(?m)^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[[ xX]\]")
 
 
 def is_markdown(text: str, request: Request) -> bool:
@@ -26,12 +26,12 @@ def is_markdown(text: str, request: Request) -> bool:
         return True
     if path.suffix.lower() in (".csv", ".tsv") or not entries.is_sheet(text, path):
         return False
-    is_named_so = path.suffix.lower() in (".md", ".markdown")
-    above = first[0] if (first := _ABOVE_A_CHECKBOX.match(text)) else text
-    headers = (re.split(r"[,;\t]", line) for line in above.lstrip().split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN])
-    if any(cells[1:] and any(keys.identifies_row(c.strip('"')) for c in cells if " " not in c) for cells in headers):
+    box = _CHECKBOX.search(text)
+    above = text[: box.start() if box else None].lstrip().split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]
+    rows = (re.split(r"[,;\t]", line.replace('"', "")) for line in above)
+    if any(keys.identifies_row(cell) for cells in rows for cell in cells if cell.isalpha()):
         return False
-    return bool(first or re.search(r"(?m)^##+ ", text) or (is_named_so and re.search(r"(?m)^[-*#] ", text)))
+    return bool(box or re.search(r"(?m)^##+ " if path.suffix.lower() != ".md" else r"(?m)^(?:#+|[-*]) ", text))
 
 
 def read(text: str, request: Request, warn: Callable[[str], None]) -> Iterator[Entry]:

@@ -23,6 +23,7 @@ BOX = re.compile(r"\[(?P<tick>[ xX✓✔~/!>?-]?)\](?![(:])\\?(?:\*(?=\s))?")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
+_ALL_BOLD = re.compile(r"\*\*.*\*\*")
 _QUOTE = re.compile(r" *> ?")
 _TICKS = ("x", "X", "✓", "✔")
 _WRAPPED_FROM = 68
@@ -149,7 +150,7 @@ def _blocks(lines: Sequence[str], level: int | None) -> Iterator[_Block]:
                 block = _Block(first, first + len(wrapped), end, title, box["tick"], path, parent, token.info, quotes)
                 block = block if task_wording.has_title(MARKER.sub("", title)) else None
             if block and not items:
-                last, takes_prose = block, False
+                last, takes_prose = block, bool(_ALL_BOLD.fullmatch(MARKER.sub("", block.text).strip()))
             elif block and last and last.end <= start:
                 last = None
             items.append(block)
@@ -166,7 +167,7 @@ def _blocks(lines: Sequence[str], level: int | None) -> Iterator[_Block]:
         elif token.type == "hr":
             last = None
         elif last and not token.level and token.map and start >= last.end:
-            # Plans often leave a step's code unindented, with a line or two about it.
+            # Plans often leave a step's code unindented, and all of its text if its title is bold like a heading.
             takes_prose = takes_prose or token.type == "fence"
             if takes_prose and token.type in ("fence", "paragraph_open"):
                 last.end = end

@@ -7,14 +7,20 @@ from typing import NamedTuple
 
 _LONGEST_TITLE = 255
 _NUMBER = r"(?:[A-Z]{1,5}-?)?\d{1,4}(?:\.\d{1,3})*[a-z]?"
-_NOUN = r"(?i:(?:tasks?|steps?|items?) ?)?#?"
-_LABEL = re.compile(rf"[^\w`]*{_NOUN}({_NUMBER})(?:[.:)\]]+(?!\d)|(?=\s))")
-_NUMBERS = re.compile(rf"{_NOUN}({_NUMBER})(?: ?(?:[-\u2013\u2014~]|\.\.+|to|through) ?({_NUMBER}))?(?!\w|\.\d)")
+_NOUN = r"(?i:(?:(?P<noun>task|step|item)s? ?)?)#?"
+_LABEL = re.compile(rf"[^\w`]*{_NOUN}(?P<number>{_NUMBER})(?:[.:)\]]+(?!\d)|(?=\s))")
+_NUMBERS = re.compile(
+    rf"(?!\d+ (?!to |through )[a-z]){_NOUN}(?P<number>{_NUMBER})"
+    rf"(?: ?(?:[-\u2013\u2014~]|\.\.+|to|through) ?(?P<last>{_NUMBER}))?(?!\w|\.\d)"
+)
 _IDENTIFIER = re.compile(r"[A-Z][A-Z0-9]{0,6}-[1-9]\d*")
-_SAYS = r"(?:depends\s+(?:up)?on|blocked[ -]by|(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
+_SAYS = (
+    r"(?:depends\s+(?:up)?on|blocked[ -]by|"
+    r"(?<![a-z] )(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
+)
 _DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*\s*((?:[^()\n]|\([^()\n]*\))*)")
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
-_TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}.*")
+_TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
 _SEPARATOR = re.compile(r"[,;&+]|\band\b|\. ")
 _CODE_OR_BOLD = re.compile(r"(`+).*?\1|(?<![\w/*])\*\*(?=[^\s/*])((?:`[^`]*`|[^`])+?)\*\*|<!--.*?-->")
 _BOLD_LEAD = re.compile(r"([^*`]{,30}\*\*[^*]+\*\*) +[-\u2013\u2014]+ +(.+)")
@@ -55,7 +61,7 @@ def read(line: str, body: str) -> Wording:
         start = title.encode("utf-16-le", "replace")[: 2 * _LONGEST_TITLE - 2].decode("utf-16-le", "ignore")
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
     label = _LABEL.match(title)
-    return Wording(label and label[1], title, "\n\n".join(filter(None, (more, body))), clauses, needs)
+    return Wording(label and label["number"], title, "\n\n".join(filter(None, (more, body))), clauses, needs)
 
 
 def _key(title: str) -> str:
@@ -101,19 +107,24 @@ class Names:
         return tuple(name for name in found if name != self._refs[at]), tuple(unmatched)
 
     def _by_title(self, words: str, at: int) -> list[str]:
-        is_numbered = (number := _NUMBERS.match(words)) and number[1] in self._numbered
+        is_numbered = (number := _NUMBERS.match(words)) and number["number"] in self._numbered
         found = None if is_numbered else _nearest(self._titled.get(_key(words)), at)
         return [] if found is None else [self._refs[found]]
 
     def _by_number(self, words: str, at: int) -> Iterator[str]:
-        """Numbers count at the start only: "Phase 2" and "Python 3" are not tasks."""
+        """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
         while found := _NUMBERS.match(words):
-            first, last = (_nearest(self._numbered.get(number), at) for number in found.groups())
-            if first is not None:
+            first, last = (_nearest(self._numbered.get(number), at) for number in found.group("number", "last"))
+            if first is not None and self._is_called(first, found["noun"]):
                 yield from self._refs[first : max(first, last or 0) + 1]
-            elif _IDENTIFIER.fullmatch(found[1]):
-                yield found[1]
+            elif _IDENTIFIER.fullmatch(found["number"]):
+                yield found["number"]
             words = words[found.end() :].lstrip(" /`*")
+
+    def _is_called(self, at: int, noun: str | None) -> bool:
+        """Where the checkboxes are steps, "Task 2" is a heading."""
+        label = _LABEL.match(self._words[at].title)
+        return not (noun and label and label["noun"]) or label["noun"].lower() == noun.lower()
 
 
 def _nearest(places: Sequence[int] | None, at: int) -> int | None:
