@@ -22,7 +22,18 @@ _BUILT_IN_ERRORS = [
     name for name, value in vars(builtins).items() if isinstance(value, type) and issubclass(value, BaseException)
 ]
 _STREAMS = ("stdin", "stdout", "stderr")
-_COMMANDS = ("issues/", "queue/", "sheets/", "sync/", "imports/", "workspace/", "tool/", "objects/", "compat/", "runtime/")
+_COMMANDS = (
+    "issues/",
+    "queue/",
+    "sheets/",
+    "sync/",
+    "imports/",
+    "workspace/",
+    "tool/",
+    "objects/",
+    "compat/",
+    "runtime/",
+)
 _PROCESS = "host/process.py"
 
 RULES = (

@@ -61,6 +61,8 @@ def _apply(lql, server):
 def _import(lql, server):
     (lql.cwd / "backlog.csv").write_text("id,title,parent\n1,Imported whole,\n2,Imported part,1\n")
     return ["import", "backlog.csv", "--team", "PROD"]
+
+
 def _sync(lql, server):
     (lql.cwd / "plan.md").write_text("- [ ] Synced whole\n  - [ ] Synced part\n")
     return ["sync", "plan.md", "--team", "PROD"]

@@ -40,7 +40,6 @@ MAP = Option("map", _renaming, "OLD=NEW", "read a heading, status, person or lab
 DATE_ORDER = Option(
     "date-order", values.choice({"dmy": "dayfirst", "mdy": "monthfirst"}), "dmy|mdy", "how to read 01/02/2027"
 )
-HEADINGS = Option("headings", values.count, "LEVEL", "in Markdown, each heading of this level is an issue")
 
 
 def _import(session: Session, options: Options) -> Result:
@@ -61,7 +60,7 @@ def _import(session: Session, options: Options) -> Result:
     content = files.read_text(path, files.MAX_PLAN_BYTES)
     session.writer.carries(content.encode(), defines_write=False)
     renamed = {plain(old): new for old, new in options.all(MAP)}
-    how = reading.Reading(path, options.get(FROM), renamed, options.get(DATE_ORDER), options.get(HEADINGS))
+    how = reading.Reading(path, options.get(FROM), renamed, options.get(DATE_ORDER), options.get(apply.HEADINGS))
     backlog, faults = reading.read(content, how, session.console.note)
     planner = None
 
@@ -88,7 +87,7 @@ COMMANDS = (
         "Create issues from another tracker's export, a spreadsheet or a Markdown plan.",
         _import,
         ("lql import jira.csv --team PROD --dry-run", "lql import issues.json --team PROD --create-labels"),
-        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, HEADINGS),
+        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS),
         positional=(FILE,),
         required=(FILE,),
         before_retry=apply.require_same_file,
