@@ -151,6 +151,23 @@ def test_a_claim_is_given_back(lql, server, then):
     lql("claim PROD-43 --agent other").ok()
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["claim {} --lease 45m", "comment {} Working"],
+        ["claim {}", "release {} --failed Broken"] * 3,
+        ["claim {}", "release {} --state 'In Review'"],
+    ],
+    ids=["leased", "failed", "handed on"],
+)
+def test_the_queue_offers_again_what_the_run_took_from_it(lql, lines):
+    first = lql.json("next --team PROD").data["id"]
+    rogue(lql, *(line.format(first) for line in lines))
+    assert lql.json("next --team PROD").data["id"] != first
+    lql(UNDO).ok()
+    assert (lql.json("next --team PROD").data["id"], lql.json(UNDO).data) == (first, [])
+
+
 def test_an_issue_that_another_agent_took_over_stays_theirs(lql, server):
     rogue(lql, "claim PROD-43", "update PROD-43 --title Oops")
     lql("claim PROD-43 --agent other --take-over").ok()

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.model import claims
+from lql.model.claims import Event, Reason
 from lql.model.command import AGENT
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
+from lql.model.selections import Node
+from lql.model.uuids import new_uuid
 from lql.objects import mutate
 from lql.queue.claim_hooks import is_release
-from lql.queue.claim_steps import Claimant
 from lql.runtime.session import Session
 from lql.writes.journal import Op
-from lql.writes.steps import Plan, State, Step
+from lql.writes.steps import Plan, State, Step, creating
 from lql.writes.undo_run import Hold, RunUndo
 
 _THE_HOLDERS = ("state", "assignee", "team", "archived", "trashed")
@@ -81,22 +84,38 @@ def _without_leading_releases(ops: Sequence[Op]) -> list[Op]:
 
 
 def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step]]:
-    """The issues that other agents hold, and the records that end this one's claims, which others may have seen."""
-    claimed = {step.want["issue"].value for op in ops for step in _records(op)}
+    """The issues that other agents hold, and the records that end this one's claims."""
+    recorded: dict[str, list[Step]] = {}
+    for step in (step for op in ops for step in _records(op)):
+        recorded.setdefault(step.want["issue"].value, []).append(step)
     written = {step.uuid for op in ops for step in op.steps if step.kind is ISSUE and step.wrote and step.uuid}
-    issues = [
-        reads.One(ISSUE, uuid, ("id identifier trashed", *claims.SELECTION)) for uuid in sorted(written | claimed)
-    ]
+    issues = [reads.One(ISSUE, uuid, ("id trashed", *claims.SELECTION)) for uuid in sorted({*written, *recorded})]
     session.linear.read(*issues)
     holds, releases = {}, []
     for issue in filter(None, (read.node for read in issues)):
-        holder, last = claims.holder(issue), claims.latest(claims.records(issue))
-        if holder and holder.agent != agent:
+        if (holder := claims.holder(issue)) and holder.agent != agent:
             holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
-        elif issue["id"] in claimed and not issue["trashed"] and last and last.event is not claims.Event.RELEASE:
-            giving_back = Claimant(session, issue["id"], agent).plan_withdrawal()
-            releases += [step for step in giving_back.steps if step.hooks.is_race]
+        elif not issue["trashed"] and (release := _plain_release(issue, recorded.get(issue["id"], []))):
+            releases.append(release)
     return holds, releases
+
+
+def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
+    """Others may have seen the run's records, so they stay. One more ends its claim, failures and question."""
+    last = claims.latest(claims.records(issue))
+    own = next((step for step in recorded if last and step.uuid == claims.comment_id(issue["id"], last.number)), None)
+    if not (last and own):  # another record has followed the run's
+        return None
+    records = (claims.written_in(step.want["body"].value) for step in recorded)
+    failures = max(0, last.failures - sum(bool(each and each.reason is Reason.FAILED) for each in records))
+    if last.event is Event.RELEASE and not last.reason and failures == last.failures:
+        return None
+    number = claims.records(issue)[-1].number + 1
+    record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8], failures=failures)
+    body = claims.comment_body(record)
+    want = own.want | {"body": FieldValue(body, body)}
+    step = creating(own.kind, own.subject, want, own.kind.label.shown({"body": body}))
+    return step._replace(uuid=claims.comment_id(issue["id"], number))
 
 
 def _with_spared(result: Result, spared: Sequence[Row], op: int | None) -> Result:
