@@ -19,7 +19,7 @@ from lql.writes.journal import Op
 from lql.writes.steps import Plan, State, Step, creating
 from lql.writes.undo_run import Hold, RunUndo
 
-_THE_HOLDERS = ("state", "assignee", "team", "archived", "trashed")
+_THE_HOLDERS = ("state", "assignee", "delegate", "team", "archived", "trashed")
 """The fields that are left alone while another agent holds the issue."""
 _MOST_NAMED = 10
 
