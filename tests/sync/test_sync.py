@@ -89,6 +89,15 @@ def test_an_idle_sync_is_one_request_and_no_write(synced, server):
     assert clone.path.stat().st_mtime_ns == before.st_mtime_ns
 
 
+def test_so_is_that_of_a_long_plan_and_a_moved_issue_is_followed(tmp_path, server):
+    clone = Clone(tmp_path / "a", server, "".join(f"- [ ] Loaf {number}\n" for number in range(130)))
+    clone.sync("--team PROD").ok()
+    server.forget()
+    assert (clone.cloned().sync().toon["unchanged"], server.stats["requests"]) == (130, 1)
+    clone.lql(f"update {MARKER.search(clone.text)['issue']} --team ENG --state Done").ok()
+    assert [what for _, what in clone.found()] == ["ticked"]
+
+
 def test_edits_go_to_linear_from_any_clone(synced, server, issue):
     clone = synced.cloned(
         (r"\[ \] Weigh", "[x] Weigh it"),

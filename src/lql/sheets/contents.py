@@ -118,6 +118,8 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
     team = options.get(TEAM) or session.options.get(TEAM) or session.settings.context.team
     if not item.id and team and re.fullmatch(rf"{re.escape(team.upper())}-\d+", item.ref or ""):
         problem = f"The ref is an identifier of {team}. To change that issue, give it as id; else choose another ref."
+        if faults.unit == "line":
+            problem = f"It starts with an identifier. To mean that issue, end it with <!-- {item.ref} --> and use sync."
         faults.add(item.number, item.name, problem)
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
     if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):

@@ -25,6 +25,7 @@ _ISSUE = (
     " project{id} projectMilestone{id}"
 )
 _RELATIONS_A_REQUEST = 800
+_MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
 SYNCED = "synced issues"
 """The journal's name for the identifiers that the file has had on this machine."""
@@ -45,20 +46,33 @@ class Links:
         self.issues: dict[str, Node] = {}
         self.uuids: dict[str, str] = {}
         self.gone: dict[str, Task] = {}
-        marked = [(task, self._one(task, task.issue)) for task in tasks if task.issue]
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
-        session.linear.read(*(read for _, read in marked), *strays, *[viewer] * bool(unmarked))
-        self._follow_markers(marked)
+        self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
         if unmarked:
             self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
         own = {issue["id"] for issue in self.issues.values()}
         self.left = [issue for read in strays for issue in read.nodes if issue["id"] not in own]
 
-    def _one(self, task: Task, ref: str) -> reads.One:
-        """An issue with more relations than are asked for costs a request, and so does asking for too many."""
+    def _read_marked(self, *alongside: reads.Read) -> list[tuple[Task, Node | None]]:
+        """A read by identifier follows a move and trails a write less, but one request holds only so many."""
+        marked = [task for task in self._tasks if task.issue]
+        # An issue with more relations than are asked for costs a request, and so does asking for too many.
         others = min(max(_RELATIONS_A_REQUEST // len(self._tasks), 3), 50)
-        return reads.One(ISSUE, ref, _selection(len(task.blocked_by) + others))
+        by_blockers: dict[int, list[str]] = {}
+        for task in marked if len(marked) > _MOST_ONE_BY_ONE else ():
+            by_blockers.setdefault(len(task.blocked_by), []).append(task.issue or "")
+        lists = [
+            _among(issues[at : at + reads.MAX_PAGE], blockers + others)
+            for blockers, issues in by_blockers.items()
+            for at in range(0, len(issues), reads.MAX_PAGE)
+        ]
+        self._session.linear.read(*lists, *alongside if lists else ())
+        listed = {issue["identifier"]: issue for read in lists for issue in read.nodes}
+        missing = (task for task in marked if task.issue not in listed)
+        ones = {task.ref: reads.One(ISSUE, task.issue, _selection(len(task.blocked_by) + others)) for task in missing}
+        self._session.linear.read(*ones.values(), *alongside)
+        return [(task, ones[task.ref].node if task.ref in ones else listed[task.issue]) for task in marked]
 
     def _strays(self) -> list[reads.Many]:
         """An item that left was made along with one that stays, or is below one and has this file's tag in its UUID."""
@@ -78,10 +92,10 @@ class Links:
 
         return [reads.listing(ISSUE, ("id identifier title",), where, keep=was_in_file, first_page=100)]
 
-    def _follow_markers(self, marked: Sequence[tuple[Task, reads.One]]) -> None:
+    def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
         faults, first_of = Faults(UNIT), dict[str, Task]()
-        for task, read in marked:
-            issue, marker = read.node, Marker.of(task)
+        for task, issue in marked:
+            marker = Marker.of(task)
             if task.sums is not None and not marker:
                 faults.add(task.line, task.title, f"Its marker is damaged. Shorten it to <!-- {task.issue} -->.")
             elif issue and marker and marker.uuid != sum_of(issue["id"]):
@@ -95,7 +109,7 @@ class Links:
             else:
                 self.issues[task.ref] = issue
         faults.raise_any()
-        if marked and not any(read.node for _, read in marked):
+        if marked and not any(issue for _, issue in marked):
             raise _another_workspace("None of the file's issues is here")
 
     def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> None:
@@ -123,9 +137,7 @@ class Links:
                 self.uuids[task.ref] = derived[task.ref] if is_free else new_uuid()[:-_TAG_SIZE] + self._tag
 
     def _existing(self, uuids: set[str]) -> dict[str, Node]:
-        where = {"id": {"in": sorted(uuids)}}
-        read = reads.listing(ISSUE, _selection(10), where, {"includeArchived": Argument("Boolean", True)})
-        self._session.linear.read(read)
+        self._session.linear.read(read := _among(sorted(uuids), 10))
         return {issue["id"]: issue for issue in read.nodes}
 
     def _is_still(self, task: Task, issue: Node) -> bool:
@@ -136,6 +148,11 @@ class Links:
         if request.parent:
             return request.parent in (parent.get("id"), parent.get("identifier"))
         return not request.team or (not parent and request.team.upper() == issue["team"]["key"])
+
+
+def _among(issues: Sequence[str], relations: int) -> reads.Many:
+    archived_too, page = {"includeArchived": Argument("Boolean", True)}, min(len(issues), reads.MAX_PAGE)
+    return reads.listing(ISSUE, _selection(relations), {"id": {"in": issues}}, archived_too, page=page)
 
 
 def _selection(relations: int) -> tuple[str, Nested]:
