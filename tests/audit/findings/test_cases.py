@@ -84,3 +84,46 @@ def test_a_dismissed_finding_is_counted_and_can_still_be_looked_at(lql):
     report = lql.json("audit logs").data
     assert (report["proposals"], report["dismissed"], lql("audit logs --cases").lines) == ([], 1, [])
     assert len(lql.json(f"audit logs --finding {finding}").data) == 2
+
+
+@pytest.mark.parametrize(
+    "line", ["ship secret create A --body hunter", "ship secrets -R a/b set A -b hunter", "ship login -u hunter"]
+)
+def test_a_secret_is_known_under_any_verb(lql, line):
+    logs(lql, [(f"{line} --owner ann", *REFUSED[1:])])
+    assert "hunter" not in str(lql("audit logs --cases").lines[0])
+
+
+@pytest.mark.parametrize(
+    ("flag", "then", "output"),
+    [
+        ("--owner", "--assignee 2>&1 | head", "release not found"),
+        ("--owner", "--assignee 2>&1 | tail", "run 12 is still in progress"),
+        ("--reject", "--approve", ""),
+        ("--no-cache", "--cache", ""),
+    ],
+)
+def test_a_complaint_or_an_opposite_is_not_what_worked(lql, flag, then, output):
+    logs(lql, [(f"ship view 7 {flag}", 1, f"unknown flag: {flag}"), (f"ship view 7 {then}", 0, output)])
+    assert lql("audit logs --cases").lines[0]["worked"] is None
+
+
+def test_an_alias_names_the_subcommands_that_it_was_seen_on(lql):
+    closing = [("ship close 7 --body Hi", 1, "unknown flag: --body"), ("ship close 7 --comment Hi", 0, "")]
+    logs(lql, closing, closing, [("ship get --body", 1, "unknown flag: --body")])
+    (finding,) = findings(lql)
+    assert (finding["advice"].endswith("--comment (seen on close)"), finding["example"]) == (True, closing[0][0])
+
+
+def test_a_runners_own_failures_are_named(lql):
+    refused = ("cargo test --nocapture", 1, "error: unexpected argument '--nocapture' found")
+    calls = [
+        refused,
+        ("cargo test -- --nocapture", 0, ""),
+        ("docker exec -it db sh", 1, "the input device is not a TTY"),
+    ]
+    logs(lql, calls, calls)
+    assert {each["advice"] for each in lql.json("audit logs").data["proposals"]} == {
+        "accept --nocapture without -- before it",
+        "fix: the input device is not a TTY",
+    }

@@ -54,6 +54,7 @@ _WARNING = re.compile(
     r"\W*(?!error|fatal)(?:[\w.-]+:? +)?\W*(?:\w*warn(?:ing)?|hint|note|notice|tip|info|deprecated)\b|\W*⚠",
     re.IGNORECASE,
 )
+_NO_TERMINAL = re.compile(r"not a (?:tty|terminal)", re.IGNORECASE)
 _RUNS_HOOKS = frozenset({"commit", "merge", "push", "rebase"})
 _HOOK_OUTPUT = re.compile(r"husky|lefthook|lint-staged|hook id|^hk |\bpre-(?:commit|push)\b|commit-msg", re.MULTILINE)
 
@@ -117,6 +118,13 @@ def shows_failed_check(output: str) -> bool:
     return bool(_FAILED_CHECK_LINE.search("\n" + edges(output)))
 
 
+def is_lone_complaint(output: str) -> bool:
+    """Whether all of the output is one sentence that sounds like trouble, such as "release not found"."""
+    line = output[: 2 * _MAX_MESSAGE_CHARS].strip()
+    is_sentence = len(output) < _MAX_MESSAGE_CHARS and re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", line)
+    return bool(is_sentence and (_TROUBLE.search(line) or re.search(r"\bstill\b", line)))
+
+
 def without_log_prefix(line: str) -> str:
     prefix = _LOG_PREFIX.match(line)
     return line[prefix.end() if prefix else 0 :].rstrip(" │")
@@ -160,6 +168,7 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
     elif is_runner:  # any other line is from the task that it ran
         errors = [line for line in lines if line.startswith((f"{program}: ", f"{program} ERROR", f"{program} error"))]
         errors += [line for line in lines[:1] if program == "cargo" and line.startswith("error: ")]
+        errors += [line for line in lines if len(lines) == 1 and _NO_TERMINAL.search(line)]
     elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
         is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
         return (

@@ -22,6 +22,13 @@ _SYNONYMS = (
     {"del", "delete", "remove", "rm"},
     {"find", "query", "search"},
 )
+_OPPOSITES = (
+    ({"approve", "accept", "allow"}, {"reject", "decline", "deny", "request-changes"}),
+    ({"open", "reopen"}, {"close", "closed", "merged"}),
+    ({"add", "create", "include", "enable", "start"}, {"remove", "delete", "exclude", "disable", "stop"}),
+    ({"public"}, {"private"}),
+    ({"asc", "first", "oldest"}, {"desc", "last", "newest"}),
+)
 
 
 class _Failure(NamedTuple):
@@ -113,7 +120,16 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     pairs = [pair for pair in flags_and_values(failed.args) if pair[1] != refused and pair[1] not in words]
     operands = {part for flag, value in pairs if not flag for part in value.split(",")}
     values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
-    return operands <= given and 2 * len(values & given) >= len(values)
+    return operands <= given and 2 * len(values & given) >= len(values) and not _is_opposite(failed.args, later.args)
+
+
+def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
+    """After `--reject` is refused, `--approve` works and does something else."""
+    old, new = (
+        {arg.lstrip("-") for arg in one if arg not in other} for one, other in ((before, after), (after, before))
+    )
+    is_negation = any(f"{prefix}{word}" in old | new for word in old | new for prefix in ("no-", "un"))
+    return is_negation or any((old & one and new & other) or (old & other and new & one) for one, other in _OPPOSITES)
 
 
 def _is_same_operation(failed: Invocation, later: Invocation) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lql.audit.diagnosis import refusals
-from lql.audit.diagnosis.error_text import failure_message, shows_failure
+from lql.audit.diagnosis.error_text import failure_message, is_lone_complaint, shows_failure
 from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause, opens_with_error
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
@@ -138,7 +138,8 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
         return False
     if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
         return False
-    return command.program in QUIET or command.program in TEXT_TOOLS or not shows_failure(output)
+    is_doubtful = shows_failure(output) or is_lone_complaint(output)
+    return command.program in QUIET or command.program in TEXT_TOOLS or not is_doubtful
 
 
 def _doubt_echoed_failures(verdicts: list[Verdict], output: str) -> None:

@@ -14,7 +14,7 @@ from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
-from lql.audit.shell.programs import is_flag
+from lql.audit.shell.programs import TASK_RUNNERS, is_flag
 
 MIN_SESSIONS = 2  # what happened in one session only may be a coincidence
 LARGE_SHARE = 0.25
@@ -92,9 +92,10 @@ class Evidence:
 
     @cached_property
     def example(self) -> Invocation:
-        """The shortest line among those with the commonest message."""
-        message = commonest(one.message for one in self.invocations)
-        return min(self.invocations, key=lambda one: (one.message != message, len(one.typed), one.typed))
+        """The shortest line among those with the commonest message, and with the correction that is proposed."""
+        fitting = [one for one in self.invocations if one.replacement == self.replacement] or self.invocations
+        message = commonest(one.message for one in fitting)
+        return min(fitting, key=lambda one: (one.message != message, len(one.typed), one.typed))
 
     @cached_property
     def empty(self) -> str:
@@ -119,6 +120,12 @@ class Evidence:
         """What agents corrected the word to, if enough sessions agree for that to be no coincidence."""
         agreeing = len(self._swaps.get(self.commonest_swap, ()))
         return self.commonest_swap if agreeing >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
+
+    @property
+    def swapped_on(self) -> list[str]:
+        """The subcommands on which the replacement worked, if there are others that failed."""
+        swapped = {one.subcommand for one in self.invocations if one.replacement == self.replacement}
+        return sorted(swapped) if swapped != {one.subcommand for one in self.invocations} else []
 
     def mostly(self, holds: Callable[[Invocation], object]) -> bool:
         return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
@@ -160,7 +167,8 @@ def _cause(one: Invocation, tally: Tally) -> Cause:
     pattern, word, flag = one.mistake.pattern, one.mistake.word, one.mistake.flag
     if word.lstrip("-").startswith("$"):
         return Cause(one.program, pattern, VARIABLE)
-    if pattern is Pattern.INVENTED_FLAG and (one.was_operand or not _FLAG_NAME.fullmatch(word)):
+    is_text = one.was_operand and one.program not in TASK_RUNNERS  # a runner hands a flag on to its task
+    if pattern is Pattern.INVENTED_FLAG and (is_text or not _FLAG_NAME.fullmatch(word)):
         return Cause(one.program, pattern, NUMBER_AS_FLAG if word[1:].isdigit() else DASHED_OPERAND)
     if pattern is Pattern.MISSING_OPERATION and _KEYWORD.fullmatch(word):
         return Cause(one.program, pattern, word, subcommand=one.mistake.subcommand)

@@ -99,6 +99,8 @@ def _accept_word(seen: Evidence) -> tuple[Change, str]:
         return change, f"add {word}, or accept it as an alias of {_replacement(seen)}"
     if seen.replacement:
         return Change.ALIAS, f"accept {_refused(seen)} as an alias of {_replacement(seen)}"
+    if any(one.was_operand for one in seen.invocations):
+        return Change.ADD_FLAG, f"accept {word} without -- before it"
     if any(one.worked_elsewhere for one in seen.invocations):
         return Change.ADD_FLAG, f"accept {word} at any place of the line"
     return {
@@ -127,7 +129,9 @@ def _refused(seen: Evidence) -> str:
 
 
 def _replacement(seen: Evidence) -> str:
-    return seen.replacement.removeprefix(f"{seen.cause.subcommand} ")
+    is_flag = seen.cause.pattern is not Pattern.MISSING_OPERATION
+    where = f" (seen on {'|'.join(seen.swapped_on)})" if is_flag and seen.swapped_on else ""
+    return seen.replacement.removeprefix(f"{seen.cause.subcommand} ") + where
 
 
 def _may_be_second_best(seen: Evidence) -> bool:
