@@ -62,6 +62,12 @@ def test_a_lease_runs_out_and_the_issue_is_put_back_as_it_was_first_found(lql, o
     assert placed(server, gate) == ("Todo", None)
 
 
+def test_a_claim_by_name_says_once_whose_lease_ran_out(lql, other, gate, wait):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    assert other.json(f"claim {gate} --agent b").data["failed_attempts"] == [{"agent": "a", "why": "its lease ran out"}]
+
+
 def test_a_machines_own_clock_ends_no_lease(lql, other, gate):
     take(lql, "a", "--lease 5m")
     other.clock = QuickClock()
@@ -157,6 +163,7 @@ def test_a_question_parks_the_issue_until_a_person_answers(lql, other, server, g
     [question] = [body for body in server.issue(gate)["bodies"] if "Oak" in body]
     assert (placed(server, gate), question.endswith("/bob Oak or pine?")) == (("Todo", None), True)
     assert "waiting for an answer" in take(other, "b")["empty"]
+    assert gate not in other("brief").ok().out
     say(server, gate, "Oak")
     for number in range(4):
         other(f"comment {gate} Noise{number} --agent b").ok()

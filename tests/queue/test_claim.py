@@ -245,7 +245,7 @@ def test_sixteen_processes_drain_a_queue_under_faults(lql, server, tmp_path):
     server.forget()
     assert Counter(issue for issues in taken.values() for issue in issues) == Counter(queue)
     shown = lql.json("list --label Large --all --fields id,claimed_by,comment_count").data
-    assert all(row["id"] in taken[row["claimed_by"]] and row["comment_count"] == 1 for row in shown)
+    assert all(row["id"] in taken[row["claimed_by"]] and row["comment_count"] == 0 for row in shown)
 
 
 def test_an_agent_with_no_name_is_told_how_to_give_its_issue_back(lql, server):

@@ -5,7 +5,7 @@ A key that is here never changes or goes away. Keys may be added.
 
 from collections.abc import Mapping, Sequence
 
-from lql.model import dates
+from lql.model import claims, dates
 from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Row
@@ -56,7 +56,7 @@ def issue_line_as_fields(pairs: list[tuple[str, Json]]) -> list[tuple[str, Json]
 
 def issue_view(issue: Node, added: Sequence[Field] = ()) -> Row:
     """Return the object of `view --json`. With `--with parent`, the parent is its identifier alone."""
-    view = _with_fields(selected(issue, _VIEW) | _added_by_lql(issue), issue, added)
+    view = _with_fields(selected(claims.without_records(issue), _VIEW) | _added_by_lql(issue), issue, added)
     return view if "parent" in view else view | selected(issue, _PARENT)
 
 

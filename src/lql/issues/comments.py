@@ -8,16 +8,16 @@ from lql.errors import Fault, LqlError
 from lql.issues import comment_steps
 from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment, look_up
 from lql.linear import names
-from lql.model import comment_refs, values
+from lql.model import claims, comment_refs, values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.comment_refs import ById
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.common import BODY
-from lql.model.options import Option, Options, file_option
-from lql.model.results import Result, Row, Total
+from lql.model.options import Option, Options, file_option, switch
+from lql.model.results import Default, Result, Row, Total
 from lql.model.selections import Node, Selection, merged
-from lql.model.threads import in_thread_order
+from lql.model.threads import in_thread_order, threads
 from lql.objects import attached_files, display, limits, mutate
 from lql.objects.attached_files import ATTACH
 from lql.objects.crud import Noun
@@ -44,6 +44,9 @@ REPLY_TO = Option(
     shared={"p": None},
 )
 _FIRST = Option("first", values.count, "N", "the earliest N alone", aliases="head top")
+_CLAIMS = switch(
+    "claims", "the records of claims and releases too", aliases="include-claims with-claims show-claims records"
+)
 _ATTACH = ATTACH.but(instead_of=BODY)
 
 
@@ -184,7 +187,11 @@ def _list(session: Session, options: Options) -> Result:
         raise display.conflict(_FIRST, LIMIT)
     field, by = ISSUE.fields["comments"], _FIRST if _FIRST in options else LIMIT
     issue = names.fetch(session.linear, ISSUE, options[ID], ISSUE.selection([field]))
-    every, limit = field.shown(issue), limits.row_limit(session, options, None, by)
+    written = claims.without_records(issue)
+    if _CLAIMS not in options and written["comments"]["nodes"] != issue["comments"]["nodes"]:
+        session.show_default(Default("claims", "left out", _CLAIMS.flag))
+        issue = written
+    every, limit = threads(issue), limits.row_limit(session, options, None, by)
     shown = slice(limit) if by is _FIRST else slice(-(limit or 0), None)
     table = limits.table(session, "comments", every[shown], Total(len(every)), {"issue": issue["identifier"]}, by=by)
     comments = in_thread_order(issue["comments"]["nodes"])
@@ -224,7 +231,7 @@ COMMANDS = (
         "Read an issue's comments, oldest first, each reply after what it answers.",
         _list,
         ("lql comments PROD-42",),
-        (LATEST.but(help="the latest N alone"), _FIRST, *hidden(ALL)),
+        (LATEST.but(help="the latest N alone"), _FIRST, _CLAIMS, *hidden(ALL)),
         positional=(ID,),
         required=(ID,),
     ),

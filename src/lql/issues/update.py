@@ -124,6 +124,7 @@ def run_update(session: Session, options: Options, state_type: str | None = None
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
     for remark in relation_steps.left_closed(session.linear, outcome.steps):
         session.console.warn(remark)
+    effects.warn_of_loose_ends(outcome, state_type)
     moved = branch.switch(outcome)
     facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)
     return targets.receipt(outcome._replace(facts=facts))

@@ -12,7 +12,7 @@ from lql.model.selections import Nested, Node
 from lql.model.values import CLOSED_TYPES
 from lql.writes.dependents import Check
 from lql.writes.hooks import KindHooks
-from lql.writes.steps import Action, Step
+from lql.writes.steps import Action, Plan, Step
 
 _COMMAND_FOR_STATE = {"completed": "close", "canceled": "cancel", "duplicate": "cancel", "started": "start"}
 _HISTORY = Nested("history", history.ENTRY, 20)
@@ -66,6 +66,11 @@ def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, 
 
 
 class RelationHooks(KindHooks):
+    def check(self, linear: Linear, plan: Plan) -> None:
+        from lql.issues import rings
+
+        rings.refuse(linear, plan)
+
     def also_changes(self, step: Step) -> list[str]:
         """Linear may close an issue that is marked as a duplicate."""
         marks_duplicate = step.action is Action.CREATE and step.want["type"].value == "duplicate"

@@ -22,6 +22,7 @@ from lql.model.selections import Nested, Node, Selection
 MARK = "lql-claim"
 _LEASE_MARK = "lql-lease"
 _LEASE = rf" `{_LEASE_MARK} (\d+(?:\.\d+)?)s \w+`\s*\Z"
+_OPENINGS = ("Claimed by `", "Taken over by `", "Released by `")
 SECONDS_TO_FINISH = 60
 """After so long, an agent that has written a record and not changed the issue to match is taken to have died."""
 COMMENT_PARTS: Selection = ("id body createdAt updatedAt user{id displayName app}",)
@@ -185,7 +186,13 @@ def parse(issue_uuid: str, comment: Node) -> Record | None:
 
 
 def is_record(comment: Node) -> bool:
-    return written_in(comment["body"]) is not None
+    """A comment that quotes a record does not begin as one."""
+    return comment["body"].startswith(_OPENINGS) and written_in(comment["body"]) is not None
+
+
+def without_records(issue: Node) -> Node:
+    """The issue with only the comments that someone wrote."""
+    return issue | {"comments": {"nodes": [each for each in issue["comments"]["nodes"] if not is_record(each)]}}
 
 
 def written_in(body: str) -> Record | None:

@@ -311,6 +311,14 @@ def _blocking_ends(issue: Node, *, incoming: bool) -> list[Node]:
     return linked(issue, "blocks", incoming=incoming) if still_open([issue]) else []
 
 
+def open_children(most: int) -> Nested:
+    """What to read for the newest open sub-issues, under `openChildren`."""
+    types = ",".join(f'"{each}"' for each in values.OPEN_TYPES)
+    return Nested(
+        "children", ("identifier",), most, sample_as="openChildren", where=f"{{state:{{type:{{in:[{types}]}}}}}}"
+    )
+
+
 def open_blockers(issue: Node) -> list[str]:
     return still_open(linked(issue, "blocks", incoming=True))
 
@@ -337,9 +345,8 @@ def _whole_identifier(text: str) -> str:
 _OF_ISSUES: dict[str, Any] = {"named_by": "id", "parse": values.issue, "texts": "id title"}
 _COMMENT_COUNT = Count(
     "comment_count",
-    select=(Nested("comments", ("id",), 100),),
-    show=lambda issue: len(issue["comments"]["nodes"]),
-    filter_key="comments.length",
+    select=(Nested("comments", ("id body",), 100),),
+    show=lambda issue: len(claims.without_records(issue)["comments"]["nodes"]),
     nullable=False,
 )
 _DELEGATE_FIELD = Reference(
@@ -657,7 +664,7 @@ ISSUE = Kind(
         Table(
             "comments",
             select=(Nested("comments", COMMENT_PARTS, 100),),
-            show=threads,
+            show=lambda issue: threads(claims.without_records(issue)),
             texts="body",
             count=_COMMENT_COUNT,
         ),

@@ -95,7 +95,8 @@ def past(linear: Linear, issue: Node) -> Row:
         moments.append(
             before.at if before and record.reason is Reason.LAPSED else (question or {}).get("createdAt") or record.at
         )
-    if (left_by := claims.abandoned(issue)) and left_by.event is not Event.RELEASE:
+    left_by = claims.abandoned(issue)
+    if left_by and left_by.event is not Event.RELEASE and left_by.number == records[-1].number:
         failed.append(_lapse(left_by))
         moments.append(left_by.at)
     said = _answers(comments, claims.seconds(min(moments))) if moments else ()

@@ -20,7 +20,7 @@ from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
 from lql.objects import display
 from lql.objects.options import ALL_TEAMS
-from lql.queue import ranking
+from lql.queue import attempts, ranking
 from lql.queue.ranking import MINE, NOBODYS
 from lql.runtime import branch_issue
 from lql.runtime.session import Session
@@ -30,6 +30,8 @@ _MOST_ROWS = {"under_way": 4, "next": 3, "overdue": 3, "cycles": 3, "unfinished"
 _DAY = 86_400
 _TEXT_BYTES = 56
 _MOST_COUNTED = 25
+_FREE_PARENT = {"hasBlockedByRelations": {"eq": False}, "state": {"type": {"nin": list(ranking.DISMISSED_TYPES)}}}
+_PARENT_IS_FREE = RawFilter({"or": [{"parent": {"null": True}}, {"parent": _FREE_PARENT}]})
 _URGENT_THEN_OLDEST = [
     {"priority": {"order": "Descending", "noPriorityFirst": False}},
     {"createdAt": {"order": "Ascending"}},
@@ -94,7 +96,7 @@ class _Sources:
         branch = None if session.host.confined else session.host.programs.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
         self.started = _issues([MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
-        free = [in_team, any_of([MINE, NOBODYS]), key_is("hasBlockedByRelations", False)]
+        free = [in_team, any_of([MINE, NOBODYS]), key_is("hasBlockedByRelations", False), _PARENT_IS_FREE]
         self.waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
         late = Term(ISSUE.fields["due"], Operator.LESS, (dates.now(),))
         concerns_me = any_of([MINE, all_of([NOBODYS, in_team])])
@@ -114,7 +116,8 @@ class _Sources:
 
     def next_for(self, worker: ranking.Worker) -> list[Node]:
         free = (issue for read in self.waiting for issue in read.nodes if ranking.obstacle(issue, worker) is None)
-        return sorted(free, key=ranking.rank)
+        standings = [(attempts.standing(None, issue), issue) for issue in sorted(free, key=ranking.rank)]
+        return [issue for each, issue in sorted(standings, key=lambda pair: pair[0].failures) if not each.parked_for]
 
 
 def _in_states(types: Sequence[str]) -> Condition:

@@ -42,6 +42,8 @@ def _claim(session: Session, options: Options) -> Result:
             _require_holder_seen(session, planned)
         side_effects.warn_if_blocked(session, planned.nodes[0])
         found[:] = planned.nodes
+        if not claims.holder(found[0]) and attempts.standing(session.linear, found[0]).parked_for:
+            session.console.warn(f"{found[0]['identifier']} was waiting for a person's comment, and has had none")
         return planned
 
     inherited = claiming.abandoned_claims(session)

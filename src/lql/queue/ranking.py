@@ -14,7 +14,7 @@ from lql.linear.matches import Matches
 from lql.model import claims, values
 from lql.model.claims import Event
 from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, any_of, conjuncts, equals
-from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers
+from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers, open_children, still_open
 from lql.model.kind import ObjectType
 from lql.model.name_rules import STATE_NAMES
 from lql.model.options import Options
@@ -28,18 +28,20 @@ WAITING_TYPES = ("unstarted", "backlog")
 ORDER = (SortKey(ISSUE.fields["priority"]), SortKey(ISSUE.fields["created"], descending=False))
 """As much of the queue's order as Linear can sort by."""
 RANK_SELECTION: Selection = ("id priority createdAt state{type}",)
-_OPEN_STATE = "{state:{type:{in:[" + ",".join(f'"{each}"' for each in values.OPEN_TYPES) + "]}}}"
 SELECTION = merged(
     [
         *RANK_SELECTION,
         "identifier archivedAt assignee{id} delegate{id} parent{id}",
         *ISSUE.fields["blocked_by"].select,
-        Nested("children", ("id",), 1, sample_as="openChildren", where=_OPEN_STATE),
+        open_children(1),
         *attempts.SELECTION,
     ]
 )
 """What `obstacle` needs."""
-_ANCESTOR = merged(["id parent{id} state{type}", *ISSUE.fields["blocked_by"].select])
+_LINEAGE = "id parent{id parent{id parent{id}}}"
+_BLOCKERS = Nested("inverseRelations", (f"type issue{{identifier archivedAt state{{type}} {_LINEAGE}}}",), 10)
+_ANCESTOR: Selection = ("id parent{id} state{type}", _BLOCKERS)
+DISMISSED_TYPES = ("canceled", "duplicate")
 MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
 """It serves a person and an app alike, so nobody has to ask first which the key's user is."""
 NOBODYS = equals(ISSUE.fields["assignee"], None)
@@ -105,9 +107,15 @@ def obstacle(issue: Node, worker: Worker, *, takes_started: bool = False) -> Obs
     return next((each for each, applies in found.items() if applies), None)
 
 
-def holds_back_children(parent: Node) -> bool:
-    state_type = parent["state"]["type"]
-    return state_type in ("canceled", "duplicate") or (state_type != "completed" and bool(open_blockers(parent)))
+def _holds_back_children(parent: Node) -> bool:
+    """A parent that is blocked only by its own sub-issues waits for them, not they for it."""
+
+    def is_below(issue: Node | None) -> bool:
+        return issue is not None and (issue["id"] == parent["id"] or is_below(issue.get("parent")))
+
+    blockers = [each["issue"] for each in parent[_BLOCKERS.key]["nodes"] if each["type"] == "blocks"]
+    is_blocked = parent["state"]["type"] != "completed" and still_open([b for b in blockers if not is_below(b)])
+    return parent["state"]["type"] in DISMISSED_TYPES or bool(is_blocked)
 
 
 class Queue:
@@ -187,7 +195,7 @@ class Queue:
         return [found or self._further_obstacle(issue) for issue, found in zip(issues, own, strict=True)]
 
     def _further_obstacle(self, issue: Node) -> Obstacle | None:
-        if any(map(holds_back_children, self._ancestors_of(issue))):
+        if any(map(_holds_back_children, self._ancestors_of(issue))):
             return Obstacle.PARENT_HELD_BACK
         if parked := self._standing(issue).parked_for:
             return Obstacle.ASKED if parked is claims.Reason.ASKED else Obstacle.FAILED

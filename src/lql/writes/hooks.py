@@ -34,6 +34,9 @@ class KindHooks:
         """Return the step as finished, now that another writer has its id. `winner` is None if it cannot be read."""
         raise NotImplementedError
 
+    def check(self, linear: Linear, plan: "Plan") -> None:
+        """Raise if the plan as a whole must not be carried out."""
+
     def also_changes(self, step: "Step") -> Iterable[str]:
         """The UUIDs of the objects whose `linked` fields Linear may change by itself when the step lands."""
         return ()

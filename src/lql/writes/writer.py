@@ -73,7 +73,7 @@ class Writer:
         progress: Callable[[int, int], None],
     ) -> None:
         self._progress = progress
-        self._guard, self._judge_late = guard, partial(late.conflicts, linear, guard, no_longer_chosen)
+        self._guard, self._judge_late = guard, partial(late.conflicts, linear, self._guard_late, no_longer_chosen)
         self.linear, self.dry_run, self._may_lag = linear, dry_run, may_lag
         self._window = window
         self._own_writes: OwnWrites | None = None
@@ -207,7 +207,7 @@ class Writer:
             plan = self._signed(safe_markdown.protected(planner(), self._warn))
             if self._own_writes:
                 self._own_writes.check(plan.steps)
-            self._warn_of(plan)
+            self._ask_hooks(plan)
             if self._request.intent.picked and not plan.taken:
                 from lql.writes.latest import fell_to_older
 
@@ -221,10 +221,23 @@ class Writer:
         agent, op = self._request.intent.agent, self._request.retrying
         return signed(plan, agent) if agent and not (op and op.steps) else plan
 
-    def _warn_of(self, plan: Plan) -> None:
-        for each in hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values()):
-            for warning in each.warnings(self.linear, plan, self._request.intent.agent, self._window):
-                self._warn(warning)
+    def _ask_hooks(self, plan: Plan) -> None:
+        """Raise if the rules of a kind or a field forbid the plan, and give their warnings."""
+        for kind in by_kind(plan.steps):
+            hooks.of_kind(kind).check(self.linear, plan)
+        for warning in self._warnings(plan):
+            self._warn(warning)
+
+    def _warnings(self, plan: Plan) -> list[str]:
+        asked = hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values())
+        agent = self._request.intent.agent
+        return [warning for each in asked for warning in each.warnings(self.linear, plan, agent, self._window)]
+
+    def _guard_late(self, steps: Sequence[Step], *, is_late: bool = False) -> None:
+        """During a wait, another agent may have claimed an issue. The warnings have been given already."""
+        self._guard(steps, is_late=is_late)
+        if self._request.intent.agent:
+            self._warnings(Plan(steps))
 
     def _check(self, steps: Sequence[Step]) -> None:
         """Refuse a write that must not be made. Every route passes here before it records or sends anything."""
@@ -300,7 +313,7 @@ class Writer:
                 self._check(op.steps)
                 never_sent = (step for step in op.steps if step.state is State.UNSENT and step.after is None)
                 self._refuse_stale_retry(list(never_sent))
-                self._warn_of(Plan(op.steps))
+                self._ask_hooks(Plan(op.steps))
                 self._resume(op)
                 self.journal.record(op.intent, op.steps, op.id)
                 return self._send(Plan(op.steps), is_fresh=False)

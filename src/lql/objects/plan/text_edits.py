@@ -135,6 +135,10 @@ def tick(task: str, *, checked: bool) -> Edit:
     return edit
 
 
+def unticked(text: str) -> list[str]:
+    return [found["task"] for found in re.finditer(_TASK, text, re.MULTILINE) if found["mark"] == " "]
+
+
 def _task_words(task: str) -> str:
     """Return a task without its box and its markup, which Linear rewrites and callers leave out."""
     unboxed = re.sub(r"^\s*(?:[-*+] +)?\[[ xX]\] +", "", task)
