@@ -6,9 +6,13 @@ from tests.queue.test_claim import holder, placed
 
 TODO = "a671f061-32c3-41a4-b397-6ad841cc47b1"
 WRITTEN_BY_0_2_0 = {
-    "8c1c9a0c-f072-49d4-96ed-c89bacfb5792": f'Claimed by `a`.\n\n`lql-claim [1,0,"claim","a","dbb10973","{TODO}",false]`',
+    "8c1c9a0c-f072-49d4-96ed-c89bacfb5792": (
+        f'Claimed by `a`.\n\n`lql-claim [1,0,"claim","a","dbb10973","{TODO}",false]`'
+    ),
     "9b32bb9c-4083-48ce-b486-09e16ff6d0b9": 'Released by `a`.\n\n`lql-claim [2,1,"release","a","10833af5","",false]`',
-    "799de118-c5b1-44c2-af76-b8b263f93377": f'Claimed by `b`.\n\n`lql-claim [3,2,"claim","b","1c23dafc","{TODO}",false]`',
+    "799de118-c5b1-44c2-af76-b8b263f93377": (
+        f'Claimed by `b`.\n\n`lql-claim [3,2,"claim","b","1c23dafc","{TODO}",false]`'
+    ),
     "9ee07a05-35c2-4268-a06a-cc70cf20532d": (
         f'Taken over by `c` from `b`.\n\n`lql-claim [4,3,"take-over","c","6f5011cf","{TODO}",false]`'
     ),

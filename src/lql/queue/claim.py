@@ -34,7 +34,8 @@ _TO = Option("to", values.person, "USER", "mention this user, so that Linear tel
 
 
 def _claim(session: Session, options: Options) -> Result:
-    agent, branch, found = claiming.agent_name(session), GitBranch(session), list[Node]()
+    claiming.agent_name(session)
+    branch, found = GitBranch(session), list[Node]()
 
     def plan(claimant: Claimant) -> Plan:
         planned = branch.check(claimant.plan_claim(take_over=TAKE_OVER in options))
@@ -52,7 +53,7 @@ def _claim(session: Session, options: Options) -> Result:
         is_repeated = found and not any(step.hooks.is_race or step.error for step in outcome.steps)
         if not is_repeated or leases.renew(session, found[0], options.get(LEASE)):
             break
-    facts = {"claimed_by": agent} | branch.switch(outcome)
+    facts = claiming.facts_of(session) | branch.switch(outcome)
     facts |= attempts.past(session.linear, found[0]) if found and not is_repeated else {}
     return mutate.receipt(session, outcome._replace(facts={step.subject: facts for step in outcome.steps}))
 
@@ -82,7 +83,8 @@ def _ask(session: Session, options: Options) -> Result:
 
     outcome = claiming.write(session, options[ID], plan)
     facts = {step.subject: {"parked": "until a person comments"} for step in outcome.steps if not step.error}
-    return mutate.receipt(session, outcome._replace(facts=facts))
+    stood_already = not any(step.want for step in outcome.steps)
+    return mutate.receipt(session, outcome._replace(facts=facts, is_repeat=outcome.is_repeat or stood_already))
 
 
 def _with_mentions(session: Session, text: str | None) -> str | None:

@@ -9,8 +9,10 @@ from lql.host.git import BranchInUse
 from lql.issues.git_branch import GitBranch
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
+from lql.model.results import Row
 from lql.model.selections import Node
 from lql.model.uuids import new_uuid
+from lql.queue.attempts import LEASE
 from lql.queue.claim_hooks import HOLDER, is_release
 from lql.queue.claim_steps import Claimant
 from lql.queue.ranking import Queue, no_longer_free
@@ -37,6 +39,12 @@ def agent_name(session: Session) -> str:
             f"this agent has no name, so it claims as {AGENT.flag} {session.settings.agent}; release needs that flag"
         )
     return session.settings.agent
+
+
+def facts_of(session: Session) -> Row:
+    """What the receipt of a claim says of it."""
+    lease = session.options.get(LEASE)
+    return {"claimed_by": agent_name(session)} | ({"lease": f"{lease:.10g}s"} if lease else {})
 
 
 def conflict_in(outcome: Outcome) -> LqlError | None:

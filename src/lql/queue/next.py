@@ -47,13 +47,14 @@ def _claim_next(session: Session, options: Options) -> Result:
 
     if rival := next((option for option in (LIMIT, ALL, COUNT) if option in options), None):
         raise display.conflict(CLAIM, rival, "one call claims one issue")
-    agent, branch, shown = claiming.agent_name(session), GitBranch(session), display.detail(ISSUE, options)
+    claiming.agent_name(session)
+    branch, shown = GitBranch(session), display.detail(ISSUE, options)
     queue = _queue(session, options, ())
     outcome = claiming.claim_first(session, queue, branch)
     if not outcome.steps:
         return _empty(queue)
     receipt = receipts.result(outcome).data  # raises if the claim fell short
-    facts = {"claimed_by": agent} | branch.switch(outcome)
+    facts = claiming.facts_of(session) | branch.switch(outcome)
     issue = names.fetch(
         session.linear, ISSUE, receipt["id"], merged([*ISSUE.selection(shown.values()), *claims.SELECTION])
     )
