@@ -37,6 +37,7 @@ BEFORE = {
     "reopen": "close PROD-42",
     "unarchive": "archive PROD-43",
     "restore": "delete PROD-43",
+    "state archive": "update --where 'team = ENG and state = \"In Review\"' --state Todo",
     "release": "claim PROD-43 --agent api",
 }
 """The line that gives a command's example something to act on."""
@@ -123,6 +124,18 @@ SAMPLES = {
     "template": "Bug report",
     "initiative": "Enterprise readiness",
     "group": "Kind",
+    "customer": "Acme",
+    "release": "Spring",
+    "pipeline": "Web",
+    "stage": "Planned",
+    "domains": "sample.example",
+    "key": "SMP",
+    "estimates": "exponential",
+    "on|off": "on",
+    "add-member": "alex.rivera",
+    "member": "bob",
+    "state.type": "backlog",
+    "cycle.start-date": "2020-02-01",
     "project.label": "Internal",
     "project.team": "PROD",
 }

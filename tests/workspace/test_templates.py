@@ -86,3 +86,21 @@ def test_an_archived_template_is_listed_only_when_asked_for(lql, server):
     with server._service._sandbox._store.graph(write=True) as graph:
         graph.change(graph.all("Template")[0], {"archivedAt": graph.now})
     assert [len(lql.json(line).data) for line in ("templates", "templates --where archived")] == [0, 1]
+
+
+def set_default(server, lql, key, template, whose):
+    team = lql.json(f"team view {key} --fields uuid").data["uuid"]
+    given = {f"defaultTemplateFor{whose}Id": lql.json("template", "view", template).data["id"]}
+    server.gql("mutation($t:String!,$i:TeamUpdateInput!){teamUpdate(id:$t,input:$i){success}}", t=team, i=given)
+
+
+@pytest.mark.parametrize("flag", ["--default-template", "--template default"])
+def test_the_default_template_is_that_for_members_or_for_others(lql, server, flag):
+    assert "no default template" in lql.json(f"create Early --team PROD {flag}").error["message"]
+    add_template(server, "Request", {"priority": 4})
+    set_default(server, lql, "PROD", "Bug report", "Members")
+    set_default(server, lql, "PROD", "Request", "NonMembers")
+    assert after(lql.json(f"create Inside --parent PROD-42 {flag}").data)["template"] == "Bug report"
+    assert "template" not in after(lql.json("create Plain --team PROD").data)
+    lql("team update PROD --remove-member me").ok()
+    assert after(lql.json(f"create Outside --team PROD {flag}").data)["priority"] == 4

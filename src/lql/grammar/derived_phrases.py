@@ -13,7 +13,7 @@ from lql.model.fields import Field
 _BARE_VALUES = ("url", "branch", "id")
 """`lql url PROD-42` prints the bare value, as `$(...)` needs it."""
 
-_NO_NOUNS = ("is", "assigned", "assigned-to", "assign", "assign-to", "rename", "claim", "under")
+_NO_NOUNS = ("is", "assigned", "assigned-to", "assign", "assign-to", "rename", "claim", "release", "releases", "under")
 """As flags these name fields, but `is PROD-42 done` does not ask to close it, nor `rename PROD-42` to see its title."""
 
 

@@ -44,7 +44,7 @@ RELATION_COLUMNS = (
     RelationColumn("related_to", "related", "related", "relations", "inverseRelations"),
     RelationColumn("duplicate_of", "duplicate-of", "duplicate", "relations", affects="state"),
 )
-_WRITABLE = [field for field in ISSUE.fields.values() if field.option in ISSUE.options]
+_WRITABLE = [field for field in ISSUE.fields.values() if field.option in ISSUE.options and not field.feature]
 COLUMNS: dict[str, Field] = {
     field.name: field
     for field in (
@@ -54,7 +54,7 @@ COLUMNS: dict[str, Field] = {
         *(field for field in _WRITABLE if isinstance(field, Markdown)),
     )
 }
-"""The identifier and all that an update can write, with the long text last."""
+"""The identifier and all that an update can write in every workspace, with the long text last."""
 UUID = ISSUE.fields["uuid"]
 _SUMMED = {**COLUMNS, UUID.name: UUID}
 """The UUID is in no column, but its sum tells the issue from its namesake in another workspace."""

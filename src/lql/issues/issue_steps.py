@@ -20,7 +20,7 @@ from lql.model.name_rules import ISSUE_NAMES, STATE_TYPE_NAMES, TEAM_PARTS, Scop
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.values import CLOSED_TYPES, OPEN_TYPES
 from lql.objects.plan.field_changes import FieldChange, Resolver
-from lql.objects.plan.objects import Targets, Update, creation, plan_each
+from lql.objects.plan.objects import Targets, Update, creation, link_steps, plan_each
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
@@ -91,7 +91,7 @@ class Change(NamedTuple):
             step = steps.changing(ISSUE, issue, Action.UPDATE, {})
         remarks = [comment_steps.commenting(step.subject, self.comment, issue=issue["id"])] if self.comment else []
         # Relations go first: a Duplicate state is refused without one.
-        return [*related, step, *remarks]
+        return [*related, step, *self.update.links(step, issue), *remarks]
 
     def _refuse_subscribing_again(self, step: Step) -> None:
         """Linear subscribes whoever comments, is assigned or is delegated to, whatever else the line asks."""
@@ -192,7 +192,8 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         step = creating(draft.title, draft, resolver, team_of(draft, resolver, teams, parent))
         links = [(link, others.one(link.other)) for link in draft.links]
         related = relation_steps.link_steps(step.subject, relation_steps.new_issue(step), links)
-        return Plan([step, *related, *rereads([step], related)], taken=titles.error([step]))
+        requests = link_steps(linear, resolver, draft.changes, step, {})
+        return Plan([step, *related, *requests, *rereads([step], related)], taken=titles.error([step]))
 
     if warn_of_duplicates is None:
         return make_plan()

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.http import Transport, date_of
+from lql.linear import features
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, UnknownCursor, interpret
 from lql.model.clock import Clock
+from lql.model.features import Feature
 from lql.model.results import Json, Row
 
 if TYPE_CHECKING:
@@ -131,6 +133,7 @@ class Linear:
     ) -> None:
         self._workspace_check, self._schema, self._warn = workspace_check, schema, warn
         self._drift: Drift | None = None
+        self._features_on: set[Feature] = set()
         self.lag_check: LagCheck | None = None
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
@@ -184,6 +187,7 @@ class Linear:
             raise LqlError(
                 Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer fields."
             )
+        self._require_features(features.used_by(document) - self._features_on)
         for pause in (*CATCH_UP_PAUSES, None):
             reply = self._whole_answer(document, sent, workspace)
             if not (self.lag_check and self.lag_check.trails(_answers(reply, sent))):
@@ -200,6 +204,15 @@ class Linear:
             read.accept(reply.data[alias])
             if isinstance(read, Many) and not read.done:
                 self._on_rows(len(read.nodes))
+
+    def _require_features(self, needed: set[Feature]) -> None:
+        """This takes a request of its own, since Linear may refuse a whole query that uses what is off."""
+        if needed:
+            document = Document("query")
+            alias = document.add(features.switches(needed))
+            workspace = document.add("organization{urlKey}") if self._workspace_check.is_open() else None
+            features.require(needed, (self._whole_answer(document, {}, workspace).data or {})[alias])
+            self._features_on |= needed
 
     def _whole_answer(self, document: Document, sent: Mapping[str, Read], workspace: str | None) -> Reply:
         """The reply, with its nested connections read to their ends. Its only problems are missing objects."""

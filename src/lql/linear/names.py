@@ -14,7 +14,7 @@ from lql.linear.query_builder import Argument
 from lql.linear.reads import MAX_PAGE, Many, One, Read, listing
 from lql.model import values
 from lql.model.kind import Kind, ObjectType
-from lql.model.name_rules import ANYWHERE, Comparison, NameRule, Scope
+from lql.model.name_rules import ANYWHERE, DEFAULT_TEMPLATE_WORDS, ISSUE_TEMPLATE_NAMES, Comparison, NameRule, Scope
 from lql.model.results import Row
 from lql.model.selections import Node, Selection, merged
 from lql.model.words import comma_separated, nearest, resembles
@@ -208,6 +208,11 @@ def prepare(linear: Linear, rule: NameRule, words: Iterable[str], *, filtering: 
     """A look-up of the words. The caller sends its `reads`, together with others."""
     if rule.found_by_id:
         return ById(rule, words, rule.selection)
+    words = list(words)
+    if rule is ISSUE_TEMPLATE_NAMES and not filtering and any(w.lower() in DEFAULT_TEMPLATE_WORDS for w in words):
+        from lql.linear.default_templates import TemplatesOrDefault
+
+        return TemplatesOrDefault(linear, rule, words)
     return ByName(linear, rule.configured(linear.state_aliases, filtering=filtering, archived_too=filtering), words)
 
 

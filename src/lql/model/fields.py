@@ -15,6 +15,7 @@ from lql.model.selections import Node, Selection
 from lql.model.words import fold
 
 if TYPE_CHECKING:
+    from lql.model.features import Feature
     from lql.model.name_rules import NameRule, Scope
 
 _COMPARATORS = {"~": "containsIgnoreCase", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
@@ -56,6 +57,7 @@ class Field:
     prefilter   where lql tests the value itself, a filter that every object with a value passes.
     sort_key    its name in Linear's sort.
     parse       reads its value in a condition, when it has no option to do so.
+    feature     what a workspace must have for it. It is then read only when it is asked for.
     """
 
     is_many = False
@@ -118,10 +120,12 @@ class Field:
         prefilter: Row | None = None,
         sort_key: str = "",
         parse: Callable[[str], Json] | None = None,
+        feature: "Feature | None" = None,
     ) -> None:
         self.name, self.key, self.option, self.filters = name, key or name, option, filters
         self.select, self._show, self._is_computed = select or (self.key,), show, bool(select and show)
-        self.tracked = bool(option) if tracked is None else tracked
+        self.feature = feature
+        self.tracked = bool(option and not feature) if tracked is None else tracked
         self.affects, self.fills = affects.split(), fills.split()
         self.create_only, self.update_only = create_only, update_only
         self.filter_key = (self.key if filters else "") if filter_key is None else filter_key

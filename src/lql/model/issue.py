@@ -5,10 +5,13 @@ from typing import Any
 
 from lql.model import claims, dates, values
 from lql.model.conditions.tree import Condition, Operator, Term, all_of, any_of
+from lql.model.customer_requests import REQUEST, REQUESTS, Customers, customers_of
 from lql.model.estimates import Estimate
+from lql.model.features import CUSTOMERS, RELEASES
 from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Position, Priority, Text, period_filters
 from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
 from lql.model.name_rules import (
+    CUSTOMER_NAMES,
     CYCLE_NAMES,
     INITIATIVE_NAMES,
     ISSUE_NAMES,
@@ -17,6 +20,7 @@ from lql.model.name_rules import (
     LABEL_NAMES,
     MILESTONE_NAMES,
     PROJECT_NAMES,
+    RELEASE_NAMES,
     STATE_NAMES,
     TEAM_NAMES,
     TEAM_PARTS,
@@ -208,7 +212,25 @@ SUBSCRIBER = Option(
 REMOVE_SUBSCRIBER = SUBSCRIBER.but(
     name="remove-subscriber", help="unsubscribe one", aliases="remove-watcher", opposite="", clears=False
 )
-TEMPLATE = Option("template", values.name, "NAME", "fill in what the line leaves out; see lql templates")
+TEMPLATE = Option(
+    "template",
+    values.name,
+    "NAME",
+    "fill in what the line leaves out; default is the team's",
+    implies=dict.fromkeys(("default-template", "use-default-template"), "team-default"),
+)
+_CUSTOMER = Option(
+    "customer",
+    values.slug,
+    "NAME",
+    "record this customer's request",
+    opposite="remove-customer",
+    many=True,
+    clears=True,
+)
+_RELEASE = Option(
+    "release", values.slug, "NAME", "add it to a release", opposite="remove-release", many=True, clears=True
+)
 INITIATIVE_FILTER = Option(
     "initiative", values.slug, "NAME", "in this initiative, or none", aliases="epic", many=True, clears=True
 )
@@ -526,6 +548,40 @@ ISSUE = Kind(
             tracked=False,  # Linear subscribes whoever comments or is assigned, which is no news in a receipt
             gains_members=True,
         ),
+        Customers(
+            "customers",
+            "name",
+            CUSTOMER_NAMES,
+            REQUEST,
+            own_end="issue",
+            member_end="customer",
+            select=REQUESTS,
+            option=_CUSTOMER,
+            removing=_CUSTOMER.but(name="remove-customer", help="archive its requests", opposite="", clears=False),
+            filters=(_CUSTOMER.but(help="this customer asked for it, or none", opposite=""),),
+            filter_key="needs",
+            feature=CUSTOMERS,
+        ),
+        Count(
+            "customer_count",
+            select=REQUESTS,
+            show=lambda issue: len(customers_of(issue)),
+            filter_key="customerCount",
+            nullable=False,
+            sort_key="customerCount",
+            feature=CUSTOMERS,
+        ),
+        References(
+            "releases",
+            "releases",
+            "name",
+            RELEASE_NAMES,
+            option=_RELEASE,
+            adjustable=True,
+            removing=_RELEASE.but(name="remove-release", help="take it out of one", opposite="", clears=False),
+            filters=(_RELEASE.but(help="in this release, or none", opposite=""),),
+            feature=RELEASES,
+        ),
         Reference(
             "creator", "creator", "displayName", USER_NAMES, filters=(CREATOR,), aliases=CREATOR.aliases, nullable=True
         ),
@@ -545,7 +601,7 @@ ISSUE = Kind(
             tracked=False,
             fills="title state priority assignee delegate labels project milestone cycle estimate due "
             "description children",
-            filters=(TEMPLATE.but(help="", many=True, clears=True),),
+            filters=(TEMPLATE.but(help="", implies={}, many=True, clears=True),),
         ),
         Indirect(
             "commenters",

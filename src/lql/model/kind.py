@@ -49,6 +49,7 @@ class Removal(NamedTuple):
     can_remake      it is gone for good, but a new one with the same fields is as good, as with a relation.
     takes_along     the connection of the objects that Linear deletes, archives and restores with it.
     parent_key      where it has no such connection, the key by which their list is filtered for it.
+    can_restore     Linear has a mutation that clears the flag.
     """
 
     verb: str = "Delete"
@@ -57,6 +58,7 @@ class Removal(NamedTuple):
     can_remake: bool = False
     takes_along: str = ""
     parent_key: str = ""
+    can_restore: bool = True
 
 
 FOR_GOOD = Removal()
@@ -132,6 +134,7 @@ class Kind(ObjectType):
     shown_on_create  the fields that the receipt of a new one states beside its changes.
     write_hooks  names the class with the rules of its writes, if it has any of its own. See `writes/hooks.py`.
     extra     what else a write reads, for output other than the receipt.
+    payload_key  where the payload of a create or an update holds the object, if that is not `root`.
     conditions  conditions that have a name of their own, such as `overdue`.
     """
 
@@ -161,6 +164,7 @@ class Kind(ObjectType):
         shown_on_create: str = "",
         write_hooks: str = "",
         extra: Selection = (),
+        payload_key: str = "",
         conditions: Mapping[str, Callable[[], "Condition"]] = {},
     ) -> None:
         super().__init__(name, root)
@@ -175,7 +179,7 @@ class Kind(ObjectType):
         self.label = self.fields[label]
         self.columns, self.detail = columns.split(), (detail or columns).split()
         self.body = next((field for field in self.fields.values() if isinstance(field, Markdown)), None)
-        self.listing, self.unique = listing, unique
+        self.listing, self.unique, self.payload_key = listing, unique, payload_key or root
         Kind.declared[name] = self
 
     @property

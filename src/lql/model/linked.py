@@ -24,13 +24,24 @@ class LinkedReferences(References):
     """A set that no update can write: each member is added by making a link, and removed by deleting that link.
 
     `own_end` and `member_end` are the link's fields for the object that has the set, and for the member.
+    `has_creator` says that Linear makes the user who creates the object a member of it.
     """
 
     def __init__(
-        self, name: str, label: str, names: NameRule, link: LinkKind, own_end: str, member_end: str, **declared: Any
+        self,
+        name: str,
+        label: str,
+        names: NameRule,
+        link: LinkKind,
+        own_end: str,
+        member_end: str,
+        *,
+        has_creator: bool = False,
+        **declared: Any,
     ) -> None:
         super().__init__(name, name, label, names, tracked=False, **declared)
         self.link, self.own_end, self.member_end = link, own_end, member_end
+        self.has_creator = has_creator
 
 
 class LinkChange(NamedTuple):

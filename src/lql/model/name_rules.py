@@ -15,6 +15,7 @@ TEAM_PARTS = "id key parent{id} issueEstimationType issueEstimationExtended issu
 """What a write must know of the team that its object is in."""
 LABEL_GROUP = "parent{id groupType}"
 CYCLE_PHASES = {"current": "isActive", "next": "isNext", "previous": "isPrevious"}
+DEFAULT_TEMPLATE_WORDS = ("default", "team-default")
 
 
 class Comparison(NamedTuple):
@@ -34,10 +35,11 @@ class Comparison(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """The teams and projects in which a name must be found. With none, it may be anywhere."""
+    """The teams, projects and release pipelines in which a name must be found. With none, it may be anywhere."""
 
     teams: Sequence[Node] = ()
     projects: Sequence[Node] = ()
+    pipelines: Sequence[Node] = ()
 
     def has_team(self, team: Node) -> bool:
         return not self.teams or any(team["id"] == own["id"] for own in self.teams)
@@ -255,6 +257,12 @@ class StateNames(_PerTeamNames):
         return chosen or states_of_type(word, rows) or super().match(f"in {word}", rows)
 
 
+class OwnStateNames(_PerTeamNames):
+    """A state that is itself to be changed. No alias or type stands for it, since that might be another than meant."""
+
+    selection = ("id name team{id key}",)
+
+
 class StateTypeNames(_PerTeamNames):
     """A state type, standing for the team's first state of that type."""
 
@@ -458,10 +466,64 @@ class ProjectStatusNames(NameRule):
         return [[row["name"]], [row["type"], *words]]
 
 
+class PipelineNames(NameRule):
+    lookup_order = 1
+
+    def narrow(self, scope: Scope, chosen: Sequence[Node]) -> Scope:
+        return scope._replace(pipelines=chosen)
+
+
+class _PerPipelineNames(NameRule):
+    selection = ("id name pipeline{id name}",)
+    names_repeat = True
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return not scope.pipelines or any(row["pipeline"]["id"] == own["id"] for own in scope.pipelines)
+
+    def describe_scope(self, scope: Scope) -> str:
+        return ", ".join(pipeline["name"] for pipeline in scope.pipelines)
+
+
+class StageNames(_PerPipelineNames):
+    def owner(self, row: Node) -> Owner | None:
+        return Owner("pipeline", row["pipeline"]["name"])
+
+
+class ReleaseNames(_PerPipelineNames):
+    """A release's name, its version, or the slug id that tells namesakes apart."""
+
+    selection = ("id name version slugId pipeline{id name}",)
+    auto_archived, archive_flags = True, "archivedAt trashed"
+    optional_keys = ("version",)
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        return [Comparison(key, "eqIgnoreCase", word) for key in ("name", "version")]
+
+    def spellings(self, row: Node) -> Sequence[Sequence[str]]:
+        return [[row["slugId"]], [row["name"]], [row["version"] or ""]]
+
+    def in_scope(self, row: Node, scope: Scope) -> bool:
+        return super().in_scope(row, scope) and not row.get("trashed")
+
+    def unique_name(self, row: Node) -> str:
+        return str(row["slugId"])
+
+    def owner(self, row: Node) -> Owner | None:
+        return Owner("pipeline", row["pipeline"]["name"])
+
+
+class UnfilteredSlugNames(SlugNames):
+    """For a kind whose filter has no slug id."""
+
+    def comparisons(self, word: str) -> list[Comparison]:
+        return [each for each in super().comparisons(word) if each.key != "slugId"]
+
+
 ISSUE_NAMES = IssueNames("issue", "issue")
 COMMENT_NAMES = IdNames("comment", "comment")
 TEAM_NAMES = TeamNames("team", "team", "lql teams", "key")
 STATE_NAMES = StateNames("state", "workflowState", "lql states")
+OWN_STATE_NAMES = OwnStateNames("state", "workflowState", "lql states")
 STATE_TYPE_NAMES = StateTypeNames("state of type", "workflowState", "lql states")
 USER_NAMES = UserNames("user", "user", "lql users", "displayName")
 LABEL_NAMES = LabelNames("label", "issueLabel", "lql labels", is_group=False)
@@ -475,3 +537,7 @@ INITIATIVE_NAMES = SlugNames("initiative", "initiative", "lql initiative list", 
 PROJECT_LABEL_NAMES = LabelNames("project label", "projectLabel", "lql project labels", is_group=False)
 TEMPLATE_NAMES = TemplateNames("template")
 ISSUE_TEMPLATE_NAMES = TemplateNames("issue template", of_type="issue")
+CUSTOMER_NAMES = UnfilteredSlugNames("customer", "customer", "lql customer list")
+PIPELINE_NAMES = PipelineNames("pipeline", "releasePipeline", "lql release pipelines")
+STAGE_NAMES = StageNames("stage", "releaseStage", "lql release pipelines")
+RELEASE_NAMES = ReleaseNames("release", "release", "lql release list")

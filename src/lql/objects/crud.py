@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from lql.linear import names
 from lql.model.command import CLEAR, Command, Risk, Stdin
-from lql.model.issue import DESCRIPTION, PROJECT, TEAM
+from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
-from lql.model.name_rules import ANYWHERE, PROJECT_NAMES, TEAM_NAMES, Scope
+from lql.model.name_rules import ANYWHERE, PIPELINE_NAMES, PROJECT_NAMES, TEAM_NAMES, Scope
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.model.selections import Selection, merged
+from lql.model.values import is_uuid
 from lql.objects import display, lists, mutate
 from lql.objects.options import COMMENTS, DESCRIPTION_FILE, ONLY_BODY, SECTION, WEB, named
 from lql.objects.plan.objects import Targets
@@ -40,6 +41,7 @@ class Verb(NamedTuple):
 
 
 _GENERAL = Verb()
+_PLACES = (TEAM_NAMES, PROJECT_NAMES, PIPELINE_NAMES)
 
 
 class Noun:
@@ -64,7 +66,7 @@ class Noun:
     ) -> None:
         self.kind, self.example, self.word, self.within = kind, quote(example), word or kind.name, within
         self.ref, self._list_name = ref or named(kind.name), listed_by or f"{self.word} list"
-        naming = (field for field in kind.fields.values() if kind.names and field.key == kind.names.name_key)
+        naming = [kind.fields[name] for name in ("name", "title") if kind.names and name in kind.fields]
         self._force = [FORCE] if kind.unique and not kind.unique.is_enforced else []
         self._title = next((field.option for field in naming if field.option in kind.create_options), None)
 
@@ -91,7 +93,9 @@ class Noun:
     def targets(self, session: Session, options: Options) -> Targets:
         """The object that the line names, in the team and project that it gives for finding it."""
         placing = options.only(*self.within)
-        words = {TEAM_NAMES: placing.all(TEAM), PROJECT_NAMES: placing.all(PROJECT)}
+        words = {rule: [given.value for given in placing if given.option.name == rule.name] for rule in _PLACES}
+        if self.kind.listing.in_folders_team and not words[TEAM_NAMES] and (team := session.detected_team()):
+            words[TEAM_NAMES] = [] if is_uuid(options[self.ref]) else [team]
         scope: Scope = ANYWHERE
         for rule, lookup in names.resolve(session.linear, words).items():
             scope = rule.narrow(scope, [lookup.one(word) for word in words[rule]])
@@ -161,7 +165,9 @@ class Noun:
             return mutate.receipt(session, mutate.remove(session, self.targets(session, options)))
 
         summary = f"Move a {self.word} to the trash." if self.kind.removal.flag else f"Delete a {self.word} for good."
-        return self._on_one("delete", own, summary, general, (mutate.IF_UNUSED,))._replace(risk=Risk.DESTRUCTIVE)
+        verb = self.kind.removal.verb.lower()
+        options = (mutate.IF_UNUSED,) * (verb == "delete")
+        return self._on_one(verb, own, summary, general, options)._replace(risk=Risk.DESTRUCTIVE)
 
     def _writes_text(self, options: tuple[Option[Any], ...]) -> bool:
         """Whether one of the options writes a long description, which is what the text flags act on."""

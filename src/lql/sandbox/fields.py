@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from lql.sandbox import clock, hierarchy
+from lql.sandbox import clock, hierarchy, memberships
 from lql.sandbox.content import content_id, content_of, content_owner
 from lql.sandbox.graph import Graph, Record
 
@@ -44,6 +44,14 @@ def comment_owner(graph: Graph, comment: Record) -> Record | None:
 
 def _referrers(kind: str, reference: str) -> _Computation:
     return lambda graph, record: graph.where(kind, reference, record.id)
+
+
+def _unarchived(graph: Graph, kind: str, reference: str, record: Record) -> list[Record]:
+    return [each for each in graph.where(kind, reference, record.id) if not each["archivedAt"]]
+
+
+def _customer_count(graph: Graph, issue: Record) -> int:
+    return len({request["customerId"] for request in _unarchived(graph, "CustomerNeed", "issueId", issue)} - {None})
 
 
 def _linked(own_end: str, other_end: str) -> _Computation:
@@ -206,6 +214,8 @@ _COMPUTED: dict[str, dict[str, _Computation]] = {
         "inlineComments": _inline_comments,
         "reactions": _referrers("Reaction", "issueId"),
         "history": _referrers("IssueHistory", "issueId"),
+        "needs": _referrers("CustomerNeed", "issueId"),
+        "customerCount": _customer_count,
     },
     "User": {
         "organization": lambda graph, _: graph.organization,
@@ -222,11 +232,24 @@ _COMPUTED: dict[str, dict[str, _Computation]] = {
         "labels": _team_labels,
         "states": _referrers("WorkflowState", "teamId"),
         "members": _referrers("User", "teamIds"),
+        "memberships": memberships.of_team,
         "cycles": _referrers("Cycle", "teamId"),
         "projects": _referrers("Project", "teamIds"),
         "issues": _referrers("Issue", "teamId"),
         "templates": _referrers("Template", "teamId"),
     },
+    "WorkflowState": {"issues": _referrers("Issue", "stateId")},
+    "Customer": {
+        "url": _slugged_url,
+        "status": lambda *_: {"name": "Active"},
+        "approximateNeedCount": lambda graph, customer: len(_unarchived(graph, "CustomerNeed", "customerId", customer)),
+    },
+    "Release": {
+        "url": _slugged_url,
+        "issues": _referrers("Issue", "releaseIds"),
+        "issueCount": lambda graph, release: len(_unarchived(graph, "Issue", "releaseIds", release)),
+    },
+    "ReleasePipeline": {"stages": _referrers("ReleaseStage", "pipelineId")},
     "IssueLabel": _label_fields("IssueLabel"),
     "ProjectLabel": _label_fields("ProjectLabel"),
     "Project": {

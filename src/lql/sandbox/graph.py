@@ -14,10 +14,15 @@ Fields = dict[str, Any]
 
 _DEFAULTS: dict[str, Fields] = {
     "Attachment": {"metadata": {}},
-    "Organization": {"previousUrlKeys": [], "customersEnabled": False, "releasesEnabled": False},
+    "Organization": {
+        "customersEnabled": True,
+        "releasesEnabled": True,
+        "previousUrlKeys": [],
+    },
     "User": {"app": False, "admin": False, "guest": False, "isAssignable": True, "supportsAgentSessions": False},
     "Team": {
         "cyclesEnabled": False,
+        "cycleDuration": 2,
         "triageEnabled": False,
         "issueEstimationType": "notUsed",
         "issueEstimationAllowZero": False,
@@ -25,7 +30,9 @@ _DEFAULTS: dict[str, Fields] = {
         "defaultIssueEstimate": 1,
         "lastIssueNumber": 0,
     },
-    "Issue": {"priority": 0, "labelIds": [], "subscriberIds": [], "previousIdentifiers": []},
+    "Issue": {"priority": 0, "labelIds": [], "subscriberIds": [], "releaseIds": [], "previousIdentifiers": []},
+    "WorkflowState": {"color": "#95a2b3"},
+    "Customer": {"domains": []},
     "IssueLabel": {"isGroup": False},
     "ProjectLabel": {"isGroup": False},
     "Project": {"description": "", "priority": 0, "labelIds": [], "memberIds": []},

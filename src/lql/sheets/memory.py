@@ -30,7 +30,7 @@ from lql.writes.compare.fields import unmet
 from lql.writes.history import RECENT_SECONDS, undo_in_force
 from lql.writes.steps import Action, State, Step
 
-_WRITABLE = [name for name, field in ISSUE.fields.items() if field.option]
+_WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and not field.feature]
 _ALIKE = 0.8
 _MOST_COMPARISONS = 50_000
 
@@ -71,7 +71,7 @@ class MadeIssues:
         age = session.linear.clock.time() - runs[0].at
         return runs[0].intent.agent != session.settings.agent or age > RECENT_SECONDS
 
-    def reads(self, titles: Mapping[str, str], uuids_given: Mapping[str, str] | None = None) -> list[reads.Many]:
+    def reads(self, titles: Mapping[str, str], written: Iterable[str], uuids_given: Mapping[str, str] | None = None) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
@@ -79,7 +79,7 @@ class MadeIssues:
         self._titles, self._uuids = titles, dict(uuids_given or self._matched(titles))
         self._corrected = {} if uuids_given else self._with_earlier_spelling(titles)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
-        selection = merged([*ISSUE.write_selection(_WRITABLE), *relation_steps.SELECTION])
+        selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
         uuids = [*self._uuids.values(), *self._corrected.values()]
         archived_too = {"includeArchived": Argument("Boolean", True)}
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []

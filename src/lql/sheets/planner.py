@@ -18,6 +18,7 @@ from lql.model.selections import Node, merged
 from lql.model.values import CLOSED_TYPES
 from lql.model.words import comma_separated, counted
 from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
+from lql.objects.plan.objects import link_steps
 from lql.runtime.session import Session
 from lql.sheets import conflicts, copies, displaced, keys, markdown_entries, sending_order
 from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
@@ -49,6 +50,7 @@ class Planner:
         """In a file that also updates, --again is about those rows, and must not double the new ones."""
         self._may_recur = self._makes_second or request.as_new or FORCE in session.options
         self._new: dict[str, NewIssue] = {}
+        self._links: dict[str, list[Step]] = {}
         self._issues: dict[str, Node] = {}
         """The issue of each row that has steps."""
         self._new_teams: dict[str, Node] = {}
@@ -80,6 +82,7 @@ class Planner:
         self._note_moves(updates)
         planned = [step for new in self._parents_first(updates) if (step := self._creating(new))]
         later = [step for new in self._new.values() for step in self._relating(new)]
+        later += [step for links in self._links.values() for step in links]
         for (edit, update), change, issue in zip(updates, changes, issues, strict=True):
             later += self._updating(edit, update, change, issue.require())
         later += displaced.relations_due_back(self._contents.rows, self._issues, later)
@@ -145,7 +148,8 @@ class Planner:
         self._resolver = Resolver(self._linear, ISSUE, changes, {ISSUE_NAMES: self._refs})
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
         titles = {} if self._makes_second else {name: new.draft.title for name, new in self._new.items()}
-        made = self.made.reads(titles, self._request.uuids)
+        written = {change.field.name for draft in drafts for change in draft.changes}
+        made = self.made.reads(titles, written, self._request.uuids)
         self._titles = TakenTitles(() if self._may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
         self._reads += [*self._titles.reads, *(self.project.reads if self.project else ())]
@@ -209,9 +213,15 @@ class Planner:
             if self.project and new.in_new_project:
                 step = self.project.holding(step, new.milestone)
             step, made = self.made.unless_made(step)
+            self._links[new.name] = self._missing_links(step, changes, made)
             self._note_if_closed(step.uuid, self._resolver.object_for(changes, "state", Scope([team])))
             self._refs.new[new.name] = made or {"team": team} | relation_steps.new_issue(step)
         return step
+
+    def _missing_links(self, step: Step, changes: Sequence[FieldChange], made: Node | None) -> list[Step]:
+        """The links of a new issue, such as customers' requests. One that was made before only gains those it lacks."""
+        links = link_steps(self._linear, self._resolver, changes, step, made or {})
+        return [link for link in links if link.action is Action.CREATE]
 
     def _without_cycle(self, draft: Draft) -> Draft:
         """Each team numbers its own cycles, so cycle 12 of another team is other weeks."""

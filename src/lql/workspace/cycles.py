@@ -5,6 +5,7 @@ from lql.linear.filters import passing_any
 from lql.model import values
 from lql.model.command import FIELDS, Command
 from lql.model.conditions.tree import RawFilter
+from lql.model.issue import TEAM
 from lql.model.kinds.common import TEAMS
 from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import CYCLE_NAMES
@@ -26,6 +27,7 @@ WHICH = Option(
     fits=lambda text: not values.is_team_key(text),
     spell=str,
 )
+_ONE = WHICH.but(aliases="id number", implies={}, fits=None)
 
 
 def _list(session: Session, options: Options) -> Result:
@@ -47,8 +49,12 @@ def _view(session: Session, options: Options) -> Result:
 
 
 COMMANDS = (
-    *Noun(CYCLE_KIND).commands(
-        list=Verb("List cycles, the latest first.", "--team ENG", _list, (WHICH,), spare=(TEAMS,)), view=None
+    *Noun(CYCLE_KIND, "next", ref=_ONE, within=(TEAM.but(help="whose cycle"),)).commands(
+        list=Verb("List cycles, the latest first.", "--team ENG", _list, (WHICH,), spare=(TEAMS,)),
+        view=None,
+        create=None,  # Linear makes cycles from a team's settings, and refuses cycleCreate
+        update=Verb("Name a cycle, or change its dates.", '--team ENG --name "Hardening"'),
+        delete=None,
     ),
     Command(
         "cycle view",

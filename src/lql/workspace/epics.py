@@ -38,7 +38,7 @@ from lql.objects.plan.field_changes import FieldChange, Resolver
 from lql.objects.plan.objects import Targets, Update, creation, plan_each
 from lql.objects.plan.taken_names import FORCE
 from lql.runtime.session import Session
-from lql.workspace.projects import with_teams
+from lql.workspace.teams import with_team
 from lql.writes import steps
 from lql.writes.compare.fields import already_so
 from lql.writes.steps import Action, Plan, State, Step
@@ -239,7 +239,7 @@ def _issues_in(session: Session, epic: Node) -> list[Node]:
 
 
 def _create(session: Session, options: Options) -> Result:
-    wanted, teams = mutate.changes_of(EPIC, options), with_teams(session, options).all(TEAMS)
+    wanted, teams = mutate.changes_of(EPIC, options), with_team(session, options).all(TEAMS)
     planner = partial(_plan_create, session.linear, options[TITLE], wanted, teams)
     return mutate.receipt(session, mutate.run_naming(session, _names([options[TITLE]]), planner))
 

@@ -11,7 +11,7 @@ from lql.model.command import Command
 from lql.model.fields import Field, YesNo
 from lql.model.issue import TEAM
 from lql.model.kind import Dependents, Kind, Listing, UniqueName
-from lql.model.kinds.common import NAME, TEAMS
+from lql.model.kinds.common import COLOR, NAME, PURPOSE, TEAMS
 from lql.model.name_rules import (
     ISSUE_NAMES,
     LABEL_NAMES,
@@ -34,9 +34,7 @@ from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
 
 GROUP = Option("group", values.name, "GROUP", "the group to put it in, or none", aliases="parent", clears=True)
-COLOR = Option("color", values.color, "HEX", "such as #5e6ad2, or red", aliases="colour", shared={"c": None})
 _IS_GROUP = switch("is-group", "make it a group of labels", aliases="as-group")
-_PURPOSE = Option("description", values.line(255), "TEXT", "what it is for, or none", short="d", clears=True)
 _LABEL = named("label").but(help="the label's name or id")
 _WHOSE = TEAM.but(help="whose label, when teams share the name")
 
@@ -68,7 +66,7 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
             Reference("group", "parent", "name", names.matching(is_group=True), option=GROUP),
             YesNo("is_group", "isGroup", option=_IS_GROUP, create_only=True),
             Field("color", option=COLOR),
-            Field("description", option=_PURPOSE),
+            Field("description", option=PURPOSE),
         ],
         names=names.matching(is_group=None),
         unique=UniqueName(within="team", is_enforced=True),

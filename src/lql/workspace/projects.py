@@ -1,6 +1,6 @@
 """Projects and their milestones."""
 
-from lql.issues import comments, issue_steps
+from lql.issues import comments
 from lql.model.kinds.common import (
     IN_PROJECT,
     NAME,
@@ -15,20 +15,10 @@ from lql.objects.options import INCLUDE_ARCHIVED
 from lql.runtime.session import Session
 from lql.workspace import status_updates
 from lql.workspace.progress import with_progress
+from lql.workspace.teams import with_team
 
 _PROJECTS = Noun(PROJECT_KIND, "Tokamak", within=(TEAMS.but(help="where to look for the name"),))
 _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
-
-
-def with_teams(session: Session, options: Options) -> Options:
-    """Return the options with a new project's team: those named, else the detected one, else the user's only one."""
-    if TEAMS in options:
-        return options
-    if (team := session.detected_team()) is None:
-        finder = issue_steps.TeamFinder(needed=True)
-        session.linear.read(*finder.reads)
-        team = finder.find()["key"]
-    return options.adding(TEAMS, team)
 
 
 def _view(session: Session, options: Options) -> Result:
@@ -37,7 +27,7 @@ def _view(session: Session, options: Options) -> Result:
 
 
 def _create(session: Session, options: Options) -> Result:
-    return mutate.receipt(session, mutate.create(session, with_teams(session, options), PROJECT_KIND, options[NAME]))
+    return mutate.receipt(session, mutate.create(session, with_team(session, options), PROJECT_KIND, options[NAME]))
 
 
 COMMANDS = (

@@ -1,58 +1,133 @@
-"""Teams, and what lql only reads of them: users, workflow states and saved views."""
+"""Teams and their members, and what lql only reads: users and saved views."""
 
+import re
+
+from lql.issues import issue_steps
 from lql.model import values
-from lql.model.fields import Field, Number, YesNo
+from lql.model.fields import Field, Flag, Number, Text, YesNo
 from lql.model.issue import TEAM
-from lql.model.kind import Kind, Listing
-from lql.model.kinds.common import OF_TEAM, TEAMS, UUID
+from lql.model.kind import REMAKEABLE, Dependents, Kind, Listing, Removal, UniqueName
+from lql.model.kinds.common import NAME, PURPOSE, TEAMS, UUID
 from lql.model.kinds.teams import USER, VIEW_KIND
-from lql.model.name_rules import TEAM_NAMES
-from lql.model.selections import Node
+from lql.model.linked import LinkedReferences, LinkKind
+from lql.model.name_rules import TEAM_NAMES, USER_NAMES
+from lql.model.options import Option, Options
+from lql.model.references import Reference
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import named
+from lql.runtime.session import Session
+
+_on_or_off = values.choice({"on": "true yes 1", "off": "false no 0"})
 
 
-def _place_of_state(state: Node) -> tuple[str, int, float]:
-    return state["team"]["key"], values.state_rank(state["type"]), state["position"]
+def _setting(name: str, help: str) -> Option[bool]:
+    return Option(name, lambda text: _on_or_off(text) == "on", "on|off", help, spell=lambda on: "on" if on else "off")
 
 
+def _key(text: str) -> str:
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9]{0,6}", text):
+        raise values.invalid(text, "is not a key: up to 7 letters and digits, such as ENG.")
+    return text.upper()
+
+
+_KEY = Option("key", _key, "KEY", "what its issues' identifiers start with", shared={"k": None})
+_SCALE = values.choice({"notUsed": "off", "exponential": "", "fibonacci": "", "linear": "", "tShirt": ""})
+_ESTIMATES = Option("estimates", _SCALE, "SCALE", "exponential, fibonacci, linear, tShirt or off")
+_WEEKS = Option("cycle-weeks", values.count, "N", "how long each cycle is", aliases="cycle-duration", spell=str)
+_MEMBER = Option(
+    "add-member",
+    values.person,
+    "USER",
+    "add a member",
+    aliases="member members add-members add-user",
+    opposite="remove-member",
+    spell=str,
+    split=True,
+)
+_REMOVE_MEMBER = _MEMBER.but(name="remove-member", help="take one out", aliases="remove-user", opposite="")
+
+_MEMBERSHIP = LinkKind(
+    Kind(
+        "member",
+        "teamMembership",
+        [
+            Reference("team", "team", "key", TEAM_NAMES, tracked=True),
+            Reference("user", "user", "displayName", USER_NAMES, tracked=True),
+            Field("id", select=("user{displayName}",), show=lambda link: link["user"]["displayName"]),
+        ],
+        attached=True,
+        owners="team",
+        view=("team view {team}",),
+        removal=REMAKEABLE,
+    ),
+    listed_on="team",
+    connection="memberships",
+)
 TEAM_KIND = Kind(
     "team",
     "team",
     [
-        Field("key", aliases="id"),
+        Field("key", option=_KEY, aliases="id"),
         UUID,
-        Field("name"),
-        Field("description"),
-        YesNo("cycles", "cyclesEnabled"),
-        Field("estimates", "issueEstimationType"),
+        Field("name", option=NAME),
+        Text("description", option=PURPOSE),
+        YesNo("cycles", "cyclesEnabled", option=_setting("cycles", "whether Linear makes cycles for it")),
+        Number("cycle_weeks", "cycleDuration", option=_WEEKS),
+        YesNo("triage", "triageEnabled", option=_setting("triage", "whether new issues wait in Triage")),
+        Field("estimates", "issueEstimationType", option=_ESTIMATES),
+        LinkedReferences(
+            "members",
+            "displayName",
+            USER_NAMES,
+            _MEMBERSHIP,
+            own_end="team",
+            member_end="user",
+            has_creator=True,
+            option=_MEMBER,
+            removing=_REMOVE_MEMBER,
+        ),
+        Flag("archived", "archivedAt", tracked=True),
     ],
     names=TEAM_NAMES,
+    unique=UniqueName(),
     label="key",
     columns="key name",
-    detail="key name description cycles estimates",
+    detail="key name description cycles triage estimates members",
     listing=Listing(lambda team: team["key"]),
+    removal=Removal(flag="archived"),
+    dependents=[
+        Dependents("now holds {}", "identifier", "issues"),
+        Dependents("now has the project {}", "name", "projects"),
+        Dependents("now has the sub-team {}", "key", TEAM_NAMES, lambda this: {"parent": this}),
+    ],
 )
-STATE_KIND = Kind(
-    "state",
-    "workflowState",
-    [Field("name"), Field("id"), Field("type", parse=values.state_type), Number("position"), OF_TEAM],
-    label="name",
-    columns="team name type",
-    listing=Listing(_place_of_state, ("team{key} type position",), in_folders_team=True),
-)
+
+
+def with_team(session: Session, options: Options) -> Options:
+    """The options with a team: the one that they name, else the folder's, else the user's only one."""
+    if TEAMS in options:
+        return options
+    if (team := session.detected_team()) is None:
+        finder = issue_steps.TeamFinder(needed=True)
+        session.linear.read(*finder.reads)
+        team = finder.find()["key"]
+    return options.adding(TEAMS, team)
 
 
 _ONE_TEAM = named("team").but(parse=values.name, help="the team's key or name")
 _ONE_USER = named("user").but(parse=values.person, help="a name, an email or me", aliases="id query")
 
 COMMANDS = (
-    *Noun(TEAM_KIND, "PROD", listed_by="teams", ref=_ONE_TEAM).commands(),
+    *Noun(TEAM_KIND, "PROD", listed_by="teams", ref=_ONE_TEAM).commands(
+        view=Verb("Show a team with its members."),
+        create=Verb("Create a team, of which you become a member.", "Garden --key GDN --add-member bob"),
+        update=Verb(
+            "Change a team, or its members.", "--add-member alex.rivera", does=("member create", "member delete")
+        ),
+        delete=None,
+    ),
     *Noun(USER, "bob", listed_by="users", ref=_ONE_USER).commands(
         list=Verb("List the active users.", "--team PROD", options=(TEAM,), spare=(TEAM,))
-    ),
-    *Noun(STATE_KIND, listed_by="states").commands(
-        list=Verb("List the workflow states, in their order.", "--team ENG", spare=(TEAMS.but(fits=None),))
     ),
     *Noun(VIEW_KIND, listed_by="views").commands(
         list=Verb("List the saved views. For the issues in one: lql list --view NAME", "--team ENG", spare=(TEAMS,)),

@@ -174,6 +174,8 @@ def _references(step: Step) -> Iterator[tuple[Reference, object, object]]:
 
 
 def _own_teams(step: Step) -> list[str]:
+    if step.kind.names is TEAM_NAMES:  # a team is its own, under its old key and its new one
+        return [step.label, *(str(step.want[name].value) for name in step.want.keys() & {step.kind.label.name})]
     shown = (each for field, _, each in _references(step) if field.names is TEAM_NAMES)
     return [str(key) for each in shown for key in (each if isinstance(each, list) else [each])]
 

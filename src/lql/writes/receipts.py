@@ -175,6 +175,10 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
     if not after:
         if step.before:
             yield step.kind_name, step.label, None
+    elif step.kind.attached and step.only_joins and step.action in (Action.ARCHIVE, Action.UNARCHIVE):
+        yield (
+            (step.kind_name, step.label, None) if step.action is Action.ARCHIVE else (step.kind_name, None, step.label)
+        )
     elif step.action is Action.CREATE and (step.kind.attached or not whole):
         yield step.kind_name, None, step.label
         yield from ((name, old.shown, after[name].shown) for name, old in step.before.items() if old != after[name])

@@ -111,9 +111,12 @@ class Step(NamedTuple):
     @property
     def adds(self) -> bool:
         """Sending it twice could leave two: it makes an object that has a name or a text, or edits part of a text."""
-        if self.action is Action.CREATE:
-            return any(name in self.kind.fields for name in NAMING)
-        return self.edit is not None
+        return not self.only_joins if self.action is Action.CREATE else self.edit is not None
+
+    @property
+    def only_joins(self) -> bool:
+        """Its object has no name or text of its own."""
+        return self.kind.fields.keys().isdisjoint(NAMING)
 
     @property
     def removes(self) -> bool:

@@ -34,6 +34,8 @@ def reversible_steps(op: Op) -> list[Step]:
             raise refusal
         if step.erases and not step.kind.removal.can_remake:
             raise _no_inverse(op, f"deleted a {step.kind_name} for good")
+        if step.action is Action.ARCHIVE and not step.kind.removal.can_restore:
+            raise _no_inverse(op, f"archived a {step.kind_name}, which Linear's API cannot restore")
     if not written:
         raise _no_inverse(op, "changed nothing")
     return written

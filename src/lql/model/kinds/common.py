@@ -3,7 +3,7 @@
 from lql.model import dates, values
 from lql.model.fields import Field, Flag, Moment
 from lql.model.issue import PROJECT, TEAM
-from lql.model.name_rules import EPIC_NAMES, INITIATIVE_NAMES, ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
+from lql.model.name_rules import EPIC_NAMES, INITIATIVE_NAMES, ISSUE_NAMES, PROJECT_NAMES
 from lql.model.options import Option
 from lql.model.references import Reference
 from lql.model.results import Json, Row
@@ -22,6 +22,8 @@ BODY = Option(
 )
 NAME = Option("name", values.line(80), "NAME", "the name", aliases="title", shared={"n": None})
 SUMMARY = Option("summary", values.line(255), "TEXT", "one line of at most 255 characters, or none", clears=True)
+COLOR = Option("color", values.color, "HEX", "such as #5e6ad2, or red", aliases="colour", shared={"c": None})
+PURPOSE = Option("description", values.line(255), "TEXT", "what it is for, or none", short="d", clears=True)
 TARGET_DATE = Option(
     "target-date",
     dates.day,
@@ -55,7 +57,6 @@ LEAD = Option(
 IN_PROJECT = PROJECT.but(help="the project", clears=False)
 OWN_PROJECTS_ONLY = (("includeSubInitiatives", False),)
 """An initiative's `projects` otherwise include those of its sub-initiatives."""
-OF_TEAM = Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,))
 TRASHED = Flag("trashed", tracked=True)
 SLUG = Field("id", "slugId", aliases="slug slug-id")
 UUID = Field("uuid", "id")

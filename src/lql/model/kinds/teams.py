@@ -3,8 +3,8 @@
 from lql.model import values
 from lql.model.fields import Field, Flag, Moment, Number, Percent, Text, YesNo
 from lql.model.kind import Kind, Listing
-from lql.model.kinds.common import ISSUE_COUNTS, OF_TEAM, POINTS, SLUG, TEAMS, UUID
-from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES, TEAM_NAMES, USER_NAMES, Comparison, SlugNames
+from lql.model.kinds.common import ISSUE_COUNTS, NAME, POINTS, PURPOSE, SLUG, START_DATE, TEAMS, UUID
+from lql.model.name_rules import CYCLE_NAMES, CYCLE_PHASES, TEAM_NAMES, USER_NAMES, UnfilteredSlugNames
 from lql.model.references import Reference, References
 from lql.model.selections import Node
 from lql.model.tables import Parts
@@ -32,6 +32,10 @@ USER = Kind(
 _phase = values.choice(dict.fromkeys(CYCLE_PHASES, "") | {"current": "active", "previous": "last"})
 
 
+_STARTS = START_DATE.but(help="the day that it starts", aliases="start starts starts-at", clears=False)
+_ENDS = _STARTS.but(name="end-date", help="the day at whose start it ends", aliases="end ends ends-at")
+
+
 def _cycle_phase(cycle: Node) -> str | None:
     return next((word for word, key in CYCLE_PHASES.items() if cycle[key]), None)
 
@@ -42,30 +46,26 @@ CYCLE_KIND = Kind(
     [
         Number("number"),
         Field("id"),
-        Field("name"),
-        OF_TEAM,
+        Field("name", option=NAME.but(help="the name, or none", clears=True)),
+        Text("description", option=PURPOSE),
+        Reference("team", "team", "key", TEAM_NAMES, filters=(TEAMS,), tracked=True),
         Field("phase", select=("isActive isNext isPrevious",), show=_cycle_phase, parse=_phase),
-        Moment("starts", "startsAt", aliases="starts-at"),
-        Moment("ends", "endsAt", aliases="ends-at"),
+        Moment("starts", "startsAt", option=_STARTS, aliases="starts-at"),
+        Moment("ends", "endsAt", option=_ENDS, aliases="ends-at"),
         Percent("progress"),
         ISSUE_COUNTS,
         POINTS,
     ],
     names=CYCLE_NAMES,
     label="number",
+    view=("cycle view {label} --team {team}",),
     columns="team number name phase starts ends progress",
     detail="team number name phase starts ends progress issues points",
     listing=Listing(lambda cycle: (cycle["team"]["key"], -cycle["number"]), ("team{key}",), in_folders_team=True),
 )
 
 
-class _ViewNames(SlugNames):
-    def comparisons(self, word: str) -> list[Comparison]:
-        """Linear's filter for views has no slug id."""
-        return [each for each in super().comparisons(word) if each.key != "slugId"]
-
-
-VIEW_NAMES = _ViewNames("view", "customView", "lql views")
+VIEW_NAMES = UnfilteredSlugNames("view", "customView", "lql views")
 VIEW_KIND = Kind(
     "view",
     "customView",

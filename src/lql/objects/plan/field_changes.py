@@ -113,6 +113,8 @@ class Resolver:
             if isinstance(field, LinkedReferences):
                 present = {row["id"]: row for row in field.members(node)} if node else {}
                 added, removed = self._added_and_removed(field, changes, ANYWHERE, ANYWHERE)
+                if field.has_creator and not node:
+                    present = {key: row for key, row in added.items() if row["isMe"]}
                 if _replaces(field, changes):
                     removed = {key: row for key, row in present.items() if key not in added}
                 to_add = [field.value_of(row) for key, row in added.items() if key not in present]

@@ -18,7 +18,10 @@ def link_steps(linear: Linear, owner: Step, change: LinkChange) -> list[Step]:
 
     planned = _unlink_steps(linear, owner.subject, field, [ends(member) for member in change.removed])
     for pair in map(ends, change.added):
-        predicted = {kind.reference(end).key: {kind.reference(end).label: value.shown} for end, value in pair.items()}
+        predicted = {
+            kind.reference(end).key: {"id": value.value, kind.reference(end).label: value.shown}
+            for end, value in pair.items()
+        }
         planned.append(steps.creating(kind, owner.subject, pair, kind.label.shown(predicted)))
     return planned
 

@@ -135,7 +135,10 @@ class Update:
     def steps(self, node: Node) -> list[Step]:
         """The object's own step, and then one for each link that is made or deleted."""
         step = self.step(node)
-        return [step, *_link_steps(self.linear, self._resolver, self._changes, step, node)]
+        return [step, *self.links(step, node)]
+
+    def links(self, own: Step, node: Node) -> list[Step]:
+        return link_steps(self.linear, self._resolver, self._changes, own, node)
 
     def step(self, node: Node) -> Step:
         """The step that changes the object's own fields, leaving out those that are already as wanted."""
@@ -208,11 +211,11 @@ def plan_create(
     resolver = Resolver(linear, kind, changes)
     linear.read(*resolver.reads, *alongside)
     step = creation(kind, label, resolver.wanted(changes, {}))
-    links = _link_steps(linear, resolver, changes, step, {})
+    links = link_steps(linear, resolver, changes, step, {})
     return Plan([step, *links], all_or_nothing=bool(links))
 
 
-def _link_steps(
+def link_steps(
     linear: Linear, resolver: Resolver, changes: Sequence[FieldChange], owner: Step, node: Node
 ) -> list[Step]:
     linked = resolver.link_changes(changes, node)

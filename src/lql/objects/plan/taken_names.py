@@ -35,6 +35,7 @@ class TakenNames:
     def __init__(self, kind: Kind, unique: UniqueName, names: Iterable[str]) -> None:
         self._kind, self.unique, self._name = kind, unique, kind.fields[unique.field]
         self._within = [kind.fields[name] for name in unique.within.split()]
+        self._id = kind.fields.get("id", kind.label)
         self._asked: set[str] = set()
         self.reads: list[reads.Many] = []
         self._look_for(names)
@@ -46,7 +47,7 @@ class TakenNames:
     def _look_for(self, names: Iterable[str]) -> list[reads.Many]:
         new = {plain(name): name.strip() for name in names if plain(name) not in self._asked}
         self._asked.update(new)
-        fields, wanted = (self._kind.fields["id"], self._name, *self._within), list(new.values())
+        fields, wanted = (self._id, self._name, *self._within), list(new.values())
         selection = merged(["id", *(part for field in fields for part in field.select)])
         filters = (self._called(wanted[at : at + _NAMES_PER_READ]) for at in range(0, len(wanted), _NAMES_PER_READ))
         added = [reads.listing(self._kind, selection, each, first_page=_FIRST_PAGE) for each in filters]
@@ -119,7 +120,7 @@ class TakenNames:
         for node in (node for read in self.reads for node in read.nodes if node["id"] not in changing):
             by_name.setdefault(plain(self._name.stored(node)), []).append(node)
         found = {
-            self._kind.fields["id"].shown(other): other
+            self._id.shown(other): other
             for step, name, place in self._given(planned)
             for other in by_name.get(plain(name), ())
             if other["id"] != step.uuid and self._is_in(other, place)

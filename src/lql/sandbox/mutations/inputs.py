@@ -34,6 +34,15 @@ _REFERENCES = {
     "projectUpdateId": "ProjectUpdate",
     "initiativeUpdateId": "InitiativeUpdate",
     "parentDocumentId": "Document",
+    "userId": "User",
+    "customerId": "Customer",
+    "pipelineId": "ReleasePipeline",
+    "stageId": "ReleaseStage",
+    "releaseIds": "Release",
+    "addedReleaseIds": "Release",
+    "removedReleaseIds": "Release",
+    "defaultTemplateForMembersId": "Template",
+    "defaultTemplateForNonMembersId": "Template",
 }
 _NEVER_EMPTY = {
     "title",
@@ -108,7 +117,11 @@ def _accepted(graph: Graph, kind: str, name: str, value: Any) -> Any:
 
 
 def _check(name: str, qualified: str, value: Any) -> None:
-    if {name, qualified} & _NEVER_EMPTY and not (value.strip() if isinstance(value, str) else value):
+    if (
+        {name, qualified} & _NEVER_EMPTY
+        and qualified != "Cycle.name"
+        and not (value.strip() if isinstance(value, str) else value)
+    ):
         raise _empty(name)
     if value is None:
         if qualified in _NEVER_NULL:

@@ -24,7 +24,7 @@ def create(graph: Graph, arguments: Fields) -> Record:
     given = with_template(graph, arguments["input"])
     id_, fields = new_record_input(graph, "Issue", {"input": given})
     require(fields, "title")
-    team = graph[fields["teamId"]]
+    team = editable(graph[fields["teamId"]])
     parent = graph.get(fields.get("parentId"))
     project = graph.get(parent["projectId"]) if parent and "projectId" not in given else None
     if project and team.id in project["teamIds"] and not project["archivedAt"]:
@@ -92,7 +92,10 @@ def _change(graph: Graph, issue: Record, changes: Fields) -> Record:
 
 def _with_side_effects(graph: Graph, issue: Record, asked: Fields) -> Fields:
     """Return the changes asked for and their consequences. Refuses those that leave the issue inconsistent."""
-    changes = {name: value for name, value in asked.items() if not name.endswith("LabelIds")}
+    changes = {name: value for name, value in asked.items() if not name.endswith(("LabelIds", "ReleaseIds"))}
+    if asked.keys() & {"addedReleaseIds", "removedReleaseIds"}:
+        releases = dict.fromkeys([*issue["releaseIds"], *(asked.get("addedReleaseIds") or ())])
+        changes["releaseIds"] = [id_ for id_ in releases if id_ not in (asked.get("removedReleaseIds") or ())]
     if asked.get("assigneeId") and graph[asked["assigneeId"]]["supportsAgentSessions"]:
         changes["delegateId"] = changes.pop("assigneeId")  # an app is never the assignee
         asked = {name: value for name, value in asked.items() if name != "assigneeId"}
@@ -164,7 +167,8 @@ def state_timestamps(state_type: str, now: str, started_at: str | None = None) -
 def _move(graph: Graph, issue: Record, team: Record) -> Fields:
     """Renumber the issue, and replace or drop whatever belonged to its old team."""
     state = graph[issue["stateId"]]
-    namesakes = [other for other in graph.where("WorkflowState", "teamId", team.id) if other["name"] == state["name"]]
+    states = graph.where("WorkflowState", "teamId", team.id)
+    namesakes = [other for other in states if other["name"] == state["name"] and not other["archivedAt"]]
     changes = {
         **_next_number(graph, team),
         "previousIdentifiers": [*issue["previousIdentifiers"], issue["identifier"]],
@@ -189,5 +193,5 @@ def _next_number(graph: Graph, team: Record) -> Fields:
 
 def _first_state(graph: Graph, team_id: str, state_type: str) -> Record:
     """Return the team's first state of that type or, if it has none, of any type."""
-    states = graph.where("WorkflowState", "teamId", team_id)
+    states = [state for state in graph.where("WorkflowState", "teamId", team_id) if not state["archivedAt"]]
     return min(states, key=lambda state: (state["type"] != state_type, state["position"]))

@@ -43,7 +43,7 @@ class Builder:
         """Add a record created `age` days ago or, by default, just after the one before. Returns its id."""
         id_ = id_of(kind, name)
         created = self.ago(_FOUNDED_DAYS_AGO - len(self.records) / 1000 if age is None else age)
-        if kind in ("Project", "Document", "Initiative", "CustomView"):
+        if kind in ("Project", "Document", "Initiative", "CustomView", "Customer", "Release"):
             fields["slugId"] = id_[-12:]
         self.records[id_] = Record(kind, id_, {"createdAt": created, "updatedAt": created, **fields})
         return id_

@@ -1,5 +1,6 @@
-"""The seed's app users, template, saved view, project labels and inbox."""
+"""The seed's app users, template, saved view, project labels, inbox, customers and releases."""
 
+from lql.sandbox.mutations.releases import DEFAULT_STAGES
 from lql.sandbox.seed.builder import Builder, id_of
 
 _BUG_REPORT = "## Steps to reproduce\n\n## Expected\n\n## Actual"
@@ -19,6 +20,17 @@ def add_tools(builder: Builder) -> None:
         "CustomView", "bugs", name="Urgent bugs", shared=True, filterData=urgent_bugs, creatorId=alice, ownerId=alice
     )
     _add_inbox(builder)
+    builder.add("Customer", "Acme", name="Acme", domains=["acme.example"], revenue=120000)
+    builder.add("Customer", "Initech", name="Initech")
+    _add_releases(builder)
+
+
+def _add_releases(builder: Builder) -> None:
+    web = builder.add("ReleasePipeline", "Web", name="Web", type="scheduled")
+    for position, (name, type_) in enumerate(DEFAULT_STAGES.items()):
+        builder.add("ReleaseStage", name, name=name, type=type_, position=position, pipelineId=web)
+    stage = id_of("ReleaseStage", "In Progress")
+    builder.add("Release", "Spring", name="Spring", version="1.4.0", pipelineId=web, stageId=stage)
 
 
 def _add_app(builder: Builder, handle: str, name: str, *, is_agent: bool) -> None:

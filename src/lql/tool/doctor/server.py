@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
+from lql.model.features import FEATURES
 from lql.model.results import Row
 from lql.runtime.odd_replies import known_schema
 
@@ -12,7 +13,7 @@ _SCHEMA = """{__schema{types{name enumValues(includeDeprecated:true){name} input
 fields(includeDeprecated:true){name type{...Named} args(includeDeprecated:true){...Input}}}}}
 fragment Input on __InputValue{name type{...Named}}
 fragment Named on __Type{name ofType{name ofType{name ofType{name}}}}"""
-_FEATURES = {"customers": "customersEnabled", "releases": "releasesEnabled"}
+_FEATURES = {feature.name: feature.switch for feature in FEATURES}
 _MOST_NAMED = 20
 
 

@@ -41,7 +41,7 @@ def _payload_key(step: Step) -> str | None:
     """Where the mutation's payload holds the object. Most deletes return none."""
     if step.action is Action.DELETE:
         return "entity" if step.kind.removal.returns_object else None
-    return "entity" if step.action in (Action.ARCHIVE, Action.UNARCHIVE) else step.kind.root
+    return "entity" if step.action in (Action.ARCHIVE, Action.UNARCHIVE) else step.kind.payload_key
 
 
 def read_for(step: Step) -> reads.One:
