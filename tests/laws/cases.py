@@ -132,6 +132,7 @@ SAMPLES = {
     "key": "SMP",
     "estimates": "exponential",
     "on|off": "on",
+    "team.cycles": "on",
     "add-member": "alex.rivera",
     "member": "bob",
     "state.type": "backlog",

@@ -83,6 +83,8 @@ def read(server, kind, field, uuid):
 
 
 def holds(shown, value):
+    if isinstance(shown, bool):
+        return shown is (value in (True, "on"))
     return str(value) in map(str, shown if isinstance(shown, list) else [shown])
 
 
@@ -93,7 +95,7 @@ def test_every_writable_field_is_stored_and_an_update_of_it_is_undone(lql, serve
     if field.name == "group":
         lql(f"{command.name.rpartition(' ')[0]} create {value} --is-group").ok()
     if not lql.json(*line, "--dry-run").data["changes"]:  # the example's object has that value already
-        lql(*line[:-1], "none").ok()
+        lql(*line[:-1], "off" if value == "on" else "none").ok()
     uuid = written_uuid(server, kind, lambda: lql.json(*line).data)
     assert holds(read(server, kind, field, uuid), value)
     if command.name.endswith("update") and (field is not kind.body or field.can_clear):

@@ -37,9 +37,9 @@ def test_a_removed_request_comes_back_with_its_words(lql, server):
     assert sorted(need["body"] for need in needs) == ["Anonymous", "Please"]
 
 
-def test_a_customer_with_a_request_is_not_undone(lql):
+def test_a_customer_with_anothers_request_is_not_undone(lql):
     op = lql.json("customer create Globex").data["op"]
-    lql("update PROD-42 --customer Globex").ok()
+    lql("update PROD-42 --customer Globex --agent other").ok()
     assert lql("undo", op).code == 6
 
 
@@ -90,6 +90,6 @@ def test_a_workspace_without_customers_says_so(lql, server, line):
 def test_everyday_commands_ask_for_neither(lql, server):
     (lql.cwd / "plan.json").write_text('[{"title": "Planned"}]')
     lines = ["list", "view PROD-42", "next --team PROD", "brief", "create New --team PROD", "close PROD-42", "undo 2"]
-    for line in [*lines, "export out.csv --team PROD", "apply out.csv", *["apply plan.json --team PROD"] * 2]:
+    for line in [*lines, "export --team PROD", *["apply plan.json --team PROD"] * 2]:
         lql(line).ok()
     assert not re.findall(r"customer|needs|release", " ".join(each["query"] for each in server.stats["operations"]))

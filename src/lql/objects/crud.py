@@ -8,7 +8,7 @@ from lql.linear import names
 from lql.model.command import CLEAR, Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
-from lql.model.name_rules import ANYWHERE, PIPELINE_NAMES, PROJECT_NAMES, TEAM_NAMES, Scope
+from lql.model.name_rules import ANYWHERE, PIPELINE_NAMES, PROJECT_NAMES, TEAM_NAMES, NameRule, Scope
 from lql.model.options import Option, Options
 from lql.model.results import Result
 from lql.model.selections import Selection, merged
@@ -41,7 +41,7 @@ class Verb(NamedTuple):
 
 
 _GENERAL = Verb()
-_PLACES = (TEAM_NAMES, PROJECT_NAMES, PIPELINE_NAMES)
+_PLACES: tuple[NameRule, ...] = (TEAM_NAMES, PROJECT_NAMES, PIPELINE_NAMES)
 
 
 class Noun:
