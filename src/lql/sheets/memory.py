@@ -71,7 +71,9 @@ class MadeIssues:
         age = session.linear.clock.time() - runs[0].at
         return runs[0].intent.agent != session.settings.agent or age > RECENT_SECONDS
 
-    def reads(self, titles: Mapping[str, str], written: Iterable[str], uuids_given: Mapping[str, str] | None = None) -> list[reads.Many]:
+    def reads(
+        self, titles: Mapping[str, str], written: Iterable[str], uuids_given: Mapping[str, str] | None = None
+    ) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
