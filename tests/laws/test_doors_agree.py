@@ -125,6 +125,9 @@ def test_an_update_is_the_same_through_every_door(lql, steps_of, change):
         lql("update", ISSUE_ID, f"--{relation.removeprefix('remove-')}", change[relation]).ok()
     if change in ({"delegate": None}, {"delegate": "none"}):
         lql("update", ISSUE_ID, "--delegate", "scout").ok()
+    for name, value in (("customer", "Acme"), ("release", "Spring")):
+        if change in ({name: None}, {name: "none"}, {f"remove-{name}": value}):
+            lql("update", ISSUE_ID, f"--{name}", value).ok()
     found = {name: steps_of(door, *line) for name, door, *line in lines(UPDATE, {"id": ISSUE_ID}, change)}
     assert found["command line"]
     assert found == dict.fromkeys(found, found["command line"])

@@ -96,6 +96,8 @@ def test_a_cut_is_shown(lql, server, command):
     for name in ("One", "Two"):
         server.gql(f'mutation{{customViewCreate(input:{{name:"{name}",filterData:{{}}}}){{success}}}}')
         server.gql(f'mutation{{templateCreate(input:{{name:"{name}",type:"issue",templateData:"{{}}"}}){{success}}}}')
+        server.gql(f'mutation{{releasePipelineCreate(input:{{name:"{name}"}}){{success}}}}')
+    lql("release create Summer --pipeline Web").ok()
     line = bare_line(command)
     whole = lql.json(*line, "--limit", "0")
     assert not json.loads(whole.out)["meta"]["has_more"]

@@ -187,9 +187,8 @@ class Linear:
             raise LqlError(
                 Fault.INVALID_VALUE, "That is more than Linear lets one query ask.", hint="Ask for fewer fields."
             )
-        self._require_features(features.used_by(document) - self._features_on)
         for pause in (*CATCH_UP_PAUSES, None):
-            reply = self._whole_answer(document, sent, workspace)
+            reply = self._answer_with_features(document, sent, workspace)
             if not (self.lag_check and self.lag_check.trails(_answers(reply, sent))):
                 break
             if pause is None:
@@ -205,14 +204,28 @@ class Linear:
             if isinstance(read, Many) and not read.done:
                 self._on_rows(len(read.nodes))
 
-    def _require_features(self, needed: set[Feature]) -> None:
-        """This takes a request of its own, since Linear may refuse a whole query that uses what is off."""
-        if needed:
-            document = Document("query")
-            alias = document.add(features.switches(needed))
-            workspace = document.add("organization{urlKey}") if self._workspace_check.is_open() else None
-            features.require(needed, (self._whole_answer(document, {}, workspace).data or {})[alias])
-            self._features_on |= needed
+    def _answer_with_features(self, document: Document, sent: Mapping[str, Read], workspace: str | None) -> Reply:
+        """The whole answer, unless the document uses a feature that the workspace lacks."""
+        needed = features.used_by(document) - self._features_on
+        if not needed:
+            return self._whole_answer(document, sent, workspace)
+        switches, failure = document.add(features.switches(needed)), None
+        try:
+            reply = self._whole_answer(document, sent, workspace)
+        except LqlError as error:
+            if error.fault not in (Fault.FORBIDDEN, Fault.REFUSED):
+                raise
+            reply, failure = Reply(None, []), error
+        if reply.data is None:  # Linear may refuse the whole query, so ask for the switches alone
+            alone = Document("query")
+            alias = alone.add(features.switches(needed))
+            features.require(needed, (self._whole_answer(alone, {}, None).data or {})[alias])
+        else:
+            features.require(needed, reply.data[switches])
+        if failure:
+            raise failure
+        self._features_on |= needed
+        return reply
 
     def _whole_answer(self, document: Document, sent: Mapping[str, Read], workspace: str | None) -> Reply:
         """The reply, with its nested connections read to their ends. Its only problems are missing objects."""

@@ -65,7 +65,7 @@ CUSTOMER = Kind(
 
 COMMANDS = Noun(CUSTOMER, "Acme").commands(
     list=Verb("List customers. For what one has asked for: lql list --customer NAME"),
-    create=Verb(example="Globex --domains globex.example --owner me"),
+    create=Verb(example="Globex --owner me"),
     update=Verb(example="--revenue 50000"),
     delete=None,
 )

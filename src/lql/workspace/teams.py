@@ -30,7 +30,7 @@ def _key(text: str) -> str:
     return text.upper()
 
 
-_KEY = Option("key", _key, "KEY", "what its issues' identifiers start with", shared={"k": None})
+_KEY = Option("key", _key, "KEY", "what its issues' identifiers start with, such as ENG", shared={"k": None})
 _SCALE = values.choice({"notUsed": "off", "exponential": "", "fibonacci": "", "linear": "", "tShirt": ""})
 _ESTIMATES = Option("estimates", _SCALE, "SCALE", "exponential, fibonacci, linear, tShirt or off")
 _WEEKS = Option("cycle-weeks", values.count, "N", "how long each cycle is", aliases="cycle-duration", spell=str)
@@ -120,7 +120,7 @@ _ONE_USER = named("user").but(parse=values.person, help="a name, an email or me"
 COMMANDS = (
     *Noun(TEAM_KIND, "PROD", listed_by="teams", ref=_ONE_TEAM).commands(
         view=Verb("Show a team with its members."),
-        create=Verb("Create a team, of which you become a member.", "Garden --key GDN --add-member bob"),
+        create=Verb("Create a team, of which you become a member.", "Garden --add-member bob"),
         update=Verb(
             "Change a team, or its members.", "--add-member alex.rivera", does=("member create", "member delete")
         ),

@@ -201,6 +201,7 @@ def creation(kind: Kind, subject: str, want: Snapshot, label: str | None = None)
     """The step that creates an object. An empty value is left out, unless it overrides a template's."""
     filled = {name for cause, new in want.items() if new.value for name in kind.fields[cause].fills}
     sent = {name: new for name, new in want.items() if new.value not in (None, "") or name in filled}
+    sent = {name: new for name, new in sent.items() if new.value or not kind.fields[name].feature}
     return steps.creating(kind, subject, sent, label)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import count
 
 from lql.sandbox import clock, memberships, refusals
 from lql.sandbox.graph import Fields, Graph, Record
@@ -23,7 +24,9 @@ DEFAULT_STATES = {
 
 def create(graph: Graph, arguments: Fields) -> Record:
     id_, fields = new_record_input(graph, "Team", arguments)
-    team = graph.add("Team", id_, fields | {"key": _free_key(graph, fields.get("key") or fields["name"][:3])})
+    team = graph.add(
+        "Team", id_, fields | {"key": _free_key(graph, fields.get("key") or _new_key(graph, fields["name"]))}
+    )
     _schedule_cycles(graph, team)
     for position, (name, type_) in enumerate(DEFAULT_STATES.items()):
         graph.add("WorkflowState", new_id(), {"name": name, "type": type_, "position": position, "teamId": id_})
@@ -33,6 +36,12 @@ def create(graph: Graph, arguments: Fields) -> Record:
         for label in sorted(inherited, key=lambda label: not label["isGroup"]):
             labels.copy_to_team(graph, label, team)
     return team
+
+
+def _new_key(graph: Graph, name: str) -> str:
+    stem = re.sub("[^A-Z]", "", name.upper())[:3] or "T"
+    keys = (f"{stem}{number if number > 1 else ''}" for number in count(1))
+    return next(key for key in keys if not graph.where("Team", "key", key))
 
 
 def _free_key(graph: Graph, key: str) -> str:
