@@ -117,7 +117,7 @@ def meaning(key: str, flags: Spellings, *, is_yes_or_no: bool = False) -> Key:
     spelling = max(usable, key=lambda each: each.takes_value)
     if spelling.says_verb or spelling.gives != ((spelling.option, "{}"),):
         return Key(key, spelling.gives)
-    is_only_shown = field and field.name == name.replace("-", "_") and field.name not in COLUMNS
+    is_only_shown = field and (field.feature or field.name == name.replace("-", "_")) and field.name not in COLUMNS
     return Key(key, spelling.gives, field if is_only_shown else COLUMN_OF_OPTION.get(spelling.option.name))
 
 
