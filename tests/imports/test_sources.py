@@ -143,7 +143,7 @@ def test_a_dry_run_shows_the_mapping_and_the_receipt_what_was_kept(lql, server):
 
 
 def test_create_labels_makes_each_once_and_undo_takes_them_back(lql, server):
-    text = "title,labels\nOne,Attic\nTwo,attic; Bug\n"
+    text = "title,labels\nOne,Attic\nTwo,📦 attic; 🐛 bug; 🔥\n"
     first = run(lql, "a.csv", text, "--create-labels").data
     assert [server.issue(row["id"])["labels"] for row in first[:2]] == [{"Attic"}, {"Attic", "Bug"}]
     lql("undo", first[0]["op"]).ok()
@@ -162,3 +162,13 @@ def test_apply_knows_another_workspace_in_an_export_without_uuids(lql, server):
     (lql.cwd / "a.csv").write_text(f"{header}\nPROD-42,PROD,Theirs,Done,,,Tue Mar 03 2020 09:15:00 GMT+0000 (GMT)\n")
     assert "lql import" in lql("apply a.csv").error["hint"]
     assert server.stats["mutations"] == 0
+
+
+def test_a_surname_or_an_app_is_not_made_the_assignee(lql, server):
+    made = imported(lql, server, "a.csv", "title,assignee\nOne,okafor\nTwo,scout\nThree,@Bob\n")
+    assert [issue["assignee"] for issue in made.values()] == [None, None, "bob"]
+
+
+def test_a_sheet_with_githubs_headings_keeps_its_parents(lql, server):
+    whole, part = imported(lql, server, "a.csv", "Number,Title,State,Parent\n1,Whole,open,\n2,Part,closed,1\n").values()
+    assert (part["parent"], part["state"]) == (whole["identifier"], "Done")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from lql.errors import Fault, LqlError
 from lql.imports.records import plain
@@ -18,7 +18,6 @@ _MONTH_NAMES = (
     "oct okt out", "nov", "dec dez dic",
 )  # fmt: skip
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_LATEST_MIDNIGHT = timedelta(hours=13)
 
 
 class AmbiguousDate(LqlError):
@@ -65,9 +64,3 @@ def _day(text: str, order: str | None) -> datetime | None:
 
 def _year(digits: str) -> int:
     return int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
-
-
-def due_day(when: datetime) -> str:
-    """A due date in UTC is often midnight elsewhere: 23:00 on the 25th is the 26th in London's summer."""
-    is_midnight_elsewhere = when.utcoffset() == timedelta(0) and when.minute % 15 == 0 and not when.second
-    return str((when + _LATEST_MIDNIGHT if is_midnight_elsewhere else when).date())

@@ -1,6 +1,7 @@
 """From a row to the changes that `lql create` would get, using only what the team has."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -26,13 +27,14 @@ from lql.model.name_rules import (
     states_of_type,
 )
 from lql.model.results import Json
-from lql.model.selections import Node
+from lql.model.selections import Node, Selection
 from lql.model.words import fold
 from lql.objects.plan.field_changes import FieldChange, errors_name_field
 from lql.writes import steps
 from lql.writes.steps import Step
 
 _RULES = {"assignee": USER_NAMES, "labels": LABEL_NAMES, "project": PROJECT_NAMES, "milestone": MILESTONE_NAMES}
+_ALSO_READ: dict[NameRule, Selection] = {USER_NAMES: ("app",), LABEL_NAMES: ("team{parent{id}}",)}
 _FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
 _LONGEST_LABEL = 80
 
@@ -75,9 +77,7 @@ class Drafter:
         with errors_name_field("project"):
             self._project = projects.one(project, self._scope) if project else None
         used = [rule for part, rule in _RULES.items() if any(row.all(part) for row in backlog.rows)]
-        lists = {
-            rule: names.candidates(rule, (*rule.selection, *["app"] * (rule is USER_NAMES)), None, 250) for rule in used
-        }
+        lists = {rule: names.candidates(rule, (*rule.selection, *_ALSO_READ.get(rule, ())), None, 250) for rule in used}
         of_team = {"team": {"id": {"eq": self.team["id"]}}}
         lists[STATE_NAMES] = names.candidates(STATE_NAMES, STATE_NAMES.selection, of_team, 100)
         linear.read(*lists.values())
@@ -120,16 +120,17 @@ class Drafter:
         """The one usable object that each cell names. Any other cell is kept."""
         rule = _RULES[part]
         for cell in row.all(part):
-            found = self._match(rule, cell.text.removeprefix("@"), scope)
+            name = _as_label(cell.text) if part == "labels" else cell.text.removeprefix("@")
+            found = self._match(rule, cell.text, scope) or self._match(rule, name, scope)
             if (
                 len(found) == 1
-                and found[0].get("active", True)
-                and not (found[0].get("app") or rule.why_unusable(found[0]))
+                and not rule.why_unusable(found[0])
+                and (part != "assignee" or _is_meant(found[0], name))
             ):
                 yield found[0]
-            elif not found and part == "labels" and (label := self._new_label(cell.text)):
+            elif not found and part == "labels" and (label := self._new_label(name)):
                 yield label
-            elif fold(cell.text) not in ("unassigned", "none", ""):
+            elif cell.text.casefold() not in ("unassigned", "none", "-"):
                 self._keep(row, part, cell)
 
     def _keep(self, row: Row, part: str, cell: Cell) -> None:
@@ -151,16 +152,20 @@ class Drafter:
         return list(by_group.values())
 
     def _new_label(self, name: str) -> Node | None:
-        """A group's name is taken too, and so is that of a label of the team which cannot be used."""
+        """A group's name is taken too, and so is that of a sub-team's label."""
         key = fold(name) or name
         if key not in self.labels:
-            groups = LABEL_NAMES.matching(is_group=True)
-            taken = groups.match(name, [node for node in self._all[LABEL_NAMES] if groups.in_scope(node, self._scope)])
-            if taken or not self._makes_labels or len(name) > _LONGEST_LABEL:
+            namesakes = (each for each in self._all[LABEL_NAMES] if each["name"].casefold() == name.casefold())
+            owners = (each["team"] for each in namesakes)
+            taken = any(not team or self._scope.has_team_or_its_child(team) or self._is_above(team) for team in owners)
+            if taken or not self._makes_labels or not 0 < len(name) <= _LONGEST_LABEL:
                 return None
             want = {"name": FieldValue(name, name), "team": FieldValue(self.team["id"], self.team["key"])}
             self.labels[key] = steps.creating(kind_named("label"), f"label {name}", want, name)
         return {"id": self.labels[key].uuid, "name": self.labels[key].label, "parent": None}
+
+    def _is_above(self, team: Node) -> bool:
+        return bool(team["parent"] == {"id": self.team["id"]})
 
     def _state(self, row: Row) -> Node | None:
         """The team's state of the same name, if that is as open or closed as the row; else its first of that type."""
@@ -190,6 +195,18 @@ class Drafter:
                 return points
             self._keep(row, "estimate", cell)
         return None
+
+
+def _as_label(name: str) -> str:
+    """Linear allows no emoji in a label's name."""
+    kept = (char for char in name if unicodedata.category(char) not in ("So", "Sk", "Cf") and char != "\ufe0f")
+    return " ".join("".join(kept).split())
+
+
+def _is_meant(user: Node, name: str) -> bool:
+    """A login elsewhere that happens to be a member's surname is someone else. An app is never the assignee."""
+    own = (user["email"], user["email"].partition("@")[0], user["displayName"], user["name"], *user["name"].split()[:1])
+    return bool(user["active"] and not user["app"] and (fold(name) in map(fold, own) or name == "me"))
 
 
 def _fits(state_type: str, wanted: str | None) -> bool:

@@ -13,6 +13,7 @@ from lql.sheets.faults import Faults
 
 Cells = list[tuple[str, Json]]
 _WRAPPERS = ("issues", "tasks", "items", "data", "repository", "search", "nodes", "edges", "node")
+_NOTHING = ("", "{}", "[]", "0001-01-01T00:00:00Z")  # the last is how gh has written that there is no date
 TAG = "tagged list"
 """The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
 
@@ -79,7 +80,7 @@ def texts(value: Json) -> list[str]:
     if value is None or value is False:
         return []
     text = "yes" if value is True else str(value).replace("\r\n", "\n").replace("\0", "").strip()
-    return [text] if text not in ("", "{}", "[]") else []
+    return [text] if text not in _NOTHING else []
 
 
 @lru_cache(maxsize=4096)

@@ -183,7 +183,7 @@ def _settle_dates(row: Row, order: str | None) -> None:
     row.kept += [] if row.created else row.all("created")
     row.kept += [cell for part in ("completed", "canceled") for cell in row.all(part) if re.search(r"\d\d", cell.text)]
     due = dates.moment(row.first("due"), order)
-    row.due = dates.due_day(due) if due else None
+    row.due = str(due.date()) if due else None
     row.kept += [] if due else row.all("due")
 
 

@@ -43,6 +43,12 @@ def _objects(value: Json) -> list[dict[str, Json]]:
     return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
 
 
+def _linear(records: Sequence[Record]) -> Iterator[Record]:
+    for record in records:
+        is_row = all(isinstance(value, str) for _, value in record.cells)
+        yield record._replace(cells=linear_export.translated(record.cells)) if is_row else record
+
+
 def _jira(records: Sequence[Record]) -> Iterator[Record]:
     """A comment is `date;account;text`, and only the columns of people say whose an account is."""
     people: dict[str, str] = {}
@@ -71,9 +77,10 @@ def _github(records: Sequence[Record]) -> Iterator[Record]:
         own = name(url, record.get("number"))
         cells: dict[str, Json] = {"number": own, "url": url}
         for key in ("parent", "blockedBy", "blocking"):
-            others = _objects(record.get(key))
-            cells[key] = [name(each.get("url"), each.get("number"), own.partition("#")[0]) for each in others]
-        cells["parent"] = cells["parent"] or name(record.get("parent_issue_url"), None)
+            if others := _objects(record.get(key)):
+                cells[key] = [name(each.get("url"), each.get("number"), own.partition("#")[0]) for each in others]
+        if parent := name(record.get("parent_issue_url"), None):
+            cells["parent"] = parent
         if isinstance(count := record.get("comments"), int):
             cells |= {"comments": None, "comments on GitHub": count or None}
         if record.get("pull_request") or record.get("headRefName") or re.search(r"/pull/\d+$", url):
@@ -92,6 +99,8 @@ _BEADS_LINKS = {
 
 def _beads(records: Sequence[Record]) -> Iterator[Record]:
     """The last line of an id counts, as after a merge. Some releases leave out a priority of 0."""
+    priorities = {str(record.get("priority")) for record in records}
+    unsaid = None if "0" in priorities or priorities == {"None"} else 0
     for record in {str(record.get("id") or record.number): record for record in records}.values():
         cells: dict[str, Json] = {}
         for link in _objects(record.get("dependencies")):
@@ -99,7 +108,7 @@ def _beads(records: Sequence[Record]) -> Iterator[Record]:
             cells.setdefault(_BEADS_LINKS.get(kind, kind), []).append(link.get("depends_on_id") or link.get("id"))
         if record.get("_type") not in (None, "issue"):
             cells[LEFT_OUT] = record.get("_type")
-        cells["priority"] = record.get("priority") or 0
+        cells["priority"] = unsaid if record.get("priority") is None else record.get("priority")
         yield Record(record.number, [*record.replacing("dependencies", "priority").cells, *cells.items()])
 
 
@@ -132,9 +141,9 @@ SOURCES = {
         Source(
             "linear",
             "Linear",
-            bookkeeping="uuid|checksum|project(milestone)?id|cycle(start|end)|updated|started|triaged|timeinstatus.*",
+            bookkeeping="uuid|checksum|.*arepeat|cycle(start|end)|updated|started|triaged|timeinstatus.*",
             most_urgent=1,
-            markup=linear_export.unguarded,
+            prepare=_linear,
         ),
         Source(
             "jira",
@@ -158,7 +167,7 @@ SOURCES = {
             "github",
             "GitHub",
             {"id": "number"},
-            bookkeeping="id|nodeid|.+url|updatedat|closed|locked|ispinned|authorassociation|reactions|reactiongroups|"
+            bookkeeping="id|nodeid|.+url|updatedat|locked|ispinned|authorassociation|reactions|reactiongroups|"
             "score|.+summary|performedviagithubapp|repository",
             prepare=_github,
         ),
@@ -185,7 +194,7 @@ SOURCES = {
 
 def recognised(records: Sequence[Record], *, is_json: bool) -> Source:
     keys = {plain(key) for record in records for key, _ in record.cells}
-    if tracker := tracker_of(keys):
+    if (tracker := tracker_of(keys)) and (is_json or tracker == "jira"):
         return SOURCES[tracker]
     if "checksum" in keys or (keys >= {"id", "team", "title"} and keys & {"cyclenumber", "parentissue", "creator"}):
         return SOURCES["linear"]

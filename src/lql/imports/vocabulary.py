@@ -12,13 +12,14 @@ def _of_an_item(*endings: str) -> str:
 
 
 COLUMNS = {
-    "id": f"issuekey identifier ref {_of_an_item('id', 'key')} {_of_an_item('number', '#')} no nr num code wbs",
-    "alias": "epicname",
+    "id": f"issuekey identifier ref {_of_an_item('id', 'key')} {_of_an_item('number', '#')} no nr num code wbs "
+    "clavedeincidencia chavedaitem vorgangsschlussel cledeticket",
+    "alias": "epicname iddelaincidencia iddaitem vorgangsid iddeticket",
     "title": f"{_of_an_item('title', 'summary', 'name')} subject task issue item workitem backlogitem ticket story "
     "userstory feature todo action titulo titre titel resumen resume zusammenfassung tarea tarefa tache aufgabe",
     "description": f"{_of_an_item('description')} body desc details content notes descripcion descricao beschreibung",
     "state": f"{_of_an_item('status', 'state')} column stage estado etat statut",
-    "category": "statuscategory statetype",
+    "category": "statuscategory statetype categoriadeestado categoriadostatus statuskategorie",
     "resolution": "resolution statereason",
     "done": "done isdone complete",
     "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
@@ -26,14 +27,15 @@ COLUMNS = {
     "labels": "labels label tags tag etiquetas",
     "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",
     "due": "due duedate dueon dueat deadline targetdate",
-    "created": "created createdat createdon createddate datecreated creationdate",
+    "created": "created createdat createdon createddate datecreated creationdate creada criado erstellt",
     "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat",
     "canceled": "canceled cancelled canceledat",
     "archived": "archived archivedat",
     "deleted": "deleted deletedat trashed",
     "project": "project",
     "milestone": "milestone projectmilestone",
-    "parent": "parent parentid parentkey parentissue parenttask parenttaskid parentref epiclink epicid epickey epic",
+    "parent": "parent parentid parentkey parentissue parenttask parenttaskid parentref epiclink epicid epickey epic "
+    "principal pai",
     "blocked_by": "blockedby dependson dependencies dependency depends deps blockers predecessors prerequisites "
     "requires dependencyids dependsonids blockedbydependencies dependencias",
     "blocks": "blocks blocking blockingdependencies",

@@ -23,17 +23,13 @@ def translated(pairs: list[tuple[str, str]]) -> list[tuple[str, Json]]:
     return [(_key(key), _value(fold(key), cell)) for key, cell in pairs]
 
 
-def unguarded(cell: str) -> str:
-    return _GUARDED_BY_LINEAR.sub("", cell)
-
-
 def _key(key: str) -> str:
     return f"{key} (a repeat)" if fold(key) in _SECOND_COLUMNS else key
 
 
 def _value(name: str, cell: str) -> str:
     if name not in ("duedate", "created", "updated") or (moment := _moment(cell)) is None:
-        return unguarded(cell)
+        return _GUARDED_BY_LINEAR.sub("", cell)
     # A due date is midnight in the exporter's zone, shown in UTC: 23:00 on the 25th is the 26th in London's summer.
     return str((moment + _LATEST_MIDNIGHT).date()) if name == "duedate" else moment.isoformat()
 
