@@ -78,3 +78,12 @@ def test_it_resumes_after_a_rate_limit(lql, server, elsewhere, same_machine):
     made = list(imported(lql if same_machine else elsewhere, server, "a.csv", text).values())
     assert [len(server.titled(f"Job {n}")) for n in range(1, 41)] == [1] * 40
     assert [blocks(issue) for issue in made[:-1]] == [{issue["identifier"]} for issue in made[1:]]
+
+
+def test_two_plans_that_begin_alike_stay_apart_and_an_edited_description_is_known(lql):
+    plan = "id,title,description\n1,Set up,{}\n2,{},\n3,{},\n"
+    shop, blog = (
+        ids(run(lql, "a.csv", plan.format(*words))) for words in (("A shop", "Cart", "Pay"), ("A blog", "Post", "Feed"))
+    )
+    assert not set(shop.values()) & set(blog.values())
+    assert ids(run(lql, "a.csv", plan.format("A blog", "Post", "Feed").replace("Post,", "Post,Daily"))) == blog

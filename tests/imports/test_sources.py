@@ -2,6 +2,7 @@
 
 import pytest
 
+from lql import app
 from tests.imports.files import EACH, blocks, imported, run
 
 
@@ -172,3 +173,27 @@ def test_a_surname_or_an_app_is_not_made_the_assignee(lql, server):
 def test_a_sheet_with_githubs_headings_keeps_its_parents(lql, server):
     whole, part = imported(lql, server, "a.csv", "Number,Title,State,Parent\n1,Whole,open,\n2,Part,closed,1\n").values()
     assert (part["parent"], part["state"]) == (whole["identifier"], "Done")
+
+
+def test_a_sheet_as_a_spreadsheet_saves_it_and_from_a_pipe(lql, server):
+    text = "\ufeffQ3 plan;;;\r\nID;TITLE;PARENT;POINTS\r\n10001;Whole;;3,0E+00\r\n"
+    text += ";;;\r\n10002;Part;10.001;2,00\r\n;Total;;5\r\n"
+    whole, part = map(server.issue, lql.json("import - --team PROD", input=text).ids)
+    assert (whole["estimate"], part["estimate"], part["parent"]) == (3, 2, whole["identifier"])
+
+
+def test_a_terminal_is_shown_the_progress(lql):
+    (lql.cwd / "a.csv").write_text("title\n" + "".join(f"Job {n}\n" for n in range(40)))
+    host = lql.host(env={"TERM": "xterm"})
+    host.stderr.isatty = lambda: True
+    assert app.main(["import", "a.csv", "--team", "PROD"], host) == 0
+    host.stderr.flush()
+    assert b"Writing" in host.stderr.buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "line", ["import a.csv --source jira --team PROD", "import a.csv PROD", "import a.csv --into PROD"]
+)
+def test_a_first_guess(lql, line):
+    (lql.cwd / "a.csv").write_text(EACH["jira.csv"])
+    assert lql(f"{line} --dry-run").toon["from"] == "jira"

@@ -38,7 +38,7 @@ def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str])
         fitting.sort(key=lambda heading: heading not in chosen)
         parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
     if "title" not in parts.values():
-        parts = {heading: "title" if part == "description" else part for heading, part in parts.items()}
+        parts = parts | {each: "title" for each in parts if parts[each] == "description" and plain(each) != "notes"}
     return parts
 
 

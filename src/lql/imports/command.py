@@ -90,6 +90,7 @@ COMMANDS = (
         (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS),
         positional=(FILE,),
         required=(FILE,),
+        spare=(INTO_TEAM,),
         before_retry=apply.require_same_file,
         risk=Risk.WRITE,
         notes=_NOTES,

@@ -1,12 +1,12 @@
 """From a row to the changes that `lql create` would get, using only what the team has."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lql.errors import LqlError
 from lql.imports import foot, vocabulary
+from lql.imports.records import whole_number
 from lql.imports.rows import Backlog, Cell, Row
 from lql.linear import names
 from lql.linear.client import Linear
@@ -190,7 +190,7 @@ class Drafter:
     def _estimate(self, row: Row) -> int | None:
         for cell in row.all("estimate"):
             with suppress(LqlError):
-                points = values.estimate(re.sub(r"[.,]0+$", "", cell.text))
+                points = values.estimate(whole_number(cell.text))
                 ISSUE.fields["estimate"].check(points, self._scope)
                 return points
             self._keep(row, "estimate", cell)

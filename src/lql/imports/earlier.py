@@ -1,11 +1,13 @@
 """Which rows Linear has already, from an import on any machine.
 
-An imported issue's UUID is computed from its team and its row's id and title, so no edit in Linear can hide it. A row
-that was retitled or renumbered in the file since is known by the foot of its issue's description instead.
+An imported issue's UUID is computed from its team and its row's id and title, so no edit in Linear can hide it. Two
+plans may both begin with "1. Set up the project", so for those the start of the description counts too. A row that has
+changed in the file since is known by the foot of its issue's description instead.
 """
 
 from collections.abc import Callable, Hashable, Iterable
 from itertools import count, islice
+from unicodedata import normalize
 
 from lql.imports import foot
 from lql.imports.rows import Backlog, Row
@@ -37,7 +39,9 @@ class Earlier:
 
     def _uuid(self, row: Row, attempt: int) -> str:
         """This is a stored format: change it, and every file is imported a second time."""
-        return derived_uuid(f"import\n{self._team['id']}\n{row.scope}\n{row.name}\n{row.title}\n{attempt}")
+        text = "" if self._backlog.source.keeps_ids else " ".join(row.description[:1000].split())[:200]
+        parts = ("import", self._team["id"], row.scope, row.name, row.title, text, str(attempt))
+        return derived_uuid(normalize("NFC", "\n".join(parts)))
 
     def _find_by_uuid(self) -> None:
         unsettled = self._backlog.rows
@@ -80,7 +84,7 @@ class Earlier:
             lambda row: (row.id * source.keeps_ids, row.title),
             lambda node: (node["was"] * source.keeps_ids, node["title"]),
         )
-        if 2 * (len(self.issues) + len(titled)) > len(rows):
+        if 2 * (len(self.issues) + len(titled)) > min(len(rows), max(len(self._imported), 2)):
             self._take(titled)
         # Where another file has used this one's ids in the team, an id alone says nothing.
         known, taken = {row.id for row in self.issues}, {node["id"] for node in self.issues.values()}

@@ -62,9 +62,12 @@ def _is_markdown(text: str, how: Reading) -> bool:
     suffix = how.path.suffix.lower()
     if suffix in (".csv", ".tsv"):
         return False
+    has_tasks = bool(how.headings or re.search(_CHECKBOX, text))
     header = csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed))
-    is_table = header and header.number == 1 and len(header.cells) > 1  # a pipe's text is kept as a .md draft
-    return not is_table and bool(how.headings or suffix in _MARKDOWN_SUFFIXES or re.search(_CHECKBOX, text))
+    # The name alone cannot decide, since the text of a pipe is kept as a .md draft.
+    if header and len(header.cells) > 1 and (header.number == 1 or not (has_tasks or header.separator == "|")):
+        return False
+    return has_tasks or (suffix in _MARKDOWN_SUFFIXES and not text.casefold().startswith("title\n"))
 
 
 def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:

@@ -83,6 +83,16 @@ def texts(value: Json) -> list[str]:
     return [text] if text not in _NOTHING else []
 
 
+def whole_number(text: str) -> str:
+    """A spreadsheet may save 3 as 3.0, 3,00 or 3.0E+00, and 10001 as 10,001. Any other text is returned as it is."""
+    digits = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", digits):
+        return re.sub(r"\D", "", digits)
+    if found := re.fullmatch(r"(?i)(\d+)(?:[.,]0+)?(?:e\+0+)?", digits):
+        return found[1]
+    return text
+
+
 @lru_cache(maxsize=4096)
 def plain(heading: str) -> str:
     """A heading or a word with only its letters and digits, in lower case and without accents."""

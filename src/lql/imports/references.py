@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from lql.imports import vocabulary
+from lql.imports.records import whole_number
 from lql.imports.rows import LINKS, Cell, Row
 from lql.sheets.faults import Faults
 
 
 def _key(text: str) -> str:
-    """A spreadsheet may save 3 as 3.0, and people write #3."""
-    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(text.casefold().split()).strip("#[]'\"`"))
+    return whole_number(" ".join(text.casefold().split()).strip("#[]'\"`"))
 
 
 class _Index:

@@ -172,6 +172,8 @@ def _is_set(row: Row, part: str) -> bool:
 
 
 def _why_left_out(row: Row) -> str | None:
+    if plain(row.id + row.title) in ("total", "totals", "grandtotal", "subtotal", "sum") and not row.first("state"):
+        return "total"
     if row.state_type == "deleted" or _is_set(row, "deleted"):
         return "deleted"
     return "archived while open" if _is_set(row, "archived") and row.state_type not in CLOSED_TYPES else None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.imports import jira_markup
-from lql.imports.records import TAG, Record, plain, texts
+from lql.imports.records import TAG, Record, plain, texts, whole_number
 from lql.model.results import Json
 from lql.sheets import linear_export
 from lql.sheets.trackers import tracker_of
@@ -53,8 +53,8 @@ def _jira(records: Sequence[Record]) -> Iterator[Record]:
     """A comment is `date;account;text`, and only the columns of people say whose an account is."""
     people: dict[str, str] = {}
     for record in records:
-        for role in ("Assignee", "Reporter", "Creator", "Watchers"):
-            ids, names = ([value for key, value in record.cells if key == each] for each in (f"{role} Id", role))
+        for role in ("assignee", "reporter", "creator", "watchers"):
+            ids, names = ([value for key, value in record.cells if plain(key) == each] for each in (f"{role}id", role))
             people |= dict(zip(ids, names, strict=False))
 
     def comment(cell: Json) -> Json:
@@ -62,7 +62,7 @@ def _jira(records: Sequence[Record]) -> Iterator[Record]:
         return {"created_at": found[1], "author": people.get(found[2]) or found[2], "body": found[3]} if found else cell
 
     for record in records:
-        yield record._replace(cells=[(key, comment(v) if key == "Comment" else v) for key, v in record.cells])
+        yield record._replace(cells=[(key, comment(v) if plain(key) == "comment" else v) for key, v in record.cells])
 
 
 def _github(records: Sequence[Record]) -> Iterator[Record]:
@@ -70,7 +70,7 @@ def _github(records: Sequence[Record]) -> Iterator[Record]:
 
     def name(url: Json, number: Json, repository: str = "") -> str:
         found = re.search(r"([^/]+/[^/]+)/(?:issues|pull)/(\d+)$", str(url))
-        return f"{found[1]}#{found[2]}" if found else f"{repository}#{number}" if number else ""
+        return f"{found[1]}#{found[2]}" if found else f"{repository}#{whole_number(str(number))}" if number else ""
 
     for record in records:
         url = str(record.get("html_url") or record.get("url") or "")
@@ -120,17 +120,19 @@ def _task_master(records: Sequence[Record]) -> Iterator[Record]:
 
 
 def _with_subtasks(task: Record, tag: str, parent: str, siblings: Sequence[str]) -> Iterator[Record]:
-    def whole(number: str) -> str:
+    def in_full(number: str) -> str:
         return f"{parent}.{number}" if number in siblings and "." not in number else tag + number
 
-    own = whole(str(task.get("id"))) if task.get("id") is not None else ""
-    numbers = texts(task.get("dependencies"))
-    blockers = [tag + each if whole(each) == own else whole(each) for each in numbers]
+    own = in_full(whole_number(str(task.get("id")))) if task.get("id") is not None else ""
+    numbers = map(whole_number, texts(task.get("dependencies")))
+    blockers = [tag + each if in_full(each) == own else in_full(each) for each in numbers]
     yield task.replacing("subtasks", id=own, parent=parent, dependencies=blockers)
-    subtasks = [{"title": each} if isinstance(each, str) else each for each in task.get("subtasks") or ()]
+    listed = task.get("subtasks") if isinstance(task.get("subtasks"), list) else []
+    subtasks = [{"title": each} if isinstance(each, str) else each for each in listed]
     subtasks = [{"id": place} | each for place, each in enumerate(_objects(subtasks), 1)]
+    their_ids = [whole_number(str(each["id"])) for each in subtasks]
     for each in subtasks:
-        yield from _with_subtasks(Record(task.number, [*each.items()]), tag, own, [str(s["id"]) for s in subtasks])
+        yield from _with_subtasks(Record(task.number, [*each.items()]), tag, own, their_ids)
 
 
 SHEET = Source("sheet", "a spreadsheet", keeps_ids=False)
