@@ -49,7 +49,7 @@ def node_type(root):
     return get_named_type(get_named_type(schema().query_type.fields[root].type).fields["nodes"].type)
 
 
-UNSEEDED = ("initiativeUpdates", "initiativeRelations")
+UNSEEDED = ("customerNeeds", "initiativeUpdates", "initiativeRelations")
 LISTS = [name for name, field in schema().query_type.fields.items() if "first" in field.args and name not in UNSEEDED]
 
 

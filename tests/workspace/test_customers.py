@@ -79,12 +79,15 @@ def test_a_stage_is_that_of_the_releases_own_pipeline(lql, server):
         "list --where 'customer_count > 1'",
         "view PROD-42 --with customers",
         "create Wanted --team PROD --customer Acme",
+        "release view Spring",
+        "list --release none",
+        "update PROD-42 --release none",
     ],
 )
-def test_a_workspace_without_customers_says_so(lql, server, line):
-    server.gql("mutation{organizationUpdate(input:{customersEnabled:false}){success}}")
-    run = lql.json(line)
-    assert (run.code, run.error["message"]) == (3, "This workspace does not use customers.")
+def test_a_workspace_without_the_feature_says_so(lql, server, line):
+    server.fault("no_features", times=-1)
+    run, feature = lql.json(line), "releases" if "release" in line else "customers"
+    assert (run.code, run.error["message"]) == (3, f"This workspace does not use {feature}.")
 
 
 def test_everyday_commands_ask_for_neither(lql, server):

@@ -35,6 +35,7 @@ class Kind(StrEnum):
     READ_ONLY = auto()
     DROP_FIELD = auto()
     FORBID_FIELD = auto()
+    NO_FEATURES = auto()
     STALE_READ = auto()
     UNKNOWN_CURSOR = auto()
     MERGE_HISTORY = auto()
@@ -121,6 +122,10 @@ class Fault:
         """Resolve one field of a request that has the fault, or refuse to."""
         owner, name = info.parent_type.name, info.field_name
         if self.kind is Kind.FORBID_FIELD and f"{owner}.{name}" == self.field:
+            raise refusals.not_in_plan(name)
+        if self.kind is Kind.NO_FEATURES and name in ("customersEnabled", "releasesEnabled"):
+            return False
+        if self.kind is Kind.NO_FEATURES and str(info.return_type).startswith(("Customer", "Release")):
             raise refusals.not_in_plan(name)
         if owner == "Mutation" and (refusal := self._refusal_of(name)):
             self.after -= 1

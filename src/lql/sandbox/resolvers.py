@@ -18,7 +18,7 @@ from graphql import (
     get_nullable_type,
 )
 
-from lql.sandbox import memberships, refusals, sdl, search, uploads
+from lql.sandbox import memberships, sdl, search, uploads
 from lql.sandbox.connections import Connection, is_connection
 from lql.sandbox.fields import read
 from lql.sandbox.graph import Fields, Graph, Record
@@ -81,19 +81,8 @@ def _bound_schema() -> GraphQLSchema:
         if isinstance(type_, GraphQLObjectType) and not type_.name.startswith("__"):
             for name, field in type_.fields.items():
                 field.resolve = _resolver(type_.name, name, field)
-                if get_named_type(field.type).name.startswith("Customer"):
-                    field.resolve = _if_customers_are_on(field.resolve)
     assert_interface_type(built.type_map["Notification"]).resolve_type = lambda *_: "IssueNotification"
     return built
-
-
-def _if_customers_are_on(resolver: _Resolver) -> _Resolver:
-    def resolve(source: Any, info: "GraphQLResolveInfo[Context]", **arguments: Any) -> Any:
-        if not info.context.graph.organization["customersEnabled"]:
-            raise refusals.not_in_plan("Customer requests")
-        return resolver(source, info, **arguments)
-
-    return resolve
 
 
 def _resolver(owner: str, name: str, field: GraphQLField) -> _Resolver:

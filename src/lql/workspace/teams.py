@@ -24,6 +24,12 @@ def _setting(name: str, help: str) -> Option[bool]:
     return Option(name, lambda text: _on_or_off(text) == "on", "on|off", help, spell=lambda on: "on" if on else "off")
 
 
+def _weeks(text: str) -> int:
+    if not (weeks := values.count(text)):
+        raise values.invalid(text, "is no length for a cycle. To have none: --cycles off")
+    return weeks
+
+
 def _key(text: str) -> str:
     if not re.fullmatch("[A-Za-z][A-Za-z0-9]{0,6}", text):
         raise values.invalid(text, "is not a key: up to 7 letters and digits, such as ENG.")
@@ -33,7 +39,7 @@ def _key(text: str) -> str:
 _KEY = Option("key", _key, "KEY", "what its issues' identifiers start with, such as ENG", shared={"k": None})
 _SCALE = values.choice({"notUsed": "off", "exponential": "", "fibonacci": "", "linear": "", "tShirt": ""})
 _ESTIMATES = Option("estimates", _SCALE, "SCALE", "exponential, fibonacci, linear, tShirt or off")
-_WEEKS = Option("cycle-weeks", values.count, "N", "how long each cycle is", aliases="cycle-duration", spell=str)
+_WEEKS = Option("cycle-weeks", _weeks, "N", "how long each cycle is", aliases="cycle-duration", spell=str)
 _MEMBER = Option(
     "add-member",
     values.person,

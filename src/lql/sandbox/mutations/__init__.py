@@ -94,5 +94,4 @@ MUTATIONS: dict[str, Callable[[Graph, Fields], object]] = {
     "releaseDelete": trashing("Release"),
     "releaseUnarchive": restoring("Release"),
     "releasePipelineCreate": releases.create_pipeline,
-    "organizationUpdate": lambda graph, arguments: graph.change(graph.organization, arguments["input"]),
 }
