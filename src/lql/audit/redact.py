@@ -7,7 +7,7 @@ from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX, WEBHOOK, WHOLE_TO
 
 _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
-    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|[_-]pwd?|_pat|[_-]auth|accountkey|\bpass(?==))"
+    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|[_-]pwd?|_pat|[_-]auth|accountkey|\b(?:pass|pwd)(?==))"
 )
 _VALUE = r"""(?!""|'')(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
@@ -44,7 +44,9 @@ _RULES = [
     )
 ]
 # To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
-_AFTER_P = re.compile(rf"((?<!\S)-p(?:[ =]|(?![a-z-]*(?![^\s=]))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
+_AFTER_P = re.compile(
+    rf"((?<!\S)(?:-P |-p(?:[ =]|(?![a-z-]*(?![^\s=])))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}"
+)
 _TAKES_A_SECRET = re.compile(r"(?i)login|auth|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
 _FED = re.compile(
     r"""(\b(?:echo|printf) )(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""

@@ -127,3 +127,46 @@ def test_a_runners_own_failures_are_named(lql):
         "accept --nocapture without -- before it",
         "fix: the input device is not a TTY",
     }
+
+
+@pytest.mark.parametrize("words", ["-U sa -P hunter", "-e 'Server=db;Pwd=hunter;'"])
+def test_a_databases_password_is_a_secret(lql, words):
+    logs(lql, [(f"ship list {words} --owner ann", *REFUSED[1:])])
+    assert "hunter" not in str(lql("audit logs --cases").lines[0])
+
+
+@pytest.mark.parametrize(
+    ("refused", "then"),
+    [
+        ("--yes --squash", "--disable-auto"),
+        ("--dry-run", "--admin"),
+        ("--count 3", "--replicas 0"),
+        ("--label bug", "--remove-label bug"),
+    ],
+)
+def test_a_change_of_mind_is_not_what_worked(lql, refused, then):
+    logs(lql, [(f"ship merge 7 {refused}", 1, f"unknown flag: {refused.split()[0]}"), (f"ship merge 7 {then}", 0, "")])
+    assert lql("audit logs --cases").lines[0]["worked"] is None
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "advice"),
+    [
+        (
+            'gh issue create --title "$T"',
+            "must provide `--title` and `--body` when not running interactively",
+            "--body",
+        ),
+        (
+            "docker stop $(docker ps -q)",
+            "docker: 'docker stop' requires at least 1 argument\n\nUsage:  docker stop ID",
+            "an empty $(",
+        ),
+        ("docker exec -it web node cli.js --dry", "error: unknown option '--dry'", None),
+        ("docker run -e A=1 --dry web", "unknown flag: --dry", "add the flag --dry"),
+    ],
+)
+def test_advice_names_the_true_cause(lql, line, output, advice):
+    logs(lql, *[[(line, 1, output)]] * 2)
+    said = [each["advice"] for each in lql.json("audit logs").data["proposals"]]
+    assert advice in said[0] if advice else not said

@@ -1,6 +1,8 @@
 """Link a failure to what the agent did next: the same again, a look at the help, or something that worked."""
 
+import re
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
@@ -22,6 +24,7 @@ _SYNONYMS = (
     {"del", "delete", "remove", "rm"},
     {"find", "query", "search"},
 )
+_REHEARSALS = {"dry-run", "dry", "preview", "check", "simulate", "what-if"}
 _OPPOSITES = (
     ({"approve", "accept", "allow"}, {"reject", "decline", "deny", "request-changes"}),
     ({"open", "reopen"}, {"close", "closed", "merged"}),
@@ -124,18 +127,30 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
 
 
 def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
-    """After `--reject` is refused, `--approve` works and does something else."""
-    old, new = (
-        {arg.lstrip("-") for arg in one if arg not in other} for one, other in ((before, after), (after, before))
+    """After `--reject` is refused, `--approve` works and does something else. So does a real run after a dry one."""
+    old, new = ({arg.lstrip("-") for arg in one if arg not in other} for one, other in permutations((before, after)))
+    is_negation = any(f"{prefix}{word}" in old | new for word in old | new for prefix in ("no-", "un", "remove-"))
+    return (
+        is_negation
+        or bool(old & _REHEARSALS and not new & _REHEARSALS)
+        or any(old & one and new & other for pair in _OPPOSITES for one, other in permutations(pair))
     )
-    is_negation = any(f"{prefix}{word}" in old | new for word in old | new for prefix in ("no-", "un"))
-    return is_negation or any((old & one and new & other) or (old & other and new & one) for one, other in _OPPOSITES)
+
+
+def _keeps_the_rest(failed: Invocation, later: Invocation) -> bool:
+    """Whether it differs only by what was refused. With another flag or value exchanged, the agent changed its mind."""
+    gone, come = (
+        {part for arg in one.args if arg not in other.args for part in re.split("[=,]", arg)}
+        for one, other in permutations((failed, later))
+    )
+    lost = {part for part in gone - come if "$" not in part} - {"", failed.mistake.word if failed.mistake else ""}
+    return not (lost and come - gone)
 
 
 def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
     """`view 7` does what `show 7` was to do. After `undo 7` it is only what the agent did next."""
     if not failed.mistake or failed.mistake.pattern is not Pattern.MISSING_OPERATION:
-        return True
+        return _keeps_the_rest(failed, later)
     before, after = set(failed.words) - set(later.words), set(later.words) - set(failed.words)
     # In get-plan and show-plan, only the parts that differ say what is done.
     old, new = ({part for word in words for part in word.split("-")} for words in (before, after))

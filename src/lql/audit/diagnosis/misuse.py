@@ -21,7 +21,7 @@ from lql.audit.shell.programs import (
 )
 from lql.model.words import fold
 
-_VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?")
+_VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?|\$\(.+\)")
 _ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike the cluster -rln
 NO_VALUE = "no value"
 
@@ -188,6 +188,9 @@ def with_empty_value(mistake: Mistake, args: Sequence[str], message: str) -> Mis
         word = mistake.flag
     elif mistake.pattern is not Pattern.MISSING_REQUIRED:
         return mistake
+    absent = (flag for flag in re.findall(r"--\w[\w-]*", message) if not any(arg.startswith(flag) for arg in args))
+    if word in args and " and " in message:  # of "needs --title and --body", the one that the line lacks
+        word = next(absent, word)
     word = next((flag for flag in empties if flag and fold(flag) == fold(word)), word)
     empty = empties.get(word if is_flag(word) else "", NO_VALUE if is_flag(word) and word in args else "")
     return Mistake(mistake.program, mistake.subcommand, Pattern.MISSING_REQUIRED, word, empty=empty)

@@ -11,7 +11,7 @@ from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import Ending
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import HTTP_CLIENTS, QUIET, TEXT_TOOLS, is_interpreter
+from lql.audit.shell.programs import HTTP_CLIENTS, QUIET, TEXT_TOOLS, hands_on, is_interpreter
 
 _FAILED_OUTCOME = {Ending.NONZERO: Outcome.FAILED, Ending.ZERO: Outcome.MASKED}
 _MAX_HELP_CHARS = 10_000
@@ -102,7 +102,8 @@ def _mistake_in_json(command: Command, error: JsonError) -> Mistake | None:
 
 def _mark(verdict: Verdict, ending: Ending, mistake: Mistake | None, message: str, start: int) -> None:
     verdict.outcome = _FAILED_OUTCOME.get(ending, Outcome.UNKNOWN)
-    verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
+    if not (mistake and hands_on(verdict.command.program, verdict.command.args, mistake.word)):
+        verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
 
 
 def _suspects(verdicts: Sequence[Verdict], ending: Ending, output: str) -> list[Verdict]:

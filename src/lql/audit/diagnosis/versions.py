@@ -24,7 +24,7 @@ class Versions:
                 self._known.pop(program, None)
                 self._waiting.pop(program, None)
         for one in invocations:
-            if list(one.args) in _ASKING and one.outcome is Outcome.OK and (version := _printed(one.program, call)):
+            if list(one.args[:1]) in _ASKING and one.outcome is Outcome.OK and (version := _printed(one.program, call)):
                 self._known[one.program] = version
                 for earlier in self._waiting.pop(one.program, ()):
                     earlier.version = version
@@ -37,6 +37,6 @@ class Versions:
 
 def _printed(program: str, call: ShellCall) -> str:
     """The number after the program's name, or one that is all of the output."""
-    named = rf"(?im)^{re.escape(program)}(?:[ -]cli)?[ /,:]+(?:version:? )?{_NUMBER}"
+    named = rf"(?im)^(?:{re.escape(program)}(?:[ -]cli)?|client)[ /,:]+(?:version:? )?{_NUMBER}"
     found = re.search(named, call.output[:2000]) or re.fullmatch(rf"(?i)\s*(?:version:? )?{_NUMBER}\s*", call.output)
     return found[1] if found else ""

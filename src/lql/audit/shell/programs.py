@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -154,6 +154,14 @@ def runs_other_code(program: str, args: Sequence[str]) -> bool:
         return True
     has_verb = not {"build", "exec", "run", "up"}.isdisjoint(leading_words(program, args)[:2])
     return has_verb and (program in _REMOTE_SHELLS or "--" in args)
+
+
+def hands_on(program: str, args: Sequence[str], word: str) -> bool:
+    """Whether the word comes after a container and its command, so that only the program inside can refuse it."""
+    if program not in _REMOTE_SHELLS - {"kubectl"} or word not in args or {"exec", "run"}.isdisjoint(args[:2]):
+        return False
+    before = [arg for arg in args[(args[0] == "compose") : args.index(word)] if arg not in ("-it", "-T", "--rm")]
+    return sum(not (is_flag(arg) or is_flag(previous)) for previous, arg in pairwise(before)) > 1
 
 
 def is_reliable(program: str, args: Sequence[str]) -> bool:
