@@ -7,7 +7,7 @@ from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX, WEBHOOK, WHOLE_TO
 
 _SECRET_NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|credentials?"
-    r"|(?:api|access|private|auth)[_-]?key|[_-]key|_pass|[_-]pwd?|_pat|[_-]auth|accountkey|\b(?:pass|pwd)(?==))"
+    r"|(?:api|access|private|auth)[_-]?key|[_-]key(?:-data)?|_pass|[_-]pwd?|_pat|[_-]auth|accountkey|\b(?:pass|pwd)(?==))"
 )
 _VALUE = r"""(?!""|'')(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
@@ -31,7 +31,7 @@ _RULES = [
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|(?<=-)pwd?) +|(?:_|auth){_SECRET_NAME} +)(?!-){_VALUE}",
         rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa] ?){_VALUE}",
-        rf"(\b(?:secrets?|put-parameter|credential)\b[^\n]{{0,200}}? (?:-b ?|--(?:body|value|data)[ =])){_VALUE}",
+        rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? (?:-b ?|-p |--(?:body|value|data|patch)[ =])){_VALUE}",
         rf"(\blogin\b[^\n]{{0,200}}? -u[ =]|(?<!\S)--user(?:-?name)?[ =])(?!-){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+[ .])?{_SECRET_NAME} +)(?!-){_VALUE}",
         rf"({WEBHOOK})[\w/-]+",
@@ -57,6 +57,7 @@ _CODE = re.compile(r"(?<!\w)(?=\w*\d)(?=\w*[A-Za-z])\w{7,}")
 _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
     r"[/\\]+(?:[A-Z]\w+(?:\\? [A-Z]\w+)+(?=[/\\])|[^/\\\s'\"]+)"
+    r"|(?<![^\s=:'\"])~[A-Za-z][\w.-]*(?=/)"
     # Claude Code names a project's folders after its path, with dashes for slashes.
     r"|(?<=[/\\])(?:[A-Za-z]-|(?:-mnt)?-[a-z])?-(?:Users|home)-[^-/\\\s'\"]+"
 )

@@ -178,7 +178,7 @@ class _LogAnalyser:
         if tool is None or tool in call.line or tool in call.output or self._builds.may_run(tool, call.line):
             invocations = [one for one in find_invocations(call, self._builds) if tool in (None, one.program)]
             self._follow_ups.link(call, invocations)
-            self._versions.note(call, invocations)
+        self._versions.note(call, invocations)
         time = _time(call.timestamp)
         return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
 

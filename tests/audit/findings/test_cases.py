@@ -37,6 +37,8 @@ def test_a_finding_keeps_its_id_as_logs_grow_and_says_when_it_was_seen(lql):
         ([REFUSED, ("ship version", 0, "v2.10.0\n")], ["2.10.0"]),
         ([("npx ship@1.9.0 list --owner ann", *REFUSED[1:])], ["1.9.0"]),
         ([REFUSED, ("npm install -g ship", 0, ""), VERSION], []),
+        ([VERSION, ("tfenv use 3.0.0", 0, ""), REFUSED], []),
+        ([("ship version -o json | jq -r .server", 0, "v1.29.8"), REFUSED], []),
         ([VERSION, ("brew upgrade ship", 0, ""), REFUSED], []),
         ([("node --version && ship --version", 0, "v22.1.0\n3.0.0"), REFUSED], []),
     ],
@@ -129,8 +131,11 @@ def test_a_runners_own_failures_are_named(lql):
     }
 
 
-@pytest.mark.parametrize("words", ["-U sa -P hunter", "-e 'Server=db;Pwd=hunter;'"])
-def test_a_databases_password_is_a_secret(lql, words):
+@pytest.mark.parametrize(
+    "words",
+    ["-U sa -P hunter", "-e 'Server=db;Pwd=hunter;'", "API_KEY --body hunter", "~hunter/a", "--client-key-data=hunter"],
+)
+def test_a_secret_is_known_by_what_stands_before_it(lql, words):
     logs(lql, [(f"ship list {words} --owner ann", *REFUSED[1:])])
     assert "hunter" not in str(lql("audit logs --cases").lines[0])
 
@@ -140,6 +145,8 @@ def test_a_databases_password_is_a_secret(lql, words):
     [
         ("--yes --squash", "--disable-auto"),
         ("--dry-run", "--admin"),
+        ("--yes", "--dry-run=client"),
+        ("--rebuild", "--no-build"),
         ("--count 3", "--replicas 0"),
         ("--label bug", "--remove-label bug"),
     ],

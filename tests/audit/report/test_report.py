@@ -95,7 +95,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "add the operation undo"),
         (
             [("ship list --json id,size", 1, 'Unknown JSON field: "size"'), ("ship list --json id,bytes", 0, "")],
-            "accept --json size as an alias of bytes",
+            "add --json size, or accept it as an alias of bytes",
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, ""), ("ship view 7", 0, "")],

@@ -27,7 +27,7 @@ _SYNONYMS = (
 _REHEARSALS = {"dry-run", "dry", "preview", "check", "simulate", "what-if"}
 _OPPOSITES = (
     ({"approve", "accept", "allow"}, {"reject", "decline", "deny", "request-changes"}),
-    ({"open", "reopen"}, {"close", "closed", "merged"}),
+    ({"open", "opened", "reopen"}, {"close", "closed", "merged"}),
     ({"add", "create", "include", "enable", "start"}, {"remove", "delete", "exclude", "disable", "stop"}),
     ({"public"}, {"private"}),
     ({"asc", "first", "oldest"}, {"desc", "last", "newest"}),
@@ -128,13 +128,11 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
 
 def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
     """After `--reject` is refused, `--approve` works and does something else. So does a real run after a dry one."""
-    old, new = ({arg.lstrip("-") for arg in one if arg not in other} for one, other in permutations((before, after)))
-    is_negation = any(f"{prefix}{word}" in old | new for word in old | new for prefix in ("no-", "un", "remove-"))
-    return (
-        is_negation
-        or bool(old & _REHEARSALS and not new & _REHEARSALS)
-        or any(old & one and new & other for pair in _OPPOSITES for one, other in permutations(pair))
-    )
+    old, new = ({re.sub("^-+|=.*", "", arg) for arg in a if arg not in b} for a, b in permutations((before, after)))
+    negates = [any(word.startswith(("no-", "remove-", "disable-")) for word in words) for words in (old, new)]
+    if (old and new and negates[0] != negates[1]) or bool(old & _REHEARSALS) != bool(new & _REHEARSALS):
+        return True
+    return any(old & one and new & other for pair in _OPPOSITES for one, other in permutations(pair))
 
 
 def _keeps_the_rest(failed: Invocation, later: Invocation) -> bool:

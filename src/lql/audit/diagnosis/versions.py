@@ -8,7 +8,7 @@ from lql.audit.logs.calls import ShellCall
 
 _NUMBER = r"v?(\d{1,4}(?:\.\d{1,4}){1,2}(?:-(?:alpha|beta|rc|dev)[.\d]{0,6})?)(?![\w.]*\w)"
 _ASKING = (["--version"], ["-V"], ["-v"], ["version"])
-_REPLACES_A_TOOL = re.compile(r"\b(?:install|reinstall|upgrade|self[ -]update|build)\b")
+_REPLACES_A_TOOL = re.compile(r"\b(?:install|reinstall|upgrade|self[ -]update|build|(\w*(?:env|vm|mise|asdf) \w+))\b")
 
 
 class Versions:
@@ -19,8 +19,8 @@ class Versions:
         self._waiting: dict[str, list[Invocation]] = {}
 
     def note(self, call: ShellCall, invocations: list[Invocation]) -> None:
-        if (self._known or self._waiting) and _REPLACES_A_TOOL.search(call.line):
-            for program in (name for name in {*self._known, *self._waiting} if name in call.line):
+        if (self._known or self._waiting) and (found := _REPLACES_A_TOOL.search(call.line)):
+            for program in (name for name in {*self._known, *self._waiting} if found[1] or name in call.line):
                 self._known.pop(program, None)
                 self._waiting.pop(program, None)
         for one in invocations:
@@ -36,7 +36,7 @@ class Versions:
 
 
 def _printed(program: str, call: ShellCall) -> str:
-    """The number after the program's name, or one that is all of the output."""
+    """The number after the program's name, or one that is all that a lone command printed."""
     named = rf"(?im)^(?:{re.escape(program)}(?:[ -]cli)?|client)[ /,:]+(?:version:? )?{_NUMBER}"
-    found = re.search(named, call.output[:2000]) or re.fullmatch(rf"(?i)\s*(?:version:? )?{_NUMBER}\s*", call.output)
-    return found[1] if found else ""
+    alone = not re.search(r"[;|\n]|&&", call.line) and re.fullmatch(rf"(?i)\s*(?:version:? )?{_NUMBER}\s*", call.output)
+    return found[1] if (found := re.search(named, call.output[:2000]) or alone) else ""

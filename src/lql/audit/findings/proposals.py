@@ -95,8 +95,10 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
 def _accept_word(seen: Evidence) -> tuple[Change, str]:
     word, flag = seen.cause.word, seen.cause.flag
     if seen.replacement and _may_be_second_best(seen):
-        change = Change.ADD_FLAG if seen.cause.pattern is Pattern.INVENTED_FLAG else Change.ADD_OPERATION
-        return change, f"add {word}, or accept it as an alias of {_replacement(seen)}"
+        additions = {Pattern.INVENTED_FLAG: Change.ADD_FLAG, Pattern.INVENTED_VALUE: Change.ADD_VALUE}
+        return additions.get(
+            seen.cause.pattern, Change.ADD_OPERATION
+        ), f"add {_refused(seen)}, or accept it as an alias of {_replacement(seen)}"
     if seen.replacement:
         return Change.ALIAS, f"accept {_refused(seen)} as an alias of {_replacement(seen)}"
     if any(one.was_operand for one in seen.invocations):
@@ -140,6 +142,6 @@ def _may_be_second_best(seen: Evidence) -> bool:
     if seen.cause.pattern is Pattern.MISSING_OPERATION:
         return not any(one.corrected_by for one in seen.invocations)
     if seen.cause.pattern is not Pattern.INVENTED_FLAG or " " in seen.replacement:
-        return False
+        return seen.cause.pattern is Pattern.INVENTED_VALUE and not resembles(word, seen.replacement)
     has_value = any(flag == word for one in seen.invocations for flag, _ in flags_and_values(one.args))
     return not (has_value or resembles(word, seen.replacement))
