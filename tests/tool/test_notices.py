@@ -35,7 +35,7 @@ def test_a_drifted_skill_is_noticed_until_its_command_is_run(lql, flags):
 
 def test_a_notice_stays_out_of_bare_data(lql):
     drift(lql, "--agent", "claude")
-    assert lql("view PROD-42").toon["_notice"]["skills"]["command"] == "lql skills install"
+    assert lql("view PROD-42").toon["_notice"]["skills"]["command"] == "lql skills install --refresh"
     run = lql("view PROD-42 --jq .id")
     assert run.out == "PROD-42\n"
     assert "lql skills install" in run.err

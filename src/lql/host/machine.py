@@ -77,6 +77,10 @@ class Host(NamedTuple):
         self.require_machine("Other programs, such as git or a browser, are", "Name the issue, or ask for its url.")
         return Programs(self.env, self.cwd)
 
+    def git_branch(self) -> str | None:
+        """A confined caller may know this too: it gives git no word, and changes nothing."""
+        return self._replace(confined=False).programs.git_branch()
+
     def require_machine(self, what: str, hint: str | None = None) -> None:
         """Refuse a confined caller. `what` starts the sentence: "Files are"."""
         if self.confined:

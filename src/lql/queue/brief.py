@@ -14,7 +14,7 @@ from lql.model.kind import ObjectType
 from lql.model.kinds.notifications import NOTIFICATION, UNREAD_SELECTION, is_unread
 from lql.model.kinds.teams import CYCLE_KIND
 from lql.model.name_rules import ANYWHERE, TEAM_NAMES
-from lql.model.options import Option, Options
+from lql.model.options import Option, Options, switch
 from lql.model.results import Default, Json, Result, Row, without_empty
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
@@ -52,9 +52,14 @@ SINCE = Option(
     "instead, what others have changed in your issues since then, or since this agent last asked",
     implies={"since-last": "last", "changes": "last"},
 )
+HOOK = switch("hook", "for a session hook: say nothing if there is no key, or no answer in 3 s")
 
 
 def _brief(session: Session, options: Options) -> Result:
+    if HOOK in options:
+        from lql.queue.hook import quietly
+
+        return quietly(session, options.without(HOOK))
     if SINCE in options:
         from lql.queue.changes import changes_since
 
@@ -93,7 +98,7 @@ class _Sources:
 
     def __init__(self, session: Session, in_team: Condition) -> None:
         self.viewer = reads.viewer(ObjectType("user", "user"), ("id displayName organization{urlKey}",))
-        branch = None if session.host.confined else session.host.programs.git_branch()
+        branch = session.host.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
         self.started = _issues([MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
         free = [in_team, any_of([MINE, NOBODYS]), key_is("hasBlockedByRelations", False), _PARENT_IS_FREE]
@@ -184,7 +189,7 @@ COMMANDS = (
         "Show what to know on starting work: what is under way, next and overdue, the inbox, the cycle.",
         _brief,
         ("lql brief", "lql brief --team ENG --agent api", "lql brief --since last --agent api"),
-        (TEAM.but(help="the team for what is next, and for the cycle"), SINCE, ALL_TEAMS, AGENT),
+        (TEAM.but(help="the team for what is next, and for the cycle"), SINCE, HOOK, ALL_TEAMS, AGENT),
         spare=(TEAM,),
     ),
 )

@@ -16,7 +16,7 @@ def search(branch: str, selection: Selection) -> One:
 
 def fetch(session: Session, selection: Selection) -> Node:
     """Read the branch's issue, or raise an error that says why there is none."""
-    branch = session.host.programs.git_branch()
+    branch = session.host.git_branch()
     if branch:
         session.linear.read(read := search(branch, selection))
         if read.node:

@@ -27,7 +27,7 @@ def _drifted_skill(settings: Settings) -> Notice | None:
         for folder, version in places.installed(settings, project=project):
             if version != __version__ and not source.was_replaced():
                 message = f"The installed skill {folder.name} is for lql {version}; this is {__version__}."
-                return Notice(message, "lql skills install" + " --project" * project)
+                return Notice(message, "lql skills install --refresh")
     return None
 
 

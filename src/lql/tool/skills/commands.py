@@ -57,20 +57,27 @@ def _uninstall(session: Session, options: Options) -> Result:
     return _each(session, uninstall, _installed(session, scoped))
 
 
-def _each(session: Session, act: Callable[[Path], "Outcome"], folders: list[Path]) -> Result:
-    if IN_PROJECT in session.options and IN_HOME in session.options:
+def is_for_project(options: Options) -> bool:
+    if IN_PROJECT in options and IN_HOME in options:
         message = "--project and --global name different places."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=IN_HOME.flag)
-    rows: list[Row] = []
-    for folder, change, backup in map(act, dict.fromkeys(folders)):
-        if backup:
-            session.console.warn(f"{folder.name} had edits, which are kept in {backup}")
-        rows.append({"path": str(folder), "change": change.value, "backup": backup and str(backup)})
+    return IN_PROJECT in options
+
+
+def reported(session: Session, outcome: "Outcome") -> Row:
+    folder, change, backup = outcome
+    if backup:
+        session.console.warn(f"{folder.name} had edits, which are kept in {backup}")
+    return {"path": str(folder), "change": change.value, "backup": backup and str(backup)}
+
+
+def _each(session: Session, act: Callable[[Path], "Outcome"], folders: list[Path]) -> Result:
+    rows = [reported(session, act(folder)) for folder in dict.fromkeys(folders)]
     return Result(rows, "skills", brief=None if any(row["backup"] for row in rows) else list(map(without_empty, rows)))
 
 
 def _wanted(session: Session, options: Options) -> list[Path]:
-    settings, project = session.settings, IN_PROJECT in options
+    settings, project = session.settings, is_for_project(options)
     agents = options.all(FOR_AGENT) or [a for a in places.AGENTS if places.is_present(a, settings, project=project)]
     if not agents:
         hint = " or ".join(session.request.line(ending=[FOR_AGENT.flag, agent]) for agent in places.AGENTS)
@@ -83,7 +90,7 @@ def _wanted(session: Session, options: Options) -> list[Path]:
 def _installed(session: Session, options: Options) -> list[Path]:
     """Those that lql put there, narrowed by the arguments."""
     settings, names = session.settings, options.all(CHOSEN) or NAMES
-    scopes = [True] if IN_PROJECT in options else [False] if IN_HOME in options else [False, True]
+    scopes = [True] if is_for_project(options) else [False] if IN_HOME in options else [False, True]
     agents = options.all(FOR_AGENT) or places.AGENTS
     allowed = {places.folder_of(agent, settings, project=scope) for agent in agents for scope in scopes}
     found = [folder for scope in scopes for folder, _ in places.installed(settings, project=scope)]

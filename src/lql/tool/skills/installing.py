@@ -26,16 +26,23 @@ class Outcome(NamedTuple):
     backup: Path | None = None
 
 
+def needed_change(folder: Path) -> Change:
+    """What `install` would do."""
+    with files.writing(folder):
+        found = _content(folder / FILE_NAME)
+    if found is None:
+        return Change.INSTALLED
+    return Change.UNCHANGED if _checksum(found) == _checksum(shipped.text(folder.name).encode()) else Change.UPDATED
+
+
 def install(folder: Path) -> Outcome:
     """Install the skill that the folder is named after."""
     wanted = shipped.text(folder.name).encode()
     with files.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        found = _content(folder / FILE_NAME)
-        if found is not None and _checksum(found) == _checksum(wanted):
-            outcome = Outcome(folder, Change.UNCHANGED)
-        else:
-            outcome = Outcome(folder, Change.INSTALLED if found is None else Change.UPDATED, _keep_edits(folder))
+        outcome = Outcome(folder, needed_change(folder))
+        if outcome.change is not Change.UNCHANGED:
+            outcome = outcome._replace(backup=_keep_edits(folder))
             files.write_atomically(folder / FILE_NAME, wanted)
         if _content(folder / _CHECKSUM) != _checksum(wanted):
             files.write_atomically(folder / _CHECKSUM, _checksum(wanted))

@@ -19,12 +19,19 @@ def folder_of(agent: str, settings: Settings, *, project: bool) -> Path:
     return (settings.absolute(moved) if moved else settings.home / AGENTS[agent]) / "skills"
 
 
+def settings_folder(agent: str, settings: Settings, *, project: bool) -> Path:
+    """Claude Code keeps its settings beside its skills, and Codex in a folder of their own."""
+    if agent == "claude":
+        return folder_of(agent, settings, project=project).parent
+    if project:
+        return _project_root(settings.cwd) / ".codex"
+    return settings.absolute(settings.host.variable("CODEX_HOME") or "~/.codex")
+
+
 def is_present(agent: str, settings: Settings, *, project: bool) -> bool:
     """An agent that has run here has left a folder of its own."""
     signs = [folder_of(agent, settings, project=scope).parent for scope in {False, project}]
-    if agent == "codex":
-        signs.append(settings.absolute(settings.host.variable("CODEX_HOME") or "~/.codex"))
-    return any(map(os.path.isdir, signs))
+    return any(map(os.path.isdir, [*signs, settings_folder(agent, settings, project=False)]))
 
 
 def installed(settings: Settings, *, project: bool) -> Iterator[tuple[Path, str]]:

@@ -1,0 +1,124 @@
+"""Adding lql's entries to an agent's settings, or taking them out. All else in a file stays."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.host import files
+from lql.model.results import Json, Row
+
+HOOK_LINE = "lql brief --hook"
+HOOK_GROUP = {"hooks": [{"type": "command", "command": HOOK_LINE, "timeout": 10}]}
+
+
+class _WrongShapeError(ValueError):
+    """The file is JSON, but not as the agent would have it."""
+
+
+class Edit(NamedTuple):
+    """What a file is to hold, and the entries that differ. With no text, it has nothing left and goes."""
+
+    path: Path
+    text: str
+    entries: Sequence[str]
+
+    def apply(self) -> None:
+        with files.writing(self.path):
+            if self.text or self.path.is_symlink():
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                files.write_atomically(self.path, (self.text or "{}\n" * (self.path.suffix == ".json")).encode())
+            else:
+                self.path.unlink()
+
+
+def of_settings(path: Path, permissions: Mapping[str, Sequence[str]], *, remove: bool) -> Edit:
+    """The hook and the permissions, in Claude Code's settings.json or Codex's hooks.json."""
+    before, entries = _text_of(path), []
+    try:
+        settings = _shaped(json.loads(before) if before.strip() else {}, dict, "the whole")
+        with _list_at(settings, "hooks", "SessionStart") as groups:
+            if _remove_hook(groups) if remove else _add_hook(groups):
+                entries.append(f"SessionStart hook: {HOOK_LINE}")
+        for verdict, ours in permissions.items():
+            with _list_at(settings, "permissions", verdict) as rules:
+                if changed := _merge(rules, ours, remove=remove):
+                    entries.append(f"{verdict}: {' '.join(changed)}")
+    except (ValueError, RecursionError) as error:
+        message = f"{path} is not valid settings, so nothing was changed: {error}."
+        raise LqlError(Fault.UNREADABLE_FILE, message, hint="Mend that file, then run this again.") from None
+    indent = re.search(r'(?m)^([ \t]+)"', before)
+    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+    return Edit(path, text.encode(errors="backslashreplace").decode() if settings else "", entries)
+
+
+def of_rules(path: Path, ours: Sequence[str], *, remove: bool) -> Edit:
+    """Codex's rules, a line each."""
+    lines = _text_of(path).splitlines()
+    changed = _merge(lines, ours, remove=remove)
+    starts = (" ".join(re.findall(r'"(\w+)"', rule.partition("]")[0])) for rule in changed)
+    return Edit(path, "".join(f"{line}\n" for line in lines), [f"allow: {', '.join(starts)}"] if changed else [])
+
+
+def _text_of(path: Path) -> str:
+    with files.writing(path):
+        return files.read_text(path) if path.exists() else ""
+
+
+def _merge(entries: list[Any], ours: Sequence[str], *, remove: bool) -> list[str]:
+    """Add ours to the list, or remove them, and return those that this concerned."""
+    changed = [entry for entry in ours if (entry in entries) == remove]
+    entries[:] = [entry for entry in entries if entry not in changed] if remove else [*entries, *changed]
+    return changed
+
+
+def _shaped(value: Json, shape: type, name: str) -> Json:
+    if not isinstance(value, shape):
+        raise _WrongShapeError(f"{name} is not {'a list' if shape is list else 'an object'}")
+    return value
+
+
+@contextmanager
+def _list_at(settings: Row, section: str, key: str) -> Iterator[list[Any]]:
+    """Yield a list to change. It is made if it gains entries, and dropped if it loses its last."""
+    parent = _shaped(settings.get(section) or {}, dict, section)
+    entries = _shaped(parent.get(key) or [], list, f"{section}.{key}")
+    had_entries = bool(entries)
+    yield entries
+    if entries:
+        settings[section] = parent | {key: entries}
+    elif had_entries:
+        del parent[key]
+        if not parent:
+            del settings[section]
+
+
+def _hooks_in(groups: list[Any]) -> list[tuple[Row, Row]]:
+    return [
+        (group, _shaped(hook, dict, "a hook"))
+        for group in groups
+        for hook in _shaped(_shaped(group, dict, "a group of hooks").get("hooks", []), list, "a group's hooks")
+    ]
+
+
+def _add_hook(groups: list[Any]) -> bool:
+    """A bare `lql brief` becomes the quiet one. One with the user's own flags is left to do the job."""
+    briefs = [hook for _, hook in _hooks_in(groups) if re.search(r"\blql brief\b", str(hook.get("command")))]
+    bare = [hook for hook in briefs if hook["command"] == "lql brief"]
+    for hook in bare:
+        hook["command"] = HOOK_LINE
+    if not briefs:
+        groups.append(HOOK_GROUP)
+    return bool(bare) or not briefs
+
+
+def _remove_hook(groups: list[Any]) -> bool:
+    ours = [(group, hook) for group, hook in _hooks_in(groups) if hook.get("command") == HOOK_LINE]
+    for group, hook in ours:
+        group["hooks"].remove(hook)
+        if not group["hooks"]:
+            groups.remove(group)
+    return bool(ours)

@@ -1,0 +1,94 @@
+"""`lql setup`, in a home of the test's own."""
+
+import json
+import time
+
+import pytest
+
+from lql.catalog import CATALOG
+from lql.grammar import parser
+from lql.model.command import Aliases
+from lql.tool.setup import reads
+from lql.tool.skills import EVERYDAY, NAMES
+
+MINE = {
+    "model": "mïne",
+    "env": {},
+    "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]},
+    "permissions": {"allow": ["Bash(ls *)"], "deny": []},
+}
+each_agent = pytest.mark.parametrize(("agent", "file"), [("claude", "settings.json"), ("codex", "hooks.json")])
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def put(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@each_agent
+def test_it_keeps_the_users_settings_and_removing_restores_them(lql, agent, file):
+    path = put(lql.home / f".{agent}" / file, json.dumps(MINE, indent=4, ensure_ascii=False) + "\n")
+    before = files_in(lql.home)
+    shown = lql.json(f"setup {agent} --dry-run").data
+    assert files_in(lql.home) == before
+    assert lql.json(f"setup {agent}").data == shown
+    assert (path.read_text().count("lql brief --hook"), path.read_text().count('"date"')) == (1, 1)
+    assert {skill.parent.name for skill in lql.home.rglob("SKILL.md")} == set(EVERYDAY)
+    after = files_in(lql.home)
+    assert {row["change"] for row in lql.json(f"setup {agent}").data} == {"unchanged"}
+    lql(f"setup {agent} --remove --dry-run").ok()
+    assert files_in(lql.home) == after
+    lql(f"setup {agent} --remove").ok()
+    assert files_in(lql.home) == before
+
+
+@each_agent
+def test_a_project_gets_it_all_and_the_home_nothing(lql, agent, file):
+    lql(f"setup {agent} --project --audit").ok()
+    assert (files_in(lql.home), (lql.cwd / f".{agent}" / file).exists()) == ({}, True)
+    assert {skill.parent.name for skill in lql.cwd.rglob("SKILL.md")} == set(NAMES)
+    lql(f"setup {agent} --project --remove").ok()
+    assert files_in(lql.cwd) == {}
+
+
+@pytest.mark.parametrize("text", ['{"model": 1,}', "[]", '{"hooks": {"SessionStart": [1]}}', '{"permissions": "all"}'])
+def test_broken_settings_stop_it_before_any_change(lql, text):
+    path = put(lql.home / ".claude/settings.json", text)
+    assert lql("setup claude").error["subtype"] == "unreadable_file"
+    assert files_in(lql.home) == {path: text.encode()}
+
+
+@pytest.mark.parametrize(("mine", "left"), [("lql brief", "lql brief --hook"), ("lql brief --team ENG",) * 2])
+def test_a_brief_hook_of_the_users_is_not_doubled(lql, mine, left):
+    path = put(lql.home / ".claude/settings.json", json.dumps(MINE).replace("date", mine))
+    lql("setup claude").ok()
+    assert json.loads(path.read_text())["hooks"] == json.loads(json.dumps(MINE).replace("date", left))["hooks"]
+
+
+@pytest.mark.parametrize("start", reads.starts(CATALOG))
+def test_nothing_after_an_allowed_start_makes_it_a_write(start):
+    for rest in ("", "create x", "add PROD-1 x", "delete x", "PROD-1 close", "PROD-1 archive", "--claim"):
+        request = parser.interpret(f"{start} {rest}".split(), CATALOG, Aliases())
+        assert request.problem or (request.command.is_harmless and not request.command.with_switch), rest
+
+
+def test_the_hook_gives_the_brief_and_leaves_the_agents_input_alone(lql):
+    assert lql("brief --hook --team ENG", input='{"source": "startup"}').ok().out == lql("brief --team ENG").out
+
+
+def test_the_hook_is_silent_without_a_key_and_brief_about_a_bad_one(lql):
+    run = lql("brief --hook", env={"LINEAR_API_KEY": None}).ok()
+    assert run.out + run.err == ""
+    assert len(lql("brief --hook --team NOPE").ok().out.splitlines()) == 1
+
+
+def test_the_hook_does_not_wait_for_a_linear_that_hangs(lql, server):
+    server.fault("hang_before")
+    started = time.monotonic()
+    run = lql.process("brief --hook").ok()
+    assert (run.out + run.err, time.monotonic() - started < 15) == ("", True)
