@@ -27,7 +27,7 @@ test-install: $(DEVELOPING)
 	$(BIN)/pytest -q -n auto -m install
 
 docs: $(DEVELOPING)
-	$(BIN)/python tools/reference.py
+	$(BIN)/python -m tools.reference
 
 bench: $(DEVELOPING)
 	$(BIN)/python -m bench

@@ -10,7 +10,7 @@ import pytest
 
 from lql.errors import Fault
 from tests.harness import commands_in, problem_of
-from tools import reference
+from tools import plugin, reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -20,6 +20,11 @@ each_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page
 @pytest.mark.parametrize("page", reference.PAGES, ids=str)
 def test_a_generated_page_is_current(page):
     assert (ROOT / page).read_text(encoding="utf-8") == reference.text_of(page), "run: make docs"
+
+
+def test_the_plugin_holds_nothing_that_is_no_longer_generated():
+    held = {path.relative_to(ROOT) for path in (ROOT / plugin.FOLDER).rglob("*") if path.is_file()}
+    assert held - plugin.PAGES.keys() == set()
 
 
 def refused(lines):
