@@ -37,9 +37,18 @@ def test_a_removed_request_comes_back_with_its_words(lql, server):
     assert sorted(need["body"] for need in needs) == ["Anonymous", "Please"]
 
 
-def test_a_customer_with_anothers_request_is_not_undone(lql):
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ["--customer Globex --agent other"],
+        ["--customer Globex"],
+        ["--customer Globex --agent other", "--remove-customer Globex"],
+    ],
+)
+def test_a_customer_with_a_request_is_not_undone(lql, changes):
     op = lql.json("customer create Globex").data["op"]
-    lql("update PROD-42 --customer Globex --agent other").ok()
+    for change in changes:
+        lql(f"update PROD-42 {change}").ok()
     assert lql("undo", op).code == 6
 
 

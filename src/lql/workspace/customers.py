@@ -59,7 +59,13 @@ CUSTOMER = Kind(
     columns="name domains owner revenue requests",
     detail="id name domains owner status tier revenue size requests url",
     dependents=[
-        Dependents("has a request now", "id", ObjectType("request", "customerNeed"), lambda this: {"customer": this})
+        Dependents(
+            "has a request now",
+            "id",
+            ObjectType("request", "customerNeed"),
+            lambda this: {"customer": this},
+            ("includeArchived",),
+        )
     ],
 )
 

@@ -46,8 +46,14 @@ def _no_inverse(op: Op, why: str) -> LqlError:
 
 
 def _own_additions(journal: Journal, op: Op, written: Sequence[Step]) -> list[str]:
-    """What the write's agent has posted on or linked to the objects that it made. Others may share its key."""
-    made = {name for step in written if step.action is Action.CREATE for name in (step.uuid, step.label)}
+    """What the write's agent has posted on or linked to the objects that it made. Others may share its key.
+
+    They go along to the trash, from where they can come back, but not with an object that is deleted for good.
+    """
+    creates = (
+        step for step in written if step.action is Action.CREATE and (step.kind.removal.flag or step.kind.attached)
+    )
+    made = {name for step in creates for name in (step.uuid, step.label)}
     later = journal.find(agent=op.intent.agent, since=op.at) if made else []
     posted = (step for other in later if other.intent.agent == op.intent.agent for step in other.steps)
     return [step.uuid for step in posted if step.kind.attached and _is_on(step, made)]
