@@ -109,3 +109,68 @@ def test_a_new_object_whose_reply_was_lost_is_not_given_up_for_reads_that_trail(
     server.fault("stale_read", match="issue", times=3)
     lql("create New --team PROD").ok()
     assert len(server.titled("New")) == 1
+
+
+def _keeps_the_reply(lql, server, stale, key=None):
+    lql("comment ENG-5 root --agent a").ok()
+    lql("comment ENG-5 answer --reply-to last --agent b", env=key).ok()
+    stale()
+    assert lql("undo 1 --agent a").code == 6
+    assert server.issue("ENG-5")["bodies"][-2:] == ["root", "answer"]
+
+
+def _keeps_the_reply_of_another_key(lql, server, stale):
+    _keeps_the_reply(lql, server, stale, {"LINEAR_API_KEY": "lin_api_user_bob"})
+
+
+def _names_the_new_sub_issue(lql, server, stale):
+    kid = lql.json("create Kid --parent ENG-4").data["id"]
+    stale()
+    run = lql("delete ENG-4")
+    assert kid in run.out + run.err
+
+
+def _refuses_a_second(line):
+    def case(lql, server, stale):
+        lql(f"{line} --agent a").ok()
+        stale()
+        assert lql.json(f"{line} --agent b").code != 0
+
+    return case
+
+
+def _passes_over_the_blocked(lql, server, stale):
+    first = lql.json("next --team PROD").data["id"]
+    lql(f"relate {first} blocked-by PROD-15").ok()
+    stale()
+    assert lql.json("next --team PROD --claim --agent a").ok().data["id"] != first
+
+
+def _finds_the_new_label(lql, server, stale):
+    lql("label create newl").ok()
+    stale()
+    lql("update ENG-6 --label newl").ok()
+
+
+LISTS = {
+    "reply": _keeps_the_reply,
+    "reply under another key": _keeps_the_reply_of_another_key,
+    "sub-issue": _names_the_new_sub_issue,
+    "same title": _refuses_a_second("create Dup --team ENG"),
+    "same project": _refuses_a_second("project create Dup --team ENG"),
+    "blocked": _passes_over_the_blocked,
+    "label": _finds_the_new_label,
+}
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+@pytest.mark.parametrize("case", LISTS)
+def test_no_list_that_lacks_the_last_write_is_believed(lql, server, case, times):
+    LISTS[case](lql, server, lambda: server.fault("stale_read", times=times))
+
+
+def test_a_reset_that_takes_away_an_unrelated_comment_is_waited_for_once(lql, server):
+    for number in range(4):
+        server.reset()
+        lql(f"comment ENG-{number + 1} Hi").ok()
+    assert lql.clock.skipped < 8

@@ -107,6 +107,9 @@ class LagCheck(Protocol):
     def remember(self, steps: Iterable[Any]) -> None:
         """Take note of further steps of a write."""
 
+    def witnesses(self) -> Sequence[Read]:
+        """Small reads to send along with the next request, whose answers show whether it trails. None can fail."""
+
     def trails(self, answers: Sequence[tuple[Read, Json]]) -> bool:
         """Whether the answers lack a write, and should be asked for again."""
 
@@ -135,6 +138,8 @@ class Linear:
         self._drift: Drift | None = None
         self._features_on: set[Feature] = set()
         self.lag_check: LagCheck | None = None
+        self.start_lag_check: Callable[[], LagCheck] | None = None
+        """Makes the check before the first read, in a run that will write."""
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
         self.waits = 0
@@ -178,6 +183,12 @@ class Linear:
         document, budget = Document("query"), _BUDGET
         sent: dict[str, Read] = {}
         workspace = document.add("organization{urlKey}") if self._workspace_check.is_open() else None
+        if self.start_lag_check and not self.lag_check:
+            self.lag_check = self.start_lag_check()
+        witnesses: dict[str, Read] = {}
+        for read in self.lag_check.witnesses() if self.lag_check and reads else ():
+            if added := read.add_to(document, COMPLEXITY_CAP - _BUDGET):
+                witnesses[added[0]] = read
         # Lists go last, since they take whatever budget is left.
         for read in sorted(reads, key=lambda read: isinstance(read, Many))[:_MOST_ALIASES]:
             if added := read.add_to(document, budget):
@@ -189,7 +200,7 @@ class Linear:
             )
         for pause in (*CATCH_UP_PAUSES, None):
             reply = self._answer_with_features(document, sent, workspace)
-            if not (self.lag_check and self.lag_check.trails(_answers(reply, sent))):
+            if not (self.lag_check and self.lag_check.trails(_answers(reply, sent, witnesses))):
                 break
             if pause is None:
                 self.lag_check.still_trails()
@@ -293,7 +304,7 @@ def _missing(reply: Reply, sent: Mapping[str, Read]) -> list[tuple[Read, LqlErro
     return blamed or [(read, reply.failure()) for read in sent.values() if len(sent) == 1]
 
 
-def _answers(reply: Reply, sent: Mapping[str, Read]) -> list[tuple[Read, Json]]:
+def _answers(reply: Reply, sent: Mapping[str, Read], witnesses: Mapping[str, Read]) -> list[tuple[Read, Json]]:
     if reply.data is None or reply.problems:
         return [(read, None) for read, _ in _missing(reply, sent)]
-    return [(read, reply.data[alias]) for alias, read in sent.items()]
+    return [(read, reply.data[alias]) for alias, read in {**sent, **witnesses}.items()]

@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.model.command import AGAIN, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
+from lql.model.command import AGAIN, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command, Risk
 from lql.model.kind import Kind
 from lql.model.options import Given, Option
 from lql.model.results import Default
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from lql.settings.logins import Login
     from lql.settings.state import StateFolder
     from lql.writes.journal import Intent, Journal
+    from lql.writes.lag import OwnWrites
     from lql.writes.leaks import LeakCheck
     from lql.writes.steps import Step
     from lql.writes.writer import Writer
@@ -180,7 +181,7 @@ class Session:
                 from lql.runtime.oauth_login import OAuthLogin
 
                 credential = OAuthLogin(settings, transport, login)
-        return Linear(
+        linear = Linear(
             self.replies.recording(transport),
             url,
             credential,
@@ -192,6 +193,15 @@ class Session:
             schema=known_schema,
             warn=self.console.warn,
         )
+        if self.command.risk is not Risk.READ and DRY_RUN not in self.options and not settings.sandbox:
+            linear.start_lag_check = self._own_writes
+        return linear
+
+    def _own_writes(self) -> "OwnWrites":
+        from lql.writes.lag import OwnWrites
+
+        with closing(self._open_journal()) as journal:
+            return OwnWrites(self.linear, journal)
 
     @cached_property
     def transport(self) -> Transport:

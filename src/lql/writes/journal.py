@@ -312,11 +312,14 @@ class Journal:
         """The same, as steps, from the journals beside this one."""
         return self._under_other_keys("SELECT step FROM steps WHERE in_flight_until > ?", decode, self._clock.time())
 
+    def answered_under_other_keys(self, since: float) -> list[Step]:
+        return [step for step in self._under_other_keys(_RECENT_STEPS, decode, since) if step.seen_at >= since]
+
     def answered_since(self, moment: float) -> list[Step]:
-        """The steps that Linear has answered since then, under any of this machine's keys."""
+        """The steps that Linear has answered since then."""
         with self._guarded():
             rows = self._run(_RECENT_STEPS, moment).fetchall()
-        steps = self._under_other_keys(_RECENT_STEPS, decode, moment)
+        steps = []
         for (text,) in rows:
             with suppress(LqlError), self._guarded():  # a damaged row of another write must not stop this one
                 steps.append(decode(text))

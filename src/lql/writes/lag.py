@@ -3,40 +3,46 @@
 So each reply to a run that writes is compared with what this machine has just written, and is asked for again if it
 lacks any of that. An older `updatedAt` proves that it trails. Other signs could also be someone else's doing, so they
 count only while a read may still trail.
+
+A filtered list shows no sign of what it lacks. So while the newest write is that young, each request also asks for the
+object of that write, as a witness of how far the whole reply has come.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.linear.client import Linear
 from lql.linear.reads import One, Read
-from lql.model.clock import Clock
-from lql.model.references import Reference
+from lql.model.kind import ObjectType
 from lql.model.results import Json
 from lql.model.selections import Node
+from lql.settings.endpoint import is_loopback
+from lql.writes.journal import Journal
 from lql.writes.steps import Action, Step
+from lql.writes.witness import Witness, witness_of
 
-REMEMBERED_SECONDS = 60
+_REMEMBERED_SECONDS = 60
 _USUAL_LAG_SECONDS = 6
 """Twice the longest that has been reported."""
 _RESET_NOTE = "was-reset"
 _RESET_SECONDS = 3600
+_WORKSPACE = One(ObjectType("workspace", "organization"), None, ("urlKey",))
 
 
 class OwnWrites:
     """What this machine has lately written, as the client's `LagCheck`.
 
-    `local_folder` is given for a workspace on this machine. Unlike Linear, that can be reset, and then stays behind
-    for good. Once it has, a note in the folder spares the next hour's runs the wait.
+    Unlike Linear, a workspace on this machine can be reset, and then stays behind for good. Once it has, a note beside
+    the journal spares the next hour's runs the wait.
     """
 
-    def __init__(self, clock: Clock, local_folder: Path | None) -> None:
-        self._clock, self._reset_note = clock, local_folder and local_folder / _RESET_NOTE
+    def __init__(self, linear: Linear, journal: Journal) -> None:
+        self._clock = clock = linear.clock
+        self._reset_note = journal.folder / _RESET_NOTE if is_loopback(linear.url) else None
         self._steps: dict[str, list[Step]] = {}
         self._stamps: dict[str, str] = {}
-        self._made_on: dict[str, list[tuple[str, Step]]] = {}
         self._made_as: dict[str, Step] = {}
         self._behind: dict[str, str] = {}
         """The name of each object that the last reply showed with an older `updatedAt`."""
@@ -46,15 +52,33 @@ class OwnWrites:
         with suppress(LqlError, ValueError):
             if self._reset_note and self._reset_note.exists():
                 self._is_reset = clock.time() < float(files.read_text(self._reset_note)) + _RESET_SECONDS
+        since = clock.time() - _REMEMBERED_SECONDS
+        self._own, self._of_other_keys = journal.answered_since(since), journal.answered_under_other_keys(since)
+        self._index([*self._own, *self._of_other_keys])
 
     def remember(self, steps: Iterable[Step]) -> None:
-        for step in sorted((step for step in steps if step.wrote and step.uuid), key=lambda step: step.seen_at):
+        further = list(steps)
+        self._own += further
+        self._index(further)
+
+    def witnesses(self) -> list[Read]:
+        """One for this key, and one for the others, which may be of another workspace."""
+        since = self._clock.time() - _USUAL_LAG_SECONDS
+        found: list[Read] = []
+        for steps in () if self._is_reset else (self._own, self._of_other_keys):
+            young = (step for step in reversed(_written(steps)) if step.seen_at > since)
+            last = (step for step in young if self._steps[step.uuid][-1] is step)
+            is_own = steps is self._own
+            if witness := next(filter(None, (witness_of(step, is_own=is_own) for step in last)), None):
+                found += [witness] if is_own else [witness, _WORKSPACE]
+        return found
+
+    def _index(self, steps: Iterable[Step]) -> None:
+        for step in _written(steps):
             self._steps.setdefault(step.uuid, []).append(step)
             self._stamps[step.uuid] = max(step.updated_at, self._stamps.get(step.uuid, ""))
             if step.action is Action.CREATE:
                 self._made_as |= dict.fromkeys((step.uuid, step.label.casefold()), step)
-                for owner, connection in _places(step):
-                    self._made_on.setdefault(owner, []).append((connection, step))
 
     def trails(self, answers: Sequence[tuple[Read, Json]]) -> bool:
         if self._is_reset:
@@ -63,14 +87,18 @@ class OwnWrites:
         self._behind = {node["id"]: name for node in nodes if (name := self._name_if_older(node))}
         # A write in doubt is known only by the read that showed it, so no later read may go back before that.
         self._stamps |= {n["id"]: n["updatedAt"] for n in nodes if n.get("updatedAt") and n["id"] not in self._behind}
-        lacked = [step for node in nodes for step in (*self._undone_in(node), *self._missing_from(node))]
+        lacked = [step for node in nodes for step in self._undone_in(node)]
         not_found = [made for read, answer in answers if (made := self._not_found(read, answer))]
-        lacked += not_found
+        workspace = next((answer["urlKey"] for read, answer in answers if read is _WORKSPACE), "")
+        witnessed = ((read, answer) for read, answer in answers if isinstance(read, Witness))
+        unseen = [read.step for read, answer in witnessed if read.lacks_new_object(answer, workspace)]
+        lacked += not_found + unseen
         since = self._clock.time() - _USUAL_LAG_SECONDS
         is_suspect = any(step.seen_at > since or step.uuid not in self._suspected for step in lacked)
         self._suspected.update(step.uuid for step in lacked)
-        if not (self._behind or is_suspect) and any(made.kind.removal.flag for made in not_found):
-            self._note_reset()  # a delete would have left it in the trash
+        # A delete would have left it in the trash; and a witness is too young for anyone to have deleted it.
+        if not (self._behind or is_suspect) and (unseen or any(made.kind.removal.flag for made in not_found)):
+            self._note_reset()
         return bool(self._behind) or is_suspect
 
     def still_trails(self) -> None:
@@ -108,18 +136,6 @@ class OwnWrites:
                 replaced = (name for name, old in step.before.items() if left.get(name, old.value) != old.value)
                 yield from (step for name in replaced if _shows_prior(node, step, name))
 
-    def _missing_from(self, node: Node) -> Iterator[Step]:
-        """The steps that hung something on the object, such as a comment, which it does not list."""
-        for connection, step in self._made_on.get(node["id"], ()):
-            listed = node.get(connection)
-            rows = listed.get("nodes") if isinstance(listed, dict) else listed
-            if (
-                rows is not None
-                and self._should_exist(step)
-                and all(row.get("id", step.uuid) != step.uuid for row in rows)
-            ):
-                yield step
-
     def _not_found(self, read: Read, answer: Json) -> Step | None:
         if not isinstance(read, One) or read.nodes_in(answer):
             return None
@@ -128,6 +144,11 @@ class OwnWrites:
 
     def _should_exist(self, made: Step) -> bool:
         return not any(step.action in (Action.DELETE, Action.ARCHIVE) for step in self._steps[made.uuid])
+
+
+def _written(steps: Iterable[Step]) -> list[Step]:
+    """Oldest first."""
+    return sorted((step for step in steps if step.wrote and step.uuid), key=lambda step: step.seen_at)
 
 
 def _not_shown(name: str) -> LqlError:
@@ -148,12 +169,3 @@ def _shows_prior(node: Node, step: Step, name: str) -> bool:
         return bool(step.kind.fields[name].stored(node) == step.before[name].value)
     except (KeyError, LqlError):  # that field was not read
         return False
-
-
-def _places(made: Step) -> Iterator[tuple[str, str]]:
-    """The UUID of each object that lists the new one, and the key of that list."""
-    kind, values = made.kind, made.after or {}
-    for name, field in kind.fields.items():
-        is_set = name in values and values[name].value
-        if is_set and isinstance(field, Reference) and (field.listed_in or name in kind.owners):
-            yield values[name].value, field.listed_in or kind.plural

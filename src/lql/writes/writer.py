@@ -17,11 +17,10 @@ from lql.model.phase import Phase
 from lql.model.results import Row
 from lql.model.selections import Node
 from lql.model.words import in_sentence
-from lql.settings.endpoint import is_loopback
 from lql.settings.state import digest
 from lql.writes import history, hooks, lifecycle, repeats, safe_markdown
 from lql.writes.journal import Intent, Journal, JournalLocked, Op
-from lql.writes.lag import REMEMBERED_SECONDS, OwnWrites
+from lql.writes.lag import OwnWrites
 from lql.writes.lifecycle import Confirm, Decision, Finish, History, Need, Refuse, Repeat, Request, Send, decide
 from lql.writes.send import holds, late
 from lql.writes.send.locks import Locks
@@ -114,9 +113,8 @@ class Writer:
     def expect_own_writes(self) -> None:
         """From now on, believe no read that lacks what this machine has just written."""
         if self._may_lag:
-            clock, local_folder = self.linear.clock, self.journal.folder if is_loopback(self.linear.url) else None
-            self.linear.lag_check = self._own_writes = OwnWrites(clock, local_folder)
-            self._own_writes.remember(self.journal.answered_since(clock.time() - REMEMBERED_SECONDS))
+            self._own_writes = OwnWrites(self.linear, self.journal)
+            self.linear.lag_check = self._own_writes
 
     def other_writes(self, since: float) -> list[float]:
         """When the state folder's other writes were sent. No other run can count until this write is recorded."""
