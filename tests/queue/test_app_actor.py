@@ -60,3 +60,8 @@ def test_me_is_the_delegate(lql):
     assert lql("update PROD-42 --assignee me --delegate none", env=APP).code == 2
     lql(f"undo {op}", env=APP).ok()
     assert people(lql) == ("bob", None, None)
+
+
+def test_an_app_that_cannot_be_a_delegate_is_stopped_before_it_writes(lql, server):
+    error = lql.json("next --team PROD --claim", env=APP | {"LINEAR_API_KEY": "lin_api_user_deploybot"}).error
+    assert ("cannot be a delegate" in str(error), server.stats["mutations"]) == (True, 0)

@@ -91,3 +91,7 @@ def test_the_scratch_issue_is_trashed_though_its_create_got_no_reply_or_else_nam
     assert failed_check(run) == ["trash"]
     lql.follow(run.err.splitlines()[0]).ok()
     assert live_issues(server) == before
+
+
+def test_doctor_says_that_it_has_not_tried_a_write(lql):
+    assert "write access is untested" in lql("doctor").ok().err

@@ -212,3 +212,12 @@ def test_a_login_of_format_1_opens(lql, server):
     lql("auth login", input=KEY).ok()
     login_file(lql).write_text(json.dumps({"workspace": HOME, "endpoint": server.url, "key": KEY, "user": "alice"}))
     assert lql.json("whoami").data["handle"] == "alice"
+
+
+def test_what_another_actor_wrote_through_this_journal_is_not_a_repeat(lql, server):
+    lql("auth login", input="lin_api_user_bob").ok()
+    lql("comment PROD-43 Hi").ok()
+    lql(AS_APP, input=SECRET).ok()
+    for _ in range(2):
+        lql("comment PROD-43 Hi").ok()
+    assert server.issue("PROD-43")["bodies"] == ["Hi", "Hi"]

@@ -107,8 +107,8 @@ class LagCheck(Protocol):
     def remember(self, steps: Iterable[Any]) -> None:
         """Take note of further steps of a write."""
 
-    def witnesses(self) -> Sequence[Read]:
-        """Small reads to send along with the next request, whose answers show whether it trails. None can fail."""
+    def witnesses(self, reads: Sequence[Read]) -> Sequence[Read]:
+        """Small reads to send along with these, whose answers show whether the reply trails. None can fail."""
 
     def trails(self, answers: Sequence[tuple[Read, Json]]) -> bool:
         """Whether the answers lack a write, and should be asked for again."""
@@ -186,7 +186,7 @@ class Linear:
         if self.start_lag_check and not self.lag_check:
             self.lag_check = self.start_lag_check()
         witnesses: dict[str, Read] = {}
-        for read in self.lag_check.witnesses() if self.lag_check and reads else ():
+        for read in self.lag_check.witnesses(reads) if self.lag_check and reads else ():
             if added := read.add_to(document, COMPLEXITY_CAP - _BUDGET):
                 witnesses[added[0]] = read
         # Lists go last, since they take whatever budget is left.

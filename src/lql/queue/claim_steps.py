@@ -32,7 +32,7 @@ _SELECTION = merged(
         "ownTeam:team{states(first:100){nodes{id name type position}}}",
     ]
 )
-_USER = ("id displayName app",)
+_USER = ("id displayName app isAssignable",)
 _MOST_LOST = 50
 _TIME_TO_APPEAR = 1
 """Seconds after which a comment that has an id, but cannot be read, is taken for a deleted one."""
@@ -79,6 +79,7 @@ class Claimant:
     def plan_claim(self, *, take_over: bool = False, from_queue: bool = False, only_inherited: bool = False) -> Plan:
         """An issue `from_queue` must be new to this agent, which may be asking for several at once."""
         found = self._read()
+        _refuse_unless_assignable(found.user)
         issue, holder = found.issue, found.holder
         is_inherited = holder is not None and any(holder.is_by(name, found.user["id"]) for name in self._heir_of)
         if only_inherited and not is_inherited:
@@ -315,6 +316,13 @@ def _why_closed(issue: Node) -> str | None:
     if issue["archivedAt"]:
         return "in the trash" if issue["trashed"] else "archived"
     return f"closed, as {issue['state']['name']}" if issue["state"]["type"] in values.CLOSED_TYPES else None
+
+
+def _refuse_unless_assignable(user: Node) -> None:
+    if user.get("app") and user.get("isAssignable") is False:
+        message = f"The app {user['displayName']} cannot be a delegate, so it can claim no issue."
+        hint = "Use a person's key, or an app with the scope app:assignable."
+        raise LqlError(Fault.FORBIDDEN, message, hint=hint)
 
 
 def _refuse_unless_free(issue: Node, user: Node, taken_from: Record | None, agent: str) -> None:

@@ -1,22 +1,27 @@
 """What the journal and Linear know of earlier runs, brought up to date for `lifecycle.decide`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
+from lql.linear.reads import One
 from lql.model.command import AGAIN
 from lql.model.selections import Node
 from lql.writes import repeats
 from lql.writes.journal import Intent, Journal, Op
 from lql.writes.lifecycle import History, Request
 from lql.writes.repeats import First
-from lql.writes.send.queries import read_objects
+from lql.writes.send.queries import read_for, read_objects
 from lql.writes.send.review import as_found_later, as_landed, still_stands
 from lql.writes.send.sender import outcome_unknown
 from lql.writes.steps import NAMING, Action, Plan, State, Step, overall
 
 RECENT_SECONDS = 3600
 """For this long, a line is checked against what its agent has added."""
+_MAKERS = dict.fromkeys(("comment", "projectUpdate", "initiativeUpdate"), "user") | dict.fromkeys(
+    ("issue", "project", "document", "initiative", "attachment"), "creator"
+)
 
 
 def load(journal: Journal, request: Request, now: float) -> History:
@@ -72,9 +77,18 @@ def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: P
         for first in _firsts(journal, request, fresh, recent_since(linear, request))
         if not (request.retrying and first.op.id > request.retrying.id) and not is_open(journal, first.op)
     ]
-    steps = [step for first in found for step in first.steps]
-    nodes = dict(zip((step.uuid for step in steps), read_objects(linear, steps), strict=True))
-    return [first for first in found if all(_stands(step, nodes[step.uuid]) for step in first.steps)]
+    reads = [[_read_with_maker(step) for step in first.steps] for first in found]
+    linear.read(*chain.from_iterable(reads))
+    nodes = ([read.node for read in each] for each in reads)
+    return [first for first, now in zip(found, nodes, strict=True) if all(map(_stands, first.steps, now))]
+
+
+def _read_with_maker(step: Step) -> One:
+    """A journal outlasts a login, so what it has made may be another actor's."""
+    read = read_for(step)
+    if step.action is Action.CREATE and (maker := _MAKERS.get(step.kind.root)):
+        read.selection = (*read.selection, f"maker:{maker}{{isMe}}")
+    return read
 
 
 def recent_since(linear: Linear, request: Request) -> float:
@@ -115,7 +129,7 @@ def _stands(step: Step, node: Node | None) -> bool:
     if node and (body := step.edited_field):
         edit = step._replace(want={body.name: step.want[body.name]}, provided={})
         return still_stands(edit, node) or edit.text_change().is_in_beside_others(body.stored(node))
-    if not (node and still_stands(step, node)):
+    if not (node and still_stands(step, node)) or (node.get("maker") and not node["maker"]["isMe"]):
         return False
     named = [name for name in NAMING if name in step.want]
     return all(step.kind.fields[name].stored(node) == (step.after or step.want)[name].value for name in named)

@@ -61,7 +61,7 @@ class OwnWrites:
         self._own += further
         self._index(further)
 
-    def witnesses(self) -> list[Read]:
+    def witnesses(self, reads: Sequence[Read]) -> list[Read]:
         """One for this key, and one for the others, which may be of another workspace."""
         since = self._clock.time() - _USUAL_LAG_SECONDS
         found: list[Read] = []
@@ -69,7 +69,8 @@ class OwnWrites:
             young = (step for step in reversed(_written(steps)) if step.seen_at > since)
             last = (step for step in young if self._steps[step.uuid][-1] is step)
             is_own = steps is self._own
-            if witness := next(filter(None, (witness_of(step, is_own=is_own) for step in last)), None):
+            witness = next(filter(None, (witness_of(step, is_own=is_own) for step in last)), None)
+            if witness and not witness.is_among(reads):
                 found += [witness] if is_own else [witness, _WORKSPACE]
         return found
 

@@ -1,7 +1,9 @@
 """A witness: the object of a recent write, read along with other things to show whether their reply trails it."""
 
+from collections.abc import Sequence
+
 from lql.linear.query_builder import Argument, Document, cost, render
-from lql.linear.reads import Read
+from lql.linear.reads import Many, One, Read
 from lql.model.references import Reference
 from lql.model.results import Json
 from lql.model.selections import Nested, Selection
@@ -33,6 +35,14 @@ class Witness(Read):
             self._plural, first=Argument("Int", 1), includeArchived=Argument("Boolean", True), filter=by_id
         )
         return document.add(f"{call}{{nodes{{{render(self.selection)}}}}}"), cost(self.selection)
+
+    def is_among(self, reads: Sequence[Read]) -> bool:
+        """Whether the reads show as much by themselves. One by id cannot vouch for a list, which may trail further."""
+        step = self.step
+        by_id = (read for read in reads if isinstance(read, One) and read.root == step.kind.root)
+        return not any(isinstance(read, Many) for read in reads) and any(
+            read.ref in (step.uuid, step.label) and "updatedAt" in read.selection for read in by_id
+        )
 
     def lacks_new_object(self, answer: Json, workspace: str) -> bool:
         """Whether the step made an object that the answer should show, and does not. `workspace` is its URL key."""

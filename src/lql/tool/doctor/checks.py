@@ -92,6 +92,8 @@ def _doctor(session: Session, options: Options) -> Result:
             hint = (error.hint or error.fault.hint).replace("lql doctor", "lql context")
             findings[name] = Finding(False, error.message, hint)
             break  # each needs those before it
+    else:
+        session.console.note(f"write access is untested; to try it: lql doctor {_WRITE.flag} {_TEAM.flag} KEY")
     return _report(findings)
 
 
