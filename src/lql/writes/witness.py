@@ -69,7 +69,7 @@ def witness_of(step: Step, *, is_own: bool) -> Witness | None:
         return Witness(step, kind.plural, step.uuid, selection, is_own=is_own) if kind.takes_filter else None
     values = step.after or step.before
     for name, field in kind.fields.items():
-        if isinstance(field, Reference) and (field.listed_in or name in kind.owners) and name in values:
+        if isinstance(field, Reference) and (field.listed_in or kind.listed_in) and name in values:
             connection = field.listed_in or kind.plural
             listed = f"{connection}{{id}}" if kind.listed_in else Nested(connection, ("id",), _MOST_LINKS)
             if owner := values[name].value:

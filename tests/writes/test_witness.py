@@ -1,0 +1,28 @@
+"""A witness rides in other commands' requests, so one that Linear refused would stop them."""
+
+import pkgutil
+from importlib import import_module
+
+from graphql import parse, validate
+
+from lql.linear.query_builder import Document
+from lql.model import kinds
+from lql.model.fields import FieldValue
+from lql.model.kind import Kind
+from lql.sandbox.resolvers import schema
+from lql.writes.steps import Action, Step
+from lql.writes.witness import witness_of
+
+
+def test_the_witness_of_each_kind_is_a_valid_query():
+    for module in pkgutil.iter_modules(kinds.__path__):
+        import_module(f"{kinds.__name__}.{module.name}")
+    document, without = Document("query"), set()
+    for name, kind in Kind.declared.items():
+        after = dict.fromkeys(kind.fields, FieldValue("id", "id"))
+        if witness := witness_of(Step("", name, Action.CREATE, "id", "", after=after), is_own=True):
+            witness.add_to(document, 0)
+        else:
+            without.add(name)
+    assert validate(schema(), parse(document.text)) == []
+    assert without == {"project_link", "template"}
