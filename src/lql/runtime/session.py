@@ -11,7 +11,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import Request
 from lql.host.http import Transport
 from lql.host.machine import Host
-from lql.model.command import AGAIN, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command, Risk
+from lql.model.command import AGAIN, ALLOW_SECRET, DRY_RUN, GLOBAL_OPTIONS, Aliases, Catalog, Command
 from lql.model.kind import Kind
 from lql.model.options import Given, Option
 from lql.model.results import Default
@@ -193,7 +193,7 @@ class Session:
             schema=known_schema,
             warn=self.console.warn,
         )
-        if self.command.risk is not Risk.READ and DRY_RUN not in self.options and not settings.sandbox:
+        if self.command.writes and DRY_RUN not in self.options and not settings.sandbox:
             linear.start_lag_check = self._own_writes
         return linear
 
