@@ -26,9 +26,14 @@ def test_help_all_names_every_command(lql):
         assert re.search(rf"(?m)^{noun}(?:.*[ |])?{verb}\b", page), command.name
 
 
-def test_several_pages_come_at_once(lql):
-    pages = [lql(f"help {name}").ok().out.strip() for name in ("create", "comment", "project list", "relate")]
-    assert lql("help create comment project list relate").out.strip() == "\n\n----\n\n".join(pages)
+def test_several_pages_come_at_once_and_explain_a_shared_flag_once(lql):
+    names = ("create", "update", "list", "search", "project list")
+    alone = [lql(f"help {name}").ok().out for name in names]
+    together = lql("help", *names, "create").ok().out
+    explained = re.findall(r"(?m)^  -.*", together)
+    assert sorted(explained) == sorted(set(re.findall(r"(?m)^  -.*", "".join(alone))))
+    for own, page in zip(alone, together.split("\n----\n"), strict=True):
+        assert set(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", own)) <= set(re.findall(r"--[\w-]+", page))
 
 
 def test_a_guess_gets_the_page_of_its_command(lql):

@@ -1,9 +1,12 @@
 """`lql mcp`, through the SDK's own client. The SDK is slow to import, so only these tests import it."""
 
 import asyncio
+import base64
 import json
+import random
 import re
 import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -30,7 +33,10 @@ def call(lql):
                 await client.call_tool(tool, {"args": shlex.split(args)} if isinstance(args, str) else args)
                 for tool, args in calls
             ]
-        return [(result.is_error, [part.text for part in result.content]) for result in results]
+        return [
+            (result.is_error, [part.text if part.type == "text" else part for part in result.content])
+            for result in results
+        ]
 
     return lambda *calls: asyncio.run(talk(calls))
 
@@ -83,7 +89,7 @@ def test_files_programs_and_the_installation_are_out_of_reach(lql, server, call)
     (lql.cwd / "private.md").write_text("Not for Linear")
     lines = [
         *("comment PROD-43 --file private.md", "comment PROD-43 @private.md", "attach PROD-43 private.md"),
-        *("apply private.md", "list --save out.json", "pull PROD-42", "scratch", "audit", "view", "view PROD-42 --web"),
+        *("apply private.md", "list --save out.json", "pull PROD-42", "scratch", "audit", "view PROD-42 --web"),
         *(command.examples[0] for command in CATALOG.commands() if command.local),
     ]
     for line, (is_error, texts) in zip(lines, call(*(("lql_write", line) for line in lines)), strict=True):
@@ -117,6 +123,56 @@ def test_malformed_arguments_are_tool_errors(call):
     wrong = [{}, {"args": [None]}, {"args": ["list"], "stdin": 5}, {"args": ["comment", "PROD-43", "x"], "body": "y"}]
     results = call(("lql_other", "list"), *(("lql_write", arguments) for arguments in wrong))
     assert all(is_error and "type: validation" in texts[0] for is_error, texts in results)
+
+
+def test_args_may_be_a_list_encoded_as_a_string(call):
+    plain, encoded, line = call(
+        ("lql_read", "view PROD-42"), *(("lql_read", {"args": args}) for args in ('["view", "PROD-42"]', '"view"'))
+    )
+    assert (encoded, line[0]) == (plain, True)
+
+
+@pytest.mark.parametrize("alphabet", ["abcdefghijklmnopqrstuvwxyz", "0123456789abcdefXYZ+/", "🦩𒀱語é\n"])
+def test_a_long_answer_comes_in_parts_that_add_up(lql, server, alphabet):
+    from mcp import Client
+
+    from lql.tool.mcp_server import build_server
+
+    server.set("PROD-43", description="".join(random.Random(1).choices(alphabet, k=70_000)))
+
+    async def talk():
+        args, parts = ["view", "PROD-43", "--body"], []
+        async with Client(build_server(lql.host(), app.main)) as client:
+            assert (await client.call_tool("lql_read", {"args": ["more", "gone"]})).is_error
+            while args:
+                part, *advice = (await client.call_tool("lql_read", {"args": args})).content
+                parts.append(part.text)
+                args = advice and json.loads(re.search(r"\[.*\]", advice[0].text)[0])
+        return parts
+
+    parts = asyncio.run(talk())
+    assert "".join(parts) == lql("view PROD-43 --body").out
+    assert (len(parts) > 1, max(map(tokens, parts)) < 20_000) == (True, True)
+
+
+def test_a_view_brings_the_screenshots_that_linear_stores(lql, server, call):
+    pictures = {"pasted.png": b"\x89PNG\r\n\x1a\none", "linked.jpg": b"\xff\xd8\xfftwo"}
+    for name, content in {**pictures, "fake.png": b"text", "trace.txt": b"text"}.items():
+        (lql.cwd / name).write_bytes(content)
+    lql("create Crash --team PROD --attach pasted.png -d '![far](https://example.com/a.png)'").ok()
+    issue = server.titled("Crash")[0]["identifier"]
+    for name in ("linked.jpg", "fake.png", "trace.txt"):
+        lql("attach", issue, name).ok()
+    (is_error, parts), (_, narrow) = call(("lql_read", f"view {issue}"), ("lql_read", f"view {issue} --fields title"))
+    images = {part.mime_type: base64.b64decode(part.data) for part in parts[2:]}
+    assert (is_error, images) == (False, dict(zip(["image/png", "image/jpeg"], pictures.values(), strict=True)))
+    assert ("fake.png is not shown" in parts[1], "trace.txt" in parts[1], len(narrow)) == (True, False, 1)
+
+
+def test_a_dot_is_the_issue_of_the_servers_git_branch(lql, server, call):
+    subprocess.run(["git", "init", "-q", "-b", lql("view PROD-43 --jq .branch").out.strip()], cwd=lql.cwd, check=True)
+    (_, viewed), _ = call(("lql_read", "view . --jq .id"), ("lql_write", "comment . Hello"))
+    assert (viewed[0], server.issue("PROD-43")["bodies"]) == ("PROD-43\n", ["Hello"])
 
 
 def test_the_key_command_runs_once_for_a_server(lql, call):

@@ -47,16 +47,29 @@ def every_command(commands: Sequence[Command]) -> str:
     )
 
 
-def page(command: Command, relatives: Sequence[Command] = ()) -> str:
+def page(command: Command, relatives: Sequence[Command] = (), earlier: Sequence[Command] = ()) -> str:
+    """What an `earlier` page of the same answer has explained is only named."""
+    own, repeats = documented_flags(command), []
+    for other in earlier:
+        explained = _flag_lines(documented_flags(other))
+        if same := [option for option in own if _flag_lines([option])[0] in explained]:
+            repeats.append(f"  as for {other.name}: {' '.join(option.flag for option in same)}")
+            own = [option for option in own if option not in same]
+    fields = _fields_line(command)
+    alike = next((other for other in earlier if fields and _fields_line(other) == fields), None)
     sections = [
         [command.summary],
         command.examples,
         [command.notes] * bool(command.notes),
-        [f"usage: {usage(command)}", *_flag_lines(documented_flags(command))],
-        [f"fields: {' '.join(command.kind.fields)}"] if command.kind and not command.writes else [],
+        [f"usage: {usage(command)}", *_flag_lines(own), *repeats],
+        [f"fields: as for {alike.name}"] if alike else fields,
         [f"{other.examples[0]}  # {other.summary}" for other in relatives],
     ]
     return "\n\n".join("\n".join(section) for section in sections if section)
+
+
+def _fields_line(command: Command) -> list[str]:
+    return [f"fields: {' '.join(command.kind.fields)}"] if command.kind and not command.writes else []
 
 
 def family(commands: Sequence[Command]) -> str:

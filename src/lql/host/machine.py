@@ -31,6 +31,11 @@ class StdinSource(Enum):
         return self in (StdinSource.SHELL, StdinSource.PARENT)
 
 
+class Image(NamedTuple):
+    media_type: str
+    content: bytes
+
+
 class Host(NamedTuple):
     """What a run is given in place of the process's globals. `process.this_process` makes the real one.
 
@@ -44,6 +49,7 @@ class Host(NamedTuple):
     reads_only       the caller may run only commands marked as reads.
     fixed            the global flags that the caller may not change, by name.
     window           tells this MCP server from others that were given the same agent's name.
+    images           where a run adds the pictures that go with its output. None if the caller cannot see any.
     """
 
     env: Mapping[str, str]
@@ -61,6 +67,7 @@ class Host(NamedTuple):
     window: str = ""
     stdin_source: Callable[[], StdinSource] = lambda: StdinSource.OWN
     fixed: Mapping[str, object] = {}
+    images: list[Image] | None = None
 
     def variable(self, name: str) -> str | None:
         """Return an environment variable, or None if it is unset or blank."""

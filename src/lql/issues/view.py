@@ -3,7 +3,7 @@
 from lql.errors import LqlError
 from lql.linear import reads
 from lql.model import values
-from lql.model.command import Command
+from lql.model.command import JQ, Command
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Options
 from lql.model.results import Result, batch_failure
@@ -43,6 +43,10 @@ def _view(session: Session, options: Options) -> Result:
             session.console.note(f"{node['identifier']} is from outside the workspace; {origin}", "origin")
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:
             session.console.note(f"{read.ref} is now {node['identifier']}")
+    if session.host.images is not None and JQ not in options:
+        from lql.issues import screenshots
+
+        session.host.images.extend(screenshots.shown_in(session, rows))
     failure = batch_failure(errors, len(wanted))
     return display.viewed(session, options, ISSUE, rows, several=several)._replace(failure=failure, source=nodes)
 

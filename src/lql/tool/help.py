@@ -75,13 +75,16 @@ def _help(session: Session, options: Options) -> Result:
     if words in (["all"], ["commands"]):
         return plain(pages.every_command(session.catalog.commands()))
 
-    def page(topic: list[str]) -> str:
+    texts: list[str] = []
+    explained: list[Command] = []
+    for topic in _topics(session, words):
         first, *others = commands_on(session, topic)
         if others and first.name != " ".join(topic):
-            return pages.family([first, *others])
-        return pages.page(first, others)
-
-    return plain("\n\n----\n\n".join(dict.fromkeys(map(page, _topics(session, words)))))
+            texts.append(pages.family([first, *others]))
+        elif first not in explained:
+            texts.append(pages.page(first, others, explained))
+            explained.append(first)
+    return plain("\n\n----\n\n".join(dict.fromkeys(texts)))
 
 
 def _topics(session: Session, words: list[str]) -> Iterator[list[str]]:

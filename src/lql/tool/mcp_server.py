@@ -1,8 +1,10 @@
 """`lql mcp`: the pipeline's door for agents that have no shell. Each tool call is one run on a confined host."""
 
 import io
+import json
+from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, BinaryIO
 
 import anyio
@@ -13,9 +15,10 @@ from mcp.server.stdio import stdio_server
 from lql import __version__
 from lql.errors import Fault, LqlError
 from lql.host.connections import Connections
-from lql.host.machine import Host
+from lql.host.machine import Host, Image
 from lql.model.uuids import new_uuid
 from lql.output.console import Console
+from lql.tool.mcp_parts import MORE, Parts
 
 RunLine = Callable[[Sequence[str], Host], int]
 
@@ -33,7 +36,8 @@ READ = types.Tool(
         "Read Linear: issues, comments, projects, documents, cycles, labels, teams, users. Runs one lql command line.\n"
         '["list","--team","PROD","--assignee","me"], ["view","PROD-42","--comments"], ["search","token refresh"], '
         '["project","list"], ["log"].\n'
-        'Use names, not UUIDs. ["help"] lists the commands, and ["help","list"] one\'s flags. '
+        'Use names, not UUIDs; "." is the git branch\'s issue. view returns screenshots too. '
+        '["help"] lists the commands, and ["help","list"] one\'s flags. '
         "An error's hint is the line to run next; leave out its first word, lql."
     ),
     input_schema=_ARGUMENTS,
@@ -76,35 +80,47 @@ def build_server(host: Host, run_line: RunLine) -> Server[Any]:
     # The policy variable stops a mutation in the write path as well, should a command's mark ever be wrong.
     for_reads = confined._replace(env={**confined.env, "LQL_READ_ONLY": "1"}, reads_only=True)
     hosts = {READ.name: for_reads, WRITE.name: confined}
+    parts = Parts()
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[READ, WRITE])
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return await anyio.to_thread.run_sync(_call, hosts.get(params.name), params.arguments or {}, run_line)
+        return await anyio.to_thread.run_sync(_call, hosts.get(params.name), params.arguments or {}, run_line, parts)
 
     return Server("lql", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def _call(host: Host | None, arguments: Mapping[str, Any], run_line: RunLine) -> types.CallToolResult:
-    """Return what the command line would print: stdout first, then stderr's notes or error."""
+def _call(host: Host | None, arguments: Mapping[str, Any], run_line: RunLine, parts: Parts) -> types.CallToolResult:
+    """Return what the command line would print: stdout first, then stderr's notes or error, then any images."""
     out, err = io.BytesIO(), io.BytesIO()
     stdout, stderr = _utf8(out), _utf8(err)
+    images: list[Image] = []
     try:
         if host is None:
             raise LqlError(Fault.UNKNOWN_COMMAND, "There is no such tool.", hint=f"Call {READ.name} or {WRITE.name}.")
         words, stdin = _checked(arguments)
-        failed = run_line(words, host._replace(stdin=stdin, stdout=stdout, stderr=stderr)) != 0
+        if words[:1] == [MORE]:
+            return _result(parts.next(" ".join(words[1:])), [], failed=False)
+        failed = run_line(words, host._replace(stdin=stdin, stdout=stdout, stderr=stderr, images=images)) != 0
     except LqlError as error:
         Console(stdout, stderr, lambda: ()).error(error, as_json=False)
         failed = True
-    texts = [stream.getvalue().decode() for stream in (out, err) if stream.getvalue()] or [""]
-    return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], is_error=failed)
+    return _result([*parts.first(out.getvalue()), *parts.first(err.getvalue(), share=0.2)], images, failed=failed)
+
+
+def _result(texts: Sequence[str], images: Sequence[Image], *, failed: bool) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=text) for text in texts or [""]]
+    content += [types.ImageContent(data=b64encode(each.content).decode(), mime_type=each.media_type) for each in images]
+    return types.CallToolResult(content=content, is_error=failed)
 
 
 def _checked(arguments: Mapping[str, Any]) -> tuple[list[str], BinaryIO]:
     """Return a call's words and stdin. Any other argument is refused, since ignoring it could lose what it holds."""
     words, stdin = arguments.get("args"), arguments.get("stdin") or ""
+    if isinstance(words, str):  # some agents encode a list twice
+        with suppress(ValueError, RecursionError):
+            words = json.loads(words, strict=False)
     is_words = isinstance(words, list) and all(type(word) in (str, int) for word in words)
     if not (words is not None and is_words and isinstance(stdin, str) and arguments.keys() <= {"args", "stdin"}):
         message = "The tool takes only args, a list of words, and stdin, a text."

@@ -79,6 +79,7 @@ def test_nothing_after_an_allowed_start_makes_it_a_write(start):
 
 def test_the_hook_gives_the_brief_and_leaves_the_agents_input_alone(lql):
     assert lql("brief --hook --team ENG", input='{"source": "startup"}').ok().out == lql("brief --team ENG").out
+    assert lql("brief --hook --json").code == 2
 
 
 def test_the_hook_is_silent_without_a_key_and_brief_about_a_bad_one(lql):
