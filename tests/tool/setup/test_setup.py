@@ -56,6 +56,10 @@ def test_a_project_gets_it_all_and_the_home_nothing(lql, agent, file):
     assert files_in(lql.cwd) == {}
 
 
+def test_with_no_agent_named_it_offers_each(lql):
+    assert lql("setup --project").error["hint"] == "lql setup claude --project or lql setup codex --project"
+
+
 @pytest.mark.parametrize("text", ['{"model": 1,}', "[]", '{"hooks": {"SessionStart": [1]}}', '{"permissions": "all"}'])
 def test_broken_settings_stop_it_before_any_change(lql, text):
     path = put(lql.home / ".claude/settings.json", text)

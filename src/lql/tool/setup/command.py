@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from lql.errors import Fault, LqlError
 from lql.model.command import DRY_RUN, Command, Risk
 from lql.model.options import Options, switch
 from lql.model.results import Result, Row
@@ -13,7 +14,7 @@ from lql.tool.skills.commands import FOR_AGENT, IN_HOME, IN_PROJECT, is_for_proj
 if TYPE_CHECKING:
     from lql.tool.setup.edits import Edit
 
-_AGENT = FOR_AGENT.but(metavar="claude|codex", help="the agent to set up")
+_AGENT = FOR_AGENT.but(help="claude or codex")
 _AUDIT = switch("audit", "also install the lql-audit skill")
 _REMOVE = switch("remove", "take out what this command adds", aliases="uninstall undo delete")
 _DRY_RUN = DRY_RUN.but(help="show the changes and make none")
@@ -21,6 +22,9 @@ _DRY_RUN = DRY_RUN.but(help="show the changes and make none")
 
 def _setup(session: Session, options: Options) -> Result:
     agents, is_real = list(dict.fromkeys(options.all(_AGENT))), _DRY_RUN not in options
+    if not agents:
+        hint = " or ".join(session.request.line(list(options.adding(_AGENT, agent))) for agent in places.AGENTS)
+        raise LqlError(Fault.MISSING_ARGUMENT, "Which agent is to be set up?", param=_AGENT.metavar, hint=hint)
     edits = [edit for agent in agents for edit in _edits(session, options, agent)]
     rows = [row for agent in agents for row in _skills(session, options, agent)]
     for edit in edits:
@@ -73,7 +77,6 @@ COMMANDS = (
         ("lql setup claude", "lql setup codex --project --dry-run", "lql setup claude --remove"),
         (IN_PROJECT, _AUDIT, _REMOVE, _DRY_RUN, IN_HOME),
         positional=(_AGENT,),
-        required=(_AGENT,),
         risk=Risk.WRITE,
         local=True,
     ),
