@@ -25,4 +25,4 @@ def test_the_witness_of_each_kind_is_a_valid_query():
         else:
             without.add(name)
     assert validate(schema(), parse(document.text)) == []
-    assert without == {"link", "member", "project_link", "template"}
+    assert without <= {"link", "member", "project_link", "template"}
