@@ -87,3 +87,64 @@ def test_two_plans_that_begin_alike_stay_apart_and_an_edited_description_is_know
     )
     assert not set(shop.values()) & set(blog.values())
     assert ids(run(lql, "a.csv", plan.format("A blog", "Post", "Feed").replace("Post,", "Post,Daily"))) == blog
+
+
+def test_a_namesake_that_is_added_above_is_the_new_one(lql, server):
+    head, auth = "Task,Parent,Notes\n", "Auth,,\nWrite tests,Auth,\n"
+    run(lql, "a.csv", head + auth).ok()
+    run(lql, "a.csv", f"{head}Billing,,\nWrite tests,Billing,\n{auth}").ok()
+    parents = [server.issue(each["parent"])["title"] for each in server.titled("Write tests")]
+    assert sorted(parents) == ["Auth", "Billing"]
+
+
+@pytest.mark.parametrize("form", ["- [ ] {} page\n  - [ ] Add tests\n", "## {} page\n- [ ] Add tests\n"])
+def test_a_namesake_in_another_place_is_made(lql, server, form):
+    for page in ("Auth", "Search", "Auth"):
+        run(lql, "a.md", form.format(page)).ok()
+    assert len(server.titled("Add tests")) == 2
+
+
+def test_so_is_one_for_another_project(lql, server):
+    tasks = '{"tasks": [{"id": 1, "title": "Setup", "subtasks": []}]}'
+    for more in ((), ("--project", "Tokamak"), ("--project", "Tokamak")):
+        run(lql, "tasks.json", tasks, *more).ok()
+    assert len(server.titled("Setup")) == 2
+
+
+@pytest.mark.parametrize("cells", ["2031-02-28,Rent,A", "2031-01-31,Gas,A", "2031-01-31,Rent,B"])
+def test_a_namesake_that_says_something_else_is_refused_until_forced(lql, server, cells):
+    head = "Task,Due,Notes,Client\nSend invoice,"
+    run(lql, "a.csv", f"{head}2031-01-31,Rent,A\n").ok()
+    assert run(lql, "b.csv", head + cells).code == 6
+    run(lql, "b.csv", head + cells, "--force").ok()
+    run(lql, "b.csv", head + cells).ok()
+    assert len(server.titled("Send invoice")) == 2
+
+
+def test_a_known_row_that_differs_is_named(lql):
+    run(lql, "jira.csv").ok()
+    rows = run(lql, "jira.csv", JIRA.replace("09/Mar/31", "10/Mar/31")).data
+    assert {row["ref"]: row["differs"] for row in rows if "differs" in row} == {"PROD-42": ["due"]}
+
+
+def test_a_deleted_issue_is_named_and_stays_deleted(lql, server, elsewhere):
+    prime = ids(run(lql, "a.csv", JOBS))["2"]
+    lql("delete", prime, "--yes").ok()
+    before = server.records()
+    for machine in (lql, elsewhere):
+        assert [row["id"] for row in run(machine, "a.csv", JOBS).data if row.get("deleted_in_linear")] == [prime]
+    assert server.records() == before
+    assert ids(run(lql, "a.csv", JOBS, "--force"))["2"] != prime
+
+
+@pytest.mark.parametrize(
+    ("head", "cells", "state"),
+    [
+        ("Status,Status Category,Resolution", "Rejected,In Progress,", "In Progress"),
+        ("Status,Status Category,Resolution", "Resolved,In Progress,", "In Progress"),
+        ("Section/Column,Completed At", "Done,", "Done"),
+        ("Section/Column,Completed At", "To do,2025-01-02", "Done"),
+    ],
+)
+def test_the_sources_own_sign_of_closing_counts_first(lql, server, head, cells, state):
+    assert imported(lql, server, "a.csv", f"Summary,{head}\nSand,{cells}\n")["Sand"]["state"] == state

@@ -91,3 +91,8 @@ def test_headings_can_be_the_tasks():
     assert (read(text, 2)[0].description, read(text, 2)[2].blocked_by) == ("By hand.", ("Mix",))
     with pytest.raises(LqlError, match="no checkbox"):
         require("## Mix\n", "plan.md")
+
+
+def test_no_break_spaces_hide_no_heading_or_checkbox():
+    text = "## Dough\n- [ ] Mix it\n\n## Hot oven\n- [ ] Bake\n  - [x] Heat (depends on Mix it)\n"
+    assert read(text.replace(" ", "\xa0")) == read(text)

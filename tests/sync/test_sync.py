@@ -251,3 +251,59 @@ def test_headings_stay_issues_without_the_flag(tmp_path, server, issue):
     first.sync("--team PROD --headings 2").ok()
     assert first.cloned().sync().toon["unchanged"] == 6
     assert issue("Bake")["parent"] == issue("Oven")["identifier"]
+
+
+@pytest.mark.parametrize("command", ["sync", "apply"])
+def test_a_namesake_that_is_added_above_an_applied_item_is_the_new_one(tmp_path, server, command):
+    clone = Clone(tmp_path / "a", server, "## Auth\n- [x] Write tests\n")
+    clone.lql("apply plan.md --team PROD --new-project Gate").ok()
+    clone.path.write_text("## Billing\n- [ ] Write tests\n" + clone.text)
+    clone.lql(f"{command} plan.md --team PROD --new-project Gate").ok()
+    assert sorted(each["state"] == "Done" for each in server.titled("Write tests")) == [False, True]
+    if command == "sync":
+        assert [server.issue(each["issue"])["state"] == "Done" for each in MARKER.finditer(clone.text)] == [False, True]
+    assert "[ ] Write" in clone.text
+
+
+@pytest.mark.parametrize("command", ["sync", "apply", "import"])
+def test_conflict_markers_are_refused(tmp_path, server, command):
+    clone = Clone(tmp_path / "a", server, "- [ ] Mix\n<<<<<<< HEAD\n- [ ] Bake\n=======\n- [ ] Fry\n>>>>>>> b\n")
+    done = clone.lql(f"{command} plan.md --team PROD")
+    assert (done.code, server.titled("Mix")) == (2, [])
+
+
+def test_an_item_that_another_clone_has_closed_is_not_made_again(synced, server):
+    synced.cloned((r"\Z", "- [x] Zeta\n")).sync().ok()
+    other = synced.cloned((r"\Z", "- [ ] Cool\n- [ ] Zeta\n"))
+    assert (other.sync().code, len(server.titled("Zeta"))) == (6, 1)
+    other.sync("--force").ok()
+
+
+def test_nor_is_a_ticked_one_that_lost_its_marker(tmp_path, server):
+    clone = Clone(tmp_path / "a", server, "- [ ] Mix\n- [x] Eps\n")
+    clone.sync("--team PROD").ok()
+    assert (clone.cloned((r"Eps <.*", "Eps")).sync().code, len(server.titled("Eps"))) == (6, 1)
+
+
+def test_a_new_item_goes_where_most_of_the_plan_is(tmp_path, server, issue):
+    clone = Clone(tmp_path / "a", server, "- [ ] Weigh\n- [ ] Mix\n- [ ] Bake\n")
+    clone.sync("--team PROD --new-project Bread").ok()
+    clone.lql(f"update {issue('Bake')['identifier']} --team ENG --project none").ok()
+    assert clone.cloned((r"\Z", "- [ ] Cool\n")).sync().toon["most_of_the_plan_is_in"] == "PROD, Bread"
+    assert (issue("Cool")["identifier"][:4], issue("Cool")["project"]) == ("PROD", "Bread")
+
+
+def test_a_tick_against_a_cancellation_is_a_conflict(synced, issue):
+    synced.lql(f"update {issue('Weigh')['identifier']} --state Canceled").ok()
+    assert synced.cloned((r"\[ \] Weigh", "[x] Weigh")).sync().code == 6
+
+
+@pytest.mark.parametrize("command", ["sync", "apply"])
+@pytest.mark.parametrize(
+    "words", ["Dependencies: 1 GB of RAM", "Check that nothing depends on 1", "Depends on SHA-256"]
+)
+def test_prose_makes_no_blocker(tmp_path, server, issue, command, words):
+    clone = Clone(tmp_path / "a", server, f"- [ ] 1. Mix\n- [ ] 2. Bake\n  - {words}\n")
+    clone.lql(f"{command} plan.md --team PROD").ok()
+    assert not issue("1. Mix")["relations"]
+    assert words in issue("2. Bake")["description"]

@@ -2,8 +2,9 @@
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.issues.taken_titles import FORCE
 from lql.model import values
-from lql.model.command import AGAIN, Command, Risk
+from lql.model.command import Command, Risk
 from lql.model.issue import PROJECT, TEAM
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result
@@ -40,6 +41,7 @@ MAP = Option("map", _renaming, "OLD=NEW", "read a heading, status, person or lab
 DATE_ORDER = Option(
     "date-order", values.choice({"dmy": "dayfirst", "mdy": "monthfirst"}), "dmy|mdy", "how to read 01/02/2027"
 )
+_FORCE = FORCE.but(help="also create the rows that are like an earlier issue, or whose issue was deleted")
 
 
 def _import(session: Session, options: Options) -> Result:
@@ -69,7 +71,7 @@ def _import(session: Session, options: Options) -> Result:
         drafter = Drafter(
             session.linear, backlog, team, options.get(INTO_PROJECT), makes_labels=CREATE_LABELS in options
         )
-        planner = Planner(session.linear, backlog, drafter, faults, again=AGAIN in options)
+        planner = Planner(session, backlog, drafter, faults)
         return planner.make()
 
     outcome = session.writer.run(plan, [f"import:{team.casefold()}"])
@@ -87,7 +89,7 @@ COMMANDS = (
         "Create issues from another tracker's export, a spreadsheet or a Markdown plan.",
         _import,
         ("lql import jira.csv --team PROD --dry-run", "lql import issues.json --team PROD --create-labels"),
-        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS),
+        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS, _FORCE),
         positional=(FILE,),
         required=(FILE,),
         spare=(INTO_TEAM,),

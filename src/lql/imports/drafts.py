@@ -75,7 +75,7 @@ class Drafter:
             self.team = teams.one(team)
         self._scope = Scope([self.team])
         with errors_name_field("project"):
-            self._project = projects.one(project, self._scope) if project else None
+            self.project = projects.one(project, self._scope) if project else None
         used = [rule for part, rule in _RULES.items() if any(row.all(part) for row in backlog.rows)]
         lists = {rule: names.candidates(rule, (*rule.selection, *_ALSO_READ.get(rule, ())), None, 250) for rule in used}
         of_team = {"team": {"id": {"eq": self.team["id"]}}}
@@ -91,8 +91,8 @@ class Drafter:
 
     def changes(self, row: Row, parent: Node | None) -> list[FieldChange]:
         self.kept[row] = list(row.kept)
-        project = self._project or next(self._named(row, "project", self._scope), None)
-        self.kept[row] += row.all("project") if self._project else []
+        project = self.project or next(self._named(row, "project", self._scope), None)
+        self.kept[row] += row.all("project") if self.project else []
         milestone = next(self._named(row, "milestone", Scope([self.team], [project or {"id": None}])), None)
         objects = {
             "state": [self._state(row)],

@@ -1,10 +1,12 @@
 """Which rows Linear has already, from an import on any machine.
 
-An imported issue's UUID is computed from its team and its row's id and title, so no edit in Linear can hide it. Two
-plans may both begin with "1. Set up the project", so for those the start of the description counts too. A row that has
-changed in the file since is known by the foot of its issue's description instead.
+An imported issue's UUID comes from its row, so no edit in Linear can hide it. A tracker's row is its id and title.
+A plan's ids and titles recur, so there its place and its content count too. Their sums begin and end the UUID, which
+shows later in which of the two a row has changed. Such a row is found by the foot of its issue's description.
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from itertools import count, islice
 from unicodedata import normalize
@@ -18,30 +20,60 @@ from lql.model.dates import local
 from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid
+from lql.model.values import CLOSED_TYPES
+from lql.writes.history import undo_in_force
+from lql.writes.journal import Journal
+from lql.writes.steps import Action
 
-_SELECTION = ("id identifier title createdAt archivedAt trashed",)
+_SELECTION = ("id identifier title description dueDate priority state{type} createdAt archivedAt trashed",)
+_SUM = 8
+_FEW = 2
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 _TRIED_AT_ONCE = 2
 """An issue in the trash keeps its UUID, so after an undo its row takes the next. The trash is emptied in time."""
 
 
 class Earlier:
-    """`issues` has the issue of each row that was imported before, and `free` a UUID for each of the others."""
+    """What each row is in Linear. With `force`, a row that is deleted or in doubt is new.
 
-    def __init__(self, linear: Linear, backlog: Backlog, team: Node) -> None:
+    issues    the issue of each row that was imported before.
+    deleted   of those, the ones that someone has deleted.
+    doubtful  the rows that may be an earlier one changed, or its namesake, with that issue.
+    free      a UUID for each row that has no issue.
+    """
+
+    def __init__(
+        self, linear: Linear, journal: Journal, backlog: Backlog, team: Node, project: Node | None, *, force: bool
+    ) -> None:
         self._linear, self._backlog, self._team = linear, backlog, team
         self.issues: dict[Row, Node] = {}
         self.free: dict[Row, str] = {}
+        self.doubtful: dict[Row, Node] = {}
         self._imported: list[Node] = []
+        self._trashed: dict[Row, Node] = {}
+        self._places: dict[Row, str] = {}
+        self._keys: dict[Row, str] = {}
+        twins: Counter[str] = Counter()
+        for row in backlog.rows:  # parents come first
+            said = [cell.text for part in ("project", *["parent"] * (not row.parent)) for cell in row.all(part)]
+            above = [self._places.get(row.parent, ""), row.parent.title] if row.parent else []
+            self._places[row] = _sum(project["id"] if project else "", *row.headings, *above, *said)
+            is_own = backlog.source.keeps_ids and row.id
+            key = _sum(row.id, row.title) if is_own else _sum(row.id, row.title, self._places[row], _content(row))
+            twins[key] += 1
+            self._keys[row] = f"{row.id}\n{row.title}\n{key}\n{twins[key]}"
         self._find_by_uuid()
         if self.free:
             self._find_by_foot()
+        self.deleted = {} if force else self._not_undone(journal)
+        self._take(self.deleted)
+        self.doubtful = {row: issue for row, issue in self.doubtful.items() if row in self.free and not force}
 
     def _uuid(self, row: Row, attempt: int) -> str:
         """This is a stored format: change it, and every file is imported a second time."""
-        text = "" if self._backlog.source.keeps_ids else " ".join(row.description[:1000].split())[:200]
-        parts = ("import", self._team["id"], row.scope, row.name, row.title, text, str(attempt))
-        return derived_uuid(normalize("NFC", "\n".join(parts)))
+        uuid = derived_uuid(normalize("NFC", "\n".join(("import", self._team["id"], self._keys[row], str(attempt)))))
+        is_own = self._backlog.source.keeps_ids and row.id
+        return uuid if is_own else self._places[row] + uuid[_SUM:-_SUM] + _content(row)
 
     def _find_by_uuid(self) -> None:
         unsettled = self._backlog.rows
@@ -50,6 +82,8 @@ class Earlier:
             found = self._read(uuid for each in uuids.values() for uuid in each)
             unsettled = []
             for row, own in uuids.items():
+                if tried := [found[uuid] for uuid in own if uuid in found]:
+                    self._trashed[row] = tried[-1]  # unless the row turns out to have an issue
                 if alive := [found[uuid] for uuid in own if uuid in found and not found[uuid]["trashed"]]:
                     self.issues[row] = alive[0]
                 elif own[-1] in found:
@@ -58,6 +92,16 @@ class Earlier:
                     self.free[row] = next(uuid for uuid in own if uuid not in found)
             if not unsettled:
                 return
+
+    def _not_undone(self, journal: Journal) -> dict[Row, Node]:
+        """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left."""
+        trashed = {row: issue for row, issue in self._trashed.items() if row in self.free}
+        undone: dict[str, bool] = {}
+        for uuid in (issue["id"] for issue in trashed.values()):
+            for op in () if uuid in undone else journal.find(about=uuid):
+                made = (step.uuid for step in op.steps if step.action is Action.CREATE)
+                undone |= dict.fromkeys(made, bool(undo_in_force(journal, op)))
+        return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], not self.issues)}
 
     def _read(self, uuids: Iterable[str]) -> dict[str, Node]:
         rest = iter(uuids)
@@ -72,7 +116,7 @@ class Earlier:
         """Another file may have the same ids or some of the same titles, so each alone counts only among many."""
         source, rows = self._backlog.source, self._backlog.rows
         where = {"team": {"id": {"eq": self._team["id"]}}, "description": {"contains": foot.mark(source)}}
-        self._linear.read(read := reads.listing(ISSUE, (*_SELECTION, "description"), where, _ARCHIVED_TOO))
+        self._linear.read(read := reads.listing(ISSUE, _SELECTION, where, _ARCHIVED_TOO))
         imported = [node | {"was": foot.id_in(node["description"] or "", source)} for node in read.nodes]
         self._imported = [node for node in imported if node["was"] is not None and not node["trashed"]]
 
@@ -80,18 +124,44 @@ class Earlier:
             lambda row: row.id and (row.id, row.created), lambda node: (node["was"], local(node["createdAt"]))
         )
         self._take(dated)
-        titled = self._pairs(
-            lambda row: (row.id * source.keeps_ids, row.title),
-            lambda node: (node["was"] * source.keeps_ids, node["title"]),
-        )
-        if 2 * (len(self.issues) + len(titled)) > min(len(rows), max(len(self._imported), 2)):
-            self._take(titled)
+        if source.keeps_ids:
+            titled = self._pairs(lambda row: (row.id, row.title), lambda node: (node["was"], node["title"]))
+            self._take(titled if self._is_most(len(self.issues) + len(titled)) else {})
+        else:
+            self._find_renumbered()
+        unchanged = len(self.issues)
         # Where another file has used this one's ids in the team, an id alone says nothing.
         known, taken = {row.id for row in self.issues}, {node["id"] for node in self.issues.values()}
         is_shared = any(node["was"] in known and node["id"] not in taken for node in self._imported)
         numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
-        if len(numbered) <= len(self.issues) and not is_shared:
-            self._take(numbered)
+        if source.keeps_ids:
+            self._take(numbered if len(numbered) <= unchanged and not is_shared else {})
+            return
+        edited = self._pairs(
+            lambda row: (self._places[row], row.title), lambda node: (node["id"][:_SUM], node["title"])
+        )
+        if self._is_most(unchanged + len(edited)):
+            self.doubtful |= edited
+            if 2 * unchanged > len(rows):
+                self._take({row: node for row, node in edited.items() if row.id and row.id == node["was"]})
+        numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
+        if len(numbered) <= unchanged and not is_shared:
+            is_retitled = (row for row, node in numbered.items() if node["id"].endswith(_content(row)))
+            self._take({row: numbered[row] for row in is_retitled if len(numbered) < unchanged})
+            self.doubtful = numbered | self.doubtful
+        moved = self._pairs(lambda row: (row.title, _content(row)), lambda node: (node["title"], node["id"][-_SUM:]))
+        if 2 * unchanged >= len(rows) or (len(moved) > _FEW and self._is_most(unchanged + len(moved))):
+            self.doubtful = moved | self.doubtful
+
+    def _find_renumbered(self) -> None:
+        same = self._pairs(
+            lambda row: (self._places[row], row.title, _content(row)),
+            lambda node: (node["id"][:_SUM], node["title"], node["id"][-_SUM:]),
+        )
+        self._take(same if self._is_most(len(self.issues) + len(same)) else {})
+
+    def _is_most(self, known: int) -> bool:
+        return 2 * known > min(len(self._backlog.rows), max(len(self._imported), 2))
 
     def _pairs(self, of_row: Callable[[Row], Hashable], of_issue: Callable[[Node], Hashable]) -> dict[Row, Node]:
         """Pair each row that is still new with an imported issue that no row has, and that has the same key."""
@@ -104,3 +174,29 @@ class Earlier:
     def _take(self, pairs: dict[Row, Node]) -> None:
         self.issues |= pairs
         self.free = {row: uuid for row, uuid in self.free.items() if row not in pairs}
+
+
+def differences(row: Row, issue: Node) -> list[str]:
+    """What the row says and its issue does not. Linear reformats a description, so only its words count."""
+    stored = set(_words(issue["description"] or ""))
+    same = {
+        "title": row.title == issue["title"],
+        "description": stored.issuperset(_words(row.description)),
+        "due": row.due in (None, issue["dueDate"]),
+        "priority": row.priority in (None, issue["priority"]),
+        "state": not row.state_type or (row.state_type in CLOSED_TYPES) == (issue["state"]["type"] in CLOSED_TYPES),
+    }
+    return [name for name, is_same in same.items() if not is_same]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", normalize("NFKC", text).casefold())
+
+
+def _content(row: Row) -> str:
+    return _sum(row.description, row.due or "", *row.particulars)
+
+
+def _sum(*texts: str) -> str:
+    """Saving a file another way may change its spaces and punctuation, and not its words."""
+    return derived_uuid(repr([_words(text) for text in texts]))[:_SUM]

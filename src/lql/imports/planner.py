@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from lql.errors import Fault, LqlError
 from lql.imports.drafts import Drafter
-from lql.imports.earlier import Earlier
+from lql.imports.earlier import Earlier, differences
 from lql.imports.rows import Backlog, Row
 from lql.issues import comment_steps, issue_steps, relation_steps
+from lql.issues.taken_titles import FORCE
 from lql.linear import reads
-from lql.linear.client import Linear
+from lql.model.command import AGAIN
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.selections import Nested, Node
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.objects.plan.field_changes import Resolver
+from lql.runtime.session import Session
 from lql.sheets.faults import Faults
 from lql.writes.steps import Plan, Step
 
@@ -21,12 +24,16 @@ _ITS_OWN = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("commen
 
 
 class Planner:
-    """Call `make`, and then read `drafter` and `earlier` for the receipt. With `again`, every row is new."""
+    """Call `make`, and then read `drafter` and `earlier` for the receipt. With --again, every row is new."""
 
-    def __init__(self, linear: Linear, backlog: Backlog, drafter: Drafter, faults: Faults, *, again: bool) -> None:
-        self._linear, self._rows, self._faults, self._again = linear, backlog.rows, faults, again
-        self.drafter = drafter
-        earlier = None if again else Earlier(linear, backlog, drafter.team)
+    def __init__(self, session: Session, backlog: Backlog, drafter: Drafter, faults: Faults) -> None:
+        self._linear, self._rows, self._faults = session.linear, backlog.rows, faults
+        self.drafter, self._again = drafter, AGAIN in session.options
+        earlier, journal, force = None, session.writer.journal, FORCE in session.options
+        if not self._again:
+            earlier = Earlier(self._linear, journal, backlog, drafter.team, drafter.project, force=force)
+        self.deleted = earlier.deleted if earlier else {}
+        self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
@@ -39,8 +46,10 @@ class Planner:
         """Each relation follows the later of its two issues, so that one request makes both and nothing is read."""
         created = self._creating()
         self._faults.raise_any()
+        self._refuse_doubtful()
         place = {row: (row in created, at) for at, row in enumerate(self._rows)}
         links = [(row, word, other) for row in self._rows for word, other in row.links]
+        links = [link for link in links if link[0] not in self.deleted and link[2] not in self.deleted]
         stored = self._stored(
             {end for row, _, other in links if {row, other}.isdisjoint(created) for end in (row, other)}
         )
@@ -63,11 +72,23 @@ class Planner:
         rereads = issue_steps.rereads([*created.values()], [step for each in related.values() for step in each])
         return Plan([*planned, *rereads], remembers=not self._again)
 
+    def _refuse_doubtful(self) -> None:
+        doubts = Faults(self._faults.unit)
+        for row, issue in self._doubtful.items():
+            other = " and ".join(differences(row, issue)) or "place or other cells"
+            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
+        if doubts:
+            message = f"{len(doubts)} of the file's issues may have been imported before; nothing was written."
+            hint = "If they are new, add --force. If not, take them out of the file, and change them with lql update."
+            raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=doubts.lines())
+
     def _creating(self) -> dict[Row, Step]:
         drafter, created = self.drafter, {}
         for row in (row for row in self._rows if row not in self.earlier):
             with self._faults.noting(row.number, row.name):
-                changes = drafter.changes(row, self._issues[row.parent] if row.parent else None)
+                changes = drafter.changes(
+                    row, self._issues[row.parent] if row.parent and row.parent not in self.deleted else None
+                )
                 chosen = {change.rule: drafter.chosen for change in changes if change.rule}
                 resolver = Resolver(self._linear, ISSUE, changes, chosen)
                 step = issue_steps.creating(row.name, issue_steps.Draft(row.name, changes), resolver, drafter.team)
@@ -76,7 +97,11 @@ class Planner:
 
     def _stored(self, linked: set[Row]) -> dict[str, Node]:
         """The relations and comments of the earlier issues that may lack some."""
-        wanted = [issue["id"] for row, issue in self.earlier.items() if row in linked or row.comments]
+        wanted = [
+            issue["id"]
+            for row, issue in self.earlier.items()
+            if (row in linked or row.comments) and row not in self.deleted
+        ]
         found = [reads.One(ISSUE, uuid, _ITS_OWN) for uuid in wanted]
         self._linear.read(*found)
         return {read.require()["id"]: read.require() for read in found}
@@ -87,7 +112,7 @@ class Planner:
         present = stored[issue["id"]]["comments"]["nodes"] if issue["id"] in stored else []
         uuids, bodies = {each["id"] for each in present}, Counter(each["body"].strip() for each in present)
         seen: Counter[str] = Counter()
-        for body, created in () if issue["archivedAt"] else row.comments:
+        for body, created in () if issue["archivedAt"] or row in self.deleted else row.comments:
             seen[body] += 1
             uuid = derived_uuid(f"import\n{issue['id']}\n{body}\n{seen[body]}")
             if uuid not in uuids and seen[body] > bodies[body]:

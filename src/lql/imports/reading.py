@@ -71,10 +71,8 @@ def _is_markdown(text: str, how: Reading) -> bool:
 
 
 def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:
-    """Two plans may share tasks, as those made from one template do, so the document's title tells them apart."""
     from lql.sheets import markdown_tasks
 
-    title = re.search(r"(?m)^# +(.*\S)", text)
     found, synced = [], []
     for task in markdown_tasks.require(text, name, headings):
         if task.issue:
@@ -86,7 +84,7 @@ def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:
                 task.line,
                 "" if task.ref.startswith(task.title) else task.ref,
                 task.title,
-                scope=title[1] if title else "",
+                headings=task.place[:-1],
                 description=task.description,
                 cells={part: [Cell(part, each) for each in said if each] for part, said in references.items()},
                 state_type="completed" if task.done else None,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lql.imports import columns
+from lql.imports.earlier import differences
 from lql.imports.planner import Planner
 from lql.imports.rows import Backlog
 from lql.model.issue import ISSUE
@@ -34,7 +35,9 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
             brief.append(ref | {key: value for key, value in (short | known).items() if key in shown})
             brief[-1] |= {} if outcome.dry_run else {"title": row.title}
         elif row in earlier:
-            rows.append(ref | {"id": earlier[row]["identifier"], "changes": [], "already_imported": True})
+            how = "deleted_in_linear" if earlier[row]["trashed"] else "already_imported"
+            differs = without_empty({"differs": differences(row, earlier[row])})
+            rows.append(ref | {"id": earlier[row]["identifier"], "changes": [], how: True} | differs)
     rows += [{"ref": subject} | whole for subject, (whole, _) in receipts.items()]
     sent = (step for step in outcome.steps if step.action is Action.CREATE and (outcome.dry_run or step.wrote))
     made = Counter(step.kind_name for step in sent)
@@ -60,10 +63,19 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     for part, words in drafter.lacking.items():
         where = f"{drafter.team['key']} has no such {part}, so these are kept in the descriptions"
         warn(f"{where}{advice.get(part, '')}: {_listed(words)}")
-    retitled = [row.name for row, issue in planner.earlier.items() if issue["title"] != row.title]
+    found = ((row, issue, differences(row, issue)) for row, issue in planner.earlier.items())
+    differing = _listed(
+        f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
+    )
+    deleted = _listed(f"{issue['identifier']} {row.name}" for row, issue in planner.deleted.items())
+    if differing:
+        warn(f"imported before and left as they are, though the file says otherwise: {differing}")
+    if deleted:
+        warn(f"deleted in Linear since they were imported, and not made again (--force does): {deleted}")
     counts = Counter(heading for cells in drafter.kept.values() for heading in {cell.heading: None for cell in cells})
     return {
-        "imported_under_another_title": _listed(retitled),
+        "differs_from_the_file": differing,
+        "deleted_in_linear": deleted,
         "kept_in_description": _listed(f"{heading} ({count})" for heading, count in counts.items()),
         "left_out": _listed(f"{len(ids)} {reason}" for reason, ids in backlog.left_out.items()),
         "columns_not_kept": _listed(

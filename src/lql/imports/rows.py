@@ -36,7 +36,8 @@ class Row:
     """An issue of the file.
 
     name        what the receipt calls it: its id, else its title, made unique.
-    scope       tells it from a row of another file that has the same id and title.
+    headings    those above it in a Markdown plan, and its ancestors' titles.
+    particulars what its columns of no known meaning say.
     cells       what only the team or the other rows can settle, by part: names, and references to rows.
     state_type  None if the file does not say, or uses a word that lql does not know.
     kept        what has no place in the issue, for the foot of its description.
@@ -46,7 +47,8 @@ class Row:
     id: str
     title: str
     name: str = ""
-    scope: str = ""
+    headings: Sequence[str] = ()
+    particulars: Sequence[str] = ()
     description: str = ""
     cells: dict[str, list[Cell]] = field(default_factory=dict)
     state_type: str | None = None
@@ -134,6 +136,7 @@ def _sorted_into_parts(record: Record, parts: Mapping[str, str], renamed: Mappin
             cells = cells[:room]
         (row.kept if part == columns.KEPT else row.cells.setdefault(part, [])).extend(cells)
     row.id, row.title = row.first("id"), row.first("title")
+    row.particulars = sorted(cell.text for cell in row.kept if parts.get(cell.heading) == columns.KEPT)
     return row
 
 
@@ -149,11 +152,20 @@ def _each_once(found: Sequence[tuple[Record, Row]], faults: Faults) -> Iterator[
 
 
 def _settle_state(row: Row) -> None:
-    """The status decides. Where it is missing or unknown, its category does, or a tick, or a date of closing."""
+    """The source's own category says whether it is closed, and the status in which way. Else a tick or a date does."""
     status, resolution = row.first("state"), row.first("resolution")
     named, category = vocabulary.state_type(status), vocabulary.state_type(row.first("category"))
-    is_closed_after_all = category == "completed" and named not in ("canceled", "deleted")
-    row.state_type = category if is_closed_after_all else named or category
+    if any(plain(cell.heading) == "sectioncolumn" for cell in row.all("state")) and _is_set(row, "completed"):
+        category = "completed"  # Asana leaves a completed task in its section
+    is_over = (*CLOSED_TYPES, "deleted")
+    if (
+        named in is_over
+        and not category
+        and plain(resolution) == "unresolved"
+        and not vocabulary.is_usual_state(status)
+    ):
+        category = "started"
+    row.state_type = category if category and (category in is_over) != (named in is_over) else named or category
     is_resolved = plain(resolution) not in ("", "unresolved", "reopened")
     if row.state_type is None and _is_set(row, "canceled"):
         row.state_type = "canceled"

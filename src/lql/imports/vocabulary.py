@@ -18,7 +18,7 @@ COLUMNS = {
     "title": f"{_of_an_item('title', 'summary', 'name')} subject task issue item workitem backlogitem ticket story "
     "userstory feature todo action titulo titre titel resumen resume zusammenfassung tarea tarefa tache aufgabe",
     "description": f"{_of_an_item('description')} body desc details content notes descripcion descricao beschreibung",
-    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut",
+    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut sectioncolumn",
     "category": "statuscategory statetype categoriadeestado categoriadostatus statuskategorie",
     "resolution": "resolution statereason",
     "done": "done isdone complete",

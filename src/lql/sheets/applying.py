@@ -39,7 +39,9 @@ def apply(session: Session, request: Request) -> Result:
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
     if is_markdown:
-        found = markdown_entries.read(text, request, session.console.warn)
+        tasks = markdown_entries.tasks_of(session.linear, text, request)
+        request = request._replace(places=markdown_entries.places(tasks))
+        found = markdown_entries.read(tasks, request, session.console.warn)
     else:
         found = csv_rows.read(text, name, faults, note) if faults.unit == "row" else entries.read(text, name)
     contents = read(session, request, found, faults, memory)

@@ -28,6 +28,7 @@ class Request(NamedTuple):
 
     `parent`, `project` and `new_project` are for the new items that name none.
     `uuids` are those of the new items, where the caller has itself found that they are not made yet.
+    `places` tell the items of a Markdown plan from their namesakes, by their refs.
     """
 
     path: Path
@@ -41,6 +42,7 @@ class Request(NamedTuple):
     new_project: str | None = None
     headings: int | None = None
     uuids: Mapping[str, str] | None = None
+    places: Mapping[str, str] = {}
 
     @property
     def destination(self) -> str | None:

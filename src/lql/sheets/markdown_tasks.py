@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from textwrap import dedent
@@ -25,6 +25,9 @@ _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
 _ALL_BOLD = re.compile(r"\*\*.*\*\*")
 _QUOTE = re.compile(r" *> ?")
+_CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?:\s|$)")
+_STRUCTURE = re.compile(r"\s*(?:#{1,6}\s|(?:[-*+]|\d+[.)])\s+\[.\])")
+"""A heading or a checkbox, which Markdown would miss if it was pasted with no-break spaces."""
 _TICKS = ("x", "X", "✓", "✔")
 _WRAPPED_FROM = 68
 _DEEPEST = 100
@@ -38,6 +41,7 @@ class Task(NamedTuple):
     parent      the ref of another task. Parents come before their children.
     blocked_by  refs, and identifiers of existing issues.
     heading     the stage that it is in: its heading at the first level where the file's tasks part.
+    place       its headings, its ancestors' titles and its own. No two are the same, and other tasks do not shift it.
     line        counted from 1.
     unmatched   what it is said to depend on that is no task and no issue. The description keeps those words.
     issue       the identifier in its marker, and `sums` the rest of that marker.
@@ -55,6 +59,7 @@ class Task(NamedTuple):
     issue: str | None = None
     sums: str | None = None
     has_box: bool = True
+    place: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -73,16 +78,21 @@ class _Block:
     children: list["_Block"] = field(default_factory=list)
 
 
-def read(text: str, headings: int | None = None) -> list[Task]:
-    """Return the tasks in the file's order. With `headings`, each heading of that level is one too."""
+def read(text: str, headings: int | None = None, no_issues: Container[str] = ()) -> list[Task]:
+    """Return the tasks in the file's order. With `headings`, each heading of that level is one too.
+
+    `no_issues` are the words that only look like identifiers, such as SHA-256.
+    """
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    lines = text.split("\n")
+    lines = [line.replace("\xa0", " ") if _STRUCTURE.match(line) else line for line in text.split("\n")]
     blocks = [*_blocks(lines, headings)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
-    names = Names(refs, words, [block.number for block in blocks])
+    names = Names(refs, words, [block.number for block in blocks], no_issues)
+    places: dict[str | None, tuple[str, ...]] = {}
+    twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         blockers, unmatched = names.blockers(at)
@@ -93,12 +103,20 @@ def read(text: str, headings: int | None = None) -> list[Task]:
         marker = MARKER.search(block.text)
         task = Task(refs[at], said.title, description, done, parent, blockers, stage, block.start + 1, unmatched)
         issue, sums = marker.groups() if marker else (None, None)
-        tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None))
+        place = (*places.get(parent, [title for _, title in block.headings]), said.title)
+        twins[place] += 1
+        place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
+        tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None, place=place))
     return tasks
 
 
 def require(text: str, name: str, headings: int | None = None) -> list[Task]:
-    """As `read`, but a file without tasks is an error."""
+    """As `read`, but a file without tasks is an error, and so is one in the middle of a merge."""
+    for number, line in enumerate(LINE.findall(text.removeprefix("\ufeff")), 1):
+        if _CONFLICT.match(line):
+            message = f"Line {number} of {name} is a git conflict marker. Nothing was written."
+            hint = "Resolve the merge first. If the line is meant as text, indent it."
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
     if tasks := read(text, headings):
         return tasks
     lacking = f"no heading of level {headings} and " if headings else ""

@@ -41,8 +41,8 @@ class MadeIssues:
     Send `reads` before asking about an item. `destination` keeps the copies in one team apart from those in another.
     """
 
-    def __init__(self, session: Session, path: Path, destination: str | None) -> None:
-        self._journal, self._path = session.writer.journal, path
+    def __init__(self, session: Session, path: Path, destination: str | None, places: Mapping[str, str] = {}) -> None:
+        self._journal, self._path, self._places = session.writer.journal, path, places
         self._prefix = f"{destination.upper()}: " if destination else ""
         self._known = self._journal.plan_items(path)
         if _is_piped(session, path) and self._is_past_repeating(session):
@@ -78,7 +78,7 @@ class MadeIssues:
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
-        self._titles, self._uuids = titles, dict(uuids_given or self._matched(titles))
+        self._titles, self._uuids = titles, dict(uuids_given or self.matched(titles))
         self._corrected = {} if uuids_given else self._with_earlier_spelling(titles)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
@@ -87,12 +87,13 @@ class MadeIssues:
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads
 
-    def _matched(self, titles: Mapping[str, str]) -> dict[str, str]:
-        """Where ref and title point to different issues the title wins, since items get renumbered."""
+    def matched(self, titles: Mapping[str, str]) -> dict[str, str]:
+        """Each item's earlier UUID. Place counts first, then title, and ref last, since items get renumbered."""
         known = {
             key.removeprefix(self._prefix): uuid for key, uuid in self._known.items() if key.startswith(self._prefix)
         }
         titled = {uuid for key, uuid in known.items() if key.startswith(_title_key(""))}
+        by_place = [(name, self.uuid_by_place(name)) for name in titles]
         by_ref = [(name, known.get(name)) for name in titles]
         by_title = [(name, known.get(key)) for name, title in titles.items() for key in (title, _title_key(title))]
         agreed = [
@@ -100,11 +101,15 @@ class MadeIssues:
         ]
         uuids: dict[str, str] = {}
         taken = set()
-        for name, uuid in (*agreed, *by_title, *by_ref):
+        for name, uuid in (*by_place, *agreed, *by_title, *by_ref):
             if uuid and name not in uuids and uuid not in taken:
                 uuids[name] = uuid
                 taken.add(uuid)
         return uuids
+
+    def has_title(self, uuid: str, title: str) -> bool:
+        """Whether that issue is the last that was made for an item with the title."""
+        return self._known.get(self._prefix + _title_key(title)) == uuid
 
     def _with_earlier_spelling(self, titles: Mapping[str, str]) -> dict[str, str]:
         """For each new item, the UUID of an item that has left the file and had nearly its title."""
@@ -132,9 +137,8 @@ class MadeIssues:
                 hint = f"To retitle that issue, give the item the id {made}. To file another, add --force."
                 raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, existing=made)
 
-    def uuid_by_title(self, title: str, name: str | None = None) -> str | None:
-        """The UUID last given to an item with that title. Where several have it, give the item's name."""
-        return self._known.get(self._prefix + (name or _title_key(title)))
+    def uuid_by_place(self, name: str) -> str | None:
+        return self._known.get(self._prefix + _place_key(self._places[name])) if name in self._places else None
 
     @cached_property
     def issues(self) -> dict[str, Node]:
@@ -154,7 +158,7 @@ class MadeIssues:
             self.never_stored[name] = lacking
         if now := _changed_since(made, issue):
             self.now[name] = now
-        if "title" in differing and self._known.get(self._prefix + _title_key(create.label)) != uuid:
+        if "title" in differing and not self.has_title(issue["id"], create.label):
             self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
 
@@ -216,6 +220,7 @@ class MadeIssues:
 
     def remember(self, created: Sequence[Step], related: Mapping[str, Step]) -> None:
         uuids = self._uuids | {step.subject: step.uuid for step in created}
+        uuids |= {_place_key(place): uuids[name] for name, place in self._places.items() if name in uuids}
         same = (name for name, fields in self.differences.items() if "title" not in fields)
         uuids |= {_title_key(self._titles[name]): self._uuids[name] for name in same}
         uuids |= {_title_key(step.label): step.uuid for step in created}
@@ -397,6 +402,10 @@ def _is_piped(session: Session, path: Path) -> bool:
 
 def _key_of(item: Item) -> str:
     return f"{APPLIED}{item.checksum or values.named_issue(item.id)}"
+
+
+def _place_key(place: str) -> str:
+    return f"placed {place}"
 
 
 def _title_key(title: str) -> str:

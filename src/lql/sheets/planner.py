@@ -40,7 +40,7 @@ class Planner:
     def __init__(self, session: Session, request: Request, contents: Contents, faults: Faults) -> None:
         self._session, self._linear, self._request, self._contents = session, session.linear, request, contents
         self._faults, self._conflicts, self._undone = faults, Faults(faults.unit), Faults(faults.unit)
-        self.made = MadeIssues(session, request.path, request.destination)
+        self.made = MadeIssues(session, request.path, request.destination, request.places)
         self.edits = Edits(faults, contents.line_ends, again=request.again)
         self.project = NewProject(session, request) if request.new_project else None
         self.left_out: dict[str, None] = {}

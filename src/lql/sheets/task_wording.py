@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 _LONGEST_TITLE = 255
@@ -25,6 +25,11 @@ _SEPARATOR = re.compile(r"[,;&+]|\band\b|\. ")
 _CODE_OR_BOLD = re.compile(r"(`+).*?\1|(?<![\w/*])\*\*(?=[^\s/*])((?:`[^`]*`|[^`])+?)\*\*|<!--.*?-->")
 _BOLD_LEAD = re.compile(r"([^*`]{,30}\*\*[^*]+\*\*) +[-\u2013\u2014]+ +(.+)")
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
+_PROSE = re.compile(
+    r"(?i)(?:\b(?:no|not|nothing|nobody|none|never|what|whatever|who|whether|if|anything|everything|that \w+)|n't)"
+    r"(?: [\w`'-]+){,3} $"
+)
+"""The words before a "depends on" that speaks of something other than its task."""
 _NOTHING = ("", "none", "nothing", "n/a", "no")
 
 
@@ -48,7 +53,8 @@ def has_title(text: str) -> bool:
 
 
 def read(line: str, body: str) -> Wording:
-    needs = [found[1] for found in _DEPENDS.finditer(f"{line}\n{_FENCED.sub('', body)}")]
+    text = f"{line}\n{_FENCED.sub('', body)}"
+    needs = [found[1] for found in _DEPENDS.finditer(text) if not _is_prose(text, found)]
     clauses: list[str] = []
     title, more = line, ""
     for clause in (_BRACKETED, _TRAILING):
@@ -64,6 +70,11 @@ def read(line: str, body: str) -> Wording:
     return Wording(label and label["number"], title, "\n\n".join(filter(None, (more, body))), clauses, needs)
 
 
+def _is_prose(text: str, said: re.Match[str]) -> bool:
+    is_label = ":" in text[said.start() : said.start(1)]
+    return not is_label and bool(_PROSE.search(text, max(said.start() - 80, 0), said.start()))
+
+
 def _key(title: str) -> str:
     """A title as another task would cite it: without its number, tags, quotes or letter case."""
     title = plain(title)
@@ -75,8 +86,10 @@ def _key(title: str) -> str:
 class Names:
     """Finds the task that a number or a title means. `numbers` are those that an ordered list gives its items."""
 
-    def __init__(self, refs: Sequence[str], words: Sequence[Wording], numbers: Sequence[str]) -> None:
-        self._refs, self._words = refs, words
+    def __init__(
+        self, refs: Sequence[str], words: Sequence[Wording], numbers: Sequence[str], no_issues: Container[str]
+    ) -> None:
+        self._refs, self._words, self._no_issues = refs, words, no_issues
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -115,11 +128,19 @@ class Names:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
         while found := _NUMBERS.match(words):
             first, last = (_nearest(self._numbered.get(number), at) for number in found.group("number", "last"))
+            words = words[found.end() :]
+            if first is not None and found[0][0].isdigit() and self._is_amount(words, first):
+                return
             if first is not None and self._is_called(first, found["noun"]):
                 yield from self._refs[first : max(first, last or 0) + 1]
-            elif _IDENTIFIER.fullmatch(found["number"]):
+            elif _IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
                 yield found["number"]
-            words = words[found.end() :].lstrip(" /`*")
+            words = words.lstrip(" /`*")
+
+    def _is_amount(self, after: str, at: int) -> bool:
+        """A bare number before a word, as in "1 GB", counts something, unless that word begins its task's title."""
+        word = re.match(r"%|\s+([^\W\d]+)\b", after)
+        return bool(word and _key(word[0]) != _key(self._words[at].title).partition(" ")[0])
 
     def _is_called(self, at: int, noun: str | None) -> bool:
         """Where the checkboxes are steps, "Task 2" is a heading."""

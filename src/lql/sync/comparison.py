@@ -1,6 +1,8 @@
 """The whole file against Linear, and the plan that sends what the file changed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from lql.errors import Fault, LqlError
 from lql.model.issue import ISSUE
@@ -15,7 +17,7 @@ from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells
 from lql.sheets.planner import Planner, conditional
-from lql.sync.links import Links
+from lql.sync.links import Links, home_of
 from lql.sync.merge import Identifiers, Merge
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -41,6 +43,7 @@ class Comparison:
 
     def plan(self) -> Plan:
         self._refuse_conflicts()
+        self.links.refuse_namesakes()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
         self._warn_of_unmoved()
@@ -93,13 +96,21 @@ class Comparison:
                 item["parent"] = self._request.parent or self._place_of(merge.task).get("parent")
             yield Entry(merge.task.line, [*item.items()])
 
+    @cached_property
+    def _at_home(self) -> list[Merge]:
+        """The top items that have the commonest team, project and parent."""
+        homes = Counter(home_of(merge.issue) for merge in self._on_top)
+        at_any_depth = Counter(home_of(merge.issue)[:2] for merge in self.merges)
+        usual = max(homes, key=lambda home: (at_any_depth[home[:2]], homes[home]))
+        return [merge for merge in self._on_top if home_of(merge.issue) == usual]
+
     def _place_of(self, task: Task) -> Row:
-        """Where the line says nothing, a new item goes where those around it are."""
+        """Where the line says nothing, a new item goes where most of the plan is, and in its heading's milestone."""
         request = self._request
         if task.parent or not self._on_top:
             return {}
-        beside = [merge for merge in self._on_top if merge.task.heading == task.heading]
-        issue = min(beside or self._on_top, key=lambda merge: abs(merge.task.line - task.line)).issue
+        beside = [merge for merge in self._at_home if merge.task.heading == task.heading]
+        issue = min(beside or self._at_home, key=lambda merge: abs(merge.task.line - task.line)).issue
         place = {}
         if not (request.team or request.parent):
             place["team"] = issue["team"]["key"]
@@ -132,4 +143,8 @@ class Comparison:
         touched = {step.uuid for step in sent} | {step.want["to"].value for step in sent if "to" in step.want}
         unchanged = sum(merge.issue["id"] not in touched and merge.done == merge.task.done for merge in self.merges)
         above = {**result.above, **({"unchanged": unchanged} if unchanged else {})}
+        if len({home_of(merge.issue) for merge in self._on_top}) > 1 and any(s.action is Action.CREATE for s in sent):
+            issue = self._at_home[0].issue
+            where = [issue["team"]["key"], (issue["project"] or {}).get("name"), home_of(issue).parent]
+            above["most_of_the_plan_is_in"] = ", ".join(filter(None, where))
         return result._replace(data=[*result.data, *rows], brief=[*(result.brief or ()), *brief], above=above)

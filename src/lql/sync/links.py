@@ -1,9 +1,10 @@
 """Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.issues.taken_titles import FORCE
 from lql.linear import reads
 from lql.linear.filters import all_clauses, any_clause
 from lql.linear.query_builder import Argument
@@ -22,13 +23,24 @@ from lql.sync.markers import Marker, sum_of
 
 _ISSUE = (
     "id identifier title description trashed updatedAt state{name type} team{key} parent{id identifier}"
-    " project{id} projectMilestone{id}"
+    " project{id name} projectMilestone{id}"
 )
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
+_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 SYNCED = "synced issues"
 """The journal's name for the identifiers that the file has had on this machine."""
+
+
+class Home(NamedTuple):
+    team: str
+    project: str | None
+    parent: str | None
+
+
+def home_of(issue: Node) -> Home:
+    return Home(issue["team"]["key"], (issue["project"] or {}).get("id"), (issue["parent"] or {}).get("identifier"))
 
 
 class Links:
@@ -46,6 +58,8 @@ class Links:
         self.issues: dict[str, Node] = {}
         self.uuids: dict[str, str] = {}
         self.gone: dict[str, Task] = {}
+        self._missed: set[str] = set()
+        self._misplaced: list[tuple[Task, Node]] = []
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
@@ -80,17 +94,50 @@ class Links:
         batches = {(each.issue.partition("-")[0], each.batch) for each in map(Marker.of, self._tasks) if each}
         named = {f"{team}-{number}" for team, batch in batches for number in batch[:MOST_WRITES]}.difference(own)
         remembered = set(self._session.writer.journal.plan_items(self._request.path).get(SYNCED, "").split())
-        missed = (named | remembered).difference(own)
+        missed = self._missed = (named | remembered).difference(own)
         if not (own or missed):
             return []
         parents = [*own, *filter(None, [self._request.parent])]
         found = [{"parent": {"id": {"in": parents}}}] * bool(parents) + [{"id": {"in": sorted(missed)}}] * bool(missed)
         where = all_clauses([{"state": {"type": {"nin": CLOSED_TYPES}}}, {"id": {"nin": own}}, any_clause(found)])
 
-        def was_in_file(issue: Node) -> bool:
-            return issue["identifier"] in missed or issue["id"].endswith(self._tag)
+        return [reads.listing(ISSUE, ("id identifier title",), where, keep=self._was_in_file, first_page=100)]
 
-        return [reads.listing(ISSUE, ("id identifier title",), where, keep=was_in_file, first_page=100)]
+    def _was_in_file(self, issue: Node) -> bool:
+        return issue["identifier"] in self._missed or issue["id"].endswith(self._tag)
+
+    def refuse_namesakes(self) -> None:
+        """A new item may be one that another clone has added, or that has lost its marker, and be closed by now."""
+        if FORCE in self._session.options:
+            return
+        faults = Faults(UNIT)
+        for task, issue in (*self._misplaced, *self._namesakes()):
+            advice = f"If it is that issue, end its line with <!-- {issue['identifier']} -->."
+            faults.add(task.line, task.title, f"The plan has had {issue['identifier']} with this title. {advice}")
+        if faults:
+            message, hint = (
+                "A new item may be in Linear already; nothing was written.",
+                "For another issue, add --force.",
+            )
+            raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())
+
+    def _namesakes(self) -> Iterator[tuple[Task, Node]]:
+        new = [task for task in self._tasks if task.ref in self.uuids]
+        if not (new and self.issues):
+            return
+        where = {"title": {"in": sorted({task.title for task in new})}}
+        self._session.linear.read(read := reads.listing(ISSUE, (_ISSUE,), where, _ARCHIVED_TOO, first_page=25))
+        own = {issue["id"] for issue in self.issues.values()}
+        homes = {home_of(self.issues[task.ref]) for task in self._tasks if task.ref in self.issues and not task.parent}
+        others = [issue for issue in read.nodes if issue["id"] not in own and not issue["trashed"]]
+        for task, issue in ((task, issue) for issue in others for task in new if task.title == issue["title"]):
+            home = home_of(issue)
+            if task.parent:
+                is_there = task.parent in self.issues and home.parent == self.issues[task.parent]["identifier"]
+            else:
+                is_there = home in homes and bool(home.parent or home.project or self._was_in_file(issue))
+            if is_there:
+                yield task, issue
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
         faults, first_of = Faults(UNIT), dict[str, Task]()
@@ -114,19 +161,30 @@ class Links:
 
     def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> None:
         """A new issue's UUID follows from the file, so any clone finds it. If that was edited, the journal does."""
-        request, counts = self._request, Counter(task.title for task in self._tasks)
+        request = self._request
         team = request.team or (None if request.parent else self._session.detected_team())
         place = str([team, request.parent, request.project, request.new_project]).casefold()
         seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
-        derived = {task.ref: derived_uuid(seed + task.ref)[:-_TAG_SIZE] + self._tag for task in tasks}
-        memory = MadeIssues(self._session, request.path, None)
-        recorded = {t.ref: memory.uuid_by_title(t.title, t.ref if counts[t.title] > 1 else None) for t in tasks}
-        found = self._existing({*derived.values(), *filter(None, recorded.values()), *just_made.values()})
+        derived = {task.ref: derived_uuid(seed + request.places[task.ref])[:-_TAG_SIZE] + self._tag for task in tasks}
+        memory = MadeIssues(self._session, request.path, None, request.places)
+        recorded = memory.matched({task.ref: task.title for task in tasks})
+        found = self._existing({*derived.values(), *recorded.values(), *just_made.values()})
         taken = {issue["id"] for issue in self.issues.values()}
         for task in tasks:
-            earlier = found.get(recorded[task.ref] or "")
+            earlier = found.get(recorded.get(task.ref, ""))
+            is_in_place = bool(earlier and memory.uuid_by_place(task.ref) == earlier["id"])
+            if earlier and not (
+                is_in_place or earlier["title"] == task.title or memory.has_title(earlier["id"], task.title)
+            ):
+                earlier = None  # only its number is the same
             choices = [found.get(just_made.get(task.ref, "")), found.get(derived[task.ref])]
-            choices += [earlier] if earlier and self._is_still(task, earlier) else []
+            if earlier and not earlier["trashed"] and earlier["id"] not in taken and self._is_still(task, earlier):
+                # Its heading may have been renamed. But a tie that would close one side must be certain.
+                is_closed = earlier["state"]["type"] in CLOSED_TYPES
+                if is_in_place or is_closed == task.done:
+                    choices.append(earlier)
+                elif not any(choices):
+                    self._misplaced.append((task, earlier))
             if issue := next(
                 (each for each in choices if each and not each["trashed"] and each["id"] not in taken), None
             ):
@@ -151,8 +209,8 @@ class Links:
 
 
 def _among(issues: Sequence[str], relations: int) -> reads.Many:
-    archived_too, page = {"includeArchived": Argument("Boolean", True)}, min(len(issues), reads.MAX_PAGE)
-    return reads.listing(ISSUE, _selection(relations), {"id": {"in": issues}}, archived_too, page=page)
+    page = min(len(issues), reads.MAX_PAGE)
+    return reads.listing(ISSUE, _selection(relations), {"id": {"in": issues}}, _ARCHIVED_TOO, page=page)
 
 
 def _selection(relations: int) -> tuple[str, Nested]:

@@ -59,6 +59,12 @@ class Marker(NamedTuple):
         return f"<!-- {self.issue} lql:{'.'.join([batch, self.uuid, tick, *pairs, *sorted(self.blockers)])} -->"
 
 
+def has_blocker(task: Task, issue: str) -> bool:
+    """Whether that issue blocked the task at the last sync."""
+    marker = Marker.of(task)
+    return bool(marker and sum_of(issue) in marker.blockers)
+
+
 def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:
     """Return the text with each task's marker, and with its box ticked or not as given. No other byte changes."""
     lines = LINE.findall(text)

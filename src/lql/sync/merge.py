@@ -93,9 +93,11 @@ class Merge:
         return ours == theirs
 
     def _tick(self) -> tuple[bool, bool]:
-        """Return the tick for the file, and the one for the marker. Where both sides have changed it, they agree."""
+        """Return the tick for the file, and the one for the marker. Done and canceled are two ways to change it."""
         ours, theirs = self.task.done, self.issue["state"]["type"] in CLOSED_TYPES
         base = bool(self._base and self._base.done)
+        if ours and theirs and not base and (state := self.issue["state"])["type"] != "completed":
+            self.conflicts.append(f"It is ticked in the file and {state['name']} in Linear. To accept that, untick it.")
         if ours == theirs:
             return ours, ours
         if ours != base:

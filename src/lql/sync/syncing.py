@@ -9,7 +9,7 @@ from lql.host import files
 from lql.model.issue import ISSUE
 from lql.model.results import Result
 from lql.runtime.session import Session
-from lql.sheets import applying, contents, markdown_tasks
+from lql.sheets import applying, contents, markdown_entries
 from lql.sheets.contents import Request
 from lql.sheets.markdown_tasks import MARKER
 from lql.sheets.memory import MadeIssues
@@ -64,7 +64,8 @@ class _File:
         marked = _MARKED_HEADING.search(text)
         level = request.headings or (len(marked[1]) if marked else None)
         self.request = request._replace(path=path.resolve(), headings=level)
-        self.tasks = markdown_tasks.require(text, path.name, level)
+        self.tasks = markdown_entries.tasks_of(session.linear, text, self.request, markers.has_blocker)
+        self.request = self.request._replace(places=markdown_entries.places(self.tasks))
         contents.refuse_too_many(len(self.tasks), path.name)
         if not session.writer.dry_run:
             files.check_writable(self.request.path, overwrite=True)
