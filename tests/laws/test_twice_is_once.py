@@ -160,7 +160,7 @@ def test_a_repeat_is_known_by_what_it_would_store(lql, server):
 def test_a_line_writes_once_its_effect_is_no_longer_there(lql, server, line, change):
     server.set("PROD-43", description="## Plan\n\nNone yet")
     lql(line).ok()
-    lql(change, env={"LQL_AGENT": "another"}).ok()
+    lql(change, env={"LQL_AGENT": None if "mine" in change else "another"}).ok()
     writes(lql, server, line)
 
 

@@ -89,7 +89,7 @@ def test_a_bulk_write_shows_the_defaults_that_chose_its_issues(in_eng, command):
         assert all(re.search(shown, printed) for shown in LIFTED_BY.values()), form
 
 
-@each_with("limit")
+@each_with("limit", among=[each for each in READS if each.uses_network])  # audit's own tests give it logs
 def test_a_cut_is_shown(lql, server, command):
     for line in FURTHER_ROWS:
         lql(line).ok()

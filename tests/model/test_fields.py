@@ -72,7 +72,7 @@ def shape_of(values):
         return "rows" if isinstance(values[0], list) else "parts"
     if isinstance(sample, bool):
         return "truth"
-    if re.fullmatch(r"-?[\d.]+%?", str(sample)):
+    if re.fullmatch(r"-?\d+(\.\d+)?%?", str(sample)):
         return "number"
     return None if sample is None else "date" if re.match(DAY, sample) else "text"
 
@@ -89,7 +89,11 @@ def plain_test(name, shape, symbol, text):
     """What `name symbol text` says of a shown value, or None if it says nothing."""
     compare, is_number = ORDERINGS.get(symbol, operator.eq), re.fullmatch(r"-?[\d.]+%?", text)
     if text == "none":
-        nothing = (0, "0%") if name in ("priority", "comment_count", "progress") or shape == "truth" else ()
+        nothing = (
+            (0, "0%")
+            if name in ("priority", "requests", "progress") or name.endswith("_count") or shape == "truth"
+            else ()
+        )
         return lambda value: not members(value) or value in nothing
     if symbol == "~":
         return {

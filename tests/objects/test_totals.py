@@ -95,3 +95,18 @@ def test_a_total_asks_for_full_pages_of_only_what_it_needs(lql, server):
     lql("list --state all --group-by labels,assignee --median lead_time --sum estimate").ok()
     assert server.stats["requests"] == 3
     assert "title" not in server.stats["operations"][0]["query"]
+
+
+def test_a_total_of_closed_issues_says_that_it_leaves_the_archived_out(lql):
+    assert lql("list --group-by completed:month").toon["archived"] == "left out"
+    assert "archived" not in {*lql("list --state Done --count --include-archived").toon, *lql("list --count").toon}
+
+
+def test_a_range_of_days_has_its_last_day_whole(lql):
+    age = int(lql.json("view PROD-42 --fields age").data["age"])
+    assert "PROD-42" in lql.json(f"list --all --where 'age = {age - 1}..{age}'").ids
+
+
+def test_since_means_completed_since_in_a_total_of_finished_work(lql):
+    lql(f"update {lql.json('list --state Done --sort completed:asc').ids[0]} --title Touched").ok()
+    assert lql.json("list --since 5min --avg lead_time").data["count"] == 0

@@ -27,8 +27,11 @@ def test_the_key_can_come_from_a_command_and_the_variable_wins(lql):
     assert "locked" in lql("whoami", env={"LINEAR_API_KEY": None}).error["message"]
 
 
-def test_the_key_is_hidden_even_in_the_users_own_text(lql):
-    lql("comment", "PROD-43", f"It is {KEY}").ok()
+def test_the_key_is_hidden_even_in_the_users_own_text(lql, server):
+    server.gql(
+        "mutation($i:CommentCreateInput!){commentCreate(input:$i){success}}",
+        i={"issueId": "PROD-43", "body": f"It is {KEY}"},
+    )
     assert lql("comments PROD-43 --jq '.[0].body'").out == "It is [key]\n"
     lql("comments PROD-43 --save out.json").ok()
     assert KEY not in (lql.cwd / "out.json").read_text()

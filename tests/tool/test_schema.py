@@ -9,7 +9,7 @@ from tests.harness import tokens
 def test_the_bare_schema_names_every_command_briefly(lql):
     run = lql("schema", env={"LINEAR_API_KEY": None})
     assert [row["name"] for row in run.toon["commands"]] == [command.name for command in CATALOG.commands()]
-    assert tokens(run.out) < 1300
+    assert tokens(run.out) < 11 * len(CATALOG.commands())
 
 
 def test_a_command_has_arguments_spellings_fields_and_errors(lql):
@@ -32,6 +32,10 @@ def test_every_synonym_of_a_command_leads_to_it(lql):
 
 
 def test_a_noun_errors_and_an_unknown_word(lql):
-    assert [row["name"] for row in lql.json("schema cycle").data["commands"]] == ["cycle list", "cycle view"]
+    assert [row["name"] for row in lql.json("schema cycle").data["commands"]] == [
+        "cycle list",
+        "cycle update",
+        "cycle view",
+    ]
     assert [row["subtype"] for row in lql.json("schema errors").data] == [fault.subtype for fault in Fault]
     assert "update" in lql("schema updtea").error["hint"]

@@ -33,7 +33,7 @@ from lql.model.options import Given, Option, Options, switch
 from lql.model.results import Default, Row
 from lql.model.selections import Node, Selection
 from lql.model.words import comma_separated, fold
-from lql.objects import display, selecting
+from lql.objects import display, selecting, totals
 from lql.objects.lists import ObjectSelection
 from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED
 from lql.runtime.session import Session
@@ -134,7 +134,12 @@ class IssueSelection(ObjectSelection):
         session, options = self.session, _without_wildcards(self.options)
         _refuse_conflicts(options)
         conditions = [*selecting.conditions_of(session, ISSUE, options.without(LABEL)), *_labels(session, options)]
-        return all_of([*conditions, *_time_bounds(session, options, all_of(conditions))])
+        return all_of(
+            [
+                *conditions,
+                *_time_bounds(session, options, all_of(conditions), "completed" if self._finished else "open"),
+            ]
+        )
 
     def _with_defaults(self, also: Sequence[Condition]) -> Condition:
         selected = self.asked if self._any_team else self._in_folders_team(_crosses_teams)
@@ -175,6 +180,7 @@ class IssueSelection(ObjectSelection):
         self._show_state_names(found)
         self._note_closed_ends(found)
         self._note_namesakes(found)
+        self._show_archived_left_out(found)
         return found
 
     def _source(self, order: Sequence[SortKey]) -> Source:
@@ -215,6 +221,14 @@ class IssueSelection(ObjectSelection):
                 self.session.console.note(
                     f"{word} is closed, so {field.name} holds it nowhere; --where 'relations = {word}' finds it"
                 )
+
+    def _show_archived_left_out(self, found: Matches) -> None:
+        """Linear archives closed issues by itself, so a total of past work shrinks as they age."""
+        states = [each for (field, _), named in found.named.items() if field.name == "state" for each in named]
+        only_open = self.only_open or (states and all(each["type"] in values.OPEN_TYPES for each in states))
+        has_archived = INCLUDE_ARCHIVED in self.options or reach_of(self.asked, _asks_for_archived) is not Reach.ALL
+        if totals.are_asked(self.options) and not (only_open or has_archived):
+            self.session.show_default(Default("archived", "left out", INCLUDE_ARCHIVED.flag))
 
     def _note_namesakes(self, found: Matches) -> None:
         for (field, word), objects in found.named.items():
@@ -280,10 +294,10 @@ def _labels(session: Session, options: Options) -> list[Condition]:
     return [flags.condition_of_values(_FIELDS["labels"], LABEL, labels)] if labels else []
 
 
-def _time_bounds(session: Session, options: Options, others: Condition) -> list[Condition]:
+def _time_bounds(session: Session, options: Options, others: Condition, usual: str) -> list[Condition]:
     """--since and --until: on the finishing date if only finished states are listed, and else on `updated`."""
     on_state = [part for part in conjuncts(others) if isinstance(part, Term) and part.field.name.startswith("state")]
-    words = [word for term in on_state for word in term.given] or ["open"]
+    words = [word for term in on_state for word in term.given] or [usual]
     types = {kind for word in words for kind in values.STATE_WORDS.get(fold(word), values.OPEN_TYPES)}
     dated = ["completed"] if types == {"completed"} else ["updated"]
     if types != {"completed"} and types <= set(values.CLOSED_TYPES):  # what was canceled was never completed

@@ -47,6 +47,12 @@ class Duration(Number):
             return equals(self, round(days, 2))
         return all_of([Term(self, Operator.AT_LEAST, (days,)), Term(self, Operator.LESS, (days + 1,))])
 
+    def between(self, first: str, last: str) -> Condition:
+        """The last day counts whole, as it does after `=`."""
+        low, high = sorted(map(self._number, (first, last)))
+        end = Term(self, Operator.AT_MOST, (high,)) if high % 1 else Term(self, Operator.LESS, (high + 1,))
+        return all_of([Term(self, Operator.AT_LEAST, (low,)), end])
+
     def still_is(self, relied_on: Json, stored: Json) -> bool:
         return self._is_running or super().still_is(relied_on, stored)
 

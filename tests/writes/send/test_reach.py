@@ -77,5 +77,5 @@ def test_a_change_to_something_else_stops_nothing(overtaken, line):
 
 
 def test_the_rest_of_an_item_stops_with_its_relation(server, overtaken):
-    assert overtaken("update PROD-43 --blocks PROD-39 --comment Mine", "relate PROD-39 blocks PROD-43").code == 6
+    assert overtaken("update PROD-43 --related-to PROD-39 --comment Mine", "relate PROD-39 blocks PROD-43").code == 6
     assert server.issue("PROD-43")["bodies"] == []
