@@ -49,7 +49,7 @@ def starts_with(shape, keys):
 def test_json_of_list_and_search(lql):
     for line in ("list", "search e --all"):
         rows = {row["id"]: row for row in lql(f"{line} --json").lines}
-        assert list(rows["PROD-42"]) == [*LINE, *ADDED, "identifier"]
+        assert [key for key in rows["PROD-42"] if key != "match"] == [*LINE, *ADDED, "identifier"]
         assert (rows["PROD-42"]["state"], rows["PROD-42"]["age_days"], rows["PROD-42"]["overdue"]) == (
             "unstarted",
             5,
@@ -62,7 +62,9 @@ def test_json_of_list_and_search(lql):
 def test_json_of_view_and_comments(lql):
     view = document(lql("view PROD-42 --comments --json"))
     keys = "id identifier title priority description state labels project team createdAt startedAt completedAt"
-    assert list(view) == [*keys.split(), "updatedAt", "dueDate", "url", "relations", "comments", *ADDED[:2], "parent"]
+    assert starts_with(
+        view, [*keys.split(), "updatedAt", "dueDate", "url", "relations", "comments", *ADDED[:2], "parent"]
+    )
     assert (len(view["id"]), view["state"], view["team"]) == (
         36,
         {"name": "Todo", "type": "unstarted"},
@@ -71,14 +73,14 @@ def test_json_of_view_and_comments(lql):
     assert list(view["labels"]["nodes"][0]) == ["id", "name"]
     assert list(view["relations"]["nodes"][0]["relatedIssue"]) == ["identifier", "title"]
     comments = document(lql("comments PROD-42 --json"))
-    assert list(comments[0]) == list(view["comments"]["nodes"][0]) == ["id", "body", "createdAt", "user"]
+    assert list(comments[0])[:4] == list(view["comments"]["nodes"][0]) == ["id", "body", "createdAt", "user"]
     assert comments[0]["user"] == {"name": "Bob Okafor"}
 
 
 def test_json_of_labels(lql):
-    assert list(lql("labels list --json").lines[0]) == ["name", "id"]
+    assert starts_with(lql("labels list --json").lines[0], ["name", "id"])
     (made,) = lql("labels create security --color '#eb5757' --json").lines
-    assert {"name": "security", "id": made["id"]} in lql("labels --json").lines
+    assert ("security", made["id"]) in [(each["name"], each["id"]) for each in lql("labels --json").lines]
 
 
 def test_json_of_epics(lql):
@@ -106,7 +108,7 @@ def test_json_of_epics(lql):
 
 
 def test_json_of_projects(lql):
-    assert list(document(lql("project get tokamak --json"))) == [*PROJECT, "initiatives"]
+    assert starts_with(document(lql("project get tokamak --json")), [*PROJECT, "initiatives"])
     assert starts_with(
         document(lql("project create Fresh --team PROD --json")), ["id", "name", "slugId", "url", "teams"]
     )

@@ -109,6 +109,8 @@ SAMPLES = {
     "ID": "PROD-41",
     "OTHER": "PROD-41",
     "TIME": "45m",
+    "SPAN": "2w",
+    "URL": "https://example.com/sample",
     "HEX": "#123456",
     "N": "3",
     "name": "Sample",

@@ -22,6 +22,8 @@ TEXT = "## Plan\n\nFirst passage\n\n- [ ] Open task\n- [x] Done task\n\n## Rest\
 NEEDS = {
     "old": {"old": "First", "new": "Second"},
     "new": {"old": "First", "new": "$HOME, -x, a|b"},
+    "link-title": {"link": "https://example.com/sample", "link-title": "Sample"},
+    "unrelate": {"unrelate": "ENG-7"},
     "cut": {"cut": "First "},
     "replace-all": {"old": "task", "new": "job", "replace-all": True},
     "check": {"check": "Open task"},

@@ -14,7 +14,7 @@ from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.kinds import kind_named
 from lql.model.options import Option
-from lql.model.results import Json, Result
+from lql.model.results import Json, Result, Row
 from lql.model.selections import Selection
 from lql.objects.options import ONLY_BODY, WEB, WITH
 from lql.output.formats import Script
@@ -57,36 +57,42 @@ def _with_identifier(document: Json) -> Json:
     return document | {"identifier": name} if is_identifier else document
 
 
+def _with_rows(rust_objects: list[Row], result: Result) -> list[Row]:
+    return [rust_json.with_own_keys(*pair) for pair in zip(rust_objects, result.rows, strict=True)]
+
+
 def _added_fields(session: Session) -> list[Field]:
     return [ISSUE.fields[name] for name in session.options.all(WITH)]
 
 
 def _issue_lines(session: Session, result: Result) -> Script:
     added = _added_fields(session)
-    return Script([rust_json.issue_line(issue, added) for issue in result.source])
+    return Script(_with_rows([rust_json.issue_line(issue, added) for issue in result.source], result))
 
 
 def _issue_views(session: Session, result: Result) -> Script:
     pairs = zip(result.source, result.rows, strict=True)
     views = [rust_json.issue_view(issue, _added_fields(session)) if issue else failed for issue, failed in pairs]
-    return Script(views, indented=isinstance(result.data, dict))
+    return Script(_with_rows(views, result), indented=isinstance(result.data, dict))
 
 
 def _comments(session: Session, result: Result) -> Script:
-    return Script([[rust_json.selected(comment, rust_json.COMMENT) for comment in result.source]], indented=True)
+    return Script(
+        [_with_rows([rust_json.selected(each, rust_json.COMMENT) for each in result.source], result)], indented=True
+    )
 
 
 def _label_lines(session: Session, result: Result) -> Script:
-    return Script([rust_json.label_line(label["name"], label["id"]) for label in result.source])
+    return Script(_with_rows([rust_json.label_line(label["name"], label["id"]) for label in result.source], result))
 
 
 def _project_view(session: Session, result: Result) -> Script:
-    return Script([rust_json.selected(result.source[0], rust_json.PROJECT_VIEW)], indented=True)
+    return Script(_with_rows([rust_json.selected(result.source[0], rust_json.PROJECT_VIEW)], result), indented=True)
 
 
 def _epic_view(session: Session, result: Result) -> Script:
     epic, *issues = result.source
-    return Script([rust_json.epic_view(epic, issues)], indented=True)
+    return Script(_with_rows([rust_json.epic_view(epic, issues)], result), indented=True)
 
 
 def _epic_lines(session: Session, result: Result) -> Script:
@@ -95,7 +101,9 @@ def _epic_lines(session: Session, result: Result) -> Script:
         session.linear.read(issues := reads.matching(ISSUE, ("id project{id}",), key_is("project.id", *projects)))
         issues_by_project.update(issue["project"]["id"] for issue in issues.nodes)
     pairs = zip(result.source, result.rows, strict=True)
-    return Script([rust_json.epic_line(epic, row["teams"], issues_by_project) for epic, row in pairs])
+    lines = _with_rows([rust_json.epic_line(epic, row["teams"], issues_by_project) for epic, row in pairs], result)
+    # Rust lql leaves out a target that is not set.
+    return Script([{key: value for key, value in line.items() if value or key != "target"} for line in lines])
 
 
 def _issue_receipts(session: Session, result: Result) -> Script:
@@ -104,17 +112,17 @@ def _issue_receipts(session: Session, result: Result) -> Script:
 
     issues = map(result.source.nodes.get, written_uuids(result.source, ISSUE))
     pairs = zip(issues, result.rows, strict=True)
-    return Script([rust_json.with_receipt(rust_json.issue_line(issue) if issue else {}, row) for issue, row in pairs])
+    return Script([rust_json.with_own_keys(rust_json.issue_line(issue) if issue else {}, row) for issue, row in pairs])
 
 
 def _label_receipt(session: Session, result: Result) -> Script:
     made = result.source.steps[0]
-    return Script([rust_json.with_receipt(rust_json.label_line(made.label, made.uuid), result.data)])
+    return Script([rust_json.with_own_keys(rust_json.label_line(made.label, made.uuid), result.data)])
 
 
 def _created(kind: str, selection: Selection, session: Session, result: Result) -> Script:
     made = _as_written(session, result, kind, selection)
-    return Script([rust_json.with_receipt(made or {}, result.data)], indented=True)
+    return Script([rust_json.with_own_keys(made or {}, result.data)], indented=True)
 
 
 def _updated(kinds: Mapping[str, Selection], session: Session, result: Result) -> Script:
@@ -124,7 +132,7 @@ def _updated(kinds: Mapping[str, Selection], session: Session, result: Result) -
     printed = {kind_named(name).root: _as_written(session, result, name, kinds[name]) for name in kinds}
     asked = [change.field.name for change in changes_of(kind_named(next(iter(kinds))), session.options)]
     printed["fields"] = rust_json.field_names([*asked, *["description"] * bool(edits_of(session.options))])
-    return Script([rust_json.with_receipt(printed, result.data)], indented=True)
+    return Script([rust_json.with_own_keys(printed, result.data)], indented=True)
 
 
 def _as_written(session: Session, result: Result, kind: str, selection: Selection) -> Json:

@@ -90,9 +90,9 @@ def field_names(changed: Sequence[str]) -> list[str]:
     return [rust_name for name, rust_name in _RUST_FIELD_NAMES.items() if name in changed]
 
 
-def with_receipt(rust_object: Row, receipt: Row) -> Row:
-    """Add the receipt's keys after Rust lql's. Where both have a key, Rust lql's value stays."""
-    return rust_object | {name: value for name, value in receipt.items() if name not in rust_object}
+def with_own_keys(rust_object: Row, row: Row) -> Row:
+    """Add the keys of --format json after Rust lql's. Where both have a key, Rust lql's value stays."""
+    return rust_object | {name: value for name, value in row.items() if name not in rust_object}
 
 
 def _with_fields(rust_object: Row, node: Node, fields: Sequence[Field]) -> Row:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.host import files
+from lql.issues import attachment_steps
 from lql.linear import names, storage
 from lql.model import values
 from lql.model.command import AGENT, Command, Risk
-from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
@@ -20,7 +20,7 @@ from lql.objects.options import ID
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.send.uploads import Uploads
-from lql.writes.steps import Action, Plan, Step
+from lql.writes.steps import Plan, Step
 
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
 TITLE = Option("title", values.line(2048), "TEXT", "what to call it", aliases="name", shared={"t": None})
@@ -34,30 +34,16 @@ def _attach(session: Session, options: Options) -> Result:
     uploads = Uploads(session.writer, [] if is_link(source) else [read_file(session, source)])
 
     def plan() -> Plan:
-        selection = merged([*ISSUE.write_selection(), *ISSUE.fields["links"].select])
+        selection = merged([*ISSUE.write_selection(), *attachment_steps.SELECTION])
         issue = names.fetch(session.linear, ISSUE, options[ID], selection)
         title = options.get(TITLE) or next((file.name for file in uploads.files), None)
-        return uploads.plan(lambda urls: Plan([_attaching(issue, urls[0] if urls else source, title)], [issue]))
+        return uploads.plan(lambda urls: Plan(_attaching(issue, urls[0] if urls else source, title), [issue]))
 
     return mutate.receipt(session, session.writer.run(plan))
 
 
-def _attaching(issue: Node, url: str, title: str | None) -> Step:
-    """Return the step that attaches the URL or, since an issue has each URL only once, retitles its attachment."""
-    subject = issue["identifier"]
-    existing = next((link for link in issue["attachments"]["nodes"] if link["url"] == url), None)
-    if existing is None:
-        want = {
-            "issue": FieldValue(issue["id"], subject),
-            "link": FieldValue(url, url),
-            "title": FieldValue(title or url, title or url),
-        }
-        return steps.creating(ATTACHMENT, subject, want, url)
-    if title in (None, existing["title"]):
-        return steps.unchanged(ISSUE, issue)
-    return steps.changing(
-        ATTACHMENT, existing | {"issue": issue}, Action.UPDATE, {"title": FieldValue(title, title)}, subject
-    )
+def _attaching(issue: Node, url: str, title: str | None) -> list[Step]:
+    return attachment_steps.attaching(issue["identifier"], issue, {url: title}) or [steps.unchanged(ISSUE, issue)]
 
 
 def _detach(session: Session, options: Options) -> Result:

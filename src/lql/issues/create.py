@@ -1,13 +1,14 @@
 """`lql create`: a new issue."""
 
 from lql.errors import Fault, LqlError
-from lql.issues import issue_steps
+from lql.issues import comment_steps, issue_steps
 from lql.issues.destinations import PROJECT_OR_TEAM
 from lql.issues.issue_options import CREATE_OPTIONS, draft_of, show_state_name
 from lql.issues.taken_titles import FORCE
 from lql.model import values
 from lql.model.command import AGAIN, Command, Risk, Stdin
 from lql.model.issue import DESCRIPTION, ISSUE, TEAM, TEMPLATE, TITLE
+from lql.model.kinds.common import BODY
 from lql.model.options import Options
 from lql.model.results import Result
 from lql.objects import attached_files, mutate
@@ -16,6 +17,7 @@ from lql.runtime.session import Session
 from lql.writes.steps import Plan
 
 _FILE = DESCRIPTION_FILE.but(aliases=DESCRIPTION_FILE.aliases.removesuffix(" template"))
+_COMMENT = BODY.but(name="comment", help="also post a comment", aliases="", short="", shared={}, fits=None)
 _TITLE = TITLE.but(
     shared={**TITLE.shared, "s": lambda text: " " in text and not values.is_state_word(text)}
 )  # as in jira
@@ -34,7 +36,9 @@ def _create(session: Session, options: Options) -> Result:
     warn = None if FORCE in options or AGAIN in options else session.console.warn  # a second has the first's title
 
     def plan(with_files: Options) -> Plan:
-        return issue_steps.plan_create(session.linear, draft_of(session, with_files), warn)
+        remark = options.get(_COMMENT)
+        comment = remark and comment_steps.with_mentions(session.linear, remark, session.console.note)
+        return issue_steps.plan_create(session.linear, draft_of(session, with_files)._replace(comment=comment), warn)
 
     # Of two agents that file one title at once, the second must see the first one's issue.
     locks = [f"title:{title.strip().casefold()}" for title in options.all(TITLE)]
@@ -54,6 +58,7 @@ CREATE = Command(
     (
         *(option for option in CREATE_OPTIONS if option is not TITLE),
         _FILE,
+        _COMMENT,
         attached_files.ATTACH,
         FORCE,
         PROJECT_OR_TEAM,

@@ -12,7 +12,7 @@ from lql.model import values
 from lql.model.command import SAVE
 from lql.model.conditions.tree import SortKey, all_of, conjuncts, equals, fields_in, leaves
 from lql.model.issue import ISSUE
-from lql.model.options import Given, Option, Options
+from lql.model.options import Given, Option, Options, switch
 from lql.model.results import Row
 from lql.model.selections import Node, Selection
 from lql.model.spreadsheets import SHEET_FORMATS
@@ -30,6 +30,7 @@ PLACES = Option(
     split=True,
 )
 """Where a search looks, as in gh. It is the qualifier `in:`."""
+EXACT = switch("exact", "only what Linear finds: no other forms of a word, and no nearest issues")
 OPTIONS: tuple[Option[Any], ...] = (
     *issue_selection.OPTIONS,
     *issue_selection.SORT_OPTIONS,
@@ -108,17 +109,21 @@ class IssueList(IssueSelection):
         self, selection: Selection, order: Sequence[SortKey], limit: int | None, alongside: Sequence[Read]
     ) -> Matches:
         """Read, and say what may explain a short answer."""
-        found, console, asked = super()._matches(selection, order, limit, alongside), self.session.console, self.asked
-        if not found.nodes and self.only_open and ISSUE.fields["ready"] not in fields_in(asked):
-            console.note("no open issue matches; --state all includes the closed ones")
-        if not found.nodes and self._words and not fields_in(asked):
-            console.note("nothing matches; the search covered closed issues too")
+        found, console = super()._matches(selection, order, limit, alongside), self.session.console
+        if not found.nodes and not self._words:  # a search has more to try
+            self.explain_nothing()
         if found.candidates >= MAX_PAGE and found.total.exact:
             console.warn(
                 f"Linear's search looked at only its {found.candidates} best candidates, so more may match; "
                 "for every issue that holds a text: lql list --state all --where 'text ~ WORDS'"
             )
         return found
+
+    def explain_nothing(self) -> None:
+        if self.only_open and ISSUE.fields["ready"] not in fields_in(self.asked):
+            self.session.console.note("no open issue matches; --state all includes the closed ones")
+        if self._words and not fields_in(self.asked):
+            self.session.console.note("nothing matches; the search covered closed issues too")
 
 
 def _asks_for_overdue(options: Options) -> bool:

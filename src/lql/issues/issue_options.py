@@ -1,14 +1,17 @@
 """Options that creating and updating an issue share: its fields and its relations."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
+from lql.errors import Fault, LqlError
 from lql.issues import issue_steps
 from lql.issues.relation_steps import Link
 from lql.model import values
 from lql.model.issue import ISSUE, LABEL, PARENT, PROJECT, STATE, TEAM, TEMPLATE, TITLE
 from lql.model.options import Given, Option, Options
 from lql.objects import display, mutate
+from lql.objects.attached_files import is_link
 from lql.runtime.session import Session
 from lql.writes.writer import Outcome
 
@@ -24,8 +27,29 @@ LINKS = {
     "duplicate-of": _link_option("duplicate-of", "the issue that this one repeats", "duplicates"),
 }
 UNLINKS = {word: _link_option(f"remove-{option.name}", "") for word, option in LINKS.items()}
+UNRELATE = Option(
+    "unrelate",
+    values.issue,
+    "ID",
+    "remove the relation to this issue, of any type",
+    aliases="remove-relation unrelate-from",
+    split=True,
+)
+
+
+def _url(text: str) -> str:
+    if values.names_issue(text) and not is_link(text):
+        hint = "For a relation, say which: --related-to, --blocks or --blocked-by."
+        raise LqlError(Fault.INVALID_VALUE, f"{text} is an issue, and --link takes a URL.", hint=hint)
+    if not re.fullmatch(r"(?i)https?://[^\s/]\S*", text.strip()):
+        raise values.invalid(text, "is not a URL that starts with https://. For a file, use lql attach.")
+    return text.strip()
+
+
+URL = Option("link", _url, "URL", "attach a link", aliases="add-link link-url attach-url pr-url", many=True)
+URL_TITLE = Option("link-title", values.line(2048), "TEXT", "what to call it", aliases="link-name link-text", many=True)
 FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
-CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values())
+CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values(), URL, URL_TITLE)
 """What describes a new issue, on a line or in a plan."""
 
 
@@ -44,12 +68,15 @@ def draft_of(session: Session, options: Options) -> issue_steps.Draft:
         for option, words in usual.items():
             options = options if option in options else options.adding(option, *filter(None, words))
     return issue_steps.Draft(
-        options.get(TITLE) or options[TEMPLATE], mutate.changes_of(ISSUE, options), links_of(options)
+        options.get(TITLE) or options[TEMPLATE],
+        mutate.changes_of(ISSUE, options),
+        links_of(options),
+        mutate.paired(options, URL, URL_TITLE),
     )
 
 
 def links_of(options: Options) -> list[Link]:
-    links = []
+    links = [Link(None, ref, remove=True) for ref in options.all(UNRELATE)]
     for word, adding in LINKS.items():
         added, removed = options.all(adding), options.all(UNLINKS[word])
         if set(added) & set(removed):

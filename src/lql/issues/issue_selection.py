@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from lql.errors import Fault, LqlError
-from lql.linear.matches import Matches, Source, read_matches
+from lql.linear.matches import Matches, Sample, Source, read_matches
 from lql.linear.query_builder import Argument
 from lql.linear.reads import Read
 from lql.model import dates, values
@@ -113,6 +113,8 @@ class IssueSelection(ObjectSelection):
     adds_closed  the flag that lifts the default for the state.
     """
 
+    samples: Sequence[Sample] = ()
+
     def __init__(
         self,
         session: Session,
@@ -174,6 +176,7 @@ class IssueSelection(ObjectSelection):
             limit=limit,
             alongside=alongside,
             probe=self._left_out if self.only_open and may_mean_closed else None,
+            samples=self.samples,
         )
         if found.probe_hit and found.nodes:
             self.session.console.note(f"closed issues match too, and are left out; {self._adds_closed} includes them")

@@ -1,16 +1,17 @@
 """Plans for creating and updating issues, with their relations and a comment."""
 
-import re
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.issues import comment_steps, relation_steps
+from lql.issues import attachment_steps, comment_steps, relation_steps
+from lql.issues.likeness import Wording
 from lql.issues.relation_steps import Link
 from lql.issues.taken_titles import TakenTitles
 from lql.linear import names, reads
 from lql.linear.client import Linear
+from lql.linear.filters import all_clauses
 from lql.linear.query_builder import Argument
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
@@ -31,7 +32,6 @@ _DISMISSED = ("duplicate", "canceled")
 
 _MOST_SIMILAR = 3
 _SEARCH_FAULTS = (Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.REFUSED, Fault.FORBIDDEN, Fault.OUT_OF_DATE)
-_FILLER_WORDS = {"a", "an", "the", "to", "of", "in", "on", "for", "and", "or", "is", "with", "when", "add", "fix"}
 
 
 class Draft(NamedTuple):
@@ -40,6 +40,8 @@ class Draft(NamedTuple):
     title: str
     changes: Sequence[FieldChange]
     links: Sequence[Link] = ()
+    urls: attachment_steps.Urls = {}
+    comment: str | None = None
 
 
 def to_state_of_type(state_type: str) -> FieldChange:
@@ -61,15 +63,16 @@ class Change(NamedTuple):
     warn: Callable[[str], None]
     comment: str | None = None
     select: Selection = ()
+    urls: attachment_steps.Urls = {}
 
     @property
     def selection(self) -> Selection:
-        return merged(
-            [*self.update.selection, *self.select, *((*relation_steps.SELECTION, "parent{id}") if self.links else ())]
-        )
+        related = (*relation_steps.SELECTION, "parent{id}") if self.links else ()
+        attached = ("url", *attachment_steps.SELECTION) if self.urls else ()
+        return merged([*self.update.selection, *self.select, *related, *attached])
 
     def steps(self, issue: Node, others: names.Lookup) -> list[Step]:
-        """The issue's relations, then its own fields, then the comment."""
+        """The issue's relations, then its own fields, then its links and the comment."""
         step = self.update.step(issue)
         if "parent" in step.want and step.want["parent"].value == issue["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
@@ -90,8 +93,11 @@ class Change(NamedTuple):
         if step.only_observes and steps.also_changed(related):
             step = steps.changing(ISSUE, issue, Action.UPDATE, {})
         remarks = [comment_steps.commenting(step.subject, self.comment, issue=issue["id"])] if self.comment else []
+        # A sheet's column Link may hold the issue's own address.
+        urls = {url: title for url, title in self.urls.items() if url != issue["url"]}
+        attached = attachment_steps.attaching(step.subject, issue, urls)
         # Relations go first: a Duplicate state is refused without one.
-        return [*related, step, *self.update.links(step, issue), *remarks]
+        return [*related, step, *self.update.links(step, issue), *attached, *remarks]
 
     def _refuse_subscribing_again(self, step: Step) -> None:
         """Linear subscribes whoever comments, is assigned or is delegated to, whatever else the line asks."""
@@ -193,34 +199,28 @@ def plan_create(linear: Linear, draft: Draft, warn_of_duplicates: Callable[[str]
         links = [(link, others.one(link.other)) for link in draft.links]
         related = relation_steps.link_steps(step.subject, relation_steps.new_issue(step), links)
         requests = link_steps(linear, resolver, draft.changes, step, {})
-        return Plan([step, *related, *requests, *rereads([step], related)], taken=titles.error([step]))
+        attached = attachment_steps.attaching(step.subject, relation_steps.new_issue(step), draft.urls)
+        remarks = [comment_steps.commenting(step.subject, draft.comment, issue=step.uuid)] if draft.comment else []
+        planned = [step, *related, *requests, *attached, *remarks, *rereads([step], related)]
+        return Plan(planned, taken=titles.error([step]))
 
     if warn_of_duplicates is None:
         return make_plan()
-    still_open = Argument("IssueFilter", {"state": {"type": {"nin": CLOSED_TYPES}}})
-    arguments = {"term": Argument("String!", draft.title), "filter": still_open}
+    wording, still_open = Wording(draft.title), {"state": {"type": {"nin": CLOSED_TYPES}}}
+    arguments = {"term": Argument("String!", draft.title), "filter": Argument("IssueFilter", still_open)}
     similar = reads.Many("searchIssues", ("identifier title",), arguments, limit=10)
+    by_title = reads.listing(ISSUE, ("identifier title",), all_clauses([still_open, wording.in_title(2)]), limit=50)
     try:
-        plan = make_plan(similar)
+        plan = make_plan(similar, by_title)
     except LqlError as error:
         # Search has a tight quota of its own, and a warning is not worth failing the create for.
         if similar.done or error.fault not in _SEARCH_FAULTS:
             raise
         return make_plan()
-    alike = [issue for issue in similar.nodes if _share_words(draft.title, issue["title"])][:_MOST_SIMILAR]
+    alike = wording.nearest(
+        (each for each in (*similar.nodes, *by_title.nodes) if wording.is_like(each["title"])), _MOST_SIMILAR
+    )
     if alike and not plan.taken:
         listed = "; ".join(f'{issue["identifier"]} "{issue["title"]}"' for issue in alike)
         warn_of_duplicates(f"similar open issues (--force skips this check): {listed}")
     return plan
-
-
-def _share_words(title: str, other: str) -> bool:
-    """Whether half of the words of the shorter title are in both. Linear's search also finds what is merely related."""
-    own, theirs = _stems(title), _stems(other)
-    return bool(own & theirs) and 2 * len(own & theirs) >= min(len(own), len(theirs))
-
-
-def _stems(title: str) -> set[str]:
-    """The start of each word that carries meaning. In scripts without spaces, each character is a word."""
-    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", title.casefold())
-    return {word.removesuffix("s")[:5] for word in words if word not in _FILLER_WORDS}

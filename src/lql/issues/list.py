@@ -27,7 +27,9 @@ def _list(session: Session, options: Options) -> Result:
     if SEARCHING in options:
         options, words = issue_lists.split_qualifiers(session, options, SEARCHING)
         if words:
-            return lists.listed(issue_lists.IssueList(session, options, words))
+            from lql.issues.search_hits import Search
+
+            return lists.listed(Search(session, options, words))
     return lists.listed(issue_lists.IssueList(session, options))
 
 
@@ -43,7 +45,13 @@ LIST = Command(
         "lql list --project Tokamak --ready --fields id,title,estimate",
         "lql list --team ENG --group-by assignee --sum estimate",
     ),
-    (*issue_lists.OPTIONS, SEARCHING, issue_lists.PLACES.without_spellings(("match",)), PROJECT_OR_TEAM),
+    (
+        *issue_lists.OPTIONS,
+        SEARCHING,
+        issue_lists.PLACES.without_spellings(("match",)),
+        issue_lists.EXACT.but(help=""),
+        PROJECT_OR_TEAM,
+    ),
     spare=(WHERE, *(option for name in _BY_BARE_WORD for option in issue_lists.OPTIONS if option.name == name), LIMIT),
     kind=ISSUE,
     notes="Each field also has --not-X, and an ordered one --min-X and --max-X: --not-label Bug --min-priority high.",

@@ -47,6 +47,7 @@ def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) ->
     replaced: dict[str, Step] = {}
     made: dict[str, Step] = {}
     asked: dict[str, str] = {}
+    kept: set[str] = set()
     for link, other in links:
         if other["id"] == issue["id"]:
             raise LqlError(
@@ -58,17 +59,20 @@ def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) ->
             removed |= {relation["id"]: steps.removing(RELATION, relation, subject) for relation in existing}
         elif link.type and asked.setdefault(other["id"], link.type) != link.type:
             raise two_for_one_pair(issue["identifier"], other["identifier"])
-        elif link.type and not existing:
+        elif existing:
+            kept |= {relation["id"] for relation in existing}
+        elif link.type:
             made[other["id"]] = _relating(subject, issue, link.type, other)
             rivals = (steps.removing(RELATION, relation, subject) for relation in between(issue, other["id"]))
             replaced |= {step.uuid: step._replace(is_cascade=True) for step in rivals}
-    return [*(replaced | removed).values(), *made.values()]
+    return [*(step for uuid, step in (replaced | removed).items() if uuid not in kept), *made.values()]
 
 
 def left_in_place(issue: Node, links: Iterable[tuple[Link, Node]], planned: Iterable[Step]) -> list[str]:
     """What a removal misses by naming another type or direction, such as "A blocks B" after `unlink B blocks A`."""
     removed = {step.uuid for step in planned}
-    found = (relation for link, other in links if link.remove for relation in between(issue, other["id"]))
+    named = (other for link, other in links if link.remove and link.type)
+    found = (relation for other in named for relation in between(issue, other["id"]))
     return [RELATION.label.shown(relation) for relation in found if relation["id"] not in removed]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.issues import issue_targets
 from lql.issues.git_branch import BRANCH
-from lql.issues.issue_options import LINKS
+from lql.issues.issue_options import LINKS, URL
 from lql.issues.update import COMMENT, EXPECT, REASON, UPDATE, run_update
 from lql.model.command import Command
 from lql.model.issue import ASSIGNEE, DESCRIPTION, STATE, TEAM, TITLE
@@ -22,6 +22,7 @@ def _transition(name: str, state_type: str, summary: str, *own: Option[Any]) -> 
         STATE,
         ASSIGNEE,
         COMMENT,
+        URL,
         EXPECT,
         issue_targets.WHERE,
         issue_targets.MAX,

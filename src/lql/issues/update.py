@@ -8,15 +8,16 @@ from lql.errors import Fault, LqlError
 from lql.issues import comment_steps, issue_steps, issue_targets, manual_order, relation_steps
 from lql.issues.destinations import TO
 from lql.issues.git_branch import GitBranch
-from lql.issues.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, links_of, show_state_name
+from lql.issues.issue_options import FIELD_OPTIONS, LINKS, UNLINKS, UNRELATE, URL, URL_TITLE, links_of, show_state_name
 from lql.issues.issue_targets import IssueTargets
 from lql.issues.side_effects import SideEffects
 from lql.linear import names
-from lql.model import values
+from lql.model import dates, values
 from lql.model.command import CLEAR, Command, Risk
 from lql.model.issue import (
     ASSIGNEE,
     DELEGATE,
+    DUE,
     ISSUE,
     LABEL,
     PRIORITY,
@@ -33,12 +34,14 @@ from lql.model.results import Result
 from lql.model.words import fold
 from lql.objects import display, mutate, selecting
 from lql.objects.options import IDS, hidden
-from lql.objects.plan.field_changes import FieldChange, Resolver
+from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.objects.plan.objects import Targets
 from lql.runtime.session import Session
 from lql.writes.steps import Plan
+from lql.writes.writer import Outcome
 
 EXPECT = selecting.expect_option(ISSUE)
+SHIFT_DUE = mutate.SHIFTS["due"]
 _STATE = ISSUE.fields["state"]
 COMMENT = BODY.but(
     name="comment",
@@ -68,6 +71,7 @@ class IssueUpdate:
     ) -> None:
         self._session, self._comment = session, options.get(COMMENT)
         self._update, self.links = mutate.updating(session, options, ISSUE, also), links_of(options)
+        self._urls = mutate.paired(options, URL, URL_TITLE)
         self.changes = mutate.changes_of(ISSUE, options)
         changes_state = changes_state or STATE in options or bool(self.links)
         self.effects = SideEffects(
@@ -79,7 +83,7 @@ class IssueUpdate:
         linear, console = self._session.linear, self._session.console
         comment = self._comment and comment_steps.with_mentions(linear, self._comment, console.note)
         update = self._update(resolver=resolver)
-        return issue_steps.Change(update, self.links, console.warn, comment, self.effects.selection)
+        return issue_steps.Change(update, self.links, console.warn, comment, self.effects.selection, self._urls)
 
 
 def run_update(session: Session, options: Options, state_type: str | None = None) -> Result:
@@ -99,6 +103,10 @@ def run_update(session: Session, options: Options, state_type: str | None = None
     if state_type == "unstarted" and targets.are_only_open:
         message = "A condition selects open issues unless it says otherwise, so there would be none to reopen."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=session.request.line(ending=["--include-closed"]))
+    is_bulk_shift = SHIFT_DUE in options and issue_targets.is_bulk(options) and DUE not in options
+    if is_bulk_shift:
+        also.append(_shift_of_dated(options[SHIFT_DUE]))
+        options = options.without(SHIFT_DUE)
     update = IssueUpdate(session, options, also, changes_state=state_type is not None)
     effects = update.effects
 
@@ -116,18 +124,35 @@ def run_update(session: Session, options: Options, state_type: str | None = None
 
     outcome = targets.write(plan)
     show_state_name(session, options, outcome)
+    _note_counted_from_today(session, options, outcome)
     for step in outcome.steps:
         if step.error and step.error.fault is Fault.REFUSED:
             if outcome.nodes.get(step.uuid, {}).get("archivedAt"):
                 step.error.hint = f"lql unarchive {step.label}"
             elif state_type == "duplicate" and "state" in step.want:
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
+    undated = [step.label for step in outcome.steps if step.already.get("due") == (None, None)]
+    if is_bulk_shift and undated:
+        session.console.note(f"no due date to shift: {' '.join(undated)}")
     for remark in relation_steps.left_closed(session.linear, outcome.steps):
         session.console.warn(remark)
     effects.warn_of_loose_ends(outcome, state_type)
     moved = branch.switch(outcome)
     facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)
     return targets.receipt(outcome._replace(facts=facts))
+
+
+def _note_counted_from_today(session: Session, options: Options, outcome: Outcome) -> None:
+    """`--due +2w` on an issue that has a date may have been meant as two weeks later."""
+    had_date = any("due" in step.want and step.before["due"].value for step in outcome.steps)
+    if had_date and isinstance(options.get(DUE), dates.FromToday):
+        session.console.note(f"{DUE.flag} counts from today; {SHIFT_DUE.flag} moves a date from where it stands")
+
+
+def _shift_of_dated(by: str) -> FieldChange:
+    """A condition may select issues that have no date. Unlike one that is named, such an issue is no mistake."""
+    due = ISSUE.fields["due"]
+    return FieldChange(due, [by], Mode.SHIFT, skip_if=lambda issue: not due.stored(issue))
 
 
 def _refuse_contrary_state(session: Session, word: str, verbs_type: str) -> None:
@@ -168,6 +193,7 @@ def _as_change(option: Option[Any]) -> Option[Any]:
 _CHANGES: tuple[Option[Any], ...] = (
     *sorted(map(_as_change, FIELD_OPTIONS), key=lambda option: option is not STATE),
     *(*ISSUE.set_options, *mutate.TEXT_OPTIONS, *LINKS.values(), *UNLINKS.values()),
+    *(UNRELATE, URL, URL_TITLE, SHIFT_DUE),
     *(COMMENT, *hidden(file_option(COMMENT, "comment-file")), TO, *manual_order.OPTIONS),
 )
 UPDATE = Command(

@@ -54,6 +54,14 @@ class Source(NamedTuple):
         )
 
 
+class Sample(NamedTuple):
+    """Further objects to read in the same request: up to `limit` of a source that pass the condition and `clause`."""
+
+    source: Source
+    clause: Row
+    limit: int | None
+
+
 class Matches(NamedTuple):
     """The objects found, up to the limit.
 
@@ -61,6 +69,8 @@ class Matches(NamedTuple):
     named       the objects that each name for a field turned out to mean.
     probe_hit   the `probe` matched something.
     candidates  for a search, how many objects Linear considered before it applied the filter.
+    past_limit  the matches that were read with the last page, and are not in `nodes`.
+    sampled     what the samples found.
     """
 
     nodes: list[Node]
@@ -68,6 +78,9 @@ class Matches(NamedTuple):
     named: Mapping[tuple[Field, str], list[Node]]
     probe_hit: bool = False
     candidates: int = 0
+    past_limit: Sequence[Node] = ()
+    sampled: Sequence[Node] = ()
+    is_sample_cut: bool = False
 
     @property
     def is_cut(self) -> bool:
@@ -83,6 +96,7 @@ def read_matches(
     limit: int | None = None,
     alongside: Sequence[Read] = (),
     probe: Condition | None = None,
+    samples: Sequence[Sample] = (),
 ) -> Matches:
     """Read `selection` of the objects that pass the condition. The reads `alongside` share the first request.
 
@@ -92,16 +106,18 @@ def read_matches(
     reads = [*named.reads, *alongside]
     attempt = None
     if not named.must_come_first:
-        attempt = _Attempt(source, condition, named, selection, limit, probe)
+        attempt = _Attempt(source, condition, named, selection, limit, probe, samples)
         with _raw_filter_blamed(condition):
             linear.read_once(*reads, *attempt.reads)  # a misspelt name must fail before 10,000 rows are paged through
     linear.read(*reads)
     is_other_filter, settled = named.resolve(), named.settled(condition)
     if (for_app := named.for_an_app(condition)) != with_terms_changed(condition, lambda term: term):
-        found = read_matches(linear, source, for_app, selection, limit=limit, probe=probe and named.for_an_app(probe))
+        found = read_matches(
+            linear, source, for_app, selection, limit=limit, probe=probe and named.for_an_app(probe), samples=samples
+        )
         return found._replace(named={**named.by_word, **found.named})
     if is_other_filter or settled != condition or attempt is None:
-        attempt = _Attempt(source, settled, named, selection, limit, probe and named.settled(probe))
+        attempt = _Attempt(source, settled, named, selection, limit, probe and named.settled(probe), samples)
     with _raw_filter_blamed(condition):
         return attempt.finish(linear)
 
@@ -129,6 +145,7 @@ class _Attempt:
         selection: Selection,
         limit: int | None,
         probe: Condition | None,
+        samples: Sequence[Sample],
     ) -> None:
         self._named, self._limit = named, limit
         parts = [(part, filters.translate(part, named.comparisons)) for part in conjuncts(condition)]
@@ -146,7 +163,10 @@ class _Attempt:
         self._count = source.read(("__typename",), clause, MAX_PAGE) if is_counted else None
         self._probe = probe and source.read(("__typename",), filters.translate(probe, named.comparisons).clause, 1)
         self._rows = source.read(selection, clause, None if self._reads_whole_pages else limit)
-        self._small_reads = [read for read in (self._count, self._probe) if read]
+        self._samples = [
+            each.source.read(selection, filters.all_clauses([clause, each.clause]), each.limit) for each in samples
+        ]
+        self._small_reads = [read for read in (self._count, self._probe, *self._samples) if read]
         self.reads = [*self._small_reads, self._rows]
 
     def finish(self, linear: Linear) -> Matches:
@@ -161,7 +181,12 @@ class _Attempt:
                 break
             linear.read_once(*pending)
         probe_hit = bool(self._probe and self._probe.nodes)
-        return Matches(kept[:limit], self._total(len(kept)), self._named.by_word, probe_hit, rows.total)
+        found = Matches(kept[:limit], self._total(len(kept)), self._named.by_word, probe_hit, rows.total)
+        return found._replace(
+            past_limit=kept[len(found.nodes) :],
+            sampled=self._passing([node for read in self._samples for node in read.nodes]),
+            is_sample_cut=any(read.has_more for read in self._samples),
+        )
 
     def _passing(self, nodes: list[Node]) -> list[Node]:
         return [node for node in nodes if all(self._named.holds(part, node) for part in self._tested_here)]

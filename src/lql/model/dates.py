@@ -14,6 +14,7 @@ from lql.model.values import accepts, invalid
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "eod": 0, "tomorrow": 1}
 _UNIT_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
+_SHIFT_UNITS = {"d": (1, "d"), "w": (7, "d"), "mo": (1, "mo"), "y": (12, "mo")}
 _OFFSET = (
     r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
 )
@@ -38,6 +39,10 @@ class _Span(NamedTuple):
     is_offset: bool = False
 
 
+class FromToday(str):
+    """A day that was given as an offset, such as `+2w`."""
+
+
 def now() -> datetime:
     return clock.current().now()
 
@@ -57,7 +62,35 @@ def day(text: str) -> str:
     first, last = span.start.date(), (span.end - _SECOND).date()
     if last > first:
         raise invalid(text, "is more than one day.", str(first), str(last))
-    return str(first)
+    return FromToday(first) if span.is_offset else str(first)
+
+
+def shift(text: str) -> str:
+    """Return how far to move a date, in one spelling: `+14d` for `2w`, or `-3mo`."""
+    words = re.sub(r"^([-+]?\d+ ?[a-z]+) (earlier|sooner)$", r"\1 ago", _words(text).removesuffix(" later"))
+    found = _offset_in(words)
+    if found and found[3] == "m":
+        raise invalid(text, "could be months or minutes.", f"{found[1] or ''}{found[2]}mo")
+    if not found or found[3] not in _SHIFT_UNITS or found[1] not in (None, "+", "-") or (found[1] and found[4]):
+        days = [f"{words}d"] if words.lstrip("+-").isdigit() else []
+        raise invalid(text, "is not a number of days, weeks or months: use 3d, 2w, 1mo or -1w.", *days)
+    times, unit = _SHIFT_UNITS[found[3]]
+    amount = times * (int(found[2]) if found[2].isdigit() else 1)
+    if not amount:
+        raise invalid(text, "would move nothing.")
+    return f"{'-' if found[1] == '-' or found[4] else '+'}{amount}{unit}"
+
+
+def shifted(iso_day: str, by: str) -> str:
+    """Return the day moved by a `shift`. A month after January 31 is the last day of February."""
+    start, amount = date.fromisoformat(iso_day), int(by.rstrip("dmo"))
+    try:
+        if by.endswith("d"):
+            return str(start + timedelta(amount))
+        last = (_month(start.year, start.month + amount).end - _SECOND).date()
+    except (OverflowError, ValueError):
+        raise invalid(by, "leaves the calendar.") from None
+    return str(last.replace(day=min(start.day, last.day)))
 
 
 def after(text: str, *, ahead: bool = False) -> Period:

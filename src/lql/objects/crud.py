@@ -29,6 +29,7 @@ class Verb(NamedTuple):
     example   the words of its example, after the name of the object where the command takes an existing one.
     options   further options; `required`, those of its options that must be given.
     does      steps on other kinds that come to the same, for a policy.
+    shifts    the dates that an update can move from where they stand.
     """
 
     summary: str = ""
@@ -38,6 +39,7 @@ class Verb(NamedTuple):
     required: tuple[Option[Any], ...] = ()
     spare: tuple[Option[Any], ...] = ()
     does: tuple[str, ...] = ()
+    shifts: tuple[str, ...] = ()
 
 
 _GENERAL = Verb()
@@ -152,6 +154,7 @@ class Noun:
         changes = (
             *(option for option in kind.options if option.name not in placing),
             *kind.set_options,
+            *(mutate.SHIFTS[name] for name in own.shifts),
             *mutate.TEXT_OPTIONS * self._writes_text(kind.options),
         )
         may_detach = kind.body is not None and kind.body.has_inline_comments

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from lql.errors import Fault, LqlError
 from lql.linear import reads
-from lql.model import values
+from lql.model import dates, values
 from lql.model.command import AGAIN, FIELDS, JQ
 from lql.model.issue import DESCRIPTION
 from lql.model.kind import Kind
@@ -82,6 +83,17 @@ TEXT_OPTIONS: tuple[Option[Any], ...] = (
     SECTION.but(help="edit or replace only that section"),
     *hidden(file_option(APPEND, "append-file"), file_option(PREPEND, "prepend-file")),
 )
+SHIFTS = {
+    name: Option(
+        f"shift-{name}",
+        dates.shift,
+        "SPAN",
+        f"move the {name} date from where it stands: 2w, -3d, 1mo",
+        aliases=f"shift-{name}-date shift-{name}-by {name}-shift {aliases}",
+    )
+    for name, aliases in {"due": "postpone postpone-by extend-due delay-due", "start": "", "target": ""}.items()
+}
+"""By the name of the field that each moves."""
 
 
 def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
@@ -93,10 +105,28 @@ def changes_of(kind: Kind, options: Options) -> list[FieldChange]:
         if field.is_many and field.option:
             adding = Mode.SET if None in options.all(field.option) else Mode.ADD
             modes = [(field.option, adding), (field.replacing, Mode.SET), (field.removing, Mode.REMOVE)]
+        if field.option and (shift := SHIFTS.get(field.name)) and shift in options:
+            if field.option in options:
+                raise display.conflict(field.option, shift)
+            modes = [(shift, Mode.SHIFT)]
         changes += [
             FieldChange(field, options.all(option), mode) for option, mode in modes if option and option in options
         ]
     return changes
+
+
+def paired(options: Options, main: Option[str], detail: Option[str]) -> dict[str, str | None]:
+    """Each value of a repeated flag, with the one in the same place among those of `detail`."""
+    firsts, details = options.all(main), options.all(detail)
+    if details and len(details) != len(firsts):
+        message = f"There are {len(details)} of {detail.flag} and {len(firsts)} of {main.flag}."
+        hint = f"Give them in pairs: {main.flag} {main.metavar} {detail.flag} {detail.metavar}"
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param=detail.flag, hint=hint)
+    pairs: dict[str, str | None] = {}
+    for first, second in zip_longest(firsts, details):
+        if pairs.setdefault(first, second) != second:
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, f"{first} is given two of {detail.flag}.", param=detail.flag)
+    return pairs
 
 
 def edits_of(options: Options) -> list[text_edits.Edit]:

@@ -7,8 +7,8 @@ from lql.grammar.spellings import Gives, Spellings, key_of, spellings_of
 from lql.issues import manual_order
 from lql.issues.checksums import CHECKSUM, COLUMNS, RelationColumn
 from lql.issues.create import CREATE
-from lql.issues.issue_options import CREATE_OPTIONS, LINKS, UNLINKS
-from lql.issues.update import COMMENT, EXPECT, UPDATE
+from lql.issues.issue_options import CREATE_OPTIONS, LINKS, UNLINKS, UNRELATE, URL
+from lql.issues.update import COMMENT, EXPECT, SHIFT_DUE, UPDATE
 from lql.model import values
 from lql.model.command import Command
 from lql.model.fields import Field
@@ -25,15 +25,18 @@ _ABOUT_THE_ITEM = {
 }
 _POSTING = ("comment", "add-comment")
 """A column Notes or Comments is more likely for the file's readers than for Linear."""
+_LINKING = ("link", "add-link")
+"""`links` is what a view prints."""
+_OF_A_SEARCH = {"match": Field("match", select=("id",), show=lambda _: None)}
 _LONGEST_KEY = 40
 COLUMN_OF_OPTION = {
     kebab(name) if isinstance(field, RelationColumn) else field.option and field.option.name: field
     for name, field in COLUMNS.items()
 }
-ADDITIONS = {option.flag for option in (COMMENT, *mutate.TEXT_OPTIONS)}
+ADDITIONS = {option.flag for option in (COMMENT, SHIFT_DUE, *mutate.TEXT_OPTIONS)}
 """The names of the keys that would act twice if they were sent twice."""
-TEXT_EDITS = {"description", *ADDITIONS} - {COMMENT.flag}
-RELATIONS = {option.name for option in (*LINKS.values(), *UNLINKS.values())}
+TEXT_EDITS = {"description", *ADDITIONS} - {COMMENT.flag, SHIFT_DUE.flag}
+RELATIONS = {option.name for option in (*LINKS.values(), *UNLINKS.values(), UNRELATE)}
 
 
 def _in_a_file(command: Command, options: tuple[Option[Any], ...]) -> Spellings:
@@ -100,7 +103,7 @@ def meaning(key: str, flags: Spellings, *, is_yes_or_no: bool = False) -> Key:
     name = _dashed(key)
     if not (1 < len(name) <= _LONGEST_KEY and name[0].isalpha()):
         return Key(key)
-    field = ISSUE.find(name)
+    field = ISSUE.find(name) or _OF_A_SEARCH.get(name)
     usable = [
         each
         for each in flags.of(name)
@@ -108,6 +111,7 @@ def meaning(key: str, flags: Spellings, *, is_yes_or_no: bool = False) -> Key:
         and each.offer is None
         and not (field and each.fits)
         and (each.option.name != COMMENT.name or name in _POSTING)
+        and (each.option.name != URL.name or name in _LINKING)
         and all(option in flags.command.options for option, _ in each.gives)
         and (each.takes_value or is_yes_or_no or not field)
     ]

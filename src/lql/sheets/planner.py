@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from lql.errors import Fault, LqlError
-from lql.issues import issue_steps, relation_steps
+from lql.issues import attachment_steps, issue_steps, relation_steps
 from lql.issues.issue_steps import Draft, TeamFinder
 from lql.issues.side_effects import SideEffects
 from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.issues.update import IssueUpdate
-from lql.linear import reads
+from lql.linear import names, reads
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.model.name_rules import ISSUE_NAMES, Scope
@@ -213,7 +213,7 @@ class Planner:
             if self.project and new.in_new_project:
                 step = self.project.holding(step, new.milestone)
             step, made = self.made.unless_made(step)
-            self._links[new.name] = self._missing_links(step, changes, made)
+            self._links[new.name] = [*self._missing_links(step, changes, made), *self._attaching(step, draft, made)]
             self._note_if_closed(step.uuid, self._resolver.object_for(changes, "state", Scope([team])))
             self._refs.new[new.name] = made or {"team": team} | relation_steps.new_issue(step)
         return step
@@ -222,6 +222,13 @@ class Planner:
         """The links of a new issue, such as customers' requests. One that was made before only gains those it lacks."""
         links = link_steps(self._linear, self._resolver, changes, step, made or {})
         return [link for link in links if link.action is Action.CREATE]
+
+    def _attaching(self, step: Step, draft: Draft, made: Node | None) -> list[Step]:
+        issue = relation_steps.new_issue(step)
+        if made and draft.urls:
+            issue = names.fetch(self._linear, ISSUE, made["id"], ("id identifier", *attachment_steps.SELECTION))
+        planned = attachment_steps.attaching(step.subject, issue, draft.urls)
+        return [each for each in planned if each.action is Action.CREATE]
 
     def _without_cycle(self, draft: Draft) -> Draft:
         """Each team numbers its own cycles, so cycle 12 of another team is other weeks."""

@@ -1,7 +1,7 @@
 """What the journal and Linear know of earlier runs, brought up to date for `lifecycle.decide`."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
@@ -80,7 +80,11 @@ def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: P
     reads = [[_read_with_maker(step) for step in first.steps] for first in found]
     linear.read(*chain.from_iterable(reads))
     nodes = ([read.node for read in each] for each in reads)
-    return [first for first, now in zip(found, nodes, strict=True) if all(map(_stands, first.steps, now))]
+    return [
+        first
+        for first, now in zip(found, nodes, strict=True)
+        if all(map(_stands, first.steps, now, repeat(first.shifted)))
+    ]
 
 
 def _read_with_maker(step: Step) -> One:
@@ -124,8 +128,10 @@ def _deletes_the_next(journal: Journal, last: Op, plan: Plan) -> bool:
     return not any(journal.writes_after(gone, step.uuid) for step in plan.steps)
 
 
-def _stands(step: Step, node: Node | None) -> bool:
+def _stands(step: Step, node: Node | None, shifted: str) -> bool:
     """An edit stands while the text holds it. An object stands until it is removed, or given another title or text."""
+    if node and shifted:  # a shift stands while the date is the one that it set
+        return bool(step.kind.fields[shifted].stored(node) == step.want[shifted].value)
     if node and (body := step.edited_field):
         edit = step._replace(want={body.name: step.want[body.name]}, provided={})
         return still_stands(edit, node) or edit.text_change().is_in_beside_others(body.stored(node))

@@ -118,7 +118,9 @@ class OwnWrites:
         """A workspace that seems to have been reset may only be slow, so no text is rebuilt and nothing skipped yet."""
         sending = {step.subject for step in planned if step.state.unfinished}
         for step in planned:
-            if step.uuid in self._left_behind and (step.edited_field or step.already or step.subject not in sending):
+            if step.uuid in self._left_behind and (
+                step.edited_field or step.shifts or step.already or step.subject not in sending
+            ):
                 raise _not_shown(step.label)
 
     def _name_if_older(self, node: Node) -> str | None:

@@ -143,7 +143,7 @@ def _must_keep_its_steps(interrupted: Op, fresh: Plan | LqlError) -> bool:
 
 def _without_repeats(history: History, plan: Plan) -> Repeat | Send:
     """Leave out each addition that stands. If one write made them all and nothing else is left, it is repeated."""
-    newest = list({first.repeat.uuid: first for first in reversed(history.firsts) if first.repeat}.values())
+    newest = list({(each.repeat.uuid, each.shifted): each for each in reversed(history.firsts) if each.repeat}.values())
     rest, op = repeats.left_out(plan, newest), newest[0].op
     uuids, subjects = {step.uuid for step in rest.steps}, {first.steps[0].subject for first in newest}
     shown = [step for step in op.steps if step.subject in subjects and (step.kind.attached or step.uuid in uuids)]
@@ -231,7 +231,13 @@ def _find_unconfirmed_duplicate(plan: Plan, interrupted: Sequence[Op]) -> Decisi
 
 
 def _would_repeat(op: Op, step: Step) -> LqlError:
-    what = f"made this {step.kind_name}" if step.action is Action.CREATE else "added this text"
+    what = (
+        f"made this {step.kind_name}"
+        if step.action is Action.CREATE
+        else "moved this date"
+        if step.shifts
+        else "added this text"
+    )
     done = "may have" if step.state is State.UNKNOWN else "has already"
     message = f"Op {op.id} did not finish, but {done} {what}: {step.subject}. Nothing was written."
     if op.state.unfinished:

@@ -7,7 +7,7 @@ from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure, without_empty
 from lql.model.values import is_uuid
-from lql.model.words import counted, in_sentence
+from lql.model.words import counted, excerpt, in_sentence
 from lql.writes import repeats
 from lql.writes.compare import markdown
 from lql.writes.send.sender import UnexplainedRefusal
@@ -15,6 +15,9 @@ from lql.writes.steps import CASCADING, Action, State, Step, by_subject, overall
 from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
+_FIRST_WORDS = 48
+_SHOWN_OF_ADDED = ("title", "target")
+"""What a receipt says of a link or a milestone that came with the write, beside its label."""
 _LONGEST_DIFF = 8000
 _LONGEST_TEXT_IN_HINT = 200
 
@@ -59,18 +62,27 @@ class Receipt(NamedTuple):
         changed = {change["field"] for change in self.changes}
         return {name: met.shown for step in self.steps for name, met in step.already.items() if name not in changed}
 
-    def in_words(self) -> "Receipt":
-        """The receipt for TOON and tables, where a priority is a word. JSON keeps the numbers."""
+    def in_words(self, *, handles: bool = True) -> "Receipt":
+        """The receipt for TOON and tables, where a priority is a word and a comment its first words.
+
+        JSON keeps the numbers and the UUIDs.
+        """
+        texts = {step.label: words for step in self.steps if (words := _first_words(step, handles=handles))}
         fields = {name: field for step in self.steps for name, field in step.kind.fields.items()}
 
         def worded(name: str, shown: Json) -> Json:
+            if isinstance(shown, str) and shown in texts:
+                return texts[shown]
             return fields[name].in_words(shown) if name in fields else shown
 
         sides = ("before", "after")
         changes = [each | {side: worded(each["field"], each[side]) for side in sides} for each in self.changes]
         met = ({n: v._replace(shown=worded(n, v.shown)) for n, v in step.already.items()} for step in self.steps)
         steps = [step._replace(already=already) for step, already in zip(self.steps, met, strict=True)]
-        return self._replace(changes=changes, steps=steps)
+        facts = dict(self.facts)
+        if any(map(_has_handle, self.steps)):
+            facts |= {name: _handles(facts[name]) for name in ("reply_to", "replies") if facts.get(name)}
+        return self._replace(changes=changes, steps=steps, facts=facts)
 
     def summary(self, *, alike: bool = False) -> str:
         """The changes and facts on one line, for a table. For `alike`, see `summarised`."""
@@ -78,6 +90,24 @@ class Receipt(NamedTuple):
         stated = {name: value for name, value in self.facts.items() if isinstance(value, list) or not alike}
         facts = (f"{name} {in_sentence(value)}" for name, value in stated.items() if value)
         return "; ".join([*summarised(self.changes, alike=alike, texts=texts), *facts])
+
+
+def _has_handle(step: Step) -> bool:
+    """Beside its issue, the start of a comment's UUID names it, as at the end of its URL."""
+    return step.kind_name == "comment" and bool((step.after or step.before).get("issue", _NOTHING).value)
+
+
+def _handles(uuids: Json) -> Json:
+    return [each[:8] for each in uuids] if isinstance(uuids, list) else uuids[:8]
+
+
+def _first_words(step: Step, *, handles: bool) -> str | None:
+    """What to call an object that has a text and no name."""
+    body = step.kind.body
+    text = body and (step.after or step.before or step.want).get(body.name, _NOTHING).shown
+    if not (text and is_uuid(step.label)):
+        return None
+    return f"{_handles(step.label)} " * (handles and _has_handle(step)) + excerpt(text, _FIRST_WORDS)
 
 
 def summarised(changes: Iterable[Row], *, alike: bool = False, texts: Container[str] = ()) -> Iterator[str]:
@@ -181,6 +211,8 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
         )
     elif step.action is Action.CREATE and (step.kind.attached or not whole):
         yield step.kind_name, None, step.label
+        given = (name for name in _SHOWN_OF_ADDED if name in step.want and name in after)
+        yield from ((name, None, after[name].shown) for name in given if after[name].shown not in (None, step.label))
         yield from ((name, old.shown, after[name].shown) for name, old in step.before.items() if old != after[name])
     elif step.action is Action.CREATE:
         yield from ((name, None, value.shown) for name, value in after.items() if value.shown and name != "id")
@@ -256,9 +288,9 @@ def grouped(outcome: Outcome) -> list[Row]:
     groups: dict[tuple[bool, str, str | None], list[str]] = {}
     for receipt in of_outcome(outcome):
         error = receipt.error.message.replace(receipt.id, "ID") if receipt.error else None
-        groups.setdefault((receipt.state is State.DONE, receipt.in_words().summary(alike=True), error), []).append(
-            receipt.id
-        )
+        groups.setdefault(
+            (receipt.state is State.DONE, receipt.in_words(handles=False).summary(alike=True), error), []
+        ).append(receipt.id)
     any_failed = any(error for _, _, error in groups)
     return [
         {"count": len(ids), "verified": verified, "changes": changes or ("already so" if verified else None)}

@@ -16,11 +16,13 @@ class First(NamedTuple):
 
     steps   the recorded steps. It counts only while all of them stand.
     repeat  the one planned step that would do it, or None if the line as a whole would.
+    shifted the date that this step would move a second time, if that is what it repeats.
     """
 
     op: Op
     steps: Sequence[Step]
     repeat: Step | None = None
+    shifted: str = ""
 
 
 def additions(plan: Plan) -> list[Step]:
@@ -30,14 +32,14 @@ def additions(plan: Plan) -> list[Step]:
 
 def clue_to(step: Step) -> str:
     """A text that the record of any equal addition holds. It ends before a link, which may be a file's stand-in."""
-    return step.uuid if step.edit else _name_in(step.want).partition("](")[0].partition("\n")[0]
+    return step.uuid if step.action is Action.UPDATE else _name_in(step.want).partition("](")[0].partition("\n")[0]
 
 
 def firsts(plan: Plan, intent: Intent, op: Op) -> list[First]:
     """What the plan would repeat of a finished write.
 
     New objects belong together, as an epic and its project do, so a plan with one is a repeat whole or not at all.
-    A comment, a post, an upload or an edit is one by itself, whatever else either write does.
+    A comment, a post, an upload, an edit or a shift is one by itself, whatever else either write does.
     """
     done = [step for step in op.steps if step.state is State.DONE and step.wrote]
     if plan.remembers:  # its planner has seen these objects, and still asks for another
@@ -51,7 +53,14 @@ def firsts(plan: Plan, intent: Intent, op: Op) -> list[First]:
         return [First(op, equal)] if len(equal) == len(to_send) and op.state is State.DONE else []
     edits = {step.uuid: step for step in done if step.edit}
     pairs = ((step, _first_edit(step, edits.get(step.uuid)) if step.edit else made.take(step)) for step in added)
-    return [First(op, [first], step) for step, first in pairs if first]
+    found = [First(op, [first], step) for step, first in pairs if first]
+    shifts = {step.uuid: step for step in done if step.shifts}
+    again = ((step, shifts[step.uuid]) for step in added if step.uuid in shifts)
+    return found + [First(op, [first], step, name) for step, first in again for name in _same_shifts(step, first)]
+
+
+def _same_shifts(planned: Step, recorded: Step) -> list[str]:
+    return [name for name, by in planned.shifts.items() if recorded.shifts.get(name) == by]
 
 
 def _first_edit(planned: Step, recorded: Step | None) -> Step | None:
@@ -109,6 +118,8 @@ def _name_in(values: Snapshot) -> str:
 
 def left_out(plan: Plan, repeated: Sequence[First]) -> Plan:
     """The plan without the additions that stand already. Their receipts name the first write under `already`."""
+    shifted = {(first.repeat.uuid, first.shifted): first.op for first in repeated if first.repeat and first.shifted}
+    repeated = [first for first in repeated if not first.shifted]
     by_uuid = {first.repeat.uuid: first for first in repeated if first.repeat}
     edits = (first.repeat for first in repeated if first.repeat and first.repeat.edited_field)
     texts = {step.subject: step.want[step.edited_field.name] for step in edits if step.edited_field}
@@ -125,7 +136,18 @@ def left_out(plan: Plan, repeated: Sequence[First]) -> Plan:
             return step if want else _as_it_is(step)
         return step
 
-    return plan._replace(steps=[without_repeat(step) for step in plan.steps])
+    def without_shifts(step: Step) -> Step:
+        met = {name: op for name in step.shifts if (op := shifted.get((step.uuid, name)))}
+        if not met:
+            return step
+        step = step._replace(
+            want={name: value for name, value in step.want.items() if name not in met},
+            shifts={name: by for name, by in step.shifts.items() if name not in met},
+            already=step.already | {name: step.before[name] for name in met},
+        )
+        return step if step.want else _as_it_is(step)
+
+    return plan._replace(steps=[without_shifts(without_repeat(step)) for step in plan.steps])
 
 
 def _added_by(name: str, op: Op) -> Snapshot:
@@ -167,16 +189,19 @@ def is_same_write(planned: Sequence[Step], recorded: Sequence[Step]) -> bool:
     return all(target in earlier and _includes(earlier[target], step) for target, step in to_do.items()) and all(
         target in to_do and (step.state is not State.UNSENT or step.want.keys() == to_do[target].want.keys())
         for target, step in earlier.items()
-        if step.action is Action.CREATE or step.edit or step.state is not State.DONE
+        if step.action is Action.CREATE or step.adds or step.state is not State.DONE
     )
 
 
 def additions_repeated(planned: Sequence[Step], recorded: Sequence[Step]) -> Iterator[Step]:
-    """Yield the recorded creates and edits that the plan would make a second time."""
+    """Yield the recorded creates, edits and shifts that the plan would make a second time."""
     earlier = _by_target(recorded)
     for target, step in _by_target(planned).items():
         first = earlier.get(target)
-        if first and (first.uuid != step.uuid if step.action is Action.CREATE else is_same_edit(step, first)):
+        if first is None:
+            continue
+        changes_again = is_same_edit(step, first) or _same_shifts(step, first)
+        if first.uuid != step.uuid if step.action is Action.CREATE else changes_again:
             yield first
 
 
@@ -198,6 +223,7 @@ def _includes(recorded: Step, planned: Step) -> bool:
     return all(
         is_same_edit(planned, recorded) if name == edited else recorded.want.get(name) == wanted
         for name, wanted in planned.want.items()
+        if name not in _same_shifts(planned, recorded)
     )
 
 

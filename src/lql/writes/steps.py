@@ -1,6 +1,6 @@
 """A plan is an ordered list of steps. The journal stores them as they are, so any later run can finish one."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -67,6 +67,7 @@ class Step(NamedTuple):
     seen_at   when Linear's answer came, which orders the writes to one object.
     updated_at  the object's `updatedAt` in that answer. A read that shows an earlier one trails this step.
     edit      makes the wanted text from the stored one, where the step changes only part of a text.
+    shifts    how far it moves each date that it counts from the stored one.
     unanswered  the deadline of each request that carried the step and whose fate is not known. Until then it may land.
     is_cascade  Linear may do this by itself, for another step of the subject. It is never sent, only read back.
     already   the fields that were asked for and needed no change.
@@ -94,6 +95,7 @@ class Step(NamedTuple):
     takes_back: bool = False
     allowed_dependents: Sequence[str] | None = None
     updated_at: str = ""
+    shifts: Mapping[str, str] = {}
 
     @property
     def kind(self) -> Kind:
@@ -110,8 +112,8 @@ class Step(NamedTuple):
 
     @property
     def adds(self) -> bool:
-        """Sending it twice could leave two: it makes an object that has a name or a text, or edits part of a text."""
-        return not self.only_joins if self.action is Action.CREATE else self.edit is not None
+        """Sending it twice could leave two: it makes a named object or a text, edits a passage or shifts a date."""
+        return not self.only_joins if self.action is Action.CREATE else bool(self.edit or self.shifts)
 
     @property
     def only_joins(self) -> bool:
@@ -154,9 +156,9 @@ class Step(NamedTuple):
 
     @property
     def depends_on_read(self) -> bool:
-        """Whether sending it on an old read could erase something: it has a condition, a long text or a whole list."""
+        """Whether sending it on an old read could erase something: a condition, shift, long text or whole list."""
         sets = (wanted.value for name, wanted in self.want.items() if self.kind.fields[name].is_many)
-        return bool(self.provided or self.edited_field or not self.want or any(map(is_sent_whole, sets)))
+        return bool(self.provided or self.shifts or self.edited_field or not self.want or any(map(is_sent_whole, sets)))
 
     def text_change(self) -> "TextChange":
         """Return what the step does to its `edited_field`."""

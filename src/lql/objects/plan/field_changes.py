@@ -10,7 +10,7 @@ from lql.linear import names
 from lql.linear.client import Linear
 from lql.linear.filters import key_is
 from lql.linear.reads import Read, matching
-from lql.model import members
+from lql.model import dates, members
 from lql.model.conditions.tree import all_of
 from lql.model.fields import Field, FieldValue, Snapshot
 from lql.model.hidden_text import restored
@@ -23,11 +23,12 @@ from lql.model.selections import Node
 
 
 class Mode(Enum):
-    """What a change does with its values. Only a set can be added to or removed from."""
+    """What a change does with its values. Only a set can be added to or removed from, and only a day shifted."""
 
     SET = auto()
     ADD = auto()
     REMOVE = auto()
+    SHIFT = auto()
 
 
 class FieldChange(NamedTuple):
@@ -99,12 +100,20 @@ class Resolver:
             elif isinstance(field, Reference) and value is not None:
                 want |= self._reference(field, change, node, scope, changes)
             else:
+                if change.mode is Mode.SHIFT:
+                    value = self._shifted(field, node, value)
                 if node and field.is_text and isinstance(value, str):
                     value = restored(value, field.stored(node) or "")
                 if value is not None and not (node and value == field.stored(node)):
                     field.check(value, scope)
                 want[field.name] = FieldValue(value, value)
         return want
+
+    def _shifted(self, field: Field, node: Node, by: str) -> str:
+        if not (day := field.stored(node)):
+            message = f"{self._kind.label.shown(node)} has no {field.name} date to shift."
+            raise LqlError(Fault.INVALID_VALUE, message, hint=f"Give it one with {field.option} DATE.")
+        return dates.shifted(day, by)
 
     def link_changes(self, changes: Sequence[FieldChange], node: Node) -> list[LinkChange]:
         """The members to link and unlink, for each set that is kept as links and so is no part of `wanted`."""

@@ -164,7 +164,8 @@ class Update:
         met = (change.field for change in self._changes if change.field.name in asked or change.skip_if)
         already = _values_of(node, [field for field in met if field.name not in want and field is not kind.body])
         edit = self._edit if self._edits and step.edited_field else None
-        return step._replace(provided=provided, already=already, edit=edit)
+        shifts = {c.field.name: c.values[0] for c in self._changes if c.mode is Mode.SHIFT and c.field.name in want}
+        return step._replace(provided=provided, already=already, edit=edit, shifts=shifts)
 
     def _edit(self, text: str) -> str:
         for edit in self._edits:

@@ -1,0 +1,123 @@
+"""What a person would call one change is one write."""
+
+import json
+
+import pytest
+
+from lql.model import dates
+from tests.writes.scenes import unheard
+
+PULL = "https://git.example.com/pull/1"
+
+
+def due(server, issue="PROD-43"):
+    return server.issue(issue)["dueDate"]
+
+
+def links(server, issue="PROD-43"):
+    return {each["url"]: each["title"] for each in server.issue(issue)["attachments"]}
+
+
+@pytest.mark.parametrize(
+    ("by", "day"), [("2w", "2031-02-14"), ("-3d", "2031-01-28"), ("1mo", "2031-02-28"), ("1 year", "2032-01-31")]
+)
+def test_a_shift_counts_from_the_date(by, day):
+    assert dates.shifted("2031-01-31", dates.shift(by)) == day
+
+
+def test_a_shift_happens_once_however_it_is_spelt_and_can_be_undone(lql, server):
+    server.set("PROD-43", dueDate="2031-03-01")
+    lql("update PROD-43 --shift-due 2w").ok()
+    assert lql.json("update PROD-43 --shift-due 14d").data["repeat"]
+    lql("update PROD-43 --shift-due 2w --priority 1 --append More").ok()
+    assert (due(server), server.issue("PROD-43")["priority"]) == ("2031-03-15", 1)
+    op = lql.json("update PROD-43 --shift-due 2w --again").data["op"]
+    assert due(server) == "2031-03-29"
+    lql(f"undo {op}").ok()
+    assert due(server) == "2031-03-15"
+    lql("update PROD-43 --shift-due -1w").ok()
+    assert due(server) == "2031-03-08"
+
+
+def test_a_shift_in_a_file_happens_once(lql, server):
+    server.set("PROD-43", dueDate="2031-03-01")
+    (lql.cwd / "plan.json").write_text(json.dumps([{"id": "PROD-43", "shift_due": "1w"}]))
+    for _ in range(2):
+        lql("apply plan.json").ok()
+    assert due(server) == "2031-03-08"
+
+
+def test_an_issue_with_no_date_is_refused_by_name_and_passed_over_by_a_condition(lql, server):
+    server.set("PROD-42", dueDate="2031-03-01")
+    server.set("PROD-43", dueDate=None)
+    assert "no due date" in lql("update PROD-43 --shift-due 1w").err
+    for _ in range(2):
+        run = lql("update --where 'id in (PROD-42, PROD-43)' --shift-due 1w").ok()
+    assert (due(server, "PROD-42"), due(server)) == ("2031-03-08", None)
+    assert "PROD-43" in run.err
+
+
+def test_an_offset_says_that_it_counts_from_today(lql, server):
+    server.set("PROD-43", dueDate="2031-03-01")
+    assert "--shift-due" in lql("update PROD-43 --due +2w").ok().err
+    assert "--shift-due" not in lql("update PROD-43 --due 2031-01-01").ok().err
+
+
+def test_a_close_attaches_a_link_once_and_its_receipt_is_in_words(lql, server):
+    before = links(server)
+    said = lql(f"close PROD-43 --link {PULL} --link-title 'PR 1' --comment 'Shipped today'").ok().toon
+    lql(f"close PROD-43 --link {PULL}").ok()
+    assert links(server) == before | {PULL: "PR 1"}
+    stored = {each["field"]: each["after"] for each in said["changes"]}
+    handle, words = stored["comment"].split(" ", 1)
+    assert (stored["attachment.title"], words) == ("PR 1", "Shipped today")
+    lql("comment", "resolve", "PROD-43", handle).ok()
+
+
+def test_a_new_issue_comes_with_its_link_and_comment(lql, server):
+    line = f"create Kettle --team ENG --link {PULL} --comment 'First remark'"
+    made = lql.json(line).data
+    assert lql.json(line).data["id"] == made["id"]
+    assert links(server, made["id"]) == {PULL: PULL}
+    assert [each["body"] for each in server.issue(made["id"])["comments"]] == ["First remark"]
+    lql(f"undo {made['op']}").ok()
+
+
+@pytest.mark.parametrize("flags", ["--link-title Alone", "--link ENG-7", "--link notes.md", "--shift-due 2h"])
+def test_what_makes_no_change_is_refused(lql, flags):
+    assert lql(f"update PROD-42 {flags}").code == 2
+
+
+def test_unrelate_spares_the_relation_that_the_line_asks_for(lql):
+    lql("relate PROD-43 blocks PROD-40").ok()
+    lql("update PROD-43 --unrelate PROD-40 --blocks PROD-40").ok()
+    assert lql.json("view PROD-43 --fields blocks").data["blocks"] == ["PROD-40"]
+    lql("update PROD-43 --unrelate PROD-40").ok()
+    assert lql.json("view PROD-43 --fields blocks").data["blocks"] == []
+
+
+def test_a_project_comes_with_its_milestones_in_order(lql):
+    pairs = "--milestone Z --milestone-date 2031-01-01 --milestone A --milestone-date 2031-02-01"
+    line = f"project create Kiln --team ENG {pairs}"
+    op = lql.json(line).data["op"]
+    assert lql.json(line).data["repeat"]
+    shift = lql.json("milestone update A --project Kiln --shift-target 1w").data["op"]
+    assert lql.json("project view Kiln").data["milestones"] == [
+        {"name": "Z", "target": "2031-01-01"},
+        {"name": "A", "target": "2031-02-08"},
+    ]
+    lql(f"undo {shift}").ok()
+    lql(f"undo {op}").ok()
+
+
+@pytest.mark.parametrize("line", ["view PROD-42", "project view Tokamak", "next --team PROD"])
+def test_json_has_the_keys_of_the_envelope(lql, line):
+    assert set(lql.json(line).data) <= set(json.loads(lql(f"{line} --json").ok().out))
+
+
+@pytest.mark.parametrize("again", ["update PROD-43 --shift-due 2w", "update PROD-43 --shift-due 14d"])
+def test_a_shift_whose_answer_was_lost_is_not_made_again(lql, server, again):
+    server.set("PROD-43", dueDate="2031-03-01")
+    unheard(lql, server, "update PROD-43 --shift-due 2w")
+    lql(again).ok()
+    assert due(server) == "2031-03-15"

@@ -1,0 +1,51 @@
+import pytest
+
+from lql.issues.likeness import stem
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "retry retries retrying retried",
+        "log logs logging",
+        "cache cached caches",
+        "fail fails failure",
+        "crash crashes",
+    ],
+)
+def test_the_forms_of_a_word_have_one_stem(forms):
+    assert len(set(map(stem, forms.split()))) == 1
+
+
+def test_other_forms_are_found_in_the_same_request_and_open_issues_come_first(lql, server):
+    server.set("PROD-42", title="Walrus ferry")
+    server.set("PROD-43", title="Count the walrus ferries")
+    server.set("PROD-40", title="Walrus ferret")
+    lql("close PROD-42").ok()
+    before = server.stats["requests"]
+    assert lql.json("search 'walrus ferry'").ids == ["PROD-43", "PROD-42"]
+    assert server.stats["requests"] == before + 1
+    assert lql.json("search 'walrus ferry' --exact").ids == ["PROD-42"]
+
+
+def test_a_sentence_finds_the_nearest_and_says_so_but_never_as_bare_identifiers(lql):
+    line = "search 'my password link had expired when I clicked it'"
+    assert lql.json(line).ids[0] == "PROD-7"
+    assert "nearest" in lql(line).out
+    assert "PROD-7" not in lql(f"{line} --team ENG").out
+    assert lql(f"{line} -o ids").ok().out == ""
+    assert lql.json(f"{line} --count").data == {"count": 0}
+
+
+def test_a_hit_shows_the_passage_of_its_description_or_comment(lql, server):
+    server.set("PROD-43", description="Long ago. " * 80 + "The zebra crossing is unlit. " + "Much later. " * 80)
+    assert lql.json("search zebra").data[0]["match"].startswith("…The zebra crossing is unlit.")
+    assert lql.json("search 'three customers'").data[0]["match"].startswith("Three customers reported")
+
+
+def test_create_names_a_similar_issue_that_lacks_some_of_the_words(lql):
+    assert "PROD-7" in lql("create 'Expired password reset link on mobile' --team PROD").ok().err
+
+
+def test_the_hits_of_a_search_can_go_back_to_apply(lql):
+    lql("apply -", input=lql("search 'three customers' --json").ok().out).ok()
