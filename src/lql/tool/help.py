@@ -14,46 +14,40 @@ from lql.runtime.session import Session
 
 TOPIC = Option("topic", values.name, "COMMAND", "commands, a noun such as project, or all", many=True)
 FRONT_PAGE = """\
-lql: Linear for coding agents. Use names, not ids; `none` clears a field. Guesses work, and an error's hint is the \
-line to run. A write's receipt is what Linear stored: no need to read it back.
+lql: Linear for coding agents. Use names; `none` clears a field. Guesses work, and an error's hint is the line to run. \
+A write's receipt is what Linear stored: no need to read it back.
 
-Read (a list is the open issues, most urgent first, from priority 1 to 4; --state all for closed ones too)
-lql list --team PROD --assignee me --label Bug --with due,project
+Read (a list is open issues, most urgent first; --state all adds closed ones)
+lql list --team PROD --assignee me --label Bug --with due,project  # or --ready, --blocked, --overdue
 lql list --where 'priority >= high and label != Bug and (assignee = none or due < friday)'
-lql list --team ENG --cycle current --state all --group-by assignee --sum estimate  # or --count
-lql list --project Tokamak --blocked  # or --ready, --overdue, --parent ID, --completed 7d
+lql list --team ENG --cycle current --group-by assignee --sum estimate  # or --count, --avg
 lql search "token refresh"
-lql view PROD-42 ENG-7 --comments
-lql activity --since yesterday --team PROD  # who changed what
+lql view PROD-42 ENG-7 --comments  # also tree
+lql activity --since yesterday --team PROD
 
 Write (each takes --dry-run)
-lql create "Fix auth" --team PROD --label Bug --priority high --assignee me --due friday -d "Markdown"
-lql create "Add a test" --parent PROD-42 --blocked-by ENG-7
+lql create "Fix auth" --team PROD --label Bug --priority high --assignee me --parent PROD-42 -d "Markdown"
 lql update PROD-42 PROD-43 --state "In Review" --add-label Feature --remove-label Bug --comment "Why"
-lql update --where 'team = ENG and updated < -60d' --priority low  # every open match, one undo
+lql update PROD-43 --due friday --blocked-by ENG-7 --link https://example.com/pull/7  # or --unrelate, --shift-due
+lql update --where 'team = ENG and updated < -60d' --priority low  # every open match
 lql update PROD-42 --old "30 seconds" --new "60 seconds"  # or --append TEXT, --check TASK
-lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also cancel, reopen
-lql start PROD-43 --assignee me  # --branch also makes its git branch
-lql relate PROD-43 blocked-by ENG-7  # or blocks, related; also unlink
+lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also start, cancel, reopen
 lql comment PROD-42 "Deployed"
-lql comment reply PROD-42 @bob "Agreed"  # bob's latest, or last; also edit ID mine TEXT
-lql attach PROD-42 https://example.com/pull/7  # or a file
+lql comment reply PROD-42 @bob "Agreed"
 lql undo 1  # the op of a receipt
 
 Plan
 echo '[{"ref":"a","title":"SSO"},{"title":"SAML","parent":"a","blocked_by":["ENG-7"]}]' | lql apply - --team PROD
-lql export --team PROD --save prod.csv  # edit it, then apply it
-lql project view Tokamak  # also list, create, update, updates
-lql project post Tokamak "Beta slips a week" --health atRisk
-lql cycle view current --team ENG
+lql export --team PROD --save prod.csv  # edit it, then apply it; also import, sync
+lql project view Tokamak  # also list, create, update, post; likewise cycle, document
 lql labels --team PROD  # also teams, users, states, templates, views
 
 Share a queue
 lql brief  # mine, next, overdue, inbox
-lql next --team ENG --claim --agent api  # mine or nobody's; one agent wins it. Also claim ID, release ID
+lql next --team ENG --claim --agent api  # one agent wins; also release, ask, wait, work
 
-Any command: --format json|csv|table|ids, --fields A,B, --jq EXPR
-Flags: lql help create update relate. Every command: lql help all\
+Any command: --format json|csv|table|markdown|ids, --fields A,B, --jq EXPR
+Flags: lql help create update. Every command: lql help all. Install for an agent: lql setup claude\
 """
 
 
