@@ -1,6 +1,8 @@
 import time
 from datetime import UTC, datetime
 
+import pytest
+
 
 def changes(run):
     return [(row["id"], row["field"], row["after"]) for row in run.data]
@@ -97,3 +99,9 @@ def test_a_person_can_be_left_out_and_each_summed_up(lql):
     assert (alice["by"], alice["moved"], alice["commented"]) == ("alice", ["PROD-43 to Done"], ["PROD-43"])
     assert (bob["by"], bob["count"], bob["edited"]) == ("bob", 1, ["ENG-4"])
     assert all(row["title"] for row in lql("activity --since 1h").toon["activity"])
+
+
+@pytest.mark.parametrize("line", ["activity --since 1h", "activity PROD-7 --since 1h", "brief --since 1h --agent a"])
+def test_a_new_relation_alone_is_a_change(lql, line):
+    lql("relate PROD-43 blocks PROD-7 --agent b").ok()
+    assert "PROD-7" in lql.json(line).ids

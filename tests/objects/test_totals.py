@@ -110,3 +110,8 @@ def test_a_range_of_days_has_its_last_day_whole(lql):
 def test_since_means_completed_since_in_a_total_of_finished_work(lql):
     lql(f"update {lql.json('list --state Done --sort completed:asc').ids[0]} --title Touched").ok()
     assert lql.json("list --since 5min --avg lead_time").data["count"] == 0
+
+
+@pytest.mark.parametrize("total", ["--sum estimate", "--count", "--group-by created:month"])
+def test_a_total_does_not_pass_over_last(lql, total):
+    assert lql(f"list --last 2 {total}").error["subtype"] == "conflicting_arguments"

@@ -105,3 +105,10 @@ def test_everyday_commands_ask_for_neither(lql, server):
     for line in [*lines, "export --team PROD", *["apply plan.json --team PROD"] * 2]:
         lql(line).ok()
     assert not re.findall(r"customer|needs|release", " ".join(each["query"] for each in server.stats["operations"]))
+
+
+@pytest.mark.parametrize(
+    "line", ["customer update Acme --domains a.example", "state update Todo --team ENG --type started"]
+)
+def test_an_update_is_never_pointed_to_a_create(lql, line):
+    assert "create" not in lql(line).error["hint"]

@@ -154,6 +154,8 @@ def _owner(name: str, command: Command, catalog: Catalog) -> Command | None:
     """A related command that the flag is named after, as in --attach, or the only one that has it."""
     related = family("issue" if command.is_about_issues else command.name.split()[0], catalog)
     related = [other for other in related if other.name != command.name and other.is_harmless == command.is_harmless]
+    if command.name.endswith(" update"):  # a create would make a second object, named after the one that was meant
+        related = [other for other in related if not other.name.endswith("create")]
     stems = (name, name.removesuffix("d"), name.removesuffix("ed"), name.removesuffix("ment"))
     named = [other for other in related if other.name in (f"{command.name} {stem}" for stem in stems)]
     related = [other for other in related if other.risk is not Risk.DESTRUCTIVE]

@@ -11,12 +11,14 @@ from lql.issues.history import run_history
 from lql.issues.issue_selection import BEFORE, SINCE, UNTIL, WHERE, IssueSelection
 from lql.linear import names, reads
 from lql.linear.client import Linear
+from lql.linear.query_builder import Argument
 from lql.model import claims, dates, history, threads, values
 from lql.model.command import GLOBAL_OPTIONS, Command
 from lql.model.conditions.tree import Condition, Operator, Term, any_of, equals
 from lql.model.fields import Moment
 from lql.model.history import Event
 from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
 from lql.model.name_rules import USER_NAMES
 from lql.model.options import Option, Options, Role
 from lql.model.results import Default, Result, Row, Total
@@ -116,18 +118,36 @@ def _changed_issues(
     session: Session, options: Options, start: datetime, also: list[Condition], select: Selection
 ) -> tuple[list[Node], Row]:
     """The selected issues changed or commented on since `start`, closed and archived ones too, and their one team."""
-    also += [any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))]
-    if ID in options:
-        also.append(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
     filters = options.without(SINCE, UNTIL, BEFORE).adding(INCLUDE_ARCHIVED, True)
-    selection = IssueSelection(session, filters, also=also, closed_too=True, any_team=ID in options)
-    samples = [_sample(source, _SAMPLE_SIZES[0]) for source in _SOURCES]
-    found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=[*history.CREATION, *samples, *select])
-    if found.is_cut:
-        message = f"Over {_MOST_ISSUES} issues have changed in that time, which is more than activity reads."
-        hint = f"Choose a later {SINCE.flag}, or narrow it with --team or --project."
-        raise LqlError(Fault.INVALID_VALUE, message, param=SINCE.flag, hint=hint)
-    return found.nodes, selection.shared_values(found)
+    selected = [*history.CREATION, *(_sample(source, _SAMPLE_SIZES[0]) for source in _SOURCES), *select]
+
+    def read(which: Condition, *alongside: reads.Read) -> tuple[list[Node], Row]:
+        selection = IssueSelection(session, filters, also=[*also, which], closed_too=True, any_team=ID in options)
+        found = selection.read([ISSUE.fields["title"]], limit=_MOST_ISSUES, select=selected, alongside=alongside)
+        if found.is_cut:
+            message = f"Over {_MOST_ISSUES} issues have changed in that time, which is more than activity reads."
+            hint = f"Choose a later {SINCE.flag}, or narrow it with --team or --project."
+            raise LqlError(Fault.INVALID_VALUE, message, param=SINCE.flag, hint=hint)
+        return found.nodes, selection.shared_values(found)
+
+    if ID in options:
+        return read(equals(ISSUE.fields["uuid"], names.fetch(session.linear, ISSUE, options[ID], ("id",))["id"]))
+    # A new relation does not move its issues' `updatedAt`, so they are found from the newest relations.
+    newest = _newest_relations(_SAMPLE_SIZES[-1])
+    changed = any_of(Term(field, Operator.AT_LEAST, (start,)) for field in (ISSUE.fields["updated"], _COMMENTED))
+    issues, team = read(changed, newest)
+    if len(newest.nodes) == _SAMPLE_SIZES[-1] and _is_within(newest.nodes[-1]["createdAt"], start, None):
+        session.linear.read(newest := _newest_relations(_MOST_ISSUES))
+    recent = (relation for relation in newest.nodes if _is_within(relation["createdAt"], start, None))
+    ends = {relation[end]["id"] for relation in recent for end in ("issue", "relatedIssue")}
+    if only_related := sorted(ends - {issue["id"] for issue in issues}):
+        issues += read(equals(ISSUE.fields["uuid"], *only_related))[0]
+    return issues, team
+
+
+def _newest_relations(count: int) -> reads.Many:
+    order = {"orderBy": Argument("PaginationOrderBy", "createdAt")}
+    return reads.listing(RELATION, ("id createdAt issue{id} relatedIssue{id}",), None, order, limit=count)
 
 
 def _sample(source: str, size: int) -> Nested:

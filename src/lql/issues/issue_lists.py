@@ -52,6 +52,8 @@ def with_newest_first(options: Options) -> Options:
     """Return the options with the order that --last N stands for, unless they have one."""
     if _NEWEST in options and LIMIT in options:
         raise display.conflict(_NEWEST, LIMIT)
+    if _NEWEST in options and (total := next((each for each in totals.OPTIONS if each in options), None)):
+        raise display.conflict(_NEWEST, total, "a total covers every match; --since narrows those by date")
     if _NEWEST not in options or selecting.is_order_asked(ISSUE, options):
         return options
     return options.adding(issue_selection.SORT, issue_selection.SORT.parse("created:desc"))

@@ -31,7 +31,9 @@ lql update PROD-42 PROD-43 --state "In Review" --add-label Feature --remove-labe
 lql update PROD-43 --due friday --blocked-by ENG-7 --link https://example.com/pull/7  # or --unrelate, --shift-due
 lql update --where 'team = ENG and updated < -60d' --priority low  # every open match
 lql update PROD-42 --old "30 seconds" --new "60 seconds"  # or --append TEXT, --check TASK
-lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also start, cancel, reopen
+lql close PROD-7 --comment "Released"  # or --duplicate-of ID; also cancel, reopen
+lql start PROD-43 --assignee me  # --branch also makes its git branch
+lql relate PROD-43 related PROD-6  # or blocks, blocked-by; also unlink
 lql comment PROD-42 "Deployed"
 lql comment reply PROD-42 @bob "Agreed"
 lql undo 1  # the op of a receipt
@@ -39,7 +41,10 @@ lql undo 1  # the op of a receipt
 Plan
 echo '[{"ref":"a","title":"SSO"},{"title":"SAML","parent":"a","blocked_by":["ENG-7"]}]' | lql apply - --team PROD
 lql export --team PROD --save prod.csv  # edit it, then apply it; also import, sync
-lql project view Tokamak  # also list, create, update, post; likewise cycle, document
+lql project view Tokamak  # also list, create, update, updates
+lql project post Tokamak "Beta slips a week" --health atRisk
+lql document create "Design" --project Tokamak -d "Markdown"  # also list, view, update
+lql cycle view current --team ENG
 lql labels --team PROD  # also teams, users, states, templates, views
 
 Share a queue
