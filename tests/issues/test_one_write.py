@@ -99,6 +99,7 @@ def test_unrelate_spares_the_relation_that_the_line_asks_for(lql):
 def test_a_project_comes_with_its_milestones_in_order(lql):
     pairs = "--milestone Z --milestone-date 2031-01-01 --milestone A --milestone-date 2031-02-01"
     line = f"project create Kiln --team ENG {pairs}"
+    assert lql("project create Kiln --team ENG --milestones Z,A").code == 2
     op = lql.json(line).data["op"]
     assert lql.json(line).data["repeat"]
     shift = lql.json("milestone update A --project Kiln --shift-target 1w").data["op"]

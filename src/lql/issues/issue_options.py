@@ -32,7 +32,7 @@ UNRELATE = Option(
     values.issue,
     "ID",
     "remove the relation to this issue, of any type",
-    aliases="remove-relation unrelate-from",
+    aliases="remove-relation unrelate-from unlink",
     split=True,
 )
 
@@ -46,7 +46,7 @@ def _url(text: str) -> str:
     return text.strip()
 
 
-URL = Option("link", _url, "URL", "attach a link", aliases="add-link link-url attach-url pr-url", many=True)
+URL = Option("link", _url, "URL", "attach a link", aliases="add-link link-url attach-url url pr pr-url", many=True)
 URL_TITLE = Option("link-title", values.line(2048), "TEXT", "what to call it", aliases="link-name link-text", many=True)
 FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
 CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values(), URL, URL_TITLE)

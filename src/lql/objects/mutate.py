@@ -91,7 +91,7 @@ SHIFTS = {
         f"move the {name} date from where it stands: 2w, -3d, 1mo",
         aliases=f"shift-{name}-date shift-{name}-by {name}-shift {aliases}",
     )
-    for name, aliases in {"due": "postpone postpone-by extend-due delay-due", "start": "", "target": ""}.items()
+    for name, aliases in {"due": "shift postpone postpone-by extend-due delay-due", "start": "", "target": ""}.items()
 }
 """By the name of the field that each moves."""
 

@@ -1,11 +1,12 @@
 """Projects and their milestones."""
 
+import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.issues import comments
 from lql.linear.reads import Read
-from lql.model import dates
+from lql.model import dates, values
 from lql.model.fields import FieldValue
 from lql.model.kinds.common import (
     IN_PROJECT,
@@ -28,7 +29,15 @@ from lql.writes.steps import Plan, Step
 
 _PROJECTS = Noun(PROJECT_KIND, "Tokamak", within=(TEAMS.but(help="where to look for the name"),))
 _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
-_MILESTONE = Option("milestone", NAME.parse, "NAME", "also make a milestone; repeat it, in their order", many=True)
+
+
+def _one_name(text: str) -> str:
+    if re.search(r",[^\s\d]", text):
+        raise values.invalid(text, "looks like a list: give --milestone once for each.")
+    return NAME.parse(text)
+
+
+_MILESTONE = Option("milestone", _one_name, "NAME", "also make a milestone; repeat it, in their order", many=True)
 _MILESTONE_DATE = Option(
     "milestone-date",
     dates.day,
