@@ -3,7 +3,7 @@
 import os
 import platform
 
-from bench import audit, calls, faults, journal, network, scale
+from bench import audit, calls, faults, journal, network, scale, unattended
 from bench.harness import serving, table
 
 print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
@@ -16,6 +16,7 @@ with serving() as served:
     table("Long lists", ("Issues", "Requests", "CPU, ms", "Memory, MB"), calls.long_lists(served))
     scale.report(served)
 faults.report()
+unattended.report()
 table("Reading a command line", ("Line", "ms"), calls.parsing())
 table("The journal", ("Entries", "Median, ms", "90th percentile, ms"), journal.measure())
 table(

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 TOUR = (
     ("A guess works, and says how it was read.", "issues ls -t PROD --status todo -p urgent", 0),
@@ -18,13 +19,25 @@ TOUR = (
     ("Part of a text can be edited without sending the rest.", "update PROD-42 --check 'Take a lock' --agent demo", 0),
     ("Anyone can check what an agent says it did.", "verify --agent demo", 0),
     ("And take it back.", "undo 1", 0),
+    (
+        "One command drains a queue. This agent closes one issue, and asks a person about the other.",
+        "work --where 'id = PROD-30 or id = PROD-43' --agent night -- sh agent.sh",
+        0,
+    ),
 )
+AGENT = """case $LQL_ISSUE in
+  PROD-30) lql ask $LQL_ISSUE "For which release?" ;;
+  *) lql close $LQL_ISSUE ;;
+esac > /dev/null 2>&1
+"""
 RACERS = ("api", "web")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         env = os.environ | {"LQL_STATE_DIR": folder, "LQL_CONFIG": os.devnull, "LQL_NO_NOTICES": "1"}
+        env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+        Path(folder, "agent.sh").write_text(AGENT)
         for remark, line, expected in TOUR:
             print(f"\n# {remark}\n$ lql {line}", flush=True)
             code = finish(start(line, env | {"LQL_SANDBOX": "1"}, folder))

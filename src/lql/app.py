@@ -175,9 +175,10 @@ def _execute(session: Session) -> Answer:
     else:
         result, script = session.command.run(session, session.options), None
     if session.write_phase and session.settings.agent:
-        from lql.queue import leases
+        from lql.queue import leases, news
 
         leases.renew_after_write(session)
+        result = news.with_news(session, result)
     answer = output.answer(result, script, notices.pending(session.settings, session.command))
     _say_what_was_assumed(session)
     return answer

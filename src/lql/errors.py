@@ -86,6 +86,7 @@ class Fault(Enum):
     DUPLICATE = "conflict", "What the line would create exists already.", "Work on the one that exists."
     CLAIMED = "conflict", "Another agent holds the issue, or it is not free to claim.", "lql next --claim"
     NOT_CLAIMED = "conflict", "The issue to release is not held by this agent.", "lql brief"
+    TIMED_OUT = "conflict", "What lql wait was waiting for did not happen in time.", "Run it again to go on waiting."
     LOCKED = "conflict", "Another process kept the object locked.", "Run it again."
 
     NOT_STORED = "unverified", "Linear answered, but does not hold what was asked.", "Read it again."

@@ -31,7 +31,9 @@ def test_an_unknown_key_of_an_object_refuses_it(command):
     known = next((o for o in command.options if sample(command, o) and o.flag not in example_of(command)), None)
     if known and not any(slot.prose for slot in command.positional):
         both = json.dumps({known.name: sample(command, known), "zebra": "x"})
-        assert interpret([*example_of(command), "--data", both], CATALOG).problem
+        line = example_of(command)
+        end = line.index("--") if "--" in line else len(line)  # what follows is another program's
+        assert interpret([*line[:end], "--data", both, *line[end:]], CATALOG).problem
 
 
 @each_command

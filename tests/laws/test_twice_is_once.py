@@ -85,7 +85,7 @@ def test_any_write_run_again_through_each_door_leaves_what_one_did(lql, server, 
             assert '"repeat":true' in answer.text.replace(" ", ""), name
 
 
-_LOOK_FIRST = {"apply", "import", "attach", "claim", "release", "retry", "epic add", "sync"}
+_LOOK_FIRST = {"apply", "import", "attach", "claim", "release", "retry", "epic add", "sync", "workpad"}
 """These look before they add, so their second run finds all as it should be."""
 
 

@@ -69,7 +69,9 @@ class Form:
             self.changes.append((typed, spelling))
 
     def give(self, option: Option[Any], text: str) -> None:
-        if option.many and not option.prose and text.startswith('["') and text.endswith('"]'):  # a JSON array
+        if (
+            option.many and not (option.prose or option.is_code) and text.startswith('["') and text.endswith('"]')
+        ):  # a JSON array
             text, self.is_guess = re.sub('", ?"', ",", text[2:-2]), True
         opposite = next((other for other in self.command.options if other.name == option.opposite), None)
         if opposite and len(text) < 200 and re.search(_OPPOSITE_MARK, text):  # --label +Bug,-backend

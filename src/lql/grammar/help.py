@@ -12,7 +12,8 @@ def usage(command: Command) -> str:
         word = option.metavar + "..." * option.many
         return word if option in command.required else f"[{word}]"
 
-    return " ".join(["lql", command.name, *map(slot, command.positional)])
+    rest = [f"-- {command.after_dashes.metavar}..."] if command.after_dashes else []
+    return " ".join(["lql", command.name, *map(slot, command.positional), *rest])
 
 
 def flag_form(option: Option[Any]) -> str:

@@ -49,12 +49,16 @@ class Request(NamedTuple):
                 break
             words += [each.text for each in own]
             pending = [each for each in pending if each.option.name != slot.name]
-        return words + flag_words(pending, self.command if is_bulk else None)
+        rest = [each.text for each in pending if each.option is self.command.after_dashes]
+        pending = [each for each in pending if each.option is not self.command.after_dashes]
+        return words + flag_words(pending, self.command if is_bulk else None) + ["--", *rest] * bool(rest)
 
     def line(self, given: Sequence[Given] | None = None, ending: Sequence[str] = ()) -> str:
         from shlex import join
 
-        return join(["lql", *self.words(given), *ending])
+        words = self.words(given)
+        at = words.index("--") if "--" in words else len(words)
+        return join(["lql", *words[:at], *ending, *words[at:]])
 
     def brief_line(self, given: Sequence[Given]) -> str:
         """The canonical line with long text cut short, to be read rather than run."""

@@ -89,6 +89,9 @@ class Scan:
         self._last: Flag | None = None
         while self._queue:
             word = self._queue.popleft()
+            if word.text == "--" and (rest := self._command.after_dashes):
+                self.flags += [Flag(rest.flag, [Spelling(((rest, "{}"),))], each.text) for each in self._queue]
+                break
             if word.text == "--":
                 self.bare += [Bare(*each, is_literal=True) for each in self._queue]
                 break

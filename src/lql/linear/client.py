@@ -9,6 +9,7 @@ from lql.errors import Fault, LqlError
 from lql.host.http import Transport, date_of
 from lql.linear import features
 from lql.linear.query_builder import COMPLEXITY_CAP, Document
+from lql.linear.quota import Quota
 from lql.linear.reads import Many, Read
 from lql.linear.wire import Problem, Reply, UnknownCursor, interpret
 from lql.model.clock import Clock
@@ -142,6 +143,7 @@ class Linear:
         """Makes the check before the first read, in a run that will write."""
         self.transport, self.url, self.state_aliases = transport, url, state_aliases
         self.clock, self.timeout, self._on_rows = clock, timeout, on_rows
+        self.quota = Quota()
         self.waits = 0
         """How often a request has been waited for and sent again. What was read before a wait may be out of date."""
         self.credential = credential
@@ -293,6 +295,7 @@ class Linear:
         started = self.clock.monotonic()
         response = self.transport("POST", self.url, headers, body)
         self.last_headers = response.headers
+        self.quota.count(response.headers)
         if date := date_of(response):
             self.clock.compare_with_linear(date, self.clock.monotonic() - started)
         return interpret(response, self.clock.time())

@@ -4,18 +4,17 @@ import math
 from collections.abc import Mapping
 
 from lql.linear.query_builder import COMPLEXITY_CAP
+from lql.linear.quota import USUAL_LIMITS, numbers_in
 
 _HOUR = 3600
 _CLOCK_SKEW = 180
 """Seconds by which this machine's clock may differ from Linear's, and a reset still count as an hour away."""
-_USUAL_LIMITS = {"x-ratelimit-complexity-": 2_000_000}
-_USUAL_REQUEST_LIMIT = 2500
 _WAIT_WITHOUT_HEADERS = 60
 
 
 def seconds_to_wait(headers: Mapping[str, str], now: float) -> int:
     """Return the seconds until the request can work: Retry-After, or else what the quotas that are used up say."""
-    numbers = {name: int(text) for name, text in headers.items() if text.isdecimal() and len(text) < 20}
+    numbers = numbers_in(headers)
     if "retry-after" in numbers:
         return numbers["retry-after"]
     quotas = [name.removesuffix("reset") for name in numbers if name.endswith("-reset")]
@@ -33,7 +32,7 @@ def _wait_for(quota: str, numbers: Mapping[str, int], now: float) -> float:
     until_reset = numbers[f"{quota}reset"] / 1000 - now
     if abs(until_reset - _HOUR) > _CLOCK_SKEW:
         return until_reset
-    limit = numbers.get(f"{quota}limit") or _USUAL_LIMITS.get(quota, _USUAL_REQUEST_LIMIT)
+    limit = numbers.get(f"{quota}limit") or USUAL_LIMITS["complexity" if "complexity" in quota else "requests"]
     return _HOUR / limit * max(1, _shortfall(quota, numbers))
 
 

@@ -127,6 +127,7 @@ class Command(NamedTuple):
     notes       what its help says after the examples.
     positional  options that bare words fill, in order; each is a flag too.
     spare       options that take a surplus bare word, as an announced guess.
+    after_dashes  the option that takes each word after `--`, as it is: another program's command line.
     one_of      at least one of these must be given.
     local       what it changes is on this machine, not in Linear.
     can_retry   after a passing failure, the line is kept in the journal for `lql retry`.
@@ -165,6 +166,7 @@ class Command(NamedTuple):
     notes: str = ""
     does: tuple[str, ...] = ()
     with_switch: tuple[Option[Any], Any] | None = None
+    after_dashes: Option[str] | None = None
 
     @property
     def is_harmless(self) -> bool:

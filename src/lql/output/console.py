@@ -64,6 +64,10 @@ class Console:
     def warn(self, text: str) -> None:
         self.note(text, "warning")
 
+    def pass_on(self, text: str) -> None:
+        """Show another program's output. It goes to stderr, since stdout is for the result."""
+        self._write_stderr(text)
+
     def error(self, error: LqlError, *, as_json: bool) -> None:
         fields = error.fields()
         if as_json:

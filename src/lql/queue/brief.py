@@ -20,13 +20,13 @@ from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import excerpt
 from lql.objects import display
 from lql.objects.options import ALL_TEAMS
-from lql.queue import attempts, ranking
+from lql.queue import attempts, news, ranking
 from lql.queue.ranking import MINE, NOBODYS
 from lql.runtime import branch_issue
 from lql.runtime.session import Session
 
 # These keep the whole under 600 tokens, whatever the workspace holds.
-_MOST_ROWS = {"under_way": 4, "next": 3, "overdue": 3, "cycles": 3, "unfinished": 2}
+_MOST_ROWS = {"under_way": 4, "comments": 2, "next": 3, "overdue": 3, "cycles": 3, "unfinished": 2}
 _DAY = 86_400
 _TEXT_BYTES = 56
 _MOST_COUNTED = 25
@@ -84,6 +84,7 @@ def _brief(session: Session, options: Options) -> Result:
         "team": found_team and found_team["key"],
         "branch_issue": sources.branch and sources.branch.node and sources.branch.node["identifier"],
         **_section("under_way", _own_claims_first(sources.started.nodes, worker), _started_row, sources.started),
+        **_section("comments", _said_on_own_claims(sources.started.nodes, worker), _comment_row),
         **_section("next", sources.next_for(worker), lambda issue: _issue_row(issue, "priority"), *sources.waiting),
         **_section("overdue", sources.overdue.nodes, lambda issue: _issue_row(issue, "due"), sources.overdue),
         "unread": _count(sum(map(is_unread, sources.inbox.nodes)), sources.inbox),
@@ -100,7 +101,8 @@ class _Sources:
         self.viewer = reads.viewer(ObjectType("user", "user"), ("id displayName organization{urlKey}",))
         branch = session.host.git_branch()
         self.branch = branch_issue.search(branch, ("identifier",)) if branch else None
-        self.started = _issues([MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION])
+        said = [news.COMMENTS._replace(first=10)] if session.settings.agent else []
+        self.started = _issues([MINE, _in_states(["started"])], ["state{name}", *claims.SELECTION, *said])
         free = [in_team, any_of([MINE, NOBODYS]), key_is("hasBlockedByRelations", False), _PARENT_IS_FREE]
         self.waiting = [_issues([*free, _in_states([each])], ranking.SELECTION, 10) for each in ranking.WAITING_TYPES]
         late = Term(ISSUE.fields["due"], Operator.LESS, (dates.now(),))
@@ -143,6 +145,21 @@ def _own_claims_first(issues: Sequence[Node], worker: ranking.Worker) -> list[No
         return 1 if claim is None else 0 if claim.is_by(worker.agent, worker.user_id) else 2
 
     return sorted(issues, key=place)
+
+
+def _said_on_own_claims(issues: Sequence[Node], worker: ranking.Worker) -> list[Node]:
+    """People's comments since this agent's claims began, newest first. A new session has seen none of them."""
+    held = [each for each in issues if (claim := claims.holder(each)) and claim.is_by(worker.agent, worker.user_id)]
+    said = (
+        comment | {"on": issue["identifier"]}
+        for issue in held
+        for comment in news.from_people(issue, news.held_since(issue, worker.agent) or "")
+    )
+    return sorted(said, key=lambda comment: comment["createdAt"], reverse=True)
+
+
+def _comment_row(comment: Node) -> Row:
+    return {"issue": comment["on"], "body": comment["body"]}
 
 
 def _issue_row(issue: Node, *columns: str) -> Row:

@@ -1,18 +1,21 @@
 """`lql next`: the issue to work on."""
 
+from collections.abc import Callable
+
 from lql.issues import issue_selection
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.issue_selection import SORT_OPTIONS, WHERE
 from lql.linear import names
-from lql.model import claims
+from lql.model import claims, values
 from lql.model.command import AGENT, FIELDS, Command, Risk
 from lql.model.issue import ISSUE
-from lql.model.options import Options, switch
+from lql.model.options import Option, Options, switch
 from lql.model.results import Result
 from lql.model.selections import Selection, merged
 from lql.objects import display, limits, selecting
 from lql.objects.options import ALL, COMMENTS, COUNT, LIMIT, WITH, hidden
 from lql.queue import attempts
+from lql.queue.polling import Polls
 from lql.queue.ranking import Queue, no_longer_free
 from lql.runtime.session import Session
 from lql.writes import receipts
@@ -21,6 +24,31 @@ from lql.writes.writer import Outcome
 CLAIM = switch(
     "claim", "claim it, moving on if another agent is quicker; takes --lease and --branch", aliases="take"
 ).but(fails_now=no_longer_free)
+WAIT = Option("wait", values.duration, "TIME", "if the queue is empty, wait so long for work", aliases="timeout")
+_Handler = Callable[[Session, Options], Result]
+
+
+def has_work(session: Session, options: Options) -> bool:
+    return bool(_queue(session, options, ()).first(1))
+
+
+def listed(session: Session, options: Options) -> Result:
+    """The whole queue."""
+    return _next(session, options.adding(ALL, True))
+
+
+def _waiting(run: _Handler) -> _Handler:
+    def is_empty(result: Result) -> bool:
+        return "empty" in result.above or (isinstance(result.data, dict) and "empty" in result.data)
+
+    def run_when_there_is_work(session: Session, options: Options) -> Result:
+        polls = Polls(session.linear, options[WAIT]) if WAIT in options else None
+        result = run(session, options)
+        while polls and is_empty(result) and polls.until(lambda: has_work(session, options)):
+            result = run(session, options)
+        return result
+
+    return run_when_there_is_work
 
 
 def _next(session: Session, options: Options) -> Result:
@@ -86,25 +114,34 @@ def _empty(queue: Queue) -> Result:
 
 
 _SHOWN_FILTERS = ("where", "team", "project", "label", "view")
+FILTERS = (
+    *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
+    attempts.MAX_ATTEMPTS,
+    *hidden(*SORT_OPTIONS),
+)
+"""The options that say what the queue is."""
 _NEXT = Command(
     "next",
     "Show the issue to work on: not started, unblocked, nobody else's, the most urgent. It takes list's filters.",
-    _next,
+    _waiting(_next),
     ("lql next --team ENG", "lql next --team ENG --claim --agent api --branch", "lql next --project Tokamak --limit 3"),
     (
-        *(option if option.name in _SHOWN_FILTERS else option.but(help="") for option in issue_selection.OPTIONS),
+        *FILTERS,
         CLAIM,
+        WAIT,
         LIMIT.but(help="list the first N instead"),
-        attempts.MAX_ATTEMPTS,
         COMMENTS,
         AGENT,
-        *hidden(ALL, COUNT, WITH, *SORT_OPTIONS),
+        *hidden(ALL, COUNT, WITH),
     ),
     spare=(WHERE, *(option for option in issue_selection.OPTIONS if option.name == "team"), LIMIT),
     kind=ISSUE,
     filters=ISSUE,
 )
 _CLAIMING = _NEXT._replace(
-    run=_claim_next, options=(*_NEXT.options, attempts.LEASE, BRANCH), risk=Risk.WRITE, after_retry=_after_retry
+    run=_waiting(_claim_next),
+    options=(*_NEXT.options, attempts.LEASE, BRANCH),
+    risk=Risk.WRITE,
+    after_retry=_after_retry,
 )
 COMMANDS = (_NEXT._replace(with_switch=(CLAIM, _CLAIMING)),)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
 """It serves a person and an app alike, so nobody has to ask first which the key's user is."""
 NOBODYS = equals(ISSUE.fields["assignee"], None)
 _CHECKED_AT_ONCE = 8
+_USUALLY_CLAIMED = 25
 
 
 class Obstacle(StrEnum):
@@ -234,7 +235,9 @@ class Queue:
         started = [equals(ISSUE.fields["state_type"], "started"), has_owner, claimed]
         options = self._options.without(STATE, *[ASSIGNEE] * (self._options.all(ASSIGNEE) == [None]))
         selection = IssueSelection(self._session, options, also=[*started, *self._also], closed_too=True)
-        listed = selection.read([], order=self._order or ORDER, select=merged(["id", *claims.RECORDS])).nodes
+        read = partial(selection.read, [], order=self._order or ORDER, select=merged(["id", *claims.RECORDS]))
+        few = read(limit=_USUALLY_CLAIMED)  # Linear charges for a page by its size, and a wait asks again and again
+        listed = (read() if few.is_cut else few).nodes
         for issue in (issue for issue in listed if issue["id"] not in self._passed_over):
             last = claims.latest(claims.records(issue))
             is_late = last and (last.is_overdue and last.held_in if last.event is Event.RELEASE else last.has_expired)

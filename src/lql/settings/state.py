@@ -47,9 +47,9 @@ class StateFolder:
         name = digest(f"{url}\n{key}")
         if login:
             note = f"journal of {login} at {url}"
-            first = self._read_note(note)
+            first = self.read_note(note)
             if remember and not first:
-                self._write_note(note, name)
+                self.write_note(note, name)
             name = first or name
         return self.folder("workspaces", name)
 
@@ -58,16 +58,16 @@ class StateFolder:
 
     def remembered_workspace(self, url: str, key: str) -> str | None:
         """Return the URL key of the workspace that Linear last named for this key."""
-        return self._read_note(f"workspace of {key} at {url}")
+        return self.read_note(f"workspace of {key} at {url}")
 
     def remember_workspace(self, url: str, key: str, workspace: str) -> None:
-        self._write_note(f"workspace of {key} at {url}", workspace)
+        self.write_note(f"workspace of {key} at {url}", workspace)
 
-    def _read_note(self, subject: str) -> str | None:
+    def read_note(self, subject: str) -> str | None:
         path = self.root / "notes" / digest(subject)
         return files.read_text(path) if path.is_file() else None
 
-    def _write_note(self, subject: str, text: str) -> None:
+    def write_note(self, subject: str, text: str) -> None:
         files.write_atomically(self.folder("notes") / digest(subject), text.encode())
 
     def scratch(self, agent: str | None) -> Path:

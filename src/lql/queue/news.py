@@ -1,0 +1,101 @@
+"""What people have said to an agent: their comments on an issue that it holds, or waits on.
+
+The ids of those that it has been shown are kept in the state folder, so each comes once.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+from lql.errors import LqlError
+from lql.linear import reads
+from lql.model import authorship, claims, dates
+from lql.model.command import FIELDS, JQ
+from lql.model.issue import ISSUE
+from lql.model.results import Result, Row
+from lql.model.selections import Nested, Node, Selection
+from lql.model.threads import author
+from lql.model.words import excerpt
+from lql.runtime.session import Session
+
+COMMENTS = Nested("comments", (*authorship.PARTS, "user{displayName} botActor{name}"), 25)
+SELECTION: Selection = ("id identifier", *claims.RECORDS, COMMENTS)
+_HOLDING = (claims.Event.CLAIM, claims.Event.TAKE_OVER)
+
+
+def from_people(issue: Node, since: str) -> list[Node]:
+    """People's comments after that moment of Linear's, oldest first."""
+    later = (each for each in issue["comments"]["nodes"] if each["createdAt"] > since)
+    return sorted(filter(authorship.is_from_a_person, later), key=lambda each: each["createdAt"])
+
+
+def held_since(issue: Node, agent: str | None) -> str | None:
+    """When the agent last took the issue, unless another has since."""
+    own = list(takewhile(lambda record: record.agent == agent, reversed(claims.records(issue))))
+    return next((record.at for record in own if record.event in _HOLDING), None)
+
+
+def start_of_wait(session: Session, issue: Node) -> str:
+    """An answer may come before the wait begins, so that counts from the agent's last word. Else it counts from now."""
+    agent, comments = session.settings.agent, issue["comments"]["nodes"]
+    own = [each["createdAt"] for each in comments if agent and authorship.is_by(each["id"], agent)]
+    own += [record.at for record in claims.records(issue) if agent in (None, record.agent)]
+    return str(max(own or [each["createdAt"] for each in comments], default=""))
+
+
+def tell(session: Session, issue: Node, since: str) -> list[Row]:
+    """Return the comments that this agent has not been shown, which from now on it has."""
+    if new := _untold(session, issue, since):
+        told = session.state.read_note(_note_about(session, issue)) or ""
+        session.state.write_note(_note_about(session, issue), " ".join([told, *(each["id"] for each in new)]))
+    return [
+        {
+            "id": each["id"],
+            "author": author(each),
+            "created": dates.local(each["createdAt"]).strftime("%Y-%m-%d %H:%M"),
+            "body": each["body"],
+        }
+        for each in new
+    ]
+
+
+def _untold(session: Session, issue: Node, since: str) -> list[Node]:
+    told = session.state.read_note(_note_about(session, issue)) or ""
+    return [each for each in from_people(issue, since) if each["id"] not in told]
+
+
+def _note_about(session: Session, issue: Node) -> str:
+    return f"comments on {issue['id']} shown to {session.settings.agent}"
+
+
+def with_news(session: Session, result: Result) -> Result:
+    """Add them to a write's receipt. Where that has no room for them they are named on stderr, and stay new."""
+    has_room = session.form in ("toon", "json") and not (FIELDS in session.options or JQ in session.options)
+    with suppress(LqlError):  # the receipt must reach the caller, and the comments will come with the next
+        held = [reads.One(ISSUE, uuid, SELECTION) for uuid in _claimed_here(session)]
+        session.linear.read(*held)
+        for issue in filter(None, (read.node for read in held)):
+            if (since := held_since(issue, session.settings.agent)) is None:
+                continue
+            if has_room and isinstance(result.data, dict) and len(held) == 1:
+                added = {"new_comments": rows} if (rows := tell(session, issue, since)) else {}
+                return result._replace(data=result.data | added, brief=result.brief and result.brief | added)
+            for each in _untold(session, issue, since):
+                said = f"{author(each)} has commented on {issue['identifier']}: {excerpt(each['body'], 200)}"
+                session.console.note(f"{said}  # lql comments {issue['identifier']}")
+    return result
+
+
+def _claimed_here(session: Session) -> Sequence[str]:
+    """The issues of this write that the agent had claimed on this machine. Only those are worth a request."""
+    outcome, journal = session.writer.outcome, session.writer.journal
+    owners = (step.after["issue"] for step in outcome.steps if step.after and "issue" in step.after)
+    issues = {*(step.uuid for step in outcome.steps if step.kind is ISSUE), *(each.value for each in owners)}
+
+    def was_claimed(uuid: str) -> bool:
+        ops = (op for op in journal.find(agent=session.settings.agent, about=uuid) if op.id != outcome.op)
+        last = next((step for op in ops for step in op.steps if step.hooks.is_race), None)
+        record = last and claims.written_in(last.want["body"].value)
+        return record is not None and record.event in _HOLDING
+
+    return [] if outcome.dry_run else sorted(filter(was_claimed, filter(None, issues)))

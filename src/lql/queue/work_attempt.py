@@ -1,0 +1,181 @@
+"""One run of `lql work`'s command on an issue that it has claimed: watching it, and judging it by what Linear holds."""
+
+from contextlib import ExitStack
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from lql.errors import Fault, LqlError
+from lql.host.machine import Host
+from lql.linear import names
+from lql.model import claims, values
+from lql.model.claims import Event, Reason
+from lql.model.issue import ISSUE
+from lql.model.results import Row
+from lql.model.selections import Node, merged
+from lql.queue import further_lines, leases
+from lql.queue.polling import Polls
+from lql.runtime.session import Session
+from lql.writes.journal import Op
+
+if TYPE_CHECKING:
+    from lql.host.children import Child
+    from lql.host.interrupts import Interrupts
+    from lql.host.issue_worktrees import IssueWorktrees
+
+_SELECTION = merged(["id identifier archivedAt state{name}", *claims.SELECTION])
+_ENDS_A_CLAIM = ("state", "assignee", "delegate", "archived", "trashed")
+_LOOKS_IN_A_LEASE = 3
+_TIME_TO_APPEAR = 1
+
+
+class Job(NamedTuple):
+    """What to run on each issue. `lease` is as it was typed, and `timeout` is in seconds."""
+
+    host: Host
+    argv: list[str]
+    lease: str
+    timeout: float
+    worktrees: "IssueWorktrees | None"
+
+
+class Ending(StrEnum):
+    CLOSED = "closed"
+    HANDED_ON = "handed on"
+    ASKED = "asked"
+    FAILED = "failed"
+    LOST = "lost"
+    RELEASED = "released"
+    SKIPPED = "skipped"
+
+
+class Attempt:
+    """`claimed` is what `next --claim` said of the issue. The methods return how it ended, and why."""
+
+    FIELDS = "id,uuid,branch"
+
+    def __init__(self, session: Session, job: Job, claimed: Row) -> None:
+        self._session, self._job, self._claimed, self.issue = session, job, claimed, str(claimed["id"])
+        self._clock, self._lease = session.host.clock, values.duration(job.lease)
+        self._renewed = self._clock.monotonic()
+        self._claiming_op = max((op.id for op in self._own_writes()), default=0)
+
+    def run(self, interrupts: "Interrupts") -> tuple[Ending, str]:
+        from lql.host.children import Child
+
+        job, console = self._job, self._session.console
+        console.note(f"{self.issue} claimed at {self._clock.now():%H:%M:%S}", "work")
+        try:
+            with ExitStack() as afterwards:
+                programs = job.host._replace(env={**job.host.env, "LQL_ISSUE": self.issue}).programs
+                if job.worktrees:
+                    worktree = job.worktrees.of(self.issue, self._claimed["branch"])
+                    programs = programs.within(afterwards.enter_context(worktree))
+                with interrupts.put_off():  # or the command could be left running
+                    child = Child(programs, job.argv, console.pass_on)
+                    afterwards.callback(child.stop)
+                how = self._watch(child)
+        except LqlError as error:
+            if error.fault is not Fault.CANNOT_BRANCH:
+                raise
+            self.give_back()
+            return Ending.SKIPPED, error.message
+        return further_lines.patiently(self._session, lambda: self._judge(how))
+
+    def give_back(self) -> tuple[Ending, str]:
+        """After an interruption, which is no fault of the issue's."""
+        try:
+            if ended := self._ending(self._read()):
+                return ended
+            further_lines.run(self._session, ["release", self.issue])
+        except LqlError as error:
+            return Ending.LOST, f"it could not be released, so its lease will run out: {error.message}"
+        return Ending.RELEASED, "the worker was stopped"
+
+    def _watch(self, child: "Child") -> str:
+        """Wait until the command ends or must be stopped, and say which."""
+        polls, renewal = Polls(self._session.linear, self._job.timeout), self._lease / _LOOKS_IN_A_LEASE
+        may_finish = False
+        while (code := child.wait(min(polls.next_pause(), renewal))) is None:
+            if not polls.seconds_left:
+                return f"the command was stopped at its timeout of {self._job.timeout:g} seconds"
+            if not may_finish and not self._keeps_claim():
+                may_finish = self._has_let_go()
+                if not may_finish:
+                    return "the command was stopped, as its claim had ended"
+        return f"the command ended with exit code {code}"
+
+    def _keeps_claim(self) -> bool:
+        """Renew the lease when that is due. While Linear is out of reach, the claim is good until it would run out."""
+        now = self._clock.monotonic()
+        try:
+            if not self._holds(issue := self._read()):
+                return False
+            if now - self._renewed >= self._lease / _LOOKS_IN_A_LEASE:
+                is_in_time, self._renewed = leases.renew(self._session, issue), now
+                return is_in_time
+        except LqlError as error:
+            self._session.console.warn(f"the lease on {self.issue} was not renewed: {error.message}")
+        return self._clock.monotonic() - self._renewed < self._lease
+
+    def _has_let_go(self) -> bool:
+        """Whether the command itself has ended the claim. It may still have a branch to push."""
+        uuid, ops = self._claimed["uuid"], [op for op in self._own_writes() if op.id > self._claiming_op]
+        return any(
+            step.hooks.is_race or (step.uuid == uuid and new != step.before.get(name) and name in _ENDS_A_CLAIM)
+            for step in (step for op in ops for step in op.steps)
+            for name, new in (step.after or step.want).items()
+        )
+
+    def _own_writes(self) -> list[Op]:
+        return self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
+
+    def _judge(self, how: str) -> tuple[Ending, str]:
+        if not (ended := self._ending(issue := self._read())):
+            self._clock.sleep(_TIME_TO_APPEAR)  # the read may have trailed the command's last write
+            ended = self._ending(issue := self._read())
+        why = f"{how}, and the issue was not closed, handed on or asked about"
+        try:
+            if ended and ended[0] is Ending.HANDED_ON and self._holds(issue):  # or a reviewer would wait for the lease
+                further_lines.run(self._session, ["release", self.issue, f"--state={issue['state']['name']}"])
+            if ended:
+                return ended
+            if not self._holds(issue):  # the command gave it back, and only a holder can record a failure
+                further_lines.run(self._session, ["claim", self.issue, "--lease", self._job.lease])
+            further_lines.run(self._session, ["release", self.issue, f"--failed={why}"])
+        except LqlError as error:
+            if error.type != "conflict" or error.retryable:
+                raise
+            return Ending.LOST, error.message
+        return Ending.FAILED, why
+
+    def _ending(self, issue: Node) -> tuple[Ending, str] | None:
+        """None if the issue is undone, and nothing has recorded that."""
+        state, records = issue["state"], claims.records(issue)
+        where = f"it is in {state['name']}"
+        if state["type"] in values.CLOSED_TYPES or issue["archivedAt"]:
+            return Ending.CLOSED, "it is archived or deleted" if issue["archivedAt"] else where
+        own = next((each for each in reversed(records) if each.agent == self._session.settings.agent), None)
+        if own and own.event is Event.RELEASE:
+            recorded = {
+                Reason.ASKED: (Ending.ASKED, "it waits for a person's answer"),
+                Reason.HANDED_ON: (Ending.HANDED_ON, where),
+                Reason.FAILED: (Ending.FAILED, own.why),
+            }
+            if own.reason in recorded:
+                return recorded[own.reason]
+        elif own and claims.is_moved_on(own, issue):
+            return Ending.HANDED_ON, where
+        if self._holds(issue):
+            return None
+        if not self._has_let_go():
+            return Ending.LOST, f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
+        is_back = own and (own.event is Event.RELEASE or own.state_id == state["id"])
+        return None if is_back else (Ending.HANDED_ON, where)
+
+    def _holds(self, issue: Node) -> bool:
+        claim = claims.holder(issue)
+        return claim is not None and claim.agent == self._session.settings.agent and not issue["archivedAt"]
+
+    def _read(self) -> Node:
+        self._session.writer.expect_own_writes()
+        return names.fetch(self._session.linear, ISSUE, self._claimed["uuid"], _SELECTION)

@@ -1,0 +1,169 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness import finish
+from tests.laws.cases import DOORS
+from tests.writes.scenes import wait_until
+
+LQL = f"{sys.executable} -m lql"
+UNTIL_STOPPED = "trap 'touch stopped; exit' TERM; sleep 60 & echo began; wait"
+
+
+@pytest.fixture
+def job(lql):
+    return lambda name, *flags: lql.json("create", f"Job {name}", "--team", "ENG", "--state", "Todo", *flags).data["id"]
+
+
+def line(script, *flags):
+    return ["--format", "json", "work", "--title", "Job", *flags, "--", "sh", "-c", script]
+
+
+def outcomes(run):
+    return {row["id"]: (row["outcome"], row["runs"]) for row in json.loads(run.out)["data"]}
+
+
+@pytest.fixture
+def start(lql):
+    """Starts a worker, and returns it once it has said `after`. None outlives the test."""
+    workers, log = [], lql.home / "log"
+
+    def heed_ctrl_c():  # a test run that is a shell's background job ignores it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def start(words, after="began"):
+        with log.open("w") as stderr:
+            workers.append(lql.start(*words, stderr=stderr, preexec_fn=heed_ctrl_c))
+        wait_until(lambda: after in log.read_text())
+        return workers[-1]
+
+    yield start
+    for worker in workers:
+        if worker.returncode is None:
+            worker.terminate()
+            finish(worker)
+
+
+def test_it_judges_by_linear_and_not_by_the_exit_code(lql, server, job):
+    closed, asked, handed, idle = map(job, "abcd")
+    blocked = job("e", "--blocked-by", closed)
+    script = f"""echo noise; case $LQL_ISSUE in
+        {asked}) {LQL} ask $LQL_ISSUE 'Oak or pine?' ;;
+        {handed}) {LQL} update $LQL_ISSUE --state 'In Review' ;;
+        {idle}) exit 0 ;;
+        *) {LQL} close $LQL_ISSUE; exit 9 ;;
+    esac"""
+    run = lql(*line(script))
+    ends = {closed: "closed", asked: "asked", handed: "handed on", blocked: "closed"}
+    assert outcomes(run) == {issue: (end, 1) for issue, end in ends.items()} | {idle: ("failed", 3)}
+    assert (run.code, "noise" in run.err, server.issue(idle)["state"]) == (1, True, "Todo")
+    assert lql.json("next --title Job --state 'In Review' --claim --agent reviewer").data["id"] == handed
+
+
+@pytest.mark.parametrize("giving_up", ["release", "release --failed Broken", "update --state Todo"])
+def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
+    issue = job("a")
+    assert outcomes(lql(*line(f"{LQL} {giving_up} $LQL_ISSUE", "--max-attempts", "2"))) == {issue: ("failed", 2)}
+
+
+def test_the_commands_words_reach_it_as_they_are(lql, job):
+    job("a")
+    words = ["--help", "", '["a","b"]', "$HOME; x", "--", "-", "null", "."]
+    lql(*line('printf "%s\\n" "$LQL_AGENT" "$@" > words', "--max-attempts", "1", "--agent", "ann"), "sh", *words)
+    assert (lql.cwd / "words").read_text().splitlines() == ["ann", *words]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["", "true", "-- no-such-program", "--worktree -- true", "--base main -- true", "--label Nope -- true"],
+)
+def test_a_wrong_line_claims_nothing(lql, server, words):
+    assert (lql(f"work {words}").code, server.stats["mutations"]) == (2, 0)
+
+
+@pytest.mark.parametrize("policy", ['deny = ["claim"]', 'deny = ["work"]', "read_only = true"])
+def test_a_policy_that_denies_claims_refuses_it(lql, policy):
+    lql.configure(f"[policy]\n{policy}\n")
+    assert lql(*line("true")).code == 8
+
+
+def test_mcp_refuses_it_and_a_dry_run_lists_the_queue(lql, job):
+    issue = job("a")
+    assert "not_available" in DOORS["mcp"](lql, ["work"]).text
+    assert lql(*line("touch ran", "--dry-run")).ids == [issue]
+    assert not (lql.cwd / "ran").exists()
+
+
+def test_a_command_that_cannot_start_gives_the_issue_back(lql, server, job):
+    issue, program = job("a"), lql.cwd / "agent"
+    program.write_text("no first line")
+    program.chmod(0o755)
+    assert (lql("work --title Job -- ./agent").code, server.issue(issue)["state"]) == (2, "Todo")
+
+
+def test_a_command_that_always_fails_does_not_use_up_the_backlog(lql, job):
+    for name in range(11):
+        job(name)
+    run = lql(*line("false"))
+    assert (run.code, len(outcomes(run))) == (1, 10)
+
+
+def test_the_lease_is_renewed_until_the_timeout_stops_the_command(lql, server, job):
+    issue = job("a")
+    run = lql(*line(UNTIL_STOPPED, "--lease", "6s", "--timeout", "7s", "--max-attempts", "1"))
+    assert (outcomes(run), (lql.cwd / "stopped").exists()) == ({issue: ("failed", 1)}, True)
+    assert any("timeout" in body for body in server.issue(issue)["bodies"])
+
+
+@pytest.mark.parametrize(("taking", "outcome"), [("claim --take-over --agent b", "lost"), ("cancel", "closed")])
+def test_the_command_is_stopped_when_the_claim_is_lost(lql, job, start, taking, outcome):
+    issue = job("a")
+    worker = start(line(UNTIL_STOPPED))
+    lql(f"{taking} {issue}").ok()
+    assert outcomes(finish(worker)) == {issue: (outcome, 1)}
+    assert (lql.cwd / "stopped").exists()
+
+
+def test_a_command_may_finish_after_closing_its_issue(lql, job):
+    job("a")
+    lql(*line(f"{LQL} close $LQL_ISSUE; sleep 2; touch pushed")).ok()
+    assert (lql.cwd / "pushed").exists()
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_releases_and_is_no_attempt(lql, job, start, sent):
+    issue = job("a")
+    worker = start(line(UNTIL_STOPPED))
+    worker.send_signal(sent)
+    out, _ = worker.communicate(timeout=30)
+    assert (worker.returncode, json.loads(out)["data"][0]["outcome"]) == (130, "released")
+    assert (lql.cwd / "stopped").exists()
+    assert lql.json("next --title Job --max-attempts 1").data["id"] == issue
+
+
+def test_with_wait_it_takes_work_that_comes_later(server, job, start):
+    start(line(f"{LQL} close $LQL_ISSUE", "--wait"), after="waiting")
+    issue = job("a")
+    wait_until(lambda: server.issue(issue)["state"] == "Done")
+
+
+def test_each_worktree_starts_from_the_base_and_keeps_what_was_not_committed(lql, job):
+    def git(*words):
+        return subprocess.check_output(["git", *words], cwd=lql.cwd, env=lql.env, text=True).split("\n")[:-1]
+
+    lql.env |= {f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    git("init", "-qb", "trunk")
+    git("commit", "-qm", "Base", "--allow-empty")
+    git("switch", "-qc", "elsewhere")
+    git("commit", "-qm", "Unrelated", "--allow-empty")
+    tidy, untidy = job("a"), job("b")
+    script = f"git commit -qm $LQL_ISSUE --allow-empty; [ $LQL_ISSUE = {tidy} ] || touch notes; {LQL} close ."
+    lql(*line(script, "--worktree", "--base", "trunk")).ok()
+    for issue in (tidy, untidy):
+        branch = lql.json("view", issue, "--fields", "branch").data["branch"]
+        assert git("log", "--format=%s", branch) == [issue, "Base"]
+    assert [path.parent.name for path in lql.cwd.parent.glob("work-worktrees/*/.git")] == [untidy]
+    assert git("branch", "--show-current") == ["elsewhere"]
