@@ -99,6 +99,7 @@ class Run:
             from lql.grammar.correction import correct
             from lql.runtime import recovery
 
+            session.settings.hide_stored_secrets()
             if error.fault.type != "validation":  # there, the hint shows how the line was read
                 _say_what_was_assumed(session)
             correct(error, session.request, recovery.keep(error, session, self._argv))

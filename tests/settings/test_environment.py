@@ -149,3 +149,8 @@ def test_a_missing_folder_is_named(lql, lacking, line, said):
     host = lql.host()._replace(**{lacking: None})
     assert app.main(line.split(), host) != 0
     assert said in host.stderr.buffer.getvalue().decode()
+
+
+def test_a_stored_key_is_hidden_in_a_line_that_is_refused_before_it_is_read(lql):
+    lql("auth login", input=KEY, env={"LINEAR_API_KEY": None}).ok()
+    assert "[key]" in lql("view", f"{KEY} too", env={"LINEAR_API_KEY": None}).err

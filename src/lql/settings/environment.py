@@ -1,6 +1,7 @@
 """One run's settings, each worked out when first needed."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -232,6 +233,11 @@ class Settings:
 
     def keep_secret(self, *secrets: str) -> None:
         self._secrets += secrets
+
+    def hide_stored_secrets(self) -> None:
+        """An error may quote the line before any login was read."""
+        with suppress(LqlError):
+            self._secrets += tuple(secret for login in self.logins.of_every_endpoint() for secret in login.secrets)
 
     @property
     def secrets(self) -> set[str]:

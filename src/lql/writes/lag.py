@@ -48,6 +48,7 @@ class OwnWrites:
         """The name of each object that the last reply showed with an older `updatedAt`."""
         self._left_behind: dict[str, str] = {}
         self._suspected: set[str] = set()
+        self._going: set[str] = set()
         self._is_reset = False
         with suppress(LqlError, ValueError):
             if self._reset_note and self._reset_note.exists():
@@ -61,13 +62,17 @@ class OwnWrites:
         self._own += further
         self._index(further)
 
+    def expect_removal(self, planned: Iterable[Step]) -> None:
+        """What this run is about to delete can be no witness, and is not missed when it has gone."""
+        self._going.update(step.uuid for step in planned if step.action is Action.DELETE)
+
     def witnesses(self, reads: Sequence[Read]) -> list[Read]:
         """One for this key, and one for the others, which may be of another workspace."""
         since = self._clock.time() - _USUAL_LAG_SECONDS
         found: list[Read] = []
         for steps in () if self._is_reset else (self._own, self._of_other_keys):
             young = (step for step in reversed(_written(steps)) if step.seen_at > since)
-            last = (step for step in young if self._steps[step.uuid][-1] is step)
+            last = (step for step in young if self._steps[step.uuid][-1] is step and step.uuid not in self._going)
             is_own = steps is self._own
             witness = next(filter(None, (witness_of(step, is_own=is_own) for step in last)), None)
             if witness and not witness.is_among(reads):
@@ -97,8 +102,8 @@ class OwnWrites:
         since = self._clock.time() - _USUAL_LAG_SECONDS
         is_suspect = any(step.seen_at > since or step.uuid not in self._suspected for step in lacked)
         self._suspected.update(step.uuid for step in lacked)
-        # A delete would have left it in the trash; and a witness is too young for anyone to have deleted it.
-        if not (self._behind or is_suspect) and (unseen or any(made.kind.removal.flag for made in not_found)):
+        # A delete would have left it in the trash. What has no trash may just have been deleted.
+        if not (self._behind or is_suspect) and any(made.kind.removal.flag for made in (*not_found, *unseen)):
             self._note_reset()
         return bool(self._behind) or is_suspect
 
@@ -146,7 +151,8 @@ class OwnWrites:
         return made if made and made.kind.root == read.root and self._should_exist(made) else None
 
     def _should_exist(self, made: Step) -> bool:
-        return not any(step.action in (Action.DELETE, Action.ARCHIVE) for step in self._steps[made.uuid])
+        was_removed = any(step.action in (Action.DELETE, Action.ARCHIVE) for step in self._steps[made.uuid])
+        return not (was_removed or made.uuid in self._going)
 
 
 def _written(steps: Iterable[Step]) -> list[Step]:

@@ -388,6 +388,8 @@ class Writer:
         self._phase, self._outcome = Phase.RECORDED, Outcome([], {}, op)
 
     def _send(self, plan: Plan, *, is_fresh: bool) -> Outcome:
+        if self._own_writes:
+            self._own_writes.expect_removal(plan.steps)
         sender = Sender(self.linear, plan, self._record_sending, self._judge_late, is_fresh=is_fresh)
         sender.send_all(self._progress)
         steps = sender.steps
