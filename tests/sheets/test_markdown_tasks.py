@@ -96,3 +96,30 @@ def test_headings_can_be_the_tasks():
 def test_no_break_spaces_hide_no_heading_or_checkbox():
     text = "## Dough\n- [ ] Mix it\n\n## Hot oven\n- [ ] Bake\n  - [x] Heat (depends on Mix it)\n"
     assert read(text.replace(" ", "\xa0")) == read(text)
+
+
+@pytest.mark.parametrize(
+    ("words", "blockers", "warns"),
+    [
+        ("- Dependencies:\n    - T001\n    - T002 (the dough, T003 aside)\n  - T003 is alike", "T001 T002", False),
+        ("**Depends on:**\n\n  - T003\n  - T001", "T003 T001", False),
+        ("- Dependencies:\n  - T001 is alike", "", False),
+        ("- Depends on T001,\n    T002 and T003", "T001 T002 T003", False),
+        ("- Depends on T001\n    and T002", "T001 T002", False),
+        ("- Depends on T001\n    T002, T003", "T001 T002 T003", False),
+        ("Do it so:\n  Depends on T001", "T001", False),
+        ("- Depends on T001; T002", "T001 T002", False),
+        ("- Use the oven. This task depends on T003.", "T003", False),
+        ("- ~~Blocked by T001~~ resolved", "", False),
+        ("- Depends on: ~~T001~~, T002", "T002", False),
+        ("- Was blocked by T001", "", True),
+        ("- Note: T002 depends on T001", "", True),
+        ("- T002 (depends on T001) is alike", "", True),
+        ("- Depends on: T001; blocks T002, T003", "T001", True),
+        ("- Depends on T001, but not T002 and T003", "T001", True),
+        ("- Depends on T001. T002 is alike", "T001", True),
+    ],
+)
+def test_a_list_of_blockers_is_read_whole_and_only_where_it_is_the_tasks_own(words, blockers, warns):
+    last = read(f"- [ ] T001 Weigh\n- [ ] T002 Mix\n- [ ] T003 Heat\n- [ ] T007 Bake\n  {words}\n")[-1]
+    assert (" ".join(last.blocked_by), bool(last.unmatched)) == (blockers, warns)

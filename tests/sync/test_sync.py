@@ -307,3 +307,14 @@ def test_prose_makes_no_blocker(tmp_path, server, issue, command, words):
     clone.lql(f"{command} plan.md --team PROD").ok()
     assert not issue("1. Mix")["relations"]
     assert words in issue("2. Bake")["description"]
+
+
+@pytest.mark.parametrize("same_machine", [True, False])
+def test_two_branches_that_add_one_title_with_other_texts_are_not_tied(synced, server, same_machine):
+    before, other = synced.text, synced if same_machine else synced.cloned()
+    synced.path.write_text(f"{before}- [ ] Cool\n  - on a rack\n")
+    synced.sync().ok()
+    other.path.write_text(f"{before}- [ ] Cool\n  - the oven\n")
+    assert other.sync().code == 6
+    other.sync("--force").ok()
+    assert len(server.titled("Cool")) == 2

@@ -76,4 +76,4 @@ def to_create(task: Task, request: Request) -> Row:
 def warn_of_unmatched(tasks: Sequence[Task], warn: Callable[[str], None]) -> None:
     if said := [f"{words[:40]!r} (line {task.line})" for task in tasks for words in task.unmatched]:
         listed = ", ".join(said[:_MOST_NAMED]) + " and more" * (len(said) > _MOST_NAMED)
-        warn(f"these blockers are no task and no issue, so only the description has them: {listed}")
+        warn(f"these name no task or issue that surely blocks their item, so they stay as text: {listed}")

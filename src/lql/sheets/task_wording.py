@@ -18,10 +18,24 @@ _SAYS = (
     r"(?:depends\s+(?:up)?on|blocked[ -]by|"
     r"(?<![a-z] )(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
 )
-_DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*\s*((?:[^()\n]|\([^()\n]*\))*)")
+_DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:[^()\n]|\([^()\n]*\))*)")
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
-_SEPARATOR = re.compile(r"[,;&+]|\band\b|\. ")
+_SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. )(?![^()]*\))")
+_WITHDRAWN = re.compile(r"~~[^~]+~~|<(del|s)>.*?</\1>|<!--(?s:.*?)-->")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_GOES_ON = re.compile(r"(?i)(?:[,;&+:]|\b(?:and|on|upon|by|to|through))[*_]*\s*$")
+_WENT_ON = re.compile(r"\s*(?:[,&]|(?:and|on|by)\b)")
+_OWN_LEAD = re.compile(
+    r"(?i)(?:^|[(\[,;.|]|\s[-\u2013\u2014]+\s)(?:[^\w`\"]|_|\b(?:note|status|this|task|step|item|it|is|also|and)\b)*$"
+)
+"""The words before a "depends on" that has no subject but its task."""
+_A_TASK = re.compile(r"\b[A-Z]{1,5}-?\d+|(?i:\b(?:task|step|item)s? ?#?\d+)|#\d+|^\W*\d[\d.]*")
+_A_FIELD = re.compile(r"(?i)\b(?:requirements?|priority|estimate|owner|files?)[*_]*:[^|;]*")
+_DENIAL = re.compile(
+    r"(?i)\?|\b(?:(?:un)?block(?:s|ing)|(?:required|needed) by|depends? on (?:this|it)|not|no longer|except|parallel"
+    r"|optional|maybe|previously|formerly|removed|dropped|resolved|or)\b"
+)
 _CODE_OR_BOLD = re.compile(r"(`+).*?\1|(?<![\w/*])\*\*(?=[^\s/*])((?:`[^`]*`|[^`])+?)\*\*|<!--.*?-->")
 _BOLD_LEAD = re.compile(r"([^*`]{,30}\*\*[^*]+\*\*) +[-\u2013\u2014]+ +(.+)")
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
@@ -34,13 +48,17 @@ _NOTHING = ("", "none", "nothing", "n/a", "no")
 
 
 class Wording(NamedTuple):
-    """`clauses` were taken out of the title. `needs` is what follows each "depends on", wherever that stands."""
+    """`clauses` were taken out of the title.
+
+    `needs` is what follows each "depends on" that is about this task, and `doubts` each that may be about another.
+    """
 
     label: str | None
     title: str
     description: str
     clauses: Sequence[str]
     needs: Sequence[str]
+    doubts: Sequence[str]
 
 
 def plain(text: str) -> str:
@@ -53,8 +71,7 @@ def has_title(text: str) -> bool:
 
 
 def read(line: str, body: str) -> Wording:
-    text = f"{line}\n{_FENCED.sub('', body)}"
-    needs = [found[1] for found in _DEPENDS.finditer(text) if not _is_prose(text, found)]
+    needs, doubts = _dependencies(_unwrapped(_WITHDRAWN.sub("", f"{line}\n{_FENCED.sub('', body)}")))
     clauses: list[str] = []
     title, more = line, ""
     for clause in (_BRACKETED, _TRAILING):
@@ -67,7 +84,76 @@ def read(line: str, body: str) -> Wording:
         start = title.encode("utf-16-le", "replace")[: 2 * _LONGEST_TITLE - 2].decode("utf-16-le", "ignore")
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
     label = _LABEL.match(title)
-    return Wording(label and label["number"], title, "\n\n".join(filter(None, (more, body))), clauses, needs)
+    return Wording(label and label["number"], title, "\n\n".join(filter(None, (more, body))), clauses, needs, doubts)
+
+
+def _unwrapped(text: str) -> list[str]:
+    """The lines that have words, with each sentence that an editor has wrapped on one."""
+    lines: list[list[str]] = []
+    above, is_listing = "", False
+    for line in text.expandtabs(4).split("\n"):
+        is_listing = is_listing or bool(_DEPENDS.search(above))
+        goes_on = _GOES_ON.search(above[-20:]) or _WENT_ON.match(line) or _is_only_numbers(line)
+        is_cut = (is_listing and goes_on) or (len(lines) > 1 and _is_hanging(line, above))
+        if above and line.strip() and is_cut and not _BULLET.match(line):
+            lines[-1].append(line.strip())
+        elif line.strip():
+            lines.append([line.rstrip()])
+            is_listing = False
+        above = line.rstrip()
+    return [" ".join(parts) for parts in lines]
+
+
+def _is_only_numbers(line: str) -> bool:
+    return all(_NUMBERS.fullmatch(words.strip(" .)")) for words in _SEPARATOR.split(line)[::2] if words.strip())
+
+
+def _is_hanging(line: str, above: str) -> bool:
+    """Whether it goes on with the words of a bullet, and is no field of its own."""
+    return _indent(line) > _indent(above) and not re.match(r"[\w *]+:", line.strip()) and line.strip()[:1].islower()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _dependencies(lines: Sequence[str]) -> tuple[list[str], list[str]]:
+    needs: list[str] = []
+    doubts: list[str] = []
+    for at, line in enumerate(lines):
+        for found in (found for found in _DEPENDS.finditer(line) if not _is_prose(line, found)):
+            below = [*_listed_below(lines, at)] if found.end() == len(line) else []
+            if not _is_own(line, found, is_title=at == 0):
+                doubts.append(line.strip(" -*"))
+            elif found[1].strip(" *_") and not _GOES_ON.search(found[1]):
+                needs.append(found[1])
+                doubts += [each for each in below if at and _NUMBERS.fullmatch(each)]
+            else:
+                needs += [found[1], *below]
+    return needs, doubts
+
+
+def _listed_below(lines: Sequence[str], at: int) -> Iterator[str]:
+    """The items of the list that a line opens, without what is nested in them."""
+    least, level = _indent(lines[at]) + bool(at and _BULLET.match(lines[at])), None
+    for line in (lines[below] for below in range(at + 1, len(lines))):
+        bullet = _BULLET.match(line)
+        if _indent(line) < least or not (bullet or (level is not None and _indent(line) > level)):
+            return
+        if bullet and (level is None or _indent(line) <= level):
+            level = _indent(line)
+            yield line[bullet.end() :]
+
+
+def _is_own(line: str, said: re.Match[str], *, is_title: bool) -> bool:
+    """Whether the task is what depends: the clause has no other subject, and its line speaks of no other task."""
+    bullet = None if is_title else _BULLET.match(line)
+    before = line[bullet.end() if bullet else 0 : said.start()][-200:]
+    if is_title:
+        is_label = ":" in line[said.start() : said.start(1)]
+        return bool(_OWN_LEAD.search(before)) or (is_label and not re.search(r"\d\W*$", before))
+    is_of_another = _A_TASK.search(_A_FIELD.sub("", _DEPENDS.sub("", before)))
+    return bool(_OWN_LEAD.search(before) and not is_of_another)
 
 
 def _is_prose(text: str, said: re.Match[str]) -> bool:
@@ -109,15 +195,24 @@ class Names:
     def blockers(self, at: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the refs and identifiers that a task depends on, and the words that name neither."""
         found: dict[str, None] = {}
-        unmatched = []
-        for need in self._words[at].needs:
-            for piece in [need] if self._by_title(need, at) else _SEPARATOR.split(need):
-                piece = piece.strip(" \t*_`\"'.[]-\u2013\u2014")
-                named = self._by_title(piece, at) or [*self._by_number(piece, at)]
-                found |= dict.fromkeys(named)
-                if not named and piece.lower().partition(" (")[0] not in _NOTHING:
-                    unmatched.append(piece)
+        unmatched = [*self._words[at].doubts]
+        for piece, named in (each for need in self._words[at].needs for each in self._pieces(need, at)):
+            found |= dict.fromkeys(named)
+            if not named and piece.lower().partition(" (")[0] not in _NOTHING:
+                unmatched.append(piece)
         return tuple(name for name in found if name != self._refs[at]), tuple(unmatched)
+
+    def _pieces(self, need: str, at: int) -> Iterator[tuple[str, list[str]]]:
+        """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
+        parts, has_turned = ["", need] if self._by_title(need, at) else ["", *_SEPARATOR.split(need)], False
+        for separator, words in zip(parts[::2], parts[1::2], strict=True):
+            piece = words.strip(" \t*_`\"'.[]-\u2013\u2014")
+            named = self._by_title(piece, at)
+            if piece and not named:
+                named = [*self._by_number(piece, at)]
+                is_sentence = separator in (";", ". ", "|") and not _NUMBERS.fullmatch(piece.partition(" (")[0])
+                has_turned |= bool(is_sentence or _DENIAL.search(piece) or (not named and _A_TASK.search(piece, 1)))
+            yield piece, [] if has_turned else named
 
     def _by_title(self, words: str, at: int) -> list[str]:
         is_numbered = (number := _NUMBERS.match(words)) and number["number"] in self._numbered

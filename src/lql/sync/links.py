@@ -20,6 +20,7 @@ from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import MadeIssues
 from lql.sync.markers import Marker, sum_of
+from lql.sync.merge import has_description
 
 _ISSUE = (
     "id identifier title description trashed updatedAt state{name type} team{key} parent{id identifier}"
@@ -59,7 +60,8 @@ class Links:
         self.uuids: dict[str, str] = {}
         self.gone: dict[str, Task] = {}
         self._missed: set[str] = set()
-        self._misplaced: list[tuple[Task, Node]] = []
+        self._synced = set(session.writer.journal.plan_items(request.path).get(SYNCED, "").split())
+        self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
@@ -93,8 +95,7 @@ class Links:
         own = [task.issue for task in self._tasks if task.issue]
         batches = {(each.issue.partition("-")[0], each.batch) for each in map(Marker.of, self._tasks) if each}
         named = {f"{team}-{number}" for team, batch in batches for number in batch[:MOST_WRITES]}.difference(own)
-        remembered = set(self._session.writer.journal.plan_items(self._request.path).get(SYNCED, "").split())
-        missed = self._missed = (named | remembered).difference(own)
+        missed = self._missed = (named | self._synced).difference(own)
         if not (own or missed):
             return []
         parents = [*own, *filter(None, [self._request.parent])]
@@ -111,7 +112,7 @@ class Links:
         if FORCE in self._session.options:
             return
         faults = Faults(UNIT)
-        for task, issue in (*self._misplaced, *self._namesakes()):
+        for task, issue in (self._doubtful | dict(self._namesakes())).items():
             advice = f"If it is that issue, end its line with <!-- {issue['identifier']} -->."
             faults.add(task.line, task.title, f"The plan has had {issue['identifier']} with this title. {advice}")
         if faults:
@@ -177,22 +178,37 @@ class Links:
                 is_in_place or earlier["title"] == task.title or memory.has_title(earlier["id"], task.title)
             ):
                 earlier = None  # only its number is the same
-            choices = [found.get(just_made.get(task.ref, "")), found.get(derived[task.ref])]
+            if earlier and earlier["identifier"] in self._synced:  # so no run was stopped: another branch made it
+                earlier = self._unless_namesake(task, earlier)
+            choices = [
+                found.get(just_made.get(task.ref, "")),
+                self._unless_namesake(task, found.get(derived[task.ref])),
+            ]
             if earlier and not earlier["trashed"] and earlier["id"] not in taken and self._is_still(task, earlier):
                 # Its heading may have been renamed. But a tie that would close one side must be certain.
                 is_closed = earlier["state"]["type"] in CLOSED_TYPES
                 if is_in_place or is_closed == task.done:
                     choices.append(earlier)
                 elif not any(choices):
-                    self._misplaced.append((task, earlier))
+                    self._doubtful[task] = earlier
             if issue := next(
                 (each for each in choices if each and not each["trashed"] and each["id"] not in taken), None
             ):
                 self.issues[task.ref] = issue
                 taken.add(issue["id"])
+                self._doubtful.pop(task, None)
             else:
                 is_free = derived[task.ref] not in found
                 self.uuids[task.ref] = derived[task.ref] if is_free else new_uuid()[:-_TAG_SIZE] + self._tag
+
+    def _unless_namesake(self, task: Task, issue: Node | None) -> Node | None:
+        """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
+        if not issue or issue["trashed"]:
+            return issue
+        if has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful):
+            return issue
+        self._doubtful[task] = issue
+        return None
 
     def _existing(self, uuids: set[str]) -> dict[str, Node]:
         self._session.linear.read(read := _among(sorted(uuids), 10))

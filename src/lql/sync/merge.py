@@ -14,6 +14,15 @@ from lql.writes import steps
 from lql.writes.compare.fields import unmet
 
 
+def has_description(issue: Node, ours: str) -> bool:
+    """Whether the issue has that text, however Linear has reformatted it."""
+    theirs = issue["description"] or ""
+    if ours == theirs or not (ours and theirs):
+        return ours == theirs
+    wanted = steps.creating(ISSUE, "", {"description": FieldValue(ours, ours)})
+    return not unmet(wanted, {"description": FieldValue(theirs, theirs)})
+
+
 class Identifiers:
     """What the file calls each issue. A marker keeps its identifier when the issue moves, so that no sum changes."""
 
@@ -86,11 +95,7 @@ class Merge:
         ours, theirs = self._in_file[name], self._in_linear[name]
         if name == "parent" and not ours:
             return not (theirs and self._names.is_in_file(self.issue["parent"]))
-        if name == "description" and ours and theirs and ours != theirs:
-            return not unmet(
-                steps.creating(ISSUE, "", {name: FieldValue(ours, ours)}), {name: FieldValue(theirs, theirs)}
-            )
-        return ours == theirs
+        return has_description(self.issue, ours) if name == "description" else ours == theirs
 
     def _tick(self) -> tuple[bool, bool]:
         """Return the tick for the file, and the one for the marker. Done and canceled are two ways to change it."""
