@@ -148,3 +148,46 @@ def test_a_deleted_issue_is_named_and_stays_deleted(lql, server, elsewhere):
 )
 def test_the_sources_own_sign_of_closing_counts_first(lql, server, head, cells, state):
     assert imported(lql, server, "a.csv", f"Summary,{head}\nSand,{cells}\n")["Sand"]["state"] == state
+
+
+@pytest.mark.parametrize(
+    ("head", "cells"),
+    [("Done", "Todo,TRUE"), ("Done", "Done,no"), ("Completed", "Todo,yes"), ("Resolution", "Todo,Done")],
+)
+def test_a_cell_that_the_status_overrules_is_kept(lql, server, head, cells):
+    issue = imported(lql, server, "a.csv", f"Task,Status,{head}\nSand,{cells}\n")["Sand"]
+    assert f"{head}: {cells.partition(',')[2]}" in issue["description"]
+
+
+def test_an_open_issue_with_the_title_is_not_made_again_until_forced(lql, server):
+    (lql.cwd / "q.md").write_text("- [ ] Sand\n")
+    lql("apply q.md --team PROD --new-project W").ok()
+    assert run(lql, "q.md", "- [ ] Sand\n", "--project", "W").code == 6
+    run(lql, "q.md", "- [ ] Sand\n", "--project", "W", "--force").ok()
+    assert len(server.titled("Sand")) == 2
+
+
+@pytest.mark.parametrize(
+    ("more", "is_hers"),
+    [('"name": "Alice Jones"', False), ('"email": "alice@else.test"', False), ('"name": "Alice Moreau"', True)],
+)
+def test_a_login_with_anothers_name_is_not_assigned(lql, server, more, is_hers):
+    text = f'[{{"number": 1, "title": "Sand", "state": "OPEN", "assignees": [{{"login": "alice", {more}}}]}}]'
+    (issue,) = imported(lql, server, "a.json", text).values()
+    assert (bool(issue["assignee"]), "alice (" in issue["description"]) == (is_hers, not is_hers)
+
+
+def test_a_row_with_a_new_title_and_a_new_blocker_is_not_the_old_issue(lql, server):
+    ship = ids(run(lql, "a.csv", f"{JOBS}4,Ship,\n"))["4"]
+    before = server.records()
+    assert run(lql, "a.csv", f"{JOBS}4,Audit,2\n").code == 6
+    assert server.records() == before
+    assert ids(run(lql, "a.csv", f"{JOBS}4,Audit,2\n", "--force"))["4"] != ship
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"), [("assignee", "alice", "bob"), ("labels", "Bug", "Feature"), ("estimate", "3", "5")]
+)
+def test_a_row_that_differs_only_in_a_name_or_its_points_is_named(lql, part, old, new):
+    rows = [run(lql, "a.csv", f"title,{part}\nSand,{cell}\n").data[0] for cell in (old, old, new)]
+    assert [row.get("differs") for row in rows] == [None, None, [part]]

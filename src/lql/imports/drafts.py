@@ -37,6 +37,7 @@ _RULES = {"assignee": USER_NAMES, "labels": LABEL_NAMES, "project": PROJECT_NAME
 _ALSO_READ: dict[NameRule, Selection] = {USER_NAMES: ("app",), LABEL_NAMES: ("team{parent{id}}",)}
 _FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
 _LONGEST_LABEL = 80
+_NO_NAME = ("unassigned", "none", "-")
 
 
 class Chosen(names.Lookup):
@@ -109,6 +110,30 @@ class Drafter:
         wanted |= {name: [self.chosen.add(node) for node in nodes if node] for name, nodes in objects.items()}
         return [FieldChange(ISSUE.fields[name], given) for name, given in wanted.items() if given]
 
+    def lacked_by(self, row: Row, issue: Node) -> list[str]:
+        """The parts in which the row names something that its earlier issue has neither in a field nor at its foot."""
+        at_foot = fold((issue["description"] or "").partition(foot.mark(self._source))[2])
+        scope = Scope([self.team], [issue["project"] or {"id": None}])
+        held = {
+            *issue["labelIds"],
+            *((issue[key] or {}).get("id") for key in ("assignee", "project", "projectMilestone")),
+        }
+
+        def has(part: str, text: str) -> bool:
+            if part == "estimate":
+                return whole_number(text) == whole_number(str(issue["estimate"]))
+            name = _as_label(text) if part == "labels" else text.removeprefix("@")
+            found = self._match(_RULES[part], text, scope) or self._match(_RULES[part], name, scope)
+            return text.casefold() in _NO_NAME or any(node["id"] in held for node in found)
+
+        def is_kept(cell: Cell) -> bool:
+            return fold(cell.heading) in at_foot and fold(cell.text) in at_foot
+
+        lacked = {
+            part: [not (has(part, c.text) or is_kept(c)) for c in row.all(part)] for part in (*_RULES, "estimate")
+        }
+        return [part for part, each in lacked.items() if each and (all if part == "assignee" else any)(each)]
+
     def _match(self, rule: NameRule, word: str, scope: Scope) -> list[Node]:
         key = (rule, word, "".join(str(project["id"]) for project in scope.projects))
         if key not in self._matches:
@@ -122,7 +147,10 @@ class Drafter:
         for cell in row.all(part):
             name = _as_label(cell.text) if part == "labels" else cell.text.removeprefix("@")
             found = self._match(rule, cell.text, scope) or self._match(rule, name, scope)
-            if (
+            also = row.people.get(cell.text, []) if part == "assignee" else []
+            if len(found) == 1 and _is_another(found[0], also):
+                self._keep(row, part, cell._replace(text=f"{cell.text} ({', '.join(also)})"))
+            elif (
                 len(found) == 1
                 and not rule.why_unusable(found[0])
                 and (part != "assignee" or _is_meant(found[0], name))
@@ -130,7 +158,7 @@ class Drafter:
                 yield found[0]
             elif not found and part == "labels" and (label := self._new_label(name)):
                 yield label
-            elif cell.text.casefold() not in ("unassigned", "none", "-"):
+            elif cell.text.casefold() not in _NO_NAME:
                 self._keep(row, part, cell)
 
     def _keep(self, row: Row, part: str, cell: Cell) -> None:
@@ -183,7 +211,8 @@ class Drafter:
             return None
         if status:
             self.states.setdefault(status, alike[0]["name"])
-        if fold(alike[0]["name"]) not in spellings and not vocabulary.is_usual_state(status):
+        is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
+        if fold(alike[0]["name"]) not in spellings and not is_told:
             self.kept[row] += row.all("state")
         return alike[0]
 
@@ -207,6 +236,14 @@ def _is_meant(user: Node, name: str) -> bool:
     """A login elsewhere that happens to be a member's surname is someone else. An app is never the assignee."""
     own = (user["email"], user["email"].partition("@")[0], user["displayName"], user["name"], *user["name"].split()[:1])
     return bool(user["active"] and not user["app"] and (fold(name) in map(fold, own) or name == "me"))
+
+
+def _is_another(user: Node, said: Sequence[str]) -> bool:
+    """Whether a name or an email that the file gives beside a login is not this member's. An email decides."""
+    if emails := [each.casefold() for each in said if "@" in each]:
+        return user["email"].casefold() not in emails
+    own = {fold(word) for word in f"{user['name']} {user['displayName']}".split()} if said else set()
+    return any(not own.issuperset(map(fold, name.split())) for name in said)
 
 
 def _fits(state_type: str, wanted: str | None) -> bool:

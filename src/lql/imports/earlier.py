@@ -18,14 +18,18 @@ from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.dates import local
 from lql.model.issue import ISSUE
-from lql.model.selections import Node
+from lql.model.selections import Nested, Node
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
 from lql.writes.steps import Action
 
-_SELECTION = ("id identifier title description dueDate priority state{type} createdAt archivedAt trashed",)
+_SELECTION = (
+    "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
+    " projectMilestone{id} createdAt archivedAt trashed",
+)
+_RELATED = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("inverseRelations", ("issue{id}",), 10))
 _SUM = 8
 _FEW = 2
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
@@ -39,6 +43,7 @@ class Earlier:
     issues    the issue of each row that was imported before.
     deleted   of those, the ones that someone has deleted.
     doubtful  the rows that may be an earlier one changed, or its namesake, with that issue.
+    imported  the team's issues from any file of this kind. They are read only if some row is new.
     free      a UUID for each row that has no issue.
     """
 
@@ -49,7 +54,7 @@ class Earlier:
         self.issues: dict[Row, Node] = {}
         self.free: dict[Row, str] = {}
         self.doubtful: dict[Row, Node] = {}
-        self._imported: list[Node] = []
+        self.imported: list[Node] = []
         self._trashed: dict[Row, Node] = {}
         self._places: dict[Row, str] = {}
         self._keys: dict[Row, str] = {}
@@ -118,7 +123,7 @@ class Earlier:
         where = {"team": {"id": {"eq": self._team["id"]}}, "description": {"contains": foot.mark(source)}}
         self._linear.read(read := reads.listing(ISSUE, _SELECTION, where, _ARCHIVED_TOO))
         imported = [node | {"was": foot.id_in(node["description"] or "", source)} for node in read.nodes]
-        self._imported = [node for node in imported if node["was"] is not None and not node["trashed"]]
+        self.imported = [node for node in imported if node["was"] is not None and not node["trashed"]]
 
         dated = self._pairs(
             lambda row: row.id and (row.id, row.created), lambda node: (node["was"], local(node["createdAt"]))
@@ -132,7 +137,7 @@ class Earlier:
         unchanged = len(self.issues)
         # Where another file has used this one's ids in the team, an id alone says nothing.
         known, taken = {row.id for row in self.issues}, {node["id"] for node in self.issues.values()}
-        is_shared = any(node["was"] in known and node["id"] not in taken for node in self._imported)
+        is_shared = any(node["was"] in known and node["id"] not in taken for node in self.imported)
         numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
         if source.keeps_ids:
             self._take(numbered if len(numbered) <= unchanged and not is_shared else {})
@@ -146,12 +151,33 @@ class Earlier:
                 self._take({row: node for row, node in edited.items() if row.id and row.id == node["was"]})
         numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
         if len(numbered) <= unchanged and not is_shared:
-            is_retitled = (row for row, node in numbered.items() if node["id"].endswith(_content(row)))
-            self._take({row: numbered[row] for row in is_retitled if len(numbered) < unchanged})
+            alike = {row: node for row, node in numbered.items() if node["id"].endswith(_content(row))}
+            self._take(self._unless_replaced(alike) if len(numbered) < unchanged else {})
             self.doubtful = numbered | self.doubtful
         moved = self._pairs(lambda row: (row.title, _content(row)), lambda node: (node["title"], node["id"][-_SUM:]))
         if 2 * unchanged >= len(rows) or (len(moved) > _FEW and self._is_most(unchanged + len(moved))):
             self.doubtful = moved | self.doubtful
+
+    def _unless_replaced(self, pairs: dict[Row, Node]) -> dict[Row, Node]:
+        """A row with a new title that also has a new relation, sub-issue or comment may be another task."""
+        known = self.issues | pairs
+        retitled = {
+            row: reads.One(ISSUE, node["id"], _RELATED) for row, node in pairs.items() if row.title != node["title"]
+        }
+        self._linear.read(*retitled.values())
+        related = {
+            row: {each["relatedIssue"]["id"] for each in read.require()["relations"]["nodes"]}
+            | {each["issue"]["id"] for each in read.require()["inverseRelations"]["nodes"]}
+            for row, read in retitled.items()
+        }
+        replaced = {row for row in retitled if row.comments}
+        for row in self._backlog.rows:
+            if row.parent in retitled and row not in known:
+                replaced.add(row.parent)
+            for one, other in (ends for _, linked in row.links for ends in ((row, linked), (linked, row))):
+                if one in retitled and known.get(other, {}).get("id") not in related[one]:
+                    replaced.add(one)
+        return {row: node for row, node in pairs.items() if row not in replaced}
 
     def _find_renumbered(self) -> None:
         same = self._pairs(
@@ -161,13 +187,13 @@ class Earlier:
         self._take(same if self._is_most(len(self.issues) + len(same)) else {})
 
     def _is_most(self, known: int) -> bool:
-        return 2 * known > min(len(self._backlog.rows), max(len(self._imported), 2))
+        return 2 * known > min(len(self._backlog.rows), max(len(self.imported), 2))
 
     def _pairs(self, of_row: Callable[[Row], Hashable], of_issue: Callable[[Node], Hashable]) -> dict[Row, Node]:
         """Pair each row that is still new with an imported issue that no row has, and that has the same key."""
         taken = {node["id"] for node in self.issues.values()}
         spare: dict[Hashable, list[Node]] = {}
-        for node in (node for node in self._imported if node["id"] not in taken):
+        for node in (node for node in self.imported if node["id"] not in taken):
             spare.setdefault(of_issue(node), []).append(node)
         return {row: spare[of_row(row)].pop() for row in self.free if spare.get(of_row(row))}
 

@@ -8,14 +8,16 @@ from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier, differences
 from lql.imports.rows import Backlog, Row
 from lql.issues import comment_steps, issue_steps, relation_steps
-from lql.issues.taken_titles import FORCE
+from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.linear import reads
 from lql.model.command import AGAIN
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.selections import Nested, Node
 from lql.model.uuids import derived_uuid, new_uuid
+from lql.model.values import CLOSED_TYPES
 from lql.objects.plan.field_changes import Resolver
+from lql.objects.plan.taken_names import plain
 from lql.runtime.session import Session
 from lql.sheets.faults import Faults
 from lql.writes.steps import Plan, Step
@@ -37,6 +39,24 @@ class Planner:
         self.earlier = earlier.issues if earlier else {}
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
+        self.namesakes = self._open_namesakes() if earlier and not force else {}
+        # Those from a file of this kind were told apart from the rows by more than their titles.
+        judged = {issue["id"] for issue in (*(earlier.imported if earlier else ()), *self.earlier.values())}
+        self._taken = {row: issue for row, issue in self.namesakes.items() if issue["id"] not in judged}
+
+    def _open_namesakes(self) -> dict[Row, Node]:
+        """For each open row that is new, an open issue with its title, team and parent, as `lql create` looks for."""
+        new = [row for row in self._rows if row not in self.earlier and row.state_type not in CLOSED_TYPES]
+        new = [row for row in new if row.parent is None or row.parent in self.earlier]
+        taken = TakenTitles(row.title for row in new)
+        self._linear.read(*taken.reads)
+        found = (node for read in taken.reads for node in read.nodes if node["team"]["id"] == self.drafter.team["id"])
+        placed = {(plain(node["title"]), (node["parent"] or {}).get("id")): node for node in found}
+        places = {row: (plain(row.title), row.parent and self.earlier[row.parent]["id"]) for row in new}
+        return {row: placed[place] for row, place in places.items() if place in placed}
+
+    def differences(self, row: Row, issue: Node) -> list[str]:
+        return [*differences(row, issue), *self.drafter.lacked_by(row, issue)]
 
     def _issue_of(self, row: Row) -> Node:
         new = {"id": self._uuids.get(row), "identifier": row.name, "archivedAt": None}
@@ -75,10 +95,12 @@ class Planner:
     def _refuse_doubtful(self) -> None:
         doubts = Faults(self._faults.unit)
         for row, issue in self._doubtful.items():
-            other = " and ".join(differences(row, issue)) or "place or other cells"
+            other = " and ".join(self.differences(row, issue)) or "place or other cells"
             doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
+        for row, issue in self._taken.items():
+            doubts.add(row.number, row.name, f"{issue['identifier']} is open, and has its title, team and parent.")
         if doubts:
-            message = f"{len(doubts)} of the file's issues may have been imported before; nothing was written."
+            message = f"{len(doubts)} of the file's issues may be in Linear already; nothing was written."
             hint = "If they are new, add --force. If not, take them out of the file, and change them with lql update."
             raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=doubts.lines())
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lql.imports import columns
-from lql.imports.earlier import differences
 from lql.imports.planner import Planner
 from lql.imports.rows import Backlog
 from lql.model.issue import ISSUE
@@ -26,17 +25,19 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
     rows, brief = [], []
     for row in backlog.rows:
         ref = {"ref": row.name}
+        differs = without_empty(
+            {"differs": planner.differences(row, earlier[row])} if planner and row in earlier else {}
+        )
         if row.name in receipts:
             whole, short = receipts.pop(row.name)
             known = {"id": earlier[row]["identifier"]} if row in earlier else {}
             headings = list(dict.fromkeys(cell.heading for cell in kept.get(row, ())))
-            rows.append(ref | whole | known | without_empty({"kept_in_description": headings}))
+            rows.append(ref | whole | known | differs | without_empty({"kept_in_description": headings}))
             shown = ("id", "verified", "error", *["changes"] * outcome.dry_run)
             brief.append(ref | {key: value for key, value in (short | known).items() if key in shown})
-            brief[-1] |= {} if outcome.dry_run else {"title": row.title}
+            brief[-1] |= {} if outcome.dry_run else {"title": earlier[row]["title"] if row in earlier else row.title}
         elif row in earlier:
             how = "deleted_in_linear" if earlier[row]["trashed"] else "already_imported"
-            differs = without_empty({"differs": differences(row, earlier[row])})
             rows.append(ref | {"id": earlier[row]["identifier"], "changes": [], how: True} | differs)
     rows += [{"ref": subject} | whole for subject, (whole, _) in receipts.items()]
     sent = (step for step in outcome.steps if step.action is Action.CREATE and (outcome.dry_run or step.wrote))
@@ -63,13 +64,15 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     for part, words in drafter.lacking.items():
         where = f"{drafter.team['key']} has no such {part}, so these are kept in the descriptions"
         warn(f"{where}{advice.get(part, '')}: {_listed(words)}")
-    found = ((row, issue, differences(row, issue)) for row, issue in planner.earlier.items())
+    found = ((row, issue, planner.differences(row, issue)) for row, issue in planner.earlier.items())
     differing = _listed(
         f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
     )
     deleted = _listed(f"{issue['identifier']} {row.name}" for row, issue in planner.deleted.items())
     if differing:
-        warn(f"imported before and left as they are, though the file says otherwise: {differing}")
+        warn(f"imported before, and these fields are left as they are, though the file says otherwise: {differing}")
+    if namesakes := _listed(f"{issue['identifier']} {row.title}" for row, issue in planner.namesakes.items()):
+        warn(f"taken for new, though an earlier import made an open issue of the same title: {namesakes}")
     if deleted:
         warn(f"deleted in Linear since they were imported, and not made again (--force does): {deleted}")
     counts = Counter(heading for cells in drafter.kept.values() for heading in {cell.heading: None for cell in cells})

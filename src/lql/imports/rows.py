@@ -17,6 +17,7 @@ from lql.sheets.faults import Faults
 
 _LONGEST_TITLE = 255
 _NAMES = ("assignee", "labels", "project", "milestone", "estimate")
+_OF_ASSIGNEE = "(assignee|assignedto|owner)(email|emailaddress|name|fullname)"
 LINKS = {"blocked_by": "blocked-by", "blocks": "blocks", "duplicate_of": "duplicate-of", "related": "related"}
 """The columns that relate issues, with the word for each relation. Of two for one pair, the earlier here is made."""
 
@@ -40,6 +41,7 @@ class Row:
     particulars what its columns of no known meaning say.
     cells       what only the team or the other rows can settle, by part: names, and references to rows.
     state_type  None if the file does not say, or uses a word that lql does not know.
+    people      for an assignee, the names and emails that the file gives beside it.
     kept        what has no place in the issue, for the foot of its description.
     """
 
@@ -58,6 +60,7 @@ class Row:
     comments: list[Comment] = field(default_factory=list)
     parent: "Row | None" = None
     links: "list[tuple[str, Row]]" = field(default_factory=list)
+    people: dict[str, list[str]] = field(default_factory=dict)
     kept: list[Cell] = field(default_factory=list)
 
     def all(self, part: str) -> list[Cell]:
@@ -136,8 +139,19 @@ def _sorted_into_parts(record: Record, parts: Mapping[str, str], renamed: Mappin
             cells = cells[:room]
         (row.kept if part == columns.KEPT else row.cells.setdefault(part, [])).extend(cells)
     row.id, row.title = row.first("id"), row.first("title")
+    row.people = {text: said for text, said in _people(record, parts) if plain(text) not in renamed}
     row.particulars = sorted(cell.text for cell in row.kept if parts.get(cell.heading) == columns.KEPT)
     return row
+
+
+def _people(record: Record, parts: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
+    """Each assignee with its name and email, from its own object or from a column such as Assignee email."""
+    beside = [text for key, value in record.cells if re.fullmatch(_OF_ASSIGNEE, plain(key)) for text in texts(value)]
+    for value in (value for heading, value in record.cells if parts.get(heading) == "assignee"):
+        members: Json = value.get("nodes", value) if isinstance(value, dict) else value
+        for member in members if isinstance(members, list) else [members]:
+            said = texts([member.get("name"), member.get("email")]) if isinstance(member, dict) else beside
+            yield from ((text, [each for each in said if each != text]) for text in texts(member))
 
 
 def _each_once(found: Sequence[tuple[Record, Row]], faults: Faults) -> Iterator[tuple[Record, Row]]:
@@ -173,9 +187,24 @@ def _settle_state(row: Row) -> None:
         row.state_type = "completed"
     if row.state_type == "completed" and vocabulary.state_type(resolution) == "canceled":
         row.state_type = "canceled"
-    if is_resolved and not vocabulary.is_usual_state(resolution):
-        row.kept += row.all("resolution")
-    row.kept += [cell for cell in row.all("done") if not (vocabulary.is_yes(cell.text) or vocabulary.is_no(cell.text))]
+    row.kept += _overruled(row)
+
+
+def _overruled(row: Row) -> Iterator[Cell]:
+    """The cells about its state that say something else than the state which it gets. Dates are kept anyway."""
+    is_closed = row.state_type in CLOSED_TYPES
+    for cell in row.all("resolution"):
+        is_open = plain(cell.text) in ("", "unresolved", "reopened")
+        is_told = vocabulary.is_usual_state(cell.text) and vocabulary.state_type(cell.text) == row.state_type
+        if is_closed if is_open else not is_told:
+            yield cell
+    yield from (cell for cell in row.all("category") if not vocabulary.state_type(cell.text))
+    for part, state_type in (("done", "completed"), ("completed", "completed"), ("canceled", "canceled")):
+        agrees = vocabulary.is_yes if row.state_type == state_type else vocabulary.is_no
+        is_dated = part != "done" and re.search(r"\d\d", row.first(part))
+        yield from (cell for cell in row.all(part) if not (agrees(cell.text) or is_dated))
+    for part in ("archived", "deleted"):
+        yield from (cell for cell in row.all(part) if not (_is_set(row, part) or vocabulary.is_no(cell.text)))
 
 
 def _is_set(row: Row, part: str) -> bool:
