@@ -115,3 +115,9 @@ def test_since_means_completed_since_in_a_total_of_finished_work(lql):
 @pytest.mark.parametrize("total", ["--sum estimate", "--count", "--group-by created:month"])
 def test_a_total_does_not_pass_over_last(lql, total):
     assert lql(f"list --last 2 {total}").error["subtype"] == "conflicting_arguments"
+
+
+def test_two_dates_differ_only_where_both_are_set(lql):
+    lql("close PROD-43 --due 2020-01-01").ok()
+    either = lql.json("list --all --where 'completed < due or completed > due'").ids
+    assert set(lql.json("list --all --where 'completed != due'").ids) == set(either) >= {"PROD-43"}

@@ -65,3 +65,9 @@ def test_me_is_the_delegate(lql):
 def test_an_app_that_cannot_be_a_delegate_is_stopped_before_it_writes(lql, server):
     error = lql.json("next --team PROD --claim", env=APP | {"LINEAR_API_KEY": "lin_api_user_deploybot"}).error
     assert ("cannot be a delegate" in str(error), server.stats["mutations"]) == (True, 0)
+
+
+def test_an_app_that_would_let_go_takes_no_person_off(lql):
+    lql("update PROD-43 --assignee bob --delegate scout").ok()
+    lql.follow(lql("update PROD-43 --assignee none", env=APP).error["hint"].partition(". For")[0]).ok()
+    assert people(lql) == ("bob", None, None)

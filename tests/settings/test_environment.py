@@ -154,3 +154,8 @@ def test_a_missing_folder_is_named(lql, lacking, line, said):
 def test_a_stored_key_is_hidden_in_a_line_that_is_refused_before_it_is_read(lql):
     lql("auth login", input=KEY, env={"LINEAR_API_KEY": None}).ok()
     assert "[key]" in lql("view", f"{KEY} too", env={"LINEAR_API_KEY": None}).err
+
+
+def test_a_login_that_is_not_in_use_is_not_posted(lql):
+    lql("auth login", input="lin_api_user_bob", env={"LINEAR_API_KEY": None}).ok()
+    assert lql("comment PROD-43 'It is lin_api_user_bob' --allow-secret").error["subtype"] == "secret_in_text"

@@ -381,3 +381,15 @@ def test_a_relation_can_be_put_back_more_than_once(lql, server):
     for line in ("unlink PROD-43 PROD-7", "undo 2", "undo 3", "undo 2"):
         lql(line).ok()
     assert ("blocks", "PROD-7") in server.issue("PROD-43")["relations"]
+
+
+def test_a_link_is_not_written_blind(lql, server):
+    server.fault("forbid_field", field="Issue.attachments", times=-1)
+    assert (lql("update PROD-42 --link https://example.com/a").code, server.stats["mutations"]) == (3, 0)
+
+
+def test_an_undo_names_a_side_effect_that_was_never_read(lql, server):
+    server.fault("forbid_field", field="Issue.cycle", times=-1)
+    lql("update PROD-42 --state Backlog").ok()
+    server.forget()
+    assert "the cycle of PROD-42 could not be read" in lql("undo 1").ok().err

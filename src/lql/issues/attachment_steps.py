@@ -15,8 +15,9 @@ Urls = Mapping[str, str | None]
 
 
 def attaching(subject: str, issue: Node, urls: Urls) -> list[Step]:
-    """The steps that attach each URL, or retitle the attachment that has it. A new issue has no `attachments`."""
-    present = {link["url"]: link for link in issue["attachments"]["nodes"]} if urls and "attachments" in issue else {}
+    """The steps that attach each URL, or retitle the attachment that has it. A new issue has no `url`."""
+    is_stored = "url" in issue  # then attachments that cannot be read must not be taken for none
+    present = {link["url"]: link for link in issue["attachments"]["nodes"]} if urls and is_stored else {}
     planned = []
     for url, title in urls.items():
         named = {"title": FieldValue(title or url, title or url)}

@@ -66,10 +66,16 @@ class Change(NamedTuple):
     urls: attachment_steps.Urls = {}
 
     @property
+    def _only_unassigns(self) -> bool:
+        return self.update.changes("assignee", to_none=True) and not self.update.changes("delegate")
+
+    @property
     def selection(self) -> Selection:
         related = (*relation_steps.SELECTION, "parent{id}") if self.links else ()
         attached = ("url", *attachment_steps.SELECTION) if self.urls else ()
-        return merged([*self.update.selection, *self.select, *related, *attached])
+        return merged(
+            [*self.update.selection, *["delegate{isMe}"] * self._only_unassigns, *self.select, *related, *attached]
+        )
 
     def steps(self, issue: Node, others: names.Lookup) -> list[Step]:
         """The issue's relations, then its own fields, then its links and the comment."""
@@ -77,6 +83,12 @@ class Change(NamedTuple):
         if "parent" in step.want and step.want["parent"].value == issue["id"]:
             raise LqlError(Fault.INVALID_VALUE, f"{step.label} cannot be its own parent.", field="parent")
         self._refuse_subscribing_again(step)
+        if self._only_unassigns and (issue.get("delegate") or {}).get("isMe"):
+            message = (
+                f"This app has {step.label} as its delegate. Clearing the assignee would take a person off instead."
+            )
+            hint = f"To take the app off: lql update {step.label} --delegate none. For the person, say both fields."
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
         linked = [(link, others.one(link.other)) for link in self.links]
         related = relation_steps.link_steps(step.subject, issue, linked)
         for link, other in () if related else linked:

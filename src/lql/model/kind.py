@@ -66,6 +66,10 @@ TO_TRASH = Removal(flag="trashed", returns_object=True)
 REMAKEABLE = Removal(can_remake=True)
 
 
+UNREAD = "(not readable)"
+"""How a field is shown that Linear would not give."""
+
+
 class Dependents(NamedTuple):
     """Objects that depend on one: undo must not remove that from under them, and a delete names them.
 
@@ -256,5 +260,5 @@ class Kind(ObjectType):
             except FieldUnavailable:
                 if field.name in needed:
                     raise
-                values[field.name] = FieldValue([], []) if field.is_many else FieldValue(None, None)
+                values[field.name] = FieldValue([], [UNREAD]) if field.is_many else FieldValue(None, UNREAD)
         return values

@@ -375,11 +375,17 @@ class CycleNames(_PerTeamNames):
             return [Comparison(CYCLE_PHASES[word], "eq", True)]
         return [Comparison("number", "eq", int(word)) if word.isdecimal() else Comparison("name", "eqIgnoreCase", word)]
 
+    def fallbacks(self, word: str) -> list[Comparison]:
+        """`Sprint 3` is the third cycle, unless one has that name."""
+        numbered = re.fullmatch(r"(?i)(?:cycle|sprint) (\d{1,9})", word)
+        return [Comparison("number", "eq", int(numbered[1]))] if numbered else []
+
     def label(self, row: Node) -> str:
         return str(int(row["number"]))
 
     def spellings(self, row: Node) -> Sequence[Sequence[str]]:
-        return [[self.label(row), *(word for word, key in CYCLE_PHASES.items() if row[key])], [row["name"] or ""]]
+        number, phases = self.label(row), (word for word, key in CYCLE_PHASES.items() if row[key])
+        return [[number, *phases], [row["name"] or ""], [f"cycle {number}", f"sprint {number}"]]
 
 
 class MilestoneNames(NameRule):

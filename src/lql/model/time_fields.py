@@ -76,7 +76,9 @@ def compared(left: Day, operator: str, right: Day) -> Condition:
 
     def holds(node: Node) -> bool:
         first, second = (each.stored(node) if to_the_instant else each.day_in(node) for each in (left, right))
-        return bool(first and second and (ORDERINGS[operator](first, second) if operator != "=" else first == second))
+        if not (first and second):
+            return False
+        return ORDERINGS[operator](first, second) if operator in ORDERINGS else (first != second) == (operator == "!=")
 
     answer = YesNo(f"{left.name} {operator} {right.name}", select=(*left.select, *right.select), show=holds)
     return all_of([left.is_set(), right.is_set(), answer.is_set()])

@@ -146,7 +146,7 @@ def person(text: str) -> str:
 def cycle(text: str) -> str:
     words = {"active": "current", "now": "current", "this": "current", "+1": "next", "upcoming": "next"}
     words |= {"-1": "previous", "last": "previous", "prev": "previous"}
-    word = re.sub(r"^(?:cycle |sprint |#)(?=\d+$)", "", name(text).lower())
+    word = re.sub(r"^#(?=\d+$)", "", name(text).lower())
     return words.get(word) or (word if word.isdigit() or word in words.values() else name(text))
 
 

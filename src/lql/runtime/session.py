@@ -252,6 +252,7 @@ class Session:
     def leaks(self) -> "LeakCheck":
         from lql.writes.leaks import LeakCheck
 
+        self.settings.hide_stored_secrets()
         return LeakCheck({self._key, *self.settings.secrets}, ALLOW_SECRET in self.options)
 
     @property

@@ -235,9 +235,10 @@ class Settings:
         self._secrets += secrets
 
     def hide_stored_secrets(self) -> None:
-        """An error may quote the line before any login was read."""
+        """Know the tokens of every login, and not only of the one in use. A line or a text may quote any."""
         with suppress(LqlError):
-            self._secrets += tuple(secret for login in self.logins.of_every_endpoint() for secret in login.secrets)
+            stored = (secret for login in self.logins.of_every_endpoint() for secret in login.secrets)
+            self._secrets = tuple({*self._secrets, *stored})
 
     @property
     def secrets(self) -> set[str]:

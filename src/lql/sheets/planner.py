@@ -226,7 +226,7 @@ class Planner:
     def _attaching(self, step: Step, draft: Draft, made: Node | None) -> list[Step]:
         issue = relation_steps.new_issue(step)
         if made and draft.urls:
-            issue = names.fetch(self._linear, ISSUE, made["id"], ("id identifier", *attachment_steps.SELECTION))
+            issue = names.fetch(self._linear, ISSUE, made["id"], ("id identifier url", *attachment_steps.SELECTION))
         planned = attachment_steps.attaching(step.subject, issue, draft.urls)
         return [each for each in planned if each.action is Action.CREATE]
 

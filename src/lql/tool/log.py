@@ -206,6 +206,9 @@ def _undo(session: Session, options: Options) -> Result:
         if not op.wrote:
             return Result({"op": op.id, "withdrawn": True, "changes": []})
     locks = [step.lock for step in undo.reversible_steps(op) if step.lock]
+    for step in undo.reversible_steps(op):
+        if unread := undo.never_read(step):
+            session.console.warn(f"the {', '.join(unread)} of {step.label} could not be read then, so is not put back")
     outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
     return mutate.receipt(session, outcome)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.fields import FieldValue, Flag, Snapshot
+from lql.model.kind import UNREAD
 from lql.model.references import References
 from lql.model.selections import Node
 from lql.model.words import in_sentence
@@ -39,6 +40,13 @@ def reversible_steps(op: Op) -> list[Step]:
     if not written:
         raise _no_inverse(op, "changed nothing")
     return written
+
+
+def never_read(step: Step) -> list[str]:
+    """The fields that the step may have changed along with its own, and that Linear did not give when it was sent."""
+    fields = step.kind.fields
+    affected = dict.fromkeys(name for cause in step.want for name in fields[cause].affects if fields[name].tracked)
+    return [name for name in affected if name in step.before and step.before[name].shown in (UNREAD, [UNREAD])]
 
 
 def _no_inverse(op: Op, why: str) -> LqlError:

@@ -254,8 +254,7 @@ class _Parser:
                 operator, text = own[0], text[own.end() :].strip()
             other = operators.field_named(self._kind, text) if fields[0].is_date else None
             if isinstance(fields[0], Day) and isinstance(other, Day) and "~" not in operator:
-                both = time_fields.compared(fields[0], operator if operator in ORDERINGS else "=", other)
-                return self._negated_if(operator == "!=", both)
+                return time_fields.compared(fields[0], operator, other)
             if fields[0].is_past and operator in ORDERINGS and dates.is_bare_duration(text):
                 self._mark_two_way(name, fields[0], operator, text)
             if "~" in operator and "~" in self._text[name.end() : start]:  # `contains` takes any text as it is

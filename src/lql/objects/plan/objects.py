@@ -121,6 +121,9 @@ class Update:
         """The object that the changes put in that field of `node`."""
         return self._resolver.object_for(self._changes, field, self._resolver.scope_after(self._changes, node))
 
+    def changes(self, field: str, *, to_none: bool = False) -> bool:
+        return any(each.field.name == field and (None in each.values or not to_none) for each in self._changes)
+
     def leaves_out(self, field: str, is_member: Callable[[Node], bool]) -> bool:
         """Whether the changes ask that a set be without the member which passes that test."""
         own = [change for change in self._changes if change.field.name == field and change.mode is not Mode.ADD]
