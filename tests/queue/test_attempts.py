@@ -213,3 +213,12 @@ def test_an_apps_lapsed_claim_goes_to_a_person(lql, other, gate, wait):
     assert take(other, "b")["id"] == gate
     held = other.json(f"view {gate} --fields delegate,claimed_by").data
     assert (held["delegate"], held["claimed_by"]) == (None, "b")
+
+
+def test_a_lease_that_ran_out_is_found_behind_many_live_claims(lql, other, gate, wait, monkeypatch):
+    monkeypatch.setattr("lql.queue.ranking._USUALLY_CLAIMED", 1)
+    take(lql, "a", "--lease 1m")
+    for issue in ("PROD-7", "PROD-23"):
+        lql(f"claim {issue} --agent c").ok()
+    wait(2)
+    assert other.json("next", "--where", f"id = PROD-7 or id = PROD-23 or id = {gate}").data["id"] == gate

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from lql.host import children
 from tests.harness import finish
 from tests.laws.cases import DOORS
 from tests.writes.scenes import wait_until
@@ -127,6 +128,15 @@ def test_the_command_is_stopped_when_the_claim_is_lost(lql, job, start, taking, 
     assert (lql.cwd / "stopped").exists()
 
 
+def test_a_command_that_ignores_sigterm_is_killed(lql, monkeypatch):
+    monkeypatch.setattr(children, "_SECONDS_TO_TIDY_UP", 0.1)
+    said = []
+    child = children.Child(lql.host().programs, ["sh", "-c", "trap '' TERM; echo began; sleep 30"], said.append)
+    wait_until(lambda: said)
+    child.stop()
+    assert child.wait(0) == -signal.SIGKILL
+
+
 def test_a_command_may_finish_after_closing_its_issue(lql, job):
     job("a")
     lql(*line(f"{LQL} close $LQL_ISSUE; sleep 2; touch pushed")).ok()
@@ -150,13 +160,35 @@ def test_with_wait_it_takes_work_that_comes_later(server, job, start):
     wait_until(lambda: server.issue(issue)["state"] == "Done")
 
 
-def test_each_worktree_starts_from_the_base_and_keeps_what_was_not_committed(lql, job):
+@pytest.fixture
+def git(lql):
+    """Runs git in a new repository, whose branch is `trunk`."""
+
     def git(*words):
         return subprocess.check_output(["git", *words], cwd=lql.cwd, env=lql.env, text=True).split("\n")[:-1]
 
     lql.env |= {f"GIT_{who}_{what}": "a" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
     git("init", "-qb", "trunk")
     git("commit", "-qm", "Base", "--allow-empty")
+    return git
+
+
+def test_the_next_attempt_goes_on_in_the_same_worktree(lql, job, git):
+    issue = job("a")
+    run = lql(*line(f"[ -e notes ] && {LQL} close $LQL_ISSUE; touch notes", "--worktree"))
+    assert outcomes(run) == {issue: ("closed", 2)}
+
+
+def test_an_issue_whose_worktree_cannot_be_made_is_given_back(lql, server, job, git):
+    issue, other = job("a"), job("b")
+    (lql.cwd.parent / "work-worktrees").mkdir()
+    (lql.cwd.parent / "work-worktrees" / issue).write_text("in the way")
+    run = lql(*line(f"{LQL} close $LQL_ISSUE", "--worktree"))
+    assert outcomes(run) == {issue: ("skipped", 1), other: ("closed", 1)}
+    assert (run.code, server.issue(issue)["state"]) == (1, "Todo")
+
+
+def test_each_worktree_starts_from_the_base_and_keeps_what_was_not_committed(lql, job, git):
     git("switch", "-qc", "elsewhere")
     git("commit", "-qm", "Unrelated", "--allow-empty")
     tidy, untidy = job("a"), job("b")
