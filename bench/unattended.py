@@ -13,7 +13,7 @@ def report(seed: int = 1) -> None:
     workspace = Workspace()
     with tempfile.TemporaryDirectory() as folder:
         try:
-            violations, counts = Night(workspace, Path(folder), seed, workers=16, issues=200, lease=60).run()
+            violations, counts = Night(workspace, Path(folder), seed, workers=16, issues=200, lease=20).run()
         finally:
             workspace.close()
     names = ("done", "asked", "parked", "runs", "kills", "hangs", "faults")

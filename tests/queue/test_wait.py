@@ -73,6 +73,12 @@ def test_polls_are_rare_when_the_quota_is_nearly_used_up(lql, server):
     assert server.stats["requests"] == 2
 
 
+def test_a_short_rate_limit_makes_a_short_pause(lql, server):
+    lql.clock = Meanwhile(lambda: server.fault("rate_limit", times=8))
+    lql("wait PROD-43 --timeout 3m")
+    assert (max(lql.clock.pauses) < 90, server.stats["requests"] > 9) == (True, True)
+
+
 def test_next_waits_for_work(lql):
     assert lql.json("next --title Job --wait 1m").data["id"] is None
     lql.clock = Meanwhile(lambda: None, lambda: lql("create Job --team ENG --state Todo").ok())

@@ -41,7 +41,6 @@ def patiently(session: Session, call: Callable[[], T], seconds: float = PATIENCE
             raise
         session.console.warn(f"{error.message} Trying again.")
         polls = Polls(session.linear, seconds + (error.retry_after or 0))
-        session.host.clock.sleep(error.retry_after or 0)
-        if found := polls.until(lambda: [call()]):
+        if found := polls.until(lambda: [call()], error.retry_after):
             return found[0]
         raise

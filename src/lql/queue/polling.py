@@ -28,26 +28,27 @@ class Polls:
     def seconds_left(self) -> float:
         return max(0, self._end - self._clock.monotonic())
 
-    def next_pause(self) -> float:
-        """Return the seconds to let pass before the next poll."""
+    def next_pause(self, limited_for: float | None = None) -> float:
+        """Return the seconds to let pass before the next poll. `limited_for` is how long Linear has said to wait."""
         usual, self._usual_pause = self._usual_pause, min(self._usual_pause * _GROWTH, _LONGEST_PAUSE)
-        if self._quota.left < _NEARLY_USED_UP:
+        if limited_for is not None:
+            usual = max(usual, limited_for)
+        elif self._quota.left < _NEARLY_USED_UP:
             usual = _LONGEST_PAUSE * 2
         shares_used = (self._quota.used - self._used_before) / _SHARE
         affordable_at = self._started + _HOUR * (shares_used - _AT_ONCE) / (1 - _AT_ONCE)
         return min(max(usual, affordable_at - self._clock.monotonic()), self.seconds_left)
 
-    def until(self, look: Callable[[], T]) -> T | None:
+    def until(self, look: Callable[[], T], limited_for: float | None = None) -> T | None:
         """Pause and look, until that finds something or the time is up. A passing fault fails only the last look."""
-        limited_for = 0
         while self.seconds_left:
-            self._clock.sleep(min(max(self.next_pause(), limited_for), self.seconds_left))
+            self._clock.sleep(self.next_pause(limited_for))
             try:
                 if found := look():
                     return found
-                limited_for = 0
+                limited_for = None
             except LqlError as error:
                 if not (error.retryable and self.seconds_left):
                     raise
-                limited_for = error.retry_after or 0
+                limited_for = error.retry_after
         return None
