@@ -597,3 +597,8 @@ def test_a_filter_that_no_condition_can_say_selects_what_linear_does(lql, server
 def test_states_are_sorted_in_the_order_of_an_issues_life(lql):
     for key, first in (("state", "triage"), ("state:desc", "started")):
         assert lql.json(f"list --sort {key} --limit 1 --fields state_type").data == [{"state_type": first}]
+
+
+def test_started_with_a_period_is_a_date(lql):
+    lql("start PROD-43").ok()
+    assert lql.json("list --started today").ids == lql.json("list --where 'started = today'").ids != []

@@ -23,7 +23,7 @@ def test_other_forms_are_found_in_the_same_request_and_open_issues_come_first(lq
     server.set("PROD-40", title="Walrus ferret")
     lql("close PROD-42").ok()
     before = server.stats["requests"]
-    assert lql.json("search 'walrus ferry'").ids == ["PROD-43", "PROD-42"]
+    assert [row["id"] for row in lql("search 'walrus ferry'").toon["issues"]] == ["PROD-43", "PROD-42"]
     assert server.stats["requests"] == before + 1
     assert lql.json("search 'walrus ferry' --exact").ids == ["PROD-42"]
 

@@ -16,6 +16,7 @@ from lql.model.selections import Node, Selection, merged
 from lql.model.spreadsheets import SHEET_FORMATS
 from lql.model.values import CLOSED_TYPES
 from lql.objects import display, totals
+from lql.runtime.answers import JSON_FORMATS
 from lql.runtime.session import Session
 
 _RANKED_BY = ("id identifier title description state{type}",)
@@ -57,7 +58,9 @@ class Search(IssueList):
             self.explain_nothing()
         is_all = found.total.exact and not found.is_sample_cut
         total = Total(len(hits)) if is_all else Total(max(len(hits) - 1, found.total.rows), exact=False)
-        return found._replace(nodes=self._ranked(list(hits.values()))[:limit], total=total)
+        # Scripts have always had Linear's order of its own hits.
+        keeps_order = self.session.form in JSON_FORMATS and found.total.rows
+        return found._replace(nodes=(list if keeps_order else self._ranked)(list(hits.values()))[:limit], total=total)
 
     def _texts(self, issue: Node) -> list[str]:
         return [issue["title"], issue["description"] or "", *self._comments.get(issue["id"], ())]
