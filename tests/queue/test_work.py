@@ -70,6 +70,13 @@ def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
     assert outcomes(lql(*line(f"{LQL} {giving_up} $LQL_ISSUE", "--max-attempts", "2"))) == {issue: ("failed", 2)}
 
 
+def test_a_short_outage_after_a_rate_limit_makes_a_short_pause(lql, server):
+    server.fault("rate_limit", times=1)
+    server.fault("drop_before", times=8)
+    run = lql(*line("true")).ok()
+    assert ("Trying again" in run.err, lql.clock.skipped < 90) == (True, True)
+
+
 def test_the_commands_words_reach_it_as_they_are(lql, job):
     job("a")
     words = ["--help", "", '["a","b"]', "$HOME; x", "--", "-", "null", "."]

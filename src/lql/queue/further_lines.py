@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.model.results import Row
-from lql.queue.polling import Polls
 from lql.runtime.session import Session
 
 T = TypeVar("T")
 PATIENCE = 300
 """Seconds for which Linear may be out of reach before a worker gives up."""
+_LONGEST_PAUSE = 60
 
 
 def run(session: Session, words: list[str]) -> Row:
@@ -34,13 +34,14 @@ def run(session: Session, words: list[str]) -> Row:
 
 def patiently(session: Session, call: Callable[[], T], seconds: float = PATIENCE) -> T:
     """Call again after a passing fault, for so long. A line that is run again finishes its write."""
-    try:
-        return call()
-    except LqlError as error:
-        if not error.retryable:
-            raise
-        session.console.warn(f"{error.message} Trying again.")
-        polls = Polls(session.linear, seconds + (error.retry_after or 0))
-        if found := polls.until(lambda: [call()], error.retry_after):
-            return found[0]
-        raise
+    clock, pause = session.host.clock, 1
+    end = clock.monotonic() + seconds
+    while True:
+        try:
+            return call()
+        except LqlError as error:
+            if not error.retryable or clock.monotonic() >= end:
+                raise
+            session.console.warn(f"{error.message} Trying again.")
+            clock.sleep(max(pause, error.retry_after or 0))  # not paced as polls are, since a lease may be running out
+            pause = min(pause * 2, _LONGEST_PAUSE)

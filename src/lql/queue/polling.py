@@ -39,8 +39,9 @@ class Polls:
         affordable_at = self._started + _HOUR * (shares_used - _AT_ONCE) / (1 - _AT_ONCE)
         return min(max(usual, affordable_at - self._clock.monotonic()), self.seconds_left)
 
-    def until(self, look: Callable[[], T], limited_for: float | None = None) -> T | None:
+    def until(self, look: Callable[[], T]) -> T | None:
         """Pause and look, until that finds something or the time is up. A passing fault fails only the last look."""
+        limited_for: float | None = None
         while self.seconds_left:
             self._clock.sleep(self.next_pause(limited_for))
             try:
