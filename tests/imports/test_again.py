@@ -191,3 +191,27 @@ def test_a_row_with_a_new_title_and_a_new_blocker_is_not_the_old_issue(lql, serv
 def test_a_row_that_differs_only_in_a_name_or_its_points_is_named(lql, part, old, new):
     rows = [run(lql, "a.csv", f"title,{part}\nSand,{cell}\n").data[0] for cell in (old, old, new)]
     assert [row.get("differs") for row in rows] == [None, None, [part]]
+
+
+@pytest.mark.parametrize("same_machine", [True, False])
+@pytest.mark.parametrize("above", ["alice,Todo", ",Todo", "bob,In Progress"])
+def test_namesakes_are_told_apart_by_their_cells_in_any_order(lql, server, elsewhere, same_machine, above):
+    head, old, new = "Task,Assignee,Status\n", "Onboard,bob,Todo\n", f"Onboard,{above}\n"
+    first = ids(run(lql, "a.csv", head + old))["Onboard"]
+    machine = lql if same_machine else elsewhere
+    added, known = ids(run(machine, "a.csv", head + new + old)).values()
+    assert (known, f"{server.issue(added)['assignee'] or ''},{server.issue(added)['state']}") == (first, above)
+    assert [*ids(run(machine, "a.csv", head + old + new)).values()] == [first, added]
+    assert len(server.titled("Onboard")) == 2
+
+
+def test_namesakes_that_fit_an_issue_equally_are_refused(lql, server):
+    run(lql, "a.csv", "Task,Assignee\nOnboard,alice\n").ok()
+    assert run(lql, "a.csv", "Task,Assignee\nOnboard,carmen\nOnboard,bob\n").code == 6
+    assert len(server.titled("Onboard")) == 1
+
+
+def test_an_equal_row_that_is_added_is_made(lql, server):
+    for count in (1, 2, 2):
+        run(lql, "a.csv", "Task,Assignee\n" + "Onboard,bob\n" * count).ok()
+        assert len(server.titled("Onboard")) == count

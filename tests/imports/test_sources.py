@@ -3,6 +3,7 @@
 import pytest
 
 from lql import app
+from lql.imports import jira_markup
 from tests.imports.files import EACH, blocks, imported, run
 
 
@@ -197,3 +198,30 @@ def test_a_terminal_is_shown_the_progress(lql):
 def test_a_first_guess(lql, line):
     (lql.cwd / "a.csv").write_text(EACH["jira.csv"])
     assert lql(f"{line} --dry-run").toon["from"] == "jira"
+
+
+@pytest.mark.parametrize("status", ["Done?", "done (?)", "Complete - pending review", "✅?", "Canceled?", "~Done"])
+def test_only_a_plain_closing_word_closes(lql, server, status):
+    done = run(lql, "a.csv", f"Task,Status\nSand,{status}\nPrime,✅ Done\n")
+    sand, prime = (server.issue(row["id"]) for row in done.data)
+    assert (sand["state"] in ("Backlog", "Todo"), prime["state"]) == (True, "Done")
+    assert f"Status: {status}" in sand["description"].replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("jira", "markdown"),
+    [
+        ("__init__.py, 2*3*4, a_b, _so_ {{x*y}}", r"\_\_init\_\_.py, 2\*3\*4, a_b, _so_ `x*y`"),
+        ("bq. said\nthen\n* a\n* b\nthen", "> said\n\nthen\n- a\n- b\n\nthen"),
+        ("||a||\n|1|\nthen", "|a|\n|---|\n|1|\n\nthen"),
+    ],
+)
+def test_plain_jira_text_stays_plain(jira, markdown):
+    assert jira_markup.as_markdown(jira) == markdown
+
+
+@pytest.mark.parametrize(("name", "assignee"), [("Bob Okafor", "bob"), ("Bob", None), ("Nadia Gone", None)])
+def test_an_unknown_login_is_known_by_its_full_name_or_kept_with_it(lql, server, name, assignee):
+    text = f'[{{"number": 1, "title": "Sand", "state": "OPEN", "assignees": [{{"login": "zq", "name": "{name}"}}]}}]'
+    (issue,) = imported(lql, server, "a.json", text).values()
+    assert (issue["assignee"], f"zq ({name})" in issue["description"]) == (assignee, not assignee)

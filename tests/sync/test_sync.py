@@ -315,6 +315,8 @@ def test_two_branches_that_add_one_title_with_other_texts_are_not_tied(synced, s
     synced.path.write_text(f"{before}- [ ] Cool\n  - on a rack\n")
     synced.sync().ok()
     other.path.write_text(f"{before}- [ ] Cool\n  - the oven\n")
-    assert other.sync().code == 6
+    refused = other.sync()
+    assert refused.code == 6
+    assert "⟦" not in str(refused.error)
     other.sync("--force").ok()
     assert len(server.titled("Cool")) == 2

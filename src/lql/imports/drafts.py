@@ -124,6 +124,7 @@ class Drafter:
                 return whole_number(text) == whole_number(str(issue["estimate"]))
             name = _as_label(text) if part == "labels" else text.removeprefix("@")
             found = self._match(_RULES[part], text, scope) or self._match(_RULES[part], name, scope)
+            found = found or self._called(row.people.get(text, []))
             return text.casefold() in _NO_NAME or any(node["id"] in held for node in found)
 
         def is_kept(cell: Cell) -> bool:
@@ -148,18 +149,23 @@ class Drafter:
             name = _as_label(cell.text) if part == "labels" else cell.text.removeprefix("@")
             found = self._match(rule, cell.text, scope) or self._match(rule, name, scope)
             also = row.people.get(cell.text, []) if part == "assignee" else []
-            if len(found) == 1 and _is_another(found[0], also):
-                self._keep(row, part, cell._replace(text=f"{cell.text} ({', '.join(also)})"))
-            elif (
+            if not found and (found := self._called(also)):
+                name = found[0]["name"]
+            if (
                 len(found) == 1
                 and not rule.why_unusable(found[0])
-                and (part != "assignee" or _is_meant(found[0], name))
+                and (part != "assignee" or (_is_meant(found[0], name) and not _is_another(found[0], also)))
             ):
                 yield found[0]
             elif not found and part == "labels" and (label := self._new_label(name)):
                 yield label
             elif cell.text.casefold() not in _NO_NAME:
-                self._keep(row, part, cell)
+                self._keep(row, part, cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
+
+    def _called(self, said: Sequence[str]) -> list[Node]:
+        """The members whose full name the file gives beside a login."""
+        full = {fold(name) for name in said if " " in name}
+        return [user for user in self._all[USER_NAMES] if fold(user["name"]) in full] if full else []
 
     def _keep(self, row: Row, part: str, cell: Cell) -> None:
         self.kept[row].append(cell)
@@ -203,6 +209,8 @@ class Drafter:
         ]
         spellings = (fold(status), fold(f"in {status}"))
         alike = [each for each in states if fold(each["name"]) in spellings and _fits(each["type"], kind)]
+        if not kind and vocabulary.is_hedged(status):
+            alike = [each for each in alike if each["name"].casefold() == status.casefold()]
         while kind and not alike:
             alike, kind = states_of_type(kind, states), _FALLBACK_TYPES.get(kind)
         if not alike:

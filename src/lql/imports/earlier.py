@@ -6,12 +6,12 @@ shows later in which of the two a row has changed. Such a row is found by the fo
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from itertools import count, islice
 from unicodedata import normalize
 
 from lql.imports import foot
+from lql.imports.drafts import Drafter
 from lql.imports.rows import Backlog, Row
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -27,7 +27,7 @@ from lql.writes.steps import Action
 
 _SELECTION = (
     "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
-    " projectMilestone{id} createdAt archivedAt trashed",
+    " parent{id} projectMilestone{id} createdAt archivedAt trashed",
 )
 _RELATED = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("inverseRelations", ("issue{id}",), 10))
 _SUM = 8
@@ -47,10 +47,9 @@ class Earlier:
     free      a UUID for each row that has no issue.
     """
 
-    def __init__(
-        self, linear: Linear, journal: Journal, backlog: Backlog, team: Node, project: Node | None, *, force: bool
-    ) -> None:
-        self._linear, self._backlog, self._team = linear, backlog, team
+    def __init__(self, linear: Linear, journal: Journal, backlog: Backlog, drafter: Drafter, *, force: bool) -> None:
+        self._linear, self._backlog, self._team, self._drafter = linear, backlog, drafter.team, drafter
+        project = drafter.project
         self.issues: dict[Row, Node] = {}
         self.free: dict[Row, str] = {}
         self.doubtful: dict[Row, Node] = {}
@@ -58,16 +57,18 @@ class Earlier:
         self._trashed: dict[Row, Node] = {}
         self._places: dict[Row, str] = {}
         self._keys: dict[Row, str] = {}
-        twins: Counter[str] = Counter()
+        twins: dict[str, list[Row]] = {}
         for row in backlog.rows:  # parents come first
             said = [cell.text for part in ("project", *["parent"] * (not row.parent)) for cell in row.all(part)]
             above = [self._places.get(row.parent, ""), row.parent.title] if row.parent else []
             self._places[row] = _sum(project["id"] if project else "", *row.headings, *above, *said)
             is_own = backlog.source.keeps_ids and row.id
             key = _sum(row.id, row.title) if is_own else _sum(row.id, row.title, self._places[row], _content(row))
-            twins[key] += 1
-            self._keys[row] = f"{row.id}\n{row.title}\n{key}\n{twins[key]}"
+            twins.setdefault(key, []).append(row)
+            self._keys[row] = f"{row.id}\n{row.title}\n{key}\n{len(twins[key])}"
         self._find_by_uuid()
+        for rows in (rows for rows in twins.values() if len(rows) > 1):
+            self._tell_apart(rows)
         if self.free:
             self._find_by_foot()
         self.deleted = {} if force else self._not_undone(journal)
@@ -97,6 +98,42 @@ class Earlier:
                     self.free[row] = next(uuid for uuid in own if uuid not in found)
             if not unsettled:
                 return
+
+    def _tell_apart(self, twins: list[Row]) -> None:
+        """Twins share a series of UUIDs. Each issue in it goes to the row most like it, wherever that stands."""
+        held = {row: issue for row in twins if (issue := self.issues.get(row) or self._trashed.get(row))}
+        rest, heirs = list(twins), {}
+        for holder, issue in held.items():
+            if same := next((row for row in rest if not self._distance(row, issue)), None):
+                heirs[holder] = same
+                rest.remove(same)
+        unlike = [(holder, row) for holder in held if holder not in heirs for row in rest]
+        distances = {(holder, row): self._distance(row, held[holder]) for holder, row in unlike}
+        for holder, row in sorted(unlike, key=lambda pair: (distances[pair], pair[0] is not pair[1])):
+            if holder not in heirs and row in rest:
+                heirs[holder] = row
+                rest.remove(row)
+        for holder, row in unlike:
+            heir = heirs[holder]
+            is_rival = row in rest and holder in self.issues and distances[holder, row] == distances[holder, heir]
+            if is_rival and row.cells != heir.cells:
+                self.doubtful[row] = held[holder]
+        heirs |= zip((row for row in twins if row not in held), rest, strict=True)
+        for table in (self.issues, self._trashed):
+            table.update({heirs[row]: table.pop(row) for row in twins if row in table})
+        self.free.update({heirs[row]: self.free.pop(row) for row in twins if row in self.free})
+
+    def _distance(self, row: Row, issue: Node) -> int:
+        """In how many parts the two differ, counting what only the issue has. Its state changes most readily."""
+        others = (
+            bool(issue["assignee"]) and not row.all("assignee"),
+            len(issue["labelIds"]) > len(row.all("labels")),
+            bool(issue["priority"]) and not row.priority,
+            bool(issue["estimate"]) and not row.all("estimate"),
+            row.parent is not None and self.issues.get(row.parent, {}).get("id") != (issue["parent"] or {}).get("id"),
+        )
+        parts = {*differences(row, issue), *self._drafter.lacked_by(row, issue)} - {"state"}
+        return 2 * (len(parts) + sum(others)) + (row.state_type not in (None, issue["state"]["type"]))
 
     def _not_undone(self, journal: Journal) -> dict[Row, Node]:
         """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left."""

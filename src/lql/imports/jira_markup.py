@@ -8,7 +8,10 @@ _INLINE = (
     r"|\[(?:(?P<text>[^\]\[|\n]*)\|)?(?P<url>(?:https?://|mailto:)[^\]\[|\s]+)(?:\|[\w-]+)?\]"
     r"|https?://\S+"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
+    r"|\\[*_~]|`[^`\n]+`|(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w)|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
+    r"|(?P<literal>[*_`]|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
 )
+_BLOCKS = (r">", r"\s*(-|\d+\.) ", r"\s*\|")
 
 
 def as_markdown(text: str) -> str:
@@ -26,10 +29,19 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def _prose(text: str) -> str:
-    text = re.sub(
-        r"(?s)\{quote\}\s*(.*?)\s*\{quote\}", lambda found: "\n> " + found[1].replace("\n", "\n> ") + "\n\n", text
-    )
-    return "\n".join(map(_line, text.split("\n"))).strip()
+    parts = [_lines(part) for part in re.split(r"(?s)\{quote\}(.*?)\{quote\}", text)]
+    parts[1::2] = ["> " + quoted.replace("\n", "\n> ") for quoted in parts[1::2]]
+    return "\n\n".join(filter(None, parts))
+
+
+def _lines(text: str) -> str:
+    """A blank line ends a quote, a list or a table, which in Markdown would take in the next line."""
+    lines, above = [], None
+    for line in map(_line, text.split("\n")):
+        block = next((start for start in _BLOCKS if re.match(start, line)), None)
+        lines += [""] * bool(above and block != above and line.strip() and line[0] != "\n") + [line]
+        above = block
+    return "\n".join(lines).strip()
 
 
 def _line(line: str) -> str:
@@ -49,6 +61,8 @@ def _line(line: str) -> str:
 
 
 def _inline(found: re.Match[str]) -> str:
+    if found["literal"]:
+        return "\\" + found["literal"]
     if found["code"]:
         return f"`{found['code']}`"
     if found["url"]:

@@ -33,7 +33,7 @@ class Planner:
         self.drafter, self._again = drafter, AGAIN in session.options
         earlier, journal, force = None, session.writer.journal, FORCE in session.options
         if not self._again:
-            earlier = Earlier(self._linear, journal, backlog, drafter.team, drafter.project, force=force)
+            earlier = Earlier(self._linear, journal, backlog, drafter, force=force)
         self.deleted = earlier.deleted if earlier else {}
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
@@ -90,7 +90,9 @@ class Planner:
                 *self._commenting(row, stored),
             ]
         rereads = issue_steps.rereads([*created.values()], [step for each in related.values() for step in each])
-        return Plan([*planned, *rereads], remembers=not self._again)
+        titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
+        seen = [issue for row, issue in self.earlier.items() if row.title in titles]
+        return Plan([*planned, *rereads], seen, remembers=not self._again)
 
     def _refuse_doubtful(self) -> None:
         doubts = Faults(self._faults.unit)

@@ -185,7 +185,7 @@ def _settle_state(row: Row) -> None:
         row.state_type = "canceled"
     elif row.state_type is None and (is_resolved or _is_set(row, "completed") or vocabulary.is_yes(row.first("done"))):
         row.state_type = "completed"
-    if row.state_type == "completed" and vocabulary.state_type(resolution) == "canceled":
+    if row.state_type == "completed" and vocabulary.state_type_with_remark(resolution) == "canceled":
         row.state_type = "canceled"
     row.kept += _overruled(row)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from lql.imports.records import plain
+from lql.model.values import CLOSED_TYPES
 
 
 def _of_an_item(*endings: str) -> str:
@@ -88,22 +89,35 @@ _LOWEST = 4
 
 
 def state_type(word: str) -> str | None:
-    """The type of state that a status stands for, or `deleted`. A remark may follow it: `Done (in review 12)`."""
+    """The type of state that a status stands for, or `deleted`. Only a plain word closes: `Done?` is unknown."""
+    kind = state_type_with_remark(word)
+    is_plain = not is_hedged(word) and (plain(word) in _STATES or not plain(word))
+    return kind if is_plain or kind not in (*CLOSED_TYPES, "deleted") else None
+
+
+def is_hedged(word: str) -> bool:
+    return bool(re.search(r"[?¿？❓❔⁉~≈…]|\.\.", word))
+
+
+def state_type_with_remark(word: str) -> str | None:
+    """The type of state of a word that a remark may follow: `Blocked (by legal)`."""
     is_tick = bool(word) and word[0] in _TICKS and not plain(word)
     return "completed" if is_tick else _STATES.get(plain(word)) or _STATES.get(plain(_before_remark(word)))
 
 
 def is_usual_state(word: str) -> bool:
     """Whether the word says no more than its type of state does."""
-    return plain(word) in _USUAL
+    return plain(word) in _USUAL and not is_hedged(word)
 
 
 def is_yes(word: str) -> bool:
-    return plain(word) in _YES or word[:1] in tuple(_TICKS)
+    return (plain(word) in _YES or word[:1] in tuple(_TICKS)) and not is_hedged(word)
 
 
 def is_no(word: str) -> bool:
-    return plain(word) in ("", "no", "n", "false", "0", "none", "na", "null", "nil") and not is_yes(word)
+    return plain(word) in ("", "no", "n", "false", "0", "none", "na", "null", "nil") and not (
+        is_yes(word) or is_hedged(word)
+    )
 
 
 def _before_remark(word: str) -> str:

@@ -76,7 +76,8 @@ class Comparison:
     def _unless_own(self, taken: LqlError) -> LqlError | None:
         """A title may recur within the file."""
         others = set(taken.details.get("existing", ())) - {merge.issue["identifier"] for merge in self.merges}
-        taken.hint = f"If an item is that issue, end its line with <!-- {min(others, default='ID')} -->. {taken.hint}"
+        issue = min(others, default="its id")
+        taken.hint = f"If an item is that issue, end its line with an HTML comment of just {issue}. {taken.hint}"
         return taken if others else None
 
     def _warn_of_unmoved(self) -> None:

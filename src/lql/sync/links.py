@@ -113,7 +113,7 @@ class Links:
             return
         faults = Faults(UNIT)
         for task, issue in (self._doubtful | dict(self._namesakes())).items():
-            advice = f"If it is that issue, end its line with <!-- {issue['identifier']} -->."
+            advice = f"If it is that issue, end its line with an HTML comment of just {issue['identifier']}."
             faults.add(task.line, task.title, f"The plan has had {issue['identifier']} with this title. {advice}")
         if faults:
             message, hint = (
@@ -145,7 +145,7 @@ class Links:
         for task, issue in marked:
             marker = Marker.of(task)
             if task.sums is not None and not marker:
-                faults.add(task.line, task.title, f"Its marker is damaged. Shorten it to <!-- {task.issue} -->.")
+                faults.add(task.line, task.title, f"Its marker is damaged. Leave just {task.issue} in the comment.")
             elif issue and marker and marker.uuid != sum_of(issue["id"]):
                 raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
             elif not (issue or marker):
