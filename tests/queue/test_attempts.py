@@ -222,3 +222,17 @@ def test_a_lease_that_ran_out_is_found_behind_many_live_claims(lql, other, gate,
         lql(f"claim {issue} --agent c").ok()
     wait(2)
     assert other.json("next", "--where", f"id = PROD-7 or id = PROD-23 or id = {gate}").data["id"] == gate
+
+
+@pytest.mark.parametrize("then", [[], ["close"], ["release"]])
+@pytest.mark.parametrize(("first", "lapses"), [("a", True), ("a", False), ("b", True)])
+def test_undoing_a_run_puts_back_what_it_took_over_as_a_release_would(lql, server, wait, first, lapses, then):
+    before = server.issue("PROD-43")
+    lql(f"claim PROD-43 --agent {first} --lease 10m").ok()
+    wait(11 * lapses)
+    for verb in ["claim" if lapses else "claim --take-over", *then]:
+        lql(f"{verb} PROD-43 --agent b").ok()
+    lql("undo --agent b --since 1h").ok()
+    after = server.issue("PROD-43")
+    assert (after["state"], after["assignee"]) == (before["state"], before["assignee"])
+    assert lql.json("undo --agent b --since 1h").data == []

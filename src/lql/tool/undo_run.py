@@ -9,6 +9,8 @@ from lql.model.claims import Event, Reason
 from lql.model.command import AGENT
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
+from lql.model.kind import ObjectType
+from lql.model.name_rules import STATE_NAMES
 from lql.model.results import Result, Row
 from lql.model.selections import Node
 from lql.model.uuids import new_uuid
@@ -34,7 +36,7 @@ def undo_run(session: Session, since: float | None) -> Result:
         message = f"The journal of this workspace and key has no write of {agent} from that time."
         raise LqlError(Fault.NO_SUCH_OP, message, hint="Run it where the agent ran. To see who wrote here: lql log")
     ops = [_withdrawn(session, op) for op in ops]
-    ops = _without_leading_releases(ops)
+    ops = _from_before_take_overs(session, _without_leading_releases(ops))
     spared: list[Row] = []
 
     def plan() -> Plan:
@@ -81,6 +83,38 @@ def _without_leading_releases(ops: Sequence[Op]) -> list[Op]:
         freed = {step.subject for step in _records(op)} - claimed
         kept.append(op._replace(steps=[s for s in op.steps if s.kind is not ISSUE or s.subject not in freed]))
     return kept
+
+
+def _from_before_take_overs(session: Session, ops: Sequence[Op]) -> list[Op]:
+    """A take-over found the issue started. It counts as having found what a release would put back."""
+    held: set[str] = set()
+    rewritten = []
+    for op in sorted(ops, key=lambda op: op.id):
+        steps = list(op.steps)
+        for recording in _records(op):
+            record, issue = claims.written_in(recording.want["body"].value), recording.want["issue"].value
+            if is_release(recording):
+                held.discard(issue)
+            elif record and issue not in held:  # else the run's earlier claim leads back there
+                held.add(issue)
+                steps = [_as_first_claimed(session, s, record) if s.uuid == issue else s for s in steps]
+        rewritten.append(op._replace(steps=steps))
+    return rewritten
+
+
+def _as_first_claimed(session: Session, step: Step, claim: claims.Record) -> Step:
+    if not step.after or (claim.event is Event.CLAIM and claim.state_id == step.before["state"].value):
+        return step
+    state, user = (
+        reads.One(STATE_NAMES, claim.state_id, ("id name",)),
+        reads.viewer(ObjectType("user", "user"), ("app",)),
+    )
+    session.linear.read(state, user)
+    role = claims.role_of(user.require())
+    found = {name: FieldValue(None, None) for name in (role, *step.want) if name != "state"}
+    found |= {role: step.after[role]} if claim.was_assigned else {}
+    found |= {"state": ISSUE.reference("state").value_of(state.node)} if state.node else {}
+    return step._replace(before=step.before | found, want=step.want | {name: step.after[name] for name in found})
 
 
 def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step]]:
