@@ -292,3 +292,11 @@ def test_the_log_shows_what_was_refused_and_undone(lql, server):
             ("undone", "update"),
         ]
     assert (lql.json("log PROD-42").data, lql.json("log 1").data["undone_by"]) == ([], 2)
+
+
+def test_only_claimed_lets_only_the_holder_ask(lql, server):
+    bound(lql, "only_claimed = true")
+    assert_denied(lql, server, "ask PROD-43 Why --agent a")
+    assert_denied(lql, server, "ask PROD-43 Why")
+    lql("claim PROD-43 --agent a").ok()
+    lql("ask PROD-43 Why --agent a").ok()

@@ -24,6 +24,11 @@ class RecordHooks(KindHooks):
 
     is_race = True
 
+    def claims_or_releases(self, step: Step) -> bool:
+        """A question is recorded as a release, but may be asked of an issue that nobody holds."""
+        record = claims.written_in(step.want["body"].value)
+        return record is not None and record.reason is not Reason.ASKED
+
     def lost_race(self, step: Step, winner: Node | None) -> Step:
         own, theirs = (claims.written_in(body) for body in (step.want["body"].value, winner["body"] if winner else ""))
         only_frees = is_release(step) and own and own.reason not in (Reason.FAILED, Reason.ASKED)

@@ -30,6 +30,10 @@ class KindHooks:
     """Several writers may create the one id, and only the winner may go on. Such a step is sent alone, and its line is
     judged by what Linear shows rather than by an earlier run that lost."""
 
+    def claims_or_releases(self, step: "Step") -> bool:
+        """Whether the step takes an issue or gives it back, which has its own rules about who may."""
+        return False
+
     def lost_race(self, step: "Step", winner: Node | None) -> "Step":
         """Return the step as finished, now that another writer has its id. `winner` is None if it cannot be read."""
         raise NotImplementedError

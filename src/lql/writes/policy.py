@@ -102,7 +102,7 @@ class Guard:
 
     def _unclaimed_issues(self, steps: Sequence[Step]) -> Iterator[str]:
         """A claim or a release is judged by its own rules. What the same write makes is no existing issue."""
-        claiming = {step.subject for step in steps if step.hooks.is_race}
+        claiming = {step.subject for step in steps if step.hooks.claims_or_releases(step)}
         made = {step.uuid for step in steps if step.action is Action.CREATE}
         judged = [step for step in steps if step.subject not in claiming]
         touched = [(step.kind.root, step.uuid) for step in judged] + [each for s in judged for each in _owners(s)]
