@@ -113,3 +113,14 @@ def test_the_brief_has_what_people_said_on_this_agents_claims(lql, server):
     assert (brief.toon["comments"][0]["body"][:6], brief.toon["comments_total"]) == ("Note 2", 3)
     assert tokens(brief.out) <= 600
     assert "comments" not in lql("brief --agent b").toon
+
+
+@pytest.mark.parametrize(
+    ("first", "then"), [("ask", "workpad"), ("ask", "comment"), ("comment", "workpad"), ("workpad", "workpad")]
+)
+def test_an_answer_is_not_missed_for_what_the_agent_wrote_after_it(lql, server, first, then):
+    lql(f"{first} PROD-43 'Oak or pine?' --agent a").ok()
+    say(server, "PROD-43", "Oak")
+    lql(f"{then} PROD-43 Sawing --agent a").ok()
+    assert bodies(lql.json("wait PROD-43 --agent a --timeout 5s").ok().data["comments"]) == ["Oak"]
+    assert lql("wait PROD-43 --agent a --timeout 5s").code == 6

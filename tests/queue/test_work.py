@@ -64,7 +64,10 @@ def test_it_judges_by_linear_and_not_by_the_exit_code(lql, server, job):
     assert lql.json("next --title Job --state 'In Review' --claim --agent reviewer").data["id"] == handed
 
 
-@pytest.mark.parametrize("giving_up", ["release", "release --failed Broken", "update --state Todo"])
+@pytest.mark.parametrize(
+    "giving_up",
+    ["release", "release --failed Broken", "update --state Todo", "release --state Todo", "release --state Backlog"],
+)
 def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
     issue = job("a")
     assert outcomes(lql(*line(f"{LQL} {giving_up} $LQL_ISSUE", "--max-attempts", "2"))) == {issue: ("failed", 2)}

@@ -121,10 +121,17 @@ class Claimant:
             held_in=held_in,
             is_review=state_id == held_in != _first_state(issue, "started").value,
             reason=Reason.LAPSED if replaces_claim and claims.abandoned(issue) else Reason.NONE,
-            failures=attempts.standing(self._linear, issue, attempts.most_allowed(options)).failures,
+            failures=self._failures_so_far(found),
             window=self._session.host.window,
             lease=options.get(attempts.LEASE) or own_lease,
         )
+
+    def _failures_so_far(self, found: _Found) -> int:
+        """Handing an issue on clears its count for the next agent, but not for the same one taking it back."""
+        issue, last = found.issue, found.last
+        if last and last.reason is Reason.HANDED_ON and self._is_own(last, found):
+            return next((each.failures for each in claims.records(issue) if each.number == last.follows), 0)
+        return attempts.standing(self._linear, issue, attempts.most_allowed(self._session.options)).failures
 
     def _is_own(self, record: Record, found: _Found) -> bool:
         return record.is_by(self._agent, found.user["id"], self._session.host.window)

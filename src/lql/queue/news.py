@@ -35,12 +35,23 @@ def held_since(issue: Node, agent: str | None) -> str | None:
     return next((record.at for record in own if record.event in _HOLDING), None)
 
 
+def workpad_heading(agent: str) -> str:
+    return f"Workpad of {claims.as_code(agent)}:"
+
+
 def start_of_wait(session: Session, issue: Node) -> str:
-    """An answer may come before the wait begins, so that counts from the agent's last word. Else it counts from now."""
-    agent, comments = session.settings.agent, issue["comments"]["nodes"]
-    own = [each["createdAt"] for each in comments if agent and authorship.is_by(each["id"], agent)]
-    own += [record.at for record in claims.records(issue) if agent in (None, record.agent)]
-    return str(max(own or [each["createdAt"] for each in comments], default=""))
+    """An answer may come before the wait begins, so that counts from the agent's standing question or last word.
+
+    A workpad counts only if the agent has said nothing else. With no word at all, the wait counts from now.
+    """
+    agent, comments, records = session.settings.agent, issue["comments"]["nodes"], claims.records(issue)
+    last = claims.latest(records)
+    if last and last.reason is claims.Reason.ASKED and agent in (None, last.agent):
+        return str(next((each["createdAt"] for each in comments if each["id"] == last.question), last.at))
+    own = [each for each in comments if agent and authorship.is_by(each["id"], agent)]
+    said = [each["createdAt"] for each in own if not each["body"].startswith(workpad_heading(agent or ""))]
+    said += [record.at for record in records if agent in (None, record.agent)]
+    return str(max(said or [each["createdAt"] for each in own or comments], default=""))
 
 
 def tell(session: Session, issue: Node, since: str) -> list[Row]:

@@ -14,6 +14,7 @@ from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.queue import further_lines, leases
 from lql.queue.polling import Polls
+from lql.queue.ranking import no_longer_free
 from lql.runtime.session import Session
 from lql.writes.journal import Op
 
@@ -137,7 +138,10 @@ class Attempt:
         try:
             if ended and ended[0] is Ending.HANDED_ON and self._holds(issue):  # or a reviewer would wait for the lease
                 further_lines.run(self._session, ["release", self.issue, f"--state={issue['state']['name']}"])
-            if ended:
+                issue = self._read()
+            if ended and ended[0] is Ending.HANDED_ON and not no_longer_free(self._session, {issue["id"]}):
+                why = f"{how}, and left the issue in {issue['state']['name']}, which is still in this worker's queue"
+            elif ended:
                 return ended
             if not self._holds(issue):  # the command gave it back, and only a holder can record a failure
                 further_lines.run(self._session, ["claim", self.issue, "--lease", self._job.lease])
