@@ -26,6 +26,9 @@ def test_other_forms_are_found_in_the_same_request_and_open_issues_come_first(lq
     assert [row["id"] for row in lql("search 'walrus ferry'").toon["issues"]] == ["PROD-43", "PROD-42"]
     assert server.stats["requests"] == before + 1
     assert lql.json("search 'walrus ferry' --exact").ids == ["PROD-42"]
+    lql("reopen PROD-42").ok()
+    run = lql.json("search 'walrus ferry'")
+    assert (run.ids, "PROD-43 'Count the walrus ferries'" in run.err) == (["PROD-42"], True)
 
 
 def test_a_sentence_finds_the_nearest_and_says_so_but_never_as_bare_identifiers(lql):

@@ -1,4 +1,4 @@
-"""A search for words: Linear's own hits, those with other forms of the words, and failing both the nearest issues."""
+"""A search for words: Linear's own hits, failing those other forms of the words, and then the nearest issues."""
 
 from collections.abc import Sequence
 
@@ -50,7 +50,12 @@ class Search(IssueList):
             self._comments.setdefault(comment["issue"]["id"], []).append(comment["body"])
 
         hits = {issue["id"]: issue for issue in (*found.nodes, *found.past_limit)}
-        hits |= {each["id"]: each for each in found.sampled if wording.is_whole_in(*self._texts(each))}
+        in_other_forms = [each for each in found.sampled if wording.is_whole_in(*self._texts(each))]
+        if any(each["state"]["type"] not in CLOSED_TYPES for each in hits.values()):
+            self._name_further([each for each in in_other_forms if each["id"] not in hits] * found.total.exact)
+            found = found._replace(is_sample_cut=False)
+        else:
+            hits |= {each["id"]: each for each in in_other_forms}
         if not hits and self._widens and self._shows_hits and len(wording.stems) > 1:
             nearest = self._nearest(selection)
             found, hits = found._replace(total=Total(0), is_sample_cut=False), {each["id"]: each for each in nearest}
@@ -61,6 +66,13 @@ class Search(IssueList):
         # Scripts have always had Linear's order of its own hits.
         keeps_order = self.session.form in JSON_FORMATS and found.total.rows
         return found._replace(nodes=(list if keeps_order else self._ranked)(list(hits.values()))[:limit], total=total)
+
+    def _name_further(self, issues: list[Node]) -> None:
+        """Beside an open issue that holds the very words, those with other forms are named, and are no rows."""
+        named = [f"{each['identifier']} {each['title'][:60]!r}" for each in self._ranked(issues)[:_MOST_NEAREST]]
+        if named:
+            more = f" and {len(issues) - len(named)} more" * (len(issues) > len(named))
+            self.session.console.note(f"another form of the words is in {', '.join(named)}{more}")
 
     def _texts(self, issue: Node) -> list[str]:
         return [issue["title"], issue["description"] or "", *self._comments.get(issue["id"], ())]
