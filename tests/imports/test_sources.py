@@ -225,3 +225,9 @@ def test_an_unknown_login_is_known_by_its_full_name_or_kept_with_it(lql, server,
     text = f'[{{"number": 1, "title": "Sand", "state": "OPEN", "assignees": [{{"login": "zq", "name": "{name}"}}]}}]'
     (issue,) = imported(lql, server, "a.json", text).values()
     assert (issue["assignee"], f"zq ({name})" in issue["description"]) == (assignee, not assignee)
+
+
+def test_only_a_closing_resolution_closes_and_a_task_comes_before_a_name(lql, server):
+    sheet = "Name,Task,Status,Resolution\nBob,Patch,Escalated,Not fixed yet\nBob,Ship,Escalated,Fixed\n"
+    lql("import - --team PROD", input=sheet).ok()
+    assert [server.titled(title)[0]["state"] == "Done" for title in ("Patch", "Ship")] == [False, True]

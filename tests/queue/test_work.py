@@ -66,11 +66,30 @@ def test_it_judges_by_linear_and_not_by_the_exit_code(lql, server, job):
 
 @pytest.mark.parametrize(
     "giving_up",
-    ["release", "release --failed Broken", "update --state Todo", "release --state Todo", "release --state Backlog"],
+    [
+        "release",
+        "release --failed Broken",
+        "update --state Todo",
+        "release --state Todo",
+        "release --state Backlog",
+    ],
 )
 def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
     issue = job("a")
     assert outcomes(lql(*line(f"{LQL} {giving_up} $LQL_ISSUE", "--max-attempts", "2"))) == {issue: ("failed", 2)}
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ("env -u LQL_AGENT {} update $LQL_ISSUE --state Todo", ("lost", 3)),
+        ("{} update $LQL_ISSUE --assignee none", ("failed", 1)),
+    ],
+)
+def test_an_issue_whose_claim_keeps_ending_undone_is_no_success(lql, script, outcome):
+    """The issue is an old one, since a claim ends in these ways only where Linear keeps a history."""
+    run = lql("work", "--where", "id = PROD-23", "--format", "json", "--", "sh", "-c", script.format(LQL))
+    assert (outcomes(run), run.code) == ({"PROD-23": outcome}, 1)
 
 
 def test_a_short_outage_after_a_rate_limit_makes_a_short_pause(lql, server):

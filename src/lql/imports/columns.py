@@ -35,7 +35,7 @@ def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str])
     for part, ordinary in COLUMNS.items():
         words = [*source.columns.get(part, "").split(), *ordinary.split()]
         fitting = [heading for word in words for heading in spelt.get(word, ()) if parts[heading] == KEPT]
-        fitting.sort(key=lambda heading: heading not in chosen)
+        fitting.sort(key=lambda heading: (heading not in chosen, plain(heading) == "name"))  # that may be a person's
         parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
     if "title" not in parts.values():
         parts = parts | {each: "title" for each in parts if parts[each] == "description" and plain(each) != "notes"}

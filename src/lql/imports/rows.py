@@ -180,7 +180,7 @@ def _settle_state(row: Row) -> None:
     ):
         category = "started"
     row.state_type = category if category and (category in is_over) != (named in is_over) else named or category
-    is_resolved = plain(resolution) not in ("", "unresolved", "reopened")
+    is_resolved = vocabulary.state_type_with_remark(resolution) in CLOSED_TYPES  # free text may say "not fixed yet"
     if row.state_type is None and _is_set(row, "canceled"):
         row.state_type = "canceled"
     elif row.state_type is None and (is_resolved or _is_set(row, "completed") or vocabulary.is_yes(row.first("done"))):

@@ -38,6 +38,7 @@ _MOST_FAILING = 10
 """When so many issues have failed with no success between them, the cause is likely the command."""
 _MOST_RUNS = 10
 """Of one issue by one worker, for an issue that keeps coming back without having failed."""
+_MOST_LOST = 3
 _TIME_TO_APPEAR = 2
 
 
@@ -48,6 +49,7 @@ class _Worker:
         self._session, self._job, self._interrupts = session, job, interrupts
         self._stays, self._filters = _STAY in options, options.without(*_OWN, *GLOBAL_OPTIONS)
         self._runs: Counter[str] = Counter()
+        self._passed_over: set[str] = set()
         self._failing: set[str] = set()
         self._attempt: Attempt | None = None
         self.rows: dict[str, Row] = {}
@@ -95,14 +97,15 @@ class _Worker:
         self.rows[issue] = {"id": issue, "outcome": ending.value, "runs": self._runs[issue], "why": why}
         self._session.console.note(f"{issue} {ending}, run {self._runs[issue]}: {why}", "work")
         self._failing = {*self._failing, issue} if ending is Ending.FAILED else set()
-        if ending is Ending.SKIPPED or self._runs[issue] >= _MOST_RUNS:
+        if ending is Ending.SKIPPED or self._runs[issue] >= (_MOST_LOST if ending is Ending.LOST else _MOST_RUNS):
+            self._passed_over.add(issue)
             where, others = WHERE, f"id != {issue}"
             self._filters = Options([*self._filters, Given(where, where.parse(others), others)])
 
     def summary(self) -> Result:
         rows = list(self.rows.values())
         above = {"agent": self._session.settings.agent} | ({"empty": self.why_empty} if self.why_empty else {})
-        undone = [row["id"] for row in rows if row["outcome"] in (Ending.FAILED, Ending.SKIPPED)]
+        undone = [row["id"] for row in rows if row["outcome"] == Ending.FAILED or row["id"] in self._passed_over]
         message = f"{counted(len(undone), 'issue')} of {len(rows)} could not be done: {', '.join(undone[:10])}."
         return Result(rows, "issues", above, failure=LqlError(Fault.PARTIAL_FAILURE, message) if undone else None)
 

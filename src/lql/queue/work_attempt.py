@@ -173,7 +173,7 @@ class Attempt:
             return None
         if not self._has_let_go():
             return Ending.LOST, f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
-        is_back = own and (own.event is Event.RELEASE or own.state_id == state["id"])
+        is_back = own and (own.event is Event.RELEASE or state["id"] in (own.state_id, own.held_in))
         return None if is_back else (Ending.HANDED_ON, where)
 
     def _holds(self, issue: Node) -> bool:
