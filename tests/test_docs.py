@@ -68,7 +68,7 @@ def test_every_command_in_a_fixed_hint_parses():
     assert refused(lines) == {}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md", "docs/questions.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md", "docs/conditions.md"])
 def test_the_sessions_shown_are_real_output(lql, page):
     sessions = re.findall(r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / page).read_text(encoding="utf-8"))
     assert sessions
@@ -82,7 +82,7 @@ def fenced(page, language):
 
 
 def test_the_sample_config_and_plan_work(lql):
-    assert len(lql.json("apply -", input=fenced("docs/plans.md", "json")).data) == 3
+    assert len(lql.json("apply -", input=fenced("docs/sheets.md", "json")).data) == 3
     lql.configure(fenced("docs/configuration.md", "toml"))
     assert lql("todo --priority blazing").toon["issues"]
 
