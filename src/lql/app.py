@@ -176,10 +176,9 @@ def _execute(session: Session) -> Answer:
     else:
         result, script = session.command.run(session, session.options), None
     if session.write_phase and session.settings.agent:
-        from lql.queue import leases, news
+        from lql.queue.after_write import keep_in_touch
 
-        leases.renew_after_write(session)
-        result = news.with_news(session, result)
+        result = keep_in_touch(session, result)
     answer = output.answer(result, script, notices.pending(session.settings, session.command))
     _say_what_was_assumed(session)
     return answer

@@ -236,3 +236,85 @@ def test_undoing_a_run_puts_back_what_it_took_over_as_a_release_would(lql, serve
     after = server.issue("PROD-43")
     assert (after["state"], after["assignee"]) == (before["state"], before["assignee"])
     assert lql.json("undo --agent b --since 1h").data == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["claim {} --agent b", "release {} --agent b"],
+        ["claim {} --agent b", "release {} --failed Stuck --agent b"],
+        ["claim {} --agent b --lease 1m"],
+        ["claim {} --agent b", "claim {} --take-over --agent c", "release {} --agent c"],
+        ["claim {} --agent b", "undo --agent b --since 1h"],
+        ["claim {} --agent b", "ask {} 'Oak or pine?' --agent b"],
+        ["ask {} 'Or ash?' --agent b", "undo --agent b --since 1h"],
+    ],
+)
+def test_a_question_parks_its_issue_whatever_agents_do_until_it_is_answered(lql, other, server, gate, wait, lines):
+    lql(f"ask {gate} 'Oak or pine?' --agent a").ok()
+    for line in lines:
+        other(line.format(gate)).ok()
+    wait(2)
+    assert take(lql, "d")["empty"] == f"of the 1 that match: 1 waiting for an answer ({gate})"
+    assert placed(server, gate) == ("Todo", None)
+    say(server, gate, "Oak")
+    taken = take(lql, "d")
+    assert (taken["questions"], taken["answers"][0]["body"]) == ([{"agent": "a", "question": "Oak or pine?"}], "Oak")
+
+
+def test_an_answer_counts_that_came_while_an_agent_held_the_issue(lql, server, gate):
+    lql(f"ask {gate} 'Oak or pine?' --agent a").ok()
+    lql(f"claim {gate} --agent b").ok()
+    assert lql.json(f"release {gate} --agent b").data["parked"] == "until a person comments"
+    lql(f"claim {gate} --agent b").ok()
+    say(server, gate, "Oak")
+    for count in range(3):
+        lql(f"comment {gate} 'Note {count}' --agent b").ok()
+    assert "parked" not in lql.json(f"release {gate} --agent b").data
+    assert take(lql, "c")["id"] == gate
+
+
+def test_an_undone_run_leaves_no_attempt_and_no_question(lql, other, gate):
+    take(lql, "a")
+    lql(f"release {gate} --failed First --agent a").ok()
+    take(other, "b")
+    other(f"release {gate} --failed Second --agent b").ok()
+    other(f"ask {gate} Why? --agent b").ok()
+    other("undo --agent b --since 1h").ok()
+    taken = take(lql, "c")
+    assert (taken["failed_attempts"], "questions" in taken) == ([{"agent": "a", "why": "First"}], False)
+
+
+def test_an_issue_whose_last_attempt_died_is_put_back_and_says_why(lql, other, server, gate, wait):
+    for agent in "abc":
+        take(lql, agent, "--lease 1m")
+        wait(2)
+    other("next --label queue").ok()
+    other("next --label queue --claim --agent d --dry-run").ok()
+    assert placed(server, gate) == ("In Progress", "alice")
+    run = other.json("next --label queue --claim --agent d")
+    assert (run.data["id"], placed(server, gate), gate in run.err) == (None, ("Todo", None), True)
+    assert "attempt 3 failed" in server.issue(gate)["bodies"][-1]
+    assert take(other, "d")["id"] is None
+    say(server, gate, "Try again")
+    assert [each["agent"] for each in take(other, "d")["failed_attempts"]] == ["a", "b", "c"]
+
+
+def test_a_release_after_unassigning_puts_the_state_back(lql, server):
+    lql("claim PROD-43 --agent a").ok()
+    lql("update PROD-43 --assignee none --agent a").ok()
+    lql("release PROD-43 --agent a").ok()
+    assert placed(server, "PROD-43") == ("Backlog", None)
+
+
+def test_a_spent_hour_does_not_keep_an_issue_held(lql, server, gate):
+    take(lql, "a")
+    lql.configure("[policy]\nmax_writes_per_hour = 1")
+    lql(f"release {gate} --failed 'Out of writes' --agent a").ok()
+    assert (placed(server, gate), lql(f"claim {gate} --agent a").code) == (("Todo", None), 8)
+
+
+def test_a_persons_comment_reaches_the_holder_on_any_machine(lql, other, server, gate):
+    take(lql, "a")
+    say(server, gate, "Mind the hinge")
+    assert other.json(f"comment {gate} Going --agent a").data["new_comments"][0]["body"] == "Mind the hinge"

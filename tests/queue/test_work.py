@@ -83,7 +83,7 @@ def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
     ("script", "outcome"),
     [
         ("env -u LQL_AGENT {} update $LQL_ISSUE --state Todo", ("lost", 3)),
-        ("{} update $LQL_ISSUE --assignee none", ("failed", 1)),
+        ("{} update $LQL_ISSUE --assignee none", ("failed", 3)),
     ],
 )
 def test_an_issue_whose_claim_keeps_ending_undone_is_no_success(lql, script, outcome):

@@ -63,7 +63,8 @@ class Record(NamedTuple):
     held_in       the state in which the claim holds the issue. In any other, it has been moved on.
     is_review     the claim took the issue up in a later state than the team's first started one.
     failures      the attempts that have failed so far.
-    question      the id of the comment that asks.
+    question      the id of the comment that asks. Later records carry it on until a person has answered.
+    undoes        the number of its agent's first record that has been undone.
     window        the MCP server that claimed.
     lease         the seconds for which a claim holds after `renewed_at`. With 0 it lasts.
     why           what made the attempt fail.
@@ -82,6 +83,7 @@ class Record(NamedTuple):
     reason: Reason = Reason.NONE
     failures: int = 0
     question: str = ""
+    undoes: int = 0
     window: str = ""
     lease: float = 0
     why: str = ""
@@ -93,6 +95,11 @@ class Record(NamedTuple):
         """Two MCP servers with one name are two agents. A command line with that name may act for either."""
         is_same_window = not (window and self.window) or window == self.window
         return self.agent == agent and self.user["id"] == user_id and is_same_window
+
+    @property
+    def holds_back(self) -> bool:
+        """A release that parks its issue or counts a failure, which the next agent must not miss."""
+        return self.event is Event.RELEASE and self.reason in (Reason.FAILED, Reason.ASKED, Reason.LAPSED)
 
     @property
     def role(self) -> str:
@@ -148,12 +155,12 @@ def comment_body(record: Record, taken_from: str = "") -> str:
     sentence = {
         Event.CLAIM: f"Claimed by {agent}",
         Event.TAKE_OVER: f"Taken over by {agent} from {earlier}",
-        Event.RELEASE: f"Released by {agent}",
+        Event.RELEASE: f"Released by {agent}" + f" for {earlier}" * bool(taken_from),
     }[record.event] + {
         Reason.FAILED: f", as attempt {record.failures} failed",
         Reason.ASKED: ", until a person answers",
         Reason.HANDED_ON: ", and handed on",
-        Reason.LAPSED: ", whose lease ran out",
+        Reason.LAPSED: ", whose lease ran out" + f", so attempt {record.failures} failed" * record.holds_back,
     }.get(record.reason, "")
     named = {name: value for name in _NAMED if (value := getattr(record, name))}
     written = json.dumps([*record[:_LISTED], *[named] * bool(named)], separators=(",", ":")).replace("`", "\\u0060")
@@ -256,6 +263,11 @@ def abandoned(issue: Node) -> Record | None:
         return last if last.has_expired and is_in_force(last, issue) else None
     is_untouched = all(max(move["createdAt"], move["updatedAt"]) <= last.at for move in issue["moves"]["nodes"])
     return last if last.held_in and last.is_overdue and is_under_way(last, issue) and is_untouched else None
+
+
+def is_left_started(claim: Record, issue: Node) -> bool:
+    """Whether only an unassignment has ended the claim. Nobody has the issue then, and no queue offers it."""
+    return claim.event is not Event.RELEASE and issue["state"]["id"] == claim.held_in and not issue[claim.role]
 
 
 def is_moved_on(record: Record, issue: Node) -> bool:

@@ -139,6 +139,7 @@ class Command(NamedTuple):
     offline     it seldom or never asks Linear anything, so no connection is opened ahead for it.
     does        the steps that a policy denies along with it, however they are asked for: "comment create". The kind
                 may be left out, and a field that the step writes may follow. Most need none: see `steps`.
+    only_restores  any text that it writes is one that Linear held before, so it can leak no secret.
     uses_network  if not, it starts no check for a newer release either.
     with_switch  a switch that makes it do more, and the declaration that then applies: `next --claim` is a write.
     """
@@ -159,6 +160,7 @@ class Command(NamedTuple):
     stdin: Stdin | None = None
     filters: Kind | None = None
     offline: bool = False
+    only_restores: bool = False
     uses_network: bool = True
     can_retry: bool = True
     before_retry: Callable[["Session"], None] | None = None

@@ -35,10 +35,11 @@ _ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *threads.CO
 
 
 class Standing(NamedTuple):
-    """How often an issue has failed, and why it waits for a person, if it does."""
+    """How often an issue has failed, and why it waits for a person, if it does. `question` is an id."""
 
     failures: int
     parked_for: Reason = Reason.NONE
+    question: str = ""
 
 
 def most_allowed(options: Options) -> int:
@@ -54,28 +55,41 @@ def failures(issue: Node) -> int:
 def standing(linear: Linear | None, issue: Node, most: int = _USUAL_MOST) -> Standing:
     """A person's comment on a parked issue gives it a new start. With no `linear`, only the latest comments count."""
     last, failed = claims.latest(claims.records(issue)), failures(issue)
-    if last is None or (last.reason is not Reason.ASKED and failed < most):
+    if last is None:
         return Standing(failed)
-    comments = issue[_LATEST.key]["nodes"]
+    if last.question and (question := _latest_question(linear, issue, last)):
+        is_answered = _is_answered(linear, issue, claims.seconds(question["createdAt"]))
+        return Standing(0) if is_answered else Standing(failed, Reason.ASKED, question["id"])
+    if failed < most:
+        return Standing(failed)
     since = last.expires if failed > last.failures else claims.seconds(last.at)
+    return Standing(0) if _is_answered(linear, issue, since) else Standing(failed, Reason.FAILED)
 
-    def is_answered() -> bool:
-        asked = (claims.seconds(each["createdAt"]) for each in comments if each["id"] == last.question)
-        return any(_answers(comments, next(asked, since)))
 
-    may_hide_one = len(comments) == _LATEST.first and all(
-        claims.seconds(each["createdAt"]) >= since for each in comments
-    )
-    if linear and may_hide_one and not is_answered():
-        comments = _all_comments(linear, issue)
-    if is_answered():
-        return Standing(0)
-    return Standing(failed, Reason.ASKED if last.reason is Reason.ASKED else Reason.FAILED)
+def _latest_question(linear: Linear | None, issue: Node, last: claims.Record) -> Node | None:
+    """One that was deleted, as by an undo, parks nothing, but an earlier one still does."""
+    if found := next((each for each in issue[_LATEST.key]["nodes"] if each["id"] == last.question), None):
+        return dict(found)
+    if linear is None:
+        return {"id": last.question, "createdAt": last.at}
+    comments = _all_comments(linear, issue)
+    asked = {each.question for each in claims.records(issue, comments)}
+    return next((each for each in reversed(comments) if each["id"] in asked), None)
+
+
+def _is_answered(linear: Linear | None, issue: Node, since: float) -> bool:
+    latest = issue[_LATEST.key]["nodes"]
+    if any(_answers(latest, since)):
+        return True
+    may_hide_one = len(latest) == _LATEST.first and all(claims.seconds(each["createdAt"]) > since for each in latest)
+    return bool(linear and may_hide_one and any(_answers(_all_comments(linear, issue), since)))
 
 
 def past(linear: Linear, issue: Node) -> Row:
     """What whoever takes the issue up should know: why attempts failed, what was asked, and what people said to it."""
-    if not (claims.abandoned(issue) or any(each.failures or each.reason for each in claims.records(issue))):
+    if not (
+        claims.abandoned(issue) or any(each.failures or each.reason or each.question for each in claims.records(issue))
+    ):
         return {}
     comments = _all_comments(linear, issue)
     by_id, records = {each["id"]: each for each in comments}, claims.records(issue, comments)
@@ -83,13 +97,13 @@ def past(linear: Linear, issue: Node) -> Row:
     asked: dict[str, Row] = {}
     moments = []
     for before, record in zip([None, *records], records, strict=False):
-        question = by_id.get(record.question)
-        if record.reason is Reason.FAILED:
+        question = by_id.get(record.question) if record.reason is Reason.ASKED else None
+        if record.reason is Reason.FAILED and not _is_undone(record, records):
             failed.append({"agent": record.agent, "why": record.why})
         elif record.reason is Reason.LAPSED and before:
             failed.append(_lapse(before))
         elif question:
-            asked[question["id"]] = {"agent": record.agent, "question": question["body"]}
+            asked.setdefault(question["id"], {"agent": record.agent, "question": question["body"]})
         else:
             continue
         moments.append(
@@ -113,6 +127,10 @@ def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
         hint = "Go by the answer, or add --again to ask a second time."
         raise LqlError(Fault.ALREADY_EXISTS, message, hint=hint, answer=answer["body"])
     return same[-1]["id"] if same else None
+
+
+def _is_undone(record: claims.Record, records: list[claims.Record]) -> bool:
+    return any(each.agent == record.agent and 0 < each.undoes <= record.number < each.number for each in records)
 
 
 def _lapse(claim: claims.Record) -> Row:

@@ -16,9 +16,11 @@ from lql.objects import mutate
 from lql.objects.options import ID, hidden
 from lql.queue import attempts, claiming, leases
 from lql.queue.attempts import LEASE
+from lql.queue.claim_hooks import record_in
 from lql.queue.claim_steps import Claimant
 from lql.runtime.session import Session
 from lql.writes.steps import Plan
+from lql.writes.writer import Outcome
 
 TAKE_OVER = switch("take-over", "take it from an agent that has died", aliases="steal")
 _AS = AGENT.but(help="this agent's name; or set LQL_AGENT", aliases="as worker")
@@ -30,6 +32,7 @@ FAILED = COMMENT.but(
     shared={},
     fits=None,
 )
+_PARKED = {"parked": "until a person comments"}
 _TO = Option("to", values.person, "USER", "mention this user, so that Linear tells them", aliases="mention user cc")
 
 
@@ -69,7 +72,7 @@ def _release(session: Session, options: Options) -> Result:
         _require_holder_seen(session, planned)
         return planned
 
-    return mutate.receipt(session, claiming.write(session, options[ID], plan))
+    return mutate.receipt(session, _with_parking(claiming.write(session, options[ID], plan)))
 
 
 def _ask(session: Session, options: Options) -> Result:
@@ -82,9 +85,14 @@ def _ask(session: Session, options: Options) -> Result:
         return planned
 
     outcome = claiming.write(session, options[ID], plan)
-    facts = {step.subject: {"parked": "until a person comments"} for step in outcome.steps if not step.error}
+    facts = {step.subject: _PARKED for step in outcome.steps if not step.error}
     stood_already = not any(step.want for step in outcome.steps)
     return mutate.receipt(session, outcome._replace(facts=facts, is_repeat=outcome.is_repeat or stood_already))
+
+
+def _with_parking(outcome: Outcome) -> Outcome:
+    asked = (step for step in outcome.steps if (record := record_in(step)) and record.question and not step.error)
+    return outcome._replace(facts={step.subject: _PARKED for step in asked})
 
 
 def _with_mentions(session: Session, text: str | None) -> str | None:

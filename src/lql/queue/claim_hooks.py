@@ -26,12 +26,15 @@ class RecordHooks(KindHooks):
 
     def claims_or_releases(self, step: Step) -> bool:
         """A question is recorded as a release, but may be asked of an issue that nobody holds."""
-        record = claims.written_in(step.want["body"].value)
+        record = record_in(step)
         return record is not None and record.reason is not Reason.ASKED
 
+    def gives_back(self, step: Step) -> bool:
+        return is_release(step) and self.claims_or_releases(step)
+
     def lost_race(self, step: Step, winner: Node | None) -> Step:
-        own, theirs = (claims.written_in(body) for body in (step.want["body"].value, winner["body"] if winner else ""))
-        only_frees = is_release(step) and own and own.reason not in (Reason.FAILED, Reason.ASKED)
+        own, theirs = record_in(step), claims.written_in(winner["body"] if winner else "")
+        only_frees = is_release(step) and own and not own.holds_back
         if only_frees and theirs and theirs.event is not Event.TAKE_OVER:  # the issue was free already
             return step._replace(after={}, state=State.DONE, error=None)
         message = f"Another agent's claim on {step.subject} came first."
@@ -92,9 +95,10 @@ class HolderHooks(FieldHooks):
 
 
 def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlError:
-    who = f"{holder.agent} in another window" if holder.agent == agent and holder.window else holder.agent
+    elsewhere = "in another window" if holder.window else f"with the key of {holder.user['displayName']}"
+    who = f"{holder.agent} {elsewhere}" if holder.agent == agent else holder.agent
     message = f"{issue['identifier']} is held by {who}, since {holder.since}. Nothing was changed."
-    hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, under its name in --agent."
+    hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, with its key and --agent."
     return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
 
 
@@ -124,9 +128,12 @@ def _lost_to_a_person(step: Step, issue: Node) -> str | None:
     return next((f"{word} to {issue[role]['displayName']}" for role, word in roles if is_new(role)), None)
 
 
+def record_in(step: Step) -> claims.Record | None:
+    return claims.written_in(step.want["body"].value) if step.hooks.is_race else None
+
+
 def is_release(step: Step) -> bool:
-    record = claims.written_in(step.want["body"].value) if step.hooks.is_race else None
-    return record is not None and record.event is Event.RELEASE
+    return (record := record_in(step)) is not None and record.event is Event.RELEASE
 
 
 def _disturbs(step: Step, closed_as_duplicates: set[str]) -> bool:

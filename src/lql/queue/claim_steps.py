@@ -113,7 +113,10 @@ class Claimant:
         if earlier:  # a release is to put the issue back as the first agent found it
             state_id = state_id if claims.is_moved_on(earlier, issue) else earlier.state_id
             was_assigned = earlier.was_assigned and earlier.user["id"] == found.user["id"]
+        elif found.last and claims.is_left_started(found.last, issue):
+            state_id = found.last.state_id
         replaces_claim = earlier is not None and earlier.event is not Event.RELEASE
+        standing = self._standing(issue)
         own_lease = earlier.lease if earlier and self._is_own(earlier, found) else 0
         return self._record(found, Event.TAKE_OVER if replaces_claim else Event.CLAIM)._replace(
             state_id=state_id,
@@ -121,17 +124,21 @@ class Claimant:
             held_in=held_in,
             is_review=state_id == held_in != _first_state(issue, "started").value,
             reason=Reason.LAPSED if replaces_claim and claims.abandoned(issue) else Reason.NONE,
-            failures=self._failures_so_far(found),
+            failures=self._failures_before_hand_on(found) or standing.failures,
+            question=standing.question,
             window=self._session.host.window,
             lease=options.get(attempts.LEASE) or own_lease,
         )
 
-    def _failures_so_far(self, found: _Found) -> int:
+    def _standing(self, issue: Node) -> attempts.Standing:
+        return attempts.standing(self._linear, issue, attempts.most_allowed(self._session.options))
+
+    def _failures_before_hand_on(self, found: _Found) -> int:
         """Handing an issue on clears its count for the next agent, but not for the same one taking it back."""
         issue, last = found.issue, found.last
         if last and last.reason is Reason.HANDED_ON and self._is_own(last, found):
             return next((each.failures for each in claims.records(issue) if each.number == last.follows), 0)
-        return attempts.standing(self._linear, issue, attempts.most_allowed(self._session.options)).failures
+        return 0
 
     def _is_own(self, record: Record, found: _Found) -> bool:
         return record.is_by(self._agent, found.user["id"], self._session.host.window)
@@ -147,6 +154,8 @@ class Claimant:
         remarks = self._remarks(issue, last.attempt, comment)
         reason = Reason.FAILED if failed else Reason.HANDED_ON if state else Reason.NONE
         want = self._as_found(issue, last) if found.standing or claims.abandoned(issue) else {}
+        if claims.is_left_started(last, issue):
+            want = {"state": self._state_before(issue, last)}
         if state:
             want["state"] = _state_named(self._linear, issue, state)
         is_over = last.event is Event.RELEASE or last != found.last or found.standing is None
@@ -158,8 +167,27 @@ class Claimant:
         if last.event is Event.RELEASE or last != found.last:  # it was put back, and another may have it already
             return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
         failures = last.failures + 1 if failed else 0 if state else attempts.failures(issue)
-        record = self._record(found, Event.RELEASE)._replace(reason=reason, failures=failures, why=failed or "")
+        record = self._record(found, Event.RELEASE)._replace(
+            reason=reason,
+            failures=failures,
+            question="" if reason is Reason.HANDED_ON else self._standing(issue).question,
+            why=failed or "",
+        )
         return self._giving_back(found, remarks, want, record)
+
+    def plan_parking(self) -> Plan:
+        """Put back an issue whose agent has died, and which waits for a person. No claim would come to do that."""
+        found = self._read()
+        issue, left_by, standing = found.issue, claims.abandoned(found.issue), self._standing(found.issue)
+        if not (left_by and standing.parked_for):
+            return Plan([])
+        want = self._as_found(issue, left_by)
+        if left_by.event is Event.RELEASE:
+            return Plan([_update(issue, want, [left_by.number, left_by.attempt], checks=False)], [issue])
+        record = self._record(found, Event.RELEASE)._replace(
+            reason=Reason.LAPSED, failures=standing.failures, question=standing.question
+        )
+        return self._giving_back(found, [], want, record)
 
     def plan_question(self, question: str, *, again: bool) -> Plan:
         """Post the question and park the issue, which this agent or nobody holds."""
@@ -171,7 +199,7 @@ class Claimant:
             message = f"{issue['identifier']} is {closed}, so no agent would take it up with the answer."
             raise LqlError(Fault.CLAIMED, message, hint=f"To ask all the same, use lql comment {issue['identifier']}")
         asked = None if again else attempts.asked_before(self._linear, issue, question)
-        if asked and last and last.question == asked:
+        if asked and last and last.event is Event.RELEASE and last.question == asked:
             want = self._as_found(issue, last) if last.held_in and _is_still_held(last, issue) else {}
             return Plan([_update(issue, want, [last.number, last.attempt], checks=False)], [issue])
         remarks = [] if asked else self._remarks(issue, self._attempt, question)
@@ -196,7 +224,7 @@ class Claimant:
         """
         issue, claim = found.issue, found.last
         update = _update(issue, want, [record.follows, self._attempt], checks=False)
-        if record.reason not in (Reason.FAILED, Reason.ASKED):
+        if not record.holds_back:
             return Plan([*remarks, update, self._recording(issue, record)], [issue])
         if claim and update.want:
             record = record._replace(
@@ -205,7 +233,8 @@ class Claimant:
                 held_in=issue["state"]["id"],
                 is_review=claim.is_review,
             )
-        return Plan([*remarks, self._recording(issue, record), update], [issue])
+        given_back_for = claim.agent if claim and record.reason is Reason.LAPSED else ""
+        return Plan([*remarks, self._recording(issue, record, given_back_for), update], [issue])
 
     def plan_withdrawal(self) -> Plan:
         """Give back a claim that Linear did not let it finish. What a person has done meanwhile stays."""
@@ -217,7 +246,8 @@ class Claimant:
         assignee = issue[last.role] and issue[last.role]["id"]
         if assignee in (None, found.user["id"]) and issue["state"]["type"] not in values.CLOSED_TYPES:
             want = self._as_found(issue, last)
-        return self._giving_back(found, [], want, self._record(found, Event.RELEASE)._replace(failures=last.failures))
+        record = self._record(found, Event.RELEASE)._replace(failures=last.failures, question=last.question)
+        return self._giving_back(found, [], want, record)
 
     def _as_found(self, issue: Node, claim: Record) -> Snapshot:
         unassigned = {} if claim.was_assigned else {claim.role: FieldValue(None, None)}

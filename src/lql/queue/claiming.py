@@ -150,5 +150,16 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
         queue.pass_over(free[0])
     if given_back:
         raise given_back[-1]
+    for ref in () if session.writer.dry_run else queue.left_started:
+        _park(session, ref)
     # An interrupted run may have taken the last issue, and this one must then say so.
     return session.writer.run(lambda: Plan([]))
+
+
+def _park(session: Session, ref: str) -> None:
+    """Another agent may be doing the same, and the next to find the queue empty will try again."""
+    claimant = Claimant(session, ref, agent_name(session))
+    with suppress(LqlError):
+        steps = session.writer.run_another(["release", ref], claimant.plan_parking, [lock_key(ISSUE, ref)]).steps
+        if steps and overall(steps) is State.DONE:
+            session.console.note(f"{ref} waits for a person's comment and its agent has gone, so it was put back")

@@ -4,14 +4,10 @@ The ids of those that it has been shown are kept in the state folder, so each co
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import takewhile
 
-from lql.errors import LqlError
-from lql.linear import reads
 from lql.model import authorship, claims, dates
 from lql.model.command import FIELDS, JQ
-from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
 from lql.model.selections import Nested, Node, Selection
 from lql.model.threads import author
@@ -79,34 +75,15 @@ def _note_about(session: Session, issue: Node) -> str:
     return f"comments on {issue['id']} shown to {session.settings.agent}"
 
 
-def with_news(session: Session, result: Result) -> Result:
+def with_news(session: Session, result: Result, issues: Sequence[Node]) -> Result:
     """Add them to a write's receipt. Where that has no room for them they are named on stderr, and stay new."""
     has_room = session.form in ("toon", "json") and not (FIELDS in session.options or JQ in session.options)
-    with suppress(LqlError):  # the receipt must reach the caller, and the comments will come with the next
-        held = [reads.One(ISSUE, uuid, SELECTION) for uuid in _claimed_here(session)]
-        session.linear.read(*held)
-        for issue in filter(None, (read.node for read in held)):
-            if (since := held_since(issue, session.settings.agent)) is None:
-                continue
-            if has_room and isinstance(result.data, dict) and len(held) == 1:
-                added = {"new_comments": rows} if (rows := tell(session, issue, since)) else {}
-                return result._replace(data=result.data | added, brief=result.brief and result.brief | added)
-            for each in _untold(session, issue, since):
-                said = f"{author(each)} has commented on {issue['identifier']}: {excerpt(each['body'], 200)}"
-                session.console.note(f"{said}  # lql comments {issue['identifier']}")
+    held = [(issue, since) for issue in issues if (since := held_since(issue, session.settings.agent))]
+    for issue, since in held:
+        if has_room and isinstance(result.data, dict) and len(held) == 1:
+            added = {"new_comments": rows} if (rows := tell(session, issue, since)) else {}
+            return result._replace(data=result.data | added, brief=result.brief and result.brief | added)
+        for each in _untold(session, issue, since):
+            said = f"{author(each)} has commented on {issue['identifier']}: {excerpt(each['body'], 200)}"
+            session.console.note(f"{said}  # lql comments {issue['identifier']}")
     return result
-
-
-def _claimed_here(session: Session) -> Sequence[str]:
-    """The issues of this write that the agent had claimed on this machine. Only those are worth a request."""
-    outcome, journal = session.writer.outcome, session.writer.journal
-    owners = (step.after["issue"] for step in outcome.steps if step.after and "issue" in step.after)
-    issues = {*(step.uuid for step in outcome.steps if step.kind is ISSUE), *(each.value for each in owners)}
-
-    def was_claimed(uuid: str) -> bool:
-        ops = (op for op in journal.find(agent=session.settings.agent, about=uuid) if op.id != outcome.op)
-        last = next((step for op in ops for step in op.steps if step.hooks.is_race), None)
-        record = last and claims.written_in(last.want["body"].value)
-        return record is not None and record.event in _HOLDING
-
-    return [] if outcome.dry_run else sorted(filter(was_claimed, filter(None, issues)))

@@ -29,7 +29,9 @@ _Handler = Callable[[Session, Options], Result]
 
 
 def has_work(session: Session, options: Options) -> bool:
-    return bool(_queue(session, options, ()).first(1))
+    """For a line that claims, an issue to put back is work too."""
+    queue = _queue(session, options, ())
+    return bool(queue.first(1) or (queue.left_started and not session.command.is_harmless))
 
 
 def listed(session: Session, options: Options) -> Result:

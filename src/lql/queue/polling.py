@@ -9,9 +9,9 @@ from lql.linear.client import Linear
 T = TypeVar("T")
 _HOUR = 3600
 _FIRST_PAUSE, _GROWTH, _LONGEST_PAUSE = 1.5, 1.5, 90
-_SHARE = 1 / 60
+_SHARE = 1 / 55
 """What one waiting agent may use of the quota in an hour, so that ten leave more than three quarters of it."""
-_AT_ONCE = 1 / 2
+_AT_ONCE = 1 / 3
 """The part of that share which may go on the first, quick polls. The rest is spread over the hour."""
 _NEARLY_USED_UP = 0.1
 

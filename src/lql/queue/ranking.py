@@ -1,6 +1,6 @@
 """The queue: which issues an agent may take up, and in what order. `lql next` and `lql brief` share it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property, partial
@@ -47,6 +47,7 @@ MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
 NOBODYS = equals(ISSUE.fields["assignee"], None)
 _CHECKED_AT_ONCE = 8
 _USUALLY_CLAIMED = 25
+_MOST_NAMED = 20
 
 
 class Obstacle(StrEnum):
@@ -119,12 +120,19 @@ def _holds_back_children(parent: Node) -> bool:
     return parent["state"]["type"] in DISMISSED_TYPES or bool(is_blocked)
 
 
+def _told(reason: Obstacle, issues: Sequence[str]) -> str:
+    """Those that wait for a person are named, since nothing else lists them."""
+    named = " ".join([*issues[:_MOST_NAMED], *["..."] * (len(issues) > _MOST_NAMED)])
+    return f"{len(issues)} {reason}" + f" ({named})" * (reason in (Obstacle.ASKED, Obstacle.FAILED))
+
+
 class Queue:
     """The issues that a line selects, as a queue.
 
     select  what else to read of each issue that is offered.
     order   replaces the queue's own.
     also    further conditions.
+    left_started  the parked issues that it has met whose agents have died on them.
     """
 
     def __init__(
@@ -143,6 +151,7 @@ class Queue:
         self._passed_over: set[str] = set()
         self._on_busy_branches: set[str] = set()
         self._ancestors: dict[str, reads.One] = {}
+        self.left_started: list[str] = []
         self._most_attempts = attempts.most_allowed(options)
 
     @property
@@ -177,8 +186,10 @@ class Queue:
         found = selection.read([], order=ORDER, limit=reads.MAX_PAGE, select=SELECTION)
         if not found.nodes:
             return "no open issue matches"
-        counts = Counter(each or Obstacle.CLAIMED for each in self._obstacles(found.nodes))
-        reasons = ", ".join(f"{count} {reason}" for reason, count in counts.most_common())
+        behind: defaultdict[Obstacle, list[str]] = defaultdict(list)
+        for issue, each in zip(found.nodes, self._obstacles(found.nodes), strict=True):
+            behind[each or Obstacle.CLAIMED].append(issue["identifier"])
+        reasons = ", ".join(_told(each, behind[each]) for each in sorted(behind, key=lambda each: -len(behind[each])))
         return f"of the {'first ' if found.is_cut else ''}{len(found.nodes)} that match: {reasons}"
 
     def _free_among(self, uuids: Sequence[str]) -> list[Node]:
@@ -199,6 +210,8 @@ class Queue:
         if any(map(_holds_back_children, self._ancestors_of(issue))):
             return Obstacle.PARENT_HELD_BACK
         if parked := self._standing(issue).parked_for:
+            if claims.abandoned(issue) and issue["identifier"] not in self.left_started:
+                self.left_started.append(issue["identifier"])
             return Obstacle.ASKED if parked is claims.Reason.ASKED else Obstacle.FAILED
         return Obstacle.BRANCH_IN_USE if issue["identifier"] in self._on_busy_branches else None
 

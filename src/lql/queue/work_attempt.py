@@ -109,7 +109,7 @@ class Attempt:
         """Renew the lease when that is due. While Linear is out of reach, the claim is good until it would run out."""
         now = self._clock.monotonic()
         try:
-            if not self._holds(issue := self._read()):
+            if not (self._holds(issue := self._read()) and claims.holder(issue)):
                 return False
             if now - self._renewed >= self._lease / _LOOKS_IN_A_LEASE:
                 is_in_time, self._renewed = leases.renew(self._session, issue), now
@@ -177,7 +177,8 @@ class Attempt:
         return None if is_back else (Ending.HANDED_ON, where)
 
     def _holds(self, issue: Node) -> bool:
-        claim = claims.holder(issue)
+        """A lease that has run out is still this agent's until another takes the issue."""
+        claim = claims.standing(issue)
         return claim is not None and claim.agent == self._session.settings.agent and not issue["archivedAt"]
 
     def _read(self) -> Node:

@@ -243,7 +243,7 @@ class Session:
 
             guard = Guard(self.linear, self.catalog, self.command, self.settings.agent, self.writer.other_writes)
             guard.check(policies, steps, is_late=is_late)
-        if not is_late and self.command.name != "undo":  # that only puts back what Linear held
+        if not is_late and not self.command.only_restores:
             self.leaks.check_steps(steps)
         elif not is_late and self._oauth_login:  # where Linear held a token, the journal gives back today's
             self.leaks._replace(allows_tokens=True).check_steps(steps)

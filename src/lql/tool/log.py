@@ -1,6 +1,5 @@
 """The journal: listing writes, finishing one, and taking one back."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from heapq import merge
@@ -78,7 +77,7 @@ def _heading(session: Session, op: Op) -> Row:
 
 def _named_in(refusal: Refusal) -> list[str]:
     """It may have been refused before it had a plan, so only its words say which issues it was about."""
-    return list(dict.fromkeys(word for word in refusal.argv if re.fullmatch(r"[A-Z][A-Z0-9]*-\d+", word)))
+    return list(dict.fromkeys(word for word in refusal.argv if word.isupper() and values.names_issue(word)))
 
 
 def _refused(session: Session, refusal: Refusal) -> Row:
@@ -205,8 +204,9 @@ def _undo(session: Session, options: Options) -> Result:
         op = writer.withdraw(op)
         if not op.wrote:
             return Result({"op": op.id, "withdrawn": True, "changes": []})
-    locks = [step.lock for step in undo.reversible_steps(op) if step.lock]
-    for step in undo.reversible_steps(op):
+    reversible = undo.reversible_steps(op)
+    locks = [step.lock for step in reversible if step.lock]
+    for step in reversible:
         if unread := undo.never_read(step):
             session.console.warn(f"the {', '.join(unread)} of {step.label} could not be read then, so is not put back")
     outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
@@ -244,5 +244,6 @@ COMMANDS = (
         ),
         positional=(OP,),
         risk=Risk.DESTRUCTIVE,
+        only_restores=True,
     ),
 )

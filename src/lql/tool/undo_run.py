@@ -15,7 +15,7 @@ from lql.model.results import Result, Row
 from lql.model.selections import Node
 from lql.model.uuids import new_uuid
 from lql.objects import mutate
-from lql.queue.claim_hooks import is_release
+from lql.queue.claim_hooks import is_release, record_in
 from lql.runtime.session import Session
 from lql.writes.journal import Op
 from lql.writes.steps import Plan, State, Step, creating
@@ -92,7 +92,7 @@ def _from_before_take_overs(session: Session, ops: Sequence[Op]) -> list[Op]:
     for op in sorted(ops, key=lambda op: op.id):
         steps = list(op.steps)
         for recording in _records(op):
-            record, issue = claims.written_in(recording.want["body"].value), recording.want["issue"].value
+            record, issue = record_in(recording), recording.want["issue"].value
             if is_release(recording):
                 held.discard(issue)
             elif record and issue not in held:  # else the run's earlier claim leads back there
@@ -135,17 +135,18 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
 
 
 def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
-    """Others may have seen the run's records, so they stay. One more ends its claim, failures and question."""
+    """Others may have seen the run's records, so they stay. One more ends its claim and its failures."""
     last = claims.latest(claims.records(issue))
     own = next((step for step in recorded if last and step.uuid == claims.comment_id(issue["id"], last.number)), None)
     if not (last and own):  # another record has followed the run's
         return None
-    records = (claims.written_in(step.want["body"].value) for step in recorded)
-    failures = max(0, last.failures - sum(bool(each and each.reason is Reason.FAILED) for each in records))
+    records = list(filter(None, map(record_in, recorded)))
+    failures = max(0, last.failures - sum(each.reason is Reason.FAILED for each in records))
     if last.event is Event.RELEASE and not last.reason and failures == last.failures:
         return None
     number = claims.records(issue)[-1].number + 1
-    record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8], failures=failures)
+    record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8])
+    record = record._replace(failures=failures, question=last.question, undoes=min(each.number for each in records))
     body = claims.comment_body(record)
     want = own.want | {"body": FieldValue(body, body)}
     step = creating(own.kind, own.subject, want, own.kind.label.shown({"body": body}))

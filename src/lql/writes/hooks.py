@@ -34,6 +34,10 @@ class KindHooks:
         """Whether the step takes an issue or gives it back, which has its own rules about who may."""
         return False
 
+    def gives_back(self, step: "Step") -> bool:
+        """Whether the step ends a claim. There are no more of those than claims, so no limit on writes stops one."""
+        return False
+
     def lost_race(self, step: "Step", winner: Node | None) -> "Step":
         """Return the step as finished, now that another writer has its id. `winner` is None if it cannot be read."""
         raise NotImplementedError

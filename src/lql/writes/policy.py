@@ -56,7 +56,9 @@ class Guard:
             self._refuse_unknown_names(policy)
             if reason := next(self._objections(policy, to_do), None):
                 raise LqlError(Fault.DENIED, f"The policy of {policy.source} {reason}. {fate}.")
-        for policy in policies if to_do else ():  # last, since other writes wait from the count until this is recorded
+        freed = {step.subject for step in steps if step.hooks.gives_back(step)}
+        is_limited = any(step.subject not in freed for step in to_do)
+        for policy in policies if is_limited else ():  # last, since other writes wait from the count until the record
             self._refuse_if_too_many(policy, fate)
 
     def _refuse_if_too_many(self, policy: Policy, fate: str) -> None:
