@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from lql.audit.diagnosis.invocations import Invocation, find_invocations
+from lql.audit.findings.evidence import group_by_cause
 from lql.audit.findings.tally import Tally
 from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
@@ -74,4 +75,5 @@ def scan(folder: Path, tool: str | None = None, since: datetime | None = None) -
 
 def report_on(folder: Path, tool: str | None = None, since: datetime | None = None, accepts=None) -> Report:
     found = scan(folder, tool, since)
-    return Report(found, Tally(found), accepts)
+    tally = Tally(found)
+    return Report(found, tally, group_by_cause(tally), accepts, ())

@@ -60,6 +60,7 @@ def test_since(lql, logs):
         ("--tool shp", "no call of shp in 1 log; nearest: ship"),
         ("--tool shp --calls", "no call of shp in 1 log; nearest: ship"),
         ("--tool ship --since 2026-06-01", "no call of ship since 2026-06-01; the latest was on 2026-03-04"),
+        ("--until 2026-01-01", "no shell call in that period; the latest was on 2026-03-04"),
         ("--since 2026-06-01", "no shell call since 2026-06-01; the latest was on 2026-03-04"),
     ],
 )

@@ -58,6 +58,7 @@ _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
     r"[/\\]+(?:[A-Z]\w+(?:\\? [A-Z]\w+)+(?=[/\\])|[^/\\\s'\"]+)"
     r"|(?<![^\s=:'\"])~[A-Za-z][\w.-]*(?=/)"
+    r"|(?:(?<=/pytest-of-)|/run/media/)[^/\s'\"]+"
     # Claude Code names a project's folders after its path, with dashes for slashes.
     r"|(?<=[/\\])(?:[A-Za-z]-|(?:-mnt)?-[a-z])?-(?:Users|home)-[^-/\\\s'\"]+"
 )

@@ -61,8 +61,7 @@ class Scan:
         self.duplicates = 0
         self._progress = progress
         self._is_empty = True
-        self._earlier: datetime | None = None  # the latest use before the period
-        self._later: datetime | None = None  # the first use after it
+        self._latest: datetime | None = None  # of the uses outside the period
 
     def __iter__(self) -> Iterator[Call]:
         start, end = self.period
@@ -73,10 +72,8 @@ class Scan:
             if not (is_early or is_late):
                 self._is_empty &= not call.invocations
                 yield call
-            elif call.time and call.invocations and is_early:
-                self._earlier = max(call.time, self._earlier or call.time)
             elif call.time and call.invocations:
-                self._later = min(call.time, self._later or call.time)
+                self._latest = max(call.time, self._latest or call.time)
         if self.stats.records == 0:
             raise LqlError(Fault.UNREADABLE_FILE, self._why_unread(), hint=WHERE_LOGS_ARE, field="path")
 
@@ -91,10 +88,10 @@ class Scan:
 
     def _why_empty(self) -> str:
         subject = f"call of {self.tool}" if self.tool else "shell call"
-        if self._later:
-            return f"no {subject} in that period; the next was on {self._later.date()}"
-        if self.period.start and self._earlier:
-            return f"no {subject} since {self.period.start.date()}; the latest was on {self._earlier.date()}"
+        if self._latest:
+            start, end = self.period
+            when = f"since {start.date()}" if start and not end else "in that period"
+            return f"no {subject} {when}; the latest was on {self._latest.date()}"
         near = nearest(self.tool, self._programs(), 3) if self.tool else []
         return f"no {subject} in {counted(len(self.logs), 'log')}" + (f"; nearest: {', '.join(near)}" if near else "")
 

@@ -16,11 +16,13 @@ from lql.model import dates, values
 from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, Total, plain
+from lql.model.words import resembling
 from lql.objects import display, limits
 from lql.objects.options import ALL, LIMIT, hidden
 from lql.runtime.session import Session
 
 if TYPE_CHECKING:
+    from lql.audit.findings.evidence import Evidence
     from lql.audit.scan import Scan
 
 _LINEAR_CLIS = ("lql", "linear", "linear-cli", "linearis")
@@ -120,8 +122,13 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _dismissed(session: Session) -> set[str]:
-    return {finding for file in session.settings.project_files for finding in file.dismissed_findings}
+def _dismissed(session: Session, causes: Sequence["Evidence"]) -> set[str]:
+    ids = {finding for file in session.settings.project_files for finding in file.dismissed_findings}
+    known = [seen.id for seen in causes]
+    if unseen := sorted(ids.difference(known)):
+        named = (one + "".join(f" (nearest: {near})" for near in resembling(one, known, 1)) for one in unseen)
+        session.console.warn(f"dismissed in .lql.toml, but no finding of this report: {', '.join(named)}")
+    return ids
 
 
 def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
@@ -131,14 +138,14 @@ def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
     from lql.audit.findings.evidence import group_by_cause
     from lql.audit.findings.tally import Tally
 
-    causes, dismissed = group_by_cause(Tally(scan)), _dismissed(session)
+    causes = group_by_cause(Tally(scan))
     if FINDING in options:
-        causes, dismissed = [seen for seen in causes if seen.id == options[FINDING].lower()], set()
+        causes = [seen for seen in causes if seen.id == options[FINDING].lower()]
         if not causes:
             hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
             raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
     if CASES in options:
-        rows = find_cases(causes, dismissed)
+        rows = find_cases(causes, () if FINDING in options else _dismissed(session, causes))
         return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     rows = calls_of(causes[0])
     return limits.table(
@@ -147,14 +154,15 @@ def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
 
 
 def _findings(session: Session, options: Options, scan: "Scan", page: Path | None) -> Result:
-    from lql.audit.findings import replay
+    from lql.audit.findings import evidence, replay
     from lql.audit.findings.tally import Tally
     from lql.audit.report import summary
     from lql.audit.report.build import Report
 
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
     accepts = partial(_accepts, session)
-    found = Report(scan, tally, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session))
+    causes = evidence.group_by_cause(tally)
+    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session, causes))
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page

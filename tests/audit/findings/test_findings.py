@@ -216,7 +216,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship view 7", 0, "")],
-            "ship: add undo, or accept it as an alias of view",
+            "ship: add the operation undo; agents used view",
         ),
         ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
         (

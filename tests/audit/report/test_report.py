@@ -95,7 +95,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "add the operation undo"),
         (
             [("ship list --json id,size", 1, 'Unknown JSON field: "size"'), ("ship list --json id,bytes", 0, "")],
-            "add --json size, or accept it as an alias of bytes",
+            "add the value size to --json; agents used bytes",
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, ""), ("ship view 7", 0, "")],
@@ -104,7 +104,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ([("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")], "give --to a default"),
         (
             [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
-            "add --brief, or accept it as an alias of --names",
+            "add the flag --brief; agents used --names",
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -o json", 0, "")],

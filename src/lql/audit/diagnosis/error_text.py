@@ -167,7 +167,8 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         errors = [line for line in lines if line.startswith(("fatal: ", "error: "))]
     elif is_runner:  # any other line is from the task that it ran
         errors = [line for line in lines if line.startswith((f"{program}: ", f"{program} ERROR", f"{program} error"))]
-        errors += [line for line in lines[:1] if program == "cargo" and line.startswith("error: ")]
+        is_its_own = program == "cargo" or f"\nSee '{program} " in output
+        errors += [line for line in lines[:1] if is_its_own and line.startswith("error: ")]
         errors += [line for line in lines if len(lines) == 1 and _NO_TERMINAL.search(line)]
     elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
         is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)

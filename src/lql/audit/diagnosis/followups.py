@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
 from lql.audit.diagnosis.misuse import Mistake, flags_and_values
+from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
@@ -16,6 +17,7 @@ from lql.model.words import resembles
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
 _MAX_REMEMBERED = 32  # failures of one program
+ITS_VALUE = "VALUE"  # in a replacement, for what the refused flag was given
 _SYNONYMS = (
     {"ls", "list"},
     {"describe", "get", "info", "inspect", "read", "show", "view"},
@@ -100,17 +102,11 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
     elif role is Role.CORRECTION:
         failed.corrected_by = later.typed if _is_same_operation(failed, later) else ""
         failed.replacement = _replacement(failed, later, failed.mistake) if failed.mistake else ""
-        if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in later.args:
-            _note_accepted_word(failed, failed.mistake, later.args[: later.args.index(failed.mistake.word)])
-
-
-def _note_accepted_word(failed: Invocation, mistake: Mistake, before_it: Sequence[str]) -> None:
-    """The refused word was right, so no text taught it wrongly. It was an operand, or stood in the wrong place."""
-    failed.taught_by = ""
-    if "--" in before_it or list(before_it[-1:]) == ["-e"]:
-        failed.was_operand = True
-    else:
-        failed.worked_elsewhere = True
+        if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in _parts(later):
+            # The refused word was right, so no text taught it wrongly. It was an operand, or in the wrong place.
+            before_it = _parts(later)[: _parts(later).index(failed.mistake.word)]
+            failed.was_operand = "--" in before_it or before_it[-1:] == ["-e"]
+            failed.worked_elsewhere, failed.taught_by = not failed.was_operand, ""
 
 
 def _does_the_same(failed: Invocation, later: Invocation) -> bool:
@@ -119,11 +115,11 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     words = tuple(word for word in failed.words if word != refused)
     if later.words[: len(words)] != words or len(later.subcommand) > len(failed.subcommand):
         return False
-    given = set(_values(later.args))
     pairs = [pair for pair in flags_and_values(failed.args) if pair[1] != refused and pair[1] not in words]
-    operands = {part for flag, value in pairs if not flag for part in value.split(",")}
+    operands = {part for flag, value in pairs if not flag for part in re.split("[=,]", value)}
     values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
-    return operands <= given and 2 * len(values & given) >= len(values) and not _is_opposite(failed.args, later.args)
+    kept = sum(mentions(" ".join(later.args), value) for value in values)
+    return operands <= set(_parts(later)) and 2 * kept >= len(values) and not _is_opposite(failed.args, later.args)
 
 
 def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
@@ -135,66 +131,61 @@ def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
     return any(old & one and new & other for pair in _OPPOSITES for one, other in permutations(pair))
 
 
-def _keeps_the_rest(failed: Invocation, later: Invocation) -> bool:
-    """Whether it differs only by what was refused. With another flag or value exchanged, the agent changed its mind."""
-    gone, come = (
-        {part for arg in one.args if arg not in other.args for part in re.split("[=,]", arg)}
-        for one, other in permutations((failed, later))
-    )
-    lost = {part for part in gone - come if "$" not in part} - {"", failed.mistake.word if failed.mistake else ""}
-    return not (lost and come - gone)
-
-
 def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
     """`view 7` does what `show 7` was to do. After `undo 7` it is only what the agent did next."""
     if not failed.mistake or failed.mistake.pattern is not Pattern.MISSING_OPERATION:
-        return _keeps_the_rest(failed, later)
-    before, after = set(failed.words) - set(later.words), set(later.words) - set(failed.words)
+        return not (_lost(failed, later) and _added(failed, later))  # with more exchanged, the agent changed its mind
+    before = set(failed.words) - set(later.words)
+    after = set(_other_operation(failed, later, failed.mistake).split()) - set(failed.words)
     # In get-plan and show-plan, only the parts that differ say what is done.
-    old, new = ({part for word in words for part in word.split("-")} for words in (before, after))
+    old, new = ({part for word in words for part in word.split("-") if part} for words in (before, after))
     pairs = [(one, other) for one in old - new for other in new - old]
     return not pairs or any(resembles(*pair) or any(set(pair) <= alike for alike in _SYNONYMS) for pair in pairs)
 
 
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
     """The operation that worked, if it was given the same operands, or is a sibling where there were none."""
-    if mistake.word not in failed.args:  # it was in a variable
+    word, parent, added = mistake.word, tuple(mistake.subcommand.split()), _added(failed, later)
+    if word not in failed.args or later.words == parent:  # it was in a variable; `remote -v` is no other operation
         return ""
-    parent = tuple(mistake.subcommand.split())
+    if word in later.args:  # `rollout restart` for `restart`
+        is_moved = word in later.words and added and not _lost(failed, later)
+        return " ".join(later.words[: later.words.index(word) + 1]) if is_moved else ""
     is_sibling = bool(parent) and later.words[: len(parent)] == parent
-    if later.words == parent:  # `remote -v` for `remote list` names no other operation
-        return ""
     operation = " ".join(later.words[: len(parent) + 1]) if is_sibling else later.subcommand
-    operands = [arg for arg in failed.args[failed.args.index(mistake.word) + 1 :] if not is_flag(arg)]
-    if operands:
-        return operation if operands[0] in later.args and mistake.word not in later.args else ""
-    return operation if _swap(failed.args, later.args, mistake.word) else ""
+    flags = [flag for flag in added if flag.startswith("--") and resembles(word, flag)]  # `view --log` for `logs`
+    operands = [arg for arg in failed.args[failed.args.index(word) + 1 :] if not is_flag(arg)]
+    is_same = operands[0] in later.args if operands else len(added) == 1 + len(flags) and not _lost(failed, later)
+    return " ".join((operation, *flags)) if is_same and operation else ""
 
 
 def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
     """What the later command has in place of the refused word, if nothing else changed."""
-    before, after = failed.args, later.args
     if mistake.pattern is Pattern.MISSING_OPERATION:
         return _other_operation(failed, later, mistake)
-    if mistake.pattern is Pattern.INVENTED_FLAG:
-        old, new = ([arg.partition("=")[0] for arg in args if is_flag(arg)] for args in (before, after))
-        flag, name = _swap(old, new, mistake.word), mistake.word.lstrip("-")
-        if _values(before) == _values(after):
-            return flag
-        # `--json` for `--format json`.
-        is_its_value = (flag, name) in flags_and_values(after) and sorted([*_values(before), name]) == _values(after)
-        return f"{flag} {name}" if flag and is_its_value else ""
-    if mistake.pattern is Pattern.INVENTED_VALUE:
-        return _swap(_values(before, mistake.flag), _values(after, mistake.flag), mistake.word)
-    return ""
+    added, value = _added(failed, later), dict(flags_and_values(failed.args)).get(mistake.word)
+    if mistake.word not in _added(later, failed) or not added or _lost(failed, later):
+        return ""
+    if mistake.pattern is not Pattern.INVENTED_FLAG:
+        return added[0] if mistake.pattern is Pattern.INVENTED_VALUE and len(added) == 1 else ""
+    # A flag, and at most a value that has the refused name or its value: `-o json` for `--json`.
+    flag, *rest = (part.replace(value, ITS_VALUE) if value and mentions(part, value) else part for part in added)
+    is_related = all(ITS_VALUE in part or mentions(part, mistake.word.lstrip("-")) for part in rest)
+    return " ".join((flag, *rest)) if is_flag(flag) and is_related else ""
 
 
-def _swap(before: Sequence[str], after: Sequence[str], word: str) -> str:
-    """What took the word's place, if that is the only change."""
-    added = set(after) - set(before)
-    return added.pop() if len(added) == 1 and set(before) - set(after) == {word} else ""
+def _lost(failed: Invocation, later: Invocation) -> list[str]:
+    """What the later command lacks, apart from what was refused. `--draft` keeps all of `--state draft`."""
+    word, flag = (failed.mistake.word, failed.mistake.flag) if failed.mistake else ("", "")
+    added = " ".join(_added(failed, later))
+    spared = ("", word, flag if mentions(added, f"--{word}") else "")
+    return [part for part in _added(later, failed) if not (part in spared or "$" in part or mentions(added, part))]
 
 
-def _values(args: Sequence[str], flag: str | None = None) -> list[str]:
-    pairs = flags_and_values(args)
-    return sorted(part for given_to, value in pairs if flag in (None, given_to) for part in value.split(","))
+def _added(before: Invocation, after: Invocation) -> list[str]:
+    known = set(_parts(before))
+    return [part for part in _parts(after) if part not in known]
+
+
+def _parts(one: Invocation) -> list[str]:
+    return [part for arg in one.args for part in re.split("[=,]", arg)]

@@ -45,6 +45,7 @@ class Invocation:
     # What its output showed.
     is_help: bool = False
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
+    accepted: tuple[str, ...] = ()  # its own long flags, if an exit code shows that it worked
     message: str = ""  # what it said was wrong
     gist: str = ""  # what every message of that failure shares
     is_about_operand: bool = False  # that message names one of its operands
@@ -157,6 +158,9 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     if verdict.message:
         one.message, one.gist = verdict.message, gist(verdict.message, program, args)
         one.is_about_operand = names_an_operand(verdict.message, program, args)
+    are_flags_its_own = one.words[:1] in ((), tuple(args[:1])) and {"--", "--help"}.isdisjoint(args)
+    if outcome is Outcome.OK and command.place.sets_status and are_flags_its_own:
+        one.accepted = tuple(arg.partition("=")[0] for arg in args if arg.startswith("--"))
     if verdict.usage_error:
         one.needs_lookup = verdict.usage_error.needs_lookup
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)

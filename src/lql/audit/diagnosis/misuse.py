@@ -138,7 +138,9 @@ def _mistake_in(error: UsageError, command: Command) -> Mistake | None:
     if pattern is Pattern.MISSING_OPERATION:
         # aws names only the level that it did not know.
         word = word or (operation.split() or [""])[0 if error.flag == "command" else -1]
-        word = word if word in args else word.rpartition(" ")[2]
+        # The quotation may begin with the commands that it knew, or go on with the operands.
+        known = (program, *error.subcommand.split(), *operation.split()[:-1])
+        word = word if word in args else next((part for part in word.split() if part not in known), "")
     if pattern is Pattern.MISSING_REQUIRED or not word:
         return None
     if pattern is not Pattern.INVENTED_FLAG and word in args and not is_flag(word):

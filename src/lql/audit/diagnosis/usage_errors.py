@@ -15,7 +15,7 @@ _EDGE_LINES = 3
 _EDGE_CHARS = 1000
 
 _QUOTES = "'\"`‘’“”"
-_TOKEN = rf"[{_QUOTES}]?[^\s{_QUOTES},:()]++(?::[\w-]++)*+[{_QUOTES}]?"
+_TOKEN = rf"[{_QUOTES}]?[^\s{_QUOTES},:()]++(?:[:,][\w-]++)*+[{_QUOTES}]?"
 _QUOTED = rf"[{_QUOTES}][^\n{_QUOTES}]{{0,200}}+[{_QUOTES}]"
 _SLOTS = ("WORD", "FLAG", "NAME")
 _LEVEL = (

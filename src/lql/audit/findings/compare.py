@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
 from itertools import groupby
-from math import exp, lgamma
+from math import comb
 from typing import NamedTuple
 
 from lql.audit.findings.proposals import Proposal
@@ -94,19 +94,9 @@ def _rate(visits: Sequence[Visit], failed: set[Visit]) -> Rate:
 
 def fisher_p_value(before: Rate, after: Rate) -> float:
     """Fisher's exact test, two-sided: the chance of a split at least this uneven if the rate had not changed."""
-    affected, sessions = before.affected + after.affected, before.sessions + after.sessions
-
-    def chance(earlier: int) -> float:
-        ways = _log_choose(before.sessions, earlier) + _log_choose(after.sessions, affected - earlier)
-        return exp(ways - _log_choose(sessions, affected))
-
-    observed = chance(before.affected) * (1 + 1e-7)  # so that rounding does not lose an equally likely split
-    splits = range(max(0, affected - after.sessions), min(affected, before.sessions) + 1)
-    return min(1.0, sum(one for one in map(chance, splits) if one <= observed))
-
-
-def _log_choose(total: int, chosen: int) -> float:
-    return lgamma(total + 1) - lgamma(chosen + 1) - lgamma(total - chosen + 1)
+    affected = before.affected + after.affected
+    ways = [comb(before.sessions, early) * comb(after.sessions, affected - early) for early in range(affected + 1)]
+    return sum(one for one in ways if one <= ways[before.affected]) / sum(ways)
 
 
 def _corrected(rows: list[Comparison]) -> list[Comparison]:

@@ -10,11 +10,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
+from lql.audit.diagnosis.misuse import flags_and_values
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
 from lql.audit.shell.programs import TASK_RUNNERS, is_flag
+from lql.model.words import resembles
 
 MIN_SESSIONS = 2  # what happened in one session only may be a coincidence
 LARGE_SHARE = 0.25
@@ -50,6 +52,7 @@ class Evidence:
     cause: Cause
     failures: list[Failure]
     commands: dict[Words, int]  # how often each command failed
+    was_accepted: bool  # the refused flag had worked on an earlier day
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -127,6 +130,15 @@ class Evidence:
         swapped = {one.subcommand for one in self.invocations if one.replacement == self.replacement}
         return sorted(swapped) if swapped != {one.subcommand for one in self.invocations} else []
 
+    @property
+    def is_alias(self) -> bool:
+        """Whether the replacement means the same. An unlike word may be only what agents settled for."""
+        pattern, word, new = self.cause.pattern, self.cause.word, self.replacement
+        if pattern is Pattern.MISSING_OPERATION:
+            return bool(new and self.example.corrected_by)
+        keeps_value = " " not in new and word in dict(flags_and_values(self.example.args))
+        return pattern is Pattern.INVENTED_FLAG and bool(new) and (keeps_value or resembles(word, new))
+
     def mostly(self, holds: Callable[[Invocation], object]) -> bool:
         return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
 
@@ -153,7 +165,7 @@ def group_by_cause(tally: Tally) -> list[Evidence]:
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for failure, cause in zip(tally.failures, causes, strict=True):
         groups[explained.get((cause.program, cause.gist), cause)].append(failure)
-    return [Evidence(cause, failures, _commands(cause, failures, tally)) for cause, failures in groups.items()]
+    return [Evidence(*group, _commands(*group, tally), _was_accepted(*group, tally)) for group in groups.items()]
 
 
 def commonest(texts: Iterable[str]) -> str:
@@ -188,6 +200,13 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words
     for failure in failures:
         typed[tally.subcommand(cause.program, failure.invocation.words)].append(failure.invocation.words)
     return {shared_start(lines): len(lines) for lines in typed.values()}
+
+
+def _was_accepted(cause: Cause, failures: list[Failure], tally: Tally) -> bool:
+    """Stragglers with an old version fail after a flag is added, so it must have worked before most of the failures."""
+    days = [(tally.accepted.get((one.program, one.subcommand, cause.word)), visit.day) for one, _, visit in failures]
+    later = sum(bool(first and day and first < day) for first, day in days)
+    return cause.pattern is Pattern.INVENTED_FLAG and 2 * later > len(days)
 
 
 def shared_start(lines: Iterable[Words]) -> Words:

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from lql.audit.diagnosis.misuse import NO_VALUE, flags_and_values
+from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
 from lql.audit.findings.strength import is_strong
 from lql.audit.findings.tally import Tally
-from lql.model.words import resembles
 
 _NAMED_COMMANDS = 3
 
@@ -80,8 +79,7 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
         worked = f"; {_replacement(seen)} worked" if seen.replacement else ""
         return Change.MEND_TEXT, f"mend {subject} {_refused(seen)}{worked}"
     if seen.empty:
-        remedy = "accept" if seen.empty == NO_VALUE else "supply the value: agents ran"
-        return Change.EMPTY_VALUE, f"{remedy} {_refused(seen)}"
+        return Change.EMPTY_VALUE, f"supply the value: agents ran {_refused(seen)}"
     if cause.word == DASHED_OPERAND:
         return Change.ADD_VALUE, "accept an operand that starts with a dash, or suggest -- in the error"
     if not cause.word:
@@ -94,32 +92,28 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
 
 def _accept_word(seen: Evidence) -> tuple[Change, str]:
     word, flag = seen.cause.word, seen.cause.flag
-    if seen.replacement and _may_be_second_best(seen):
-        additions = {Pattern.INVENTED_FLAG: Change.ADD_FLAG, Pattern.INVENTED_VALUE: Change.ADD_VALUE}
-        return additions.get(
-            seen.cause.pattern, Change.ADD_OPERATION
-        ), f"add {_refused(seen)}, or accept it as an alias of {_replacement(seen)}"
-    if seen.replacement:
+    if seen.is_alias:
         return Change.ALIAS, f"accept {_refused(seen)} as an alias of {_replacement(seen)}"
     if any(one.was_operand for one in seen.invocations):
         return Change.ADD_FLAG, f"accept {word} without -- before it"
     if any(one.worked_elsewhere for one in seen.invocations):
         return Change.ADD_FLAG, f"accept {word} at any place of the line"
-    return {
+    if seen.was_accepted:
+        return Change.ADD_FLAG, f"restore {word}, unless it was removed on purpose or is a plugin's: it worked earlier"
+    change, advice = {
         Pattern.INVENTED_FLAG: (Change.ADD_FLAG, f"add the flag {word}"),
         Pattern.INVENTED_VALUE: (Change.ADD_VALUE, f"add the value {word} to {flag}"),
         Pattern.MISSING_OPERATION: (Change.ADD_OPERATION, f"add the operation {word}"),
         Pattern.CONFLICTING_FLAGS: (Change.ALLOW_FLAGS, f"allow {word} with {flag or 'the other arguments'}"),
         Pattern.MISSING_REQUIRED: (Change.DEFAULT, f"give {word} a default"),
     }[seen.cause.pattern]
+    return change, f"{advice}; agents used {_replacement(seen)}" if seen.replacement else advice
 
 
 def _refused(seen: Evidence) -> str:
     word, flag = seen.cause.word, seen.cause.flag
     if seen.empty:
-        value = (
-            NO_VALUE if seen.empty == NO_VALUE else "an empty value" if seen.empty == '""' else f"an empty {seen.empty}"
-        )
+        value = {NO_VALUE: NO_VALUE, '""': "an empty value"}.get(seen.empty, f"an empty {seen.empty}")
         return f"{word or 'the command'} with {value}"
     if seen.cause.pattern is Pattern.MISSING_REQUIRED:
         return f"the command without {word or 'its argument'}"
@@ -134,14 +128,3 @@ def _replacement(seen: Evidence) -> str:
     is_flag = seen.cause.pattern is not Pattern.MISSING_OPERATION
     where = f" (seen on {'|'.join(seen.swapped_on)})" if is_flag and seen.swapped_on else ""
     return seen.replacement.removeprefix(f"{seen.cause.subcommand} ") + where
-
-
-def _may_be_second_best(seen: Evidence) -> bool:
-    """Whether it was swapped for an unlike word, which may be what agents settled for and not what they meant."""
-    word = seen.cause.word
-    if seen.cause.pattern is Pattern.MISSING_OPERATION:
-        return not any(one.corrected_by for one in seen.invocations)
-    if seen.cause.pattern is not Pattern.INVENTED_FLAG or " " in seen.replacement:
-        return seen.cause.pattern is Pattern.INVENTED_VALUE and not resembles(word, seen.replacement)
-    has_value = any(flag == word for one in seen.invocations for flag, _ in flags_and_values(one.args))
-    return not (has_value or resembles(word, seen.replacement))

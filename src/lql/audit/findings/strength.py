@@ -2,7 +2,6 @@
 
 import re
 
-from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
@@ -11,7 +10,7 @@ from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
 
 # The tool crashed, wanted a terminal, or relied on something that is gone or too small.
 _FAULT = re.compile(
-    r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|\[Errno |(?i:\bpanic|segmentation fault|internal error"
+    r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error"
     r"|\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
     r"|too (?:long|large)|unmarshal|is not a function)"
 )
@@ -23,7 +22,7 @@ _BREAKAGE = re.compile(
 # A right answer, which the tool's maintainer cannot change.
 _REFUSAL = re.compile(
     # The thing is not there, or is there already.
-    r"not ?found|no such|\bno (?!longer)\w+|n[o']t (?:exist|match|appear|have)|already|\bexists\b|missing|nothing"
+    r"not ?found|no such|\bno (?!longer)\S+|n[o']t (?:exist|match|appear|have)|already|\bexists\b|missing|nothing"
     r"|(?:could ?n[o']t|cannot|unable to) (?:find|locate|resolve|access|stat)|\b(?:bad|ambiguous|needed a) |\bnot an? "
     r"|unknown|invalid (?:object|ref|upstream|path)|outside"
     # The caller may not.
@@ -36,13 +35,15 @@ _REFUSAL = re.compile(
     r"|diverge|fast-forward|in progress|not (?:fully |yet )?(?:merge|running|ready|clean)|checked out|used by|refusing"
     r"|dirty|abort|cancel|resolve|select a version|is a draft|needs to be|local (?:chang|modif)|trusted"
     # It says what to do.
-    r"|\b(?:must|please|first|before|only|should)\b|\b(?:run|use|pass|try) [`'\"-]",
+    r"|\b(?:must|requires|please|first|before|only|should)\b|\b(?:run|use|pass|try) [`'\"-]",
     re.IGNORECASE,
 )
 _BAD_SYNTAX = re.compile(r"regex|expression|glob|pars(?:e|ing)|syntax|template", re.IGNORECASE)
 # What someone types to see how a tool refuses it.
 _DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not-?a-|does-?not|^-*(?:foo|bar|xyz|nope)")
 _SYSTEM_TOOLS = (TEXT_TOOLS - {"bat", "jq", "rg"}) | {"base64", "date", "du", "ps", "stat", "timeout", "xargs"}
+_HAS_PLUGINS = ("flake8", "pytest")  # to which an unknown flag is mostly that of a plugin that is not installed
+_RETIRED = re.compile(r" (?:removed|no longer|anymore)\b", re.IGNORECASE)
 _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 
 
@@ -61,13 +62,19 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         return recurs or seen.sources[0] != PROMPT
     if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(example.message)):
         return False
-    # These are refused rightly, and show a fault of design only where they are common.
+    # A flag that was there, or that the error calls removed, is left out on purpose.
+    is_gone = seen.was_accepted or cause.program in _HAS_PLUGINS or _RETIRED.search(example.message)
+    if cause.pattern is Pattern.INVENTED_FLAG and not seen.is_alias:
+        is_letter = len(cause.word) == len("-x")  # which does not say what it was meant to do
+        return not is_gone and (_is_common(seen, tally, MIN_SESSIONS) if is_letter else recurs)
+    # These are the caller's slips, and show a fault of design only where many callers make them.
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)
-    return _is_common(seen, tally) if is_rule and seen.empty in ("", NO_VALUE) else recurs
+    return _is_common(seen, tally, share=LARGE_SHARE if seen.empty else 0.5) if is_rule else recurs
 
 
 def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
-    users = {visit.session for words in seen.commands for visit in tally.visits_using(seen.cause.program, words)}
+    commands = [()] if seen.empty else list(seen.commands)  # an empty value is measured against the whole tool
+    users = {visit.session for words in commands for visit in tally.visits_using(seen.cause.program, words)}
     return len(seen.sessions) >= max(sessions, share * len(users))
 
 

@@ -72,6 +72,7 @@ class Tally:
         self.roles: Counter[Role] = Counter()
         self.costs: defaultdict[tuple[str, date | None], Cost] = defaultdict(Cost)  # by program and day
         self.failures: list[Failure] = []  # those with a mistake or a message
+        self.accepted: dict[tuple[str, str, str], date] = {}  # the first day of each program, subcommand and flag
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
         for call in calls:
@@ -101,6 +102,9 @@ class Tally:
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self._uses[one.program, one.words[:length]].add(visit)
+            if day and not visit.is_after:  # since then, it is the fix that is being compared
+                for key in ((one.program, one.subcommand, flag) for flag in one.accepted):
+                    self.accepted[key] = min(day, self.accepted.get(key, day))
             _add_cost(self.costs[one.program, day], one)
             if one.mistake or (one.message and not one.is_help):
                 self.failures.append(Failure(one, call, visit))

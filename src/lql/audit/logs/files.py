@@ -18,6 +18,7 @@ from lql.audit.logs.codex import CodexReader
 from lql.audit.logs.copilot import CopilotReader
 from lql.audit.logs.gemini import GeminiReader
 from lql.audit.logs.pi import PiReader
+from lql.audit.redact import redact
 
 _BUFFER_BYTES = 1 << 18
 _MAX_DOCUMENT_MEGABYTES = 50  # a log that is one JSON document has to be held in memory whole
@@ -79,7 +80,7 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
         PiReader(calls).read,  # before Codex, whose oldest logs also have records of the type "message"
         ClaudeReader(calls, path.stem).read,
         CodexReader(calls, path.stem).read,
-        CopilotReader(calls, str(path)).read,
+        CopilotReader(calls, redact(str(path))).read,
         GeminiReader(calls, path.stem).read,
         opencode.OpencodeReader(calls).read,
     ]

@@ -8,7 +8,7 @@ from lql.audit.diagnosis.invocations import Role
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.compare import compare
-from lql.audit.findings.evidence import group_by_cause
+from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import propose
 from lql.audit.findings.replay import Accepts, replay
 from lql.audit.findings.tally import Cost, Tally
@@ -23,9 +23,9 @@ class Report:
     """What a scan and its tally show. With `accepts`, the refused lines are replayed."""
 
     def __init__(
-        self, scan: Scan, tally: Tally, accepts: Accepts | None = None, dismissed: Container[str] = ()
+        self, scan: Scan, tally: Tally, causes: list[Evidence], accepts: Accepts | None, dismissed: Container[str]
     ) -> None:
-        causes, days = group_by_cause(tally), [day for _, day in tally.costs if day]
+        days = [day for _, day in tally.costs if day]
         patterns = Counter(failure.invocation.pattern for failure in tally.failures)
         self.tool, self.compared_at = scan.tool, tally.compare
         self.first_day, self.last_day = min(days, default=None), max(days, default=None)

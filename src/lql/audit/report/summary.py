@@ -17,6 +17,7 @@ _REFUSED_ONCE = 3
 _ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _MONTHS = 3
+_SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
 
@@ -131,9 +132,7 @@ def _cost_row(cost: Cost) -> Row:
 
 def _short_proposal_row(proposal: Proposal) -> Row:
     row = _proposal_row(proposal)
-    return {
-        name: row[name] for name in ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
-    }
+    return {name: row[name] for name in _SHORT_COLUMNS}
 
 
 def _proposal_row(proposal: Proposal) -> Row:
@@ -162,11 +161,8 @@ def _compared(one: Comparison) -> Row:
 
 
 def _short_comparison_row(one: Comparison) -> Row:
-    return _compared(one) | {
-        "sessions_before": str(one.before),
-        "sessions_after": str(one.after),
-        "verdict": one.trend.value,
-    }
+    rates = {"sessions_before": str(one.before), "sessions_after": str(one.after)}
+    return _compared(one) | rates | {"verdict": one.trend.value}
 
 
 def _comparison_row(one: Comparison) -> Row:
