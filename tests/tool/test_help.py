@@ -13,7 +13,7 @@ def test_the_front_page_is_small_and_each_of_its_lines_runs_as_written(lql):
     page = lql("--help").ok().out
     assert tokens(page) < 800
     assert lql("").out == page
-    lines = re.findall(r"(?m)^(?:echo '(.*)' \| )?lql (?!COMMAND)([a-z].*)$", page)
+    lines = re.findall(r"(?m)^(?:echo '(.*)' \| )?lql (?!COMMAND)((?:--save )?[a-z].*)$", page)
     assert len(lines) > 25
     for piped, line in lines:
         lql(*shlex.split(line, comments=True), input=piped).ok()

@@ -36,7 +36,7 @@ def interpret(argv: Sequence[str], catalog: Catalog, aliases: Aliases = NO_ALIAS
         request = _as_help(request, line, catalog)
     # Help and the version are asked for in several usual ways, none of which is a guess.
     is_guess = (request.is_guess or line != typed) and request.command.name not in ("help", "version")
-    return request._replace(is_guess=is_guess)
+    return request._replace(is_guess=is_guess, starts_with_flag=any(map(looks_like_flag, argv[:1])))
 
 
 def recorded(argv: Sequence[str], catalog: Catalog) -> Request:

@@ -207,6 +207,8 @@ class Phrases:
         for key, is_implied in self._keys(texts, names_issue=names_issue, is_about_one=is_about_one):
             rows += (row for row in self._rows(key) if not is_implied or (self.is_harmless(row) and not row.says))
         rows = [row for row in rows if subjects or "^" not in row.slots]
+        if self._starts_as_read(texts):
+            rows = [row for row in rows if self.is_harmless(row)]
         name = " ".join(word for word in _parts(texts) if word not in ("issue", "issues"))
         if name not in self._risks or self.key_of(texts) in self.listed.keys() - {self.key_of(name.split())}:
             return [Route(row, phrase, rest) for row in dict.fromkeys(rows)]
@@ -216,6 +218,13 @@ class Phrases:
         others = [row for row in rows if row != own and (row in listed or self._is_safe_instead(row, name))]
         ordered = sorted([own, *dict.fromkeys(others)], key=lambda row: not row.slots.startswith("--"))
         return [Route(row, phrase, rest, is_exact=row is own and name == " ".join(texts)) for row in ordered]
+
+    def _starts_as_read(self, texts: Sequence[str]) -> bool:
+        """Agents are allowed `lql list ...` by its start, so `list api` must not be read as `api query`."""
+        return any(
+            self._risks.get(" ".join(texts[:size])) is Risk.READ and self.canonical(last) in ("list", "view", "search")
+            for size, last in enumerate(texts, 1)
+        )
 
     def _is_safe_instead(self, row: Row, name: str) -> bool:
         """A read may turn out to be another read, and a write about a name one about an issue: `label add PROD-1`."""

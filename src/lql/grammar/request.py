@@ -25,12 +25,14 @@ class Request(NamedTuple):
     """What a line asks for. One that is refused still holds all that was understood.
 
     is_guess  the line was not the canonical one, apart from the order of its flags, `=`, commas and short flags.
+    starts_with_flag  so no agent's permission, which names how a line starts, has let it through.
     """
 
     command: Command
     options: Options
     is_guess: bool = False
     refusal: Refusal | None = None
+    starts_with_flag: bool = False
 
     @property
     def problem(self) -> LqlError | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.grammar.request import flag_words
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
 from lql.model.options import Given, Options
 from lql.model.results import Jq, Notice, Result
@@ -15,6 +16,8 @@ from lql.runtime.session import Session
 
 WORK_WITHOUT_CONFIG = ("help", "version", "doctor")
 JSON_FORMATS = ("json", "jsonl")
+UNASKED_READS = "LQL_UNASKED_READS"
+"""The variable that `lql setup` has an agent set, along with the permission to read."""
 _FORMAT_OF_SUFFIX = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".tsv": "tsv", ".md": "markdown"}
 
 
@@ -83,8 +86,24 @@ def plan_output(session: Session) -> OutputPlan:
     if file:
         from lql.host import files
 
+        _refuse_unasked_save(session)
         files.check_writable(file, overwrite=OVERWRITE in options)
     return OutputPlan(session, jq, file)
+
+
+def _refuse_unasked_save(session: Session) -> None:
+    """A read that `lql setup` has allowed runs unasked and outside the agent's sandbox, so it may write no file.
+
+    Not even in the working folder: the agent chooses that, and some files there are its own settings.
+    """
+    request = session.request
+    if session.host.is_on(UNASKED_READS) and request.command.is_harmless and not request.starts_with_flag:
+        from shlex import join
+
+        rest = request.words(request.options.without(SAVE).given)
+        hint = join(["lql", *flag_words(request.options.only(SAVE).given), *rest])
+        message = f"Reads run here without the user being asked, so {SAVE.flag} must come first on the line."
+        raise LqlError(Fault.NOT_AVAILABLE, message, param=SAVE.flag, hint=hint)
 
 
 def _compile_jq(expression: str, *, confined: bool) -> Jq:

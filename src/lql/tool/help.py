@@ -40,7 +40,7 @@ lql undo 1  # the op of a receipt
 
 Plan
 echo '[{"ref":"a","title":"SSO"},{"title":"SAML","parent":"a","blocked_by":["ENG-7"]}]' | lql apply - --team PROD
-lql export --team PROD --save prod.csv  # edit it, then apply it; also import, sync
+lql --save prod.csv export --team PROD  # edit it, then apply it; also import, sync
 lql project view Tokamak  # also list, create, update, updates
 lql project post Tokamak "Beta slips a week" --health atRisk
 lql document create "Design" --project Tokamak -d "Markdown"  # also list, view, update

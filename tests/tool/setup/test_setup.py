@@ -2,18 +2,21 @@
 
 import json
 import time
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from lql.catalog import CATALOG
 from lql.grammar import parser
+from lql.grammar.phrases import phrases_of
 from lql.model.command import Aliases
 from lql.tool.setup import reads
 from lql.tool.skills import EVERYDAY, NAMES
 
 MINE = {
     "model": "mïne",
-    "env": {},
+    "env": {"MINE": "1"},
     "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "date"}]}]},
     "permissions": {"allow": ["Bash(ls *)"], "deny": []},
 }
@@ -75,10 +78,72 @@ def test_a_brief_hook_of_the_users_is_not_doubled(lql, mine, left):
 
 
 @pytest.mark.parametrize("start", reads.starts(CATALOG))
-def test_nothing_after_an_allowed_start_makes_it_a_write(start):
-    for rest in ("", "create x", "add PROD-1 x", "delete x", "PROD-1 close", "PROD-1 archive", "--claim"):
-        request = parser.interpret(f"{start} {rest}".split(), CATALOG, Aliases())
-        assert request.problem or (request.command.is_harmless and not request.command.with_switch), rest
+def test_nothing_after_an_allowed_start_makes_it_a_command_that_is_not_allowed(start):
+    phrases, allowed = phrases_of(CATALOG), {*reads.starts(CATALOG), *reads.NOUNS}
+    own = set(phrases.key_of(start.split()))
+    longer = (key for key in (*phrases.listed, *phrases.of_names) if own <= set(key))
+    verbs = {"create", "add", "delete", "close", "read", "download", "ready --claim", "next --claim", "--claim"}
+    for words in {*verbs, *(" ".join(word for word in key if word not in own) for key in longer)}:
+        for rest in (words, f"{words} PROD-1 x", f"PROD-1 {words}", f"{words} mutation{{x}}"):
+            request = parser.interpret(f"{start} {rest}".split(), CATALOG, Aliases())
+            assert request.problem or (request.command.name in allowed and not request.command.with_switch), rest
+
+
+def variables_set_by(lql, agent):
+    lql("setup", agent).ok()
+    if agent == "claude":
+        return json.loads((lql.home / ".claude/settings.json").read_text())["env"]
+    return tomllib.loads((lql.home / ".codex/config.toml").read_text())["shell_environment_policy"]["set"]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+@pytest.mark.parametrize("saving", ["--save a.csv", "--sav a.csv", "-o a.csv", "save=a.csv", "--out a.csv --overwrite"])
+def test_an_allowed_read_writes_no_file_and_offers_a_line_that_is_not_allowed(lql, agent, saving):
+    env = variables_set_by(lql, agent)
+    hint = lql(f"export --team ENG {saving}", env=env).error["hint"]
+    assert (files_in(lql.cwd), hint.startswith("lql --save a.csv export --team ENG")) == ({}, True)
+    lql(hint.removeprefix("lql "), env=env).ok()
+    assert "ENG-7" in (lql.cwd / "a.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        '# mine\nmodel = "x"',
+        '[shell_environment_policy]\ninherit = "core"\ninclude_only = ["PATH", "lql_*"]\n\n[tui]\nx = 1\n',
+        '[shell_environment_policy.set]  # mine\nA = "b"\n[tui]\n',
+        '[other]\nset = {}\n[shell_environment_policy]\nset = { A = "b" }\n',
+        "shell_environment_policy.set = {}\n",
+    ],
+)
+def test_codexs_config_keeps_its_layout(lql, mine):
+    path = put(lql.home / ".codex/config.toml", mine)
+    assert variables_set_by(lql, "codex")["LQL_UNASKED_READS"] == "1"
+    lql("setup codex --remove").ok()
+    assert files_in(lql.home) == {path: mine.encode()}
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        "model = ",
+        "shell_environment_policy = 1",
+        'shell_environment_policy = { inherit = "all" }',
+        '[shell_environment_policy]\ninclude_only = ["PATH"]',
+        '[shell_environment_policy.filters]\nPATH = "include"',
+    ],
+)
+def test_codex_is_allowed_nothing_if_its_commands_would_lack_the_variable(lql, mine):
+    path = put(lql.home / ".codex/config.toml", mine)
+    assert lql("setup codex").error["subtype"] == "unreadable_file"
+    assert files_in(lql.home) == {path: mine.encode()}
+
+
+def test_the_audit_skill_is_installed_only_by_name_and_then_kept_up_to_date(lql):
+    def installed(line):
+        return {Path(row["path"]).name for row in lql.json(f"skills install {line} --agent claude").data}
+
+    assert (installed(""), installed("audit"), installed("")) == (set(EVERYDAY), {"lql-audit"}, set(NAMES))
 
 
 def test_the_hook_gives_the_brief_and_leaves_the_agents_input_alone(lql):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from lql import __version__
-from lql.tool.skills import NAMES
+from lql.tool.skills import EVERYDAY, NAMES
 
 
 def installed(folder):
@@ -35,7 +35,7 @@ def test_it_installs_for_the_agents_present(lql, present, folders):
     for name in present:
         (lql.home / name).mkdir()
     assert {row["change"] for row in lql.json("skills install").data} == {"installed"}
-    assert installed(lql.home) == {f"{folder}/skills/{name}" for folder in folders for name in NAMES}
+    assert installed(lql.home) == {f"{folder}/skills/{name}" for folder in folders for name in EVERYDAY}
     assert (lql.home / folders[0] / "skills/lql/SKILL.md").read_text() == lql("skills read lql").out
     assert {row["change"] for row in lql.json("skills install").data} == {"unchanged"}
 
@@ -86,7 +86,7 @@ def test_a_refresh_touches_only_what_lql_installed(lql):
 
 
 def test_uninstalling_removes_only_what_lql_wrote(lql):
-    lql("skills install --agent claude").ok()
+    lql(f"skills install {','.join(NAMES)} --agent claude").ok()
     lql("skills install lql --project").ok()
     folder = lql.home / ".claude/skills"
     edited = (folder / "lql/SKILL.md").read_text() + "Always use team ENG."

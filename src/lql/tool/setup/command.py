@@ -41,16 +41,17 @@ def _setup(session: Session, options: Options) -> Result:
 
 
 def _edits(session: Session, options: Options, agent: str) -> Iterator["Edit"]:
-    from lql.tool.setup import edits, reads
+    from lql.tool.setup import codex_config, edits, reads
 
     folder = places.settings_folder(agent, session.settings, project=is_for_project(options))
     remove = _REMOVE in options
     if agent == "claude":
-        permissions = {"allow": reads.claude_allows(session.catalog), "ask": list(reads.CLAUDE_ASKS)}
-        yield edits.of_settings(folder / "settings.json", permissions, remove=remove)
+        yield edits.of_settings(folder / "settings.json", reads.claude_allows(session.catalog), remove=remove)
     else:
-        yield edits.of_settings(folder / "hooks.json", {}, remove=remove)
-        yield edits.of_rules(folder / "rules/lql.rules", reads.codex_rules(session.catalog), remove=remove)
+        yield edits.of_settings(folder / "hooks.json", (), remove=remove)
+        variable = codex_config.of_config(folder / "config.toml", remove=remove)
+        rules = edits.of_rules(folder / "rules/lql.rules", reads.codex_rules(session.catalog), remove=remove)
+        yield from (rules, variable) if remove else (variable, rules)  # so that the rules never stand without it
 
 
 def _skills(session: Session, options: Options, agent: str) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.model.results import Json, Row
+from lql.runtime.answers import UNASKED_READS
 
 HOOK_LINE = "lql brief --hook"
 HOOK_GROUP = {"hooks": [{"type": "command", "command": HOOK_LINE, "timeout": 10}]}
+VARIABLE_ENTRY = f"env: {UNASKED_READS}=1"
 
 
 class _WrongShapeError(ValueError):
@@ -35,18 +37,19 @@ class Edit(NamedTuple):
                 self.path.unlink()
 
 
-def of_settings(path: Path, permissions: Mapping[str, Sequence[str]], *, remove: bool) -> Edit:
+def of_settings(path: Path, allowed: Sequence[str], *, remove: bool) -> Edit:
     """The hook and the permissions, in Claude Code's settings.json or Codex's hooks.json."""
-    before, entries = _text_of(path), []
+    before, entries = text_of(path), []
     try:
         settings = _shaped(json.loads(before) if before.strip() else {}, dict, "the whole")
         with _list_at(settings, "hooks", "SessionStart") as groups:
             if _remove_hook(groups) if remove else _add_hook(groups):
                 entries.append(f"SessionStart hook: {HOOK_LINE}")
-        for verdict, ours in permissions.items():
-            with _list_at(settings, "permissions", verdict) as rules:
-                if changed := _merge(rules, ours, remove=remove):
-                    entries.append(f"{verdict}: {' '.join(changed)}")
+        if allowed:
+            with _list_at(settings, "permissions", "allow") as rules:
+                if changed := _merge(rules, allowed, remove=remove):
+                    entries.append(f"allow: {' '.join(changed)}")
+            entries += [VARIABLE_ENTRY] * _merge_variable(settings, remove=remove)
     except (ValueError, RecursionError) as error:
         message = f"{path} is not valid settings, so nothing was changed: {error}."
         raise LqlError(Fault.UNREADABLE_FILE, message, hint="Mend that file, then run this again.") from None
@@ -57,13 +60,13 @@ def of_settings(path: Path, permissions: Mapping[str, Sequence[str]], *, remove:
 
 def of_rules(path: Path, ours: Sequence[str], *, remove: bool) -> Edit:
     """Codex's rules, a line each."""
-    lines = _text_of(path).splitlines()
+    lines = text_of(path).splitlines()
     changed = _merge(lines, ours, remove=remove)
     starts = (" ".join(re.findall(r'"(\w+)"', rule.partition("]")[0])) for rule in changed)
     return Edit(path, "".join(f"{line}\n" for line in lines), [f"allow: {', '.join(starts)}"] if changed else [])
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     with files.writing(path):
         return files.read_text(path) if path.exists() else ""
 
@@ -73,6 +76,17 @@ def _merge(entries: list[Any], ours: Sequence[str], *, remove: bool) -> list[str
     changed = [entry for entry in ours if (entry in entries) == remove]
     entries[:] = [entry for entry in entries if entry not in changed] if remove else [*entries, *changed]
     return changed
+
+
+def _merge_variable(settings: Row, *, remove: bool) -> bool:
+    variables = _shaped(settings.get("env") or {}, dict, "env")
+    if (variables.get(UNASKED_READS) == "1") != remove:
+        return False
+    others = {name: value for name, value in variables.items() if name != UNASKED_READS}
+    settings["env"] = others if remove else others | {UNASKED_READS: "1"}
+    if not settings["env"]:
+        del settings["env"]
+    return True
 
 
 def _shaped(value: Json, shape: type, name: str) -> Json:

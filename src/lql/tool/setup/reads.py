@@ -1,7 +1,7 @@
 """The starts of command lines that an agent may run without asking, in each agent's notation.
 
 An agent matches only how a line starts. So a read is here only if no further word or switch makes it a write, as in
-`next --claim`, and if it needs no file or program.
+`next --claim`, and if it writes no file. Any read takes --save, so that is refused where `UNASKED_READS` is set.
 """
 
 import json
@@ -15,9 +15,6 @@ _OTHERS = (
 )
 NOUNS = ("comments", "inbox", "labels", "project labels", "states", "teams", "users")
 """Reads that also start writes, such as `labels create`. They are safe alone, or followed by `list`."""
-
-CLAUDE_ASKS = tuple(f"Bash(lql *{flag}*)" for flag in ("--save", "--out", "overwrite", " -o*."))
-"""Any read can put its result in a file, and that still needs the user's word."""
 
 
 def starts(catalog: Catalog) -> list[str]:

@@ -10,7 +10,7 @@ from lql.model.command import Command, Risk
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, plain, without_empty
 from lql.runtime.session import Session
-from lql.tool.skills import NAMES, places
+from lql.tool.skills import EVERYDAY, NAMES, places
 
 if TYPE_CHECKING:
     from lql.tool.skills.installing import Outcome
@@ -83,8 +83,11 @@ def _wanted(session: Session, options: Options) -> list[Path]:
         hint = " or ".join(session.request.line(ending=[FOR_AGENT.flag, agent]) for agent in places.AGENTS)
         message = "Neither Claude Code nor Codex was found on this machine."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=FOR_AGENT.flag, hint=hint)
-    names = options.all(CHOSEN) or NAMES
-    return [places.folder_of(agent, settings, project=project) / name for agent in agents for name in names]
+    present = {folder for folder, _ in places.installed(settings, project=project)}
+    folders = [places.folder_of(agent, settings, project=project) / name for agent in agents for name in NAMES]
+    if CHOSEN in options:
+        return [folder for folder in folders if folder.name in options.all(CHOSEN)]
+    return [folder for folder in folders if folder.name in EVERYDAY or folder in present]
 
 
 def _installed(session: Session, options: Options) -> list[Path]:
@@ -99,7 +102,7 @@ def _installed(session: Session, options: Options) -> list[Path]:
 
 INSTALL = Command(
     "skills install",
-    "Install the manuals for Claude Code and Codex. A copy is kept of any that you edited.",
+    "Install the manuals for Claude Code and Codex; lql-audit only if named. A copy is kept of any that you edited.",
     _install,
     ("lql skills install", "lql skills install lql --project --agent claude"),
     (IN_PROJECT, FOR_AGENT, REFRESH, IN_HOME),
