@@ -195,3 +195,29 @@ def test_a_null_for_a_comment_is_not_offered_as_a_change_to_its_issue(lql, key):
 
 def test_a_second_command_is_not_offered_as_part_of_a_comment(lql):
     assert "&&" not in lql("comment", "PROD-42", "Done", "&&", "lql", "close").error["hint"]
+
+
+@pytest.mark.parametrize(
+    "line", ["comment edit {} New", "comment reply {} Yes", "comment resolve {}", "react {} eyes", "comment delete {}"]
+)
+@pytest.mark.parametrize("handle", ["0abc1234", "12345678"])
+def test_the_id_that_a_list_shows_is_short_and_names_the_comment(lql, server, line, handle):
+    uuid = post_with_id(server, f"{handle}-0000-4000-8000-000000000000")
+    shown = [lql(read).toon["comments"][-1]["id"] for read in ("comments PROD-42", "view PROD-42 --comments")]
+    assert (shown, lql.json("comments PROD-42").data[-1]["id"]) == ([handle, handle], uuid)
+    before = server.records()
+    lql(line.format(f"PROD-42 {handle}")).ok()
+    after = server.records()
+    changed = [(key, after.get(key)) for key in {*before, *after} if before.get(key) != after.get(key)]
+    assert uuid in str(changed)
+
+
+def test_comments_whose_ids_start_alike_are_shown_with_the_whole_id(lql, server):
+    uuids = [post_with_id(server, f"0abc1234-0000-4000-8000-00000000000{n}") for n in (1, 2)]
+    assert lql("comments PROD-42 --limit 1").toon["comments"][0]["id"] in uuids
+
+
+def post_with_id(server, uuid):
+    new = {"id": uuid, "issueId": "PROD-42", "body": "Mine"}
+    server.gql("mutation($new:CommentCreateInput!){commentCreate(input:$new){success}}", new=new)
+    return uuid

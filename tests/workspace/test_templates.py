@@ -104,3 +104,8 @@ def test_the_default_template_is_that_for_members_or_for_others(lql, server, fla
     assert "template" not in after(lql.json("create Plain --team PROD").data)
     lql("team update PROD --remove-member me").ok()
     assert after(lql.json(f"create Outside --team PROD {flag}").data)["priority"] == 4
+
+
+def test_only_json_has_a_uuid_where_the_name_serves(lql):
+    line = "template view 'Bug report'"
+    assert ("id" in lql(line).toon, "id" in lql.json(line).data) == (False, True)

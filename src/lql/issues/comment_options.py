@@ -21,7 +21,7 @@ COMMENT_REF = Option(
     "id",
     comment_refs.parse,
     "COMMENT",
-    "a UUID or URL; or last, mine or @name for the latest",
+    "its id or URL; or last, mine or @name for the latest",
     aliases="comment-id",
     implies={"last": "last", "latest": "last", "mine": "mine"},
     fits=comment_refs.is_ref,
@@ -37,7 +37,7 @@ def comment_ref(options: Options, option: Option[CommentRef] = COMMENT_REF) -> C
     if AUTHOR in options:
         return Latest(options[AUTHOR])
     if ref is None:
-        message = "Which comment? Give its UUID or URL, or its issue and then last, mine or @name."
+        message = "Which comment? Give its UUID or URL, or its issue and then its id, last, mine or @name."
         if COMMENT_ISSUE not in options:
             raise LqlError(Fault.MISSING_ARGUMENT, message, param=option.metavar)
         raise LqlError(Fault.MISSING_ARGUMENT, message, field=option.name, candidates=["last", "mine", "@name"])
@@ -54,7 +54,8 @@ def find_comment(session: Session, options: Options, *, own: bool = False) -> st
     comment = look_up(session, ref, issue)
     if own and ref == Latest() and not comment_lookup.is_own(comment, session.settings.agent):
         who = "another user of this key" if (comment["user"] or {}).get("isMe") else author(comment)
-        message = f"The last comment on {issue} is by {who or 'someone else'}, not by you: {comment['id']}."
+        handle = comment_refs.handle_of(comment["id"])
+        message = f"The last comment on {issue} is by {who or 'someone else'}, not by you: {handle}."
         raise LqlError(
             Fault.AMBIGUOUS_NAME, message, field=COMMENT_REF.name, given=_typed(options), candidates=["mine"]
         )

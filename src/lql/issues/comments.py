@@ -39,7 +39,7 @@ REPLY_TO = Option(
     "reply-to",
     comment_refs.parse,
     "COMMENT",
-    "the comment to answer: a UUID or URL, last or @name",
+    "the comment to answer: its id or URL, last or @name",
     aliases="parent thread reply in-reply-to",
     shared={"p": None},
 )
@@ -195,7 +195,8 @@ def _list(session: Session, options: Options) -> Result:
     shown = slice(limit) if by is _FIRST else slice(-(limit or 0), None)
     table = limits.table(session, "comments", every[shown], Total(len(every)), {"issue": issue["identifier"]}, by=by)
     comments = in_thread_order(issue["comments"]["nodes"])
-    return table._replace(brief=display.lean_comments(table.rows), source=comments[shown])
+    brief = display.lean_comments(display.with_handles(every)[shown])
+    return table._replace(brief=brief, source=comments[shown])
 
 
 def _on_comment(

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from lql.errors import Fault, LqlError
-from lql.linear import comment_lookup, reads
+from lql.issues.comment_options import COMMENT_REF, look_up
+from lql.linear import reads
 from lql.model import comment_refs, values
 from lql.model.command import Command, Risk
 from lql.model.fields import FieldValue
@@ -21,9 +22,9 @@ from lql.writes.steps import Plan, Step
 
 _TARGET = ID.but(
     help="an issue, or a comment's UUID or URL",
-    aliases=f"{ID.aliases} comment",
     parse=lambda text: text.strip() if comment_refs.is_url(text) else ID.parse(text),
 )
+_COMMENT = COMMENT_REF.but(name="comment", help="a comment on that issue: its id, last or @name", instead_of=_TARGET)
 
 
 class _Target:
@@ -65,9 +66,10 @@ class _Target:
 
 
 def _run(session: Session, options: Options, *, step: Callable[[_Target, str], Step]) -> Result:
-    ref = options[_TARGET]
-    if comment_refs.is_url(ref):
-        ref = comment_lookup.find(session.linear, comment_refs.parse(ref), None)["id"]
+    if _COMMENT in options:
+        ref = look_up(session, options[_COMMENT], options.get(_TARGET))["id"]
+    elif comment_refs.is_url(ref := options[_TARGET]):
+        ref = look_up(session, comment_refs.parse(ref), None)["id"]
 
     def plan() -> Plan:
         return Plan([step(_Target(session, ref), options[EMOJI])])
@@ -76,14 +78,13 @@ def _run(session: Session, options: Options, *, step: Callable[[_Target, str], S
 
 
 def _command(name: str, summary: str, verb: str, step: Callable[[_Target, str], Step]) -> Command:
-    slots = (_TARGET, EMOJI)
     return Command(
         name,
         summary,
         partial(_run, step=step),
-        (f"lql {name} PROD-42 eyes",),
-        positional=slots,
-        required=slots,
+        (f"lql {name} PROD-42 eyes", f"lql {name} PROD-42 last +1"),
+        positional=(_TARGET, _COMMENT, EMOJI),
+        required=(_TARGET, EMOJI),
         risk=Risk.WRITE,
         does=(f"reaction {verb}", f"comment_reaction {verb}"),
     )

@@ -32,6 +32,11 @@ class Latest(NamedTuple):
 CommentRef = ById | ByAnchor | Latest
 
 
+def handle_of(uuid: str) -> str:
+    """Beside its issue, the start of a comment's UUID names it, as at the end of its URL."""
+    return uuid[:8]
+
+
 def parse(text: str) -> CommentRef:
     word = text.strip()
     if values.is_uuid(word):
@@ -46,7 +51,9 @@ def parse(text: str) -> CommentRef:
         return Latest("me")
     if word.removeprefix("@")[:1].isalpha() and "://" not in word and not values.is_issue(word):
         return Latest(values.person(word))
-    raise values.invalid(text, "is not a comment: give its UUID or URL, or its issue and then last, mine or @name.")
+    raise values.invalid(
+        text, "is not a comment: give its UUID or URL, or its issue and then its id, last, mine or @name."
+    )
 
 
 def is_ref(text: str) -> bool:

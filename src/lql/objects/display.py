@@ -1,15 +1,19 @@
 """Turning objects of any kind into the rows of a list or a view."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lql.errors import Fault, FieldUnavailable, LqlError
 from lql.model.command import FIELDS, FORMAT, JQ, SAVE
+from lql.model.comment_refs import handle_of
 from lql.model.fields import Field
+from lql.model.issue import ISSUE
 from lql.model.kind import Kind
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, without_empty
 from lql.model.selections import Node
+from lql.model.values import is_uuid
 from lql.objects.options import COMMENTS, ONLY_BODY, SECTION, WEB, WITH
 from lql.runtime.session import Session
 
@@ -94,7 +98,7 @@ def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], 
         for url in (each["url"] for each in rows if "url" in each):
             if session.settings.sandbox or not session.host.programs.open_in_browser(url):
                 session.console.warn(f"no browser was opened for {url}")
-    brief = [each if FIELDS in options else _without_empty_fields(each) for each in rows]
+    brief = [each if FIELDS in options else _lean_view(kind, each) for each in rows]
     text = None
     if ONLY_BODY in options and kind.body:
         bodies = [(each[kind.label.name], each.get(kind.body.name) or "") for each in rows]
@@ -104,12 +108,21 @@ def viewed(session: Session, options: Options, kind: Kind, rows: Sequence[Row], 
     return Result(rows[0], brief=brief[0], text=text)
 
 
-def _without_empty_fields(view: Row) -> Row:
+def _lean_view(kind: Kind, view: Row) -> Row:
+    """Without the empty fields, or a UUID where the name serves."""
     view = without_empty(view)
+    if "name" in view and is_uuid(str(view.get("id"))):
+        del view["id"]
     if "comments" in view:
-        view["comments"] = lean_comments(view["comments"])
+        view["comments"] = lean_comments(with_handles(view["comments"]) if kind is ISSUE else view["comments"])
         view.pop("comment_count", None)
     return view
+
+
+def with_handles(comments: list[Row]) -> list[Row]:
+    """An issue's comments, each under its handle unless another has the same."""
+    uses = Counter(handle_of(comment["id"]) for comment in comments)
+    return [each | {"id": handle} if uses[handle := handle_of(each["id"])] == 1 else each for each in comments]
 
 
 def lean_comments(comments: list[Row]) -> list[Row]:
