@@ -31,7 +31,7 @@ def test_no_two_options_share_a_spelling(command):
 def test_a_negated_flag_never_means_the_flag(command):
     spellings = Spellings(command)
     for name in spellings.names():
-        (meaning,) = spellings.enumerated(name)
+        meaning = spellings.enumerated(name)[0]
         for negated in {f"un{name}", f"not-{name}", f"exclude-{name.removeprefix('include-')}"} - {*spellings.names()}:
             assert meaning.gives not in [each.gives for each in spellings.of(negated)], negated
 

@@ -153,7 +153,8 @@ def test_dates_bound_a_list(lql):
 
 def test_what_other_tools_read_otherwise_is_said(lql):
     assert "closed issues match too" in lql("list --team PROD --all").ok().err
-    assert lql("list --label Bug --label backend").toon["label_match"] == "any"
+    either = lql("list --label Bug --label backend")
+    assert (either.toon["label_match"], either.err) == ("any", "")
     assert "label_match" not in lql("list --label Bug --label backend --all-labels").toon
 
 
@@ -511,7 +512,7 @@ def test_an_identifier_from_before_a_move_still_names_its_issue(lql):
         ("list --group-by state --fields id", "columns of their own"),
         ("list --group-by state --sort title", "not one of their columns"),
         ("list --estimate ..", "no ends"),
-        ("list --with brnch", "not a field of an issue"),
+        ("list --with brnch", "not a field of the issue"),
         ("list --created ..", "no ends"),
         ("list --where 'estimate between 1 3'", "between A and B"),
         ("list --where 'estimate 3'", "expected an operator"),
@@ -602,3 +603,9 @@ def test_states_are_sorted_in_the_order_of_an_issues_life(lql):
 def test_started_with_a_period_is_a_date(lql):
     lql("start PROD-43").ok()
     assert lql.json("list --started today").ids == lql.json("list --where 'started = today'").ids != []
+
+
+@pytest.mark.parametrize("name", ["started", "closed", "canceled"])
+def test_a_switch_that_is_named_like_a_date_takes_a_time(lql, name):
+    assert lql.json(f"list --{name} 30d").ids == lql.json(f"list --{name}-on 30d").ids != []
+    assert lql.json(f"list --{name} ENG").ids == lql.json(f"list --state {name} --team ENG").ids

@@ -69,7 +69,6 @@ def test_the_experiment_leaves_nothing_and_names_nothing(lql, server):
         ("stale_read", {"match": "issue", "times": 6}, "read lag", "stops waiting", False),
         ("merge_history", {"times": -1}, "merged history", "one row", True),
         ("ignore_field", {"match": "issueUpdate", "field": "stateId", "skip": 2}, "merged history", "no row", False),
-        ("refuse", {"match": "commentDelete"}, "deleted comment id", "could not be tried", False),
         ("drop_before", {"match": "issueDelete"}, "trash", "is in", True),
     ],
 )
@@ -80,6 +79,12 @@ def test_the_experiment_tells_how_the_server_behaves(lql, server, kind, options,
     assert said in details(run)[check]
     assert run.code == 0 if holds else failed_check(run) == [check]
     assert live_issues(server) == before
+
+
+def test_a_check_that_could_not_be_tried_has_neither_passed_nor_failed(lql, server):
+    server.fault("refuse", match="commentDelete")
+    (row,) = (row for row in lql.json(WRITE).ok().data if row["check"] == "deleted comment id")
+    assert (row["ok"], row["detail"]) == (None, "could not be tried: refused")
 
 
 def test_the_scratch_issue_is_trashed_though_its_create_got_no_reply_or_else_named(lql, server):

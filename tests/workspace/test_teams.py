@@ -78,3 +78,18 @@ def test_a_policy_keeps_writes_to_its_teams(lql, line):
     (lql.cwd / ".lql.toml").write_text('[policy]\nteams = ["PROD"]\n')
     assert lql(line.format("ENG")).code == 8
     lql(line.format("PROD")).ok()
+
+
+def test_members_are_added_or_replaced_only_as_the_line_says(lql):
+    def members():
+        return {team["key"]: team["members"] for team in lql.json("team list --with members").data}["ENG"]
+
+    before = members()
+    assert (
+        "--add-member bob or lql team update ENG --set-members bob"
+        in lql("team update ENG --members bob").error["hint"]
+    )
+    op = lql.json("team update ENG --set-members bob,alex.kim").data["op"]
+    assert members() == ["alex.kim", "bob"]
+    lql("undo", op).ok()
+    assert members() == before

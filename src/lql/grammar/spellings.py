@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lql.grammar.vocabulary import NEEDLESS_FLAGS
 from lql.grammar.word_types import TYPES, rows_of
-from lql.model import values
+from lql.model import dates, values
 from lql.model.command import Command
 from lql.model.conditions import flags as comparisons
 from lql.model.fields import Field
@@ -99,6 +99,8 @@ class Spellings:
         ]
         if len(key) == 1 and declared and shared:  # a letter that is canonical here is another flag's elsewhere
             return [declared[0]._replace(fits=TYPES["VALUE"].fits), *shared]
+        if declared and not declared[0].takes_value:
+            return [*declared, *self._dates(name, key)]
         if declared or shared or len(key) == 1:
             return declared or shared
         for tier in (self._whole_sets, self._inflected, self._derived):
@@ -109,6 +111,13 @@ class Spellings:
             if found:
                 return list(found.values())
         return []
+
+    def _dates(self, name: str, key: str) -> list[Spelling]:
+        """A switch may share its name with a date field: `--started` is a state, and `--started 7d` a time."""
+        field = self.command.filters and self.command.filters.find(name)
+        derived = self._derived(key) if field and field.is_date else ()
+        valued = [each for spelt, each in derived if key_of(spelt) == key and each.takes_value]
+        return [each._replace(fits=values.accepts(dates.within)) for each in valued[:1]]
 
     def beside(self, name: str, others: Set[str]) -> list[Spelling]:
         """What a flag means instead, on a line that gives those other options."""
@@ -204,7 +213,7 @@ class Spellings:
                 (form.format(stem), spelling) for form, spelling in forms if _could_be(form, key) for stem in stems
             )
             yield from self._forms_of_values(option, key)
-        if (kind := self.command.kind) and (adding := self._options.get("with")):
+        if (kind := self.command.kind) and self.command.is_about_issues and (adding := self._options.get("with")):
             for field in kind.fields.values() if self.command.is_harmless else ():
                 for stem in self._stems(key, comparisons.names_of(field)):
                     yield from self._columns(adding, field, stem)

@@ -100,8 +100,6 @@ def _mended_flags(line: Sequence[str], at: int, spellings: Spellings) -> Iterato
 def _placed(line: list[str], at: int, route: Route, failed: Reading) -> Iterator[Suggestion]:
     word, command, spellings = line[at], failed.command, spellings_of(failed.command)
     before, after, no_place = line[:at], line[at + 1 :], "has no place here"
-    if line[at - 1] == "--started" and values.accepts(dates.within)(word):  # the flag alone is a state
-        yield Suggestion([*before[:-1], "--started-on", word, *after], f"{no_place}, unless it is when it started.")
     name = negated_by(line[at - 1])
     if name and all(each.option.name == name for each in spellings.of(word) if each.gives):  # `--no-label Bug`
         flag = f"--{'remove' if command.writes else 'not'}-{name}"

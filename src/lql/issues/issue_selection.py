@@ -292,7 +292,6 @@ def _labels(session: Session, options: Options) -> list[Condition]:
     if ALL_LABELS in options and pieces:
         return [equals(_FIELDS["labels"], piece) for piece in pieces]
     if len(pieces) > 1:
-        session.console.note(f"several labels mean any of them; add {ALL_LABELS.flag} for all")
         session.show_default(Default("label_match", "any", ALL_LABELS.flag))
     return [flags.condition_of_values(_FIELDS["labels"], LABEL, labels)] if labels else []
 

@@ -18,7 +18,7 @@ from lql.model.options import Given, Option, Options
 from lql.model.results import Default, Result, Row, Total
 from lql.model.selections import Node, Selection, merged
 from lql.objects import display, limits, selecting, totals
-from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden
+from lql.objects.options import ALL, ALL_TEAMS, INCLUDE_ARCHIVED, LIMIT, hidden, with_option
 from lql.runtime.session import Session
 
 MATCHING = Option("search", values.name, "TEXT", "those whose name holds this", aliases="query name title")
@@ -38,7 +38,7 @@ def list_command(command: Command) -> Command:
     order = (selecting.sort_option(kind), *hidden(selecting.DIRECTION, selecting.REVERSE))
     options: tuple[Option[Any], ...] = (
         *(*flags.declared_filters(kind), *command.options, *matching, where, selecting.filter_option(where)),
-        *(*order, LIMIT, ALL, *totals.OPTIONS, *hidden(ALL_TEAMS)),
+        *(*order, with_option(kind), LIMIT, ALL, *totals.OPTIONS, *hidden(ALL_TEAMS)),
     )
     return command._replace(options=options, filters=kind)
 

@@ -4,14 +4,27 @@ from typing import Any
 
 from lql.model import values
 from lql.model.issue import DESCRIPTION, ISSUE
+from lql.model.kind import Kind
 from lql.model.options import Option, Role, file_option, switch
 from lql.model.words import resembling
 
 
-def _field(text: str) -> str:
-    if field := ISSUE.find(text):
-        return field.name
-    raise values.invalid(text, "is not a field of an issue.", *resembling(text, ISSUE.fields, 3))
+def with_option(kind: Kind) -> Option[str]:
+    def field_name(text: str) -> str:
+        if field := kind.find(text):
+            return field.name
+        raise values.invalid(text, f"is not a field of the {kind.name}.", *resembling(text, kind.fields, 3))
+
+    return Option(
+        "with",
+        field_name,
+        "A,B",
+        "show these fields too",
+        fits=values.accepts(field_name),
+        spell=str,
+        split=True,
+        role=Role.OUTPUT,
+    )
 
 
 ID = Option(
@@ -44,17 +57,7 @@ COUNT = switch("count", "the number of rows alone", aliases="total count-only")
 COMMENTS = switch("comments", "add the comments", aliases="threads discussion", shared={"c": None}, role=Role.OUTPUT)
 ONLY_BODY = switch("body", "print the description alone, unescaped", aliases="description markdown")
 SECTION = Option("section", values.name, "HEADING", "only that section of the description", aliases="heading")
-WITH = Option(
-    "with",
-    _field,
-    "A,B",
-    "show these fields too",
-    aliases="include expand show",
-    fits=values.accepts(_field),
-    spell=str,
-    split=True,
-    role=Role.OUTPUT,
-)
+WITH = with_option(ISSUE).but(aliases="include expand show")
 WEB = switch("web", "open it in the browser", aliases="browser open", shared={"w": None})
 
 DESCRIPTION_FILE = file_option(

@@ -36,11 +36,15 @@ _period = values.choice({"day": "daily days d", "week": "weekly weeks w", "month
 
 
 def _mean(numbers: Sequence[float]) -> float | None:
-    return sum(numbers) / len(numbers) if numbers else None
+    from statistics import mean
+
+    return mean(numbers) if numbers else None
 
 
 def _median(numbers: Sequence[float]) -> float | None:
-    return _mean(sorted(numbers)[(len(numbers) - 1) // 2 : len(numbers) // 2 + 1])
+    from statistics import median
+
+    return median(numbers) if numbers else None
 
 
 _Method = Callable[[Sequence[float]], float | None]

@@ -45,12 +45,13 @@ _MEMBER = Option(
     values.person,
     "USER",
     "add a member",
-    aliases="member members add-members add-user",
+    aliases="member add-user",
     opposite="remove-member",
     spell=str,
     split=True,
 )
 _REMOVE_MEMBER = _MEMBER.but(name="remove-member", help="take one out", aliases="remove-user", opposite="")
+_SET_MEMBERS = _MEMBER.but(name="set-members", help="replace all members", aliases="replace-members", opposite="")
 
 _MEMBERSHIP = LinkKind(
     Kind(
@@ -91,6 +92,7 @@ TEAM_KIND = Kind(
             has_creator=True,
             option=_MEMBER,
             removing=_REMOVE_MEMBER,
+            replacing=_SET_MEMBERS,
         ),
         Flag("archived", "archivedAt", tracked=True),
     ],

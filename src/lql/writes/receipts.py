@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
+from lql.model.comment_refs import handle_of
 from lql.model.fields import FieldValue, Markdown, Snapshot
 from lql.model.results import Json, Result, Row, batch_failure, without_empty
 from lql.model.values import is_uuid
@@ -93,12 +94,11 @@ class Receipt(NamedTuple):
 
 
 def _has_handle(step: Step) -> bool:
-    """Beside its issue, the start of a comment's UUID names it, as at the end of its URL."""
     return step.kind_name == "comment" and bool((step.after or step.before).get("issue", _NOTHING).value)
 
 
 def _handles(uuids: Json) -> Json:
-    return [each[:8] for each in uuids] if isinstance(uuids, list) else uuids[:8]
+    return list(map(handle_of, uuids)) if isinstance(uuids, list) else handle_of(uuids)
 
 
 def _first_words(step: Step, *, handles: bool) -> str | None:
@@ -215,7 +215,9 @@ def _differences(step: Step, after: Snapshot, *, whole: bool) -> Iterator[tuple[
         yield from ((name, None, after[name].shown) for name in given if after[name].shown not in (None, step.label))
         yield from ((name, old.shown, after[name].shown) for name, old in step.before.items() if old != after[name])
     elif step.action is Action.CREATE:
-        yield from ((name, None, value.shown) for name, value in after.items() if value.shown and name != "id")
+        for name, value in after.items():
+            if name != "id" and (value.shown or (value.shown == 0 and name in step.want)):
+                yield name, None, value.shown
     else:
         for name, old in step.before.items():
             new = after.get(name, old)
@@ -264,10 +266,11 @@ def result(outcome: Outcome, *, batch: bool = False) -> Result:
                 "id": [row["id"] for row in written],
                 "changes": sum(len(r["changes"]) for r in written),
             }
+        unverified = [step for step in outcome.steps if step.state is State.UNVERIFIED]
         if any(receipt.worth_resending for receipt in found):
             failure.hint = f"lql retry {outcome.op}"
         elif overall(outcome.steps) is State.UNVERIFIED:
-            failure.hint = f"Part of the write stands, so do not repeat it. See what is there: lql log {outcome.op}"
+            failure.hint = _part_stands(unverified, f"lql log {outcome.op}", outcome.op)
     proof = "dry_run" if outcome.dry_run else "verified"
     brief = [
         {"id": receipt.id, proof: row[proof], "changes": receipt.in_words().summary() or None}
@@ -343,15 +346,26 @@ def _error(receipt: Receipt, outcome: Outcome) -> LqlError | None:
 def _way_on(committed: Sequence[Step], error: LqlError, op: int | None) -> str:
     """The caller must not be sent back to a command that would make or add something a second time."""
     step = next((each for each in committed if each.error is error), committed[0])
-    hint = f"See what is there: {view_line(step)}"
     if error.fault is Fault.NOT_STORED and step.action is Action.CREATE and (mend := _update_line(step, error)):
         return f"It was made, so do not repeat it. To set what is missing: {mend}"
-    if error.fault is Fault.NOT_STORED and step.action is not Action.CREATE:
-        hint += f". To send it again: lql retry {op}"
     if not any(each.wrote for each in committed):
-        return hint
+        return f"See what is there: {view_line(step)}" + f". To send it again: lql retry {op}" * _can_resend(step)
     has_undo = not any(each.hooks.why_no_undo(each, op or 0, None) for each in committed)
-    return f"Part of the write stands, so do not repeat it. {hint}" + f". To take it back: lql undo {op}" * has_undo
+    way_back = f". To take it back: lql undo {op}" * has_undo
+    if error.fault.type != "conflict" and all(each.state is State.DONE for each in committed):
+        rest = "Once the cause is gone, the same line does only the rest"
+        return f"Part of the write stands. {rest}. See what is there: {view_line(step)}{way_back}"
+    return _part_stands([step], view_line(step), op) + way_back
+
+
+def _can_resend(step: Step) -> bool:
+    return step.error is not None and step.error.fault is Fault.NOT_STORED and step.action is not Action.CREATE
+
+
+def _part_stands(unverified: Sequence[Step], view: str, op: int | None) -> str:
+    if all(map(_can_resend, unverified)):
+        return f"Part of the write stands. See what is there: {view}. To send the rest again: lql retry {op}"
+    return f"Part of the write stands, so do not repeat it. See what is there: {view}"
 
 
 def _update_line(made: Step, error: LqlError) -> str | None:

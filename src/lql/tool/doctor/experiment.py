@@ -182,7 +182,7 @@ def tried(probe: Callable[[], Finding]) -> Finding:
     try:
         return probe()
     except LqlError as error:
-        return Finding(False, f"could not be tried: {error.fault.name.lower()}")
+        return Finding(None, f"could not be tried: {error.fault.name.lower()}")
 
 
 def _is_taken(create: Callable[[], Row]) -> bool:
