@@ -1,7 +1,7 @@
 """Steps as GraphQL: the mutation that carries them, and the reads of their objects."""
 
-from collections.abc import Collection, Sequence
-from itertools import dropwhile
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, dropwhile, islice
 
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -13,6 +13,14 @@ from lql.writes.steps import Action, Step
 
 STEPS_PER_REQUEST = 35
 """Linear runs a document's mutations one after another; this many should end well within the deadline."""
+_WITH_ATTACHED = 50
+"""Relations and comments are small, so they may fill a request up to this."""
+
+
+def one_request(steps: Iterable[Step]) -> int:
+    """How many of the steps, from the first on, a request holds."""
+    whole = accumulate(not step.kind.attached for step in islice(steps, _WITH_ATTACHED))
+    return sum(count <= STEPS_PER_REQUEST for count in whole)
 
 
 def mutation_for(steps: Sequence[Step]) -> tuple[Document, list[str]]:

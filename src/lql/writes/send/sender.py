@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, tee
 
 from lql.errors import BlanketRefusal, Fault, LqlError
 from lql.linear.client import CATCH_UP_PAUSES, Backoff, Linear, never_ran
 from lql.linear.wire import Reply
 from lql.model.selections import Node
 from lql.writes.compare.fields import judged
-from lql.writes.send.queries import STEPS_PER_REQUEST, mutation_for, read_objects
+from lql.writes.send.queries import STEPS_PER_REQUEST, mutation_for, one_request, read_objects
 from lql.writes.send.review import check_expectations, review
 from lql.writes.steps import Action, Plan, State, Step, removing
 
@@ -100,9 +100,11 @@ class Sender:
             self._stop(error)
 
     def _next_request(self) -> list[int]:
+        unsent = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
+        ready, ahead = tee(unsent)
         # One error nulls a whole reply, so a step that got nowhere goes alone, to hear its own answer.
-        size = 1 if self._sends_without_progress and not self._to_read_back else STEPS_PER_REQUEST
-        ready = (at for at in self._unfinished if at not in self._to_read_back and not self.steps[at].only_observes)
+        goes_alone = self._sends_without_progress and not self._to_read_back
+        size = 1 if goes_alone else one_request(self.steps[at] for at in ahead)
         request = list(islice(ready, size + 1))
         # Nothing is sent with a step that may lose a race.
         if race := next((place for place, at in enumerate(request[:size], 1) if self.steps[at].hooks.is_race), 0):
