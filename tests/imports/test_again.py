@@ -1,5 +1,7 @@
 """Importing again adds only what is missing."""
 
+import json
+
 import pytest
 
 from tests.harness import Cli
@@ -49,7 +51,10 @@ def test_a_later_export_adds_its_new_rows_links_and_comments(lql, server, elsewh
     assert made["x-5"]["parent"] == first["x-2"]
 
 
-@pytest.mark.parametrize(("name", "text", "old"), [("a.csv", JOBS, "Prime"), ("jira.csv", JIRA, "Fit a bell")])
+DESCRIBED = "id,title,notes\n1,Sand,By hand\n2,Prime,Two coats\n3,Paint,Blue\n"
+
+
+@pytest.mark.parametrize(("name", "text", "old"), [("a.csv", DESCRIBED, "Prime"), ("jira.csv", JIRA, "Fit a bell")])
 def test_a_row_that_was_retitled_in_the_file_is_known(lql, name, text, old):
     assert ids(run(lql, name, text)) == ids(run(lql, name, text.replace(old, "Something else")))
 
@@ -177,7 +182,7 @@ def test_a_login_with_anothers_name_is_not_assigned(lql, server, more, is_hers):
     assert (bool(issue["assignee"]), "alice (" in issue["description"]) == (is_hers, not is_hers)
 
 
-def test_a_row_with_a_new_title_and_a_new_blocker_is_not_the_old_issue(lql, server):
+def test_a_row_with_only_the_id_of_an_issue_is_refused_until_forced(lql, server):
     ship = ids(run(lql, "a.csv", f"{JOBS}4,Ship,\n"))["4"]
     before = server.records()
     assert run(lql, "a.csv", f"{JOBS}4,Audit,2\n").code == 6
@@ -215,3 +220,39 @@ def test_an_equal_row_that_is_added_is_made(lql, server):
     for count in (1, 2, 2):
         run(lql, "a.csv", "Task,Assignee\n" + "Onboard,bob\n" * count).ok()
         assert len(server.titled("Onboard")) == count
+
+
+def of_github(repository, *, dated, day=1, titles=("Sand", "Prime")):
+    rows = [{"number": number, "title": title, "state": "CLOSED"} for number, title in enumerate(titles, 1)]
+    for row in rows:
+        row |= {"url": f"https://github.com/{repository}/issues/{row['number']}"} if repository else {}
+        row |= {"createdAt": f"2024-05-0{day}T07:08:0{row['number']}Z"} if dated else {}
+    return json.dumps(rows)
+
+
+@pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.parametrize(("was", "now"), [("", "acme/shop"), ("acme/shop", ""), ("ann/shop", "acme/shop")])
+def test_github_rows_are_known_whatever_their_repository_is_called(lql, server, was, now, dated):
+    first = [*ids(run(lql, "a.json", of_github(was, dated=dated))).values()]
+    server.set(first[1], title="Reworded")
+    later = [*ids(run(lql, "a.json", of_github(now, dated=dated, titles=("Sand", "Prime", "Paint")))).values()]
+    assert later[:2] == first
+    assert later[2] not in first
+
+
+def test_a_deleted_issue_stays_deleted_under_the_repositorys_new_name(lql, server):
+    lql("delete", ids(run(lql, "a.json", of_github("", dated=True)))["#2"], "--yes").ok()
+    assert run(lql, "a.json", of_github("acme/shop", dated=True)).data[1]["deleted_in_linear"]
+
+
+def test_another_repository_is_imported_and_one_that_looks_the_same_is_refused(lql, server):
+    run(lql, "a.json", of_github("acme/shop", dated=True)).ok()
+    assert run(lql, "b.json", of_github("acme/blog", dated=True, day=2)).code == 6
+    run(lql, "b.json", of_github("acme/blog", dated=True, day=2, titles=("Sand", "Post"))).ok()
+    assert [len(server.titled(title)) for title in ("Sand", "Prime", "Post")] == [2, 1, 1]
+
+
+def test_two_sheets_of_one_day_stay_apart(lql, server):
+    for title in ("Sand", "Dig"):
+        run(lql, "a.csv", f"id,title,created\n1,{title},2024-05-06\n").ok()
+        assert len(server.titled(title)) == 1

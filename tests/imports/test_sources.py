@@ -1,5 +1,7 @@
 """What each kind of file becomes."""
 
+import json
+
 import pytest
 
 from lql import app
@@ -231,3 +233,114 @@ def test_only_a_closing_resolution_closes_and_a_task_comes_before_a_name(lql, se
     sheet = "Name,Task,Status,Resolution\nBob,Patch,Escalated,Not fixed yet\nBob,Ship,Escalated,Fixed\n"
     lql("import - --team PROD", input=sheet).ok()
     assert [server.titled(title)[0]["state"] == "Done" for title in ("Patch", "Ship")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("cell", "due"),
+    [
+        ("March 1, 2031 → March 5, 2031", "2031-03-05"),
+        ("March 7, 2031 3:00 PM (GMT+1) → 4:00 PM", "2031-03-07"),
+        ("47920", "2031-03-13"),
+        ("1930046400000", "2031-02-28"),
+        ("Fri 3/14/31", "2031-03-14"),
+        ("Thu Jun 26 2031 23:00:00 GMT+0000 (GMT)", "2031-06-26"),
+        ("02/août/31 12:00 AM", "2031-08-02"),
+        ("Mar 10-15", None),
+        ("next week", None),
+    ],
+)
+def test_a_due_date_is_read_or_named(lql, server, cell, due):
+    (row,) = run(lql, "a.csv", f'Task,Due\nSand,"{cell}"\n').data
+    assert (server.issue(row["id"])["dueDate"], row.get("not_carried_over")) == (due, None if due else [f"Due: {cell}"])
+
+
+@pytest.mark.parametrize(
+    ("cell", "blockers", "missed"),
+    [
+        ("1FS+1 day, 2FS", ["1", "2"], None),
+        ("1SS,2", ["2"], ["Predecessors: 1SS"]),
+        ("Wash, then dry (https://www.notion.so/Wash-1a?pvs=21), Sand (Jobs%20a/Sand%202b.md)", ["1", "2"], None),
+    ],
+)
+def test_a_scheduled_or_linked_blocker(lql, server, cell, blockers, missed):
+    *others, paint = run(lql, "a.csv", f'ID,Task,Predecessors\n1,"Wash, then dry",\n2,Sand,\n3,Paint,"{cell}"\n').data
+    assert [row["ref"] for row in others if blocks(server.issue(row["id"])) == {paint["id"]}] == blockers
+    assert paint.get("not_carried_over") == missed
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Status",
+        "Priority",
+        "Owner",
+        "Tags",
+        "Points",
+        "Due",
+        "Created",
+        "Project",
+        "Parent",
+        "Blocked by",
+        "% Complete",
+    ],
+)
+def test_a_cell_that_does_not_carry_over_is_in_the_receipt_and_on_stderr(lql, heading):
+    done = lql("import - --team PROD", input=f"Task,{heading},Colour\nSand,zork,blue\n").ok()
+    assert done.toon["not_carried_over"] == f"{heading}: zork"
+    assert (f"from {heading}" in done.err, "zork" in done.err, "blue" in done.err) == (True, True, False)
+
+
+def test_so_is_a_blocker_in_markdown(lql):
+    assert run(lql, "a.md", "- [ ] Sand (depends on the weather)\n").data[0]["not_carried_over"]
+
+
+@pytest.mark.parametrize(
+    ("head", "rows", "states"),
+    [
+        ("List Name,Due Complete", ["Done 🎉,false", "Doing,false", "Doing,true"], ["Done", "In Progress", "Done"]),
+        ("Section/Column,Status,Completed At", ["Ideas,In progress,2025-01-02"], ["Done"]),
+        ("% Complete", ["100%", "1%", "0%"], ["Done", "In Progress", "Todo"]),
+        ("% Complete", ["100", "1"], ["Done", "In Progress"]),
+        ("Percent complete", ["1", "0.5"], ["Done", "In Progress"]),
+    ],
+)
+def test_a_boards_column_or_a_percentage_gives_the_state(lql, server, head, rows, states):
+    text = f"Name,{head}\n" + "".join(f"Job {at},{cells}\n" for at, cells in enumerate(rows))
+    assert [issue["state"] for issue in imported(lql, server, "a.csv", text).values()] == states
+
+
+def test_the_reason_for_closing_a_bead_may_cancel_it(lql, server):
+    canceling = ["wontfix", "Won't fix - too dear", "Duplicate of x-1", "Closed as duplicate", "Superseded by x-2"]
+    reasons = [*canceling, "Closed", "Duplicate rows are gone", "Removed: the old API"]
+    fixed = {"status": "closed", "issue_type": "task"}
+    beads = [fixed | {"id": f"x-{at}", "title": f"Job {at}", "close_reason": each} for at, each in enumerate(reasons)]
+    made = imported(lql, server, "a.jsonl", "\n".join(map(json.dumps, beads)))
+    assert [issue["state"] for issue in made.values()] == ["Canceled"] * 5 + ["Done"] * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Title 1,Title 2,Title 3\n7,House,,\n,,Hall,\n9,,,Door\n10,,Roof,\n",
+        "Title 3,Title 2,Title 1\n,,House\n,Hall,\nDoor,,\n,Roof,\n",
+        "Name,Outline Level,Summary\nHouse,1,Yes\nHall,2,Yes\nDoor,3,No\nRoof,2,No\n",
+    ],
+)
+def test_an_outline_gives_the_parents(lql, server, text):
+    made = imported(lql, server, "a.csv", text).values()
+    parents = {issue["title"]: issue["parent"] and server.issue(issue["parent"])["title"] for issue in made}
+    assert parents == {"House": None, "Hall": "House", "Door": "Hall", "Roof": "House"}
+
+
+def test_jira_in_french(lql, server):
+    text = "Résumé,Clé de ticket,État,Personne assignée,Date d'échéance,Description,Lien du ticket entrant (Blocks)\n"
+    text += "Tondre,JA-2,À faire,Bob Okafor,02/févr./31 12:00 AM,h2. Où,JA-1\nSemer,JA-1,Terminé(e),,,,\n"
+    mow, sow = imported(lql, server, "a.csv", text).values()
+    assert (mow["assignee"], mow["dueDate"], mow["description"][:5]) == ("bob", "2031-02-02", "## Où")
+    assert (sow["state"], blocks(sow)) == ("Done", {mow["identifier"]})
+
+
+def test_relations_fill_a_request_beyond_its_issues(lql, server):
+    rows = (f"{n},Job {n},{n - 1 or ''};{max(n - 2, 0) or ''}\n" for n in range(1, 33))
+    run(lql, "a.csv", "id,title,blocked by\n" + "".join(rows)).ok()
+    assert sum("issueCreate" in str(operation) for operation in server.stats["operations"]) == 2

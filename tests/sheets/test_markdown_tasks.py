@@ -34,11 +34,11 @@ def test_numbering_gives_the_parent():
 
 
 def test_what_stands_under_a_task_is_its_description():
-    text = "- [ ] Bake\n  - hot\n  - [ ] Knead\n    slowly\n  - long\n\n```sh\nbake\n```\n\n"
+    text = "- [ ] Bake\n  - hot\n  - [ ] Knead\n    Slowly\n  - long\n\n```sh\nbake\n```\n\n"
     text += "## Next\n- [ ] **Sell it** - cheap\n\nEnd\n"
     assert [(task.title, task.description) for task in read(text)] == [
         ("Bake", "- hot\n- long\n\n```sh\nbake\n```"),
-        ("Knead", "slowly"),
+        ("Knead", "Slowly"),
         ("Sell it", "cheap"),
     ]
 
@@ -90,7 +90,7 @@ def test_headings_can_be_the_tasks():
     assert outline(text, 2) == [("Mix", None, False), ("Weigh", "Mix", True), ("Bake", None, False)]
     assert (read(text, 2)[0].description, read(text, 2)[2].blocked_by) == ("By hand.", ("Mix",))
     with pytest.raises(LqlError, match="no checkbox"):
-        require("## Mix\n", "plan.md")
+        require("## Mix\n", "plan.md", None, print)
 
 
 def test_no_break_spaces_hide_no_heading_or_checkbox():
@@ -123,3 +123,66 @@ def test_no_break_spaces_hide_no_heading_or_checkbox():
 def test_a_list_of_blockers_is_read_whole_and_only_where_it_is_the_tasks_own(words, blockers, warns):
     last = read(f"- [ ] T001 Weigh\n- [ ] T002 Mix\n- [ ] T003 Heat\n- [ ] T007 Bake\n  {words}\n")[-1]
     assert (" ".join(last.blocked_by), bool(last.unmatched)) == (blockers, warns)
+
+
+FULL = "Knead the dough on a floured board until it is smooth enough to go"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_one"),
+    [
+        ("Knead the dough", "until smooth", True),
+        ("Ask Ann,", "Bob and Carmen", True),
+        ("Run `bake", "--hot` twice", True),
+        (FULL + " into", "Grandmother's tin", True),
+        (FULL + " in.", "Grandmother knows how", False),
+        (FULL + " into", "_Requirements: 1.1_", False),
+        ("Knead the dough", "owner: Bob", False),
+        ("Knead the dough", "Use both hands", False),
+        ("**Knead the dough**", "with both hands", False),
+    ],
+)
+def test_a_wrapped_title_is_read_whole(first, second, is_one):
+    (task,) = read(f"- [ ] {first}\n  {second}\n")
+    assert (task.title, task.description) == ((f"{first} {second}", "") if is_one else (first.strip("*"), second))
+
+
+def test_any_sign_in_a_box_makes_a_task():
+    assert outline("- [*] Mix\n- [🚧] Bake\n- [✅] Sell\n") == [
+        ("Mix", None, False),
+        ("Bake", None, False),
+        ("Sell", None, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "pairs"),
+    [
+        ("T1 blocks T2, T4", "T1>T2 T1>T4"),
+        ("**Dough first**: T1 (flour) blocks T2-T3 (the rest)", "T1>T2 T1>T3"),
+        ("Mixing (T1-T2) before baking (T3)", "T1>T3 T2>T3"),
+        ("T4 depends on T1 and T2. T3 requires T1", "T1>T3 T1>T4 T2>T4"),
+        ("Task T2 must be done before Task T4 (Sell)", "T2>T4"),
+        ("T1 → T2 → T3", "T1>T2 T2>T3"),
+        ("**T3**: depends on T2", "T2>T3"),
+        ("T1 does not block T2", ""),
+        ("T1 blocks T2 or T3", ""),
+        ("T1 blocks T9", ""),
+        ("T1 blocks T2-T9", ""),
+        ("T1 blocks T2, T3 blocks T4", ""),
+        ("T1 - T2 block T4", "T1>T4 T2>T4"),
+        ("If hot: T1 blocks T2", ""),
+        ("Phase 2 depends on Phase 1", ""),
+    ],
+)
+def test_a_section_on_dependencies_is_read_or_named(sentence, pairs):
+    warnings = []
+    text = "".join(f"- [ ] T{n} Job\n" for n in range(1, 5)) + f"\n## Dependencies\n\n- {sentence}\n"
+    tasks = require(text, "tasks.md", None, warnings.append)
+    assert " ".join(f"{blocker}>{task.ref}" for task in tasks for blocker in task.blocked_by) == pairs
+    assert [warning.endswith(": 8") for warning in warnings] == [True] * (not pairs)
+
+
+def test_a_task_may_say_what_it_blocks_and_a_range_keeps_to_its_level():
+    text = "- [ ] 1. Weigh. Blocks 2.\n- [ ] 2. Mix\n  - [ ] 2.1 Stir\n- [ ] 3. Heat\n- [ ] 4. Bake (depends on 2-3)\n"
+    assert [task.blocked_by for task in read(text)] == [(), ("1",), (), (), ("2", "3")]

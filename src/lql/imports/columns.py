@@ -13,6 +13,7 @@ _UNIT_OF_TIME = r"(?i)\b(h|d|hrs?|hours?|days?|weeks?|min\w*)\b"
 
 def _spelling(heading: str) -> str:
     """`Priority (P0-P3)` is Priority, but `Estimate (hours)` is no estimate in points."""
+    heading = heading.replace("%", "percent")
     name, _, remark = heading.partition("(")
     is_plain = plain(heading) in _ORDINARY or re.search(_UNIT_OF_TIME, remark) or plain(name) not in _ORDINARY
     return plain(heading if is_plain else name)

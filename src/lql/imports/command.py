@@ -63,7 +63,7 @@ def _import(session: Session, options: Options) -> Result:
     session.writer.carries(content.encode(), defines_write=False)
     renamed = {plain(old): new for old, new in options.all(MAP)}
     how = reading.Reading(path, options.get(FROM), renamed, options.get(DATE_ORDER), options.get(apply.HEADINGS))
-    backlog, faults = reading.read(content, how, session.console.note)
+    backlog, faults = reading.read(content, how, session.console)
     planner = None
 
     def plan() -> Plan:

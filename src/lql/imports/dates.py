@@ -3,16 +3,23 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from lql.errors import Fault, LqlError
 from lql.imports.records import plain
+from lql.model.dates import local
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 _NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)"
 _TIME = (
     r"(?i)[\sT,]+(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:GMT|UTC)?(Z|[+-]\d\d:?\d\d)?"
 )
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+_DAY_AND_MONTH = rf"{_DAY}\W*(?:de |of )?(?P<month>[^\W\d]{{3,}})\W*(?:de )?(?P<year>\d{{4}}|\d\d)"
+_MONTH_AND_DAY = rf"(?P<month>[^\W\d]{{3,}})\W*{_DAY}(?:,\s*|\W+(?=\d{{4}}))(?P<year>\d{{4}}|\d\d)"
+_WEEKDAY = r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?|[^\W\d]+\.?,)\s+"
+_UNTIL = r"\s*(?:→|->)\s*|\s+(?:[-\u2013\u2014]|to)\s+(?=.*\d{4}|\d+[/.])"
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _MONTH_NAMES = (
     "jan ene", "feb fev", "mar mrz", "apr abr avr", "may mai", "jun juin", "jul juil", "aug ago aou", "sep set",
     "oct okt out", "nov", "dec dez dic",
@@ -28,15 +35,29 @@ class AmbiguousDate(LqlError):
 
 def order_shown(cells: Iterable[str]) -> str | None:
     """The order of day and month, if dates such as 25/3/2027 show one and none shows the other."""
-    dated = [found for cell in cells if (found := re.match(_NUMERIC, cell))]
+    dated = [found for cell in cells for found in re.finditer(rf"(?<![\w./:-]){_NUMERIC}", cell)]
     orders = {DAY_FIRST for found in dated if int(found[1]) > 12 or found[2] == "."}
     orders |= {MONTH_FIRST for found in dated if int(found[3]) > 12}
     return orders.pop() if len(orders) == 1 else None
 
 
+def span(text: str, order: str | None) -> tuple[datetime | None, datetime | None]:
+    """The start and the end of a range such as Notion's `March 1, 2027 → March 5, 2027`. One date is just an end."""
+    first, *rest = re.split(_UNTIL, text[:200])
+    if len(rest) != 1:
+        return None, moment(text, order)
+    start = moment(first, order)
+    ends_that_day = re.fullmatch(_TIME + r"(?: \(.*\))?", f" {rest[0]}")
+    return start, start if ends_that_day else moment(rest[0], order)
+
+
 def moment(text: str, order: str | None) -> datetime | None:
     """Return the moment, with its zone if it names one, or None if the text is no date."""
-    text = re.sub(r"\s*\(.*\)$", "", text[:100])  # JavaScript ends with the zone's name
+    text = re.sub(rf"{_WEEKDAY}|\s*\(.*\)$", "", text[:100])  # JavaScript ends with the zone's name
+    if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+    if re.fullmatch(r"1\d{9}(\d{3})?", text):  # seconds or milliseconds since 1970
+        return local(datetime.fromtimestamp(int(text[:10]), UTC).isoformat())
     time = re.search(_TIME + "$", text)
     with suppress(ValueError):
         if day := _day(text[: time.start()] if time else text, order):
@@ -48,7 +69,7 @@ def moment(text: str, order: str | None) -> datetime | None:
 
 
 def _day(text: str, order: str | None) -> datetime | None:
-    if found := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text):
+    if found := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text) or re.fullmatch(r"(20\d\d)()(\d\d)(\d\d)", text):
         return datetime(int(found[1]), int(found[3]), int(found[4]))
     if found := re.fullmatch(_NUMERIC, text):
         first, second = int(found[1]), int(found[3])
@@ -57,9 +78,10 @@ def _day(text: str, order: str | None) -> datetime | None:
         is_day_first = order == DAY_FIRST if order else first > 12
         month, day = (second, first) if is_day_first else (first, second)
         return datetime(_year(found[4]), month, day)
-    numbers, names = re.findall(r"\d+", text), [plain(word) for word in re.findall(r"[^\W\d]{3,}", text)]
-    month = _MONTHS.get(names[-1][:4], _MONTHS.get(names[-1][:3], 0)) if names else 0
-    return datetime(_year(numbers[1]), month, int(numbers[0])) if month and len(numbers) == 2 else None
+    if found := re.fullmatch(_DAY_AND_MONTH, text) or re.fullmatch(_MONTH_AND_DAY, text):
+        name = plain(found["month"])
+        return datetime(_year(found["year"]), _MONTHS.get(name[:4], _MONTHS.get(name[:3], 0)), int(found["day"]))
+    return None
 
 
 def _year(digits: str) -> int:

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from lql.errors import LqlError
 from lql.imports import foot, vocabulary
+from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.records import whole_number
-from lql.imports.rows import Backlog, Cell, Row
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import values
@@ -60,7 +60,6 @@ class Drafter:
     """Reads the team's states, and the people, labels and projects that there are if the file names any.
 
     kept    for each drafted row, what went to the foot of its description.
-    lacking the names that the team lacks, by the part of an issue.
     states  the team's state for each status of the file.
     labels  the steps that make the labels which it lacks, under --create-labels.
     """
@@ -86,14 +85,13 @@ class Drafter:
         self._matches: dict[tuple[NameRule, str, str], list[Node]] = {}
         self.chosen = Chosen()
         self.kept: dict[Row, list[Cell]] = {}
-        self.lacking: dict[str, dict[str, None]] = {}
         self.states: dict[str, str] = {}
         self.labels: dict[str, Step] = {}
 
     def changes(self, row: Row, parent: Node | None) -> list[FieldChange]:
         self.kept[row] = list(row.kept)
         project = self.project or next(self._named(row, "project", self._scope), None)
-        self.kept[row] += row.all("project") if self.project else []
+        self.kept[row] += [cell.as_remark() for cell in row.all("project") if self.project]
         milestone = next(self._named(row, "milestone", Scope([self.team], [project or {"id": None}])), None)
         objects = {
             "state": [self._state(row)],
@@ -160,21 +158,17 @@ class Drafter:
             elif not found and part == "labels" and (label := self._new_label(name)):
                 yield label
             elif cell.text.casefold() not in _NO_NAME:
-                self._keep(row, part, cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
+                self.kept[row].append(cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
 
     def _called(self, said: Sequence[str]) -> list[Node]:
         """The members whose full name the file gives beside a login."""
         full = {fold(name) for name in said if " " in name}
         return [user for user in self._all[USER_NAMES] if fold(user["name"]) in full] if full else []
 
-    def _keep(self, row: Row, part: str, cell: Cell) -> None:
-        self.kept[row].append(cell)
-        self.lacking.setdefault(part, {})[cell.text] = None
-
     def _assignee(self, row: Row) -> Node | None:
         """An issue has one, so the others are kept."""
         users = list(self._named(row, "assignee", self._scope))
-        self.kept[row] += [Cell("also assigned", user["name"]) for user in users if user != users[0]]
+        self.kept[row] += [row.all("assignee")[0]._replace(text=user["name"]) for user in users if user != users[0]]
         return next(iter(users), None)
 
     def _labels(self, row: Row) -> Sequence[Node | None]:
@@ -182,7 +176,7 @@ class Drafter:
         by_group: dict[str, Node] = {}
         for label in self._named(row, "labels", self._scope):
             if by_group.setdefault(LABEL_NAMES.exclusive_group(label) or label["id"], label) is not label:
-                self.kept[row].append(Cell("labels", label["name"]))
+                self.kept[row].append(row.all("labels")[0]._replace(text=label["name"]))
         return list(by_group.values())
 
     def _new_label(self, name: str) -> Node | None:
@@ -214,14 +208,15 @@ class Drafter:
         while kind and not alike:
             alike, kind = states_of_type(kind, states), _FALLBACK_TYPES.get(kind)
         if not alike:
-            for cell in row.all("state"):
-                self._keep(row, "state", cell)
+            self.kept[row] += row.all("state")
             return None
         if status:
             self.states.setdefault(status, alike[0]["name"])
         is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
         if fold(alike[0]["name"]) not in spellings and not is_told:
-            self.kept[row] += row.all("state")
+            told = vocabulary.state_type(status) or vocabulary.state_type(row.first("category"))
+            agrees = told and (told in values.CLOSED_TYPES) == (row.state_type in values.CLOSED_TYPES)
+            self.kept[row] += [cell.as_remark() if agrees else cell for cell in row.all("state")]
         return alike[0]
 
     def _estimate(self, row: Row) -> int | None:
@@ -230,7 +225,7 @@ class Drafter:
                 points = values.estimate(whole_number(cell.text))
                 ISSUE.fields["estimate"].check(points, self._scope)
                 return points
-            self._keep(row, "estimate", cell)
+            self.kept[row].append(cell)
         return None
 
 

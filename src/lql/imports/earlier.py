@@ -1,24 +1,26 @@
-"""Which rows Linear has already, from an import on any machine.
+"""Which rows Linear has already, from an import on any machine. docs/import.md has the rules as a table.
 
 An imported issue's UUID comes from its row, so no edit in Linear can hide it. A tracker's row is its id and title.
-A plan's ids and titles recur, so there its place and its content count too. Their sums begin and end the UUID, which
+In a sheet or a plan those recur, so there its place and its content count too. Their sums begin and end the UUID, which
 shows later in which of the two a row has changed. Such a row is found by the foot of its issue's description.
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
+from datetime import datetime
 from itertools import count, islice
+from typing import NamedTuple
 from unicodedata import normalize
 
 from lql.imports import foot
+from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
-from lql.imports.rows import Backlog, Row
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.dates import local
 from lql.model.issue import ISSUE
-from lql.model.selections import Nested, Node
+from lql.model.selections import Node
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.writes.history import undo_in_force
@@ -29,12 +31,22 @@ _SELECTION = (
     "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
     " parent{id} projectMilestone{id} createdAt archivedAt trashed",
 )
-_RELATED = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("inverseRelations", ("issue{id}",), 10))
 _SUM = 8
 _FEW = 2
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 _TRIED_AT_ONCE = 2
 """An issue in the trash keeps its UUID, so after an undo its row takes the next. The trash is emptied in time."""
+
+
+class _Marks(NamedTuple):
+    """What a row and an imported issue are compared by. One that is empty equals nothing."""
+
+    id: str
+    number: str
+    title: str
+    created: datetime | None
+    place: str
+    content: str
 
 
 class Earlier:
@@ -57,6 +69,7 @@ class Earlier:
         self._trashed: dict[Row, Node] = {}
         self._places: dict[Row, str] = {}
         self._keys: dict[Row, str] = {}
+        self._marks: dict[str, _Marks] = {}
         twins: dict[str, list[Row]] = {}
         for row in backlog.rows:  # parents come first
             said = [cell.text for part in ("project", *["parent"] * (not row.parent)) for cell in row.all(part)]
@@ -65,7 +78,7 @@ class Earlier:
             is_own = backlog.source.keeps_ids and row.id
             key = _sum(row.id, row.title) if is_own else _sum(row.id, row.title, self._places[row], _content(row))
             twins.setdefault(key, []).append(row)
-            self._keys[row] = f"{row.id}\n{row.title}\n{key}\n{len(twins[key])}"
+            self._keys[row] = _key(row.id, row.title, key, len(twins[key]))
         self._find_by_uuid()
         for rows in (rows for rows in twins.values() if len(rows) > 1):
             self._tell_apart(rows)
@@ -75,9 +88,12 @@ class Earlier:
         self._take(self.deleted)
         self.doubtful = {row: issue for row, issue in self.doubtful.items() if row in self.free and not force}
 
+    def _derived(self, key: str, attempt: int) -> str:
+        """This and its keys are a stored format: change one, and every file is imported a second time."""
+        return derived_uuid(normalize("NFC", "\n".join(("import", self._team["id"], key, str(attempt)))))
+
     def _uuid(self, row: Row, attempt: int) -> str:
-        """This is a stored format: change it, and every file is imported a second time."""
-        uuid = derived_uuid(normalize("NFC", "\n".join(("import", self._team["id"], self._keys[row], str(attempt)))))
+        uuid = self._derived(self._keys[row], attempt)
         is_own = self._backlog.source.keeps_ids and row.id
         return uuid if is_own else self._places[row] + uuid[_SUM:-_SUM] + _content(row)
 
@@ -100,40 +116,31 @@ class Earlier:
                 return
 
     def _tell_apart(self, twins: list[Row]) -> None:
-        """Twins share a series of UUIDs. Each issue in it goes to the row most like it, wherever that stands."""
+        """Twins share a series of UUIDs. Each issue in it goes to the row that equals it, wherever that stands."""
         held = {row: issue for row in twins if (issue := self.issues.get(row) or self._trashed.get(row))}
         rest, heirs = list(twins), {}
         for holder, issue in held.items():
-            if same := next((row for row in rest if not self._distance(row, issue)), None):
+            if same := next((row for row in rest if self._equals(row, issue)), None):
                 heirs[holder] = same
                 rest.remove(same)
-        unlike = [(holder, row) for holder in held if holder not in heirs for row in rest]
-        distances = {(holder, row): self._distance(row, held[holder]) for holder, row in unlike}
-        for holder, row in sorted(unlike, key=lambda pair: (distances[pair], pair[0] is not pair[1])):
-            if holder not in heirs and row in rest:
-                heirs[holder] = row
-                rest.remove(row)
-        for holder, row in unlike:
-            heir = heirs[holder]
-            is_rival = row in rest and holder in self.issues and distances[holder, row] == distances[holder, heir]
-            if is_rival and row.cells != heir.cells:
-                self.doubtful[row] = held[holder]
-        heirs |= zip((row for row in twins if row not in held), rest, strict=True)
+        unlike = [issue for holder, issue in held.items() if holder not in heirs and holder in self.issues]
+        if unlike and any(row.cells != rest[0].cells for row in rest):
+            self.doubtful |= dict.fromkeys(rest, unlike[0])
+        heirs |= zip((row for row in twins if row not in heirs), rest, strict=True)
         for table in (self.issues, self._trashed):
             table.update({heirs[row]: table.pop(row) for row in twins if row in table})
         self.free.update({heirs[row]: self.free.pop(row) for row in twins if row in self.free})
 
-    def _distance(self, row: Row, issue: Node) -> int:
-        """In how many parts the two differ, counting what only the issue has. Its state changes most readily."""
-        others = (
-            bool(issue["assignee"]) and not row.all("assignee"),
+    def _equals(self, row: Row, issue: Node) -> bool:
+        only_the_issue_has = (
+            issue["assignee"] and not row.all("assignee"),
             len(issue["labelIds"]) > len(row.all("labels")),
-            bool(issue["priority"]) and not row.priority,
-            bool(issue["estimate"]) and not row.all("estimate"),
-            row.parent is not None and self.issues.get(row.parent, {}).get("id") != (issue["parent"] or {}).get("id"),
+            issue["priority"] and not row.priority,
+            issue["estimate"] and not row.all("estimate"),
+            row.parent and self.issues.get(row.parent, {}).get("id") != (issue["parent"] or {}).get("id"),
         )
-        parts = {*differences(row, issue), *self._drafter.lacked_by(row, issue)} - {"state"}
-        return 2 * (len(parts) + sum(others)) + (row.state_type not in (None, issue["state"]["type"]))
+        differs = any(only_the_issue_has) or differences(row, issue) or self._drafter.lacked_by(row, issue)
+        return not differs and row.state_type in (None, issue["state"]["type"])
 
     def _not_undone(self, journal: Journal) -> dict[Row, Node]:
         """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left."""
@@ -156,83 +163,99 @@ class Earlier:
 
     def _find_by_foot(self) -> None:
         """Another file may have the same ids or some of the same titles, so each alone counts only among many."""
-        source, rows = self._backlog.source, self._backlog.rows
+        source = self._backlog.source
         where = {"team": {"id": {"eq": self._team["id"]}}, "description": {"contains": foot.mark(source)}}
         self._linear.read(read := reads.listing(ISSUE, _SELECTION, where, _ARCHIVED_TOO))
-        imported = [node | {"was": foot.id_in(node["description"] or "", source)} for node in read.nodes]
-        self.imported = [node for node in imported if node["was"] is not None and not node["trashed"]]
-
-        dated = self._pairs(
-            lambda row: row.id and (row.id, row.created), lambda node: (node["was"], local(node["createdAt"]))
-        )
-        self._take(dated)
+        found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
+        for node in found:
+            if (name := foot.id_in(node["description"] or "", source)) is not None:
+                said = (node["title"], local(node["createdAt"]), node["id"][:_SUM], node["id"][-_SUM:])
+                self._marks[node["id"]] = _Marks(name, name.rpartition("#")[2], *said)
+        self.imported = [node for node in found if node["id"] in self._marks and not node["trashed"]]
+        trash = [node for node in found if node["id"] in self._marks and node["trashed"]]
         if source.keeps_ids:
-            titled = self._pairs(lambda row: (row.id, row.title), lambda node: (node["was"], node["title"]))
-            self._take(titled if self._is_most(len(self.issues) + len(titled)) else {})
+            self._find_in_tracker(trash)
         else:
-            self._find_renumbered()
+            self._find_in_list()
+
+    def _find_in_tracker(self, trash: list[Node]) -> None:
+        self._follow_repositories()
+        for same in ("id created", "id title"):
+            self._take(self._pairs(same))
+            self._trashed |= self._pairs(same, among=trash)
+        self._take(self._by_id_alone())
+        renamed = self._pairs("number title")
+        is_most = self._is_most(len(self.issues) + len(renamed))
+        for row, issue in renamed.items():
+            if is_most or "#" in (row.id[0], self._marks[issue["id"]].id[0]):  # one of them names no repository
+                self.doubtful[row] = issue
+        # Only a time to the second is rare enough: Jira gives minutes, in which many a "Write tests" is made.
+        moved = self._pairs("title created")
+        self.doubtful |= {row: issue for row, issue in moved.items() if row.created and row.created.second}
+
+    def _follow_repositories(self) -> None:
+        """A GitHub id names its repository only if the file has URLs, and the repository may have a new owner.
+
+        So the earlier issues get this file's name for it, where most that share a number with a row are that row.
+        """
+        numbered: dict[str, list[Row]] = {}
+        for row in (row for row in self._backlog.rows if "#" in row.id):
+            numbered.setdefault(row.id.rpartition("#")[2], []).append(row)
+        agreed: dict[tuple[str, str], dict[str, bool]] = {}
+        for uuid, old in self._marks.items():
+            for row in numbered.get(old.number, ()):
+                was, now = old.id.rpartition("#")[0], row.id.rpartition("#")[0]
+                may_be_same = not (was and now) or (not row.created and was.split("/")[-1] == now.split("/")[-1])
+                if uuid == self._derived(_key(old.id, row.title, _sum(old.id, row.title), 1), 0):  # retitled in Linear
+                    self._marks[uuid] = old._replace(title=row.title)
+                is_same = row.created == old.created or (may_be_same and row.title == self._marks[uuid].title)
+                votes = agreed.setdefault((was, now), {})
+                votes[old.number] = votes.get(old.number) or is_same
+        names = {was: now for (was, now), votes in agreed.items() if 2 * sum(votes.values()) > len(votes)}
+        for uuid, old in self._marks.items():
+            if (was := old.id.rpartition("#")[0]) in names:
+                self._marks[uuid] = old._replace(id=f"{names[was]}#{old.number}")
+
+    def _find_in_list(self) -> None:
+        self._take(self._pairs("id title created"))
+        renumbered = self._pairs("title place content")
+        self._take(renumbered if self._is_most(len(self.issues) + len(renumbered)) else {})
         unchanged = len(self.issues)
-        # Where another file has used this one's ids in the team, an id alone says nothing.
+        edited, moved, numbered = self._pairs("title place"), self._pairs("title content"), self._by_id_alone()
+        if self._is_most(unchanged + len(edited | moved if len(moved) > _FEW else edited)):
+            self.doubtful |= moved | edited
+        self.doubtful |= numbered
+        if len(edited | numbered) < unchanged:
+            self._take(self._pairs("id title place"))
+            retitled = self._pairs("id place content")  # with no description to go by, it may be another task
+            self._take({row: issue for row, issue in retitled.items() if row.description and row in numbered})
+
+    def _by_id_alone(self) -> dict[Row, Node]:
+        """An id says nothing where another file has used this one's ids in the team, or few rows are known."""
         known, taken = {row.id for row in self.issues}, {node["id"] for node in self.issues.values()}
-        is_shared = any(node["was"] in known and node["id"] not in taken for node in self.imported)
-        numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
-        if source.keeps_ids:
-            self._take(numbered if len(numbered) <= unchanged and not is_shared else {})
-            return
-        edited = self._pairs(
-            lambda row: (self._places[row], row.title), lambda node: (node["id"][:_SUM], node["title"])
-        )
-        if self._is_most(unchanged + len(edited)):
-            self.doubtful |= edited
-            if 2 * unchanged > len(rows):
-                self._take({row: node for row, node in edited.items() if row.id and row.id == node["was"]})
-        numbered = self._pairs(lambda row: row.id or None, lambda node: node["was"])
-        if len(numbered) <= unchanged and not is_shared:
-            alike = {row: node for row, node in numbered.items() if node["id"].endswith(_content(row))}
-            self._take(self._unless_replaced(alike) if len(numbered) < unchanged else {})
-            self.doubtful = numbered | self.doubtful
-        moved = self._pairs(lambda row: (row.title, _content(row)), lambda node: (node["title"], node["id"][-_SUM:]))
-        if 2 * unchanged >= len(rows) or (len(moved) > _FEW and self._is_most(unchanged + len(moved))):
-            self.doubtful = moved | self.doubtful
-
-    def _unless_replaced(self, pairs: dict[Row, Node]) -> dict[Row, Node]:
-        """A row with a new title that also has a new relation, sub-issue or comment may be another task."""
-        known = self.issues | pairs
-        retitled = {
-            row: reads.One(ISSUE, node["id"], _RELATED) for row, node in pairs.items() if row.title != node["title"]
-        }
-        self._linear.read(*retitled.values())
-        related = {
-            row: {each["relatedIssue"]["id"] for each in read.require()["relations"]["nodes"]}
-            | {each["issue"]["id"] for each in read.require()["inverseRelations"]["nodes"]}
-            for row, read in retitled.items()
-        }
-        replaced = {row for row in retitled if row.comments}
-        for row in self._backlog.rows:
-            if row.parent in retitled and row not in known:
-                replaced.add(row.parent)
-            for one, other in (ends for _, linked in row.links for ends in ((row, linked), (linked, row))):
-                if one in retitled and known.get(other, {}).get("id") not in related[one]:
-                    replaced.add(one)
-        return {row: node for row, node in pairs.items() if row not in replaced}
-
-    def _find_renumbered(self) -> None:
-        same = self._pairs(
-            lambda row: (self._places[row], row.title, _content(row)),
-            lambda node: (node["id"][:_SUM], node["title"], node["id"][-_SUM:]),
-        )
-        self._take(same if self._is_most(len(self.issues) + len(same)) else {})
+        is_shared = any(self._marks[node["id"]].id in known for node in self.imported if node["id"] not in taken)
+        pairs = self._pairs("id")
+        return {} if is_shared or len(pairs) > len(self.issues) else pairs
 
     def _is_most(self, known: int) -> bool:
         return 2 * known > min(len(self._backlog.rows), max(len(self.imported), 2))
 
-    def _pairs(self, of_row: Callable[[Row], Hashable], of_issue: Callable[[Node], Hashable]) -> dict[Row, Node]:
-        """Pair each row that is still new with an imported issue that no row has, and that has the same key."""
+    def _pairs(self, same: str, among: list[Node] | None = None) -> dict[Row, Node]:
+        """Pair each row that is still new with an imported issue that no row has, and that has the `same` marks."""
+
+        def key(marks: _Marks) -> tuple[object, ...]:
+            return tuple(getattr(marks, name) for name in same.split())
+
         taken = {node["id"] for node in self.issues.values()}
-        spare: dict[Hashable, list[Node]] = {}
-        for node in (node for node in self.imported if node["id"] not in taken):
-            spare.setdefault(of_issue(node), []).append(node)
-        return {row: spare[of_row(row)].pop() for row in self.free if spare.get(of_row(row))}
+        spare: dict[tuple[object, ...], list[Node]] = {}
+        for node in self.imported if among is None else among:
+            if node["id"] not in taken and all(marks := key(self._marks[node["id"]])):
+                spare.setdefault(marks, []).append(node)
+        wanted = {row: key(self._marks_of(row)) for row in self.free} if spare else {}
+        return {row: spare[marks].pop() for row, marks in wanted.items() if spare.get(marks)}
+
+    def _marks_of(self, row: Row) -> _Marks:
+        return _Marks(row.id, row.id.rpartition("#")[2], row.title, row.created, self._places[row], _content(row))
 
     def _take(self, pairs: dict[Row, Node]) -> None:
         self.issues |= pairs
@@ -250,6 +273,10 @@ def differences(row: Row, issue: Node) -> list[str]:
         "state": not row.state_type or (row.state_type in CLOSED_TYPES) == (issue["state"]["type"] in CLOSED_TYPES),
     }
     return [name for name, is_same in same.items() if not is_same]
+
+
+def _key(name: str, title: str, summed: str, twin: int) -> str:
+    return f"{name}\n{title}\n{summed}\n{twin}"
 
 
 def _words(text: str) -> list[str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from lql.errors import LqlError
+from lql.imports.backlog import Cell, Row
 from lql.imports.jira_markup import fenced
-from lql.imports.rows import Cell, Row
 from lql.imports.sources import Source
 from lql.writes.safe_markdown import made_safe
 
@@ -26,7 +26,7 @@ def id_in(description: str, source: Source) -> str | None:
 def described(row: Row, kept: Iterable[Cell], source: Source) -> str:
     """The whole description. Ids are set as code, or Linear would link PROD-7 to its own PROD-7."""
     by_heading: dict[str, dict[str, None]] = {}
-    for heading, text in kept:
+    for heading, text, _ in kept:
         by_heading.setdefault(" ".join(heading.split()) or "No heading", {})[text] = None
     sections, facts = [], []
     for heading, said in by_heading.items():

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lql.errors import Fault, LqlError
+from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier, differences
-from lql.imports.rows import Backlog, Row
 from lql.issues import comment_steps, issue_steps, relation_steps
 from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.linear import reads

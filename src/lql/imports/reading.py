@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.imports import columns, records, references, rows, sources
-from lql.imports.rows import Backlog, Cell, Row
+from lql.imports.backlog import Backlog, Cell, Row
+from lql.output.console import Console
 from lql.sheets import csv_rows, entries
 from lql.sheets.faults import Faults
 
@@ -28,12 +29,12 @@ class Reading(NamedTuple):
     headings: int | None
 
 
-def read(content: str, how: Reading, note: Callable[[str], None]) -> tuple[Backlog, Faults]:
+def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]:
     text, name = entries.unfenced(content), how.path.name
     is_json = not entries.is_sheet(text, how.path)
     if how.source == sources.MARKDOWN.name or (not how.source and not is_json and _is_markdown(text, how)):
         faults = Faults("line")
-        backlog = _of_markdown(text, name, how.headings)
+        backlog = _of_markdown(text, name, how.headings, console.warn)
     elif how.headings:
         message = f"--headings is for Markdown, and {name} is not read as that."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param="--headings", hint="Leave it out.")
@@ -42,7 +43,7 @@ def read(content: str, how: Reading, note: Callable[[str], None]) -> tuple[Backl
         if is_json:
             found = records.of_json(text, name, faults)
         elif header := csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed)):
-            found = records.of_csv(text, name, header, faults, note)
+            found = records.of_csv(text, name, header, faults, console.note)
         else:
             raise _no_titles(name)
         listed = list(islice(found, MOST_ROWS + 1))
@@ -70,15 +71,16 @@ def _is_markdown(text: str, how: Reading) -> bool:
     return has_tasks or (suffix in _MARKDOWN_SUFFIXES and not text.casefold().startswith("title\n"))
 
 
-def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:
+def _of_markdown(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> Backlog:
     from lql.sheets import markdown_tasks
 
     found, synced = [], []
-    for task in markdown_tasks.require(text, name, headings):
+    for task in markdown_tasks.require(text, name, headings, warn):
         if task.issue:
             synced.append(task.issue)
             continue
         references = {"alias": [task.ref], "parent": [task.parent or ""], "blocked_by": task.blocked_by}
+        section = [Cell("section", task.heading)] if task.heading else []
         found.append(
             Row(
                 task.line,
@@ -86,9 +88,9 @@ def _of_markdown(text: str, name: str, headings: int | None) -> Backlog:
                 task.title,
                 headings=task.place[:-1],
                 description=task.description,
-                cells={part: [Cell(part, each) for each in said if each] for part, said in references.items()},
+                cells={part: [Cell(part, each, part) for each in said if each] for part, said in references.items()},
                 state_type="completed" if task.done else None,
-                kept=[Cell("section", task.heading)] if task.heading else [],
+                kept=[*section, *(Cell("blocked_by", words, "blocked_by") for words in task.unmatched)],
             )
         )
     return Backlog(

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lql.imports import columns
+from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.planner import Planner
-from lql.imports.rows import Backlog
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
 from lql.model.words import in_sentence
@@ -15,6 +15,11 @@ from lql.writes.steps import Action, by_subject
 from lql.writes.writer import Outcome
 
 _MOST_NAMED = 20
+_ADVICE = {
+    "labels": " (--create-labels makes those that {team} lacks)",
+    "state": " (--map OLD=NEW names the state of an unknown status)",
+    **dict.fromkeys(("assignee", "priority", "project", "milestone"), " (--map OLD=NEW names another)"),
+}
 
 
 def result(session: Session, backlog: Backlog, planner: Planner | None, outcome: Outcome) -> Result:
@@ -31,8 +36,11 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
         if row.name in receipts:
             whole, short = receipts.pop(row.name)
             known = {"id": earlier[row]["identifier"]} if row in earlier else {}
-            headings = list(dict.fromkeys(cell.heading for cell in kept.get(row, ())))
-            rows.append(ref | whole | known | differs | without_empty({"kept_in_description": headings}))
+            at_foot = {
+                "kept_in_description": list(dict.fromkeys(cell.heading for cell in kept.get(row, ()))),
+                "not_carried_over": [f"{cell.heading}: {cell.text}" for cell in kept.get(row, ()) if cell.part],
+            }
+            rows.append(ref | whole | known | differs | without_empty(at_foot))
             shown = ("id", "verified", "error", *["changes"] * outcome.dry_run)
             brief.append(ref | {key: value for key, value in (short | known).items() if key in shown})
             brief[-1] |= {} if outcome.dry_run else {"title": earlier[row]["title"] if row in earlier else row.title}
@@ -60,10 +68,10 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     drafter, warn = planner.drafter, session.console.warn
     for reason, ids in backlog.left_out.items():
         warn(f"{len(ids)} left out ({reason}): {_listed(ids)}")
-    advice = {"labels": "; --create-labels makes them", "state": ", and their issues are open; --map OLD=NEW names one"}
-    for part, words in drafter.lacking.items():
-        where = f"{drafter.team['key']} has no such {part}, so these are kept in the descriptions"
-        warn(f"{where}{advice.get(part, '')}: {_listed(words)}")
+    missed = _not_carried_over(drafter.kept)
+    for (heading, part), texts in missed.items():
+        advice = _ADVICE.get(part, "").format(team=drafter.team["key"])
+        warn(f"not carried over from {heading}, and only kept in the descriptions{advice}: {_listed(texts)}")
     found = ((row, issue, planner.differences(row, issue)) for row, issue in planner.earlier.items())
     differing = _listed(
         f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
@@ -79,12 +87,21 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     return {
         "differs_from_the_file": differing,
         "deleted_in_linear": deleted,
+        "not_carried_over": "; ".join(f"{heading}: {_listed(texts)}" for (heading, _), texts in missed.items()),
         "kept_in_description": _listed(f"{heading} ({count})" for heading, count in counts.items()),
         "left_out": _listed(f"{len(ids)} {reason}" for reason, ids in backlog.left_out.items()),
         "columns_not_kept": _listed(
             each for each, part in backlog.parts.items() if part == columns.NOT_KEPT and counts
         ),
     }
+
+
+def _not_carried_over(kept: Mapping[Row, list[Cell]]) -> dict[tuple[str, str], dict[str, None]]:
+    """The texts that a known column could not give to its field, by the column's heading and part."""
+    missed: dict[tuple[str, str], dict[str, None]] = {}
+    for cell in (cell for cells in kept.values() for cell in cells if cell.part):
+        missed.setdefault((_listed([cell.heading]), cell.part), {})[cell.text] = None
+    return missed
 
 
 def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:

@@ -5,9 +5,16 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from lql.imports import vocabulary
+from lql.imports.backlog import Cell, Row
 from lql.imports.records import whole_number
-from lql.imports.rows import LINKS, Cell, Row
 from lql.sheets.faults import Faults
+
+LINKS = {"blocked_by": "blocked-by", "blocks": "blocks", "duplicate_of": "duplicate-of", "related": "related"}
+"""The columns that relate issues, with the word for each relation. Of two for one pair, the earlier here is made."""
+_LINK = r"\s*\((?:https?://\S+|\S+\.(?:md|html))\)(?:,\s*|$)"
+"""What Notion puts after each title in a list of them."""
+_FINISH_TO_START = r"(?i)(\d+)\s*FS\s*([+-].*)?"
+"""A predecessor in MS Project or Smartsheet, with its lag. Their SS, FF and SF do not block."""
 
 
 def _key(text: str) -> str:
@@ -26,9 +33,18 @@ class _Index:
 
     def rows_in(self, cell: Cell) -> Iterator[Row | Cell]:
         """Each row that the cell names, and each piece of it that names none."""
-        whole = self._rows.get(_key(cell.text))
-        for piece in [cell.text] if whole else map(str.strip, re.split(r"[,;|\n]", cell.text)):
-            words = [piece] if self._rows.get(_key(piece)) else re.split(r"\s+and\s+|[\s&+/]+", piece)
+        if self._rows.get(_key(cell.text)):
+            pieces = [cell.text]
+        else:
+            pieces = re.split(_LINK if re.search(_LINK, cell.text) else r"[,;|\n]", cell.text)
+        for piece in map(str.strip, pieces):
+            if self._rows.get(_key(piece)):
+                words = [piece]
+            elif scheduled := re.fullmatch(_FINISH_TO_START, piece):
+                words = [scheduled[1]]
+                yield from [Cell(cell.heading, piece)] * bool(scheduled[2])
+            else:
+                words = re.split(r"\s+and\s+|[\s&+/]+", piece)
             found = [row for word in words if (row := self._rows.get(_key(word)))]
             if len(found) == len(words):
                 yield from found
@@ -40,13 +56,13 @@ def connect(rows: Sequence[Row], faults: Faults) -> list[Row]:
     """Give the rows their parents and links, and return them with each parent before its children."""
     index = _Index(rows)
     for row in rows:
-        for found in (found for cell in row.all("parent") for found in index.rows_in(cell)):
+        for cell, found in ((each, named) for each in row.all("parent") for named in index.rows_in(each)):
             if isinstance(found, Cell):
                 row.kept.append(found)
             elif row.parent is None and found is not row:
                 row.parent = found
             elif found not in (row, row.parent):
-                row.kept.append(Cell("also under", found.name))
+                row.kept.append(cell._replace(text=found.name))
     pairs: dict[frozenset[Row], tuple[str, Row | None]] = {}
     for part, word in LINKS.items():
         for row, cell in ((each, cell) for each in rows for cell in each.all(part)):

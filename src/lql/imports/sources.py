@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lql.imports import jira_markup
+from lql.imports import jira_markup, sheet_dialects
 from lql.imports.records import TAG, Record, plain, texts, whole_number
+from lql.imports.vocabulary import COLUMNS
 from lql.model.results import Json
 from lql.sheets import linear_export
 from lql.sheets.trackers import tracker_of
@@ -49,12 +50,27 @@ def _linear(records: Sequence[Record]) -> Iterator[Record]:
         yield record._replace(cells=linear_export.translated(record.cells)) if is_row else record
 
 
+_JIRA_ROLES = {role: f"{role}id" for role in ("assignee", "reporter", "creator", "watchers")} | {
+    "personneassignee": "iddelapersonneassignee",
+    "rapporteur": "idderapporteur",
+    "responsavel": "iddoresponsavel",
+    "relator": "iddorelator",
+}
+
+
+def _custom(*names: str) -> str:
+    """A custom field's headings, in each language."""
+    leads = ("customfield", "champspersonnalises", "campopersonalizado", "benutzerdefiniertesfeld")
+    return " ".join(lead + name for lead in leads for name in names)
+
+
 def _jira(records: Sequence[Record]) -> Iterator[Record]:
     """A comment is `date;account;text`, and only the columns of people say whose an account is."""
+    parents, comments = (set(COLUMNS[part].split()) for part in ("parent", "comments"))
     people: dict[str, str] = {}
     for record in records:
-        for role in ("assignee", "reporter", "creator", "watchers"):
-            ids, names = ([value for key, value in record.cells if plain(key) == each] for each in (f"{role}id", role))
+        for role, its_id in _JIRA_ROLES.items():
+            ids, names = ([value for key, value in record.cells if plain(key) == each] for each in (its_id, role))
             people |= dict(zip(ids, names, strict=False))
 
     def comment(cell: Json) -> Json:
@@ -62,7 +78,9 @@ def _jira(records: Sequence[Record]) -> Iterator[Record]:
         return {"created_at": found[1], "author": people.get(found[2]) or found[2], "body": found[3]} if found else cell
 
     for record in records:
-        yield record._replace(cells=[(key, comment(v) if plain(key) == "comment" else v) for key, v in record.cells])
+        has_parent = any(plain(key) in parents for key, _ in record.cells)  # else the parent's summary must do
+        cells = [(key, value) for key, value in record.cells if not (has_parent and plain(key) == "parentsummary")]
+        yield record._replace(cells=[(key, comment(v) if plain(key) in comments else v) for key, v in cells])
 
 
 def _github(records: Sequence[Record]) -> Iterator[Record]:
@@ -101,11 +119,16 @@ def _beads(records: Sequence[Record]) -> Iterator[Record]:
     """The last line of an id counts, as after a merge. Some releases leave out a priority of 0."""
     priorities = {str(record.get("priority")) for record in records}
     unsaid = None if "0" in priorities or priorities == {"None"} else 0
-    for record in {str(record.get("id") or record.number): record for record in records}.values():
+    latest = {str(record.get("id") or record.number): record for record in records}
+    for name, record in latest.items():
         cells: dict[str, Json] = {}
         for link in _objects(record.get("dependencies")):
             kind = str(link.get("type") or link.get("dependency_type") or "blocks")
             cells.setdefault(_BEADS_LINKS.get(kind, kind), []).append(link.get("depends_on_id") or link.get("id"))
+        if "parent" not in cells and (above := name.rpartition(".")[0]) in latest:
+            cells["parent"] = above
+        if "duplicate_of" in cells and record.get("status") == "closed" and not record.get("close_reason"):
+            cells["close_reason"] = "duplicate"
         if record.get("_type") not in (None, "issue"):
             cells[LEFT_OUT] = record.get("_type")
         cells["priority"] = unsaid if record.get("priority") is None else record.get("priority")
@@ -135,7 +158,7 @@ def _with_subtasks(task: Record, tag: str, parent: str, siblings: Sequence[str])
         yield from _with_subtasks(Record(task.number, [*each.items()]), tag, own, their_ids)
 
 
-SHEET = Source("sheet", "a spreadsheet", keeps_ids=False)
+SHEET = Source("sheet", "a spreadsheet", sheet_dialects.COLUMNS, keeps_ids=False, prepare=sheet_dialects.as_ordinary)
 MARKDOWN = Source("markdown", "a Markdown plan", keeps_ids=False)
 SOURCES = {
     source.name: source
@@ -151,17 +174,19 @@ SOURCES = {
             "jira",
             "Jira",
             {
-                "alias": "issueid customfieldepicname",
-                "estimate": "customfieldstorypoints customfieldstorypointestimate",
-                "parent": "customfieldepiclink customfieldparentlink",
-                "blocked_by": "inwardissuelinkblocks inwardissuelinkblocker",
-                "blocks": "outwardissuelinkblocks outwardissuelinkblocker",
+                "alias": "issueid " + _custom("epicname"),
+                "estimate": _custom("storypoints", "storypointestimate"),
+                "parent": "parentsummary " + _custom("epiclink", "parentlink"),
+                "blocked_by": "inwardissuelinkblocks inwardissuelinkblocker lienduticketentrantblocks "
+                "eingehendevorgangsverknupfungblocks",
+                "blocks": "outwardissuelinkblocks outwardissuelinkblocker liendeticketsortantblocks "
+                "ausgehendevorgangsverknupfungblocks",
                 "related": "inwardissuelinkrelates outwardissuelinkrelates",
                 "duplicate_of": "outwardissuelinkduplicate",
             },
             bookkeeping="(assignee|reporter|creator|watchers|projectlead)id|project(key|type|lead|description|url)|"
-            "updated|lastviewed|votes|workratio|σ.*|parentsummary|statuscategorychanged|"
-            "customfield(rank|issuecolor|epiccolou?r|development|chart.*)",
+            "updated|lastviewed|votes|workratio|σ.*|statuscategorychanged|idd(?!eticket|aitem|elaincidencia).+|"
+            "(customfield|champsp.+|campop.+|benutzerd.+)(rank|rang|issuecolor|epiccolou?r|development|chart.*)",
             prepare=_jira,
             markup=jira_markup.as_markdown,
         ),

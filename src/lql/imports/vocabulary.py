@@ -12,37 +12,46 @@ def _of_an_item(*endings: str) -> str:
     return " ".join([*endings, *(noun + ending for noun in nouns for ending in endings)])
 
 
+BOARD_COLUMNS = "sectioncolumn listname"
+"""The headings under which Asana and Trello give the column that a card is in."""
 COLUMNS = {
     "id": f"issuekey identifier ref {_of_an_item('id', 'key')} {_of_an_item('number', '#')} no nr num code wbs "
     "clavedeincidencia chavedaitem vorgangsschlussel cledeticket",
     "alias": "epicname iddelaincidencia iddaitem vorgangsid iddeticket",
     "title": f"{_of_an_item('title', 'summary', 'name')} subject task issue item workitem backlogitem ticket story "
-    "userstory feature todo action titulo titre titel resumen resume zusammenfassung tarea tarefa tache aufgabe",
-    "description": f"{_of_an_item('description')} body desc details content notes descripcion descricao beschreibung",
-    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut sectioncolumn",
-    "category": "statuscategory statetype categoriadeestado categoriadostatus statuskategorie",
-    "resolution": "resolution statereason",
-    "done": "done isdone complete",
+    "userstory feature todo action title1 titulo titre titel resumen resumo resume zusammenfassung "
+    "tarea tarefa tache aufgabe",
+    "description": f"{_of_an_item('description', 'content')} body desc details notes "
+    "descripcion descricao beschreibung",
+    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut {BOARD_COLUMNS}",
+    "category": "statuscategory statetype categoriadeestado categoriadostatus categoriedetat statuskategorie",
+    "resolution": "resolution statereason closereason resolucion resolucao losung",
+    "done": "done isdone complete duecomplete",
+    "progress": "percentcomplete percentcompleted percentdone completepercent donepercent progress progresspercent",
     "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
-    "assignee": "assignee assignees assignedto assigneeemail assigned owner responsible responsable responsavel",
-    "labels": "labels label tags tag etiquetas",
+    "assignee": "assignee assignees assignedto assigneeemail assigned owner members resourcenames responsible "
+    "responsable responsavel personneassignee personaasignada bearbeiter zugewieseneperson",
+    "labels": "labels label tags tag etiquetas etiquettes stichworter",
     "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",
-    "due": "due duedate dueon dueat deadline targetdate",
-    "created": "created createdat createdon createddate datecreated creationdate creada criado erstellt",
-    "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat",
+    "due": "due duedate dueon dueat deadline targetdate finish finishdate enddate "
+    "datedecheance datalimite fechadevencimiento falligkeitsdatum",
+    "created": "created createdat createdon createddate datecreated creationdate createdtime "
+    "creation creada criado erstellt",
+    "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat "
+    "resolu resolvido resuelta",
     "canceled": "canceled cancelled canceledat",
     "archived": "archived archivedat",
     "deleted": "deleted deletedat trashed",
     "project": "project",
     "milestone": "milestone projectmilestone",
-    "parent": "parent parentid parentkey parentissue parenttask parenttaskid parentref epiclink epicid epickey epic "
-    "principal pai",
+    "parent": "parent parentid parentkey parentissue parentitem parenttask parenttaskid parentref epiclink "
+    "epicid epickey epic principal pai ubergeordnet",
     "blocked_by": "blockedby dependson dependencies dependency depends deps blockers predecessors prerequisites "
     "requires dependencyids dependsonids blockedbydependencies dependencias",
     "blocks": "blocks blocking blockingdependencies",
     "related": "related relatedto relatesto",
     "duplicate_of": "duplicateof",
-    "comments": "comment comments",
+    "comments": "comment comments commentaire comentario kommentar",
 }
 """For each part of an issue, its ordinary headings. Where a file has several, the first one here is meant."""
 FROM_SEVERAL = {"alias", "labels", "parent", "blocked_by", "blocks", "related", "duplicate_of", "comments"}
@@ -59,22 +68,24 @@ _USUAL_STATES = {
 _OTHER_STATES = {
     "triage": "needstriage inbox",
     "backlog": "deferred icebox later someday idea proposed future onhold hold paused parked postponed draft",
-    "unstarted": "ready planned reopened selected selectedfordevelopment next blocked waiting pinned notdone "
-    "incomplete pendiente porhacer tareasporhacer pendente afazer tarefaspendentes afaire offen zuerledigen",
+    "unstarted": "ready planned reopened selected selectedfordevelopment next blocked waiting pinned notdone committed "
+    "incomplete pendiente porhacer tareasporhacer pendente afazer tarefaspendentes itenspendentes "
+    "afaire offen zuerledigen",
     "started": "active review inreview codereview underreview testing intesting intest qa inqa indevelopment indev "
     "ongoing partial hooked encurso enprogreso emandamento encours inarbeit inbearbeitung",
     "completed": "resolved fixed finished shipped released deployed delivered merged implemented verified "
     "hecho finalizada finalizado completado terminado listo concluido concluida itensconcluidos feito termine "
     "terminee fini erledigt fertig 完了 完成 已完成 완료 готово",
     "canceled": "wontdo wontfix notplanned duplicate rejected declined invalid obsolete abandoned dropped removed "
-    "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen",
+    "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen "
+    "willnotfix willnotdo wontimplement dup dupe notneeded nolongerneeded notapplicable worksasdesigned",
     "deleted": "deleted tombstone trashed",
 }
 _STATES = {
     plain(word): kind for table in (_USUAL_STATES, _OTHER_STATES) for kind in table for word in table[kind].split()
 }
 _USUAL = {word for words in _USUAL_STATES.values() for word in words.split()}
-_YES = {"yes", "y", "true", "x", "1", "done"}
+_YES = {"yes", "y", "true", "x", "1", "done", "checked", "100"}
 _TICKS = "✅✔✓☑"
 
 _PRIORITY_WORDS = (
@@ -90,7 +101,7 @@ _LOWEST = 4
 
 def state_type(word: str) -> str | None:
     """The type of state that a status stands for, or `deleted`. Only a plain word closes: `Done?` is unknown."""
-    kind = state_type_with_remark(word)
+    kind = _state_type_with_remark(word)
     is_plain = not is_hedged(word) and (plain(word) in _STATES or not plain(word))
     return kind if is_plain or kind not in (*CLOSED_TYPES, "deleted") else None
 
@@ -99,7 +110,17 @@ def is_hedged(word: str) -> bool:
     return bool(re.search(r"[?¿？❓❔⁉~≈…]|\.\.", word))
 
 
-def state_type_with_remark(word: str) -> str | None:
+def resolved_as(reason: str) -> str | None:
+    """The closed type that a resolution gives. In free text only the opening counts, and only if it is no more than a
+    verdict: `Duplicate of x-7` cancels, and `Duplicate rows are gone` does not."""
+    opening = re.sub(r"(?i)^(?:clos|mark)\w* as |^closed: ", "", reason)
+    verdict = re.split(r"(?i)\. |\n|(?<=duplicate) (?:of|to) |(?<=dup) of |(?<=superseded) by ", opening, maxsplit=1)[0]
+    kind = _state_type_with_remark(verdict)
+    tells_of_work = re.match(r"(?i)(removed|dropped|archived)\W+\w", reason)  # as in "Removed: the old API"
+    return kind if kind in CLOSED_TYPES and not tells_of_work else None
+
+
+def _state_type_with_remark(word: str) -> str | None:
     """The type of state of a word that a remark may follow: `Blocked (by legal)`."""
     is_tick = bool(word) and word[0] in _TICKS and not plain(word)
     return "completed" if is_tick else _STATES.get(plain(word)) or _STATES.get(plain(_before_remark(word)))

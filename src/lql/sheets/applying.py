@@ -39,7 +39,7 @@ def apply(session: Session, request: Request) -> Result:
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
     if is_markdown:
-        tasks = markdown_entries.tasks_of(session.linear, text, request)
+        tasks = markdown_entries.tasks_of(session, text, request)
         request = request._replace(places=markdown_entries.places(tasks))
         found = markdown_entries.read(tasks, request, session.console.warn)
     else:

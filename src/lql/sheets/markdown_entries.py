@@ -6,10 +6,10 @@ from shlex import join
 
 from lql.errors import Fault, LqlError
 from lql.linear import names
-from lql.linear.client import Linear
 from lql.model.name_rules import TEAM_NAMES
 from lql.model.results import Row
 from lql.model.uuids import derived_uuid
+from lql.runtime.session import Session
 from lql.sheets import entries, keys, markdown_tasks
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
@@ -39,15 +39,15 @@ def is_markdown(text: str, request: Request) -> bool:
 
 
 def tasks_of(
-    linear: Linear, text: str, request: Request, is_known: Callable[[Task, str], bool] = lambda *_: False
+    session: Session, text: str, request: Request, is_known: Callable[[Task, str], bool] = lambda *_: False
 ) -> list[Task]:
     """Only the workspace can tell the issue ENG-7 from the word SHA-256. It is asked unless the blocker `is_known`."""
-    tasks = markdown_tasks.require(text, request.path.name, request.headings)
+    tasks = markdown_tasks.require(text, request.path.name, request.headings, session.console.warn)
     refs = {task.ref for task in tasks}
     outside = {name for task in tasks for name in task.blocked_by if name not in refs and not is_known(task, name)}
     if not outside:
         return tasks
-    linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
+    session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
     team_keys = {team["key"] for team in teams.nodes}
     words = {name for name in outside if name.partition("-")[0] not in team_keys}
     return markdown_tasks.read(text, request.headings, words) if words else tasks

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.sheets import task_wording
+from lql.sheets import task_order, task_wording
 from lql.sheets.task_wording import Names
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 """A line with its end, as Markdown counts them."""
 MARKER = re.compile(r"[ \t]?<!-- ?(?P<issue>[A-Z][A-Z0-9]*-\d+)(?: lql:(?P<sums>\S*?))? ?-->")
 """What `lql sync` writes beside an item."""
-BOX = re.compile(r"\[(?P<tick>[ xX✓✔~/!>?-]?)\](?![(:])\\?(?:\*(?=\s))?")
+BOX = re.compile(r"\[(?P<tick>[ xX]|[^\w\s\[\]]\ufe0f?|)\](?![(:])\\?(?:\*(?=\s))?")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
@@ -28,9 +28,13 @@ _QUOTE = re.compile(r" *> ?")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?:\s|$)")
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}\s|(?:[-*+]|\d+[.)])\s+\[.\])")
 """A heading or a checkbox, which Markdown would miss if it was pasted with no-break spaces."""
-_TICKS = ("x", "X", "✓", "✔")
-_WRAPPED_FROM = 68
+_TICKS = ("x", "X", "✓", "✔", "✅", "☑")
+_FIELD = re.compile(r"(?i)[*_]*(?:[\w/ -]{1,24}[*_]*:(?:[\s*_]|$)|depends\s+on\b|blocked\s+by\b|blocks\b)|[-*+>|<]")
+"""The start of a line that is a note of its own, such as `Owner: Bob`."""
+_IN_MID_SENTENCE = re.compile(r"(?:[,&+]|\b(?:and|or|the|an?|of|to|for|with|from|by|in|on)|\([^)]*)$")
+_WRAPPED_AT = range(72, 121)
 _DEEPEST = 100
+_MOST_NAMED = 10
 _MOST_READINGS = 8
 
 
@@ -83,23 +87,31 @@ def read(text: str, headings: int | None = None, no_issues: Container[str] = ())
 
     `no_issues` are the words that only look like identifiers, such as SHA-256.
     """
+    return _read(text, headings, no_issues)[0]
+
+
+def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], list[int]]:
+    """Return the tasks, and the lines about their order that made no blocker."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = [line.replace("\xa0", " ") if _STRUCTURE.match(line) else line for line in text.split("\n")]
-    blocks = [*_blocks(lines, headings)]
+    tokens = _tokens(lines)
+    blocks = [*_blocks(tokens, lines, headings)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
     names = Names(refs, words, [block.number for block in blocks], no_issues)
+    order = task_order.read(_prose(tokens, blocks), words, names)
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         blockers, unmatched = names.blockers(at)
+        blockers = tuple(dict.fromkeys([*blockers, *order.blockers.get(refs[at], ())]))
         nested = ref_of[block.parent] if block.parent else None
         parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
         description = "\n\n".join(filter(None, [said.description, *(said.clauses if unmatched else ())]))
-        done = block.tick in _TICKS or (block.tick is None and "✅" in block.text)
+        done = (block.tick or "")[:1] in _TICKS or (block.tick is None and "✅" in block.text)
         marker = MARKER.search(block.text)
         task = Task(refs[at], said.title, description, done, parent, blockers, stage, block.start + 1, unmatched)
         issue, sums = marker.groups() if marker else (None, None)
@@ -107,17 +119,21 @@ def read(text: str, headings: int | None = None, no_issues: Container[str] = ())
         twins[place] += 1
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
         tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None, place=place))
-    return tasks
+    return tasks, order.unread
 
 
-def require(text: str, name: str, headings: int | None = None) -> list[Task]:
+def require(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> list[Task]:
     """As `read`, but a file without tasks is an error, and so is one in the middle of a merge."""
     for number, line in enumerate(LINE.findall(text.removeprefix("\ufeff")), 1):
         if _CONFLICT.match(line):
             message = f"Line {number} of {name} is a git conflict marker. Nothing was written."
             hint = "Resolve the merge first. If the line is meant as text, indent it."
             raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
-    if tasks := read(text, headings):
+    tasks, unread = _read(text, headings, ())
+    if unread:
+        listed = ", ".join(map(str, unread[:_MOST_NAMED])) + " and more" * (len(unread) > _MOST_NAMED)
+        warn(f'these lines of {name} speak of dependencies and make no blocker, as "T1 blocks T2" would: {listed}')
+    if tasks:
         return tasks
     lacking = f"no heading of level {headings} and " if headings else ""
     hint = "Write each task as `- [ ] Title`. Or add --headings LEVEL, such as 2, to make an issue of each ## heading."
@@ -145,8 +161,22 @@ def _tokens(lines: Sequence[str]) -> list["Token"]:
     raise LqlError(Fault.INVALID_PLAN, "A list is nested or indented too deeply to be read.", param="FILE")
 
 
-def _blocks(lines: Sequence[str], level: int | None) -> Iterator[_Block]:
-    tokens = _tokens(lines)
+def _prose(tokens: Sequence["Token"], blocks: Sequence[_Block]) -> Iterator[task_order.Passage]:
+    """The paragraphs, cells and code that belong to no task."""
+    owned = {at for block in blocks for at in range(block.start, block.end)}
+    above_tasks = {title for block in blocks for _, title in block.headings}
+    path: dict[int, str] = {}
+    for above, token in pairwise(tokens):
+        if above.type == "heading_open":
+            depth = int(above.tag[1])
+            path = {level: title for level, title in path.items() if level < depth}
+            path[depth] = task_wording.plain(token.content)
+        elif token.type in ("inline", "fence") and token.map and token.map[0] not in owned:
+            text = token.content if above.type == "paragraph_open" else ""
+            yield task_order.Passage(token.map[0] + 1, text, set(path.values()) - above_tasks)
+
+
+def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) -> Iterator[_Block]:
     path: tuple[tuple[int, str], ...] = ()
     section: _Block | None = None
     items: list[_Block | None] = []
@@ -196,15 +226,17 @@ def _blocks(lines: Sequence[str], level: int | None) -> Iterator[_Block]:
 
 
 def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
-    """A title goes on in the next line only where an editor has wrapped it in mid-sentence."""
+    """A title goes on until a line ends its sentence, or the next one starts something else."""
     first, *others = paragraph.split("\n")
-    title = [first.strip()]
-    for above, line in zip(lines, map(str.strip, others), strict=False):
-        above = MARKER.sub("", above)
-        is_cut = len(above) >= _WRAPPED_FROM and not above.endswith((".", ":", "  ", "\\", "**"))
-        if MARKER.sub("", title[-1]) and not (
-            is_cut and re.match(r"[a-z`(]", line) and not re.match(r"[\w ]{,20}: ", line)
-        ):
+    title, bare = [first.strip()], [MARKER.sub("", line) for line in lines]
+    width = max(_WRAPPED_AT.start, *(len(line) for line in bare))
+    for above, line in zip(bare, map(str.strip, others), strict=False):
+        so_far = MARKER.sub("", " ".join(title)).strip()
+        is_full = width in _WRAPPED_AT and len(above) + 1 + len(line.split(" ")[0]) > width
+        is_open = _IN_MID_SENTENCE.search(so_far[-300:]) or so_far.count("`") % 2 or so_far.count("**") % 2
+        has_ended = above.endswith((".", "!", "?", ":", "  ", "\\")) or _ALL_BOLD.fullmatch(so_far)
+        goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full
+        if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break
         title.append(line)
     return title

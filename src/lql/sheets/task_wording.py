@@ -21,6 +21,7 @@ _SAYS = (
 _DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:[^()\n]|\([^()\n]*\))*)")
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
+_BLOCKS = re.compile(r"(?i)(?:^[-*+ _]*|[.;] |\()blocks:? (.+?)(?=[.;)_](?:\s|$)|$)")
 _SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. )(?![^()]*\))")
 _WITHDRAWN = re.compile(r"~~[^~]+~~|<(del|s)>.*?</\1>|<!--(?s:.*?)-->")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
@@ -51,6 +52,7 @@ class Wording(NamedTuple):
     """`clauses` were taken out of the title.
 
     `needs` is what follows each "depends on" that is about this task, and `doubts` each that may be about another.
+    `blocks` is what follows each sentence that starts with that word.
     """
 
     label: str | None
@@ -59,6 +61,7 @@ class Wording(NamedTuple):
     clauses: Sequence[str]
     needs: Sequence[str]
     doubts: Sequence[str]
+    blocks: Sequence[str]
 
 
 def plain(text: str) -> str:
@@ -66,12 +69,19 @@ def plain(text: str) -> str:
     return " ".join(_CODE_OR_BOLD.sub(lambda found: found[0] if found[1] else found[2] or "", text).split())
 
 
+def in_force(text: str) -> str:
+    """Without what is struck out or commented out."""
+    return _WITHDRAWN.sub("", text)
+
+
 def has_title(text: str) -> bool:
     return any(map(str.isalnum, plain(text)))
 
 
 def read(line: str, body: str) -> Wording:
-    needs, doubts = _dependencies(_unwrapped(_WITHDRAWN.sub("", f"{line}\n{_FENCED.sub('', body)}")))
+    lines = _unwrapped(in_force(f"{line}\n{_FENCED.sub('', body)}"))
+    needs, doubts = _dependencies(lines)
+    blocks = [said for each in lines for said in _BLOCKS.findall(plain(each))]
     clauses: list[str] = []
     title, more = line, ""
     for clause in (_BRACKETED, _TRAILING):
@@ -84,7 +94,8 @@ def read(line: str, body: str) -> Wording:
         start = title.encode("utf-16-le", "replace")[: 2 * _LONGEST_TITLE - 2].decode("utf-16-le", "ignore")
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
     label = _LABEL.match(title)
-    return Wording(label and label["number"], title, "\n\n".join(filter(None, (more, body))), clauses, needs, doubts)
+    description = "\n\n".join(filter(None, (more, body)))
+    return Wording(label and label["number"], title, description, clauses, needs, doubts, blocks)
 
 
 def _unwrapped(text: str) -> list[str]:
@@ -175,7 +186,7 @@ class Names:
     def __init__(
         self, refs: Sequence[str], words: Sequence[Wording], numbers: Sequence[str], no_issues: Container[str]
     ) -> None:
-        self._refs, self._words, self._no_issues = refs, words, no_issues
+        self.refs, self._words, self._no_issues = refs, words, no_issues
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -189,7 +200,7 @@ class Names:
         number = self._words[at].label or ""
         while number := number.rpartition(".")[0]:
             if (above := _nearest(self._numbered.get(number), at)) is not None and above < at:
-                return self._refs[above]
+                return self.refs[above]
         return None
 
     def blockers(self, at: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -200,7 +211,22 @@ class Names:
             found |= dict.fromkeys(named)
             if not named and piece.lower().partition(" (")[0] not in _NOTHING:
                 unmatched.append(piece)
-        return tuple(name for name in found if name != self._refs[at]), tuple(unmatched)
+        return tuple(name for name in found if name != self.refs[at]), tuple(unmatched)
+
+    def listed(self, words: str, at: int | None = None) -> list[str]:
+        """The tasks in a list of numbers and ranges, and none if anything else is in it.
+
+        From task `at`, a number that recurs means the nearest. From outside the tasks, it means none.
+        """
+        found: list[str] = []
+        for member in filter(None, map(str.strip, re.split(r"[,&+/]|\band\b", words))):
+            said = _NUMBERS.fullmatch(member)
+            places = self._numbered.get(said["number"], ()) if said else ()
+            named = [*self._by_number(member, len(self.refs) if at is None else at)] if places else []
+            if not named or (at is None and len(places) > 1):
+                return []
+            found += named
+        return found
 
     def _pieces(self, need: str, at: int) -> Iterator[tuple[str, list[str]]]:
         """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
@@ -217,7 +243,7 @@ class Names:
     def _by_title(self, words: str, at: int) -> list[str]:
         is_numbered = (number := _NUMBERS.match(words)) and number["number"] in self._numbered
         found = None if is_numbered else _nearest(self._titled.get(_key(words)), at)
-        return [] if found is None else [self._refs[found]]
+        return [] if found is None else [self.refs[found]]
 
     def _by_number(self, words: str, at: int) -> Iterator[str]:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
@@ -226,8 +252,12 @@ class Names:
             words = words[found.end() :]
             if first is not None and found[0][0].isdigit() and self._is_amount(words, first):
                 return
+            if first is not None and found["last"] and last is None:  # half a range would pass for the whole
+                return
             if first is not None and self._is_called(first, found["noun"]):
-                yield from self._refs[first : max(first, last or 0) + 1]
+                depth = max(found[end].count(".") for end in ("number", "last") if found[end])  # 2-4 does not name 2.1
+                within = range(first, max(first, last or 0) + 1)
+                yield from (self.refs[n] for n in within if (self._words[n].label or "").count(".") <= depth)
             elif _IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
                 yield found["number"]
             words = words.lstrip(" /`*")

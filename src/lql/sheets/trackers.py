@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from lql.model.words import fold
 
 TO_IMPORT = "To create the issues of another tracker or a backlog: lql import FILE --team KEY"
+_JIRAS_KEY_TRANSLATED = ("cledeticket", "chavedaitem", "clavedeincidencia", "vorgangsschlussel")
 _MARKS = {
-    "jira": ("issuekey", "issueid summary", "key summary issuetype"),
+    "jira": ("issuekey", "issueid summary", "key summary issuetype", *_JIRAS_KEY_TRANSLATED),
     "beads": ("id issuetype createdat", "id issuetype closereason"),
     "github": ("number title state", "number title body", "number title url", "number title labels"),
 }

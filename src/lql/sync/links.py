@@ -101,7 +101,6 @@ class Links:
         parents = [*own, *filter(None, [self._request.parent])]
         found = [{"parent": {"id": {"in": parents}}}] * bool(parents) + [{"id": {"in": sorted(missed)}}] * bool(missed)
         where = all_clauses([{"state": {"type": {"nin": CLOSED_TYPES}}}, {"id": {"nin": own}}, any_clause(found)])
-
         return [reads.listing(ISSUE, ("id identifier title",), where, keep=self._was_in_file, first_page=100)]
 
     def _was_in_file(self, issue: Node) -> bool:

@@ -64,7 +64,7 @@ class _File:
         marked = _MARKED_HEADING.search(text)
         level = request.headings or (len(marked[1]) if marked else None)
         self.request = request._replace(path=path.resolve(), headings=level)
-        self.tasks = markdown_entries.tasks_of(session.linear, text, self.request, markers.has_blocker)
+        self.tasks = markdown_entries.tasks_of(session, text, self.request, markers.has_blocker)
         self.request = self.request._replace(places=markdown_entries.places(self.tasks))
         contents.refuse_too_many(len(self.tasks), path.name)
         if not session.writer.dry_run:

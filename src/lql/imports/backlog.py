@@ -1,0 +1,73 @@
+"""What a file says of its issues, in Linear's terms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from lql.imports.sources import Source
+
+
+class Cell(NamedTuple):
+    """`part` is the part of an issue that its column gives. Kept at the foot with one, it has not carried over."""
+
+    heading: str
+    text: str
+    part: str = ""
+
+    def as_remark(self) -> "Cell":
+        """To be kept only since it says more than its field holds."""
+        return self._replace(part="")
+
+
+class Comment(NamedTuple):
+    body: str
+    created: datetime | None
+
+
+@dataclass(eq=False)
+class Row:
+    """An issue of the file.
+
+    name        what the receipt calls it: its id, else its title, made unique.
+    headings    those above it in a Markdown plan, and its ancestors' titles.
+    particulars what its columns of no known meaning say.
+    cells       what only the team or the other rows can settle, by part: names, and references to rows.
+    state_type  None if the file does not say, or uses a word that lql does not know.
+    people      for an assignee, the names and emails that the file gives beside it.
+    kept        what has no place in the issue, for the foot of its description.
+    """
+
+    number: int
+    id: str
+    title: str
+    name: str = ""
+    headings: Sequence[str] = ()
+    particulars: Sequence[str] = ()
+    description: str = ""
+    cells: dict[str, list[Cell]] = field(default_factory=dict)
+    state_type: str | None = None
+    priority: int | None = None
+    due: str | None = None
+    created: datetime | None = None
+    comments: list[Comment] = field(default_factory=list)
+    parent: "Row | None" = None
+    links: "list[tuple[str, Row]]" = field(default_factory=list)
+    people: dict[str, list[str]] = field(default_factory=dict)
+    kept: list[Cell] = field(default_factory=list)
+
+    def all(self, part: str) -> list[Cell]:
+        return self.cells.get(part, [])
+
+    def first(self, part: str) -> str:
+        return next((cell.text for cell in self.all(part)), "")
+
+
+class Backlog(NamedTuple):
+    """A whole file. `parts` is the mapping of its columns, and `left_out` has the ids of what is no issue, by why."""
+
+    source: Source
+    rows: list[Row]
+    parts: Mapping[str, str] = {}
+    left_out: Mapping[str, list[str]] = {}
+    priorities: Mapping[str, int] = {}

@@ -1,0 +1,83 @@
+"""Sentences that order the tasks of a Markdown file, as under a heading "Dependencies": `T008 blocks T009, T015`."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from lql.sheets.task_wording import Names, Wording, in_force, plain
+
+_DONE = r"(?:complet|finish|done|pass|perform)\w*"
+_VERB = re.compile(
+    rf"(?i)\s*(?:(?P<first>→|-+>|\b(?:blocks?|(?:(?:must|should) (?:be )?{_DONE} )?before)\b)"
+    r"|\b(?:depends? (?:up)?on|(?:is |are )?blocked by|requires?|needs?|after)\b):?\s*"
+)
+_SENTENCE_END = re.compile(r"[.;](?:\s+|$)|(?<=[\d)])\n(?=[A-Z*])")
+_REMARK = re.compile(r"\s*\(([^()]*)\)")
+_EXPLANATION = r" [-\u2013\u2014] (?![a-z]*-?\d).*|: .*"
+_ENDING = re.compile(rf"(?i) (?:(?:being|to be|to) )?{_DONE}$| can (?:start|begin)$|{_EXPLANATION}")
+_NAMED_AS_TASK = re.compile(r"(?i)\s*(?:[a-z]{1,5}-?\d|(?:task|step|item)s? #?[a-z]*\d)")
+_HEDGE = re.compile(r"(?i)\?|\b(?:not?|never|if|unless|except|may|maybe|optional\w*|example|e\.g|previously|was)\b")
+_ABOUT_ORDER = re.compile(r"(?i)dependenc|execution order")
+_MOST_PAIRS = 50
+"""Past this, a sentence with several tasks on both sides orders stages. Its relations would bury the others."""
+
+
+class Passage(NamedTuple):
+    """A paragraph outside the tasks, or with no `text`, a table's cell or code. No task is under its `headings`."""
+
+    line: int
+    text: str
+    headings: Collection[str]
+
+
+class Order(NamedTuple):
+    """The refs that block each ref, and the lines that speak of order and were not read."""
+
+    blockers: dict[str, list[str]]
+    unread: list[int]
+
+
+def read(passages: Iterable[Passage], words: Sequence[Wording], names: Names) -> Order:
+    pairs = [
+        (names.refs[at], blocked)
+        for at, said in enumerate(words)
+        for listed in said.blocks
+        for blocked in names.listed(_REMARK.sub("", listed), at)
+    ]
+    unread: dict[int, None] = {}
+    for line, text, headings in passages:
+        is_about_order = any(map(_ABOUT_ORDER.search, headings)) or bool(_ABOUT_ORDER.match(text.lstrip("*_")))
+        if is_about_order and not text:
+            unread[line] = None
+        for sentence in filter(None, map(plain, _SENTENCE_END.split(in_force(text).replace("`", "")))):
+            pairs += (found := [*_pairs(sentence, names, is_about_order)])
+            if not found and (is_about_order or (_NAMED_AS_TASK.match(sentence) and _VERB.search(sentence))):
+                unread[line] = None
+    blockers: dict[str, list[str]] = {}
+    for blocker, blocked in pairs:
+        blockers.setdefault(blocked, []).extend([blocker] * (blocker != blocked))
+    return Order(blockers, [*unread])
+
+
+def _pairs(sentence: str, names: Names, takes_bare_numbers: bool) -> Iterator[tuple[str, str]]:
+    """Each blocker with what it blocks, if the sentence is just lists of tasks with verbs between them."""
+    label, colon, rest = sentence.partition(": ")
+    if colon and not _VERB.search(label[-14:] + colon) and _VERB.search(rest):
+        sentence = label + " " + rest if _VERB.match(rest) else rest
+    parts = _VERB.split(sentence)
+    sides = [_tasks(side, names, takes_bare_numbers) for side in parts[::2]]
+    # In "T1 blocks T2, T3 blocks T4" the middle is the end of one clause and the start of the next.
+    is_chain = len(sides) == 2 or (all(parts[1::2]) and not re.search(r"[,&]|\band\b", "".join(parts[2:-2:2])))
+    if all(sides) and is_chain and not _HEDGE.search(f"{label} {sentence}"):
+        for left, goes_first, right in zip(sides, parts[1::2], sides[1:], strict=False):
+            if 1 in (len(left), len(right)) or len(left) * len(right) <= _MOST_PAIRS:
+                yield from product(left, right) if goes_first else product(right, left)
+
+
+def _tasks(side: str, names: Names, takes_bare_numbers: bool) -> list[str]:
+    """The tasks of `T005 (the model), T007`, or of `Tests (T004-T007)`."""
+    side = _ENDING.sub("", side.strip(" _"))
+    outside, inside = _REMARK.sub("", side), _REMARK.findall(side)
+    words = ", ".join(inside) if inside and not re.search(r"\d", outside) else outside
+    return names.listed(words) if takes_bare_numbers or _NAMED_AS_TASK.match(words) else []
