@@ -49,6 +49,12 @@ def recorded(argv: Sequence[str], catalog: Catalog) -> Request:
     )
 
 
+def recorded_name(argv: Sequence[str], catalog: Catalog) -> str:
+    """The command of such a line. Its first words say that, so the rest is not read."""
+    name = _own_name(argv, catalog, trusts_text=True)
+    return name if name in catalog.risks() else interpret(argv, catalog).command.name
+
+
 def from_flags(command: Command, flags: Iterable[str], aliases: Aliases) -> tuple[Options, list[LqlError]]:
     """The options for the flags that stand for an item of a file, and each fault. A faulty value is left out."""
     reading = bind(Line(command, _words(flags), trusts_text=True), aliases)
@@ -68,15 +74,20 @@ def _by_own_name(
     line: Sequence[str], catalog: Catalog, aliases: Aliases, *, trusts_text: bool = False
 ) -> Reading | None:
     """The usual case, which needs no table of phrases: a command's name, and then no word that could belong to it."""
+    name = _own_name(line, catalog, trusts_text=trusts_text)
+    command, start = catalog.named(name), len(name.split())
+    if command is None:
+        return None
+    return bind(Line(command, _words(line[start:], start), trusts_text=trusts_text), aliases)
+
+
+def _own_name(line: Sequence[str], catalog: Catalog, *, trusts_text: bool) -> str:
     lead = list(takewhile(is_command_word, line[:4]))
     if lead[:1] == ["help"]:
         lead = lead[:1]
     while trusts_text and lead[1:] and " ".join(lead) not in catalog.risks():
         lead.pop()
-    command = catalog.named(" ".join(lead))
-    if command is None:
-        return None
-    return bind(Line(command, _words(line[len(lead) :], len(lead)), trusts_text=trusts_text), aliases)
+    return " ".join(lead)
 
 
 def _command_first(argv: list[str], catalog: Catalog) -> list[str]:

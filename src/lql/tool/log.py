@@ -1,8 +1,9 @@
 """The journal: listing writes, finishing one, and taking one back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from heapq import merge
+from itertools import islice
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
@@ -31,11 +32,11 @@ _MOST_NAMED = 3
 
 def recorded(
     session: Session, options: Options, *, about: str | None, agent: str | None, limit: int | None = None
-) -> list[Op]:
+) -> Iterator[Op]:
     """Newest first. With `about`, only the part of each that is about that object."""
     about = values.issue(about) if about and values.accepts(values.issue)(about) else about
     journal = session.writer.journal
-    ops = journal.find(agent=agent, since=_since(options), about=about, limit=limit or -1)
+    ops = journal.one_by_one(agent, _since(options), about, limit or -1)
     return journal.narrowed(ops, about) if about else ops
 
 
@@ -54,9 +55,10 @@ def _log(session: Session, options: Options) -> Result:
         session.console.note(f"these are lql's own writes from here; for all its changes: lql history {subject}")
     refusals = session.writer.journal.refusals(options.get(BY_AGENT), _since(options))
     refusals = [each for each in refusals if not subject or subject.casefold() in map(str.casefold, _named_in(each))]
-    both: list[Sequence[Op | Refusal]] = [ops, refusals]
-    found = list(merge(*both, key=lambda each: -each.at))
-    rows = [_summary(session, each) if isinstance(each, Op) else _refused(session, each) for each in found[:limit]]
+    both: list[Iterable[Op | Refusal]] = [ops, refusals]
+    newest = islice(merge(*both, key=lambda each: -each.at), limit and limit + 1)
+    found = [_summary(session, each) if isinstance(each, Op) else _refused(session, each) for each in newest]
+    rows = found[:limit]
     brief = [
         {name: value for name, value in row.items() if name != "undone_by"} | {"state": "undone"}
         if "undone_by" in row
@@ -86,7 +88,7 @@ def _refused(session: Session, refusal: Refusal) -> Row:
         "at": _minute(refusal.at),
         "agent": refusal.agent,
         "state": "refused",
-        "command": parser.recorded(refusal.argv, session.catalog).command.name,
+        "command": parser.recorded_name(refusal.argv, session.catalog),
         "id": _some_of(_named_in(refusal)),
         "changes": refusal.reason,
     }
@@ -100,7 +102,7 @@ def _summary(session: Session, op: Op) -> Row:
     found = receipts.receipts(op.steps)
     changes = list(dict.fromkeys(receipt.summary() for receipt in found))
     return _heading(session, op) | {
-        "command": parser.recorded(op.intent.argv, session.catalog).command.name,
+        "command": parser.recorded_name(op.intent.argv, session.catalog),
         "id": _some_of([receipt.id for receipt in found]),
         "changes": (changes[0] if len(changes) == 1 else "various" if changes else None) or None,
     }

@@ -62,7 +62,7 @@ def _ops(session: Session, options: Options, agent: str | None) -> list[Op]:
         if values.accepts(values.count)(subject):
             ops = [session.writer.journal.get(int(subject))]
         else:
-            ops = recorded(session, options, about=subject or None, agent=agent)
+            ops = list(recorded(session, options, about=subject or None, agent=agent))
         for op in (op for op in ops if agent in (None, op.intent.agent)):
             known = found[op.id].steps if op.id in found else []  # two subjects may be items of one batch
             subjects = {step.subject for step in known}

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -21,10 +21,12 @@ KEEP_DAYS = 90
 """Finished writes older than this are dropped, a few at each write. Unfinished ones never are."""
 _KEY_MARK = "\x01key\x01"
 """Stands for the key wherever a text holds it, so that the text comes back whole and the key is never on disk."""
-_NAMED = "SELECT uuid FROM steps WHERE uuid != '' AND ? COLLATE NOCASE IN (uuid, label, subject)"
-_RECENT_STEPS = f"""SELECT step FROM steps WHERE op IN (
-    SELECT id FROM ops WHERE state NOT IN ('unknown', 'unsent') AND at >= ?1
-    UNION SELECT id FROM ops WHERE {INCOMPLETE} AND at >= ?1)"""
+_NAMED = """SELECT uuid FROM steps, (SELECT ? AS name) WHERE uuid != ''
+    AND (uuid IN (name, lower(name)) OR label = name COLLATE NOCASE OR subject = name COLLATE NOCASE)"""
+"""Each of the three comparisons has an index."""
+_RECENT = "SELECT id FROM ops WHERE at >= ?"
+"""As a query of its own it uses the index, which beside ORDER BY id it would not."""
+_RECENT_STEPS = f"SELECT step FROM steps WHERE op IN ({_RECENT})"
 _TIMES_SENT = """SELECT at FROM ops WHERE at >= ?1 AND id != ?2 AND (state IN ('done', 'unverified', 'unknown')
     OR EXISTS (SELECT 1 FROM steps WHERE op = id AND instr(step, '"after": {')))"""
 _MOST_CLUES = 20
@@ -357,19 +359,22 @@ class Journal:
         self, *, agent: str | None = None, since: float | None = None, about: str | None = None, limit: int = -1
     ) -> list[Op]:
         """Newest first. `about` is an identifier, name or UUID, under any that the object has had."""
-        tests = {"agent = ?": agent, "at >= ?": since, f"id IN (SELECT op FROM steps WHERE uuid IN ({_NAMED}))": about}
-        given = {test: value for test, value in tests.items() if value is not None}
-        return self._select(" AND ".join(given) or "1", list(given.values()), limit)
+        return list(self.one_by_one(agent, since, about, limit))
 
-    def narrowed(self, ops: Sequence[Op], about: str) -> list[Op]:
+    def one_by_one(self, agent: str | None, since: float | None, about: str | None, limit: int) -> Iterator[Op]:
+        """The same writes, each read only when it is reached, so that any number of them fit in memory."""
+        of_object = f"SELECT op FROM steps WHERE uuid IN ({_NAMED})"
+        tests = {"agent = ?": agent, f"id IN ({_RECENT})": since, f"id IN ({of_object})": about}
+        given = {test: value for test, value in tests.items() if value is not None}
+        return self._each(" AND ".join(given) or "1", list(given.values()), limit)
+
+    def narrowed(self, ops: Iterable[Op], about: str) -> Iterator[Op]:
         """Those writes without the other items of their batches."""
         with self._guarded():
             uuids = {uuid for (uuid,) in self._run(_NAMED, about)}
-        kept = []
         for op in ops:
             subjects = {step.subject for step in op.steps if step.uuid in uuids}
-            kept.append(op._replace(steps=[step for step in op.steps if step.subject in subjects]))
-        return kept
+            yield op._replace(steps=[step for step in op.steps if step.subject in subjects])
 
     def writes_after(self, step: Step, uuid: str | None = None) -> list[tuple[int, Step]]:
         """The later steps that changed the object of `step`, or the object `uuid`. Newest first, each with its op."""
@@ -380,9 +385,13 @@ class Journal:
         return sorted(later, key=lambda pair: -pair[1].seen_at)
 
     def _select(self, where: str, values: Sequence[object], limit: int) -> list[Op]:
+        return list(self._each(where, values, limit))
+
+    def _each(self, where: str, values: Sequence[object], limit: int) -> Iterator[Op]:
         with self._guarded():
             rows = self._run(f"SELECT * FROM ops WHERE {where} ORDER BY id DESC LIMIT ?", *values, limit)
-            return [self._op(*row) for row in rows.fetchall()]
+            for row in rows.fetchall():  # an open query would keep other processes from writing
+                yield self._op(*row)
 
     def _op(self, op: int, at: float, agent: str | None, cwd: str, argv: str, *rest: str) -> Op:
         fingerprint, content, state, reported, facts = rest

@@ -37,12 +37,14 @@ _FROM_NOTHING = (
     "CREATE INDEX ops_by_fingerprint ON ops (fingerprint)",
     "CREATE INDEX ops_by_agent ON ops (agent)",
     "CREATE INDEX ops_in_doubt ON ops (agent) WHERE state = 'unknown'",
-    "CREATE INDEX ops_finished ON ops (at) WHERE state NOT IN ('unknown', 'unsent')",
+    "CREATE INDEX ops_by_time ON ops (at)",
     """CREATE TABLE steps (
         op INTEGER NOT NULL REFERENCES ops ON DELETE CASCADE, position INTEGER NOT NULL, uuid TEXT NOT NULL,
         subject TEXT NOT NULL, label TEXT NOT NULL, step TEXT NOT NULL, in_flight_until REAL,
         PRIMARY KEY (op, position))""",
     "CREATE INDEX steps_by_uuid ON steps (uuid)",
+    "CREATE INDEX steps_by_label ON steps (label COLLATE NOCASE)",
+    "CREATE INDEX steps_by_subject ON steps (subject COLLATE NOCASE)",
     "CREATE TABLE plan_items (path TEXT, item TEXT, uuid TEXT NOT NULL, PRIMARY KEY (path, item))",
     """CREATE TABLE copies (
         path TEXT PRIMARY KEY, kind TEXT NOT NULL, uuid TEXT NOT NULL, label TEXT NOT NULL, base TEXT NOT NULL,
