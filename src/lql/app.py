@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from importlib import import_module
 
 from lql.catalog import CATALOG
 from lql.errors import Fault, LqlError
@@ -169,6 +170,8 @@ def _execute(session: Session) -> Answer:
         raise session.request.problem
     _note_idle_agent(session)
     output = answers.plan_output(session)
+    if session.command.writes and session.settings.agent:
+        import_module("lql.queue.after_write")  # now, during the handshake, rather than after the last reply
     if session.form == "jsonl" and not output.jq:
         from lql.compat import adapter
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lql.model.fields import Field, Markdown, Text
@@ -67,7 +67,8 @@ _PART = re.compile(f"([a-z]{{{_KEY_LENGTH}}})([a-z0]{{{_SUM_LENGTH}}})")
 
 def normal_text(field: Field, value: Json) -> str:
     """Return a cell's value as text that is the same in every format, and after a spreadsheet has saved it."""
-    text = printable(cell_text(value)).strip()
+    if not (text := printable(cell_text(value)).strip()):
+        return text
     if field.is_many:
         return ",".join(sorted(filter(None, map(str.strip, re.split("[|,]", text.casefold())))))
     return text if isinstance(field, Text | Markdown) else text.casefold()
@@ -84,8 +85,8 @@ class Checksum(NamedTuple):
 
     @classmethod
     def of(cls, cells: Mapping[str, Json]) -> "Checksum":
-        sums = {name: sum_of(name, cells[name]) if name in cells else _NOT_EXPORTED for name in _SUMMED}
-        sums |= {name: sum_of(name, value) for name, value in cells.items() if name in ISSUE.fields}
+        sums = dict.fromkeys(_SUMMED, _NOT_EXPORTED)
+        sums |= {name: sum_of(name, value) for name, value in cells.items() if name in _SUMMED or name in ISSUE.fields}
         return cls({_key(name): value for name, value in sums.items() if value})
 
     @classmethod
@@ -125,6 +126,7 @@ def _key(name: str) -> str:
     return _letters(name, _KEY_LENGTH)
 
 
+@lru_cache(maxsize=256)  # rows share their states, teams and people
 def _letters(text: str, count: int) -> str:
     """Hash to letters alone, which no spreadsheet takes for a number or a date."""
     from hashlib import sha256

@@ -13,6 +13,8 @@ _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 def printable(text: str) -> str:
     """Return the text with Unix line ends, and with other control characters but the tab spelt out, as `\\x1b`."""
+    if text.isprintable():
+        return text
     return re.sub(_CONTROL, lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
 
 

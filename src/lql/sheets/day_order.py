@@ -23,12 +23,13 @@ class DayOrder:
         """Yield the items with such dates as 2027-02-09. From the first with two readings, they wait for the rest."""
         waiting: list[Item] = []
         for item in items:
-            for cell in item.cells:
+            dates = list(filter(_days, item.cells))
+            for cell in dates:
                 self._learn(item, cell)
-            if waiting or any(len(_days(cell)) > 1 for cell in item.cells):
+            if waiting or any(len(_days(cell)) > 1 for cell in dates):
                 waiting.append(item)
             else:
-                yield self._settled(item)
+                yield self._settled(item) if dates else item
         yield from map(self._settled, waiting)
 
     def _learn(self, item: Item, cell: Cell) -> None:

@@ -31,6 +31,8 @@ from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind,
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
+_SECONDS_TO_RECORD = 60
+"""A write shows in the journal a little after the time that it is given there."""
 _COUNTING = "count:of this hour"
 
 
@@ -168,20 +170,34 @@ class Writer:
         while True:
             self._locks.acquire(lines)  # until the run ends: a second run must not take an unprinted receipt for lost
             with self._locks.holding(objects):
+                has_news = self._watch_journals()
                 self.expect_own_writes()
                 in_flight = holds.steps_holding(self.journal, objects, self._request.intent)
                 holds.wait_until_settled(self.linear, in_flight, self._patience)
                 waits = self.linear.waits
                 decision = self._decide(planner)
                 lines_needed, objects_needed = _locks_needed(decision)
-                if lines_needed <= lines and objects_needed <= objects:
+                if lines_needed <= lines and self._lock_as_read(objects_needed - objects, has_news):
                     try:
                         return self._carry_out(decision, has_waited=self.linear.waits != waits)
                     finally:
                         self._locks.release(_COUNTING)
-            # An object was named by a UUID or an old identifier, or the write is another line's. Decide again, locked.
+            # An object may have changed before it was locked, or the write is another line's. Decide again, locked.
             lines |= lines_needed
             objects |= objects_needed
+
+    def _watch_journals(self) -> Callable[[], bool]:
+        """Return a test of whether this machine has sent any write since now, or had an answer to one."""
+        sent = partial(self.journal.times_sent, self.linear.clock.time() - _SECONDS_TO_RECORD, None)
+        before = sorted(sent())
+        return lambda: sorted(sent()) != before
+
+    def _lock_as_read(self, keys: set[str], has_news: Callable[[], bool]) -> bool:
+        """Lock the objects that only the plan could name, as for `last`. True if their read is as good as a new one."""
+        if not keys:
+            return True
+        is_locked = self._locks.try_to_acquire(keys)
+        return is_locked and not has_news() and not holds.steps_holding(self.journal, keys, self._request.intent)
 
     def undo(self, op: Op, planner: Callable[[], Plan], keys: Iterable[str]) -> Outcome:
         """As `run`, for the write that takes `op` back. Once that is done it is not done again, whoever asks."""

@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from tests.harness import finish
-from tests.writes.scenes import REPORT, wait_until
+from tests.harness import KEY, finish
+from tests.writes.scenes import REPORT, before_request, wait_until
 
 IMPATIENT = {"LQL_TIMEOUT": "0.05"}
 
@@ -75,3 +75,27 @@ def test_a_folder_that_cannot_hold_locks_stops_the_write(lql, server, monkeypatc
 
     monkeypatch.setattr("fcntl.lockf", refuse)
     assert (lql("update PROD-43 --priority 1").error["subtype"], server.stats["mutations"]) == ("bad_state", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "requests"),
+    [
+        ("comment resolve PROD-42 last", 3),
+        ("epic update 'Enterprise readiness' --target-date 2031-06-30", 3),
+        ("cycle update next --team ENG --name Hardening", 3),
+        ("inbox read ENG-7", 2),
+    ],
+)
+def test_an_object_that_only_the_plan_names_is_read_once_if_nobody_wrote_meanwhile(lql, server, line, requests):
+    lql(line).ok()
+    assert server.stats["requests"] == requests
+
+
+@pytest.mark.parametrize("key", [KEY, "lin_api_0123456789_other"], ids=["same key", "another key"])
+def test_a_write_between_the_read_and_the_lock_is_not_lost(lql, server, key):
+    def overtake():
+        lql("update PROD-43 --append First.", env={"LINEAR_API_KEY": key, "LQL_AGENT": "other"}).ok()
+
+    before_request(lql, server, 1, overtake, after=True)
+    lql("update", server.issue("PROD-43")["id"], "--append", "Second.").ok()
+    assert server.issue("PROD-43")["description"].endswith("First.\n\nSecond.")

@@ -83,6 +83,10 @@ class Locks:
                     raise LqlError(Fault.LOCKED, f"Another lql has been {busy} for over {self._patience:g} s.")
                 self._clock.sleep(_POLL_SECONDS)
 
+    def try_to_acquire(self, keys: Iterable[str]) -> bool:
+        """Take the locks if all are free. It never waits, so the order does not matter."""
+        return all(offset in self._held or self._try_to_take(offset) for offset in map(_offset, keys))
+
     @contextmanager
     def holding(self, keys: Iterable[str]) -> Iterator[None]:
         """Take the locks for the length of a block."""
