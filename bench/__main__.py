@@ -3,7 +3,7 @@
 import os
 import platform
 
-from bench import audit, calls, faults, journal, network, scale, unattended
+from bench import audit, calls, faults, journal, network, scale, survey, unattended
 from bench.harness import serving, table
 
 print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
@@ -15,6 +15,7 @@ with serving() as served:
     table("Many at once", ("Write", "Requests"), calls.batches(served))
     table("Long lists", ("Issues", "Requests", "CPU, ms", "Memory, MB"), calls.long_lists(served))
     scale.report(served)
+survey.report()
 faults.report()
 unattended.report()
 table("Reading a command line", ("Line", "ms"), calls.parsing())

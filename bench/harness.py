@@ -33,9 +33,9 @@ class Sample(NamedTuple):
 
 
 def measure(argv: Sequence[str], env: dict[str, str], piped: str = "", expected: int = 0) -> Sample:
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", _MEASURE, *argv], env=env, input=piped, capture_output=True, text=True
-    )
+    """Run a program in its home folder."""
+    wrapped = [sys.executable, "-S", "-c", _MEASURE, *argv]
+    done = subprocess.run(wrapped, env=env, cwd=env["HOME"], input=piped, capture_output=True, text=True)
     *notes, figures = done.stderr.splitlines()
     status, wall, cpu, memory = map(float, figures.split())
     if os.waitstatus_to_exitcode(int(status)) != expected:

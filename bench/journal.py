@@ -65,7 +65,7 @@ def measure(entries: int = 100_000, samples: int = 30) -> list[Cost]:
     with tempfile.TemporaryDirectory() as state:
         _sample(state)  # makes the journal
         empty = _cost(state, 0, samples)
-        _fill(next(Path(state).rglob(FILE_NAME)), entries)
+        fill(next(Path(state).rglob(FILE_NAME)), entries, _EXPIRED)
         return [empty, _cost(state, entries, samples)]
 
 
@@ -78,9 +78,9 @@ def _cost(state: str, entries: int, samples: int) -> Cost:
     return Cost(entries, round(statistics.median(times), 1), round(statistics.quantiles(times, n=10)[-1], 1))
 
 
-def _fill(path: Path, entries: int) -> None:
+def fill(path: Path, entries: int, expired: float = 0) -> None:
     """Copies of the first write, each with its own object and fingerprint, spread over the time that is kept."""
-    gap = KEEP_DAYS * 86400 / (1 - _EXPIRED) / entries
+    gap = KEEP_DAYS * 86400 / (1 - expired) / entries
     with closing(sqlite3.connect(path)) as db, db:
         (last,) = db.execute("SELECT max(id) FROM ops").fetchone()
         db.execute(

@@ -15,11 +15,11 @@ from bench.harness import LQL, Served, serving, table
 from bench.relay import distant_tls
 
 ROUND_TRIP_MS = 100
-_HANDSHAKE_ROUND_TRIPS = 2
+HANDSHAKE_ROUND_TRIPS = 2
 """One for TCP and one for TLS 1.3."""
 _FEWEST_REQUESTS = {"list": 1, "view": 1, "create": 2, "update": 2, "comment": 1}
 """Fixed rather than counted, so that a needless request makes the result worse and not the floor higher."""
-_FLOOR_MS = [(_HANDSHAKE_ROUND_TRIPS + requests) * ROUND_TRIP_MS for requests in _FEWEST_REQUESTS.values()]
+_FLOOR_MS = [(HANDSHAKE_ROUND_TRIPS + requests) * ROUND_TRIP_MS for requests in _FEWEST_REQUESTS.values()]
 _TARGETS = {"A process": "1.12", "lql mcp, back to back": "0.55"}
 _PICTURE = Path(__file__).parents[1] / "docs/network.svg"
 _serial = count()
