@@ -127,7 +127,7 @@ class Scene:
                 (self.home / name).write_text(text)
 
     def timing(self, words: Sequence[str], how: str, call: Callable[[], tuple[float, ...]]) -> Timing:
-        """`call` returns its wall time, and perhaps its CPU and memory. What the other threads here use is not lql's."""
+        """`call` returns its wall time, and perhaps its CPU and memory. The other threads here are not lql."""
         before = time.process_time() - time.thread_time()
         wall_ms, *used = call()
         sandbox_ms = (time.process_time() - time.thread_time() - before) * 1000
