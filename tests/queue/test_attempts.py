@@ -318,3 +318,64 @@ def test_a_persons_comment_reaches_the_holder_on_any_machine(lql, other, server,
     take(lql, "a")
     say(server, gate, "Mind the hinge")
     assert other.json(f"comment {gate} Going --agent a").data["new_comments"][0]["body"] == "Mind the hinge"
+
+
+def test_whoever_looks_at_an_open_issue_sees_its_past(lql, other, server, gate):
+    take(lql, "a")
+    say(server, gate, "Mind the hinge")
+    lql(f"release {gate} --failed Stuck --agent a").ok()
+    take(other, "b")
+    for line in (f"view {gate}", f"claim {gate} --agent b"):
+        seen = other.json(line).data
+        assert (seen["failed_attempts"][0]["why"], seen["answers"][0]["body"]) == ("Stuck", "Mind the hinge")
+    other(f"close {gate} --agent b").ok()
+    assert "answers" not in lql.json(f"view {gate}").data
+
+
+def test_the_next_agent_is_shown_what_was_said_on_handing_on(lql, gate):
+    take(lql, "reviewer")
+    lql(f"release {gate} --state Todo --comment 'It needs a test' --agent reviewer").ok()
+    assert take(lql, "a")["handed_on"] == {"agent": "reviewer", "comment": "It needs a test"}
+
+
+@pytest.mark.parametrize("line", ["close {}", "update {} --state Todo", "archive {}"])
+def test_an_agent_that_was_replaced_cannot_finish_until_it_claims_again(lql, other, gate, wait, line):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    take(other, "b")
+    assert "b has taken" in lql(f"workpad {gate} Going --agent a").ok().err
+    other(f"release {gate} --state 'In Review' --agent b").ok()
+    assert lql(f"{line.format(gate)} --agent a").error["subtype"] == "claimed"
+    lql(f"claim {gate} --agent a").ok()
+    lql(f"{line.format(gate)} --agent a").ok()
+
+
+def test_the_undo_of_a_run_spares_what_another_agent_has_taken_up_since(lql, other, server, gate):
+    take(lql, "a")
+    lql(f"release {gate} --state 'In Review' --agent a").ok()
+    take(other, "r", "--state 'In Review'")
+    other(f"release {gate} --agent r").ok()
+    assert (lql("undo --agent a --since 1h").code, placed(server, gate)) == (6, ("In Review", None))
+
+
+def test_the_undo_of_a_hand_over_brings_back_the_failures_before_it(lql, gate):
+    take(lql, "a")
+    lql(f"release {gate} --failed Stuck --agent a").ok()
+    take(lql, "b")
+    lql(f"release {gate} --state 'In Review' --agent b").ok()
+    lql("undo --agent b --since 1h").ok()
+    assert take(lql, "c", "--max-attempts 1")["id"] is None
+
+
+def test_an_edited_comment_reaches_the_holder_again(lql, server, gate):
+    take(lql, "a")
+    say(server, gate, "Use v1")
+    said = lql.json(f"workpad {gate} One --agent a").data["new_comments"][0]
+    server.gql('mutation($id:String!){commentUpdate(id:$id,input:{body:"Use v2"}){success}}', id=said["id"])
+    assert lql.json(f"workpad {gate} Two --agent a").data["new_comments"][0]["body"] == "Use v2"
+
+
+def test_a_name_of_its_own_under_a_workers_claim_is_told_to_drop_it(lql, server, gate):
+    take(lql, "worker")
+    env = {"LQL_AGENT": "worker"}
+    assert lql(f"close {gate} --agent mine", env=env).error["hint"] == f"lql close {gate}"

@@ -148,7 +148,9 @@ def test_the_lease_is_renewed_until_the_timeout_stops_the_command(lql, server, j
     assert any("timeout" in body for body in server.issue(issue)["bodies"])
 
 
-@pytest.mark.parametrize(("taking", "outcome"), [("claim --take-over --agent b", "lost"), ("cancel", "closed")])
+@pytest.mark.parametrize(
+    ("taking", "outcome"), [("claim --take-over --agent b", "lost"), ("cancel", "lost"), ("close", "closed")]
+)
 def test_the_command_is_stopped_when_the_claim_is_lost(lql, job, start, taking, outcome):
     issue = job("a")
     worker = start(line(UNTIL_STOPPED))
@@ -228,3 +230,24 @@ def test_each_worktree_starts_from_the_base_and_keeps_what_was_not_committed(lql
         assert git("log", "--format=%s", branch) == [issue, "Base"]
     assert [path.parent.name for path in lql.cwd.parent.glob("work-worktrees/*/.git")] == [untidy]
     assert git("branch", "--show-current") == ["elsewhere"]
+
+
+def test_uncommitted_work_that_is_left_behind_is_named(lql, job, git):
+    issue = job("a")
+    (row,) = lql(*line(f"touch fix; {LQL} close $LQL_ISSUE", "--worktree")).data
+    assert str(lql.cwd.parent / "work-worktrees" / issue) in row["why"]
+
+
+def test_a_script_that_no_worktree_would_have_claims_nothing(lql, server, job, git):
+    job("a")
+    (lql.cwd / "agent.sh").write_text(f"{LQL} close $LQL_ISSUE")
+    server.forget()
+    refused = lql("work --title Job --worktree -- sh agent.sh")
+    assert (refused.code, server.stats["mutations"]) == (2, 0)
+    lql.follow(refused.error["hint"]).ok()
+
+
+def test_a_command_that_is_cut_short_after_closing_is_no_success(lql, job):
+    issue = job("a")
+    run = lql.process(*line(f"{LQL} close $LQL_ISSUE; sleep 60", "--timeout", "6s"))
+    assert (outcomes(run), run.code, "timeout" in run.out) == ({issue: ("closed", 1)}, 1, True)

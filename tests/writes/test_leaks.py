@@ -86,3 +86,23 @@ def test_a_text_that_holds_one_already_can_be_edited(lql, server):
     lql("update PROD-43 --append 'Rotate it'").ok()
     lql(f"update PROD-43 --cut {TOKEN}").ok()
     assert "ghp" not in server.issue("PROD-43")["description"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"token: \x1b[32m%s\x1b[0m",
+        b"https://example.com/?next=%%3Ftoken%%3D%s",
+        b"\x1b[01;31m\x1b[K%.4s\x1b[m\x1b[K",
+        "utf-16",
+    ],
+)
+def test_colours_and_encodings_hide_no_token(lql, server, content):
+    token = "ghp_" + "a1B2c3D4e5" * 4
+    if content == "utf-16":
+        content = f"K={token}".encode(content)
+    else:
+        content = content % token.encode() + token[4:].encode() * (b"%.4s" in content)
+    (lql.cwd / "run.log").write_bytes(content)
+    assert lql("attach PROD-43 run.log").error["subtype"] == "secret_in_text"
+    assert (lql("comment PROD-43 --file run.log").code, server.stats["mutations"]) == (2, 0)

@@ -1,5 +1,6 @@
 """A git worktree for each issue, in a folder beside the repository."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +10,14 @@ from lql.host.programs import Finished, Programs
 
 
 class IssueWorktrees:
-    """New branches start from `base`, or else from what is checked out now."""
+    """New branches start from `base`, or else from what is checked out now.
+
+    unsaved  the worktree of each issue whose last run left changes that are not committed.
+    """
 
     def __init__(self, programs: Programs, base: str | None) -> None:
         self._programs = programs
+        self.unsaved: dict[str, Path] = {}
         top = self._git("rev-parse", "--show-toplevel")
         if not top.ok:
             raise _cannot("this folder is not in a git repository", "Run it in the repository, or without --worktree.")
@@ -29,6 +34,12 @@ class IssueWorktrees:
             raise _cannot(f"git knows no commit {self._base[:60]!r}", "Give --base a branch, a tag or a commit.")
         return found.out
 
+    def would_lack(self, word: str) -> bool:
+        """Whether the word is the relative path of a file that is here, and would not be in a new worktree."""
+        path = Path(self._programs.cwd or "", word)
+        is_here = not Path(word).is_absolute() and os.path.isfile(path)  # noqa: PTH113 (is_file can raise)
+        return is_here and not self._git("cat-file", "-e", f"{self._base_commit()}:./{word}").ok
+
     @contextmanager
     def of(self, identifier: str, branch: str) -> Iterator[Path]:
         """Yield the folder to work in. The worktree is removed afterwards, unless it holds what its branch does not."""
@@ -38,6 +49,9 @@ class IssueWorktrees:
             yield folder / self._subfolder if (folder / self._subfolder).is_dir() else folder
         finally:
             status = self._git("-C", str(folder), "status", "--porcelain", "--ignored", "--untracked-files=normal")
+            self.unsaved.pop(identifier, None)
+            if any(not line.startswith("!!") for line in status.out.splitlines()):
+                self.unsaved[identifier] = folder
             if status.ok and not status.out and self._programs.within(folder).git_branch():
                 self._git("worktree", "remove", str(folder))
 

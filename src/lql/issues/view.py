@@ -2,8 +2,8 @@
 
 from lql.errors import LqlError
 from lql.linear import reads
-from lql.model import values
-from lql.model.command import JQ, Command
+from lql.model import claims, values
+from lql.model.command import FIELDS, JQ, Command
 from lql.model.issue import ISSUE
 from lql.model.options import Given, Options
 from lql.model.results import Result, batch_failure
@@ -39,6 +39,10 @@ def _view(session: Session, options: Options) -> Result:
             continue
         rows.append(display.row(node, shown, explained=display.is_for_reading(session)))
         nodes.append(node)
+        if "claimed_by" in shown and FIELDS not in options and claims.records(node):
+            from lql.issues.past_attempts import past
+
+            rows[-1] |= past(session.linear, node)
         if ONLY_BODY in options and (origin := _ORIGIN.shown(node)):
             session.console.note(f"{node['identifier']} is from outside the workspace; {origin}", "origin")
         if read.ref in refs and not values.is_uuid(read.ref) and read.ref != node["identifier"]:

@@ -1,6 +1,7 @@
 """Files that a write uploads: `--attach`, which embeds them in its text."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Sequence
 
 from lql.errors import LqlError
@@ -39,7 +40,7 @@ def read_file(session: Session, typed: str) -> File:
     except LqlError as error:
         error.given, error.hint = typed, error.hint or "Check the path. A link starts with https://"
         raise
-    if b"\0" not in content[:1024]:  # a text, such as a log
+    if b"\0" not in content[:1024] or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # a text, such as a log
         session.leaks.check(content.decode("latin-1"), f"The file {typed}")
     return File(path.name, mimetypes.guess_type(path.name)[0] or "application/octet-stream", content)
 

@@ -7,7 +7,7 @@ from lql.model.issue import ISSUE
 from lql.model.results import Result
 from lql.model.selections import merged
 from lql.queue import leases, news
-from lql.queue.claim_hooks import HOLDER, is_release, record_in
+from lql.queue.claim_hooks import HOLDER, is_release, record_in, taken_from_agent
 from lql.runtime.session import Session
 from lql.writes.steps import Action
 from lql.writes.writer import Outcome
@@ -29,6 +29,8 @@ def keep_in_touch(session: Session, result: Result) -> Result:
             claim = claims.holder(issue)
             if claim and claim.is_by(session.settings.agent, claim.user["id"], session.host.window):
                 leases.renew(session, issue)
+            elif successor := claims.successor(issue, session.settings.agent):
+                session.console.warn(taken_from_agent(issue, successor))
     except LqlError as error:
         if renewable:
             session.console.warn(f"if this agent has a lease on it, that was not renewed: {error.message}")

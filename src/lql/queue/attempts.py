@@ -1,16 +1,13 @@
-"""What earlier agents made of an issue: the attempts that failed, the questions, and whether it waits for a person."""
+"""How often an issue has failed, and whether it waits for a person."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.linear import names
+from lql.issues.past_attempts import all_comments, answers
 from lql.linear.client import Linear
 from lql.model import authorship, claims, threads, values
 from lql.model.claims import Event, Reason
-from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
-from lql.model.results import Row, without_empty
 from lql.model.selections import Nested, Node, Selection
 
 _USUAL_MOST = 3
@@ -31,7 +28,6 @@ MAX_ATTEMPTS = Option(
 _LATEST = Nested("comments", authorship.PARTS, 3, sample_as="remarks")
 SELECTION: Selection = (*claims.SELECTION, _LATEST)
 """What `standing` needs."""
-_ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *threads.COMMENT_PARTS), 100)
 
 
 class Standing(NamedTuple):
@@ -72,80 +68,25 @@ def _latest_question(linear: Linear | None, issue: Node, last: claims.Record) ->
         return dict(found)
     if linear is None:
         return {"id": last.question, "createdAt": last.at}
-    comments = _all_comments(linear, issue)
+    comments = all_comments(linear, issue)
     asked = {each.question for each in claims.records(issue, comments)}
     return next((each for each in reversed(comments) if each["id"] in asked), None)
 
 
 def _is_answered(linear: Linear | None, issue: Node, since: float) -> bool:
     latest = issue[_LATEST.key]["nodes"]
-    if any(_answers(latest, since)):
+    if any(answers(latest, since)):
         return True
     may_hide_one = len(latest) == _LATEST.first and all(claims.seconds(each["createdAt"]) > since for each in latest)
-    return bool(linear and may_hide_one and any(_answers(_all_comments(linear, issue), since)))
-
-
-def past(linear: Linear, issue: Node) -> Row:
-    """What whoever takes the issue up should know: why attempts failed, what was asked, and what people said to it."""
-    if not (
-        claims.abandoned(issue) or any(each.failures or each.reason or each.question for each in claims.records(issue))
-    ):
-        return {}
-    comments = _all_comments(linear, issue)
-    by_id, records = {each["id"]: each for each in comments}, claims.records(issue, comments)
-    failed: list[Row] = []
-    asked: dict[str, Row] = {}
-    moments = []
-    for before, record in zip([None, *records], records, strict=False):
-        question = by_id.get(record.question) if record.reason is Reason.ASKED else None
-        if record.reason is Reason.FAILED and not _is_undone(record, records):
-            failed.append({"agent": record.agent, "why": record.why})
-        elif record.reason is Reason.LAPSED and before:
-            failed.append(_lapse(before))
-        elif question:
-            asked.setdefault(question["id"], {"agent": record.agent, "question": question["body"]})
-        else:
-            continue
-        moments.append(
-            before.at if before and record.reason is Reason.LAPSED else (question or {}).get("createdAt") or record.at
-        )
-    left_by = claims.abandoned(issue)
-    if left_by and left_by.event is not Event.RELEASE and left_by.number == records[-1].number:
-        failed.append(_lapse(left_by))
-        moments.append(left_by.at)
-    said = _answers(comments, claims.seconds(min(moments))) if moments else ()
-    answers = [{"author": threads.author(each), "body": each["body"]} for each in said]
-    return without_empty({"failed_attempts": failed, "questions": list(asked.values()), "answers": answers})
+    return bool(linear and may_hide_one and any(answers(all_comments(linear, issue), since)))
 
 
 def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
     """The id of an agent's comment with that very question. Raises if a person has answered it."""
-    comments = _all_comments(linear, issue)
+    comments = all_comments(linear, issue)
     same = [each for each in comments if authorship.is_signed(each["id"]) and each["body"].strip() == question.strip()]
-    if same and (answer := next(_answers(comments, claims.seconds(same[-1]["createdAt"])), None)):
+    if same and (answer := next(answers(comments, claims.seconds(same[-1]["createdAt"])), None)):
         message = f"That was asked on {issue['identifier']} before, and {threads.author(answer)} has answered."
         hint = "Go by the answer, or add --again to ask a second time."
         raise LqlError(Fault.ALREADY_EXISTS, message, hint=hint, answer=answer["body"])
     return same[-1]["id"] if same else None
-
-
-def _is_undone(record: claims.Record, records: list[claims.Record]) -> bool:
-    return any(each.agent == record.agent and 0 < each.undoes <= record.number < each.number for each in records)
-
-
-def _lapse(claim: claims.Record) -> Row:
-    return {"agent": claim.agent, "why": "its lease ran out"}
-
-
-def _answers(comments: list[Node], since: float) -> Iterator[Node]:
-    return (
-        each for each in comments if claims.seconds(each["createdAt"]) > since and authorship.is_from_a_person(each)
-    )
-
-
-def _all_comments(linear: Linear, issue: Node) -> list[Node]:
-    """Oldest first. They are kept in the issue, so they are read once."""
-    if "all_comments" not in issue:
-        found = names.fetch(linear, ISSUE, issue["id"], ("id", _ALL))["comments"]["nodes"]
-        issue["all_comments"] = sorted(found, key=lambda comment: comment["createdAt"])
-    return list(issue["all_comments"])

@@ -3,6 +3,7 @@
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps, comments, side_effects
 from lql.issues.git_branch import BRANCH, GitBranch
+from lql.issues.past_attempts import past
 from lql.issues.update import COMMENT
 from lql.linear import names
 from lql.model import claims, values
@@ -57,7 +58,7 @@ def _claim(session: Session, options: Options) -> Result:
         if not is_repeated or leases.renew(session, found[0], options.get(LEASE)):
             break
     facts = claiming.facts_of(session) | branch.switch(outcome)
-    facts |= attempts.past(session.linear, found[0]) if found and not is_repeated else {}
+    facts |= past(session.linear, found[0]) if found else {}
     return mutate.receipt(session, outcome._replace(facts={step.subject: facts for step in outcome.steps}))
 
 

@@ -86,6 +86,10 @@ class HolderHooks(FieldHooks):
         linear.read(*unread)
         for issue in filter(None, (read.node for read in unread)):
             claim = claims.holder(issue)
+            if claim is None and agent and (successor := _replaced(issue, agent)):
+                message = f"{taken_from_agent(issue, successor)}. Nothing was changed."
+                hint = f"{MOVE_ON}. If it is still yours to do, first: lql claim {issue['identifier']}"
+                raise LqlError(Fault.CLAIMED, message, hint=hint)
             if claim is None or claim.is_by(agent, claim.user["id"], window):
                 continue
             if agent:
@@ -102,10 +106,20 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
     return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
 
 
+def taken_from_agent(issue: Node, successor: claims.Record) -> str:
+    return f"{successor.agent} has taken {issue['identifier']} over from this agent, at {successor.since}"
+
+
+def _replaced(issue: Node, agent: str | None) -> claims.Record | None:
+    return None if issue["state"]["type"] in CLOSED_TYPES else claims.successor(issue, agent)
+
+
 def _may_be_held(issue: Node, agent: str | None, window: str) -> bool:
     """Whether what the planner has read leaves room for another agent's claim."""
     if "claims" not in issue:
         return bool(issue["state"]["type"] == "started")
+    if _replaced(issue, agent):
+        return True
     last = claims.latest(claims.records(issue))
     if last is None or last.event is Event.RELEASE or issue["state"]["type"] in CLOSED_TYPES:
         return False

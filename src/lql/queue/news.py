@@ -1,6 +1,6 @@
 """What people have said to an agent: their comments on an issue that it holds, or waits on.
 
-The ids of those that it has been shown are kept in the state folder, so each comes once.
+Digests of those that it has been shown are kept in the state folder, so each comes once.
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from lql.model.selections import Nested, Node, Selection
 from lql.model.threads import author
 from lql.model.words import excerpt
 from lql.runtime.session import Session
+from lql.settings.state import digest
 
 COMMENTS = Nested("comments", (*authorship.PARTS, "user{displayName} botActor{name}"), 25)
 SELECTION: Selection = ("id identifier", *claims.RECORDS, COMMENTS)
@@ -54,7 +55,7 @@ def tell(session: Session, issue: Node, since: str) -> list[Row]:
     """Return the comments that this agent has not been shown, which from now on it has."""
     if new := _untold(session, issue, since):
         told = session.state.read_note(_note_about(session, issue)) or ""
-        session.state.write_note(_note_about(session, issue), " ".join([told, *(each["id"] for each in new)]))
+        session.state.write_note(_note_about(session, issue), " ".join([told, *map(_mark, new)]))
     return [
         {
             "id": each["id"],
@@ -68,7 +69,12 @@ def tell(session: Session, issue: Node, since: str) -> list[Row]:
 
 def _untold(session: Session, issue: Node, since: str) -> list[Node]:
     told = session.state.read_note(_note_about(session, issue)) or ""
-    return [each for each in from_people(issue, since) if each["id"] not in told]
+    return [each for each in from_people(issue, since) if _mark(each) not in told]
+
+
+def _mark(comment: Node) -> str:
+    """An edit makes a comment new again."""
+    return digest(comment["id"] + comment["body"])
 
 
 def _note_about(session: Session, issue: Node) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lql.issues import issue_selection
 from lql.issues.git_branch import BRANCH, GitBranch
 from lql.issues.issue_selection import SORT_OPTIONS, WHERE
+from lql.issues.past_attempts import past
 from lql.linear import names
 from lql.model import claims, values
 from lql.model.command import AGENT, FIELDS, Command, Risk
@@ -63,7 +64,7 @@ def _next(session: Session, options: Options) -> Result:
     rows = [display.row(issue, shown) for issue in found[:limit]]
     if not several:
         if rows and FIELDS not in options:
-            rows[0] |= attempts.past(session.linear, found[0])
+            rows[0] |= past(session.linear, found[0])
         return display.viewed(session, options, ISSUE, rows)._replace(source=found) if rows else _empty(queue)
     rows = rows if FIELDS in options else display.with_origins(ISSUE, rows, found)
     above = {} if rows else {"empty": queue.why_empty()}
@@ -95,7 +96,7 @@ def _claim_next(session: Session, options: Options) -> Result:
     row = display.row(issue, shown)
     row |= {name: value for name, value in (written | facts).items() if name in row}
     if FIELDS not in options:
-        row |= attempts.past(session.linear, issue)
+        row |= past(session.linear, issue)
         row |= facts | {key: receipt[key] for key in ("verified", "dry_run", "op") if key in receipt}
     return display.viewed(session, options, ISSUE, [row])
 

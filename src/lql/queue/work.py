@@ -23,6 +23,7 @@ from lql.runtime.session import Session
 
 if TYPE_CHECKING:
     from lql.host.interrupts import Interrupts
+    from lql.host.issue_worktrees import IssueWorktrees
 
 _USUAL_LEASE = "15m"
 _COMMAND = Option("command", values.verbatim, "COMMAND", many=True, is_code=True)
@@ -51,6 +52,7 @@ class _Worker:
         self._runs: Counter[str] = Counter()
         self._passed_over: set[str] = set()
         self._failing: set[str] = set()
+        self._cut_short: set[str] = set()
         self._attempt: Attempt | None = None
         self.rows: dict[str, Row] = {}
         self.why_empty = ""
@@ -94,6 +96,9 @@ class _Worker:
     def _note(self, attempt: Attempt, ending: Ending, why: str) -> None:
         issue, self._attempt = attempt.issue, None
         self._runs[issue] += 1
+        if folder := self._job.worktrees and self._job.worktrees.unsaved.get(issue):
+            why += f"; uncommitted changes are in {folder}"
+        self._cut_short = self._cut_short - {issue} | ({issue} if attempt.has_timed_out else set())
         self.rows[issue] = {"id": issue, "outcome": ending.value, "runs": self._runs[issue], "why": why}
         self._session.console.note(f"{issue} {ending}, run {self._runs[issue]}: {why}", "work")
         self._failing = {*self._failing, issue} if ending is Ending.FAILED else set()
@@ -105,7 +110,8 @@ class _Worker:
     def summary(self) -> Result:
         rows = list(self.rows.values())
         above = {"agent": self._session.settings.agent} | ({"empty": self.why_empty} if self.why_empty else {})
-        undone = [row["id"] for row in rows if row["outcome"] == Ending.FAILED or row["id"] in self._passed_over]
+        unfinished = self._passed_over | self._cut_short
+        undone = [row["id"] for row in rows if row["outcome"] == Ending.FAILED or row["id"] in unfinished]
         message = f"{counted(len(undone), 'issue')} of {len(rows)} could not be done: {', '.join(undone[:10])}."
         return Result(rows, "issues", above, failure=LqlError(Fault.PARTIAL_FAILURE, message) if undone else None)
 
@@ -151,13 +157,25 @@ def _job(session: Session, options: Options) -> Job:
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=_WORKTREE.flag, hint=hint)
     host, (program, *arguments) = session.settings.host_for_further_runs(), options.all(_COMMAND)
     programs = host.programs
+    worktrees = IssueWorktrees(programs, options.get(_BASE)) if _WORKTREE in options else None
+    if worktrees:
+        _refuse_files_left_behind(session, worktrees, arguments)
     return Job(
         host,
         [children.located(programs, program), *arguments],
         next((given.text for given in options.only(_LEASE)), _USUAL_LEASE),
         options.get(_TIMEOUT) or math.inf,
-        IssueWorktrees(programs, options.get(_BASE)) if _WORKTREE in options else None,
+        worktrees,
     )
+
+
+def _refuse_files_left_behind(session: Session, worktrees: "IssueWorktrees", arguments: list[str]) -> None:
+    """The command would fail on every issue."""
+    if word := next(filter(worktrees.would_lack, arguments), None):
+        path = str(session.path(word))
+        line = [each._replace(text=path) if each.value == word else each for each in session.request.options]
+        message = f"{word} is not committed, so a new worktree would not have it."
+        raise LqlError(Fault.CANNOT_BRANCH, message, param=_WORKTREE.flag, hint=session.request.line(line))
 
 
 COMMANDS = (

@@ -58,6 +58,7 @@ class Attempt:
         self._session, self._job, self._claimed, self.issue = session, job, claimed, str(claimed["id"])
         self._clock, self._lease = session.host.clock, values.duration(job.lease)
         self._renewed = self._clock.monotonic()
+        self.has_timed_out = self._was_stopped = False
         self._claiming_op = max((op.id for op in self._own_writes()), default=0)
 
     def run(self, interrupts: "Interrupts") -> tuple[Ending, str]:
@@ -98,10 +99,12 @@ class Attempt:
         may_finish = False
         while (code := child.wait(min(polls.next_pause(), renewal))) is None:
             if not polls.seconds_left:
+                self.has_timed_out = self._was_stopped = True
                 return f"the command was stopped at its timeout of {self._job.timeout:g} seconds"
             if not may_finish and not self._keeps_claim():
                 may_finish = self._has_let_go()
                 if not may_finish:
+                    self._was_stopped = True
                     return "the command was stopped, as its claim had ended"
         return f"the command ended with exit code {code}"
 
@@ -142,7 +145,7 @@ class Attempt:
             if ended and ended[0] is Ending.HANDED_ON and not no_longer_free(self._session, {issue["id"]}):
                 why = f"{how}, and left the issue in {issue['state']['name']}, which is still in this worker's queue"
             elif ended:
-                return ended
+                return ended[0], f"{ended[1]}; {how}" if self._was_stopped else ended[1]
             if not self._holds(issue):  # the command gave it back, and only a holder can record a failure
                 further_lines.run(self._session, ["claim", self.issue, "--lease", self._job.lease])
             further_lines.run(self._session, ["release", self.issue, f"--failed={why}"])
@@ -157,7 +160,9 @@ class Attempt:
         state, records = issue["state"], claims.records(issue)
         where = f"it is in {state['name']}"
         if state["type"] in values.CLOSED_TYPES or issue["archivedAt"]:
-            return Ending.CLOSED, "it is archived or deleted" if issue["archivedAt"] else where
+            is_called_off = self._was_stopped and state["type"] != "completed" and not self._has_let_go()
+            where = "it is archived or deleted" if issue["archivedAt"] else where
+            return Ending.LOST if is_called_off else Ending.CLOSED, where
         own = next((each for each in reversed(records) if each.agent == self._session.settings.agent), None)
         if own and own.event is Event.RELEASE:
             recorded = {

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.grammar.request import is_long
-from lql.model.command import DRY_RUN
+from lql.model.command import AGENT, DRY_RUN
 from lql.model.conditions.tree import Written
 from lql.model.options import Given
 from lql.model.phase import Phase
@@ -48,6 +48,8 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
             session.console.note(str(path), "draft")
         session.safety_copies.paths.clear()  # so that they are not discarded
         return typed
+    if AGENT in session.options and error.details.get("claimed_by") == session.host.env.get("LQL_AGENT", ""):
+        error.hint = session.request.line([given for given in line if given.option.name != AGENT.name])
     is_worth_retrying = error.fault.retryable or (error.fault is Fault.BUG and session.write_phase is Phase.RECORDED)
     if is_worth_retrying and session.command.can_retry and "op" not in error.details:
         if session.write_phase is not Phase.RECORDED and any(map(_names_branch_issue, typed)):

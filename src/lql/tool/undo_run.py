@@ -118,7 +118,7 @@ def _as_first_claimed(session: Session, step: Step, claim: claims.Record) -> Ste
 
 
 def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step]]:
-    """The issues that other agents hold, and the records that end this one's claims."""
+    """The issues that other agents have taken up, and the records that end this one's claims."""
     recorded: dict[str, list[Step]] = {}
     for step in (step for op in ops for step in _records(op)):
         recorded.setdefault(step.want["issue"].value, []).append(step)
@@ -129,9 +129,18 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
     for issue in filter(None, (read.node for read in issues)):
         if (holder := claims.holder(issue)) and holder.agent != agent:
             holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
+        elif follower := _claim_since(issue, agent, recorded.get(issue["id"], [])):
+            holds[issue["id"]] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
         elif not issue["trashed"] and (release := _plain_release(issue, recorded.get(issue["id"], []))):
             releases.append(release)
     return holds, releases
+
+
+def _claim_since(issue: Node, agent: str, recorded: Sequence[Step]) -> claims.Record | None:
+    """Another agent's claim after the run's last record. That agent went by where the run had left the issue."""
+    found, own = claims.records(issue), [each.number for each in map(record_in, recorded) if each]
+    later = (each for each in found if own and each.number > max(own) and not claims.is_undone(each, found))
+    return next((each for each in later if each.event is not Event.RELEASE and each.agent != agent), None)
 
 
 def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
@@ -141,12 +150,15 @@ def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
     if not (last and own):  # another record has followed the run's
         return None
     records = list(filter(None, map(record_in, recorded)))
+    first = min(records)
     failures = max(0, last.failures - sum(each.reason is Reason.FAILED for each in records))
+    if any(each.reason is Reason.HANDED_ON for each in records):  # that cleared the count
+        failures = max(failures, first.failures - (first.reason is Reason.FAILED))
     if last.event is Event.RELEASE and not last.reason and failures == last.failures:
         return None
     number = claims.records(issue)[-1].number + 1
     record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8])
-    record = record._replace(failures=failures, question=last.question, undoes=min(each.number for each in records))
+    record = record._replace(failures=failures, question=last.question, undoes=first.number)
     body = claims.comment_body(record)
     want = own.want | {"body": FieldValue(body, body)}
     step = creating(own.kind, own.subject, want, own.kind.label.shown({"body": body}))

@@ -1,7 +1,9 @@
 """Keeping secrets out of what is sent to Linear, where every member and integration could read them."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from lql.errors import Fault, LqlError
 from lql.model.command import ALLOW_SECRET
@@ -25,7 +27,7 @@ class LeakCheck(NamedTuple):
 
     def check(self, text: str, what: str, stored: str = "", field: str | None = None) -> None:
         """What the `stored` text holds already is no leak, so an edit beside it goes through."""
-        text, stored = text.replace("\\_", "_"), stored.replace("\\_", "_")  # Markdown's escape hides nothing
+        text, stored = _readable(text), _readable(stored)
         if any(len(key) >= SHORTEST_KEY and key in text and key not in stored for key in self.keys):
             message = f"{what} holds the key that lql itself uses. Nothing was written."
             raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.", field=field)
@@ -35,3 +37,8 @@ class LeakCheck(NamedTuple):
                 message = f"{what} seems to hold a secret, on line {line}: {start}... Nothing was written."
                 hint = f"Take it out, and run the command again. If it is no secret, add {ALLOW_SECRET.flag}."
                 raise LqlError(Fault.SECRET_IN_TEXT, message, hint=hint, field=field)
+
+
+def _readable(text: str) -> str:
+    """Without what hides a secret from a pattern but not from a reader: escapes, colours and UTF-16's zeros."""
+    return re.sub(r"\x1b\[[\d;]*[A-Za-z]|\x00|\\(?=_)", "", unquote(text))
