@@ -156,7 +156,8 @@ def _lines(command: Command, size: Size) -> Iterator[tuple[list[str], str]]:
         yield guess, ", a guess"
     if command.writes and command.name in _EVERYDAY:
         yield [*examples[0], "--agent", "api"], ", as an agent"
-    if size is _LARGE and command.is_harmless and not command.required and ALL in command.options:
+    takes_all = any(option.flag == ALL.flag for option in command.options)
+    if size is _LARGE and takes_all and command.is_harmless and not command.required:
         yield [*command.name.split(), ALL.flag], ", all rows"
 
 
