@@ -221,3 +221,21 @@ def post_with_id(server, uuid):
     new = {"id": uuid, "issueId": "PROD-42", "body": "Mine"}
     server.gql("mutation($new:CommentCreateInput!){commentCreate(input:$new){success}}", new=new)
     return uuid
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["comment reply PROD-43 last '@bob Will do' --resolve", "comment PROD-43 '@bob Will do' --reply-to last --resolve"],
+)
+def test_a_reply_resolves_its_thread_in_the_same_write(lql, server, line):
+    lql("comment PROD-43 Please").ok()
+    lql("comment reply PROD-43 last Indeed").ok()
+
+    def thread():
+        return {each["body"].split()[-1]: bool(each["resolvedAt"]) for each in server.issue("PROD-43")["comments"]}
+
+    receipt = lql(line)
+    assert (thread(), "@bob Will do" in receipt.ok().out) == ({"Please": True, "Indeed": False, "do": False}, True)
+    lql(f"undo {receipt.toon['op']}").ok()
+    assert thread() == {"Please": False, "Indeed": False}
+    assert lql("comment PROD-43 Done --resolve").code == 2

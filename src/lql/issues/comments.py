@@ -47,6 +47,7 @@ _FIRST = Option("first", values.count, "N", "the earliest N alone", aliases="hea
 _CLAIMS = switch(
     "claims", "the records of claims and releases too", aliases="include-claims with-claims show-claims records"
 )
+_RESOLVE = switch("resolve", "resolve the thread too", aliases="resolved and-resolve")
 _ATTACH = ATTACH.but(instead_of=BODY)
 
 
@@ -105,6 +106,9 @@ def body_of(session: Session, options: Options) -> str:
 
 def _post(session: Session, options: Options) -> Result:
     ref, writer = options[ID], session.writer
+    if _RESOLVE in options and REPLY_TO not in options:
+        message, hint = "--resolve is for a reply.", f"Add {REPLY_TO.flag} last, or the comment's id."
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param=REPLY_TO.flag, hint=hint)
 
     def plan(options: Options) -> Plan:
         if REPLY_TO in options:
@@ -136,7 +140,14 @@ def _read(session: Session, uuid: str) -> Node:
 
 
 def _plan_reply(session: Session, options: Options, answered: str) -> Plan:
-    return Plan([comment_steps.replying(_read(session, answered), body_of(session, options))])
+    comment = _read(session, answered)
+    reply = comment_steps.replying(comment, body_of(session, options))
+    return Plan([reply, *(_resolving(session, comment, resolved=True) if _RESOLVE in options else ())])
+
+
+def _resolving(session: Session, comment: Node, *, resolved: bool) -> list[Step]:
+    root = _read(session, comment["parent"]["id"]) if comment["parent"] else comment
+    return [steps.flagging(COMMENT, root, Action.RESOLVE if resolved else Action.UNRESOLVE, resolved=resolved)]
 
 
 def _reply(session: Session, options: Options) -> Result:
@@ -174,11 +185,7 @@ def _delete(session: Session, options: Options) -> Result:
 
 
 def _resolve(session: Session, options: Options, *, resolved: bool) -> Result:
-    def resolving(comment: Node) -> list[Step]:
-        root = _read(session, comment["parent"]["id"]) if comment["parent"] else comment
-        return [steps.flagging(COMMENT, root, Action.RESOLVE if resolved else Action.UNRESOLVE, resolved=resolved)]
-
-    selection = COMMENT.write_selection()
+    selection, resolving = COMMENT.write_selection(), partial(_resolving, session, resolved=resolved)
     return _write_to_comment(session, options, lambda targets: plan_each(session.linear, targets, selection, resolving))
 
 
@@ -225,6 +232,7 @@ COMMANDS = (
         ID,
         REPLY_TO,
         _ATTACH,
+        *hidden(_RESOLVE),
         does=("comment create",),
     ),
     Command(
@@ -244,6 +252,7 @@ COMMANDS = (
             'PROD-42 @bob "Agreed"',
             does=("comment create reply_to",),
         ),
+        _RESOLVE,
         _ATTACH,
     ),
     _with_body(

@@ -1,5 +1,6 @@
 """Receipts: what Linear stored, as a diff, for each subject of a write."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from lql.writes.steps import CASCADING, Action, State, Step, by_subject, overall
 from lql.writes.writer import Outcome
 
 _NOTHING = FieldValue(None, None)
+_MENTION = r"https://linear\.app/[\w-]+/profiles/"
 _FIRST_WORDS = 48
 _SHOWN_OF_ADDED = ("title", "target")
 """What a receipt says of a link or a milestone that came with the write, beside its label."""
@@ -107,7 +109,9 @@ def _first_words(step: Step, *, handles: bool) -> str | None:
     text = body and (step.after or step.before or step.want).get(body.name, _NOTHING).shown
     if not (text and is_uuid(step.label)):
         return None
-    return f"{_handles(step.label)} " * (handles and _has_handle(step)) + excerpt(text, _FIRST_WORDS)
+    return f"{_handles(step.label)} " * (handles and _has_handle(step)) + excerpt(
+        re.sub(_MENTION, "@", text), _FIRST_WORDS
+    )
 
 
 def summarised(changes: Iterable[Row], *, alike: bool = False, texts: Container[str] = ()) -> Iterator[str]:
