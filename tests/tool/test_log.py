@@ -128,3 +128,11 @@ def test_all_lifts_the_limit(lql):
     for text in ("One", "Two"):
         lql("comment", "PROD-43", text).ok()
     assert len(lql.json("log --limit 1 --all").data) == 2
+
+
+@pytest.mark.parametrize("line", ["log", "log 1"])
+def test_a_comment_is_its_first_words_except_in_json(lql, server, line):
+    lql("comment PROD-43 Deployed").ok()
+    uuid = server.issue("PROD-43")["comments"][0]["id"]
+    assert (uuid in lql(line).out, f"{uuid[:8]} Deployed" in lql(line).out) == (False, True)
+    assert uuid in lql.json(line).out

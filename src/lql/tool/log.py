@@ -98,8 +98,13 @@ def _some_of(ids: list[str]) -> str | None:
     return " ".join(ids[:_MOST_NAMED] + [f"+{len(ids) - _MOST_NAMED}"] * (len(ids) > _MOST_NAMED)) or None
 
 
+def _receipts(session: Session, op: Op, *, predicted: bool = False) -> list[receipts.Receipt]:
+    found = receipts.receipts(op.steps, predicted=predicted)
+    return [each.in_words() for each in found] if display.is_for_reading(session) else found
+
+
 def _summary(session: Session, op: Op) -> Row:
-    found = receipts.receipts(op.steps)
+    found = _receipts(session, op)
     changes = list(dict.fromkeys(receipt.summary() for receipt in found))
     return _heading(session, op) | {
         "command": parser.recorded_name(op.intent.argv, session.catalog),
@@ -114,7 +119,7 @@ def _one(session: Session, op: Op) -> Result:
     items = [
         {"id": each.id, "state": each.state.value, "changes": each.changes, "diff": each.diff}
         | {"error": each.error and each.error.message, "deleted_text": each.deleted_text}
-        for each in receipts.receipts(op.steps, predicted=True)
+        for each in _receipts(session, op, predicted=True)
     ]
     whole = _heading(session, op) | {"command": join(["lql", *op.intent.argv])}
     whole |= without_empty({"spared": op.facts.get("spared")})
