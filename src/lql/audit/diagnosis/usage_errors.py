@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 
 from lql.audit.diagnosis.error_text import TIMESTAMP
-from lql.audit.diagnosis.wording import LQL_LOOKUP_SUBTYPES, LQL_SUBTYPES, WORDINGS, Pattern
+from lql.audit.diagnosis.wording import LQL_LOOKUP_SUBTYPES, LQL_SUBTYPES, PATTERN_OF_FIELD, WORDINGS, Pattern
 from lql.audit.shell.programs import program_name
 
 _MAX_ERRORS = 20
@@ -66,24 +66,10 @@ def _expand(wording: str, *, capture: bool) -> str:
     return wording
 
 
-_PATTERN_OF_FIELD = {
-    "value": Pattern.INVENTED_VALUE,
-    "flag": Pattern.INVENTED_FLAG,
-    "operation": Pattern.MISSING_OPERATION,
-    "required": Pattern.MISSING_REQUIRED,
-    "stray": None,
-    "surplus": Pattern.INVENTED_VALUE,
-}
-_WORDINGS = [
-    (wording, field)
-    for field in _PATTERN_OF_FIELD
-    for family in WORDINGS.values()
-    for wording in getattr(family, field)
-]
 # Every wording opens with two words. Most lines of code and data do not, and need not be tried against each.
 _OPENING = rf"(?=(?:[\w*]++:?|-\S++|{_QUOTED}|\S++(?= is))\s)"
 _ANY_WORDING = re.compile(
-    f"\n{_LEAD}{_OPENING}(?:{'|'.join(_expand(wording, capture=False) for wording, _ in _WORDINGS)})", re.MULTILINE
+    f"\n{_LEAD}{_OPENING}(?:{'|'.join(_expand(wording, capture=False) for wording, _ in WORDINGS)})", re.MULTILINE
 )
 
 
@@ -102,7 +88,7 @@ def find_usage_errors(output: str, *, is_shared: bool = False) -> list[UsageErro
 
 
 def _parse_at(output: str, start: int) -> list[UsageError]:
-    for wording, field in _WORDINGS:
+    for wording, field in WORDINGS:
         if found := _compiled(wording).match(output, start):
             return [_usage_error(found, wording, field)]
     return []
@@ -115,7 +101,7 @@ def _compiled(wording: str) -> re.Pattern[str]:
 
 def _usage_error(found: re.Match[str], wording: str, field: str) -> UsageError:
     output, start, parts = found.string, found.start(), found.groupdict("")
-    pattern, word = _PATTERN_OF_FIELD[field], _unquoted(parts.get("word") or parts.get("name", ""))
+    pattern, word = PATTERN_OF_FIELD[field], _unquoted(parts.get("word") or parts.get("name", ""))
     if pattern is Pattern.MISSING_REQUIRED:
         word = word.partition(" ")[0]
         # cobra names a missing flag without its dashes.
