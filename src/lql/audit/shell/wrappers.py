@@ -1,54 +1,22 @@
-"""Programs that run another program named in their arguments."""
+"""Programs that run another program named in their arguments. The table is in `wrappers.toml`."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 
 
 @dataclass(frozen=True, slots=True)
 class Wrapper:
-    valued_flags: str = ""  # its flags that take a separate value
-    operands: int = 0  # its own positional arguments
-    needs_dashes: bool = False  # the command begins only after `--`
+    names: Sequence[str]
+    valued_flags: Sequence[str] = ()
+    operands: int = 0
+    needs_dashes: bool = False
 
 
-_UV = Wrapper(
-    "--with --with-requirements --from --python -p --project --directory --extra --group --package --env-file"
-)
-_NPX = Wrapper("-p --package --prefix -w --workspace")
-_AFTER_DASHES = Wrapper(needs_dashes=True)
-_WRAPPERS = {
-    "bun x": _NPX,
-    "bundle exec": Wrapper(),
-    "bunx": _NPX,
-    "command": Wrapper(),
-    "direnv exec": Wrapper(operands=1),
-    "env": Wrapper("-u --unset -C --chdir"),
-    "exec": Wrapper("-a"),
-    "gtimeout": Wrapper("-k --kill-after -s --signal", operands=1),
-    "mise exec": _AFTER_DASHES,
-    "mise x": _AFTER_DASHES,
-    "nice": Wrapper("-n"),
-    "nohup": Wrapper(),
-    "npm exec": _NPX,
-    "npx": _NPX,
-    "op run": _AFTER_DASHES,
-    "pipenv run": Wrapper(),
-    "pipx run": Wrapper("--spec --python"),
-    "pnpm dlx": _NPX,
-    "pnpm exec": Wrapper(),
-    "poetry run": Wrapper(),
-    "stdbuf": Wrapper("-i -o -e"),
-    "sudo": Wrapper("-u --user -g --group -C -D -p"),
-    "time": Wrapper("-f -o"),
-    "timeout": Wrapper("-k --kill-after -s --signal", operands=1),
-    "uv run": _UV,
-    "uv tool run": _UV,
-    "uvx": _UV,
-    "xargs": Wrapper("-I -J -n -P -L -d -s -a -E"),
-    "yarn dlx": _NPX,
-    "yarn exec": Wrapper(),
-}
+_TABLE = tomllib.loads(files("lql.audit.shell").joinpath("wrappers.toml").read_text(encoding="utf-8"))
+_WRAPPERS = {name: Wrapper(**row) for row in _TABLE["wrappers"] for name in row["names"]}
 _FIRST_WORDS = frozenset(name.split()[0] for name in _WRAPPERS)
 _SHELLS = frozenset({"bash", "dash", "sh", "zsh"})
 _ASSIGNMENT = re.compile(r"\w+=(?!=)")
@@ -85,7 +53,7 @@ def _skip_own_arguments(wrapper: Wrapper, args: Sequence[str], index: int) -> in
     while index < len(args):
         arg = args[index]
         if arg.startswith("-"):
-            index += arg in wrapper.valued_flags.split()
+            index += arg in wrapper.valued_flags
         elif operands:
             operands -= 1
         elif not _ASSIGNMENT.match(arg):
