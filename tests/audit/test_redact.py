@@ -1,6 +1,6 @@
 import pytest
 
-from lql.audit.redact import redact
+from lql.audit.redact import redact, redact_command
 
 FAKE = "x" * 24
 
@@ -16,7 +16,7 @@ FAKE = "x" * 24
         ("curl -H 'X-Api-Key: s3' a", "curl -H 'X-Api-Key: [redacted]' a"),
         ("""curl -d '{"token": "s3"}'""", """curl -d '{"token": [redacted]}'"""),
         ("curl -u ann:s3 a", "curl -u [redacted] a"),
-        ("curl 'a?key=s3&b=1'", "curl 'a?key=[redacted]&b=1'"),
+        ("curl 'a?key=s3&b=1'", "curl 'a?key=[redacted]'"),
         ("psql postgres://ann:s3@db/app", "psql postgres://[redacted]@db/app"),
         ("ship --pwd s3 --pw=s3", "ship --pwd [redacted] --pw=[redacted]"),
         ("ship config set password s3", "ship config set password [redacted]"),
@@ -48,6 +48,15 @@ FAKE = "x" * 24
         ("ship db -u ann -p s3", "ship db -u ann -p [redacted]"),
         ("ship db -pS3 -p=s3 -p 'a b'", "ship db -p[redacted] -p=[redacted] -p [redacted]"),
         ("go run ./cmd/ship db -p s3", "go run ./cmd/ship db -p [redacted]"),
+        ("ship -var='db_password=a&b c' --fast", "ship -var='db_password=[redacted]' --fast"),
+        ("ship --token=a'b c'd\\ e&& ls", "ship --token=[redacted]&& ls"),
+        ("can't use token=s3 here", "can't use token=[redacted] here"),
+        ('ship -f "config[secret]=s3" -f a[pin]=s3', 'ship -f "config[secret]=[redacted]" -f a[pin]=[redacted]'),
+        ("ship PGPASS=s3 smtpPw=s3 db.creds.a=s3", "ship PGPASS=[redacted] smtpPw=[redacted] db.creds.a=[redacted]"),
+        ("ship variable set SMTP_PASS s3", "ship variable set SMTP_PASS [redacted]"),
+        ("ship -x=a_key=s3 -backend-config=b", "ship -x=a_key=[redacted] -backend-config=b"),
+        ("ping 2001:db8::8a2e:7334 ip=2a02:1:2:3:4:5:6:7", "ping [redacted] ip=[redacted]"),
+        ("ship ann%2Bb%40example.com %2FUsers%2Fann", "ship [redacted] ~"),
         ("ship \x1b[2J\n\u202e\ud83d", "ship \\x1b[2J\\n\\u202e\\ud83d"),
     ],
 )
@@ -71,10 +80,30 @@ def test_secrets_and_control_characters_are_hidden(text, shown):
         "find . -path a -print",
         "npx ship@latest http://127.0.0.1:80",
         'ship --token ""',
+        "pytest a.py::test_b add::face 12:30:45 arn:aws:ec2::123456789012:a",
+        "ship bypass=1 keyboard=2 path=3 author=4",
     ],
 )
 def test_ordinary_commands_are_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ('gh secret set SMTP_HOST "a b!" --repo c/d', 'gh secret set SMTP_HOST "[redacted]" --repo c/d'),
+        ("gh secret set DB_NAME --force MY_WORD", "gh secret set DB_NAME --force [redacted]"),
+        ("cargo login '$unny'", "cargo login [redacted]"),
+        ("cargo login $TOKEN", "cargo login $TOKEN"),
+        ("mysql --user mysql -phunter", "[redacted] --user [redacted] -p[redacted]"),
+        ("cargo login hunter", "cargo login [redacted]"),
+        ("vault kv put app db=hunter", "vault kv put [redacted] [redacted]"),
+        ("kubectl create secret generic db -n prod", "kubectl create secret generic [redacted] -n prod"),
+        ("gh pr view 7 --json title", "gh pr view 7 --json title"),
+    ],
+)
+def test_a_command_that_handles_secrets_shows_no_operand(command, shown):
+    assert redact_command(command) == shown
 
 
 def test_a_message_keeps_only_the_codes_that_its_command_shows():

@@ -3,6 +3,7 @@
 Every routed line loads this module, so `lql.audit` is imported only where it is used.
 """
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -125,9 +126,11 @@ def _period(options: Options) -> dates.Period:
 def _dismissed(session: Session, causes: Sequence["Evidence"]) -> set[str]:
     ids = {finding for file in session.settings.project_files for finding in file.dismissed_findings}
     known = [seen.id for seen in causes]
-    if unseen := sorted(ids.difference(known)):
-        named = (one + "".join(f" (nearest: {near})" for near in resembling(one, known, 1)) for one in unseen)
-        session.console.warn(f"dismissed in .lql.toml, but no finding of this report: {', '.join(named)}")
+    # An id may be that of another tool, period or machine, so only one that looks mistyped is worth a warning.
+    for unseen in sorted(ids.difference(known)):
+        near = "".join(f" (nearest: {one})" for one in resembling(unseen, set(known) - ids, 1))
+        if near or not re.fullmatch("f[0-9a-f]{6}", unseen):
+            session.console.warn(f"dismissed in .lql.toml, but no finding of this report: {unseen}{near}")
     return ids
 
 

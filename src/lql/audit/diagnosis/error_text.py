@@ -7,8 +7,18 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import DATABASE_SHELLS, TEXT_TOOLS, is_flag, is_interpreter, runs_other_code, subcommand
+from lql.audit.shell.programs import (
+    DATABASE_SHELLS,
+    TEXT_TOOLS,
+    asks_for_help,
+    is_flag,
+    is_interpreter,
+    runs_other_code,
+    shows_content,
+    subcommand,
+)
 
 _EDGE_CHARS = 1500
 _EDGE_LINES = 6
@@ -21,10 +31,11 @@ _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What loggers put before a message: a time, and tags such as [ship].
 TIMESTAMP = r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[Tt ])?\d\d:\d\d:\d\d[\d.,:+Zz-]*+\]? +"
 _LOG_PREFIX = re.compile(rf"[\s│›]*(?:{TIMESTAMP})?(?:\[[\w:. -]{{1,30}}\]:? +){{0,2}}")
+_AFTER_JSON = re.compile(r"""(?<=["\]}\del]\})(?=[a-z][\w-]*: )""")  # a reply that lacks a last new line, then an error
 _ERROR_WORD = re.compile(
-    r"(?:[\w.-]+(?:(?: [a-z-]+){0,3}:)? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))"
+    r"(?!no |\d+ )(?:[\w.-]+(?:(?: [a-z-]+){0,3}:)? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))"
     r"|[✗✘×❌]|[\w.]+(?:Error|Exception)\b|thread '.*' panicked|graphql: "
-    r"|(?:failed to|could not|couldn't|cannot|can't|unable to) ",
+    r"|cause: |(?:failed to|could not|couldn't|cannot|can't|unable to) ",
     re.IGNORECASE,
 )
 _EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception|Exit|Expired)\b.*", re.MULTILINE)
@@ -64,8 +75,8 @@ _ANSWER = re.compile(
     re.IGNORECASE,
 )
 _TROUBLE = re.compile(
-    r"\b(?:not?|too|must|only|bad)\b|n't|fail|error|invalid|un(?:known|able|auth|expected|supported)|denied|refus"
-    r"|missing|requir|exceed|expired|forbidden|already|conflict|timed out",
+    r"\b(?:not?|too|must|only|bad)\b|n't|cannot|fail|error|invalid|expected|un(?:known|able|auth|supported)|denied"
+    r"|refus|missing|requir|exceed|expired|forbidden|already|conflict|timed out",
     re.IGNORECASE,
 )
 
@@ -92,7 +103,8 @@ class JsonError(NamedTuple):
 
 def plain_text(output: str) -> str:
     """The output without colours, carriage returns or the thin spaces in which pnpm pads a label."""
-    return (_ANSI.sub("", output) if "\x1b" in output else output).replace("\r", "").replace("\u2009", " ")
+    text = (_ANSI.sub("", output) if "\x1b" in output else output).replace("\r", "").replace("\u2009", " ")
+    return _AFTER_JSON.sub("\n", text) if text.startswith(("{", "[")) else text
 
 
 def edges(output: str) -> str:
@@ -138,6 +150,21 @@ def is_error_line(line: str, program: str) -> bool:
     return text.startswith(f"{program}: ") or bool(_ERROR_WORD.match(text)) or "error]" in line[:40].lower()
 
 
+def has_error_line(command: Command, output: str) -> bool:
+    """Whether it may have said that it failed. In a log or a diff, only a box or a last line that it signed counts."""
+    program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
+    if shows_content(program, command.args):
+        return "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
+    return any(is_error_line(line, program) for line in lines) or bool(_before_usage(command, output))
+
+
+def _before_usage(command: Command, output: str) -> list[str]:
+    """A few lines in front of a usage text that nobody asked for say what was wrong."""
+    usage = None if asks_for_help(command.program, command.args) else find_usage(command, output)
+    lines = edge_lines(output[: usage.start]) if usage and not usage.is_group else []
+    return [line for line in lines if _TROUBLE.search(line)] if len(lines) <= _SHORT_OUTPUT_LINES else []
+
+
 def is_warning(line: str) -> bool:
     return bool(_WARNING.match(line) or _WARNING.match(without_log_prefix(line)))
 
@@ -169,6 +196,7 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         errors = [line for line in lines if line.startswith((f"{program}: ", f"{program} ERROR", f"{program} error"))]
         is_its_own = program == "cargo" or f"\nSee '{program} " in output
         errors += [line for line in lines[:1] if is_its_own and line.startswith("error: ")]
+        errors += [line for line in lines if lines[0] == f"{program} failed" and line.startswith("  Cause: ")]
         errors += [line for line in lines if len(lines) == 1 and _NO_TERMINAL.search(line)]
     elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
         is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
@@ -177,6 +205,8 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         )
     else:
         errors = [line for line in lines if is_error_line(line, program)]
+        if remark := _before_usage(command, output):
+            lines, has_exit_code = remark, True
         if not errors and has_exit_code and is_only_source and len(lines) <= _SHORT_OUTPUT_LINES:
             said = [line for line in lines if not (_ANSWER.search(line.strip()) or line.endswith("..."))]
             errors = [line for line in said if len(said) == 1 or _TROUBLE.search(line)]

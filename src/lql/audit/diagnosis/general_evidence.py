@@ -46,6 +46,10 @@ _CONFLICT = re.compile(
 )
 _REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:provide|specif)|be empty", re.IGNORECASE)
 _BAD_SYNTAX = re.compile(r"\b(?:regex|regular expression|glob|expression|query|template)\b", re.IGNORECASE)
+# cobra prints the usage of the command that it reached. Others always print the top one, and only a list tells.
+_SHOWS_WHERE_IT_STOPPED = re.compile(r"unknown (?:shorthand )?flag: |(?i:commands:?\n[\s\S]*\n\n)")
+# kubectl only points to the help of the command that it reached. These take nothing but a subcommand.
+_GROUP_HINT = re.compile(r"See 'kubectl (auth|certificate|config|rollout|set|top) --help'")
 _QUOTED = re.compile(r"""(['"`])(.{1,80}?)\1""")
 _LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # A line that says one of these knows the word, and objects to something else.
@@ -87,6 +91,17 @@ def unknown_subcommand(command: Command, output: str) -> Mistake | None:
     """A group's help in answer to `ship job show`, which some parsers print with exit code 0."""
     usage = _bare_usage(command, output)
     return _missing_from_group(command, usage, output) if usage else None
+
+
+def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
+    """A parser that stops at a group refuses the flags of `ship job show --json`, though `show` is what it lacks."""
+    if mistake.pattern is not Pattern.INVENTED_FLAG:
+        return mistake
+    hint = _GROUP_HINT.search(output)
+    usage = Usage((hint[1],), True, hint.start()) if hint else find_usage(command, output)
+    missing = _missing_from_group(command, usage, output) if usage and _SHOWS_WHERE_IT_STOPPED.search(output) else None
+    before_flag = takewhile(lambda arg: not arg.startswith(mistake.word), command.args)
+    return missing if missing and missing.word in before_flag else mistake
 
 
 def mistake_in_line(command: Command, line: str) -> Mistake | None:

@@ -1,10 +1,10 @@
 """Split a shell call into one record per program that it ran, each with its outcome and its share of the tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from lql.audit.diagnosis.error_text import gist, names_an_operand, plain_text
+from lql.audit.diagnosis.error_text import gist, names_an_operand, plain_text, shows_failed_check
 from lql.audit.diagnosis.misuse import Mistake, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
@@ -12,10 +12,10 @@ from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import redact, redact_line
+from lql.audit.redact import redact, redact_command, redact_line
 from lql.audit.shell.commands import Command, find_commands
 from lql.audit.shell.dev_builds import DevBuilds
-from lql.audit.shell.programs import asks_for_help, is_terse, leading_words, shows_content, subcommand
+from lql.audit.shell.programs import asks_for_help, is_flag, is_terse, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
 _LONGEST_LINE, _MOST_COMMANDS = 4000, 200
@@ -45,11 +45,14 @@ class Invocation:
     # What its output showed.
     is_help: bool = False
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
-    accepted: tuple[str, ...] = ()  # its own long flags, if an exit code shows that it worked
+    is_inferred: bool = False  # no exit code confirms its outcome
+    found_fault: bool = False  # as a test or a linter, with the user's code
+    accepted: tuple[tuple[str, str], ...] = ()  # its long flags by subcommand, if an exit code shows that it worked
     message: str = ""  # what it said was wrong
     gist: str = ""  # what every message of that failure shares
     is_about_operand: bool = False  # that message names one of its operands
     mistake: Mistake | None = None
+    lacks_subcommand: bool = False  # the refused flag was given to a group, with a file where a subcommand belongs
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
@@ -62,16 +65,18 @@ class Invocation:
 
     # If it failed: what came after.
     recovery_tokens: int = 0
+    was_left: bool = False  # the agent went on to something else with this program
     corrected_by: str = ""  # the changed command that did the same thing
     replacement: str = ""  # what that had in place of the refused word
     worked_on_retry: bool = False
     was_operand: bool = False  # the refused flag was a text that starts with a dash
     worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
+    worked_on: str = ""  # the subcommand that the line lacked
 
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return redact(self.typed)
+        return redact_command(self.typed)
 
     @property
     def line(self) -> str:
@@ -110,7 +115,8 @@ class Invocation:
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
         if self.has_failed:
             self.message, self.replacement = shown(self.message), shown(self.replacement)
-            self.taught_by, self.corrected_by = redact(self.taught_by), redact(self.corrected_by)
+            self.worked_on = shown(self.worked_on)
+            self.taught_by, self.corrected_by = redact(self.taught_by), redact_command(self.corrected_by)
 
 
 def find_invocations(call: ShellCall, builds: DevBuilds) -> list[Invocation]:
@@ -158,16 +164,28 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     if verdict.message:
         one.message, one.gist = verdict.message, gist(verdict.message, program, args)
         one.is_about_operand = names_an_operand(verdict.message, program, args)
-    are_flags_its_own = one.words[:1] in ((), tuple(args[:1])) and {"--", "--help"}.isdisjoint(args)
-    if outcome is Outcome.OK and command.place.sets_status and are_flags_its_own:
-        one.accepted = tuple(arg.partition("=")[0] for arg in args if arg.startswith("--"))
+    one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
+    one.found_fault = outcome is Outcome.UNKNOWN and shows_failed_check(output)
+    if outcome is Outcome.OK and not one.is_inferred and {"--", "--help"}.isdisjoint(args):
+        one.accepted = tuple(_long_flags(one))
     if verdict.usage_error:
         one.needs_lookup = verdict.usage_error.needs_lookup
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
         one.groups = tuple(usage.groups) if usage else ()
+        if usage and usage.is_group and verdict.mistake:
+            operands = [arg for arg in args if not is_flag(arg) and arg not in usage.words]
+            one.lacks_subcommand = bool(operands) and all("/" in arg or "." in arg for arg in operands)
     return one
+
+
+def _long_flags(one: Invocation) -> Iterator[tuple[str, str]]:
+    """Each with the subcommand that took it, which is none for those in front. A letter means too many things."""
+    start, operation = one.args.index(one.words[0]) if one.words else 0, redact(one.subcommand)
+    for index, arg in enumerate(one.args):
+        if is_flag(arg) and len(flag := arg.partition("=")[0]) > len("-x"):
+            yield operation if index >= start else "", flag
 
 
 def _intermediary(command: Command, verdict: Verdict) -> Invocation:

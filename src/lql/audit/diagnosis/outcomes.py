@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lql.audit.diagnosis import refusals
-from lql.audit.diagnosis.error_text import failure_message, is_lone_complaint, shows_failure
+from lql.audit.diagnosis.error_text import failure_message, has_error_line, is_lone_complaint, shows_failure
 from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause, opens_with_error
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
@@ -77,7 +77,7 @@ def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None
             continue
         is_hidden = verdict.outcome is Outcome.UNKNOWN and ending is not Ending.KILLED and sources == [verdict]
         if is_hidden and shows_content(command.program, command.args):  # a log or a diff may quote errors
-            is_hidden = opens_with_error(command, output)
+            is_hidden = opens_with_error(command, output) or has_error_line(command, output)
         if has_code or is_hidden:
             is_alone = all(one is verdict for one in talkative)
             verdict.message = failure_message(command, output, is_only_source=is_alone, has_exit_code=has_code)
@@ -138,8 +138,9 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
         return False
     if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
         return False
-    is_doubtful = shows_failure(output) or is_lone_complaint(output)
-    return command.program in QUIET or command.program in TEXT_TOOLS or not is_doubtful
+    if command.program in QUIET or command.program in TEXT_TOOLS:
+        return True
+    return not (shows_failure(output) or is_lone_complaint(output) or has_error_line(command, output))
 
 
 def _doubt_echoed_failures(verdicts: list[Verdict], output: str) -> None:

@@ -26,6 +26,7 @@ def mark_known_wordings(verdicts: Sequence[Verdict], ending: Ending, output: str
         suspects = _suspects(verdicts, ending, output)
         if culprit := find_culprit(error, [verdict.command for verdict in suspects]):
             index, mistake = culprit
+            mistake = general_evidence.true_mistake(suspects[index].command, mistake, output)
             if not any(_is_second_copy(error, mistake, earlier) for earlier in verdicts):
                 _mark(suspects[index], ending, mistake, line_at(output, error.start), error.start)
                 suspects[index].usage_error = error

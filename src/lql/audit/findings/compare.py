@@ -22,7 +22,7 @@ class Trend(StrEnum):
     STILL_FAILING = "still_failing"
     WORSE = "worse"
     COULD_BE_CHANCE = "could_be_chance"
-    NO_DATA = "no_data"  # nobody ran the command on one side of the date
+    NO_DATA = "no_data"  # on one side of the date, no call shows how the command went
 
 
 class Rate(NamedTuple):
@@ -79,12 +79,16 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     uses = [visits for visits in uses if visits & failed]
     # A command that nobody runs any more has not been mended.
     exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
-    before, after = (_rate([v for v in exposed if v.is_after is side], failed) for side in (False, True))
+    # A call whose exit code was hidden may have failed in words that are not known, so it shows no fix.
+    sure = set().union(*(tally.sure_visits_using(seen.cause.program, words) for words in seen.commands))
+    unsure = {visit for visit in exposed - sure - failed if visit.is_after}
     last_seen = max((visit.day for visit in failed if visit.day), default=None)
     clean = {visit for visit in exposed if last_seen and visit.day and visit.day > last_seen}
     until_then = _rate([visit for visit in exposed - clean if visit.is_after], failed)
-    is_over = fisher_p_value(until_then, _rate([*clean], failed)) < _SIGNIFICANCE
+    is_over = fisher_p_value(until_then, _rate([*clean - unsure], failed)) < _SIGNIFICANCE
     has_stopped = is_over or not any(visit.is_after for visit in failed)
+    counted = exposed - unsure if has_stopped else exposed  # without them, what still fails would seem to grow
+    before, after = (_rate([v for v in counted if v.is_after is side], failed) for side in (False, True))
     return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, has_stopped)
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.misuse import flags_and_values
-from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
@@ -25,6 +24,7 @@ LARGE_SHARE = 0.25
 VARIABLE = "$"
 NUMBER_AS_FLAG = "-NUMBER"
 DASHED_OPERAND = "-TEXT"
+NO_SUBCOMMAND = "no subcommand"  # the gist of a flag that is right, once a subcommand stands before it
 
 _FLAG_NAME = re.compile(r"--?[A-Za-z][\w.-]{0,59}")
 _KEYWORD = re.compile(r"(?!.*[\d-]\d)[A-Za-z][\w:-]{0,39}")
@@ -53,6 +53,7 @@ class Evidence:
     failures: list[Failure]
     commands: dict[Words, int]  # how often each command failed
     was_accepted: bool  # the refused flag had worked on an earlier day
+    works_on: list[str]  # the other subcommands that took the refused flag, the nearest first
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -91,7 +92,7 @@ class Evidence:
     @property
     def inferred(self) -> int:
         """How many were seen in the output only, with no exit code to confirm them."""
-        return sum(one.outcome is not Outcome.FAILED for one in self.invocations)
+        return sum(one.is_inferred for one in self.invocations)
 
     @cached_property
     def example(self) -> Invocation:
@@ -165,7 +166,10 @@ def group_by_cause(tally: Tally) -> list[Evidence]:
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for failure, cause in zip(tally.failures, causes, strict=True):
         groups[explained.get((cause.program, cause.gist), cause)].append(failure)
-    return [Evidence(*group, _commands(*group, tally), _was_accepted(*group, tally)) for group in groups.items()]
+    return [
+        Evidence(*group, _commands(*group, tally), _was_accepted(*group, tally), _works_on(*group, tally))
+        for group in groups.items()
+    ]
 
 
 def commonest(texts: Iterable[str]) -> str:
@@ -185,11 +189,22 @@ def _cause(one: Invocation, tally: Tally) -> Cause:
     if pattern is Pattern.MISSING_OPERATION and _KEYWORD.fullmatch(word):
         return Cause(one.program, pattern, word, subcommand=one.mistake.subcommand)
     subcommand = tally.subcommand(one.program, one.words)
+    if pattern is Pattern.INVENTED_FLAG and _lacks_subcommand(one, word, tally):
+        return Cause(one.program, pattern, word, subcommand=subcommand, gist=NO_SUBCOMMAND)
     if pattern is Pattern.INVENTED_VALUE and flag and _KEYWORD.fullmatch(word):
         return Cause(one.program, pattern, word, flag)
     if is_flag(word) and pattern is not Pattern.INVENTED_VALUE:  # a letter means something else to each subcommand
         return Cause(one.program, pattern, word, flag, subcommand if len(word) == len("-x") else "")
     return Cause(one.program, pattern, flag=flag, subcommand=subcommand, gist=one.gist)
+
+
+def _lacks_subcommand(one: Invocation, flag: str, tally: Tally) -> bool:
+    """The call or its correction may show it, or the flag worked on a subcommand that the line stopped short of."""
+    typed = one.subcommand.split()
+    takers = (name.split() for name in tally.accepted.get((one.program, flag), ()))
+    further = {word for words in takers if words[: len(typed)] == typed for word in words[len(typed) :]}
+    is_short = bool(further) and further.isdisjoint(one.args) and len(one.words) == len(typed)
+    return one.lacks_subcommand or bool(one.worked_on) or is_short
 
 
 def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words, int]:
@@ -204,9 +219,20 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words
 
 def _was_accepted(cause: Cause, failures: list[Failure], tally: Tally) -> bool:
     """Stragglers with an old version fail after a flag is added, so it must have worked before most of the failures."""
-    days = [(tally.accepted.get((one.program, one.subcommand, cause.word)), visit.day) for one, _, visit in failures]
+    accepted = tally.accepted.get((cause.program, cause.word), {})
+    days = [(accepted.get(one.subcommand), visit.day) for one, _, visit in failures]
     later = sum(bool(first and day and first < day) for first, day in days)
     return cause.pattern is Pattern.INVENTED_FLAG and 2 * later > len(days)
+
+
+def _works_on(cause: Cause, failures: list[Failure], tally: Tally) -> list[str]:
+    if cause.pattern is not Pattern.INVENTED_FLAG:
+        return []
+    refusing = {failure.invocation.subcommand for failure in failures}
+    corrected = {failure.invocation.worked_on for failure in failures} - {""}
+    others = corrected or set(tally.accepted.get((cause.program, cause.word), ())) - refusing
+    groups = {name.partition(" ")[0] for name in refusing}
+    return sorted(others, key=lambda name: (name.partition(" ")[0] not in groups, name))
 
 
 def shared_start(lines: Iterable[Words]) -> Words:

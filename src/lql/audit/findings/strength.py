@@ -12,6 +12,7 @@ from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
 _FAULT = re.compile(
     r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error"
     r"|\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
+    r"|(?:ask|prompt|approv|confirm|input|stdin).*\bEOF\b|(?:not|unable to) prompt"
     r"|too (?:long|large)|unmarshal|is not a function)"
 )
 _CALLERS_TEXT = re.compile(r"""(?<!\w)(['"`]).*?\1|\S*/\S*""")  # a branch may be called fix/editor

@@ -72,9 +72,11 @@ class Tally:
         self.roles: Counter[Role] = Counter()
         self.costs: defaultdict[tuple[str, date | None], Cost] = defaultdict(Cost)  # by program and day
         self.failures: list[Failure] = []  # those with a mistake or a message
-        self.accepted: dict[tuple[str, str, str], date] = {}  # the first day of each program, subcommand and flag
+        # For each program and flag, the first day on which each subcommand took it.
+        self.accepted: defaultdict[tuple[str, str], dict[str, date]] = defaultdict(dict)
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
+        self._sure_uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
         for call in calls:
             self._add(call)
 
@@ -84,6 +86,10 @@ class Tally:
     def visits_using(self, program: str, words: Words) -> set[Visit]:
         """The uses of commands that start with these words."""
         return self._uses.get((program, words), set())
+
+    def sure_visits_using(self, program: str, words: Words) -> set[Visit]:
+        """Those since the date that is compared, in which an exit code showed how the command went."""
+        return self._sure_uses.get((program, words), set())
 
     def _add(self, call: Call) -> None:
         if call.is_script:
@@ -102,9 +108,12 @@ class Tally:
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self._uses[one.program, one.words[:length]].add(visit)
+                    if visit.is_after and not one.is_inferred:
+                        self._sure_uses[one.program, one.words[:length]].add(visit)
             if day and not visit.is_after:  # since then, it is the fix that is being compared
-                for key in ((one.program, one.subcommand, flag) for flag in one.accepted):
-                    self.accepted[key] = min(day, self.accepted.get(key, day))
+                for operation, flag in one.accepted:
+                    days = self.accepted[one.program, flag]
+                    days[operation] = min(day, days.get(operation, day))
             _add_cost(self.costs[one.program, day], one)
             if one.mistake or (one.message and not one.is_help):
                 self.failures.append(Failure(one, call, visit))

@@ -1,0 +1,118 @@
+"""Where the first reading of a log would mislead: a flag that is not at fault, a pipe, a later call."""
+
+import pytest
+
+from tests.audit.findings.test_findings import BAD_FLAG, FIXED, LATER, proposals, sessions
+
+GROUP = "unknown flag: --json\n\nUsage:  gh pr <command> [flags]\n\nAvailable commands:\n  list\n  view"
+DOCKER = "unknown flag: --all\n\nUsage:  docker [OPTIONS] COMMAND [ARG...]\n"
+KUBECTL = "error: unknown flag: --to\nSee 'kubectl {} --help' for usage."
+RUFF = "error: unexpected argument '--fix' found\n\nUsage: ruff [OPTIONS] <COMMAND>\n"
+LEFT_OUT = "agents left out the subcommand before --fix: suggest one"
+BOXED = "\x1b[31m╷\x1b[0m\n\x1b[31m│\x1b[0m \x1b[1mError: \x1b[0mToo many arguments\n│ \n╵"
+FIELD = ("gh pr view 7 --json threads", 1, 'Unknown JSON field: "threads"')
+
+
+def advice(lql):
+    return [row["advice"] for row in proposals(lql)]
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "then", "said"),
+    [
+        ("gh pr show 7 --json a", GROUP, "gh pr view 7 --json a", "accept show as an alias of view"),
+        ("gh pr --json a list", GROUP, "ls", "add the flag --json"),
+        ("docker list --all", DOCKER, "ls", "add the operation list"),
+        ("docker --all ps", DOCKER, "ls", "add the flag --all"),
+        ("kubectl rollout back web --to 2", KUBECTL.format("rollout"), "ls", "add the operation back"),
+        ("kubectl get pods --to 2", KUBECTL.format("get"), "ls", "add the flag --to"),
+        ("ruff --fix a.py", RUFF, "ls", LEFT_OUT),
+        ("ruff --fix src", RUFF, "ruff check --fix src", f"{LEFT_OUT}; it works on ruff check"),
+        ("ruff --fix src", RUFF, "ruff check lib --fix", f"{LEFT_OUT}; it works on ruff check"),
+    ],
+)
+def test_a_flag_is_not_blamed_for_a_wrong_or_absent_subcommand(lql, line, output, then, said):
+    sessions(lql, 2, (line, 1, output), (then, 0, ""))
+    assert advice(lql) == [said]
+
+
+@pytest.mark.parametrize("pipe", ["", " 2>&1 | tail"])
+@pytest.mark.parametrize(
+    ("line", "output", "message"),
+    [
+        ("terraform plan a", BOXED, "Error: Too many arguments"),
+        ("terraform show a", BOXED, "Error: Too many arguments"),
+        ("ruff check src", "ruff failed\n  Cause: Rule `E9` was removed", "Cause: Rule `E9` was removed"),
+        ("gh api a", '{"message":"Not Found","url":"b"}gh: Not Found (HTTP 404)', "gh: Not Found (HTTP 404)"),
+        ("docker rm a", "b\nError response from daemon: no", "Error response from daemon: no"),
+        ("ship review 7", "body cannot be blank\n\nUsage: ship review ID\n\nFlags:\n  -b", "body cannot be blank"),
+    ],
+)
+def test_a_failure_is_read_with_or_without_its_exit_code(lql, line, output, message, pipe):
+    sessions(lql, 2, (line + pipe, 0 if pipe else 1, output))
+    assert advice(lql) == [f"fix: {message}"]
+
+
+@pytest.mark.parametrize("output", ["synced 3\nno error found", "Lists ships.\n\nUsage: ship list [flags]"])
+def test_an_answer_behind_a_pipe_is_no_failure(lql, output):
+    sessions(lql, 2, ("ship list | tail", 0, output))
+    assert lql.json("audit logs --calls").data[0]["outcome"] == "ok"
+
+
+@pytest.mark.parametrize(("pipe", "verdict"), [("", "improved"), (" | tail", "no_data"), (" || true", "no_data")])
+def test_a_hidden_exit_code_shows_no_fix(lql, pipe, verdict):
+    sessions(lql, 8, BAD_FLAG)
+    sessions(lql, 8, (FIXED[0] + pipe, 0, "a\nb"), name="t", timestamp=LATER)
+    assert lql.json("audit logs --compare 2026-04-01").data["comparison"][0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("calls", "worked", "said"),
+    [
+        ([FIELD, ("gh api graphql", 0, ""), ("gh pr view 7 --json mergeable", 0, "")], None, "threads to --json"),
+        (
+            [FIELD, ("gh pr view --help", 0, ""), ("gh pr view 7 --json reviews", 0, "")],
+            "gh pr view 7 --json reviews",
+            "agents used reviews",
+        ),
+        (
+            [
+                ("gh pr checks --json name,status,end", 1, 'Unknown JSON field: "status"'),
+                ("gh pr checks --json name,state,bucket", 0, ""),
+            ],
+            "gh pr checks --json name,state,bucket",
+            "agents used state",
+        ),
+        (
+            [
+                ("ruff check --style text", 2, "error: invalid value 'text' for '--style <STYLE>'"),
+                ("ruff check --style concise | tail", 0, "Found 1 error."),
+                ("ruff check", 1, "Found 1 error."),
+            ],
+            "ruff check --style concise",
+            "agents used concise",
+        ),
+    ],
+)
+def test_what_worked_is_the_agents_next_try(lql, calls, worked, said):
+    sessions(lql, 2, *calls)
+    assert (lql("audit logs --cases").lines[0]["worked"], advice(lql)[0].endswith(said)) == (worked, True)
+
+
+def test_a_prompt_that_met_the_end_of_input_is_a_need_for_a_terminal(lql):
+    sessions(lql, 2, ("terraform apply", 1, "Error: error asking for approval: EOF"))
+    assert proposals(lql)[0]["evidence"] == "strong"
+
+
+def test_a_siblings_own_flag_is_named_as_that_and_ranked_last(lql):
+    refused = ("terraform plan -auto-approve", 1, "flag provided but not defined: -auto-approve")
+    sessions(lql, 3, refused)
+    sessions(lql, 2, BAD_FLAG, ("terraform -chdir=a apply -auto-approve", 0, ""), name="t")
+    assert advice(lql) == ["add the flag --owner", "add the flag -auto-approve; it works on terraform apply"]
+
+
+def test_a_dismissed_id_of_another_tool_gives_no_warning(lql):
+    sessions(lql, 2, BAD_FLAG, FIELD)
+    finding = proposals(lql, "--tool gh")[0]["id"]
+    (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{finding}"]')
+    assert not lql("audit logs --tool ship").ok().err
