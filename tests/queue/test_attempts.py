@@ -379,3 +379,55 @@ def test_a_name_of_its_own_under_a_workers_claim_is_told_to_drop_it(lql, server,
     take(lql, "worker")
     env = {"LQL_AGENT": "worker"}
     assert lql(f"close {gate} --agent mine", env=env).error["hint"] == f"lql close {gate}"
+
+
+@pytest.mark.parametrize("line", ["close PROD-43", "update PROD-43 --state 'In Review'"])
+@pytest.mark.parametrize(
+    "ending", ["cancel PROD-43", "assign PROD-43 bob", "update PROD-43 --state Todo", "undo --agent a --since 1h"]
+)
+def test_an_agent_does_not_write_over_whoever_ended_its_claim(lql, other, server, ending, line):
+    lql("claim PROD-43 --agent a").ok()
+    lql("update PROD-43 --priority 1 --agent a").ok()
+    (lql if "undo" in ending else other)(ending).ok()
+    left = placed(server, "PROD-43")
+    refused = lql(f"{line} --agent a")
+    assert (refused.code, placed(server, "PROD-43")) == (6, left)
+    lql.follow(refused.error["hint"].partition("first: ")[2] + " --agent a").ok()
+    lql(f"{line} --agent a").ok()
+
+
+@pytest.mark.parametrize("ending", ["close PROD-43", "update PROD-43 --duplicate-of PROD-42", "assign PROD-43 bob"])
+def test_an_agent_may_take_back_its_own_ending(lql, ending):
+    lql("claim PROD-43 --agent a").ok()
+    lql(f"{ending} --agent a").ok()
+    lql("update PROD-43 --state Todo --agent a").ok()
+
+
+def test_a_question_that_was_answered_within_the_hour_gives_the_answer(lql, server, gate):
+    lql(f"ask {gate} 'Oak or pine?' --agent a").ok()
+    say(server, gate, "Oak")
+    take(lql, "a")
+    assert lql(f"ask {gate} 'Oak or pine?' --agent a").error["answer"] == "Oak"
+    lql(f"release {gate} --agent a").ok()
+
+
+def test_each_hand_over_has_its_own_comment(lql, gate):
+    for _ in range(2):
+        assert "id" in take(lql, "reviewer")
+        lql(f"release {gate} --state Todo --comment 'CI is red' --agent reviewer").ok()
+        assert lql.json(f"view {gate}").data["handed_on"]["comment"] == "CI is red"
+
+
+def test_a_wait_says_that_the_issue_has_been_taken(lql, other, server, gate, wait):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    take(other, "b")
+    say(server, gate, "Go ahead")
+    assert "b has taken" in lql(f"wait {gate} --agent a").ok().err
+
+
+def test_a_run_that_was_undone_verifies(lql, gate):
+    take(lql, "a")
+    lql(f"ask {gate} Why? --agent a").ok()
+    lql("undo --agent a --since 1h").ok()
+    lql("verify --agent a").ok()

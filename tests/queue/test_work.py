@@ -251,3 +251,35 @@ def test_a_command_that_is_cut_short_after_closing_is_no_success(lql, job):
     issue = job("a")
     run = lql.process(*line(f"{LQL} close $LQL_ISSUE; sleep 60", "--timeout", "6s"))
     assert (outcomes(run), run.code, "timeout" in run.out) == ({issue: ("closed", 1)}, 1, True)
+
+
+def test_the_policy_and_the_journal_follow_the_command_to_any_folder(lql, server, job):
+    issue = job("a")
+    (lql.cwd / ".lql.toml").write_text('[policy]\ndeny = ["destructive"]\n')
+    lql(*line(f"cd /; {LQL} delete PROD-43; {LQL} close $LQL_ISSUE"), env={"LQL_STATE_DIR": "state"}).ok()
+    assert not server.issue("PROD-43")["trashed"]
+    assert lql.json("log", issue, env={"LQL_STATE_DIR": "state"}).data[0]["command"] == "close"
+
+
+def test_a_retitled_issue_goes_on_with_its_branch(lql, server, job, git):
+    issue = job("a")
+    lql(*line(f"git commit -qm Half --allow-empty; {LQL} release $LQL_ISSUE --state 'In Review'", "--worktree")).ok()
+    server.set(issue, title="Job renamed")
+    assert "Half" in lql(*line(f"git log; {LQL} close $LQL_ISSUE", "--worktree", "--state", "In Review")).ok().err
+    lql("start", issue, "--branch").ok()
+    assert git("log", "-1", "--format=%s") == ["Half"]
+
+
+def test_a_reviewer_that_moves_the_issue_back_hands_it_on(lql, server, job):
+    issue = job("a")
+    lql("update", issue, "--state", "In Review").ok()
+    run = lql(*line(f"{LQL} update $LQL_ISSUE --state Todo --comment Untested", "--state", "In Review"))
+    seen = lql.json("view", issue).data
+    assert (outcomes(run), seen["assignee"]) == ({issue: ("handed on", 1)}, None)
+    assert seen["handed_on"]["comment"] == "Untested"
+
+
+def test_an_issue_that_goes_to_another_team_joins_its_queue(lql, job):
+    job("a")
+    (row,) = lql(*line(f"{LQL} update $LQL_ISSUE --team PROD", "--team", "ENG")).data
+    assert lql.json("next --title Job --team PROD").data["id"] in row["why"]

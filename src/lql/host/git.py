@@ -41,9 +41,9 @@ class Repository:
     def _git(self, *arguments: str) -> Finished:
         return self._programs.run(["git", *arguments], timeout=300)  # a checkout of a large tree takes minutes
 
-    def plan_switch(self, branch: str) -> Switch:
-        """Check that git could move to the branch now, and return how. Nothing is changed."""
-        current = self._programs.git_branch()
+    def plan_switch(self, identifier: str, branch: str) -> Switch:
+        """Check that git could move to the issue's branch now, and return how. Nothing is changed."""
+        branch, current = branch_for(self._programs, identifier, branch), self._programs.git_branch()
         if branch == current:
             return Switch(branch, (), "already on it")
         if branch.startswith("-") or not self._git("check-ref-format", f"refs/heads/{branch}").ok:
@@ -88,6 +88,16 @@ class Repository:
         done = self._git("switch", "--quiet", "--no-overwrite-ignore", *planned.arguments)
         if not done.ok and self._programs.git_branch() != planned.branch:  # a hook may fail after the move
             raise _cannot(done.first_error, "Mend that, then run it again.")
+
+
+def branch_for(programs: Programs, identifier: str, branch: str) -> str:
+    """Linear's name for a branch changes with the issue's title, so the newest under an earlier title is used."""
+    start, found, _ = branch.partition(f"{identifier.lower()}-")
+    listing = ["git", "for-each-ref", "--sort=-committerdate", "--format=%(refname)", "refs/heads", "refs/remotes"]
+    refs = programs.run(listing, timeout=300).out.split()
+    names = [ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1] for ref in refs]
+    earlier = (name for name in names if found and name.startswith(start + found))
+    return branch if branch in names else next(earlier, branch)
 
 
 def _is_prefix(folder: str, ref: str) -> bool:

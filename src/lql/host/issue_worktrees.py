@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
+from lql.host.git import branch_for
 from lql.host.programs import Finished, Programs
 
 
@@ -44,7 +45,7 @@ class IssueWorktrees:
     def of(self, identifier: str, branch: str) -> Iterator[Path]:
         """Yield the folder to work in. The worktree is removed afterwards, unless it holds what its branch does not."""
         folder = self._root / identifier
-        self._add(folder, branch)
+        self._add(folder, branch_for(self._programs, identifier, branch))
         try:
             yield folder / self._subfolder if (folder / self._subfolder).is_dir() else folder
         finally:

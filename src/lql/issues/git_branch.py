@@ -33,7 +33,7 @@ class GitBranch:
             message = f"{BRANCH.flag} is for one issue, and this is about {len(plan.nodes)}."
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=BRANCH.flag, hint="Name one issue.")
         if self._repository and plan.nodes:
-            self._repository.plan_switch(plan.nodes[0]["branchName"])
+            self._repository.plan_switch(plan.nodes[0]["identifier"], plan.nodes[0]["branchName"])
         return plan
 
     def switch(self, outcome: Outcome) -> Row:
@@ -41,7 +41,7 @@ class GitBranch:
         issue = next((node for node in outcome.nodes.values() if "branchName" in node), None)
         if self._repository is None or issue is None or any(step.error for step in outcome.steps):
             return {}
-        planned = self._repository.plan_switch(issue["branchName"])
+        planned = self._repository.plan_switch(issue["identifier"], issue["branchName"])
         if not outcome.dry_run:
             self._repository.switch(planned)
         return {"branch": planned.branch, "git": planned.description}

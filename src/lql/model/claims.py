@@ -269,15 +269,6 @@ def is_undone(record: Record, among: Iterable[Record]) -> bool:
     return any(each.agent == record.agent and 0 < each.undoes <= record.number <= each.number for each in among)
 
 
-def successor(issue: Node, agent: str | None) -> Record | None:
-    """The record that took the agent's latest claim from it, unless the agent has had the issue since."""
-    found = records(issue)
-    own = next((each for each in reversed(found) if each.agent == agent), None)
-    if own is None or own.event is Event.RELEASE:
-        return None
-    return next((each for each in found if each.follows == own.number and each.event is Event.TAKE_OVER), None)
-
-
 def is_left_started(claim: Record, issue: Node) -> bool:
     """Whether only an unassignment has ended the claim. Nobody has the issue then, and no queue offers it."""
     return claim.event is not Event.RELEASE and issue["state"]["id"] == claim.held_in and not issue[claim.role]

@@ -6,8 +6,8 @@ from lql.model import claims
 from lql.model.issue import ISSUE
 from lql.model.results import Result
 from lql.model.selections import merged
-from lql.queue import leases, news
-from lql.queue.claim_hooks import HOLDER, is_release, record_in, taken_from_agent
+from lql.queue import leases, lost_claims, news
+from lql.queue.claim_hooks import HOLDER, is_release, record_in
 from lql.runtime.session import Session
 from lql.writes.steps import Action
 from lql.writes.writer import Outcome
@@ -21,7 +21,7 @@ def keep_in_touch(session: Session, result: Result) -> Result:
     outcome = session.writer.outcome
     if outcome.dry_run:
         return result
-    renewable = _maybe_held(outcome)
+    renewable = set() if session.command.only_restores else _maybe_held(outcome)
     found = [reads.One(ISSUE, uuid, _SELECTION) for uuid in sorted(renewable | _claimed_here(session))]
     try:
         session.linear.read(*found)
@@ -29,8 +29,8 @@ def keep_in_touch(session: Session, result: Result) -> Result:
             claim = claims.holder(issue)
             if claim and claim.is_by(session.settings.agent, claim.user["id"], session.host.window):
                 leases.renew(session, issue)
-            elif successor := claims.successor(issue, session.settings.agent):
-                session.console.warn(taken_from_agent(issue, successor))
+            elif loss := lost_claims.loss(issue, session.settings.agent, session.writer.journal):
+                session.console.warn(loss.what)
     except LqlError as error:
         if renewable:
             session.console.warn(f"if this agent has a lease on it, that was not renewed: {error.message}")

@@ -88,5 +88,5 @@ def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
     if same and (answer := next(answers(comments, claims.seconds(same[-1]["createdAt"])), None)):
         message = f"That was asked on {issue['identifier']} before, and {threads.author(answer)} has answered."
         hint = "Go by the answer, or add --again to ask a second time."
-        raise LqlError(Fault.ALREADY_EXISTS, message, hint=hint, answer=answer["body"])
+        raise LqlError(Fault.DUPLICATE, message, hint=hint, answer=answer["body"])
     return same[-1]["id"] if same else None

@@ -11,7 +11,8 @@ from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
 from lql.model.words import in_sentence
-from lql.writes.hooks import FieldHooks, KindHooks
+from lql.queue import lost_claims
+from lql.writes.hooks import Actor, FieldHooks, KindHooks
 from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
 
 HOLDER = ISSUE.fields["claimed_by"]
@@ -68,14 +69,16 @@ class HolderHooks(FieldHooks):
         message = f"{step.label}: {HOLDER.name} is now {in_sentence(HOLDER.shown(node))}."
         return LqlError(Fault.CLAIMED, message, hint=view_line(step))
 
-    def warnings(self, linear: Linear, plan: Plan, agent: str | None, window: str) -> Iterator[str]:
+    def warnings(self, linear: Linear, plan: Plan, actor: Actor) -> Iterator[str]:
         """Name the issues that the plan closes, moves or removes while another agent holds them.
 
-        A named agent is refused instead. A caller with no name may be the person in charge.
+        A named agent is refused instead, as it is where someone has ended its own claim.
+        A caller with no name may be the person in charge.
 
         A planner that has read `claims.RECORDS` of its issues saves the request that this takes for a started one
         that no other agent has claimed.
         """
+        agent, window = actor.agent, actor.window
         known, closed = {node["id"]: node for node in plan.nodes}, also_changed(plan.steps)
         disturbed = dict.fromkeys(step.uuid for step in plan.steps if _disturbs(step, closed))
         unread = [
@@ -86,10 +89,10 @@ class HolderHooks(FieldHooks):
         linear.read(*unread)
         for issue in filter(None, (read.node for read in unread)):
             claim = claims.holder(issue)
-            if claim is None and agent and (successor := _replaced(issue, agent)):
-                message = f"{taken_from_agent(issue, successor)}. Nothing was changed."
-                hint = f"{MOVE_ON}. If it is still yours to do, first: lql claim {issue['identifier']}"
-                raise LqlError(Fault.CLAIMED, message, hint=hint)
+            may_have_lost = agent and claim is None and not actor.is_undoing
+            if may_have_lost and (loss := lost_claims.loss(issue, agent, actor.open_journal())):
+                hint = f"{MOVE_ON}. If the user still wants this, first: lql {loss.way_on} {issue['identifier']}"
+                raise LqlError(Fault.CLAIMED, f"{loss.what}. Nothing was changed.", hint=hint)
             if claim is None or claim.is_by(agent, claim.user["id"], window):
                 continue
             if agent:
@@ -106,19 +109,11 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
     return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
 
 
-def taken_from_agent(issue: Node, successor: claims.Record) -> str:
-    return f"{successor.agent} has taken {issue['identifier']} over from this agent, at {successor.since}"
-
-
-def _replaced(issue: Node, agent: str | None) -> claims.Record | None:
-    return None if issue["state"]["type"] in CLOSED_TYPES else claims.successor(issue, agent)
-
-
 def _may_be_held(issue: Node, agent: str | None, window: str) -> bool:
     """Whether what the planner has read leaves room for another agent's claim."""
     if "claims" not in issue:
         return bool(issue["state"]["type"] == "started")
-    if _replaced(issue, agent):
+    if lost_claims.may_be_lost(issue, agent):
         return True
     last = claims.latest(claims.records(issue))
     if last is None or last.event is Event.RELEASE or issue["state"]["type"] in CLOSED_TYPES:

@@ -18,7 +18,7 @@ from lql.model.selections import Node, merged
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Update
-from lql.queue import attempts
+from lql.queue import attempts, lost_claims
 from lql.queue.claim_hooks import HOLDER, MOVE_ON, held
 from lql.runtime.session import Session
 from lql.writes import steps
@@ -154,11 +154,14 @@ class Claimant:
         remarks = self._remarks(issue, last.attempt, comment)
         reason = Reason.FAILED if failed else Reason.HANDED_ON if state else Reason.NONE
         want = self._as_found(issue, last) if found.standing or claims.abandoned(issue) else {}
+        has_let_go = last == found.last and not found.standing and self._has_let_go(last, issue)
         if claims.is_left_started(last, issue):
             want = {"state": self._state_before(issue, last)}
+        elif has_let_go and (issue[last.role] or {}).get("id") == last.user["id"]:
+            want = {name: value for name, value in self._as_found(issue, last).items() if name != "state"}
         if state:
             want["state"] = _state_named(self._linear, issue, state)
-        is_over = last.event is Event.RELEASE or last != found.last or found.standing is None
+        is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)
         if is_over and reason and not self._lost:
             _require_done_already(issue, last, reason, failed or "", want.get("state") if state else None)
         if last.event is Event.RELEASE and last == found.last and last.held_in and _is_still_held(last, issue):
@@ -174,6 +177,11 @@ class Claimant:
             why=failed or "",
         )
         return self._giving_back(found, remarks, want, record)
+
+    def _has_let_go(self, claim: Record, issue: Node) -> bool:
+        """Whether the agent itself has ended the claim, by an update that left the issue open."""
+        is_open_claim = claim.event is not Event.RELEASE and not _why_closed(issue)
+        return is_open_claim and bool(lost_claims.is_as_left(issue, claim, self._session.writer.journal))
 
     def plan_parking(self) -> Plan:
         """Put back an issue whose agent has died, and which waits for a person. No claim would come to do that."""

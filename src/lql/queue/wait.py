@@ -13,7 +13,7 @@ from lql.objects import display
 from lql.objects.options import ID
 from lql.objects.plan.expected import Expected
 from lql.objects.selecting import expect_option
-from lql.queue import news
+from lql.queue import lost_claims, news
 from lql.queue.polling import Polls
 from lql.runtime.session import Session
 
@@ -58,6 +58,8 @@ def _for_comment(session: Session, ref: str) -> Callable[[], Row | None]:
         issue = names.fetch(session.linear, ISSUE, ref, news.SELECTION)
         since = news.start_of_wait(session, issue) if since is None else since
         comments = news.tell(session, issue, since)
+        if comments and (taken := lost_claims.taken_over(issue, session.settings.agent)):
+            session.console.warn(taken)
         return {"id": issue["identifier"], "comments": comments} if comments else None
 
     return look

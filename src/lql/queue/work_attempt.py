@@ -17,6 +17,7 @@ from lql.queue.polling import Polls
 from lql.queue.ranking import no_longer_free
 from lql.runtime.session import Session
 from lql.writes.journal import Op
+from lql.writes.steps import Step
 
 if TYPE_CHECKING:
     from lql.host.children import Child
@@ -105,7 +106,7 @@ class Attempt:
                 may_finish = self._has_let_go()
                 if not may_finish:
                     self._was_stopped = True
-                    return "the command was stopped, as its claim had ended"
+                    return "the command was stopped, as its claim had ended or run out"
         return f"the command ended with exit code {code}"
 
     def _keeps_claim(self) -> bool:
@@ -123,12 +124,15 @@ class Attempt:
 
     def _has_let_go(self) -> bool:
         """Whether the command itself has ended the claim. It may still have a branch to push."""
-        uuid, ops = self._claimed["uuid"], [op for op in self._own_writes() if op.id > self._claiming_op]
+        uuid = self._claimed["uuid"]
         return any(
             step.hooks.is_race or (step.uuid == uuid and new != step.before.get(name) and name in _ENDS_A_CLAIM)
-            for step in (step for op in ops for step in op.steps)
+            for step in self._steps_since_claim()
             for name, new in (step.after or step.want).items()
         )
+
+    def _steps_since_claim(self) -> list[Step]:
+        return [step for op in self._own_writes() if op.id > self._claiming_op for step in op.steps]
 
     def _own_writes(self) -> list[Op]:
         return self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
@@ -139,14 +143,14 @@ class Attempt:
             ended = self._ending(issue := self._read())
         why = f"{how}, and the issue was not closed, handed on or asked about"
         try:
-            if ended and ended[0] is Ending.HANDED_ON and self._holds(issue):  # or a reviewer would wait for the lease
-                further_lines.run(self._session, ["release", self.issue, f"--state={issue['state']['name']}"])
-                issue = self._read()
+            if ended and ended[0] is Ending.HANDED_ON and self._is_unreleased(issue):
+                issue = self._hand_on(issue)
+                ended = ended[0], self._where(issue)
             if ended and ended[0] is Ending.HANDED_ON and not no_longer_free(self._session, {issue["id"]}):
                 why = f"{how}, and left the issue in {issue['state']['name']}, which is still in this worker's queue"
             elif ended:
                 return ended[0], f"{ended[1]}; {how}" if self._was_stopped else ended[1]
-            if not self._holds(issue):  # the command gave it back, and only a holder can record a failure
+            if not self._is_unreleased(issue):  # the command gave it back, and only a holder can record a failure
                 further_lines.run(self._session, ["claim", self.issue, "--lease", self._job.lease])
             further_lines.run(self._session, ["release", self.issue, f"--failed={why}"])
         except LqlError as error:
@@ -155,12 +159,28 @@ class Attempt:
             return Ending.LOST, error.message
         return Ending.FAILED, why
 
+    def _hand_on(self, issue: Node) -> Node:
+        """Give the issue back where the command left it. One that it only sent to another team joins that queue."""
+        is_placed = any("state" in step.want for step in self._steps_since_claim() if step.uuid == issue["id"])
+        is_only_sent = issue["identifier"] != self.issue and not is_placed
+        state = [] if is_only_sent else [f"--state={issue['state']['name']}"]
+        further_lines.run(self._session, ["release", issue["identifier"], *state])
+        return self._read()
+
+    def _where(self, issue: Node) -> str:
+        moved = f"now {issue['identifier']}, " * (issue["identifier"] != self.issue)
+        return f"it is {moved}in {issue['state']['name']}"
+
+    def _is_unreleased(self, issue: Node) -> bool:
+        last = claims.latest(claims.records(issue))
+        return last is not None and last.event is not Event.RELEASE and last.agent == self._session.settings.agent
+
     def _ending(self, issue: Node) -> tuple[Ending, str] | None:
         """None if the issue is undone, and nothing has recorded that."""
         state, records = issue["state"], claims.records(issue)
-        where = f"it is in {state['name']}"
+        where = self._where(issue)
         if state["type"] in values.CLOSED_TYPES or issue["archivedAt"]:
-            is_called_off = self._was_stopped and state["type"] != "completed" and not self._has_let_go()
+            is_called_off = state["type"] != "completed" and not self._has_let_go()
             where = "it is archived or deleted" if issue["archivedAt"] else where
             return Ending.LOST if is_called_off else Ending.CLOSED, where
         own = next((each for each in reversed(records) if each.agent == self._session.settings.agent), None)
@@ -174,10 +194,9 @@ class Attempt:
                 return recorded[own.reason]
         elif own and claims.is_moved_on(own, issue):
             return Ending.HANDED_ON, where
-        if self._holds(issue):
-            return None
         if not self._has_let_go():
-            return Ending.LOST, f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
+            why = f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
+            return None if self._holds(issue) else (Ending.LOST, why)
         is_back = own and (own.event is Event.RELEASE or state["id"] in (own.state_id, own.held_in))
         return None if is_back else (Ending.HANDED_ON, where)
 

@@ -227,6 +227,7 @@ class Session:
                 dry_run=dry_run,
                 may_lag=not self.settings.sandbox,
                 window=self.host.window,
+                is_undoing=self.command.only_restores,
                 warn=warn,
                 guard=self._guard,
                 no_longer_chosen=self._no_longer_chosen,

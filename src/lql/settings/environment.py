@@ -18,6 +18,8 @@ from lql.settings.keys import KeySource, WorkspacePin
 if TYPE_CHECKING:
     from lql.settings.logins import Logins
 
+_WORK_FOLDER = "LQL_WORK_FOLDER"
+
 
 class Settings:
     """What the host's environment, the config, the folder's .lql.toml and the global flags come to for one run."""
@@ -45,8 +47,14 @@ class Settings:
             vars(self).pop(name, None)
 
     def host_for_further_runs(self) -> Host:
-        """Return the host with this line's --sandbox, --agent and --workspace as its environment's."""
+        """Return the host with this line's --sandbox, --agent and --workspace as its environment's.
+
+        Such a run may be in another folder, so it is told this one's, and paths are made whole.
+        """
+        paths = {name: self.host.variable(name) for name in ("LQL_STATE_DIR", "LQL_CONFIG")}
         chosen = {
+            **{name: str(self.absolute(path)) for name, path in paths.items() if path},
+            _WORK_FOLDER: self.host.variable(_WORK_FOLDER) or str(self.cwd),
             "LQL_SANDBOX": "1" if self.sandbox else None,
             "LQL_AGENT": self.agent,
             "LQL_WORKSPACE": self.workspace,
@@ -102,8 +110,10 @@ class Settings:
 
     @property
     def _project_files_here(self) -> list[ProjectFile]:
-        """The same for the folder where lql was run, which in a retry is not that of its line."""
-        return self._project_files_of(self._started_in or self.cwd)
+        """The same for the folder where lql was run, which in a retry is not its line's, and for `lql work`'s."""
+        of_worker = self.host.variable(_WORK_FOLDER)
+        here = self._project_files_of(self._started_in or self.cwd)
+        return [*here, *(self._project_files_of(Path(of_worker)) if of_worker else ())]
 
     def _project_files_of(self, start: Path) -> list[ProjectFile]:
         if start not in self._project_files:

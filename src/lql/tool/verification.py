@@ -86,7 +86,7 @@ def _is_idle(step: Step) -> bool:
 
 def _judge_claim(journal: Journal, op: Op, step: Step, conflict: LqlError) -> _Ruling:
     """A claim that its own agent has ended is superseded. One that another has taken over is lost."""
-    later = (other for other in journal.find(agent=op.intent.agent, about=step.uuid) if other.id > op.id)
+    later = (other for other in journal.find(agent=op.intent.agent, about=step.label) if other.id > op.id)
     by = [other.id for other in later if other.has_race and other.wrote]
     return (Verdict.SUPERSEDED, f"by op {by[-1]}") if by else (Verdict.DIFFERS, conflict.message.partition(": ")[2])
 

@@ -5,10 +5,10 @@ A feature subclasses these in its own folder, and the kind or field names that c
 journal alone, and the engine imports no feature.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lql.errors import LqlError
 from lql.linear.client import Linear
@@ -20,7 +20,17 @@ if TYPE_CHECKING:
     from lql.linear.reads import One
     from lql.model.history import Event
     from lql.writes.dependents import Check
+    from lql.writes.journal import Journal
     from lql.writes.steps import Plan, Step
+
+
+class Actor(NamedTuple):
+    """Who writes. `window` is the MCP server, if any. An undo has judged others' changes by itself."""
+
+    agent: str | None
+    window: str
+    open_journal: Callable[[], "Journal"]
+    is_undoing: bool
 
 
 class KindHooks:
@@ -80,10 +90,10 @@ class KindHooks:
 
 
 class FieldHooks:
-    def warnings(self, linear: Linear, plan: "Plan", agent: str | None, window: str) -> Iterable[str]:
-        """What `agent` should know of a plan with steps of the field's kind, whether or not they write the field.
+    def warnings(self, linear: Linear, plan: "Plan", actor: Actor) -> Iterable[str]:
+        """What the actor should know of a plan with steps of the field's kind, whether or not they write the field.
 
-        It raises if that agent must not carry the plan out.
+        It raises if the actor must not carry the plan out.
         """
         return ()
 

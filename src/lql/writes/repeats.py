@@ -26,8 +26,10 @@ class First(NamedTuple):
 
 
 def additions(plan: Plan) -> list[Step]:
-    """The steps that could repeat an earlier write. One that races for an id is judged by what Linear shows instead."""
-    return [step for step in plan.steps if step.adds and step.state.unfinished and not step.hooks.is_race]
+    """The steps that could repeat an earlier write. A plan that races for an id goes by what Linear shows instead."""
+    if any(step.hooks.is_race for step in plan.steps):
+        return []
+    return [step for step in plan.steps if step.adds and step.state.unfinished]
 
 
 def clue_to(step: Step) -> str:

@@ -68,6 +68,7 @@ class Writer:
         dry_run: bool,
         may_lag: bool,
         window: str,
+        is_undoing: bool,
         warn: Callable[[str], None],
         guard: late.Guard,
         no_longer_chosen: late.NoLongerChosen,
@@ -76,7 +77,7 @@ class Writer:
         self._progress = progress
         self._guard, self._judge_late = guard, partial(late.conflicts, linear, self._guard_late, no_longer_chosen)
         self.linear, self.dry_run, self._may_lag = linear, dry_run, may_lag
-        self._window = window
+        self._window, self._is_undoing = window, is_undoing
         self._own_writes: OwnWrites | None = None
         self._open_journal, self._warn = open_journal, warn
         self._patience = linear.timeout * _TIMEOUTS_TO_WAIT
@@ -244,8 +245,8 @@ class Writer:
 
     def _warnings(self, plan: Plan) -> list[str]:
         asked = hooks.of_fields(field for kind in by_kind(plan.steps) for field in kind.fields.values())
-        agent = self._request.intent.agent
-        return [warning for each in asked for warning in each.warnings(self.linear, plan, agent, self._window)]
+        actor = hooks.Actor(self._request.intent.agent, self._window, lambda: self.journal, self._is_undoing)
+        return [warning for each in asked for warning in each.warnings(self.linear, plan, actor)]
 
     def _guard_late(self, steps: Sequence[Step], *, is_late: bool = False) -> None:
         """During a wait, another agent may have claimed an issue. The warnings have been given already."""

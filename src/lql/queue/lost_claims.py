@@ -1,0 +1,71 @@
+"""Whether someone else has ended an agent's claim. An agent that has not noticed must not write over their decision."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from lql.model import claims
+from lql.model.claims import Event, Record
+from lql.model.results import Row
+from lql.model.selections import Node
+from lql.model.values import CLOSED_TYPES
+
+if TYPE_CHECKING:
+    from lql.writes.journal import Journal
+
+_ENDS_A_CLAIM = ("state", "assignee", "delegate")
+
+
+class Loss(NamedTuple):
+    """What became of the claim, and the command with which the agent shows that it knows."""
+
+    what: str
+    way_on: str
+
+
+def may_be_lost(issue: Node, agent: str | None) -> bool:
+    """As far as `claims.RECORDS` shows."""
+    own = _own_record(issue, agent)
+    if own is None or own.event is Event.RELEASE:
+        return bool(own and own.undoes)
+    return not (own == claims.latest(claims.records(issue)) and claims.is_under_way(own, issue))
+
+
+def loss(issue: Node, agent: str | None, journal: "Journal") -> Loss | None:
+    """It needs `claims.SELECTION`."""
+    own, name = _own_record(issue, agent), issue["identifier"]
+    if own is None or not may_be_lost(issue, agent) or own == claims.standing(issue):
+        return None
+    is_latest = own == claims.latest(claims.records(issue))
+    if issue["state"]["type"] not in CLOSED_TYPES:
+        if own.undoes:
+            return Loss(f"This agent's work on {name} was undone, at {own.since}", "claim")
+        if taken := taken_over(issue, agent):
+            return Loss(taken, "claim")
+    if own.event is not Event.RELEASE and is_latest and is_as_left(issue, own, journal) is False:
+        return Loss(f"Someone else has ended this agent's claim on {name}, by its state or assignee", "release")
+    return None
+
+
+def taken_over(issue: Node, agent: str | None) -> str | None:
+    """A sentence, if another agent took this one's latest claim from it."""
+    own = _own_record(issue, agent)
+    later = (each for each in claims.records(issue) if own and each.follows == own.number)
+    found = next((each for each in later if each.event is Event.TAKE_OVER), None)
+    return found and f"{found.agent} has taken {issue['identifier']} over from this agent, at {found.since}"
+
+
+def is_as_left(issue: Node, claim: Record, journal: "Journal") -> bool | None:
+    """Whether the issue is where the claim and its agent's writes since have put it. Only that machine can tell."""
+    left: Row = {}
+    recording = claims.comment_id(issue["id"], claim.number)
+    for op in journal.find(agent=claim.agent, about=issue["id"]):
+        if any(step.uuid == recording for step in op.steps):
+            left = {"state": claim.held_in or issue["state"]["id"], claim.role: claim.user["id"]} | left
+            return all((issue[name] or {}).get("id") == left[name] for name in _ENDS_A_CLAIM if name in left)
+        for step in (step for step in reversed(op.steps) if step.uuid == issue["id"]):
+            written = (step.after or step.want).items()
+            left = {name: new.value for name, new in written if new != step.before.get(name)} | left
+    return None
+
+
+def _own_record(issue: Node, agent: str | None) -> Record | None:
+    return next((each for each in reversed(claims.records(issue)) if each.agent == agent), None)
