@@ -4,7 +4,7 @@ An issue takes its sub-issues along, and a comment its replies. Each of those ge
 but read back, so that the dry run, the receipt, the policy and undo all know of it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -12,7 +12,7 @@ from lql.linear.query_builder import Argument
 from lql.model.kind import Kind
 from lql.model.selections import Node
 from lql.writes import steps
-from lql.writes.steps import CASCADING, Action, Plan, Step
+from lql.writes.steps import CASCADING, Action, Plan, State, Step
 
 _FIRST_PAGE = 2
 """Most objects have nothing below them, and a small page lets many share a request."""
@@ -48,8 +48,11 @@ def taken_along(cause: Step, node: Node) -> Step | None:
     return steps.changing(kind, node, cause.action, cause.want, cause.subject)._replace(is_cascade=True)
 
 
-def descendants(linear: Linear, causes: Sequence[Step]) -> dict[str, list[Node]]:
-    """For each step's object, all that is below it, parents first. The trees are read a level at a time."""
+def descendants(linear: Linear, causes: Sequence[Step], plan: Sequence[Step] = ()) -> dict[str, list[Node]]:
+    """For each step's object, all that is below it, parents first. The trees are read a level at a time.
+
+    What an earlier step of the `plan` leaves with no parent will be gone from there, with all that is below it.
+    """
     children: dict[str, list[Node]] = {}
     level = {step.uuid: step.kind for step in causes}
     while level:
@@ -58,7 +61,14 @@ def descendants(linear: Linear, causes: Sequence[Step]) -> dict[str, list[Node]]
         children |= {uuid: read.nodes[::-1] for uuid, read in found.items()}
         nested = ((node["id"], kind) for uuid, kind in level.items() for node in children[uuid] if not kind.attached)
         level = {uuid: kind for uuid, kind in nested if uuid not in children}
-    return {step.uuid: list(_below(step.uuid, children)) for step in causes}
+    freed: set[str] = set()
+    below = {step.uuid: list(_below(step.uuid, children, freed)) for step in causes}
+    for step in plan:
+        if "parent" in step.want and step.want["parent"].value is None and step.state is not State.FAILED:
+            freed.add(step.uuid)
+        elif freed and step.uuid in below:
+            below[step.uuid] = list(_below(step.uuid, children, freed))
+    return below
 
 
 def _children_of(kind: Kind, uuid: str) -> reads.Many:
@@ -71,11 +81,11 @@ def _children_of(kind: Kind, uuid: str) -> reads.Many:
     return reads.Many(connection, selection, flags, root=kind.root, within=within, first_page=_FIRST_PAGE)
 
 
-def _below(uuid: str, children: dict[str, list[Node]]) -> Iterator[Node]:
+def _below(uuid: str, children: dict[str, list[Node]], freed: Container[str]) -> Iterator[Node]:
     waiting, seen = [uuid], {uuid}
     for parent in waiting:
         for node in children.get(parent, ()):
-            if node["id"] not in seen:
+            if node["id"] not in seen and node["id"] not in freed:
                 seen.add(node["id"])
                 waiting.append(node["id"])
                 yield node

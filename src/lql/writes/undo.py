@@ -131,7 +131,7 @@ def with_cascades(linear: Linear, inverse: list[Step], written: Sequence[Step]) 
     made go with their parent.
     """
     causes = [step for step in inverse if cascades.cascades(step)]
-    below, known = cascades.descendants(linear, causes), {step.uuid for step in inverse}
+    below, known = cascades.descendants(linear, causes, inverse), {step.uuid for step in inverse}
     made_along = {name for step in written for name in made_along_with(step)}
     added = []
     for cause in causes:

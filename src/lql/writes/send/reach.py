@@ -24,7 +24,7 @@ def conflicts(linear: Linear, to_send: Mapping[int, Step], plan: Sequence[Step])
     linear.read(*(check.read for _, check in checks))
     findings = {at: finding for at, check in checks if (finding := check.finding())}
     causes = {at: step for at, step in to_send.items() if cascades.cascades(step)}
-    below = cascades.descendants(linear, list(causes.values()))
+    below = cascades.descendants(linear, list(causes.values()), plan)
     for at, cause in causes.items():
         taken = (cascades.taken_along(cause, node) for node in below[cause.uuid] if node["id"] not in planned)
         if new := next(filter(None, taken), None):
