@@ -186,3 +186,36 @@ def test_a_section_on_dependencies_is_read_or_named(sentence, pairs):
 def test_a_task_may_say_what_it_blocks_and_a_range_keeps_to_its_level():
     text = "- [ ] 1. Weigh. Blocks 2.\n- [ ] 2. Mix\n  - [ ] 2.1 Stir\n- [ ] 3. Heat\n- [ ] 4. Bake (depends on 2-3)\n"
     assert [task.blocked_by for task in read(text)] == [(), ("1",), (), (), ("2", "3")]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        *((each, True) for each in ("### - [ ] Bake", "### [x] Bake", "-[ ] Bake", "[ ] Bake", "- [ ]", "- [  ] Bake")),
+        *((each, True) for each in ("| [ ] | Bake |\n|-|-|", "- [ ] Bake [ ] Cool", "- ☐ Bake", "  -[-] Bake")),
+        *((each, False) for each in ("```\n- [ ] Bake\n```", "Write `[ ]` or a[x]", "[x](url)", "<!--\n[ ] A\n-->")),
+        ("> - [x] [P] Bake", False),
+    ],
+)
+def test_a_checkbox_outside_code_is_a_task_or_is_named(text, is_named):
+    warnings = []
+    require(f"- [ ] Mix\n\n{text}\n", "plan.md", None, warnings.append)
+    assert [warning.endswith(": 3") for warning in warnings] == [True] * is_named
+
+
+@pytest.mark.parametrize(
+    ("words", "blockers", "warns"),
+    [
+        ("(requires T001)", "T001", False),
+        ("(after 2.1)", "2.1", False),
+        ("(needs 3 and T001)", "3 T001", False),
+        ("\n  - Requires: T001", "T001", False),
+        ("(requires T009)", "", True),
+        ("(after T001 or 3)", "", True),
+        ("right after T001", "", True),
+        *((each, "", False) for each in ("(needs 3 eggs)", "after 3", "(needs flour)", "\n  - Needs S3")),
+    ],
+)
+def test_other_words_for_a_blocker(words, blockers, warns):
+    last = read(f"- [ ] T001 Weigh\n- [ ] 2.1 Mix\n- [ ] 3. Heat\n- [ ] Bake {words}\n")[-1]
+    assert (" ".join(last.blocked_by), bool(last.unmatched)) == (blockers, warns)

@@ -20,6 +20,11 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 MARKER = re.compile(r"[ \t]?<!-- ?(?P<issue>[A-Z][A-Z0-9]*-\d+)(?: lql:(?P<sums>\S*?))? ?-->")
 """What `lql sync` writes beside an item."""
 BOX = re.compile(r"\[(?P<tick>[ xX]|[^\w\s\[\]]\ufe0f?|)\](?![(:])\\?(?:\*(?=\s))?")
+_LIKE_A_BOX = re.compile(
+    rf"(?<![\w\]\\])\[(?:\s+|\s*[xX✓✔✅]\ufe0f?\s*)\](?![(:\[])|[☐☑☒]|^[\s>#*+\d.)-]*{BOX.pattern}|type=.?checkbox"
+)
+_UNSEEN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--(?s:.*?)(?:-->|\Z)")
+"""Code within a line, and comments."""
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
@@ -34,7 +39,7 @@ _FIELD = re.compile(r"(?i)[*_]*(?:[\w/ -]{1,24}[*_]*:(?:[\s*_]|$)|depends\s+on\b
 _IN_MID_SENTENCE = re.compile(r"(?:[,&+]|\b(?:and|or|the|an?|of|to|for|with|from|by|in|on)|\([^)]*)$")
 _WRAPPED_AT = range(72, 121)
 _DEEPEST = 100
-_MOST_NAMED = 10
+_MOST_NAMED = 100
 _MOST_READINGS = 8
 
 
@@ -90,8 +95,8 @@ def read(text: str, headings: int | None = None, no_issues: Container[str] = ())
     return _read(text, headings, no_issues)[0]
 
 
-def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], list[int]]:
-    """Return the tasks, and the lines about their order that made no blocker."""
+def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], list[int], list[int]]:
+    """Return the tasks, the lines about their order that made no blocker, and those with a box that made no task."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
@@ -119,7 +124,16 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         twins[place] += 1
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
         tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None, place=place))
-    return tasks, order.unread
+    return tasks, order.unread, _with_stray_boxes(tokens, lines, blocks)
+
+
+def _with_stray_boxes(tokens: Sequence["Token"], lines: Sequence[str], blocks: Sequence[_Block]) -> list[int]:
+    code = {at for token in tokens if token.type in ("fence", "code_block") and token.map for at in range(*token.map)}
+    text = "\n".join("" if at in code else line for at, line in enumerate(lines))
+    shown = _UNSEEN.sub(lambda found: "c" + "\n" * found[0].count("\n"), text).split("\n")
+    for block in (block for block in blocks if block.tick is not None):
+        shown[block.start] = BOX.sub("c", shown[block.start], count=1)
+    return [at + 1 for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
 
 
 def require(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> list[Task]:
@@ -129,10 +143,14 @@ def require(text: str, name: str, headings: int | None, warn: Callable[[str], No
             message = f"Line {number} of {name} is a git conflict marker. Nothing was written."
             hint = "Resolve the merge first. If the line is meant as text, indent it."
             raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
-    tasks, unread = _read(text, headings, ())
-    if unread:
-        listed = ", ".join(map(str, unread[:_MOST_NAMED])) + " and more" * (len(unread) > _MOST_NAMED)
-        warn(f'these lines of {name} speak of dependencies and make no blocker, as "T1 blocks T2" would: {listed}')
+    tasks, unread, boxed = _read(text, headings, ())
+    for numbers, remark in (
+        (unread, 'speak of dependencies and make no blocker, as "T1 blocks T2" would'),
+        (boxed, 'have a checkbox that makes no issue, as "- [ ] Title" would'),
+    ):
+        if numbers:
+            listed = ", ".join(map(str, numbers[:_MOST_NAMED])) + " and more" * (len(numbers) > _MOST_NAMED)
+            warn(f"these lines of {name} {remark}: {listed}")
     if tasks:
         return tasks
     lacking = f"no heading of level {headings} and " if headings else ""
@@ -207,7 +225,7 @@ def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) 
             path = tuple(each for each in path if each[0] < depth)
             if section and level and depth <= level:
                 section.end, section = start, None
-            box = BOX.match(title)
+            box = BOX.match(title, bullet.end() if (bullet := _ITEM.match(title)) else 0)
             if depth == level and task_wording.has_title(MARKER.sub("", said_ := title[box.end() if box else 0 :])):
                 block = section = _Block(start, end, len(lines), said_, box["tick"] if box else None, path, None)
             else:

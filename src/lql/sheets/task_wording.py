@@ -21,6 +21,8 @@ _SAYS = (
 _DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:[^()\n]|\([^()\n]*\))*)")
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
+_AWAITS = re.compile(r"(?i)(?<![a-z])(?:requires?|needs?|after|wait(?:s|ing)? (?:for|on))[*_]*:?[*_]* +([^()\[\];]*)")
+"""Words that often mean something else, so only the numbers of tasks count after them."""
 _BLOCKS = re.compile(r"(?i)(?:^[-*+ _]*|[.;] |\()blocks:? (.+?)(?=[.;)_](?:\s|$)|$)")
 _SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. )(?![^()]*\))")
 _WITHDRAWN = re.compile(r"~~[^~]+~~|<(del|s)>.*?</\1>|<!--(?s:.*?)-->")
@@ -32,6 +34,7 @@ _OWN_LEAD = re.compile(
 )
 """The words before a "depends on" that has no subject but its task."""
 _A_TASK = re.compile(r"\b[A-Z]{1,5}-?\d+|(?i:\b(?:task|step|item)s? ?#?\d+)|#\d+|^\W*\d[\d.]*")
+_OF_A_TASK = re.compile(r"(?i)t-?\d|task|step|item")
 _A_FIELD = re.compile(r"(?i)\b(?:requirements?|priority|estimate|owner|files?)[*_]*:[^|;]*")
 _DENIAL = re.compile(
     r"(?i)\?|\b(?:(?:un)?block(?:s|ing)|(?:required|needed) by|depends? on (?:this|it)|not|no longer|except|parallel"
@@ -52,6 +55,7 @@ class Wording(NamedTuple):
     """`clauses` were taken out of the title.
 
     `needs` is what follows each "depends on" that is about this task, and `doubts` each that may be about another.
+    `hints` is what follows an "after" or the like in other words, which is a doubt if it starts with a task.
     `blocks` is what follows each sentence that starts with that word.
     """
 
@@ -61,6 +65,7 @@ class Wording(NamedTuple):
     clauses: Sequence[str]
     needs: Sequence[str]
     doubts: Sequence[str]
+    hints: Sequence[str]
     blocks: Sequence[str]
 
 
@@ -81,6 +86,9 @@ def has_title(text: str) -> bool:
 def read(line: str, body: str) -> Wording:
     lines = _unwrapped(in_force(f"{line}\n{_FENCED.sub('', body)}"))
     needs, doubts = _dependencies(lines)
+    awaited = [*_awaited(lines)]
+    needs += [words for words, is_sure in awaited if is_sure]
+    hints = [words for words, is_sure in awaited if not is_sure]
     blocks = [said for each in lines for said in _BLOCKS.findall(plain(each))]
     clauses: list[str] = []
     title, more = line, ""
@@ -95,7 +103,7 @@ def read(line: str, body: str) -> Wording:
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
     label = _LABEL.match(title)
     description = "\n\n".join(filter(None, (more, body)))
-    return Wording(label and label["number"], title, description, clauses, needs, doubts, blocks)
+    return Wording(label and label["number"], title, description, clauses, needs, doubts, hints, blocks)
 
 
 def _unwrapped(text: str) -> list[str]:
@@ -142,6 +150,17 @@ def _dependencies(lines: Sequence[str]) -> tuple[list[str], list[str]]:
             else:
                 needs += [found[1], *below]
     return needs, doubts
+
+
+def _awaited(lines: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """What follows each "requires" or "after", and whether it is a clause of its own with only numbers in it."""
+    for at, line in enumerate(lines):
+        for found in _AWAITS.finditer(line):
+            words = found[1].strip(" *_.")
+            is_set_off = ":" in line[found.start() : found.start(1)] or line[: found.start()].endswith(("(", "["))
+            if words and (is_set_off or not words[0].isdigit()) and not _is_prose(line, found):
+                is_own = _is_own(line, found, is_title=at == 0)
+                yield words, is_own and _is_only_numbers(words) and (is_set_off or bool(_OF_A_TASK.match(words)))
 
 
 def _listed_below(lines: Sequence[str], at: int) -> Iterator[str]:
@@ -211,6 +230,8 @@ class Names:
             found |= dict.fromkeys(named)
             if not named and piece.lower().partition(" (")[0] not in _NOTHING:
                 unmatched.append(piece)
+        for words in self._words[at].hints:
+            unmatched += [words] * any(name in self.refs and name not in found for name in self._by_number(words, at))
         return tuple(name for name in found if name != self.refs[at]), tuple(unmatched)
 
     def listed(self, words: str, at: int | None = None) -> list[str]:
