@@ -31,8 +31,22 @@ from lql.writes.history import RECENT_SECONDS, undo_in_force
 from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and not field.feature]
+_AGREED = "agreed "
 _ALIKE = 0.8
 _MOST_COMPARISONS = 50_000
+
+
+class Agreed(NamedTuple):
+    """What a Markdown item said when its issue last had the same. A first sync takes it for the item's marker.
+
+    `parent` is a UUID and what the line called it. `team` is the key that the issue was made in.
+    """
+
+    title: str = ""
+    description: str = ""
+    parent: Sequence[str] = ()
+    done: bool = False
+    team: str = ""
 
 
 class MadeIssues:
@@ -79,7 +93,7 @@ class MadeIssues:
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
         self._titles, self._uuids = titles, dict(uuids_given or self.matched(titles))
-        self._corrected = {} if uuids_given else self._with_earlier_spelling(titles)
+        self._corrected = {} if uuids_given else self.with_earlier_spelling(titles, self._uuids)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
         uuids = [*self._uuids.values(), *self._corrected.values()]
@@ -111,24 +125,24 @@ class MadeIssues:
         """Whether that issue is the last that was made for an item with the title."""
         return self._known.get(self._prefix + _title_key(title)) == uuid
 
-    def _with_earlier_spelling(self, titles: Mapping[str, str]) -> dict[str, str]:
+    def with_earlier_spelling(self, titles: Mapping[str, str], matched: Mapping[str, str]) -> dict[str, str]:
         """For each new item, the UUID of an item that has left the file and had nearly its title."""
         from difflib import get_close_matches
 
-        start, kept = self._prefix + _title_key(""), set(self._uuids.values())
+        start, kept = self._prefix + _title_key(""), set(matched.values())
         left = {
             key.removeprefix(start).casefold(): uuid
             for key, uuid in self._known.items()
             if key.startswith(start) and uuid not in kept
         }
-        new = [name for name in titles if name not in self._uuids][: _MOST_COMPARISONS // len(left)] if left else []
+        new = [name for name in titles if name not in matched][: _MOST_COMPARISONS // len(left)] if left else []
         return {name: left[old] for name in new for old in get_close_matches(titles[name].casefold(), left, 1, _ALIKE)}
 
     def refuse_corrected_title(self, still_in_file: Container[str]) -> None:
         """An item with no ref is known only by its title, so a correction to that would file it a second time."""
         for name, uuid in self._corrected.items():
             issue = self.issues.get(uuid)
-            is_open = issue and not issue["archivedAt"] and issue["state"]["type"] not in values.CLOSED_TYPES
+            is_open = issue and not issue["archivedAt"] and not _is_closed(issue)
             if issue and is_open and (made := issue["identifier"]) not in still_in_file:
                 message = (
                     f"{name[:60]!r} looks like a correction of {made}, {issue['title'][:60]!r}, which "
@@ -145,6 +159,31 @@ class MadeIssues:
         """The issues of earlier runs, by UUID."""
         return {node["id"]: node for read in self._reads for node in read.nodes}
 
+    @cached_property
+    def agreed(self) -> dict[str, Agreed]:
+        """For each issue that the file has made as a Markdown plan, by UUID."""
+        records = ((key, text) for key, text in self._known.items() if key.startswith(_AGREED))
+        return {key.removeprefix(_AGREED): Agreed(**json.loads(text)) for key, text in records}
+
+    def blockers_given(self, issue: Node) -> dict[str, str]:
+        """The identifiers of the blockers that the file has given the issue, by UUID. Some may be gone."""
+        present = {each["id"]: each["issue"]["identifier"] for each in issue["inverseRelations"]["nodes"]}
+        given = {}
+        for blocker, relation in self._blocking.get(issue["id"], ()):
+            if relation in present:
+                given[blocker] = present[relation]
+            elif sent := self._journal.writes_after(steps.creating(ISSUE, "", {}), relation):
+                given[blocker] = sent[-1][1].want["from"].shown if "from" in sent[-1][1].want else blocker
+        return given
+
+    @cached_property
+    def _blocking(self) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, list[tuple[str, str]]] = {}
+        for key, relation in self._known.items():
+            if len(ends := key.split()) == 3 and ends[0] == "blocks":
+                found.setdefault(ends[2], []).append((ends[1], relation))
+        return found
+
     def unless_made(self, create: Step) -> tuple[Step, Node | None]:
         """Return the step for an item, and its issue if an earlier run made it and it is not in the trash."""
         name, uuid = create.subject, self._uuids.get(create.subject)
@@ -156,11 +195,24 @@ class MadeIssues:
         made = next((s for _, s in self._journal.writes_after(create, issue["id"]) if s.action is Action.CREATE), None)
         if lacking := [field for field in differing if made and _was_made_without(create, made, [field])]:
             self.never_stored[name] = lacking
-        if now := _changed_since(made, issue):
+        if withdrawn := self._withdrawn(create, issue):
+            differing += withdrawn
+            self.never_stored.setdefault(name, []).extend(withdrawn)
+        if now := _changed_since(create, made, issue):
             self.now[name] = now
         if "title" in differing and not self.has_title(issue["id"], create.label):
             self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
+
+    def _withdrawn(self, create: Step, issue: Node) -> list[str]:
+        """What a Markdown item gave its issue and has no more. There an empty box says as much as a tick."""
+        was, parent = self.agreed.get(issue["id"], Agreed()), (issue["parent"] or {}).get("id")
+        held = {
+            "state": was.done and _is_closed(issue),
+            "description": was.description and issue["description"],
+            "parent": parent in was.parent and parent in self.agreed,
+        }
+        return [name for name, is_held in held.items() if is_held and name not in create.want]
 
     def find_dropped_relations(self, stated: Container[frozenset[str]]) -> None:
         """A relation that an item made and no longer has is a difference, as such a label is."""
@@ -225,7 +277,19 @@ class MadeIssues:
         uuids |= {_title_key(self._titles[name]): self._uuids[name] for name in same}
         uuids |= {_title_key(step.label): step.uuid for step in created}
         by_key = {self._prefix + name: uuid for name, uuid in uuids.items()}
+        if self._places:
+            by_key |= {_AGREED + uuid: json.dumps(said._asdict()) for uuid, said in self._now_agreed(created)}
         self._journal.remember_plan_items(self._path, by_key | {key: step.uuid for key, step in related.items()})
+
+    def _now_agreed(self, created: Sequence[Step]) -> Iterator[tuple[str, Agreed]]:
+        yield from ((step.uuid, _said_by(step)) for step in created)
+        for name, create in self._found.items():
+            uuid, said = self._uuids[name], _said_by(create)._asdict()
+            same = [field for field in ("title", "description", "parent") if said[field]]
+            same = [field for field in same if field not in self.differences[name]]
+            same += ["done"] * (said["done"] == _is_closed(self.issues[uuid]))
+            if uuid in self.agreed:
+                yield uuid, self.agreed[uuid]._replace(**{field: said[field] for field in same})
 
 
 class Applied(NamedTuple):
@@ -378,11 +442,22 @@ def _was_made_without(step: Step, made: Step, fields: Sequence[str]) -> bool:
     return not answer.keys() >= set(fields) or bool(unmet(wanted, answer))
 
 
-def _changed_since(made: Step | None, issue: Node) -> Row:
-    if made:
-        return repeats.changed_since([made], {issue["id"]: issue}).get(made.label, {})
-    # Its create was pruned from the journal, or was never answered.
-    return {"state": issue["state"]["name"]} if issue["state"]["type"] in values.CLOSED_TYPES else {}
+def _said_by(create: Step) -> Agreed:
+    want = create.want
+    title, description = (want[name].value if name in want else "" for name in ("title", "description"))
+    parent = (want["parent"].value, want["parent"].shown) if "parent" in want else ()
+    return Agreed(title, description, parent, "state" in want, want["team"].shown)
+
+
+def _is_closed(issue: Node) -> bool:
+    return issue["state"]["type"] in values.CLOSED_TYPES
+
+
+def _changed_since(create: Step, made: Step | None, issue: Node) -> Row:
+    """`made` may be pruned from the journal, or never answered. An item that names no state means an open issue."""
+    changed = repeats.changed_since([made], {issue["id"]: issue}).get(made.label, {}) if made else {}
+    is_unsaid = _is_closed(issue) and not (made and "state" in create.want)
+    return {**changed, **({"state": issue["state"]["name"]} if is_unsaid else {})}
 
 
 def _relations_of(issue: Node) -> Iterator[tuple[str, Node, str]]:

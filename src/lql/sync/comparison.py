@@ -35,7 +35,9 @@ class Comparison:
         self._names = Identifiers(tasks, issues)
         self._new = [task for task in tasks if task.ref in self.links.uuids]
         self.merges = [
-            Merge(task, issues[task.ref], self._names, written.get(issues[task.ref]["id"], ()))
+            Merge(
+                task, issues[task.ref], self._names, self.links.past_of(task), written.get(issues[task.ref]["id"], ())
+            )
             for task in tasks
             if task.ref in issues
         ]

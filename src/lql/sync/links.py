@@ -18,9 +18,9 @@ from lql.sheets.contents import MOST_WRITES, Request
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import MadeIssues
+from lql.sheets.memory import Agreed, MadeIssues
 from lql.sync.markers import Marker, sum_of
-from lql.sync.merge import has_description
+from lql.sync.merge import Past, has_description
 
 _ISSUE = (
     "id identifier title description trashed updatedAt state{name type} team{key} parent{id identifier}"
@@ -61,14 +61,18 @@ class Links:
         self.gone: dict[str, Task] = {}
         self._missed: set[str] = set()
         self._synced = set(session.writer.journal.plan_items(request.path).get(SYNCED, "").split())
+        self._memory = MadeIssues(session, request.path, None, request.places)
         self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
+        self._in_file = {issue["id"] for issue in self.issues.values()}
+        self._is_same_plan = bool(self.issues)
+        known = [issue for read in strays for issue in read.nodes]
         if unmarked:
-            self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
+            known += self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
         own = {issue["id"] for issue in self.issues.values()}
-        self.left = [issue for read in strays for issue in read.nodes if issue["id"] not in own]
+        self.left = [*{issue["id"]: issue for issue in known if issue["id"] not in own}.values()]
 
     def _read_marked(self, *alongside: reads.Read) -> list[tuple[Task, Node | None]]:
         """A read by identifier follows a move and trails a write less, but one request holds only so many."""
@@ -91,11 +95,16 @@ class Links:
         return [(task, ones[task.ref].node if task.ref in ones else listed[task.issue]) for task in marked]
 
     def _strays(self) -> list[reads.Many]:
-        """An item that left was made along with one that stays, or is below one and has this file's tag in its UUID."""
+        """An item that left was made along with one that stays, or is below one.
+
+        That one may have come from another plan, so the issue must have this file's tag in its UUID, or most of those
+        that were made along with it must be here.
+        """
         own = [task.issue for task in self._tasks if task.issue]
         batches = {(each.issue.partition("-")[0], each.batch) for each in map(Marker.of, self._tasks) if each}
-        named = {f"{team}-{number}" for team, batch in batches for number in batch[:MOST_WRITES]}.difference(own)
-        missed = self._missed = (named | self._synced).difference(own)
+        named = [{f"{team}-{number}" for number in batch[:MOST_WRITES]} for team, batch in batches]
+        self._missed = self._synced.union(*(each for each in named if 2 * len(each.intersection(own)) > len(each)))
+        missed = self._synced.union(*named).difference(own)
         if not (own or missed):
             return []
         parents = [*own, *filter(None, [self._request.parent])]
@@ -113,7 +122,9 @@ class Links:
         faults = Faults(UNIT)
         for task, issue in (self._doubtful | dict(self._namesakes())).items():
             advice = f"If it is that issue, end its line with an HTML comment of just {issue['identifier']}."
-            faults.add(task.line, task.title, f"The plan has had {issue['identifier']} with this title. {advice}")
+            faults.add(
+                task.line, task.title, f"The plan has had {issue['identifier']}, {issue['title'][:60]!r}. {advice}"
+            )
         if faults:
             message, hint = (
                 "A new item may be in Linear already; nothing was written.",
@@ -159,37 +170,35 @@ class Links:
         if marked and not any(issue for _, issue in marked):
             raise _another_workspace("None of the file's issues is here")
 
-    def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> None:
-        """A new issue's UUID follows from the file, so any clone finds it. If that was edited, the journal does."""
+    def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> list[Node]:
+        """A new issue's UUID follows from the file, so any clone finds it. If that was edited, the journal does.
+
+        Return the open issues that the plan was applied as.
+        """
         request = self._request
         team = request.team or (None if request.parent else self._session.detected_team())
         place = str([team, request.parent, request.project, request.new_project]).casefold()
         seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
         derived = {task.ref: derived_uuid(seed + request.places[task.ref])[:-_TAG_SIZE] + self._tag for task in tasks}
-        memory = MadeIssues(self._session, request.path, None, request.places)
-        recorded = memory.matched({task.ref: task.title for task in tasks})
-        found = self._existing({*derived.values(), *recorded.values(), *just_made.values()})
-        taken = {issue["id"] for issue in self.issues.values()}
+        memory, titles = self._memory, {task.ref: task.title for task in tasks}
+        recorded = memory.matched(titles)
+        recorded = memory.with_earlier_spelling(titles, recorded) | recorded
+        taken = set(self._in_file)
+        found = self._existing(
+            {*derived.values(), *recorded.values(), *just_made.values(), *memory.agreed.keys() - taken}
+        )
+        earlier = {
+            ref: found[uuid] for ref, uuid in recorded.items() if uuid not in taken and self._is_here(found.get(uuid))
+        }
+        in_place = {ref for ref, issue in earlier.items() if memory.uuid_by_place(ref) == issue["id"]}
+        self._in_file |= {issue["id"] for issue in earlier.values()}
+        self._is_same_plan |= bool(in_place)
         for task in tasks:
-            earlier = found.get(recorded.get(task.ref, ""))
-            is_in_place = bool(earlier and memory.uuid_by_place(task.ref) == earlier["id"])
-            if earlier and not (
-                is_in_place or earlier["title"] == task.title or memory.has_title(earlier["id"], task.title)
-            ):
-                earlier = None  # only its number is the same
-            if earlier and earlier["identifier"] in self._synced:  # so no run was stopped: another branch made it
-                earlier = self._unless_namesake(task, earlier)
             choices = [
                 found.get(just_made.get(task.ref, "")),
                 self._unless_namesake(task, found.get(derived[task.ref])),
+                self._if_certain(task, earlier[task.ref], task.ref in in_place) if task.ref in earlier else None,
             ]
-            if earlier and not earlier["trashed"] and earlier["id"] not in taken and self._is_still(task, earlier):
-                # Its heading may have been renamed. But a tie that would close one side must be certain.
-                is_closed = earlier["state"]["type"] in CLOSED_TYPES
-                if is_in_place or is_closed == task.done:
-                    choices.append(earlier)
-                elif not any(choices):
-                    self._doubtful[task] = earlier
             if issue := next(
                 (each for each in choices if each and not each["trashed"] and each["id"] not in taken), None
             ):
@@ -199,6 +208,51 @@ class Links:
             else:
                 is_free = derived[task.ref] not in found
                 self.uuids[task.ref] = derived[task.ref] if is_free else new_uuid()[:-_TAG_SIZE] + self._tag
+        applied = (
+            issue for issue in found.values() if self._is_here(issue) and issue["identifier"] not in self._synced
+        )
+        return [issue for issue in applied if in_place and issue["state"]["type"] not in CLOSED_TYPES]
+
+    def _is_here(self, issue: Node | None) -> bool:
+        """Whether the file made the issue, and not for another team or parent than the line now names."""
+        agreed, request = self._memory.agreed, self._request
+        if not issue or issue["trashed"] or issue["id"] not in agreed:
+            return False
+        ancestry = [issue["id"]]
+        while (parent := self._nested_in(top := agreed[ancestry[-1]])) in agreed and parent not in ancestry:
+            ancestry.append(parent)
+        if parent or (request.parent and top.parent):
+            return bool(parent) or request.parent in top.parent
+        return not request.team or request.team.upper() == top.team
+
+    def _nested_in(self, was: Agreed) -> str:
+        """The UUID of the item's parent in the file, which is not the one that --parent gave it."""
+        return next((uuid for uuid in was.parent[:1] if uuid in self._memory.agreed or uuid in self._in_file), "")
+
+    def _if_certain(self, task: Task, issue: Node, is_in_place: bool) -> Node | None:
+        """The issue that an item like this one made. But a new plan in an old file may have a "Write tests" too."""
+        was, is_closed = self._memory.agreed[issue["id"]], issue["state"]["type"] in CLOSED_TYPES
+        if not (is_in_place or task.title in (was.title, issue["title"])):  # only its number or spelling is alike
+            if self._is_same_plan and not is_closed and issue["identifier"] not in self._synced:
+                self._doubtful[task] = issue
+            return None
+        parent = self._nested_in(was)
+        is_unmoved = parent == (self.issues.get(task.parent, {}).get("id") if task.parent else "")
+        is_followed = is_unmoved or (parent in self._in_file if parent else self._is_same_plan)
+        is_redirected = self._request.parent and not (task.parent or was.parent)
+        # Its heading may have been renamed. But a tie that would close one side must be certain.
+        if is_redirected or not (is_in_place or (is_followed and is_closed == task.done)):
+            self._doubtful[task] = issue
+            return None
+        # If it has had a marker, no run was stopped: another branch made it.
+        return self._unless_namesake(task, issue) if issue["identifier"] in self._synced else issue
+
+    def past_of(self, task: Task) -> Past | None:
+        """What was applied, unless a sync has moved on from that."""
+        issue, agreed = self.issues[task.ref], self._memory.agreed
+        if task.sums or issue["identifier"] in self._synced or not (was := agreed.get(issue["id"])):
+            return None
+        return Past(was, self._memory.blockers_given(issue), bool(self._nested_in(was)))
 
     def _unless_namesake(self, task: Task, issue: Node | None) -> Node | None:
         """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
@@ -212,15 +266,6 @@ class Links:
     def _existing(self, uuids: set[str]) -> dict[str, Node]:
         self._session.linear.read(read := _among(sorted(uuids), 10))
         return {issue["id"]: issue for issue in read.nodes}
-
-    def _is_still(self, task: Task, issue: Node) -> bool:
-        """A new plan under an old file name may have a "Write tests" too, but not in the same place."""
-        parent, request = issue["parent"] or {}, self._request
-        if task.parent:
-            return task.parent in self.issues and parent.get("id") == self.issues[task.parent]["id"]
-        if request.parent:
-            return request.parent in (parent.get("id"), parent.get("identifier"))
-        return not request.team or (not parent and request.team.upper() == issue["team"]["key"])
 
 
 def _among(issues: Sequence[str], relations: int) -> reads.Many:

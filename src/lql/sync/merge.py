@@ -1,6 +1,7 @@
 """One task against its issue and its marker: what the file changed, what Linear did, and where both did. No I/O."""
 
 from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
 
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
@@ -9,6 +10,7 @@ from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
 from lql.model.words import excerpt
 from lql.sheets.markdown_tasks import Task
+from lql.sheets.memory import Agreed
 from lql.sync.markers import FIELDS, Marker, Pair, sum_of
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
@@ -21,6 +23,14 @@ def has_description(issue: Node, ours: str) -> bool:
         return ours == theirs
     wanted = steps.creating(ISSUE, "", {"description": FieldValue(ours, ours)})
     return not unmet(wanted, {"description": FieldValue(theirs, theirs)})
+
+
+class Past(NamedTuple):
+    """What this machine knows of an item that has no marker yet. `blockers` are identifiers by UUID."""
+
+    agreed: Agreed
+    blockers: Mapping[str, str]
+    is_nested: bool
 
 
 class Identifiers:
@@ -36,7 +46,10 @@ class Identifiers:
         return self._by_ref.get(ref, ref)
 
     def of_issue(self, issue: Node) -> str:
-        return self._by_uuid.get(issue["id"]) or str(issue["identifier"])
+        return self.of_uuid(issue["id"], issue["identifier"])
+
+    def of_uuid(self, uuid: str, otherwise: str) -> str:
+        return self._by_uuid.get(uuid, otherwise)
 
     def is_in_file(self, issue: Node) -> bool:
         return issue["id"] in self._by_uuid
@@ -45,13 +58,17 @@ class Identifiers:
 class Merge:
     """`sent` are the fields that this run has just written, which agree however Linear has reformatted them.
 
+    With no marker and no `past`, the file only fills what the issue lacks, and any other difference is a conflict.
+
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
     kept       the fields that only Linear has changed. The file is not rewritten, so they go on differing.
     """
 
-    def __init__(self, task: Task, issue: Node, names: Identifiers, sent: Container[str] = ()) -> None:
-        self.task, self.issue, self._names, self._base = task, issue, names, Marker.of(task)
+    def __init__(
+        self, task: Task, issue: Node, names: Identifiers, past: Past | None, sent: Container[str] = ()
+    ) -> None:
+        self.task, self.issue, self._names = task, issue, names
         self.edits: Row = {}
         self.conflicts: list[str] = []
         self.kept: list[str] = []
@@ -60,19 +77,36 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
+        self._base = Marker.of(task) or (past and self._as_marker(past))
         self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
         self.done, self._agreed_tick = self._tick()
         self._blockers = self._blocking()
 
     def marker(self, batch: range) -> Marker:
         """A change that is not in Linear yet keeps its old sum, so that the next run sends it."""
-        issue, batch = self._names.of_task(self.task.ref), self._base.batch if self._base else batch
+        issue, batch = self._names.of_task(self.task.ref), (self._base and self._base.batch) or batch
         return Marker(issue, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
+
+    def _as_marker(self, past: Past) -> Marker:
+        """The marker that a sync would have written in place of that apply."""
+        was, names = past.agreed, self._names
+        is_there = (self.issue["parent"] or {}).get("id") in was.parent
+        parent = self._in_linear["parent"] if is_there else names.of_uuid(*was.parent) if was.parent else ""
+        text = self._in_linear["description"] if has_description(self.issue, was.description) else was.description
+        is_unedited = self.task.description.strip() == was.description.strip()
+        said = {
+            "title": (was.title, was.title),
+            "parent": (parent * past.is_nested, parent),
+            "description": (self.task.description if is_unedited else was.description, text),
+        }
+        fields = {name: Pair(*map(sum_of, texts)) for name, texts in said.items()}
+        blockers = frozenset(sum_of(names.of_uuid(*each)) for each in past.blockers.items())
+        return Marker("", range(0), "", was.done, fields, blockers)
 
     def _field(self, name: str, *, is_sent: bool) -> Pair:
         ours, theirs = self._in_file[name], self._in_linear[name]
         now = Pair(sum_of(ours), sum_of(theirs))
-        base = self._base.fields[name] if self._base else self._assumed_base(name, now)
+        base = self._base.fields[name] if self._base else Pair(sum_of(""), sum_of(""))
         if now == base or is_sent or self._agree(name):
             return now
         if now.in_file == base.in_file:
@@ -80,16 +114,11 @@ class Merge:
         elif now.in_linear == base.in_linear:
             self.edits[name] = ours or None
         elif name == "description":
-            self.conflicts.append("Its description was changed on both sides.")
+            self.conflicts.append(f"Its description {'was changed on both sides' if self._base else 'differs'}.")
         else:
             said = [repr(excerpt(text, 80)) if text else "none" for text in (ours, theirs)]
             self.conflicts.append(f"Its {name} is {said[0]} in the file and {said[1]} in Linear.")
         return base
-
-    def _assumed_base(self, name: str, now: Pair) -> Pair:
-        """With no sums, the file may fill what is empty in Linear, and overwrites nothing."""
-        empty = sum_of("")
-        return Pair(now.in_file if name == "description" and now.in_linear != empty else empty, empty)
 
     def _agree(self, name: str) -> bool:
         ours, theirs = self._in_file[name], self._in_linear[name]
@@ -100,8 +129,11 @@ class Merge:
     def _tick(self) -> tuple[bool, bool]:
         """Return the tick for the file, and the one for the marker. Done and canceled are two ways to change it."""
         ours, theirs = self.task.done, self.issue["state"]["type"] in CLOSED_TYPES
-        base = bool(self._base and self._base.done)
-        if ours and theirs and not base and (state := self.issue["state"])["type"] != "completed":
+        base, state = self._base.done if self._base else ours, self.issue["state"]
+        if ours != theirs and self.task.has_box and not self._base:
+            self.conflicts.append(f"It is {'not ' * theirs}ticked in the file and {state['name']} in Linear.")
+            return ours, base
+        if ours and theirs and not base and state["type"] != "completed":
             self.conflicts.append(f"It is ticked in the file and {state['name']} in Linear. To accept that, untick it.")
         if ours == theirs:
             return ours, ours
@@ -120,6 +152,9 @@ class Merge:
         theirs = {sum_of(name): name for name in map(self._names.of_issue, blocking)}
         base = self._base.blockers if self._base else frozenset()
         added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
+        if added and not self._base and (others := theirs.keys() - ours.keys()):
+            said = [", ".join(sorted(side[each] for each in own)) for side, own in ((ours, added), (theirs, others))]
+            self.conflicts.append(f"It is blocked by {said[0]} only in the file, and by {said[1]} only in Linear.")
         if added:
             self.edits["blocked_by"] = sorted(ours[each] for each in added)
         if dropped and not self.task.unmatched:  # words that name no task may be a blocker's old title
