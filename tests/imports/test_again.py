@@ -256,3 +256,95 @@ def test_two_sheets_of_one_day_stay_apart(lql, server):
     for title in ("Sand", "Dig"):
         run(lql, "a.csv", f"id,title,created\n1,{title},2024-05-06\n").ok()
         assert len(server.titled(title)) == 1
+
+
+def bodies(server, title):
+    (issue,) = server.titled(title)
+    return server.issue(issue["identifier"])["bodies"]
+
+
+@pytest.mark.parametrize("agent", [{}, {"LQL_AGENT": "ant"}])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_name_that_another_row_reveals_changes_nothing(lql, server, order, agent):
+    alone = (
+        "Summary,Issue key,Issue id,Assignee,Assignee Id,Description,Comment,Comment\n"
+        "Sand,J-1,1,,,Ask [~accountid:5b],04/Nov/24 10:00 AM;5b;Seen by [~accountid:5b],"
+    )
+    texts = [f"{alone}\n", f"{alone}\nPrime,J-2,2,Bob Okafor,5b,,,\n"]
+    for text in (*(texts[at] for at in order), f"{alone}04/Nov/24 10:00 AM;5b;Twice\n".replace("10:00", "11:00")):
+        (lql.cwd / "a.csv").write_text(text)
+        assert "differs" not in lql.json("import a.csv --team PROD", env=agent).data[0]
+    name = ["5b", "Bob Okafor"][order[0]]
+    assert set(bodies(server, "Sand")) == {f"{name} wrote:\n\nSeen by `@{name}`", "5b wrote:\n\nTwice"}
+    assert len(bodies(server, "Sand")) == 2
+
+
+def test_a_comment_that_was_edited_at_the_source_is_named_and_not_posted(lql, server, elsewhere):
+    def export(*texts):
+        said = [{"id": f"C{n}", "author": {"login": "ann"}, "body": text} for n, text in enumerate(texts)]
+        return json.dumps([{"number": 1, "title": "Sand", "state": "OPEN", "comments": said}])
+
+    run(lql, "a.json", export("Not yet")).ok()
+    for _ in range(2):
+        assert run(elsewhere, "a.json", export("Soon", "Now")).data[0]["differs"] == ["comments"]
+    assert sorted(bodies(server, "Sand")) == ["ann wrote:\n\nNot yet", "ann wrote:\n\nNow"]
+
+
+def test_clickups_comments_are_posted_one_by_one(lql, server):
+    said = [{"text": text, "by": "ann", "date": "11/24/2024, 9:00:00 AM"} for text in ("Soon", "Now")]
+    for count in (1, 2):
+        cell = json.dumps(said[:count]).replace('"', '""')
+        run(lql, "a.csv", f'Task ID,Task Name,Comments\n8a,Sand,"{cell}"\n').ok()
+    assert sorted(bodies(server, "Sand")) == ["ann wrote:\n\nNow", "ann wrote:\n\nSoon"]
+
+
+FAMILIES = [
+    ("Summary,Issue key,Issue id,Parent\n", "Epic,J-1,401,\n", "Story,J-2,402,401\nStep,J-3,403,402\n"),
+    ("id,title,parent\n", "1,Epic,\n", "2,Story,1\n3,Step,2\n"),
+    ("Task,Parent\n", "Epic,\n", "Story,Epic\nStep,Story\n"),
+]
+
+
+@pytest.mark.parametrize(("head", "epic", "below"), FAMILIES)
+def test_a_parent_that_comes_later_is_given_and_can_be_undone(lql, server, head, epic, below):
+    story, step = ids(run(lql, "a.csv", head + below)).values()
+    done = run(lql, "a.csv", head + epic + below)
+    parent, *known = ids(done).values()
+    assert (known, server.issue(story)["parent"]) == ([story, step], parent)
+    assert not any("differs" in row or row["changes"] for row in run(lql, "a.csv", head + epic + below).data)
+    lql("undo", done.data[0]["op"]).ok()
+    assert (server.titled("Epic"), [each["parent"] for each in server.titled("Story")]) == ([], [None])
+
+
+@pytest.mark.parametrize(("head", "epic", "below"), FAMILIES)
+def test_rows_are_known_without_their_parent_and_keep_the_one_that_linear_has(lql, server, head, epic, below):
+    _, story, step = ids(run(lql, "a.csv", head + epic + below)).values()
+    assert [*ids(run(lql, "a.csv", head + below)).values()] == [story, step]
+    for parent in ("PROD-43", None):
+        lql(f"update {story} --parent {parent or 'none'}").ok()
+        assert run(lql, "a.csv", head + epic + below).data[1]["differs"] == ["parent"]
+        assert server.issue(story)["parent"] == parent
+
+
+def test_a_sub_issue_has_only_the_project_that_its_row_names(lql, server):
+    made = imported(lql, server, "a.csv", "Task,Parent,Project\nEpic,,Tokamak\nBare,Epic,\nOther,Epic,Nowhere\n")
+    assert [issue["project"] for issue in made.values()] == ["Tokamak", None, None]
+
+
+def test_following_a_hint_afterwards_makes_no_second_issue_and_says_what_it_left(lql, server):
+    text = "Task,Project,Labels\nSand,Old,grit\n"
+    first = ids(run(lql, "a.csv", text))
+    done = run(lql, "a.csv", text, "--map", "Old=Tokamak", "--create-labels")
+    assert (ids(done), done.data[0]["differs"]) == (first, ["labels", "project"])
+
+
+def test_a_retitled_row_whose_time_is_read_in_another_zone_is_not_made_again(lql, server):
+    head = "Summary,Issue key,Issue id,Created\n"
+    run(lql, "a.csv", f"{head}Sand,J-1,1,03/Feb/25 1:05 PM\n").ok()
+    assert run(lql, "a.csv", f"{head}Sand it,J-1,1,03/Feb/25 6:35 PM\n").code == 6
+
+
+@pytest.mark.parametrize("card", ["5f1c2a9be4b0d13a7c000001", "86a3xk2mp", "1204500000000001"])
+def test_a_card_is_known_whatever_its_other_cells_say(lql, card):
+    text = f"Card ID,Card Name,Last Activity Date\n{card},Sand,"
+    assert ids(run(lql, "a.csv", text + "2025-01-01")) == ids(run(lql, "a.csv", text + "2025-02-01"))

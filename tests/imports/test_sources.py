@@ -344,3 +344,24 @@ def test_relations_fill_a_request_beyond_its_issues(lql, server):
     rows = (f"{n},Job {n},{n - 1 or ''};{max(n - 2, 0) or ''}\n" for n in range(1, 33))
     run(lql, "a.csv", "id,title,blocked by\n" + "".join(rows)).ok()
     assert sum("issueCreate" in str(operation) for operation in server.stats["operations"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("jira", "markdown"),
+    [
+        ("{color:red}-gone-{color} and -not *so*-.", "~~gone~~ and ~~not **so**~~."),
+        ("!my shot.png|width=200! [^log.txt] [~accountid:5b:1]", "`my shot.png` `log.txt` `@5b:1`"),
+        ("!https://example.com/a.png!", "![](https://example.com/a.png)"),
+        *((text, text) for text in ("Run --dry-run -v - ok", "ls -l pre- and post-war", "Yes! Use it! -5 - 3")),
+    ],
+)
+def test_jiras_colours_attachments_and_mentions(jira, markdown):
+    assert jira_markup.as_markdown(jira) == markdown
+
+
+def test_only_a_label_that_could_be_made_gets_the_hint_to_make_it(lql):
+    lql("label create Load --is-group").ok()
+    for name in ("Heavy", "Light"):
+        lql(f"label create {name} --group Load").ok()
+    done = run(lql, "a.csv", 'Task,Labels\nSand,"Heavy,Light,Load"\n').ok()
+    assert ("Light" in done.err, "Load" in done.err, "--create-labels" in done.err) == (True, True, False)

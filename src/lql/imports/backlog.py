@@ -21,8 +21,11 @@ class Cell(NamedTuple):
 
 
 class Comment(NamedTuple):
+    """`sums` are the start of its UUID."""
+
     body: str
     created: datetime | None
+    sums: str
 
 
 @dataclass(eq=False)
@@ -30,7 +33,7 @@ class Row:
     """An issue of the file.
 
     name        what the receipt calls it: its id, else its title, made unique.
-    headings    those above it in a Markdown plan, and its ancestors' titles.
+    headings    those above it in a Markdown plan and its ancestors' titles, or its project before any --map.
     particulars what its columns of no known meaning say.
     cells       what only the team or the other rows can settle, by part: names, and references to rows.
     state_type  None if the file does not say, or uses a word that lql does not know.

@@ -80,7 +80,7 @@ def _import(session: Session, options: Options) -> Result:
 
 _NOTES = """\
 It reads the CSV of Linear or Jira, GitHub issues as JSON, beads, task-master, a spreadsheet, or a Markdown task list. \
-It never changes an issue, and takes no id in the file for one of ours. What has no place in Linear is kept at the \
+It overwrites nothing, and takes no id in the file for one of ours. What has no place in Linear is kept at the \
 foot of the description. Importing again, from any machine, adds only what is missing."""
 
 COMMANDS = (

@@ -10,6 +10,9 @@ from lql.imports.records import plain
 from lql.model.dates import local
 
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+BETWEEN_ZONES = timedelta(hours=26)
+UNIX_TIME = r"1\d{9}(\d{3})?"
+"""Seconds or milliseconds since 1970."""
 _NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)"
 _TIME = (
     r"(?i)[\sT,]+(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:GMT|UTC)?(Z|[+-]\d\d:?\d\d)?"
@@ -56,7 +59,7 @@ def moment(text: str, order: str | None) -> datetime | None:
     text = re.sub(rf"{_WEEKDAY}|\s*\(.*\)$", "", text[:100])  # JavaScript ends with the zone's name
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-    if re.fullmatch(r"1\d{9}(\d{3})?", text):  # seconds or milliseconds since 1970
+    if re.fullmatch(UNIX_TIME, text):
         return local(datetime.fromtimestamp(int(text[:10]), UTC).isoformat())
     time = re.search(_TIME + "$", text)
     with suppress(ValueError):
@@ -66,6 +69,13 @@ def moment(text: str, order: str | None) -> datetime | None:
             hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
             return datetime.fromisoformat(f"{day.date()}T{hour:02}:{time[2]}:{time[3] or '00'}{time[5] or ''}")
     return None
+
+
+def may_be_one(first: datetime | None, second: datetime | None) -> bool:
+    """Whether the two could be one time of day, read in two zones."""
+    return bool(
+        first and second and abs(first - second) <= BETWEEN_ZONES and not (first - second) % timedelta(minutes=15)
+    )
 
 
 def _day(text: str, order: str | None) -> datetime | None:

@@ -38,6 +38,8 @@ _ALSO_READ: dict[NameRule, Selection] = {USER_NAMES: ("app",), LABEL_NAMES: ("te
 _FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
 _LONGEST_LABEL = 80
 _NO_NAME = ("unassigned", "none", "-")
+UNFIT_LABELS = "unfit labels"
+"""The part of a label's cell where making the label would not help."""
 
 
 class Chosen(names.Lookup):
@@ -106,6 +108,8 @@ class Drafter:
         plain["description"] = foot.described(row, self.kept[row], self._source)
         wanted = {name: [value] for name, value in plain.items() if value is not None}
         wanted |= {name: [self.chosen.add(node) for node in nodes if node] for name, nodes in objects.items()}
+        if parent and not project:  # else Linear gives it its parent's
+            wanted["project"] = [None]
         return [FieldChange(ISSUE.fields[name], given) for name, given in wanted.items() if given]
 
     def lacked_by(self, row: Row, issue: Node) -> list[str]:
@@ -126,7 +130,8 @@ class Drafter:
             return text.casefold() in _NO_NAME or any(node["id"] in held for node in found)
 
         def is_kept(cell: Cell) -> bool:
-            return fold(cell.heading) in at_foot and fold(cell.text) in at_foot
+            is_wanted_now = cell.part == "labels" and self._makes_labels and self._is_free(_as_label(cell.text))
+            return fold(cell.heading) in at_foot and fold(cell.text) in at_foot and not is_wanted_now
 
         lacked = {
             part: [not (has(part, c.text) or is_kept(c)) for c in row.all(part)] for part in (*_RULES, "estimate")
@@ -155,8 +160,10 @@ class Drafter:
                 and (part != "assignee" or (_is_meant(found[0], name) and not _is_another(found[0], also)))
             ):
                 yield found[0]
-            elif not found and part == "labels" and (label := self._new_label(name)):
-                yield label
+            elif part == "labels" and (found or not self._is_free(name)):
+                self.kept[row] += [cell._replace(part=UNFIT_LABELS)] * (cell.text.casefold() not in _NO_NAME)
+            elif part == "labels" and self._makes_labels:
+                yield self._new_label(name)
             elif cell.text.casefold() not in _NO_NAME:
                 self.kept[row].append(cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
 
@@ -176,18 +183,18 @@ class Drafter:
         by_group: dict[str, Node] = {}
         for label in self._named(row, "labels", self._scope):
             if by_group.setdefault(LABEL_NAMES.exclusive_group(label) or label["id"], label) is not label:
-                self.kept[row].append(row.all("labels")[0]._replace(text=label["name"]))
+                self.kept[row].append(row.all("labels")[0]._replace(text=label["name"], part=UNFIT_LABELS))
         return list(by_group.values())
 
-    def _new_label(self, name: str) -> Node | None:
-        """A group's name is taken too, and so is that of a sub-team's label."""
+    def _is_free(self, name: str) -> bool:
+        """Whether a label can be made. A group's name is taken too, and so is that of a sub-team's label."""
+        owners = (each["team"] for each in self._all[LABEL_NAMES] if each["name"].casefold() == name.casefold())
+        taken = any(not team or self._scope.has_team_or_its_child(team) or self._is_above(team) for team in owners)
+        return not taken and 0 < len(name) <= _LONGEST_LABEL and name.casefold() not in _NO_NAME
+
+    def _new_label(self, name: str) -> Node:
         key = fold(name) or name
         if key not in self.labels:
-            namesakes = (each for each in self._all[LABEL_NAMES] if each["name"].casefold() == name.casefold())
-            owners = (each["team"] for each in namesakes)
-            taken = any(not team or self._scope.has_team_or_its_child(team) or self._is_above(team) for team in owners)
-            if taken or not self._makes_labels or not 0 < len(name) <= _LONGEST_LABEL:
-                return None
             want = {"name": FieldValue(name, name), "team": FieldValue(self.team["id"], self.team["key"])}
             self.labels[key] = steps.creating(kind_named("label"), f"label {name}", want, name)
         return {"id": self.labels[key].uuid, "name": self.labels[key].label, "parent": None}

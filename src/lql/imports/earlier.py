@@ -12,9 +12,11 @@ from itertools import count, islice
 from typing import NamedTuple
 from unicodedata import normalize
 
-from lql.imports import foot
+from lql.imports import dates, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
+from lql.imports.jira_markup import without_mentions
+from lql.imports.records import SUM_SIZE, sum_of_words, words
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -31,8 +33,9 @@ _SELECTION = (
     "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
     " parent{id} projectMilestone{id} createdAt archivedAt trashed",
 )
-_SUM = 8
 _FEW = 2
+_MADE_UP = re.compile(r"\d{12,}|(?=.*\d[a-z]+\d)[\da-z]{7,}")
+"""An id as Asana, Trello or ClickUp makes one, which no other file has by chance."""
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 _TRIED_AT_ONCE = 2
 """An issue in the trash keeps its UUID, so after an undo its row takes the next. The trash is emptied in time."""
@@ -61,7 +64,6 @@ class Earlier:
 
     def __init__(self, linear: Linear, journal: Journal, backlog: Backlog, drafter: Drafter, *, force: bool) -> None:
         self._linear, self._backlog, self._team, self._drafter = linear, backlog, drafter.team, drafter
-        project = drafter.project
         self.issues: dict[Row, Node] = {}
         self.free: dict[Row, str] = {}
         self.doubtful: dict[Row, Node] = {}
@@ -72,11 +74,15 @@ class Earlier:
         self._marks: dict[str, _Marks] = {}
         twins: dict[str, list[Row]] = {}
         for row in backlog.rows:  # parents come first
-            said = [cell.text for part in ("project", *["parent"] * (not row.parent)) for cell in row.all(part)]
-            above = [self._places.get(row.parent, ""), row.parent.title] if row.parent else []
-            self._places[row] = _sum(project["id"] if project else "", *row.headings, *above, *said)
+            self._places[row] = self._place(
+                row, (self._places.get(row.parent, ""), row.parent.title) if row.parent else None
+            )
             is_own = backlog.source.keeps_ids and row.id
-            key = _sum(row.id, row.title) if is_own else _sum(row.id, row.title, self._places[row], _content(row))
+            key = (
+                sum_of_words(row.id, row.title)
+                if is_own
+                else sum_of_words(row.id, row.title, self._places[row], _content(row))
+            )
             twins.setdefault(key, []).append(row)
             self._keys[row] = _key(row.id, row.title, key, len(twins[key]))
         self._find_by_uuid()
@@ -88,6 +94,12 @@ class Earlier:
         self._take(self.deleted)
         self.doubtful = {row: issue for row, issue in self.doubtful.items() if row in self.free and not force}
 
+    def _place(self, row: Row, parent: tuple[str, str] | None) -> str:
+        """`parent` is the place and title of that row. Where the file lacks it, what the row calls it must do."""
+        project = self._drafter.project
+        above = parent or [cell.text for cell in row.all("parent")]
+        return sum_of_words(project["id"] if project else "", *row.headings, *above)
+
     def _derived(self, key: str, attempt: int) -> str:
         """This and its keys are a stored format: change one, and every file is imported a second time."""
         return derived_uuid(normalize("NFC", "\n".join(("import", self._team["id"], key, str(attempt)))))
@@ -95,7 +107,7 @@ class Earlier:
     def _uuid(self, row: Row, attempt: int) -> str:
         uuid = self._derived(self._keys[row], attempt)
         is_own = self._backlog.source.keeps_ids and row.id
-        return uuid if is_own else self._places[row] + uuid[_SUM:-_SUM] + _content(row)
+        return uuid if is_own else self._places[row] + uuid[SUM_SIZE:-SUM_SIZE] + _content(row)
 
     def _find_by_uuid(self) -> None:
         unsettled = self._backlog.rows
@@ -169,7 +181,7 @@ class Earlier:
         found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
         for node in found:
             if (name := foot.id_in(node["description"] or "", source)) is not None:
-                said = (node["title"], local(node["createdAt"]), node["id"][:_SUM], node["id"][-_SUM:])
+                said = (node["title"], local(node["createdAt"]), node["id"][:SUM_SIZE], node["id"][-SUM_SIZE:])
                 self._marks[node["id"]] = _Marks(name, name.rpartition("#")[2], *said)
         self.imported = [node for node in found if node["id"] in self._marks and not node["trashed"]]
         trash = [node for node in found if node["id"] in self._marks and node["trashed"]]
@@ -184,6 +196,9 @@ class Earlier:
             self._take(self._pairs(same))
             self._trashed |= self._pairs(same, among=trash)
         self._take(self._by_id_alone())
+        for row, issue in self._pairs("id").items():  # Jira's times have no zone, so each machine reads them in its own
+            if dates.may_be_one(row.created, self._marks[issue["id"]].created):
+                self.doubtful[row] = issue
         renamed = self._pairs("number title")
         is_most = self._is_most(len(self.issues) + len(renamed))
         for row, issue in renamed.items():
@@ -206,7 +221,9 @@ class Earlier:
             for row in numbered.get(old.number, ()):
                 was, now = old.id.rpartition("#")[0], row.id.rpartition("#")[0]
                 may_be_same = not (was and now) or (not row.created and was.split("/")[-1] == now.split("/")[-1])
-                if uuid == self._derived(_key(old.id, row.title, _sum(old.id, row.title), 1), 0):  # retitled in Linear
+                if uuid == self._derived(
+                    _key(old.id, row.title, sum_of_words(old.id, row.title), 1), 0
+                ):  # retitled in Linear
                     self._marks[uuid] = old._replace(title=row.title)
                 is_same = row.created == old.created or (may_be_same and row.title == self._marks[uuid].title)
                 votes = agreed.setdefault((was, now), {})
@@ -218,6 +235,8 @@ class Earlier:
 
     def _find_in_list(self) -> None:
         self._take(self._pairs("id title created"))
+        self._take({row: issue for row, issue in self._pairs("id title").items() if _MADE_UP.fullmatch(row.id)})
+        self._find_with_or_without_parents()
         renumbered = self._pairs("title place content")
         self._take(renumbered if self._is_most(len(self.issues) + len(renumbered)) else {})
         unchanged = len(self.issues)
@@ -229,6 +248,24 @@ class Earlier:
             self._take(self._pairs("id title place"))
             retitled = self._pairs("id place content")  # with no description to go by, it may be another task
             self._take({row: issue for row, issue in retitled.items() if row.description and row in numbered})
+
+    def _find_with_or_without_parents(self) -> None:
+        """A row's place must not depend on whether the file had its parent too, then or now."""
+        taken = {node["id"] for node in self.issues.values()}
+        spare = {self._marks[n["id"]]._replace(created=None): n for n in self.imported if n["id"] not in taken}
+        called: dict[str, list[Node]] = {}
+        for node in self.imported:
+            for name in filter(None, (self._marks[node["id"]].id, node["title"])):
+                called.setdefault(name, []).append(node)
+        for row in [row for row in self._backlog.rows if row in self.free and row.all("parent")]:
+            if row.parent is None:
+                parents = [(node["id"][:SUM_SIZE], node["title"]) for node in called.get(row.first("parent"), ())]
+            else:
+                parents = [(node["id"][:SUM_SIZE], row.parent.title)] if (node := self.issues.get(row.parent)) else []
+            marks = (self._marks_of(row)._replace(created=None, place=self._place(row, p)) for p in (*parents, None))
+            if earlier := next((each for each in marks if each in spare), None):
+                self.issues[row] = spare.pop(earlier)
+                del self.free[row]
 
     def _by_id_alone(self) -> dict[Row, Node]:
         """An id says nothing where another file has used this one's ids in the team, or few rows are known."""
@@ -264,10 +301,10 @@ class Earlier:
 
 def differences(row: Row, issue: Node) -> list[str]:
     """What the row says and its issue does not. Linear reformats a description, so only its words count."""
-    stored = set(_words(issue["description"] or ""))
+    stored = set(words(issue["description"] or ""))
     same = {
         "title": row.title == issue["title"],
-        "description": stored.issuperset(_words(row.description)),
+        "description": stored.issuperset(words(without_mentions(row.description))),
         "due": row.due in (None, issue["dueDate"]),
         "priority": row.priority in (None, issue["priority"]),
         "state": not row.state_type or (row.state_type in CLOSED_TYPES) == (issue["state"]["type"] in CLOSED_TYPES),
@@ -279,14 +316,6 @@ def _key(name: str, title: str, summed: str, twin: int) -> str:
     return f"{name}\n{title}\n{summed}\n{twin}"
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", normalize("NFKC", text).casefold())
-
-
 def _content(row: Row) -> str:
-    return _sum(row.description, row.due or "", *row.particulars)
-
-
-def _sum(*texts: str) -> str:
-    """Saving a file another way may change its spaces and punctuation, and not its words."""
-    return derived_uuid(repr([_words(text) for text in texts]))[:_SUM]
+    is_zoned = re.fullmatch(dates.UNIX_TIME, row.first("due"))  # its day depends on the machine
+    return sum_of_words(row.description, row.first("due") if is_zoned else row.due or "", *row.particulars)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lql.errors import LqlError
 from lql.imports.backlog import Cell, Row
 from lql.imports.jira_markup import fenced
+from lql.imports.records import whole_number, words
 from lql.imports.sources import Source
 from lql.writes.safe_markdown import made_safe
 
@@ -21,6 +22,14 @@ def id_in(description: str, source: Source) -> str | None:
     """The id that an imported issue had in its file: "" if it had none, and None if it has no such foot."""
     found = re.findall(rf"(?m)^{mark(source)}(?:, `([^`\n]+)`)?\.$", description)
     return found[-1] if found else None
+
+
+def names_parent(description: str, row: Row, parent: Row, source: Source) -> bool:
+    """Whether the foot shows that the row named this parent when its file did not have it."""
+    names = [parent.id, parent.title, *(cell.text for cell in parent.all("alias"))]
+    wanted = [(words(cell.heading), words(whole_number(name))) for cell in row.all("parent") for name in names if name]
+    facts = (line.partition(": ") for line in description.partition(mark(source))[2].split("\n"))
+    return any((words(heading), words(whole_number(text))) in wanted for heading, _, text in facts)
 
 
 def described(row: Row, kept: Iterable[Cell], source: Source) -> str:

@@ -1,12 +1,17 @@
-"""Jira's wiki markup as Markdown. What has no equal there, such as a colour or an attachment, stays as it is."""
+"""Jira's wiki markup as Markdown. A colour is dropped, and an attachment or a person is named in code."""
 
 import re
+from collections.abc import Mapping
 
 _CODE = r"(?s)\{(code|noformat)(?::([^}\n]*))?\}\n?(.*?)\n?\{\1\}"
+_MENTION = r"\[~(?:accountid:)?(?P<person>[^\]\[`\n]{1,200})\]"
 _INLINE = (
     r"\{\{(?P<code>[^\n]{1,500}?)\}\}(?!\})"
     r"|\[(?:(?P<text>[^\]\[|\n]*)\|)?(?P<url>(?:https?://|mailto:)[^\]\[|\s]+)(?:\|[\w-]+)?\]"
-    r"|https?://\S+"
+    rf"|{_MENTION}|(?P<colour>\{{color(?::[^}}\n]*)?\}})|\[\^(?P<attached>[^\]\[`\n]+\.\w+)\]"
+    r"|(?<!\w)!(?P<image>https?://[^\s!|]+|[^\s!|`][^!|`\n]{0,200}\.[A-Za-z]\w{1,4})(?:\|[^!\n]*)?!(?!\w)"
+    r"|(?<![^\s(}])-(?!\w )(?P<struck>[^\s|-](?:(?:(?! -).){0,300}?[^\s-])??)-(?![^\s.,;:!?){])"
+    r"|https?://(?:(?!\{color)\S)+"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
     r"|\\[*_~]|`[^`\n]+`|(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w)|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
     r"|(?P<literal>[*_`]|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
@@ -21,6 +26,16 @@ def as_markdown(text: str) -> str:
         parts += [_prose(text[at : block.start()]), fenced(block[3], language)]
         at = block.end()
     return "\n\n".join(filter(None, [*parts, _prose(text[at:])]))
+
+
+def with_names(text: str, people: Mapping[str, str]) -> str:
+    """Put its owner's name for each account that the markup mentions."""
+    return re.sub(_MENTION, lambda found: f"[~{people[found[1]]}]" if found[1] in people else found[0], text)
+
+
+def without_mentions(markdown: str) -> str:
+    """For comparing texts, since one export may know a name and the next only the account."""
+    return re.sub(r"`@[^`\n]+`", "", markdown)
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -63,8 +78,14 @@ def _line(line: str) -> str:
 def _inline(found: re.Match[str]) -> str:
     if found["literal"]:
         return "\\" + found["literal"]
-    if found["code"]:
-        return f"`{found['code']}`"
+    if found["colour"]:
+        return ""
+    if found["image"] and re.match("https?://", found["image"]):
+        return f"![]({found['image']})"
+    if code := found["code"] or found["image"] or found["attached"] or (found["person"] and f"@{found['person']}"):
+        return f"`{code}`"
+    if found["struck"]:
+        return f"~~{re.sub(_INLINE, _inline, found['struck'])}~~"
     if found["url"]:
         return f"[{found['text']}]({found['url']})" if found["text"] not in (None, "", found["url"]) else found["url"]
     return f"**{re.sub(_INLINE, _inline, found['bold'])}**" if found["bold"] else found[0]

@@ -1,9 +1,9 @@
 """A backlog as one write, which holds only what Linear does not have yet."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from lql.errors import Fault, LqlError
+from lql.imports import comments, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier, differences
@@ -20,9 +20,10 @@ from lql.objects.plan.field_changes import Resolver
 from lql.objects.plan.taken_names import plain
 from lql.runtime.session import Session
 from lql.sheets.faults import Faults
-from lql.writes.steps import Plan, Step
+from lql.sheets.planner import conditional
+from lql.writes.steps import Action, Plan, Step, changing
 
-_ITS_OWN = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("comments", ("id body",), 10))
+_ITS_OWN = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("comments", ("id body createdAt",), 10))
 
 
 class Planner:
@@ -30,7 +31,8 @@ class Planner:
 
     def __init__(self, session: Session, backlog: Backlog, drafter: Drafter, faults: Faults) -> None:
         self._linear, self._rows, self._faults = session.linear, backlog.rows, faults
-        self.drafter, self._again = drafter, AGAIN in session.options
+        self.drafter, self._source, self._again = drafter, backlog.source, AGAIN in session.options
+        self._differing: dict[Row, list[str]] = {}
         earlier, journal, force = None, session.writer.journal, FORCE in session.options
         if not self._again:
             earlier = Earlier(self._linear, journal, backlog, drafter, force=force)
@@ -56,7 +58,7 @@ class Planner:
         return {row: placed[place] for row, place in places.items() if place in placed}
 
     def differences(self, row: Row, issue: Node) -> list[str]:
-        return [*differences(row, issue), *self.drafter.lacked_by(row, issue)]
+        return [*differences(row, issue), *self.drafter.lacked_by(row, issue), *self._differing.get(row, ())]
 
     def _issue_of(self, row: Row) -> Node:
         new = {"id": self._uuids.get(row), "identifier": row.name, "archivedAt": None}
@@ -82,10 +84,10 @@ class Planner:
             if frozenset(end["id"] for end in ends) not in pairs and not any(end["archivedAt"] for end in ends):
                 later, link = max(row, other, key=place.__getitem__), relation_steps.Link(word, other.name)
                 related.setdefault(later, []).extend(relation_steps.link_steps(later.name, ends[0], [(link, ends[1])]))
-        planned = list(self.drafter.labels.values())
+        planned, own = list(self.drafter.labels.values()), created | self._adopting()
         for row in self._rows:
             planned += [
-                *([created[row]] if row in created else ()),
+                *([own[row]] if row in own else ()),
                 *related.get(row, ()),
                 *self._commenting(row, stored),
             ]
@@ -131,15 +133,39 @@ class Planner:
         return {read.require()["id"]: read.require() for read in found}
 
     def _commenting(self, row: Row, stored: dict[str, Node]) -> Iterator[Step]:
-        """A comment is known by its UUID, which an edit keeps, or by its text. A deleted one may hold its UUID."""
         issue = self._issues[row]
-        present = stored[issue["id"]]["comments"]["nodes"] if issue["id"] in stored else []
-        uuids, bodies = {each["id"] for each in present}, Counter(each["body"].strip() for each in present)
-        seen: Counter[str] = Counter()
-        for body, created in () if issue["archivedAt"] or row in self.deleted else row.comments:
-            seen[body] += 1
-            uuid = derived_uuid(f"import\n{issue['id']}\n{body}\n{seen[body]}")
-            if uuid not in uuids and seen[body] > bodies[body]:
-                step = comment_steps.commenting(row.name, body, issue=issue["id"])
-                dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
-                yield step._replace(uuid=step.uuid if row in self.earlier else uuid, want=step.want | dated)
+        if issue["archivedAt"] or row in self.deleted:
+            return
+        found = comments.find(row.comments, stored[issue["id"]]["comments"]["nodes"] if issue["id"] in stored else [])
+        self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited))
+        for at, (body, created, sums) in enumerate(found.missing):
+            step = comment_steps.commenting(row.name, body, issue=issue["id"])
+            # A comment that was deleted from an earlier issue may still hold the UUID that would be derived.
+            uuid = step.uuid if row in self.earlier else derived_uuid(f"import\n{issue['id']}\n{at}")
+            dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
+            yield step._replace(uuid=sums + uuid[len(sums) :], want=step.want | dated)
+
+    def _adopting(self) -> dict[Row, Step]:
+        """An issue gets the parent that its first import lacked. Any other parent is someone's choice."""
+        parents = {uuid: row.parent and self._issues[row.parent]["id"] for row, uuid in self._uuids.items()}
+        parents |= {issue["id"]: (issue["parent"] or {}).get("id") for issue in self.earlier.values()}
+        adopted = []
+        for row, issue in self.earlier.items():
+            if not row.parent or row in self.deleted or row.parent in self.deleted:
+                continue
+            parent = self._issues[row.parent]
+            is_free = not (issue["parent"] or issue["archivedAt"] or parent["archivedAt"])
+            if is_free and foot.names_parent(issue["description"] or "", row, row.parent, self._source):
+                line = [parent["id"]]
+                while (above := parents.get(line[-1])) and above not in line:
+                    line.append(above)
+                if issue["id"] not in line:  # Linear would refuse the loop
+                    parents[issue["id"]] = parent["id"]
+                    read = reads.One(ISSUE, issue["id"], ISSUE.write_selection(["parent"]))
+                    adopted.append((row, read, {"parent": FieldValue(parent["id"], parent["identifier"])}))
+            self._differing[row] = ["parent"] * (parents[issue["id"]] != parent["id"])
+        self._linear.read(*(read for _, read, _ in adopted))
+        return {
+            row: conditional(changing(ISSUE, read.require(), Action.UPDATE, want, row.name))
+            for row, read, want in adopted
+        }

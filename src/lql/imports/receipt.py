@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from lql.imports import columns
 from lql.imports.backlog import Backlog, Cell, Row
+from lql.imports.drafts import UNFIT_LABELS
 from lql.imports.planner import Planner
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
@@ -17,6 +18,7 @@ from lql.writes.writer import Outcome
 _MOST_NAMED = 20
 _ADVICE = {
     "labels": " (--create-labels makes those that {team} lacks)",
+    UNFIT_LABELS: " (a group allows one label, or the name cannot be used)",
     "state": " (--map OLD=NEW names the state of an unknown status)",
     **dict.fromkeys(("assignee", "priority", "project", "milestone"), " (--map OLD=NEW names another)"),
 }

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from lql.model.results import Json
 from lql.model.spreadsheets import unguarded
+from lql.model.uuids import derived_uuid
 from lql.sheets import csv_rows, entries
 from lql.sheets.faults import Faults
 
 Cells = list[tuple[str, Json]]
 _WRAPPERS = ("issues", "tasks", "items", "data", "repository", "search", "nodes", "edges", "node")
 _NOTHING = ("", "{}", "[]", "0001-01-01T00:00:00Z")  # the last is how gh has written that there is no date
+SUM_SIZE = 8
 TAG = "tagged list"
 """The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
 
@@ -91,6 +93,15 @@ def whole_number(text: str) -> str:
     if found := re.fullmatch(r"(?i)(\d+)(?:[.,]0+)?(?:e\+0+)?", digits):
         return found[1]
     return text
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+
+
+def sum_of_words(*said: str) -> str:
+    """Saving a file another way may change its spaces and punctuation, and not its words."""
+    return derived_uuid(repr([words(text) for text in said]))[:SUM_SIZE]
 
 
 @lru_cache(maxsize=4096)

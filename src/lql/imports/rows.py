@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from lql.imports import columns, dates, states, vocabulary
-from lql.imports.backlog import Backlog, Cell, Comment, Row
+from lql.imports import columns, comments, dates, states, vocabulary
+from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.records import Record, plain, texts
 from lql.imports.sources import LEFT_OUT, Source
 from lql.model.dates import local, now
@@ -42,7 +42,8 @@ def read(
         row.description = source.markup(row.first("description"))
         row.priority = priorities.get(row.first("priority"))
         row.kept += [cell for cell in row.all("priority") if row.priority is None and not vocabulary.is_no(cell.text)]
-        row.comments = list(_comments(record, parts, source, order))
+        for value in (value for heading, value in record.cells if parts.get(heading) == "comments"):
+            row.comments += comments.in_cell(value, source.markup, lambda date: _in_the_past(date, order))
         with faults.noting(row.number, row.id or row.title):
             _settle_dates(row, order)
         rows.append(row)
@@ -70,6 +71,8 @@ def _sorted_into_parts(record: Record, parts: Mapping[str, str], renamed: Mappin
         said = texts(value) if part not in (columns.NOT_KEPT, "comments") else []
         if part == "labels" and isinstance(value, str):
             said = texts(re.split(r"[,;|\n]", value))
+        if part == "project":
+            row.headings = [*row.headings, *said]
         if part in (*_NAMES, "state", "priority"):
             said = [renamed.get(plain(text), text) for text in said]
         cells = [Cell(heading, text, part * (part != columns.KEPT)) for text in said]
@@ -125,19 +128,3 @@ def _in_the_past(text: str, order: str | None) -> datetime | None:
         return None
     when = local(when.isoformat()) if when and 1970 < when.year <= now().year else None
     return when if when and when < now() else None
-
-
-def _comments(record: Record, parts: Mapping[str, str], source: Source, order: str | None) -> Iterator[Comment]:
-    """Only an app may post in another's name, so the author is named in the text."""
-    for value in (value for heading, value in record.cells if parts.get(heading) == "comments"):
-        members: Json = value.get("nodes", value) if isinstance(value, dict) else value
-        for member in members if isinstance(members, list) else [members]:
-            said = {plain(key): texts(each) for key, each in member.items()} if isinstance(member, dict) else {}
-            body, author, date = (
-                next((said[key][0] for key in keys if said.get(key)), "")
-                for keys in (("body", "text", "content"), ("author", "user"), ("createdat", "created"))
-            )
-            if body := body if said else " ".join(texts(member)):
-                created = _in_the_past(date, order)
-                lead = " ".join([f"{author} wrote"] * bool(author) + [f"on {date}"] * bool(date and not created))
-                yield Comment(f"{lead}:\n\n" * bool(lead) + source.markup(body), created)

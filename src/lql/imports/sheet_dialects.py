@@ -1,7 +1,9 @@
 """What other tools put in a CSV, as the cells of an ordinary spreadsheet."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from lql.imports.records import Record, plain, whole_number
 from lql.model.results import Json
@@ -43,6 +45,9 @@ def _outlined(records: Sequence[Record]) -> Iterator[Record]:
 
 def _unwrapped(heading: str, value: Json) -> Json:
     """Without ClickUp's brackets around a list, or the colours of Trello's labels. `Name <address>` is a person."""
+    if isinstance(value, str) and plain(heading) == "comments" and re.match(r'\[\s*\{\s*"', value):
+        with suppress(ValueError, RecursionError):  # ClickUp has them as JSON
+            return json.loads(value)
     if not isinstance(value, str) or plain(heading) not in ("labels", "tags", "assignees", "assignedto"):
         return value
     if plain(heading) in ("labels", "tags"):

@@ -71,15 +71,18 @@ def _jira(records: Sequence[Record]) -> Iterator[Record]:
     for record in records:
         for role, its_id in _JIRA_ROLES.items():
             ids, names = ([value for key, value in record.cells if plain(key) == each] for each in (its_id, role))
-            people |= dict(zip(ids, names, strict=False))
+            people |= {account: name for account, name in zip(ids, names, strict=False) if account and name}
 
     def comment(cell: Json) -> Json:
         found = re.fullmatch(r"(?s)(\d[^;\n]{5,30}:\d\d[^;\n]{0,12});([^;\n]*);(.*)", str(cell))
-        return {"created_at": found[1], "author": people.get(found[2]) or found[2], "body": found[3]} if found else cell
+        if not found:
+            return cell
+        return {"created_at": found[1], "author": found[2], "author_name": people.get(found[2]), "body": found[3]}
 
     for record in records:
         has_parent = any(plain(key) in parents for key, _ in record.cells)  # else the parent's summary must do
         cells = [(key, value) for key, value in record.cells if not (has_parent and plain(key) == "parentsummary")]
+        cells = [(key, jira_markup.with_names(v, people) if isinstance(v, str) else v) for key, v in cells]
         yield record._replace(cells=[(key, comment(v) if plain(key) in comments else v) for key, v in cells])
 
 
