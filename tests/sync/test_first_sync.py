@@ -5,15 +5,6 @@ import pytest
 PLAN = "- [x] 1. Weigh\n  * to the gram\n- [ ] 2. Mix (depends on 1, ENG-7)\n  - [ ] Knead\n- [ ] 3. Bake\n"
 
 
-@pytest.fixture
-def issue(server):
-    def only(title):
-        (found,) = server.titled(title)
-        return found
-
-    return only
-
-
 @pytest.fixture(params=["--team PROD", "--parent PROD-43"])
 def edited(lql, request):
     """Applies the plan, and then runs a command on an edited one."""

@@ -59,15 +59,6 @@ def synced(tmp_path, server):
     return first
 
 
-@pytest.fixture
-def issue(server):
-    def only(title):
-        (found,) = server.titled(title)
-        return found
-
-    return only
-
-
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_only_markers_are_added(tmp_path, server, issue, end):
     text = "\ufeff" + PLAN.replace("Weigh", "Weigh  ").replace("Bakery", "Ba\u2028ke\x0cry").rstrip().replace("\n", end)

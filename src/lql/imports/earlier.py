@@ -261,7 +261,7 @@ class Earlier:
             if row.parent is None:
                 parents = [(node["id"][:SUM_SIZE], node["title"]) for node in called.get(row.first("parent"), ())]
             else:
-                parents = [(node["id"][:SUM_SIZE], row.parent.title)] if (node := self.issues.get(row.parent)) else []
+                parents = [(own["id"][:SUM_SIZE], row.parent.title)] if (own := self.issues.get(row.parent)) else []
             marks = (self._marks_of(row)._replace(created=None, place=self._place(row, p)) for p in (*parents, None))
             if earlier := next((each for each in marks if each in spare), None):
                 self.issues[row] = spare.pop(earlier)
