@@ -65,13 +65,18 @@ def assert_everything_runs(user):
         assert "PROD-42" in user.run(user.programs / "lql", "--sandbox", "list", "--format", form)
 
     names = {row["name"] for row in user.lql("skills list")["data"]}
+    assert "lql-audit" in names
     user.lql("skills install")
-    assert {path.parent.name for path in user.home.glob(".claude/skills/*/SKILL.md")} == names
+    assert {path.parent.name for path in user.home.glob(".claude/skills/*/SKILL.md")} == names - {"lql-audit"}
 
     log = made_up.session("s", ("gh pr list --mine", 1, "unknown flag: --mine"))
     made_up.write(user.home / ".claude/projects/app/s.jsonl", log)
     assert "--mine" in json.dumps(user.lql("audit --tool gh --html report.html")["data"])
     assert "--mine" in (user.home / "report.html").read_text(encoding="utf-8")
+
+    tour = user.run(user.programs / "python", _CHECKOUT / "tools/demo.py")
+    assert "PROD-23 is held by" in tour
+    assert f"{user.programs / 'lql'} --sandbox" in tour
 
 
 def test_from_a_wheel(user, source):

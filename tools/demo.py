@@ -1,4 +1,4 @@
-"""A short tour: real commands in a throwaway sandbox."""
+"""A short tour: real commands in a throwaway sandbox, of whichever lql this Python has installed."""
 
 import os
 import shlex
@@ -31,12 +31,13 @@ AGENT = """case $LQL_ISSUE in
 esac > /dev/null 2>&1
 """
 RACERS = ("api", "web")
+PROGRAMS = Path(sys.executable).parent
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         env = os.environ | {"LQL_STATE_DIR": folder, "LQL_CONFIG": os.devnull, "LQL_NO_NOTICES": "1"}
-        env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+        env["PATH"] = os.pathsep.join([str(PROGRAMS), *os.get_exec_path()])
         Path(folder, "agent.sh").write_text(AGENT)
         for remark, line, expected in TOUR:
             print(f"\n# {remark}\n$ lql {line}", flush=True)
@@ -44,7 +45,7 @@ def main() -> None:
             if code != expected:
                 sys.exit(f"That should have ended with {expected}, not {code}.")
         race(env, folder)
-    print("\n# Go on from here with: .venv/bin/lql --sandbox --help")
+    print(f"\n# Go on from here with: {shlex.quote(str(PROGRAMS / 'lql'))} --sandbox --help")
 
 
 def race(env: dict[str, str], folder: str) -> None:

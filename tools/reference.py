@@ -71,7 +71,7 @@ def _command(command: Command, earlier: list[Command]) -> Iterator[str]:
 def commands() -> Iterator[str]:
     yield f"# Commands\n\n{_GENERATED}\n"
     yield "These are the canonical forms; [Guesses](guesses.md) covers the rest. Every command takes the flags below,"
-    yield "and every write takes `--dry-run`, which shows the plan and sends no mutation."
+    yield "and every write takes `--dry-run`, which shows the changes and sends no mutation."
     yield from _flags([option for option in GLOBAL_OPTIONS if not option.hidden])
     every = [command for _, command in catalog.declared()]
     for index, command in enumerate(every):

@@ -1,6 +1,6 @@
 """lql: a Linear command line for coding agents. From Python, `lql.run(["list", "--team", "PROD"])` runs a line."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["LqlError", "LqlWarning", "__version__", "run"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every start

@@ -28,8 +28,8 @@ class Fault(Enum):
     BAD_REPLY = "api", "The reply was not what the API promises.", "lql doctor"
     USAGE_LIMIT = (
         "api",
-        "The workspace has reached a limit of its plan.",
-        "Ask the user to upgrade Linear's plan or to make room, as by archiving issues. Then run it again.",
+        "The workspace has reached a limit of its subscription.",
+        "Ask the user to upgrade Linear's subscription or to make room, as by archiving issues. Then run it again.",
     )
     OUT_OF_DATE = "api", "Linear's API no longer has something that the answer needs.", "lql upgrade"
     PARTIAL_FAILURE = "api", "Some items of a batch failed, for differing reasons.", "Each outcome is on stdout."

@@ -33,7 +33,7 @@ def live_issues(server):
 def test_doctor_shows_the_actor_plan_and_quota(lql, server):
     found = details(lql.json("doctor").ok())
     assert found["api"] == "alice in lql-sandbox: a person, through a personal key"
-    assert found["plan"].startswith("free, customers ")
+    assert found["subscription"].startswith("free, customers ")
     assert found["quota"] == f"{2500 - server.stats['requests']} of 2500 requests left this hour"
     assert server.stats["mutations"] == 0
 

@@ -176,15 +176,3 @@ TROUBLES = (
     Trouble("A field is ignored", "ignore_field", 7),
     Trouble("The text is cut short", "truncate_text", 7),
 )
-
-
-def table_row(trouble):
-    """The row of docs/safe-writes.md."""
-    hit = [write for write in WRITES if trouble.can_hit(write)]
-    if trouble.exit == 0:
-        afterwards = "Not needed: written once"
-    elif all(trouble.can_be_mended(write) for write in hit):
-        afterwards = "Written once"
-    else:
-        afterwards = "An edit is mended; what was created is left as it is, and not made twice"
-    return f"| {trouble.name} | {len(hit)} | {trouble.exit} | {afterwards} |"

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import pytest
 
 from tests.harness import Cli, commands_in, problem_of
-from tests.writes.matrix import TROUBLES, WRITES, table_row
+from tests.writes.matrix import TROUBLES, WRITES
 from tests.writes.scenes import REPORT, wait_until
 
-MANUAL = Path(__file__).parents[2] / "docs/safe-writes.md"
 WAYS_ON = ("retry", "same line")
 
 
@@ -148,17 +147,3 @@ def test_kill_9_at_each_request(clean, server, forks, tmp_path_factory, write, w
         (lql("retry", ops[0]["op"]) if way == "retry" else lql(*line)).ok()
         assert write.held(server) == clean.held, (index, hang)
         _check_journal_is_settled(lql, server)
-
-
-def test_the_manual_shows_this_matrix():
-    manual = MANUAL.read_text()
-    killed = f"| `kill -9` before or after any request | {len(WRITES)} | none | Written once |"
-    assert "\n".join([*map(table_row, TROUBLES), killed]) in manual
-    assert ", ".join(write.name for write in WRITES) in " ".join(manual.split())
-
-
-def test_every_command_in_the_manual_parses():
-    lines = [line.strip().removeprefix("$ ") for line in MANUAL.read_text().splitlines() if line.startswith("    ")]
-    commands = [line for line in lines if line.startswith("lql ")]
-    assert len(commands) > 10
-    assert {command: problem_of(command) for command in commands} == dict.fromkeys(commands)

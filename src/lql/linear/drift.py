@@ -1,4 +1,4 @@
-"""Going on without a field that Linear has dropped, or that the key's scope or plan forbids.
+"""Going on without a field that Linear has dropped, or that the key's scope or the subscription forbids.
 
 The request is sent again with a marker in that field's place. An object that carries a marker raises when the field is
 read from it, so a command fails only if its answer needs the field. This module is imported only after a refusal.

@@ -29,5 +29,5 @@ def switches(features: Iterable[Feature]) -> str:
 
 def require(features: Iterable[Feature], organization: Row) -> None:
     if lacking := " or ".join(sorted(feature.name for feature in features if not organization[feature.switch])):
-        hint = "Leave them out, or ask the user to turn them on in Linear's settings, which may need another plan."
+        hint = "Leave them out, or ask the user to turn them on in Linear, which may need another subscription."
         raise BlanketRefusal(Fault.FORBIDDEN, f"This workspace does not use {lacking}.", hint=hint)

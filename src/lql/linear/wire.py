@@ -98,7 +98,7 @@ def _error(fault: Fault, message: str, said: str) -> LqlError:
     if fault is Fault.USAGE_LIMIT:
         return BlanketRefusal(fault, message)
     if fault is Fault.FORBIDDEN and "feature not accessible" in said:
-        hint = "The workspace's plan lacks this. Leave it out, or ask the user to upgrade the plan."
+        hint = "The workspace's subscription lacks this. Leave it out, or ask the user to upgrade it."
         return BlanketRefusal(fault, message, hint=hint)
     if fault is Fault.FORBIDDEN and "scope" in said:
         return BlanketRefusal(fault, message, hint="Ask the user for a key with that scope. Whose this is: lql whoami")

@@ -79,7 +79,7 @@ WORKSPACE = Option(
 AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
 HELP = switch("help", short="h")
 DRY_RUN = switch(
-    "dry-run", "show the plan and send no mutation", aliases="dryrun preview what-if validate-only simulate"
+    "dry-run", "show the changes and send no mutation", aliases="dryrun preview what-if validate-only simulate"
 )
 AGAIN = switch("again")
 """Add a second, though the agent has added the same within the hour. The receipt of a repeat names this flag."""

@@ -21,7 +21,7 @@ from lql.tool.doctor.server import Finding
 
 _WRITE = switch("write", "try what the guarantees assume, on a scratch issue in --team KEY", aliases="live")
 _TEAM = Option("team", values.name, "KEY", "the team to check")
-_OF_THE_SERVER = {"schema": server.schema, "plan": server.plan, "quota": server.quota}
+_OF_THE_SERVER = {"schema": server.schema, "subscription": server.subscription, "quota": server.quota}
 
 
 def _report(findings: dict[str, Finding]) -> Result:
@@ -123,7 +123,7 @@ def _try_writes(session: Session, options: Options) -> Result:
 
 _DOCTOR = Command(
     "doctor",
-    "Check the config, the key, the journal and the server's schema, and show the plan and quota. Exit 3 on a failure.",
+    "Check the config, key, journal and server's schema, and show the subscription and quota. Exit 3 on a failure.",
     _doctor,
     ("lql doctor", "lql doctor --write --team ENG"),
     (_WRITE, _TEAM),

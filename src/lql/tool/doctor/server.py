@@ -1,4 +1,4 @@
-"""What the server says of itself: its schema, the plan and the quota. None of it is the workspace's data."""
+"""What the server says of itself: its schema, the subscription and the quota. None of it is the workspace's data."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -74,7 +74,7 @@ def _name(type_: Row | None) -> str:
     return (type_["name"] or _name(type_.get("ofType"))) if type_ else ""
 
 
-def plan(linear: Linear) -> Finding:
+def subscription(linear: Linear) -> Finding:
     """The subscription is asked for apart, since a key may be forbidden to read it."""
     features = _if_answered(linear, f"{{organization{{{' '.join(_FEATURES.values())}}}}}")
     paid = _if_answered(linear, "{organization{subscription{type}}}")

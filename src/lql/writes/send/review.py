@@ -38,7 +38,7 @@ def review(step: Step, node: Node | None, refusal: LqlError | None = None) -> St
         gone = LqlError(Fault.NO_SUCH_OBJECT, f"{step.label} no longer exists.")
         return judged(step, None) if step.action is Action.DELETE else step.given_up(gone)
     if _was_removed_since(step, node):
-        message = f"{step.label} has been deleted since this write was planned."
+        message = f"{step.label} has been deleted since this write read it."
         return step.given_up(LqlError(Fault.CHANGED_SINCE, message, hint=_read_again(step)))
     try:
         check_expectations(step, node)
