@@ -46,10 +46,17 @@ def test_every_command_in_a_page_parses(page):
     } == {}
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @each_page
 def test_every_link_in_a_page_leads_somewhere(page):
-    links = re.findall(r"\]\((?!https://)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    targets = [(page.parent / file if file else page, anchor) for file, anchor in links]
+    assert [file for file, _ in targets if not file.exists()] == []
+    assert [(file.name, anchor) for file, anchor in targets if anchor and anchor not in anchors_of(file)] == []
 
 
 def test_every_command_in_a_fixed_hint_parses():
@@ -68,7 +75,7 @@ def test_every_command_in_a_fixed_hint_parses():
     assert refused(lines) == {}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/output.md", "docs/guesses.md", "docs/conditions.md"])
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in ("output", "guesses", "conditions", "safe-writes"))])
 def test_the_sessions_shown_are_real_output(lql, page):
     sessions = re.findall(r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / page).read_text(encoding="utf-8"))
     assert sessions
@@ -82,7 +89,7 @@ def fenced(page, language):
 
 
 def test_the_sample_config_and_plan_work(lql):
-    assert len(lql.json("apply -", input=fenced("docs/sheets.md", "json")).data) == 3
+    assert len(lql.json("apply -", input=fenced("docs/plans-and-exports.md", "json")).data) == 3
     lql.configure(fenced("docs/configuration.md", "toml"))
     assert lql("todo --priority blazing").toon["issues"]
 

@@ -38,7 +38,7 @@ _SERVER_FAULTS = (
     {"kind": "null_node"},
     {"kind": "rate_limit", "seconds": 3},
     {"kind": "rate_limit", "seconds": 900},
-    {"kind": "plan_full"},
+    {"kind": "usage_limit"},
     {"kind": "read_only"},
     {"kind": "refuse", "after": 1},
     {"kind": "drop_field", "field": "Issue.estimate"},

@@ -31,7 +31,7 @@ class Kind(StrEnum):
     SUCCESS_FALSE = auto()
     NULL_NODE = auto()
     REFUSE = auto()
-    PLAN_FULL = auto()
+    USAGE_LIMIT = auto()
     READ_ONLY = auto()
     DROP_FIELD = auto()
     FORBID_FIELD = auto()
@@ -137,8 +137,8 @@ class Fault:
         return value
 
     def _refusal_of(self, mutation: str) -> refusals.Refusal | None:
-        if self.kind is Kind.PLAN_FULL and mutation == "issueCreate":
-            return refusals.plan_full()
+        if self.kind is Kind.USAGE_LIMIT and mutation == "issueCreate":
+            return refusals.usage_limit()
         if self.kind is Kind.REFUSE and self.match in ("graphql", "mutation", mutation):
             return refusals.bad_input("That is not allowed here.")
         return refusals.no_scope("write") if self.kind is Kind.READ_ONLY else None

@@ -54,7 +54,7 @@ def no_scope(scope: str) -> Refusal:
     return forbidden(f"Invalid scope: `{scope}` required")
 
 
-def plan_full() -> Refusal:
+def usage_limit() -> Refusal:
     shown = "You've exceeded the free issue limit for this workspace."
     return Refusal("usage limit exceeded", "usage limit exceeded", "USAGE_LIMIT_EXCEEDED", 400, shown)
 

@@ -31,7 +31,7 @@ def test_a_read_only_key_stops_a_batch_at_once(lql, server, batch):
 @pytest.mark.parametrize("stale_reads", [0, 2])
 def test_a_plan_that_fills_up_keeps_what_was_made_and_the_line_finishes_later(lql, server, stale_reads):
     (lql.cwd / "plan.json").write_text(PLAN)
-    server.fault("plan_full", match="mutation", times=-1, after=40)
+    server.fault("usage_limit", match="mutation", times=-1, after=40)
     server.fault("stale_read", match="issue", times=stale_reads)
     error = lql.json("apply plan.json --team PROD").error
     assert (error["subtype"], len(error["id"]), "upgrade" in error["hint"]) == ("usage_limit", 40, True)
