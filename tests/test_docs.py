@@ -75,7 +75,9 @@ def test_every_command_in_a_fixed_hint_parses():
     assert refused(lines) == {}
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in ("output", "guesses", "conditions", "safe-writes"))])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/output.md", "docs/guesses.md", "docs/conditions.md", "docs/safe-writes.md"]
+)
 def test_the_sessions_shown_are_real_output(lql, page):
     sessions = re.findall(r"(?m)^    \$ lql (.*)\n((?:    (?!\$).*\n)+)", (ROOT / page).read_text(encoding="utf-8"))
     assert sessions
