@@ -431,3 +431,44 @@ def test_a_run_that_was_undone_verifies(lql, gate):
     lql(f"ask {gate} Why? --agent a").ok()
     lql("undo --agent a --since 1h").ok()
     lql("verify --agent a").ok()
+
+
+@pytest.mark.parametrize("flags", ["", "--failed Stuck"])
+def test_a_release_puts_back_an_issue_that_its_agent_closed_and_started_again(lql, server, flags):
+    for verb in ("claim", "close", "start"):
+        lql(f"{verb} PROD-43 --agent a").ok()
+    lql(f"release PROD-43 {flags} --agent a").ok()
+    assert placed(server, "PROD-43") == ("Backlog", None)
+
+
+@pytest.mark.parametrize("line", ["undo --agent a --since 1h", "undo 2"])
+def test_an_undo_spares_a_state_that_a_person_has_left_and_chosen_again(lql, other, server, wait, line):
+    lql("claim PROD-43 --agent a").ok()
+    lql("close PROD-43 --agent a").ok()
+    for verb in ("reopen", "close"):
+        wait(10)
+        other(f"{verb} PROD-43").ok()
+    assert (lql(line).code, server.issue("PROD-43")["state"]) == (6, "Done")
+
+
+def test_the_undo_of_a_hand_over_brings_back_the_question_before_it(lql, gate):
+    lql(f"ask {gate} Safe? --agent a").ok()
+    lql(f"claim {gate} --agent b").ok()
+    lql(f"release {gate} --state 'In Review' --agent b").ok()
+    lql("undo --agent b --since 1h").ok()
+    assert take(lql, "c")["id"] is None
+
+
+def test_a_hand_over_of_an_earlier_claim_is_named_as_spared(lql, server, gate):
+    take(lql, "a")
+    lql.clock.skipped += 7200
+    lql(f"release {gate} --state Done --agent a").ok()
+    comments = server.issue(gate)["bodies"]
+    undoing = lql("undo --agent a --since 1h")
+    assert (undoing.code, "handed on" in undoing.out, server.issue(gate)["bodies"]) == (6, True, comments)
+
+
+def test_the_undo_of_a_run_follows_an_issue_to_another_team(lql, server):
+    for line in ("claim PROD-43", "update PROD-43 --team ENG", "release PROD-43", "undo --since 1h"):
+        lql(f"{line} --agent a").ok()
+    assert (server.issue("PROD-43")["team"], *placed(server, "PROD-43")) == ("PROD", "Backlog", None)

@@ -283,3 +283,9 @@ def test_an_issue_that_goes_to_another_team_joins_its_queue(lql, job):
     job("a")
     (row,) = lql(*line(f"{LQL} update $LQL_ISSUE --team PROD", "--team", "ENG")).data
     assert lql.json("next --title Job --team PROD").data["id"] in row["why"]
+
+
+def test_pwd_is_the_worktree(lql, job, git):
+    issue = job("a")
+    run = lql("work", "--title", "Job", "--worktree", "--max-attempts", "1", "--", "printenv", "PWD", env={"PWD": "/"})
+    assert f"work-worktrees/{issue}\n" in run.err

@@ -94,6 +94,7 @@ def test_a_text_that_holds_one_already_can_be_edited(lql, server):
         b"token: \x1b[32m%s\x1b[0m",
         b"https://example.com/?next=%%3Ftoken%%3D%s",
         b"\x1b[01;31m\x1b[K%.4s\x1b[m\x1b[K",
+        b"start\n\0\0\0\nK=%s",
         "utf-16",
     ],
 )

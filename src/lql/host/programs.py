@@ -28,7 +28,7 @@ class Programs(NamedTuple):
 
     def within(self, cwd: Path, **variables: str) -> "Programs":
         """Return the same in another folder, with more environment variables."""
-        return Programs({**self.env, **variables}, cwd)
+        return Programs({**self.env, "PWD": str(cwd), **variables}, cwd)
 
     def run(self, argv: Sequence[str], *, timeout: float = 30) -> Finished:
         import subprocess

@@ -26,6 +26,8 @@ def _path(text: str) -> str:
     return values.name(text)
 
 
+_NOT_IN_TEXT = rb"[\x01-\x06\x0e-\x1a]"
+"""A log may hold zeros, bells and colour codes, but none of these."""
 ATTACH = Option(
     "attach", _path, "FILE", "upload a file and show it in the text", aliases="attachment upload image", many=True
 )
@@ -40,7 +42,8 @@ def read_file(session: Session, typed: str) -> File:
     except LqlError as error:
         error.given, error.hint = typed, error.hint or "Check the path. A link starts with https://"
         raise
-    if b"\0" not in content[:1024] or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # a text, such as a log
+    is_text = not re.search(_NOT_IN_TEXT, content[:1024]) or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if is_text:
         session.leaks.check(content.decode("latin-1"), f"The file {typed}")
     return File(path.name, mimetypes.guess_type(path.name)[0] or "application/octet-stream", content)
 

@@ -158,7 +158,9 @@ class Claimant:
         if claims.is_left_started(last, issue):
             want = {"state": self._state_before(issue, last)}
         elif has_let_go and (issue[last.role] or {}).get("id") == last.user["id"]:
-            want = {name: value for name, value in self._as_found(issue, last).items() if name != "state"}
+            want = self._as_found(issue, last)
+            if issue["state"]["id"] != last.held_in:  # the agent has chosen that state
+                del want["state"]
         if state:
             want["state"] = _state_named(self._linear, issue, state)
         is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)
@@ -181,7 +183,7 @@ class Claimant:
     def _has_let_go(self, claim: Record, issue: Node) -> bool:
         """Whether the agent itself has ended the claim, by an update that left the issue open."""
         is_open_claim = claim.event is not Event.RELEASE and not _why_closed(issue)
-        return is_open_claim and bool(lost_claims.is_as_left(issue, claim, self._session.writer.journal))
+        return is_open_claim and lost_claims.has_let_go(issue, claim, self._session.writer.journal)
 
     def plan_parking(self) -> Plan:
         """Put back an issue whose agent has died, and which waits for a person. No claim would come to do that."""
@@ -236,7 +238,7 @@ class Claimant:
             return Plan([*remarks, update, self._recording(issue, record)], [issue])
         if claim and update.want:
             record = record._replace(
-                state_id=want["state"].value,
+                state_id=want["state"].value if "state" in want else issue["state"]["id"],
                 was_assigned=claim.was_assigned,
                 held_in=issue["state"]["id"],
                 is_review=claim.is_review,

@@ -40,7 +40,8 @@ def loss(issue: Node, agent: str | None, journal: "Journal") -> Loss | None:
             return Loss(f"This agent's work on {name} was undone, at {own.since}", "claim")
         if taken := taken_over(issue, agent):
             return Loss(taken, "claim")
-    if own.event is not Event.RELEASE and is_latest and is_as_left(issue, own, journal) is False:
+    changes = _own_changes(issue, own, journal) if own.event is not Event.RELEASE and is_latest else None
+    if changes is not None and not _is_as_left(issue, own, changes):
         return Loss(f"Someone else has ended this agent's claim on {name}, by its state or assignee", "release")
     return None
 
@@ -53,18 +54,28 @@ def taken_over(issue: Node, agent: str | None) -> str | None:
     return found and f"{found.agent} has taken {issue['identifier']} over from this agent, at {found.since}"
 
 
-def is_as_left(issue: Node, claim: Record, journal: "Journal") -> bool | None:
-    """Whether the issue is where the claim and its agent's writes since have put it. Only that machine can tell."""
-    left: Row = {}
+def has_let_go(issue: Node, claim: Record, journal: "Journal") -> bool:
+    """Whether it is by the agent's own writes that its claim no longer stands."""
+    changes = _own_changes(issue, claim, journal)
+    return bool(changes and _is_as_left(issue, claim, changes))
+
+
+def _own_changes(issue: Node, claim: Record, journal: "Journal") -> Row | None:
+    """The latest values that the agent has set since it claimed. Only the machine that claimed can tell."""
+    changes: Row = {}
     recording = claims.comment_id(issue["id"], claim.number)
     for op in journal.find(agent=claim.agent, about=issue["id"]):
         if any(step.uuid == recording for step in op.steps):
-            left = {"state": claim.held_in or issue["state"]["id"], claim.role: claim.user["id"]} | left
-            return all((issue[name] or {}).get("id") == left[name] for name in _ENDS_A_CLAIM if name in left)
+            return {name: value for name, value in changes.items() if name in _ENDS_A_CLAIM}
         for step in (step for step in reversed(op.steps) if step.uuid == issue["id"]):
             written = (step.after or step.want).items()
-            left = {name: new.value for name, new in written if new != step.before.get(name)} | left
+            changes = {name: new.value for name, new in written if new != step.before.get(name)} | changes
     return None
+
+
+def _is_as_left(issue: Node, claim: Record, changes: Row) -> bool:
+    left = {"state": claim.held_in or issue["state"]["id"], claim.role: claim.user["id"]} | changes
+    return all((issue[name] or {}).get("id") == value for name, value in left.items())
 
 
 def _own_record(issue: Node, agent: str | None) -> Record | None:

@@ -36,14 +36,15 @@ def undo_run(session: Session, since: float | None) -> Result:
         message = f"The journal of this workspace and key has no write of {agent} from that time."
         raise LqlError(Fault.NO_SUCH_OP, message, hint="Run it where the agent ran. To see who wrote here: lql log")
     ops = [_withdrawn(session, op) for op in ops]
-    ops = _from_before_take_overs(session, _without_leading_releases(ops))
+    ops, handed_on = _without_leading_releases(ops)
+    ops = _from_before_take_overs(session, ops)
     spared: list[Row] = []
 
     def plan() -> Plan:
         holds, releases = _claims(session, agent, ops)
         run = RunUndo(session.linear, writer.journal, ops, holds)
         planned = run.plan(releases)
-        spared[:] = run.spared
+        spared[:] = [*run.spared, *handed_on]
         return planned
 
     outcome = writer.run(plan, {step.lock for op in ops for step in op.steps if step.lock and step.wrote})
@@ -74,15 +75,20 @@ def _records(op: Op) -> list[Step]:
     return [step for step in op.steps if step.hooks.is_race and step.wrote]
 
 
-def _without_leading_releases(ops: Sequence[Op]) -> list[Op]:
-    """An issue that was claimed before that time stays released. Started again, it would be in no queue."""
+def _without_leading_releases(ops: Sequence[Op]) -> tuple[list[Op], list[Row]]:
+    """An issue that was claimed before that time stays released. Started again, it would be in no queue.
+
+    A release that chose a state is returned as spared too.
+    """
     claimed: set[str] = set()
-    kept = []
+    kept, spared = [], []
     for op in reversed(ops):
-        claimed.update(step.subject for step in _records(op) if not is_release(step))
-        freed = {step.subject for step in _records(op)} - claimed
-        kept.append(op._replace(steps=[s for s in op.steps if s.kind is not ISSUE or s.subject not in freed]))
-    return kept
+        claimed.update(step.want["issue"].value for step in _records(op) if not is_release(step))
+        leading = {step.want["issue"].value: step for step in _records(op) if step.want["issue"].value not in claimed}
+        handing = [s for s in leading.values() if (record := record_in(s)) and record.reason is Reason.HANDED_ON]
+        spared += [{"id": s.subject, "op": op.id, "reason": "was handed on under an earlier claim"} for s in handing]
+        kept.append(op._replace(steps=[s for s in op.steps if s.uuid not in leading and s not in handing]))
+    return kept, spared
 
 
 def _from_before_take_overs(session: Session, ops: Sequence[Op]) -> list[Op]:
@@ -158,7 +164,7 @@ def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
         return None
     number = claims.records(issue)[-1].number + 1
     record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8])
-    record = record._replace(failures=failures, question=last.question, undoes=first.number)
+    record = record._replace(failures=failures, question=last.question or first.question, undoes=first.number)
     body = claims.comment_body(record)
     want = own.want | {"body": FieldValue(body, body)}
     step = creating(own.kind, own.subject, want, own.kind.label.shown({"body": body}))

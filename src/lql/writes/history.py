@@ -1,11 +1,13 @@
 """What the journal and Linear know of earlier runs, brought up to date for `lifecycle.decide`."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.linear.reads import One
+from lql.model import dates
 from lql.model.command import AGAIN
 from lql.model.selections import Node
 from lql.writes import repeats
@@ -63,6 +65,27 @@ def standing_writes_after(journal: Journal, op: Op, written: Sequence[Step]) -> 
         if is_undone(journal, other):
             cancelled.add(other.id)
     return {uuid: [pair for pair in found if pair[0] not in cancelled] for uuid, found in later.items()}
+
+
+def set_again_in_linear(
+    linear: Linear, journal: Journal, found: Sequence[tuple[Step, Node | None]]
+) -> dict[str, set[str]]:
+    """For each step's object, the fields that were changed more than once after the journal's last write to it.
+
+    Such a field may look untouched, though someone has chosen its value since. Only a history shows that.
+    """
+    traced = []
+    for step, node in found:
+        stamp = max(each.updated_at for each in (step, *(other for _, other in journal.writes_after(step))))
+        if node and stamp and node.get("updatedAt", "") > stamp and step.hooks.has_history:
+            traced.append((step, dates.local(stamp).timestamp(), step.hooks.read_history(step)))
+    linear.read(*(read for _, _, read in traced))
+    again: dict[str, set[str]] = defaultdict(set)
+    for step, moment, read in traced:
+        counts = Counter(event.field for event in step.hooks.events_since(read.require(), moment))
+        single = (name for name, field in step.kind.fields.items() if not (field.is_many or field.is_long_text))
+        again[step.uuid] = {name for name in single if counts[name] > 1}
+    return again
 
 
 def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: Plan | LqlError) -> list[First]:

@@ -40,6 +40,8 @@ class KindHooks:
     """Several writers may create the one id, and only the winner may go on. Such a step is sent alone, and its line is
     judged by what Linear shows rather than by an earlier run that lost."""
 
+    has_history = False
+
     def claims_or_releases(self, step: "Step") -> bool:
         """Whether the step takes an issue or gives it back, which has its own rules about who may."""
         return False

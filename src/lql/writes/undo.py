@@ -88,6 +88,11 @@ def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
         if step.erases and read.node is None
     ]
     _refuse_if_built_on(linear, standing, to_remake, {*own_additions, *(step.uuid for step in written)})
+    updates = [(step, read.node) for step, read in zip(written, found, strict=True) if step.action is Action.UPDATE]
+    chosen_anew = history.set_again_in_linear(linear, journal, updates)
+    for step, _ in updates:
+        if names := sorted(name for name, _ in changes_of(step, list(chosen_anew[step.uuid]))):
+            raise _changed_since(step, f"{step.label} has had its {names[0]} set again since.")
     by_linear = steps.also_changed(written)  # so that change is the write's own doing
     inverse: list[Step] = []
     for step, read in zip(written, found, strict=True):

@@ -64,9 +64,11 @@ class RunUndo:
         objects.sort(key=lambda pair: -pair[1][0].step.seen_at)  # so what was made last is removed first
         found = {uuid: self._read_of(uuid) for uuid, own in objects if not own[-1].step.erases}
         self._linear.read(*found.values())
+        as_read = [(own[-1].step, found[uuid].node) for uuid, own in objects if uuid in found]
+        chosen_anew = history.set_again_in_linear(self._linear, self._journal, as_read)
         for uuid, own in objects:
             if uuid in found:
-                self._rewind(own, found[uuid].node)
+                self._rewind(own, found[uuid].node, chosen_anew[uuid])
             else:
                 self._remake(own)
         self._spare_what_is_built_on()
@@ -124,7 +126,7 @@ class RunUndo:
         if not self._journal.writes_after(erasing, remaking.uuid):  # else an earlier undo has remade it
             self._remakes[erasing.uuid] = own[-1], remaking
 
-    def _rewind(self, own: Sequence[_Written], node: Node | None) -> None:
+    def _rewind(self, own: Sequence[_Written], node: Node | None, chosen_anew: set[str]) -> None:
         first, last = own[0].step, own[-1].step
         kind, uuid, is_new = first.kind, first.uuid, first.action is Action.CREATE
         was_removed = any(value.value for name, value in (last.after or {}).items() if name == kind.removal.flag)
@@ -143,6 +145,7 @@ class RunUndo:
         for each in reversed(own[is_new:]):
             newer = (step for step in others if step.seen_at > each.step.seen_at)
             set_again = {part for step in newer for part in undo.changes_of(step, list(step.before))}
+            set_again |= {(name, None) for name in chosen_anew}
             self._spared += [(each, why) for why in rewind.take_back(each.step, set_again, as_one=each.op.has_race)]
         self._put_back(own[-1], node, rewind)
         if is_new:
