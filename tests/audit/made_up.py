@@ -12,7 +12,6 @@ from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import named_logs
 from lql.audit.report.build import Report
 from lql.audit.scan import Scan
-from lql.audit.shell.dev_builds import DevBuilds
 from lql.model.dates import Period
 
 STAMP = "2026-03-04T10:00:00.000Z"
@@ -66,7 +65,7 @@ def calls_in(folder: Path, records: list) -> list[ShellCall]:
 
 def invoke(line: str, code: int | Ending, output: str = "") -> list[Invocation]:
     ending = code if isinstance(code, Ending) else Ending.of(code)
-    return find_invocations(ShellCall("id", line, "session", STAMP, output=output, ending=ending), DevBuilds())
+    return find_invocations(ShellCall("id", line, "session", STAMP, output=output, ending=ending))
 
 
 def scan(folder: Path, tool: str | None = None, since: datetime | None = None) -> Scan:

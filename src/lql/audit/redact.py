@@ -39,7 +39,7 @@ _RULES = [
         rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=| = )\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
         r"(\bbearer )[\w.~+/=-]{8,}",
-        r"(://)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
+        r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|creds|credentials) +)(?![-=]){_VALUE}",
         rf"((?:_|auth){_SECRET_NAME} +)(?![-=]){_VALUE}",
@@ -158,6 +158,7 @@ def _secrets_in(command: str) -> set[str]:
     """Each secret, and its parts: an error may name the host of `user@host` alone. A variable's name is no secret."""
     spans = [span for rule in _rules_for(command) for span in _spans(rule, command)]
     parts = [part for start, end, _ in spans for part in re.split("[@:, ]", command[start:end])]
+    parts = [part for part in parts if not command.startswith(f"{part} ")]  # as the user in https://git:TOKEN@host
     whole = [*(command[start:end] for start, _, end in spans), *_secret_operands(command)]
     secrets = {form.strip("'\"") for secret in (*parts, *whole) for form in (secret, unquote(secret))}
     secrets |= {secret for secret in whole if secret.startswith("'$")}  # which no shell expands

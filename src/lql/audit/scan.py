@@ -13,7 +13,6 @@ from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import AGENTS, WHERE_LOGS_ARE, Log
 from lql.audit.redact import printable, redact
-from lql.audit.shell.dev_builds import DevBuilds
 from lql.audit.workers import Workers, usable_workers
 from lql.errors import Fault, LqlError
 from lql.model.dates import Period
@@ -127,10 +126,9 @@ class Scan:
         yield from pending.values()
 
     def _calls(self) -> Iterator[Call]:
-        sizes = [log.size for log in self.logs]
-        total, done = sum(sizes), 0
-        count = min(usable_workers(), len(sizes)) if total >= _PARALLEL_BYTES else 1
-        with Workers(partial(_analyse, self.tool), self.logs, sizes, count) as batches:
+        total, done = sum(log.size for log in self.logs), 0
+        count = min(usable_workers(), len(self.logs)) if total >= _PARALLEL_BYTES else 1
+        with Workers(partial(_analyse, self.tool), self.logs, count) as batches:
             for batch in batches:
                 yield from batch.calls
                 if batch.stats:
@@ -166,14 +164,13 @@ class _LogAnalyser:
     def __init__(self, tool: str | None) -> None:
         self._tool = tool
         self._follow_ups = FollowUps()
-        self._builds = DevBuilds()
         self._versions = Versions()
 
     def analyse(self, call: ShellCall) -> Call:
         tool, invocations = self._tool, []
         # A tool that only the output names may have been run by a hook.
-        if tool is None or tool in call.line or tool in call.output or self._builds.may_run(tool, call.line):
-            invocations = [one for one in find_invocations(call, self._builds) if tool in (None, one.program)]
+        if tool is None or tool in call.line or tool in call.output:
+            invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
             self._follow_ups.link(call, invocations)
         self._versions.note(call, invocations)
         time = _time(call.timestamp)

@@ -9,6 +9,7 @@ import os
 import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Queue
@@ -40,9 +41,8 @@ def usable_workers() -> int:
 class Workers(Generic[Job, Item]):
     """A context in which to iterate once. Enter it before any thread starts, such as a progress bar's: it forks."""
 
-    def __init__(self, work: Callable[[Job], Iterator[Item]], jobs: Sequence[Job], sizes: Sequence[int], count: int):
+    def __init__(self, work: Callable[[Job], Iterator[Item]], jobs: Sequence[Job], count: int):
         self._work, self._jobs, self._count = work, jobs, count
-        self._owners = _share_out(sizes, count)
         self._pipes: list[Connection] = []
         self._processes: list[BaseProcess] = []
 
@@ -73,9 +73,9 @@ class Workers(Generic[Job, Item]):
         writer.close()
 
     def _receive(self) -> Iterator[Item]:
-        for owner in self._owners:
+        for pipe, _ in zip(cycle(self._pipes), self._jobs):
             try:
-                while (item := self._pipes[owner].recv()) is not None:
+                while (item := pipe.recv()) is not None:
                     if isinstance(item, _Failure):
                         raise LqlError(Fault.BUG, item.reason)
                     yield item
@@ -86,7 +86,7 @@ class Workers(Generic[Job, Item]):
         Thread(target=_exit_with_parent, daemon=True).start()
         gc.set_threshold(_GC_THRESHOLD)
         ready: Queue[bytes] = Queue(_ITEMS_AHEAD)
-        jobs = [job for job, owner in zip(self._jobs, self._owners, strict=True) if owner == number]
+        jobs = self._jobs[number :: self._count]
         Thread(target=self._produce, args=(jobs, ready), daemon=True).start()
         for message in iter(ready.get, b""):  # the worker holds both ends of its pipe, so this never finds it broken
             pipe.send_bytes(message)
@@ -107,12 +107,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)
-
-
-def _share_out(sizes: Sequence[int], count: int) -> list[int]:
-    """The worker for each job: the one that has had least so far."""
-    loads, owners = [0] * count, []
-    for size in sizes:
-        owners.append(loads.index(min(loads)))
-        loads[owners[-1]] += size
-    return owners

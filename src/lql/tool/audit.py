@@ -3,7 +3,6 @@
 Every routed line loads this module, so `lql.audit` is imported only where it is used.
 """
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -17,13 +16,11 @@ from lql.model import dates, values
 from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, Total, plain
-from lql.model.words import resembling
 from lql.objects import display, limits
 from lql.objects.options import ALL, LIMIT, hidden
 from lql.runtime.session import Session
 
 if TYPE_CHECKING:
-    from lql.audit.findings.evidence import Evidence
     from lql.audit.scan import Scan
 
 _LINEAR_CLIS = ("lql", "linear", "linear-cli", "linearis")
@@ -123,15 +120,8 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _dismissed(session: Session, causes: Sequence["Evidence"]) -> set[str]:
-    ids = {finding for file in session.settings.project_files for finding in file.dismissed_findings}
-    known = [seen.id for seen in causes]
-    # An id may be that of another tool, period or machine, so only one that looks mistyped is worth a warning.
-    for unseen in sorted(ids.difference(known)):
-        near = "".join(f" (nearest: {one})" for one in resembling(unseen, set(known) - ids, 1))
-        if near or not re.fullmatch("f[0-9a-f]{6}", unseen):
-            session.console.warn(f"dismissed in .lql.toml, but no finding of this report: {unseen}{near}")
-    return ids
+def _dismissed(session: Session) -> set[str]:
+    return {finding for file in session.settings.project_files for finding in file.dismissed_findings}
 
 
 def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
@@ -148,7 +138,7 @@ def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
             hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
             raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
     if CASES in options:
-        rows = find_cases(causes, () if FINDING in options else _dismissed(session, causes))
+        rows = find_cases(causes, () if FINDING in options else _dismissed(session))
         return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     rows = calls_of(causes[0])
     return limits.table(
@@ -165,7 +155,7 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
     accepts = partial(_accepts, session)
     causes = evidence.group_by_cause(tally)
-    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session, causes))
+    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session))
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page

@@ -13,13 +13,14 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("cd a && ship list", 1, "bash: line 1: cd: a: No such file or directory", "cd:failed ship:not_run"),
         ("cd a && ship list", 1, "(eval):cd:1: no such file or directory: a", "cd:failed ship:not_run"),
         ("make && ship list --fast && ls", 1, BAD_FLAG, "make:ok ship:failed ls:not_run"),
+        ("cd /usr && cargo build", 101, "error: could not find `Cargo.toml` in `/usr`", "cd:ok cargo:failed"),
         ("git pull && make", 1, "fatal: no remote", "git:failed make:not_run"),
         ("make && ship list", 1, "boom", "make:unknown ship:unknown"),
         ("ship view a && ship view missing", 1, "error: missing was not found", "ship:ok ship:failed"),
         ("ship list | jq .a", 5, "jq: error (at <stdin>:1): Cannot index", "ship:unknown jq:failed"),
         ("ship list | jq --fast", 2, "jq: Unknown option --fast", "ship:unknown jq:failed"),
         ("ship list | grep a", 1, "", "ship:unknown grep:failed"),
-        ("ship list | grep a", 1, "error connecting to the server", "ship:failed grep:unknown"),
+        ("ship list | grep a", 1, "error connecting to the server", "ship:unknown grep:failed"),
         ("ship list --fast | grep a", 1, BAD_FLAG, "ship:failed grep:unknown"),
         ("ship list --fast; make", 2, BAD_FLAG, "ship:failed make:failed"),
         ("set -e; ship list --fast; make", 1, BAD_FLAG, "set:ok ship:failed make:not_run"),
@@ -43,9 +44,9 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("ship list --fast || true", 0, BAD_FLAG, "ship:masked true:unknown"),
         ("ship list --fast; echo $?", 0, BAD_FLAG + "1", "ship:masked echo:ok"),
         ("echo $(ship list --fast)", 0, BAD_FLAG, "ship:masked echo:ok"),
-        ("ship list; ship list --fast | head", 0, BAD_FLAG, "ship:ok ship:masked head:ok"),
+        ("ship list; ship list --fast | head", 0, BAD_FLAG, "ship:unknown ship:masked head:ok"),
         ("ship list --fast", 0, BAD_FLAG, "ship:ok"),
-        ("ship logs | head", 0, BAD_FLAG, "ship:ok head:ok"),
+        ("ship logs | head", 0, BAD_FLAG, "ship:unknown head:ok"),
         ("ship list | head", 0, "error: not logged in", "ship:unknown head:ok"),
         ("make test | tail", 0, "ran 3\nFAIL\tpart", "make:unknown tail:ok"),
         ("ship list || true", 0, "starting\nthread 'main' panicked at a.rs", "ship:unknown true:unknown"),
@@ -64,14 +65,14 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
             "ship view --fast; ship list --fast; :",
             0,
             BAD_FLAG.replace("list", "view") + BAD_FLAG,
-            "ship:masked ship:masked ::ok",
+            "ship:masked ship:unknown ::ok",
         ),
         ("ship view --fast && ship list --fast", 1, BAD_FLAG, "ship:ok ship:failed"),
-        ("ship view sail; ship sail", 1, "No such command 'sail'.", "ship:ok ship:failed"),
-        ("ship new --to x; ship new --as x", 1, "invalid value 'x' for '--as'", "ship:ok ship:failed"),
+        ("ship view sail; ship sail", 1, "No such command 'sail'.", "ship:unknown ship:failed"),
+        ("ship new --to x; ship new --as x", 1, "invalid value 'x' for '--as'", "ship:unknown ship:failed"),
         ("ship view a && ship view", 1, "Usage: ship view\nError: Missing argument 'ID'.", "ship:ok ship:failed"),
-        ("make; ship list --fast | head", 0, "Error: unknown flag: --fast", "make:ok ship:masked head:ok"),
-        ("for a in sail; do ship $a | head; done", 0, "ship: no such command 'sail'", "ship:masked head:ok"),
+        ("make; ship list --fast | head", 0, "Error: unknown flag: --fast", "make:unknown ship:masked head:ok"),
+        ("for a in sail; do ship $a | head; done", 0, "ship: no such command 'sail'", "ship:unknown head:ok"),
         ("git add . && git commit -m a", 1, "nothing to commit", "git:ok git:failed"),
         ("git add a && make", 1, "The following paths are ignored by one of", "git:failed make:not_run"),
         ("git diff --check && make", 2, "a:1: trailing whitespace.", "git:unknown make:unknown"),
@@ -125,7 +126,7 @@ def test_prose_before_a_colon_is_no_program(lead):
 
 
 def test_a_variables_value_is_not_taken_from_the_output():
-    assert invoke("ship $KEY", 1, "ship: no such command 's3'")[0].mistake.word == "$KEY"
+    assert invoke("ship $KEY", 1, "ship: no such command 's3'")[0].mistake is None
 
 
 def test_a_missing_argument_logged_twice_has_one_culprit():

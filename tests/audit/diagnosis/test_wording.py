@@ -127,6 +127,7 @@ def test_the_real_argparse(capsys, args, pattern, word):
         ("log --color=x", 'error: option `color\' expects "always", "auto", or "never"', VALUE, "x"),
         ("commit -m", "error: switch `m' requires a value", REQUIRED, "-m"),
         ("show --stat=x", "error: invalid --stat value: x", VALUE, "x"),
+        ("diff a.py --stat", "fatal: bad flag '--stat' used after filename", FLAG, "--stat"),
         # an argument too many
         ("pr diff 1 -- src", "accepts at most 1 arg(s), received 2", VALUE, "src"),
         ("view 1 2 --as x", "Error: accepts 1 arg(s), received 2", VALUE, "2"),
@@ -141,6 +142,8 @@ def test_the_real_argparse(capsys, args, pattern, word):
         ("pull --rebase=x", "error: invalid value for '--rebase': 'x'", VALUE, "x"),
         ("--max x .", "Invalid value for option 'max' - expected type Int, received value: x.", VALUE, "x"),
         ("--within 3q", "[ship error]: '3q' is not a valid date or duration.", VALUE, "3q"),
+        ("test --bin", 'error: "--bin" takes one argument.', REQUIRED, "--bin"),
+        ("build -q -v", "error: cannot set both --verbose and --quiet", "conflicting_flags", "--quiet"),
         ("--type=x", 'ship: --type must be "a" or "b"', VALUE, "x"),
         ("list --as", "--as option requires 1 argument", REQUIRED, "--as"),
         ("log -n", "error: -n requires an argument", REQUIRED, "-n"),
@@ -218,7 +221,6 @@ def test_lqls_own_errors_in_both_forms(args, fault, message, param, expected):
         ("go test ./...", 'Error: required flag(s) "to" not set\nUsage:\n  ship new [flags]\nFAIL'),
         ("pytest", "a\nb\nc\nd\nerror: missing required argument 'name'\ne\nf\ng\n1 failed\n"),
         ("grep needle file", ""),
-        ("git diff a.py --stat", "fatal: bad flag '--stat' used after filename"),
         ("git show nope", "fatal: ambiguous argument 'nope': unknown revision or path not in the working tree."),
         ("git switch nope", "fatal: invalid reference: nope"),
         ("git branch a..b", "fatal: 'a..b' is not a valid branch name"),
@@ -231,3 +233,17 @@ def test_lqls_own_errors_in_both_forms(args, fault, message, param, expected):
 )
 def test_other_failures_are_not_misuse(line, output):
     assert classify(line, output, code=1) == ("other", None)
+
+
+@pytest.mark.parametrize(
+    ("args", "said", "expected"),
+    [
+        ("config show", "", (OPERATION, "show")),
+        ("config get", "", (REQUIRED, "")),
+        ("config get a b", "", (VALUE, "")),
+        ("config get", "This needs a lockfile.\n\n", ("other", None)),
+    ],
+)
+def test_npms_usage_text(args, said, expected):
+    text = f"code EUSAGE\n\n{said}Manage the files\n\nUsage:\nnpm config get <key>\nnpm config list\n"
+    assert classify(f"npm {args}", "\n".join(f"npm error {line}".strip() for line in text.split("\n"))) == expected

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.findings.test_findings import LATER, proposals, sessions
+from tests.audit.findings.test_findings import proposals, sessions
 from tests.audit.made_up import write
 
 SHORT = ("kubectl version --short", 1, "error: unknown flag: --short\nSee 'kubectl version --help' for usage.")
@@ -24,24 +24,10 @@ NO_DASHES = (
             False,
         ),
         (
-            "kubectl restart deploy/api",
-            'error: unknown command "restart" for "kubectl"',
-            "kubectl rollout restart deploy/api",
-            "accept restart as an alias of rollout restart",
-            True,
-        ),
-        (
             "gh run logs 77",
             'unknown command "logs" for "gh run"',
             "gh run view 77 --log",
             "accept logs as an alias of view --log",
-            True,
-        ),
-        (
-            "gh issue list --sort created",
-            "unknown flag: --sort",
-            "gh issue list --search sort:created",
-            "accept --sort as an alias of --search sort:VALUE",
             True,
         ),
         (
@@ -120,36 +106,9 @@ def test_a_letter_with_no_correction_counts_only_where_it_is_common(lql, clean, 
     assert [row["evidence"] for row in proposals(lql)] == [evidence]
 
 
-@pytest.mark.parametrize(
-    ("line", "day", "flags", "verb"),
-    [
-        (SHORT[0], "2026-01-05", "", "restore"),
-        (SHORT[0], "2026-05-05", "", "add"),
-        (SHORT[0], "2026-02-05", "--compare 2026-02-01", "add"),
-        (f"{SHORT[0]} 2>/dev/null | head", "2026-01-05", "", "add"),
-        ("kubectl get --short", "2026-01-05", "", "add"),
-        ("kubectl version -- --short", "2026-01-05", "", "add"),
-    ],
-)
-def test_a_flag_that_surely_worked_earlier_is_not_proposed_as_new(lql, line, day, flags, verb):
-    sessions(lql, 1, (line, 0, ""), name="t", timestamp=f"{day}T10:00:00Z")
-    sessions(lql, 3, SHORT, timestamp=LATER)
-    (found,) = proposals(lql, flags)
-    assert (found["advice"].split()[0], found["evidence"]) == (verb, "strong" if verb == "add" else "weak")
-
-
 def test_a_runner_owns_an_error_that_points_to_its_help(lql):
     sessions(lql, 5, ("kubectl exec web ls", 1, NO_DASHES), ("kubectl exec web -- migrate", 1, "error: torn page"))
     assert [(row["evidence"], "not supported anymore" in row["advice"]) for row in proposals(lql)] == [("strong", True)]
-
-
-def test_a_dismissed_id_that_no_finding_has_is_reported(lql):
-    sessions(lql, 2, SHORT)
-    finding = proposals(lql)[0]["id"]
-    for typed, flags in ((finding, ""), (finding[:-1], ""), (finding[:-1], "--cases")):
-        (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{typed}"]')
-        said = lql(f"audit logs {flags}").ok().err
-        assert (f"{typed} (nearest: {finding})" in said) if typed != finding else not said
 
 
 @pytest.mark.parametrize("path", ["/tmp/pytest-of-jdoe/pytest-3/a", "/run/media/jdoe/disk", "/mnt/d/users/jdoe"])
@@ -170,3 +129,49 @@ def test_a_session_that_is_named_by_its_file_shows_no_home_folder(lql):
 def test_a_list_that_was_refused_whole_is_not_blamed_on_its_first_item(lql):
     sessions(lql, 2, ("rg --type vue,ts a", 2, "rg: unrecognized file type: vue,ts"))
     assert lql("audit logs --cases").lines[0]["word"] == "vue,ts"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "advice"),
+    [
+        (
+            "git diff a --stat",
+            "fatal: option '--stat' must come before non-options",
+            "--stat after an operand",
+        ),
+        ("cargo test -- --no-fail-fast", "error: Unrecognized option: 'no-fail-fast'", "--no-fail-fast after --"),
+        ("cargo test parse_a parse_b", "error: unexpected argument 'parse_b' found", "such arguments"),
+    ],
+)
+def test_a_word_in_the_wrong_place_is_not_proposed_as_new(lql, line, output, advice):
+    sessions(lql, 2, (line, 1, output))
+    (found,) = proposals(lql)
+    assert (found["advice"].startswith(f"accept {advice}"), found["evidence"]) == (True, "strong")
+
+
+@pytest.mark.parametrize(
+    ("refused", "clean", "then", "evidence"),
+    [
+        (2, 38, "ls", "strong"),
+        (2, 39, "ls", "weak"),
+        (5, 120, "ls", "strong"),
+        (2, 39, "ship list --color", "strong"),
+    ],
+)
+def test_in_large_logs_a_guess_needs_a_share_of_the_sessions_or_an_equivalent(lql, refused, clean, then, evidence):
+    sessions(lql, refused, ("ship list --colour", 1, "unknown flag: --colour"), (then, 0, ""))
+    sessions(lql, clean, ("ship view", 0, ""), name="t")
+    assert [row["evidence"] for row in proposals(lql)] == [evidence]
+
+
+def test_npms_error_is_quoted_by_the_line_that_explains_it(lql):
+    lines = ("code ENOENT", "syscall open", "path /a", "errno -2", "enoent Could not read package.json")
+    sessions(lql, 2, ("npm run build", 254, "\n".join(f"npm error {line}" for line in lines)))
+    assert proposals(lql)[0]["advice"].endswith(lines[-1])
+
+
+@pytest.mark.parametrize("address", ["ssh://git@example.com/a.git", "https://git:hunter@example.com/a.git"])
+def test_a_user_called_after_the_program_does_not_hide_its_name(lql, address):
+    sessions(lql, 2, (f"git remote add origin {address}", 3, "error: remote origin already exists."))
+    example = proposals(lql)[0]["example"]
+    assert (example.startswith("git remote"), example.endswith("/a.git"), "hunter" in example) == (True, True, False)

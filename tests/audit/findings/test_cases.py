@@ -34,11 +34,12 @@ def test_a_finding_keeps_its_id_as_logs_grow_and_says_when_it_was_seen(lql):
     ("calls", "versions"),
     [
         ([VERSION, REFUSED], ["2.4.1"]),
-        ([REFUSED, ("ship version", 0, "v2.10.0\n")], ["2.10.0"]),
+        ([("ship version", 0, "v2.10.0\n"), REFUSED], ["2.10.0"]),
+        ([("ship version minor", 0, "v1.1.0"), REFUSED], []),
         ([("npx ship@1.9.0 list --owner ann", *REFUSED[1:])], ["1.9.0"]),
         ([REFUSED, ("npm install -g ship", 0, ""), VERSION], []),
         ([VERSION, ("tfenv use 3.0.0", 0, ""), REFUSED], []),
-        ([("ship version -o json | jq -r .server", 0, "v1.29.8"), REFUSED], []),
+        ([("ship version | jq -r .server", 0, "v1.29.8"), REFUSED], []),
         ([VERSION, ("brew upgrade ship", 0, ""), REFUSED], []),
         ([("node --version && ship --version", 0, "v22.1.0\n3.0.0"), REFUSED], []),
     ],
@@ -170,7 +171,7 @@ def test_a_change_of_mind_is_not_what_worked(lql, refused, then):
             "an empty $(",
         ),
         ("docker exec -it web node cli.js --dry", "error: unknown option '--dry'", None),
-        ("docker run -e A=1 --dry web", "unknown flag: --dry", "add the flag --dry"),
+        ("docker run -e A=1 --dry web", "unknown flag: --dry\nSee 'docker run --help'.", "add the flag --dry"),
     ],
 )
 def test_advice_names_the_true_cause(lql, line, output, advice):

@@ -234,7 +234,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         (
             [
                 ("ruff check --format json", 2, "error: unexpected argument '--format' found"),
-                ("ruff check --output-format json", 1, "Found 2 errors."),
+                ("ruff check --output-format json", 0, "[]"),
             ],
             "ruff check: accept --format as an alias of --output-format",
         ),

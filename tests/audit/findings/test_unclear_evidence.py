@@ -7,8 +7,6 @@ from tests.audit.findings.test_findings import BAD_FLAG, FIXED, LATER, proposals
 GROUP = "unknown flag: --json\n\nUsage:  gh pr <command> [flags]\n\nAvailable commands:\n  list\n  view"
 DOCKER = "unknown flag: --all\n\nUsage:  docker [OPTIONS] COMMAND [ARG...]\n"
 KUBECTL = "error: unknown flag: --to\nSee 'kubectl {} --help' for usage."
-RUFF = "error: unexpected argument '--fix' found\n\nUsage: ruff [OPTIONS] <COMMAND>\n"
-LEFT_OUT = "agents left out the subcommand before --fix: suggest one"
 BOXED = "\x1b[31m╷\x1b[0m\n\x1b[31m│\x1b[0m \x1b[1mError: \x1b[0mToo many arguments\n│ \n╵"
 FIELD = ("gh pr view 7 --json threads", 1, 'Unknown JSON field: "threads"')
 
@@ -26,9 +24,6 @@ def advice(lql):
         ("docker --all ps", DOCKER, "ls", "add the flag --all"),
         ("kubectl rollout back web --to 2", KUBECTL.format("rollout"), "ls", "add the operation back"),
         ("kubectl get pods --to 2", KUBECTL.format("get"), "ls", "add the flag --to"),
-        ("ruff --fix a.py", RUFF, "ls", LEFT_OUT),
-        ("ruff --fix src", RUFF, "ruff check --fix src", f"{LEFT_OUT}; it works on ruff check"),
-        ("ruff --fix src", RUFF, "ruff check lib --fix", f"{LEFT_OUT}; it works on ruff check"),
     ],
 )
 def test_a_flag_is_not_blamed_for_a_wrong_or_absent_subcommand(lql, line, output, then, said):
@@ -45,7 +40,6 @@ def test_a_flag_is_not_blamed_for_a_wrong_or_absent_subcommand(lql, line, output
         ("ruff check src", "ruff failed\n  Cause: Rule `E9` was removed", "Cause: Rule `E9` was removed"),
         ("gh api a", '{"message":"Not Found","url":"b"}gh: Not Found (HTTP 404)', "gh: Not Found (HTTP 404)"),
         ("docker rm a", "b\nError response from daemon: no", "Error response from daemon: no"),
-        ("ship review 7", "body cannot be blank\n\nUsage: ship review ID\n\nFlags:\n  -b", "body cannot be blank"),
     ],
 )
 def test_a_failure_is_read_with_or_without_its_exit_code(lql, line, output, message, pipe):
@@ -75,23 +69,6 @@ def test_a_hidden_exit_code_shows_no_fix(lql, pipe, verdict):
             "gh pr view 7 --json reviews",
             "agents used reviews",
         ),
-        (
-            [
-                ("gh pr checks --json name,status,end", 1, 'Unknown JSON field: "status"'),
-                ("gh pr checks --json name,state,bucket", 0, ""),
-            ],
-            "gh pr checks --json name,state,bucket",
-            "agents used state",
-        ),
-        (
-            [
-                ("ruff check --style text", 2, "error: invalid value 'text' for '--style <STYLE>'"),
-                ("ruff check --style concise | tail", 0, "Found 1 error."),
-                ("ruff check", 1, "Found 1 error."),
-            ],
-            "ruff check --style concise",
-            "agents used concise",
-        ),
     ],
 )
 def test_what_worked_is_the_agents_next_try(lql, calls, worked, said):
@@ -104,15 +81,37 @@ def test_a_prompt_that_met_the_end_of_input_is_a_need_for_a_terminal(lql):
     assert proposals(lql)[0]["evidence"] == "strong"
 
 
-def test_a_siblings_own_flag_is_named_as_that_and_ranked_last(lql):
-    refused = ("terraform plan -auto-approve", 1, "flag provided but not defined: -auto-approve")
-    sessions(lql, 3, refused)
-    sessions(lql, 2, BAD_FLAG, ("terraform -chdir=a apply -auto-approve", 0, ""), name="t")
-    assert advice(lql) == ["add the flag --owner", "add the flag -auto-approve; it works on terraform apply"]
+@pytest.mark.parametrize(("pipe", "code", "outcome"), [("", 1, "failed"), (" | tail", 0, "unknown")])
+def test_a_complaint_before_a_usage_text_is_no_success(lql, pipe, code, outcome):
+    sessions(lql, 2, (f"ship review 7{pipe}", code, "body cannot be blank\n\nUsage: ship review ID\n\nFlags:\n  -b"))
+    assert lql.json("audit logs --calls").data[0]["outcome"] == outcome
+    assert advice(lql) == ["fix: body cannot be blank"] * code
 
 
-def test_a_dismissed_id_of_another_tool_gives_no_warning(lql):
-    sessions(lql, 2, BAD_FLAG, FIELD)
-    finding = proposals(lql, "--tool gh")[0]["id"]
-    (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{finding}"]')
-    assert not lql("audit logs --tool ship").ok().err
+@pytest.mark.parametrize(
+    ("line", "output", "program"),
+    [
+        ("cargo run --port 1", "error: unexpected argument '--port' found\n\nUsage: cargo run [OPTIONS]", "cargo"),
+        ("cargo run --bin shop --features a", "error: the package does not contain this feature: a", "cargo"),
+        ("cargo nextest run", "error: no such command: `nextest`", "cargo"),
+        ("cargo run -- --dry", "  Running `target/debug/shop --dry`\nerror: unexpected argument '--dry'", "shop"),
+    ],
+)
+def test_a_build_is_its_tool_only_on_that_calls_own_evidence(lql, line, output, program):
+    sessions(lql, 2, ("cargo run", 0, "  Running `target/debug/shop`"), (line, 1, output))
+    assert [row["command"].split()[0] for row in proposals(lql)] == [program]
+
+
+@pytest.mark.parametrize("output", ["", "Error: that will not do"])
+def test_a_session_with_an_unexplained_failure_shows_no_fix(lql, output):
+    sessions(lql, 8, BAD_FLAG)
+    sessions(lql, 8, (BAD_FLAG[0], 1, output), FIXED, name="t", timestamp=LATER)
+    rows = lql.json("audit logs --compare 2026-04-01").data["comparison"]
+    assert [row["verdict"] for row in rows if "--owner" in row["advice"]] == ["no_data"]
+
+
+def test_a_failure_that_began_after_the_date_is_not_said_to_have_stopped(lql):
+    sessions(lql, 10, FIXED)
+    sessions(lql, 3, BAD_FLAG, name="t", timestamp=LATER)
+    sessions(lql, 20, FIXED, name="u", timestamp="2026-05-01T10:00:00Z")
+    assert lql.json("audit logs --compare 2026-04-01").data["comparison"][0]["verdict"] == "still_failing"

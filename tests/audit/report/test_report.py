@@ -83,7 +83,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
     failure, answered, fix, fixed = session("a", BAD_FLAG, FIXED)
     write(tmp_path / "a.jsonl", [failure, fix, answered, fixed])
     write(tmp_path / "b.jsonl", session("b", BAD_FLAG, *[("ls", 0, "")] * 6, FIXED))
-    assert report_on(tmp_path).corrections == 0
+    assert not any(row["follows"] for row in call_rows(scan(tmp_path)))
 
 
 @pytest.mark.parametrize(
@@ -129,8 +129,7 @@ def test_costs_are_kept_apart_and_spread_over_time(tmp_path):
     assert (ship.retry_tokens, ship.output_tokens) == (estimate_tokens(FIXED[0]), estimate_tokens(FIXED[2]))
     assert make.wasted_tokens == 0 < make.other_failure_tokens
     seen = proposal.evidence
-    assert (seen.count, seen.inferred, proposal.sessions, seen.tokens) == (2, 1, 2, ship.wasted_tokens)
-    assert list(report.months) == ["2026-03", "2026-05"]
+    assert (seen.count, proposal.sessions, seen.tokens) == (2, 2, ship.wasted_tokens)
     assert report.wasted_per_month == round(ship.wasted_tokens / 2)
 
 

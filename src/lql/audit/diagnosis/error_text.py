@@ -4,15 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.shell.commands import Command
 from lql.audit.shell.programs import (
     DATABASE_SHELLS,
     TEXT_TOOLS,
-    asks_for_help,
     is_flag,
     is_interpreter,
     runs_other_code,
@@ -56,7 +54,7 @@ _FAILURE_LINE = re.compile(
 _NO_INFORMATION = re.compile(
     r"exit(?:ed with)? (?:status|code)|task failed|\*\*\* \[|command failed|lifecycle|found \d+ error|tests? failed"
     r"|\bhooks? (?:failed|declined)|^\W*(?:aborted|failed|error)\W*$|complete log|run with"
-    r"|^npm (?:error|err!) *(?:$|code|path|workspace|location|command)"
+    r"|^npm (?:error|err!) *(?:$|code|syscall|errno|dest|file|path|workspace|location|command)"
     r"|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
     re.IGNORECASE,
 )
@@ -131,9 +129,9 @@ def shows_failed_check(output: str) -> bool:
 
 
 def is_lone_complaint(output: str) -> bool:
-    """Whether all of the output is one sentence that sounds like trouble, such as "release not found"."""
-    line = output[: 2 * _MAX_MESSAGE_CHARS].strip()
-    is_sentence = len(output) < _MAX_MESSAGE_CHARS and re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", line)
+    """Whether the output, up to any usage text, is one sentence of trouble, such as "release not found"."""
+    line = output[: 2 * _MAX_MESSAGE_CHARS].partition("\nUsage:")[0].strip()
+    is_sentence = len(line) < _MAX_MESSAGE_CHARS and re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", line)
     return bool(is_sentence and (_TROUBLE.search(line) or re.search(r"\bstill\b", line)))
 
 
@@ -151,18 +149,12 @@ def is_error_line(line: str, program: str) -> bool:
 
 
 def has_error_line(command: Command, output: str) -> bool:
-    """Whether it may have said that it failed. In a log or a diff, only a box or a last line that it signed counts."""
+    """Whether it may have said that it failed. In a log or a diff, only a box or an outermost line counts."""
     program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
     if shows_content(program, command.args):
-        return "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
-    return any(is_error_line(line, program) for line in lines) or bool(_before_usage(command, output))
-
-
-def _before_usage(command: Command, output: str) -> list[str]:
-    """A few lines in front of a usage text that nobody asked for say what was wrong."""
-    usage = None if asks_for_help(command.program, command.args) else find_usage(command, output)
-    lines = edge_lines(output[: usage.start]) if usage and not usage.is_group else []
-    return [line for line in lines if _TROUBLE.search(line)] if len(lines) <= _SHORT_OUTPUT_LINES else []
+        opens = program not in TEXT_TOOLS and any(is_error_line(line, program) for line in lines[:1])
+        return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
+    return any(is_error_line(line, program) for line in lines)
 
 
 def is_warning(line: str) -> bool:
@@ -205,8 +197,7 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         )
     else:
         errors = [line for line in lines if is_error_line(line, program)]
-        if remark := _before_usage(command, output):
-            lines, has_exit_code = remark, True
+        lines = list(takewhile(lambda line: not line.startswith("Usage:"), lines))
         if not errors and has_exit_code and is_only_source and len(lines) <= _SHORT_OUTPUT_LINES:
             said = [line for line in lines if not (_ANSWER.search(line.strip()) or line.endswith("..."))]
             errors = [line for line in said if len(said) == 1 or _TROUBLE.search(line)]
@@ -271,10 +262,3 @@ def _mask_details(message: str, program: str, args: Sequence[str]) -> str:
             after = r"(?=[:.]?$|:)" if arg.isalpha() else r"(?![\w-])"
             message = re.sub(rf"(?<![\w-]){re.escape(arg)}{after}", "ARG", message)
     return message
-
-
-def names_an_operand(message: str, program: str, args: Sequence[str]) -> bool:
-    """Whether the message is about a thing that the caller named, such as a file or a branch."""
-    own_words = subcommand(program, args).split()
-    operands = (part for arg in args if not is_flag(arg) and arg not in own_words for part in arg.split(":"))
-    return any(len(operand) > 2 and operand in message for operand in operands)

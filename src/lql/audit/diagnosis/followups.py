@@ -11,13 +11,12 @@ from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.shell.programs import is_flag, runs_checks
-from lql.model.words import resembles, resembling
+from lql.audit.shell.programs import is_flag
+from lql.model.words import resembles
 
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
 _MAX_REMEMBERED = 32  # failures of one program
-ITS_VALUE = "VALUE"  # in a replacement, for what the refused flag was given
 _SYNONYMS = (
     {"ls", "list"},
     {"describe", "get", "info", "inspect", "read", "show", "view"},
@@ -86,12 +85,8 @@ def _role(failed: Invocation, later: Invocation) -> Role | None:
         return Role.RETRY
     if later.is_help:
         return Role.HELP if mistake else None
-    # A linter that finds fault with the code has accepted its arguments.
-    has_checked = bool(mistake) and not (later.mistake or later.message) and runs_checks(later.program, later.args)
-    if later.outcome is not Outcome.OK and not (has_checked and (later.outcome is Outcome.FAILED or later.found_fault)):
+    if later.outcome is not Outcome.OK:
         return None
-    if _added_subcommand(failed, later):
-        return Role.CORRECTION
     if mistake and mistake.pattern is Pattern.MISSING_OPERATION:
         return Role.CORRECTION if _other_operation(failed, later, mistake) else None
     return Role.CORRECTION if _does_the_same(failed, later) else None
@@ -103,8 +98,6 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
         failed.recovery_tokens += later.command_tokens + (later.output_tokens if role is Role.HELP else 0)
     if role is Role.RETRY:
         failed.worked_on_retry = later.outcome is Outcome.OK
-    elif role is Role.CORRECTION and (operation := _added_subcommand(failed, later)):
-        failed.corrected_by, failed.worked_on = later.typed, operation
     # After other work, a like call may be the job's next step. Only one that has all the same words is surely not.
     elif role is Role.CORRECTION and not (failed.was_left and _added(later, failed)):
         failed.corrected_by = later.typed if _is_same_operation(failed, later) else ""
@@ -114,14 +107,6 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
             before_it = _parts(later)[: _parts(later).index(failed.mistake.word)]
             failed.was_operand = "--" in before_it or before_it[-1:] == ["-e"]
             failed.worked_elsewhere, failed.taught_by = not failed.was_operand, ""
-
-
-def _added_subcommand(failed: Invocation, later: Invocation) -> str:
-    """The subcommand that took a refused flag, if adding it was the only change: `check` after `ruff --fix`."""
-    if failed.pattern is not Pattern.INVENTED_FLAG or not later.subcommand.startswith(failed.subcommand):
-        return ""
-    added = later.subcommand.split()[len(failed.subcommand.split()) :]
-    return later.subcommand if added and [arg for arg in later.args if arg not in added] == list(failed.args) else ""
 
 
 def _does_the_same(failed: Invocation, later: Invocation) -> bool:
@@ -149,8 +134,8 @@ def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
 def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
     """`view 7` does what `show 7` was to do. After `undo 7` it is only what the agent did next."""
     if not failed.mistake or failed.mistake.pattern is not Pattern.MISSING_OPERATION:
-        # With more exchanged than the refused word and its list, the agent changed its mind.
-        return not (set(_lost(failed, later)) - _listed_with_refused(failed) and _added(failed, later))
+        # With more exchanged than the refused word, the agent changed its mind.
+        return not (_lost(failed, later) and _added(failed, later))
     before = set(failed.words) - set(later.words)
     after = set(_other_operation(failed, later, failed.mistake).split()) - set(failed.words)
     # In get-plan and show-plan, only the parts that differ say what is done.
@@ -162,11 +147,8 @@ def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
     """The operation that worked, if it was given the same operands, or is a sibling where there were none."""
     word, parent, added = mistake.word, tuple(mistake.subcommand.split()), _added(failed, later)
-    if word not in failed.args or later.words == parent:  # it was in a variable; `remote -v` is no other operation
+    if word not in failed.args or word in later.args or later.words == parent:  # `remote -v` is no other operation
         return ""
-    if word in later.args:  # `rollout restart` for `restart`
-        is_moved = word in later.words and added and not _lost(failed, later)
-        return " ".join(later.words[: later.words.index(word) + 1]) if is_moved else ""
     is_sibling = bool(parent) and later.words[: len(parent)] == parent
     operation = " ".join(later.words[: len(parent) + 1]) if is_sibling else later.subcommand
     flags = [flag for flag in added if flag.startswith("--") and resembles(word, flag)]  # `view --log` for `logs`
@@ -179,17 +161,14 @@ def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str
     """What the later command has in place of the refused word, if nothing else changed."""
     if mistake.pattern is Pattern.MISSING_OPERATION:
         return _other_operation(failed, later, mistake)
-    added, value = _added(failed, later), dict(flags_and_values(failed.args)).get(mistake.word)
-    if mistake.word not in _added(later, failed) or not added:
+    added = _added(failed, later)
+    if mistake.word not in _added(later, failed) or not added or _lost(failed, later):
         return ""
-    if lost := set(_lost(failed, later)):  # of several values that were exchanged, only a like name tells
-        return "".join(resembling(mistake.word, added, 1)) if lost <= _listed_with_refused(failed) else ""
     if mistake.pattern is not Pattern.INVENTED_FLAG:
         return added[0] if mistake.pattern is Pattern.INVENTED_VALUE and len(added) == 1 else ""
-    # A flag, and at most a value that has the refused name or its value: `-o json` for `--json`.
-    flag, *rest = (part.replace(value, ITS_VALUE) if value and mentions(part, value) else part for part in added)
-    is_related = all(ITS_VALUE in part or mentions(part, mistake.word.lstrip("-")) for part in rest)
-    return " ".join((flag, *rest)) if is_flag(flag) and is_related else ""
+    # A flag, and at most a value that has the refused name: `-o json` for `--json`.
+    is_related = all(mentions(part, mistake.word.lstrip("-")) for part in added[1:])
+    return " ".join(added) if is_flag(added[0]) and is_related else ""
 
 
 def _lost(failed: Invocation, later: Invocation) -> list[str]:
@@ -198,12 +177,6 @@ def _lost(failed: Invocation, later: Invocation) -> list[str]:
     added = " ".join(_added(failed, later))
     spared = ("", word, flag if mentions(added, f"--{word}") else "")
     return [part for part in _added(later, failed) if not (part in spared or "$" in part or mentions(added, part))]
-
-
-def _listed_with_refused(failed: Invocation) -> set[str]:
-    """An error names the first bad value of `--json a,b,c`, and the agent then mends them all."""
-    lists = (value.split(",") for _, value in flags_and_values(failed.args))
-    return {item for items in lists if failed.mistake and failed.mistake.word in items for item in items}
 
 
 def _added(before: Invocation, after: Invocation) -> list[str]:

@@ -1,7 +1,7 @@
 """Recognise misuse in a refusal whose wording is not in the table, by how the output points at the command's words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -40,17 +40,17 @@ _REJECTS_OPERATION = re.compile(rf"{_REJECTION} (?:sub-?)?(?:command|operation|a
 _CONFLICT = re.compile(
     r"(?:cannot|can't|can not|may not|must not) be (?:used|combined|specified|set|given) (?:with|together|at the same)"
     r"|mutually exclusive|not allowed with|conflicts? with|incompatible|only one of|none of the others"
-    r"|(?:cannot|can't) (?:use|specify|combine|pass) (?:both|.* (?:and|with) )|not both"
+    r"|(?:cannot|can't) (?:use|set|specify|combine|pass) (?:both|.* (?:and|with) )|not both"
     r"|not supported (?:with|when using)",
     re.IGNORECASE,
 )
 _REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:provide|specif)|be empty", re.IGNORECASE)
-_BAD_SYNTAX = re.compile(r"\b(?:regex|regular expression|glob|expression|query|template)\b", re.IGNORECASE)
 # cobra prints the usage of the command that it reached. Others always print the top one, and only a list tells.
 _SHOWS_WHERE_IT_STOPPED = re.compile(r"unknown (?:shorthand )?flag: |(?i:commands:?\n[\s\S]*\n\n)")
 # kubectl only points to the help of the command that it reached. These take nothing but a subcommand.
 _GROUP_HINT = re.compile(r"See 'kubectl (auth|certificate|config|rollout|set|top) --help'")
-_QUOTED = re.compile(r"""(['"`])(.{1,80}?)\1""")
+_NPM_PREFIX = re.compile(r"^npm (?:error|ERR!) ?", re.MULTILINE)
+_NPM_USAGE = re.compile(r"code EUSAGE\n\n.+\n\nUsage:\n((?:.+\n?)+)")  # with a summary of the command, and no message
 _LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # A line that says one of these knows the word, and objects to something else.
 _KNOWS_THE_WORD = re.compile(
@@ -72,6 +72,8 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     """The mistake that the output shows. Without `has_failed`, only lines that call themselves errors are trusted."""
     if is_interpreter(command.program) and command.program not in TASK_RUNNERS:
         return None
+    if command.program == "npm" and (forms := _NPM_USAGE.search(_NPM_PREFIX.sub("", output))):
+        return Refusal(_mistake_by_forms(command, forms[1]), "npm error code EUSAGE")
     lines = _error_lines(command, output, has_failed)
     for line in lines:
         if mistake := mistake_in_line(command, line):
@@ -85,12 +87,6 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     if len(mistakes) == 1 and (is_sure or mistakes[0].pattern is Pattern.MISSING_OPERATION):
         return Refusal(mistakes[0], "")
     return None
-
-
-def unknown_subcommand(command: Command, output: str) -> Mistake | None:
-    """A group's help in answer to `ship job show`, which some parsers print with exit code 0."""
-    usage = _bare_usage(command, output)
-    return _missing_from_group(command, usage, output) if usage else None
 
 
 def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
@@ -110,10 +106,10 @@ def mistake_in_line(command: Command, line: str) -> Mistake | None:
     if _CONFLICT.search(line):
         # cobra lists the flags of a group in brackets, without their dashes.
         flags = flags or [flag for flag in _own_flags(command) if "[" in line and mentions(line, flag.lstrip("-"))]
+        if not flags and len(_own_flags(command)) > 1:  # it may give the long names of the letters that were typed
+            flags = [flag for flag in _LONG_FLAG.findall(line) if flag[1:3] in command.args]
         first, second, *_ = [*sorted(flags), "", ""]
         return _mistake(command, Pattern.CONFLICTING_FLAGS, first, second) if first else None
-    if _BAD_SYNTAX.search(line) and (arg := _argument_quoted_in(line, command.args)):
-        return _bad_value(command, arg)
     if _ABOUT_THE_WORLD.search(line):
         return None
     if emptied := _empty_flag_in(line, command):
@@ -169,10 +165,8 @@ def _under_caret(command: Command, output: str) -> Refusal | None:
     word = "".join(echo[column:].split()[:1]).partition("=")[0]
     values = dict(flags_and_values(command.args))
     if word in _own_flags(command):
-        if _REQUIRED.search(remark):
-            return Refusal(_mistake(command, Pattern.MISSING_REQUIRED, word), remark)
-        if word in values and remark and not _REJECTS_FLAG.search(remark):
-            return None if _ABOUT_THE_WORLD.search(remark) else Refusal(_bad_value(command, values[word]), remark)
+        if _REQUIRED.search(remark) or (word in values and remark and not _REJECTS_FLAG.search(remark)):
+            return None  # the flag is known, and the remark is about its value
         return Refusal(_mistake(command, Pattern.INVENTED_FLAG, word), remark)
     if word not in command.args or _ABOUT_THE_WORLD.search(remark):
         return None
@@ -184,13 +178,6 @@ def _is_echo_of(echo: str, arg: str) -> bool:
     if min(len(echo), len(arg)) < _MIN_ECHOED_CHARS or is_flag(arg):
         return False
     return (arg in echo and 2 * len(arg) >= len(echo) - len("(?:)")) or echo in map(str.strip, arg.split("\n"))
-
-
-def _argument_quoted_in(line: str, args: Sequence[str]) -> str:
-    """The one argument that has a piece of syntax which the line quotes."""
-    pieces = [quoted[2] for quoted in _QUOTED.finditer(line) if not quoted[2].isalnum()]
-    found = {arg for arg in args if not is_flag(arg) and any(piece in arg for piece in pieces)}
-    return found.pop() if len(found) == 1 else ""
 
 
 def _bare_usage(command: Command, output: str) -> Usage | None:
@@ -211,6 +198,15 @@ def _mistakes_by_usage(command: Command, usage: Usage, output: str) -> list[Mist
     unlisted = [flag for flag in _own_flags(command) if flag.startswith("--") and not mentions(output, flag)]
     typed_after = {arg.partition("=")[0] for arg in after}
     return [_mistake(command, Pattern.INVENTED_FLAG, flag) for flag in unlisted if flag in typed_after]
+
+
+def _mistake_by_forms(command: Command, forms: str) -> Mistake:
+    """For a usage text that lists whole commands, such as `npm config get <key>`."""
+    words, known = leading_words(command.program, command.args), re.findall(r"(?m)^\S+ \S+ ([a-z][\w-]*)", forms)
+    if known and words[1:] and words[1] not in known:
+        return _missing_operation(command, words[1])
+    has_operand = sum(not is_flag(arg) for arg in command.args) > 1 + bool(known)
+    return _mistake(command, Pattern.INVENTED_VALUE if has_operand else Pattern.MISSING_REQUIRED, "")
 
 
 def _missing_from_group(command: Command, usage: Usage, output: str) -> Mistake | None:

@@ -1,10 +1,12 @@
 """Split a shell call into one record per program that it ran, each with its outcome and its share of the tokens."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import dropwhile
 
-from lql.audit.diagnosis.error_text import gist, names_an_operand, plain_text, shows_failed_check
+from lql.audit.diagnosis.error_text import gist, plain_text
 from lql.audit.diagnosis.misuse import Mistake, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
@@ -14,11 +16,12 @@ from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
 from lql.audit.redact import redact, redact_command, redact_line
 from lql.audit.shell.commands import Command, find_commands
-from lql.audit.shell.dev_builds import DevBuilds
-from lql.audit.shell.programs import asks_for_help, is_flag, is_terse, leading_words, shows_content, subcommand
+from lql.audit.shell.dev_builds import as_its_tool
+from lql.audit.shell.programs import asks_for_help, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
 _LONGEST_LINE, _MOST_COMMANDS = 4000, 200
+_TOO_LATE = re.compile("must come before|used after")
 _USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
 
@@ -46,13 +49,10 @@ class Invocation:
     is_help: bool = False
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
     is_inferred: bool = False  # no exit code confirms its outcome
-    found_fault: bool = False  # as a test or a linter, with the user's code
-    accepted: tuple[tuple[str, str], ...] = ()  # its long flags by subcommand, if an exit code shows that it worked
     message: str = ""  # what it said was wrong
     gist: str = ""  # what every message of that failure shares
-    is_about_operand: bool = False  # that message names one of its operands
     mistake: Mistake | None = None
-    lacks_subcommand: bool = False  # the refused flag was given to a group, with a file where a subcommand belongs
+    wrong_place: str = ""  # where the refused flag stood, if it may be right elsewhere
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
@@ -71,7 +71,6 @@ class Invocation:
     worked_on_retry: bool = False
     was_operand: bool = False  # the refused flag was a text that starts with a dash
     worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
-    worked_on: str = ""  # the subcommand that the line lacked
 
     @property
     def text(self) -> str:
@@ -101,7 +100,13 @@ class Invocation:
     def set_mistake(self, mistake: Mistake, call: ShellCall) -> None:
         if mistake.pattern is not Pattern.MISSING_OPERATION:
             mistake = with_empty_value(replace(mistake, subcommand=self.subcommand), self.args, self.message)
-        self.mistake, self.taught_by = mistake, find_source(mistake, self.words, self.typed, call.instructions)
+        handed_on = [arg.partition("=")[0] for arg in dropwhile(lambda arg: arg != "--", self.args)]
+        if mistake.pattern is Pattern.INVENTED_FLAG and _TOO_LATE.search(self.message):
+            self.wrong_place = "after an operand"
+        elif mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in handed_on:
+            self.wrong_place = "after --"
+        self.mistake = mistake
+        self.taught_by = "" if self.wrong_place else find_source(mistake, self.words, self.typed, call.instructions)
 
     def redact(self) -> None:
         """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
@@ -115,13 +120,12 @@ class Invocation:
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
         if self.has_failed:
             self.message, self.replacement = shown(self.message), shown(self.replacement)
-            self.worked_on = shown(self.worked_on)
             self.taught_by, self.corrected_by = redact(self.taught_by), redact_command(self.corrected_by)
 
 
-def find_invocations(call: ShellCall, builds: DevBuilds) -> list[Invocation]:
+def find_invocations(call: ShellCall) -> list[Invocation]:
     output = plain_text(call.output)
-    commands = [builds.resolve(command, output) for command in find_commands(call.line)]
+    commands = [as_its_tool(command, output) for command in find_commands(call.line)]
     verdicts = judge(commands, call.ending, output)
     invocations = []
     for verdict, share in zip(verdicts, _share_output(verdicts, output), strict=True):
@@ -149,9 +153,8 @@ def _share_output(verdicts: Sequence[Verdict], output: str) -> list[int]:
     for one in refused if others else ():
         later = (other.error_start for other in refused if other.error_start > one.error_start)
         shares[one] = estimate_tokens(output[one.error_start : min([one.error_start + _USAGE_ERROR_CHARS, *later])])
-    talkative = [one for one in others if not is_terse(one.command.program, one.command.args)]
-    content = [one for one in talkative if shows_content(one.command.program, one.command.args)]
-    sources = content or talkative or others or refused or ran[-1:]
+    content = [one for one in others if shows_content(one.command.program, one.command.args)]
+    sources = content or others or refused or ran[-1:]
     left = max(0, estimate_tokens(output) - sum(shares.values()))
     return [shares.get(one, left // len(sources) if one in sources else 0) for one in verdicts]
 
@@ -163,29 +166,14 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
     if verdict.message:
         one.message, one.gist = verdict.message, gist(verdict.message, program, args)
-        one.is_about_operand = names_an_operand(verdict.message, program, args)
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
-    one.found_fault = outcome is Outcome.UNKNOWN and shows_failed_check(output)
-    if outcome is Outcome.OK and not one.is_inferred and {"--", "--help"}.isdisjoint(args):
-        one.accepted = tuple(_long_flags(one))
     if verdict.usage_error:
         one.needs_lookup = verdict.usage_error.needs_lookup
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
         one.groups = tuple(usage.groups) if usage else ()
-        if usage and usage.is_group and verdict.mistake:
-            operands = [arg for arg in args if not is_flag(arg) and arg not in usage.words]
-            one.lacks_subcommand = bool(operands) and all("/" in arg or "." in arg for arg in operands)
     return one
-
-
-def _long_flags(one: Invocation) -> Iterator[tuple[str, str]]:
-    """Each with the subcommand that took it, which is none for those in front. A letter means too many things."""
-    start, operation = one.args.index(one.words[0]) if one.words else 0, redact(one.subcommand)
-    for index, arg in enumerate(one.args):
-        if is_flag(arg) and len(flag := arg.partition("=")[0]) > len("-x"):
-            yield operation if index >= start else "", flag
 
 
 def _intermediary(command: Command, verdict: Verdict) -> Invocation:

@@ -59,9 +59,7 @@ def find_culprit(error: UsageError, suspects: Sequence[Command]) -> tuple[int, M
     find_mistake = _mistake_in if named else _mistake_if_unsigned
     commands = named or dict(enumerate(scripts))
     fits = {index: mistake for index, command in commands.items() if (mistake := find_mistake(error, command))}
-    if not fits:
-        return _pick_by_variable(error, named)
-    return min(fits.items(), key=lambda fit: _mismatches(error, commands[fit[0]], fit[1]))
+    return min(fits.items(), key=lambda fit: _mismatches(error, commands[fit[0]], fit[1]), default=None)
 
 
 def _mismatches(error: UsageError, command: Command, mistake: Mistake) -> tuple[bool, ...]:
@@ -75,22 +73,12 @@ def _mismatches(error: UsageError, command: Command, mistake: Mistake) -> tuple[
     )
 
 
-def _pick_by_variable(error: UsageError, named: Mapping[int, Command]) -> tuple[int, Mistake] | None:
-    """A signed error may quote a word that the line has only as `$name`. That name is kept: its value may be secret."""
-    if not (error.pattern and error.word):
-        return None
-    for index, command in named.items():
-        if variable := next(filter(_VARIABLE.fullmatch, command.args), ""):
-            operation = subcommand(command.program, command.args)
-            return index, Mistake(command.program, operation, error.pattern, variable)
-    return None
-
-
 def _mistake_if_unsigned(error: UsageError, command: Command) -> Mistake | None:
     """For an error that is unsigned, or signed by a program that is not on the line."""
     if not error.author:
-        # What follows `--` is for some other program.
+        # What follows `--` is for some other program, unless that is cargo's own test harness.
         own = replace(command, args=list(takewhile(lambda arg: arg != "--", command.args)))
+        own = command if command.program == "cargo" and command.args[:1] == ["test"] and error.pattern else own
         return _mistake_in(error, own) if command.program not in QUIET and command.program not in TEXT_TOOLS else None
     if command.program in QUIET or (command.program in TEXT_TOOLS and not error.at_edge):
         return None

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from lql.audit.diagnosis import refusals
 from lql.audit.diagnosis.error_text import failure_message, has_error_line, is_lone_complaint, shows_failure
-from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause, opens_with_error
+from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import QUIET, TEXT_TOOLS, is_terse, program_name, shows_content
+from lql.audit.shell.programs import QUIET, TEXT_TOOLS, program_name, shows_content
 
 _NEVER_STARTED = re.compile(
     rf"\n{SHELL_SIGNATURE}(?:"
@@ -19,7 +19,6 @@ _NEVER_STARTED = re.compile(
     r"|no matches found: (?P<glob>.+)"
     r"|(?P<syntax>parse error|syntax error|unexpected EOF|unmatched ))"
 )
-_HELP_HINT = re.compile(r"\nTry '.* --help'")
 
 
 def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verdict]:
@@ -33,7 +32,7 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
         _mark_failures(verdicts, ending, output)
         _mark_the_rest(verdicts, ending, output)
         _note_messages(verdicts, ending, output)
-    refusals.mark_reported_errors(verdicts, ending, output)
+    refusals.mark_json_errors(verdicts, ending, output)
     return verdicts
 
 
@@ -48,8 +47,8 @@ def _mark_failures(verdicts: list[Verdict], ending: Ending, output: str) -> None
 
 def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None:
     """A command is `ok` if it surely ran and nothing suggests that it failed, and otherwise `unknown`."""
-    finished = len(verdicts) if ending is Ending.ZERO else _before_last_failure(verdicts)
-    unexplained = _without_usage_errors(verdicts, output)
+    failed = [at for at, one in enumerate(verdicts) if one.outcome is Outcome.FAILED and not one.command.place.filters]
+    finished = len(verdicts) if ending is Ending.ZERO else max(failed, default=0)
     lacks_input = False
     for index, verdict in enumerate(verdicts):
         command = verdict.command
@@ -59,7 +58,7 @@ def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None
             has_run = place.sets_status or place.needs is None or verdicts[place.needs].outcome is Outcome.OK
             # After a failed stage of a pipe, `xargs` or a `while read` loop may have run nothing.
             has_run &= not lacks_input or command.program in TEXT_TOOLS
-            has_worked = index < finished and has_run and _seems_to_have_worked(command, unexplained)
+            has_worked = index < finished and has_run and _seems_to_have_worked(command, output)
             verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
     if ending is Ending.ZERO:
         _doubt_echoed_failures(verdicts, output)
@@ -70,16 +69,15 @@ def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None
     if all(verdict.outcome is Outcome.OK for verdict in verdicts):
         return
     sources = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and one.command.prints_to_screen]
-    talkative = [one for one in sources if not is_terse(one.command.program, one.command.args)]
     for verdict in verdicts:
         command, has_code = verdict.command, verdict.outcome is Outcome.FAILED
         if verdict.mistake or command.program in QUIET:
             continue
         is_hidden = verdict.outcome is Outcome.UNKNOWN and ending is not Ending.KILLED and sources == [verdict]
         if is_hidden and shows_content(command.program, command.args):  # a log or a diff may quote errors
-            is_hidden = opens_with_error(command, output) or has_error_line(command, output)
+            is_hidden = has_error_line(command, output)
         if has_code or is_hidden:
-            is_alone = all(one is verdict for one in talkative)
+            is_alone = all(one is verdict for one in sources)
             verdict.message = failure_message(command, output, is_only_source=is_alone, has_exit_code=has_code)
 
 
@@ -95,13 +93,6 @@ def _mark_never_started(verdicts: list[Verdict], ending: Ending, output: str) ->
                 refused = command.program == missing or bool(error["glob"] and error["glob"] in command.text)
             if refused:
                 verdict.outcome = Outcome.NOT_RUN
-
-
-def _without_usage_errors(verdicts: list[Verdict], output: str) -> str:
-    """The output less the errors whose author is known, which cast no doubt on the other commands."""
-    for start in sorted((verdict.error_start for verdict in verdicts if verdict.mistake), reverse=True):
-        output = _HELP_HINT.sub("", output[:start] + output[start:].partition("\n")[2])
-    return output
 
 
 def _follow_dependencies(verdicts: list[Verdict]) -> None:
@@ -120,26 +111,16 @@ def _follow_dependencies(verdicts: list[Verdict]) -> None:
             stopped.add(index)
 
 
-def _before_last_failure(verdicts: list[Verdict]) -> int:
-    """How many commands were over before the pipeline that set a non-zero code began."""
-    index = max((at for at, verdict in enumerate(verdicts) if verdict.outcome is Outcome.FAILED), default=0)
-    while index and verdicts[index].command.place.filters:
-        index -= 1
-    return index
-
-
 def _seems_to_have_worked(command: Command, output: str) -> bool:
     """Whether its failure would have ended the line, or else the output shows none."""
     if command.place.conditional:
         return False
     if command.place.sets_status or command.wraps:
         return True
-    if opens_with_error(command, output):
-        return False
     if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
         return False
     if command.program in QUIET or command.program in TEXT_TOOLS:
-        return True
+        return not output.startswith(f"{command.program}: ")
     return not (shows_failure(output) or is_lone_complaint(output) or has_error_line(command, output))
 
 

@@ -14,7 +14,6 @@ from lql.audit.shell.commands import Command
 from lql.audit.shell.programs import HTTP_CLIENTS, QUIET, TEXT_TOOLS, hands_on, is_interpreter
 
 _FAILED_OUTCOME = {Ending.NONZERO: Outcome.FAILED, Ending.ZERO: Outcome.MASKED}
-_MAX_HELP_CHARS = 10_000
 _OPENING_CHARS = 600
 _SIGNS_OF_REFUSAL = ("rror", "RROR", "sage:", "USAGE", "fatal", "ailed", "annot ", "^")
 
@@ -53,18 +52,10 @@ def mark_other_refusals(verdicts: Sequence[Verdict], ending: Ending, output: str
             return
 
 
-def mark_reported_errors(verdicts: Sequence[Verdict], ending: Ending, output: str) -> None:
-    """Correct the outcomes by what a tool may print whatever its exit code: a JSON error, or a group's help."""
-    if results := json_results(output):
-        _mark_json_errors(verdicts, ending, results)
-    elif ending is Ending.ZERO and len(output) < _MAX_HELP_CHARS and "Usage:" in output:
-        for verdict in verdicts:
-            is_open = verdict.outcome is Outcome.OK and verdict.command.program not in TEXT_TOOLS
-            if is_open and (mistake := general_evidence.unknown_subcommand(verdict.command, output)):
-                _mark(verdict, ending, mistake, "", 0)
-
-
-def _mark_json_errors(verdicts: Sequence[Verdict], ending: Ending, results: Sequence[JsonError | None]) -> None:
+def mark_json_errors(verdicts: Sequence[Verdict], ending: Ending, output: str) -> None:
+    """Correct the outcomes by a JSON error, which a tool may print whatever its exit code."""
+    if not (results := json_results(output)):
+        return
     ran = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and _may_print_json(one.command)]
     authors = [verdict for verdict in ran if not verdict.command.place.redirected] or ran
     if len(authors) == 1:  # of several objects, the last is the result
@@ -103,14 +94,14 @@ def _mistake_in_json(command: Command, error: JsonError) -> Mistake | None:
 
 def _mark(verdict: Verdict, ending: Ending, mistake: Mistake | None, message: str, start: int) -> None:
     verdict.outcome = _FAILED_OUTCOME.get(ending, Outcome.UNKNOWN)
-    if not (mistake and hands_on(verdict.command.program, verdict.command.args, mistake.word)):
-        verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
+    verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
 
 
 def _suspects(verdicts: Sequence[Verdict], ending: Ending, output: str) -> list[Verdict]:
     """The commands that may have been refused. Exit 0 clears every command whose failure would have shown in it."""
     unclear = (one for one in verdicts if not (ending is Ending.ZERO and one.command.place.sets_status))
-    return [one for one in unclear if _may_have_run(one, verdicts) and not ran_hook(one.command, output)]
+    own = (one for one in unclear if not hands_on(one.command.program, one.command.args, output))
+    return [one for one in own if _may_have_run(one, verdicts) and not ran_hook(one.command, output)]
 
 
 def _may_have_run(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
@@ -123,7 +114,5 @@ def _may_have_run(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
 def _is_second_copy(error: UsageError, mistake: Mistake, earlier: Verdict) -> bool:
     """Some logs hold an error twice. A second copy counts only against a command with the very same mistake."""
     if not (first := earlier.usage_error) or (first.pattern, first.word) != (error.pattern, error.word):
-        return False
-    if error.subcommand and first.subcommand != error.subcommand == mistake.subcommand:
         return False
     return mistake != earlier.mistake or mistake.pattern is Pattern.MISSING_REQUIRED

@@ -7,32 +7,28 @@ from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.logs.calls import ShellCall
 
 _NUMBER = r"v?(\d{1,4}(?:\.\d{1,4}){1,2}(?:-(?:alpha|beta|rc|dev)[.\d]{0,6})?)(?![\w.]*\w)"
-_ASKING = (["--version"], ["-V"], ["-v"], ["version"])
+_ASKING = re.compile(r"--version|-[Vv]|version(?: --client)?")
+_PROJECTS_VERSION = re.compile(r"\b(?:bun|hatch|npm|pnpm|rye|yarn) version")
 _REPLACES_A_TOOL = re.compile(r"\b(?:install|reinstall|upgrade|self[ -]update|build|(\w*(?:env|vm|mise|asdf) \w+))\b")
 
 
 class Versions:
-    """Follows one log. A version holds for the failures around it, as far as a line that may have replaced the tool."""
+    """Follows one log. A version holds for the failures after it, as far as a line that may have replaced the tool."""
 
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
-        self._waiting: dict[str, list[Invocation]] = {}
 
     def note(self, call: ShellCall, invocations: list[Invocation]) -> None:
-        if (self._known or self._waiting) and (found := _REPLACES_A_TOOL.search(call.line)):
-            for program in (name for name in {*self._known, *self._waiting} if found[1] or name in call.line):
-                self._known.pop(program, None)
-                self._waiting.pop(program, None)
+        if self._known and (found := _REPLACES_A_TOOL.search(call.line)):
+            for program in [name for name in self._known if found[1] or name in call.line]:
+                del self._known[program]
         for one in invocations:
-            if list(one.args[:1]) in _ASKING and one.outcome is Outcome.OK and (version := _printed(one.program, call)):
+            has_asked = _ASKING.fullmatch(" ".join(one.args)) and not _PROJECTS_VERSION.search(one.typed)
+            if has_asked and one.outcome is Outcome.OK and (version := _printed(one.program, call)):
                 self._known[one.program] = version
-                for earlier in self._waiting.pop(one.program, ()):
-                    earlier.version = version
             elif one.mistake or one.message:
                 pinned = re.search(rf"(?<![\w-]){re.escape(one.program)}(?:@|==){_NUMBER}", call.line)
                 one.version = pinned[1] if pinned else self._known.get(one.program, "")
-                if not one.version:
-                    self._waiting.setdefault(one.program, []).append(one)
 
 
 def _printed(program: str, call: ShellCall) -> str:

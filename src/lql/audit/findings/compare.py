@@ -51,7 +51,7 @@ class Comparison(NamedTuple):
         before, after, is_significant = self.before.share, self.after.share, self.p_value < _SIGNIFICANCE
         if is_significant and (after or 0) > (before or 0):
             return Trend.WORSE
-        if not self.has_stopped:
+        if self.after.affected and not (self.has_stopped and is_significant):
             return Trend.STILL_FAILING
         if before is None or after is None:
             return Trend.NO_DATA
@@ -79,14 +79,15 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     uses = [visits for visits in uses if visits & failed]
     # A command that nobody runs any more has not been mended.
     exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
-    # A call whose exit code was hidden may have failed in words that are not known, so it shows no fix.
-    sure = set().union(*(tally.sure_visits_using(seen.cause.program, words) for words in seen.commands))
-    unsure = {visit for visit in exposed - sure - failed if visit.is_after}
+    # A hidden exit code, or a failure in other words, may be this very failure, so it shows no fix.
+    doubts = (tally.unsure_visits_using(seen.cause.program, words) for words in seen.commands)
+    unsure = set().union(*doubts) - failed
     last_seen = max((visit.day for visit in failed if visit.day), default=None)
     clean = {visit for visit in exposed if last_seen and visit.day and visit.day > last_seen}
     until_then = _rate([visit for visit in exposed - clean if visit.is_after], failed)
     is_over = fisher_p_value(until_then, _rate([*clean - unsure], failed)) < _SIGNIFICANCE
-    has_stopped = is_over or not any(visit.is_after for visit in failed)
+    sides = {visit.is_after for visit in failed}
+    has_stopped = True not in sides or (is_over and False in sides)
     counted = exposed - unsure if has_stopped else exposed  # without them, what still fails would seem to grow
     before, after = (_rate([v for v in counted if v.is_after is side], failed) for side in (False, True))
     return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, has_stopped)

@@ -24,7 +24,6 @@ LARGE_SHARE = 0.25
 VARIABLE = "$"
 NUMBER_AS_FLAG = "-NUMBER"
 DASHED_OPERAND = "-TEXT"
-NO_SUBCOMMAND = "no subcommand"  # the gist of a flag that is right, once a subcommand stands before it
 
 _FLAG_NAME = re.compile(r"--?[A-Za-z][\w.-]{0,59}")
 _KEYWORD = re.compile(r"(?!.*[\d-]\d)[A-Za-z][\w:-]{0,39}")
@@ -52,8 +51,6 @@ class Evidence:
     cause: Cause
     failures: list[Failure]
     commands: dict[Words, int]  # how often each command failed
-    was_accepted: bool  # the refused flag had worked on an earlier day
-    works_on: list[str]  # the other subcommands that took the refused flag, the nearest first
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -88,11 +85,6 @@ class Evidence:
     @property
     def tokens(self) -> int:
         return sum(one.command_tokens + one.output_tokens + one.recovery_tokens for one in self.invocations)
-
-    @property
-    def inferred(self) -> int:
-        """How many were seen in the output only, with no exit code to confirm them."""
-        return sum(one.is_inferred for one in self.invocations)
 
     @cached_property
     def example(self) -> Invocation:
@@ -166,10 +158,7 @@ def group_by_cause(tally: Tally) -> list[Evidence]:
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for failure, cause in zip(tally.failures, causes, strict=True):
         groups[explained.get((cause.program, cause.gist), cause)].append(failure)
-    return [
-        Evidence(*group, _commands(*group, tally), _was_accepted(*group, tally), _works_on(*group, tally))
-        for group in groups.items()
-    ]
+    return [Evidence(*group, _commands(*group, tally)) for group in groups.items()]
 
 
 def commonest(texts: Iterable[str]) -> str:
@@ -186,25 +175,16 @@ def _cause(one: Invocation, tally: Tally) -> Cause:
     is_text = one.was_operand and one.program not in TASK_RUNNERS  # a runner hands a flag on to its task
     if pattern is Pattern.INVENTED_FLAG and (is_text or not _FLAG_NAME.fullmatch(word)):
         return Cause(one.program, pattern, NUMBER_AS_FLAG if word[1:].isdigit() else DASHED_OPERAND)
+    if one.wrong_place:
+        return Cause(one.program, pattern, word, gist=one.wrong_place)
     if pattern is Pattern.MISSING_OPERATION and _KEYWORD.fullmatch(word):
         return Cause(one.program, pattern, word, subcommand=one.mistake.subcommand)
     subcommand = tally.subcommand(one.program, one.words)
-    if pattern is Pattern.INVENTED_FLAG and _lacks_subcommand(one, word, tally):
-        return Cause(one.program, pattern, word, subcommand=subcommand, gist=NO_SUBCOMMAND)
     if pattern is Pattern.INVENTED_VALUE and flag and _KEYWORD.fullmatch(word):
         return Cause(one.program, pattern, word, flag)
     if is_flag(word) and pattern is not Pattern.INVENTED_VALUE:  # a letter means something else to each subcommand
         return Cause(one.program, pattern, word, flag, subcommand if len(word) == len("-x") else "")
     return Cause(one.program, pattern, flag=flag, subcommand=subcommand, gist=one.gist)
-
-
-def _lacks_subcommand(one: Invocation, flag: str, tally: Tally) -> bool:
-    """The call or its correction may show it, or the flag worked on a subcommand that the line stopped short of."""
-    typed = one.subcommand.split()
-    takers = (name.split() for name in tally.accepted.get((one.program, flag), ()))
-    further = {word for words in takers if words[: len(typed)] == typed for word in words[len(typed) :]}
-    is_short = bool(further) and further.isdisjoint(one.args) and len(one.words) == len(typed)
-    return one.lacks_subcommand or bool(one.worked_on) or is_short
 
 
 def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words, int]:
@@ -215,24 +195,6 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words
     for failure in failures:
         typed[tally.subcommand(cause.program, failure.invocation.words)].append(failure.invocation.words)
     return {shared_start(lines): len(lines) for lines in typed.values()}
-
-
-def _was_accepted(cause: Cause, failures: list[Failure], tally: Tally) -> bool:
-    """Stragglers with an old version fail after a flag is added, so it must have worked before most of the failures."""
-    accepted = tally.accepted.get((cause.program, cause.word), {})
-    days = [(accepted.get(one.subcommand), visit.day) for one, _, visit in failures]
-    later = sum(bool(first and day and first < day) for first, day in days)
-    return cause.pattern is Pattern.INVENTED_FLAG and 2 * later > len(days)
-
-
-def _works_on(cause: Cause, failures: list[Failure], tally: Tally) -> list[str]:
-    if cause.pattern is not Pattern.INVENTED_FLAG:
-        return []
-    refusing = {failure.invocation.subcommand for failure in failures}
-    corrected = {failure.invocation.worked_on for failure in failures} - {""}
-    others = corrected or set(tally.accepted.get((cause.program, cause.word), ())) - refusing
-    groups = {name.partition(" ")[0] for name in refusing}
-    return sorted(others, key=lambda name: (name.partition(" ")[0] not in groups, name))
 
 
 def shared_start(lines: Iterable[Words]) -> Words:

@@ -6,14 +6,11 @@ from enum import StrEnum
 
 from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, NO_SUBCOMMAND, VARIABLE, Evidence, shared_start
+from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
 from lql.audit.findings.strength import is_strong
 from lql.audit.findings.tally import Tally
-from lql.audit.shell.programs import word_set
 
 _NAMED_COMMANDS = 3
-# These make sense on nearly any subcommand.
-_GENERAL_FLAGS = word_set("color debug dry-run format jq json limit no-color output quiet repo timeout verbose yes")
 
 
 class Change(StrEnum):
@@ -41,12 +38,6 @@ class Proposal:
         return len(self.evidence.sessions)
 
     @property
-    def is_doubtful(self) -> bool:
-        """Whether it asks for another subcommand's own flag, which may make no sense on this one."""
-        is_general = self.evidence.cause.word.lstrip("-") in _GENERAL_FLAGS or "" in self.evidence.works_on
-        return self.change is Change.ADD_FLAG and bool(self.evidence.works_on) and not is_general
-
-    @property
     def example(self) -> str:
         # The line would show the user's text as if it were a flag.
         is_text = self.evidence.cause.word == DASHED_OPERAND
@@ -54,14 +45,14 @@ class Proposal:
 
 
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
-    """The strong ones first, by sessions affected, and of those the doubtful ones last."""
+    """The strong ones first, by sessions affected."""
     findings = filter(_is_finding, causes)
     fixes = [Proposal(*_advice(seen), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
     return sorted(fixes, key=_rank)
 
 
-def _rank(fix: Proposal) -> tuple[bool, bool, int, int, str]:
-    return not fix.is_strong, fix.is_doubtful, -fix.sessions, -fix.evidence.tokens, fix.command
+def _rank(fix: Proposal) -> tuple[bool, int, int, str]:
+    return not fix.is_strong, -fix.sessions, -fix.evidence.tokens, fix.command
 
 
 def _is_finding(seen: Evidence) -> bool:
@@ -105,17 +96,14 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
 
 def _accept_word(seen: Evidence) -> tuple[Change, str]:
     word, flag = seen.cause.word, seen.cause.flag
-    if seen.cause.gist == NO_SUBCOMMAND:
-        return Change.DEFAULT, f"agents left out the subcommand before {word}: suggest one{_works_on(seen)}"
+    if seen.example.wrong_place:
+        return Change.ADD_FLAG, f"accept {word} {seen.example.wrong_place}"
     if seen.is_alias:
         return Change.ALIAS, f"accept {_refused(seen)} as an alias of {_replacement(seen)}"
     if any(one.was_operand for one in seen.invocations):
         return Change.ADD_FLAG, f"accept {word} without -- before it"
-    is_misplaced = any(set(name.split()) <= set(seen.example.args) for name in seen.works_on)
-    if is_misplaced or any(one.worked_elsewhere for one in seen.invocations):
+    if any(one.worked_elsewhere for one in seen.invocations):
         return Change.ADD_FLAG, f"accept {word} at any place of the line"
-    if seen.was_accepted:
-        return Change.ADD_FLAG, f"restore {word}, unless it was removed on purpose or is a plugin's: it worked earlier"
     change, advice = {
         Pattern.INVENTED_FLAG: (Change.ADD_FLAG, f"add the flag {word}"),
         Pattern.INVENTED_VALUE: (Change.ADD_VALUE, f"add the value {word} to {flag}"),
@@ -124,12 +112,7 @@ def _accept_word(seen: Evidence) -> tuple[Change, str]:
         Pattern.MISSING_REQUIRED: (Change.DEFAULT, f"give {word} a default"),
     }[seen.cause.pattern]
     used = f"; agents used {_replacement(seen)}" if seen.replacement else ""
-    return change, advice + _works_on(seen) + used
-
-
-def _works_on(seen: Evidence) -> str:
-    named = "|".join(filter(None, seen.works_on[:_NAMED_COMMANDS]))
-    return named and f"; it works on {seen.cause.program} {named}"
+    return change, advice + used
 
 
 def _refused(seen: Evidence) -> str:

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from lql.audit.diagnosis.followups import ITS_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence, group_by_cause
 from lql.audit.findings.tally import Tally, Words
@@ -57,7 +56,7 @@ def _alias_line(seen: Evidence, refused: Sequence[Words], accepts: Accepts) -> s
     cause, meaning = seen.cause, seen.commonest_swap
     name = cause.word if cause.pattern is Pattern.INVENTED_FLAG else f"{cause.subcommand} {cause.word}".strip()
     line = f"{json.dumps(name, ensure_ascii=False)} = {json.dumps(meaning, ensure_ascii=False)}"
-    if not meaning or ITS_VALUE in meaning:
+    if not meaning:
         return f"# {line}  # no correction shows what was meant"
     if not seen.replacement:
         return f"# {line}  # too few sessions made this swap"

@@ -45,29 +45,34 @@ _DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not
 _SYSTEM_TOOLS = (TEXT_TOOLS - {"bat", "jq", "rg"}) | {"base64", "date", "du", "ps", "stat", "timeout", "xargs"}
 _HAS_PLUGINS = ("flake8", "pytest")  # to which an unknown flag is mostly that of a plugin that is not installed
 _RETIRED = re.compile(r" (?:removed|no longer|anymore)\b", re.IGNORECASE)
+_MANY_SESSIONS, _SMALL_SHARE = 5, 0.05
 _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 
 
 def is_strong(seen: Evidence, tally: Tally) -> bool:
     cause, example, recurs = seen.cause, seen.example, len(seen.sessions) >= MIN_SESSIONS
-    if cause.pattern is Pattern.OTHER and _FAULT.search(_CALLERS_TEXT.sub("", example.message)):
+    wording = _CALLERS_TEXT.sub("", example.message)
+    if cause.pattern is Pattern.OTHER and _FAULT.search(wording):
         return recurs
     # The same line worked later, so what changed was the world, or the tool that was being written.
     if seen.mostly(lambda one: one.worked_on_retry) or _DELIBERATE.search(cause.word):
         return False
     if cause.pattern is Pattern.OTHER:
-        is_refusal = _REFUSAL.search(example.message) or seen.mostly(lambda one: one.is_about_operand)
-        is_common = _is_common(seen, tally) if _BREAKAGE.search(example.message) else _is_common(seen, tally, 5, 0.5)
-        return is_common and not is_refusal
+        is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
+        return is_common and not _REFUSAL.search(example.message)
     if seen.sources:  # a file goes on teaching it, but a prompt was written once
         return recurs or seen.sources[0] != PROMPT
-    if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(example.message)):
+    if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(wording)):
         return False
-    # A flag that was there, or that the error calls removed, is left out on purpose.
-    is_gone = seen.was_accepted or cause.program in _HAS_PLUGINS or _RETIRED.search(example.message)
+    # A flag that the error calls removed is left out on purpose.
+    is_gone = cause.program in _HAS_PLUGINS or _RETIRED.search(wording)
+    # In large logs any guess recurs by chance. Two sessions suffice only if the tool proved to have the very thing.
+    if not (seen.is_alias or seen.mostly(lambda one: one.worked_elsewhere or one.was_operand)):
+        users = {visit.session for visit in tally.visits_using(cause.program, ())}
+        recurs &= len(seen.sessions) >= min(_MANY_SESSIONS, _SMALL_SHARE * len(users))
     if cause.pattern is Pattern.INVENTED_FLAG and not seen.is_alias:
         is_letter = len(cause.word) == len("-x")  # which does not say what it was meant to do
-        return not is_gone and (_is_common(seen, tally, MIN_SESSIONS) if is_letter else recurs)
+        return recurs and not is_gone and (not is_letter or _is_common(seen, tally, MIN_SESSIONS))
     # These are the caller's slips, and show a fault of design only where many callers make them.
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)
     return _is_common(seen, tally, share=LARGE_SHARE if seen.empty else 0.5) if is_rule else recurs

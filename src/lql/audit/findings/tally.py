@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from lql.audit.diagnosis.invocations import Invocation, Role
+from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
@@ -51,9 +51,8 @@ class Cost:
     def all_tokens(self) -> int:
         return sum(amount for name, amount in vars(self).items() if name.endswith("_tokens"))
 
-    def add(self, other: "Cost") -> None:
-        for name, amount in vars(other).items():
-            setattr(self, name, getattr(self, name) + amount)
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(**{name: amount + getattr(other, name) for name, amount in vars(self).items()})
 
 
 class Tally:
@@ -69,14 +68,13 @@ class Tally:
         self.scripts = 0
         self.sessions: set[str] = set()
         self.outcomes: Counter[Outcome] = Counter()
-        self.roles: Counter[Role] = Counter()
-        self.costs: defaultdict[tuple[str, date | None], Cost] = defaultdict(Cost)  # by program and day
+        self.costs: defaultdict[str, Cost] = defaultdict(Cost)  # by program
+        self.days: set[date] = set()
         self.failures: list[Failure] = []  # those with a mistake or a message
-        # For each program and flag, the first day on which each subcommand took it.
-        self.accepted: defaultdict[tuple[str, str], dict[str, date]] = defaultdict(dict)
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
         self._sure_uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
+        self._unexplained: defaultdict[tuple[str, Words], set[str]] = defaultdict(set)  # sessions
         for call in calls:
             self._add(call)
 
@@ -87,9 +85,11 @@ class Tally:
         """The uses of commands that start with these words."""
         return self._uses.get((program, words), set())
 
-    def sure_visits_using(self, program: str, words: Words) -> set[Visit]:
-        """Those since the date that is compared, in which an exit code showed how the command went."""
-        return self._sure_uses.get((program, words), set())
+    def unsure_visits_using(self, program: str, words: Words) -> set[Visit]:
+        """Those since the date that had no exit code, or whose session has a failure that no mistake explains."""
+        sure, doubted = self._sure_uses[program, words], self._unexplained[program, words]
+        since = (visit for visit in self.visits_using(program, words) if visit.is_after)
+        return {visit for visit in since if visit not in sure or visit.session in doubted}
 
     def _add(self, call: Call) -> None:
         if call.is_script:
@@ -99,22 +99,20 @@ class Tally:
         self.sessions.add(call.session)
         day = call.time.date() if call.time else None
         visit = Visit(call.session, call.is_ci, day, call.time >= self.compare if call.time and self.compare else None)
+        if day and call.invocations:
+            self.days.add(day)
         for one in call.invocations:
             self.outcomes[one.outcome] += 1
-            if one.role:
-                self.roles[one.role] += 1
             if one.groups:
                 self._groups[one.program].update(one.groups)
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self._uses[one.program, one.words[:length]].add(visit)
-                    if visit.is_after and not one.is_inferred:
+                    if visit.is_after and one.has_failed and not one.mistake:
+                        self._unexplained[one.program, one.words[:length]].add(call.session)
+                    elif visit.is_after and not one.is_inferred:
                         self._sure_uses[one.program, one.words[:length]].add(visit)
-            if day and not visit.is_after:  # since then, it is the fix that is being compared
-                for operation, flag in one.accepted:
-                    days = self.accepted[one.program, flag]
-                    days[operation] = min(day, days.get(operation, day))
-            _add_cost(self.costs[one.program, day], one)
+            _add_cost(self.costs[one.program], one)
             if one.mistake or (one.message and not one.is_help):
                 self.failures.append(Failure(one, call, visit))
 

@@ -1,10 +1,8 @@
 """The findings of a scan, ranked and ready for any format."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator
-from datetime import date
+from collections import Counter
+from collections.abc import Container, Iterator
 
-from lql.audit.diagnosis.invocations import Role
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.compare import compare
@@ -25,24 +23,22 @@ class Report:
     def __init__(
         self, scan: Scan, tally: Tally, causes: list[Evidence], accepts: Accepts | None, dismissed: Container[str]
     ) -> None:
-        days = [day for _, day in tally.costs if day]
         patterns = Counter(failure.invocation.pattern for failure in tally.failures)
         self.tool, self.compared_at = scan.tool, tally.compare
-        self.first_day, self.last_day = min(days, default=None), max(days, default=None)
+        self.first_day, self.last_day = min(tally.days, default=None), max(tally.days, default=None)
         self.totals = _totals(scan, tally)
         self.outcomes = {outcome: tally.outcomes[outcome] for outcome in Outcome}
         self.patterns = {pattern: patterns[pattern] for pattern in Pattern if pattern is not Pattern.OTHER}
-        self.retries, self.corrections = tally.roles[Role.RETRY], tally.roles[Role.CORRECTION]
         self.fixes = propose((seen for seen in causes if seen.id not in dismissed), tally)
         self.dismissed = [seen.id for seen in causes if seen.id in dismissed]
         self.comparisons = compare(self.fixes, tally) if tally.compare else None
         self.replayed = replay(causes, accepts) if accepts else None
-        self.cost = _costs_by(tally, lambda _, __: "all").get("all", Cost())
-        self.months = _costs_by(tally, lambda _, day: day.isoformat()[:7] if day else None)
+        self.cost = sum(tally.costs.values(), Cost())
         self.sessions_affected = self._sessions_affected(tally)
         # Those that cost nothing are `cd`, wrappers, and words that are no program.
-        programs = [item for item in _costs_by(tally, lambda program, _: program).items() if item[1].all_tokens]
-        self.programs = dict(sorted(programs, key=lambda item: self._trouble(*item), reverse=True))
+        programs = [item for item in sorted(tally.costs.items()) if item[1].all_tokens]
+        programs.sort(key=lambda item: (-self.sessions_affected[item[0]], -item[1].wasted_tokens, -item[1].all_tokens))
+        self.programs = dict(programs)
 
     @property
     def wasted_per_month(self) -> int:
@@ -55,10 +51,6 @@ class Report:
         failures = [failure for failure in tally.failures if failure.invocation.mistake]
         failures += [failure for fix in self.fixes if fix.is_strong for failure in fix.evidence.failures]
         return Counter(program for program, _ in {(one.invocation.program, one.visit.session) for one in failures})
-
-    def _trouble(self, program: str, cost: Cost) -> tuple[int, ...]:
-        misuse = cost.wasted_tokens + cost.help_tokens
-        return self.sessions_affected[program], misuse, cost.other_failure_tokens, cost.all_tokens
 
 
 def call_rows(scan: Scan) -> Iterator[Row]:
@@ -93,11 +85,3 @@ def _totals(scan: Scan, tally: Tally) -> dict[str, int]:
         "unknown_records": stats.unknown_records,
         "unreadable_files": len(stats.unreadable),
     }
-
-
-def _costs_by(tally: Tally, group_of: Callable[[str, date | None], str | None]) -> dict[str, Cost]:
-    groups: defaultdict[str, Cost] = defaultdict(Cost)
-    for (program, day), cost in tally.costs.items():
-        if group := group_of(program, day):
-            groups[group].add(cost)
-    return dict(sorted(groups.items()))

@@ -6,7 +6,6 @@ import toons
 
 from lql.audit.findings.compare import Comparison
 from lql.audit.findings.proposals import Change, Proposal
-from lql.audit.findings.tally import Cost
 from lql.audit.report.build import Report
 from lql.audit.tokens import ESTIMATOR, most_tokens
 from lql.model.results import Row
@@ -16,7 +15,6 @@ _FIXES = 10
 _REFUSED_ONCE = 3
 _ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
-_MONTHS = 3
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
@@ -43,7 +41,6 @@ def brief(report: Report) -> Row:
         del others["programs"]
     row_count = len(report.comparisons or report.fixes) + _count_rows(others)
     others |= {name: others[name][:count] for name, count in _FIRST_ROWS.items() if name in others}
-    others["months"] = others["months"][-_MONTHS:]
     forms = (_filled(one) for one in _shortened(figures | findings | others))
     data = next(one for one in forms if most_tokens(toons.dumps(one)) <= _TOKEN_LIMIT)
     return data | {"more": "add --all"} if _count_rows(data) < row_count else data
@@ -62,8 +59,6 @@ def _shortened(data: Row) -> Iterator[Row]:
     findings = data.get("proposals") or data.get("comparison") or []
     for row in (row for rows in tables for row in rows):
         row |= {name: row[name][:most] + "…" for name, most in _WIDTHS.items() if len(row.get(name, "")) > most + 1}
-    yield data
-    data["months"].clear()
     yield data
     for row in findings:
         row.pop("example", None)
@@ -88,8 +83,6 @@ def _figures(report: Report) -> Row:
         "outcomes": {outcome.value: count for outcome, count in report.outcomes.items()},
         "patterns": {pattern.value: count for pattern, count in report.patterns.items()},
         "dismissed": len(report.dismissed),
-        "retries": report.retries,
-        "corrections": report.corrections,
         "tokens": {
             "wasted": cost.wasted_tokens,
             "wasted_per_month": report.wasted_per_month,
@@ -110,24 +103,21 @@ def _tables(report: Report) -> Row:
             {
                 "program": name,
                 "sessions_affected": report.sessions_affected[name],
-                **_cost_row(cost),
+                "calls": cost.calls,
+                "misuse": cost.misuse,
+                "wasted": cost.wasted_tokens,
                 "help": cost.help_tokens,
                 "other_failures": cost.other_failure_tokens,
                 "output": cost.output_tokens,
             }
             for name, cost in report.programs.items()
         ],
-        "months": [{"month": month, **_cost_row(cost)} for month, cost in report.months.items()],
     }
     if report.replayed is not None:
         tables["replayed"] = sum(row["count"] for row in report.replayed)
         tables["now_work"] = sum(row["now_work"] for row in report.replayed)
         tables["replay"] = report.replayed
     return tables
-
-
-def _cost_row(cost: Cost) -> Row:
-    return {"calls": cost.calls, "misuse": cost.misuse, "wasted": cost.wasted_tokens}
 
 
 def _short_proposal_row(proposal: Proposal) -> Row:
@@ -142,7 +132,8 @@ def _proposal_row(proposal: Proposal) -> Row:
         "change": proposal.change.value,
         "command": proposal.command,
         "advice": proposal.advice,
-        **{name: getattr(seen, name) for name in ("tokens", "count", "inferred")},
+        "tokens": seen.tokens,
+        "count": seen.count,
         "sessions": proposal.sessions,
         "ci_sessions": seen.ci_sessions,
         "local_sessions": proposal.sessions - seen.ci_sessions,

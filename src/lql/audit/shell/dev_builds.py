@@ -12,12 +12,6 @@ from lql.audit.shell.programs import is_flag, is_plausible_name, program_name
 RUNNERS = frozenset({"bun", "cargo", "go"})
 
 _GO_VALUED_FLAGS = frozenset({"-C", "-exec", "-gcflags", "-ldflags", "-mod", "-modfile", "-tags"})
-_BUN_COMMANDS = re.compile(
-    r"a|add|audit|ci|create|exec|i|info|init|install|link|outdated|patch|pm|publish|remove|repl|rm|unlink|update|upgrade|why|x"
-)
-_COMMON_SCRIPTS = re.compile(
-    r".*:.*|bench|build|check|clean|dev|docs|e2e|fix|fmt|format|gen\w*|lint|start|test|type.*|verify|watch"
-)
 _GENERIC_NAME = re.compile(r"\.*|app|apps|bin|cli|cmd|dist|index|lib|main|packages|src|v\d+")
 _ENTRY_POINT = re.compile(r"(?:^|/)(?:(?:cli|index|main)\.[cm]?[jt]s|bin/[\w.-]+)$")
 _SOURCE_SUFFIX = re.compile(r"\.(?:go|[cm]?[jt]s)$")
@@ -36,34 +30,31 @@ class _Build(NamedTuple):
     args: list[str]
 
 
-class DevBuilds:
-    """Remembers the names that one log has revealed, since most runs of `cargo run -q` do not show theirs."""
+def as_its_tool(command: Command, output: str) -> Command:
+    """The command as a run of the tool that it builds, if this call's own line or output names the tool."""
+    build = _find_build(command.program, command.args) if command.program in RUNNERS else None
+    if build is None or command.wraps or _runner_refused(command, build, output):
+        return command
+    shown = _name_in_output(output)
+    # A package script may call any number of tools, so a name in its output counts only if it is its own.
+    is_others = command.program == "bun" and "." not in build.target and shown != build.target
+    name = build.name or ("" if is_others else shown)
+    return replace(command, program=name, args=build.args, runner=command) if is_plausible_name(name) else command
 
-    def __init__(self) -> None:
-        self._names: dict[tuple[str, str], str] = {}
 
-    def may_run(self, tool: str, line: str) -> bool:
-        """Whether the line may run that tool without naming it."""
-        return any(name == tool and runner in line for (runner, _), name in self._names.items())
-
-    def resolve(self, command: Command, output: str) -> Command:
-        """The command as a run of the tool that it builds, or unchanged if it builds none or the name is unknown."""
-        build = _find_build(command.program, command.args) if command.program in RUNNERS else None
-        if build is None or command.wraps or f'Script not found "{build.target}"' in output:
-            return command
-        key, shown = (command.program, build.target), _name_in_output(output)
-        is_package_script = command.program == "bun" and "." not in build.target
-        # A package script may call any number of tools, so a name in its output counts only if it is its own.
-        if shown and (not is_package_script or shown == build.target):
-            self._names.setdefault(key, build.name or shown)
-        name = build.name or self._names.get(key, "")
-        return replace(command, program=name, args=build.args, runner=command) if is_plausible_name(name) else command
+def _runner_refused(command: Command, build: _Build, output: str) -> bool:
+    """Unless it is told to be quiet, cargo says when it starts the tool. An error without that is cargo's own."""
+    if f'Script not found "{build.target}"' in output or f"usage: {command.program} " in output.lower():
+        return True
+    would_say = command.program == "cargo" and {"-q", "--quiet"}.isdisjoint(command.args)
+    has_started = "Running `" in output or _name_in_output(output) or any(arg in output for arg in build.args)
+    return would_say and not has_started and "\nerror" in f"\n{output}"
 
 
 def _find_build(runner: str, args: Sequence[str]) -> _Build | None:
     if runner == "bun":
         return _bun_build(args)
-    if "run" not in args[:2]:
+    if "run" not in args[:2] or not args[0].startswith(("run", "+", "-")):
         return None
     rest = list(args[args.index("run") + 1 :])
     return _go_build(rest) if runner == "go" else _cargo_build(rest)
@@ -90,16 +81,11 @@ def _cargo_build(args: list[str]) -> _Build:
 
 
 def _bun_build(args: Sequence[str]) -> _Build | None:
-    has_run = args[:1] == ["run"]
-    target, *rest = args[has_run:] or [""]
-    if not target or is_flag(target) or _BUN_COMMANDS.fullmatch(target) or _COMMON_SCRIPTS.fullmatch(target):
+    target, *rest = args[args[:1] == ["run"] :] or [""]
+    if not target or is_flag(target):
         return None
     rest = rest[rest[:1] == ["--"] :]
-    if "." in target:
-        return _Build(target, _name_in_path(target) if _ENTRY_POINT.search(target) else "", rest)
-    # `bun ship list` reads as a tool with a subcommand; `bun run migrate` is more likely a chore.
-    is_tool = bool(rest) and not _GENERIC_NAME.fullmatch(target) and (not has_run or not is_flag(rest[0]))
-    return _Build(target, target if is_tool else "", rest)
+    return _Build(target, _name_in_path(target) if _ENTRY_POINT.search(target) else "", rest)
 
 
 def _name_in_path(path: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -33,8 +33,6 @@ _CHECKERS = word_set(
 )
 _CHECK_TASK = re.compile(r"test|lint|check|build|vet|fmt|format|clippy|verify|\bci\b")
 _CHECK_SCRIPT = re.compile(r".*(?:test|lint).*\.\w+")
-_TERSE = word_set("basename dirname hostname id mktemp realpath uname wc which whoami")
-_TERSE_GIT = word_set("add checkout commit fetch init mv push reset restore rev-parse rm stash switch")
 _CONTENT_VERBS = word_set(
     "api blame cat cat-file diff download dump export grep log logs ls-files ls-tree print query read show "
     "template transcript view"
@@ -134,13 +132,6 @@ def runs_checks(program: str, args: Sequence[str]) -> bool:
     return program in TASK_RUNNERS and any(map(_CHECK_TASK.search, leading_words(program, args)))
 
 
-def is_terse(program: str, args: Sequence[str]) -> bool:
-    """Whether it prints a few lines at most."""
-    if program == "git":
-        return subcommand(program, args).partition(" ")[0] in _TERSE_GIT and "-p" not in args
-    return program in _TERSE or "--version" in args or "--quiet" in args
-
-
 def shows_content(program: str, args: Sequence[str]) -> bool:
     """Whether its job is to print a file, a diff, a log or the like, however long that is."""
     if program in TEXT_TOOLS or program in HTTP_CLIENTS:
@@ -156,12 +147,9 @@ def runs_other_code(program: str, args: Sequence[str]) -> bool:
     return has_verb and (program in _REMOTE_SHELLS or "--" in args)
 
 
-def hands_on(program: str, args: Sequence[str], word: str) -> bool:
-    """Whether the word comes after a container and its command, so that only the program inside can refuse it."""
-    if program not in _REMOTE_SHELLS - {"kubectl"} or word not in args or {"exec", "run"}.isdisjoint(args[:2]):
-        return False
-    before = [arg for arg in args[(args[0] == "compose") : args.index(word)] if arg not in ("-it", "-T", "--rm")]
-    return sum(not (is_flag(arg) or is_flag(previous)) for previous, arg in pairwise(before)) > 1
+def hands_on(program: str, args: Sequence[str], output: str) -> bool:
+    """Whether it runs a command in a container, and nothing in the output shows that a refusal is its own."""
+    return program in _REMOTE_SHELLS and not {"exec", "run"}.isdisjoint(args[:2]) and program not in output
 
 
 def is_reliable(program: str, args: Sequence[str]) -> bool:
