@@ -66,7 +66,7 @@ def test_a_renumbered_plan_is_known(lql):
     assert second["1"] not in first.values()
 
 
-@pytest.mark.parametrize("other", ["1,Dig\n2,Sow\n3,Water\n", "1,Dig\n2,Sow\n4,Sand\n", "1,Sand\n2,Sow\n3,Water\n"])
+@pytest.mark.parametrize("other", ["1,Dig\n2,Sow\n3,Water\n", "1,Sand\n2,Sow\n3,Water\n"])
 def test_another_file_with_the_same_ids_is_imported(lql, server, other):
     run(lql, "a.csv", JOBS).ok()
     made = imported(lql, server, "b.csv", f"id,title\n{other}")
@@ -87,9 +87,9 @@ def test_it_resumes_after_a_rate_limit(lql, server, elsewhere, same_machine):
 
 def test_two_plans_that_begin_alike_stay_apart_and_an_edited_description_is_known(lql):
     plan = "id,title,description\n1,Set up,{}\n2,{},\n3,{},\n"
-    shop, blog = (
-        ids(run(lql, "a.csv", plan.format(*words))) for words in (("A shop", "Cart", "Pay"), ("A blog", "Post", "Feed"))
-    )
+    shop = ids(run(lql, "a.csv", plan.format("A shop", "Cart", "Pay")))
+    assert run(lql, "a.csv", plan.format("A blog", "Post", "Feed")).code == 6
+    blog = ids(run(lql, "a.csv", plan.format("A blog", "Post", "Feed"), "--force"))
     assert not set(shop.values()) & set(blog.values())
     assert ids(run(lql, "a.csv", plan.format("A blog", "Post", "Feed").replace("Post,", "Post,Daily"))) == blog
 
@@ -102,10 +102,9 @@ def test_a_namesake_that_is_added_above_is_the_new_one(lql, server):
     assert sorted(parents) == ["Auth", "Billing"]
 
 
-@pytest.mark.parametrize("form", ["- [ ] {} page\n  - [ ] Add tests\n", "## {} page\n- [ ] Add tests\n"])
-def test_a_namesake_in_another_place_is_made(lql, server, form):
+def test_a_namesake_under_another_parent_is_made(lql, server):
     for page in ("Auth", "Search", "Auth"):
-        run(lql, "a.md", form.format(page)).ok()
+        run(lql, "a.md", f"- [ ] {page} page\n  - [ ] Add tests\n").ok()
     assert len(server.titled("Add tests")) == 2
 
 
@@ -348,3 +347,28 @@ def test_a_retitled_row_whose_time_is_read_in_another_zone_is_not_made_again(lql
 def test_a_card_is_known_whatever_its_other_cells_say(lql, card):
     text = f"Card ID,Card Name,Last Activity Date\n{card},Sand,"
     assert ids(run(lql, "a.csv", text + "2025-01-01")) == ids(run(lql, "a.csv", text + "2025-02-01"))
+
+
+@pytest.mark.parametrize("row", ["Renew licence,Ends in May", "Renew licence,", "Pay the council,Ends in May"])
+def test_a_corrected_title_is_refused(lql, row):
+    head = "Task,Notes\nSand,\nPrime,\n"
+    run(lql, "a.csv", f"{head}Renew lisence,Ends in May\n").ok()
+    assert run(lql, "a.csv", f"{head}{row}\n").code == 6
+
+
+def test_a_row_that_only_its_number_ties_is_refused(lql, server):
+    run(lql, "a.json", of_github("", dated=False, titles=("Set up", "Add README"))).ok()
+    other = of_github("", dated=False, titles=("Set up", "Dark mode"))
+    assert run(lql, "b.json", other).code == 6
+    run(lql, "b.json", other, "--force").ok()
+    assert len(server.titled("Dark mode")) == 1
+
+
+def test_a_run_counts_only_what_it_has_made(lql, server, elsewhere):
+    text = "id,title\n" + "".join(f"{n},Job {n}\n" for n in range(1, 41))
+    server.fault("rate_limit", match="issueCreate", skip=1, seconds=3000)
+    assert run(lql, "a.csv", text).code != 0
+    server.forget()
+    run(elsewhere, "a.csv", text).ok()
+    said = lql("import a.csv --team PROD").toon
+    assert (said.get("created"), said["already_imported"]) == (None, 40)

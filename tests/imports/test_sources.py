@@ -365,3 +365,13 @@ def test_only_a_label_that_could_be_made_gets_the_hint_to_make_it(lql):
         lql(f"label create {name} --group Load").ok()
     done = run(lql, "a.csv", 'Task,Labels\nSand,"Heavy,Light,Load"\n').ok()
     assert ("Light" in done.err, "Load" in done.err, "--create-labels" in done.err) == (True, True, False)
+
+
+def test_of_two_columns_with_one_meaning_each_row_uses_the_first_that_is_filled(lql, server):
+    head = "Task,Owner,Assignee,Deadline,Due Date,Points,Story Points\n"
+    made = imported(
+        lql, server, "a.csv", f"{head}Sand,bob,,2031-01-02,,3,\nPrime,bob,alice,2031-01-02,2031-03-04,3,5\n"
+    )
+    found = [(each["assignee"], each["dueDate"], each["estimate"]) for each in made.values()]
+    assert found == [("bob", "2031-01-02", 3), ("alice", "2031-03-04", 5)]
+    assert ["Owner: bob" in each["description"] for each in made.values()] == [False, True]

@@ -273,7 +273,7 @@ def test_an_item_that_another_clone_has_closed_is_not_made_again(synced, server)
 def test_nor_is_a_ticked_one_that_lost_its_marker(tmp_path, server):
     clone = Clone(tmp_path / "a", server, "- [ ] Mix\n- [x] Eps\n")
     clone.sync("--team PROD").ok()
-    assert (clone.cloned((r"Eps <.*", "Eps")).sync().code, len(server.titled("Eps"))) == (6, 1)
+    assert (clone.cloned((r"Eps <.*", "Eps")).sync().code, len(server.titled("Eps"))) == (0, 1)
 
 
 def test_a_new_item_goes_where_most_of_the_plan_is(tmp_path, server, issue):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from lql.imports.records import plain
+from lql.imports.records import Record, plain, texts
 from lql.imports.sources import SHEET, Source
 from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL
 
@@ -24,6 +24,14 @@ _ORDINARY = {word for words in COLUMNS.values() for word in words.split()}
 
 def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str]) -> dict[str, str]:
     """Return each heading's part, or KEPT for the foot of the description, or NOT_KEPT. `renamed` is from --map."""
+    return with_stand_ins(headings, source, renamed)[0]
+
+
+def with_stand_ins(
+    headings: Iterable[str], source: Source, renamed: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The mapping, and for each part that several columns could give, those in their order."""
+    rivals = {}
     parts = dict.fromkeys(headings, KEPT)
     chosen = {each: plain(renamed[plain(each)]) for each in parts if plain(each) in renamed}
     spelt: dict[str, list[str]] = {}
@@ -38,9 +46,20 @@ def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str])
         fitting = [heading for word in words for heading in spelt.get(word, ()) if parts[heading] == KEPT]
         fitting.sort(key=lambda heading: (heading not in chosen, plain(heading) == "name"))  # that may be a person's
         parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
+        if fitting[1:] and part not in (*FROM_SEVERAL, "id", "title"):
+            rivals[part] = fitting
     if "title" not in parts.values():
         parts = parts | {each: "title" for each in parts if parts[each] == "description" and plain(each) != "notes"}
-    return parts
+        rivals.pop("description", None)
+    return parts, rivals
+
+
+def of_record(record: Record, parts: dict[str, str], rivals: Mapping[str, list[str]]) -> dict[str, str]:
+    """The mapping for one row, in which an empty column gives way to the next of the same meaning."""
+    filled = {heading for heading, value in record.cells if texts(value)} if rivals else ()
+    firsts = {part: next((each for each in headings if each in filled), None) for part, headings in rivals.items()}
+    stand_ins = {heading: part for part, heading in firsts.items() if heading and parts[heading] == KEPT}
+    return parts | stand_ins if stand_ins else parts
 
 
 def as_header(cells: list[str], renamed: Mapping[str, str]) -> int:

@@ -112,6 +112,11 @@ class Drafter:
             wanted["project"] = [None]
         return [FieldChange(ISSUE.fields[name], given) for name, given in wanted.items() if given]
 
+    def project_of(self, row: Row) -> str:
+        """The UUID of the project that the row's issue would get, if any."""
+        named = (node for cell in row.all("project") for node in self._match(PROJECT_NAMES, cell.text, self._scope))
+        return str((self.project or next(named, {})).get("id", ""))
+
     def lacked_by(self, row: Row, issue: Node) -> list[str]:
         """The parts in which the row names something that its earlier issue has neither in a field nor at its foot."""
         at_foot = fold((issue["description"] or "").partition(foot.mark(self._source))[2])

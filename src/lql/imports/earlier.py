@@ -2,12 +2,14 @@
 
 An imported issue's UUID comes from its row, so no edit in Linear can hide it. A tracker's row is its id and title.
 In a sheet or a plan those recur, so there its place and its content count too. Their sums begin and end the UUID, which
-shows later in which of the two a row has changed. Such a row is found by the foot of its issue's description.
+shows later in which of the two a row has changed. Such a row is found by the foot of its issue's description,
+and last by `namesakes`.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import cached_property
 from itertools import count, islice
 from typing import NamedTuple
 from unicodedata import normalize
@@ -25,15 +27,16 @@ from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
+from lql.sheets import namesakes
+from lql.sheets.namesakes import Titled
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
 from lql.writes.steps import Action
 
 _SELECTION = (
     "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
-    " parent{id} projectMilestone{id} createdAt archivedAt trashed",
+    " parent{id title} projectMilestone{id} createdAt archivedAt trashed",
 )
-_FEW = 2
 _MADE_UP = re.compile(r"\d{12,}|(?=.*\d[a-z]+\d)[\da-z]{7,}")
 """An id as Asana, Trello or ClickUp makes one, which no other file has by chance."""
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
@@ -187,6 +190,7 @@ class Earlier:
         trash = [node for node in found if node["id"] in self._marks and node["trashed"]]
         if source.keeps_ids:
             self._find_in_tracker(trash)
+            self._find_by_title()
         else:
             self._find_in_list()
 
@@ -195,7 +199,12 @@ class Earlier:
         for same in ("id created", "id title"):
             self._take(self._pairs(same))
             self._trashed |= self._pairs(same, among=trash)
-        self._take(self._by_id_alone())
+        for row, issue in self._by_id_alone().items():
+            is_numbered = any(re.fullmatch(r"#?\d+", name) for name in (row.id, self._marks[issue["id"]].id))
+            if is_numbered and (not row.description or "description" in differences(row, issue)):
+                self.doubtful[row] = issue  # every repository has a #2
+            else:
+                self._take({row: issue})
         for row, issue in self._pairs("id").items():  # Jira's times have no zone, so each machine reads them in its own
             if dates.may_be_one(row.created, self._marks[issue["id"]].created):
                 self.doubtful[row] = issue
@@ -237,17 +246,72 @@ class Earlier:
         self._take(self._pairs("id title created"))
         self._take({row: issue for row, issue in self._pairs("id title").items() if _MADE_UP.fullmatch(row.id)})
         self._find_with_or_without_parents()
-        renumbered = self._pairs("title place content")
-        self._take(renumbered if self._is_most(len(self.issues) + len(renumbered)) else {})
-        unchanged = len(self.issues)
-        edited, moved, numbered = self._pairs("title place"), self._pairs("title content"), self._by_id_alone()
-        if self._is_most(unchanged + len(edited | moved if len(moved) > _FEW else edited)):
-            self.doubtful |= moved | edited
-        self.doubtful |= numbered
-        if len(edited | numbered) < unchanged:
-            self._take(self._pairs("id title place"))
+        self._find_by_title()
+        numbered = self._by_id_alone()
+        self.doubtful = numbered | self.doubtful
+        if len(numbered) < len(self.issues):
             retitled = self._pairs("id place content")  # with no description to go by, it may be another task
             self._take({row: issue for row, issue in retitled.items() if row.description and row in numbered})
+
+    def _find_by_title(self) -> None:
+        """Two rows that each have an id of their own are two issues, whatever they are called."""
+
+        def is_own(name: str) -> bool:
+            return bool(name and (self._backlog.source.keeps_ids or _MADE_UP.fullmatch(name)))
+
+        rows = [row for row in self._backlog.rows if row in self.free]
+        unnamed, known = [row for row in rows if not is_own(row.id)], {node["id"] for node in self.issues.values()}
+        spare = {node["id"]: node for node in self.imported if node["id"] not in known}
+        spare = {uuid: node for uuid, node in spare.items() if unnamed or not is_own(self._marks[uuid].id)}
+        new = {row: self._titled(row) for row in unnamed or rows} if spare else {}
+        paired = namesakes.pair(
+            new,
+            {uuid: _titled(node) for uuid, node in spare.items()},
+            known,
+            min(len(self._backlog.rows), max(len(self.imported), 2)),
+            is_alike=lambda row, uuid: _content(row) == self._marks[uuid].content,
+            is_kin=self._is_kin,
+        )
+        # A checklist that is used again under another heading has all the same titles too.
+        is_edited = known or any(
+            self._places[row] == self._marks[uuid].place
+            or (row.state_type in CLOSED_TYPES and spare[uuid]["state"]["type"] not in CLOSED_TYPES)
+            for row, uuid in paired.same.items()
+        )
+        self.doubtful |= {row: spare.pop(uuid) for row, uuid in paired.same.items()}
+        self._take({row: self.doubtful.pop(row) for row in paired.same if is_edited})
+        self.doubtful |= {row: spare[uuid] for row, uuid in paired.doubtful.items()}
+        self._doubt_corrected([row for row in new if row in self.free and row not in self.doubtful], spare)
+
+    def _doubt_corrected(self, rows: list[Row], spare: dict[str, Node]) -> None:
+        """A row may be one that has left the file, if it has nearly that one's title, or has its description."""
+        known = {node["id"] for node in self.issues.values()}
+        left = {uuid: node for uuid, node in spare.items() if known and self._is_kin(uuid, known)}
+        still_open = {n["title"]: uuid for uuid, n in left.items() if n["state"]["type"] not in CLOSED_TYPES}
+        near = namesakes.corrections({row: row.title for row in rows}, still_open)
+        described = {(self._marks[uuid].place, self._marks[uuid].content): uuid for uuid in left}
+        for row in rows if left else ():
+            if uuid := near.get(row) or (row.description and described.get((self._places[row], _content(row)))):
+                self.doubtful[row] = left[uuid]
+
+    def _titled(self, row: Row) -> Titled:
+        parent = self.issues.get(row.parent, {}).get("title", row.parent.title) if row.parent else ""
+        return Titled(row.title, self._places[row], self._drafter.project_of(row), parent)
+
+    def _is_kin(self, uuid: str, accounted: Collection[str]) -> bool:
+        """One file's issues have consecutive numbers, so an issue is another file's if those beside it are."""
+        team, _, number = self._identifiers[uuid].rpartition("-")
+        beside = [each for step in (-1, 1) if (each := self._by_identifier.get(f"{team}-{int(number) + step}"))]
+        beside = [each for each in beside if each[:SUM_SIZE] == uuid[:SUM_SIZE]] or beside
+        return not beside or any(each in accounted for each in beside)
+
+    @cached_property
+    def _identifiers(self) -> dict[str, str]:
+        return {node["id"]: node["identifier"] for node in self.imported}
+
+    @cached_property
+    def _by_identifier(self) -> dict[str, str]:
+        return {node["identifier"]: node["id"] for node in self.imported}
 
     def _find_with_or_without_parents(self) -> None:
         """A row's place must not depend on whether the file had its parent too, then or now."""
@@ -310,6 +374,11 @@ def differences(row: Row, issue: Node) -> list[str]:
         "state": not row.state_type or (row.state_type in CLOSED_TYPES) == (issue["state"]["type"] in CLOSED_TYPES),
     }
     return [name for name, is_same in same.items() if not is_same]
+
+
+def _titled(issue: Node) -> Titled:
+    parent, project = issue["parent"] or {}, (issue["project"] or {}).get("id", "")
+    return Titled(issue["title"], issue["id"][:SUM_SIZE], project, parent.get("title", ""), parent.get("id", ""))
 
 
 def _key(name: str, title: str, summed: str, twin: int) -> str:

@@ -41,6 +41,8 @@ class Planner:
         self.earlier = earlier.issues if earlier else {}
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
+        self.subjects: set[str] | None = None
+        """Once there is a plan, the rows and labels that it has steps for."""
         self.namesakes = self._open_namesakes() if earlier and not force else {}
         # Those from a file of this kind were told apart from the rows by more than their titles.
         judged = {issue["id"] for issue in (*(earlier.imported if earlier else ()), *self.earlier.values())}
@@ -92,6 +94,7 @@ class Planner:
                 *self._commenting(row, stored),
             ]
         rereads = issue_steps.rereads([*created.values()], [step for each in related.values() for step in each])
+        self.subjects = {step.subject for step in planned}
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         return Plan([*planned, *rereads], seen, remembers=not self._again)

@@ -29,6 +29,8 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
     written = mutate.receipt(session, outcome, batch=True)
     receipts = dict(zip(by_subject(outcome.steps), zip(written.data, written.brief, strict=True), strict=True))
     earlier, kept = (planner.earlier, planner.drafter.kept) if planner else ({}, {})
+    # A write that continues an interrupted one has that one's steps too.
+    before = receipts.keys() - planner.subjects if planner and planner.subjects is not None else set()
     rows, brief = [], []
     for row in backlog.rows:
         ref = {"ref": row.name}
@@ -38,6 +40,7 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
         if row.name in receipts:
             whole, short = receipts.pop(row.name)
             known = {"id": earlier[row]["identifier"]} if row in earlier else {}
+            known |= {"changes": [], "already_imported": True} if known and row.name in before else {}
             at_foot = {
                 "kept_in_description": list(dict.fromkeys(cell.heading for cell in kept.get(row, ()))),
                 "not_carried_over": [f"{cell.heading}: {cell.text}" for cell in kept.get(row, ()) if cell.part],
@@ -51,7 +54,8 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
             rows.append(ref | {"id": earlier[row]["identifier"], "changes": [], how: True} | differs)
     rows += [{"ref": subject} | whole for subject, (whole, _) in receipts.items()]
     sent = (step for step in outcome.steps if step.action is Action.CREATE and (outcome.dry_run or step.wrote))
-    made = Counter(step.kind_name for step in sent)
+    uuids = {issue["id"] for issue in earlier.values()}
+    made = Counter(step.kind_name for step in sent if step.subject not in before and step.uuid not in uuids)
     above: dict[str, Json] = {
         "from": backlog.source.name,
         "dry_run": outcome.dry_run,

@@ -23,8 +23,12 @@ def read(
 ) -> Backlog:
     records = list(source.prepare(records))
     headings = dict.fromkeys(key for record in records for key, _ in record.cells if key != LEFT_OUT)
-    parts = columns.mapping(headings, source, renamed)
-    found = [(record, _sorted_into_parts(record, parts, renamed)) for record in records]
+    parts, rivals = columns.with_stand_ins(headings, source, renamed)
+    found, used = [], dict(parts)
+    for record in records:
+        own = columns.of_record(record, parts, rivals)
+        used |= {heading: part for heading, part in own.items() if part != parts[heading]}
+        found.append((record, _sorted_into_parts(record, own, renamed)))
     dated = (cell.text for _, row in found for part in ("due", "created", "completed") for cell in row.all(part))
     order = date_order or dates.order_shown(dated)
     priorities = vocabulary.priorities({row.first("priority") for _, row in found} - {""}, source.most_urgent)
@@ -47,7 +51,7 @@ def read(
         with faults.noting(row.number, row.id or row.title):
             _settle_dates(row, order)
         rows.append(row)
-    return Backlog(source, named(rows), parts, left_out, priorities)
+    return Backlog(source, named(rows), used, left_out, priorities)
 
 
 def named(rows: list[Row]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Applying a plan file: read it, write it, and say what became of each entry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from shlex import join
 
@@ -9,15 +9,17 @@ from lql.host import files
 from lql.issues import relation_steps
 from lql.issues.checksums import RELATION_COLUMNS
 from lql.issues.issue_options import UNLINKS
+from lql.issues.taken_titles import FORCE
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
 from lql.model.words import in_sentence
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.settings.state import digest
-from lql.sheets import csv_rows, entries, markdown_entries
+from lql.sheets import csv_rows, entries, markdown_entries, plan_issues
 from lql.sheets.contents import Contents, Request, read
 from lql.sheets.faults import Faults
+from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells, MadeIssues
 from lql.sheets.new_project import NewProject
 from lql.sheets.planner import Planner
@@ -38,8 +40,8 @@ def apply(session: Session, request: Request) -> Result:
     faults = Faults(markdown_entries.UNIT if is_markdown else "row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
+    tasks = markdown_entries.tasks_of(session, text, request) if is_markdown else []
     if is_markdown:
-        tasks = markdown_entries.tasks_of(session, text, request)
         request = request._replace(places=markdown_entries.places(tasks))
         found = markdown_entries.read(tasks, request, session.console.warn)
     else:
@@ -61,7 +63,7 @@ def apply(session: Session, request: Request) -> Result:
     if any(row.adds for row in contents.rows):
         session.writer.carries(content.encode())
     try:
-        planner, outcome = _write(session, request, contents, faults)
+        planner, outcome = _write(session, request, contents, faults, tasks)
     except LqlError as error:
         if (
             error.fault is Fault.INVALID_PLAN
@@ -91,12 +93,18 @@ def apply(session: Session, request: Request) -> Result:
     return result._replace(above={**result.above, **({"unchanged": untouched} if untouched > 0 else {}), **named})
 
 
-def _write(session: Session, request: Request, contents: Contents, faults: Faults) -> tuple[Planner, Outcome]:
+def _write(
+    session: Session, request: Request, contents: Contents, faults: Faults, tasks: Sequence[Task]
+) -> tuple[Planner, Outcome]:
     planner = Planner(session, request, contents, faults)
 
     def plan() -> Plan:
-        nonlocal planner
-        planner = Planner(session, request, contents, faults)  # the writer may ask again, under more locks
+        nonlocal planner  # the writer may ask again, under more locks
+        force = FORCE in session.options or request.as_new
+        paired = (
+            plan_issues.applied_before(session, request, tasks, force=force) if tasks and not request.again else None
+        )
+        planner = Planner(session, request._replace(paired=paired), contents, faults)
         return planner.make()
 
     edited = (steps.lock_key(ISSUE, row.issue) for row in contents.rows if row.item.checksum or row.adds)
@@ -111,6 +119,7 @@ def _nothing_to_write(session: Session, untouched: int, **named: str) -> Result:
 
 def _say_what_was_left(session: Session, planner: Planner) -> None:
     remarks = (
+        (planner.made.renumbered.values(), "known by their titles, which keep their old numbers (lql sync renumbers)"),
         (planner.left_out, "left out, since they mean nothing where the copies are"),
         (planner.edits.damaged, "not written, since only a spreadsheet has changed them"),
         (planner.edits.taken_back, "not written again, since they were changed in Linear afterwards (--again does)"),
@@ -141,8 +150,8 @@ def receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: se
     never_stored = set(earlier.never_stored)
     if unmet := [row for row in rows if row["ref"] in never_stored]:
         result = result._replace(failure=result.failure or _not_stored(unmet, earlier))
-    elif differing:
-        session.console.warn(f"{len(differing)} made earlier have changed in Linear since, and are left as they are")
+    elif changed := [ref for ref, fields in differing.items() if fields != ["title"] or ref not in earlier.renumbered]:
+        session.console.warn(f"{len(changed)} made earlier have changed in Linear since, and are left as they are")
     brief = [
         {"ref": row["ref"]}
         | (short if row["ref"] in updated else _brief_of_new(row, short, is_small=len(rows) <= _MOST_IN_FULL))

@@ -18,6 +18,7 @@ from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.items import Item, ItemReader
 from lql.sheets.memory import AppliedCells
+from lql.sheets.namesakes import Paired
 from lql.sheets.requests import request_of
 
 MOST_WRITES = 5_000
@@ -28,7 +29,8 @@ class Request(NamedTuple):
 
     `parent`, `project` and `new_project` are for the new items that name none.
     `uuids` are those of the new items, where the caller has itself found that they are not made yet.
-    `places` tell the items of a Markdown plan from their namesakes, by their refs.
+    `places` tell the items of a Markdown plan from their namesakes, by their refs. `paired` are the issues that
+    the others are known for by their titles.
     """
 
     path: Path
@@ -43,6 +45,7 @@ class Request(NamedTuple):
     headings: int | None = None
     uuids: Mapping[str, str] | None = None
     places: Mapping[str, str] = {}
+    paired: Paired[str] | None = None
 
     @property
     def destination(self) -> str | None:

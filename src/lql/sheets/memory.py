@@ -25,6 +25,7 @@ from lql.model.selections import Node, merged
 from lql.runtime.session import Session
 from lql.sheets.items import Item
 from lql.sheets.keys import TEXT_EDITS
+from lql.sheets.namesakes import Paired, corrections, is_renumbered
 from lql.writes import repeats, steps
 from lql.writes.compare.fields import unmet
 from lql.writes.history import RECENT_SECONDS, undo_in_force
@@ -32,8 +33,16 @@ from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and not field.feature]
 _AGREED = "agreed "
-_ALIKE = 0.8
-_MOST_COMPARISONS = 50_000
+_OF_A_PLAN = "91a2"
+"""The second group of the UUID of each issue that a Markdown plan makes, by which any machine knows it for one."""
+
+
+def as_of_a_plan(uuid: str) -> str:
+    return uuid[:9] + _OF_A_PLAN + uuid[13:]
+
+
+def is_of_a_plan(uuid: str) -> bool:
+    return uuid == as_of_a_plan(uuid)
 
 
 class Agreed(NamedTuple):
@@ -71,6 +80,8 @@ class MadeIssues:
         """For each item, the issues to which it made a relation that it no longer has, by column."""
         self.now: dict[str, Row] = {}
         """For each item whose issue has been closed or the like since it was made, the present values."""
+        self.renumbered: dict[str, str] = {}
+        """For each item whose title has only another number or other marks than it was made with, its issue."""
         self._titles: Mapping[str, str] = {}
         self._found: dict[str, Step] = {}
         self._retitled: list[str] = []
@@ -86,13 +97,17 @@ class MadeIssues:
         return runs[0].intent.agent != session.settings.agent or age > RECENT_SECONDS
 
     def reads(
-        self, titles: Mapping[str, str], written: Iterable[str], uuids_given: Mapping[str, str] | None = None
+        self,
+        titles: Mapping[str, str],
+        written: Iterable[str],
+        uuids_given: Mapping[str, str] | None = None,
+        paired: Paired[str] | None = None,
     ) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
-        self._titles, self._uuids = titles, dict(uuids_given or self.matched(titles))
+        self._titles, self._uuids = titles, dict(uuids_given or self.matched(titles, paired))
         self._corrected = {} if uuids_given else self.with_earlier_spelling(titles, self._uuids)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
@@ -101,8 +116,12 @@ class MadeIssues:
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads
 
-    def matched(self, titles: Mapping[str, str]) -> dict[str, str]:
-        """Each item's earlier UUID. Place counts first, then title, and ref last, since items get renumbered."""
+    def matched(self, titles: Mapping[str, str], paired: Paired[str] | None = None) -> dict[str, str]:
+        """Each item's earlier UUID. Place counts first, then title, and ref last, since items get renumbered.
+
+        An item that is `paired` in doubt is new, and its issue is no other item's.
+        """
+        same, doubtful = (paired.same, paired.doubtful) if paired else ({}, {})
         known = {
             key.removeprefix(self._prefix): uuid for key, uuid in self._known.items() if key.startswith(self._prefix)
         }
@@ -115,11 +134,20 @@ class MadeIssues:
         ]
         uuids: dict[str, str] = {}
         taken = set()
-        for name, uuid in (*by_place, *agreed, *by_title, *by_ref):
+        for name, uuid in (*same.items(), *by_place, *doubtful.items(), *agreed, *by_title, *by_ref):
             if uuid and name not in uuids and uuid not in taken:
                 uuids[name] = uuid
                 taken.add(uuid)
-        return uuids
+        return {name: uuid for name, uuid in uuids.items() if name not in doubtful}
+
+    def of_plan(self) -> list[str]:
+        """The UUIDs of the issues that the file has made as a Markdown plan."""
+        start = self._prefix + _place_key("")
+        return sorted({uuid for key, uuid in self._known.items() if key.startswith(start)})
+
+    def title_given(self, issue: Node) -> str:
+        """The title that its item had, though the issue may have another by now."""
+        return self.agreed.get(issue["id"], Agreed()).title or str(issue["title"])
 
     def has_title(self, uuid: str, title: str) -> bool:
         """Whether that issue is the last that was made for an item with the title."""
@@ -127,16 +155,10 @@ class MadeIssues:
 
     def with_earlier_spelling(self, titles: Mapping[str, str], matched: Mapping[str, str]) -> dict[str, str]:
         """For each new item, the UUID of an item that has left the file and had nearly its title."""
-        from difflib import get_close_matches
-
         start, kept = self._prefix + _title_key(""), set(matched.values())
-        left = {
-            key.removeprefix(start).casefold(): uuid
-            for key, uuid in self._known.items()
-            if key.startswith(start) and uuid not in kept
-        }
-        new = [name for name in titles if name not in matched][: _MOST_COMPARISONS // len(left)] if left else []
-        return {name: left[old] for name in new for old in get_close_matches(titles[name].casefold(), left, 1, _ALIKE)}
+        titled = ((key, uuid) for key, uuid in self._known.items() if key.startswith(start))
+        left = {key.removeprefix(start): uuid for key, uuid in titled if uuid not in kept}
+        return corrections({name: title for name, title in titles.items() if name not in matched}, left)
 
     def refuse_corrected_title(self, still_in_file: Container[str]) -> None:
         """An item with no ref is known only by its title, so a correction to that would file it a second time."""
@@ -189,18 +211,23 @@ class MadeIssues:
         name, uuid = create.subject, self._uuids.get(create.subject)
         issue = self.issues.get(uuid or "")
         if issue is None or issue["trashed"]:
-            return (create._replace(uuid=uuid) if uuid and not issue else create), None
+            fresh = as_of_a_plan(create.uuid) if self._places else create.uuid
+            return create._replace(uuid=uuid if uuid and not issue else fresh), None
         self._found[name] = create
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
         made = next((s for _, s in self._journal.writes_after(create, issue["id"]) if s.action is Action.CREATE), None)
-        if lacking := [field for field in differing if made and _was_made_without(create, made, [field])]:
+        lacking = [field for field in differing if made and _was_made_without(create, made, [field])]
+        if "title" in lacking and self._places and is_renumbered(create.label, self.title_given(issue)):
+            self.renumbered[name] = issue["identifier"]
+            lacking.remove("title")
+        if lacking:
             self.never_stored[name] = lacking
         if withdrawn := self._withdrawn(create, issue):
             differing += withdrawn
             self.never_stored.setdefault(name, []).extend(withdrawn)
         if now := _changed_since(create, made, issue):
             self.now[name] = now
-        if "title" in differing and not self.has_title(issue["id"], create.label):
+        if "title" in differing and name not in self.renumbered and not self.has_title(issue["id"], create.label):
             self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
 

@@ -149,7 +149,7 @@ class Planner:
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
         titles = {} if self._makes_second else {name: new.draft.title for name, new in self._new.items()}
         written = {change.field.name for draft in drafts for change in draft.changes}
-        made = self.made.reads(titles, written, self._request.uuids)
+        made = self.made.reads(titles, written, self._request.uuids, self._request.paired)
         self._titles = TakenTitles(() if self._may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
         self._reads += [*self._titles.reads, *(self.project.reads if self.project else ())]

@@ -1,6 +1,6 @@
 """Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -14,18 +14,17 @@ from lql.model.selections import Nested, Node
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.runtime.session import Session
+from lql.sheets import plan_issues
 from lql.sheets.contents import MOST_WRITES, Request
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import Agreed, MadeIssues
+from lql.sheets.memory import Agreed, MadeIssues, as_of_a_plan
+from lql.sheets.namesakes import Paired
 from lql.sync.markers import Marker, sum_of
 from lql.sync.merge import Past, has_description
 
-_ISSUE = (
-    "id identifier title description trashed updatedAt state{name type} team{key} parent{id identifier}"
-    " project{id name} projectMilestone{id}"
-)
+_ISSUE = f"{plan_issues.SELECTION} description updatedAt state{{name type}} projectMilestone{{id}}"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
@@ -67,7 +66,6 @@ class Links:
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
         self._in_file = {issue["id"] for issue in self.issues.values()}
-        self._is_same_plan = bool(self.issues)
         known = [issue for read in strays for issue in read.nodes]
         if unmarked:
             known += self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
@@ -117,38 +115,8 @@ class Links:
 
     def refuse_namesakes(self) -> None:
         """A new item may be one that another clone has added, or that has lost its marker, and be closed by now."""
-        if FORCE in self._session.options:
-            return
-        faults = Faults(UNIT)
-        for task, issue in (self._doubtful | dict(self._namesakes())).items():
-            advice = f"If it is that issue, end its line with an HTML comment of just {issue['identifier']}."
-            faults.add(
-                task.line, task.title, f"The plan has had {issue['identifier']}, {issue['title'][:60]!r}. {advice}"
-            )
-        if faults:
-            message, hint = (
-                "A new item may be in Linear already; nothing was written.",
-                "For another issue, add --force.",
-            )
-            raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())
-
-    def _namesakes(self) -> Iterator[tuple[Task, Node]]:
-        new = [task for task in self._tasks if task.ref in self.uuids]
-        if not (new and self.issues):
-            return
-        where = {"title": {"in": sorted({task.title for task in new})}}
-        self._session.linear.read(read := reads.listing(ISSUE, (_ISSUE,), where, _ARCHIVED_TOO, first_page=25))
-        own = {issue["id"] for issue in self.issues.values()}
-        homes = {home_of(self.issues[task.ref]) for task in self._tasks if task.ref in self.issues and not task.parent}
-        others = [issue for issue in read.nodes if issue["id"] not in own and not issue["trashed"]]
-        for task, issue in ((task, issue) for issue in others for task in new if task.title == issue["title"]):
-            home = home_of(issue)
-            if task.parent:
-                is_there = task.parent in self.issues and home.parent == self.issues[task.parent]["identifier"]
-            else:
-                is_there = home in homes and bool(home.parent or home.project or self._was_in_file(issue))
-            if is_there:
-                yield task, issue
+        if FORCE not in self._session.options:
+            plan_issues.refuse(self._doubtful, "If it is that issue, end its line with an HTML comment of just {}.")
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
         faults, first_of = Faults(UNIT), dict[str, Task]()
@@ -171,7 +139,7 @@ class Links:
             raise _another_workspace("None of the file's issues is here")
 
     def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> list[Node]:
-        """A new issue's UUID follows from the file, so any clone finds it. If that was edited, the journal does.
+        """A new issue's UUID follows from the file, so any clone finds it. If that was edited, its title does.
 
         Return the open issues that the plan was applied as.
         """
@@ -179,39 +147,73 @@ class Links:
         team = request.team or (None if request.parent else self._session.detected_team())
         place = str([team, request.parent, request.project, request.new_project]).casefold()
         seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
-        derived = {task.ref: derived_uuid(seed + request.places[task.ref])[:-_TAG_SIZE] + self._tag for task in tasks}
-        memory, titles = self._memory, {task.ref: task.title for task in tasks}
-        recorded = memory.matched(titles)
-        recorded = memory.with_earlier_spelling(titles, recorded) | recorded
-        taken = set(self._in_file)
-        found = self._existing(
-            {*derived.values(), *recorded.values(), *just_made.values(), *memory.agreed.keys() - taken}
-        )
-        earlier = {
-            ref: found[uuid] for ref, uuid in recorded.items() if uuid not in taken and self._is_here(found.get(uuid))
-        }
-        in_place = {ref for ref, issue in earlier.items() if memory.uuid_by_place(ref) == issue["id"]}
-        self._in_file |= {issue["id"] for issue in earlier.values()}
-        self._is_same_plan |= bool(in_place)
+        derived = {task.ref: self._tagged(derived_uuid(seed + request.places[task.ref])) for task in tasks}
+        memory = self._memory
+        read = _among(sorted({*derived.values(), *just_made.values(), *memory.agreed.keys() - self._in_file}), 10)
+        self._session.linear.read(read)
+        found = {issue["id"]: issue for issue in read.nodes}
+        own = {uuid: issue for uuid, issue in found.items() if self._is_here(issue)}
+        placed = {task.ref: own[uuid] for task in tasks if (uuid := memory.uuid_by_place(task.ref) or "") in own}
+        is_same_plan = bool(self.issues or placed)
         for task in tasks:
-            choices = [
-                found.get(just_made.get(task.ref, "")),
-                self._unless_namesake(task, found.get(derived[task.ref])),
-                self._if_certain(task, earlier[task.ref], task.ref in in_place) if task.ref in earlier else None,
-            ]
-            if issue := next(
-                (each for each in choices if each and not each["trashed"] and each["id"] not in taken), None
-            ):
-                self.issues[task.ref] = issue
-                taken.add(issue["id"])
-                self._doubtful.pop(task, None)
-            else:
-                is_free = derived[task.ref] not in found
-                self.uuids[task.ref] = derived[task.ref] if is_free else new_uuid()[:-_TAG_SIZE] + self._tag
-        applied = (
-            issue for issue in found.values() if self._is_here(issue) and issue["identifier"] not in self._synced
-        )
-        return [issue for issue in applied if in_place and issue["state"]["type"] not in CLOSED_TYPES]
+            self._tie(task, found.get(just_made.get(task.ref, "")), is_certain=True)
+            for issue in filter(None, (found.get(derived[task.ref]), placed.get(task.ref))):
+                self._tie(task, issue, is_certain=self._is_as_before(task, issue))
+        is_same_plan |= self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
+        unsynced = (issue for issue in own.values() if is_same_plan and issue["identifier"] not in self._synced)
+        applied = {issue["id"]: issue for issue in unsynced if not _is_closed(issue)}
+        new = [task for task in tasks if task.ref not in self.issues]
+        self._doubt_reworded(new, applied)
+        self.uuids = {t.ref: self._tagged(new_uuid()) if derived[t.ref] in found else derived[t.ref] for t in new}
+        return [*applied.values()]
+
+    def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> bool:
+        """Return whether the titles show that this is an earlier plan."""
+        if not tasks:
+            return False
+        earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
+        self._session.linear.read(*earlier.reads)
+        paired = earlier.pair(self._tasks, self.issues, own, is_kin=self._is_kin, is_alike=self._is_as_before)
+        for task in tasks:
+            if issue := earlier.issues.get(paired.same.get(task.ref) or paired.doubtful.get(task.ref, "")):
+                is_sure = task.ref in paired.same and self._is_as_before(task, issue)
+                # A tie that would close one side must be certain.
+                self._tie(task, issue, is_certain=is_sure and _is_closed(issue) == task.done)
+        return bool(paired.same)
+
+    def _tagged(self, uuid: str) -> str:
+        return as_of_a_plan(uuid)[:-_TAG_SIZE] + self._tag
+
+    def _tie(self, task: Task, issue: Node | None, *, is_certain: bool) -> None:
+        if task.ref in self.issues or not issue or issue["trashed"] or issue["id"] in self._in_file:
+            return
+        if is_certain:
+            self.issues[task.ref] = issue
+            self._in_file.add(issue["id"])
+            self._doubtful.pop(task, None)
+        else:
+            self._doubtful.setdefault(task, issue)
+
+    def _is_kin(self, issue: Node, numbers: Container[int]) -> bool:
+        """Many files are called tasks.md, so the issue must also have been made along with one that is in this one."""
+        is_beside = any(plan_issues.number_of(issue) + step in numbers for step in (-1, 1))
+        return issue["identifier"] in self._missed or (is_beside and issue["id"].endswith(self._tag))
+
+    def _is_as_before(self, task: Task, issue: Node) -> bool:
+        """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
+        was = self._memory.agreed.get(issue["id"])
+        if was and issue["identifier"] not in self._synced:  # what was applied shows what the file has changed since
+            return not self._request.parent or bool(task.parent or was.parent)
+        return has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful)
+
+    def _doubt_reworded(self, new: Sequence[Task], applied: Mapping[str, Node]) -> None:
+        """An applied item that has left the file may be a new one that has its number, or nearly its title."""
+        titles = {task.ref: task.title for task in self._tasks}
+        tied = {ref: issue["id"] for ref, issue in self.issues.items()}
+        recorded = self._memory.matched(titles, Paired(tied, {t.ref: each["id"] for t, each in self._doubtful.items()}))
+        recorded = self._memory.with_earlier_spelling(titles, recorded) | recorded
+        for task in new:
+            self._tie(task, applied.get(recorded.get(task.ref, "")), is_certain=False)
 
     def _is_here(self, issue: Node | None) -> bool:
         """Whether the file made the issue, and not for another team or parent than the line now names."""
@@ -229,24 +231,6 @@ class Links:
         """The UUID of the item's parent in the file, which is not the one that --parent gave it."""
         return next((uuid for uuid in was.parent[:1] if uuid in self._memory.agreed or uuid in self._in_file), "")
 
-    def _if_certain(self, task: Task, issue: Node, is_in_place: bool) -> Node | None:
-        """The issue that an item like this one made. But a new plan in an old file may have a "Write tests" too."""
-        was, is_closed = self._memory.agreed[issue["id"]], issue["state"]["type"] in CLOSED_TYPES
-        if not (is_in_place or task.title in (was.title, issue["title"])):  # only its number or spelling is alike
-            if self._is_same_plan and not is_closed and issue["identifier"] not in self._synced:
-                self._doubtful[task] = issue
-            return None
-        parent = self._nested_in(was)
-        is_unmoved = parent == (self.issues.get(task.parent, {}).get("id") if task.parent else "")
-        is_followed = is_unmoved or (parent in self._in_file if parent else self._is_same_plan)
-        is_redirected = self._request.parent and not (task.parent or was.parent)
-        # Its heading may have been renamed. But a tie that would close one side must be certain.
-        if is_redirected or not (is_in_place or (is_followed and is_closed == task.done)):
-            self._doubtful[task] = issue
-            return None
-        # If it has had a marker, no run was stopped: another branch made it.
-        return self._unless_namesake(task, issue) if issue["identifier"] in self._synced else issue
-
     def past_of(self, task: Task) -> Past | None:
         """What was applied, unless a sync has moved on from that."""
         issue, agreed = self.issues[task.ref], self._memory.agreed
@@ -254,18 +238,9 @@ class Links:
             return None
         return Past(was, self._memory.blockers_given(issue), bool(self._nested_in(was)))
 
-    def _unless_namesake(self, task: Task, issue: Node | None) -> Node | None:
-        """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
-        if not issue or issue["trashed"]:
-            return issue
-        if has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful):
-            return issue
-        self._doubtful[task] = issue
-        return None
 
-    def _existing(self, uuids: set[str]) -> dict[str, Node]:
-        self._session.linear.read(read := _among(sorted(uuids), 10))
-        return {issue["id"]: issue for issue in read.nodes}
+def _is_closed(issue: Node) -> bool:
+    return issue["state"]["type"] in CLOSED_TYPES
 
 
 def _among(issues: Sequence[str], relations: int) -> reads.Many:

@@ -11,6 +11,7 @@ from lql.model.values import CLOSED_TYPES
 from lql.model.words import excerpt
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import Agreed
+from lql.sheets.namesakes import is_renumbered
 from lql.sync.markers import FIELDS, Marker, Pair, sum_of
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
@@ -58,7 +59,8 @@ class Identifiers:
 class Merge:
     """`sent` are the fields that this run has just written, which agree however Linear has reformatted them.
 
-    With no marker and no `past`, the file only fills what the issue lacks, and any other difference is a conflict.
+    With no marker and no `past`, the file only fills what the issue lacks and renumbers its title. Any other
+    difference is a conflict.
 
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
@@ -111,7 +113,7 @@ class Merge:
             return now
         if now.in_file == base.in_file:
             self.kept.append(name)
-        elif now.in_linear == base.in_linear:
+        elif now.in_linear == base.in_linear or (name == "title" and not self._base and is_renumbered(ours, theirs)):
             self.edits[name] = ours or None
         elif name == "description":
             self.conflicts.append(f"Its description {'was changed on both sides' if self._base else 'differs'}.")

@@ -1,0 +1,168 @@
+"""The issues that Markdown plans have made, on any machine, and which of them the new items of a plan are."""
+
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from lql.errors import Fault, LqlError
+from lql.linear import names, reads
+from lql.linear.filters import all_clauses, any_clause
+from lql.linear.query_builder import Argument
+from lql.model.issue import ISSUE
+from lql.model.name_rules import PROJECT_NAMES
+from lql.model.results import Row
+from lql.model.selections import Node, Selection
+from lql.model.values import is_uuid
+from lql.runtime.session import Session
+from lql.sheets import namesakes
+from lql.sheets.contents import Request
+from lql.sheets.faults import Faults
+from lql.sheets.markdown_entries import UNIT
+from lql.sheets.markdown_tasks import Task
+from lql.sheets.memory import MadeIssues, is_of_a_plan
+from lql.sheets.namesakes import Paired, Titled
+
+SELECTION = (
+    "id identifier title trashed team{key} project{id name}"
+    " parent{id identifier title parent{id identifier parent{id identifier}}}"
+)
+_TITLES_A_READ = 100
+_WORDS_ASKED = 3
+_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
+
+
+class PlanIssues:
+    """Send `reads`, and then call `pair`. `new` are the tasks that have no issue so far."""
+
+    def __init__(
+        self, session: Session, request: Request, memory: MadeIssues, new: Sequence[Task], selection: Selection
+    ) -> None:
+        self._request, self._memory, self._new = request, memory, new
+        self._team = request.team or (None if request.parent else session.detected_team())
+        clauses = [*{namesakes.bare(task.title): _with_words_of(task.title) for task in new}.values()]
+        chunks = (any_clause(clauses[at : at + _TITLES_A_READ]) for at in range(0, len(clauses), _TITLES_A_READ))
+        in_team = [_in_team(self._team)] if self._team else []
+        wheres = (all_clauses([*in_team, chunk]) for chunk in chunks)
+        self._lists = [reads.listing(ISSUE, selection, where, _ARCHIVED_TOO, first_page=25) for where in wheres]
+        self._projects = names.prepare(session.linear, PROJECT_NAMES, filter(None, [request.project]))
+        self.reads = [*self._lists, *(self._projects.reads if request.project else ())]
+        self.issues: dict[str, Node] = {}
+
+    def pair(
+        self,
+        tasks: Sequence[Task],
+        known: Mapping[str, Node],
+        own: Mapping[str, Node],
+        *,
+        is_kin: Callable[[Node, Container[int]], bool] = lambda *_: False,
+        is_alike: Callable[[Task, Node], bool] = lambda *_: True,
+    ) -> Paired[str]:
+        """`known` are the other tasks' issues, by ref. `own` are those that this machine made of the file, by UUID.
+
+        `is_kin` tells whether any other issue came from this file, given the numbers of those that are accounted for.
+        """
+        taken = {issue["id"]: issue for issue in known.values()}
+        by_ref, titles = {task.ref: task for task in tasks}, {namesakes.bare(task.title) for task in self._new}
+        teams = set() if self._team else {issue["team"]["key"] for issue in taken.values()}
+        found = (issue for read in self._lists for issue in read.nodes if is_of_a_plan(issue["id"]))
+        issues = [*(issue for issue in found if self._is_where_asked(issue, teams)), *own.values()]
+        self.issues = {issue["id"]: issue for issue in sorted(issues, key=number_of) if not issue["trashed"]}
+        # What the line names, and where the known items are, is one and the same place.
+        request, on_top = self._request, [issue for ref, issue in known.items() if not by_ref[ref].parent]
+        homes = {request.parent, *(issue["parent"]["identifier"] for issue in on_top if issue["parent"])}
+        projects = {(issue["project"] or {}).get("id") for issue in taken.values()}
+        is_named = request.parent or request.project or request.new_project
+
+        def of_issue(issue: Node) -> Titled:
+            parent, project = issue["parent"], (issue["project"] or {}).get("id")
+            is_nested = parent and (parent["id"] in taken or homes.isdisjoint((parent["id"], parent["identifier"])))
+            is_at_home = is_named or project in (projects or {None})
+            place = "own" if issue["id"] in own else ""
+            above = (parent["title"], parent["id"]) if is_nested else ("", "")
+            title = issue["title"] if namesakes.bare(issue["title"]) in titles else self._memory.title_given(issue)
+            return Titled(title, place, "" if is_at_home else project or "none", *above)
+
+        def of_task(task: Task) -> Titled:
+            parent = task.parent and (known.get(task.parent, {}).get("title") or by_ref[task.parent].title)
+            return Titled(task.title, "own", "", parent or "")
+
+        numbers: set[int] = set()
+
+        def came_from_file(uuid: str, accounted: Collection[str]) -> bool:
+            if not numbers:
+                numbers.update(number_of(taken.get(each) or self.issues[each]) for each in accounted)
+            return uuid in own or is_kin(self.issues[uuid], numbers)
+
+        return namesakes.pair(
+            {task.ref: of_task(task) for task in self._new},
+            {uuid: of_issue(issue) for uuid, issue in self.issues.items() if uuid not in taken},
+            set(taken),
+            min(len(tasks), max(len(own.keys() | taken.keys()), 2)) if own else len(tasks),
+            is_alike=lambda ref, uuid: is_alike(by_ref[ref], self.issues[uuid]),
+            is_kin=came_from_file,
+        )
+
+    def _is_where_asked(self, issue: Node, teams: set[str]) -> bool:
+        """A plan for another team, parent or project than the line names is another plan."""
+        request, project = self._request, issue["project"] or {}
+        if request.parent and request.parent not in _ancestors(issue):
+            return False
+        if request.new_project and request.new_project.casefold() != project.get("name", "").casefold():
+            return False
+        if request.project and project.get("id") not in self._named_projects():
+            return False
+        return not teams or issue["team"]["key"] in teams
+
+    def _named_projects(self) -> list[str]:
+        with suppress(LqlError):  # the planner reports it with the file's other faults
+            return [project["id"] for project in self._projects.every(self._request.project or "")]
+        return []
+
+
+def applied_before(session: Session, request: Request, tasks: Sequence[Task], *, force: bool) -> Paired[str]:
+    """What `apply` takes the tasks for. It can tell an edit from a colleague's work only in the issues that it made."""
+    memory = MadeIssues(session, request.path, request.destination, request.places)
+    placed = {uuid: task.ref for task in reversed(tasks) if (uuid := memory.uuid_by_place(task.ref))}
+    refs = set(placed.values())
+    if all(task.ref in refs for task in tasks):
+        return Paired({}, {})
+    uuids, own = memory.of_plan(), {}
+    if uuids:
+        session.linear.read(made := reads.listing(ISSUE, (SELECTION,), {"id": {"in": uuids}}, _ARCHIVED_TOO))
+        own = {issue["id"]: issue for issue in made.nodes if not issue["trashed"]}
+    known = {ref: own[uuid] for uuid, ref in placed.items() if uuid in own}
+    earlier = PlanIssues(session, request, memory, [task for task in tasks if task.ref not in known], (SELECTION,))
+    session.linear.read(*earlier.reads)
+    paired = earlier.pair(tasks, known, own)
+    if not force:
+        doubtful = {task: earlier.issues[paired.doubtful[task.ref]] for task in tasks if task.ref in paired.doubtful}
+        refuse(doubtful, "If it is that issue, use lql sync, and end its line with an HTML comment of just {}.")
+    return paired
+
+
+def refuse(doubtful: Mapping[Task, Node], advice: str) -> None:
+    faults = Faults(UNIT)
+    for task, issue in doubtful.items():
+        problem = f"A plan has had {issue['identifier']}, {issue['title'][:60]!r}."
+        faults.add(task.line, task.title, f"{problem} {advice.format(issue['identifier'])}")
+    if faults:
+        message, hint = "A new item may be in Linear already; nothing was written.", "For another issue, add --force."
+        raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())
+
+
+def number_of(issue: Node) -> int:
+    return int(issue["identifier"].rpartition("-")[2])
+
+
+def _ancestors(issue: Node) -> Iterator[str]:
+    while issue := issue.get("parent") or {}:
+        yield from (issue["id"], issue["identifier"])
+
+
+def _in_team(team: str) -> Row:
+    spellings = [{"id": {"eq": team}}] if is_uuid(team) else [{key: {"eqIgnoreCase": team}} for key in ("key", "name")]
+    return {"team": any_clause(spellings)}
+
+
+def _with_words_of(title: str) -> Row:
+    longest = sorted(namesakes.words_of(title), key=len)[-_WORDS_ASKED:] or [title]
+    return {"and": [{"title": {"containsIgnoreCase": word}} for word in longest]}
