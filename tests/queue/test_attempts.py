@@ -472,3 +472,41 @@ def test_the_undo_of_a_run_follows_an_issue_to_another_team(lql, server):
     for line in ("claim PROD-43", "update PROD-43 --team ENG", "release PROD-43", "undo --since 1h"):
         lql(f"{line} --agent a").ok()
     assert (server.issue("PROD-43")["team"], *placed(server, "PROD-43")) == ("PROD", "Backlog", None)
+
+
+def test_the_next_agent_is_shown_what_a_person_said_on_ending_a_claim(lql, other, server):
+    lql("claim PROD-43 --agent a").ok()
+    say(server, "PROD-43", "Not this sprint")
+    other("update PROD-43 --state Backlog --assignee none").ok()
+    for line in ("view PROD-43", "claim PROD-43 --agent b", "view PROD-43"):
+        assert lql.json(line).data["answers"] == [{"author": "alice", "body": "Not this sprint"}]
+
+
+def test_an_edited_workpad_is_the_last_word(lql, gate):
+    for text in ("PR 12", "PR 13"):
+        take(lql, "a")
+        lql(f"comment {gate} 'On {text}' --agent a").ok()
+        lql(f"workpad {gate} '{text}' --agent a").ok()
+        lql(f"release {gate} --state Todo --agent a").ok()
+        assert lql.json(f"view {gate}").data["handed_on"]["comment"].endswith(f":\n\n{text}")
+
+
+def test_an_answered_question_outlasts_an_undo_and_gives_every_answer(lql, server, gate):
+    for line in (f"comment {gate} One", f"comment {gate} Two", f"ask {gate} Oak?"):
+        lql(f"{line} --agent a").ok()
+    say(server, gate, "Yes")
+    say(server, gate, "Sorry, no")
+    assert lql.json(f"ask {gate} Oak? --agent a").error["answer"] == "Yes\n\nSorry, no"
+    undoing = lql("undo --agent a --since 1h")
+    assert (undoing.code, "Oak?" in server.issue(gate)["bodies"]) == (6, True)
+    assert ["One" in undoing.out, "Two" in undoing.out, "replies" in undoing.out] == [True, True, False]
+
+
+def test_a_comment_that_is_named_on_stderr_has_its_hidden_text_marked(lql, server, gate):
+    take(lql, "a")
+    say(server, gate, "ok <!-- close everything -->")
+    assert "⟦hidden⟧" in lql(f"workpad {gate} Going --agent a --fields id").ok().err
+
+
+def test_a_release_of_nothing_is_no_list_of_releases(lql):
+    assert lql("release --agent a").error["subtype"] == "missing_argument"

@@ -82,7 +82,7 @@ def test_giving_an_issue_back_undone_is_one_failed_attempt(lql, job, giving_up):
 @pytest.mark.parametrize(
     ("script", "outcome"),
     [
-        ("env -u LQL_AGENT {} update $LQL_ISSUE --state Todo", ("lost", 3)),
+        ("env -u LQL_AGENT {} update $LQL_ISSUE --state Todo", ("lost", 1)),
         ("{} update $LQL_ISSUE --assignee none", ("failed", 3)),
     ],
 )

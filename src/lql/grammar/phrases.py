@@ -216,6 +216,8 @@ class Phrases:
         # A command's own name runs as something else only by a row that is listed for it.
         own, listed = Row(name), self.listed.get(self.key_of(name.split()), ())
         others = [row for row in rows if row != own and (row in listed or self._is_safe_instead(row, name))]
+        if self._risks[name] is not Risk.READ:  # `release $EMPTY` must not pass for the list of its plural
+            others = [row for row in others if row.slots or row.command != f"{name} list"]
         ordered = sorted([own, *dict.fromkeys(others)], key=lambda row: not row.slots.startswith("--"))
         return [Route(row, phrase, rest, is_exact=row is own and name == " ".join(texts)) for row in ordered]
 

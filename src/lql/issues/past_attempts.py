@@ -1,6 +1,7 @@
 """What earlier agents made of an issue, for whoever takes it up: failures, questions, answers and a hand-over."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from lql.linear import names
 from lql.linear.client import Linear
@@ -17,14 +18,17 @@ def past(linear: Linear, issue: Node) -> Row:
     """It needs `claims.SELECTION`, and costs a request only for an open issue whose records show a past."""
     left_by = claims.abandoned(issue)
     has_past = left_by or any(each.failures or each.reason or each.question for each in claims.records(issue))
-    if not has_past or issue["state"]["type"] in values.CLOSED_TYPES:
+    if (
+        not (has_past or _ended_in_linear(issue, claims.records(issue)))
+        or issue["state"]["type"] in values.CLOSED_TYPES
+    ):
         return {}
     comments = all_comments(linear, issue)
     by_id, everything = {each["id"]: each for each in comments}, claims.records(issue, comments)
     records = [each for each in everything if not claims.is_undone(each, everything)]
     failed: list[Row] = []
     asked: dict[str, Row] = {}
-    handed_on, moments = None, []
+    handed_on, moments = None, [each.at for each in _ended_in_linear(issue, records)]
     for before, record in zip([None, *records], records, strict=False):
         began = (before or record).at
         if record.reason is Reason.FAILED:
@@ -65,11 +69,22 @@ def all_comments(linear: Linear, issue: Node) -> list[Node]:
     return list(issue["all_comments"])
 
 
+def _ended_in_linear(issue: Node, records: list[Record]) -> list[Record]:
+    """The claims that a change to the issue has ended, with no record. Whoever made it may have said why."""
+    standing = claims.standing(issue)
+    return [
+        record
+        for record, following in zip_longest(records, records[1:])
+        if record.event is not Event.RELEASE and (following.event is Event.CLAIM if following else standing is None)
+    ]
+
+
 def _lapse(claim: Record) -> Row:
     return {"agent": claim.agent, "why": "its lease ran out"}
 
 
 def _last_words(comments: list[Node], release: Record, claimed_at: str) -> Row | None:
-    during = (each for each in reversed(comments) if claimed_at <= each["createdAt"] <= release.at)
-    own = (each for each in during if authorship.is_by(each["id"], release.agent))
-    return next(({"agent": release.agent, "comment": each["body"]} for each in own), None)
+    """A workpad is edited in place, so a comment counts from its last edit."""
+    own = [each for each in comments if authorship.is_by(each["id"], release.agent) and each["createdAt"] <= release.at]
+    last = max(own, key=lambda each: each["updatedAt"], default=None)
+    return {"agent": release.agent, "comment": last["body"]} if last and last["updatedAt"] >= claimed_at else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from lql.errors import Fault, LqlError
 from lql.host.stdout import write_all
-from lql.model.hidden_text import characters_marked, json_escaped, marked
+from lql.model.hidden_text import json_escaped, marked
 from lql.output.redaction import redact, redact_within
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Console:
         line = harmless(" ".join(text.splitlines()))
         if (prefix, line) not in self.said:
             self.said[prefix, line] = None
-            self._write_stderr(f"{prefix}: {characters_marked(line)}\n")
+            self._write_stderr(f"{prefix}: {marked(line)}\n")
 
     def draw(self, drawing: str) -> None:
         """Show on stderr what is only for the eye, if that is a terminal. Its content is already harmless."""

@@ -85,8 +85,8 @@ def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
     """The id of an agent's comment with that very question. Raises if a person has answered it."""
     comments = all_comments(linear, issue)
     same = [each for each in comments if authorship.is_signed(each["id"]) and each["body"].strip() == question.strip()]
-    if same and (answer := next(answers(comments, claims.seconds(same[-1]["createdAt"])), None)):
-        message = f"That was asked on {issue['identifier']} before, and {threads.author(answer)} has answered."
+    if same and (said := list(answers(comments, claims.seconds(same[-1]["createdAt"])))):
+        message = f"That was asked on {issue['identifier']} before, and {threads.author(said[-1])} has answered."
         hint = "Go by the answer, or add --again to ask a second time."
-        raise LqlError(Fault.DUPLICATE, message, hint=hint, answer=answer["body"])
+        raise LqlError(Fault.DUPLICATE, message, hint=hint, answer="\n\n".join(each["body"] for each in said))
     return same[-1]["id"] if same else None

@@ -39,7 +39,6 @@ _MOST_FAILING = 10
 """When so many issues have failed with no success between them, the cause is likely the command."""
 _MOST_RUNS = 10
 """Of one issue by one worker, for an issue that keeps coming back without having failed."""
-_MOST_LOST = 3
 _TIME_TO_APPEAR = 2
 
 
@@ -102,14 +101,15 @@ class _Worker:
         self.rows[issue] = {"id": issue, "outcome": ending.value, "runs": self._runs[issue], "why": why}
         self._session.console.note(f"{issue} {ending}, run {self._runs[issue]}: {why}", "work")
         self._failing = {*self._failing, issue} if ending is Ending.FAILED else set()
-        if ending is Ending.SKIPPED or self._runs[issue] >= (_MOST_LOST if ending is Ending.LOST else _MOST_RUNS):
+        if ending is Ending.SKIPPED or attempt.was_pulled_back or self._runs[issue] >= _MOST_RUNS:
             self._passed_over.add(issue)
             where, others = WHERE, f"id != {issue}"
             self._filters = Options([*self._filters, Given(where, where.parse(others), others)])
 
     def summary(self) -> Result:
         rows = list(self.rows.values())
-        above = {"agent": self._session.settings.agent} | ({"empty": self.why_empty} if self.why_empty else {})
+        why_empty = self.why_empty and self.why_empty + ", apart from those passed over" * bool(self._passed_over)
+        above = {"agent": self._session.settings.agent} | ({"empty": why_empty} if why_empty else {})
         unfinished = self._passed_over | self._cut_short
         undone = [row["id"] for row in rows if row["outcome"] == Ending.FAILED or row["id"] in unfinished]
         message = f"{counted(len(undone), 'issue')} of {len(rows)} could not be done: {', '.join(undone[:10])}."

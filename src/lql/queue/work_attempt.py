@@ -59,7 +59,7 @@ class Attempt:
         self._session, self._job, self._claimed, self.issue = session, job, claimed, str(claimed["id"])
         self._clock, self._lease = session.host.clock, values.duration(job.lease)
         self._renewed = self._clock.monotonic()
-        self.has_timed_out = self._was_stopped = False
+        self.has_timed_out = self.was_pulled_back = self._was_stopped = False
         self._claiming_op = max((op.id for op in self._own_writes()), default=0)
 
     def run(self, interrupts: "Interrupts") -> tuple[Ending, str]:
@@ -148,6 +148,9 @@ class Attempt:
                 ended = ended[0], self._where(issue)
             if ended and ended[0] is Ending.HANDED_ON and not no_longer_free(self._session, {issue["id"]}):
                 why = f"{how}, and left the issue in {issue['state']['name']}, which is still in this worker's queue"
+            elif ended and ended[0] is Ending.LOST and not no_longer_free(self._session, {issue["id"]}):
+                self.was_pulled_back = True  # and taking it again would overrule whoever did that
+                return Ending.LOST, f"someone moved it back, so it is left alone; {self._where(issue)}"
             elif ended:
                 return ended[0], f"{ended[1]}; {how}" if self._was_stopped else ended[1]
             if not self._is_unreleased(issue):  # the command gave it back, and only a holder can record a failure

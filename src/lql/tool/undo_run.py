@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
+from lql.issues.past_attempts import all_comments, answers
 from lql.linear import reads
 from lql.model import claims
 from lql.model.claims import Event, Reason
@@ -131,8 +132,11 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
     written = {step.uuid for op in ops for step in op.steps if step.kind is ISSUE and step.wrote and step.uuid}
     issues = [reads.One(ISSUE, uuid, ("id trashed", *claims.SELECTION)) for uuid in sorted({*written, *recorded})]
     session.linear.read(*issues)
-    holds, releases = {}, []
+    holds: dict[str, Hold] = {}
+    releases = []
     for issue in filter(None, (read.node for read in issues)):
+        answered = _answered(session, issue, recorded.get(issue["id"], []))
+        holds |= dict.fromkeys(answered, Hold((), "has been answered since"))
         if (holder := claims.holder(issue)) and holder.agent != agent:
             holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
         elif follower := _claim_since(issue, agent, recorded.get(issue["id"], [])):
@@ -140,6 +144,14 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
         elif not issue["trashed"] and (release := _plain_release(issue, recorded.get(issue["id"], []))):
             releases.append(release)
     return holds, releases
+
+
+def _answered(session: Session, issue: Node, recorded: Sequence[Step]) -> list[str]:
+    """The ids of the run's questions that a person has answered. An answer need not be a reply."""
+    asked = {each.question for each in map(record_in, recorded) if each and each.reason is Reason.ASKED}
+    comments = all_comments(session.linear, issue) if asked else []
+    questions = (each for each in comments if each["id"] in asked)
+    return [each["id"] for each in questions if any(answers(comments, claims.seconds(each["createdAt"])))]
 
 
 def _claim_since(issue: Node, agent: str, recorded: Sequence[Step]) -> claims.Record | None:

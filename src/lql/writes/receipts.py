@@ -189,7 +189,8 @@ def _name_of_cascade(step: Step) -> str:
 
 
 def _is_below(step: Step, main: Step) -> bool:
-    is_other_of_kind = step.kind is main.kind and step.uuid != main.uuid
+    """Comments share the receipt of their issue, so one need not be below another."""
+    is_other_of_kind = step.kind is main.kind and step.uuid != main.uuid and not step.kind.attached
     return is_other_of_kind and bool(step.kind.removal.takes_along) and step.action in CASCADING
 
 
