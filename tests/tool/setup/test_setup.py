@@ -162,3 +162,28 @@ def test_the_hook_does_not_wait_for_a_linear_that_hangs(lql, server):
     started = time.monotonic()
     run = lql.process("brief --hook").ok()
     assert (run.out + run.err, time.monotonic() - started < 15) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "mine"),
+    [
+        ("claude", "settings.json", '{\n  "env": {\n    "LQL_UNASKED_READS": "0"\n  }\n}\n'),
+        ("codex", "config.toml", '[shell_environment_policy.set]\nLQL_UNASKED_READS = "0"\n'),
+    ],
+)
+def test_the_users_own_value_of_the_variable_stays_and_reads_go_on_asking(lql, agent, file, mine):
+    path = put(lql.home / f".{agent}" / file, mine)
+    run = lql.json(f"setup {agent}")
+    assert [row["change"] for row in run.data if row["what"].startswith(("env", "allow"))] == ["kept"]
+    assert ("allows no reads" in run.err, b"allow" in path.read_bytes()) == (True, False)
+    assert not (path.parent / "rules").exists()
+    lql(f"setup {agent} --remove").ok()
+    assert files_in(lql.home) == {path: mine.encode()}
+
+
+@each_agent
+def test_it_says_that_the_users_brief_hook_stands_in_for_its_own(lql, agent, file):
+    put(lql.home / f".{agent}" / file, json.dumps(MINE).replace("date", "lql brief --team ENG"))
+    run = lql.json(f"setup {agent}")
+    assert [row["what"] for row in run.data if row["change"] == "kept"] == ["SessionStart hook: lql brief --team ENG"]
+    assert "Add --hook" in run.err

@@ -9,7 +9,7 @@ from pathlib import Path
 from lql.errors import Fault, LqlError
 from lql.model.results import Row
 from lql.runtime.answers import UNASKED_READS
-from lql.tool.setup.edits import VARIABLE_ENTRY, Edit, text_of
+from lql.tool.setup.edits import VARIABLE_ENTRY, Edit, own_variable, text_of
 
 _POLICY = "shell_environment_policy"
 _PAIR = f'{UNASKED_READS} = "1"'
@@ -29,6 +29,8 @@ def of_config(path: Path, *, remove: bool) -> Edit:
         is_passed_on = _is_passed_on(others[_POLICY])
     except (ValueError, AttributeError, TypeError) as error:
         raise _refusal(path, f"is not valid settings: {error}", "Mend that file") from None
+    if not remove and (own := own_variable(value)):
+        return Edit(path, before, [], own)
     if not (remove or is_passed_on):
         raise _refusal(path, f"keeps {UNASKED_READS} from commands", f"Include it under [{_POLICY}]")
     if (value == "1") != remove:

@@ -32,7 +32,11 @@ def _setup(session: Session, options: Options) -> Result:
             edit.apply()
         change = "removed" if _REMOVE in options else "added"
         rows += [{"path": str(edit.path), "change": change, "what": entry} for entry in edit.entries]
-        rows += [{"path": str(edit.path), "change": "unchanged", "what": "settings"}] * (not edit.entries)
+        rows += [{"path": str(edit.path), "change": "kept", "what": own.entry} for own in edit.kept]
+        if not (edit.entries or edit.kept):
+            rows.append({"path": str(edit.path), "change": "unchanged", "what": "settings"})
+        for warning in filter(None, (own.warning for own in edit.kept)):
+            session.console.warn(f"in {edit.path}, {warning}")
     if not is_real:
         session.console.note("nothing was changed", "dry run")
     elif "codex" in agents and _REMOVE not in options:
@@ -50,7 +54,8 @@ def _edits(session: Session, options: Options, agent: str) -> Iterator["Edit"]:
     else:
         yield edits.of_settings(folder / "hooks.json", (), remove=remove)
         variable = codex_config.of_config(folder / "config.toml", remove=remove)
-        rules = edits.of_rules(folder / "rules/lql.rules", reads.codex_rules(session.catalog), remove=remove)
+        allowed = [] if variable.kept else reads.codex_rules(session.catalog)
+        rules = edits.of_rules(folder / "rules/lql.rules", allowed, remove=remove)
         yield from (rules, variable) if remove else (variable, rules)  # so that the rules never stand without it
 
 

@@ -21,12 +21,20 @@ class _WrongShapeError(ValueError):
     """The file is JSON, but not as the agent would have it."""
 
 
+class Kept(NamedTuple):
+    """An entry of the user's that stands where lql would put its own, and what follows from that."""
+
+    entry: str
+    warning: str = ""
+
+
 class Edit(NamedTuple):
     """What a file is to hold, and the entries that differ. With no text, it has nothing left and goes."""
 
     path: Path
     text: str
     entries: Sequence[str]
+    kept: Sequence[Kept] = ()
 
     def apply(self) -> None:
         with files.writing(self.path):
@@ -40,12 +48,17 @@ class Edit(NamedTuple):
 def of_settings(path: Path, allowed: Sequence[str], *, remove: bool) -> Edit:
     """The hook and the permissions, in Claude Code's settings.json or Codex's hooks.json."""
     before, entries = text_of(path), []
+    kept: list[Kept] = []
     try:
         settings = _shaped(json.loads(before) if before.strip() else {}, dict, "the whole")
         with _list_at(settings, "hooks", "SessionStart") as groups:
             if _remove_hook(groups) if remove else _add_hook(groups):
                 entries.append(f"SessionStart hook: {HOOK_LINE}")
-        if allowed:
+            kept += [] if remove else _own_hooks(groups)
+        variables = _shaped(settings.get("env") or {}, dict, "env") if allowed else {}
+        if not remove and (own := own_variable(variables.get(UNASKED_READS))):
+            kept += own
+        elif allowed:
             with _list_at(settings, "permissions", "allow") as rules:
                 if changed := _merge(rules, allowed, remove=remove):
                     entries.append(f"allow: {' '.join(changed)}")
@@ -55,7 +68,7 @@ def of_settings(path: Path, allowed: Sequence[str], *, remove: bool) -> Edit:
         raise LqlError(Fault.UNREADABLE_FILE, message, hint="Mend that file, then run this again.") from None
     indent = re.search(r'(?m)^([ \t]+)"', before)
     text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    return Edit(path, text.encode(errors="backslashreplace").decode() if settings else "", entries)
+    return Edit(path, text.encode(errors="backslashreplace").decode() if settings else "", entries, kept)
 
 
 def of_rules(path: Path, ours: Sequence[str], *, remove: bool) -> Edit:
@@ -64,6 +77,12 @@ def of_rules(path: Path, ours: Sequence[str], *, remove: bool) -> Edit:
     changed = _merge(lines, ours, remove=remove)
     starts = (" ".join(re.findall(r'"(\w+)"', rule.partition("]")[0])) for rule in changed)
     return Edit(path, "".join(f"{line}\n" for line in lines), [f"allow: {', '.join(starts)}"] if changed else [])
+
+
+def own_variable(value: object) -> list[Kept]:
+    """An allowed read is safe only with the variable as lql sets it, so beside another value none is allowed."""
+    warning = f"your own {UNASKED_READS} stays, so setup allows no reads. To allow them, take it out and run this again"
+    return [] if value in (None, "1") else [Kept(f"env: {UNASKED_READS}={value}", warning)]
 
 
 def text_of(path: Path) -> str:
@@ -118,9 +137,19 @@ def _hooks_in(groups: list[Any]) -> list[tuple[Row, Row]]:
     ]
 
 
+def _briefs_in(groups: list[Any]) -> list[Row]:
+    return [hook for _, hook in _hooks_in(groups) if re.search(r"\blql brief\b", str(hook.get("command")))]
+
+
+def _own_hooks(groups: list[Any]) -> list[Kept]:
+    warning = "your hook runs lql brief, so none is added. Add --hook to it, to keep it quiet and quick without Linear"
+    lines = (str(hook["command"]) for hook in _briefs_in(groups) if hook["command"] != HOOK_LINE)
+    return [Kept(f"SessionStart hook: {line}", "" if "--hook" in line else warning) for line in lines]
+
+
 def _add_hook(groups: list[Any]) -> bool:
     """A bare `lql brief` becomes the quiet one. One with the user's own flags is left to do the job."""
-    briefs = [hook for _, hook in _hooks_in(groups) if re.search(r"\blql brief\b", str(hook.get("command")))]
+    briefs = _briefs_in(groups)
     bare = [hook for hook in briefs if hook["command"] == "lql brief"]
     for hook in bare:
         hook["command"] = HOOK_LINE
