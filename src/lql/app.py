@@ -151,6 +151,9 @@ def _refuse_what_host_forbids(session: Session) -> None:
     if command.local:
         host.require_machine(f"{command.name} works on the user's machine, so it is")
     if host.reads_only and not command.is_harmless:
+        if problem := session.request.problem:  # then the same args would fail in the other tool too
+            problem.message += f" Send {command.name} to the tool lql_write, since this one only reads."
+            raise problem
         message = f"{command.name} can change things, and this tool only reads."
         raise LqlError(Fault.NOT_AVAILABLE, message, hint="Call the tool lql_write with the same args.")
 

@@ -216,3 +216,12 @@ def test_a_server_retries_only_its_own_agents_writes(lql, server, monkeypatch, a
     monkeypatch.setattr("lql.tool.mcp_server.serve", lambda host, run_line: hosts.append(host))
     lql("mcp --agent desk").ok()
     assert (app.main(["retry", str(op)], hosts[0]), bool(server.issue("PROD-43")["bodies"])) == (code, not code)
+
+
+def test_a_hint_offers_nothing_that_the_tools_would_refuse(call):
+    (_, named), (_, guessed) = call(
+        ("lql_write", "update PROD-43 -d notes.md"), ("lql_read", "view PROD-43 --state Done")
+    )
+    assert ("--description-file" in named[-1], "stdin" in named[-1]) == (False, True)
+    assert ("same args" in guessed[-1], "lql_write" in guessed[-1]) == (False, True)
+    assert "lql update PROD-43 --state Done" in guessed[-1]

@@ -49,7 +49,9 @@ def refuse_reference(session: Session, given: Given) -> None:
         return
     message = f"{given.text.strip()!r} names a file, and would be stored as the {given.option.name} itself."
     hint = f"Send the text on stdin: {given.option.flag} -"
-    if file_flag:
+    if session.host.confined:
+        hint = f"lql mcp reads no files. Give the text itself in args, or {given.option.flag} - with it in stdin."
+    elif file_flag:
         others = [each for each in session.request.options if each is not given]
         line = session.request.line(others, [file_flag.flag, path])
         hint = f"{line}  # to store the name itself, send it on stdin"
