@@ -203,3 +203,11 @@ def test_markdown_of_totals_and_of_a_view(lql):
     view = lql("view PROD-42 --format md").ok().out
     assert view.startswith("- **id:** PROD-42\n")
     assert "\n## Problem\n" in view
+
+
+@pytest.mark.parametrize(("line", "rows"), [("comments PROD-42", 3), ("view PROD-42", 1), ("project view Tokamak", 1)])
+def test_jsonl_is_a_line_for_each_row_where_rust_lqls_json_is_indented(lql, line, rows):
+    indented, lines = lql(f"{line} --json").out, lql(f"{line} --format jsonl").lines
+    assert (indented[1], len(lines), json.loads(indented)) == ("\n", rows, lines if rows > 1 else lines[0])
+    lql(f"{line} --save rows.jsonl").ok()
+    assert list(map(json.loads, (lql.cwd / "rows.jsonl").read_text().splitlines())) == lines

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lql.compat import rust_json
 from lql.linear import reads
 from lql.linear.filters import key_is
-from lql.model.command import FIELDS
+from lql.model.command import FIELDS, FORMAT, JSON
 from lql.model.fields import Field
 from lql.model.issue import ISSUE
 from lql.model.kinds import kind_named
@@ -45,6 +45,8 @@ def run(session: Session) -> tuple[Result, Script | None]:
     session.further_reads = shape.reads if shape else {}
     result = command.run(session, options)
     script = shape.script(session, result) if shape and result.source is not None else Script(result.rows)
+    if FORMAT in options or JSON not in options:  # jsonl was asked for by its name, which Rust lql does not have
+        script = Script([row for each in script.documents for row in (each if isinstance(each, list) else [each])])
     if command.kind in (None, ISSUE):
         script = script._replace(documents=list(map(_with_identifier, script.documents)))
     return result, script
