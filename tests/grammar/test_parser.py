@@ -127,7 +127,7 @@ issue log PROD-1                            | history PROD-1
 new -t "Fix it" -T ENG                      | create 'Fix it' --team ENG
 add-child PROD-1 PROD-2                     | update PROD-2 --parent PROD-1
 cycle add 4 PROD-1                          | update PROD-1 --cycle 4
-update PROD-1 --labels '["Bug","UI"]'       | update PROD-1 --label Bug,UI
+update PROD-1 --labels '["Bug","UI"]'       | update PROD-1 --label Bug --label UI
 block PROD-1 --by PROD-2                    | relate PROD-1 blocked-by PROD-2
 milestone create Tokamak GA                 | milestone create GA --project Tokamak
 project update Tokamak --health red -b Late | project post Tokamak Late --health red

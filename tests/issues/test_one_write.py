@@ -99,7 +99,7 @@ def test_unrelate_spares_the_relation_that_the_line_asks_for(lql):
 def test_a_project_comes_with_its_milestones_in_order(lql):
     pairs = "--milestone Z --milestone-date 2031-01-01 --milestone A --milestone-date 2031-02-01"
     line = f"project create Kiln --team ENG {pairs}"
-    assert lql("project create Kiln --team ENG --milestones Z,A").code == 2
+    assert lql("project create Kiln --team ENG --milestone Z,A").code == 2
     op = lql.json(line).data["op"]
     assert lql.json(line).data["repeat"]
     shift = lql.json("milestone update A --project Kiln --shift-target 1w").data["op"]
@@ -122,3 +122,39 @@ def test_a_shift_whose_answer_was_lost_is_not_made_again(lql, server, again):
     unheard(lql, server, "update PROD-43 --shift-due 2w")
     lql(again).ok()
     assert due(server) == "2031-03-15"
+
+
+MAP = "https://maps.example.com/@1.5,2.5,9z"
+
+
+@pytest.mark.parametrize("value", [f"{PULL},{MAP}", f"{PULL}, {MAP}", json.dumps([PULL, MAP])])
+def test_a_comma_before_another_url_separates_links(lql, server, value):
+    lql("update", "PROD-43", "--link", value, "--link-titles", "Fix, Map").ok()
+    assert links(server) == {PULL: "Fix", MAP: "Map"}
+    lql("detach", "PROD-43", value).ok()
+    assert links(server) == {}
+
+
+def test_attach_offers_the_write_that_takes_several_links(lql, server):
+    lql.follow(lql(f"attach PROD-43 {PULL},{MAP}").error["hint"]).ok()
+    assert set(links(server)) == {PULL, MAP}
+
+
+@pytest.mark.parametrize(
+    ("flags", "made"),
+    [
+        ("--milestones 'Alpha, Beta, GA'", ["Alpha", "Beta", "GA"]),
+        ("--milestones 1.0,2.0 --milestone-dates 2031-01-01,2031-02-01", ["1.0", "2.0"]),
+        ("--milestone 'Design, build' --milestone '1,000 users'", ["Design, build", "1,000 users"]),
+        ("""--milestones '["Design, build", "GA"]'""", ["Design, build", "GA"]),
+        ("""--input '{"milestones": ["Design, build"]}'""", ["Design, build"]),
+    ],
+)
+def test_a_plural_flag_takes_a_list(lql, flags, made):
+    lql(f"project create Kiln --team ENG {flags}").ok()
+    assert [each["name"] for each in lql.json("project view Kiln").data["milestones"]] == made
+
+
+@pytest.mark.parametrize("flags", ["--milestones 'Beta, 1,000 users'", "--milestones A,,B", "--milestone 1.0,2.0"])
+def test_an_unclear_list_of_milestones_is_refused(lql, flags):
+    assert lql(f"project create Kiln --team ENG {flags}").code == 2

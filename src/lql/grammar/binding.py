@@ -1,5 +1,6 @@
 """The second pass: from a row of the phrase table and the scanned words to a reading, or to its problems."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from lql.model.command import CLEAR, HELP, Aliases, Command
 from lql.model.options import Given
 
 _SHAPING = ("format", "json", "jq", "fields", "save", "count", "group-by", "sum")
+_NOT_IN_NUMBER = r"(?<!\d),|,(?!\d{3}\b)"
+"""Any comma but one like that of `1,000 users`."""
 
 
 class Reading(NamedTuple):
@@ -125,8 +128,20 @@ class _Binder:
             if first.offer:  # what is offered takes the place of what the line has for it
                 self._form.drop(first.option)
             return
-        self._form.give_spelt(flag.token, first, flag.value)
+        for value in self._values_of(flag, first):
+            self._form.give_spelt(flag.token, first, value)
         self._form.is_guess |= not self._is_canonical(flag.token, first)
+
+    def _values_of(self, flag: Flag, spelling: Spelling) -> list[str]:
+        is_plural = spelling.gives and spelling.option.plural_splits and flag.key.endswith("s")
+        if not is_plural or flag.value.startswith('["'):
+            return [flag.value]
+        ways = [[each.strip() for each in re.split(comma, flag.value)] for comma in (_NOT_IN_NUMBER, ",")]
+        if ways[0] != ways[1]:
+            endings = [[word for each in way for word in (spelling.option.flag, each)] for way in ways]
+            self._form.two_readings(flag.token, endings, [])
+            return []
+        return ways[0]
 
     def _is_canonical(self, token: str, spelling: Spelling) -> bool:
         if len(spelling.gives) != 1 or spelling.gives[0][1] not in ("", "{}") or token == CLEAR.flag:

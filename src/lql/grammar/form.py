@@ -15,7 +15,7 @@ from lql.model.conditions import two_way
 from lql.model.conditions.tree import Written
 from lql.model.options import Given, Option, Options, Role
 from lql.model.results import RECEIPT_KEYS
-from lql.model.words import comma_separated, fold, resembling
+from lql.model.words import comma_separated, fold, resembling, separate_urls
 
 _OPPOSITE_MARK = r"(?:^|,)(?:[-+!~]\w|[^,]*\w-(?:,|$))"
 
@@ -72,7 +72,10 @@ class Form:
         if (
             option.many and not (option.prose or option.is_code) and text.startswith('["') and text.endswith('"]')
         ):  # a JSON array
-            text, self.is_guess = re.sub('", ?"', ",", text[2:-2]), True
+            self.is_guess = True
+            for item in re.split('", ?"', text[2:-2]):
+                self.give(option, item)
+            return
         opposite = next((other for other in self.command.options if other.name == option.opposite), None)
         if opposite and len(text) < 200 and re.search(_OPPOSITE_MARK, text):  # --label +Bug,-backend
             self._supplied.add(option.name)
@@ -81,7 +84,7 @@ class Form:
                 is_opposite = piece.startswith(tuple("-!~")) or piece.endswith("-")
                 self._store(self._parsed(opposite if is_opposite else option, re.sub(r"^[-+!~]|-$", "", piece)))
             return
-        for piece in (comma_separated(text) if option.split and "://" not in text else None) or [text]:
+        for piece in _pieces(option, text):
             self._store(self._parsed(option, piece))
 
     def _accident(self, option: Option[Any], text: str) -> LqlError | None:
@@ -233,6 +236,12 @@ class Form:
                 message = f"There is no field {name[:60]!r}."
                 self._fail(LqlError(Fault.INVALID_VALUE, message, candidates=near, hint=hint), FIELDS, name)
                 return
+
+
+def _pieces(option: Option[Any], text: str) -> list[str]:
+    if "://" in text:
+        return separate_urls(text) if option.split or (option.many and "URL" in option.metavar) else [text]
+    return (option.split and comma_separated(text)) or [text]
 
 
 def _as_change(given: Given) -> list[str]:

@@ -17,6 +17,12 @@ class _Pairs(list[Member]):
     """An object that keeps a key which is given twice, so that the line is refused for it."""
 
 
+class _Item(str):
+    """A text in a list. It is one value, whatever commas it holds."""
+
+    __slots__ = ()
+
+
 def members(text: str) -> list[Member]:
     """The keys and values of an object, or of each in an array. A value that is a list gives one for each item."""
     import json
@@ -33,8 +39,10 @@ def _members(pairs: _Pairs) -> Iterator[Member]:
     for key, value in pairs:
         if isinstance(value, _Pairs) and key in _WRAPPERS:
             yield from _members(value)
+        elif type(value) is list and value:
+            yield from ((key, _Item(each) if isinstance(each, str) else each) for each in value)
         else:
-            yield from ((key, each) for each in (value if type(value) is list and value else [value]))
+            yield key, value
 
 
 def as_flags(found: Sequence[Member], meanings: Meanings, command: Command) -> Iterator[str]:
@@ -42,6 +50,8 @@ def as_flags(found: Sequence[Member], meanings: Meanings, command: Command) -> I
     for key, value in found:
         if value is None:
             yield f"--clear-{key}"
+        elif isinstance(value, _Item) and (own := [e for e in meanings(key) if e.gives and e.option.plural_splits]):
+            yield f"{own[0].option.flag}={value}"
         elif type(value) is not list or value or not meanings(key):
             yield f"--{key}={_text(value)}"
         elif any(each.gives and each.option.name.startswith("set-") for each in meanings(key)):

@@ -1,6 +1,7 @@
 """Links and files on an issue."""
 
 from pathlib import Path
+from shlex import join
 
 from lql.errors import Fault, LqlError
 from lql.host import files
@@ -13,7 +14,7 @@ from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
 from lql.model.selections import Nested, Node, merged
-from lql.model.words import in_sentence
+from lql.model.words import in_sentence, separate_urls
 from lql.objects import mutate
 from lql.objects.attached_files import is_link, read_file
 from lql.objects.options import ID
@@ -31,6 +32,10 @@ _KEPT_FOR_UNDO = ("subtitle", "metadata")
 
 def _attach(session: Session, options: Options) -> Result:
     source = options[SOURCE]
+    if is_link(source) and (urls := separate_urls(source))[1:]:
+        hint = join(["lql", "update", options[ID], *(word for url in urls for word in ("--link", url))])
+        message = f"That is {len(urls)} links, and attach takes one."
+        raise LqlError(Fault.INVALID_VALUE, message, given=source, hint=hint)
     uploads = Uploads(session.writer, [] if is_link(source) else [read_file(session, source)])
 
     def plan() -> Plan:

@@ -47,7 +47,15 @@ def _url(text: str) -> str:
 
 
 URL = Option("link", _url, "URL", "attach a link", aliases="add-link link-url attach-url url pr pr-url", many=True)
-URL_TITLE = Option("link-title", values.line(2048), "TEXT", "what to call it", aliases="link-name link-text", many=True)
+URL_TITLE = Option(
+    "link-title",
+    values.line(2048),
+    "TEXT",
+    "what to call it",
+    aliases="link-name link-text",
+    many=True,
+    plural_splits=True,
+)
 FIELD_OPTIONS = tuple(option.but(clears=True) if option is LABEL else option for option in ISSUE.options)
 CREATE_OPTIONS = (*FIELD_OPTIONS, TEMPLATE.but(instead_of=TITLE), *LINKS.values(), URL, URL_TITLE)
 """What describes a new issue, on a line or in a plan."""

@@ -28,6 +28,7 @@ class Option(Generic[T]):
     spell     the canonical text of a value, where that may differ from what was typed.
     words     plain words for values, which are as canonical as `spell`'s text: {"urgent": "1"}.
     many      may be repeated; with `split`, also given as a comma-separated list.
+    plural_splits  a value may hold commas, so it is such a list only after the plural: `--milestones A,B`.
     clears    takes `none`, which arrives as None.
     opposite  the option that --not-NAME means, or a value marked `!`, `~` or `-`, in commands that have it.
     prose     text to keep as a draft if the write fails; with `piped`, `-` and `@notes.md` say where to read it.
@@ -56,6 +57,7 @@ class Option(Generic[T]):
         words: Mapping[str, str] | None = None,
         many: bool = False,
         split: bool = False,
+        plural_splits: bool = False,
         clears: bool = False,
         opposite: str = "",
         prose: bool = False,
@@ -72,7 +74,7 @@ class Option(Generic[T]):
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
         self.fits, self.spell, self.many, self.split, self.clears = fits, spell, many or split, split, clears
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
-        self.instead_of, self.echo, self.words = instead_of, echo, words or {}
+        self.instead_of, self.echo, self.words, self.plural_splits = instead_of, echo, words or {}, plural_splits
         self.role, self.is_code, self.settle, self.fails_now = role, is_code, settle, fails_now
 
     @property

@@ -105,6 +105,11 @@ def comma_separated(text: str) -> list[str]:
     return [piece.strip() for piece in text.split(",") if piece.strip()]
 
 
+def separate_urls(text: str) -> list[str]:
+    """A URL may hold commas, so only one that another URL follows separates."""
+    return [piece.strip() for piece in re.split(r"(?i),\s*(?=https?://)", text)]
+
+
 def excerpt(text: str, most_bytes: int) -> str:
     """Return the start of a text, on one line. It is measured in UTF-8 bytes, which track tokens in any script."""
     line = " ".join(text.split())

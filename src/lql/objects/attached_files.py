@@ -29,7 +29,13 @@ def _path(text: str) -> str:
 _NOT_IN_TEXT = rb"[\x01-\x06\x0e-\x1a]"
 """A log may hold zeros, bells and colour codes, but none of these."""
 ATTACH = Option(
-    "attach", _path, "FILE", "upload a file and show it in the text", aliases="attachment upload image", many=True
+    "attach",
+    _path,
+    "FILE",
+    "upload a file and show it in the text",
+    aliases="attachment upload image",
+    many=True,
+    plural_splits=True,
 )
 
 

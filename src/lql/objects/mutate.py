@@ -74,7 +74,7 @@ APPEND = Option(
     piped=True,
 )
 PREPEND = APPEND.but(name="prepend", help="add one at the start", aliases="prepend-description prepend-body")
-CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True)
+CHECK = Option("check", values.name, "TASK", "tick a task", aliases="tick check-off", many=True, plural_splits=True)
 UNCHECK = CHECK.but(name="uncheck", help="untick one", aliases="untick")
 
 _EDITS: tuple[Option[Any], ...] = (OLD, CUT, APPEND, PREPEND, CHECK, UNCHECK)

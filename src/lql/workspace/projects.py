@@ -32,12 +32,14 @@ _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
 
 
 def _one_name(text: str) -> str:
-    if re.search(r",[^\s\d]", text):
+    if re.search(r",(?!\s|\d{3}\b)", text):
         raise values.invalid(text, "looks like a list: give --milestone once for each.")
     return NAME.parse(text)
 
 
-_MILESTONE = Option("milestone", _one_name, "NAME", "also make a milestone; repeat it, in their order", many=True)
+_MILESTONE = Option(
+    "milestone", _one_name, "NAME", "also make a milestone; repeat it, in their order", many=True, plural_splits=True
+)
 _MILESTONE_DATE = Option(
     "milestone-date",
     dates.day,
@@ -46,6 +48,7 @@ _MILESTONE_DATE = Option(
     aliases="milestone-target milestone-target-date milestone-due",
     spell=str,
     many=True,
+    plural_splits=True,
 )
 
 
