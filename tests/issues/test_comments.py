@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -239,3 +241,73 @@ def test_a_reply_resolves_its_thread_in_the_same_write(lql, server, line):
     lql(f"undo {receipt.toon['op']}").ok()
     assert thread() == {"Please": False, "Indeed": False}
     assert lql("comment PROD-43 Done --resolve").code == 2
+
+
+def handles(lql):
+    return [row["id"] for row in lql("comments PROD-42").toon["comments"]]
+
+
+def test_a_cut_goes_by_time_and_a_reply_says_what_it_answers(lql):
+    root, answer, alert = handles(lql)
+    newest = comment_id(lql.json(f"comment reply PROD-42 {root} Newest").data)[:8]
+    for flags, kept in {"--latest": [newest], "--last 2": [newest, alert], "--first 3": [root, answer, alert]}.items():
+        assert [each[:8] for each in lql.json(f"comments PROD-42 {flags}").ids] == kept
+        assert [each["id"][:8] for each in json.loads(lql(f"comments PROD-42 {flags} --json").out)] == kept
+    for form in ("toon", "table", "markdown"):
+        assert f"{root} Three customers" in lql(f"comments PROD-42 --last 2 --format {form}").out
+
+
+def test_a_reply_that_resolves_has_one_receipt(lql):
+    root = handles(lql)[0]
+    line = "comment reply PROD-42 @alice Done --resolve"
+    first, second = lql.json(line).data, lql.json(line).data
+    assert [change["field"] for change in first["changes"]] == ["comment", "comment.resolved"]
+    assert (first["thread"][:8], second) == (root, first | {"repeat": True})
+    assert lql.json("log").data[0]["id"] == "PROD-42"
+    assert lql(f"undo {first['op']} --format ids").ok().out == "PROD-42\n"
+    assert lql(f"comment resolve PROD-42 {root}").toon["thread"] == root
+    assert lql("comment reply PROD-42 @bob More --resolve --format ids").out == "PROD-42\n"
+
+
+def test_a_comments_id_is_not_posted_as_text_but_a_commits_is(lql, server):
+    uuid = lql.json("comments PROD-42").ids[0]
+    for line in (f"comment PROD-42 {uuid[:8]}", f"reply PROD-42 {uuid[:8]}", f"comment PROD-42 --body {uuid}"):
+        assert lql(line).error["hint"].startswith(f"lql comment reply PROD-42 {uuid[:8]}")
+    assert server.stats["mutations"] == 0
+    lql("comment PROD-43", input=uuid[:8]).ok()
+    lql("comment PROD-43 1234e567").ok()
+    lql("comment PROD-42", input=uuid[:8]).ok()
+    assert server.issue("PROD-43")["bodies"] == [uuid[:8], "1234e567"]
+
+
+@pytest.mark.parametrize(("rest", "piped"), [("'Will do'", ""), ("--body 'Will do'", ""), ("", "Will do")])
+def test_a_comments_id_beside_a_text_is_offered_as_a_reply(lql, rest, piped):
+    root = handles(lql)[0]
+    receipt = lql.follow(lql(f"comment PROD-42 {root} {rest}", input=piped).error["hint"]).toon
+    assert (receipt["reply_to"], receipt["changes"][0]["after"][9:]) == (root, "Will do")
+
+
+@pytest.mark.parametrize("word", ["2", "271a9"])
+@pytest.mark.parametrize(
+    ("line", "piped"),
+    [
+        *((f"{verb} PROD-42 {{}} 'Will do'", "") for verb in ("comment reply", "reply", "comment edit")),
+        *((f"comment {verb} PROD-42 {{}}", "") for verb in ("reply", "resolve", "delete")),
+        ("comment reply PROD-42 {}", "Will do"),
+    ],
+)
+def test_a_threads_number_or_part_of_an_id_leads_to_the_ids(lql, line, piped, word):
+    error = lql(line.format(word), input=piped).error
+    assert error["message"].startswith(f"'{word}' names no comment")
+    assert error["hint"].endswith("lql comments PROD-42")
+
+
+def test_a_name_without_its_at_sign_is_not_joined_to_the_reply(lql):
+    assert lql("comment reply PROD-42 bob 'Will do'").error["message"].startswith("'bob' names no comment")
+
+
+def test_a_comment_that_is_deleted_already_is_not_found(lql):
+    line = f"comment delete PROD-42 {handles(lql)[2]}"
+    lql(line).ok()
+    error = lql(line).error
+    assert (error["type"], line[-8:] in error["message"]) == ("not_found", True)

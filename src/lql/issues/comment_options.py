@@ -4,6 +4,7 @@ from lql.errors import Fault, LqlError
 from lql.linear import comment_lookup
 from lql.model import comment_refs, values
 from lql.model.comment_refs import CommentRef, Latest
+from lql.model.kinds.common import BODY
 from lql.model.options import Option, Options
 from lql.model.selections import Node
 from lql.model.threads import author
@@ -36,12 +37,22 @@ def comment_ref(options: Options, option: Option[CommentRef] = COMMENT_REF) -> C
         raise display.conflict(option, AUTHOR, "each names a comment")
     if AUTHOR in options:
         return Latest(options[AUTHOR])
+    if error := misnamed_by_body(options):
+        raise error
     if ref is None:
         message = "Which comment? Give its UUID or URL, or its issue and then its id, last, mine or @name."
         if COMMENT_ISSUE not in options:
             raise LqlError(Fault.MISSING_ARGUMENT, message, param=option.metavar)
         raise LqlError(Fault.MISSING_ARGUMENT, message, field=option.name, candidates=["last", "mine", "@name"])
     return ref
+
+
+def misnamed_by_body(options: Options) -> LqlError | None:
+    """In `comment reply PROD-42 2`, the word that was taken for the text was meant to name the comment."""
+    text = options.get(BODY) or ""
+    if COMMENT_REF in options or AUTHOR in options or not comment_refs.is_near_miss(text):
+        return None
+    return comment_refs.misnamed(text, options.get(COMMENT_ISSUE))
 
 
 def find_comment(session: Session, options: Options, *, own: bool = False) -> str:

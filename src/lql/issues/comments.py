@@ -2,12 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from shlex import join
 from typing import Any
 
 from lql.errors import Fault, LqlError
+from lql.grammar.request import flag_words
 from lql.issues import comment_steps
-from lql.issues.comment_options import AUTHOR, COMMENT_ISSUE, COMMENT_REF, comment_ref, find_comment, look_up
-from lql.linear import names
+from lql.issues.comment_options import (
+    AUTHOR,
+    COMMENT_ISSUE,
+    COMMENT_REF,
+    comment_ref,
+    find_comment,
+    look_up,
+    misnamed_by_body,
+)
+from lql.linear import comment_lookup, names
 from lql.model import claims, comment_refs, values
 from lql.model.command import Command, Risk, Stdin
 from lql.model.comment_refs import ById
@@ -18,6 +28,7 @@ from lql.model.options import Option, Options, file_option, switch
 from lql.model.results import Default, Result, Row, Total
 from lql.model.selections import Node, Selection, merged
 from lql.model.threads import in_thread_order, threads
+from lql.model.words import excerpt
 from lql.objects import attached_files, display, limits, mutate
 from lql.objects.attached_files import ATTACH
 from lql.objects.crud import Noun
@@ -49,6 +60,7 @@ _CLAIMS = switch(
 )
 _RESOLVE = switch("resolve", "resolve the thread too", aliases="resolved and-resolve")
 _ATTACH = ATTACH.but(instead_of=BODY)
+_START_OF_THREAD = 80
 
 
 def commenting(
@@ -70,7 +82,7 @@ def commenting(
         positional=(target, BODY),
         required=(target,),
         risk=Risk.WRITE,
-        stdin=Stdin(BODY, 10, required=True),
+        stdin=Stdin(BODY, 10, required=True, if_twice=_as_reply if REPLY_TO in own else None),
         **declared,
     )
 
@@ -113,6 +125,7 @@ def _post(session: Session, options: Options) -> Result:
     def plan(options: Options) -> Plan:
         if REPLY_TO in options:
             return _plan_reply(session, options, _answered_on(session, ref, options))
+        _refuse_id_as_text(session, ref)
         # Linear takes the identifier as it is, so only a dry run or an upload needs a read first.
         reads_first = writer.dry_run or ATTACH in options
         issue = names.fetch(session.linear, ISSUE, ref, ISSUE.selection([]))["identifier"] if reads_first else ref
@@ -126,12 +139,33 @@ def _post(session: Session, options: Options) -> Result:
         raise
 
 
+def _refuse_id_as_text(session: Session, issue: str) -> None:
+    """A comment's handle looks like a commit's hash, which is a fair thing to post, so only the issue can tell."""
+    text = session.request.options.get(BODY) or ""
+    if comment_refs.is_id(text) and comment_lookup.is_on(session.linear, text, issue):
+        message = f"{text} is the id of a comment on {issue}, and would be posted as the text itself."
+        hint = f"lql comment reply {issue} {text} TEXT  # to post the id itself, send it on stdin"
+        raise LqlError(Fault.INVALID_VALUE, message, param=BODY.flag, hint=hint)
+
+
+def _as_reply(options: Options, draft: str) -> LqlError | None:
+    """`... | lql comment PROD-42 271a919f`: the piped text is the body, so the word names what it answers."""
+    word = options.get(BODY) or ""
+    if REPLY_TO in options or not comment_refs.is_id(word):
+        return None
+    rest = flag_words(options.without(ID, BODY).given)
+    hint = join(["lql", "comment", "reply", options[ID], word, _BODY_FILE.flag, draft, *rest])
+    message = f"There is text on stdin, so {word} may be the comment that it answers."
+    return LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
+
+
 def _answered_on(session: Session, issue: str, options: Options) -> str:
     """Return the UUID of the comment that --reply-to names."""
     try:
         return str(look_up(session, options[REPLY_TO], issue)["id"])
     except LqlError as error:
-        error.param = REPLY_TO.flag if error.fault.type == "validation" else error.param
+        is_about_comment = error.fault.type == "validation" or (error.fault is Fault.NO_SUCH_OBJECT and not error.given)
+        error.param = REPLY_TO.flag if is_about_comment else error.param
         raise
 
 
@@ -142,7 +176,8 @@ def _read(session: Session, uuid: str) -> Node:
 def _plan_reply(session: Session, options: Options, answered: str) -> Plan:
     comment = _read(session, answered)
     reply = comment_steps.replying(comment, body_of(session, options))
-    return Plan([reply, *(_resolving(session, comment, resolved=True) if _RESOLVE in options else ())])
+    resolving = _resolving(session, comment, resolved=True) if _RESOLVE in options else []
+    return Plan([reply, *(step._replace(subject=reply.subject) for step in resolving)])
 
 
 def _resolving(session: Session, comment: Node, *, resolved: bool) -> list[Step]:
@@ -199,11 +234,24 @@ def _list(session: Session, options: Options) -> Result:
         session.show_default(Default("claims", "left out", _CLAIMS.flag))
         issue = written
     every, limit = threads(issue), limits.row_limit(session, options, None, by)
-    shown = slice(limit) if by is _FIRST else slice(-(limit or 0), None)
-    table = limits.table(session, "comments", every[shown], Total(len(every)), {"issue": issue["identifier"]}, by=by)
     comments = in_thread_order(issue["comments"]["nodes"])
-    brief = display.lean_comments(display.with_handles(every)[shown])
-    return table._replace(brief=brief, source=comments[shown])
+    by_time = sorted(range(len(comments)), key=lambda at: comments[at]["createdAt"])
+    shown = sorted(by_time[:limit] if by is _FIRST else by_time[-(limit or 0) :])
+    rows = [every[at] for at in shown]
+    table = limits.table(session, "comments", rows, Total(len(every)), {"issue": issue["identifier"]}, by=by)
+    return table._replace(brief=_brief(every, shown), source=[comments[at] for at in shown])
+
+
+def _brief(every: list[Row], shown: Sequence[int]) -> list[Row]:
+    """The comments at those places. If the start of a thread is cut, its replies say in `answers` how it began."""
+    short = display.with_handles(every)
+    cut = {every[at]["id"]: short[at] for at in set(range(len(every))) - set(shown)}
+
+    def answered(reply: Row) -> str | None:
+        root = cut.get(reply["reply_to"])
+        return f"{root['id']} {excerpt(root['body'], _START_OF_THREAD)}" if root else None
+
+    return display.lean_comments([short[at] | {"answers": answered(short[at])} for at in shown])
 
 
 def _on_comment(
@@ -219,7 +267,7 @@ def _with_body(command: Command, *own: Option[Any]) -> Command:
     return command._replace(
         options=(*command.options, _BODY_FILE, *own),
         positional=(*command.positional, BODY),
-        stdin=Stdin(BODY, 10, required=True),
+        stdin=Stdin(BODY, 10, required=True, if_twice=lambda options, _: misnamed_by_body(options)),
     )
 
 

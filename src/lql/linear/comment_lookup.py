@@ -33,10 +33,15 @@ def find(linear: Linear, ref: CommentRef, issue: str | None, agent: str | None =
         message = f"{len(matches)} comments have that URL."
         raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Use a UUID: {', '.join(each['id'] for each in matches)}")
     if not matches and issue:
-        raise LqlError(Fault.INVALID_VALUE, f"That comment is not on {issue}.", hint=f"lql comments {issue}")
+        message = f"{issue} has no comment {ref[0]}. It is on another issue, or has been deleted."
+        raise LqlError(Fault.NO_SUCH_OBJECT, message, hint=f"lql comments {issue}")
     if not matches:
         raise LqlError(Fault.NO_SUCH_OBJECT, "No comment has that URL.", hint=COMMENT.not_found_hint)
     return matches[0]
+
+
+def is_on(linear: Linear, start_of_id: str, issue: str) -> bool:
+    return any(each["id"].startswith(start_of_id.lower()) for each in _on_issue(linear, issue))
 
 
 def _on_issue(linear: Linear, issue: str | None) -> list[Node]:

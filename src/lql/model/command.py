@@ -106,11 +106,16 @@ _OF_EVERY_WRITE = (DRY_RUN, AGAIN, ALLOW_SECRET, NO_INPUT)
 
 
 class Stdin(NamedTuple):
-    """The text that a command reads from a pipe when it was not given, and how long it waits for a first byte."""
+    """The text that a command reads from a pipe when it was not given, and how long it waits for a first byte.
+
+    if_twice  for a text that is both piped and on the line: given the options and the file that now holds the piped
+              one, the error that says what else the word on the line may be.
+    """
 
     option: Option[str]
     wait: float
     required: bool
+    if_twice: Callable[[Options, str], LqlError | None] | None = None
 
 
 class Risk(StrEnum):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from lql.errors import Fault, LqlError
 from lql.model import values
 
 _LATEST_WORDS = ("last", "latest", "newest")
@@ -66,3 +67,17 @@ def is_ref(text: str) -> bool:
 
 def is_url(text: str) -> bool:
     return bool(re.fullmatch(_URL, text.strip(), re.IGNORECASE))
+
+
+def is_id(text: str) -> bool:
+    return values.is_uuid(text) or bool(re.fullmatch("(?i)[0-9a-f]{8}", text))
+
+
+def is_near_miss(text: str) -> bool:
+    """Whether a word is like a thread's number, or a part of an id."""
+    return bool(re.fullmatch(r"(?i)#?(?=.*\d)[0-9a-f-]{1,35}", text)) and not is_ref(text)
+
+
+def misnamed(text: str, issue: str | None) -> LqlError:
+    message = f"{text[:60]!r} names no comment. Give all eight characters of its id, or last, mine or @name."
+    return LqlError(Fault.INVALID_VALUE, message, param="COMMENT", hint=f"For the ids: lql comments {issue or 'ID'}")

@@ -109,6 +109,7 @@ def _comment_threads(comments: list[Row], *, terminal: bool) -> Iterator[Rendera
         indent = 4 if thread is not None and comment.get("thread") == thread else 0
         thread = comment.get("thread")
         remarks = [comment["created"], *["resolved"] * bool(comment.get("resolved")), comment["id"]]
+        remarks += [f"answers {harmless(comment['answers'])}"] if comment.get("answers") else []
         byline = Text.assemble(
             (harmless(comment.get("author") or "someone"), "cyan"), ("  " + "  ".join(remarks), "dim")
         )

@@ -181,6 +181,7 @@ def _refuse_unread_input(session: Session) -> None:
     if (source := host.stdin_source()).is_shared:
         return
     if source is StdinSource.PIPELINE and stdin.stays_silent(host.stdin, _BRIEF_WAIT):
+        _refuse_as_other_word(session, "-")
         message = "Another command is piped into this one, and nothing on this line reads what it sends."
         hint = f"Put - where its output belongs. To leave it unread, add {NO_INPUT.flag}."
         raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
@@ -188,6 +189,7 @@ def _refuse_unread_input(session: Session) -> None:
     if set(text.lower().split()) <= {"y", "yes"}:  # `yes | lql delete` answers a prompt that never comes
         return
     session.piped_draft = session.state.save_draft(session.console.redacted(text))
+    _refuse_as_other_word(session, str(session.piped_draft))
     readers = [option for option in session.command.own_options if option.piped and not option.hidden]
     flags = [f"{option.flag} -" for option in readers if option not in request.options and not option.is_code]
     hint = f"Say where it goes: {', '.join(flags)}. " * bool(flags) + f"To leave it unread, add {NO_INPUT.flag}."
@@ -198,6 +200,12 @@ def _refuse_unread_input(session: Session) -> None:
         hint = "Leave stdin out, or put - where its words belong."
     message = "There is text on stdin, and nothing on this line reads it."
     raise LqlError(Fault.UNEXPECTED_ARGUMENT, message, param="stdin", hint=hint)
+
+
+def _refuse_as_other_word(session: Session, piped_file: str) -> None:
+    wanted = session.command.stdin
+    if wanted and wanted.if_twice and (error := wanted.if_twice(session.request.options, piped_file)):
+        raise error
 
 
 def _refuse_second_text(options: Options) -> None:

@@ -84,7 +84,7 @@ class Receipt(NamedTuple):
         steps = [step._replace(already=already) for step, already in zip(self.steps, met, strict=True)]
         facts = dict(self.facts)
         if any(map(_has_handle, self.steps)):
-            facts |= {name: _handles(facts[name]) for name in ("reply_to", "replies") if facts.get(name)}
+            facts |= {name: _handles(facts[name]) for name in ("reply_to", "thread", "replies") if facts.get(name)}
         return self._replace(changes=changes, steps=steps, facts=facts)
 
     def summary(self, *, alike: bool = False) -> str:
@@ -165,6 +165,8 @@ def _receipt(steps: list[Step], predicted: bool) -> Receipt:
             continue
         if step.action is Action.CREATE and step is main:
             facts |= {name: shown for name in step.kind.shown_on_create if (shown := after.get(name, _NOTHING).shown)}
+        if step.action in (Action.RESOLVE, Action.UNRESOLVE):
+            facts["thread"] = step.label
         for name, old, new in _differences(step, after, whole=step is main):
             if isinstance(step.kind.fields.get(name), Markdown):
                 diffs += [markdown.diff(old or "", new or "")] if step.action is Action.UPDATE else []
