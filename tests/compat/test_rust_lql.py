@@ -151,8 +151,9 @@ def test_a_filter_takes_the_users_alias_first_and_a_write_the_name(mapped, serve
     assert server.issue("PROD-43")["state"] == "In Progress"
 
 
-def test_several_labels_mean_any_and_a_note_names_the_flag_for_all(lql):
-    assert "--all-labels" in lql("list --label Bug --label Feature").ok().err
+def test_several_labels_mean_any_and_the_result_says_so(lql):
+    assert lql("list --label Bug --label Feature").toon["label_match"] == "any"
+    assert "--all-labels" in lql("list --label Bug --label Feature --json").ok().err
 
 
 def test_err_1_13_the_order(lql):
