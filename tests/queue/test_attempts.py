@@ -510,3 +510,19 @@ def test_a_comment_that_is_named_on_stderr_has_its_hidden_text_marked(lql, serve
 
 def test_a_release_of_nothing_is_no_list_of_releases(lql):
     assert lql("release --agent a").error["subtype"] == "missing_argument"
+
+
+def test_a_late_write_renews_a_lease_that_nobody_has_taken_over(lql, other, gate, wait):
+    take(lql, "a", "--lease 5m")
+    wait(6)
+    lql(f"workpad {gate} Alive --agent a").ok()
+    assert (take(other, "b")["id"], holder(other, gate)) == (None, "a")
+
+
+def test_a_receipt_does_not_use_up_the_answer_that_a_wait_is_for(lql, server, gate):
+    take(lql, "a")
+    lql(f"comment {gate} 'May I?' --agent a").ok()
+    say(server, gate, "No")
+    lql(f"workpad {gate} Waiting --agent a").ok()
+    assert lql.json(f"wait {gate} --timeout 2s --agent a").data["comments"][0]["body"] == "No"
+    assert lql(f"wait {gate} --timeout 2s --agent a").code == 6

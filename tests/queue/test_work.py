@@ -289,3 +289,16 @@ def test_pwd_is_the_worktree(lql, job, git):
     issue = job("a")
     run = lql("work", "--title", "Job", "--worktree", "--max-attempts", "1", "--", "printenv", "PWD", env={"PWD": "/"})
     assert f"work-worktrees/{issue}\n" in run.err
+
+
+def test_no_other_version_of_the_script_runs_unannounced(lql, job, git):
+    job("a")
+    script, words = lql.cwd / "agent.sh", "work --title Job --worktree --max-attempts {} -- sh agent.sh"
+    script.write_text("echo one")
+    git("add", "agent.sh")
+    git("commit", "-qm", "One")
+    assert "warning" not in lql(words.format(1)).err
+    script.write_text("echo two")
+    assert lql(words.format(2)).error["subtype"] == "cannot_branch"
+    git("commit", "-qam", "Two")
+    assert "has another version of agent.sh" in lql(words.format(2)).err

@@ -35,11 +35,13 @@ class IssueWorktrees:
             raise _cannot(f"git knows no commit {self._base[:60]!r}", "Give --base a branch, a tag or a commit.")
         return found.out
 
-    def would_lack(self, word: str) -> bool:
-        """Whether the word is the relative path of a file that is here, and would not be in a new worktree."""
+    def would_differ(self, word: str, branch: str | None = None) -> bool:
+        """Whether the word is the relative path of a file here, which the branch or the base does not have as it is."""
         path = Path(self._programs.cwd or "", word)
-        is_here = not Path(word).is_absolute() and os.path.isfile(path)  # noqa: PTH113 (is_file can raise)
-        return is_here and not self._git("cat-file", "-e", f"{self._base_commit()}:./{word}").ok
+        if Path(word).is_absolute() or not os.path.isfile(path):  # noqa: PTH113 (is_file can raise)
+            return False
+        committed = self._git("rev-parse", "--verify", "--quiet", f"{branch or self._base_commit()}:./{word}")
+        return committed.out != self._git("hash-object", "--", word).out
 
     @contextmanager
     def of(self, identifier: str, branch: str) -> Iterator[Path]:

@@ -26,7 +26,7 @@ def keep_in_touch(session: Session, result: Result) -> Result:
     try:
         session.linear.read(*found)
         for issue in (read.node for read in found if read.node and read.node["id"] in renewable):
-            claim = claims.holder(issue)
+            claim = claims.standing(issue)  # if its lease has run out, a take-over that is under way still wins
             if claim and claim.is_by(session.settings.agent, claim.user["id"], session.host.window):
                 leases.renew(session, issue)
             elif loss := lost_claims.loss(issue, session.settings.agent, session.writer.journal):

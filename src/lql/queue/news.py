@@ -17,6 +17,7 @@ from lql.settings.state import digest
 
 COMMENTS = Nested("comments", (*authorship.PARTS, "user{displayName} botActor{name}"), 25)
 SELECTION: Selection = ("id identifier", *claims.RECORDS, COMMENTS)
+_IN_RECEIPT = "receipt"
 _HOLDING = (claims.Event.CLAIM, claims.Event.TAKE_OVER)
 
 
@@ -51,11 +52,14 @@ def start_of_wait(session: Session, issue: Node) -> str:
     return str(max(said or [each["createdAt"] for each in own or comments], default=""))
 
 
-def tell(session: Session, issue: Node, since: str) -> list[Row]:
-    """Return the comments that this agent has not been shown, which from now on it has."""
-    if new := _untold(session, issue, since):
-        told = session.state.read_note(_note_about(session, issue)) or ""
-        session.state.write_note(_note_about(session, issue), " ".join([told, *map(_mark, new)]))
+def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Row]:
+    """Return the comments that this agent has not been shown in that way, which from now on it has.
+
+    A receipt may go unread, so it does not keep a comment from a wait.
+    """
+    new = _untold(session, issue, since, way)
+    for note in {_note_about(session, issue, each) for each in (way, _IN_RECEIPT) if new}:
+        session.state.write_note(note, " ".join([session.state.read_note(note) or "", *map(_mark, new)]))
     return [
         {
             "id": each["id"],
@@ -67,8 +71,8 @@ def tell(session: Session, issue: Node, since: str) -> list[Row]:
     ]
 
 
-def _untold(session: Session, issue: Node, since: str) -> list[Node]:
-    told = session.state.read_note(_note_about(session, issue)) or ""
+def _untold(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Node]:
+    told = session.state.read_note(_note_about(session, issue, way)) or ""
     return [each for each in from_people(issue, since) if _mark(each) not in told]
 
 
@@ -77,8 +81,8 @@ def _mark(comment: Node) -> str:
     return digest(comment["id"] + comment["body"])
 
 
-def _note_about(session: Session, issue: Node) -> str:
-    return f"comments on {issue['id']} shown to {session.settings.agent}"
+def _note_about(session: Session, issue: Node, way: str) -> str:
+    return f"comments on {issue['id']} shown to {session.settings.agent} in a {way}"
 
 
 def with_news(session: Session, result: Result, issues: Sequence[Node]) -> Result:

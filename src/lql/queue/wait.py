@@ -57,7 +57,7 @@ def _for_comment(session: Session, ref: str) -> Callable[[], Row | None]:
         nonlocal since
         issue = names.fetch(session.linear, ISSUE, ref, news.SELECTION)
         since = news.start_of_wait(session, issue) if since is None else since
-        comments = news.tell(session, issue, since)
+        comments = news.tell(session, issue, since, "wait")
         if comments and (taken := lost_claims.taken_over(issue, session.settings.agent)):
             session.console.warn(taken)
         return {"id": issue["identifier"], "comments": comments} if comments else None

@@ -170,11 +170,11 @@ def _job(session: Session, options: Options) -> Job:
 
 
 def _refuse_files_left_behind(session: Session, worktrees: "IssueWorktrees", arguments: list[str]) -> None:
-    """The command would fail on every issue."""
-    if word := next(filter(worktrees.would_lack, arguments), None):
+    """The command would fail on every issue, or run a script that is not the one at hand."""
+    if word := next(filter(worktrees.would_differ, arguments), None):
         path = str(session.path(word))
         line = [each._replace(text=path) if each.value == word else each for each in session.request.options]
-        message = f"{word} is not committed, so a new worktree would not have it."
+        message = f"{word} is not committed to the base as it is here, so a worktree would lack it or have another."
         raise LqlError(Fault.CANNOT_BRANCH, message, param=_WORKTREE.flag, hint=session.request.line(line))
 
 

@@ -73,6 +73,9 @@ class Attempt:
                 if job.worktrees:
                     worktree = job.worktrees.of(self.issue, self._claimed["branch"])
                     programs = programs.within(afterwards.enter_context(worktree))
+                    branch = programs.git_branch()
+                    for word in (word for word in job.argv if job.worktrees.would_differ(word, branch)):
+                        console.warn(f"the branch of {self.issue} has another version of {word}, which is used")
                 with interrupts.put_off():  # or the command could be left running
                     child = Child(programs, job.argv, console.pass_on)
                     afterwards.callback(child.stop)
