@@ -52,7 +52,7 @@ class Fault(Enum):
     ALREADY_EXISTS = "validation", "The name or file is taken.", "Choose another name."
     UNREADABLE_FILE = "validation", "A file is missing, too large, or not UTF-8 text.", "Check the path."
     UNWRITABLE_FILE = "validation", "A file cannot be written.", "Choose another path."
-    INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct the file and apply it again."
+    INVALID_PLAN = "validation", "A plan file has faults; nothing was written.", "Correct it and run the line again."
     INVALID_QUERY = "validation", "A GraphQL document or jq expression is wrong.", "Correct it and run it again."
     SECRET_IN_TEXT = "validation", "A write holds the key, or what looks like a token.", "Take it out."
     NOT_REVERSIBLE = "validation", "The write cannot be undone or sent again.", "lql log"

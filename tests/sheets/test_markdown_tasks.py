@@ -219,3 +219,28 @@ def test_a_checkbox_outside_code_is_a_task_or_is_named(text, is_named):
 def test_other_words_for_a_blocker(words, blockers, warns):
     last = read(f"- [ ] T001 Weigh\n- [ ] 2.1 Mix\n- [ ] 3. Heat\n- [ ] Bake {words}\n")[-1]
     assert (" ".join(last.blocked_by), bool(last.unmatched)) == (blockers, warns)
+
+
+@pytest.mark.parametrize("title", ["Pass **kwargs and **opts through", "Edit __init__ in a/**/b/**/c", "`**a**`"])
+def test_stars_that_are_not_bold_stay(title):
+    assert read(f"- [ ] {title} **now**\n")[0].title == f"{title} now"
+
+
+@pytest.mark.parametrize(
+    ("words", "blockers"),
+    [(", except T002", ("T001", "T003")), (" excluding T001 and T002", ("T003",)), (", except the slow one", ())],
+)
+def test_an_exception_to_a_range(words, blockers):
+    text = f"- [ ] T001 A\n- [ ] T002 B\n- [ ] T003 C\n- [ ] T004 D (depends on T001-T003{words})\n"
+    assert read(text)[-1].blocked_by == blockers
+
+
+@pytest.mark.parametrize("title", ["2.5 GB upload limit", "2.0 release notes"])
+def test_an_amount_or_a_version_gives_no_parent(title):
+    assert read(f"- [ ] 1. Mix\n- [ ] 2. Bake\n- [ ] {title}\n")[-1].parent is None
+
+
+@pytest.mark.parametrize("step", ["**Step 1: Weigh**", "1. Weigh"])
+def test_a_heading_depends_on_a_task_and_not_on_its_step(step):
+    tasks = read(f"### Task 1: Mix\n\n- [ ] {step}\n\n### Task 2: Bake\n\n**Depends on:** Task 1\n", 3)
+    assert tasks[-1].blocked_by == (tasks[0].ref,)

@@ -132,3 +132,15 @@ def test_the_hints_of_a_sync_pair_items_by_title(run, server):
     refused = run("sync", listed("Pin pieces", *STEPS, box="x"))
     said = [line for line in refused.error["conflicts"].split("line ") if "A plan has had" in line]
     assert (refused.code, [[line.count(title) for title in STEPS if title in line] for line in said]) == (6, [[2]] * 3)
+
+
+@pytest.mark.parametrize(("first", "second"), [("import", "sync"), ("import", "apply"), ("apply", "import")])
+def test_one_command_knows_what_another_made(run, counts, first, second):
+    run(first, plain(*STEPS, box="x")).ok()
+    assert (run(second, plain(*STEPS, box="x")).code, counts(*STEPS)) == (6, [1] * 3)
+
+
+def test_an_imported_item_can_be_tied(run, server, counts):
+    run("import", "- [x] Sew\n  - by hand\n").ok()
+    run("sync", f"- [x] Sew <!-- {server.titled('Sew')[0]['identifier']} -->\n  - by hand\n").ok()
+    assert counts("Sew") == [1]

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from lql.imports import remarks
 from lql.imports.records import Record, plain, texts
 from lql.imports.sources import SHEET, Source
-from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL
+from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL, MAYBE_TITLES
 
 KEPT, NOT_KEPT = "kept", "not kept"
-_UNIT_OF_TIME = r"(?i)\b(h|d|hrs?|hours?|days?|weeks?|min\w*)\b"
 
 
 def _spelling(heading: str) -> str:
     """`Priority (P0-P3)` is Priority, but `Estimate (hours)` is no estimate in points."""
     heading = heading.replace("%", "percent")
-    name, _, remark = heading.partition("(")
-    is_plain = plain(heading) in _ORDINARY or re.search(_UNIT_OF_TIME, remark) or plain(name) not in _ORDINARY
+    name = remarks.split(heading)[0]
+    is_plain = plain(heading) in _ORDINARY or plain(name) not in _ORDINARY or remarks.changes_meaning(heading)
     return plain(heading if is_plain else name)
 
 
@@ -52,6 +52,13 @@ def with_stand_ins(
         parts = parts | {each: "title" for each in parts if parts[each] == "description" and plain(each) != "notes"}
         rivals.pop("description", None)
     return parts, rivals
+
+
+def rival_of_name(parts: Mapping[str, str], renamed: Mapping[str, str]) -> str | None:
+    """A column that could hold the titles as well as Name does, which may be a person's."""
+    if "name" in renamed or not any(part == "title" and plain(each) == "name" for each, part in parts.items()):
+        return None
+    return next((each for each, part in parts.items() if part == KEPT and plain(each) in MAYBE_TITLES.split()), None)
 
 
 def of_record(record: Record, parts: dict[str, str], rivals: Mapping[str, list[str]]) -> dict[str, str]:

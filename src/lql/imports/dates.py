@@ -9,7 +9,7 @@ from lql.errors import Fault, LqlError
 from lql.imports.records import plain
 from lql.model.dates import local
 
-DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "dmy", "mdy", "ymd"
 BETWEEN_ZONES = timedelta(hours=26)
 UNIX_TIME = r"1\d{9}(\d{3})?"
 """Seconds or milliseconds since 1970."""
@@ -81,7 +81,10 @@ def may_be_one(first: datetime | None, second: datetime | None) -> bool:
 def _day(text: str, order: str | None) -> datetime | None:
     if found := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text) or re.fullmatch(r"(20\d\d)()(\d\d)(\d\d)", text):
         return datetime(int(found[1]), int(found[3]), int(found[4]))
+    if order == YEAR_FIRST and (found := re.fullmatch(r"(\d\d)([-/.])(\d\d?)\2(\d\d?)", text)):
+        return datetime(_year(found[1]), int(found[3]), int(found[4]))
     if found := re.fullmatch(_NUMERIC, text):
+        order = None if order == YEAR_FIRST else order
         first, second = int(found[1]), int(found[3])
         if order is None and first != second and max(first, second) <= 12:
             raise AmbiguousDate(text)

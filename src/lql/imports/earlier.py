@@ -19,6 +19,7 @@ from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.jira_markup import without_mentions
 from lql.imports.records import SUM_SIZE, sum_of_words, words
+from lql.imports.sources import MARKDOWN
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
@@ -27,7 +28,8 @@ from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
-from lql.sheets import namesakes
+from lql.sheets import namesakes, plan_issues
+from lql.sheets.memory import is_of_a_plan
 from lql.sheets.namesakes import Titled
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
@@ -93,6 +95,8 @@ class Earlier:
             self._tell_apart(rows)
         if self.free:
             self._find_by_foot()
+        if self.free and backlog.source is MARKDOWN and not force:
+            self._doubt_applied()
         self.deleted = {} if force else self._not_undone(journal)
         self._take(self.deleted)
         self.doubtful = {row: issue for row, issue in self.doubtful.items() if row in self.free and not force}
@@ -282,6 +286,23 @@ class Earlier:
         self._take({row: self.doubtful.pop(row) for row in paired.same if is_edited})
         self.doubtful |= {row: spare[uuid] for row, uuid in paired.doubtful.items()}
         self._doubt_corrected([row for row in new if row in self.free and row not in self.doubtful], spare)
+
+    def _doubt_applied(self) -> None:
+        """A row may be an item that apply or sync has made."""
+        new, project = {row: self._titled(row) for row in self.free}, self._drafter.project
+        lists = plan_issues.with_titles((row.title for row in new), self._team["id"], _SELECTION)
+        self._linear.read(*lists)
+        found = (node for read in lists for node in read.nodes if is_of_a_plan(node["id"]) and not node["trashed"])
+        spare = {node["id"]: node for node in found if not project or _titled(node).project == project["id"]}
+        paired = namesakes.pair(
+            new,
+            {uuid: _titled(node) for uuid, node in spare.items()},
+            set(),
+            len(self._backlog.rows),
+            is_alike=lambda *_: False,
+            is_kin=lambda *_: True,
+        )
+        self.doubtful = {row: spare[uuid] for row, uuid in paired.doubtful.items()} | self.doubtful
 
     def _doubt_corrected(self, rows: list[Row], spare: dict[str, Node]) -> None:
         """A row may be one that has left the file, if it has nearly that one's title, or has its description."""

@@ -12,14 +12,16 @@ from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.linear import reads
 from lql.model.command import AGAIN
 from lql.model.fields import FieldValue
-from lql.model.issue import ISSUE
+from lql.model.issue import ISSUE, PROJECT
 from lql.model.selections import Nested, Node
 from lql.model.uuids import derived_uuid, new_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.objects.plan.field_changes import Resolver
 from lql.objects.plan.taken_names import plain
 from lql.runtime.session import Session
+from lql.sheets import placing
 from lql.sheets.faults import Faults
+from lql.sheets.memory import is_of_a_plan
 from lql.sheets.planner import conditional
 from lql.writes.steps import Action, Plan, Step, changing
 
@@ -30,7 +32,7 @@ class Planner:
     """Call `make`, and then read `drafter` and `earlier` for the receipt. With --again, every row is new."""
 
     def __init__(self, session: Session, backlog: Backlog, drafter: Drafter, faults: Faults) -> None:
-        self._linear, self._rows, self._faults = session.linear, backlog.rows, faults
+        self._session, self._linear, self._rows, self._faults = session, session.linear, backlog.rows, faults
         self.drafter, self._source, self._again = drafter, backlog.source, AGAIN in session.options
         self._differing: dict[Row, list[str]] = {}
         earlier, journal, force = None, session.writer.journal, FORCE in session.options
@@ -70,6 +72,7 @@ class Planner:
         """Each relation follows the later of its two issues, so that one request makes both and nothing is read."""
         created = self._creating()
         self._faults.raise_any()
+        self._check_project(has_new=bool(created))
         self._refuse_doubtful()
         place = {row: (row in created, at) for at, row in enumerate(self._rows)}
         links = [(row, word, other) for row in self._rows for word, other in row.links]
@@ -99,11 +102,18 @@ class Planner:
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         return Plan([*planned, *rereads], seen, remembers=not self._again)
 
+    def _check_project(self, *, has_new: bool) -> None:
+        """--team needs no check: only the issues that were imported into that team are known."""
+        known = [placing.Known(issue, ("project",)) for row, issue in self.earlier.items() if row not in self.deleted]
+        flags = {"--project": self._session.options.get(PROJECT)}
+        placing.check(self._session, flags, known, has_new=has_new, to_copy="add --again")
+
     def _refuse_doubtful(self) -> None:
         doubts = Faults(self._faults.unit)
         for row, issue in self._doubtful.items():
             other = " and ".join(self.differences(row, issue)) or "place or other cells"
-            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
+            how = "which apply or sync made" if is_of_a_plan(issue["id"]) else f"but differs in its {other}"
+            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, {how}.")
         for row, issue in self._taken.items():
             doubts.add(row.number, row.name, f"{issue['identifier']} is open, and has its title, team and parent.")
         if doubts:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from shlex import quote
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
@@ -52,6 +53,10 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
         backlog = rows.read(listed, source, faults, how.renamed, how.date_order)
         if listed and "title" not in backlog.parts.values():
             raise _no_titles(name)
+        if rival := columns.rival_of_name(backlog.parts, how.renamed):
+            message = f"The titles in {name} could be under Name or under {rival}. Nothing was written."
+            hint = f"Say which: add --map {quote(f'{rival}=title')} or --map Name=title"
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
     _refuse_too_many(len(backlog.rows), name)
     if not (backlog.rows or backlog.left_out):
         faults.raise_any()

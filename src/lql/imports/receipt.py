@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from lql.imports import columns
+from lql.imports import columns, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.drafts import UNFIT_LABELS
 from lql.imports.planner import Planner
+from lql.imports.rows import IN_ANOTHER_UNIT
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
 from lql.model.words import in_sentence
@@ -19,6 +20,7 @@ _MOST_NAMED = 20
 _ADVICE = {
     "labels": " (--create-labels makes those that {team} lacks)",
     UNFIT_LABELS: " (a group allows one label, or the name cannot be used)",
+    IN_ANOTHER_UNIT: " (it is not in points; --map HEADING=estimate takes it for that)",
     "state": " (--map OLD=NEW names the state of an unknown status)",
     **dict.fromkeys(("assignee", "priority", "project", "milestone"), " (--map OLD=NEW names another)"),
 }
@@ -66,7 +68,14 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
     }
     above |= _summary(session, backlog, planner) if planner else {}
     above |= _mapping(backlog, planner) if planner and outcome.dry_run else {}
+    if planner and not outcome.dry_run and made and any(map(_is_bare_number, backlog.priorities)):
+        above["priorities"] = _mapping(backlog, planner)["priorities"]
+        session.console.note(f"numbers were read as priorities: {above['priorities']}")
     return written._replace(data=rows, brief=brief, name="issues", above={**written.above, **without_empty(above)})
+
+
+def _is_bare_number(word: str) -> bool:
+    return word[0].isdigit() and vocabulary.named_priority(word) is None
 
 
 def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, Json]:

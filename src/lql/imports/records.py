@@ -40,7 +40,7 @@ def of_csv(
     for number, cells in csv_rows.below(text, name, header, faults, note):
         if any(map(str.strip, cells[len(header.cells) :])):
             faults.add(number, None, csv_rows.too_many_cells(header))
-        else:
+        elif any(cell.strip().upper() not in ("", "FALSE") for cell in cells):  # an unused checkbox is saved as FALSE
             yield Record(number, [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)])
 
 

@@ -13,7 +13,7 @@ LINKS = {"blocked_by": "blocked-by", "blocks": "blocks", "duplicate_of": "duplic
 """The columns that relate issues, with the word for each relation. Of two for one pair, the earlier here is made."""
 _LINK = r"\s*\((?:https?://\S+|\S+\.(?:md|html))\)(?:,\s*|$)"
 """What Notion puts after each title in a list of them."""
-_FINISH_TO_START = r"(?i)(\d+)\s*FS\s*([+-].*)?"
+_FINISH_TO_START = r"(?i)(\d[\d.]*)\s*FS\s*([+-].*)?"
 """A predecessor in MS Project or Smartsheet, with its lag. Their SS, FF and SF do not block."""
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from lql.imports import columns, comments, dates, states, vocabulary
+from lql.imports import columns, comments, dates, remarks, states, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.records import Record, plain, texts
 from lql.imports.sources import LEFT_OUT, Source
@@ -13,6 +13,7 @@ from lql.model.dates import local, now
 from lql.model.results import Json
 from lql.sheets.faults import Faults
 
+IN_ANOTHER_UNIT = "estimate in another unit"
 _LONGEST_TITLE = 255
 _NAMES = ("assignee", "labels", "project", "milestone", "estimate")
 _OF_ASSIGNEE = "(assignee|assignedto|owner)(email|emailaddress|name|fullname)"
@@ -31,7 +32,11 @@ def read(
         found.append((record, _sorted_into_parts(record, own, renamed)))
     dated = (cell.text for _, row in found for part in ("due", "created", "completed") for cell in row.all(part))
     order = date_order or dates.order_shown(dated)
-    priorities = vocabulary.priorities({row.first("priority") for _, row in found} - {""}, source.most_urgent)
+    ranks = {cell for _, row in found for cell in row.all("priority")}
+    scales = {
+        heading: remarks.priorities(heading, {c.text for c in ranks if c.heading == heading}, source.most_urgent)
+        for heading in sorted({cell.heading for cell in ranks})
+    }
     is_board = any(plain(heading) in vocabulary.BOARD_COLUMNS.split() for heading in parts)
     full = states.full_progress(row.first("progress") for _, row in found)
     rows: list[Row] = []
@@ -44,13 +49,14 @@ def read(
         if not row.title:
             faults.add(row.number, row.id, "The title is missing.")
         row.description = source.markup(row.first("description"))
-        row.priority = priorities.get(row.first("priority"))
+        row.priority = next((scales[cell.heading].get(cell.text) for cell in row.all("priority")), None)
         row.kept += [cell for cell in row.all("priority") if row.priority is None and not vocabulary.is_no(cell.text)]
         for value in (value for heading, value in record.cells if parts.get(heading) == "comments"):
             row.comments += comments.in_cell(value, source.markup, lambda date: _in_the_past(date, order))
         with faults.noting(row.number, row.id or row.title):
-            _settle_dates(row, order)
+            _settle_dates(row, date_order, order)
         rows.append(row)
+    priorities = {word: level for scale in scales.values() for word, level in scale.items()}
     return Backlog(source, named(rows), used, left_out, priorities)
 
 
@@ -88,7 +94,13 @@ def _sorted_into_parts(record: Record, parts: Mapping[str, str], renamed: Mappin
     row.id, row.title = row.first("id"), row.first("title")
     row.people = {text: said for text, said in _people(record, parts) if plain(text) not in renamed}
     row.particulars = sorted(cell.text for cell in row.kept if not cell.part)
+    row.kept = [c._replace(part=IN_ANOTHER_UNIT) if not c.part and _is_estimate(c.heading) else c for c in row.kept]
     return row
+
+
+def _is_estimate(heading: str) -> bool:
+    name, remark = remarks.split(heading)
+    return bool(remark) and plain(name) in vocabulary.COLUMNS["estimate"].split()
 
 
 def _people(record: Record, parts: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
@@ -112,11 +124,15 @@ def _each_once(found: Sequence[tuple[Record, Row]], faults: Faults) -> Iterator[
             faults.add(row.number, row.id, f"{faults.unit.capitalize()} {first.number} has this id too.")
 
 
-def _settle_dates(row: Row, order: str | None) -> None:
+def _settle_dates(row: Row, asked: str | None, shown: str | None) -> None:
     """A date that cannot be read is kept as text. But a due date that could be either of two days is a fault."""
-    row.created = _in_the_past(row.first("created"), order)
+
+    def order(part: str) -> str | None:
+        return asked or next((remarks.date_order(cell.heading) for cell in row.all(part)), None) or shown
+
+    row.created = _in_the_past(row.first("created"), order("created"))
     row.kept += [] if row.created else row.all("created")
-    start, end = dates.span(row.first("due"), order)
+    start, end = dates.span(row.first("due"), order("due"))
     row.due = str(end.date()) if end else None
     if end:
         row.kept += [cell.as_remark() for cell in row.all("due") if start]

@@ -140,7 +140,8 @@ def _beads(records: Sequence[Record]) -> Iterator[Record]:
 
 def _task_master(records: Sequence[Record]) -> Iterator[Record]:
     """Sub-tasks count from 1 in each task, and tasks in each tag. A sub-task's bare dependency is its sibling."""
-    for record in records:
+    yield from sheet_dialects.unnested([record for record in records if record.get("id") is None])
+    for record in (record for record in records if record.get("id") is not None):
         tag = "" if record.get(TAG) in (None, "master") else f"{record.get(TAG)}:"
         yield from _with_subtasks(record.replacing(TAG), tag, "", ())
 
@@ -149,7 +150,7 @@ def _with_subtasks(task: Record, tag: str, parent: str, siblings: Sequence[str])
     def in_full(number: str) -> str:
         return f"{parent}.{number}" if number in siblings and "." not in number else tag + number
 
-    own = in_full(whole_number(str(task.get("id")))) if task.get("id") is not None else ""
+    own = in_full(whole_number(str(task.get("id"))))
     numbers = map(whole_number, texts(task.get("dependencies")))
     blockers = [tag + each if in_full(each) == own else in_full(each) for each in numbers]
     yield task.replacing("subtasks", id=own, parent=parent, dependencies=blockers)
@@ -212,6 +213,7 @@ SOURCES = {
         Source(
             "task-master",
             "task-master",
+            sheet_dialects.COLUMNS,
             bookkeeping="updatedat|parentid|parenttaskid|recommendedsubtasks|expansionprompt",
             keeps_ids=False,
             prepare=_task_master,
@@ -228,4 +230,5 @@ def recognised(records: Sequence[Record], *, is_json: bool) -> Source:
         return SOURCES[tracker]
     if "checksum" in keys or (keys >= {"id", "team", "title"} and keys & {"cyclenumber", "parentissue", "creator"}):
         return SOURCES["linear"]
-    return SOURCES["task-master"] if is_json and keys & {plain(TAG), "subtasks", "teststrategy"} else SHEET
+    is_task_master = keys & {plain(TAG), "teststrategy"} or keys >= {"id", "subtasks"}
+    return SOURCES["task-master"] if is_json and is_task_master else SHEET

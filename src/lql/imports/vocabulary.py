@@ -19,8 +19,8 @@ COLUMNS = {
     "clavedeincidencia chavedaitem vorgangsschlussel cledeticket",
     "alias": "epicname iddelaincidencia iddaitem vorgangsid iddeticket",
     "title": f"{_of_an_item('title', 'summary', 'name')} subject task issue item workitem backlogitem ticket story "
-    "userstory feature todo action title1 titulo titre titel resumen resumo resume zusammenfassung "
-    "tarea tarefa tache aufgabe",
+    "userstory feature todo action actionitem actionitems actionpoint todoitem title1 titulo titre titel "
+    "resumen resumo resume zusammenfassung tarea tarefa tache aufgabe",
     "description": f"{_of_an_item('description', 'content')} body desc details notes "
     "descripcion descricao beschreibung",
     "state": f"{_of_an_item('status', 'state')} column stage estado etat statut {BOARD_COLUMNS}",
@@ -54,6 +54,10 @@ COLUMNS = {
     "comments": "comment comments commentaire comentario kommentar",
 }
 """For each part of an issue, its ordinary headings. Where a file has several, the first one here is meant."""
+MAYBE_TITLES = (
+    "actions actionrequired nextaction nextstep nextsteps followup todos activity deliverable request topic problem "
+    "chore job work what assignment commitment idea"
+)
 FROM_SEVERAL = {"alias", "labels", "parent", "blocked_by", "blocks", "related", "duplicate_of", "comments"}
 """The parts to which every column that fits contributes."""
 
@@ -90,10 +94,11 @@ _TICKS = "✅✔✓☑"
 
 _PRIORITY_WORDS = (
     "none nopriority unprioritized undefined",
-    "urgent highest critical blocker showstopper veryhigh immediate critica critique urgente",
+    "urgent highest top mostimportant mosturgent critical blocker showstopper veryhigh immediate "
+    "critica critique urgente",
     "high h major must musthave alta haute hoch",
     "medium med m normal moderate should shouldhave media moyenne mittel",
-    "low l lowest minor trivial verylow could couldhave nicetohave baja baixa basse niedrig",
+    "low l lowest leastimportant leasturgent minor trivial verylow could couldhave nicetohave baja baixa basse niedrig",
 )
 _PRIORITIES = {word: level for level, words in enumerate(_PRIORITY_WORDS) for word in words.split()}
 _LOWEST = 4
@@ -151,15 +156,19 @@ def priorities(words: Collection[str], most_urgent: int | None) -> dict[str, int
     `most_urgent` is the number at the top of the source's scale. Otherwise the file shows it: P0 or 0 where it has
     one, and P1 only on a scale that goes down to P4. Bare numbers past 5 are ranks, and no priorities.
     """
-    found = {word: re.match(r"(p?)(\d+)(?:[.,]0+)?(?![.,]?\d)", word.lower().lstrip("[( ")) for word in words}
-    numbers = {word: int(each[2][:9]) for word, each in found.items() if each}
+    numbers = priority_numbers(words)
     used = set(numbers.values())
     if most_urgent is None:
-        is_p_scale = any(each and each[1] for each in found.values())
+        is_p_scale = any(word.lower().lstrip("[( ").startswith("p") for word in numbers)
         most_urgent = 0 if 0 in used or (is_p_scale and max(used) < _LOWEST) else 1
     levels = {word: min(number + 1 - most_urgent, _LOWEST) for word, number in numbers.items() if max(used) <= 5}
-    for word in words:
-        named = plain(re.sub(r"(?i)\bp?\d\b|\bpriority\b", "", word))
-        if (level := _PRIORITIES.get(plain(word), _PRIORITIES.get(named))) is not None:
-            levels[word] = level
-    return levels
+    return levels | {word: level for word in words if (level := named_priority(word)) is not None}
+
+
+def priority_numbers(words: Collection[str]) -> dict[str, int]:
+    found = {word: re.match(r"p?(\d+)(?:[.,]0+)?(?![.,]?\d)", word.lower().lstrip("[( ")) for word in words}
+    return {word: int(each[1][:9]) for word, each in found.items() if each}
+
+
+def named_priority(word: str) -> int | None:
+    return _PRIORITIES.get(plain(word), _PRIORITIES.get(plain(re.sub(r"(?i)\bp?\d\b|\bpriority\b", "", word))))

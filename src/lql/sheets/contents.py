@@ -52,11 +52,21 @@ class Request(NamedTuple):
         """The team of the copies. Those in one team are not those in another."""
         return self.team if self.as_new else None
 
+    @property
+    def placing_flags(self) -> dict[str, str | None]:
+        return {
+            "--team": self.team,
+            "--parent": self.parent,
+            "--project": self.project,
+            "--new-project": self.new_project,
+        }
+
 
 class NewIssue(NamedTuple):
     """An issue to create. `name` is its ref, else its id under --as-new, else its title.
 
     If it is `in_new_project`, its draft has no project, and its `milestone` is one to make.
+    `unsaid` are the fields of its place that the file leaves to the line.
     """
 
     number: int
@@ -65,6 +75,7 @@ class NewIssue(NamedTuple):
     original: Original | None = None
     in_new_project: bool = False
     milestone: str | None = None
+    unsaid: Sequence[str] = ()
 
 
 class Contents(NamedTuple):
@@ -127,10 +138,12 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
             problem = f"It starts with an identifier. To mean that issue, end it with <!-- {item.ref} --> and use sync."
         faults.add(item.number, item.name, problem)
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
+    unsaid = [option.name for option in (PARENT, PROJECT) if option not in options]
     if request.team and (request.as_new or (TEAM not in options and options.get(PARENT) is None)):
+        unsaid.append(TEAM.name)
         options = options.without(TEAM).adding(TEAM, request.team)
     options = options if TITLE in options or TEMPLATE in options else options.adding(TITLE, item.name)
-    return _placed(session, request, options, item, original)
+    return _placed(session, request, options, item, original)._replace(unsaid=unsaid)
 
 
 def _placed(session: Session, request: Request, options: Options, item: Item, original: Original | None) -> NewIssue:

@@ -4,6 +4,7 @@ An exported row is known by its checksum under any path. A pipe is no file: it r
 """
 
 import json
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -35,6 +36,12 @@ _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and no
 _AGREED = "agreed "
 _OF_A_PLAN = "91a2"
 """The second group of the UUID of each issue that a Markdown plan makes, by which any machine knows it for one."""
+_IMPORTED = re.compile(r"(?ms)(?:\A|\s*^---\s+|^)Imported from a Markdown plan(?:, `[^`\n]+`)?\.$.*")
+
+
+def without_foot(description: str) -> str:
+    """Without what `lql import` puts below the description of a Markdown item."""
+    return _IMPORTED.sub("", description)
 
 
 def as_of_a_plan(uuid: str) -> str:
@@ -230,6 +237,10 @@ class MadeIssues:
         if "title" in differing and name not in self.renumbered and not self.has_title(issue["id"], create.label):
             self._retitled += [name] * (name != create.label)
         return steps.unchanged(ISSUE, issue, name), issue
+
+    def of_items(self) -> dict[str, Node]:
+        """The issue of each item that was found made, unless only its ref is that of the earlier item."""
+        return {name: self.issues[self._uuids[name]] for name in self._found if name not in self._retitled}
 
     def _withdrawn(self, create: Step, issue: Node) -> list[str]:
         """What a Markdown item gave its issue and has no more. There an empty box says as much as a tick."""

@@ -1,6 +1,6 @@
 """The issues that Markdown plans have made, on any machine, and which of them the new items of a plan are."""
 
-from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
@@ -18,11 +18,11 @@ from lql.sheets.contents import Request
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import MadeIssues, is_of_a_plan
+from lql.sheets.memory import MadeIssues, is_of_a_plan, without_foot
 from lql.sheets.namesakes import Paired, Titled
 
 SELECTION = (
-    "id identifier title trashed team{key} project{id name}"
+    "id identifier title description trashed team{key} project{id name}"
     " parent{id identifier title parent{id identifier parent{id identifier}}}"
 )
 _TITLES_A_READ = 100
@@ -38,11 +38,7 @@ class PlanIssues:
     ) -> None:
         self._request, self._memory, self._new = request, memory, new
         self._team = request.team or (None if request.parent else session.detected_team())
-        clauses = [*{namesakes.bare(task.title): _with_words_of(task.title) for task in new}.values()]
-        chunks = (any_clause(clauses[at : at + _TITLES_A_READ]) for at in range(0, len(clauses), _TITLES_A_READ))
-        in_team = [_in_team(self._team)] if self._team else []
-        wheres = (all_clauses([*in_team, chunk]) for chunk in chunks)
-        self._lists = [reads.listing(ISSUE, selection, where, _ARCHIVED_TOO, first_page=25) for where in wheres]
+        self._lists = with_titles((task.title for task in new), self._team, selection)
         self._projects = names.prepare(session.linear, PROJECT_NAMES, filter(None, [request.project]))
         self.reads = [*self._lists, *(self._projects.reads if request.project else ())]
         self.issues: dict[str, Node] = {}
@@ -63,7 +59,7 @@ class PlanIssues:
         taken = {issue["id"]: issue for issue in known.values()}
         by_ref, titles = {task.ref: task for task in tasks}, {namesakes.bare(task.title) for task in self._new}
         teams = set() if self._team else {issue["team"]["key"] for issue in taken.values()}
-        found = (issue for read in self._lists for issue in read.nodes if is_of_a_plan(issue["id"]))
+        found = (issue for read in self._lists for issue in read.nodes if is_of_markdown(issue))
         issues = [*(issue for issue in found if self._is_where_asked(issue, teams)), *own.values()]
         self.issues = {issue["id"]: issue for issue in sorted(issues, key=number_of) if not issue["trashed"]}
         # What the line names, and where the known items are, is one and the same place.
@@ -116,6 +112,20 @@ class PlanIssues:
         with suppress(LqlError):  # the planner reports it with the file's other faults
             return [project["id"] for project in self._projects.every(self._request.project or "")]
         return []
+
+
+def with_titles(titles: Iterable[str], team: str | None, selection: Selection) -> list[reads.Many]:
+    """The reads of the issues that may have one of these bare titles."""
+    clauses = [*{namesakes.bare(title): _with_words_of(title) for title in titles}.values()]
+    chunks = (any_clause(clauses[at : at + _TITLES_A_READ]) for at in range(0, len(clauses), _TITLES_A_READ))
+    wheres = (all_clauses([*([_in_team(team)] if team else []), chunk]) for chunk in chunks)
+    return [reads.listing(ISSUE, selection, where, _ARCHIVED_TOO, first_page=25) for where in wheres]
+
+
+def is_of_markdown(issue: Node) -> bool:
+    """Whether apply, sync or import made it of a Markdown plan."""
+    description = issue["description"] or ""
+    return is_of_a_plan(issue["id"]) or without_foot(description) != description
 
 
 def applied_before(session: Session, request: Request, tasks: Sequence[Task], *, force: bool) -> Paired[str]:

@@ -20,7 +20,7 @@ from lql.model.words import comma_separated, counted
 from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.objects.plan.objects import link_steps
 from lql.runtime.session import Session
-from lql.sheets import conflicts, copies, displaced, keys, markdown_entries, sending_order
+from lql.sheets import conflicts, copies, displaced, keys, markdown_entries, placing, sending_order
 from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
 from lql.sheets.edits import Edit, Edits
 from lql.sheets.faults import Faults, is_of_the_plan
@@ -90,6 +90,7 @@ class Planner:
         self._keep_standing_relations(later)
         self._faults.raise_any()
         self._refuse_conflicts(is_idle=not (created or later))
+        self._check_places(has_new=bool(created))
         self.made.refuse_another_plan([*created, *later])
         self.made.find_dropped_relations(self._related_pairs(updates))
         if not self._may_recur:
@@ -115,6 +116,12 @@ class Planner:
     def unblocked(self, outcome: Outcome) -> dict[str, Row]:
         updates = [step for step in outcome.steps if step.before and step.want]
         return self._effects.unblocked(outcome._replace(steps=updates))
+
+    def _check_places(self, *, has_new: bool) -> None:
+        known = [placing.Known(issue, self._new[name].unsaid) for name, issue in self.made.of_items().items()]
+        team = self._request.team
+        to_copy = "add --again" + f", or for one in another team --as-new --team {team}" * bool(team)
+        placing.check(self._session, self._request.placing_flags, known, has_new=has_new, to_copy=to_copy)
 
     def _taken(self, created: Sequence[Step], related: Sequence[Step], updated: Sequence[Step]) -> LqlError | None:
         # Two checkboxes are two tasks, and each stage of a plan may end with "Run the tests".

@@ -17,7 +17,9 @@ _REMARK = re.compile(r"\s*\(([^()]*)\)")
 _EXPLANATION = r" [-\u2013\u2014] (?![a-z]*-?\d).*|: .*"
 _ENDING = re.compile(rf"(?i) (?:(?:being|to be|to) )?{_DONE}$| can (?:start|begin)$|{_EXPLANATION}")
 _NAMED_AS_TASK = re.compile(r"(?i)\s*(?:[a-z]{1,5}-?\d|(?:task|step|item)s? #?[a-z]*\d)")
-_HEDGE = re.compile(r"(?i)\?|\b(?:not?|never|if|unless|except|may|maybe|optional\w*|example|e\.g|previously|was)\b")
+_HEDGE = re.compile(
+    r"(?i)\?|\b(?:not?|never|if|unless|except|exclud\w+|may|maybe|optional\w*|example|e\.g|previously|was)\b"
+)
 _ABOUT_ORDER = re.compile(r"(?i)dependenc|execution order")
 _MOST_PAIRS = 50
 """Past this, a sentence with several tasks on both sides orders stages. Its relations would bury the others."""

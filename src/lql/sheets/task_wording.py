@@ -3,7 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _LONGEST_TITLE = 255
 _NUMBER = r"(?:[A-Z]{1,5}-?)?\d{1,4}(?:\.\d{1,3})*[a-z]?"
@@ -40,7 +44,15 @@ _DENIAL = re.compile(
     r"(?i)\?|\b(?:(?:un)?block(?:s|ing)|(?:required|needed) by|depends? on (?:this|it)|not|no longer|except|parallel"
     r"|optional|maybe|previously|formerly|removed|dropped|resolved|or)\b"
 )
-_CODE_OR_BOLD = re.compile(r"(`+).*?\1|(?<![\w/*])\*\*(?=[^\s/*])((?:`[^`]*`|[^`])+?)\*\*|<!--.*?-->")
+_EXCEPT = re.compile(r"(?i)[\s,;(]*\b(?:except(?: for)?|excluding|but(?: not)?|not|other than|apart from|without) ")
+_MEASURE = re.compile(
+    r"\W*\d+\.\d+ (?:[kKMGT]i?[Bb](?:ps|it)?|[kMG]?Hz|ms|s|sec(?:ond)?s?|min(?:ute)?s?|hours?|days?|weeks?"
+    r"|[kcm]?m|kg|px|x|million|percent|%)(?![\w-])"
+)
+"""A title that starts with an amount, such as 2.5 GB, and so has no number."""
+_CODE_OR_COMMENT = re.compile(r"(`+).*?\1|<!--.*?-->")
+_STAR_IN_CODE = "\ud800"
+"""Stands in for a star that the Markdown library is not to see. No decoded text has it."""
 _BOLD_LEAD = re.compile(r"([^*`]{,30}\*\*[^*]+\*\*) +[-\u2013\u2014]+ +(.+)")
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
 _PROSE = re.compile(
@@ -71,7 +83,29 @@ class Wording(NamedTuple):
 
 def plain(text: str) -> str:
     """A title in Linear shows no bold, and would show a comment."""
-    return " ".join(_CODE_OR_BOLD.sub(lambda found: found[0] if found[1] else found[2] or "", text).split())
+    text = _CODE_OR_COMMENT.sub(lambda found: found[0].replace("*", _STAR_IN_CODE) if found[1] else "", text)
+    text = " ".join(text.split())
+    return " ".join((_without_bold(text) if "**" in text else text).replace(_STAR_IN_CODE, "*").split())
+
+
+@cache
+def _emphasis_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable("emphasis")
+
+
+def _without_bold(text: str) -> str:
+    """What Markdown takes for bold in `2**8`, `src/**/a` or `__init__` is meant as it stands."""
+    tokens, shown, stays = _emphasis_parser().parseInline(text)[0].children or [], "", []
+    for at, token in enumerate(tokens):
+        if token.type == "strong_open":
+            is_in_word = re.match(r"[\w/*]", shown[-1:]) or tokens[at + 1].content.startswith("/")
+            stays.append(token.markup != "**" or bool(is_in_word))
+            shown += token.markup * stays[-1]
+        else:
+            shown += token.markup * stays.pop() if token.type == "strong_close" else token.content or token.markup
+    return shown
 
 
 def in_force(text: str) -> str:
@@ -101,7 +135,7 @@ def read(line: str, body: str) -> Wording:
     if len(title.encode("utf-16-le", "replace")) > 2 * _LONGEST_TITLE:
         start = title.encode("utf-16-le", "replace")[: 2 * _LONGEST_TITLE - 2].decode("utf-16-le", "ignore")
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
-    label = _LABEL.match(title)
+    label = None if _MEASURE.match(title) else _LABEL.match(title)
     description = "\n\n".join(filter(None, (more, body)))
     return Wording(label and label["number"], title, description, clauses, needs, doubts, hints, blocks)
 
@@ -217,10 +251,19 @@ class Names:
     def numbered_above(self, at: int) -> str | None:
         """The ref of task 2, for task 2.1."""
         number = self._words[at].label or ""
+        if self._is_version(at, number):
+            return None
         while number := number.rpartition(".")[0]:
             if (above := _nearest(self._numbered.get(number), at)) is not None and above < at:
                 return self.refs[above]
         return None
+
+    def _is_version(self, at: int, number: str) -> bool:
+        """As in "2.0 release notes": the title reads on from the number, which is in no series."""
+        stem, _, last = number.rpartition(".")
+        if last == "1" or not re.match(rf"{re.escape(number)} [a-z]", self._words[at].title):
+            return False
+        return not any(other != number and other.rpartition(".")[0] == stem for other in self._numbered)
 
     def blockers(self, at: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the refs and identifiers that a task depends on, and the words that name neither."""
@@ -251,6 +294,15 @@ class Names:
 
     def _pieces(self, need: str, at: int) -> Iterator[tuple[str, list[str]]]:
         """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
+        head, *rest = _EXCEPT.split(need, maxsplit=1)
+        if rest and any(each["last"] for each in _NUMBERS.finditer(head)) and not self._by_title(need, at):
+            excepted = self.listed(rest[0].strip(" *_.)]"), at)
+            if not excepted:  # the range is not meant whole, and what it lacks is unknown
+                yield need, []
+                return
+            for piece, named in self._pieces(head, at):
+                yield piece, [name for name in named if name not in excepted]
+            return
         parts, has_turned = ["", need] if self._by_title(need, at) else ["", *_SEPARATOR.split(need)], False
         for separator, words in zip(parts[::2], parts[1::2], strict=True):
             piece = words.strip(" \t*_`\"'.[]-\u2013\u2014")
@@ -269,15 +321,15 @@ class Names:
     def _by_number(self, words: str, at: int) -> Iterator[str]:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
         while found := _NUMBERS.match(words):
-            first, last = (_nearest(self._numbered.get(number), at) for number in found.group("number", "last"))
+            first, last = (_nearest(self._called(n, found["noun"]), at) for n in found.group("number", "last"))
             words = words[found.end() :]
             if first is not None and found[0][0].isdigit() and self._is_amount(words, first):
                 return
             if first is not None and found["last"] and last is None:  # half a range would pass for the whole
                 return
-            if first is not None and self._is_called(first, found["noun"]):
+            if first is not None:
                 depth = max(found[end].count(".") for end in ("number", "last") if found[end])  # 2-4 does not name 2.1
-                within = range(first, max(first, last or 0) + 1)
+                within = (n for n in range(first, max(first, last or 0) + 1) if self._is_called(n, found["noun"]))
                 yield from (self.refs[n] for n in within if (self._words[n].label or "").count(".") <= depth)
             elif _IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
                 yield found["number"]
@@ -287,6 +339,12 @@ class Names:
         """A bare number before a word, as in "1 GB", counts something, unless that word begins its task's title."""
         word = re.match(r"%|\s+([^\W\d]+)\b", after)
         return bool(word and _key(word[0]) != _key(self._words[at].title).partition(" ")[0])
+
+    def _called(self, number: str, noun: str | None) -> Sequence[int]:
+        """The tasks of that number. Those whose titles have the noun too come before those that have none."""
+        places = self._numbered.get(number, [])
+        fitting = [at for at in places if self._is_called(at, noun)] if noun else places
+        return [at for at in fitting if noun and noun.lower() in self._words[at].title[:12].lower()] or fitting
 
     def _is_called(self, at: int, noun: str | None) -> bool:
         """Where the checkboxes are steps, "Task 2" is a heading."""

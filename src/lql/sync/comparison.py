@@ -9,13 +9,13 @@ from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
 from lql.model.words import counted
 from lql.runtime.session import Session
-from lql.sheets import contents, markdown_entries
+from lql.sheets import contents, markdown_entries, placing
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import AppliedCells
+from lql.sheets.memory import AppliedCells, is_of_a_plan
 from lql.sheets.planner import Planner, conditional
 from lql.sync.links import Links, home_of
 from lql.sync.merge import Identifiers, Merge
@@ -44,11 +44,11 @@ class Comparison:
         self._on_top = [merge for merge in self.merges if not (merge.task.parent or "parent" in merge.edits)]
 
     def plan(self) -> Plan:
+        self._check_places()
         self._refuse_conflicts()
         self.links.refuse_namesakes()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
-        self._warn_of_unmoved()
         if not (self._new or edited):
             return Plan([], remembers=True)
         request, faults = self._request._replace(uuids=self.links.uuids), Faults(UNIT)
@@ -82,10 +82,18 @@ class Comparison:
         taken.hint = f"If an item is that issue, end its line with an HTML comment of just {issue}. {taken.hint}"
         return taken if others else None
 
-    def _warn_of_unmoved(self) -> None:
-        parent = self._request.parent
-        if parent and any(parent not in (merge.issue["parent"] or {}).values() for merge in self._on_top):
-            self._session.console.warn(f"--parent is for new items: those synced before are not moved under {parent}")
+    def _check_places(self) -> None:
+        on_top = {merge.task.ref for merge in self._on_top}
+        known = [
+            placing.Known(
+                merge.issue,
+                ("team", "parent", "project") if merge.task.ref in on_top else ("project",),
+                is_tied=not is_of_a_plan(merge.issue["id"]),
+            )
+            for merge in self.merges
+        ]
+        to_copy = "remove the markers, and sync the file under a new name"
+        placing.check(self._session, self._request.placing_flags, known, has_new=bool(self._new), to_copy=to_copy)
 
     def _entries(self, edited: Sequence[Merge]) -> Iterator[Entry]:
         name = self._names.of_task

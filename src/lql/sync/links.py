@@ -24,7 +24,7 @@ from lql.sheets.namesakes import Paired
 from lql.sync.markers import Marker, sum_of
 from lql.sync.merge import Past, has_description
 
-_ISSUE = f"{plan_issues.SELECTION} description updatedAt state{{name type}} projectMilestone{{id}}"
+_ISSUE = f"{plan_issues.SELECTION} updatedAt state{{name type}} projectMilestone{{id}}"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8

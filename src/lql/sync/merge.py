@@ -10,7 +10,7 @@ from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
 from lql.model.words import excerpt
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import Agreed
+from lql.sheets.memory import Agreed, without_foot
 from lql.sheets.namesakes import is_renumbered
 from lql.sync.markers import FIELDS, Marker, Pair, sum_of
 from lql.writes import steps
@@ -19,7 +19,7 @@ from lql.writes.compare.fields import unmet
 
 def has_description(issue: Node, ours: str) -> bool:
     """Whether the issue has that text, however Linear has reformatted it."""
-    theirs = issue["description"] or ""
+    ours, theirs = without_foot(ours), without_foot(issue["description"] or "")
     if ours == theirs or not (ours and theirs):
         return ours == theirs
     wanted = steps.creating(ISSUE, "", {"description": FieldValue(ours, ours)})
