@@ -158,3 +158,9 @@ def test_a_plural_flag_takes_a_list(lql, flags, made):
 @pytest.mark.parametrize("flags", ["--milestones 'Beta, 1,000 users'", "--milestones A,,B", "--milestone 1.0,2.0"])
 def test_an_unclear_list_of_milestones_is_refused(lql, flags):
     assert lql(f"project create Kiln --team ENG {flags}").code == 2
+
+
+def test_a_milestone_may_go_without_a_date(lql):
+    dates = "--milestone A --milestone-date none --milestone B --milestone-date 2031-01-31"
+    lql(f"project create Dated --team ENG {dates}").ok()
+    assert [each["target"] for each in lql.json("milestone list --project Dated").data] == [None, "2031-01-31"]

@@ -52,3 +52,10 @@ def test_create_names_a_similar_issue_that_lacks_some_of_the_words(lql):
 
 def test_the_hits_of_a_search_can_go_back_to_apply(lql):
     lql("apply -", input=lql("search 'three customers' --json").ok().out).ok()
+
+
+def test_and_joins_words_and_a_mixed_search_gets_its_condition(lql):
+    both = lql.json("create 'Kiwi mango crash' --team ENG").data["id"]
+    assert lql.json("search 'kiwi AND crash' --exact").ids == [both]
+    for text in ("kiwi AND (crash OR slow)", "(kiwi OR papaya)"):
+        assert both in lql.follow(lql("search", text).error["hint"]).ok().out

@@ -393,3 +393,13 @@ def test_an_undo_names_a_side_effect_that_was_never_read(lql, server):
     lql("update PROD-42 --state Backlog").ok()
     server.forget()
     assert "the cycle of PROD-42 could not be read" in lql("undo 1").ok().err
+
+
+@pytest.mark.parametrize("last", ["undo 2", "undo --agent a --since 1h"])
+@pytest.mark.parametrize("second", ["--unrelate PROD-41", "--related-to PROD-41"])
+def test_an_undo_finds_the_relation_that_a_later_undo_has_made_anew(lql, server, second, last):
+    lql("relate PROD-43 blocked-by PROD-41").ok()
+    before = server.issue("PROD-41")["relations"], server.issue("PROD-43")["relations"]
+    for line in ("update PROD-43 --blocks PROD-41", f"update PROD-43 {second}", "undo 3", last):
+        lql(f"{line} --agent a").ok()
+    assert (server.issue("PROD-41")["relations"], server.issue("PROD-43")["relations"]) == before

@@ -73,7 +73,7 @@ def _is_on(addition: Step, objects: set[str]) -> bool:
 
 def plan_undo(linear: Linear, journal: Journal, op: Op) -> Plan:
     """All or nothing: if one object has changed since, none is touched."""
-    written = reversible_steps(op)
+    written = [as_remade(journal, step) for step in reversible_steps(op)]
     own_additions, since = _own_additions(journal, op, written), history.standing_writes_after(journal, op, written)
     found = [read_for(recreate_step(journal, step) if step.erases else step) for step in written]
     linear.read(*found)
@@ -176,6 +176,16 @@ def recreate_step(journal: Journal, step: Step) -> Step:
     while any(later.erases for _, later in journal.writes_after(step, uuid)):
         uuid = steps.successor(uuid)
     return steps.creating(step.kind, step.subject, step.before, step.label)._replace(uuid=uuid)
+
+
+def as_remade(journal: Journal, step: Step) -> Step:
+    """What a step made may have been deleted and brought back by an undo, under another id. That stands for it."""
+    while step.action is Action.CREATE and step.kind.removal.can_remake:
+        later = journal.writes_after(step, steps.successor(step.uuid))
+        if (remaking := next((each for _, each in later if each.action is Action.CREATE), None)) is None:
+            break
+        step = remaking._replace(subject=step.subject)
+    return step
 
 
 def _remove_step(step: Step, node: Node | None, later: _Later, ignoring: Sequence[str]) -> Step:

@@ -42,7 +42,8 @@ class RunUndo:
         undone = {op.id: op.facts["undone_by"] for op in ops if history.is_undone(journal, op)}
         self._own_ops = {*(op.id for op in ops), *undone.values()}
         self._standing = self._own_ops - {*undone, *undone.values()}
-        written = sorted((_Written(op, s) for op in ops for s in op.steps if s.wrote), key=lambda w: w.step.seen_at)
+        each_step = (_Written(op, undo.as_remade(journal, step)) for op in ops for step in op.steps if step.wrote)
+        written = sorted(each_step, key=lambda each: each.step.seen_at)
         self._written = [each for each in written if each.op.id in self._standing]
         self._by_object: dict[str, list[_Written]] = {}
         for each in written:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from lql.errors import Fault, LqlError
 from lql.model.conditions import operators
 from lql.model.conditions.tree import Operator, Term, Written, any_of
 from lql.model.fields import Field
@@ -52,14 +53,27 @@ def _with_alternatives(kind: Kind, text: str) -> SearchText:
     """Linear's search would look for the word OR, so `SAML OR PDF` becomes a condition on the texts."""
     alternatives = [part.strip('" ') for part in re.split(r"(?<=\S) +OR +(?=\S)", text)]
     if len(alternatives) < 2 or not all(alternatives) or text.count('"') % 2 or re.search(r'^"[^"]* OR [^"]*"', text):
-        return SearchText(text, None)
+        return SearchText(re.sub(r'("[^"]*")|(?<=\S) +AND(?= +\S)', r"\1", text), None)
     from lql.model.conditions.parser import parse_condition, quote
 
+    if re.search(r"\([^)]* OR | AND ", re.sub(r'"[^"]*"', "", text)):
+        raise _mixed(text)
     in_texts, in_comments = (" or ".join(f"{name} ~ {quote(each)}" for each in alternatives) for name in _SEARCHED)
     anywhere = any_of(
         [parse_condition(kind, in_texts).condition, Term(_COMMENT_BODY, Operator.CONTAINS, (*alternatives,))]
     )
     return SearchText("", Written(f"{in_texts} or {in_comments}", anywhere))
+
+
+def _mixed(text: str) -> LqlError:
+    from shlex import join
+
+    from lql.model.conditions.parser import quote
+
+    parts = filter(None, map(str.strip, re.split(r"([()]|\bAND\b|\bOR\b)", text)))
+    terms = (part.lower() if part in ("(", ")", "AND", "OR") else "text ~ " + quote(part.strip('"')) for part in parts)
+    hint = join(["lql", "list", "--state", "all", "--where", " ".join(terms)])
+    return LqlError(Fault.CONFLICTING_ARGUMENTS, "A search takes OR only alone, with no AND or brackets.", hint=hint)
 
 
 def _with_exclusions(text: str) -> str:
