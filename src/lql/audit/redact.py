@@ -36,13 +36,13 @@ _RULES = [
         rf"((?<!\S)(?:--cookie|--otp|--secret-string|-pass(?:in|out)|--from-literal[ =][\w.-]+(?==))[ =]){_VALUE}",
         rf"(\bcurl\b[^\n]{{0,200}}? -b )(?=\S+=){_VALUE}",
         rf"(\b(?:password|identified by) )(?='){_VALUE}",
-        rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=| = )\\?){_VALUE}",
+        rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=| = | ?(?:\||//)= ?)\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|creds|credentials) +)(?![-=]){_VALUE}",
-        rf"((?:_|auth){_SECRET_NAME} +)(?![-=]){_VALUE}",
+        rf"((?:(?:_|auth){_SECRET_NAME}|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa]{_GLUED}){_VALUE}",
         rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
@@ -60,9 +60,10 @@ _RULES = [
     )
 ]
 # To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
-_AFTER_P = re.compile(
-    rf"((?<!\S)(?:-P |-p(?:[ =]|(?![a-z-]*(?![^\s=])))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}"
+_P_WORD = (
+    r"[a-z]{0,3}(?!\S)|[a-z-]+=|(?:ackage|arallel|ass(?:in|out)|ath|erm|la[nt]|lugin|ort|r(?:e|int|o|une))[a-z-]*(?!\S)"
 )
+_AFTER_P = re.compile(rf"((?<!\S)(?:-P |-p(?:[ =]|(?!{_P_WORD}))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
 _TAKES_A_SECRET = re.compile(r"(?i)login|auth|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
 _HANDLES_SECRETS = re.compile(r"secret|passw|token|login|credential|\bkv\b")
 # All that such a command may show besides its subcommand and flags: these words, and the values of these flags.
@@ -96,9 +97,15 @@ def redact(text: str, *commands: str) -> str:
     return printable(_masked(text, commands))
 
 
-def redact_command(command: str) -> str:
-    """One command. Unlike a message, it has a subcommand, which may show that its operands are secrets."""
-    return redact(redact(command), command)  # the rules first: a secret may be spelt like a word that one looks for
+def redact_command(command: str, line: str = "") -> str:
+    """One command. Its subcommand may show that its operands are secrets, and so may the line that it is part of."""
+    return redact(redact(command), command, line)  # the rules first: a secret may be spelt like a word that one seeks
+
+
+def fed_secrets(line: str) -> list[str]:
+    """The words that a line echoes into a login."""
+    echoes = [found[0] for found in _FED.finditer(line) if found[1]] if _TAKES_A_SECRET.search(line) else []
+    return [word for echo in echoes for word in _SHELL_WORD.findall(echo)[1:] if not is_flag(word)]
 
 
 def redact_line(line: str, *commands: str) -> str:
@@ -159,8 +166,9 @@ def _secrets_in(command: str) -> set[str]:
     spans = [span for rule in _rules_for(command) for span in _spans(rule, command)]
     parts = [part for start, end, _ in spans for part in re.split("[@:, ]", command[start:end])]
     parts = [part for part in parts if not command.startswith(f"{part} ")]  # as the user in https://git:TOKEN@host
-    whole = [*(command[start:end] for start, _, end in spans), *_secret_operands(command)]
+    whole = [*(command[start:end] for start, _, end in spans), *_secret_operands(command), *fed_secrets(command)]
     secrets = {form.strip("'\"") for secret in (*parts, *whole) for form in (secret, unquote(secret))}
+    secrets |= {repr(secret)[1:-1] for secret in secrets}  # as a parser quotes it back
     secrets |= {secret for secret in whole if secret.startswith("'$")}  # which no shell expands
     return {secret for secret in secrets if not re.fullmatch(r"(?:\$\{?\w*\}?)?", secret)}
 

@@ -42,7 +42,7 @@ FINDING = Option("finding", values.name, "ID", "the calls of one finding, with t
 CALLS = switch("calls", "a row per invocation, never cut", aliases="invocations")
 HTML = Option("html", values.name, "FILE", "also write the report as one page, with charts")
 ALIASES = switch("aliases", "config lines for the flags and commands that lql still refuses")
-
+EVERY_ROW = ALL.but(help="every row, uncut")
 
 # Each of these prints something other than the report, which the others shape.
 _CONFLICTS: dict[Option[Any], tuple[Option[Any], ...]] = {
@@ -187,19 +187,7 @@ COMMANDS = (
         "Find where any command-line tool fails coding agents, from their logs, and propose changes.",
         _audit,
         ("lql audit", "lql audit --tool gh --since 30d", "lql audit --tool gh --html report.html"),
-        (
-            TOOL,
-            SINCE,
-            UNTIL,
-            COMPARE,
-            FINDING,
-            CALLS,
-            CASES,
-            HTML,
-            ALIASES,
-            ALL.but(help="every row, uncut"),
-            *hidden(LIMIT),
-        ),
+        (TOOL, SINCE, UNTIL, COMPARE, FINDING, CALLS, CASES, HTML, ALIASES, EVERY_ROW, *hidden(LIMIT)),
         positional=(PATHS,),
         offline=True,
         uses_network=False,

@@ -20,42 +20,42 @@ NO_DASHES = (
             "kubectl rollout rollback deploy/api",
             ROLLBACK,
             "kubectl rollout undo deploy/api",
-            "add the operation rollback; agents used undo",
+            "refused rollback as a subcommand; agents then ran: undo",
             False,
         ),
         (
             "gh run logs 77",
             'unknown command "logs" for "gh run"',
             "gh run view 77 --log",
-            "accept logs as an alias of view --log",
+            "refused logs as a subcommand; agents then ran: view --log",
             True,
         ),
         (
             "gh pr list --state draft",
             'invalid argument "draft" for "-s, --state" flag: valid values are {open|closed}',
             "gh pr list --draft",
-            "add the value draft to --state; agents used --draft",
+            "refused --state draft; agents then ran: --draft",
             True,
         ),
         (
             "gh pr view 1 --json state,merged",
             'Unknown JSON field: "merged"',
             "gh pr view 1 --json state,mergedAt",
-            "add the value merged to --json; agents used mergedAt",
+            "refused --json merged; agents then ran: mergedAt",
             True,
         ),
         (
             "cargo test --test-threads=1",
             "error: unexpected argument '--test-threads' found",
             "cargo test -- --test-threads=1",
-            "accept --test-threads without -- before it",
+            "refused --test-threads without -- before it",
             True,
         ),
         (
             "git log --no-pager -3",
             "fatal: unrecognized argument: --no-pager",
             "git --no-pager log -3",
-            "accept --no-pager at any place of the line",
+            "refused --no-pager here, but not in other calls",
             True,
         ),
     ],
@@ -140,13 +140,13 @@ def test_a_list_that_was_refused_whole_is_not_blamed_on_its_first_item(lql):
             "--stat after an operand",
         ),
         ("cargo test -- --no-fail-fast", "error: Unrecognized option: 'no-fail-fast'", "--no-fail-fast after --"),
-        ("cargo test parse_a parse_b", "error: unexpected argument 'parse_b' found", "such arguments"),
+        ("cargo test parse_a parse_b", "error: unexpected argument 'parse_b' found", "an argument"),
     ],
 )
 def test_a_word_in_the_wrong_place_is_not_proposed_as_new(lql, line, output, advice):
     sessions(lql, 2, (line, 1, output))
     (found,) = proposals(lql)
-    assert (found["advice"].startswith(f"accept {advice}"), found["evidence"]) == (True, "strong")
+    assert (found["advice"].startswith(f"refused {advice}"), found["evidence"]) == (True, "strong")
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_a_runners_own_failures_are_named(lql):
     ]
     logs(lql, calls, calls)
     assert {each["advice"] for each in lql.json("audit logs").data["proposals"]} == {
-        "accept --nocapture without -- before it",
+        "refused --nocapture without -- before it",
         "fix: the input device is not a TTY",
     }
 

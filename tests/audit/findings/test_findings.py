@@ -195,7 +195,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         ([("ship --password hunter list --wide", 2, "unknown flag: --wide")], "ship list: add the flag --wide"),
         (
             [("ship list --all --mine", 2, "ship list: error: argument --mine: not allowed with argument --all")],
-            "ship list: allow --all with --mine",
+            "ship list: refused --all with --mine",
         ),
         ([("ship sync 2>&1 | tail -1", 0, "KeyError: 'owner'")], "ship sync: fix: KeyError: 'owner'"),
         ([("ship call", 0, '{"content":[{"text":"Corrupt index"}],"isError":true}')], "ship call: fix: Corrupt index"),
@@ -216,20 +216,20 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship view 7", 0, "")],
-            "ship: add the operation undo; agents used view",
+            "ship: refused undo as a subcommand; agents then ran: view",
         ),
         ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
         (
             [("git log --no-pager", 128, "fatal: unrecognized argument: --no-pager"), ("git --no-pager log", 0, "a")],
-            "git log: accept --no-pager at any place",
+            "git log: refused --no-pager here",
         ),
         (
             [("rg --verbose a", 2, "rg: unrecognized flag --verbose"), ("rg -- --verbose a", 0, "a")],
-            "rg: accept an operand that starts with a dash",
+            "rg: refused an operand that starts with a dash",
         ),
         (
             [("git remote list", 129, "error: unknown subcommand: `list'"), ("git remote -v", 0, "origin")],
-            "git remote: add the operation list",
+            "git remote: refused list as a subcommand",
         ),
         (
             [
@@ -334,8 +334,8 @@ def verdicts(lql):
     return [(row["setting"], row["verdict"]) for row in lql("audit logs --compare 2026-04-01").toon["comparison"]]
 
 
-@pytest.mark.parametrize(("day", "verdict"), [("04-03", "improved"), ("04-04", "still_failing")])
-def test_a_failure_that_grew_rare_is_mended_only_once_it_stops(lql, day, verdict):
+@pytest.mark.parametrize(("day", "verdict"), [("03-31", "improved"), ("04-03", "still_failing")])
+def test_a_failure_that_grew_rare_is_mended_only_if_it_stopped_by_the_date(lql, day, verdict):
     sessions(lql, 10, CRASH)
     sessions(lql, 20, (CRASH[0], 0, ""), name="clean", timestamp=LATER)
     sessions(lql, 2, CRASH, name="late", timestamp=f"2026-{day}T09:00:00Z")

@@ -92,26 +92,32 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ([BAD_FLAG, FIXED], "accept --owner as an alias of --assignee"),
         ([BAD_FLAG, ("ship list --limit 5", 0, "")], "add the flag --owner"),
         ([("ship show 7", 1, 'unknown command "show"'), ("ship view 7", 0, "")], "accept show as an alias of view"),
-        ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "add the operation undo"),
+        ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "refused undo as a subcommand"),
         (
             [("ship list --json id,size", 1, 'Unknown JSON field: "size"'), ("ship list --json id,bytes", 0, "")],
-            "add the value size to --json; agents used bytes",
+            "refused --json size; agents then ran: bytes",
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, ""), ("ship view 7", 0, "")],
-            "add the operation undo",
+            "refused undo as a subcommand",
         ),
-        ([("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")], "give --to a default"),
+        (
+            [("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")],
+            "give --to a default; agents then ran: --to a",
+        ),
         (
             [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
-            "add the flag --brief; agents used --names",
+            "add the flag --brief; agents then ran: --names",
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -o json", 0, "")],
             "accept --json as an alias of -o json",
         ),
-        ([("ship list --json", 1, "unknown flag: --json"), ("ship list -n 5", 0, "")], "add the flag --json"),
-        ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "add the value size to --json"),
+        (
+            [("ship list --json", 1, "unknown flag: --json"), ("ship list -n 5", 0, "")],
+            "add the flag --json; agents then ran: -n 5",
+        ),
+        ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "refused --json size"),
     ],
 )
 def test_proposals(tmp_path, calls, advice):

@@ -192,9 +192,7 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         errors += [line for line in lines if len(lines) == 1 and _NO_TERMINAL.search(line)]
     elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
         is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
-        return (
-            str(exceptions[-1][:_MAX_MESSAGE_CHARS]) if (is_only_source or has_exit_code) and not is_in_script else ""
-        )
+        return exceptions[-1][:_MAX_MESSAGE_CHARS] if (is_only_source or has_exit_code) and not is_in_script else ""
     else:
         errors = [line for line in lines if is_error_line(line, program)]
         lines = list(takewhile(lambda line: not line.startswith("Usage:"), lines))

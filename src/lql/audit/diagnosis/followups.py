@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
+from lql.audit.diagnosis.meaning import is_opposite, means_alike
 from lql.audit.diagnosis.misuse import Mistake, flags_and_values
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
@@ -17,22 +17,6 @@ from lql.model.words import resembles
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
 _MAX_REMEMBERED = 32  # failures of one program
-_SYNONYMS = (
-    {"ls", "list"},
-    {"describe", "get", "info", "inspect", "read", "show", "view"},
-    {"add", "create", "new"},
-    {"change", "edit", "modify", "set", "update"},
-    {"del", "delete", "remove", "rm"},
-    {"find", "query", "search"},
-)
-_REHEARSALS = {"dry-run", "dry", "preview", "check", "simulate", "what-if"}
-_OPPOSITES = (
-    ({"approve", "accept", "allow"}, {"reject", "decline", "deny", "request-changes"}),
-    ({"open", "opened", "reopen"}, {"close", "closed", "merged"}),
-    ({"add", "create", "include", "enable", "start"}, {"remove", "delete", "exclude", "disable", "stop"}),
-    ({"public"}, {"private"}),
-    ({"asc", "first", "oldest"}, {"desc", "last", "newest"}),
-)
 
 
 class _Failure(NamedTuple):
@@ -101,7 +85,9 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
     # After other work, a like call may be the job's next step. Only one that has all the same words is surely not.
     elif role is Role.CORRECTION and not (failed.was_left and _added(later, failed)):
         failed.corrected_by = later.typed if _is_same_operation(failed, later) else ""
-        failed.replacement = _replacement(failed, later, failed.mistake) if failed.mistake else ""
+        if failed.mistake:
+            failed.replacement = _replacement(failed, later, failed.mistake)
+            failed.is_swap = _is_swap(failed, later, failed.mistake)
         if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in _parts(later):
             # The refused word was right, so no text taught it wrongly. It was an operand, or in the wrong place.
             before_it = _parts(later)[: _parts(later).index(failed.mistake.word)]
@@ -119,16 +105,7 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     operands = {part for flag, value in pairs if not flag for part in re.split("[=,]", value)}
     values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
     kept = sum(mentions(" ".join(later.args), value) for value in values)
-    return operands <= set(_parts(later)) and 2 * kept >= len(values) and not _is_opposite(failed.args, later.args)
-
-
-def _is_opposite(before: Sequence[str], after: Sequence[str]) -> bool:
-    """After `--reject` is refused, `--approve` works and does something else. So does a real run after a dry one."""
-    old, new = ({re.sub("^-+|=.*", "", arg) for arg in a if arg not in b} for a, b in permutations((before, after)))
-    negates = [any(word.startswith(("no-", "remove-", "disable-")) for word in words) for words in (old, new)]
-    if (old and new and negates[0] != negates[1]) or bool(old & _REHEARSALS) != bool(new & _REHEARSALS):
-        return True
-    return any(old & one and new & other for pair in _OPPOSITES for one, other in permutations(pair))
+    return operands <= set(_parts(later)) and 2 * kept >= len(values) and not is_opposite(failed.args, later.args)
 
 
 def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
@@ -138,10 +115,7 @@ def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
         return not (_lost(failed, later) and _added(failed, later))
     before = set(failed.words) - set(later.words)
     after = set(_other_operation(failed, later, failed.mistake).split()) - set(failed.words)
-    # In get-plan and show-plan, only the parts that differ say what is done.
-    old, new = ({part for word in words for part in word.split("-") if part} for words in (before, after))
-    pairs = [(one, other) for one in old - new for other in new - old]
-    return not pairs or any(resembles(*pair) or any(set(pair) <= alike for alike in _SYNONYMS) for pair in pairs)
+    return not (before and after) or any(means_alike(old, new) for old in before for new in after)
 
 
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
@@ -158,17 +132,17 @@ def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) ->
 
 
 def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
-    """What the later command has in place of the refused word, if nothing else changed."""
     if mistake.pattern is Pattern.MISSING_OPERATION:
         return _other_operation(failed, later, mistake)
-    added = _added(failed, later)
-    if mistake.word not in _added(later, failed) or not added or _lost(failed, later):
-        return ""
-    if mistake.pattern is not Pattern.INVENTED_FLAG:
-        return added[0] if mistake.pattern is Pattern.INVENTED_VALUE and len(added) == 1 else ""
-    # A flag, and at most a value that has the refused name: `-o json` for `--json`.
-    is_related = all(mentions(part, mistake.word.lstrip("-")) for part in added[1:])
-    return " ".join(added) if is_flag(added[0]) and is_related else ""
+    return " ".join(part for part in _added(failed, later) if part in later.text) if failed.corrected_by else ""
+
+
+def _is_swap(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
+    """Whether the lines are word for word the same but for the refused word, which is no flag's value."""
+    new = failed.replacement.removeprefix(f"{mistake.subcommand} ").split()
+    swapped = [part for old in _parts(failed) for part in (new if old == mistake.word else [old])]
+    is_value = any(flag and value == mistake.word for flag, value in flags_and_values(failed.args))
+    return bool(new) and swapped == _parts(later) and not is_value
 
 
 def _lost(failed: Invocation, later: Invocation) -> list[str]:

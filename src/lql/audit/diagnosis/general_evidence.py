@@ -102,7 +102,7 @@ def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
 
 def mistake_in_line(command: Command, line: str) -> Mistake | None:
     """An error line that names a word of the command, and says in general terms what is wrong with it."""
-    flags = _flags_in(line, command)
+    flags = sorted((flag for flag in _own_flags(command) if mentions(line, flag)), key=line.find)
     if _CONFLICT.search(line):
         # cobra lists the flags of a group in brackets, without their dashes.
         flags = flags or [flag for flag in _own_flags(command) if "[" in line and mentions(line, flag.lstrip("-"))]
@@ -222,10 +222,6 @@ def _own_flags(command: Command) -> list[str]:
     """What follows `--` is for some other program."""
     own = takewhile(lambda arg: arg != "--", command.args)
     return list(dict.fromkeys(arg.partition("=")[0] for arg in own if is_flag(arg) and not arg[1:].isdigit()))
-
-
-def _flags_in(line: str, command: Command) -> list[str]:
-    return sorted((flag for flag in _own_flags(command) if mentions(line, flag)), key=line.find)
 
 
 def _mistake(command: Command, pattern: Pattern, word: str, flag: str = "") -> Mistake:

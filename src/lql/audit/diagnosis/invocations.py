@@ -14,7 +14,7 @@ from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import redact, redact_command, redact_line
+from lql.audit.redact import fed_secrets, redact, redact_command, redact_line
 from lql.audit.shell.commands import Command, find_commands
 from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import asks_for_help, leading_words, shows_content, subcommand
@@ -58,6 +58,7 @@ class Invocation:
 
     version: str = ""
     in_line: tuple[str, ...] = ()  # the whole line and each of its commands, never redacted: show `line`
+    secret_line: str = ""  # the whole line, if that alone shows which of this command's words are secrets
 
     # If it follows a failure.
     role: Role | None = None
@@ -67,7 +68,8 @@ class Invocation:
     recovery_tokens: int = 0
     was_left: bool = False  # the agent went on to something else with this program
     corrected_by: str = ""  # the changed command that did the same thing
-    replacement: str = ""  # what that had in place of the refused word
+    replacement: str = ""  # the part of it that was new
+    is_swap: bool = False  # that took the refused word's place, and nothing else changed
     worked_on_retry: bool = False
     was_operand: bool = False  # the refused flag was a text that starts with a dash
     worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
@@ -75,7 +77,7 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return redact_command(self.typed)
+        return redact_command(self.typed, self.secret_line)
 
     @property
     def line(self) -> str:
@@ -112,7 +114,7 @@ class Invocation:
         """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
 
         def shown(text: str) -> str:
-            return text and redact(text, self.typed, self.corrected_by)
+            return text and redact(text, self.typed, self.corrected_by, self.secret_line)
 
         self.program, self.words = redact(self.program), tuple(map(redact, self.words))
         if mistake := self.mistake:
@@ -127,10 +129,11 @@ def find_invocations(call: ShellCall) -> list[Invocation]:
     output = plain_text(call.output)
     commands = [as_its_tool(command, output) for command in find_commands(call.line)]
     verdicts = judge(commands, call.ending, output)
-    invocations = []
+    invocations, secret_line = [], call.line if fed_secrets(call.line) else ""
     for verdict, share in zip(verdicts, _share_output(verdicts, output), strict=True):
         command, mistake = verdict.command, verdict.mistake
         invocation = _invocation(verdict, share, output)
+        invocation.secret_line = secret_line
         if command.runner:
             invocations.append(_intermediary(command.runner, verdict))
         if mistake and mistake.program != command.program:  # a hook or an interpreter handed the words on
@@ -172,7 +175,7 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
-        one.groups = tuple(usage.groups) if usage else ()
+        one.groups = usage.groups if usage else ()
     return one
 
 

@@ -29,20 +29,16 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
         verdicts = [Verdict(command, Outcome.OK) for command in commands]
     else:
         verdicts = [Verdict(command) for command in commands]
-        _mark_failures(verdicts, ending, output)
+        _mark_never_started(verdicts, ending, output)
+        refusals.mark_known_wordings(verdicts, ending, output)
+        refusals.mark_other_refusals(verdicts, ending, output)
+        if ending is Ending.NONZERO and (cause := find_cause(verdicts, output)):
+            cause.outcome = Outcome.FAILED
+        _follow_dependencies(verdicts)
         _mark_the_rest(verdicts, ending, output)
         _note_messages(verdicts, ending, output)
     refusals.mark_json_errors(verdicts, ending, output)
     return verdicts
-
-
-def _mark_failures(verdicts: list[Verdict], ending: Ending, output: str) -> None:
-    _mark_never_started(verdicts, ending, output)
-    refusals.mark_known_wordings(verdicts, ending, output)
-    refusals.mark_other_refusals(verdicts, ending, output)
-    if ending is Ending.NONZERO and (cause := find_cause(verdicts, output)):
-        cause.outcome = Outcome.FAILED
-    _follow_dependencies(verdicts)
 
 
 def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None:

@@ -1,12 +1,11 @@
 """Read the usage text that a program prints with its help or an error."""
 
 import re
-from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import is_same_program, leading_words, program_name
+from lql.audit.shell.programs import TAKES_FILES, is_same_program, leading_words, program_name
 
 _SEARCHED_CHARS = 3000
 _USAGE = re.compile(r"\n {0,2}(?:[Uu]sage:|USAGE:?)\s+(?P<program>[\w./-]+)(?P<rest>.*(?:\n {2,}\S.*){0,3})")
@@ -14,6 +13,7 @@ _WORDS = re.compile(r"(?: [a-z][\w:-]*(?!\S))*")
 _TAKES_COMMAND = re.compile(
     r"(?: (?!\[(?:sub)?command)\[[^\]\n]*\])* (?:[\[<]?(?:sub)?command\b|\{[\w,-]+\} \.\.\.)", re.IGNORECASE
 )
+_ENDS_IN_FILES = re.compile(r"(?is)(?!.*command).*(?<![\w-])(?:file|path|src)\w*[>\]]* ?\.\.\.\]?\s*")
 
 
 class Usage(NamedTuple):
@@ -22,11 +22,7 @@ class Usage(NamedTuple):
     words: tuple[str, ...]  # the subcommand that it describes
     is_group: bool  # it goes on with a further subcommand
     start: int
-
-    @property
-    def groups(self) -> Iterator[tuple[str, ...]]:
-        """The subcommands that it shows to have subcommands: for `ship exec save [OPTIONS]`, that is `exec`."""
-        return (self.words[:length] for length in range(1, len(self.words) + self.is_group))
+    groups: tuple[tuple[str, ...], ...] = ()  # what it shows to have subcommands: `exec` in `ship exec save`
 
 
 def find_usage(command: Command, output: str) -> Usage | None:
@@ -47,7 +43,9 @@ def find_usage(command: Command, output: str) -> Usage | None:
         prefix = " ".join((found["program"], *words))
         forms = [found["program"] + first, *(other.strip() for other in others)]
         is_group = any(form.startswith(prefix) and _TAKES_COMMAND.match(form, len(prefix)) for form in forms)
-        return Usage(words, is_group, found.start())
+        groups = tuple(words[:length] for length in range(1, len(words) + is_group))
+        takes_files = not (words or is_group) and _ENDS_IN_FILES.fullmatch(found["rest"])
+        return Usage(words, is_group, found.start(), (TAKES_FILES,) if takes_files else groups)
     return None
 
 

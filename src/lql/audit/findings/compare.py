@@ -11,6 +11,9 @@ from itertools import groupby
 from math import comb
 from typing import NamedTuple
 
+from lql.audit.diagnosis.usage_text import mentions
+from lql.audit.diagnosis.wording import Pattern
+from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import Proposal
 from lql.audit.findings.tally import Tally, Visit
 
@@ -43,15 +46,15 @@ class Comparison(NamedTuple):
     before: Rate
     after: Rate
     last_seen: date | None
-    has_stopped: bool  # it has not occurred since the date, or so many clean sessions followed that it is over
+    is_presumed: bool  # some sessions count by their lines alone, or by a new command: they cannot show growth
     p_value: float = 1.0  # corrected for the number of findings that were compared
 
     @property
     def trend(self) -> Trend:
         before, after, is_significant = self.before.share, self.after.share, self.p_value < _SIGNIFICANCE
-        if is_significant and (after or 0) > (before or 0):
+        if is_significant and (after or 0) > (before or 0) and not self.is_presumed:
             return Trend.WORSE
-        if self.after.affected and not (self.has_stopped and is_significant):
+        if self.after.affected:
             return Trend.STILL_FAILING
         if before is None or after is None:
             return Trend.NO_DATA
@@ -71,7 +74,8 @@ def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
 
 def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     seen = proposal.evidence
-    failed = {failure.visit for failure in seen.failures if failure.visit.is_ci is is_ci}
+    failures = [*seen.failures, *tally.refused_too.get((seen.cause.program, seen.cause.word), ())]
+    failed = {failure.visit for failure in failures if failure.visit.is_ci is is_ci}
     uses = [
         {visit for visit in tally.visits_using(seen.cause.program, words) if visit.is_ci is is_ci}
         for words in seen.commands
@@ -79,21 +83,32 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     uses = [visits for visits in uses if visits & failed]
     # A command that nobody runs any more has not been mended.
     exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
-    # A hidden exit code, or a failure in other words, may be this very failure, so it shows no fix.
-    doubts = (tally.unsure_visits_using(seen.cause.program, words) for words in seen.commands)
-    unsure = set().union(*doubts) - failed
-    last_seen = max((visit.day for visit in failed if visit.day), default=None)
-    clean = {visit for visit in exposed if last_seen and visit.day and visit.day > last_seen}
-    until_then = _rate([visit for visit in exposed - clean if visit.is_after], failed)
-    is_over = fisher_p_value(until_then, _rate([*clean - unsure], failed)) < _SIGNIFICANCE
-    sides = {visit.is_after for visit in failed}
-    has_stopped = True not in sides or (is_over and False in sides)
-    counted = exposed - unsure if has_stopped else exposed  # without them, what still fails would seem to grow
-    before, after = (_rate([v for v in counted if v.is_after is side], failed) for side in (False, True))
-    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, has_stopped)
+    proven, suspect = _since(seen, tally)
+    late = {visit for visit in failed | suspect if visit.is_after and visit.is_ci is is_ci}
+    # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
+    since = {visit for visit in exposed if visit.is_after and (late or visit in proven)} | late
+    before, after = _rate({visit for visit in exposed if visit.is_after is False}, failed), _rate(since, late)
+    last_seen = max((visit.day for visit in failed | late if visit.day), default=None)
+    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, not late <= failed & exposed)
 
 
-def _rate(visits: Sequence[Visit], failed: set[Visit]) -> Rate:
+def _since(seen: Evidence, tally: Tally) -> tuple[set[Visit], set[Visit]]:
+    """The visits since the date that show how the command went, and those whose line still has the refused word."""
+    cause, proven, suspect, doubted = seen.cause, set(), set(), set()
+    is_in_line = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
+    for visit, one in tally.since[cause.program]:
+        if one.words and not any(one.words[: len(words)] == words for words in seen.commands):
+            continue
+        if is_in_line and (one.is_inferred or one.has_failed) and mentions(" ".join(one.args), cause.word):
+            suspect.add(visit)
+        if one.has_failed and not one.mistake:  # it may be this very failure in other words
+            doubted.add(visit.session)
+        elif not (one.is_inferred or one.is_help):
+            proven.add(visit)
+    return {visit for visit in proven if visit.session not in doubted}, suspect
+
+
+def _rate(visits: set[Visit], failed: set[Visit]) -> Rate:
     return Rate(len({visit.session for visit in visits if visit in failed}), len({visit.session for visit in visits}))
 
 

@@ -10,12 +10,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
-from lql.audit.diagnosis.misuse import flags_and_values
+from lql.audit.diagnosis.meaning import means_alike
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
 from lql.audit.shell.programs import TASK_RUNNERS, is_flag
-from lql.model.words import resembles
 
 MIN_SESSIONS = 2  # what happened in one session only may be a coincidence
 LARGE_SHARE = 0.25
@@ -50,7 +49,7 @@ class Evidence:
 
     cause: Cause
     failures: list[Failure]
-    commands: dict[Words, int]  # how often each command failed
+    commands: Counter[Words]  # how often each command failed
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -108,36 +107,30 @@ class Evidence:
         return sorted(taught, key=lambda source: (source == PROMPT, -len(taught[source]), source)) if is_taught else []
 
     @cached_property
-    def commonest_swap(self) -> str:
-        return max(sorted(self._swaps), key=lambda word: len(self._swaps[word]), default="")
-
-    @property
     def replacement(self) -> str:
-        """What agents corrected the word to, if enough sessions agree for that to be no coincidence."""
-        agreeing = len(self._swaps.get(self.commonest_swap, ()))
-        return self.commonest_swap if agreeing >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
+        """What agents changed the line by, if enough sessions agree for that to be no coincidence."""
+        changes = self._sessions_by(lambda one: "" if "$" in one.replacement else one.replacement)
+        best = max(sorted(changes), key=lambda change: len(changes[change]), default="")
+        return best if len(changes.get(best, ())) >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
 
     @property
-    def swapped_on(self) -> list[str]:
-        """The subcommands on which the replacement worked, if there are others that failed."""
-        swapped = {one.subcommand for one in self.invocations if one.replacement == self.replacement}
-        return sorted(swapped) if swapped != {one.subcommand for one in self.invocations} else []
+    def changed_part(self) -> str:
+        return self.replacement.removeprefix(f"{self.cause.subcommand} ")
+
+    @property
+    def is_swap(self) -> bool:
+        """Whether enough sessions put the replacement in the refused word's place, and changed nothing else."""
+        swaps = self._sessions_by(lambda one: one.replacement if one.is_swap else "")
+        return len(swaps.get(self.replacement, ())) >= MIN_SESSIONS
 
     @property
     def is_alias(self) -> bool:
-        """Whether the replacement means the same. An unlike word may be only what agents settled for."""
-        pattern, word, new = self.cause.pattern, self.cause.word, self.replacement
-        if pattern is Pattern.MISSING_OPERATION:
-            return bool(new and self.example.corrected_by)
-        keeps_value = " " not in new and word in dict(flags_and_values(self.example.args))
-        return pattern is Pattern.INVENTED_FLAG and bool(new) and (keeps_value or resembles(word, new))
+        """Whether the swap means the same. An unlike word may be only what agents settled for."""
+        is_name = self.cause.pattern in (Pattern.INVENTED_FLAG, Pattern.MISSING_OPERATION)
+        return is_name and self.is_swap and means_alike(self.cause.word, self.changed_part)
 
     def mostly(self, holds: Callable[[Invocation], object]) -> bool:
         return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
-
-    @cached_property
-    def _swaps(self) -> dict[str, set[str]]:
-        return self._sessions_by(lambda one: "" if "$" in one.replacement else one.replacement)
 
     def _sessions_by(self, text_of: Callable[[Invocation], str]) -> dict[str, set[str]]:
         sessions = defaultdict(set)
@@ -187,14 +180,13 @@ def _cause(one: Invocation, tally: Tally) -> Cause:
     return Cause(one.program, pattern, flag=flag, subcommand=subcommand, gist=one.gist)
 
 
-def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> dict[Words, int]:
-    """Each subcommand, with any further words that every failure had: those may be a subcommand that no log showed."""
+def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> Counter[Words]:
+    """Each subcommand. With no mistake to blame, a further word that every failure had may be what breaks it."""
     if cause.pattern is Pattern.MISSING_OPERATION:
-        return {tuple(cause.subcommand.split()): len(failures)}
-    typed: defaultdict[str, list[Words]] = defaultdict(list)
-    for failure in failures:
-        typed[tally.subcommand(cause.program, failure.invocation.words)].append(failure.invocation.words)
-    return {shared_start(lines): len(lines) for lines in typed.values()}
+        return Counter([tuple(cause.subcommand.split())])
+    lines = [failure.invocation.words for failure in failures]
+    shared = shared_start(lines) if cause.pattern is Pattern.OTHER else ()
+    return Counter(max(tuple(tally.subcommand(cause.program, words).split()), shared, key=len) for words in lines)
 
 
 def shared_start(lines: Iterable[Words]) -> Words:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from lql.audit.diagnosis.misuse import NO_VALUE
+from lql.audit.diagnosis.misuse import NO_VALUE, flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
 from lql.audit.findings.strength import is_strong
@@ -47,12 +47,8 @@ class Proposal:
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     """The strong ones first, by sessions affected."""
     findings = filter(_is_finding, causes)
-    fixes = [Proposal(*_advice(seen), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
-    return sorted(fixes, key=_rank)
-
-
-def _rank(fix: Proposal) -> tuple[bool, int, int, str]:
-    return not fix.is_strong, -fix.sessions, -fix.evidence.tokens, fix.command
+    fixes = [Proposal(*_advice(seen, tally), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
+    return sorted(fixes, key=lambda fix: (not fix.is_strong, -fix.sessions, -fix.evidence.tokens, fix.command))
 
 
 def _is_finding(seen: Evidence) -> bool:
@@ -73,46 +69,46 @@ def _command(seen: Evidence, tally: Tally) -> str:
     return " ".join((program, *shared, "|".join(ends) if all(ends) and len(ends) <= _NAMED_COMMANDS else "")).strip()
 
 
-def _advice(seen: Evidence) -> tuple[Change, str]:
-    cause = seen.cause
+def _advice(seen: Evidence, tally: Tally) -> tuple[Change, str]:
+    cause, where = seen.cause, {one.subcommand for one in seen.invocations if one.replacement == seen.replacement}
+    new = seen.changed_part + (f" (seen on {'|'.join(sorted(where))})" if len(where) < len(seen.commands) else "")
+    then = f"; agents then ran: {new}" if seen.replacement.strip("-") else ""
     if cause.pattern is Pattern.OTHER:
         return Change.FIX_FAILURE, f"fix: {seen.example.message}"
     if seen.sources:
         first, *others = seen.sources
         subject = f"{first} and {len(others)} more, which teach" if others else f"{first}, which teaches"
-        worked = f"; {_replacement(seen)} worked" if seen.replacement else ""
-        return Change.MEND_TEXT, f"mend {subject} {_refused(seen)}{worked}"
+        return Change.MEND_TEXT, f"mend {subject} {_refused(seen)}{then}"
     if seen.empty:
         return Change.EMPTY_VALUE, f"supply the value: agents ran {_refused(seen)}"
     if cause.word == DASHED_OPERAND:
-        return Change.ADD_VALUE, "accept an operand that starts with a dash, or suggest -- in the error"
-    if not cause.word:
-        said = f": {seen.example.message}" if seen.example.message else ""
-        if cause.pattern is Pattern.MISSING_REQUIRED:
-            return Change.DEFAULT, f"give the missing argument a default{said}"
-        return Change.ADD_VALUE, f"accept {f'such values of {cause.flag}' if cause.flag else 'such arguments'}{said}"
-    return _accept_word(seen)
-
-
-def _accept_word(seen: Evidence) -> tuple[Change, str]:
-    word, flag = seen.cause.word, seen.cause.flag
-    if seen.example.wrong_place:
-        return Change.ADD_FLAG, f"accept {word} {seen.example.wrong_place}"
+        return Change.ADD_VALUE, "refused an operand that starts with a dash"
     if seen.is_alias:
-        return Change.ALIAS, f"accept {_refused(seen)} as an alias of {_replacement(seen)}"
-    if any(one.was_operand for one in seen.invocations):
-        return Change.ADD_FLAG, f"accept {word} without -- before it"
-    if any(one.worked_elsewhere for one in seen.invocations):
-        return Change.ADD_FLAG, f"accept {word} at any place of the line"
-    change, advice = {
-        Pattern.INVENTED_FLAG: (Change.ADD_FLAG, f"add the flag {word}"),
-        Pattern.INVENTED_VALUE: (Change.ADD_VALUE, f"add the value {word} to {flag}"),
-        Pattern.MISSING_OPERATION: (Change.ADD_OPERATION, f"add the operation {word}"),
-        Pattern.CONFLICTING_FLAGS: (Change.ALLOW_FLAGS, f"allow {word} with {flag or 'the other arguments'}"),
-        Pattern.MISSING_REQUIRED: (Change.DEFAULT, f"give {word} a default"),
-    }[seen.cause.pattern]
-    used = f"; agents used {_replacement(seen)}" if seen.replacement else ""
-    return change, advice + used
+        return Change.ALIAS, f"accept {cause.word} as an alias of {new}"
+    change, text = _refusal(seen, tally)
+    return change, text + then
+
+
+def _refusal(seen: Evidence, tally: Tally) -> tuple[Change, str]:
+    """What was refused. A change is asked for only where nothing in the logs speaks against it."""
+    cause, example = seen.cause, seen.example
+    said = f": {example.message}" if example.message and not cause.word else ""
+    if cause.pattern is Pattern.MISSING_REQUIRED:
+        # An operand may be the very value that is missed, as in `down 1` for `down --steps 1`.
+        operands = max(sum(not flag for flag, _ in flags_and_values(one.args)) for one in seen.invocations)
+        wish = f"give {cause.word or 'the missing argument'} a default"
+        return Change.DEFAULT, (f"refused {_refused(seen)}" if operands > min(map(len, seen.commands)) else wish) + said
+    if not cause.word:
+        return Change.ADD_VALUE, f"refused {f'a value of {cause.flag}' if cause.flag else 'an argument'}{said}"
+    if cause.pattern is Pattern.MISSING_OPERATION:
+        return Change.ADD_OPERATION, f"refused {cause.word} as a subcommand"
+    if cause.pattern is Pattern.INVENTED_FLAG:
+        place = "without -- before it" if any(one.was_operand for one in seen.invocations) else example.wrong_place
+        if place or cause.word in tally.working_flags[cause.program]:
+            return Change.ADD_FLAG, f"refused {cause.word} {place or 'here, but not in other calls'}"
+        return Change.ADD_FLAG, f"add the flag {cause.word}"
+    is_value = cause.pattern is Pattern.INVENTED_VALUE
+    return Change.ADD_VALUE if is_value else Change.ALLOW_FLAGS, f"refused {_refused(seen)}"
 
 
 def _refused(seen: Evidence) -> str:
@@ -127,9 +123,3 @@ def _refused(seen: Evidence) -> str:
     return (
         f"{word} with {flag}" if flag and seen.cause.pattern is Pattern.CONFLICTING_FLAGS else f"{flag} {word}".strip()
     )
-
-
-def _replacement(seen: Evidence) -> str:
-    is_flag = seen.cause.pattern is not Pattern.MISSING_OPERATION
-    where = f" (seen on {'|'.join(seen.swapped_on)})" if is_flag and seen.swapped_on else ""
-    return seen.replacement.removeprefix(f"{seen.cause.subcommand} ") + where

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import Evidence, group_by_cause
+from lql.audit.findings.evidence import Evidence, commonest, group_by_cause
 from lql.audit.findings.tally import Tally, Words
 from lql.model.command import Aliases
 from lql.model.results import Row
@@ -53,12 +53,12 @@ def _is_literal(args: Sequence[str]) -> bool:
 
 
 def _alias_line(seen: Evidence, refused: Sequence[Words], accepts: Accepts) -> str:
-    cause, meaning = seen.cause, seen.commonest_swap
+    cause, meaning = seen.cause, seen.replacement or commonest(one.replacement for one in seen.invocations)
     name = cause.word if cause.pattern is Pattern.INVENTED_FLAG else f"{cause.subcommand} {cause.word}".strip()
     line = f"{json.dumps(name, ensure_ascii=False)} = {json.dumps(meaning, ensure_ascii=False)}"
     if not meaning:
         return f"# {line}  # no correction shows what was meant"
-    if not seen.replacement:
+    if not seen.is_swap:
         return f"# {line}  # too few sessions made this swap"
     alias = Aliases({name: meaning}) if cause.pattern is Pattern.INVENTED_FLAG else Aliases(commands={name: meaning})
     return line if any(accepts(args, alias) for args in refused) else f"# {line}  # no alias can mend these lines"

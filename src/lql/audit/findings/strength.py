@@ -13,7 +13,7 @@ _FAULT = re.compile(
     r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error"
     r"|\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
     r"|(?:ask|prompt|approv|confirm|input|stdin).*\bEOF\b|(?:not|unable to) prompt"
-    r"|too (?:long|large)|unmarshal|is not a function)"
+    r"|too (?:long|large)|unmarshal|is not a function)|[:\s] Aborted!"
 )
 _CALLERS_TEXT = re.compile(r"""(?<!\w)(['"`]).*?\1|\S*/\S*""")  # a branch may be called fix/editor
 # Something broke, where other messages only state a fact.
@@ -54,8 +54,9 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
     wording = _CALLERS_TEXT.sub("", example.message)
     if cause.pattern is Pattern.OTHER and _FAULT.search(wording):
         return recurs
+    is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)  # about words that exist
     # The same line worked later, so what changed was the world, or the tool that was being written.
-    if seen.mostly(lambda one: one.worked_on_retry) or _DELIBERATE.search(cause.word):
+    if seen.mostly(lambda one: one.worked_on_retry) or (_DELIBERATE.search(cause.word) and not is_rule):
         return False
     if cause.pattern is Pattern.OTHER:
         is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
@@ -74,7 +75,6 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         is_letter = len(cause.word) == len("-x")  # which does not say what it was meant to do
         return recurs and not is_gone and (not is_letter or _is_common(seen, tally, MIN_SESSIONS))
     # These are the caller's slips, and show a fault of design only where many callers make them.
-    is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)
     return _is_common(seen, tally, share=LARGE_SHARE if seen.empty else 0.5) if is_rule else recurs
 
 

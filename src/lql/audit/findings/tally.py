@@ -1,5 +1,6 @@
-"""Running sums over calls. Only the calls that failed are kept."""
+"""Running sums over calls. Only the calls that failed are kept, and those since a date that is compared."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
-from lql.audit.shell.programs import subcommand
+from lql.audit.shell.programs import is_flag, subcommand
 
 Words = tuple[str, ...]
 
@@ -71,10 +72,11 @@ class Tally:
         self.costs: defaultdict[str, Cost] = defaultdict(Cost)  # by program
         self.days: set[date] = set()
         self.failures: list[Failure] = []  # those with a mistake or a message
+        self.working_flags: defaultdict[str, set[str]] = defaultdict(set)  # by program
+        self.refused_too: defaultdict[tuple[str, str], list[Failure]] = defaultdict(list)  # by each flag of a list
+        self.since: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # the date, by program
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
-        self._sure_uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
-        self._unexplained: defaultdict[tuple[str, Words], set[str]] = defaultdict(set)  # sessions
         for call in calls:
             self._add(call)
 
@@ -84,12 +86,6 @@ class Tally:
     def visits_using(self, program: str, words: Words) -> set[Visit]:
         """The uses of commands that start with these words."""
         return self._uses.get((program, words), set())
-
-    def unsure_visits_using(self, program: str, words: Words) -> set[Visit]:
-        """Those since the date that had no exit code, or whose session has a failure that no mistake explains."""
-        sure, doubted = self._sure_uses[program, words], self._unexplained[program, words]
-        since = (visit for visit in self.visits_using(program, words) if visit.is_after)
-        return {visit for visit in since if visit not in sure or visit.session in doubted}
 
     def _add(self, call: Call) -> None:
         if call.is_script:
@@ -108,13 +104,15 @@ class Tally:
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self._uses[one.program, one.words[:length]].add(visit)
-                    if visit.is_after and one.has_failed and not one.mistake:
-                        self._unexplained[one.program, one.words[:length]].add(call.session)
-                    elif visit.is_after and not one.is_inferred:
-                        self._sure_uses[one.program, one.words[:length]].add(visit)
+                if visit.is_after:
+                    self.since[one.program].append((visit, one))
+            if one.outcome is Outcome.OK and not one.is_help:
+                self.working_flags[one.program].update(arg.partition("=")[0] for arg in one.args if is_flag(arg))
             _add_cost(self.costs[one.program], one)
             if one.mistake or (one.message and not one.is_help):
                 self.failures.append(Failure(one, call, visit))
+                for flag in re.findall(r" (--[\w-]+)", one.message.partition("unrecognized arguments:")[2]):
+                    self.refused_too[one.program, flag].append(self.failures[-1])
 
 
 def _add_cost(cost: Cost, one: Invocation) -> None:

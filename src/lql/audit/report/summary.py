@@ -32,7 +32,8 @@ def brief(report: Report) -> Row:
     figures = _figures(report)
     figures["tokens"].pop("estimator")
     if report.comparisons is None:
-        name, rows = "proposals", [_short_proposal_row(fix) for fix in report.fixes if fix.is_strong]
+        strong = (_proposal_row(fix) for fix in report.fixes if fix.is_strong)
+        name, rows = "proposals", [{column: row[column] for column in _SHORT_COLUMNS} for row in strong]
     else:
         name, rows = "comparison", [_short_comparison_row(one) for one in report.comparisons if one.proposal.is_strong]
     findings = {name: rows[:_FIXES]} if rows else {"refused_once": _refused_once(report)}
@@ -118,11 +119,6 @@ def _tables(report: Report) -> Row:
         tables["now_work"] = sum(row["now_work"] for row in report.replayed)
         tables["replay"] = report.replayed
     return tables
-
-
-def _short_proposal_row(proposal: Proposal) -> Row:
-    row = _proposal_row(proposal)
-    return {name: row[name] for name in _SHORT_COLUMNS}
 
 
 def _proposal_row(proposal: Proposal) -> Row:

@@ -60,6 +60,7 @@ _NOUNS = word_set(
     "user users volume workflow worktree"
 )
 _MAX_SUBCOMMAND_WORDS = 4
+TAKES_FILES = ("",)  # among a program's groups: its first word is an operand
 # These have too many nouns to list, and this many levels of them.
 _DEPTHS = {"aws": 2, "az": 3, "gcloud": 3}
 _BARE_WORD = re.compile(r"[a-z][a-z0-9:_-]{0,39}")
@@ -118,7 +119,7 @@ def subcommand(program: str, args: Sequence[str], groups: Container[tuple[str, .
         or depth < _DEPTHS.get(program, 0)
     ):
         depth += 1
-    return " ".join(words[:depth])
+    return "" if TAKES_FILES in groups else " ".join(words[:depth])
 
 
 def is_interpreter(program: str) -> bool:
