@@ -526,3 +526,25 @@ def test_a_receipt_does_not_use_up_the_answer_that_a_wait_is_for(lql, server, ga
     lql(f"workpad {gate} Waiting --agent a").ok()
     assert lql.json(f"wait {gate} --timeout 2s --agent a").data["comments"][0]["body"] == "No"
     assert lql(f"wait {gate} --timeout 2s --agent a").code == 6
+
+
+def test_the_next_agent_is_shown_why_a_person_sent_a_hand_over_back(lql, server, gate):
+    take(lql, "a")
+    lql(f"release {gate} --state 'In Review' --agent a").ok()
+    say(server, gate, "Rejected")
+    lql(f"update {gate} --state Todo").ok()
+    assert take(lql, "a")["answers"] == [{"author": "alice", "body": "Rejected"}]
+
+
+def test_an_undone_runs_failures_stop_counting_though_others_have_followed(lql, server, gate, wait):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    for agent in "ab":
+        take(lql, agent)
+        lql(f"release {gate} --failed Stuck --agent {agent}").ok()
+    for _ in range(2):
+        lql("undo --agent a --since 1h").ok()
+    assert take(lql, "c", "--max-attempts 1")["id"] is None
+    assert take(lql, "c", "--max-attempts 2")["failed_attempts"] == [{"agent": "b", "why": "Stuck"}]
+    held = lql("undo --agent b --since 1h")
+    assert (held.code, "failed attempts still count" in held.out) == (6, True)

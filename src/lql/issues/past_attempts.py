@@ -1,7 +1,7 @@
 """What earlier agents made of an issue, for whoever takes it up: failures, questions, answers and a hand-over."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from lql.linear import names
 from lql.linear.client import Linear
@@ -16,42 +16,28 @@ _ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *threads.CO
 
 def past(linear: Linear, issue: Node) -> Row:
     """It needs `claims.SELECTION`, and costs a request only for an open issue whose records show a past."""
-    left_by = claims.abandoned(issue)
-    has_past = left_by or any(each.failures or each.reason or each.question for each in claims.records(issue))
-    if (
-        not (has_past or _ended_in_linear(issue, claims.records(issue)))
-        or issue["state"]["type"] in values.CLOSED_TYPES
-    ):
+    left_by, latest = claims.abandoned(issue), claims.records(issue)
+    has_past = left_by or any(each.failures or each.reason or each.question for each in latest)
+    if not (has_past or _ended_in_linear(issue, latest)) or issue["state"]["type"] in values.CLOSED_TYPES:
         return {}
     comments = all_comments(linear, issue)
     by_id, everything = {each["id"]: each for each in comments}, claims.records(issue, comments)
     records = [each for each in everything if not claims.is_undone(each, everything)]
-    failed: list[Row] = []
-    asked: dict[str, Row] = {}
-    handed_on, moments = None, [each.at for each in _ended_in_linear(issue, records)]
-    for before, record in zip([None, *records], records, strict=False):
-        began = (before or record).at
-        if record.reason is Reason.FAILED:
-            failed.append({"agent": record.agent, "why": record.why})
-        elif record.reason is Reason.LAPSED and before:
-            failed.append(_lapse(before))
-        elif record.reason is Reason.ASKED and (question := by_id.get(record.question)):
-            asked.setdefault(question["id"], {"agent": record.agent, "question": question["body"]})
-            began = question["createdAt"]
-        else:
-            handed_on = _last_words(comments, record, began) if record.reason is Reason.HANDED_ON else handed_on
-            continue
-        moments.append(began)
-    if left_by and left_by.event is not Event.RELEASE and left_by.number == records[-1].number:
-        failed.append(_lapse(left_by))
-        moments.append(left_by.at)
-    said = answers(comments, claims.seconds(min(moments))) if moments else ()
+    failed = [each for each in claims.failed_attempts(everything) if each in records]
+    if left_by and left_by.event is not Event.RELEASE and left_by.number == everything[-1].number:
+        failed.append(left_by)
+    questions: dict[str, Row] = {}
+    for record in (each for each in records if each.reason is Reason.ASKED and each.question in by_id):
+        questions.setdefault(record.question, {"agent": record.agent, "question": by_id[record.question]["body"]})
+    handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
+    began = min([*(by_id[each]["createdAt"] for each in questions), everything[0].at])
+    said = answers(comments, claims.seconds(began))
     return without_empty(
         {
-            "failed_attempts": failed,
-            "questions": list(asked.values()),
+            "failed_attempts": [{"agent": each.agent, "why": each.why or "its lease ran out"} for each in failed],
+            "questions": list(questions.values()),
             "answers": [{"author": threads.author(each), "body": each["body"]} for each in said],
-            "handed_on": handed_on,
+            "handed_on": _last_words(comments, *handing[-1]) if handing else None,
         }
     )
 
@@ -69,22 +55,16 @@ def all_comments(linear: Linear, issue: Node) -> list[Node]:
     return list(issue["all_comments"])
 
 
-def _ended_in_linear(issue: Node, records: list[Record]) -> list[Record]:
-    """The claims that a change to the issue has ended, with no record. Whoever made it may have said why."""
-    standing = claims.standing(issue)
-    return [
-        record
-        for record, following in zip_longest(records, records[1:])
-        if record.event is not Event.RELEASE and (following.event is Event.CLAIM if following else standing is None)
-    ]
+def _ended_in_linear(issue: Node, records: list[Record]) -> bool:
+    """Whether a change to the issue has ended a claim, with no record. Whoever made it may have said why."""
+    return any(
+        record.event is not Event.RELEASE and (after.event is Event.CLAIM if after else not claims.standing(issue))
+        for record, after in zip_longest(records, records[1:])
+    )
 
 
-def _lapse(claim: Record) -> Row:
-    return {"agent": claim.agent, "why": "its lease ran out"}
-
-
-def _last_words(comments: list[Node], release: Record, claimed_at: str) -> Row | None:
+def _last_words(comments: list[Node], claim: Record, release: Record) -> Row | None:
     """A workpad is edited in place, so a comment counts from its last edit."""
     own = [each for each in comments if authorship.is_by(each["id"], release.agent) and each["createdAt"] <= release.at]
     last = max(own, key=lambda each: each["updatedAt"], default=None)
-    return {"agent": release.agent, "comment": last["body"]} if last and last["updatedAt"] >= claimed_at else None
+    return {"agent": release.agent, "comment": last["body"]} if last and last["updatedAt"] >= claim.at else None

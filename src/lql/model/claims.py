@@ -9,7 +9,7 @@ reads the seven alone. A lease follows in a code span of its own, which is all t
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -263,6 +263,12 @@ def abandoned(issue: Node) -> Record | None:
         return last if last.has_expired and is_in_force(last, issue) else None
     is_untouched = all(max(move["createdAt"], move["updatedAt"]) <= last.at for move in issue["moves"]["nodes"])
     return last if last.held_in and last.is_overdue and is_under_way(last, issue) and is_untouched else None
+
+
+def failed_attempts(found: Sequence[Record]) -> list[Record]:
+    """Each release that counted a failure, and each claim whose lease a later record found to have run out."""
+    lapsed = {each.follows for each in found if each.reason is Reason.LAPSED}
+    return [each for each in found if each.reason is Reason.FAILED or each.number in lapsed]
 
 
 def is_undone(record: Record, among: Iterable[Record]) -> bool:

@@ -16,6 +16,7 @@ from lql.model.results import Result, Row
 from lql.model.selections import Node
 from lql.model.uuids import new_uuid
 from lql.objects import mutate
+from lql.queue import attempts
 from lql.queue.claim_hooks import is_release, record_in
 from lql.runtime.session import Session
 from lql.writes.journal import Op
@@ -25,6 +26,7 @@ from lql.writes.undo_run import Hold, RunUndo
 _THE_HOLDERS = ("state", "assignee", "delegate", "team", "archived", "trashed")
 """The fields that are left alone while another agent holds the issue."""
 _MOST_NAMED = 10
+_SELECTION = ("id identifier trashed", *attempts.SELECTION)
 
 
 def undo_run(session: Session, since: float | None) -> Result:
@@ -42,10 +44,10 @@ def undo_run(session: Session, since: float | None) -> Result:
     spared: list[Row] = []
 
     def plan() -> Plan:
-        holds, releases = _claims(session, agent, ops)
+        holds, releases, still_failed = _claims(session, agent, ops)
         run = RunUndo(session.linear, writer.journal, ops, holds)
         planned = run.plan(releases)
-        spared[:] = [*run.spared, *handed_on]
+        spared[:] = [*run.spared, *handed_on, *still_failed]
         return planned
 
     outcome = writer.run(plan, {step.lock for op in ops for step in op.steps if step.lock and step.wrote})
@@ -124,26 +126,34 @@ def _as_first_claimed(session: Session, step: Step, claim: claims.Record) -> Ste
     return step._replace(before=step.before | found, want=step.want | {name: step.after[name] for name in found})
 
 
-def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step]]:
-    """The issues that other agents have taken up, and the records that end this one's claims."""
+def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, Hold], list[Step], list[Row]]:
+    """What must stay, the records that end this agent's claims and failures, and the failures that cannot be ended."""
     recorded: dict[str, list[Step]] = {}
-    for step in (step for op in ops for step in _records(op)):
-        recorded.setdefault(step.want["issue"].value, []).append(step)
+    latest_op: dict[str, int] = {}
+    for op in ops:
+        for step in _records(op):
+            recorded.setdefault(step.want["issue"].value, []).append(step)
+            latest_op[step.want["issue"].value] = op.id
     written = {step.uuid for op in ops for step in op.steps if step.kind is ISSUE and step.wrote and step.uuid}
-    issues = [reads.One(ISSUE, uuid, ("id trashed", *claims.SELECTION)) for uuid in sorted({*written, *recorded})]
+    issues = [reads.One(ISSUE, uuid, _SELECTION) for uuid in sorted({*written, *recorded})]
     session.linear.read(*issues)
     holds: dict[str, Hold] = {}
-    releases = []
+    releases, spared = [], []
     for issue in filter(None, (read.node for read in issues)):
-        answered = _answered(session, issue, recorded.get(issue["id"], []))
-        holds |= dict.fromkeys(answered, Hold((), "has been answered since"))
-        if (holder := claims.holder(issue)) and holder.agent != agent:
-            holds[issue["id"]] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
-        elif follower := _claim_since(issue, agent, recorded.get(issue["id"], [])):
-            holds[issue["id"]] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
-        elif not issue["trashed"] and (release := _plain_release(issue, recorded.get(issue["id"], []))):
-            releases.append(release)
-    return holds, releases
+        uuid, own, holder = issue["id"], recorded.get(issue["id"], []), claims.holder(issue)
+        holds |= dict.fromkeys(_answered(session, issue, own), Hold((), "has been answered since"))
+        if holder and holder.agent != agent:
+            holds[uuid] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
+        elif follower := _claim_since(issue, agent, own):
+            holds[uuid] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
+        if not own or issue["trashed"] or not (record := _closing_record(session, issue, own)):
+            continue
+        if (claim := claims.standing(issue)) and claim.agent != agent:
+            reason = f"is {claim.agent}'s now, so the run's failed attempts still count"
+            spared.append({"id": issue["identifier"], "op": latest_op[uuid], "reason": reason})
+        else:
+            releases.append(_recording(own[0], record))
+    return holds, releases, spared
 
 
 def _answered(session: Session, issue: Node, recorded: Sequence[Step]) -> list[str]:
@@ -161,26 +171,33 @@ def _claim_since(issue: Node, agent: str, recorded: Sequence[Step]) -> claims.Re
     return next((each for each in later if each.event is not Event.RELEASE and each.agent != agent), None)
 
 
-def _plain_release(issue: Node, recorded: Sequence[Step]) -> Step | None:
+def _closing_record(session: Session, issue: Node, recorded: Sequence[Step]) -> claims.Record | None:
     """Others may have seen the run's records, so they stay. One more ends its claim and its failures."""
-    last = claims.latest(claims.records(issue))
-    own = next((step for step in recorded if last and step.uuid == claims.comment_id(issue["id"], last.number)), None)
-    if not (last and own):  # another record has followed the run's
+    own, last = sorted(filter(None, map(record_in, recorded))), claims.latest(claims.records(issue))
+    if last is None:
         return None
-    records = list(filter(None, map(record_in, recorded)))
-    first = min(records)
-    failures = max(0, last.failures - sum(each.reason is Reason.FAILED for each in records))
-    if any(each.reason is Reason.HANDED_ON for each in records):  # that cleared the count
+    is_last, numbers = last.number == own[-1].number, {each.number for each in own}
+    known = claims.records(issue)
+    if own[0].number < known[0].number:
+        known = claims.records(issue, all_comments(session.linear, issue))
+    failed = [each for each in claims.failed_attempts(known) if each.number in numbers]
+    failed = [each for each in failed if not claims.is_undone(each, known)]
+    if not (failed or (is_last and (last.event is not Event.RELEASE or last.reason))):
+        return None
+    counted = last.failures if is_last else attempts.standing(session.linear, issue).failures
+    failures, first = max(0, counted - len(failed)), own[0]
+    if is_last and any(each.reason is Reason.HANDED_ON for each in own):  # that cleared the count
         failures = max(failures, first.failures - (first.reason is Reason.FAILED))
-    if last.event is Event.RELEASE and not last.reason and failures == last.failures:
-        return None
-    number = claims.records(issue)[-1].number + 1
-    record = claims.Record(number, last.number, Event.RELEASE, last.agent, new_uuid()[:8])
-    record = record._replace(failures=failures, question=last.question or first.question, undoes=first.number)
+    record = claims.Record(known[-1].number + 1, last.number, Event.RELEASE, first.agent, new_uuid()[:8])
+    question = last.question or (first.question if is_last else "")
+    return record._replace(failures=failures, question=question, undoes=first.number)
+
+
+def _recording(like: Step, record: claims.Record) -> Step:
     body = claims.comment_body(record)
-    want = own.want | {"body": FieldValue(body, body)}
-    step = creating(own.kind, own.subject, want, own.kind.label.shown({"body": body}))
-    return step._replace(uuid=claims.comment_id(issue["id"], number))
+    want = like.want | {"body": FieldValue(body, body)}
+    step = creating(like.kind, like.subject, want, like.kind.label.shown({"body": body}))
+    return step._replace(uuid=claims.comment_id(like.want["issue"].value, record.number))
 
 
 def _with_spared(result: Result, spared: Sequence[Row], op: int | None) -> Result:
