@@ -311,3 +311,12 @@ def test_a_comment_that_is_deleted_already_is_not_found(lql):
     lql(line).ok()
     error = lql(line).error
     assert (error["type"], line[-8:] in error["message"]) == ("not_found", True)
+
+
+def test_the_fields_after_json_are_never_the_text(lql, server):
+    assert lql("comment PROD-43 --json id,url").code == 2
+    assert list(lql("comment PROD-43 Shipped --json id,url").lines[0]) == ["id", "url"]
+    assert lql("comments PROD-43 --json author,body").lines == [[{"author": "alice", "body": "Shipped"}]]
+    assert lql("comments PROD-43 --json body").lines == [[{"body": "Shipped"}]]
+    lql("comment PROD-43 --json Deployed").ok()
+    assert server.issue("PROD-43")["bodies"] == ["Shipped", "Deployed"]

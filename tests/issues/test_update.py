@@ -479,3 +479,11 @@ def test_a_create_names_as_similar_only_issues_whose_titles_are(lql, server):
     server.fault("loose_search", times=-1)
     assert "similar" not in lql("create 'Paint the zeppelin' --team PROD").ok().err
     assert 'check): PROD-45 "Walrus exports time out"\n' in lql("create 'Slow walrus export' --team PROD").ok().err
+
+
+def test_a_dry_run_with_chosen_fields_shows_what_they_would_be(lql):
+    assert lql.json("close PROD-43 --dry-run --fields id,state").data == {
+        "id": "PROD-43",
+        "state": "Done",
+        "dry_run": True,
+    }

@@ -29,6 +29,8 @@ from lql.writes.writer import Outcome
 
 _MOST_USERS_NAMED = 50
 
+_ALWAYS_SHOWN = {"error", "repeat", "dry_run"}
+
 
 def _passage(text: str) -> str:
     if not text:
@@ -301,10 +303,14 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     own = {name: field for name, field in asked.items() if name != "id"}
     nodes = reread(session, outcome, kind, kind.selection(own.values())) if own else [None] * len(rows)
     rows = [row | (display.row(node, own) if node else {}) for row, node in zip(rows, nodes, strict=True)]
-    if FIELDS in options:
+    if outcome.dry_run:  # what was read is still as before
+        foreseen = ({each["field"]: each["after"] for each in row.get("changes") or ()} for row in rows)
         rows = [
-            {name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & {"error", "repeat"}]} for row in rows
+            row | {name: new[name] for name in own.keys() & new if not own[name].is_long_text}
+            for row, new in zip(rows, foreseen, strict=True)
         ]
+    if FIELDS in options:
+        rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & _ALWAYS_SHOWN]} for row in rows]
     return result.with_rows(rows)
 
 
