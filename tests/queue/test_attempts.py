@@ -548,3 +548,26 @@ def test_an_undone_runs_failures_stop_counting_though_others_have_followed(lql, 
     assert take(lql, "c", "--max-attempts 2")["failed_attempts"] == [{"agent": "b", "why": "Stuck"}]
     held = lql("undo --agent b --since 1h")
     assert (held.code, "failed attempts still count" in held.out) == (6, True)
+
+
+def test_an_undone_run_leaves_no_failure_on_an_issue_that_it_deleted(lql, gate):
+    take(lql, "a")
+    for line in (f"release {gate} --failed Stuck", f"delete {gate}", "undo --since 1h"):
+        lql(f"{line} --agent a").ok()
+    assert take(lql, "b", "--max-attempts 1")["id"] == gate
+
+
+def test_a_wait_says_that_an_answer_is_older_than_the_agents_last_comment(lql, server, gate):
+    lql(f"ask {gate} 'Add a column?' --agent a").ok()
+    say(server, gate, "Yes")
+    lql(f"comment {gate} 'And drop the table?' --agent a").ok()
+    assert "no answer to that" in lql.json(f"wait {gate} --agent a").data["note"]
+    say(server, gate, "No")
+    assert list(lql.json(f"wait {gate} --agent a").data) == ["id", "comments"]
+
+
+def test_the_undo_of_a_release_assigns_nobody_if_its_claim_must_stay(lql, other, server):
+    lql("claim PROD-43 --agent a").ok()
+    other("update PROD-43 --state 'In Review'").ok()
+    lql("release PROD-43 --state 'In Review' --agent a").ok()
+    assert (lql("undo --agent a --since 1h").code, placed(server, "PROD-43")) == (6, ("In Review", None))

@@ -302,3 +302,11 @@ def test_no_other_version_of_the_script_runs_unannounced(lql, job, git):
     assert lql(words.format(2)).error["subtype"] == "cannot_branch"
     git("commit", "-qam", "Two")
     assert "has another version of agent.sh" in lql(words.format(2)).err
+
+
+def test_a_worker_that_is_stopped_after_a_hand_over_lets_the_reviewer_in(lql, job, start):
+    issue = job("a")
+    worker = start(line(f"{LQL} update $LQL_ISSUE --state 'In Review'; {UNTIL_STOPPED}"))
+    worker.terminate()
+    assert outcomes(finish(worker)) == {issue: ("handed on", 1)}
+    assert lql.json("next --title Job --state 'In Review'").data["id"] == issue

@@ -208,3 +208,12 @@ def test_other_agents_and_earlier_writes_stay(lql, server):
 def test_a_run_needs_an_agent_that_wrote_and_a_time(lql, line, code):
     lql("update PROD-43 --priority 1").ok()
     assert lql(line).code == code
+
+
+@pytest.mark.parametrize("verbs", [["read"], ["read", "archive"], ["archive"]])
+def test_notifications_come_back_as_they_were(lql, verbs):
+    before = lql.json("inbox").data
+    for verb in verbs:
+        lql("inbox", verb, before[0]["issue"], "--agent", "a").ok()
+    lql("undo --agent a --since 1h").ok()
+    assert lql.json("inbox").data == before

@@ -47,9 +47,14 @@ def start_of_wait(session: Session, issue: Node) -> str:
     if last and last.reason is claims.Reason.ASKED and agent in (None, last.agent):
         return str(next((each["createdAt"] for each in comments if each["id"] == last.question), last.at))
     own = [each for each in comments if agent and authorship.is_by(each["id"], agent)]
-    said = [each["createdAt"] for each in own if not each["body"].startswith(workpad_heading(agent or ""))]
-    said += [record.at for record in records if agent in (None, record.agent)]
+    said = [*filter(None, [last_word(issue, agent)]), *(each.at for each in records if agent in (None, each.agent))]
     return str(max(said or [each["createdAt"] for each in own or comments], default=""))
+
+
+def last_word(issue: Node, agent: str | None) -> str:
+    """When the agent last commented, if it has. Its workpad does not count."""
+    own = (each for each in issue["comments"]["nodes"] if agent and authorship.is_by(each["id"], agent))
+    return max((e["createdAt"] for e in own if not e["body"].startswith(workpad_heading(agent or ""))), default="")
 
 
 def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Row]:

@@ -60,7 +60,9 @@ def _for_comment(session: Session, ref: str) -> Callable[[], Row | None]:
         comments = news.tell(session, issue, since, "wait")
         if comments and (taken := lost_claims.taken_over(issue, session.settings.agent)):
             session.console.warn(taken)
-        return {"id": issue["identifier"], "comments": comments} if comments else None
+        is_overtaken = not news.from_people(issue, news.last_word(issue, session.settings.agent))
+        note = {"note": "older than your last comment, so no answer to that; wait again"} if is_overtaken else {}
+        return {"id": issue["identifier"], **note, "comments": comments} if comments else None
 
     return look
 

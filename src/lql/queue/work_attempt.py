@@ -90,7 +90,9 @@ class Attempt:
     def give_back(self) -> tuple[Ending, str]:
         """After an interruption, which is no fault of the issue's."""
         try:
-            if ended := self._ending(self._read()):
+            if ended := self._ending(issue := self._read()):
+                if ended[0] is Ending.HANDED_ON and self._is_unreleased(issue):
+                    self._hand_on(issue)
                 return ended
             further_lines.run(self._session, ["release", self.issue])
         except LqlError as error:

@@ -20,7 +20,7 @@ from lql.queue import attempts
 from lql.queue.claim_hooks import is_release, record_in
 from lql.runtime.session import Session
 from lql.writes.journal import Op
-from lql.writes.steps import Plan, State, Step, creating
+from lql.writes.steps import Action, Plan, State, Step, creating
 from lql.writes.undo_run import Hold, RunUndo
 
 _THE_HOLDERS = ("state", "assignee", "delegate", "team", "archived", "trashed")
@@ -146,7 +146,9 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
             holds[uuid] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
         elif follower := _claim_since(issue, agent, own):
             holds[uuid] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
-        if not own or issue["trashed"] or not (record := _closing_record(session, issue, own)):
+        actions = {step.action for op in ops for step in op.steps if step.uuid == uuid} if issue["trashed"] else set()
+        stays_in_trash = issue["trashed"] and (Action.DELETE not in actions or Action.CREATE in actions)
+        if not own or stays_in_trash or not (record := _closing_record(session, issue, own)):
             continue
         if (claim := claims.standing(issue)) and claim.agent != agent:
             reason = f"is {claim.agent}'s now, so the run's failed attempts still count"

@@ -27,8 +27,9 @@ class Rewind:
         """`history` is all that the run did to the object, oldest first, even if that has been undone."""
         self.stored, self.values, self._history = stored, dict(stored), history
         self.kept: dict[Part, str] = {}
+        self._before_release: Snapshot = {}
 
-    def take_back(self, step: Step, set_again: Collection[Part], *, as_one: bool) -> list[str]:
+    def take_back(self, step: Step, set_again: Collection[Part], *, as_one: bool, is_release: bool) -> list[str]:
         """Return why any of the step stays. `set_again` is what others' later writes changed, even if back again."""
         after, parts = step.after or {}, changes_of(step, list(step.before))
         reasons: list[str] = []
@@ -36,6 +37,9 @@ class Rewind:
             own = [part for part in sorted(parts, key=str) if part[0] in names]
             reason = next(filter(None, (self._obstacle(part, after, set_again) for part in own)), None)
             reason = reason or steps.newer_loss(step.kind, _placing(step, names), after, self.values)
+            if as_one:  # a release goes back only together with its claim
+                self.values |= self._before_release if reason else {}
+                self._before_release = {name: self.values[name] for name in names} if is_release and not reason else {}
             if not reason:
                 self.values |= {name: self._without(step, name) for name in names}
                 continue

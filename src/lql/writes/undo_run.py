@@ -147,7 +147,9 @@ class RunUndo:
             newer = (step for step in others if step.seen_at > each.step.seen_at)
             set_again = {part for step in newer for part in undo.changes_of(step, list(step.before))}
             set_again |= {(name, None) for name in chosen_anew}
-            self._spared += [(each, why) for why in rewind.take_back(each.step, set_again, as_one=each.op.has_race)]
+            is_release = each.op.has_race and any(step.hooks.gives_back(step) for step in each.op.steps)
+            reasons = rewind.take_back(each.step, set_again, as_one=each.op.has_race, is_release=is_release)
+            self._spared += [(each, why) for why in reasons]
         self._put_back(own[-1], node, rewind)
         if is_new:
             reason = hold.reason or rewind.changed_since_made(first, kind.linked if uuid in self._by_linear else ())
@@ -160,9 +162,10 @@ class RunUndo:
 
     def _put_back(self, last: _Written, node: Node, rewind: Rewind) -> None:
         """The run's steps on the object amount to one, from the rewound values to the stored ones."""
-        step, flags = last.step, undo.flags_of(last.step)
+        step = last.step
         own = [each.step for each in self._by_object[step.uuid]]
         wanted = {name: new for each in own if each.action is Action.UPDATE for name, new in each.want.items()}
+        flags = [name for name in undo.flags_of(step) if name not in wanted]  # an update puts back what one set
         net = step._replace(action=Action.UPDATE, want=wanted, before=rewind.values, after=rewind.stored)
         inverse = []
         body = step.kind.body
@@ -178,7 +181,8 @@ class RunUndo:
             flagging = [each for each in own if any(name in each.want for name in flags)]
             is_set = any(rewind.stored[name].value for name in moved)
             alike = (each for each in reversed(flagging) if any(new.value for new in each.want.values()) == is_set)
-            restoring = undo.restore_flags_steps(net._replace(action=next(alike, step).action), node, ())
+            before = {name: old for name, old in net.before.items() if name in flags or name not in undo.flags_of(step)}
+            restoring = undo.restore_flags_steps(net._replace(action=next(alike, step).action, before=before), node, ())
             if cascades.cascades(restoring[0]) and restoring[0].action is not Action.UNARCHIVE:
                 self._removals[step.uuid] = last, restoring.pop()._replace(subject=_name(step, node))
             if is_set:  # the update follows the restoring, which is then no change of its own
