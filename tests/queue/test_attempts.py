@@ -571,3 +571,10 @@ def test_the_undo_of_a_release_assigns_nobody_if_its_claim_must_stay(lql, other,
     other("update PROD-43 --state 'In Review'").ok()
     lql("release PROD-43 --state 'In Review' --agent a").ok()
     assert (lql("undo --agent a --since 1h").code, placed(server, "PROD-43")) == (6, ("In Review", None))
+
+
+def test_a_question_that_another_agent_has_asked_too_outlasts_an_undo(lql, other, server, gate):
+    lql(f"ask {gate} Oak? --agent a").ok()
+    other(f"ask {gate} Oak? --agent b").ok()
+    assert lql("undo --agent a --since 1h").code == 6
+    assert (take(lql, "c")["id"], server.issue(gate)["bodies"].count("Oak?")) == (None, 1)

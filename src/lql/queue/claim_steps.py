@@ -209,7 +209,7 @@ class Claimant:
             message = f"{issue['identifier']} is {closed}, so no agent would take it up with the answer."
             raise LqlError(Fault.CLAIMED, message, hint=f"To ask all the same, use lql comment {issue['identifier']}")
         asked = None if again else attempts.asked_before(self._linear, issue, question)
-        if asked and last and last.event is Event.RELEASE and last.question == asked:
+        if asked and last and last.event is Event.RELEASE and (last.question, last.agent) == (asked, self._agent):
             want = self._as_found(issue, last) if last.held_in and _is_still_held(last, issue) else {}
             return Plan([_update(issue, want, [last.number, last.attempt], checks=False)], [issue])
         remarks = [] if asked else self._remarks(issue, self._attempt, question)

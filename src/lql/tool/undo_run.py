@@ -141,7 +141,7 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
     releases, spared = [], []
     for issue in filter(None, (read.node for read in issues)):
         uuid, own, holder = issue["id"], recorded.get(issue["id"], []), claims.holder(issue)
-        holds |= dict.fromkeys(_answered(session, issue, own), Hold((), "has been answered since"))
+        holds |= _questions_in_use(session, issue, agent, own)
         if holder and holder.agent != agent:
             holds[uuid] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
         elif follower := _claim_since(issue, agent, own):
@@ -158,12 +158,18 @@ def _claims(session: Session, agent: str, ops: Sequence[Op]) -> tuple[dict[str, 
     return holds, releases, spared
 
 
-def _answered(session: Session, issue: Node, recorded: Sequence[Step]) -> list[str]:
-    """The ids of the run's questions that a person has answered. An answer need not be a reply."""
+def _questions_in_use(session: Session, issue: Node, agent: str, recorded: Sequence[Step]) -> dict[str, Hold]:
+    """By the comment's id. An answer need not be a reply, and a question that stands is not posted again."""
     asked = {each.question for each in map(record_in, recorded) if each and each.reason is Reason.ASKED}
-    comments = all_comments(session.linear, issue) if asked else []
-    questions = (each for each in comments if each["id"] in asked)
-    return [each["id"] for each in questions if any(answers(comments, claims.seconds(each["createdAt"])))]
+    comments, holds = all_comments(session.linear, issue) if asked else [], {}
+    known = claims.records(issue, comments)
+    for record in (each for each in known if each.reason is Reason.ASKED and each.question in asked):
+        if record.agent != agent and not claims.is_undone(record, known):
+            holds[record.question] = Hold((), f"is {record.agent}'s question too")
+    for question in (each for each in comments if each["id"] in asked):
+        if any(answers(comments, claims.seconds(question["createdAt"]))):
+            holds[question["id"]] = Hold((), "has been answered since")
+    return holds
 
 
 def _claim_since(issue: Node, agent: str, recorded: Sequence[Step]) -> claims.Record | None:
