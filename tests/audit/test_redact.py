@@ -50,6 +50,7 @@ FAKE = "x" * 24
         ("go run ./cmd/ship db -p s3", "go run ./cmd/ship db -p [redacted]"),
         ("ship -var='db_password=a&b c' --fast", "ship -var='db_password=[redacted]' --fast"),
         ("ship --token=a'b c'd\\ e&& ls", "ship --token=[redacted]&& ls"),
+        ("A_TOKEN=s3;ship up; A_PASS=s;3", "A_TOKEN=[redacted];ship up; A_PASS=[redacted]"),
         ("can't use token=s3 here", "can't use token=[redacted] here"),
         ('ship -f "config[secret]=s3" -f a[pin]=s3', 'ship -f "config[secret]=[redacted]" -f a[pin]=[redacted]'),
         ("ship PGPASS=s3 smtpPw=s3 db.creds.a=s3", "ship PGPASS=[redacted] smtpPw=[redacted] db.creds.a=[redacted]"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell.commands import find_commands
 from lql.audit.shell.programs import is_flag, leading_words, subcommand, word_set
 from lql.audit.shell.syntax import unquote
@@ -16,7 +17,8 @@ _SHORT_NAME = r"(?:pass|pwd?|key|auth|pin|pat|cred|otp)"
 # A short name is part of many words, so it counts only where it is set off, as in SMTP_PASS or smtpPass.
 _SECRET_NAME = rf"(?:{_LONG_NAME}|(?:(?<=[_.-])|(?-i:(?<=[a-z])(?=[A-Z]))){_SHORT_NAME}(?:-data)?)"
 _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd|(?-i:KEY))s?(?-i:(?![a-z]))"
-_VALUE = r"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?[^\s"'&]++)"""
+_NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
+_VALUE = rf"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
 _BODY_FLAG = rf"(?:-b{_GLUED}|-p |--(?:body|value|data|patch)[ =])"
 _HEX = r"[\da-f]{1,4}"
@@ -79,6 +81,13 @@ _FED = re.compile(
     r"""|(<<-? ?["']?(\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*\4\b|$)"""
 )
 _CODE = re.compile(r"(?<!\w)(?=\w*\d)(?=\w*[A-Za-z])\w{7,}")
+_SECRET_VARIABLE = re.compile(rf"(?i)\$\{{?\w*?{_ANY_NAME}")
+# Where a message repeats what it was given: in quotes, in brackets, or as a list or a last word after a colon.
+_ECHOED = re.compile(
+    r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
+    r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
+)
+_VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")
 _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
     r"[/\\]+(?:[A-Z]\w+(?:\\? [A-Z]\w+)+(?=[/\\])|[^/\\\s'\"]+)"
@@ -113,6 +122,21 @@ def redact_line(line: str, *commands: str) -> str:
     if _TAKES_A_SECRET.search(line):
         line = _FED.sub(lambda found: f"{found[1] or found[2] or found[3]}{MASK}", line)
     return "\n".join(map(printable, _masked(line, (line, *commands)).split("\n")))
+
+
+def has_secret(line: str, shown: str) -> bool:
+    """Whether a line, which redacts to `shown`, has a secret or has the shell fill one in."""
+    return MASK in shown or bool(_SECRET_VARIABLE.search(line) or ("$" in line and _TAKES_A_SECRET.search(line)))
+
+
+def only_shown(values: str, shown: str) -> str:
+    """Mask each word that `shown` lacks, except the name of a flag."""
+    return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(shown, word[1]) else word[0], values)
+
+
+def without_echoes(message: str, shown: str) -> str:
+    """The log does not say what a variable held, so any value that the redacted line lacks may be the secret."""
+    return _ECHOED.sub(lambda echo: only_shown(echo[0], f"{shown} {echo['label'] or ''}"), message)
 
 
 def _masked(text: str, commands: tuple[str, ...]) -> str:

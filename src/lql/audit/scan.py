@@ -138,7 +138,7 @@ class Scan:
 
 
 def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
-    analyser, stats, reported = _LogAnalyser(tool), ReadStats(), 0
+    diagnose, stats, reported = partial(_diagnosed, tool, FollowUps(), Versions()), ReadStats(), 0
     unread = read_calls(log.path, stats)
     calls: list[Call] = []
     # Reading a batch and then analysing it is quicker than changing between the two for every call.
@@ -146,7 +146,7 @@ def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
         if finished := calls[:-_CALLS_HELD_BACK]:
             yield _Batch(_redacted(finished), stats.position - reported)
             reported = stats.position
-        calls = [*calls[-_CALLS_HELD_BACK:], *map(analyser.analyse, batch)]
+        calls = [*calls[-_CALLS_HELD_BACK:], *map(diagnose, batch)]
     yield _Batch(_redacted(calls), log.size - reported, stats)
 
 
@@ -158,23 +158,16 @@ def _redacted(calls: list[Call]) -> list[Call]:
     return calls
 
 
-class _LogAnalyser:
-    """Diagnoses the calls of one log in order, keeping only the invocations of `tool` if there is one."""
-
-    def __init__(self, tool: str | None) -> None:
-        self._tool = tool
-        self._follow_ups = FollowUps()
-        self._versions = Versions()
-
-    def analyse(self, call: ShellCall) -> Call:
-        tool, invocations = self._tool, []
-        # A tool that only the output names may have been run by a hook.
-        if tool is None or tool in call.line or tool in call.output:
-            invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
-            self._follow_ups.link(call, invocations)
-        self._versions.note(call, invocations)
-        time = _time(call.timestamp)
-        return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
+def _diagnosed(tool: str | None, follow_ups: FollowUps, versions: Versions, call: ShellCall) -> Call:
+    """The next call of a log, with only the invocations of `tool` if there is one."""
+    invocations = []
+    # A tool that only the output names may have been run by a hook.
+    if tool is None or tool in call.line or tool in call.output:
+        invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
+        follow_ups.link(call, invocations)
+    versions.note(call, invocations)
+    time = _time(call.timestamp)
+    return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
 
 
 def _time(timestamp: str) -> datetime | None:

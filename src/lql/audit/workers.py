@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import Queue
 from threading import Thread
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from lql.errors import Fault, LqlError
 
@@ -25,10 +25,6 @@ _MAX_WORKERS = 4
 _ITEMS_AHEAD = 200  # a worker may run this far ahead while another's long job is being waited for
 _GC_THRESHOLD = 100_000  # workers make many objects and no cycles
 _END_OF_JOB = pickle.dumps(None)
-
-
-class _Failure(NamedTuple):
-    reason: str
 
 
 def usable_workers() -> int:
@@ -76,8 +72,8 @@ class Workers(Generic[Job, Item]):
         for pipe, _ in zip(cycle(self._pipes), self._jobs):
             try:
                 while (item := pipe.recv()) is not None:
-                    if isinstance(item, _Failure):
-                        raise LqlError(Fault.BUG, item.reason)
+                    if isinstance(item, RuntimeError):
+                        raise LqlError(Fault.BUG, str(item))
                     yield item
             except (EOFError, OSError):
                 raise LqlError(Fault.BUG, "A worker was killed, perhaps for lack of memory.") from None
@@ -98,7 +94,7 @@ class Workers(Generic[Job, Item]):
                     ready.put(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
                 ready.put(_END_OF_JOB)
         except Exception as error:
-            ready.put(pickle.dumps(_Failure(f"{type(error).__name__}: {str(error)[:200]}")))
+            ready.put(pickle.dumps(RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")))
         ready.put(b"")
 
 

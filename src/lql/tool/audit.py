@@ -141,9 +141,8 @@ def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
         rows = find_cases(causes, () if FINDING in options else _dismissed(session))
         return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     rows = calls_of(causes[0])
-    return limits.table(
-        session, "calls", rows[: limits.row_limit(session, options, _USUAL_CALLS)], Total(len(rows)), {}
-    )
+    latest = rows[: limits.row_limit(session, options, _USUAL_CALLS)]
+    return limits.table(session, "calls", latest, Total(len(rows)), {})
 
 
 def _findings(session: Session, options: Options, scan: "Scan", page: Path | None) -> Result:

@@ -3,20 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from lql.audit.shell import programs
 from lql.audit.shell.commands import Command
-from lql.audit.shell.programs import (
-    DATABASE_SHELLS,
-    TEXT_TOOLS,
-    is_flag,
-    is_interpreter,
-    runs_other_code,
-    shows_content,
-    subcommand,
-)
 
 _EDGE_CHARS = 1500
 _EDGE_LINES = 6
@@ -151,8 +144,8 @@ def is_error_line(line: str, program: str) -> bool:
 def has_error_line(command: Command, output: str) -> bool:
     """Whether it may have said that it failed. In a log or a diff, only a box or an outermost line counts."""
     program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
-    if shows_content(program, command.args):
-        opens = program not in TEXT_TOOLS and any(is_error_line(line, program) for line in lines[:1])
+    if programs.shows_content(program, command.args):
+        opens = program not in programs.TEXT_TOOLS and any(is_error_line(line, program) for line in lines[:1])
         return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
     return any(is_error_line(line, program) for line in lines)
 
@@ -177,9 +170,9 @@ def line_at(output: str, start: int) -> str:
 def failure_message(command: Command, output: str, *, is_only_source: bool, has_exit_code: bool) -> str:
     """What a command that failed said was wrong. Nothing for a failing test, an empty search, a hook or a script."""
     program = command.program
-    is_runner = runs_other_code(program, command.args)
-    runs_callers_code = program in DATABASE_SHELLS or (is_interpreter(program) and not is_runner)
-    if program in TEXT_TOOLS or runs_callers_code or shows_failed_check(output) or ran_hook(command, output):
+    is_runner = programs.runs_other_code(program, command.args)
+    runs_callers_code = program in programs.DATABASE_SHELLS or (programs.is_interpreter(program) and not is_runner)
+    if program in programs.TEXT_TOOLS or runs_callers_code or shows_failed_check(output) or ran_hook(command, output):
         return ""
     lines = [line for line in edge_lines(output) if not is_warning(line)]
     if program == "git":  # any other line is from a hook, a helper or the server
@@ -216,10 +209,8 @@ def json_results(output: str) -> list[JsonError | None]:
 
 def _json_objects(output: str) -> Iterator[dict[str, object]]:
     for start in islice(_JSON_START.finditer(output), _MAX_JSON_DOCUMENTS):
-        try:
+        with suppress(ValueError, RecursionError):
             yield json.JSONDecoder().raw_decode(output, start.start())[0]
-        except (ValueError, RecursionError):
-            continue
 
 
 def _reported_error(document: dict[str, object]) -> JsonError | None:
@@ -253,10 +244,10 @@ def gist(message: str, program: str, args: Sequence[str]) -> str:
 def _mask_details(message: str, program: str, args: Sequence[str]) -> str:
     message = _URL_OR_PATH.sub(lambda found: found[0] if found[0] == program else "PATH", message)
     message = _WITH_DIGIT.sub(lambda found: "N" if found[0].replace(".", "").isdigit() else "ID", message)
-    own_words = {program, *subcommand(program, args).split()}
+    own_words = {program, *programs.subcommand(program, args).split()}
     for arg in args:
-        # A plain word may be part of the sentence by chance, unless it is the last or is set off by a colon.
-        if len(arg) > 1 and arg in message and not is_flag(arg) and arg not in own_words:
-            after = r"(?=[:.]?$|:)" if arg.isalpha() else r"(?![\w-])"
+        # A plain word may be part of the sentence by chance, unless it is last, before a colon or in a question.
+        if len(arg) > 1 and arg in message and not programs.is_flag(arg) and arg not in own_words:
+            after = r"(?=[:.]?$|:)" if arg.isalpha() and "?" not in message else r"(?![\w-])"
             message = re.sub(rf"(?<![\w-]){re.escape(arg)}{after}", "ARG", message)
     return message

@@ -33,16 +33,14 @@ class FollowUps:
     def link(self, call: ShellCall, invocations: Sequence[Invocation]) -> None:
         for invocation in invocations:
             key = (call.session, call.thread, invocation.program)
-            if key in self._failures:
-                recent = [
-                    one for one in self._failures.pop(key) if call.issued - one.call.answered <= _MAX_LINES_BETWEEN
-                ]
-                if invocation.outcome is not Outcome.NOT_RUN:
-                    _link(invocation, call, recent)
-                if recent:
-                    self._failures[key] = recent[-_MAX_REMEMBERED:]
+            earlier = self._failures.pop(key, ())
+            recent = [one for one in earlier if call.issued - one.call.answered <= _MAX_LINES_BETWEEN]
+            if recent and invocation.outcome is not Outcome.NOT_RUN:
+                _link(invocation, call, recent)
             if invocation.has_failed:
-                self._failures.setdefault(key, []).append(_Failure(invocation, call))
+                recent.append(_Failure(invocation, call))
+            if recent:
+                self._failures[key] = recent[-_MAX_REMEMBERED:]
 
 
 def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
@@ -134,7 +132,10 @@ def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) ->
 def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
     if mistake.pattern is Pattern.MISSING_OPERATION:
         return _other_operation(failed, later, mistake)
-    return " ".join(part for part in _added(failed, later) if part in later.text) if failed.corrected_by else ""
+    # A flag is apart from its value, and so are the items of a list. A setting such as `width=100` is one word.
+    words = [word for arg in later.args for word in re.sub(r"^(-[\w-]+)=", r"\1,", arg).split(",")]
+    added = set(_added(failed, later) if failed.corrected_by else ())
+    return " ".join(word for word in words if added.intersection(word.split("=")) and word in later.text)
 
 
 def _is_swap(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:

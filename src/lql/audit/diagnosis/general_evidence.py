@@ -1,7 +1,6 @@
 """Recognise misuse in a refusal whose wording is not in the table, by how the output points at the command's words."""
 
 import re
-from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -92,12 +91,23 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
 def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
     """A parser that stops at a group refuses the flags of `ship job show --json`, though `show` is what it lacks."""
     if mistake.pattern is not Pattern.INVENTED_FLAG:
-        return mistake
+        return _skipped_flag(command, mistake, output) or mistake
     hint = _GROUP_HINT.search(output)
     usage = Usage((hint[1],), True, hint.start()) if hint else find_usage(command, output)
     missing = _missing_from_group(command, usage, output) if usage and _SHOWS_WHERE_IT_STOPPED.search(output) else None
     before_flag = takewhile(lambda arg: not arg.startswith(mistake.word), command.args)
     return missing if missing and missing.word in before_flag else mistake
+
+
+def _skipped_flag(command: Command, mistake: Mistake, output: str) -> Mistake | None:
+    """argparse skips a flag that it lacks. It then takes the flag's value for the subcommand, or misses one."""
+    usage, args = find_usage(command, output) if " [-h] " in output else None, command.args
+    for at, flag in enumerate(args if usage and usage.is_group else ()):
+        is_value = args[at + 1 : at + 2] == [mistake.word] and any(mentions(output, arg) for arg in args[at + 2 :])
+        is_last = mistake.pattern is Pattern.MISSING_REQUIRED and args[at:] == [flag] and flag.startswith("--")
+        if (is_value or is_last) and is_flag(flag) and "=" not in flag and not mentions(output, flag):
+            return Mistake(command.program, subcommand(command.program, args[:at]), Pattern.INVENTED_FLAG, flag)
+    return None
 
 
 def mistake_in_line(command: Command, line: str) -> Mistake | None:
@@ -229,7 +239,7 @@ def _mistake(command: Command, pattern: Pattern, word: str, flag: str = "") -> M
 
 
 def _bad_value(command: Command, value: str) -> Mistake:
-    flags: Iterator[str] = (flag for flag, given in flags_and_values(command.args) if given == value)
+    flags = (flag for flag, given in flags_and_values(command.args) if given == value)
     # A short flag before a search pattern is nearly always a switch.
     return _mistake(command, Pattern.INVENTED_VALUE, value, next((f for f in flags if f.startswith("--")), ""))
 

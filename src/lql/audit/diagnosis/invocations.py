@@ -14,13 +14,13 @@ from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import fed_secrets, redact, redact_command, redact_line
+from lql.audit.redact import fed_secrets, has_secret, only_shown, redact, redact_command, redact_line, without_echoes
 from lql.audit.shell.commands import Command, find_commands
 from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import asks_for_help, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
-_LONGEST_LINE, _MOST_COMMANDS = 4000, 200
+_LONGEST_LINE, _MOST_COMMANDS, _LAST_CHARS = 4000, 200, 400
 _TOO_LATE = re.compile("must come before|used after")
 _USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
@@ -51,6 +51,7 @@ class Invocation:
     is_inferred: bool = False  # no exit code confirms its outcome
     message: str = ""  # what it said was wrong
     gist: str = ""  # what every message of that failure shares
+    last_lines: Sequence[str] = ()  # if no failure was seen in them; never redacted, and so never shown
     mistake: Mistake | None = None
     wrong_place: str = ""  # where the refused flag stood, if it may be right elsewhere
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
@@ -100,6 +101,8 @@ class Invocation:
         return subcommand(self.program, self.words, self.groups)
 
     def set_mistake(self, mistake: Mistake, call: ShellCall) -> None:
+        if mistake.pattern is Pattern.INVENTED_FLAG and "invalid choice" in self.message:
+            self.words = tuple(mistake.subcommand.split())  # the flag's value is no subcommand
         if mistake.pattern is not Pattern.MISSING_OPERATION:
             mistake = with_empty_value(replace(mistake, subcommand=self.subcommand), self.args, self.message)
         handed_on = [arg.partition("=")[0] for arg in dropwhile(lambda arg: arg != "--", self.args)]
@@ -117,12 +120,17 @@ class Invocation:
             return text and redact(text, self.typed, self.corrected_by, self.secret_line)
 
         self.program, self.words = redact(self.program), tuple(map(redact, self.words))
+        if not self.in_line:  # with no message and no mistake, it is in no finding
+            return
+        line = f"{self.line} {self.text}"
+        is_secret = has_secret(" ".join(self.in_line), line)
+        self.message = without_echoes(shown(self.message), line) if is_secret else shown(self.message)
         if mistake := self.mistake:
             word, flag, empty = map(shown, (mistake.word, mistake.flag, mistake.empty))
+            word = only_shown(word, f"{line} {self.message}") if is_secret else word
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
-        if self.has_failed:
-            self.message, self.replacement = shown(self.message), shown(self.replacement)
-            self.taught_by, self.corrected_by = redact(self.taught_by), redact_command(self.corrected_by)
+        self.replacement = shown(self.replacement)
+        self.taught_by, self.corrected_by = redact(self.taught_by), redact_command(self.corrected_by)
 
 
 def find_invocations(call: ShellCall) -> list[Invocation]:
@@ -169,9 +177,10 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
     if verdict.message:
         one.message, one.gist = verdict.message, gist(verdict.message, program, args)
+    elif command.prints_to_screen:
+        one.last_lines = output[-_LAST_CHARS:].splitlines()
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
-    if verdict.usage_error:
-        one.needs_lookup = verdict.usage_error.needs_lookup
+    one.needs_lookup = bool(verdict.usage_error and verdict.usage_error.needs_lookup)
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)

@@ -13,16 +13,17 @@ from lql.audit.shell.programs import (
     TASK_RUNNERS,
     TEXT_TOOLS,
     is_flag,
+    is_interpreter,
     is_same_program,
     leading_words,
     program_name,
-    script_at,
     subcommand,
 )
 from lql.model.words import fold
 
 _VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?|\$\(.+\)")
 _ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike the cluster -rln
+_SCRIPT_PATH = re.compile(r"[^-].*[/.]\w[\w-]*")
 NO_VALUE = "no value"
 
 
@@ -88,10 +89,9 @@ def _mistake_if_unsigned(error: UsageError, command: Command) -> Mistake | None:
 
 def _as_script(command: Command) -> Command:
     """`python tool.py --x` as a run of `tool.py`; any other command as it is."""
-    start = script_at(command.program, command.args)
-    if start is None:
-        return command
-    return replace(command, program=program_name(command.args[start]), args=command.args[start + 1 :])
+    script, *args = (command.args[1:] if command.args[:1] == ["run"] else command.args) or [""]
+    is_script = is_interpreter(command.program) and _SCRIPT_PATH.fullmatch(script)
+    return replace(command, program=program_name(script), args=args) if is_script else command
 
 
 def _may_print_unsigned_error(command: Command) -> bool:
@@ -195,9 +195,8 @@ def _as_flag(word: str, args: Sequence[str]) -> str:
     """The flag as it was typed. Parsers drop or change its dashes, and pick one letter out of a cluster."""
     name = word.lstrip("-").partition("=")[0]
     flags = [arg.partition("=")[0] for arg in args if is_flag(arg)] if name else []
-    for flag in flags:
-        if flag.lstrip("-") in (name, f"no-{name}"):
-            return flag
+    if named := [flag for flag in flags if flag.lstrip("-") in (name, f"no-{name}")]:
+        return named[0]
     if " " in (text := next((arg for arg in args if is_flag(arg) and arg.startswith(f"{word} ")), "")):
         return text  # an operand that starts with a dash, of which the table's wording took only the first word
     if len(name) == 1 and (clusters := [flag for flag in flags if name in flag and not flag.startswith("--")]):

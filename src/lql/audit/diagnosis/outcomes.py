@@ -94,8 +94,6 @@ def _mark_never_started(verdicts: list[Verdict], ending: Ending, output: str) ->
 def _follow_dependencies(verdicts: list[Verdict]) -> None:
     """In `a && b && c` where `b` failed, `a` worked and `c` never ran."""
     stopped = {index for index, verdict in enumerate(verdicts) if verdict.outcome}
-    if not stopped:
-        return
     for index in list(stopped):
         needs = verdicts[index].command.place.needs
         while needs is not None and not verdicts[needs].outcome:

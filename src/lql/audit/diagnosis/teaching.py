@@ -22,7 +22,8 @@ _WARNS_AFTER = re.compile(
     r"|no longer|is not (?:a|valid|supported)|\bfails\b|unknown (?:flag|option|command)|no such (?:option|command))",
     re.IGNORECASE,
 )
-_ARGUMENTS = r"(?:(?!&&| \| )[^`;\n])*?"  # the rest of one command
+_NEXT_CLAUSE = r"(?:(?<=\w)[,.]| (?:and|then|or|but|with|before|after|using)) (?!-|with -)"
+_ARGUMENTS = rf"""(?>"[^"\n]*"|'[^'\n]*'|(?!&&| \| |{_NEXT_CLAUSE})[^`;\n])*?"""  # the rest of one command
 _LINE_START = r"(?:^\s*(?:\d+[→\t:]\s*)?(?:\$ )?|\$\(|[&|] )"  # a file that was read has line numbers
 _COMMAND_END = r" *(?:$|\d?>|[|&;)])"
 _PROSE = r"[^`\n]{0,80}"
@@ -81,7 +82,6 @@ def _lines(text: str, word: str) -> Iterator[str]:
 
 def _recommends(use: re.Pattern[str], line: str) -> bool:
     """Whether the line shows the use, and does not warn against it or ask for it to be built."""
-    found = use.search(line)
-    if found is None:
+    if not (found := use.search(line)):
         return False
     return not (_WARNS_BEFORE.search(line, 0, found.start() + 1) or _WARNS_AFTER.match(line, found.end()))

@@ -11,6 +11,7 @@ from itertools import groupby
 from math import comb
 from typing import NamedTuple
 
+from lql.audit.diagnosis.error_text import gist
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
@@ -93,17 +94,20 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
 
 
 def _since(seen: Evidence, tally: Tally) -> tuple[set[Visit], set[Visit]]:
-    """The visits since the date that show how the command went, and those whose line still has the refused word."""
+    """The visits since the date that show how the command went, and those that still have the word or message."""
     cause, proven, suspect, doubted = seen.cause, set(), set(), set()
     is_in_line = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
     for visit, one in tally.since[cause.program]:
         if one.words and not any(one.words[: len(words)] == words for words in seen.commands):
             continue
-        if is_in_line and (one.is_inferred or one.has_failed) and mentions(" ".join(one.args), cause.word):
+        has_word = is_in_line and (one.is_inferred or one.has_failed) and mentions(" ".join(one.args), cause.word)
+        endings = (gist(line, one.program, one.args) for line in one.last_lines)
+        if has_word or (cause.pattern is Pattern.OTHER and cause.gist in endings):
             suspect.add(visit)
-        if one.has_failed and not one.mistake:  # it may be this very failure in other words
+        # A hidden exit code, or a failure in other words, may be this very failure. What follows may be a workaround.
+        if (one.is_inferred and not one.is_help) or (one.has_failed and not one.mistake):
             doubted.add(visit.session)
-        elif not (one.is_inferred or one.is_help):
+        elif not one.is_help:
             proven.add(visit)
     return {visit for visit in proven if visit.session not in doubted}, suspect
 

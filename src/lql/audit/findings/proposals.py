@@ -120,6 +120,5 @@ def _refused(seen: Evidence) -> str:
         return f"the command without {word or 'its argument'}"
     if not seen.cause.has_name:
         return seen.example.text
-    return (
-        f"{word} with {flag}" if flag and seen.cause.pattern is Pattern.CONFLICTING_FLAGS else f"{flag} {word}".strip()
-    )
+    is_conflict = flag and seen.cause.pattern is Pattern.CONFLICTING_FLAGS
+    return f"{word} with {flag}" if is_conflict else f"{flag} {word}".strip()

@@ -103,13 +103,9 @@ class OpenCalls:
         if isinstance(path, str) and instructions.is_instruction_file(path):
             self.add_message(content, instructions.file_source(path))
 
-    @property
-    def has_finished_calls(self) -> bool:
-        return len(self._closed) > _AMENDABLE_CALLS
-
     def take_finished(self) -> Iterator[ShellCall]:
         """Release the calls that can no longer change, in the order of their results."""
-        while self.has_finished_calls:
+        while len(self._closed) > _AMENDABLE_CALLS:
             if call := self._kept.pop(self._closed.popleft(), None):
                 yield call
 

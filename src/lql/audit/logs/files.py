@@ -1,5 +1,6 @@
 """Stream the shell calls out of one log file, whichever agent wrote it."""
 
+import errno
 import io
 import json
 import re
@@ -47,10 +48,6 @@ class ReadStats:
         self.unreadable += other.unreadable
 
 
-class _TooLargeError(Exception):
-    pass
-
-
 def read_calls(path: Path, stats: ReadStats) -> Iterator[ShellCall]:
     """Yield a file's calls in the order of their results, and count in `stats` what was read and skipped."""
     calls = OpenCalls()
@@ -70,8 +67,6 @@ def read_calls(path: Path, stats: ReadStats) -> Iterator[ShellCall]:
         stats.unreadable.append(f"{path} (not valid zstd)")
     except sqlite3.Error as error:
         stats.unreadable.append(f"{path} (as opencode's database: {error})")
-    except _TooLargeError:
-        stats.unreadable.append(f"{path} (one JSON document of over {_MAX_DOCUMENT_MEGABYTES} MB)")
     yield from calls.take_all()
 
 
@@ -89,17 +84,15 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
             continue
         if calls.is_ci is None and (folder := _WORKING_FOLDER.search(text)):
             calls.is_ci = bool(_CI_FOLDER.match(folder[1]))
-        if readers[0](record):
-            stats.records += 1
-        elif reader := next((reader for reader in readers[1:] if reader(record)), None):
+        if reader := next((reader for reader in readers if reader(record)), None):
             stats.records += 1
             readers.remove(reader)
             readers.insert(0, reader)  # a file is one agent's: ask that one first from now on
         else:
             stats.unknown_records += 1
-        if calls.has_finished_calls:
+        for call in calls.take_finished():
             stats.position = file.tell() if file.seekable() else 0
-            yield from calls.take_finished()
+            yield call
 
 
 def _read_parts(parts: Iterable[opencode.StoredPart], stats: ReadStats) -> Iterator[ShellCall]:
@@ -126,7 +119,7 @@ def _json_texts(file: io.BufferedReader) -> Iterable[bytes]:
         return chain([first], file)
     limit = _MAX_DOCUMENT_MEGABYTES * 10**6
     if len(document := first + file.read(limit)) > limit:
-        raise _TooLargeError
+        raise OSError(errno.EFBIG, f"one JSON document of over {_MAX_DOCUMENT_MEGABYTES} MB")
     return [document]
 
 

@@ -16,6 +16,7 @@ _REFUSED_ONCE = 3
 _ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
+_NAMING_COLUMNS = ("id", "command", "advice", "setting")
 _WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
 
@@ -142,18 +143,14 @@ def _proposal_row(proposal: Proposal) -> Row:
     }
 
 
-def _compared(one: Comparison) -> Row:
-    fix = one.proposal
-    return {"id": fix.evidence.id, "command": fix.command, "advice": fix.advice, "setting": one.setting}
-
-
 def _short_comparison_row(one: Comparison) -> Row:
-    rates = {"sessions_before": str(one.before), "sessions_after": str(one.after)}
-    return _compared(one) | rates | {"verdict": one.trend.value}
+    names = {column: value for column, value in _comparison_row(one).items() if column in _NAMING_COLUMNS}
+    return names | {"sessions_before": str(one.before), "sessions_after": str(one.after), "verdict": one.trend.value}
 
 
 def _comparison_row(one: Comparison) -> Row:
-    row = _compared(one)
+    fix = one.proposal
+    row: Row = {"id": fix.evidence.id, "command": fix.command, "advice": fix.advice, "setting": one.setting}
     for side, rate in (("before", one.before), ("after", one.after)):
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)

@@ -67,7 +67,6 @@ _BARE_WORD = re.compile(r"[a-z][a-z0-9:_-]{0,39}")
 _PLAUSIBLE_NAME = re.compile(r"[\w.:$\[][^\s`]{0,79}")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bun|deno|tsx|ruby|go|(?:ba|z)?sh")
 _BUILD_SUFFIX = re.compile(r"(?<=.)(?:[-_](?:bin|cli|debug|dev|new|old|test)|\.[a-z]{2,3}|[\d.]+)$")
-_SCRIPT_PATH = re.compile(r"^[^-].*[/.]\w[\w-]*$")
 _VERSION_OR_EXTENSION = re.compile(r"(?<=.)(?:@.*|==.*|\.exe)$")
 
 
@@ -160,19 +159,10 @@ def is_reliable(program: str, args: Sequence[str]) -> bool:
     return program in _RELIABLE
 
 
-def script_at(program: str, args: Sequence[str]) -> int | None:
-    """The index in `args` of the file that an interpreter is to run."""
-    start = 1 if args[:1] == ["run"] else 0
-    is_script = _INTERPRETER.fullmatch(program) and start < len(args) and _SCRIPT_PATH.search(args[start])
-    return start if is_script else None
-
-
 def is_flag(arg: str) -> bool:
     return arg.startswith("-") and arg not in ("-", "--")
 
 
 def asks_for_help(program: str, args: Sequence[str]) -> bool:
-    if not args:
-        return False
     # To `ls`, `du` and their kind, -h means sizes for humans.
-    return "--help" in args or (program not in _WITHOUT_SUBCOMMANDS and (args[0] == "help" or args[-1] == "-h"))
+    return "--help" in args or (program not in _WITHOUT_SUBCOMMANDS and ("help" in args[:1] or "-h" in args[-1:]))
