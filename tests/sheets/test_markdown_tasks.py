@@ -244,3 +244,25 @@ def test_an_amount_or_a_version_gives_no_parent(title):
 def test_a_heading_depends_on_a_task_and_not_on_its_step(step):
     tasks = read(f"### Task 1: Mix\n\n- [ ] {step}\n\n### Task 2: Bake\n\n**Depends on:** Task 1\n", 3)
     assert tasks[-1].blocked_by == (tasks[0].ref,)
+
+
+@pytest.mark.parametrize(
+    "clause", [" (depends on Step 1)", " - blocked by Step 1", " (after Step 1)", " *(depends on 1)*", ". Depends on 1"]
+)
+def test_a_bold_step_keeps_its_text_beside_a_clause(clause):
+    last = read(f"- [ ] **Step 1: Mix**\n\n- [ ] **Step 2: Bake**{clause}\n\nUntil brown.\n")[-1]
+    assert (last.description, last.blocked_by) == ("Until brown.", ("1",))
+
+
+@pytest.mark.parametrize(
+    ("items", "blocked"),
+    [
+        ("1. [ ] Mix\n1. [ ] Heat\n1. [ ] Bake (depends on 2)\n", "Bake"),
+        ("1. Read\n1. [ ] Heat\n   1. slowly\n1. [ ] Bake (depends on 2)\n", "Bake"),
+        ("1. [ ] Mix (depends on 2)\n1. [ ] Heat\n", "Mix"),
+        ("0. [ ] Mix\n0. [ ] Bake (depends on 2)\n0. [ ] Heat\n", "Bake"),
+    ],
+)
+def test_an_ordered_item_has_the_number_that_renders(items, blocked):
+    tasks = read(f"## Shop\n\n1. [ ] Walk\n2. [ ] Pay\n\n## Cook\n\n{items}")
+    assert {task.ref: task.blocked_by for task in tasks if task.blocked_by} == {blocked: ("Heat",)}

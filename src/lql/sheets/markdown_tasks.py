@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import count, pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,7 +28,6 @@ _UNSEEN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--(?s:.*?)-->")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
-_ALL_BOLD = re.compile(r"\*\*.*\*\*")
 _QUOTE = re.compile(r" *> ?")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?:\s|$)")
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}\s|(?:[-*+]|\d+[.)])\s+\[.\])")
@@ -105,7 +104,7 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     blocks = [*_blocks(tokens, lines, headings)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
-    names = Names(refs, words, [block.number for block in blocks], no_issues)
+    names = Names(refs, words, [block.number for block in blocks], [block.headings for block in blocks], no_issues)
     order = task_order.read(_prose(tokens, blocks), words, names)
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
@@ -200,23 +199,27 @@ def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) 
     items: list[_Block | None] = []
     last: _Block | None = None  # the task that unindented code may still belong to
     quotes, takes_prose = 0, False
+    counters: dict[int, Iterator[int]] = {}  # a list renders its first number, and counts on whatever the others say
     for at, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         block = None
         quotes += token.nesting * (token.tag == "blockquote")
         if token.type == "list_item_close":
             items.pop()
+        elif token.type == "ordered_list_open":
+            counters[token.level + 1] = count(int(tokens[at + 1].info))
         elif token.type == "list_item_open":
+            number = token.info and str(next(counters[token.level]))
             said = tokens[at + 2] if tokens[at + 1].type in ("paragraph_open", "heading_open") else None
             box = BOX.match(said.content) if said else None
             if said and said.map and box:
                 first, wrapped = said.map[0], _title_lines(said.content[box.end() :], lines[slice(*said.map)])
                 parent = next(filter(None, reversed(items)), section)
                 title = " ".join(wrapped)
-                block = _Block(first, first + len(wrapped), end, title, box["tick"], path, parent, token.info, quotes)
+                block = _Block(first, first + len(wrapped), end, title, box["tick"], path, parent, number, quotes)
                 block = block if task_wording.has_title(MARKER.sub("", title)) else None
             if block and not items:
-                last, takes_prose = block, bool(_ALL_BOLD.fullmatch(MARKER.sub("", block.text).strip()))
+                last, takes_prose = block, task_wording.is_all_bold(MARKER.sub("", block.text))
             elif block and last and last.end <= start:
                 last = None
             items.append(block)
@@ -252,7 +255,8 @@ def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
         so_far = MARKER.sub("", " ".join(title)).strip()
         is_full = width in _WRAPPED_AT and len(above) + 1 + len(line.split(" ")[0]) > width
         is_open = _IN_MID_SENTENCE.search(so_far[-300:]) or so_far.count("`") % 2 or so_far.count("**") % 2
-        has_ended = above.endswith((".", "!", "?", ":", "  ", "\\")) or _ALL_BOLD.fullmatch(so_far)
+        is_heading = so_far.endswith(("*", ")", "]")) and task_wording.is_all_bold(so_far)
+        has_ended = above.endswith((".", "!", "?", ":", "  ", "\\")) or is_heading
         goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full
         if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break

@@ -27,6 +27,9 @@ _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{
 _TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
 _AWAITS = re.compile(r"(?i)(?<![a-z])(?:requires?|needs?|after|wait(?:s|ing)? (?:for|on))[*_]*:?[*_]* +([^()\[\];]*)")
 """Words that often mean something else, so only the numbers of tasks count after them."""
+_ALL_BOLD = re.compile(
+    rf"(?i)\*\*.*\*\*(?:[\W_]*{_SAYS}.*|[ *_]*[(\[](?:requires?|needs?|after|wait(?:s|ing)?|blocks)\b.*)?"
+)
 _BLOCKS = re.compile(r"(?i)(?:^[-*+ _]*|[.;] |\()blocks:? (.+?)(?=[.;)_](?:\s|$)|$)")
 _SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. )(?![^()]*\))")
 _WITHDRAWN = re.compile(r"~~[^~]+~~|<(del|s)>.*?</\1>|<!--(?s:.*?)-->")
@@ -111,6 +114,11 @@ def _without_bold(text: str) -> str:
 def in_force(text: str) -> str:
     """Without what is struck out or commented out."""
     return _WITHDRAWN.sub("", text)
+
+
+def is_all_bold(line: str) -> bool:
+    """What the task depends on does not count."""
+    return bool(_ALL_BOLD.fullmatch(line.strip()))
 
 
 def has_title(text: str) -> bool:
@@ -234,12 +242,21 @@ def _key(title: str) -> str:
 
 
 class Names:
-    """Finds the task that a number or a title means. `numbers` are those that an ordered list gives its items."""
+    """Finds the task that a number or a title means.
+
+    `numbers` are those that an ordered list gives its items, and `sections` the headings above each task.
+    """
 
     def __init__(
-        self, refs: Sequence[str], words: Sequence[Wording], numbers: Sequence[str], no_issues: Container[str]
+        self,
+        refs: Sequence[str],
+        words: Sequence[Wording],
+        numbers: Sequence[str],
+        sections: Sequence[object],
+        no_issues: Container[str],
     ) -> None:
         self.refs, self._words, self._no_issues = refs, words, no_issues
+        self._sections, self._in_lists = sections, {at for at, number in enumerate(numbers) if number}
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -321,7 +338,9 @@ class Names:
     def _by_number(self, words: str, at: int) -> Iterator[str]:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
         while found := _NUMBERS.match(words):
-            first, last = (_nearest(self._called(n, found["noun"]), at) for n in found.group("number", "last"))
+            first, last = (
+                _nearest(self._beside(self._called(n, found["noun"]), at), at) for n in found.group("number", "last")
+            )
             words = words[found.end() :]
             if first is not None and found[0][0].isdigit() and self._is_amount(words, first):
                 return
@@ -345,6 +364,12 @@ class Names:
         places = self._numbered.get(number, [])
         fitting = [at for at in places if self._is_called(at, noun)] if noun else places
         return [at for at in fitting if noun and noun.lower() in self._words[at].title[:12].lower()] or fitting
+
+    def _beside(self, places: Sequence[int], at: int) -> Sequence[int]:
+        """Each ordered list counts afresh, so its items mean those of their own section first."""
+        if at not in self._in_lists:
+            return places
+        return [place for place in places if self._sections[place] == self._sections[at]] or places
 
     def _is_called(self, at: int, noun: str | None) -> bool:
         """Where the checkboxes are steps, "Task 2" is a heading."""
