@@ -372,3 +372,67 @@ def test_a_run_counts_only_what_it_has_made(lql, server, elsewhere):
     run(elsewhere, "a.csv", text).ok()
     said = lql("import a.csv --team PROD").toon
     assert (said.get("created"), said["already_imported"]) == (None, 40)
+
+
+LINKED = (
+    "Summary,Issue key,Issue id,Status,Inward issue link (Blocks),Outward issue link (Blocks),"
+    "Outward issue link (Relates),Outward issue link (Duplicate),Comment\nSand,J-1,1,To Do,,,,,\nPrime,J-2,2,"
+)
+
+
+def differing(done):
+    return {row["ref"]: row["differs"] for row in done.data if "differs" in row}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "differs"),
+    [
+        ("To Do,,,,", "Duplicate,,,,J-1", ["state", "duplicate_of"]),
+        ("To Do,J-1,,,", "To Do,,J-1,,", ["blocks"]),
+        ("To Do,,,J-1,", "To Do,J-1,,,", ["blocked_by"]),
+        ("To Do,,,,", "To Do,K-9,,,", ["blocked_by"]),
+        ("To Do,,,,", "In Progress,,,,", ["state"]),
+    ],
+)
+def test_a_link_or_status_that_would_change_what_is_there_is_only_named(lql, server, old, new, differs):
+    run(lql, "a.csv", f"{LINKED}{old},\n").ok()
+    before = server.records()
+    assert differing(run(lql, "a.csv", f"{LINKED}{new},\n")) == {"J-2": differs}
+    assert server.records() == before
+
+
+@pytest.mark.parametrize("cells", ["Duplicate,,,,J-1,", "To Do,J-1,,,,", "To Do,,,J-1,,"])
+def test_a_link_that_is_there_is_not_named_even_without_its_other_row(lql, cells):
+    for text in (LINKED, LINKED, LINKED.replace("Sand,J-1,1,To Do,,,,,\n", "")):
+        assert differing(run(lql, "a.csv", f"{text}{cells}\n")) == {}
+
+
+@pytest.mark.parametrize("name", EACH)
+def test_an_unchanged_file_differs_in_nothing(lql, name):
+    run(lql, name).ok()
+    assert differing(run(lql, name)) == {}
+
+
+@pytest.mark.parametrize("cells", ["Globex,Globex", '"Globex\nLtd",Globex'])
+def test_a_changed_cell_of_no_known_meaning_is_named(lql, cells):
+    head = "Summary,Issue key,Issue id,Client,Payer\nSand,J-1,1,"
+    run(lql, "a.csv", f"{head}Acme,Globex\n").ok()
+    assert differing(run(lql, "a.csv", f"{head}{cells}\n")) == {"J-1": ["Client"]}
+
+
+@pytest.mark.parametrize("came_later", [False, True])
+def test_a_deleted_comment_or_blocker_is_named_and_stays_deleted(lql, server, came_later):
+    if came_later:
+        run(lql, "a.csv", f"{LINKED}To Do,,,,,\n").ok()
+    text = f"{LINKED}To Do,J-1,,,,04/Nov/24 10:00 AM;5b;Seen\n"
+    sand, prime = ids(run(lql, "a.csv", text)).values()
+    lql("unlink", sand, prime).ok()
+    lql("comment", "delete", lql.json("comments", prime).data[0]["id"], "--yes").ok()
+    before = server.records()
+    assert differing(run(lql, "a.csv", text)) == {"J-2": ["blocked_by", "comments"]}
+    assert prime in lql("import a.csv --team PROD").toon["deleted_in_linear"]
+    assert server.records() == before
+    forced = run(lql, "a.csv", text, "--force")
+    lql("undo", forced.data[1]["op"]).ok()
+    run(lql, "a.csv", text).ok()
+    assert (blocks(server.issue(sand)), len(bodies(server, "Prime"))) == ({prime}, 1)

@@ -375,3 +375,22 @@ def test_of_two_columns_with_one_meaning_each_row_uses_the_first_that_is_filled(
     found = [(each["assignee"], each["dueDate"], each["estimate"]) for each in made.values()]
     assert found == [("bob", "2031-01-02", 3), ("alice", "2031-03-04", 5)]
     assert ["Owner: bob" in each["description"] for each in made.values()] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("cells", "state"),
+    [
+        ("Closed,,,2025-01-02", "Canceled"),
+        ("Merged,2025-01-02,,", "In Progress"),
+        ("Rejected,2025-01-01,2025-01-02,", "Done"),
+        ("Done,,,", "Done"),
+    ],
+)
+def test_linears_dates_outrank_the_word_of_its_status(lql, server, cells, state):
+    text = f"ID,Team,Title,Creator,Status,Started,Completed,Canceled\nA-1,Old,Sand,,{cells}\n"
+    assert imported(lql, server, "a.csv", text)["A-1"]["state"] == state
+
+
+def test_notions_assign_and_clickups_null(lql, server):
+    (issue,) = imported(lql, server, "a.csv", "Task Name,Task Content,Assign\nSand,null,bob\n").values()
+    assert (issue["assignee"], "null" in issue["description"]) == ("bob", False)

@@ -18,6 +18,7 @@ from lql.model.selections import Node
 
 _KEYS = ("id", "body text content", "author user by", "authorname", "createdat created date")
 _FIXED, _SAID = slice(0, 8), slice(9, 18)
+SUMS_SIZE = _SAID.stop
 
 
 class Found(NamedTuple):
@@ -61,6 +62,13 @@ def find(comments: Sequence[Comment], stored: Sequence[Node]) -> Found:
     take(_says_the_same)
     edited = take(lambda comment, node: node["id"][_FIXED] == comment.sums[_FIXED])
     return Found(rest, edited)
+
+
+def with_uuids(comments: Sequence[Comment], uuids: Sequence[str]) -> list[Comment]:
+    """The comments that were posted under these UUIDs, perhaps before an edit at the source."""
+    found = [comment for comment in comments if any(uuid.startswith(comment.sums) for uuid in uuids)]
+    spare = {uuid[_FIXED] for uuid in uuids if not any(uuid.startswith(comment.sums) for comment in found)}
+    return [comment for comment in comments if comment in found or comment.sums[_FIXED] in spare]
 
 
 def _says_the_same(comment: Comment, node: Node) -> bool:

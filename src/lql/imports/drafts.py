@@ -141,6 +141,9 @@ class Drafter:
         lacked = {
             part: [not (has(part, c.text) or is_kept(c)) for c in row.all(part)] for part in (*_RULES, "estimate")
         }
+        kinds = {state["type"] for state in self._fitting_states(row)}
+        is_same = issue["state"]["type"].replace("duplicate", "canceled") in kinds
+        lacked["state"] = [not is_same] * bool(kinds and row.first("state"))
         return [part for part, each in lacked.items() if each and (all if part == "assignee" else any)(each)]
 
     def _match(self, rule: NameRule, word: str, scope: Scope) -> list[Node]:
@@ -207,25 +210,28 @@ class Drafter:
     def _is_above(self, team: Node) -> bool:
         return bool(team["parent"] == {"id": self.team["id"]})
 
-    def _state(self, row: Row) -> Node | None:
-        """The team's state of the same name, if that is as open or closed as the row; else its first of that type."""
+    def _fitting_states(self, row: Row) -> list[Node]:
+        """The team's state of the same name, if that is as open or closed as the row; else those of its type."""
         status, kind = row.first("state"), row.state_type
         states = [
             each for each in self._all[STATE_NAMES] if each["type"] != "duplicate" and fold(each["name"]) != "duplicate"
         ]
-        spellings = (fold(status), fold(f"in {status}"))
-        alike = [each for each in states if fold(each["name"]) in spellings and _fits(each["type"], kind)]
+        alike = [each for each in states if fold(each["name"]) in _spellings(status) and _fits(each["type"], kind)]
         if not kind and vocabulary.is_hedged(status):
             alike = [each for each in alike if each["name"].casefold() == status.casefold()]
         while kind and not alike:
             alike, kind = states_of_type(kind, states), _FALLBACK_TYPES.get(kind)
+        return alike
+
+    def _state(self, row: Row) -> Node | None:
+        status, alike = row.first("state"), self._fitting_states(row)
         if not alike:
             self.kept[row] += row.all("state")
             return None
         if status:
             self.states.setdefault(status, alike[0]["name"])
         is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
-        if fold(alike[0]["name"]) not in spellings and not is_told:
+        if fold(alike[0]["name"]) not in _spellings(status) and not is_told:
             told = vocabulary.state_type(status) or vocabulary.state_type(row.first("category"))
             agrees = told and (told in values.CLOSED_TYPES) == (row.state_type in values.CLOSED_TYPES)
             self.kept[row] += [cell.as_remark() if agrees else cell for cell in row.all("state")]
@@ -239,6 +245,10 @@ class Drafter:
                 return points
             self.kept[row].append(cell)
         return None
+
+
+def _spellings(status: str) -> tuple[str, str]:
+    return fold(status), fold(f"in {status}")
 
 
 def _as_label(name: str) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from lql.errors import LqlError
 from lql.imports.backlog import Cell, Row
-from lql.imports.jira_markup import fenced
+from lql.imports.jira_markup import fenced, without_mentions
 from lql.imports.records import whole_number, words
 from lql.imports.sources import Source
 from lql.writes.safe_markdown import made_safe
 
 _LONGEST_IN_A_LIST = 200
+_NO_HEADING = "No heading"
 _KEY = r"(?<![\w`/-])[A-Z][A-Z0-9]{0,9}-\d+(?![\w`/-])"
 
 
@@ -32,11 +33,29 @@ def names_parent(description: str, row: Row, parent: Row, source: Source) -> boo
     return any((words(heading), words(whole_number(text))) in wanted for heading, _, text in facts)
 
 
+def lacked(description: str, row: Row, source: Source) -> list[Cell]:
+    """The row's kept cells that the description does not have. Linear reformats it, so only words count."""
+    above, _, below = description.partition(mark(source)) if row.kept else ("", "", "")
+    facts = [words(line) for line in below.split("\n")[1:]]
+    sections = [(words(found[1]), above[found.end() :]) for found in re.finditer(r"(?m)^\*\*(.+)\*\*\s*$", above)]
+
+    def has(cell: Cell) -> bool:
+        heading, said = words(cell.heading if cell.heading.strip() else _NO_HEADING), without_mentions(cell.text)
+        listed = (fact[len(heading) :] for fact in facts if fact[: len(heading)] == heading)
+        return any(set(fact).issuperset(words(said)) for fact in listed) or any(
+            set(words(text)).issuperset(words(without_mentions(source.markup(cell.text))))
+            for title, text in sections
+            if title == heading
+        )
+
+    return [cell for cell in row.kept if not has(cell)]
+
+
 def described(row: Row, kept: Iterable[Cell], source: Source) -> str:
     """The whole description. Ids are set as code, or Linear would link PROD-7 to its own PROD-7."""
     by_heading: dict[str, dict[str, None]] = {}
     for heading, text, _ in kept:
-        by_heading.setdefault(" ".join(heading.split()) or "No heading", {})[text] = None
+        by_heading.setdefault(" ".join(heading.split()) or _NO_HEADING, {})[text] = None
     sections, facts = [], []
     for heading, said in by_heading.items():
         if any("\n" in text or len(text) > _LONGEST_IN_A_LIST for text in said):

@@ -7,6 +7,9 @@ from lql.imports import comments, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier, differences
+from lql.imports.references import LINKS
+from lql.imports.removed import Removed
+from lql.imports.vocabulary import COLUMNS
 from lql.issues import comment_steps, issue_steps, relation_steps
 from lql.issues.taken_titles import FORCE, TakenTitles
 from lql.linear import reads
@@ -25,7 +28,8 @@ from lql.sheets.memory import is_of_a_plan
 from lql.sheets.planner import conditional
 from lql.writes.steps import Action, Plan, Step, changing
 
-_ITS_OWN = ("id", Nested("relations", ("relatedIssue{id}",), 10), Nested("comments", ("id body createdAt",), 10))
+_ITS_OWN = ("id", Nested("relations", ("type relatedIssue{id}",), 10), Nested("comments", ("id body createdAt",), 10))
+_INVERSE = {"blocks": "blocked-by", "blocked-by": "blocks", "duplicate-of": "duplicates"}
 
 
 class Planner:
@@ -39,6 +43,9 @@ class Planner:
         if not self._again:
             earlier = Earlier(self._linear, journal, backlog, drafter, force=force)
         self.deleted = earlier.deleted if earlier else {}
+        self._removed = None if force else Removed(journal)
+        self.deleted_parts: list[str] = []
+        """The relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
@@ -62,7 +69,8 @@ class Planner:
         return {row: placed[place] for row, place in places.items() if place in placed}
 
     def differences(self, row: Row, issue: Node) -> list[str]:
-        return [*differences(row, issue), *self.drafter.lacked_by(row, issue), *self._differing.get(row, ())]
+        found = (*differences(row, issue), *self.drafter.lacked_by(row, issue), *self._differing.get(row, ()))
+        return [*dict.fromkeys(found)]
 
     def _issue_of(self, row: Row) -> Node:
         new = {"id": self._uuids.get(row), "identifier": row.name, "archivedAt": None}
@@ -74,21 +82,13 @@ class Planner:
         self._faults.raise_any()
         self._check_project(has_new=bool(created))
         self._refuse_doubtful()
-        place = {row: (row in created, at) for at, row in enumerate(self._rows)}
         links = [(row, word, other) for row in self._rows for word, other in row.links]
         links = [link for link in links if link[0] not in self.deleted and link[2] not in self.deleted]
         stored = self._stored(
             {end for row, _, other in links if {row, other}.isdisjoint(created) for end in (row, other)}
         )
-        pairs = {
-            frozenset((uuid, r["relatedIssue"]["id"])) for uuid in stored for r in stored[uuid]["relations"]["nodes"]
-        }
-        related: dict[Row, list[Step]] = {}
-        for row, word, other in links:
-            ends = self._issues[row], self._issues[other]
-            if frozenset(end["id"] for end in ends) not in pairs and not any(end["archivedAt"] for end in ends):
-                later, link = max(row, other, key=place.__getitem__), relation_steps.Link(word, other.name)
-                related.setdefault(later, []).extend(relation_steps.link_steps(later.name, ends[0], [(link, ends[1])]))
+        related = self._relating(links, stored)
+        self._compare_kept()
         planned, own = list(self.drafter.labels.values()), created | self._adopting()
         for row in self._rows:
             planned += [
@@ -101,6 +101,61 @@ class Planner:
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         return Plan([*planned, *rereads], seen, remembers=not self._again)
+
+    def _relating(self, links: list[tuple[Row, str, Row]], stored: dict[str, Node]) -> dict[Row, list[Step]]:
+        """A link is only named where it would replace the pair's relation, or close an earlier issue as a duplicate."""
+        place = {row: (row not in self.earlier, at) for at, row in enumerate(self._rows)}
+        held = {
+            (uuid, r["relatedIssue"]["id"]): r["type"] for uuid in stored for r in stored[uuid]["relations"]["nodes"]
+        }
+        related: dict[Row, list[Step]] = {}
+        for row, word, other in links:
+            own, theirs = self._issues[row], self._issues[other]
+            later, link = max(row, other, key=place.__getitem__), relation_steps.Link(word, other.name)
+            (step,) = relation_steps.link_steps(later.name, own, [(link, theirs)])
+            kind, start, end = (step.want[name].value for name in ("type", "from", "to"))
+            if held.get((start, end)) == kind or held.get((end, start)) == kind == "related":
+                continue
+            is_taken = (start, end) in held or (end, start) in held
+            if is_taken or own["archivedAt"] or theirs["archivedAt"] or (kind == "duplicate" and row in self.earlier):
+                self._differs(row if row in self.earlier else other, word, from_other_end=row not in self.earlier)
+            elif later in self.earlier and self._removed and self._removed.has_relation(step):
+                self._differs(row, word)
+                self.deleted_parts.append(f"{own['identifier']} {word} {theirs['identifier']}")
+            else:
+                related.setdefault(later, []).append(step)
+        return related
+
+    def _differs(self, row: Row, word: str, *, from_other_end: bool = False) -> None:
+        word = _INVERSE.get(word, word) if from_other_end else word
+        self._differing.setdefault(row, []).append(word.replace("-", "_"))
+
+    def _compare_kept(self) -> None:
+        """Name the cells that belong at a foot and are not there.
+
+        One that names a row which this file lacks may have become a parent or a relation when another file had it.
+        """
+        lacked = {
+            row: foot.lacked(issue["description"] or "", row, self._source) for row, issue in self.earlier.items()
+        }
+        linking = [row for row in lacked if row not in self.deleted and any(cell.part in LINKS for cell in lacked[row])]
+        found = {row: reads.One(ISSUE, self.earlier[row]["id"], ("id", *relation_steps.SELECTION)) for row in linking}
+        self._linear.read(*found.values())
+        in_file = {issue["id"] for issue in self.earlier.values()}
+
+        def may_have(row: Row, part: str) -> bool:
+            if part == "parent":
+                return bool((parent := self.earlier[row]["parent"]) and parent["id"] not in in_file)
+            if part not in LINKS or row not in found:
+                return False
+            issue = found[row].require()
+            others = {r["relatedIssue"]["id"] for r in issue["relations"]["nodes"]}
+            others |= {r["issue"]["id"] for r in issue["inverseRelations"]["nodes"]}
+            return any(relation_steps.between(issue, other, LINKS[part]) for other in others - in_file)
+
+        for row, cells in lacked.items():
+            names = (c.part if c.part in COLUMNS else c.heading for c in cells if not may_have(row, c.part))
+            self._differing.setdefault(row, []).extend(names)
 
     def _check_project(self, *, has_new: bool) -> None:
         """--team needs no check: only the issues that were imported into that team are known."""
@@ -147,11 +202,18 @@ class Planner:
 
     def _commenting(self, row: Row, stored: dict[str, Node]) -> Iterator[Step]:
         issue = self._issues[row]
-        if issue["archivedAt"] or row in self.deleted:
+        if row in self.deleted:
             return
         found = comments.find(row.comments, stored[issue["id"]]["comments"]["nodes"] if issue["id"] in stored else [])
-        self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited))
-        for at, (body, created, sums) in enumerate(found.missing):
+        if issue["archivedAt"]:  # it takes no comment
+            self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited or found.missing))
+            return
+        gone = (
+            self._removed.among(found.missing, stored[issue["id"]]) if self._removed and issue["id"] in stored else []
+        )
+        self.deleted_parts += [f"a comment on {issue['identifier']}"] * len(gone)
+        self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited or gone))
+        for at, (body, created, sums) in enumerate(each for each in found.missing if each not in gone):
             step = comment_steps.commenting(row.name, body, issue=issue["id"])
             # A comment that was deleted from an earlier issue may still hold the UUID that would be derived.
             uuid = step.uuid if row in self.earlier else derived_uuid(f"import\n{issue['id']}\n{at}")
@@ -176,7 +238,7 @@ class Planner:
                     parents[issue["id"]] = parent["id"]
                     read = reads.One(ISSUE, issue["id"], ISSUE.write_selection(["parent"]))
                     adopted.append((row, read, {"parent": FieldValue(parent["id"], parent["identifier"])}))
-            self._differing[row] = ["parent"] * (parents[issue["id"]] != parent["id"])
+            self._differing.setdefault(row, []).extend(["parent"] * (parents[issue["id"]] != parent["id"]))
         self._linear.read(*(read for _, read, _ in adopted))
         return {
             row: conditional(changing(ISSUE, read.require(), Action.UPDATE, want, row.name))

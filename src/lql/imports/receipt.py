@@ -91,7 +91,8 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     differing = _listed(
         f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
     )
-    deleted = _listed(f"{issue['identifier']} {row.name}" for row, issue in planner.deleted.items())
+    issues = (f"{issue['identifier']} {row.name}" for row, issue in planner.deleted.items())
+    deleted = _listed([*issues, *planner.deleted_parts])
     if differing:
         warn(f"imported before, and these fields are left as they are, though the file says otherwise: {differing}")
     if namesakes := _listed(f"{issue['identifier']} {row.title}" for row, issue in planner.namesakes.items()):

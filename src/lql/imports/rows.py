@@ -42,7 +42,8 @@ def read(
     rows: list[Row] = []
     left_out: dict[str, list[str]] = {}
     for record, row in _each_once(found, faults):
-        states.settle(row, is_board=is_board, full=full)
+        is_mapped = any(plain(str(v)) in renamed for heading, v in record.cells if parts.get(heading) == "state")
+        states.settle(row, is_board=is_board, full=full, stated=None if is_mapped else source.state_type(record))
         if reason := record.get(LEFT_OUT) or states.why_left_out(row):
             left_out.setdefault(str(reason), []).append(row.id or f"{faults.unit} {row.number}")
             continue
@@ -57,6 +58,8 @@ def read(
             _settle_dates(row, date_order, order)
         rows.append(row)
     priorities = {word: level for scale in scales.values() for word, level in scale.items()}
+    filled = {heading for record in records for heading, value in record.cells if value not in (None, "")}
+    used = {heading: part for heading, part in used.items() if part != columns.NOT_KEPT or heading in filled}
     return Backlog(source, named(rows), used, left_out, priorities)
 
 

@@ -105,6 +105,8 @@ def _outlined(records: Sequence[Record]) -> Iterator[Record]:
 
 def _unwrapped(heading: str, value: Json) -> Json:
     """Without ClickUp's brackets around a list, or the colours of Trello's labels. `Name <address>` is a person."""
+    if value == "null" and plain(heading) == "taskcontent":  # ClickUp's word for an empty one
+        return ""
     if isinstance(value, str) and plain(heading) == "comments" and re.match(r'\[\s*\{\s*"', value):
         with suppress(ValueError, RecursionError):  # ClickUp has them as JSON
             return json.loads(value)

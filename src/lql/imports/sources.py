@@ -26,6 +26,7 @@ class Source(NamedTuple):
     keeps_ids    an id stays with its issue, whereas a plan may be renumbered.
     prepare      turns what is nested or coded into plain cells.
     markup       turns its texts into Markdown.
+    state_type   the type of a record's state, where its cells state that whatever its status is called.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Source(NamedTuple):
     keeps_ids: bool = True
     prepare: Callable[[Sequence[Record]], Iterable[Record]] = iter
     markup: Callable[[str], str] = str
+    state_type: Callable[[Record], str | None] = lambda _: None
 
 
 def _objects(value: Json) -> list[dict[str, Json]]:
@@ -48,6 +50,13 @@ def _linear(records: Sequence[Record]) -> Iterator[Record]:
     for record in records:
         is_row = all(isinstance(value, str) for _, value in record.cells)
         yield record._replace(cells=linear_export.translated(record.cells)) if is_row else record
+
+
+def _linear_state_type(record: Record) -> str | None:
+    """Linear dates an issue's entry into each of these types of state, and clears the date when it goes back."""
+    dates = {plain(key): texts(value) for key, value in record.cells}
+    kinds = ("canceled", "completed", "started")
+    return next((kind for kind in kinds if dates.get(kind)), None) if dates.keys() >= {*kinds[:2]} else None
 
 
 _JIRA_ROLES = {role: f"{role}id" for role in ("assignee", "reporter", "creator", "watchers")} | {
@@ -173,6 +182,7 @@ SOURCES = {
             bookkeeping="uuid|checksum|.*arepeat|cycle(start|end)|updated|started|triaged|timeinstatus.*",
             most_urgent=1,
             prepare=_linear,
+            state_type=_linear_state_type,
         ),
         Source(
             "jira",

@@ -20,8 +20,11 @@ def full_progress(cells: Iterable[str]) -> int:
     return 100 if any(found[2] or float(found[1].replace(",", ".")) > 1 for found in numbers) else 1
 
 
-def settle(row: Row, *, is_board: bool, full: int) -> None:
-    """The source's own category says whether it is closed, and the status in which way. Else the other cells do."""
+def settle(row: Row, *, is_board: bool, full: int, stated: str | None) -> None:
+    """The source's own category says whether it is closed, and the status in which way. Else the other cells do.
+
+    A type that the source has `stated` outranks them all.
+    """
     status = row.first("state")
     named, category = vocabulary.state_type(status), vocabulary.state_type(row.first("category"))
     resolved, progress = vocabulary.resolved_as(row.first("resolution")), _progress(row.first("progress"), full)
@@ -31,7 +34,7 @@ def settle(row: Row, *, is_board: bool, full: int) -> None:
     elif not category and named in _OVER and _is_unresolved(row) and not vocabulary.is_usual_state(status):
         category = "started"
     row.state_type = category if category and (category in _OVER) != (named in _OVER) else named or category
-    row.state_type = row.state_type or marked or resolved or progress
+    row.state_type = stated or row.state_type or marked or resolved or progress
     if row.state_type == "completed" and resolved == "canceled":
         row.state_type = "canceled"
     row.kept += _untold(row, resolved, progress, is_board=is_board)

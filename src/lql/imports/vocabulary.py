@@ -29,7 +29,7 @@ COLUMNS = {
     "done": "done isdone complete duecomplete",
     "progress": "percentcomplete percentcompleted percentdone completepercent donepercent progress progresspercent",
     "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
-    "assignee": "assignee assignees assignedto assigneeemail assigned owner members resourcenames responsible "
+    "assignee": "assignee assignees assignedto assigneeemail assigned assign owner members resourcenames responsible "
     "responsable responsavel personneassignee personaasignada bearbeiter zugewieseneperson",
     "labels": "labels label tags tag etiquetas etiquettes stichworter",
     "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",

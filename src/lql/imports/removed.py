@@ -1,0 +1,51 @@
+"""The relations and comments that an import made and Linear no longer has. Only that machine's journal can tell."""
+
+from functools import cached_property
+
+from lql.imports import comments
+from lql.imports.backlog import Comment
+from lql.issues.relation_steps import pair_of
+from lql.model.kinds.comments import COMMENT
+from lql.model.kinds.links import RELATION
+from lql.model.selections import Node
+from lql.writes.history import undo_in_force
+from lql.writes.journal import Journal
+from lql.writes.steps import Action, Step
+
+
+class Removed:
+    """Ask only about what is missing: the first question reads the journal. What was undone does not count."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def has_relation(self, planned: Step) -> bool:
+        return any(self._standing(_ends(planned)).values())
+
+    def among(self, missing: list[Comment], issue: Node) -> list[Comment]:
+        present = {node["id"] for node in issue["comments"]["nodes"]}
+        made = self._standing(issue["id"]) if missing else {}
+        gone = [step for step in made.values() if step and step.uuid not in present]
+        return comments.with_uuids(missing, [step.uuid for step in gone])
+
+    def _standing(self, owner: object) -> dict[str, Step | None]:
+        return self._made.get(owner, {})
+
+    @cached_property
+    def _made(self) -> dict[object, dict[str, Step | None]]:
+        """For a relation's ends or a comment's issue, the latest step that made each, or None if that was undone."""
+        made: dict[object, dict[str, Step | None]] = {}
+        for op in (op for op in self._journal.one_by_one(None, None, None, -1) if "import" in op.intent.argv):
+            stands = not undo_in_force(self._journal, op)
+            for step in (step for step in op.steps if step.action is Action.CREATE and step.wrote):
+                if step.kind is RELATION:
+                    made.setdefault(_ends(step), {}).setdefault("", step if stands else None)
+                elif step.kind is COMMENT and "issue" in step.want:
+                    own = made.setdefault(step.want["issue"].value, {})
+                    own.setdefault(step.uuid[: comments.SUMS_SIZE], step if stands else None)
+        return made
+
+
+def _ends(step: Step) -> object:
+    kind = step.want["type"].value
+    return pair_of(step) if kind == "related" else (step.want["from"].value, kind, step.want["to"].value)
