@@ -144,3 +144,13 @@ def test_an_imported_item_can_be_tied(run, server, counts):
     run("import", "- [x] Sew\n  - by hand\n").ok()
     run("sync", f"- [x] Sew <!-- {server.titled('Sew')[0]['identifier']} -->\n  - by hand\n").ok()
     assert counts("Sew") == [1]
+
+
+@pytest.mark.parametrize("command", ["import", "apply"])
+@pytest.mark.parametrize("steps", [STEPS, ("Pin pieces", *STEPS)])
+def test_a_checklist_that_is_used_again_in_its_file_is_refused_until_forced(run, counts, command, steps):
+    run(command, f"# Blue shirt\n{listed(*STEPS)}").ok()
+    assert run(command, f"# Red shirt\n{listed(*steps)}").code == 6
+    for flags in ("--team PROD --force", "--team PROD"):
+        run(command, f"# Red shirt\n{listed(*steps)}", flags).ok()
+        assert counts(*STEPS) == [2] * 3

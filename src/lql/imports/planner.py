@@ -48,13 +48,14 @@ class Planner:
         """The relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
+        self._imported = earlier.imported if earlier else []
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
         self.subjects: set[str] | None = None
         """Once there is a plan, the rows and labels that it has steps for."""
         self.namesakes = self._open_namesakes() if earlier and not force else {}
         # Those from a file of this kind were told apart from the rows by more than their titles.
-        judged = {issue["id"] for issue in (*(earlier.imported if earlier else ()), *self.earlier.values())}
+        judged = {issue["id"] for issue in (*self._imported, *self.earlier.values())}
         self._taken = {row: issue for row, issue in self.namesakes.items() if issue["id"] not in judged}
 
     def _open_namesakes(self) -> dict[Row, Node]:
@@ -100,6 +101,7 @@ class Planner:
         self.subjects = {step.subject for step in planned}
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
+        seen += [issue for issue in self._imported if issue["title"] in titles]
         return Plan([*planned, *rereads], seen, remembers=not self._again)
 
     def _relating(self, links: list[tuple[Row, str, Row]], stored: dict[str, Node]) -> dict[Row, list[Step]]:

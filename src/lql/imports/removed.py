@@ -20,16 +20,13 @@ class Removed:
         self._journal = journal
 
     def has_relation(self, planned: Step) -> bool:
-        return any(self._standing(_ends(planned)).values())
+        return any(self._made.get(_ends(planned), {}).values())
 
     def among(self, missing: list[Comment], issue: Node) -> list[Comment]:
         present = {node["id"] for node in issue["comments"]["nodes"]}
-        made = self._standing(issue["id"]) if missing else {}
+        made = self._made.get(issue["id"], {}) if missing else {}
         gone = [step for step in made.values() if step and step.uuid not in present]
         return comments.with_uuids(missing, [step.uuid for step in gone])
-
-    def _standing(self, owner: object) -> dict[str, Step | None]:
-        return self._made.get(owner, {})
 
     @cached_property
     def _made(self) -> dict[object, dict[str, Step | None]]:

@@ -181,7 +181,10 @@ class MadeIssues:
                 raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, existing=made)
 
     def uuid_by_place(self, name: str) -> str | None:
-        return self._known.get(self._prefix + _place_key(self._places[name])) if name in self._places else None
+        return self.uuid_at(self._places[name]) if name in self._places else None
+
+    def uuid_at(self, place: str) -> str | None:
+        return self._known.get(self._prefix + _place_key(place))
 
     @cached_property
     def issues(self) -> dict[str, Node]:

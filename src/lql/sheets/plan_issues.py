@@ -16,7 +16,7 @@ from lql.runtime.session import Session
 from lql.sheets import namesakes
 from lql.sheets.contents import Request
 from lql.sheets.faults import Faults
-from lql.sheets.markdown_entries import UNIT
+from lql.sheets.markdown_entries import UNIT, place_of
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import MadeIssues, is_of_a_plan, without_foot
 from lql.sheets.namesakes import Paired, Titled
@@ -143,10 +143,20 @@ def applied_before(session: Session, request: Request, tasks: Sequence[Task], *,
     earlier = PlanIssues(session, request, memory, [task for task in tasks if task.ref not in known], (SELECTION,))
     session.linear.read(*earlier.reads)
     paired = earlier.pair(tasks, known, own)
+    same = {task: earlier.issues[paired.same[task.ref]] for task in tasks if task.ref in paired.same}
+    if not known and not any(_is_edited(task, issue, memory) for task, issue in same.items()):
+        paired = Paired({}, {**paired.same, **paired.doubtful})
     if not force:
         doubtful = {task: earlier.issues[paired.doubtful[task.ref]] for task in tasks if task.ref in paired.doubtful}
         refuse(doubtful, "If it is that issue, use lql sync, and end its line with an HTML comment of just {}.")
     return paired
+
+
+def _is_edited(task: Task, issue: Node, memory: MadeIssues) -> bool:
+    """Whether it is under the same headings as before, or was ticked since. If none is, a checklist is used again."""
+    was = memory.agreed.get(issue["id"])
+    is_ticked = task.done and was is not None and not was.done
+    return is_ticked or memory.uuid_at(place_of((*task.place[:-1], memory.title_given(issue)))) == issue["id"]
 
 
 def refuse(doubtful: Mapping[Task, Node], advice: str) -> None:
