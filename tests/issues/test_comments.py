@@ -320,3 +320,14 @@ def test_the_fields_after_json_are_never_the_text(lql, server):
     assert lql("comments PROD-43 --json body").lines == [[{"body": "Shipped"}]]
     lql("comment PROD-43 --json Deployed").ok()
     assert server.issue("PROD-43")["bodies"] == ["Shipped", "Deployed"]
+
+
+@pytest.mark.parametrize("line", ["undo 2", "undo --agent a --since 1h"])
+def test_an_undo_keeps_a_reply_that_was_answered_in_its_thread(lql, server, line):
+    lql("comment PROD-43 Which?").ok()
+    lql("comment reply PROD-43 last 'Shall we ship B?' --agent a").ok()
+    answering = lql.json("comment reply PROD-43 last 'Yes to that' --agent b").data["op"]
+    assert (lql(line).code, len(server.issue("PROD-43")["bodies"])) == (6, 3)
+    lql(f"undo {answering}").ok()
+    lql(line).ok()
+    assert server.issue("PROD-43")["bodies"] == ["Which?"]

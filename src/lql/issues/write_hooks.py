@@ -1,6 +1,8 @@
 """What the engine must know of issues and their relations, whichever command writes them."""
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import dropwhile
+from operator import itemgetter
 
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -65,6 +67,22 @@ def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, 
             yield step, _COMMAND_FOR_STATE[will_be]
         if was in CLOSED_TYPES and will_be not in CLOSED_TYPES:
             yield step, "reopen"
+
+
+class CommentHooks(KindHooks):
+    def checks_before_removal(self, step: Step, allowed: Container[str]) -> Iterator[Check]:
+        """Threads are flat, so the answer to a reply is a later reply to the same comment."""
+        root = (step.after or step.before).get("reply_to")
+        if not (root and root.value):
+            return
+        thread = reads.One(step.kind, root.value, ("id", Nested("children", ("id createdAt",), 50)))
+
+        def finding() -> str | None:
+            replies = sorted(thread.node["children"]["nodes"] if thread.node else (), key=itemgetter("createdAt"))
+            later = dropwhile(lambda uuid: uuid != step.uuid, map(itemgetter("id"), replies))
+            return "has been answered since" if any(uuid not in allowed for uuid in list(later)[1:]) else None
+
+        yield Check(thread, finding)
 
 
 class RelationHooks(KindHooks):

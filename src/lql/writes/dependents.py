@@ -50,6 +50,7 @@ def checks_for_dependents(step: Step, allowed: Container[str]) -> Iterator[Check
         return Check(read, finding)
 
     yield from map(check, step.kind.dependents)
+    yield from step.hooks.checks_before_removal(step, allowed)
     for field in step.kind.fields.values():
         if isinstance(field, LinkedReferences) and field.link.listed_on == field.member_end:
             yield _check_for_links(step, field, allowed)

@@ -65,6 +65,10 @@ class KindHooks:
         """That a create which comes late would displace nothing, apart from the objects whose UUIDs are `allowed`."""
         return ()
 
+    def checks_before_removal(self, step: "Step", allowed: Container[str]) -> Iterable["Check"]:
+        """That nothing depends on the step's object in a way that its kind's `dependents` cannot say."""
+        return ()
+
     def has_history_of(self, field: str, age: float) -> bool:
         """Whether Linear records each change to the field of an object that is so many seconds old."""
         return False

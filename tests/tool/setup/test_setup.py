@@ -70,7 +70,7 @@ def test_broken_settings_stop_it_before_any_change(lql, text):
     assert files_in(lql.home) == {path: text.encode()}
 
 
-@pytest.mark.parametrize(("mine", "left"), [("lql brief", "lql brief --hook"), ("lql brief --team ENG",) * 2])
+@pytest.mark.parametrize(("mine", "left"), [("lql brief",) * 2, ("lql brief --team ENG",) * 2])
 def test_a_brief_hook_of_the_users_is_not_doubled(lql, mine, left):
     path = put(lql.home / ".claude/settings.json", json.dumps(MINE).replace("date", mine))
     lql("setup claude").ok()

@@ -52,6 +52,7 @@ COMMENT = Kind(
         "document view {document} --comments",
     ),
     removal=Removal(takes_along="children"),
+    write_hooks="lql.issues.write_hooks:CommentHooks",
     shown_on_create="reply_to",
     not_found_hint="lql comments ID lists their ids.",
 )

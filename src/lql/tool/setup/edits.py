@@ -148,14 +148,11 @@ def _own_hooks(groups: list[Any]) -> list[Kept]:
 
 
 def _add_hook(groups: list[Any]) -> bool:
-    """A bare `lql brief` becomes the quiet one. One with the user's own flags is left to do the job."""
-    briefs = _briefs_in(groups)
-    bare = [hook for hook in briefs if hook["command"] == "lql brief"]
-    for hook in bare:
-        hook["command"] = HOOK_LINE
-    if not briefs:
-        groups.append(HOOK_GROUP)
-    return bool(bare) or not briefs
+    """A hook of the user's own that runs the brief is left to do the job."""
+    if _briefs_in(groups):
+        return False
+    groups.append(HOOK_GROUP)
+    return True
 
 
 def _remove_hook(groups: list[Any]) -> bool:
