@@ -578,3 +578,19 @@ def test_a_question_that_another_agent_has_asked_too_outlasts_an_undo(lql, other
     other(f"ask {gate} Oak? --agent b").ok()
     assert lql("undo --agent a --since 1h").code == 6
     assert (take(lql, "c")["id"], server.issue(gate)["bodies"].count("Oak?")) == (None, 1)
+
+
+def test_an_undo_without_a_receipt_does_not_stand_in_for_that_of_a_later_run(lql, server, gate):
+    for flags in ("--jq .op", ""):
+        take(lql, "a")
+        lql(f"close {gate} --agent a").ok()
+        lql(f"undo --agent a --since 1h {flags}")
+        assert placed(server, gate) == ("Todo", None)
+
+
+def test_an_agent_that_was_replaced_cannot_park_the_issue(lql, other, gate, wait):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    take(other, "b")
+    other(f"release {gate} --state 'In Review' --agent b").ok()
+    assert "b has taken" in lql(f"ask {gate} Oak? --agent a").error["message"]

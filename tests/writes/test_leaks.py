@@ -95,6 +95,10 @@ def test_a_text_that_holds_one_already_can_be_edited(lql, server):
         b"https://example.com/?next=%%3Ftoken%%3D%s",
         b"\x1b[01;31m\x1b[K%.4s\x1b[m\x1b[K",
         b"start\n\0\0\0\nK=%s",
+        rb'{"out": "TOKEN\t%s"}',
+        rb'{"out": "\u001b[32m%s"}',
+        rb"\x1b[32m%s",
+        rb"token\u003d%s",
         "utf-16",
     ],
 )

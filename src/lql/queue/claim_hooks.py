@@ -91,8 +91,7 @@ class HolderHooks(FieldHooks):
             claim = claims.holder(issue)
             may_have_lost = agent and claim is None and not actor.is_undoing
             if may_have_lost and (loss := lost_claims.loss(issue, agent, actor.open_journal())):
-                hint = f"{MOVE_ON}. If the user still wants this, first: lql {loss.way_on} {issue['identifier']}"
-                raise LqlError(Fault.CLAIMED, f"{loss.what}. Nothing was changed.", hint=hint)
+                raise lost(issue, loss)
             if claim is None or claim.is_by(agent, claim.user["id"], window):
                 continue
             if agent:
@@ -107,6 +106,11 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
     message = f"{issue['identifier']} is held by {who}, since {holder.since}. Nothing was changed."
     hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, with its key and --agent."
     return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
+
+
+def lost(issue: Node, loss: lost_claims.Loss) -> LqlError:
+    hint = f"{MOVE_ON}. If the user still wants this, first: lql {loss.way_on} {issue['identifier']}"
+    return LqlError(Fault.CLAIMED, f"{loss.what}. Nothing was changed.", hint=hint)
 
 
 def _may_be_held(issue: Node, agent: str | None, window: str) -> bool:

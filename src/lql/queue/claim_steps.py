@@ -19,7 +19,7 @@ from lql.model.uuids import derived_uuid, new_uuid
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Update
 from lql.queue import attempts, lost_claims
-from lql.queue.claim_hooks import HOLDER, MOVE_ON, held
+from lql.queue.claim_hooks import HOLDER, MOVE_ON, held, lost
 from lql.runtime.session import Session
 from lql.writes import steps
 from lql.writes.steps import Action, Plan, Step
@@ -208,6 +208,8 @@ class Claimant:
         if closed := _why_closed(issue):
             message = f"{issue['identifier']} is {closed}, so no agent would take it up with the answer."
             raise LqlError(Fault.CLAIMED, message, hint=f"To ask all the same, use lql comment {issue['identifier']}")
+        if loss := lost_claims.loss(issue, self._agent, self._session.writer.journal):
+            raise lost(issue, loss)
         asked = None if again else attempts.asked_before(self._linear, issue, question)
         if asked and last and last.event is Event.RELEASE and (last.question, last.agent) == (asked, self._agent):
             want = self._as_found(issue, last) if last.held_in and _is_still_held(last, issue) else {}

@@ -38,6 +38,8 @@ def undo_run(session: Session, since: float | None) -> Result:
     if not ops:
         message = f"The journal of this workspace and key has no write of {agent} from that time."
         raise LqlError(Fault.NO_SUCH_OP, message, hint="Run it where the agent ran. To see who wrote here: lql log")
+    if not writer.is_replaying:  # once the run has gone on, the same line is another write
+        writer.carries(str(ops[0].id).encode())
     ops = [_withdrawn(session, op) for op in ops]
     ops, handed_on = _without_leading_releases(ops)
     ops = _from_before_take_overs(session, ops)

@@ -41,4 +41,5 @@ class LeakCheck(NamedTuple):
 
 def _readable(text: str) -> str:
     """Without what hides a secret from a pattern but not from a reader: escapes, colours and UTF-16's zeros."""
-    return re.sub(r"\x1b\[[\d;]*[A-Za-z]|\x00|\\(?=_)", "", unquote(text))
+    plain = re.sub(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[\d;]*[A-Za-z]|\x00|\\(?=_)", "", unquote(text))
+    return re.sub(r"\\(?:t|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})", " ", plain)
