@@ -311,3 +311,42 @@ def test_two_branches_that_add_one_title_with_other_texts_are_not_tied(synced, s
     assert "⟦" not in str(refused.error)
     other.sync("--force").ok()
     assert len(server.titled("Cool")) == 2
+
+
+FORMATTED = "- [ ] Drop\n\n  Drop the table and the index\n\n  1. first\n  2. second\n\n  Then\n\n  - one\n  - two\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("the table and", "~~the table and~~"), ("index", "**index**"), ("- two", "  - two"), (r"\d\. ", "- ")],
+)
+def test_formatting_is_a_change_on_either_side(tmp_path, server, issue, old, new):
+    first = Clone(tmp_path / "a", server, FORMATTED)
+    first.sync("--team PROD").ok()
+    before = issue("Drop")["description"]
+    first.cloned((f"(?m){old}(?!.*-->)", new)).sync().ok()
+    after = issue("Drop")["description"]
+    assert after != before
+    first.sync().ok()
+    assert first.cloned(("Then", "Later")).sync().code == 6
+    assert issue("Drop")["description"] == after
+
+
+def test_a_respelling_is_no_change(tmp_path, server, issue):
+    first = Clone(tmp_path / "a", server, FORMATTED)
+    first.sync("--team PROD").ok()
+    server.set(issue("Drop")["identifier"], description=re.sub(r"(?m)^[-*] ", "+ ", issue("Drop")["description"]))
+    assert first.found() == set()
+
+
+@pytest.mark.parametrize("said", ["\n  Blocks: Go live", " (blocks Go live)"])
+def test_an_item_blocks_another_by_its_title(tmp_path, server, issue, said):
+    Clone(tmp_path / "a", server, f"- [ ] Test{said}\n- [ ] Go live\n").sync("--team PROD").ok()
+    query = "query($id:String!){issue(id:$id){inverseRelations{nodes{type}}}}"
+    found = server.gql(query, id=issue("Go live")["identifier"])["issue"]
+    assert found["inverseRelations"]["nodes"] == [{"type": "blocks"}]
+
+
+def test_blocking_what_is_no_task_is_warned_of(tmp_path, server):
+    done = Clone(tmp_path / "a", server, "- [ ] Test\n  Blocks: PROD-42\n").sync("--team PROD").ok()
+    assert "make no blocker" in done.err

@@ -105,7 +105,7 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
     names = Names(refs, words, [block.number for block in blocks], [block.headings for block in blocks], no_issues)
-    order = task_order.read(_prose(tokens, blocks), words, names)
+    order = task_order.read(_prose(tokens, blocks), words, [block.start + 1 for block in blocks], names)
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks = dict(zip(blocks, refs, strict=True)), []

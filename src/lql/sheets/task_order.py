@@ -40,14 +40,15 @@ class Order(NamedTuple):
     unread: list[int]
 
 
-def read(passages: Iterable[Passage], words: Sequence[Wording], names: Names) -> Order:
-    pairs = [
-        (names.refs[at], blocked)
-        for at, said in enumerate(words)
-        for listed in said.blocks
-        for blocked in names.listed(_REMARK.sub("", listed), at)
-    ]
+def read(passages: Iterable[Passage], words: Sequence[Wording], lines: Sequence[int], names: Names) -> Order:
+    """`lines` are those on which the tasks start."""
+    pairs: list[tuple[str, str]] = []
     unread: dict[int, None] = {}
+    for at, said in enumerate(words):
+        for named, is_read in (names.blocked(listed, at) for listed in said.blocks):
+            pairs += product([names.refs[at]], named)
+            if not is_read:
+                unread[lines[at]] = None
     for line, text, headings in passages:
         is_about_order = any(map(_ABOUT_ORDER.search, headings)) or bool(_ABOUT_ORDER.match(text.lstrip("*_")))
         if is_about_order and not text:
@@ -59,7 +60,7 @@ def read(passages: Iterable[Passage], words: Sequence[Wording], names: Names) ->
     blockers: dict[str, list[str]] = {}
     for blocker, blocked in pairs:
         blockers.setdefault(blocked, []).extend([blocker] * (blocker != blocked))
-    return Order(blockers, [*unread])
+    return Order(blockers, sorted(unread))
 
 
 def _pairs(sentence: str, names: Names, takes_bare_numbers: bool) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ from lql.sheets.namesakes import is_renumbered
 from lql.sync.markers import FIELDS, Marker, Pair, sum_of
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
+from lql.writes.compare.markdown import same_formatting
 
 
 def has_description(issue: Node, ours: str) -> bool:
@@ -24,6 +25,12 @@ def has_description(issue: Node, ours: str) -> bool:
         return ours == theirs
     wanted = steps.creating(ISSUE, "", {"description": FieldValue(ours, ours)})
     return not unmet(wanted, {"description": FieldValue(theirs, theirs)})
+
+
+def _looks_like(issue: Node, ours: str) -> bool:
+    """Whether it has that text's formatting too. Striking words out changes none of them."""
+    theirs = without_foot(issue["description"] or "")
+    return has_description(issue, ours) and same_formatting(without_foot(ours), theirs)
 
 
 class Past(NamedTuple):
@@ -94,7 +101,7 @@ class Merge:
         was, names = past.agreed, self._names
         is_there = (self.issue["parent"] or {}).get("id") in was.parent
         parent = self._in_linear["parent"] if is_there else names.of_uuid(*was.parent) if was.parent else ""
-        text = self._in_linear["description"] if has_description(self.issue, was.description) else was.description
+        text = self._in_linear["description"] if _looks_like(self.issue, was.description) else was.description
         is_unedited = self.task.description.strip() == was.description.strip()
         said = {
             "title": (was.title, was.title),
@@ -126,7 +133,7 @@ class Merge:
         ours, theirs = self._in_file[name], self._in_linear[name]
         if name == "parent" and not ours:
             return not (theirs and self._names.is_in_file(self.issue["parent"]))
-        return has_description(self.issue, ours) if name == "description" else ours == theirs
+        return _looks_like(self.issue, ours) if name == "description" else ours == theirs
 
     def _tick(self) -> tuple[bool, bool]:
         """Return the tick for the file, and the one for the marker. Done and canceled are two ways to change it."""
