@@ -436,3 +436,17 @@ def test_a_deleted_comment_or_blocker_is_named_and_stays_deleted(lql, server, ca
     lql("undo", forced.data[1]["op"]).ok()
     run(lql, "a.csv", text).ok()
     assert (blocks(server.issue(sand)), len(bodies(server, "Prime"))) == ({prime}, 1)
+
+
+def test_a_jira_issue_that_moved_to_another_project_is_not_made_again(lql, server):
+    text = "Summary,Issue key,Issue id,Issue Type,Status,Created,Description\n"
+    text += "Sand,CART-2,7,Bug,To Do,03/Mar/25 9:15 AM,By hand\n"
+    run(lql, "jira.csv", text).ok()
+    assert run(lql, "jira.csv", text.replace("CART-2", "WEB-7")).code == 6
+    assert len(server.titled("Sand")) == 1
+
+
+def test_a_size_does_not_differ_from_its_points(lql, server):
+    assert imported(lql, server, "a.csv", "Task,Size\nSand,M\n")["Sand"]["estimate"] == 3
+    done = run(lql, "a.csv", "Task,Size\nSand,M\n").ok()
+    assert "differs" not in done.out + done.err

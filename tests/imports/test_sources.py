@@ -394,3 +394,21 @@ def test_linears_dates_outrank_the_word_of_its_status(lql, server, cells, state)
 def test_notions_assign_and_clickups_null(lql, server):
     (issue,) = imported(lql, server, "a.csv", "Task Name,Task Content,Assign\nSand,null,bob\n").values()
     assert (issue["assignee"], "null" in issue["description"]) == ("bob", False)
+
+
+@pytest.mark.parametrize(
+    ("jira", "markdown"),
+    [
+        ("{{{}getUser(){}}}, {*}Note{*}: {_}really{_}.", "`getUser()`, **Note**: *really*."),
+        (r"{{/users/\{id\}/x}} {{C:\dir}} {{{color:#172b4d}code{color}}}", r"`/users/{id}/x` `C:\dir` `code`"),
+    ],
+)
+def test_jira_clouds_braces(jira, markdown):
+    assert jira_markup.as_markdown(jira) == markdown
+
+
+def test_a_due_time_is_on_the_users_day(lql, server):
+    made = imported(lql, server, "a.csv", "Task,Due\nSand,2031-02-01T00:10:00+14:00\nPrime,2031-02-01T00:00:00+14:00\n")
+    query = "query($id:String!){issue(id:$id){dueDate}}"
+    days = [server.gql(query, id=made[title]["id"])["issue"]["dueDate"] for title in ("Sand", "Prime")]
+    assert days == ["2031-01-31", "2031-02-01"]

@@ -52,6 +52,7 @@ class Row:
     state_type: str | None = None
     priority: int | None = None
     due: str | None = None
+    due_as_written: str = ""
     created: datetime | None = None
     comments: list[Comment] = field(default_factory=list)
     parent: "Row | None" = None

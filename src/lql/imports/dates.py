@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from lql.errors import Fault, LqlError
 from lql.imports.records import plain
@@ -69,6 +69,12 @@ def moment(text: str, order: str | None) -> datetime | None:
             hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
             return datetime.fromisoformat(f"{day.date()}T{hour:02}:{time[2]}:{time[3] or '00'}{time[5] or ''}")
     return None
+
+
+def own_day(when: datetime) -> date:
+    """The day in the user's zone. Midnight sharp is how an export writes a day that has no time."""
+    is_a_time = when.tzinfo and when.time() != datetime.min.time() and 1970 < when.year < date.max.year
+    return (local(when.isoformat()) if is_a_time else when).date()
 
 
 def may_be_one(first: datetime | None, second: datetime | None) -> bool:

@@ -128,6 +128,8 @@ class Drafter:
 
         def has(part: str, text: str) -> bool:
             if part == "estimate":
+                with suppress(LqlError):
+                    return bool(values.estimate(whole_number(text)) == issue["estimate"])
                 return whole_number(text) == whole_number(str(issue["estimate"]))
             name = _as_label(text) if part == "labels" else text.removeprefix("@")
             found = self._match(_RULES[part], text, scope) or self._match(_RULES[part], name, scope)

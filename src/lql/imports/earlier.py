@@ -217,9 +217,11 @@ class Earlier:
         for row, issue in renamed.items():
             if is_most or "#" in (row.id[0], self._marks[issue["id"]].id[0]):  # one of them names no repository
                 self.doubtful[row] = issue
-        # Only a time to the second is rare enough: Jira gives minutes, in which many a "Write tests" is made.
-        moved = self._pairs("title created")
-        self.doubtful |= {row: issue for row, issue in moved.items() if row.created and row.created.second}
+        # A move changes the id. Jira gives minutes, in which many a "Write tests" is made, so the text counts too.
+        for row, issue in self._pairs("title created").items():
+            has_its_text = row.description and "description" not in differences(row, issue)
+            if has_its_text or (row.created and row.created.second):
+                self.doubtful[row] = issue
 
     def _follow_repositories(self) -> None:
         """A GitHub id names its repository only if the file has URLs, and the repository may have a new owner.
@@ -408,4 +410,4 @@ def _key(name: str, title: str, summed: str, twin: int) -> str:
 
 def _content(row: Row) -> str:
     is_zoned = re.fullmatch(dates.UNIX_TIME, row.first("due"))  # its day depends on the machine
-    return sum_of_words(row.description, row.first("due") if is_zoned else row.due or "", *row.particulars)
+    return sum_of_words(row.description, row.first("due") if is_zoned else row.due_as_written, *row.particulars)

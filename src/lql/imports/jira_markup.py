@@ -7,6 +7,7 @@ _CODE = r"(?s)\{(code|noformat)(?::([^}\n]*))?\}\n?(.*?)\n?\{\1\}"
 _MENTION = r"\[~(?:accountid:)?(?P<person>[^\]\[`\n]{1,200})\]"
 _INLINE = (
     r"\{\{(?P<code>[^\n]{1,500}?)\}\}(?!\})"
+    r"|(?P<mark>\{[*_-]\})(?P<marked>[^\n]{1,500}?)(?P=mark)"
     r"|\[(?:(?P<text>[^\]\[|\n]*)\|)?(?P<url>(?:https?://|mailto:)[^\]\[|\s]+)(?:\|[\w-]+)?\]"
     rf"|{_MENTION}|(?P<colour>\{{color(?::[^}}\n]*)?\}})|\[\^(?P<attached>[^\]\[`\n]+\.\w+)\]"
     r"|(?<!\w)!(?P<image>https?://[^\s!|]+|[^\s!|`][^!|`\n]{0,200}\.[A-Za-z]\w{1,4})(?:\|[^!\n]*)?!(?!\w)"
@@ -16,6 +17,8 @@ _INLINE = (
     r"|\\[*_~]|`[^`\n]+`|(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w)|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
     r"|(?P<literal>[*_`]|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
 )
+_MARKS = {"{*}": "**", "{_}": "*", "{-}": "~~"}
+"""Jira Cloud puts a mark in braces where it touches other characters."""
 _BLOCKS = (r">", r"\s*(-|\d+\.) ", r"\s*\|")
 
 
@@ -82,10 +85,23 @@ def _inline(found: re.Match[str]) -> str:
         return ""
     if found["image"] and re.match("https?://", found["image"]):
         return f"![]({found['image']})"
-    if code := found["code"] or found["image"] or found["attached"] or (found["person"] and f"@{found['person']}"):
+    if found["code"]:
+        return _code(found["code"])
+    if found["mark"]:
+        inner, mark = re.sub(_INLINE, _inline, found["marked"]), _MARKS[found["mark"]]
+        return inner.replace(inner.strip(), mark + inner.strip() + mark, 1) if inner.strip() else inner
+    if code := found["image"] or found["attached"] or (found["person"] and f"@{found['person']}"):
         return f"`{code}`"
     if found["struck"]:
         return f"~~{re.sub(_INLINE, _inline, found['struck'])}~~"
     if found["url"]:
         return f"[{found['text']}]({found['url']})" if found["text"] not in (None, "", found["url"]) else found["url"]
     return f"**{re.sub(_INLINE, _inline, found['bold'])}**" if found["bold"] else found[0]
+
+
+def _code(text: str) -> str:
+    """Without Jira Cloud's padding of `{}`, colours, and the backslashes that escape markup."""
+    text = re.sub(r"^\{\}(.+)\{\}$", r"\1", text)
+    text = re.sub(r"\\([{}\[\]*_|!+^~?#-])|\{color(?::[^}]*)?\}", r"\1", text)
+    ticks = "`" * max(len(run) + 1 for run in re.findall("`*", text))
+    return f"{ticks} {text} {ticks}" if "`" in text else text and f"`{text}`"

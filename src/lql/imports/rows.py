@@ -136,7 +136,7 @@ def _settle_dates(row: Row, asked: str | None, shown: str | None) -> None:
     row.created = _in_the_past(row.first("created"), order("created"))
     row.kept += [] if row.created else row.all("created")
     start, end = dates.span(row.first("due"), order("due"))
-    row.due = str(end.date()) if end else None
+    row.due, row.due_as_written = (str(dates.own_day(end)), str(end.date())) if end else (None, "")
     if end:
         row.kept += [cell.as_remark() for cell in row.all("due") if start]
     else:
