@@ -482,13 +482,13 @@ def test_the_next_agent_is_shown_what_a_person_said_on_ending_a_claim(lql, other
         assert lql.json(line).data["answers"] == [{"author": "alice", "body": "Not this sprint"}]
 
 
-def test_an_edited_workpad_is_the_last_word(lql, gate):
+def test_a_hand_over_shows_the_last_comment_and_the_workpad(lql, gate):
     for text in ("PR 12", "PR 13"):
         take(lql, "a")
         lql(f"comment {gate} 'On {text}' --agent a").ok()
         lql(f"workpad {gate} '{text}' --agent a").ok()
         lql(f"release {gate} --state Todo --agent a").ok()
-        assert lql.json(f"view {gate}").data["handed_on"]["comment"].endswith(f":\n\n{text}")
+        assert lql.json(f"view {gate}").data["handed_on"] == {"agent": "a", "comment": f"On {text}", "workpad": text}
 
 
 def test_an_answered_question_outlasts_an_undo_and_gives_every_answer(lql, server, gate):

@@ -64,7 +64,10 @@ def _ended_in_linear(issue: Node, records: list[Record]) -> bool:
 
 
 def _last_words(comments: list[Node], claim: Record, release: Record) -> Row | None:
-    """A workpad is edited in place, so a comment counts from its last edit."""
-    own = [each for each in comments if authorship.is_by(each["id"], release.agent) and each["createdAt"] <= release.at]
-    last = max(own, key=lambda each: each["updatedAt"], default=None)
-    return {"agent": release.agent, "comment": last["body"]} if last and last["updatedAt"] >= claim.at else None
+    """What the agent wrote under that claim. A workpad is edited in place, so it counts from its last edit."""
+    heading, said = authorship.workpad_heading(release.agent), {}
+    for each in (each for each in comments if authorship.is_by(each["id"], release.agent)):
+        if each["createdAt"] <= release.at and each["updatedAt"] >= claim.at:
+            kind = "workpad" if each["body"].startswith(heading) else "comment"
+            said[kind] = each["body"].removeprefix(heading).strip()
+    return {"agent": release.agent, **said} if said else None

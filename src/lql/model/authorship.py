@@ -31,6 +31,10 @@ def is_from_a_person(comment: Node) -> bool:
     return bool(has_author) and not is_signed(comment["id"]) and not claims.is_record(comment)
 
 
+def workpad_heading(agent: str) -> str:
+    return f"Workpad of {claims.as_code(agent)}:"
+
+
 def _hash(text: str) -> str:
     from hashlib import sha256
 

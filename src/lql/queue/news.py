@@ -33,10 +33,6 @@ def held_since(issue: Node, agent: str | None) -> str | None:
     return next((record.at for record in own if record.event in _HOLDING), None)
 
 
-def workpad_heading(agent: str) -> str:
-    return f"Workpad of {claims.as_code(agent)}:"
-
-
 def start_of_wait(session: Session, issue: Node) -> str:
     """An answer may come before the wait begins, so that counts from the agent's standing question or last word.
 
@@ -54,7 +50,9 @@ def start_of_wait(session: Session, issue: Node) -> str:
 def last_word(issue: Node, agent: str | None) -> str:
     """When the agent last commented, if it has. Its workpad does not count."""
     own = (each for each in issue["comments"]["nodes"] if agent and authorship.is_by(each["id"], agent))
-    return max((e["createdAt"] for e in own if not e["body"].startswith(workpad_heading(agent or ""))), default="")
+    return max(
+        (e["createdAt"] for e in own if not e["body"].startswith(authorship.workpad_heading(agent or ""))), default=""
+    )
 
 
 def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Row]:

@@ -3,6 +3,7 @@
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps, comments
 from lql.linear import comment_lookup, names
+from lql.model import authorship
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
@@ -13,7 +14,6 @@ from lql.objects import mutate
 from lql.objects.options import ID
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Targets, Update, plan_update
-from lql.queue import news
 from lql.runtime.session import Session
 from lql.writes.steps import Plan, lock_key
 
@@ -25,7 +25,7 @@ def _workpad(session: Session, options: Options) -> Result:
     if agent is None:
         message, hint = "A workpad is one agent's, and this one has no name.", "Add --agent NAME, or set LQL_AGENT."
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=AGENT.flag, hint=hint)
-    heading = news.workpad_heading(agent)
+    heading = authorship.workpad_heading(agent)
 
     def plan() -> Plan:
         issue = names.fetch(linear, ISSUE, options[ID], _SELECTION)
