@@ -20,7 +20,6 @@ HANDSHAKE_ROUND_TRIPS = 2
 _FEWEST_REQUESTS = {"list": 1, "view": 1, "create": 2, "update": 2, "comment": 1}
 """Fixed rather than counted, so that a needless request makes the result worse and not the floor higher."""
 _FLOOR_MS = [(HANDSHAKE_ROUND_TRIPS + requests) * ROUND_TRIP_MS for requests in _FEWEST_REQUESTS.values()]
-_TARGETS = {"A process": "1.12", "lql mcp, back to back": "0.55"}
 _PICTURE = Path(__file__).parents[1] / "docs/network.svg"
 _serial = count()
 
@@ -56,8 +55,8 @@ def _times(served: Served) -> dict[str, list[float]]:
 def report(served: Served) -> None:
     """Print the ratios, and draw the times in docs/network.svg."""
     times = _times(served)
-    rows = [(name, f"{sum(each) / sum(_FLOOR_MS):.2f}", _TARGETS.get(name, "")) for name, each in times.items()]
-    table(f"Against the network's floor, at {ROUND_TRIP_MS} ms", ("Five calls as", "Of the floor", "Target"), rows)
+    rows = [(name, f"{sum(each) / sum(_FLOOR_MS):.2f}") for name, each in times.items()]
+    table(f"Against the network's floor, at {ROUND_TRIP_MS} ms", ("Five calls as", "Of the floor"), rows)
     _PICTURE.write_text(chart.bars(list(_FEWEST_REQUESTS), {"The floor": _FLOOR_MS, **times}, "ms"), encoding="utf-8")
 
 

@@ -421,3 +421,10 @@ def test_only_an_issue_has_an_identifier_and_its_line_can_be_applied(lql, server
     saved.write_text(saved.read_text().replace("Provide a shared", "Offer a shared"))
     lql("apply lines.jsonl").ok()
     assert server.issue("ENG-7")["title"].startswith("Offer")
+
+
+def test_jq_beside_json_says_which_data_it_has(lql):
+    assert ["data of --format json" in lql(f"list {flag} --jq length").ok().err for flag in ("--json", "")] == [
+        True,
+        False,
+    ]

@@ -82,6 +82,8 @@ def plan_output(session: Session) -> OutputPlan:
     options = session.options
     _choose_format(session)
     jq = _compile_jq(options[JQ], confined=session.host.confined) if JQ in options else None
+    if jq and JSON in options:
+        session.console.note(f"{JQ.flag} runs on the data of --format json, not on the rows that {JSON.flag} prints")
     file = session.path(options[SAVE]) if SAVE in options else None
     if file:
         from lql.host import files
