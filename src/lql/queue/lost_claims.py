@@ -23,7 +23,7 @@ class Loss(NamedTuple):
 
 def may_be_lost(issue: Node, agent: str | None) -> bool:
     """As far as `claims.RECORDS` shows."""
-    own = _own_record(issue, agent)
+    own = own_record(issue, agent)
     if own is None or own.event is Event.RELEASE:
         return bool(own and own.undoes)
     return not (own == claims.latest(claims.records(issue)) and claims.is_under_way(own, issue))
@@ -31,7 +31,7 @@ def may_be_lost(issue: Node, agent: str | None) -> bool:
 
 def loss(issue: Node, agent: str | None, journal: "Journal") -> Loss | None:
     """It needs `claims.SELECTION`."""
-    own, name = _own_record(issue, agent), issue["identifier"]
+    own, name = own_record(issue, agent), issue["identifier"]
     if own is None or not may_be_lost(issue, agent) or own == claims.standing(issue):
         return None
     is_latest = own == claims.latest(claims.records(issue))
@@ -48,7 +48,7 @@ def loss(issue: Node, agent: str | None, journal: "Journal") -> Loss | None:
 
 def taken_over(issue: Node, agent: str | None) -> str | None:
     """A sentence, if another agent took this one's latest claim from it."""
-    own = _own_record(issue, agent)
+    own = own_record(issue, agent)
     later = (each for each in claims.records(issue) if own and each.follows == own.number)
     found = next((each for each in later if each.event is Event.TAKE_OVER), None)
     return found and f"{found.agent} has taken {issue['identifier']} over from this agent, at {found.since}"
@@ -78,5 +78,5 @@ def _is_as_left(issue: Node, claim: Record, changes: Row) -> bool:
     return all((issue[name] or {}).get("id") == value for name, value in left.items())
 
 
-def _own_record(issue: Node, agent: str | None) -> Record | None:
+def own_record(issue: Node, agent: str | None) -> Record | None:
     return next((each for each in reversed(claims.records(issue)) if each.agent == agent), None)

@@ -12,7 +12,7 @@ from lql.model.claims import Event, Reason
 from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, merged
-from lql.queue import further_lines, leases
+from lql.queue import further_lines, leases, lost_claims
 from lql.queue.polling import Polls
 from lql.queue.ranking import no_longer_free
 from lql.runtime.session import Session
@@ -185,13 +185,12 @@ class Attempt:
 
     def _ending(self, issue: Node) -> tuple[Ending, str] | None:
         """None if the issue is undone, and nothing has recorded that."""
-        state, records = issue["state"], claims.records(issue)
-        where = self._where(issue)
+        state, where = issue["state"], self._where(issue)
         if state["type"] in values.CLOSED_TYPES or issue["archivedAt"]:
             is_called_off = state["type"] != "completed" and not self._has_let_go()
             where = "it is archived or deleted" if issue["archivedAt"] else where
             return Ending.LOST if is_called_off else Ending.CLOSED, where
-        own = next((each for each in reversed(records) if each.agent == self._session.settings.agent), None)
+        own = lost_claims.own_record(issue, self._session.settings.agent)
         if own and own.event is Event.RELEASE:
             recorded = {
                 Reason.ASKED: (Ending.ASKED, "it waits for a person's answer"),
