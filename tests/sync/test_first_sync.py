@@ -92,5 +92,7 @@ def test_a_tie_by_hand_only_fills_what_is_lacking(lql, issue, item, code):
 def test_an_item_that_moves_to_a_new_file_does_not_bring_its_plan_along(lql):
     (old := lql.cwd / "old.md").write_text("- [ ] Weigh\n- [ ] Mix\n")
     lql("sync old.md --team PROD").ok()
-    (lql.cwd / "new.md").write_text(old.read_text().splitlines()[0])
+    weigh, mix = old.read_text().splitlines()
+    old.write_text(mix)
+    (lql.cwd / "new.md").write_text(weigh)
     assert lql.json("sync new.md").data == []

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from lql.host import files
-from lql.sheets.markdown_tasks import MARKER
+from lql.sheets.task_markers import MARKER
 from tests.harness import Cli
 
 PLAN = """# Bakery

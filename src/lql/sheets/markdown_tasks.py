@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.sheets import task_order, task_wording
+from lql.sheets import task_markers, task_order, task_wording
+from lql.sheets.task_markers import MARKER, Found
 from lql.sheets.task_wording import Names
 
 if TYPE_CHECKING:
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 """A line with its end, as Markdown counts them."""
-MARKER = re.compile(r"[ \t]?<!-- ?(?P<issue>[A-Z][A-Z0-9]*-\d+)(?: lql:(?P<sums>\S*?))? ?-->")
-"""What `lql sync` writes beside an item."""
 BOX = re.compile(r"\[(?P<tick>[ xX]|[^\w\s\[\]]\ufe0f?|)\](?![(:])\\?(?:\*(?=\s))?")
 _LIKE_A_BOX = re.compile(
     rf"(?<![\w\]\\])\[(?:\s+|\s*[xX✓✔✅]\ufe0f?\s*)\](?![(:\[])|[☐☑☒]|^[\s>#*+\d.)-]*{BOX.pattern}|type=.?checkbox"
@@ -53,6 +52,7 @@ class Task(NamedTuple):
     line        counted from 1.
     unmatched   what it is said to depend on that is no task and no issue. The description keeps those words.
     issue       the identifier in its marker, and `sums` the rest of that marker.
+    marked_at   the line from which its marker is the next one.
     """
 
     ref: str
@@ -68,6 +68,7 @@ class Task(NamedTuple):
     sums: str | None = None
     has_box: bool = True
     place: tuple[str, ...] = ()
+    marked_at: int | None = None
 
 
 @dataclass(eq=False)
@@ -83,6 +84,7 @@ class _Block:
     parent: "_Block | None"
     number: str = ""
     quotes: int = 0
+    markers: Sequence[Found] = ()
     children: list["_Block"] = field(default_factory=list)
 
 
@@ -100,8 +102,10 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = [line.replace("\xa0", " ") if _STRUCTURE.match(line) else line for line in text.split("\n")]
+    code = _lines_of(_tokens(lines), "fence") if "lql:" in text and re.search("```|~~~", text) else ()
+    lines, numbers, markers = task_markers.take_out("\n".join(lines), code)
     tokens = _tokens(lines)
-    blocks = [*_blocks(tokens, lines, headings)]
+    blocks = [*_blocks(tokens, lines, headings, markers)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
     names = Names(refs, words, [block.number for block in blocks], [block.headings for block in blocks], no_issues)
@@ -116,23 +120,37 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
         description = "\n\n".join(filter(None, [said.description, *(said.clauses if unmatched else ())]))
         done = (block.tick or "")[:1] in _TICKS or (block.tick is None and "✅" in block.text)
-        marker = MARKER.search(block.text)
-        task = Task(refs[at], said.title, description, done, parent, blockers, stage, block.start + 1, unmatched)
-        issue, sums = marker.groups() if marker else (None, None)
+        task = Task(refs[at], said.title, description, done, parent, blockers, stage, numbers[block.start], unmatched)
+        if marker := _marker_of(block, task.line):
+            task = task._replace(issue=marker.issue, sums=marker.sums, marked_at=marker.line)
         place = (*places.get(parent, [title for _, title in block.headings]), said.title)
         twins[place] += 1
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
-        tasks.append(task._replace(issue=issue, sums=sums, has_box=block.tick is not None, place=place))
-    return tasks, order.unread, _with_stray_boxes(tokens, lines, blocks)
+        tasks.append(task._replace(has_box=block.tick is not None, place=place))
+    boxed = _with_stray_boxes(tokens, lines, blocks)
+    return tasks, [numbers[line - 1] for line in order.unread], [numbers[at] for at in boxed]
+
+
+def _marker_of(block: _Block, line: int) -> Found | None:
+    ties = (Found(tie["issue"], None, line) for tie in MARKER.finditer(block.text) if tie["sums"] is None)
+    if len(block.markers) > 1:
+        issues = " and ".join(marker.issue for marker in block.markers[:2])
+        message = f"The item of line {line} has two markers, {issues}. Nothing was written."
+        raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Delete the one that is not its own.")
+    return next(iter(block.markers or ties), None)
+
+
+def _lines_of(tokens: Sequence["Token"], *types: str) -> set[int]:
+    return {at for token in tokens if token.type in types and token.map for at in range(*token.map)}
 
 
 def _with_stray_boxes(tokens: Sequence["Token"], lines: Sequence[str], blocks: Sequence[_Block]) -> list[int]:
-    code = {at for token in tokens if token.type in ("fence", "code_block") and token.map for at in range(*token.map)}
+    code = _lines_of(tokens, "fence", "code_block")
     text = "\n".join("" if at in code else line for at, line in enumerate(lines))
     shown = _UNSEEN.sub(lambda found: "c" + "\n" * found[0].count("\n"), text).split("\n")
     for block in (block for block in blocks if block.tick is not None):
         shown[block.start] = BOX.sub("c", shown[block.start], count=1)
-    return [at + 1 for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
+    return [at for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
 
 
 def require(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> list[Task]:
@@ -193,7 +211,10 @@ def _prose(tokens: Sequence["Token"], blocks: Sequence[_Block]) -> Iterator[task
             yield task_order.Passage(token.map[0] + 1, text, set(path.values()) - above_tasks)
 
 
-def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) -> Iterator[_Block]:
+def _blocks(
+    tokens: Sequence["Token"], lines: Sequence[str], level: int | None, markers: Mapping[int, Sequence[Found]]
+) -> Iterator[_Block]:
+    """An item's marker is the one in its first paragraph, or right after it."""
     path: tuple[tuple[int, str], ...] = ()
     section: _Block | None = None
     items: list[_Block | None] = []
@@ -213,10 +234,13 @@ def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) 
             said = tokens[at + 2] if tokens[at + 1].type in ("paragraph_open", "heading_open") else None
             box = BOX.match(said.content) if said else None
             if said and said.map and box:
-                first, wrapped = said.map[0], _title_lines(said.content[box.end() :], lines[slice(*said.map)])
+                first, marked = said.map[0], [line for line in range(*said.map) if line in markers]
+                before_marker = marked[0] - first + 1 if marked else 0
+                wrapped = _title_lines(said.content[box.end() :], lines[slice(*said.map)], before_marker)
                 parent = next(filter(None, reversed(items)), section)
                 title = " ".join(wrapped)
                 block = _Block(first, first + len(wrapped), end, title, box["tick"], path, parent, number, quotes)
+                block.markers = [marker for line in marked for marker in markers[line]]
                 block = block if task_wording.has_title(MARKER.sub("", title)) else None
             if block and not items:
                 last, takes_prose = block, task_wording.is_all_bold(MARKER.sub("", block.text))
@@ -231,6 +255,7 @@ def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) 
             box = BOX.match(title, bullet.end() if (bullet := _ITEM.match(title)) else 0)
             if depth == level and task_wording.has_title(MARKER.sub("", said_ := title[box.end() if box else 0 :])):
                 block = section = _Block(start, end, len(lines), said_, box["tick"] if box else None, path, None)
+                block.markers = markers.get(start, ())
             else:
                 path += ((depth, task_wording.plain(title)),)
         elif token.type == "hr":
@@ -246,8 +271,11 @@ def _blocks(tokens: Sequence["Token"], lines: Sequence[str], level: int | None) 
             yield block
 
 
-def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
-    """A title goes on until a line ends its sentence, or the next one starts something else."""
+def _title_lines(paragraph: str, lines: Sequence[str], before_marker: int) -> list[str]:
+    """A title goes on until a line ends its sentence, or the next one starts something else.
+
+    A marker is written on its first line, so the lines `before_marker` were wrapped from that one.
+    """
     first, *others = paragraph.split("\n")
     title, bare = [first.strip()], [MARKER.sub("", line) for line in lines]
     width = max(_WRAPPED_AT.start, *(len(line) for line in bare))
@@ -258,6 +286,7 @@ def _title_lines(paragraph: str, lines: Sequence[str]) -> list[str]:
         is_heading = so_far.endswith(("*", ")", "]")) and task_wording.is_all_bold(so_far)
         has_ended = above.endswith((".", "!", "?", ":", "  ", "\\")) or is_heading
         goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full
+        is_open = is_open or (len(title) < before_marker and not _FIELD.match(line))
         if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break
         title.append(line)

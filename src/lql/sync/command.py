@@ -15,13 +15,14 @@ _TEAM = apply.DEFAULT_TEAM.but(help="for new items that have no parent")
 def _sync(session: Session, options: Options) -> Result:
     from lql.sync.syncing import sync
 
-    return sync(session, apply.request_for(session.path(options[FILE]), options)._replace(again=False))
+    return sync(session, apply.request_for(session.path(options[FILE]), options))
 
 
 _NOTES = """\
 Each checkbox is an issue, whose identifier is written beside it in a comment. Commit the file: it holds all that a \
 later sync needs. Titles, descriptions, nesting, blockers and ticks go to Linear, and what is closed there is ticked. \
-If both sides changed one thing, that is exit 6 and nothing is written. An item that left the file is only reported."""
+If both sides changed one thing, that is exit 6 and nothing is written. An item that left the file is only reported. \
+--again gives the copy of a synced plan issues of its own."""
 
 COMMANDS = (
     Command(

@@ -17,6 +17,7 @@ from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells, is_of_a_plan
 from lql.sheets.planner import Planner, conditional
+from lql.sync.copies import Ownership
 from lql.sync.links import Links, home_of
 from lql.sync.merge import Identifiers, Merge
 from lql.writes.steps import Action, Plan, State, Step
@@ -25,12 +26,14 @@ from lql.writes.steps import Action, Plan, State, Step
 class Comparison:
     """Making one reads Linear. `sent` are the steps that this run has sent already."""
 
-    def __init__(self, session: Session, request: Request, tasks: Sequence[Task], sent: Sequence[Step] = ()) -> None:
-        self._session, self._request = session, request
+    def __init__(
+        self, session: Session, request: Request, tasks: Sequence[Task], ownership: Ownership, sent: Sequence[Step] = ()
+    ) -> None:
+        self._session, self._request, self._ownership = session, request, ownership
         landed = [step for step in sent if step.kind is ISSUE and step.state is State.DONE]
         made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
         written = {step.uuid: step.want for step in landed if step.want}
-        self.links = Links(session, request, tasks, made)
+        self.links = Links(session, request, tasks, ownership.synced, made)
         issues = self.links.issues
         self._names = Identifiers(tasks, issues)
         self._new = [task for task in tasks if task.ref in self.links.uuids]
@@ -44,6 +47,7 @@ class Comparison:
         self._on_top = [merge for merge in self.merges if not (merge.task.parent or "parent" in merge.edits)]
 
     def plan(self) -> Plan:
+        self._ownership.refuse_a_copy(self.merges)
         self._check_places()
         self._refuse_conflicts()
         self.links.refuse_namesakes()
@@ -51,7 +55,7 @@ class Comparison:
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
         if not (self._new or edited):
             return Plan([], remembers=True)
-        request, faults = self._request._replace(uuids=self.links.uuids), Faults(UNIT)
+        request, faults = self._request._replace(uuids=self.links.uuids, again=False), Faults(UNIT)
         found = contents.read(session, request, self._entries(edited), faults, AppliedCells(session, request.path, ""))
         planner = Planner(session, request, found, faults)
         if planner.project:
@@ -62,7 +66,7 @@ class Comparison:
         return plan._replace(
             steps=[conditional(step) if step.kind is ISSUE and step.before else step for step in plan.steps],
             nodes=[*namesakes, *plan.nodes],
-            taken=plan.taken and self._unless_own(plan.taken),
+            taken=self._unless_own(plan.taken) if plan.taken and not self._request.again else None,
         )
 
     def _refuse_conflicts(self) -> None:
@@ -92,7 +96,7 @@ class Comparison:
             )
             for merge in self.merges
         ]
-        to_copy = "remove the markers, and sync the file under a new name"
+        to_copy = "copy the file, and sync that with --again"
         placing.check(self._session, self._request.placing_flags, known, has_new=bool(self._new), to_copy=to_copy)
 
     def _entries(self, edited: Sequence[Merge]) -> Iterator[Entry]:

@@ -29,8 +29,6 @@ _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
-SYNCED = "synced issues"
-"""The journal's name for the identifiers that the file has had on this machine."""
 
 
 class Home(NamedTuple):
@@ -52,14 +50,16 @@ class Links:
     left    the open issues whose tasks are no longer in the file.
     """
 
-    def __init__(self, session: Session, request: Request, tasks: Sequence[Task], just_made: Mapping[str, str]) -> None:
+    def __init__(
+        self, session: Session, request: Request, tasks: Sequence[Task], synced: set[str], just_made: Mapping[str, str]
+    ) -> None:
         self._session, self._request, self._tasks = session, request, tasks
         self._tag = derived_uuid(request.path.name)[-_TAG_SIZE:]
         self.issues: dict[str, Node] = {}
         self.uuids: dict[str, str] = {}
         self.gone: dict[str, Task] = {}
         self._missed: set[str] = set()
-        self._synced = set(session.writer.journal.plan_items(request.path).get(SYNCED, "").split())
+        self._synced = synced
         self._memory = MadeIssues(session, request.path, None, request.places)
         self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
@@ -146,6 +146,7 @@ class Links:
         request = self._request
         team = request.team or (None if request.parent else self._session.detected_team())
         place = str([team, request.parent, request.project, request.new_project]).casefold()
+        place += str(request.path) * request.again  # a copy may have all of the first plan's titles
         seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
         derived = {task.ref: self._tagged(derived_uuid(seed + request.places[task.ref])) for task in tasks}
         memory = self._memory
@@ -169,7 +170,7 @@ class Links:
 
     def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> bool:
         """Return whether the titles show that this is an earlier plan."""
-        if not tasks:
+        if not tasks or self._request.again:
             return False
         earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
         self._session.linear.read(*earlier.reads)

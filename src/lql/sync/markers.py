@@ -10,9 +10,11 @@ import re
 from base64 import b32encode
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from itertools import accumulate
 from typing import NamedTuple
 
-from lql.sheets.markdown_tasks import BOX, LINE, MARKER, Task
+from lql.sheets.markdown_tasks import BOX, LINE, Task
+from lql.sheets.task_markers import MARKER
 
 FIELDS = ("title", "parent", "description")
 _SIZE = 4
@@ -53,10 +55,11 @@ class Marker(NamedTuple):
         batch = range(int(first), int(last) + 1)
         return cls(task.issue, batch, uuid, tick == "x", fields, frozenset(blockers.split(".")[1:]))
 
-    def __str__(self) -> str:
+    @property
+    def sums(self) -> str:
         pairs = ("".join(dict.fromkeys(self.fields[name])) for name in FIELDS)
         batch, tick = f"{self.batch.start}-{self.batch.stop - 1}", "x" if self.done else "o"
-        return f"<!-- {self.issue} lql:{'.'.join([batch, self.uuid, tick, *pairs, *sorted(self.blockers)])} -->"
+        return ".".join([batch, self.uuid, tick, *pairs, *sorted(self.blockers)])
 
 
 def has_blocker(task: Task, issue: str) -> bool:
@@ -68,19 +71,25 @@ def has_blocker(task: Task, issue: str) -> bool:
 def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:
     """Return the text with each task's marker, and with its box ticked or not as given. No other byte changes."""
     lines = LINE.findall(text)
+    starts = [*accumulate(map(len, lines), initial=0)]
+    changes: list[tuple[int, int, str]] = []
     for task, marker, done in marked:
-        at = task.line - 1
-        if done != task.done and (box := BOX.search(lines[at])):
-            lines[at] = lines[at][: box.start("tick")] + ("x" if done else " ") + lines[at][box.end("tick") :]
-        if task.issue:  # an editor that wraps lines may have moved it down
-            at = next(below for below in range(at, len(lines)) if MARKER.search(lines[below]))
-        lines[at] = _with_marker(lines[at], marker)
-    return "".join(lines)
-
-
-def _with_marker(line: str, marker: Marker) -> str:
-    if old := MARKER.search(line):
-        return f"{line[: line.index('<', old.start())]}{marker}{line[old.end() :]}"
-    ending = (_HEADING_ENDING if line.lstrip("\ufeff ").startswith("#") else _ENDING).search(line)
-    end = ending.start() if ending else len(line)
-    return f"{line[:end]} {marker}{line[end:]}"
+        start, end = starts[task.line - 1 : task.line + 1]
+        if done != task.done and (box := BOX.search(text, start, end)):
+            changes.append((*box.span("tick"), "x" if done else " "))
+        olds = MARKER.finditer(text, starts[task.marked_at - 1]) if task.marked_at else ()
+        if old := next((each for each in olds if each["sums"] or not task.sums), None):
+            # Part by part, so that it stays as an editor has wrapped it.
+            changes.append((*old.span("issue"), marker.issue))
+            after = (old.end("issue"), old.end("issue"), f" lql:{marker.sums}")
+            changes.append(after if old["sums"] is None else (*old.span("sums"), marker.sums))
+        else:
+            is_heading = lines[task.line - 1].lstrip("\ufeff ").startswith("#")
+            ending = (_HEADING_ENDING if is_heading else _ENDING).search(text, start, end)
+            end = ending.start() if ending else end
+            changes.append((end, end, f" <!-- {marker.issue} lql:{marker.sums} -->"))
+    pieces, position = [], 0
+    for start, end, new in sorted(changes):
+        pieces += [text[position:start], new]
+        position = end
+    return "".join([*pieces, text[position:]])

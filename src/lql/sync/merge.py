@@ -78,6 +78,7 @@ class Merge:
         self, task: Task, issue: Node, names: Identifiers, past: Past | None, sent: Container[str] = ()
     ) -> None:
         self.task, self.issue, self._names = task, issue, names
+        self.identifier = names.of_task(task.ref)
         self.edits: Row = {}
         self.conflicts: list[str] = []
         self.kept: list[str] = []
@@ -93,8 +94,8 @@ class Merge:
 
     def marker(self, batch: range) -> Marker:
         """A change that is not in Linear yet keeps its old sum, so that the next run sends it."""
-        issue, batch = self._names.of_task(self.task.ref), (self._base and self._base.batch) or batch
-        return Marker(issue, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
+        batch = (self._base and self._base.batch) or batch
+        return Marker(self.identifier, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
 
     def _as_marker(self, past: Past) -> Marker:
         """The marker that a sync would have written in place of that apply."""

@@ -11,11 +11,10 @@ from lql.model.results import Result
 from lql.runtime.session import Session
 from lql.sheets import applying, contents, markdown_entries
 from lql.sheets.contents import Request
-from lql.sheets.markdown_tasks import MARKER
 from lql.sheets.memory import MadeIssues
 from lql.sync import markers
 from lql.sync.comparison import Comparison
-from lql.sync.links import SYNCED
+from lql.sync.copies import Ownership
 from lql.writes.steps import Action, Plan
 
 _MARKED_HEADING = re.compile(r"(?m)^ {,3}(#{1,6}) .*<!-- ?[A-Z0-9]+-\d+ lql:")
@@ -27,7 +26,7 @@ def sync(session: Session, request: Request) -> Result:
 
     def plan() -> Plan:
         nonlocal comparison
-        comparison = Comparison(session, file.request, file.tasks)
+        comparison = Comparison(session, file.request, file.tasks, file.ownership)
         return comparison.plan()
 
     outcome = session.writer.run(plan, [f"plan:{file.request.path}"])
@@ -38,7 +37,7 @@ def sync(session: Session, request: Request) -> Result:
         result = applying.receipt(session, outcome, MadeIssues(session, file.request.path, None), updated)
     try:
         if comparison is None or (outcome.steps and not outcome.dry_run):
-            comparison = Comparison(session, file.request, file.tasks, outcome.steps)
+            comparison = Comparison(session, file.request, file.tasks, file.ownership, outcome.steps)
         if not outcome.dry_run:
             file.write(comparison)
     except LqlError as error:
@@ -54,7 +53,7 @@ class _File:
     """The plan as it was read."""
 
     def __init__(self, session: Session, request: Request) -> None:
-        self._session, path = session, request.path
+        path = request.path
         if path.name == "-" or files.is_stream(path):
             message = "sync writes the identifiers into its file, so it cannot read a pipe."
             raise LqlError(Fault.INVALID_VALUE, message, param="FILE", hint="Save the plan, or use lql apply.")
@@ -65,6 +64,9 @@ class _File:
         level = request.headings or (len(marked[1]) if marked else None)
         self.request = request._replace(path=path.resolve(), headings=level)
         self.tasks = markdown_entries.tasks_of(session, text, self.request, markers.has_blocker)
+        self.ownership = Ownership(session, self.request.path, text)
+        if request.again:
+            self.tasks = self.ownership.without_copied(self.tasks)
         self.request = self.request._replace(places=markdown_entries.places(self.tasks))
         contents.refuse_too_many(len(self.tasks), path.name)
         if not session.writer.dry_run:
@@ -83,11 +85,8 @@ class _File:
                 message = f"{path.name} was edited during the sync, and is left as it is."
                 raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint="Run the same line again.")
             files.write_atomically(path, content)
-        journal = self._session.writer.journal
-        issues = {found["issue"] for found in MARKER.finditer(content.decode())}
-        synced = " ".join(sorted(issues | {issue["identifier"] for issue in comparison.links.left}))
-        if journal.plan_items(path).get(SYNCED) != synced:
-            journal.remember_plan_items(path, {SYNCED: synced})
+        issues = {merge.identifier for merge in merges} | {task.issue for task in self.tasks if task.issue}
+        self.ownership.remember(issues | {issue["identifier"] for issue in comparison.links.left})
 
 
 def _batches(identifiers: Iterable[str]) -> dict[str, range]:
