@@ -438,12 +438,52 @@ def test_a_deleted_comment_or_blocker_is_named_and_stays_deleted(lql, server, ca
     assert (blocks(server.issue(sand)), len(bodies(server, "Prime"))) == ({prime}, 1)
 
 
-def test_a_jira_issue_that_moved_to_another_project_is_not_made_again(lql, server):
-    text = "Summary,Issue key,Issue id,Issue Type,Status,Created,Description\n"
-    text += "Sand,CART-2,7,Bug,To Do,03/Mar/25 9:15 AM,By hand\n"
-    run(lql, "jira.csv", text).ok()
-    assert run(lql, "jira.csv", text.replace("CART-2", "WEB-7")).code == 6
-    assert len(server.titled("Sand")) == 1
+@pytest.mark.parametrize("later", ["Sand,WEB-7,7,{},", "Sand,WEB-7,7,{},With a machine", "Sand it,WEB-7,7,{},"])
+def test_a_jira_issue_that_moved_to_another_project_is_known(lql, server, elsewhere, later):
+    head, created = "Summary,Issue key,Issue id,Created,Description\n", "03/Mar/25 9:15 AM"
+    (sand,) = ids(run(lql, "a.csv", f"{head}Sand,CART-2,7,{created},By hand\n")).values()
+    assert ids(run(elsewhere, "a.csv", head + later.format(created))) == {"WEB-7": sand}
+    assert run(elsewhere, "a.csv", head + later.format("03/Mar/25 2:45 PM")).code == 6
+    assert ids(run(elsewhere, "a.csv", f"{head}Dig,YARD-1,7,09/Apr/25 9:00 AM,"))["YARD-1"] != sand
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "form"), [("a.md", "", "- [ ] T00{} {}\n"), ("a.csv", "id,title\n", "{},{}\n")]
+)
+def test_a_row_that_was_retitled_in_linear_and_renumbered_in_the_file_is_known(
+    lql, server, elsewhere, name, head, form
+):
+    def text(*titles):
+        return head + "".join(form.format(*each) for each in enumerate(titles, 1))
+
+    first = [*ids(run(lql, name, text("Sand", "Prime", "Paint"))).values()]
+    server.set(first[2], title="Put the colour on")
+    wash, *known = ids(run(elsewhere, name, text("Wash", "Sand", "Prime", "Paint"))).values()
+    assert (known, wash in first) == (first, False)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_another_machine_leaves_a_deleted_comment_deleted(lql, server, elsewhere, order):
+    rows = ["Sand,J-1,1,04/Nov/24 10:00 AM;5b;Seen,{}\n", "Prime,J-2,2,,\n"]
+    text = "Summary,Issue key,Issue id,Comment,Comment\n" + "".join(rows[at] for at in order)
+    sand = ids(run(lql, "a.csv", text.format("")))["J-1"]
+    lql("comment", "delete", lql.json("comments", sand).data[0]["id"], "--yes").ok()
+    assert "deleted in Linear" in run(elsewhere, "a.csv", text.format("05/Nov/24 10:00 AM;5b;New")).err
+    assert bodies(server, "Sand") == ["5b wrote:\n\nNew"]
+
+
+@pytest.mark.parametrize("same_machine", [True, False])
+def test_an_interrupted_import_gets_its_comments_and_its_duplicate_link(lql, server, elsewhere, same_machine):
+    said = [{"text": f"Remark {n}"} for n in range(60)]
+    items = [{"title": "Copy", "status": "canceled", "duplicate of": "Sand", "comments": said}, {"title": "Sand"}]
+    server.fault("rate_limit", match="commentCreate", skip=1, seconds=3000)
+    assert run(lql, "a.json", json.dumps(items)).code != 0
+    assert (server.titled("Sand"), 0 < len(bodies(server, "Copy")) < 60) == ([], True)
+    server.forget()
+    made = imported(lql if same_machine else elsewhere, server, "a.json", json.dumps(items))
+    assert made["Copy"]["relations"] == {("duplicate", made["Sand"]["identifier"])}
+    query = "query($id:String!){issue(id:$id){comments(first:200){nodes{id}}}}"
+    assert len(server.gql(query, id=made["Copy"]["identifier"])["issue"]["comments"]["nodes"]) == 60
 
 
 def test_a_size_does_not_differ_from_its_points(lql, server):

@@ -54,3 +54,56 @@ def test_a_name_may_be_a_person(lql, server):
     assert [*imported(lql, server, "a.csv", "Name,Action item\nBob,Sand\n")] == ["Sand"]
     assert run(lql, "b.csv", "Name,Deliverable\nBob,Paint\n").code == 2
     assert [*imported(lql, server, "b.csv", "Name,Deliverable\nBob,Paint\n", "--map", "Deliverable=title")] == ["Paint"]
+
+
+@pytest.mark.parametrize("again", ["Wall", ""])
+def test_a_subtask_is_under_the_task_beside_it(lql, server, again):
+    text = f"Task,Subtask,Status\nWall,Sand,Done\n{again},Paint,Todo\nDoor,,In Progress\nDoor,Sand,Todo\n"
+    made = imported(lql, server, "a.csv", text).values()
+    titles = {issue["identifier"]: issue["title"] for issue in made}
+    assert [(titles.get(issue["parent"]), issue["title"], issue["state"]) for issue in made] == [
+        (None, "Wall", "Backlog"),
+        ("Wall", "Sand", "Done"),
+        ("Wall", "Paint", "Todo"),
+        (None, "Door", "In Progress"),
+        ("Door", "Sand", "Todo"),
+    ]
+    assert all(row["already_imported"] for row in run(lql, "a.csv", text).data)
+
+
+def test_a_task_and_its_subtask_each_get_their_own_columns(lql, server):
+    text = "Task ID,Task,Task Owner,Subtask ID,Sub-task,Subtask Status\n1,Wall,bob,1a,Sand,Done\n1,Wall,bob,1b,Paint,\n"
+    made = imported(lql, server, "a.csv", text)
+    assert {ref: issue["state"] for ref, issue in made.items()} == {"1": "Backlog", "1a": "Done", "1b": "Backlog"}
+    assert ["bob" in issue["description"] for issue in made.values()] == [True, False, False]
+
+
+def test_html_becomes_markdown_and_text_about_html_stays(lql, server):
+    html = "<div>Use <b>fine</b> paper &amp; a_mask</div><ul><li><a href='https://a.test/'>Shop</a></li></ul>"
+    made = imported(lql, server, "a.csv", f"ID,Work Item Type,Title,Description\n1,Bug,Sand,{html}\n")
+    assert all(part in made["1"]["description"] for part in ("Use **fine** paper", " [Shop](", "https://a.test/"))
+    made = imported(lql, server, "b.csv", "Task,Notes\nFix the page,Close each `<div>` with `</div>`\n")
+    assert "`<div>` with `</div>`" in made["Fix the page"]["description"]
+
+
+@pytest.mark.parametrize(("meaning", "state"), [("status", "Done"), ("text", "Backlog")])
+def test_a_column_that_may_hold_statuses_is_refused_until_mapped(lql, server, meaning, state):
+    text = "Task,Where at\nSand,done\nPaint,open\n"
+    assert (run(lql, "a.csv", text).code, server.titled("Sand")) == (2, [])
+    assert imported(lql, server, "a.csv", text, "--map", f"Where at={meaning}")["Sand"]["state"] == state
+
+
+def test_one_id_with_two_statuses_is_a_fault(lql):
+    assert run(lql, "a.csv", "id,title,status\n1,Sand,Todo\n1,Sand,Done\n").code == 2
+    assert len(run(lql, "a.csv", "id,title,status\n1,Sand,Todo\n1,Sand,Todo\n").data) == 1
+
+
+def test_a_sign_is_a_value_of_its_own(lql, server):
+    made = imported(lql, server, "a.csv", "Task,Priority\nSand,🔴\nPaint,🟢\n", "--map", "🔴=urgent")
+    assert (made["Sand"]["priority"], made["Paint"]["priority"], "🟢" in made["Paint"]["description"]) == (1, 0, True)
+
+
+def test_a_listed_object_with_tasks_is_their_parent_and_another_list_is_named(lql, server):
+    text = json.dumps({"items": [{"title": "Wall", "tasks": [{"title": "Sand"}]}], "bugs": [{"title": "Crack"}]})
+    assert "bugs" in run(lql, "a.json", text).err
+    assert server.titled("Sand")[0]["parent"] == server.titled("Wall")[0]["identifier"]

@@ -67,3 +67,12 @@ def test_a_file_with_no_checkbox_points_to_headings(lql, server, plan):
 def test_a_sheet_with_checkboxes_in_a_cell_is_a_sheet(lql, server):
     lql("apply - --team PROD", input='title,description\nMix,"Steps:\n- [ ] Weigh"\n').ok()
     assert (len(server.titled("Mix")), server.titled("Weigh")) == (1, [])
+
+
+@pytest.mark.parametrize("command", ["apply", "sync"])
+def test_an_item_blocks_an_existing_issue(lql, server, plan, command):
+    plan.write_text("- [ ] Weigh\n  - Blocks: PROD-42, Bake\n- [ ] Bake\n  - Blocks: SHA-256\n")
+    assert "SHA-256" in lql(f"{command} plan.md --team PROD").ok().err
+    lql(f"{command} plan.md --team PROD").ok()
+    (weigh,), (bake,) = map(server.titled, ("Weigh", "Bake"))
+    assert (weigh["relations"], bake["relations"]) == ({("blocks", "PROD-42"), ("blocks", bake["identifier"])}, set())

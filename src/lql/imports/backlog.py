@@ -39,6 +39,7 @@ class Row:
     state_type  None if the file does not say, or uses a word that lql does not know.
     people      for an assignee, the names and emails that the file gives beside it.
     kept        what has no place in the issue, for the foot of its description.
+    dropped     the headings of its bookkeeping.
     """
 
     number: int
@@ -59,6 +60,7 @@ class Row:
     links: "list[tuple[str, Row]]" = field(default_factory=list)
     people: dict[str, list[str]] = field(default_factory=dict)
     kept: list[Cell] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
     def all(self, part: str) -> list[Cell]:
         return self.cells.get(part, [])
@@ -68,10 +70,14 @@ class Row:
 
 
 class Backlog(NamedTuple):
-    """A whole file. `parts` is the mapping of its columns, and `left_out` has the ids of what is no issue, by why."""
+    """A whole file. `parts` is the mapping of its columns, and `left_out` has the ids of what is no issue, by why.
+
+    `dropped` are the keys around the list of issues, such as a page's cursor.
+    """
 
     source: Source
     rows: list[Row]
     parts: Mapping[str, str] = {}
     left_out: Mapping[str, list[str]] = {}
     priorities: Mapping[str, int] = {}
+    dropped: Sequence[str] = ()

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 
 from lql.imports import remarks
-from lql.imports.records import Record, plain, texts
+from lql.imports.backlog import Backlog
+from lql.imports.records import Record, map_key, plain, texts
 from lql.imports.sources import SHEET, Source
-from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL, MAYBE_TITLES
+from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL, MAYBE_TITLES, state_type
+from lql.model.values import CLOSED_TYPES
 
 KEPT, NOT_KEPT = "kept", "not kept"
 
@@ -33,7 +35,7 @@ def with_stand_ins(
     """The mapping, and for each part that several columns could give, those in their order."""
     rivals = {}
     parts = dict.fromkeys(headings, KEPT)
-    chosen = {each: plain(renamed[plain(each)]) for each in parts if plain(each) in renamed}
+    chosen = {each: plain(renamed[map_key(each)]) for each in parts if map_key(each) in renamed}
     spelt: dict[str, list[str]] = {}
     for heading in parts:
         word = chosen.get(heading) or _spelling(heading)
@@ -59,6 +61,17 @@ def rival_of_name(parts: Mapping[str, str], renamed: Mapping[str, str]) -> str |
     if "name" in renamed or not any(part == "title" and plain(each) == "name" for each, part in parts.items()):
         return None
     return next((each for each, part in parts.items() if part == KEPT and plain(each) in MAYBE_TITLES.split()), None)
+
+
+def like_a_status(backlog: Backlog, renamed: Mapping[str, str]) -> str | None:
+    """Where no column says what is finished, one of no known meaning whose words would."""
+    if {"state", "category", "done", "progress", "completed"} & {*backlog.parts.values()}:
+        return None
+    kinds: dict[str, list[str | None]] = {}
+    for cell in (cell for row in backlog.rows for cell in row.kept if backlog.parts.get(cell.heading) == KEPT):
+        kinds.setdefault(cell.heading, []).append(state_type(cell.text[:100]))
+    likely = (each for each, said in kinds.items() if 2 * said.count(None) <= len(said) and {*said} & {*CLOSED_TYPES})
+    return next((each for each in likely if each.strip() and map_key(each) not in renamed), None)
 
 
 def of_record(record: Record, parts: dict[str, str], rivals: Mapping[str, list[str]]) -> dict[str, str]:

@@ -4,19 +4,20 @@ A comment's UUID starts with two sums of what its source says: of what stays fix
 So no edit in Linear, and no name that only another row reveals, makes it new. An agent's signature leaves them alone.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from lql.imports import dates
-from lql.imports.backlog import Comment
+from lql.imports.backlog import Cell, Comment
 from lql.imports.jira_markup import without_mentions
-from lql.imports.records import plain, sum_of_words, texts
+from lql.imports.records import members, plain, sum_of_words, texts, whole_texts
 from lql.model.dates import local
 from lql.model.results import Json
 from lql.model.selections import Node
 
-_KEYS = ("id", "body text content", "author user by", "authorname", "createdat created date")
+_KEYS = ("id", "body text content comment message", "author user by", "authorname", "createdat created date")
 _FIXED, _SAID = slice(0, 8), slice(9, 18)
 SUMS_SIZE = _SAID.stop
 
@@ -30,19 +31,34 @@ class Found(NamedTuple):
 
 def in_cell(value: Json, markup: Callable[[str], str], moment: Callable[[str], datetime | None]) -> Iterator[Comment]:
     """Only an app may post in another's name, so the author is named in the text."""
-    members: Json = value.get("nodes", value) if isinstance(value, dict) else value
-    for member in members if isinstance(members, list) else [members]:
-        said = {plain(key): texts(each) for key, each in member.items()} if isinstance(member, dict) else {}
-        own_id, text, author, name, date = (
-            next((said[key][0] for key in keys.split() if said.get(key)), "") for keys in _KEYS
-        )
-        if text := markup(text if said else " ".join(texts(member))):
+    for member in members(value):
+        keys = _keys_read(member)
+        own_id, text, author, name, date = (texts(member[key])[0] if key else "" for key in keys)
+        if text := markup(text if isinstance(member, dict) else " ".join(texts(member))):
             created, name = moment(date), name or author
             lead = " ".join([f"{name} wrote"] * bool(name) + [f"on {date}"] * bool(date and not created))
             # Emoji alone may tell two comments apart, so only spaces are left out of a text.
             content = sum_of_words(author, "".join(without_mentions(text).split()).encode(errors="replace").hex())
             fixed = sum_of_words(own_id) if own_id else sum_of_words(date, author) if date else content
             yield Comment(f"{lead}:\n\n" * bool(lead) + text, created, f"{fixed}-{content[:4]}-4{content[4:7]}")
+
+
+def _keys_read(member: Json) -> list[str]:
+    """For each of `_KEYS`, the member's own key, or "" if it has none."""
+    own = {plain(key): key for key, each in member.items() if texts(each)} if isinstance(member, dict) else {}
+    return [next((own[key] for key in keys.split() if key in own), "") for keys in _KEYS]
+
+
+def unread(heading: str, value: Json, details: str) -> Iterator[Cell]:
+    """What the comments that are posted do not say: their other keys, and each object that has no text."""
+    for member in (each for each in members(value) if isinstance(each, dict)):
+        keys = _keys_read(member)
+        if not keys[1]:
+            yield from (Cell(heading, text, "comments") for text in whole_texts(member, details))
+            continue
+        told = [key for key in keys if key and whole_texts(member[key], details) == texts(member[key])[:1]]
+        rest = {key: each for key, each in member.items() if key not in told and not re.fullmatch(details, plain(key))}
+        yield from (Cell(heading, text) for text in whole_texts(rest, details))
 
 
 def find(comments: Sequence[Comment], stored: Sequence[Node]) -> Found:

@@ -18,7 +18,7 @@ from lql.imports import dates, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.jira_markup import without_mentions
-from lql.imports.records import SUM_SIZE, sum_of_words, words
+from lql.imports.records import SUM_SIZE, sum_of_words, whole_number, words
 from lql.imports.sources import MARKDOWN
 from lql.linear import reads
 from lql.linear.client import Linear
@@ -42,6 +42,8 @@ _SELECTION = (
 _MADE_UP = re.compile(r"\d{12,}|(?=.*\d[a-z]+\d)[\da-z]{7,}")
 """An id as Asana, Trello or ClickUp makes one, which no other file has by chance."""
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
+_MOST_GUESSES = 100_000
+_OF_KEY = slice(SUM_SIZE, -SUM_SIZE)
 _TRIED_AT_ONCE = 2
 """An issue in the trash keeps its UUID, so after an undo its row takes the next. The trash is emptied in time."""
 
@@ -55,6 +57,7 @@ class _Marks(NamedTuple):
     created: datetime | None
     place: str
     content: str
+    serial: str
 
 
 class Earlier:
@@ -188,19 +191,47 @@ class Earlier:
         found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
         for node in found:
             if (name := foot.id_in(node["description"] or "", source)) is not None:
+                serial = foot.serial_in(node["description"], source) if source.keeps_ids else ""
                 said = (node["title"], local(node["createdAt"]), node["id"][:SUM_SIZE], node["id"][-SUM_SIZE:])
-                self._marks[node["id"]] = _Marks(name, name.rpartition("#")[2], *said)
+                self._marks[node["id"]] = _Marks(name, name.rpartition("#")[2], *said, serial)
         self.imported = [node for node in found if node["id"] in self._marks and not node["trashed"]]
         trash = [node for node in found if node["id"] in self._marks and node["trashed"]]
+        self._restore_titles()
         if source.keeps_ids:
             self._find_in_tracker(trash)
             self._find_by_title()
         else:
             self._find_in_list()
 
+    def _restore_titles(self) -> None:
+        """An issue that was retitled in Linear is compared by the title that it was made with, if a row still has it.
+
+        Its UUID proves a guess. The row may have another id by now, and in Markdown that is part of the title.
+        """
+        taken = {node["id"] for node in self.issues.values()}
+        spare = [uuid for uuid, old in self._marks.items() if uuid not in taken and not self._was_made_as(uuid, old)]
+        rows: dict[str, list[Row]] = {}
+        for row in self.free:
+            rows.setdefault(self._kept_mark(self._marks_of(row)), []).append(row)
+        guesses = ((uuid, row) for uuid in spare for row in rows.get(self._kept_mark(self._marks[uuid]), ()))
+        for uuid, row in islice(guesses, _MOST_GUESSES):
+            old = self._marks[uuid]
+            is_numbered = self._backlog.source is MARKDOWN and row.id
+            title = row.title.replace(row.id, old.id, 1).lstrip(" .:") if is_numbered else row.title
+            if self._was_made_as(uuid, old._replace(title=title)):
+                self._marks[uuid] = old._replace(title=title)
+
+    def _kept_mark(self, marks: _Marks) -> str:
+        return marks.number if self._backlog.source.keeps_ids and marks.id else marks.content
+
+    def _was_made_as(self, uuid: str, old: _Marks) -> bool:
+        more = () if self._backlog.source.keeps_ids and old.id else (old.place, old.content)
+        key = _key(old.id, old.title, sum_of_words(old.id, old.title, *more), 1)
+        return any(self._derived(key, n)[_OF_KEY] == uuid[_OF_KEY] for n in range(_TRIED_AT_ONCE))
+
     def _find_in_tracker(self, trash: list[Node]) -> None:
         self._follow_repositories()
-        for same in ("id created", "id title"):
+        for same in ("id created", "id title", "serial created"):
             self._take(self._pairs(same))
             self._trashed |= self._pairs(same, among=trash)
         for row, issue in self._by_id_alone().items():
@@ -209,7 +240,9 @@ class Earlier:
                 self.doubtful[row] = issue  # every repository has a #2
             else:
                 self._take({row: issue})
-        for row, issue in self._pairs("id").items():  # Jira's times have no zone, so each machine reads them in its own
+        self.doubtful |= self._pairs("serial title")
+        # Jira's times have no zone, so each machine reads them in its own.
+        for row, issue in (self._pairs("serial") | self._pairs("id")).items():
             if dates.may_be_one(row.created, self._marks[issue["id"]].created):
                 self.doubtful[row] = issue
         renamed = self._pairs("number title")
@@ -232,15 +265,11 @@ class Earlier:
         for row in (row for row in self._backlog.rows if "#" in row.id):
             numbered.setdefault(row.id.rpartition("#")[2], []).append(row)
         agreed: dict[tuple[str, str], dict[str, bool]] = {}
-        for uuid, old in self._marks.items():
+        for old in self._marks.values():
             for row in numbered.get(old.number, ()):
                 was, now = old.id.rpartition("#")[0], row.id.rpartition("#")[0]
                 may_be_same = not (was and now) or (not row.created and was.split("/")[-1] == now.split("/")[-1])
-                if uuid == self._derived(
-                    _key(old.id, row.title, sum_of_words(old.id, row.title), 1), 0
-                ):  # retitled in Linear
-                    self._marks[uuid] = old._replace(title=row.title)
-                is_same = row.created == old.created or (may_be_same and row.title == self._marks[uuid].title)
+                is_same = row.created == old.created or (may_be_same and row.title == old.title)
                 votes = agreed.setdefault((was, now), {})
                 votes[old.number] = votes.get(old.number) or is_same
         names = {was: now for (was, now), votes in agreed.items() if 2 * sum(votes.values()) > len(votes)}
@@ -272,7 +301,7 @@ class Earlier:
         new = {row: self._titled(row) for row in unnamed or rows} if spare else {}
         paired = namesakes.pair(
             new,
-            {uuid: _titled(node) for uuid, node in spare.items()},
+            {uuid: _titled(node)._replace(title=self._marks[uuid].title) for uuid, node in spare.items()},
             known,
             min(len(self._backlog.rows), max(len(self.imported), 2)),
             is_alike=lambda row, uuid: _content(row) == self._marks[uuid].content,
@@ -379,7 +408,9 @@ class Earlier:
         return {row: spare[marks].pop() for row, marks in wanted.items() if spare.get(marks)}
 
     def _marks_of(self, row: Row) -> _Marks:
-        return _Marks(row.id, row.id.rpartition("#")[2], row.title, row.created, self._places[row], _content(row))
+        serials = (whole_number(cell.text) for cell in row.all("alias") if self._backlog.source.keeps_ids)
+        said = (row.title, row.created, self._places[row], _content(row), next(filter(str.isdigit, serials), ""))
+        return _Marks(row.id, row.id.rpartition("#")[2], *said)
 
     def _take(self, pairs: dict[Row, Node]) -> None:
         self.issues |= pairs

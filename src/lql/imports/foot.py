@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from lql.errors import LqlError
 from lql.imports.backlog import Cell, Row
 from lql.imports.jira_markup import fenced, without_mentions
-from lql.imports.records import whole_number, words
+from lql.imports.records import plain, whole_number, words
 from lql.imports.sources import Source
+from lql.imports.vocabulary import COLUMNS
 from lql.writes.safe_markdown import made_safe
 
 _LONGEST_IN_A_LIST = 200
 _NO_HEADING = "No heading"
+_COMMENTS = "Comments imported"
+COMMENT_MARK = 6
+"""How many digits of a comment's UUID the foot has."""
 _KEY = r"(?<![\w`/-])[A-Z][A-Z0-9]{0,9}-\d+(?![\w`/-])"
 
 
@@ -25,12 +29,31 @@ def id_in(description: str, source: Source) -> str | None:
     return found[-1] if found else None
 
 
+def _facts(description: str, source: Source) -> list[tuple[list[str], str]]:
+    """The words of each heading in the foot's list, with its text."""
+    lines = (line.partition(": ") for line in description.partition(mark(source))[2].split("\n"))
+    return [(words(heading), text.strip()) for heading, _, text in lines]
+
+
+def serial_in(description: str, source: Source) -> str:
+    """Jira's numeric id, which stays when an issue is moved and gets another key."""
+    aliases = {*COLUMNS["alias"].split(), *source.columns.get("alias", "").split()}
+    said = (whole_number(text) for heading, text in _facts(description, source) if plain("".join(heading)) in aliases)
+    return next(filter(str.isdigit, said), "")
+
+
+def comments_in(description: str, source: Source) -> set[str]:
+    """How the UUIDs start of the comments that the issue was imported with. Linear keeps no trace of a deleted one."""
+    return {
+        each for heading, text in _facts(description, source) if heading == words(_COMMENTS) for each in words(text)
+    }
+
+
 def names_parent(description: str, row: Row, parent: Row, source: Source) -> bool:
     """Whether the foot shows that the row named this parent when its file did not have it."""
     names = [parent.id, parent.title, *(cell.text for cell in parent.all("alias"))]
     wanted = [(words(cell.heading), words(whole_number(name))) for cell in row.all("parent") for name in names if name]
-    facts = (line.partition(": ") for line in description.partition(mark(source))[2].split("\n"))
-    return any((words(heading), words(whole_number(text))) in wanted for heading, _, text in facts)
+    return any((heading, words(whole_number(text))) in wanted for heading, text in _facts(description, source))
 
 
 def lacked(description: str, row: Row, source: Source) -> list[Cell]:
@@ -62,6 +85,8 @@ def described(row: Row, kept: Iterable[Cell], source: Source) -> str:
             sections += [f"**{_escaped(heading)}**", *(_savable(source.markup(text)) for text in said)]
         else:
             facts.append(f"- {_escaped(heading)}: " + re.sub(_KEY, r"`\g<0>`", ", ".join(said)))
+    if row.comments:
+        facts.append(f"- {_COMMENTS}: `{' '.join(comment.sums[:COMMENT_MARK] for comment in row.comments)}`")
     origin = mark(source) + f", `{' '.join(row.id.replace('`', ' ').split())}`" * bool(row.id) + "."
     above = [_savable(row.description), *sections]
     return "\n\n".join(filter(None, [*above, "---" * any(above), origin, _savable("\n".join(facts))]))

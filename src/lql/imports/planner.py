@@ -51,6 +51,9 @@ class Planner:
         self._imported = earlier.imported if earlier else []
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
+        known = [row for row in backlog.rows if row in self.earlier]
+        self._cut_at = known[-1] if known and known[-1] is not backlog.rows[-1] else None
+        """Rows are sent in order, so an interrupted import can have left only this one without its comments."""
         self.subjects: set[str] | None = None
         """Once there is a plan, the rows and labels that it has steps for."""
         self.namesakes = self._open_namesakes() if earlier and not force else {}
@@ -119,7 +122,8 @@ class Planner:
             if held.get((start, end)) == kind or held.get((end, start)) == kind == "related":
                 continue
             is_taken = (start, end) in held or (end, start) in held
-            if is_taken or own["archivedAt"] or theirs["archivedAt"] or (kind == "duplicate" and row in self.earlier):
+            closes = kind == "duplicate" and row in self.earlier and own["state"]["type"] != "canceled"
+            if is_taken or closes or own["archivedAt"] or theirs["archivedAt"]:
                 self._differs(row if row in self.earlier else other, word, from_other_end=row not in self.earlier)
             elif later in self.earlier and self._removed and self._removed.has_relation(step):
                 self._differs(row, word)
@@ -210,9 +214,10 @@ class Planner:
         if issue["archivedAt"]:  # it takes no comment
             self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited or found.missing))
             return
-        gone = (
-            self._removed.among(found.missing, stored[issue["id"]]) if self._removed and issue["id"] in stored else []
-        )
+        gone = []
+        if self._removed and issue["id"] in stored:
+            listed = () if row is self._cut_at else foot.comments_in(issue["description"] or "", self._source)
+            gone = self._removed.among(found.missing, stored[issue["id"]], listed)
         self.deleted_parts += [f"a comment on {issue['identifier']}"] * len(gone)
         self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited or gone))
         for at, (body, created, sums) in enumerate(each for each in found.missing if each not in gone):

@@ -1,7 +1,7 @@
 """From the text of a file to its backlog: what kind of file it is, and what it holds."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -35,14 +35,15 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
     is_json = not entries.is_sheet(text, how.path)
     if how.source == sources.MARKDOWN.name or (not how.source and not is_json and _is_markdown(text, how)):
         faults = Faults("line")
-        backlog = _of_markdown(text, name, how.headings, console.warn)
+        backlog = _of_markdown(text, name, how.headings, console)
     elif how.headings:
         message = f"--headings is for Markdown, and {name} is not read as that."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param="--headings", hint="Leave it out.")
     else:
         faults = Faults("item" if is_json else "row")
+        around: records.Cells = []
         if is_json:
-            found = records.of_json(text, name, faults)
+            found = records.of_json(text, name, faults, around)
         elif header := csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed)):
             found = records.of_csv(text, name, header, faults, console.note)
         else:
@@ -50,18 +51,34 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
         listed = list(islice(found, MOST_ROWS + 1))
         _refuse_too_many(len(listed), name)
         source = sources.SOURCES[how.source] if how.source else sources.recognised(listed, is_json=is_json)
-        backlog = rows.read(listed, source, faults, how.renamed, how.date_order)
+        backlog = _with_surroundings(rows.read(listed, source, faults, how.renamed, how.date_order), around)
         if listed and "title" not in backlog.parts.values():
             raise _no_titles(name)
-        if rival := columns.rival_of_name(backlog.parts, how.renamed):
-            message = f"The titles in {name} could be under Name or under {rival}. Nothing was written."
-            hint = f"Say which: add --map {quote(f'{rival}=title')} or --map Name=title"
-            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
+        _refuse_doubtful_columns(backlog, name, how.renamed)
     _refuse_too_many(len(backlog.rows), name)
     if not (backlog.rows or backlog.left_out):
         faults.raise_any()
         raise LqlError(Fault.INVALID_PLAN, f"{name} has 0 issues, so there is nothing to import.", param="FILE")
     return backlog._replace(rows=references.connect(backlog.rows, faults)), faults
+
+
+def _with_surroundings(backlog: Backlog, around: records.Cells) -> Backlog:
+    """Another list of objects may hold work, whereas a count or a cursor does not."""
+    lists = [key for key, value in around if type(value) is list and any(isinstance(each, dict) for each in value)]
+    left_out = {"a list beside that of the issues": [*dict.fromkeys(lists)]} if lists else {}
+    dropped = [key for key, value in around if key not in lists and records.whole_texts(value)]
+    return backlog._replace(left_out={**backlog.left_out, **left_out}, dropped=dropped)
+
+
+def _refuse_doubtful_columns(backlog: Backlog, name: str, renamed: Mapping[str, str]) -> None:
+    if rival := columns.rival_of_name(backlog.parts, renamed):
+        doubt, ways = f"The titles in {name} could be under Name or under {rival}", (f"{rival}=title", "Name=title")
+    elif column := columns.like_a_status(backlog, renamed):
+        doubt, ways = f"{column} in {name} may say which rows are finished", (f"{column}=status", f"{column}=text")
+    else:
+        return
+    hint = f"Say which: add --map {quote(ways[0])} or --map {quote(ways[1])}"
+    raise LqlError(Fault.INVALID_PLAN, f"{doubt}. Nothing was written.", param="FILE", hint=hint)
 
 
 def _is_markdown(text: str, how: Reading) -> bool:
@@ -76,16 +93,18 @@ def _is_markdown(text: str, how: Reading) -> bool:
     return has_tasks or (suffix in _MARKDOWN_SUFFIXES and not text.casefold().startswith("title\n"))
 
 
-def _of_markdown(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> Backlog:
+def _of_markdown(text: str, name: str, headings: int | None, console: Console) -> Backlog:
     from lql.sheets import markdown_tasks
 
     found, synced = [], []
-    for task in markdown_tasks.require(text, name, headings, warn):
+    for task in markdown_tasks.require(text, name, headings, console.warn, console.note):
         if task.issue:
             synced.append(task.issue)
             continue
         references = {"alias": [task.ref], "parent": [task.parent or ""], "blocked_by": task.blocked_by}
+        references["blocks"] = task.blocks
         section = [Cell("section", task.heading)] if task.heading else []
+        sign = [Cell("checkbox", f"[{task.sign}]", "checkbox")] if task.sign and not task.done else []
         found.append(
             Row(
                 task.line,
@@ -95,7 +114,7 @@ def _of_markdown(text: str, name: str, headings: int | None, warn: Callable[[str
                 description=task.description,
                 cells={part: [Cell(part, each, part) for each in said if each] for part, said in references.items()},
                 state_type="completed" if task.done else None,
-                kept=[*section, *(Cell("blocked_by", words, "blocked_by") for words in task.unmatched)],
+                kept=[*section, *sign, *(Cell("blocked_by", words, "blocked_by") for words in task.unmatched)],
             )
         )
     return Backlog(

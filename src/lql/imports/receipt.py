@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from lql.imports import columns, vocabulary
+from lql.imports.accounts import IN_ANOTHER_UNIT
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.drafts import UNFIT_LABELS
 from lql.imports.planner import Planner
-from lql.imports.rows import IN_ANOTHER_UNIT
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
 from lql.model.words import in_sentence
@@ -16,7 +16,7 @@ from lql.runtime.session import Session
 from lql.writes.steps import Action, by_subject
 from lql.writes.writer import Outcome
 
-_MOST_NAMED = 20
+_MOST_NAMED, _MOST_DROPPED = 20, 100
 _ADVICE = {
     "labels": " (--create-labels makes those that {team} lacks)",
     UNFIT_LABELS: " (a group allows one label, or the name cannot be used)",
@@ -99,6 +99,10 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
         warn(f"taken for new, though an earlier import made an open issue of the same title: {namesakes}")
     if deleted:
         warn(f"deleted in Linear since they were imported, and not made again (--force does): {deleted}")
+    around = backlog.dropped if drafter.kept else ()
+    headings = dict.fromkeys([*(each for row in drafter.kept for each in row.dropped), *around])
+    if dropped := _listed(headings, _MOST_DROPPED):
+        session.console.note(f"not kept, as the file's own bookkeeping: {dropped}")
     counts = Counter(heading for cells in drafter.kept.values() for heading in {cell.heading: None for cell in cells})
     return {
         "differs_from_the_file": differing,
@@ -106,9 +110,7 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
         "not_carried_over": "; ".join(f"{heading}: {_listed(texts)}" for (heading, _), texts in missed.items()),
         "kept_in_description": _listed(f"{heading} ({count})" for heading, count in counts.items()),
         "left_out": _listed(f"{len(ids)} {reason}" for reason, ids in backlog.left_out.items()),
-        "columns_not_kept": _listed(
-            each for each, part in backlog.parts.items() if part == columns.NOT_KEPT and counts
-        ),
+        "columns_not_kept": dropped,
     }
 
 
@@ -132,6 +134,6 @@ def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
     }
 
 
-def _listed(names: Iterable[str]) -> str:
+def _listed(names: Iterable[str], most: int = _MOST_NAMED) -> str:
     shown = [" ".join(name.split())[:60] for name in names]
-    return ", ".join(shown[:_MOST_NAMED]) + f" and {len(shown) - _MOST_NAMED} more" * (len(shown) > _MOST_NAMED)
+    return ", ".join(shown[:most]) + f" and {len(shown) - most} more" * (len(shown) > most)

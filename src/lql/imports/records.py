@@ -15,6 +15,7 @@ from lql.sheets.faults import Faults
 Cells = list[tuple[str, Json]]
 _WRAPPERS = ("issues", "tasks", "items", "data", "repository", "search", "nodes", "edges", "node")
 _NOTHING = ("", "{}", "[]", "0001-01-01T00:00:00Z")  # the last is how gh has written that there is no date
+_NAMING = ("login", "name", "title", "body", "text", "email")
 SUM_SIZE = 8
 TAG = "tagged list"
 """The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
@@ -44,37 +45,62 @@ def of_csv(
             yield Record(number, [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)])
 
 
-def of_json(text: str, name: str, faults: Faults) -> Iterator[Record]:
-    items = (item for document in entries.json_documents(text, name) for item in _items_in(document))
-    for number, item in enumerate(items, 1):
+def of_json(text: str, name: str, faults: Faults, around: Cells) -> Iterator[Record]:
+    """`around` gets what the file has beside its lists of issues."""
+    documents = [*entries.json_documents(text, name)]
+    for number, item in enumerate(_items_in(documents[0] if len(documents) == 1 else documents, around), 1):
         if isinstance(item, dict):
             yield Record(number, list(item.items()))
         else:
             faults.add(number, None, "It is not an object, or it has a key twice.")
 
 
-def _items_in(value: Json, tag: str = "") -> Iterator[Json]:
+def _items_in(value: Json, around: Cells, tag: str = "", *, is_listed: bool = False) -> Iterator[Json]:
     """Unwrap pages, and what an API or a tool puts around its issues."""
     if type(value) is list:
-        yield from (item for member in value for item in _items_in(member, tag))
-    elif not isinstance(value, dict):
+        yield from (item for member in value for item in _items_in(member, around, tag, is_listed=True))
+        return
+    if not isinstance(value, dict):
         yield value
-    elif "id" in value or "number" in value:
+        return
+    inner = {key: tag for key in _WRAPPERS if isinstance(value.get(key), (list, dict))}
+    inner = inner or {key: key for key, each in value.items() if isinstance(each, dict) and "tasks" in each}
+    is_titled = any(plain(key) in ("title", "name", "summary") for key in value)
+    if not inner or "id" in value or "number" in value or (is_listed and is_titled):
         yield value | {TAG: tag} if tag else value
-    elif wrapped := [value[key] for key in _WRAPPERS if isinstance(value.get(key), (list, dict))]:
-        yield from _items_in(wrapped, tag)
-    elif tags := {key: each for key, each in value.items() if isinstance(each, dict) and "tasks" in each}:
-        yield from (item for key, each in tags.items() for item in _items_in(each["tasks"], key))
     else:
-        yield value
+        around += [(key, each) for key, each in value.items() if key not in inner]
+        yield from (item for key, its_tag in inner.items() for item in _items_in(value[key], around, its_tag))
+
+
+def members(value: Json) -> list[Json]:
+    """Those of a list or of GraphQL's `nodes`. Any other value is its own one member."""
+    found = value.get("nodes", value) if isinstance(value, dict) else value
+    return found if isinstance(found, list) else [found]
+
+
+def _naming_key(value: dict[str, Json]) -> str | None:
+    return "nodes" if "nodes" in value else next((key for key in _NAMING if value.get(key)), None)
+
+
+def whole_texts(value: Json, details: str = "") -> list[str]:
+    """As `texts`, with all that an object says beside its name, but for the keys that match `details`."""
+    if isinstance(value, (list, tuple)):
+        return [text for member in value for text in whole_texts(member, details)]
+    if not isinstance(value, dict):
+        return ["no"] if value is False else texts(value)
+    naming = _naming_key(value)
+    rest = (key for key in value if not (naming and (key == naming or re.fullmatch(details, plain(key) or key))))
+    more = "; ".join(f"{key}: {', '.join(said)}" for key in rest if (said := whole_texts(value[key], details)))
+    names = whole_texts(value[naming], details) if naming else []
+    return [f"{', '.join(names)} ({more})"] if names and more else names or [more] * bool(more)
 
 
 def texts(value: Json) -> list[str]:
     """What a cell says: one text, or one for each member of a list. An object is known by its name."""
     if isinstance(value, dict):
-        for key in ("nodes", "login", "name", "title", "body", "text", "email"):
-            if value.get(key) or (key == "nodes" and key in value):
-                return texts(value[key])
+        if naming := _naming_key(value):
+            return texts(value[naming])
         parts = [f"{key}: {', '.join(said)}" for key, each in value.items() if (said := texts(each))]
         return ["; ".join(parts)] if parts else []
     if isinstance(value, (list, tuple)):
@@ -102,6 +128,11 @@ def words(text: str) -> list[str]:
 def sum_of_words(*said: str) -> str:
     """Saving a file another way may change its spaces and punctuation, and not its words."""
     return derived_uuid(repr([words(text) for text in said]))[:SUM_SIZE]
+
+
+def map_key(text: str) -> str:
+    """What --map knows a heading or a value by. One that is only signs, such as an emoji, is itself."""
+    return plain(text) or text
 
 
 @lru_cache(maxsize=4096)

@@ -1,22 +1,17 @@
 """From records to rows. This needs no request."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from lql.imports import columns, comments, dates, remarks, states, vocabulary
-from lql.imports.backlog import Backlog, Cell, Row
-from lql.imports.records import Record, plain, texts
+from lql.imports import accounts, columns, comments, dates, remarks, states, vocabulary
+from lql.imports.backlog import Backlog, Row
+from lql.imports.records import Cells, Record, map_key, plain
 from lql.imports.sources import LEFT_OUT, Source
 from lql.model.dates import local, now
-from lql.model.results import Json
 from lql.sheets.faults import Faults
 
-IN_ANOTHER_UNIT = "estimate in another unit"
 _LONGEST_TITLE = 255
-_NAMES = ("assignee", "labels", "project", "milestone", "estimate")
-_OF_ASSIGNEE = "(assignee|assignedto|owner)(email|emailaddress|name|fullname)"
 
 
 def read(
@@ -29,7 +24,7 @@ def read(
     for record in records:
         own = columns.of_record(record, parts, rivals)
         used |= {heading: part for heading, part in own.items() if part != parts[heading]}
-        found.append((record, _sorted_into_parts(record, own, renamed)))
+        found.append((record, accounts.row_of(record, own, source, renamed)))
     dated = (cell.text for _, row in found for part in ("due", "created", "completed") for cell in row.all(part))
     order = date_order or dates.order_shown(dated)
     ranks = {cell for _, row in found for cell in row.all("priority")}
@@ -42,7 +37,7 @@ def read(
     rows: list[Row] = []
     left_out: dict[str, list[str]] = {}
     for record, row in _each_once(found, faults):
-        is_mapped = any(plain(str(v)) in renamed for heading, v in record.cells if parts.get(heading) == "state")
+        is_mapped = any(map_key(str(v)) in renamed for heading, v in record.cells if parts.get(heading) == "state")
         states.settle(row, is_board=is_board, full=full, stated=None if is_mapped else source.state_type(record))
         if reason := record.get(LEFT_OUT) or states.why_left_out(row):
             left_out.setdefault(str(reason), []).append(row.id or f"{faults.unit} {row.number}")
@@ -58,8 +53,6 @@ def read(
             _settle_dates(row, date_order, order)
         rows.append(row)
     priorities = {word: level for scale in scales.values() for word, level in scale.items()}
-    filled = {heading for record in records for heading, value in record.cells if value not in (None, "")}
-    used = {heading: part for heading, part in used.items() if part != columns.NOT_KEPT or heading in filled}
     return Backlog(source, named(rows), used, left_out, priorities)
 
 
@@ -77,54 +70,19 @@ def named(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _sorted_into_parts(record: Record, parts: Mapping[str, str], renamed: Mapping[str, str]) -> Row:
-    row = Row(record.number, "", "")
-    for heading, value in record.cells:
-        part = parts.get(heading, columns.NOT_KEPT)
-        said = texts(value) if part not in (columns.NOT_KEPT, "comments") else []
-        if part == "labels" and isinstance(value, str):
-            said = texts(re.split(r"[,;|\n]", value))
-        if part == "project":
-            row.headings = [*row.headings, *said]
-        if part in (*_NAMES, "state", "priority"):
-            said = [renamed.get(plain(text), text) for text in said]
-        cells = [Cell(heading, text, part * (part != columns.KEPT)) for text in said]
-        if part != columns.KEPT and part not in (*vocabulary.FROM_SEVERAL, "assignee"):
-            room = 0 if row.all(part) else 1
-            row.kept += cells[room:]
-            cells = cells[:room]
-        (row.kept if part == columns.KEPT else row.cells.setdefault(part, [])).extend(cells)
-    row.id, row.title = row.first("id"), row.first("title")
-    row.people = {text: said for text, said in _people(record, parts) if plain(text) not in renamed}
-    row.particulars = sorted(cell.text for cell in row.kept if not cell.part)
-    row.kept = [c._replace(part=IN_ANOTHER_UNIT) if not c.part and _is_estimate(c.heading) else c for c in row.kept]
-    return row
-
-
-def _is_estimate(heading: str) -> bool:
-    name, remark = remarks.split(heading)
-    return bool(remark) and plain(name) in vocabulary.COLUMNS["estimate"].split()
-
-
-def _people(record: Record, parts: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
-    """Each assignee with its name and email, from its own object or from a column such as Assignee email."""
-    beside = [text for key, value in record.cells if re.fullmatch(_OF_ASSIGNEE, plain(key)) for text in texts(value)]
-    for value in (value for heading, value in record.cells if parts.get(heading) == "assignee"):
-        members: Json = value.get("nodes", value) if isinstance(value, dict) else value
-        for member in members if isinstance(members, list) else [members]:
-            said = texts([member.get("name"), member.get("email")]) if isinstance(member, dict) else beside
-            yield from ((text, [each for each in said if each != text]) for text in texts(member))
-
-
 def _each_once(found: Sequence[tuple[Record, Row]], faults: Faults) -> Iterator[tuple[Record, Row]]:
-    """Pages of an export may overlap, so an issue may come twice. Two issues with one id are a fault."""
-    by_id: dict[str, Row] = {}
+    """Pages of an export may overlap, so an issue may come twice. Two that differ and have one id are a fault."""
+    by_id: dict[str, tuple[Record, Row]] = {}
     for record, row in found:
-        first = by_id.setdefault(row.id, row) if row.id else row
-        if first is row:
+        first = by_id.setdefault(row.id, (record, row)) if row.id and not record.get(LEFT_OUT) else (record, row)
+        if first[1] is row:
             yield record, row
-        elif any(first.first(part) != row.first(part) for part in ("title", "description")):
-            faults.add(row.number, row.id, f"{faults.unit.capitalize()} {first.number} has this id too.")
+        elif _said(*first) != _said(record, row):
+            faults.add(row.number, row.id, f"{faults.unit.capitalize()} {first[1].number} has this id too.")
+
+
+def _said(record: Record, row: Row) -> Cells:
+    return [(key, value) for key, value in record.cells if key not in row.dropped and value not in (None, "")]
 
 
 def _settle_dates(row: Row, asked: str | None, shown: str | None) -> None:

@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.imports import vocabulary
-from lql.imports.records import Record, plain, whole_number
+from lql.imports.records import Record, plain, texts, whole_number
 from lql.model.results import Json
 
-_PLACE, _ABOVE = "place in the outline", "parent in the outline"
-COLUMNS = {"alias": plain(_PLACE), "parent": plain(_ABOVE)}
+PLACE, _ABOVE = "place in the outline", "parent in the outline"
+COLUMNS = {"alias": plain(PLACE), "parent": plain(_ABOVE)}
 _COLOUR = r" \((?:green|yellow|orange|red|purple|blue|sky|lime|pink|black)(?:_\w+)?\)"
-_NESTED = ("subtasks", "children", "subissues", "subitems")
+_NESTED = ("subtasks", "children", "subissues", "subitems", "tasks", "stories", "userstories", "issues")
 _PREDECESSOR = re.compile(r"(?i)(?:^|(?<=[,;]))\s*(\d[\d.]*)(?=\s*(?:$|[,;]|FS))")
+_LEVELS = ("task", "subtask")
+_HTML = re.compile(r"(?is)\s*<(div|p|ul|ol|table|h[1-6])\b[^<>]*>.*</\w+>(?:\s|<br ?/?>)*")
+_TAG = re.compile(r"(?i)</(?:div|p|span|a|b|i|u|li|strong|em)>|<br ?/?>|<img ")
 _FLAGS = ("summary", "milestone")
 """In MS Project these columns say Yes or No, and hold no title and no name."""
 
@@ -22,9 +25,24 @@ _FLAGS = ("summary", "milestone")
 def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
     said = {(key, plain(str(value))) for record in records for key, value in record.cells if plain(key) in _FLAGS}
     flags = {key for key, _ in said} - {key for key, word in said if word not in ("yes", "no", "")}
-    for record in _outlined(_by_wbs([*unnested(records)])):
+    is_azure = any(plain(key) == "workitemtype" for record in records[:1] for key, _ in record.cells)
+    for record in _outlined(_by_wbs(_by_subtask([*unnested(records)]))):
         cells = [(f"Is {key.lower()}" if key in flags else key, _unwrapped(key, value)) for key, value in record.cells]
-        yield record._replace(cells=cells)
+        yield record._replace(cells=[(key, _from_html(key, value, is_azure=is_azure)) for key, value in cells])
+
+
+def _from_html(heading: str, value: Json, *, is_azure: bool) -> Json:
+    """Azure DevOps has its long texts in HTML. In another sheet, only a cell that is HTML from end to end is."""
+    if not isinstance(value, str) or not (_TAG.search(value) if is_azure else _HTML.fullmatch(value)):
+        return value
+    if plain(heading) in vocabulary.COLUMNS["title"].split():
+        return value
+    from markdownify import markdownify
+
+    with suppress(RecursionError):
+        text = markdownify(value, heading_style="ATX", bullets="-", escape_misc=True, table_infer_header=True)
+        return text.replace("\xa0", " ")
+    return value
 
 
 def unnested(records: Sequence[Record]) -> Iterator[Record]:
@@ -38,7 +56,7 @@ def unnested(records: Sequence[Record]) -> Iterator[Record]:
         lists = {
             key: v for key, v in record.cells if plain(key) in _NESTED and type(v) is list and all(map(is_item, v))
         }
-        yield record.replacing(*lists, **{_PLACE: place}) if lists else record
+        yield record.replacing(*lists, **{PLACE: place}) if lists else record
         titles = (key for key, _ in record.cells if plain(key) in vocabulary.COLUMNS["title"].split())
         title = next(titles, "title")
         for at, member in enumerate((member for members in lists.values() for member in members), 1):
@@ -47,6 +65,46 @@ def unnested(records: Sequence[Record]) -> Iterator[Record]:
 
     for record in records:
         yield from family(record, f"item {record.number}")
+
+
+def _by_subtask(records: list[Record]) -> list[Record]:
+    """With columns Task and Subtask, a row that fills the latter is under the task that it or a row above names.
+
+    A task that has no row of its own gets one, with the cells whose headings start with Task.
+    """
+    keys = {plain(key): key for record in records for key, _ in record.cells}
+    task, sub = (
+        next((keys[noun + end] for end in ("", "name", "title") if noun + end in keys), "") for noun in _LEVELS
+    )
+    pairs = [[" ".join(texts(record.get(key))) for key in (task, sub)] for record in records] if task and sub else []
+    if all(vocabulary.is_no(below) or vocabulary.is_yes(below) for _, below in pairs):
+        return records
+    own = {name: record for record, (name, below) in zip(records, pairs, strict=True) if vocabulary.is_no(below)}
+    found, name = [], ""
+    for record, (said, below) in zip(records, pairs, strict=True):
+        name = said or name
+        if vocabulary.is_no(below):
+            own[said] = record  # of two tasks with one name, the one above is meant
+            found.append(_without_subtask(record, sub))
+            continue
+        of_task = [cell for cell in record.cells if plain(cell[0]).startswith("task")]
+        if name and name not in own:
+            own[name] = Record(record.number, of_task)
+            found.append(_without_subtask(own[name], sub))
+        cells = [cell for cell in record.cells if not (cell in of_task and name and cell in own[name].cells)]
+        cells = [(_as_of_a_task(key, keys) if key != sub else task, value) for key, value in cells if value != ""]
+        found.append(Record(record.number, [*cells, (_ABOVE, name and f"task in row {own[name].number}")]))
+    return found
+
+
+def _without_subtask(record: Record, sub: str) -> Record:
+    return record.replacing(sub, **{PLACE: f"task in row {record.number}"})
+
+
+def _as_of_a_task(heading: str, keys: Mapping[str, str]) -> str:
+    """On a sub-task's own row, Subtask Status is the column Task Status or Status."""
+    rest = re.sub(r"(?i)^sub\W?task\W*", "", heading)
+    return heading if rest == heading else keys.get(f"task{plain(rest)}", keys.get(plain(rest), rest or heading))
 
 
 def _by_wbs(records: list[Record]) -> list[Record]:
@@ -62,7 +120,7 @@ def _by_wbs(records: list[Record]) -> list[Record]:
     places = [f"WBS {re.sub(r'([.]0?)+$', '', code)}" if code else "" for code in codes]
     present = set(filter(None, places))
     return [
-        record.replacing(**{_PLACE: place, _ABOVE: [*present & {place.rpartition(".")[0]}]})
+        record.replacing(**{PLACE: place, _ABOVE: [*present & {place.rpartition(".")[0]}]})
         for record, place in zip(records, places, strict=True)
     ]
 
@@ -97,7 +155,7 @@ def _outlined(records: Sequence[Record]) -> Iterator[Record]:
             record = record.replacing(*dropped, Title=record.get(own))
         if level is not None:
             ancestors = [*(each for each in ancestors if each[0] < level), (level, f"row {record.number}")]
-            record = record.replacing(**{_PLACE: ancestors[-1][1], _ABOVE: [name for _, name in ancestors[-2:-1]]})
+            record = record.replacing(**{PLACE: ancestors[-1][1], _ABOVE: [name for _, name in ancestors[-2:-1]]})
         elif said:  # it names no row, so it is reported as any such parent is
             record = record.replacing(**{_ABOVE: f"level {said}"})
         yield record

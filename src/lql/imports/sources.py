@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.imports import jira_markup, sheet_dialects
-from lql.imports.records import TAG, Record, plain, texts, whole_number
+from lql.imports.records import TAG, Record, members, plain, texts, whole_number, whole_texts
 from lql.imports.vocabulary import COLUMNS
 from lql.model.results import Json
 from lql.sheets import linear_export
@@ -21,6 +21,7 @@ class Source(NamedTuple):
     called       its name at the foot of a description.
     columns      its own headings for each part of an issue, which come before the ordinary ones.
     bookkeeping  a pattern for the headings that mean nothing outside it. They are named once, and not kept.
+    details      the same for the keys of an object within a cell, beside its name.
     unmapped     ordinary headings that mean something else in it.
     most_urgent  the number of its top priority, if that is always the same.
     keeps_ids    an id stays with its issue, whereas a plan may be renumbered.
@@ -39,11 +40,7 @@ class Source(NamedTuple):
     prepare: Callable[[Sequence[Record]], Iterable[Record]] = iter
     markup: Callable[[str], str] = str
     state_type: Callable[[Record], str | None] = lambda _: None
-
-
-def _objects(value: Json) -> list[dict[str, Json]]:
-    members = value.get("nodes", [value]) if isinstance(value, dict) else value
-    return [each for each in members if isinstance(each, dict)] if isinstance(members, list) else []
+    details: str = ""
 
 
 def _linear(records: Sequence[Record]) -> Iterator[Record]:
@@ -90,7 +87,7 @@ def _jira(records: Sequence[Record]) -> Iterator[Record]:
 
     for record in records:
         has_parent = any(plain(key) in parents for key, _ in record.cells)  # else the parent's summary must do
-        cells = [(key, value) for key, value in record.cells if not (has_parent and plain(key) == "parentsummary")]
+        cells = [("Parent's summary" if has_parent and plain(k) == "parentsummary" else k, v) for k, v in record.cells]
         cells = [(key, jira_markup.with_names(v, people) if isinstance(v, str) else v) for key, v in cells]
         yield record._replace(cells=[(key, comment(v) if plain(key) in comments else v) for key, v in cells])
 
@@ -102,13 +99,17 @@ def _github(records: Sequence[Record]) -> Iterator[Record]:
         found = re.search(r"([^/]+/[^/]+)/(?:issues|pull)/(\d+)$", str(url))
         return f"{found[1]}#{found[2]}" if found else f"{repository}#{whole_number(str(number))}" if number else ""
 
+    def linked(other: Json, repository: str) -> Json:
+        its = isinstance(other, dict) and name(other.get("url"), other.get("number"), repository)
+        return other | {"name": its} if its else other
+
     for record in records:
         url = str(record.get("html_url") or record.get("url") or "")
         own = name(url, record.get("number"))
         cells: dict[str, Json] = {"number": own, "url": url}
         for key in ("parent", "blockedBy", "blocking"):
-            if others := _objects(record.get(key)):
-                cells[key] = [name(each.get("url"), each.get("number"), own.partition("#")[0]) for each in others]
+            if record.get(key):
+                cells[key] = [linked(each, own.partition("#")[0]) for each in members(record.get(key))]
         if parent := name(record.get("parent_issue_url"), None):
             cells["parent"] = parent
         if isinstance(count := record.get("comments"), int):
@@ -132,12 +133,17 @@ def _beads(records: Sequence[Record]) -> Iterator[Record]:
     priorities = {str(record.get("priority")) for record in records}
     unsaid = None if "0" in priorities or priorities == {"None"} else 0
     latest = {str(record.get("id") or record.number): record for record in records}
-    for name, record in latest.items():
-        cells: dict[str, Json] = {}
-        for link in _objects(record.get("dependencies")):
+    for record in records:
+        name = str(record.get("id") or record.number)
+        cells: dict[str, Json] = {} if latest[name] is record else {LEFT_OUT: "replaced by a later line"}
+        for member in filter(None, members(record.get("dependencies"))):
+            link = member if isinstance(member, dict) else {}
             kind = str(link.get("type") or link.get("dependency_type") or "blocks")
-            cells.setdefault(_BEADS_LINKS.get(kind, kind), []).append(link.get("depends_on_id") or link.get("id"))
-        if "parent" not in cells and (above := name.rpartition(".")[0]) in latest:
+            if other := link.get("depends_on_id") or link.get("id"):
+                cells.setdefault(_BEADS_LINKS.get(kind, kind), []).append(link | {"name": other})
+            else:
+                cells.setdefault("dependencies", []).append(member)
+        if not (cells.get("parent") or record.get("parent")) and (above := name.rpartition(".")[0]) in latest:
             cells["parent"] = above
         if "duplicate_of" in cells and record.get("status") == "closed" and not record.get("close_reason"):
             cells["close_reason"] = "duplicate"
@@ -145,6 +151,9 @@ def _beads(records: Sequence[Record]) -> Iterator[Record]:
             cells[LEFT_OUT] = record.get("_type")
         cells["priority"] = unsaid if record.get("priority") is None else record.get("priority")
         yield Record(record.number, [*record.replacing("dependencies", "priority").cells, *cells.items()])
+
+
+_PARENTS = ("parent", "parentid", "parenttaskid")
 
 
 def _task_master(records: Sequence[Record]) -> Iterator[Record]:
@@ -160,12 +169,17 @@ def _with_subtasks(task: Record, tag: str, parent: str, siblings: Sequence[str])
         return f"{parent}.{number}" if number in siblings and "." not in number else tag + number
 
     own = in_full(whole_number(str(task.get("id"))))
-    numbers = map(whole_number, texts(task.get("dependencies")))
+    numbers = map(whole_number, whole_texts(task.get("dependencies")))
     blockers = [tag + each if in_full(each) == own else in_full(each) for each in numbers]
-    yield task.replacing("subtasks", id=own, parent=parent, dependencies=blockers)
-    listed = task.get("subtasks") if isinstance(task.get("subtasks"), list) else []
-    subtasks = [{"title": each} if isinstance(each, str) else each for each in listed]
-    subtasks = [{"id": place} | each for place, each in enumerate(_objects(subtasks), 1)]
+    listed = task.get("subtasks")
+    is_nested = isinstance(listed, list) and all(isinstance(each, (str, dict)) for each in listed)
+    task = task.replacing(*["subtasks"] * is_nested, id=own, dependencies=blockers)
+    if parent:  # its own word for that may be stale, or "undefined"
+        cells = [(f"sub-task's {key}" if plain(key) in _PARENTS else key, value) for key, value in task.cells]
+        task = task._replace(cells=[*cells, ("parent", parent)])
+    yield task
+    subtasks = [{"title": each} if isinstance(each, str) else each for each in (listed if is_nested else ())]
+    subtasks = [{"id": place} | each for place, each in enumerate(subtasks, 1)]
     their_ids = [whole_number(str(each["id"])) for each in subtasks]
     for each in subtasks:
         yield from _with_subtasks(Record(task.number, [*each.items()]), tag, own, their_ids)
@@ -211,6 +225,7 @@ SOURCES = {
             bookkeeping="id|nodeid|.+url|updatedat|locked|ispinned|authorassociation|reactions|reactiongroups|"
             "score|.+summary|performedviagithubapp|repository",
             prepare=_github,
+            details=".*",
         ),
         Source(
             "beads",
@@ -219,12 +234,13 @@ SOURCES = {
             unmapped="owner",
             most_urgent=0,
             prepare=_beads,
+            details=".*",
         ),
         Source(
             "task-master",
             "task-master",
             sheet_dialects.COLUMNS,
-            bookkeeping="updatedat|parentid|parenttaskid|recommendedsubtasks|expansionprompt",
+            bookkeeping="updatedat|subtasksparent.*|recommendedsubtasks|expansionprompt",
             keeps_ids=False,
             prepare=_task_master,
         ),

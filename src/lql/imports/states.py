@@ -80,7 +80,8 @@ def _untold(row: Row, resolved: str | None, progress: str | None, *, is_board: b
             elif not (vocabulary.is_yes(cell.text) and row.state_type == kind):
                 yield cell
     for part in ("archived", "deleted"):
-        yield from (cell for cell in row.all(part) if not (_is_set(row, part) or vocabulary.is_no(cell.text)))
+        said = (cell for cell in row.all(part) if not vocabulary.is_no(cell.text))
+        yield from (cell.as_remark() if _is_set(row, part) else cell for cell in said)
 
 
 def _is_unresolved(row: Row) -> bool:

@@ -38,7 +38,7 @@ COLUMNS = {
     "created": "created createdat createdon createddate datecreated creationdate createdtime "
     "creation creada criado erstellt",
     "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat "
-    "resolu resolvido resuelta",
+    "finished finishedat iscompleted iscomplete isclosed resolu resolvido resuelta",
     "canceled": "canceled cancelled canceledat",
     "archived": "archived archivedat",
     "deleted": "deleted deletedat trashed",
@@ -141,8 +141,10 @@ def is_yes(word: str) -> bool:
 
 
 def is_no(word: str) -> bool:
-    return plain(word) in ("", "no", "n", "false", "0", "none", "na", "null", "nil") and not (
-        is_yes(word) or is_hedged(word)
+    """Other signs than a dash, a cross or an empty box say something, as `!!!` does for a priority."""
+    is_blank = re.fullmatch(r"[-\u2010-\u2015\u2212\s_./\[\]✗✘✖❌☐⬜\ufe0f]*", word)
+    return bool(is_blank) or (
+        plain(word) in ("no", "n", "false", "0", "none", "na", "null", "nil") and not is_hedged(word)
     )
 
 

@@ -45,6 +45,7 @@ def tasks_of(
     tasks = markdown_tasks.require(text, request.path.name, request.headings, session.console.warn)
     refs = {task.ref for task in tasks}
     outside = {name for task in tasks for name in task.blocked_by if name not in refs and not is_known(task, name)}
+    outside |= {name for task in tasks for name in task.blocks}
     if not outside:
         return tasks
     session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
@@ -72,7 +73,7 @@ def read(tasks: Sequence[Task], request: Request, warn: Callable[[str], None]) -
 def to_create(task: Task, request: Request) -> Row:
     """The keys of the item that makes the task's issue."""
     item = {"ref": task.ref, "title": task.title, "description": task.description, "parent": task.parent}
-    more = {"blocked_by": [*task.blocked_by], "state": task.done and "completed"}
+    more = {"blocked_by": [*task.blocked_by], "blocks": [*task.blocks], "state": task.done and "completed"}
     stage = {"milestone": request.new_project and (task.heading or "")[:_LONGEST_MILESTONE].strip()}
     return {key: value for key, value in {**item, **more, **stage}.items() if value}
 

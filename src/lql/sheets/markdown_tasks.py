@@ -53,6 +53,8 @@ class Task(NamedTuple):
     unmatched   what it is said to depend on that is no task and no issue. The description keeps those words.
     issue       the identifier in its marker, and `sums` the rest of that marker.
     marked_at   the line from which its marker is the next one.
+    blocks      identifiers of the existing issues that it blocks.
+    sign        what is in its box.
     """
 
     ref: str
@@ -69,6 +71,16 @@ class Task(NamedTuple):
     has_box: bool = True
     place: tuple[str, ...] = ()
     marked_at: int | None = None
+    blocks: tuple[str, ...] = ()
+    sign: str = ""
+
+
+class _Unused(NamedTuple):
+    """The lines that speak of order and made no blocker, have a box that made no task, or start other text."""
+
+    order: list[int]
+    boxes: list[int]
+    prose: list[int]
 
 
 @dataclass(eq=False)
@@ -96,8 +108,7 @@ def read(text: str, headings: int | None = None, no_issues: Container[str] = ())
     return _read(text, headings, no_issues)[0]
 
 
-def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], list[int], list[int]]:
-    """Return the tasks, the lines about their order that made no blocker, and those with a box that made no task."""
+def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], _Unused]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
@@ -109,13 +120,16 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
     names = Names(refs, words, [block.number for block in blocks], [block.headings for block in blocks], no_issues)
-    order = task_order.read(_prose(tokens, blocks), words, [block.start + 1 for block in blocks], names)
+    prose = [*_prose(tokens, blocks)]
+    order = task_order.read(prose, words, [block.start + 1 for block in blocks], names)
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
-    ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
+    ref_of, tasks, tied = dict(zip(blocks, refs, strict=True)), [], []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         blockers, unmatched = names.blockers(at)
         blockers = tuple(dict.fromkeys([*blockers, *order.blockers.get(refs[at], ())]))
+        blocked = order.issues_blocked.get(refs[at], [])
+        unmatched += tuple(name for name in blocked if name in no_issues)
         nested = ref_of[block.parent] if block.parent else None
         parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
         description = "\n\n".join(filter(None, [said.description, *(said.clauses if unmatched else ())]))
@@ -126,9 +140,17 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         place = (*places.get(parent, [title for _, title in block.headings]), said.title)
         twins[place] += 1
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
-        tasks.append(task._replace(has_box=block.tick is not None, place=place))
-    boxed = _with_stray_boxes(tokens, lines, blocks)
-    return tasks, [numbers[line - 1] for line in order.unread], [numbers[at] for at in boxed]
+        if blocked and task.issue:  # sync keeps only an item's own blockers in step
+            tied.append(task.line)
+        elif blocked:
+            task = task._replace(blocks=tuple(name for name in blocked if name not in no_issues))
+        tasks.append(task._replace(has_box=block.tick is not None, place=place, sign=(block.tick or "").strip()))
+    starts = sorted({each.line for each in prose if each.text}.difference(order.unread, order.read))
+    return tasks, _Unused(
+        sorted({*tied, *(numbers[line - 1] for line in order.unread)}),
+        [numbers[at] for at in _with_stray_boxes(tokens, lines, blocks)],
+        [numbers[line - 1] for line in starts],
+    )
 
 
 def _marker_of(block: _Block, line: int) -> Found | None:
@@ -153,21 +175,27 @@ def _with_stray_boxes(tokens: Sequence["Token"], lines: Sequence[str], blocks: S
     return [at for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
 
 
-def require(text: str, name: str, headings: int | None, warn: Callable[[str], None]) -> list[Task]:
-    """As `read`, but a file without tasks is an error, and so is one in the middle of a merge."""
+def require(
+    text: str, name: str, headings: int | None, warn: Callable[[str], None], note: Callable[[str], None] | None = None
+) -> list[Task]:
+    """As `read`, but a file without tasks is an error, and so is one in the middle of a merge.
+
+    `note` is told of the paragraphs that belong to no task.
+    """
     for number, line in enumerate(LINE.findall(text.removeprefix("\ufeff")), 1):
         if _CONFLICT.match(line):
             message = f"Line {number} of {name} is a git conflict marker. Nothing was written."
             hint = "Resolve the merge first. If the line is meant as text, indent it."
             raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
-    tasks, unread, boxed = _read(text, headings, ())
-    for numbers, remark in (
-        (unread, 'speak of dependencies and make no blocker, as "T1 blocks T2" would'),
-        (boxed, 'have a checkbox that makes no issue, as "- [ ] Title" would'),
+    tasks, unused = _read(text, headings, ())
+    for numbers, tell, remark in (
+        (unused.order, warn, 'speak of dependencies and make no blocker, as "T1 blocks T2" would'),
+        (unused.boxes, warn, 'have a checkbox that makes no issue, as "- [ ] Title" would'),
+        (unused.prose if tasks else [], note, "start text that belongs to no task, and is in no issue"),
     ):
-        if numbers:
+        if numbers and tell:
             listed = ", ".join(map(str, numbers[:_MOST_NAMED])) + " and more" * (len(numbers) > _MOST_NAMED)
-            warn(f"these lines of {name} {remark}: {listed}")
+            tell(f"these lines of {name} {remark}: {listed}")
     if tasks:
         return tasks
     lacking = f"no heading of level {headings} and " if headings else ""

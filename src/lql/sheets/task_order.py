@@ -34,9 +34,14 @@ class Passage(NamedTuple):
 
 
 class Order(NamedTuple):
-    """The refs that block each ref, and the lines that speak of order and were not read."""
+    """The refs that block each ref, and the lines that speak of order and were `read` or not.
+
+    `issues_blocked` has the identifiers of the existing issues that each ref blocks.
+    """
 
     blockers: dict[str, list[str]]
+    issues_blocked: dict[str, list[str]]
+    read: list[int]
     unread: list[int]
 
 
@@ -44,6 +49,7 @@ def read(passages: Iterable[Passage], words: Sequence[Wording], lines: Sequence[
     """`lines` are those on which the tasks start."""
     pairs: list[tuple[str, str]] = []
     unread: dict[int, None] = {}
+    used: list[int] = []
     for at, said in enumerate(words):
         for named, is_read in (names.blocked(listed, at) for listed in said.blocks):
             pairs += product([names.refs[at]], named)
@@ -55,12 +61,18 @@ def read(passages: Iterable[Passage], words: Sequence[Wording], lines: Sequence[
             unread[line] = None
         for sentence in filter(None, map(plain, _SENTENCE_END.split(in_force(text).replace("`", "")))):
             pairs += (found := [*_pairs(sentence, names, is_about_order)])
+            used += [line] * bool(found)
             if not found and (is_about_order or (_NAMED_AS_TASK.match(sentence) and _VERB.search(sentence))):
                 unread[line] = None
     blockers: dict[str, list[str]] = {}
+    issues_blocked: dict[str, list[str]] = {}
+    refs = set(names.refs)
     for blocker, blocked in pairs:
-        blockers.setdefault(blocked, []).extend([blocker] * (blocker != blocked))
-    return Order(blockers, sorted(unread))
+        if blocked in refs:
+            blockers.setdefault(blocked, []).extend([blocker] * (blocker != blocked))
+        else:
+            issues_blocked.setdefault(blocker, []).append(blocked)
+    return Order(blockers, issues_blocked, used, sorted(unread))
 
 
 def _pairs(sentence: str, names: Names, takes_bare_numbers: bool) -> Iterator[tuple[str, str]]:

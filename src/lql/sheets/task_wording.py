@@ -310,15 +310,19 @@ class Names:
         return found
 
     def blocked(self, words: str, at: int) -> tuple[list[str], bool]:
-        """The tasks that the words after "blocks" name, by number or title, and whether that is all they say."""
+        """The tasks and issues that the words after "blocks" name, and whether that is all they say."""
         bare = re.sub(r"\s*\([^()]*\)", "", words)
         if named := self.listed(bare, at) or self._by_title(words, at):
             return named, True
-        members = filter(str.strip, re.split(r"[,&]|\band\b", bare))
-        each = [self.listed(member, at) or self._by_title(member.strip(), at) for member in members]
+        members = [*filter(None, map(str.strip, re.split(r"[,&]|\band\b", bare)))]
+        each = [self.listed(member, at) or self._by_title(member, at) or self._issue(member) for member in members]
         if all(each):
             return [name for named in each for name in named], True
         return [], bare.strip(" *_").lower() in _NOTHING
+
+    def _issue(self, words: str) -> list[str]:
+        name = words.strip("`")
+        return [name] if _IDENTIFIER.fullmatch(name) and name not in self._numbered else []
 
     def _pieces(self, need: str, at: int) -> Iterator[tuple[str, list[str]]]:
         """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
