@@ -22,7 +22,11 @@ _SAYS = (
     r"(?:depends\s+(?:up)?on|blocked[ -]by|"
     r"(?<![a-z] )(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
 )
-_DEPENDS = re.compile(rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:[^()\n]|\([^()\n]*\))*)")
+_NEXT_FIELD = r"(?<=[\d*_])[ \t]{1,8}[*_]{1,3}[a-z][a-z /-]{0,24}[*_]*:"
+"""Where a line of several fields goes on, as in `_Depends: 2_ _Requirements: 1.1, 1.2_`."""
+_DEPENDS = re.compile(
+    rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:(?!{_NEXT_FIELD})[^()\n]|\([^()\n]*\))*)"
+)
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
 _AWAITS = re.compile(r"(?i)(?<![a-z])(?:requires?|needs?|after|wait(?:s|ing)? (?:for|on))[*_]*:?[*_]* +([^()\[\];]*)")
@@ -37,7 +41,8 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _GOES_ON = re.compile(r"(?i)(?:[,;&+:]|\b(?:and|on|upon|by|to|through))[*_]*\s*$")
 _WENT_ON = re.compile(r"\s*(?:[,&]|(?:and|on|by)\b)")
 _OWN_LEAD = re.compile(
-    r"(?i)(?:^|[(\[,;.|]|\s[-\u2013\u2014]+\s)(?:[^\w`\"]|_|\b(?:note|status|this|task|step|item|it|is|also|and)\b)*$"
+    r"(?i)(?:^|[(\[,;.|]|\s[-\u2013\u2014]+\s|\S[*_]\s+[*_])"
+    r"(?:[^\w`\"]|_|\b(?:note|status|this|task|step|item|it|is|also|and)\b)*$"
 )
 """The words before a "depends on" that has no subject but its task."""
 _A_TASK = re.compile(r"\b[A-Z]{1,5}-?\d+|(?i:\b(?:task|step|item)s? ?#?\d+)|#\d+|^\W*\d[\d.]*")
@@ -342,7 +347,8 @@ class Names:
             if piece and not named:
                 named = [*self._by_number(piece, at)]
                 is_sentence = separator in (";", ". ", "|") and not _NUMBERS.fullmatch(piece.partition(" (")[0])
-                has_turned |= bool(is_sentence or _DENIAL.search(piece) or (not named and _A_TASK.search(piece, 1)))
+                is_about_others = not named and (_A_TASK.search(piece, 1) or re.search(r":\W*\d", piece))
+                has_turned |= bool(is_sentence or _DENIAL.search(piece) or is_about_others)
             yield piece, [] if has_turned else named
 
     def _by_title(self, words: str, at: int) -> list[str]:
