@@ -350,3 +350,66 @@ def test_an_item_blocks_another_by_its_title(tmp_path, server, issue, said):
 def test_blocking_what_is_no_task_is_warned_of(tmp_path, server):
     done = Clone(tmp_path / "a", server, "- [ ] Test\n  Blocks: PROD-42\n").sync("--team PROD").ok()
     assert "make no blocker" in done.err
+
+
+def test_an_item_whose_parent_has_left_the_file_leaves_it_too(synced, issue):
+    synced.cloned((r".*\] Mix.*\n  ", ""), (r" \(blocked by: Mix\)", "")).sync().ok()
+    assert issue("Knead")["parent"] == "PROD-43"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "edit"),
+    [
+        ("archive {Weigh}", ("Weigh", "Measure")),
+        ("update {Weigh} --blocked-by {Knead}", ("Knead", "Knead (blocked by: Weigh)")),
+        ("update {Weigh} --parent {Knead}", (r"(- . . Mix.*\n)", r"  \1  ")),
+    ],
+)
+def test_an_edit_that_cannot_stand_beside_linears_writes_nothing(synced, server, issue, theirs, edit):
+    synced.lql(theirs.format_map({title: issue(title)["identifier"] for title in ("Weigh", "Knead")})).ok()
+    before = server.records()
+    assert (synced.cloned(edit, (r"\[ \] Bake", "[x] Bake")).sync().code, server.records()) == (6, before)
+
+
+def test_a_blocker_can_be_turned_round(synced, issue):
+    synced.cloned((r" \(blocked by: Mix\)", ""), ("Mix", "Mix (blocked by: Bake)")).sync().ok()
+    assert (issue("Bake")["relations"], issue("Mix")["relations"]) == ({("blocks", issue("Mix")["identifier"])}, set())
+
+
+@pytest.mark.parametrize("is_in_conflict", [False, True])
+def test_a_stopped_run_is_not_finished_for_a_file_that_has_changed(synced, server, issue, is_in_conflict):
+    def stop(method, url, headers, body):
+        if b"mutation" in body:
+            raise Killed
+        return send(method, url, headers, body)
+
+    send, text = server.transport(synced.lql.clock), synced.text
+    synced.path.write_text(text.replace("Knead", "Knead (blocked by: Weigh)") + "- [ ] Sell\n" * is_in_conflict)
+    synced.lql.transport = stop
+    with pytest.raises(Killed):
+        synced.sync()
+    synced.lql.transport = None
+    synced.path.write_text(text.replace("Bake (blocked by: Mix", "Roast (blocked by: Mix, Knead"))
+    if is_in_conflict:
+        server.set(issue("Bake")["identifier"], title="Fry")
+    assert (synced.sync().code, bool(server.titled("Roast"))) == ((6, False) if is_in_conflict else (0, True))
+    assert (issue("Weigh")["relations"], server.titled("Sell")) == (set(), [])
+
+
+def test_an_item_that_another_clone_has_made_under_another_parent_is_not_made_again(synced, server):
+    synced.lql("create Between --team PROD").ok()
+    synced.cloned((r"(.*Knead.*\n)", r"\1  - [ ] Rest\n")).sync().ok()
+    assert (synced.cloned((r"\Z", "  - [ ] Rest\n")).sync().code, len(server.titled("Rest"))) == (6, 1)
+
+
+def test_a_sync_that_leaves_an_edit_unsent_does_not_succeed(synced, server, issue):
+    def then_reopen(method, url, headers, body):
+        response = send(method, url, headers, body)
+        if b"mutation" in body:
+            colleague.lql(f"reopen {issue('Weigh')['identifier']}").ok()
+        return response
+
+    send, colleague = server.transport(synced.lql.clock), synced.cloned()
+    synced.path.write_text(synced.text.replace("[ ] Weigh", "[x] Weigh"))
+    synced.lql.transport = then_reopen
+    assert "still differs" in synced.sync().error["message"]

@@ -19,7 +19,7 @@ from lql.sheets.memory import AppliedCells, is_of_a_plan
 from lql.sheets.planner import Planner, conditional
 from lql.sync.copies import Ownership
 from lql.sync.links import Links, home_of
-from lql.sync.merge import Identifiers, Merge
+from lql.sync.merge import Identifiers, Merge, conflicts_of
 from lql.writes.steps import Action, Plan, State, Step
 
 
@@ -69,11 +69,18 @@ class Comparison:
             taken=self._unless_own(plan.taken) if plan.taken and not self._request.again else None,
         )
 
+    def unsent(self) -> LqlError | None:
+        """What a write has left to do: it may have been an earlier run's, or a colleague's may have followed it."""
+        unsent = (merge.task for merge in self.merges if merge.edits or merge.conflicts)
+        if lines := [task.line for task in (*self._new, *unsent)]:
+            message = f"Linear still differs from the file in {counted(len(lines), 'item')}, as on line {min(lines)}."
+            return LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint="Run the same line again.")
+        return None
+
     def _refuse_conflicts(self) -> None:
         conflicts = Faults(UNIT)
-        for merge in self.merges:
-            for conflict in merge.conflicts:
-                conflicts.add(merge.task.line, merge.issue["identifier"], conflict)
+        for merge, conflict in conflicts_of(self.merges):
+            conflicts.add(merge.task.line, merge.issue["identifier"], conflict)
         if conflicts:
             message = f"The file and Linear disagree in {counted(len(conflicts), 'place')}; nothing was written."
             hint = "Make the two say the same, in the file or with lql update, and sync again."

@@ -24,7 +24,7 @@ from lql.sheets.namesakes import Paired
 from lql.sync.markers import Marker, sum_of
 from lql.sync.merge import Past, has_description
 
-_ISSUE = f"{plan_issues.SELECTION} updatedAt state{{name type}} projectMilestone{{id}}"
+_ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt state{{name type}} projectMilestone{{id}}"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
@@ -128,10 +128,10 @@ class Links:
                 raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
             elif not (issue or marker):
                 faults.add(task.line, task.title, f"There is no {task.issue}. To make an issue, delete that comment.")
+            elif (first := first_of.setdefault(issue["id"] if issue else str(task.issue), task)) is not task:
+                faults.add(task.line, task.title, f"Line {first.line} is {task.issue} too. Delete the copy's marker.")
             elif not issue or issue["trashed"]:
                 self.gone[task.ref] = task
-            elif (first := first_of.setdefault(issue["id"], task)) is not task:
-                faults.add(task.line, task.title, f"Line {first.line} is {task.issue} too. Delete the copy's marker.")
             else:
                 self.issues[task.ref] = issue
         faults.raise_any()
@@ -196,9 +196,10 @@ class Links:
             self._doubtful.setdefault(task, issue)
 
     def _is_kin(self, issue: Node, numbers: Container[int]) -> bool:
-        """Many files are called tasks.md, so the issue must also have been made along with one that is in this one."""
+        """Many files are called tasks.md, so the issue must also be below one of this one's, or made along with one."""
         is_beside = any(plan_issues.number_of(issue) + step in numbers for step in (-1, 1))
-        return issue["identifier"] in self._missed or (is_beside and issue["id"].endswith(self._tag))
+        is_below = (issue["parent"] or {}).get("id") in self._in_file
+        return issue["identifier"] in self._missed or ((is_beside or is_below) and issue["id"].endswith(self._tag))
 
     def _is_as_before(self, task: Task, issue: Node) -> bool:
         """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""

@@ -1,6 +1,6 @@
 """One task against its issue and its marker: what the file changed, what Linear did, and where both did. No I/O."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.model.fields import FieldValue
@@ -87,15 +87,28 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
+        blocking = (each["issue"] for each in issue["inverseRelations"]["nodes"] if each["type"] == "blocks")
+        self._blocked_by = {*map(names.of_issue, blocking)}
         self._base = Marker.of(task) or (past and self._as_marker(past))
         self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
         self.done, self._agreed_tick = self._tick()
         self._blockers = self._blocking()
+        if self.edits and issue["archivedAt"]:
+            self.conflicts.append(f"It is archived. Take the edit back, or run lql unarchive {issue['identifier']}")
 
     def marker(self, batch: range) -> Marker:
         """A change that is not in Linear yet keeps its old sum, so that the next run sends it."""
         batch = (self._base and self._base.batch) or batch
         return Marker(self.identifier, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
+
+    @property
+    def parent(self) -> str:
+        """The one that the issue has once the edits are sent."""
+        return (self._in_file if "parent" in self.edits else self._in_linear)["parent"]
+
+    @property
+    def lasting_blockers(self) -> set[str]:
+        return self._blocked_by.difference(self.edits.get("remove_blocked_by", ()))
 
     def _as_marker(self, past: Past) -> Marker:
         """The marker that a sync would have written in place of that apply."""
@@ -117,7 +130,7 @@ class Merge:
         ours, theirs = self._in_file[name], self._in_linear[name]
         now = Pair(sum_of(ours), sum_of(theirs))
         base = self._base.fields[name] if self._base else Pair(sum_of(""), sum_of(""))
-        if now == base or is_sent or self._agree(name):
+        if now == base or is_sent or self._agree(name, is_as_agreed=now.in_linear == base.in_linear == base.in_file):
             return now
         if now.in_file == base.in_file:
             self.kept.append(name)
@@ -130,10 +143,11 @@ class Merge:
             self.conflicts.append(f"Its {name} is {said[0]} in the file and {said[1]} in Linear.")
         return base
 
-    def _agree(self, name: str) -> bool:
+    def _agree(self, name: str, *, is_as_agreed: bool) -> bool:
+        """The top of the plan may be under any issue outside it, but for the one that the file had it under."""
         ours, theirs = self._in_file[name], self._in_linear[name]
         if name == "parent" and not ours:
-            return not (theirs and self._names.is_in_file(self.issue["parent"]))
+            return not (theirs and (is_as_agreed or self._names.is_in_file(self.issue["parent"])))
         return _looks_like(self.issue, ours) if name == "description" else ours == theirs
 
     def _tick(self) -> tuple[bool, bool]:
@@ -158,8 +172,7 @@ class Merge:
     def _blocking(self) -> frozenset[str]:
         """Blockers merge one by one, so one that a colleague adds or removes stays so."""
         ours = {sum_of(name): name for name in map(self._names.of_task, self.task.blocked_by)}
-        blocking = (each["issue"] for each in self.issue["inverseRelations"]["nodes"] if each["type"] == "blocks")
-        theirs = {sum_of(name): name for name in map(self._names.of_issue, blocking)}
+        theirs = {sum_of(name): name for name in self._blocked_by}
         base = self._base.blockers if self._base else frozenset()
         added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
         if added and not self._base and (others := theirs.keys() - ours.keys()):
@@ -171,3 +184,19 @@ class Merge:
             self.edits["remove_blocked_by"] = sorted(theirs[each] for each in dropped)
         self.kept += ["blockers"] * bool((ours.keys() & base) - theirs.keys())
         return frozenset((ours.keys() - added) | dropped)
+
+
+def conflicts_of(merges: Sequence[Merge]) -> Iterator[tuple[Merge, str]]:
+    """Each item's own, and those between the file's edit of one item and what Linear has of another."""
+    by_name = {merge.identifier: merge for merge in merges}
+    for merge in merges:
+        yield from ((merge, conflict) for conflict in merge.conflicts)
+        for name in merge.edits.get("blocked_by", ()):  # Linear would keep only the newer of the two
+            if name in by_name and merge.identifier in by_name[name].lasting_blockers:
+                yield merge, f"It is blocked by {name} in the file, and blocks it in Linear."
+        above, name = set[str](), merge.parent
+        while "parent" in merge.edits and name in by_name and name not in above:
+            above.add(name)
+            name = by_name[name].parent
+        if merge.identifier in above:
+            yield merge, f"It is under {merge.parent} in the file, and above it in Linear."

@@ -46,6 +46,8 @@ def sync(session: Session, request: Request) -> Result:
         error.message = f"Linear has the changes, but {file.request.path.name} is not marked yet. {error.message}"
         error.hint = "Run the same line again: it finds what this one made."
         return result._replace(failure=result.failure or error)
+    if not (outcome.dry_run or result.failure):
+        result = result._replace(failure=comparison.unsent())
     return comparison.reported(result, outcome.steps)
 
 

@@ -110,6 +110,8 @@ def decide(request: Request, history: History, fresh: Plan | LqlError | None = N
     others = [op for op in history.others if _is_carried_on(op, request)]
     if last and not _is_carried_on(last, request):
         history = history._replace(was_interrupted=False)
+    if last and isinstance(fresh, LqlError) and last.intent.file not in ("", request.intent.file):
+        history = history._replace(was_interrupted=False)  # its steps may hold an edit that has left the file
     if last and history.was_interrupted and _must_keep_its_steps(last, fresh):
         return _resume(_with_items_planned_again(last, fresh))
     if whole := next((first for first in history.firsts if first.repeat is None), None):
