@@ -107,3 +107,15 @@ def test_a_listed_object_with_tasks_is_their_parent_and_another_list_is_named(lq
     text = json.dumps({"items": [{"title": "Wall", "tasks": [{"title": "Sand"}]}], "bugs": [{"title": "Crack"}]})
     assert "bugs" in run(lql, "a.json", text).err
     assert server.titled("Sand")[0]["parent"] == server.titled("Wall")[0]["identifier"]
+
+
+def test_numbers_with_an_exponent_and_wide_brackets(lql, server):
+    made = imported(
+        lql, server, "a.csv", "id,title,parent,Priority \uff08P0-P3\uff09\n501,Wall,,P1\n502,Sand,5.01E+02,\n"
+    )
+    assert (made["502"]["parent"], made["501"]["priority"]) == (made["501"]["identifier"], 2)
+
+
+def test_a_tag_with_the_name_of_a_wrapper_hides_no_other(lql):
+    tags = {tag: {"tasks": [{"id": 1, "title": f"Set up {tag}"}]} for tag in ("master", "search")}
+    assert [row["ref"] for row in run(lql, "a.json", json.dumps(tags)).data] == ["search:1", "1"]

@@ -64,7 +64,8 @@ def _items_in(value: Json, around: Cells, tag: str = "", *, is_listed: bool = Fa
         yield value
         return
     inner = {key: tag for key in _WRAPPERS if isinstance(value.get(key), (list, dict))}
-    inner = inner or {key: key for key, each in value.items() if isinstance(each, dict) and "tasks" in each}
+    tags = {key: key for key, each in value.items() if isinstance(each, dict) and "tasks" in each}
+    inner |= tags if tags.keys() - inner.keys() else {}
     is_titled = any(plain(key) in ("title", "name", "summary") for key in value)
     if not inner or "id" in value or "number" in value or (is_listed and is_titled):
         yield value | {TAG: tag} if tag else value
@@ -112,12 +113,15 @@ def texts(value: Json) -> list[str]:
 
 
 def whole_number(text: str) -> str:
-    """A spreadsheet may save 3 as 3.0, 3,00 or 3.0E+00, and 10001 as 10,001. Any other text is returned as it is."""
+    """A spreadsheet may save 3 as 3.0, 3,00 or 3.0E+00, and 10001 as 10,001 or 1.0001E+04. Other text stays."""
     digits = unicodedata.normalize("NFKC", text)
     if re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", digits):
         return re.sub(r"\D", "", digits)
     if found := re.fullmatch(r"(?i)(\d+)(?:[.,]0+)?(?:e\+0+)?", digits):
         return found[1]
+    if found := re.fullmatch(r"(?i)([1-9])(?:[.,](\d*?)0*)?e\+0?(\d)", digits):
+        fraction, power = found[2] or "", int(found[3])
+        return found[1] + fraction.ljust(power, "0") if len(fraction) <= power else text
     return text
 
 

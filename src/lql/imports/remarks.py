@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from math import ceil
+from unicodedata import normalize
 
 from lql.imports import dates, vocabulary
 from lql.imports.records import plain
@@ -23,7 +24,7 @@ _MEDIUM, _LOW, _LONGEST_SCALE = 3, 4, 5
 
 def split(heading: str) -> tuple[str, str]:
     """The heading's name, and its remark."""
-    name, *remark = re.split(r"[(\[]", heading, maxsplit=1)
+    name, *remark = re.split(r"[(\[]", normalize("NFKC", heading), maxsplit=1)
     return name, "".join(remark).strip(" )]")[:200]
 
 
