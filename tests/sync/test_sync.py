@@ -348,7 +348,7 @@ def test_an_item_blocks_another_by_its_title(tmp_path, server, issue, said):
 
 
 def test_blocking_what_is_no_task_is_warned_of(tmp_path, server):
-    done = Clone(tmp_path / "a", server, "- [ ] Test\n  Blocks: PROD-42\n").sync("--team PROD").ok()
+    done = Clone(tmp_path / "a", server, "- [ ] Test\n  Blocks: the launch\n").sync("--team PROD").ok()
     assert "make no blocker" in done.err
 
 
