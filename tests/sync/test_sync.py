@@ -413,7 +413,3 @@ def test_a_sync_that_leaves_an_edit_unsent_does_not_succeed(synced, server, issu
     synced.path.write_text(synced.text.replace("[ ] Weigh", "[x] Weigh"))
     synced.lql.transport = then_reopen
     assert "still differs" in synced.sync().error["message"]
-
-
-def test_blocking_an_issue_from_an_item_that_was_made_earlier_is_warned_of(synced):
-    assert "PROD-42" in synced.cloned(("to the gram", "Blocks: PROD-42")).sync().ok().err

@@ -53,9 +53,6 @@ class Comparison:
         self.links.refuse_namesakes()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
-        for merge in (merge for merge in edited if merge.task.blocks):
-            line = f"lql relate {merge.issue['identifier']} blocks {' '.join(merge.task.blocks)}"
-            session.console.warn(f'"Blocks" on line {merge.task.line} counts only for a new item; to add it: {line}')
         if not (self._new or edited):
             return Plan([], remembers=True)
         request, faults = self._request._replace(uuids=self.links.uuids, again=False), Faults(UNIT)
