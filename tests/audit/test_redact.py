@@ -1,6 +1,6 @@
 import pytest
 
-from lql.audit.redact import redact, redact_command
+from lql.audit.redact import redact
 
 FAKE = "x" * 24
 
@@ -17,11 +17,11 @@ FAKE = "x" * 24
         ("""curl -d '{"token": "s3"}'""", """curl -d '{"token": [redacted]}'"""),
         ("curl -u ann:s3 a", "curl -u [redacted] a"),
         ("curl 'a?key=s3&b=1'", "curl 'a?key=[redacted]'"),
-        ("psql postgres://ann:s3@db/app", "psql postgres://[redacted]@db/app"),
+        ("psql postgres://ann:s3@db/app", "psql postgres://[redacted]/app"),
         ("ship --pwd s3 --pw=s3", "ship --pwd [redacted] --pw=[redacted]"),
         ("ship config set password s3", "ship config set password [redacted]"),
-        ("psql postgres://ann:s/3@db/app", "psql postgres://[redacted]@db/app"),
-        ("psql postgres://ann:s@3@db/app", "psql postgres://[redacted]@db/app"),
+        ("psql postgres://ann:s/3@db/app", "psql postgres://[redacted]/app"),
+        ("psql postgres://ann:s@3@db/app", "psql [redacted]"),
         ("psql -c \"alter user a password 's3'\"", 'psql -c "alter user a password [redacted]"'),
         ("env PASS=s3 KEY=s3 SECRET_KEY_BASE=s3", "env PASS=[redacted] KEY=[redacted] SECRET_KEY_BASE=[redacted]"),
         ("python -c 'api_key = \"s3\"'", "python -c 'api_key = [redacted]'"),
@@ -33,12 +33,15 @@ FAKE = "x" * 24
         ("ship --otp 12 -passin s3", "ship --otp [redacted] -passin [redacted]"),
         ("ship --from-literal=db=s3", "ship --from-literal=db=[redacted]"),
         ("ship --connect 'Name=a;AccountKey=s3'", "ship --connect 'Name=a;AccountKey=[redacted]'"),
-        ("gh secret set A --repo a/b --body s3", "gh secret set A --repo a/b --body [redacted]"),
+        ("gh secret set A_B --repo c/d --body s3", "gh secret set [redacted] --repo c/d --body [redacted]"),
         ("aws ssm put-parameter --name a --value s3", "aws ssm put-parameter --name a --value [redacted]"),
         (f"ship whsec_{FAKE} hvs.{FAKE} ya29.{FAKE}", "ship [redacted] [redacted] [redacted]"),
         ("ls projects/-Users-ann-app", "ls projects/~-app"),
         ("mysql -u ann -ps3", "mysql -u ann -p[redacted]"),
         (f"ship lin_api_{FAKE} ghp_{FAKE} sk-{FAKE}", "ship [redacted] [redacted] [redacted]"),
+        ("git show " + "a1" * 20, "git show [redacted]"),
+        ("ship arn:aws:ec2::123456789012:a qXzRtYbNmKpLwVcD", "ship [redacted] [redacted]"),
+        ("git log --author 'Ann Lee' --author @me", "git log --author [redacted] --author @me"),
         ("ship " + "aB3" * 12, "ship [redacted]"),
         ("echo '-----BEGIN RSA PRIVATE KEY-----\ns3", "echo '[redacted]"),
         ("ship --to ann@example.com /home/ann/app", "ship --to [redacted] ~/app"),
@@ -47,6 +50,7 @@ FAKE = "x" * 24
         ("ssh root@203.0.113.7 ann@box ann@[::1] 203.0.113.7", "ssh [redacted] [redacted] [redacted] [redacted]"),
         ("ship db -u ann -p s3", "ship db -u ann -p [redacted]"),
         ("ship db -pS3 -p=s3 -p 'a b'", "ship db -p[redacted] -p=[redacted] -p [redacted]"),
+        ("ship db -pportland", "ship db -p[redacted]"),
         ("go run ./cmd/ship db -p s3", "go run ./cmd/ship db -p [redacted]"),
         ("ship -var='db_password=a&b c' --fast", "ship -var='db_password=[redacted]' --fast"),
         ("ship --token=a'b c'd\\ e&& ls", "ship --token=[redacted]&& ls"),
@@ -57,7 +61,7 @@ FAKE = "x" * 24
         ("ship variable set SMTP_PASS s3", "ship variable set SMTP_PASS [redacted]"),
         ("ship -x=a_key=s3 -backend-config=b", "ship -x=a_key=[redacted] -backend-config=b"),
         ("ping 2001:db8::8a2e:7334 ip=2a02:1:2:3:4:5:6:7", "ping [redacted] ip=[redacted]"),
-        ("ship ann%2Bb%40example.com %2FUsers%2Fann", "ship [redacted] ~"),
+        ("ship ann%2Bb%40example.com %2FUsers%2Fann", "ship [redacted] [redacted]"),
         ("ship \x1b[2J\n\u202e\ud83d", "ship \\x1b[2J\\n\\u202e\\ud83d"),
     ],
 )
@@ -68,7 +72,6 @@ def test_secrets_and_control_characters_are_hidden(text, shown):
 @pytest.mark.parametrize(
     "text",
     [
-        "git show " + "a1" * 20,
         "git push -u origin main",
         "git clone git@example.com:a/b",
         "ship --token --json",
@@ -81,7 +84,7 @@ def test_secrets_and_control_characters_are_hidden(text, shown):
         "find . -path a -print",
         "npx ship@latest http://127.0.0.1:80",
         'ship --token ""',
-        "pytest a.py::test_b add::face 12:30:45 arn:aws:ec2::123456789012:a",
+        "pytest a.py::test_b add::face 12:30:45",
         "ship bypass=1 keyboard=2 path=3 author=4",
     ],
 )
@@ -92,8 +95,8 @@ def test_ordinary_commands_are_left_alone(text):
 @pytest.mark.parametrize(
     ("command", "shown"),
     [
-        ('gh secret set SMTP_HOST "a b!" --repo c/d', 'gh secret set SMTP_HOST "[redacted]" --repo c/d'),
-        ("gh secret set DB_NAME --force MY_WORD", "gh secret set DB_NAME --force [redacted]"),
+        ('gh secret set SMTP_HOST "a b!" --repo c/d', 'gh secret set [redacted] "[redacted]" --repo c/d'),
+        ("gh secret set DB_NAME --force MY_WORD", "gh secret set [redacted] --force [redacted]"),
         ("cargo login '$unny'", "cargo login [redacted]"),
         ("cargo login $TOKEN", "cargo login $TOKEN"),
         ("mysql --user mysql -phunter", "[redacted] --user [redacted] -p[redacted]"),
@@ -104,8 +107,8 @@ def test_ordinary_commands_are_left_alone(text):
     ],
 )
 def test_a_command_that_handles_secrets_shows_no_operand(command, shown):
-    assert redact_command(command) == shown
+    assert redact(command) == shown
 
 
-def test_a_message_keeps_only_the_codes_that_its_command_shows():
-    assert redact("hunter2 cannot read abc1234", "ship --as $KEY abc1234") == "[redacted] cannot read abc1234"
+def test_what_a_line_hides_is_hidden_in_its_message():
+    assert redact("Green cannot use --green-light", "PASS=green ship") == "[redacted] cannot use --green-light"

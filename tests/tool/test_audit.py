@@ -46,7 +46,7 @@ def test_the_short_report_says_that_it_was_cut_and_other_forms_are_whole(lql):
     assert tokens(short.out) < 1000
     assert len(lql("audit s.jsonl --all").toon["proposals"]) == len(lql.json("audit s.jsonl").data["proposals"]) == 40
     lql("audit s.jsonl --save report.txt").ok()
-    assert (lql.cwd / "report.txt").read_text().count("add the flag") == 40
+    assert (lql.cwd / "report.txt").read_text().count("refused the flag") == 40
 
 
 def test_since(lql, logs):

@@ -1,10 +1,13 @@
 """Read many logs at once, and yield each shell call once however many files hold it."""
 
+import re
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 
 from lql.audit.diagnosis.followups import FollowUps
 from lql.audit.diagnosis.invocations import Invocation, find_invocations
@@ -12,8 +15,8 @@ from lql.audit.diagnosis.versions import Versions
 from lql.audit.logs.calls import Ending, ShellCall
 from lql.audit.logs.files import ReadStats, read_calls
 from lql.audit.logs.find import AGENTS, WHERE_LOGS_ARE, Log
-from lql.audit.redact import printable, redact
-from lql.audit.workers import Workers, usable_workers
+from lql.audit.redact import SETS_A_SECRET, printable, redact_path
+from lql.audit.workers import usable_workers, workers
 from lql.errors import Fault, LqlError
 from lql.model.dates import Period
 from lql.model.words import counted, nearest
@@ -24,6 +27,12 @@ _PARALLEL_BYTES = 4 << 20  # below this, starting workers takes longer than they
 _BATCH_CALLS = 128
 _CALLS_HELD_BACK = 32  # what the agent does next can still change their diagnosis
 _NAME_SAMPLE_BYTES = 30 << 20
+_SECRETS_REMEMBERED = 32
+# Where GitHub, GitLab, Azure, CircleCI, Buildkite, Jenkins and CodeBuild check a repository out.
+_CI_FOLDER = re.compile(
+    r"/(?:__w|builds|codebuild|github/workspace|(?:home|Users)/(?:runner|vsts|circleci))\b|[A-Z]:\\\\a\\"
+    r"|.*/(?:_work|\.?buildkite[\w-]*|jenkins[\w-]*)/"
+)
 
 
 @dataclass
@@ -81,7 +90,7 @@ class Scan:
         if self._is_empty:
             yield self._why_empty()
         if unreadable := self.stats.unreadable:
-            yield f"could not read all of {counted(len(unreadable), 'file')}, such as {redact(unreadable[0])}"
+            yield f"could not read all of {counted(len(unreadable), 'file')}, such as {redact_path(unreadable[0])}"
         if self.stats.torn_lines:
             yield f"skipped {counted(self.stats.torn_lines, 'line')} of broken JSON"
 
@@ -96,11 +105,8 @@ class Scan:
 
     def _programs(self) -> list[str]:
         """The programs in the latest logs. They are read again: a scan for one tool skips all other lines."""
-        latest, size = [], 0
-        for log in sorted(self.logs, key=lambda log: -log.modified):
-            if log.size and size < _NAME_SAMPLE_BYTES:  # a pipe has no size, and cannot be read again
-                latest.append(log)
-                size += log.size
+        logs = sorted((log for log in self.logs if log.size), key=lambda log: -log.modified)  # a pipe has no size
+        latest = logs[: 1 + bisect_left(list(accumulate(log.size for log in logs)), _NAME_SAMPLE_BYTES)]
         batches = (batch for log in latest for batch in _analyse(None, log))
         return sorted({one.program for batch in batches for call in batch.calls for one in call.invocations})
 
@@ -128,7 +134,7 @@ class Scan:
     def _calls(self) -> Iterator[Call]:
         total, done = sum(log.size for log in self.logs), 0
         count = min(usable_workers(), len(self.logs)) if total >= _PARALLEL_BYTES else 1
-        with Workers(partial(_analyse, self.tool), self.logs, count) as batches:
+        with workers(partial(_analyse, self.tool), self.logs, count) as batches:
             for batch in batches:
                 yield from batch.calls
                 if batch.stats:
@@ -138,7 +144,8 @@ class Scan:
 
 
 def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
-    diagnose, stats, reported = partial(_diagnosed, tool, FollowUps(), Versions()), ReadStats(), 0
+    diagnose = partial(_diagnosed, tool, str(log.path), deque(maxlen=_SECRETS_REMEMBERED), FollowUps(), Versions())
+    stats, reported = ReadStats(), 0
     unread = read_calls(log.path, stats)
     calls: list[Call] = []
     # Reading a batch and then analysing it is quicker than changing between the two for every call.
@@ -158,16 +165,20 @@ def _redacted(calls: list[Call]) -> list[Call]:
     return calls
 
 
-def _diagnosed(tool: str | None, follow_ups: FollowUps, versions: Versions, call: ShellCall) -> Call:
+def _diagnosed(
+    tool: str | None, path: str, secrets: deque[str], follow_ups: FollowUps, versions: Versions, call: ShellCall
+) -> Call:
     """The next call of a log, with only the invocations of `tool` if there is one."""
     invocations = []
     # A tool that only the output names may have been run by a hook.
     if tool is None or tool in call.line or tool in call.output:
-        invocations = [one for one in find_invocations(call) if tool in (None, one.program)]
+        background = (path, call.folder, *secrets)  # the first two may name the user
+        invocations = [one for one in find_invocations(call, background) if tool in (None, one.program)]
         follow_ups.link(call, invocations)
+    secrets.extend(setting for setting in SETS_A_SECRET.findall(call.line) if setting not in secrets)
     versions.note(call, invocations)
-    time = _time(call.timestamp)
-    return Call(call.id, call.key, call.session, time, call.ending, call.is_script, call.is_ci, invocations)
+    time, is_ci = _time(call.timestamp), bool(_CI_FOLDER.match(call.folder))
+    return Call(call.id, call.key, call.session, time, call.ending, call.is_script, is_ci, invocations)
 
 
 def _time(timestamp: str) -> datetime | None:

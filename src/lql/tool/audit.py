@@ -3,6 +3,7 @@
 Every routed line loads this module, so `lql.audit` is imported only where it is used.
 """
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,13 @@ from lql.model import dates, values
 from lql.model.command import OVERWRITE, SAVE, Aliases, Command
 from lql.model.options import Option, Options, switch
 from lql.model.results import Result, Row, Total, plain
+from lql.model.words import resembling
 from lql.objects import display, limits
 from lql.objects.options import ALL, LIMIT, hidden
 from lql.runtime.session import Session
 
 if TYPE_CHECKING:
+    from lql.audit.findings.evidence import Evidence
     from lql.audit.scan import Scan
 
 _LINEAR_CLIS = ("lql", "linear", "linear-cli", "linearis")
@@ -120,13 +123,16 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _dismissed(session: Session) -> set[str]:
-    return {finding for file in session.settings.project_files for finding in file.dismissed_findings}
+def _dismissed(session: Session, causes: Sequence["Evidence"]) -> set[str]:
+    named = {finding for file in session.settings.project_files for finding in file.dismissed_findings}
+    ids = [seen.id for seen in causes]
+    for unknown in sorted(named.difference(ids)):
+        near = "".join(f"; nearest: {one}" for one in resembling(unknown, ids, 1))
+        session.console.warn(f"the config dismisses {unknown}, which no finding here has{near}")
+    return named
 
 
 def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
-    import json
-
     from lql.audit.findings.cases import calls_of, find_cases
     from lql.audit.findings.evidence import group_by_cause
     from lql.audit.findings.tally import Tally
@@ -138,7 +144,7 @@ def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
             hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
             raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
     if CASES in options:
-        rows = find_cases(causes, () if FINDING in options else _dismissed(session))
+        rows = find_cases(causes, () if FINDING in options else _dismissed(session, causes))
         return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     rows = calls_of(causes[0])
     latest = rows[: limits.row_limit(session, options, _USUAL_CALLS)]
@@ -154,7 +160,7 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
     accepts = partial(_accepts, session)
     causes = evidence.group_by_cause(tally)
-    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session))
+    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session, causes))
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page
@@ -164,7 +170,7 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
     if ALIASES in options:
         if page:
             session.console.note(f"wrote {page}")
-        return plain(replay.alias_config(tally, accepts))
+        return plain(replay.alias_config(causes, accepts))
     is_whole = ALL in options or SAVE in options
     return Result(summary.whole(found) | written, brief=None if is_whole else summary.brief(found) | written)
 

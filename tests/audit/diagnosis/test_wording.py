@@ -233,17 +233,3 @@ def test_lqls_own_errors_in_both_forms(args, fault, message, param, expected):
 )
 def test_other_failures_are_not_misuse(line, output):
     assert classify(line, output, code=1) == ("other", None)
-
-
-@pytest.mark.parametrize(
-    ("args", "said", "expected"),
-    [
-        ("config show", "", (OPERATION, "show")),
-        ("config get", "", (REQUIRED, "")),
-        ("config get a b", "", (VALUE, "")),
-        ("config get", "This needs a lockfile.\n\n", ("other", None)),
-    ],
-)
-def test_npms_usage_text(args, said, expected):
-    text = f"code EUSAGE\n\n{said}Manage the files\n\nUsage:\nnpm config get <key>\nnpm config list\n"
-    assert classify(f"npm {args}", "\n".join(f"npm error {line}".strip() for line in text.split("\n"))) == expected

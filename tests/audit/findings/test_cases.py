@@ -171,7 +171,7 @@ def test_a_change_of_mind_is_not_what_worked(lql, refused, then):
             "an empty $(",
         ),
         ("docker exec -it web node cli.js --dry", "error: unknown option '--dry'", None),
-        ("docker run -e A=1 --dry web", "unknown flag: --dry\nSee 'docker run --help'.", "add the flag --dry"),
+        ("docker run -e A=1 --dry web", "unknown flag: --dry\nSee 'docker run --help'.", "refused the flag --dry"),
     ],
 )
 def test_advice_names_the_true_cause(lql, line, output, advice):

@@ -63,7 +63,7 @@ def test_long_output_and_help_are_no_findings(lql):
 @pytest.mark.parametrize("runner", ["go run ./cmd/ship", "cargo run --bin ship --"])
 def test_a_development_build_counts_as_its_tool(lql, runner):
     sessions(lql, 2, (f"{runner} list --owner ann", 1, BAD_FLAG[2]))
-    assert [each["advice"] for each in proposals(lql, "--tool ship")] == ["add the flag --owner"]
+    assert [each["advice"] for each in proposals(lql, "--tool ship")] == ["refused the flag --owner"]
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
 @pytest.mark.parametrize(
     ("calls", "advice"),
     [
-        ([("ship --password hunter list --wide", 2, "unknown flag: --wide")], "ship list: add the flag --wide"),
+        ([("ship --password hunter list --wide", 2, "unknown flag: --wide")], "ship list: refused the flag --wide"),
         (
             [("ship list --all --mine", 2, "ship list: error: argument --mine: not allowed with argument --all")],
             "ship list: refused --all with --mine",
@@ -205,10 +205,10 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
             "gh pr edit: fix: GraphQL: Projects (classic) is being deprecated",
         ),
         ([("ship fix", 1, "could not open TTY: open /dev/tty: no such device")], "ship fix: fix: could not open TTY"),
-        ([("ship find a -name b", 2, "error: unexpected argument '-n' found")], "ship find: add the flag -name"),
+        ([("ship find a -name b", 2, "error: unexpected argument '-n' found")], "ship find: refused the flag -name"),
         (
             [(f"ship pr {verb} --json", 1, "unknown flag: --json") for verb in ("list", "view")],
-            "ship pr list|view: add the flag --json",
+            "ship pr list|view: refused the flag --json",
         ),
         (
             [(f"ship {verb}", 1, f"failed to {verb}: the index has a torn page") for verb in ("pull", "sync")],
@@ -221,7 +221,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
         (
             [("git log --no-pager", 128, "fatal: unrecognized argument: --no-pager"), ("git --no-pager log", 0, "a")],
-            "git log: refused --no-pager here",
+            "git log: refused --no-pager at that place",
         ),
         (
             [("rg --verbose a", 2, "rg: unrecognized flag --verbose"), ("rg -- --verbose a", 0, "a")],
@@ -253,7 +253,7 @@ def test_the_short_report_has_strong_findings_alone(lql):
     assert ("proposals" in short, short["refused_once"]) == (False, "ship list --wide")
     sessions(lql, 2, BAD_FLAG)
     short = lql("audit logs")
-    assert [row["advice"] for row in short.toon["proposals"]] == ["add the flag --owner"]
+    assert [row["advice"] for row in short.toon["proposals"]] == ["refused the flag --owner"]
     assert "--wide" not in short.out
 
 
@@ -314,9 +314,11 @@ def test_a_text_teaches_an_omission_only_by_showing_the_whole_line(lql, text, so
     [
         ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec verify", False),
         ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec signal ended", False),
-        ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec signal started", True),
+        ("exec signal started --run", "Error: Option '--run' requires an argument.", "exec signal started", False),
+        ("signal --run", "Error: Option '--run' requires an argument.", "signal --run 7", True),
         ("view 7 --wide", "unknown flag: --wide", "view 8", False),
-        ("view 7 --wide", "unknown flag: --wide", "view 7", True),
+        ("view 7 --wide", "unknown flag: --wide", "view 7", False),
+        ("view --issue 7", "unknown flag: --issue", "view --plan 7", True),
         ("list --owner ann", "unknown flag: --owner", "list --limit 5", False),
         ("exec get-plan 7", "No such command 'get-plan'.", "exec close-plan 7", False),
         ("exec get-plan 7", "No such command 'get-plan'.", "exec show-plan 7", True),

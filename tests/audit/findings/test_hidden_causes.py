@@ -37,8 +37,8 @@ def test_a_secret_ends_with_its_shell_word(lql):
 @pytest.mark.parametrize(
     ("pipe", "output", "verdict"),
     [
-        (" 2>&1 | tail", ASKED.format("web"), "still_failing"),
-        ("", ASKED.format("api"), "still_failing"),
+        (" 2>&1 | tail", ASKED.format("web"), "no_data"),
+        ("", ASKED.format("api"), "no_data"),
         (" 2>&1 | head -1", "Looking", "no_data"),
         ("", "Reverted", "improved"),
     ],
@@ -55,11 +55,11 @@ def test_a_workaround_shows_no_fix(lql, pipe, output, verdict):
 @pytest.mark.parametrize(
     ("line", "output", "advice"),
     [
-        ("dbm --env test up", CHOICE % "test", "add the flag --env"),
-        ("dbm --env staging up", CHOICE % "staging", "add the flag --env"),
+        ("dbm --env test up", CHOICE % "test", "refused the flag --env"),
+        ("dbm --env staging up", CHOICE % "staging", "refused the flag --env"),
         ("dbm --verbose test up", CHOICE % "test", "refused test as a subcommand"),
         ("dbm -v test", CHOICE % "test", "refused test as a subcommand"),
-        ("dbm --version", USAGE + "the following arguments are required: cmd", "add the flag --version"),
+        ("dbm --version", USAGE + "the following arguments are required: cmd", "refused the flag --version"),
     ],
 )
 def test_argparse_blames_the_subcommand_for_a_flag_that_it_lacks(lql, line, output, advice):

@@ -20,9 +20,9 @@ PLAIN = ("dbm status", 0, "")
         ("db status", CHOICE.format("db"), "status", "refused db as a subcommand; agents then ran: status"),
         ("stat", CHOICE.format("stat"), "status", "accept stat as an alias of status"),
         ("down 1", NO_STEPS, "down --steps 1", "refused the command without --steps; agents then ran: --steps"),
-        ("down", NO_STEPS, "down --steps 1", "give --steps a default; agents then ran: --steps 1"),
-        ("up --url a.db", STRAY.format("--url a.db"), "--url a.db up", "refused --url here, but not in other calls"),
-        ("up --skip a", STRAY.format("--skip a"), "up --table a", "add the flag --skip; agents then ran: --table"),
+        ("down", NO_STEPS, "down --steps 1", "refused the command without --steps; agents then ran: --steps 1"),
+        ("up --url a.db", STRAY.format("--url a.db"), "--url a.db up", "refused --url at that place in the line"),
+        ("up --skip a", STRAY.format("--skip a"), "up --table a", "refused the flag --skip; agents then ran: --table"),
         ("up --json", STRAY.format("--json"), "up -o json", "accept --json as an alias of -o json"),
     ],
 )
@@ -36,7 +36,7 @@ def test_advice_goes_no_further_than_the_evidence(lql, refused, output, then, ad
     [
         ([JSON], [BOTH, PLAIN], [8, 8, 8, 8], "still_failing"),
         ([BOTH], [JSON], [8, 8, 8, 8], "still_failing"),
-        ([JSON], [("dbm status --json 2>/dev/null | jq .", 0, ""), PLAIN], [8, 8, 8, 8], "still_failing"),
+        ([JSON], [("dbm status --json 2>/dev/null | jq .", 0, ""), PLAIN], [8, 8, 0, 0], "no_data"),
         ([JSON], [(JSON[0], 0, "{}")], [8, 8, 0, 8], "improved"),
         ([("dbm status web --json", *JSON[1:])], [("dbm status api --json", 0, "{}")], [8, 8, 0, 8], "improved"),
     ],

@@ -19,11 +19,11 @@ def advice(lql):
     ("line", "output", "then", "said"),
     [
         ("gh pr show 7 --json a", GROUP, "gh pr view 7 --json a", "accept show as an alias of view"),
-        ("gh pr --json a list", GROUP, "ls", "add the flag --json"),
+        ("gh pr --json a list", GROUP, "ls", "refused the flag --json"),
         ("docker list --all", DOCKER, "ls", "refused list as a subcommand"),
-        ("docker --all ps", DOCKER, "ls", "add the flag --all"),
+        ("docker --all ps", DOCKER, "ls", "refused the flag --all"),
         ("kubectl rollout back web --to 2", KUBECTL.format("rollout"), "ls", "refused back as a subcommand"),
-        ("kubectl get pods --to 2", KUBECTL.format("get"), "ls", "add the flag --to"),
+        ("kubectl get pods --to 2", KUBECTL.format("get"), "ls", "refused the flag --to"),
     ],
 )
 def test_a_flag_is_not_blamed_for_a_wrong_or_absent_subcommand(lql, line, output, then, said):
@@ -66,7 +66,7 @@ def test_a_hidden_exit_code_shows_no_fix(lql, pipe, verdict):
         ([FIELD, ("gh api graphql", 0, ""), ("gh pr view 7 --json mergeable", 0, "")], None, "--json threads"),
         (
             [FIELD, ("gh pr view --help", 0, ""), ("gh pr view 7 --json reviews", 0, "")],
-            "gh pr view 7 --json reviews",
+            None,
             "agents then ran: reviews",
         ),
     ],
@@ -107,7 +107,7 @@ def test_a_session_with_an_unexplained_failure_shows_no_fix(lql, output):
     sessions(lql, 8, BAD_FLAG)
     sessions(lql, 8, (BAD_FLAG[0], 1, output), FIXED, name="t", timestamp=LATER)
     rows = lql.json("audit logs --compare 2026-04-01").data["comparison"]
-    assert [row["verdict"] for row in rows if "--owner" in row["advice"]] == ["still_failing"]
+    assert [row["verdict"] for row in rows if "--owner" in row["advice"]] == ["no_data"]
 
 
 def test_a_failure_that_began_after_the_date_is_not_said_to_have_stopped(lql):

@@ -8,6 +8,7 @@ import pytest
 import toons
 
 from lql.audit import scan as scanning
+from lql.audit.findings.evidence import group_by_cause
 from lql.audit.findings.replay import alias_config
 from lql.audit.findings.tally import Tally
 from lql.audit.logs.find import named_logs
@@ -90,7 +91,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
     ("calls", "advice"),
     [
         ([BAD_FLAG, FIXED], "accept --owner as an alias of --assignee"),
-        ([BAD_FLAG, ("ship list --limit 5", 0, "")], "add the flag --owner"),
+        ([BAD_FLAG, ("ship list --limit 5", 0, "")], "refused the flag --owner"),
         ([("ship show 7", 1, 'unknown command "show"'), ("ship view 7", 0, "")], "accept show as an alias of view"),
         ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "refused undo as a subcommand"),
         (
@@ -103,11 +104,11 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ),
         (
             [("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")],
-            "give --to a default; agents then ran: --to a",
+            "refused the command without --to; agents then ran: --to a",
         ),
         (
             [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
-            "add the flag --brief; agents then ran: --names",
+            "refused the flag --brief; agents then ran: --names",
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -o json", 0, "")],
@@ -115,7 +116,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -n 5", 0, "")],
-            "add the flag --json; agents then ran: -n 5",
+            "refused the flag --json; agents then ran: -n 5",
         ),
         ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "refused --json size"),
     ],
@@ -135,7 +136,7 @@ def test_costs_are_kept_apart_and_spread_over_time(tmp_path):
     assert (ship.retry_tokens, ship.output_tokens) == (estimate_tokens(FIXED[0]), estimate_tokens(FIXED[2]))
     assert make.wasted_tokens == 0 < make.other_failure_tokens
     seen = proposal.evidence
-    assert (seen.count, proposal.sessions, seen.tokens) == (2, 2, ship.wasted_tokens)
+    assert (seen.count, len(seen.sessions), seen.tokens) == (2, 2, ship.wasted_tokens)
     assert report.wasted_per_month == round(ship.wasted_tokens / 2)
 
 
@@ -147,7 +148,7 @@ def test_replay_and_aliases_for_the_rest(tmp_path):
     two_sessions(tmp_path, *refused, BAD_FLAG, FIXED, ("ship todo", 1, 'unknown command "todo"'), ("ship list", 0, ""))
     replayed = report_on(tmp_path, "ship", accepts=accepts).replayed
     assert [row["example"] for row in replayed if row["now_work"]] == ["ship list --status x"]
-    config = alias_config(Tally(scan(tmp_path, "ship")), accepts)
+    config = alias_config(group_by_cause(Tally(scan(tmp_path, "ship"))), accepts)
     assert tomllib.loads(config) == {"flag-aliases": {"--owner": "--assignee"}, "command-aliases": {"todo": "list"}}
     assert '# "--mood"' in config
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell import programs
 from lql.audit.shell.commands import Command
 
@@ -57,6 +58,7 @@ _WARNING = re.compile(
     re.IGNORECASE,
 )
 _NO_TERMINAL = re.compile(r"not a (?:tty|terminal)", re.IGNORECASE)
+_RETIRED = re.compile(r"(?<![\w'\"`-])(?:removed|renamed|deprecated|replaced|no longer|anymore)\b", re.IGNORECASE)
 _RUNS_HOOKS = frozenset({"commit", "merge", "push", "rebase"})
 _HOOK_OUTPUT = re.compile(r"husky|lefthook|lint-staged|hook id|^hk |\bpre-(?:commit|push)\b|commit-msg", re.MULTILINE)
 
@@ -165,6 +167,15 @@ def line_at(output: str, start: int) -> str:
     first, *rest = output[start : start + 2 * _MAX_MESSAGE_CHARS].split("\n", 2)
     message = without_log_prefix(first)
     return (f"{message} {rest[0].strip()}" if rest and message.endswith(":") else message)[:_MAX_MESSAGE_CHARS].strip()
+
+
+def retirement_note(message: str, words: Sequence[str], output: str) -> str:
+    """The message, with any further line that it takes to see that one of the words was removed or renamed."""
+    named = [word for word in words if word and mentions(message, word)]
+    after = output.partition(f"{message}\n")[2].partition("\n")[0]
+    lines = (line for line in edge_lines(output) if any(mentions(line, word) for word in named))
+    note = next(filter(_RETIRED.search, (message, after, *lines)), "") if named else ""
+    return note if note in ("", message) else f"{message} {line_at(note, 0)}"
 
 
 def failure_message(command: Command, output: str, *, is_only_source: bool, has_exit_code: bool) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
-from lql.audit.diagnosis.meaning import is_opposite, means_alike
+from lql.audit.diagnosis.meaning import means_alike
 from lql.audit.diagnosis.misuse import Mistake, flags_and_values
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.verdict import Outcome
@@ -53,12 +53,9 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
             if role is not Role.HELP:
                 del failures[index]
             return
-        # Any operation could pass for the correction of a missing one, so only the next to work is considered.
-        if failed.pattern is Pattern.MISSING_OPERATION and later.outcome is Outcome.OK:
+        # Any operation or value could pass for the correction of a refused one, so only the next to work counts.
+        if failed.pattern in (Pattern.MISSING_OPERATION, Pattern.INVENTED_VALUE) and later.outcome is Outcome.OK:
             del failures[index]
-    if not (later.mistake or later.message or later.is_help or "--version" in later.args):
-        for _, failed in known:
-            failed.was_left = True
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:
@@ -80,21 +77,22 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
         failed.recovery_tokens += later.command_tokens + (later.output_tokens if role is Role.HELP else 0)
     if role is Role.RETRY:
         failed.worked_on_retry = later.outcome is Outcome.OK
-    # After other work, a like call may be the job's next step. Only one that has all the same words is surely not.
-    elif role is Role.CORRECTION and not (failed.was_left and _added(later, failed)):
-        failed.corrected_by = later.typed if _is_same_operation(failed, later) else ""
-        if failed.mistake:
-            failed.replacement = _replacement(failed, later, failed.mistake)
-            failed.is_swap = _is_swap(failed, later, failed.mistake)
-        if failed.mistake and failed.pattern is Pattern.INVENTED_FLAG and failed.mistake.word in _parts(later):
+    elif role is Role.CORRECTION and (mistake := failed.mistake):
+        failed.context = (*failed.context, *later.context)
+        failed.replacement = _replacement(failed, later, mistake)
+        failed.is_swap = _is_swap(failed, later, mistake)
+        failed.worked = later.typed if not later.is_inferred and _means_the_same(failed, later, mistake) else ""
+        if mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in _parts(later):
             # The refused word was right, so no text taught it wrongly. It was an operand, or in the wrong place.
-            before_it = _parts(later)[: _parts(later).index(failed.mistake.word)]
+            before_it = _parts(later)[: _parts(later).index(mistake.word)]
             failed.was_operand = "--" in before_it or before_it[-1:] == ["-e"]
             failed.worked_elsewhere, failed.taught_by = not failed.was_operand, ""
 
 
 def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     """Whether it is the same command on the same things. The next step of a job shares a program, and maybe a group."""
+    if sorted(failed.args) == sorted(later.args) and failed.pattern is Pattern.INVENTED_FLAG:
+        return True
     refused = failed.mistake.word if failed.mistake else None
     words = tuple(word for word in failed.words if word != refused)
     if later.words[: len(words)] != words or len(later.subcommand) > len(failed.subcommand):
@@ -103,17 +101,17 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     operands = {part for flag, value in pairs if not flag for part in re.split("[=,]", value)}
     values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
     kept = sum(mentions(" ".join(later.args), value) for value in values)
-    return operands <= set(_parts(later)) and 2 * kept >= len(values) and not is_opposite(failed.args, later.args)
+    return operands <= set(_parts(later)) and 2 * kept >= len(values)
 
 
-def _is_same_operation(failed: Invocation, later: Invocation) -> bool:
-    """`view 7` does what `show 7` was to do. After `undo 7` it is only what the agent did next."""
-    if not failed.mistake or failed.mistake.pattern is not Pattern.MISSING_OPERATION:
-        # With more exchanged than the refused word, the agent changed its mind.
-        return not (_lost(failed, later) and _added(failed, later))
-    before = set(failed.words) - set(later.words)
-    after = set(_other_operation(failed, later, failed.mistake).split()) - set(failed.words)
-    return not (before and after) or any(means_alike(old, new) for old in before for new in after)
+def _means_the_same(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
+    """`view 7` does what `show 7` was to do. Any change that is not listed here may be what the agent settled for."""
+    old, new = " ".join(_added(later, failed)), " ".join(_added(failed, later))
+    if not old:  # words were moved, or what was missing was given
+        return not new.strip("-") or mistake.pattern is Pattern.MISSING_REQUIRED
+    # Another flag took the same value, and is not one such as --remove-label for --label.
+    has_value = failed.is_swap and mistake.word in dict(flags_and_values(failed.args))
+    return bool(new) and (means_alike(old, new) or (has_value and is_flag(new) and old.lstrip("-") not in new))
 
 
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
@@ -134,7 +132,7 @@ def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str
         return _other_operation(failed, later, mistake)
     # A flag is apart from its value, and so are the items of a list. A setting such as `width=100` is one word.
     words = [word for arg in later.args for word in re.sub(r"^(-[\w-]+)=", r"\1,", arg).split(",")]
-    added = set(_added(failed, later) if failed.corrected_by else ())
+    added = set(() if _lost(failed, later) else _added(failed, later))  # with more exchanged, it changed its mind
     return " ".join(word for word in words if added.intersection(word.split("=")) and word in later.text)
 
 

@@ -48,8 +48,6 @@ _REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:prov
 _SHOWS_WHERE_IT_STOPPED = re.compile(r"unknown (?:shorthand )?flag: |(?i:commands:?\n[\s\S]*\n\n)")
 # kubectl only points to the help of the command that it reached. These take nothing but a subcommand.
 _GROUP_HINT = re.compile(r"See 'kubectl (auth|certificate|config|rollout|set|top) --help'")
-_NPM_PREFIX = re.compile(r"^npm (?:error|ERR!) ?", re.MULTILINE)
-_NPM_USAGE = re.compile(r"code EUSAGE\n\n.+\n\nUsage:\n((?:.+\n?)+)")  # with a summary of the command, and no message
 _LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # A line that says one of these knows the word, and objects to something else.
 _KNOWS_THE_WORD = re.compile(
@@ -71,8 +69,6 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     """The mistake that the output shows. Without `has_failed`, only lines that call themselves errors are trusted."""
     if is_interpreter(command.program) and command.program not in TASK_RUNNERS:
         return None
-    if command.program == "npm" and (forms := _NPM_USAGE.search(_NPM_PREFIX.sub("", output))):
-        return Refusal(_mistake_by_forms(command, forms[1]), "npm error code EUSAGE")
     lines = _error_lines(command, output, has_failed)
     for line in lines:
         if mistake := mistake_in_line(command, line):
@@ -208,15 +204,6 @@ def _mistakes_by_usage(command: Command, usage: Usage, output: str) -> list[Mist
     unlisted = [flag for flag in _own_flags(command) if flag.startswith("--") and not mentions(output, flag)]
     typed_after = {arg.partition("=")[0] for arg in after}
     return [_mistake(command, Pattern.INVENTED_FLAG, flag) for flag in unlisted if flag in typed_after]
-
-
-def _mistake_by_forms(command: Command, forms: str) -> Mistake:
-    """For a usage text that lists whole commands, such as `npm config get <key>`."""
-    words, known = leading_words(command.program, command.args), re.findall(r"(?m)^\S+ \S+ ([a-z][\w-]*)", forms)
-    if known and words[1:] and words[1] not in known:
-        return _missing_operation(command, words[1])
-    has_operand = sum(not is_flag(arg) for arg in command.args) > 1 + bool(known)
-    return _mistake(command, Pattern.INVENTED_VALUE if has_operand else Pattern.MISSING_REQUIRED, "")
 
 
 def _missing_from_group(command: Command, usage: Usage, output: str) -> Mistake | None:

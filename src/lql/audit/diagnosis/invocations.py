@@ -1,26 +1,26 @@
 """Split a shell call into one record per program that it ran, each with its outcome and its share of the tokens."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import dropwhile
 
-from lql.audit.diagnosis.error_text import gist, plain_text
-from lql.audit.diagnosis.misuse import Mistake, with_empty_value
+from lql.audit.diagnosis.error_text import gist, plain_text, retirement_note
+from lql.audit.diagnosis.misuse import Mistake, listed_flags, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
 from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import fed_secrets, has_secret, only_shown, redact, redact_command, redact_line, without_echoes
-from lql.audit.shell.commands import Command, find_commands
+from lql.audit.redact import has_secret, only_shown, redact, without_echoes
+from lql.audit.shell.commands import find_commands
 from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import asks_for_help, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
-_LONGEST_LINE, _MOST_COMMANDS, _LAST_CHARS = 4000, 200, 400
+_LONGEST_LINE, _LONGEST_MESSAGE, _MOST_COMMANDS, _LAST_CHARS = 4000, 199, 200, 400
 _TOO_LATE = re.compile("must come before|used after")
 _USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
@@ -53,13 +53,14 @@ class Invocation:
     gist: str = ""  # what every message of that failure shares
     last_lines: Sequence[str] = ()  # if no failure was seen in them; never redacted, and so never shown
     mistake: Mistake | None = None
+    also_refused: Sequence[tuple[str, str]] = ()  # each further flag that the message lists, with what taught it
+    is_retired: bool = False  # the message says that a word of the line was removed or renamed
     wrong_place: str = ""  # where the refused flag stood, if it may be right elsewhere
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
     version: str = ""
-    in_line: tuple[str, ...] = ()  # the whole line and each of its commands, never redacted: show `line`
-    secret_line: str = ""  # the whole line, if that alone shows which of this command's words are secrets
+    context: tuple[str, ...] = ()  # the whole line, then whatever else shows what to hide; never shown
 
     # If it follows a failure.
     role: Role | None = None
@@ -67,8 +68,7 @@ class Invocation:
 
     # If it failed: what came after.
     recovery_tokens: int = 0
-    was_left: bool = False  # the agent went on to something else with this program
-    corrected_by: str = ""  # the changed command that did the same thing
+    worked: str = ""  # the changed command that did the same thing, and exited 0
     replacement: str = ""  # the part of it that was new
     is_swap: bool = False  # that took the refused word's place, and nothing else changed
     worked_on_retry: bool = False
@@ -78,12 +78,12 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return redact_command(self.typed, self.secret_line)
+        return self._shown(self.typed)
 
     @property
     def line(self) -> str:
-        """For a failure, the whole line that it was part of."""
-        return redact_line(*self.in_line)
+        """The whole line that it was part of."""
+        return redact(*self.context, program=self.program, keep_lines=True)
 
     @property
     def has_failed(self) -> bool:
@@ -108,51 +108,70 @@ class Invocation:
         handed_on = [arg.partition("=")[0] for arg in dropwhile(lambda arg: arg != "--", self.args)]
         if mistake.pattern is Pattern.INVENTED_FLAG and _TOO_LATE.search(self.message):
             self.wrong_place = "after an operand"
-        elif mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in handed_on:
+        elif mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in handed_on and self.program in self.typed:
             self.wrong_place = "after --"
         self.mistake = mistake
         self.taught_by = "" if self.wrong_place else find_source(mistake, self.words, self.typed, call.instructions)
+        others = [replace(mistake, word=flag) for flag in listed_flags(mistake, self.args, self.message)]
+        self.also_refused = [(one.word, find_source(one, self.words, self.typed, call.instructions)) for one in others]
+
+    def each_mistake(self) -> Iterator["Invocation"]:
+        """Itself, and a copy for each further flag that was refused. Cost and correction stay with the first."""
+        yield self
+        for flag, source in self.also_refused:
+            other = Invocation(self.program, self.words, self.args, self.typed, self.outcome, 0, 0)
+            other.mistake, other.taught_by = self.mistake and replace(self.mistake, word=flag), source
+            yield replace(other, message=self.message, version=self.version, context=self.context)
 
     def redact(self) -> None:
         """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
-
-        def shown(text: str) -> str:
-            return text and redact(text, self.typed, self.corrected_by, self.secret_line)
-
-        self.program, self.words = redact(self.program), tuple(map(redact, self.words))
-        if not self.in_line:  # with no message and no mistake, it is in no finding
+        # What ran is a program, whatever its name looks like.
+        self.program = redact(self.program, program="" if self.outcome is Outcome.NOT_RUN else self.program)
+        if not (self.mistake or self.message):  # it is in no finding
+            self.words = tuple(map(redact, self.words))
             return
-        line = f"{self.line} {self.text}"
-        is_secret = has_secret(" ".join(self.in_line), line)
+        shown, line, is_secret = self._shown, f"{self.line} {self.text}", has_secret(self.context[0])
+        self.words = tuple(map(shown, self.words))
         self.message = without_echoes(shown(self.message), line) if is_secret else shown(self.message)
         if mistake := self.mistake:
             word, flag, empty = map(shown, (mistake.word, mistake.flag, mistake.empty))
             word = only_shown(word, f"{line} {self.message}") if is_secret else word
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
-        self.replacement = shown(self.replacement)
-        self.taught_by, self.corrected_by = redact(self.taught_by), redact_command(self.corrected_by)
+        self.replacement, self.taught_by, self.worked = map(shown, (self.replacement, self.taught_by, self.worked))
+        self.also_refused = [(shown(flag), shown(source)) for flag, source in self.also_refused]
+
+    def _shown(self, text: str) -> str:
+        return text and redact(text, self.typed, *self.context, program=self.program)
 
 
-def find_invocations(call: ShellCall) -> list[Invocation]:
+def find_invocations(call: ShellCall, background: Iterable[str] = ()) -> list[Invocation]:
     output = plain_text(call.output)
     commands = [as_its_tool(command, output) for command in find_commands(call.line)]
     verdicts = judge(commands, call.ending, output)
-    invocations, secret_line = [], call.line if fed_secrets(call.line) else ""
+    invocations = []
     for verdict, share in zip(verdicts, _share_output(verdicts, output), strict=True):
         command, mistake = verdict.command, verdict.mistake
         invocation = _invocation(verdict, share, output)
-        invocation.secret_line = secret_line
-        if command.runner:
-            invocations.append(_intermediary(command.runner, verdict))
         if mistake and mistake.program != command.program:  # a hook or an interpreter handed the words on
-            invocations.append(_intermediary(command, verdict))
+            own = Outcome.FAILED if verdict.outcome is Outcome.FAILED else Outcome.UNKNOWN
+            invocations.append(Invocation(command.program, invocation.words, command.args, command.text, own, 0, 0))
             invocation.program, invocation.words = mistake.program, tuple(mistake.subcommand.split())
         if mistake:
             invocation.set_mistake(mistake, call)
-        if mistake or invocation.message:
-            invocation.in_line = (call.line[:_LONGEST_LINE], *(each.text for each in commands[:_MOST_COMMANDS]))
+        typed = (arg.partition("=")[0] for arg in command.args)
+        words = [word for word in typed if (word == mistake.word if mistake else word.startswith("--"))]
+        if invocation.message and (note := retirement_note(invocation.message, words, output)):
+            invocation.message, invocation.is_retired = note, True
         invocations.append(invocation)
+    context = (_cut(call.line, _LONGEST_LINE), *(each.text for each in commands[:_MOST_COMMANDS]), *background)
+    for invocation in invocations:
+        invocation.context = context
     return invocations
+
+
+def _cut(text: str, length: int) -> str:
+    """Between words, since half of a secret would not be known for one."""
+    return text if len(text) < length else text[:length].rsplit(maxsplit=1)[0]
 
 
 def _share_output(verdicts: Sequence[Verdict], output: str) -> list[int]:
@@ -176,7 +195,7 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     command_tokens = 0 if command.wraps else estimate_tokens(command.text)
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
     if verdict.message:
-        one.message, one.gist = verdict.message, gist(verdict.message, program, args)
+        one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
     elif command.prints_to_screen:
         one.last_lines = output[-_LAST_CHARS:].splitlines()
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
@@ -186,10 +205,3 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
         usage = find_usage(command, output)
         one.groups = usage.groups if usage else ()
     return one
-
-
-def _intermediary(command: Command, verdict: Verdict) -> Invocation:
-    """A program that only passed its words to another, such as `go run`. The other bears the mistake and the cost."""
-    outcome = Outcome.UNKNOWN if verdict.outcome in (None, Outcome.MASKED) else Outcome(verdict.outcome or "")
-    words = leading_words(command.program, command.args)
-    return Invocation(command.program, words, command.args, command.text, outcome, 0, 0)

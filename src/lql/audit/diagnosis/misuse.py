@@ -24,6 +24,8 @@ from lql.model.words import fold
 _VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?|\$\(.+\)")
 _ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike the cluster -rln
 _SCRIPT_PATH = re.compile(r"[^-].*[/.]\w[\w-]*")
+_LIST_OF_FLAGS = re.compile(r"(?i)(?:argument|option|flag)s: (.*?)(?:\. |\(|$)")
+_NO_OPERAND = re.compile(r"received 0|\b1 arg")
 NO_VALUE = "no value"
 
 
@@ -183,7 +185,18 @@ def with_empty_value(mistake: Mistake, args: Sequence[str], message: str) -> Mis
         word = next(absent, word)
     word = next((flag for flag in empties if flag and fold(flag) == fold(word)), word)
     empty = empties.get(word if is_flag(word) else "", NO_VALUE if is_flag(word) and word in args else "")
+    # An operand that is a variable may have had a value, and another operand be the one that is missing.
+    if empty.startswith("$") and not (is_flag(word) or _NO_OPERAND.search(message) or fold(empty[1:]) == fold(word)):
+        empty = ""
     return Mistake(mistake.program, mistake.subcommand, Pattern.MISSING_REQUIRED, word, empty=empty)
+
+
+def listed_flags(mistake: Mistake, args: Sequence[str], message: str) -> list[str]:
+    """The line's other flags that the message refuses too, as in "unrecognized arguments: --all --json"."""
+    listed = _LIST_OF_FLAGS.search(message) if mistake.pattern is Pattern.INVENTED_FLAG else None
+    words = re.findall(r"(?<![^\s'\"`])-*[A-Za-z][\w-]+", listed[1]) if listed else []
+    flags = (_as_flag(word, args) for word in words if is_flag(word) or not any(map(is_flag, words)))
+    return [flag for flag in dict.fromkeys(flags) if flag not in ("", mistake.word)]
 
 
 def _flag_named(error: UsageError, args: Sequence[str]) -> str:

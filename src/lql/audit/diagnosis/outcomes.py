@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from lql.audit.diagnosis import refusals
 from lql.audit.diagnosis.error_text import failure_message, has_error_line, is_lone_complaint, shows_failure
@@ -54,10 +53,11 @@ def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None
             has_run = place.sets_status or place.needs is None or verdicts[place.needs].outcome is Outcome.OK
             # After a failed stage of a pipe, `xargs` or a `while read` loop may have run nothing.
             has_run &= not lacks_input or command.program in TEXT_TOOLS
-            has_worked = index < finished and has_run and _seems_to_have_worked(command, output)
+            # `foo || echo missing` and `foo; echo $?` are written for a foo that may well fail.
+            echoes = (one.command for one in verdicts[index + 1 : index + 2] if one.command.program == "echo")
+            is_tested = not place.sets_status and any(one.place.conditional or "$?" in one.text for one in echoes)
+            has_worked = index < finished and has_run and not is_tested and _seems_to_have_worked(command, output)
             verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
-    if ending is Ending.ZERO:
-        _doubt_echoed_failures(verdicts, output)
 
 
 def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None:
@@ -116,20 +116,3 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
     if command.program in QUIET or command.program in TEXT_TOOLS:
         return not output.startswith(f"{command.program}: ")
     return not (shows_failure(output) or is_lone_complaint(output) or has_error_line(command, output))
-
-
-def _doubt_echoed_failures(verdicts: list[Verdict], output: str) -> None:
-    """`foo || echo missing` and `foo; echo $?` show that foo failed, though not why, by what they print."""
-    for tried, fallback in pairwise(verdicts):
-        command = fallback.command
-        if command.program != "echo" or tried.outcome is not Outcome.OK or tried.command.place.sets_status:
-            continue
-        before, code, after = " ".join(command.args).partition("$?")
-        lines = output.splitlines() if code or command.place.conditional else []
-        if code:
-            codes = (line.removeprefix(before).removesuffix(after) for line in lines if line.startswith(before))
-            has_failed = [printed for printed in codes if printed.isdecimal()][-1:] not in ([], ["0"])
-        else:
-            has_failed = before in lines
-        if has_failed:
-            tried.outcome = Outcome.UNKNOWN

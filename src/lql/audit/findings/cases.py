@@ -22,7 +22,7 @@ def find_cases(causes: Iterable[Evidence], dismissed: Container[str]) -> list[Ro
 
 def _case(finding: str, failures: list[Failure]) -> Row:
     calls = [failure.invocation for failure in failures]
-    one = min(calls, key=lambda each: (len(each.in_line[0]), each.in_line[0]))
+    one = min(calls, key=lambda each: (len(each.context[0]), each.context[0]))
     return {
         "finding": finding,
         "program": one.program,
@@ -31,7 +31,7 @@ def _case(finding: str, failures: list[Failure]) -> Row:
         "message": one.message or None,
         "pattern": (one.pattern or Pattern.OTHER).value,
         "word": one.mistake.word or None if one.mistake else None,
-        "worked": commonest(each.corrected_by for each in calls) or None,
+        "worked": commonest(each.worked for each in calls) or None,
         "taught_by": commonest(each.taught_by for each in calls) or None,
         "count": len(calls),
         "sessions": len({failure.visit.session for failure in failures}),
@@ -49,7 +49,9 @@ def calls_of(seen: Evidence) -> list[Row]:
             "version": one.version or None,
             "line": one.line,
             "message": one.message or None,
-            "worked": one.corrected_by or None,
+            "worked": one.worked or None,
+            "worked_before": seen.worked_before or None,
+            "taught_by": one.taught_by or None,
         }
         for one, call, _ in seen.failures
     ]

@@ -26,7 +26,7 @@ class Trend(StrEnum):
     STILL_FAILING = "still_failing"
     WORSE = "worse"
     COULD_BE_CHANCE = "could_be_chance"
-    NO_DATA = "no_data"  # on one side of the date, no call shows how the command went
+    NO_DATA = "no_data"  # on one side of the date, the calls do not show how the command went
 
 
 class Rate(NamedTuple):
@@ -47,17 +47,18 @@ class Comparison(NamedTuple):
     before: Rate
     after: Rate
     last_seen: date | None
-    is_presumed: bool  # some sessions count by their lines alone, or by a new command: they cannot show growth
+    has_new_command: bool  # which has no rate from before, so its failures cannot show growth
+    is_doubtful: bool  # some later calls may have failed in this way unseen
     p_value: float = 1.0  # corrected for the number of findings that were compared
 
     @property
     def trend(self) -> Trend:
         before, after, is_significant = self.before.share, self.after.share, self.p_value < _SIGNIFICANCE
-        if is_significant and (after or 0) > (before or 0) and not self.is_presumed:
+        if is_significant and (after or 0) > (before or 0) and not self.has_new_command:
             return Trend.WORSE
         if self.after.affected:
             return Trend.STILL_FAILING
-        if before is None or after is None:
+        if before is None or after is None or self.is_doubtful:
             return Trend.NO_DATA
         return Trend.IMPROVED if is_significant else Trend.COULD_BE_CHANCE
 
@@ -75,8 +76,7 @@ def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
 
 def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     seen = proposal.evidence
-    failures = [*seen.failures, *tally.refused_too.get((seen.cause.program, seen.cause.word), ())]
-    failed = {failure.visit for failure in failures if failure.visit.is_ci is is_ci}
+    failed = {failure.visit for failure in seen.failures if failure.visit.is_ci is is_ci}
     uses = [
         {visit for visit in tally.visits_using(seen.cause.program, words) if visit.is_ci is is_ci}
         for words in seen.commands
@@ -84,32 +84,32 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     uses = [visits for visits in uses if visits & failed]
     # A command that nobody runs any more has not been mended.
     exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
-    proven, suspect = _since(seen, tally)
-    late = {visit for visit in failed | suspect if visit.is_after and visit.is_ci is is_ci}
+    proven, is_doubtful = _since(seen, tally, is_ci)
+    late = {visit for visit in failed if visit.is_after}
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
     since = {visit for visit in exposed if visit.is_after and (late or visit in proven)} | late
     before, after = _rate({visit for visit in exposed if visit.is_after is False}, failed), _rate(since, late)
-    last_seen = max((visit.day for visit in failed | late if visit.day), default=None)
-    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, not late <= failed & exposed)
+    last_seen = max((visit.day for visit in failed if visit.day), default=None)
+    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, not late <= exposed, is_doubtful)
 
 
-def _since(seen: Evidence, tally: Tally) -> tuple[set[Visit], set[Visit]]:
-    """The visits since the date that show how the command went, and those that still have the word or message."""
-    cause, proven, suspect, doubted = seen.cause, set(), set(), set()
+def _since(seen: Evidence, tally: Tally, is_ci: bool) -> tuple[set[Visit], bool]:
+    """The visits since the date that show how the command went, and whether others may hide this failure."""
+    cause, proven, doubted, is_suspect, is_mended = seen.cause, set(), set(), False, False
     is_in_line = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
     for visit, one in tally.since[cause.program]:
-        if one.words and not any(one.words[: len(words)] == words for words in seen.commands):
+        if visit.is_ci is not is_ci or (one.words and all(one.words[: len(each)] != each for each in seen.commands)):
             continue
-        has_word = is_in_line and (one.is_inferred or one.has_failed) and mentions(" ".join(one.args), cause.word)
+        has_word = is_in_line and not one.is_help and mentions(" ".join(one.args), cause.word)
         endings = (gist(line, one.program, one.args) for line in one.last_lines)
-        if has_word or (cause.pattern is Pattern.OTHER and cause.gist in endings):
-            suspect.add(visit)
+        is_suspect |= has_word or (cause.pattern is Pattern.OTHER and cause.gist in endings)
+        is_mended |= has_word and not (one.is_inferred or one.has_failed)
         # A hidden exit code, or a failure in other words, may be this very failure. What follows may be a workaround.
         if (one.is_inferred and not one.is_help) or (one.has_failed and not one.mistake):
             doubted.add(visit.session)
         elif not one.is_help:
             proven.add(visit)
-    return {visit for visit in proven if visit.session not in doubted}, suspect
+    return {visit for visit in proven if visit.session not in doubted}, is_suspect and not is_mended
 
 
 def _rate(visits: set[Visit], failed: set[Visit]) -> Rate:

@@ -50,6 +50,7 @@ class Evidence:
     cause: Cause
     failures: list[Failure]
     commands: Counter[Words]  # how often each command failed
+    worked_before: str  # the day and command of a call that got through with the word before it was first refused
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -92,6 +93,11 @@ class Evidence:
         message = commonest(one.message for one in fitting)
         return min(fitting, key=lambda one: (one.message != message, len(one.typed), one.typed))
 
+    @property
+    def retired(self) -> str:
+        """A message that calls the word removed or renamed."""
+        return commonest(one.message for one in self.invocations if one.is_retired)
+
     @cached_property
     def empty(self) -> str:
         """What stood in place of a missing value, if most lines did not leave it out. A variable says most."""
@@ -129,6 +135,10 @@ class Evidence:
         is_name = self.cause.pattern in (Pattern.INVENTED_FLAG, Pattern.MISSING_OPERATION)
         return is_name and self.is_swap and means_alike(self.cause.word, self.changed_part)
 
+    @property
+    def is_misplaced(self) -> bool:
+        return self.mostly(lambda one: one.worked_elsewhere or one.was_operand)
+
     def mostly(self, holds: Callable[[Invocation], object]) -> bool:
         return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
 
@@ -151,7 +161,7 @@ def group_by_cause(tally: Tally) -> list[Evidence]:
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for failure, cause in zip(tally.failures, causes, strict=True):
         groups[explained.get((cause.program, cause.gist), cause)].append(failure)
-    return [Evidence(*group, _commands(*group, tally)) for group in groups.items()]
+    return [Evidence(*group, _commands(*group, tally), _worked_before(*group, tally)) for group in groups.items()]
 
 
 def commonest(texts: Iterable[str]) -> str:
@@ -187,6 +197,25 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> Counter[Wo
     lines = [failure.invocation.words for failure in failures]
     shared = shared_start(lines) if cause.pattern is Pattern.OTHER else ()
     return Counter(max(tuple(tally.subcommand(cause.program, words).split()), shared, key=len) for words in lines)
+
+
+def _worked_before(cause: Cause, failures: list[Failure], tally: Tally) -> str:
+    """Only if the word worked on every subcommand that then refused it."""
+    is_operation, program = cause.pattern is Pattern.MISSING_OPERATION, cause.program
+    first = min((failure.call.time for failure in failures if failure.call.time), default=None)
+    if not (first and (is_operation or cause.pattern is Pattern.INVENTED_FLAG)) or cause.gist:
+        return ""
+    path = (*cause.subcommand.split(), cause.word) if is_operation else ()
+    earlier = {
+        "" if is_operation else tally.subcommand(program, words): (time, one)
+        for words, (time, one) in tally.accepted[program, "" if is_operation else cause.word].items()
+        if time < first and words[: len(path)] == path
+    }
+    refusing = {"" if is_operation else tally.subcommand(program, failure.invocation.words) for failure in failures}
+    if not refusing <= earlier.keys():
+        return ""
+    time, one = earlier[min(refusing)]
+    return f"{time.date()}: {one.text}"
 
 
 def shared_start(lines: Iterable[Words]) -> Words:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from lql.audit.diagnosis.misuse import NO_VALUE, flags_and_values
+from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
 from lql.audit.findings.strength import is_strong
@@ -17,6 +17,7 @@ class Change(StrEnum):
     FIX_FAILURE = "fix_failure"
     MEND_TEXT = "mend_text"
     EMPTY_VALUE = "empty_value"
+    CHECK_HISTORY = "check_history"
     ALIAS = "alias"
     ADD_FLAG = "add_flag"
     ADD_VALUE = "add_value"
@@ -33,22 +34,14 @@ class Proposal:
     is_strong: bool  # it recurs, and a maintainer can do something about it
     evidence: Evidence
 
-    @property
-    def sessions(self) -> int:
-        return len(self.evidence.sessions)
-
-    @property
-    def example(self) -> str:
-        # The line would show the user's text as if it were a flag.
-        is_text = self.evidence.cause.word == DASHED_OPERAND
-        return f"{self.command} {DASHED_OPERAND}" if is_text else self.evidence.example.text
-
 
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     """The strong ones first, by sessions affected."""
     findings = filter(_is_finding, causes)
-    fixes = [Proposal(*_advice(seen, tally), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
-    return sorted(fixes, key=lambda fix: (not fix.is_strong, -fix.sessions, -fix.evidence.tokens, fix.command))
+    fixes = [Proposal(*_advice(seen), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
+    return sorted(
+        fixes, key=lambda fix: (not fix.is_strong, -len(fix.evidence.sessions), -fix.evidence.tokens, fix.command)
+    )
 
 
 def _is_finding(seen: Evidence) -> bool:
@@ -69,10 +62,12 @@ def _command(seen: Evidence, tally: Tally) -> str:
     return " ".join((program, *shared, "|".join(ends) if all(ends) and len(ends) <= _NAMED_COMMANDS else "")).strip()
 
 
-def _advice(seen: Evidence, tally: Tally) -> tuple[Change, str]:
+def _advice(seen: Evidence) -> tuple[Change, str]:
     cause, where = seen.cause, {one.subcommand for one in seen.invocations if one.replacement == seen.replacement}
     new = seen.changed_part + (f" (seen on {'|'.join(sorted(where))})" if len(where) < len(seen.commands) else "")
     then = f"; agents then ran: {new}" if seen.replacement.strip("-") else ""
+    if seen.retired and not seen.sources:
+        return Change.CHECK_HISTORY, f"refused a word that it calls retired: {seen.retired}"
     if cause.pattern is Pattern.OTHER:
         return Change.FIX_FAILURE, f"fix: {seen.example.message}"
     if seen.sources:
@@ -83,30 +78,28 @@ def _advice(seen: Evidence, tally: Tally) -> tuple[Change, str]:
         return Change.EMPTY_VALUE, f"supply the value: agents ran {_refused(seen)}"
     if cause.word == DASHED_OPERAND:
         return Change.ADD_VALUE, "refused an operand that starts with a dash"
+    if seen.worked_before and not seen.is_misplaced:
+        return Change.CHECK_HISTORY, f"refused {cause.word}, which worked in an earlier call{then}"
     if seen.is_alias:
         return Change.ALIAS, f"accept {cause.word} as an alias of {new}"
-    change, text = _refusal(seen, tally)
+    change, text = _refusal(seen)
     return change, text + then
 
 
-def _refusal(seen: Evidence, tally: Tally) -> tuple[Change, str]:
-    """What was refused. A change is asked for only where nothing in the logs speaks against it."""
+def _refusal(seen: Evidence) -> tuple[Change, str]:
+    """What was refused. No log shows whether that was on purpose, so no change is asked for."""
     cause, example = seen.cause, seen.example
     said = f": {example.message}" if example.message and not cause.word else ""
     if cause.pattern is Pattern.MISSING_REQUIRED:
-        # An operand may be the very value that is missed, as in `down 1` for `down --steps 1`.
-        operands = max(sum(not flag for flag, _ in flags_and_values(one.args)) for one in seen.invocations)
-        wish = f"give {cause.word or 'the missing argument'} a default"
-        return Change.DEFAULT, (f"refused {_refused(seen)}" if operands > min(map(len, seen.commands)) else wish) + said
+        return Change.DEFAULT, f"refused {_refused(seen)}{said}"
     if not cause.word:
         return Change.ADD_VALUE, f"refused {f'a value of {cause.flag}' if cause.flag else 'an argument'}{said}"
     if cause.pattern is Pattern.MISSING_OPERATION:
         return Change.ADD_OPERATION, f"refused {cause.word} as a subcommand"
     if cause.pattern is Pattern.INVENTED_FLAG:
         place = "without -- before it" if any(one.was_operand for one in seen.invocations) else example.wrong_place
-        if place or cause.word in tally.working_flags[cause.program]:
-            return Change.ADD_FLAG, f"refused {cause.word} {place or 'here, but not in other calls'}"
-        return Change.ADD_FLAG, f"add the flag {cause.word}"
+        place = place or ("at that place in the line" if seen.is_misplaced else "")
+        return Change.ADD_FLAG, f"refused {cause.word} {place}" if place else f"refused the flag {cause.word}"
     is_value = cause.pattern is Pattern.INVENTED_VALUE
     return Change.ADD_VALUE if is_value else Change.ALLOW_FLAGS, f"refused {_refused(seen)}"
 

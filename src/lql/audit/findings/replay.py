@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import Evidence, commonest, group_by_cause
-from lql.audit.findings.tally import Tally, Words
+from lql.audit.findings.evidence import Evidence, commonest
+from lql.audit.findings.tally import Words
 from lql.model.command import Aliases
 from lql.model.results import Row
 
@@ -30,10 +30,10 @@ def replay(causes: Sequence[Evidence], accepts: Accepts) -> list[Row]:
     return sorted(rows, key=lambda row: (row["now_work"] - row["count"], -row["count"], row["example"]))
 
 
-def alias_config(tally: Tally, accepts: Accepts) -> str:
+def alias_config(causes: Sequence[Evidence], accepts: Accepts) -> str:
     """TOML for the flags and commands that are still refused. An alias that cannot be shown to work is a comment."""
     tables: dict[str, list[str]] = {table: [] for table in _ALIAS_TABLES.values()}
-    for seen in sorted(group_by_cause(tally), key=lambda seen: -seen.tokens):
+    for seen in sorted(causes, key=lambda seen: -seen.tokens):
         if seen.cause.has_name and (table := _ALIAS_TABLES.get(seen.cause.pattern)):
             refused = [args for args in _lines(seen) if _is_literal(args) and not accepts(args, Aliases())]
             if refused:

@@ -44,7 +44,6 @@ _BAD_SYNTAX = re.compile(r"regex|expression|glob|pars(?:e|ing)|syntax|template",
 _DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not-?a-|does-?not|^-*(?:foo|bar|xyz|nope)")
 _SYSTEM_TOOLS = (TEXT_TOOLS - {"bat", "jq", "rg"}) | {"base64", "date", "du", "ps", "stat", "timeout", "xargs"}
 _HAS_PLUGINS = ("flake8", "pytest")  # to which an unknown flag is mostly that of a plugin that is not installed
-_RETIRED = re.compile(r" (?:removed|no longer|anymore)\b", re.IGNORECASE)
 _MANY_SESSIONS, _SMALL_SHARE = 5, 0.05
 _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 
@@ -52,6 +51,9 @@ _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 def is_strong(seen: Evidence, tally: Tally) -> bool:
     cause, example, recurs = seen.cause, seen.example, len(seen.sessions) >= MIN_SESSIONS
     wording = _CALLERS_TEXT.sub("", example.message)
+    # The maintainer knows of a word that the tool had, and most likely took it out on purpose.
+    if (seen.retired or seen.worked_before) and not (seen.sources or seen.is_misplaced):
+        return False
     if cause.pattern is Pattern.OTHER and _FAULT.search(wording):
         return recurs
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)  # about words that exist
@@ -65,15 +67,13 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         return recurs or seen.sources[0] != PROMPT
     if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(wording)):
         return False
-    # A flag that the error calls removed is left out on purpose.
-    is_gone = cause.program in _HAS_PLUGINS or _RETIRED.search(wording)
     # In large logs any guess recurs by chance. Two sessions suffice only if the tool proved to have the very thing.
-    if not (seen.is_alias or seen.mostly(lambda one: one.worked_elsewhere or one.was_operand)):
+    if not (seen.is_alias or seen.is_misplaced):
         users = {visit.session for visit in tally.visits_using(cause.program, ())}
         recurs &= len(seen.sessions) >= min(_MANY_SESSIONS, _SMALL_SHARE * len(users))
     if cause.pattern is Pattern.INVENTED_FLAG and not seen.is_alias:
         is_letter = len(cause.word) == len("-x")  # which does not say what it was meant to do
-        return recurs and not is_gone and (not is_letter or _is_common(seen, tally, MIN_SESSIONS))
+        return recurs and cause.program not in _HAS_PLUGINS and (not is_letter or _is_common(seen, tally, MIN_SESSIONS))
     # These are the caller's slips, and show a fault of design only where many callers make them.
     return _is_common(seen, tally, share=LARGE_SHARE if seen.empty else 0.5) if is_rule else recurs
 

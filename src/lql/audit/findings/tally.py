@@ -1,6 +1,5 @@
 """Running sums over calls. Only the calls that failed are kept, and those since a date that is compared."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.verdict import Outcome
+from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
 from lql.audit.shell.programs import is_flag, subcommand
@@ -72,8 +72,9 @@ class Tally:
         self.costs: defaultdict[str, Cost] = defaultdict(Cost)  # by program
         self.days: set[date] = set()
         self.failures: list[Failure] = []  # those with a mistake or a message
-        self.working_flags: defaultdict[str, set[str]] = defaultdict(set)  # by program
-        self.refused_too: defaultdict[tuple[str, str], list[Failure]] = defaultdict(list)  # by each flag of a list
+        self.patterns: Counter[Pattern] = Counter()
+        # The first call that exited 0, by its program and each flag (or none), and then by its leading words.
+        self.accepted: defaultdict[tuple[str, str], dict[Words, tuple[datetime, Invocation]]] = defaultdict(dict)
         self.since: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # the date, by program
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
@@ -106,13 +107,15 @@ class Tally:
                     self._uses[one.program, one.words[:length]].add(visit)
                 if visit.is_after:
                     self.since[one.program].append((visit, one))
-            if one.outcome is Outcome.OK and not one.is_help:
-                self.working_flags[one.program].update(arg.partition("=")[0] for arg in one.args if is_flag(arg))
+            if call.time and one.outcome is Outcome.OK and not (one.is_help or one.is_inferred):
+                for flag in ("", *(arg.partition("=")[0] for arg in one.args if is_flag(arg))):
+                    firsts = self.accepted[one.program, flag]
+                    if one.words not in firsts or call.time < firsts[one.words][0]:
+                        firsts[one.words] = call.time, one
             _add_cost(self.costs[one.program], one)
+            self.patterns.update([one.mistake.pattern] if one.mistake else ())
             if one.mistake or (one.message and not one.is_help):
-                self.failures.append(Failure(one, call, visit))
-                for flag in re.findall(r" (--[\w-]+)", one.message.partition("unrecognized arguments:")[2]):
-                    self.refused_too[one.program, flag].append(self.failures[-1])
+                self.failures += (Failure(each, call, visit) for each in one.each_mistake())
 
 
 def _add_cost(cost: Cost, one: Invocation) -> None:

@@ -45,7 +45,7 @@ class ShellCall:
     thread: str = ""  # the sub-agent, where one file holds several
     id_scope: str = ""  # tells calls apart where a model may reuse ids such as "call_0"; copies of a call share it
     is_script: bool = False  # Codex's code mode: the lines were found inside JavaScript
-    is_ci: bool = False
+    folder: str = ""  # the working folder, as the log spells it
     output: str = ""
     ending: Ending = Ending.PENDING
     issued: int = 0  # its place among the file's calls
@@ -62,7 +62,7 @@ class OpenCalls:
     """The calls of one log, kept until nothing more can be learnt about them."""
 
     def __init__(self) -> None:
-        self.is_ci: bool | None = None  # None until the log names its working folder
+        self.folder = ""
         self._seen: set[str] = set()
         self._kept: dict[str, ShellCall] = {}
         self._closed: deque[str] = deque()
@@ -75,7 +75,7 @@ class OpenCalls:
         key = call.key
         if key not in self._seen:
             self._seen.add(key)
-            call.issued, call.instructions, call.is_ci = len(self._seen), self._instructions, bool(self.is_ci)
+            call.issued, call.instructions, call.folder = len(self._seen), self._instructions, self.folder
             self._kept[key] = call
 
     def get(self, key: str) -> ShellCall | None:

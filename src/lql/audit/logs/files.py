@@ -19,16 +19,11 @@ from lql.audit.logs.codex import CodexReader
 from lql.audit.logs.copilot import CopilotReader
 from lql.audit.logs.gemini import GeminiReader
 from lql.audit.logs.pi import PiReader
-from lql.audit.redact import redact
+from lql.audit.redact import redact_path
 
 _BUFFER_BYTES = 1 << 18
 _MAX_DOCUMENT_MEGABYTES = 50  # a log that is one JSON document has to be held in memory whole
 _WORKING_FOLDER = re.compile(rb'"(?:cwd|directory)": ?"([^"]*)')
-# Where GitHub, GitLab, Azure, CircleCI, Buildkite, Jenkins and CodeBuild check a repository out.
-_CI_FOLDER = re.compile(
-    rb"/(?:__w|builds|codebuild|github/workspace|(?:home|Users)/(?:runner|vsts|circleci))\b|[A-Z]:\\\\a\\"
-    rb"|.*/(?:_work|\.?buildkite[\w-]*|jenkins[\w-]*)/"
-)
 
 
 @dataclass(slots=True)
@@ -75,15 +70,15 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
         PiReader(calls).read,  # before Codex, whose oldest logs also have records of the type "message"
         ClaudeReader(calls, path.stem).read,
         CodexReader(calls, path.stem).read,
-        CopilotReader(calls, redact(str(path))).read,
+        CopilotReader(calls, redact_path(str(path))).read,
         GeminiReader(calls, path.stem).read,
         opencode.OpencodeReader(calls).read,
     ]
     for text in _json_texts(_decompressed(file) if path.suffix == ".zst" else file):
         if (record := _parse(text, stats)) is None:
             continue
-        if calls.is_ci is None and (folder := _WORKING_FOLDER.search(text)):
-            calls.is_ci = bool(_CI_FOLDER.match(folder[1]))
+        if not calls.folder and (folder := _WORKING_FOLDER.search(text)):
+            calls.folder = folder[1].decode(errors="replace")
         if reader := next((reader for reader in readers if reader(record)), None):
             stats.records += 1
             readers.remove(reader)

@@ -23,12 +23,11 @@ class Report:
     def __init__(
         self, scan: Scan, tally: Tally, causes: list[Evidence], accepts: Accepts | None, dismissed: Container[str]
     ) -> None:
-        patterns = Counter(failure.invocation.pattern for failure in tally.failures)
         self.tool, self.compared_at = scan.tool, tally.compare
         self.first_day, self.last_day = min(tally.days, default=None), max(tally.days, default=None)
         self.totals = _totals(scan, tally)
         self.outcomes = {outcome: tally.outcomes[outcome] for outcome in Outcome}
-        self.patterns = {pattern: patterns[pattern] for pattern in Pattern if pattern is not Pattern.OTHER}
+        self.patterns = {pattern: tally.patterns[pattern] for pattern in Pattern if pattern is not Pattern.OTHER}
         self.fixes = propose((seen for seen in causes if seen.id not in dismissed), tally)
         self.dismissed = [seen.id for seen in causes if seen.id in dismissed]
         self.comparisons = compare(self.fixes, tally) if tally.compare else None

@@ -50,7 +50,7 @@ def brief(report: Report) -> Row:
 
 def _refused_once(report: Report) -> str:
     """Where nothing recurs, the few words that may yet. They are no advice."""
-    guesses = (fix for fix in report.fixes if fix.sessions == 1 and fix.evidence.cause.has_name)
+    guesses = (fix for fix in report.fixes if len(fix.evidence.sessions) == 1 and fix.evidence.cause.has_name)
     words = [f"{fix.command} {fix.evidence.cause.word}" for fix in guesses if fix.change in _ADDITIONS]
     return ", ".join(word[: _WIDTHS["example"]] for word in words[:_REFUSED_ONCE])
 
@@ -131,13 +131,13 @@ def _proposal_row(proposal: Proposal) -> Row:
         "advice": proposal.advice,
         "tokens": seen.tokens,
         "count": seen.count,
-        "sessions": proposal.sessions,
+        "sessions": len(seen.sessions),
         "ci_sessions": seen.ci_sessions,
-        "local_sessions": proposal.sessions - seen.ci_sessions,
+        "local_sessions": len(seen.sessions) - seen.ci_sessions,
         "first_seen": min(seen.days, default=None),
         "last_seen": max(seen.days, default=None),
         "versions": seen.versions,
-        "example": proposal.example,
+        "example": seen.example.text,
         "taught_by": ", ".join(seen.sources) or None,
         "evidence": "strong" if proposal.is_strong else "weak",
     }

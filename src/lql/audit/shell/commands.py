@@ -27,7 +27,6 @@ class Command:
     text: str  # as typed, without redirections
     place: Place
     wraps: bool = False  # it only runs the next command; `args` are then its own
-    runner: "Command | None" = None  # the `go run` or the like that was typed, if this is a development build
 
     @property
     def prints_to_screen(self) -> bool:

@@ -39,7 +39,7 @@ def as_its_tool(command: Command, output: str) -> Command:
     # A package script may call any number of tools, so a name in its output counts only if it is its own.
     is_others = command.program == "bun" and "." not in build.target and shown != build.target
     name = build.name or ("" if is_others else shown)
-    return replace(command, program=name, args=build.args, runner=command) if is_plausible_name(name) else command
+    return replace(command, program=name, args=build.args) if is_plausible_name(name) else command
 
 
 def _runner_refused(command: Command, build: _Build, output: str) -> bool:
