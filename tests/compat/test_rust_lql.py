@@ -4,6 +4,7 @@ import json
 import os
 from datetime import date, timedelta
 
+import jq
 import pytest
 
 from tests.harness import finish
@@ -423,8 +424,34 @@ def test_only_an_issue_has_an_identifier_and_its_line_can_be_applied(lql, server
     assert server.issue("ENG-7")["title"].startswith("Offer")
 
 
-def test_jq_beside_json_says_which_data_it_has(lql):
-    assert ["data of --format json" in lql(f"list {flag} --jq length").ok().err for flag in ("--json", "")] == [
-        True,
-        False,
-    ]
+@pytest.mark.parametrize("flag", ["--json", "--format jsonl"])
+@pytest.mark.parametrize(
+    "line", ["list --team ENG", "view PROD-42", "view PROD-42 PROD-43", "comments PROD-42", "labels", "project list"]
+)
+def test_jq_is_given_what_the_line_prints_without_it(lql, line, flag):
+    printed = jq.compile(".").input_text(lql(f"{line} {flag}").ok().out).all()
+    assert list(map(json.loads, lql(f"{line} {flag} --jq .").ok().out.splitlines())) == printed
+
+
+@pytest.mark.parametrize(
+    ("of_each", "of_all"),
+    [
+        (".state_name", ".[].state_name"),
+        ('select(.state == "started") | .id', 'map(select(.state == "started"))[].id'),
+        ('"length \\(.age_days)"', '.[] | "length \\(.age_days)"'),
+        ("{first: .id}", ".[] | {first: .id}"),
+        ('.["labels"] | length', "[.[].labels | length][]"),
+        ("{id} | length", "(.[] | 1)"),
+    ],
+)
+def test_jq_beside_json_takes_each_line_or_all_of_them(lql, of_each, of_all):
+    each, every = (lql("list", "--json", "--jq", expression).ok() for expression in (of_each, of_all))
+    assert each.out == every.out != ""
+    assert "null" not in each.out + each.err
+
+
+def test_jq_beside_json_counts_rows_and_knows_the_envelope(lql):
+    for line in ("list --team ENG", "comments PROD-42"):
+        assert lql(f"{line} --json --jq length").ok().out == f"{len(lql.json(line).data)}\n"
+    assert lql("view PROD-42 --json --jq .data.state").out == lql("view PROD-42 --json --jq .state.name").ok().out
+    assert lql("update PROD-43 --state Done --json --jq .state").ok().out == "completed\n"

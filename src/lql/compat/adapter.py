@@ -46,7 +46,7 @@ def run(session: Session) -> tuple[Result, Script | None]:
     result = command.run(session, options)
     script = shape.script(session, result) if shape and result.source is not None else Script(result.rows)
     if FORMAT in options or JSON not in options:  # jsonl was asked for by its name, which Rust lql does not have
-        script = Script([row for each in script.documents for row in (each if isinstance(each, list) else [each])])
+        script = Script(script.rows)
     if command.kind in (None, ISSUE):
         script = script._replace(documents=list(map(_with_identifier, script.documents)))
     return result, script

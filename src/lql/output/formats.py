@@ -31,6 +31,10 @@ class Script(NamedTuple):
     documents: Sequence[Json]
     indented: bool = False
 
+    @property
+    def rows(self) -> list[Json]:
+        return [row for each in self.documents for row in (each if isinstance(each, list) else [each])]
+
 
 def render(
     result: Result,
@@ -41,16 +45,19 @@ def render(
     terminal: bool,
     script: Script | None = None,
 ) -> Rendered:
-    """`script` is what --json prints in place of the rows. Every format shows the result's defaults and its cut."""
+    """`script` is what --json prints in place of the rows, or what jq is given.
+
+    Every format shows the result's defaults and its cut.
+    """
     pending = {"_notice": {name: notice._asdict() for name, notice in notices.items()}} if notices else {}
     cut = [("more", result.cut.warning)] if result.cut else []
     news = [("notice", f"{notice.message} Run: {notice.command}") for notice in notices.values()]
     added = default_notes(result.defaults) + cut
     aside = added + news
     if jq:
+        outputs = (each for document in (script.documents if script else [result.data]) for each in jq(document))
         return Rendered(
-            _lines([characters_marked(each) if isinstance(each, str) else _json(each) for each in jq(result.data)]),
-            aside,
+            _lines([characters_marked(each) if isinstance(each, str) else _json(each) for each in outputs]), aside
         )
     if form == "json":
         envelope = {"ok": result.failure is None, "data": result.data, "meta": _meta(result)}

@@ -17,6 +17,29 @@ _FIELD_NAME = "|".join(
         rf"[{{,]\s*\$?({_NAME})\s*(?=[,}}]|:\s*[$\[{{])",  # {id, due}, and the patterns of `as {$due}`, `as {due: $d}`
     )
 )
+_FOR_ENVELOPE = r"[\s(\[]*\.data\b"
+_ON_ARRAYS = (
+    "map|length|first|last|nth|add|any|all|reverse|sort|sort_by|group_by|unique|unique_by|min_by|max_by|flatten|INDEX"
+)
+_TAKES = "|".join(
+    (
+        r'"(?:[^"\\]|\\[^(])*"?',  # a string, up to any expression in it
+        rf'(?P<rows>\.\s*\[(?!\s*")|(?<![$\w])(?:{_ON_ARRAYS})\b(?!\s*:))',
+        rf'(?P<key>\.\s*[\["A-Za-z_]|\{{\s*{_NAME}\s*[,}}])',
+    )
+)
+
+
+def inputs(expression: str, documents: Sequence[Json], *, is_list: bool) -> Sequence[Json] | None:
+    """What to run the expression on, given the documents that --json prints. None if it is for --format json.
+
+    It gets each by itself, as in a pipe. If it starts on an array, as `.[].id` and `length` do, it gets all in one.
+    """
+    if re.match(_FOR_ENVELOPE, expression):
+        return None
+    takes = next((found.lastgroup for found in re.finditer(_TAKES, expression) if found.lastgroup), None)
+    are_lines = is_list and not any(isinstance(each, list) for each in documents)
+    return [list(documents)] if takes == "rows" and are_lines else documents
 
 
 def fields_named_in(expression: str) -> list[str]:
@@ -28,7 +51,7 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
     """An expression that starts at `.data` was written for the envelope of --format json, and gets that."""
     import jq
 
-    for_envelope = "{data: .} | " if re.match(r"[\s(\[]*\.data\b", expression) else ""
+    for_envelope = "{data: .} | " if re.match(_FOR_ENVELOPE, expression) else ""
     try:
         program = jq.compile(prelude + for_envelope + expression)
     except ValueError as error:

@@ -53,14 +53,24 @@ class OutputPlan(NamedTuple):
         if session.command.kind is None and FIELDS in session.options:
             result = formats.narrowed(result, session.options.all(FIELDS))
         if self.jq:
-            from lql.output.jq import unknown_key
-
-            if note := unknown_key(session.options[JQ], result.rows):
-                session.console.note(note)
+            script = self._for_jq(result, script)
         if self.file is None:
             return Answer(result, session.form, self.jq, pending, script)
         saved = self._save(result, script, self.file)
         return Answer(saved, session.form if session.form in JSON_FORMATS else "toon", None, pending)
+
+    def _for_jq(self, result: Result, script: formats.Script | None) -> formats.Script | None:
+        """Beside --json, jq is given what that prints. None is the result's data."""
+        from lql.output import jq
+
+        expression, given = self.session.options[JQ], None
+        if self.session.form == "jsonl" and not result.always_json:
+            printed = script.documents if script else result.rows
+            given = jq.inputs(expression, printed, is_list=isinstance(result.data, list))
+        rows = result.rows if given is None else formats.Script(given).rows
+        if note := jq.unknown_key(expression, rows):
+            self.session.console.note(note)
+        return None if given is None else formats.Script(given)
 
     def _save(self, result: Result, script: formats.Script | None, file: Path) -> Result:
         """Put the whole result in the file, and return the small one that stdout gets."""
@@ -82,8 +92,6 @@ def plan_output(session: Session) -> OutputPlan:
     options = session.options
     _choose_format(session)
     jq = _compile_jq(options[JQ], confined=session.host.confined) if JQ in options else None
-    if jq and JSON in options:
-        session.console.note(f"{JQ.flag} runs on the data of --format json, not on the rows that {JSON.flag} prints")
     file = session.path(options[SAVE]) if SAVE in options else None
     if file:
         from lql.host import files
