@@ -55,6 +55,71 @@ def test_an_issue_with_no_date_is_refused_by_name_and_passed_over_by_a_condition
         run = lql("update --where 'id in (PROD-42, PROD-43)' --shift-due 1w").ok()
     assert (due(server, "PROD-42"), due(server)) == ("2031-03-08", None)
     assert "PROD-43" in run.err
+    for more in ("", "--dry-run"):
+        said = lql(f"update --where 'id = PROD-43' --shift-due 1w {more}").ok().out
+        assert ("no due date" in said, "already" in said) == (True, False)
+
+
+@pytest.mark.parametrize("corrected", ["PROD-42", "PROD-42 PROD-43", "PROD-43"])
+@pytest.mark.parametrize("wrong", ["PROD-41", "PROD-999"])
+def test_the_corrected_line_of_a_half_failed_shift_moves_each_date_once(lql, server, wrong, corrected):
+    for issue, day in {"PROD-41": None, "PROD-42": "2031-03-01", "PROD-43": "2031-03-01"}.items():
+        server.set(issue, dueDate=day)
+    assert lql(f"update PROD-42 {wrong} --shift-due 1w").code
+    for _ in range(2):
+        lql(f"update {corrected} --shift-due 1w").ok()
+    assert (due(server, "PROD-42"), due(server)) == ("2031-03-08", f"2031-03-0{8 if '43' in corrected else 1}")
+
+
+def test_the_corrected_line_of_a_half_failed_batch_adds_each_text_once(lql, server):
+    assert lql("update PROD-42 PROD-999 --append Again --comment Seen").code
+    lql("update PROD-42 PROD-43 --append Again --comment Seen").ok()
+    for issue in map(server.issue, ("PROD-42", "PROD-43")):
+        assert (issue["description"].count("Again"), issue["bodies"].count("Seen")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--shift-start 1mo", "--shift-target -2w", "--shift-start 1w --target-date 2031-01-05"]
+)
+def test_a_shift_does_not_put_a_start_after_its_target(lql, flags):
+    lql("project update Tokamak --start-date 2031-01-01 --target-date 2031-01-10").ok()
+    assert "would be after" in lql(f"project update Tokamak {flags}").error["message"]
+    lql("project update Tokamak --shift-start 1mo --shift-target 1mo").ok()
+
+
+@pytest.mark.parametrize(
+    ("line", "already"),
+    [
+        ("update PROD-43 --unrelate ENG-1", {"unrelated": ["ENG-1"]}),
+        ("update PROD-43 --unrelate ENG-1,ENG-7", {"unrelated": ["ENG-1"]}),
+        ("unlink PROD-43 blocks ENG-1", {"unrelated": ["blocks ENG-1"]}),
+        ("relate PROD-43 blocks ENG-7", {"related": ["blocks ENG-7"]}),
+        (f"update PROD-43 --link {PULL} --link {PULL}2", {"attached": [PULL]}),
+        (f"attach PROD-43 {PULL}", {"attached": [PULL]}),
+        (f"update PROD-43 --link {PULL} --link-title New --unrelate ENG-7", None),
+    ],
+)
+def test_a_link_or_relation_that_needs_no_change_is_said_to_be_so_already(lql, line, already):
+    lql(f"update PROD-43 --link {PULL} --blocks ENG-7").ok()
+    assert lql(f"{line} --dry-run").ok().toon.get("already") == already
+    assert lql.json(line).data.get("already") == already
+
+
+@pytest.mark.parametrize("flags", ["--unrelate PROD-40,ENG-7", "--remove-related-to PROD-40"])
+def test_a_parent_is_not_unrelated_whatever_else_the_line_does(lql, flags):
+    lql("update PROD-43 --parent PROD-40 --blocks ENG-7").ok()
+    assert "--parent none" in lql(f"update PROD-43 {flags}").error["hint"]
+    lql(f"update PROD-43 {flags} --parent none").ok()
+
+
+@pytest.mark.parametrize(
+    "edit", ['title:"Theirs"', 'title:"PR",subtitle:"Merged"', 'title:"PR",metadata:{state:"merged"}']
+)
+def test_undo_spares_a_link_that_has_changed_since(lql, server, edit):
+    op = lql.json(f"update PROD-43 --link {PULL} --link-title PR").data["op"]
+    lql("raw", f'mutation{{attachmentCreate(input:{{issueId:"PROD-43",url:"{PULL}",{edit}}}){{success}}}}').ok()
+    assert lql("undo", op).error["subtype"] == "changed_since"
+    assert PULL in links(server)
 
 
 def test_an_offset_says_that_it_counts_from_today(lql, server):

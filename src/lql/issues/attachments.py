@@ -13,7 +13,7 @@ from lql.model.issue import ISSUE
 from lql.model.kinds.links import ATTACHMENT
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row, batch_failure
-from lql.model.selections import Nested, Node, merged
+from lql.model.selections import Node, merged
 from lql.model.words import in_sentence, separate_urls
 from lql.objects import mutate
 from lql.objects.attached_files import is_link, read_file
@@ -26,8 +26,6 @@ from lql.writes.steps import Plan, Step
 SOURCE = Option("source", values.name, "URL|FILE", "a link, or a file to upload", aliases="url file link path")
 TITLE = Option("title", values.line(2048), "TEXT", "what to call it", aliases="name", shared={"t": None})
 WHICH = Option("attachment", values.name, "URL|TITLE", "which attachments", aliases="url link title name", many=True)
-_KEPT_FOR_UNDO = ("subtitle", "metadata")
-"""What an integration stores in its attachment. lql never sets these, except to put them back."""
 
 
 def _attach(session: Session, options: Options) -> Result:
@@ -48,21 +46,17 @@ def _attach(session: Session, options: Options) -> Result:
 
 
 def _attaching(issue: Node, url: str, title: str | None) -> list[Step]:
-    return attachment_steps.attaching(issue["identifier"], issue, {url: title}) or [steps.unchanged(ISSUE, issue)]
+    as_it_is = steps.unchanged(ISSUE, issue)._replace(already=attachment_steps.already(issue, {url: title}))
+    return attachment_steps.attaching(issue["identifier"], issue, {url: title}) or [as_it_is]
 
 
 def _detach(session: Session, options: Options) -> Result:
     def plan() -> Plan:
-        attachments = Nested("attachments", ATTACHMENT.write_selection(_KEPT_FOR_UNDO), 25)
-        issue = names.fetch(session.linear, ISSUE, options[ID], [*ISSUE.write_selection(), attachments])
+        issue = names.fetch(session.linear, ISSUE, options[ID], [*ISSUE.write_selection(), *attachment_steps.SELECTION])
         chosen = {link["id"]: link for word in options.all(WHICH) for link in [_attachment_named(word, issue)]}
-        return Plan([_detaching(link, issue["identifier"]) for link in chosen.values()], [issue])
+        return Plan([steps.removing(ATTACHMENT, link, issue["identifier"]) for link in chosen.values()], [issue])
 
     return mutate.receipt(session, session.writer.run(plan))
-
-
-def _detaching(link: Node, subject: str) -> Step:
-    return steps.removing(ATTACHMENT, link, subject)._replace(before=ATTACHMENT.snapshot(link, _KEPT_FOR_UNDO))
 
 
 def _attachment_named(word: str, issue: Node) -> Node:

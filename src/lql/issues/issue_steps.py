@@ -91,9 +91,9 @@ class Change(NamedTuple):
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
         linked = [(link, others.one(link.other)) for link in self.links]
         related = relation_steps.link_steps(step.subject, issue, linked)
-        for link, other in () if related else linked:
-            if link.remove and link.type is None:
-                _refuse_unlinking_family(issue, other)
+        for link, other in linked:
+            if link.remove and link.type in (None, "related") and not relation_steps.between(issue, other["id"]):
+                _refuse_unlinking_family(issue | {"parent": None} if "parent" in step.want else issue, other)
         for relation in relation_steps.left_in_place(issue, linked, related):
             self.warn(
                 f"{relation} stays, as it is not the relation that was named. To remove it: lql unlink {relation}"
@@ -108,6 +108,8 @@ class Change(NamedTuple):
         # A sheet's column Link may hold the issue's own address.
         urls = {url: title for url, title in self.urls.items() if url != issue["url"]}
         attached = attachment_steps.attaching(step.subject, issue, urls)
+        met = relation_steps.already(issue, linked) | attachment_steps.already(issue, urls)
+        step = step._replace(already=step.already | met)
         # Relations go first: a Duplicate state is refused without one.
         return [*related, step, *self.update.links(step, issue), *attached, *remarks]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model.fields import FieldValue
+from lql.model.fields import FieldValue, Snapshot
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.model.selections import Node
@@ -66,6 +66,17 @@ def link_steps(subject: str, issue: Node, links: Iterable[tuple[Link, Node]]) ->
             rivals = (steps.removing(RELATION, relation, subject) for relation in between(issue, other["id"]))
             replaced |= {step.uuid: step._replace(is_cascade=True) for step in rivals}
     return [*(step for uuid, step in (replaced | removed).items() if uuid not in kept), *made.values()]
+
+
+def already(issue: Node, links: Sequence[tuple[Link, Node]]) -> Snapshot:
+    """The links that need no change, for the receipt. A removal counts if none of those of its pair finds anything."""
+    losing = {other["id"] for link, other in links if link.remove and between(issue, other["id"], link.type)}
+    met: dict[str, list[str]] = {}
+    for link, other in links:
+        if other["id"] not in losing if link.remove else between(issue, other["id"], link.type):
+            words = " ".join(filter(None, (link.type, other["identifier"])))
+            met.setdefault("unrelated" if link.remove else "related", []).append(words)
+    return {name: FieldValue(each, each) for name, each in met.items()}
 
 
 def left_in_place(issue: Node, links: Iterable[tuple[Link, Node]], planned: Iterable[Step]) -> list[str]:

@@ -131,14 +131,15 @@ def run_update(session: Session, options: Options, state_type: str | None = None
                 step.error.hint = f"lql unarchive {step.label}"
             elif state_type == "duplicate" and "state" in step.want:
                 step.error.hint = f"lql close {step.label} --duplicate-of OTHER"
-    undated = [step.label for step in outcome.steps if step.already.get("due") == (None, None)]
-    if is_bulk_shift and undated:
+    own = (step for step in outcome.steps if is_bulk_shift and step.kind is ISSUE and "due" in step.before)
+    if undated := [step.label for step in own if not step.before["due"].value]:
         session.console.note(f"no due date to shift: {' '.join(undated)}")
     for remark in relation_steps.left_closed(session.linear, outcome.steps):
         session.console.warn(remark)
     effects.warn_of_loose_ends(outcome, state_type)
     moved = branch.switch(outcome)
     facts = {step.label: moved for step in outcome.steps} if moved else effects.unblocked(outcome)
+    facts = {**facts, **{name: {**facts.get(name, {}), "skipped": ["no due date"]} for name in undated}}
     return targets.receipt(outcome._replace(facts=facts))
 
 

@@ -134,6 +134,7 @@ class Kind(ObjectType):
     owners    the fields that may hold that owner.
     view      the commands that show one, with {label} and fields in braces. The first that can be filled in is used.
     dependents  what may come to depend on one. The first are those that lose it when it is deleted.
+    period    the fields of its first and last day.
     linked    the fields that Linear may change when a relation to the object is made.
     shown_on_create  the fields that the receipt of a new one states beside its changes.
     write_hooks  names the class with the rules of its writes, if it has any of its own. See `writes/hooks.py`.
@@ -162,6 +163,7 @@ class Kind(ObjectType):
         view: Sequence[str] = (),
         removal: Removal = FOR_GOOD,
         dependents: Sequence[Dependents] = (),
+        period: str = "",
         linked: str = "",
         not_found_hint: str | None = None,
         listed_in: tuple[ObjectType, str] | None = None,
@@ -176,6 +178,7 @@ class Kind(ObjectType):
             self.is_paged, self.takes_filter = names.is_paged, names.takes_filter
         self.names, self.attached, self.removal, self.extra = names, attached, removal, extra
         self.owners, self.dependents, self.linked = owners.split(), dependents, linked.split()
+        self.period = period.split()
         self.not_found_hint, self.conditions, self.listed_in = not_found_hint, conditions, listed_in
         self.shown_on_create, self.write_hooks = shown_on_create.split(), write_hooks
         self.view = view or (f"{name} view {{label}}",)

@@ -32,13 +32,23 @@ def load(journal: Journal, request: Request, now: float) -> History:
     last_run = journal.latest(intent.fingerprint)
     last_run = last_run and confirm_from_later_writes(journal, last_run)
     incomplete = journal.incomplete(intent.agent, since=now - RECENT_SECONDS)
-    others = (op for op in incomplete if not op.intent.is_same_write(intent))
+    others = (op for op in incomplete if not (op.intent.is_same_write(intent) or _only_left_items_out(op)))
     return History(
         last_run,
         was_interrupted=last_run is not None and last_run.intent.is_same_write(intent) and is_open(journal, last_run),
         others=[confirm_from_later_writes(journal, op) for op in others if is_open(journal, op)],
         undo=undo_in_force(journal, journal.get(request.undoes)) if request.undoes else None,
     )
+
+
+def _only_left_items_out(op: Op) -> bool:
+    """Whether a batch has changed all the objects that could be planned, and its caller has heard of the others.
+
+    Nothing is left to finish, so to a corrected line it is a finished write, whose additions are not made again.
+    """
+    planned = [step for step in op.steps if step.uuid]
+    makes_objects = any(step.action is Action.CREATE and not step.kind.attached for step in planned)
+    return op.reported and not makes_objects and all(step.state is State.DONE for step in planned)
 
 
 def undo_in_force(journal: Journal, op: Op) -> Op | None:
@@ -98,7 +108,8 @@ def standing_firsts(linear: Linear, journal: Journal, request: Request, fresh: P
     found = [
         first
         for first in _firsts(journal, request, fresh, recent_since(linear, request))
-        if not (request.retrying and first.op.id > request.retrying.id) and not is_open(journal, first.op)
+        if not (request.retrying and first.op.id > request.retrying.id)
+        if _only_left_items_out(first.op) or not is_open(journal, first.op)
     ]
     reads = [[_read_with_maker(step) for step in first.steps] for first in found]
     linear.read(*chain.from_iterable(reads))

@@ -38,8 +38,9 @@ ATTACHMENT = Kind(
         ON_ISSUE,
         Field("link", "url", tracked=True),
         Field("title", tracked=True),
-        Field("subtitle", tracked=False),
-        Parts("metadata", tracked=False),
+        # lql sets neither. Undo must see that an integration has, and put them back after `detach`.
+        Field("subtitle", tracked=True),
+        Parts("metadata", tracked=True),
     ],
     label="link",
     attached=True,

@@ -168,6 +168,7 @@ PROJECT_KIND = Kind(
     unique=UniqueName(),
     label="name",
     columns="name status lead teams target progress",
+    period="start target",
     detail="id name status lead teams labels priority start target progress health archived trashed url summary "
     "description issues points milestones documents epics latest_update",
     removal=TO_TRASH,

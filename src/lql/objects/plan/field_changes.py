@@ -112,7 +112,9 @@ class Resolver:
     def _shifted(self, field: Field, node: Node, by: str) -> str:
         if not (day := field.stored(node)):
             message = f"{self._kind.label.shown(node)} has no {field.name} date to shift."
-            raise LqlError(Fault.INVALID_VALUE, message, hint=f"Give it one with {field.option} DATE.")
+            raise LqlError(
+                Fault.INVALID_VALUE, message, hint=f"Give it one with {field.option} DATE.", field=f"shift-{field.name}"
+            )
         return dates.shifted(day, by)
 
     def link_changes(self, changes: Sequence[FieldChange], node: Node) -> list[LinkChange]:

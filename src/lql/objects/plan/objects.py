@@ -164,10 +164,12 @@ class Update:
             )
         # What --expect found is kept, so that a retry is as conditional as the first attempt.
         provided = _values_of(node, self._expected.fields)
-        met = (change.field for change in self._changes if change.field.name in asked or change.skip_if)
+        settings = (change for change in self._changes if change.mode is not Mode.SHIFT)
+        met = (change.field for change in settings if change.field.name in asked or change.skip_if)
         already = _values_of(node, [field for field in met if field.name not in want and field is not kind.body])
         edit = self._edit if self._edits and step.edited_field else None
         shifts = {c.field.name: c.values[0] for c in self._changes if c.mode is Mode.SHIFT and c.field.name in want}
+        _refuse_crossing(step, shifts)
         return step._replace(provided=provided, already=already, edit=edit, shifts=shifts)
 
     def _edit(self, text: str) -> str:
@@ -190,6 +192,22 @@ class Update:
                 message = f"{self._kind.label.shown(node)}: {found}, so {excerpt(written.text, 80)!r} does not hold."
                 hint = "Nothing was written. Decide again with that value in mind."
                 raise LqlError(Fault.EXPECTATION_FAILED, message, hint=hint, field="expect")
+
+
+def _refuse_crossing(step: Step, shifted: Collection[str]) -> None:
+    """Whoever shifts a date does not see where it lands, so it must not pass the other end of its period."""
+    if not (shifted and step.kind.period):
+        return
+    first, last = step.kind.period
+    was_crossed, crosses = (
+        bool(days[first].value and days[last].value and days[first].value > days[last].value)
+        for days in (step.before, step.before | step.want)
+    )
+    if crosses and not was_crossed:
+        start, end = ((step.before | step.want)[name].value for name in (first, last))
+        message = f"The {first} of {step.label}, {start}, would be after its {last}, {end}. Nothing was written."
+        hint = f"To move both, give --shift-{first} and --shift-{last}."
+        raise LqlError(Fault.INVALID_VALUE, message, hint=hint, field=f"shift-{next(iter(shifted))}")
 
 
 def _values_of(node: Node, fields: Sequence[Field]) -> Snapshot:
