@@ -2,14 +2,15 @@
 
 import json
 import random
+import re
 
 import pytest
 
 from lql.catalog import CATALOG
 from lql.grammar.parser import interpret
 from lql.grammar.spellings import Spellings
-from lql.model.options import Role
 from tests.laws.cases import COMMANDS, each_door, each_write, example_of, line_for, sample, snapshot
+from tests.laws.flags import DECLARED, EXEMPT, each_flag, line_with, names_of, without_last
 
 each_command = pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 STRAYS = ("zebra", "two zebras", "--zebra", "--zebra=1", "zebra=1", "77", "ENG-77", "+zebra", '{"zebra": 1}')
@@ -45,27 +46,17 @@ def test_each_spelling_that_takes_a_value_keeps_it(command):
             assert longer.problem or longer.words() != plain.words(), name
 
 
-CHANGES = [
-    pytest.param(command, option, id=f"{command.name}-{option.name}")
-    for command in COMMANDS
-    if command.writes and command.name not in ("cancel", "reopen")  # they are `start` and `close` over again
-    for option in command.options
-    if command.role_of(option) is Role.CHANGE and sample(command, option) and option.flag not in example_of(command)
-    if not option.name.startswith("remove-")
-]
+@each_flag
+def test_each_flag_of_a_write_changes_what_it_would_store(lql, server, command, option):
+    line = line_with(command, option, lql, server)
+    runs = [lql(*words, "--dry-run", "--format", "json") for words in (line, without_last(option, line))]
+    with_flag, without = (re.sub(r"[0-9a-f-]{36}", "", run.out) for run in runs)  # a new object's id is random
+    runs[0].ok()
+    assert with_flag != without
 
 
-@pytest.mark.parametrize(("command", "option"), CHANGES)
-def test_each_flag_of_a_write_reaches_linear_or_refuses_the_write(lql, server, command, option):
-    line = line_for(command, lql, server)
-
-    def sent(*more):
-        server.forget()
-        run = lql(*line, *more, "--dry-run", "--format", "json")
-        return run.code or (run.out, [each["variables"] for each in server.stats["operations"]])
-
-    with_flag = sent(option.flag, sample(command, option))
-    assert isinstance(with_flag, int) or with_flag != sent()
+def test_only_declared_flags_are_exempt():
+    assert {name for each in DECLARED for name in names_of(*each)} >= EXEMPT
 
 
 @each_write

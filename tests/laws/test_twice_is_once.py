@@ -13,6 +13,7 @@ from lql.grammar.parser import interpret
 from lql.writes.journal import Journal
 from tests.harness import KEY
 from tests.laws.cases import DOORS, each_door, each_write, line_for, snapshot
+from tests.laws.flags import each_flag, line_with
 from tests.writes.scenes import journal_file, unheard, unplanned, unsent, written
 
 pytestmark = pytest.mark.filterwarnings("ignore::lql.LqlWarning")
@@ -83,6 +84,18 @@ def test_any_write_run_again_through_each_door_leaves_what_one_did(lql, server, 
         if is_marked:
             assert answer.is_ok
             assert '"repeat":true' in answer.text.replace(" ", ""), name
+
+
+@each_flag
+def test_any_flag_of_a_write_is_stored_once(lql, server, command, option):
+    line = line_with(command, option, lql, server)
+    before = snapshot(server)
+    lql(*line).ok()
+    once = snapshot(server)
+    lql(*line)
+    assert before != once
+    # The second `next` takes another issue, the doctor trashes what it makes, and a lease is renewed.
+    assert snapshot(server) == once or command.name in ("next", "doctor") or option.name == "lease"
 
 
 _LOOK_FIRST = {"apply", "import", "attach", "claim", "release", "retry", "epic add", "sync", "workpad"}
