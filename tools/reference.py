@@ -33,6 +33,7 @@ fields as one line: `{"ok": false, "error": {...}}`.
 | `param` | An argument is at fault | Its flag, or its name in the usage line |
 | `retryable`, `retry_after_seconds` | Waiting helps | `true`, and how long if Linear said |
 | `draft` | A write with text failed | A file that holds the text |
+| `other_draft` | `draft` is a pipe that was not read | A file that holds the line's own text |
 | `op` | The write is in the journal | Its number, for `lql retry` and `lql log` |
 | `id`, `changes` | Something was already stored | What stands. The hint then never repeats the write |
 | `nearest`, `count`, `diff`, `faults`, `fields` | Some subtypes | The evidence |

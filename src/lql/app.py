@@ -103,8 +103,9 @@ class Run:
             session.settings.hide_stored_secrets()
             if error.fault.type != "validation":  # there, the hint shows how the line was read
                 _say_what_was_assumed(session)
-            correct(error, session.request, recovery.keep(error, session, self._argv))
+            correct(error, session.request, recovery.keep(error, session, self._argv), self._host.env)
             keep_workspace_in_hint(error, session)
+            recovery.hide_secrets(error, session)
             raise
 
 
@@ -175,7 +176,7 @@ def _execute(session: Session) -> Answer:
     output = answers.plan_output(session)
     if session.command.writes and session.settings.agent:
         import_module("lql.queue.after_write")  # now, during the handshake, rather than after the last reply
-    if session.form == "jsonl" and not output.jq:
+    if session.form == "jsonl":
         from lql.compat import adapter
 
         result, script = adapter.run(session)
@@ -192,4 +193,8 @@ def _execute(session: Session) -> Answer:
 
 def _say_what_was_assumed(session: Session) -> None:
     if line := session.assumed_line():
+        if session.command.writes:
+            from lql.model.secrets import masked
+
+            line = masked(line)
         session.console.note(line, "assumed")

@@ -116,6 +116,7 @@ class LqlError(Exception):
 
     Layers that know nothing of flags say what is at fault with `field`, `given` and `candidates`; the application
     turns those into `param` and a corrected command. `details` are printed as further fields of the error.
+    `needs` has the value with which an option would have passed, by its name. That is never offered as a flag.
     """
 
     def __init__(
@@ -129,12 +130,13 @@ class LqlError(Exception):
         given: str | None = None,
         candidates: Sequence[str] = (),
         retry_after: int | None = None,
+        needs: dict[str, str] | None = None,
         **details: Any,
     ) -> None:
         super().__init__(message)
         self.fault, self.message, self.hint, self.param = fault, message, hint, param
         self.field, self.given, self.candidates = field, given, list(candidates)
-        self.retry_after, self.details = retry_after, details
+        self.retry_after, self.needs, self.details = retry_after, needs or {}, details
         self.data: Any = None
         """From `lql.run`: what the command line would have printed before the error, such as a batch's outcomes."""
 

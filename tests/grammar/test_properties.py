@@ -60,7 +60,7 @@ def test_any_line_gives_a_command_or_a_typed_error_that_says_more_than_the_defau
     request = interpret(argv, CATALOG)
     assert request.command.name in {command.name for command in COMMANDS}
     if problem := request.problem:
-        correct(problem, request, list(request.options))
+        correct(problem, request, list(request.options), {})
         assert (problem.exit_code, bool(problem.hint)) == (2, True)
 
 

@@ -1,7 +1,7 @@
 """Turning an error into the caller's own command, corrected."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lql.errors import Fault, LqlError
@@ -10,14 +10,18 @@ from lql.model.options import Given, Option
 from lql.model.words import comma_separated
 
 
-def correct(error: LqlError, request: Request, given: Sequence[Given]) -> None:
+def correct(error: LqlError, request: Request, given: Sequence[Given], env: Mapping[str, str]) -> None:
     """Fill in `param` and `hint`. `given` is the line to build on, with long text already moved to a file."""
     culprit = _culprit(error, given)
     option = culprit.option if culprit else _option_of(error.field, request)
     if option and error.param in (None, option.flag):
         error.param = option.metavar if option in request.command.positional else option.flag
-    if error.param is None and error.fault.type == "validation" and request.command.positional:
-        error.param = request.command.positional[0].metavar
+    slots = request.command.positional
+    has_other_suspect = any(each.option in request.command.options and not each.option.is_switch for each in given)
+    if error.param is None and error.fault.type == "validation" and slots and not has_other_suspect:
+        error.param = slots[0].metavar
+    if needless := [each for each in given if _overrides_what_is_needed(each.option, error, env)]:
+        error.hint = request.line([each for each in given if each not in needless])
     if error.hint:
         return
     refusal = request.refusal
@@ -41,6 +45,10 @@ def correct(error: LqlError, request: Request, given: Sequence[Given]) -> None:
         error.hint = _remarked(line, option.help)
     elif error.fault.hint == "lql --help":
         error.hint = f"lql {request.command.name} --help"
+
+
+def _overrides_what_is_needed(option: Option[Any], error: LqlError, env: Mapping[str, str]) -> bool:
+    return option.name in error.needs and env.get(option.variable) == error.needs[option.name]
 
 
 def _is_no_slip(error: LqlError, option: Option[Any], request: Request) -> bool:

@@ -11,7 +11,6 @@ from lql.grammar.request import Refusal, Request, flag_words
 from lql.grammar.scanning import Problem, Word
 from lql.grammar.vocabulary import is_command_word, looks_like_flag
 from lql.grammar.word_types import is_identifier
-from lql.model import comment_refs
 from lql.model.command import Aliases, Catalog, Command, Risk
 from lql.model.options import Options
 
@@ -48,8 +47,8 @@ def look_up(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> Request:
     if found.says:
         return _advised(line, *found.says, found, catalog, aliases)
 
-    if about_comment := _with_comment_misplaced(line, found, catalog, aliases):
-        return about_comment
+    if explained := _with_surplus_explained(line, found, catalog, aliases):
+        return explained
 
     route, failed = next(iter(found.likeliest), (None, None))
     is_unknown = route is None or failed is None or _has_unknown_verb(route, failed, catalog)
@@ -76,23 +75,18 @@ def look_up(line: Sequence[str], catalog: Catalog, aliases: Aliases) -> Request:
     return hints.for_reading(_request(failed), failed, line, catalog)
 
 
-def _with_comment_misplaced(line: Sequence[str], found: _Found, catalog: Catalog, aliases: Aliases) -> Request | None:
-    """A word that is meant to name a comment is no part of the text, so it must not be joined to that."""
+def _with_surplus_explained(line: Sequence[str], found: _Found, catalog: Catalog, aliases: Aliases) -> Request | None:
+    """A command may know what a word too many was meant for. Mending would join it to the text."""
     for route, failed in found.likeliest:
-        command, texts = failed.command, {each.option.name: each.text for each in failed.given}
         strays = [each for each in failed.problems if each.error.fault is Fault.UNEXPECTED_ARGUMENT and each.at]
-        if not (strays and command.name.startswith("comment")):
+        if not (strays and failed.command.if_surplus):
             continue
-        words = [texts.get("body", ""), line[strays[0].at or 0]]
-        needs_comment = any(slot.metavar == "COMMENT" for slot in command.positional)
-        wrong = [word for word in words if comment_refs.is_near_miss(word)]
-        is_before_text = route.is_exact and len(words[0].split()) == 1 and " " in words[1]
-        wrong += words[:1] * is_before_text  # `comment reply PROD-42 bob "Will do"`
-        if needs_comment and wrong and not texts.keys() & {"id", "author"}:
-            return _request(failed)._replace(refusal=Refusal(comment_refs.misnamed(wrong[0], texts.get("issue"))))
-        is_named = any(comment_refs.is_id(word) or comment_refs.is_url(word) for word in words)
-        if command.name == "comment" and is_named and (reply := catalog.named("comment reply")):
-            reading = bind(Line(reply, route.arguments, subjects=route.subjects), aliases)
+        texts = {each.option.name: each.text for each in failed.given}
+        meant = failed.command.if_surplus(texts, line[strays[0].at or 0], route.is_exact)
+        if isinstance(meant, LqlError):
+            return _request(failed)._replace(refusal=Refusal(meant))
+        if other := meant and catalog.named(meant):
+            reading = bind(Line(other, route.arguments, subjects=route.subjects), aliases)
             if reading and not reading.problems:
                 strays[0].error.hint = None
                 return _offering([reading], strays[0].error, is_other=True)

@@ -26,9 +26,6 @@ _LONGEST_NAME = 60
 Gives = tuple[tuple[Option[Any], str], ...]
 """Options, each with its value. {} is the value that follows the flag."""
 
-_USUAL_KEYS = ("id", "url", "op", "body", "author", "verified")
-"""After `--json`, these are keys of the result and no text, even for a command that shows no one kind."""
-
 
 class Spelling(NamedTuple):
     """What a flag means.
@@ -163,9 +160,8 @@ class Spellings:
     def _test_of(self, type_name: str) -> Callable[[str], object] | None:
         kind = self.command.kind
         if type_name == "FIELDS":
-            is_key = kind.find if kind else _USUAL_KEYS.__contains__
             is_list = re.compile("," if kind else r",\S").search  # "Yes, thanks" is a text
-            return lambda text: TYPES["FIELDS"].fits(text) and (is_list(text) or is_key(text))
+            return lambda text: TYPES["FIELDS"].fits(text) and (is_list(text) or self.command.has_key(text))
         return None if type_name in ("", "VALUE") else TYPES[type_name].fits
 
     def _own(self, option: Option[Any], name: str) -> Spelling:

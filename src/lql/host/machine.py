@@ -88,7 +88,7 @@ class Host(NamedTuple):
         """A confined caller may know this too: it gives git no word, and changes nothing."""
         return self._replace(confined=False).programs.git_branch()
 
-    def require_machine(self, what: str, hint: str | None = None) -> None:
+    def require_machine(self, what: str, hint: str | None = None, given: str | None = None) -> None:
         """Refuse a confined caller. `what` starts the sentence: "Files are"."""
         if self.confined:
-            raise LqlError(Fault.NOT_AVAILABLE, f"{what} not available through lql mcp.", hint=hint)
+            raise LqlError(Fault.NOT_AVAILABLE, f"{what} not available through lql mcp.", hint=hint, given=given)

@@ -1,5 +1,7 @@
 """The options that name one comment, for every command that acts on one."""
 
+from collections.abc import Mapping
+
 from lql.errors import Fault, LqlError
 from lql.linear import comment_lookup
 from lql.model import comment_refs, values
@@ -53,6 +55,21 @@ def misnamed_by_body(options: Options) -> LqlError | None:
     if COMMENT_REF in options or AUTHOR in options or not comment_refs.is_near_miss(text):
         return None
     return comment_refs.misnamed(text, options.get(COMMENT_ISSUE))
+
+
+def misnamed_by_surplus(texts: Mapping[str, str], word: str, is_exact: bool) -> LqlError | None:
+    """In `comment reply PROD-42 bob "Will do"`, one of two texts was meant to name the comment."""
+    body = texts.get(BODY.name, "")
+    wrong = [each for each in (body, word) if comment_refs.is_near_miss(each)]
+    wrong += [body] * (is_exact and len(body.split()) == 1 and " " in word)
+    is_named = texts.keys() & {COMMENT_REF.name, AUTHOR.name}
+    return comment_refs.misnamed(wrong[0], texts.get(COMMENT_ISSUE.name)) if wrong and not is_named else None
+
+
+def reply_if_named(texts: Mapping[str, str], word: str, _is_exact: bool) -> str | None:
+    """A new comment whose line names another comment is meant as a reply."""
+    is_named = any(comment_refs.is_id(each) or comment_refs.is_url(each) for each in (texts.get(BODY.name, ""), word))
+    return "comment reply" if is_named else None
 
 
 def find_comment(session: Session, options: Options, *, own: bool = False) -> str:

@@ -16,6 +16,8 @@ from lql.issues.comment_options import (
     find_comment,
     look_up,
     misnamed_by_body,
+    misnamed_by_surplus,
+    reply_if_named,
 )
 from lql.linear import comment_lookup, names
 from lql.model import claims, comment_refs, values
@@ -40,6 +42,7 @@ from lql.writes import steps
 from lql.writes.cascades import with_cascades
 from lql.writes.steps import Action, Plan, Step
 
+_KEYS = ("body", "author")
 _BODY_FILE = file_option(
     BODY,
     "file",
@@ -83,6 +86,7 @@ def commenting(
         required=(target,),
         risk=Risk.WRITE,
         stdin=Stdin(BODY, 10, required=True, if_twice=_as_reply if REPLY_TO in own else None),
+        keys=_KEYS,
         **declared,
     )
 
@@ -259,7 +263,18 @@ def _on_comment(
 ) -> Command:
     """Declare a command that acts on one comment."""
     slots = (COMMENT_ISSUE, COMMENT_REF)
-    return Command(name, summary, run, (f"lql {name} {example}",), (AUTHOR,), slots, risk=risk, **declared)
+    return Command(
+        name,
+        summary,
+        run,
+        (f"lql {name} {example}",),
+        (AUTHOR,),
+        slots,
+        risk=risk,
+        keys=_KEYS,
+        if_surplus=misnamed_by_surplus,
+        **declared,
+    )
 
 
 def _with_body(command: Command, *own: Option[Any]) -> Command:
@@ -282,6 +297,7 @@ COMMANDS = (
         _ATTACH,
         *hidden(_RESOLVE),
         does=("comment create",),
+        if_surplus=reply_if_named,
     ),
     Command(
         "comments",
@@ -291,6 +307,7 @@ COMMANDS = (
         (LATEST.but(help="the latest N alone"), _FIRST, _CLAIMS, *hidden(ALL)),
         positional=(ID,),
         required=(ID,),
+        keys=_KEYS,
     ),
     _with_body(
         _on_comment(

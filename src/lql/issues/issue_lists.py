@@ -144,8 +144,6 @@ def split_qualifiers(session: Session, options: Options, searching: Option[str])
         words, qualifiers = split_search(ISSUE, text)
     except LqlError as error:
         error.param, error.candidates = searching.flag, []
-        if error.fault is not Fault.CONFLICTING_ARGUMENTS:
-            error.hint = "Correct the qualifier, or to search for it as it is, put it in double quotes: '\"state:x\"'"
         raise
     if qualifiers is None:
         return options, words

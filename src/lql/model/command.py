@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.model import values
 from lql.model.kind import Kind
 from lql.model.options import Option, Options, Role, switch
-from lql.model.results import Result
+from lql.model.results import RECEIPT_KEYS, Result
 
 if TYPE_CHECKING:
     from lql.runtime.session import Session
@@ -76,7 +76,7 @@ SANDBOX = switch("sandbox", "use the local workspace")
 WORKSPACE = Option(
     "workspace", values.workspace, "NAME", "which of your workspaces, by its URL key", aliases="org profile"
 )
-AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal")
+AGENT = Option("agent", values.name, "NAME", "who is acting, for the journal", variable="LQL_AGENT")
 HELP = switch("help", short="h")
 DRY_RUN = switch(
     "dry-run", "show the changes and send no mutation", aliases="dryrun preview what-if validate-only simulate"
@@ -146,6 +146,9 @@ class Command(NamedTuple):
                 may be left out, and a field that the step writes may follow. Most need none: see `steps`.
     only_restores  any text that it writes is one that Linear held before, so it can leak no secret.
     uses_network  if not, it starts no check for a newer release either.
+    keys        those of its result, if it has no `kind`. After --json, such a word is a field and no text.
+    if_surplus  given the texts by option, a bare word that fits no slot, and whether the command was named exactly:
+                the error that says what the word was meant for, or the name of the command that would take it.
     with_switch  a switch that makes it do more, and the declaration that then applies: `next --claim` is a write.
     """
 
@@ -174,6 +177,8 @@ class Command(NamedTuple):
     does: tuple[str, ...] = ()
     with_switch: tuple[Option[Any], Any] | None = None
     after_dashes: Option[str] | None = None
+    keys: tuple[str, ...] = ()
+    if_surplus: Callable[[Mapping[str, str], str, bool], LqlError | str | None] | None = None
 
     @property
     def is_harmless(self) -> bool:
@@ -206,6 +211,9 @@ class Command(NamedTuple):
         names = {option.name for option in own}
         shared = (*GLOBAL_OPTIONS, IN_TEAM) if self.is_about_issues and not self.filters else GLOBAL_OPTIONS
         return (*own, *(option for option in shared if option.name not in names))
+
+    def has_key(self, name: str) -> bool:
+        return bool(self.kind.find(name)) if self.kind else name in (*RECEIPT_KEYS, *self.keys)
 
     def role_of(self, option: Option[Any]) -> Role:
         if option.role or option in (*GLOBAL_OPTIONS, *_OF_EVERY_WRITE):

@@ -38,6 +38,7 @@ class Option(Generic[T]):
     role      what it does, if that is not to select on a read and to change on a write.
     is_code   its value is a program or a passage to find, where `null` and `$x` mean themselves.
     settle    given the session and the value, says which values it stands for, where only the workspace can tell.
+    variable  the environment variable that gives its value when the line does not.
     fails_now  for a condition on a write that is sent late: given the session and UUIDs, those that no longer pass.
     """
 
@@ -69,6 +70,7 @@ class Option(Generic[T]):
         is_code: bool = False,
         settle: "Callable[[Any, Given], Sequence[Given]] | None" = None,
         fails_now: Callable[[Any, set[str]], set[str]] | None = None,
+        variable: str = "",
     ) -> None:
         self.name, self.parse, self.metavar, self.help = name, parse, metavar, help
         self.aliases, self.short, self.shared, self.implies = aliases, short, shared or {}, implies or {}
@@ -76,6 +78,7 @@ class Option(Generic[T]):
         self.opposite, self.prose, self.piped, self.file_of = opposite, prose, piped, file_of
         self.instead_of, self.echo, self.words, self.plural_splits = instead_of, echo, words or {}, plural_splits
         self.role, self.is_code, self.settle, self.fails_now = role, is_code, settle, fails_now
+        self.variable = variable
 
     @property
     def flag(self) -> str:

@@ -50,7 +50,8 @@ def read_file(session: Session, typed: str) -> File:
         raise
     is_text = not re.search(_NOT_IN_TEXT, content[:1024]) or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
     if is_text:
-        session.leaks.check(content.decode("latin-1"), f"The file {typed}")
+        option = next((given.option.name for given in session.options if given.value == typed), None)
+        session.leaks.check(content.decode("latin-1"), f"The file {typed}", field=option)
     return File(path.name, mimetypes.guess_type(path.name)[0] or "application/octet-stream", content)
 
 

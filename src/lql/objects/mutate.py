@@ -292,8 +292,6 @@ def _refuse_if_used(session: Session, step: steps.Step) -> None:
 def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
     """The receipt, with any of the object's own fields that --fields or --jq asks for."""
     _warn_of_trashed_owners(session, outcome)
-    if session.command.name == "undo":
-        outcome = outcome._replace(facts=_members_kept(session, outcome))
     result = receipts.result(outcome, batch=batch)._replace(source=outcome)
     rows = result.rows
     options, kind = session.options, session.command.kind
@@ -312,6 +310,10 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
     if FIELDS in options:
         rows = [{name: row.get(name) for name in [*options.all(FIELDS), *row.keys() & _ALWAYS_SHOWN]} for row in rows]
     return result.with_rows(rows)
+
+
+def undo_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
+    return receipt(session, outcome._replace(facts=_members_kept(session, outcome)), batch=batch)
 
 
 def _warn_of_trashed_owners(session: Session, outcome: Outcome) -> None:

@@ -105,7 +105,9 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
     who = f"{holder.agent} {elsewhere}" if holder.agent == agent else holder.agent
     message = f"{issue['identifier']} is held by {who}, since {holder.since}. Nothing was changed."
     hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, with its key and --agent."
-    return LqlError(fault, message, hint=hint, claimed_by=holder.agent, claimed_at=holder.since)
+    return LqlError(
+        fault, message, hint=hint, needs={"agent": holder.agent}, claimed_by=holder.agent, claimed_at=holder.since
+    )
 
 
 def lost(issue: Node, loss: lost_claims.Loss) -> LqlError:

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.grammar.request import is_long
-from lql.model.command import AGENT, DRY_RUN
+from lql.model.command import ALLOW_SECRET, DRY_RUN
 from lql.model.conditions.tree import Written
 from lql.model.options import Given
 from lql.model.phase import Phase
+from lql.model.secrets import MASK, masked
 from lql.model.values import BRANCH_ISSUE
 from lql.runtime.session import Session
 
@@ -35,12 +36,14 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
         error.details["draft"] = str(session.piped_draft)
     texts = [given for given in session.options if given.option.prose and given.value and given.value != "-"]
     # A line that was not understood may hold text that no option took.
-    placed = {given.text for given in typed if given.value is not None and not given.option.is_text}
+    values = (given for given in typed if not given.option.is_text)
+    placed = {given.text for given in values if given.value is not None or not is_long(given.text)}
     loose = (word for word in argv if (is_long(word) or " " in word) and word not in placed)
     strays = list(loose) if session.request.problem and not texts else []
     try:
         if everything := [given.text for given in texts] + strays:
-            error.details["draft"] = _draft(session, "\n\n".join(everything))
+            is_pipe_unread = session.piped_draft and error.param == "stdin"  # then that text is nowhere else
+            error.details["other_draft" if is_pipe_unread else "draft"] = _draft(session, "\n\n".join(everything))
         line = _pointing_at_drafts(session, typed, texts)
     except LqlError as trouble:
         session.console.warn(f"the text could not be kept: {trouble.message}")
@@ -48,8 +51,6 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
             session.console.note(str(path), "draft")
         session.safety_copies.paths.clear()  # so that they are not discarded
         return typed
-    if AGENT in session.options and error.details.get("claimed_by") == session.host.env.get("LQL_AGENT", ""):
-        error.hint = session.request.line([given for given in line if given.option.name != AGENT.name])
     is_worth_retrying = error.fault.retryable or (error.fault is Fault.BUG and session.write_phase is Phase.RECORDED)
     if is_worth_retrying and session.command.can_retry and "op" not in error.details:
         if session.write_phase is not Phase.RECORDED and any(map(_names_branch_issue, typed)):
@@ -59,10 +60,17 @@ def keep(error: LqlError, session: Session, argv: Sequence[str]) -> list[Given]:
     return line
 
 
+def hide_secrets(error: LqlError, session: Session) -> None:
+    """An error quotes the line, and is logged in more places. A masked line must not look ready to paste."""
+    if ALLOW_SECRET in session.options:
+        return
+    error.message, error.param = masked(error.message), error.param and masked(error.param)
+    if error.hint and (hint := masked(error.hint)) != error.hint:
+        error.hint = f"The line seems to hold a secret, shown here as {MASK}. Take it out. Then: {hint}"
+
+
 def _log_refusal(error: LqlError, session: Session) -> None:
     if error.fault in _LOGGED and DRY_RUN not in session.options:
-        from lql.model.secrets import masked
-
         with suppress(LqlError):  # the refusal itself matters more
             if session.writer.outcome.op is None:
                 words = [

@@ -110,7 +110,9 @@ class Session:
         """Return the user's file of that name. Commands reach the user's files in no other way."""
         path = self.settings.absolute(typed)
         if not (self.host.confined and self.state.is_draft(path)):  # a hint may name a draft, which is the caller's own
-            self.host.require_machine("Files are", "Give text as a word of args, or as - with the text in stdin.")
+            self.host.require_machine(
+                "Files are", "Give text as a word of args, or as - with the text in stdin.", typed
+            )
         return path
 
     def scratch_folder(self) -> Path:
@@ -254,7 +256,8 @@ class Session:
         from lql.writes.leaks import LeakCheck
 
         self.settings.hide_stored_secrets()
-        return LeakCheck({self._key, *self.settings.secrets}, ALLOW_SECRET in self.options)
+        texts = [(given.option.name, given.value) for given in self.options if isinstance(given.value, str)]
+        return LeakCheck({self._key, *self.settings.secrets}, ALLOW_SECRET in self.options, texts)
 
     @property
     def _key(self) -> str:

@@ -217,7 +217,7 @@ def _undo(session: Session, options: Options) -> Result:
         if unread := undo.never_read(step):
             session.console.warn(f"the {', '.join(unread)} of {step.label} could not be read then, so is not put back")
     outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
-    return mutate.receipt(session, outcome)
+    return mutate.undo_receipt(session, outcome)
 
 
 COMMANDS = (

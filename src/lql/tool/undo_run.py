@@ -57,7 +57,7 @@ def undo_run(session: Session, since: float | None) -> Result:
         spared += writer.journal.get(outcome.op).facts.get("spared", ())
     if not (outcome.steps or spared):
         session.console.note(f"nothing that {agent} wrote in that time still stands")
-    return _with_spared(mutate.receipt(session, outcome, batch=True), spared, outcome.op)
+    return _with_spared(mutate.undo_receipt(session, outcome, batch=True), spared, outcome.op)
 
 
 def _is_run_undo(op: Op) -> bool:

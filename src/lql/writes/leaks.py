@@ -1,7 +1,7 @@
 """Keeping secrets out of what is sent to Linear, where every member and integration could read them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,10 +13,14 @@ from lql.writes.steps import Step
 
 
 class LeakCheck(NamedTuple):
-    """`allows_tokens` is the caller's word that an alarm is false. That cannot be so of lql's own `keys`."""
+    """`allows_tokens` is the caller's word that an alarm is false. That cannot be so of lql's own `keys`.
+
+    `typed` are the line's values, by the names of their options. A secret is reported where the caller gave it.
+    """
 
     keys: Collection[str]
     allows_tokens: bool
+    typed: Sequence[tuple[str, str]] = ()
 
     def check_steps(self, steps: Iterable[Step]) -> None:
         for step in (step for step in steps if step.state.unfinished):
@@ -28,15 +32,25 @@ class LeakCheck(NamedTuple):
     def check(self, text: str, what: str, stored: str = "", field: str | None = None) -> None:
         """What the `stored` text holds already is no leak, so an edit beside it goes through."""
         text, stored = _readable(text), _readable(stored)
-        if any(len(key) >= SHORTEST_KEY and key in text and key not in stored for key in self.keys):
-            message = f"{what} holds the key that lql itself uses. Nothing was written."
-            raise LqlError(Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.", field=field)
-        for found in () if self.allows_tokens else secrets_in(text):
-            if found[0] not in stored:
-                line, start = text.count("\n", 0, found.start()) + 1, found[0][: 10 if found[0][0] == "-" else 4]
+        for key in self.keys:
+            if len(key) >= SHORTEST_KEY and key in text and key not in stored:
+                what, _, field = self._origin(key) or (what, text, field)
+                message = f"{what} holds the key that lql itself uses. Nothing was written."
+                raise LqlError(
+                    Fault.SECRET_IN_TEXT, message, hint="Take it out, and run the command again.", field=field
+                )
+        for secret in () if self.allows_tokens else (found[0] for found in secrets_in(text)):
+            if secret not in stored:
+                what, text, field = self._origin(secret) or (what, text, field)
+                line, start = text.count("\n", 0, text.index(secret)) + 1, secret[: 10 if secret[0] == "-" else 4]
                 message = f"{what} seems to hold a secret, on line {line}: {start}... Nothing was written."
                 hint = f"Take it out, and run the command again. If it is no secret, add {ALLOW_SECRET.flag}."
                 raise LqlError(Fault.SECRET_IN_TEXT, message, hint=hint, field=field)
+
+    def _origin(self, secret: str) -> tuple[str, str, str] | None:
+        """What to call the typed value that holds the secret, that value, and its option."""
+        texts = ((name, _readable(text)) for name, text in self.typed)
+        return next(((f"The text for --{name}", text, name) for name, text in texts if secret in text), None)
 
 
 def _readable(text: str) -> str:

@@ -37,16 +37,26 @@ def split_search(kind: Kind, text: str) -> SearchText:
     places = [word for word in words if re.fullmatch(r"in:(title|body|description|comments?)(,\w+)*", word)]
     if not (qualifiers or places):
         return _with_alternatives(kind, text)
-    from lql.model.conditions.parser import parse_condition, quote
+    from lql.model.conditions.parser import quote
 
     rest = [word for word in words if word not in qualifiers and word not in places]
     if all(word.lower() in _JOINTS for word in rest) or (qualifiers and {"OR", "NOT"} & set(rest)):
         # Taking the qualifiers out from between these would change what they say.
-        return SearchText("", parse_condition(kind, " ".join(word for word in words if word not in places)))
+        return SearchText("", _parsed(kind, [word for word in words if word not in places]))
     rest = [word for word in rest if word != "AND"]
     if places == ["in:title"]:
         qualifiers, rest = [*qualifiers, *("title:" + quote(word.strip('"')) for word in rest)], []
-    return SearchText(" ".join(rest), parse_condition(kind, " ".join(qualifiers)) if qualifiers else None)
+    return SearchText(" ".join(rest), _parsed(kind, qualifiers) if qualifiers else None)
+
+
+def _parsed(kind: Kind, qualifiers: list[str]) -> Written:
+    from lql.model.conditions.parser import parse_condition
+
+    try:
+        return parse_condition(kind, " ".join(qualifiers))
+    except LqlError as error:
+        error.hint = "Correct the qualifier, or to search for it as it is, put it in double quotes: '\"state:x\"'"
+        raise
 
 
 def _with_alternatives(kind: Kind, text: str) -> SearchText:
