@@ -88,10 +88,10 @@ _PIECE = re.compile(r"[^\W_]+(?:[!#$%^*+?@~]+[^\W_]+)*")
 _MIXED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d")
 _PLAIN = re.compile(
     r".{1,5}|\d{1,3}0+|[A-Z]{1,3}\d{3,4}|\D+[@^~](?:v?\d\d?|sha256)"
-    r"|(?i:aarch|base|float|oauth|python|route|sha|sqlite|uint)\d{1,3}"
-    # Letters, unless they are too many, cannot be pronounced or keep changing their case.
-    r"|(?!.*[a-z]{25}|(?=.{12}).*(?:[b-df-hj-np-tv-xz]{7}|[B-DF-HJ-NP-TV-XZ]{7}|(?:[A-Z]+[a-z]{1,2}){3}[A-Z]))\D+"
+    r"|(?i:aarch|base|float|oauth|python|route|sha|sqlite|uint)\d{1,3}|(?!.*[a-z]{25})\D+"
 )
+# What words have little of: rare letters, runs of consonants, and a lone letter between capitals.
+_UNLIKE_WORDS = re.compile(r"(?i:[jqxz]|[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3}))|(?<![a-z])[a-z](?![a-z])")
 # As a user's name, these name nobody. Hiding them everywhere would hide ordinary words.
 _NOBODY = word_set("admin agent app build claude codex dev git info linuxbrew me node root runner test ubuntu user")
 _SECRET_VARIABLE = re.compile(rf"(?i)\$\{{?\w*?{_ANY_NAME}")
@@ -153,17 +153,19 @@ def _odd_spans(text: str, program: str) -> Iterator[tuple[int, int]]:
     """Each token that is not made of plain pieces, or has several that mix letters and digits, like a licence key."""
     for token in _TOKEN.finditer(text):
         pieces = [piece for piece in _PIECE.findall(token[1] or "") if piece not in program]
-        if not all(map(_PLAIN.fullmatch, pieces)) or sum(bool(_MIXED.search(piece)) for piece in pieces) > 2:
+        is_random = any(10 <= len(piece) <= 4 * len(_UNLIKE_WORDS.findall(piece)) for piece in pieces)
+        if is_random or not all(map(_PLAIN.fullmatch, pieces)) or len(list(filter(_MIXED.search, pieces))) > 2:
             yield token.span()
 
 
 def _recurrences(text: str, hidden: set[str]) -> Iterator[tuple[int, int]]:
     """The shorter a value, the more it must stand apart to count. It is never part of a flag's name."""
-    lowered = text.lower()
-    for value in (value for value in hidden if value.lower() in lowered):
+    lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    in_flags = {at for flag in re.finditer(_LONG_FLAG, text) for at in range(flag.start() + 1, flag.end())}
+    for value in filter(lowered.__contains__, map(str.lower, hidden)):
         joined = r"[\w-]" if len(value) < 3 else r"[^\W_]" if len(value) < 8 else r"[^\s\S]"
-        pattern = rf"((?<!{joined})(?i:{re.escape(value)})(?!{joined}))|{_LONG_FLAG}"
-        yield from (found.span() for found in re.finditer(pattern, text) if found[1])
+        pattern = rf"(?s){re.escape(value)}(?<!{joined}.{{{len(value)}}})(?!{joined})"
+        yield from (found.span() for found in re.finditer(pattern, lowered) if found.start() not in in_flags)
 
 
 def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
