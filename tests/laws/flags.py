@@ -56,7 +56,7 @@ _LINES = {
     "project create milestone": "--milestone Alpha --milestone Beta",
     "milestone-date": "--milestone Alpha --milestone-date 2031-02-01 --milestone Beta --milestone-date none",
     "project update set-teams": "--set-teams PROD,ENG",
-    "project update team": "--team ENG",
+    "initiative post health": "initiative post 'Enterprise readiness' Late --health offTrack",
     "project update initiative": "initiative create Sample; --initiative Sample",
     "project update shift-target": "project update Tokamak --shift-target 2w",
     "milestone update shift-target": "milestone update Beta --project Tokamak --shift-target 2w",
@@ -67,7 +67,7 @@ CHANGE_NOTHING = {
     "lift or add a refusal": "force, if-new, if-unused, detach-comments, take-over, start team, close team",
     "find the object": "only-blocking, all, since, undo agent, release update pipeline, release delete pipeline, "
     "project delete team, labels update team, labels delete team, project labels update team, "
-    "project labels delete team",
+    "project labels delete team, project update team",
     "say how to read a file": "headings, as-new, skip-missing, ignore, from, create-labels, map, date-order",
     "belong to the caller's own mutation": "var, typed-var, vars, vars-file, paginate",
     "work on the git branch": "branch",
