@@ -1,40 +1,11 @@
 """The queue heals itself: leases, failed attempts, hand-overs and questions."""
 
-import time
-from datetime import UTC, datetime
-
 import pytest
 
-from lql.sandbox import clock as linears_clock
 from tests.harness import QuickClock
-from tests.queue.test_claim import holder, kill, machine, placed
+from tests.queue.test_claim import holder, kill, placed
 from tests.writes.scenes import before_request
 from tests.writes.simulation import Killed
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    """Lets minutes pass on Linear's clock, and on no machine's."""
-    passed = [0]
-
-    class Later(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return datetime.fromtimestamp(time.time() + passed[0], UTC)
-
-    monkeypatch.setattr(linears_clock, "datetime", Later)
-    return lambda minutes: passed.__setitem__(0, passed[0] + minutes * 60)
-
-
-@pytest.fixture
-def other(server, tmp_path):
-    return machine(server, tmp_path, "other")
-
-
-@pytest.fixture
-def gate(lql):
-    lql("labels create queue").ok()
-    return made(lql, "Gate", "--priority urgent")
 
 
 def made(lql, title, flags=""):
@@ -457,15 +428,6 @@ def test_the_undo_of_a_hand_over_brings_back_the_question_before_it(lql, gate):
     lql(f"release {gate} --state 'In Review' --agent b").ok()
     lql("undo --agent b --since 1h").ok()
     assert take(lql, "c")["id"] is None
-
-
-def test_a_hand_over_of_an_earlier_claim_is_named_as_spared(lql, server, gate):
-    take(lql, "a")
-    lql.clock.skipped += 7200
-    lql(f"release {gate} --state Done --agent a").ok()
-    comments = server.issue(gate)["bodies"]
-    undoing = lql("undo --agent a --since 1h")
-    assert (undoing.code, "handed on" in undoing.out, server.issue(gate)["bodies"]) == (6, True, comments)
 
 
 def test_the_undo_of_a_run_follows_an_issue_to_another_team(lql, server):

@@ -310,3 +310,11 @@ def test_a_worker_that_is_stopped_after_a_hand_over_lets_the_reviewer_in(lql, jo
     worker.terminate()
     assert outcomes(finish(worker)) == {issue: ("handed on", 1)}
     assert lql.json("next --title Job --state 'In Review'").data["id"] == issue
+
+
+def test_the_hourly_limit_is_no_failure_of_the_issue(lql, server, job):
+    issue = job("a")
+    (lql.cwd / ".lql.toml").write_text("[policy]\nmax_writes_per_hour = 2\n")
+    run = lql(*line(f"{LQL} close $LQL_ISSUE"))
+    assert (run.code, outcomes(run), server.issue(issue)["state"]) == (8, {issue: ("released", 1)}, "Todo")
+    assert "failed_attempts" not in lql.json(f"view {issue}").data

@@ -13,7 +13,7 @@ from lql.host.programs import Finished, Programs
 class IssueWorktrees:
     """New branches start from `base`, or else from what is checked out now.
 
-    unsaved  the worktree of each issue whose last run left changes that are not committed.
+    unsaved  the worktree of each issue whose last run left changes that are not committed, or no branch checked out.
     """
 
     def __init__(self, programs: Programs, base: str | None) -> None:
@@ -53,9 +53,10 @@ class IssueWorktrees:
         finally:
             status = self._git("-C", str(folder), "status", "--porcelain", "--ignored", "--untracked-files=normal")
             self.unsaved.pop(identifier, None)
-            if any(not line.startswith("!!") for line in status.out.splitlines()):
+            is_detached = status.ok and not self._programs.within(folder).git_branch()
+            if is_detached or any(not line.startswith("!!") for line in status.out.splitlines()):
                 self.unsaved[identifier] = folder
-            if status.ok and not status.out and self._programs.within(folder).git_branch():
+            elif status.ok and not status.out:
                 self._git("worktree", "remove", str(folder))
 
     def _add(self, folder: Path, branch: str) -> None:

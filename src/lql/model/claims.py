@@ -23,6 +23,8 @@ MARK = "lql-claim"
 _LEASE_MARK = "lql-lease"
 _LEASE = rf" `{_LEASE_MARK} (\d+(?:\.\d+)?)s \w+`\s*\Z"
 _OPENINGS = ("Claimed by `", "Taken over by `", "Released by `")
+HOLDING_FIELDS = ("state", "assignee", "delegate")
+"""The fields that a claim sets, and a change to which can end it."""
 SECONDS_TO_FINISH = 60
 """After so long, an agent that has written a record and not changed the issue to match is taken to have died."""
 COMMENT_PARTS: Selection = ("id body createdAt updatedAt user{id displayName app}",)
@@ -278,6 +280,12 @@ def is_undone(record: Record, among: Iterable[Record]) -> bool:
 def is_left_started(claim: Record, issue: Node) -> bool:
     """Whether only an unassignment has ended the claim. Nobody has the issue then, and no queue offers it."""
     return claim.event is not Event.RELEASE and issue["state"]["id"] == claim.held_in and not issue[claim.role]
+
+
+def is_interrupted(claim: Record, issue: Node) -> bool:
+    """Whether one change has ended the claim, and the issue has since been put back under way."""
+    ends = sum(_ends(claim, move) for move in issue["moves"]["nodes"] if move["createdAt"] > claim.at)
+    return claim.event is not Event.RELEASE and ends == 1 and is_under_way(claim, issue)
 
 
 def is_moved_on(record: Record, issue: Node) -> bool:

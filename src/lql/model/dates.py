@@ -13,10 +13,11 @@ from lql.model.values import accepts, invalid
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "today": 0, "eod": 0, "tomorrow": 1}
-_UNIT_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
+_UNIT_HOURS = {"s": 1 / 3600, "min": 1 / 60, "h": 1, "d": 24, "w": 24 * 7, "mo": 24 * 30, "y": 24 * 365}
 _SHIFT_UNITS = {"d": (1, "d"), "w": (7, "d"), "mo": (1, "mo"), "y": (12, "mo")}
 _OFFSET = (
-    r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(min|mo|m|h|d|w|y)(?:ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
+    r"(in |last |past |next |[-+])?(\d{1,4}|an?(?= )) ?(s|min|mo|m|h|d|w|y)"
+    r"(?:ec|econd|ute|nth|ou?r|r|ay|ee?k|k|ear)?s?( ago)?"
 )
 _SPELT_FORMATS = ("%Y/%m/%d", "%Y-%m-%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
 _SECOND = timedelta(seconds=1)

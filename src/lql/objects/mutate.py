@@ -313,7 +313,8 @@ def receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Resul
 
 
 def undo_receipt(session: Session, outcome: Outcome, *, batch: bool = False) -> Result:
-    return receipt(session, outcome._replace(facts=_members_kept(session, outcome)), batch=batch)
+    kept = {name: outcome.facts.get(name, {}) | each for name, each in _members_kept(session, outcome).items()}
+    return receipt(session, outcome._replace(facts={**outcome.facts, **kept}), batch=batch)
 
 
 def _warn_of_trashed_owners(session: Session, outcome: Outcome) -> None:

@@ -17,7 +17,7 @@ from lql.writes.steps import Action, Plan, State, Step, also_changed, view_line
 
 HOLDER = ISSUE.fields["claimed_by"]
 MOVE_ON = "Take another issue: lql next --claim"
-_DISTURBING = {"state", "assignee", "delegate", "team"}
+_DISTURBING = {*claims.HOLDING_FIELDS, "team"}
 
 
 class RecordHooks(KindHooks):

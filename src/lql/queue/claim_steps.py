@@ -103,8 +103,18 @@ class Claimant:
         if holder and not earlier:
             raise held(Fault.CLAIMED, issue, holder, self._agent)
         record = self._claiming(found, earlier, want["state"].value if "state" in want else issue["state"]["id"])
-        recording = self._recording(issue, record, earlier.agent if earlier else "")
-        return Plan([recording, _update(issue, want, [record.follows, record.attempt], checks=True)], [issue])
+        return _claim_plan(issue, record, want, earlier.agent if earlier else "")
+
+    def plan_resumption(self) -> Plan:
+        """Record anew a claim whose end has been undone. Its issue is under way again, so no queue would offer it."""
+        found = self._read()
+        if not (found.last and claims.is_interrupted(found.last, found.issue) and self._is_own(found.last, found)):
+            return Plan([])
+        new = self._record(found, Event.CLAIM)
+        record = found.last._replace(
+            number=new.number, follows=new.follows, event=new.event, attempt=new.attempt, reason=Reason.NONE
+        )
+        return _claim_plan(found.issue, record, {})
 
     def _claiming(self, found: _Found, earlier: Record | None, held_in: str) -> Record:
         """The record of a new claim, in place of the `earlier` one if that was never given back."""
@@ -237,7 +247,7 @@ class Claimant:
         issue, claim = found.issue, found.last
         update = _update(issue, want, [record.follows, self._attempt], checks=False)
         if not record.holds_back:
-            return Plan([*remarks, update, self._recording(issue, record)], [issue])
+            return Plan([*remarks, update, recording(issue, record)], [issue])
         if claim and update.want:
             record = record._replace(
                 state_id=want["state"].value if "state" in want else issue["state"]["id"],
@@ -246,7 +256,7 @@ class Claimant:
                 is_review=claim.is_review,
             )
         given_back_for = claim.agent if claim and record.reason is Reason.LAPSED else ""
-        return Plan([*remarks, self._recording(issue, record, given_back_for), update], [issue])
+        return Plan([*remarks, recording(issue, record, given_back_for), update], [issue])
 
     def plan_withdrawal(self) -> Plan:
         """Give back a claim that Linear did not let it finish. What a person has done meanwhile stays."""
@@ -319,11 +329,17 @@ class Claimant:
         self._planned, follows = found.next_number, found.last.number if found.last else 0
         return Record(found.next_number, follows, event, self._agent, self._attempt)
 
-    def _recording(self, issue: Node, record: Record, taken_from: str = "") -> Step:
-        body = claims.comment_body(record, taken_from)
-        want = {"issue": FieldValue(issue["id"], issue["identifier"]), "body": FieldValue(body, body)}
-        step = steps.creating(CLAIM, issue["identifier"], want, CLAIM.label.shown({"body": body}))
-        return step._replace(uuid=claims.comment_id(issue["id"], record.number))
+
+def recording(issue: Node, record: Record, taken_from: str = "") -> Step:
+    body = claims.comment_body(record, taken_from)
+    want = {"issue": FieldValue(issue["id"], issue["identifier"]), "body": FieldValue(body, body)}
+    step = steps.creating(CLAIM, issue["identifier"], want, CLAIM.label.shown({"body": body}))
+    return step._replace(uuid=claims.comment_id(issue["id"], record.number))
+
+
+def _claim_plan(issue: Node, record: Record, want: Snapshot, taken_from: str = "") -> Plan:
+    update = _update(issue, want, [record.follows, record.attempt], checks=True)
+    return Plan([recording(issue, record, taken_from), update], [issue])
 
 
 def _update(issue: Node, wanted: Snapshot, relied_on: list[int | str], *, checks: bool) -> Step:

@@ -78,9 +78,9 @@ def give_back_if_stuck(session: Session, outcome: Outcome) -> None:
     from shlex import join
 
     cause, agent = step.error, agent_name(session)
-    claimant, line = Claimant(session, step.uuid, agent), ["release", step.subject, AGENT.flag, agent]
+    planner, line = Claimant(session, step.uuid, agent).plan_withdrawal, ["release", step.subject, AGENT.flag, agent]
     try:
-        released = session.writer.run_another(line, claimant.plan_withdrawal, [lock_key(ISSUE, step.label)]).steps
+        released = session.writer.run_another(agent, line, planner, [lock_key(ISSUE, step.label)]).steps
     except LqlError:
         released = [step]
     if any(each.state is not State.DONE for each in released):
@@ -158,8 +158,8 @@ def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:
 
 def _park(session: Session, ref: str) -> None:
     """Another agent may be doing the same, and the next to find the queue empty will try again."""
-    claimant = Claimant(session, ref, agent_name(session))
+    claimant = Claimant(session, ref, agent := agent_name(session))
     with suppress(LqlError):
-        steps = session.writer.run_another(["release", ref], claimant.plan_parking, [lock_key(ISSUE, ref)]).steps
+        steps = session.writer.run_another(agent, ["release", ref], claimant.plan_parking, [lock_key(ISSUE, ref)]).steps
         if steps and overall(steps) is State.DONE:
             session.console.note(f"{ref} waits for a person's comment and its agent has gone, so it was put back")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -40,7 +41,8 @@ def patiently(session: Session, call: Callable[[], T], seconds: float = PATIENCE
         try:
             return call()
         except LqlError as error:
-            if not error.retryable or clock.monotonic() >= end:
+            will_pass = error.retryable or (error.retry_after and seconds == math.inf)  # as a policy's hour does
+            if not will_pass or clock.monotonic() >= end:
                 raise
             session.console.warn(f"{error.message} Trying again.")
             clock.sleep(max(pause, error.retry_after or 0))  # not paced as polls are, since a lease may be running out

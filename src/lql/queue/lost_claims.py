@@ -11,8 +11,6 @@ from lql.model.values import CLOSED_TYPES
 if TYPE_CHECKING:
     from lql.writes.journal import Journal
 
-_ENDS_A_CLAIM = ("state", "assignee", "delegate")
-
 
 class Loss(NamedTuple):
     """What became of the claim, and the command with which the agent shows that it knows."""
@@ -66,7 +64,7 @@ def _own_changes(issue: Node, claim: Record, journal: "Journal") -> Row | None:
     recording = claims.comment_id(issue["id"], claim.number)
     for op in journal.find(agent=claim.agent, about=issue["id"]):
         if any(step.uuid == recording for step in op.steps):
-            return {name: value for name, value in changes.items() if name in _ENDS_A_CLAIM}
+            return {name: value for name, value in changes.items() if name in claims.HOLDING_FIELDS}
         for step in (step for step in reversed(op.steps) if step.uuid == issue["id"]):
             written = (step.after or step.want).items()
             changes = {name: new.value for name, new in written if new != step.before.get(name)} | changes

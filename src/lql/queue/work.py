@@ -96,7 +96,7 @@ class _Worker:
         issue, self._attempt = attempt.issue, None
         self._runs[issue] += 1
         if folder := self._job.worktrees and self._job.worktrees.unsaved.get(issue):
-            why += f"; uncommitted changes are in {folder}"
+            why += f"; work that is not on its branch is in {folder}"
         self._cut_short = self._cut_short - {issue} | ({issue} if attempt.has_timed_out else set())
         self.rows[issue] = {"id": issue, "outcome": ending.value, "runs": self._runs[issue], "why": why}
         self._session.console.note(f"{issue} {ending}, run {self._runs[issue]}: {why}", "work")

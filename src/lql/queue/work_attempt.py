@@ -17,6 +17,7 @@ from lql.queue.polling import Polls
 from lql.queue.ranking import no_longer_free
 from lql.runtime.session import Session
 from lql.writes.journal import Op
+from lql.writes.policy import USED_UP
 from lql.writes.steps import Step
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from lql.host.issue_worktrees import IssueWorktrees
 
 _SELECTION = merged(["id identifier archivedAt state{name}", *claims.SELECTION])
-_ENDS_A_CLAIM = ("state", "assignee", "delegate", "archived", "trashed")
+_ENDS_A_CLAIM = (*claims.HOLDING_FIELDS, "archived", "trashed")
 _LOOKS_IN_A_LEASE = 3
 _TIME_TO_APPEAR = 1
 
@@ -58,7 +59,7 @@ class Attempt:
     def __init__(self, session: Session, job: Job, claimed: Row) -> None:
         self._session, self._job, self._claimed, self.issue = session, job, claimed, str(claimed["id"])
         self._clock, self._lease = session.host.clock, values.duration(job.lease)
-        self._renewed = self._clock.monotonic()
+        self._began, self._renewed = self._clock.time(), self._clock.monotonic()
         self.has_timed_out = self.was_pulled_back = self._was_stopped = False
         self._claiming_op = max((op.id for op in self._own_writes()), default=0)
 
@@ -158,6 +159,9 @@ class Attempt:
                 return Ending.LOST, f"someone moved it back, so it is left alone; {self._where(issue)}"
             elif ended:
                 return ended[0], f"{ended[1]}; {how}" if self._was_stopped else ended[1]
+            if refusal := self._refused_for_the_hour():
+                further_lines.run(self._session, ["release", self.issue])
+                return Ending.RELEASED, refusal
             if not self._is_unreleased(issue):  # the command gave it back, and only a holder can record a failure
                 further_lines.run(self._session, ["claim", self.issue, "--lease", self._job.lease])
             further_lines.run(self._session, ["release", self.issue, f"--failed={why}"])
@@ -166,6 +170,11 @@ class Attempt:
                 raise
             return Ending.LOST, error.message
         return Ending.FAILED, why
+
+    def _refused_for_the_hour(self) -> str | None:
+        """Why, if the policy's limit on writes has stopped the command, which is no fault of the issue's."""
+        refusals = self._session.writer.journal.refusals(self._session.settings.agent, self._began)
+        return next((each.reason for each in refusals if USED_UP in each.reason), None)
 
     def _hand_on(self, issue: Node) -> Node:
         """Give the issue back where the command left it. One that it only sent to another team joins that queue."""

@@ -190,6 +190,8 @@ def _replay(session: Session, outcome: Outcome) -> Result:
 
 
 def _undo(session: Session, options: Options) -> Result:
+    from lql.queue.resumed_claims import with_claims_resumed
+
     if SINCE in options and OP in options:
         raise display.conflict(SINCE, OP, "undo takes one write, or an agent's run")
     if SINCE in options:
@@ -217,7 +219,7 @@ def _undo(session: Session, options: Options) -> Result:
         if unread := undo.never_read(step):
             session.console.warn(f"the {', '.join(unread)} of {step.label} could not be read then, so is not put back")
     outcome = writer.undo(op, lambda: undo.plan_undo(session.linear, writer.journal, op), locks)
-    return mutate.undo_receipt(session, outcome)
+    return mutate.undo_receipt(session, with_claims_resumed(session, outcome))
 
 
 COMMANDS = (

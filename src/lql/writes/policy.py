@@ -29,6 +29,7 @@ _TEAMS_OF: dict[str, tuple[ObjectType, Selection]] = {
 _OWN_BUSINESS = ("notification",)
 """Kinds that belong to the key's user, and so to no team."""
 _HOUR = 3600
+USED_UP = "an hour, and that is used up."
 _ISSUE = ISSUE_NAMES.root
 
 
@@ -64,7 +65,7 @@ class Guard:
     def _refuse_if_too_many(self, policy: Policy, fate: str) -> None:
         most, hour_ago = policy.max_writes_per_hour, self._linear.clock.time() - _HOUR
         if most and len(times := sorted(self._other_writes(hour_ago))) >= most:
-            message = f"The policy of {policy.source} allows {counted(most, 'write')} an hour, and that is used up."
+            message = f"The policy of {policy.source} allows {counted(most, 'write')} {USED_UP}"
             raise LqlError(Fault.DENIED, f"{message} {fate}.", retry_after=ceil(times[-most] - hour_ago))
 
     def _on_objects_as_they_are(self, steps: Sequence[Step]) -> list[Step]:

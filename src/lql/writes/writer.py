@@ -205,11 +205,17 @@ class Writer:
         self._request = self._request._replace(undoes=op.id)
         return self.run(planner, [*keys, f"undo:{op.id}"])
 
-    def run_another(self, argv: Sequence[str], planner: Callable[[], Plan], keys: Iterable[str]) -> Outcome:
-        """Run a write that tidies up after this one. It is recorded as the line `argv`, and needs no receipt."""
+    @property
+    def undoes_own_writes(self) -> bool:
+        """For an undo: whether what it takes back is its own agent's. That of a whole run always is."""
+        agent, op = self._request.intent.agent, self._request.undoes
+        return agent is not None and (op is None or self.journal.get(op).intent.agent == agent)
+
+    def run_another(self, agent: str, argv: Sequence[str], planner: Callable[[], Plan], keys: Iterable[str]) -> Outcome:
+        """Run a write that tidies up after this one. It is recorded as that agent's line, and needs no receipt."""
         own = self._request, self._phase, self._outcome
         intent = self._request.intent
-        self._request = Request(Intent(intent.agent, intent.cwd, argv, digest(repr((argv, self._outcome.op)))))
+        self._request = Request(Intent(agent, intent.cwd, argv, digest(repr((argv, self._outcome.op)))))
         try:
             outcome = self.run(planner, keys)
             self.mark_reported()
