@@ -232,9 +232,10 @@ def test_each_worktree_starts_from_the_base_and_keeps_what_was_not_committed(lql
     assert git("branch", "--show-current") == ["elsewhere"]
 
 
-def test_uncommitted_work_that_is_left_behind_is_named(lql, job, git):
+@pytest.mark.parametrize("work", ["touch fix", "git checkout -q --detach"])
+def test_work_that_is_left_behind_is_named(lql, job, git, work):
     issue = job("a")
-    (row,) = lql(*line(f"touch fix; {LQL} close $LQL_ISSUE", "--worktree")).data
+    (row,) = lql(*line(f"{work}; {LQL} close $LQL_ISSUE", "--worktree")).data
     assert str(lql.cwd.parent / "work-worktrees" / issue) in row["why"]
 
 
