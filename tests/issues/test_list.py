@@ -192,8 +192,45 @@ def test_jq_takes_a_path_through_the_envelope_and_names_a_key_that_is_not_there(
     assert (
         lql("view PROD-43 --jq .data.id").ok().out == lql("list --where id=PROD-43 --jq .data[].id").out == "PROD-43\n"
     )
-    assert "no key titel" in lql("list --jq .[].titel").ok().err
+    assert "no key titel" in lql("view PROD-43 --jq .titel").ok().err
     assert "no key" not in lql("list --jq .[].due").ok().err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--jq", ".[].titel"],
+        ["--jq", "[.[] | select(.asignee == null)] | length"],
+        ["--jq", "map({id, overdue})"],
+        ["--json", "--jq", 'select(.stat == "x") | .id'],
+        ["--fields", "id,title", "--jq", "map(select(.assignee == null))"],
+    ],
+)
+def test_jq_does_not_take_a_key_that_no_row_has_for_null(lql, words):
+    assert "no key" in lql("list", *words).error["message"]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        ".[] | .titel // .title",
+        ".[] | .titel?",
+        "map({n: .id}) | .[].n",
+        ".[0] | to_entries | map(.key)",
+        "map(.seen = true | .seen)",
+        'map(select(.title | test("a.txt")))',
+        'map(.id | capture("(?<team>[A-Z]+)") | .team)',
+        "map(select(false) | .titel)",
+        ".[] | .children[] | .anything",
+    ],
+)
+def test_jq_may_name_keys_of_its_own(lql, expression):
+    assert "no key" not in lql("list", "--where", "id = PROD-43", "--jq", expression).ok().err
+
+
+def test_the_label_of_a_priority_is_its_word(lql):
+    urgent = lql("list", "--jq", '.[] | select(.priorityLabel == "Urgent") | .id').ok().out.split()
+    assert urgent == lql.json("list --priority 1").ids != []
 
 
 def test_since_means_completed_when_only_finished_states_are_listed(lql):

@@ -59,3 +59,29 @@ def test_and_joins_words_and_a_mixed_search_gets_its_condition(lql):
     assert lql.json("search 'kiwi AND crash' --exact").ids == [both]
     for text in ("kiwi AND (crash OR slow)", "(kiwi OR papaya)"):
         assert both in lql.follow(lql("search", text).error["hint"]).ok().out
+
+
+@pytest.fixture
+def kiwis(lql):
+    """The first has the phrase "will not fix", and the second only its words."""
+    texts = ("We will not fix this.", "It is not billed. We will fix it.")
+    return [lql.json(f"create 'Kiwi {at}' --team ENG --force -d '{text}'").data["id"] for at, text in enumerate(texts)]
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        (["list", "--where", 'title ~ kiwi and text contains "will not fix"'], [0]),
+        (["list", "--where", 'title ~ kiwi and text ~ "will not fix"'], [0, 1]),
+        (["search", '"will not fix" OR papaya'], [0]),
+        (["search", "kiwi will fix OR papaya"], [0, 1]),
+        (["search", 'kiwi -"will not fix"'], [1]),
+        (["search", 'kiwi NOT "will not fix"'], [1]),
+    ],
+)
+def test_a_phrase_stays_whole(lql, kiwis, line, found):
+    assert sorted(lql.json(*line).ids) == [kiwis[at] for at in found]
+
+
+def test_a_write_does_not_choose_between_a_phrase_and_its_words(lql, kiwis):
+    assert "text contains" in lql("cancel", "--where", 'text ~ "will not fix"').error["hint"]

@@ -146,6 +146,10 @@ class Field:
     def value_in(self, node: Node) -> FieldValue:
         return FieldValue(self.stored(node), self.shown(node))
 
+    def as_column(self, spelling: str) -> "Field":
+        """What a column of that name shows."""
+        return self
+
     def in_words(self, shown: Json) -> Json:
         """How a receipt gives the value to a reader, who may have had another scale in mind."""
         return shown
@@ -409,6 +413,10 @@ class Priority(Number):
         if not highest:
             raise LqlError(Fault.INVALID_VALUE, "No priority is in no range; list them, as in: in (none, low).")
         return equals(self, *(number for number in self._RANKED if highest <= number <= lowest))
+
+    def as_column(self, spelling: str) -> Field:
+        """To Linear, the label of a priority is its word."""
+        return Field(spelling, "priorityLabel") if spelling.lower().endswith(("label", "name")) else self
 
     def in_words(self, shown: Json) -> Json:
         return None if shown is None else ("none", "urgent", "high", "medium", "low")[int(shown)]

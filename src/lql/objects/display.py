@@ -38,7 +38,7 @@ def columns(kind: Kind, options: Options, usual: Iterable[str]) -> Columns:
         from lql.output.jq import fields_named_in
 
         asked += fields_named_in(options[JQ])
-    shown = {name: field for name in (*usual, *asked) if (field := kind.find(name))}
+    shown = {name: field.as_column(name) for name in (*usual, *asked) if (field := kind.find(name))}
     return _WithUnasked(shown, set(usual) - {*asked, kind.label.name})
 
 

@@ -17,6 +17,14 @@ _FIELD_NAME = "|".join(
         rf"[{{,]\s*\$?({_NAME})\s*(?=[,}}]|:\s*[$\[{{])",  # {id, due}, and the patterns of `as {$due}`, `as {due: $d}`
     )
 )
+_KEY_TAKEN = "|".join(
+    (
+        r'"(?:[^"\\]|\\.)*"',
+        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{_NAME})(?!\w|\s*(?:\?|//))",
+        rf"(?:(?<=[{{,])|(?<=[{{,] ))(?P<listed>{_NAME})(?=\s*(?:,[^(){{\[\]]*)?}})",
+    )
+)
+_JQS_OWN = ("key", "value", "string", "offset", "length", "captures")
 _FOR_ENVELOPE = r"[\s(\[]*\.data\b"
 _ON_ARRAYS = (
     "map|length|first|last|nth|add|any|all|reverse|sort|sort_by|group_by|unique|unique_by|min_by|max_by|flatten|INDEX"
@@ -66,12 +74,32 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
     return run
 
 
-def unknown_key(expression: str, rows: Sequence[Json]) -> str | None:
-    """A note if the expression starts by taking a key that no row has, which jq would answer with a bare null."""
-    first = re.match(rf"\s*(?:\.data\b)?(?:\.?\[\d*\]\s*\|?\s*|map\()?\.({_NAME})(?!\w|\s*(?:\?|//))", expression)
-    keys = dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row)
-    if first and keys and first[1] not in (*keys, "data"):
-        return f"the result has no key {first[1]}, so jq finds it null; it has {', '.join(keys)}"
+def unknown_key(expression: str, documents: Sequence[Json], prelude: str = "") -> str | None:
+    """A key that the expression takes from an object, and that the data has nowhere. jq would make it a bare null.
+
+    Only running the expression shows what it takes a key from, so it is run with each such key made to raise.
+    """
+    import json
+
+    text = json.dumps(documents)
+
+    def probing(found: re.Match[str]) -> str:
+        name = found["taken"] or found["listed"]
+        is_own = name and re.search(rf'\b{name}\s*(?::|\|?=(?!=))|["<]{name}[">]', expression)
+        if not name or is_own or name in _JQS_OWN or f'"{name}":' in text:
+            return found[0]
+        probe = f'_absent("{name}")'
+        return f"{name}: {probe}" if found["listed"] else f"({found['each'] or '.'} | {probe})"
+
+    if (probed := re.sub(_KEY_TAKEN, probing, re.sub(r"^([\s(\[]*)\.data\b\.?", r"\1.", expression))) == expression:
+        return None
+    raising = 'def _absent($key): if type == "object" then error("absent \\($key)") else .[$key] end; '
+    try:
+        run = compile_jq(probed, prelude + raising)
+        for document in documents:
+            run(document)
+    except LqlError as error:
+        return error.message.partition("jq: absent ")[2] or None
     return None
 
 

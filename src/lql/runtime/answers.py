@@ -1,6 +1,6 @@
 """From a handler's result to the run's answer: the format, --fields, --jq and --save."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from lql.errors import Fault, LqlError
 from lql.grammar.request import flag_words
 from lql.model.command import FIELDS, FORMAT, JQ, JSON, OVERWRITE, SAVE
 from lql.model.options import Given, Options
-from lql.model.results import Jq, Notice, Result
+from lql.model.results import Jq, Json, Notice, Result
 from lql.model.spreadsheets import SHEET_ENCODING, SHEET_FORMATS
 from lql.output import formats
 from lql.output.console import Console
@@ -67,10 +67,21 @@ class OutputPlan(NamedTuple):
         if self.session.form == "jsonl" and not result.always_json:
             printed = script.documents if script else result.rows
             given = jq.inputs(expression, printed, is_list=isinstance(result.data, list))
-        rows = result.rows if given is None else formats.Script(given).rows
-        if note := jq.unknown_key(expression, rows):
-            self.session.console.note(note)
+        if key := jq.unknown_key(expression, [result.data] if given is None else given, _prelude(self.session)):
+            self._object_to(key, result, result.rows if given is None else formats.Script(given).rows)
         return None if given is None else formats.Script(given)
+
+    def _object_to(self, key: str, result: Result, rows: Sequence[Json]) -> None:
+        """A list of objects has the same keys in each row. Other results have some only at times, as `error`."""
+        command, keys = (
+            self.session.command,
+            dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row),
+        )
+        message = f"the result has no key {key}, so jq finds it null; it has {', '.join(keys)}"
+        if command.filters and not command.writes and isinstance(result.data, list):
+            hint = f"Use one of those, or add it to {FIELDS.flag} if that is given. To allow the null, write .{key}?"
+            raise LqlError(Fault.INVALID_QUERY, f"{message[0].upper()}{message[1:]}.", param=JQ.flag, hint=hint)
+        self.session.console.note(message)
 
     def _save(self, result: Result, script: formats.Script | None, file: Path) -> Result:
         """Put the whole result in the file, and return the small one that stdout gets."""
@@ -91,7 +102,7 @@ def format_asked_for(options: Options) -> str:
 def plan_output(session: Session) -> OutputPlan:
     options = session.options
     _choose_format(session)
-    jq = _compile_jq(options[JQ], confined=session.host.confined) if JQ in options else None
+    jq = _compile_jq(session) if JQ in options else None
     file = session.path(options[SAVE]) if SAVE in options else None
     if file:
         from lql.host import files
@@ -116,12 +127,15 @@ def _refuse_unasked_save(session: Session) -> None:
         raise LqlError(Fault.NOT_AVAILABLE, message, param=SAVE.flag, hint=hint)
 
 
-def _compile_jq(expression: str, *, confined: bool) -> Jq:
-    """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
+def _compile_jq(session: Session) -> Jq:
     from lql.output.jq import compile_jq
 
-    prelude = "def env: {}; def modulemeta: null; {} as $ENV | " if confined else ""
-    return compile_jq(expression, prelude)
+    return compile_jq(session.options[JQ], _prelude(session))
+
+
+def _prelude(session: Session) -> str:
+    """jq can read the environment, and files as modules. A confined caller gets an empty one, and no import."""
+    return "def env: {}; def modulemeta: null; {} as $ENV | " if session.host.confined else ""
 
 
 def _choose_format(session: Session) -> None:

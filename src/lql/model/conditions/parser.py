@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
 from lql.model import dates, time_fields
-from lql.model.conditions import operators
+from lql.model.conditions import operators, two_way
 from lql.model.conditions.order import sort_keys
 from lql.model.conditions.tree import (
     ALWAYS,
@@ -257,13 +257,15 @@ class _Parser:
                 return time_fields.compared(fields[0], operator, other)
             if fields[0].is_past and operator in ORDERINGS and dates.is_bare_duration(text):
                 self._mark_two_way(name, fields[0], operator, text)
-            if "~" in operator and "~" in self._text[name.end() : start]:  # `contains` takes any text as it is
+            is_tilde = "~" in operator and "~" in self._text[name.end() : start]  # `contains` takes any text as it is
+            if is_tilde:
                 operators.refuse_pattern(fields[0], text)
             if operator == ":":
                 return any_of(operators.from_value(field, text, quoted=quoted) for field in fields)
-            if searched and operator == "~":  # as in JQL: each word, anywhere
-                words = text.strip(strip).split() or [text]
-                return all_of(any_of(operators.compare(field, "~", word) for field in fields) for word in words)
+            if searched and is_tilde and len(words := text.split()) > 1:
+                self._two_way.append(two_way.of_words(self._text[name.start() : self._at]))
+                each = all_of(any_of(operators.compare(field, "~", word) for field in fields) for word in words)
+                return self._negated_if(operator == "!~", each)
             parts = [operators.compare(field, operator, text.strip(strip), quoted=quoted) for field in fields]
             return all_of(parts) if operator.startswith("!") else any_of(parts)
         except LqlError as error:
@@ -274,7 +276,8 @@ class _Parser:
     def _mark_two_way(self, name: re.Match[str], field: Field, operator: str, duration: str) -> None:
         said, instant = self._text[name.start() : self._at], dates.after(duration).start
         if instant and not re.search(r"(?i)\s(before|after|since)\b", said):
-            self._two_way.append(TwoWay(said, field.name, duration, "before" if "<" in operator else "after", instant))
+            side = "before" if "<" in operator else "after"
+            self._two_way.append(two_way.of_duration(said, field.name, side, duration, instant))
 
     def _searched(self, name: re.Match[str]) -> list[Field]:
         """The fields that `text` stands for: the name or title, and every free text."""

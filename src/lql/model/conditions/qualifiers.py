@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.conditions import operators
-from lql.model.conditions.tree import Operator, Term, Written, any_of
+from lql.model.conditions.tree import Condition, Operator, Term, Written, all_of, any_of
 from lql.model.fields import Field
 from lql.model.kind import Kind
 
 _WORD = r"""(?:"[^"]*"|\S)+"""
 _SPECIAL_KEYS = ("is", "no", "has", "sort")
-_EXCLUDED = r'"[^"]*"|(?<=\S )(?:NOT (?!NULL|FOUND|EXISTS)|-(?=[A-Z]|\w{4}))([A-Za-z]\w+)(?!\S)'
-_SEARCHED = ("text", "comments")
+_EXCLUDED = r'"[^"]*"|(?<=\S )(?:NOT (?!NULL|FOUND|EXISTS)|-(?=["A-Z]|\w{4}))([A-Za-z]\w+|"[^"]+")(?!\S)'
 _COMMENT_BODY = Field("comment", filter_key="comments.some.body")
 """Linear tests this one itself, as it does in a search, so that not every issue has to be read."""
 _JOINTS = ("and", "or", "not")
@@ -61,18 +60,26 @@ def _parsed(kind: Kind, qualifiers: list[str]) -> Written:
 
 def _with_alternatives(kind: Kind, text: str) -> SearchText:
     """Linear's search would look for the word OR, so `SAML OR PDF` becomes a condition on the texts."""
-    alternatives = [part.strip('" ') for part in re.split(r"(?<=\S) +OR +(?=\S)", text)]
+    alternatives = [_phrases(part) for part in re.split(r"(?<=\S) +OR +(?=\S)", text)]
     if len(alternatives) < 2 or not all(alternatives) or text.count('"') % 2 or re.search(r'^"[^"]* OR [^"]*"', text):
         return SearchText(re.sub(r'("[^"]*")|(?<=\S) +AND(?= +\S)', r"\1", text), None)
     from lql.model.conditions.parser import parse_condition, quote
 
     if re.search(r"\([^)]* OR | AND ", re.sub(r'"[^"]*"', "", text)):
         raise _mixed(text)
-    in_texts, in_comments = (" or ".join(f"{name} ~ {quote(each)}" for each in alternatives) for name in _SEARCHED)
-    anywhere = any_of(
-        [parse_condition(kind, in_texts).condition, Term(_COMMENT_BODY, Operator.CONTAINS, (*alternatives,))]
-    )
-    return SearchText("", Written(f"{in_texts} or {in_comments}", anywhere))
+
+    def found(phrase: str) -> Condition:
+        in_texts = parse_condition(kind, f"text contains {quote(phrase)}").condition
+        return any_of([in_texts, Term(_COMMENT_BODY, Operator.CONTAINS, (phrase,))])
+
+    said = " or ".join(" and ".join(map(quote, phrases)) for phrases in alternatives)
+    anywhere = any_of(all_of(map(found, phrases)) for phrases in alternatives)
+    return SearchText("", Written(f"the text or a comment has {said}", anywhere))
+
+
+def _phrases(text: str) -> list[str]:
+    """Each word, or what is in double quotes."""
+    return [phrase for word in re.findall(_WORD, text) if (phrase := word.strip('" '))]
 
 
 def _mixed(text: str) -> LqlError:
@@ -81,7 +88,12 @@ def _mixed(text: str) -> LqlError:
     from lql.model.conditions.parser import quote
 
     parts = filter(None, map(str.strip, re.split(r"([()]|\bAND\b|\bOR\b)", text)))
-    terms = (part.lower() if part in ("(", ")", "AND", "OR") else "text ~ " + quote(part.strip('"')) for part in parts)
+    terms = (
+        part.lower()
+        if part in ("(", ")", "AND", "OR")
+        else " and ".join(f"text contains {quote(phrase)}" for phrase in _phrases(part))
+        for part in parts
+    )
     hint = join(["lql", "list", "--state", "all", "--where", " ".join(terms)])
     return LqlError(Fault.CONFLICTING_ARGUMENTS, "A search takes OR only alone, with no AND or brackets.", hint=hint)
 

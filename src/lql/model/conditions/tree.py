@@ -2,7 +2,6 @@
 
 import operator as python_operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -91,13 +90,12 @@ class SortKey(NamedTuple):
 
 
 class TwoWay(NamedTuple):
-    """A past date ordered against a bare duration, as in `created < 1h`: it is `side` (before or after) `instant`."""
+    """A comparison that people read in two ways: how a read takes it, both ways in words, and how to say which."""
 
     text: str
-    field: str
-    duration: str
-    side: str
-    instant: datetime
+    reading: str
+    ways: tuple[str, str]
+    hint: str
 
 
 class Written(NamedTuple):
