@@ -556,3 +556,9 @@ def test_an_agent_that_was_replaced_cannot_park_the_issue(lql, other, gate, wait
     take(other, "b")
     other(f"release {gate} --state 'In Review' --agent b").ok()
     assert "b has taken" in lql(f"ask {gate} Oak? --agent a").error["message"]
+
+
+@pytest.mark.parametrize(("state", "warns"), [("'In Progress'", True), ("Todo", False), ("'In Review'", False)])
+def test_a_hand_over_to_where_work_starts_says_that_no_queue_offers_it(lql, gate, state, warns):
+    take(lql, "a")
+    assert ("--state Todo" in lql(f"release {gate} --state {state} --agent a").ok().err) == warns

@@ -123,3 +123,9 @@ def test_an_undone_take_over_leaves_an_issue_with_the_person_who_has_it_now(lql,
         lql(line.replace(" ", f" {gate} ", 1)).ok()
     lql("undo --agent a --since 1h")
     assert placed(server, gate)[1] == "bob"
+
+
+def test_the_undo_of_a_run_is_no_release_to_the_hourly_limit(lql, gate):
+    take(lql, "a")
+    bound(lql, "max_writes_per_hour = 1")
+    assert lql("undo --agent a --since 1h").code == 8

@@ -319,3 +319,14 @@ def test_the_hourly_limit_is_no_failure_of_the_issue(lql, server, job):
     run = lql(*line(f"{LQL} close $LQL_ISSUE"))
     assert (run.code, outcomes(run), server.issue(issue)["state"]) == (8, {issue: ("released", 1)}, "Todo")
     assert "failed_attempts" not in lql.json(f"view {issue}").data
+
+
+def test_a_worker_whose_run_is_undone_stops(lql, server, job, start):
+    issues = [job("a", "--priority", "1"), job("b", "--priority", "2")]
+    script = f"[ $LQL_ISSUE = {issues[0]} ] && exec {LQL} close $LQL_ISSUE; {UNTIL_STOPPED}"
+    worker = start(line(script, "--agent", "w", "--lease", "3s"))
+    lql("undo --agent w --since 1h").ok()
+    finish(worker)
+    assert (worker.returncode, (lql.cwd / "stopped").exists()) == (6, True)
+    assert [server.issue(each)["state"] for each in issues] == ["Todo", "Todo"]
+    assert "failed_attempts" not in lql.json("view", issues[1]).data

@@ -31,7 +31,8 @@ class RecordHooks(KindHooks):
         return record is not None and record.reason is not Reason.ASKED
 
     def gives_back(self, step: Step) -> bool:
-        return is_release(step) and self.claims_or_releases(step)
+        record = record_in(step)
+        return bool(record and not record.undoes) and is_release(step) and self.claims_or_releases(step)
 
     def lost_race(self, step: Step, winner: Node | None) -> Step:
         own, theirs = record_in(step), claims.written_in(winner["body"] if winner else "")

@@ -173,6 +173,8 @@ class Claimant:
                 del want["state"]
         if state:
             want["state"] = _state_named(self._linear, issue, state)
+            if want["state"].value == _first_state(issue, "started").value:
+                self._session.console.warn("a plain next passes over a started issue; to queue it, update --state Todo")
         is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)
         if is_over and reason and not self._lost:
             _require_done_already(issue, last, reason, failed or "", want.get("state") if state else None)

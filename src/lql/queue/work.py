@@ -20,6 +20,8 @@ from lql.queue.polling import Polls
 from lql.queue.work_attempt import Attempt, Ending, Job
 from lql.runtime import answers
 from lql.runtime.session import Session
+from lql.writes.undo_run import is_run_undo
+from lql.writes.writer import SECONDS_TO_RECORD
 
 if TYPE_CHECKING:
     from lql.host.interrupts import Interrupts
@@ -53,6 +55,7 @@ class _Worker:
         self._failing: set[str] = set()
         self._cut_short: set[str] = set()
         self._attempt: Attempt | None = None
+        self._unseen_from = session.host.clock.time()
         self.rows: dict[str, Row] = {}
         self.why_empty = ""
 
@@ -84,6 +87,7 @@ class _Worker:
         line = ["next", "--claim", _LEASE.flag, self._job.lease, *flag_words(self._filters.given)]
 
         def claim() -> None:
+            self._stop_if_undone()
             with self._interrupts.put_off():  # until it is known what to give back
                 found = further_lines.run(self._session, [*line, "--fields", Attempt.FIELDS])
                 self._attempt = Attempt(self._session, self._job, found) if found["id"] else None
@@ -91,6 +95,15 @@ class _Worker:
 
         further_lines.patiently(self._session, claim, math.inf if self._stays else further_lines.PATIENCE)
         return self._attempt
+
+    def _stop_if_undone(self) -> None:
+        """What was taken back is in the queue again, and this worker would do it all a second time."""
+        since = self._unseen_from
+        self._unseen_from = max(since, self._session.host.clock.time() - SECONDS_TO_RECORD)
+        ops = self._session.writer.journal.find(agent=self._session.settings.agent, since=since)
+        if undo := next(filter(is_run_undo, ops), None):
+            message = f"This worker's run has been undone, by op {undo.id}, so it stops."
+            raise LqlError(Fault.CHANGED_SINCE, message, hint="Ask the user before you start it again.")
 
     def _note(self, attempt: Attempt, ending: Ending, why: str) -> None:
         issue, self._attempt = attempt.issue, None

@@ -19,6 +19,7 @@ from lql.runtime.session import Session
 from lql.writes.journal import Op
 from lql.writes.policy import USED_UP
 from lql.writes.steps import Step
+from lql.writes.undo_run import is_run_undo
 
 if TYPE_CHECKING:
     from lql.host.children import Child
@@ -141,7 +142,8 @@ class Attempt:
         return [step for op in self._own_writes() if op.id > self._claiming_op for step in op.steps]
 
     def _own_writes(self) -> list[Op]:
-        return self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
+        ops = self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
+        return [op for op in ops if not is_run_undo(op)]
 
     def _judge(self, how: str) -> tuple[Ending, str]:
         if not (ended := self._ending(issue := self._read())):
@@ -200,6 +202,8 @@ class Attempt:
             where = "it is archived or deleted" if issue["archivedAt"] else where
             return Ending.LOST if is_called_off else Ending.CLOSED, where
         own = lost_claims.own_record(issue, self._session.settings.agent)
+        if own and own.undoes:
+            return Ending.LOST, "the run was undone"
         if own and own.event is Event.RELEASE:
             recorded = {
                 Reason.ASKED: (Ending.ASKED, "it waits for a person's answer"),

@@ -10,7 +10,7 @@ from lql.queue.undone_claims import UndoneClaims
 from lql.runtime.session import Session
 from lql.writes.journal import Op
 from lql.writes.steps import Plan, State
-from lql.writes.undo_run import RunUndo
+from lql.writes.undo_run import RunUndo, is_run_undo
 
 _MOST_NAMED = 10
 
@@ -20,7 +20,7 @@ def undo_run(session: Session, since: float | None) -> Result:
     if agent is None:
         message, hint = "Say whose run to take back.", f"Add {AGENT.flag} NAME. To see who wrote what: lql log"
         raise LqlError(Fault.MISSING_ARGUMENT, message, param=AGENT.flag, hint=hint)
-    ops = [op for op in writer.journal.find(agent=agent, since=since) if not _is_run_undo(op)]
+    ops = [op for op in writer.journal.find(agent=agent, since=since) if not is_run_undo(op)]
     if not ops:
         message = f"The journal of this workspace and key has no write of {agent} from that time."
         raise LqlError(Fault.NO_SUCH_OP, message, hint="Run it where the agent ran. To see who wrote here: lql log")
@@ -42,11 +42,6 @@ def undo_run(session: Session, since: float | None) -> Result:
     if not (outcome.steps or spared):
         session.console.note(f"nothing that {agent} wrote in that time still stands")
     return _with_spared(mutate.undo_receipt(session, outcome, batch=True), spared, outcome.op)
-
-
-def _is_run_undo(op: Op) -> bool:
-    """An earlier undo of a run is filed under the agent, but is no part of its run."""
-    return op.intent.argv[0] == "undo" and any(word.startswith("--since") for word in op.intent.argv)
 
 
 def _withdrawn(session: Session, op: Op) -> Op:

@@ -31,6 +31,11 @@ class _Written(NamedTuple):
     step: Step
 
 
+def is_run_undo(op: Op) -> bool:
+    """The undo of a run is filed under the agent, but is no part of its run."""
+    return op.intent.argv[0] == "undo" and any(word.startswith("--since") for word in op.intent.argv)
+
+
 class RunUndo:
     """Plans the undo of `ops`. Those that have been undone already only tell what their objects once were.
 

@@ -31,7 +31,7 @@ from lql.writes.steps import Action, Plan, State, Step, any_unfinished, by_kind,
 
 _TIMEOUTS_TO_WAIT = 3
 """A write waits for its turn at an object as long as this many requests may take."""
-_SECONDS_TO_RECORD = 60
+SECONDS_TO_RECORD = 60
 """A write shows in the journal a little after the time that it is given there."""
 _COUNTING = "count:of this hour"
 
@@ -189,7 +189,7 @@ class Writer:
 
     def _watch_journals(self) -> Callable[[], bool]:
         """Return a test of whether this machine has sent any write since now, or had an answer to one."""
-        sent = partial(self.journal.times_sent, self.linear.clock.time() - _SECONDS_TO_RECORD, None)
+        sent = partial(self.journal.times_sent, self.linear.clock.time() - SECONDS_TO_RECORD, None)
         before = sorted(sent())
         return lambda: sorted(sent()) != before
 
