@@ -204,6 +204,7 @@ def test_jq_takes_a_path_through_the_envelope_and_names_a_key_that_is_not_there(
         ["--jq", "map({id, overdue})"],
         ["--json", "--jq", 'select(.stat == "x") | .id'],
         ["--fields", "id,title", "--jq", "map(select(.assignee == null))"],
+        ["--fields", "id", "--jq", '.[] | .due // "none"'],
     ],
 )
 def test_jq_does_not_take_a_key_that_no_row_has_for_null(lql, words):
@@ -646,3 +647,14 @@ def test_started_with_a_period_is_a_date(lql):
 def test_a_switch_that_is_named_like_a_date_takes_a_time(lql, name):
     assert lql.json(f"list --{name} 30d").ids == lql.json(f"list --{name}-on 30d").ids != []
     assert lql.json(f"list --{name} ENG").ids == lql.json(f"list --state {name} --team ENG").ids
+
+
+def test_jq_counts_the_members_of_a_list_in_either_shape(lql):
+    counts = "[.comments, .labels | length]"
+    assert lql("view", "PROD-42", "--json", "--jq", counts).ok().out == lql("view", "PROD-42", "--jq", counts).out
+
+
+@pytest.mark.parametrize("line", ["list", "view PROD-42"])
+def test_jq_does_not_compare_a_value_that_json_spells_otherwise(lql, line):
+    assert "--json" in lql(*line.split(), "--json", "--jq", 'select(.state == "Todo") | .id').error["hint"]
+    lql(*line.split(), "--json", "--jq", 'select(.state == "unstarted") | .id').ok()

@@ -229,3 +229,8 @@ def test_a_milestone_may_go_without_a_date(lql):
     dates = "--milestone A --milestone-date none --milestone B --milestone-date 2031-01-31"
     lql(f"project create Dated --team ENG {dates}").ok()
     assert [each["target"] for each in lql.json("milestone list --project Dated").data] == [None, "2031-01-31"]
+
+
+def test_a_date_for_each_milestone_is_pointed_to_its_flag(lql):
+    line = "project create P --team ENG --milestone A --target-date 2027-03-01 --milestone B --target-date 2027-04-01"
+    assert "--milestone-date" in lql(line).error["hint"]

@@ -85,3 +85,7 @@ def test_a_phrase_stays_whole(lql, kiwis, line, found):
 
 def test_a_write_does_not_choose_between_a_phrase_and_its_words(lql, kiwis):
     assert "text contains" in lql("cancel", "--where", 'text ~ "will not fix"').error["hint"]
+
+
+def test_jq_finds_a_match_of_null_where_the_title_has_every_word(lql):
+    assert set(lql("search 'sessions table' --jq '.[].match'").ok().out.split()) == {"null"}

@@ -125,6 +125,9 @@ class Form:
                 error.hint = "Run one command for each."
             if option.prose:  # git joins two of -m, so either alone may lose half of the text
                 error.hint = f"Give it once: join the texts, or leave one out. {self._all_flags}"
+            for repeating in (each for each in self.command.options if each.many and each.help):
+                if f"-{option.name} " in f"{repeating.aliases} ":  # as a milestone's target date, beside a project's
+                    error.hint = f"Give it once. What repeats is {repeating.flag}: {repeating.help}."
             self.problems.append(Problem(error, [flag_words([each]) for each in (earlier, given)]))
 
     @property

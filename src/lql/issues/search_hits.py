@@ -7,7 +7,7 @@ from lql.issues.likeness import Wording, holding
 from lql.linear import reads
 from lql.linear.filters import all_clauses
 from lql.linear.matches import Matches, Sample, read_matches
-from lql.model.command import FIELDS, SAVE
+from lql.model.command import FIELDS, JQ, SAVE
 from lql.model.conditions.tree import SortKey
 from lql.model.kinds.comments import COMMENT
 from lql.model.options import Options
@@ -105,4 +105,5 @@ class Search(IssueList):
             return rows
         texts = (session.console.redacted_within(self._texts(node)) for node in nodes)  # a cut could hide a key
         passages = [self._wording.passage(title, rest) for title, *rest in texts]
-        return [row | {"match": each} for row, each in zip(rows, passages, strict=True)] if any(passages) else rows
+        is_shown = any(passages) or ".match" in (self.options.get(JQ) or "")
+        return [row | {"match": each} for row, each in zip(rows, passages, strict=True)] if is_shown else rows

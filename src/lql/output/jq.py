@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
+from lql.model.kind import Kind
 from lql.model.results import Jq, Json
 
 _NAME = r"[A-Za-z]\w*"
@@ -20,10 +21,12 @@ _FIELD_NAME = "|".join(
 _KEY_TAKEN = "|".join(
     (
         r'"(?:[^"\\]|\\.)*"',
-        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{_NAME})(?!\w|\s*(?:\?|//))",
+        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{_NAME})\b(?=(?P<guard>\s*(?:\?|//))?)",
         rf"(?:(?<=[{{,])|(?<=[{{,] ))(?P<listed>{_NAME})(?=\s*(?:,[^(){{\[\]]*)?}})",
     )
 )
+_LENGTH = 'def _own: length; def length: (objects | select(keys == ["nodes"]) | .nodes) // . | _own; '
+"""Rust lql wraps a list as `{"nodes": [...]}`, whose own length is always 1."""
 _JQS_OWN = ("key", "value", "string", "offset", "length", "captures")
 _FOR_ENVELOPE = r"[\s(\[]*\.data\b"
 _ON_ARRAYS = (
@@ -61,7 +64,7 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
 
     for_envelope = "{data: .} | " if re.match(_FOR_ENVELOPE, expression) else ""
     try:
-        program = jq.compile(prelude + for_envelope + expression)
+        program = jq.compile(prelude + _LENGTH + for_envelope + expression)
     except ValueError as error:
         raise _jq_error(error) from None
 
@@ -74,10 +77,11 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
     return run
 
 
-def unknown_key(expression: str, documents: Sequence[Json], prelude: str = "") -> str | None:
+def unknown_key(expression: str, documents: Sequence[Json], prelude: str, kind: Kind | None) -> str | None:
     """A key that the expression takes from an object, and that the data has nowhere. jq would make it a bare null.
 
     Only running the expression shows what it takes a key from, so it is run with each such key made to raise.
+    A key may be absent where `?` or `//` follows it, unless it is a field that was not read.
     """
     import json
 
@@ -86,7 +90,8 @@ def unknown_key(expression: str, documents: Sequence[Json], prelude: str = "") -
     def probing(found: re.Match[str]) -> str:
         name = found["taken"] or found["listed"]
         is_own = name and re.search(rf'\b{name}\s*(?::|\|?=(?!=))|["<]{name}[">]', expression)
-        if not name or is_own or name in _JQS_OWN or f'"{name}":' in text:
+        may_lack = found["guard"] and not (kind and kind.find(name))
+        if not name or is_own or may_lack or name in _JQS_OWN or f'"{name}":' in text:
             return found[0]
         probe = f'_absent("{name}")'
         return f"{name}: {probe}" if found["listed"] else f"({found['each'] or '.'} | {probe})"
@@ -103,7 +108,16 @@ def unknown_key(expression: str, documents: Sequence[Json], prelude: str = "") -
     return None
 
 
+def refuse_other_spelling(expression: str, printed: Sequence[Json], data: Sequence[Json]) -> None:
+    """Under --json a key may hold another thing than in the data, as `state` does. Comparing it would never match."""
+    for key, text in re.findall(rf'\.({_NAME})\s*[=!]=\s*"([^"\\]*)"', expression):
+        held, meant = ([row[key] for row in rows if isinstance(row, dict) and key in row] for rows in (printed, data))
+        if held and text in meant and text not in held:
+            message = f"Beside --json, {key} is never {text!r}: it is like {str(held[0])[:40]}."
+            raise LqlError(Fault.INVALID_QUERY, message, param="--jq", hint="Leave --json out.")
+
+
 def _jq_error(error: ValueError) -> LqlError:
     reason = (str(error).removeprefix("jq: error: ").splitlines() or ["error"])[0].rstrip(":")
-    hint = "It runs over the data alone: --jq '.[].id' for a list, --jq .state for one thing."
+    hint = "It runs over the data alone: --jq '.[].id' for a list, --jq .state for one thing. To see that: --jq ."
     return LqlError(Fault.INVALID_QUERY, f"jq: {reason[:200]}", param="--jq", hint=hint)

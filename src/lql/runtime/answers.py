@@ -67,8 +67,12 @@ class OutputPlan(NamedTuple):
         if self.session.form == "jsonl" and not result.always_json:
             printed = script.documents if script else result.rows
             given = jq.inputs(expression, printed, is_list=isinstance(result.data, list))
-        if key := jq.unknown_key(expression, [result.data] if given is None else given, _prelude(self.session)):
-            self._object_to(key, result, result.rows if given is None else formats.Script(given).rows)
+        documents, command = [result.data] if given is None else given, self.session.command
+        rows = formats.Script(documents).rows
+        if key := jq.unknown_key(expression, documents, _prelude(self.session), command.kind):
+            self._object_to(key, result, rows)
+        if not command.writes:
+            jq.refuse_other_spelling(expression, rows, result.rows)
         return None if given is None else formats.Script(given)
 
     def _object_to(self, key: str, result: Result, rows: Sequence[Json]) -> None:
@@ -79,7 +83,7 @@ class OutputPlan(NamedTuple):
         )
         message = f"the result has no key {key}, so jq finds it null; it has {', '.join(keys)}"
         if command.filters and not command.writes and isinstance(result.data, list):
-            hint = f"Use one of those, or add it to {FIELDS.flag} if that is given. To allow the null, write .{key}?"
+            hint = f"Use one of those, or add it to {FIELDS.flag} if that is given."
             raise LqlError(Fault.INVALID_QUERY, f"{message[0].upper()}{message[1:]}.", param=JQ.flag, hint=hint)
         self.session.console.note(message)
 
