@@ -137,6 +137,8 @@ FULL = "Knead the dough on a floured board until it is smooth enough to go"
     ("first", "second", "is_one"),
     [
         ("Knead the dough", "until smooth", True),
+        ("Knead the dough into", "Grandmother's tin", True),
+        ("Knead it in a tin, e.g.", "Grandmother's", True),
         ("Ask Ann,", "Bob and Carmen", True),
         ("Run `bake", "--hot` twice", True),
         (FULL + " into", "Grandmother's tin", True),
@@ -150,6 +152,11 @@ FULL = "Knead the dough on a floured board until it is smooth enough to go"
 def test_a_wrapped_title_is_read_whole(first, second, is_one):
     (task,) = read(f"- [ ] {first}\n  {second}\n")
     assert (task.title, task.description) == ((f"{first} {second}", "") if is_one else (first.strip("*"), second))
+
+
+def test_so_is_one_that_is_wrapped_narrowly_over_several_lines():
+    lines = ["Move every session row that still needs", "Postgres out, then point the worker called", "Reaper there"]
+    assert outline("- [ ] " + "\n  ".join(lines)) == [(" ".join(lines), None, False)]
 
 
 def test_any_sign_in_a_box_makes_a_task():

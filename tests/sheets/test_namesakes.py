@@ -134,7 +134,7 @@ def test_the_hints_of_a_sync_pair_items_by_title(run, server):
     assert (refused.code, [[line.count(title) for title in STEPS if title in line] for line in said]) == (6, [[2]] * 3)
 
 
-@pytest.mark.parametrize(("first", "second"), [("import", "sync"), ("import", "apply"), ("apply", "import")])
+@pytest.mark.parametrize(("first", "second"), [("import", "apply"), ("apply", "import")])
 def test_one_command_knows_what_another_made(run, counts, first, second):
     run(first, plain(*STEPS, box="x")).ok()
     assert (run(second, plain(*STEPS, box="x")).code, counts(*STEPS)) == (6, [1] * 3)

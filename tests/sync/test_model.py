@@ -96,6 +96,7 @@ class Clone:
         self.lql = Cli(folder, server.url)
         self.lql.transport = server.transport(self.lql.clock)
         self.path, self.commits, self.shared, self.ops = self.lql.cwd / "plan.md", [], "", []
+        self.made_when_killed = set()
 
     @property
     def text(self):
@@ -131,7 +132,7 @@ class Story:
     def step(self):
         clone = self.random.choice(self.clones)
         moves = {self.edit: 16, self.in_linear: 6, self.sync: 12, self.merge: 4, self.kill: 4}
-        moves |= {self.revert: 2, self.undo: 2, self.duplicate: 1}
+        moves |= {self.revert: 2, self.undo: 2, self.duplicate: 1, self.slide: 1}
         (move,) = self.random.choices([*moves], [*moves.values()])
         print(clone.path.parts[-3], move.__name__)
         move(clone)
@@ -139,10 +140,11 @@ class Story:
     def edit(self, clone):
         items, pick = parsed(clone.text), self.random.choice
         item, other, at = pick(items), pick(items), self.random.randrange(len(items) + 1)
+        made_elsewhere = {*map(key_of, self.issues())} - clone.made_when_killed
         match pick(_EDITS):
             case "add":
                 items.insert(at, replace(self.new_item(), done=pick([False, True]), blockers=pick([[], [other.key]])))
-            case "retitle" if item.marker or item.key not in map(key_of, self.issues()):  # or nothing is left to go by
+            case "retitle" if item.marker or item.key not in made_elsewhere:  # or nothing is left to go by
                 item.word = f"word{next(self.numbers)}"
             case "tick":
                 item.done = not item.done
@@ -202,6 +204,19 @@ class Story:
             assert (clone.lql(f"sync plan.md {self.flags}").code, self.server.records()) == (2, records)
             clone.text = written([*items, copy])
 
+    def slide(self, clone):
+        """A line is inserted before an item's marker."""
+        items, records = parsed(clone.text), self.server.records()
+        item, text = self.random.choice(items), clone.text
+        titles = {issue["title"] for issue in self.issues() if not issue["trashed"]}
+        if item.marker and f"{item.number} {item.key} {item.word}" in titles:
+            items.insert(items.index(item) + 1, replace(self.new_item(), marker=item.marker))
+            item.marker = ""
+            clone.text = written(items)
+            assert clone.lql(f"sync plan.md {self.flags} --force").code in (2, 6)
+            assert self.server.records() == records
+            clone.text = text
+
     def kill(self, clone):
         """The run dies with one of its requests, which Linear may have had, or else before it marks the file."""
         send, requests, last, lands = clone.lql.transport, count(), self.random.randrange(8), self.random.randrange(2)
@@ -214,10 +229,12 @@ class Story:
                 return send(*request)
             return die(lands and send(*request))
 
+        before = {*map(key_of, self.issues())}
         with self.monkeypatch.context() as patched, suppress(Killed):
             patched.setattr(files, "write_atomically", die)
             patched.setattr(clone.lql, "transport", dying)
             print(clone.text, clone.lql(f"sync plan.md {self.flags}").code)
+        clone.made_when_killed |= {*map(key_of, self.issues())} - before
 
     def sync(self, clone):
         text, before, records = clone.text, self.issues(), self.server.records()
@@ -237,6 +254,7 @@ class Story:
         assert bare[0] == bare[1]
         self.judge(parsed(text), parsed(clone.text), before, done.data)
         clone.commits.append(clone.text)
+        clone.made_when_killed.clear()
         clone.ops += {row["op"] for row in done.data if "op" in row}
         records = self.server.records()
         clone.lql(f"sync plan.md {self.flags}").ok()

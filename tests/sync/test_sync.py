@@ -164,7 +164,7 @@ def test_an_item_that_left_is_reported_and_kept(synced, issue):
     later = synced.cloned((r"\Z", "- [ ] Sell\n"))
     later.sync().ok()
     left = later.cloned((r".*(Knead|Sell).*\n", "")).found("--parent PROD-43")
-    assert left == {(issue(title)["identifier"], "left_the_file") for title in ("Knead", "Sell")}
+    assert left == {(issue("Knead")["identifier"], "left_the_file"), (issue("Sell")["identifier"], "not_in_the_file")}
 
 
 @pytest.mark.parametrize("then", ["here", "elsewhere", "edited", "retry"])

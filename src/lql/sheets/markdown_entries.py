@@ -1,7 +1,7 @@
 """A Markdown task list as the entries of a plan."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from shlex import join
 
 from lql.errors import Fault, LqlError
@@ -13,6 +13,7 @@ from lql.runtime.session import Session
 from lql.sheets import entries, keys, markdown_tasks
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
+from lql.sheets.faults import Faults
 from lql.sheets.markdown_tasks import Task
 
 UNIT = "line"
@@ -66,6 +67,7 @@ def read(tasks: Sequence[Task], request: Request, warn: Callable[[str], None]) -
     if linked := next((task for task in tasks if task.issue), None):
         message = f"Line {linked.line} of {request.path.name} is {linked.issue} already. Nothing was written."
         raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=join(["lql", "sync", str(request.path)]))
+    refuse_ambiguous(tasks)
     warn_of_unmatched(tasks, warn)
     return (Entry(task.line, [*to_create(task, request).items()]) for task in tasks)
 
@@ -74,8 +76,21 @@ def to_create(task: Task, request: Request) -> Row:
     """The keys of the item that makes the task's issue."""
     item = {"ref": task.ref, "title": task.title, "description": task.description, "parent": task.parent}
     more = {"blocked_by": [*task.blocked_by], "blocks": [*task.blocks], "state": task.done and "completed"}
-    stage = {"milestone": request.new_project and (task.heading or "")[:_LONGEST_MILESTONE].strip()}
+    stage = {"milestone": request.new_project and milestone_of(task)}
     return {key: value for key, value in {**item, **more, **stage}.items() if value}
+
+
+def milestone_of(task: Task) -> str:
+    return (task.heading or "")[:_LONGEST_MILESTONE].strip()
+
+
+def refuse_ambiguous(tasks: Iterable[Task]) -> None:
+    faults = Faults(UNIT)
+    faults.hint = "Give each item a number of its own, or cite the blocker by a title or identifier that only it has."
+    for task in tasks:
+        for cited in (each for each in task.cited if each.is_ambiguous):
+            faults.add(task.line, task.title, f"Its blocker {cited.words[:40]!r} fits more than one item.")
+    faults.raise_any()
 
 
 def warn_of_unmatched(tasks: Sequence[Task], warn: Callable[[str], None]) -> None:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, pairwise, takewhile
+from itertools import pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.sheets import task_markers, task_order, task_wording
 from lql.sheets.task_markers import MARKER, Found
-from lql.sheets.task_wording import Names
+from lql.sheets.task_wording import Cited, Names
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -35,7 +35,12 @@ _TICKS = ("x", "X", "✓", "✔", "✅", "☑")
 _FIELD = re.compile(r"(?i)[*_]*(?:[\w/ -]{1,24}[*_]*:(?:[\s*_]|$)|depends\s+on\b|blocked\s+by\b|blocks\b)|[-*+>|<]")
 """The start of a line that is a note of its own, such as `Owner: Bob`."""
 _IN_MID_SENTENCE = re.compile(r"(?:[,&+]|\b(?:and|or|the|an?|of|to|for|with|from|by|in|on)|\([^)]*)$")
+_SELDOM_LAST = re.compile(
+    r" (?:but|without|into|onto|at|as|via|per|than|that|which|when|whether|if|so|until|unless|because|between|against"
+    r"|across|using|including|is|are|its|their|our|each|every|e\.g\.|i\.e\.|vs\.)$"
+)
 _WRAPPED_AT = range(72, 121)
+_NARROWEST = 40
 _DEEPEST = 100
 _MOST_NAMED = 100
 _MOST_READINGS = 8
@@ -55,6 +60,8 @@ class Task(NamedTuple):
     marked_at   the line from which its marker is the next one.
     blocks      identifiers of the existing issues that it blocks.
     sign        what is in its box.
+    cited       the words that `blocked_by` comes from. `unread` are the file's words on order that made no blocker.
+    clauses     the end of its description, which is there only because something is `unmatched`.
     """
 
     ref: str
@@ -73,6 +80,9 @@ class Task(NamedTuple):
     marked_at: int | None = None
     blocks: tuple[str, ...] = ()
     sign: str = ""
+    cited: tuple[Cited, ...] = ()
+    unread: frozenset[str] = frozenset()
+    clauses: str = ""
 
 
 class _Unused(NamedTuple):
@@ -119,22 +129,26 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     blocks = [*_blocks(tokens, lines, headings, markers)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
     refs = _unique([each.label or each.title for each in words], [each.title for each in words])
-    names = Names(refs, words, [block.number for block in blocks], [block.headings for block in blocks], no_issues)
+    homes = [(block.headings, block.parent) for block in blocks]
+    names = Names(refs, words, [block.number for block in blocks], homes, no_issues)
     prose = [*_prose(tokens, blocks)]
     order = task_order.read(prose, words, [block.start + 1 for block in blocks], names)
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks, tied = dict(zip(blocks, refs, strict=True)), [], []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
-        blockers, unmatched = names.blockers(at)
-        blockers = tuple(dict.fromkeys([*blockers, *order.blockers.get(refs[at], ())]))
+        cited, unmatched = names.blockers(at)
+        cited += order.blockers.get(refs[at], ())
+        blockers = tuple(dict.fromkeys(name for each in cited for name in each.names))
         blocked = order.issues_blocked.get(refs[at], [])
         unmatched += tuple(name for name in blocked if name in no_issues)
         nested = ref_of[block.parent] if block.parent else None
         parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
-        description = "\n\n".join(filter(None, [said.description, *(said.clauses if unmatched else ())]))
+        clauses = "\n\n".join(said.clauses if unmatched else ())
+        description = "\n\n".join(filter(None, [said.description, clauses]))
         done = (block.tick or "")[:1] in _TICKS or (block.tick is None and "✅" in block.text)
         task = Task(refs[at], said.title, description, done, parent, blockers, stage, numbers[block.start], unmatched)
+        task = task._replace(cited=tuple(cited), unread=order.unread_words, clauses=clauses)
         if marker := _marker_of(block, task.line):
             task = task._replace(issue=marker.issue, sums=marker.sums, marked_at=marker.line)
         place = (*places.get(parent, [title for _, title in block.headings]), said.title)
@@ -248,17 +262,15 @@ def _blocks(
     items: list[_Block | None] = []
     last: _Block | None = None  # the task that unindented code may still belong to
     quotes, takes_prose = 0, False
-    counters: dict[int, Iterator[int]] = {}  # a list renders its first number, and counts on whatever the others say
+    numbers = _list_numbers(tokens)
     for at, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         block = None
         quotes += token.nesting * (token.tag == "blockquote")
         if token.type == "list_item_close":
             items.pop()
-        elif token.type == "ordered_list_open":
-            counters[token.level + 1] = count(int(tokens[at + 1].info))
         elif token.type == "list_item_open":
-            number = token.info and str(next(counters[token.level]))
+            number = numbers.get(at, "")
             said = tokens[at + 2] if tokens[at + 1].type in ("paragraph_open", "heading_open") else None
             box = BOX.match(said.content) if said else None
             if said and said.map and box:
@@ -299,6 +311,22 @@ def _blocks(
             yield block
 
 
+def _list_numbers(tokens: Sequence["Token"]) -> dict[int, str]:
+    """The number of each item of an ordered list, by its token: as typed, or as it renders if all are typed alike."""
+    numbers: dict[int, str] = {}
+    lists: list[dict[int, int]] = []
+    for at, token in enumerate(tokens):
+        if token.type == "ordered_list_open":
+            lists.append({})
+        elif token.type == "list_item_open" and token.info:
+            lists[-1][at] = int(token.info)
+        elif token.type == "ordered_list_close":
+            typed = lists.pop()
+            step = len(set(typed.values())) == 1
+            numbers |= {item: str(number + step * nth) for nth, (item, number) in enumerate(typed.items())}
+    return numbers
+
+
 def _title_lines(paragraph: str, lines: Sequence[str], before_marker: int) -> list[str]:
     """A title goes on until a line ends its sentence, or the next one starts something else.
 
@@ -307,13 +335,19 @@ def _title_lines(paragraph: str, lines: Sequence[str], before_marker: int) -> li
     first, *others = paragraph.split("\n")
     title, bare = [first.strip()], [MARKER.sub("", line) for line in lines]
     width = max(_WRAPPED_AT.start, *(len(line) for line in bare))
+    longest = max(map(len, bare))
+    # Several lines that are each as full as can be were wrapped, at whatever width.
+    fills = [len(above) + 1 + len(line.strip().split(" ")[0]) > longest for above, line in pairwise(bare)]
+    is_wrapped = longest >= _NARROWEST and len(fills) > 1 and all(fills)
     for above, line in zip(bare, map(str.strip, others), strict=False):
         so_far = MARKER.sub("", " ".join(title)).strip()
         is_full = width in _WRAPPED_AT and len(above) + 1 + len(line.split(" ")[0]) > width
         is_open = _IN_MID_SENTENCE.search(so_far[-300:]) or so_far.count("`") % 2 or so_far.count("**") % 2
         is_heading = so_far.endswith(("*", ")", "]")) and task_wording.is_all_bold(so_far)
         has_ended = above.endswith((".", "!", "?", ":", "  ", "\\")) or is_heading
-        goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full
+        has_ended = has_ended and not above.endswith((" e.g.", " i.e.", " vs."))
+        goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full or is_wrapped
+        goes_on = goes_on or bool(_SELDOM_LAST.search(so_far[-20:]))
         is_open = is_open or (len(title) < before_marker and not _FIELD.match(line))
         if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break

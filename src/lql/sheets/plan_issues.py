@@ -51,15 +51,17 @@ class PlanIssues:
         *,
         is_kin: Callable[[Node, Container[int]], bool] = lambda *_: False,
         is_alike: Callable[[Task, Node], bool] = lambda *_: True,
+        is_over: Callable[[Node], bool] = lambda _: False,
     ) -> Paired[str]:
         """`known` are the other tasks' issues, by ref. `own` are those that this machine made of the file, by UUID.
 
         `is_kin` tells whether any other issue came from this file, given the numbers of those that are accounted for.
+        An issue that `is_over` is no item's.
         """
         taken = {issue["id"]: issue for issue in known.values()}
         by_ref, titles = {task.ref: task for task in tasks}, {namesakes.bare(task.title) for task in self._new}
         teams = set() if self._team else {issue["team"]["key"] for issue in taken.values()}
-        found = (issue for read in self._lists for issue in read.nodes if is_of_markdown(issue))
+        found = (issue for read in self._lists for issue in read.nodes if is_of_markdown(issue) and not is_over(issue))
         issues = [*(issue for issue in found if self._is_where_asked(issue, teams)), *own.values()]
         self.issues = {issue["id"]: issue for issue in sorted(issues, key=number_of) if not issue["trashed"]}
         # What the line names, and where the known items are, is one and the same place.

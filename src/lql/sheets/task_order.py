@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lql.sheets.task_wording import Names, Wording, in_force, plain
+from lql.sheets.task_wording import Cited, Names, Wording, in_force, plain
 
 _DONE = r"(?:complet|finish|done|pass|perform)\w*"
 _VERB = re.compile(
@@ -34,45 +34,50 @@ class Passage(NamedTuple):
 
 
 class Order(NamedTuple):
-    """The refs that block each ref, and the lines that speak of order and were `read` or not.
+    """What blocks each ref, and the lines that speak of order and were `read` or not.
 
-    `issues_blocked` has the identifiers of the existing issues that each ref blocks.
+    `issues_blocked` has the identifiers of the existing issues that each ref blocks. `unread_words` made no blocker.
     """
 
-    blockers: dict[str, list[str]]
+    blockers: dict[str, list[Cited]]
     issues_blocked: dict[str, list[str]]
     read: list[int]
     unread: list[int]
+    unread_words: frozenset[str]
 
 
 def read(passages: Iterable[Passage], words: Sequence[Wording], lines: Sequence[int], names: Names) -> Order:
     """`lines` are those on which the tasks start."""
-    pairs: list[tuple[str, str]] = []
+    pairs: list[tuple[str, str, str]] = []
+    unread_words: set[str] = set()
     unread: dict[int, None] = {}
     used: list[int] = []
     for at, said in enumerate(words):
-        for named, is_read in (names.blocked(listed, at) for listed in said.blocks):
-            pairs += product([names.refs[at]], named)
+        for listed in said.blocks:
+            named, is_read = names.blocked(listed, at)
+            pairs += product([names.refs[at]], named, [f"blocks {listed}"])
             if not is_read:
                 unread[lines[at]] = None
+                unread_words.add(f"blocks {listed}")
     for line, text, headings in passages:
         is_about_order = any(map(_ABOUT_ORDER.search, headings)) or bool(_ABOUT_ORDER.match(text.lstrip("*_")))
         if is_about_order and not text:
             unread[line] = None
         for sentence in filter(None, map(plain, _SENTENCE_END.split(in_force(text).replace("`", "")))):
-            pairs += (found := [*_pairs(sentence, names, is_about_order)])
+            pairs += (found := [(*pair, sentence) for pair in _pairs(sentence, names, is_about_order)])
             used += [line] * bool(found)
             if not found and (is_about_order or (_NAMED_AS_TASK.match(sentence) and _VERB.search(sentence))):
                 unread[line] = None
-    blockers: dict[str, list[str]] = {}
+                unread_words.add(sentence)
+    blockers: dict[str, list[Cited]] = {}
     issues_blocked: dict[str, list[str]] = {}
     refs = set(names.refs)
-    for blocker, blocked in pairs:
+    for blocker, blocked, sentence in pairs:
         if blocked in refs:
-            blockers.setdefault(blocked, []).extend([blocker] * (blocker != blocked))
+            blockers.setdefault(blocked, []).extend([Cited(sentence, (blocker,), is_own=False)] * (blocker != blocked))
         else:
             issues_blocked.setdefault(blocker, []).append(blocked)
-    return Order(blockers, issues_blocked, used, sorted(unread))
+    return Order(blockers, issues_blocked, used, sorted(unread), frozenset(unread_words))
 
 
 def _pairs(sentence: str, names: Names, takes_bare_numbers: bool) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -246,10 +246,26 @@ def _key(title: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"^(?:\s*\[\w{1,5}\])+", "", title))).casefold()
 
 
+class Cited(NamedTuple):
+    """Some `words` that give a task blockers, and the refs and identifiers that they name.
+
+    Those that fit several tasks name none. Those that are not `is_own` stand under another task, or under none.
+    """
+
+    words: str
+    names: tuple[str, ...]
+    is_ambiguous: bool = False
+    is_own: bool = True
+
+
+class _AmbiguousError(Exception):
+    """A number or a title fits several tasks equally well."""
+
+
 class Names:
     """Finds the task that a number or a title means.
 
-    `numbers` are those that an ordered list gives its items, and `sections` the headings above each task.
+    `numbers` are those that an ordered list gives its items, and `places` the headings and parent of each task.
     """
 
     def __init__(
@@ -257,11 +273,11 @@ class Names:
         refs: Sequence[str],
         words: Sequence[Wording],
         numbers: Sequence[str],
-        sections: Sequence[object],
+        places: Sequence[tuple[object, object]],
         no_issues: Container[str],
     ) -> None:
         self.refs, self._words, self._no_issues = refs, words, no_issues
-        self._sections, self._in_lists = sections, {at for at, number in enumerate(numbers) if number}
+        self._places = places
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -269,6 +285,7 @@ class Names:
             self._titled.setdefault(_key(said.title), []).append(at)
         self._numbered.pop("", None)
         self._titled.pop("", None)
+        self._counts_afresh = any(numbers) or len(next(iter(self._numbered.values()), ())) > 1
 
     def numbered_above(self, at: int) -> str | None:
         """The ref of task 2, for task 2.1."""
@@ -287,29 +304,37 @@ class Names:
             return False
         return not any(other != number and other.rpartition(".")[0] == stem for other in self._numbered)
 
-    def blockers(self, at: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the refs and identifiers that a task depends on, and the words that name neither."""
-        found: dict[str, None] = {}
-        unmatched = [*self._words[at].doubts]
-        for piece, named in (each for need in self._words[at].needs for each in self._pieces(need, at)):
-            found |= dict.fromkeys(named)
-            if not named and piece.lower().partition(" (")[0] not in _NOTHING:
-                unmatched.append(piece)
+    def blockers(self, at: int) -> tuple[list[Cited], tuple[str, ...]]:
+        """Return what a task says that it depends on, and the words that name no task and no issue."""
+        pieces = (each for need in self._words[at].needs for each in self._pieces(need, at))
+        cited = [each for each in pieces if each.names or each.words.lower().partition(" (")[0] not in _NOTHING]
+        found = {name for each in cited for name in each.names}
+        unmatched = [*self._words[at].doubts, *(each.words for each in cited if not each.names)]
         for words in self._words[at].hints:
-            unmatched += [words] * any(name in self.refs and name not in found for name in self._by_number(words, at))
-        return tuple(name for name in found if name != self.refs[at]), tuple(unmatched)
+            hinted = self._cited(words, at, self._by_number)
+            if hinted.is_ambiguous or any(name in self.refs and name not in found for name in hinted.names):
+                unmatched.append(words)
+        others = [each._replace(names=tuple(name for name in each.names if name != self.refs[at])) for each in cited]
+        return others, tuple(unmatched)
+
+    def _cited(self, words: str, at: int, *ways: Callable[[str, int], Iterable[str]]) -> Cited:
+        """What the first of the `ways` that finds anything takes the words for."""
+        try:
+            return Cited(words, next(filter(None, (tuple(way(words, at)) for way in ways)), ()))
+        except _AmbiguousError:
+            return Cited(words, (), is_ambiguous=True)
 
     def listed(self, words: str, at: int | None = None) -> list[str]:
         """The tasks in a list of numbers and ranges, and none if anything else is in it.
 
-        From task `at`, a number that recurs means the nearest. From outside the tasks, it means none.
+        From task `at`, a number that recurs may mean the one beside it. From outside the tasks, it means none.
         """
         found: list[str] = []
         for member in filter(None, map(str.strip, re.split(r"[,&+/]|\band\b", words))):
             said = _NUMBERS.fullmatch(member)
             places = self._numbered.get(said["number"], ()) if said else ()
-            named = [*self._by_number(member, len(self.refs) if at is None else at)] if places else []
-            if not named or (at is None and len(places) > 1):
+            named = self._cited(member, -1 if at is None else at, self._by_number).names if places else ()
+            if not named:
                 return []
             found += named
         return found
@@ -317,10 +342,10 @@ class Names:
     def blocked(self, words: str, at: int) -> tuple[list[str], bool]:
         """The tasks and issues that the words after "blocks" name, and whether that is all they say."""
         bare = re.sub(r"\s*\([^()]*\)", "", words)
-        if named := self.listed(bare, at) or self._by_title(words, at):
+        if named := self.listed(bare, at) or [*self._cited(words, at, self._by_title).names]:
             return named, True
         members = [*filter(None, map(str.strip, re.split(r"[,&]|\band\b", bare)))]
-        each = [self.listed(member, at) or self._by_title(member, at) or self._issue(member) for member in members]
+        each = [self._cited(member, at, self.listed, self._by_title).names or self._issue(member) for member in members]
         if all(each):
             return [name for named in each for name in named], True
         return [], bare.strip(" *_").lower() in _NOTHING
@@ -329,42 +354,45 @@ class Names:
         name = words.strip("`")
         return [name] if _IDENTIFIER.fullmatch(name) and name not in self._numbered else []
 
-    def _pieces(self, need: str, at: int) -> Iterator[tuple[str, list[str]]]:
+    def _pieces(self, need: str, at: int) -> Iterator[Cited]:
         """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
         head, *rest = _EXCEPT.split(need, maxsplit=1)
-        if rest and any(each["last"] for each in _NUMBERS.finditer(head)) and not self._by_title(need, at):
+        whole = self._cited(need, at, self._by_title)
+        is_title = whole.names or whole.is_ambiguous
+        if rest and any(each["last"] for each in _NUMBERS.finditer(head)) and not is_title:
             excepted = self.listed(rest[0].strip(" *_.)]"), at)
             if not excepted:  # the range is not meant whole, and what it lacks is unknown
-                yield need, []
+                yield Cited(need, ())
                 return
-            for piece, named in self._pieces(head, at):
-                yield piece, [name for name in named if name not in excepted]
+            for each in self._pieces(head, at):
+                names = tuple(name for name in each.names if name not in excepted)
+                yield each._replace(words=f"{each.words} except {rest[0]}", names=names)
             return
-        parts, has_turned = ["", need] if self._by_title(need, at) else ["", *_SEPARATOR.split(need)], False
+        parts, has_turned = ["", need] if is_title else ["", *_SEPARATOR.split(need)], False
         for separator, words in zip(parts[::2], parts[1::2], strict=True):
             piece = words.strip(" \t*_`\"'.[]-\u2013\u2014")
-            named = self._by_title(piece, at)
-            if piece and not named:
-                named = [*self._by_number(piece, at)]
+            cited = self._cited(piece, at, self._by_title)
+            if piece and not (cited.names or cited.is_ambiguous):
+                cited = self._cited(piece, at, self._by_number)
+                named = cited.names or cited.is_ambiguous
                 is_sentence = separator in (";", ". ", "|") and not _NUMBERS.fullmatch(piece.partition(" (")[0])
                 is_about_others = not named and (_A_TASK.search(piece, 1) or re.search(r":\W*\d", piece))
                 has_turned |= bool(is_sentence or _DENIAL.search(piece) or is_about_others)
-            yield piece, [] if has_turned else named
+            yield Cited(piece, ()) if has_turned else cited
 
     def _by_title(self, words: str, at: int) -> list[str]:
         is_numbered = (number := _NUMBERS.match(words)) and number["number"] in self._numbered
-        found = None if is_numbered else _nearest(self._titled.get(_key(words)), at)
+        found = None if is_numbered else self._meant(self._titled.get(_key(words), ()), at)
         return [] if found is None else [self.refs[found]]
 
     def _by_number(self, words: str, at: int) -> Iterator[str]:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
         while found := _NUMBERS.match(words):
-            first, last = (
-                _nearest(self._beside(self._called(n, found["noun"]), at), at) for n in found.group("number", "last")
-            )
+            ends = [self._called(number, found["noun"]) for number in found.group("number", "last")]
             words = words[found.end() :]
-            if first is not None and found[0][0].isdigit() and self._is_amount(words, first):
+            if ends[0] and found[0][0].isdigit() and all(self._is_amount(words, each) for each in ends[0]):
                 return
+            first, last = (self._meant(each, at, may_recur=self._counts_afresh) for each in ends)
             if first is not None and found["last"] and last is None:  # half a range would pass for the whole
                 return
             if first is not None:
@@ -386,11 +414,14 @@ class Names:
         fitting = [at for at in places if self._is_called(at, noun)] if noun else places
         return [at for at in fitting if noun and noun.lower() in self._words[at].title[:12].lower()] or fitting
 
-    def _beside(self, places: Sequence[int], at: int) -> Sequence[int]:
-        """Each ordered list counts afresh, so its items mean those of their own section first."""
-        if at not in self._in_lists:
-            return places
-        return [place for place in places if self._sections[place] == self._sections[at]] or places
+    def _meant(self, fitting: Sequence[int], at: int, *, may_recur: bool = True) -> int | None:
+        """Of several tasks, the only one under the headings of task `at`, or else the only one under its parent."""
+        fitting = [each for each in fitting if each != at]
+        for depth in (1, 2) if may_recur and at >= 0 else ():
+            fitting = [each for each in fitting if self._places[each][:depth] == self._places[at][:depth]] or fitting
+        if len(fitting) > 1:
+            raise _AmbiguousError
+        return next(iter(fitting), None)
 
     def _is_called(self, at: int, noun: str | None) -> bool:
         """Where the checkboxes are steps, "Task 2" is a heading."""

@@ -1,13 +1,11 @@
 """The whole file against Linear, and the plan that sends what the file changed."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from lql.errors import Fault, LqlError
 from lql.model.issue import ISSUE
-from lql.model.results import Result, Row
-from lql.model.words import counted
+from lql.model.results import Result
+from lql.model.words import counted, excerpt
 from lql.runtime.session import Session
 from lql.sheets import contents, markdown_entries, placing
 from lql.sheets.contents import Request
@@ -17,8 +15,10 @@ from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells, is_of_a_plan
 from lql.sheets.planner import Planner, conditional
+from lql.sync import misplaced
 from lql.sync.copies import Ownership
-from lql.sync.links import Links, home_of
+from lql.sync.homes import Homes
+from lql.sync.links import Links
 from lql.sync.merge import Identifiers, Merge, conflicts_of
 from lql.writes.steps import Action, Plan, State, Step
 
@@ -29,11 +29,11 @@ class Comparison:
     def __init__(
         self, session: Session, request: Request, tasks: Sequence[Task], ownership: Ownership, sent: Sequence[Step] = ()
     ) -> None:
-        self._session, self._request, self._ownership = session, request, ownership
+        self._session, self._request, self._ownership, self._tasks = session, request, ownership, tasks
         landed = [step for step in sent if step.kind is ISSUE and step.state is State.DONE]
         made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
         written = {step.uuid: step.want for step in landed if step.want}
-        self.links = Links(session, request, tasks, ownership.synced, made)
+        self.links = Links(session, request, tasks, ownership, made)
         issues = self.links.issues
         self._names = Identifiers(tasks, issues)
         self._new = [task for task in tasks if task.ref in self.links.uuids]
@@ -44,18 +44,25 @@ class Comparison:
             for task in tasks
             if task.ref in issues
         ]
-        self._on_top = [merge for merge in self.merges if not (merge.task.parent or "parent" in merge.edits)]
+        self._homes = Homes(request, tasks, self.merges, self._names)
 
     def plan(self) -> Plan:
         self._ownership.refuse_a_copy(self.merges)
+        misplaced.refuse(self._tasks, self.merges)
+        markdown_entries.refuse_ambiguous([*self._new, *(merge.task for merge in self.merges)])
         self._check_places()
         self._refuse_conflicts()
         self.links.refuse_namesakes()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
+        if stale := [f"{words[:40]!r} (line {merge.task.line})" for merge in self.merges for words in merge.stale]:
+            said = "these now read as other items, and keep the blockers that they had until they are reworded"
+            session.console.warn(f"{said}: {excerpt(', '.join(stale), 400)}")
         if not (self._new or edited):
             return Plan([], remembers=True)
         request, faults = self._request._replace(uuids=self.links.uuids, again=False), Faults(UNIT)
+        if project := self._homes.staged_project:
+            request = request._replace(project=None, new_project=project)
         found = contents.read(session, request, self._entries(edited), faults, AppliedCells(session, request.path, ""))
         planner = Planner(session, request, found, faults)
         if planner.project:
@@ -65,7 +72,7 @@ class Comparison:
         namesakes = [merge.issue for merge in self.merges if merge.issue["title"].casefold() in titles]
         return plan._replace(
             steps=[conditional(step) if step.kind is ISSUE and step.before else step for step in plan.steps],
-            nodes=[*namesakes, *plan.nodes],
+            nodes=[*self.links.seen, *namesakes, *plan.nodes],
             taken=self._unless_own(plan.taken) if plan.taken and not self._request.again else None,
         )
 
@@ -94,7 +101,7 @@ class Comparison:
         return taken if others else None
 
     def _check_places(self) -> None:
-        on_top = {merge.task.ref for merge in self._on_top}
+        on_top = {merge.task.ref for merge in self._homes.on_top}
         known = [
             placing.Known(
                 merge.issue,
@@ -110,40 +117,13 @@ class Comparison:
         name = self._names.of_task
         for task in self._new:
             linked = task._replace(parent=task.parent and name(task.parent), blocked_by=(*map(name, task.blocked_by),))
-            item = markdown_entries.to_create(linked, self._request) | self._place_of(task)
+            item = markdown_entries.to_create(linked, self._request) | self._homes.place_of(task)
             yield Entry(task.line, [*item.items()])
         for merge in edited:
             item = {"id": merge.issue["identifier"], **merge.edits}
             if "parent" in item and not item["parent"]:
-                item["parent"] = self._request.parent or self._place_of(merge.task).get("parent")
+                item["parent"] = self._request.parent or self._homes.place_of(merge.task).get("parent")
             yield Entry(merge.task.line, [*item.items()])
-
-    @cached_property
-    def _at_home(self) -> list[Merge]:
-        """The top items that have the commonest team, project and parent."""
-        homes = Counter(home_of(merge.issue) for merge in self._on_top)
-        at_any_depth = Counter(home_of(merge.issue)[:2] for merge in self.merges)
-        usual = max(homes, key=lambda home: (at_any_depth[home[:2]], homes[home]))
-        return [merge for merge in self._on_top if home_of(merge.issue) == usual]
-
-    def _place_of(self, task: Task) -> Row:
-        """Where the line says nothing, a new item goes where most of the plan is, and in its heading's milestone."""
-        request = self._request
-        if task.parent or not self._on_top:
-            return {}
-        beside = [merge for merge in self._at_home if merge.task.heading == task.heading]
-        issue = min(beside or self._at_home, key=lambda merge: abs(merge.task.line - task.line)).issue
-        place = {}
-        if not (request.team or request.parent):
-            place["team"] = issue["team"]["key"]
-        if issue["parent"] and not (request.parent or self._names.is_in_file(issue["parent"])):
-            place["parent"] = issue["parent"]["identifier"]
-        is_same_team = (request.team or "").upper() in ("", issue["team"]["key"])
-        if issue["project"] and is_same_team and not (request.project or request.new_project):
-            place["project"] = issue["project"]["id"]
-            if beside and issue["projectMilestone"]:
-                place["milestone"] = issue["projectMilestone"]["id"]
-        return place
 
     def reported(self, result: Result, sent: Sequence[Step]) -> Result:
         """Add a row for each thing that was found and not sent. Its `sync` says which."""
@@ -155,6 +135,8 @@ class Comparison:
             if merge.kept:
                 found.append((task.ref, issue, "changed_in_linear", ", ".join(merge.kept)))
         found += [(each["title"], each["identifier"], "left_the_file", "still open") for each in self.links.left]
+        unsure = "another clone has added it, or it left"
+        found += [(each["title"], each["identifier"], "not_in_the_file", unsure) for each in self.links.unknown]
         advice = "delete its marker to make it anew"
         found += [(task.ref, task.issue, "deleted_in_linear", advice) for task in self.links.gone.values()]
         rows = [{"ref": ref, "id": issue, "sync": what, "detail": detail} for ref, issue, what, detail in found]
@@ -165,8 +147,6 @@ class Comparison:
         touched = {step.uuid for step in sent} | {step.want["to"].value for step in sent if "to" in step.want}
         unchanged = sum(merge.issue["id"] not in touched and merge.done == merge.task.done for merge in self.merges)
         above = {**result.above, **({"unchanged": unchanged} if unchanged else {})}
-        if len({home_of(merge.issue) for merge in self._on_top}) > 1 and any(s.action is Action.CREATE for s in sent):
-            issue = self._at_home[0].issue
-            where = [issue["team"]["key"], (issue["project"] or {}).get("name"), home_of(issue).parent]
-            above["most_of_the_plan_is_in"] = ", ".join(filter(None, where))
+        if any(step.action is Action.CREATE for step in sent) and (usual := self._homes.usual()):
+            above["most_of_the_plan_is_in"] = usual
         return result._replace(data=[*result.data, *rows], brief=[*(result.brief or ()), *brief], above=above)

@@ -10,15 +10,17 @@ from urllib.parse import urlsplit
 from lql.errors import Fault, LqlError
 from lql.host import files
 from lql.issues.taken_titles import FORCE
+from lql.model.selections import Node
 from lql.model.words import counted
 from lql.runtime.session import Session
 from lql.sheets import namesakes
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import is_of_a_plan
 from lql.sheets.task_markers import MARKER
-from lql.sync.merge import Merge
+from lql.sync.merge import Merge, is_closed
 
 _SYNCED = "synced issues"
+_DROPPED = "dropped issues"
 _HEADING = re.compile(r"(?m)^#+ [^\r\n<]*")
 _FEWEST_RETITLED = 3
 _AGAIN = "If this file is a copy, add --again: it gets issues of its own, placed by --team, --parent or --project."
@@ -33,16 +35,23 @@ class _Holder(NamedTuple):
 
 
 class Ownership:
-    """`synced` are the identifiers that the file has had on this machine. Those are its own, whoever copies them."""
+    """`synced` are the identifiers that the file has had on this machine. Those are its own, whoever copies them.
+
+    `dropped` are those that a sync has seen it without, since. Once closed, they are no longer among the `synced`.
+    """
 
     def __init__(self, session: Session, path: Path, text: str) -> None:
         self._session, self._path, self._text = session, path, text
         self._journal = session.writer.journal
-        self.synced = set(self._journal.plan_items(path).get(_SYNCED, "").split())
+        known = self._journal.plan_items(path)
+        self.synced, self.dropped = (set(known.get(key, "").split()) for key in (_SYNCED, _DROPPED))
 
-    def remember(self, issues: set[str]) -> None:
-        if issues != self.synced:
-            self._journal.remember_plan_items(self._path, {_SYNCED: " ".join(sorted(issues))})
+    def remember(self, in_file: set[str], left: Sequence[Node]) -> None:
+        synced = in_file | {issue["identifier"] for issue in left if not is_closed(issue)}
+        dropped = {*self.dropped, *self.synced, *(issue["identifier"] for issue in left)} - in_file
+        if (synced, dropped) != (self.synced, self.dropped):
+            lists = {_SYNCED: " ".join(sorted(synced)), _DROPPED: " ".join(sorted(dropped))}
+            self._journal.remember_plan_items(self._path, lists)
 
     def without_copied(self, tasks: Sequence[Task]) -> list[Task]:
         """For --again. A plan that is known here keeps the markers that it has from another clone."""

@@ -1,7 +1,9 @@
 """Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple
+from functools import cache
+from itertools import cycle
+from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.issues.taken_titles import FORCE
@@ -20,25 +22,17 @@ from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import Agreed, MadeIssues, as_of_a_plan
-from lql.sheets.namesakes import Paired
+from lql.sheets.namesakes import Paired, bare
+from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
-from lql.sync.merge import Past, has_description
+from lql.sync.merge import Past, has_description, is_closed
+from lql.writes import steps
 
-_ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt state{{name type}} projectMilestone{{id}}"
+_ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt state{{name type}} projectMilestone{{id name}}"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
-
-
-class Home(NamedTuple):
-    team: str
-    project: str | None
-    parent: str | None
-
-
-def home_of(issue: Node) -> Home:
-    return Home(issue["team"]["key"], (issue["project"] or {}).get("id"), (issue["parent"] or {}).get("identifier"))
 
 
 class Links:
@@ -46,31 +40,48 @@ class Links:
 
     issues  also that of a task with no marker, where an earlier run made it and was stopped before it could write one.
     uuids   those for the issues that are still to be made.
+    seen    the earlier issues that were read for those, so that a namesake is not taken for a repeated write.
     gone    the tasks whose issues are deleted.
-    left    the open issues whose tasks are no longer in the file.
+    lost    the issues whose tasks are no longer in the file, and `left` those of them that are open.
+    unknown the open issues of this plan that the file may never have had, since another clone made them.
     """
 
     def __init__(
-        self, session: Session, request: Request, tasks: Sequence[Task], synced: set[str], just_made: Mapping[str, str]
+        self,
+        session: Session,
+        request: Request,
+        tasks: Sequence[Task],
+        ownership: Ownership,
+        just_made: Mapping[str, str],
     ) -> None:
         self._session, self._request, self._tasks = session, request, tasks
         self._tag = derived_uuid(request.path.name)[-_TAG_SIZE:]
         self.issues: dict[str, Node] = {}
         self.uuids: dict[str, str] = {}
+        self.seen: list[Node] = []
         self.gone: dict[str, Task] = {}
         self._missed: set[str] = set()
-        self._synced = synced
+        self._synced, self._dropped = ownership.synced, ownership.dropped
+        self._ever_marked = self._synced | self._dropped
+        self._ticked = {bare(task.title) for task in tasks if task.done and not task.issue}
+        self._is_import_of_file = cache(self._imported_the_file)
         self._memory = MadeIssues(session, request.path, None, request.places)
         self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
         self._in_file = {issue["id"] for issue in self.issues.values()}
-        known = [issue for read in strays for issue in read.nodes]
-        if unmarked:
-            known += self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made)
-        own = {issue["id"] for issue in self.issues.values()}
-        self.left = [*{issue["id"]: issue for issue in known if issue["id"] not in own}.values()]
+        made = self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made) if unmarked else {}
+        known = {issue["id"]: issue for read in strays for issue in read.nodes} | made
+        absent = [issue for uuid, issue in known.items() if uuid not in self._in_file]
+        had = {
+            *self._missed,
+            *self._dropped,
+            *(each["identifier"] for each in absent if each["id"] in self._memory.agreed),
+        }
+        self.lost = [issue for issue in absent if issue["identifier"] in had]
+        self.left = [issue for issue in self.lost if not is_closed(issue)]
+        self.unknown = [issue for issue in absent if issue["identifier"] not in had]
 
     def _read_marked(self, *alongside: reads.Read) -> list[tuple[Task, Node | None]]:
         """A read by identifier follows a move and trails a write less, but one request holds only so many."""
@@ -108,7 +119,9 @@ class Links:
         parents = [*own, *filter(None, [self._request.parent])]
         found = [{"parent": {"id": {"in": parents}}}] * bool(parents) + [{"id": {"in": sorted(missed)}}] * bool(missed)
         where = all_clauses([{"state": {"type": {"nin": CLOSED_TYPES}}}, {"id": {"nin": own}}, any_clause(found)])
-        return [reads.listing(ISSUE, ("id identifier title",), where, keep=self._was_in_file, first_page=100)]
+        return [
+            reads.listing(ISSUE, ("id identifier title state{type}",), where, keep=self._was_in_file, first_page=100)
+        ]
 
     def _was_in_file(self, issue: Node) -> bool:
         return issue["identifier"] in self._missed or issue["id"].endswith(self._tag)
@@ -138,10 +151,10 @@ class Links:
         if marked and not any(issue for _, issue in marked):
             raise _another_workspace("None of the file's issues is here")
 
-    def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> list[Node]:
+    def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> dict[str, Node]:
         """A new issue's UUID follows from the file, so any clone finds it. If that was edited, its title does.
 
-        Return the open issues that the plan was applied as.
+        Return the issues that this machine has made of the plan and never marked, by UUID.
         """
         request = self._request
         team = request.team or (None if request.parent else self._session.detected_team())
@@ -152,21 +165,39 @@ class Links:
         memory = self._memory
         read = _among(sorted({*derived.values(), *just_made.values(), *memory.agreed.keys() - self._in_file}), 10)
         self._session.linear.read(read)
-        found = {issue["id"]: issue for issue in read.nodes}
+        self.seen, taken = read.nodes, {issue["id"] for issue in read.nodes}
+        found = {issue["id"]: issue for issue in read.nodes if not self._is_over(issue)}
         own = {uuid: issue for uuid, issue in found.items() if self._is_here(issue)}
         placed = {task.ref: own[uuid] for task in tasks if (uuid := memory.uuid_by_place(task.ref) or "") in own}
         is_same_plan = bool(self.issues or placed)
+        is_mostly_known = 2 * (len(self.issues) + len(placed)) > len(self._tasks)
         for task in tasks:
             self._tie(task, found.get(just_made.get(task.ref, "")), is_certain=True)
             for issue in filter(None, (found.get(derived[task.ref]), placed.get(task.ref))):
-                self._tie(task, issue, is_certain=self._is_as_before(task, issue))
+                is_the_same = is_mostly_known and self._was_made_of(task, issue)
+                may_recur = is_closed(issue) and not task.done and not is_the_same
+                self._tie(task, issue, is_certain=self._is_as_before(task, issue) and not may_recur)
         is_same_plan |= self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
-        unsynced = (issue for issue in own.values() if is_same_plan and issue["identifier"] not in self._synced)
-        applied = {issue["id"]: issue for issue in unsynced if not _is_closed(issue)}
+        unmarked = (issue for issue in own.values() if issue["identifier"] not in self._ever_marked)
+        made = {issue["id"]: issue for issue in unmarked if is_same_plan or issue["id"].endswith(self._tag)}
         new = [task for task in tasks if task.ref not in self.issues]
-        self._doubt_reworded(new, applied)
-        self.uuids = {t.ref: self._tagged(new_uuid()) if derived[t.ref] in found else derived[t.ref] for t in new}
-        return [*applied.values()]
+        self._doubt_reworded(new, made)
+        self.uuids = {t.ref: self._tagged(new_uuid()) if derived[t.ref] in taken else derived[t.ref] for t in new}
+        return made
+
+    def _is_over(self, issue: Node) -> bool:
+        """Whether the file is done with an issue that it had, so that an item of that title is another task."""
+        request, name = self._request, issue["identifier"]
+        if name not in self._ever_marked:
+            return False
+        project = (issue["project"] or {}).get("name", "")
+        has_moved_on = name in self._dropped or (request.new_project or project).casefold() != project.casefold()
+        return request.again or (has_moved_on and is_closed(issue) and bare(issue["title"]) not in self._ticked)
+
+    def _was_made_of(self, task: Task, issue: Node) -> bool:
+        """Whether this machine made the issue of an item with a tick or that description, and never marked it."""
+        was = None if issue["identifier"] in self._ever_marked else self._memory.agreed.get(issue["id"])
+        return bool(was and (was.done or was.description.strip() == task.description.strip()))
 
     def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> bool:
         """Return whether the titles show that this is an earlier plan."""
@@ -174,12 +205,14 @@ class Links:
             return False
         earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
         self._session.linear.read(*earlier.reads)
-        paired = earlier.pair(self._tasks, self.issues, own, is_kin=self._is_kin, is_alike=self._is_as_before)
+        paired = earlier.pair(
+            self._tasks, self.issues, own, is_kin=self._is_kin, is_alike=self._is_as_before, is_over=self._is_over
+        )
         for task in tasks:
             if issue := earlier.issues.get(paired.same.get(task.ref) or paired.doubtful.get(task.ref, "")):
                 is_sure = task.ref in paired.same and self._is_as_before(task, issue)
                 # A tie that would close one side must be certain.
-                self._tie(task, issue, is_certain=is_sure and _is_closed(issue) == task.done)
+                self._tie(task, issue, is_certain=is_sure and is_closed(issue) == task.done)
         return bool(paired.same)
 
     def _tagged(self, uuid: str) -> str:
@@ -199,23 +232,39 @@ class Links:
         """Many files are called tasks.md, so the issue must also be below one of this one's, or made along with one."""
         is_beside = any(plan_issues.number_of(issue) + step in numbers for step in (-1, 1))
         is_below = (issue["parent"] or {}).get("id") in self._in_file
-        return issue["identifier"] in self._missed or ((is_beside or is_below) and issue["id"].endswith(self._tag))
+        if issue["identifier"] in self._missed or ((is_beside or is_below) and issue["id"].endswith(self._tag)):
+            return True
+        writes = self._session.writer.journal.writes_after(steps.creating(ISSUE, "", {}), issue["id"])
+        return any(self._is_import_of_file(op) for op, step in writes if step.action is steps.Action.CREATE)
+
+    def _imported_the_file(self, op: int) -> bool:
+        intent = self._session.writer.journal.get(op).intent
+        paths = (Path(intent.cwd, word).resolve() for word in intent.argv[1:])
+        return intent.argv[0] == "import" and self._request.path in paths
 
     def _is_as_before(self, task: Task, issue: Node) -> bool:
         """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
         was = self._memory.agreed.get(issue["id"])
-        if was and issue["identifier"] not in self._synced:  # what was applied shows what the file has changed since
+        if was and issue["identifier"] not in self._ever_marked:  # its record shows what has changed since
             return not self._request.parent or bool(task.parent or was.parent)
         return has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful)
 
-    def _doubt_reworded(self, new: Sequence[Task], applied: Mapping[str, Node]) -> None:
-        """An applied item that has left the file may be a new one that has its number, or nearly its title."""
+    def _doubt_reworded(self, new: Sequence[Task], made: Mapping[str, Node]) -> None:
+        """An applied item that has left the file may be a new one that has its number, or nearly its title.
+
+        One that a stopped sync made may be any new one.
+        """
+        applied = {uuid: issue for uuid, issue in made.items() if not is_closed(issue)}
         titles = {task.ref: task.title for task in self._tasks}
         tied = {ref: issue["id"] for ref, issue in self.issues.items()}
         recorded = self._memory.matched(titles, Paired(tied, {t.ref: each["id"] for t, each in self._doubtful.items()}))
         recorded = self._memory.with_earlier_spelling(titles, recorded) | recorded
         for task in new:
             self._tie(task, applied.get(recorded.get(task.ref, "")), is_certain=False)
+        accounted = self._in_file | {issue["id"] for issue in self._doubtful.values()}
+        stopped = [issue for uuid, issue in made.items() if uuid.endswith(self._tag) and uuid not in accounted]
+        for task, issue in zip(new, cycle(stopped)):
+            self._tie(task, issue, is_certain=False)
 
     def _is_here(self, issue: Node | None) -> bool:
         """Whether the file made the issue, and not for another team or parent than the line now names."""
@@ -236,13 +285,9 @@ class Links:
     def past_of(self, task: Task) -> Past | None:
         """What was applied, unless a sync has moved on from that."""
         issue, agreed = self.issues[task.ref], self._memory.agreed
-        if task.sums or issue["identifier"] in self._synced or not (was := agreed.get(issue["id"])):
+        if task.sums or issue["identifier"] in self._ever_marked or not (was := agreed.get(issue["id"])):
             return None
         return Past(was, self._memory.blockers_given(issue), bool(self._nested_in(was)))
-
-
-def _is_closed(issue: Node) -> bool:
-    return issue["state"]["type"] in CLOSED_TYPES
 
 
 def _among(issues: Sequence[str], relations: int) -> reads.Many:
@@ -251,7 +296,7 @@ def _among(issues: Sequence[str], relations: int) -> reads.Many:
 
 
 def _selection(relations: int) -> tuple[str, Nested]:
-    return _ISSUE, Nested("inverseRelations", ("id type issue{id identifier}",), relations)
+    return _ISSUE, Nested("inverseRelations", ("id type issue{id identifier trashed}",), relations)
 
 
 def _another_workspace(sign: str) -> LqlError:

@@ -1,9 +1,9 @@
 """What stands beside a synced item: its identifier, and sums of what both sides held when they last agreed.
 
-    <!-- PROD-51 lql:50-53.k3fa.o.7hq2.aaaa5tgb.x2mm.c4pz -->
+    <!-- PROD-51 lql:50-53.k3fa.o.7hq2.aaaa5tgb.x2mm.c4pzw3ed -->
 
-The parts are the numbers made along with it, its UUID, its tick, its title, parent and description, and its blockers.
-It is in the file so that each clone and each branch is judged against its own past.
+The parts are the numbers made along with it, its UUID, its tick, its title, parent and description, and each blocker
+with the words that named it. It is in the file so that each clone and each branch is judged against its own past.
 """
 
 import re
@@ -19,7 +19,8 @@ from lql.sheets.task_markers import MARKER
 FIELDS = ("title", "parent", "description")
 _SIZE = 4
 _SUM = "[a-z2-7]{4}"
-_FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.((?:{_SUM}){{1,2}})" * 3 + rf"((?:\.{_SUM})*)")
+_SUMS = f"(?:{_SUM}){{1,2}}"
+_FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.({_SUMS})" * 3 + rf"((?:\.{_SUMS})*)")
 _ENDING = re.compile(r"(?:\\|[ \t]*)[\r\n]*\Z")
 _HEADING_ENDING = re.compile(r"(?:[ \t]+#+)?[ \t]*[\r\n]*\Z")
 
@@ -35,6 +36,13 @@ class Pair(NamedTuple):
     in_linear: str
 
 
+class Blocker(NamedTuple):
+    """The sums of a blocker's identifier, and of the words that named it, if those are known."""
+
+    issue: str
+    words: str = ""
+
+
 class Marker(NamedTuple):
     """`batch` are the numbers of the issues made along with this one, by which an item is missed once it leaves."""
 
@@ -43,7 +51,7 @@ class Marker(NamedTuple):
     uuid: str
     done: bool
     fields: Mapping[str, Pair]
-    blockers: frozenset[str]
+    blockers: frozenset[Blocker]
 
     @classmethod
     def of(cls, task: Task) -> "Marker | None":
@@ -53,19 +61,20 @@ class Marker(NamedTuple):
         first, last, uuid, tick, *pairs, blockers = found.groups()
         fields = {name: Pair(pair[:_SIZE], pair[-_SIZE:]) for name, pair in zip(FIELDS, pairs, strict=True)}
         batch = range(int(first), int(last) + 1)
-        return cls(task.issue, batch, uuid, tick == "x", fields, frozenset(blockers.split(".")[1:]))
+        named = frozenset(Blocker(each[:_SIZE], each[_SIZE:]) for each in blockers.split(".")[1:])
+        return cls(task.issue, batch, uuid, tick == "x", fields, named)
 
     @property
     def sums(self) -> str:
         pairs = ("".join(dict.fromkeys(self.fields[name])) for name in FIELDS)
         batch, tick = f"{self.batch.start}-{self.batch.stop - 1}", "x" if self.done else "o"
-        return ".".join([batch, self.uuid, tick, *pairs, *sorted(self.blockers)])
+        return ".".join([batch, self.uuid, tick, *pairs, *sorted(map("".join, self.blockers))])
 
 
 def has_blocker(task: Task, issue: str) -> bool:
     """Whether that issue blocked the task at the last sync."""
     marker = Marker.of(task)
-    return bool(marker and sum_of(issue) in marker.blockers)
+    return bool(marker and any(each.issue == sum_of(issue) for each in marker.blockers))
 
 
 def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:

@@ -12,10 +12,14 @@ from lql.model.words import excerpt
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import Agreed, without_foot
 from lql.sheets.namesakes import is_renumbered
-from lql.sync.markers import FIELDS, Marker, Pair, sum_of
+from lql.sync.markers import FIELDS, Blocker, Marker, Pair, sum_of
 from lql.writes import steps
 from lql.writes.compare.fields import unmet
 from lql.writes.compare.markdown import same_formatting
+
+
+def is_closed(issue: Node) -> bool:
+    return issue["state"]["type"] in CLOSED_TYPES
 
 
 def has_description(issue: Node, ours: str) -> bool:
@@ -47,6 +51,8 @@ class Identifiers:
     def __init__(self, tasks: Sequence[Task], issues: Mapping[str, Node]) -> None:
         self._by_ref: dict[str, str] = {ref: issue["identifier"] for ref, issue in issues.items()}
         self._by_ref |= {task.ref: task.issue for task in tasks if task.issue}
+        self.marked = {sum_of(task.issue) for task in tasks if task.issue}
+        self.unmarked = {task.ref for task in tasks if not task.issue}
         self._by_uuid = {issue["id"]: self._by_ref[ref] for ref, issue in issues.items()}
 
     def of_task(self, ref: str) -> str:
@@ -72,6 +78,7 @@ class Merge:
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
     kept       the fields that only Linear has changed. The file is not rewritten, so they go on differing.
+    stale      the words that keep their blockers, though they would now be read as others.
     """
 
     def __init__(
@@ -87,9 +94,12 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
-        blocking = (each["issue"] for each in issue["inverseRelations"]["nodes"] if each["type"] == "blocks")
+        blocking = [each["issue"] for each in issue["inverseRelations"]["nodes"] if each["type"] == "blocks"]
         self._blocked_by = {*map(names.of_issue, blocking)}
         self._base = Marker.of(task) or (past and self._as_marker(past))
+        self.stale: list[str] = []
+        self._standing = self._settle_references({sum_of(names.of_issue(e)) for e in blocking if not e["trashed"]})
+        self._in_file["description"] = self.task.description
         self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
         self.done, self._agreed_tick = self._tick()
         self._blockers = self._blocking()
@@ -123,8 +133,32 @@ class Merge:
             "description": (self.task.description if is_unedited else was.description, text),
         }
         fields = {name: Pair(*map(sum_of, texts)) for name, texts in said.items()}
-        blockers = frozenset(sum_of(names.of_uuid(*each)) for each in past.blockers.items())
+        blockers = frozenset(Blocker(sum_of(names.of_uuid(*each))) for each in past.blockers.items())
         return Marker("", range(0), "", was.done, fields, blockers)
+
+    def _settle_references(self, in_linear: set[str]) -> set[Blocker]:
+        """Words that nobody has edited keep the blockers that they had. Return those, and take the words from the task.
+
+        Only an item that is made anew takes the place of one that both sides have lost.
+        """
+        task, names, had = self.task, self._names, self._base.blockers if self._base else ()
+        unread = {_sum_of_words(words) for words in task.unread} if had else ()
+        standing, settled = {each for each in had if each.words in unread}, set[str]()
+        for cited in (each for each in task.cited if each.is_own):
+            before = {each for each in had if each.words == _sum_of_words(cited.words)}
+            issues = {each.issue for each in before}
+            is_lost = issues.isdisjoint(in_linear) and issues.isdisjoint(names.marked)
+            if before and not (is_lost and names.unmarked.intersection(cited.names)):
+                standing |= before
+                settled.add(cited.words)
+                self.stale += [cited.words] * any(sum_of(names.of_task(name)) not in issues for name in cited.names)
+        unmatched = tuple(words for words in task.unmatched if words not in settled)
+        self.task = task._replace(
+            cited=tuple(each for each in task.cited if each.words not in settled),
+            unmatched=unmatched,
+            description=task.description if unmatched else _without_clauses(task),
+        )
+        return standing
 
     def _field(self, name: str, *, is_sent: bool) -> Pair:
         ours, theirs = self._in_file[name], self._in_linear[name]
@@ -152,7 +186,7 @@ class Merge:
 
     def _tick(self) -> tuple[bool, bool]:
         """Return the tick for the file, and the one for the marker. Done and canceled are two ways to change it."""
-        ours, theirs = self.task.done, self.issue["state"]["type"] in CLOSED_TYPES
+        ours, theirs = self.task.done, is_closed(self.issue)
         base, state = self._base.done if self._base else ours, self.issue["state"]
         if ours != theirs and self.task.has_box and not self._base:
             self.conflicts.append(f"It is {'not ' * theirs}ticked in the file and {state['name']} in Linear.")
@@ -169,11 +203,12 @@ class Merge:
         self.kept.append("state")
         return ours, base
 
-    def _blocking(self) -> frozenset[str]:
+    def _blocking(self) -> frozenset[Blocker]:
         """Blockers merge one by one, so one that a colleague adds or removes stays so."""
-        ours = {sum_of(name): name for name in map(self._names.of_task, self.task.blocked_by)}
+        cited = [(self._names.of_task(ref), each.words) for each in self.task.cited for ref in each.names]
+        ours = {each.issue: "" for each in self._standing} | {sum_of(name): name for name, _ in cited}
         theirs = {sum_of(name): name for name in self._blocked_by}
-        base = self._base.blockers if self._base else frozenset()
+        base = {each.issue for each in self._base.blockers} if self._base else set()
         added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
         if added and not self._base and (others := theirs.keys() - ours.keys()):
             said = [", ".join(sorted(side[each] for each in own)) for side, own in ((ours, added), (theirs, others))]
@@ -183,7 +218,18 @@ class Merge:
         if dropped and not self.task.unmatched:  # words that name no task may be a blocker's old title
             self.edits["remove_blocked_by"] = sorted(theirs[each] for each in dropped)
         self.kept += ["blockers"] * bool((ours.keys() & base) - theirs.keys())
-        return frozenset((ours.keys() - added) | dropped)
+        unsent = {words for name, words in cited if sum_of(name) in added}  # the next run must read those again
+        sent = ((name, words) for name, words in cited if sum_of(name) not in added)
+        agreed = (Blocker(sum_of(name), "" if words in unsent else _sum_of_words(words)) for name, words in sent)
+        return frozenset([*self._standing, *agreed, *map(Blocker, dropped)])
+
+
+def _sum_of_words(words: str) -> str:
+    return sum_of(" ".join(words.casefold().split()))
+
+
+def _without_clauses(task: Task) -> str:
+    return task.description.removesuffix(task.clauses).removesuffix("\n\n") if task.clauses else task.description
 
 
 def conflicts_of(merges: Sequence[Merge]) -> Iterator[tuple[Merge, str]]:

@@ -88,7 +88,7 @@ class _File:
                 raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint="Run the same line again.")
             files.write_atomically(path, content)
         issues = {merge.identifier for merge in merges} | {task.issue for task in self.tasks if task.issue}
-        self.ownership.remember(issues | {issue["identifier"] for issue in comparison.links.left})
+        self.ownership.remember(issues, comparison.links.lost)
 
 
 def _batches(identifiers: Iterable[str]) -> dict[str, range]:

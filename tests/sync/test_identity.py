@@ -1,0 +1,168 @@
+"""Ordinary edits that leave in doubt which issue an item, a marker or a reference means."""
+
+import re
+
+import pytest
+
+from lql.host import files
+from lql.sheets.task_markers import MARKER
+from tests.sync.test_sync import Clone, Killed
+
+
+@pytest.fixture
+def plan(tmp_path, server):
+    def synced(text, flags="--team PROD", command="sync"):
+        clone = Clone(tmp_path / "a", server, text)
+        clone.lql(f"{command} plan.md {flags}").ok()
+        return clone
+
+    return synced
+
+
+def edited(clone, *edits):
+    for old, new in edits:
+        text, count = re.subn(old, new, clone.text, count=1)
+        assert count
+        clone.path.write_text(text)
+    return clone
+
+
+def blockers(server, issue):
+    query = "query($id:String!){issue(id:$id){inverseRelations{nodes{issue{identifier}}}}}"
+    found = server.gql(query, id=issue["identifier"])["issue"]["inverseRelations"]["nodes"]
+    return {each["issue"]["identifier"] for each in found}
+
+
+def states(server, title):
+    return sorted(each["state"] for each in server.titled(title))
+
+
+CHORES = "# Chores\n\n- [ ] Sweep\n- [ ] Dust\n- [ ] Oil the door\n"
+
+
+@pytest.mark.parametrize("command", ["sync", "apply"])
+@pytest.mark.parametrize("note", ["", "  - both hinges\n"])
+def test_a_task_that_recurs_is_a_new_issue_each_time(plan, server, note, command):
+    clone = plan(CHORES, command=command)
+    for times in (1, 2):
+        (last,) = (each for each in server.titled("Oil the door") if each["state"] != "Done")
+        clone.lql(f"close {last['identifier']}").ok()
+        edited(clone, (r"(?s)- \[.\] Oil.*", "")).sync().ok()
+        edited(clone, (r"\Z", f"- [ ] Oil the door\n{note}")).sync().ok()
+        assert (states(server, "Oil the door").count("Done"), "[x]" in clone.text) == (times, False)
+        assert len(server.titled("Oil the door")) == times + 1
+
+
+@pytest.mark.parametrize("flag", ["--force", "--again", "--new-project Spring"])
+def test_the_next_plan_in_the_file_can_repeat_a_finished_task(plan, server, flag):
+    clone = plan(CHORES.replace("[ ]", "[x]"))
+    clone.path.write_text("# Chores\n\n- [ ] Paint\n- [ ] Dust\n")
+    assert "--force" in clone.sync("--team PROD").error["hint"]
+    clone.sync(f"--team PROD {flag}").ok()
+    assert (len(server.titled("Dust")), states(server, "Dust").count("Done"), "[x]" in clone.text) == (2, 1, False)
+
+
+def test_nor_is_that_task_taken_for_one_that_was_applied(plan, issue):
+    clone = plan(CHORES, command="apply")
+    clone.lql(f"close {issue('Dust')['identifier']}").ok()
+    clone.path.write_text("# Chores\n\n- [ ] Paint\n- [ ] Dust\n")
+    assert clone.sync("--team PROD").code == 6
+
+
+NUMBERED = "- [ ] T001 Weigh\n- [ ] T002 Mix\n- [ ] T003 Bake{}\n"
+DOUBLED = (r"(- . . T003)", r"- [ ] T002 Heat\n\1")
+
+
+@pytest.mark.parametrize(
+    ("text", "edit"),
+    [
+        (NUMBERED.format(" (depends on T002)"), DOUBLED),
+        (NUMBERED.format("\n\nT002 blocks T003."), DOUBLED),
+        (NUMBERED.format(" (depends on T002)"), (r".*T002 Mix.*\n", "")),
+        ("1. [ ] Weigh\n1. [ ] Mix\n1. [ ] T003 Bake (depends on 2)\n", (r"\A", "1. [ ] Shop\n")),
+        ("## A\n- [ ] Mix\n## B\n- [x] Mix\n- [ ] T003 Bake (blocked by: Mix)\n", (r".*\[x\].*\n", "")),
+    ],
+)
+def test_a_reference_that_nobody_edited_keeps_its_issue(plan, server, issue, text, edit):
+    clone = plan(text)
+    before = blockers(server, issue("T003 Bake")), issue("T003 Bake")["description"]
+    clone = clone.cloned(edit)
+    for _ in range(2):
+        clone.sync().ok()
+        assert (blockers(server, issue("T003 Bake")), issue("T003 Bake")["description"]) == before
+    assert len(before[0]) == 1
+
+
+def test_but_follows_an_item_that_is_made_anew(plan, server, issue):
+    clone = plan(NUMBERED.format(" (depends on T002)"))
+    clone.lql(f"delete {issue('T002 Mix')['identifier']}").ok()
+    edited(clone, (r"Mix <.*", "Stir")).sync().ok()
+    assert issue("T002 Stir")["identifier"] in blockers(server, issue("T003 Bake"))
+
+
+@pytest.mark.parametrize("command", ["sync", "apply"])
+def test_a_new_reference_to_two_items_is_refused(tmp_path, server, command):
+    clone, before = Clone(tmp_path / "a", server, NUMBERED.format(" (depends on T002)")), server.records()
+    done = edited(clone, DOUBLED).lql(f"{command} plan.md --team PROD")
+    assert (done.code, server.records(), "more than one" in done.err) == (2, before, True)
+
+
+def test_so_is_one_that_a_synced_item_gains(plan):
+    assert plan(NUMBERED.format("")).cloned(DOUBLED, ("Bake", "Bake (depends on T002)")).sync().code == 2
+
+
+def test_typed_numbers_count_where_they_differ(plan, server, issue):
+    plan("1. [ ] Weigh\n3. [ ] Mix\n4. [ ] Heat\n5. [ ] Bake (depends on 3)\n")
+    assert blockers(server, issue("Bake")) == {issue("Mix")["identifier"]}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("Oil the door", "Oil the door\n- [ ] Lock up"),
+        ("Oil the door", "Oil the door\n  - [ ] Buy oil"),
+        ("Oil the door", "Oil the back door\n- [ ] Lock up"),
+        (r"Sweep(.*\n.*)Dust", r"Dust\1Sweep"),
+        (r"\[x\] Air", "[ ] Paint"),
+    ],
+)
+def test_a_marker_on_another_items_line_is_refused(plan, server, edit):
+    clone, before = plan(f"{CHORES}- [x] Air\n").cloned(edit), server.records()
+    assert (clone.sync().code, clone.sync("--force").code, server.records()) == (6, 6, before)
+
+
+def test_new_items_get_the_milestone_of_their_parent_or_new_heading(plan, issue):
+    clone = plan("## Dough\n- [ ] Mix\n## Oven\n- [ ] Bake\n- [ ] Cool\n", "--team PROD --new-project Bread")
+    clone.lql(f"update {issue('Cool')['identifier']} --project none").ok()
+    clone = clone.cloned((r"(Mix.*\n)", r"\1  - [ ] Knead\n"))
+    clone.sync().ok()
+    edited(clone, (r"\Z", "  - [ ] Fan\n- [ ] Slice\n## Shop\n- [ ] Sell\n  - [ ] Wrap\n")).sync().ok()
+    edited(clone, (r"\Z", "- [ ] Count\n")).sync("--project Bread").ok()
+    found = [issue(title)["projectMilestone"] for title in ("Knead", "Fan", "Slice", "Sell", "Wrap", "Count")]
+    assert (found, issue("Fan")["project"]) == (["Dough", None, "Oven", "Shop", "Shop", "Shop"], None)
+
+
+def test_an_imported_file_is_tied(plan, server):
+    text = "## Dough\n- [x] T001 Mix\n  - well\n  - [ ] T002 Knead\n## Oven\n- [ ] T003 Bake (depends on T001)\n"
+    clone, before = plan(text, command="import"), server.records()
+    clone.sync("--team PROD").ok()
+    assert (len(MARKER.findall(clone.text)), server.records()) == (3, before)
+
+
+def test_what_another_clone_added_has_not_left_a_stale_one(plan, issue):
+    stale = plan(CHORES)
+    stale.cloned((r"\Z", "  - [ ] Buy oil\n")).sync().ok()
+    for _ in range(2):
+        assert stale.found() == {(issue("Buy oil")["identifier"], "not_in_the_file")}
+
+
+def test_an_item_that_is_retitled_after_a_stopped_run_is_not_made_twice(plan, server, monkeypatch):
+    def stop(path, content):
+        raise Killed
+
+    clone = edited(plan(CHORES), (r"\Z", "- [ ] Paint\n"))
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "write_atomically", stop)
+        with pytest.raises(Killed):
+            clone.sync()
+    assert (edited(clone, ("Paint", "Whitewash it all")).sync().code, server.titled("Whitewash it all")) == (6, [])
