@@ -166,3 +166,32 @@ def test_an_item_that_is_retitled_after_a_stopped_run_is_not_made_twice(plan, se
         with pytest.raises(Killed):
             clone.sync()
     assert (edited(clone, ("Paint", "Whitewash it all")).sync().code, server.titled("Whitewash it all")) == (6, [])
+
+
+def test_a_blocker_is_removed_though_other_words_name_no_task(plan, server, issue):
+    plan(NUMBERED.format(" (depends on T002, a permit)")).cloned(("T002, ", "")).sync().ok()
+    assert blockers(server, issue("T003 Bake")) == set()
+
+
+def test_a_numbered_item_does_not_move_under_its_lost_parents_namesake(plan, issue):
+    clone = plan("## A\n- [ ] 1. Weigh\n- [ ] 2. Mix\n## B\n- [ ] 1. Heat\n- [ ] 2. Bake\n- [ ] 2.1 Turn\n")
+    clone.cloned((r".*Bake.*\n", "")).sync().ok()
+    assert issue("2.1 Turn")["parent"] is None
+
+
+@pytest.mark.parametrize("inserted", ["\n  - both hinges", "\n\n## Later", "\n- a remark"])
+def test_a_marker_that_slid_onto_a_line_that_is_no_item_is_refused(plan, server, inserted):
+    clone, before = plan(CHORES).cloned(("Oil the door", f"Oil the door{inserted}")), server.records()
+    assert (clone.sync().code, clone.sync("--force").code, server.records()) == (6, 6, before)
+
+
+def test_nor_does_a_copy_take_the_issue_of_the_line_that_it_was_made_from(plan, server):
+    clone = plan(CHORES).cloned((r"(- . . )Oil the door( <.*\n)", r"\1Oil the gate\2\1Oil the door\n"))
+    assert (clone.sync().code, server.titled("Oil the gate")) == (6, [])
+
+
+def test_a_sentence_that_nobody_edited_does_not_order_other_items(plan, server):
+    clone = plan("1. [ ] Weigh\n1. [ ] Mix\n1. [ ] Bake\n\nStep 2 blocks step 3.\n")
+    clone, before = clone.cloned((r"\A", "1. [ ] Shop\n")), server.records()
+    assert (clone.sync().code, server.records()) == (6, before)
+    edited(clone, ("Step 2 blocks step 3", "Step 3 blocks step 4")).sync().ok()

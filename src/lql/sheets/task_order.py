@@ -55,10 +55,11 @@ def read(passages: Iterable[Passage], words: Sequence[Wording], lines: Sequence[
     for at, said in enumerate(words):
         for listed in said.blocks:
             named, is_read = names.blocked(listed, at)
-            pairs += product([names.refs[at]], named, [f"blocks {listed}"])
+            sentence = f"{said.title} blocks {listed}"
+            pairs += product([names.refs[at]], named, [sentence])
             if not is_read:
                 unread[lines[at]] = None
-                unread_words.add(f"blocks {listed}")
+                unread_words.add(sentence)
     for line, text, headings in passages:
         is_about_order = any(map(_ABOUT_ORDER.search, headings)) or bool(_ABOUT_ORDER.match(text.lstrip("*_")))
         if is_about_order and not text:

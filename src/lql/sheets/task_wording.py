@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -294,8 +295,16 @@ class Names:
             return None
         while number := number.rpartition(".")[0]:
             if (above := _nearest(self._numbered.get(number), at)) is not None and above < at:
-                return self.refs[above]
+                return None if self._starts_afresh_between(above, at) else self.refs[above]
         return None
+
+    def _starts_afresh_between(self, above: int, at: int) -> bool:
+        """Whether task `at` is in a later stage, which has used a number of the stage of `above` again."""
+        headings = self._places[at][0]
+        if self._places[above][0] == headings:
+            return False
+        beside = takewhile(lambda each: self._places[each][0] == headings, range(at - 1, above, -1))
+        return any(self._numbered[label][0] <= above for each in beside if (label := self._words[each].label))
 
     def _is_version(self, at: int, number: str) -> bool:
         """As in "2.0 release notes": the title reads on from the number, which is in no series."""

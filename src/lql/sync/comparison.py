@@ -48,7 +48,7 @@ class Comparison:
 
     def plan(self) -> Plan:
         self._ownership.refuse_a_copy(self.merges)
-        misplaced.refuse(self._tasks, self.merges)
+        misplaced.refuse_retitling(self._tasks, self.merges)
         markdown_entries.refuse_ambiguous([*self._new, *(merge.task for merge in self.merges)])
         self._check_places()
         self._refuse_conflicts()

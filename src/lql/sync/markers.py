@@ -56,13 +56,17 @@ class Marker(NamedTuple):
     @classmethod
     def of(cls, task: Task) -> "Marker | None":
         """None if the task has no sums, or they are damaged."""
-        if not (task.issue and (found := _FORM.fullmatch(task.sums or ""))):
+        return cls.parsed(task.issue, task.sums)
+
+    @classmethod
+    def parsed(cls, issue: str | None, sums: str | None) -> "Marker | None":
+        if not (issue and (found := _FORM.fullmatch(sums or ""))):
             return None
         first, last, uuid, tick, *pairs, blockers = found.groups()
         fields = {name: Pair(pair[:_SIZE], pair[-_SIZE:]) for name, pair in zip(FIELDS, pairs, strict=True)}
         batch = range(int(first), int(last) + 1)
         named = frozenset(Blocker(each[:_SIZE], each[_SIZE:]) for each in blockers.split(".")[1:])
-        return cls(task.issue, batch, uuid, tick == "x", fields, named)
+        return cls(issue, batch, uuid, tick == "x", fields, named)
 
     @property
     def sums(self) -> str:

@@ -79,6 +79,7 @@ class Merge:
     done       whether the box is to be ticked.
     kept       the fields that only Linear has changed. The file is not rewritten, so they go on differing.
     stale      the words that keep their blockers, though they would now be read as others.
+    gains_by   the words that give it a new blocker, and `loses_by` the sums of those that gave it one that it drops.
     """
 
     def __init__(
@@ -215,13 +216,16 @@ class Merge:
             self.conflicts.append(f"It is blocked by {said[0]} only in the file, and by {said[1]} only in Linear.")
         if added:
             self.edits["blocked_by"] = sorted(ours[each] for each in added)
-        if dropped and not self.task.unmatched:  # words that name no task may be a blocker's old title
-            self.edits["remove_blocked_by"] = sorted(theirs[each] for each in dropped)
+        losing = [each for each in (self._base.blockers if self._base else ()) if each.issue in dropped]
+        # Where the old words are unknown, those that name no task may be a blocker's old title.
+        if removed := {each.issue for each in losing if each.words or not self.task.unmatched}:
+            self.edits["remove_blocked_by"] = sorted(theirs[each] for each in removed)
         self.kept += ["blockers"] * bool((ours.keys() & base) - theirs.keys())
         unsent = {words for name, words in cited if sum_of(name) in added}  # the next run must read those again
         sent = ((name, words) for name, words in cited if sum_of(name) not in added)
         agreed = (Blocker(sum_of(name), "" if words in unsent else _sum_of_words(words)) for name, words in sent)
-        return frozenset([*self._standing, *agreed, *map(Blocker, dropped)])
+        self.gains_by, self.loses_by = unsent, {each.words for each in losing}
+        return frozenset([*self._standing, *agreed, *losing])
 
 
 def _sum_of_words(words: str) -> str:
@@ -235,8 +239,12 @@ def _without_clauses(task: Task) -> str:
 def conflicts_of(merges: Sequence[Merge]) -> Iterator[tuple[Merge, str]]:
     """Each item's own, and those between the file's edit of one item and what Linear has of another."""
     by_name = {merge.identifier: merge for merge in merges}
+    lost = {words for merge in merges for words in merge.loses_by}
     for merge in merges:
         yield from ((merge, conflict) for conflict in merge.conflicts)
+        for words in (each.words for each in merge.task.cited if not each.is_own and each.words in merge.gains_by):
+            if _sum_of_words(words) in lost:
+                yield merge, f"{excerpt(words, 80)!r} has ordered other items so far. Correct it, or reword it."
         for name in merge.edits.get("blocked_by", ()):  # Linear would keep only the newer of the two
             if name in by_name and merge.identifier in by_name[name].lasting_blockers:
                 yield merge, f"It is blocked by {name} in the file, and blocks it in Linear."

@@ -12,7 +12,7 @@ from lql.runtime.session import Session
 from lql.sheets import applying, contents, markdown_entries
 from lql.sheets.contents import Request
 from lql.sheets.memory import MadeIssues
-from lql.sync import markers
+from lql.sync import markers, misplaced
 from lql.sync.comparison import Comparison
 from lql.sync.copies import Ownership
 from lql.writes.steps import Action, Plan
@@ -66,6 +66,7 @@ class _File:
         level = request.headings or (len(marked[1]) if marked else None)
         self.request = request._replace(path=path.resolve(), headings=level)
         self.tasks = markdown_entries.tasks_of(session, text, self.request, markers.has_blocker)
+        misplaced.refuse_loose(text, self.tasks)
         self.ownership = Ownership(session, self.request.path, text)
         if request.again:
             self.tasks = self.ownership.without_copied(self.tasks)
