@@ -45,10 +45,11 @@ _FORCE = FORCE.but(help="also create the rows that are like an earlier issue, or
 
 
 def _import(session: Session, options: Options) -> Result:
-    from lql.imports import reading, receipt
+    from lql.imports import reading, receipt, sources
     from lql.imports.drafts import Drafter
     from lql.imports.planner import Planner
     from lql.imports.records import map_key
+    from lql.sheets.memory import remember_import
 
     team = session.in_service(options[INTO_TEAM]) if INTO_TEAM in options else session.detected_team()
     if not team:
@@ -72,7 +73,10 @@ def _import(session: Session, options: Options) -> Result:
             session.linear, backlog, team, options.get(INTO_PROJECT), makes_labels=CREATE_LABELS in options
         )
         planner = Planner(session, backlog, drafter, faults)
-        return planner.make()
+        made = planner.make()
+        if backlog.source is sources.MARKDOWN and not session.writer.dry_run:
+            remember_import(session, path, made.steps)
+        return made
 
     outcome = session.writer.run(plan, [f"import:{team.casefold()}"])
     return receipt.result(session, backlog, planner, outcome)

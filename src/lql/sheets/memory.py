@@ -34,6 +34,7 @@ from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and not field.feature]
 _AGREED = "agreed "
+_IMPORTED_AS = "imported as "
 _OF_A_PLAN = "91a2"
 """The second group of the UUID of each issue that a Markdown plan makes, by which any machine knows it for one."""
 _IMPORTED = re.compile(r"(?ms)(?:\A|\s*^---\s+|^)Imported from a Markdown plan(?:, `[^`\n]+`)?\.$.*")
@@ -50,6 +51,12 @@ def as_of_a_plan(uuid: str) -> str:
 
 def is_of_a_plan(uuid: str) -> bool:
     return uuid == as_of_a_plan(uuid)
+
+
+def remember_import(session: Session, path: Path, sent: Iterable[Step]) -> None:
+    """So that `sync` knows the issues that `import` made of a Markdown plan."""
+    made = (step.uuid for step in sent if step.kind is ISSUE and step.action is Action.CREATE)
+    session.writer.journal.remember_plan_items(path.resolve(), {_IMPORTED_AS + uuid: uuid for uuid in made})
 
 
 class Agreed(NamedTuple):
@@ -151,6 +158,9 @@ class MadeIssues:
         """The UUIDs of the issues that the file has made as a Markdown plan."""
         start = self._prefix + _place_key("")
         return sorted({uuid for key, uuid in self._known.items() if key.startswith(start)})
+
+    def was_imported(self, uuid: str) -> bool:
+        return _IMPORTED_AS + uuid in self._known
 
     def title_given(self, issue: Node) -> str:
         """The title that its item had, though the issue may have another by now."""

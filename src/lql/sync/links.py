@@ -1,9 +1,7 @@
 """Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
 
 from collections.abc import Container, Mapping, Sequence
-from functools import cache
 from itertools import cycle
-from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.issues.taken_titles import FORCE
@@ -26,7 +24,6 @@ from lql.sheets.namesakes import Paired, bare
 from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
 from lql.sync.merge import Past, has_description, is_closed
-from lql.writes import steps
 
 _ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt state{{name type}} projectMilestone{{id name}}"
 _RELATIONS_A_REQUEST = 800
@@ -64,7 +61,6 @@ class Links:
         self._synced, self._dropped = ownership.synced, ownership.dropped
         self._ever_marked = self._synced | self._dropped
         self._ticked = {bare(task.title) for task in tasks if task.done and not task.issue}
-        self._is_import_of_file = cache(self._imported_the_file)
         self._memory = MadeIssues(session, request.path, None, request.places)
         self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
@@ -232,15 +228,8 @@ class Links:
         """Many files are called tasks.md, so the issue must also be below one of this one's, or made along with one."""
         is_beside = any(plan_issues.number_of(issue) + step in numbers for step in (-1, 1))
         is_below = (issue["parent"] or {}).get("id") in self._in_file
-        if issue["identifier"] in self._missed or ((is_beside or is_below) and issue["id"].endswith(self._tag)):
-            return True
-        writes = self._session.writer.journal.writes_after(steps.creating(ISSUE, "", {}), issue["id"])
-        return any(self._is_import_of_file(op) for op, step in writes if step.action is steps.Action.CREATE)
-
-    def _imported_the_file(self, op: int) -> bool:
-        intent = self._session.writer.journal.get(op).intent
-        paths = (Path(intent.cwd, word).resolve() for word in intent.argv[1:])
-        return intent.argv[0] == "import" and self._request.path in paths
+        is_known = issue["identifier"] in self._missed or self._memory.was_imported(issue["id"])
+        return is_known or ((is_beside or is_below) and issue["id"].endswith(self._tag))
 
     def _is_as_before(self, task: Task, issue: Node) -> bool:
         """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
