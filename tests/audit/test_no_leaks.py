@@ -164,13 +164,34 @@ def test_the_user_of_the_working_folder_is_not_named(lql):
     "line",
     [
         "cd app && mkdir -p build && ship build --wide",
-        "PATH=bin:$PATH bin/ship up --wide <<END\nCo-Authored-By: a model\nEND",
+        "PATH=bin:$PATH bin/ship up --wide",
         "ship test --wide --to ENG-123 --json headRefOid,updatedAt --since 2026-01-31T10:00:00Z --limit 100000",
         "ship test --wide -run TestNewSSHConnRequiresBinary",
-        "python3 -m a | ship up --wide --sha256 v1.2.3-rc1 HEAD~1 a/b#12 src/e2e/i18n.ts '%h %an' 'größer 日本語'",
+        "python3 -m a | ship up --wide --sha256 v1.2.3-rc1 HEAD~1 a/b#12 src/e2e/i18n.ts %h größer 日本語",
     ],
 )
 def test_an_ordinary_line_is_whole(lql, line):
     records = session("s", (line, 2, "unknown flag: --wide"))
     write(lql.cwd / "s.jsonl", [record | {"cwd": "/home/test/app"} for record in records])
     assert lql("audit s.jsonl --cases").lines[0]["line"] == line
+
+
+@pytest.mark.parametrize(
+    ("given", "echoed"),
+    [
+        ("\"select 1 where ssn='123-45-6789'\"", "select 1 where ssn='123-45-6789'"),
+        ("\"insert into a values ('jo','hunter')\"", "'hunter'"),
+        ("'hunter is the word that we use'", "hunter is the word th"),
+        ("--basic admin:hunter", "admin:hunter"),
+        ("<<'END'\nhunter\nEND", "stdin"),
+    ],
+)
+def test_free_text_and_logins_are_in_no_output(lql, given, echoed):
+    write(lql.cwd / "s.jsonl", session("s", (f"ship up --wide {given}", 2, f"unknown flag: --wide near {echoed}")))
+    shown = "".join(lql(f"audit s.jsonl {view}").ok().out for view in ("--all", "--cases", "--calls"))
+    assert [part for part in ("--wide", "hunter", "6789") if part in shown] == ["--wide"]
+
+
+def test_a_flag_that_the_line_shows_is_shown_in_its_message(lql):
+    write(lql.cwd / "s.jsonl", session("s", ("git config --globl a b@c.org", 129, "error: unknown option `globl'")))
+    assert "globl" in lql("audit s.jsonl --cases").lines[0]["message"]

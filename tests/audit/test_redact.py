@@ -33,7 +33,7 @@ FAKE = "x" * 24
         ("ship --otp 12 -passin s3", "ship --otp [redacted] -passin [redacted]"),
         ("ship --from-literal=db=s3", "ship --from-literal=db=[redacted]"),
         ("ship --connect 'Name=a;AccountKey=s3'", "ship --connect 'Name=a;AccountKey=[redacted]'"),
-        ("gh secret set A_B --repo c/d --body s3", "gh secret set [redacted] --repo c/d --body [redacted]"),
+        ("gh secret set A_B --repo c/d --body s3", "gh secret set [redacted] --repo [redacted] --body [redacted]"),
         ("aws ssm put-parameter --name a --value s3", "aws ssm put-parameter --name a --value [redacted]"),
         (f"ship whsec_{FAKE} hvs.{FAKE} ya29.{FAKE}", "ship [redacted] [redacted] [redacted]"),
         ("ls projects/-Users-ann-app", "ls projects/~-app"),
@@ -97,14 +97,14 @@ def test_ordinary_commands_are_left_alone(text):
 @pytest.mark.parametrize(
     ("command", "shown"),
     [
-        ('gh secret set SMTP_HOST "a b!" --repo c/d', 'gh secret set [redacted] "[redacted]" --repo c/d'),
+        ('gh secret set SMTP_HOST "a b!" --repo c/d', 'gh secret set [redacted] "[redacted]" --repo [redacted]'),
         ("gh secret set DB_NAME --force MY_WORD", "gh secret set [redacted] --force [redacted]"),
         ("cargo login '$unny'", "cargo login [redacted]"),
         ("cargo login $TOKEN", "cargo login $TOKEN"),
         ("mysql --user mysql -phunter", "[redacted] --user [redacted] -p[redacted]"),
         ("cargo login hunter", "cargo login [redacted]"),
-        ("vault kv put app db=hunter", "vault kv put [redacted] [redacted]"),
-        ("kubectl create secret generic db -n prod", "kubectl create secret generic [redacted] -n prod"),
+        ("vault kv put app db=hunter", "vault kv [redacted] [redacted] [redacted]"),
+        ("kubectl create secret generic db -n prod", "kubectl create secret [redacted] [redacted] -n [redacted]"),
         ("gh pr view 7 --json title", "gh pr view 7 --json title"),
     ],
 )

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell.commands import find_commands
@@ -29,6 +29,7 @@ _HEX = r"[\da-f]{1,4}"
 _QUOTED = r""""(?:[^"\\]|\\[\s\S])*+"?|(?<!n(?='t\b))'[^']*+'?"""
 _SHELL_WORD = re.compile(rf"(?:{_QUOTED}|\\.|[^\s;&|<>])++")
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
+_TAKES_A_PAIR = r"(?:date|filter|format|image|label|pretty|query|scopes?|search|sort|tag)\b"  # that is no login
 _P_IS_NO_PASSWORD = re.compile(
     r"(?:(?:do|rtk|sudo|then|time|timeout \S+|xargs) )*"
     r"(?:\S*/)?(?:cargo|claude|cp|diff|gh|git|go|grep|kubectl|lsof|mkdir|npx|patch|ps|pytest|rg|tar|tsc|uv)"
@@ -51,6 +52,7 @@ _RULES = [
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|creds|credentials) +)(?![-=]){_VALUE}",
         rf"((?:(?:_|auth){_SECRET_NAME}|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
+        rf"((?<!\S)--(?!{_TAKES_A_PAIR})[\w-]+[ =])(?=[a-z][\w.-]*:(?!{_VERSION}|[/:\\])[^\s'\"]){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa]{_GLUED}){_VALUE}",
         rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
         rf"(\blogin\b[^\n]{{0,200}}? -u[ =]|(?<!\S)(?:--user(?:-?name)?|--author|user\.name)[ =])(?!-|@?me\b){_VALUE}",
@@ -67,16 +69,12 @@ _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|r
 _AFTER_P = re.compile(rf"((?<!\S)(?:-P |-p(?:[ =]|(?!{_P_WORD}))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
 _TAKES_A_SECRET = re.compile(r"(?i)login|auth(?!ored)|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
 _HANDLES_SECRETS = re.compile(r"secret|passw|token|login|credential|\bkv\b")
-# All that such a command may show besides its subcommand and flags: these words, and the values of these flags.
-_NO_SECRET = re.compile(r"-*|describe|docker-registry|generic|inspect|lookup|put|refresh|renew|revoke|rotate|tls")
-_HARMLESS_FLAGS = word_set(
-    "-R -n -o --app --context --env --format --hostname --json --namespace --org --output --owner --profile --region "
-    "--repo --scopes"
-)
+_HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
+# A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
+_FREE_TEXT = re.compile(rf"""(\\.|""|''|"\$\{{?\w+(?::?-)?\}}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])|{_QUOTED}""")
 _FED = re.compile(
     r"""(\b(?:echo|printf) )(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
-    rf"|(<<< ?){_SHELL_WORD.pattern}"
-    r"""|(<<-? ?["']?(\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*\4\b|$)"""
+    rf"|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}"
 )
 # What a line sets stays hidden in later ones.
 SETS_A_SECRET = re.compile(
@@ -100,6 +98,7 @@ _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
 )
+_ECHO_CHARS = 16
 _VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")
 _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
@@ -137,7 +136,24 @@ def has_secret(line: str) -> bool:
 
 def only_shown(values: str, shown: str) -> str:
     """Mask each word that `shown` lacks, except the name of a flag."""
+    shown += " " + shown.replace(" --", " ")  # git names a flag without its dashes
     return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(shown, word[1]) else word[0], values)
+
+
+def without_quoted(line: str) -> str:
+    """Mask a shell line's quotations and heredocs. No finding needs them, and no rule knows what they hold."""
+    return _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0], re.sub(_HEREDOC, rf"\1{MASK}", line))
+
+
+def without_quoted_echoes(text: str, command: str) -> str:
+    """Mask what the command had in quotes, also if cut short. A lone word stays: it may be the value refused."""
+    quoted = [unquote(found[0]) for found in _FREE_TEXT.finditer(command) if not found[1]]
+    inner = [one.strip("'\"") for value in quoted for one in re.findall(_QUOTED, value)]
+    for value in (*(one for one in quoted if not one.isalpha()), *inner):
+        if len(value) > 3 and value not in MASK:
+            cut = f"|{re.escape(value[:_ECHO_CHARS])}.*" if len(value) > _ECHO_CHARS else ""
+            text = re.sub(rf"(?<![\w-]){re.escape(value)}(?!\w){cut}", MASK, text)
+    return text
 
 
 def without_echoes(message: str, shown: str) -> str:
@@ -214,7 +230,7 @@ def _secret_operands(command: str) -> Iterator[str]:
         path = [one.program, *leading_words(one.program, one.args)[:2], *operation]
         if telling := next(filter(_HANDLES_SECRETS.search, path), ""):
             shown = {*path[: path.index(telling) + 1], *operation}
-            for before, arg in pairwise(_SHELL_WORD.findall(one.text)):
-                flag, _, value = arg.partition("=") if is_flag(arg) else (before, "", arg)
-                if not (flag in _HARMLESS_FLAGS or value in shown or _NO_SECRET.fullmatch(unquote(value))):
+            for arg in _SHELL_WORD.findall(one.text)[1:]:
+                value = arg.partition("=")[2] if is_flag(arg) else arg
+                if value.strip("-") and value not in shown:
                     yield value

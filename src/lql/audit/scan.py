@@ -1,7 +1,6 @@
 """Read many logs at once, and yield each shell call once however many files hold it."""
 
 import re
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +25,7 @@ Progress = Callable[[int, int], None]  # bytes done, bytes in all
 _PARALLEL_BYTES = 4 << 20  # below this, starting workers takes longer than they save
 _BATCH_CALLS = 128
 _CALLS_HELD_BACK = 32  # what the agent does next can still change their diagnosis
-_NAME_SAMPLE_BYTES = 30 << 20
+_LOGS_SAMPLED = 30
 _SECRETS_REMEMBERED = 32
 # Where GitHub, GitLab, Azure, CircleCI, Buildkite, Jenkins and CodeBuild check a repository out.
 _CI_FOLDER = re.compile(
@@ -49,13 +48,7 @@ class Call:
     invocations: list[Invocation]
 
 
-@dataclass
-class _Batch:
-    """Some calls of one log. The last has the log's `stats`."""
-
-    calls: list[Call]
-    size: int
-    stats: ReadStats | None = None
+_Batch = tuple[list[Call], ReadStats | None]  # some calls of one log; the last batch has its stats
 
 
 class Scan:
@@ -106,9 +99,8 @@ class Scan:
     def _programs(self) -> list[str]:
         """The programs in the latest logs. They are read again: a scan for one tool skips all other lines."""
         logs = sorted((log for log in self.logs if log.size), key=lambda log: -log.modified)  # a pipe has no size
-        latest = logs[: 1 + bisect_left(list(accumulate(log.size for log in logs)), _NAME_SAMPLE_BYTES)]
-        batches = (batch for log in latest for batch in _analyse(None, log))
-        return sorted({one.program for batch in batches for call in batch.calls for one in call.invocations})
+        batches = (batch for log in logs[:_LOGS_SAMPLED] for batch in _analyse(None, log))
+        return sorted({one.program for calls, _ in batches for call in calls for one in call.invocations})
 
     def _why_unread(self) -> str:
         if self.stats.unreadable:
@@ -132,29 +124,27 @@ class Scan:
         yield from pending.values()
 
     def _calls(self) -> Iterator[Call]:
-        total, done = sum(log.size for log in self.logs), 0
+        total, done = sum(log.size for log in self.logs), accumulate(log.size for log in self.logs)
         count = min(usable_workers(), len(self.logs)) if total >= _PARALLEL_BYTES else 1
         with workers(partial(_analyse, self.tool), self.logs, count) as batches:
-            for batch in batches:
-                yield from batch.calls
-                if batch.stats:
-                    self.stats.add(batch.stats)
-                done += batch.size
-                self._progress(min(done, total), total)
+            for calls, stats in batches:
+                yield from calls
+                if stats:
+                    self.stats.add(stats)
+                    self._progress(next(done), total)
 
 
 def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
     diagnose = partial(_diagnosed, tool, str(log.path), deque(maxlen=_SECRETS_REMEMBERED), FollowUps(), Versions())
-    stats, reported = ReadStats(), 0
+    stats = ReadStats()
     unread = read_calls(log.path, stats)
     calls: list[Call] = []
     # Reading a batch and then analysing it is quicker than changing between the two for every call.
     while batch := list(islice(unread, _BATCH_CALLS)):
         if finished := calls[:-_CALLS_HELD_BACK]:
-            yield _Batch(_redacted(finished), stats.position - reported)
-            reported = stats.position
+            yield _redacted(finished), None
         calls = [*calls[-_CALLS_HELD_BACK:], *map(diagnose, batch)]
-    yield _Batch(_redacted(calls), log.size - reported, stats)
+    yield _redacted(calls), stats
 
 
 def _redacted(calls: list[Call]) -> list[Call]:

@@ -50,7 +50,7 @@ EVERY_ROW = ALL.but(help="every row, uncut")
 # Each of these prints something other than the report, which the others shape.
 _CONFLICTS: dict[Option[Any], tuple[Option[Any], ...]] = {
     CALLS: (CASES, ALIASES, HTML, COMPARE),
-    FINDING: (CALLS, ALIASES, HTML, COMPARE),
+    FINDING: (CALLS, ALIASES, HTML),
     CASES: (ALIASES, HTML, COMPARE),
     ALIASES: (COMPARE,),
 }
@@ -62,7 +62,7 @@ def _audit(session: Session, options: Options) -> Result:
         for rival in rivals:
             if option in options and rival in options:
                 raise display.conflict(option, rival)
-    if LIMIT in options and (FINDING not in options or CASES in options):
+    if LIMIT in options and (FINDING not in options or CASES in options or COMPARE in options):
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, "Only the calls of a finding take a limit.", param=LIMIT.flag)
     tool = _tool(options)
     page = _page_path(session, options) if HTML in options else None
@@ -71,8 +71,6 @@ def _audit(session: Session, options: Options) -> Result:
         from lql.audit.report.build import call_rows
 
         result = Result(list(call_rows(scan)), "calls")
-    elif CASES in options or FINDING in options:
-        result = _failed_calls(session, options, scan)
     else:
         result = _findings(session, options, scan, page)
     for warning in scan.warnings():
@@ -123,28 +121,21 @@ def _period(options: Options) -> dates.Period:
     return dates.Period(start, end)
 
 
-def _dismissed(session: Session, causes: Sequence["Evidence"]) -> set[str]:
+def _dismissed(session: Session, scan: "Scan", causes: Sequence["Evidence"]) -> set[str]:
     named = {finding for file in session.settings.project_files for finding in file.dismissed_findings}
     ids = [seen.id for seen in causes]
     for unknown in sorted(named.difference(ids)):
         near = "".join(f"; nearest: {one}" for one in resembling(unknown, ids, 1))
-        session.console.warn(f"the config dismisses {unknown}, which no finding here has{near}")
+        if near or not (scan.tool or any(scan.period)):  # else it may be another tool's, or of another time
+            session.console.warn(f"the config dismisses {unknown}, which no finding here has{near}")
     return named
 
 
-def _failed_calls(session: Session, options: Options, scan: "Scan") -> Result:
+def _failed_calls(session: Session, options: Options, scan: "Scan", causes: list["Evidence"]) -> Result:
     from lql.audit.findings.cases import calls_of, find_cases
-    from lql.audit.findings.evidence import group_by_cause
-    from lql.audit.findings.tally import Tally
 
-    causes = group_by_cause(Tally(scan))
-    if FINDING in options:
-        causes = [seen for seen in causes if seen.id == options[FINDING].lower()]
-        if not causes:
-            hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
-            raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
     if CASES in options:
-        rows = find_cases(causes, () if FINDING in options else _dismissed(session, causes))
+        rows = find_cases(causes, () if FINDING in options else _dismissed(session, scan, causes))
         return Result(rows, "cases", text="".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     rows = calls_of(causes[0])
     latest = rows[: limits.row_limit(session, options, _USUAL_CALLS)]
@@ -158,9 +149,17 @@ def _findings(session: Session, options: Options, scan: "Scan", page: Path | Non
     from lql.audit.report.build import Report
 
     tally = Tally(scan, options[COMPARE].start if COMPARE in options else None)
-    accepts = partial(_accepts, session)
     causes = evidence.group_by_cause(tally)
-    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, _dismissed(session, causes))
+    named = [seen for seen in causes if FINDING in options and seen.id == options[FINDING].lower()]
+    if FINDING in options and not named:
+        hint = f"The ids are in: {session.request.line(options.without(FINDING, CASES, LIMIT).given)}"
+        raise LqlError(Fault.NO_SUCH_OBJECT, "These logs have no such finding.", param=FINDING.flag, hint=hint)
+    if CASES in options or (named and COMPARE not in options):
+        return _failed_calls(session, options, scan, named or causes)
+    accepts, dismissed = partial(_accepts, session), _dismissed(session, scan, causes) - {seen.id for seen in named}
+    found = Report(scan, tally, causes, accepts if scan.tool in _LINEAR_CLIS else None, dismissed)
+    if named:
+        return Result([row for row in summary.whole(found)["comparison"] if row["id"] == named[0].id], "comparison")
     written: Row = {}
     if page:
         from lql.audit.report.page import render_page

@@ -42,7 +42,7 @@ NO_DASHES = (
             'Unknown JSON field: "merged"',
             "gh pr view 1 --json state,mergedAt",
             "refused --json merged; agents then ran: mergedAt",
-            True,
+            False,
         ),
         (
             "cargo test --test-threads=1",

@@ -5,7 +5,7 @@ import pytest
 from tests.audit.made_up import session, write
 
 REFUSED = ("ship list --owner ann", 1, "unknown flag: --owner")
-CRASH = ("echo '{\"a\": 1}' | ship push", 1, "KeyError: 'b'")
+CRASH = ("echo a=1 | ship push", 1, "KeyError: 'b'")
 VERSION = ("ship --version", 0, "ship version 2.4.1 (2026-01-01)")
 
 
@@ -77,7 +77,7 @@ def test_cases_have_failures_that_recur_and_no_others(lql):
 def test_a_whole_line_shows_no_secret(lql, line):
     logs(lql, [(line, *REFUSED[1:])])
     (case,) = lql("audit logs --cases --tool ship").lines
-    assert ("hunter" in str(case), "--owner ann" in case["line"]) == (False, True)
+    assert ("hunter" in str(case), "--owner " in case["line"]) == (False, True)
 
 
 def test_a_dismissed_finding_is_counted_and_can_still_be_looked_at(lql):

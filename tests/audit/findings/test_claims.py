@@ -59,7 +59,7 @@ def test_each_flag_that_a_message_refuses_is_a_finding_and_the_call_counts_once(
     report = lql.json("audit logs").data
     assert [(row["advice"], row["count"]) for row in report["proposals"]] == [
         ("refused the flag --owner", 2),
-        ("mend the prompt, which teaches --wide", 2),
+        ("check the prompt, which mentions --wide", 2),
     ]
     assert report["patterns"]["invented_flag"] == 2
     assert sum(row["tokens"] for row in report["proposals"]) == report["tokens"]["misuse"]

@@ -295,7 +295,7 @@ def test_an_empty_value_is_one_finding_and_is_traced_to_its_text(lql, given, cod
     skill = 'Base directory for this skill: /skills/{}\n\n    ship exec {} --run-id "$RUN" || true\n'
     sessions(lql, 3, *calls, prompt=skill.format("other", "verify") + skill.format("deploying", "signal started"))
     (found,) = proposals(lql)
-    assert found["advice"] == f"mend the skill deploying, which teaches --run-id with {said}"
+    assert found["advice"] == f"check the skill deploying, which mentions --run-id with {said}"
 
 
 def test_one_error_is_one_finding_whether_or_not_the_line_had_the_flag(lql):
@@ -318,7 +318,10 @@ def test_a_text_teaches_an_omission_only_by_showing_the_whole_line(lql, text, so
         ("signal --run", "Error: Option '--run' requires an argument.", "signal --run 7", True),
         ("view 7 --wide", "unknown flag: --wide", "view 8", False),
         ("view 7 --wide", "unknown flag: --wide", "view 7", False),
-        ("view --issue 7", "unknown flag: --issue", "view --plan 7", True),
+        ("view --issue 7", "unknown flag: --issue", "view --plan 7", False),
+        ("run --port 7", "unknown flag: --port", "run --portal 7", False),
+        ("run --env a", "unknown flag: --env", "run --environment a", True),
+        ("list --min-age 7", "unknown flag: --min-age", "list --max-age 7", False),
         ("list --owner ann", "unknown flag: --owner", "list --limit 5", False),
         ("exec get-plan 7", "No such command 'get-plan'.", "exec close-plan 7", False),
         ("exec get-plan 7", "No such command 'get-plan'.", "exec show-plan 7", True),

@@ -58,7 +58,8 @@ def test_a_workaround_shows_no_fix(lql, pipe, output, verdict):
         ("dbm --env test up", CHOICE % "test", "refused the flag --env"),
         ("dbm --env staging up", CHOICE % "staging", "refused the flag --env"),
         ("dbm --verbose test up", CHOICE % "test", "refused test as a subcommand"),
-        ("dbm -v test", CHOICE % "test", "refused test as a subcommand"),
+        ("dbm -v test", CHOICE % "test", "refused the flag -v"),
+        ("dbm --env test up", (CHOICE % "test").replace(" [--verbose] ", "\n           "), "refused the flag --env"),
         ("dbm --version", USAGE + "the following arguments are required: cmd", "refused the flag --version"),
     ],
 )

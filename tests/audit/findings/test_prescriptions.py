@@ -15,7 +15,7 @@ PLAIN = ("dbm status", 0, "")
 @pytest.mark.parametrize(
     ("refused", "output", "then", "advice"),
     [
-        ("--env staging up", CHOICE.format("staging"), "up", "refused staging as a subcommand; agents then ran: up"),
+        ("--env staging up", CHOICE.format("staging"), "up", "refused the flag --env"),
         ("--env stat", CHOICE.format("stat"), "--env status", "refused stat as a subcommand; agents then ran: status"),
         ("db status", CHOICE.format("db"), "status", "refused db as a subcommand; agents then ran: status"),
         ("stat", CHOICE.format("stat"), "status", "accept stat as an alias of status"),

@@ -165,7 +165,7 @@ def test_every_format_is_redacted_and_the_page_is_escaped(tmp_path):
     hostile = "--<script>alert\x1b"
     one_session(
         tmp_path,
-        (f"ship list '{hostile}' --token hunter2", 1, f"error: unknown option '{hostile}'"),
+        ("ship list --\\<script\\>alert\x1b --token hunter2", 1, f"error: unknown option '{hostile}'"),
         ("ship login --password hunter2", 1, "error: invalid value 'hunter2' for '--password <P>'"),
         ("ship login --password hunter3", 0, ""),
     )
@@ -174,7 +174,7 @@ def test_every_format_is_redacted_and_the_page_is_escaped(tmp_path):
     for text in (page, str(summary.whole(report)), str(list(call_rows(scan(tmp_path))))):
         assert "alert" in text
         assert "hunter" not in text
-    assert "&lt;script&gt;" in page
+    assert "&lt;script" in page
     assert not any(part in page for part in ("<script", "\x1b", "http:", "https:"))
 
 

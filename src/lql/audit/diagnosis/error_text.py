@@ -42,7 +42,7 @@ _FAILED_CHECK_LINE = re.compile(rf"\n(?:\[[\w:-]+\] )?{_FAILED_CHECK}")
 _FAILURE_LINE = re.compile(
     r"\n(?:\[[\w:-]+\] )?(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |ERROR |Traceback \(|thread '.* panicked"
     r"|[\w.]+(?:Error|Exception): |GraphQL: |[\w.-]+(?: [a-z-]+){0,3}: error: "
-    rf"|npm (?:error|ERR!)|make\S*: \*\*\*|Try '.* --help'|[Ff]ailed to |{_FAILED_CHECK})"
+    rf"|npm (?:error|ERR!)|make\S*: \*\*\*|Try '.* --help'|[Ff]ailed to |{_FAILED_CHECK}).*"
 )
 # These say only that something else failed.
 _NO_INFORMATION = re.compile(
@@ -113,8 +113,8 @@ def edge_lines(output: str) -> list[str]:
 
 
 @lru_cache(maxsize=1)  # asked once for each command of a line
-def shows_failure(output: str) -> bool:
-    return bool(_FAILURE_LINE.search("\n" + edges(output)))
+def failure_lines(output: str) -> list[str]:
+    return [line.strip()[:_MAX_MESSAGE_CHARS] for line in _FAILURE_LINE.findall("\n" + edges(output))]
 
 
 @lru_cache(maxsize=1)

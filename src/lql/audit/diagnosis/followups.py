@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation, Role
 from lql.audit.diagnosis.meaning import means_alike
@@ -18,10 +17,7 @@ from lql.model.words import resembles
 _MAX_LINES_BETWEEN = 5
 _MAX_REMEMBERED = 32  # failures of one program
 
-
-class _Failure(NamedTuple):
-    invocation: Invocation
-    call: ShellCall
+_Failure = tuple[Invocation, ShellCall]
 
 
 class FollowUps:
@@ -34,11 +30,11 @@ class FollowUps:
         for invocation in invocations:
             key = (call.session, call.thread, invocation.program)
             earlier = self._failures.pop(key, ())
-            recent = [one for one in earlier if call.issued - one.call.answered <= _MAX_LINES_BETWEEN]
+            recent = [(one, its) for one, its in earlier if call.issued - its.answered <= _MAX_LINES_BETWEEN]
             if recent and invocation.outcome is not Outcome.NOT_RUN:
                 _link(invocation, call, recent)
             if invocation.has_failed:
-                recent.append(_Failure(invocation, call))
+                recent.append((invocation, call))
             if recent:
                 self._failures[key] = recent[-_MAX_REMEMBERED:]
 
@@ -46,8 +42,12 @@ class FollowUps:
 def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
     """Link `later` to the latest failure that it answers, and forget that one unless it is still unresolved."""
     # A call that was made in parallel with a failure cannot answer it.
-    known = [(index, one.invocation) for index, one in enumerate(failures) if call.issued > one.call.answered]
+    known = [(index, one) for index, (one, its) in enumerate(failures) if call.issued > its.answered]
     for index, failed in reversed(known):
+        # Of the flags that a usage text lacks, the one at fault is the one that had to go.
+        dropped = [flag for flag in failed.unlisted if flag not in later.parts]
+        if len(dropped) == 1 and later.has_passed and later.words == failed.words and not later.is_help:
+            failed.set_mistake(Mistake(failed.program, failed.subcommand, Pattern.INVENTED_FLAG, dropped[0]), call)
         if role := _role(failed, later):
             _record(role, failed, later)
             if role is not Role.HELP:
@@ -82,9 +82,9 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
         failed.replacement = _replacement(failed, later, mistake)
         failed.is_swap = _is_swap(failed, later, mistake)
         failed.worked = later.typed if not later.is_inferred and _means_the_same(failed, later, mistake) else ""
-        if mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in _parts(later):
+        if mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in later.parts:
             # The refused word was right, so no text taught it wrongly. It was an operand, or in the wrong place.
-            before_it = _parts(later)[: _parts(later).index(mistake.word)]
+            before_it = later.parts[: later.parts.index(mistake.word)]
             failed.was_operand = "--" in before_it or before_it[-1:] == ["-e"]
             failed.worked_elsewhere, failed.taught_by = not failed.was_operand, ""
 
@@ -101,7 +101,7 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     operands = {part for flag, value in pairs if not flag for part in re.split("[=,]", value)}
     values = {part for _, value in pairs for part in value.split(",") if part and part != refused and "$" not in part}
     kept = sum(mentions(" ".join(later.args), value) for value in values)
-    return operands <= set(_parts(later)) and 2 * kept >= len(values)
+    return operands <= set(later.parts) and 2 * kept >= len(values)
 
 
 def _means_the_same(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
@@ -109,9 +109,7 @@ def _means_the_same(failed: Invocation, later: Invocation, mistake: Mistake) -> 
     old, new = " ".join(_added(later, failed)), " ".join(_added(failed, later))
     if not old:  # words were moved, or what was missing was given
         return not new.strip("-") or mistake.pattern is Pattern.MISSING_REQUIRED
-    # Another flag took the same value, and is not one such as --remove-label for --label.
-    has_value = failed.is_swap and mistake.word in dict(flags_and_values(failed.args))
-    return bool(new) and (means_alike(old, new) or (has_value and is_flag(new) and old.lstrip("-") not in new))
+    return bool(new) and means_alike(old, new)
 
 
 def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
@@ -139,9 +137,9 @@ def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str
 def _is_swap(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
     """Whether the lines are word for word the same but for the refused word, which is no flag's value."""
     new = failed.replacement.removeprefix(f"{mistake.subcommand} ").split()
-    swapped = [part for old in _parts(failed) for part in (new if old == mistake.word else [old])]
+    swapped = [part for old in failed.parts for part in (new if old == mistake.word else [old])]
     is_value = any(flag and value == mistake.word for flag, value in flags_and_values(failed.args))
-    return bool(new) and swapped == _parts(later) and not is_value
+    return bool(new) and swapped == later.parts and not is_value
 
 
 def _lost(failed: Invocation, later: Invocation) -> list[str]:
@@ -153,9 +151,5 @@ def _lost(failed: Invocation, later: Invocation) -> list[str]:
 
 
 def _added(before: Invocation, after: Invocation) -> list[str]:
-    known = set(_parts(before))
-    return [part for part in _parts(after) if part not in known]
-
-
-def _parts(one: Invocation) -> list[str]:
-    return [part for arg in one.args for part in re.split("[=,]", arg)]
+    known = set(before.parts)
+    return [part for part in after.parts if part not in known]

@@ -2,7 +2,6 @@
 
 import re
 from itertools import takewhile
-from typing import NamedTuple
 
 from lql.audit.diagnosis.error_text import JsonError, edge_lines, is_error_line, is_warning, without_log_prefix
 from lql.audit.diagnosis.misuse import Mistake, empty_values, flags_and_values
@@ -59,10 +58,7 @@ _ABOUT_THE_WORLD = re.compile(
     r"exist|not found|no such file|director|revision|\bref|token|credential|\bauth\b|login", re.IGNORECASE
 )
 
-
-class Refusal(NamedTuple):
-    mistake: Mistake
-    message: str
+Refusal = tuple[Mistake, str]  # with its message
 
 
 def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal | None:
@@ -72,7 +68,7 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     lines = _error_lines(command, output, has_failed)
     for line in lines:
         if mistake := mistake_in_line(command, line):
-            return Refusal(mistake, line)
+            return (mistake, line)
     if lines and command.program not in DATABASE_SHELLS and (refusal := _under_caret(command, output)):
         return refusal
     usage = _bare_usage(command, output)
@@ -80,7 +76,7 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
     # Behind `head`, the list of flags may have been cut, and an error after it too.
     is_sure = has_failed or output.startswith("usage: ")
     if len(mistakes) == 1 and (is_sure or mistakes[0].pattern is Pattern.MISSING_OPERATION):
-        return Refusal(mistakes[0], "")
+        return (mistakes[0], "")
     return None
 
 
@@ -97,11 +93,14 @@ def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
 
 def _skipped_flag(command: Command, mistake: Mistake, output: str) -> Mistake | None:
     """argparse skips a flag that it lacks. It then takes the flag's value for the subcommand, or misses one."""
-    usage, args = find_usage(command, output) if " [-h] " in output else None, command.args
-    for at, flag in enumerate(args if usage and usage.is_group else ()):
-        is_value = args[at + 1 : at + 2] == [mistake.word] and any(mentions(output, arg) for arg in args[at + 2 :])
+    usage, args = find_usage(command, output) if " [-h]" in output else None, command.args
+    for at, flag in enumerate(args):
+        is_value = args[at + 1 : at + 2] == [mistake.word] and "invalid choice: " in output
         is_last = mistake.pattern is Pattern.MISSING_REQUIRED and args[at:] == [flag] and flag.startswith("--")
-        if (is_value or is_last) and is_flag(flag) and "=" not in flag and not mentions(output, flag):
+        # A usage text gives one spelling, so [-v] may stand for --verbose. A real choice after the value settles it.
+        is_unlisted = usage and usage.is_group and f"[-{flag.lstrip('-')[:1]}" not in output
+        is_sure = is_unlisted or (is_value and any(mentions(output, arg) for arg in args[at + 2 :]))
+        if (is_value or is_last) and is_sure and is_flag(flag) and "=" not in flag and not mentions(output, flag):
             return Mistake(command.program, subcommand(command.program, args[:at]), Pattern.INVENTED_FLAG, flag)
     return None
 
@@ -167,16 +166,16 @@ def _under_caret(command: Command, output: str) -> Refusal | None:
     if not is_same_program(command.program, echo.split()[0]):
         echoed = [arg for arg in command.args if _is_echo_of(echo.strip(), arg)]
         heading = without_log_prefix(output.lstrip().partition("\n")[0])
-        return Refusal(_bad_value(command, echoed[0]), f"{heading} {remark}".strip()) if echoed else None
+        return (_bad_value(command, echoed[0]), f"{heading} {remark}".strip()) if echoed else None
     word = "".join(echo[column:].split()[:1]).partition("=")[0]
     values = dict(flags_and_values(command.args))
     if word in _own_flags(command):
         if _REQUIRED.search(remark) or (word in values and remark and not _REJECTS_FLAG.search(remark)):
             return None  # the flag is known, and the remark is about its value
-        return Refusal(_mistake(command, Pattern.INVENTED_FLAG, word), remark)
+        return (_mistake(command, Pattern.INVENTED_FLAG, word), remark)
     if word not in command.args or _ABOUT_THE_WORLD.search(remark):
         return None
-    return Refusal(_missing_operation(command, word) if "command" in remark else _bad_value(command, word), remark)
+    return (_missing_operation(command, word) if "command" in remark else _bad_value(command, word), remark)
 
 
 def _is_echo_of(echo: str, arg: str) -> bool:

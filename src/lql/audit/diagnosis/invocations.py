@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import dropwhile
 
-from lql.audit.diagnosis.error_text import gist, plain_text, retirement_note
+from lql.audit.diagnosis.error_text import failure_lines, gist, plain_text, retirement_note
 from lql.audit.diagnosis.misuse import Mistake, listed_flags, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
-from lql.audit.diagnosis.usage_text import find_usage
+from lql.audit.diagnosis.usage_text import find_usage, mentions
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import has_secret, only_shown, redact, without_echoes
+from lql.audit.redact import has_secret, only_shown, redact, without_echoes, without_quoted, without_quoted_echoes
 from lql.audit.shell.commands import find_commands
 from lql.audit.shell.dev_builds import as_its_tool
-from lql.audit.shell.programs import asks_for_help, leading_words, shows_content, subcommand
+from lql.audit.shell.programs import TEXT_TOOLS, asks_for_help, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
 _LONGEST_LINE, _LONGEST_MESSAGE, _MOST_COMMANDS, _LAST_CHARS = 4000, 199, 200, 400
@@ -52,6 +52,9 @@ class Invocation:
     message: str = ""  # what it said was wrong
     gist: str = ""  # what every message of that failure shares
     last_lines: Sequence[str] = ()  # if no failure was seen in them; never redacted, and so never shown
+    is_beside_failure: bool = False  # its outcome is unknown, and the output shows a failure
+    chain: str = ""  # the commands that the message may be from, if several; never redacted
+    unlisted: Sequence[str] = ()  # its long flags that are not in the usage text which was all that it printed
     mistake: Mistake | None = None
     also_refused: Sequence[tuple[str, str]] = ()  # each further flag that the message lists, with what taught it
     is_retired: bool = False  # the message says that a word of the line was removed or renamed
@@ -78,12 +81,20 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return self._shown(self.typed)
+        return self._shown(without_quoted(self.typed))
 
     @property
     def line(self) -> str:
         """The whole line that it was part of."""
-        return redact(*self.context, program=self.program, keep_lines=True)
+        return redact(without_quoted(self.context[0]), *self.context, program=self.program, keep_lines=True)
+
+    @property
+    def parts(self) -> list[str]:
+        return [part for arg in self.args for part in re.split("[=,]", arg)]
+
+    @property
+    def has_passed(self) -> bool:
+        return self.outcome is Outcome.OK and not self.is_inferred
 
     @property
     def has_failed(self) -> bool:
@@ -91,9 +102,8 @@ class Invocation:
 
     @property
     def pattern(self) -> Pattern | None:
-        if self.mistake:
-            return self.mistake.pattern
-        return Pattern.OTHER if self.outcome in (Outcome.FAILED, Outcome.MASKED) else None
+        other = Pattern.OTHER if self.outcome in (Outcome.FAILED, Outcome.MASKED) else None
+        return self.mistake.pattern if self.mistake else other
 
     @property
     def subcommand(self) -> str:
@@ -117,7 +127,7 @@ class Invocation:
 
     def each_mistake(self) -> Iterator["Invocation"]:
         """Itself, and a copy for each further flag that was refused. Cost and correction stay with the first."""
-        yield self
+        yield replace(self, words=(), typed=self.chain) if self.chain else self
         for flag, source in self.also_refused:
             other = Invocation(self.program, self.words, self.args, self.typed, self.outcome, 0, 0)
             other.mistake, other.taught_by = self.mistake and replace(self.mistake, word=flag), source
@@ -133,14 +143,18 @@ class Invocation:
         shown, line, is_secret = self._shown, f"{self.line} {self.text}", has_secret(self.context[0])
         self.words = tuple(map(shown, self.words))
         self.message = without_echoes(shown(self.message), line) if is_secret else shown(self.message)
+        self.worked = without_quoted(self.worked)
         if mistake := self.mistake:
             word, flag, empty = map(shown, (mistake.word, mistake.flag, mistake.empty))
+            if self.program in TEXT_TOOLS or "expression" in self.message:  # a refused pattern is the finding itself
+                word = redact(mistake.word, self.typed, *self.context, program=self.program)
             word = only_shown(word, f"{line} {self.message}") if is_secret else word
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
         self.replacement, self.taught_by, self.worked = map(shown, (self.replacement, self.taught_by, self.worked))
         self.also_refused = [(shown(flag), shown(source)) for flag, source in self.also_refused]
 
     def _shown(self, text: str) -> str:
+        text = text and without_quoted_echoes(text, self.chain or self.typed)
         return text and redact(text, self.typed, *self.context, program=self.program)
 
 
@@ -179,13 +193,12 @@ def _share_output(verdicts: Sequence[Verdict], output: str) -> list[int]:
     ran = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN]
     refused = [one for one in ran if one.mistake]
     others = [one for one in ran if one.command.prints_to_screen and not one.mistake]
-    shares = {}
-    for one in refused if others else ():
-        later = (other.error_start for other in refused if other.error_start > one.error_start)
-        shares[one] = estimate_tokens(output[one.error_start : min([one.error_start + _USAGE_ERROR_CHARS, *later])])
+    start = max(0, output.find(refused[0].message)) if refused and others else len(output)
+    errors = estimate_tokens(output[start : start + _USAGE_ERROR_CHARS])
+    shares = {one: errors // len(refused) for one in refused if others}
     content = [one for one in others if shows_content(one.command.program, one.command.args)]
     sources = content or others or refused or ran[-1:]
-    left = max(0, estimate_tokens(output) - sum(shares.values()))
+    left = max(0, estimate_tokens(output) - errors)
     return [shares.get(one, left // len(sources) if one in sources else 0) for one in verdicts]
 
 
@@ -194,14 +207,19 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     program, args = command.program, command.args
     command_tokens = 0 if command.wraps else estimate_tokens(command.text)
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
+    one.chain = verdict.chain
     if verdict.message:
         one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
     elif command.prints_to_screen:
-        one.last_lines = output[-_LAST_CHARS:].splitlines()
+        one.last_lines = [*output[-_LAST_CHARS:].splitlines(), *failure_lines(output)]
+        one.is_beside_failure = outcome is Outcome.UNKNOWN and bool(failure_lines(output))
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
     one.needs_lookup = bool(verdict.usage_error and verdict.usage_error.needs_lookup)
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
         one.groups = usage.groups if usage else ()
+        if usage and usage.start == 0 and outcome is Outcome.FAILED and not (verdict.message or verdict.mistake):
+            flags = (arg.partition("=")[0] for arg in args if arg.startswith("--"))
+            one.unlisted = [flag for flag in flags if not mentions(output, flag)]
     return one

@@ -16,6 +16,7 @@ _SYNONYMS = (
     {"count", "limit", "lines", "max", "tail"},
     {"state", "status"},
 )
+_SHORT_FORMS = ("assign", "conf", "config", "desc", "dest", "dir", "env", "num", "org", "repo", "stat")  # unlike `port`
 _FILLERS = ("format", "o", "out", "output")  # `-o json` says no more than `--json`
 
 
@@ -26,5 +27,6 @@ def means_alike(word: str, other: str) -> bool:
 
 
 def _is_like_part(one: str, other: str) -> bool:
-    is_spelling = one[:3] == other[:3] and (one in other or other in one or distance(one, other) == 1)
+    is_short_form = min(one, other) in _SHORT_FORMS and max(one, other).startswith(min(one, other))
+    is_spelling = one[:3] == other[:3] and (is_short_form or distance(one, other) <= 1)
     return is_spelling or any({one, other} <= alike for alike in _SYNONYMS)

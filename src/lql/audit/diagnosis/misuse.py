@@ -26,6 +26,7 @@ _ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name,
 _SCRIPT_PATH = re.compile(r"[^-].*[/.]\w[\w-]*")
 _LIST_OF_FLAGS = re.compile(r"(?i)(?:argument|option|flag)s: (.*?)(?:\. |\(|$)")
 _NO_OPERAND = re.compile(r"received 0|\b1 arg")
+_SIGNING = QUIET | TEXT_TOOLS  # never the author of an unsigned error
 NO_VALUE = "no value"
 
 
@@ -55,7 +56,7 @@ def find_culprit(error: UsageError, suspects: Sequence[Command]) -> tuple[int, M
     }
     if error.pattern is Pattern.MISSING_REQUIRED or error.is_surplus:
         # No word ties it to a command, so the error must be signed, or have only one possible author.
-        authors = {index: command for index, command in enumerate(scripts) if _may_print_unsigned_error(command)}
+        authors = {index: one for index, one in enumerate(scripts) if not (one.wraps or one.program in _SIGNING)}
         is_certain = len(authors) == 1 and error.at_edge and not error.author
         is_certain &= not (error.is_tagged and any(command.program in TASK_RUNNERS for command in suspects))
         return _pick_author(error, named or authors) if named or is_certain else None
@@ -82,7 +83,7 @@ def _mistake_if_unsigned(error: UsageError, command: Command) -> Mistake | None:
         # What follows `--` is for some other program, unless that is cargo's own test harness.
         own = replace(command, args=list(takewhile(lambda arg: arg != "--", command.args)))
         own = command if command.program == "cargo" and command.args[:1] == ["test"] and error.pattern else own
-        return _mistake_in(error, own) if command.program not in QUIET and command.program not in TEXT_TOOLS else None
+        return _mistake_in(error, own) if command.program not in _SIGNING else None
     if command.program in QUIET or (command.program in TEXT_TOOLS and not error.at_edge):
         return None
     mistake = _mistake_in(error, command)
@@ -94,10 +95,6 @@ def _as_script(command: Command) -> Command:
     script, *args = (command.args[1:] if command.args[:1] == ["run"] else command.args) or [""]
     is_script = is_interpreter(command.program) and _SCRIPT_PATH.fullmatch(script)
     return replace(command, program=program_name(script), args=args) if is_script else command
-
-
-def _may_print_unsigned_error(command: Command) -> bool:
-    return not (command.wraps or command.program in QUIET or command.program in TEXT_TOOLS)
 
 
 def _pick_author(error: UsageError, authors: Mapping[int, Command]) -> tuple[int, Mistake] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lql.audit.diagnosis import refusals
-from lql.audit.diagnosis.error_text import failure_message, has_error_line, is_lone_complaint, shows_failure
+from lql.audit.diagnosis.error_text import failure_lines, failure_message, has_error_line, is_lone_complaint
 from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
@@ -62,9 +62,11 @@ def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None
 
 def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None:
     """Note what each failed command said. One whose exit code is hidden needs to be the only possible author."""
-    if all(verdict.outcome is Outcome.OK for verdict in verdicts):
-        return
     sources = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and one.command.prints_to_screen]
+    # Either command of `ship a && ship b` may have failed, but the message is surely ship's. The last bears it.
+    kinds = {(one.command.program, one.outcome, one.command.place.sets_status) for one in sources}
+    if ending is Ending.NONZERO and len(sources) > 1 and kinds == {(sources[0].command.program, Outcome.UNKNOWN, True)}:
+        sources[-1].chain, sources = " && ".join(one.command.text for one in sources), sources[-1:]
     for verdict in verdicts:
         command, has_code = verdict.command, verdict.outcome is Outcome.FAILED
         if verdict.mistake or command.program in QUIET:
@@ -115,4 +117,4 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
         return False
     if command.program in QUIET or command.program in TEXT_TOOLS:
         return not output.startswith(f"{command.program}: ")
-    return not (shows_failure(output) or is_lone_complaint(output) or has_error_line(command, output))
+    return not (failure_lines(output) or is_lone_complaint(output) or has_error_line(command, output))

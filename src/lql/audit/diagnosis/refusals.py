@@ -27,7 +27,7 @@ def mark_known_wordings(verdicts: Sequence[Verdict], ending: Ending, output: str
             index, mistake = culprit
             mistake = general_evidence.true_mistake(suspects[index].command, mistake, output)
             if not any(_is_second_copy(error, mistake, earlier) for earlier in verdicts):
-                _mark(suspects[index], ending, mistake, line_at(output, error.start), error.start)
+                _mark(suspects[index], ending, mistake, line_at(output, error.start))
                 suspects[index].usage_error = error
 
 
@@ -39,16 +39,12 @@ def mark_other_refusals(verdicts: Sequence[Verdict], ending: Ending, output: str
         return
     for verdict in _suspects(verdicts, ending, output):
         command = verdict.command
-        if command.wraps or command.program in QUIET:
-            continue
-        if command.program in TEXT_TOOLS:
-            is_worth_a_look = f"{command.program}: " in ends
-        else:
-            is_worth_a_look = has_failed or any(sign in ends for sign in _SIGNS_OF_REFUSAL)
-        if not is_worth_a_look or shows_failed_check(output):
+        may_be_refused = has_failed or any(sign in ends for sign in _SIGNS_OF_REFUSAL)
+        is_worth_a_look = f"{command.program}: " in ends if command.program in TEXT_TOOLS else may_be_refused
+        if command.wraps or command.program in QUIET or not is_worth_a_look or shows_failed_check(output):
             continue
         if refusal := general_evidence.find_refusal(command, output, has_failed=has_failed):
-            _mark(verdict, ending, refusal.mistake, refusal.message, max(0, output.find(refusal.message)))
+            _mark(verdict, ending, *refusal)
             return
 
 
@@ -70,7 +66,7 @@ def mark_json_errors(verdicts: Sequence[Verdict], ending: Ending, output: str) -
             # On a line that failed elsewhere, this command's own code may have been 0.
             has_other_cause = any(other.outcome is Outcome.FAILED for other in verdicts if other is not verdict)
             own_ending = Ending.ZERO if has_other_cause else ending
-            _mark(verdict, own_ending, _mistake_in_json(verdict.command, error), str(error), 0)
+            _mark(verdict, own_ending, _mistake_in_json(verdict.command, error), str(error))
 
 
 def _may_print_json(command: Command) -> bool:
@@ -92,9 +88,9 @@ def _mistake_in_json(command: Command, error: JsonError) -> Mistake | None:
     return general_evidence.mistake_in_line(command, error.message) or general_evidence.missing_in_json(command, error)
 
 
-def _mark(verdict: Verdict, ending: Ending, mistake: Mistake | None, message: str, start: int) -> None:
+def _mark(verdict: Verdict, ending: Ending, mistake: Mistake | None, message: str) -> None:
     verdict.outcome = _FAILED_OUTCOME.get(ending, Outcome.UNKNOWN)
-    verdict.mistake, verdict.message, verdict.error_start = mistake, message, start
+    verdict.mistake, verdict.message = mistake, message
 
 
 def _suspects(verdicts: Sequence[Verdict], ending: Ending, output: str) -> list[Verdict]:

@@ -12,16 +12,13 @@ from lql.audit.shell.programs import is_flag
 _NEARBY_CHARS = 400
 _MAX_MENTIONS = 50  # looked at in one text
 
-_WARNS_BEFORE = re.compile(
-    r"(?:\b(?:don'?t|do not|never|avoid|instead of|rather than|not|no|wrong|bad|remove|add|implement)\b"
-    r"(?! forget)|❌)(?:(?!: (?:run|use|call|try) )[^.,;]){0,40}$",
-    re.IGNORECASE,
+# No list of warnings is whole, so a text must also tell its reader to run the line, or give it as code.
+_TELLS = re.compile(r"(?i)\b(?:run|use|call|pass|try|with|using|via|execute|example|usage)s?\b")
+_WARNS = re.compile(
+    r"(?i)(?:n't|(?<![\w-])(?:never|avoid|instead of|rather than|not|no|wrong|bad|mistakes?|fails|unsupported"
+    r"|deprecated|(?:is|was|been) (?:now|removed|renamed|replaced|invalid)|unknown|implement))(?![\w-]| forget)|❌"
 )
-_WARNS_AFTER = re.compile(
-    r"[^.;]{0,40}?(?:does ?n[o']t (?:exist|work)|(?:is|was|been) (?:removed|renamed|deprecated|wrong|invalid)"
-    r"|no longer|is not (?:a|valid|supported)|\bfails\b|unknown (?:flag|option|command)|no such (?:option|command))",
-    re.IGNORECASE,
-)
+_LEAD_IN = re.compile(r"^ *#.*|^.*: *$", re.MULTILINE)  # a heading, a comment, or what introduces a list
 _NEXT_CLAUSE = r"(?:(?<=\w)[,.]| (?:and|then|or|but|with|before|after|using)) (?!-|with -)"
 _ARGUMENTS = rf"""(?>"[^"\n]*"|'[^'\n]*'|(?!&&| \| |{_NEXT_CLAUSE})[^`;\n])*?"""  # the rest of one command
 _LINE_START = r"(?:^\s*(?:\d+[→\t:]\s*)?(?:\$ )?|\$\(|[&|] )"  # a file that was read has line numbers
@@ -41,7 +38,7 @@ def find_source(mistake: Mistake, words: Sequence[str], typed: str, instructions
     if not candidates:
         return ""
     use = re.compile(f"{_LINE_START}{re.escape(typed)}{_COMMAND_END}") if is_left_out else _use_of(mistake, words)
-    sources = [one.source for one in candidates if any(_recommends(use, line) for line in _lines(one.text, sought))]
+    sources = [one.source for one in candidates if any(_tells(use, *at) for at in _lines(one.text, sought))]
     return next((source for source in sources if source != PROMPT), "".join(sources[:1]))
 
 
@@ -72,16 +69,19 @@ def _use_of(mistake: Mistake, words: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?:^\s*|[`(\"/]|\$ |&& |\b(?:[Rr]un|[Uu]se|[Cc]all):? ){command} +{word}")
 
 
-def _lines(text: str, word: str) -> Iterator[str]:
-    """Each line that has the word, joined to the lines that it continues."""
+def _lines(text: str, word: str) -> Iterator[tuple[str, str]]:
+    """What leads in to each line that has the word, and that line, joined to those that it continues."""
     for found in islice(re.finditer(re.escape(word), text), _MAX_MENTIONS):
         before = text[max(0, found.start() - _NEARBY_CHARS) : found.start()].replace("\\\n", " ")
         after = text[found.start() : found.end() + _NEARBY_CHARS].replace("\\\n", " ")
-        yield before.rpartition("\n")[2] + after.partition("\n")[0]
+        above, _, start = before.rpartition("\n")
+        yield "".join(_LEAD_IN.findall(above)[-1:]), start + after.partition("\n")[0]
 
 
-def _recommends(use: re.Pattern[str], line: str) -> bool:
-    """Whether the line shows the use, and does not warn against it or ask for it to be built."""
+def _tells(use: re.Pattern[str], lead_in: str, line: str) -> bool:
     if not (found := use.search(line)):
         return False
-    return not (_WARNS_BEFORE.search(line, 0, found.start() + 1) or _WARNS_AFTER.match(line, found.end()))
+    clause = re.split(r"[.;] ", line[: found.start() + 1])[-1] + re.split(r"[.;] ", line[found.start() + 1 :])[0]
+    is_code = not re.search(r"`|^\|", line) and re.search(f"{_LINE_START}$", line[: found.start()])
+    is_told = _TELLS.search(f"{lead_in} {line[: found.end()]}")
+    return bool(is_code or is_told) and not _WARNS.search(f"{lead_in} {clause}")

@@ -83,15 +83,9 @@ def find_usage_errors(output: str, *, is_shared: bool = False) -> list[UsageErro
         lowered = "\n" + output[start:end].replace("İ", "I").lower()
         for found in islice(_ANY_WORDING.finditer(lowered), _MAX_ERRORS):
             if all(start + found.start() != known.start for known in errors):
-                errors += _parse_at(output, start + found.start())
+                fits = ((_compiled(row[0]).match(output, start + found.start()), *row) for row in WORDINGS)
+                errors += islice((_usage_error(fit, wording, field) for fit, wording, field in fits if fit), 1)
     return errors
-
-
-def _parse_at(output: str, start: int) -> list[UsageError]:
-    for wording, field in WORDINGS:
-        if found := _compiled(wording).match(output, start):
-            return [_usage_error(found, wording, field)]
-    return []
 
 
 @cache  # compiled on first use, as most outputs never get this far

@@ -27,11 +27,8 @@ class Usage(NamedTuple):
 
 def find_usage(command: Command, output: str) -> Usage | None:
     """The usage text near the start of the output that is about this command, or about a group that it is in."""
-    opening = "\n" + output[:_SEARCHED_CHARS]
-    if "sage:" not in opening and "USAGE" not in opening:
-        return None
     typed = leading_words(command.program, command.args)
-    for found in _USAGE.finditer(opening):
+    for found in _USAGE.finditer("\n" + output[:_SEARCHED_CHARS]):
         if not is_same_program(command.program, program_name(found["program"])):
             continue
         first, *others = found["rest"].split("\n")
@@ -41,7 +38,7 @@ def find_usage(command: Command, output: str) -> Usage | None:
         if named and not words:
             continue
         prefix = " ".join((found["program"], *words))
-        forms = [found["program"] + first, *(other.strip() for other in others)]
+        forms = [" ".join([found["program"], *found["rest"].split()]), *map(str.strip, others)]  # it may wrap
         is_group = any(form.startswith(prefix) and _TAKES_COMMAND.match(form, len(prefix)) for form in forms)
         groups = tuple(words[:length] for length in range(1, len(words) + is_group))
         takes_files = not (words or is_group) and _ENDS_IN_FILES.fullmatch(found["rest"])

@@ -23,4 +23,4 @@ class Verdict:
     message: str = ""  # what the command said was wrong
     mistake: Mistake | None = None
     usage_error: UsageError | None = None  # the refusal, if its wording is in the table
-    error_start: int = 0  # where in the output the refusal is
+    chain: str = ""  # the commands that the message may be from, if several

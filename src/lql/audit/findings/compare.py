@@ -4,6 +4,7 @@ The unit is the session. Calls within one are not independent: an agent that is 
 compared with like: only the commands that failed, and CI apart from people.
 """
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
@@ -12,11 +13,12 @@ from math import comb
 from typing import NamedTuple
 
 from lql.audit.diagnosis.error_text import gist
-from lql.audit.diagnosis.usage_text import mentions
+from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import Proposal
-from lql.audit.findings.tally import Tally, Visit
+from lql.audit.findings.tally import Tally, Visit, Words
+from lql.audit.shell.programs import is_flag
 
 _SIGNIFICANCE = 0.05
 
@@ -77,43 +79,60 @@ def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
 def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     seen = proposal.evidence
     failed = {failure.visit for failure in seen.failures if failure.visit.is_ci is is_ci}
-    uses = [
-        {visit for visit in tally.visits_using(seen.cause.program, words) if visit.is_ci is is_ci}
-        for words in seen.commands
-    ]
-    uses = [visits for visits in uses if visits & failed]
-    # A command that nobody runs any more has not been mended.
-    exposed = set().union(*([visits for visits in uses if {True, False} <= {v.is_after for v in visits}] or uses))
-    proven, is_doubtful = _since(seen, tally, is_ci)
     late = {visit for visit in failed if visit.is_after}
+    uses = {words: tally.visits_using(seen.cause.program, words) for words in seen.commands}
+    uses = {words: {visit for visit in uses[words] if visit.is_ci is is_ci} for words in uses if uses[words] & failed}
+    # A command that nobody runs any more has not been mended.
+    uses = {words: visits for words, visits in uses.items() if {True, False} <= {v.is_after for v in visits}} or uses
+    exposed = set().union(*uses.values())
+    calls = [(visit, one) for visit, one in tally.compared[seen.cause.program] if visit.is_ci is is_ci]
+    is_misuse = seen.cause.pattern is not Pattern.OTHER
+    ending = seen.cause.gist.rpartition(" ")[2].lower()  # spares working out the gist of most lines
+    said = ((line, one) for visit, one in calls if visit.is_after for line in one.last_lines if ending in line.lower())
+    is_doubtful = not is_misuse and any(gist(line, one.program, one.args) == seen.cause.gist for line, one in said)
+    known = {part for one in seen.invocations for part in one.parts}
+    passed: set[Visit] = set()  # ran the line that used to fail, and saw it exit 0
+    unclear: set[str] = set()  # sessions that may have met the failure unseen, and then worked round it
+    for words in uses:
+        own = [(visit, one) for visit, one in calls if one.words[: len(words)] == words or not one.words]
+        unclear |= {visit.session for visit, one in own if not (one.has_passed or one.mistake)}
+        needed = _needed(seen, words)
+        alike = [(visit, one) for visit, one in own if needed and needed <= _parts(one)]
+        # A flag that no failing call had, such as --yes, may be a way round the failure.
+        same = [(visit, one) for visit, one in alike if is_misuse or not any(map(is_flag, {*one.parts} - known))]
+        proof = {visit for visit, one in same if one.has_passed}
+        since = [one for visit, one in alike if visit.is_after and (is_misuse or not one.mistake)]
+        is_doubtful |= any(one.has_failed or one.is_beside_failure for one in since)
+        is_doubtful |= bool(since) and not any(visit.is_after for visit in proof)
+        passed |= proof
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
-    since = {visit for visit in exposed if visit.is_after and (late or visit in proven)} | late
-    before, after = _rate({visit for visit in exposed if visit.is_after is False}, failed), _rate(since, late)
+    sure = exposed if late else {v for v in exposed & {v for v, _ in calls} if v.session not in unclear}
+    rates = _rates({visit for visit in exposed if not visit.is_after} | sure | late, failed)
+    if not late:  # misuse also ends when agents stop typing it, but a failure ends only when its line works
+        of_line = _rates((failed & exposed) | passed, failed)
+        rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
     last_seen = max((visit.day for visit in failed if visit.day), default=None)
-    return Comparison(proposal, "ci" if is_ci else "local", before, after, last_seen, not late <= exposed, is_doubtful)
+    return Comparison(proposal, "ci" if is_ci else "local", *rates, last_seen, not late <= exposed, is_doubtful)
 
 
-def _since(seen: Evidence, tally: Tally, is_ci: bool) -> tuple[set[Visit], bool]:
-    """The visits since the date that show how the command went, and whether others may hide this failure."""
-    cause, proven, doubted, is_suspect, is_mended = seen.cause, set(), set(), False, False
-    is_in_line = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
-    for visit, one in tally.since[cause.program]:
-        if visit.is_ci is not is_ci or (one.words and all(one.words[: len(each)] != each for each in seen.commands)):
-            continue
-        has_word = is_in_line and not one.is_help and mentions(" ".join(one.args), cause.word)
-        endings = (gist(line, one.program, one.args) for line in one.last_lines)
-        is_suspect |= has_word or (cause.pattern is Pattern.OTHER and cause.gist in endings)
-        is_mended |= has_word and not (one.is_inferred or one.has_failed)
-        # A hidden exit code, or a failure in other words, may be this very failure. What follows may be a workaround.
-        if (one.is_inferred and not one.is_help) or (one.has_failed and not one.mistake):
-            doubted.add(visit.session)
-        elif not one.is_help:
-            proven.add(visit)
-    return {visit for visit in proven if visit.session not in doubted}, is_suspect and not is_mended
+def _needed(seen: Evidence, words: Words) -> set[str]:
+    """What makes a call of that command the line that failed. Empty if no word does, as when one was missing."""
+    if (cause := seen.cause).pattern is Pattern.OTHER:
+        own = [one for one in seen.invocations if one.words[: len(words)] == words]
+        return set.intersection(*map(_parts, own or seen.invocations))
+    is_typed = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
+    return {cause.word, cause.flag} - {""} if is_typed else set()
 
 
-def _rate(visits: set[Visit], failed: set[Visit]) -> Rate:
-    return Rate(len({visit.session for visit in visits if visit in failed}), len({visit.session for visit in visits}))
+def _parts(one: Invocation) -> set[str]:
+    """With the shape of each: what `7d` and `30d` have in common, `12h` lacks."""
+    return {form for part in (one.program, *one.parts) for form in (part, re.sub(r"\d+", "#", part))}
+
+
+def _rates(visits: set[Visit], failed: set[Visit]) -> tuple[Rate, Rate]:
+    sides = ({visit for visit in visits if visit.is_after is side} for side in (False, True))
+    before, after = (Rate(len({v.session for v in side & failed}), len({v.session for v in side})) for side in sides)
+    return before, after
 
 
 def fisher_p_value(before: Rate, after: Rate) -> float:

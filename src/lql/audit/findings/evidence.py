@@ -194,7 +194,7 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> Counter[Wo
     """Each subcommand. With no mistake to blame, a further word that every failure had may be what breaks it."""
     if cause.pattern is Pattern.MISSING_OPERATION:
         return Counter([tuple(cause.subcommand.split())])
-    lines = [failure.invocation.words for failure in failures]
+    lines = [failure.invocation.words for failure in failures if not failure.invocation.chain] or [()]
     shared = shared_start(lines) if cause.pattern is Pattern.OTHER else ()
     return Counter(max(tuple(tally.subcommand(cause.program, words).split()), shared, key=len) for words in lines)
 

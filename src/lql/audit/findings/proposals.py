@@ -7,7 +7,7 @@ from enum import StrEnum
 from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
-from lql.audit.findings.strength import is_strong
+from lql.audit.findings.strength import CRASH, is_strong
 from lql.audit.findings.tally import Tally
 
 _NAMED_COMMANDS = 3
@@ -36,12 +36,11 @@ class Proposal:
 
 
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
-    """The strong ones first, by sessions affected."""
+    """The strong ones first, and among them crashes; then by sessions affected."""
     findings = filter(_is_finding, causes)
     fixes = [Proposal(*_advice(seen), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
-    return sorted(
-        fixes, key=lambda fix: (not fix.is_strong, -len(fix.evidence.sessions), -fix.evidence.tokens, fix.command)
-    )
+    fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -fix.evidence.tokens, fix.command))
+    return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.message)))
 
 
 def _is_finding(seen: Evidence) -> bool:
@@ -72,8 +71,8 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
         return Change.FIX_FAILURE, f"fix: {seen.example.message}"
     if seen.sources:
         first, *others = seen.sources
-        subject = f"{first} and {len(others)} more, which teach" if others else f"{first}, which teaches"
-        return Change.MEND_TEXT, f"mend {subject} {_refused(seen)}{then}"
+        subject = f"{first} and {len(others)} more, which mention" if others else f"{first}, which mentions"
+        return Change.MEND_TEXT, f"check {subject} {_refused(seen)}{then}"
     if seen.empty:
         return Change.EMPTY_VALUE, f"supply the value: agents ran {_refused(seen)}"
     if cause.word == DASHED_OPERAND:

@@ -5,13 +5,12 @@ import re
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
-from lql.audit.logs.instructions import PROMPT
 from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
 
+CRASH = re.compile(r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error)")
 # The tool crashed, wanted a terminal, or relied on something that is gone or too small.
 _FAULT = re.compile(
-    r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error"
-    r"|\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
+    rf"{CRASH.pattern}|(?i:\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
     r"|(?:ask|prompt|approv|confirm|input|stdin).*\bEOF\b|(?:not|unable to) prompt"
     r"|too (?:long|large)|unmarshal|is not a function)|[:\s] Aborted!"
 )
@@ -39,6 +38,8 @@ _REFUSAL = re.compile(
     r"|\b(?:must|requires|please|first|before|only|should)\b|\b(?:run|use|pass|try) [`'\"-]",
     re.IGNORECASE,
 )
+# argparse's refused choice may be the value of a flag that it skipped.
+_AFTER_A_FLAG = re.compile(r" -[\w-]+ (\S+)(?!\S).*\n.*argument [^-].*invalid choice: '\1'")
 _BAD_SYNTAX = re.compile(r"regex|expression|glob|pars(?:e|ing)|syntax|template", re.IGNORECASE)
 # What someone types to see how a tool refuses it.
 _DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not-?a-|does-?not|^-*(?:foo|bar|xyz|nope)")
@@ -63,8 +64,10 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
     if cause.pattern is Pattern.OTHER:
         is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
         return is_common and not _REFUSAL.search(example.message)
-    if seen.sources:  # a file goes on teaching it, but a prompt was written once
-        return recurs or seen.sources[0] != PROMPT
+    if seen.sources:
+        return recurs
+    if cause.pattern is not Pattern.INVENTED_FLAG and _AFTER_A_FLAG.search(f"{example.text}\n{example.message}"):
+        return False
     if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(wording)):
         return False
     # In large logs any guess recurs by chance. Two sessions suffice only if the tool proved to have the very thing.

@@ -1,4 +1,4 @@
-"""Running sums over calls. Only the calls that failed are kept, and those since a date that is compared."""
+"""Running sums over calls. Only the calls that failed are kept, unless a date is compared."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -75,7 +75,7 @@ class Tally:
         self.patterns: Counter[Pattern] = Counter()
         # The first call that exited 0, by its program and each flag (or none), and then by its leading words.
         self.accepted: defaultdict[tuple[str, str], dict[Words, tuple[datetime, Invocation]]] = defaultdict(dict)
-        self.since: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # the date, by program
+        self.compared: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # by program
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
         for call in calls:
@@ -105,9 +105,9 @@ class Tally:
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self._uses[one.program, one.words[:length]].add(visit)
-                if visit.is_after:
-                    self.since[one.program].append((visit, one))
-            if call.time and one.outcome is Outcome.OK and not (one.is_help or one.is_inferred):
+                if not one.is_help and (visit.is_after or (self.compare and one.has_passed)):
+                    self.compared[one.program].append((visit, one))
+            if call.time and one.has_passed and not one.is_help:
                 for flag in ("", *(arg.partition("=")[0] for arg in one.args if is_flag(arg))):
                     firsts = self.accepted[one.program, flag]
                     if one.words not in firsts or call.time < firsts[one.words][0]:

@@ -63,6 +63,7 @@ class OpenCalls:
 
     def __init__(self) -> None:
         self.folder = ""
+        self.files_being_read: dict[str, str] = {}  # by the id of the call
         self._seen: set[str] = set()
         self._kept: dict[str, ShellCall] = {}
         self._closed: deque[str] = deque()

@@ -26,7 +26,6 @@ class ClaudeReader:
         self._calls = calls
         self._session = session
         self._background: dict[str, ShellCall] = {}
-        self._files_being_read: dict[str, str] = {}
         self._invoked = PROMPT  # the skill or slash command whose text comes next
 
     def read(self, record: Record) -> bool:
@@ -64,9 +63,9 @@ class ClaudeReader:
                 case {"type": "tool_result", "tool_use_id": str(call_id)} if call := self._calls.get(call_id):
                     self._read_result(call, block, str(record.get("version")))
                 case {"type": "tool_result", "tool_use_id": str(call_id)}:
-                    self._calls.add_file(self._files_being_read.pop(call_id, None), block.get("content"))
+                    self._calls.add_file(self._calls.files_being_read.pop(call_id, None), block.get("content"))
                 case {"name": "Read", "id": str(call_id), "input": {"file_path": str(path)}}:
-                    self._files_being_read[call_id] = path
+                    self._calls.files_being_read[call_id] = path
                 case {"name": "Skill", "input": {"skill": str(name)}}:
                     self._invoked = skill_source(name)
         return True
@@ -75,8 +74,7 @@ class ClaudeReader:
         texts = text_blocks(content)
         if not texts or message.get("isCompactSummary"):  # a summary is the agent's own words
             return
-        if self._background:
-            self._read_notifications(content)
+        self._read_notifications(content)
         self._calls.add_message(content, self._invoked if message.get("isMeta") else PROMPT)
         command = _SLASH_COMMAND.search(texts[0])
         self._invoked = f"the command /{command[1]}" if command else PROMPT

@@ -73,7 +73,7 @@ class CodexReader:
         parsed = results.parse_json(arguments)
         fields = parsed if isinstance(parsed, dict) else {}
         if kind := _POLL_TOOLS.get(name):
-            self._poll(call_id, results.handle(kind, fields.get(f"{kind}_id")))
+            self._poll(call_id, kind + str(fields.get(f"{kind}_id")))
         else:
             self._open(call_id, results.shell_line(fields.get("cmd") or fields.get("command")))
 
@@ -81,8 +81,8 @@ class CodexReader:
         if (lines := results.script_lines(script)) is not None:
             self._scripts.append(self._open(call_id, "\n".join(lines), is_script=True))
             self._script_sizes[call_id] = max(len(lines), 1)
-        elif handle := results.script_poll(script):
-            self._poll(call_id, handle)
+        elif polled := results.POLLED_SESSION.search(script):
+            self._poll(call_id, f"session{polled[1]}")
 
     def _read_output(self, call_id: str, blocks: list[str]) -> None:
         polled = self._polls.pop(call_id, None)

@@ -15,7 +15,7 @@ _REFUSED = re.compile(r"\w+ failed for|failed to parse function arguments|(?:exe
 
 _RUNS_COMMANDS = re.compile(r"\btools\.(?:exec_command|shell_command)\(")
 _COMMAND_LITERAL = re.compile(r"""\b(?:cmd|command)["']?\s*[:=]\s*(["'`])((?:\\.|(?!\1)[^\\])*+)\1""", re.DOTALL)
-_POLLED_SESSION = re.compile(r"""\btools\.write_stdin\(\s*\{[^}]*?session_id["']?\s*:\s*(\d+)""")
+POLLED_SESSION = re.compile(r"""\btools\.write_stdin\(\s*\{[^}]*?session_id["']?\s*:\s*(\d+)""")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
@@ -27,10 +27,6 @@ class Result:
     handle: str | None = None  # what later polls will quote, while the command still runs
 
 
-def handle(kind: str, number: object) -> str:
-    return f"{kind} {number}"
-
-
 def parse_result(text: str) -> Result:
     if _HEADER.match(text):
         body = _BODY.search(text)
@@ -38,7 +34,7 @@ def parse_result(text: str) -> Result:
         if codes := _EXIT_CODE.findall(header):
             return Result(output, Ending.of(int(codes[-1])))
         if running := _RUNNING.search(header):
-            return Result(output, Ending.PENDING, handle(running[1], running[2]))
+            return Result(output, Ending.PENDING, running[1] + running[2])
         return Result(output, Ending.NOT_LOGGED)
     return _json_result(text) or Result(text, Ending.REFUSED if _REFUSED.match(text) else Ending.NOT_LOGGED)
 
@@ -64,7 +60,7 @@ def _json_result(text: str) -> Result | None:
         case {"output": str(output), "exit_code": int(code)}:
             return Result(output, Ending.of(code))
         case {"output": str(output), "session_id": int(session)}:
-            return Result(output, Ending.PENDING, handle("session", session))
+            return Result(output, Ending.PENDING, f"session{session}")
     return None
 
 
@@ -90,12 +86,6 @@ def script_lines(script: str) -> list[str] | None:
     if not _RUNS_COMMANDS.search(script):
         return None
     return [_ESCAPE.sub(_unescape, literal) for _, literal in _COMMAND_LITERAL.findall(script)]
-
-
-def script_poll(script: str) -> str | None:
-    """The handle of the running command that a script asks about."""
-    polled = _POLLED_SESSION.search(script)
-    return handle("session", polled[1]) if polled else None
 
 
 def _unescape(escape: re.Match[str]) -> str:

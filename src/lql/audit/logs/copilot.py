@@ -16,7 +16,6 @@ class CopilotReader:
         self._session = session
         self._unanswered: dict[str, ShellCall] = {}  # by the id of the call, or of a poll for it
         self._running: dict[str, ShellCall] = {}  # by shell id
-        self._files_being_read: dict[str, str] = {}
 
     def read(self, record: Record) -> bool:
         """Take in one record. Return false if it is not one of Copilot CLI's."""
@@ -56,11 +55,11 @@ class CopilotReader:
                 if running := self._running.get(str(shell_id)):
                     self._unanswered[call_id] = running
             case "view", {"path": str(path)}:
-                self._files_being_read[call_id] = path
+                self._calls.files_being_read[call_id] = path
 
     def _read_result(self, call_id: str, result: object) -> None:
         content = result.get("content") if isinstance(result, dict) else None
-        self._calls.add_file(self._files_being_read.pop(call_id, None), content)
+        self._calls.add_file(self._calls.files_being_read.pop(call_id, None), content)
         call = self._unanswered.pop(call_id, None)
         if call is None or call.answered:
             return

@@ -34,7 +34,6 @@ class ReadStats:
     torn_lines: int = 0
     unknown_records: int = 0
     unreadable: list[str] = field(default_factory=list)  # each file, with the reason
-    position: int = 0  # bytes passed in the file being read
 
     def add(self, other: "ReadStats") -> None:
         self.records += other.records
@@ -74,7 +73,9 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
         GeminiReader(calls, path.stem).read,
         opencode.OpencodeReader(calls).read,
     ]
-    for text in _json_texts(_decompressed(file) if path.suffix == ".zst" else file):
+    if path.suffix == ".zst":
+        file = io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+    for text in _json_texts(file):
         if (record := _parse(text, stats)) is None:
             continue
         if not calls.folder and (folder := _WORKING_FOLDER.search(text)):
@@ -85,26 +86,18 @@ def _read_records(file: io.BufferedReader, path: Path, calls: OpenCalls, stats: 
             readers.insert(0, reader)  # a file is one agent's: ask that one first from now on
         else:
             stats.unknown_records += 1
-        for call in calls.take_finished():
-            stats.position = file.tell() if file.seekable() else 0
-            yield call
+        yield from calls.take_finished()
 
 
 def _read_parts(parts: Iterable[opencode.StoredPart], stats: ReadStats) -> Iterator[ShellCall]:
     calls = OpenCalls()
     reader = opencode.OpencodeReader(calls)
     for part in parts:
-        stats.position += len(part.data)
         if (record := _parse(part.data, stats)) is not None:
             stats.records += 1
             reader.read_part(record, part.session, part.is_from_user)
             yield from calls.take_finished()
     yield from calls.take_all()
-
-
-def _decompressed(file: io.BufferedReader) -> io.BufferedReader:
-    stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-    return io.BufferedReader(stream, _BUFFER_BYTES)
 
 
 def _json_texts(file: io.BufferedReader) -> Iterable[bytes]:

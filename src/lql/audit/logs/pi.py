@@ -3,10 +3,9 @@
 import re
 
 from lql.audit.logs.calls import Ending, OpenCalls, Record, ShellCall, objects_in, text_blocks
+from lql.audit.shell.programs import word_set
 
-_BOOKKEEPING = frozenset(
-    {"branch_summary", "compaction", "custom", "label", "model_change", "session_info", "thinking_level_change"}
-)
+_BOOKKEEPING = word_set("branch_summary compaction custom label model_change session_info thinking_level_change")
 _EXIT_CODE = re.compile(r"\n*Command exited with code (-?\d{1,10})\s*")
 
 
@@ -15,7 +14,6 @@ class PiReader:
         self._calls = calls
         self._session = ""
         self._unanswered: dict[str, ShellCall] = {}
-        self._files_being_read: dict[str, str] = {}
 
     def read(self, record: Record) -> bool:
         """Take in one record. Return false if it is not one of pi's."""
@@ -40,7 +38,7 @@ class PiReader:
                 for block in objects_in(content):
                     self._read_block(block, timestamp)
             case {"role": "toolResult", "toolCallId": str(call_id), "content": content}:
-                self._calls.add_file(self._files_being_read.pop(call_id, None), content)
+                self._calls.add_file(self._calls.files_being_read.pop(call_id, None), content)
                 if call := self._unanswered.pop(call_id, None):
                     self._read_result(call, "\n".join(text_blocks(content)), bool(message.get("isError")))
 
@@ -52,7 +50,7 @@ class PiReader:
                     self._unanswered[call_id] = call
                     self._calls.open(call)
             case {"type": "toolCall", "id": str(call_id), "name": "read", "arguments": {"path": str(path)}}:
-                self._files_being_read[call_id] = path
+                self._calls.files_being_read[call_id] = path
 
     def _read_result(self, call: ShellCall, text: str, is_error: bool) -> None:
         output, _, last_line = text.rstrip().rpartition("\n")

@@ -15,9 +15,7 @@ _OPENING = "<!doctype html>\n<!-- Written by lql audit, whose next run may repla
 def is_page(path: Path) -> bool:
     """Whether the file is an earlier report, which can be replaced without asking."""
     with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(len(_OPENING)) == _OPENING.encode()
+        return path.is_file() and path.read_bytes().startswith(_OPENING.encode())
     return False
 
 

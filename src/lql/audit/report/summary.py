@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import toons
 
-from lql.audit.findings.compare import Comparison
+from lql.audit.findings.compare import Comparison, Trend
 from lql.audit.findings.proposals import Change, Proposal
 from lql.audit.report.build import Report
 from lql.audit.tokens import ESTIMATOR, most_tokens
@@ -14,6 +14,7 @@ _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
 _FIXES = 10
 _REFUSED_ONCE = 3
 _ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
+_CHANGES = (Trend.IMPROVED, Trend.WORSE)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _NAMING_COLUMNS = ("id", "command", "advice", "setting")
@@ -32,14 +33,16 @@ def brief(report: Report) -> Row:
     """The findings worth acting on and the head of each other table, within the token limit."""
     figures = _figures(report)
     figures["tokens"].pop("estimator")
+    others = _tables(report)
     if report.comparisons is None:
         strong = (_proposal_row(fix) for fix in report.fixes if fix.is_strong)
-        name, rows = "proposals", [{column: row[column] for column in _SHORT_COLUMNS} for row in strong]
-    else:
-        name, rows = "comparison", [_short_comparison_row(one) for one in report.comparisons if one.proposal.is_strong]
-    findings = {name: rows[:_FIXES]} if rows else {"refused_once": _refused_once(report)}
-    others = _tables(report)
-    if report.tool:
+        name, rows = "proposals", [{column: row[column] for column in _SHORT_COLUMNS} for row in strong][:_FIXES]
+    else:  # what changed was asked for, so it is cut last
+        figures = {name: figures[name] for name in ("tool", "period", "compared_at", "dismissed")}
+        ranked = sorted(report.comparisons, key=lambda one: (one.trend not in _CHANGES, one.setting == "ci"))
+        name, rows = "comparison", [_short_comparison_row(one) for one in ranked if one.proposal.is_strong]
+    findings = {name: rows} if rows else {"refused_once": _refused_once(report)}
+    if report.tool or report.comparisons:
         del others["programs"]
     row_count = len(report.comparisons or report.fixes) + _count_rows(others)
     others |= {name: others[name][:count] for name, count in _FIRST_ROWS.items() if name in others}

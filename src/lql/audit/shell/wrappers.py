@@ -17,7 +17,6 @@ class Wrapper:
 
 _TABLE = tomllib.loads(files("lql.audit.shell").joinpath("wrappers.toml").read_text(encoding="utf-8"))
 _WRAPPERS = {name: Wrapper(**row) for row in _TABLE["wrappers"] for name in row["names"]}
-_FIRST_WORDS = frozenset(name.split()[0] for name in _WRAPPERS)
 _SHELLS = frozenset({"bash", "dash", "sh", "zsh"})
 _ASSIGNMENT = re.compile(r"\w+=(?!=)")
 _PYTHON_MODULE = re.compile(r"python[\d.]* (?:-[BEIOsSu]+ |-[WX] ?\S+ )*-m ")
@@ -29,7 +28,7 @@ def wrapped_at(program: str, args: Sequence[str]) -> int | None:
     if program.startswith("python"):
         module = _PYTHON_MODULE.match(" ".join([program, *args]))
         return args.index("-m") + 1 if module and "-m" in args[:-1] else None
-    if program not in _FIRST_WORDS or (program == "command" and args and args[0] in ("-v", "-V")):
+    if program == "command" and args and args[0] in ("-v", "-V"):
         return None
     for length in range(3):
         if wrapper := _WRAPPERS.get(" ".join([program, *args[:length]])):
