@@ -649,12 +649,44 @@ def test_a_switch_that_is_named_like_a_date_takes_a_time(lql, name):
     assert lql.json(f"list --{name} ENG").ids == lql.json(f"list --state {name} --team ENG").ids
 
 
-def test_jq_counts_the_members_of_a_list_in_either_shape(lql):
-    counts = "[.comments, .labels | length]"
-    assert lql("view", "PROD-42", "--json", "--jq", counts).ok().out == lql("view", "PROD-42", "--jq", counts).out
+@pytest.mark.parametrize("expression", ["[.comments, .labels | length]", "[.comments[].body]"])
+def test_jq_goes_through_a_list_in_either_shape(lql, expression):
+    view = ["view", "PROD-42", "--jq", expression]
+    assert sorted(json.loads(lql(*view, "--json").ok().out)) == sorted(json.loads(lql(*view).out))
+    assert lql("view PROD-42 --json --jq '.labels.nodes | length'").ok().out == "2\n"
 
 
-@pytest.mark.parametrize("line", ["list", "view PROD-42"])
-def test_jq_does_not_compare_a_value_that_json_spells_otherwise(lql, line):
-    assert "--json" in lql(*line.split(), "--json", "--jq", 'select(.state == "Todo") | .id').error["hint"]
-    lql(*line.split(), "--json", "--jq", 'select(.state == "unstarted") | .id').ok()
+@pytest.mark.parametrize(
+    ("line", "expression"),
+    [
+        ("list --json", 'select(.state == "Todo")'),
+        ("list --json", 'select(.state == "todo")'),
+        ("list --json", 'select(.state | IN("In Progress", "Todo"))'),
+        ("list --json", 'select(.state | test("Progress"))'),
+        ("view PROD-42 --json", '.state != "Todo"'),
+        ("view PROD-42 --json", '.labels | index("Bug")'),
+        ("view PROD-42 --json", '.labels | any(. == "Bug")'),
+        ("list", 'map(select(.state == "started"))'),
+        ("list", 'map(select(.priority == "urgent"))'),
+        ("list", 'map(select(.assignee == "Bob"))'),
+        ("list", 'map(select(.labels | index("bug")))'),
+    ],
+)
+def test_jq_does_not_look_for_a_value_that_the_data_spells_otherwise(lql, line, expression):
+    assert "is like" in lql(*line.split(), "--jq", expression).error["message"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expression"),
+    [
+        ("list --json", 'select(.state == "unstarted")'),
+        ("list --json", 'select(.state == "canceled")'),
+        ("list", 'map(select(.state == "Done" or .assignee == "nobody"))'),
+        ("list", 'map(select(.state | test("todo"; "i")))'),
+        ("list", 'map(select(.title | test("password")))'),
+        ("list", 'map(.labels | join(","))'),
+        ("view PROD-42 --json", '.labels | any(.name == "Bug")'),
+    ],
+)
+def test_jq_may_look_for_a_value_that_no_row_has(lql, line, expression):
+    lql(*line.split(), "--jq", expression).ok()

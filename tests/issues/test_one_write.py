@@ -234,3 +234,21 @@ def test_a_milestone_may_go_without_a_date(lql):
 def test_a_date_for_each_milestone_is_pointed_to_its_flag(lql):
     line = "project create P --team ENG --milestone A --target-date 2027-03-01 --milestone B --target-date 2027-04-01"
     assert "--milestone-date" in lql(line).error["hint"]
+
+
+def test_a_shift_that_expects_the_shifted_date_is_a_second_one(lql, server):
+    lql("update PROD-43 --due 2031-01-01").ok()
+    for expected in ("due=2031-01-01", "due=2031-01-08", "'due > today'", "'due > today'"):
+        lql(f"update PROD-43 --shift-due 1w --expect {expected}").ok()
+    assert lql.json("view PROD-43").data["due"] == "2031-01-22"
+
+
+def test_a_repeat_says_what_has_changed_since_the_first(lql):
+    for flags in ("--due 2031-01-01", "--shift-due 1w --priority 1", "--priority 4"):
+        lql(f"update PROD-43 {flags}").ok()
+    assert "has changed since: priority" in lql("update PROD-43 --shift-due 1w").ok().err
+
+
+@pytest.mark.parametrize("name", ["Alpha:2031-02-01", "Alpha=2031-02-01"])
+def test_a_date_is_not_taken_for_part_of_a_milestones_name(lql, name):
+    assert "--milestone-date" in lql(f"project create P --team ENG --milestone {name}").error["message"]

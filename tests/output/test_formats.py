@@ -126,7 +126,7 @@ def test_jq_sees_a_field_however_it_is_named(lql, expression):
 
 
 def test_a_value_in_jq_is_not_taken_for_a_field(lql):
-    assert lql("""list --limit 1 --jq '.[] | select(.state != "completed") | length'""").out == "6\n"
+    assert lql("""list --limit 1 --jq '.[] | select(.title != "completed") | length'""").out == "6\n"
 
 
 @pytest.mark.parametrize("width", [40, 80])

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
-from lql.model.kind import Kind
 from lql.model.results import Jq, Json
 
 _NAME = r"[A-Za-z]\w*"
@@ -18,16 +17,6 @@ _FIELD_NAME = "|".join(
         rf"[{{,]\s*\$?({_NAME})\s*(?=[,}}]|:\s*[$\[{{])",  # {id, due}, and the patterns of `as {$due}`, `as {due: $d}`
     )
 )
-_KEY_TAKEN = "|".join(
-    (
-        r'"(?:[^"\\]|\\.)*"',
-        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{_NAME})\b(?=(?P<guard>\s*(?:\?|//))?)",
-        rf"(?:(?<=[{{,])|(?<=[{{,] ))(?P<listed>{_NAME})(?=\s*(?:,[^(){{\[\]]*)?}})",
-    )
-)
-_LENGTH = 'def _own: length; def length: (objects | select(keys == ["nodes"]) | .nodes) // . | _own; '
-"""Rust lql wraps a list as `{"nodes": [...]}`, whose own length is always 1."""
-_JQS_OWN = ("key", "value", "string", "offset", "length", "captures")
 _FOR_ENVELOPE = r"[\s(\[]*\.data\b"
 _ON_ARRAYS = (
     "map|length|first|last|nth|add|any|all|reverse|sort|sort_by|group_by|unique|unique_by|min_by|max_by|flatten|INDEX"
@@ -48,9 +37,19 @@ def inputs(expression: str, documents: Sequence[Json], *, is_list: bool) -> Sequ
     """
     if re.match(_FOR_ENVELOPE, expression):
         return None
+    if "nodes" not in expression:
+        named = fields_named_in(expression)
+        documents = [_unwrapped(each, named) for each in documents]
     takes = next((found.lastgroup for found in re.finditer(_TAKES, expression) if found.lastgroup), None)
     are_lines = is_list and not any(isinstance(each, list) for each in documents)
     return [list(documents)] if takes == "rows" and are_lines else documents
+
+
+def _unwrapped(document: Json, keys: Sequence[str]) -> Json:
+    """Rust lql wraps a list as `{"nodes": [...]}`. An expression that does not know that would find one member."""
+    wrapped = (key for key in keys if isinstance(document, dict) and isinstance(document.get(key), dict))
+    lists = {key: document[key]["nodes"] for key in wrapped if "nodes" in document[key]}
+    return document | lists if lists else document
 
 
 def fields_named_in(expression: str) -> list[str]:
@@ -64,7 +63,7 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
 
     for_envelope = "{data: .} | " if re.match(_FOR_ENVELOPE, expression) else ""
     try:
-        program = jq.compile(prelude + _LENGTH + for_envelope + expression)
+        program = jq.compile(prelude + for_envelope + expression)
     except ValueError as error:
         raise _jq_error(error) from None
 
@@ -75,46 +74,6 @@ def compile_jq(expression: str, prelude: str = "") -> Jq:
             raise _jq_error(error) from None
 
     return run
-
-
-def unknown_key(expression: str, documents: Sequence[Json], prelude: str, kind: Kind | None) -> str | None:
-    """A key that the expression takes from an object, and that the data has nowhere. jq would make it a bare null.
-
-    Only running the expression shows what it takes a key from, so it is run with each such key made to raise.
-    A key may be absent where `?` or `//` follows it, unless it is a field that was not read.
-    """
-    import json
-
-    text = json.dumps(documents)
-
-    def probing(found: re.Match[str]) -> str:
-        name = found["taken"] or found["listed"]
-        is_own = name and re.search(rf'\b{name}\s*(?::|\|?=(?!=))|["<]{name}[">]', expression)
-        may_lack = found["guard"] and not (kind and kind.find(name))
-        if not name or is_own or may_lack or name in _JQS_OWN or f'"{name}":' in text:
-            return found[0]
-        probe = f'_absent("{name}")'
-        return f"{name}: {probe}" if found["listed"] else f"({found['each'] or '.'} | {probe})"
-
-    if (probed := re.sub(_KEY_TAKEN, probing, re.sub(r"^([\s(\[]*)\.data\b\.?", r"\1.", expression))) == expression:
-        return None
-    raising = 'def _absent($key): if type == "object" then error("absent \\($key)") else .[$key] end; '
-    try:
-        run = compile_jq(probed, prelude + raising)
-        for document in documents:
-            run(document)
-    except LqlError as error:
-        return error.message.partition("jq: absent ")[2] or None
-    return None
-
-
-def refuse_other_spelling(expression: str, printed: Sequence[Json], data: Sequence[Json]) -> None:
-    """Under --json a key may hold another thing than in the data, as `state` does. Comparing it would never match."""
-    for key, text in re.findall(rf'\.({_NAME})\s*[=!]=\s*"([^"\\]*)"', expression):
-        held, meant = ([row[key] for row in rows if isinstance(row, dict) and key in row] for rows in (printed, data))
-        if held and text in meant and text not in held:
-            message = f"Beside --json, {key} is never {text!r}: it is like {str(held[0])[:40]}."
-            raise LqlError(Fault.INVALID_QUERY, message, param="--jq", hint="Leave --json out.")
 
 
 def _jq_error(error: ValueError) -> LqlError:

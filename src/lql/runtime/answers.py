@@ -61,7 +61,7 @@ class OutputPlan(NamedTuple):
 
     def _for_jq(self, result: Result, script: formats.Script | None) -> formats.Script | None:
         """Beside --json, jq is given what that prints. None is the result's data."""
-        from lql.output import jq
+        from lql.output import jq, jq_mistakes
 
         expression, given = self.session.options[JQ], None
         if self.session.form == "jsonl" and not result.always_json:
@@ -69,10 +69,10 @@ class OutputPlan(NamedTuple):
             given = jq.inputs(expression, printed, is_list=isinstance(result.data, list))
         documents, command = [result.data] if given is None else given, self.session.command
         rows = formats.Script(documents).rows
-        if key := jq.unknown_key(expression, documents, _prelude(self.session), command.kind):
+        if key := jq_mistakes.unknown_key(expression, documents, _prelude(self.session), command.kind):
             self._object_to(key, result, rows)
         if not command.writes:
-            jq.refuse_other_spelling(expression, rows, result.rows)
+            jq_mistakes.refuse_other_spelling(expression, rows, result.rows, command.kind)
         return None if given is None else formats.Script(given)
 
     def _object_to(self, key: str, result: Result, rows: Sequence[Json]) -> None:

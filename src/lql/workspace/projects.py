@@ -34,6 +34,8 @@ _MILESTONES = Noun(MILESTONE_KIND, "Beta", within=(IN_PROJECT,))
 def _one_name(text: str) -> str:
     if re.search(r",(?!\s|\d{3}\b)", text):
         raise values.invalid(text, "looks like a list: give --milestone once for each.")
+    if re.search(r"\S[:=@]\d{4}-\d\d-\d\d$", text):
+        raise values.invalid(text, "looks like a name and a date: give the date with --milestone-date.")
     return NAME.parse(text)
 
 

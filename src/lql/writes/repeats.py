@@ -58,7 +58,10 @@ def firsts(plan: Plan, intent: Intent, op: Op) -> list[First]:
     found = [First(op, [first], step) for step, first in pairs if first]
     shifts = {step.uuid: step for step in done if step.shifts}
     again = ((step, shifts[step.uuid]) for step in added if step.uuid in shifts)
-    return found + [First(op, [first], step, name) for step, first in again for name in _same_shifts(step, first)]
+    is_same_line = op.intent.fingerprint == intent.fingerprint
+    same = ((step, first, name) for step, first in again for name in _same_shifts(step, first))
+    # Another line that expects the date as it is now has seen the first shift.
+    return found + [First(op, [first], s, name) for s, first, name in same if is_same_line or name not in s.provided]
 
 
 def _same_shifts(planned: Step, recorded: Step) -> list[str]:
@@ -161,11 +164,12 @@ def _as_it_is(step: Step) -> Step:
 
 
 def changed_since(recorded: Sequence[Step], nodes: Mapping[str, Node]) -> dict[str, Row]:
-    """Where the objects that a write made are no longer as its receipt says: their present values, by label."""
+    """Where the objects that a write made or set are no longer as its receipt says: their present values, by label."""
     last_seen = {step.uuid: step.after or {} for step in recorded}
     found = {}
-    for step in (step for step in recorded if step.action is Action.CREATE and step.uuid in nodes):
+    for step in (step for step in recorded if step.action in (Action.CREATE, Action.UPDATE) and step.uuid in nodes):
         then, now = last_seen[step.uuid], step.kind.snapshot(nodes[step.uuid])
+        now = {name: new for name, new in now.items() if step.action is Action.CREATE or name in step.want}
         if changed := {name: new.shown for name, new in now.items() if then.get(name, new).value != new.value}:
             found[step.label] = changed
     return found

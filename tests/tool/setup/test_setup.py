@@ -187,3 +187,11 @@ def test_it_says_that_the_users_brief_hook_stands_in_for_its_own(lql, agent, fil
     run = lql.json(f"setup {agent}")
     assert [row["what"] for row in run.data if row["change"] == "kept"] == ["SessionStart hook: lql brief --team ENG"]
     assert "Add --hook" in run.err
+
+
+@pytest.mark.parametrize(("matcher", "command"), [("compact", "lql brief"), ("", "# lql brief")])
+def test_a_brief_that_does_not_run_at_the_start_stands_in_for_nothing(lql, matcher, command):
+    group = {"matcher": matcher, "hooks": [{"type": "command", "command": command}]}
+    put(settings := lql.home / ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [group]}}))
+    lql("setup claude").ok()
+    assert "lql brief --hook" in settings.read_text()

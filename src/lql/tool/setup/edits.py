@@ -138,7 +138,9 @@ def _hooks_in(groups: list[Any]) -> list[tuple[Row, Row]]:
 
 
 def _briefs_in(groups: list[Any]) -> list[Row]:
-    return [hook for _, hook in _hooks_in(groups) if re.search(r"\blql brief\b", str(hook.get("command")))]
+    """Those that run as a session starts, and not only after a compaction."""
+    hooks = (hook for group, hook in _hooks_in(groups) if re.search(r"startup|\*|^$", str(group.get("matcher") or "")))
+    return [hook for hook in hooks if re.match(r"[^#]*\blql brief\b", str(hook.get("command")))]
 
 
 def _own_hooks(groups: list[Any]) -> list[Kept]:
