@@ -490,3 +490,13 @@ def test_a_size_does_not_differ_from_its_points(lql, server):
     assert imported(lql, server, "a.csv", "Task,Size\nSand,M\n")["Sand"]["estimate"] == 3
     done = run(lql, "a.csv", "Task,Size\nSand,M\n").ok()
     assert "differs" not in done.out + done.err
+
+
+def test_a_relation_that_another_machine_has_made_meanwhile_is_no_conflict(lql, server, elsewhere):
+    sand, prime, _ = ids(run(lql, "a.csv", JOBS.replace(",1\n", ",\n"))).values()
+    server.fault("rate_limit", match="issueRelationCreate", seconds=3000)
+    assert run(lql, "a.csv", JOBS).code != 0
+    server.forget()
+    run(elsewhere, "a.csv", JOBS).ok()
+    lql("retry", lql.json("log").data[0]["op"]).ok()
+    assert [*server.issue(sand)["relations"]] == [("blocks", prime)]

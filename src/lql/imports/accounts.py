@@ -5,34 +5,53 @@ bookkeeping that its source declares, which the receipt names.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from lql.imports import columns, comments, remarks, sheet_dialects, vocabulary
 from lql.imports.backlog import Cell, Row
-from lql.imports.records import Record, map_key, members, plain, texts, whole_texts
+from lql.imports.records import AS_WRITTEN, Record, exactly, members, plain, texts, whole_texts, without_emoji
 from lql.imports.sources import LEFT_OUT, Source
 from lql.model.results import Json
+from lql.model.words import fold
 
 IN_ANOTHER_UNIT = "estimate in another unit"
 _RENAMED = ("assignee", "labels", "project", "milestone", "estimate", "state", "priority")
 _OF_ASSIGNEE = "(assignee|assignedto|owner)(email|emailaddress|name|fullname)"
 
 
-def row_of(record: Record, parts: Mapping[str, str], source: Source, renamed: Mapping[str, str]) -> Row:
-    row = Row(record.number, "", "")
-    for heading, value in (cell for cell in record.cells if cell[0] != LEFT_OUT and cell[1] != ""):
+def row_of(record: Record, parts: Mapping[str, str], source: Source) -> Row:
+    row = Row(record.number, "", "", as_written=texts(record.get(AS_WRITTEN)))
+    for heading, value in (cell for cell in record.cells if cell[0] not in (LEFT_OUT, AS_WRITTEN) and cell[1] != ""):
         if (part := parts[heading]) == columns.NOT_KEPT:
             row.dropped += [heading] * bool(whole_texts(value))
             continue
         if part not in (columns.KEPT, "comments"):
-            _give(row, part, heading, value, renamed)
-        row.kept += (rest := _rest(part, heading, value, source.details))
+            _give(row, part, heading, value)
+        row.kept += (rest := _rest(part, heading, value, source.details_of(heading)))
         row.dropped += [f"details of {heading}"] * bool(source.details and rest != _rest(part, heading, value, ""))
     row.id, row.title = row.first("id"), row.first("title")
-    row.people = {text: said for text, said in _people(record, parts) if map_key(text) not in renamed}
+    row.people = dict(_people(record, parts))
     row.particulars = sorted(cell.text for cell in row.kept if not cell.part)
     row.kept = [c._replace(part=IN_ANOTHER_UNIT) if not c.part and _is_estimate(c.heading) else c for c in row.kept]
     return row
+
+
+def rename(rows: Sequence[Row], maps: Mapping[str, str]) -> set[tuple[Row, str]]:
+    """Apply --map to the values, and return each row and part that it changed. An exact match hides the loose ones."""
+    changed = set()
+    for part in _RENAMED if maps else ():
+        said = {cell.text for row in rows for cell in row.all(part)}
+        exact = {old: [text for text in said if exactly(text) == exactly(old)] for old in maps}
+        new_for = {text: maps[old] for old in maps if not exact[old] for text in said if _resembles(text, old)}
+        new_for |= {text: maps[old] for old in maps for text in exact[old]}
+        for row in (row for row in rows if any(cell.text in new_for for cell in row.all(part))):
+            row.cells[part] = [cell._replace(text=new_for.get(cell.text, cell.text)) for cell in row.all(part)]
+            changed.add((row, part))
+    return changed
+
+
+def _resembles(text: str, old: str) -> bool:
+    return fold(old) in (fold(text), fold(without_emoji(text)))
 
 
 def _rest(part: str, heading: str, value: Json, details: str) -> list[Cell]:
@@ -44,12 +63,12 @@ def _rest(part: str, heading: str, value: Json, details: str) -> list[Cell]:
     return [Cell(heading, text) for text in whole_texts(value, details) if text not in taken]
 
 
-def _give(row: Row, part: str, heading: str, value: Json, renamed: Mapping[str, str]) -> None:
+def _give(row: Row, part: str, heading: str, value: Json) -> None:
     """A part that holds one value takes the first, and the others are kept."""
     said = texts(re.split(r"[,;|\n]", value) if part == "labels" and isinstance(value, str) else value)
     if part == "project":
         row.headings = [*row.headings, *said]
-    cells = [Cell(heading, renamed.get(map_key(text), text) if part in _RENAMED else text, part) for text in said]
+    cells = [Cell(heading, text, part) for text in said]
     room = len(cells) if part in (*vocabulary.FROM_SEVERAL, "assignee") else 0 if row.all(part) else 1
     row.cells.setdefault(part, []).extend(cells[:room])
     row.kept += cells[room:]

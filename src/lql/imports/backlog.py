@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from lql.imports.records import whole_number
 from lql.imports.sources import Source
 
 
@@ -33,12 +34,14 @@ class Row:
     """An issue of the file.
 
     name        what the receipt calls it: its id, else its title, made unique.
+    identities  what nobody can edit in its tracker, the surest first: a lasting id, and what makes that unique.
     headings    those above it in a Markdown plan and its ancestors' titles, or its project before any --map.
     particulars what its columns of no known meaning say.
     cells       what only the team or the other rows can settle, by part: names, and references to rows.
     state_type  None if the file does not say, or uses a word that lql does not know.
     people      for an assignee, the names and emails that the file gives beside it.
     kept        what has no place in the issue, for the foot of its description.
+    as_written  the markup in it that Linear has no equal of.
     dropped     the headings of its bookkeeping.
     """
 
@@ -46,6 +49,7 @@ class Row:
     id: str
     title: str
     name: str = ""
+    identities: Sequence[tuple[str, str]] = ()
     headings: Sequence[str] = ()
     particulars: Sequence[str] = ()
     description: str = ""
@@ -60,7 +64,13 @@ class Row:
     links: "list[tuple[str, Row]]" = field(default_factory=list)
     people: dict[str, list[str]] = field(default_factory=dict)
     kept: list[Cell] = field(default_factory=list)
+    as_written: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+
+    @property
+    def serial(self) -> str:
+        """Jira's numeric id, which stays when an issue is moved and gets another key."""
+        return next(filter(str.isdigit, (whole_number(cell.text) for cell in self.all("alias"))), "")
 
     def all(self, part: str) -> list[Cell]:
         return self.cells.get(part, [])

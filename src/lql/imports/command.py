@@ -48,7 +48,6 @@ def _import(session: Session, options: Options) -> Result:
     from lql.imports import reading, receipt, sources
     from lql.imports.drafts import Drafter
     from lql.imports.planner import Planner
-    from lql.imports.records import map_key
     from lql.sheets.memory import remember_import
 
     team = session.in_service(options[INTO_TEAM]) if INTO_TEAM in options else session.detected_team()
@@ -62,8 +61,8 @@ def _import(session: Session, options: Options) -> Result:
     path = apply.kept_as_file(session, options)
     content = files.read_text(path, files.MAX_PLAN_BYTES)
     session.writer.carries(content.encode(), defines_write=False)
-    renamed = {map_key(old): new for old, new in options.all(MAP)}
-    how = reading.Reading(path, options.get(FROM), renamed, options.get(DATE_ORDER), options.get(apply.HEADINGS))
+    maps = dict(options.all(MAP))
+    how = reading.Reading(path, options.get(FROM), maps, options.get(DATE_ORDER), options.get(apply.HEADINGS))
     backlog, faults = reading.read(content, how, session.console)
     planner = None
 

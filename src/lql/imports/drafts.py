@@ -1,13 +1,14 @@
 """From a row to the changes that `lql create` would get, using only what the team has."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lql.errors import LqlError
 from lql.imports import foot, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
-from lql.imports.records import whole_number
+from lql.imports.records import exactly, is_emoji, whole_number, without_emoji
 from lql.linear import names
 from lql.linear.client import Linear
 from lql.model import values
@@ -61,9 +62,11 @@ class Chosen(names.Lookup):
 class Drafter:
     """Reads the team's states, and the people, labels and projects that there are if the file names any.
 
-    kept    for each drafted row, what went to the foot of its description.
-    states  the team's state for each status of the file.
-    labels  the steps that make the labels which it lacks, under --create-labels.
+    kept        for each drafted row, what went to the foot of its description.
+    as_written  for each, the markup that was not converted.
+    states      the team's state for each status of the file.
+    labels      the steps that make the labels which it lacks, under --create-labels.
+    names       what the file calls each object that was chosen, by its part and its name in Linear.
     """
 
     def __init__(self, linear: Linear, backlog: Backlog, team: str, project: str | None, *, makes_labels: bool) -> None:
@@ -85,8 +88,12 @@ class Drafter:
         linear.read(*lists.values())
         self._all: dict[NameRule, list[Node]] = {rule: read.nodes for rule, read in lists.items()}
         self._matches: dict[tuple[NameRule, str, str], list[Node]] = {}
+        said = {(part, exactly(cell.text)) for row in backlog.rows for part in _RULES for cell in row.all(part)}
+        self._alike = Counter((part, fold(without_emoji(name))) for part, name in said)
+        self.names: dict[tuple[str, str], dict[str, str]] = {}
         self.chosen = Chosen()
         self.kept: dict[Row, list[Cell]] = {}
+        self.as_written: dict[Row, list[str]] = {}
         self.states: dict[str, str] = {}
         self.labels: dict[str, Step] = {}
 
@@ -105,7 +112,8 @@ class Drafter:
         }
         plain: dict[str, Json] = {"title": row.title, "priority": row.priority or None, "due": row.due}
         plain |= {"estimate": self._estimate(row), "created": row.created and row.created.isoformat()}
-        plain["description"] = foot.described(row, self.kept[row], self._source)
+        plain["description"], has_pipes = foot.described(row, self.kept[row], self._source)
+        self.as_written[row] = [*dict.fromkeys(row.as_written), *["a table with a pipe in a cell"] * has_pipes]
         wanted = {name: [value] for name, value in plain.items() if value is not None}
         wanted |= {name: [self.chosen.add(node) for node in nodes if node] for name, nodes in objects.items()}
         if parent and not project:  # else Linear gives it its parent's
@@ -114,7 +122,7 @@ class Drafter:
 
     def project_of(self, row: Row) -> str:
         """The UUID of the project that the row's issue would get, if any."""
-        named = (node for cell in row.all("project") for node in self._match(PROJECT_NAMES, cell.text, self._scope))
+        named = (node for cell in row.all("project") for node in self._find("project", cell.text, self._scope))
         return str((self.project or next(named, {})).get("id", ""))
 
     def lacked_by(self, row: Row, issue: Node) -> list[str]:
@@ -131,13 +139,12 @@ class Drafter:
                 with suppress(LqlError):
                     return bool(values.estimate(whole_number(text)) == issue["estimate"])
                 return whole_number(text) == whole_number(str(issue["estimate"]))
-            name = _as_label(text) if part == "labels" else text.removeprefix("@")
-            found = self._match(_RULES[part], text, scope) or self._match(_RULES[part], name, scope)
-            found = found or self._called(row.people.get(text, []))
+            found = self._find(part, text, scope) or self._called(row.people.get(text, []))
             return text.casefold() in _NO_NAME or any(node["id"] in held for node in found)
 
         def is_kept(cell: Cell) -> bool:
-            is_wanted_now = cell.part == "labels" and self._makes_labels and self._is_free(_as_label(cell.text))
+            may_be_made = cell.part == "labels" and self._makes_labels
+            is_wanted_now = may_be_made and self._is_free(self._name("labels", cell.text))
             return fold(cell.heading) in at_foot and fold(cell.text) in at_foot and not is_wanted_now
 
         lacked = {
@@ -147,6 +154,29 @@ class Drafter:
         is_same = issue["state"]["type"].replace("duplicate", "canceled") in kinds
         lacked["state"] = [not is_same] * bool(kinds and row.first("state"))
         return [part for part, each in lacked.items() if each and (all if part == "assignee" else any)(each)]
+
+    def _has_rival(self, part: str, text: str) -> bool:
+        """Whether the file has another name that only emoji, accents or punctuation tell from this one."""
+        return self._alike[part, fold(without_emoji(text))] > 1
+
+    def _name(self, part: str, text: str) -> str:
+        """Linear allows no emoji in a label's name. Where they tell labels apart, they are put in words."""
+        if part != "labels":
+            return text.removeprefix("@")
+        is_telling = self._has_rival(part, text) or self._match(LABEL_NAMES, _in_words(text), self._scope)
+        return _in_words(text) if is_telling else without_emoji(text)
+
+    def _find(self, part: str, text: str, scope: Scope) -> list[Node]:
+        """A name that has a rival must be spelt as Linear has it."""
+        rule, name = _RULES[part], self._name(part, text)
+        found = self._match(rule, text, scope) or self._match(rule, name, scope)
+        if not self._has_rival(part, text):
+            return found
+        spelt = {exactly(text), exactly(name)}
+        return [node for node in found if any(spelt & {*map(exactly, tier)} for tier in rule.spellings(node))]
+
+    def _note(self, part: str, node: Node, text: str) -> None:
+        self.names.setdefault((part, node["name"]), {}).setdefault(exactly(text), text)
 
     def _match(self, rule: NameRule, word: str, scope: Scope) -> list[Node]:
         key = (rule, word, "".join(str(project["id"]) for project in scope.projects))
@@ -159,8 +189,7 @@ class Drafter:
         """The one usable object that each cell names. Any other cell is kept."""
         rule = _RULES[part]
         for cell in row.all(part):
-            name = _as_label(cell.text) if part == "labels" else cell.text.removeprefix("@")
-            found = self._match(rule, cell.text, scope) or self._match(rule, name, scope)
+            name, found = self._name(part, cell.text), self._find(part, cell.text, scope)
             also = row.people.get(cell.text, []) if part == "assignee" else []
             if not found and (found := self._called(also)):
                 name = found[0]["name"]
@@ -169,13 +198,18 @@ class Drafter:
                 and not rule.why_unusable(found[0])
                 and (part != "assignee" or (_is_meant(found[0], name) and not _is_another(found[0], also)))
             ):
-                yield found[0]
-            elif part == "labels" and (found or not self._is_free(name)):
-                self.kept[row] += [cell._replace(part=UNFIT_LABELS)] * (cell.text.casefold() not in _NO_NAME)
-            elif part == "labels" and self._makes_labels:
-                yield self._new_label(name)
-            elif cell.text.casefold() not in _NO_NAME:
-                self.kept[row].append(cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
+                node = found[0]
+            elif part == "labels" and self._makes_labels and not found and self._is_free(name):
+                node = self._new_label(name)
+            else:
+                if part == "labels" and (found or not self._is_free(name)):
+                    cell = cell._replace(part=UNFIT_LABELS)
+                if cell.text.casefold() not in _NO_NAME:
+                    self.kept[row].append(cell._replace(text=f"{cell.text} ({', '.join(also)})") if also else cell)
+                continue
+            self._note(part, node, cell.text)
+            self.kept[row] += [cell.as_remark()] * (part == "labels" and any(map(is_emoji, cell.text)))
+            yield node
 
     def _called(self, said: Sequence[str]) -> list[Node]:
         """The members whose full name the file gives beside a login."""
@@ -203,7 +237,7 @@ class Drafter:
         return not taken and 0 < len(name) <= _LONGEST_LABEL and name.casefold() not in _NO_NAME
 
     def _new_label(self, name: str) -> Node:
-        key = fold(name) or name
+        key = exactly(name)
         if key not in self.labels:
             want = {"name": FieldValue(name, name), "team": FieldValue(self.team["id"], self.team["key"])}
             self.labels[key] = steps.creating(kind_named("label"), f"label {name}", want, name)
@@ -219,6 +253,7 @@ class Drafter:
             each for each in self._all[STATE_NAMES] if each["type"] != "duplicate" and fold(each["name"]) != "duplicate"
         ]
         alike = [each for each in states if fold(each["name"]) in _spellings(status) and _fits(each["type"], kind)]
+        alike.sort(key=lambda each: exactly(each["name"]) != exactly(status))
         if not kind and vocabulary.is_hedged(status):
             alike = [each for each in alike if each["name"].casefold() == status.casefold()]
         while kind and not alike:
@@ -232,7 +267,9 @@ class Drafter:
             return None
         if status:
             self.states.setdefault(status, alike[0]["name"])
+            self._note("state", alike[0], status)
         is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
+        is_told = is_told and not any(map(is_emoji, status))
         if fold(alike[0]["name"]) not in _spellings(status) and not is_told:
             told = vocabulary.state_type(status) or vocabulary.state_type(row.first("category"))
             agrees = told and (told in values.CLOSED_TYPES) == (row.state_type in values.CLOSED_TYPES)
@@ -253,10 +290,11 @@ def _spellings(status: str) -> tuple[str, str]:
     return fold(status), fold(f"in {status}")
 
 
-def _as_label(name: str) -> str:
-    """Linear allows no emoji in a label's name."""
-    kept = (char for char in name if unicodedata.category(char) not in ("So", "Sk", "Cf") and char != "\ufe0f")
-    return " ".join("".join(kept).split())
+def _in_words(label: str) -> str:
+    """`Risk 🔴` as `Risk (large red circle)`."""
+    signs = Counter(char for char in label if is_emoji(char) and unicodedata.category(char) in ("So", "Sk"))
+    said = ", ".join(f"{count} " * (count > 1) + unicodedata.name(sign).lower() for sign, count in signs.items())
+    return f"{without_emoji(label)} ({said})".strip() if said else without_emoji(label)
 
 
 def _is_meant(user: Node, name: str) -> bool:

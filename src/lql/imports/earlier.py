@@ -1,12 +1,13 @@
 """Which rows Linear has already, from an import on any machine. docs/import.md has the rules as a table.
 
-An imported issue's UUID comes from its row, so no edit in Linear can hide it. A tracker's row is its id and title.
-In a sheet or a plan those recur, so there its place and its content count too. Their sums begin and end the UUID, which
-shows later in which of the two a row has changed. Such a row is found by the foot of its issue's description,
-and last by `namesakes`.
+An imported issue's UUID comes from its row, so no edit in Linear can hide it. A tracker's row is its identity, which
+nobody can edit there either; lacking one, it is its id and title. In a sheet or a plan those recur, so there its place
+and its content count too. Their sums begin and end the UUID, which shows later in which of the two a row has changed.
+Such a row is found by the foot of its issue's description, and last by `namesakes`.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cached_property
@@ -17,15 +18,15 @@ from unicodedata import normalize
 from lql.imports import dates, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
-from lql.imports.jira_markup import without_mentions
-from lql.imports.records import SUM_SIZE, sum_of_words, whole_number, words
+from lql.imports.records import SUM_SIZE, sum_of_words, words
 from lql.imports.sources import MARKDOWN
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.linear.query_builder import Argument
 from lql.model.dates import local
 from lql.model.issue import ISSUE
-from lql.model.selections import Node
+from lql.model.results import Json
+from lql.model.selections import Node, Selection
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.sheets import namesakes, plan_issues
@@ -80,6 +81,8 @@ class Earlier:
         self._places: dict[Row, str] = {}
         self._keys: dict[Row, str] = {}
         self._marks: dict[str, _Marks] = {}
+        holders = Counter(each for row in backlog.rows for each in row.identities)
+        self._identities = {row: [each for each in row.identities if holders[each] == 1] for row in backlog.rows}
         twins: dict[str, list[Row]] = {}
         for row in backlog.rows:  # parents come first
             self._places[row] = self._place(
@@ -96,6 +99,7 @@ class Earlier:
         self._find_by_uuid()
         for rows in (rows for rows in twins.values() if len(rows) > 1):
             self._tell_apart(rows)
+        self._find_by_lesser_uuid()
         if self.free:
             self._find_by_foot()
         if self.free and backlog.source is MARKDOWN and not force:
@@ -114,15 +118,21 @@ class Earlier:
         """This and its keys are a stored format: change one, and every file is imported a second time."""
         return derived_uuid(normalize("NFC", "\n".join(("import", self._team["id"], key, str(attempt)))))
 
-    def _uuid(self, row: Row, attempt: int) -> str:
-        uuid = self._derived(self._keys[row], attempt)
-        is_own = self._backlog.source.keeps_ids and row.id
-        return uuid if is_own else self._places[row] + uuid[SUM_SIZE:-SUM_SIZE] + _content(row)
+    def _uuids(self, row: Row, attempt: int) -> list[str]:
+        """The UUID that the row gets, and then those that an export with fewer columns would have given it."""
+        source, uuid = self._backlog.source, self._derived(self._keys[row], attempt)
+        if not (source.keeps_ids and row.id):
+            return [self._places[row] + uuid[SUM_SIZE:-SUM_SIZE] + _content(row)]
+        lasting = (
+            sum_of_words(source.name, name) + self._derived(f"{source.name}\n{name}\n{rest}", attempt)[SUM_SIZE:]
+            for name, rest in self._identities[row]
+        )
+        return [*lasting, uuid]
 
     def _find_by_uuid(self) -> None:
         unsettled = self._backlog.rows
         for first in count(0, _TRIED_AT_ONCE):
-            uuids = {row: [self._uuid(row, first + n) for n in range(_TRIED_AT_ONCE)] for row in unsettled}
+            uuids = {row: [self._uuids(row, first + n)[0] for n in range(_TRIED_AT_ONCE)] for row in unsettled}
             found = self._read(uuid for each in uuids.values() for uuid in each)
             unsettled = []
             for row, own in uuids.items():
@@ -136,6 +146,13 @@ class Earlier:
                     self.free[row] = next(uuid for uuid in own if uuid not in found)
             if not unsettled:
                 return
+
+    def _find_by_lesser_uuid(self) -> None:
+        """There is seldom one, so only ids are asked for at first, which all fit in one request."""
+        rows = {uuid: row for row in self.free for n in range(_TRIED_AT_ONCE) for uuid in self._uuids(row, n)[1:]}
+        found = self._read(self._read(rows, ("id",)).keys() - {node["id"] for node in self.issues.values()})
+        self._trashed = {rows[uuid]: node for uuid, node in found.items() if node["trashed"]} | self._trashed
+        self._take({rows[uuid]: node for uuid, node in found.items() if not node["trashed"]})
 
     def _tell_apart(self, twins: list[Row]) -> None:
         """Twins share a series of UUIDs. Each issue in it goes to the row that equals it, wherever that stands."""
@@ -174,12 +191,10 @@ class Earlier:
                 undone |= dict.fromkeys(made, bool(undo_in_force(journal, op)))
         return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], not self.issues)}
 
-    def _read(self, uuids: Iterable[str]) -> dict[str, Node]:
+    def _read(self, uuids: Iterable[str], selection: Selection = _SELECTION) -> dict[str, Node]:
         rest = iter(uuids)
         pages = iter(lambda: list(islice(rest, reads.MAX_PAGE)), [])
-        lists = [
-            reads.listing(ISSUE, _SELECTION, {"id": {"in": page}}, _ARCHIVED_TOO, page=len(page)) for page in pages
-        ]
+        lists = [reads.listing(ISSUE, selection, {"id": {"in": page}}, _ARCHIVED_TOO, page=len(page)) for page in pages]
         self._linear.read(*lists)
         return {node["id"]: node for each in lists for node in each.nodes}
 
@@ -187,7 +202,8 @@ class Earlier:
         """Another file may have the same ids or some of the same titles, so each alone counts only among many."""
         source = self._backlog.source
         where = {"team": {"id": {"eq": self._team["id"]}}, "description": {"contains": foot.mark(source)}}
-        self._linear.read(read := reads.listing(ISSUE, _SELECTION, where, _ARCHIVED_TOO))
+        read, of_then = reads.listing(ISSUE, _SELECTION, where, _ARCHIVED_TOO), self._of_the_same_time()
+        self._linear.read(read, *of_then)
         found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
         for node in found:
             if (name := foot.id_in(node["description"] or "", source)) is not None:
@@ -200,13 +216,65 @@ class Earlier:
         if source.keeps_ids:
             self._find_in_tracker(trash)
             self._find_by_title()
+            self._find_by_what_lasts([node for each in of_then for node in each.nodes if not node["trashed"]])
         else:
             self._find_in_list()
+
+    def _of_the_same_time(self) -> list[reads.Many]:
+        """The team's issues that a tracker's rows could be, with or without a foot."""
+        times = [row.created for row in self.free if row.id and self._backlog.source.keeps_ids]
+        where: dict[str, Json] = {"team": {"id": {"eq": self._team["id"]}}}
+        if times and len(known := [*filter(None, times)]) == len(times):
+            first, last = min(known) - dates.BETWEEN_ZONES, max(known) + dates.BETWEEN_ZONES
+            where["createdAt"] = {"gte": first.isoformat(), "lte": last.isoformat()}
+        return [reads.listing(ISSUE, ("id createdAt trashed",), where, _ARCHIVED_TOO)] if times else []
+
+    def _find_by_what_lasts(self, nodes: list[Node]) -> None:
+        """An export may give a row another identity: in another zone, with fewer columns, or after a transfer.
+
+        Its issue's UUID still begins with the sum of its number, and Linear still has its second of creation.
+        """
+        taken = {node["id"] for node in self.issues.values()}
+        spare: dict[object, list[Node]] = {}
+        for node in (node for node in nodes if node["id"] not in taken):
+            for mark in (node["id"][:SUM_SIZE], local(node["createdAt"])):
+                spare.setdefault(mark, []).append(node)
+        made_then, likely = Counter(row.created for row in self._backlog.rows), {}
+        for row in (row for row in self.free if row.id):
+            for node in (node for start in self._starts(row) for node in spare.get(start, ())):
+                is_then = not row.created or dates.may_be_one(row.created, local(node["createdAt"]))
+                if is_then and self._has_home_of(row, node) is not False:
+                    likely[row] = node["id"]
+            same = spare.get(row.created, []) if made_then[row.created] == 1 else []
+            if len(same) == 1 and self._time_tells(row, same[0]):
+                likely.setdefault(row, same[0]["id"])
+        found = self._read(set(likely.values()))
+        for row, issue in ((row, found[uuid]) for row, uuid in likely.items() if uuid in found):
+            is_same = row.created == local(issue["createdAt"]) or (row.title == issue["title"] and "#" not in row.id)
+            if is_same and issue["id"].startswith(self._starts(row)):
+                self._take({row: issue})
+            else:
+                self.doubtful.setdefault(row, issue)
+
+    def _time_tells(self, row: Row, issue: Node) -> bool:
+        """Jira gives only the minute, which must do where the row has lost its numeric id and the issue its foot."""
+        is_all_there_is = "alias" in self._backlog.source.columns and not row.serial and issue["id"] not in self._marks
+        return is_all_there_is or bool(row.created and row.created.second and not self._has_home_of(row, issue))
+
+    def _starts(self, row: Row) -> tuple[str, ...]:
+        names = (row.serial, row.id.rpartition("#")[2])
+        return tuple(sum_of_words(self._backlog.source.name, name) for name in names if name)
+
+    def _has_home_of(self, row: Row, issue: Node) -> bool | None:
+        """Whether the two are of one repository or project, whoever owns it. None if either does not say."""
+        names = (row.id, self._marks[issue["id"]].id if issue["id"] in self._marks else "")
+        now, was = (re.sub(r"^.*/|[#-][^#-]*$", "", name) for name in names)
+        return now == was if now and was else None
 
     def _restore_titles(self) -> None:
         """An issue that was retitled in Linear is compared by the title that it was made with, if a row still has it.
 
-        Its UUID proves a guess. The row may have another id by now, and in Markdown that is part of the title.
+        Its UUID or foot proves a guess. The row may have another id by now, and in Markdown that is part of the title.
         """
         taken = {node["id"] for node in self.issues.values()}
         spare = [uuid for uuid, old in self._marks.items() if uuid not in taken and not self._was_made_as(uuid, old)]
@@ -214,11 +282,13 @@ class Earlier:
         for row in self.free:
             rows.setdefault(self._kept_mark(self._marks_of(row)), []).append(row)
         guesses = ((uuid, row) for uuid in spare for row in rows.get(self._kept_mark(self._marks[uuid]), ()))
+        source, described = self._backlog.source, {node["id"]: node["description"] for node in self.imported}
         for uuid, row in islice(guesses, _MOST_GUESSES):
             old = self._marks[uuid]
-            is_numbered = self._backlog.source is MARKDOWN and row.id
+            is_numbered = source is MARKDOWN and row.id
             title = row.title.replace(row.id, old.id, 1).lstrip(" .:") if is_numbered else row.title
-            if self._was_made_as(uuid, old._replace(title=title)):
+            is_told = source.keeps_ids and foot.had_title(described.get(uuid, ""), title, source)
+            if is_told or self._was_made_as(uuid, old._replace(title=title)):
                 self._marks[uuid] = old._replace(title=title)
 
     def _kept_mark(self, marks: _Marks) -> str:
@@ -408,8 +478,8 @@ class Earlier:
         return {row: spare[marks].pop() for row, marks in wanted.items() if spare.get(marks)}
 
     def _marks_of(self, row: Row) -> _Marks:
-        serials = (whole_number(cell.text) for cell in row.all("alias") if self._backlog.source.keeps_ids)
-        said = (row.title, row.created, self._places[row], _content(row), next(filter(str.isdigit, serials), ""))
+        serial = row.serial if self._backlog.source.keeps_ids else ""
+        said = (row.title, row.created, self._places[row], _content(row), serial)
         return _Marks(row.id, row.id.rpartition("#")[2], *said)
 
     def _take(self, pairs: dict[Row, Node]) -> None:
@@ -422,7 +492,7 @@ def differences(row: Row, issue: Node) -> list[str]:
     stored = set(words(issue["description"] or ""))
     same = {
         "title": row.title == issue["title"],
-        "description": stored.issuperset(words(without_mentions(row.description))),
+        "description": stored.issuperset(foot.words_stored(row.description)),
         "due": row.due in (None, issue["dueDate"]),
         "priority": row.priority in (None, issue["priority"]),
         "state": not row.state_type or (row.state_type in CLOSED_TYPES) == (issue["state"]["type"] in CLOSED_TYPES),

@@ -1,9 +1,17 @@
-"""Jira's wiki markup as Markdown. A colour is dropped, and an attachment or a person is named in code."""
+"""Jira's wiki markup as Markdown. What has no equal stays as it is, and an attachment or a person is named in code."""
 
 import re
 from collections.abc import Mapping
 
-_CODE = r"(?s)\{(code|noformat)(?::([^}\n]*))?\}\n?(.*?)\n?\{\1\}"
+from lql.model.words import excerpt
+
+_CODE = r"(?s:\{(?P<macro>code|noformat)(?::(?P<options>[^}\n]*))?\}\n?(?P<block>.*?)\n?\{(?P=macro)\})"
+_ROW = r"(?m:^[ \t]*\|(?:(?>(?s:\{code.*?\{code\}|\{noformat.*?\{noformat\})|.|\n(?![ \t]*[\n|]))*?\|[ \t]*$|.+))"
+"""A row goes on over the next lines until one ends in a pipe."""
+_TABLE = rf"(?P<table>{_ROW}(?:\n{_ROW})*+)"
+_UNCONVERTED = r"\{(?:panel|expand|anchor|info|note|tip|warning|status)\b|\^[^\s^]+\^|~[^\s~/]+~|(?<!\S)\+\w[^+\n]*\+"
+PLAIN_COLOURS = r"(?i)black|inherit|windowtext|#(?:000|000000|333|333333|172b4d)|rgba?\(0, ?0, ?0\b.*"
+"""Those that an editor gives to ordinary text."""
 _MENTION = r"\[~(?:accountid:)?(?P<person>[^\]\[`\n]{1,200})\]"
 _INLINE = (
     r"\{\{(?P<code>[^\n]{1,500}?)\}\}(?!\})"
@@ -15,20 +23,38 @@ _INLINE = (
     r"|https?://(?:(?!\{color)\S)+"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
     r"|\\[*_~]|`[^`\n]+`|(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w)|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
-    r"|(?P<literal>[*_`]|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
+    r"|(?P<literal>[*_`]|\\\\(?=\w)|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
 )
 _MARKS = {"{*}": "**", "{_}": "*", "{-}": "~~"}
 """Jira Cloud puts a mark in braces where it touches other characters."""
-_BLOCKS = (r">", r"\s*(-|\d+\.) ", r"\s*\|")
+_BLOCKS = (r">", r"\s*(-|\d+\.) ")
 
 
 def as_markdown(text: str) -> str:
     parts, at = [], 0
-    for block in re.finditer(_CODE, text):
-        language = block[2] if block[2] and block[2].isalnum() else ""
-        parts += [_prose(text[at : block.start()]), fenced(block[3], language)]
+    for block in re.finditer(f"{_TABLE}|{_CODE}", text):
+        if block["table"] and not re.search(_CODE, block[0]):
+            continue
+        options = (block["options"] or "").split("|")
+        language = next((each for each in options if re.fullmatch(r"[\w+#]+", each.removeprefix("language="))), "")
+        parts += [_prose(text[at : block.start()]), *(_code(each) for each in options if each.startswith("title="))]
+        parts.append(fenced(block["table"] or block["block"], language.removeprefix("language=")))
         at = block.end()
     return "\n\n".join(filter(None, [*parts, _prose(text[at:])]))
+
+
+def unconverted(text: str) -> list[str]:
+    """The markup that `as_markdown` leaves as it was written."""
+    found = re.finditer(rf"{_TABLE}|{_CODE}", text)
+    tables = ["a table with code in a cell" for each in found if each["table"] and re.search(_CODE, each[0])]
+    marks = re.findall(_UNCONVERTED, re.sub(rf"{_CODE}|\{{\{{.*?\}}\}}|https?://\S+", "", text))
+    return [*tables, *(f"{mark}}}" if mark[0] == "{" else mark[0] for mark in marks)]
+
+
+def coloured(text: str) -> list[tuple[str, str]]:
+    """Each colour with the start of its text, since `as_markdown` drops it."""
+    found = re.findall(r"(?s)\{color:([#\w]+)\}(.{1,2000}?)\{color\}", re.sub(_CODE, "", text))
+    return [(colour, excerpt(_prose(said), 100)) for colour, said in found if not re.fullmatch(PLAIN_COLOURS, colour)]
 
 
 def with_names(text: str, people: Mapping[str, str]) -> str:
@@ -47,13 +73,43 @@ def fenced(code: str, language: str = "") -> str:
 
 
 def _prose(text: str) -> str:
-    parts = [_lines(part) for part in re.split(r"(?s)\{quote\}(.*?)\{quote\}", text)]
+    parts = [_blocks(part) for part in re.split(r"(?s)\{quote\}(.*?)\{quote\}", text)]
     parts[1::2] = ["> " + quoted.replace("\n", "\n> ") for quoted in parts[1::2]]
     return "\n\n".join(filter(None, parts))
 
 
+def _blocks(text: str) -> str:
+    parts = re.split(_TABLE, text)
+    return "\n\n".join(filter(None, (_table(part) if at % 2 else _lines(part) for at, part in enumerate(parts))))
+
+
+def _table(text: str) -> str:
+    """Markdown has one row of headings, which it cannot do without. Any other heading is set in bold."""
+    rows = []
+    for row in re.findall(_ROW, text):
+        pieces = re.findall(r"(\|\|?)((?:\\.|\{\{.*?\}\}|\[[^\]\[\n]*\]|![^\s!|]+\.\w+\|[^!\n|]*!|[^|])*)", row.strip())
+        rows.append([(bar == "||", _cell(cell)) for bar, cell in pieces if cell])
+    rows = [row for row in rows if not all(re.fullmatch(r"\\?:?-{3,}:?", cell) for _, cell in row)]
+    if not rows:
+        return text
+    width = max(map(len, rows))
+    head = [cell for _, cell in rows.pop(0)] if all(is_heading for is_heading, _ in rows[0]) else []
+    body = [[_bold(cell) if is_heading else cell for is_heading, cell in row] for row in rows]
+    lines = ([*cells, *[" "] * (width - len(cells))] for cells in (head, ["---"] * width, *body))
+    return "\n".join(f"|{'|'.join(cells)}|" for cells in lines)
+
+
+def _bold(cell: str) -> str:
+    return f"**{cell}**" if cell.strip() and "**" not in cell else cell
+
+
+def _cell(text: str) -> str:
+    lines = (_line(line).strip() for line in re.split(r"\n|\\\\(?!\w)", text.strip()))
+    return re.sub(r"(?<!\\)\|", r"\\|", "<br>".join(lines)) or " "
+
+
 def _lines(text: str) -> str:
-    """A blank line ends a quote, a list or a table, which in Markdown would take in the next line."""
+    """A blank line ends a quote or a list, which in Markdown would take in the next line."""
     lines, above = [], None
     for line in map(_line, text.split("\n")):
         block = next((start for start in _BLOCKS if re.match(start, line)), None)
@@ -72,15 +128,14 @@ def _line(line: str) -> str:
     elif found := re.match(r"\s*bq\.\s+", line):
         start = "> "
     rest = re.sub(_INLINE, _inline, line[found.end() :] if found else line)
-    if rest.startswith("||"):
-        cells = rest.strip().strip("|").split("||")
-        return f"\n|{'|'.join(cells)}|\n|{'---|' * len(cells)}"
+    if rest.strip() != "----":  # these start a block in Markdown only
+        rest = re.sub(r"^(\s*)(?=>|\+ |=+\s*$|--+\s*$)", r"\1\\", rest)
     return "\n---" if rest.strip() == "----" else start + rest
 
 
 def _inline(found: re.Match[str]) -> str:
     if found["literal"]:
-        return "\\" + found["literal"]
+        return "".join("\\" + char for char in found["literal"])
     if found["colour"]:
         return ""
     if found["image"] and re.match("https?://", found["image"]):

@@ -25,9 +25,13 @@ class Reading(NamedTuple):
 
     path: Path
     source: str | None
-    renamed: Mapping[str, str]
+    maps: Mapping[str, str]
     date_order: str | None
     headings: int | None
+
+    @property
+    def renamed(self) -> Mapping[str, str]:
+        return records.by_heading(self.maps)
 
 
 def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]:
@@ -51,7 +55,7 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
         listed = list(islice(found, MOST_ROWS + 1))
         _refuse_too_many(len(listed), name)
         source = sources.SOURCES[how.source] if how.source else sources.recognised(listed, is_json=is_json)
-        backlog = _with_surroundings(rows.read(listed, source, faults, how.renamed, how.date_order), around)
+        backlog = _with_surroundings(rows.read(listed, source, faults, how.maps, how.date_order), around)
         if listed and "title" not in backlog.parts.values():
             raise _no_titles(name)
         _refuse_doubtful_columns(backlog, name, how.renamed)

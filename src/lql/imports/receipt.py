@@ -46,6 +46,7 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
             at_foot = {
                 "kept_in_description": list(dict.fromkeys(cell.heading for cell in kept.get(row, ()))),
                 "not_carried_over": [f"{cell.heading}: {cell.text}" for cell in kept.get(row, ()) if cell.part],
+                "kept_as_written": planner and planner.drafter.as_written.get(row),
             }
             rows.append(ref | whole | known | differs | without_empty(at_foot))
             shown = ("id", "verified", "error", *["changes"] * outcome.dry_run)
@@ -99,6 +100,11 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
         warn(f"taken for new, though an earlier import made an open issue of the same title: {namesakes}")
     if deleted:
         warn(f"deleted in Linear since they were imported, and not made again (--force does): {deleted}")
+    if as_written := _listed(f"{row.name} ({', '.join(each)})" for row, each in drafter.as_written.items() if each):
+        warn(f"kept as it was written, since Linear has no equal of it: {as_written}")
+    several = {name: " + ".join(said.values()) for name, said in drafter.names.items() if len(said) > 1}
+    if merged := "; ".join(f"{said} -> {part} {name}" for (part, name), said in several.items()):
+        warn(f"different names became one (--map OLD=NEW names another): {merged}")
     around = backlog.dropped if drafter.kept else ()
     headings = dict.fromkeys([*(each for row in drafter.kept for each in row.dropped), *around])
     if dropped := _listed(headings, _MOST_DROPPED):
@@ -109,6 +115,8 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
         "deleted_in_linear": deleted,
         "not_carried_over": "; ".join(f"{heading}: {_listed(texts)}" for (heading, _), texts in missed.items()),
         "kept_in_description": _listed(f"{heading} ({count})" for heading, count in counts.items()),
+        "kept_as_written": as_written,
+        "merged": merged,
         "left_out": _listed(f"{len(ids)} {reason}" for reason, ids in backlog.left_out.items()),
         "columns_not_kept": dropped,
     }

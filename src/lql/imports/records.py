@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _NAMING = ("login", "name", "title", "body", "text", "email")
 SUM_SIZE = 8
 TAG = "tagged list"
 """The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
+AS_WRITTEN = "kept_as_written"
+"""The key that a record gets for the markup that could not be converted."""
 
 
 class Record(NamedTuple):
@@ -135,8 +137,25 @@ def sum_of_words(*said: str) -> str:
 
 
 def map_key(text: str) -> str:
-    """What --map knows a heading or a value by. One that is only signs, such as an emoji, is itself."""
+    """What --map knows a heading by. One that is only signs, such as an emoji, is itself."""
     return plain(text) or text
+
+
+def by_heading(maps: Mapping[str, str]) -> dict[str, str]:
+    return {map_key(old): new for old, new in maps.items()}
+
+
+def exactly(name: str) -> str:
+    """All that tells one name from another: not its case or its spacing."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("\ufe0f", "").split())
+
+
+def is_emoji(char: str) -> bool:
+    return not char.isascii() and (unicodedata.category(char) in ("So", "Sk", "Cf", "Me") or char == "\ufe0f")
+
+
+def without_emoji(name: str) -> str:
+    return " ".join("".join(char for char in name if not is_emoji(char)).split())
 
 
 @lru_cache(maxsize=4096)

@@ -7,12 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 from lql.imports import vocabulary
 from lql.imports.backlog import Cell, Row
 from lql.imports.records import whole_number
+from lql.imports.sheet_dialects import NOTION_LINK
 from lql.sheets.faults import Faults
 
 LINKS = {"blocked_by": "blocked-by", "blocks": "blocks", "duplicate_of": "duplicate-of", "related": "related"}
 """The columns that relate issues, with the word for each relation. Of two for one pair, the earlier here is made."""
-_LINK = r"\s*\((?:https?://\S+|\S+\.(?:md|html))\)(?:,\s*|$)"
-"""What Notion puts after each title in a list of them."""
 _FINISH_TO_START = r"(?i)(\d[\d.]*)\s*FS\s*([+-].*)?"
 """A predecessor in MS Project or Smartsheet, with its lag. Their SS, FF and SF do not block."""
 
@@ -36,7 +35,7 @@ class _Index:
         if self._rows.get(_key(cell.text)):
             pieces = [cell.text]
         else:
-            pieces = re.split(_LINK if re.search(_LINK, cell.text) else r"[,;|\n]", cell.text)
+            pieces = re.split(NOTION_LINK if re.search(NOTION_LINK, cell.text) else r"[,;|\n]", cell.text)
         for piece in map(str.strip, pieces):
             if self._rows.get(_key(piece)):
                 words = [piece]

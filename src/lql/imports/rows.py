@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 
-from lql.imports import accounts, columns, comments, dates, remarks, states, vocabulary
-from lql.imports.backlog import Backlog, Row
-from lql.imports.records import Cells, Record, map_key, plain
+from lql.imports import accounts, columns, comments, dates, jira_markup, remarks, states, vocabulary
+from lql.imports.backlog import Backlog, Cell, Row
+from lql.imports.records import AS_WRITTEN, Cells, Record, by_heading, plain, texts
 from lql.imports.sources import LEFT_OUT, Source
 from lql.model.dates import local, now
 from lql.sheets.faults import Faults
@@ -15,16 +16,17 @@ _LONGEST_TITLE = 255
 
 
 def read(
-    records: Sequence[Record], source: Source, faults: Faults, renamed: Mapping[str, str], date_order: str | None
+    records: Sequence[Record], source: Source, faults: Faults, maps: Mapping[str, str], date_order: str | None
 ) -> Backlog:
-    records = list(source.prepare(records))
-    headings = dict.fromkeys(key for record in records for key, _ in record.cells if key != LEFT_OUT)
+    records, renamed = list(source.prepare(records)), by_heading(maps)
+    headings = dict.fromkeys(key for record in records for key, _ in record.cells if key not in (LEFT_OUT, AS_WRITTEN))
     parts, rivals = columns.with_stand_ins(headings, source, renamed)
     found, used = [], dict(parts)
     for record in records:
         own = columns.of_record(record, parts, rivals)
         used |= {heading: part for heading, part in own.items() if part != parts[heading]}
-        found.append((record, accounts.row_of(record, own, source, renamed)))
+        found.append((record, accounts.row_of(record, own, source)))
+    mapped = accounts.rename([row for _, row in found], maps)
     dated = (cell.text for _, row in found for part in ("due", "created", "completed") for cell in row.all(part))
     order = date_order or dates.order_shown(dated)
     ranks = {cell for _, row in found for cell in row.all("priority")}
@@ -37,23 +39,43 @@ def read(
     rows: list[Row] = []
     left_out: dict[str, list[str]] = {}
     for record, row in _each_once(found, faults):
-        is_mapped = any(map_key(str(v)) in renamed for heading, v in record.cells if parts.get(heading) == "state")
-        states.settle(row, is_board=is_board, full=full, stated=None if is_mapped else source.state_type(record))
+        stated = None if (row, "state") in mapped else source.state_type(record)
+        states.settle(row, is_board=is_board, full=full, stated=stated)
         if reason := record.get(LEFT_OUT) or states.why_left_out(row):
             left_out.setdefault(str(reason), []).append(row.id or f"{faults.unit} {row.number}")
             continue
         if not row.title:
             faults.add(row.number, row.id, "The title is missing.")
         row.description = source.markup(row.first("description"))
+        if source.markup is jira_markup.as_markdown:
+            said = "\n\n".join(text for _, value in record.cells for text in texts(value))
+            row.as_written += jira_markup.unconverted(said)
+            row.kept += [Cell(f"In {colour}", text) for colour, text in jira_markup.coloured(said)]
         row.priority = next((scales[cell.heading].get(cell.text) for cell in row.all("priority")), None)
         row.kept += [cell for cell in row.all("priority") if row.priority is None and not vocabulary.is_no(cell.text)]
         for value in (value for heading, value in record.cells if parts.get(heading) == "comments"):
             row.comments += comments.in_cell(value, source.markup, lambda date: _in_the_past(date, order))
         with faults.noting(row.number, row.id or row.title):
             _settle_dates(row, date_order, order)
+        row.identities = [*_identities(record, row, date_order or order)] if source.keeps_ids and row.id else []
         rows.append(row)
     priorities = {word: level for scale in scales.values() for word, level in scale.items()}
     return Backlog(source, named(rows), used, left_out, priorities)
+
+
+def _identities(record: Record, row: Row, order: str | None) -> Iterator[tuple[str, str]]:
+    """These are a stored format. Every repository has a #2 and every Jira a 10001, so a number needs its time.
+
+    That is taken as written, since a time with no zone is another moment on another machine.
+    """
+    repository, _, number = row.id.rpartition("#")
+    yield from ((text.lower(), "") for key, value in record.cells if plain(key) == "uuid" for text in texts(value))
+    with suppress(dates.AmbiguousDate, OverflowError):
+        if when := dates.moment(row.first("created"), order):
+            when = when.astimezone(UTC) if when.tzinfo else when.replace(second=0)  # a spreadsheet drops those
+            yield from ((name, when.isoformat()) for name in (row.serial, number) if name)
+    if repository:
+        yield number, repository.casefold()
 
 
 def named(rows: list[Row]) -> list[Row]:

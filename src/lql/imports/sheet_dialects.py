@@ -2,22 +2,33 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.imports import vocabulary
-from lql.imports.records import Record, plain, texts, whole_number
+from lql.imports.records import AS_WRITTEN, Record, plain, texts, whole_number
 from lql.model.results import Json
 
 PLACE, _ABOVE = "place in the outline", "parent in the outline"
 COLUMNS = {"alias": plain(PLACE), "parent": plain(_ABOVE)}
-_COLOUR = r" \((?:green|yellow|orange|red|purple|blue|sky|lime|pink|black)(?:_\w+)?\)"
+NOTION_LINK = r"\s*\((?:https?://\S+|\S+\.(?:md|html))\)(?:,\s*|$)"
+"""What Notion puts after each title in a list of them."""
+_COLOUR = r"(?:green|yellow|orange|red|purple|blue|sky|lime|pink|black)(?:_\w+)?"
+_COLOURED = rf"(?<![^,;|\n])\s*([^,;|\n]*?) ?(?<![^\s,;|])\(({_COLOUR})\)"
+"""A label of Trello, whose name may be empty."""
+_LABELS = ("labels", "tags")
+_NAMES = {
+    word
+    for part in ("project", "milestone", "labels", "assignee", "state")
+    for word in vocabulary.COLUMNS[part].split()
+}
 _NESTED = ("subtasks", "children", "subissues", "subitems", "tasks", "stories", "userstories", "issues")
 _PREDECESSOR = re.compile(r"(?i)(?:^|(?<=[,;]))\s*(\d[\d.]*)(?=\s*(?:$|[,;]|FS))")
 _LEVELS = ("task", "subtask")
-_HTML = re.compile(r"(?is)\s*<(div|p|ul|ol|table|h[1-6])\b[^<>]*>.*</\w+>(?:\s|<br ?/?>)*")
-_TAG = re.compile(r"(?i)</(?:div|p|span|a|b|i|u|li|strong|em)>|<br ?/?>|<img ")
+_HTML = re.compile(r"(?is)\s*<(div|p|pre|blockquote|ul|ol|table|h[1-6])\b[^<>]*>.*</\w+>(?:\s|<br ?/?>)*")
+_TAG = re.compile(r"(?i)</(?:div|p|span|a|b|i|u|li|strong|em|pre|code|table|h[1-6]|strike|su[bp])>|<br ?/?>|<img ")
 _FLAGS = ("summary", "milestone")
 """In MS Project these columns say Yes or No, and hold no title and no name."""
 
@@ -26,23 +37,27 @@ def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
     said = {(key, plain(str(value))) for record in records for key, value in record.cells if plain(key) in _FLAGS}
     flags = {key for key, _ in said} - {key for key, word in said if word not in ("yes", "no", "")}
     is_azure = any(plain(key) == "workitemtype" for record in records[:1] for key, _ in record.cells)
+    labels = (str(value) for record in records for key, value in record.cells if plain(key) in _LABELS)
+    colours = Counter(name for name, _ in {label for cell in labels for label in re.findall(_COLOURED, cell)})
     for record in _outlined(_by_wbs(_by_subtask([*unnested(records)]))):
-        cells = [(f"Is {key.lower()}" if key in flags else key, _unwrapped(key, value)) for key, value in record.cells]
-        yield record._replace(cells=[(key, _from_html(key, value, is_azure=is_azure)) for key, value in cells])
+        cells, kept = [], []
+        for key, cell in record.cells:
+            value, as_written = _from_html(key, _unwrapped(key, cell, colours), is_azure=is_azure)
+            cells.append((f"Is {key.lower()}" if key in flags else key, value))
+            kept += as_written
+        yield record._replace(cells=cells + [(AS_WRITTEN, kept)] * bool(kept))
 
 
-def _from_html(heading: str, value: Json, *, is_azure: bool) -> Json:
+def _from_html(heading: str, value: Json, *, is_azure: bool) -> tuple[Json, list[str]]:
     """Azure DevOps has its long texts in HTML. In another sheet, only a cell that is HTML from end to end is."""
-    if not isinstance(value, str) or not (_TAG.search(value) if is_azure else _HTML.fullmatch(value)):
-        return value
-    if plain(heading) in vocabulary.COLUMNS["title"].split():
-        return value
-    from markdownify import markdownify
+    is_html = isinstance(value, str) and (_TAG.search(value) if is_azure else _HTML.fullmatch(value))
+    if not is_html or plain(heading) in vocabulary.COLUMNS["title"].split():
+        return value, []
+    from lql.imports import html_markup
 
     with suppress(RecursionError):
-        text = markdownify(value, heading_style="ATX", bullets="-", escape_misc=True, table_infer_header=True)
-        return text.replace("\xa0", " ")
-    return value
+        return html_markup.as_markdown(value)
+    return value, ["HTML that is nested too deeply"]
 
 
 def unnested(records: Sequence[Record]) -> Iterator[Record]:
@@ -161,17 +176,26 @@ def _outlined(records: Sequence[Record]) -> Iterator[Record]:
         yield record
 
 
-def _unwrapped(heading: str, value: Json) -> Json:
-    """Without ClickUp's brackets around a list, or the colours of Trello's labels. `Name <address>` is a person."""
+def _unwrapped(heading: str, value: Json, colours: Mapping[str, int]) -> Json:
+    """Without ClickUp's brackets around a list, or a colour that a label does not need. `Name <address>` is a person.
+
+    `colours` says in how many the file has each label.
+    """
     if value == "null" and plain(heading) == "taskcontent":  # ClickUp's word for an empty one
         return ""
     if isinstance(value, str) and plain(heading) == "comments" and re.match(r'\[\s*\{\s*"', value):
         with suppress(ValueError, RecursionError):  # ClickUp has them as JSON
             return json.loads(value)
-    if not isinstance(value, str) or plain(heading) not in ("labels", "tags", "assignees", "assignedto"):
+    if isinstance(value, str) and plain(heading) in _NAMES and re.fullmatch(f"(?:(?>.+?{NOTION_LINK}))+", value):
+        pages = re.findall(f"(.+?)({NOTION_LINK})", value)
+        return [{"name": name, "page": link.strip(" ,")[1:-1]} for name, link in pages]
+    if not isinstance(value, str) or plain(heading) not in (*_LABELS, "assignees", "assignedto"):
         return value
-    if plain(heading) in ("labels", "tags"):
-        return re.sub(_COLOUR, "", re.sub(r"^\[([^\[\]]*)\]$", r"\1", value))
+    if plain(heading) in _LABELS:
+        listed = re.sub(r"^\[([^\[\]]*)\]$", r"\1", value)
+        return re.sub(
+            _COLOURED, lambda each: each[0] if each[1] and colours[each[1]] > 1 else each[1] or each[2], listed
+        )
     if person := re.fullmatch(r"([^<>]+) <([^<>]+@[^<>]+)>", value):
         return {"name": person[1], "email": person[2]}
     return value[1:-1].split(",") if re.fullmatch(r"\[[^\[\]]*\]", value) else value

@@ -22,6 +22,7 @@ class Source(NamedTuple):
     columns      its own headings for each part of an issue, which come before the ordinary ones.
     bookkeeping  a pattern for the headings that mean nothing outside it. They are named once, and not kept.
     details      the same for the keys of an object within a cell, beside its name.
+    told         by heading, a pattern for the details that are kept all the same.
     unmapped     ordinary headings that mean something else in it.
     most_urgent  the number of its top priority, if that is always the same.
     keeps_ids    an id stays with its issue, whereas a plan may be renumbered.
@@ -41,6 +42,10 @@ class Source(NamedTuple):
     markup: Callable[[str], str] = str
     state_type: Callable[[Record], str | None] = lambda _: None
     details: str = ""
+    told: Mapping[str, str] = {}
+
+    def details_of(self, heading: str) -> str:
+        return f"(?!(?:{told})$){self.details}" if (told := self.told.get(plain(heading))) else self.details
 
 
 def _linear(records: Sequence[Record]) -> Iterator[Record]:
@@ -226,6 +231,7 @@ SOURCES = {
             "score|.+summary|performedviagithubapp|repository",
             prepare=_github,
             details=".*",
+            told={"milestone": "description|dueon", "projectitems": "status"},
         ),
         Source(
             "beads",

@@ -46,9 +46,9 @@ COLUMNS = {
     "milestone": "milestone projectmilestone",
     "parent": "parent parentid parentkey parentissue parentitem parenttask parenttaskid parentref epiclink "
     "epicid epickey epic principal pai ubergeordnet",
-    "blocked_by": "blockedby dependson dependencies dependency depends deps blockers predecessors prerequisites "
-    "requires dependencyids dependsonids blockedbydependencies dependencias",
-    "blocks": "blocks blocking blockingdependencies",
+    "blocked_by": "blockedby isblockedby dependson dependencies dependency depends deps blockers predecessors "
+    "prerequisites requires dependencyids dependsonids blockedbydependencies dependencias",
+    "blocks": "blocks blocking isblocking blockingdependencies",
     "related": "related relatedto relatesto",
     "duplicate_of": "duplicateof",
     "comments": "comment comments commentaire comentario kommentar",

@@ -97,14 +97,16 @@ class RelationHooks(KindHooks):
         return [step.want["from"].value] if marks_duplicate else []
 
     def checks_before_create(self, step: Step, allowed: Container[str]) -> Iterator[Check]:
-        """Two issues have one relation, so a new one replaces the one that they have."""
+        """Two issues have one relation, so a new one replaces the one that they have. Linear keeps an equal one."""
         from lql.issues import relation_steps
 
         issue = reads.One(ISSUE, step.want["from"].value, ("id identifier", *relation_steps.SELECTION))
 
         def finding() -> str | None:
             between = relation_steps.between(issue.node, step.want["to"].value) if issue.node else []
-            newer = (step.kind.label.shown(each) for each in between if each["id"] not in allowed)
+            kind, start = step.want["type"].value, step.want["from"].value
+            others = (r for r in between if r["type"] != kind or (r["issue"]["id"] != start and kind != "related"))
+            newer = (step.kind.label.shown(each) for each in others if each["id"] not in allowed)
             return next((f"would replace {sentence}, which is newer" for sentence in newer), None)
 
         yield Check(issue, finding)

@@ -65,6 +65,23 @@ def made_safe(text: str, what: str) -> SafeText:
     return safe if safe.text != source else SafeText(text, [])
 
 
+def tables_with_pipes(text: str) -> list[list[int]]:
+    """The first line and the end of each table that `made_safe` refuses."""
+    if not (re.search(_PIPE_IN_CELL, text) and re.search(_TABLE_RULE, text)):
+        return []
+    from lql.writes.compare import markdown_parser
+
+    source, tables = markdown_parser.with_unix_newlines(text), []
+
+    def visit(token: "Token") -> None:
+        if token.type == "table_open" and token.map:
+            tables.append(token.map)  # the parser fills in its end later
+
+    markdown_parser.visit_blocks(source, visit)
+    lines = source.split("\n")
+    return [table for table in tables if re.search(_PIPE_IN_CELL, "\n".join(lines[slice(*table)]))]
+
+
 class _Repair:
     """Changes the lines of a text block by block, so that code blocks are never touched."""
 

@@ -1,0 +1,132 @@
+"""A text or a name means in Linear what it meant in the file, or the receipt says how it was kept."""
+
+import json
+
+import pytest
+
+from lql.imports import jira_markup
+from tests.imports.files import blocks, imported, run
+from tests.imports.test_accounts import as_csv
+
+AZURE, JIRA = {"ID": 1, "Work Item Type": "Bug"}, {"Issue key": "J-1", "Issue id": 1}
+
+
+def described(lql, server, text, kind):
+    file = as_csv([kind | {"Summary": "Sand", "Description": text}])
+    (row,) = run(lql, "a.csv", file).ok().data
+    assert "differs" not in run(lql, "a.csv", file).data[0]
+    return server.issue(row["id"])["description"], row.get("kept_as_written")
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown", "kept"),
+    [
+        ("<div>Use <strike>oak</strike> ash</div>", "Use ~~oak~~ ash", None),
+        ('<p><span style="color:black; text-decoration: line-through">50</span> 20</p>', "~~50~~ 20", None),
+        ('<ul><li><input type="checkbox" checked> a</li><li><input type=checkbox>b</li></ul>', "[ ] b", None),
+        ('<p>Oiled <input type="checkbox" checked></p>', "Oiled ☑", None),
+        (
+            "<pre><code><div>if a:</div><div>&nbsp; b()<br></div><div>```</div></code></pre>",
+            "if a:\n  b()\n```\n",
+            None,
+        ),
+        ("<pre>a &lt; b</pre>", "```\na < b\n```", None),
+        ("<table><tr><td>A</td></tr><tr><td><img src='https://a.test/b.png'></td></tr></table>", "b.png", None),
+        ("<p>10<sup>6</sup> rows</p>", "10`<sup>6</sup>` rows", ["<sup>"]),
+        ("<p>A List<String> of <b>ids</b></p>", "List`<String>` of **ids**", ["<String>"]),
+        ("<table><tr><td rowspan=2>x</td></tr></table>", "<td rowspan=2>x</td>", ["a table"]),
+        ('<ol type="a"><li>Oak</li></ol>', '<ol type="a">', ["type"]),
+        ('<p><span style="color:red">Oak</span></p>', "color:red", ["color"]),
+    ],
+)
+def test_html(lql, server, html, markdown, kept):
+    description, said = described(lql, server, html, AZURE)
+    assert (markdown in description, said) == (True, kept), description
+
+
+@pytest.mark.parametrize(
+    ("jira", "markdown"),
+    [
+        ("||A||B||\n|Open\nit|* one\n* two|\nthen", "|A|B|\n|---|---|\n|Open<br>it|- one<br>- two|\n\nthen"),
+        ("||A|[b|https://a.test]|\n||C| |", "| | |\n|---|---|\n|**A**|[b](https://a.test)|\n|**C**| |"),
+        ("||A||\n|{code}\na\n\nb{code}|", "```\n||A||\n|{code}\na\n\nb{code}|\n```"),
+        ("{code:title=A.java}x{code}", "`title=A.java`\n\n```\nx\n```"),
+        ("a\n===\n> 5\n+ 1\n\\\\host", "a\n\\===\n\\> 5\n\\+ 1\n\\\\\\\\host"),
+    ],
+)
+def test_jira(jira, markdown):
+    assert jira_markup.as_markdown(jira) == markdown
+
+
+def test_jira_markup_that_markdown_lacks_is_named(lql, server):
+    text = "{panel}10^6^{panel} {color:red}not this{color}\n||A||B||\n|a\nb|c|"
+    description, said = described(lql, server, text, JIRA)
+    assert (said, "10^6^" in description, "In red: not this" in description) == (["{panel}", "^"], True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("**Modes**\n\n| A | B |\n|---|---|\n| `on \\| off` | last |\n\nAfter", {}),
+        ("**Modes**\n\n> | A | B |\n> |---|---|\n> | on \\| off | last |\n\nAfter", {}),
+        ("<b>Modes</b><table><tr><td>A</td></tr><tr><td>on | off</td></tr></table><p>After</p>", AZURE),
+        ("*Modes*\n||A||B||\n|{{on | off}}|last|\nAfter", JIRA),
+    ],
+)
+def test_a_pipe_in_a_cell_sets_only_its_table_as_code(lql, server, text, kind):
+    description, said = described(lql, server, text, kind)
+    above, table, below = description.split("```")
+    assert ("**Modes**" in above, "| off" in table, "After" in below) == (True, True, True)
+    assert said == ["a table with a pipe in a cell"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Risk 🔴", "Risk 🟢", "Risk"),
+        ("effort ⭐", "effort ⭐⭐⭐"),
+        ("re sign", "resign"),
+        ("Bug ✅", "Bug ❌"),
+        ("Risk (red)", "Risk (green)", "(green)", "(red)"),
+    ],
+)
+def test_labels_that_differ_stay_apart(lql, server, names):
+    text = "Task,Labels\n" + "".join(f"Job {at},{name}\n" for at, name in enumerate(names))
+    made = imported(lql, server, "a.csv", text, "--create-labels").values()
+    assert len({label for issue in made for label in issue["labels"]}) == len(names)
+    assert not any("differs" in row for row in run(lql, "a.csv", text, "--create-labels").data)
+
+
+@pytest.mark.parametrize(("part", "own", "other"), [("project", "Tokamak", "Toka-mak"), ("assignee", "bob", "b-ob")])
+def test_a_name_is_not_taken_for_another_of_the_file(lql, server, part, own, other):
+    made = imported(lql, server, "a.csv", f"Task,{part}\nSand,{other}\nPrime,{own}\n")
+    assert [issue[part] for issue in made.values()] == [None, own]
+
+
+@pytest.mark.parametrize(("part", "names"), [("Status", ("Done 🎉", "Done 👎")), ("Owner", ("bob", "Bob Okafor"))])
+def test_names_that_become_one_are_named(lql, part, names):
+    done = lql("import - --team PROD", input="Task,{}\nSand,{}\nPrime,{}\n".format(part, *names)).ok()
+    assert " + ".join(names) in done.toon["merged"]
+    assert " + ".join(names) in done.err
+
+
+@pytest.mark.parametrize(("old", "other"), [("Risk 🔴", "Risk 🟢"), ("C++", "C"), ("v1.10", "v11.0")])
+def test_map_renames_only_the_name_that_it_is_given(lql, server, old, other):
+    made = imported(lql, server, "a.csv", f"Task,Labels\nSand,{old}\nPrime,{other}\n", "--map", f"{old}=Bug")
+    assert [issue["labels"] for issue in made.values()] == [{"Bug"}, set()]
+
+
+def test_what_a_github_milestone_or_project_says_is_kept(lql, server):
+    milestone = {"number": 71, "title": "v1", "description": "First cut", "dueOn": "2031-02-01T00:00:00Z"}
+    items = [{"title": "Roadmap", "status": {"optionId": "f75ad", "name": "Parked"}}]
+    row = {"number": 1, "title": "Sand", "state": "OPEN", "milestone": milestone, "projectItems": items}
+    text = imported(lql, server, "a.json", json.dumps([row]))["#1"]["description"]
+    assert [each in text for each in ("First cut", "2031-02-01", "Parked", "f75ad")] == [True, True, True, False]
+
+
+def test_notions_links(lql, server):
+    text = (
+        "Task,Is Blocking,Project\nSand,Prime (https://www.notion.so/1a),Tokamak (https://www.notion.so/2b)\nPrime,,\n"
+    )
+    sand, prime = imported(lql, server, "a.csv", text).values()
+    assert (blocks(sand), sand["project"], "so/2b" in sand["description"]) == ({prime["identifier"]}, "Tokamak", True)
