@@ -147,7 +147,7 @@ def test_a_dry_run_shows_the_mapping_and_the_receipt_what_was_kept(lql, server):
 
 
 def test_create_labels_makes_each_once_and_undo_takes_them_back(lql, server):
-    text = "title,labels\nOne,Attic\nTwo,attic; 🐛 bug\n"
+    text = "title,labels\nOne,Attic\nTwo,attic; 🐛 bug; 🔥\n"
     first = run(lql, "a.csv", text, "--create-labels").data
     assert [server.issue(row["id"])["labels"] for row in first[:2]] == [{"Attic"}, {"Attic", "Bug"}]
     lql("undo", first[0]["op"]).ok()

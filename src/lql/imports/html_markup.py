@@ -7,6 +7,7 @@ of the HTML follows its Markdown.
 import re
 from collections.abc import Iterator
 from html import escape
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
@@ -26,6 +27,7 @@ _STYLES = (
     "cursor|float|orphans|widows|text-(align|indent)|display:(?!none).*|text-decoration(-line)?:(none|line-through)|"
     r"white-space:(normal|nowrap)|background(-color)?:(white|transparent|#fff(fff)?|rgba?\(255,255,255.*)"
 )
+_EMPHASIS = {"s": "s", "strike": "s", "del": "s", "b": "b", "strong": "b", "i": "i", "em": "i"}
 _CHECKBOX = r"""<input\b[^<>]*type=["']?checkbox[^<>]*>"""
 _PIECE = (
     r"(?is)(?P<table><table\b(?:(?!<table\b).)*?</table>|<table\b.*</table>)|<!--.*?-->"
@@ -62,18 +64,30 @@ def as_markdown(html: str) -> tuple[str, list[str]]:
     soup = BeautifulSoup(re.sub(_PIECE, as_code, html.replace(_LINE_BREAK, "")), "html.parser")
     unknown = [name for tag in soup.find_all() for name in _unknown(tag)]
     for tag in soup.find_all():
-        if tag.name == "strike":
-            tag.name = "s"
-        elif "line-through" in str(tag.get("style")).lower():
-            for text in [each for each in tag.find_all(string=True) if each.strip() and not each.find_parent("s")]:
-                text.wrap(soup.new_tag("s"))
-        if tag.name in ("td", "th"):
-            _mark_lines(tag, _LINE_BREAK)
+        _respell(tag, soup)
+    for cell in soup.find_all(("td", "th")):
+        _mark_lines(cell, _LINE_BREAK)
     options = {"heading_style": "ATX", "bullets": "-", "escape_misc": True, "table_infer_header": True}
     text = _Converter(**options, keep_inline_images_in={tag.name for tag in soup.find_all()}).convert_soup(soup)
     text = re.sub(rf" *{_LINE_BREAK}[ {_LINE_BREAK}]*(\|)?", lambda end: " |" if end[1] else "<br>", text)
     text = re.sub(r"(?m)^([\s>]*(?:-|\d+\.) \[[ x]\]) +", r"\1 ", text.replace("\xa0", " "))
     return text + f"\n\n{fenced(html, 'html')}" * bool(unknown), [*kept, *unknown]
+
+
+def _respell(tag: Tag, soup: BeautifulSoup) -> None:
+    """Say the same in the way that the converter gets right."""
+    mark = "s" if "line-through" in str(tag.get("style")).lower() else None
+    if tag.name == "strike" or (tag.name in _EMPHASIS and tag.find(("div", "p", "li", "td"))):
+        mark, tag.name = _EMPHASIS[tag.name], "span"  # in Markdown it cannot span blocks
+    for text in tag.find_all(string=True) if mark else ():
+        if mark and text.strip() and not text.find_parent(mark):
+            (text.find_parent("code") or text).wrap(soup.new_tag(mark))
+    if tag.name in ("ul", "ol") and (item := tag.find_previous_sibling("li")):  # as a browser's editor nests them
+        item.append(tag)
+    for name in {"href", "src"} & tag.attrs.keys():
+        tag[name] = re.sub(r"[\s()|]", lambda sign: quote(sign[0]), str(tag[name]).strip())
+    if tag.get("href") and not (tag.get_text().strip() or tag.find("img")):
+        tag.string = str(tag["href"])
 
 
 def _mark_lines(block: Tag, line_break: str) -> None:
@@ -88,10 +102,13 @@ def _mark_lines(block: Tag, line_break: str) -> None:
 
 
 def _unknown(tag: Tag) -> Iterator[str]:
-    """Its attributes and styles that may carry meaning. The colours within code are only its highlighting."""
+    """What of it may carry meaning and would be lost. The colours within code are only its highlighting."""
     if tag.name == "input":
         return
     yield from (name for name in tag.attrs if not re.fullmatch(_ATTRIBUTES, name))
+    is_struck = _EMPHASIS.get(tag.name) == "s" or "line-through" in str(tag.get("style")).lower()
+    if (is_struck or tag.name in ("a", "img")) and tag.find_parent(("pre", "code", "kbd")):
+        yield f"<{tag.name}> in code"
     if tag.name == "pre" or tag.find_parent("pre"):
         return
     for style in filter(None, "".join(str(tag.get("style", "")).lower().split()).split(";")):

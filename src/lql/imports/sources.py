@@ -231,7 +231,7 @@ SOURCES = {
             "score|.+summary|performedviagithubapp|repository",
             prepare=_github,
             details=".*",
-            told={"milestone": "description|dueon", "projectitems": "status"},
+            told={"milestone": "description|dueon", "projectitems": "status", "comments": "minimizedreason"},
         ),
         Source(
             "beads",
