@@ -500,3 +500,16 @@ def test_a_relation_that_another_machine_has_made_meanwhile_is_no_conflict(lql, 
     run(elsewhere, "a.csv", JOBS).ok()
     lql("retry", lql.json("log").data[0]["op"]).ok()
     assert [*server.issue(sand)["relations"]] == [("blocks", prime)]
+
+
+def test_two_machines_at_once_make_the_very_same_objects(lql, server, elsewhere):
+    server.fault("rate_limit", match="issueCreate", seconds=3000)
+    assert run(lql, "a.csv", JOBS).code != 0
+    server.forget()
+    run(elsewhere, "a.csv", JOBS).ok()
+    before = server.records()
+    server.forget()
+    lql("retry", lql.json("log").data[0]["op"]).ok()
+    sent = json.dumps([each["variables"] for each in server.stats["operations"]])
+    relations = [uuid for uuid, (kind, _) in before.items() if kind == "IssueRelation" and uuid in sent]
+    assert (server.records(), len(relations)) == (before, 2)

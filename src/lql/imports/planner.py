@@ -128,8 +128,11 @@ class Planner:
             elif later in self.earlier and self._removed and self._removed.has_relation(step):
                 self._differs(row, word)
                 self.deleted_parts.append(f"{own['identifier']} {word} {theirs['identifier']}")
-            else:
+            elif later in self.earlier:  # one that was deleted may still hold the UUID that would be derived
                 related.setdefault(later, []).append(step)
+            else:  # a machine that imports at the same time makes the very same
+                uuid = derived_uuid(f"import\n{start}\n{kind}\n{end}")
+                related.setdefault(later, []).append(step._replace(uuid=uuid))
         return related
 
     def _differs(self, row: Row, word: str, *, from_other_end: bool = False) -> None:
