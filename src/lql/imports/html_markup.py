@@ -46,7 +46,9 @@ class _Converter(MarkdownConverter):
     def convert_input(self, el: Tag, *_: object, **__: object) -> str:
         """Markdown has a checkbox only at the start of a list's item."""
         item = el.find_parent("li")
-        first = item and next(each for each in item.descendants if each is el or (not each.name and each.strip()))
+        first = item and next(
+            each for each in item.descendants if each is el or (isinstance(each, str) and each.strip())
+        )
         marks = ("[ ] ", "[x] ") if first is el else ("☐ ", "☑ ")
         return marks[el.has_attr("checked")]
 
@@ -67,8 +69,10 @@ def as_markdown(html: str) -> tuple[str, list[str]]:
         _respell(tag, soup)
     for cell in soup.find_all(("td", "th")):
         _mark_lines(cell, _LINE_BREAK)
-    options = {"heading_style": "ATX", "bullets": "-", "escape_misc": True, "table_infer_header": True}
-    text = _Converter(**options, keep_inline_images_in={tag.name for tag in soup.find_all()}).convert_soup(soup)
+    anywhere = [*{tag.name for tag in soup.find_all()}]
+    text = _Converter(
+        heading_style="ATX", bullets="-", escape_misc=True, table_infer_header=True, keep_inline_images_in=anywhere
+    ).convert_soup(soup)
     text = re.sub(rf" *{_LINE_BREAK}[ {_LINE_BREAK}]*(\|)?", lambda end: " |" if end[1] else "<br>", text)
     text = re.sub(r"(?m)^([\s>]*(?:-|\d+\.) \[[ x]\]) +", r"\1 ", text.replace("\xa0", " "))
     return text + f"\n\n{fenced(html, 'html')}" * bool(unknown), [*kept, *unknown]
