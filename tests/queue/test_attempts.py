@@ -562,3 +562,16 @@ def test_an_agent_that_was_replaced_cannot_park_the_issue(lql, other, gate, wait
 def test_a_hand_over_to_where_work_starts_says_that_no_queue_offers_it(lql, gate, state, warns):
     take(lql, "a")
     assert ("--state Todo" in lql(f"release {gate} --state {state} --agent a").ok().err) == warns
+
+
+def test_a_question_on_a_parent_holds_back_its_sub_issues(lql, server, gate):
+    child = made(lql, "Child", f"--parent {gate}")
+    lql(f"ask {gate} 'May I?' --agent a").ok()
+    assert f"under a parent that waits for an answer ({child})" in take(lql, "b")["empty"]
+    say(server, gate, "Yes")
+    assert take(lql, "b")["id"] == child
+
+
+def test_an_agent_with_no_name_is_told_that_a_made_up_one_may_be_its_own(lql, gate):
+    name = lql.json(f"claim {gate}").data["claimed_by"]
+    assert f"--agent {name}" in lql(f"ask {gate} Why?").error["hint"]

@@ -129,3 +129,11 @@ def test_the_undo_of_a_run_is_no_release_to_the_hourly_limit(lql, gate):
     take(lql, "a")
     bound(lql, "max_writes_per_hour = 1")
     assert lql("undo --agent a --since 1h").code == 8
+
+
+def test_a_run_of_review_rounds_that_goes_back_to_its_start_spares_nothing(lql, server, issue):
+    rounds = [("claim", "", "d"), ("release", "--state 'In Review'", "d"), ("claim", "", "r")]
+    for verb, flags, agent in [*[*rounds, ("release", "--state Todo", "r")] * 2, rounds[0]]:
+        lql(f"{verb} {issue} {flags} --agent {agent}").ok()
+    lql("undo --agent d --since 1h").ok()
+    assert placed(server, issue) == ("Todo", None)

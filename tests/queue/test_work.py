@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from lql.host import children
+from lql.queue.polling import Polls
 from tests.harness import finish
 from tests.laws.cases import DOORS
 from tests.writes.scenes import wait_until
@@ -330,3 +331,17 @@ def test_a_worker_whose_run_is_undone_stops(lql, server, job, start):
     assert (worker.returncode, (lql.cwd / "stopped").exists()) == (6, True)
     assert [server.issue(each)["state"] for each in issues] == ["Todo", "Todo"]
     assert "failed_attempts" not in lql.json("view", issues[1]).data
+
+
+def test_the_undo_of_its_run_stops_a_command_without_a_look_at_linear(lql, job, monkeypatch):
+    monkeypatch.setattr(Polls, "next_pause", lambda _: 600)
+    job("a")
+    run = lql(*line(f"{LQL} undo --since 1h; sleep 20; touch went-on"))
+    (row,) = json.loads(run.out)["data"]
+    assert (run.code, "undone" in row["why"], (lql.cwd / "went-on").exists()) == (6, True, False)
+
+
+def test_giving_an_issue_to_a_person_hands_it_on(lql, server, job):
+    issue = job("a")
+    assert outcomes(lql(*line(f"{LQL} update $LQL_ISSUE --assignee bob")).ok()) == {issue: ("handed on", 1)}
+    assert server.issue(issue)["assignee"] == "bob"

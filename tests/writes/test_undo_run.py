@@ -217,3 +217,8 @@ def test_notifications_come_back_as_they_were(lql, verbs):
         lql("inbox", verb, before[0]["issue"], "--agent", "a").ok()
     lql("undo --agent a --since 1h").ok()
     assert lql.json("inbox").data == before
+
+
+def test_a_relation_goes_back_under_its_issues_identifier(lql):
+    rogue(lql, "create Junk --team PROD --blocks PROD-43", "relate PROD-42 blocks PROD-43")
+    assert all(row["id"].startswith("PROD-") for row in lql.json(UNDO).data)

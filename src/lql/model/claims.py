@@ -132,6 +132,11 @@ def seconds(stamp: str) -> float:
     return dates.local(stamp).timestamp()
 
 
+def is_made_up(agent: str | None) -> bool:
+    """Whether it is a name that lql gives to an agent that has none."""
+    return bool(re.fullmatch(r"agent-[0-9a-f]{6}", agent or ""))
+
+
 def role_of(user: Node) -> str:
     """The field that a claim gives to its user. An app cannot be an assignee."""
     return "delegate" if user.get("app") else "assignee"

@@ -105,7 +105,9 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
     elsewhere = "in another window" if holder.window else f"with the key of {holder.user['displayName']}"
     who = f"{holder.agent} {elsewhere}" if holder.agent == agent else holder.agent
     message = f"{issue['identifier']} is held by {who}, since {holder.since}. Nothing was changed."
-    hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, with its key and --agent."
+    hint = MOVE_ON if fault is Fault.CLAIMED else "Only its holder can release it, with its key and --agent"
+    if claims.is_made_up(holder.agent) and claims.is_made_up(agent):
+        hint += f". If an earlier claim of yours was given that name, add --agent {holder.agent}"
     return LqlError(
         fault, message, hint=hint, needs={"agent": holder.agent}, claimed_by=holder.agent, claimed_at=holder.since
     )

@@ -173,7 +173,8 @@ class Claimant:
                 del want["state"]
         if state:
             want["state"] = _state_named(self._linear, issue, state)
-            if want["state"].value == _first_state(issue, "started").value:
+            is_given_away = claims.owners(issue, found.user["id"]) - {found.user["id"]}
+            if want["state"].value == _first_state(issue, "started").value and not is_given_away:
                 self._session.console.warn("a plain next passes over a started issue; to queue it, update --state Todo")
         is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)
         if is_over and reason and not self._lost:

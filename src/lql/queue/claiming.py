@@ -1,12 +1,12 @@
 """Running a claim or a release to its end, through any races that it loses."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from lql.errors import Fault, LqlError
 from lql.host.git import BranchInUse
 from lql.issues.git_branch import GitBranch
+from lql.model.claims import is_made_up
 from lql.model.command import AGENT
 from lql.model.issue import ISSUE
 from lql.model.results import Row
@@ -99,14 +99,10 @@ def abandoned_claims(session: Session) -> list[Op]:
     agent's after all, that one's retry fails, and the issue still has one holder.
     """
     agent = agent_name(session)
-    if session.writer.dry_run or not _is_random(agent):
+    if session.writer.dry_run or not is_made_up(agent):
         return []
     since = session.host.clock.time() - _INHERITED_SECONDS
-    return session.writer.abandoned(lambda op: op.intent.agent != agent and _is_random(op.intent.agent), since)
-
-
-def _is_random(name: str | None) -> bool:
-    return bool(re.fullmatch(r"agent-[0-9a-f]{6}", name or ""))
+    return session.writer.abandoned(lambda op: op.intent.agent != agent and is_made_up(op.intent.agent), since)
 
 
 def claim_first(session: Session, queue: Queue, branch: GitBranch) -> Outcome:

@@ -40,7 +40,7 @@ SELECTION = merged(
 """What `obstacle` needs."""
 _LINEAGE = "id parent{id parent{id parent{id}}}"
 _BLOCKERS = Nested("inverseRelations", (f"type issue{{identifier archivedAt state{{type}} {_LINEAGE}}}",), 10)
-_ANCESTOR: Selection = ("id parent{id} state{type}", _BLOCKERS)
+_ANCESTOR = merged(["id parent{id}", _BLOCKERS, *attempts.SELECTION])
 DISMISSED_TYPES = ("canceled", "duplicate")
 MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
 """It serves a person and an app alike, so nobody has to ask first which the key's user is."""
@@ -61,6 +61,7 @@ class Obstacle(StrEnum):
     BLOCKED = "blocked"
     PARENT = "with open sub-issues"
     PARENT_HELD_BACK = "under a blocked or canceled parent"
+    PARENT_ASKED = "under a parent that waits for an answer"
     ASKED = "waiting for an answer"
     FAILED = "failed too often, and waiting for a person's comment"
     BRANCH_IN_USE = "on a branch that another worktree has"
@@ -123,7 +124,9 @@ def _holds_back_children(parent: Node) -> bool:
 def _told(reason: Obstacle, issues: Sequence[str]) -> str:
     """Those that wait for a person are named, since nothing else lists them."""
     named = " ".join([*issues[:_MOST_NAMED], *["..."] * (len(issues) > _MOST_NAMED)])
-    return f"{len(issues)} {reason}" + f" ({named})" * (reason in (Obstacle.ASKED, Obstacle.FAILED))
+    return f"{len(issues)} {reason}" + f" ({named})" * (
+        reason in (Obstacle.ASKED, Obstacle.PARENT_ASKED, Obstacle.FAILED)
+    )
 
 
 class Queue:
@@ -209,6 +212,9 @@ class Queue:
     def _further_obstacle(self, issue: Node) -> Obstacle | None:
         if any(map(_holds_back_children, self._ancestors_of(issue))):
             return Obstacle.PARENT_HELD_BACK
+        open_ancestors = (each for each in self._ancestors_of(issue) if each["state"]["type"] != "completed")
+        if any(self._standing(each).parked_for is claims.Reason.ASKED for each in open_ancestors):
+            return Obstacle.PARENT_ASKED
         if parked := self._standing(issue).parked_for:
             if claims.abandoned(issue) and issue["identifier"] not in self.left_started:
                 self.left_started.append(issue["identifier"])

@@ -17,11 +17,10 @@ from lql.model.words import counted
 from lql.queue import attempts, further_lines
 from lql.queue import next as next_issue
 from lql.queue.polling import Polls
+from lql.queue.undo_watch import UndoWatch
 from lql.queue.work_attempt import Attempt, Ending, Job
 from lql.runtime import answers
 from lql.runtime.session import Session
-from lql.writes.undo_run import is_run_undo
-from lql.writes.writer import SECONDS_TO_RECORD
 
 if TYPE_CHECKING:
     from lql.host.interrupts import Interrupts
@@ -55,7 +54,6 @@ class _Worker:
         self._failing: set[str] = set()
         self._cut_short: set[str] = set()
         self._attempt: Attempt | None = None
-        self._unseen_from = session.host.clock.time()
         self.rows: dict[str, Row] = {}
         self.why_empty = ""
 
@@ -98,12 +96,10 @@ class _Worker:
 
     def _stop_if_undone(self) -> None:
         """What was taken back is in the queue again, and this worker would do it all a second time."""
-        since = self._unseen_from
-        self._unseen_from = max(since, self._session.host.clock.time() - SECONDS_TO_RECORD)
-        ops = self._session.writer.journal.find(agent=self._session.settings.agent, since=since)
-        if undo := next(filter(is_run_undo, ops), None):
+        if undo := self._job.undo.found():
             message = f"This worker's run has been undone, by op {undo.id}, so it stops."
-            raise LqlError(Fault.CHANGED_SINCE, message, hint="Ask the user before you start it again.")
+            hint = "Run that undo again, for anything that was written just after it."
+            raise LqlError(Fault.CHANGED_SINCE, message, hint=hint)
 
     def _note(self, attempt: Attempt, ending: Ending, why: str) -> None:
         issue, self._attempt = attempt.issue, None
@@ -179,6 +175,7 @@ def _job(session: Session, options: Options) -> Job:
         next((given.text for given in options.only(_LEASE)), _USUAL_LEASE),
         options.get(_TIMEOUT) or math.inf,
         worktrees,
+        UndoWatch(session),
     )
 
 

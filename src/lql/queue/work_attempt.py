@@ -1,5 +1,6 @@
 """One run of `lql work`'s command on an issue that it has claimed: watching it, and judging it by what Linear holds."""
 
+import math
 from contextlib import ExitStack
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,11 +16,11 @@ from lql.model.selections import Node, merged
 from lql.queue import further_lines, leases, lost_claims
 from lql.queue.polling import Polls
 from lql.queue.ranking import no_longer_free
+from lql.queue.undo_watch import UndoWatch
 from lql.runtime.session import Session
 from lql.writes.journal import Op
 from lql.writes.policy import USED_UP
 from lql.writes.steps import Step
-from lql.writes.undo_run import is_run_undo
 
 if TYPE_CHECKING:
     from lql.host.children import Child
@@ -30,6 +31,7 @@ _SELECTION = merged(["id identifier archivedAt state{name}", *claims.SELECTION])
 _ENDS_A_CLAIM = (*claims.HOLDING_FIELDS, "archived", "trashed")
 _LOOKS_IN_A_LEASE = 3
 _TIME_TO_APPEAR = 1
+_BETWEEN_LOCAL_LOOKS = 0.25
 
 
 class Job(NamedTuple):
@@ -40,6 +42,7 @@ class Job(NamedTuple):
     lease: str
     timeout: float
     worktrees: "IssueWorktrees | None"
+    undo: UndoWatch
 
 
 class Ending(StrEnum):
@@ -87,6 +90,9 @@ class Attempt:
                 raise
             self.give_back()
             return Ending.SKIPPED, error.message
+        if job.undo.found():
+            self.give_back()  # in case the undo did not reach back to this claim
+            return Ending.LOST, "the run was undone"
         return further_lines.patiently(self._session, lambda: self._judge(how))
 
     def give_back(self) -> tuple[Ending, str]:
@@ -105,7 +111,9 @@ class Attempt:
         """Wait until the command ends or must be stopped, and say which."""
         polls, renewal = Polls(self._session.linear, self._job.timeout), self._lease / _LOOKS_IN_A_LEASE
         may_finish = False
-        while (code := child.wait(min(polls.next_pause(), renewal))) is None:
+        while (code := self._wait(child, min(polls.next_pause(), renewal))) is None:
+            if self._job.undo.found():
+                return "the command was stopped"
             if not polls.seconds_left:
                 self.has_timed_out = self._was_stopped = True
                 return f"the command was stopped at its timeout of {self._job.timeout:g} seconds"
@@ -115,6 +123,13 @@ class Attempt:
                     self._was_stopped = True
                     return "the command was stopped, as its claim had ended or run out"
         return f"the command ended with exit code {code}"
+
+    def _wait(self, child: "Child", seconds: float) -> int | None:
+        """As `Child.wait`, but no longer than until the run is undone."""
+        for _ in range(looks := math.ceil(seconds / _BETWEEN_LOCAL_LOOKS) or 1):
+            if (code := child.wait(seconds / looks)) is not None or self._job.undo.found():
+                break
+        return code
 
     def _keeps_claim(self) -> bool:
         """Renew the lease when that is due. While Linear is out of reach, the claim is good until it would run out."""
@@ -142,8 +157,7 @@ class Attempt:
         return [step for op in self._own_writes() if op.id > self._claiming_op for step in op.steps]
 
     def _own_writes(self) -> list[Op]:
-        ops = self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
-        return [op for op in ops if not is_run_undo(op)]
+        return self._session.writer.journal.find(agent=self._session.settings.agent, about=self._claimed["uuid"])
 
     def _judge(self, how: str) -> tuple[Ending, str]:
         if not (ended := self._ending(issue := self._read())):
@@ -202,8 +216,6 @@ class Attempt:
             where = "it is archived or deleted" if issue["archivedAt"] else where
             return Ending.LOST if is_called_off else Ending.CLOSED, where
         own = lost_claims.own_record(issue, self._session.settings.agent)
-        if own and own.undoes:
-            return Ending.LOST, "the run was undone"
         if own and own.event is Event.RELEASE:
             recorded = {
                 Reason.ASKED: (Ending.ASKED, "it waits for a person's answer"),
@@ -217,6 +229,8 @@ class Attempt:
         if not self._has_let_go():
             why = f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
             return None if self._holds(issue) else (Ending.LOST, why)
+        if own and claims.owners(issue, own.user["id"]) - {own.user["id"]}:
+            return Ending.HANDED_ON, f"{where}, and has been given to someone else"
         is_back = own and (own.event is Event.RELEASE or state["id"] in (own.state_id, own.held_in))
         return None if is_back else (Ending.HANDED_ON, where)
 

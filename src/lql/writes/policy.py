@@ -146,7 +146,7 @@ class Guard:
             if owner[1] not in made
         }
         self._linear.read(*owners.values())
-        where = f"allows writes to {', '.join(sorted(allowed)) or 'no team'} alone"
+        where = f"allows writes to {', '.join(sorted(allowed))} alone" if allowed else "allows writes to no team"
         for step in (step for step in steps if step.kind_name not in _OWN_BUSINESS):
             own = _owners(step)
             nodes = [owners[each].node if each in owners else None for each in own]

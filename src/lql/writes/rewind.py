@@ -68,11 +68,12 @@ class Rewind:
         return f"has a {name} that was edited since" if is_long else f"has changed: {name} is now {in_sentence(shown)}"
 
     def _still_matters(self, part: Part) -> bool:
-        """Not if the run left the part as it found it, or someone has put it back."""
+        """Not if the run left the part as it found it, or it is back there, or is about to be."""
         changing = [step for step in self._history if part in changes_of(step, list(step.before))]
         return _value(part, changing[0].before) not in (
             _value(part, changing[-1].after or {}),
             _value(part, self.stored),
+            _value(part, self.values),
         )
 
     def _without(self, step: Step, name: str) -> FieldValue:

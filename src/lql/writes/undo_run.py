@@ -47,7 +47,7 @@ class RunUndo:
         undone = {op.id: op.facts["undone_by"] for op in ops if history.is_undone(journal, op)}
         self._own_ops = {*(op.id for op in ops), *undone.values()}
         self._standing = self._own_ops - {*undone, *undone.values()}
-        each_step = (_Written(op, undo.as_remade(journal, step)) for op in ops for step in op.steps if step.wrote)
+        each_step = (_Written(op, undo.as_remade(journal, step)) for op in ops for step in _named(op) if step.wrote)
         written = sorted(each_step, key=lambda each: each.step.seen_at)
         self._written = [each for each in written if each.op.id in self._standing]
         self._by_object: dict[str, list[_Written]] = {}
@@ -243,6 +243,12 @@ class RunUndo:
                     for uuid in lost:
                         leaving.setdefault(uuid, set()).add(step.uuid)
         return leaving
+
+
+def _named(op: Op) -> list[Step]:
+    """A new object was asked for by its title, and has had an identifier since."""
+    made = {step.subject: step.label for step in op.steps if step.action is Action.CREATE and not step.kind.attached}
+    return [step._replace(subject=made.get(step.subject, step.subject)) for step in op.steps]
 
 
 def _name(step: Step, node: Node | None = None) -> str:
