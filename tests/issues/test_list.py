@@ -649,8 +649,11 @@ def test_a_switch_that_is_named_like_a_date_takes_a_time(lql, name):
     assert lql.json(f"list --{name} ENG").ids == lql.json(f"list --state {name} --team ENG").ids
 
 
-@pytest.mark.parametrize("expression", ["[.comments, .labels | length]", "[.comments[].body]"])
+@pytest.mark.parametrize(
+    "expression", ["[.comments, .labels | length]", "[.comments[].body]", "[.relations[].id]", ".labels"]
+)
 def test_jq_goes_through_a_list_in_either_shape(lql, expression):
+    lql("relate PROD-43 blocks PROD-42").ok()
     view = ["view", "PROD-42", "--jq", expression]
     assert sorted(json.loads(lql(*view, "--json").ok().out)) == sorted(json.loads(lql(*view).out))
     assert lql("view PROD-42 --json --jq '.labels.nodes | length'").ok().out == "2\n"
@@ -664,8 +667,9 @@ def test_jq_goes_through_a_list_in_either_shape(lql, expression):
         ("list --json", 'select(.state | IN("In Progress", "Todo"))'),
         ("list --json", 'select(.state | test("Progress"))'),
         ("view PROD-42 --json", '.state != "Todo"'),
-        ("view PROD-42 --json", '.labels | index("Bug")'),
-        ("view PROD-42 --json", '.labels | any(. == "Bug")'),
+        ("project list", 'map(select(.status == "started"))'),
+        ("list", 'map(select(.assignee == "Alice Nguyen"))'),
+        ("list", 'map(select(.assignee == "me"))'),
         ("list", 'map(select(.state == "started"))'),
         ("list", 'map(select(.priority == "urgent"))'),
         ("list", 'map(select(.assignee == "Bob"))'),
@@ -685,8 +689,14 @@ def test_jq_does_not_look_for_a_value_that_the_data_spells_otherwise(lql, line, 
         ("list", 'map(select(.state | test("todo"; "i")))'),
         ("list", 'map(select(.title | test("password")))'),
         ("list", 'map(.labels | join(","))'),
-        ("view PROD-42 --json", '.labels | any(.name == "Bug")'),
+        ("view PROD-42 --json", '.labels.nodes | any(.name == "Bug")'),
     ],
 )
 def test_jq_may_look_for_a_value_that_no_row_has(lql, line, expression):
     lql(*line.split(), "--jq", expression).ok()
+
+
+def test_a_view_under_json_has_the_relations_that_rust_lql_leaves_out(lql):
+    lql("relate PROD-43 blocks PROD-7").ok()
+    incoming = json.loads(lql("view PROD-7 --json").ok().out)["incoming_relations"]
+    assert ("blocked-by", "PROD-43") in [(each["type"], each["id"]) for each in incoming]

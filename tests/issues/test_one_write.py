@@ -252,3 +252,10 @@ def test_a_repeat_says_what_has_changed_since_the_first(lql):
 @pytest.mark.parametrize("name", ["Alpha:2031-02-01", "Alpha=2031-02-01"])
 def test_a_date_is_not_taken_for_part_of_a_milestones_name(lql, name):
     assert "--milestone-date" in lql(f"project create P --team ENG --milestone {name}").error["message"]
+
+
+@pytest.mark.parametrize("dry", ["", "--dry-run"])
+def test_a_shift_that_is_left_out_of_a_batch_is_named(lql, dry):
+    for line in ("PROD-42 PROD-43 --due 2031-01-01", "PROD-43 --shift-due 1w"):
+        lql(f"update {line}").ok()
+    assert "the shift of PROD-43's due" in lql(f"update PROD-42 PROD-43 --shift-due 1w {dry}").ok().err

@@ -89,3 +89,8 @@ def test_a_write_does_not_choose_between_a_phrase_and_its_words(lql, kiwis):
 
 def test_jq_finds_a_match_of_null_where_the_title_has_every_word(lql):
     assert set(lql("search 'sessions table' --jq '.[].match'").ok().out.split()) == {"null"}
+
+
+def test_an_excluded_word_is_looked_for_in_comments_too(lql, kiwis):
+    lql(f"comment {kiwis[0]} 'A zebrafish trace'").ok()
+    assert lql.json("search 'kiwi -zebrafish'").ids == kiwis[1:]

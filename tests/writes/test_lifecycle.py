@@ -42,7 +42,7 @@ def test_a_batch_that_cannot_be_planned_again_still_reports_its_first_run(lql, s
 @pytest.mark.parametrize("flag", ["--append", "--comment"])
 def test_part_of_a_write_that_fell_short_is_not_repeated_by_another_line(lql, server, flag):
     partly_failed(lql, f"update PROD-42 {NEW} {flag} Noted")
-    assert "what op 1 added is left out" in lql(f"update PROD-42 PROD-43 {flag} Noted").ok().err
+    assert "op 1 has already done part of this" in lql(f"update PROD-42 PROD-43 {flag} Noted").ok().err
     assert (times(server, "PROD-42"), times(server, "PROD-43")) == (1, 1)
 
 

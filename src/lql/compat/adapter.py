@@ -74,7 +74,7 @@ def _issue_lines(session: Session, result: Result) -> Script:
 
 def _issue_views(session: Session, result: Result) -> Script:
     pairs = zip(result.source, result.rows, strict=True)
-    views = [rust_json.issue_view(issue, _added_fields(session)) if issue else failed for issue, failed in pairs]
+    views = [rust_json.issue_view(issue, row, _added_fields(session)) if issue else row for issue, row in pairs]
     return Script(_with_rows(views, result), indented=isinstance(result.data, dict))
 
 

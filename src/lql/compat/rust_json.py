@@ -54,10 +54,12 @@ def issue_line_as_fields(pairs: list[tuple[str, Json]]) -> list[tuple[str, Json]
     return [("state_type" if is_line and key == "state" else key, value) for key, value in once]
 
 
-def issue_view(issue: Node, added: Sequence[Field] = ()) -> Row:
+def issue_view(issue: Node, row: Row, added: Sequence[Field] = ()) -> Row:
     """Return the object of `view --json`. With `--with parent`, the parent is its identifier alone."""
     view = _with_fields(selected(claims.without_records(issue), _VIEW) | _added_by_lql(issue), issue, added)
-    return view if "parent" in view else view | selected(issue, _PARENT)
+    outgoing = {each["relatedIssue"]["identifier"] for each in view["relations"]["nodes"]}  # all that Rust lql has
+    incoming = [each for each in row.get("relations", ()) if each["id"] not in outgoing]
+    return (view if "parent" in view else view | selected(issue, _PARENT)) | {"incoming_relations": incoming}
 
 
 def label_line(name: str, uuid: str) -> Row:

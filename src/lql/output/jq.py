@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lql.errors import Fault, LqlError
-from lql.model.results import Jq, Json
+from lql.model.results import Jq, Json, Result, Row
 
 _NAME = r"[A-Za-z]\w*"
 _FIELD_NAME = "|".join(
@@ -30,25 +30,25 @@ _TAKES = "|".join(
 )
 
 
-def inputs(expression: str, documents: Sequence[Json], *, is_list: bool) -> Sequence[Json] | None:
+def inputs(expression: str, documents: Sequence[Json], result: Result) -> Sequence[Json] | None:
     """What to run the expression on, given the documents that --json prints. None if it is for --format json.
 
     It gets each by itself, as in a pipe. If it starts on an array, as `.[].id` and `length` do, it gets all in one.
     """
     if re.match(_FOR_ENVELOPE, expression):
         return None
-    if "nodes" not in expression:
+    if "nodes" not in expression and len(documents) == len(result.rows):
         named = fields_named_in(expression)
-        documents = [_unwrapped(each, named) for each in documents]
+        documents = [_unwrapped(each, row, named) for each, row in zip(documents, result.rows, strict=True)]
     takes = next((found.lastgroup for found in re.finditer(_TAKES, expression) if found.lastgroup), None)
-    are_lines = is_list and not any(isinstance(each, list) for each in documents)
+    are_lines = isinstance(result.data, list) and not any(isinstance(each, list) for each in documents)
     return [list(documents)] if takes == "rows" and are_lines else documents
 
 
-def _unwrapped(document: Json, keys: Sequence[str]) -> Json:
-    """Rust lql wraps a list as `{"nodes": [...]}`. An expression that does not know that would find one member."""
+def _unwrapped(document: Json, row: Row, keys: Sequence[str]) -> Json:
+    """Rust lql wraps a list as `{"nodes": [...]}`. An expression that does not know that gets the row's list."""
     wrapped = (key for key in keys if isinstance(document, dict) and isinstance(document.get(key), dict))
-    lists = {key: document[key]["nodes"] for key in wrapped if "nodes" in document[key]}
+    lists = {key: row.get(key, document[key]["nodes"]) for key in wrapped if "nodes" in document[key]}
     return document | lists if lists else document
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from lql.errors import Fault, LqlError
 from lql.model import values
 from lql.model.kind import Kind
+from lql.model.name_rules import USER_NAMES
 from lql.model.results import Json
 from lql.output.jq import compile_jq
 
@@ -64,13 +65,16 @@ def refuse_other_spelling(expression: str, seen: Sequence[Json], data: Sequence[
         field, held = kind and kind.find(key), list(_values(seen, key))
         if not (field and held) or field.is_text:
             continue
-        spellings = {str(word).casefold() for each in _values(data, key) for word in (each, field.in_words(each))}
+        in_words = field.as_column(key).in_words
+        spellings = {str(word).casefold() for each in _values(data, key) for word in (each, in_words(each))}
         own = {each for each in held if isinstance(each, str)}
-        if field.name == "state" and not own <= {*values.STATE_TYPES}:
+        if field.name in ("state", "status") and not own <= {*values.STATE_TYPES}:
             spellings |= {"unstarted", "started", "completed"}
         is_in = str.__contains__ if function in ("contains", "test", "startswith") else str.__eq__
         for text in re.findall(r'"([^"]+)"', texts):
-            if not any(is_in(each, text) for each in own) and any(is_in(each, text.casefold()) for each in spellings):
+            is_known = any(is_in(each, text.casefold()) for each in spellings)
+            is_no_handle = field.names is USER_NAMES and not function and re.search(r"^me$|[ @]", text)
+            if (is_known or is_no_handle) and not any(is_in(each, text) for each in own):
                 message = f"jq would not find {text!r}: here {key} is like {json.dumps(held[0])[:60]}."
                 hint = "Use that spelling, or select with --where, which takes any."
                 raise LqlError(Fault.INVALID_QUERY, message, param="--jq", hint=hint)

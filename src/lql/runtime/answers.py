@@ -66,7 +66,7 @@ class OutputPlan(NamedTuple):
         expression, given = self.session.options[JQ], None
         if self.session.form == "jsonl" and not result.always_json:
             printed = script.documents if script else result.rows
-            given = jq.inputs(expression, printed, is_list=isinstance(result.data, list))
+            given = jq.inputs(expression, printed, result)
         documents, command = [result.data] if given is None else given, self.session.command
         rows = formats.Script(documents).rows
         if key := jq_mistakes.unknown_key(expression, documents, _prelude(self.session), command.kind):

@@ -35,7 +35,9 @@ def _one_name(text: str) -> str:
     if re.search(r",(?!\s|\d{3}\b)", text):
         raise values.invalid(text, "looks like a list: give --milestone once for each.")
     if re.search(r"\S[:=@]\d{4}-\d\d-\d\d$", text):
-        raise values.invalid(text, "looks like a name and a date: give the date with --milestone-date.")
+        error = values.invalid(text, "looks like a name and a date: give the date with --milestone-date.")
+        error.hint = "Give them in pairs: --milestone NAME --milestone-date DATE"
+        raise error
     return NAME.parse(text)
 
 

@@ -24,6 +24,8 @@ _MAY_BE_OWN_DOING = (
 )
 """What a line meets when its own earlier run has already claimed, edited, renamed or deleted the object."""
 
+_MOST_NAMED = 5
+
 
 class Request(NamedTuple):
     """What the caller asks for.
@@ -153,7 +155,9 @@ def _without_repeats(history: History, plan: Plan) -> Repeat | Send:
     if is_all and op.state is overall(rest.steps) is State.DONE:
         return Repeat(op._replace(steps=shown))
     ops = ", ".join(map(str, sorted({first.op.id for first in newest})))
-    warning = f"what op {ops} added is left out, since it is still there; {AGAIN.flag} adds it a second time"
+    parts = list(dict.fromkeys(map(repeats.in_words, newest)))
+    named = ", ".join([*parts[:_MOST_NAMED], *["and more"] * (len(parts) > _MOST_NAMED)])
+    warning = f"op {ops} has already done part of this, which is left out: {named}; {AGAIN.flag} does it a second time"
     adds_more = bool(repeats.additions(rest))
     return _send(history, rest if adds_more else rest._replace(upload=None))._replace(warning=warning)
 

@@ -25,6 +25,13 @@ class First(NamedTuple):
     shifted: str = ""
 
 
+def in_words(first: First) -> str:
+    step = first.repeat or first.steps[0]
+    if first.shifted:
+        return f"the shift of {step.subject}'s {first.shifted}"
+    return f"the {'edit' if step.edit else step.kind_name} on {step.subject}"
+
+
 def additions(plan: Plan) -> list[Step]:
     """The steps that could repeat an earlier write. A plan that races for an id goes by what Linear shows instead."""
     if any(step.hooks.is_race for step in plan.steps):

@@ -283,6 +283,8 @@ class Writer:
                 raise error
             case Send(plan):
                 self._refuse_stale_retry(plan.steps)
+                if decision.warning:
+                    self._warn(decision.warning)
                 return self._predict(plan)
             case Repeat(op):
                 return self._repeat(op)

@@ -51,8 +51,9 @@ def split_search(kind: Kind, text: str) -> SearchText:
 def _parsed(kind: Kind, qualifiers: list[str]) -> Written:
     from lql.model.conditions.parser import parse_condition
 
+    anywhere = (re.sub(r"^-text:(.+)", r"not (text contains \1 or comments contains \1)", each) for each in qualifiers)
     try:
-        return parse_condition(kind, " ".join(qualifiers))
+        return parse_condition(kind, " ".join(anywhere))
     except LqlError as error:
         error.hint = "Correct the qualifier, or to search for it as it is, put it in double quotes: '\"state:x\"'"
         raise
