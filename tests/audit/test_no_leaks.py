@@ -21,6 +21,18 @@ TELLING = [
     "ship login <<< {}",
     "ship up -u root -p{}",
     "ship up postgres://app:{}@db/app",
+    "ship up -su admin:{}",
+    "ship up -fsSLuadmin:{}",
+    "ship up -vp {}",
+    "ship up --label admin:{}",
+    "ship up admin:{}",
+    "ship up -a 42:{}",
+    "ship up <<< {}",
+    "ship up --note '{}'",
+    "ship up # ask {}",
+    'MSG="about {} today"; ship up --note "$MSG"',
+    "ship up --note \"$(cat <<'END'\nabout {} today\nEND\n)\"",
+    "MSG=$(cat <<'END'\nabout {}\nEND\n)\nship up --note \"$MSG\"",
     "ship up -H 'X-Auth-Token: {}'",
 ]
 ANYWHERE = [
@@ -163,6 +175,7 @@ def test_the_user_of_the_working_folder_is_not_named(lql):
 @pytest.mark.parametrize(
     "line",
     [
+        "ship db:seed --wide localhost:8080 app:v1.2",
         "cd app && mkdir -p build && ship build --wide",
         "PATH=bin:$PATH bin/ship up --wide",
         "ship test --wide --to ENG-123 --json headRefOid,updatedAt --since 2026-01-31T10:00:00Z --limit 100000",

@@ -6,7 +6,7 @@ like a word is known by its place, and is then hidden wherever it recurs.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import groupby
 
@@ -29,7 +29,9 @@ _HEX = r"[\da-f]{1,4}"
 _QUOTED = r""""(?:[^"\\]|\\[\s\S])*+"?|(?<!n(?='t\b))'[^']*+'?"""
 _SHELL_WORD = re.compile(rf"(?:{_QUOTED}|\\.|[^\s;&|<>])++")
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
-_TAKES_A_PAIR = r"(?:date|filter|format|image|label|pretty|query|scopes?|search|sort|tag)\b"  # that is no login
+_NAME = r"(?<![^\s=,])(?!(?:localhost|\w[\w-]*\.[\w.-]+|[\dT-]+):\d)[\w.-]+:"  # unlike a host with a port, or a time
+_PAIR = re.compile(rf"({_NAME}(?!(?!\d{{3}}){_VERSION}|//|[:\\$])|<<< ?+){_SHELL_WORD.pattern}")
+_BUNDLE = r"-(?:[a-zA-Z]{1,6}(?=[a-zA-Z] ))?"  # the last letter of -sSu takes the value, as -u does
 _P_IS_NO_PASSWORD = re.compile(
     r"(?:(?:do|rtk|sudo|then|time|timeout \S+|xargs) )*"
     r"(?:\S*/)?(?:cargo|claude|cp|diff|gh|git|go|grep|kubectl|lsof|mkdir|npx|patch|ps|pytest|rg|tar|tsc|uv)"
@@ -42,7 +44,7 @@ _RULES = [
         rf"(){PRIVATE_KEY}[\s\S]*?(?:-----END [A-Z ]*-----|$)",
         r"((?:authorization|cookie): ?)[^\"'\n]+",
         rf"((?<!\S)(?:--cookie|--otp|--secret-string|-pass(?:in|out)|--from-literal[ =][\w.-]+(?==))[ =]){_VALUE}",
-        rf"(\bcurl\b[^\n]{{0,200}}? -b )(?=\S+=){_VALUE}",
+        rf"(\bcurl\b[^\n]{{0,200}}? {_BUNDLE}b )(?=\S+=){_VALUE}",
         rf"(\b(?:password|identified by) )(?='){_VALUE}",
         rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=| = | ?(?:\||//)= ?)\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
@@ -51,9 +53,8 @@ _RULES = [
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|creds|credentials) +)(?![-=]){_VALUE}",
         rf"((?:(?:_|auth){_SECRET_NAME}|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
-        rf"((?<!\S)(?:-u|--user)[ =]?)(?=\S+:){_VALUE}",
-        rf"((?<!\S)--(?!{_TAKES_A_PAIR})[\w-]+[ =])(?=[a-z][\w.-]*:(?!{_VERSION}|[/:\\])[^\s'\"]){_VALUE}",
-        rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? -[pa]{_GLUED}){_VALUE}",
+        rf"((?<!\S)(?:{_BUNDLE}u|--user)[ =]?)(?=\S+:){_VALUE}",
+        rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? {_BUNDLE}[pa]{_GLUED}){_VALUE}",
         rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
         rf"(\blogin\b[^\n]{{0,200}}? -u[ =]|(?<!\S)(?:--user(?:-?name)?|--author|user\.name)[ =])(?!-|@?me\b){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+ )?[\w.:/-]{{0,60}}?{_ANY_NAME} +)(?![-=]){_VALUE}",
@@ -66,16 +67,16 @@ _RULES = [
 ]
 # To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
 _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|rofile|roject|rune)(?!\S)|[a-z-]+="
-_AFTER_P = re.compile(rf"((?<!\S)(?:-P |-p(?:[ =]|(?!{_P_WORD}))))(?!-|\d{{1,5}}(?::\d+)*(?!\S)|[.~]*/){_VALUE}")
+_PORT_OR_PATH = r"\d{1,5}(?::\d+)*(?!\S)|[.~]*/"
+_AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =]|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
 _TAKES_A_SECRET = re.compile(r"(?i)login|auth(?!ored)|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
 _HANDLES_SECRETS = re.compile(r"secret|passw|token|login|credential|\bkv\b")
 _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
-_FREE_TEXT = re.compile(rf"""(\\.|""|''|"\$\{{?\w+(?::?-)?\}}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])|{_QUOTED}""")
-_FED = re.compile(
-    r"""(\b(?:echo|printf) )(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
-    rf"|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}"
-)
+_NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
+_FREE_TEXT = re.compile(rf"{_NO_TEXT}|(?<!\S)# .*|{_QUOTED}")
+_PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
+_FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
 # What a line sets stays hidden in later ones.
 SETS_A_SECRET = re.compile(
     rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)=|--(?:token|secret|password|api-key)[ =]){_SHELL_WORD.pattern}"
@@ -92,13 +93,13 @@ _PLAIN = re.compile(
 _UNLIKE_WORDS = re.compile(r"(?i:[jqxz]|[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3}))|(?<![a-z])[a-z](?![a-z])")
 # As a user's name, these name nobody. Hiding them everywhere would hide ordinary words.
 _NOBODY = word_set("admin agent app build claude codex dev git info linuxbrew me node root runner test ubuntu user")
-_SECRET_VARIABLE = re.compile(rf"(?i)\$\{{?\w*?{_ANY_NAME}")
 # Where a message repeats what it was given: in quotes, in brackets, or as a list or a last word after a colon.
 _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
 )
-_ECHO_CHARS = 16
+_WORD = re.compile(rf"\\[nrt]|%[\dA-F]{{2}}|{re.escape(MASK)}|({_LONG_FLAG}|[^\W_]+)")
+_CUT_WORD = re.compile(r"[^\W_]{4,}(?=\.\.\.|…|$)")
 _VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")
 _HOME = re.compile(
     r"(?:(?:\b[A-Za-z]:|(?:/mnt|/cygdrive)?/[a-z])[/\\]+[Uu]sers|[/\\]Users|(?:(?<![\w.])|/var|/usr|/export)/home|\\home)"
@@ -129,36 +130,36 @@ def redact_path(path: str) -> str:
     return printable(_HOME.sub("~", path))
 
 
-def has_secret(line: str) -> bool:
-    """Whether a line has a secret or has the shell fill one in."""
-    return bool(_secrets_in(line) or _SECRET_VARIABLE.search(line) or ("$" in line and _TAKES_A_SECRET.search(line)))
+def without_prose(line: str) -> str:
+    """Mask quotations, heredocs, here-strings, comments and the end of `name:word`. No rule knows what they hold."""
+    line = re.sub(_HEREDOC, rf"\1{MASK}", line)
+    line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
+    commands = find_commands(line) if _PAIR.search(line) else ()
+    tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
+    return _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
 
 
-def only_shown(values: str, shown: str) -> str:
-    """Mask each word that `shown` lacks, except the name of a flag."""
-    shown += " " + shown.replace(" --", " ")  # git names a flag without its dashes
-    return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(shown, word[1]) else word[0], values)
+def hidden_words(typed: str, shown: str) -> set[str]:
+    """The words of a shell text that its redacted form lacks."""
+    had, has = ({*re.findall(r"[^\W_]+", text), *(it[1] for it in _WORD.finditer(text))} for text in (typed, shown))
+    return {word.lower() for word in had if word} - {word.lower() for word in has if word}
 
 
-def without_quoted(line: str) -> str:
-    """Mask a shell line's quotations and heredocs. No finding needs them, and no rule knows what they hold."""
-    return _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0], re.sub(_HEREDOC, rf"\1{MASK}", line))
+def without_words(text: str, hidden: Collection[str]) -> str:
+    """Mask those words, also where one is cut short. Several in a row become one mask."""
+    cut = {word for word in _CUT_WORD.findall(text.lower()) if any(one.startswith(word) for one in hidden)}
+    text = _WORD.sub(lambda word: MASK if word[0].lower() in hidden or word[0].lower() in cut else word[0], text)
+    return re.sub(rf"{re.escape(MASK)}(?:[ ,.-]+{re.escape(MASK)})+", MASK, text)
 
 
-def without_quoted_echoes(text: str, command: str) -> str:
-    """Mask what the command had in quotes, also if cut short. A lone word stays: it may be the value refused."""
-    quoted = [unquote(found[0]) for found in _FREE_TEXT.finditer(command) if not found[1]]
-    inner = [one.strip("'\"") for value in quoted for one in re.findall(_QUOTED, value)]
-    for value in (*(one for one in quoted if not one.isalpha()), *inner):
-        if len(value) > 3 and value not in MASK:
-            cut = f"|{re.escape(value[:_ECHO_CHARS])}.*" if len(value) > _ECHO_CHARS else ""
-            text = re.sub(rf"(?<![\w-]){re.escape(value)}(?!\w){cut}", MASK, text)
-    return text
+def without_echoes(message: str, line: str, shown: str) -> str:
+    """The log does not say what a variable held, so any value that the redacted line lacks may be a secret."""
 
+    def masked(echo: re.Match[str]) -> str:
+        known = f"{shown} {shown.replace(' --', ' ')} {echo['label'] or ''}"  # git names a flag without its dashes
+        return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(known, word[1]) else word[0], echo[0])
 
-def without_echoes(message: str, shown: str) -> str:
-    """The log does not say what a variable held, so any value that the redacted line lacks may be the secret."""
-    return _ECHOED.sub(lambda echo: only_shown(echo[0], f"{shown} {echo['label'] or ''}"), message)
+    return _ECHOED.sub(masked, message) if _secrets_in(line) or re.search(r"\$[\w{(]|`", line) else message
 
 
 def printable(text: str) -> str:

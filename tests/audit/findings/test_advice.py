@@ -20,28 +20,28 @@ NO_DASHES = (
             "kubectl rollout rollback deploy/api",
             ROLLBACK,
             "kubectl rollout undo deploy/api",
-            "refused rollback as a subcommand; agents then ran: undo",
+            "refused rollback as a subcommand",
             False,
         ),
         (
             "gh run logs 77",
             'unknown command "logs" for "gh run"',
             "gh run view 77 --log",
-            "refused logs as a subcommand; agents then ran: view --log",
+            "refused logs as a subcommand",
             False,
         ),
         (
             "gh pr list --state draft",
             'invalid argument "draft" for "-s, --state" flag: valid values are {open|closed}',
             "gh pr list --draft",
-            "refused --state draft; agents then ran: --draft",
+            "refused --state draft",
             False,
         ),
         (
             "gh pr view 1 --json state,merged",
             'Unknown JSON field: "merged"',
             "gh pr view 1 --json state,mergedAt",
-            "refused --json merged; agents then ran: mergedAt",
+            "refused --json merged",
             False,
         ),
         (
@@ -60,11 +60,9 @@ NO_DASHES = (
         ),
     ],
 )
-def test_a_correction_is_named_whole_and_is_an_alias_only_if_it_means_the_same(
-    lql, refused, output, then, advice, is_paired
-):
+def test_a_correction_is_named_only_if_it_means_the_same(lql, refused, output, then, advice, is_paired):
     sessions(lql, 2, (refused, 1, output), (then, 0, "done"))
-    assert [row["advice"] for row in proposals(lql)] == [advice]
+    assert [row["advice"] for row in proposals(lql)] == [advice + f"; agents then ran: {then}" * is_paired]
     assert lql("audit logs --cases").lines[0]["worked"] == (then if is_paired else None)
 
 

@@ -112,10 +112,10 @@ def test_a_complaint_or_an_opposite_is_not_what_worked(lql, flag, then, output):
 
 
 def test_an_alias_names_the_subcommands_that_it_was_seen_on(lql):
-    closing = [("ship close 7 --body Hi", 1, "unknown flag: --body"), ("ship close 7 --comment Hi", 0, "")]
+    closing = [("ship close 7 --body Hi", 1, "unknown flag: --body"), ("ship close 7 --description Hi", 0, "")]
     logs(lql, closing, closing, [("ship get --body", 1, "unknown flag: --body")])
     (finding,) = findings(lql)
-    assert (finding["advice"].endswith("--comment (seen on close)"), finding["example"]) == (True, closing[0][0])
+    assert (finding["advice"].endswith("--description (seen on close)"), finding["example"]) == (True, closing[0][0])
 
 
 def test_a_runners_own_failures_are_named(lql):
@@ -127,7 +127,7 @@ def test_a_runners_own_failures_are_named(lql):
     ]
     logs(lql, calls, calls)
     assert {each["advice"] for each in lql.json("audit logs").data["proposals"]} == {
-        "refused --nocapture without -- before it",
+        "refused --nocapture without -- before it; agents then ran: cargo test -- --nocapture",
         "fix: the input device is not a TTY",
     }
 

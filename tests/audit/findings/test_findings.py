@@ -107,8 +107,8 @@ def test_a_mistake_is_traced_to_the_text_that_taught_it(lql, prompt, source):
     assert (found["change"], found["taught_by"]) == ("mend_text" if source else "alias", source)
 
 
-@pytest.mark.parametrize(("count", "verdict"), [(2, "could_be_chance"), (8, "improved")])
-def test_a_fix_is_an_improvement_only_beyond_chance(lql, count, verdict):
+@pytest.mark.parametrize(("count", "verdict"), [(2, "could_be_chance"), (8, "not_tried_again")])
+def test_a_mistake_has_stopped_only_beyond_chance(lql, count, verdict):
     sessions(lql, count, BAD_FLAG)
     sessions(lql, count, FIXED, name="t", timestamp=LATER)
     (row,) = lql.json("audit logs --compare 2026-04-01").data["comparison"]
@@ -216,7 +216,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship view 7", 0, "")],
-            "ship: refused undo as a subcommand; agents then ran: view",
+            "ship: refused undo as a subcommand",
         ),
         ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
         (
@@ -347,8 +347,10 @@ def test_a_failure_that_grew_rare_is_mended_only_if_it_stopped_by_the_date(lql, 
     assert verdicts(lql) == [("local", verdict)]
 
 
-@pytest.mark.parametrize(("line", "cwd"), [("ship exec verify", CI), ("ship exec save", "/app")])
-def test_other_commands_and_other_settings_show_no_improvement(lql, line, cwd):
+@pytest.mark.parametrize(
+    ("line", "cwd", "verdict"), [("ship exec verify", CI, "not_tried_again"), ("ship exec save", "/app", "no_data")]
+)
+def test_other_commands_and_other_settings_show_no_improvement(lql, line, cwd, verdict):
     sessions(lql, 10, CRASH, cwd=CI)
     sessions(lql, 20, (line, 0, ""), name="t", timestamp=LATER, cwd=cwd)
-    assert verdicts(lql) == [("ci", "no_data")]
+    assert verdicts(lql) == [("ci", verdict)]

@@ -68,10 +68,10 @@ def test_argparse_blames_the_subcommand_for_a_flag_that_it_lacks(lql, line, outp
     assert [(row["command"], row["advice"]) for row in proposals(lql)] == [("dbm", advice)]
 
 
-def test_a_correction_keeps_a_setting_with_its_value(lql):
+def test_another_value_is_not_named_as_a_correction(lql):
     refused = ("ship up --config width", 2, "error: invalid value 'width' for '--config <OPTION>'")
     sessions(lql, 2, refused, ("ship up --config width=100", 0, ""))
-    assert proposals(lql)[0]["advice"].endswith("agents then ran: width=100")
+    assert proposals(lql)[0]["advice"] == "refused --config width"
 
 
 @pytest.mark.parametrize(

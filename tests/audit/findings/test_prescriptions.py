@@ -16,13 +16,41 @@ PLAIN = ("dbm status", 0, "")
     ("refused", "output", "then", "advice"),
     [
         ("--env staging up", CHOICE.format("staging"), "up", "refused the flag --env"),
-        ("--env stat", CHOICE.format("stat"), "--env status", "refused stat as a subcommand; agents then ran: status"),
-        ("db status", CHOICE.format("db"), "status", "refused db as a subcommand; agents then ran: status"),
+        (
+            "--env stat",
+            CHOICE.format("stat"),
+            "--env status",
+            "refused stat as a subcommand; agents then ran: dbm --env status",
+        ),
+        ("db status", CHOICE.format("db"), "status", "refused db as a subcommand"),
         ("stat", CHOICE.format("stat"), "status", "accept stat as an alias of status"),
-        ("down 1", NO_STEPS, "down --steps 1", "refused the command without --steps; agents then ran: --steps"),
-        ("down", NO_STEPS, "down --steps 1", "refused the command without --steps; agents then ran: --steps 1"),
-        ("up --url a.db", STRAY.format("--url a.db"), "--url a.db up", "refused --url at that place in the line"),
+        (
+            "down 1",
+            NO_STEPS,
+            "down --steps 1",
+            "refused the command without --steps; agents then ran: dbm down --steps 1",
+        ),
+        (
+            "down",
+            NO_STEPS,
+            "down --steps 1",
+            "refused the command without --steps; agents then ran: dbm down --steps 1",
+        ),
+        (
+            "up --url a.db",
+            STRAY.format("--url a.db"),
+            "--url a.db up",
+            "refused --url at that place in the line; agents then ran: dbm --url a.db up",
+        ),
         ("up --skip a", STRAY.format("--skip a"), "up --table a", "refused the flag --skip; agents then ran: --table"),
+        ("new --name a", STRAY.format("--name"), "new a", "refused the flag --name; agents then ran: dbm new a"),
+        ("new --dry-run a", STRAY.format("--dry-run"), "new a", "refused the flag --dry-run"),
+        (
+            "down api all",
+            NO_STEPS,
+            "down api --steps all",
+            "refused the command without --steps; agents then ran: dbm down api --steps all",
+        ),
         ("up --json", STRAY.format("--json"), "up -o json", "accept --json as an alias of -o json"),
     ],
 )
@@ -89,4 +117,4 @@ def test_no_output_shows_a_secret(lql, line, output):
 
 def test_the_changed_part_of_a_correction_shows_no_piece_of_a_secret(lql):
     sessions(lql, 2, ("dbm up", 2, "Error: Missing option '--password'."), ("dbm up --password winter=sun", 0, ""))
-    assert proposals(lql)[0]["advice"].endswith("agents then ran: --password")
+    assert proposals(lql)[0]["advice"].endswith("agents then ran: dbm up --password [redacted]")

@@ -1,5 +1,7 @@
 """A claim needs evidence for it: that nothing speaks against it is not enough."""
 
+import re
+
 import pytest
 
 from tests.audit.findings.test_findings import BAD_FLAG, FIXED, LATER, proposals, sessions
@@ -15,9 +17,13 @@ COMPARE = "audit logs --compare 2026-04-01"
     ("later", "verdict"),
     [
         ([WORKS], "improved"),
-        ([("ship build", 0, "built")], "no_data"),
-        ([("ship build --age 12h", 0, "built")], "no_data"),
-        ([("ship build --age 7d --safe", 0, "built")], "no_data"),
+        ([("ship build", 0, "built")], "not_tried_again"),
+        ([("ship build --age 12h", 0, "built")], "not_tried_again"),
+        ([("ship build --age 7d --safe", 0, "built")], "not_tried_again"),
+        ([(f"yes | {WORKS[0]}", 0, "built")], "not_tried_again"),
+        ([(f"SAFE=1 {WORKS[0]}", 0, "built")], "not_tried_again"),
+        ([("ship build --age $AGE", 0, "built")], "no_data"),
+        ([WORKS, (f"{WORKS[0]} | tail", 0, "10:00:03 ERROR job 12 failed: connection refused")], "improved"),
         ([WORKS, ("ship pack; git status", 0, STACK)], "no_data"),
         ([WORKS, (WORKS[0], 1, "KeyError: 'other'")], "no_data"),
         ([WORKS, (f"ship clean && {WORKS[0]}", 1, STACK)], "still_failing"),
@@ -28,8 +34,58 @@ def test_a_crash_is_mended_only_when_its_own_line_works(lql, later, verdict):
     sessions(lql, 8, *later, name="t", timestamp=LATER)
     rows = lql.json(COMPARE).data["comparison"]
     (row,) = (row for row in rows if MESSAGE in row["advice"])
-    assert row["verdict"] == verdict
+    assert (row["verdict"], bool(row["reason"])) == (verdict, verdict == "no_data")
     assert lql.json(f"{COMPARE} --finding {row['id']}").data == [row]
+
+
+@pytest.mark.parametrize(
+    ("failed", "later"),
+    [(("a.csv", "b.csv"), "a.json"), (("--wait 5m", "--wait 90s"), "--wait 300"), (("-n 900",), "-n 9")],
+)
+def test_a_way_round_is_no_fix(lql, failed, later):
+    sessions(lql, 8, *((f"ship seed {words}", 1, STACK) for words in failed))
+    sessions(lql, 8, (f"ship seed {later}", 0, ""), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in lql(COMPARE).toon["comparison"]] == ["not_tried_again"]
+
+
+def test_each_command_that_is_still_tried_must_be_seen_to_work(lql):
+    sessions(lql, 8, *((f"ship {verb} --json", 1, "unknown flag: --json") for verb in ("list", "show")))
+    sessions(lql, 8, ("ship list --json", 0, ""), ("ship show --json | head", 0, ""), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in lql(COMPARE).toon["comparison"]] == ["no_data"]
+
+
+def test_what_got_worse_is_first_even_if_weak(lql):
+    sessions(lql, 8, CRASH, ("ship up --tag a", 0, ""))
+    sessions(lql, 8, WORKS, ("ship up --tag a", 1, "unknown flag: --tag"), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in lql(COMPARE).toon["comparison"]] == ["worse", "improved"]
+
+
+def test_a_crash_is_known_by_its_type_and_place(lql):
+    trace = 'Traceback (most recent call last):\n  File "/bin/dbm", line {}, in main\n    {}\nKeyError: {!r}'
+    for number, table in enumerate(("users", "orders", "carts")):
+        calls = [("dbm dump", 1, trace.format(number, source, table)) for source in ("rows[name]", "sizes[name]")]
+        sessions(lql, 1, *calls, name=table)
+    assert [(row["sessions"], row["count"]) for row in proposals(lql)] == [(3, 3), (3, 3)]
+
+
+@pytest.mark.parametrize("record", ["10:00:03 ERROR job 12 failed", "ERROR job 12 failed"])
+def test_an_applications_log_is_no_failure_of_the_tool_that_prints_it(lql, record):
+    sessions(lql, 6, ("ship logs worker | grep ERROR", 0, record))
+    assert proposals(lql) == []
+
+
+@pytest.mark.parametrize("said", ["cannot parse timeout 5m", "invalid time: expected ISO 8601", "bad span '5m'"])
+def test_a_failure_of_many_sessions_is_strong_at_a_smaller_share(lql, said):
+    sessions(lql, 12, ("ship up --timeout 5m", 1, f"Error: {said}"))
+    sessions(lql, 60, ("ship up", 0, ""), name="t")
+    assert [row["evidence"] for row in proposals(lql)] == ["strong"]
+
+
+def test_no_bar_is_longer_than_its_track(lql):
+    sessions(lql, 2, CRASH)
+    sessions(lql, 6, BAD_FLAG, name="t")
+    lql("audit logs --html page.html").ok()
+    assert max(map(float, re.findall(r'style="width:([\d.]+)%', (lql.cwd / "page.html").read_text()))) == 100
 
 
 def test_a_rare_word_that_now_works_is_compared_among_those_who_typed_it(lql):

@@ -53,7 +53,9 @@ def test_an_answer_behind_a_pipe_is_no_failure(lql, output):
     assert lql.json("audit logs --calls").data[0]["outcome"] == "ok"
 
 
-@pytest.mark.parametrize(("pipe", "verdict"), [("", "improved"), (" | tail", "no_data"), (" || true", "no_data")])
+@pytest.mark.parametrize(
+    ("pipe", "verdict"), [("", "not_tried_again"), (" | tail", "no_data"), (" || true", "no_data")]
+)
 def test_a_hidden_exit_code_shows_no_fix(lql, pipe, verdict):
     sessions(lql, 8, BAD_FLAG)
     sessions(lql, 8, (FIXED[0] + pipe, 0, "a\nb"), name="t", timestamp=LATER)
@@ -67,7 +69,7 @@ def test_a_hidden_exit_code_shows_no_fix(lql, pipe, verdict):
         (
             [FIELD, ("gh pr view --help", 0, ""), ("gh pr view 7 --json reviews", 0, "")],
             None,
-            "agents then ran: reviews",
+            "--json threads",
         ),
     ],
 )

@@ -96,7 +96,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ([("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, "")], "refused undo as a subcommand"),
         (
             [("ship list --json id,size", 1, 'Unknown JSON field: "size"'), ("ship list --json id,bytes", 0, "")],
-            "refused --json size; agents then ran: bytes",
+            "refused --json size",
         ),
         (
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship list", 0, ""), ("ship view 7", 0, "")],
@@ -104,11 +104,11 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ),
         (
             [("ship new", 1, "Error: Missing option '--to'."), ("ship new --to a", 0, "")],
-            "refused the command without --to; agents then ran: --to a",
+            "refused the command without --to; agents then ran: ship new --to a",
         ),
         (
             [("ship diff 7 --brief", 1, "unknown flag: --brief"), ("ship diff 7 --names", 0, "")],
-            "refused the flag --brief; agents then ran: --names",
+            "refused the flag --brief",
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -o json", 0, "")],
@@ -116,7 +116,7 @@ def test_a_parallel_or_much_later_call_corrects_nothing(tmp_path):
         ),
         (
             [("ship list --json", 1, "unknown flag: --json"), ("ship list -n 5", 0, "")],
-            "refused the flag --json; agents then ran: -n 5",
+            "refused the flag --json",
         ),
         ([("ship list --json id,size", 1, 'Unknown JSON field: "size"')], "refused --json size"),
     ],

@@ -31,6 +31,9 @@ _ERROR_WORD = re.compile(
     re.IGNORECASE,
 )
 _EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception|Exit|Expired)\b.*", re.MULTILINE)
+# A frame without its line number, which every release moves. Python's source line or JavaScript's column stands in.
+_PYTHON_FRAME = re.compile(r'([^/\\"\n]+)", line \d+, in (.+)(?:\n {4}(.*))?')
+_SCRIPT_FRAME = re.compile(r"\n +at (?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
 # Every alternative starts at a new line, which lets the search skip ahead quickly.
 _FAILED_CHECK = (
     r"(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|\(fail\)|E {3}|AssertionError|test result: FAILED|error\[E\d+\]"
@@ -147,7 +150,8 @@ def has_error_line(command: Command, output: str) -> bool:
     """Whether it may have said that it failed. In a log or a diff, only a box or an outermost line counts."""
     program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
     if programs.shows_content(program, command.args):
-        opens = program not in programs.TEXT_TOOLS and any(is_error_line(line, program) for line in lines[:1])
+        first = "" if program in programs.TEXT_TOOLS else "".join(lines[:1])
+        opens = is_error_line(first, program) and "ERROR " not in first  # which is a log's level
         return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
     return any(is_error_line(line, program) for line in lines)
 
@@ -249,7 +253,14 @@ def gist(message: str, program: str, args: Sequence[str]) -> str:
     words = [_TELLING_WORD.findall(clause) for clause in clauses]
     start = max((at for at, clause in enumerate(words) if len(clause) >= _MIN_REASON_WORDS), default=0)
     reason = [word.lower() for clause in words[start:] for word in clause]
-    return " ".join(reason) if len(reason) > 1 else message
+    return " ".join(reason) if len(reason) > 1 or _EXCEPTION.match(message) else message
+
+
+def crash_site(message: str, output: str) -> str:
+    """The exception's type and innermost frame, which stay the same whatever values its message has."""
+    before, _, after = edges(output).rpartition(message)
+    frames = _PYTHON_FRAME.findall(before)[-1:] or _SCRIPT_FRAME.findall(after)
+    return " ".join((message.partition(":")[0], *frames[0])) if frames and _EXCEPTION.match(message) else ""
 
 
 def _mask_details(message: str, program: str, args: Sequence[str]) -> str:

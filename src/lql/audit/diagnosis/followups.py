@@ -11,7 +11,6 @@ from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
 from lql.audit.shell.programs import is_flag
-from lql.model.words import resembles
 
 # An agent that has run this many other lines since a failure has moved on.
 _MAX_LINES_BETWEEN = 5
@@ -53,9 +52,6 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
             if role is not Role.HELP:
                 del failures[index]
             return
-        # Any operation or value could pass for the correction of a refused one, so only the next to work counts.
-        if failed.pattern in (Pattern.MISSING_OPERATION, Pattern.INVENTED_VALUE) and later.outcome is Outcome.OK:
-            del failures[index]
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:
@@ -67,7 +63,7 @@ def _role(failed: Invocation, later: Invocation) -> Role | None:
     if later.outcome is not Outcome.OK:
         return None
     if mistake and mistake.pattern is Pattern.MISSING_OPERATION:
-        return Role.CORRECTION if _other_operation(failed, later, mistake) else None
+        return Role.CORRECTION if _is_other_operation(failed, later, mistake) else None
     return Role.CORRECTION if _does_the_same(failed, later) else None
 
 
@@ -80,7 +76,6 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
     elif role is Role.CORRECTION and (mistake := failed.mistake):
         failed.context = (*failed.context, *later.context)
         failed.replacement = _replacement(failed, later, mistake)
-        failed.is_swap = _is_swap(failed, later, mistake)
         failed.worked = later.typed if not later.is_inferred and _means_the_same(failed, later, mistake) else ""
         if mistake.pattern is Pattern.INVENTED_FLAG and mistake.word in later.parts:
             # The refused word was right, so no text taught it wrongly. It was an operand, or in the wrong place.
@@ -94,7 +89,8 @@ def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     if sorted(failed.args) == sorted(later.args) and failed.pattern is Pattern.INVENTED_FLAG:
         return True
     refused = failed.mistake.word if failed.mistake else None
-    words = tuple(word for word in failed.words if word != refused)
+    named = {value for flag, value in flags_and_values(later.args) if flag} - {*later.words, *failed.words[:1]}
+    words = tuple(word for word in failed.words if word != refused and word not in named)
     if later.words[: len(words)] != words or len(later.subcommand) > len(failed.subcommand):
         return False
     pairs = [pair for pair in flags_and_values(failed.args) if pair[1] != refused and pair[1] not in words]
@@ -108,46 +104,29 @@ def _means_the_same(failed: Invocation, later: Invocation, mistake: Mistake) -> 
     """`view 7` does what `show 7` was to do. Any change that is not listed here may be what the agent settled for."""
     old, new = " ".join(_added(later, failed)), " ".join(_added(failed, later))
     if not old:  # words were moved, or what was missing was given
-        return not new.strip("-") or mistake.pattern is Pattern.MISSING_REQUIRED
-    return bool(new) and means_alike(old, new)
+        is_named = (new, mistake.word) in flags_and_values(later.args)
+        return not new.strip("-") or mistake.pattern is Pattern.MISSING_REQUIRED or is_named
+    return means_alike(old, new)
 
 
-def _other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
-    """The operation that worked, if it was given the same operands, or is a sibling where there were none."""
-    word, parent, added = mistake.word, tuple(mistake.subcommand.split()), _added(failed, later)
-    if word not in failed.args or word in later.args or later.words == parent:  # `remote -v` is no other operation
-        return ""
-    is_sibling = bool(parent) and later.words[: len(parent)] == parent
-    operation = " ".join(later.words[: len(parent) + 1]) if is_sibling else later.subcommand
-    flags = [flag for flag in added if flag.startswith("--") and resembles(word, flag)]  # `view --log` for `logs`
+def _is_other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
+    """Whether it was given the same operands, or differs in one word where there were none."""
+    word, parent = mistake.word, tuple(mistake.subcommand.split())
+    if word not in failed.args or word in later.args or later.words in ((), parent):  # `remote -v` is no other one
+        return False
     operands = [arg for arg in failed.args[failed.args.index(word) + 1 :] if not is_flag(arg)]
-    is_same = operands[0] in later.args if operands else len(added) == 1 + len(flags) and not _lost(failed, later)
-    return " ".join((operation, *flags)) if is_same and operation else ""
+    return operands[0] in later.args if operands else len(_added(failed, later)) == len(_added(later, failed)) == 1
 
 
 def _replacement(failed: Invocation, later: Invocation, mistake: Mistake) -> str:
-    if mistake.pattern is Pattern.MISSING_OPERATION:
-        return _other_operation(failed, later, mistake)
-    # A flag is apart from its value, and so are the items of a list. A setting such as `width=100` is one word.
-    words = [word for arg in later.args for word in re.sub(r"^(-[\w-]+)=", r"\1,", arg).split(",")]
-    added = set(() if _lost(failed, later) else _added(failed, later))  # with more exchanged, it changed its mind
-    return " ".join(word for word in words if added.intersection(word.split("=")) and word in later.text)
-
-
-def _is_swap(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:
-    """Whether the lines are word for word the same but for the refused word, which is no flag's value."""
-    new = failed.replacement.removeprefix(f"{mistake.subcommand} ").split()
-    swapped = [part for old in failed.parts for part in (new if old == mistake.word else [old])]
-    is_value = any(flag and value == mistake.word for flag, value in flags_and_values(failed.args))
-    return bool(new) and swapped == later.parts and not is_value
-
-
-def _lost(failed: Invocation, later: Invocation) -> list[str]:
-    """What the later command lacks, apart from what was refused. `--draft` keeps all of `--state draft`."""
-    word, flag = (failed.mistake.word, failed.mistake.flag) if failed.mistake else ("", "")
-    added = " ".join(_added(failed, later))
-    spared = ("", word, flag if mentions(added, f"--{word}") else "")
-    return [part for part in _added(later, failed) if not (part in spared or "$" in part or mentions(added, part))]
+    """The words in the refused one's place, if the lines are otherwise word for word the same."""
+    old, new = failed.parts, later.parts
+    if mistake.word not in old or (mistake.pattern is Pattern.MISSING_OPERATION and mistake.word not in failed.words):
+        return ""
+    start = old.index(mistake.word)
+    words = new[start : start + 1 + len(new) - len(old)]
+    is_swap = [*old[:start], *words, *old[start + 1 :]] == new and mistake.word not in new
+    return " ".join(words) if is_swap and all(mentions(later.text, word) for word in words) else ""
 
 
 def _added(before: Invocation, after: Invocation) -> list[str]:

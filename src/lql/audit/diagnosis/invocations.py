@@ -1,12 +1,13 @@
 """Split a shell call into one record per program that it ran, each with its outcome and its share of the tokens."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from itertools import dropwhile
 
-from lql.audit.diagnosis.error_text import failure_lines, gist, plain_text, retirement_note
+from lql.audit.diagnosis.error_text import crash_site, failure_lines, gist, plain_text, retirement_note
 from lql.audit.diagnosis.misuse import Mistake, listed_flags, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
@@ -14,7 +15,7 @@ from lql.audit.diagnosis.usage_text import find_usage, mentions
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import has_secret, only_shown, redact, without_echoes, without_quoted, without_quoted_echoes
+from lql.audit.redact import hidden_words, redact, without_echoes, without_prose, without_words
 from lql.audit.shell.commands import find_commands
 from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import TEXT_TOOLS, asks_for_help, leading_words, shows_content, subcommand
@@ -50,9 +51,10 @@ class Invocation:
     groups: tuple[tuple[str, ...], ...] = ()  # subcommands that its usage text shows to have subcommands
     is_inferred: bool = False  # no exit code confirms its outcome
     message: str = ""  # what it said was wrong
+    said: str = ""  # the same, never redacted, and so never shown
     gist: str = ""  # what every message of that failure shares
+    site: str = ""  # the type and place of its crash
     last_lines: Sequence[str] = ()  # if no failure was seen in them; never redacted, and so never shown
-    is_beside_failure: bool = False  # its outcome is unknown, and the output shows a failure
     chain: str = ""  # the commands that the message may be from, if several; never redacted
     unlisted: Sequence[str] = ()  # its long flags that are not in the usage text which was all that it printed
     mistake: Mistake | None = None
@@ -63,6 +65,7 @@ class Invocation:
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
     version: str = ""
+    uncut_line: str = ""  # kept only until the message is redacted
     context: tuple[str, ...] = ()  # the whole line, then whatever else shows what to hide; never shown
 
     # If it follows a failure.
@@ -72,8 +75,7 @@ class Invocation:
     # If it failed: what came after.
     recovery_tokens: int = 0
     worked: str = ""  # the changed command that did the same thing, and exited 0
-    replacement: str = ""  # the part of it that was new
-    is_swap: bool = False  # that took the refused word's place, and nothing else changed
+    replacement: str = ""  # what took the refused word's place in a correction that changed nothing else
     worked_on_retry: bool = False
     was_operand: bool = False  # the refused flag was a text that starts with a dash
     worked_elsewhere: bool = False  # the refused flag was accepted at another place of the line
@@ -81,12 +83,12 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return self._shown(without_quoted(self.typed))
+        return self._shown(without_prose(self.typed))
 
     @property
     def line(self) -> str:
         """The whole line that it was part of."""
-        return redact(without_quoted(self.context[0]), *self.context, program=self.program, keep_lines=True)
+        return redact(without_prose(self.context[0]), *self.context, program=self.program, keep_lines=True)
 
     @property
     def parts(self) -> list[str]:
@@ -131,7 +133,7 @@ class Invocation:
         for flag, source in self.also_refused:
             other = Invocation(self.program, self.words, self.args, self.typed, self.outcome, 0, 0)
             other.mistake, other.taught_by = self.mistake and replace(self.mistake, word=flag), source
-            yield replace(other, message=self.message, version=self.version, context=self.context)
+            yield replace(other, message=self.message, said=self.said, version=self.version, context=self.context)
 
     def redact(self) -> None:
         """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
@@ -140,22 +142,22 @@ class Invocation:
         if not (self.mistake or self.message):  # it is in no finding
             self.words = tuple(map(redact, self.words))
             return
-        shown, line, is_secret = self._shown, f"{self.line} {self.text}", has_secret(self.context[0])
+        line = f"{self.line} {self.text}"
+        hidden, self.uncut_line = hidden_words(self.uncut_line or self.context[0], line), ""
+        shown = partial(self._shown, hidden=hidden)
         self.words = tuple(map(shown, self.words))
-        self.message = without_echoes(shown(self.message), line) if is_secret else shown(self.message)
-        self.worked = without_quoted(self.worked)
+        self.message = without_echoes(shown(self.message), self.context[0], line)
         if mistake := self.mistake:
-            word, flag, empty = map(shown, (mistake.word, mistake.flag, mistake.empty))
+            word, flag, empty = shown(mistake.word), shown(mistake.flag), self._shown(mistake.empty)
             if self.program in TEXT_TOOLS or "expression" in self.message:  # a refused pattern is the finding itself
                 word = redact(mistake.word, self.typed, *self.context, program=self.program)
-            word = only_shown(word, f"{line} {self.message}") if is_secret else word
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
-        self.replacement, self.taught_by, self.worked = map(shown, (self.replacement, self.taught_by, self.worked))
-        self.also_refused = [(shown(flag), shown(source)) for flag, source in self.also_refused]
+        self.replacement, self.worked = shown(self.replacement), shown(without_prose(self.worked))
+        self.taught_by = self._shown(self.taught_by)
+        self.also_refused = [(shown(flag), self._shown(source)) for flag, source in self.also_refused]
 
-    def _shown(self, text: str) -> str:
-        text = text and without_quoted_echoes(text, self.chain or self.typed)
-        return text and redact(text, self.typed, *self.context, program=self.program)
+    def _shown(self, text: str, hidden: Collection[str] = ()) -> str:
+        return text and without_words(redact(text, self.typed, *self.context, program=self.program), hidden)
 
 
 def find_invocations(call: ShellCall, background: Iterable[str] = ()) -> list[Invocation]:
@@ -179,7 +181,7 @@ def find_invocations(call: ShellCall, background: Iterable[str] = ()) -> list[In
         invocations.append(invocation)
     context = (_cut(call.line, _LONGEST_LINE), *(each.text for each in commands[:_MOST_COMMANDS]), *background)
     for invocation in invocations:
-        invocation.context = context
+        invocation.context, invocation.uncut_line = context, invocation.message and call.line
     return invocations
 
 
@@ -210,9 +212,9 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     one.chain = verdict.chain
     if verdict.message:
         one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
+        one.said, one.site = one.message, crash_site(verdict.message, output)
     elif command.prints_to_screen:
         one.last_lines = [*output[-_LAST_CHARS:].splitlines(), *failure_lines(output)]
-        one.is_beside_failure = outcome is Outcome.UNKNOWN and bool(failure_lines(output))
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
     one.needs_lookup = bool(verdict.usage_error and verdict.usage_error.needs_lookup)
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)

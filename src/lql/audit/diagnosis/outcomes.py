@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lql.audit.diagnosis import refusals
-from lql.audit.diagnosis.error_text import failure_lines, failure_message, has_error_line, is_lone_complaint
+from lql.audit.diagnosis.error_text import TIMESTAMP, failure_lines, failure_message, has_error_line, is_lone_complaint
 from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
@@ -34,8 +34,10 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
         if ending is Ending.NONZERO and (cause := find_cause(verdicts, output)):
             cause.outcome = Outcome.FAILED
         _follow_dependencies(verdicts)
-        _mark_the_rest(verdicts, ending, output)
-        _note_messages(verdicts, ending, output)
+        # Only an exit code makes a failure of a dated record: a command that works may print an application's log.
+        said = re.sub(rf"(?m)^{TIMESTAMP}.*", "", output) if ending is Ending.ZERO else output
+        _mark_the_rest(verdicts, ending, said)
+        _note_messages(verdicts, ending, said)
     refusals.mark_json_errors(verdicts, ending, output)
     return verdicts
 

@@ -12,23 +12,23 @@ from itertools import groupby
 from math import comb
 from typing import NamedTuple
 
-from lql.audit.diagnosis.error_text import gist
+from lql.audit.diagnosis.error_text import failure_lines, gist
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import Proposal
 from lql.audit.findings.tally import Tally, Visit, Words
-from lql.audit.shell.programs import is_flag
 
 _SIGNIFICANCE = 0.05
 
 
 class Trend(StrEnum):
-    IMPROVED = "improved"
-    STILL_FAILING = "still_failing"
     WORSE = "worse"
+    IMPROVED = "improved"
+    NOT_TRIED_AGAIN = "not_tried_again"  # agents stopped making the call, which says nothing about the tool
+    STILL_FAILING = "still_failing"
     COULD_BE_CHANCE = "could_be_chance"
-    NO_DATA = "no_data"  # on one side of the date, the calls do not show how the command went
+    NO_DATA = "no_data"
 
 
 class Rate(NamedTuple):
@@ -50,7 +50,8 @@ class Comparison(NamedTuple):
     after: Rate
     last_seen: date | None
     has_new_command: bool  # which has no rate from before, so its failures cannot show growth
-    is_doubtful: bool  # some later calls may have failed in this way unseen
+    reason: str  # why there is no data
+    is_proven: bool  # a line that had failed has exited 0 since
     p_value: float = 1.0  # corrected for the number of findings that were compared
 
     @property
@@ -60,20 +61,22 @@ class Comparison(NamedTuple):
             return Trend.WORSE
         if self.after.affected:
             return Trend.STILL_FAILING
-        if before is None or after is None or self.is_doubtful:
+        if self.reason:
             return Trend.NO_DATA
-        return Trend.IMPROVED if is_significant else Trend.COULD_BE_CHANCE
+        stopped = Trend.IMPROVED if self.is_proven else Trend.NOT_TRIED_AGAIN
+        return stopped if is_significant else Trend.COULD_BE_CHANCE
 
 
 def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
-    """A row for each finding in each setting where it occurred."""
+    """A row for each finding in each setting where it occurred, in the order of `Trend`."""
     rows = [
         _comparison(proposal, is_ci, tally)
         for proposal in proposals
         for is_ci in sorted({failure.visit.is_ci for failure in proposal.evidence.failures})
     ]
     # The many weak findings must not drown a change in a strong one.
-    return [row for _, alike in groupby(rows, lambda row: row.proposal.is_strong) for row in _corrected(list(alike))]
+    rows = [row for _, alike in groupby(rows, lambda row: row.proposal.is_strong) for row in _corrected(list(alike))]
+    return sorted(rows, key=lambda row: (list(Trend).index(row.trend), row.setting == "ci"))
 
 
 def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
@@ -86,47 +89,49 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     uses = {words: visits for words, visits in uses.items() if {True, False} <= {v.is_after for v in visits}} or uses
     exposed = set().union(*uses.values())
     calls = [(visit, one) for visit, one in tally.compared[seen.cause.program] if visit.is_ci is is_ci]
-    is_misuse = seen.cause.pattern is not Pattern.OTHER
-    ending = seen.cause.gist.rpartition(" ")[2].lower()  # spares working out the gist of most lines
-    said = ((line, one) for visit, one in calls if visit.is_after for line in one.last_lines if ending in line.lower())
-    is_doubtful = not is_misuse and any(gist(line, one.program, one.args) == seen.cause.gist for line, one in said)
-    known = {part for one in seen.invocations for part in one.parts}
-    passed: set[Visit] = set()  # ran the line that used to fail, and saw it exit 0
-    unclear: set[str] = set()  # sessions that may have met the failure unseen, and then worked round it
-    for words in uses:
-        own = [(visit, one) for visit, one in calls if one.words[: len(words)] == words or not one.words]
-        unclear |= {visit.session for visit, one in own if not (one.has_passed or one.mistake)}
-        needed = _needed(seen, words)
-        alike = [(visit, one) for visit, one in own if needed and needed <= _parts(one)]
-        # A flag that no failing call had, such as --yes, may be a way round the failure.
-        same = [(visit, one) for visit, one in alike if is_misuse or not any(map(is_flag, {*one.parts} - known))]
-        proof = {visit for visit, one in same if one.has_passed}
-        since = [one for visit, one in alike if visit.is_after and (is_misuse or not one.mistake)]
-        is_doubtful |= any(one.has_failed or one.is_beside_failure for one in since)
-        is_doubtful |= bool(since) and not any(visit.is_after for visit in proof)
-        passed |= proof
+    own = [(visit, one) for visit, one in calls if not one.words or any(one.words[: len(it)] == it for it in uses)]
+    # These sessions may have met the failure unseen, and then worked round it.
+    unclear = {visit.session for visit, one in own if not (one.mistake or (one.has_passed and "$" not in one.typed))}
+    fine = {form for visit, one in own if one.has_passed and not visit.is_after for form in _forms(one, seen)}
+    lines = {form for one in seen.invocations for form in _forms(one, seen) if form[0] == "line" or form not in fine}
+    same = [(visit, one) for visit, one in own if not lines.isdisjoint(_forms(one, seen))]
+    is_proven = any(visit.is_after and one.has_passed for visit, one in same)
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
     sure = exposed if late else {v for v in exposed & {v for v, _ in calls} if v.session not in unclear}
     rates = _rates({visit for visit in exposed if not visit.is_after} | sure | late, failed)
-    if not late:  # misuse also ends when agents stop typing it, but a failure ends only when its line works
-        of_line = _rates((failed & exposed) | passed, failed)
+    if is_proven and not late:  # one exit 0 shows that a word is accepted, but another failure may come and go
+        of_line = _rates((failed & exposed) | {visit for visit, one in same if one.has_passed}, failed)
+        is_misuse = seen.cause.pattern is not Pattern.OTHER
         rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
+    reason = "" if late else _doubt(seen, *([one for visit, one in some if visit.is_after] for some in (calls, same)))
+    reason = reason or ("" if late or rates[1].sessions else "no later call of the command shows how it went")
     last_seen = max((visit.day for visit in failed if visit.day), default=None)
-    return Comparison(proposal, "ci" if is_ci else "local", *rates, last_seen, not late <= exposed, is_doubtful)
+    return Comparison(proposal, "ci" if is_ci else "local", *rates, last_seen, not late <= exposed, reason, is_proven)
 
 
-def _needed(seen: Evidence, words: Words) -> set[str]:
-    """What makes a call of that command the line that failed. Empty if no word does, as when one was missing."""
-    if (cause := seen.cause).pattern is Pattern.OTHER:
-        own = [one for one in seen.invocations if one.words[: len(words)] == words]
-        return set.intersection(*map(_parts, own or seen.invocations))
-    is_typed = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED
-    return {cause.word, cause.flag} - {""} if is_typed else set()
+def _doubt(seen: Evidence, later: list[Invocation], same: list[Invocation]) -> str:
+    gists = {one.gist for one in seen.invocations if not one.mistake}
+    ends = {one.rpartition(" ")[2].lower() for one in gists}  # spare working out the gist of most lines
+    said = ((line, one) for one in later for line in (one.said, *one.last_lines) if any(map(line.lower().count, ends)))
+    if any(gist(line, one.program, one.args) in gists for line, one in said):
+        return "a later output has the message"
+    if any(one.has_failed or (one.is_inferred and failure_lines("\n".join(one.last_lines))) for one in same):
+        return "the line later failed in another way"
+    unproven = {one.subcommand for one in same} - {one.subcommand for one in same if one.has_passed}
+    return "the line's later exit codes are hidden" if unproven else ""
 
 
-def _parts(one: Invocation) -> set[str]:
-    """With the shape of each: what `7d` and `30d` have in common, `12h` lacks."""
-    return {form for part in (one.program, *one.parts) for form in (part, re.sub(r"\d+", "#", part))}
+def _forms(one: Invocation, seen: Evidence) -> list[Words]:
+    """The line itself; its shape, which `7d` and `30d` share; and the refused word at its place."""
+    cause, parts = seen.cause, one.parts
+    # A setting or an input, as in `yes | ship up`, may be a way round. What a variable held is not known.
+    given = re.findall(r"(?<!\S)[A-Z_]+=|\|", one.context[0].partition(one.typed)[0]) + ["<"] * ("<" in one.context[0])
+    shape = [part if part.isdigit() else re.sub(r"\d+", "#", part) for part in parts]
+    forms = [] if "$" in one.typed else [("line", *given, *parts), ("shape", *given, *shape)]
+    is_named = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED and not cause.gist
+    if is_named and {cause.word, cause.flag} - {""} <= set(parts):
+        forms.append(("word", *(word for word in one.subcommand.split() if word in parts[: parts.index(cause.word)])))
+    return forms
 
 
 def _rates(visits: set[Visit], failed: set[Visit]) -> tuple[Rate, Rate]:

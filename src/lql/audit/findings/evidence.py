@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from itertools import takewhile
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.meaning import means_alike
+from lql.audit.diagnosis.misuse import flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
@@ -114,26 +114,23 @@ class Evidence:
 
     @cached_property
     def replacement(self) -> str:
-        """What agents changed the line by, if enough sessions agree for that to be no coincidence."""
+        """What agents put in the refused word's place, if enough sessions agree for that to be no coincidence."""
         changes = self._sessions_by(lambda one: "" if "$" in one.replacement else one.replacement)
         best = max(sorted(changes), key=lambda change: len(changes[change]), default="")
         return best if len(changes.get(best, ())) >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
 
     @property
-    def changed_part(self) -> str:
-        return self.replacement.removeprefix(f"{self.cause.subcommand} ")
-
-    @property
-    def is_swap(self) -> bool:
-        """Whether enough sessions put the replacement in the refused word's place, and changed nothing else."""
-        swaps = self._sessions_by(lambda one: one.replacement if one.is_swap else "")
-        return len(swaps.get(self.replacement, ())) >= MIN_SESSIONS
+    def worked(self) -> str:
+        """A line that did the same thing, or else the flag to which agents gave the same value."""
+        had_value = self.cause.word in dict(flags_and_values(self.example.args))
+        renamed = self.replacement if had_value and _FLAG_NAME.fullmatch(self.replacement) else ""
+        return self.example.worked or commonest(one.worked for one in self.invocations) or renamed
 
     @property
     def is_alias(self) -> bool:
         """Whether the swap means the same. An unlike word may be only what agents settled for."""
         is_name = self.cause.pattern in (Pattern.INVENTED_FLAG, Pattern.MISSING_OPERATION)
-        return is_name and self.is_swap and means_alike(self.cause.word, self.changed_part)
+        return is_name and bool(self.replacement) and means_alike(self.cause.word, self.replacement)
 
     @property
     def is_misplaced(self) -> bool:
@@ -151,15 +148,15 @@ class Evidence:
 
 
 def group_by_cause(tally: Tally) -> list[Evidence]:
-    causes = [_cause(failure.invocation, tally) for failure in tally.failures]
-    # A message that could be tied to a word in some calls has that cause in the others too.
+    causes = [(_cause(failure.invocation, tally), failure) for failure in tally.failures]
+    # A message that could be tied to a word or a place in some calls has that cause in the others too.
     explained = {
-        (cause.program, failure.invocation.gist): cause
-        for failure, cause in zip(tally.failures, causes, strict=True)
-        if cause.pattern is Pattern.MISSING_REQUIRED and cause.word and failure.invocation.gist
+        (cause.program, one.gist): cause
+        for cause, (one, _, _) in causes
+        if one.gist and (one.site if not one.mistake else cause.pattern is Pattern.MISSING_REQUIRED and cause.word)
     }
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
-    for failure, cause in zip(tally.failures, causes, strict=True):
+    for cause, failure in causes:
         groups[explained.get((cause.program, cause.gist), cause)].append(failure)
     return [Evidence(*group, _commands(*group, tally), _worked_before(*group, tally)) for group in groups.items()]
 
@@ -171,7 +168,7 @@ def commonest(texts: Iterable[str]) -> str:
 
 def _cause(one: Invocation, tally: Tally) -> Cause:
     if not one.mistake:
-        return Cause(one.program, Pattern.OTHER, gist=one.gist)
+        return Cause(one.program, Pattern.OTHER, gist=one.site or one.gist)
     pattern, word, flag = one.mistake.pattern, one.mistake.word, one.mistake.flag
     if word.lstrip("-").startswith("$"):
         return Cause(one.program, pattern, VARIABLE)
@@ -191,12 +188,10 @@ def _cause(one: Invocation, tally: Tally) -> Cause:
 
 
 def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> Counter[Words]:
-    """Each subcommand. With no mistake to blame, a further word that every failure had may be what breaks it."""
     if cause.pattern is Pattern.MISSING_OPERATION:
         return Counter([tuple(cause.subcommand.split())])
     lines = [failure.invocation.words for failure in failures if not failure.invocation.chain] or [()]
-    shared = shared_start(lines) if cause.pattern is Pattern.OTHER else ()
-    return Counter(max(tuple(tally.subcommand(cause.program, words).split()), shared, key=len) for words in lines)
+    return Counter(tuple(tally.subcommand(cause.program, words).split()) for words in lines)
 
 
 def _worked_before(cause: Cause, failures: list[Failure], tally: Tally) -> str:
@@ -216,7 +211,3 @@ def _worked_before(cause: Cause, failures: list[Failure], tally: Tally) -> str:
         return ""
     time, one = earlier[min(refusing)]
     return f"{time.date()}: {one.text}"
-
-
-def shared_start(lines: Iterable[Words]) -> Words:
-    return tuple(words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*lines, strict=False)))

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
 
 from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, shared_start
+from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence
 from lql.audit.findings.strength import CRASH, is_strong
 from lql.audit.findings.tally import Tally
 
@@ -38,9 +39,9 @@ class Proposal:
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     """The strong ones first, and among them crashes; then by sessions affected."""
     findings = filter(_is_finding, causes)
-    fixes = [Proposal(*_advice(seen), _command(seen, tally), is_strong(seen, tally), seen) for seen in findings]
+    fixes = [Proposal(*_advice(seen), _command(seen), is_strong(seen, tally), seen) for seen in findings]
     fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -fix.evidence.tokens, fix.command))
-    return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.message)))
+    return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.said)))
 
 
 def _is_finding(seen: Evidence) -> bool:
@@ -51,20 +52,17 @@ def _is_finding(seen: Evidence) -> bool:
     return seen.cause.word != VARIABLE and bool(seen.replacement or not is_unknown_name)
 
 
-def _command(seen: Evidence, tally: Tally) -> str:
+def _command(seen: Evidence) -> str:
     """The program with the subcommands that failed, such as `gh pr list|view`. Of many, only what they share."""
     program, ranked = seen.cause.program, sorted(seen.commands, key=lambda words: (-seen.commands[words], words))
-    if seen.cause.pattern is not Pattern.MISSING_OPERATION:
-        ranked = [tuple(tally.subcommand(program, words).split()) for words in ranked]
-    shared = shared_start(ranked)
+    shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*ranked, strict=False))]
     ends = [" ".join(words[len(shared) :]) for words in ranked]
     return " ".join((program, *shared, "|".join(ends) if all(ends) and len(ends) <= _NAMED_COMMANDS else "")).strip()
 
 
 def _advice(seen: Evidence) -> tuple[Change, str]:
-    cause, where = seen.cause, {one.subcommand for one in seen.invocations if one.replacement == seen.replacement}
-    new = seen.changed_part + (f" (seen on {'|'.join(sorted(where))})" if len(where) < len(seen.commands) else "")
-    then = f"; agents then ran: {new}" if seen.replacement.strip("-") else ""
+    cause = seen.cause
+    then = f"; agents then ran: {seen.worked}" if seen.worked else ""
     if seen.retired and not seen.sources:
         return Change.CHECK_HISTORY, f"refused a word that it calls retired: {seen.retired}"
     if cause.pattern is Pattern.OTHER:
@@ -80,7 +78,9 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
     if seen.worked_before and not seen.is_misplaced:
         return Change.CHECK_HISTORY, f"refused {cause.word}, which worked in an earlier call{then}"
     if seen.is_alias:
-        return Change.ALIAS, f"accept {cause.word} as an alias of {new}"
+        where = {one.subcommand for one in seen.invocations if one.replacement == seen.replacement}
+        only = f" (seen on {'|'.join(sorted(where))})" if len(where) < len(seen.commands) else ""
+        return Change.ALIAS, f"accept {cause.word} as an alias of {seen.replacement}{only}"
     change, text = _refusal(seen)
     return change, text + then
 

@@ -54,11 +54,12 @@ def _is_literal(args: Sequence[str]) -> bool:
 
 def _alias_line(seen: Evidence, refused: Sequence[Words], accepts: Accepts) -> str:
     cause, meaning = seen.cause, seen.replacement or commonest(one.replacement for one in seen.invocations)
-    name = cause.word if cause.pattern is Pattern.INVENTED_FLAG else f"{cause.subcommand} {cause.word}".strip()
+    path = "" if cause.pattern is Pattern.INVENTED_FLAG else cause.subcommand
+    name, meaning = f"{path} {cause.word}".strip(), meaning and f"{path} {meaning}".strip()
     line = f"{json.dumps(name, ensure_ascii=False)} = {json.dumps(meaning, ensure_ascii=False)}"
     if not meaning:
         return f"# {line}  # no correction shows what was meant"
-    if not seen.is_swap:
+    if not seen.replacement:
         return f"# {line}  # too few sessions made this swap"
     alias = Aliases({name: meaning}) if cause.pattern is Pattern.INVENTED_FLAG else Aliases(commands={name: meaning})
     return line if any(accepts(args, alias) for args in refused) else f"# {line}  # no alias can mend these lines"

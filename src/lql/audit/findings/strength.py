@@ -2,6 +2,7 @@
 
 import re
 
+from lql.audit.diagnosis.misuse import flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
@@ -23,8 +24,8 @@ _BREAKAGE = re.compile(
 _REFUSAL = re.compile(
     # The thing is not there, or is there already.
     r"not ?found|no such|\bno (?!longer)\S+|n[o']t (?:exist|match|appear|have)|already|\bexists\b|missing|nothing"
-    r"|(?:could ?n[o']t|cannot|unable to) (?:find|locate|resolve|access|stat)|\b(?:bad|ambiguous|needed a) |\bnot an? "
-    r"|unknown|invalid (?:object|ref|upstream|path)|outside"
+    r"|(?:could ?n[o']t|cannot|unable to) (?:find|locate|resolve|access|stat)|\bbad (?:rev|obj)|ambiguous"
+    r"|needed a |\bnot an? |unknown|invalid (?:object|ref|upstream|path)|outside"
     # The caller may not.
     r"|permi(?:ssion|tted)|denied|forbidden|(?<![a-z])(?:un)?auth(?:en|oriz|\b)|\blog(?:ged)? ?in\b|credential|expired"
     r"|scopes?\b|accessible|not allowed|read-only|protected|your own|\b(?:HTTP|status|error):? [45]\d\d|rate limit"
@@ -46,15 +47,16 @@ _DELIBERATE = re.compile(r"bogus|non-?existent|invalid|unknown|fake|no-?such|not
 _SYSTEM_TOOLS = (TEXT_TOOLS - {"bat", "jq", "rg"}) | {"base64", "date", "du", "ps", "stat", "timeout", "xargs"}
 _HAS_PLUGINS = ("flake8", "pytest")  # to which an unknown flag is mostly that of a plugin that is not installed
 _MANY_SESSIONS, _SMALL_SHARE = 5, 0.05
+_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY = 10, 0.1
 _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 
 
 def is_strong(seen: Evidence, tally: Tally) -> bool:
     cause, example, recurs = seen.cause, seen.example, len(seen.sessions) >= MIN_SESSIONS
-    wording = _CALLERS_TEXT.sub("", example.message)
+    wording = _CALLERS_TEXT.sub("", example.said)
     # The maintainer knows of a word that the tool had, and most likely took it out on purpose.
     if (seen.retired or seen.worked_before) and not (seen.sources or seen.is_misplaced):
-        return False
+        return _is_common(seen, tally, _VERY_MANY_SESSIONS)
     if cause.pattern is Pattern.OTHER and _FAULT.search(wording):
         return recurs
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)  # about words that exist
@@ -63,10 +65,12 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         return False
     if cause.pattern is Pattern.OTHER:
         is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
-        return is_common and not _REFUSAL.search(example.message)
+        # In "cannot parse timeout 5m", the flag's name tells nothing about the network.
+        names = {flag.lstrip("-") for flag, value in flags_and_values(example.args) if value in example.said}
+        return is_common and not _REFUSAL.search(" ".join(word for word in example.said.split() if word not in names))
     if seen.sources:
         return recurs
-    if cause.pattern is not Pattern.INVENTED_FLAG and _AFTER_A_FLAG.search(f"{example.text}\n{example.message}"):
+    if cause.pattern is not Pattern.INVENTED_FLAG and _AFTER_A_FLAG.search(f"{example.text}\n{example.said}"):
         return False
     if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(wording)):
         return False
@@ -84,7 +88,8 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
 def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
     commands = [()] if seen.empty else list(seen.commands)  # an empty value is measured against the whole tool
     users = {visit.session for words in commands for visit in tally.visits_using(seen.cause.program, words)}
-    return len(seen.sessions) >= max(sessions, share * len(users))
+    needed = min(max(sessions, share * len(users)), max(_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY * len(users)))
+    return len(seen.sessions) >= needed
 
 
 def _is_about_a_task(seen: Evidence) -> bool:

@@ -14,10 +14,9 @@ _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
 _FIXES = 10
 _REFUSED_ONCE = 3
 _ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
-_CHANGES = (Trend.IMPROVED, Trend.WORSE)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
-_NAMING_COLUMNS = ("id", "command", "advice", "setting")
+_NAMING_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason")
 _WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
 
@@ -39,8 +38,8 @@ def brief(report: Report) -> Row:
         name, rows = "proposals", [{column: row[column] for column in _SHORT_COLUMNS} for row in strong][:_FIXES]
     else:  # what changed was asked for, so it is cut last
         figures = {name: figures[name] for name in ("tool", "period", "compared_at", "dismissed")}
-        ranked = sorted(report.comparisons, key=lambda one: (one.trend not in _CHANGES, one.setting == "ci"))
-        name, rows = "comparison", [_short_comparison_row(one) for one in ranked if one.proposal.is_strong]
+        shown = (one for one in report.comparisons if one.proposal.is_strong or one.trend is Trend.WORSE)
+        name, rows = "comparison", list(map(_short_comparison_row, shown))
     findings = {name: rows} if rows else {"refused_once": _refused_once(report)}
     if report.tool or report.comparisons:
         del others["programs"]
@@ -148,7 +147,7 @@ def _proposal_row(proposal: Proposal) -> Row:
 
 def _short_comparison_row(one: Comparison) -> Row:
     names = {column: value for column, value in _comparison_row(one).items() if column in _NAMING_COLUMNS}
-    return names | {"sessions_before": str(one.before), "sessions_after": str(one.after), "verdict": one.trend.value}
+    return names | {"sessions_before": str(one.before), "sessions_after": str(one.after)}
 
 
 def _comparison_row(one: Comparison) -> Row:
@@ -158,7 +157,7 @@ def _comparison_row(one: Comparison) -> Row:
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)
     row["last_seen"] = one.last_seen and one.last_seen.isoformat()
-    return row | {"p_value": float(f"{one.p_value:.2g}"), "verdict": one.trend.value}
+    return row | {"p_value": float(f"{one.p_value:.2g}"), "verdict": one.trend.value, "reason": one.reason or None}
 
 
 def _filled(data: Row) -> Row:
