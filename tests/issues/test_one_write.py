@@ -259,3 +259,12 @@ def test_a_shift_that_is_left_out_of_a_batch_is_named(lql, dry):
     for line in ("PROD-42 PROD-43 --due 2031-01-01", "PROD-43 --shift-due 1w"):
         lql(f"update {line}").ok()
     assert "the shift of PROD-43's due" in lql(f"update PROD-42 PROD-43 --shift-due 1w {dry}").ok().err
+
+
+def test_a_title_beside_a_link_says_whose_it_is(lql):
+    assert "--link-title" in lql("update PROD-43 --link https://example.com/9 --title 'PR 9'").ok().err
+
+
+@pytest.mark.parametrize("text", ["https://example.com/a https://example.com/b", "[The fix](https://example.com/a)"])
+def test_more_than_a_url_is_told_how_links_are_given(lql, text):
+    assert "--link-title" in lql("update", "PROD-43", "--link", text).error["message"]

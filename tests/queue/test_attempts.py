@@ -575,3 +575,23 @@ def test_a_question_on_a_parent_holds_back_its_sub_issues(lql, server, gate):
 def test_an_agent_with_no_name_is_told_that_a_made_up_one_may_be_its_own(lql, gate):
     name = lql.json(f"claim {gate}").data["claimed_by"]
     assert f"--agent {name}" in lql(f"ask {gate} Why?").error["hint"]
+
+
+@pytest.mark.parametrize("line", ["close", "reopen", "delete"])
+@pytest.mark.parametrize("loss", ["claim {} --take-over --agent b", "undo --agent a --since 1h"])
+def test_an_agent_that_lost_an_issue_does_not_overrule_how_it_was_closed(lql, server, gate, loss, line):
+    take(lql, "a")
+    lql(loss.format(gate)).ok()
+    lql(f"cancel {gate}").ok()
+    assert (lql(f"{line} {gate} --agent a").code, server.issue(gate)["state"]) == (6, "Canceled")
+    lql(f"cancel {gate} --agent a").ok()
+
+
+def test_renewing_a_lease_does_not_start_again_what_a_person_has_stopped(lql, server, gate, wait):
+    wait(5)
+    take(lql, "a", "--lease 30m")
+    lql(f"update {gate} --state Backlog").ok()
+    refused = lql(f"claim {gate} --agent a --lease 30m")
+    assert (refused.code, server.issue(gate)["state"]) == (6, "Backlog")
+    for verb in ("release", "claim"):
+        lql(f"{verb} {gate} --agent a").ok()

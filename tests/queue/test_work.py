@@ -345,3 +345,7 @@ def test_giving_an_issue_to_a_person_hands_it_on(lql, server, job):
     issue = job("a")
     assert outcomes(lql(*line(f"{LQL} update $LQL_ISSUE --assignee bob")).ok()) == {issue: ("handed on", 1)}
     assert server.issue(issue)["assignee"] == "bob"
+
+
+def test_a_command_without_the_dashes_is_shown_where_they_go(lql):
+    assert " -- sh " in lql("work --team ENG sh -c true").error["hint"]

@@ -225,3 +225,24 @@ def test_a_hint_offers_nothing_that_the_tools_would_refuse(call):
     assert ("--description-file" in named[-1], "stdin" in named[-1]) == (False, True)
     assert ("same args" in guessed[-1], "lql_write" in guessed[-1]) == (False, True)
     assert "lql update PROD-43 --state Done" in guessed[-1]
+
+
+def test_the_first_part_of_a_long_text_is_not_written_back_as_the_whole(lql, server):
+    from mcp import Client
+
+    from lql.tool.mcp_server import build_server
+
+    whole = "\n\n".join(f"Paragraph {number} of the specification." for number in range(1500))
+    server.set("PROD-43", description=whole)
+
+    async def talk():
+        async with Client(build_server(lql.host(), app.main)) as client:
+            part, advice = (await client.call_tool("lql_read", {"args": ["view", "PROD-43", "--body"]})).content
+            writes = (
+                {"args": ["update", "PROD-43", "-d", "-"], "stdin": f"{each}\nMore"} for each in (part.text, whole)
+            )
+            return [(await client.call_tool("lql_write", each)).is_error for each in writes], part.text + advice.text
+
+    failed, with_advice = asyncio.run(talk())
+    assert failed == [True, False]
+    assert "was cut" in lql("update PROD-43 -d -", input=with_advice).error["message"]

@@ -1,6 +1,7 @@
 """No write sends a secret, through any door."""
 
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -111,3 +112,8 @@ def test_colours_and_encodings_hide_no_token(lql, server, content):
     (lql.cwd / "run.log").write_bytes(content)
     assert lql("attach PROD-43 run.log").error["subtype"] == "secret_in_text"
     assert (lql("comment PROD-43 --file run.log").code, server.stats["mutations"]) == (2, 0)
+
+
+def test_a_token_in_basic_authorization_is_found(lql):
+    header = b64encode(f"x-access-token:ghs_{'aB3dE5' * 6}".encode()).decode()
+    assert lql("comment", "PROD-43", f"> Authorization: Basic {header}").error["subtype"] == "secret_in_text"

@@ -128,6 +128,8 @@ def _filters_as_conditions(request: Request, failed: Reading, line: Sequence[str
 def _for_flag(flag: str, request: Request, line: Sequence[str], catalog: Catalog) -> str:
     """Flags like it, or the command that it may belong to. The line without it would ask something else."""
     name, command = kebab(flag.lstrip("-")), request.command
+    if command.after_dashes and "--" not in line:
+        return f"The {command.after_dashes.name} and its own flags go after --, as in: {command.examples[0]}"
     if other := _owner(name, command, catalog):
         return _line_for(other, request, flag, line)
 

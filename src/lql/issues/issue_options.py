@@ -41,6 +41,8 @@ def _url(text: str) -> str:
     if values.names_issue(text) and not is_link(text):
         hint = "For a relation, say which: --related-to, --blocks or --blocked-by."
         raise LqlError(Fault.INVALID_VALUE, f"{text} is an issue, and --link takes a URL.", hint=hint)
+    if re.search(r"(?i)(\S\s+|\]\()https?://", text):
+        raise values.invalid(text, "is more than a URL. Give --link once for each, and a name with --link-title.")
     if not re.fullmatch(r"(?i)https?://[^\s/]\S*", text.strip()):
         raise values.invalid(text, "is not a URL that starts with https://. For a file, use lql attach.")
     return text.strip()

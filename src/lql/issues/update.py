@@ -72,6 +72,8 @@ class IssueUpdate:
         self._session, self._comment = session, options.get(COMMENT)
         self._update, self.links = mutate.updating(session, options, ISSUE, also), links_of(options)
         self._urls = mutate.paired(options, URL, URL_TITLE)
+        if self._urls and URL_TITLE not in options and TITLE in options:
+            session.console.note(f"{TITLE.flag} renames the issue; a link is named with {URL_TITLE.flag}")
         self.changes = mutate.changes_of(ISSUE, options)
         changes_state = changes_state or STATE in options or bool(self.links)
         self.effects = SideEffects(

@@ -55,6 +55,9 @@ def check_description(text: str, typed: str, fields: Container[str]) -> None:
         message = "The description starts where a look-up of the old text has failed, so that text would be lost."
         hint = "To add to the stored text, use --append TEXT."
         raise LqlError(Fault.INVALID_VALUE, message, param="--description", hint=hint)
+    if re.search(r"(?m)^cut: [\d,]+ more bytes follow", text):
+        message, hint = "The description is part of an answer that was cut.", "Edit with --append, or --old and --new."
+        raise LqlError(Fault.INVALID_VALUE, message, param="--description", hint=hint)
     # An edited view has the other fields in it, and the description's lines as one quoted string.
     is_toon = text.partition(": ")[0] in fields and re.search(r"(?m)^description: |\Aid: \S+\ntitle: ", text)
     is_json = re.match(r'\[?\s*\{\s*"', text) and re.search(r'"description": ?("|null)', text)

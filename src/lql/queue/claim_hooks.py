@@ -114,7 +114,8 @@ def held(fault: Fault, issue: Node, holder: claims.Record, agent: str) -> LqlErr
 
 
 def lost(issue: Node, loss: lost_claims.Loss) -> LqlError:
-    hint = f"{MOVE_ON}. If the user still wants this, first: lql {loss.way_on} {issue['identifier']}"
+    way_on = f"first: lql {loss.way_on} {issue['identifier']}" if loss.way_on else "it needs another --agent, or none"
+    hint = f"{MOVE_ON}. If the user still wants this, {way_on}"
     return LqlError(Fault.CLAIMED, f"{loss.what}. Nothing was changed.", hint=hint)
 
 

@@ -89,6 +89,9 @@ class Claimant:
         take_over = take_over or is_inherited
         earlier = (holder if take_over else None) if holder else found.standing or claims.abandoned(issue)
         _refuse_unless_free(issue, found.user, earlier, self._agent)
+        is_renewal = not from_queue and found.last and found.last.lease and self._is_own(found.last, found)
+        if is_renewal and (loss := lost_claims.loss(issue, self._agent, self._session.writer.journal)):
+            raise lost(issue, loss)
         role = claims.role_of(found.user)
         want = {earlier.role: FieldValue(None, None)} if earlier else {}
         want[role] = ISSUE.reference(role).value_of(found.user)

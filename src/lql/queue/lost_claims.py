@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Loss(NamedTuple):
-    """What became of the claim, and the command with which the agent shows that it knows."""
+    """What became of the claim, and the command with which the agent shows that it knows, if it has one."""
 
     what: str
     way_on: str
@@ -33,11 +33,11 @@ def loss(issue: Node, agent: str | None, journal: "Journal") -> Loss | None:
     if own is None or not may_be_lost(issue, agent) or own == claims.standing(issue):
         return None
     is_latest = own == claims.latest(claims.records(issue))
-    if issue["state"]["type"] not in CLOSED_TYPES:
-        if own.undoes:
-            return Loss(f"This agent's work on {name} was undone, at {own.since}", "claim")
-        if taken := taken_over(issue, agent):
-            return Loss(taken, "claim")
+    way_on = "" if issue["state"]["type"] in CLOSED_TYPES else "claim"
+    if own.undoes:
+        return Loss(f"This agent's work on {name} was undone, at {own.since}", way_on)
+    if taken := taken_over(issue, agent):
+        return Loss(taken, way_on)
     changes = _own_changes(issue, own, journal) if own.event is not Event.RELEASE and is_latest else None
     if changes is not None and not _is_as_left(issue, own, changes):
         return Loss(f"Someone else has ended this agent's claim on {name}, by its state or assignee", "release")

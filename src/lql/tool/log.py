@@ -199,9 +199,8 @@ def _undo(session: Session, options: Options) -> Result:
 
         return undo_run(session, _since(options))
     if OP not in options:
-        run = session.request.line(
-            ending=[*[AGENT.flag, "NAME"] * (AGENT not in options), SINCE.flag, "12h", DRY_RUN.flag]
-        )
+        naming, trying = [AGENT.flag, "NAME"] * (AGENT not in options), [DRY_RUN.flag] * (DRY_RUN not in options)
+        run = session.request.line(ending=[*naming, SINCE.flag, "12h", *trying])
         hint = f"For a whole run: {run}. For the number of one write: lql log"
         raise LqlError(Fault.MISSING_ARGUMENT, "Say which write, or since when.", param=OP.metavar, hint=hint)
     writer = session.writer

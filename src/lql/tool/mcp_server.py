@@ -102,6 +102,7 @@ def _call(host: Host | None, arguments: Mapping[str, Any], run_line: RunLine, pa
         words, stdin = _checked(arguments)
         if words[:1] == [MORE]:
             return _result(parts.next(" ".join(words[1:])), [], failed=False)
+        parts.refuse_if_cut([*words, arguments.get("stdin") or ""])
         failed = run_line(words, host._replace(stdin=stdin, stdout=stdout, stderr=stderr, images=images)) != 0
     except LqlError as error:
         Console(stdout, stderr, lambda: ()).error(error, as_json=False)

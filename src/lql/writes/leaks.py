@@ -1,6 +1,7 @@
 """Keeping secrets out of what is sent to Linear, where every member and integration could read them."""
 
 import re
+from base64 import b64decode
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -54,6 +55,12 @@ class LeakCheck(NamedTuple):
 
 
 def _readable(text: str) -> str:
-    """Without what hides a secret from a pattern but not from a reader: escapes, colours and UTF-16's zeros."""
+    """Without what hides a secret from a pattern but not from a reader: escapes, colours, UTF-16's zeros, base64."""
     plain = re.sub(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[\d;]*[A-Za-z]|\x00|\\(?=_)", "", unquote(text))
+    plain = re.sub(r"(?i)(?<=\bbasic )(?:[a-z\d+/]{4}){5,}(?:[a-z\d+/]{2}==|[a-z\d+/]{3}=)?", _decoded, plain)
     return re.sub(r"\\(?:t|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})", " ", plain)
+
+
+def _decoded(credentials: re.Match[str]) -> str:
+    """HTTP's basic authorization, as `curl -v` and git's traces print it."""
+    return b64decode(credentials[0]).decode("latin-1")
