@@ -76,3 +76,11 @@ def test_an_item_blocks_an_existing_issue(lql, server, plan, command):
     lql(f"{command} plan.md --team PROD").ok()
     (weigh,), (bake,) = map(server.titled, ("Weigh", "Bake"))
     assert (weigh["relations"], bake["relations"]) == ({("blocks", "PROD-42"), ("blocks", bake["identifier"])}, set())
+
+
+def test_a_later_item_joins_the_new_project(lql, server, plan):
+    lql("apply plan.md --team ENG --new-project Bread").ok()
+    for added, flag in (("- [ ] Cool\n", ""), ("- [ ] Cool\n- [ ] Slice\n", "--project Bread")):
+        plan.write_text(PLAN + added)
+        lql(f"apply plan.md --team ENG {flag}").ok()
+    assert places(server, "Cool", "Slice") == [("Bread", "Oven")] * 2

@@ -278,3 +278,46 @@ def test_a_bold_step_keeps_its_text_beside_a_clause(clause):
 def test_an_ordered_item_has_the_number_that_renders(items, blocked):
     tasks = read(f"## Shop\n\n1. [ ] Walk\n2. [ ] Pay\n\n## Cook\n\n{items}")
     assert {task.ref: task.blocked_by for task in tasks if task.blocked_by} == {blocked: ("Heat",)}
+
+
+def read_after_two(text):
+    warnings = []
+    tasks = require(f"## Prepare\n- [ ] T001 Weigh flour\n- [ ] T002 Mix\n\n{text}\n", "plan.md", None, warnings.append)
+    return tasks[-1], warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [ ] T003 Bake (blocked on T001)",
+        "- [ ] T003 Bake ⛔ blocked by T001",
+        "## Oven (depends on T001)\n- [ ] Heat\n- [ ] T003 Bake",
+        "## Oven\n\n**Goal**: bread\n**Depends on**: T001\n\n### Last\n- [ ] T003 Bake",
+    ],
+)
+def test_a_blocker_may_be_its_stages(text):
+    last, warnings = read_after_two(text)
+    assert (last.title, last.blocked_by, last.unmatched, warnings) == ("T003 Bake", ("T001",), (), [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [ ] T003 Bake, but not before T001",
+        "- [ ] T003 Bake\n  - T001 is a prerequisite",
+        "- [ ] T003 Bake\n  - Wait until Weigh flour is done",
+        "## Oven, once T001 stops blocking\n- [ ] T003 Bake",
+        "## Oven\nStart only after `T002` lands.\n- [ ] T003 Bake",
+        "## Oven (depends on Phase 1)\n- [ ] T003 Bake",
+    ],
+)
+def test_no_word_of_order_beside_a_task_is_passed_over(text):
+    last, warnings = read_after_two(text)
+    assert (last.blocked_by, len(warnings)) == ((), 1)
+
+
+def test_a_comment_is_no_description_outside_code():
+    (task,) = read(
+        "- [ ] Bake\n  <!-- ask\n  Bob -->\n  Hot <!-- very -->\n  `<!-- a -->`\n  ```\n  <!-- b -->\n  ```\n"
+    )
+    assert task.description == "Hot\n`<!-- a -->`\n```\n<!-- b -->\n```"

@@ -3,7 +3,6 @@
 import pytest
 
 from lql.sheets.namesakes import bare
-from tests.harness import Cli
 
 COMMANDS = ("import", "apply", "sync")
 STEPS = ("Cut cloth", "Sew seams", "Iron shirt")
@@ -15,27 +14,6 @@ def listed(*titles, form="T00{} {}", box=" "):
 
 def plain(*titles, box=" "):
     return listed(*titles, form="{1}", box=box)
-
-
-@pytest.fixture
-def run(lql, server, tmp_path):
-    (tmp_path / "elsewhere").mkdir()
-    machines = lql, Cli(tmp_path / "elsewhere", server.url)
-
-    def run(command, text, flags="--team PROD", *, name="plan.md", is_elsewhere=False):
-        (machines[is_elsewhere].cwd / name).write_text(text, encoding="utf-8")
-        return machines[is_elsewhere](f"{command} {name} {flags}")
-
-    return run
-
-
-@pytest.fixture
-def counts(lql):
-    def counts(*titles):
-        found = [row["title"] for row in lql.json("list --team PROD --state all --limit 200").data]
-        return [sum(title.casefold() in each.casefold() for each in found) for title in titles]
-
-    return counts
 
 
 @pytest.mark.parametrize("title", ["T002 [P] [US1] Fix login", "3. fix login!", "1.2 Fix login ✅", "#4: Fix-login"])
@@ -57,8 +35,8 @@ EDITS = {
 )
 def test_only_the_new_item_is_made(run, counts, command, is_elsewhere, edit):
     run(command, EDITS[edit][0]).ok()
-    for _ in range(2):
-        run(command, EDITS[edit][1], is_elsewhere=is_elsewhere).ok()
+    for flags in ("--team PROD" + " --same-plan" * (edit == "removed"), "--team PROD"):
+        run(command, EDITS[edit][1], flags, is_elsewhere=is_elsewhere).ok()
         assert counts(*STEPS, "Pin pieces") == [1] * 4
 
 

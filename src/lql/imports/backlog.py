@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lql.imports.records import whole_number
 from lql.imports.sources import Source
+from lql.sheets.markdown_tasks import Task
 
 
 class Cell(NamedTuple):
@@ -43,6 +44,7 @@ class Row:
     kept        what has no place in the issue, for the foot of its description.
     as_written  the markup in it that Linear has no equal of.
     dropped     the headings of its bookkeeping.
+    stamp       the sums by which any machine knows its Markdown plan.
     """
 
     number: int
@@ -66,6 +68,7 @@ class Row:
     kept: list[Cell] = field(default_factory=list)
     as_written: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+    stamp: str = ""
 
     @property
     def serial(self) -> str:
@@ -82,7 +85,7 @@ class Row:
 class Backlog(NamedTuple):
     """A whole file. `parts` is the mapping of its columns, and `left_out` has the ids of what is no issue, by why.
 
-    `dropped` are the keys around the list of issues, such as a page's cursor.
+    `dropped` are the keys around the list of issues, such as a page's cursor. `tasks` are a Markdown plan's.
     """
 
     source: Source
@@ -91,3 +94,4 @@ class Backlog(NamedTuple):
     left_out: Mapping[str, list[str]] = {}
     priorities: Mapping[str, int] = {}
     dropped: Sequence[str] = ()
+    tasks: Sequence[Task] = ()

@@ -45,10 +45,9 @@ _FORCE = FORCE.but(help="also create the rows that are like an earlier issue, or
 
 
 def _import(session: Session, options: Options) -> Result:
-    from lql.imports import reading, receipt, sources
+    from lql.imports import reading, receipt
     from lql.imports.drafts import Drafter
     from lql.imports.planner import Planner
-    from lql.sheets.memory import remember_import
 
     team = session.in_service(options[INTO_TEAM]) if INTO_TEAM in options else session.detected_team()
     if not team:
@@ -64,6 +63,7 @@ def _import(session: Session, options: Options) -> Result:
     maps = dict(options.all(MAP))
     how = reading.Reading(path, options.get(FROM), maps, options.get(DATE_ORDER), options.get(apply.HEADINGS))
     backlog, faults = reading.read(content, how, session.console)
+    apply.check_which_plan(options, is_markdown=bool(backlog.tasks))
     planner = None
 
     def plan() -> Plan:
@@ -71,11 +71,8 @@ def _import(session: Session, options: Options) -> Result:
         drafter = Drafter(
             session.linear, backlog, team, options.get(INTO_PROJECT), makes_labels=CREATE_LABELS in options
         )
-        planner = Planner(session, backlog, drafter, faults)
-        made = planner.make()
-        if backlog.source is sources.MARKDOWN and not session.writer.dry_run:
-            remember_import(session, path, made.steps)
-        return made
+        planner = Planner(session, path, backlog, drafter, faults)
+        return planner.make()
 
     outcome = session.writer.run(plan, [f"import:{team.casefold()}"])
     return receipt.result(session, backlog, planner, outcome)
@@ -92,7 +89,7 @@ COMMANDS = (
         "Create issues from another tracker's export, a spreadsheet or a Markdown plan.",
         _import,
         ("lql import jira.csv --team PROD --dry-run", "lql import issues.json --team PROD --create-labels"),
-        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS, _FORCE),
+        (INTO_TEAM, INTO_PROJECT, FROM, CREATE_LABELS, MAP, DATE_ORDER, apply.HEADINGS, *apply.WHICH_PLAN, _FORCE),
         positional=(FILE,),
         required=(FILE,),
         spare=(INTO_TEAM,),

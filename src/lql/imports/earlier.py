@@ -27,11 +27,13 @@ from lql.model.dates import local
 from lql.model.issue import ISSUE
 from lql.model.results import Json
 from lql.model.selections import Node, Selection
-from lql.model.uuids import derived_uuid
+from lql.model.uuids import derived_uuid, new_uuid
 from lql.model.values import CLOSED_TYPES
 from lql.sheets import namesakes, plan_issues
-from lql.sheets.memory import is_of_a_plan
+from lql.sheets.lineage import Lineage
+from lql.sheets.markdown_tasks import Task
 from lql.sheets.namesakes import Titled
+from lql.sheets.stamps import is_of_a_plan
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
 from lql.writes.steps import Action
@@ -107,6 +109,34 @@ class Earlier:
         self.deleted = {} if force else self._not_undone(journal)
         self._take(self.deleted)
         self.doubtful = {row: issue for row, issue in self.doubtful.items() if row in self.free and not force}
+
+    def settle(self, lineage: Lineage) -> None:
+        """Leave the last word on a Markdown plan's rows to the rules that `apply` and `sync` have too."""
+        tasks = {task.line: task for task in self._backlog.tasks}
+        rows = {tasks[row.number].ref: row for row in self._backlog.rows if row not in self.deleted}
+        marked, project = {task.issue for task in tasks.values()}, self._drafter.project
+
+        def may_be(_: Task, issue: Node) -> bool:
+            return not is_of_a_plan(issue["id"]) and (not project or _titled(issue).project == project["id"])
+
+        def is_settled(issue: Node) -> bool:
+            return issue["identifier"] in marked or issue["identifier"].rpartition("-")[0] != self._team["key"]
+
+        likely, doubtful = (
+            {ref: of[row] for ref, row in rows.items() if row in of} for of in (self.issues, self.doubtful)
+        )
+        unmarked = [tasks[row.number] for row in rows.values()]
+        lineage.settle(
+            unmarked, likely, doubtful, _SELECTION, may_be=may_be, is_settled=is_settled, others=self.imported
+        )
+        self.issues, self.doubtful = self.deleted | {rows[ref]: issue for ref, issue in lineage.ties.items()}, {}
+        self.free = {
+            row: self.free.get(row) or self._places[row] + new_uuid()[_OF_KEY] + _content(row)
+            for row in rows.values()
+            if row not in self.issues
+        }
+        for ref, row in rows.items():
+            row.stamp = str(lineage.stamps[ref])
 
     def _place(self, row: Row, parent: tuple[str, str] | None) -> str:
         """`parent` is the place and title of that row. Where the file lacks it, what the row calls it must do."""
@@ -352,6 +382,8 @@ class Earlier:
         self._take({row: issue for row, issue in self._pairs("id title").items() if _MADE_UP.fullmatch(row.id)})
         self._find_with_or_without_parents()
         self._find_by_title()
+        if self._backlog.source is MARKDOWN:  # `settle` knows a reworded item by its issue's absence
+            return
         numbered = self._by_id_alone()
         self.doubtful = numbered | self.doubtful
         if len(numbered) < len(self.issues):
@@ -378,15 +410,20 @@ class Earlier:
             is_kin=self._is_kin,
         )
         # A checklist that is used again under another heading has all the same titles too.
-        is_edited = known or any(
-            self._places[row] == self._marks[uuid].place
-            or (row.state_type in CLOSED_TYPES and spare[uuid]["state"]["type"] not in CLOSED_TYPES)
-            for row, uuid in paired.same.items()
+        is_edited = (
+            known
+            or self._backlog.source is MARKDOWN
+            or any(
+                self._places[row] == self._marks[uuid].place
+                or (row.state_type in CLOSED_TYPES and spare[uuid]["state"]["type"] not in CLOSED_TYPES)
+                for row, uuid in paired.same.items()
+            )
         )
         self.doubtful |= {row: spare.pop(uuid) for row, uuid in paired.same.items()}
         self._take({row: self.doubtful.pop(row) for row in paired.same if is_edited})
         self.doubtful |= {row: spare[uuid] for row, uuid in paired.doubtful.items()}
-        self._doubt_corrected([row for row in new if row in self.free and row not in self.doubtful], spare)
+        if self._backlog.source is not MARKDOWN:
+            self._doubt_corrected([row for row in new if row in self.free and row not in self.doubtful], spare)
 
     def _doubt_applied(self) -> None:
         """A row may be an item that apply or sync has made."""

@@ -8,6 +8,7 @@ from lql.imports.jira_markup import fenced, without_mentions
 from lql.imports.records import plain, sum_of_words, whole_number, words
 from lql.imports.sources import Source
 from lql.imports.vocabulary import COLUMNS
+from lql.sheets.stamps import IN_FOOT
 from lql.writes.safe_markdown import made_safe, tables_with_pipes
 
 _LONGEST_IN_A_LIST = 200
@@ -101,6 +102,8 @@ def described(row: Row, kept: Iterable[Cell], source: Source) -> tuple[str, bool
         facts.append(f"- {_COMMENTS}: `{' '.join(comment.sums[:COMMENT_MARK] for comment in row.comments)}`")
     if "#" in row.id and row.identities and not row.created:  # only its title will follow it to another URL
         facts.append(f"- {_TITLE}: `{sum_of_words(row.title)}`")
+    if row.stamp:
+        facts.append(f"- {IN_FOOT}: `{row.stamp}`")
     origin = mark(source) + f", `{' '.join(row.id.replace('`', ' ').split())}`" * bool(row.id) + "."
     above = [row.description, *sections]
     parts = [_closed(part) for part in (*above, "---" * any(above), origin, "\n".join(facts)) if part]

@@ -1,6 +1,7 @@
 """A backlog as one write, which holds only what Linear does not have yet."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.imports import comments, foot
@@ -23,8 +24,9 @@ from lql.objects.plan.field_changes import Resolver
 from lql.objects.plan.taken_names import plain
 from lql.runtime.session import Session
 from lql.sheets import placing
+from lql.sheets.apply import NEW_PLAN
 from lql.sheets.faults import Faults
-from lql.sheets.memory import is_of_a_plan
+from lql.sheets.lineage import Lineage
 from lql.sheets.planner import conditional
 from lql.writes.steps import Action, Plan, Step, changing
 
@@ -35,20 +37,24 @@ _INVERSE = {"blocks": "blocked-by", "blocked-by": "blocks", "duplicate-of": "dup
 class Planner:
     """Call `make`, and then read `drafter` and `earlier` for the receipt. With --again, every row is new."""
 
-    def __init__(self, session: Session, backlog: Backlog, drafter: Drafter, faults: Faults) -> None:
+    def __init__(self, session: Session, path: Path, backlog: Backlog, drafter: Drafter, faults: Faults) -> None:
         self._session, self._linear, self._rows, self._faults = session, session.linear, backlog.rows, faults
         self.drafter, self._source, self._again = drafter, backlog.source, AGAIN in session.options
         self._differing: dict[Row, list[str]] = {}
         earlier, journal, force = None, session.writer.journal, FORCE in session.options
         if not self._again:
             earlier = Earlier(self._linear, journal, backlog, drafter, force=force)
+        self._lineage = Lineage(session, path, backlog.tasks) if backlog.tasks and earlier else None
+        self._refs = {task.line: task.ref for task in backlog.tasks}
+        if earlier and self._lineage:
+            earlier.settle(self._lineage)
         self.deleted = earlier.deleted if earlier else {}
         self._removed = None if force else Removed(journal)
         self.deleted_parts: list[str] = []
         """The relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
-        self._imported = earlier.imported if earlier else []
+        self._imported = [*(earlier.imported if earlier else ()), *(self._lineage.seen if self._lineage else ())]
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
         known = [row for row in backlog.rows if row in self.earlier]
@@ -56,7 +62,7 @@ class Planner:
         """Rows are sent in order, so an interrupted import can have left only this one without its comments."""
         self.subjects: set[str] | None = None
         """Once there is a plan, the rows and labels that it has steps for."""
-        self.namesakes = self._open_namesakes() if earlier and not force else {}
+        self.namesakes = self._open_namesakes() if earlier and not (force or NEW_PLAN in session.options) else {}
         # Those from a file of this kind were told apart from the rows by more than their titles.
         judged = {issue["id"] for issue in (*self._imported, *self.earlier.values())}
         self._taken = {row: issue for row, issue in self.namesakes.items() if issue["id"] not in judged}
@@ -84,6 +90,8 @@ class Planner:
         """Each relation follows the later of its two issues, so that one request makes both and nothing is read."""
         created = self._creating()
         self._faults.raise_any()
+        if self._lineage:
+            self._lineage.refuse()
         self._check_project(has_new=bool(created))
         self._refuse_doubtful()
         links = [(row, word, other) for row in self._rows for word, other in row.links]
@@ -105,6 +113,9 @@ class Planner:
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         seen += [issue for issue in self._imported if issue["title"] in titles]
+        if self._lineage:
+            self._lineage.name_what_left()
+            self._lineage.remember({self._refs[row.number]: issue["id"] for row, issue in self._issues.items()})
         return Plan([*planned, *rereads], seen, remembers=not self._again)
 
     def _relating(self, links: list[tuple[Row, str, Row]], stored: dict[str, Node]) -> dict[Row, list[Step]]:
@@ -176,8 +187,7 @@ class Planner:
         doubts = Faults(self._faults.unit)
         for row, issue in self._doubtful.items():
             other = " and ".join(self.differences(row, issue)) or "place or other cells"
-            how = "which apply or sync made" if is_of_a_plan(issue["id"]) else f"but differs in its {other}"
-            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, {how}.")
+            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
         for row, issue in self._taken.items():
             doubts.add(row.number, row.name, f"{issue['identifier']} is open, and has its title, team and parent.")
         if doubts:

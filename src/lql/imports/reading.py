@@ -101,7 +101,8 @@ def _of_markdown(text: str, name: str, headings: int | None, console: Console) -
     from lql.sheets import markdown_tasks
 
     found, synced = [], []
-    for task in markdown_tasks.require(text, name, headings, console.warn, console.note):
+    tasks = markdown_tasks.require(text, name, headings, console.warn, console.note)
+    for task in tasks:
         if task.issue:
             synced.append(task.issue)
             continue
@@ -122,7 +123,10 @@ def _of_markdown(text: str, name: str, headings: int | None, console: Console) -
             )
         )
     return Backlog(
-        sources.MARKDOWN, rows.named(found), left_out={"in Linear through lql sync": synced} if synced else {}
+        sources.MARKDOWN,
+        rows.named(found),
+        left_out={"in Linear through lql sync": synced} if synced else {},
+        tasks=tasks,
     )
 
 

@@ -29,7 +29,19 @@ NEW_PROJECT = Option(
     "new-project", values.line(80), "NAME", "make one for them; headings are its milestones", aliases="create-project"
 )
 HEADINGS = Option("headings", values.count, "LEVEL", "in Markdown, each heading of this level is an issue")
+SAME_PLAN = switch("same-plan", "in Markdown, the items in doubt are the earlier issues, and the others are new")
+NEW_PLAN = switch("new-plan", "in Markdown, no unmarked item is an earlier issue")
+WHICH_PLAN = (SAME_PLAN, NEW_PLAN)
 PLACES = (DEFAULT_PARENT, DEFAULT_PROJECT, NEW_PROJECT, HEADINGS)
+
+
+def check_which_plan(options: Options, *, is_markdown: bool) -> None:
+    given = [option for option in WHICH_PLAN if option in options]
+    if given and not is_markdown:
+        message = f"{given[0].flag} is for a Markdown plan."
+        raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param=given[0].flag, hint="Leave it out.")
+    if len(given := given + [AGAIN] * (AGAIN in options)) > 1:
+        raise display.conflict(given[0], given[1])
 
 
 def request_for(path: Path, options: Options) -> "Request":
@@ -99,7 +111,7 @@ COMMANDS = (
         "Create and update the issues of a JSON, CSV or Markdown plan, which is checked whole first.",
         _apply,
         ("lql apply plan.json --team PROD", "lql apply prod.csv --dry-run", "lql apply prod.csv --as-new --team ENG"),
-        (DEFAULT_TEAM, *PLACES, AS_NEW, SKIP_MISSING, IGNORE, FORCE, DETACH_COMMENTS),
+        (DEFAULT_TEAM, *PLACES, AS_NEW, SKIP_MISSING, IGNORE, *WHICH_PLAN, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
         before_retry=require_same_file,

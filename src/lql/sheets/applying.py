@@ -1,6 +1,6 @@
 """Applying a plan file: read it, write it, and say what became of each entry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from shlex import join
 
@@ -9,16 +9,19 @@ from lql.host import files
 from lql.issues import relation_steps
 from lql.issues.checksums import RELATION_COLUMNS
 from lql.issues.issue_options import UNLINKS
-from lql.issues.taken_titles import FORCE
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
+from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.settings.state import digest
 from lql.sheets import csv_rows, entries, markdown_entries, plan_issues
+from lql.sheets.apply import check_which_plan
 from lql.sheets.contents import Contents, Request, read
+from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
+from lql.sheets.homes import Homes, Tied
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells, MadeIssues
 from lql.sheets.new_project import NewProject
@@ -37,6 +40,7 @@ def apply(session: Session, request: Request) -> Result:
     session.writer.carries(content.encode(), defines_write=False)
     text = entries.unfenced(content)
     is_markdown = markdown_entries.is_markdown(text, request)
+    check_which_plan(session.options, is_markdown=is_markdown)
     faults = Faults(markdown_entries.UNIT if is_markdown else "row" if entries.is_sheet(text, request.path) else "item")
     memory = AppliedCells(session, request.path, digest(text))
     name, note = request.path.name, session.console.note
@@ -100,16 +104,37 @@ def _write(
 
     def plan() -> Plan:
         nonlocal planner  # the writer may ask again, under more locks
-        force = FORCE in session.options or request.as_new
-        paired = (
-            plan_issues.applied_before(session, request, tasks, force=force) if tasks and not request.again else None
-        )
-        planner = Planner(session, request._replace(paired=paired), contents, faults)
-        return planner.make()
+        if not tasks or request.again:
+            planner = Planner(session, request, contents, faults)
+            return planner.make()
+        lineage, uuids = plan_issues.applied_before(session, request, tasks)
+        placed = _beside_the_others(session, request, tasks, lineage.ties) if lineage.ties and not faults else contents
+        planner = Planner(session, request._replace(uuids=uuids), placed, faults)
+        made = planner.make()
+        lineage.name_what_left()
+        if not request.as_new:
+            lineage.remember(uuids)
+        return made._replace(nodes=[*lineage.seen, *made.nodes])
 
     edited = (steps.lock_key(ISSUE, row.issue) for row in contents.rows if row.item.checksum or row.adds)
     outcome = session.writer.run(plan, [f"plan:{request.path}", *edited])
     return planner, outcome
+
+
+def _beside_the_others(session: Session, request: Request, tasks: Sequence[Task], ties: Mapping[str, Node]) -> Contents:
+    """The plan's contents, with each new item where the earlier ones are unless the line says otherwise."""
+    tied = [Tied(task, ties[task.ref], not task.parent) for task in tasks if task.ref in ties]
+    homes = Homes(request, tasks, tied, makes_milestones=False)
+
+    def entry(task: Task) -> Entry:
+        place = homes.place_of(task) if task.ref not in ties else {}
+        place = {key: value for key, value in place.items() if not request.new_project or key in ("team", "parent")}
+        return Entry(task.line, [*(markdown_entries.to_create(task, request) | place).items()])
+
+    faults = Faults(markdown_entries.UNIT)
+    contents = read(session, request, map(entry, tasks), faults, AppliedCells(session, request.path, ""))
+    faults.raise_any()
+    return contents
 
 
 def _nothing_to_write(session: Session, untouched: int, **named: str) -> Result:

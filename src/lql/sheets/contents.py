@@ -18,7 +18,6 @@ from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.items import Item, ItemReader
 from lql.sheets.memory import AppliedCells
-from lql.sheets.namesakes import Paired
 from lql.sheets.requests import request_of
 
 MOST_WRITES = 5_000
@@ -28,9 +27,8 @@ class Request(NamedTuple):
     """What the line of `lql apply` asks for.
 
     `parent`, `project` and `new_project` are for the new items that name none.
-    `uuids` are those of the new items, where the caller has itself found that they are not made yet.
-    `places` tell the items of a Markdown plan from their namesakes, by their refs. `paired` are the issues that
-    the others are known for by their titles.
+    `uuids` are those of the items of a Markdown plan, whether their issues are made or not.
+    `places` tell those items from their namesakes, by their refs.
     """
 
     path: Path
@@ -45,7 +43,6 @@ class Request(NamedTuple):
     headings: int | None = None
     uuids: Mapping[str, str] | None = None
     places: Mapping[str, str] = {}
-    paired: Paired[str] | None = None
 
     @property
     def destination(self) -> str | None:

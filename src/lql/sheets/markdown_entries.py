@@ -56,11 +56,7 @@ def tasks_of(
 
 
 def places(tasks: Sequence[Task]) -> dict[str, str]:
-    return {task.ref: place_of(task.place) for task in tasks}
-
-
-def place_of(path: tuple[str, ...]) -> str:
-    return derived_uuid(repr(path))
+    return {task.ref: derived_uuid(repr(task.place)) for task in tasks}
 
 
 def read(tasks: Sequence[Task], request: Request, warn: Callable[[str], None]) -> Iterator[Entry]:

@@ -1,10 +1,11 @@
 """The tasks of a Markdown file. The Markdown library finds the blocks, and `task_wording` reads their words."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +25,10 @@ _LIKE_A_BOX = re.compile(
 )
 _UNSEEN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--(?s:.*?)-->")
 """Code within a line, and comments."""
+_COMMENT = re.compile(
+    r"(?ms)(?P<code>^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:^[ \t]*(?P=fence)|\Z)|(?<!`)(?P<ticks>`+)[^`\n]+(?P=ticks))"
+    r"|^[ \t]*<!--(?:(?!-->).)*-->[ \t]*(?:\n|\Z)|[ \t]?<!--.*?-->"
+)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _INDENTED_BOX = re.compile(r"[ \t]+(?:[-*+]|1[.)]) +\[[ xX]\] ")
@@ -32,7 +37,9 @@ _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?:\s|$)")
 _STRUCTURE = re.compile(r"\s*(?:#{1,6}\s|(?:[-*+]|\d+[.)])\s+\[.\])")
 """A heading or a checkbox, which Markdown would miss if it was pasted with no-break spaces."""
 _TICKS = ("x", "X", "✓", "✔", "✅", "☑")
-_FIELD = re.compile(r"(?i)[*_]*(?:[\w/ -]{1,24}[*_]*:(?:[\s*_]|$)|depends\s+on\b|blocked\s+by\b|blocks\b)|[-*+>|<]")
+_FIELD = re.compile(
+    r"(?i)[*_]*(?:[\w/ -]{1,24}[*_]*:(?:[\s*_]|$)|depends\s+on\b|blocked\s+(?:by|on)\b|blocks\b)|[-*+>|<]"
+)
 """The start of a line that is a note of its own, such as `Owner: Bob`."""
 _IN_MID_SENTENCE = re.compile(r"(?:[,&+]|\b(?:and|or|the|an?|of|to|for|with|from|by|in|on)|\([^)]*)$")
 _SELDOM_LAST = re.compile(
@@ -62,6 +69,7 @@ class Task(NamedTuple):
     sign        what is in its box.
     cited       the words that `blocked_by` comes from. `unread` are the file's words on order that made no blocker.
     clauses     the end of its description, which is there only because something is `unmatched`.
+    head        the heading and the preamble of its plan.
     """
 
     ref: str
@@ -83,6 +91,7 @@ class Task(NamedTuple):
     cited: tuple[Cited, ...] = ()
     unread: frozenset[str] = frozenset()
     clauses: str = ""
+    head: str = ""
 
 
 class _Unused(NamedTuple):
@@ -133,12 +142,15 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     names = Names(refs, words, [block.number for block in blocks], homes, no_issues)
     prose = [*_prose(tokens, blocks)]
     order = task_order.read(prose, words, [block.start + 1 for block in blocks], names)
+    shown = _shown(tokens, lines)
+    staged, unread = _of_stages(tokens, shown, blocks, names)
+    heads = _heads(tokens, lines, blocks, front[0] if front else "")
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks, tied = dict(zip(blocks, refs, strict=True)), [], []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         cited, unmatched = names.blockers(at)
-        cited += order.blockers.get(refs[at], ())
+        cited += [*order.blockers.get(refs[at], ()), *staged.get(at, ())]
         blockers = tuple(dict.fromkeys(name for each in cited for name in each.names))
         blocked = order.issues_blocked.get(refs[at], [])
         unmatched += tuple(name for name in blocked if name in no_issues)
@@ -148,7 +160,7 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         description = "\n\n".join(filter(None, [said.description, clauses]))
         done = (block.tick or "")[:1] in _TICKS or (block.tick is None and "✅" in block.text)
         task = Task(refs[at], said.title, description, done, parent, blockers, stage, numbers[block.start], unmatched)
-        task = task._replace(cited=tuple(cited), unread=order.unread_words, clauses=clauses)
+        task = task._replace(cited=tuple(cited), unread=order.unread_words, clauses=clauses, head=heads[at])
         if marker := _marker_of(block, task.line):
             task = task._replace(issue=marker.issue, sums=marker.sums, marked_at=marker.line)
         place = (*places.get(parent, [title for _, title in block.headings]), said.title)
@@ -159,12 +171,36 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         elif blocked:
             task = task._replace(blocks=tuple(name for name in blocked if name not in no_issues))
         tasks.append(task._replace(has_box=block.tick is not None, place=place, sign=(block.tick or "").strip()))
+    unread |= {*order.unread, *_passed_over(shown, blocks, tasks, names)}
     starts = sorted({each.line for each in prose if each.text}.difference(order.unread, order.read))
     return tasks, _Unused(
-        sorted({*tied, *(numbers[line - 1] for line in order.unread)}),
-        [numbers[at] for at in _with_stray_boxes(tokens, lines, blocks)],
+        sorted({*tied, *(numbers[line - 1] for line in unread)}),
+        [numbers[at] for at in _with_stray_boxes(shown, blocks)],
         [numbers[line - 1] for line in starts],
     )
+
+
+def _heads(tokens: Sequence["Token"], lines: Sequence[str], blocks: Sequence[_Block], front: str) -> list[str]:
+    """For each task, what opens the file and what opens its topmost section. Added tasks and stages change neither."""
+    titles = {
+        token.map[0]: (int(token.tag[1]), task_wording.plain(words.content))
+        for token, words in pairwise(tokens)
+        if token.type == "heading_open" and not token.level and token.map
+    }
+    heads: dict[tuple[tuple[int, str], ...], str] = {}
+    opening = None
+    for block in (block for block in blocks if block.headings[:1] not in heads):
+        above = [start for start in titles if start < block.start]
+        own = [max(start for start in above if titles[start] == heading) for heading in block.headings[:2]]
+        start, end = [*own, block.start, block.start][:2]
+        opening = [front, *lines[:start]] if opening is None else opening
+        heads[block.headings[:1]] = _without_comments("\n".join([*opening, *lines[start:end]]))
+    return [heads[block.headings[:1]] for block in blocks]
+
+
+def _without_comments(text: str) -> str:
+    """One that has lines to itself takes them along. In code it is text."""
+    return _COMMENT.sub(lambda found: found["code"] or "", text)
 
 
 def _marker_of(block: _Block, line: int) -> Found | None:
@@ -180,10 +216,55 @@ def _lines_of(tokens: Sequence["Token"], *types: str) -> set[int]:
     return {at for token in tokens if token.type in types and token.map for at in range(*token.map)}
 
 
-def _with_stray_boxes(tokens: Sequence["Token"], lines: Sequence[str], blocks: Sequence[_Block]) -> list[int]:
+def _shown(tokens: Sequence["Token"], lines: Sequence[str]) -> list[str]:
+    """The lines without blocks of code and comments."""
     code = _lines_of(tokens, "fence", "code_block")
     text = "\n".join("" if at in code else line for at, line in enumerate(lines))
-    shown = _UNSEEN.sub(lambda found: "c" + "\n" * found[0].count("\n"), text).split("\n")
+    return _UNSEEN.sub(lambda found: found[0] if found[1] else "\n" * found[0].count("\n"), text).split("\n")
+
+
+def _of_stages(
+    tokens: Sequence["Token"], shown: Sequence[str], blocks: Sequence[_Block], names: Names
+) -> tuple[dict[int, list[Cited]], set[int]]:
+    """The blockers that each task has from a heading above it or its opening lines, and the lines that gave none."""
+    headings = [(t.map[0], int(t.tag[1])) for t in tokens if t.type == "heading_open" and not t.level and t.map]
+    starts, blockers, unread = [block.start for block in blocks], dict[int, list[Cited]](), set[int]()
+    for nth, (start, depth) in enumerate(headings):
+        end = next((line for line, level in islice(headings, nth + 1, None) if level <= depth), len(shown))
+        within = range(bisect_left(starts, start), bisect_left(starts, end))
+        if not within:
+            continue
+        own = {names.refs[at] for at in within}
+        for line in range(start, min(starts[within[0]], *(line for line, _ in headings[nth + 1 : nth + 2]), end)):
+            needs = task_wording.needs_of_stage(shown[line].lstrip("# "), is_heading=line == start)
+            for cited in (each for need in needs for each in names.of_stage(need, within[0])):
+                is_usable = cited.names and own.isdisjoint(cited.names)
+                for at in within if is_usable else ():
+                    blockers.setdefault(at, []).append(cited)
+                if not is_usable and depth > 1:  # under the title it is a library or a document
+                    unread.add(line + 1)
+    return blockers, unread
+
+
+def _passed_over(shown: Sequence[str], blocks: Sequence[_Block], tasks: Sequence[Task], names: Names) -> Iterator[int]:
+    """The lines that name a task beside a word of order, and did not put it in one."""
+    owners = {at: task for block, task in zip(blocks, tasks, strict=True) for at in range(block.start, block.end)}
+    related: dict[str, set[str]] = {}
+    for blocked, blocker in ((task.ref, name) for task in tasks for name in task.blocked_by):
+        related.setdefault(blocked, set()).add(blocker)
+        related.setdefault(blocker, set()).add(blocked)
+    starts = [block.start for block in blocks]
+    for at, line in enumerate(shown):
+        if named := names.beside_order(task_wording.in_force(line)):
+            owner, below = owners.get(at), tasks[bisect_left(starts, at) :][:1]
+            ends = {owner.ref} if owner else {*(ref for refs in named for ref in refs), *(task.ref for task in below)}
+            others = (refs for refs in named if not (owner and owner.ref in refs))
+            if any(all(ends.isdisjoint(related.get(ref, ())) for ref in refs) for refs in others):
+                yield at + 1
+
+
+def _with_stray_boxes(lines: Sequence[str], blocks: Sequence[_Block]) -> list[int]:
+    shown = [_UNSEEN.sub("c", line) for line in lines]
     for block in (block for block in blocks if block.tick is not None):
         shown[block.start] = BOX.sub("c", shown[block.start], count=1)
     return [at for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
@@ -363,7 +444,7 @@ def _body(block: _Block, lines: Sequence[str]) -> str:
     for _ in range(block.quotes):
         own = [line[quote.end() :] if (quote := _QUOTE.match(line)) else line for line in own]
     outside = next((at for at, line in enumerate(own) if line[:1].strip()), len(own))
-    parts = (dedent("\n".join(part)).strip("\n") for part in (own[:outside], own[outside:]))
+    parts = (dedent(_without_comments("\n".join(part))).strip("\n") for part in (own[:outside], own[outside:]))
     return re.sub(r"\n\n-{3,}$", "", "\n\n".join(filter(None, parts)).rstrip())
 
 

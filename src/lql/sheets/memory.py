@@ -4,7 +4,6 @@ An exported row is known by its checksum under any path. A pipe is no file: it r
 """
 
 import json
-import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +25,8 @@ from lql.model.selections import Node, merged
 from lql.runtime.session import Session
 from lql.sheets.items import Item
 from lql.sheets.keys import TEXT_EDITS
-from lql.sheets.namesakes import Paired, corrections, is_renumbered
+from lql.sheets.namesakes import corrections, is_renumbered
+from lql.sheets.stamps import as_of_a_plan
 from lql.writes import repeats, steps
 from lql.writes.compare.fields import unmet
 from lql.writes.history import RECENT_SECONDS, undo_in_force
@@ -34,29 +34,7 @@ from lql.writes.steps import Action, State, Step
 
 _WRITABLE = [name for name, field in ISSUE.fields.items() if field.option and not field.feature]
 _AGREED = "agreed "
-_IMPORTED_AS = "imported as "
-_OF_A_PLAN = "91a2"
-"""The second group of the UUID of each issue that a Markdown plan makes, by which any machine knows it for one."""
-_IMPORTED = re.compile(r"(?ms)(?:\A|\s*^---\s+|^)Imported from a Markdown plan(?:, `[^`\n]+`)?\.$.*")
-
-
-def without_foot(description: str) -> str:
-    """Without what `lql import` puts below the description of a Markdown item."""
-    return _IMPORTED.sub("", description)
-
-
-def as_of_a_plan(uuid: str) -> str:
-    return uuid[:9] + _OF_A_PLAN + uuid[13:]
-
-
-def is_of_a_plan(uuid: str) -> bool:
-    return uuid == as_of_a_plan(uuid)
-
-
-def remember_import(session: Session, path: Path, sent: Iterable[Step]) -> None:
-    """So that `sync` knows the issues that `import` made of a Markdown plan."""
-    made = (step.uuid for step in sent if step.kind is ISSUE and step.action is Action.CREATE)
-    session.writer.journal.remember_plan_items(path.resolve(), {_IMPORTED_AS + uuid: uuid for uuid in made})
+_FROM_THE_LINE = ("project", "milestone")
 
 
 class Agreed(NamedTuple):
@@ -82,7 +60,8 @@ class MadeIssues:
         self._journal, self._path, self._places = session.writer.journal, path, places
         self._prefix = f"{destination.upper()}: " if destination else ""
         self._known = self._journal.plan_items(path)
-        if _is_piped(session, path) and self._is_past_repeating(session):
+        self.is_forgotten = _is_piped(session, path) and self._is_past_repeating(session)
+        if self.is_forgotten:
             self._known = {}
         self._uuids: dict[str, str] = {}
         self._reads: list[reads.Many] = []
@@ -115,14 +94,13 @@ class MadeIssues:
         titles: Mapping[str, str],
         written: Iterable[str],
         uuids_given: Mapping[str, str] | None = None,
-        paired: Paired[str] | None = None,
     ) -> list[reads.Many]:
         """Return the reads of the issues made for these items, which are given as their titles by their names.
 
         An item is also known by its title, so that it is not made again when it gains, loses or changes its ref.
         """
-        self._titles, self._uuids = titles, dict(uuids_given or self.matched(titles, paired))
-        self._corrected = {} if uuids_given else self.with_earlier_spelling(titles, self._uuids)
+        self._titles, self._uuids = titles, dict(uuids_given or self._matched(titles))
+        self._corrected = {} if uuids_given else self._with_earlier_spelling(titles, self._uuids)
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
         uuids = [*self._uuids.values(), *self._corrected.values()]
@@ -130,17 +108,12 @@ class MadeIssues:
         self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
         return self._reads
 
-    def matched(self, titles: Mapping[str, str], paired: Paired[str] | None = None) -> dict[str, str]:
-        """Each item's earlier UUID. Place counts first, then title, and ref last, since items get renumbered.
-
-        An item that is `paired` in doubt is new, and its issue is no other item's.
-        """
-        same, doubtful = (paired.same, paired.doubtful) if paired else ({}, {})
+    def _matched(self, titles: Mapping[str, str]) -> dict[str, str]:
+        """Each item's earlier UUID. Title counts first and ref last, since items get renumbered."""
         known = {
             key.removeprefix(self._prefix): uuid for key, uuid in self._known.items() if key.startswith(self._prefix)
         }
         titled = {uuid for key, uuid in known.items() if key.startswith(_title_key(""))}
-        by_place = [(name, self.uuid_by_place(name)) for name in titles]
         by_ref = [(name, known.get(name)) for name in titles]
         by_title = [(name, known.get(key)) for name, title in titles.items() for key in (title, _title_key(title))]
         agreed = [
@@ -148,19 +121,16 @@ class MadeIssues:
         ]
         uuids: dict[str, str] = {}
         taken = set()
-        for name, uuid in (*same.items(), *by_place, *doubtful.items(), *agreed, *by_title, *by_ref):
+        for name, uuid in (*agreed, *by_title, *by_ref):
             if uuid and name not in uuids and uuid not in taken:
                 uuids[name] = uuid
                 taken.add(uuid)
-        return {name: uuid for name, uuid in uuids.items() if name not in doubtful}
+        return uuids
 
     def of_plan(self) -> list[str]:
         """The UUIDs of the issues that the file has made as a Markdown plan."""
         start = self._prefix + _place_key("")
         return sorted({uuid for key, uuid in self._known.items() if key.startswith(start)})
-
-    def was_imported(self, uuid: str) -> bool:
-        return _IMPORTED_AS + uuid in self._known
 
     def title_given(self, issue: Node) -> str:
         """The title that its item had, though the issue may have another by now."""
@@ -170,7 +140,7 @@ class MadeIssues:
         """Whether that issue is the last that was made for an item with the title."""
         return self._known.get(self._prefix + _title_key(title)) == uuid
 
-    def with_earlier_spelling(self, titles: Mapping[str, str], matched: Mapping[str, str]) -> dict[str, str]:
+    def _with_earlier_spelling(self, titles: Mapping[str, str], matched: Mapping[str, str]) -> dict[str, str]:
         """For each new item, the UUID of an item that has left the file and had nearly its title."""
         start, kept = self._prefix + _title_key(""), set(matched.values())
         titled = ((key, uuid) for key, uuid in self._known.items() if key.startswith(start))
@@ -191,10 +161,7 @@ class MadeIssues:
                 raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, existing=made)
 
     def uuid_by_place(self, name: str) -> str | None:
-        return self.uuid_at(self._places[name]) if name in self._places else None
-
-    def uuid_at(self, place: str) -> str | None:
-        return self._known.get(self._prefix + _place_key(place))
+        return self._known.get(self._prefix + _place_key(self._places[name])) if name in self._places else None
 
     @cached_property
     def issues(self) -> dict[str, Node]:
@@ -237,6 +204,9 @@ class MadeIssues:
         differing = self.differences[name] = unmet(create, ISSUE.snapshot(issue, create.want))
         made = next((s for _, s in self._journal.writes_after(create, issue["id"]) if s.action is Action.CREATE), None)
         lacking = [field for field in differing if made and _was_made_without(create, made, [field])]
+        if self._places:  # these came from the line, which `placing` judges
+            differing[:] = [field for field in differing if field not in lacking or field not in _FROM_THE_LINE]
+            lacking = [field for field in lacking if field in differing]
         if "title" in lacking and self._places and is_renumbered(create.label, self.title_given(issue)):
             self.renumbered[name] = issue["identifier"]
             lacking.remove("title")
@@ -248,7 +218,7 @@ class MadeIssues:
         if now := _changed_since(create, made, issue):
             self.now[name] = now
         if "title" in differing and name not in self.renumbered and not self.has_title(issue["id"], create.label):
-            self._retitled += [name] * (name != create.label)
+            self._retitled += [name] * (name != create.label and not self._places)
         return steps.unchanged(ISSUE, issue, name), issue
 
     def of_items(self) -> dict[str, Node]:
@@ -302,6 +272,8 @@ class MadeIssues:
 
     def refuse_another_plan(self, planned: Sequence[Step]) -> None:
         """Refs such as 1 and `epic` recur, so a new plan in an old file would take the old one's issues for its own."""
+        if self._places:  # for Markdown, `lineage` has settled that
+            return
         known = self.differences
         used = {str(new.value) for step in planned for new in step.want.values()}
         moved = [name for name, fields in self.never_stored.items() if {"team", "parent", "project"} & {*fields}]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from lql.errors import Fault, LqlError
+from lql.errors import LqlError
 from lql.linear import names, reads
 from lql.linear.filters import all_clauses, any_clause
 from lql.linear.query_builder import Argument
@@ -11,18 +11,19 @@ from lql.model.issue import ISSUE
 from lql.model.name_rules import PROJECT_NAMES
 from lql.model.results import Row
 from lql.model.selections import Node, Selection
+from lql.model.uuids import new_uuid
 from lql.model.values import is_uuid
 from lql.runtime.session import Session
 from lql.sheets import namesakes
 from lql.sheets.contents import Request
-from lql.sheets.faults import Faults
-from lql.sheets.markdown_entries import UNIT, place_of
+from lql.sheets.lineage import Lineage, number_of
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import MadeIssues, is_of_a_plan, without_foot
+from lql.sheets.memory import MadeIssues
 from lql.sheets.namesakes import Paired, Titled
+from lql.sheets.stamps import is_of_a_plan, without_foot
 
 SELECTION = (
-    "id identifier title description trashed team{key} project{id name}"
+    "id identifier title description trashed state{name type} team{key} project{id name} projectMilestone{id name}"
     " parent{id identifier title parent{id identifier parent{id identifier}}}"
 )
 _TITLES_A_READ = 100
@@ -130,49 +131,35 @@ def is_of_markdown(issue: Node) -> bool:
     return is_of_a_plan(issue["id"]) or without_foot(description) != description
 
 
-def applied_before(session: Session, request: Request, tasks: Sequence[Task], *, force: bool) -> Paired[str]:
-    """What `apply` takes the tasks for. It can tell an edit from a colleague's work only in the issues that it made."""
+def applied_before(session: Session, request: Request, tasks: Sequence[Task]) -> tuple[Lineage, dict[str, str]]:
+    """What `apply` takes the tasks for, and the UUID of each, made or not.
+
+    Unasked it ties only the issues that it made, since in others it cannot tell an edit from a colleague's work.
+    """
     memory = MadeIssues(session, request.path, request.destination, request.places)
+    lineage = Lineage(session, request.path, tasks, remembers=not (memory.is_forgotten or request.as_new))
     placed = {uuid: task.ref for task in reversed(tasks) if (uuid := memory.uuid_by_place(task.ref))}
-    refs = set(placed.values())
-    if all(task.ref in refs for task in tasks):
-        return Paired({}, {})
-    uuids, own = memory.of_plan(), {}
+    uuids, made = memory.of_plan(), []
     if uuids:
-        session.linear.read(made := reads.listing(ISSUE, (SELECTION,), {"id": {"in": uuids}}, _ARCHIVED_TOO))
-        own = {issue["id"]: issue for issue in made.nodes if not issue["trashed"]}
-    known = {ref: own[uuid] for uuid, ref in placed.items() if uuid in own}
-    earlier = PlanIssues(session, request, memory, [task for task in tasks if task.ref not in known], (SELECTION,))
-    session.linear.read(*earlier.reads)
-    paired = earlier.pair(tasks, known, own)
-    same = {task: earlier.issues[paired.same[task.ref]] for task in tasks if task.ref in paired.same}
-    if not known and not any(_is_edited(task, issue, memory) for task, issue in same.items()):
-        paired = Paired({}, {**paired.same, **paired.doubtful})
-    if not force:
-        doubtful = {task: earlier.issues[paired.doubtful[task.ref]] for task in tasks if task.ref in paired.doubtful}
-        refuse(doubtful, "If it is that issue, use lql sync, and end its line with an HTML comment of just {}.")
-    return paired
-
-
-def _is_edited(task: Task, issue: Node, memory: MadeIssues) -> bool:
-    """Whether it is under the same headings as before, or was ticked since. If none is, a checklist is used again."""
-    was = memory.agreed.get(issue["id"])
-    is_ticked = task.done and was is not None and not was.done
-    return is_ticked or memory.uuid_at(place_of((*task.place[:-1], memory.title_given(issue)))) == issue["id"]
-
-
-def refuse(doubtful: Mapping[Task, Node], advice: str) -> None:
-    faults = Faults(UNIT)
-    for task, issue in doubtful.items():
-        problem = f"A plan has had {issue['identifier']}, {issue['title'][:60]!r}."
-        faults.add(task.line, task.title, f"{problem} {advice.format(issue['identifier'])}")
-    if faults:
-        message, hint = "A new item may be in Linear already; nothing was written.", "For another issue, add --force."
-        raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())
-
-
-def number_of(issue: Node) -> int:
-    return int(issue["identifier"].rpartition("-")[2])
+        session.linear.read(read := reads.listing(ISSUE, (SELECTION,), {"id": {"in": uuids}}, _ARCHIVED_TOO))
+        made = read.nodes
+    own = {issue["id"]: issue for issue in made if not issue["trashed"] and not lineage.is_former(issue["id"])}
+    likely, doubtful = {ref: own[uuid] for uuid, ref in placed.items() if uuid in own}, {}
+    if new := [task for task in tasks if task.ref not in likely]:
+        earlier = PlanIssues(session, request, memory, new, (SELECTION,))
+        session.linear.read(*earlier.reads)
+        paired = earlier.pair(tasks, likely, own)
+        likely |= {ref: earlier.issues[uuid] for ref, uuid in paired.same.items()}
+        doubtful = {ref: earlier.issues[uuid] for ref, uuid in paired.doubtful.items() if not request.as_new}
+    lineage.settle(
+        tasks, likely, doubtful, (SELECTION,), may_be=lambda _, issue: issue["id"] in own, others=own.values()
+    )
+    lineage.refuse()
+    # A stopped run may yet make the issue that it had a UUID for.
+    standing = {issue["id"] for issue in made}
+    unsent = {ref: uuid for uuid, ref in placed.items() if uuid not in standing}
+    fresh = {ref: stamp.on(unsent.get(ref) or new_uuid()) for ref, stamp in lineage.stamps.items()}
+    return lineage, fresh | {ref: issue["id"] for ref, issue in lineage.ties.items()}
 
 
 def _ancestors(issue: Node) -> Iterator[str]:

@@ -21,6 +21,7 @@ from lql.objects.plan.field_changes import FieldChange, Mode, Resolver
 from lql.objects.plan.objects import link_steps
 from lql.runtime.session import Session
 from lql.sheets import conflicts, copies, displaced, keys, markdown_entries, placing, sending_order
+from lql.sheets.apply import NEW_PLAN
 from lql.sheets.contents import Contents, NewIssue, Request, refuse_too_many
 from lql.sheets.edits import Edit, Edits
 from lql.sheets.faults import Faults, is_of_the_plan
@@ -28,6 +29,7 @@ from lql.sheets.memory import MadeIssues
 from lql.sheets.new_project import NewProject
 from lql.sheets.refs import Refs
 from lql.sheets.requests import request_of
+from lql.writes import steps
 from lql.writes.steps import Action, Plan, State, Step, also_changed
 from lql.writes.writer import Outcome
 
@@ -48,7 +50,9 @@ class Planner:
         self._effects = SideEffects(session, changes_state=True, disturbs=True)
         self._makes_second = request.again and not contents.rows
         """In a file that also updates, --again is about those rows, and must not double the new ones."""
-        self._may_recur = self._makes_second or request.as_new or FORCE in session.options
+        self._may_recur = (
+            self._makes_second or request.as_new or FORCE in session.options or NEW_PLAN in session.options
+        )
         self._new: dict[str, NewIssue] = {}
         self._links: dict[str, list[Step]] = {}
         self._issues: dict[str, Node] = {}
@@ -126,7 +130,10 @@ class Planner:
     def _taken(self, created: Sequence[Step], related: Sequence[Step], updated: Sequence[Step]) -> LqlError | None:
         # Two checkboxes are two tasks, and each stage of a plan may end with "Run the tests".
         recurring = {step.uuid for step in created if self._faults.unit == markdown_entries.UNIT}
-        return self._titles.error(created, updated, self._closed | also_changed(related) | recurring)
+        own = [steps.unchanged(ISSUE, issue, "") for issue in self.made.issues.values() if recurring]
+        return self._titles.error(
+            created, [*updated, *own], self._closed | also_changed(related) | recurring | {step.uuid for step in own}
+        )
 
     def _adapt_copies(self) -> None:
         originals = [new.original for new in self._new.values() if new.original]
@@ -156,7 +163,7 @@ class Planner:
         self._teams = TeamFinder(any(not (_parent_in(d.changes) or issue_steps.names_team(d.changes)) for d in drafts))
         titles = {} if self._makes_second else {name: new.draft.title for name, new in self._new.items()}
         written = {change.field.name for draft in drafts for change in draft.changes}
-        made = self.made.reads(titles, written, self._request.uuids, self._request.paired)
+        made = self.made.reads(titles, written, self._request.uuids)
         self._titles = TakenTitles(() if self._may_recur else (draft.title for draft in drafts))
         self._reads = [*dict.fromkeys((*self._resolver.reads, *self._refs.reads)), *self._teams.reads, *made]
         self._reads += [*self._titles.reads, *(self.project.reads if self.project else ())]

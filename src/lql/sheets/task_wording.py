@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -20,16 +20,18 @@ _NUMBERS = re.compile(
 )
 _IDENTIFIER = re.compile(r"[A-Z][A-Z0-9]{0,6}-[1-9]\d*")
 _SAYS = (
-    r"(?:depends\s+(?:up)?on|blocked[ -]by|"
+    r"(?:depend(?:s|ent)\s+(?:up)?on|blocked[ -](?:by|on)|"
     r"(?<![a-z] )(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
 )
+_SIGN = r"[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?"
+"""An arrow or an emoji, which sets a clause off as a dash does."""
 _NEXT_FIELD = r"(?<=[\d*_])[ \t]{1,8}[*_]{1,3}[a-z][a-z /-]{0,24}[*_]*:"
 """Where a line of several fields goes on, as in `_Depends: 2_ _Requirements: 1.1, 1.2_`."""
 _DEPENDS = re.compile(
     rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:(?!{_NEXT_FIELD})[^()\n]|\([^()\n]*\))*)"
 )
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
-_TRAILING = re.compile(rf"(?i)(?:[,;.]| [-\u2013\u2014|]) [*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
+_TRAILING = re.compile(rf"(?i)(?:[,;.] | [-\u2013\u2014|] | {_SIGN} ?)[*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
 _AWAITS = re.compile(r"(?i)(?<![a-z])(?:requires?|needs?|after|wait(?:s|ing)? (?:for|on))[*_]*:?[*_]* +([^()\[\];]*)")
 """Words that often mean something else, so only the numbers of tasks count after them."""
 _ALL_BOLD = re.compile(
@@ -42,7 +44,7 @@ _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _GOES_ON = re.compile(r"(?i)(?:[,;&+:]|\b(?:and|on|upon|by|to|through))[*_]*\s*$")
 _WENT_ON = re.compile(r"\s*(?:[,&]|(?:and|on|by)\b)")
 _OWN_LEAD = re.compile(
-    r"(?i)(?:^|[(\[,;.|]|\s[-\u2013\u2014]+\s|\S[*_]\s+[*_])"
+    rf"(?i)(?:^|[(\[,;.|]|{_SIGN}|\s[-\u2013\u2014]+\s|\S[*_]\s+[*_])"
     r"(?:[^\w`\"]|_|\b(?:note|status|this|task|step|item|it|is|also|and)\b)*$"
 )
 """The words before a "depends on" that has no subject but its task."""
@@ -69,6 +71,9 @@ _PROSE = re.compile(
     r"(?: [\w`'-]+){,3} $"
 )
 """The words before a "depends on" that speaks of something other than its task."""
+_OF_ORDER = re.compile(r"(?i)(?<![a-z])(?:depend|(?:un)?block|after|before|requir(?!ement)|prereq|a?wait)[a-z]*")
+_NAMING = re.compile(rf"(?<![\w./-]){_NOUN}(?P<number>{_NUMBER})(?![\w/]|\.\w)")
+_WORDS_BETWEEN, _LONGEST_CITED = 3, 20
 _NOTHING = ("", "none", "nothing", "n/a", "no")
 
 
@@ -152,6 +157,15 @@ def read(line: str, body: str) -> Wording:
     label = None if _MEASURE.match(title) else _LABEL.match(title)
     description = "\n\n".join(filter(None, (more, body)))
     return Wording(label and label["number"], title, description, clauses, needs, doubts, hints, blocks)
+
+
+def needs_of_stage(line: str, *, is_heading: bool) -> list[str]:
+    """What follows the "depends on" of a heading, or that with which a line below one starts."""
+    line = in_force(line)
+    if not (is_heading or _DEPENDS.match(line.lstrip("*_> -")) or _AWAITS.match(line.lstrip("*_> -"))):
+        return []
+    said = read(line, "") if is_heading else read("", line)
+    return [*said.needs]
 
 
 def _unwrapped(text: str) -> list[str]:
@@ -325,6 +339,26 @@ class Names:
                 unmatched.append(words)
         others = [each._replace(names=tuple(name for name in each.names if name != self.refs[at])) for each in cited]
         return others, tuple(unmatched)
+
+    def of_stage(self, need: str, at: int) -> list[Cited]:
+        """The blockers in those words, for the stage that starts with task `at`."""
+        return [each for each in self._pieces(need, at) if each.words.lower().partition(" (")[0] not in _NOTHING]
+
+    def beside_order(self, line: str) -> list[list[str]]:
+        """For each number or title that stands with a word such as "after" or "blocks", the tasks that it fits."""
+        found: list[Sequence[int]] = []
+        for word in _OF_ORDER.finditer(line):
+            before, after = line[: word.start()][-300:], line[word.end() :][:300]
+            for said in (*_NAMING.finditer(before), *_NAMING.finditer(after)):
+                is_next = said.string is after and len(_key(f"_ {after[: said.start()]}").split()) < 2
+                places = self._numbered.get(said["number"], ())
+                is_amount = all(self._is_amount(after[said.end() :], each) for each in places)
+                found += [places] * bool(not said[0][0].isdigit() or (is_next and not is_amount))
+            earlier, later = (re.findall(r"[^\W_]+", text.casefold()) for text in (before, after))
+            for skip, size in product(range(_WORDS_BETWEEN), range(1, _LONGEST_CITED)):
+                runs = later[skip : skip + size], earlier[: len(earlier) - skip][-size:]
+                found += [self._titled.get(" ".join(run), ()) for run in runs if len(run) == size]
+        return [[self.refs[at] for at in places] for places in found if places]
 
     def _cited(self, words: str, at: int, *ways: Callable[[str, int], Iterable[str]]) -> Cited:
         """What the first of the `ways` that finds anything takes the words for."""

@@ -15,6 +15,7 @@ _TEAM = apply.DEFAULT_TEAM.but(help="for new items that have no parent")
 def _sync(session: Session, options: Options) -> Result:
     from lql.sync.syncing import sync
 
+    apply.check_which_plan(options, is_markdown=True)
     return sync(session, apply.request_for(session.path(options[FILE]), options))
 
 
@@ -30,7 +31,7 @@ COMMANDS = (
         "Keep a Markdown task list and its issues in step, and write each identifier beside its item.",
         _sync,
         ("lql sync plan.md --team PROD", "lql sync tasks.md --parent PROD-43", "lql sync plan.md --dry-run"),
-        (_TEAM, *apply.PLACES, FORCE, DETACH_COMMENTS),
+        (_TEAM, *apply.PLACES, *apply.WHICH_PLAN, FORCE, DETACH_COMMENTS),
         positional=(FILE,),
         required=(FILE,),
         before_retry=apply.require_same_file,

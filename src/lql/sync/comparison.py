@@ -11,13 +11,14 @@ from lql.sheets import contents, markdown_entries, placing
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
+from lql.sheets.homes import Homes, Tied
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import AppliedCells, is_of_a_plan
+from lql.sheets.memory import AppliedCells
 from lql.sheets.planner import Planner, conditional
+from lql.sheets.stamps import is_of_a_plan
 from lql.sync import misplaced
 from lql.sync.copies import Ownership
-from lql.sync.homes import Homes
 from lql.sync.links import Links
 from lql.sync.merge import Identifiers, Merge, conflicts_of
 from lql.writes.steps import Action, Plan, State, Step
@@ -44,15 +45,16 @@ class Comparison:
             for task in tasks
             if task.ref in issues
         ]
-        self._homes = Homes(request, tasks, self.merges, self._names)
+        tied = [Tied(each.task, each.issue, not (each.task.parent or "parent" in each.edits)) for each in self.merges]
+        self._homes = Homes(request, tasks, tied, makes_milestones=True)
 
     def plan(self) -> Plan:
         self._ownership.refuse_a_copy(self.merges)
         misplaced.refuse_retitling(self._tasks, self.merges)
+        self.links.lineage.refuse()
         markdown_entries.refuse_ambiguous([*self._new, *(merge.task for merge in self.merges)])
         self._check_places()
         self._refuse_conflicts()
-        self.links.refuse_namesakes()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
         if stale := [f"{words[:40]!r} (line {merge.task.line})" for merge in self.merges for words in merge.stale]:

@@ -15,7 +15,7 @@ from lql.model.words import counted
 from lql.runtime.session import Session
 from lql.sheets import namesakes
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import is_of_a_plan
+from lql.sheets.stamps import is_of_a_plan
 from lql.sheets.task_markers import MARKER
 from lql.sync.merge import Merge, is_closed
 

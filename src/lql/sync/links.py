@@ -1,10 +1,8 @@
 """Which issue each task of the file is, and which issues have left it. That is one request if every task is marked."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import cycle
 
 from lql.errors import Fault, LqlError
-from lql.issues.taken_titles import FORCE
 from lql.linear import reads
 from lql.linear.filters import all_clauses, any_clause
 from lql.linear.query_builder import Argument
@@ -17,15 +15,17 @@ from lql.runtime.session import Session
 from lql.sheets import plan_issues
 from lql.sheets.contents import MOST_WRITES, Request
 from lql.sheets.faults import Faults
+from lql.sheets.lineage import Lineage, number_of
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import Agreed, MadeIssues, as_of_a_plan
-from lql.sheets.namesakes import Paired, bare
+from lql.sheets.memory import Agreed, MadeIssues
+from lql.sheets.namesakes import bare
+from lql.sheets.stamps import is_of_a_plan
 from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
 from lql.sync.merge import Past, has_description, is_closed
 
-_ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt state{{name type}} projectMilestone{{id name}}"
+_ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
@@ -62,6 +62,7 @@ class Links:
         self._ever_marked = self._synced | self._dropped
         self._ticked = {bare(task.title) for task in tasks if task.done and not task.issue}
         self._memory = MadeIssues(session, request.path, None, request.places)
+        self.lineage = Lineage(session, request.path, tasks)
         self._doubtful: dict[Task, Node] = {}
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
@@ -73,7 +74,7 @@ class Links:
         had = {
             *self._missed,
             *self._dropped,
-            *(each["identifier"] for each in absent if each["id"] in self._memory.agreed),
+            *(each["identifier"] for each in absent if each["id"] in made or self.lineage.is_own(each["id"])),
         }
         self.lost = [issue for issue in absent if issue["identifier"] in had]
         self.left = [issue for issue in self.lost if not is_closed(issue)]
@@ -122,10 +123,8 @@ class Links:
     def _was_in_file(self, issue: Node) -> bool:
         return issue["identifier"] in self._missed or issue["id"].endswith(self._tag)
 
-    def refuse_namesakes(self) -> None:
-        """A new item may be one that another clone has added, or that has lost its marker, and be closed by now."""
-        if FORCE not in self._session.options:
-            plan_issues.refuse(self._doubtful, "If it is that issue, end its line with an HTML comment of just {}.")
+    def remember(self) -> None:
+        self.lineage.remember(self.uuids | {ref: issue["id"] for ref, issue in self.issues.items()})
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
         faults, first_of = Faults(UNIT), dict[str, Task]()
@@ -150,14 +149,15 @@ class Links:
     def _find_unmarked(self, tasks: Sequence[Task], workspace: str, just_made: Mapping[str, str]) -> dict[str, Node]:
         """A new issue's UUID follows from the file, so any clone finds it. If that was edited, its title does.
 
-        Return the issues that this machine has made of the plan and never marked, by UUID.
+        Return the issues of the plan that may have lost their items unmarked, by UUID.
         """
         request = self._request
         team = request.team or (None if request.parent else self._session.detected_team())
         place = str([team, request.parent, request.project, request.new_project]).casefold()
         place += str(request.path) * request.again  # a copy may have all of the first plan's titles
         seed = derived_uuid(repr((workspace, place, [task.issue or task.title for task in self._tasks])))
-        derived = {task.ref: self._tagged(derived_uuid(seed + request.places[task.ref])) for task in tasks}
+        stamps = self.lineage.stamps
+        derived = {task.ref: stamps[task.ref].on(derived_uuid(seed + request.places[task.ref])) for task in tasks}
         memory = self._memory
         read = _among(sorted({*derived.values(), *just_made.values(), *memory.agreed.keys() - self._in_file}), 10)
         self._session.linear.read(read)
@@ -165,21 +165,43 @@ class Links:
         found = {issue["id"]: issue for issue in read.nodes if not self._is_over(issue)}
         own = {uuid: issue for uuid, issue in found.items() if self._is_here(issue)}
         placed = {task.ref: own[uuid] for task in tasks if (uuid := memory.uuid_by_place(task.ref) or "") in own}
-        is_same_plan = bool(self.issues or placed)
         is_mostly_known = 2 * (len(self.issues) + len(placed)) > len(self._tasks)
         for task in tasks:
             self._tie(task, found.get(just_made.get(task.ref, "")), is_certain=True)
+        tasks, certain = [task for task in tasks if task.ref not in self.issues], dict(self.issues)
+        for task in tasks:
             for issue in filter(None, (found.get(derived[task.ref]), placed.get(task.ref))):
                 is_the_same = is_mostly_known and self._was_made_of(task, issue)
                 may_recur = is_closed(issue) and not task.done and not is_the_same
                 self._tie(task, issue, is_certain=self._is_as_before(task, issue) and not may_recur)
-        is_same_plan |= self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
-        unmarked = (issue for issue in own.values() if issue["identifier"] not in self._ever_marked)
-        made = {issue["id"]: issue for issue in unmarked if is_same_plan or issue["id"].endswith(self._tag)}
-        new = [task for task in tasks if task.ref not in self.issues]
-        self._doubt_reworded(new, made)
-        self.uuids = {t.ref: self._tagged(new_uuid()) if derived[t.ref] in taken else derived[t.ref] for t in new}
-        return made
+        self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
+        self._settle(tasks, certain, own)
+        new = (task.ref for task in tasks if task.ref not in self.issues)
+        self.uuids = {ref: stamps[ref].on(new_uuid()) if derived[ref] in taken else derived[ref] for ref in new}
+        applied = (each for each in own.values() if each["identifier"] not in self._ever_marked)
+        return {issue["id"]: issue for issue in (*applied, *self.lineage.left)}
+
+    def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node], own: Mapping[str, Node]) -> None:
+        """Keep of the likely ties what the rules allow. Where markers remain, a missing one says that its item left."""
+        held = {issue["id"] for issue in certain.values()}
+        has_markers = any(task.sums for task in self._tasks)
+        likely = {ref: issue for ref, issue in self.issues.items() if ref not in certain}
+        doubtful = {task.ref: issue for task, issue in self._doubtful.items()}
+
+        def is_settled(issue: Node) -> bool:
+            has_left = has_markers and issue["identifier"] in self._ever_marked | self._missed
+            return issue["id"] in held or has_left or self._request.again or self._is_over(issue)
+
+        def may_be(task: Task, issue: Node) -> bool:
+            is_here = issue["id"] in own or (self.lineage.is_own(issue["id"]) and not is_of_a_plan(issue["id"]))
+            return is_here and is_closed(issue) == task.done and self._is_as_before(task, issue)
+
+        self.lineage.settle(
+            tasks, likely, doubtful, _selection(10), may_be=may_be, is_settled=is_settled, others=self.seen
+        )
+        self.seen = [*self.seen, *self.lineage.seen]
+        self.issues = {**certain, **self.lineage.ties}
+        self._in_file = {issue["id"] for issue in self.issues.values()}
 
     def _is_over(self, issue: Node) -> bool:
         """Whether the file is done with an issue that it had, so that an item of that title is another task."""
@@ -195,10 +217,9 @@ class Links:
         was = None if issue["identifier"] in self._ever_marked else self._memory.agreed.get(issue["id"])
         return bool(was and (was.done or was.description.strip() == task.description.strip()))
 
-    def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> bool:
-        """Return whether the titles show that this is an earlier plan."""
+    def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> None:
         if not tasks or self._request.again:
-            return False
+            return
         earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
         self._session.linear.read(*earlier.reads)
         paired = earlier.pair(
@@ -209,10 +230,6 @@ class Links:
                 is_sure = task.ref in paired.same and self._is_as_before(task, issue)
                 # A tie that would close one side must be certain.
                 self._tie(task, issue, is_certain=is_sure and is_closed(issue) == task.done)
-        return bool(paired.same)
-
-    def _tagged(self, uuid: str) -> str:
-        return as_of_a_plan(uuid)[:-_TAG_SIZE] + self._tag
 
     def _tie(self, task: Task, issue: Node | None, *, is_certain: bool) -> None:
         if task.ref in self.issues or not issue or issue["trashed"] or issue["id"] in self._in_file:
@@ -226,9 +243,9 @@ class Links:
 
     def _is_kin(self, issue: Node, numbers: Container[int]) -> bool:
         """Many files are called tasks.md, so the issue must also be below one of this one's, or made along with one."""
-        is_beside = any(plan_issues.number_of(issue) + step in numbers for step in (-1, 1))
+        is_beside = any(number_of(issue) + step in numbers for step in (-1, 1))
         is_below = (issue["parent"] or {}).get("id") in self._in_file
-        is_known = issue["identifier"] in self._missed or self._memory.was_imported(issue["id"])
+        is_known = issue["identifier"] in self._missed or self.lineage.is_own(issue["id"])
         return is_known or ((is_beside or is_below) and issue["id"].endswith(self._tag))
 
     def _is_as_before(self, task: Task, issue: Node) -> bool:
@@ -237,23 +254,6 @@ class Links:
         if was and issue["identifier"] not in self._ever_marked:  # its record shows what has changed since
             return not self._request.parent or bool(task.parent or was.parent)
         return has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful)
-
-    def _doubt_reworded(self, new: Sequence[Task], made: Mapping[str, Node]) -> None:
-        """An applied item that has left the file may be a new one that has its number, or nearly its title.
-
-        One that a stopped sync made may be any new one.
-        """
-        applied = {uuid: issue for uuid, issue in made.items() if not is_closed(issue)}
-        titles = {task.ref: task.title for task in self._tasks}
-        tied = {ref: issue["id"] for ref, issue in self.issues.items()}
-        recorded = self._memory.matched(titles, Paired(tied, {t.ref: each["id"] for t, each in self._doubtful.items()}))
-        recorded = self._memory.with_earlier_spelling(titles, recorded) | recorded
-        for task in new:
-            self._tie(task, applied.get(recorded.get(task.ref, "")), is_certain=False)
-        accounted = self._in_file | {issue["id"] for issue in self._doubtful.values()}
-        stopped = [issue for uuid, issue in made.items() if uuid.endswith(self._tag) and uuid not in accounted]
-        for task, issue in zip(new, cycle(stopped)):
-            self._tie(task, issue, is_certain=False)
 
     def _is_here(self, issue: Node | None) -> bool:
         """Whether the file made the issue, and not for another team or parent than the line now names."""

@@ -10,8 +10,9 @@ from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
 from lql.model.words import excerpt
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.memory import Agreed, without_foot
+from lql.sheets.memory import Agreed
 from lql.sheets.namesakes import is_renumbered
+from lql.sheets.stamps import without_foot
 from lql.sync.markers import FIELDS, Blocker, Marker, Pair, sum_of
 from lql.writes import steps
 from lql.writes.compare.fields import unmet

@@ -27,7 +27,9 @@ def sync(session: Session, request: Request) -> Result:
     def plan() -> Plan:
         nonlocal comparison
         comparison = Comparison(session, file.request, file.tasks, file.ownership)
-        return comparison.plan()
+        made = comparison.plan()
+        comparison.links.remember()
+        return made
 
     outcome = session.writer.run(plan, [f"plan:{file.request.path}"])
     result = Result([])

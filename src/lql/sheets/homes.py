@@ -10,7 +10,14 @@ from lql.model.selections import Node
 from lql.sheets.contents import Request
 from lql.sheets.markdown_entries import milestone_of
 from lql.sheets.markdown_tasks import Task
-from lql.sync.merge import Identifiers, Merge
+
+
+class Tied(NamedTuple):
+    """An item and its issue. One that `is_on_top` has no parent in the file, and had none."""
+
+    task: Task
+    issue: Node
+    is_on_top: bool
 
 
 class _Home(NamedTuple):
@@ -24,21 +31,24 @@ def _home_of(issue: Node) -> _Home:
 
 
 class Homes:
-    """`on_top` are the items that have no parent in the file, and had none."""
+    """`makes_milestones` is whether the caller makes the one that a new heading names."""
 
-    def __init__(self, request: Request, tasks: Sequence[Task], merges: Sequence[Merge], names: Identifiers) -> None:
-        self._request, self._merges, self._names = request, merges, names
+    def __init__(
+        self, request: Request, tasks: Sequence[Task], tied: Sequence[Tied], *, makes_milestones: bool
+    ) -> None:
+        self._request, self._tied, self._makes_milestones = request, tied, makes_milestones
+        self._in_file = {each.issue["id"] for each in tied}
         self._tasks = {task.ref: task for task in tasks}
-        self._issues = {merge.task.ref: merge.issue for merge in merges}
-        self.on_top = [merge for merge in merges if not (merge.task.parent or "parent" in merge.edits)]
+        self._issues = {each.task.ref: each.issue for each in tied}
+        self.on_top = [each for each in tied if each.is_on_top]
 
     @cached_property
-    def _at_home(self) -> list[Merge]:
+    def _at_home(self) -> list[Tied]:
         """The top items that have the commonest team, project and parent."""
-        homes = Counter(_home_of(merge.issue) for merge in self.on_top)
-        at_any_depth = Counter(_home_of(merge.issue)[:2] for merge in self._merges)
+        homes = Counter(_home_of(each.issue) for each in self.on_top)
+        at_any_depth = Counter(_home_of(each.issue)[:2] for each in self._tied)
         usual = max(homes, key=lambda home: (at_any_depth[home[:2]], homes[home]), default=None)
-        return [merge for merge in self.on_top if _home_of(merge.issue) == usual]
+        return [each for each in self.on_top if _home_of(each.issue) == usual]
 
     def usual(self) -> str | None:
         """Where most of the plan is, in words, if some of it is elsewhere."""
@@ -51,10 +61,10 @@ class Homes:
     @cached_property
     def staged_project(self) -> str | None:
         """The name of the plan's project, if its milestones are the headings. A new heading is then a new milestone."""
-        for merge in self._at_home:
-            milestone = merge.issue["projectMilestone"]
-            if milestone and milestone["name"] == milestone_of(merge.task) and self._may_follow(merge.issue):
-                return str(merge.issue["project"]["name"])
+        for each in self._at_home:
+            milestone = each.issue["projectMilestone"]
+            if milestone and milestone["name"] == milestone_of(each.task) and self._may_follow(each.issue):
+                return str(each.issue["project"]["name"])
         return None
 
     def place_of(self, task: Task) -> Row:
@@ -62,17 +72,17 @@ class Homes:
             return self._project_under(self._tasks[task.parent])
         if not self.on_top:
             return {}
-        request, beside = self._request, [merge for merge in self._at_home if merge.task.heading == task.heading]
-        issue = min(beside or self._at_home, key=lambda merge: abs(merge.task.line - task.line)).issue
+        request, beside = self._request, [each for each in self._at_home if each.task.heading == task.heading]
+        issue = min(beside or self._at_home, key=lambda each: abs(each.task.line - task.line)).issue
         place: Row = {}
         if not (request.team or request.parent):
             place["team"] = issue["team"]["key"]
-        if issue["parent"] and not (request.parent or self._names.is_in_file(issue["parent"])):
+        if issue["parent"] and not (request.parent or issue["parent"]["id"] in self._in_file):
             place["parent"] = issue["parent"]["identifier"]
         if issue["project"] and self._may_follow(issue):
             if beside:
                 place |= _project_of(issue)
-            elif self.staged_project and milestone_of(task):
+            elif self._makes_milestones and self.staged_project and milestone_of(task):
                 place |= {"project": self.staged_project, "milestone": milestone_of(task)}
             else:
                 place["project"] = issue["project"]["id"]
