@@ -104,7 +104,7 @@ def test_a_namesake_that_is_added_above_is_the_new_one(lql, server):
 
 def test_a_namesake_under_another_parent_is_made(lql, server):
     for page in ("Auth", "Search", "Auth"):
-        run(lql, "a.md", f"- [ ] {page} page\n  - [ ] Add tests\n", "--same-plan").ok()
+        run(lql, "a.md", f"- [ ] {page} page\n  - [ ] Add tests\n", "--force").ok()
     assert len(server.titled("Add tests")) == 2
 
 

@@ -68,6 +68,11 @@ def test_a_rewording_is_refused_until_its_issue_has_it(run, lql, counts, command
     assert counts("T006", *USUAL) == [1] * 4
 
 
+def test_so_is_one_in_a_file_of_another_name(run, command):
+    run(command, plain("Mulch", *USUAL)).ok()
+    assert run(command, plain("Spread bark", *USUAL), name="b.md", is_elsewhere=True).code == 6
+
+
 def test_an_open_issue_that_left_is_always_named(run, command):
     run(command, plain("Mulch", *USUAL)).ok()
     for _ in range(2):

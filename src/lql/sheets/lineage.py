@@ -115,7 +115,7 @@ class Lineage:
         An issue is paired here only with an item that it `may_be`. One that `is_settled` needs no item.
         """
         options, offered = self._session.options, [*doubtful.values(), *likely.values()]
-        earlier = self._earlier(offered, others, selection)
+        earlier = self._earlier(likely.values(), offered, others, selection)
         self.seen = [*offered, *earlier]
         earlier = [issue for issue in earlier if not is_settled(issue)]
         ties = {ref: issue for ref, issue in likely.items() if not self.is_former(issue["id"])}
@@ -154,10 +154,12 @@ class Lineage:
         elif doubts:
             self._refusal = self._in_doubt(doubts, [], [], self._other_origin(next(iter(doubts.values()))))
 
-    def _earlier(self, offered: Sequence[Node], others: Iterable[Node], selection: Selection) -> list[Node]:
-        """The issues that came from this file: on this machine, or by their stamps."""
+    def _earlier(
+        self, likely: Iterable[Node], offered: Sequence[Node], others: Iterable[Node], selection: Selection
+    ) -> list[Node]:
+        """The issues that came from this file: on this machine, or by their stamps. It may have had another name."""
         found = {issue["id"]: issue for issue in (*others, *offered)}
-        files = {stamp.file for stamp in self._by_head.values()}
+        files = {stamp.file for stamp in (*self._by_head.values(), *map(Stamp.of, likely)) if stamp}
         strangers = [issue for issue in offered if issue["id"] not in self._had and not self._other_origin(issue)]
 
         def came_from_file(issue: Node) -> bool:
