@@ -64,7 +64,8 @@ _LINES = {
 """By command and flag, or by flag: words to add to its line, or a whole one. A line before `;` prepares it."""
 
 CHANGE_NOTHING = {
-    "lift or add a refusal": "force, if-new, if-unused, detach-comments, take-over, start team, close team",
+    "lift or add a refusal": "force, if-new, if-unused, detach-comments, take-over, start team, close team, "
+    "same-plan, new-plan",
     "find the object": "only-blocking, all, since, undo agent, release update pipeline, release delete pipeline, "
     "project delete team, labels update team, labels delete team, project labels update team, "
     "project labels delete team, project update team",
