@@ -513,3 +513,39 @@ def test_two_machines_at_once_make_the_very_same_objects(lql, server, elsewhere)
     sent = json.dumps([each["variables"] for each in server.stats["operations"]])
     relations = [uuid for uuid, (kind, _) in before.items() if kind == "IssueRelation" and uuid in sent]
     assert (server.records(), len(relations)) == (before, 2)
+
+
+def test_two_machines_at_once_make_the_same_labels(lql, server, elsewhere):
+    line = ("a.csv", "Task,Labels\nSand,dusty\n", "--create-labels")
+    server.fault("rate_limit", match="issueCreate", seconds=3000)
+    assert run(lql, *line).code != 0
+    server.forget()
+    run(elsewhere, *line).ok()
+    before = server.records()
+    lql("retry", lql.json("log").data[0]["op"]).ok()
+    assert server.records() == before
+
+
+@pytest.mark.parametrize("heading", ["parent", "blocks", "blocked by", "related", "duplicate of"])
+def test_a_reference_to_a_deleted_issue_goes_to_the_foot(lql, server, heading):
+    text = f"id,title,status,{heading}\n1,Sand,Todo,\n2,Prime,Todo,\n"
+    lql("delete", ids(run(lql, "a.csv", text))["1"], "--yes").ok()
+    done = run(lql, "a.csv", text + "3,Paint,Canceled,1\n")
+    assert (done.data[2]["not_carried_over"], f"from {heading}" in done.err) == ([f"{heading}: 1"], True)
+    assert f"{heading}: 1" in server.issue(done.data[2]["id"])["description"]
+
+
+def test_second_zero_is_a_second_like_any_other(lql):
+    bead = '{"id":"x-1","title":"Sand","status":"closed","issue_type":"task","created_at":"2025-01-02T10:23:00-08:00"}'
+    run(lql, "a.jsonl", bead).ok()
+    assert run(lql, "a.jsonl", bead.replace("x-1", "web-1")).code == 6
+
+
+def test_one_more_comment_in_the_same_minute_is_new(lql, server, elsewhere):
+    def export(*texts):
+        cells = ",".join(f"04/Feb/25 9:00 AM;ann;{text}" for text in texts)
+        return f"Summary,Issue key,Issue id,Comment,Comment,Comment\nSand,J-1,1,{cells}\n"
+
+    (sand,) = ids(run(lql, "a.csv", export("One", "Two"))).values()
+    assert "deleted" not in run(elsewhere, "a.csv", export("One", "Two", "Three")).err
+    assert len(server.issue(sand)["bodies"]) == 3

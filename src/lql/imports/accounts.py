@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lql.imports import columns, comments, remarks, sheet_dialects, vocabulary
 from lql.imports.backlog import Cell, Row
-from lql.imports.records import AS_WRITTEN, Record, exactly, members, plain, texts, whole_texts, without_emoji
-from lql.imports.sources import LEFT_OUT, Source
+from lql.imports.records import AS_WRITTEN, LEFT_OUT, Record, exactly, members, plain, texts, whole_texts, without_emoji
+from lql.imports.sources import Source
 from lql.model.results import Json
 from lql.model.words import fold
 

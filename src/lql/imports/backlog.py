@@ -1,5 +1,6 @@
 """What a file says of its issues, in Linear's terms."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -39,6 +40,7 @@ class Row:
     headings    those above it in a Markdown plan and its ancestors' titles, or its project before any --map.
     particulars what its columns of no known meaning say.
     cells       what only the team or the other rows can settle, by part: names, and references to rows.
+    references  each row that its cells name, with the cell. The planner keeps those that it does not make.
     state_type  None if the file does not say, or uses a word that lql does not know.
     people      for an assignee, the names and emails that the file gives beside it.
     kept        what has no place in the issue, for the foot of its description.
@@ -64,6 +66,7 @@ class Row:
     comments: list[Comment] = field(default_factory=list)
     parent: "Row | None" = None
     links: "list[tuple[str, Row]]" = field(default_factory=list)
+    references: "list[tuple[Cell, Row]]" = field(default_factory=list)
     people: dict[str, list[str]] = field(default_factory=dict)
     kept: list[Cell] = field(default_factory=list)
     as_written: list[str] = field(default_factory=list)
@@ -74,6 +77,12 @@ class Row:
     def serial(self) -> str:
         """Jira's numeric id, which stays when an issue is moved and gets another key."""
         return next(filter(str.isdigit, (whole_number(cell.text) for cell in self.all("alias"))), "")
+
+    @property
+    def has_seconds(self) -> bool:
+        """Whether `created` is to the second. A spreadsheet pads a minute with :00, but then it names no zone."""
+        is_whole = re.search(r"(?<!\d)(?!00:00:00)\d\d:\d\d:\d\d[.\d ]*(Z|GMT|UTC|[+-]\d)", self.first("created"))
+        return bool(self.created and (self.created.second or is_whole))
 
     def all(self, part: str) -> list[Cell]:
         return self.cells.get(part, [])

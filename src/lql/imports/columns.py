@@ -11,6 +11,7 @@ from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL, MAYBE_TITLES, state_ty
 from lql.model.values import CLOSED_TYPES
 
 KEPT, NOT_KEPT = "kept", "not kept"
+_LEVELS = ("feature", "story", "task")
 
 
 def _spelling(heading: str) -> str:
@@ -51,16 +52,30 @@ def with_stand_ins(
         if fitting[1:] and part not in (*FROM_SEVERAL, "id", "title"):
             rivals[part] = fitting
     if "title" not in parts.values():
-        parts = parts | {each: "title" for each in parts if parts[each] == "description" and plain(each) != "notes"}
-        rivals.pop("description", None)
+        long = rivals.pop("description", [each for each in parts if parts[each] == "description"])
+        if content := next((each for each in long[1:] if plain(each) == "content"), None):  # as Todoist has it
+            parts[content] = "title"
+        else:
+            parts |= {each: "title" for each in long[:1] if plain(each) != "notes"}
+    own = max((_level(each) for each, part in parts.items() if part == "title"), default=0)
+    parts |= {each: KEPT for each in parts if parts[each] == "id" and 0 < _level(each) < own and each not in chosen}
     return parts, rivals
 
 
-def rival_of_name(parts: Mapping[str, str], renamed: Mapping[str, str]) -> str | None:
-    """A column that could hold the titles as well as Name does, which may be a person's."""
-    if "name" in renamed or not any(part == "title" and plain(each) == "name" for each, part in parts.items()):
-        return None
-    return next((each for each, part in parts.items() if part == KEPT and plain(each) in MAYBE_TITLES.split()), None)
+def _level(heading: str, endings: str = "id|key|number|#|name|title|summary") -> int:
+    """A feature holds stories, and a story tasks. Any other heading has level 0."""
+    found = re.fullmatch(f"(?:user)?({'|'.join(_LEVELS)})(?:{endings})?", plain(heading))
+    return _LEVELS.index(found[1]) + 1 if found else 0
+
+
+def rival_titles(backlog: Backlog, renamed: Mapping[str, str]) -> tuple[str, str] | None:
+    """The column of titles and one that could be it as well: Name may be a person's, and a Feature may hold stories."""
+    title = next((each for each, part in backlog.parts.items() if part == "title"), "")
+    kept = [each for each, part in backlog.parts.items() if part == KEPT and map_key(title) not in renamed]
+    if plain(title) == "name":
+        return next(((title, each) for each in kept if plain(each) in MAYBE_TITLES.split()), None)
+    recurs = len({row.title for row in backlog.rows}) < len(backlog.rows)
+    return next(((title, each) for each in kept if recurs and 0 < _level(title) < _level(each, "name|title")), None)
 
 
 def like_a_status(backlog: Backlog, renamed: Mapping[str, str]) -> str | None:

@@ -39,7 +39,10 @@ FROM = Option(
 CREATE_LABELS = switch("create-labels", "make the labels that the team lacks", aliases="create-missing-labels")
 MAP = Option("map", _renaming, "OLD=NEW", "read a heading, status, person or label as another", many=True)
 DATE_ORDER = Option(
-    "date-order", values.choice({"dmy": "dayfirst", "mdy": "monthfirst"}), "dmy|mdy", "how to read 01/02/2027"
+    "date-order",
+    values.choice({"dmy": "dayfirst", "mdy": "monthfirst", "ymd": "yearfirst"}),
+    "dmy|mdy|ymd",
+    "how to read 01/02/27",
 )
 _FORCE = FORCE.but(help="also create the rows that are like an earlier issue, or whose issue was deleted")
 

@@ -16,6 +16,7 @@ from lql.imports.records import members, plain, sum_of_words, texts, whole_texts
 from lql.model.dates import local
 from lql.model.results import Json
 from lql.model.selections import Node
+from lql.model.uuids import derived_uuid
 
 _KEYS = ("id", "body text content comment message", "author user by", "authorname", "createdat created date")
 _FIXED, _SAID = slice(0, 8), slice(9, 18)
@@ -31,7 +32,7 @@ class Found(NamedTuple):
 
 def in_cell(value: Json, markup: Callable[[str], str], moment: Callable[[str], datetime | None]) -> Iterator[Comment]:
     """Only an app may post in another's name, so the author is named in the text."""
-    for member in members(value):
+    for member in (each for each in members(value) if not _is_hidden(each)):
         keys = _keys_read(member)
         own_id, text, author, name, date = (texts(member[key])[0] if key else "" for key in keys)
         if text := markup(text if isinstance(member, dict) else " ".join(texts(member))):
@@ -43,6 +44,15 @@ def in_cell(value: Json, markup: Callable[[str], str], moment: Callable[[str], d
             yield Comment(f"{lead}:\n\n" * bool(lead) + text, created, f"{fixed}-{content[:4]}-4{content[4:7]}")
 
 
+def first_uuid(issue: str, place: int) -> str:
+    """The UUID, but for its sums, of a comment that is imported together with its issue."""
+    return derived_uuid(f"import\n{issue}\n{place}")
+
+
+def _is_hidden(member: Json) -> bool:
+    return isinstance(member, dict) and member.get("isMinimized") is True
+
+
 def _keys_read(member: Json) -> list[str]:
     """For each of `_KEYS`, the member's own key, or "" if it has none."""
     own = {plain(key): key for key, each in member.items() if texts(each)} if isinstance(member, dict) else {}
@@ -50,9 +60,16 @@ def _keys_read(member: Json) -> list[str]:
 
 
 def unread(heading: str, value: Json, details: str) -> Iterator[Cell]:
-    """What the comments that are posted do not say: their other keys, and each object that has no text."""
+    """What the comments that are posted do not say: their other keys, and each object that has no text.
+
+    One that was hidden may be spam or abuse, so it is only named.
+    """
     for member in (each for each in members(value) if isinstance(each, dict)):
         keys = _keys_read(member)
+        if _is_hidden(member):
+            said = texts([member.get(key) for key in ("author", "minimizedReason", "url")])
+            yield Cell(heading, ", ".join(["hidden on GitHub", *said]), "comments")
+            continue
         if not keys[1]:
             yield from (Cell(heading, text, "comments") for text in whole_texts(member, details))
             continue

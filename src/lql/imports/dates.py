@@ -1,19 +1,19 @@
 """Dates as trackers and spreadsheets write them. Only a whole date counts: `friday` meant another day back then."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 from lql.errors import Fault, LqlError
 from lql.imports.records import plain
-from lql.model.dates import local
+from lql.model.dates import local, now
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "dmy", "mdy", "ymd"
 BETWEEN_ZONES = timedelta(hours=26)
 UNIX_TIME = r"1\d{9}(\d{3})?"
 """Seconds or milliseconds since 1970."""
-_NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)"
+_NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)"
 _TIME = (
     r"(?i)[\sT,]+(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:GMT|UTC)?(Z|[+-]\d\d:?\d\d)?"
 )
@@ -22,6 +22,7 @@ _DAY_AND_MONTH = rf"{_DAY}\W*(?:de |of )?(?P<month>[^\W\d]{{3,}})\W*(?:de )?(?P<
 _MONTH_AND_DAY = rf"(?P<month>[^\W\d]{{3,}})\W*{_DAY}(?:,\s*|\W+(?=\d{{4}}))(?P<year>\d{{4}}|\d\d)"
 _WEEKDAY = r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?|[^\W\d]+\.?,)\s+"
 _UNTIL = r"\s*(?:→|->)\s*|\s+(?:[-\u2013\u2014]|to)\s+(?=.*\d{4}|\d+[/.])"
+_MOST_YEARS_AWAY = 20
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _MONTH_NAMES = (
     "jan ene", "feb fev", "mar mrz", "apr abr avr", "may mai", "jun juin", "jul juil", "aug ago aou", "sep set",
@@ -31,17 +32,26 @@ _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name
 
 
 class AmbiguousDate(LqlError):
-    def __init__(self, text: str) -> None:
-        advice = f"Add --date-order {DAY_FIRST} or --date-order {MONTH_FIRST}."
-        super().__init__(Fault.INVALID_VALUE, f"{text[:30]!r} could have its day or its month first. {advice}")
+    def __init__(self, text: str, readings: Mapping[str, datetime]) -> None:
+        ways = " or ".join(f"--date-order {order} for {day.date()}" for order, day in readings.items())
+        super().__init__(Fault.INVALID_VALUE, f"{text[:30]!r} could be more than one day. Add {ways}.")
 
 
-def order_shown(cells: Iterable[str]) -> str | None:
-    """The order of day and month, if dates such as 25/3/2027 show one and none shows the other."""
-    dated = [found for cell in cells for found in re.finditer(rf"(?<![\w./:-]){_NUMERIC}", cell)]
-    orders = {DAY_FIRST for found in dated if int(found[1]) > 12 or found[2] == "."}
-    orders |= {MONTH_FIRST for found in dated if int(found[3]) > 12}
+def order_shown(due: Iterable[str], past: Iterable[str]) -> str | None:
+    """The one order that fits all the dates, as 25/3/2027 leaves only one. A `past` one starts with no later year."""
+    orders = {DAY_FIRST, MONTH_FIRST, YEAR_FIRST}
+    for cells, last_year in ((due, date.max.year), (past, now().year)):
+        for found in (found for cell in cells for found in re.finditer(rf"(?<![\w./:-]){_NUMERIC}", cell)):
+            fitting = {order for order, day in _readings(found).items() if order != YEAR_FIRST or day.year <= last_year}
+            fitting -= {MONTH_FIRST} if found[2] == "." and DAY_FIRST in fitting else set()
+            orders &= fitting or orders
     return orders.pop() if len(orders) == 1 else None
+
+
+def is_far_fetched(when: datetime, text: str) -> bool:
+    """Whether it is a program's word for no date, or lies decades away with no year written in full to vouch for it."""
+    is_vouched = re.search(rf"(?<!\d){when.year}", text)
+    return not 1970 < when.year < date.max.year or (abs(when.year - now().year) > _MOST_YEARS_AWAY and not is_vouched)
 
 
 def span(text: str, order: str | None) -> tuple[datetime | None, datetime | None]:
@@ -87,20 +97,28 @@ def may_be_one(first: datetime | None, second: datetime | None) -> bool:
 def _day(text: str, order: str | None) -> datetime | None:
     if found := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text) or re.fullmatch(r"(20\d\d)()(\d\d)(\d\d)", text):
         return datetime(int(found[1]), int(found[3]), int(found[4]))
-    if order == YEAR_FIRST and (found := re.fullmatch(r"(\d\d)([-/.])(\d\d?)\2(\d\d?)", text)):
-        return datetime(_year(found[1]), int(found[3]), int(found[4]))
     if found := re.fullmatch(_NUMERIC, text):
-        order = None if order == YEAR_FIRST else order
-        first, second = int(found[1]), int(found[3])
-        if order is None and first != second and max(first, second) <= 12:
-            raise AmbiguousDate(text)
-        is_day_first = order == DAY_FIRST if order else first > 12
-        month, day = (second, first) if is_day_first else (first, second)
-        return datetime(_year(found[4]), month, day)
+        readings = _readings(found)
+        if order and (order != YEAR_FIRST or len(found[4]) == 2):
+            return readings.get(order)
+        if len({*readings.values()}) > 1:
+            raise AmbiguousDate(text, readings)
+        return next(iter(readings.values()), None)
     if found := re.fullmatch(_DAY_AND_MONTH, text) or re.fullmatch(_MONTH_AND_DAY, text):
         name = plain(found["month"])
         return datetime(_year(found["year"]), _MONTHS.get(name[:4], _MONTHS.get(name[:3], 0)), int(found["day"]))
     return None
+
+
+def _readings(found: re.Match[str]) -> dict[str, datetime]:
+    """The day that three numbers are in each order that they allow. A year has two digits or four."""
+    first, _, second, last = found.groups()
+    orders = {DAY_FIRST: (last, second, first), MONTH_FIRST: (last, first, second), YEAR_FIRST: (first, second, last)}
+    readings = {}
+    for order, (year, month, day) in orders.items():
+        with suppress(ValueError):
+            readings |= {order: datetime(_year(year), int(month), int(day))} if len(year) > 1 else {}
+    return readings
 
 
 def _year(digits: str) -> int:

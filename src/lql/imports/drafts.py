@@ -9,7 +9,7 @@ from lql.errors import LqlError
 from lql.imports import foot, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.records import exactly, is_emoji, whole_number, without_emoji
-from lql.linear import names
+from lql.linear import names, reads
 from lql.linear.client import Linear
 from lql.model import values
 from lql.model.fields import FieldValue
@@ -29,6 +29,7 @@ from lql.model.name_rules import (
 )
 from lql.model.results import Json
 from lql.model.selections import Node, Selection
+from lql.model.uuids import derived_uuid
 from lql.model.words import fold
 from lql.objects.plan.field_changes import FieldChange, errors_name_field
 from lql.writes import steps
@@ -71,6 +72,7 @@ class Drafter:
 
     def __init__(self, linear: Linear, backlog: Backlog, team: str, project: str | None, *, makes_labels: bool) -> None:
         self._source, self._makes_labels = backlog.source, makes_labels
+        self._linear, self._rows, self._uuid = linear, backlog.rows, ""
         teams, projects = (
             names.prepare(linear, TEAM_NAMES, [team]),
             names.prepare(linear, PROJECT_NAMES, [project or ""][: bool(project)]),
@@ -82,7 +84,7 @@ class Drafter:
         with errors_name_field("project"):
             self.project = projects.one(project, self._scope) if project else None
         used = [rule for part, rule in _RULES.items() if any(row.all(part) for row in backlog.rows)]
-        lists = {rule: names.candidates(rule, (*rule.selection, *_ALSO_READ.get(rule, ())), None, 250) for rule in used}
+        lists = {rule: _every(rule) for rule in used}
         of_team = {"team": {"id": {"eq": self.team["id"]}}}
         lists[STATE_NAMES] = names.candidates(STATE_NAMES, STATE_NAMES.selection, of_team, 100)
         linear.read(*lists.values())
@@ -97,8 +99,16 @@ class Drafter:
         self.states: dict[str, str] = {}
         self.labels: dict[str, Step] = {}
 
-    def changes(self, row: Row, parent: Node | None) -> list[FieldChange]:
-        self.kept[row] = list(row.kept)
+    def read_labels_again(self) -> None:
+        """Another machine may have begun this import since they were read."""
+        cells = (cell for row in self._rows for cell in row.all("labels"))
+        if self._makes_labels and not all(self._find("labels", cell.text, self._scope) for cell in cells):
+            self._linear.read(read := _every(LABEL_NAMES))
+            self._all[LABEL_NAMES], self._matches = read.nodes, {}
+
+    def changes(self, row: Row, uuid: str, parent: Node | None, unmade: Sequence[Cell]) -> list[FieldChange]:
+        """`uuid` is that of the row's issue, and `unmade` are the references that it will lack."""
+        self.kept[row], self._uuid = [*row.kept, *unmade], uuid
         project = self.project or next(self._named(row, "project", self._scope), None)
         self.kept[row] += [cell.as_remark() for cell in row.all("project") if self.project]
         milestone = next(self._named(row, "milestone", Scope([self.team], [project or {"id": None}])), None)
@@ -237,10 +247,12 @@ class Drafter:
         return not taken and 0 < len(name) <= _LONGEST_LABEL and name.casefold() not in _NO_NAME
 
     def _new_label(self, name: str) -> Node:
+        """Its UUID comes from its first issue's, so a machine that imports at the same time makes the very same."""
         key = exactly(name)
         if key not in self.labels:
             want = {"name": FieldValue(name, name), "team": FieldValue(self.team["id"], self.team["key"])}
-            self.labels[key] = steps.creating(kind_named("label"), f"label {name}", want, name)
+            step = steps.creating(kind_named("label"), f"label {name}", want, name)
+            self.labels[key] = step._replace(uuid=derived_uuid(f"import\n{self._uuid}\nlabel {key}"))
         return {"id": self.labels[key].uuid, "name": self.labels[key].label, "parent": None}
 
     def _is_above(self, team: Node) -> bool:
@@ -284,6 +296,10 @@ class Drafter:
                 return points
             self.kept[row].append(cell)
         return None
+
+
+def _every(rule: NameRule) -> reads.Many:
+    return names.candidates(rule, (*rule.selection, *_ALSO_READ.get(rule, ())), None, 250)
 
 
 def _spellings(status: str) -> tuple[str, str]:

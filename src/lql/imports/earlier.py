@@ -289,7 +289,7 @@ class Earlier:
     def _time_tells(self, row: Row, issue: Node) -> bool:
         """Jira gives only the minute, which must do where the row has lost its numeric id and the issue its foot."""
         is_all_there_is = "alias" in self._backlog.source.columns and not row.serial and issue["id"] not in self._marks
-        return is_all_there_is or bool(row.created and row.created.second and not self._has_home_of(row, issue))
+        return is_all_there_is or (row.has_seconds and not self._has_home_of(row, issue))
 
     def _starts(self, row: Row) -> tuple[str, ...]:
         names = (row.serial, row.id.rpartition("#")[2])
@@ -353,7 +353,7 @@ class Earlier:
         # A move changes the id. Jira gives minutes, in which many a "Write tests" is made, so the text counts too.
         for row, issue in self._pairs("title created").items():
             has_its_text = row.description and "description" not in differences(row, issue)
-            if has_its_text or (row.created and row.created.second):
+            if has_its_text or row.has_seconds:
                 self.doubtful[row] = issue
 
     def _follow_repositories(self) -> None:

@@ -42,11 +42,11 @@ def serial_in(description: str, source: Source) -> str:
     return next(filter(str.isdigit, said), "")
 
 
-def comments_in(description: str, source: Source) -> set[str]:
+def comments_in(description: str, source: Source) -> list[str]:
     """How the UUIDs start of the comments that the issue was imported with. Linear keeps no trace of a deleted one."""
-    return {
+    return [
         each for heading, text in _facts(description, source) if heading == words(_COMMENTS) for each in words(text)
-    }
+    ]
 
 
 def had_title(description: str, title: str, source: Source) -> bool:

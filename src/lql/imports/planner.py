@@ -88,18 +88,18 @@ class Planner:
 
     def make(self) -> Plan:
         """Each relation follows the later of its two issues, so that one request makes both and nothing is read."""
-        created = self._creating()
+        links = [(row, word, other) for row in self._rows for word, other in row.links]
+        links = [link for link in links if link[0] not in self.deleted and link[2] not in self.deleted]
+        stored = self._stored(
+            {end for row, _, other in links if row in self.earlier and other in self.earlier for end in (row, other)}
+        )
+        related = self._relating(links, stored)
+        created = self._creating([step for each in related.values() for step in each])
         self._faults.raise_any()
         if self._lineage:
             self._lineage.refuse()
         self._check_project(has_new=bool(created))
         self._refuse_doubtful()
-        links = [(row, word, other) for row in self._rows for word, other in row.links]
-        links = [link for link in links if link[0] not in self.deleted and link[2] not in self.deleted]
-        stored = self._stored(
-            {end for row, _, other in links if {row, other}.isdisjoint(created) for end in (row, other)}
-        )
-        related = self._relating(links, stored)
         self._compare_kept()
         planned, own = list(self.drafter.labels.values()), created | self._adopting()
         for row in self._rows:
@@ -195,13 +195,21 @@ class Planner:
             hint = "If they are new, add --force. If not, take them out of the file, and change them with lql update."
             raise LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=doubts.lines())
 
-    def _creating(self) -> dict[Row, Step]:
+    def _creating(self, relations: list[Step]) -> dict[Row, Step]:
+        """A reference that no step makes, for whatever reason, goes to the foot."""
         drafter, created = self.drafter, {}
+        linked = {frozenset((step.want["from"].value, step.want["to"].value)) for step in relations}
+        if self.earlier and len(self.earlier) < len(self._rows):
+            drafter.read_labels_again()
         for row in (row for row in self._rows if row not in self.earlier):
+            parent = self._issues[row.parent] if row.parent and row.parent not in self.deleted else None
+            unmade = [
+                cell
+                for cell, other in row.references
+                if not (parent if cell.part == "parent" else {self._uuids[row], self._issues[other]["id"]} in linked)
+            ]
             with self._faults.noting(row.number, row.name):
-                changes = drafter.changes(
-                    row, self._issues[row.parent] if row.parent and row.parent not in self.deleted else None
-                )
+                changes = drafter.changes(row, self._uuids[row], parent, unmade)
                 chosen = {change.rule: drafter.chosen for change in changes if change.rule}
                 resolver = Resolver(self._linear, ISSUE, changes, chosen)
                 step = issue_steps.creating(row.name, issue_steps.Draft(row.name, changes), resolver, drafter.team)
@@ -236,7 +244,7 @@ class Planner:
         for at, (body, created, sums) in enumerate(each for each in found.missing if each not in gone):
             step = comment_steps.commenting(row.name, body, issue=issue["id"])
             # A comment that was deleted from an earlier issue may still hold the UUID that would be derived.
-            uuid = step.uuid if row in self.earlier else derived_uuid(f"import\n{issue['id']}\n{at}")
+            uuid = step.uuid if row in self.earlier else comments.first_uuid(issue["id"], at)
             dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
             yield step._replace(uuid=sums + uuid[len(sums) :], want=step.want | dated)
 

@@ -54,6 +54,7 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
             raise _no_titles(name)
         listed = list(islice(found, MOST_ROWS + 1))
         _refuse_too_many(len(listed), name)
+        _check_whole(listed, around, name, console)
         source = sources.SOURCES[how.source] if how.source else sources.recognised(listed, is_json=is_json)
         backlog = _with_surroundings(rows.read(listed, source, faults, how.maps, how.date_order), around)
         if listed and "title" not in backlog.parts.values():
@@ -63,7 +64,21 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
     if not (backlog.rows or backlog.left_out):
         faults.raise_any()
         raise LqlError(Fault.INVALID_PLAN, f"{name} has 0 issues, so there is nothing to import.", param="FILE")
-    return backlog._replace(rows=references.connect(backlog.rows, faults)), faults
+    return references.connect(backlog, faults, how.renamed), faults
+
+
+def _check_whole(listed: list[records.Record], around: records.Cells, name: str, console: Console) -> None:
+    """A JSON file may be one page of a longer list, or a board in place of its cards."""
+    if any(type(record.get("cards")) is type(record.get("lists")) is list for record in listed):
+        hint = "Export the board as CSV, and import that."
+        raise LqlError(
+            Fault.INVALID_PLAN, f"{name} is a Trello board in JSON, which is not read.", param="FILE", hint=hint
+        )
+    totals = [value for key, value in around if records.plain(key) in ("totalcount", "total") and type(value) is int]
+    if max(totals, default=0) > len(listed):
+        console.warn(
+            f"{name} is cut short: it has {len(listed)} of {max(totals)} items. Export the rest, and import again"
+        )
 
 
 def _with_surroundings(backlog: Backlog, around: records.Cells) -> Backlog:
@@ -75,8 +90,9 @@ def _with_surroundings(backlog: Backlog, around: records.Cells) -> Backlog:
 
 
 def _refuse_doubtful_columns(backlog: Backlog, name: str, renamed: Mapping[str, str]) -> None:
-    if rival := columns.rival_of_name(backlog.parts, renamed):
-        doubt, ways = f"The titles in {name} could be under Name or under {rival}", (f"{rival}=title", "Name=title")
+    if rivals := columns.rival_titles(backlog, renamed):
+        own, rival = rivals
+        doubt, ways = f"The titles in {name} could be under {own} or under {rival}", (f"{rival}=title", f"{own}=title")
     elif column := columns.like_a_status(backlog, renamed):
         doubt, ways = f"{column} in {name} may say which rows are finished", (f"{column}=status", f"{column}=text")
     else:

@@ -8,6 +8,8 @@ from lql.imports.accounts import IN_ANOTHER_UNIT
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.drafts import UNFIT_LABELS
 from lql.imports.planner import Planner
+from lql.imports.references import UNCERTAIN
+from lql.imports.sources import SHEET
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
 from lql.model.words import in_sentence
@@ -21,6 +23,8 @@ _ADVICE = {
     "labels": " (--create-labels makes those that {team} lacks)",
     UNFIT_LABELS: " (a group allows one label, or the name cannot be used)",
     IN_ANOTHER_UNIT: " (it is not in points; --map HEADING=estimate takes it for that)",
+    UNCERTAIN: " (it may not mean rows of this file; --map HEADING=parent says that it does)",
+    "created": " (--date-order settles one that could be either of two days)",
     "state": " (--map OLD=NEW names the state of an unknown status)",
     **dict.fromkeys(("assignee", "priority", "project", "milestone"), " (--map OLD=NEW names another)"),
 }
@@ -69,6 +73,9 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
     }
     above |= _summary(session, backlog, planner) if planner else {}
     above |= _mapping(backlog, planner) if planner and outcome.dry_run else {}
+    if planner and not outcome.dry_run and made and backlog.source is SHEET:
+        above["columns"] = _mapping(backlog, planner)["columns"]
+        session.console.note(f"the columns were read as: {above['columns']}")
     if planner and not outcome.dry_run and made and any(map(_is_bare_number, backlog.priorities)):
         above["priorities"] = _mapping(backlog, planner)["priorities"]
         session.console.note(f"numbers were read as priorities: {above['priorities']}")

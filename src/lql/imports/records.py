@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from lql.model.results import Json
@@ -19,6 +20,8 @@ _NAMING = ("login", "name", "title", "body", "text", "email")
 SUM_SIZE = 8
 TAG = "tagged list"
 """The key that a record gets for the named list that it is in, as in task-master's {"master": {"tasks": [...]}}."""
+LEFT_OUT = "left_out_as"
+"""The key of a record that is no issue. It says what the record is instead."""
 AS_WRITTEN = "kept_as_written"
 """The key that a record gets for the markup that could not be converted."""
 
@@ -40,8 +43,13 @@ class Record(NamedTuple):
 def of_csv(
     text: str, name: str, header: csv_rows.Header, faults: Faults, note: Callable[[str], None]
 ) -> Iterator[Record]:
-    for number, cells in csv_rows.below(text, name, header, faults, note):
-        if any(map(str.strip, cells[len(header.cells) :])):
+    """Monday puts a group's name above the header, and does so again for each group."""
+    repeats: set[int] = set()
+    rows = chain(csv_rows.below(text, name, header, faults, note, repeats), [(0, [])])
+    for (number, cells), _ in pairwise(rows):  # reading one row ahead shows whether the header follows
+        if header.number > 1 and number + 1 in repeats and header.cells[1:] and not any(map(str.strip, cells[1:])):
+            yield Record(number, [(LEFT_OUT, "a group's name")])
+        elif any(map(str.strip, cells[len(header.cells) :])):
             faults.add(number, None, csv_rows.too_many_cells(header))
         elif any(cell.strip().upper() not in ("", "FALSE") for cell in cells):  # an unused checkbox is saved as FALSE
             yield Record(number, [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)])

@@ -1,12 +1,12 @@
 """Parents and relations. A reference means a row of the same file, and never an issue that Linear has."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from lql.imports import vocabulary
-from lql.imports.backlog import Cell, Row
-from lql.imports.records import whole_number
+from lql.imports.backlog import Backlog, Cell, Row
+from lql.imports.records import map_key, plain, whole_number
 from lql.imports.sheet_dialects import NOTION_LINK
 from lql.sheets.faults import Faults
 
@@ -14,6 +14,10 @@ LINKS = {"blocked_by": "blocked-by", "blocks": "blocks", "duplicate_of": "duplic
 """The columns that relate issues, with the word for each relation. Of two for one pair, the earlier here is made."""
 _FINISH_TO_START = r"(?i)(\d[\d.]*)\s*FS\s*([+-].*)?"
 """A predecessor in MS Project or Smartsheet, with its lag. Their SS, FF and SF do not block."""
+UNCERTAIN = "uncertain parent"
+"""The part of a cell that fits a row of the file, and may mean something else."""
+_EPICS = ("epic", "epicid", "epickey")
+_MOST_COMMAS_IN_A_TITLE = 8
 
 
 def _key(text: str) -> str:
@@ -35,7 +39,9 @@ class _Index:
         if self._rows.get(_key(cell.text)):
             pieces = [cell.text]
         else:
-            pieces = re.split(NOTION_LINK if re.search(NOTION_LINK, cell.text) else r"[,;|\n]", cell.text)
+            pieces = (
+                re.split(NOTION_LINK, cell.text) if re.search(NOTION_LINK, cell.text) else [*self._listed(cell.text)]
+            )
         for piece in map(str.strip, pieces):
             if self._rows.get(_key(piece)):
                 words = [piece]
@@ -50,27 +56,65 @@ class _Index:
             elif not vocabulary.is_no(piece):
                 yield cell._replace(text=piece)
 
+    def _listed(self, text: str) -> Iterator[str]:
+        """The members of a list. A title may have commas of its own, so the longest run that names a row is one."""
+        parts, at = re.split(r"([,;|\n])", text), 0
+        while at < len(parts):
+            ends = range(min(len(parts), at + 1 + 2 * _MOST_COMMAS_IN_A_TITLE), at + 1, -2)
+            runs = ((end, "".join(parts[at:end])) for end in ends)
+            end, run = next((each for each in runs if self._rows.get(_key(each[1]))), (at + 1, parts[at]))
+            yield run
+            at = end + 1
 
-def connect(rows: Sequence[Row], faults: Faults) -> list[Row]:
-    """Give the rows their parents and links, and return them with each parent before its children."""
-    index = _Index(rows)
-    for row in rows:
-        for cell, found in ((each, named) for each in row.all("parent") for named in index.rows_in(each)):
-            if isinstance(found, Cell):
-                row.kept.append(found)
-            elif row.parent is None and found is not row:
-                row.parent = found
-            elif found not in (row, row.parent):
-                row.kept.append(cell._replace(text=found.name))
+
+def _is_certain(row: Row, cell: Cell, parent: Row, index: _Index) -> bool:
+    """Epics are often numbered apart from the rows. A column such as Epic Title says which one is meant."""
+    sister = re.sub(r"(id|key)$", "", plain(cell.heading)) + "(title|name|summary|subject)?"
+    others = (each for each in (*row.kept, *row.all("parent")) if each.heading != cell.heading)
+    agree = [
+        _key(each.text) == _key(parent.title) or parent in index.rows_in(each)
+        for each in others
+        if re.fullmatch(sister, plain(each.heading)) and not vocabulary.is_no(each.text)
+    ]
+    if agree or plain(cell.heading) not in _EPICS:
+        return all(agree)
+    types = [each.text for each in parent.kept if re.fullmatch(r".*type|kind|level|tracker", plain(each.heading))]
+    return any(re.match(r"(?i)\W*epic(?![a-z])", text) for text in types or (parent.id, parent.title))
+
+
+def connect(backlog: Backlog, faults: Faults, renamed: Mapping[str, str]) -> Backlog:
+    """Give the rows their parents and links, and put each parent before its children."""
+    rows, index = backlog.rows, _Index(backlog.rows)
+    named = [(row, cell, found) for row in rows for cell in row.all("parent") for found in index.rows_in(cell)]
+    uncertain = {
+        cell.heading
+        for row, cell, found in named
+        if isinstance(found, Row) and map_key(cell.heading) not in renamed and not _is_certain(row, cell, found, index)
+    }
+    for row, cell, found in named:
+        if cell.heading in uncertain:
+            row.kept.append(cell._replace(part=UNCERTAIN))
+        elif isinstance(found, Cell):
+            row.kept.append(found)
+        elif found is row:
+            row.kept.append(cell.as_remark())
+        elif row.parent in (None, found):
+            row.parent = found
+            row.references.append((cell._replace(text=found.name), found))
+        else:
+            row.kept.append(cell._replace(text=found.name))
     pairs: dict[frozenset[Row], tuple[str, Row | None]] = {}
     for part, word in LINKS.items():
         for row, cell in ((each, cell) for each in rows for cell in each.all(part)):
             for other in index.rows_in(cell):
                 if isinstance(other, Cell):
                     row.kept.append(other)
-                elif not _link(row, word, other, pairs):
+                elif _link(row, word, other, pairs):
+                    row.references.append((cell._replace(text=other.name), other))
+                else:
                     row.kept.append(cell._replace(text=other.name))
-    return _parents_first(rows, faults)
+    parts = {heading: part for heading, part in backlog.parts.items() if heading not in uncertain}
+    return backlog._replace(rows=_parents_first(rows, faults), parts=parts)
 
 
 def _link(row: Row, word: str, other: Row, pairs: dict[frozenset[Row], tuple[str, Row | None]]) -> bool:

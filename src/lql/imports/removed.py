@@ -1,6 +1,6 @@
 """The relations and comments that an import made and Linear no longer has. The journal tells, or the issue's foot."""
 
-from collections.abc import Container
+from collections.abc import Sequence
 from functools import cached_property
 
 from lql.imports import comments
@@ -25,13 +25,18 @@ class Removed:
     def has_relation(self, planned: Step) -> bool:
         return any(self._made.get(_ends(planned), {}).values())
 
-    def among(self, missing: list[Comment], issue: Node, listed: Container[str]) -> list[Comment]:
+    def among(self, missing: list[Comment], issue: Node, listed: Sequence[str]) -> list[Comment]:
         """Where the journal lacks the issue's import, the comments that are `listed` in its foot count as posted."""
         present = {node["id"] for node in issue["comments"]["nodes"]}
         made = self._made.get(issue["id"], {}) if missing else {}
         gone = [step for step in made.values() if step and step.uuid not in present]
         by_journal = comments.with_uuids(missing, [step.uuid for step in gone])
-        by_foot = [each for each in missing if each.sums[:COMMENT_MARK] in listed and not {"", each.sums} & {*made}]
+        # Comments of one minute share a mark, so each place in the list whose comment is gone stands for just one.
+        ends, by_foot = {uuid[comments.SUMS_SIZE :] for uuid in present}, list[Comment]()
+        unknown = [each for each in missing if not {"", each.sums} & {*made}]
+        for at, mark in enumerate(listed):
+            if comments.first_uuid(issue["id"], at)[comments.SUMS_SIZE :] not in ends:
+                by_foot += [each for each in unknown if each.sums[:COMMENT_MARK] == mark and each not in by_foot][:1]
         return [each for each in missing if each in by_journal or each in by_foot]
 
     @cached_property

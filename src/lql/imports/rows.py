@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 from lql.imports import accounts, columns, comments, dates, jira_markup, remarks, states, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
-from lql.imports.records import AS_WRITTEN, Cells, Record, by_heading, plain, texts
-from lql.imports.sources import LEFT_OUT, Source
+from lql.imports.records import AS_WRITTEN, LEFT_OUT, Cells, Record, by_heading, plain, texts
+from lql.imports.sources import Source
 from lql.model.dates import local, now
 from lql.sheets.faults import Faults
 
@@ -27,8 +27,9 @@ def read(
         used |= {heading: part for heading, part in own.items() if part != parts[heading]}
         found.append((record, accounts.row_of(record, own, source)))
     mapped = accounts.rename([row for _, row in found], maps)
-    dated = (cell.text for _, row in found for part in ("due", "created", "completed") for cell in row.all(part))
-    order = date_order or dates.order_shown(dated)
+    due = (cell.text for _, row in found for cell in row.all("due"))
+    past = (cell.text for _, row in found for part in ("created", "completed") for cell in row.all(part))
+    order = date_order or dates.order_shown(due, past)
     ranks = {cell for _, row in found for cell in row.all("priority")}
     scales = {
         heading: remarks.priorities(heading, {c.text for c in ranks if c.heading == heading}, source.most_urgent)
@@ -116,8 +117,9 @@ def _settle_dates(row: Row, asked: str | None, shown: str | None) -> None:
     row.created = _in_the_past(row.first("created"), order("created"))
     row.kept += [] if row.created else row.all("created")
     start, end = dates.span(row.first("due"), order("due"))
-    row.due, row.due_as_written = (str(dates.own_day(end)), str(end.date())) if end else (None, "")
-    if end:
+    row.due_as_written = str(end.date()) if end else ""
+    if end and not dates.is_far_fetched(end, row.first("due")):
+        row.due = str(dates.own_day(end))
         row.kept += [cell.as_remark() for cell in row.all("due") if start]
     else:
         row.kept += [cell for cell in row.all("due") if not vocabulary.is_no(cell.text)]

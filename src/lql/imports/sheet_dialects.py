@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
 from lql.errors import Fault, LqlError
 from lql.imports import vocabulary
-from lql.imports.records import AS_WRITTEN, Record, plain, texts, whole_number
+from lql.imports.records import AS_WRITTEN, LEFT_OUT, Record, plain, texts, whole_number
 from lql.model.results import Json
 
 PLACE, _ABOVE = "place in the outline", "parent in the outline"
@@ -34,6 +35,7 @@ _FLAGS = ("summary", "milestone")
 
 
 def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
+    records = [*_of_monday([*_of_todoist([*map(_of_github_project, records)])])]
     said = {(key, plain(str(value))) for record in records for key, value in record.cells if plain(key) in _FLAGS}
     flags = {key for key, _ in said} - {key for key, word in said if word not in ("yes", "no", "")}
     is_azure = any(plain(key) == "workitemtype" for record in records[:1] for key, _ in record.cells)
@@ -46,6 +48,50 @@ def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
             cells.append((f"Is {key.lower()}" if key in flags else key, value))
             kept += as_written
         yield record._replace(cells=cells + [(AS_WRITTEN, kept)] * bool(kept))
+
+
+def _of_github_project(record: Record) -> Record:
+    """An item of `gh project item-list` has its issue, draft or pull request within."""
+    content = record.get("content")
+    if not isinstance(content, dict) or content.get("type") not in ("Issue", "DraftIssue", "PullRequest"):
+        return record
+    rest = {key: value for key, value in content.items() if key != "body" and value != record.get(key)}
+    left_out = {LEFT_OUT: "pull request"} if content["type"] == "PullRequest" else {}
+    return record.replacing("content", body=content.get("body"), **{"on GitHub": rest}, **left_out)
+
+
+def _of_todoist(records: Sequence[Record]) -> Iterator[Record]:
+    """TYPE says whether a row is a task, a section above tasks, or a comment on the task before it."""
+    kinds = {str(record.get("TYPE")) for record in records}
+    if not (kinds <= {"task", "section", "note", "meta"} and any(record.get("CONTENT") for record in records)):
+        yield from records
+        return
+    section, names, tasks = "", {"INDENT": "Outline Level", "DATE": "Due"}, list[Record]()
+    for record in records:
+        if record.get("TYPE") == "task":
+            cells = [(names.get(key, key), value) for key, value in record.cells if key != "TYPE"]
+            tasks.append(Record(record.number, [*cells, ("Section", section)]))
+        elif record.get("TYPE") == "note" and tasks:
+            tasks[-1].cells.append(("Comment", {key: value for key, value in record.cells if key != "TYPE"}))
+        else:
+            section = record.get("CONTENT") if record.get("TYPE") == "section" else section
+            yield record.replacing("INDENT", "DATE", **{LEFT_OUT: record.get("TYPE")})
+    yield from tasks
+
+
+def _of_monday(records: Sequence[Record]) -> Iterator[Record]:
+    """Sub-items are indented by a cell, below a header of their own."""
+    values = [[value for _, value in record.cells] for record in records]
+    above, inner = "", list[str]()
+    is_nested = any(said[:2] == ["Subitems", "Name"] for said in values)
+    for record, said in zip(records, values, strict=True):
+        if said[:2] == ["Subitems", "Name"]:
+            inner = said
+        elif inner and not said[0]:
+            yield Record(record.number, [*zip_longest(inner[1:], said[1:], fillvalue=""), (_ABOVE, above)])
+        else:
+            above, inner = f"item in row {record.number}", []
+            yield record._replace(cells=record.cells + [(PLACE, above)] * is_nested)
 
 
 def _from_html(heading: str, value: Json, *, is_azure: bool) -> tuple[Json, list[str]]:

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.imports import jira_markup, sheet_dialects
-from lql.imports.records import TAG, Record, members, plain, texts, whole_number, whole_texts
+from lql.imports.records import LEFT_OUT, TAG, Record, members, plain, texts, whole_number, whole_texts
 from lql.imports.vocabulary import COLUMNS
 from lql.model.results import Json
 from lql.sheets import linear_export
 from lql.sheets.trackers import tracker_of
-
-LEFT_OUT = "left_out_as"
-"""The key of a record that is no issue. It says what the record is instead."""
 
 
 class Source(NamedTuple):
@@ -231,7 +228,7 @@ SOURCES = {
             "score|.+summary|performedviagithubapp|repository",
             prepare=_github,
             details=".*",
-            told={"milestone": "description|dueon", "projectitems": "status", "comments": "minimizedreason"},
+            told={"milestone": "description|dueon", "projectitems": "status"},
         ),
         Source(
             "beads",
@@ -258,6 +255,10 @@ SOURCES = {
 
 def recognised(records: Sequence[Record], *, is_json: bool) -> Source:
     keys = {plain(key) for record in records for key, _ in record.cells}
+    # GitLab's JSON has the keys of beads, and YouTrack's CSV the headings of Jira, whose Issue id is a number.
+    ids = [str(value) for record in records for key, value in record.cells if plain(key) == "issueid"]
+    if "iid" in keys or (ids and "issuekey" not in keys and all(re.fullmatch(r"\w+-\d+", each) for each in ids)):
+        return SHEET
     if (tracker := tracker_of(keys)) and (is_json or tracker == "jira"):
         return SOURCES[tracker]
     if "checksum" in keys or (keys >= {"id", "team", "title"} and keys & {"cyclenumber", "parentissue", "creator"}):

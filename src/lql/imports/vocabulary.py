@@ -40,7 +40,7 @@ COLUMNS = {
     "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat "
     "finished finishedat iscompleted iscomplete isclosed resolu resolvido resuelta",
     "canceled": "canceled cancelled canceledat",
-    "archived": "archived archivedat",
+    "archived": "archived archivedat isarchived",
     "deleted": "deleted deletedat trashed",
     "project": "project",
     "milestone": "milestone projectmilestone",
@@ -76,7 +76,7 @@ _OTHER_STATES = {
     "incomplete pendiente porhacer tareasporhacer pendente afazer tarefaspendentes itenspendentes "
     "afaire offen zuerledigen",
     "started": "active review inreview codereview underreview testing intesting intest qa inqa indevelopment indev "
-    "ongoing partial hooked encurso enprogreso emandamento encours inarbeit inbearbeitung",
+    "workingonit ongoing partial hooked encurso enprogreso emandamento encours inarbeit inbearbeitung",
     "completed": "resolved fixed finished shipped released deployed delivered merged implemented verified "
     "hecho finalizada finalizado completado terminado listo concluido concluida itensconcluidos feito termine "
     "terminee fini erledigt fertig 完了 完成 已完成 완료 готово",

@@ -35,13 +35,19 @@ class Header(NamedTuple):
 
 
 def below(
-    text: str, name: str, header: Header, faults: Faults, note: Callable[[str], None]
+    text: str, name: str, header: Header, faults: Faults, note: Callable[[str], None], repeats: set[int] | None = None
 ) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row below the header, numbered as a spreadsheet shows it. Empty rows are skipped."""
+    """Yield each row below the header, numbered as a spreadsheet shows it.
+
+    Empty rows are skipped, and so are repeats of the header, whose numbers go to `repeats`.
+    """
     _check_rows_above(islice(_reader(text, header.separator, strict=False), header.number - 1), faults, note)
     headings = _headings(header.cells)
     for number, cells in _rows_below(text, name, header.separator, header.number):
-        if not (all(re.fullmatch(_EMPTY_OR_RULE, cell) for cell in cells) or _headings(cells) == headings):
+        if _headings(cells) == headings:
+            if repeats is not None:
+                repeats.add(number)
+        elif not all(re.fullmatch(_EMPTY_OR_RULE, cell) for cell in cells):
             yield number, cells
 
 
