@@ -100,8 +100,8 @@ def test_todoist(lql, server):
 
 
 def test_mondays_groups_and_subitems(lql, server):
-    head = "Name,Person,Status\n"
-    text = f"Now,,\n{head}Wall,,Todo\nSubitems,Name,Status\n,Sand,Done\nLater,,\n{head}Door,,Todo\n"
+    head = "Name,Person,Status,Date\n"
+    text = f"Now,,\n{head}Wall,,Todo\nSubitems,Name,Owner,Status\n,Sand,,Done\nLater,,\n{head}Door,,Todo\n"
     made = imported(lql, server, "a.csv", text)
     assert [*made] == ["Wall", "Sand", "Door"]
     assert (made["Sand"]["parent"], made["Sand"]["state"]) == (made["Wall"]["identifier"], "Done")
@@ -119,3 +119,8 @@ def test_youtracks_markdown_is_not_jiras_markup(lql, server):
 def test_a_trello_board_in_json_is_not_one_issue(lql):
     board = {"id": "64c", "name": "Home", "lists": [], "cards": [{"id": "64a", "name": "Sand"}]}
     assert "Trello" in run(lql, "a.json", json.dumps(board)).error["message"]
+
+
+def test_the_state_of_a_story_is_not_that_of_its_checklist(lql, server):
+    text = "Title,Current State,Accepted at,Task Status\nSand,started,,completed\nOil,accepted,2025-01-05,\n"
+    assert [each["state"] for each in imported(lql, server, "a.csv", text).values()] == ["In Progress", "Done"]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from lql.imports import remarks
 from lql.imports.backlog import Backlog
 from lql.imports.records import Record, map_key, plain, texts
+from lql.imports.sheet_dialects import SUBITEMS
 from lql.imports.sources import SHEET, Source
 from lql.imports.vocabulary import COLUMNS, FROM_SEVERAL, MAYBE_TITLES, state_type
 from lql.model.values import CLOSED_TYPES
@@ -45,7 +46,7 @@ def with_stand_ins(
         elif heading in chosen or word not in source.unmapped.split():
             spelt.setdefault(word, []).append(heading)
     for part, ordinary in COLUMNS.items():
-        words = [*source.columns.get(part, "").split(), *ordinary.split()]
+        words = dict.fromkeys([*source.columns.get(part, "").split(), *ordinary.split()])
         fitting = [heading for word in words for heading in spelt.get(word, ()) if parts[heading] == KEPT]
         fitting.sort(key=lambda heading: (heading not in chosen, plain(heading) == "name"))  # that may be a person's
         parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
@@ -100,4 +101,4 @@ def of_record(record: Record, parts: dict[str, str], rivals: Mapping[str, list[s
 def as_header(cells: list[str], renamed: Mapping[str, str]) -> int:
     """How well a row would serve as the header: the number of columns that it names, or 0 if it has no title."""
     parts = [part for part in mapping((cell[:100] for cell in cells), SHEET, renamed).values() if part != KEPT]
-    return len(parts) if "title" in parts else 0
+    return len(parts) if "title" in parts and cells[:2] != SUBITEMS else 0

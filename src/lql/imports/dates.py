@@ -114,7 +114,7 @@ def _readings(found: re.Match[str]) -> dict[str, datetime]:
     """The day that three numbers are in each order that they allow. A year has two digits or four."""
     first, _, second, last = found.groups()
     orders = {DAY_FIRST: (last, second, first), MONTH_FIRST: (last, first, second), YEAR_FIRST: (first, second, last)}
-    readings = {}
+    readings: dict[str, datetime] = {}
     for order, (year, month, day) in orders.items():
         with suppress(ValueError):
             readings |= {order: datetime(_year(year), int(month), int(day))} if len(year) > 1 else {}

@@ -27,6 +27,8 @@ _NAMES = {
 }
 _NESTED = ("subtasks", "children", "subissues", "subitems", "tasks", "stories", "userstories", "issues")
 _PREDECESSOR = re.compile(r"(?i)(?:^|(?<=[,;]))\s*(\d[\d.]*)(?=\s*(?:$|[,;]|FS))")
+SUBITEMS = ["Subitems", "Name"]
+"""How the header of Monday's sub-items starts."""
 _LEVELS = ("task", "subtask")
 _HTML = re.compile(r"(?is)\s*<(div|p|pre|blockquote|ul|ol|table|h[1-6])\b[^<>]*>.*</\w+>(?:\s|<br ?/?>)*")
 _TAG = re.compile(r"(?i)</(?:div|p|span|a|b|i|u|li|strong|em|pre|code|table|h[1-6]|strike|su[bp])>|<br ?/?>|<img ")
@@ -83,9 +85,9 @@ def _of_monday(records: Sequence[Record]) -> Iterator[Record]:
     """Sub-items are indented by a cell, below a header of their own."""
     values = [[value for _, value in record.cells] for record in records]
     above, inner = "", list[str]()
-    is_nested = any(said[:2] == ["Subitems", "Name"] for said in values)
+    is_nested = any(said[:2] == SUBITEMS for said in values)
     for record, said in zip(records, values, strict=True):
-        if said[:2] == ["Subitems", "Name"]:
+        if said[:2] == SUBITEMS:
             inner = said
         elif inner and not said[0]:
             yield Record(record.number, [*zip_longest(inner[1:], said[1:], fillvalue=""), (_ABOVE, above)])

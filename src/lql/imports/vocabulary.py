@@ -23,7 +23,8 @@ COLUMNS = {
     "resumen resumo resume zusammenfassung tarea tarefa tache aufgabe",
     "description": f"{_of_an_item('description', 'content')} body desc details notes "
     "descripcion descricao beschreibung",
-    "state": f"{_of_an_item('status', 'state')} column stage estado etat statut {BOARD_COLUMNS}",
+    "state": f"status state currentstatus currentstate {_of_an_item('status', 'state')} "
+    f"column stage estado etat statut {BOARD_COLUMNS}",
     "category": "statuscategory statetype categoriadeestado categoriadostatus categoriedetat statuskategorie",
     "resolution": "resolution statereason closereason resolucion resolucao losung",
     "done": "done isdone complete duecomplete",
@@ -38,7 +39,7 @@ COLUMNS = {
     "created": "created createdat createdon createddate datecreated creationdate createdtime "
     "creation creada criado erstellt",
     "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat "
-    "finished finishedat iscompleted iscomplete isclosed resolu resolvido resuelta",
+    "acceptedat finished finishedat iscompleted iscomplete isclosed resolu resolvido resuelta",
     "canceled": "canceled cancelled canceledat",
     "archived": "archived archivedat isarchived",
     "deleted": "deleted deletedat trashed",
