@@ -124,3 +124,9 @@ def test_a_trello_board_in_json_is_not_one_issue(lql):
 def test_the_state_of_a_story_is_not_that_of_its_checklist(lql, server):
     text = "Title,Current State,Accepted at,Task Status\nSand,started,,completed\nOil,accepted,2025-01-05,\n"
     assert [each["state"] for each in imported(lql, server, "a.csv", text).values()] == ["In Progress", "Done"]
+
+
+@pytest.mark.parametrize("state", ["finished", "delivered", "rejected"])
+def test_a_story_of_pivotal_is_open_until_it_is_accepted(lql, server, state):
+    made = imported(lql, server, "a.csv", f"Title,Current State,Accepted at\nSand,{state},\n")
+    assert made["Sand"]["state"] == "In Progress"

@@ -37,7 +37,7 @@ _FLAGS = ("summary", "milestone")
 
 
 def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
-    records = [*_of_monday([*_of_todoist([*map(_of_github_project, records)])])]
+    records = [*_of_monday([*_of_todoist([_of_pivotal(_of_github_project(each)) for each in records])])]
     said = {(key, plain(str(value))) for record in records for key, value in record.cells if plain(key) in _FLAGS}
     flags = {key for key, _ in said} - {key for key, word in said if word not in ("yes", "no", "")}
     is_azure = any(plain(key) == "workitemtype" for record in records[:1] for key, _ in record.cells)
@@ -60,6 +60,12 @@ def _of_github_project(record: Record) -> Record:
     rest = {key: value for key, value in content.items() if key != "body" and value != record.get(key)}
     left_out = {LEFT_OUT: "pull request"} if content["type"] == "PullRequest" else {}
     return record.replacing("content", body=content.get("body"), **{"on GitHub": rest}, **left_out)
+
+
+def _of_pivotal(record: Record) -> Record:
+    """A story is under way until it is accepted, whatever these words mean elsewhere."""
+    is_open = record.get("Accepted at") == "" and record.get("Current State") in ("finished", "delivered", "rejected")
+    return record.replacing(**{"State type": "started"}) if is_open else record
 
 
 def _of_todoist(records: Sequence[Record]) -> Iterator[Record]:
