@@ -18,6 +18,10 @@ FAKE = "x" * 24
         ("curl -u ann:s3 a", "curl -u [redacted] a"),
         ("curl 'a?key=s3&b=1'", "curl 'a?key=[redacted]'"),
         ("psql postgres://ann:s3@db/app", "psql postgres://[redacted]/app"),
+        ("ship --tokens s3 --api-keys s3", "ship --tokens [redacted] --api-keys [redacted]"),
+        ("ship --set-secrets DB=s3,B=s4 --secret-text s5", "ship --set-secrets [redacted] --secret-text [redacted]"),
+        ("ship --vars=db=s3,b=s4 -e DB=s5 B=s6 up", "ship --vars=db=[redacted] -e DB=[redacted] up"),
+        ("ship 4242-4242-4242-4242 078-05-1120 415.555.0142", "ship [redacted] [redacted] [redacted]"),
         ("ship --pwd s3 --pw=s3", "ship --pwd [redacted] --pw=[redacted]"),
         ("ship config set password s3", "ship config set password [redacted]"),
         ("psql postgres://ann:s/3@db/app", "psql postgres://[redacted]/app"),
@@ -74,6 +78,7 @@ def test_secrets_and_control_characters_are_hidden(text, shown):
     "text",
     [
         "git push -u origin main",
+        "ship 2026-01-31 31-01-2026 2026-01-31-12-30 1.22.333 10-20 --fast --sort=age",
         "git clone git@example.com:a/b",
         "ship --token --json",
         "npx ship@1.2.3",
@@ -114,3 +119,8 @@ def test_a_command_that_handles_secrets_shows_no_operand(command, shown):
 
 def test_what_a_line_hides_is_hidden_in_its_message():
     assert redact("Green cannot use --green-light", "PASS=green ship") == "[redacted] cannot use --green-light"
+
+
+def test_a_continued_line_keeps_its_backslashes():
+    line = "ship \\\n  --password \\\n  s3 \\\n  --wait"
+    assert redact(line, keep_lines=True) == line.replace("s3", "[redacted]")

@@ -51,8 +51,10 @@ _RULES = [
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
-        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_SECRET_NAME}|pass|auth|creds|credentials) +)(?![-=]){_VALUE}",
-        rf"((?:(?:_|auth){_SECRET_NAME}|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
+        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_LONG_NAME}[\w-]*+|{_SECRET_NAME}|pass|auth|cred)s? +)(?![-=]){_VALUE}",
+        rf"((?<!\S)(?:--[\w-]++[ =]|-\w (?=(?-i:[A-Z])))\w[\w.,-]*+=){_VALUE}(?: \w[\w.-]*+={_SHELL_WORD.pattern})*",
+        r"()(?<![\d.])(?<!\d-)(?!\d{4}-\d\d?-\d\d?(?!\d)|\d\d?-\d\d?-\d{4}\b)(?:\d+(?:-\d\d+){2,}|(?:\d{3}\.){2}\d{4})",
+        rf"((?:(?:_|auth){_SECRET_NAME}s?|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:{_BUNDLE}u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? {_BUNDLE}[pa]{_GLUED}){_VALUE}",
         rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
@@ -79,7 +81,7 @@ _PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
 _FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
 # What a line sets stays hidden in later ones.
 SETS_A_SECRET = re.compile(
-    rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)=|--(?:token|secret|password|api-key)[ =]){_SHELL_WORD.pattern}"
+    rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)S?=|--(?:token|secret|password|api-key)s?[ =]){_SHELL_WORD.pattern}"
 )
 _LONG_FLAG = r"(?<![\w-])--[a-z][a-z-]*\d{0,3}\b"
 _TOKEN = re.compile(rf"""{_LONG_FLAG}(?![\w-])|([^\s'"`=,;|&<>()\[\]{{}}]{{6,}})""")
@@ -187,6 +189,7 @@ def _recurrences(text: str, hidden: set[str]) -> Iterator[tuple[int, int]]:
 
 def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
     """Where each secret starts, where it may end, and where it surely has: a quoted word goes on past & and spaces."""
+    text = text.replace("\\\n", "  ")  # a continued line, with every position kept
     words = list(_SHELL_WORD.finditer(text))
     for rule in (*_RULES, _AFTER_P):
         end = 0

@@ -136,7 +136,7 @@ def test_costs_are_kept_apart_and_spread_over_time(tmp_path):
     assert (ship.retry_tokens, ship.output_tokens) == (estimate_tokens(FIXED[0]), estimate_tokens(FIXED[2]))
     assert make.wasted_tokens == 0 < make.other_failure_tokens
     seen = proposal.evidence
-    assert (seen.count, len(seen.sessions), seen.tokens) == (2, 2, ship.wasted_tokens)
+    assert (len(seen.failures), len(seen.sessions), seen.tokens) == (2, 2, ship.wasted_tokens)
     assert report.wasted_per_month == round(ship.wasted_tokens / 2)
 
 

@@ -134,8 +134,7 @@ def is_lone_complaint(output: str) -> bool:
 
 
 def without_log_prefix(line: str) -> str:
-    prefix = _LOG_PREFIX.match(line)
-    return line[prefix.end() if prefix else 0 :].rstrip(" │")
+    return _LOG_PREFIX.sub("", line, count=1).rstrip(" │")
 
 
 def is_error_line(line: str, program: str) -> bool:
@@ -258,9 +257,9 @@ def gist(message: str, program: str, args: Sequence[str]) -> str:
 
 def crash_site(message: str, output: str) -> str:
     """The exception's type and innermost frame, which stay the same whatever values its message has."""
-    before, _, after = edges(output).rpartition(message)
+    before, _, after = edges(output).rpartition(message) if _EXCEPTION.match(message) else ("", "", "")
     frames = _PYTHON_FRAME.findall(before)[-1:] or _SCRIPT_FRAME.findall(after)
-    return " ".join((message.partition(":")[0], *frames[0])) if frames and _EXCEPTION.match(message) else ""
+    return " ".join((message.partition(":")[0], *frames[0])) if frames else ""
 
 
 def _mask_details(message: str, program: str, args: Sequence[str]) -> str:

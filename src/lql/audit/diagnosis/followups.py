@@ -43,15 +43,22 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
     # A call that was made in parallel with a failure cannot answer it.
     known = [(index, one) for index, (one, its) in enumerate(failures) if call.issued > its.answered]
     for index, failed in reversed(known):
-        # Of the flags that a usage text lacks, the one at fault is the one that had to go.
-        dropped = [flag for flag in failed.unlisted if flag not in later.parts]
-        if len(dropped) == 1 and later.has_passed and later.words == failed.words and not later.is_help:
-            failed.set_mistake(Mistake(failed.program, failed.subcommand, Pattern.INVENTED_FLAG, dropped[0]), call)
+        if later.has_passed and later.words == failed.words and not later.is_help and (flag := _unnamed(failed, later)):
+            failed.set_mistake(Mistake(failed.program, failed.subcommand, Pattern.INVENTED_FLAG, flag), call)
         if role := _role(failed, later):
             _record(role, failed, later)
             if role is not Role.HELP:
                 del failures[index]
             return
+
+
+def _unnamed(failed: Invocation, later: Invocation) -> str:
+    """The flag at fault where the error named none: it gave way to the required one, or no usage text has it."""
+    dropped = [part for part in _added(later, failed) if is_flag(part)]
+    swapped = [failed.mistake.word if failed.mistake and part in dropped else part for part in failed.parts]
+    is_misspelt = failed.pattern is Pattern.MISSING_REQUIRED and swapped == later.parts
+    suspects = [flag for flag in dropped if is_misspelt or flag in failed.unlisted]
+    return suspects[0] if len(suspects) == 1 else ""
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:

@@ -54,7 +54,7 @@ class Invocation:
     said: str = ""  # the same, never redacted, and so never shown
     gist: str = ""  # what every message of that failure shares
     site: str = ""  # the type and place of its crash
-    last_lines: Sequence[str] = ()  # if no failure was seen in them; never redacted, and so never shown
+    last_lines: Sequence[tuple[str, str]] = ()  # if no failure was seen, each with any crash's site; never shown
     chain: str = ""  # the commands that the message may be from, if several; never redacted
     unlisted: Sequence[str] = ()  # its long flags that are not in the usage text which was all that it printed
     mistake: Mistake | None = None
@@ -214,7 +214,8 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
         one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
         one.said, one.site = one.message, crash_site(verdict.message, output)
     elif command.prints_to_screen:
-        one.last_lines = [*output[-_LAST_CHARS:].splitlines(), *failure_lines(output)]
+        ending = output[-_LAST_CHARS:].splitlines()
+        one.last_lines = [(line, crash_site(line, output)) for line in (*ending, *failure_lines(output))]
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
     one.needs_lookup = bool(verdict.usage_error and verdict.usage_error.needs_lookup)
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)

@@ -1,7 +1,6 @@
 """Find the commands of a line that were refused or that reported an error, and note what each said."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from lql.audit.diagnosis import general_evidence
 from lql.audit.diagnosis.error_text import JsonError, json_results, line_at, ran_hook, shows_failed_check
@@ -77,13 +76,12 @@ def _may_print_json(command: Command) -> bool:
 
 def _speaks_for_itself(command: Command) -> bool:
     """False for a program that prints a file, a server's reply or a script's output."""
-    program = command.program
-    return not (program in TEXT_TOOLS or program in HTTP_CLIENTS or is_interpreter(program))
+    return not (command.program in TEXT_TOOLS | HTTP_CLIENTS or is_interpreter(command.program))
 
 
 def _mistake_in_json(command: Command, error: JsonError) -> Mistake | None:
     for usage_error in find_usage_errors(error.message):
-        if usage_error.word and (culprit := find_culprit(replace(usage_error, author=command.program), [command])):
+        if usage_error.word and (culprit := find_culprit(usage_error._replace(author=command.program), [command])):
             return culprit[1]
     return general_evidence.mistake_in_line(command, error.message) or general_evidence.missing_in_json(command, error)
 

@@ -1,9 +1,9 @@
 """Find the usage errors in an output that are worded as the table in `wording` has it."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from lql.audit.diagnosis.error_text import TIMESTAMP
 from lql.audit.diagnosis.wording import LQL_LOOKUP_SUBTYPES, LQL_SUBTYPES, PATTERN_OF_FIELD, WORDINGS, Pattern
@@ -43,8 +43,7 @@ _LQL_JSON_FIELD = re.compile(r'"(message|subtype|param)": ?"((?:[^"\\]|\\.)*+)"'
 _FIRST_QUOTED = re.compile(_QUOTED)
 
 
-@dataclass(frozen=True, slots=True)
-class UsageError:
+class UsageError(NamedTuple):
     """A parser's refusal, not yet tied to a command."""
 
     pattern: Pattern | None  # None for a stray word, which only the command line can explain

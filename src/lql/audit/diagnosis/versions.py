@@ -20,8 +20,7 @@ class Versions:
 
     def note(self, call: ShellCall, invocations: list[Invocation]) -> None:
         if self._known and (found := _REPLACES_A_TOOL.search(call.line)):
-            for program in [name for name in self._known if found[1] or name in call.line]:
-                del self._known[program]
+            self._known = {name: it for name, it in self._known.items() if not (found[1] or name in call.line)}
         for one in invocations:
             has_asked = _ASKING.fullmatch(" ".join(one.args)) and not _PROJECTS_VERSION.search(one.typed)
             if has_asked and one.outcome is Outcome.OK and (version := _printed(one.program, call)):

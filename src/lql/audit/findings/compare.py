@@ -5,7 +5,7 @@ compared with like: only the commands that failed, and CI apart from people.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from enum import StrEnum
 from itertools import groupby
@@ -16,10 +16,13 @@ from lql.audit.diagnosis.error_text import failure_lines, gist
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
-from lql.audit.findings.proposals import Proposal
+from lql.audit.findings.proposals import Proposal, name
+from lql.audit.findings.strength import CRASH
 from lql.audit.findings.tally import Tally, Visit, Words
 
 _SIGNIFICANCE = 0.05
+
+Use = tuple[Visit, Invocation]
 
 
 class Trend(StrEnum):
@@ -45,26 +48,15 @@ class Rate(NamedTuple):
 
 class Comparison(NamedTuple):
     proposal: Proposal
+    command: str  # an improved row names only the commands that were seen to work
     setting: str  # "ci" or "local"
     before: Rate
     after: Rate
     last_seen: date | None
-    has_new_command: bool  # which has no rate from before, so its failures cannot show growth
-    reason: str  # why there is no data
-    is_proven: bool  # a line that had failed has exited 0 since
+    trend: Trend
+    reason: str
+    later: Use | None  # the call that the reason speaks of
     p_value: float = 1.0  # corrected for the number of findings that were compared
-
-    @property
-    def trend(self) -> Trend:
-        before, after, is_significant = self.before.share, self.after.share, self.p_value < _SIGNIFICANCE
-        if is_significant and (after or 0) > (before or 0) and not self.has_new_command:
-            return Trend.WORSE
-        if self.after.affected:
-            return Trend.STILL_FAILING
-        if self.reason:
-            return Trend.NO_DATA
-        stopped = Trend.IMPROVED if self.is_proven else Trend.NOT_TRIED_AGAIN
-        return stopped if is_significant else Trend.COULD_BE_CHANCE
 
 
 def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
@@ -82,8 +74,9 @@ def compare(proposals: Sequence[Proposal], tally: Tally) -> list[Comparison]:
 def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     seen = proposal.evidence
     failed = {failure.visit for failure in seen.failures if failure.visit.is_ci is is_ci}
+    last_seen = max((visit.day for visit in failed if visit.day), default=None)
     late = {visit for visit in failed if visit.is_after}
-    uses = {words: tally.visits_using(seen.cause.program, words) for words in seen.commands}
+    uses = {words: tally.uses[seen.cause.program, words] for words in seen.commands}
     uses = {words: {visit for visit in uses[words] if visit.is_ci is is_ci} for words in uses if uses[words] & failed}
     # A command that nobody runs any more has not been mended.
     uses = {words: visits for words, visits in uses.items() if {True, False} <= {v.is_after for v in visits}} or uses
@@ -92,45 +85,75 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     own = [(visit, one) for visit, one in calls if not one.words or any(one.words[: len(it)] == it for it in uses)]
     # These sessions may have met the failure unseen, and then worked round it.
     unclear = {visit.session for visit, one in own if not (one.mistake or (one.has_passed and "$" not in one.typed))}
-    fine = {form for visit, one in own if one.has_passed and not visit.is_after for form in _forms(one, seen)}
-    lines = {form for one in seen.invocations for form in _forms(one, seen) if form[0] == "line" or form not in fine}
-    same = [(visit, one) for visit, one in own if not lines.isdisjoint(_forms(one, seen))]
-    is_proven = any(visit.is_after and one.has_passed for visit, one in same)
+    failing = {form for one in seen.invocations for form in _forms(one, seen)}
+    # What exited 0 while the failure still occurred shows nothing. The fix may be older than the date.
+    early = (one for v, one in own if not v.is_after and (v.day or date.min) <= (last_seen or date.max))
+    fine = {form for one in early if one.has_passed for form in _forms(one, seen)}
+    tried = [(visit, one) for visit, one in own if visit.is_after and failing & _forms(one, seen)]
+    passed = [(visit, one) for visit, one in own if one.has_passed and _forms(one, seen) & failing - fine]
+    proven = {words for words in uses if any(one.words[: len(words)] == words for _, one in passed)}
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
     sure = exposed if late else {v for v in exposed & {v for v, _ in calls} if v.session not in unclear}
-    rates = _rates({visit for visit in exposed if not visit.is_after} | sure | late, failed)
-    if is_proven and not late:  # one exit 0 shows that a word is accepted, but another failure may come and go
-        of_line = _rates((failed & exposed) | {visit for visit, one in same if one.has_passed}, failed)
-        is_misuse = seen.cause.pattern is not Pattern.OTHER
-        rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
-    reason = "" if late else _doubt(seen, *([one for visit, one in some if visit.is_after] for some in (calls, same)))
-    reason = reason or ("" if late or rates[1].sessions else "no later call of the command shows how it went")
-    last_seen = max((visit.day for visit in failed if visit.day), default=None)
-    return Comparison(proposal, "ci" if is_ci else "local", *rates, last_seen, not late <= exposed, reason, is_proven)
+    before, after = rates = _rates({visit for visit in exposed if not visit.is_after} | sure | late, failed)
+    if late:
+        has_grown = late <= exposed and (after.share or 0) > (before.share or 0)  # a new command has no earlier rate
+        reason, later = "the line failed before too, in another way" if _failed_already(seen, tally) else "", None
+        claim = Trend.WORSE if has_grown and not reason else Trend.STILL_FAILING
+    else:
+        if passed:  # one exit 0 shows that a word is accepted, but another failure may come and go
+            of_line = _rates((failed & exposed) | {visit for visit, _ in passed}, failed)
+            is_misuse = seen.cause.pattern is not Pattern.OTHER
+            rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
+        reason, later = next(_doubts(seen, calls, tried, passed), ("", None))
+        if not reason and passed and proven != set(uses):
+            reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
+        reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
+        claim = Trend.NO_DATA if reason else Trend.IMPROVED if passed else Trend.NOT_TRIED_AGAIN
+    command = name(seen, proven) if claim is Trend.IMPROVED else proposal.command
+    return Comparison(proposal, command, "ci" if is_ci else "local", *rates, last_seen, claim, reason, later)
 
 
-def _doubt(seen: Evidence, later: list[Invocation], same: list[Invocation]) -> str:
-    gists = {one.gist for one in seen.invocations if not one.mistake}
+def _failed_already(seen: Evidence, tally: Tally) -> bool:
+    """Whether only the message is new. A crash in place of a clean error is worse all the same."""
+    others = (one for one, _, visit in tally.failures if not visit.is_after and one.program == seen.cause.program)
+    others = (one for one in others if CRASH.search(one.said) or not CRASH.search(seen.example.said))
+    old = {tuple(one.args) for one in others} - {tuple(one.args) for one, _, v in seen.failures if not v.is_after}
+    return seen.mostly(lambda one: tuple(one.args) in old)
+
+
+def _doubts(seen: Evidence, calls: list[Use], tried: list[Use], passed: list[Use]) -> Iterator[tuple[str, Use]]:
+    """Each reason why the failure may not have stopped, with the later call that shows it."""
+    gists, messages = {one.gist for one in seen.invocations if not one.mistake}, {one.said for one in seen.invocations}
+    sites = {one.site for one in seen.invocations if one.site}
     ends = {one.rpartition(" ")[2].lower() for one in gists}  # spare working out the gist of most lines
-    said = ((line, one) for one in later for line in (one.said, *one.last_lines) if any(map(line.lower().count, ends)))
-    if any(gist(line, one.program, one.args) in gists for line, one in said):
-        return "a later output has the message"
-    if any(one.has_failed or (one.is_inferred and failure_lines("\n".join(one.last_lines))) for one in same):
-        return "the line later failed in another way"
-    unproven = {one.subcommand for one in same} - {one.subcommand for one in same if one.has_passed}
-    return "the line's later exit codes are hidden" if unproven else ""
+    for visit, one in (call for call in calls if call[0].is_after):
+        for line, site in ((one.said, one.site), *one.last_lines):
+            is_like = any(map(line.lower().count, ends)) and gist(line, one.program, one.args) in gists
+            if site in sites if site and sites else is_like or (one.has_passed and line and line in messages):
+                yield "a later output has the message", (visit, one)
+    for visit, one in tried:
+        if one.has_failed or (one.is_inferred and failure_lines("\n".join(line for line, _ in one.last_lines))):
+            yield "the line later failed in another way", (visit, one)
+    proven = {one.subcommand for _, one in passed}
+    for call in (call for call in tried if call[1].subcommand not in proven):
+        yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
 
 
-def _forms(one: Invocation, seen: Evidence) -> list[Words]:
+def _forms(one: Invocation, seen: Evidence) -> set[Words]:
     """The line itself; its shape, which `7d` and `30d` share; and the refused word at its place."""
-    cause, parts = seen.cause, one.parts
-    # A setting or an input, as in `yes | ship up`, may be a way round. What a variable held is not known.
-    given = re.findall(r"(?<!\S)[A-Z_]+=|\|", one.context[0].partition(one.typed)[0]) + ["<"] * ("<" in one.context[0])
+    cause, parts, typed = seen.cause, one.parts, one.typed.rpartition(" && ")[2] if one.chain else one.typed
+    # Whatever else the shell text has may be a way round, except what reads the command's output or runs after it.
+    text = re.sub(r" 2>(?:&1|/dev/null)", "", " ".join(one.context[0].replace("\\\n", " ").split()))
+    lead, _, rest = text.rpartition(" ".join(typed.split()))
+    is_piped = re.search("EPIPE|(?i:broken ?pipe)", seen.example.said)
+    lead, rest = lead + typed.partition(" ")[0], rest if "<" in rest or is_piped else re.split("[|;&]", rest)[0]
     shape = [part if part.isdigit() else re.sub(r"\d+", "#", part) for part in parts]
-    forms = [] if "$" in one.typed else [("line", *given, *parts), ("shape", *given, *shape)]
+    # What a variable held is not known.
+    forms = set() if "$" in typed else {("line", lead, rest.strip(), *parts), ("shape", lead, rest.strip(), *shape)}
     is_named = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED and not cause.gist
-    if is_named and {cause.word, cause.flag} - {""} <= set(parts):
-        forms.append(("word", *(word for word in one.subcommand.split() if word in parts[: parts.index(cause.word)])))
+    if is_named and {cause.word, cause.flag} - {""} <= set(parts) and "--" not in parts[: parts.index(cause.word)]:
+        lead = re.sub(r"^cd \S+ && (?=[\w-]+$)", "", lead) if cause.pattern is Pattern.INVENTED_FLAG else lead
+        forms.add(("word", lead, *(it for it in one.subcommand.split() if it in parts[: parts.index(cause.word)])))
     return forms
 
 
@@ -147,9 +170,12 @@ def fisher_p_value(before: Rate, after: Rate) -> float:
     return sum(one for one in ways if one <= ways[before.affected]) / sum(ways)
 
 
-def _corrected(rows: list[Comparison]) -> list[Comparison]:
+def _corrected(rows: list[Comparison]) -> Iterator[Comparison]:
     """With p-values after Holm's correction: of twenty findings, one would otherwise seem to change by luck."""
     p_values, highest = [fisher_p_value(row.before, row.after) for row in rows], 0.0
     for rank, index in enumerate(sorted(range(len(rows)), key=p_values.__getitem__)):
         p_values[index] = highest = min(1.0, max(highest, p_values[index] * (len(rows) - rank)))
-    return [row._replace(p_value=p_value) for row, p_value in zip(rows, p_values, strict=True)]
+    for row, p_value in zip(rows, p_values, strict=True):
+        unsure = Trend.STILL_FAILING if row.after.affected else Trend.COULD_BE_CHANCE
+        holds = p_value < _SIGNIFICANCE or row.trend is Trend.NO_DATA
+        yield row._replace(p_value=p_value, trend=row.trend if holds else unsure)

@@ -79,10 +79,6 @@ class Evidence:
         return {failure.visit.session for failure in self.failures}
 
     @property
-    def count(self) -> int:
-        return len(self.failures)
-
-    @property
     def tokens(self) -> int:
         return sum(one.command_tokens + one.output_tokens + one.recovery_tokens for one in self.invocations)
 
@@ -103,7 +99,7 @@ class Evidence:
         """What stood in place of a missing value, if most lines did not leave it out. A variable says most."""
         empties = [one.mistake.empty for one in self.invocations if one.mistake and one.mistake.empty]
         named = commonest(empty for empty in empties if empty.startswith("$"))
-        return named or commonest(empties) if 2 * len(empties) >= self.count else ""
+        return named or commonest(empties) if 2 * len(empties) >= len(self.failures) else ""
 
     @cached_property
     def sources(self) -> list[str]:
@@ -137,7 +133,7 @@ class Evidence:
         return self.mostly(lambda one: one.worked_elsewhere or one.was_operand)
 
     def mostly(self, holds: Callable[[Invocation], object]) -> bool:
-        return 2 * sum(bool(holds(one)) for one in self.invocations) > self.count
+        return 2 * sum(bool(holds(one)) for one in self.invocations) > len(self.failures)
 
     def _sessions_by(self, text_of: Callable[[Invocation], str]) -> dict[str, set[str]]:
         sessions = defaultdict(set)
@@ -149,15 +145,15 @@ class Evidence:
 
 def group_by_cause(tally: Tally) -> list[Evidence]:
     causes = [(_cause(failure.invocation, tally), failure) for failure in tally.failures]
-    # A message that could be tied to a word or a place in some calls has that cause in the others too.
+    # A message that could be tied to a word or a place in some calls has that cause in that command's others.
     explained = {
-        (cause.program, one.gist): cause
+        (cause.program, one.subcommand, one.gist): cause
         for cause, (one, _, _) in causes
         if one.gist and (one.site if not one.mistake else cause.pattern is Pattern.MISSING_REQUIRED and cause.word)
     }
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for cause, failure in causes:
-        groups[explained.get((cause.program, cause.gist), cause)].append(failure)
+        groups[explained.get((cause.program, failure.invocation.subcommand, cause.gist), cause)].append(failure)
     return [Evidence(*group, _commands(*group, tally), _worked_before(*group, tally)) for group in groups.items()]
 
 

@@ -1,15 +1,16 @@
 """Turn the evidence into changes that a maintainer could make, and rank them."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import takewhile
+from typing import NamedTuple
 
 from lql.audit.diagnosis.misuse import NO_VALUE
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence
 from lql.audit.findings.strength import CRASH, is_strong
-from lql.audit.findings.tally import Tally
+from lql.audit.findings.tally import Tally, Words
 
 _NAMED_COMMANDS = 3
 
@@ -27,8 +28,7 @@ class Change(StrEnum):
     ALLOW_FLAGS = "allow_flags"
 
 
-@dataclass(frozen=True, slots=True)
-class Proposal:
+class Proposal(NamedTuple):
     change: Change
     advice: str
     command: str
@@ -39,7 +39,7 @@ class Proposal:
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     """The strong ones first, and among them crashes; then by sessions affected."""
     findings = filter(_is_finding, causes)
-    fixes = [Proposal(*_advice(seen), _command(seen), is_strong(seen, tally), seen) for seen in findings]
+    fixes = [Proposal(*_advice(seen), name(seen, seen.commands), is_strong(seen, tally), seen) for seen in findings]
     fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -fix.evidence.tokens, fix.command))
     return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.said)))
 
@@ -52,9 +52,9 @@ def _is_finding(seen: Evidence) -> bool:
     return seen.cause.word != VARIABLE and bool(seen.replacement or not is_unknown_name)
 
 
-def _command(seen: Evidence) -> str:
+def name(seen: Evidence, commands: Iterable[Words]) -> str:
     """The program with the subcommands that failed, such as `gh pr list|view`. Of many, only what they share."""
-    program, ranked = seen.cause.program, sorted(seen.commands, key=lambda words: (-seen.commands[words], words))
+    program, ranked = seen.cause.program, sorted(commands, key=lambda words: (-seen.commands[words], words))
     shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*ranked, strict=False))]
     ends = [" ".join(words[len(shared) :]) for words in ranked]
     return " ".join((program, *shared, "|".join(ends) if all(ends) and len(ends) <= _NAMED_COMMANDS else "")).strip()
@@ -63,6 +63,8 @@ def _command(seen: Evidence) -> str:
 def _advice(seen: Evidence) -> tuple[Change, str]:
     cause = seen.cause
     then = f"; agents then ran: {seen.worked}" if seen.worked else ""
+    if cause.pattern is Pattern.INVENTED_VALUE and re.fullmatch(f"{re.escape(cause.word)}[a-z]+", seen.replacement):
+        then = then or f"; agents then used {seen.replacement}"
     if seen.retired and not seen.sources:
         return Change.CHECK_HISTORY, f"refused a word that it calls retired: {seen.retired}"
     if cause.pattern is Pattern.OTHER:

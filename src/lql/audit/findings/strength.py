@@ -76,7 +76,7 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         return False
     # In large logs any guess recurs by chance. Two sessions suffice only if the tool proved to have the very thing.
     if not (seen.is_alias or seen.is_misplaced):
-        users = {visit.session for visit in tally.visits_using(cause.program, ())}
+        users = {visit.session for visit in tally.uses[cause.program, ()]}
         recurs &= len(seen.sessions) >= min(_MANY_SESSIONS, _SMALL_SHARE * len(users))
     if cause.pattern is Pattern.INVENTED_FLAG and not seen.is_alias:
         is_letter = len(cause.word) == len("-x")  # which does not say what it was meant to do
@@ -87,7 +87,7 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
 
 def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
     commands = [()] if seen.empty else list(seen.commands)  # an empty value is measured against the whole tool
-    users = {visit.session for words in commands for visit in tally.visits_using(seen.cause.program, words)}
+    users = {visit.session for words in commands for visit in tally.uses[seen.cause.program, words]}
     needed = min(max(sessions, share * len(users)), max(_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY * len(users)))
     return len(seen.sessions) >= needed
 

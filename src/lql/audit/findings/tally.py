@@ -77,22 +77,16 @@ class Tally:
         self.accepted: defaultdict[tuple[str, str], dict[Words, tuple[datetime, Invocation]]] = defaultdict(dict)
         self.compared: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # by program
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
-        self._uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)
+        self.uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)  # by program and first words
         for call in calls:
             self._add(call)
 
     def subcommand(self, program: str, words: Words) -> str:
         return subcommand(program, words, self._groups[program])
 
-    def visits_using(self, program: str, words: Words) -> set[Visit]:
-        """The uses of commands that start with these words."""
-        return self._uses.get((program, words), set())
-
     def _add(self, call: Call) -> None:
-        if call.is_script:
-            self.scripts += 1
-        else:
-            self.endings[call.ending] += 1
+        self.scripts += call.is_script
+        self.endings[call.ending] += not call.is_script
         self.sessions.add(call.session)
         day = call.time.date() if call.time else None
         visit = Visit(call.session, call.is_ci, day, call.time >= self.compare if call.time and self.compare else None)
@@ -100,11 +94,10 @@ class Tally:
             self.days.add(day)
         for one in call.invocations:
             self.outcomes[one.outcome] += 1
-            if one.groups:
-                self._groups[one.program].update(one.groups)
+            self._groups[one.program].update(one.groups)
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
-                    self._uses[one.program, one.words[:length]].add(visit)
+                    self.uses[one.program, one.words[:length]].add(visit)
                 if not one.is_help and (visit.is_after or (self.compare and one.has_passed)):
                     self.compared[one.program].append((visit, one))
             if call.time and one.has_passed and not one.is_help:

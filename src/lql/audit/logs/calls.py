@@ -72,12 +72,12 @@ class OpenCalls:
     def __contains__(self, key: str) -> bool:
         return key in self._seen
 
-    def open(self, call: ShellCall) -> None:
-        key = call.key
-        if key not in self._seen:
-            self._seen.add(key)
+    def open(self, call: ShellCall) -> bool:
+        if is_new := call.key not in self._seen:
+            self._seen.add(call.key)
             call.issued, call.instructions, call.folder = len(self._seen), self._instructions, self.folder
-            self._kept[key] = call
+            self._kept[call.key] = call
+        return is_new
 
     def get(self, key: str) -> ShellCall | None:
         return self._kept.get(key)

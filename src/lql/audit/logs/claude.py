@@ -51,9 +51,7 @@ class ClaudeReader:
         content = body.get("content")
         if message.get("type") == "user":
             self._read_user_text(content, message)
-        for block in content if isinstance(content, list) else ():
-            if not isinstance(block, dict) or block.get("type") not in ("tool_use", "tool_result"):
-                continue
+        for block in objects_in(content):
             match block:
                 case {"type": "tool_use", "name": "Bash", "id": str(call_id), "input": {"command": str(line)}}:
                     session = str(record.get("sessionId") or self._session)
@@ -102,18 +100,12 @@ class ClaudeReader:
         elif code := _EXIT_CODE.match(text):
             call.output = text[code.end() :]
             self._calls.close(call, Ending.of(int(code[1])))
-        elif _REFUSED.match(text) or _logs_exit_codes(version):
-            self._calls.close(call, Ending.REFUSED)
-        else:
-            self._calls.close(call, Ending.NONZERO)
+        else:  # where a version logs exit codes, an error without one came from a hook or a rule
+            logs_codes = tuple(map(int, re.findall(r"\d{1,6}", version))) >= _FIRST_VERSION_WITH_CODES
+            self._calls.close(call, Ending.REFUSED if logs_codes or _REFUSED.match(text) else Ending.NONZERO)
 
     def _read_notifications(self, content: object) -> None:
         for notification in "\n".join(text_blocks(content)).split("<task-notification>")[1:]:
             task, code = _TASK_ID.search(notification), _TASK_CODE.search(notification)
             if task and code and (call := self._background.pop(task[1], None)):
                 self._calls.close(call, Ending.of(int(code[1])))
-
-
-def _logs_exit_codes(version: str) -> bool:
-    """Whether this version logs exit codes. If so, an error without one came from a hook or a rule."""
-    return tuple(map(int, re.findall(r"\d{1,6}", version))) >= _FIRST_VERSION_WITH_CODES

@@ -35,8 +35,7 @@ class CodexReader:
         if kind == "response_item" and isinstance(payload, dict):
             self._read_item(payload)
         elif kind == "event_msg" and isinstance(payload, dict):
-            if payload.get("type") in ("exec_command_end", "item_completed"):
-                self._read_event(payload)
+            self._read_event(payload)
         elif kind == "session_meta" and isinstance(payload, dict):
             self._read_header(payload)
         elif kind in _BARE_PAYLOADS:

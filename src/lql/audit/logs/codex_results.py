@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lql.audit.logs.calls import Ending
 
@@ -20,8 +20,7 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     output: str
     ending: Ending
     handle: str | None = None  # what later polls will quote, while the command still runs

@@ -48,9 +48,8 @@ class CopilotReader:
                     line = "" if _POWERSHELL_SYNTAX.search(line) else line.replace("\\", "/")
                 thread = str(data.get("parentToolCallId") or "")
                 call = ShellCall(call_id, line, self._session, timestamp, thread, id_scope=timestamp)
-                if call.key not in self._calls:
+                if self._calls.open(call):
                     self._unanswered[call_id] = call
-                    self._calls.open(call)
             case "read_bash" | "write_bash" | "read_powershell" | "write_powershell", {"shellId": shell_id}:
                 if running := self._running.get(str(shell_id)):
                     self._unanswered[call_id] = running

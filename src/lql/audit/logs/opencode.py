@@ -54,10 +54,9 @@ class OpencodeReader:
         given, timestamp = state.get("input"), _start_time(state)
         line = "".join(text_blocks(given.get("command"))) if isinstance(given, dict) else ""
         call = ShellCall(call_id, line, session, timestamp, id_scope=timestamp or session)
-        if call.key in self._calls:
+        if not self._calls.open(call):
             return
         call.output = "".join(text_blocks(state.get("output")))
-        self._calls.open(call)
         match state:
             case {"status": "completed", "metadata": {"exit": int(code)}}:
                 self._calls.close(call, Ending.of(code))

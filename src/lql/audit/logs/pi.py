@@ -46,9 +46,8 @@ class PiReader:
         match block:
             case {"type": "toolCall", "id": str(call_id), "name": "bash", "arguments": {"command": str(line)}}:
                 call = ShellCall(call_id, line, self._session, timestamp, id_scope=timestamp)
-                if call.key not in self._calls:
+                if self._calls.open(call):
                     self._unanswered[call_id] = call
-                    self._calls.open(call)
             case {"type": "toolCall", "id": str(call_id), "name": "read", "arguments": {"path": str(path)}}:
                 self._calls.files_being_read[call_id] = path
 

@@ -102,21 +102,20 @@ def _figures(report: Report) -> Row:
 
 
 def _tables(report: Report) -> Row:
-    tables: Row = {
-        "programs": [
-            {
-                "program": name,
-                "sessions_affected": report.sessions_affected[name],
-                "calls": cost.calls,
-                "misuse": cost.misuse,
-                "wasted": cost.wasted_tokens,
-                "help": cost.help_tokens,
-                "other_failures": cost.other_failure_tokens,
-                "output": cost.output_tokens,
-            }
-            for name, cost in report.programs.items()
-        ],
-    }
+    programs = [
+        {
+            "program": name,
+            "sessions_affected": report.sessions_affected[name],
+            "calls": cost.calls,
+            "misuse": cost.misuse,
+            "wasted": cost.wasted_tokens,
+            "help": cost.help_tokens,
+            "other_failures": cost.other_failure_tokens,
+            "output": cost.output_tokens,
+        }
+        for name, cost in report.programs.items()
+    ]
+    tables: Row = {"programs": programs}
     if report.replayed is not None:
         tables["replayed"] = sum(row["count"] for row in report.replayed)
         tables["now_work"] = sum(row["now_work"] for row in report.replayed)
@@ -132,7 +131,7 @@ def _proposal_row(proposal: Proposal) -> Row:
         "command": proposal.command,
         "advice": proposal.advice,
         "tokens": seen.tokens,
-        "count": seen.count,
+        "count": len(seen.failures),
         "sessions": len(seen.sessions),
         "ci_sessions": seen.ci_sessions,
         "local_sessions": len(seen.sessions) - seen.ci_sessions,
@@ -152,11 +151,12 @@ def _short_comparison_row(one: Comparison) -> Row:
 
 def _comparison_row(one: Comparison) -> Row:
     fix = one.proposal
-    row: Row = {"id": fix.evidence.id, "command": fix.command, "advice": fix.advice, "setting": one.setting}
+    row: Row = {"id": fix.evidence.id, "command": one.command, "advice": fix.advice, "setting": one.setting}
     for side, rate in (("before", one.before), ("after", one.after)):
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)
     row["last_seen"] = one.last_seen and one.last_seen.isoformat()
+    row["later_session"], row["later_line"] = (one.later[0].session, one.later[1].line) if one.later else (None, None)
     return row | {"p_value": float(f"{one.p_value:.2g}"), "verdict": one.trend.value, "reason": one.reason or None}
 
 

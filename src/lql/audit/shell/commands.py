@@ -76,10 +76,8 @@ class _CommandFinder:
 
     def _sets_status(self, pipelines: list[_Pipeline], index: int) -> bool:
         """True if only `&&` stands between this pipeline and the end of the line."""
-        for later in range(index + 1, len(pipelines)):
-            if (operator := pipelines[later].operator) != "&&":
-                return operator == ";" and self._errexit
-        return True
+        operator = next((one.operator for one in pipelines[index + 1 :] if one.operator != "&&"), "")
+        return not operator or (operator == ";" and self._errexit)
 
     def _stage(self, stage: Simple | Group, place: Place) -> None:
         if isinstance(stage, Group):
@@ -122,14 +120,11 @@ def _pipelines(items: list[Item]) -> list[_Pipeline]:
     pipelines: list[_Pipeline] = []
     operator = ";"
     for item in items:
-        if isinstance(item, str):
-            operator = item
-        elif operator == "|" and pipelines:
+        if operator == "|" and pipelines and not isinstance(item, str):
             pipelines[-1].stages.append(item)
-            operator = ";"
-        else:
+        elif not isinstance(item, str):
             pipelines.append(_Pipeline(operator, [item]))
-            operator = ";"
+        operator = item if isinstance(item, str) else ";"
     if operator == "&":  # a line that ends in the background exits 0 whatever happens there
         pipelines.append(_Pipeline(operator, []))
     return pipelines

@@ -61,11 +61,7 @@ def parse(line: str) -> list[Item]:
 
 def unquote(word: str) -> str:
     """A word as the program receives it, short of expanding anything."""
-    return _QUOTING.sub(_unquoted, word) if "'" in word or '"' in word or "\\" in word else word
-
-
-def _unquoted(quoted: re.Match[str]) -> str:
-    return quoted[1] or quoted[3] or _ESCAPED_IN_QUOTES.sub(r"\1", quoted[2] or "")
+    return _QUOTING.sub(lambda quoted: quoted[1] or quoted[3] or _ESCAPED_IN_QUOTES.sub(r"\1", quoted[2] or ""), word)
 
 
 def _flatten(nodes: list[Node], source: bytes, depth: int) -> list[Item]:

@@ -1,0 +1,132 @@
+"""Ordinary logs that could make a verdict, or its reason, false."""
+
+import pytest
+
+from tests.audit.findings.test_findings import LATER, proposals, sessions
+
+COMPARE = "audit logs --compare 2026-04-01"
+BROKE = "Error: failed to load the region"
+CRASH = "TypeError: cannot read the rows\n    at {} (ship.js:1:2)"
+
+
+def rows(lql):
+    return lql.json(COMPARE).data["comparison"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "verdict"),
+    [
+        ("ship sync", "source .env && ship sync", "not_tried_again"),
+        ("ship sync", "mkdir -p out && ship sync", "not_tried_again"),
+        ("ship sync", "cd svc && ship sync", "not_tried_again"),
+        ("ship sync", "sudo ship sync", "not_tried_again"),
+        ("ship sync", "./old/ship sync", "not_tried_again"),
+        ("ship sync", "ship sync > out", "not_tried_again"),
+        ("A=1 ship sync", "A=2 ship sync", "not_tried_again"),
+        ("ship sync < a", "ship sync < b", "not_tried_again"),
+        ("ship up && ship sync", "ship sync", "not_tried_again"),
+        ("ship up && ship sync", "ship up && ship sync", "improved"),
+        ("cd svc && ship sync", "cd svc &&  ship \\\n  sync 2>&1", "improved"),
+        ("ship sync 2>&1 | tail", "ship sync && echo done", "improved"),
+    ],
+)
+def test_only_the_shell_text_that_failed_shows_a_fix(lql, failed, later, verdict):
+    sessions(lql, 8, (failed, int("|" not in failed), BROKE))
+    sessions(lql, 8, (later, 0, ""), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == [verdict]
+
+
+def test_a_broken_pipe_is_not_mended_by_leaving_out_the_pipe(lql):
+    sessions(lql, 8, ("ship sync | head", 0, "BrokenPipeError: [Errno 32] Broken pipe"))
+    sessions(lql, 8, ("ship sync", 0, ""), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == ["not_tried_again"]
+
+
+def test_a_fix_may_be_older_than_the_date(lql):
+    sessions(lql, 8, ("ship sync", 1, BROKE))
+    sessions(lql, 1, ("ship sync", 0, ""), name="t", timestamp="2026-03-20T10:00:00Z")
+    sessions(lql, 8, ("ship sync", 0, ""), name="u", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == ["improved"]
+
+
+def test_a_line_that_worked_before_shows_no_fix(lql):
+    sessions(lql, 8, ("ship sync", 1, BROKE), ("mkdir out", 0, ""), ("ship sync", 0, ""))
+    sessions(lql, 8, ("mkdir out", 0, ""), ("ship sync", 0, ""), name="t", timestamp=LATER)
+    assert [(row["verdict"], row["reason"]) for row in rows(lql)] == [("no_data", "the line also exited 0 before")]
+
+
+@pytest.mark.parametrize(
+    ("later", "output", "verdict"),
+    [
+        ("cd web && ship list --json", "", "improved"),
+        ("source new/activate && ship list --json", "", "not_tried_again"),
+        ("ship list -- --json", "", "not_tried_again"),
+        ("ship list --json", "unknown flag: --json", "no_data"),
+    ],
+)
+def test_a_refused_flag_must_be_seen_to_be_taken(lql, later, output, verdict):
+    sessions(lql, 8, ("ship list --json", 1, "unknown flag: --json"))
+    sessions(lql, 8, (later, 0, output), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "frame", "verdict"),
+    [
+        ("ship list", 1, "list", "improved"),
+        ("ship list; git log", 0, "list", "improved"),
+        ("ship list; git log", 0, "sync", "no_data"),
+    ],
+)
+def test_a_crash_recurs_only_at_its_own_frame(lql, line, code, frame, verdict):
+    sessions(lql, 8, ("ship sync", 1, CRASH.format("sync")))
+    sessions(lql, 8, ("ship sync", 0, ""), (line, code, CRASH.format(frame)), name="t", timestamp=LATER)
+    (found,) = (row["id"] for row in rows(lql) if row["command"] == "ship sync")
+    (row,) = lql.json(f"{COMPARE} --finding {found}").data
+    assert (row["verdict"], row["later_line"]) == (verdict, line if verdict == "no_data" else None)
+
+
+@pytest.mark.parametrize(
+    ("also", "command", "verdict"),
+    [
+        ("ship show", "ship list|show", "no_data"),
+        ("ship show --json", "ship list|show", "improved"),
+        ("ls", "ship list", "improved"),
+    ],
+)
+def test_improved_names_only_commands_that_were_seen_to_work(lql, also, command, verdict):
+    sessions(lql, 8, *((f"ship {verb} --json", 1, "unknown flag: --json") for verb in ("list", "show")))
+    sessions(lql, 8, ("ship list --json", 0, ""), (also, 0, ""), name="t", timestamp=LATER)
+    assert [(row["command"], row["verdict"]) for row in rows(lql)] == [(command, verdict)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"), [(CRASH, BROKE, "still_failing"), (BROKE, CRASH, "worse")], ids=["cleaner", "crashes"]
+)
+def test_a_line_that_failed_already_is_worse_only_if_it_now_crashes(lql, old, new, verdict):
+    sessions(lql, 8, ("ship sync", 1, old))
+    sessions(lql, 8, ("ship sync", 1, new), name="t", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == [verdict, "no_data"]
+
+
+@pytest.mark.parametrize(
+    ("then", "advice"),
+    [("--env test", "check AGENTS.md, which mentions --environment"), ("--env prod", "refused the command without")],
+)
+def test_a_misspelt_required_flag_is_a_refused_flag(lql, then, advice):
+    refused = ("ship up --environment test", 1, "error: required option '--env <name>' not specified")
+    prompt = "Contents of AGENTS.md:\nRun `ship up --environment qa`."
+    sessions(lql, 3, refused, (f"ship up {then}", 0, ""), prompt=prompt)
+    assert [row["advice"][: len(advice)] for row in proposals(lql)] == [advice]
+
+
+def test_a_value_that_agents_spelt_out_is_named(lql):
+    refused = ("ship up --env prod", 1, "error: invalid value 'prod' for '--env <ENV>'")
+    sessions(lql, 2, refused, ("ship up --env production", 0, ""))
+    assert [row["advice"] for row in proposals(lql)] == ["refused --env prod; agents then used production"]
+
+
+def test_a_message_without_its_frames_is_not_another_commands_crash(lql):
+    sessions(lql, 8, ("ship sync", 1, CRASH.format("sync")))
+    sessions(lql, 8, ("ship sync", 0, ""), ("ship list", 1, CRASH.partition("\n")[0]), name="t", timestamp=LATER)
+    assert {row["command"]: row["verdict"] for row in rows(lql)}["ship sync"] == "no_data"
