@@ -595,3 +595,11 @@ def test_renewing_a_lease_does_not_start_again_what_a_person_has_stopped(lql, se
     assert (refused.code, server.issue(gate)["state"]) == (6, "Backlog")
     for verb in ("release", "claim"):
         lql(f"{verb} {gate} --agent a").ok()
+
+
+def test_the_same_answer_to_a_new_question_is_no_repeat(lql, gate):
+    for question in ("Drop A?", "Drop B?"):
+        lql("ask", gate, question, "--agent", "a").ok()
+        assert "repeat" not in lql.json(f"comment {gate} yes").data
+        assert lql.json(f"comment {gate} yes").data["repeat"]
+        assert take(lql, "a")["id"] == gate

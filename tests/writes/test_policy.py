@@ -300,3 +300,10 @@ def test_only_claimed_lets_only_the_holder_ask(lql, server):
     assert_denied(lql, server, "ask PROD-43 Why")
     lql("claim PROD-43 --agent a").ok()
     lql("ask PROD-43 Why --agent a").ok()
+
+
+@pytest.mark.parametrize("line", ["comment PROD-43 Log", "comment PROD-43 Log --dry-run", "create Filed --team PROD"])
+def test_denying_attach_stops_any_upload(lql, server, line):
+    (lql.cwd / "run.log").write_text("data")
+    bound(lql, 'deny = ["attach"]')
+    assert_denied(lql, server, f"{line} --attach run.log")

@@ -222,3 +222,16 @@ def test_notifications_come_back_as_they_were(lql, verbs):
 def test_a_relation_goes_back_under_its_issues_identifier(lql):
     rogue(lql, "create Junk --team PROD --blocks PROD-43", "relate PROD-42 blocks PROD-43")
     assert all(row["id"].startswith("PROD-") for row in lql.json(UNDO).data)
+
+
+@pytest.mark.parametrize("undoing", [UNDO, "undo 1"])
+@pytest.mark.parametrize(("removal", "code"), [("archive", 6), ("delete", 0)])
+@pytest.mark.parametrize(
+    ("making", "using"),
+    [("project create Junk --team PROD", "--project Junk"), ("create Junk --team PROD", "--parent PROD-45")],
+)
+def test_an_archived_issue_keeps_what_it_is_in(lql, making, using, removal, code, undoing):
+    rogue(lql, making)
+    for line in (f"update PROD-43 {using}", f"{removal} PROD-43"):
+        lql(line).ok()
+    assert lql(undoing).code == code

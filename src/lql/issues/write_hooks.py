@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model import dates, history
+from lql.model import authorship, claims, dates, history
 from lql.model.issue import ISSUE
 from lql.model.members import from_json
 from lql.model.name_rules import STATE_NAMES
@@ -70,6 +70,14 @@ def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, 
 
 
 class CommentHooks(KindHooks):
+    repeat_selection = ("postedAt:createdAt", "on:issue{comments(first:3){nodes{body createdAt}}}")
+
+    def is_spent(self, step: Step, node: Node) -> bool:
+        """An issue that has been parked since waits for a new comment of a person's, even one in the same words."""
+        latest = node["on"]["comments"]["nodes"] if node["on"] else ()
+        records = (claims.written_in(each["body"]) for each in latest if each["createdAt"] > node["postedAt"])
+        return not authorship.is_signed(step.uuid) and any(record and record.holds_back for record in records)
+
     def checks_before_removal(self, step: Step, allowed: Container[str]) -> Iterator[Check]:
         """Threads are flat, so the answer to a reply is a later reply to the same comment."""
         root = (step.after or step.before).get("reply_to")

@@ -9,7 +9,7 @@ from lql.model.customer_requests import REQUEST, REQUESTS, Customers, customers_
 from lql.model.estimates import Estimate
 from lql.model.features import CUSTOMERS, RELEASES
 from lql.model.fields import Count, Day, Field, Flag, Markdown, Moment, Position, Priority, Text, period_filters
-from lql.model.kind import ITS_COMMENTS, TO_TRASH, Dependents, Kind
+from lql.model.kind import ITS_COMMENTS, ITS_ISSUES, TO_TRASH, Dependents, Kind
 from lql.model.name_rules import (
     CUSTOMER_NAMES,
     CYCLE_NAMES,
@@ -734,6 +734,8 @@ ISSUE = Kind(
     removal=TO_TRASH._replace(takes_along="children"),
     dependents=[
         ITS_COMMENTS,
+        # The other sub-issues would go to the trash with it, which its cascade finds.
+        ITS_ISSUES._replace(by="children", counts=lambda issue: bool(issue["archivedAt"]) and not issue["trashed"]),
         Dependents("now has the attachment {}", "url", "attachments"),
         Dependents("now has the document {}", "title", "documents"),
         *(Dependents("now has a relation of type {}", "type", end) for end in ("relations", "inverseRelations")),

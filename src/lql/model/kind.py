@@ -76,6 +76,7 @@ class Dependents(NamedTuple):
     sentence  what to say of the object, with {} for the `label` of the first of them.
     by        the object's own connection that lists them, or their type, which is then filtered by `where`.
     labels    for a label: the connection in which they have it, or a sub-team's copy of it.
+    counts    for issues: which of them matter, going by `archivedAt` and `trashed`.
     """
 
     sentence: str
@@ -84,9 +85,13 @@ class Dependents(NamedTuple):
     where: Callable[[Row], Row] = dict
     list_flags: Sequence[str] = ()
     labels: str = ""
+    counts: Callable[[Node], bool] | None = None
 
 
 ITS_COMMENTS = Dependents("has been commented on since", "id", "comments")
+ITS_ISSUES = Dependents(
+    "now holds {}", "identifier", "issues", list_flags=["includeArchived"], counts=lambda issue: not issue["trashed"]
+)
 
 
 class Listing(NamedTuple):

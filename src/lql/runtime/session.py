@@ -247,7 +247,7 @@ class Session:
             guard = Guard(self.linear, self.catalog, self.command, self.settings.agent, self.writer.other_writes)
             if self.command.only_restores and self.writer.undoes_own_writes:  # each was judged when it was made
                 policies = [policy._replace(only_claimed=False) for policy in policies]
-            guard.check(policies, steps, is_late=is_late)
+            guard.check(policies, steps, is_late=is_late, uploads=self.writer.uploads_files)
         if not is_late and not self.command.only_restores:
             self.leaks.check_steps(steps)
         elif not is_late and self._oauth_login:  # where Linear held a token, the journal gives back today's

@@ -2,7 +2,7 @@
 
 from lql.model import values
 from lql.model.fields import Count, Day, Field, Moment, Text
-from lql.model.kind import TO_TRASH, Dependents, Kind, Listing, UniqueName
+from lql.model.kind import ITS_ISSUES, TO_TRASH, Kind, Listing, UniqueName
 from lql.model.kinds.common import NAME, SLUG, START_DATE, TARGET_DATE, TRASHED, UPDATED, UUID, nested_table
 from lql.model.name_rules import PIPELINE_NAMES, RELEASE_NAMES, STAGE_NAMES
 from lql.model.options import Option
@@ -59,7 +59,7 @@ RELEASE = Kind(
     columns="name version pipeline stage target issue_count",
     detail="id name version pipeline stage start target completed trashed url description issues",
     removal=TO_TRASH,
-    dependents=[Dependents("now holds {}", "identifier", "issues")],
+    dependents=[ITS_ISSUES],
 )
 PIPELINE = Kind(
     "pipeline",

@@ -3,7 +3,7 @@
 from lql.model import values
 from lql.model.fields import Field, Flag, Number, Text
 from lql.model.issue import TEAM
-from lql.model.kind import Dependents, Kind, Listing, Removal, UniqueName
+from lql.model.kind import ITS_ISSUES, Kind, Listing, Removal, UniqueName
 from lql.model.kinds.common import COLOR, NAME, PURPOSE, TEAMS
 from lql.model.name_rules import OWN_STATE_NAMES, TEAM_NAMES
 from lql.model.options import Option, Options
@@ -58,7 +58,7 @@ STATE_KIND = Kind(
     view=("states --team {team}",),
     listing=Listing(_place, ("team{key} type position",), in_folders_team=True),
     removal=Removal("Archive", flag="archived", can_restore=False),
-    dependents=[Dependents("now holds {}", "identifier", "issues")],
+    dependents=[ITS_ISSUES],
 )
 
 

@@ -6,7 +6,7 @@ from lql.issues import issue_steps
 from lql.model import values
 from lql.model.fields import Field, Flag, Number, Text, YesNo
 from lql.model.issue import TEAM
-from lql.model.kind import REMAKEABLE, Dependents, Kind, Listing, Removal, UniqueName
+from lql.model.kind import ITS_ISSUES, REMAKEABLE, Dependents, Kind, Listing, Removal, UniqueName
 from lql.model.kinds.common import NAME, PURPOSE, TEAMS, UUID
 from lql.model.kinds.teams import USER, VIEW_KIND
 from lql.model.linked import LinkedReferences, LinkKind
@@ -104,7 +104,7 @@ TEAM_KIND = Kind(
     listing=Listing(lambda team: team["key"]),
     removal=Removal(flag="archived"),
     dependents=[
-        Dependents("now holds {}", "identifier", "issues"),
+        ITS_ISSUES,
         Dependents("now has the project {}", "name", "projects"),
         Dependents("now has the sub-team {}", "key", TEAM_NAMES, lambda this: {"parent": this}),
     ],

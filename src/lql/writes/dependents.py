@@ -7,6 +7,7 @@ from lql.linear import reads
 from lql.linear.query_builder import Argument
 from lql.model.kind import Dependents
 from lql.model.linked import LinkedReferences
+from lql.model.results import Row
 from lql.model.selections import Nested, Node
 from lql.writes.steps import Step
 
@@ -21,11 +22,11 @@ class Check(NamedTuple):
 def read_of(step: Step, dependents: Dependents, limit: int | None = None) -> reads.Many:
     """The read of the objects that depend on the step's own in that way."""
     flags = {flag: Argument("Boolean", True) for flag in dependents.list_flags}
-    selection, first_page = (f"id {dependents.label}",), limit or 2
+    selection = (f"id {dependents.label}", *["archivedAt trashed"] * bool(dependents.counts))
+    paging: Row = {"first_page": limit or 2, "limit": limit}
     if isinstance(dependents.by, str):
         within = (step.kind.root, step.uuid)
-        return reads.Many(dependents.by, selection, flags, within=within, first_page=first_page, limit=limit)
-    paging = {"first_page": first_page, "limit": limit}
+        return reads.Many(dependents.by, selection, flags, within=within, keep=dependents.counts, **paging)
     if not (key := dependents.labels):
         return reads.listing(dependents.by, selection, dependents.where({"id": {"eq": step.uuid}}), flags, **paging)
 

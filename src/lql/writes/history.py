@@ -125,7 +125,7 @@ def _read_with_maker(step: Step) -> One:
     """A journal outlasts a login, so what it has made may be another actor's."""
     read = read_for(step)
     if step.action is Action.CREATE and (maker := _MAKERS.get(step.kind.root)):
-        read.selection = (*read.selection, f"maker:{maker}{{isMe}}")
+        read.selection = (*read.selection, f"maker:{maker}{{isMe}}", *step.hooks.repeat_selection)
     return read
 
 
@@ -170,6 +170,8 @@ def _stands(step: Step, node: Node | None, shifted: str) -> bool:
         edit = step._replace(want={body.name: step.want[body.name]}, provided={})
         return still_stands(edit, node) or edit.text_change().is_in_beside_others(body.stored(node))
     if not (node and still_stands(step, node)) or (node.get("maker") and not node["maker"]["isMe"]):
+        return False
+    if step.action is Action.CREATE and step.hooks.is_spent(step, node):
         return False
     named = [name for name in NAMING if name in step.want]
     return all(step.kind.fields[name].stored(node) == (step.after or step.want)[name].value for name in named)

@@ -14,7 +14,7 @@ from lql.errors import LqlError
 from lql.linear.client import Linear
 from lql.model.fields import Field
 from lql.model.kind import Kind
-from lql.model.selections import Node
+from lql.model.selections import Node, Selection
 
 if TYPE_CHECKING:
     from lql.linear.reads import One
@@ -60,6 +60,13 @@ class KindHooks:
     def also_changes(self, step: "Step") -> Iterable[str]:
         """The UUIDs of the objects whose `linked` fields Linear may change by itself when the step lands."""
         return ()
+
+    repeat_selection: Selection = ()
+    """What `is_spent` needs."""
+
+    def is_spent(self, step: "Step", node: Node) -> bool:
+        """Whether what the step made has served its purpose, so that making the same again is no repeat."""
+        return False
 
     def checks_before_create(self, step: "Step", allowed: Container[str]) -> Iterable["Check"]:
         """That a create which comes late would displace nothing, apart from the objects whose UUIDs are `allowed`."""

@@ -47,7 +47,9 @@ class Guard:
         self._linear, self._catalog, self._command = linear, catalog, command
         self._agent, self._other_writes = agent, other_writes
 
-    def check(self, policies: Sequence[Policy], steps: Sequence[Step], *, is_late: bool = False) -> None:
+    def check(
+        self, policies: Sequence[Policy], steps: Sequence[Step], *, is_late: bool = False, uploads: bool = False
+    ) -> None:
         """Raise if any policy forbids the command, or what is still to be done of those steps."""
         to_do = [step for step in steps if step.action is Action.RAW or (step.state.unfinished and _changes(step))]
         if is_late and any(policy.deny or policy.teams is not None or policy.only_claimed for policy in policies):
@@ -55,7 +57,7 @@ class Guard:
         fate = "The rest was not sent" if is_late or any(step.wrote for step in steps) else "Nothing was written"
         for policy in policies:
             self._refuse_unknown_names(policy)
-            if reason := next(self._objections(policy, to_do), None):
+            if reason := next(self._objections(policy, to_do, uploads), None):
                 raise LqlError(Fault.DENIED, f"The policy of {policy.source} {reason}. {fate}.")
         freed = {step.subject for step in steps if step.hooks.gives_back(step)}
         is_limited = any(step.subject not in freed for step in to_do)
@@ -84,7 +86,7 @@ class Guard:
                 message = f"In {policy.source}, [policy] deny has {name!r}, which is no command."
                 raise LqlError(Fault.BAD_CONFIG, message, hint=hint)
 
-    def _objections(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
+    def _objections(self, policy: Policy, steps: Sequence[Step], uploads: bool) -> Iterator[str]:
         """Each completes the sentence "The policy ...". The cheap tests come first."""
         command = self._command
         if policy.read_only:
@@ -93,6 +95,8 @@ class Guard:
             yield "cannot be checked against a raw mutation"
         if command.name in policy.deny:
             yield f"denies {command.name}"
+        if uploads and "attach" in policy.deny:
+            yield "denies attach, and this would upload a file"
         count = len({step.subject if step.kind.attached and not step.is_cascade else step.label for step in steps})
         if policy.max_batch and count > policy.max_batch:
             yield f"allows {counted(policy.max_batch, 'object')} in one write, and this changes {count}"

@@ -86,7 +86,7 @@ class Writer:
         """The recorded write that this run is about to go on with."""
         self._to_close: list[Callable[[], None]] = []
         self._phase, self._outcome = Phase.NOT_STARTED, Outcome([], {})
-        self.is_replaying = self.has_replayed = False
+        self.is_replaying = self.has_replayed = self.uploads_files = False
 
     @property
     def phase(self) -> Phase:

@@ -3,7 +3,7 @@
 from lql.model import values
 from lql.model.fields import Day, Field, Flag, Markdown, Number, Percent, Priority, Text
 from lql.model.issue import DESCRIPTION, INITIATIVE_FILTER, LABEL, PRIORITY, REMOVE_LABEL, SET_LABELS
-from lql.model.kind import ITS_COMMENTS, REMAKEABLE, TO_TRASH, Dependents, Kind, Listing, UniqueName
+from lql.model.kind import ITS_COMMENTS, ITS_ISSUES, REMAKEABLE, TO_TRASH, Dependents, Kind, Listing, UniqueName
 from lql.model.kinds.common import (
     IN_PROJECT,
     ISSUE_COUNTS,
@@ -173,7 +173,7 @@ PROJECT_KIND = Kind(
     "description issues points milestones documents epics latest_update",
     removal=TO_TRASH,
     dependents=[
-        Dependents("now holds {}", "identifier", "issues"),
+        ITS_ISSUES,
         Dependents("now has the document {}", "title", "documents"),
         Dependents("now has the milestone {}", "name", "projectMilestones"),
         Dependents("has a status update now", "id", "projectUpdates"),

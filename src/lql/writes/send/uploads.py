@@ -26,6 +26,7 @@ class Uploads:
         self._writer, self.files = writer, files
         self._urls: list[str] = []
         if files:
+            writer.uploads_files = True
             writer.carries(b"".join(file.content for file in files))
 
     def plan(self, plan_with: Callable[[Sequence[str]], Plan]) -> Plan:
