@@ -1,6 +1,5 @@
 """What earlier agents made of an issue, for whoever takes it up: failures, questions, answers and a hand-over."""
 
-from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
 from lql.linear import names
@@ -31,7 +30,7 @@ def past(linear: Linear, issue: Node) -> Row:
         questions.setdefault(record.question, {"agent": record.agent, "question": by_id[record.question]["body"]})
     handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
     began = min([*(by_id[each]["createdAt"] for each in questions), everything[0].at])
-    said = answers(comments, claims.seconds(began))
+    said = authorship.from_people(comments, claims.seconds(began))
     return without_empty(
         {
             "failed_attempts": [{"agent": each.agent, "why": each.why or "its lease ran out"} for each in failed],
@@ -40,11 +39,6 @@ def past(linear: Linear, issue: Node) -> Row:
             "handed_on": _last_words(comments, *handing[-1]) if handing else None,
         }
     )
-
-
-def answers(comments: list[Node], since: float) -> Iterator[Node]:
-    later = (each for each in comments if claims.seconds(each["createdAt"]) > since)
-    return filter(authorship.is_from_a_person, later)
 
 
 def all_comments(linear: Linear, issue: Node) -> list[Node]:

@@ -4,6 +4,8 @@ The id of a named agent's comment ends in a hash of that name and a checksum. So
 person's, and the text is only what was given. It is a label and no proof: anyone with the key can take any name.
 """
 
+from collections.abc import Iterable
+
 from lql.model import claims
 from lql.model.selections import Node, Selection
 
@@ -29,6 +31,12 @@ def is_from_a_person(comment: Node) -> bool:
     """Whether no named agent wrote it. An integration's own notice has no author, and is nobody's answer either."""
     has_author = comment["user"] or comment["externalUser"]
     return bool(has_author) and not is_signed(comment["id"]) and not claims.is_record(comment)
+
+
+def from_people(comments: Iterable[Node], since: float) -> list[Node]:
+    """People's comments after that moment of Linear's, oldest first."""
+    later = (each for each in comments if claims.seconds(each["createdAt"]) > since)
+    return sorted(filter(is_from_a_person, later), key=lambda each: each["createdAt"])
 
 
 def workpad_heading(agent: str) -> str:

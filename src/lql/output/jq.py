@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.model.results import Jq, Json, Result, Row
 
-_NAME = r"[A-Za-z]\w*"
+NAME = r"[A-Za-z]\w*"
 _FIELD_NAME = "|".join(
     (
-        rf'\.key\s*==\s*"({_NAME})"',  # to_entries | select(.key == "due")
+        rf'\.key\s*==\s*"({NAME})"',  # to_entries | select(.key == "due")
         # A string that is compared with something, or searched for, is a value and no field.
         r'(?:[=!]=|\b(?:test|match|contains|startswith|endswith|index|join|split)\()\s*"[^"\\]*"|"\w*"\s*[=!]=',
-        rf'"({_NAME})"',  # .["due"], ."due", has("due"), getpath(["due"]), {"due"}
-        rf"\.\s*({_NAME})",
-        rf"[{{,]\s*\$?({_NAME})\s*(?=[,}}]|:\s*[$\[{{])",  # {id, due}, and the patterns of `as {$due}`, `as {due: $d}`
+        rf'"({NAME})"',  # .["due"], ."due", has("due"), getpath(["due"]), {"due"}
+        rf"\.\s*({NAME})",
+        rf"[{{,]\s*\$?({NAME})\s*(?=[,}}]|:\s*[$\[{{])",  # {id, due}, and the patterns of `as {$due}`, `as {due: $d}`
     )
 )
 _FOR_ENVELOPE = r"[\s(\[]*\.data\b"
@@ -25,7 +25,7 @@ _TAKES = "|".join(
     (
         r'"(?:[^"\\]|\\[^(])*"?',  # a string, up to any expression in it
         rf'(?P<rows>\.\s*\[(?!\s*")|(?<![$\w])(?:{_ON_ARRAYS})\b(?!\s*:))',
-        rf'(?P<key>\.\s*[\["A-Za-z_]|\{{\s*{_NAME}\s*[,}}])',
+        rf'(?P<key>\.\s*[\["A-Za-z_]|\{{\s*{NAME}\s*[,}}])',
     )
 )
 

@@ -9,19 +9,18 @@ from lql.model import values
 from lql.model.kind import Kind
 from lql.model.name_rules import USER_NAMES
 from lql.model.results import Json
-from lql.output.jq import compile_jq
+from lql.output.jq import NAME, compile_jq
 
-_NAME = r"[A-Za-z]\w*"
 _KEY_TAKEN = "|".join(
     (
         r'"(?:[^"\\]|\\.)*"',
-        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{_NAME})\b(?=(?P<guard>\s*(?:\?|//))?)",
-        rf"(?:(?<=[{{,])|(?<=[{{,] ))(?P<listed>{_NAME})(?=\s*(?:,[^(){{\[\]]*)?}})",
+        rf"(?<![\w\])}}.?])(?P<each>\.\[\d*\])?\.(?P<taken>{NAME})\b(?=(?P<guard>\s*(?:\?|//))?)",
+        rf"(?:(?<=[{{,])|(?<=[{{,] ))(?P<listed>{NAME})(?=\s*(?:,[^(){{\[\]]*)?}})",
     )
 )
 _JQS_OWN = ("key", "value", "string", "offset", "length", "captures")
 _SOUGHT = (
-    rf"\.({_NAME})\s*(?:[=!]=|\|\s*(?:(?:any|all)\(\s*\.\s*[=!]=|(IN|index|contains|test|startswith)\(\[?))"
+    rf"\.({NAME})\s*(?:[=!]=|\|\s*(?:(?:any|all)\(\s*\.\s*[=!]=|(IN|index|contains|test|startswith)\(\[?))"
     r'\s*((?:"[^"\\]*"\s*,?\s*)+)(?![\s"]*;)'
 )
 """A key, perhaps a function, and the texts that are looked for in it."""

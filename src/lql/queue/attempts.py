@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.issues.past_attempts import all_comments, answers
+from lql.issues.past_attempts import all_comments
 from lql.linear.client import Linear
 from lql.model import authorship, claims, threads, values
 from lql.model.claims import Event, Reason
@@ -75,17 +75,17 @@ def _latest_question(linear: Linear | None, issue: Node, last: claims.Record) ->
 
 def _is_answered(linear: Linear | None, issue: Node, since: float) -> bool:
     latest = issue[_LATEST.key]["nodes"]
-    if any(answers(latest, since)):
+    if authorship.from_people(latest, since):
         return True
     may_hide_one = len(latest) == _LATEST.first and all(claims.seconds(each["createdAt"]) > since for each in latest)
-    return bool(linear and may_hide_one and any(answers(all_comments(linear, issue), since)))
+    return bool(linear and may_hide_one and authorship.from_people(all_comments(linear, issue), since))
 
 
 def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
     """The id of an agent's comment with that very question. Raises if a person has answered it."""
     comments = all_comments(linear, issue)
     same = [each for each in comments if authorship.is_signed(each["id"]) and each["body"].strip() == question.strip()]
-    if same and (said := list(answers(comments, claims.seconds(same[-1]["createdAt"])))):
+    if same and (said := authorship.from_people(comments, claims.seconds(same[-1]["createdAt"]))):
         message = f"That was asked on {issue['identifier']} before, and {threads.author(said[-1])} has answered."
         hint = "Go by the answer, or add --again to ask a second time."
         raise LqlError(Fault.DUPLICATE, message, hint=hint, answer="\n\n".join(each["body"] for each in said))

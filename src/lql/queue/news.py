@@ -22,9 +22,7 @@ _HOLDING = (claims.Event.CLAIM, claims.Event.TAKE_OVER)
 
 
 def from_people(issue: Node, since: str) -> list[Node]:
-    """People's comments after that moment of Linear's, oldest first."""
-    later = (each for each in issue["comments"]["nodes"] if each["createdAt"] > since)
-    return sorted(filter(authorship.is_from_a_person, later), key=lambda each: each["createdAt"])
+    return authorship.from_people(issue["comments"]["nodes"], claims.seconds(since) if since else 0)
 
 
 def held_since(issue: Node, agent: str | None) -> str | None:

@@ -124,9 +124,8 @@ def _holds_back_children(parent: Node) -> bool:
 def _told(reason: Obstacle, issues: Sequence[str]) -> str:
     """Those that wait for a person are named, since nothing else lists them."""
     named = " ".join([*issues[:_MOST_NAMED], *["..."] * (len(issues) > _MOST_NAMED)])
-    return f"{len(issues)} {reason}" + f" ({named})" * (
-        reason in (Obstacle.ASKED, Obstacle.PARENT_ASKED, Obstacle.FAILED)
-    )
+    is_parked = reason in (Obstacle.ASKED, Obstacle.PARENT_ASKED, Obstacle.FAILED)
+    return f"{len(issues)} {reason}" + f" ({named})" * is_parked
 
 
 class Queue:

@@ -37,6 +37,8 @@ def _resume(session: Session, issue: Node) -> str | None:
         raise _left_behind(name, error) from None
     if steps and overall(steps) is not State.DONE:
         raise _left_behind(name, next(step.error for step in steps if step.error))
+    if not steps:
+        session.console.warn(f"{name} is started, but only the key of {last.user['displayName']} can claim it again")
     return last.agent if steps else None
 
 

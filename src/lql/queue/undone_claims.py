@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from lql.issues.past_attempts import all_comments, answers
+from lql.issues.past_attempts import all_comments
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.model import claims
+from lql.model import authorship, claims
 from lql.model.claims import Event, Reason, Record
 from lql.model.fields import FieldValue, Snapshot
 from lql.model.issue import ISSUE
@@ -128,7 +128,7 @@ class UndoneClaims:
             if record.agent != self._agent and not claims.is_undone(record, known):
                 holds[record.question] = Hold((), f"is {record.agent}'s question too")
         for question in (each for each in comments if each["id"] in asked):
-            if any(answers(comments, claims.seconds(question["createdAt"]))):
+            if authorship.from_people(comments, claims.seconds(question["createdAt"])):
                 holds[question["id"]] = Hold((), "has been answered since")
         return holds
 
