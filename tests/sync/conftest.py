@@ -1,5 +1,7 @@
 import pytest
 
+from tests.sync.test_sync import Clone
+
 
 @pytest.fixture
 def issue(server):
@@ -8,3 +10,13 @@ def issue(server):
         return found
 
     return only
+
+
+@pytest.fixture
+def plan(tmp_path, server):
+    def synced(text, flags="--team PROD", command="sync"):
+        clone = Clone(tmp_path / "a", server, text)
+        clone.lql(f"{command} plan.md {flags}").ok()
+        return clone
+
+    return synced

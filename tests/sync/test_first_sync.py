@@ -33,8 +33,12 @@ def test_linears_edits_stay(lql, edited, issue):
     lql(f"update {weigh} --state Todo --description Roughly").ok()
     lql(f"unlink {mix} ENG-7").ok()
     lql(f"update {knead} --parent PROD-42 --title Fold").ok()
-    found = {(row["id"], row["detail"]) for row in edited().data}
-    assert found == {(weigh, "in the file"), (weigh, "description"), (mix, "blockers"), (knead, "title, parent")}
+    assert {(row["id"], row["detail"]) for row in edited().data} == {
+        (weigh, "in the file"),
+        (weigh, "description: edited only in Linear"),
+        (mix, "blocked by ENG-7 only in the file"),
+        (knead, f"title: 'Knead' in the file, 'Fold' in Linear; parent: '{mix}' in the file, 'PROD-42' in Linear"),
+    }
     assert issue("1. Weigh")["state"] == "Todo"
 
 

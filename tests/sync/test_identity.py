@@ -9,16 +9,6 @@ from lql.sheets.task_markers import MARKER
 from tests.sync.test_sync import Clone, Killed
 
 
-@pytest.fixture
-def plan(tmp_path, server):
-    def synced(text, flags="--team PROD", command="sync"):
-        clone = Clone(tmp_path / "a", server, text)
-        clone.lql(f"{command} plan.md {flags}").ok()
-        return clone
-
-    return synced
-
-
 def edited(clone, *edits):
     for old, new in edits:
         text, count = re.subn(old, new, clone.text, count=1)
@@ -79,8 +69,6 @@ DOUBLED = (r"(- . . T003)", r"- [ ] T002 Heat\n\1")
         (NUMBERED.format(" (depends on T002)"), DOUBLED),
         (NUMBERED.format("\n\nT002 blocks T003."), DOUBLED),
         (NUMBERED.format(" (depends on T002)"), (r".*T002 Mix.*\n", "")),
-        ("1. [ ] Weigh\n1. [ ] Mix\n1. [ ] T003 Bake (depends on 2)\n", (r"\A", "1. [ ] Shop\n")),
-        ("## A\n- [ ] Mix\n## B\n- [x] Mix\n- [ ] T003 Bake (blocked by: Mix)\n", (r".*\[x\].*\n", "")),
     ],
 )
 def test_a_reference_that_nobody_edited_keeps_its_issue(plan, server, issue, text, edit):
@@ -91,6 +79,22 @@ def test_a_reference_that_nobody_edited_keeps_its_issue(plan, server, issue, tex
         clone.sync().ok()
         assert (blockers(server, issue("T003 Bake")), issue("T003 Bake")["description"]) == before
     assert len(before[0]) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "edit"),
+    [
+        ("1. [ ] Weigh\n1. [ ] Mix\n1. [ ] T003 Bake (depends on 2)\n", (r"\A", "1. [ ] Shop\n")),
+        ("## A\n- [ ] Mix\n## B\n- [x] Mix\n- [ ] T003 Bake (blocked by: Mix)\n", (r".*\[x\].*\n", "")),
+    ],
+)
+def test_one_that_now_names_another_item_is_refused_until_linear_agrees(plan, server, issue, text, edit):
+    clone, before = plan(text).cloned(edit), server.records()
+    assert (clone.sync().code, server.records()) == (6, before)
+    first = MARKER.search(clone.text)["issue"]
+    clone.lql(f"update {issue('T003 Bake')['identifier']} --blocked-by {first}").ok()
+    clone.sync().ok()
+    assert blockers(server, issue("T003 Bake")) == {first}
 
 
 def test_but_follows_an_item_that_is_made_anew(plan, server, issue):

@@ -23,7 +23,7 @@ _ITEM = re.compile(
 )
 _ISSUES = """{issues(first:50,includeArchived:true,filter:{title:{contains:" word"}}){nodes{
     id identifier title description trashed archivedAt team{key} state{type} parent{title identifier}
-    inverseRelations(first:10){nodes{type issue{title}}}}}}"""
+    inverseRelations(first:10){nodes{id type issue{title}}}}}}"""
 _EDITS = ("add", "add", "retitle", "tick", "tick", "nest", "note", "reorder", "renumber", "block", "block", "remove")
 _STEPS = 30
 
@@ -88,6 +88,12 @@ def said_in_linear(issue):
     return fields | {"note": note, "parent": key_of(issue["parent"])} | dict.fromkeys(blockers, True)
 
 
+def relations_of(issues):
+    """The keys of the blocked and the blocker, by the relation's UUID."""
+    found = ((issue, each) for issue in issues for each in issue["inverseRelations"]["nodes"])
+    return {each["id"]: (key_of(issue), key_of(each["issue"])) for issue, each in found}
+
+
 class Clone:
     """`commits` are its texts after each sync, and `shared` the last that it has in common with the other clone."""
 
@@ -96,7 +102,7 @@ class Clone:
         self.lql = Cli(folder, server.url)
         self.lql.transport = server.transport(self.lql.clock)
         self.path, self.commits, self.shared, self.ops = self.lql.cwd / "plan.md", [], "", []
-        self.made_when_killed = set()
+        self.made_when_killed, self.related, self.unrelated = set(), set(), set()
 
     @property
     def text(self):
@@ -229,12 +235,21 @@ class Story:
                 return send(*request)
             return die(lands and send(*request))
 
-        before = {*map(key_of, self.issues())}
+        before = self.issues()
         with self.monkeypatch.context() as patched, suppress(Killed):
             patched.setattr(files, "write_atomically", die)
             patched.setattr(clone.lql, "transport", dying)
             print(clone.text, clone.lql(f"sync plan.md {self.flags}").code)
-        clone.made_when_killed |= {*map(key_of, self.issues())} - before
+        clone.made_when_killed |= {*map(key_of, self.issues())} - {*map(key_of, before)}
+        self.note_relations(clone, before)
+
+    def note_relations(self, clone, before):
+        """A clone may take back a relation that it made, and bring back one that it took."""
+        was, now = relations_of(before), relations_of(self.issues())
+        own = {was[each] for each in clone.related & was.keys()}
+        clone.related |= now.keys() - was.keys()
+        clone.unrelated |= own - {*now.values()}
+        return own | clone.unrelated
 
     def sync(self, clone):
         text, before, records = clone.text, self.issues(), self.server.records()
@@ -242,6 +257,7 @@ class Story:
         print(text, done.code, done.out[:1500], done.err)
         keys = [key_of(issue) for issue in self.issues() if not issue["trashed"]]
         assert len(keys) == len(set(keys)), "an item was made twice"
+        self.own = self.note_relations(clone, before)
         if done.code and done.out:  # Linear takes no relation or sub-issue for an archived issue
             assert "archived" in done.err
             self.judge(parsed(text), parsed(clone.text), before, json.loads(done.out)["data"], is_whole=False)
@@ -253,6 +269,7 @@ class Story:
         bare = [re.sub(_MARKER, "", each).replace("[x]", "[ ]") for each in (text, clone.text)]
         assert bare[0] == bare[1]
         self.judge(parsed(text), parsed(clone.text), before, done.data)
+        self.judge_the_rest(clone, done.data)
         clone.commits.append(clone.text)
         clone.made_when_killed.clear()
         clone.ops += {row["op"] for row in done.data if "op" in row}
@@ -260,12 +277,31 @@ class Story:
         clone.lql(f"sync plan.md {self.flags}").ok()
         assert (clone.text, self.server.records()) == (clone.commits[-1], records), "a second sync wrote"
 
+    def judge_the_rest(self, clone, rows):
+        """Whatever still differs among the plan's own issues is a row, and is no relation that this clone made."""
+        items, issues = parsed(clone.text), [issue for issue in self.issues() if not issue["trashed"]]
+        ours, theirs = said_in_file(items), {key_of(issue): issue for issue in issues}
+        reported = {row["id"] for row in rows if row.get("sync") == "changed_in_linear"}
+        keys = {item.key for item in items if item.marker.split()[1] not in self.deleted(rows)}
+        made = {ends for uuid, ends in relations_of(issues).items() if uuid in clone.related}
+        for key in keys:
+            issue, said = theirs[key], said_in_linear(theirs[key])
+            said["parent"] = said["parent"] if said["parent"] in ours else None
+            differing = {name for name in ("title", "done", "parent", *keys) if said.get(name) != ours[key].get(name)}
+            assert not differing or issue["identifier"] in reported, f"no row for {key}: {differing}"
+            left = {name for name in differing if (key, name) in made}
+            assert not left or issue["archivedAt"], f"{key} is still blocked by {left}"
+
+    @staticmethod
+    def deleted(rows):
+        return {row["id"] for row in rows if row.get("sync") == "deleted_in_linear"}
+
     def judge(self, items, marked, before, rows, is_whole=True):
         ours, ours_now = said_in_file(items), said_in_file(marked)
         theirs = {key_of(issue): said_in_linear(issue) for issue in before if not issue["trashed"]}
         theirs_now = {key_of(issue): said_in_linear(issue) for issue in self.issues() if not issue["trashed"]}
         assert all(theirs_now[key] == theirs[key] for key in theirs.keys() - ours.keys()), "a bystander was written"
-        reported = {row["id"] for row in rows if row.get("sync") == "deleted_in_linear"}
+        reported = self.deleted(rows)
         for item, now in zip(items, marked, strict=True):
             key, base = item.key, self.agreed.get(item.marker)
             if not (now.marker or is_whole) or now.marker.split()[1] in reported:
@@ -279,7 +315,7 @@ class Story:
                     was, in_linear = (each if each in inside else None for each in (was, in_linear))
                 if is_whole and (key not in theirs or (base and in_file != base.get(name))):
                     assert in_linear == in_file == ours_now[key].get(name), f"the file's change was lost: {where}"
-                if base and was != base.get(name):
+                if base and was != base.get(name) and where not in self.own:
                     assert in_linear == was, f"Linear's change was lost: {where}"
                 assert in_linear in (was, in_file), f"neither side said that: {where}"
                 if ours_now[key].get(name) == in_linear:

@@ -8,6 +8,7 @@ from lql.imports import comments, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier, differences
+from lql.imports.markdown_plan import MarkdownPlan
 from lql.imports.references import LINKS
 from lql.imports.removed import Removed
 from lql.imports.vocabulary import COLUMNS
@@ -54,6 +55,7 @@ class Planner:
         """The relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
+        self._plan = MarkdownPlan(session, path, backlog.tasks, self.earlier) if self._lineage else None
         self._imported = [*(earlier.imported if earlier else ()), *(self._lineage.seen if self._lineage else ())]
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
@@ -80,7 +82,7 @@ class Planner:
 
     def differences(self, row: Row, issue: Node) -> list[str]:
         found = (*differences(row, issue), *self.drafter.lacked_by(row, issue), *self._differing.get(row, ()))
-        return [*dict.fromkeys(found)]
+        return [*dict.fromkeys((*found, *(self._plan.only_in_linear(row) if self._plan else ())))]
 
     def _issue_of(self, row: Row) -> Node:
         new = {"id": self._uuids.get(row), "identifier": row.name, "archivedAt": None}
@@ -95,6 +97,8 @@ class Planner:
         )
         related = self._relating(links, stored)
         created = self._creating([step for each in related.values() for step in each])
+        if self._plan and not self.drafter.project:
+            created = {row: self._plan.at_home(row, step) for row, step in created.items()}
         self._faults.raise_any()
         if self._lineage:
             self._lineage.refuse()
@@ -113,7 +117,8 @@ class Planner:
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         seen += [issue for issue in self._imported if issue["title"] in titles]
-        if self._lineage:
+        if self._lineage and self._plan:
+            self._plan.remember(step for each in related.values() for step in each)
             self._lineage.name_what_left()
             self._lineage.remember({self._refs[row.number]: issue["id"] for row, issue in self._issues.items()})
         return Plan([*planned, *rereads], seen, remembers=not self._again)

@@ -128,6 +128,8 @@ def _beside_the_others(session: Session, request: Request, tasks: Sequence[Task]
 
     def entry(task: Task) -> Entry:
         place = homes.place_of(task) if task.ref not in ties else {}
+        if task.ref in ties and not (task.parent or request.team or request.parent):
+            place = {"team": ties[task.ref]["team"]["key"]}
         place = {key: value for key, value in place.items() if not request.new_project or key in ("team", "parent")}
         return Entry(task.line, [*(markdown_entries.to_create(task, request) | place).items()])
 

@@ -26,7 +26,7 @@ from lql.sheets.apply import NEW_PLAN, SAME_PLAN
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.namesakes import bare, is_renumbered
+from lql.sheets.namesakes import Namesake, bare, is_renumbered, tell_apart
 from lql.sheets.stamps import Stamp
 
 _ISSUE = "stamp of "
@@ -79,6 +79,10 @@ class Lineage:
         """Whether the file has had the issue on this machine."""
         return uuid in self._had and not self.is_former(uuid)
 
+    def has_had(self, uuid: str) -> bool:
+        """As `is_own`, but an earlier plan in the file counts too."""
+        return uuid in self._had
+
     def is_former(self, uuid: str) -> bool:
         said = self._had.get(uuid, "")
         return said.startswith(_FORMER) and not self._by_head.keys().isdisjoint(said.split())
@@ -122,13 +126,7 @@ class Lineage:
         ties = self._by_place(
             unmarked, [each for each in earlier if not self._other_origin(each)] or earlier, ties, may_be
         )
-        doubts = {**doubtful, **likely}
-        taken = {issue["id"] for issue in ties.values()}
-        spare = {
-            bare(issue["title"]): issue for issue in earlier if issue["id"] not in taken and self._is_missed(issue)
-        }
-        doubts = {task.ref: spare[name] for task in unmarked if (name := bare(task.title)) in spare} | doubts
-        doubts = {ref: issue for ref, issue in doubts.items() if ref not in ties and issue["id"] not in taken}
+        doubts, undecided = self._doubts(unmarked, {**doubtful, **likely}, earlier, ties)
         origin = next(filter(None, map(self._other_origin, ties.values())), "")
         is_same, is_forced = SAME_PLAN in options, FORCE in options
         if (NEW_PLAN in options and self._known.get(_BEGUN) != self._version) or (origin and is_forced and not is_same):
@@ -139,7 +137,9 @@ class Lineage:
             self.left = [issue for issue in earlier if _is_open(issue)]
             return
         if is_same and not is_forced:
-            ties |= dict({issue["id"]: (ref, issue) for ref, issue in reversed(doubts.items())}.values())
+            if undecided:
+                self._refusal = self._indistinct(undecided)
+            ties |= {ref: issue for ref, issue in doubts.items() if ref not in undecided}
         is_answered = is_same or is_forced or NEW_PLAN in options
         doubts = {} if is_answered else doubts
         taken = {issue["id"] for issue in (*ties.values(), *doubts.values())}
@@ -208,10 +208,53 @@ class Lineage:
             tasks = [task for task in self._places.get(place, ()) if task.ref in refs]
             is_done = all(task.ref in ties for task in tasks) and tied.issuperset(issue["id"] for issue in issues)
             if len(tasks) == len(issues) and not (is_done and len(tasks) > 1):
-                pairs = zip(tasks, issues, strict=True)
+                pairs = self._paired(tasks, issues).items()
                 found |= {t.ref: each for t, each in pairs if is_renumbered(t.title, each["title"]) and may_be(t, each)}
         taken = {issue["id"] for issue in found.values()}
         return {ref: issue for ref, issue in ties.items() if issue["id"] not in taken} | found
+
+    def _paired(self, tasks: Sequence[Task], issues: Iterable[Node]) -> dict[Task, Node]:
+        by_uuid = {issue["id"]: issue for issue in sorted(issues, key=number_of)}
+        pairs = tell_apart(
+            {task.ref: Namesake(task.title, self.stamps[task.ref].above) for task in tasks},
+            {uuid: Namesake(issue["title"], self._place_of(issue)[0]) for uuid, issue in by_uuid.items()},
+        )
+        return {self._tasks[ref]: by_uuid[uuid] for ref, uuid in pairs.items()}
+
+    def _doubts(
+        self, unmarked: Sequence[Task], offered: Mapping[str, Node], earlier: Sequence[Node], ties: Mapping[str, Node]
+    ) -> tuple[dict[str, Node], dict[str, list[Node]]]:
+        """The issue that each item without a tie may be, and for one that may as well be any of several, those."""
+        taken = {issue["id"] for issue in ties.values()}
+        groups: dict[str, tuple[list[Task], dict[str, Node]]] = {}
+        for task in (task for task in unmarked if task.ref not in ties):
+            tasks, issues = groups.setdefault(bare(task.title), ([], {}))
+            tasks.append(task)
+            if (issue := offered.get(task.ref)) and issue["id"] not in taken:
+                issues[issue["id"]] = issue
+                taken.add(issue["id"])
+        places = {self._place_of(issue) for issue in offered.values()}
+        for issue in (issue for issue in earlier if issue["id"] not in taken):
+            issues = groups.get(bare(issue["title"]), ([], {}))[1]
+            if self._is_missed(issue) or (issues and self._place_of(issue) not in places):
+                issues[issue["id"]] = issue
+        doubts: dict[str, Node] = {}
+        undecided: dict[str, list[Node]] = {}
+        for tasks, issues in (group for group in groups.values() if group[1]):
+            pairs = self._paired(tasks, issues.values())
+            paired = {issue["id"] for issue in pairs.values()}
+            rest = [issue for uuid, issue in issues.items() if uuid not in paired]
+            undecided |= {task.ref: rest for task in tasks if rest and task not in pairs}
+            doubts |= {task.ref: issue for task, issue in pairs.items()}
+        return doubts | {ref: issues[0] for ref, issues in undecided.items()}, undecided
+
+    def _indistinct(self, undecided: Mapping[str, Sequence[Node]]) -> LqlError:
+        faults = Faults(UNIT)
+        for ref, issues in undecided.items():
+            faults.add(self._tasks[ref].line, self._tasks[ref].title, f"It or a namesake may be {_named(issues)}.")
+        message = "No heading, number or order tells which namesake is which issue; nothing was written."
+        hint = "Give each issue its item's title and number with lql update, or reword the items that are new."
+        return LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())
 
     def _in_doubt(self, pairs: Mapping[str, Node], new: Sequence[Task], gone: Sequence[Node], origin: str) -> LqlError:
         faults = Faults(UNIT)

@@ -45,8 +45,8 @@ def tasks_of(
     """Only the workspace can tell the issue ENG-7 from the word SHA-256. It is asked unless the blocker `is_known`."""
     tasks = markdown_tasks.require(text, request.path.name, request.headings, session.console.warn)
     refs = {task.ref for task in tasks}
-    outside = {name for task in tasks for name in task.blocked_by if name not in refs and not is_known(task, name)}
-    outside |= {name for task in tasks for name in task.blocks}
+    named = ((task, name) for task in tasks for name in (*task.blocked_by, *task.blocks))
+    outside = {name for task, name in named if name not in refs and not is_known(task, name)}
     if not outside:
         return tasks
     session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))

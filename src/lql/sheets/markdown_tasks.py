@@ -147,7 +147,7 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     heads = _heads(tokens, lines, blocks, front[0] if front else "")
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
-    ref_of, tasks, tied = dict(zip(blocks, refs, strict=True)), [], []
+    ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         cited, unmatched = names.blockers(at)
         cited += [*order.blockers.get(refs[at], ()), *staged.get(at, ())]
@@ -166,15 +166,12 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
         place = (*places.get(parent, [title for _, title in block.headings]), said.title)
         twins[place] += 1
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
-        if blocked and task.issue:  # sync keeps only an item's own blockers in step
-            tied.append(task.line)
-        elif blocked:
-            task = task._replace(blocks=tuple(name for name in blocked if name not in no_issues))
+        task = task._replace(blocks=tuple(name for name in blocked if name not in no_issues))
         tasks.append(task._replace(has_box=block.tick is not None, place=place, sign=(block.tick or "").strip()))
     unread |= {*order.unread, *_passed_over(shown, blocks, tasks, names)}
     starts = sorted({each.line for each in prose if each.text}.difference(order.unread, order.read))
     return tasks, _Unused(
-        sorted({*tied, *(numbers[line - 1] for line in unread)}),
+        sorted({numbers[line - 1] for line in unread}),
         [numbers[at] for at in _with_stray_boxes(shown, blocks)],
         [numbers[line - 1] for line in starts],
     )

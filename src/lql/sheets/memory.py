@@ -185,12 +185,16 @@ class MadeIssues:
                 given[blocker] = sent[-1][1].want["from"].shown if "from" in sent[-1][1].want else blocker
         return given
 
+    def relations_given(self) -> dict[tuple[str, str], str]:
+        """The UUID of each blocking relation that the file has made, by those of the blocker and the blocked."""
+        keys = ((key.split(), relation) for key, relation in self._known.items())
+        return {(ends[1], ends[2]): relation for ends, relation in keys if len(ends) == 3 and ends[0] == "blocks"}
+
     @cached_property
     def _blocking(self) -> dict[str, list[tuple[str, str]]]:
         found: dict[str, list[tuple[str, str]]] = {}
-        for key, relation in self._known.items():
-            if len(ends := key.split()) == 3 and ends[0] == "blocks":
-                found.setdefault(ends[2], []).append((ends[1], relation))
+        for (blocker, blocked), relation in self.relations_given().items():
+            found.setdefault(blocked, []).append((blocker, relation))
         return found
 
     def unless_made(self, create: Step) -> tuple[Step, Node | None]:
@@ -236,16 +240,24 @@ class MadeIssues:
         return [name for name, is_held in held.items() if is_held and name not in create.want]
 
     def find_dropped_relations(self, stated: Container[frozenset[str]]) -> None:
-        """A relation that an item made and no longer has is a difference, as such a label is."""
-        remembered = set(self._known.values())
+        """A relation that an item made and no longer has is a difference, as such a label is.
+
+        So is a blocker or a parent that only Linear has, among the issues of a Markdown plan.
+        """
+        remembered, in_plan = set(self._known.values()), set(self._uuids.values() if self._places else ())
         for name, create in self._found.items():
             issue = self.issues[self._uuids[name]]
             for column, other, relation in _relations_of(issue):
-                is_dropped = relation in remembered and frozenset((issue["id"], other["id"])) not in stated
-                if is_dropped and self._is_made_by(create, issue["id"], relation):
+                if frozenset((issue["id"], other["id"])) in stated:
+                    continue
+                if relation in remembered and self._is_made_by(create, issue["id"], relation):
                     self.dropped.setdefault(name, {}).setdefault(column, []).append(other["identifier"])
+                elif column == "blocked_by" and other["id"] in in_plan:
+                    self.differences[name].append(column)
+            if (issue["parent"] or {}).get("id") in in_plan and "parent" not in create.want:
+                self.differences[name].append("parent")
+            self.differences[name] = [*dict.fromkeys((*self.differences[name], *self.dropped.get(name, ())))]
             if name in self.dropped:
-                self.differences[name] += self.dropped[name]
                 self.never_stored.setdefault(name, []).extend(self.dropped[name])
 
     def _is_made_by(self, create: Step, issue: str, relation: str) -> bool:

@@ -4,6 +4,7 @@ A file may have been renumbered, regrouped or written afresh, so only the words 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
@@ -48,6 +49,34 @@ def corrections(new: Mapping[Item, str], left: Mapping[str, str]) -> dict[Item, 
     folded = {title.casefold(): uuid for title, uuid in left.items()}
     items = [*new][: _MOST_COMPARISONS // len(folded)] if folded else []
     return {item: folded[old] for item in items for old in get_close_matches(new[item].casefold(), folded, 1, _ALIKE)}
+
+
+class Namesake(NamedTuple):
+    """An item or an issue: its whole title, and the sum of its headings and parents."""
+
+    title: str
+    above: str
+
+
+def tell_apart(items: Mapping[str, Namesake], issues: Mapping[str, Namesake]) -> dict[str, str]:
+    """Pair those of one bare title, given in their order: by what is above them, by number, or else in order.
+
+    Numbers shift, so order goes before them unless both sides have the same ones. It counts only if both have as many.
+    """
+    pairs: dict[str, str] = {}
+    for above in (*dict.fromkeys(each.above for each in items.values()), None):
+        own, theirs = (
+            [key for key, each in side.items() if above in (each.above, None) and key not in taken]
+            for side, taken in ((items, pairs.keys()), (issues, set(pairs.values())))
+        )
+        numbered = sorted(own, key=lambda key: items[key].title), sorted(theirs, key=lambda key: issues[key].title)
+        if [items[key].title for key in numbered[0]] == [issues[key].title for key in numbered[1]]:
+            own, theirs = numbered
+        if len(own) == len(theirs):
+            pairs |= zip(own, theirs, strict=True)
+    titles = Counter(each.title for each in (*items.values(), *issues.values()))
+    spare = {each.title: key for key, each in issues.items() if key not in pairs.values() and titles[each.title] == 2}
+    return {key: spare[each.title] for key, each in items.items() if each.title in spare} | pairs
 
 
 class Titled(NamedTuple):

@@ -362,7 +362,7 @@ class Planner:
         links: dict[str, Step] = {}
         key_of_pair: dict[frozenset[str], str] = {}
         for step in (step for step in planned if step.kind is RELATION):
-            key, ends = _relation_key(step), [step.want[end] for end in ("from", "to") if end in step.want]
+            key, ends = relation_key(step), [step.want[end] for end in ("from", "to") if end in step.want]
             if ends and key_of_pair.setdefault(frozenset(end.value for end in ends), key) != key:
                 error = relation_steps.two_for_one_pair(*(end.shown for end in ends))
                 self._faults.add_error(self._numbers[step.subject], step.subject, error)
@@ -409,7 +409,7 @@ def _parent_in(changes: Sequence[FieldChange]) -> str | None:
     return next((change.values[0] for change in changes if change.field is _PARENT), None)
 
 
-def _relation_key(step: Step) -> str:
+def relation_key(step: Step) -> str:
     if step.action is not Action.CREATE:
         return f"without {step.uuid}"
     kind, ends = step.want["type"].value, [step.want[end].value for end in ("from", "to")]

@@ -1,11 +1,12 @@
 """The whole file against Linear, and the plan that sends what the file changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from lql.errors import Fault, LqlError
 from lql.model.issue import ISSUE
 from lql.model.results import Result
-from lql.model.words import counted, excerpt
+from lql.model.selections import Node
+from lql.model.words import counted
 from lql.runtime.session import Session
 from lql.sheets import contents, markdown_entries, placing
 from lql.sheets.contents import Request
@@ -17,6 +18,7 @@ from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells
 from lql.sheets.planner import Planner, conditional
 from lql.sheets.stamps import is_of_a_plan
+from lql.sheets.task_wording import Cited
 from lql.sync import misplaced
 from lql.sync.copies import Ownership
 from lql.sync.links import Links
@@ -36,14 +38,13 @@ class Comparison:
         written = {step.uuid: step.want for step in landed if step.want}
         self.links = Links(session, request, tasks, ownership, made)
         issues = self.links.issues
-        self._names = Identifiers(tasks, issues)
+        tasks = _with_blockers_by_identifier(tasks, issues)
+        self._names, given = Identifiers(tasks, issues), self.links.given()
         self._new = [task for task in tasks if task.ref in self.links.uuids]
         self.merges = [
-            Merge(
-                task, issues[task.ref], self._names, self.links.past_of(task), written.get(issues[task.ref]["id"], ())
-            )
+            Merge(task, issue, self._names, self.links.past_of(task), given, written.get(issue["id"], ()))
             for task in tasks
-            if task.ref in issues
+            if (issue := issues.get(task.ref))
         ]
         tied = [Tied(each.task, each.issue, not (each.task.parent or "parent" in each.edits)) for each in self.merges]
         self._homes = Homes(request, tasks, tied, makes_milestones=True)
@@ -57,9 +58,6 @@ class Comparison:
         self._refuse_conflicts()
         session, edited = self._session, [merge for merge in self.merges if merge.edits]
         markdown_entries.warn_of_unmatched([*self._new, *(merge.task for merge in edited)], session.console.warn)
-        if stale := [f"{words[:40]!r} (line {merge.task.line})" for merge in self.merges for words in merge.stale]:
-            said = "these now read as other items, and keep the blockers that they had until they are reworded"
-            session.console.warn(f"{said}: {excerpt(', '.join(stale), 400)}")
         if not (self._new or edited):
             return Plan([], remembers=True)
         request, faults = self._request._replace(uuids=self.links.uuids, again=False), Faults(UNIT)
@@ -77,6 +75,20 @@ class Comparison:
             nodes=[*self.links.seen, *namesakes, *plan.nodes],
             taken=self._unless_own(plan.taken) if plan.taken and not self._request.again else None,
         )
+
+    def meant(self, sent: Sequence[Step]) -> list[Step]:
+        """A stopped run's write is confirmed too, and the file may no longer say what that one sent."""
+        edits = {merge.issue["id"]: merge.edits for merge in self.merges}
+        return [
+            step._replace(want={name: new for name, new in step.want.items() if name in edits[step.uuid]})
+            if step.action is Action.UPDATE and step.uuid in edits
+            else step
+            for step in sent
+        ]
+
+    def remember(self) -> None:
+        withdrawn = {ends for merge in self.merges for ends in merge.withdrawn}
+        self.links.remember(withdrawn, {ends for merge in self.merges for ends in merge.standing})
 
     def unsent(self) -> LqlError | None:
         """What a write has left to do: it may have been an earlier run's, or a colleague's may have followed it."""
@@ -135,7 +147,7 @@ class Comparison:
             if merge.done != task.done:
                 found.append((task.ref, issue, "ticked" if merge.done else "unticked", "in the file"))
             if merge.kept:
-                found.append((task.ref, issue, "changed_in_linear", ", ".join(merge.kept)))
+                found.append((task.ref, issue, "changed_in_linear", "; ".join(merge.kept)))
         found += [(each["title"], each["identifier"], "left_the_file", "still open") for each in self.links.left]
         unsure = "another clone has added it, or it left"
         found += [(each["title"], each["identifier"], "not_in_the_file", unsure) for each in self.links.unknown]
@@ -147,8 +159,25 @@ class Comparison:
             columns | {"ref": ref, "id": issue, "changes": f"{what}: {detail}"} for ref, issue, what, detail in found
         ]
         touched = {step.uuid for step in sent} | {step.want["to"].value for step in sent if "to" in step.want}
-        unchanged = sum(merge.issue["id"] not in touched and merge.done == merge.task.done for merge in self.merges)
+        touched |= {merge.issue["id"] for merge in self.merges if merge.kept or merge.done != merge.task.done}
+        unchanged = sum(merge.issue["id"] not in touched and not merge.edits for merge in self.merges)
+        if not (result.data or rows):  # some formats print only rows
+            self._session.console.note(f"the file and Linear agree on {counted(unchanged, 'item')}")
         above = {**result.above, **({"unchanged": unchanged} if unchanged else {})}
         if any(step.action is Action.CREATE for step in sent) and (usual := self._homes.usual()):
             above["most_of_the_plan_is_in"] = usual
         return result._replace(data=[*result.data, *rows], brief=[*(result.brief or ()), *brief], above=above)
+
+
+def _with_blockers_by_identifier(tasks: Sequence[Task], issues: Mapping[str, Node]) -> list[Task]:
+    """An item that "blocks" the issue of another is among that one's blockers, so that one item decides."""
+    refs = {issue["identifier"]: ref for ref, issue in issues.items()}
+    refs |= {task.issue: task.ref for task in tasks if task.issue}
+    cited = {task.ref: task.cited for task in tasks}
+    for task in tasks:
+        for name in (name for name in task.blocks if refs.get(name, task.ref) != task.ref):
+            cited[refs[name]] += (Cited(f"{task.title} blocks {name}", (task.ref,), is_own=False),)
+    return [
+        task._replace(cited=cited[task.ref], blocks=tuple(name for name in task.blocks if name not in refs))
+        for task in tasks
+    ]

@@ -23,12 +23,14 @@ from lql.sheets.namesakes import bare
 from lql.sheets.stamps import is_of_a_plan
 from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
-from lql.sync.merge import Past, has_description, is_closed
+from lql.sync.merge import Given, Past, has_description, is_closed
 
 _ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
+_WITHDRAWN = "withdrawn relations"
+_OTHER_END = "{id identifier previousIdentifiers trashed}"
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
@@ -79,6 +81,24 @@ class Links:
         self.lost = [issue for issue in absent if issue["identifier"] in had]
         self.left = [issue for issue in self.lost if not is_closed(issue)]
         self.unknown = [issue for issue in absent if issue["identifier"] not in had]
+        self._withdrawn = set(session.writer.journal.plan_items(request.path).get(_WITHDRAWN, "").split())
+
+    def given(self) -> Given:
+        """Also reads what an issue blocks, if its item may have said that it blocks one outside the file."""
+        made = self._memory.relations_given()
+        outward = {ends: uuid for ends, uuid in made.items() if not self.lineage.has_had(ends[1])}
+        outward = {ends: uuid for ends, uuid in outward.items() if ends[1] not in self._in_file}
+        blocking, selection = {blocker for blocker, _ in outward}, (f"id type relatedIssue{_OTHER_END}",)
+        found = {
+            task.ref: reads.One(ISSUE, issue["id"], ("id", Nested("relations", selection, 20)))
+            for task in self._tasks
+            if (issue := self.issues.get(task.ref))
+            and (task.blocks or issue["id"] in blocking or ((marker := Marker.of(task)) and marker.blocked))
+        }
+        self._session.linear.read(*found.values())
+        self.issues |= {ref: self.issues[ref] | read.require() for ref, read in found.items()}
+        inward = (uuid for (_, blocked), uuid in made.items() if blocked in self._in_file)
+        return Given({*inward, *outward.values()}, self._withdrawn)
 
     def _read_marked(self, *alongside: reads.Read) -> list[tuple[Task, Node | None]]:
         """A read by identifier follows a move and trails a write less, but one request holds only so many."""
@@ -123,7 +143,11 @@ class Links:
     def _was_in_file(self, issue: Node) -> bool:
         return issue["identifier"] in self._missed or issue["id"].endswith(self._tag)
 
-    def remember(self) -> None:
+    def remember(self, withdrawn: set[str], standing: set[str]) -> None:
+        withdrawn = withdrawn | (self._withdrawn - standing)
+        if withdrawn != self._withdrawn and not self._session.writer.dry_run:
+            lists = {_WITHDRAWN: " ".join(sorted(withdrawn))}
+            self._session.writer.journal.remember_plan_items(self._request.path, lists)
         self.lineage.remember(self.uuids | {ref: issue["id"] for ref, issue in self.issues.items()})
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
@@ -175,13 +199,13 @@ class Links:
                 may_recur = is_closed(issue) and not task.done and not is_the_same
                 self._tie(task, issue, is_certain=self._is_as_before(task, issue) and not may_recur)
         self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
-        self._settle(tasks, certain, own)
+        self._settle(tasks, certain)
         new = (task.ref for task in tasks if task.ref not in self.issues)
         self.uuids = {ref: stamps[ref].on(new_uuid()) if derived[ref] in taken else derived[ref] for ref in new}
         applied = (each for each in own.values() if each["identifier"] not in self._ever_marked)
         return {issue["id"]: issue for issue in (*applied, *self.lineage.left)}
 
-    def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node], own: Mapping[str, Node]) -> None:
+    def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node]) -> None:
         """Keep of the likely ties what the rules allow. Where markers remain, a missing one says that its item left."""
         held = {issue["id"] for issue in certain.values()}
         has_markers = any(task.sums for task in self._tasks)
@@ -192,12 +216,8 @@ class Links:
             has_left = has_markers and issue["identifier"] in self._ever_marked | self._missed
             return issue["id"] in held or has_left or self._request.again or self._is_over(issue)
 
-        def may_be(task: Task, issue: Node) -> bool:
-            is_here = issue["id"] in own or (self.lineage.is_own(issue["id"]) and not is_of_a_plan(issue["id"]))
-            return is_here and is_closed(issue) == task.done and self._is_as_before(task, issue)
-
         self.lineage.settle(
-            tasks, likely, doubtful, _selection(10), may_be=may_be, is_settled=is_settled, others=self.seen
+            tasks, likely, doubtful, _selection(10), may_be=self._may_be, is_settled=is_settled, others=self.seen
         )
         self.seen = [*self.seen, *self.lineage.seen]
         self.issues = {**certain, **self.lineage.ties}
@@ -253,7 +273,14 @@ class Links:
         was = self._memory.agreed.get(issue["id"])
         if was and issue["identifier"] not in self._ever_marked:  # its record shows what has changed since
             return not self._request.parent or bool(task.parent or was.parent)
-        return has_description(issue, task.description) and all(each.ref != task.parent for each in self._doubtful)
+        doubted = (each for each in self._doubtful.items() if each[0].ref == task.parent)
+        return has_description(issue, task.description) and all(self._may_be(*each) for each in doubted)
+
+    def _may_be(self, task: Task, issue: Node) -> bool:
+        """Whether the issue came from this file on this machine, and nothing speaks against the tie."""
+        is_imported = self.lineage.is_own(issue["id"]) and not is_of_a_plan(issue["id"])
+        is_here = is_imported or (self._is_here(issue) and not self._is_over(issue))
+        return is_here and is_closed(issue) == task.done and self._is_as_before(task, issue)
 
     def _is_here(self, issue: Node | None) -> bool:
         """Whether the file made the issue, and not for another team or parent than the line now names."""
@@ -285,7 +312,7 @@ def _among(issues: Sequence[str], relations: int) -> reads.Many:
 
 
 def _selection(relations: int) -> tuple[str, Nested]:
-    return _ISSUE, Nested("inverseRelations", ("id type issue{id identifier trashed}",), relations)
+    return _ISSUE, Nested("inverseRelations", (f"id type issue{_OTHER_END}",), relations)
 
 
 def _another_workspace(sign: str) -> LqlError:

@@ -3,7 +3,8 @@
     <!-- PROD-51 lql:50-53.k3fa.o.7hq2.aaaa5tgb.x2mm.c4pzw3ed -->
 
 The parts are the numbers made along with it, its UUID, its tick, its title, parent and description, and each blocker
-with the words that named it. It is in the file so that each clone and each branch is judged against its own past.
+with the words that named it. After `+` comes each other issue that it blocks, and after `=` its whole list of blockers.
+It is in the file so that each clone and each branch is judged against its own past.
 """
 
 import re
@@ -20,7 +21,8 @@ FIELDS = ("title", "parent", "description")
 _SIZE = 4
 _SUM = "[a-z2-7]{4}"
 _SUMS = f"(?:{_SUM}){{1,2}}"
-_FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.({_SUMS})" * 3 + rf"((?:\.{_SUMS})*)")
+_RELATIONS = rf"((?:\.{_SUMS})*)((?:\+{_SUM})*)(?:=({_SUM}))?"
+_FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.({_SUMS})" * 3 + _RELATIONS)
 _ENDING = re.compile(r"(?:\\|[ \t]*)[\r\n]*\Z")
 _HEADING_ENDING = re.compile(r"(?:[ \t]+#+)?[ \t]*[\r\n]*\Z")
 
@@ -44,7 +46,10 @@ class Blocker(NamedTuple):
 
 
 class Marker(NamedTuple):
-    """`batch` are the numbers of the issues made along with this one, by which an item is missed once it leaves."""
+    """`batch` are the numbers of the issues made along with this one, by which an item is missed once it leaves.
+
+    `listed` is the sum of the item's own list of blockers, if that has several members.
+    """
 
     issue: str
     batch: range
@@ -52,6 +57,8 @@ class Marker(NamedTuple):
     done: bool
     fields: Mapping[str, Pair]
     blockers: frozenset[Blocker]
+    blocked: frozenset[str] = frozenset()
+    listed: str = ""
 
     @classmethod
     def of(cls, task: Task) -> "Marker | None":
@@ -62,23 +69,28 @@ class Marker(NamedTuple):
     def parsed(cls, issue: str | None, sums: str | None) -> "Marker | None":
         if not (issue and (found := _FORM.fullmatch(sums or ""))):
             return None
-        first, last, uuid, tick, *pairs, blockers = found.groups()
+        first, last, uuid, tick, *pairs, blockers, blocked, listed = found.groups("")
         fields = {name: Pair(pair[:_SIZE], pair[-_SIZE:]) for name, pair in zip(FIELDS, pairs, strict=True)}
         batch = range(int(first), int(last) + 1)
         named = frozenset(Blocker(each[:_SIZE], each[_SIZE:]) for each in blockers.split(".")[1:])
-        return cls(issue, batch, uuid, tick == "x", fields, named)
+        return cls(issue, batch, uuid, tick == "x", fields, named, frozenset(blocked.split("+")[1:]), listed)
+
+    @property
+    def related(self) -> frozenset[str]:
+        return self.blocked.union(each.issue for each in self.blockers)
 
     @property
     def sums(self) -> str:
         pairs = ("".join(dict.fromkeys(self.fields[name])) for name in FIELDS)
         batch, tick = f"{self.batch.start}-{self.batch.stop - 1}", "x" if self.done else "o"
-        return ".".join([batch, self.uuid, tick, *pairs, *sorted(map("".join, self.blockers))])
+        dotted = ".".join([batch, self.uuid, tick, *pairs, *sorted(map("".join, self.blockers))])
+        return "+".join([dotted, *sorted(self.blocked)]) + f"={self.listed}" * bool(self.listed)
 
 
-def has_blocker(task: Task, issue: str) -> bool:
-    """Whether that issue blocked the task at the last sync."""
+def has_relation(task: Task, issue: str) -> bool:
+    """Whether that issue blocked the task, or was blocked by it, at the last sync."""
     marker = Marker.of(task)
-    return bool(marker and any(each.issue == sum_of(issue) for each in marker.blockers))
+    return bool(marker and sum_of(issue) in marker.related)
 
 
 def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:

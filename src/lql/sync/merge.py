@@ -1,6 +1,6 @@
 """One task against its issue and its marker: what the file changed, what Linear did, and where both did. No I/O."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lql.model.fields import FieldValue
@@ -46,6 +46,20 @@ class Past(NamedTuple):
     is_nested: bool
 
 
+class Given(NamedTuple):
+    """What this machine has done to relations for the file. A marker may be gone, or older than that.
+
+    `made` are their UUIDs. Those that were `withdrawn` only on that ground, by `ends_of`, come back with their line.
+    """
+
+    made: Container[str]
+    withdrawn: Container[str]
+
+
+def ends_of(blocker: str, blocked: str) -> str:
+    return f"{blocker}>{blocked}"
+
+
 class Identifiers:
     """What the file calls each issue. A marker keeps its identifier when the issue moves, so that no sum changes."""
 
@@ -55,13 +69,20 @@ class Identifiers:
         self.marked = {sum_of(task.issue) for task in tasks if task.issue}
         self.unmarked = {task.ref for task in tasks if not task.issue}
         self._by_uuid = {issue["id"]: self._by_ref[ref] for ref, issue in issues.items()}
+        said = (*(name for task in tasks for name in (*task.blocked_by, *task.blocks)), *self._by_ref.values())
+        self._by_sum = {sum_of(name): name for name in said}
+        self._related = set(self._by_sum).union(*(marker.related for marker in map(Marker.of, tasks) if marker))
 
     def of_task(self, ref: str) -> str:
         """A task with no issue yet keeps its ref, by which the plan knows it."""
         return self._by_ref.get(ref, ref)
 
     def of_issue(self, issue: Node) -> str:
-        return self.of_uuid(issue["id"], issue["identifier"])
+        names = (issue["identifier"], *issue.get("previousIdentifiers", ()))
+        return self.of_uuid(issue["id"], next((name for name in names if sum_of(name) in self._related), names[0]))
+
+    def of_sum(self, summed: str) -> str:
+        return self._by_sum.get(summed, "")
 
     def of_uuid(self, uuid: str, otherwise: str) -> str:
         return self._by_uuid.get(uuid, otherwise)
@@ -78,15 +99,15 @@ class Merge:
 
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
-    kept       the fields that only Linear has changed. The file is not rewritten, so they go on differing.
-    stale      the words that keep their blockers, though they would now be read as others.
+    kept       what still differs once the edits are sent, in words that say which side has what.
+    withdrawn  the relations that it removes though its marker does not have them, and `standing` those that it leaves.
     gains_by   the words that give it a new blocker, and `loses_by` the sums of those that gave it one that it drops.
     """
 
     def __init__(
-        self, task: Task, issue: Node, names: Identifiers, past: Past | None, sent: Container[str] = ()
+        self, task: Task, issue: Node, names: Identifiers, past: Past | None, given: Given, sent: Container[str] = ()
     ) -> None:
-        self.task, self.issue, self._names = task, issue, names
+        self.task, self.issue, self._names, self._given = task, issue, names, given
         self.identifier = names.of_task(task.ref)
         self.edits: Row = {}
         self.conflicts: list[str] = []
@@ -96,22 +117,27 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
-        blocking = [each["issue"] for each in issue["inverseRelations"]["nodes"] if each["type"] == "blocks"]
-        self._blocked_by = {*map(names.of_issue, blocking)}
+        self.withdrawn, self.standing = set[str](), set[str]()
+        self._blocked_by = self._other_ends("inverseRelations", "issue")
         self._base = Marker.of(task) or (past and self._as_marker(past))
-        self.stale: list[str] = []
-        self._standing = self._settle_references({sum_of(names.of_issue(e)) for e in blocking if not e["trashed"]})
+        own = [each.words for each in task.cited if each.is_own]
+        self._listed = _sum_of_words(", ".join(own)) if own[1:] else ""
+        alive = {sum_of(name) for name, relation in self._blocked_by.items() if not relation["issue"]["trashed"]}
+        self._unedited = self._settle_references(alive)
         self._in_file["description"] = self.task.description
         self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
         self.done, self._agreed_tick = self._tick()
-        self._blockers = self._blocking()
+        self._blockers, self._blocked = self._blocking(), self._blocking_others()
         if self.edits and issue["archivedAt"]:
             self.conflicts.append(f"It is archived. Take the edit back, or run lql unarchive {issue['identifier']}")
 
     def marker(self, batch: range) -> Marker:
         """A change that is not in Linear yet keeps its old sum, so that the next run sends it."""
         batch = (self._base and self._base.batch) or batch
-        return Marker(self.identifier, batch, sum_of(self.issue["id"]), self._agreed_tick, self._fields, self._blockers)
+        is_unsent = self.edits.keys() & {"blocked_by", "remove_blocked_by"}
+        listed = self._base.listed if self._base and is_unsent else self._listed
+        said = (self._agreed_tick, self._fields, self._blockers, self._blocked, listed)
+        return Marker(self.identifier, batch, sum_of(self.issue["id"]), *said)
 
     @property
     def parent(self) -> str:
@@ -120,7 +146,12 @@ class Merge:
 
     @property
     def lasting_blockers(self) -> set[str]:
-        return self._blocked_by.difference(self.edits.get("remove_blocked_by", ()))
+        return set(self._blocked_by).difference(self.edits.get("remove_blocked_by", ()))
+
+    def _other_ends(self, relations: str, end: str) -> dict[str, Node]:
+        """The blocking relations of one direction, by what the file calls the issue at their other end."""
+        found = self.issue[relations]["nodes"] if relations in self.issue else ()
+        return {self._names.of_issue(each[end]): each for each in found if each["type"] == "blocks"}
 
     def _as_marker(self, past: Past) -> Marker:
         """The marker that a sync would have written in place of that apply."""
@@ -139,21 +170,28 @@ class Merge:
         return Marker("", range(0), "", was.done, fields, blockers)
 
     def _settle_references(self, in_linear: set[str]) -> set[Blocker]:
-        """Words that nobody has edited keep the blockers that they had. Return those, and take the words from the task.
+        """A list that nobody has edited keeps the blockers that it had. Return those, and take its words from the task.
 
         Only an item that is made anew takes the place of one that both sides have lost.
         """
         task, names, had = self.task, self._names, self._base.blockers if self._base else ()
         unread = {_sum_of_words(words) for words in task.unread} if had else ()
         standing, settled = {each for each in had if each.words in unread}, set[str]()
-        for cited in (each for each in task.cited if each.is_own):
+        is_unedited = self._base and self._base.listed == self._listed
+        for cited in (each for each in task.cited if each.is_own and is_unedited):
             before = {each for each in had if each.words == _sum_of_words(cited.words)}
             issues = {each.issue for each in before}
+            others = [name for name in map(names.of_task, cited.names) if sum_of(name) not in issues]
             is_lost = issues.isdisjoint(in_linear) and issues.isdisjoint(names.marked)
-            if before and not (is_lost and names.unmarked.intersection(cited.names)):
+            is_accepted = others and self._blocked_by.keys() >= {*others}
+            if before and not (is_accepted or (is_lost and names.unmarked.intersection(cited.names))):
                 standing |= before
                 settled.add(cited.words)
-                self.stale += [cited.words] * any(sum_of(names.of_task(name)) not in issues for name in cited.names)
+                if others:
+                    self.conflicts.append(
+                        f"{excerpt(cited.words, 80)!r} has named other items so far, and now names {others[0]}. "
+                        "Correct it, or if it is right, name that blocker by its title."
+                    )
         unmatched = tuple(words for words in task.unmatched if words not in settled)
         self.task = task._replace(
             cited=tuple(each for each in task.cited if each.words not in settled),
@@ -166,16 +204,23 @@ class Merge:
         ours, theirs = self._in_file[name], self._in_linear[name]
         now = Pair(sum_of(ours), sum_of(theirs))
         base = self._base.fields[name] if self._base else Pair(sum_of(""), sum_of(""))
-        if now == base or is_sent or self._agree(name, is_as_agreed=now.in_linear == base.in_linear == base.in_file):
+        agrees = is_sent or self._agree(name, is_as_agreed=now.in_linear == base.in_linear == base.in_file)
+        said = [repr(excerpt(text, 80)) if text else "none" for text in (ours, theirs)]
+        difference = f"{name}: {said[0]} in the file, {said[1]} in Linear"
+        if agrees or now == base:
+            is_parent = name == "parent" and not (ours or is_sent)
+            if is_parent and self._base and now.in_file == base.in_file and now != base:
+                self.kept.append(difference)  # once, since the file cannot name a parent outside it
+            elif name == "parent" and not is_sent and not self._agree(name, is_as_agreed=False):
+                self.kept.append(difference)
             return now
         if now.in_file == base.in_file:
-            self.kept.append(name)
+            self.kept.append("description: edited only in Linear" if name == "description" else difference)
         elif now.in_linear == base.in_linear or (name == "title" and not self._base and is_renumbered(ours, theirs)):
             self.edits[name] = ours or None
         elif name == "description":
             self.conflicts.append(f"Its description {'was changed on both sides' if self._base else 'differs'}.")
         else:
-            said = [repr(excerpt(text, 80)) if text else "none" for text in (ours, theirs)]
             self.conflicts.append(f"Its {name} is {said[0]} in the file and {said[1]} in Linear.")
         return base
 
@@ -202,31 +247,68 @@ class Merge:
             return ours, base
         if self.task.has_box:
             return theirs, theirs
-        self.kept.append("state")
+        self.kept.append(f"state: {'done' if ours else 'open'} in the file, {state['name']} in Linear")
         return ours, base
 
     def _blocking(self) -> frozenset[Blocker]:
         """Blockers merge one by one, so one that a colleague adds or removes stays so."""
         cited = [(self._names.of_task(ref), each.words) for each in self.task.cited for ref in each.names]
-        ours = {each.issue: "" for each in self._standing} | {sum_of(name): name for name, _ in cited}
-        theirs = {sum_of(name): name for name in self._blocked_by}
-        base = {each.issue for each in self._base.blockers} if self._base else set()
-        added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
-        if added and not self._base and (others := theirs.keys() - ours.keys()):
-            said = [", ".join(sorted(side[each] for each in own)) for side, own in ((ours, added), (theirs, others))]
+        ours = {each.issue: self._names.of_sum(each.issue) for each in self._unedited}
+        ours |= {sum_of(name): name for name, _ in cited}
+        theirs, own = {sum_of(name): name for name in self._blocked_by}, sum_of(self.identifier)
+        ends = {each: ends_of(each, own) for each in (*ours, *theirs)}
+        had = set(self._base.blockers if self._base else ())
+        marked = {each.issue for each in had}
+        had |= {Blocker(each) for each in self._made(self._blocked_by, "issue") - marked}
+        base = {each.issue for each in had}
+        back = {each for each in ours if ours[each] and ends[each] in self._given.withdrawn}
+        added, dropped = ours.keys() - (base - back) - theirs.keys(), (base - ours.keys()) & theirs.keys()
+        if added and not self._base and (others := theirs.keys() - ours.keys() - dropped):
+            said = [", ".join(sorted(side[each] for each in only)) for side, only in ((ours, added), (theirs, others))]
             self.conflicts.append(f"It is blocked by {said[0]} only in the file, and by {said[1]} only in Linear.")
         if added:
             self.edits["blocked_by"] = sorted(ours[each] for each in added)
-        losing = [each for each in (self._base.blockers if self._base else ()) if each.issue in dropped]
+        losing = [each for each in had if each.issue in dropped]
         # Where the old words are unknown, those that name no task may be a blocker's old title.
         if removed := {each.issue for each in losing if each.words or not self.task.unmatched}:
             self.edits["remove_blocked_by"] = sorted(theirs[each] for each in removed)
-        self.kept += ["blockers"] * bool((ours.keys() & base) - theirs.keys())
+        self.withdrawn |= {ends[each] for each in removed - marked}
+        self.standing |= {ends[each] for each in theirs.keys() - removed}
+        inside = {sum_of(name) for name, each in self._blocked_by.items() if self._names.is_in_file(each["issue"])}
+        self._keep("blocked by", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
+        self._keep("blocked by", "Linear", (theirs[each] for each in (inside | dropped) - ours.keys() - removed))
         unsent = {words for name, words in cited if sum_of(name) in added}  # the next run must read those again
         sent = ((name, words) for name, words in cited if sum_of(name) not in added)
         agreed = (Blocker(sum_of(name), "" if words in unsent else _sum_of_words(words)) for name, words in sent)
         self.gains_by, self.loses_by = unsent, {each.words for each in losing}
-        return frozenset([*self._standing, *agreed, *losing])
+        return frozenset([*(each for each in self._unedited if each.issue not in added), *agreed, *losing])
+
+    def _blocking_others(self) -> frozenset[str]:
+        """The same for the issues outside the file that it blocks."""
+        found, own = self._other_ends("relations", "relatedIssue"), sum_of(self.identifier)
+        found = {name: each for name, each in found.items() if not self._names.is_in_file(each["relatedIssue"])}
+        ours, theirs = ({sum_of(name): name for name in side} for side in (self.task.blocks, found))
+        marked = self._base.blocked if self._base else frozenset()
+        back = {each for each in ours if ends_of(own, each) in self._given.withdrawn}
+        added = ours.keys() - (marked - back) - theirs.keys()
+        removed = (theirs.keys() - ours.keys()) & (marked | self._made(found, "relatedIssue"))
+        if added:
+            self.edits["blocks"] = sorted(ours[each] for each in added)
+        if removed:
+            self.edits["remove_blocks"] = sorted(theirs[each] for each in removed)
+        self.withdrawn |= {ends_of(own, each) for each in removed - marked}
+        self.standing |= {ends_of(own, each) for each in theirs.keys() - removed}
+        self._keep("blocks", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
+        return frozenset(ours.keys() - added | removed)
+
+    def _made(self, relations: Mapping[str, Node], end: str) -> set[str]:
+        """The sums of the issues to which this machine made one of those relations, where it can still remove it."""
+        made = (name for name, each in relations.items() if each["id"] in self._given.made and not each[end]["trashed"])
+        return set() if self.issue["archivedAt"] else {*map(sum_of, made)}
+
+    def _keep(self, relation: str, side: str, names: Iterable[str]) -> None:
+        if listed := ", ".join(sorted(name or "an issue that it had" for name in names)):
+            self.kept.append(f"{relation} {listed} only in {side}")
 
 
 def _sum_of_words(words: str) -> str:

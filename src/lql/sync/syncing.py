@@ -28,7 +28,7 @@ def sync(session: Session, request: Request) -> Result:
         nonlocal comparison
         comparison = Comparison(session, file.request, file.tasks, file.ownership)
         made = comparison.plan()
-        comparison.links.remember()
+        comparison.remember()
         return made
 
     outcome = session.writer.run(plan, [f"plan:{file.request.path}"])
@@ -39,7 +39,8 @@ def sync(session: Session, request: Request) -> Result:
         result = applying.receipt(session, outcome, MadeIssues(session, file.request.path, None), updated)
     try:
         if comparison is None or (outcome.steps and not outcome.dry_run):
-            comparison = Comparison(session, file.request, file.tasks, file.ownership, outcome.steps)
+            sent = comparison.meant(outcome.steps) if comparison else outcome.steps
+            comparison = Comparison(session, file.request, file.tasks, file.ownership, sent)
         if not outcome.dry_run:
             file.write(comparison)
     except LqlError as error:
@@ -67,7 +68,7 @@ class _File:
         marked = _MARKED_HEADING.search(text)
         level = request.headings or (len(marked[1]) if marked else None)
         self.request = request._replace(path=path.resolve(), headings=level)
-        self.tasks = markdown_entries.tasks_of(session, text, self.request, markers.has_blocker)
+        self.tasks = markdown_entries.tasks_of(session, text, self.request, markers.has_relation)
         misplaced.refuse_loose(text, self.tasks)
         self.ownership = Ownership(session, self.request.path, text)
         if request.again:
@@ -92,6 +93,7 @@ class _File:
             files.write_atomically(path, content)
         issues = {merge.identifier for merge in merges} | {task.issue for task in self.tasks if task.issue}
         self.ownership.remember(issues, comparison.links.lost)
+        comparison.remember()
 
 
 def _batches(identifiers: Iterable[str]) -> dict[str, range]:
