@@ -603,3 +603,12 @@ def test_the_same_answer_to_a_new_question_is_no_repeat(lql, gate):
         assert "repeat" not in lql.json(f"comment {gate} yes").data
         assert lql.json(f"comment {gate} yes").data["repeat"]
         assert take(lql, "a")["id"] == gate
+
+
+def test_the_same_words_for_a_second_review_are_no_repeat(lql, gate):
+    for _ in range(2):
+        for line in (f"claim {gate}", f"comment {gate} Ready", f"release {gate} --state 'In Review'"):
+            lql(f"{line} --agent a").ok()
+        assert lql.json(f"comment {gate} Ready --agent a").data["repeat"]
+        assert take(lql, "r", "--state 'In Review'")["handed_on"] == {"agent": "a", "comment": "Ready"}
+        lql(f"release {gate} --state Todo --comment 'Not yet' --agent r").ok()

@@ -235,3 +235,47 @@ def test_an_archived_issue_keeps_what_it_is_in(lql, making, using, removal, code
     for line in (f"update PROD-43 {using}", f"{removal} PROD-43"):
         lql(line).ok()
     assert lql(undoing).code == code
+
+
+@pytest.mark.parametrize(
+    "night",
+    [
+        [
+            "claim {} a",
+            "comment {} Ready a",
+            "release {} --state 'In Review' a",
+            "claim {} b",
+            "release {} --state Backlog b",
+        ],
+        ["close {} --comment Fixed a", "update {} --state Backlog b"],
+        ["update {} --add-label Bug --priority 1 a", "update {} --remove-label Bug b"],
+        ["claim {} a", "close {} --comment Fixed a", "update {} --state Backlog b"],
+        ["update {} --priority 1 --append One a", "update {} --priority 3 b"] * 2,
+    ],
+    ids=lambda night: night[-1],
+)
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_the_undo_of_one_run_does_not_bring_back_another_that_was_undone(lql, server, night, order):
+    def stored():
+        return {name: server.issue("PROD-43")[name] for name in ("state", "priority", "labels", "assignee")}
+
+    before = stored()
+    for line in night:
+        words, _, agent = line.format("PROD-43").rpartition(" ")
+        lql(f"{words} --agent {agent}").ok()
+    codes = [lql(f"undo --agent {agent} --since 1h").code for agent in order]
+    if any(codes):
+        lql(f"undo --agent {order[0]} --since 1h").ok()
+    assert stored() == before
+
+
+def test_a_value_that_a_person_set_after_an_undo_is_theirs(lql, server):
+    rogue(lql, "update PROD-43 --priority 1")
+    for line in (
+        UNDO,
+        "update PROD-43 --priority 1",
+        "update PROD-43 --priority 4 --agent b",
+        "undo --agent b --since 1h",
+    ):
+        lql(line).ok()
+    assert server.issue("PROD-43")["priority"] == 1

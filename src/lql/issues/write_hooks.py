@@ -70,13 +70,14 @@ def _transitions(linear: Linear, moves: Sequence[Step]) -> Iterator[tuple[Step, 
 
 
 class CommentHooks(KindHooks):
-    repeat_selection = ("postedAt:createdAt", "on:issue{comments(first:3){nodes{body createdAt}}}")
+    repeat_selection = ("postedAt:createdAt", "on:issue{comments(first:5){nodes{body createdAt}}}")
 
     def is_spent(self, step: Step, node: Node) -> bool:
-        """An issue that has been parked since waits for a new comment of a person's, even one in the same words."""
+        """Once another agent has had the issue, or it waits for a person, the same words are a new comment."""
         latest = node["on"]["comments"]["nodes"] if node["on"] else ()
         records = (claims.written_in(each["body"]) for each in latest if each["createdAt"] > node["postedAt"])
-        return not authorship.is_signed(step.uuid) and any(record and record.holds_back for record in records)
+        others = (each for each in records if each and not authorship.is_by(step.uuid, each.agent))
+        return any(each.holds_back or authorship.is_signed(step.uuid) for each in others)
 
     def checks_before_removal(self, step: Step, allowed: Container[str]) -> Iterator[Check]:
         """Threads are flat, so the answer to a reply is a later reply to the same comment."""

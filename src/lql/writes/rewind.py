@@ -48,6 +48,12 @@ class Rewind:
             reasons += [reason] * is_wanted
         return reasons
 
+    def pass_through(self, undone: Step) -> None:
+        """Do not bring back what another run's step had set, now that it has been undone."""
+        for part in changes_of(undone, list(self.values.keys() & undone.before.keys())):
+            if _value(part, self.stored) != _value(part, self.values) == _value(part, undone.after or {}):
+                self.values[part[0]] = self._without(undone, part[0])
+
     def changed_since_made(self, made: Step, ignoring: Collection[str]) -> str | None:
         """Why a new object is no longer only what the step made of it, once the later steps are taken back."""
         body = made.kind.body

@@ -148,6 +148,7 @@ class RunUndo:
         later = history.standing_writes_after(self._journal, own[0].op, [first])[uuid]
         others = [step for op, step in later if op not in self._own_ops]
         spared_before = len(self._spared)
+        undone = self._undone_updates(uuid)
         for each in reversed(own[is_new:]):
             newer = (step for step in others if step.seen_at > each.step.seen_at)
             set_again = {part for step in newer for part in undo.changes_of(step, list(step.before))}
@@ -155,6 +156,10 @@ class RunUndo:
             is_release = each.op.has_race and any(step.hooks.gives_back(step) for step in each.op.steps)
             reasons = rewind.take_back(each.step, set_again, as_one=each.op.has_race, is_release=is_release)
             self._spared += [(each, why) for why in reasons]
+            earlier = max((e.step.seen_at for e in own if e.step.seen_at < each.step.seen_at), default=0)
+            for op, step in undone:
+                if earlier < step.seen_at < each.step.seen_at and op.facts["undone_by"] > each.op.id:
+                    rewind.pass_through(step)
         self._put_back(own[-1], node, rewind)
         if is_new:
             reason = hold.reason or rewind.changed_since_made(first, kind.linked if uuid in self._by_linear else ())
@@ -164,6 +169,12 @@ class RunUndo:
                 del self._spared[spared_before:]
                 removing = steps.removing(kind, node, _name(first, node))
                 self._removals[uuid] = own[0], removing._replace(takes_back=True)
+
+    def _undone_updates(self, uuid: str) -> list[_Written]:
+        """Others' updates to the object that have been undone, newest first. The run may have written over them."""
+        journal = self._journal
+        ops = (op for op in journal.find(about=uuid) if op.id not in self._own_ops and history.is_undone(journal, op))
+        return [_Written(op, s) for op in ops for s in op.steps if s.uuid == uuid and s.action is Action.UPDATE]
 
     def _put_back(self, last: _Written, node: Node, rewind: Rewind) -> None:
         """The run's steps on the object amount to one, from the rewound values to the stored ones."""
