@@ -246,7 +246,7 @@ def test_a_deleted_issue_stays_deleted_under_the_repositorys_new_name(lql, serve
 
 def test_another_repository_is_imported_and_one_that_looks_the_same_is_refused(lql, server):
     run(lql, "a.json", of_github("acme/shop", dated=True)).ok()
-    assert run(lql, "b.json", of_github("acme/blog", dated=True, day=2)).code == 6
+    assert run(lql, "b.json", of_github("acme/blog", dated=False)).code == 6
     run(lql, "b.json", of_github("acme/blog", dated=True, day=2, titles=("Sand", "Post"))).ok()
     assert [len(server.titled(title)) for title in ("Sand", "Prime", "Post")] == [2, 1, 1]
 

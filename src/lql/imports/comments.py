@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lql.imports import dates
 from lql.imports.backlog import Cell, Comment
 from lql.imports.jira_markup import without_mentions
-from lql.imports.records import members, plain, sum_of_words, texts, whole_texts
+from lql.imports.records import members, plain, sum_of_words, texts, whole_texts, words
 from lql.model.dates import local
 from lql.model.results import Json
 from lql.model.selections import Node
@@ -93,6 +93,7 @@ def find(comments: Sequence[Comment], stored: Sequence[Node]) -> Found:
 
     take(lambda comment, node: node["id"].startswith(comment.sums))
     take(_says_the_same)
+    take(_differs_only_in_its_author)
     edited = take(lambda comment, node: node["id"][_FIXED] == comment.sums[_FIXED])
     return Found(rest, edited)
 
@@ -108,3 +109,11 @@ def _says_the_same(comment: Comment, node: Node) -> bool:
     """As when the export was made in another time zone, or someone has made the source's edit in Linear too."""
     is_then = not comment.created or abs(comment.created - local(node["createdAt"])) <= dates.BETWEEN_ZONES
     return is_then and (node["id"][_SAID] == comment.sums[_SAID] or node["body"].strip() == comment.body)
+
+
+def _differs_only_in_its_author(comment: Comment, node: Node) -> bool:
+    """One export names an account by its login, and another by its id."""
+    if comment.created != local(node["createdAt"]):
+        return False
+    own, stored = (words(re.sub(r"\A.* wrote:\n", "", body)) for body in (comment.body, node["body"]))
+    return bool(own) and own == stored

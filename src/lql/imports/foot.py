@@ -11,6 +11,7 @@ from lql.imports.vocabulary import COLUMNS
 from lql.sheets.stamps import IN_FOOT
 from lql.writes.safe_markdown import made_safe, tables_with_pipes
 
+LEAD = "Imported from "
 _LONGEST_IN_A_LIST = 200
 _NO_HEADING = "No heading"
 _COMMENTS, _TITLE = "Comments imported", "Title imported"
@@ -20,7 +21,7 @@ _KEY = r"(?<![\w`/-])[A-Z][A-Z0-9]{0,9}-\d+(?![\w`/-])"
 
 
 def mark(source: Source) -> str:
-    return f"Imported from {source.called}"
+    return LEAD + source.called
 
 
 def id_in(description: str, source: Source) -> str | None:
@@ -29,10 +30,14 @@ def id_in(description: str, source: Source) -> str | None:
     return found[-1] if found else None
 
 
-def _facts(description: str, source: Source) -> list[tuple[list[str], str]]:
-    """The words of each heading in the foot's list, with its text."""
+def listed(description: str, source: Source) -> list[tuple[str, str]]:
+    """Each heading in the foot's list, with its text."""
     lines = (line.partition(": ") for line in description.partition(mark(source))[2].split("\n"))
-    return [(words(heading), text.strip()) for heading, _, text in lines]
+    return [(heading, text.strip()) for heading, _, text in lines]
+
+
+def _facts(description: str, source: Source) -> list[tuple[list[str], str]]:
+    return [(words(heading), text) for heading, text in listed(description, source)]
 
 
 def serial_in(description: str, source: Source) -> str:

@@ -7,10 +7,11 @@ from lql.errors import Fault, LqlError
 from lql.imports import comments, foot
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
-from lql.imports.earlier import Earlier, differences
+from lql.imports.earlier import Earlier
 from lql.imports.markdown_plan import MarkdownPlan
 from lql.imports.references import LINKS
 from lql.imports.removed import Removed
+from lql.imports.search import differences
 from lql.imports.vocabulary import COLUMNS
 from lql.issues import comment_steps, issue_steps, relation_steps
 from lql.issues.taken_titles import FORCE, TakenTitles
@@ -191,7 +192,7 @@ class Planner:
     def _refuse_doubtful(self) -> None:
         doubts = Faults(self._faults.unit)
         for row, issue in self._doubtful.items():
-            other = " and ".join(self.differences(row, issue)) or "place or other cells"
+            other = " and ".join(self.differences(row, issue)) or "id, place or other cells"
             doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
         for row, issue in self._taken.items():
             doubts.add(row.number, row.name, f"{issue['identifier']} is open, and has its title, team and parent.")

@@ -150,5 +150,5 @@ def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
 
 
 def _listed(names: Iterable[str], most: int = _MOST_NAMED) -> str:
-    shown = [" ".join(name.split())[:60] for name in names]
+    shown = [" ".join(name.split())[: 300 if "://" in name else 60] for name in names]
     return ", ".join(shown[:most]) + f" and {len(shown) - most} more" * (len(shown) > most)

@@ -59,9 +59,10 @@ def _untold(row: Row, resolved: str | None, progress: str | None, *, is_board: b
     """The cells that the state does not tell: those that it overrules, and as remarks those that say more."""
     is_closed = row.state_type in CLOSED_TYPES
     for cell in row.all("resolution"):
+        tells_how = plain(cell.heading) == "closereason" and len(cell.text.split()) > 2
         if _is_unresolved(row):
             yield from [cell] * is_closed
-        elif not (is_closed and (resolved or len(cell.text.split()) > 2)):  # a sentence tells how it was closed
+        elif not (is_closed and (resolved or tells_how)):
             yield cell
         elif not (vocabulary.is_usual_state(cell.text) and resolved == row.state_type):
             yield cell.as_remark()

@@ -31,7 +31,7 @@ COLUMNS = {
     "progress": "percentcomplete percentcompleted percentdone completepercent donepercent progress progresspercent",
     "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
     "assignee": "assignee assignees assignedto assigneeemail assigned assign owner members resourcenames responsible "
-    "responsable responsavel personneassignee personaasignada bearbeiter zugewieseneperson",
+    "ownedby person responsable responsavel personneassignee personaasignada bearbeiter zugewieseneperson",
     "labels": "labels label tags tag etiquetas etiquettes stichworter",
     "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",
     "due": "due duedate dueon dueat deadline targetdate finish finishdate enddate "
@@ -83,7 +83,8 @@ _OTHER_STATES = {
     "terminee fini erledigt fertig 完了 完成 已完成 완료 готово",
     "canceled": "wontdo wontfix notplanned duplicate rejected declined invalid obsolete abandoned dropped removed "
     "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen "
-    "willnotfix willnotdo wontimplement dup dupe notneeded nolongerneeded notapplicable worksasdesigned",
+    "willnotfix willnotdo wontimplement dup dupe notneeded nolongerneeded notapplicable worksasdesigned "
+    "notaproblem notanissue cantreproduce notreproducible worksforme asdesigned bydesign",
     "deleted": "deleted tombstone trashed",
 }
 _STATES = {
