@@ -49,10 +49,11 @@ def test_the_url_of_a_page_is_no_mark(lql, server):
         assert len(server.titled(title)) == 1
 
 
-def test_one_row_of_another_repository_puts_the_others_in_doubt(lql, server):
+@pytest.mark.parametrize("step", [1, -1])
+def test_one_row_of_another_repository_puts_the_others_in_doubt(lql, server, step):
     def repository(title, *more):
         rows = [{"number": n, "title": each, "state": "OPEN"} for n, each in enumerate(("Set up", title), 1)]
-        return run(lql, "a.json", json.dumps(rows), *more)
+        return run(lql, "a.json", json.dumps(rows[::step]), *more)
 
     made = {"Cart": repository("Cart").ids}
     for title in ("Feed", "Maps"):

@@ -73,14 +73,14 @@ def _find_by_uuid(search: Search) -> None:
             break
     search.free = {row: search.unused[row] for row, nodes in alive.items() if not nodes}
     search.rivals = {row: nodes for row, nodes in alive.items() if nodes[1:]}
-    # One file's issues have consecutive numbers.
-    sure = [number_of(nodes[0]) for nodes in alive.values() if len(nodes) == 1]
-    for row, nodes in alive.items():
-        if row in search.rivals:
-            far = {n["id"]: min((abs(number_of(n) - each) for each in sure), default=0) for n in nodes}
-            search.issues[row] = min(nodes, key=lambda node: far[node["id"]])
-        elif nodes:
-            search.issues[row] = nodes[0]
+    # One file's issues are numbered in the order of its rows, so they agree on the number of its first.
+    firsts = {node["id"]: number_of(node) - at for at, nodes in enumerate(alive.values()) for node in nodes}
+    sure = {firsts[nodes[0]["id"]] for nodes in alive.values() if len(nodes) == 1}
+
+    def distance(node: Node) -> int:
+        return min((abs(firsts[node["id"]] - each) for each in sure), default=0)
+
+    search.issues = {row: min(nodes, key=distance) if nodes[1:] else nodes[0] for row, nodes in alive.items() if nodes}
 
 
 def _find_by_lesser_uuid(search: Search) -> None:
