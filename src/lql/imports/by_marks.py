@@ -119,7 +119,7 @@ def find_by_what_lasts(search: Search, nodes: list[Node]) -> None:
     for row in (row for row in search.free if row.id):
         for node in (node for start in _starts(search, row) for node in spare.get(start, ())):
             is_then = not row.created or dates.may_be_one(row.created, local(node["createdAt"]))
-            if is_then and _has_home_of(search, row, node) is not False and not search.rules_out(row, node["id"]):
+            if is_then and _has_origin_of(search, row, node) is not False and not search.rules_out(row, node["id"]):
                 likely[row] = node["id"]
         same = spare.get(row.created, []) if made_then[row.created] == 1 else []
         if len(same) == 1 and same[0]["id"] not in search.marks and _time_tells(search, row):
@@ -143,7 +143,7 @@ def _starts(search: Search, row: Row) -> tuple[str, ...]:
     return tuple(sum_of_words(search.backlog.source.name, name) for name in names if name)
 
 
-def _has_home_of(search: Search, row: Row, issue: Node) -> bool | None:
+def _has_origin_of(search: Search, row: Row, issue: Node) -> bool | None:
     """Whether the two are of one repository or project, whoever owns it. None if either does not say."""
-    now, was = search.marks_of(row).home, search.marks[issue["id"]].home if issue["id"] in search.marks else ""
+    now, was = search.marks_of(row).origin, search.marks[issue["id"]].origin if issue["id"] in search.marks else ""
     return now == was if now and was else None

@@ -52,7 +52,7 @@ class Marks(NamedTuple):
         return bool(self.id and (self.keeps_ids or _LONG_ID.fullmatch(self.id)))
 
     @property
-    def home(self) -> str:
+    def origin(self) -> str:
         """The repository or project that the id names, whoever owns it."""
         return re.sub(r"^.*/|[#-]?[^#-]*$", "", self.id)
 
@@ -71,7 +71,7 @@ def verdict(row: Marks, old: Marks) -> Verdict:
     is_timed = when and row.created is not None and row.created.time() != time.min
     is_shifted = when is None and dates.may_be_one(row.created, old.created)
     is_long = name and _LONG_ID.fullmatch(row.id)
-    is_sibling = name is False and row.home == old.home  # one script makes many in a second
+    is_sibling = name is False and row.origin == old.origin  # one script makes many in a second
     is_lone = when and row.is_lone and old.is_lone and not is_sibling
     agrees = url or is_long or is_lone or (name and (is_timed or (title and (when or row.keeps_ids))))
     has_moved = serial and not key and not when
