@@ -51,7 +51,7 @@ _RULES = [
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
-        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_LONG_NAME}[\w-]*+|{_SECRET_NAME}|pass|auth|cred)s? +)(?![-=]){_VALUE}",
+        rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_LONG_NAME}[\w-]*+|{_SECRET_NAME}|pass|auth|cred|bearer)s? +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:--[\w-]++[ =]|-\w (?=(?-i:[A-Z])))\w[\w.,-]*+=){_VALUE}(?: \w[\w.-]*+={_SHELL_WORD.pattern})*",
         r"()(?<![\d.])(?<!\d-)(?!\d{4}-\d\d?-\d\d?(?!\d)|\d\d?-\d\d?-\d{4}\b)(?:\d+(?:-\d\d+){2,}|(?:\d{3}\.){2}\d{4})",
         rf"((?:(?:_|auth){_SECRET_NAME}s?|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
@@ -71,8 +71,9 @@ _RULES = [
 _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|rofile|roject|rune)(?!\S)|[a-z-]+="
 _PORT_OR_PATH = r"\d{1,5}(?::\d+)*(?!\S)|[.~]*/"
 _AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =]|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
-_TAKES_A_SECRET = re.compile(r"(?i)login|auth(?!ored)|token|secret|pass(?:w|phrase)|credential|\bsudo -S|[ _-]key\b")
-_HANDLES_SECRETS = re.compile(r"secret|passw|token|login|credential|\bkv\b")
+_SECRET_WORDS = "secret|passw|token|login|sign-?in|credential"
+_TAKES_A_SECRET = re.compile(rf"(?i){_SECRET_WORDS}|auth(?!ored)|passphrase|\bsudo -S|[ _-]key\b")
+_HANDLES_SECRETS = re.compile(rf"{_SECRET_WORDS}|\b(?:auth|kv)\b")
 _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
 _NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
@@ -100,6 +101,7 @@ _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
 )
+_EXCEPTIONS_DATA = re.compile(r"""^([\w.]+(?:Error|Exception)\b[^:]*: .*?(?:: |(?<!\w)(?=['"`]))).+""")
 _WORD = re.compile(rf"\\[nrt]|%[\dA-F]{{2}}|{re.escape(MASK)}|({_LONG_FLAG}|[^\W_]+)")
 _CUT_WORD = re.compile(r"[^\W_]{4,}(?=\.\.\.|…|$)")
 _VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")
@@ -161,6 +163,7 @@ def without_echoes(message: str, line: str, shown: str) -> str:
         known = f"{shown} {shown.replace(' --', ' ')} {echo['label'] or ''}"  # git names a flag without its dashes
         return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(known, word[1]) else word[0], echo[0])
 
+    message = _EXCEPTIONS_DATA.sub(rf"\1{MASK}", message)
     return _ECHOED.sub(masked, message) if _secrets_in(line) or re.search(r"\$[\w{(]|`", line) else message
 
 

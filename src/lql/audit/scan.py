@@ -93,14 +93,11 @@ class Scan:
             start, end = self.period
             when = f"since {start.date()}" if start and not end else "in that period"
             return f"no {subject} {when}; the latest was on {self._latest.date()}"
-        near = nearest(self.tool, self._programs(), 3) if self.tool else []
+        # The latest logs are read again, since a scan for one tool skips all other lines. A pipe has no size.
+        logs = sorted((log for log in self.logs if log.size), key=lambda log: -log.modified)[:_LOGS_SAMPLED]
+        calls = (call for log in logs for batch, _ in _analyse(None, log) for call in batch)
+        near = nearest(self.tool, sorted({one.program for c in calls for one in c.invocations}), 3) if self.tool else []
         return f"no {subject} in {counted(len(self.logs), 'log')}" + (f"; nearest: {', '.join(near)}" if near else "")
-
-    def _programs(self) -> list[str]:
-        """The programs in the latest logs. They are read again: a scan for one tool skips all other lines."""
-        logs = sorted((log for log in self.logs if log.size), key=lambda log: -log.modified)  # a pipe has no size
-        batches = (batch for log in logs[:_LOGS_SAMPLED] for batch in _analyse(None, log))
-        return sorted({one.program for calls, _ in batches for call in calls for one in call.invocations})
 
     def _why_unread(self) -> str:
         if self.stats.unreadable:

@@ -16,15 +16,18 @@ def rows(lql):
 @pytest.mark.parametrize(
     ("failed", "later", "verdict"),
     [
-        ("ship sync", "source .env && ship sync", "not_tried_again"),
-        ("ship sync", "mkdir -p out && ship sync", "not_tried_again"),
-        ("ship sync", "cd svc && ship sync", "not_tried_again"),
-        ("ship sync", "sudo ship sync", "not_tried_again"),
-        ("ship sync", "./old/ship sync", "not_tried_again"),
-        ("ship sync", "ship sync > out", "not_tried_again"),
-        ("A=1 ship sync", "A=2 ship sync", "not_tried_again"),
-        ("ship sync < a", "ship sync < b", "not_tried_again"),
-        ("ship up && ship sync", "ship sync", "not_tried_again"),
+        ("ship sync", "source .env && ship sync", "no_data"),
+        ("ship sync", "mkdir -p out && ship sync", "no_data"),
+        ("ship sync", "cd svc && ship sync", "no_data"),
+        ("ship sync", "sudo ship sync", "no_data"),
+        ("ship sync", "./old/ship sync", "no_data"),
+        ("ship sync", "ship sync > out", "no_data"),
+        ("A=1 ship sync", "A=2 ship sync", "no_data"),
+        ("ship sync < a", "ship sync < b", "no_data"),
+        ("ship up && ship sync", "ship sync", "no_data"),
+        ("ship show ENG-101", "ship show ENG-205", "not_tried_again"),
+        ("cd wt/task{n} && ship sync", "cd wt/next{n} && ship sync", "improved"),
+        ("cd . && ship sync", "ship sync", "improved"),
         ("ship up && ship sync", "ship up && ship sync", "improved"),
         ("cd svc && ship sync", "cd svc &&  ship \\\n  sync 2>&1", "improved"),
         ("ship sync 2>&1 | tail", "ship sync && echo done", "improved"),
@@ -39,7 +42,7 @@ def test_only_the_shell_text_that_failed_shows_a_fix(lql, failed, later, verdict
 def test_a_broken_pipe_is_not_mended_by_leaving_out_the_pipe(lql):
     sessions(lql, 8, ("ship sync | head", 0, "BrokenPipeError: [Errno 32] Broken pipe"))
     sessions(lql, 8, ("ship sync", 0, ""), name="t", timestamp=LATER)
-    assert [row["verdict"] for row in rows(lql)] == ["not_tried_again"]
+    assert [row["verdict"] for row in rows(lql)] == ["no_data"]
 
 
 def test_a_fix_may_be_older_than_the_date(lql):
@@ -59,7 +62,7 @@ def test_a_line_that_worked_before_shows_no_fix(lql):
     ("later", "output", "verdict"),
     [
         ("cd web && ship list --json", "", "improved"),
-        ("source new/activate && ship list --json", "", "not_tried_again"),
+        ("source new/activate && ship list --json", "", "no_data"),
         ("ship list -- --json", "", "not_tried_again"),
         ("ship list --json", "unknown flag: --json", "no_data"),
     ],
@@ -75,13 +78,13 @@ def test_a_refused_flag_must_be_seen_to_be_taken(lql, later, output, verdict):
     [
         ("ship list", 1, "list", "improved"),
         ("ship list; git log", 0, "list", "improved"),
-        ("ship list; git log", 0, "sync", "no_data"),
+        ("ship list; git log", 0, "sync", "still_failing"),
     ],
 )
 def test_a_crash_recurs_only_at_its_own_frame(lql, line, code, frame, verdict):
     sessions(lql, 8, ("ship sync", 1, CRASH.format("sync")))
     sessions(lql, 8, ("ship sync", 0, ""), (line, code, CRASH.format(frame)), name="t", timestamp=LATER)
-    (found,) = (row["id"] for row in rows(lql) if row["command"] == "ship sync")
+    (found,) = (row["id"] for row in rows(lql) if row["before_affected"])
     (row,) = lql.json(f"{COMPARE} --finding {found}").data
     assert (row["verdict"], row["later_line"]) == (verdict, line if verdict == "no_data" else None)
 
@@ -130,3 +133,44 @@ def test_a_message_without_its_frames_is_not_another_commands_crash(lql):
     sessions(lql, 8, ("ship sync", 1, CRASH.format("sync")))
     sessions(lql, 8, ("ship sync", 0, ""), ("ship list", 1, CRASH.partition("\n")[0]), name="t", timestamp=LATER)
     assert {row["command"]: row["verdict"] for row in rows(lql)}["ship sync"] == "no_data"
+
+
+def test_a_trial_before_the_release_does_not_hide_a_fix(lql):
+    sessions(lql, 8, ("ship sync", 1, BROKE))
+    sessions(lql, 1, ("ship sync", 0, ""), name="t")
+    sessions(lql, 8, ("ship sync", 0, ""), name="u", timestamp=LATER)
+    assert [row["verdict"] for row in rows(lql)] == ["improved"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["for s in a b; do ship $s; done", "ship sync; git status", "ship sync\nship list", "ship a; ship b &"],
+)
+def test_a_visible_crash_is_the_tools_wherever_it_stands(lql, line):
+    trace = 'Traceback (most recent call last):\n  File "/bin/ship", line 3, in up\nValueError: bad row: Jo,hunter\nok'
+    sessions(lql, 2, (line, 0, trace))
+    assert [row["advice"] for row in proposals(lql)] == ["fix: ValueError: bad row: [redacted]"]
+    assert "ok" not in {row["outcome"] for row in lql.json("audit logs --tool ship --calls").data}
+
+
+@pytest.mark.parametrize("words", ["auth jo hunter", "signin jo hunter", "up --bearer hunter"])
+def test_other_words_for_a_login_hide_its_secret(lql, words):
+    sessions(lql, 2, (f"ship {words} --wide", 2, "unknown flag: --wide"))
+    assert "hunter" not in lql("audit logs --cases").ok().out
+
+
+def test_a_flag_named_env_keeps_the_version(lql):
+    sessions(lql, 2, ("ship --version", 0, "ship 1.2.3"), ("ship up --env test", 2, "unknown flag: --env"))
+    assert "1.2.3" in lql("audit logs --all").ok().out
+
+
+def test_another_flag_with_the_same_value_is_not_advised(lql):
+    sessions(lql, 2, ("ship logs --until 5m", 2, "unknown flag: --until"), ("ship logs --since 5m", 0, ""))
+    assert [row["advice"] for row in proposals(lql)] == ["refused the flag --until"]
+
+
+def test_the_page_counts_dismissals(lql):
+    sessions(lql, 2, ("ship sync", 1, BROKE))
+    (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{proposals(lql)[0]["id"]}"]')
+    lql("audit logs --html page.html").ok()
+    assert "1 finding dismissed" in (lql.cwd / "page.html").read_text()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -34,6 +34,7 @@ _EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception|Exit|Expired)\b.*", re.MULTI
 # A frame without its line number, which every release moves. Python's source line or JavaScript's column stands in.
 _PYTHON_FRAME = re.compile(r'([^/\\"\n]+)", line \d+, in (.+)(?:\n {4}(.*))?')
 _SCRIPT_FRAME = re.compile(r"\n +at (?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
+_FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w-]+\.\w+[":]))([\w-]+)')
 # Every alternative starts at a new line, which lets the search skip ahead quickly.
 _FAILED_CHECK = (
     r"(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|\(fail\)|E {3}|AssertionError|test result: FAILED|error\[E\d+\]"
@@ -217,14 +218,11 @@ def json_results(output: str) -> list[JsonError | None]:
     """For each JSON object in a short output, the error that it reports, or None. Empty if none reports one."""
     if len(output) > _MAX_JSON_CHARS or "{" not in output or not any(key in output for key in _ERROR_KEYS):
         return []
-    results = [_reported_error(document) for document in _json_objects(output)]
-    return results if any(results) and len(results) < _MAX_JSON_DOCUMENTS else []
-
-
-def _json_objects(output: str) -> Iterator[dict[str, object]]:
+    results = []
     for start in islice(_JSON_START.finditer(output), _MAX_JSON_DOCUMENTS):
         with suppress(ValueError, RecursionError):
-            yield json.JSONDecoder().raw_decode(output, start.start())[0]
+            results.append(_reported_error(json.JSONDecoder().raw_decode(output, start.start())[0]))
+    return results if any(results) and len(results) < _MAX_JSON_DOCUMENTS else []
 
 
 def _reported_error(document: dict[str, object]) -> JsonError | None:
@@ -248,7 +246,15 @@ def _reported_error(document: dict[str, object]) -> JsonError | None:
 
 def gist(message: str, program: str, args: Sequence[str]) -> str:
     """What all messages of one failure share: the innermost reason, with no paths, numbers, operands or quotations."""
-    clauses = _QUOTED.sub("", _mask_details(message, program, args)).split(": ")
+    masked = _URL_OR_PATH.sub(lambda found: found[0] if found[0] == program else "PATH", message)
+    masked = _WITH_DIGIT.sub(lambda found: "N" if found[0].replace(".", "").isdigit() else "ID", masked)
+    own_words = {program, *programs.subcommand(program, args).split()}
+    for arg in args:
+        # A plain word may be part of the sentence by chance, unless it is last, before a colon or in a question.
+        if len(arg) > 1 and arg in masked and not programs.is_flag(arg) and arg not in own_words:
+            after = r"(?=[:.]?$|:)" if arg.isalpha() and "?" not in masked else r"(?![\w-])"
+            masked = re.sub(rf"(?<![\w-]){re.escape(arg)}{after}", "ARG", masked)
+    clauses = _QUOTED.sub("", masked).split(": ")
     words = [_TELLING_WORD.findall(clause) for clause in clauses]
     start = max((at for at, clause in enumerate(words) if len(clause) >= _MIN_REASON_WORDS), default=0)
     reason = [word.lower() for clause in words[start:] for word in clause]
@@ -262,13 +268,8 @@ def crash_site(message: str, output: str) -> str:
     return " ".join((message.partition(":")[0], *frames[0])) if frames else ""
 
 
-def _mask_details(message: str, program: str, args: Sequence[str]) -> str:
-    message = _URL_OR_PATH.sub(lambda found: found[0] if found[0] == program else "PATH", message)
-    message = _WITH_DIGIT.sub(lambda found: "N" if found[0].replace(".", "").isdigit() else "ID", message)
-    own_words = {program, *programs.subcommand(program, args).split()}
-    for arg in args:
-        # A plain word may be part of the sentence by chance, unless it is last, before a colon or in a question.
-        if len(arg) > 1 and arg in message and not programs.is_flag(arg) and arg not in own_words:
-            after = r"(?=[:.]?$|:)" if arg.isalpha() and "?" not in message else r"(?![\w-])"
-            message = re.sub(rf"(?<![\w-]){re.escape(arg)}{after}", "ARG", message)
-    return message
+@lru_cache(maxsize=1)
+def crashed_programs(output: str) -> set[str] | None:
+    """The programs and packages that a stack trace names, or None if the output shows no crash."""
+    has_crash = any(crash_site(line, output) for line in _EXCEPTION.findall(edges(output)))
+    return set(_FRAME_OWNER.findall(edges(output))) if has_crash else None

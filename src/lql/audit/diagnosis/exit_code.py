@@ -26,7 +26,18 @@ def find_cause(verdicts: Sequence[Verdict], output: str) -> Verdict | None:
         for verdict in verdicts[: -1 if passes_code_on else None]
         if (passes_code_on or verdict.command.place.sets_status) and not (verdict.command.wraps or verdict.outcome)
     ]
-    return _narrow(suspects, output) if len(suspects) > 1 else next(iter(suspects), None)
+    signers = set(_SIGNED_LINE.findall("\n" + output)) | {"git" for sign in _GIT_SIGNS if sign in output}
+    errors = "\n".join(_UNSIGNED_ERROR.findall(output))
+    clues: list[Callable[[Command], bool]] = [
+        lambda command: command.program in signers,
+        # An error may name the folder of a `cd` that worked. One that failed says so by name.
+        lambda command: command.program not in QUIET and any(len(arg) > 3 and arg in errors for arg in command.args),
+        lambda command: not is_reliable(command.program, command.args),
+        lambda command: shows_failed_check(output) and runs_checks(command.program, command.args),
+    ]
+    for clue in clues:  # strongest first, unless it would leave no suspect
+        suspects = [verdict for verdict in suspects if clue(verdict.command)] or suspects
+    return suspects[0] if len(suspects) == 1 else None
 
 
 def _is_explained(verdicts: Sequence[Verdict]) -> bool:
@@ -37,19 +48,3 @@ def _is_explained(verdicts: Sequence[Verdict]) -> bool:
             if verdict.command.place.sets_status or all(command.place.filters for command in downstream):
                 return True
     return not verdicts
-
-
-def _narrow(suspects: list[Verdict], output: str) -> Verdict | None:
-    """Apply each clue in turn, strongest first, unless it would leave no suspect."""
-    signers = set(_SIGNED_LINE.findall("\n" + output)) | {"git" for sign in _GIT_SIGNS if sign in output}
-    errors = "\n".join(_UNSIGNED_ERROR.findall(output))
-    clues: list[Callable[[Command], bool]] = [
-        lambda command: command.program in signers,
-        # An error may name the folder of a `cd` that worked. One that failed says so by name.
-        lambda command: command.program not in QUIET and any(len(arg) > 3 and arg in errors for arg in command.args),
-        lambda command: not is_reliable(command.program, command.args),
-        lambda command: shows_failed_check(output) and runs_checks(command.program, command.args),
-    ]
-    for clue in clues:
-        suspects = [verdict for verdict in suspects if clue(verdict.command)] or suspects
-    return suspects[0] if len(suspects) == 1 else None

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lql.audit.diagnosis import refusals
-from lql.audit.diagnosis.error_text import TIMESTAMP, failure_lines, failure_message, has_error_line, is_lone_complaint
+from lql.audit.diagnosis import error_text, refusals
 from lql.audit.diagnosis.exit_code import SHELL_SIGNATURE, find_cause
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.logs.calls import Ending
@@ -24,7 +23,8 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
     """A verdict for each command, in order."""
     if ending is Ending.REFUSED:
         return [Verdict(command, Outcome.NOT_RUN) for command in commands]
-    if ending is Ending.ZERO and all(c.place.sets_status and not c.place.conditional for c in commands):
+    is_plain = all(command.place.sets_status and not command.place.conditional for command in commands)
+    if ending is Ending.ZERO and is_plain and error_text.crashed_programs(output) is None:
         verdicts = [Verdict(command, Outcome.OK) for command in commands]
     else:
         verdicts = [Verdict(command) for command in commands]
@@ -35,7 +35,7 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
             cause.outcome = Outcome.FAILED
         _follow_dependencies(verdicts)
         # Only an exit code makes a failure of a dated record: a command that works may print an application's log.
-        said = re.sub(rf"(?m)^{TIMESTAMP}.*", "", output) if ending is Ending.ZERO else output
+        said = re.sub(rf"(?m)^{error_text.TIMESTAMP}.*", "", output) if ending is Ending.ZERO else output
         _mark_the_rest(verdicts, ending, said)
         _note_messages(verdicts, ending, said)
     refusals.mark_json_errors(verdicts, ending, output)
@@ -64,21 +64,26 @@ def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None
 
 def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None:
     """Note what each failed command said. One whose exit code is hidden needs to be the only possible author."""
-    sources = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN and one.command.prints_to_screen]
+    ran = [one for one in verdicts if one.outcome is not Outcome.NOT_RUN]
+    crashed = [one for one in ran if one.command.program in (error_text.crashed_programs(output) or ())]
+    crashed = [one for one in crashed if one.command.place.sets_status != (ending is Ending.ZERO)] or crashed
+    sources = crashed or [one for one in ran if one.command.prints_to_screen]
     # Either command of `ship a && ship b` may have failed, but the message is surely ship's. The last bears it.
-    kinds = {(one.command.program, one.outcome, one.command.place.sets_status) for one in sources}
-    if ending is Ending.NONZERO and len(sources) > 1 and kinds == {(sources[0].command.program, Outcome.UNKNOWN, True)}:
-        sources[-1].chain, sources = " && ".join(one.command.text for one in sources), sources[-1:]
-    for verdict in verdicts:
+    is_chain = ending is Ending.NONZERO and all(one.command.place.sets_status for one in sources)
+    kinds = {(one.command.program, one.outcome) for one in sources}
+    if (crashed or is_chain) and len(sources) > 1 and kinds == {(sources[0].command.program, Outcome.UNKNOWN)}:
+        sources[-1].chain = (" && " if is_chain else "; ").join(one.command.text for one in sources)
+        sources = sources[-1:]
+    for verdict in crashed or verdicts:
         command, has_code = verdict.command, verdict.outcome is Outcome.FAILED
         if verdict.mistake or command.program in QUIET:
             continue
         is_hidden = verdict.outcome is Outcome.UNKNOWN and ending is not Ending.KILLED and sources == [verdict]
-        if is_hidden and shows_content(command.program, command.args):  # a log or a diff may quote errors
-            is_hidden = has_error_line(command, output)
+        if is_hidden and not crashed and shows_content(command.program, command.args):  # a log may quote errors
+            is_hidden = error_text.has_error_line(command, output)
         if has_code or is_hidden:
-            is_alone = all(one is verdict for one in sources)
-            verdict.message = failure_message(command, output, is_only_source=is_alone, has_exit_code=has_code)
+            alone = all(one is verdict for one in sources)
+            verdict.message = error_text.failure_message(command, output, is_only_source=alone, has_exit_code=has_code)
 
 
 def _mark_never_started(verdicts: list[Verdict], ending: Ending, output: str) -> None:
@@ -111,7 +116,9 @@ def _follow_dependencies(verdicts: list[Verdict]) -> None:
 
 def _seems_to_have_worked(command: Command, output: str) -> bool:
     """Whether its failure would have ended the line, or else the output shows none."""
-    if command.place.conditional:
+    crashed = error_text.crashed_programs(output)
+    may_be_its = crashed is not None and command.prints_to_screen and not shows_content(command.program, command.args)
+    if command.place.conditional or may_be_its or command.program in (crashed or ()):
         return False
     if command.place.sets_status or command.wraps:
         return True
@@ -119,4 +126,5 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
         return False
     if command.program in QUIET or command.program in TEXT_TOOLS:
         return not output.startswith(f"{command.program}: ")
-    return not (failure_lines(output) or is_lone_complaint(output) or has_error_line(command, output))
+    has_complaint = error_text.failure_lines(output) or error_text.is_lone_complaint(output)
+    return not (has_complaint or error_text.has_error_line(command, output))

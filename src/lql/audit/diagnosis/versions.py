@@ -9,7 +9,7 @@ from lql.audit.logs.calls import ShellCall
 _NUMBER = r"v?(\d{1,4}(?:\.\d{1,4}){1,2}(?:-(?:alpha|beta|rc|dev)[.\d]{0,6})?)(?![\w.]*\w)"
 _ASKING = re.compile(r"--version|-[Vv]|version(?: --client)?")
 _PROJECTS_VERSION = re.compile(r"\b(?:bun|hatch|npm|pnpm|rye|yarn) version")
-_REPLACES_A_TOOL = re.compile(r"\b(?:install|reinstall|upgrade|self[ -]update|build|(\w*(?:env|vm|mise|asdf) \w+))\b")
+_REPLACES_TOOL = re.compile(r"\b(?:(?:re)?install|upgrade|self[ -]update|build|(?<!-)(\w*(?:env|vm|mise|asdf) \w+))\b")
 
 
 class Versions:
@@ -19,7 +19,7 @@ class Versions:
         self._known: dict[str, str] = {}
 
     def note(self, call: ShellCall, invocations: list[Invocation]) -> None:
-        if self._known and (found := _REPLACES_A_TOOL.search(call.line)):
+        if self._known and (found := _REPLACES_TOOL.search(call.line)):
             self._known = {name: it for name, it in self._known.items() if not (found[1] or name in call.line)}
         for one in invocations:
             has_asked = _ASKING.fullmatch(" ".join(one.args)) and not _PROJECTS_VERSION.search(one.typed)

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from enum import StrEnum
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from math import comb
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from lql.audit.findings.strength import CRASH
 from lql.audit.findings.tally import Tally, Visit, Words
 
 _SIGNIFICANCE = 0.05
+_CD = re.compile(r"^(?:cd (\S+) && )?")
+_MOVED = "the same words were later run, but with other shell text around them"
 
 Use = tuple[Visit, Invocation]
 
@@ -85,12 +88,15 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     own = [(visit, one) for visit, one in calls if not one.words or any(one.words[: len(it)] == it for it in uses)]
     # These sessions may have met the failure unseen, and then worked round it.
     unclear = {visit.session for visit, one in own if not (one.mistake or (one.has_passed and "$" not in one.typed))}
-    failing = {form for one in seen.invocations for form in _forms(one, seen)}
-    # What exited 0 while the failure still occurred shows nothing. The fix may be older than the date.
-    early = (one for v, one in own if not v.is_after and (v.day or date.min) <= (last_seen or date.max))
-    fine = {form for one in early if one.has_passed for form in _forms(one, seen)}
-    tried = [(visit, one) for visit, one in own if visit.is_after and failing & _forms(one, seen)]
-    passed = [(visit, one) for visit, one in own if one.has_passed and _forms(one, seen) & failing - fine]
+    folders = {(visit.session, _CD.findall(one.context[0])[0]) for one, _, visit in seen.failures}
+    forms = partial(_forms, seen=seen, in_worktrees=1 < len(dict(folders)) == len({it for _, it in folders}))
+    failing = {form for one in seen.invocations for form in forms(one)}
+    tried = [(visit, one) for visit, one in own if failing & forms(one)]
+    # What often exited 0 while the failure still occurred shows nothing. The fix may be older than the date.
+    early = [(v, one) for v, one in tried if not v.is_after and (v.day or date.min) <= (last_seen or date.max)]
+    fine = {form for _, one in early for form in forms(one)} if 2 * len(dict(early)) >= len(failed) else set()
+    passed = [(visit, one) for visit, one in tried if one.has_passed and forms(one) & failing - fine]
+    tried = [(visit, one) for visit, one in tried if visit.is_after]
     proven = {words for words in uses if any(one.words[: len(words)] == words for _, one in passed)}
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
     sure = exposed if late else {v for v in exposed & {v for v, _ in calls} if v.session not in unclear}
@@ -104,7 +110,9 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
             of_line = _rates((failed & exposed) | {visit for visit, _ in passed}, failed)
             is_misuse = seen.cause.pattern is not Pattern.OTHER
             rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
-        reason, later = next(_doubts(seen, calls, tried, passed), ("", None))
+        bare = {form[2:] for form in failing if not passed}
+        moved = ((_MOVED, (v, one)) for v, one in own if v.is_after and any(it[2:] in bare for it in forms(one)))
+        reason, later = next(chain(_doubts(seen, calls, tried, passed), moved), ("", None))
         if not reason and passed and proven != set(uses):
             reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
         reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
@@ -133,27 +141,27 @@ def _doubts(seen: Evidence, calls: list[Use], tried: list[Use], passed: list[Use
                 yield "a later output has the message", (visit, one)
     for visit, one in tried:
         if one.has_failed or (one.is_inferred and failure_lines("\n".join(line for line, _ in one.last_lines))):
-            yield "the line later failed in another way", (visit, one)
+            yield "the line later failed, though not visibly in this way", (visit, one)
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):
         yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
 
 
-def _forms(one: Invocation, seen: Evidence) -> set[Words]:
-    """The line itself; its shape, which `7d` and `30d` share; and the refused word at its place."""
+def _forms(one: Invocation, seen: Evidence, in_worktrees: bool) -> set[Words]:
+    """The line, with `7d` and `30d` alike, and the refused word at its place. Each starts with the text around it."""
     cause, parts, typed = seen.cause, one.parts, one.typed.rpartition(" && ")[2] if one.chain else one.typed
     # Whatever else the shell text has may be a way round, except what reads the command's output or runs after it.
     text = re.sub(r" 2>(?:&1|/dev/null)", "", " ".join(one.context[0].replace("\\\n", " ").split()))
     lead, _, rest = text.rpartition(" ".join(typed.split()))
     is_piped = re.search("EPIPE|(?i:broken ?pipe)", seen.example.said)
     lead, rest = lead + typed.partition(" ")[0], rest if "<" in rest or is_piped else re.split("[|;&]", rest)[0]
-    shape = [part if part.isdigit() else re.sub(r"\d+", "#", part) for part in parts]
-    # What a variable held is not known.
-    forms = set() if "$" in typed else {("line", lead, rest.strip(), *parts), ("shape", lead, rest.strip(), *shape)}
+    lead = _CD.sub(lambda cd: "" if in_worktrees or cd[1] in (".", *one.context) else cd[0], lead)
+    shape = [re.sub(r"^\d+(?=(?:ms|[smhdwy])$)|^\d{4}-\d\d-\d\d$", "#", part) for part in parts]
+    forms = set() if "$" in typed else {(lead, rest.strip(), "line", *shape)}  # what a variable held is not known
     is_named = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED and not cause.gist
     if is_named and {cause.word, cause.flag} - {""} <= set(parts) and "--" not in parts[: parts.index(cause.word)]:
         lead = re.sub(r"^cd \S+ && (?=[\w-]+$)", "", lead) if cause.pattern is Pattern.INVENTED_FLAG else lead
-        forms.add(("word", lead, *(it for it in one.subcommand.split() if it in parts[: parts.index(cause.word)])))
+        forms.add((lead, "", "word", *(it for it in one.subcommand.split() if it in parts[: parts.index(cause.word)])))
     return forms
 
 

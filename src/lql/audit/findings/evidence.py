@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.meaning import means_alike
-from lql.audit.diagnosis.misuse import flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.tally import Failure, Tally, Words
 from lql.audit.logs.instructions import PROMPT
@@ -114,13 +113,6 @@ class Evidence:
         changes = self._sessions_by(lambda one: "" if "$" in one.replacement else one.replacement)
         best = max(sorted(changes), key=lambda change: len(changes[change]), default="")
         return best if len(changes.get(best, ())) >= max(MIN_SESSIONS, len(self.sessions) * LARGE_SHARE) else ""
-
-    @property
-    def worked(self) -> str:
-        """A line that did the same thing, or else the flag to which agents gave the same value."""
-        had_value = self.cause.word in dict(flags_and_values(self.example.args))
-        renamed = self.replacement if had_value and _FLAG_NAME.fullmatch(self.replacement) else ""
-        return self.example.worked or commonest(one.worked for one in self.invocations) or renamed
 
     @property
     def is_alias(self) -> bool:

@@ -6,13 +6,14 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import NamedTuple
 
-from lql.audit.diagnosis.misuse import NO_VALUE
+from lql.audit.diagnosis.misuse import NO_VALUE, flags_and_values
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence
+from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, commonest
 from lql.audit.findings.strength import CRASH, is_strong
 from lql.audit.findings.tally import Tally, Words
 
 _NAMED_COMMANDS = 3
+_DIRECTED = re.compile(r"-(?:until|before|to|end|exclude|unset|disable|remove|no)\b")  # these have opposites
 
 
 class Change(StrEnum):
@@ -62,7 +63,10 @@ def name(seen: Evidence, commands: Iterable[Words]) -> str:
 
 def _advice(seen: Evidence) -> tuple[Change, str]:
     cause = seen.cause
-    then = f"; agents then ran: {seen.worked}" if seen.worked else ""
+    worked = seen.example.worked or commonest(one.worked for one in seen.invocations)
+    if cause.word in dict(flags_and_values(seen.example.args)) and re.fullmatch(r"--?[A-Za-z]\S*", seen.replacement):
+        worked = worked or ("" if _DIRECTED.search(f"{cause.word} {seen.replacement}") else seen.replacement)
+    then = f"; agents then ran: {worked}" if worked else ""
     if cause.pattern is Pattern.INVENTED_VALUE and re.fullmatch(f"{re.escape(cause.word)}[a-z]+", seen.replacement):
         then = then or f"; agents then used {seen.replacement}"
     if seen.retired and not seen.sources:

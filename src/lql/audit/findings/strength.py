@@ -72,7 +72,11 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         return recurs
     if cause.pattern is not Pattern.INVENTED_FLAG and _AFTER_A_FLAG.search(f"{example.text}\n{example.said}"):
         return False
-    if cause.program in _SYSTEM_TOOLS or _is_about_a_task(seen) or (cause.gist and _BAD_SYNTAX.search(wording)):
+    # The project lacks the script, or the script refused what the runner handed on.
+    runs_task = example.words[:1] == ("run",) or runs_checks(cause.program, example.args)
+    is_task = cause.pattern is Pattern.MISSING_OPERATION or (runs_task and cause.program not in _TOOLCHAINS)
+    is_task &= cause.program in TASK_RUNNERS
+    if cause.program in _SYSTEM_TOOLS or is_task or (cause.gist and _BAD_SYNTAX.search(wording)):
         return False
     # In large logs any guess recurs by chance. Two sessions suffice only if the tool proved to have the very thing.
     if not (seen.is_alias or seen.is_misplaced):
@@ -90,10 +94,3 @@ def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = L
     users = {visit.session for words in commands for visit in tally.uses[seen.cause.program, words]}
     needed = min(max(sessions, share * len(users)), max(_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY * len(users)))
     return len(seen.sessions) >= needed
-
-
-def _is_about_a_task(seen: Evidence) -> bool:
-    """Whether the project lacks the script, or the script refused what the runner handed on."""
-    program, example = seen.cause.program, seen.example
-    is_task = program not in _TOOLCHAINS and (example.words[:1] == ("run",) or runs_checks(program, example.args))
-    return program in TASK_RUNNERS and (is_task or seen.cause.pattern is Pattern.MISSING_OPERATION)

@@ -33,7 +33,9 @@ class Report:
         self.comparisons = compare(self.fixes, tally) if tally.compare else None
         self.replayed = replay(causes, accepts) if accepts else None
         self.cost = sum(tally.costs.values(), Cost())
-        self.sessions_affected = self._sessions_affected(tally)
+        met = [failure for failure in tally.failures if failure.invocation.mistake]
+        met += [failure for fix in self.fixes if fix.is_strong for failure in fix.evidence.failures]
+        self.sessions_affected = Counter(name for name, _ in {(one.program, visit.session) for one, _, visit in met})
         # Those that cost nothing are `cd`, wrappers, and words that are no program.
         programs = [item for item in sorted(tally.costs.items()) if item[1].all_tokens]
         programs.sort(key=lambda item: (-self.sessions_affected[item[0]], -item[1].wasted_tokens, -item[1].all_tokens))
@@ -44,12 +46,6 @@ class Report:
         """Over the days that the logs span; less than a month is not scaled up."""
         days = (self.last_day - self.first_day).days + 1 if self.first_day and self.last_day else 0
         return round(self.cost.wasted_tokens * _DAYS_IN_MONTH / max(days, _DAYS_IN_MONTH))
-
-    def _sessions_affected(self, tally: Tally) -> Counter[str]:
-        """For each program, the sessions that misused it or met one of its strong findings."""
-        failures = [failure for failure in tally.failures if failure.invocation.mistake]
-        failures += [failure for fix in self.fixes if fix.is_strong for failure in fix.evidence.failures]
-        return Counter(program for program, _ in {(one.invocation.program, one.visit.session) for one in failures})
 
 
 def call_rows(scan: Scan) -> Iterator[Row]:

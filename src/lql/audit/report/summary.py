@@ -13,7 +13,7 @@ from lql.model.results import Row
 _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
 _FIXES = 10
 _REFUSED_ONCE = 3
-_ADDITIONS = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
+_ADDING = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _NAMING_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason")
@@ -40,7 +40,9 @@ def brief(report: Report) -> Row:
         figures = {name: figures[name] for name in ("tool", "period", "compared_at", "dismissed")}
         shown = (one for one in report.comparisons if one.proposal.is_strong or one.trend is Trend.WORSE)
         name, rows = "comparison", list(map(_short_comparison_row, shown))
-    findings = {name: rows} if rows else {"refused_once": _refused_once(report)}
+    guesses = (fix for fix in report.fixes if len(fix.evidence.sessions) == 1 and fix.evidence.cause.has_name)
+    words = [f"{it.command} {it.evidence.cause.word}"[: _WIDTHS["example"]] for it in guesses if it.change in _ADDING]
+    findings = {name: rows} if rows else {"refused_once": ", ".join(words[:_REFUSED_ONCE])}  # these may yet recur
     if report.tool or report.comparisons:
         del others["programs"]
     row_count = len(report.comparisons or report.fixes) + _count_rows(others)
@@ -48,13 +50,6 @@ def brief(report: Report) -> Row:
     forms = (_filled(one) for one in _shortened(figures | findings | others))
     data = next(one for one in forms if most_tokens(toons.dumps(one)) <= _TOKEN_LIMIT)
     return data | {"more": "add --all"} if _count_rows(data) < row_count else data
-
-
-def _refused_once(report: Report) -> str:
-    """Where nothing recurs, the few words that may yet. They are no advice."""
-    guesses = (fix for fix in report.fixes if len(fix.evidence.sessions) == 1 and fix.evidence.cause.has_name)
-    words = [f"{fix.command} {fix.evidence.cause.word}" for fix in guesses if fix.change in _ADDITIONS]
-    return ", ".join(word[: _WIDTHS["example"]] for word in words[:_REFUSED_ONCE])
 
 
 def _shortened(data: Row) -> Iterator[Row]:
