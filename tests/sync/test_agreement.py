@@ -25,14 +25,17 @@ def test_a_blocker_that_left_an_unmarked_file_is_removed(plan, server, issue, na
     assert clone.sync().toon["unchanged"] == 3
 
 
-def test_a_blocker_goes_and_comes_with_the_commit_that_added_it(plan, server, issue, names):
+@pytest.mark.parametrize("words", ["depends on T001", "depends on ENG-7", "blocks ENG-7"])
+def test_an_older_version_of_a_marked_file_removes_nothing(plan, server, words):
     clone = plan(PLAN)
-    before = clone.text
-    edited(clone, ("Mix", "Mix (depends on T001)")).sync().ok()
-    for text, expected in [(before, set()), (clone.text, names("T001 Weigh"))] * 2:
-        clone.path.write_text(text)
-        clone.sync().ok()
-        assert blockers(server, issue("T002 Mix")) == expected
+    older = clone.text
+    edited(clone, ("(Mix.*)", rf"\1\n  - {words}")).sync().ok()
+    clone.path.write_text(older)
+    related = "{issueRelations(first:250){nodes{id}}}"
+    before = server.gql(related)
+    for _ in range(2):
+        assert "only in Linear" in clone.sync().ok().out
+        assert server.gql(related) == before
 
 
 def test_an_issue_that_moved_is_still_the_one_that_the_file_names(plan, server):

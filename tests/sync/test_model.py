@@ -278,19 +278,16 @@ class Story:
         assert (clone.text, self.server.records()) == (clone.commits[-1], records), "a second sync wrote"
 
     def judge_the_rest(self, clone, rows):
-        """Whatever still differs among the plan's own issues is a row, and is no relation that this clone made."""
+        """Whatever still differs among the plan's own issues is a row."""
         items, issues = parsed(clone.text), [issue for issue in self.issues() if not issue["trashed"]]
         ours, theirs = said_in_file(items), {key_of(issue): issue for issue in issues}
         reported = {row["id"] for row in rows if row.get("sync") == "changed_in_linear"}
         keys = {item.key for item in items if item.marker.split()[1] not in self.deleted(rows)}
-        made = {ends for uuid, ends in relations_of(issues).items() if uuid in clone.related}
         for key in keys:
             issue, said = theirs[key], said_in_linear(theirs[key])
             said["parent"] = said["parent"] if said["parent"] in ours else None
             differing = {name for name in ("title", "done", "parent", *keys) if said.get(name) != ours[key].get(name)}
             assert not differing or issue["identifier"] in reported, f"no row for {key}: {differing}"
-            left = {name for name in differing if (key, name) in made}
-            assert not left or issue["archivedAt"], f"{key} is still blocked by {left}"
 
     @staticmethod
     def deleted(rows):

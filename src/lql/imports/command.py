@@ -65,7 +65,7 @@ def _import(session: Session, options: Options) -> Result:
     session.writer.carries(content.encode(), defines_write=False)
     maps = dict(options.all(MAP))
     how = reading.Reading(path, options.get(FROM), maps, options.get(DATE_ORDER), options.get(apply.HEADINGS))
-    backlog, faults = reading.read(content, how, session.console)
+    backlog, faults = reading.read(content, how, session)
     apply.check_which_plan(options, is_markdown=bool(backlog.tasks))
     planner = None
 

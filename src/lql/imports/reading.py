@@ -12,6 +12,7 @@ from lql.errors import Fault, LqlError
 from lql.imports import columns, records, references, rows, sources
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.output.console import Console
+from lql.runtime.session import Session
 from lql.sheets import csv_rows, entries
 from lql.sheets.faults import Faults
 
@@ -34,12 +35,12 @@ class Reading(NamedTuple):
         return records.by_heading(self.maps)
 
 
-def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]:
+def read(content: str, how: Reading, session: Session) -> tuple[Backlog, Faults]:
     text, name = entries.unfenced(content), how.path.name
     is_json = not entries.is_sheet(text, how.path)
     if how.source == sources.MARKDOWN.name or (not how.source and not is_json and _is_markdown(text, how)):
         faults = Faults("line")
-        backlog = _of_markdown(text, name, how.headings, console)
+        backlog = _of_markdown(text, how, session)
     elif how.headings:
         message = f"--headings is for Markdown, and {name} is not read as that."
         raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param="--headings", hint="Leave it out.")
@@ -49,12 +50,12 @@ def read(content: str, how: Reading, console: Console) -> tuple[Backlog, Faults]
         if is_json:
             found = records.of_json(text, name, faults, around)
         elif header := csv_rows.find_header(text, partial(columns.as_header, renamed=how.renamed)):
-            found = records.of_csv(text, name, header, faults, console.note)
+            found = records.of_csv(text, name, header, faults, session.console.note)
         else:
             raise _no_titles(name)
         listed = list(islice(found, MOST_ROWS + 1))
         _refuse_too_many(len(listed), name)
-        _check_whole(listed, around, name, console)
+        _check_whole(listed, around, name, session.console)
         source = sources.SOURCES[how.source] if how.source else sources.recognised(listed, is_json=is_json)
         backlog = _with_surroundings(rows.read(listed, source, faults, how.maps, how.date_order), around)
         if listed and "title" not in backlog.parts.values():
@@ -113,11 +114,20 @@ def _is_markdown(text: str, how: Reading) -> bool:
     return has_tasks or (suffix in _MARKDOWN_SUFFIXES and not text.casefold().startswith("title\n"))
 
 
-def _of_markdown(text: str, name: str, headings: int | None, console: Console) -> Backlog:
-    from lql.sheets import markdown_tasks
+def _of_markdown(text: str, how: Reading, session: Session) -> Backlog:
+    from lql.sheets import markdown_entries, task_wording
+    from lql.sheets.contents import Request
 
     found, synced = [], []
-    tasks = markdown_tasks.require(text, name, headings, console.warn, console.note)
+    request = Request(how.path, None, headings=how.headings)
+    # An import links to no existing issue, so it need not ask whether a blocker is one.
+    tasks = markdown_entries.tasks_of(session, text, request, lambda *_: True, session.console.note)
+    leading = {task_wording.leading_identifier(task.title) for task in tasks if not task.issue}
+    for task, name in markdown_entries.named_issues(tasks):
+        if name in leading and not task.issue:
+            message = f"On line {task.line}, {name} is both an issue and the start of an item. Nothing was written."
+            hint = "For the issue, use apply or sync instead. For the item, cite it by its title."
+            raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
     for task in tasks:
         if task.issue:
             synced.append(task.issue)

@@ -19,6 +19,7 @@ from lql.sheets.faults import Faults
 from lql.sheets.items import Item, ItemReader
 from lql.sheets.memory import AppliedCells
 from lql.sheets.requests import request_of
+from lql.sheets.task_wording import leading_identifier
 
 MOST_WRITES = 5_000
 
@@ -129,10 +130,14 @@ def _new_issue(session: Session, request: Request, item: Item, faults: Faults) -
     if not item.id and (title := options.get(TITLE)) and not any(map(str.isalnum, title)):
         faults.add(item.number, item.name, f"The title has no letter or digit. Reword it, or delete the {faults.unit}.")
     team = options.get(TEAM) or session.options.get(TEAM) or session.settings.context.team
-    if not item.id and team and re.fullmatch(rf"{re.escape(team.upper())}-\d+", item.ref or ""):
+    lead = leading_identifier(options.get(TITLE) or "") if faults.unit == "line" else item.ref
+    if not item.id and team and re.fullmatch(rf"{re.escape(team.upper())}-\d+", lead or ""):
         problem = f"The ref is an identifier of {team}. To change that issue, give it as id; else choose another ref."
         if faults.unit == "line":
-            problem = f"It starts with an identifier. To mean that issue, end it with <!-- {item.ref} --> and use sync."
+            problem = (
+                f"It starts with an identifier. To mean that issue, end it with an HTML comment of just {lead} and use "
+                f"sync. For a new issue, start it with other words, such as 'Follow-up to {lead}'."
+            )
         faults.add(item.number, item.name, problem)
     original = Original(item.id, options.get(TITLE), item.checksum, item.text("uuid") or None) if item.id else None
     unsaid = [option.name for option in (PARENT, PROJECT) if option not in options]

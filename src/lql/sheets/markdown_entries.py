@@ -1,7 +1,9 @@
 """A Markdown task list as the entries of a plan."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from shlex import join
 
 from lql.errors import Fault, LqlError
@@ -10,11 +12,12 @@ from lql.model.name_rules import TEAM_NAMES
 from lql.model.results import Row
 from lql.model.uuids import derived_uuid
 from lql.runtime.session import Session
-from lql.sheets import entries, keys, markdown_tasks
+from lql.sheets import entries, keys, markdown_tasks, task_wording
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_tasks import Task
+from lql.sheets.task_markers import MARKER
 
 UNIT = "line"
 """What a fault calls an entry, whose number is that of its line."""
@@ -40,19 +43,43 @@ def is_markdown(text: str, request: Request) -> bool:
 
 
 def tasks_of(
-    session: Session, text: str, request: Request, is_known: Callable[[Task, str], bool] = lambda *_: False
+    session: Session,
+    text: str,
+    request: Request,
+    is_known: Callable[[Task, str], bool] = lambda *_: False,
+    note: Callable[[str], None] | None = None,
 ) -> list[Task]:
-    """Only the workspace can tell the issue ENG-7 from the word SHA-256. It is asked unless the blocker `is_known`."""
-    tasks = markdown_tasks.require(text, request.path.name, request.headings, session.console.warn)
+    """Only the workspace can tell the issue ENG-7 from the word SHA-256, or from the number of an item.
+
+    It is asked about a blocker unless that `is_known`, and about an item's number that the file uses again.
+    """
+    warnings, notes = list[str](), list[str]()
+    read = partial(markdown_tasks.require, text, request.path.name, request.headings, warnings.append, notes.append)
+    tasks, links = read(), task_wording.links(text)
+    outside = {name for task, name in named_issues(tasks) if not is_known(task, name)} - dict(links).keys()
+    uses = Counter(re.findall(r"[A-Z]+-\d+", MARKER.sub("", text)))
+    leading = {name for task in tasks if uses[name := task_wording.leading_identifier(task.title)] > 1}
+    if outside or leading:
+        session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
+        team_keys = {team["key"] for team in teams.nodes}
+        words = {name for name in outside | leading if name.partition("-")[0] not in team_keys}
+        if outside & words or leading - words:
+            del warnings[:], notes[:]
+            tasks = read(no_issues=words, issues=leading - words)
+    named = {name for _, name in named_issues(tasks)}
+    session.check_urls_in(" ".join(link for name, link in links if name in named))
+    for warning in warnings:
+        session.console.warn(warning)
+    for remark in notes:
+        if note:
+            note(remark)
+    return tasks
+
+
+def named_issues(tasks: Sequence[Task]) -> list[tuple[Task, str]]:
+    """Each task with each existing issue that blocks it, or that it blocks."""
     refs = {task.ref for task in tasks}
-    named = ((task, name) for task in tasks for name in (*task.blocked_by, *task.blocks))
-    outside = {name for task, name in named if name not in refs and not is_known(task, name)}
-    if not outside:
-        return tasks
-    session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
-    team_keys = {team["key"] for team in teams.nodes}
-    words = {name for name in outside if name.partition("-")[0] not in team_keys}
-    return markdown_tasks.read(text, request.headings, words) if words else tasks
+    return [(task, name) for task in tasks for name in (*task.blocked_by, *task.blocks) if name not in refs]
 
 
 def places(tasks: Sequence[Task]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise, takewhile
 from textwrap import dedent
@@ -119,15 +119,14 @@ class _Block:
     children: list["_Block"] = field(default_factory=list)
 
 
-def read(text: str, headings: int | None = None, no_issues: Container[str] = ()) -> list[Task]:
-    """Return the tasks in the file's order. With `headings`, each heading of that level is one too.
-
-    `no_issues` are the words that only look like identifiers, such as SHA-256.
-    """
-    return _read(text, headings, no_issues)[0]
+def read(text: str, headings: int | None = None) -> list[Task]:
+    """Return the tasks in the file's order. With `headings`, each heading of that level is one too."""
+    return _read(text, headings, (), ())[0]
 
 
-def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[list[Task], _Unused]:
+def _read(
+    text: str, headings: int | None, no_issues: Container[str], issues: Iterable[str]
+) -> tuple[list[Task], _Unused]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
@@ -137,9 +136,11 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     tokens = _tokens(lines)
     blocks = [*_blocks(tokens, lines, headings, markers)]
     words = [task_wording.read(MARKER.sub("", block.text), _body(block, lines)) for block in blocks]
-    refs = _unique([each.label or each.title for each in words], [each.title for each in words])
+    issues = {*issues, *(name for each in words for name in each.linked)}
+    words = [each._replace(label=None) if each.label in issues else each for each in words]
+    refs = _unique([each.label or each.title for each in words], [each.title for each in words], issues)
     homes = [(block.headings, block.parent) for block in blocks]
-    names = Names(refs, words, [block.number for block in blocks], homes, no_issues)
+    names = Names(refs, words, [block.number for block in blocks], homes, no_issues, issues)
     prose = [*_prose(tokens, blocks)]
     order = task_order.read(prose, words, [block.start + 1 for block in blocks], names)
     shown = _shown(tokens, lines)
@@ -150,6 +151,8 @@ def _read(text: str, headings: int | None, no_issues: Container[str]) -> tuple[l
     ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
     for at, (block, said, stage) in enumerate(zip(blocks, words, _stages(blocks), strict=True)):
         cited, unmatched = names.blockers(at)
+        if task_wording.is_held_up(block.text) and not (unmatched or any(each.names for each in cited)):
+            unread.add(block.start + 1)
         cited += [*order.blockers.get(refs[at], ()), *staged.get(at, ())]
         blockers = tuple(dict.fromkeys(name for each in cited for name in each.names))
         blocked = order.issues_blocked.get(refs[at], [])
@@ -268,18 +271,26 @@ def _with_stray_boxes(lines: Sequence[str], blocks: Sequence[_Block]) -> list[in
 
 
 def require(
-    text: str, name: str, headings: int | None, warn: Callable[[str], None], note: Callable[[str], None] | None = None
+    text: str,
+    name: str,
+    headings: int | None,
+    warn: Callable[[str], None],
+    note: Callable[[str], None] | None = None,
+    *,
+    no_issues: Container[str] = (),
+    issues: Iterable[str] = (),
 ) -> list[Task]:
     """As `read`, but a file without tasks is an error, and so is one in the middle of a merge.
 
-    `note` is told of the paragraphs that belong to no task.
+    `note` is told of the paragraphs that belong to no task. `no_issues` are the words that only look like identifiers,
+    such as SHA-256. The `issues` are identifiers, even where a title starts with one.
     """
     for number, line in enumerate(LINE.findall(text.removeprefix("\ufeff")), 1):
         if _CONFLICT.match(line):
             message = f"Line {number} of {name} is a git conflict marker. Nothing was written."
             hint = "Resolve the merge first. If the line is meant as text, indent it."
             raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
-    tasks, unused = _read(text, headings, ())
+    tasks, unused = _read(text, headings, no_issues, issues)
     for numbers, tell, remark in (
         (unused.order, warn, 'speak of dependencies and make no blocker, as "T1 blocks T2" would'),
         (unused.boxes, warn, 'have a checkbox that makes no issue, as "- [ ] Title" would'),
@@ -445,12 +456,12 @@ def _body(block: _Block, lines: Sequence[str]) -> str:
     return re.sub(r"\n\n-{3,}$", "", "\n\n".join(filter(None, parts)).rstrip())
 
 
-def _unique(wanted: Sequence[str], titles: Sequence[str]) -> list[str]:
+def _unique(wanted: Sequence[str], titles: Sequence[str], taken: Container[str]) -> list[str]:
     counts, refs = Counter(wanted), {"none": None, "null": None}  # as a parent, those words would mean none
     seen: Counter[str] = Counter()
     for name, title in zip(wanted, titles, strict=True):
         ref = name = name if counts[name] == 1 else title
-        while ref in refs or ref.lower() in ("none", "null"):
+        while ref in refs or ref in taken or ref.lower() in ("none", "null"):
             seen[name] += 1
             ref = f"{name} ({seen[name] + 1})"
         refs[ref] = None

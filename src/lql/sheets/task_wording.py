@@ -19,6 +19,8 @@ _NUMBERS = re.compile(
     rf"(?: ?(?:[-\u2013\u2014~]|\.\.+|to|through) ?(?P<last>{_NUMBER}))?(?!\w|\.\d)"
 )
 _IDENTIFIER = re.compile(r"[A-Z][A-Z0-9]{0,6}-[1-9]\d*")
+_URL = r"(?:https?://)?linear\.app/[\w-]+/issue/([A-Za-z0-9]+-\d+)(?:[/?#][\w/?#=%-]*)?"
+_LINK = re.compile(rf"\[[^\[\]\n]*\]\({_URL}\)|<?{_URL}>?")
 _SAYS = (
     r"(?:depend(?:s|ent)\s+(?:up)?on|blocked[ -](?:by|on)|"
     r"(?<![a-z] )(?:depends|dependenc(?:y|ies)|deps?|prerequisites?)(?=[*_]*:))"
@@ -32,8 +34,17 @@ _DEPENDS = re.compile(
 )
 _BRACKETED = re.compile(rf"(?i)[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.] | [-\u2013\u2014|] | {_SIGN} ?)[*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
-_AWAITS = re.compile(r"(?i)(?<![a-z])(?:requires?|needs?|after|wait(?:s|ing)? (?:for|on))[*_]*:?[*_]* +([^()\[\];]*)")
+_AWAITS = re.compile(
+    r"(?i)(?<![a-z])(?:requires?|needs?|after|(?:wait(?:s|ing)?|blocked) (?:until|till?)|wait(?:s|ing)? (?:for|on))"
+    r"[*_]*:?[*_]* +([^()\[\];]*)"
+)
 """Words that often mean something else, so only the numbers of tasks count after them."""
+_FINISHES = re.compile(
+    r"(?i) (?:(?:is|are|gets?|(?:has|have)(?: been)?) )?(?:done|merge[sd]?|ship(?:s|ped)?|land(?:s|ed)?|complete[sd]?"
+    r"|finish(?:e[sd])?|close[sd]|fixed|resolved|released|deployed|approved|ready|live)(?=$|,| and )"
+)
+"""What is awaited of a task, as in "after 1 is merged"."""
+_HELD_UP = re.compile(r"(?i)(?<![a-z])(?:blocked|depends)(?![a-z])")
 _ALL_BOLD = re.compile(
     rf"(?i)\*\*.*\*\*(?:[\W_]*{_SAYS}.*|[ *_]*[(\[](?:requires?|needs?|after|wait(?:s|ing)?|blocks)\b.*)?"
 )
@@ -83,6 +94,7 @@ class Wording(NamedTuple):
     `needs` is what follows each "depends on" that is about this task, and `doubts` each that may be about another.
     `hints` is what follows an "after" or the like in other words, which is a doubt if it starts with a task.
     `blocks` is what follows each sentence that starts with that word.
+    `linked` are the issues that `needs` and `blocks` name by a link.
     """
 
     label: str | None
@@ -93,6 +105,7 @@ class Wording(NamedTuple):
     doubts: Sequence[str]
     hints: Sequence[str]
     blocks: Sequence[str]
+    linked: Sequence[str]
 
 
 def plain(text: str) -> str:
@@ -136,8 +149,28 @@ def has_title(text: str) -> bool:
     return any(map(str.isalnum, plain(text)))
 
 
+def is_held_up(line: str) -> bool:
+    return bool(_HELD_UP.search(plain(in_force(line))))
+
+
+def leading_identifier(title: str) -> str:
+    """The number of a task, if it could be an issue's too."""
+    lead = _LABEL.match(f"{title} ")
+    return lead["number"] if lead and _IDENTIFIER.fullmatch(lead["number"]) else ""
+
+
+def links(text: str) -> list[tuple[str, str]]:
+    """Each link to an issue in Linear, after the identifier in it."""
+    return [(_linked_issue(link), link[0]) for link in _LINK.finditer(text)]
+
+
+def _linked_issue(link: re.Match[str]) -> str:
+    return (link[1] or link[2]).upper()
+
+
 def read(line: str, body: str) -> Wording:
-    lines = _unwrapped(in_force(f"{line}\n{_FENCED.sub('', body)}"))
+    text = in_force(f"{line}\n{_FENCED.sub('', body)}")
+    lines = _unwrapped(_LINK.sub(_linked_issue, text))
     needs, doubts = _dependencies(lines)
     awaited = [*_awaited(lines)]
     needs += [words for words, is_sure in awaited if is_sure]
@@ -156,7 +189,8 @@ def read(line: str, body: str) -> Wording:
         title, more = (start.rpartition(" ")[0] if " " in start[-40:] else start) + "…", line.strip()
     label = None if _MEASURE.match(title) else _LABEL.match(title)
     description = "\n\n".join(filter(None, (more, body)))
-    return Wording(label and label["number"], title, description, clauses, needs, doubts, hints, blocks)
+    linked = [name for name, _ in links(text) if name in _IDENTIFIER.findall(" ".join([*needs, *blocks]))]
+    return Wording(label and label["number"], title, description, clauses, needs, doubts, hints, blocks, linked)
 
 
 def needs_of_stage(line: str, *, is_heading: bool) -> list[str]:
@@ -218,8 +252,9 @@ def _awaited(lines: Sequence[str]) -> Iterator[tuple[str, bool]]:
     """What follows each "requires" or "after", and whether it is a clause of its own with only numbers in it."""
     for at, line in enumerate(lines):
         for found in _AWAITS.finditer(line):
-            words = found[1].strip(" *_.")
+            words = _FINISHES.sub("", found[1].strip(" *_."))
             is_set_off = ":" in line[found.start() : found.start(1)] or line[: found.start()].endswith(("(", "["))
+            is_set_off = is_set_off or bool(_HELD_UP.match(found[0]))
             if words and (is_set_off or not words[0].isdigit()) and not _is_prose(line, found):
                 is_own = _is_own(line, found, is_title=at == 0)
                 yield words, is_own and _is_only_numbers(words) and (is_set_off or bool(_OF_A_TASK.match(words)))
@@ -281,6 +316,7 @@ class Names:
     """Finds the task that a number or a title means.
 
     `numbers` are those that an ordered list gives its items, and `places` the headings and parent of each task.
+    The `issues` are identifiers that never mean a task.
     """
 
     def __init__(
@@ -290,9 +326,10 @@ class Names:
         numbers: Sequence[str],
         places: Sequence[tuple[object, object]],
         no_issues: Container[str],
+        issues: Container[str],
     ) -> None:
         self.refs, self._words, self._no_issues = refs, words, no_issues
-        self._places = places
+        self._places, self._issues = places, issues
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -425,11 +462,14 @@ class Names:
 
     def _by_title(self, words: str, at: int) -> list[str]:
         is_numbered = (number := _NUMBERS.match(words)) and number["number"] in self._numbered
-        found = None if is_numbered else self._meant(self._titled.get(_key(words), ()), at)
+        found = None if is_numbered or words in self._issues else self._meant(self._titled.get(_key(words), ()), at)
         return [] if found is None else [self.refs[found]]
 
     def _by_number(self, words: str, at: int) -> Iterator[str]:
         """Numbers count at the start only: "Phase 2", "Python 3" and "2 servers" are not tasks."""
+        if words in self._issues:
+            yield words
+            return
         while found := _NUMBERS.match(words):
             ends = [self._called(number, found["noun"]) for number in found.group("number", "last")]
             words = words[found.end() :]

@@ -86,10 +86,6 @@ class Comparison:
             for step in sent
         ]
 
-    def remember(self) -> None:
-        withdrawn = {ends for merge in self.merges for ends in merge.withdrawn}
-        self.links.remember(withdrawn, {ends for merge in self.merges for ends in merge.standing})
-
     def unsent(self) -> LqlError | None:
         """What a write has left to do: it may have been an earlier run's, or a colleague's may have followed it."""
         unsent = (merge.task for merge in self.merges if merge.edits or merge.conflicts)

@@ -23,13 +23,12 @@ from lql.sheets.namesakes import bare
 from lql.sheets.stamps import is_of_a_plan
 from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
-from lql.sync.merge import Given, Past, has_description, is_closed
+from lql.sync.merge import Past, has_description, is_closed
 
 _ISSUE = f"{plan_issues.SELECTION} updatedAt archivedAt"
 _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
-_WITHDRAWN = "withdrawn relations"
 _OTHER_END = "{id identifier previousIdentifiers trashed}"
 _ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
@@ -81,10 +80,12 @@ class Links:
         self.lost = [issue for issue in absent if issue["identifier"] in had]
         self.left = [issue for issue in self.lost if not is_closed(issue)]
         self.unknown = [issue for issue in absent if issue["identifier"] not in had]
-        self._withdrawn = set(session.writer.journal.plan_items(request.path).get(_WITHDRAWN, "").split())
 
-    def given(self) -> Given:
-        """Also reads what an issue blocks, if its item may have said that it blocks one outside the file."""
+    def given(self) -> set[str]:
+        """The UUIDs of the relations that this machine has made for the file.
+
+        Also reads what an issue blocks, if its item may have said that it blocks one outside the file.
+        """
         made = self._memory.relations_given()
         outward = {ends: uuid for ends, uuid in made.items() if not self.lineage.has_had(ends[1])}
         outward = {ends: uuid for ends, uuid in outward.items() if ends[1] not in self._in_file}
@@ -98,7 +99,7 @@ class Links:
         self._session.linear.read(*found.values())
         self.issues |= {ref: self.issues[ref] | read.require() for ref, read in found.items()}
         inward = (uuid for (_, blocked), uuid in made.items() if blocked in self._in_file)
-        return Given({*inward, *outward.values()}, self._withdrawn)
+        return {*inward, *outward.values()}
 
     def _read_marked(self, *alongside: reads.Read) -> list[tuple[Task, Node | None]]:
         """A read by identifier follows a move and trails a write less, but one request holds only so many."""
@@ -143,11 +144,7 @@ class Links:
     def _was_in_file(self, issue: Node) -> bool:
         return issue["identifier"] in self._missed or issue["id"].endswith(self._tag)
 
-    def remember(self, withdrawn: set[str], standing: set[str]) -> None:
-        withdrawn = withdrawn | (self._withdrawn - standing)
-        if withdrawn != self._withdrawn and not self._session.writer.dry_run:
-            lists = {_WITHDRAWN: " ".join(sorted(withdrawn))}
-            self._session.writer.journal.remember_plan_items(self._request.path, lists)
+    def remember(self) -> None:
         self.lineage.remember(self.uuids | {ref: issue["id"] for ref, issue in self.issues.items()})
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:

@@ -46,20 +46,6 @@ class Past(NamedTuple):
     is_nested: bool
 
 
-class Given(NamedTuple):
-    """What this machine has done to relations for the file. A marker may be gone, or older than that.
-
-    `made` are their UUIDs. Those that were `withdrawn` only on that ground, by `ends_of`, come back with their line.
-    """
-
-    made: Container[str]
-    withdrawn: Container[str]
-
-
-def ends_of(blocker: str, blocked: str) -> str:
-    return f"{blocker}>{blocked}"
-
-
 class Identifiers:
     """What the file calls each issue. A marker keeps its identifier when the issue moves, so that no sum changes."""
 
@@ -97,15 +83,22 @@ class Merge:
     With no marker and no `past`, the file only fills what the issue lacks and renumbers its title. Any other
     difference is a conflict.
 
+    `given` are the UUIDs of the relations that this machine has made for the file.
+
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
     kept       what still differs once the edits are sent, in words that say which side has what.
-    withdrawn  the relations that it removes though its marker does not have them, and `standing` those that it leaves.
     gains_by   the words that give it a new blocker, and `loses_by` the sums of those that gave it one that it drops.
     """
 
     def __init__(
-        self, task: Task, issue: Node, names: Identifiers, past: Past | None, given: Given, sent: Container[str] = ()
+        self,
+        task: Task,
+        issue: Node,
+        names: Identifiers,
+        past: Past | None,
+        given: Container[str],
+        sent: Container[str] = (),
     ) -> None:
         self.task, self.issue, self._names, self._given = task, issue, names, given
         self.identifier = names.of_task(task.ref)
@@ -117,7 +110,6 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
-        self.withdrawn, self.standing = set[str](), set[str]()
         self._blocked_by = self._other_ends("inverseRelations", "issue")
         self._base = Marker.of(task) or (past and self._as_marker(past))
         own = [each.words for each in task.cited if each.is_own]
@@ -255,14 +247,11 @@ class Merge:
         cited = [(self._names.of_task(ref), each.words) for each in self.task.cited for ref in each.names]
         ours = {each.issue: self._names.of_sum(each.issue) for each in self._unedited}
         ours |= {sum_of(name): name for name, _ in cited}
-        theirs, own = {sum_of(name): name for name in self._blocked_by}, sum_of(self.identifier)
-        ends = {each: ends_of(each, own) for each in (*ours, *theirs)}
+        theirs, made = {sum_of(name): name for name in self._blocked_by}, self._made(self._blocked_by, "issue")
         had = set(self._base.blockers if self._base else ())
-        marked = {each.issue for each in had}
-        had |= {Blocker(each) for each in self._made(self._blocked_by, "issue") - marked}
+        had |= {Blocker(each) for each in self._removable(made) - {each.issue for each in had}}
         base = {each.issue for each in had}
-        back = {each for each in ours if ours[each] and ends[each] in self._given.withdrawn}
-        added, dropped = ours.keys() - (base - back) - theirs.keys(), (base - ours.keys()) & theirs.keys()
+        added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
         if added and not self._base and (others := theirs.keys() - ours.keys() - dropped):
             said = [", ".join(sorted(side[each] for each in only)) for side, only in ((ours, added), (theirs, others))]
             self.conflicts.append(f"It is blocked by {said[0]} only in the file, and by {said[1]} only in Linear.")
@@ -272,11 +261,9 @@ class Merge:
         # Where the old words are unknown, those that name no task may be a blocker's old title.
         if removed := {each.issue for each in losing if each.words or not self.task.unmatched}:
             self.edits["remove_blocked_by"] = sorted(theirs[each] for each in removed)
-        self.withdrawn |= {ends[each] for each in removed - marked}
-        self.standing |= {ends[each] for each in theirs.keys() - removed}
         inside = {sum_of(name) for name, each in self._blocked_by.items() if self._names.is_in_file(each["issue"])}
         self._keep("blocked by", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
-        self._keep("blocked by", "Linear", (theirs[each] for each in (inside | dropped) - ours.keys() - removed))
+        self._keep("blocked by", "Linear", (theirs[each] for each in (inside | made | dropped) - ours.keys() - removed))
         unsent = {words for name, words in cited if sum_of(name) in added}  # the next run must read those again
         sent = ((name, words) for name, words in cited if sum_of(name) not in added)
         agreed = (Blocker(sum_of(name), "" if words in unsent else _sum_of_words(words)) for name, words in sent)
@@ -285,26 +272,29 @@ class Merge:
 
     def _blocking_others(self) -> frozenset[str]:
         """The same for the issues outside the file that it blocks."""
-        found, own = self._other_ends("relations", "relatedIssue"), sum_of(self.identifier)
+        found = self._other_ends("relations", "relatedIssue")
         found = {name: each for name, each in found.items() if not self._names.is_in_file(each["relatedIssue"])}
         ours, theirs = ({sum_of(name): name for name in side} for side in (self.task.blocks, found))
         marked = self._base.blocked if self._base else frozenset()
-        back = {each for each in ours if ends_of(own, each) in self._given.withdrawn}
-        added = ours.keys() - (marked - back) - theirs.keys()
-        removed = (theirs.keys() - ours.keys()) & (marked | self._made(found, "relatedIssue"))
+        made = self._made(found, "relatedIssue")
+        added = ours.keys() - marked - theirs.keys()
+        removed = (theirs.keys() - ours.keys()) & (marked | self._removable(made))
         if added:
             self.edits["blocks"] = sorted(ours[each] for each in added)
         if removed:
             self.edits["remove_blocks"] = sorted(theirs[each] for each in removed)
-        self.withdrawn |= {ends_of(own, each) for each in removed - marked}
-        self.standing |= {ends_of(own, each) for each in theirs.keys() - removed}
+        self._keep("blocks", "Linear", (theirs[each] for each in made - ours.keys() - removed))
         self._keep("blocks", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
         return frozenset(ours.keys() - added | removed)
 
     def _made(self, relations: Mapping[str, Node], end: str) -> set[str]:
         """The sums of the issues to which this machine made one of those relations, where it can still remove it."""
-        made = (name for name, each in relations.items() if each["id"] in self._given.made and not each[end]["trashed"])
+        made = (name for name, each in relations.items() if each["id"] in self._given and not each[end]["trashed"])
         return set() if self.issue["archivedAt"] else {*map(sum_of, made)}
+
+    def _removable(self, made: set[str]) -> set[str]:
+        """A marker that lacks a relation may be older than it, as on another branch, so its item removes none."""
+        return set() if self.task.sums else made
 
     def _keep(self, relation: str, side: str, names: Iterable[str]) -> None:
         if listed := ", ".join(sorted(name or "an issue that it had" for name in names)):

@@ -28,7 +28,7 @@ def sync(session: Session, request: Request) -> Result:
         nonlocal comparison
         comparison = Comparison(session, file.request, file.tasks, file.ownership)
         made = comparison.plan()
-        comparison.remember()
+        comparison.links.remember()
         return made
 
     outcome = session.writer.run(plan, [f"plan:{file.request.path}"])
@@ -93,7 +93,7 @@ class _File:
             files.write_atomically(path, content)
         issues = {merge.identifier for merge in merges} | {task.issue for task in self.tasks if task.issue}
         self.ownership.remember(issues, comparison.links.lost)
-        comparison.remember()
+        comparison.links.remember()
 
 
 def _batches(identifiers: Iterable[str]) -> dict[str, range]:

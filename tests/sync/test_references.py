@@ -1,0 +1,75 @@
+"""Words that could name both an item and an issue, and words that say until when an item is blocked."""
+
+import pytest
+
+from tests.sync.test_identity import blockers
+from tests.sync.test_sync import Clone
+
+FOLLOW_UP = "- [x] PROD-42 regression test\n"
+
+
+@pytest.fixture
+def url(server):
+    return server.gql('{issue(id:"PROD-42"){url}}')["issue"]["url"]
+
+
+@pytest.mark.parametrize("command", ["apply", "sync"])
+@pytest.mark.parametrize("words", ["PROD-42", "{}", "<{}>", "[PROD-42]({})", "[the bug]({})"])
+def test_an_identifier_or_a_link_means_the_issue(plan, server, issue, url, command, words):
+    plan(f"{FOLLOW_UP}- [ ] Upgrade Kafka (blocked by {words.format(url)})\n", "--team ENG", command)
+    assert blockers(server, issue("Upgrade Kafka")) == {"PROD-42"}
+
+
+@pytest.mark.parametrize("title", ["PROD-42 regression test", "PROD-42"])
+def test_an_item_blocks_the_issue_and_not_its_namesake(plan, server, issue, title):
+    plan(f"- [ ] {title}\n- [ ] Upgrade Kafka\n  - Blocks PROD-42\n", "--team ENG")
+    assert issue("Upgrade Kafka")["identifier"] in blockers(server, {"identifier": "PROD-42"})
+    assert not blockers(server, issue(title))
+
+
+def test_such_an_item_can_join_a_synced_plan(plan, server, issue):
+    clone = plan("- [ ] Upgrade Kafka (blocked by PROD-42)\n", "--team ENG")
+    clone.path.write_text(f"{clone.text}{FOLLOW_UP}- [ ] Ship (blocked by regression test)\n")
+    clone.sync().ok()
+    assert blockers(server, issue("Upgrade Kafka")) == {"PROD-42"}
+    assert blockers(server, issue("Ship")) == {issue("PROD-42 regression test")["identifier"]}
+    assert clone.sync().toon["unchanged"] == 3
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("import plan.md --team ENG", "PROD-42"),
+        ("import plan.md --team ENG", "{}"),
+        ("apply plan.md --team PROD", "PROD-42"),
+        ("sync plan.md --team ENG", "https://linear.app/elsewhere/issue/PROD-42"),
+    ],
+)
+def test_what_cannot_be_that_issue_is_refused(tmp_path, server, url, line, words):
+    clone = Clone(tmp_path / "a", server, f"{FOLLOW_UP}- [ ] Upgrade Kafka (blocked by {words.format(url)})\n")
+    before = server.records()
+    assert clone.lql(line).code
+    assert server.records() == before
+
+
+def test_the_advice_for_a_leading_identifier_has_a_way_on(tmp_path, server):
+    clone = Clone(tmp_path / "a", server, FOLLOW_UP)
+    said = clone.lql("sync plan.md --team PROD").err
+    assert "hidden" not in said
+    assert "Follow-up to PROD-42" in said
+    clone.path.write_text(FOLLOW_UP.replace("PROD-42", "Follow-up to PROD-42"))
+    clone.lql("sync plan.md --team PROD").ok()
+
+
+@pytest.mark.parametrize("words", ["blocked until 1 is done", "after 1 is merged", "blocked until PROD-42 ships"])
+def test_waiting_for_something_to_finish_is_a_blocker(plan, server, issue, words):
+    plan(f"1. [ ] Weigh\n2. [ ] Mix ({words})\n")
+    expected = "PROD-42" if "PROD" in words else issue("Weigh")["identifier"]
+    assert blockers(server, issue(f"Mix ({words})")) == {expected}
+
+
+@pytest.mark.parametrize("command", ["import", "apply", "sync"])
+@pytest.mark.parametrize("words", ["blocked until Friday", "blocked", "depends how it goes"])
+def test_a_line_that_is_blocked_by_nothing_gets_a_warning(tmp_path, server, command, words):
+    clone = Clone(tmp_path / "a", server, f"- [ ] Weigh\n- [ ] Mix ({words})\n")
+    assert "would: 2" in clone.lql(f"{command} plan.md --team PROD").ok().err
