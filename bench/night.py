@@ -20,11 +20,12 @@ trap 'rmdir "live/$LQL_ISSUE"' EXIT
 trap 'exit 1' TERM
 echo "$LQL_AGENT" >> "runs/$LQL_ISSUE"
 fate=$(sed -n "$(wc -l < "runs/$LQL_ISSUE" | tr -d ' ')p" "fates/$LQL_ISSUE")
-echo "$LQL_ISSUE ${fate:=close}" >> events
+echo "$LQL_ISSUE ${fate:=$(tail -1 "fates/$LQL_ISSUE")}" >> events
+[ -e "asked/$LQL_ISSUE" ] && echo "$LQL_ISSUE was run after it was asked about" >> violations
 date -u +%FT%T > "began/$LQL_ISSUE"
 case $fate in
     close) $lql close "$LQL_ISSUE" || $lql close "$LQL_ISSUE" ;;
-    ask) $lql ask "$LQL_ISSUE" "Which way?" || $lql ask "$LQL_ISSUE" "Which way?" ;;
+    ask) { $lql ask "$LQL_ISSUE" "Which way?" || $lql ask "$LQL_ISSUE" "Which way?"; } && touch "asked/$LQL_ISSUE" ;;
     hang) sleep 3600 & wait ;;
     kill) kill -9 $PPID ;;
     crash) exit 3 ;;
@@ -47,7 +48,7 @@ class Night:
     def __init__(self, server, folder, seed, *, workers, issues, lease):
         self._server, self._folder, self._random, self._lease = server, folder, random.Random(seed), lease
         self._counts, self._violations, self._fates, self._blockers = Counter(), [], {}, {}
-        for name in ("live", "runs", "began", "fates", *(f"machine{at}" for at in range(workers))):
+        for name in ("live", "runs", "began", "asked", "fates", *(f"machine{at}" for at in range(workers))):
             (folder / name).mkdir()
         for name in ("violations", "events"):
             (folder / name).touch()
@@ -139,7 +140,7 @@ class Night:
         return self._fates.keys() - self._ends().keys()
 
     def _judge(self):
-        """A close can itself fail under the faults, and is then run again. But no run may begin once it has landed."""
+        """A close or a question can itself fail, and is then run again. But no run may begin once it has landed."""
         events, ends, found = self._events(), self._ends(), self._violations
         for issue, closed_at in self._issues("completed").items():
             if (self._folder / "began" / issue).read_text().strip() > closed_at:
@@ -147,9 +148,9 @@ class Night:
         found += (self._folder / "violations").read_text().splitlines()
         for issue, fates in self._fates.items():
             runs, end = [fate for each, fate in events if each == issue], ends.get(issue)
-            while runs[-2:] == ["close", "close"]:
+            while runs[-2:] in (["close", "close"], ["ask", "ask"]):
                 runs.pop()
-                self._counts["closes tried again"] += 1
+                self._counts["ends tried again"] += 1
             if (runs, end) != {"close": (fates, "done"), "ask": (fates, "asked"), "park": (fates[:-1], "parked")}[
                 fates[-1]
             ]:

@@ -16,7 +16,7 @@ def report(seed: int = 1) -> None:
             violations, counts = Night(workspace, Path(folder), seed, workers=16, issues=200, lease=20).run()
         finally:
             workspace.close()
-    names = ("done", "asked", "parked", "runs", "kills", "hangs", "faults", "closes tried again")
+    names = ("done", "asked", "parked", "runs", "kills", "hangs", "faults", "ends tried again")
     row = (*(counts[name] for name in names), f"{counts['requests'] / 200:.1f}", len(violations))
     table("Left alone", (*map(str.capitalize, names), "Requests an issue", "Violations"), [row])
     if violations:
