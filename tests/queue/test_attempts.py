@@ -612,3 +612,16 @@ def test_the_same_words_for_a_second_review_are_no_repeat(lql, gate):
         assert lql.json(f"comment {gate} Ready --agent a").data["repeat"]
         assert take(lql, "r", "--state 'In Review'")["handed_on"] == {"agent": "a", "comment": "Ready"}
         lql(f"release {gate} --state Todo --comment 'Not yet' --agent r").ok()
+
+
+def test_a_holder_does_not_close_what_has_been_archived(lql, server, gate):
+    take(lql, "a")
+    lql(f"archive {gate}").ok()
+    assert (lql(f"close {gate} --agent a").code, server.issue(gate)["state"]) == (6, "In Progress")
+
+
+def test_under_only_claimed_a_late_holder_may_still_finish(lql, gate, wait):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    (lql.cwd / ".lql.toml").write_text("[policy]\nonly_claimed = true\n")
+    lql(f"close {gate} --agent a").ok()

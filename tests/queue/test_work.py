@@ -349,3 +349,15 @@ def test_giving_an_issue_to_a_person_hands_it_on(lql, server, job):
 
 def test_a_command_without_the_dashes_is_shown_where_they_go(lql):
     assert " -- sh " in lql("work --team ENG sh -c true").error["hint"]
+
+
+def test_moving_an_issue_back_is_no_hand_on_though_a_comment_takes_it_out_of_the_filter(lql, job):
+    issue = job("a")
+    script = f"{LQL} comment $LQL_ISSUE Starting; {LQL} update $LQL_ISSUE --state Backlog"
+    assert outcomes(lql(*line(script, "--where", "comment_count = 0"))) == {issue: ("failed", 1)}
+
+
+def test_a_move_out_of_the_queue_and_then_a_release_hands_it_on(lql, server):
+    server.set("PROD-43", title="Job")
+    script = f"{LQL} update $LQL_ISSUE --state Todo; {LQL} release $LQL_ISSUE"
+    assert outcomes(lql(*line(script, "--state", "Backlog"))) == {"PROD-43": ("handed on", 1)}

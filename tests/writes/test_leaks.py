@@ -117,3 +117,10 @@ def test_colours_and_encodings_hide_no_token(lql, server, content):
 def test_a_token_in_basic_authorization_is_found(lql):
     header = b64encode(f"x-access-token:ghs_{'aB3dE5' * 6}".encode()).decode()
     assert lql("comment", "PROD-43", f"> Authorization: Basic {header}").error["subtype"] == "secret_in_text"
+
+
+@pytest.mark.parametrize(
+    "spelling", ["AWS_SECRET_ACCESS_KEY={}", "aws_secret_access_key = {}", '"SecretAccessKey": "{}"']
+)
+def test_the_secret_half_of_an_aws_key_is_found_by_its_name(lql, spelling):
+    assert lql("comment", "PROD-43", spelling.format("aB3/dE5+gH" * 4)).error["subtype"] == "secret_in_text"

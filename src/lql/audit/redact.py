@@ -101,7 +101,9 @@ _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
 )
-_EXCEPTIONS_DATA = re.compile(r"""^([\w.]+(?:Error|Exception)\b[^:]*: .*?(?:: |(?<!\w)(?=['"`]))).+""")
+_EXCEPTIONS_DATA = re.compile(
+    r"""^([\w.]+(?:Error|Exception)\b[^:]*: .*?(?:: |(?<!\w)(?=['"`](?![^\W\d]\w*['"`])))).+"""
+)
 _WORD = re.compile(rf"\\[nrt]|%[\dA-F]{{2}}|{re.escape(MASK)}|({_LONG_FLAG}|[^\W_]+)")
 _CUT_WORD = re.compile(r"[^\W_]{4,}(?=\.\.\.|…|$)")
 _VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")

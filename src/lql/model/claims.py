@@ -148,6 +148,10 @@ def owners(issue: Node, user_id: str) -> set[str]:
     return {user_id} if delegate == user_id else set(filter(None, (assignee, delegate)))
 
 
+def is_given_away(issue: Node, user_id: str) -> bool:
+    return bool(owners(issue, user_id) - {user_id})
+
+
 def comment_id(issue_uuid: str, number: int) -> str:
     from lql.model.uuids import derived_uuid
 

@@ -17,6 +17,7 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\n))(?<![?&]signature=)"  # Linear signs the
 _SECRET = (
     rf"{PRIVATE_KEY}(?=\r?\n|\\n| ?[\w+/]{{20}})(?:[^-]|-(?!----))*+"
     rf"|(?:{_START}{TOKEN_PREFIX}|{WEBHOOK}(?:\w{{1,20}}/)*+)(?P<tail>[\w-]{{16,}}+)|{_START}{WHOLE_TOKEN}"
+    r"""|(?i:secret_?access_?key)["']? ?[=:] ?["']?(?![\w/+]*(?:EXAMPLE|xxxx))[\w/+]{40}(?![\w/+])"""  # AWS's
 )
 
 

@@ -82,10 +82,12 @@ class HolderHooks(FieldHooks):
         agent, window = actor.agent, actor.window
         known, closed = {node["id"]: node for node in plan.nodes}, also_changed(plan.steps)
         disturbed = dict.fromkeys(step.uuid for step in plan.steps if _disturbs(step, closed))
+        updates = (step for step in plan.steps if step.uuid in disturbed and step.action is Action.UPDATE)
+        archived = {step.uuid for step in updates if agent and step.before and step.before["archived"].value}
         unread = [
             reads.One(ISSUE, uuid, ("id identifier", *claims.SELECTION))
             for uuid in disturbed
-            if uuid not in known or _may_be_held(known[uuid], agent, window)
+            if uuid not in known or uuid in archived or _may_be_held(known[uuid], agent, window)
         ]
         linear.read(*unread)
         for issue in filter(None, (read.node for read in unread)):
@@ -93,7 +95,10 @@ class HolderHooks(FieldHooks):
             may_have_lost = agent and claim is None and not actor.is_undoing
             if may_have_lost and (loss := lost_claims.loss(issue, agent, actor.open_journal())):
                 raise lost(issue, loss)
-            if claim is None or claim.is_by(agent, claim.user["id"], window):
+            is_own = claim and claim.is_by(agent, claim.user["id"], window)
+            if is_own and issue["id"] in archived and not actor.is_undoing:
+                raise lost(issue, lost_claims.Loss(f"{issue['identifier']} has been archived", "unarchive"))
+            if claim is None or is_own:
                 continue
             if agent:
                 raise held(Fault.CLAIMED, issue, claim, agent)

@@ -176,7 +176,7 @@ class Claimant:
                 del want["state"]
         if state:
             want["state"] = _state_named(self._linear, issue, state)
-            is_given_away = claims.owners(issue, found.user["id"]) - {found.user["id"]}
+            is_given_away = claims.is_given_away(issue, found.user["id"])
             if want["state"].value == _first_state(issue, "started").value and not is_given_away:
                 self._session.console.warn("a plain next passes over a started issue; to queue it, update --state Todo")
         is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)

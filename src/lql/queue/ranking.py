@@ -13,7 +13,18 @@ from lql.linear.filters import key_is
 from lql.linear.matches import Matches
 from lql.model import claims, values
 from lql.model.claims import Event
-from lql.model.conditions.tree import Condition, Operator, RawFilter, SortKey, Term, all_of, any_of, conjuncts, equals
+from lql.model.conditions.tree import (
+    Condition,
+    Operator,
+    RawFilter,
+    SortKey,
+    Term,
+    all_of,
+    any_of,
+    conjuncts,
+    equals,
+    leaves,
+)
 from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers, open_children, still_open
 from lql.model.kind import ObjectType
 from lql.model.name_rules import STATE_NAMES
@@ -309,3 +320,8 @@ def no_longer_free(session: Session, uuids: set[str]) -> set[str]:
     """Those of the issues that the line's queue would not offer now."""
     among = equals(ISSUE.fields["uuid"], *sorted(uuids))
     return uuids - {issue["id"] for issue in Queue(session, session.options, (), also=[among]).first(None)}
+
+
+def selects_by_state(session: Session) -> bool:
+    asked = IssueSelection(session, session.options, any_team=True, closed_too=True).asked
+    return any(not isinstance(leaf, Term) or leaf.field.name in ("state", "state_type") for leaf, _ in leaves(asked))

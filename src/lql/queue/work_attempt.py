@@ -15,7 +15,7 @@ from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.queue import further_lines, leases, lost_claims
 from lql.queue.polling import Polls
-from lql.queue.ranking import no_longer_free
+from lql.queue.ranking import WAITING_TYPES, no_longer_free, selects_by_state
 from lql.queue.undo_watch import UndoWatch
 from lql.runtime.session import Session
 from lql.writes.journal import Op
@@ -165,6 +165,8 @@ class Attempt:
             ended = self._ending(issue := self._read())
         why = f"{how}, and the issue was not closed, handed on or asked about"
         try:
+            if ended and ended[0] is Ending.HANDED_ON and self._is_only_moved_back(issue):
+                ended, why = None, f"{how}, and left the issue in {issue['state']['name']}"
             if ended and ended[0] is Ending.HANDED_ON and self._is_unreleased(issue):
                 issue = self._hand_on(issue)
                 ended = ended[0], self._where(issue)
@@ -186,6 +188,13 @@ class Attempt:
                 raise
             return Ending.LOST, error.message
         return Ending.FAILED, why
+
+    def _is_only_moved_back(self, issue: Node) -> bool:
+        """Whether all that the command set is a state which this queue takes too, whatever else now keeps it out."""
+        changed = {name for step in self._steps_since_claim() if step.uuid == issue["id"] for name in step.want}
+        own = lost_claims.own_record(issue, self._session.settings.agent)
+        is_waiting = issue["state"]["type"] in WAITING_TYPES and own and not claims.is_given_away(issue, own.user["id"])
+        return bool(is_waiting) and changed <= {*claims.HOLDING_FIELDS} and not selects_by_state(self._session)
 
     def _refused_for_the_hour(self) -> str | None:
         """Why, if the policy's limit on writes has stopped the command, which is no fault of the issue's."""
@@ -229,9 +238,10 @@ class Attempt:
         if not self._has_let_go():
             why = f"{holder.agent} holds it" if (holder := claims.holder(issue)) else "its claim ended"
             return None if self._holds(issue) else (Ending.LOST, why)
-        if own and claims.owners(issue, own.user["id"]) - {own.user["id"]}:
+        if own and claims.is_given_away(issue, own.user["id"]):
             return Ending.HANDED_ON, f"{where}, and has been given to someone else"
-        is_back = own and (own.event is Event.RELEASE or state["id"] in (own.state_id, own.held_in))
+        claim = next((each for each in reversed(claims.records(issue)) if own and each.held_in), own)
+        is_back = claim and (claim.event is Event.RELEASE or state["id"] in (claim.state_id, claim.held_in))
         return None if is_back else (Ending.HANDED_ON, where)
 
     def _holds(self, issue: Node) -> bool:

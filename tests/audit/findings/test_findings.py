@@ -197,7 +197,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
             [("ship list --all --mine", 2, "ship list: error: argument --mine: not allowed with argument --all")],
             "ship list: refused --all with --mine",
         ),
-        ([("ship sync 2>&1 | tail -1", 0, "KeyError: 'owner'")], "ship sync: fix: KeyError: [redacted]"),
+        ([("ship sync 2>&1 | tail -1", 0, "KeyError: 'owner'")], "ship sync: fix: KeyError: 'owner'"),
         ([("ship call", 0, '{"content":[{"text":"Corrupt index"}],"isError":true}')], "ship call: fix: Corrupt index"),
         ([("ship me", 0, '{"errors":[{"message":"Too complex"}],"data":null}')], "ship me: fix: Too complex"),
         (
