@@ -325,6 +325,15 @@ def test_rows_are_known_without_their_parent_and_keep_the_one_that_linear_has(lq
         assert server.issue(story)["parent"] == parent
 
 
+@pytest.mark.parametrize(("head", "epic", "below"), FAMILIES)
+def test_a_parent_that_came_later_and_was_removed_stays_away(lql, server, head, epic, below):
+    story, _ = ids(run(lql, "a.csv", head + below)).values()
+    run(lql, "a.csv", head + epic + below).ok()
+    lql(f"update {story} --parent none").ok()
+    assert run(lql, "a.csv", head + epic + below).data[1]["differs"] == ["parent"]
+    assert server.issue(story)["parent"] is None
+
+
 def test_a_sub_issue_has_only_the_project_that_its_row_names(lql, server):
     made = imported(lql, server, "a.csv", "Task,Parent,Project\nEpic,,Tokamak\nBare,Epic,\nOther,Epic,Nowhere\n")
     assert [issue["project"] for issue in made.values()] == ["Tokamak", None, None]

@@ -5,17 +5,15 @@ bookkeeping that its source declares, which the receipt names.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from lql.imports import columns, comments, remarks, sheet_dialects, vocabulary
 from lql.imports.backlog import Cell, Row
-from lql.imports.records import AS_WRITTEN, LEFT_OUT, Record, exactly, members, plain, texts, whole_texts, without_emoji
+from lql.imports.records import AS_WRITTEN, LEFT_OUT, Record, members, plain, texts, whole_texts
 from lql.imports.sources import Source
 from lql.model.results import Json
-from lql.model.words import fold
 
 IN_ANOTHER_UNIT = "estimate in another unit"
-_RENAMED = ("assignee", "labels", "project", "milestone", "estimate", "state", "priority")
 _OF_ASSIGNEE = "(assignee|assignedto|owner)(email|emailaddress|name|fullname)"
 
 
@@ -34,24 +32,6 @@ def row_of(record: Record, parts: Mapping[str, str], source: Source) -> Row:
     row.particulars = sorted(cell.text for cell in row.kept if not cell.part)
     row.kept = [c._replace(part=IN_ANOTHER_UNIT) if not c.part and _is_estimate(c.heading) else c for c in row.kept]
     return row
-
-
-def rename(rows: Sequence[Row], maps: Mapping[str, str]) -> set[tuple[Row, str]]:
-    """Apply --map to the values, and return each row and part that it changed. An exact match hides the loose ones."""
-    changed = set()
-    for part in _RENAMED if maps else ():
-        said = {cell.text for row in rows for cell in row.all(part)}
-        exact = {old: [text for text in said if exactly(text) == exactly(old)] for old in maps}
-        new_for = {text: maps[old] for old in maps if not exact[old] for text in said if _resembles(text, old)}
-        new_for |= {text: maps[old] for old in maps for text in exact[old]}
-        for row in (row for row in rows if any(cell.text in new_for for cell in row.all(part))):
-            row.cells[part] = [cell._replace(text=new_for.get(cell.text, cell.text)) for cell in row.all(part)]
-            changed.add((row, part))
-    return changed
-
-
-def _resembles(text: str, old: str) -> bool:
-    return fold(old) in (fold(text), fold(without_emoji(text)))
 
 
 def _rest(part: str, heading: str, value: Json, details: str) -> list[Cell]:

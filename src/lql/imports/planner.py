@@ -254,8 +254,15 @@ class Planner:
             dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
             yield step._replace(uuid=sums + uuid[len(sums) :], want=step.want | dated)
 
+    def _was_cut_off(self, issue: Node, parent: Node) -> bool:
+        """Whether the import that made the parent stopped before it gave it to this issue."""
+        ops = self._session.writer.journal.find(about=issue["id"])
+        updates = (step for op in ops for step in op.steps if step.action is Action.UPDATE and step.uuid == issue["id"])
+        giving = [step for step in updates if "parent" in step.want and step.want["parent"].value == parent["id"]]
+        return bool(giving) and not any(step.wrote for step in giving)
+
     def _adopting(self) -> dict[Row, Step]:
-        """An issue gets the parent that its first import lacked. Any other parent is someone's choice."""
+        """An issue gets the parent that its first import lacked, as that is made. Later, it is someone's choice."""
         parents = {uuid: row.parent and self._issues[row.parent]["id"] for row, uuid in self._uuids.items()}
         parents |= {issue["id"]: (issue["parent"] or {}).get("id") for issue in self.earlier.values()}
         adopted = []
@@ -264,7 +271,8 @@ class Planner:
                 continue
             parent = self._issues[row.parent]
             is_free = not (issue["parent"] or issue["archivedAt"] or parent["archivedAt"])
-            if is_free and foot.names_parent(issue["description"] or "", row, row.parent, self._source):
+            is_named = is_free and foot.names_parent(issue["description"] or "", row, row.parent, self._source)
+            if is_named and (row.parent not in self.earlier or self._was_cut_off(issue, parent)):
                 line = [parent["id"]]
                 while (above := parents.get(line[-1])) and above not in line:
                     line.append(above)

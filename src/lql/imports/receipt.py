@@ -53,7 +53,7 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
                 "kept_as_written": planner and planner.drafter.as_written.get(row),
             }
             rows.append(ref | whole | known | differs | without_empty(at_foot))
-            shown = ("id", "verified", "error", *["changes"] * outcome.dry_run)
+            shown = ("id", "verified", "error", *["changes"] * (outcome.dry_run or row in earlier))
             brief.append(ref | {key: value for key, value in (short | known).items() if key in shown})
             brief[-1] |= {} if outcome.dry_run else {"title": earlier[row]["title"] if row in earlier else row.title}
         elif row in earlier:

@@ -1,13 +1,13 @@
 """From records to rows. This needs no request."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from lql.imports import accounts, columns, comments, dates, jira_markup, remarks, states, vocabulary
+from lql.imports import accounts, columns, comments, dates, jira_markup, maps, remarks, states, vocabulary
 from lql.imports.backlog import Backlog, Cell, Row
-from lql.imports.records import AS_WRITTEN, LEFT_OUT, Cells, Record, by_heading, plain, texts
+from lql.imports.records import AS_WRITTEN, LEFT_OUT, Cells, Record, by_heading, map_key, plain, texts
 from lql.imports.sources import Source
 from lql.model.dates import local, now
 from lql.sheets.faults import Faults
@@ -16,17 +16,16 @@ _LONGEST_TITLE = 255
 
 
 def read(
-    records: Sequence[Record], source: Source, faults: Faults, maps: Mapping[str, str], date_order: str | None
+    records: Sequence[Record], source: Source, faults: Faults, asked: Mapping[str, str], date_order: str | None
 ) -> Backlog:
-    records, renamed = list(source.prepare(records)), by_heading(maps)
+    records = list(source.prepare(records))
     headings = dict.fromkeys(key for record in records for key, _ in record.cells if key not in (LEFT_OUT, AS_WRITTEN))
-    parts, rivals = columns.with_stand_ins(headings, source, renamed)
-    found, used = [], dict(parts)
-    for record in records:
-        own = columns.of_record(record, parts, rivals)
-        used |= {heading: part for heading, part in own.items() if part != parts[heading]}
-        found.append((record, accounts.row_of(record, own, source)))
-    mapped = accounts.rename([row for _, row in found], maps)
+    parts, used, found = _by_column(records, headings, source, asked)
+    of_headings = maps.of_headings(asked, headings, [row for _, row in found])
+    of_values = {old: new for old, new in asked.items() if old not in of_headings}
+    if {*map(map_key, of_values)} & {*map(map_key, headings)}:  # a value is spelt like a heading
+        parts, used, found = _by_column(records, headings, source, of_headings)
+    mapped = maps.rename([row for _, row in found], of_values, headings)
     due = (cell.text for _, row in found for cell in row.all("due"))
     past = (cell.text for _, row in found for part in ("created", "completed") for cell in row.all(part))
     order = date_order or dates.order_shown(due, past)
@@ -62,6 +61,19 @@ def read(
         rows.append(row)
     priorities = {word: level for scale in scales.values() for word, level in scale.items()}
     return Backlog(source, named(rows), used, left_out, priorities)
+
+
+def _by_column(
+    records: Sequence[Record], headings: Iterable[str], source: Source, asked: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str], list[tuple[Record, Row]]]:
+    """Each heading's part, the same with the columns that stood in for others, and each record's row."""
+    parts, rivals = columns.with_stand_ins(headings, source, by_heading(asked))
+    found, used = [], dict(parts)
+    for record in records:
+        own = columns.of_record(record, parts, rivals)
+        used |= {heading: part for heading, part in own.items() if part != parts[heading]}
+        found.append((record, accounts.row_of(record, own, source)))
+    return parts, used, found
 
 
 def _identities(record: Record, row: Row, order: str | None) -> Iterator[tuple[str, str]]:
