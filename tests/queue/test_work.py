@@ -361,3 +361,11 @@ def test_a_move_out_of_the_queue_and_then_a_release_hands_it_on(lql, server):
     server.set("PROD-43", title="Job")
     script = f"{LQL} update $LQL_ISSUE --state Todo; {LQL} release $LQL_ISSUE"
     assert outcomes(lql(*line(script, "--state", "Backlog"))) == {"PROD-43": ("handed on", 1)}
+
+
+@pytest.mark.parametrize(("flags", "outcome"), [([], "failed"), (["--worktree"], "closed")])
+def test_a_dot_is_never_another_issue_than_the_one_at_work(lql, server, job, git, flags, outcome):
+    lql("start PROD-43 --branch").ok()
+    issue = job("a")
+    run = lql(*line(f"{LQL} close .", "--max-attempts", "1", *flags))
+    assert (outcomes(run), server.issue("PROD-43")["state"]) == ({issue: (outcome, 1)}, "In Progress")

@@ -5,7 +5,7 @@ from lql.linear.reads import One
 from lql.model import values
 from lql.model.conditions.tree import Term, Written, leaves, with_terms_changed
 from lql.model.issue import ISSUE
-from lql.model.selections import Node, Selection
+from lql.model.selections import Node, Selection, merged
 from lql.runtime.session import Session
 
 
@@ -18,12 +18,20 @@ def fetch(session: Session, selection: Selection) -> Node:
     """Read the branch's issue, or raise an error that says why there is none."""
     branch = session.host.git_branch()
     if branch:
-        session.linear.read(read := search(branch, selection))
+        session.linear.read(read := search(branch, merged(["identifier", *selection])))
         if read.node:
+            _refuse_if_not_at_work(session, read.node["identifier"])
             return read.node
     why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
     hint = "Name the issue by its identifier. Those under way: lql list --assignee me --state started"
     raise LqlError(Fault.MISSING_ARGUMENT, f"Which issue? There is no current one: {why}.", param="ID", hint=hint)
+
+
+def _refuse_if_not_at_work(session: Session, found: str) -> None:
+    """Without --worktree, the command of `lql work` runs on whatever branch the folder was left on."""
+    if (at_work := session.host.env.get("LQL_ISSUE")) and at_work != found:
+        message = f"Which issue? This folder is on the branch of {found}, but LQL_ISSUE is {at_work}."
+        raise LqlError(Fault.MISSING_ARGUMENT, message, param="ID", hint="Name the issue by its identifier.")
 
 
 def identifier(session: Session) -> str:
