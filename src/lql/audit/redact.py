@@ -7,7 +7,7 @@ like a word is known by its place, and is then hidden wherever it recurs.
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 
 from lql.audit.diagnosis.usage_text import mentions
@@ -78,6 +78,8 @@ _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
 _NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
 _FREE_TEXT = re.compile(rf"{_NO_TEXT}|(?<!\S)# .*|{_QUOTED}")
+_NAMED = rf"""(?<=\s)(?!-)["']?[\w.:/-]{{0,60}}?{_ANY_NAME}(?:_\w+)?["']?"""
+_AFTER_A_NAME = re.compile(rf"(?i)({_NAMED})((?:(?:[ \t]|\\\n)++(?!\d>){_SHELL_WORD.pattern})+)|{_QUOTED}")
 _PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
 _FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
 # What a line sets stays hidden in later ones.
@@ -137,10 +139,13 @@ def redact_path(path: str) -> str:
 
 
 def without_prose(line: str) -> str:
-    """Mask quotations, heredocs, here-strings, comments and the end of `name:word`. No rule knows what they hold."""
+    """Mask quotations, heredocs, here-strings, comments, the end of `name:word`, and words after a secret's name."""
     line = re.sub(_HEREDOC, rf"\1{MASK}", line)
+    commands = find_commands(line)
+    verbs = {word for it in commands for word in subcommand(it.program, it.args).split()}  # as in `gh auth status`
+    masked = partial(_SHELL_WORD.sub, lambda it: it[0] if it[0] in verbs or it[0][0] in "-$'\"" else MASK)
+    line = _AFTER_A_NAME.sub(lambda it: it[1] + masked(it[2]) if it[1] else it[0], line)
     line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
-    commands = find_commands(line) if _PAIR.search(line) else ()
     tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
     return _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
 

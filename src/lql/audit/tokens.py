@@ -24,11 +24,9 @@ _RARE_LETTERS = re.compile(r"[^\Waeiouy\d_]{2}(?=[^\Waeiouy\d_])|[qxzj]", re.ASC
 
 def estimate_tokens(text: str) -> int:
     """Weigh each character by its class; a long text is weighed from an even sample."""
-    if not text:
-        return 0
     sample = text[:: len(text) // _SAMPLE_CHARS | 1]
     weight = sum(sample.encode(errors="replace").translate(_WEIGHTS))
-    return max(1, round(weight * len(text) / len(sample) / 100))
+    return max(1, round(weight * len(text) / len(sample) / 100)) if text else 0
 
 
 def most_tokens(text: str) -> int:

@@ -25,6 +25,7 @@ COMPARE = "audit logs --compare 2026-04-01"
         ([("ship build --age $AGE", 0, "built")], "no_data"),
         ([WORKS, (f"{WORKS[0]} | tail", 0, "10:00:03 ERROR job 12 failed: connection refused")], "improved"),
         ([WORKS, ("ship pack; git status", 0, STACK)], "still_failing"),
+        ([(WORKS[0], 0, "Error: build failed: no rows")], "no_data"),
         ([WORKS, (WORKS[0], 1, "KeyError: 'other'")], "no_data"),
         ([WORKS, (f"ship clean && {WORKS[0]}", 1, STACK)], "still_failing"),
     ],
@@ -40,12 +41,41 @@ def test_a_crash_is_mended_only_when_its_own_line_works(lql, later, verdict):
 
 @pytest.mark.parametrize(
     ("failed", "later"),
-    [(("a.csv", "b.csv"), "a.json"), (("--wait 5m", "--wait 90s"), "--wait 300"), (("-n 900",), "-n 9")],
+    [(("a.csv", "b.csv"), "a.csv --safe"), (("--wait 5m", "--wait 90s"), "--wait 300"), (("-n 900",), "-n 9")],
 )
 def test_a_way_round_is_no_fix(lql, failed, later):
     sessions(lql, 8, *((f"ship seed {words}", 1, STACK) for words in failed))
     sessions(lql, 8, (f"ship seed {later}", 0, ""), name="t", timestamp=LATER)
     assert [row["verdict"] for row in lql(COMPARE).toon["comparison"]] == ["not_tried_again"]
+
+
+def test_a_crash_whose_command_ran_only_with_other_operands_has_no_data(lql):
+    sessions(lql, 8, ("ship close T-1", 1, STACK))
+    sessions(lql, 8, ("ship close T-12", 0, ""), name="t", timestamp=LATER)
+    (row,) = lql.json(COMPARE).data["comparison"]
+    assert (row["verdict"], row["reason"]) == ("no_data", "it ran later only with other operands")
+
+
+@pytest.mark.parametrize("said", ["Cannot find module 'yaml'", "ENOENT: no such file", "no previous release"])
+def test_a_crash_is_never_a_right_refusal(lql, said):
+    sessions(lql, 2, ("ship undo", 1, f"Error: {said}\n    at undo (/bin/ship:3:20)"))
+    assert [row["evidence"] for row in proposals(lql)] == ["strong"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git config --global user.password melons",
+        "depo config set --env prod token melons",
+        "depo config set DB_PASSWORD --env prod melons",
+        "depo config set 'api_key' --env prod melons",
+    ],
+)
+def test_no_word_after_a_secrets_name_is_shown(lql, line):
+    sessions(lql, 2, (f"{line} --force", 2, "error: unrecognized arguments: melons --force"))
+    shown = lql("audit logs --all").ok().out
+    assert "--force" in shown
+    assert "melons" not in shown
 
 
 def test_each_command_that_is_still_tried_must_be_seen_to_work(lql):

@@ -31,6 +31,7 @@ _ERROR_WORD = re.compile(
     re.IGNORECASE,
 )
 _EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception|Exit|Expired)\b.*", re.MULTILINE)
+_THROWN = re.compile(rf"{_EXCEPTION.pattern}|Error\b")  # JavaScript also throws a plain Error
 # A frame without its line number, which every release moves. Python's source line or JavaScript's column stands in.
 _PYTHON_FRAME = re.compile(r'([^/\\"\n]+)", line \d+, in (.+)(?:\n {4}(.*))?')
 _SCRIPT_FRAME = re.compile(r"\n +at (?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
@@ -263,7 +264,7 @@ def gist(message: str, program: str, args: Sequence[str]) -> str:
 
 def crash_site(message: str, output: str) -> str:
     """The exception's type and innermost frame, which stay the same whatever values its message has."""
-    before, _, after = edges(output).rpartition(message) if _EXCEPTION.match(message) else ("", "", "")
+    before, _, after = edges(output).rpartition(message) if _THROWN.match(message) else ("", "", "")
     frames = _PYTHON_FRAME.findall(before)[-1:] or _SCRIPT_FRAME.findall(after)
     return " ".join((message.partition(":")[0], *frames[0])) if frames else ""
 

@@ -23,6 +23,7 @@ from lql.audit.findings.tally import Tally, Visit, Words
 
 _SIGNIFICANCE = 0.05
 _CD = re.compile(r"^(?:cd (\S+) && )?")
+_FLAG = re.compile(r" -\S+(?: [^-\s]\S*)?")  # with its value
 _MOVED = "the same words were later run, but with other shell text around them"
 
 Use = tuple[Visit, Invocation]
@@ -112,7 +113,10 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
             rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
         bare = {form[2:] for form in failing if not passed}
         moved = ((_MOVED, (v, one)) for v, one in own if v.is_after and any(it[2:] in bare for it in forms(one)))
-        reason, later = next(chain(_doubts(seen, calls, tried, passed), moved), ("", None))
+        crashed = [_FLAG.findall(one.typed) for one in seen.invocations if one.site and not passed]
+        alike = ((visit, one) for visit, one in own if visit.is_after and _FLAG.findall(one.typed) in crashed)
+        varied = (("it ran later only with other operands", call) for call in alike if call[1].has_passed)
+        reason, later = next(chain(_doubts(seen, calls, tried, passed), moved, varied), ("", None))
         if not reason and passed and proven != set(uses):
             reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
         reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
@@ -140,7 +144,7 @@ def _doubts(seen: Evidence, calls: list[Use], tried: list[Use], passed: list[Use
             if site in sites if site and sites else is_like or (one.has_passed and line and line in messages):
                 yield "a later output has the message", (visit, one)
     for visit, one in tried:
-        if one.has_failed or (one.is_inferred and failure_lines("\n".join(line for line, _ in one.last_lines))):
+        if one.has_failed or failure_lines("\n".join(line for line, _ in one.last_lines)):
             yield "the line later failed, though not visibly in this way", (visit, one)
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):

@@ -57,7 +57,7 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
     # The maintainer knows of a word that the tool had, and most likely took it out on purpose.
     if (seen.retired or seen.worked_before) and not (seen.sources or seen.is_misplaced):
         return _is_common(seen, tally, _VERY_MANY_SESSIONS)
-    if cause.pattern is Pattern.OTHER and _FAULT.search(wording):
+    if cause.pattern is Pattern.OTHER and (example.site or _FAULT.search(wording)):
         return recurs
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)  # about words that exist
     # The same line worked later, so what changed was the world, or the tool that was being written.

@@ -88,5 +88,4 @@ def script_lines(script: str) -> list[str] | None:
 
 
 def _unescape(escape: re.Match[str]) -> str:
-    body = escape[1]
-    return chr(int(body[1:], 16)) if len(body) > 1 else _ESCAPES.get(body, body)
+    return chr(int(body[1:], 16)) if len(body := escape[1]) > 1 else _ESCAPES.get(body, body)

@@ -16,7 +16,7 @@ _REFUSED_ONCE = 3
 _ADDING = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
-_NAMING_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason")
+_COMPARED_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason", "sessions_before", "sessions_after")
 _WIDTHS = {"example": 60, "command": 80, "program": 80, "advice": 200}
 
 
@@ -24,7 +24,7 @@ def whole(report: Report) -> Row:
     data = _figures(report)
     data["proposals"] = [_proposal_row(proposal) for proposal in report.fixes]
     if report.comparisons is not None:
-        data["comparison"] = [_comparison_row(one) for one in report.comparisons]
+        data["comparison"] = [_compared(one) for one in report.comparisons]
     return data | _tables(report)
 
 
@@ -39,7 +39,8 @@ def brief(report: Report) -> Row:
     else:  # what changed was asked for, so it is cut last
         figures = {name: figures[name] for name in ("tool", "period", "compared_at", "dismissed")}
         shown = (one for one in report.comparisons if one.proposal.is_strong or one.trend is Trend.WORSE)
-        name, rows = "comparison", list(map(_short_comparison_row, shown))
+        full = (_compared(it) | {"sessions_before": str(it.before), "sessions_after": str(it.after)} for it in shown)
+        name, rows = "comparison", [{column: row[column] for column in _COMPARED_COLUMNS} for row in full]
     guesses = (fix for fix in report.fixes if len(fix.evidence.sessions) == 1 and fix.evidence.cause.has_name)
     words = [f"{it.command} {it.evidence.cause.word}"[: _WIDTHS["example"]] for it in guesses if it.change in _ADDING]
     findings = {name: rows} if rows else {"refused_once": ", ".join(words[:_REFUSED_ONCE])}  # these may yet recur
@@ -139,12 +140,7 @@ def _proposal_row(proposal: Proposal) -> Row:
     }
 
 
-def _short_comparison_row(one: Comparison) -> Row:
-    names = {column: value for column, value in _comparison_row(one).items() if column in _NAMING_COLUMNS}
-    return names | {"sessions_before": str(one.before), "sessions_after": str(one.after)}
-
-
-def _comparison_row(one: Comparison) -> Row:
+def _compared(one: Comparison) -> Row:
     fix = one.proposal
     row: Row = {"id": fix.evidence.id, "command": one.command, "advice": fix.advice, "setting": one.setting}
     for side, rate in (("before", one.before), ("after", one.after)):
