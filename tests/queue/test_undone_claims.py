@@ -137,3 +137,17 @@ def test_a_run_of_review_rounds_that_goes_back_to_its_start_spares_nothing(lql, 
         lql(f"{verb} {issue} {flags} --agent {agent}").ok()
     lql("undo --agent d --since 1h").ok()
     assert placed(server, issue) == ("Todo", None)
+
+
+@pytest.mark.parametrize("giving_up", ["release {} --failed Stuck", "ask {} Why?", "release {}"])
+@pytest.mark.parametrize("whole_run", [True, False])
+def test_the_undo_of_an_earlier_run_leaves_the_next_agents_claim_to_be_undone(lql, server, gate, giving_up, whole_run):
+    for line, agent in (("claim {}", "a"), (giving_up, "a"), ("claim {}", "b")):
+        lql(f"{line.format(gate)} --agent {agent}").ok()
+    close = written(lql, f"close {gate} --agent b")
+    lql("undo --agent a --since 1h")
+    for line in ["undo --agent b --since 1h"] if whole_run else [f"undo {close}", f"release {gate} --agent b"]:
+        lql(line).ok()
+    assert placed(server, gate) == ("Todo", None)
+    lql("undo --agent a --since 1h").ok()
+    assert "failed_attempts" not in take(lql, "c")

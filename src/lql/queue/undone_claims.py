@@ -13,6 +13,7 @@ from lql.model.name_rules import STATE_NAMES
 from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.model.uuids import new_uuid
+from lql.model.values import CLOSED_TYPES
 from lql.queue import attempts
 from lql.queue.claim_hooks import record_in
 from lql.queue.claim_steps import recording
@@ -64,8 +65,11 @@ class UndoneClaims:
         stays_in_trash = issue["trashed"] and (Action.DELETE not in actions or Action.CREATE in actions)
         if not own or stays_in_trash or not (record := self._closing_record(issue, own)):
             return
-        if (standing := claims.standing(issue)) and standing.agent != agent:
-            reason = f"is {standing.agent}'s now, so the run's failed attempts still count"
+        # A record would bury another's claim, which the undo of its close is to bring back.
+        is_closed = issue["state"]["type"] in CLOSED_TYPES
+        last = claims.latest(claims.records(issue)) if is_closed else claims.standing(issue)
+        if last and last.event is not Event.RELEASE and last.agent != agent:
+            reason = f"is {last.agent}'s now, so the run's failed attempts still count"
             self.spared.append({"id": issue["identifier"], "op": written[-1][0], "reason": reason})
         else:
             self.releases.append(recording(issue, record))

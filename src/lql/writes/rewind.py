@@ -3,7 +3,7 @@
 Nothing here reads or writes.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from lql.model.fields import FieldValue, Snapshot
 from lql.model.results import Json
@@ -48,11 +48,14 @@ class Rewind:
             reasons += [reason] * is_wanted
         return reasons
 
-    def pass_through(self, undone: Step) -> None:
-        """Do not bring back what another run's step had set, now that it has been undone."""
-        for part in changes_of(undone, list(self.values.keys() & undone.before.keys())):
-            if _value(part, self.stored) != _value(part, self.values) == _value(part, undone.after or {}):
-                self.values[part[0]] = self._without(undone, part[0])
+    def pass_through(self, undone: Iterable[Step]) -> None:
+        """Do not bring back what another run's steps had set, now that they have been undone. Newest first."""
+        rewound = dict(self.values)
+        for step in undone:
+            for part in changes_of(step, list(self.values.keys() & step.before.keys())):
+                is_brought_back = _value(part, rewound) != _value(part, self.stored)
+                if is_brought_back and _value(part, self.values) == _value(part, step.after or {}):
+                    self.values[part[0]] = self._without(step, part[0])
 
     def changed_since_made(self, made: Step, ignoring: Collection[str]) -> str | None:
         """Why a new object is no longer only what the step made of it, once the later steps are taken back."""

@@ -157,9 +157,8 @@ class RunUndo:
             reasons = rewind.take_back(each.step, set_again, as_one=each.op.has_race, is_release=is_release)
             self._spared += [(each, why) for why in reasons]
             earlier = max((e.step.seen_at for e in own if e.step.seen_at < each.step.seen_at), default=0)
-            for op, step in undone:
-                if earlier < step.seen_at < each.step.seen_at and op.facts["undone_by"] > each.op.id:
-                    rewind.pass_through(step)
+            written_over = (step for op, step in undone if op.facts["undone_by"] > each.op.id)
+            rewind.pass_through(step for step in written_over if earlier < step.seen_at < each.step.seen_at)
         self._put_back(own[-1], node, rewind)
         if is_new:
             reason = hold.reason or rewind.changed_since_made(first, kind.linked if uuid in self._by_linear else ())
