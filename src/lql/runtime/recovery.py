@@ -64,8 +64,9 @@ def hide_secrets(error: LqlError, session: Session) -> None:
     """An error quotes the line, and is logged in more places. A masked line must not look ready to paste."""
     if ALLOW_SECRET in session.options:
         return
-    error.message, error.param = masked(error.message), error.param and masked(error.param)
-    if error.hint and (hint := masked(error.hint)) != error.hint:
+    redacted = session.console.redacted  # first, so that lql's own key is named as such
+    error.message, error.param = masked(redacted(error.message)), error.param and masked(redacted(error.param))
+    if error.hint and (hint := masked(redacted(error.hint))) != redacted(error.hint):
         error.hint = f"The line seems to hold a secret, shown here as {MASK}. Take it out. Then: {hint}"
 
 
