@@ -28,3 +28,8 @@ def test_a_status_that_is_also_a_heading_is_mapped_as_a_status(lql, server):
 def test_a_word_of_lql_in_a_cell_is_text(lql, word):
     (row,) = run(lql, "a.csv", f"Task,Owner,Project\nSand,{word},{word}\n").data
     assert set(row["not_carried_over"]) == {f"Owner: {word}", f"Project: {word}"}
+
+
+def test_a_map_is_refused_for_markdown_which_has_no_values_to_rename(lql):
+    (lql.cwd / "TODO.md").write_text("- [ ] Ship it\n")
+    assert lql("import TODO.md --team ENG --map Ship=Send").error["param"] == "--map"

@@ -39,6 +39,9 @@ def read(content: str, how: Reading, session: Session) -> tuple[Backlog, Faults]
     text, name = entries.unfenced(content), how.path.name
     is_json = not entries.is_sheet(text, how.path)
     if how.source == sources.MARKDOWN.name or (not how.source and not is_json and _is_markdown(text, how)):
+        if how.maps:
+            message = f"--map is for columns and cells, and {name} is read as Markdown, which has none."
+            raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, param="--map", hint="Leave it out.")
         faults = Faults("line")
         backlog = _of_markdown(text, how, session)
     elif how.headings:
