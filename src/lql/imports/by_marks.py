@@ -7,7 +7,7 @@ from lql.imports import dates, foot
 from lql.imports.backlog import Row
 from lql.imports.marks import Marks, Verdict, url_among, verdict
 from lql.imports.records import SUM_SIZE, sum_of_words
-from lql.imports.search import ARCHIVED_TOO, SELECTION, Search, differences
+from lql.imports.search import SELECTION, Search, differences
 from lql.imports.sources import SOURCES
 from lql.linear import reads
 from lql.model.dates import local
@@ -24,7 +24,7 @@ def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
     source, has_urls = search.backlog.source, any(search.marks_of(row).url for row in search.free)
     lead = foot.LEAD if has_urls else foot.mark(source)
     where = {"team": {"id": {"eq": search.team["id"]}}, "description": {"contains": lead}}
-    read, of_then = reads.listing(ISSUE, SELECTION, where, ARCHIVED_TOO), _of_the_same_time(search)
+    read, of_then = reads.listing(ISSUE, SELECTION, where, reads.ARCHIVED_TOO), _of_the_same_time(search)
     search.linear.read(read, *of_then)
     found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
     made_then = Counter(node["createdAt"] for node in found)
@@ -102,7 +102,7 @@ def _of_the_same_time(search: Search) -> list[reads.Many]:
     if times and len(known := [*filter(None, times)]) == len(times):
         first, last = min(known) - dates.BETWEEN_ZONES, max(known) + dates.BETWEEN_ZONES
         where["createdAt"] = {"gte": first.isoformat(), "lte": last.isoformat()}
-    return [reads.listing(ISSUE, ("id createdAt trashed",), where, ARCHIVED_TOO)] if times else []
+    return [reads.listing(ISSUE, ("id createdAt trashed",), where, reads.ARCHIVED_TOO)] if times else []
 
 
 def find_by_what_lasts(search: Search, nodes: list[Node]) -> None:

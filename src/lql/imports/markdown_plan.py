@@ -5,7 +5,6 @@ from pathlib import Path
 
 from lql.imports.backlog import Row
 from lql.linear import reads
-from lql.linear.query_builder import Argument
 from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.selections import Nested, Node
@@ -19,7 +18,6 @@ from lql.sheets.planner import relation_key
 from lql.writes.steps import Step
 
 _SELECTION = (plan_issues.SELECTION, Nested("inverseRelations", ("type issue{id}",), 5))
-_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
 class MarkdownPlan:
@@ -28,7 +26,7 @@ class MarkdownPlan:
     def __init__(self, session: Session, path: Path, tasks: Sequence[Task], earlier: Mapping[Row, Node]) -> None:
         self._session, self._path, self._tasks = session, path, {task.line: task for task in tasks}
         tied = {issue["id"]: self._tasks[row.number] for row, issue in earlier.items() if not issue["trashed"]}
-        read = reads.listing(ISSUE, _SELECTION, {"id": {"in": sorted(tied)}}, _ARCHIVED_TOO)
+        read = reads.listing(ISSUE, _SELECTION, {"id": {"in": sorted(tied)}}, reads.ARCHIVED_TOO)
         session.linear.read(*[read] * bool(tied))
         self._issues = {tied[issue["id"]].ref: issue for issue in (read.nodes if tied else ())}
         self._refs = {issue["id"]: ref for ref, issue in self._issues.items()}

@@ -13,7 +13,6 @@ from lql.imports.marks import Marks, Verdict, url_among, verdict
 from lql.imports.records import SUM_SIZE, sum_of_words, words
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.linear.query_builder import Argument
 from lql.model.issue import ISSUE
 from lql.model.selections import Node, Selection
 from lql.model.values import CLOSED_TYPES
@@ -23,7 +22,6 @@ SELECTION = (
     "id identifier title description dueDate priority estimate labelIds state{type} assignee{id} project{id}"
     " parent{id title} projectMilestone{id} createdAt archivedAt trashed",
 )
-ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
 class Search:
@@ -86,7 +84,9 @@ class Search:
     def read(self, uuids: Iterable[str], selection: Selection = SELECTION) -> dict[str, Node]:
         rest = iter(uuids)
         pages = iter(lambda: list(islice(rest, reads.MAX_PAGE)), [])
-        lists = [reads.listing(ISSUE, selection, {"id": {"in": page}}, ARCHIVED_TOO, page=len(page)) for page in pages]
+        lists = [
+            reads.listing(ISSUE, selection, {"id": {"in": page}}, reads.ARCHIVED_TOO, page=len(page)) for page in pages
+        ]
         self.linear.read(*lists)
         return {node["id"]: node for each in lists for node in each.nodes}
 

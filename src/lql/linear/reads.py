@@ -13,6 +13,7 @@ from lql.model.results import Json
 from lql.model.selections import Nested, Node, Selection
 
 MAX_PAGE = 250
+ARCHIVED_TOO: Mapping[str, Argument] = {"includeArchived": Argument("Boolean", True)}
 _GUESSED_LENGTH = 50
 _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
 
@@ -211,7 +212,7 @@ def matching(
     kind: ObjectType, selection: Selection, condition: Condition, *, archived_too: bool = False, **paging: Any
 ) -> Many:
     """The objects that pass a condition which `filters.exact` can translate. For any other there is `read_matches`."""
-    arguments = {"includeArchived": Argument("Boolean", True)} if archived_too else {}
+    arguments = ARCHIVED_TOO if archived_too else {}
     return listing(kind, selection, exact(condition), arguments, **paging)
 
 

@@ -77,10 +77,8 @@ class OutputPlan(NamedTuple):
 
     def _object_to(self, key: str, result: Result, rows: Sequence[Json]) -> None:
         """A list of objects has the same keys in each row. Other results have some only at times, as `error`."""
-        command, keys = (
-            self.session.command,
-            dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row),
-        )
+        command = self.session.command
+        keys = dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row)
         message = f"the result has no key {key}, so jq finds it null; it has {', '.join(keys)}"
         if command.filters and not command.writes and isinstance(result.data, list):
             hint = f"Use one of those, or add it to {FIELDS.flag} if that is given."

@@ -15,7 +15,6 @@ from lql.errors import Fault, LqlError
 from lql.issues.taken_titles import FORCE
 from lql.linear import reads
 from lql.linear.filters import any_clause
-from lql.linear.query_builder import Argument
 from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, Selection
@@ -39,7 +38,6 @@ _BEGUN = "new plan"
 _NEAR = 100
 """How many numbers away another machine looks for the issues that were made along with one."""
 _MOST_NAMED = 30
-_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
 class Lineage:
@@ -169,11 +167,13 @@ class Lineage:
 
         wanted = {*filter(self.is_own, self._had)}
         if strangers:
-            near = reads.listing(ISSUE, ("id description",), _near(strangers), _ARCHIVED_TOO, keep=came_from_file)
+            near = reads.listing(ISSUE, ("id description",), _near(strangers), reads.ARCHIVED_TOO, keep=came_from_file)
             self._session.linear.read(near)
             wanted |= {issue["id"] for issue in near.nodes}
         if unread := sorted(wanted - found.keys()):
-            self._session.linear.read(read := reads.listing(ISSUE, selection, {"id": {"in": unread}}, _ARCHIVED_TOO))
+            self._session.linear.read(
+                read := reads.listing(ISSUE, selection, {"id": {"in": unread}}, reads.ARCHIVED_TOO)
+            )
             found |= {issue["id"]: issue for issue in read.nodes}
         return sorted((each for each in found.values() if came_from_file(each) and not each["trashed"]), key=number_of)
 

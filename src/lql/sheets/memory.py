@@ -16,7 +16,6 @@ from lql.issues import relation_steps
 from lql.issues.checksum_moments import APPLIED
 from lql.issues.checksums import COLUMNS, RELATION_COLUMNS, Checksum, sum_of
 from lql.linear import reads
-from lql.linear.query_builder import Argument
 from lql.model import values
 from lql.model.fields import Field
 from lql.model.issue import ISSUE
@@ -104,8 +103,7 @@ class MadeIssues:
         # A list may trail a write. Linear then refuses the same UUID, and the write path finds the issue.
         selection = merged([*ISSUE.write_selection([*_WRITABLE, *written]), *relation_steps.SELECTION])
         uuids = [*self._uuids.values(), *self._corrected.values()]
-        archived_too = {"includeArchived": Argument("Boolean", True)}
-        self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, archived_too)] if uuids else []
+        self._reads = [reads.listing(ISSUE, selection, {"id": {"in": uuids}}, reads.ARCHIVED_TOO)] if uuids else []
         return self._reads
 
     def _matched(self, titles: Mapping[str, str]) -> dict[str, str]:

@@ -8,7 +8,6 @@ from lql.errors import Fault, LqlError
 from lql.issues.taken_titles import FORCE
 from lql.linear import reads
 from lql.linear.filters import any_clause
-from lql.linear.query_builder import Argument
 from lql.model import members
 from lql.model.fields import FieldValue
 from lql.model.kinds.projects import MILESTONE_KIND, PROJECT_KIND
@@ -39,8 +38,7 @@ class NewProject:
         where = any_clause(
             [{"name": {"eqIgnoreCase": self._name}}, *[{"id": {"eq": self._earlier}}] * bool(self._earlier)]
         )
-        archived_too = {"includeArchived": Argument("Boolean", True)}
-        self.reads = [reads.listing(PROJECT_KIND, _SELECTION, where, archived_too, first_page=5)]
+        self.reads = [reads.listing(PROJECT_KIND, _SELECTION, where, reads.ARCHIVED_TOO, first_page=5)]
         self.holds: set[str] = set()
         """The UUIDs of the projects that the file's other issues are in, which tell its own on another machine."""
         self._milestones: dict[str, Step] = {}

@@ -6,7 +6,6 @@ from contextlib import suppress
 from lql.errors import LqlError
 from lql.linear import names, reads
 from lql.linear.filters import all_clauses, any_clause
-from lql.linear.query_builder import Argument
 from lql.model.issue import ISSUE
 from lql.model.name_rules import PROJECT_NAMES
 from lql.model.results import Row
@@ -28,7 +27,6 @@ SELECTION = (
 )
 _TITLES_A_READ = 100
 _WORDS_ASKED = 3
-_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
 class PlanIssues:
@@ -122,7 +120,7 @@ def with_titles(titles: Iterable[str], team: str | None, selection: Selection) -
     clauses = [*{namesakes.bare(title): _with_words_of(title) for title in titles}.values()]
     chunks = (any_clause(clauses[at : at + _TITLES_A_READ]) for at in range(0, len(clauses), _TITLES_A_READ))
     wheres = (all_clauses([*([_in_team(team)] if team else []), chunk]) for chunk in chunks)
-    return [reads.listing(ISSUE, selection, where, _ARCHIVED_TOO, first_page=25) for where in wheres]
+    return [reads.listing(ISSUE, selection, where, reads.ARCHIVED_TOO, first_page=25) for where in wheres]
 
 
 def is_of_markdown(issue: Node) -> bool:
@@ -141,7 +139,7 @@ def applied_before(session: Session, request: Request, tasks: Sequence[Task]) ->
     placed = {uuid: task.ref for task in reversed(tasks) if (uuid := memory.uuid_by_place(task.ref))}
     uuids, made = memory.of_plan(), []
     if uuids:
-        session.linear.read(read := reads.listing(ISSUE, (SELECTION,), {"id": {"in": uuids}}, _ARCHIVED_TOO))
+        session.linear.read(read := reads.listing(ISSUE, (SELECTION,), {"id": {"in": uuids}}, reads.ARCHIVED_TOO))
         made = read.nodes
     own = {issue["id"]: issue for issue in made if not issue["trashed"] and not lineage.is_former(issue["id"])}
     likely, doubtful = {ref: own[uuid] for uuid, ref in placed.items() if uuid in own}, {}

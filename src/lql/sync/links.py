@@ -5,7 +5,6 @@ from collections.abc import Container, Mapping, Sequence
 from lql.errors import Fault, LqlError
 from lql.linear import reads
 from lql.linear.filters import all_clauses, any_clause
-from lql.linear.query_builder import Argument
 from lql.model.issue import ISSUE
 from lql.model.kinds.teams import USER
 from lql.model.selections import Nested, Node
@@ -30,7 +29,6 @@ _RELATIONS_A_REQUEST = 800
 _MOST_ONE_BY_ONE = 100
 _TAG_SIZE = 8
 _OTHER_END = "{id identifier previousIdentifiers trashed}"
-_ARCHIVED_TOO = {"includeArchived": Argument("Boolean", True)}
 
 
 class Links:
@@ -305,7 +303,7 @@ class Links:
 
 def _among(issues: Sequence[str], relations: int) -> reads.Many:
     page = min(len(issues), reads.MAX_PAGE)
-    return reads.listing(ISSUE, _selection(relations), {"id": {"in": issues}}, _ARCHIVED_TOO, page=page)
+    return reads.listing(ISSUE, _selection(relations), {"id": {"in": issues}}, reads.ARCHIVED_TOO, page=page)
 
 
 def _selection(relations: int) -> tuple[str, Nested]:

@@ -8,7 +8,6 @@ from collections.abc import Container, Iterator, Sequence
 
 from lql.linear import reads
 from lql.linear.client import Linear
-from lql.linear.query_builder import Argument
 from lql.model.kind import Kind
 from lql.model.selections import Node
 from lql.writes import steps
@@ -74,7 +73,7 @@ def descendants(linear: Linear, causes: Sequence[Step], plan: Sequence[Step] = (
 def _children_of(kind: Kind, uuid: str) -> reads.Many:
     """They are read through their parent if they can be, since a filtered list may lack one that is a second old."""
     texts = [kind.body.name] if kind.body and kind.attached else []
-    selection, flags = (*kind.write_selection(texts), "archivedAt"), {"includeArchived": Argument("Boolean", True)}
+    selection, flags = (*kind.write_selection(texts), "archivedAt"), reads.ARCHIVED_TOO
     if key := kind.removal.parent_key:
         return reads.listing(kind, selection, {key: {"id": {"eq": uuid}}}, flags, first_page=_FIRST_PAGE)
     connection, within = kind.removal.takes_along, (kind.root, uuid)

@@ -3,6 +3,7 @@
 Each object is read once and rewound on paper, so several writes to it become one step.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -148,7 +149,7 @@ class RunUndo:
         later = history.standing_writes_after(self._journal, own[0].op, [first])[uuid]
         others = [step for op, step in later if op not in self._own_ops]
         spared_before = len(self._spared)
-        undone = self._undone_updates(uuid)
+        undone, times = self._undone_updates(uuid), [each.step.seen_at for each in own]
         for each in reversed(own[is_new:]):
             newer = (step for step in others if step.seen_at > each.step.seen_at)
             set_again = {part for step in newer for part in undo.changes_of(step, list(step.before))}
@@ -156,7 +157,7 @@ class RunUndo:
             is_release = each.op.has_race and any(step.hooks.gives_back(step) for step in each.op.steps)
             reasons = rewind.take_back(each.step, set_again, as_one=each.op.has_race, is_release=is_release)
             self._spared += [(each, why) for why in reasons]
-            earlier = max((e.step.seen_at for e in own if e.step.seen_at < each.step.seen_at), default=0)
+            earlier = times[at - 1] if (at := bisect_left(times, each.step.seen_at)) else 0
             written_over = (step for op, step in undone if op.facts["undone_by"] > each.op.id)
             rewind.pass_through(step for step in written_over if earlier < step.seen_at < each.step.seen_at)
         self._put_back(own[-1], node, rewind)

@@ -88,5 +88,4 @@ def read_objects(
 
 
 def _still_listed(kind: Kind, uuids: set[str]) -> reads.Many:
-    archived_too = {"includeArchived": Argument("Boolean", True)}
-    return reads.listing(kind, ("id",), {"id": {"in": sorted(uuids)}}, archived_too, limit=len(uuids))
+    return reads.listing(kind, ("id",), {"id": {"in": sorted(uuids)}}, reads.ARCHIVED_TOO, limit=len(uuids))
