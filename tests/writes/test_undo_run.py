@@ -279,3 +279,14 @@ def test_a_value_that_a_person_set_after_an_undo_is_theirs(lql, server):
     ):
         lql(line).ok()
     assert server.issue("PROD-43")["priority"] == 1
+
+
+def test_running_it_again_does_not_bring_back_a_value_from_the_middle_of_the_run(lql, server):
+    was = server.issue("PROD-42")["priority"]
+    for line in ("--priority 4", "--priority 1 --title Theirs", "--estimate 8"):
+        lql(f"update PROD-42 {line} --agent a").ok()
+    lql(f"update PROD-42 --priority {was} --title Ours --agent a").ok()
+    server.set("PROD-42", title="Mine")
+    for _ in range(2):
+        assert lql("undo --agent a --since 1h").code == 6
+        assert server.issue("PROD-42")["priority"] == was

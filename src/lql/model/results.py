@@ -21,6 +21,7 @@ RECEIPT_KEYS = (
     "ref",
     "sub_issues",
     "replies",
+    "spared",
     "thread",
     "replaced",
     "unblocked",

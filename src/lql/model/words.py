@@ -93,6 +93,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def some_of(names: Iterable[str], most: int, separator: str = ", ") -> str:
+    """The first names, and how many are left out."""
+    every = list(names)
+    return separator.join(every[:most]) + f" and {len(every) - most} more" * (len(every) > most)
+
+
 def in_sentence(shown: object) -> str:
     """A field's value as it reads inside a sentence. A long text is only measured."""
     if isinstance(shown, list):

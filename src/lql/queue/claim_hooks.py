@@ -46,6 +46,9 @@ class RecordHooks(KindHooks):
         """Other agents may have seen a claim or a release, so it is answered by the other of the two, not erased."""
         from shlex import join
 
+        if (record := record_in(step)) and record.undoes:
+            message = f"Op {op} took back a run that had claimed {step.subject}, and other agents may have seen that."
+            return LqlError(Fault.NOT_REVERSIBLE, message, hint=f"To see what it changed: lql log {op}")
         done, inverse = ("released", "claim") if is_release(step) else ("claimed", "release")
         message = f"Op {op} {done} {step.subject}, which other agents may have seen."
         hint = join(["lql", inverse, step.subject, "--agent", agent or "NAME"])

@@ -1,124 +1,112 @@
 """What the undo of an agent's run means for claims: its own end, and other agents' must not be disturbed."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lql.issues.past_attempts import all_comments
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import authorship, claims
 from lql.model.claims import Event, Reason, Record
-from lql.model.fields import FieldValue, Snapshot
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
 from lql.model.name_rules import STATE_NAMES
 from lql.model.results import Row
 from lql.model.selections import Node, merged
 from lql.model.uuids import new_uuid
 from lql.model.values import CLOSED_TYPES
-from lql.queue import attempts
+from lql.queue import attempts, claim_spans
 from lql.queue.claim_hooks import record_in
+from lql.queue.claim_spans import Span, Written
 from lql.queue.claim_steps import recording
-from lql.writes import steps
-from lql.writes.journal import Op
-from lql.writes.steps import Action, Plan, Step
-from lql.writes.undo_run import Hold
+from lql.writes.history import is_undone
+from lql.writes.journal import Journal, Op
+from lql.writes.steps import Action, Step
+from lql.writes.undo_run import Hold, Terms
 
 _THE_HOLDERS = (*claims.HOLDING_FIELDS, "team", "archived", "trashed")
 """The fields that are left alone while another agent holds the issue."""
 _SELECTION = merged([*ISSUE.write_selection(), *attempts.SELECTION])
-_Written = Sequence[tuple[int, Step]]
-"""The run's steps on one issue and its records, oldest first, each with its op."""
 
 
 class UndoneClaims:
     """Reads the issues that the run wrote to.
 
-    holds     what must stay, by the UUID of the object.
+    terms     what the run's undo must leave, and how it should see the steps under a claim.
     releases  the records that end the agent's claims and failures.
     spared    the failures that cannot be ended.
     """
 
-    def __init__(self, linear: Linear, agent: str, ops: Sequence[Op]) -> None:
+    def __init__(self, linear: Linear, journal: Journal, agent: str, ops: Sequence[Op]) -> None:
         self._linear, self._agent = linear, agent
-        self.holds: dict[str, Hold] = {}
+        self.terms = Terms({}, {}, set(), together=claims.HOLDING_FIELDS)
         self.releases: list[Step] = []
         self.spared: list[Row] = []
-        self._written: dict[str, list[tuple[int, Step]]] = {}
-        for op in sorted(ops, key=lambda op: op.id):
-            for step in (step for step in op.steps if step.wrote or step.only_observes):
-                if uuid := _issue_of(step):
-                    self._written.setdefault(uuid, []).append((op.id, step))
-        issues = [reads.One(ISSUE, uuid, _SELECTION) for uuid in sorted(self._written)]
-        linear.read(*issues)
-        self._issues = [read.node for read in issues if read.node]
-        for issue in self._issues:
-            self._judge(issue, self._written[issue["id"]])
+        written = _by_issue(ops)
+        linear.read(*(found := [reads.One(ISSUE, uuid, _SELECTION) for uuid in sorted(written)]))
+        issues = {read.node["id"]: read.node for read in found if read.node}
+        # A release stays the end of its claim, though an earlier undo found nothing in it to take back.
+        standing = _by_issue([op for op in ops if op.has_race or not is_undone(journal, op)])
+        spans = {
+            uuid: claim_spans.spans(issue, standing.get(uuid, ()), partial(self._all_records, issue))
+            for uuid, issue in issues.items()
+        }
+        states = self._states_found([span for own in spans.values() for span in own])
+        for uuid, issue in issues.items():
+            for span in spans[uuid]:
+                self.terms.restated.update({(op, uuid): step for op, step in claim_spans.restated(span, states)})
+            self._judge(issue, written[uuid], spans[uuid])
 
-    def _judge(self, issue: Node, written: _Written) -> None:
-        uuid, agent = issue["id"], self._agent
+    def _states_found(self, spans: Sequence[Span]) -> dict[str, FieldValue]:
+        """A claim's own step names the state that it found, unless the claim took the issue over."""
+        known = {step.before["state"].value: step.before["state"] for span in spans for _, step in span.written}
+        missing = {span.claim.state_id for span in spans} - known.keys()
+        self._linear.read(*(found := [reads.One(STATE_NAMES, uuid, ("id name",)) for uuid in sorted(missing)]))
+        return known | {read.node["id"]: ISSUE.reference("state").value_of(read.node) for read in found if read.node}
+
+    def _judge(self, issue: Node, written: Written, spans: Sequence[Span]) -> None:
+        uuid, agent, holds = issue["id"], self._agent, self.terms.holds
         own = sorted(filter(None, (record_in(step) for _, step in written)))
-        self.holds |= self._questions_in_use(issue, own)
+        own = own or [span.claim for span in spans if span.claim.agent == agent]
+        holds |= self._questions_in_use(issue, own)
         if (holder := claims.holder(issue)) and holder.agent != agent:
-            self.holds[uuid] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
+            holds[uuid] = Hold(_THE_HOLDERS, f"is held by {holder.agent}")
         elif follower := self._claim_since(issue, own):
-            self.holds[uuid] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
+            holds[uuid] = Hold(_THE_HOLDERS, f"has been claimed by {follower.agent} since")
         actions = {step.action for _, step in written if step.kind is ISSUE}
+        if Action.CREATE in actions and claims.records(issue):
+            known = self._all_records(issue)
+            ended = (each for each in known if claims.is_undone(each, known))
+            self.terms.of_no_weight.update(claims.comment_id(uuid, each.number) for each in ended)
         stays_in_trash = issue["trashed"] and (Action.DELETE not in actions or Action.CREATE in actions)
-        if not own or stays_in_trash or not (record := self._closing_record(issue, own)):
-            return
-        # A record would bury another's claim, which the undo of its close is to bring back.
-        is_closed = issue["state"]["type"] in CLOSED_TYPES
-        last = claims.latest(claims.records(issue)) if is_closed else claims.standing(issue)
-        if last and last.event is not Event.RELEASE and last.agent != agent:
-            reason = f"is {last.agent}'s now, so the run's failed attempts still count"
-            self.spared.append({"id": issue["identifier"], "op": written[-1][0], "reason": reason})
-        else:
-            self.releases.append(recording(issue, record))
+        if own and not stays_in_trash:
+            self._mark_undone(issue, own, written[-1][0])
 
-    def with_none_left_started(self, plan: Plan) -> Plan:
-        """An issue that would stay as a claim started it, held by nobody and in no queue, goes back as if released."""
-        updates = {step.uuid: step for step in plan.steps if step.kind is ISSUE and step.action is Action.UPDATE}
-        released, removed = set(map(_issue_of, self.releases)), {step.uuid for step in plan.steps if step.takes_back}
-        first, last = [], []
-        for issue in (issue for issue in self._issues if issue["id"] not in {*self.holds, *removed}):
-            uuid, stored, standing = issue["id"], ISSUE.snapshot(issue), claims.standing(issue)
-            update = updates.get(uuid) or steps.changing(ISSUE, issue, Action.UPDATE, {})
-            is_held = standing and claims.is_under_way(standing, issue)
-            is_left = uuid in released if is_held else update.want.keys() & claims.HOLDING_FIELDS
-            if not (is_left and (claim := self._claim_that_started(issue, (stored | update.want)["state"].value))):
-                continue
-            want = update.want | self._as_released(claim)
-            want = {name: new for name, new in want.items() if name not in stored or new.value != stored[name].value}
-            first += [update._replace(want=want)] * (uuid not in updates)
-            updates[uuid] = update._replace(want=want)
-            if uuid not in released and claim.agent == self._agent and (record := self._closing_record(issue, [claim])):
-                last.append(recording(issue, record))
-        planned = (updates[s.uuid] if s.kind is ISSUE and s.action is Action.UPDATE else s for s in plan.steps)
-        return plan._replace(steps=[s for s in (*first, *planned, *last) if s.is_cascade or not s.only_observes])
-
-    def _claim_that_started(self, issue: Node, state: str) -> Record | None:
-        """The claim under which the run first found the issue in that state, unless a person has it."""
-        written = self._written[issue["id"]]
-        updates = (each for each in written if each[1].action is Action.UPDATE and each[1].after)
-        op, step = next((each for each in updates if each[1].before["state"].value == state), (0, None))
-        if step is None or not claims.records(issue):
-            return None
-        own = next(filter(None, (record_in(each) for number, each in written if number == op)), None)
-        number = own and (own.follows if own.event is Event.RELEASE else own.number)
-
-        def is_early(record: Record) -> bool:
-            return record.at <= step.updated_at if number is None else record.number <= number
-
+    def _mark_undone(self, issue: Node, own: Sequence[Record], op: int) -> None:
+        """Others may have seen the run's records, so they stay. One more says that they no longer count."""
         known = claims.records(issue)
-        claim = claims.latest(filter(is_early, known if is_early(known[0]) else self._all_records(issue)))
-        if claim is None or claim.event is Event.RELEASE or claim.held_in != state:
-            return None
-        was_held = own or step.before[claim.role].value == claim.user["id"]
-        return claim if was_held and (issue[claim.role] or claim.user)["id"] == claim.user["id"] else None
-
-    def _as_released(self, claim: Record) -> Snapshot:
-        self._linear.read(state := reads.One(STATE_NAMES, claim.state_id, ("id name",)))
-        user = ISSUE.reference(claim.role).value_of(claim.user) if claim.was_assigned else FieldValue(None, None)
-        return {claim.role: user} | ({"state": ISSUE.reference("state").value_of(state.node)} if state.node else {})
+        if known and own[0].number < known[0].number:
+            known = self._all_records(issue)
+        if (last := claims.latest(known)) is None or all(claims.is_undone(each, known) for each in own):
+            return
+        numbers = {each.number for each in own if not claims.is_undone(each, known)}
+        failed = [each for each in claims.failed_attempts(known) if each.number in numbers]
+        # A record would bury another's claim, which the undo of its close is to bring back.
+        claim = last if issue["state"]["type"] in CLOSED_TYPES else claims.standing(issue)
+        if claim and claim.event is not Event.RELEASE and claim.agent != self._agent:
+            reason = f"is {claim.agent}'s now, so the run's failed attempts still count"
+            self.spared += [{"id": issue["identifier"], "op": op, "reason": reason}] * bool(failed)
+            return
+        is_last, first = last.number == own[-1].number, own[0]
+        counted = last.failures if is_last else attempts.standing(self._linear, issue).failures
+        failures = max(0, counted - len(failed))
+        if is_last and any(each.reason is Reason.HANDED_ON for each in own):  # that cleared the count
+            failures = max(failures, first.failures - (first.reason is Reason.FAILED))
+        question = last.question or (first.question if is_last else "")
+        record = Record(known[-1].number + 1, last.number, Event.RELEASE, first.agent, new_uuid()[:8])
+        self.releases.append(
+            recording(issue, record._replace(failures=failures, question=question, undoes=first.number))
+        )
 
     def _all_records(self, issue: Node) -> list[Record]:
         return claims.records(issue, all_comments(self._linear, issue))
@@ -142,25 +130,14 @@ class UndoneClaims:
         later = (each for each in found if own and each.number > own[-1].number and not claims.is_undone(each, found))
         return next((each for each in later if each.event is not Event.RELEASE and each.agent != self._agent), None)
 
-    def _closing_record(self, issue: Node, own: Sequence[Record]) -> Record | None:
-        """Others may have seen the run's records, so they stay. One more ends its claim and its failures."""
-        known = claims.records(issue)
-        if (last := claims.latest(known)) is None:
-            return None
-        is_last, numbers = last.number == own[-1].number, {each.number for each in own}
-        if own[0].number < known[0].number:
-            known = self._all_records(issue)
-        failed = [each for each in claims.failed_attempts(known) if each.number in numbers]
-        failed = [each for each in failed if not claims.is_undone(each, known)]
-        if not (failed or (is_last and (last.event is not Event.RELEASE or last.reason))):
-            return None
-        counted = last.failures if is_last else attempts.standing(self._linear, issue).failures
-        failures, first = max(0, counted - len(failed)), own[0]
-        if is_last and any(each.reason is Reason.HANDED_ON for each in own):  # that cleared the count
-            failures = max(failures, first.failures - (first.reason is Reason.FAILED))
-        record = Record(known[-1].number + 1, last.number, Event.RELEASE, first.agent, new_uuid()[:8])
-        question = last.question or (first.question if is_last else "")
-        return record._replace(failures=failures, question=question, undoes=first.number)
+
+def _by_issue(ops: Sequence[Op]) -> dict[str, Written]:
+    written: dict[str, list[tuple[int, Step]]] = {}
+    for op in sorted(ops, key=lambda op: op.id):
+        for step in (step for step in op.steps if step.wrote or step.only_observes):
+            if uuid := _issue_of(step):
+                written.setdefault(uuid, []).append((op.id, step))
+    return dict(written)
 
 
 def _issue_of(step: Step) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lql.errors import Fault, LqlError
 from lql.model.command import AGENT
 from lql.model.results import Result, Row
+from lql.model.words import some_of
 from lql.objects import mutate
 from lql.queue.undone_claims import UndoneClaims
 from lql.runtime.session import Session
@@ -30,9 +31,9 @@ def undo_run(session: Session, since: float | None) -> Result:
     spared: list[Row] = []
 
     def plan() -> Plan:
-        claims = UndoneClaims(session.linear, agent, ops)
-        run = RunUndo(session.linear, writer.journal, ops, claims.holds)
-        planned = claims.with_none_left_started(run.plan(claims.releases))
+        claims = UndoneClaims(session.linear, writer.journal, agent, ops)
+        run = RunUndo(session.linear, writer.journal, ops, claims.terms)
+        planned = run.plan(claims.releases)
         spared[:] = [*run.spared, *claims.spared]
         return planned
 
@@ -58,8 +59,7 @@ def _withdrawn(session: Session, op: Op) -> Op:
 def _with_spared(result: Result, spared: Sequence[Row], op: int | None) -> Result:
     if not spared:
         return result
-    names = list(dict.fromkeys(each["id"] for each in spared))
-    listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    listed = some_of(dict.fromkeys(each["id"] for each in spared), _MOST_NAMED)
     message = f"Not all of the run can be taken back. Spared: {listed}."
     failure = LqlError(Fault.CHANGED_SINCE, message, hint="stdout has the reason for each. Mend those by hand.", op=op)
     rows = [{"id": each["id"], "spared": f"op {each['op']}: {each['reason']}"} for each in spared]

@@ -13,9 +13,11 @@ from lql.model.issue import ISSUE
 from lql.model.selections import Node
 from lql.model.words import in_sentence
 from lql.objects.plan.expected import Expected
+from lql.queue.claim_hooks import is_release
 from lql.writes import receipts
 from lql.writes.compare import markdown
 from lql.writes.compare.fields import unmet
+from lql.writes.history import is_undone
 from lql.writes.journal import Journal, Op
 from lql.writes.send.review import voided
 from lql.writes.steps import Action, State, Step, successor
@@ -60,8 +62,10 @@ def verify(linear: Linear, journal: Journal, ops: Sequence[Op]) -> list[Finding]
             return Verdict.UNVERIFIABLE, "a raw mutation"
         if _is_idle(step):
             return Verdict.HOLDS, None
+        if is_undone(journal, op):
+            return Verdict.SUPERSEDED, f"by op {op.facts['undone_by']}"
         node = reads[step.uuid].node
-        if node and (conflict := voided(step, node)):
+        if node and not any(map(is_release, op.steps)) and (conflict := voided(step, node)):
             return _judge_claim(journal, op, step, conflict)
         if node is None or step.erases:
             return _judge_gone(journal, step, node)

@@ -27,19 +27,15 @@ class Rewind:
         """`history` is all that the run did to the object, oldest first, even if that has been undone."""
         self.stored, self.values, self._history = stored, dict(stored), history
         self.kept: dict[Part, str] = {}
-        self._before_release: Snapshot = {}
 
-    def take_back(self, step: Step, set_again: Collection[Part], *, as_one: bool, is_release: bool) -> list[str]:
+    def take_back(self, step: Step, set_again: Collection[Part], together: Collection[str]) -> list[str]:
         """Return why any of the step stays. `set_again` is what others' later writes changed, even if back again."""
         after, parts = step.after or {}, changes_of(step, list(step.before))
         reasons: list[str] = []
-        for names in _groups(step, {name for name, _ in parts}, as_one=as_one):
+        for names in _groups(step, {name for name, _ in parts}, together):
             own = [part for part in sorted(parts, key=str) if part[0] in names]
             reason = next(filter(None, (self._obstacle(part, after, set_again) for part in own)), None)
             reason = reason or steps.newer_loss(step.kind, _placing(step, names), after, self.values)
-            if as_one:  # a release goes back only together with its claim
-                self.values |= self._before_release if reason else {}
-                self._before_release = {name: self.values[name] for name in names} if is_release and not reason else {}
             if not reason:
                 self.values |= {name: self._without(step, name) for name in names}
                 continue
@@ -107,10 +103,10 @@ def _placing(step: Step, names: Collection[str]) -> list[str]:
     return [name for name in names if step.kind.fields[name].is_place]
 
 
-def _groups(step: Step, names: set[str], *, as_one: bool) -> list[set[str]]:
+def _groups(step: Step, names: set[str], together: Collection[str]) -> list[set[str]]:
     """A field stays or goes with those that it affects: a state means nothing in another team."""
     groups: list[set[str]] = []
     for name in sorted(names):
-        group = names if as_one else {name, *step.kind.fields[name].affects} & names
+        group = {name, *step.kind.fields[name].affects, *(together if name in together else ())} & names
         groups = [each for each in groups if not each & group] + [group.union(*(e for e in groups if e & group))]
     return groups

@@ -4,7 +4,7 @@ Each object is read once and rewound on paper, so several writes to it become on
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from lql.errors import LqlError
@@ -16,7 +16,7 @@ from lql.model.results import Row
 from lql.model.selections import Node
 from lql.writes import cascades, dependents, history, receipts, steps, undo
 from lql.writes.journal import Journal, Op
-from lql.writes.rewind import Rewind
+from lql.writes.rewind import Part, Rewind
 from lql.writes.steps import Action, Plan, Step
 
 
@@ -25,6 +25,21 @@ class Hold(NamedTuple):
 
     fields: Collection[str]
     reason: str
+
+
+class Terms(NamedTuple):
+    """What a feature knows of the run that its steps do not show.
+
+    holds         by the UUID of the object.
+    restated      by op and UUID, a step to take back in place of the recorded one.
+    of_no_weight  the UUIDs of dependents that do not keep an object from being removed.
+    together      the fields of a restated step that stay or go back as one.
+    """
+
+    holds: dict[str, Hold]
+    restated: dict[tuple[int, str], Step]
+    of_no_weight: set[str]
+    together: Collection[str] = ()
 
 
 class _Written(NamedTuple):
@@ -38,17 +53,14 @@ def is_run_undo(op: Op) -> bool:
 
 
 class RunUndo:
-    """Plans the undo of `ops`. Those that have been undone already only tell what their objects once were.
+    """Plans the undo of `ops`. Those that have been undone already only tell what their objects once were."""
 
-    holds  by the UUID of the object.
-    """
-
-    def __init__(self, linear: Linear, journal: Journal, ops: Sequence[Op], holds: Mapping[str, Hold]) -> None:
-        self._linear, self._journal, self._holds = linear, journal, holds
+    def __init__(self, linear: Linear, journal: Journal, ops: Sequence[Op], terms: Terms) -> None:
+        self._linear, self._journal, self._terms = linear, journal, terms
         undone = {op.id: op.facts["undone_by"] for op in ops if history.is_undone(journal, op)}
         self._own_ops = {*(op.id for op in ops), *undone.values()}
         self._standing = self._own_ops - {*undone, *undone.values()}
-        each_step = (_Written(op, undo.as_remade(journal, step)) for op in ops for step in _named(op) if step.wrote)
+        each_step = (_Written(op, step) for op in ops for step in self._to_take_back(op))
         written = sorted(each_step, key=lambda each: each.step.seen_at)
         self._written = [each for each in written if each.op.id in self._standing]
         self._by_object: dict[str, list[_Written]] = {}
@@ -93,8 +105,18 @@ class RunUndo:
         nodes = [read.node for read in found.values() if read.node]
         if not inverse:
             return Plan([], nodes)
-        whole = {each.op.id for each in self._written} - {each.op.id for each, _ in self._spared}
-        return Plan(inverse, nodes, undoes=sorted(whole), facts={"spared": self.spared})
+        return Plan(inverse, nodes, undoes=sorted(self._ops_undone()), facts={"spared": self.spared})
+
+    def _ops_undone(self) -> set[int]:
+        """The next undo takes up a spared op again, and then needs those that changed the same fields before it."""
+        standing = {each.op.id for each, _ in self._spared}
+        unsettled: set[tuple[str, Part]] = set()
+        for op, step in reversed(self._written):
+            parts = {(step.uuid, part) for part in undo.changes_of(step, list(step.before))}
+            if op.id in standing or parts & unsettled:
+                standing.add(op.id)
+                unsettled |= parts
+        return {each.op.id for each in self._written} - standing
 
     @property
     def spared(self) -> list[Row]:
@@ -105,6 +127,13 @@ class RunUndo:
             what = f"its {step.kind_name} " * step.kind.attached
             rows.setdefault((step.uuid or name, reason), {"id": name, "op": op.id, "reason": what + reason})
         return list(rows.values())
+
+    def _to_take_back(self, op: Op) -> Iterator[Step]:
+        for step in _named(op):
+            if step.action is Action.UPDATE and (restated := self._terms.restated.get((op.id, step.uuid))):
+                yield restated
+            elif step.wrote:
+                yield undo.as_remade(self._journal, step)
 
     def _still_standing(self, written: Sequence[_Written]) -> list[_Written]:
         return [each for each in written if each.op.id in self._standing]
@@ -144,7 +173,7 @@ class RunUndo:
                 self._spared.append((own[-1], "has been deleted since"))
             return
         rewind = Rewind(kind.snapshot(node, self._names(uuid)), [each.step for each in self._by_object[uuid]])
-        hold = self._holds.get(uuid, Hold((), ""))
+        hold = self._terms.holds.get(uuid, Hold((), ""))
         rewind.kept |= {(name, None): hold.reason for name in hold.fields}
         later = history.standing_writes_after(self._journal, own[0].op, [first])[uuid]
         others = [step for op, step in later if op not in self._own_ops]
@@ -154,8 +183,8 @@ class RunUndo:
             newer = (step for step in others if step.seen_at > each.step.seen_at)
             set_again = {part for step in newer for part in undo.changes_of(step, list(step.before))}
             set_again |= {(name, None) for name in chosen_anew}
-            is_release = each.op.has_race and any(step.hooks.gives_back(step) for step in each.op.steps)
-            reasons = rewind.take_back(each.step, set_again, as_one=each.op.has_race, is_release=is_release)
+            together = self._terms.together if (each.op.id, uuid) in self._terms.restated else ()
+            reasons = rewind.take_back(each.step, set_again, together)
             self._spared += [(each, why) for why in reasons]
             earlier = times[at - 1] if (at := bisect_left(times, each.step.seen_at)) else 0
             written_over = (step for op, step in undone if op.facts["undone_by"] > each.op.id)
@@ -222,7 +251,7 @@ class RunUndo:
             checks[uuid] = list(step.hooks.checks_before_create(step, allowed[uuid]))
         self._linear.read(*(check.read for own in checks.values() for check in own))
         below = cascades.descendants(self._linear, [step for step in removals.values() if cascades.cascades(step)])
-        records = {each.step.uuid for each in self._written if each.step.hooks.is_race}
+        records = {each.step.uuid for each in self._written if each.step.hooks.is_race} | self._terms.of_no_weight
         made_along = {name for each in self._written for name in undo.made_along_with(each.step)}
         leaving, removed = self._leaving(), self._removals.keys() - removals.keys()
 
