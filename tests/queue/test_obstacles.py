@@ -102,3 +102,10 @@ def test_a_write_that_waited_does_not_disturb_a_claim_made_meanwhile(lql, server
     before_request(lql, server, 2, claim_and_fail_once)
     assert lql("archive PROD-43 --agent slow").error["subtype"] == "claimed"
     assert server.issue("PROD-43")["archivedAt"] is None
+
+
+def test_the_queue_passes_over_teams_that_the_policy_keeps_agents_from(lql):
+    assert lql.json("next --team PROD").data["id"]
+    lql.configure('[policy]\nteams = ["ENG"]')
+    assert "in a team that the policy keeps agents from" in lql.json("next --team PROD --claim").data["empty"]
+    assert lql.json("next --claim --agent a").data["id"].startswith("ENG-")

@@ -96,7 +96,7 @@ class Form:
         pieces = text.rstrip("," * (option.parse is values.issue_or_stdin)).split(",") if is_list else ()
         for piece in (text, *pieces):
             if cause := absence.cause(piece, option.metavar if is_stored else None):
-                message = f"The {option.name} {cause}."
+                message = f"The value for {option.name} {cause}."
                 return LqlError(Fault.INVALID_VALUE, message, hint=self._ways_on(option, is_empty=not piece.strip()))
         return None
 

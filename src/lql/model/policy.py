@@ -25,6 +25,9 @@ class Policy(NamedTuple):
     max_writes_per_hour: int | None = None
     only_claimed: bool = False
 
+    def allows_team(self, key: str) -> bool:
+        return self.teams is None or key.upper() in self.teams
+
     @property
     def forbids_anything(self) -> bool:
         return self != Policy(self.source)

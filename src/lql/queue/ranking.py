@@ -30,7 +30,7 @@ from lql.model.kind import ObjectType
 from lql.model.name_rules import STATE_NAMES
 from lql.model.options import Options
 from lql.model.selections import Nested, Node, Selection, merged
-from lql.model.words import fold
+from lql.model.words import fold, some_of
 from lql.queue import attempts
 from lql.runtime.session import Session
 
@@ -42,7 +42,7 @@ RANK_SELECTION: Selection = ("id priority createdAt state{type}",)
 SELECTION = merged(
     [
         *RANK_SELECTION,
-        "identifier archivedAt assignee{id} delegate{id} parent{id}",
+        "identifier archivedAt team{key} assignee{id} delegate{id} parent{id}",
         *ISSUE.fields["blocked_by"].select,
         open_children(1),
         *attempts.SELECTION,
@@ -75,6 +75,7 @@ class Obstacle(StrEnum):
     PARENT_ASKED = "under a parent that waits for an answer"
     ASKED = "waiting for an answer"
     FAILED = "failed too often, and waiting for a person's comment"
+    OFF_LIMITS = "in a team that the policy keeps agents from"
     BRANCH_IN_USE = "on a branch that another worktree has"
 
 
@@ -134,9 +135,8 @@ def _holds_back_children(parent: Node) -> bool:
 
 def _told(reason: Obstacle, issues: Sequence[str]) -> str:
     """Those that wait for a person are named, since nothing else lists them."""
-    named = " ".join([*issues[:_MOST_NAMED], *["..."] * (len(issues) > _MOST_NAMED)])
     is_parked = reason in (Obstacle.ASKED, Obstacle.PARENT_ASKED, Obstacle.FAILED)
-    return f"{len(issues)} {reason}" + f" ({named})" * is_parked
+    return f"{len(issues)} {reason}" + f" ({some_of(issues, _MOST_NAMED, ' ')})" * is_parked
 
 
 class Queue:
@@ -220,6 +220,8 @@ class Queue:
         return [found or self._further_obstacle(issue) for issue, found in zip(issues, own, strict=True)]
 
     def _further_obstacle(self, issue: Node) -> Obstacle | None:
+        if not all(policy.allows_team(issue["team"]["key"]) for policy in self._session.settings.policies):
+            return Obstacle.OFF_LIMITS
         if any(map(_holds_back_children, self._ancestors_of(issue))):
             return Obstacle.PARENT_HELD_BACK
         open_ancestors = (each for each in self._ancestors_of(issue) if each["state"]["type"] != "completed")

@@ -13,7 +13,7 @@ from lql.model.issue import ISSUE
 from lql.model.options import Given, Option, Options, switch
 from lql.model.results import Result, Row
 from lql.model.uuids import new_uuid
-from lql.model.words import counted
+from lql.model.words import counted, some_of
 from lql.queue import attempts, further_lines
 from lql.queue import next as next_issue
 from lql.queue.polling import Polls
@@ -121,7 +121,7 @@ class _Worker:
         above = {"agent": self._session.settings.agent} | ({"empty": why_empty} if why_empty else {})
         unfinished = self._passed_over | self._cut_short
         undone = [row["id"] for row in rows if row["outcome"] == Ending.FAILED or row["id"] in unfinished]
-        message = f"{counted(len(undone), 'issue')} of {len(rows)} could not be done: {', '.join(undone[:10])}."
+        message = f"{counted(len(undone), 'issue')} of {len(rows)} could not be done: {some_of(undone, 10)}."
         return Result(rows, "issues", above, failure=LqlError(Fault.PARTIAL_FAILURE, message) if undone else None)
 
 

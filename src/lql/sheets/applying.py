@@ -1,7 +1,6 @@
 """Applying a plan file: read it, write it, and say what became of each entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from shlex import join
 
 from lql.errors import Fault, LqlError
@@ -12,7 +11,7 @@ from lql.issues.issue_options import UNLINKS
 from lql.model.issue import ISSUE
 from lql.model.results import Result, Row
 from lql.model.selections import Node
-from lql.model.words import in_sentence
+from lql.model.words import in_sentence, some_of
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.settings.state import digest
@@ -159,8 +158,7 @@ def _say_what_was_left(session: Session, planner: Planner) -> None:
 
 
 def _listed(names: Iterable[str]) -> str:
-    shown = [name[:40] for name in islice(names, _MOST_NAMED + 1)]
-    return ", ".join(shown[:_MOST_NAMED]) + " and more" * (len(shown) > _MOST_NAMED)
+    return some_of((name[:40] for name in names), _MOST_NAMED)
 
 
 def receipt(session: Session, outcome: Outcome, earlier: MadeIssues, updated: set[str]) -> Result:

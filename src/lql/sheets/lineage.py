@@ -20,6 +20,7 @@ from lql.model.results import Row
 from lql.model.selections import Node, Selection
 from lql.model.uuids import derived_uuid
 from lql.model.values import CLOSED_TYPES
+from lql.model.words import some_of
 from lql.runtime.session import Session
 from lql.sheets.apply import NEW_PLAN, SAME_PLAN
 from lql.sheets.faults import Faults
@@ -303,8 +304,7 @@ def _is_open(issue: Node) -> bool:
 
 
 def _named(issues: Sequence[Node]) -> str:
-    named = ", ".join(f"{issue['identifier']} {issue['title'][:60]!r}" for issue in issues[:_MOST_NAMED])
-    return named + " and more" * (len(issues) > _MOST_NAMED)
+    return some_of((f"{issue['identifier']} {issue['title'][:60]!r}" for issue in issues), _MOST_NAMED)
 
 
 def _near(issues: Collection[Node]) -> Row:

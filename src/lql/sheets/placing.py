@@ -8,7 +8,7 @@ from lql.linear import names, reads
 from lql.model.issue import ISSUE
 from lql.model.name_rules import ISSUE_NAMES, PROJECT_NAMES, TEAM_NAMES
 from lql.model.selections import Nested, Node
-from lql.model.words import counted
+from lql.model.words import counted, some_of
 from lql.runtime.session import Session
 from lql.writes import steps
 
@@ -42,8 +42,7 @@ def check(
             place |= {node["id"] for node in lookup.every(word)}
         if not (away := [each for each in meant if not _is_in(each.issue, field, place)]):
             continue
-        listed = ", ".join(each.issue["identifier"] for each in away[:_MOST_NAMED])
-        listed += " and more" * (len(away) > _MOST_NAMED)
+        listed = some_of((each.issue["identifier"] for each in away), _MOST_NAMED)
         own, has_company = [each.issue for each in away if not each.is_tied], len(away) < len(meant)
         if (has_new and has_company) or _were_moved(session, own, field, place, has_company=has_company):
             session.console.warn(f"{flag} {word} places only new items; these are elsewhere, and stay there: {listed}")

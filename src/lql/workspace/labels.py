@@ -25,6 +25,7 @@ from lql.model.options import Option, Options, switch
 from lql.model.references import Reference
 from lql.model.results import Result
 from lql.model.selections import Node
+from lql.model.words import some_of
 from lql.objects import mutate
 from lql.objects.crud import Noun, Verb
 from lql.objects.options import named
@@ -160,7 +161,7 @@ def _delete(noun: Noun, session: Session, options: Options) -> Result:
     def check(label: Node) -> None:
         _refuse_unless_the_teams_own(session, options, label)
         if members := _members(noun.kind, session, label):  # Linear would delete them too
-            message = f"{label['name']} is a group of {', '.join(member['name'] for member in members[:10])}."
+            message = f"{label['name']} is a group of {some_of((member['name'] for member in members), 10)}."
             hint = f"Delete each of those first: lql {noun.word} delete NAME"
             raise LqlError(Fault.CONFLICTING_ARGUMENTS, message, hint=hint)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.model.command import AGAIN
+from lql.model.words import some_of
 from lql.writes import repeats
 from lql.writes.journal import Intent, Op
 from lql.writes.repeats import First
@@ -155,8 +156,7 @@ def _without_repeats(history: History, plan: Plan) -> Repeat | Send:
     if is_all and op.state is overall(rest.steps) is State.DONE:
         return Repeat(op._replace(steps=shown))
     ops = ", ".join(map(str, sorted({first.op.id for first in newest})))
-    parts = list(dict.fromkeys(map(repeats.in_words, newest)))
-    named = ", ".join([*parts[:_MOST_NAMED], *["and more"] * (len(parts) > _MOST_NAMED)])
+    named = some_of(dict.fromkeys(map(repeats.in_words, newest)), _MOST_NAMED)
     warning = f"op {ops} has already done part of this, which is left out: {named}; {AGAIN.flag} does it a second time"
     adds_more = bool(repeats.additions(rest))
     return _send(history, rest if adds_more else rest._replace(upload=None))._replace(warning=warning)

@@ -103,7 +103,7 @@ class Guard:
         if policy.deny:
             yield from self._denied_steps(policy, steps)
         if policy.teams is not None:
-            yield from self._steps_outside(policy.teams, steps)
+            yield from self._steps_outside(policy, steps)
         if policy.only_claimed:
             yield from self._unclaimed_issues(steps)
 
@@ -140,7 +140,7 @@ class Guard:
         marked = (each for each, risk in self._catalog.risks().items() if risk is Risk.DESTRUCTIVE)
         return not step.kind.removal.can_remake or any(self._is_called(step, each) for each in marked)
 
-    def _steps_outside(self, allowed: frozenset[str], steps: Sequence[Step]) -> Iterator[str]:
+    def _steps_outside(self, policy: Policy, steps: Sequence[Step]) -> Iterator[str]:
         """An object that the same write makes is judged by its own step. One that is missing fails by itself."""
         made = {step.uuid for step in steps if step.action is Action.CREATE}
         owners = {
@@ -150,13 +150,15 @@ class Guard:
             if owner[1] not in made
         }
         self._linear.read(*owners.values())
-        where = f"allows writes to {', '.join(sorted(allowed))} alone" if allowed else "allows writes to no team"
+        where = (
+            f"allows writes to {', '.join(sorted(policy.teams))} alone" if policy.teams else "allows writes to no team"
+        )
         for step in (step for step in steps if step.kind_name not in _OWN_BUSINESS):
             own = _owners(step)
             nodes = [owners[each].node if each in owners else None for each in own]
             teams = {*_own_teams(step), *(key for node in nodes for key in _keys(node))}
             name = step.subject if step.kind.attached else step.label
-            if outside := sorted(team for team in teams if team.upper() not in allowed):
+            if outside := sorted(team for team in teams if not policy.allows_team(team)):
                 yield f"{where}, and this write to {name} would reach {', '.join(outside)}"
             elif not teams and None not in nodes:
                 yield f"{where}, and {name} belongs to no team"

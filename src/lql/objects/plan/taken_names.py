@@ -10,7 +10,7 @@ from lql.model.kind import Kind, UniqueName
 from lql.model.options import switch
 from lql.model.results import Json, Row
 from lql.model.selections import Node, merged
-from lql.model.words import excerpt
+from lql.model.words import excerpt, some_of
 from lql.writes.steps import Action, Step, view_line
 
 FORCE = switch("force", "write it though another has the name", aliases="no-duplicate-check")
@@ -127,10 +127,9 @@ class TakenNames:
         }
         if not found:
             return None
-        named = "; ".join(self._described(ref, other) for ref, other in list(found.items())[:_MOST_NAMED])
-        more = f"; and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
+        named = some_of((self._described(ref, other) for ref, other in found.items()), _MOST_NAMED, "; ")
         noun = self._kind.name.replace("_", " ")
-        message = f"Another {noun} has this {self._name.name}: {named}{more}. Nothing was written."
+        message = f"Another {noun} has this {self._name.name}: {named}. Nothing was written."
         ref, first = next(iter(found.items()))
         shown = Step(ref, self._kind.name, Action.UPDATE, ref, ref, {f.name: f.value_in(first) for f in self._within})
         hint = f"{self._way_on} To see that one: {view_line(shown)}"

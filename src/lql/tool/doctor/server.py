@@ -7,6 +7,7 @@ from lql.errors import Fault, LqlError
 from lql.linear.client import Linear
 from lql.model.features import FEATURES
 from lql.model.results import Row
+from lql.model.words import some_of
 from lql.runtime.odd_replies import known_schema
 
 _SCHEMA = """{__schema{types{name enumValues(includeDeprecated:true){name} inputFields(includeDeprecated:true){...Input}
@@ -55,8 +56,7 @@ def schema(linear: Linear) -> Finding:
             changed.append(f"{name} is now {theirs[name]}" if name in theirs else f"{name} is gone")
     if not changed:
         return Finding(True, f"all {len(ours)} types, fields, arguments and values that lql knows are there")
-    more = f", and {len(changed) - _MOST_NAMED} more" * (len(changed) > _MOST_NAMED)
-    return Finding(False, ", ".join(changed[:_MOST_NAMED]) + more, Fault.OUT_OF_DATE.hint)
+    return Finding(False, some_of(changed, _MOST_NAMED), Fault.OUT_OF_DATE.hint)
 
 
 def _members(answer: Row) -> Iterator[tuple[str, str]]:
