@@ -73,7 +73,7 @@ class Earlier:
         undone: dict[str, bool] = {}
         for uuid in (issue["id"] for issue in trashed.values()):
             for op in () if uuid in undone else journal.find(about=uuid):
-                made = (step.uuid for step in op.steps if step.action is Action.CREATE)
+                made = (step.uuid for step in op.steps if step.action is Action.CREATE and step.wrote)
                 undone |= dict.fromkeys(made, bool(undo_in_force(journal, op)))
         return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], not self.issues)}
 

@@ -30,7 +30,7 @@ from lql.sheets.apply import NEW_PLAN
 from lql.sheets.faults import Faults
 from lql.sheets.lineage import Lineage
 from lql.sheets.planner import conditional
-from lql.writes.steps import Action, Plan, Step, changing
+from lql.writes.steps import Action, Plan, Step, also_changed, changing
 
 _ITS_OWN = ("id", Nested("relations", ("type relatedIssue{id}",), 10), Nested("comments", ("id body createdAt",), 10))
 _INVERSE = {"blocks": "blocked-by", "blocked-by": "blocks", "duplicate-of": "duplicates"}
@@ -51,9 +51,9 @@ class Planner:
         if earlier and self._lineage:
             earlier.settle(self._lineage)
         self.deleted = earlier.deleted if earlier else {}
-        self._removed = None if force else Removed(journal)
+        self._removed = None if force else Removed(self._linear, journal)
         self.deleted_parts: list[str] = []
-        """The relations and comments that someone has deleted, in words."""
+        """The parents, relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
         self.earlier = earlier.issues if earlier else {}
         self._plan = MarkdownPlan(session, path, backlog.tasks, self.earlier) if self._lineage else None
@@ -97,7 +97,8 @@ class Planner:
             {end for row, _, other in links if row in self.earlier and other in self.earlier for end in (row, other)}
         )
         related = self._relating(links, stored)
-        created = self._creating([step for each in related.values() for step in each])
+        relations = [step for each in related.values() for step in each]
+        created = self._creating(relations)
         if self._plan and not self.drafter.project:
             created = {row: self._plan.at_home(row, step) for row, step in created.items()}
         self._faults.raise_any()
@@ -106,20 +107,21 @@ class Planner:
         self._check_project(has_new=bool(created))
         self._refuse_doubtful()
         self._compare_kept()
-        planned, own = list(self.drafter.labels.values()), created | self._adopting()
+        planned = list(self.drafter.labels.values())
         for row in self._rows:
             planned += [
-                *([own[row]] if row in own else ()),
+                *([created[row]] if row in created else ()),
                 *related.get(row, ()),
                 *self._commenting(row, stored),
             ]
-        rereads = issue_steps.rereads([*created.values()], [step for each in related.values() for step in each])
+        planned += self._updating(also_changed(relations))
+        rereads = issue_steps.rereads([*created.values()], relations)
         self.subjects = {step.subject for step in planned}
         titles = {row.title for row in created}  # a new row that equals an earlier one is no repeat of it
         seen = [issue for row, issue in self.earlier.items() if row.title in titles]
         seen += [issue for issue in self._imported if issue["title"] in titles]
         if self._lineage and self._plan:
-            self._plan.remember(step for each in related.values() for step in each)
+            self._plan.remember(relations)
             self._lineage.name_what_left()
             self._lineage.remember({self._refs[row.number]: issue["id"] for row, issue in self._issues.items()})
         return Plan([*planned, *rereads], seen, remembers=not self._again)
@@ -131,6 +133,7 @@ class Planner:
             (uuid, r["relatedIssue"]["id"]): r["type"] for uuid in stored for r in stored[uuid]["relations"]["nodes"]
         }
         related: dict[Row, list[Step]] = {}
+        missing: list[tuple[Row, str, Row, Step]] = []
         for row, word, other in links:
             own, theirs = self._issues[row], self._issues[other]
             later, link = max(row, other, key=place.__getitem__), relation_steps.Link(word, other.name)
@@ -142,15 +145,25 @@ class Planner:
             closes = kind == "duplicate" and row in self.earlier and own["state"]["type"] != "canceled"
             if is_taken or closes or own["archivedAt"] or theirs["archivedAt"]:
                 self._differs(row if row in self.earlier else other, word, from_other_end=row not in self.earlier)
-            elif later in self.earlier and self._removed and self._removed.has_relation(step):
-                self._differs(row, word)
-                self.deleted_parts.append(f"{own['identifier']} {word} {theirs['identifier']}")
             elif later in self.earlier:  # one that was deleted may still hold the UUID that would be derived
-                related.setdefault(later, []).append(step)
+                missing.append((row, word, other, step))
             else:  # a machine that imports at the same time makes the very same
                 uuid = derived_uuid(f"import\n{start}\n{kind}\n{end}")
                 related.setdefault(later, []).append(step._replace(uuid=uuid))
+        removed = self._removed_among([step for *_, step in missing])
+        for row, word, other, step in missing:
+            if step.uuid in removed:
+                self._leave_removed(row, word, other)
+            else:
+                related.setdefault(max(row, other, key=place.__getitem__), []).append(step)
         return related
+
+    def _removed_among(self, links: list[Step]) -> set[str]:
+        return self._removed.links_among(links) if self._removed else set()
+
+    def _leave_removed(self, row: Row, word: str, other: Row) -> None:
+        self._differs(row, word)
+        self.deleted_parts.append(f"{self._issues[row]['identifier']} {word} {self._issues[other]['identifier']}")
 
     def _differs(self, row: Row, word: str, *, from_other_end: bool = False) -> None:
         word = _INVERSE.get(word, word) if from_other_end else word
@@ -254,35 +267,43 @@ class Planner:
             dated = {"created": FieldValue(created.isoformat(), str(created.date()))} if created else {}
             yield step._replace(uuid=sums + uuid[len(sums) :], want=step.want | dated)
 
-    def _was_cut_off(self, issue: Node, parent: Node) -> bool:
-        """Whether the import that made the parent stopped before it gave it to this issue."""
-        ops = self._session.writer.journal.find(about=issue["id"])
-        updates = (step for op in ops for step in op.steps if step.action is Action.UPDATE and step.uuid == issue["id"])
-        giving = [step for step in updates if "parent" in step.want and step.want["parent"].value == parent["id"]]
-        return bool(giving) and not any(step.wrote for step in giving)
+    def _updating(self, duplicates: set[str]) -> list[Step]:
+        """The steps on earlier issues. One that gets no parent only looks at the state that Linear gives a duplicate.
 
-    def _adopting(self) -> dict[Row, Step]:
-        """An issue gets the parent that its first import lacked, as that is made. Later, it is someone's choice."""
-        parents = {uuid: row.parent and self._issues[row.parent]["id"] for row, uuid in self._uuids.items()}
-        parents |= {issue["id"]: (issue["parent"] or {}).get("id") for issue in self.earlier.values()}
-        adopted = []
+        They go last, when the parents and relations are there.
+        """
+        parents = self._missing_parents()
+        rows = [row for row, issue in self.earlier.items() if row in parents or issue["id"] in duplicates]
+        found = {row: reads.One(ISSUE, self.earlier[row]["id"], ISSUE.write_selection(["parent"])) for row in rows}
+        self._linear.read(*found.values())
+
+        def step(row: Row, parent: Node | None) -> Step:
+            want = {"parent": FieldValue(parent["id"], parent["identifier"])} if parent else {}
+            return conditional(changing(ISSUE, found[row].require(), Action.UPDATE, want, row.name))
+
+        removed = self._removed_among([step(row, parents[row]) for row in parents if row.parent in self.earlier])
+        for row in rows:
+            if row.parent and self.earlier[row]["id"] in removed:
+                self._leave_removed(row, "parent", row.parent)
+                del parents[row]
+        return [step(row, parents.get(row)) for row in rows if row in parents or self.earlier[row]["id"] in duplicates]
+
+    def _missing_parents(self) -> dict[Row, Node]:
+        """The parent of each issue that has none, and whose foot shows that its first import lacked that row."""
+        above = {uuid: row.parent and self._issues[row.parent]["id"] for row, uuid in self._uuids.items()}
+        above |= {issue["id"]: (issue["parent"] or {}).get("id") for issue in self.earlier.values()}
+        missing = {}
         for row, issue in self.earlier.items():
             if not row.parent or row in self.deleted or row.parent in self.deleted:
                 continue
             parent = self._issues[row.parent]
             is_free = not (issue["parent"] or issue["archivedAt"] or parent["archivedAt"])
-            is_named = is_free and foot.names_parent(issue["description"] or "", row, row.parent, self._source)
-            if is_named and (row.parent not in self.earlier or self._was_cut_off(issue, parent)):
+            if is_free and foot.names_parent(issue["description"] or "", row, row.parent, self._source):
                 line = [parent["id"]]
-                while (above := parents.get(line[-1])) and above not in line:
-                    line.append(above)
+                while (next_up := above.get(line[-1])) and next_up not in line:
+                    line.append(next_up)
                 if issue["id"] not in line:  # Linear would refuse the loop
-                    parents[issue["id"]] = parent["id"]
-                    read = reads.One(ISSUE, issue["id"], ISSUE.write_selection(["parent"]))
-                    adopted.append((row, read, {"parent": FieldValue(parent["id"], parent["identifier"])}))
-            self._differing.setdefault(row, []).extend(["parent"] * (parents[issue["id"]] != parent["id"]))
-        self._linear.read(*(read for _, read, _ in adopted))
-        return {
-            row: conditional(changing(ISSUE, read.require(), Action.UPDATE, want, row.name))
-            for row, read, want in adopted
-        }
+                    above[issue["id"]], missing[row] = parent["id"], parent
+            if above[issue["id"]] != parent["id"]:
+                self._differs(row, "parent")
+        return missing

@@ -1,4 +1,7 @@
-"""The relations and comments that an import made and Linear no longer has. The journal tells, or the issue's foot."""
+"""The parents, relations and comments that an import gave and that someone has taken away since.
+
+This machine's journal knows best, since it alone can tell an undo. Else the issue's history tells, or its foot.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,23 +10,42 @@ from lql.imports import comments
 from lql.imports.backlog import Comment
 from lql.imports.foot import COMMENT_MARK
 from lql.issues.relation_steps import pair_of
+from lql.linear import reads
+from lql.linear.client import Linear
 from lql.model.issue import ISSUE
 from lql.model.kinds.comments import COMMENT
 from lql.model.kinds.links import RELATION
-from lql.model.selections import Node
+from lql.model.selections import Nested, Node
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
 from lql.writes.steps import Action, Step
+
+_HISTORY = Nested("history", ("fromParent{id} relationChanges{identifier type}",), 10)
+_CODE_OF_REMOVAL = {"blocks": "rx", "related": "rr", "duplicate": "rd"}
 
 
 class Removed:
     """Ask only about what is missing: the first question reads the journal. What was undone does not count."""
 
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, linear: Linear, journal: Journal) -> None:
+        self._linear, self._journal = linear, journal
 
-    def has_relation(self, planned: Step) -> bool:
-        return any(self._made.get(_ends(planned), {}).values())
+    def links_among(self, planned: Sequence[Step]) -> set[str]:
+        """The UUIDs of the steps that would give two issues a relation or a parent that they have had."""
+        unknown = {_holder(step) for step in planned if _link(step) not in self._made}
+        found = {uuid: reads.One(ISSUE, uuid, ("id", _HISTORY)) for uuid in unknown}
+        self._linear.read(*found.values())
+
+        def was_removed(step: Step) -> bool:
+            if _link(step) in self._made:
+                return any(self._made[_link(step)].values())
+            entries = found[_holder(step)].require()[_HISTORY.key]["nodes"]
+            if step.kind is ISSUE:
+                return any(entry["fromParent"] for entry in entries)
+            removal = {"identifier": step.want["to"].shown, "type": _CODE_OF_REMOVAL[step.want["type"].value]}
+            return any(removal in (entry["relationChanges"] or ()) for entry in entries)
+
+        return {step.uuid for step in planned if was_removed(step)}
 
     def among(self, missing: list[Comment], issue: Node, listed: Sequence[str]) -> list[Comment]:
         """Where the journal lacks the issue's import, the comments that are `listed` in its foot count as posted."""
@@ -41,17 +63,17 @@ class Removed:
 
     @cached_property
     def _made(self) -> dict[object, dict[str, Step | None]]:
-        """For a relation's ends or a comment's issue, the latest step that made each, or None if that was undone.
+        """For a link or a comment's issue, the latest step that made each, or None if that was undone.
 
         An issue that was imported from here has the key "" too.
         """
         made: dict[object, dict[str, Step | None]] = {}
         for op in (op for op in self._journal.one_by_one(None, None, None, -1) if "import" in op.intent.argv):
             stands = not undo_in_force(self._journal, op)
-            for step in (step for step in op.steps if step.action is Action.CREATE and step.wrote):
-                if step.kind is RELATION:
-                    made.setdefault(_ends(step), {}).setdefault("", step if stands else None)
-                elif step.kind is ISSUE:
+            for step in (step for step in op.steps if step.wrote):
+                if step.kind is RELATION or (step.kind is ISSUE and "parent" in step.want):
+                    made.setdefault(_link(step), {}).setdefault("", step if stands else None)
+                if step.kind is ISSUE and step.action is Action.CREATE:
                     made.setdefault(step.uuid, {})[""] = None
                 elif step.kind is COMMENT and "issue" in step.want:
                     own = made.setdefault(step.want["issue"].value, {})
@@ -59,6 +81,13 @@ class Removed:
         return made
 
 
-def _ends(step: Step) -> object:
+def _holder(step: Step) -> str:
+    """The issue whose history would show the link's removal."""
+    return str(step.want["from"].value if step.kind is RELATION else step.uuid)
+
+
+def _link(step: Step) -> object:
+    if step.kind is ISSUE:
+        return step.uuid, "parent", step.want["parent"].value
     kind = step.want["type"].value
     return pair_of(step) if kind == "related" else (step.want["from"].value, kind, step.want["to"].value)

@@ -30,6 +30,10 @@ class IssueHooks(KindHooks):
         new_value = declared.selection_as(f"to{declared.key[0].upper()}{declared.key[1:]}")
         return age > _SECONDS_WITHOUT_HISTORY and (field == "labels" or new_value in history.ENTRY)
 
+    def set_by_links(self, node: Node) -> list[str]:
+        """In some teams the state of duplicates has the type canceled."""
+        return ["state"] * ("duplicate" in (node["state"]["type"], node["state"]["name"].casefold()))
+
     def read_history(self, step: Step) -> reads.One:
         return reads.One(ISSUE, step.uuid, ("id", _HISTORY))
 

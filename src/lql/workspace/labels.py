@@ -76,7 +76,14 @@ def _label_kind(name: str, names: LabelNames, labelled: NameRule, labelled_key: 
         listing=Listing(_place, ("team{key} parent{name}",), shared_by_teams=True),
         view=view,
         dependents=[
-            Dependents("is now used by {}", labelled_key, labelled, list_flags=["includeArchived"], labels="labels"),
+            Dependents(
+                "is now used by {}",
+                labelled_key,
+                labelled,
+                list_flags=["includeArchived"],
+                labels="labels",
+                counts=lambda user: not user["trashed"],
+            ),
             Dependents("is now the group of {}", "name", names, lambda this: {"parent": this}),
         ],
     )

@@ -31,7 +31,8 @@ def read_of(step: Step, dependents: Dependents, limit: int | None = None) -> rea
         return reads.listing(dependents.by, selection, dependents.where({"id": {"eq": step.uuid}}), flags, **paging)
 
     def has_it(node: Node) -> bool:
-        return any(step.uuid in (each["id"], (each["inheritedFrom"] or {}).get("id")) for each in node[key]["nodes"])
+        own = ((each["id"], (each["inheritedFrom"] or {}).get("id")) for each in node[key]["nodes"])
+        return any(step.uuid in uuids for uuids in own) and (not dependents.counts or dependents.counts(node))
 
     # No filter finds the copies by their original, but they have its name.
     named, labels = {key: {"some": {"name": {"eq": step.label}}}}, Nested(key, ("id inheritedFrom{id}",), 10)

@@ -61,6 +61,10 @@ class KindHooks:
         """The UUIDs of the objects whose `linked` fields Linear may change by itself when the step lands."""
         return ()
 
+    def set_by_links(self, node: Node) -> Iterable[str]:
+        """The `linked` fields whose present value only such a step can have given the object."""
+        return ()
+
     repeat_selection: Selection = ()
     """What `is_spent` needs."""
 

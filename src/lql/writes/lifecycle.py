@@ -13,7 +13,7 @@ from lql.model.words import some_of
 from lql.writes import repeats
 from lql.writes.journal import Intent, Op
 from lql.writes.repeats import First
-from lql.writes.steps import Action, Plan, State, Step, by_subject, overall
+from lql.writes.steps import Action, Plan, State, Step, also_changed, by_subject, overall
 
 _MAY_BE_OWN_DOING = (
     Fault.EXPECTATION_FAILED,
@@ -291,7 +291,10 @@ def _as_one_write(first_run: Op, plan: Plan) -> list[Step] | None:
             joined += [each._replace(subject=step.subject) for each in not_yet_joined.pop(step.uuid, ())]
         else:
             joined.append(step)
-    return joined + [step for steps in not_yet_joined.values() for step in steps]
+    # The fresh plan lacks the links that have landed, and so the look at what they changed.
+    unseen = also_changed(step for step in first_run.steps if step.wrote) - {step.uuid for step in plan.steps}
+    looks = [step for step in first_run.steps if step.uuid in unseen and step.only_observes and step.state.unfinished]
+    return joined + [step for steps in not_yet_joined.values() for step in steps] + looks
 
 
 def _keeping_deadlines(earlier: Op, steps: Sequence[Step]) -> list[Step]:

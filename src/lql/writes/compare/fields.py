@@ -49,7 +49,10 @@ def judged(step: Step, node: Node | None, *, read_back: bool = False) -> Step:
     try:
         step = step._replace(label=str(step.kind.label.shown(node)))
         want = {name: new._replace(value=fields[name].as_answered(new.value, node)) for name, new in step.want.items()}
-        return answered(step._replace(want=want), step.kind.snapshot(node, want), read_back=read_back)
+        stored = step.kind.snapshot(node, want)
+        if read_back and step.action is Action.CREATE:  # a link can only have come after it
+            stored |= {name: want[name] for name in step.hooks.set_by_links(node) if name in want}
+        return answered(step._replace(want=want), stored, read_back=read_back)
     except FieldUnavailable as reason:
         error = LqlError(Fault.NOT_STORED, f"The write was made, but cannot be checked. {reason.message}")
         return step._replace(after=step.before | step.want).failing(error, State.UNVERIFIED)
