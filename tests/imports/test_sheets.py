@@ -75,7 +75,7 @@ def test_a_task_and_its_subtask_each_get_their_own_columns(lql, server):
     text = "Task ID,Task,Task Owner,Subtask ID,Sub-task,Subtask Status\n1,Wall,bob,1a,Sand,Done\n1,Wall,bob,1b,Paint,\n"
     made = imported(lql, server, "a.csv", text)
     assert {ref: issue["state"] for ref, issue in made.items()} == {"1": "Backlog", "1a": "Done", "1b": "Backlog"}
-    assert ["bob" in issue["description"] for issue in made.values()] == [True, False, False]
+    assert [issue["assignee"] for issue in made.values()] == ["bob", None, None]
 
 
 def test_html_becomes_markdown_and_text_about_html_stays(lql, server):

@@ -351,6 +351,8 @@ def test_relations_fill_a_request_beyond_its_issues(lql, server):
     [
         ("{color:red}-gone-{color} and -not *so*-.", "~~gone~~ and ~~not **so**~~."),
         ("!my shot.png|width=200! [^log.txt] [~accountid:5b:1]", "`my shot.png` `log.txt` `@5b:1`"),
+        ('!a.png|width=9,alt="The hall, north"! !b.png|alt="b.png"!', "`a.png` (The hall, north) `b.png`"),
+        ("!https://example.com/a.png|alt=A [red] door!", "![A \\[red\\] door](https://example.com/a.png)"),
         ("!https://example.com/a.png!", "![](https://example.com/a.png)"),
         *((text, text) for text in ("Run --dry-run -v - ok", "ls -l pre- and post-war", "Yes! Use it! -5 - 3")),
     ],

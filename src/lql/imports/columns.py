@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from lql.imports import remarks
 from lql.imports.backlog import Backlog
+from lql.imports.headings import as_written, ordinary
 from lql.imports.records import Record, map_key, plain, texts
 from lql.imports.sheet_dialects import SUBITEMS
 from lql.imports.sources import SHEET, Source
@@ -13,17 +13,6 @@ from lql.model.values import CLOSED_TYPES
 
 KEPT, NOT_KEPT = "kept", "not kept"
 _LEVELS = ("feature", "story", "task")
-
-
-def _spelling(heading: str) -> str:
-    """`Priority (P0-P3)` is Priority, but `Estimate (hours)` is no estimate in points."""
-    heading = heading.replace("%", "percent")
-    name = remarks.split(heading)[0]
-    is_plain = plain(heading) in _ORDINARY or plain(name) not in _ORDINARY or remarks.changes_meaning(heading)
-    return plain(heading if is_plain else name)
-
-
-_ORDINARY = {word for words in COLUMNS.values() for word in words.split()}
 
 
 def mapping(headings: Iterable[str], source: Source, renamed: Mapping[str, str]) -> dict[str, str]:
@@ -38,17 +27,20 @@ def with_stand_ins(
     rivals = {}
     parts = dict.fromkeys(headings, KEPT)
     chosen = {each: plain(renamed[map_key(each)]) for each in parts if map_key(each) in renamed}
+    own_words = {word for words in source.columns.values() for word in words.split()}
     spelt: dict[str, list[str]] = {}
     for heading in parts:
-        word = chosen.get(heading) or _spelling(heading)
+        word = chosen.get(heading) or as_written(heading)
         if heading not in chosen and source.bookkeeping and re.fullmatch(source.bookkeeping, word):
             parts[heading] = NOT_KEPT
         elif heading in chosen or word not in source.unmapped.split():
-            spelt.setdefault(word, []).append(heading)
-    for part, ordinary in COLUMNS.items():
-        words = dict.fromkeys([*source.columns.get(part, "").split(), *ordinary.split()])
+            is_settled = heading in chosen or word in own_words
+            spelt.setdefault(word if is_settled else ordinary(heading) or word, []).append(heading)
+    for part, usual in COLUMNS.items():
+        words = dict.fromkeys([*source.columns.get(part, "").split(), *usual.split()])
         fitting = [heading for word in words for heading in spelt.get(word, ()) if parts[heading] == KEPT]
-        fitting.sort(key=lambda heading: (heading not in chosen, plain(heading) == "name"))  # that may be a person's
+        # Name may be a person's, and a heading that is spelt as usual is surer than one that only has the words.
+        fitting.sort(key=lambda each: (each not in chosen, plain(each) == "name", as_written(each) not in words))
         parts |= dict.fromkeys(fitting if part in FROM_SEVERAL else fitting[:1], part)
         if fitting[1:] and part not in (*FROM_SEVERAL, "id", "title"):
             rivals[part] = fitting

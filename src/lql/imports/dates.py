@@ -81,6 +81,12 @@ def moment(text: str, order: str | None) -> datetime | None:
     return None
 
 
+def is_to_come(text: str) -> bool:
+    """Whether the date is later than today in every zone, however its day and month are read."""
+    read = [when.date() for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST) if (when := moment(text, order))]
+    return bool(read) and min(read) > (now() + BETWEEN_ZONES).date()
+
+
 def own_day(when: datetime) -> date:
     """The day in the user's zone. Midnight sharp is how an export writes a day that has no time."""
     is_a_time = when.tzinfo and when.time() != datetime.min.time() and 1970 < when.year < date.max.year

@@ -18,7 +18,7 @@ _INLINE = (
     r"|(?P<mark>\{[*_-]\})(?P<marked>[^\n]{1,500}?)(?P=mark)"
     r"|\[(?:(?P<text>[^\]\[|\n]*)\|)?(?P<url>(?:https?://|mailto:)[^\]\[|\s]+)(?:\|[\w-]+)?\]"
     rf"|{_MENTION}|(?P<colour>\{{color(?::[^}}\n]*)?\}})|\[\^(?P<attached>[^\]\[`\n]+\.\w+)\]"
-    r"|(?<!\w)!(?P<image>https?://[^\s!|]+|[^\s!|`][^!|`\n]{0,200}\.[A-Za-z]\w{1,4})(?:\|[^!\n]*)?!(?!\w)"
+    r"|(?<!\w)!(?P<image>https?://[^\s!|]+|[^\s!|`][^!|`\n]{0,200}\.[A-Za-z]\w{1,4})(?P<shown>\|[^!\n]*)?!(?!\w)"
     r"|(?<![^\s(}])-(?!\w )(?P<struck>[^\s|-](?:(?:(?! -).){0,300}?[^\s-])??)-(?![^\s.,;:!?){])"
     r"|https?://(?:(?!\{color)\S)+"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
@@ -133,19 +133,27 @@ def _line(line: str) -> str:
     return "\n---" if rest.strip() == "----" else start + rest
 
 
+def _image(name: str, attributes: str) -> str:
+    """An attachment is not copied, so it is only named. Its alt text is that name, unless someone typed one."""
+    said = re.search(r'[|,]\s*alt=(?:"([^"]*)"|([^,]*))', attributes)
+    alt = (said[1] or said[2] or "").strip() if said else ""
+    text = re.sub(r"[\\`*_~<\[\]]", r"\\\g<0>", alt) if alt != name else ""
+    return f"![{text}]({name})" if re.match("https?://", name) else f"`{name}`" + f" ({text})" * bool(text)
+
+
 def _inline(found: re.Match[str]) -> str:
     if found["literal"]:
         return "".join("\\" + char for char in found["literal"])
     if found["colour"]:
         return ""
-    if found["image"] and re.match("https?://", found["image"]):
-        return f"![]({found['image']})"
+    if found["image"]:
+        return _image(found["image"], found["shown"] or "")
     if found["code"]:
         return _code(found["code"])
     if found["mark"]:
         inner, mark = re.sub(_INLINE, _inline, found["marked"]), _MARKS[found["mark"]]
         return inner.replace(inner.strip(), mark + inner.strip() + mark, 1) if inner.strip() else inner
-    if code := found["image"] or found["attached"] or (found["person"] and f"@{found['person']}"):
+    if code := found["attached"] or (found["person"] and f"@{found['person']}"):
         return f"`{code}`"
     if found["struck"]:
         return f"~~{re.sub(_INLINE, _inline, found['struck'])}~~"

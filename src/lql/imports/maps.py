@@ -11,7 +11,7 @@ from lql.imports.records import exactly, map_key, plain, without_emoji
 from lql.model.words import fold
 
 _RENAMED = ("assignee", "labels", "project", "milestone", "estimate", "state", "priority")
-_PART_OF = {word: part for part, words in vocabulary.COLUMNS.items() for word in words.split()} | {"text": ""}
+_PART_OF = vocabulary.PART_OF | {"text": ""}
 _LIKENESSES: tuple[Callable[[str, str], bool], ...] = (
     lambda text, old: text == old,
     lambda text, old: exactly(text) == exactly(old),

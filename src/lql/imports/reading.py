@@ -9,7 +9,7 @@ from shlex import quote
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.imports import columns, records, references, rows, sources
+from lql.imports import columns, overlooked, records, references, rows, sources
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.output.console import Console
 from lql.runtime.session import Session
@@ -68,7 +68,10 @@ def read(content: str, how: Reading, session: Session) -> tuple[Backlog, Faults]
     if not (backlog.rows or backlog.left_out):
         faults.raise_any()
         raise LqlError(Fault.INVALID_PLAN, f"{name} has 0 issues, so there is nothing to import.", param="FILE")
-    return references.connect(backlog, faults, how.renamed), faults
+    backlog = references.connect(backlog, faults, how.renamed)
+    if backlog.source is sources.SHEET:  # a tracker has columns of its own for these things
+        overlooked.mark(backlog, how.renamed)
+    return backlog, faults
 
 
 def _check_whole(listed: list[records.Record], around: records.Cells, name: str, console: Console) -> None:

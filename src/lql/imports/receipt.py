@@ -7,6 +7,7 @@ from lql.imports import columns, vocabulary
 from lql.imports.accounts import IN_ANOTHER_UNIT
 from lql.imports.backlog import Backlog, Cell, Row
 from lql.imports.drafts import UNFIT_LABELS
+from lql.imports.overlooked import MAY_CLOSE, MAY_LINK
 from lql.imports.planner import Planner
 from lql.imports.references import UNCERTAIN
 from lql.imports.sources import SHEET
@@ -24,6 +25,8 @@ _ADVICE = {
     UNFIT_LABELS: " (a group allows one label, or the name cannot be used)",
     IN_ANOTHER_UNIT: " (it is not in points; --map HEADING=estimate takes it for that)",
     UNCERTAIN: " (it may not mean rows of this file; --map HEADING=parent says that it does)",
+    MAY_CLOSE: " (it may say that a row is finished; --map HEADING=status or HEADING=completed says that it does)",
+    MAY_LINK: " (it may link rows; --map HEADING=parent, HEADING=blocked-by or HEADING=blocks says how)",
     "created": " (--date-order settles one that could be either of two days)",
     "state": " (--map OLD=NEW names the state of an unknown status)",
     **dict.fromkeys(("assignee", "priority", "project", "milestone"), " (--map OLD=NEW names another)"),

@@ -24,7 +24,7 @@ def _key(text: str) -> str:
     return whole_number(" ".join(text.casefold().split()).strip("#[]'\"`"))
 
 
-class _Index:
+class Index:
     """The rows by their ids, else by another name such as Jira's numeric id, else by a title that only one has."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
@@ -67,7 +67,7 @@ class _Index:
             at = end + 1
 
 
-def _is_certain(row: Row, cell: Cell, parent: Row, index: _Index) -> bool:
+def _is_certain(row: Row, cell: Cell, parent: Row, index: Index) -> bool:
     """Epics are often numbered apart from the rows. A column such as Epic Title says which one is meant."""
     sister = re.sub(r"(id|key)$", "", plain(cell.heading)) + "(title|name|summary|subject)?"
     others = (each for each in (*row.kept, *row.all("parent")) if each.heading != cell.heading)
@@ -84,7 +84,7 @@ def _is_certain(row: Row, cell: Cell, parent: Row, index: _Index) -> bool:
 
 def connect(backlog: Backlog, faults: Faults, renamed: Mapping[str, str]) -> Backlog:
     """Give the rows their parents and links, and put each parent before its children."""
-    rows, index = backlog.rows, _Index(backlog.rows)
+    rows, index = backlog.rows, Index(backlog.rows)
     named = [(row, cell, found) for row in rows for cell in row.all("parent") for found in index.rows_in(cell)]
     uncertain = {
         cell.heading

@@ -19,6 +19,8 @@ NOTION_LINK = r"\s*\((?:https?://\S+|\S+\.(?:md|html))\)(?:,\s*|$)"
 _COLOUR = r"(?:green|yellow|orange|red|purple|blue|sky|lime|pink|black)(?:_\w+)?"
 _COLOURED = rf"(?<![^,;|\n])\s*([^,;|\n]*?) ?(?<![^\s,;|])\(({_COLOUR})\)"
 """A label of Trello, whose name may be empty."""
+_CLICKUP_BREAK = r"(`[^`]*`|(?:\b|(?<=\\n))[A-Za-z]:\\\S*)|\\n"
+"""ClickUp writes a line break as backslash and n. In code or a Windows path, those two are meant."""
 _LABELS = ("labels", "tags")
 _NAMES = {
     word
@@ -74,7 +76,7 @@ def _of_todoist(records: Sequence[Record]) -> Iterator[Record]:
     if not (kinds <= {"task", "section", "note", "meta"} and any(record.get("CONTENT") for record in records)):
         yield from records
         return
-    section, names, tasks = "", {"INDENT": "Outline Level", "DATE": "Due"}, list[Record]()
+    section, names, tasks = "", {"INDENT": "Outline Level", "DATE": "Planned date"}, list[Record]()
     for record in records:
         if record.get("TYPE") == "task":
             cells = [(names.get(key, key), value) for key, value in record.cells if key != "TYPE"]
@@ -88,18 +90,25 @@ def _of_todoist(records: Sequence[Record]) -> Iterator[Record]:
 
 
 def _of_monday(records: Sequence[Record]) -> Iterator[Record]:
-    """Sub-items are indented by a cell, below a header of their own."""
+    """Sub-items are indented by a cell, below a header of their own. A group ends with a row of sums."""
     values = [[value for _, value in record.cells] for record in records]
     above, inner = "", list[str]()
     is_nested = any(said[:2] == SUBITEMS for said in values)
-    for record, said in zip(records, values, strict=True):
+    for record, said, below in zip_longest(records, values, records[1:]):
         if said[:2] == SUBITEMS:
             inner = said
+        elif records[0].number > 2 and (not below or below.get(LEFT_OUT)) and _only_sums(record):
+            yield Record(record.number, [(LEFT_OUT, "a group's summary")])
         elif inner and not said[0]:
             yield Record(record.number, [*zip_longest(inner[1:], said[1:], fillvalue=""), (_ABOVE, above)])
         else:
             above, inner = f"item in row {record.number}", []
             yield record._replace(cells=record.cells + [(PLACE, above)] * is_nested)
+
+
+def _only_sums(record: Record) -> bool:
+    said = (str(value) for _, value in record.cells)
+    return record.cells[0] == ("Name", "") and all(re.fullmatch(r"(?:[\d\W]|to)*", text) for text in said)
 
 
 def _from_html(heading: str, value: Json, *, is_azure: bool) -> tuple[Json, list[str]]:
@@ -146,7 +155,7 @@ def _by_subtask(records: list[Record]) -> list[Record]:
         next((keys[noun + end] for end in ("", "name", "title") if noun + end in keys), "") for noun in _LEVELS
     )
     pairs = [[" ".join(texts(record.get(key))) for key in (task, sub)] for record in records] if task and sub else []
-    if all(vocabulary.is_no(below) or vocabulary.is_yes(below) for _, below in pairs):
+    if not _has_rows_of_subtasks(pairs, keys):
         return records
     own = {name: record for record, (name, below) in zip(records, pairs, strict=True) if vocabulary.is_no(below)}
     found, name = [], ""
@@ -164,6 +173,18 @@ def _by_subtask(records: list[Record]) -> list[Record]:
         cells = [(_as_of_a_task(key, keys) if key != sub else task, value) for key, value in cells if value != ""]
         found.append(Record(record.number, [*cells, (_ABOVE, name and f"task in row {own[name].number}")]))
     return found
+
+
+def _has_rows_of_subtasks(pairs: list[list[str]], keys: Mapping[str, str]) -> bool:
+    """Subtask may as well be a count, a tick, or a list of other rows, as in Notion.
+
+    A row is a sub-task's own only if a task recurs or is left out beside one, or if sub-tasks have further columns.
+    """
+    tasks = Counter(task for task, _ in pairs)
+    filled = [(task, sub) for task, sub in pairs if not (vocabulary.is_no(sub) or vocabulary.is_yes(sub))]
+    if all(sub.isdigit() or sub in tasks for _, sub in filled) or any(re.search(NOTION_LINK, sub) for _, sub in filled):
+        return False
+    return sum(key.startswith("subtask") for key in keys) > 1 or any(not task or tasks[task] > 1 for task, _ in filled)
 
 
 def _without_subtask(record: Record, sub: str) -> Record:
@@ -235,8 +256,8 @@ def _unwrapped(heading: str, value: Json, colours: Mapping[str, int]) -> Json:
 
     `colours` says in how many the file has each label.
     """
-    if value == "null" and plain(heading) == "taskcontent":  # ClickUp's word for an empty one
-        return ""
+    if isinstance(value, str) and plain(heading) == "taskcontent" and "\n" not in value:
+        return "" if value == "null" else re.sub(_CLICKUP_BREAK, lambda found: found[1] or "\n", value)
     if isinstance(value, str) and plain(heading) == "comments" and re.match(r'\[\s*\{\s*"', value):
         with suppress(ValueError, RecursionError):  # ClickUp has them as JSON
             return json.loads(value)

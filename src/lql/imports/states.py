@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lql.imports import vocabulary
+from lql.imports import dates, vocabulary
 from lql.imports.backlog import Cell, Row
 from lql.imports.records import plain
 from lql.model.values import CLOSED_TYPES
@@ -90,7 +90,12 @@ def _is_unresolved(row: Row) -> bool:
 
 
 def _is_set(row: Row, part: str) -> bool:
-    return vocabulary.is_yes(row.first(part)) or _is_date(row.first(part))
+    return has_happened(row.first(part))
+
+
+def has_happened(text: str) -> bool:
+    """A tick, or a date. One that is yet to come is only a target."""
+    return vocabulary.is_yes(text) or (_is_date(text) and not dates.is_to_come(text))
 
 
 def _is_date(text: str) -> bool:

@@ -28,33 +28,39 @@ COLUMNS = {
     "category": "statuscategory statetype categoriadeestado categoriadostatus categoriedetat statuskategorie",
     "resolution": "resolution statereason closereason resolucion resolucao losung",
     "done": "done isdone complete duecomplete",
-    "progress": "percentcomplete percentcompleted percentdone completepercent donepercent progress progresspercent",
+    "progress": "percentcomplete percentcompleted percentdone completepercent donepercent progress progresspercent "
+    "completion",
     "priority": f"{_of_an_item('priority')} prio pri moscow prioridad prioridade priorite prioritat",
     "assignee": "assignee assignees assignedto assigneeemail assigned assign owner members resourcenames responsible "
     "ownedby person responsable responsavel personneassignee personaasignada bearbeiter zugewieseneperson",
     "labels": "labels label tags tag etiquetas etiquettes stichworter",
     "estimate": f"storypoints storypointestimate points sp {_of_an_item('estimate')} estimatepoints size effort",
-    "due": "due duedate dueon dueat deadline targetdate finish finishdate enddate "
+    "due": "due duedate dueon dueat deadline targetdate finish finishdate enddate dueby targetfinish targetend "
+    "targetcompleted targetclosed "
     "datedecheance datalimite fechadevencimiento falligkeitsdatum",
     "created": "created createdat createdon createddate datecreated creationdate createdtime "
     "creation creada criado erstellt",
     "completed": "completed completedat completedon completeddate closed closedat closeddate resolved resolvedat "
-    "acceptedat finished finishedat iscompleted iscomplete isclosed resolu resolvido resuelta",
+    "acceptedat finished finishedat iscompleted iscomplete isclosed donedate resolutiondate "
+    "actualfinish actualend actualcompleted actualclosed resolu resolvido resuelta",
     "canceled": "canceled cancelled canceledat",
     "archived": "archived archivedat isarchived",
     "deleted": "deleted deletedat trashed",
     "project": "project",
     "milestone": "milestone projectmilestone",
-    "parent": "parent parentid parentkey parentissue parentitem parenttask parenttaskid parentref epiclink "
+    "parent": "parent parentid parentkey parentissue parentitem parenttask parenttaskid parentref parentnumber "
+    "childof subtaskof epiclink "
     "epicid epickey epic principal pai ubergeordnet",
     "blocked_by": "blockedby isblockedby dependson dependencies dependency depends deps blockers predecessors "
-    "prerequisites requires dependencyids dependsonids blockedbydependencies dependencias",
+    "prerequisites requires dependencyids dependsonids blockedbydependencies dependencias blockedon dependenton "
+    "dependsupon",
     "blocks": "blocks blocking isblocking blockingdependencies",
-    "related": "related relatedto relatesto",
+    "related": "related relatedto relatesto relatedissues relatedtasks",
     "duplicate_of": "duplicateof",
     "comments": "comment comments commentaire comentario kommentar",
 }
 """For each part of an issue, its ordinary headings. Where a file has several, the first one here is meant."""
+PART_OF = {word: part for part, words in COLUMNS.items() for word in words.split()}
 MAYBE_TITLES = (
     "actions actionrequired nextaction nextstep nextsteps followup todos activity deliverable request topic problem "
     "chore job work what assignment commitment idea"
