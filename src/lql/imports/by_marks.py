@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from lql.imports import dates, foot
 from lql.imports.backlog import Row
@@ -21,7 +22,7 @@ _MOST_ALIKE_BY_CHANCE = 3
 
 def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
     """Return the issues that have marks, and those of the rows' time. Another kind of file counts only by its URLs."""
-    source, has_urls = search.backlog.source, any(search.marks_of(row).url for row in search.free)
+    source, has_urls = search.source, any(search.marks_of(row).url for row in search.free)
     lead = foot.LEAD if has_urls else foot.mark(source)
     where = {"team": {"id": {"eq": search.team["id"]}}, "description": {"contains": lead}}
     read, of_then = reads.listing(ISSUE, SELECTION, where, reads.ARCHIVED_TOO), _of_the_same_time(search)
@@ -32,9 +33,17 @@ def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
         uuid, text, created = node["id"], node["description"] or "", local(node["createdAt"])
         when = None if created.microsecond else created  # a file's time is in whole seconds, unlike Linear's own
         if (name := foot.id_in(text, source)) is not None:
-            said = (uuid[:SUM_SIZE], uuid[-SUM_SIZE:], foot.serial_in(text, source) * source.keeps_ids)
-            more = (url_among(foot.listed(text, source)), source.keeps_ids, made_then[node["createdAt"]] == 1)
-            search.marks[uuid] = Marks(name, node["title"], when, *said, *more)
+            search.marks[uuid] = Marks(
+                name,
+                node["title"],
+                when,
+                place=uuid[:SUM_SIZE],
+                content=uuid[-SUM_SIZE:],
+                serial=foot.serial_in(text, source) if search.keeps_ids else "",
+                url=url_among(foot.listed(text, source)),
+                keeps_ids=search.keeps_ids,
+                is_lone=made_then[node["createdAt"]] == 1,
+            )
             search.imported += [node] * (not node["trashed"])
         elif url := url_among(cell for other in SOURCES.values() for cell in foot.listed(text, other)):
             search.marks[uuid] = Marks("", node["title"], when, url=url)
@@ -43,37 +52,44 @@ def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
 
 
 def find(search: Search, marked: list[Node]) -> None:
-    """Give each row the table's verdict on the issues that share a mark or its title."""
-
-    def keys(marks: Marks) -> list[tuple[str, object]]:
-        names = ("url", "serial", "number", *["created"] * marks.is_lone, "title") if marks.place else ("url",)
-        return [(name, getattr(marks, name)) for name in names if getattr(marks, name)]
-
-    taken = {node["id"] for node in search.issues.values()}
+    """Ask the table about each free row and the issues that share a mark or its title: the sure pairs, then doubts."""
     sharing: dict[tuple[str, object], list[Node]] = {}
-    for node in (node for node in marked if node["id"] not in taken):
-        for key in keys(search.marks[node["id"]]):
+    for node in search.spare(marked):
+        for key in _keys(search.marks[node["id"]]):
             sharing.setdefault(key, []).append(node)
-    for wanted in (Verdict.KNOWN, Verdict.DOUBTFUL):
-        known = {}
-        for row in search.free:
-            own = search.marks_of(row)
-            spare = (node for key in keys(own) for node in sharing.get(key, ()) if node["id"] not in taken)
-            for node in (node for node in spare if verdict(own, search.marks[node["id"]]) is wanted):
-                if node["trashed"]:
-                    search.trashed |= {row: node} if wanted is Verdict.KNOWN else {}
-                    continue
-                if wanted is Verdict.KNOWN:
-                    known[row] = node
-                    taken.add(node["id"])
-                else:
-                    search.doubtful[row] = node
+    known: dict[Row, Node] = {}
+    taken: set[str] = set()
+
+    def judged(row: Row, wanted: Verdict) -> Iterator[Node]:
+        own = search.marks_of(row)
+        spare = (node for key in _keys(own) for node in sharing.get(key, ()) if node["id"] not in taken)
+        return (node for node in spare if verdict(own, search.marks[node["id"]]) is wanted)
+
+    for row in search.free:
+        for node in judged(row, Verdict.KNOWN):
+            if not node["trashed"]:
+                known[row] = node
+                taken.add(node["id"])
                 break
-        search.take(known)
+            search.trashed[row] = node
+    search.take(known)
+    for row in search.free:
+        if like := next((node for node in judged(row, Verdict.DOUBTFUL) if not node["trashed"]), None):
+            search.doubtful[row] = like
+
+
+def _keys(marks: Marks) -> list[tuple[str, object]]:
+    """What to look a row or an issue up by. One from another kind of file has no place, and only its URL counts."""
+    names = ("url", "serial", "number", *["created"] * marks.is_lone, "title") if marks.place else ("url",)
+    return [(name, getattr(marks, name)) for name in names if getattr(marks, name)]
 
 
 def find_by_id_alone(search: Search) -> None:
-    """Every repository has a #2. Where that is another issue, so may be each that only its number and title tie."""
+    """Take the rows that share only their id with an issue, unless that is a bare number and all else differs.
+
+    Every repository has a #2. If many numbers are other issues, the file may be another repository's, so a known row
+    that no URL or time ties to its issue becomes doubtful too.
+    """
 
     def is_other(row: Row, issue: Node) -> bool:
         is_numbered = any(re.fullmatch(r"#?\d+", name) for name in (row.id, search.marks[issue["id"]].id))
@@ -97,7 +113,7 @@ def find_by_id_alone(search: Search) -> None:
 
 def _of_the_same_time(search: Search) -> list[reads.Many]:
     """The team's issues that a tracker's rows could be, with or without a foot."""
-    times = [row.created for row in search.free if row.id and search.backlog.source.keeps_ids]
+    times = [row.created for row in search.free if row.id and search.keeps_ids]
     where: dict[str, Json] = {"team": {"id": {"eq": search.team["id"]}}}
     if times and len(known := [*filter(None, times)]) == len(times):
         first, last = min(known) - dates.BETWEEN_ZONES, max(known) + dates.BETWEEN_ZONES
@@ -110,16 +126,15 @@ def find_by_what_lasts(search: Search, nodes: list[Node]) -> None:
 
     Its issue's UUID still begins with the sum of its number, and Linear still has its second of creation.
     """
-    taken = {node["id"] for node in search.issues.values()}
     spare: dict[object, list[Node]] = {}
-    for node in (node for node in nodes if node["id"] not in taken):
+    for node in search.spare(nodes):
         for mark in (node["id"][:SUM_SIZE], local(node["createdAt"])):
             spare.setdefault(mark, []).append(node)
     made_then, likely = Counter(row.created for row in search.backlog.rows), {}
     for row in (row for row in search.free if row.id):
         for node in (node for start in _starts(search, row) for node in spare.get(start, ())):
             is_then = not row.created or dates.may_be_one(row.created, local(node["createdAt"]))
-            if is_then and _has_origin_of(search, row, node) is not False and not search.rules_out(row, node["id"]):
+            if is_then and not _is_of_another_origin(search, row, node) and not search.rules_out(row, node["id"]):
                 likely[row] = node["id"]
         same = spare.get(row.created, []) if made_then[row.created] == 1 else []
         if len(same) == 1 and same[0]["id"] not in search.marks and _time_tells(search, row):
@@ -135,15 +150,16 @@ def find_by_what_lasts(search: Search, nodes: list[Node]) -> None:
 
 def _time_tells(search: Search, row: Row) -> bool:
     """Jira gives only the minute, which must do where the row has lost its numeric id and the issue its foot."""
-    return row.has_seconds or ("alias" in search.backlog.source.columns and not row.serial)
+    return row.has_seconds or ("alias" in search.source.columns and not row.serial)
 
 
 def _starts(search: Search, row: Row) -> tuple[str, ...]:
+    """How the UUID of the row's issue may begin."""
     names = (row.serial, row.id.rpartition("#")[2])
-    return tuple(sum_of_words(search.backlog.source.name, name) for name in names if name)
+    return tuple(sum_of_words(search.source.name, name) for name in names if name)
 
 
-def _has_origin_of(search: Search, row: Row, issue: Node) -> bool | None:
-    """Whether the two are of one repository or project, whoever owns it. None if either does not say."""
+def _is_of_another_origin(search: Search, row: Row, issue: Node) -> bool:
+    """Whether both name a repository or project, and not the same one."""
     now, was = search.marks_of(row).origin, search.marks[issue["id"]].origin if issue["id"] in search.marks else ""
-    return now == was if now and was else None
+    return bool(now and was and now != was)

@@ -15,23 +15,26 @@ from lql.sheets.stamps import is_of_a_plan
 
 
 def find_in_list(search: Search) -> None:
+    """For a sheet or a plan. An id alone is a doubt there; with the same place and content, the row was retitled."""
     _find_with_or_without_parents(search)
     find(search)
-    if search.backlog.source is MARKDOWN:  # `settle` knows a reworded item by its issue's absence
+    if search.source is MARKDOWN:  # `settle` knows a reworded item by its issue's absence
         return
     numbered = search.by_id_alone()
     search.doubtful = numbered | search.doubtful
     if len(numbered) < len(search.issues):
-        retitled = search.pairs("id place content")  # with no description to go by, it may be another task
+        retitled = search.pairs("id", "place", "content")  # with no description to go by, it may be another task
         search.take({row: issue for row, issue in retitled.items() if row.description and row in numbered})
 
 
 def find(search: Search) -> None:
-    """Two rows that each have an id of their own are two issues, whatever they are called."""
+    """Pair by title. Each pair is a doubt, and is taken if the file looks like an edit of the earlier one.
+
+    Two rows that each have an id of their own are two issues, whatever they are called.
+    """
     rows = [row for row in search.backlog.rows if row in search.free]
     unnamed = [row for row in rows if not search.marks_of(row).has_own_id]
-    known = {node["id"] for node in search.issues.values()}
-    spare = {node["id"]: node for node in search.imported if node["id"] not in known}
+    known, spare = search.taken(), {node["id"]: node for node in search.spare(search.imported)}
     spare = {uuid: node for uuid, node in spare.items() if unnamed or not search.marks[uuid].has_own_id}
     new = {row: search.titled(row) for row in unnamed or rows} if spare else {}
     paired = namesakes.pair(
@@ -49,7 +52,7 @@ def find(search: Search) -> None:
     # A checklist that is used again under another heading has all the same titles too.
     is_edited = (
         known
-        or search.backlog.source is MARKDOWN
+        or search.source is MARKDOWN
         or any(
             search.places[row] == search.marks[uuid].place
             or (row.state_type in CLOSED_TYPES and spare[uuid]["state"]["type"] not in CLOSED_TYPES)
@@ -59,7 +62,7 @@ def find(search: Search) -> None:
     unsure = {*search.doubtful, *_with_a_fresh_id(search, same)}
     search.doubtful |= {row: spare[uuid] for row, uuid in (same | doubtful).items()}
     search.take({row: spare.pop(uuid) for row, uuid in same.items() if is_edited and row not in unsure})
-    if search.backlog.source is not MARKDOWN:
+    if search.source is not MARKDOWN:
         _doubt_corrected(search, [row for row in new if row in search.free and row not in search.doubtful], spare)
 
 
@@ -67,7 +70,7 @@ def _with_a_fresh_id(search: Search, same: dict[Row, str]) -> list[Row]:
     """The rows whose other id no renumbering explains. That changes most ids, or passes them from row to row."""
     was = {row: search.marks[uuid].id for row, uuid in same.items()}
     changed = [row for row in same if row.id and was[row] not in ("", row.id)]
-    if search.backlog.source is MARKDOWN or 2 * len(changed) > len(search.issues) + len(same):
+    if search.source is MARKDOWN or 2 * len(changed) > len(search.issues) + len(same):
         return []
     now, before = {row.id for row in search.backlog.rows}, {marks.id for marks in search.marks.values()}
     return [row for row in changed if was[row] not in now and row.id not in before]
@@ -93,7 +96,7 @@ def doubt_applied(search: Search) -> None:
 
 def _doubt_corrected(search: Search, rows: list[Row], spare: dict[str, Node]) -> None:
     """A row may be one that has left the file, if it has nearly that one's title, or has its description."""
-    known = {node["id"] for node in search.issues.values()}
+    known = search.taken()
     left = {uuid: node for uuid, node in spare.items() if known and _is_kin(search, uuid, known)}
     still_open = {n["title"]: uuid for uuid, n in left.items() if n["state"]["type"] not in CLOSED_TYPES}
     near = namesakes.corrections({row: row.title for row in rows}, still_open)
@@ -113,9 +116,8 @@ def _is_kin(search: Search, uuid: str, accounted: Collection[str]) -> bool:
 
 
 def _find_with_or_without_parents(search: Search) -> None:
-    """A row's place must not depend on whether the file had its parent too, then or now."""
-    taken = {node["id"] for node in search.issues.values()}
-    spare = {_timeless(search.marks[n["id"]]): n for n in search.imported if n["id"] not in taken}
+    """A row has another place in a file that lacks its parent. So try each place that it may have had."""
+    spare = {_timeless(search.marks[node["id"]]): node for node in search.spare(search.imported)}
     called: dict[str, list[Node]] = {}
     for node in search.imported:
         for name in filter(None, (search.marks[node["id"]].id, node["title"])):

@@ -1,8 +1,13 @@
 """Find a row by the UUID that its issue was given, which no edit in Linear can hide.
 
 A tracker's row is its identity, which nobody can edit there either; lacking one, it is its id and title. In a sheet or
-a plan those recur, so there its place and its content count too. Their sums begin and end the UUID, which shows later
-in which of the two a row has changed.
+a plan those recur, so there its place and its content count too. The sums at the ends of the UUID show later what a
+changed row still shares with its issue:
+
+    a tracker's row   sum of its id      from its identity
+    any other row     sum of its place   from its key        sum of its content
+
+A *key* is the row's id and title with those sums. *Twins* are rows that only their order tells apart in it.
 """
 
 from itertools import count, islice
@@ -19,7 +24,7 @@ from lql.model.uuids import derived_uuid
 from lql.sheets.lineage import number_of
 
 _MOST_GUESSES = 100_000
-OF_KEY = slice(SUM_SIZE, -SUM_SIZE)
+_OF_KEY = slice(SUM_SIZE, -SUM_SIZE)
 _TRIED_AT_ONCE = 2
 """An issue in the trash keeps its UUID, so after an undo its row takes the next. The trash is emptied in time."""
 
@@ -27,14 +32,27 @@ _TRIED_AT_ONCE = 2
 def find(search: Search) -> None:
     twins: dict[str, list[Row]] = {}
     for row in search.backlog.rows:
-        more = () if search.backlog.source.keeps_ids and row.id else (search.places[row], content(row))
-        key = sum_of_words(row.id, row.title, *more)
-        twins.setdefault(key, []).append(row)
-        search.keys[row] = _key(row.id, row.title, key, len(twins[key]))
+        own = Marks(row.id, row.title, None, search.places[row], content(row))
+        alike = twins.setdefault(_summed(search, own), [])
+        alike.append(row)
+        search.keys[row] = _key(search, own, len(alike))
     _find_by_uuid(search)
     for rows in (rows for rows in twins.values() if len(rows) > 1):
         _tell_apart(search, rows)
     _find_by_lesser_uuid(search)
+
+
+def with_place_and_content(search: Search, row: Row, uuid: str) -> str:
+    return search.places[row] + uuid[_OF_KEY] + content(row)
+
+
+def _summed(search: Search, marks: Marks) -> str:
+    more = () if search.keeps_ids and marks.id else (marks.place, marks.content)
+    return sum_of_words(marks.id, marks.title, *more)
+
+
+def _key(search: Search, marks: Marks, twin: int) -> str:
+    return f"{marks.id}\n{marks.title}\n{_summed(search, marks)}\n{twin}"
 
 
 def _derived(search: Search, key: str, attempt: int) -> str:
@@ -44,9 +62,9 @@ def _derived(search: Search, key: str, attempt: int) -> str:
 
 def _uuids(search: Search, row: Row, attempt: int) -> list[str]:
     """The UUID that the row gets, and then those that an export with fewer columns would have given it."""
-    source, uuid = search.backlog.source, _derived(search, search.keys[row], attempt)
+    source, uuid = search.source, _derived(search, search.keys[row], attempt)
     if not (source.keeps_ids and row.id):
-        return [search.places[row] + uuid[SUM_SIZE:-SUM_SIZE] + content(row)]
+        return [with_place_and_content(search, row, uuid)]
     lasting = (
         sum_of_words(source.name, name) + _derived(search, f"{source.name}\n{name}\n{rest}", attempt)[SUM_SIZE:]
         for name, rest in search.identities[row]
@@ -55,6 +73,7 @@ def _uuids(search: Search, row: Row, attempt: int) -> list[str]:
 
 
 def _find_by_uuid(search: Search) -> None:
+    """Try each row's series of UUIDs until one is unused. Undo and --force may have used up the first ones."""
     unsettled = search.backlog.rows
     alive: dict[Row, list[Node]] = {row: [] for row in unsettled}
     for first in count(0, _TRIED_AT_ONCE):
@@ -73,20 +92,27 @@ def _find_by_uuid(search: Search) -> None:
             break
     search.free = {row: search.unused[row] for row, nodes in alive.items() if not nodes}
     search.rivals = {row: nodes for row, nodes in alive.items() if nodes[1:]}
-    # One file's issues are numbered in the order of its rows, so they agree on the number of its first.
+    search.issues = _of_one_import(alive)
+
+
+def _of_one_import(alive: dict[Row, list[Node]]) -> dict[Row, Node]:
+    """Where a row has several issues, choose the one that was made together with those of the other rows.
+
+    One file's issues are numbered in the order of its rows, so they agree on the number of its first.
+    """
     firsts = {node["id"]: number_of(node) - at for at, nodes in enumerate(alive.values()) for node in nodes}
     sure = {firsts[nodes[0]["id"]] for nodes in alive.values() if len(nodes) == 1}
 
     def distance(node: Node) -> int:
         return min((abs(firsts[node["id"]] - each) for each in sure), default=0)
 
-    search.issues = {row: min(nodes, key=distance) if nodes[1:] else nodes[0] for row, nodes in alive.items() if nodes}
+    return {row: min(nodes, key=distance) if nodes[1:] else nodes[0] for row, nodes in alive.items() if nodes}
 
 
 def _find_by_lesser_uuid(search: Search) -> None:
-    """There is seldom one, so only ids are asked for at first, which all fit in one request."""
+    """An earlier export may have had fewer columns. That is rare, so at first only ids are read, in one request."""
     rows = {uuid: row for row in search.free for n in range(_TRIED_AT_ONCE) for uuid in _uuids(search, row, n)[1:]}
-    found = search.read(search.read(rows, ("id",)).keys() - {node["id"] for node in search.issues.values()})
+    found = search.read(search.read(rows, ("id",)).keys() - search.taken())
     search.trashed = {rows[uuid]: node for uuid, node in found.items() if node["trashed"]} | search.trashed
     search.take({rows[uuid]: node for uuid, node in found.items() if not node["trashed"]})
 
@@ -125,13 +151,13 @@ def restore_titles(search: Search) -> None:
 
     Its UUID or foot proves a guess. The row may have another id by now, and in Markdown that is part of the title.
     """
-    taken = {node["id"] for node in search.issues.values()}
+    taken = search.taken()
     spare = [uuid for uuid, old in search.marks.items() if uuid not in taken and not _was_made_as(search, uuid, old)]
     rows: dict[str, list[Row]] = {}
     for row in search.free:
         rows.setdefault(_kept_mark(search, search.marks_of(row)), []).append(row)
     guesses = ((uuid, row) for uuid in spare for row in rows.get(_kept_mark(search, search.marks[uuid]), ()))
-    source, described = search.backlog.source, {node["id"]: node["description"] for node in search.imported}
+    source, described = search.source, {node["id"]: node["description"] for node in search.imported}
     for uuid, row in islice(guesses, _MOST_GUESSES):
         old = search.marks[uuid]
         is_numbered = source is MARKDOWN and row.id
@@ -142,14 +168,11 @@ def restore_titles(search: Search) -> None:
 
 
 def _kept_mark(search: Search, marks: Marks) -> str:
-    return marks.number if search.backlog.source.keeps_ids and marks.id else marks.content
+    """What a row must still share with an issue for its title to be worth trying."""
+    return marks.number if search.keeps_ids and marks.id else marks.content
 
 
 def _was_made_as(search: Search, uuid: str, old: Marks) -> bool:
-    more = () if search.backlog.source.keeps_ids and old.id else (old.place, old.content)
-    key = _key(old.id, old.title, sum_of_words(old.id, old.title, *more), 1)
-    return any(_derived(search, key, n)[OF_KEY] == uuid[OF_KEY] for n in range(_TRIED_AT_ONCE))
-
-
-def _key(name: str, title: str, summed: str, twin: int) -> str:
-    return f"{name}\n{title}\n{summed}\n{twin}"
+    """Whether a row with these marks would have been given this UUID."""
+    key = _key(search, old, 1)
+    return any(_derived(search, key, n)[_OF_KEY] == uuid[_OF_KEY] for n in range(_TRIED_AT_ONCE))

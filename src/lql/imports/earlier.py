@@ -1,9 +1,20 @@
-"""Which rows Linear has already, from an import on any machine. docs/import.md has the rules as a table."""
+"""Which rows Linear has already, from an import on any machine. docs/import.md has the rules as a table.
+
+An import leaves two traces in an issue, and nothing else is stored: its UUID, which is computed from the row, and the
+foot of its description. Every row starts as *free*. Each way of finding one looks only at the free rows and at the
+*spare* issues, which no row has yet. It *takes* a pair that is sure, and notes one that is only likely as *doubtful*.
+
+    by_uuid    the row is as it was, or its tracker says which it is. One read settles most files.
+    by_marks   the row has changed, but its id, URL or time of creation is in a foot. `marks` is the table for that.
+    by_title   the marks say nothing, so the title, place and content must do.
+
+`search.Search` holds what they share, and `_find_changed` is their order.
+"""
 
 from lql.imports import by_marks, by_title, by_uuid
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
-from lql.imports.search import SELECTION, Search, content, titled
+from lql.imports.search import SELECTION, Search, titled
 from lql.imports.sources import MARKDOWN
 from lql.linear.client import Linear
 from lql.model.selections import Node
@@ -30,7 +41,7 @@ class Earlier:
         self._search = search = Search(linear, backlog, drafter)
         by_uuid.find(search)
         if search.free:
-            _find_by_foot(search)
+            _find_changed(search)
         if search.free and backlog.source is MARKDOWN and not force:
             by_title.doubt_applied(search)
         self.issues, self.imported = search.issues, search.imported
@@ -60,7 +71,7 @@ class Earlier:
         )
         self.issues, self.doubtful = self.deleted | {rows[ref]: issue for ref, issue in lineage.ties.items()}, {}
         self.free = {
-            row: self.free.get(row) or self._search.places[row] + new_uuid()[by_uuid.OF_KEY] + content(row)
+            row: self.free.get(row) or by_uuid.with_place_and_content(self._search, row, new_uuid())
             for row in rows.values()
             if row not in self.issues
         }
@@ -78,14 +89,14 @@ class Earlier:
         return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], not self.issues)}
 
 
-def _find_by_foot(search: Search) -> None:
-    """The surest way comes first, and each looks only at the rows that are left."""
-    marked, timely = by_marks.read_feet(search)
+def _find_changed(search: Search) -> None:
+    """The surest way comes first. A tracker's ids last, whereas a sheet or a plan may be renumbered."""
+    marked, of_the_same_time = by_marks.read_feet(search)
     by_uuid.restore_titles(search)
     by_marks.find(search, marked)
-    if search.backlog.source.keeps_ids:
+    if search.keeps_ids:
         by_title.find(search)
-        by_marks.find_by_what_lasts(search, timely)
+        by_marks.find_by_what_lasts(search, of_the_same_time)
         by_marks.find_by_id_alone(search)
     else:
         by_title.find_in_list(search)

@@ -18,6 +18,8 @@ _OF_AN_ITEM = (
 
 
 class Verdict(Enum):
+    """NEW rules the pair out, whereas UNTOLD leaves it to the titles."""
+
     KNOWN = auto()
     DOUBTFUL = auto()
     NEW = auto()
@@ -27,6 +29,7 @@ class Verdict(Enum):
 class Marks(NamedTuple):
     """What a row and an imported issue are compared by. One that is empty equals nothing.
 
+    place      the sum of where the row stands, and `content` that of what it says. An issue has them in its UUID.
     serial     Jira's numeric id.
     keeps_ids  the id is a tracker's, whereas a sheet may be renumbered or copied.
     is_lone    `created` is to the second, and no other row or issue has it.
@@ -67,19 +70,23 @@ def url_among(cells: Iterable[tuple[str, str]]) -> str:
 def verdict(row: Marks, old: Marks) -> Verdict:
     """The first line that fits decides. Each mark is True if it agrees, False if it contradicts, and else None."""
     key, serial, title = _same(row.number, old.number), _same(row.serial, old.serial), row.title == old.title
-    name, url, when = key if serial is None else serial, _same_url(row.url, old.url), _same_time(row, old)
-    is_timed = when and row.created is not None and row.created.time() != time.min
-    is_shifted = when is None and dates.may_be_one(row.created, old.created)
+    name = key if serial is None else serial  # Jira's numeric id outlasts its key
+    url, when = _same_url(row.url, old.url), _same_time(row, old)
+    is_timed = when and row.created is not None and row.created.time() != time.min  # more than the day agrees
+    is_shifted = when is None and dates.may_be_one(row.created, old.created)  # as by another time zone
     is_long = name and _LONG_ID.fullmatch(row.id)
     is_sibling = name is False and row.origin == old.origin  # one script makes many in a second
     is_lone = when and row.is_lone and old.is_lone and not is_sibling
     agrees = url or is_long or is_lone or (name and (is_timed or (title and (when or row.keeps_ids))))
-    has_moved = serial and not key and not when
+    has_moved = serial and not key and not when  # or it is another Jira's 10001
     contradicts = url is False or when is False or has_moved or (name is False and not (url and (title or when)))
     table = (
+        # Two marks contradict.
         (url is False and (when is False or is_shifted), Verdict.NEW),
         (name is False and not url and (when is False or (is_shifted and row.has_own_id)), Verdict.NEW),
+        # A mark agrees that is enough by itself.
         (agrees, Verdict.DOUBTFUL if contradicts else Verdict.KNOWN),
+        # What is left is weak: a short id or the title.
         (url is False, Verdict.NEW),
         (name and is_shifted and row.keeps_ids, Verdict.DOUBTFUL),
         (when is False, Verdict.DOUBTFUL if name and title else Verdict.UNTOLD if title else Verdict.NEW),

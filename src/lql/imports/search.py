@@ -25,15 +25,22 @@ SELECTION = (
 
 
 class Search:
-    """`issues`, `doubtful`, `imported` and `free` are as in `Earlier`.
+    """What has been found so far.
 
-    unused    for every row, its first UUID that no issue has.
+    issues    the issue of each row that is known.
+    free      each other row, with the UUID that it would get.
+    doubtful  an issue that the row may be. It counts only if the row stays free.
+    trashed   an issue in the trash that the row was. It counts only if the row stays free.
+    imported  the team's issues, outside the trash, whose foot names this kind of file.
+    marks     by UUID, what each issue with a foot is compared by.
+    places    for every row, the sum of its project, headings and ancestors.
+    unused    for every row, its first UUID that no issue has, in case it becomes free again.
     rivals    for a row that several files had, the issue of each.
-    marks     those of each imported issue, by UUID.
     """
 
     def __init__(self, linear: Linear, backlog: Backlog, drafter: Drafter) -> None:
         self.linear, self.backlog, self.team, self.drafter = linear, backlog, drafter.team, drafter
+        self.source, self.keeps_ids = backlog.source, backlog.source.keeps_ids
         self.issues: dict[Row, Node] = {}
         self.free: dict[Row, str] = {}
         self.unused: dict[Row, str] = {}
@@ -52,14 +59,22 @@ class Search:
 
     @cached_property
     def _row_marks(self) -> dict[Row, Marks]:
-        keeps_ids, found = self.backlog.source.keeps_ids, {}
         urls = {row: url_among((cell.heading, cell.text) for cell in row.kept) for row in self.backlog.rows}
         holders = Counter([*urls.values(), *(row.created for row in urls)])
-        for row, url in urls.items():
-            said = (row.id, row.title, row.created, self.places[row], content(row), row.serial * keeps_ids)
-            is_lone = row.has_seconds and holders[row.created] == 1
-            found[row] = Marks(*said, url if holders[url] == 1 else "", keeps_ids, is_lone)
-        return found
+        return {
+            row: Marks(
+                row.id,
+                row.title,
+                row.created,
+                place=self.places[row],
+                content=content(row),
+                serial=row.serial if self.keeps_ids else "",
+                url=url if holders[url] == 1 else "",
+                keeps_ids=self.keeps_ids,
+                is_lone=row.has_seconds and holders[row.created] == 1,
+            )
+            for row, url in urls.items()
+        }
 
     def marks_of(self, row: Row) -> Marks:
         return self._row_marks[row]
@@ -90,6 +105,15 @@ class Search:
         self.linear.read(*lists)
         return {node["id"]: node for each in lists for node in each.nodes}
 
+    def taken(self) -> set[str]:
+        """The UUIDs of the issues that a row has."""
+        return {node["id"] for node in self.issues.values()}
+
+    def spare(self, nodes: Iterable[Node]) -> list[Node]:
+        """Those that no row has."""
+        taken = self.taken()
+        return [node for node in nodes if node["id"] not in taken]
+
     def take(self, pairs: dict[Row, Node]) -> None:
         self.issues |= pairs
         self.free = {row: uuid for row, uuid in self.free.items() if row not in pairs}
@@ -98,16 +122,15 @@ class Search:
         parent = self.issues.get(row.parent, {}).get("title", row.parent.title) if row.parent else ""
         return Titled(row.title, self.places[row], self.drafter.project_of(row), parent)
 
-    def pairs(self, same: str) -> dict[Row, Node]:
-        """Pair each row that is still new with an imported issue that no row has, and that has the `same` marks."""
+    def pairs(self, *same: str) -> dict[Row, Node]:
+        """Pair each free row with a spare issue that has the `same` marks."""
 
         def key(marks: Marks) -> tuple[object, ...]:
-            return tuple(getattr(marks, name) for name in same.split())
+            return tuple(getattr(marks, name) for name in same)
 
-        taken = {node["id"] for node in self.issues.values()}
         spare: dict[tuple[object, ...], list[Node]] = {}
-        for node in self.imported:
-            if node["id"] not in taken and all(marks := key(self.marks[node["id"]])):
+        for node in self.spare(self.imported):
+            if all(marks := key(self.marks[node["id"]])):
                 spare.setdefault(marks, []).append(node)
         wanted = {row: key(self.marks_of(row)) for row in self.free} if spare else {}
         found = {row: spare[marks].pop() for row, marks in wanted.items() if spare.get(marks)}
@@ -119,8 +142,9 @@ class Search:
         return {} if self.shares_ids() or len(pairs) > len(self.issues) else pairs
 
     def shares_ids(self) -> bool:
-        known, taken = {row.id for row in self.issues}, {node["id"] for node in self.issues.values()}
-        return any(self.marks[node["id"]].id in known for node in self.imported if node["id"] not in taken)
+        """Whether a spare issue has the id of a known row, which shows that another file has used the same ids."""
+        known = {row.id for row in self.issues}
+        return any(self.marks[node["id"]].id in known for node in self.spare(self.imported))
 
 
 def differences(row: Row, issue: Node) -> list[str]:
@@ -142,5 +166,6 @@ def titled(issue: Node) -> Titled:
 
 
 def content(row: Row) -> str:
+    """The sum of the description, the due date and the columns of no known meaning."""
     is_zoned = re.fullmatch(dates.UNIX_TIME, row.first("due"))  # its day depends on the machine
     return sum_of_words(row.description, row.first("due") if is_zoned else row.due_as_written, *row.particulars)
