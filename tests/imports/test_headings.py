@@ -10,8 +10,8 @@ LINK = " (https://www.notion.so/Page-1a2b3c4d5e6f47889900aabbccddeeff?pvs=21)"
 
 @pytest.mark.parametrize("heading", [*CLOSING.split(","), "dateOfClosure", "Resolution date (UTC)", "Actual End Date"])
 def test_a_date_of_closing_closes_unless_it_is_yet_to_come(lql, server, heading):
-    made = imported(lql, server, "a.csv", f"Task,{heading}\nSand,2025-01-02\nPrime,\nPaint,2099-01-02\n")
-    assert [issue["state"] for issue in made.values()] == ["Done", "Backlog", "Backlog"]
+    made = imported(lql, server, "a.csv", f"Task,{heading}\nSand,2025-01-02\nPrime,\nPaint,01/02/2099\nOil,01/02/2025")
+    assert [issue["state"] for issue in made.values()] == ["Done", "Backlog", "Backlog", "Done"]
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,10 @@ def moment(text: str, order: str | None) -> datetime | None:
 
 def is_to_come(text: str) -> bool:
     """Whether the date is later than today in every zone, however its day and month are read."""
-    read = [when.date() for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST) if (when := moment(text, order))]
+    read: list[date] = []
+    for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST):
+        with suppress(AmbiguousDate):  # its year is not first
+            read += [when.date()] if (when := moment(text, order)) else []
     return bool(read) and min(read) > (now() + BETWEEN_ZONES).date()
 
 
