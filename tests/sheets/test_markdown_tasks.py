@@ -72,6 +72,19 @@ def test_a_bold_step_has_the_unindented_text_below_it():
     assert (first.description, second.title, second.blocked_by) == ("By hand.", "Bake (hot)", ("1",))
 
 
+@pytest.mark.parametrize(
+    ("items", "is_own"),
+    [
+        ("- [ ] **Mix**\n\nBy hand.\n\n- [ ] **Bake**", True),
+        ("- [ ] **Mix**\n\n- [ ] **Bake**", False),
+        ("- [ ] **Step 1: Mix**\n- [ ] **Step 2: Bake**", False),
+        ("- [ ] **Step 1:** Mix", False),
+    ],
+)
+def test_only_a_title_that_stands_like_a_heading_has(items, is_own):
+    assert read(f"{items}\n\nNotes:\n\n- hot\n")[-1].description == "Notes:\n\n- hot" * is_own
+
+
 def test_refs_are_unique_and_a_long_title_loses_nothing():
     long = "word " * 80 + "end"
     tasks = read(f"- [ ] Test\n- [ ] Test\n- [ ] Test (2)\n- [ ] {long}\n")
@@ -225,12 +238,14 @@ def test_a_checkbox_outside_code_is_a_task_or_is_named(text, is_named):
         ("(requires T009)", "", True),
         ("(after T001 or 3)", "", True),
         ("right after T001", "", True),
-        *((each, "", False) for each in ("(needs 3 eggs)", "after 3", "(needs flour)", "\n  - Needs S3")),
+        ("after 3", "", True),
+        *((each, "", False) for each in ("(needs 3 eggs)", "(needs flour)", "\n  - Needs S3")),
     ],
 )
 def test_other_words_for_a_blocker(words, blockers, warns):
-    last = read(f"- [ ] T001 Weigh\n- [ ] 2.1 Mix\n- [ ] 3. Heat\n- [ ] Bake {words}\n")[-1]
-    assert (" ".join(last.blocked_by), bool(last.unmatched)) == (blockers, warns)
+    text, warnings = f"- [ ] T001 Weigh\n- [ ] 2.1 Mix\n- [ ] 3. Heat\n- [ ] Bake {words}\n", []
+    last = require(text, "plan.md", None, warnings.append)[-1]
+    assert (" ".join(last.blocked_by), bool(last.unmatched or warnings)) == (blockers, warns)
 
 
 @pytest.mark.parametrize("title", ["Pass **kwargs and **opts through", "Edit __init__ in a/**/b/**/c", "`**a**`"])
@@ -305,6 +320,8 @@ def test_a_blocker_may_be_its_stages(text):
     [
         "- [ ] T003 Bake, but not before T001",
         "- [ ] T003 Bake\n  - T001 is a prerequisite",
+        "- [ ] T003 Bake\n  **Dependencies**\n  - PROD-42",
+        "- [ ] 1. Heat\n- [ ] Bake, but not until 1 has cooled",
         "- [ ] T003 Bake\n  - Wait until Weigh flour is done",
         "## Oven, once T001 stops blocking\n- [ ] T003 Bake",
         "## Oven\nStart only after `T002` lands.\n- [ ] T003 Bake",

@@ -121,14 +121,14 @@ def _is_markdown(text: str, how: Reading) -> bool:
 
 
 def _of_markdown(text: str, how: Reading, session: Session) -> Backlog:
-    from lql.sheets import markdown_entries, task_wording
+    from lql.sheets import markdown_entries, task_references
     from lql.sheets.contents import Request
 
     found, synced = [], []
     request = Request(how.path, None, headings=how.headings)
     # An import links to no existing issue, so it need not ask whether a blocker is one.
     tasks = markdown_entries.tasks_of(session, text, request, lambda *_: True, session.console.note)
-    leading = {task_wording.leading_identifier(task.title) for task in tasks if not task.issue}
+    leading = {task_references.leading_identifier(task.title) for task in tasks if not task.issue}
     for task, name in markdown_entries.named_issues(tasks):
         if name in leading and not task.issue:
             message = f"On line {task.line}, {name} is both an issue and the start of an item. Nothing was written."

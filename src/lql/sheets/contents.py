@@ -19,7 +19,7 @@ from lql.sheets.faults import Faults
 from lql.sheets.items import Item, ItemReader
 from lql.sheets.memory import AppliedCells
 from lql.sheets.requests import request_of
-from lql.sheets.task_wording import leading_identifier
+from lql.sheets.task_references import leading_identifier
 
 MOST_WRITES = 5_000
 

@@ -286,7 +286,8 @@ class Lineage:
 
     def name_what_left(self) -> None:
         if self.left:
-            self._session.console.warn(f"these left {self._path.name}, and are still open: {_named(self.left)}")
+            left = f"these left {self._path.name}, and may be live work of another branch or plan"
+            self._session.console.warn(f"{left}: {_named(self.left)}")
 
     def remember(self, uuids: Mapping[str, str]) -> None:
         """`uuids` are those of the items' issues, made or about to be."""

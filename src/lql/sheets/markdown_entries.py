@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from shlex import join
 
@@ -12,7 +12,7 @@ from lql.model.name_rules import TEAM_NAMES
 from lql.model.results import Row
 from lql.model.uuids import derived_uuid
 from lql.runtime.session import Session
-from lql.sheets import entries, keys, markdown_tasks, task_wording
+from lql.sheets import entries, keys, markdown_tasks, task_references
 from lql.sheets.contents import Request
 from lql.sheets.entries import Entry
 from lql.sheets.faults import Faults
@@ -51,17 +51,22 @@ def tasks_of(
 ) -> list[Task]:
     """Only the workspace can tell the issue ENG-7 from the word SHA-256, or from the number of an item.
 
-    It is asked about a blocker unless that `is_known`, and about an item's number that the file uses again.
+    It is asked about a blocker unless that `is_known`, about an item's number that the file uses again, and about
+    what a warning would name or is all of a title.
     """
     warnings, notes = list[str](), list[str]()
     read = partial(markdown_tasks.require, text, request.path.name, request.headings, warnings.append, notes.append)
-    tasks, links = read(), task_wording.links(text)
+    tasks, links = read(), task_references.links(text)
     outside = {name for task, name in named_issues(tasks) if not is_known(task, name)} - dict(links).keys()
     uses = Counter(re.findall(r"[A-Z]+-\d+", MARKER.sub("", text)))
-    leading = {name for task in tasks if uses[name := task_wording.leading_identifier(task.title)] > 1}
-    if outside or leading:
+    leading = {name for task in tasks if uses[name := task_references.leading_identifier(task.title)] > 1}
+    alone = {task: name for task in tasks if not task.issue and (name := task_references.only_issue(task.title))}
+    warned_of = set(task_references.IDENTIFIER.findall(" ".join(warnings))) - {task.ref for task in tasks}
+    outside |= warned_of - dict(links).keys()
+    if outside or leading or alone:
         session.linear.read(teams := names.candidates(TEAM_NAMES, TEAM_NAMES.selection, None, 250))
         team_keys = {team["key"] for team in teams.nodes}
+        _refuse_issues_as_items({task: name for task, name in alone.items() if name.partition("-")[0] in team_keys})
         words = {name for name in outside | leading if name.partition("-")[0] not in team_keys}
         if outside & words or leading - words:
             del warnings[:], notes[:]
@@ -74,6 +79,15 @@ def tasks_of(
         if note:
             note(remark)
     return tasks
+
+
+def _refuse_issues_as_items(issues: Mapping[Task, str]) -> None:
+    faults = Faults(UNIT)
+    faults.hint = "To tie an item to its issue, use lql sync. For a new issue, give the item a title of its own."
+    for task, name in issues.items():
+        tie = f"write its title and end the line with an HTML comment of just {name}"
+        faults.add(task.line, task.title, f"It only names an issue. If it is that issue, {tie}.")
+    faults.raise_any()
 
 
 def named_issues(tasks: Sequence[Task]) -> list[tuple[Task, str]]:

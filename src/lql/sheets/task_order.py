@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lql.sheets.task_wording import Cited, Names, Wording, in_force, plain
+from lql.sheets.task_names import Cited, Names
+from lql.sheets.task_wording import Wording, in_force, plain
 
 _DONE = r"(?:complet|finish|done|pass|perform)\w*"
 _VERB = re.compile(

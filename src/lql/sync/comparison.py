@@ -18,7 +18,7 @@ from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells
 from lql.sheets.planner import Planner, conditional
 from lql.sheets.stamps import is_of_a_plan
-from lql.sheets.task_wording import Cited
+from lql.sheets.task_names import Cited
 from lql.sync import misplaced
 from lql.sync.copies import Ownership
 from lql.sync.links import Links
@@ -144,7 +144,8 @@ class Comparison:
                 found.append((task.ref, issue, "ticked" if merge.done else "unticked", "in the file"))
             if merge.kept:
                 found.append((task.ref, issue, "changed_in_linear", "; ".join(merge.kept)))
-        found += [(each["title"], each["identifier"], "left_the_file", "still open") for each in self.links.left]
+        absent = "open, and not in this copy; it may be live work of another branch or plan"
+        found += [(each["title"], each["identifier"], "left_the_file", absent) for each in self.links.left]
         unsure = "another clone has added it, or it left"
         found += [(each["title"], each["identifier"], "not_in_the_file", unsure) for each in self.links.unknown]
         advice = "delete its marker to make it anew"

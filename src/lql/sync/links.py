@@ -147,12 +147,16 @@ class Links:
 
     def _follow_markers(self, marked: Sequence[tuple[Task, Node | None]]) -> None:
         faults, first_of = Faults(UNIT), dict[str, Task]()
+        sums = ((Marker.of(task), issue) for task, issue in marked if issue)
+        is_synced_here = any(marker and marker.uuid == sum_of(issue["id"]) for marker, issue in sums)
         for task, issue in marked:
             marker = Marker.of(task)
             if task.sums is not None and not marker:
                 faults.add(task.line, task.title, f"Its marker is damaged. Leave just {task.issue} in the comment.")
             elif issue and marker and marker.uuid != sum_of(issue["id"]):
-                raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
+                if not is_synced_here:
+                    raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
+                faults.add(task.line, task.title, f"No sync wrote this marker for {task.issue}. Delete it.")
             elif not (issue or marker):
                 faults.add(task.line, task.title, f"There is no {task.issue}. To make an issue, delete that comment.")
             elif (first := first_of.setdefault(issue["id"] if issue else str(task.issue), task)) is not task:

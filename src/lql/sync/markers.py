@@ -14,7 +14,8 @@ from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 
-from lql.sheets.markdown_tasks import BOX, LINE, Task
+from lql.sheets.markdown_blocks import BOX
+from lql.sheets.markdown_tasks import LINE, Task
 from lql.sheets.task_markers import MARKER
 
 FIELDS = ("title", "parent", "description")

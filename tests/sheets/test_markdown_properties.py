@@ -1,0 +1,112 @@
+"""What holds of any item, tried on generated ones. Each made-up word occurs once, so it can be followed."""
+
+import re
+from itertools import count
+from random import Random
+
+import pytest
+
+from lql.sheets.markdown_tasks import require
+
+SEEDS = range(8)
+ITEMS_A_SEED = 150
+EARLIER = "- [ ] T001 Weigh\n- [ ] T002 Mix\n\n## Later\n\n"
+URL = "https://linear.app/acme/issue/PROD-44/slug"
+REFERENCES = {"T001": "T001", "`T002`": "T002", "PROD-42": "PROD-42", "**PROD-43**": "PROD-43", URL: "PROD-44"}
+LEAD_INS = ("depends on", "Depends on:", "**Blocked by**", "blocked on", "Deps:", "Blocker:", "**Blockers:**")
+OF_ORDER = (*LEAD_INS, "waiting on", "blocks", "must land after", "not before", "needs", "once", "until", "unblocks")
+REMARKS = (" ~", " being ~", " - ~", ": ~", " as ~", ", ~", "; ~", ". ~", " (~)", " and ~", " or ~", " ~~~~~", "/~")
+ON_THE_LINE = (" (@)", " [@]", " - @", " — @", ", @", ". @", " | @", " ⛔ @", " *(@)*", " (@). ~", " (~, @)", " @")
+BELOW = ("\n  @", "\n  - @", "\n\n  _@_", "\n  - ~\n    - @", "\n  > @")
+
+
+class Writer(Random):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self._serial = count()
+
+    def filled(self, form):
+        """With a new word for each tilde, but for those that strike one out."""
+        return re.sub(r"~~~~~|~", lambda found: f"~~{self.word()}~~" if found[0][1:] else self.word(), form)
+
+    def word(self):
+        return "zq" + "".join(chr(ord("a") + int(digit)) for digit in str(next(self._serial)))
+
+    def phrase(self, lead_ins):
+        cited = self.sample([*REFERENCES], self.randint(1, 2))
+        remarked = (each + self.choice(REMARKS) * (self.random() < 0.5 and each != URL) for each in cited)
+        return self.choice(lead_ins) + self.choice((" ", " ", "\n    ")) + self.choice((", ", " and ")).join(remarked)
+
+    def item(self, lead_ins):
+        title = self.choice(("~ ~", "T003 ~", "**~ ~** - ~", "**~**", "~ `~`", "~ " * 60 + "~"))
+        forms = [*self.sample(ON_THE_LINE, self.randint(0, 2)), *self.sample(BELOW, self.randint(0, 1))]
+        return self.filled(f"- [ ] {title}" + "".join(form.replace("@", self.phrase(lead_ins)) for form in forms))
+
+
+def made_up(text):
+    return set(re.findall(r"zq[a-j]+", text))
+
+
+def read_last(text):
+    warnings = []
+    task = require(f"{EARLIER}{text}\n", "plan.md", None, warnings.append)[-1]
+    return task, " ".join([*warnings, *task.unmatched])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_word_of_an_item_is_lost(seed):
+    writer = Writer(seed)
+    for item in (writer.item(LEAD_INS) for _ in range(ITEMS_A_SEED)):
+        task, _ = read_last(item)
+        assert made_up(f"{task.title} {task.description}") == made_up(item), item
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_else_reaches_its_issue(seed):
+    writer = Writer(seed)
+    code = "```\n~\n```"
+    others = ("~", "Blocked by PROD-45 ~", "- ~", "1. ~", "> ~", "| ~ |\n|-|", "---", "### ~", "<div>~</div>")
+    for item in (writer.item(LEAD_INS) for _ in range(ITEMS_A_SEED)):
+        own = writer.filled("\n\n".join([code] * writer.randint(0, 2)))
+        after = [writer.choice(others), *writer.choices((*others, code, code, code), k=writer.randint(0, 3))]
+        alone, _ = read_last(f"{item}\n\n{own}")
+        task, _ = read_last("\n\n".join([item, own, *map(writer.filled, after)]))
+        assert (task.title, task.description, task.blocked_by) == (alone.title, alone.description, alone.blocked_by)
+        assert made_up(own) <= made_up(task.description)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_reference_beside_a_word_of_order_is_a_relation_or_is_named(seed):
+    writer = Writer(seed)
+    for item in (writer.item(OF_ORDER) for _ in range(ITEMS_A_SEED)):
+        task, warnings = read_last(item)
+        others = require(f"{EARLIER}{item}\n", "plan.md", None, lambda _: None)
+        related = {*task.blocked_by, *task.blocks, *(each.ref for each in others if task.ref in each.blocked_by)}
+        for name in (name for written, name in REFERENCES.items() if written in item):
+            assert name in related or name in warnings, item
+
+
+@pytest.mark.parametrize("reference", ["T001", "PROD-42"])
+@pytest.mark.parametrize(
+    "words",
+    [" — waiting on @", "\n  **Blockers:** @", "\n  - Blocker: @", " (blocker: @)", ", after @", " (after `@`)"],
+)
+def test_plain_words_make_a_blocker_of_a_task_or_an_issue_alike(words, reference):
+    task, warnings = read_last("- [ ] Migrate" + words.replace("@", reference))
+    assert (task.blocked_by, warnings) == ((reference,), "")
+
+
+@pytest.mark.parametrize(
+    ("item", "title", "description"),
+    [
+        ("Add mail (depends on T001). Use SES.", "Add mail. Use SES.", ""),
+        ("Add mail (depends on T001: Twilio only)", "Add mail", "(depends on T001: Twilio only)"),
+        (f"Add mail (blocked by [the bug]({URL}))", "Add mail", f"(blocked by [the bug]({URL}))"),
+        (f"Add mail (blocked by [PROD-44]({URL}), Mix and T001)", "Add mail", ""),
+        ("Parse `a (depends on b)`", "Parse `a (depends on b)`", ""),
+        ("Do [it][m]\n  See [M], `[m]`\n\n[m]: //a.test", "Do [it](//a.test)", "See [M](//a.test), `[m]`"),
+    ],
+)
+def test_where_the_words_go(item, title, description):
+    task, _ = read_last(f"- [ ] {item}")
+    assert (task.title, task.description) == (title, description)
