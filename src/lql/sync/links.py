@@ -156,7 +156,7 @@ class Links:
             elif issue and marker and marker.uuid != sum_of(issue["id"]):
                 if not is_synced_here:
                     raise _another_workspace(f"{task.issue} here is not the issue of line {task.line}")
-                faults.add(task.line, task.title, f"No sync wrote this marker for {task.issue}. Delete it.")
+                faults.add(task.line, task.title, f"No sync wrote this marker for {task.issue}. Correct or delete it.")
             elif not (issue or marker):
                 faults.add(task.line, task.title, f"There is no {task.issue}. To make an issue, delete that comment.")
             elif (first := first_of.setdefault(issue["id"] if issue else str(task.issue), task)) is not task:
