@@ -10,7 +10,7 @@ from typing import Any
 from lql.errors import Fault, LqlError
 from lql.linear.matches import Matches, Sample, Source, read_matches
 from lql.linear.query_builder import Argument
-from lql.linear.reads import Read
+from lql.linear.reads import ARCHIVED_TOO, Read
 from lql.model import dates, values
 from lql.model.conditions import flags
 from lql.model.conditions.defaults import Reach, reach_of, with_default
@@ -196,7 +196,7 @@ class IssueSelection(ObjectSelection):
     def _list_source(self, order: Sequence[SortKey] = ()) -> Source:
         arguments = {"sort": Argument("[IssueSortInput!]", _sort_input(order))} if order else {}
         if INCLUDE_ARCHIVED in self.options or reach_of(self.asked, _asks_for_archived) is not Reach.ALL:
-            arguments["includeArchived"] = Argument("Boolean", True)
+            arguments |= ARCHIVED_TOO
         return Source(ISSUE, arguments=arguments, within=("customView", self._view["id"]) if self._view else None)
 
     @cached_property

@@ -23,8 +23,6 @@ _SECONDS_WITHOUT_HISTORY = 180
 
 
 class IssueHooks(KindHooks):
-    has_history = True
-
     def has_history_of(self, field: str, age: float) -> bool:
         declared = ISSUE.fields[field]
         new_value = declared.selection_as(f"to{declared.key[0].upper()}{declared.key[1:]}")

@@ -95,9 +95,7 @@ class One(Read):
     def _through_owner(self, document: Document, owner: ObjectType, field: str) -> str:
         """The query for the owner whose list holds this object, and for that list."""
         holds_it = Argument(f"{owner.type_name}Filter", exact(key_is(f"{field}.some.id", self.ref)))
-        call = document.call(
-            owner.plural, first=Argument("Int", 1), includeArchived=Argument("Boolean", True), filter=holds_it
-        )
+        call = document.call(owner.plural, first=Argument("Int", 1), **ARCHIVED_TOO, filter=holds_it)
         return f"{call}{{nodes{{{field}{{{document.spread(self.kind.type_name, self.selection)}}}}}}}"
 
     def nodes_in(self, answer: Json) -> list[Node]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lql.linear.matches import Matches, Source, read_matches
 from lql.linear.query_builder import Argument
-from lql.linear.reads import Read
+from lql.linear.reads import ARCHIVED_TOO, Read
 from lql.model import values
 from lql.model.command import Command
 from lql.model.conditions import flags
@@ -143,7 +143,7 @@ class ObjectSelection:
         newest_first = {} if listing.order else {"orderBy": Argument("PaginationOrderBy", listing.newest_by)}
         source = self._other_source or Source(self.kind, arguments=newest_first)
         if INCLUDE_ARCHIVED in self.options or {"archived", "trashed"} & {f.name for f in fields_in(self.condition)}:
-            source = source._replace(arguments={**source.arguments, "includeArchived": Argument("Boolean", True)})
+            source = source._replace(arguments={**source.arguments, **ARCHIVED_TOO})
         return read_matches(self.session.linear, source, self.condition, selection, limit=limit, alongside=alongside)
 
     def usual_order(self) -> Sequence[SortKey]:

@@ -18,7 +18,8 @@ from lql.queue import attempts, further_lines
 from lql.queue import next as next_issue
 from lql.queue.polling import Polls
 from lql.queue.undo_watch import UndoWatch
-from lql.queue.work_attempt import Attempt, Ending, Job
+from lql.queue.work_attempt import Attempt, Job
+from lql.queue.work_endings import Ending
 from lql.runtime import answers
 from lql.runtime.session import Session
 

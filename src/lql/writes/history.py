@@ -87,8 +87,8 @@ def set_again_in_linear(
     traced = []
     for step, node in found:
         stamp = max(each.updated_at for each in (step, *(other for _, other in journal.writes_after(step))))
-        if node and stamp and node.get("updatedAt", "") > stamp and step.hooks.has_history:
-            traced.append((step, dates.local(stamp).timestamp(), step.hooks.read_history(step)))
+        if node and stamp and node.get("updatedAt", "") > stamp and (read := step.hooks.read_history(step)):
+            traced.append((step, dates.local(stamp).timestamp(), read))
     linear.read(*(read for _, _, read in traced))
     again: dict[str, set[str]] = defaultdict(set)
     for step, moment, read in traced:

@@ -40,8 +40,6 @@ class KindHooks:
     """Several writers may create the one id, and only the winner may go on. Such a step is sent alone, and its line is
     judged by what Linear shows rather than by an earlier run that lost."""
 
-    has_history = False
-
     def claims_or_releases(self, step: "Step") -> bool:
         """Whether the step takes an issue or gives it back, which has its own rules about who may."""
         return False
@@ -84,8 +82,9 @@ class KindHooks:
         """Whether Linear records each change to the field of an object that is so many seconds old."""
         return False
 
-    def read_history(self, step: "Step") -> "One":
-        raise NotImplementedError
+    def read_history(self, step: "Step") -> "One | None":
+        """None for a kind of which Linear keeps no history."""
+        return None
 
     def events_since(self, node: Node, moment: float) -> Iterable["Event"]:
         """The later changes in what `read_history` has read."""

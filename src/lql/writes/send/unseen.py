@@ -52,8 +52,8 @@ def changes(linear: Linear, op: Op, planned: Sequence[Step], own_earlier: Sequen
         in_history = [field for field in fields if step.hooks.has_history_of(field, age)]
         for field in (field for field in fields if field not in in_history and _loses_a_value(step, field)):
             yield f"{name} has changed, perhaps in the {field} that this write replaces"
-        if in_history:
-            traced.append((step, in_history, step.hooks.read_history(step)))
+        if in_history and (history := step.hooks.read_history(step)):
+            traced.append((step, in_history, history))
     linear.read(*(read for _, _, read in traced))
     for step, fields, read in traced:
         for event in step.hooks.events_since(read.require(), op.asked_at):
