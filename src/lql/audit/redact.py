@@ -12,7 +12,7 @@ from itertools import groupby
 
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell.commands import find_commands
-from lql.audit.shell.programs import is_flag, leading_words, subcommand, word_set
+from lql.audit.shell.programs import COMMON_WORDS, is_flag, leading_words, subcommand, word_set
 from lql.audit.shell.syntax import unquote
 from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX
 
@@ -24,14 +24,13 @@ _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd
 _NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
 _VALUE = rf"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
-_BODY_FLAG = rf"(?:-b{_GLUED}|-p |--(?:body|value|data|patch)[ =])"
 _HEX = r"[\da-f]{1,4}"
 _QUOTED = r""""(?:[^"\\]|\\[\s\S])*+"?|(?<!n(?='t\b))'[^']*+'?"""
 _SHELL_WORD = re.compile(rf"(?:{_QUOTED}|\\.|[^\s;&|<>])++")
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
 _NAME = r"(?<![^\s=,])(?!(?:localhost|\w[\w-]*\.[\w.-]+|[\dT-]+):\d)[\w.-]+:"  # unlike a host with a port, or a time
 _PAIR = re.compile(rf"({_NAME}(?!(?!\d{{3}}){_VERSION}|//|[:\\$])|<<< ?+){_SHELL_WORD.pattern}")
-_BUNDLE = r"-(?:[a-zA-Z]{1,6}(?=[a-zA-Z] ))?"  # the last letter of -sSu takes the value, as -u does
+_BUNDLE = r"-(?!help )(?:[a-zA-Z]{1,6}(?=[a-zA-Z] ))?"  # the last letter of -sSu takes the value, as -u does
 _P_IS_NO_PASSWORD = re.compile(
     r"(?:(?:do|rtk|sudo|then|time|timeout \S+|xargs) )*"
     r"(?:\S*/)?(?:cargo|claude|cp|diff|gh|git|go|grep|kubectl|lsof|mkdir|npx|patch|ps|pytest|rg|tar|tsc|uv)"
@@ -44,9 +43,8 @@ _RULES = [
         rf"(){PRIVATE_KEY}[\s\S]*?(?:-----END [A-Z ]*-----|$)",
         r"((?:authorization|cookie): ?)[^\"'\n]+",
         rf"((?<!\S)(?:--cookie|--otp|--secret-string|-pass(?:in|out)|--from-literal[ =][\w.-]+(?==))[ =]){_VALUE}",
-        rf"(\bcurl\b[^\n]{{0,200}}? {_BUNDLE}b )(?=\S+=){_VALUE}",
         rf"(\b(?:password|identified by) )(?='){_VALUE}",
-        rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=| = | ?(?:\||//)= ?)\\?){_VALUE}",
+        rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=|(?<=[a-z])= (?![-&|])| = | ?(?:\||//)= ?)\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
@@ -57,10 +55,8 @@ _RULES = [
         rf"((?:(?:_|auth){_SECRET_NAME}s?|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:{_BUNDLE}u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? {_BUNDLE}[pa]{_GLUED}){_VALUE}",
-        rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
         rf"(\blogin\b[^\n]{{0,200}}? -u[ =]|(?<!\S)(?:--user(?:-?name)?|--author|user\.name)[ =])(?!-|@?me\b){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+ )?[\w.:/-]{{0,60}}?{_ANY_NAME} +)(?![-=]){_VALUE}",
-        rf"(\buv publish\b[^\n]{{0,200}}? -[tp] ){_VALUE}",
         rf"()\b{TOKEN_PREFIX}[\w-]{{12,}}",
         rf"()(?<![\w.+-])(?!git@)(?:[\w.+-]|%2B)++(?:@|%(?:25)?40)(?!{_VERSION})(?:\w[\w-]*+(?:\.[\w-]++)*+|\[[\da-f:]+\])",
         r"()(?<![\w.])(?!127\.|0\.0\.)(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)",
@@ -82,6 +78,13 @@ _NAMED = rf"""(?<=\s)(?!-)["']?[\w.:/-]{{0,60}}?{_ANY_NAME}(?:_\w+)?["']?"""
 _AFTER_A_NAME = re.compile(rf"(?i)({_NAMED})((?:(?:[ \t]|\\\n)++(?!\d>){_SHELL_WORD.pattern})+)|{_QUOTED}")
 _PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
 _FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
+_FLAG = r"(?<!\S)--?([a-zA-Z][\w.-]*+)(?:=? (?: |\\\n)*+(?!-)|=)"
+_AFTER_A_FLAG = re.compile(rf"({_FLAG}(?:[\w.-]+[=:](?=[^=\s]))?+)({_SHELL_WORD.pattern})")
+_GLUED_TO_A_LETTER = re.compile(r"(?<!\S)(-[a-zA-Z])(\w{5,}+)(?![=-])[^\s;&|)]*")
+_ONE_DASH_TOOLS = word_set("ffmpeg find go java openssl sqlite3 terraform xcodebuild")
+_TAKES_VOCABULARY = word_set("env field fields format json level output run since sort state status type until")
+# A quotation has its own rule. The rest is a variable, a path or a file, or has no word of six letters.
+_NO_PASSWORD = re.compile(r"""["'$].*|[.~]*/.*|.*\.[a-z]{1,4}|(?!.*[^\W\d_]{6}).*""", re.DOTALL)
 # What a line sets stays hidden in later ones.
 SETS_A_SECRET = re.compile(
     rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)S?=|--(?:token|secret|password|api-key)s?[ =]){_SHELL_WORD.pattern}"
@@ -92,7 +95,7 @@ _PIECE = re.compile(r"[^\W_]+(?:[!#$%^*+?@~]+[^\W_]+)*")
 _MIXED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d")
 _PLAIN = re.compile(
     r".{1,5}|\d{1,3}0+|[A-Z]{1,3}\d{3,4}|\D+[@^~](?:v?\d\d?|sha256)"
-    r"|(?i:aarch|base|float|oauth|python|route|sha|sqlite|uint)\d{1,3}|(?!.*[a-z]{25})\D+"
+    r"|(?i:aarch|base|float|oauth|pkcs|python|route|sha|sqlite|uint)\d{1,3}|(?!.*[a-z]{25})\D+"
 )
 # What words have little of: rare letters, runs of consonants, and a lone letter between capitals.
 _UNLIKE_WORDS = re.compile(r"(?i:[jqxz]|[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3}))|(?<![a-z])[a-z](?![a-z])")
@@ -103,8 +106,10 @@ _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
 )
+_QUOTED_NAME = r"""['"`](?:--[a-z-]+|[^\W\d]\w*|[\w.:]+\(\)|\W)['"`](?!\w)"""
 _EXCEPTIONS_DATA = re.compile(
-    r"""^([\w.]+(?:Error|Exception)\b[^:]*: .*?(?:: |(?<!\w)(?=['"`](?![^\W\d]\w*['"`])))).+"""
+    rf"""^((?:[\w.]*(?:Error|Exception)|panic|[\w.]+\.[A-Z]\w+)\b[^:]*(?<!^Error): (?>{_QUOTED_NAME}|.)*?"""
+    rf"""(?:: |(?<!\w)(?!{_QUOTED_NAME})(?=['"`]))).+"""
 )
 _WORD = re.compile(rf"\\[nrt]|%[\dA-F]{{2}}|{re.escape(MASK)}|({_LONG_FLAG}|[^\W_]+)")
 _CUT_WORD = re.compile(r"[^\W_]{4,}(?=\.\.\.|…|$)")
@@ -138,21 +143,36 @@ def redact_path(path: str) -> str:
     return printable(_HOME.sub("~", path))
 
 
-def without_prose(line: str) -> str:
-    """Mask quotations, heredocs, here-strings, comments, the end of `name:word`, and words after a secret's name."""
+def without_prose(line: str, vocabulary: Collection[str] = ()) -> str:
+    """Mask quotations, heredocs, comments, the end of `name:word`, flags' values, and words after a secret's name."""
     line = re.sub(_HEREDOC, rf"\1{MASK}", line)
     commands = find_commands(line)
     verbs = {word for it in commands for word in subcommand(it.program, it.args).split()}  # as in `gh auth status`
     masked = partial(_SHELL_WORD.sub, lambda it: it[0] if it[0] in verbs or it[0][0] in "-$'\"" else MASK)
     line = _AFTER_A_NAME.sub(lambda it: it[1] + masked(it[2]) if it[1] else it[0], line)
     line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
+    line = re.sub(r"(?<!\S)(?:[^\s\\]++\\ )+\S+", MASK, line)  # escaped spaces do as quotes do
     tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
-    return _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
+    line = _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
+    return _without_values(line, {*vocabulary, *verbs, *COMMON_WORDS}, {it.program for it in commands})
+
+
+def _without_values(line: str, known: set[str], programs: set[str]) -> str:
+    """No list has every flag that takes a secret, so the word after any flag needs a reason to be shown."""
+
+    def masked(found: re.Match[str]) -> str:
+        is_plain = all(part in known or _NO_PASSWORD.fullmatch(part) for part in found[3].split(","))
+        return found[0] if is_plain or found[2].rpartition("-")[2] in _TAKES_VOCABULARY else found[1] + MASK
+
+    line = _AFTER_A_FLAG.sub(masked, line)
+    is_whole = programs & _ONE_DASH_TOOLS
+    return _GLUED_TO_A_LETTER.sub(lambda it: it[0] if is_whole or {it[0], it[0][1:]} & known else it[1] + MASK, line)
 
 
 def hidden_words(typed: str, shown: str) -> set[str]:
     """The words of a shell text that its redacted form lacks."""
     had, has = ({*re.findall(r"[^\W_]+", text), *(it[1] for it in _WORD.finditer(text))} for text in (typed, shown))
+    had |= {it[2] for it in _GLUED_TO_A_LETTER.finditer(typed) if it[0] not in shown}
     return {word.lower() for word in had if word} - {word.lower() for word in has if word}
 
 

@@ -8,47 +8,6 @@ from tests.audit.findings.test_findings import BAD_FLAG, FIXED, LATER, proposals
 @pytest.mark.parametrize(
     "output",
     [
-        "error: --owner has been removed",
-        "Error: --owner is deprecated",
-        "unknown flag: --owner (renamed to --assignee)",
-        "unknown flag: --owner\nThis flag was removed in 2.0.",
-        "unknown flag: --owner\n\nUsage: ship list [flags]\n\nNote: --owner is deprecated, use --assignee",
-    ],
-)
-def test_a_word_that_the_tool_calls_retired_is_no_addition(lql, output):
-    sessions(lql, 5, (BAD_FLAG[0], 2, output), FIXED)
-    (row,) = proposals(lql)
-    assert (row["change"], row["evidence"]) == ("check_history", "weak")
-    assert output.splitlines()[-1] in lql.json(f"audit logs --finding {row['id']}").data[0]["message"]
-
-
-def test_a_flags_own_name_or_another_flags_help_retires_nothing(lql):
-    usage = "unknown flag: --removed\n\nUsage: ship list [flags]\n  --old  deprecated"
-    sessions(lql, 2, ("ship list --removed", 2, usage))
-    assert [(row["change"], row["evidence"]) for row in proposals(lql)] == [("add_flag", "strong")]
-
-
-@pytest.mark.parametrize(
-    ("earlier", "refused", "change"),
-    [
-        ("ship list --owner bo", BAD_FLAG, "check_history"),
-        ("ship sail 8", ("ship sail 7", 1, 'Error: unknown command "sail" for "ship"'), "check_history"),
-        ("ship view --owner bo", BAD_FLAG, "add_flag"),
-        ("ship list --owner bo 2>/dev/null | wc", BAD_FLAG, "add_flag"),
-    ],
-)
-def test_a_word_that_worked_before_is_no_addition(lql, earlier, refused, change):
-    sessions(lql, 1, (earlier, 0, "a"))
-    sessions(lql, 5, refused, name="t", timestamp=LATER)
-    (row,) = proposals(lql)
-    assert (row["change"], row["evidence"]) == (change, "weak" if change == "check_history" else "strong")
-    shown = lql.json(f"audit logs --finding {row['id']}").data[0]["worked_before"]
-    assert shown == (f"2026-03-04: {earlier}" if change == "check_history" else None)
-
-
-@pytest.mark.parametrize(
-    "output",
-    [
         "ship: error: unrecognized arguments: --owner ann --wide",
         "Unknown arguments: owner, wide",
         "Unknown options: --owner, --wide. Did you mean --all?",

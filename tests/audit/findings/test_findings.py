@@ -218,7 +218,7 @@ def test_an_answer_is_no_finding(tmp_path, line, code, output):
             [("ship undo 7", 1, 'unknown command "undo"'), ("ship view 7", 0, "")],
             "ship: refused undo as a subcommand",
         ),
-        ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: thread 'main' panicked"),
+        ([("ship sync", 101, "thread 'main' panicked at a.rs:1:\nno key")], "ship sync: fix: panic: no key"),
         (
             [("git log --no-pager", 128, "fatal: unrecognized argument: --no-pager"), ("git --no-pager log", 0, "a")],
             "git log: refused --no-pager at that place",

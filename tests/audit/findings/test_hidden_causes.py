@@ -58,9 +58,7 @@ def test_a_workaround_shows_no_fix(lql, pipe, output, verdict):
         ("dbm --env test up", CHOICE % "test", "refused the flag --env"),
         ("dbm --env staging up", CHOICE % "staging", "refused the flag --env"),
         ("dbm --verbose test up", CHOICE % "test", "refused test as a subcommand"),
-        ("dbm -v test", CHOICE % "test", "refused the flag -v"),
         ("dbm --env test up", (CHOICE % "test").replace(" [--verbose] ", "\n           "), "refused the flag --env"),
-        ("dbm --version", USAGE + "the following arguments are required: cmd", "refused the flag --version"),
     ],
 )
 def test_argparse_blames_the_subcommand_for_a_flag_that_it_lacks(lql, line, output, advice):

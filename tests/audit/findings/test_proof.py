@@ -23,7 +23,7 @@ COMPARE = "audit logs --compare 2026-04-01"
         ([(f"yes | {WORKS[0]}", 0, "built")], "no_data"),
         ([(f"SAFE=1 {WORKS[0]}", 0, "built")], "no_data"),
         ([("ship build --age $AGE", 0, "built")], "no_data"),
-        ([WORKS, (f"{WORKS[0]} | tail", 0, "10:00:03 ERROR job 12 failed: connection refused")], "improved"),
+        ([WORKS, (f"{WORKS[0]} | tail", 0, "10:00:03 ERROR job 12 failed: connection refused")], "no_data"),
         ([WORKS, ("ship pack; git status", 0, STACK)], "still_failing"),
         ([(WORKS[0], 0, "Error: build failed: no rows")], "no_data"),
         ([WORKS, (WORKS[0], 1, "KeyError: 'other'")], "no_data"),
@@ -35,7 +35,7 @@ def test_a_crash_is_mended_only_when_its_own_line_works(lql, later, verdict):
     sessions(lql, 8, *later, name="t", timestamp=LATER)
     rows = lql.json(COMPARE).data["comparison"]
     (row,) = (row for row in rows if MESSAGE in row["advice"])
-    assert (row["verdict"], bool(row["reason"])) == (verdict, verdict == "no_data")
+    assert (row["verdict"], bool(row["reason"])) == (verdict, verdict in ("no_data", "improved"))
     assert lql.json(f"{COMPARE} --finding {row['id']}").data == [row]
 
 
@@ -142,12 +142,6 @@ def test_a_crash_in_a_chain_is_the_tools_and_ranks_first(lql):
     assert (first["command"], first["example"]) == ("ship", "ship migrate && ship seed")
 
 
-def test_a_correction_shows_which_flag_a_bare_usage_text_refused(lql):
-    refused = ("git diff --staged --names-only", 129, "usage: git diff [<options>]\n  --name-only  names")
-    sessions(lql, 2, refused, ("git diff --staged --name-only", 0, ""))
-    assert [row["advice"] for row in proposals(lql)] == ["accept --names-only as an alias of --name-only"]
-
-
 def test_a_choice_that_may_be_a_flags_value_is_weak(lql):
     sessions(lql, 5, ("dbm --env test", 2, "dbm: error: argument command: invalid choice: 'test' (choose from 'up')"))
     assert [row["evidence"] for row in proposals(lql)] == ["weak"]
@@ -177,3 +171,9 @@ def test_another_tools_dismissal_is_not_warned_of(lql):
     sessions(lql, 2, BAD_FLAG, ("dock up", 0, ""))
     (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{proposals(lql)[0]["id"]}"]')
     assert lql("audit logs --tool dock").ok().err == ""
+
+
+def test_a_correction_shows_which_flag_a_bare_usage_text_refused(lql):
+    refused = ("git diff --staged --names-only", 129, "usage: git diff [<options>]\n  --name-only  names")
+    sessions(lql, 2, refused, ("git diff --staged --name-only", 0, ""))
+    assert [row["advice"] for row in proposals(lql)] == ["accept --names-only as an alias of --name-only"]

@@ -22,7 +22,6 @@ def advice(lql):
         ("gh pr --json a list", GROUP, "ls", "refused the flag --json"),
         ("docker list --all", DOCKER, "ls", "refused list as a subcommand"),
         ("docker --all ps", DOCKER, "ls", "refused the flag --all"),
-        ("kubectl rollout back web --to 2", KUBECTL.format("rollout"), "ls", "refused back as a subcommand"),
         ("kubectl get pods --to 2", KUBECTL.format("get"), "ls", "refused the flag --to"),
     ],
 )

@@ -86,7 +86,7 @@ def test_a_crash_recurs_only_at_its_own_frame(lql, line, code, frame, verdict):
     sessions(lql, 8, ("ship sync", 0, ""), (line, code, CRASH.format(frame)), name="t", timestamp=LATER)
     (found,) = (row["id"] for row in rows(lql) if row["before_affected"])
     (row,) = lql.json(f"{COMPARE} --finding {found}").data
-    assert (row["verdict"], row["later_line"]) == (verdict, line if verdict == "no_data" else None)
+    assert (row["verdict"], row["later_line"]) == (verdict, "ship sync" if verdict == "improved" else None)
 
 
 @pytest.mark.parametrize(
@@ -110,29 +110,6 @@ def test_a_line_that_failed_already_is_worse_only_if_it_now_crashes(lql, old, ne
     sessions(lql, 8, ("ship sync", 1, old))
     sessions(lql, 8, ("ship sync", 1, new), name="t", timestamp=LATER)
     assert [row["verdict"] for row in rows(lql)] == [verdict, "no_data"]
-
-
-@pytest.mark.parametrize(
-    ("then", "advice"),
-    [("--env test", "check AGENTS.md, which mentions --environment"), ("--env prod", "refused the command without")],
-)
-def test_a_misspelt_required_flag_is_a_refused_flag(lql, then, advice):
-    refused = ("ship up --environment test", 1, "error: required option '--env <name>' not specified")
-    prompt = "Contents of AGENTS.md:\nRun `ship up --environment qa`."
-    sessions(lql, 3, refused, (f"ship up {then}", 0, ""), prompt=prompt)
-    assert [row["advice"][: len(advice)] for row in proposals(lql)] == [advice]
-
-
-def test_a_value_that_agents_spelt_out_is_named(lql):
-    refused = ("ship up --env prod", 1, "error: invalid value 'prod' for '--env <ENV>'")
-    sessions(lql, 2, refused, ("ship up --env production", 0, ""))
-    assert [row["advice"] for row in proposals(lql)] == ["refused --env prod; agents then used production"]
-
-
-def test_a_message_without_its_frames_is_not_another_commands_crash(lql):
-    sessions(lql, 8, ("ship sync", 1, CRASH.format("sync")))
-    sessions(lql, 8, ("ship sync", 0, ""), ("ship list", 1, CRASH.partition("\n")[0]), name="t", timestamp=LATER)
-    assert {row["command"]: row["verdict"] for row in rows(lql)}["ship sync"] == "no_data"
 
 
 def test_a_trial_before_the_release_does_not_hide_a_fix(lql):

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell import programs
 from lql.audit.shell.commands import Command
 
@@ -26,28 +25,26 @@ _LOG_PREFIX = re.compile(rf"[\s│›]*(?:{TIMESTAMP})?(?:\[[\w:. -]{{1,30}}\]:?
 _AFTER_JSON = re.compile(r"""(?<=["\]}\del]\})(?=[a-z][\w-]*: )""")  # a reply that lacks a last new line, then an error
 _ERROR_WORD = re.compile(
     r"(?!no |\d+ )(?:[\w.-]+(?:(?: [a-z-]+){0,3}:)? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))"
-    r"|[✗✘×❌]|[\w.]+(?:Error|Exception)\b|thread '.*' panicked|graphql: "
+    r"|[✗✘×❌]|[\w.]+(?:Error|Exception)\b|thread '.*panicked|graphql: "
     r"|cause: |(?:failed to|could not|couldn't|cannot|can't|unable to) ",
     re.IGNORECASE,
 )
-_EXCEPTION = re.compile(r"^[\w.]+(?:Error|Exception|Exit|Expired)\b.*", re.MULTILINE)
-_THROWN = re.compile(rf"{_EXCEPTION.pattern}|Error\b")  # JavaScript also throws a plain Error
+_EXCEPTION = re.compile(r"^(?:[\w.]+(?:Error|Exception|Exit|Expired)\b|panic: ).*", re.MULTILINE)
+_AFTER_FRAMES = re.compile(r'\n +File ".*(?:\n  .*)*+\n([\w.]+(?::.*|$))', re.MULTILINE)  # an exception of any name
+_PANIC = re.compile(r"(?m)^thread '.*panicked at (?:(\S+):\n(?=(\w*))(.*)|'(.*)', (\S+))")
 # A frame without its line number, which every release moves. Python's source line or JavaScript's column stands in.
-_PYTHON_FRAME = re.compile(r'([^/\\"\n]+)", line \d+, in (.+)(?:\n {4}(.*))?')
-_SCRIPT_FRAME = re.compile(r"\n +at (?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
+_NOT_STANDARD = r'(?!<frozen|[^"]*[/\\](?:python3[\d.]*|Lib)[/\\](?!\w+-packages))'
+_PYTHON_FRAME = re.compile(rf'File "{_NOT_STANDARD}(?:.*[/\\])?([^/\\"\n]+)", line \d+, in (.+)(?:\n    (.*))?')
+_SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
 _FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w-]+\.\w+[":]))([\w-]+)')
-# Every alternative starts at a new line, which lets the search skip ahead quickly.
-_FAILED_CHECK = (
-    r"(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|\(fail\)|E {3}|AssertionError|test result: FAILED|error\[E\d+\]"
-    r"|error: could not compile|Found [1-9]\d* error|[1-9]\d* issues?[:.]|✖ [1-9]\d* problem|Would reformat"
+_FAILED_TEST = (
+    r"--- FAIL|FAIL(?::|\s+\S+[./])|FAILED (?:\(|\S+::)|not ok \d|\(fail\)|E {3}|test result: FAILED"
     r"|(?:=+ | *(?:Tests?|Test Files):? +| *)[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b"
-    r"|[\w./-]+\.[a-z]{1,4}+(?::\d+:\d+:? |(?::\d+|\(\d+,\d+\)): error))"
 )
-_FAILED_CHECK_LINE = re.compile(rf"\n(?:\[[\w:-]+\] )?{_FAILED_CHECK}")
-_FAILURE_LINE = re.compile(
-    r"\n(?:\[[\w:-]+\] )?(?:(?:[Ee]rror|ERROR|fatal|panic)(?:\[\w+\])?: |ERROR |Traceback \(|thread '.* panicked"
-    r"|[\w.]+(?:Error|Exception): |GraphQL: |[\w.-]+(?: [a-z-]+){0,3}: error: "
-    rf"|npm (?:error|ERR!)|make\S*: \*\*\*|Try '.* --help'|[Ff]ailed to |{_FAILED_CHECK}).*"
+_FAILED_CHECK = (
+    rf"(?:{_FAILED_TEST}|FAIL(?:ED)?\b(?! to )|error\[E\d+\]"
+    r"|error: could not compile|Found [1-9]\d* error|[1-9]\d* issues?[:.]|✖ [1-9]\d* problem|Would reformat"
+    r"|[\w./-]+\.[a-z]{1,4}+(?::\d+:\d+:? |(?::\d+|\(\d+,\d+\)): error))"
 )
 # These say only that something else failed.
 _NO_INFORMATION = re.compile(
@@ -63,19 +60,26 @@ _WARNING = re.compile(
     re.IGNORECASE,
 )
 _NO_TERMINAL = re.compile(r"not a (?:tty|terminal)", re.IGNORECASE)
-_RETIRED = re.compile(r"(?<![\w'\"`-])(?:removed|renamed|deprecated|replaced|no longer|anymore)\b", re.IGNORECASE)
+_NPM_HELP = re.compile(r"(?m)^npm \S+ .+\nnpm \S+ ?\nnpm \S+ Usage:[\s\S]*")
 _RUNS_HOOKS = frozenset({"commit", "merge", "push", "rebase"})
 _HOOK_OUTPUT = re.compile(r"husky|lefthook|lint-staged|hook id|^hk |\bpre-(?:commit|push)\b|commit-msg", re.MULTILINE)
 
 # For an output with no line that calls itself an error.
 _ANSWER = re.compile(
-    r"\t|^\S*$|new (?:release|version)|update available|^no (?:\w+ ){0,2}\w+s (?:found|match)|^no (?:results|match)",
+    r"\t|^\S*$|new (?:release|version)|update available|^no (?:\w+ ){0,2}\w+s (?:found|match)|^no (?:results|match)"
+    r"|^(?!error)\w+ (?:version )?v?\d+\.\d\S*(?:$| of | \(|(?<=,) )",  # a version banner
     re.IGNORECASE,
 )
 _TROUBLE = re.compile(
     r"\b(?:not?|too|must|only|bad)\b|n't|cannot|fail|error|invalid|expected|un(?:known|able|auth|supported)|denied"
     r"|refus|missing|requir|exceed|expired|forbidden|already|conflict|timed out",
     re.IGNORECASE,
+)
+# Generous on purpose: these make no finding, and only deny that a call is proof of a fix.
+_SIGN_OF_FAILURE = re.compile(
+    rf"{_TROUBLE.pattern}|\b(?:err|e\d+|nothing|oops|sorry|false|[45]\d\d)\b|fatal|panic|exception|traceback|warn|crit"
+    r"|abort|cancel|skip|reject|crash|broke|corrupt|problem|wrong|timeout|retry|kill|fault\b(?<!default)|usage:"
+    r"|un(?:avail|reach|defined|success|recog)|ignor|still|incomplete|malformed|illegal|g[ai]v\w+ up|[✗✘✖✕×❌⚠⛔🚫💥]"
 )
 
 _JSON_START = re.compile(r"^\{", re.MULTILINE)
@@ -102,6 +106,8 @@ class JsonError(NamedTuple):
 def plain_text(output: str) -> str:
     """The output without colours, carriage returns or the thin spaces in which pnpm pads a label."""
     text = (_ANSI.sub("", output) if "\x1b" in output else output).replace("\r", "").replace("\u2009", " ")
+    if " panicked at " in text:  # Rust's crash, in the shape of the others. Its first word stands in for the function.
+        text = _PANIC.sub(r"panic: \3\4\n    at rust\2 (\1\5)", text)
     return _AFTER_JSON.sub("\n", text) if text.startswith(("{", "[")) else text
 
 
@@ -117,22 +123,16 @@ def edge_lines(output: str) -> list[str]:
     return lines if len(lines) <= 2 * _EDGE_LINES else lines[:_EDGE_LINES] + lines[-_EDGE_LINES:]
 
 
-@lru_cache(maxsize=1)  # asked once for each command of a line
-def failure_lines(output: str) -> list[str]:
-    return [line.strip()[:_MAX_MESSAGE_CHARS] for line in _FAILURE_LINE.findall("\n" + edges(output))]
+@lru_cache(maxsize=1)
+def shows_failed_check(output: str) -> bool:
+    """Whether a test, a linter or a compiler found fault. Only a test runner's own report excuses a crash."""
+    wording = _FAILED_CHECK if crashed_programs(output) is None else _FAILED_TEST
+    return bool(re.search(rf"\n(?:\[[\w:-]+\] )?(?:{wording})", "\n" + edges(output)))
 
 
 @lru_cache(maxsize=1)
-def shows_failed_check(output: str) -> bool:
-    """Whether a test, a linter or a compiler found fault with the user's code."""
-    return bool(_FAILED_CHECK_LINE.search("\n" + edges(output)))
-
-
-def is_lone_complaint(output: str) -> bool:
-    """Whether the output, up to any usage text, is one sentence of trouble, such as "release not found"."""
-    line = output[: 2 * _MAX_MESSAGE_CHARS].partition("\nUsage:")[0].strip()
-    is_sentence = len(line) < _MAX_MESSAGE_CHARS and re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", line)
-    return bool(is_sentence and (_TROUBLE.search(line) or re.search(r"\bstill\b", line)))
+def may_show_failure(output: str) -> bool:
+    return bool(_SIGN_OF_FAILURE.search(re.sub(r"\b0 (?:errors|failed|failures|warnings)", "", output.lower())))
 
 
 def without_log_prefix(line: str) -> str:
@@ -174,23 +174,27 @@ def line_at(output: str, start: int) -> str:
     return (f"{message} {rest[0].strip()}" if rest and message.endswith(":") else message)[:_MAX_MESSAGE_CHARS].strip()
 
 
-def retirement_note(message: str, words: Sequence[str], output: str) -> str:
-    """The message, with any further line that it takes to see that one of the words was removed or renamed."""
-    named = [word for word in words if word and mentions(message, word)]
-    after = output.partition(f"{message}\n")[2].partition("\n")[0]
-    lines = (line for line in edge_lines(output) if any(mentions(line, word) for word in named))
-    note = next(filter(_RETIRED.search, (message, after, *lines)), "") if named else ""
-    return note if note in ("", message) else f"{message} {line_at(note, 0)}"
+def why_not_its_own(command: Command, output: str) -> str:
+    """The reason, if there is one, to take a failure for that of something that the command ran, read or checked."""
+    program, has_crashed = command.program, crashed_programs(output) is not None
+    if shows_failed_check(output):
+        return "failed_check"
+    in_script = has_crashed and any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
+    is_host = program in programs.TEXT_TOOLS | programs.DATABASE_SHELLS or programs.is_interpreter(program)
+    is_own = (has_crashed and program in programs.LINTERS) or "code EUSAGE" in output[:100]
+    is_runner = programs.runs_other_code(program, command.args) and not is_own
+    return "other_code" if is_host or is_runner or in_script or ran_hook(command, output) else ""
 
 
 def failure_message(command: Command, output: str, *, is_only_source: bool, has_exit_code: bool) -> str:
-    """What a command that failed said was wrong. Nothing for a failing test, an empty search, a hook or a script."""
-    program = command.program
+    """What a command that failed said was wrong. Of one that runs other code, only what it says in its own name."""
+    program, excuse = command.program, why_not_its_own(command, output)
     is_runner = programs.runs_other_code(program, command.args)
-    runs_callers_code = program in programs.DATABASE_SHELLS or (programs.is_interpreter(program) and not is_runner)
-    if program in programs.TEXT_TOOLS or runs_callers_code or shows_failed_check(output) or ran_hook(command, output):
+    if excuse == "failed_check" or (excuse and not is_runner):
         return ""
-    lines = [line for line in edge_lines(output) if not is_warning(line)]
+    if not (excuse or program == "git") and (crashes := _crashes(output)):
+        return crashes[-1][:_MAX_MESSAGE_CHARS] if is_only_source or has_exit_code else ""
+    lines = [line for line in edge_lines(_NPM_HELP.sub("", output)) if not is_warning(line)]
     if program == "git":  # any other line is from a hook, a helper or the server
         errors = [line for line in lines if line.startswith(("fatal: ", "error: "))]
     elif is_runner:  # any other line is from the task that it ran
@@ -199,9 +203,6 @@ def failure_message(command: Command, output: str, *, is_only_source: bool, has_
         errors += [line for line in lines[:1] if is_its_own and line.startswith("error: ")]
         errors += [line for line in lines if lines[0] == f"{program} failed" and line.startswith("  Cause: ")]
         errors += [line for line in lines if len(lines) == 1 and _NO_TERMINAL.search(line)]
-    elif "Traceback (most" in output and (exceptions := _EXCEPTION.findall(edges(output))):
-        is_in_script = any(f'{arg.removeprefix("./")}", line ' in output for arg in command.args if "." in arg)
-        return exceptions[-1][:_MAX_MESSAGE_CHARS] if (is_only_source or has_exit_code) and not is_in_script else ""
     else:
         errors = [line for line in lines if is_error_line(line, program)]
         lines = list(takewhile(lambda line: not line.startswith("Usage:"), lines))
@@ -263,14 +264,21 @@ def gist(message: str, program: str, args: Sequence[str]) -> str:
 
 
 def crash_site(message: str, output: str) -> str:
-    """The exception's type and innermost frame, which stay the same whatever values its message has."""
-    before, _, after = edges(output).rpartition(message) if _THROWN.match(message) else ("", "", "")
+    """The exception's type and innermost frame outside the standard library, which no value changes."""
+    is_thrown = _EXCEPTION.match(message) or re.match(r"Error\b", message) or message in _AFTER_FRAMES.findall(output)
+    before, _, after = edges(output).rpartition(message) if is_thrown else ("", "", "")
     frames = _PYTHON_FRAME.findall(before)[-1:] or _SCRIPT_FRAME.findall(after)
     return " ".join((message.partition(":")[0], *frames[0])) if frames else ""
+
+
+def _crashes(output: str) -> list[str]:
+    """The messages that come with a stack trace. Python prints the one that ended it last, and the others first."""
+    if "Traceback (most" in output:
+        return _AFTER_FRAMES.findall(edges(output)) or _EXCEPTION.findall(edges(output))
+    return [line for line in _EXCEPTION.findall(edges(output)) if crash_site(line, output)][:1]
 
 
 @lru_cache(maxsize=1)
 def crashed_programs(output: str) -> set[str] | None:
     """The programs and packages that a stack trace names, or None if the output shows no crash."""
-    has_crash = any(crash_site(line, output) for line in _EXCEPTION.findall(edges(output)))
-    return set(_FRAME_OWNER.findall(edges(output))) if has_crash else None
+    return set(_FRAME_OWNER.findall(edges(output))) if _crashes(output) else None

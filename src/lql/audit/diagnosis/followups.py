@@ -53,11 +53,11 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
 
 
 def _unnamed(failed: Invocation, later: Invocation) -> str:
-    """The flag at fault where the error named none: it gave way to the required one, or no usage text has it."""
+    """The flag at fault where the error named none: only a usage text came, or git tripped on the flag's value."""
     dropped = [part for part in _added(later, failed) if is_flag(part)]
-    swapped = [failed.mistake.word if failed.mistake and part in dropped else part for part in failed.parts]
-    is_misspelt = failed.pattern is Pattern.MISSING_REQUIRED and swapped == later.parts
-    suspects = [flag for flag in dropped if is_misspelt or flag in failed.unlisted]
+    strays = [flag for flag, value in flags_and_values(failed.args) if f"ambiguous argument '{value}'" in failed.said]
+    is_swap = len(failed.parts) == len(later.parts) and len(_added(failed, later)) == 1
+    suspects = [flag for flag in dropped if is_swap and (flag in strays or (failed.gist and not failed.said))]
     return suspects[0] if len(suspects) == 1 else ""
 
 

@@ -45,8 +45,6 @@ _CONFLICT = re.compile(
 _REQUIRED = re.compile(r"required|missing|no value provided|must (?:be )?(?:provide|specif)|be empty", re.IGNORECASE)
 # cobra prints the usage of the command that it reached. Others always print the top one, and only a list tells.
 _SHOWS_WHERE_IT_STOPPED = re.compile(r"unknown (?:shorthand )?flag: |(?i:commands:?\n[\s\S]*\n\n)")
-# kubectl only points to the help of the command that it reached. These take nothing but a subcommand.
-_GROUP_HINT = re.compile(r"See 'kubectl (auth|certificate|config|rollout|set|top) --help'")
 _LONG_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 # A line that says one of these knows the word, and objects to something else.
 _KNOWS_THE_WORD = re.compile(
@@ -82,27 +80,18 @@ def find_refusal(command: Command, output: str, *, has_failed: bool) -> Refusal 
 
 def true_mistake(command: Command, mistake: Mistake, output: str) -> Mistake:
     """A parser that stops at a group refuses the flags of `ship job show --json`, though `show` is what it lacks."""
+    # argparse skips a flag that it lacks, and takes its value for the subcommand. A real choice after that shows so.
+    for flag, value, after in zip(command.args, command.args[1:], command.args[2:], strict=False):
+        is_skipped = is_flag(flag) and "=" not in flag and not mentions(output, flag) and mentions(output, after)
+        if is_skipped and f"invalid choice: '{value}'" in output:
+            parent = subcommand(command.program, command.args[: command.args.index(flag)])
+            return Mistake(command.program, parent, Pattern.INVENTED_FLAG, flag)
     if mistake.pattern is not Pattern.INVENTED_FLAG:
-        return _skipped_flag(command, mistake, output) or mistake
-    hint = _GROUP_HINT.search(output)
-    usage = Usage((hint[1],), True, hint.start()) if hint else find_usage(command, output)
+        return mistake
+    usage = find_usage(command, output)
     missing = _missing_from_group(command, usage, output) if usage and _SHOWS_WHERE_IT_STOPPED.search(output) else None
     before_flag = takewhile(lambda arg: not arg.startswith(mistake.word), command.args)
     return missing if missing and missing.word in before_flag else mistake
-
-
-def _skipped_flag(command: Command, mistake: Mistake, output: str) -> Mistake | None:
-    """argparse skips a flag that it lacks. It then takes the flag's value for the subcommand, or misses one."""
-    usage, args = find_usage(command, output) if " [-h]" in output else None, command.args
-    for at, flag in enumerate(args):
-        is_value = args[at + 1 : at + 2] == [mistake.word] and "invalid choice: " in output
-        is_last = mistake.pattern is Pattern.MISSING_REQUIRED and args[at:] == [flag] and flag.startswith("--")
-        # A usage text gives one spelling, so [-v] may stand for --verbose. A real choice after the value settles it.
-        is_unlisted = usage and usage.is_group and f"[-{flag.lstrip('-')[:1]}" not in output
-        is_sure = is_unlisted or (is_value and any(mentions(output, arg) for arg in args[at + 2 :]))
-        if (is_value or is_last) and is_sure and is_flag(flag) and "=" not in flag and not mentions(output, flag):
-            return Mistake(command.program, subcommand(command.program, args[:at]), Pattern.INVENTED_FLAG, flag)
-    return None
 
 
 def mistake_in_line(command: Command, line: str) -> Mistake | None:

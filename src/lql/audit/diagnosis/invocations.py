@@ -7,11 +7,12 @@ from enum import StrEnum
 from functools import partial
 from itertools import dropwhile
 
-from lql.audit.diagnosis.error_text import crash_site, failure_lines, gist, plain_text, retirement_note
+from lql.audit.diagnosis import error_text
+from lql.audit.diagnosis.error_text import crash_site, gist, plain_text
 from lql.audit.diagnosis.misuse import Mistake, listed_flags, with_empty_value
 from lql.audit.diagnosis.outcomes import judge
 from lql.audit.diagnosis.teaching import find_source
-from lql.audit.diagnosis.usage_text import find_usage, mentions
+from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
@@ -21,7 +22,7 @@ from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import TEXT_TOOLS, asks_for_help, leading_words, shows_content, subcommand
 from lql.audit.tokens import estimate_tokens
 
-_LONGEST_LINE, _LONGEST_MESSAGE, _MOST_COMMANDS, _LAST_CHARS = 4000, 199, 200, 400
+_LONGEST_LINE, _LONGEST_MESSAGE, _MOST_COMMANDS = 4000, 199, 200
 _TOO_LATE = re.compile("must come before|used after")
 _USAGE_ERROR_CHARS = 1500  # of a shared output, taken for a usage error and the help that follows it
 
@@ -54,12 +55,12 @@ class Invocation:
     said: str = ""  # the same, never redacted, and so never shown
     gist: str = ""  # what every message of that failure shares
     site: str = ""  # the type and place of its crash
-    last_lines: Sequence[tuple[str, str]] = ()  # if no failure was seen, each with any crash's site; never shown
+    may_have_failed: bool = False  # its line's output has any sign of failure, however faint
+    excuse: str = ""  # why a failure with no message is not its own
     chain: str = ""  # the commands that the message may be from, if several; never redacted
-    unlisted: Sequence[str] = ()  # its long flags that are not in the usage text which was all that it printed
     mistake: Mistake | None = None
     also_refused: Sequence[tuple[str, str]] = ()  # each further flag that the message lists, with what taught it
-    is_retired: bool = False  # the message says that a word of the line was removed or renamed
+    is_copy: bool = False  # made for one of those
     wrong_place: str = ""  # where the refused flag stood, if it may be right elsewhere
     taught_by: str = ""  # the source of the text that showed the mistake to the agent
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
@@ -83,12 +84,19 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return self._shown(without_prose(self.typed))
+        return self._shown(without_prose(self.typed, self._vocabulary))
 
     @property
     def line(self) -> str:
         """The whole line that it was part of."""
-        return redact(without_prose(self.context[0]), *self.context, program=self.program, keep_lines=True)
+        line = without_prose(self.context[0], self._vocabulary)
+        return redact(line, *self.context, program=self.program, keep_lines=True)
+
+    @property
+    def _vocabulary(self) -> set[str]:
+        """The refused flag or flag's value, and what took its place. These may be shown wherever they stand."""
+        is_about = self.mistake and (self.mistake.flag or self.mistake.pattern is Pattern.INVENTED_FLAG)
+        return {self.mistake.word, self.replacement} if self.mistake and is_about else set()
 
     @property
     def parts(self) -> list[str]:
@@ -131,7 +139,7 @@ class Invocation:
         """Itself, and a copy for each further flag that was refused. Cost and correction stay with the first."""
         yield replace(self, words=(), typed=self.chain) if self.chain else self
         for flag, source in self.also_refused:
-            other = Invocation(self.program, self.words, self.args, self.typed, self.outcome, 0, 0)
+            other = Invocation(self.program, self.words, self.args, self.typed, self.outcome, 0, 0, is_copy=True)
             other.mistake, other.taught_by = self.mistake and replace(self.mistake, word=flag), source
             yield replace(other, message=self.message, said=self.said, version=self.version, context=self.context)
 
@@ -139,7 +147,7 @@ class Invocation:
         """Make its text fit to show. Every output is built from what this leaves, and redacts nothing itself."""
         # What ran is a program, whatever its name looks like.
         self.program = redact(self.program, program="" if self.outcome is Outcome.NOT_RUN else self.program)
-        if not (self.mistake or self.message):  # it is in no finding
+        if not self.has_failed:  # it is in no finding
             self.words = tuple(map(redact, self.words))
             return
         line = f"{self.line} {self.text}"
@@ -152,7 +160,7 @@ class Invocation:
             if self.program in TEXT_TOOLS or "expression" in self.message:  # a refused pattern is the finding itself
                 word = redact(mistake.word, self.typed, *self.context, program=self.program)
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
-        self.replacement, self.worked = shown(self.replacement), shown(without_prose(self.worked))
+        self.replacement, self.worked = shown(self.replacement), shown(without_prose(self.worked, self._vocabulary))
         self.taught_by = self._shown(self.taught_by)
         self.also_refused = [(shown(flag), self._shown(source)) for flag, source in self.also_refused]
 
@@ -170,18 +178,15 @@ def find_invocations(call: ShellCall, background: Iterable[str] = ()) -> list[In
         invocation = _invocation(verdict, share, output)
         if mistake and mistake.program != command.program:  # a hook or an interpreter handed the words on
             own = Outcome.FAILED if verdict.outcome is Outcome.FAILED else Outcome.UNKNOWN
-            invocations.append(Invocation(command.program, invocation.words, command.args, command.text, own, 0, 0))
+            host = Invocation(command.program, invocation.words, command.args, command.text, own, 0, 0)
+            invocations.append(replace(host, excuse="other_code"))
             invocation.program, invocation.words = mistake.program, tuple(mistake.subcommand.split())
         if mistake:
             invocation.set_mistake(mistake, call)
-        typed = (arg.partition("=")[0] for arg in command.args)
-        words = [word for word in typed if (word == mistake.word if mistake else word.startswith("--"))]
-        if invocation.message and (note := retirement_note(invocation.message, words, output)):
-            invocation.message, invocation.is_retired = note, True
         invocations.append(invocation)
     context = (_cut(call.line, _LONGEST_LINE), *(each.text for each in commands[:_MOST_COMMANDS]), *background)
     for invocation in invocations:
-        invocation.context, invocation.uncut_line = context, invocation.message and call.line
+        invocation.context, invocation.uncut_line = context, call.line if invocation.has_failed else ""
     return invocations
 
 
@@ -213,16 +218,15 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     if verdict.message:
         one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
         one.said, one.site = one.message, crash_site(verdict.message, output)
-    elif command.prints_to_screen:
-        ending = output[-_LAST_CHARS:].splitlines()
-        one.last_lines = [(line, crash_site(line, output)) for line in (*ending, *failure_lines(output))]
+    if one.has_failed or verdict.mistake:
+        one.excuse = error_text.why_not_its_own(command, output)
+    one.may_have_failed = one.has_failed or error_text.may_show_failure(output)
     one.is_inferred = not (outcome is Outcome.FAILED or (outcome is Outcome.OK and command.place.sets_status))
     one.needs_lookup = bool(verdict.usage_error and verdict.usage_error.needs_lookup)
     one.is_help = not verdict.mistake and outcome is not Outcome.NOT_RUN and asks_for_help(program, args)
     if one.is_help or verdict.mistake or outcome is not Outcome.OK:
         usage = find_usage(command, output)
         one.groups = usage.groups if usage else ()
-        if usage and usage.start == 0 and outcome is Outcome.FAILED and not (verdict.message or verdict.mistake):
-            flags = (arg.partition("=")[0] for arg in args if arg.startswith("--"))
-            one.unlisted = [flag for flag in flags if not mentions(output, flag)]
+    if outcome is Outcome.FAILED and not (verdict.message or verdict.mistake) and "usage:" in output[:200].lower():
+        one.gist = "its usage text alone"
     return one

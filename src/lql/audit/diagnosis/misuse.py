@@ -9,6 +9,7 @@ from lql.audit.diagnosis.usage_errors import UsageError
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.shell.commands import Command
 from lql.audit.shell.programs import (
+    COMMON_WORDS,
     QUIET,
     TASK_RUNNERS,
     TEXT_TOOLS,
@@ -22,7 +23,7 @@ from lql.audit.shell.programs import (
 from lql.model.words import fold
 
 _VARIABLE = re.compile(r"\$\{?[\w@]+(?::?-)?\}?|\$\(.+\)")
-_ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4})[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike the cluster -rln
+_ONE_DASH_WORD = re.compile(r"-(?=[a-z]{4,5}$)[a-z]*[aeiouy][a-z]*|-not")  # -name, unlike -rln or -tVALUE
 _SCRIPT_PATH = re.compile(r"[^-].*[/.]\w[\w-]*")
 _LIST_OF_FLAGS = re.compile(r"(?i)(?:argument|option|flag)s: (.*?)(?:\. |\(|$)")
 _NO_OPERAND = re.compile(r"received 0|\b1 arg")
@@ -210,6 +211,6 @@ def _as_flag(word: str, args: Sequence[str]) -> str:
     if " " in (text := next((arg for arg in args if is_flag(arg) and arg.startswith(f"{word} ")), "")):
         return text  # an operand that starts with a dash, of which the table's wording took only the first word
     if len(name) == 1 and (clusters := [flag for flag in flags if name in flag and not flag.startswith("--")]):
-        return clusters[0] if _ONE_DASH_WORD.fullmatch(clusters[0]) else f"-{name}"
+        return clusters[0] if _ONE_DASH_WORD.fullmatch(clusters[0]) or clusters[0][1:] in COMMON_WORDS else f"-{name}"
     # BSD getopt, which has no long options, trips on the second dash.
     return next((arg.partition("=")[0] for arg in args if arg.startswith("--")), "") if word == "-" else ""

@@ -126,5 +126,6 @@ def _seems_to_have_worked(command: Command, output: str) -> bool:
         return False
     if command.program in QUIET or command.program in TEXT_TOOLS:
         return not output.startswith(f"{command.program}: ")
-    has_complaint = error_text.failure_lines(output) or error_text.is_lone_complaint(output)
-    return not (has_complaint or error_text.has_error_line(command, output))
+    opening = re.split("\nUsage:|\nTry '", output[:400])[0].strip()  # one sentence, such as "release not found"
+    has_complaint = re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", opening) and error_text.may_show_failure(opening)
+    return not (has_complaint or error_text.shows_failed_check(output) or error_text.has_error_line(command, output))

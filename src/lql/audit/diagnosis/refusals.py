@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lql.audit.diagnosis import general_evidence
 from lql.audit.diagnosis.error_text import JsonError, json_results, line_at, ran_hook, shows_failed_check
 from lql.audit.diagnosis.misuse import Mistake, find_culprit
-from lql.audit.diagnosis.usage_errors import UsageError, find_usage_errors
+from lql.audit.diagnosis.usage_errors import find_usage_errors
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import Ending
@@ -25,7 +25,9 @@ def mark_known_wordings(verdicts: Sequence[Verdict], ending: Ending, output: str
         if culprit := find_culprit(error, [verdict.command for verdict in suspects]):
             index, mistake = culprit
             mistake = general_evidence.true_mistake(suspects[index].command, mistake, output)
-            if not any(_is_second_copy(error, mistake, earlier) for earlier in verdicts):
+            # Some logs hold an error twice. A second copy counts only against a command with the very same mistake.
+            firsts = (one.mistake for one in verdicts if one.usage_error and one.usage_error[:2] == error[:2])
+            if all(first == mistake and mistake.pattern is not Pattern.MISSING_REQUIRED for first in firsts):
                 _mark(suspects[index], ending, mistake, line_at(output, error.start))
                 suspects[index].usage_error = error
 
@@ -103,10 +105,3 @@ def _may_have_run(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
     while not verdict.outcome and (needs := verdict.command.place.needs) is not None:
         verdict = verdicts[needs]
     return not verdict.outcome
-
-
-def _is_second_copy(error: UsageError, mistake: Mistake, earlier: Verdict) -> bool:
-    """Some logs hold an error twice. A second copy counts only against a command with the very same mistake."""
-    if not (first := earlier.usage_error) or (first.pattern, first.word) != (error.pattern, error.word):
-        return False
-    return mistake != earlier.mistake or mistake.pattern is Pattern.MISSING_REQUIRED

@@ -50,7 +50,6 @@ def calls_of(seen: Evidence) -> list[Row]:
             "line": one.line,
             "message": one.message or None,
             "worked": one.worked or None,
-            "worked_before": seen.worked_before or None,
             "taught_by": one.taught_by or None,
         }
         for one, call, _ in seen.failures

@@ -13,7 +13,6 @@ from itertools import chain, groupby
 from math import comb
 from typing import NamedTuple
 
-from lql.audit.diagnosis.error_text import failure_lines, gist
 from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
@@ -116,12 +115,14 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
         crashed = [_FLAG.findall(one.typed) for one in seen.invocations if one.site and not passed]
         alike = ((visit, one) for visit, one in own if visit.is_after and _FLAG.findall(one.typed) in crashed)
         varied = (("it ran later only with other operands", call) for call in alike if call[1].has_passed)
-        reason, later = next(chain(_doubts(seen, calls, tried, passed), moved, varied), ("", None))
+        reason, later = next(chain(_doubts(seen, own, tried, passed), moved, varied), ("", None))
         if not reason and passed and proven != set(uses):
             reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
         reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
         claim = Trend.NO_DATA if reason else Trend.IMPROVED if passed else Trend.NOT_TRIED_AGAIN
     command = name(seen, proven) if claim is Trend.IMPROVED else proposal.command
+    if claim is Trend.IMPROVED:
+        reason, later = "the line exited 0, and no later output of it has a sign of failure", passed[-1]
     return Comparison(proposal, command, "ci" if is_ci else "local", *rates, last_seen, claim, reason, later)
 
 
@@ -133,19 +134,12 @@ def _failed_already(seen: Evidence, tally: Tally) -> bool:
     return seen.mostly(lambda one: tuple(one.args) in old)
 
 
-def _doubts(seen: Evidence, calls: list[Use], tried: list[Use], passed: list[Use]) -> Iterator[tuple[str, Use]]:
+def _doubts(seen: Evidence, own: list[Use], tried: list[Use], passed: list[Use]) -> Iterator[tuple[str, Use]]:
     """Each reason why the failure may not have stopped, with the later call that shows it."""
-    gists, messages = {one.gist for one in seen.invocations if not one.mistake}, {one.said for one in seen.invocations}
-    sites = {one.site for one in seen.invocations if one.site}
-    ends = {one.rpartition(" ")[2].lower() for one in gists}  # spare working out the gist of most lines
-    for visit, one in (call for call in calls if call[0].is_after):
-        for line, site in ((one.said, one.site), *one.last_lines):
-            is_like = any(map(line.lower().count, ends)) and gist(line, one.program, one.args) in gists
-            if site in sites if site and sites else is_like or (one.has_passed and line and line in messages):
-                yield "a later output has the message", (visit, one)
-    for visit, one in tried:
-        if one.has_failed or failure_lines("\n".join(line for line, _ in one.last_lines)):
-            yield "the line later failed, though not visibly in this way", (visit, one)
+    # A call that no message was pinned on may have met the failure again, whatever its operands.
+    unexplained = [(v, one) for v, one in own if v.is_after and not (one.message or seen.example.mistake)]
+    for call in (call for call in (*tried, *passed, *unexplained) if call[1].may_have_failed):
+        yield "a later call failed, or its output has a sign of failure", call
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):
         yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
@@ -155,7 +149,7 @@ def _forms(one: Invocation, seen: Evidence, in_worktrees: bool) -> set[Words]:
     """The line, with `7d` and `30d` alike, and the refused word at its place. Each starts with the text around it."""
     cause, parts, typed = seen.cause, one.parts, one.typed.rpartition(" && ")[2] if one.chain else one.typed
     # Whatever else the shell text has may be a way round, except what reads the command's output or runs after it.
-    text = re.sub(r" 2>(?:&1|/dev/null)", "", " ".join(one.context[0].replace("\\\n", " ").split()))
+    text = " ".join(one.context[0].replace("\\\n", " ").split()).replace(" 2>&1", "")
     lead, _, rest = text.rpartition(" ".join(typed.split()))
     is_piped = re.search("EPIPE|(?i:broken ?pipe)", seen.example.said)
     lead, rest = lead + typed.partition(" ")[0], rest if "<" in rest or is_piped else re.split("[|;&]", rest)[0]

@@ -49,7 +49,6 @@ class Evidence:
     cause: Cause
     failures: list[Failure]
     commands: Counter[Words]  # how often each command failed
-    worked_before: str  # the day and command of a call that got through with the word before it was first refused
 
     @cached_property
     def invocations(self) -> list[Invocation]:
@@ -87,11 +86,6 @@ class Evidence:
         fitting = [one for one in self.invocations if one.replacement == self.replacement] or self.invocations
         message = commonest(one.message for one in fitting)
         return min(fitting, key=lambda one: (one.message != message, len(one.typed), one.typed))
-
-    @property
-    def retired(self) -> str:
-        """A message that calls the word removed or renamed."""
-        return commonest(one.message for one in self.invocations if one.is_retired)
 
     @cached_property
     def empty(self) -> str:
@@ -146,7 +140,7 @@ def group_by_cause(tally: Tally) -> list[Evidence]:
     groups: defaultdict[Cause, list[Failure]] = defaultdict(list)
     for cause, failure in causes:
         groups[explained.get((cause.program, failure.invocation.subcommand, cause.gist), cause)].append(failure)
-    return [Evidence(*group, _commands(*group, tally), _worked_before(*group, tally)) for group in groups.items()]
+    return [Evidence(*group, _commands(*group, tally)) for group in groups.items()]
 
 
 def commonest(texts: Iterable[str]) -> str:
@@ -156,7 +150,8 @@ def commonest(texts: Iterable[str]) -> str:
 
 def _cause(one: Invocation, tally: Tally) -> Cause:
     if not one.mistake:
-        return Cause(one.program, Pattern.OTHER, gist=one.site or one.gist)
+        unexplained = "" if one.message else tally.subcommand(one.program, one.words)
+        return Cause(one.program, Pattern.OTHER, subcommand=unexplained, gist=one.site or one.gist)
     pattern, word, flag = one.mistake.pattern, one.mistake.word, one.mistake.flag
     if word.lstrip("-").startswith("$"):
         return Cause(one.program, pattern, VARIABLE)
@@ -180,22 +175,3 @@ def _commands(cause: Cause, failures: list[Failure], tally: Tally) -> Counter[Wo
         return Counter([tuple(cause.subcommand.split())])
     lines = [failure.invocation.words for failure in failures if not failure.invocation.chain] or [()]
     return Counter(tuple(tally.subcommand(cause.program, words).split()) for words in lines)
-
-
-def _worked_before(cause: Cause, failures: list[Failure], tally: Tally) -> str:
-    """Only if the word worked on every subcommand that then refused it."""
-    is_operation, program = cause.pattern is Pattern.MISSING_OPERATION, cause.program
-    first = min((failure.call.time for failure in failures if failure.call.time), default=None)
-    if not (first and (is_operation or cause.pattern is Pattern.INVENTED_FLAG)) or cause.gist:
-        return ""
-    path = (*cause.subcommand.split(), cause.word) if is_operation else ()
-    earlier = {
-        "" if is_operation else tally.subcommand(program, words): (time, one)
-        for words, (time, one) in tally.accepted[program, "" if is_operation else cause.word].items()
-        if time < first and words[: len(path)] == path
-    }
-    refusing = {"" if is_operation else tally.subcommand(program, failure.invocation.words) for failure in failures}
-    if not refusing <= earlier.keys():
-        return ""
-    time, one = earlier[min(refusing)]
-    return f"{time.date()}: {one.text}"

@@ -20,7 +20,6 @@ class Change(StrEnum):
     FIX_FAILURE = "fix_failure"
     MEND_TEXT = "mend_text"
     EMPTY_VALUE = "empty_value"
-    CHECK_HISTORY = "check_history"
     ALIAS = "alias"
     ADD_FLAG = "add_flag"
     ADD_VALUE = "add_value"
@@ -39,18 +38,18 @@ class Proposal(NamedTuple):
 
 def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     """The strong ones first, and among them crashes; then by sessions affected."""
-    findings = filter(_is_finding, causes)
+    findings = (seen for seen in causes if not why_no_finding(seen))
     fixes = [Proposal(*_advice(seen), name(seen, seen.commands), is_strong(seen, tally), seen) for seen in findings]
-    fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -fix.evidence.tokens, fix.command))
+    fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -len(fix.evidence.failures), fix.command))
     return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.said)))
 
 
-def _is_finding(seen: Evidence) -> bool:
+def why_no_finding(seen: Evidence) -> str:
     if seen.cause.pattern is Pattern.OTHER:
-        return len(seen.sessions) >= MIN_SESSIONS
+        return "" if len(seen.sessions) >= MIN_SESSIONS else "one_session"
     # A label or user that a server lacked is nothing that the tool could accept.
     is_unknown_name = seen.cause.pattern is Pattern.INVENTED_VALUE and all(one.needs_lookup for one in seen.invocations)
-    return seen.cause.word != VARIABLE and bool(seen.replacement or not is_unknown_name)
+    return "callers_value" if seen.cause.word == VARIABLE or (is_unknown_name and not seen.replacement) else ""
 
 
 def name(seen: Evidence, commands: Iterable[Words]) -> str:
@@ -67,12 +66,9 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
     if cause.word in dict(flags_and_values(seen.example.args)) and re.fullmatch(r"--?[A-Za-z]\S*", seen.replacement):
         worked = worked or ("" if _DIRECTED.search(f"{cause.word} {seen.replacement}") else seen.replacement)
     then = f"; agents then ran: {worked}" if worked else ""
-    if cause.pattern is Pattern.INVENTED_VALUE and re.fullmatch(f"{re.escape(cause.word)}[a-z]+", seen.replacement):
-        then = then or f"; agents then used {seen.replacement}"
-    if seen.retired and not seen.sources:
-        return Change.CHECK_HISTORY, f"refused a word that it calls retired: {seen.retired}"
     if cause.pattern is Pattern.OTHER:
-        return Change.FIX_FAILURE, f"fix: {seen.example.message}"
+        unexplained = f"failed with {cause.gist or 'no line that reads as an error'}"
+        return Change.FIX_FAILURE, f"fix: {seen.example.message}" if seen.example.message else unexplained
     if seen.sources:
         first, *others = seen.sources
         subject = f"{first} and {len(others)} more, which mention" if others else f"{first}, which mentions"
@@ -81,8 +77,6 @@ def _advice(seen: Evidence) -> tuple[Change, str]:
         return Change.EMPTY_VALUE, f"supply the value: agents ran {_refused(seen)}"
     if cause.word == DASHED_OPERAND:
         return Change.ADD_VALUE, "refused an operand that starts with a dash"
-    if seen.worked_before and not seen.is_misplaced:
-        return Change.CHECK_HISTORY, f"refused {cause.word}, which worked in an earlier call{then}"
     if seen.is_alias:
         where = {one.subcommand for one in seen.invocations if one.replacement == seen.replacement}
         only = f" (seen on {'|'.join(sorted(where))})" if len(where) < len(seen.commands) else ""

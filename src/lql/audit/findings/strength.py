@@ -54,9 +54,6 @@ _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
 def is_strong(seen: Evidence, tally: Tally) -> bool:
     cause, example, recurs = seen.cause, seen.example, len(seen.sessions) >= MIN_SESSIONS
     wording = _CALLERS_TEXT.sub("", example.said)
-    # The maintainer knows of a word that the tool had, and most likely took it out on purpose.
-    if (seen.retired or seen.worked_before) and not (seen.sources or seen.is_misplaced):
-        return _is_common(seen, tally, _VERY_MANY_SESSIONS)
     if cause.pattern is Pattern.OTHER and (example.site or _FAULT.search(wording)):
         return recurs
     is_rule = cause.pattern in (Pattern.MISSING_REQUIRED, Pattern.CONFLICTING_FLAGS)  # about words that exist
@@ -64,12 +61,17 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
     if seen.mostly(lambda one: one.worked_on_retry) or (_DELIBERATE.search(cause.word) and not is_rule):
         return False
     if cause.pattern is Pattern.OTHER:
+        if _BREAKAGE.search(wording) and len(seen.sessions) >= max(_VERY_MANY_SESSIONS, 0.9 * _users(seen, tally)):
+            return True  # whatever else it says, a command that hardly ever works is broken
         is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
         # In "cannot parse timeout 5m", the flag's name tells nothing about the network.
         names = {flag.lstrip("-") for flag, value in flags_and_values(example.args) if value in example.said}
-        return is_common and not _REFUSAL.search(" ".join(word for word in example.said.split() if word not in names))
+        said = " ".join(word for word in example.said.split() if word not in names)
+        return is_common and bool(said or cause.gist) and not _REFUSAL.search(said)
     if seen.sources:
         return recurs
+    if re.search(r" (?:removed|renamed|deprecated)\b", wording):  # on purpose, most likely
+        return False
     if cause.pattern is not Pattern.INVENTED_FLAG and _AFTER_A_FLAG.search(f"{example.text}\n{example.said}"):
         return False
     # The project lacks the script, or the script refused what the runner handed on.
@@ -89,8 +91,12 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
     return _is_common(seen, tally, share=LARGE_SHARE if seen.empty else 0.5) if is_rule else recurs
 
 
-def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
+def _users(seen: Evidence, tally: Tally) -> int:
     commands = [()] if seen.empty else list(seen.commands)  # an empty value is measured against the whole tool
-    users = {visit.session for words in commands for visit in tally.uses[seen.cause.program, words]}
-    needed = min(max(sessions, share * len(users)), max(_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY * len(users)))
+    return len({visit.session for words in commands for visit in tally.uses[seen.cause.program, words]})
+
+
+def _is_common(seen: Evidence, tally: Tally, sessions: int = 3, share: float = LARGE_SHARE) -> bool:
+    users = _users(seen, tally)
+    needed = min(max(sessions, share * users), max(_VERY_MANY_SESSIONS, _ENOUGH_OF_MANY * users))
     return len(seen.sessions) >= needed

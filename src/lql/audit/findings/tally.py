@@ -11,7 +11,7 @@ from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import Ending
 from lql.audit.scan import Call
-from lql.audit.shell.programs import is_flag, subcommand
+from lql.audit.shell.programs import subcommand
 
 Words = tuple[str, ...]
 
@@ -71,10 +71,10 @@ class Tally:
         self.outcomes: Counter[Outcome] = Counter()
         self.costs: defaultdict[str, Cost] = defaultdict(Cost)  # by program
         self.days: set[date] = set()
-        self.failures: list[Failure] = []  # those with a mistake or a message
+        self.failures: list[Failure] = []
+        self.failed_calls = 0
+        self.excused: Counter[str] = Counter()  # the failed calls that are not among those, by the reason
         self.patterns: Counter[Pattern] = Counter()
-        # The first call that exited 0, by its program and each flag (or none), and then by its leading words.
-        self.accepted: defaultdict[tuple[str, str], dict[Words, tuple[datetime, Invocation]]] = defaultdict(dict)
         self.compared: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # by program
         self._groups: defaultdict[str, set[Words]] = defaultdict(set)
         self.uses: defaultdict[tuple[str, Words], set[Visit]] = defaultdict(set)  # by program and first words
@@ -94,20 +94,18 @@ class Tally:
             self.days.add(day)
         for one in call.invocations:
             self.outcomes[one.outcome] += 1
+            self.failed_calls += one.has_failed
             self._groups[one.program].update(one.groups)
             if one.outcome is not Outcome.NOT_RUN:
                 for length in range(len(one.words) + 1):
                     self.uses[one.program, one.words[:length]].add(visit)
                 if not one.is_help and (visit.is_after or (self.compare and one.has_passed)):
                     self.compared[one.program].append((visit, one))
-            if call.time and one.has_passed and not one.is_help:
-                for flag in ("", *(arg.partition("=")[0] for arg in one.args if is_flag(arg))):
-                    firsts = self.accepted[one.program, flag]
-                    if one.words not in firsts or call.time < firsts[one.words][0]:
-                        firsts[one.words] = call.time, one
             _add_cost(self.costs[one.program], one)
             self.patterns.update([one.mistake.pattern] if one.mistake else ())
-            if one.mistake or (one.message and not one.is_help):
+            if one.has_failed and not one.mistake and (one.is_help or (one.excuse and not one.message)):
+                self.excused["help" if one.is_help else one.excuse] += 1
+            elif one.has_failed:
                 self.failures += (Failure(each, call, visit) for each in one.each_mistake())
 
 

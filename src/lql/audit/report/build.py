@@ -7,7 +7,7 @@ from lql.audit.diagnosis.verdict import Outcome
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.compare import compare
 from lql.audit.findings.evidence import Evidence
-from lql.audit.findings.proposals import propose
+from lql.audit.findings.proposals import Proposal, propose, why_no_finding
 from lql.audit.findings.replay import Accepts, replay
 from lql.audit.findings.tally import Cost, Tally
 from lql.audit.logs.calls import Ending
@@ -15,6 +15,7 @@ from lql.audit.scan import Scan
 from lql.model.results import Row
 
 _DAYS_IN_MONTH = 30
+_FATES = ("strong", "weak", "dismissed", "one_session", "callers_value", "failed_check", "other_code", "help")
 
 
 class Report:
@@ -30,6 +31,7 @@ class Report:
         self.patterns = {pattern: tally.patterns[pattern] for pattern in Pattern if pattern is not Pattern.OTHER}
         self.fixes = propose((seen for seen in causes if seen.id not in dismissed), tally)
         self.dismissed = [seen.id for seen in causes if seen.id in dismissed]
+        self.failures = _fates(causes, self.fixes, tally)
         self.comparisons = compare(self.fixes, tally) if tally.compare else None
         self.replayed = replay(causes, accepts) if accepts else None
         self.cost = sum(tally.costs.values(), Cost())
@@ -46,6 +48,16 @@ class Report:
         """Over the days that the logs span; less than a month is not scaled up."""
         days = (self.last_day - self.first_day).days + 1 if self.first_day and self.last_day else 0
         return round(self.cost.wasted_tokens * _DAYS_IN_MONTH / max(days, _DAYS_IN_MONTH))
+
+
+def _fates(causes: list[Evidence], fixes: list[Proposal], tally: Tally) -> dict[str, int]:
+    """Where each failed call went. One with several refused flags counts for the first."""
+    shown = {fix.evidence.cause: "strong" if fix.is_strong else "weak" for fix in fixes}
+    counts = dict.fromkeys(_FATES, 0) | tally.excused
+    for seen in causes:
+        fate = shown.get(seen.cause) or why_no_finding(seen) or "dismissed"
+        counts[fate] += sum(not one.is_copy for one in seen.invocations)
+    return {"total": tally.failed_calls, **counts}
 
 
 def call_rows(scan: Scan) -> Iterator[Row]:

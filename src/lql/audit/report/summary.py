@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import toons
 
 from lql.audit.findings.compare import Comparison, Trend
-from lql.audit.findings.proposals import Change, Proposal
+from lql.audit.findings.proposals import Proposal
 from lql.audit.report.build import Report
 from lql.audit.tokens import ESTIMATOR, most_tokens
 from lql.model.results import Row
@@ -13,7 +13,6 @@ from lql.model.results import Row
 _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
 _FIXES = 10
 _REFUSED_ONCE = 3
-_ADDING = (Change.ADD_FLAG, Change.ADD_VALUE, Change.ADD_OPERATION)
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _COMPARED_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason", "sessions_before", "sessions_after")
@@ -37,12 +36,12 @@ def brief(report: Report) -> Row:
         strong = (_proposal_row(fix) for fix in report.fixes if fix.is_strong)
         name, rows = "proposals", [{column: row[column] for column in _SHORT_COLUMNS} for row in strong][:_FIXES]
     else:  # what changed was asked for, so it is cut last
-        figures = {name: figures[name] for name in ("tool", "period", "compared_at", "dismissed")}
+        figures = {name: figures[name] for name in ("tool", "period", "compared_at", "failures", "dismissed")}
         shown = (one for one in report.comparisons if one.proposal.is_strong or one.trend is Trend.WORSE)
         full = (_compared(it) | {"sessions_before": str(it.before), "sessions_after": str(it.after)} for it in shown)
         name, rows = "comparison", [{column: row[column] for column in _COMPARED_COLUMNS} for row in full]
     guesses = (fix for fix in report.fixes if len(fix.evidence.sessions) == 1 and fix.evidence.cause.has_name)
-    words = [f"{it.command} {it.evidence.cause.word}"[: _WIDTHS["example"]] for it in guesses if it.change in _ADDING]
+    words = [f"{it.command} {it.evidence.cause.word}"[: _WIDTHS["example"]] for it in guesses if "add_" in it.change]
     findings = {name: rows} if rows else {"refused_once": ", ".join(words[:_REFUSED_ONCE])}  # these may yet recur
     if report.tool or report.comparisons:
         del others["programs"]
@@ -81,6 +80,7 @@ def _figures(report: Report) -> Row:
         **({"compared_at": report.compared_at.isoformat(timespec="minutes")} if report.compared_at else {}),
         "totals": report.totals,
         "outcomes": {outcome.value: count for outcome, count in report.outcomes.items()},
+        "failures": report.failures,
         "patterns": {pattern.value: count for pattern, count in report.patterns.items()},
         "dismissed": len(report.dismissed),
         "tokens": {

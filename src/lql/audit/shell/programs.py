@@ -27,10 +27,8 @@ DATABASE_SHELLS = word_set("duckdb mariadb mysql psql redis-cli sqlite3")
 HTTP_CLIENTS = word_set("curl wget http xh")
 # These mostly run a project's own tasks, whose output and failures are not theirs.
 TASK_RUNNERS = word_set("bun cargo deno go gradle gradlew just make mise mvn npm nx pnpm task turbo yarn")
-_CHECKERS = word_set(
-    "biome black eslint gcc gofmt golangci-lint jest mypy prettier pyright pytest ruff rustc shellcheck tsc ty "
-    "unittest vitest"
-)
+LINTERS = word_set("biome black eslint gcc gofmt golangci-lint mypy prettier pyright ruff rustc shellcheck tsc ty")
+_CHECKERS = LINTERS | word_set("jest pytest unittest vitest")
 _CHECK_TASK = re.compile(r"test|lint|check|build|vet|fmt|format|clippy|verify|\bci\b")
 _CHECK_SCRIPT = re.compile(r".*(?:test|lint).*\.\w+")
 _CONTENT_VERBS = word_set(
@@ -58,6 +56,11 @@ _NOUNS = word_set(
     "auth cache comment comments compose container cycle epic extension gist image issue issues label labels mod "
     "network pip pr project projects relation release remote repo run secret stash submodule team teams tool "
     "user users volume workflow worktree"
+)
+# Words of many tools' flags and values, which are nobody's secret.
+COMMON_WORDS = (_VERBS | _NOUNS | _CONTENT_VERBS) | word_set(
+    "closed config default delete exclude format include master maxdepth merged mindepth origin output production "
+    "recursive staging timeout verbose version"
 )
 _MAX_SUBCOMMAND_WORDS = 4
 TAKES_FILES = ("",)  # among a program's groups: its first word is an operand
