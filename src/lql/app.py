@@ -59,6 +59,8 @@ class Run:
             with closing(session), _texts_kept(session), self._explained_errors(session), self._typed_errors():
                 answer = _execute(session)
                 yield answer
+                for note in session.once_shown:
+                    note()
                 if session.write_phase:
                     session.writer.mark_reported()
                 if answer.result.failure:

@@ -625,3 +625,34 @@ def test_under_only_claimed_a_late_holder_may_still_finish(lql, gate, wait):
     wait(2)
     (lql.cwd / ".lql.toml").write_text("[policy]\nonly_claimed = true\n")
     lql(f"close {gate} --agent a").ok()
+
+
+def test_a_claimed_issue_shows_its_fields_under_any_of_their_names(lql, server, gate):
+    lql(f"update {gate} --description Task").ok()
+    assert take(lql, "a", "--fields body,status") == {"body": "Task", "status": "In Progress"}
+
+
+@pytest.mark.parametrize("ending", ["release {} --state 'In Review'", "close {}"])
+def test_an_undone_run_leaves_an_issue_where_it_is_once_a_person_has_it(lql, other, server, gate, ending):
+    take(lql, "a")
+    lql(f"{ending.format(gate)} --agent a").ok()
+    other(f"update {gate} --assignee bob").ok()
+    was = placed(server, gate)
+    assert (lql("undo --agent a --since 1h").code, placed(server, gate)) == (6, was)
+
+
+def test_an_answer_keeps_its_question_when_the_run_is_undone(lql, server, gate):
+    lql(f"ask {gate} Oak? --agent a").ok()
+    say(server, gate, "Yes")
+    lql("undo --agent a --since 1h")
+    assert take(lql, "b")["questions"] == [{"agent": "a", "question": "Oak?"}]
+
+
+@pytest.mark.parametrize("line", ["release {}", "release {} --failed Stuck", "ask {} Oak?"])
+@pytest.mark.parametrize("field", ["stateId", "assigneeId"])
+def test_giving_back_again_finishes_what_linear_left_half_done(lql, server, gate, line, field):
+    take(lql, "a")
+    server.fault("ignore_field", match="issueUpdate", field=field)
+    assert lql(f"{line.format(gate)} --agent a").code == 7
+    lql(f"{line.format(gate)} --agent a").ok()
+    assert placed(server, gate) == ("Todo", None)

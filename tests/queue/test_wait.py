@@ -124,3 +124,18 @@ def test_an_answer_is_not_missed_for_what_the_agent_wrote_after_it(lql, server, 
     lql(f"{then} PROD-43 Sawing --agent a").ok()
     assert bodies(lql.json("wait PROD-43 --agent a --timeout 5s").ok().data["comments"]) == ["Oak"]
     assert lql("wait PROD-43 --agent a --timeout 5s").code == 6
+
+
+@pytest.mark.parametrize("flags", ["--fields body", "--jq '.comments | error'"])
+def test_a_wait_that_fails_to_show_the_answer_keeps_it_for_the_next(lql, server, gate, flags):
+    lql(f"ask {gate} Drop? --agent a").ok()
+    say(server, gate, "Never")
+    assert lql(f"wait {gate} --agent a {flags}").code == 2
+    assert "Never" in lql(f"wait {gate} --agent a --timeout 1s").ok().out
+
+
+@pytest.mark.parametrize("flags", ["--fields id", "--jq .body"])
+def test_an_answer_that_the_line_may_leave_out_is_on_stderr(lql, server, gate, flags):
+    lql(f"ask {gate} Drop? --agent a").ok()
+    say(server, gate, "Never")
+    assert "Never" in lql(f"wait {gate} --agent a {flags}").ok().err

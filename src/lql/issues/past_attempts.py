@@ -26,7 +26,7 @@ def past(linear: Linear, issue: Node) -> Row:
     if left_by and left_by.event is not Event.RELEASE and left_by.number == everything[-1].number:
         failed.append(left_by)
     questions: dict[str, Row] = {}
-    for record in (each for each in records if each.reason is Reason.ASKED and each.question in by_id):
+    for record in (each for each in everything if each.reason is Reason.ASKED and each.question in by_id):
         questions.setdefault(record.question, {"agent": record.agent, "question": by_id[record.question]["body"]})
     handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
     began = min([*(by_id[each]["createdAt"] for each in questions), everything[0].at])

@@ -53,7 +53,7 @@ def changes_since(session: Session, options: Options, asked: datetime | None) ->
     if last is None or start <= last:  # else what lies between has yet to be told
         # The mark is by Linear's clock, so that a fast one here skips nothing.
         told = dates.local(happenings[-1].event.at) + timedelta(milliseconds=1) if happenings else start
-        files.write_atomically(mark, max(told, last or told).isoformat().encode())
+        session.once_shown.append(lambda: files.write_atomically(mark, max(told, last or told).isoformat().encode()))
     return Result(rows, "changed", team | {"since": f"{start:%Y-%m-%d %H:%M}"}, total=Total(len(rows)))
 
 

@@ -22,7 +22,8 @@ from lql.queue import attempts, lost_claims
 from lql.queue.claim_hooks import HOLDER, MOVE_ON, held, lost
 from lql.runtime.session import Session
 from lql.writes import steps
-from lql.writes.steps import Action, Plan, Step
+from lql.writes.journal import Op
+from lql.writes.steps import Action, Plan, State, Step
 
 _SELECTION = merged(
     [
@@ -99,7 +100,7 @@ class Claimant:
             want["state"] = _first_state(issue, "started")
         if holder and self._is_own(holder, found):
             is_unfinished = not claims.is_under_way(holder, issue)
-            if not from_queue or (is_unfinished and self._began_here(holder, issue)):
+            if not from_queue or (is_unfinished and self._op_of(holder, issue)):
                 return Plan([_update(issue, want, [holder.number, holder.attempt], checks=False)], [issue])
             # Another call under this name may be about to finish it. Later, a new record says which call has won.
             earlier = holder if is_unfinished and holder.is_overdue else None
@@ -156,9 +157,20 @@ class Claimant:
     def _is_own(self, record: Record, found: _Found) -> bool:
         return record.is_by(self._agent, found.user["id"], self._session.host.window)
 
-    def _began_here(self, claim: Record, issue: Node) -> bool:
-        uuid, ops = claims.comment_id(issue["id"], claim.number), self._session.writer.journal.find(about=issue["id"])
-        return any(step.uuid == uuid and claim.attempt in step.want["body"].value for op in ops for step in op.steps)
+    def _op_of(self, record: Record, issue: Node) -> Op | None:
+        """The write that made the record, if it was made on this machine."""
+        uuid, ops = claims.comment_id(issue["id"], record.number), self._session.writer.journal.find(about=issue["id"])
+        made = ((op, step) for op in ops for step in op.steps if step.uuid == uuid)
+        return next((op for op, step in made if record.attempt in step.want["body"].value), None)
+
+    def _left_to_put_back(self, release: Record, issue: Node) -> Snapshot:
+        """What a release never sent, since its record went first, or what Linear did not store of it."""
+        if release.held_in and claims.is_under_way(release, issue) and not claims.is_moved_on(release, issue):
+            return self._as_found(issue, release)
+        op, stored = self._op_of(release, issue), ISSUE.snapshot(issue)
+        unverified = [step for step in op.steps if step.kind is ISSUE and step.state is State.UNVERIFIED] if op else []
+        untouched = (s for s in unverified if all(stored[name].value == (s.after or {})[name].value for name in s.want))
+        return next((step.want for step in untouched), {})
 
     def plan_release(self, comment: str | None, failed: str | None = None, state: str | None = None) -> Plan:
         """Give the issue back, as it was found or in `state`. `failed` says why the attempt did."""
@@ -179,12 +191,14 @@ class Claimant:
             is_given_away = claims.is_given_away(issue, found.user["id"])
             if want["state"].value == _first_state(issue, "started").value and not is_given_away:
                 self._session.console.warn("a plain next passes over a started issue; to queue it, update --state Todo")
+        left_over = self._left_to_put_back(last, issue) if last.event is Event.RELEASE and last == found.last else {}
         is_over = last.event is Event.RELEASE or last != found.last or not (found.standing or has_let_go)
         if is_over and reason and not self._lost:
-            _require_done_already(issue, last, reason, failed or "", want.get("state") if state else None)
-        if last.event is Event.RELEASE and last == found.last and last.held_in and _is_still_held(last, issue):
-            want = self._as_found(issue, last) | want  # its record went first, and the rest was never sent
-            return Plan([*remarks, _update(issue, want, [last.number, last.attempt], checks=False)], [issue])
+            is_there = not state or want["state"].value == left_over.get("state", ISSUE.snapshot(issue)["state"]).value
+            _require_done_already(issue, last, reason, failed or "", is_there=is_there)
+        if left_over:
+            finishing = _update(issue, left_over | want, [last.number, last.attempt], checks=False)
+            return Plan([*remarks, finishing], [issue])
         if last.event is Event.RELEASE or last != found.last:  # it was put back, and another may have it already
             return Plan([steps.unchanged(ISSUE, issue), *remarks], [issue])
         failures = last.failures + 1 if failed else 0 if state else attempts.failures(issue)
@@ -228,7 +242,7 @@ class Claimant:
             raise lost(issue, loss)
         asked = None if again else attempts.asked_before(self._linear, issue, question)
         if asked and last and last.event is Event.RELEASE and (last.question, last.agent) == (asked, self._agent):
-            want = self._as_found(issue, last) if last.held_in and _is_still_held(last, issue) else {}
+            want = self._left_to_put_back(last, issue)
             return Plan([_update(issue, want, [last.number, last.attempt], checks=False)], [issue])
         remarks = [] if asked else self._remarks(issue, self._attempt, question)
         record = self._record(found, Event.RELEASE)._replace(
@@ -371,13 +385,8 @@ def _state_named(linear: Linear, issue: Node, name: str) -> FieldValue:
     return update.step(issue).want.get("state") or ISSUE.reference("state").value_of(issue["state"])
 
 
-def _is_still_held(release: Record, issue: Node) -> bool:
-    return claims.is_under_way(release, issue) and not claims.is_moved_on(release, issue)
-
-
-def _require_done_already(issue: Node, last: Record, reason: Reason, why: str, state: FieldValue | None) -> None:
+def _require_done_already(issue: Node, last: Record, reason: Reason, why: str, *, is_there: bool) -> None:
     """A claim that has ended cannot fail or be handed on. Only the release that ended it may be repeated."""
-    is_there = state is None or state.value in (issue["state"]["id"], last.state_id if last.held_in else None)
     if not (last.reason is reason and last.why == why.strip() and is_there):
         message = f"This agent's claim on {issue['identifier']} has ended. Nothing was changed."
         raise LqlError(Fault.NOT_CLAIMED, message, hint=f"To see it: lql view {issue['identifier']}")

@@ -54,13 +54,17 @@ def last_word(issue: Node, agent: str | None) -> str:
 
 
 def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Row]:
-    """Return the comments that this agent has not been shown in that way, which from now on it has.
+    """Return the comments that this agent has not been shown in that way, which it has once the answer is out.
 
     A receipt may go unread, so it does not keep a comment from a wait.
     """
     new = _untold(session, issue, since, way)
-    for note in {_note_about(session, issue, each) for each in (way, _IN_RECEIPT) if new}:
-        session.state.write_note(note, " ".join([session.state.read_note(note) or "", *map(_mark, new)]))
+
+    def mark_told() -> None:
+        for note in {_note_about(session, issue, each) for each in (way, _IN_RECEIPT)}:
+            session.state.write_note(note, " ".join([session.state.read_note(note) or "", *map(_mark, new)]))
+
+    session.once_shown += [mark_told] * bool(new)
     return [
         {
             "id": each["id"],
@@ -95,6 +99,10 @@ def with_news(session: Session, result: Result, issues: Sequence[Node]) -> Resul
             added = {"new_comments": rows} if (rows := tell(session, issue, since)) else {}
             return result._replace(data=result.data | added, brief=result.brief and result.brief | added)
         for each in _untold(session, issue, since):
-            said = f"{author(each)} has commented on {issue['identifier']}: {excerpt(each['body'], 200)}"
-            session.console.note(f"{said}  # lql comments {issue['identifier']}")
+            name_on_stderr(session, issue, author(each), each["body"])
     return result
+
+
+def name_on_stderr(session: Session, issue: Node, by: str | None, body: str) -> None:
+    name = issue["identifier"]
+    session.console.note(f"{by} has commented on {name}: {excerpt(body, 200)}  # lql comments {name}")

@@ -90,11 +90,11 @@ def _claim_next(session: Session, options: Options) -> Result:
         session.linear, ISSUE, receipt["id"], merged([*ISSUE.selection(shown.values()), *claims.SELECTION])
     )
     # The fields that the claim wrote come from its own answer, since a read may trail it.
-    written = {
-        name: new.shown for step in outcome.steps for name, new in (step.after or {}).items() if name in step.want
-    }
+    updates = (step for step in outcome.steps if step.kind is ISSUE)
+    known = {name: new.shown for step in updates for name, new in (step.after or {}).items() if name in step.want}
+    known |= facts
     row = display.row(issue, shown)
-    row |= {name: value for name, value in (written | facts).items() if name in row}
+    row |= {name: known[field.name] for name, field in shown.items() if field.name in known}
     if FIELDS not in options:
         row |= past(session.linear, issue)
         row |= facts | {key: receipt[key] for key in ("verified", "dry_run", "op") if key in receipt}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lql.errors import Fault, LqlError
 from lql.linear import names, reads
 from lql.model import values
-from lql.model.command import AGENT, Command
+from lql.model.command import AGENT, FIELDS, JQ, Command
 from lql.model.issue import ISSUE
 from lql.model.options import Option, Options
 from lql.model.results import Result, Row
@@ -28,13 +28,13 @@ _UNTIL = expect_option(ISSUE).but(
 
 def _wait(session: Session, options: Options) -> Result:
     ref, seconds = options[ID], options.get(_TIMEOUT) or _USUAL_SECONDS
-    look = _for_condition(session, options) if _UNTIL in options else _for_comment(session, ref)
+    look = _for_condition(session, options) if _UNTIL in options else _for_comment(session, options)
     polls = Polls(session.linear, seconds)
     if found := look() or polls.until(look):
         return Result(found)
     missed = "did not come to meet the condition" if _UNTIL in options else "got no comment from a person"
     hint = f"To go on waiting: {session.request.line()}"
-    raise LqlError(Fault.TIMED_OUT, f"{ref} {missed} in {seconds:g} seconds.", hint=hint)
+    raise LqlError(Fault.TIMED_OUT, f"{ref} {missed} in {seconds:g}s.", hint=hint)
 
 
 def _for_condition(session: Session, options: Options) -> Callable[[], Row | None]:
@@ -50,14 +50,17 @@ def _for_condition(session: Session, options: Options) -> Callable[[], Row | Non
     return look
 
 
-def _for_comment(session: Session, ref: str) -> Callable[[], Row | None]:
+def _for_comment(session: Session, options: Options) -> Callable[[], Row | None]:
     since: str | None = None
+    may_leave_them_out = JQ in options or (FIELDS in options and "comments" not in options.all(FIELDS))
 
     def look() -> Row | None:
         nonlocal since
-        issue = names.fetch(session.linear, ISSUE, ref, news.SELECTION)
+        issue = names.fetch(session.linear, ISSUE, options[ID], news.SELECTION)
         since = news.start_of_wait(session, issue) if since is None else since
         comments = news.tell(session, issue, since, "wait")
+        for each in comments if may_leave_them_out else ():
+            news.name_on_stderr(session, issue, each["author"], each["body"])
         if comments and (taken := lost_claims.taken_over(issue, session.settings.agent)):
             session.console.warn(taken)
         is_overtaken = not news.from_people(issue, news.last_word(issue, session.settings.agent))

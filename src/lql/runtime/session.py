@@ -70,6 +70,8 @@ class Session:
         self.piped_draft: Path | None = None
         self.safety_copies = SafetyCopies(lambda: self.state.drafts)
         self.replies = RecentReplies()
+        self.once_shown: list[Callable[[], None]] = []
+        """What notes that the caller has been told something. It waits until the answer is out."""
         self._opened = ExitStack()
         self.workspace_check = WorkspaceCheck(self)
 

@@ -51,7 +51,7 @@ class LeakCheck(NamedTuple):
     def _origin(self, secret: str) -> tuple[str, str, str] | None:
         """What to call the typed value that holds the secret, that value, and its option."""
         texts = ((name, _readable(text)) for name, text in self.typed)
-        return next(((f"The {name} that was given", text, name) for name, text in texts if secret in text), None)
+        return next(((f"The value for {name}", text, name) for name, text in texts if secret in text), None)
 
 
 def _readable(text: str) -> str:

@@ -35,6 +35,8 @@ class Rewind:
         for names in _groups(step, {name for name, _ in parts}, together):
             own = [part for part in sorted(parts, key=str) if part[0] in names]
             reason = next(filter(None, (self._obstacle(part, after, set_again) for part in own)), None)
+            beside = [name for name in together if name not in names] if names & {*together} else []
+            reason = reason or next((self._now(n) for n in beside if self.values[n].value != after[n].value), None)
             reason = reason or steps.newer_loss(step.kind, _placing(step, names), after, self.values)
             if not reason:
                 self.values |= {name: self._without(step, name) for name in names}
