@@ -105,7 +105,8 @@ def test_a_write_that_waited_does_not_disturb_a_claim_made_meanwhile(lql, server
 
 
 def test_the_queue_passes_over_teams_that_the_policy_keeps_agents_from(lql):
-    assert lql.json("next --team PROD").data["id"]
+    assert lql.json("next --where 'team = PROD'").data["id"]
     lql.configure('[policy]\nteams = ["ENG"]')
-    assert "in a team that the policy keeps agents from" in lql.json("next --team PROD --claim").data["empty"]
+    assert "in a team that the policy keeps agents from" in lql.json("next --where 'team = PROD' --claim").data["empty"]
+    assert lql("next --team PROD --claim").code == 8
     assert lql.json("next --claim --agent a").data["id"].startswith("ENG-")

@@ -25,7 +25,7 @@ from lql.model.conditions.tree import (
     equals,
     leaves,
 )
-from lql.model.issue import ASSIGNEE, ISSUE, STATE, open_blockers, open_children, still_open
+from lql.model.issue import ASSIGNEE, ISSUE, STATE, TEAM, open_blockers, open_children, still_open
 from lql.model.kind import ObjectType
 from lql.model.name_rules import STATE_NAMES
 from lql.model.options import Options
@@ -220,7 +220,8 @@ class Queue:
         return [found or self._further_obstacle(issue) for issue, found in zip(issues, own, strict=True)]
 
     def _further_obstacle(self, issue: Node) -> Obstacle | None:
-        if not all(policy.allows_team(issue["team"]["key"]) for policy in self._session.settings.policies):
+        is_allowed = all(policy.allows_team(issue["team"]["key"]) for policy in self._session.settings.policies)
+        if not (is_allowed or TEAM in self._options):  # a line that asks for that very team is refused instead
             return Obstacle.OFF_LIMITS
         if any(map(_holds_back_children, self._ancestors_of(issue))):
             return Obstacle.PARENT_HELD_BACK
