@@ -558,3 +558,24 @@ def test_one_more_comment_in_the_same_minute_is_new(lql, server, elsewhere):
     (sand,) = ids(run(lql, "a.csv", export("One", "Two"))).values()
     assert "deleted" not in run(elsewhere, "a.csv", export("One", "Two", "Three")).err
     assert len(server.issue(sand)["bodies"]) == 3
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "flags", "lacked"),
+    [
+        ("Owner\nFix,alice-n", "Owner\nFix,alice-n", ["--map", "alice-n=alice"], ["assignee"]),
+        ("Labels\nFix,type: bug", "Labels\nFix,type: bug", ["--map", "type: bug=Bug"], ["labels"]),
+        ("Reporter,Assignee\nFix,Gone,Left", "Reporter,Assignee\nFix,Gone,Gone", [], ["assignee"]),
+        ("Milestone\nFix,1.10", "Milestone\nFix,1.1", [], ["milestone"]),
+        ("Owner,Labels\nFix,alice-n,defect", "Owner,Labels\nFix,alice-n,defect", [], None),
+    ],
+)
+def test_a_value_is_not_taken_for_imported_because_the_foot_has_its_letters(lql, first, second, flags, lacked):
+    run(lql, "jobs.csv", f"Task,{first}\n").ok()
+    assert run(lql, "jobs.csv", f"Task,{second}\n", *flags).data[0].get("differs") == lacked
+
+
+def test_a_label_that_the_team_has_gained_since_is_named_as_lacking(lql):
+    run(lql, "jobs.csv", text := "Task,Labels\nFix,defect\n").ok()
+    lql("labels create defect").ok()
+    assert run(lql, "jobs.csv", text).data[0]["differs"] == ["labels"]

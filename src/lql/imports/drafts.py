@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
+from itertools import islice
 
 from lql.errors import LqlError
 from lql.imports import foot, vocabulary
@@ -40,6 +42,8 @@ _ALSO_READ: dict[NameRule, Selection] = {USER_NAMES: ("app",), LABEL_NAMES: ("te
 _FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
 _LONGEST_LABEL = 80
 _NO_NAME = ("unassigned", "none", "-")
+_NONE: Node = {"id": None}
+_SINGLE_KEYS = ("assignee", "project", "projectMilestone")
 UNFIT_LABELS = "unfit labels"
 """The part of a label's cell where making the label would not help."""
 
@@ -111,7 +115,7 @@ class Drafter:
         self.kept[row], self._uuid = [*row.kept, *unmade], uuid
         project = self.project or next(self._named(row, "project", self._scope), None)
         self.kept[row] += [cell.as_remark() for cell in row.all("project") if self.project]
-        milestone = next(self._named(row, "milestone", Scope([self.team], [project or {"id": None}])), None)
+        milestone = next(self._named(row, "milestone", Scope([self.team], [project or _NONE])), None)
         objects = {
             "state": [self._state(row)],
             "assignee": [self._assignee(row)],
@@ -136,34 +140,28 @@ class Drafter:
         return str((self.project or next(named, {})).get("id", ""))
 
     def lacked_by(self, row: Row, issue: Node) -> list[str]:
-        """The parts in which the row names something that its earlier issue has neither in a field nor at its foot."""
-        at_foot = fold((issue["description"] or "").partition(foot.mark(self._source))[2])
-        scope = Scope([self.team], [issue["project"] or {"id": None}])
+        """The parts in which the row's earlier issue lacks what importing the row now would give it."""
+        trial = copy(self)
+        trial.kept, trial.names, trial.labels = {row: []}, {}, {}
+        wanted = {
+            "assignee": [trial._assignee(row)],
+            "labels": trial._labels(row),
+            "project": [] if self.project else [*islice(trial._named(row, "project", self._scope), 1)],
+            "milestone": [*islice(trial._named(row, "milestone", Scope([self.team], [issue["project"] or _NONE])), 1)],
+        }
         held = {
             *issue["labelIds"],
-            *((issue[key] or {}).get("id") for key in ("assignee", "project", "projectMilestone")),
+            *((issue[key] or _NONE)["id"] for key in ("assignee", "project", "projectMilestone")),
         }
-
-        def has(part: str, text: str) -> bool:
-            if part == "estimate":
-                with suppress(LqlError):
-                    return bool(values.estimate(whole_number(text)) == issue["estimate"])
-                return whole_number(text) == whole_number(str(issue["estimate"]))
-            found = self._find(part, text, scope) or self._called(row.people.get(text, []))
-            return text.casefold() in _NO_NAME or any(node["id"] in held for node in found)
-
-        def is_kept(cell: Cell) -> bool:
-            may_be_made = cell.part == "labels" and self._makes_labels
-            is_wanted_now = may_be_made and self._is_free(self._name("labels", cell.text))
-            return fold(cell.heading) in at_foot and fold(cell.text) in at_foot and not is_wanted_now
-
-        lacked = {
-            part: [not (has(part, c.text) or is_kept(c)) for c in row.all(part)] for part in (*_RULES, "estimate")
-        }
+        lacked = {part: any(node and node["id"] not in held for node in nodes) for part, nodes in wanted.items()}
+        lacked["estimate"] = trial._estimate(row) not in (None, issue["estimate"])
+        for cell in foot.lacked(issue["description"] or "", trial.kept[row], self._source):
+            if cell.part:
+                lacked["labels" if cell.part == UNFIT_LABELS else cell.part] = True
         kinds = {state["type"] for state in self._fitting_states(row)}
         is_same = issue["state"]["type"].replace("duplicate", "canceled") in kinds
-        lacked["state"] = [not is_same] * bool(kinds and row.first("state"))
-        return [part for part, each in lacked.items() if each and (all if part == "assignee" else any)(each)]
+        lacked["state"] = bool(kinds and row.first("state")) and not is_same
+        return [part for part, is_lacked in lacked.items() if is_lacked]
 
     def _has_rival(self, part: str, text: str) -> bool:
         """Whether the file has another name that only emoji, accents or punctuation tell from this one."""

@@ -1,7 +1,8 @@
 """The foot of an imported description: where the issue came from, and what had no other place."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from lql.imports.backlog import Cell, Row
 from lql.imports.jira_markup import fenced, without_mentions
@@ -71,22 +72,22 @@ def names_parent(description: str, row: Row, parent: Row, source: Source) -> boo
     return any((heading, words(whole_number(text))) in wanted for heading, text in _facts(description, source))
 
 
-def lacked(description: str, row: Row, source: Source) -> list[Cell]:
-    """The row's kept cells that the description does not have. Linear reformats it, so only words count."""
-    above, _, below = description.partition(mark(source)) if row.kept else ("", "", "")
+def lacked(description: str, kept: Sequence[Cell], source: Source) -> list[Cell]:
+    """The kept cells that the description does not have. Linear reformats it, so only words count."""
+    above, _, below = description.partition(mark(source)) if kept else ("", "", "")
     facts = [words(line) for line in below.split("\n")[1:]]
     sections = [(words(found[1]), above[found.end() :]) for found in re.finditer(r"(?m)^\*\*(.+)\*\*\s*$", above)]
 
     def has(cell: Cell) -> bool:
         heading, said = words(cell.heading if cell.heading.strip() else _NO_HEADING), words_stored(cell.text)
         listed = (fact[len(heading) :] for fact in facts if fact[: len(heading)] == heading)
-        return any(set(fact).issuperset(said) for fact in listed) or any(
+        return any(not Counter(said) - Counter(fact) for fact in listed) or any(
             set(words(text)).issuperset(words_stored(source.markup(cell.text)))
             for title, text in sections
             if title == heading
         )
 
-    return [cell for cell in row.kept if not has(cell)]
+    return [cell for cell in kept if not has(cell)]
 
 
 def described(row: Row, kept: Iterable[Cell], source: Source) -> tuple[str, bool]:

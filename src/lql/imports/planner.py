@@ -175,7 +175,7 @@ class Planner:
         One that names a row which this file lacks may have become a parent or a relation when another file had it.
         """
         lacked = {
-            row: foot.lacked(issue["description"] or "", row, self._source) for row, issue in self.earlier.items()
+            row: foot.lacked(issue["description"] or "", row.kept, self._source) for row, issue in self.earlier.items()
         }
         linking = [row for row in lacked if row not in self.deleted and any(cell.part in LINKS for cell in lacked[row])]
         found = {row: reads.One(ISSUE, self.earlier[row]["id"], ("id", *relation_steps.SELECTION)) for row in linking}

@@ -13,7 +13,7 @@ from lql.imports.references import UNCERTAIN
 from lql.imports.sources import SHEET
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
-from lql.model.words import in_sentence
+from lql.model.words import in_sentence, some_of
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.writes.steps import Action, by_subject
@@ -98,7 +98,8 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     for (heading, part), texts in missed.items():
         advice = _ADVICE.get(part, "").format(team=drafter.team["key"])
         warn(f"not carried over from {heading}, and only kept in the descriptions{advice}: {_listed(texts)}")
-    found = ((row, issue, planner.differences(row, issue)) for row, issue in planner.earlier.items())
+    standing = ((row, issue) for row, issue in planner.earlier.items() if row not in planner.deleted)
+    found = ((row, issue, planner.differences(row, issue)) for row, issue in standing)
     differing = _listed(
         f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
     )
@@ -153,5 +154,4 @@ def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
 
 
 def _listed(names: Iterable[str], most: int = _MOST_NAMED) -> str:
-    shown = [" ".join(name.split())[: 300 if "://" in name else 60] for name in names]
-    return ", ".join(shown[:most]) + f" and {len(shown) - most} more" * (len(shown) > most)
+    return some_of((" ".join(name.split())[: 300 if "://" in name else 60] for name in names), most)
