@@ -528,11 +528,11 @@ def test_a_wait_says_that_an_answer_is_older_than_the_agents_last_comment(lql, s
     assert list(lql.json(f"wait {gate} --agent a").data) == ["id", "comments"]
 
 
-def test_the_undo_of_a_release_assigns_nobody_and_leaves_a_persons_move(lql, other, server):
+def test_the_undo_of_a_release_assigns_nobody_and_names_a_persons_move(lql, other, server):
     lql("claim PROD-43 --agent a").ok()
     other("update PROD-43 --state 'In Review'").ok()
     lql("release PROD-43 --state 'In Review' --agent a").ok()
-    assert (lql("undo --agent a --since 1h").code, placed(server, "PROD-43")) == (0, ("In Review", None))
+    assert (lql("undo --agent a --since 1h").code, placed(server, "PROD-43")) == (6, ("In Review", None))
 
 
 def test_a_question_that_another_agent_has_asked_too_outlasts_an_undo(lql, other, server, gate):

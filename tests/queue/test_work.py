@@ -7,6 +7,7 @@ import pytest
 
 from lql.host import children
 from lql.queue.polling import Polls
+from lql.sandbox import search
 from tests.harness import finish
 from tests.laws.cases import DOORS
 from tests.writes.scenes import wait_until
@@ -369,3 +370,24 @@ def test_a_dot_is_never_another_issue_than_the_one_at_work(lql, server, job, git
     issue = job("a")
     run = lql(*line(f"{LQL} close .", "--max-attempts", "1", *flags))
     assert (outcomes(run), server.issue("PROD-43")["state"]) == ({issue: (outcome, 1)}, "In Progress")
+
+
+def test_a_branch_from_before_a_retitling_is_the_issues_though_linear_finds_none(lql, server, job, git, monkeypatch):
+    lql("start", issue := job("a"), "--branch").ok()
+    server.set(issue, title="Job renamed")
+    monkeypatch.setattr(search, "issue_of_branch", lambda *_: None)
+    assert lql.json("view .").data["id"] == issue
+    git("switch", "-qc", f"docs/{issue.lower()}-notes")
+    assert lql("view .").code == 2
+
+
+def test_a_command_that_crashed_after_handing_on_is_named(lql, job):
+    job("a")
+    (row,) = lql(*line(f"{LQL} update $LQL_ISSUE --state 'In Review'; exit 3")).data
+    assert (row["outcome"], "exit code 3" in row["why"]) == ("handed on", True)
+
+
+def test_an_issue_that_changes_its_team_has_one_row(lql, job):
+    job("a")
+    run = lql(*line(f"{LQL} update $LQL_ISSUE --team PROD", "--all-teams"))
+    assert [issue[:4] for issue in outcomes(run)] == ["PROD"]

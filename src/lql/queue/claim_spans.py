@@ -5,6 +5,7 @@ steps under one claim are restated as if the claim had changed nothing until the
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lql.model import claims
@@ -68,9 +69,10 @@ def _is_not_after(step: Step, own: Record | None) -> Callable[[Record], bool]:
 
 def restated(span: Span, states: dict[str, FieldValue]) -> Iterator[tuple[int, Step]]:
     """`states` has the one that the claim found, by its id."""
-    for op, step in span.written:
+    for (op, step), following in zip_longest(span.written, (step for _, step in span.written[1:])):
         before, after = (_unclaimed(each, span.claim, states) for each in (step.before, step.after or {}))
-        is_last = op == span.written[-1][0] and not span.is_inherited
+        # Where someone else has moved the issue on, what the claim had set cannot go back, and is to be named.
+        is_last = following.before["state"] != (step.after or {})["state"] if following else not span.is_inherited
         yield op, step._replace(before=before, after=step.after if is_last else after)
 
 

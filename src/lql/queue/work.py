@@ -1,7 +1,6 @@
 """`lql work`: claim an issue, run a command on it, judge the result, and go on to the next."""
 
 import math
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from lql.errors import Fault, LqlError
@@ -45,12 +44,11 @@ _TIME_TO_APPEAR = 2
 
 
 class _Worker:
-    """The loop. `rows` has one for each issue that it has worked on, with how the last run ended."""
+    """The loop. `rows` has one for each issue that it has worked on, by its UUID, with how the last run ended."""
 
     def __init__(self, session: Session, options: Options, job: Job, interrupts: "Interrupts") -> None:
         self._session, self._job, self._interrupts = session, job, interrupts
         self._stays, self._filters = _STAY in options, options.without(*_OWN, *GLOBAL_OPTIONS)
-        self._runs: Counter[str] = Counter()
         self._passed_over: set[str] = set()
         self._failing: set[str] = set()
         self._cut_short: set[str] = set()
@@ -104,14 +102,14 @@ class _Worker:
 
     def _note(self, attempt: Attempt, ending: Ending, why: str) -> None:
         issue, self._attempt = attempt.issue, None
-        self._runs[issue] += 1
+        runs = self.rows.get(attempt.uuid, {}).get("runs", 0) + 1
         if folder := self._job.worktrees and self._job.worktrees.unsaved.get(issue):
             why += f"; work that is not on its branch is in {folder}"
         self._cut_short = self._cut_short - {issue} | ({issue} if attempt.has_timed_out else set())
-        self.rows[issue] = {"id": issue, "outcome": ending.value, "runs": self._runs[issue], "why": why}
-        self._session.console.note(f"{issue} {ending}, run {self._runs[issue]}: {why}", "work")
+        self.rows[attempt.uuid] = {"id": issue, "outcome": ending.value, "runs": runs, "why": why}
+        self._session.console.note(f"{issue} {ending}, run {runs}: {why}", "work")
         self._failing = {*self._failing, issue} if ending is Ending.FAILED else set()
-        if ending is Ending.SKIPPED or attempt.was_pulled_back or self._runs[issue] >= _MOST_RUNS:
+        if ending is Ending.SKIPPED or attempt.was_pulled_back or runs >= _MOST_RUNS:
             self._passed_over.add(issue)
             where, others = WHERE, f"id != {issue}"
             self._filters = Options([*self._filters, Given(where, where.parse(others), others)])

@@ -43,11 +43,12 @@ class Attempt:
     FIELDS = "id,uuid,branch"
 
     def __init__(self, session: Session, job: Job, claimed: Row) -> None:
-        self._session, self._job, self._claimed, self.issue = session, job, claimed, str(claimed["id"])
+        self._session, self._job, self._claimed = session, job, claimed
+        self.issue, self.uuid = str(claimed["id"]), str(claimed["uuid"])
         self._clock, self._lease = session.host.clock, values.duration(job.lease)
         self._began, self._renewed = self._clock.time(), self._clock.monotonic()
-        self.has_timed_out = self.was_pulled_back = self._was_stopped = False
-        self._watched = ClaimedIssue(session, claimed["uuid"], self.issue)
+        self.has_timed_out = self.was_pulled_back = self._has_exited_well = False
+        self._watched = ClaimedIssue(session, self.uuid, self.issue)
 
     def run(self, interrupts: "Interrupts") -> Ended:
         from lql.host.children import Child
@@ -97,13 +98,13 @@ class Attempt:
             if self._job.undo.found():
                 return "the command was stopped"
             if not polls.seconds_left:
-                self.has_timed_out = self._was_stopped = True
+                self.has_timed_out = True
                 return f"the command was stopped at its timeout of {self._job.timeout:g} seconds"
             if not may_finish and not self._keeps_claim():
                 may_finish = self._watched.has_let_go()  # it may still have a branch to push
                 if not may_finish:
-                    self._was_stopped = True
                     return "the command was stopped, as its claim had ended or run out"
+        self._has_exited_well = code == 0
         return f"the command ended with exit code {code}"
 
     def _wait(self, child: "Child", seconds: float) -> int | None:
@@ -150,7 +151,7 @@ class Attempt:
             if error.type != "conflict" or error.retryable:
                 raise
             return Ended(Ending.LOST, error.message)
-        return ended._replace(why=f"{ended.why}; {how}") if self._was_stopped else ended
+        return ended if self._has_exited_well else ended._replace(why=f"{ended.why}; {how}")
 
     def _fail(self, issue: Node, why: str) -> Ended:
         """Count a failed attempt, unless the policy's limit on writes stopped the command."""

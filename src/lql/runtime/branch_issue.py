@@ -1,5 +1,7 @@
 """The issue of the current git branch, which a command line calls `.`."""
 
+import re
+
 from lql.errors import Fault, LqlError
 from lql.linear.reads import One
 from lql.model import values
@@ -19,12 +21,20 @@ def fetch(session: Session, selection: Selection) -> Node:
     branch = session.host.git_branch()
     if branch:
         session.linear.read(read := search(branch, merged(["identifier", *selection])))
-        if read.node:
-            _refuse_if_not_at_work(session, read.node["identifier"])
-            return read.node
+        if issue := read.node or _since_retitled(session, branch, selection):
+            _refuse_if_not_at_work(session, issue["identifier"])
+            return issue
     why = f"no issue belongs to the git branch {branch}" if branch else "this folder is on no git branch"
     hint = "Name the issue by its identifier. Those under way: lql list --assignee me --state started"
     raise LqlError(Fault.MISSING_ARGUMENT, f"Which issue? There is no current one: {why}.", param="ID", hint=hint)
+
+
+def _since_retitled(session: Session, branch: str, selection: Selection) -> Node | None:
+    """The issue whose branch has the same name up to its identifier. What follows that changes with the title."""
+    if not (found := re.search(r"\b([a-z][a-z0-9]*-\d+)-", branch)):
+        return None
+    session.linear.read(read := One(ISSUE, found[1].upper(), merged(["identifier branchName", *selection])))
+    return read.node if read.node and read.node["branchName"].startswith(branch[: found.end()]) else None
 
 
 def _refuse_if_not_at_work(session: Session, found: str) -> None:
