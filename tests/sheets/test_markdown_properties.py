@@ -110,3 +110,75 @@ def test_plain_words_make_a_blocker_of_a_task_or_an_issue_alike(words, reference
 def test_where_the_words_go(item, title, description):
     task, _ = read_last(f"- [ ] {item}")
     assert (task.title, task.description) == (title, description)
+
+
+SIGNS = ("/002", "+", "...", " ... ~", "-", "?", " &", ", ...", " →", " (~", " (~ (~))", " [~](../~.md)")
+QUALIFIERS = (*SIGNS, " of ~", " in ~/~.md", " (~)", " (~ 001)", " ~", ", ~", " and ~", "\n  of ~")
+QUALIFIERS += (": ~ 1", " - ~/~", "; ~.md", ". ~ 2")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_number_that_is_qualified_in_any_way_makes_no_blocker_and_is_named(seed):
+    writer = Writer(seed)
+    for _ in range(ITEMS_A_SEED):
+        cited = writer.choice(("T001", "`T002`", "task T001", "T001-T002", "T002 and T001", "T002 (Mix)"))
+        forms = (cited + writer.choice(QUALIFIERS) + writer.choice(("", *QUALIFIERS)), f"~ 1, {cited}", f"[{cited}](~)")
+        clause = f"{writer.choice(LEAD_INS)} {writer.choices(forms, (8, 1, 1))[0]}"
+        item = writer.filled("- [ ] Bake" + writer.choice((" (@)", " - @", "\n  - @")).replace("@", clause))
+        task, warnings = read_last(item)
+        assert (task.blocked_by, bool(warnings)) == ((), True), item
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "(after T002 (feature 001))",
+        "- Blocks T002+",
+        "- Blocks T002...",
+        "(depends on T001: Mix)",
+        "- Blocks T002 (billing), T001",
+        "(depends on T002-T001)",
+    ],
+)
+def test_so_it_is_after_other_words_of_order(words):
+    warnings = []
+    tasks = require(f"{EARLIER}- [ ] Bake {words}\n", "plan.md", None, warnings.append)
+    assert ([task.ref for task in tasks if task.blocked_by], bool(warnings or tasks[-1].unmatched)) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("words", "blockers"),
+    [
+        ("(depends on T001 (weigh), T002 Mix)", ("T001", "T002")),
+        ("[depends on `T001`-`T002`] today", ("T001", "T002")),
+        ("(depends on T001/T002 - both, really)", ("T001", "T002")),
+        ("(depends on PROD-42 and T002 of the auth spec)", ("PROD-42",)),
+    ],
+)
+def test_what_a_strict_list_may_hold(words, blockers):
+    assert read_last(f"- [ ] Bake {words}")[0].blocked_by == blockers
+
+
+@pytest.mark.parametrize("words", ["When PROD-46 is done, bake", "Bake after prod-46"])
+def test_an_issue_that_may_be_awaited_is_named(words):
+    assert "PROD-46" in read_last(f"- [ ] {words}")[1]
+
+
+def test_a_title_is_not_cited_by_one_that_differs_in_a_sign():
+    assert read_last("- [ ] C++ port\n- [ ] Ship (depends on C# port)")[0].unmatched == ("C# port",)
+
+
+def test_a_number_that_two_items_have_is_left_to_the_command():
+    task, warnings = read_last("- [ ] T006 Heat\n- [ ] T006 Cool\n- [ ] Bake (depends on T001, T006)")
+    assert ([each.is_ambiguous for each in task.cited], warnings) == ([False, True], "T006")
+
+
+def test_a_warning_names_no_step_for_a_task():
+    _, warnings = read_last("### Task 1\n- [ ] Step 1: Heat\n### Task 2\n**Depends on:** Task 1\n- [ ] Step 2: Bake")
+    assert "make no blocker, as" in warnings
+
+
+@pytest.mark.parametrize("note", ["[^1]: Hot", "[^1]: Very hot,\n    and long"])
+def test_a_footnote_goes_with_its_item(note):
+    task, _ = read_last(f"- [ ] Bake[^1]\n\n{note}\n\n[^2]: Of no item")
+    assert (task.title, task.description) == ("Bake[^1]", note)

@@ -1,6 +1,10 @@
 """An item with no marker yet: what this machine has applied stands in for one, and otherwise nothing is guessed."""
 
+from datetime import timedelta
+
 import pytest
+
+from lql.sandbox.mutations import history
 
 PLAN = "- [x] 1. Weigh\n  * to the gram\n- [ ] 2. Mix (depends on 1, ENG-7)\n  - [ ] Knead\n- [ ] 3. Bake\n"
 
@@ -100,3 +104,39 @@ def test_an_item_that_moves_to_a_new_file_does_not_bring_its_plan_along(lql):
     old.write_text(mix)
     (lql.cwd / "new.md").write_text(weigh)
     assert lql.json("sync new.md").data == []
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+@pytest.mark.parametrize("command", ["import", "sync"])
+def test_what_a_colleague_took_away_is_not_given_again(plan, lql, issue, monkeypatch, command, is_elsewhere):
+    if is_elsewhere:  # only the history can tell, and it leaves out an issue's first minutes
+        monkeypatch.setattr(history, "_UNRECORDED_AT_FIRST", timedelta())
+    text = "- [ ] T1 Weigh\n- [ ] T2 Mix (depends on T1)\n  - [ ] T3 Knead\n- [ ] T4 Bake\n"
+    clone = plan(text, command=command)
+    weigh, mix, knead, bake = (issue(title)["identifier"] for title in ("T1 Weigh", "T2 Mix", "T3 Knead", "T4 Bake"))
+    for line in (f"unlink {mix} {weigh}", f"update {knead} --parent none", f"update {bake} --title 'T9 Bake'"):
+        lql(line).ok()
+    clone.path.write_text(text.replace("Bake", "Bake (depends on T1)"))
+    clone = clone.cloned() if is_elsewhere else clone
+    for _ in range(2):
+        found = clone.lql.json("sync plan.md --team PROD --same-plan").ok().data
+        assert {row["id"] for row in found if row.get("sync") == "changed_in_linear"} == {mix, knead, bake}
+    assert (issue("T1 Weigh")["relations"], issue("T3 Knead")["parent"]) == ({("blocks", bake)}, None)
+    assert issue("T9 Bake")["identifier"] == bake
+
+
+def test_what_the_file_itself_took_away_it_may_give_again(plan, issue):
+    text = "- [ ] T1 Weigh\n- [ ] T2 Mix (depends on T1)\n  - [ ] T3 Knead\n"
+    clone = plan(text)
+    for edited in (clone.text.replace(" (depends on T1)", "").replace("  - [ ] T3", "- [ ] T4"), text):
+        clone.path.write_text(edited)
+        clone.sync("--team PROD").ok()
+    mix = issue("T2 Mix")["identifier"]
+    assert (issue("T1 Weigh")["relations"], issue("T3 Knead")["parent"]) == ({("blocks", mix)}, mix)
+
+
+def test_a_marker_is_not_written_into_an_open_comment(plan, issue):
+    clone = plan("- [ ] Bake <!-- ask\n  Bob -->\n")
+    assert clone.text.startswith(f"- [ ] Bake <!-- {issue('Bake')['identifier']} lql:")
+    assert clone.text.endswith(" --> <!-- ask\n  Bob -->\n")
+    assert clone.found() == set()

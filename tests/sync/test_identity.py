@@ -199,3 +199,22 @@ def test_a_sentence_that_nobody_edited_does_not_order_other_items(plan, server):
     clone, before = clone.cloned((r"\A", "1. [ ] Shop\n")), server.records()
     assert (clone.sync().code, server.records()) == (6, before)
     edited(clone, ("Step 2 blocks step 3", "Step 3 blocks step 4")).sync().ok()
+
+
+@pytest.mark.parametrize("core", ["Core", "Main"])
+def test_a_moved_item_does_not_bring_its_milestone_to_a_new_heading(plan, issue, core):
+    clone = plan("## Setup\n- [ ] Buy\n## Core\n- [ ] Mix\n- [ ] Bake\n- [ ] Cool\n", "--team PROD --new-project Bread")
+    moved = (r"(- \[ \] Cool.*\n)", r"- [ ] Turn\n## Polish\n\1- [ ] Glaze\n")
+    edited(clone, ("Core", core), moved).sync().ok()
+    assert [issue(title)["projectMilestone"] for title in ("Turn", "Cool", "Glaze")] == ["Core", "Core", "Polish"]
+
+
+@pytest.mark.parametrize("command", ["sync", "apply", "import"])
+def test_a_milestone_with_the_headings_name_wins(plan, lql, issue, command):
+    lql("project create Bread --team PROD").ok()
+    clone = plan("## Setup\n- [ ] Buy\n## Polish\n- [ ] Mix\n", "--team PROD --project Bread", command)
+    for name in ("Core", "Polish"):
+        lql(f"milestone create {name} --project Bread").ok()
+    lql(f"update {issue('Mix')['identifier']} --milestone Core").ok()
+    edited(clone, (r"\Z", "- [ ] Glaze\n")).lql(f"{command} plan.md --team PROD").ok()
+    assert issue("Glaze")["projectMilestone"] == "Polish"

@@ -31,7 +31,7 @@ class MarkdownPlan:
         self._issues = {tied[issue["id"]].ref: issue for issue in (read.nodes if tied else ())}
         self._refs = {issue["id"]: ref for ref, issue in self._issues.items()}
         known = [Tied(task, self._issues[task.ref], not task.parent) for task in tasks if task.ref in self._issues]
-        self._homes = Homes(Request(path, None), tasks, known, makes_milestones=False)
+        self._homes = Homes(session.linear, Request(path, None), tasks, known, makes_milestones=False)
         homes = (issue[key] for issue in self._issues.values() for key in ("project", "projectMilestone"))
         self._home_names = {each["id"]: each["name"] for each in homes if each}
 
@@ -52,6 +52,8 @@ class MarkdownPlan:
         """The step with the project and milestone of the items beside it."""
         place = self._homes.place_of(self._tasks[row.number])
         uuids = {name: place[name] for name in ("project", "milestone") if place.get(name)}
+        if not self._home_names.keys() >= {*uuids.values()}:
+            self._home_names |= {each["id"]: each["name"] for each in self._homes.milestones_of(uuids["project"])}
         home = {name: FieldValue(uuid, self._home_names[uuid]) for name, uuid in uuids.items()}
         return create._replace(want=create.want | home)
 

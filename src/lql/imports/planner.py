@@ -10,7 +10,7 @@ from lql.imports.drafts import Drafter
 from lql.imports.earlier import Earlier
 from lql.imports.markdown_plan import MarkdownPlan
 from lql.imports.references import LINKS
-from lql.imports.removed import Removed
+from lql.imports.removed import RemovedWithComments
 from lql.imports.search import differences
 from lql.imports.vocabulary import COLUMNS
 from lql.issues import comment_steps, issue_steps, relation_steps
@@ -51,7 +51,7 @@ class Planner:
         if earlier and self._lineage:
             earlier.settle(self._lineage)
         self.deleted = earlier.deleted if earlier else {}
-        self._removed = None if force else Removed(self._linear, journal)
+        self._removed = None if force else RemovedWithComments(self._linear, journal)
         self.deleted_parts: list[str] = []
         """The parents, relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
@@ -159,7 +159,7 @@ class Planner:
         return related
 
     def _removed_among(self, links: list[Step]) -> set[str]:
-        return self._removed.links_among(links) if self._removed else set()
+        return {step.uuid for step in self._removed.given_before(links)} if self._removed else set()
 
     def _leave_removed(self, row: Row, word: str, other: Row) -> None:
         self._differs(row, word)

@@ -123,7 +123,7 @@ def _write(
 def _beside_the_others(session: Session, request: Request, tasks: Sequence[Task], ties: Mapping[str, Node]) -> Contents:
     """The plan's contents, with each new item where the earlier ones are unless the line says otherwise."""
     tied = [Tied(task, ties[task.ref], not task.parent) for task in tasks if task.ref in ties]
-    homes = Homes(request, tasks, tied, makes_milestones=False)
+    homes = Homes(session.linear, request, tasks, tied, makes_milestones=False)
 
     def entry(task: Task) -> Entry:
         place = homes.place_of(task) if task.ref not in ties else {}

@@ -1,15 +1,21 @@
-"""Where a new item goes if the line does not say: where most of the plan is, and in its heading's milestone. No I/O."""
+"""Where a new item goes if the line does not say: where most of the plan is, and in its heading's milestone."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lql.linear import reads
+from lql.linear.client import Linear
+from lql.model.kinds.projects import PROJECT_KIND
 from lql.model.results import Row
-from lql.model.selections import Node
+from lql.model.selections import Nested, Node
+from lql.objects.plan.taken_names import plain
 from lql.sheets.contents import Request
 from lql.sheets.markdown_entries import milestone_of
 from lql.sheets.markdown_tasks import Task
+
+_MILESTONES = Nested("projectMilestones", ("id name",), 25)
 
 
 class Tied(NamedTuple):
@@ -34,9 +40,10 @@ class Homes:
     """`makes_milestones` is whether the caller makes the one that a new heading names."""
 
     def __init__(
-        self, request: Request, tasks: Sequence[Task], tied: Sequence[Tied], *, makes_milestones: bool
+        self, linear: Linear, request: Request, tasks: Sequence[Task], tied: Sequence[Tied], *, makes_milestones: bool
     ) -> None:
         self._request, self._tied, self._makes_milestones = request, tied, makes_milestones
+        self._linear, self._milestones = linear, dict[str, list[Node]]()
         self._in_file = {each.issue["id"] for each in tied}
         self._tasks = {task.ref: task for task in tasks}
         self._issues = {each.task.ref: each.issue for each in tied}
@@ -80,13 +87,40 @@ class Homes:
         if issue["parent"] and not (request.parent or issue["parent"]["id"] in self._in_file):
             place["parent"] = issue["parent"]["identifier"]
         if issue["project"] and self._may_follow(issue):
-            if beside:
-                place |= _project_of(issue)
-            elif self._makes_milestones and self.staged_project and milestone_of(task):
-                place |= {"project": self.staged_project, "milestone": milestone_of(task)}
-            else:
-                place["project"] = issue["project"]["id"]
+            place |= self._stage_of(task, issue["project"]["id"], beside)
         return place
+
+    def _stage_of(self, task: Task, project: str, beside: Sequence[Tied]) -> Row:
+        """The milestone of the heading's name, else one that its items are in and no other heading stands for."""
+        name, nearest = milestone_of(task), sorted(beside, key=lambda each: abs(each.task.line - task.line))
+        held = [each.issue["projectMilestone"] for each in nearest]
+
+        def named(milestones: Sequence[Node | None]) -> list[Node | None]:
+            return [each for each in milestones if each and plain(each["name"]) == plain(name)]
+
+        fitting = named(held) or (named(self.milestones_of(project)) if name else [])
+        fitting = fitting or [each for each in held if not each or self._headings.get(each["id"], name) == name]
+        if fitting:
+            return {"project": project, **({"milestone": fitting[0]["id"]} if fitting[0] else {})}
+        if self._makes_milestones and self.staged_project and name:
+            return {"project": self.staged_project, "milestone": name}
+        return {"project": project}
+
+    @cached_property
+    def _headings(self) -> dict[str, str]:
+        """The heading of each milestone: its namesake, or in a staged plan the one with most of its items."""
+        held = ((each.issue["projectMilestone"], each.task) for each in self._at_home)
+        staged = [(milestone, task) for milestone, task in held if milestone]
+        counts = Counter((milestone["id"], milestone_of(task)) for milestone, task in staged if self.staged_project)
+        names = {plain(name): name for name in map(milestone_of, self._tasks.values())}
+        named = {each["id"]: names[plain(each["name"])] for each, _ in staged if plain(each["name"]) in names}
+        return dict(pair for pair, _ in reversed(counts.most_common())) | named
+
+    def milestones_of(self, project: str) -> list[Node]:
+        if project not in self._milestones:
+            self._linear.read(read := reads.One(PROJECT_KIND, project, ("id", _MILESTONES)))
+            self._milestones[project] = read.require()[_MILESTONES.key]["nodes"]
+        return self._milestones[project]
 
     def _project_under(self, parent: Task) -> Row:
         if issue := self._issues.get(parent.ref):

@@ -235,9 +235,11 @@ class Lineage:
                 issues[issue["id"]] = issue
                 taken.add(issue["id"])
         places = {self._place_of(issue) for issue in offered.values()}
+        beside = {number_of(issue) + step for issue in offered.values() for step in (-1, 1)}
         for issue in (issue for issue in earlier if issue["id"] not in taken):
             issues = groups.get(bare(issue["title"]), ([], {}))[1]
-            if self._is_missed(issue) or (issues and self._place_of(issue) not in places):
+            was_moved = not issues and number_of(issue) in beside  # made along with the others, and put elsewhere
+            if self._is_missed(issue) or was_moved or (issues and self._place_of(issue) not in places):
                 issues[issue["id"]] = issue
         doubts: dict[str, Node] = {}
         undecided: dict[str, list[Node]] = {}

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 BOX = re.compile(r"\[(?P<tick>[ xX]|[^\w\s\[\]]\ufe0f?|)\](?![(:])\\?(?:\*(?=\s))?")
+OPEN_COMMENT = re.compile(r"[ \t]?(?<!`)<!--(?:(?!-->|<!--).)*$")
+_FOOTNOTE = re.compile(r"(?m)^ {0,3}(\[\^[^\s\]]+\]):.*(?:\n(?![-*+#]|\[\^|\d+[.)] ).*\S.*)*")
 _CODE = r"(?P<code>^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:^[ \t]*(?P=fence)|\Z)|(?<!`)(?P<ticks>`+)[^`\n]+(?P=ticks))"
 _COMMENT = re.compile(rf"(?ms){_CODE}|^[ \t]*<!--(?:(?!-->).)*-->[ \t]*(?:\n|\Z)|[ \t]?<!--.*?-->")
 _ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +")
@@ -206,6 +208,7 @@ def _title_lines(paragraph: str, lines: Sequence[str], before_marker: int) -> li
         goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full or is_wrapped
         goes_on = goes_on or bool(_SELDOM_LAST.search(so_far[-20:]))
         is_open = is_open or (len(title) < before_marker and not _FIELD.match(line))
+        is_open = is_open or (OPEN_COMMENT.search(so_far) and "-->" in paragraph)
         if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break
         title.append(line)
@@ -224,6 +227,11 @@ def body_of(block: Block, lines: Sequence[str]) -> str:
     return re.sub(r"\n\n-{3,}$", "", "\n\n".join(filter(None, parts)).rstrip())
 
 
+def footnotes_in(shown: Sequence[str]) -> dict[str, str]:
+    """The text of each footnote, by its mark."""
+    return {note[1]: note[0].strip() for note in _FOOTNOTE.finditer("\n".join(shown))}
+
+
 def without_comments(text: str) -> str:
     """One that has lines to itself takes them along. In code it is text."""
     return _COMMENT.sub(lambda found: found["code"] or "", text)
@@ -234,6 +242,6 @@ def with_addresses(text: str, addresses: Mapping[str, str]) -> str:
 
     def inline(link: re.Match[str]) -> str:
         label = " ".join((link["label"] or link["text"] or "").split()).upper()
-        return f"[{link['text']}]({addresses[label]})" if label in addresses else link[0]
+        return f"[{link['text']}]({addresses[label]})" if label in addresses and label[0] != "^" else link[0]
 
     return _BY_LABEL.sub(inline, text) if addresses else text

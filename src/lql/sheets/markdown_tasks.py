@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.sheets import markdown_unread, task_markers, task_order, task_wording
-from lql.sheets.markdown_blocks import Block, blocks_of, body_of, lines_of, tokens_of, with_addresses, without_comments
+from lql.sheets.markdown_blocks import (
+    Block,
+    blocks_of,
+    body_of,
+    footnotes_in,
+    lines_of,
+    tokens_of,
+    with_addresses,
+    without_comments,
+)
 from lql.sheets.task_markers import MARKER, Found
 from lql.sheets.task_names import Cited, Names, says_more
 
@@ -107,6 +116,7 @@ def _read(
     shown = [with_addresses(line, addresses) for line in markdown_unread.shown_lines(tokens, lines)]
     staged, unread = _of_stages(tokens, shown, blocks, names)
     heads = _heads(tokens, lines, blocks, front[0] if front else "")
+    footnotes, carried = footnotes_in(shown), set[str]()
     places: dict[str | None, tuple[str, ...]] = {}
     twins: Counter[tuple[str, ...]] = Counter()
     ref_of, tasks = dict(zip(blocks, refs, strict=True)), []
@@ -122,7 +132,10 @@ def _read(
         nested = ref_of[block.parent] if block.parent else None
         parent = nested if block.parent and block.parent.tick is not None else names.numbered_above(at) or nested
         clauses = "\n\n".join(clause for clause in said.clauses if unmatched and clause not in remarks)
-        description = "\n\n".join(filter(None, [said.description, *remarks, clauses]))
+        own = f"{block.text}\n{said.description}"
+        notes = [note for mark, note in footnotes.items() if mark in own and f"{mark}:" not in said.description]
+        carried.update(notes)
+        description = "\n\n".join(filter(None, [said.description, *remarks, *notes, clauses]))
         done = (block.tick or "")[:1] in _TICKS or (block.tick is None and "✅" in block.text)
         task = Task(refs[at], said.title, description, done, parent, blockers, stage, numbers[block.start], unmatched)
         task = task._replace(cited=tuple(cited), unread=order.unread_words, clauses=clauses, head=heads[at])
@@ -133,10 +146,14 @@ def _read(
         place = places[task.ref] = (*place[:-1], f"{said.title}\n{twins[place]}") if twins[place] > 1 else place
         task = task._replace(blocks=tuple(name for name in blocked if name not in no_issues))
         tasks.append(task._replace(has_box=block.tick is not None, place=place, sign=(block.tick or "").strip()))
-    relations = ((task.ref, name) for task in tasks for name in (*task.blocked_by, *task.blocks))
+    relations = [(task.ref, name) for task in tasks for name in (*task.blocked_by, *task.blocks)]
+    for task in tasks:  # the command itself settles or refuses a number that fits several
+        doubtful = (each.words for each in task.cited if each.is_ambiguous)
+        relations += ((task.ref, refs[0]) for words in doubtful for refs in names.beside_order(f"after {words}"))
     passed = [*markdown_unread.passed_over(shown, blocks, relations, names)]
     unread |= {*order.unread, *(line for line, _ in passed)}
-    starts = sorted({each.line for each in prose if each.text}.difference(order.unread, order.read))
+    loose = {each.line for each in prose if each.text and footnotes.get(each.text.partition(":")[0]) not in carried}
+    starts = sorted(loose.difference(order.unread, order.read))
     return tasks, _Unused(
         sorted({numbers[line - 1] for line in unread}),
         [numbers[at] for at in markdown_unread.with_stray_boxes(shown, blocks)],

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import product, takewhile
 from typing import NamedTuple
 
-from lql.sheets.task_references import A_TASK, IDENTIFIER, LABEL, NAMING, NUMBERS, SEPARATOR, without_addresses
+from lql.sheets.task_references import A_TASK, IDENTIFIER, LABEL, NAMING, NUMBERS, REMARK, SEPARATOR, without_addresses
 from lql.sheets.task_wording import OF_ORDER, Wording, after_lead_in, title_key, words_of
 
 _DENIAL = re.compile(
@@ -18,6 +18,9 @@ _EXCEPT = re.compile(r"(?i)[\s,;(]*\b(?:except(?: for)?|excluding|but(?: not)?|n
 _SAID_OF_A_TASK = re.compile(r" (?:and|or|is|are|has|have|being|lands|ships|merges|to be)\b")
 """What follows the number of a task, and never an amount."""
 _LISTED = re.compile(r"\d[\d.]*(?:,| and| or)")
+_STYLE = re.compile(r"[*`\"]|(?<![^\W_])_|_(?![^\W_])")
+_GLOSS = re.compile(r":? (?:\(\w[^()]*\)|\w[^()]*(?<=\w))")
+_LOWER_CASE_ISSUE = re.compile(r"(?<![\w/.-])[a-z]{2,5}-\d+(?![\w/-]|\.\w)")
 _WORDS_BETWEEN, _LONGEST_CITED = 3, 20
 _NOTHING = ("", "none", "nothing", "n/a", "no")
 
@@ -65,6 +68,7 @@ class Names:
     ) -> None:
         self.refs, self._words, self._no_issues = refs, words, no_issues
         self._places, self._issues = places, issues
+        self._said = dict(zip(refs, words, strict=True))
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
         for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
@@ -115,11 +119,12 @@ class Names:
         """For each reference that stands with a word such as "after" or "blocks", the tasks or issue that it fits."""
         found: list[Sequence[int]] = []
         issues: list[list[str]] = []
+        line = _LOWER_CASE_ISSUE.sub(lambda name: name[0].upper(), line)
         for word in OF_ORDER.finditer(line):
             before, after = line[max(word.start() - 300, 0) : word.start()], line[word.end() : word.end() + 300]
             for said in (*NAMING.finditer(before), *NAMING.finditer(after)):
                 is_next = said.string is after and len(words_of(_LISTED.sub("", after[: said.start()]))) < 2
-                places = self._numbered.get(said["number"], ())
+                places = self._called(said["number"], said["noun"])
                 rest = after[said.end() :]
                 is_amount = not _SAID_OF_A_TASK.match(rest) and all(self._is_amount(rest, each) for each in places)
                 found += [places] * bool(not said[0][0].isdigit() or (is_next and not is_amount))
@@ -142,33 +147,55 @@ class Names:
 
         From task `at`, a number that recurs may mean the one beside it. From outside the tasks, it means none.
         """
-        found: list[str] = []
-        for member in filter(None, map(str.strip, re.split(r"[,&+/]|\band\b", words))):
-            said = NUMBERS.fullmatch(member)
-            places = self._numbered.get(said["number"], ()) if said else ()
-            named = self._cited(member, -1 if at is None else at, self._by_number).names if places else ()
-            if not named:
-                return []
-            found += named
-        return found
+        at = -1 if at is None else at
+        members = filter(None, map(str.strip, SEPARATOR.split(words)[::2]))
+        each = [self._cited(member, at, self._by_number).names for member in members]
+        found = [name for named in each for name in named]
+        return found if all(each) and self._said.keys() >= {*found} and self._is_list(words, at) else []
+
+    def _is_list(self, words: str, at: int) -> bool:
+        """Whether the words are references with separators between them, and nothing else."""
+        parts = ["", *SEPARATOR.split(_STYLE.sub("", words).strip().removesuffix("."))]
+        return ". " not in parts and all(
+            self._is_reference(member.strip(" '[]"), at) if member.strip() else separator not in ("+", "&", "and")
+            for separator, member in zip(parts[::2], parts[1::2], strict=True)
+        )
+
+    def _without_remark(self, words: str) -> str:
+        """One that is a title stays, so that "2: Mix" must be task 2."""
+        words = _STYLE.sub("", words)
+        return REMARK.sub(lambda said: f" {title_key(said[0])}" * (title_key(said[0]) in self._titled), words)
+
+    def _is_reference(self, words: str, at: int) -> bool:
+        """A title, or a number or range. Only words of its own title may follow that, as in "T012 (User model)"."""
+        if not (number := NUMBERS.match(words)):
+            cited = self._cited(words, at, self._by_title, self._by_number)
+            return bool(cited.names or cited.is_ambiguous)
+        if not (gloss := words[number.end() :]):
+            return True
+        named = self._cited(words, at, self._by_title, self._by_number).names
+        known = {word for name in named if name in self._said for word in words_of(title_key(self._said[name].title))}
+        return bool(_GLOSS.fullmatch(gloss)) and {*words_of(gloss)} <= known | {"the"}
 
     def blocked(self, words: str, at: int) -> tuple[list[str], bool]:
         """The tasks and issues that the words after "blocks" name, and whether that is all they say."""
-        bare = re.sub(r"\s*\([^()]*\)", "", words)
-        if named := self.listed(bare, at) or [*self._cited(words, at, self._by_title).names]:
+        if named := self.listed(words, at) or [*self._cited(words, at, self._by_title).names]:
             return named, True
-        members = [*filter(None, map(str.strip, re.split(r"[,&]|\band\b", bare)))]
+        members = [*filter(None, map(str.strip, re.split(r"[,&]|\band\b", words)))]
         each = [self._cited(member, at, self.listed, self._by_title).names or self._issue(member) for member in members]
         if all(each):
             return [name for named in each for name in named], True
-        return [], bare.strip(" *_").lower() in _NOTHING
+        return [], words.partition(" (")[0].strip(" *_").lower() in _NOTHING
 
     def _issue(self, words: str) -> list[str]:
-        name = words.strip("`")
+        name = words.partition(" (")[0].strip("`")
         return [name] if IDENTIFIER.fullmatch(name) and name not in self._numbered else []
 
     def _pieces(self, need: str, at: int) -> Iterator[Cited]:
-        """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts."""
+        """Each member of a list of blockers, with what it names. Once the words turn to something else, none counts.
+
+        A task's number means something only in its plan and stage, so it counts only where nothing may qualify it.
+        """
         head, *rest = _EXCEPT.split(need, maxsplit=1)
         whole = self._cited(need, at, self._by_title)
         is_title = whole.names or whole.is_ambiguous
@@ -182,6 +209,7 @@ class Names:
                 yield each._replace(words=f"{each.words} except {rest[0]}", names=names)
             return
         parts, has_turned = ["", need] if is_title else ["", *SEPARATOR.split(need)], False
+        is_strict = self._is_list(need, at) or self._is_list(self._without_remark(need), at)
         for separator, words in zip(parts[::2], parts[1::2], strict=True):
             piece = words.strip(" \t*_`\"'.[]-\u2013\u2014")
             cited = self._cited(piece, at, self._by_title)
@@ -191,6 +219,8 @@ class Names:
                 is_sentence = separator in (";", ". ", "|") and not NUMBERS.fullmatch(piece.partition(" (")[0])
                 is_about_others = not named and (A_TASK.search(piece, 1) or re.search(r":\W*\d", piece))
                 has_turned |= bool(is_sentence or _DENIAL.search(piece) or is_about_others)
+                if not is_strict:
+                    cited = Cited(piece, tuple(name for name in cited.names if name not in self._said))
             yield Cited(piece, ()) if has_turned else cited
 
     def _by_title(self, words: str, at: int) -> list[str]:
@@ -204,21 +234,20 @@ class Names:
         if words in self._issues:
             yield words
             return
-        while found := NUMBERS.match(words):
-            ends = [self._called(number, found["noun"]) for number in found.group("number", "last")]
-            words = words[found.end() :]
-            if ends[0] and found[0][0].isdigit() and all(self._is_amount(words, each) for each in ends[0]):
-                return
-            first, last = (self._meant(each, at, may_recur=self._counts_afresh) for each in ends)
-            if first is not None and found["last"] and last is None:  # half a range would pass for the whole
-                return
-            if first is not None:
-                depth = max(found[end].count(".") for end in ("number", "last") if found[end])  # 2-4 does not name 2.1
-                within = (n for n in range(first, max(first, last or 0) + 1) if self._is_called(n, found["noun"]))
-                yield from (self.refs[n] for n in within if (self._words[n].label or "").count(".") <= depth)
-            elif IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
-                yield found["number"]
-            words = words.lstrip(" /`*")
+        if not (found := NUMBERS.match(_STYLE.sub("", words))):
+            return
+        ends = (self._called(number, found["noun"]) for number in found.group("number", "last"))
+        first, last = (self._meant(each, at, may_recur=self._counts_afresh) for each in ends)
+        if found["last"] and (first is None or last is None):  # half a range would pass for the whole
+            return
+        if first is not None:
+            depth = max(found[end].count(".") for end in ("number", "last") if found[end])  # 2-4 does not name 2.1
+            within = (
+                n for n in range(first, (first if last is None else last) + 1) if self._is_called(n, found["noun"])
+            )
+            yield from (self.refs[n] for n in within if (self._words[n].label or "").count(".") <= depth)
+        elif IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
+            yield found["number"]
 
     def _is_amount(self, after: str, at: int) -> bool:
         """A bare number before a word, as in "1 GB", counts something, unless that word begins its task's title."""

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from lql.sheets.task_names import Cited, Names
+from lql.sheets.task_references import REMARK
 from lql.sheets.task_wording import Wording, in_force, plain
 
 _DONE = r"(?:complet|finish|done|pass|perform)\w*"
@@ -14,9 +15,8 @@ _VERB = re.compile(
     r"|\b(?:depends? (?:up)?on|(?:is |are )?blocked by|requires?|needs?|after)\b):?\s*"
 )
 _SENTENCE_END = re.compile(r"[.;](?:\s+|$)|(?<=[\d)])\n(?=[A-Z*])")
-_REMARK = re.compile(r"\s*\(([^()]*)\)")
-_EXPLANATION = r" [-\u2013\u2014] (?![a-z]*-?\d).*|: .*"
-_ENDING = re.compile(rf"(?i) (?:(?:being|to be|to) )?{_DONE}$| can (?:start|begin)$|{_EXPLANATION}")
+_BRACKETS = re.compile(r"\s*\(([^()]*)\)")
+_ENDING = re.compile(rf"(?i) (?:(?:being|to be|to) )?{_DONE}$| can (?:start|begin)$|{REMARK.pattern}")
 _NAMED_AS_TASK = re.compile(r"(?i)\s*(?:[a-z]{1,5}-?\d|(?:task|step|item)s? #?[a-z]*\d)")
 _HEDGE = re.compile(
     r"(?i)\?|\b(?:not?|never|if|unless|except|exclud\w+|may|maybe|optional\w*|example|e\.g|previously|was)\b"
@@ -100,6 +100,6 @@ def _pairs(sentence: str, names: Names, takes_bare_numbers: bool) -> Iterator[tu
 def _tasks(side: str, names: Names, takes_bare_numbers: bool) -> list[str]:
     """The tasks of `T005 (the model), T007`, or of `Tests (T004-T007)`."""
     side = _ENDING.sub("", side.strip(" _"))
-    outside, inside = _REMARK.sub("", side), _REMARK.findall(side)
-    words = ", ".join(inside) if inside and not re.search(r"\d", outside) else outside
+    outside, inside = _BRACKETS.sub("", side), _BRACKETS.findall(side)
+    words = ", ".join(inside) if inside and not re.search(r"\d", outside) else side
     return names.listed(words) if takes_bare_numbers or _NAMED_AS_TASK.match(words) else []

@@ -14,7 +14,9 @@ _URL = r"(?:https?://)?linear\.app/[\w-]+/issue/([A-Za-z0-9]+-\d+)(?:[/?#][\w/?#
 _LINK = re.compile(rf"\[[^\[\]\n]*\]\({_URL}\)|<?{_URL}>?")
 A_TASK = re.compile(r"\b[A-Z]{1,5}-?\d+|(?i:\b(?:task|step|item)s? ?#?\d+)|#\d+|^\W*\d[\d.]*")
 NAMING = re.compile(rf"(?<![^\W_])(?<![.-])(?<!\D/){_NOUN}(?P<number>{_NUMBER})(?![^\W_]|[._]\w)")
-SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. )(?![^()]*\))")
+SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. |(?<=\d)[/ ](?=[A-Z]{1,5}-?\d))(?![^()]*\))")
+REMARK = re.compile(r"(?:(?<!\.)[:;.|] | [-\u2013\u2014]+ |\u2014)(?=\W*\w)(?:(?!\.\w)[^\d/\\]){1,500}$")
+"""What may follow a list of tasks. With a digit, a path or a link, it might say which tasks are meant."""
 
 
 def leading_identifier(title: str) -> str:

@@ -19,8 +19,10 @@ _SIGN = r"[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?"
 """An arrow or an emoji, which sets a clause off as a dash does."""
 _NEXT_FIELD = r"(?<=[\d*_])[ \t]{1,8}[*_]{1,3}[a-z][a-z /-]{0,24}[*_]*:"
 """Where a line of several fields goes on, as in `_Depends: 2_ _Requirements: 1.1, 1.2_`."""
+_IN_CLAUSE = r"\([^()\n]*\)|\[[^\[\]\n]*\]|[^)\]\n]"
+"""A clause ends with its line, or with the bracket that it stands in."""
 _DEPENDS = re.compile(
-    rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:(?!{_NEXT_FIELD})[^()\n]|\([^()\n]*\))*)"
+    rf"(?i)(?<![a-z])(?<!not )(?<!longer ){_SAYS}[*_]*:?[*_]*[ \t]*((?:(?!{_NEXT_FIELD})(?:{_IN_CLAUSE}))*)"
 )
 _BRACKETED = re.compile(rf"(?i) ?[*_]?(?:\([*_]*{_SAYS}(?:[^()]|\([^()]*\))*\)|\[{_SAYS}[^\[\]]*\](?!\())[*_]?")
 _TRAILING = re.compile(rf"(?i)(?:[,;.] | [-\u2013\u2014|] | {_SIGN} ?)[*_]*{_SAYS}(?:[^()]|\([^()]*\))*")
@@ -28,11 +30,11 @@ _LEAD_IN = re.compile(rf"(?i)[\W_]*{_SAYS}[*_:]*")
 OF_ORDER = re.compile(
     r"(?i)(?<![a-z])(?:(?:depend|(?:un)?block|after|before|requir(?!ement)|pre-?req|a?wait|preced)[a-z]*"
     r"|(?:deps?|needs?|until|once|pending|prior|then|follow(?:s|ing)?(?!.up)|gated|relies|builds on|ahead of|stuck"
-    r"|held up|on hold)(?![a-z]))"
+    r"|held up|on hold|when(?= \S+ (?:\d\S* )?(?:is|are|has|lands|ships|merges)\b))(?![a-z]))"
 )
 _AWAITS = re.compile(
     r"(?i)(?<![a-z])(?:requires?|needs?|after|(?:wait(?:s|ing)?|blocked) (?:until|till?)|wait(?:s|ing)? (?:for|on))"
-    r"[*_]*:?[*_]* +([^()\[\];]*)"
+    rf"[*_]*:?[*_]* +((?:(?!;)(?:{_IN_CLAUSE}))*)"
 )
 """Words that often mean something else, so only the numbers of tasks count after them."""
 _FINISHES = re.compile(
@@ -43,12 +45,12 @@ _FINISHES = re.compile(
 _HELD_UP = re.compile(r"(?i)(?<![a-z])(?:blocked|depends)(?![a-z])")
 _ALL_BOLD = re.compile(r"\*\*.*\*\*(?:[ *_]*[(\[].*[)\]][*_]*)?")
 _BLOCKS = re.compile(
-    rf"(?i)(?:^[-*+ _]*|[.;] |[(\[]| [-\u2013\u2014|] _?|{_SIGN} ?)blocks:? (.+?)(?=[.;)\]_]+(?:\s|$)|$)"
+    rf"(?i)(?:^[-*+ _]*|[.;] |[(\[]| [-\u2013\u2014|] _?|{_SIGN} ?)blocks:? (.+?)(?=(?<!\.)(?!\.\.)[.;)\]_]+(?:\s|$)|$)"
 )
 _WITHDRAWN = re.compile(r"~~[^~]+~~|<(del|s)>.*?</\1>|<!--(?s:.*?)-->")
 BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _GOES_ON = re.compile(r"(?i)(?:[,;&+:]|\b(?:and|on|upon|by|to|through))[*_]*\s*$")
-_WENT_ON = re.compile(r"\s*(?:[,&]|(?:and|on|by)\b)")
+_WENT_ON = re.compile(r"\s*(?:[,&(]|[a-z]+\b(?![\w-]*:))")
 _OWN_LEAD = re.compile(
     rf"(?i)(?:^|[(\[,;.|]|{_SIGN}|\s[-\u2013\u2014]+\s|\S[*_]\s+[*_])"
     r"(?:[^\w`\"]|_|\b(?:note|status|this|task|step|item|it|is|also|and)\b)*$"
@@ -229,7 +231,7 @@ def _dependencies(lines: Sequence[str]) -> tuple[list[str], list[str]]:
                 needs.append(found[1])
                 doubts += [each for each in below if at and NUMBERS.fullmatch(each)]
             else:
-                needs += [found[1], *below]
+                needs += [" ".join([found[1], ", ".join(below)])] if words_of(found[1]) else below
     return needs, doubts
 
 
@@ -278,4 +280,4 @@ def title_key(title: str) -> str:
     title = plain(title)
     if label := LABEL.match(title):
         title = title[label.end() :]
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^(?:\s*\[\w{1,5}\])+", "", title))).casefold()
+    return " ".join(re.findall(r"[^\W_]+(?:\+\+|#)?", re.sub(r"^(?:\s*\[\w{1,5}\])+", "", title))).casefold()

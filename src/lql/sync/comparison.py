@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lql.errors import Fault, LqlError
+from lql.model.fields import FieldValue
 from lql.model.issue import ISSUE
+from lql.model.kinds.links import RELATION
 from lql.model.results import Result
 from lql.model.selections import Node
 from lql.model.words import counted
@@ -17,13 +19,15 @@ from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import AppliedCells
 from lql.sheets.planner import Planner, conditional
+from lql.sheets.removed import Removed
 from lql.sheets.stamps import is_of_a_plan
 from lql.sheets.task_names import Cited
 from lql.sync import misplaced
 from lql.sync.copies import Ownership
 from lql.sync.links import Links
+from lql.sync.markers import FIELDS
 from lql.sync.merge import Identifiers, Merge, conflicts_of
-from lql.writes.steps import Action, Plan, State, Step
+from lql.writes.steps import Action, Plan, State, Step, creating
 
 
 class Comparison:
@@ -40,14 +44,46 @@ class Comparison:
         issues = self.links.issues
         tasks = _with_blockers_by_identifier(tasks, issues)
         self._names, given = Identifiers(tasks, issues), self.links.given()
+        self._by_name = {self._names.of_task(ref): issue for ref, issue in issues.items()}
         self._new = [task for task in tasks if task.ref in self.links.uuids]
-        self.merges = [
-            Merge(task, issue, self._names, self.links.past_of(task), given, written.get(issue["id"], ()))
-            for task in tasks
-            if (issue := issues.get(task.ref))
-        ]
+
+        def merged(task: Task, taken: Sequence[tuple[str, str]] = ()) -> Merge:
+            issue, past = issues[task.ref], self.links.past_of(task)
+            return Merge(task, issue, self._names, past, given, written.get(issue["id"], ()), taken)
+
+        merges = {task: merged(task) for task in tasks if task.ref in issues}
+        taken = self._taken_away(
+            [each for task, each in merges.items() if not (task.issue or self.links.past_of(task))]
+        )
+        self.merges = [merged(task, taken[each]) if each in taken else each for task, each in merges.items()]
         tied = [Tied(each.task, each.issue, not (each.task.parent or "parent" in each.edits)) for each in self.merges]
-        self._homes = Homes(request, tasks, tied, makes_milestones=True)
+        self._homes = Homes(session.linear, request, tasks, tied, makes_milestones=True)
+
+    def _taken_away(self, baseless: Sequence[Merge]) -> dict[Merge, list[tuple[str, str]]]:
+        """The edits that would undo a colleague's. With no marker, only the journal or the history can tell."""
+        asked = [(step, merge, edit) for merge in baseless for step, edit in self._fills(merge)]
+        removed = Removed(self._session.linear, self._session.writer.journal).given_before([each[0] for each in asked])
+        taken: dict[Merge, list[tuple[str, str]]] = {}
+        for _, merge, edit in (each for each in asked if each[0] in removed):
+            taken.setdefault(merge, []).append(edit)
+        return taken
+
+    def _fills(self, merge: Merge) -> Iterator[tuple[Step, tuple[str, str]]]:
+        """Each edit as a step, but for a link to an item that has no issue yet."""
+
+        def value(name: str) -> FieldValue:
+            issue = self._by_name.get(name)
+            return FieldValue(issue["id"], issue["identifier"]) if issue else FieldValue(name, name)
+
+        own = value(merge.identifier)
+        for key in (*FIELDS, "blocked_by", "blocks"):
+            for new in filter(None, [merge.edits.get(key)] if key in FIELDS else merge.edits.get(key, ())):
+                if key in ("title", "description") or (key == "parent" and new in self._by_name):
+                    want = {key: value(new) if key == "parent" else FieldValue(new, new)}
+                    yield creating(ISSUE, "", want)._replace(uuid=own.value), (key, new)
+                elif key != "parent" and new not in self.links.uuids:
+                    ends = {"from": own, "to": value(new)} if key == "blocks" else {"from": value(new), "to": own}
+                    yield creating(RELATION, "", {**ends, "type": FieldValue("blocks", "")}), (key, new)
 
     def plan(self) -> Plan:
         self._ownership.refuse_a_copy(self.merges)

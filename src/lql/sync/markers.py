@@ -14,7 +14,7 @@ from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 
-from lql.sheets.markdown_blocks import BOX
+from lql.sheets.markdown_blocks import BOX, OPEN_COMMENT
 from lql.sheets.markdown_tasks import LINE, Task
 from lql.sheets.task_markers import MARKER
 
@@ -113,6 +113,7 @@ def written_into(text: str, marked: Iterable[tuple[Task, Marker, bool]]) -> str:
             is_heading = lines[task.line - 1].lstrip("\ufeff ").startswith("#")
             ending = (_HEADING_ENDING if is_heading else _ENDING).search(text, start, end)
             end = ending.start() if ending else end
+            end = comment.start() if (comment := OPEN_COMMENT.search(text, start, end)) else end
             changes.append((end, end, f" <!-- {marker.issue} lql:{marker.sums} -->"))
     pieces, position = [], 0
     for start, end, new in sorted(changes):

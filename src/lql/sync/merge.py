@@ -83,7 +83,8 @@ class Merge:
     With no marker and no `past`, the file only fills what the issue lacks and renumbers its title. Any other
     difference is a conflict.
 
-    `given` are the UUIDs of the relations that this machine has made for the file.
+    `given` are the UUIDs of the relations that this machine has made for the file. `taken` are the edits, as a key
+    and a value, that would bring back what someone has taken away in Linear. None of those is sent.
 
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
@@ -99,8 +100,10 @@ class Merge:
         past: Past | None,
         given: Container[str],
         sent: Container[str] = (),
+        taken: Sequence[tuple[str, str]] = (),
     ) -> None:
         self.task, self.issue, self._names, self._given = task, issue, names, given
+        self._taken = taken
         self.identifier = names.of_task(task.ref)
         self.edits: Row = {}
         self.conflicts: list[str] = []
@@ -196,6 +199,7 @@ class Merge:
         ours, theirs = self._in_file[name], self._in_linear[name]
         now = Pair(sum_of(ours), sum_of(theirs))
         base = self._base.fields[name] if self._base else Pair(sum_of(""), sum_of(""))
+        base = Pair(now.in_file, now.in_file) if (name, ours) in self._taken else base
         agrees = is_sent or self._agree(name, is_as_agreed=now.in_linear == base.in_linear == base.in_file)
         said = [repr(excerpt(text, 80)) if text else "none" for text in (ours, theirs)]
         difference = f"{name}: {said[0]} in the file, {said[1]} in Linear"
@@ -250,6 +254,7 @@ class Merge:
         theirs, made = {sum_of(name): name for name in self._blocked_by}, self._made(self._blocked_by, "issue")
         had = set(self._base.blockers if self._base else ())
         had |= {Blocker(each) for each in self._removable(made) - {each.issue for each in had}}
+        had |= {Blocker(sum_of(name)) for key, name in self._taken if key == "blocked_by"}
         base = {each.issue for each in had}
         added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
         if added and not self._base and (others := theirs.keys() - ours.keys() - dropped):
@@ -276,6 +281,7 @@ class Merge:
         found = {name: each for name, each in found.items() if not self._names.is_in_file(each["relatedIssue"])}
         ours, theirs = ({sum_of(name): name for name in side} for side in (self.task.blocks, found))
         marked = self._base.blocked if self._base else frozenset()
+        marked |= {sum_of(name) for key, name in self._taken if key == "blocks"}
         made = self._made(found, "relatedIssue")
         added = ours.keys() - marked - theirs.keys()
         removed = (theirs.keys() - ours.keys()) & (marked | self._removable(made))
