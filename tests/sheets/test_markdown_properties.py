@@ -164,6 +164,13 @@ def test_an_issue_that_may_be_awaited_is_named(words):
     assert "PROD-46" in read_last(f"- [ ] {words}")[1]
 
 
+@pytest.mark.parametrize("sign", [":", ".", " -"])
+def test_a_number_counts_only_with_its_own_title(sign):
+    for title, is_read in (("Cool", True), ("Mix", False)):
+        task, _ = read_last(f"1. [ ] Heat\n2. [ ] Cool\n3. [ ] Bake (depends on 2{sign} {title})")
+        assert ("Cool" in task.blocked_by, not task.unmatched) == (is_read, is_read)
+
+
 def test_a_title_is_not_cited_by_one_that_differs_in_a_sign():
     assert read_last("- [ ] C++ port\n- [ ] Ship (depends on C# port)")[0].unmatched == ("C# port",)
 

@@ -208,7 +208,7 @@ def _title_lines(paragraph: str, lines: Sequence[str], before_marker: int) -> li
         goes_on = line[:1].islower() or line.startswith(("(", "\u2014", "\u2013")) or is_full or is_wrapped
         goes_on = goes_on or bool(_SELDOM_LAST.search(so_far[-20:]))
         is_open = is_open or (len(title) < before_marker and not _FIELD.match(line))
-        is_open = is_open or (OPEN_COMMENT.search(so_far) and "-->" in paragraph)
+        is_open = is_open or bool(OPEN_COMMENT.search(so_far) and "-->" in paragraph)
         if so_far and not (is_open or (goes_on and not has_ended and not _FIELD.match(line))):
             break
         title.append(line)

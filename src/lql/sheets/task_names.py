@@ -164,7 +164,7 @@ class Names:
     def _without_remark(self, words: str) -> str:
         """One that is a title stays, so that "2: Mix" must be task 2."""
         words = _STYLE.sub("", words)
-        return REMARK.sub(lambda said: f" {title_key(said[0])}" * (title_key(said[0]) in self._titled), words)
+        return REMARK.sub(lambda said: f" ({title_key(said[0])})" * (title_key(said[0]) in self._titled), words)
 
     def _is_reference(self, words: str, at: int) -> bool:
         """A title, or a number or range. Only words of its own title may follow that, as in "T012 (User model)"."""
