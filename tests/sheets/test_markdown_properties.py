@@ -189,3 +189,24 @@ def test_a_warning_names_no_step_for_a_task():
 def test_a_footnote_goes_with_its_item(note):
     task, _ = read_last(f"- [ ] Bake[^1]\n\n{note}\n\n[^2]: Of no item")
     assert (task.title, task.description) == ("Bake[^1]", note)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        " completion",
+        " being complete",
+        " being live 48 hours",
+        " passing",
+        " for the schema",
+        " ✅",
+        "; blocks T002",
+    ],
+)
+def test_words_on_the_tasks_progress_or_purpose_leave_it_a_blocker(ending):
+    assert read_last(f"- [ ] Bake (depends on T001{ending})")[0].blocked_by == ("T001",)
+
+
+@pytest.mark.parametrize("ending", [" for the auth spec", " done in phase 1", " passing in ../a/tasks.md"])
+def test_unless_they_place_it_elsewhere(ending):
+    assert read_last(f"- [ ] Bake (depends on T001{ending})")[0].blocked_by == ()

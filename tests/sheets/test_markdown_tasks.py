@@ -133,7 +133,7 @@ def test_no_break_spaces_hide_no_heading_or_checkbox():
         ("- Was blocked by T001", "", True),
         ("- Note: T002 depends on T001", "", True),
         ("- T002 (depends on T001) is alike", "", True),
-        ("- Depends on: T001; blocks T002, T003", "", True),
+        ("- Depends on: T001; blocks T002, T003", "T001", True),
         ("- Depends on T001, but not T002 and T003", "", True),
         ("- Depends on T001. T002 is alike", "", True),
     ],

@@ -15,8 +15,12 @@ _LINK = re.compile(rf"\[[^\[\]\n]*\]\({_URL}\)|<?{_URL}>?")
 A_TASK = re.compile(r"\b[A-Z]{1,5}-?\d+|(?i:\b(?:task|step|item)s? ?#?\d+)|#\d+|^\W*\d[\d.]*")
 NAMING = re.compile(rf"(?<![^\W_])(?<![.-])(?<!\D/){_NOUN}(?P<number>{_NUMBER})(?![^\W_]|[._]\w)")
 SEPARATOR = re.compile(r"([,;&+|]|\band\b|\. |(?<=\d)[/ ](?=[A-Z]{1,5}-?\d))(?![^()]*\))")
-REMARK = re.compile(r"(?:(?<!\.)[:;.|] | [-\u2013\u2014]+ |\u2014)(?=\W*\w)(?:(?!\.\w)[^\d/\\]){1,500}$")
-"""What may follow a list of tasks. With a digit, a path or a link, it might say which tasks are meant."""
+_APART = r"(?:(?<!\.)[:;.|] | [-\u2013\u2014]+ |\u2014)(?=\W*\w)(?:(?!\.\w)[^\d/\\]){1,500}"
+_OF_PROGRESS = r"(?<=\d) (?:(?:being|to be|is|are|for|because|done|first|(?:complet|finish|pass|merg)\w*)\b|[✅✓✔])"
+_OF_OTHER_TASKS = r"[,;] (?:blocks|(?:can run )?(?:in )?parallel (?:with|to))\b"
+_PLACE = r"\b(?:phase|stage|part|section|milestone|spec|feature|plan|epic)s?\b|\.md\b|\d{3}-[a-z]"
+REMARK = re.compile(rf"(?i:{_APART}|(?:{_OF_PROGRESS}|{_OF_OTHER_TASKS})(?:(?!{_PLACE}).){{0,500}})$")
+"""What may follow a list of tasks, since it cannot say which tasks are meant."""
 
 
 def leading_identifier(title: str) -> str:
