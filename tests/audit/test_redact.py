@@ -21,7 +21,7 @@ FAKE = "x" * 24
         ("ship --tokens s3 --api-keys s3", "ship --tokens [redacted] --api-keys [redacted]"),
         ("ship --set-secrets DB=s3,B=s4 --secret-text s5", "ship --set-secrets [redacted] --secret-text [redacted]"),
         ("ship --vars=db=s3,b=s4 -e DB=s5 B=s6 up", "ship --vars=db=[redacted] -e DB=[redacted] up"),
-        ("ship 4242-4242-4242-4242 078-05-1120 415.555.0142", "ship [redacted] [redacted] [redacted]"),
+        ("ship 4242-4242-4242-4242 a 078-05-1120 b 415.555.0142", "ship [redacted] a [redacted] b [redacted]"),
         ("ship --pwd s3 --pw=s3", "ship --pwd [redacted] --pw=[redacted]"),
         ("ship config set password s3", "ship config set password [redacted]"),
         ("psql postgres://ann:s/3@db/app", "psql postgres://[redacted]/app"),

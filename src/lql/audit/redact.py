@@ -24,6 +24,7 @@ _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd
 _NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
 _VALUE = rf"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
+_DIGIT_GROUPS = r"(?:\+|\b[A-Z]{2})?(?:\(?\d+(?:(?:\)? \(?|\)|-)\d\d++(?!\.\d)){2,}|(?:\d\.)?(?:\d{3}\.){2}\d{4})"
 _HEX = r"[\da-f]{1,4}"
 _QUOTED = r""""(?:[^"\\]|\\[\s\S])*+"?|(?<!n(?='t\b))'[^']*+'?"""
 _SHELL_WORD = re.compile(rf"(?:{_QUOTED}|\\.|[^\s;&|<>])++")
@@ -51,7 +52,7 @@ _RULES = [
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_LONG_NAME}[\w-]*+|{_SECRET_NAME}|pass|auth|cred|bearer)s? +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:--[\w-]++[ =]|-\w (?=(?-i:[A-Z])))\w[\w.,-]*+=){_VALUE}(?: \w[\w.-]*+={_SHELL_WORD.pattern})*",
-        r"()(?<![\d.])(?<!\d-)(?!\d{4}-\d\d?-\d\d?(?!\d)|\d\d?-\d\d?-\d{4}\b)(?:\d+(?:-\d\d+){2,}|(?:\d{3}\.){2}\d{4})",
+        rf"()(?<![\d.])(?<!\d[:-])(?!\(?\d{{4}}-\d\d?-\d\d?(?!\d)|\(?\d\d?-\d\d?-\d{{4}}\b){_DIGIT_GROUPS}",
         rf"((?:(?:_|auth){_SECRET_NAME}s?|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:{_BUNDLE}u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? {_BUNDLE}[pa]{_GLUED}){_VALUE}",
@@ -67,24 +68,21 @@ _RULES = [
 _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|rofile|roject|rune)(?!\S)|[a-z-]+="
 _PORT_OR_PATH = r"\d{1,5}(?::\d+)*(?!\S)|[.~]*/"
 _AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =]|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
-_SECRET_WORDS = "secret|passw|token|login|sign-?in|credential"
-_TAKES_A_SECRET = re.compile(rf"(?i){_SECRET_WORDS}|auth(?!ored)|passphrase|\bsudo -S|[ _-]key\b")
-_HANDLES_SECRETS = re.compile(rf"{_SECRET_WORDS}|\b(?:auth|kv)\b")
+_HANDLES_SECRETS = re.compile(r"secret|passw|token|login|sign-?in|credential|\b(?:auth|kv)\b")
 _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
 _NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
 _FREE_TEXT = re.compile(rf"{_NO_TEXT}|(?<!\S)# .*|{_QUOTED}")
 _NAMED = rf"""(?<=\s)(?!-)["']?[\w.:/-]{{0,60}}?{_ANY_NAME}(?:_\w+)?["']?"""
 _AFTER_A_NAME = re.compile(rf"(?i)({_NAMED})((?:(?:[ \t]|\\\n)++(?!\d>){_SHELL_WORD.pattern})+)|{_QUOTED}")
-_PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
-_FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
+_FED = re.compile(rf"""(\b(?:echo|printf) )(?!(?:y|n|yes|no) ?\|)(?>{_QUOTED}|[^|;&\n"'])+?(?= ?\|(?!\|))""")
 _FLAG = r"(?<!\S)--?([a-zA-Z][\w.-]*+)(?:=? (?: |\\\n)*+(?!-)|=)"
 _AFTER_A_FLAG = re.compile(rf"({_FLAG}(?:[\w.-]+[=:](?=[^=\s]))?+)({_SHELL_WORD.pattern})")
 _GLUED_TO_A_LETTER = re.compile(r"(?<!\S)(-[a-zA-Z])(\w{5,}+)(?![=-])[^\s;&|)]*")
 _ONE_DASH_TOOLS = word_set("ffmpeg find go java openssl sqlite3 terraform xcodebuild")
 _TAKES_VOCABULARY = word_set("env field fields format json level output run since sort state status type until")
-# A quotation has its own rule. The rest is a variable, a path or a file, or has no word of six letters.
-_NO_PASSWORD = re.compile(r"""["'$].*|[.~]*/.*|.*\.[a-z]{1,4}|(?!.*[^\W\d_]{6}).*""", re.DOTALL)
+# A quotation has its own rule. The rest is a variable, a path or a file, or has no word of four letters.
+_NO_PASSWORD = re.compile(r"""["'$.~/].*|.*\.[a-z]{1,4}|(?!.*[^\W\d_]{4}).*""", re.DOTALL)
 # What a line sets stays hidden in later ones.
 SETS_A_SECRET = re.compile(
     rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)S?=|--(?:token|secret|password|api-key)s?[ =]){_SHELL_WORD.pattern}"
@@ -104,13 +102,15 @@ _NOBODY = word_set("admin agent app build claude codex dev git info linuxbrew me
 # Where a message repeats what it was given: in quotes, in brackets, or as a list or a last word after a colon.
 _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
-    r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?(?::| \()).*"
+    r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?:|extra arguments? \().*"
 )
 _QUOTED_NAME = r"""['"`](?:--[a-z-]+|[^\W\d]\w*|[\w.:]+\(\)|\W)['"`](?!\w)"""
 _EXCEPTIONS_DATA = re.compile(
     rf"""^((?:[\w.]*(?:Error|Exception)|panic|[\w.]+\.[A-Z]\w+)\b[^:]*(?<!^Error): (?>{_QUOTED_NAME}|.)*?"""
     rf"""(?:: |(?<!\w)(?!{_QUOTED_NAME})(?=['"`]))).+"""
 )
+# A message has no quotes to show where a secret ends.
+_REST_OF_A_SECRET = re.compile(rf"""(?i)({_ANY_NAME}[\w.-]{{0,40}}["']? *= *|{_SECRET_NAME}s?["']? ?: ).+""")
 _WORD = re.compile(rf"\\[nrt]|%[\dA-F]{{2}}|{re.escape(MASK)}|({_LONG_FLAG}|[^\W_]+)")
 _CUT_WORD = re.compile(r"[^\W_]{4,}(?=\.\.\.|…|$)")
 _VALUE_WORD = re.compile(r"""--[a-z][a-z-]*\b|([^\s'"`‘’“”=,()]+)""")
@@ -154,7 +154,8 @@ def without_prose(line: str, vocabulary: Collection[str] = ()) -> str:
     line = re.sub(r"(?<!\S)(?:[^\s\\]++\\ )+\S+", MASK, line)  # escaped spaces do as quotes do
     tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
     line = _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
-    return _without_values(line, {*vocabulary, *verbs, *COMMON_WORDS}, {it.program for it in commands})
+    programs = {it.program for it in commands}
+    return _without_values(line, {*vocabulary, *verbs, *programs, *COMMON_WORDS}, programs)
 
 
 def _without_values(line: str, known: set[str], programs: set[str]) -> str:
@@ -190,7 +191,7 @@ def without_echoes(message: str, line: str, shown: str) -> str:
         known = f"{shown} {shown.replace(' --', ' ')} {echo['label'] or ''}"  # git names a flag without its dashes
         return _VALUE_WORD.sub(lambda word: MASK if word[1] and not mentions(known, word[1]) else word[0], echo[0])
 
-    message = _EXCEPTIONS_DATA.sub(rf"\1{MASK}", message)
+    message = _EXCEPTIONS_DATA.sub(rf"\1{MASK}", _REST_OF_A_SECRET.sub(rf"\1{MASK}", message))
     return _ECHOED.sub(masked, message) if _secrets_in(line) or re.search(r"\$[\w{(]|`", line) else message
 
 
@@ -233,8 +234,8 @@ def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
             command = re.split(r"[;&|(\n]\s*", text[max(0, start - 300) : start])[-1]
             if not (rule is _AFTER_P and _P_IS_NO_PASSWORD.match(command)):
                 yield start, found.end(), end
-    for found in _FED.finditer(text) if _TAKES_A_SECRET.search(text) else ():  # what is fed to a login
-        yield found.start() + len(found[1] or found[2] or found[3]), found.end(), found.end()
+    for found in _FED.finditer(text):
+        yield found.end(1), found.end(), found.end()
 
 
 @lru_cache(maxsize=1024)

@@ -53,7 +53,7 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("ship view a 2>/dev/null || echo 'no such'", 0, "no such\n", "ship:unknown echo:unknown"),
         ("ship view a 2>/dev/null || echo 'no such'", 0, "a: live\n", "ship:unknown echo:unknown"),
         ("ship list | head; grep a b", 1, "a: live", "ship:ok head:ok grep:failed"),
-        ("cat notes | head", 0, "error: missing required argument 'name'", "cat:ok head:ok"),
+        ("cat notes | head", 0, "error: missing required argument 'name'", "cat:unknown head:unknown"),
         ("grep -h -- --fast log | head", 0, "unknown flag: --fast", "grep:ok head:ok"),
         (
             "ship list --fast | head; ship list --fast -n 1 | head",
@@ -76,7 +76,7 @@ BAD_FLAG = "unknown flag: --fast\n\nUsage:  ship list [flags]\n"
         ("git add . && git commit -m a", 1, "nothing to commit", "git:ok git:failed"),
         ("git add a && make", 1, "The following paths are ignored by one of", "git:failed make:not_run"),
         ("git diff --check && make", 2, "a:1: trailing whitespace.", "git:unknown make:unknown"),
-        ("cd a && make; ls", 0, "bash: line 1: cd: a: No such file or directory", "cd:unknown make:unknown ls:ok"),
+        ("cd a && make; ls", 0, "bash: line 1: cd: a: No such file or directory", "cd:unknown make:unknown ls:unknown"),
         ("echo a; cat b | head", 0, "a\ncat: b: No such file or directory", "echo:ok cat:unknown head:ok"),
         ('ship list; echo "exit: $?"', 0, "7\nexit: 2", "ship:unknown echo:ok"),
         ("ship list; echo $?", 0, "7\n0", "ship:unknown echo:ok"),

@@ -5,7 +5,7 @@ import pytest
 from tests.audit.made_up import session, write
 
 REFUSED = ("ship list --owner ann", 1, "unknown flag: --owner")
-CRASH = ("echo a=1 | ship push", 1, "KeyError: b")
+CRASH = ("echo y | ship push", 1, "KeyError: b")
 VERSION = ("ship --version", 0, "ship version 2.4.1 (2026-01-01)")
 
 

@@ -43,7 +43,7 @@ PLAIN = ("dbm status", 0, "")
             "refused --url at that place in the line; agents then ran: dbm --url a.db up",
         ),
         ("up --skip a", STRAY.format("--skip a"), "up --table a", "refused the flag --skip; agents then ran: --table"),
-        ("new --name a", STRAY.format("--name"), "new a", "refused the flag --name; agents then ran: dbm new a"),
+        ("new --name a", STRAY.format("--name"), "new a", "refused the flag --name"),
         ("new --dry-run a", STRAY.format("--dry-run"), "new a", "refused the flag --dry-run"),
         (
             "down api all",

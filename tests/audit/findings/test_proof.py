@@ -49,11 +49,11 @@ def test_a_way_round_is_no_fix(lql, failed, later):
     assert [row["verdict"] for row in lql(COMPARE).toon["comparison"]] == ["not_tried_again"]
 
 
-def test_a_crash_whose_command_ran_only_with_other_operands_has_no_data(lql):
+def test_a_crash_whose_command_ran_only_with_other_operands_was_not_tried_again(lql):
     sessions(lql, 8, ("ship close T-1", 1, STACK))
     sessions(lql, 8, ("ship close T-12", 0, ""), name="t", timestamp=LATER)
     (row,) = lql.json(COMPARE).data["comparison"]
-    assert (row["verdict"], row["reason"]) == ("no_data", "it ran later only with other operands")
+    assert (row["verdict"], row["reason"]) == ("not_tried_again", None)
 
 
 @pytest.mark.parametrize("said", ["Cannot find module 'yaml'", "ENOENT: no such file", "no previous release"])
@@ -171,9 +171,3 @@ def test_another_tools_dismissal_is_not_warned_of(lql):
     sessions(lql, 2, BAD_FLAG, ("dock up", 0, ""))
     (lql.cwd / ".lql.toml").write_text(f'[audit]\ndismiss = ["{proposals(lql)[0]["id"]}"]')
     assert lql("audit logs --tool dock").ok().err == ""
-
-
-def test_a_correction_shows_which_flag_a_bare_usage_text_refused(lql):
-    refused = ("git diff --staged --names-only", 129, "usage: git diff [<options>]\n  --name-only  names")
-    sessions(lql, 2, refused, ("git diff --staged --name-only", 0, ""))
-    assert [row["advice"] for row in proposals(lql)] == ["accept --names-only as an alias of --name-only"]

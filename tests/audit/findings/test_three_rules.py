@@ -156,11 +156,6 @@ def test_a_heading_of_the_help_is_not_quoted_as_the_error(lql, line, output):
     assert [row["advice"] for row in proposals(lql)] == ["failed with its usage text alone"]
 
 
-def test_a_flag_whose_value_was_taken_for_an_operand_is_found_by_its_correction(lql):
-    sessions(lql, 2, ("git log --limit 5", 128, "fatal: ambiguous argument '5': unknown"), ("git log -n 5", 0, "a"))
-    assert [row["advice"] for row in proposals(lql)] == ["refused the flag --limit; agents then ran: -n"]
-
-
 def test_a_long_usage_text_wins_no_tie(lql):
     sessions(lql, 2, BAD_FLAG, BAD_FLAG, ("ship up --wide", 1, "unknown flag: --wide\n" + "Usage text. " * 200))
     assert [row["command"] for row in proposals(lql)] == ["ship list", "ship up"]

@@ -108,7 +108,7 @@ def test_a_session_with_an_unexplained_failure_shows_no_fix(lql, output):
     sessions(lql, 8, BAD_FLAG)
     sessions(lql, 8, (BAD_FLAG[0], 1, output), FIXED, name="t", timestamp=LATER)
     rows = lql.json("audit logs --compare 2026-04-01").data["comparison"]
-    assert [row["verdict"] for row in rows if "--owner" in row["advice"]] == ["no_data"]
+    assert [row["verdict"] for row in rows if "--owner" in row["advice"]] == ["still_failing"]
 
 
 def test_a_failure_that_began_after_the_date_is_not_said_to_have_stopped(lql):

@@ -26,7 +26,7 @@ def rows(lql):
         ("ship sync < a", "ship sync < b", "no_data"),
         ("ship up && ship sync", "ship sync", "no_data"),
         ("ship show ENG-101", "ship show ENG-205", "not_tried_again"),
-        ("cd wt/task{n} && ship sync", "cd wt/next{n} && ship sync", "improved"),
+        ("cd wt/task{n} && ship sync", "cd wt/next{n} && ship sync", "no_data"),
         ("cd . && ship sync", "ship sync", "improved"),
         ("ship up && ship sync", "ship up && ship sync", "improved"),
         ("cd svc && ship sync", "cd svc &&  ship \\\n  sync 2>&1", "improved"),
@@ -61,7 +61,7 @@ def test_a_line_that_worked_before_shows_no_fix(lql):
 @pytest.mark.parametrize(
     ("later", "output", "verdict"),
     [
-        ("cd web && ship list --json", "", "improved"),
+        ("cd web && ship list --json", "", "no_data"),
         ("source new/activate && ship list --json", "", "no_data"),
         ("ship list -- --json", "", "not_tried_again"),
         ("ship list --json", "unknown flag: --json", "no_data"),
@@ -109,7 +109,7 @@ def test_improved_names_only_commands_that_were_seen_to_work(lql, also, command,
 def test_a_line_that_failed_already_is_worse_only_if_it_now_crashes(lql, old, new, verdict):
     sessions(lql, 8, ("ship sync", 1, old))
     sessions(lql, 8, ("ship sync", 1, new), name="t", timestamp=LATER)
-    assert [row["verdict"] for row in rows(lql)] == [verdict, "no_data"]
+    assert [row["verdict"] for row in rows(lql)] == [verdict, "still_failing"]
 
 
 def test_a_trial_before_the_release_does_not_hide_a_fix(lql):

@@ -36,7 +36,7 @@ _PANIC = re.compile(r"(?m)^thread '.*panicked at (?:(\S+):\n(?=(\w*))(.*)|'(.*)'
 _NOT_STANDARD = r'(?!<frozen|[^"]*[/\\](?:python3[\d.]*|Lib)[/\\](?!\w+-packages))'
 _PYTHON_FRAME = re.compile(rf'File "{_NOT_STANDARD}(?:.*[/\\])?([^/\\"\n]+)", line \d+, in (.+)(?:\n    (.*))?')
 _SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
-_FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w-]+\.\w+[":]))([\w-]+)')
+_FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w.-]+[":]))([\w-]+)')
 _FAILED_TEST = (
     r"--- FAIL|FAIL(?::|\s+\S+[./])|FAILED (?:\(|\S+::)|not ok \d|\(fail\)|E {3}|test result: FAILED"
     r"|(?:=+ | *(?:Tests?|Test Files):? +| *)[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b"
@@ -148,13 +148,16 @@ def is_error_line(line: str, program: str) -> bool:
 
 
 def has_error_line(command: Command, output: str) -> bool:
-    """Whether it may have said that it failed. In a log or a diff, only a box or an outermost line counts."""
+    """Whether a command that prints a log or a diff said that it failed. Only a box or an outermost line counts."""
     program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
-    if programs.shows_content(program, command.args):
-        first = "" if program in programs.TEXT_TOOLS else "".join(lines[:1])
-        opens = is_error_line(first, program) and "ERROR " not in first  # which is a log's level
-        return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
-    return any(is_error_line(line, program) for line in lines)
+    first = "" if program in programs.TEXT_TOOLS else "".join(lines[:1])
+    opens = is_error_line(first, program) and "ERROR " not in first  # which is a log's level
+    return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
+
+
+def error_lines(output: str, signer: str = "bash") -> list[str]:
+    """The lines near either end that read as errors, whoever printed them, or that bear the signer's name."""
+    return [line for line in edge_lines(output) if is_error_line(line, signer) and not is_warning(line)]
 
 
 def is_warning(line: str) -> bool:

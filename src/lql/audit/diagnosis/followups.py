@@ -43,22 +43,11 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
     # A call that was made in parallel with a failure cannot answer it.
     known = [(index, one) for index, (one, its) in enumerate(failures) if call.issued > its.answered]
     for index, failed in reversed(known):
-        if later.has_passed and later.words == failed.words and not later.is_help and (flag := _unnamed(failed, later)):
-            failed.set_mistake(Mistake(failed.program, failed.subcommand, Pattern.INVENTED_FLAG, flag), call)
         if role := _role(failed, later):
             _record(role, failed, later)
             if role is not Role.HELP:
                 del failures[index]
             return
-
-
-def _unnamed(failed: Invocation, later: Invocation) -> str:
-    """The flag at fault where the error named none: only a usage text came, or git tripped on the flag's value."""
-    dropped = [part for part in _added(later, failed) if is_flag(part)]
-    strays = [flag for flag, value in flags_and_values(failed.args) if f"ambiguous argument '{value}'" in failed.said]
-    is_swap = len(failed.parts) == len(later.parts) and len(_added(failed, later)) == 1
-    suspects = [flag for flag in dropped if is_swap and (flag in strays or (failed.gist and not failed.said))]
-    return suspects[0] if len(suspects) == 1 else ""
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:
@@ -93,7 +82,8 @@ def _record(role: Role, failed: Invocation, later: Invocation) -> None:
 
 def _does_the_same(failed: Invocation, later: Invocation) -> bool:
     """Whether it is the same command on the same things. The next step of a job shares a program, and maybe a group."""
-    if sorted(failed.args) == sorted(later.args) and failed.pattern is Pattern.INVENTED_FLAG:
+    old, new = (sorted(arg.lstrip("-") for arg in one.args) for one in (failed, later))
+    if old == new and failed.pattern is Pattern.INVENTED_FLAG:
         return True
     refused = failed.mistake.word if failed.mistake else None
     named = {value for flag, value in flags_and_values(later.args) if flag} - {*later.words, *failed.words[:1]}
@@ -113,7 +103,7 @@ def _means_the_same(failed: Invocation, later: Invocation, mistake: Mistake) -> 
     if not old:  # words were moved, or what was missing was given
         is_named = (new, mistake.word) in flags_and_values(later.args)
         return not new.strip("-") or mistake.pattern is Pattern.MISSING_REQUIRED or is_named
-    return means_alike(old, new)
+    return bool(new) and means_alike(old, new)
 
 
 def _is_other_operation(failed: Invocation, later: Invocation, mistake: Mistake) -> bool:

@@ -53,6 +53,8 @@ class Invocation:
     is_inferred: bool = False  # no exit code confirms its outcome
     message: str = ""  # what it said was wrong
     said: str = ""  # the same, never redacted, and so never shown
+    aside: str = ""  # if it has no message: an error line that is not counted against it
+    printed: str = ""  # both ends of its line's output; never redacted, and so never shown
     gist: str = ""  # what every message of that failure shares
     site: str = ""  # the type and place of its crash
     may_have_failed: bool = False  # its line's output has any sign of failure, however faint
@@ -155,6 +157,8 @@ class Invocation:
         shown = partial(self._shown, hidden=hidden)
         self.words = tuple(map(shown, self.words))
         self.message = without_echoes(shown(self.message), self.context[0], line)
+        quoted = self.aside.rpartition(": ")[2]  # often a command line
+        self.aside = without_echoes(shown(without_prose(redact(self.aside, quoted))), self.context[0], line)
         if mistake := self.mistake:
             word, flag, empty = shown(mistake.word), shown(mistake.flag), self._shown(mistake.empty)
             if self.program in TEXT_TOOLS or "expression" in self.message:  # a refused pattern is the finding itself
@@ -214,7 +218,7 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
     program, args = command.program, command.args
     command_tokens = 0 if command.wraps else estimate_tokens(command.text)
     one = Invocation(program, leading_words(program, args), args, command.text, outcome, command_tokens, share)
-    one.chain = verdict.chain
+    one.chain, one.printed = verdict.chain, error_text.edges(output)
     if verdict.message:
         one.message, one.gist = _cut(verdict.message, _LONGEST_MESSAGE), gist(verdict.message, program, args)
         one.said, one.site = one.message, crash_site(verdict.message, output)
@@ -229,4 +233,6 @@ def _invocation(verdict: Verdict, share: int, output: str) -> Invocation:
         one.groups = usage.groups if usage else ()
     if outcome is Outcome.FAILED and not (verdict.message or verdict.mistake) and "usage:" in output[:200].lower():
         one.gist = "its usage text alone"
+    elif outcome is Outcome.FAILED and not (verdict.message or verdict.mistake):
+        one.aside = _cut("".join(error_text.error_lines(output)[-1:]), _LONGEST_MESSAGE)
     return one

@@ -17,15 +17,13 @@ _SYNONYMS = (
     {"state", "status"},
 )
 _SHORT_FORMS = ("assign", "conf", "config", "desc", "dest", "dir", "env", "num", "org", "repo", "stat")  # unlike `port`
-_THINGS = ("app", "branch", "env", "file", "id", "issue", "job", "name", "path", "project", "repo", "service", "table")
-_FILLERS = ("format", "o", "out", "output")  # `-o json` says no more than `--json`
+_FILLERS = ("fmt", "format", "o", "out", "output")  # `-o json` says no more than `--json`
 
 
 def means_alike(word: str, other: str) -> bool:
     """Part for part, as `get-plan` and `show-plan` do. Taking the same value shows nothing."""
-    old, new = ([part for part in re.findall(r"\w+", text.lower()) if part not in _FILLERS] for text in (word, other))
-    if not other:  # `--service api` says no more than `api`, unlike `--dry-run api`
-        return bool(old) and word.startswith("--") and set(old) <= set(_THINGS)
+    texts = (text.lower().removeprefix("--show-") for text in (word, other))
+    old, new = ([part for part in re.findall(r"\w+", text) if part not in _FILLERS] for text in texts)
     return "".join(old) == "".join(new) or (len(old) == len(new) and all(map(_is_like_part, old, new)))
 
 

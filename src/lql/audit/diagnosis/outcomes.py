@@ -24,7 +24,10 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
     if ending is Ending.REFUSED:
         return [Verdict(command, Outcome.NOT_RUN) for command in commands]
     is_plain = all(command.place.sets_status and not command.place.conditional for command in commands)
-    if ending is Ending.ZERO and is_plain and error_text.crashed_programs(output) is None:
+    # Only an exit code makes a failure of a dated record: a command that works may print an application's log.
+    said = re.sub(rf"(?m)^{error_text.TIMESTAMP}.*", "", output) if ending is Ending.ZERO else output
+    has_crash = error_text.crashed_programs(output) is not None
+    if ending is Ending.ZERO and is_plain and not has_crash:
         verdicts = [Verdict(command, Outcome.OK) for command in commands]
     else:
         verdicts = [Verdict(command) for command in commands]
@@ -34,11 +37,12 @@ def judge(commands: Sequence[Command], ending: Ending, output: str) -> list[Verd
         if ending is Ending.NONZERO and (cause := find_cause(verdicts, output)):
             cause.outcome = Outcome.FAILED
         _follow_dependencies(verdicts)
-        # Only an exit code makes a failure of a dated record: a command that works may print an application's log.
-        said = re.sub(rf"(?m)^{error_text.TIMESTAMP}.*", "", output) if ending is Ending.ZERO else output
         _mark_the_rest(verdicts, ending, said)
         _note_messages(verdicts, ending, said)
     refusals.mark_json_errors(verdicts, ending, output)
+    is_owned = any(one.message or one.mistake or one.outcome in (Outcome.FAILED, Outcome.NOT_RUN) for one in verdicts)
+    if not is_owned and (has_crash or error_text.error_lines(said)):  # it may be anyone's
+        return [Verdict(command, Outcome.UNKNOWN) for command in commands]
     return verdicts
 
 
@@ -79,7 +83,7 @@ def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None
         if verdict.mistake or command.program in QUIET:
             continue
         is_hidden = verdict.outcome is Outcome.UNKNOWN and ending is not Ending.KILLED and sources == [verdict]
-        if is_hidden and not crashed and shows_content(command.program, command.args):  # a log may quote errors
+        if is_hidden and not (crashed or is_chain) and shows_content(command.program, command.args):  # it may quote one
             is_hidden = error_text.has_error_line(command, output)
         if has_code or is_hidden:
             alone = all(one is verdict for one in sources)
@@ -116,16 +120,12 @@ def _follow_dependencies(verdicts: list[Verdict]) -> None:
 
 def _seems_to_have_worked(command: Command, output: str) -> bool:
     """Whether its failure would have ended the line, or else the output shows none."""
-    crashed = error_text.crashed_programs(output)
-    may_be_its = crashed is not None and command.prints_to_screen and not shows_content(command.program, command.args)
-    if command.place.conditional or may_be_its or command.program in (crashed or ()):
+    if command.place.conditional or command.program in (error_text.crashed_programs(output) or ()):
         return False
     if command.place.sets_status or command.wraps:
         return True
-    if f"{command.program}: " in output and any(f"{command.program}: {arg}: " in output for arg in command.args):
-        return False
     if command.program in QUIET or command.program in TEXT_TOOLS:
-        return not output.startswith(f"{command.program}: ")
+        return not re.search(rf"(?m)(?:^|: |/){re.escape(command.program)}: ", output)
     opening = re.split("\nUsage:|\nTry '", output[:400])[0].strip()  # one sentence, such as "release not found"
-    has_complaint = re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", opening) and error_text.may_show_failure(opening)
-    return not (has_complaint or error_text.shows_failed_check(output) or error_text.has_error_line(command, output))
+    complains = re.fullmatch(r"[A-Za-z][^\t\n]* [^\t\n]*", opening) and error_text.may_show_failure(opening)
+    return not (complains or error_text.shows_failed_check(output) or error_text.error_lines(output, command.program))

@@ -61,8 +61,6 @@ def _use_of(mistake: Mistake, words: Sequence[str]) -> re.Pattern[str]:
             f"(?:`{word}[^`\n]*`{_PROSE}`|(?<![\\w-]){word} (?:to|for|with) ){command}",
         ]
         return re.compile("|".join(forms))
-    if mistake.pattern is Pattern.CONFLICTING_FLAGS:
-        return re.compile(f"{command}(?={_ARGUMENTS} {re.escape(mistake.flag)}{end}){_ARGUMENTS} {word}")
     if mistake.flag:
         return re.compile(rf"{command}{_ARGUMENTS} {re.escape(mistake.flag)}[ =]['\"]?(?:[\w-]+,)*{word}")
     # A bare word has to be written as a command: "make sure" teaches nobody to run `make sure`.

@@ -28,7 +28,7 @@ def _case(finding: str, failures: list[Failure]) -> Row:
         "program": one.program,
         "command": one.text,
         "line": one.line,
-        "message": one.message or None,
+        "message": one.message or one.aside or None,
         "pattern": (one.pattern or Pattern.OTHER).value,
         "word": one.mistake.word or None if one.mistake else None,
         "worked": commonest(each.worked for each in calls) or None,
@@ -48,7 +48,7 @@ def calls_of(seen: Evidence) -> list[Row]:
             "setting": "ci" if call.is_ci else "local",
             "version": one.version or None,
             "line": one.line,
-            "message": one.message or None,
+            "message": one.message or one.aside or None,
             "worked": one.worked or None,
             "taught_by": one.taught_by or None,
         }

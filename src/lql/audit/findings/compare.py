@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from enum import StrEnum
-from functools import partial
 from itertools import chain, groupby
 from math import comb
 from typing import NamedTuple
 
 from lql.audit.diagnosis.invocations import Invocation
+from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import Proposal, name
@@ -22,7 +22,7 @@ from lql.audit.findings.tally import Tally, Visit, Words
 
 _SIGNIFICANCE = 0.05
 _CD = re.compile(r"^(?:cd (\S+) && )?")
-_FLAG = re.compile(r" -\S+(?: [^-\s]\S*)?")  # with its value
+_WORDS_IN_A_ROW = re.compile(r"(?<!\S)(?=([^\s:]+ [^\s:]+ [^\s:]+|(?<=: )[^:]+$))")  # three, or the last clause
 _MOVED = "the same words were later run, but with other shell text around them"
 
 Use = tuple[Visit, Invocation]
@@ -88,41 +88,41 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
     own = [(visit, one) for visit, one in calls if not one.words or any(one.words[: len(it)] == it for it in uses)]
     # These sessions may have met the failure unseen, and then worked round it.
     unclear = {visit.session for visit, one in own if not (one.mistake or (one.has_passed and "$" not in one.typed))}
-    folders = {(visit.session, _CD.findall(one.context[0])[0]) for one, _, visit in seen.failures}
-    forms = partial(_forms, seen=seen, in_worktrees=1 < len(dict(folders)) == len({it for _, it in folders}))
-    failing = {form for one in seen.invocations for form in forms(one)}
-    tried = [(visit, one) for visit, one in own if failing & forms(one)]
+    failing = {form for one in seen.invocations for form in _forms(one, seen)}
+    tried = [(visit, one) for visit, one in own if failing & _forms(one, seen)]
     # What often exited 0 while the failure still occurred shows nothing. The fix may be older than the date.
     early = [(v, one) for v, one in tried if not v.is_after and (v.day or date.min) <= (last_seen or date.max)]
-    fine = {form for _, one in early for form in forms(one)} if 2 * len(dict(early)) >= len(failed) else set()
-    passed = [(visit, one) for visit, one in tried if one.has_passed and forms(one) & failing - fine]
+    fine = {form for _, one in early for form in _forms(one, seen)} if 2 * len(dict(early)) >= len(failed) else set()
+    passed = [(visit, one) for visit, one in tried if one.has_passed and _forms(one, seen) & failing - fine]
     tried = [(visit, one) for visit, one in tried if visit.is_after]
     proven = {words for words in uses if any(one.words[: len(words)] == words for _, one in passed)}
     # Where it has stopped, only a sure call shows so. Where it has not, leaving out the others would make it grow.
     sure = exposed if late else {v for v in exposed & {v for v, _ in calls} if v.session not in unclear}
     before, after = rates = _rates({visit for visit in exposed if not visit.is_after} | sure | late, failed)
+    again = [(visit, one) for visit, one in tried if one.has_failed]
+    anew = _rates({visit for visit, _ in tried}, {visit for visit, _ in again})[1]
     if late:
         has_grown = late <= exposed and (after.share or 0) > (before.share or 0)  # a new command has no earlier rate
         reason, later = "the line failed before too, in another way" if _failed_already(seen, tally) else "", None
         claim = Trend.WORSE if has_grown and not reason else Trend.STILL_FAILING
+    elif not passed and anew.affected > max(1, anew.sessions / 2):
+        claim, rates, later = Trend.STILL_FAILING, (before, anew), again[-1]
+        reason = f"the line now fails in another way: {later[1].message or later[1].aside}".removesuffix(": ")
     else:
         if passed:  # one exit 0 shows that a word is accepted, but another failure may come and go
             of_line = _rates((failed & exposed) | {visit for visit, _ in passed}, failed)
-            is_misuse = seen.cause.pattern is not Pattern.OTHER
-            rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if is_misuse else of_line
+            rates = min(rates, of_line, key=lambda pair: fisher_p_value(*pair)) if seen.example.mistake else of_line
         bare = {form[2:] for form in failing if not passed}
-        moved = ((_MOVED, (v, one)) for v, one in own if v.is_after and any(it[2:] in bare for it in forms(one)))
-        crashed = [_FLAG.findall(one.typed) for one in seen.invocations if one.site and not passed]
-        alike = ((visit, one) for visit, one in own if visit.is_after and _FLAG.findall(one.typed) in crashed)
-        varied = (("it ran later only with other operands", call) for call in alike if call[1].has_passed)
-        reason, later = next(chain(_doubts(seen, own, tried, passed), moved, varied), ("", None))
+        moved = ((_MOVED, (v, one)) for v, one in own if v.is_after and bare & {it[2:] for it in _forms(one, seen)})
+        reason, later = next(chain(_doubts(seen, own, tried, passed), moved), ("", None))
         if not reason and passed and proven != set(uses):
             reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
         reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
         claim = Trend.NO_DATA if reason else Trend.IMPROVED if passed else Trend.NOT_TRIED_AGAIN
     command = name(seen, proven) if claim is Trend.IMPROVED else proposal.command
     if claim is Trend.IMPROVED:
-        reason, later = "the line exited 0, and no later output of it has a sign of failure", passed[-1]
+        later = passed[-1]
+        reason = f"the line exited 0 with {'no sign of failure' if later[1].printed else 'no output to judge it by'}"
     return Comparison(proposal, command, "ci" if is_ci else "local", *rates, last_seen, claim, reason, later)
 
 
@@ -138,14 +138,21 @@ def _doubts(seen: Evidence, own: list[Use], tried: list[Use], passed: list[Use])
     """Each reason why the failure may not have stopped, with the later call that shows it."""
     # A call that no message was pinned on may have met the failure again, whatever its operands.
     unexplained = [(v, one) for v, one in own if v.is_after and not (one.message or seen.example.mistake)]
-    for call in (call for call in (*tried, *passed, *unexplained) if call[1].may_have_failed):
-        yield "a later call failed, or its output has a sign of failure", call
+    # An exception that is caught may be printed in part. What the caller typed says nothing.
+    parts = {it for one in seen.invocations for it in _WORDS_IN_A_ROW.findall(one.said.lower()) if it not in one.typed}
+    for visit, one in (*tried, *passed, *unexplained):
+        if one.may_have_failed or any(mentions(one.printed.lower(), part) for part in parts):
+            yield "a later call failed, or printed a sign of failure or part of this message", (visit, one)
+    old = {line for one in seen.invocations for line in one.printed.splitlines()}
+    says_more = not seen.example.mistake and any(one.printed for _, one in own if one.has_passed)  # when it works
+    if passed and says_more and all(old >= {*one.printed.splitlines()} for _, one in passed):
+        yield "the line exited 0 but printed nothing new, as when an error is swallowed", passed[-1]
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):
         yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
 
 
-def _forms(one: Invocation, seen: Evidence, in_worktrees: bool) -> set[Words]:
+def _forms(one: Invocation, seen: Evidence) -> set[Words]:
     """The line, with `7d` and `30d` alike, and the refused word at its place. Each starts with the text around it."""
     cause, parts, typed = seen.cause, one.parts, one.typed.rpartition(" && ")[2] if one.chain else one.typed
     # Whatever else the shell text has may be a way round, except what reads the command's output or runs after it.
@@ -153,12 +160,11 @@ def _forms(one: Invocation, seen: Evidence, in_worktrees: bool) -> set[Words]:
     lead, _, rest = text.rpartition(" ".join(typed.split()))
     is_piped = re.search("EPIPE|(?i:broken ?pipe)", seen.example.said)
     lead, rest = lead + typed.partition(" ")[0], rest if "<" in rest or is_piped else re.split("[|;&]", rest)[0]
-    lead = _CD.sub(lambda cd: "" if in_worktrees or cd[1] in (".", *one.context) else cd[0], lead)
+    lead = _CD.sub(lambda cd: "" if cd[1] in (".", *one.context) else cd[0], lead)
     shape = [re.sub(r"^\d+(?=(?:ms|[smhdwy])$)|^\d{4}-\d\d-\d\d$", "#", part) for part in parts]
     forms = set() if "$" in typed else {(lead, rest.strip(), "line", *shape)}  # what a variable held is not known
     is_named = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED and not cause.gist
     if is_named and {cause.word, cause.flag} - {""} <= set(parts) and "--" not in parts[: parts.index(cause.word)]:
-        lead = re.sub(r"^cd \S+ && (?=[\w-]+$)", "", lead) if cause.pattern is Pattern.INVENTED_FLAG else lead
         forms.add((lead, "", "word", *(it for it in one.subcommand.split() if it in parts[: parts.index(cause.word)])))
     return forms
 

@@ -1,6 +1,5 @@
 """Turn the evidence into changes that a maintainer could make, and rank them."""
 
-import re
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import takewhile
@@ -13,7 +12,7 @@ from lql.audit.findings.strength import CRASH, is_strong
 from lql.audit.findings.tally import Tally, Words
 
 _NAMED_COMMANDS = 3
-_DIRECTED = re.compile(r"-(?:until|before|to|end|exclude|unset|disable|remove|no)\b")  # these have opposites
+_DIRECTED = {"until", "before", "to", "end", "exclude", "unset", "disable", "remove", "no"}  # these have opposites
 
 
 class Change(StrEnum):
@@ -63,11 +62,13 @@ def name(seen: Evidence, commands: Iterable[Words]) -> str:
 def _advice(seen: Evidence) -> tuple[Change, str]:
     cause = seen.cause
     worked = seen.example.worked or commonest(one.worked for one in seen.invocations)
-    if cause.word in dict(flags_and_values(seen.example.args)) and re.fullmatch(r"--?[A-Za-z]\S*", seen.replacement):
-        worked = worked or ("" if _DIRECTED.search(f"{cause.word} {seen.replacement}") else seen.replacement)
+    if cause.word in dict(flags_and_values(seen.example.args)) and seen.replacement.startswith("-") and not worked:
+        worked = seen.replacement if _DIRECTED.isdisjoint(f"{cause.word}-{seen.replacement}".split("-")) else ""
     then = f"; agents then ran: {worked}" if worked else ""
     if cause.pattern is Pattern.OTHER:
-        unexplained = f"failed with {cause.gist or 'no line that reads as an error'}"
+        unexplained = f"failed with {cause.gist or 'no message that was recognised'}"
+        if aside := commonest(one.aside for one in seen.invocations):
+            unexplained = f"failed, but the error seems another program's or names no cause: {aside}"
         return Change.FIX_FAILURE, f"fix: {seen.example.message}" if seen.example.message else unexplained
     if seen.sources:
         first, *others = seen.sources

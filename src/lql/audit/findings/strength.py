@@ -2,7 +2,6 @@
 
 import re
 
-from lql.audit.diagnosis.misuse import flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
@@ -30,11 +29,11 @@ _REFUSAL = re.compile(
     r"|permi(?:ssion|tted)|denied|forbidden|(?<![a-z])(?:un)?auth(?:en|oriz|\b)|\blog(?:ged)? ?in\b|credential|expired"
     r"|scopes?\b|accessible|not allowed|read-only|protected|your own|\b(?:HTTP|status|error):? [45]\d\d|rate limit"
     # The network or the machine.
-    r"|connect|network|timed? ?out|deadline|dial tcp|certificate|could not read|no space|in use|allocated|\block\b"
+    r"|connect|network|timed? ?out(?! \d)|deadline|dial tcp|certificate|could not read|no space|in use|allocated"
     # The work is in no state for it.
     r"|conflict|could not apply|overwritten|ignored|failed to push|rejected|unstaged|uncommitted|untracked|unmerged"
     r"|diverge|fast-forward|in progress|not (?:fully |yet )?(?:merge|running|ready|clean)|checked out|used by|refusing"
-    r"|dirty|abort|cancel|resolve|select a version|is a draft|needs to be|local (?:chang|modif)|trusted"
+    r"|dirty|abort|cancel|resolve|select a version|is a draft|needs to be|local (?:chang|modif)|trusted|\block\b"
     # It says what to do.
     r"|\b(?:must|requires|please|first|before|only|should)\b|\b(?:run|use|pass|try) [`'\"-]",
     re.IGNORECASE,
@@ -64,10 +63,7 @@ def is_strong(seen: Evidence, tally: Tally) -> bool:
         if _BREAKAGE.search(wording) and len(seen.sessions) >= max(_VERY_MANY_SESSIONS, 0.9 * _users(seen, tally)):
             return True  # whatever else it says, a command that hardly ever works is broken
         is_common = _is_common(seen, tally) if _BREAKAGE.search(wording) else _is_common(seen, tally, 5, 0.5)
-        # In "cannot parse timeout 5m", the flag's name tells nothing about the network.
-        names = {flag.lstrip("-") for flag, value in flags_and_values(example.args) if value in example.said}
-        said = " ".join(word for word in example.said.split() if word not in names)
-        return is_common and bool(said or cause.gist) and not _REFUSAL.search(said)
+        return is_common and bool(example.said or cause.gist) and not _REFUSAL.search(example.said)
     if seen.sources:
         return recurs
     if re.search(r" (?:removed|renamed|deprecated)\b", wording):  # on purpose, most likely

@@ -152,4 +152,5 @@ def _compared(one: Comparison) -> Row:
 
 
 def _filled(data: Row) -> Row:
-    return {name: _filled(value) if isinstance(value, dict) else value for name, value in data.items() if value}
+    filled = {name: _filled(value) if isinstance(value, dict) else value for name, value in data.items()}
+    return {name: value for name, value in filled.items() if value}

@@ -60,7 +60,7 @@ _NOUNS = word_set(
 # Words of many tools' flags and values, which are nobody's secret.
 COMMON_WORDS = (_VERBS | _NOUNS | _CONTENT_VERBS) | word_set(
     "closed config default delete exclude format include master maxdepth merged mindepth origin output production "
-    "recursive staging timeout verbose version"
+    "recursive staging timeout verbose version HEAD done false json main open prod table text true yaml"
 )
 _MAX_SUBCOMMAND_WORDS = 4
 TAKES_FILES = ("",)  # among a program's groups: its first word is an operand

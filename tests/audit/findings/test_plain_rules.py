@@ -1,0 +1,113 @@
+"""Rules that hold whatever the command is called and wherever it stands in its line."""
+
+import pytest
+
+from tests.audit.findings.test_findings import LATER, proposals, sessions
+from tests.audit.made_up import invoke
+
+TRACE = 'Traceback (most recent call last):\n  File "/opt/{}", line 2, in main\n    run()\n{}'
+CRASH = TRACE.format("ship", "KeyError: 'owner'")
+HIDING = ["{} 2>&1 | tail -20", "{}; echo done", 'X=$({}); echo "$X"', "{} > out; cat out", "other list; {}; true"]
+COMPARE = "audit logs --compare 2026-04-01"
+
+
+@pytest.mark.parametrize("shape", ["{}", *HIDING])
+@pytest.mark.parametrize("call", ["ship show api", "ship build api", "ship logs api", "ship sync"])
+@pytest.mark.parametrize("output", [CRASH, TRACE.format("cli.py", "KeyError: 1"), "api\nerror: the index is corrupt"])
+@pytest.mark.parametrize("code", [0, 1])
+def test_nothing_is_ok_beside_an_error_that_no_other_command_owns(shape, call, output, code):
+    calls = invoke(shape.format(call), code, output)
+    owners = [one for one in calls if one.has_failed]
+    assert all(one.outcome != "ok" or any(owner is not one for owner in owners) for one in calls)
+    assert not code or {"failed", "unknown"} & {one.outcome for one in calls}
+
+
+@pytest.mark.parametrize(("rest", "code", "said"), [("nope; true", 0, "bash: nope: not found"), ("b", 1, "b: failed")])
+def test_another_failure_does_not_clear_a_command_of_an_error(rest, code, said):
+    assert invoke(f"ship show api; {rest}", code, f"api\nerror: it broke\n{said}")[0].outcome == "unknown"
+
+
+@pytest.mark.parametrize(("shape", "code"), [*((shape, 0) for shape in HIDING), ("ship status && {}", 1)])
+def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
+    (crashed,) = (one for one in invoke(shape.format("ship show api"), code, CRASH) if one.has_failed)
+    assert (crashed.program, crashed.message) == ("ship", "KeyError: 'owner'")
+
+
+@pytest.mark.parametrize(
+    ("line", "said", "secret"),
+    [
+        *(
+            (line.format(number), f"failed to reach {number}", number[-7:])
+            for number in ("4242 4242 4242 4242", "+1 415 555 0134", "(415) 555-0134", "DE89 3704 0044 0532 0130 00")
+            for line in ("ship pay", "ship pay '{}'")
+        ),
+        ("ship pay 4242 4242 4242 4242", "it failed", "4242 4242"),
+        ("ship up", "bad line: db_password = correct horse battery", "battery"),
+        ("ship up", "bad line: password: correct horse battery", "battery"),
+        ("ship up", "Command failed: vault -k giraffe", "giraffe"),
+        ("ship up", "Command failed: vault login giraffe", "giraffe"),
+        ("echo giraffe | ship unlock --stdin", "it failed", "giraffe"),
+        ("ship up -k zebra", "it failed", "zebra"),
+    ],
+)
+def test_no_output_shows(lql, line, said, secret):
+    sessions(lql, 2, (line, 1, f"error: {said}"))
+    assert [view for view in ("--all", "--cases", "--calls") if secret in lql(f"audit logs {view}").out] == []
+
+
+@pytest.mark.parametrize(
+    ("exception", "later", "verdict"),
+    [
+        ("IndexError: list index out of range", (0, "synced 3\nlist index out of range"), "no_data"),
+        ("ZeroDivisionError: division by zero", (0, '{"note": "Division by zero."}'), "no_data"),
+        ("KeyError: 'owner'", (0, "'owner'"), "no_data"),
+        ("KeyError: 'owner'", (0, ""), "improved"),
+        ("KeyError: 'owner'", (0, "starting"), "no_data"),
+        ("KeyError: 'owner'", (0, "starting\nowner: ann"), "improved"),
+        ("KeyError: 'owner'", (1, "error: the folder does not exist"), "still_failing"),
+    ],
+)
+def test_a_crash_that_was_only_caught_is_not_mended(lql, exception, later, verdict):
+    sessions(lql, 8, ("ship sync", 1, "starting\n" + TRACE.format("ship", exception)))
+    sessions(lql, 8, ("ship sync", *later), name="t", timestamp=LATER)
+    (row,) = (row for row in lql(COMPARE).toon["comparison"] if exception in row["advice"])
+    assert row["verdict"] == verdict
+    assert verdict != "still_failing" or (row["sessions_after"], later[1] in row["reason"]) == ("8 of 8 (100%)", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("ship tag", "Error: Command failed: git describe --tags"),
+        ("ship tag", "error: hook failed: exit status 1"),
+        ("cd nope && ship tag", "bash: line 1: cd: nope: No such file or directory"),
+    ],
+)
+def test_an_error_that_is_not_counted_against_the_tool_is_quoted(lql, line, said):
+    sessions(lql, 6, (line, 1, said))
+    (row,) = proposals(lql)
+    assert (row["advice"].endswith(said), row["evidence"]) == (True, "weak")
+
+
+@pytest.mark.parametrize(
+    ("failed", "said", "worked"),
+    [
+        ("ruff fmt", "error: unrecognized subcommand 'fmt'", "ruff format"),
+        ("git branch --current", "error: unknown option `current'", "git branch --show-current"),
+        ("git stash --list", "error: unknown option `list'", "git stash list"),
+    ],
+)
+def test_another_spelling_of_the_word_is_what_worked(lql, failed, said, worked):
+    sessions(lql, 2, (failed, 2, said), (worked, 0, "done"))
+    assert [case["worked"] for case in lql.json("audit logs --cases").data] == [worked]
+
+
+def test_a_secret_in_the_line_leaves_the_reason_readable(lql):
+    said = "zip error: Invalid command arguments (long option 'bad4' not supported)"
+    sessions(lql, 2, ("zip -P antelope --bad4 a.zip", 16, said))
+    assert [case["message"] for case in lql.json("audit logs --cases").data] == [said]
+
+
+def test_the_short_report_has_no_empty_heading(lql):
+    sessions(lql, 1, ("ship up", 0, "done"))
+    assert {"failures", "patterns"}.isdisjoint(lql("audit logs").toon)
