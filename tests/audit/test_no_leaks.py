@@ -27,12 +27,6 @@ TELLING = [
     "ship up --label admin:{}",
     "ship up admin:{}",
     "ship up -a 42:{}",
-    "ship up <<< {}",
-    "ship up --note '{}'",
-    "ship up # ask {}",
-    'MSG="about {} today"; ship up --note "$MSG"',
-    "ship up --note \"$(cat <<'END'\nabout {} today\nEND\n)\"",
-    "MSG=$(cat <<'END'\nabout {}\nEND\n)\nship up --note \"$MSG\"",
     "ship up -H 'X-Auth-Token: {}'",
 ]
 ANYWHERE = [
@@ -44,6 +38,9 @@ ANYWHERE = [
     "ship up <<'END'\nnote {}\nEND",
     "ship up 'https://example.com/a/{}?b=1'",
     """echo '{{"a": "{}"}}' | ship up""",
+    "ship up <<< {}",
+    "ship up # ask {}",
+    'MSG="about {} today"; ship up --note "$MSG"',
     "ship up $UNSEEN",
     "cd '{}' && ship up",
 ]
@@ -196,12 +193,15 @@ def test_an_ordinary_line_is_whole(lql, line):
         ("\"insert into a values ('jo','hunter')\"", "'hunter'"),
         ("'hunter is the word that we use'", "hunter is the word th"),
         ("--basic admin:hunter", "admin:hunter"),
+        ("<<< hunter", "hunter"),
+        ("Fix\\ for\\ hunter", "Fix for hunter"),
+        ("# ask hunter", "hunter"),
         ("<<'END'\nhunter\nEND", "stdin"),
     ],
 )
-def test_free_text_and_logins_are_in_no_output(lql, given, echoed):
+def test_free_text_is_in_no_report(lql, given, echoed):
     write(lql.cwd / "s.jsonl", session("s", (f"ship up --wide {given}", 2, f"unknown flag: --wide near {echoed}")))
-    shown = "".join(lql(f"audit s.jsonl {view}").ok().out for view in ("--all", "--cases", "--calls"))
+    shown = "".join(lql(f"audit s.jsonl {view}").ok().out for view in ("--all", "--calls"))
     assert [part for part in ("--wide", "hunter", "6789") if part in shown] == ["--wide"]
 
 

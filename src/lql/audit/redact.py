@@ -24,13 +24,14 @@ _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd
 _NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
 _VALUE = rf"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
+_BODY_FLAG = rf"(?:-b{_GLUED}|-p |--(?:body|value|data|patch)[ =])"
 _DIGIT_GROUPS = r"(?:\+|\b[A-Z]{2})?(?:\(?\d+(?:(?:\)? \(?|\)|-)\d\d++(?!\.\d)){2,}|(?:\d\.)?(?:\d{3}\.){2}\d{4})"
 _HEX = r"[\da-f]{1,4}"
 _QUOTED = r""""(?:[^"\\]|\\[\s\S])*+"?|(?<!n(?='t\b))'[^']*+'?"""
 _SHELL_WORD = re.compile(rf"(?:{_QUOTED}|\\.|[^\s;&|<>])++")
 _VERSION = r"(?:v?\d+(?:\.[\dx]+){0,2}(?:-[\w.]+)?|latest|next|beta|canary|stable|lts|main|master|sha256)(?!\.?[\w-])"
 _NAME = r"(?<![^\s=,])(?!(?:localhost|\w[\w-]*\.[\w.-]+|[\dT-]+):\d)[\w.-]+:"  # unlike a host with a port, or a time
-_PAIR = re.compile(rf"({_NAME}(?!(?!\d{{3}}){_VERSION}|//|[:\\$])|<<< ?+){_SHELL_WORD.pattern}")
+_PAIR = re.compile(rf"({_NAME}(?!(?!\d{{3}}){_VERSION}|//|[:\\$])){_SHELL_WORD.pattern}")
 _BUNDLE = r"-(?!help )(?:[a-zA-Z]{1,6}(?=[a-zA-Z] ))?"  # the last letter of -sSu takes the value, as -u does
 _P_IS_NO_PASSWORD = re.compile(
     r"(?:(?:do|rtk|sudo|then|time|timeout \S+|xargs) )*"
@@ -47,6 +48,9 @@ _RULES = [
         rf"(\b(?:password|identified by) )(?='){_VALUE}",
         rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=|(?<=[a-z])= (?![-&|])| = | ?(?:\||//)= ?)\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
+        rf"(\bcurl\b[^\n]{{0,200}}? {_BUNDLE}b )(?=\S+=){_VALUE}",
+        rf"((?:{_SECRET_NAME}s?|put-parameter)\b[^\n]{{0,200}}? {_BODY_FLAG}){_VALUE}",
+        rf"(\b(?:uv publish|openssl|ssh-keygen)\b[^\n]{{0,200}}? (?-i:-[pkKNt]) ){_VALUE}",
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
         rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
@@ -68,23 +72,20 @@ _RULES = [
 _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|rofile|roject|rune)(?!\S)|[a-z-]+="
 _PORT_OR_PATH = r"\d{1,5}(?::\d+)*(?!\S)|[.~]*/"
 _AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =]|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
-_HANDLES_SECRETS = re.compile(r"secret|passw|token|login|sign-?in|credential|\b(?:auth|kv)\b")
+_SECRET_WORDS = "secret|passw|token|login|sign-?in|credential"
+_TAKES_A_SECRET = re.compile(rf"(?i){_SECRET_WORDS}|auth(?!ored)|unlock|decrypt|passphrase|\bsudo -S|[ _-]key\b")
+_HANDLES_SECRETS = re.compile(rf"{_SECRET_WORDS}|\b(?:auth|kv)\b")
 _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
 _NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
 _FREE_TEXT = re.compile(rf"{_NO_TEXT}|(?<!\S)# .*|{_QUOTED}")
 _NAMED = rf"""(?<=\s)(?!-)["']?[\w.:/-]{{0,60}}?{_ANY_NAME}(?:_\w+)?["']?"""
 _AFTER_A_NAME = re.compile(rf"(?i)({_NAMED})((?:(?:[ \t]|\\\n)++(?!\d>){_SHELL_WORD.pattern})+)|{_QUOTED}")
-_FED = re.compile(rf"""(\b(?:echo|printf) )(?!(?:y|n|yes|no) ?\|)(?>{_QUOTED}|[^|;&\n"'])+?(?= ?\|(?!\|))""")
-_FLAG = r"(?<!\S)--?([a-zA-Z][\w.-]*+)(?:=? (?: |\\\n)*+(?!-)|=)"
-_AFTER_A_FLAG = re.compile(rf"({_FLAG}(?:[\w.-]+[=:](?=[^=\s]))?+)({_SHELL_WORD.pattern})")
+_PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
+_FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
 _GLUED_TO_A_LETTER = re.compile(r"(?<!\S)(-[a-zA-Z])(\w{5,}+)(?![=-])[^\s;&|)]*")
 _ONE_DASH_TOOLS = word_set("ffmpeg find go java openssl sqlite3 terraform xcodebuild")
-_TAKES_VOCABULARY = word_set("env field fields format json level output run since sort state status type until")
-# A quotation has its own rule. The rest is a variable, a path or a file, or has no word of four letters.
-_NO_PASSWORD = re.compile(r"""["'$.~/].*|.*\.[a-z]{1,4}|(?!.*[^\W\d_]{4}).*""", re.DOTALL)
-# What a line sets stays hidden in later ones.
-SETS_A_SECRET = re.compile(
+SETS_A_SECRET = re.compile(  # which stays hidden in later lines
     rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)S?=|--(?:token|secret|password|api-key)s?[ =]){_SHELL_WORD.pattern}"
 )
 _LONG_FLAG = r"(?<![\w-])--[a-z][a-z-]*\d{0,3}\b"
@@ -143,31 +144,23 @@ def redact_path(path: str) -> str:
     return printable(_HOME.sub("~", path))
 
 
-def without_prose(line: str, vocabulary: Collection[str] = ()) -> str:
-    """Mask quotations, heredocs, comments, the end of `name:word`, flags' values, and words after a secret's name."""
-    line = re.sub(_HEREDOC, rf"\1{MASK}", line)
+def without_named(line: str, refused: str = "") -> str:
+    """Mask the words after a secret's name, the end of `name:word`, and a value that is glued to a letter."""
     commands = find_commands(line)
     verbs = {word for it in commands for word in subcommand(it.program, it.args).split()}  # as in `gh auth status`
-    masked = partial(_SHELL_WORD.sub, lambda it: it[0] if it[0] in verbs or it[0][0] in "-$'\"" else MASK)
+    masked = partial(_SHELL_WORD.sub, lambda it: it[0] if it[0] in verbs or it[0].lstrip('"')[:1] in "-$" else MASK)
     line = _AFTER_A_NAME.sub(lambda it: it[1] + masked(it[2]) if it[1] else it[0], line)
-    line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
-    line = re.sub(r"(?<!\S)(?:[^\s\\]++\\ )+\S+", MASK, line)  # escaped spaces do as quotes do
     tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
     line = _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
-    programs = {it.program for it in commands}
-    return _without_values(line, {*vocabulary, *verbs, *programs, *COMMON_WORDS}, programs)
+    is_whole, known = any(it.program in _ONE_DASH_TOOLS for it in commands), {refused[1:], *COMMON_WORDS}
+    return _GLUED_TO_A_LETTER.sub(lambda it: it[0] if is_whole or it[0][1:] in known else it[1] + MASK, line)
 
 
-def _without_values(line: str, known: set[str], programs: set[str]) -> str:
-    """No list has every flag that takes a secret, so the word after any flag needs a reason to be shown."""
-
-    def masked(found: re.Match[str]) -> str:
-        is_plain = all(part in known or _NO_PASSWORD.fullmatch(part) for part in found[3].split(","))
-        return found[0] if is_plain or found[2].rpartition("-")[2] in _TAKES_VOCABULARY else found[1] + MASK
-
-    line = _AFTER_A_FLAG.sub(masked, line)
-    is_whole = programs & _ONE_DASH_TOOLS
-    return _GLUED_TO_A_LETTER.sub(lambda it: it[0] if is_whole or {it[0], it[0][1:]} & known else it[1] + MASK, line)
+def without_prose(line: str, refused: str = "") -> str:
+    """For a report, which needs none of the caller's own text: mask quotations, heredocs and comments too."""
+    line = without_named(re.sub(_HEREDOC, rf"\1{MASK}", line), refused)
+    line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
+    return re.sub(rf"(?<!\S)(?:[^\s\\]++\\ )+\S+|(<<< ?+){_SHELL_WORD.pattern}", rf"\1{MASK}", line)
 
 
 def hidden_words(typed: str, shown: str) -> set[str]:
@@ -234,8 +227,8 @@ def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
             command = re.split(r"[;&|(\n]\s*", text[max(0, start - 300) : start])[-1]
             if not (rule is _AFTER_P and _P_IS_NO_PASSWORD.match(command)):
                 yield start, found.end(), end
-    for found in _FED.finditer(text):
-        yield found.end(1), found.end(), found.end()
+    for found in _FED.finditer(text) if _TAKES_A_SECRET.search(text) else ():  # what is fed to a login
+        yield found.start() + len(found[1] or found[2] or found[3]), found.end(), found.end()
 
 
 @lru_cache(maxsize=1024)

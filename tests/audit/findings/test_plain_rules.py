@@ -44,10 +44,10 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         ("ship pay 4242 4242 4242 4242", "it failed", "4242 4242"),
         ("ship up", "bad line: db_password = correct horse battery", "battery"),
         ("ship up", "bad line: password: correct horse battery", "battery"),
-        ("ship up", "Command failed: vault -k giraffe", "giraffe"),
+        ("ship up", "Command failed: openssl enc -k giraffe", "giraffe"),
         ("ship up", "Command failed: vault login giraffe", "giraffe"),
         ("echo giraffe | ship unlock --stdin", "it failed", "giraffe"),
-        ("ship up -k zebra", "it failed", "zebra"),
+        ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
 def test_no_output_shows(lql, line, said, secret):

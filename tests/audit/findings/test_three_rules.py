@@ -108,16 +108,12 @@ def test_any_sign_of_failure_denies_improved(lql, output):
         ("ship up -tfoxglove", "Error: foxglove was not accepted"),
         ("openssl enc -k foxglove --infile a.py", "enc: Use -help for summary."),
         ("ssh-keygen -N foxglove --out k", "unknown option -- -"),
-        ("ship up --unlock=foxglove --wide", "ship: error: unrecognized arguments: --wide foxglove"),
-        ("ship --unlock foxglove up", "ship: error: argument cmd: invalid choice: 'foxglove' (choose from 'up')"),
-        ("ship up --unlock \\\n  foxglove", "Error: could not use foxglove"),
         ("aws ssm put-parameter --name a --value foxglove", "Error: could not store foxglove"),
         ("curl -b id=foxglove --wide", "curl: option --wide: is unknown"),
         ("uv publish -t foxglove --wide", "error: unexpected argument '--wide' found"),
-        ("ship up Fix\\ for\\ foxglove", "Error: Got unexpected extra argument (Fix for foxglove)"),
     ],
 )
-def test_a_flags_value_is_hidden_whatever_the_flag_is_called(lql, line, output):
+def test_a_secret_is_hidden_however_its_flag_is_spelt(lql, line, output):
     sessions(lql, 2, (line, 2, output), (line, 0, ""))
     shown = [lql(f"audit logs {view}").ok().out for view in ("--all", "--cases", "--calls")]
     assert all(line.split()[0] in one and "oxglove" not in one for one in shown)
@@ -128,6 +124,8 @@ def test_a_flags_value_is_hidden_whatever_the_flag_is_called(lql, line, output):
     [
         ("ship up --flavour vanilla", "Error: invalid value 'vanilla' for '--flavour'"),
         ("ship up --format markdown -n 5 --since 7d -f deploy/values.yaml --wide", "unknown flag: --wide"),
+        ("""echo '{"steps": ["a b"]}' | ship plan --title "Fix it" --region europe -x""", "unknown flag: -x"),
+        ("ship plan --wide <<'END'\nFirst step\nEND", "unknown flag: --wide"),
         ("openssl pkcs12 -export --wide", "pkcs12: Use -help for summary."),
         ("openssl enc -k [redacted] --wide", "enc: Use -help for summary."),
         ("ship ls --verbose", "TypeError [ERR_PARSE_ARGS_UNKNOWN_OPTION]: Unknown option '--verbose'"),
@@ -154,6 +152,11 @@ def test_what_breaks_in_every_session_is_no_right_refusal(lql):
 def test_a_heading_of_the_help_is_not_quoted_as_the_error(lql, line, output):
     sessions(lql, 2, (line, 1, output))
     assert [row["advice"] for row in proposals(lql)] == ["failed with its usage text alone"]
+
+
+def test_a_flag_whose_value_was_taken_for_an_operand_is_found_by_its_correction(lql):
+    sessions(lql, 2, ("git log --limit 5", 128, "fatal: ambiguous argument '5': unknown"), ("git log -n 5", 0, "a"))
+    assert [row["advice"] for row in proposals(lql)] == ["refused the flag --limit; agents then ran: -n"]
 
 
 def test_a_long_usage_text_wins_no_tie(lql):

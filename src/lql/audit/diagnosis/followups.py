@@ -12,8 +12,7 @@ from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
 from lql.audit.shell.programs import is_flag
 
-# An agent that has run this many other lines since a failure has moved on.
-_MAX_LINES_BETWEEN = 5
+_MAX_LINES_BETWEEN = 5  # an agent that has run so many other lines since a failure has moved on
 _MAX_REMEMBERED = 32  # failures of one program
 
 _Failure = tuple[Invocation, ShellCall]
@@ -43,11 +42,22 @@ def _link(later: Invocation, call: ShellCall, failures: list[_Failure]) -> None:
     # A call that was made in parallel with a failure cannot answer it.
     known = [(index, one) for index, (one, its) in enumerate(failures) if call.issued > its.answered]
     for index, failed in reversed(known):
+        if later.has_passed and later.words == failed.words and not later.is_help and (flag := _unnamed(failed, later)):
+            failed.set_mistake(Mistake(failed.program, failed.subcommand, Pattern.INVENTED_FLAG, flag), call)
         if role := _role(failed, later):
             _record(role, failed, later)
             if role is not Role.HELP:
                 del failures[index]
             return
+
+
+def _unnamed(failed: Invocation, later: Invocation) -> str:
+    """The flag at fault where the error named none: only a usage text came, or git tripped on the flag's value."""
+    dropped = [part for part in _added(later, failed) if is_flag(part)]
+    strays = [flag for flag, value in flags_and_values(failed.args) if f"ambiguous argument '{value}'" in failed.said]
+    is_swap = len(failed.parts) == len(later.parts) and len(_added(failed, later)) == 1
+    suspects = [flag for flag in dropped if is_swap and (flag in strays or (failed.gist and not failed.said))]
+    return suspects[0] if len(suspects) == 1 else ""
 
 
 def _role(failed: Invocation, later: Invocation) -> Role | None:

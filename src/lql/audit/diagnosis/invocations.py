@@ -16,7 +16,7 @@ from lql.audit.diagnosis.usage_text import find_usage
 from lql.audit.diagnosis.verdict import Outcome, Verdict
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.logs.calls import ShellCall
-from lql.audit.redact import hidden_words, redact, without_echoes, without_prose, without_words
+from lql.audit.redact import hidden_words, redact, without_echoes, without_named, without_prose, without_words
 from lql.audit.shell.commands import find_commands
 from lql.audit.shell.dev_builds import as_its_tool
 from lql.audit.shell.programs import TEXT_TOOLS, asks_for_help, leading_words, shows_content, subcommand
@@ -86,19 +86,16 @@ class Invocation:
     @property
     def text(self) -> str:
         """Redacted on demand, since few commands are ever shown."""
-        return self._shown(without_prose(self.typed, self._vocabulary))
+        return self.for_report(self.typed)
 
     @property
     def line(self) -> str:
-        """The whole line that it was part of."""
-        line = without_prose(self.context[0], self._vocabulary)
+        """The whole line that it was part of, with all that is no secret, so that it can be run again."""
+        line = without_named(self.context[0], self.mistake.word if self.mistake else "")
         return redact(line, *self.context, program=self.program, keep_lines=True)
 
-    @property
-    def _vocabulary(self) -> set[str]:
-        """The refused flag or flag's value, and what took its place. These may be shown wherever they stand."""
-        is_about = self.mistake and (self.mistake.flag or self.mistake.pattern is Pattern.INVENTED_FLAG)
-        return {self.mistake.word, self.replacement} if self.mistake and is_about else set()
+    def for_report(self, line: str) -> str:
+        return self._shown(without_prose(line, self.mistake.word if self.mistake else ""))
 
     @property
     def parts(self) -> list[str]:
@@ -152,7 +149,7 @@ class Invocation:
         if not self.has_failed:  # it is in no finding
             self.words = tuple(map(redact, self.words))
             return
-        line = f"{self.line} {self.text}"
+        line = f"{self.for_report(self.context[0])} {self.text}"
         hidden, self.uncut_line = hidden_words(self.uncut_line or self.context[0], line), ""
         shown = partial(self._shown, hidden=hidden)
         self.words = tuple(map(shown, self.words))
@@ -164,7 +161,7 @@ class Invocation:
             if self.program in TEXT_TOOLS or "expression" in self.message:  # a refused pattern is the finding itself
                 word = redact(mistake.word, self.typed, *self.context, program=self.program)
             self.mistake = Mistake(self.program, shown(mistake.subcommand), mistake.pattern, word, flag, empty)
-        self.replacement, self.worked = shown(self.replacement), shown(without_prose(self.worked, self._vocabulary))
+        self.replacement, self.worked = shown(self.replacement), shown(self.for_report(self.worked))
         self.taught_by = self._shown(self.taught_by)
         self.also_refused = [(shown(flag), self._shown(source)) for flag, source in self.also_refused]
 

@@ -11,8 +11,7 @@ from lql.audit.tokens import ESTIMATOR, most_tokens
 from lql.model.results import Row
 
 _TOKEN_LIMIT = 900  # leaves room for the line that names the HTML page
-_FIXES = 10
-_REFUSED_ONCE = 3
+_FIXES, _REFUSED_ONCE = 10, 3
 _FIRST_ROWS = {"programs": 6, "replay": 3}
 _SHORT_COLUMNS = ("id", "command", "advice", "sessions", "count", "tokens", "last_seen", "example")
 _COMPARED_COLUMNS = ("id", "command", "advice", "setting", "verdict", "reason", "sessions_before", "sessions_after")
@@ -147,7 +146,8 @@ def _compared(one: Comparison) -> Row:
         row[f"{side}_affected"], row[f"{side}_sessions"] = rate
         row[f"{side}_rate"] = None if rate.share is None else round(rate.share, 3)
     row["last_seen"] = one.last_seen and one.last_seen.isoformat()
-    row["later_session"], row["later_line"] = (one.later[0].session, one.later[1].line) if one.later else (None, None)
+    row["later_session"] = one.later and one.later[0].session
+    row["later_line"] = one.later and one.later[1].for_report(one.later[1].context[0])
     return row | {"p_value": float(f"{one.p_value:.2g}"), "verdict": one.trend.value, "reason": one.reason or None}
 
 
