@@ -139,10 +139,10 @@ def test_a_question_parks_the_issue_until_a_person_answers(lql, other, server, g
     for number in range(4):
         other(f"comment {gate} Noise{number} --agent b").ok()
     shown = take(other, "b")
-    assert (shown["questions"][0]["question"], shown["answers"]) == (question, [{"author": "alice", "body": "Oak"}])
+    assert shown["questions"] == [{"agent": "a", "question": question, "answer": "alice: Oak"}]
     assert other(f"ask {gate} 'Oak or pine?' --to bob --agent b").error["answer"] == "Oak"
     other(f"release {gate} --agent b").ok()
-    assert lql.json(f"claim {gate} --agent c").data["answers"] == shown["answers"]
+    assert lql.json(f"claim {gate} --agent c").data["questions"] == shown["questions"]
 
 
 @pytest.mark.parametrize("line", ["ask {} Why?", "release {} --failed Broken"])
@@ -230,7 +230,7 @@ def test_a_question_parks_its_issue_whatever_agents_do_until_it_is_answered(lql,
     assert placed(server, gate) == ("Todo", None)
     say(server, gate, "Oak")
     taken = take(lql, "d")
-    assert (taken["questions"], taken["answers"][0]["body"]) == ([{"agent": "a", "question": "Oak or pine?"}], "Oak")
+    assert taken["questions"] == [{"agent": "a", "question": "Oak or pine?", "answer": "alice: Oak"}]
 
 
 def test_an_answer_counts_that_came_while_an_agent_held_the_issue(lql, server, gate):
@@ -298,9 +298,9 @@ def test_whoever_looks_at_an_open_issue_sees_its_past(lql, other, server, gate):
     take(other, "b")
     for line in (f"view {gate}", f"claim {gate} --agent b"):
         seen = other.json(line).data
-        assert (seen["failed_attempts"][0]["why"], seen["answers"][0]["body"]) == ("Stuck", "Mind the hinge")
+        assert (seen["failed_attempts"][0]["why"], seen["from_people"][0]["body"]) == ("Stuck", "Mind the hinge")
     other(f"close {gate} --agent b").ok()
-    assert "answers" not in lql.json(f"view {gate}").data
+    assert "from_people" not in lql.json(f"view {gate}").data
 
 
 def test_the_next_agent_is_shown_what_was_said_on_handing_on(lql, gate):
@@ -441,7 +441,7 @@ def test_the_next_agent_is_shown_what_a_person_said_on_ending_a_claim(lql, other
     say(server, "PROD-43", "Not this sprint")
     other("update PROD-43 --state Backlog --assignee none").ok()
     for line in ("view PROD-43", "claim PROD-43 --agent b", "view PROD-43"):
-        assert lql.json(line).data["answers"] == [{"author": "alice", "body": "Not this sprint"}]
+        assert lql.json(line).data["from_people"] == [{"author": "alice", "body": "Not this sprint"}]
 
 
 def test_a_hand_over_shows_the_last_comment_and_the_workpad(lql, gate):
@@ -495,7 +495,7 @@ def test_the_next_agent_is_shown_why_a_person_sent_a_hand_over_back(lql, server,
     lql(f"release {gate} --state 'In Review' --agent a").ok()
     say(server, gate, "Rejected")
     lql(f"update {gate} --state Todo").ok()
-    assert take(lql, "a")["answers"] == [{"author": "alice", "body": "Rejected"}]
+    assert take(lql, "a")["from_people"] == [{"author": "alice", "body": "Rejected"}]
 
 
 def test_an_undone_runs_failures_stop_counting_though_others_have_followed(lql, server, gate, wait):
@@ -645,7 +645,7 @@ def test_an_answer_keeps_its_question_when_the_run_is_undone(lql, server, gate):
     lql(f"ask {gate} Oak? --agent a").ok()
     say(server, gate, "Yes")
     lql("undo --agent a --since 1h")
-    assert take(lql, "b")["questions"] == [{"agent": "a", "question": "Oak?"}]
+    assert take(lql, "b")["questions"] == [{"agent": "a", "question": "Oak?", "answer": "alice: Yes"}]
 
 
 @pytest.mark.parametrize("line", ["release {}", "release {} --failed Stuck", "ask {} Oak?"])
@@ -656,3 +656,25 @@ def test_giving_back_again_finishes_what_linear_left_half_done(lql, server, gate
     assert lql(f"{line.format(gate)} --agent a").code == 7
     lql(f"{line.format(gate)} --agent a").ok()
     assert placed(server, gate) == ("Todo", None)
+
+
+def test_an_answer_stands_beside_its_own_question_alone(lql, server, gate):
+    take(lql, "a")
+    say(server, gate, "Go ahead")
+    lql(f"ask {gate} Index? --agent a").ok()
+    for text in ("Let me see", "Yes"):
+        say(server, gate, text)
+    lql(f"ask {gate} Drop? --agent b").ok()
+    shown = lql.json(f"view {gate}").data
+    assert shown["from_people"] == [{"author": "alice", "body": "Go ahead"}]
+    assert [(each["question"], each["answer"]) for each in shown["questions"]] == [
+        ("Index?", "alice: Let me see\nalice: Yes"),
+        ("Drop?", None),
+    ]
+
+
+def test_a_hand_over_shows_every_comment_under_that_claim(lql, gate):
+    take(lql, "r")
+    lql(f"comment {gate} Injection --agent r").ok()
+    lql(f"release {gate} --state Todo --comment Typo --agent r").ok()
+    assert take(lql, "a")["handed_on"]["comment"] == "Injection\n\nTypo"

@@ -391,3 +391,12 @@ def test_an_issue_that_changes_its_team_has_one_row(lql, job):
     job("a")
     run = lql(*line(f"{LQL} update $LQL_ISSUE --team PROD", "--all-teams"))
     assert [issue[:4] for issue in outcomes(run)] == ["PROD"]
+
+
+@pytest.mark.parametrize(
+    "filing", ["create Part --parent $LQL_ISSUE --state Todo", "create First --team ENG --blocks $LQL_ISSUE"]
+)
+@pytest.mark.parametrize(("ending", "outcome"), [("release $LQL_ISSUE", "handed on"), ("view $LQL_ISSUE", "failed")])
+def test_filing_what_must_come_first_and_releasing_is_handing_on(lql, job, filing, ending, outcome):
+    issue = job("a")
+    assert outcomes(lql(*line(f"{LQL} {filing} && {LQL} {ending}"))) == {issue: (outcome, 1)}

@@ -25,20 +25,36 @@ def past(linear: Linear, issue: Node) -> Row:
     failed = [each for each in claims.failed_attempts(everything) if each in records]
     if left_by and left_by.event is not Event.RELEASE and left_by.number == everything[-1].number:
         failed.append(left_by)
-    questions: dict[str, Row] = {}
-    for record in (each for each in everything if each.reason is Reason.ASKED and each.question in by_id):
-        questions.setdefault(record.question, {"agent": record.agent, "question": by_id[record.question]["body"]})
+    asking = (each for each in reversed(everything) if each.reason is Reason.ASKED and each.question in by_id)
+    askers = {each.question: each.agent for each in asking}
+    began = min([*(by_id[each]["createdAt"] for each in askers), everything[0].at])
+    questions, remarks = _conversation(comments, askers, authorship.from_people(comments, claims.seconds(began)))
     handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
-    began = min([*(by_id[each]["createdAt"] for each in questions), everything[0].at])
-    said = authorship.from_people(comments, claims.seconds(began))
     return without_empty(
         {
             "failed_attempts": [{"agent": each.agent, "why": each.why or "its lease ran out"} for each in failed],
-            "questions": list(questions.values()),
-            "answers": [{"author": threads.author(each), "body": each["body"]} for each in said],
+            "from_people": remarks,
+            "questions": questions,
             "handed_on": _last_words(comments, *handing[-1]) if handing else None,
         }
     )
+
+
+def _conversation(comments: list[Node], askers: dict[str, str], said: list[Node]) -> tuple[list[Row], list[Row]]:
+    """Each question with what people said next, and what they said before any. No answer can pass for another's."""
+    questions: dict[str, Row] = {}
+    remarks: list[Row] = []
+    for each in comments:
+        if each["id"] in askers:
+            questions[each["id"]] = {"agent": askers[each["id"]], "question": each["body"], "answer": None}
+        elif each in said and questions:
+            question = questions.get((each["parent"] or {}).get("id", ""), [*questions.values()][-1])
+            question["answer"] = "\n".join(
+                filter(None, [question["answer"], f"{threads.author(each)}: {each['body']}"])
+            )
+        elif each in said:
+            remarks.append({"author": threads.author(each), "body": each["body"]})
+    return list(questions.values()), remarks
 
 
 def all_comments(linear: Linear, issue: Node) -> list[Node]:
@@ -59,9 +75,9 @@ def _ended_in_linear(issue: Node, records: list[Record]) -> bool:
 
 def _last_words(comments: list[Node], claim: Record, release: Record) -> Row | None:
     """What the agent wrote under that claim. A workpad is edited in place, so it counts from its last edit."""
-    heading, said = authorship.workpad_heading(release.agent), {}
+    heading, said = authorship.workpad_heading(release.agent), dict[str, str]()
     for each in (each for each in comments if authorship.is_by(each["id"], release.agent)):
         if each["createdAt"] <= release.at and each["updatedAt"] >= claim.at:
             kind = "workpad" if each["body"].startswith(heading) else "comment"
-            said[kind] = each["body"].removeprefix(heading).strip()
+            said[kind] = f"{said.get(kind, '')}\n\n{each['body'].removeprefix(heading).strip()}".strip()
     return {"agent": release.agent, **said} if said else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lql.linear import names
 from lql.model import claims, values
 from lql.model.claims import Event, Reason, Record
-from lql.model.issue import ISSUE
+from lql.model.issue import ISSUE, open_blockers, open_children
 from lql.model.selections import Node, merged
 from lql.queue import lost_claims
 from lql.queue.ranking import WAITING_TYPES, no_longer_free, selects_by_state
@@ -14,7 +14,9 @@ from lql.runtime.session import Session
 from lql.writes.journal import Op
 from lql.writes.steps import Step
 
-_SELECTION = merged(["id identifier archivedAt state{name}", *claims.SELECTION])
+_SELECTION = merged(
+    ["id identifier archivedAt state{name}", *claims.SELECTION, *ISSUE.fields["blocked_by"].select, open_children(1)]
+)
 _ENDS_A_CLAIM = (*claims.HOLDING_FIELDS, "archived", "trashed")
 
 
@@ -38,7 +40,7 @@ class ClaimedIssue:
 
     def __init__(self, session: Session, uuid: str, identifier: str) -> None:
         self._session, self._agent = session, session.settings.agent
-        self._uuid, self._identifier = uuid, identifier
+        self._uuid, self._identifier, self._began = uuid, identifier, session.host.clock.time()
         self._claiming_op = max((op.id for op in self._own_writes()), default=0)
 
     def read(self) -> Node:
@@ -77,9 +79,17 @@ class ClaimedIssue:
         """The command has ended the claim by a plain release or update."""
         if own and claims.is_given_away(issue, own.user["id"]):
             return Ended(Ending.HANDED_ON, f"{self.where(issue)}, and has been given to someone else")
+        if self._has_made_it_wait(issue):
+            return Ended(Ending.HANDED_ON, "it waits for the sub-issues or blockers that the command gave it")
         claim = next((each for each in reversed(claims.records(issue)) if own and each.held_in), own)
         is_back = claim and (claim.event is Event.RELEASE or issue["state"]["id"] in (claim.state_id, claim.held_in))
         return None if is_back else Ended(Ending.HANDED_ON, self.where(issue))
+
+    def _has_made_it_wait(self, issue: Node) -> bool:
+        """Whether the command has split it or given it a blocker, which is still open."""
+        ops = self._session.writer.journal.find(agent=self._agent, since=self._began)
+        links = {step.want[end].value for op in ops for step in op.steps for end in step.want.keys() & {"parent", "to"}}
+        return self._uuid in links and bool(issue["openChildren"]["nodes"] or open_blockers(issue))
 
     def where(self, issue: Node) -> str:
         moved = f"now {issue['identifier']}, " * (issue["identifier"] != self._identifier)
@@ -99,6 +109,8 @@ class ClaimedIssue:
 
     def is_only_moved_back(self, issue: Node) -> bool:
         """Whether all that the command set is a state which this queue takes too, whatever else now keeps it out."""
+        if self._has_made_it_wait(issue):
+            return False
         own = lost_claims.own_record(issue, self._agent)
         is_waiting = issue["state"]["type"] in WAITING_TYPES and own and not claims.is_given_away(issue, own.user["id"])
         return (
