@@ -472,13 +472,14 @@ def test_a_row_that_was_retitled_in_linear_and_renumbered_in_the_file_is_known(
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
-def test_another_machine_leaves_a_deleted_comment_deleted(lql, server, elsewhere, order):
+def test_another_machine_leaves_a_deleted_comment_unless_it_may_never_have_been_sent(lql, server, elsewhere, order):
     rows = ["Sand,J-1,1,04/Nov/24 10:00 AM;5b;Seen,{}\n", "Prime,J-2,2,,\n"]
     text = "Summary,Issue key,Issue id,Comment,Comment\n" + "".join(rows[at] for at in order)
     sand = ids(run(lql, "a.csv", text.format("")))["J-1"]
     lql("comment", "delete", lql.json("comments", sand).data[0]["id"], "--yes").ok()
-    assert "deleted in Linear" in run(elsewhere, "a.csv", text.format("05/Nov/24 10:00 AM;5b;New")).err
-    assert bodies(server, "Sand") == ["5b wrote:\n\nNew"]
+    done, is_last = run(elsewhere, "a.csv", text.format("05/Nov/24 10:00 AM;5b;New")), order[-1] == 0
+    assert ("deleted in Linear" in done.err) is not is_last
+    assert sorted(bodies(server, "Sand")) == ["5b wrote:\n\nNew", *["5b wrote:\n\nSeen"] * is_last]
 
 
 @pytest.mark.parametrize("same_machine", [True, False])

@@ -99,3 +99,18 @@ def test_a_warning_keeps_a_url_whole(lql):
 def test_an_unknown_resolution_is_a_warning(lql):
     done = run(lql, "a.csv", "Summary,Issue key,Status,Resolution\nSand,J-1,Closed,Sent to the vendor\n")
     assert "not carried over from Resolution" in done.err
+
+
+def test_a_status_that_gives_up_is_canceled_and_an_unknown_one_is_a_warning(lql, server):
+    given_up = ("Withdrawn", "Not Doing", "Void", "No Longer Required", "Closed - Duplicate", "Closed (Won't Fix)")
+    statuses = (*given_up, "Rejected - by legal", "Done - Archived", "Handed over")
+    rows = "".join(f"Job {n},J-{n},{status},Done,Done\n" for n, status in enumerate(statuses))
+    done = run(lql, "a.csv", "Summary,Issue key,Status,Status Category,Resolution\n" + rows)
+    assert [server.issue(each)["state"] for each in done.ids] == ["Canceled"] * 7 + ["Done"] * 2
+    assert any("Handed over" in line and "unknown status" in line for line in done.err.splitlines())
+
+
+def test_an_entity_is_no_difference(lql, server):
+    text = "Summary,Issue key,Description\nSand,J-1,a &amp; b\n"
+    server.set(run(lql, "a.csv", text).ids[0], description="a & b")  # as Linear stores it
+    assert "differs" not in run(lql, "a.csv", text).data[0]

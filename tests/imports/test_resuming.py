@@ -1,6 +1,7 @@
 """What a later or resumed import does to the issues of an earlier one, and how it is undone."""
 
 import time
+from itertools import count
 
 import pytest
 
@@ -88,3 +89,40 @@ def test_another_machine_leaves_a_parent_or_blocker_that_was_removed(lql, server
     before = server.records()
     assert {*run(elsewhere, "a.csv", head + original + child).data[1]["differs"]} == {"parent", "blocked_by"}
     assert server.records() == before
+
+
+JOBS = "Summary,Issue key,Issue id,Created\n" + "".join(f"Job {n},K-{n},{n},03/Feb/25 1:05 PM\n" for n in range(1, 61))
+
+
+@pytest.mark.parametrize("same_machine", [True, False])
+def test_an_interrupted_import_is_finished_after_an_undo_elsewhere(lql, server, elsewhere, same_machine):
+    run(elsewhere, "a.csv", JOBS).ok()
+    elsewhere("undo", 1).ok()
+    kill_while_it_writes(lql, server, JOBS)
+    (lql.cwd / "third").mkdir()
+    machine = lql if same_machine else Cli(lql.cwd / "third", server.url)
+    assert "deleted in Linear" not in run(machine, "a.csv", JOBS).ok().err
+    assert len(server.titled("Job 60")) == 1
+    lql("delete", server.titled("Job 1")[0]["identifier"], "--yes").ok()
+    assert run(elsewhere, "a.csv", JOBS).data[0]["deleted_in_linear"]
+
+
+def test_another_machine_finishes_the_comments_of_the_last_issue(lql, server, elsewhere):
+    text = f"Summary,Issue key,Issue id{',Comment' * 70}\nSand,J-1,1" + "".join(f",Remark {n}" for n in range(70))
+    kill_while_it_writes(lql, server, text)
+    assert "deleted in Linear" not in run(elsewhere, "a.csv", text).ok().err
+    assert sum("Remark" in str(fields.get("body")) for _, fields in server.records().values()) == 70
+
+
+@pytest.mark.parametrize("overtaken_at", range(1, 9))
+def test_the_slower_of_two_machines_does_not_doubt_the_files_own_issues(lql, server, elsewhere, overtaken_at):
+    send, requests = server.transport(lql.clock), count(1)
+
+    def transport(*request):
+        if next(requests) == overtaken_at:
+            run(elsewhere, "a.csv", HEAD + ORIGINAL + CHILD).ok()
+        return send(*request)
+
+    lql.transport = transport
+    run(lql, "a.csv", HEAD + ORIGINAL + CHILD).ok()
+    assert len(server.titled("Sand")) == len(server.titled("Step")) == 1

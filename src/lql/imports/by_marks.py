@@ -52,30 +52,37 @@ def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
 
 
 def find(search: Search, marked: list[Node]) -> None:
-    """Ask the table about each free row and the issues that share a mark or its title: the sure pairs, then doubts."""
+    """The sure pairs, then the doubts."""
+    known: dict[Row, Node] = {}
+    taken: set[str] = set()
+    for row, node in _judged(search, marked, Verdict.KNOWN):
+        if row in known or node["id"] in taken:
+            continue
+        if node["trashed"]:
+            search.trashed[row] = node
+        else:
+            known[row] = node
+            taken.add(node["id"])
+    search.take(known)
+    doubt(search, marked, Verdict.DOUBTFUL)
+
+
+def doubt(search: Search, marked: list[Node], wanted: Verdict) -> None:
+    for row, node in _judged(search, [node for node in marked if not node["trashed"]], wanted):
+        search.doubtful.setdefault(row, node)
+
+
+def _judged(search: Search, marked: list[Node], wanted: Verdict) -> Iterator[tuple[Row, Node]]:
+    """Ask the table about each free row and the spare issues that share a mark or its title."""
     sharing: dict[tuple[str, object], list[Node]] = {}
     for node in search.spare(marked):
         for key in _keys(search.marks[node["id"]]):
             sharing.setdefault(key, []).append(node)
-    known: dict[Row, Node] = {}
-    taken: set[str] = set()
-
-    def judged(row: Row, wanted: Verdict) -> Iterator[Node]:
+    for row in search.free:
         own = search.marks_of(row)
-        spare = (node for key in _keys(own) for node in sharing.get(key, ()) if node["id"] not in taken)
-        return (node for node in spare if verdict(own, search.marks[node["id"]]) is wanted)
-
-    for row in search.free:
-        for node in judged(row, Verdict.KNOWN):
-            if not node["trashed"]:
-                known[row] = node
-                taken.add(node["id"])
-                break
-            search.trashed[row] = node
-    search.take(known)
-    for row in search.free:
-        if like := next((node for node in judged(row, Verdict.DOUBTFUL) if not node["trashed"]), None):
-            search.doubtful[row] = like
+        for node in (node for key in _keys(own) for node in sharing.get(key, ())):
+            if verdict(own, search.marks[node["id"]], is_crossed=search.is_crossed(row, node["id"])) is wanted:
+                yield row, node
 
 
 def _keys(marks: Marks) -> list[tuple[str, object]]:

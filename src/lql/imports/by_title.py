@@ -24,7 +24,8 @@ def find_in_list(search: Search) -> None:
     search.doubtful = numbered | search.doubtful
     if len(numbered) < len(search.issues):
         retitled = search.pairs("id", "place", "content")  # with no description to go by, it may be another task
-        search.take({row: issue for row, issue in retitled.items() if row.description and row in numbered})
+        sure = (row for row in retitled if row.description and not search.is_crossed(row, retitled[row]["id"]))
+        search.take({row: retitled[row] for row in sure if row in numbered})
 
 
 def find(search: Search) -> None:
@@ -96,15 +97,17 @@ def doubt_applied(search: Search) -> None:
 
 def _doubt_corrected(search: Search, rows: list[Row], spare: dict[str, Node]) -> None:
     """A row may be one that has left the file, if it has nearly that one's title, or has its description."""
-    known = search.taken()
-    left = {uuid: node for uuid, node in spare.items() if known and _is_kin(search, uuid, known)}
+    if not (known := search.taken()):
+        return
+    known |= {uuid for uuid in spare if _is_kin(search, uuid, known)}  # the row beside it may have left too
+    left = {uuid: node for uuid, node in spare.items() if _is_kin(search, uuid, known)}
     still_open = {n["title"]: uuid for uuid, n in left.items() if n["state"]["type"] not in CLOSED_TYPES}
     near = namesakes.corrections({row: row.title for row in rows}, still_open)
-    described = {(search.marks[uuid].place, search.marks[uuid].content): uuid for uuid in left}
-    for row in rows if left else ():
+    described = {(search.marks[uuid].place, search.marks[uuid].content): uuid for uuid in spare}
+    for row in rows:
         uuid = near.get(row) or (row.description and described.get((search.places[row], content(row))))
         if uuid and not search.rules_out(row, uuid):
-            search.doubtful[row] = left[uuid]
+            search.doubtful[row] = spare[uuid]
 
 
 def _is_kin(search: Search, uuid: str, accounted: Collection[str]) -> bool:
@@ -135,4 +138,4 @@ def _find_with_or_without_parents(search: Search) -> None:
 
 
 def _timeless(marks: Marks) -> Marks:
-    return marks._replace(created=None, is_lone=False)
+    return marks._replace(created=None, is_lone=False, has_seconds=False)

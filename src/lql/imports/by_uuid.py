@@ -83,6 +83,7 @@ def _find_by_uuid(search: Search) -> None:
         for row, own in uuids.items():
             if tried := [found[uuid] for uuid in own if uuid in found]:
                 search.trashed[row] = tried[-1]  # unless the row turns out to have an issue
+            search.losses[row] += sum(bool(node["trashed"]) for node in tried)
             alive[row] += [node for node in tried if not node["trashed"]]
             if own[-1] in found:
                 unsettled.append(row)

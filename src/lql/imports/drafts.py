@@ -281,7 +281,7 @@ class Drafter:
         is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
         is_told = is_told and not any(map(is_emoji, status))
         if fold(alike[0]["name"]) not in _spellings(status) and not is_told:
-            told = vocabulary.state_type(status) or vocabulary.state_type(row.first("category"))
+            told = vocabulary.state_type(status)
             agrees = told and (told in values.CLOSED_TYPES) == (row.state_type in values.CLOSED_TYPES)
             self.kept[row] += [cell.as_remark() if agrees else cell for cell in row.all("state")]
         return alike[0]

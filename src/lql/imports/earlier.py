@@ -14,12 +14,13 @@ foot of its description. Every row starts as *free*. Each way of finding one loo
 from lql.imports import by_marks, by_title, by_uuid
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
+from lql.imports.marks import Verdict
 from lql.imports.search import SELECTION, Search, titled
 from lql.imports.sources import MARKDOWN
 from lql.linear.client import Linear
 from lql.model.selections import Node
 from lql.model.uuids import new_uuid
-from lql.sheets.lineage import Lineage
+from lql.sheets.lineage import Lineage, number_of
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.stamps import is_of_a_plan
 from lql.writes.history import undo_in_force
@@ -79,14 +80,25 @@ class Earlier:
             row.stamp = str(lineage.stamps[ref])
 
     def _not_undone(self, journal: Journal) -> dict[Row, Node]:
-        """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left."""
+        """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left.
+
+        Or the file has been begun anew since: its issues are all later, and one has been in the trash as often.
+        Their numbers tell which is later, since `createdAt` may be the file's.
+        """
+        losses = self._search.losses
+        first = min(map(number_of, self.issues.values()), default=0)
+        most = max((losses[row] for row in self.issues), default=0)
+
+        def seems_undone(row: Row, issue: Node) -> bool:
+            return not self.issues or (number_of(issue) < first and 0 < losses[row] <= most)
+
         trashed = {row: issue for row, issue in self._search.trashed.items() if row in self._search.free}
         undone: dict[str, bool] = {}
         for uuid in (issue["id"] for issue in trashed.values()):
             for op in () if uuid in undone else journal.find(about=uuid):
                 made = (step.uuid for step in op.steps if step.action is Action.CREATE and step.wrote)
                 undone |= dict.fromkeys(made, bool(undo_in_force(journal, op)))
-        return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], not self.issues)}
+        return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], seems_undone(row, issue))}
 
 
 def _find_changed(search: Search) -> None:
@@ -100,3 +112,4 @@ def _find_changed(search: Search) -> None:
         by_marks.find_by_id_alone(search)
     else:
         by_title.find_in_list(search)
+        by_marks.doubt(search, marked, Verdict.LIKELY)

@@ -1,5 +1,6 @@
 """The foot of an imported description: where the issue came from, and what had no other place."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -61,8 +62,8 @@ def had_title(description: str, title: str, source: Source) -> bool:
 
 
 def words_stored(markdown: str) -> list[str]:
-    """Those that Linear has of it. It respells the line breaks in a table's cell."""
-    return words(without_mentions(markdown).replace("<br>", " "))
+    """Those that Linear has of it. It respells entities, and the line breaks in a table's cell."""
+    return words(html.unescape(without_mentions(markdown).replace("<br>", " ")))
 
 
 def names_parent(description: str, row: Row, parent: Row, source: Source) -> bool:

@@ -18,10 +18,11 @@ _OF_AN_ITEM = (
 
 
 class Verdict(Enum):
-    """NEW rules the pair out, whereas UNTOLD leaves it to the titles."""
+    """NEW rules the pair out, whereas UNTOLD leaves it to the titles. LIKELY is a doubt if they pair neither."""
 
     KNOWN = auto()
     DOUBTFUL = auto()
+    LIKELY = auto()
     NEW = auto()
     UNTOLD = auto()
 
@@ -32,7 +33,7 @@ class Marks(NamedTuple):
     place      the sum of where the row stands, and `content` that of what it says. An issue has them in its UUID.
     serial     Jira's numeric id.
     keeps_ids  the id is a tracker's, whereas a sheet may be renumbered or copied.
-    is_lone    `created` is to the second, and no other row or issue has it.
+    is_lone    no other row or issue has `created`.
     """
 
     id: str
@@ -44,6 +45,7 @@ class Marks(NamedTuple):
     url: str = ""
     keeps_ids: bool = False
     is_lone: bool = False
+    has_seconds: bool = False
 
     @property
     def number(self) -> str:
@@ -67,7 +69,7 @@ def url_among(cells: Iterable[tuple[str, str]]) -> str:
     return url.replace("api.github.com/repos/", "github.com/").replace("/-/work_items/", "/-/issues/")
 
 
-def verdict(row: Marks, old: Marks) -> Verdict:
+def verdict(row: Marks, old: Marks, *, is_crossed: bool = False) -> Verdict:
     """The first line that fits decides. Each mark is True if it agrees, False if it contradicts, and else None."""
     key, serial, title = _same(row.number, old.number), _same(row.serial, old.serial), row.title == old.title
     name = key if serial is None else serial  # Jira's numeric id outlasts its key
@@ -76,18 +78,25 @@ def verdict(row: Marks, old: Marks) -> Verdict:
     is_shifted = when is None and dates.may_be_one(row.created, old.created)  # as by another time zone
     is_long = name and _LONG_ID.fullmatch(row.id)
     is_sibling = name is False and row.origin == old.origin  # one script makes many in a second
-    is_lone = when and row.is_lone and old.is_lone and not is_sibling
-    agrees = url or is_long or is_lone or (name and (is_timed or (title and (when or row.keeps_ids))))
+    is_lone = when and row.is_lone and old.is_lone
+    is_exact = is_lone and row.has_seconds and not is_sibling
+    # A sheet's ids shift, its rows may share a time, and its URL may be of a ticket that the row only cites.
+    is_weak = not (title or row.keeps_ids or is_long or (url and re.split(r"[/-]", row.url)[-1] == row.number))
+    agrees = url or is_long or is_exact or (name and (is_timed or (title and (when or row.keeps_ids))))
     has_moved = serial and not key and not when  # or it is another Jira's 10001
     contradicts = url is False or when is False or has_moved or (name is False and not (url and (title or when)))
     table = (
         # Two marks contradict.
         (url is False and (when is False or is_shifted), Verdict.NEW),
         (name is False and not url and (when is False or (is_shifted and row.has_own_id)), Verdict.NEW),
+        # A sheet's row with another title needs a time that is its own, and nothing against it.
+        (is_weak and agrees and not is_lone, Verdict.LIKELY),
+        (is_weak and agrees and is_crossed, Verdict.DOUBTFUL),
         # A mark agrees that is enough by itself.
         (agrees, Verdict.DOUBTFUL if contradicts else Verdict.KNOWN),
         # What is left is weak: a short id or the title.
         (url is False, Verdict.NEW),
+        (is_weak and is_lone and is_timed and not row.has_own_id, Verdict.LIKELY),
         (name and is_shifted and row.keeps_ids, Verdict.DOUBTFUL),
         (when is False, Verdict.DOUBTFUL if name and title else Verdict.UNTOLD if title else Verdict.NEW),
         (title and name is False and row.has_own_id and old.has_own_id, Verdict.DOUBTFUL),

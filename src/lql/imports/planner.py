@@ -28,7 +28,7 @@ from lql.runtime.session import Session
 from lql.sheets import placing
 from lql.sheets.apply import NEW_PLAN
 from lql.sheets.faults import Faults
-from lql.sheets.lineage import Lineage
+from lql.sheets.lineage import Lineage, number_of
 from lql.sheets.planner import conditional
 from lql.writes.steps import Action, Plan, Step, also_changed, changing
 
@@ -60,8 +60,7 @@ class Planner:
         self._imported = [*(earlier.imported if earlier else ()), *(self._lineage.seen if self._lineage else ())]
         self._uuids = earlier.free if earlier else {row: new_uuid() for row in backlog.rows}
         self._issues = {row: self._issue_of(row) for row in backlog.rows}
-        known = [row for row in backlog.rows if row in self.earlier]
-        self._cut_at = known[-1] if known and known[-1] is not backlog.rows[-1] else None
+        self._last = max(self.earlier, key=lambda row: number_of(self.earlier[row]), default=None)
         """Rows are sent in order, so an interrupted import can have left only this one without its comments."""
         self.subjects: set[str] | None = None
         """Once there is a plan, the rows and labels that it has steps for."""
@@ -77,7 +76,8 @@ class Planner:
         taken = TakenTitles(row.title for row in new)
         self._linear.read(*taken.reads)
         found = (node for read in taken.reads for node in read.nodes if node["team"]["id"] == self.drafter.team["id"])
-        placed = {(plain(node["title"]), (node["parent"] or {}).get("id")): node for node in found}
+        own = set(self._uuids.values())  # another machine may be making them just now
+        placed = {(plain(n["title"]), (n["parent"] or {}).get("id")): n for n in found if n["id"] not in own}
         places = {row: (plain(row.title), row.parent and self.earlier[row.parent]["id"]) for row in new}
         return {row: placed[place] for row, place in places.items() if place in placed}
 
@@ -256,9 +256,9 @@ class Planner:
             return
         gone = []
         if self._removed and issue["id"] in stored:
-            listed = () if row is self._cut_at else foot.comments_in(issue["description"] or "", self._source)
-            gone = self._removed.among(found.missing, stored[issue["id"]], listed)
-        self.deleted_parts += [f"a comment on {issue['identifier']}"] * len(gone)
+            listed = foot.comments_in(issue["description"] or "", self._source)
+            gone = self._removed.among(found.missing, stored[issue["id"]], listed, is_last=row is self._last)
+        self.deleted_parts += [f"{len(gone)} of the comments on {issue['identifier']}"] * bool(gone)
         self._differing.setdefault(row, []).extend(["comments"] * bool(found.edited or gone))
         for at, (body, created, sums) in enumerate(each for each in found.missing if each not in gone):
             step = comment_steps.commenting(row.name, body, issue=issue["id"])

@@ -14,8 +14,11 @@ from lql.writes.steps import Action, Step
 
 
 class RemovedWithComments(Removed):
-    def among(self, missing: list[Comment], issue: Node, listed: Sequence[str]) -> list[Comment]:
-        """Where the journal lacks the issue's import, the comments that are `listed` in its foot count as posted."""
+    def among(self, missing: list[Comment], issue: Node, listed: Sequence[str], *, is_last: bool) -> list[Comment]:
+        """Where the journal lacks the issue's import, the comments that are `listed` in its foot count as posted.
+
+        They are sent in order, so those after the last that the import's last issue has may never have been sent.
+        """
         present = {node["id"] for node in issue["comments"]["nodes"]}
         made = self._posted.get(issue["id"], {}) if missing else {}
         gone = [step for step in made.values() if step and step.uuid not in present]
@@ -23,8 +26,9 @@ class RemovedWithComments(Removed):
         # Comments of one minute share a mark, so each place in the list whose comment is gone stands for just one.
         ends, by_foot = {uuid[comments.SUMS_SIZE :] for uuid in present}, list[Comment]()
         unknown = [each for each in missing if not {"", each.sums} & {*made}]
+        is_there = [comments.first_uuid(issue["id"], at)[comments.SUMS_SIZE :] in ends for at in range(len(listed))]
         for at, mark in enumerate(listed):
-            if comments.first_uuid(issue["id"], at)[comments.SUMS_SIZE :] not in ends:
+            if not is_there[at] and (not is_last or any(is_there[at:])):
                 by_foot += [each for each in unknown if each.sums[:COMMENT_MARK] == mark and each not in by_foot][:1]
         return [each for each in missing if each in by_journal or each in by_foot]
 

@@ -31,6 +31,7 @@ class Search:
     free      each other row, with the UUID that it would get.
     doubtful  an issue that the row may be. It counts only if the row stays free.
     trashed   an issue in the trash that the row was. It counts only if the row stays free.
+    losses    for every row, how many of its UUIDs are in the trash.
     imported  the team's issues, outside the trash, whose foot names this kind of file.
     marks     by UUID, what each issue with a foot is compared by.
     places    for every row, the sum of its project, headings and ancestors.
@@ -48,6 +49,7 @@ class Search:
         self.doubtful: dict[Row, Node] = {}
         self.imported: list[Node] = []
         self.trashed: dict[Row, Node] = {}
+        self.losses: Counter[Row] = Counter()
         self.places: dict[Row, str] = {}
         self.keys: dict[Row, str] = {}
         self.marks: dict[str, Marks] = {}
@@ -71,7 +73,8 @@ class Search:
                 serial=row.serial if self.keeps_ids else "",
                 url=url if holders[url] == 1 else "",
                 keeps_ids=self.keeps_ids,
-                is_lone=row.has_seconds and holders[row.created] == 1,
+                is_lone=holders[row.created] == 1,
+                has_seconds=row.has_seconds,
             )
             for row, url in urls.items()
         }
@@ -81,6 +84,15 @@ class Search:
 
     def rules_out(self, row: Row, uuid: str) -> bool:
         return uuid in self.marks and verdict(self.marks_of(row), self.marks[uuid]) is Verdict.NEW
+
+    def is_crossed(self, row: Row, uuid: str) -> bool:
+        """Whether the row has another issue's title, or the issue another row's, so that a weak mark may mislead."""
+        (of_rows, of_issues), old = self._titles, self.marks[uuid].title
+        return row.title != old and (row.title in of_issues or old in of_rows)
+
+    @cached_property
+    def _titles(self) -> tuple[set[str], set[str]]:
+        return {row.title for row in self.backlog.rows}, {self.marks[node["id"]].title for node in self.imported}
 
     @cached_property
     def identifiers(self) -> dict[str, str]:
@@ -149,7 +161,7 @@ class Search:
 
 def differences(row: Row, issue: Node) -> list[str]:
     """What the row says and its issue does not. Linear reformats a description, so only its words count."""
-    stored = set(words(issue["description"] or ""))
+    stored = {word for read in (words, foot.words_stored) for word in read(issue["description"] or "")}
     same = {
         "title": row.title == issue["title"],
         "description": stored.issuperset(foot.words_stored(row.description)),

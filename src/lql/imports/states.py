@@ -35,7 +35,7 @@ def settle(row: Row, *, is_board: bool, full: int, stated: str | None) -> None:
         category = "started"
     row.state_type = category if category and (category in _OVER) != (named in _OVER) else named or category
     row.state_type = stated or row.state_type or marked or resolved or progress
-    if row.state_type == "completed" and resolved == "canceled":
+    if row.state_type == "completed" and "canceled" in (resolved, not named and vocabulary.resolved_as(status)):
         row.state_type = "canceled"
     row.kept += _untold(row, resolved, progress, is_board=is_board)
 

@@ -90,7 +90,8 @@ _OTHER_STATES = {
     "canceled": "wontdo wontfix notplanned duplicate rejected declined invalid obsolete abandoned dropped removed "
     "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen "
     "willnotfix willnotdo wontimplement dup dupe notneeded nolongerneeded notapplicable worksasdesigned "
-    "notaproblem notanissue cantreproduce notreproducible worksforme asdesigned bydesign",
+    "notaproblem notanissue cantreproduce notreproducible worksforme asdesigned bydesign withdrawn notdoing "
+    "wontbedone discarded aborted void voided scrapped notrequired nolongerrequired nolongerrelevant",
     "deleted": "deleted tombstone trashed",
 }
 _STATES = {
@@ -114,6 +115,9 @@ _LOWEST = 4
 
 def state_type(word: str) -> str | None:
     """The type of state that a status stands for, or `deleted`. Only a plain word closes: `Done?` is unknown."""
+    rest = re.sub(r"(?i)^(?:closed|done|resolved|completed?)\b\W*(?:as )?|\W+(?:closed|resolved)\W*$", "", word)
+    if rest != word and not is_hedged(word) and plain(rest) != "archived" and resolved_as(rest) == "canceled":
+        return "canceled"  # as in `Closed (Won't Fix)`
     kind = _state_type_with_remark(word)
     is_plain = not is_hedged(word) and (plain(word) in _STATES or not plain(word))
     return kind if is_plain or kind not in (*CLOSED_TYPES, "deleted") else None
