@@ -35,7 +35,8 @@ EDITS = {
 )
 def test_only_the_new_item_is_made(run, counts, command, is_elsewhere, edit):
     run(command, EDITS[edit][0]).ok()
-    for flags in ("--team PROD" + " --same-plan" * (edit == "removed"), "--team PROD"):
+    is_in_doubt = edit == "removed" or (command, is_elsewhere, edit) == ("sync", True, "moved")
+    for flags in ("--team PROD" + " --same-plan" * is_in_doubt, "--team PROD"):
         run(command, EDITS[edit][1], flags, is_elsewhere=is_elsewhere).ok()
         assert counts(*STEPS, "Pin pieces") == [1] * 4
 

@@ -1,6 +1,15 @@
+from datetime import timedelta
+
 import pytest
 
+from lql.sandbox.mutations import history
 from tests.sync.test_sync import Clone
+
+
+@pytest.fixture
+def with_history(monkeypatch):
+    """As if each issue were past its first minutes, which Linear does not record."""
+    monkeypatch.setattr(history, "_UNRECORDED_AT_FIRST", timedelta())
 
 
 @pytest.fixture

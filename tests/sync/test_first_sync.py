@@ -29,7 +29,7 @@ def test_the_files_edits_are_sent(edited, issue, server):
     assert (weigh["state"], "roughly" in weigh["description"], weigh["relations"]) == ("Todo", True, set())
     assert ("blocks", issue("2. Mix")["identifier"]) not in server.issue("ENG-7")["relations"]
     assert issue("Knead")["parent"] == issue("3. Bake")["identifier"]
-    assert not any("sync" in row for row in done.data)
+    assert [row["sync"] for row in done.data if "sync" in row] == ["tied"] * 4
 
 
 def test_linears_edits_stay(lql, edited, issue):
@@ -37,7 +37,7 @@ def test_linears_edits_stay(lql, edited, issue):
     lql(f"update {weigh} --state Todo --description Roughly").ok()
     lql(f"unlink {mix} ENG-7").ok()
     lql(f"update {knead} --parent PROD-42 --title Fold").ok()
-    assert {(row["id"], row["detail"]) for row in edited().data} == {
+    assert {(row["id"], row["detail"]) for row in edited().data if row["sync"] != "tied"} == {
         (weigh, "in the file"),
         (weigh, "description: edited only in Linear"),
         (mix, "blocked by ENG-7 only in the file"),
@@ -56,7 +56,7 @@ def test_a_later_apply_that_finds_both_sides_alike_counts(lql, edited, issue):
     lql(f"close {bake}").ok()
     edited("[ ] 3", "[x] 3", "apply").ok()
     lql(f"reopen {bake}").ok()
-    assert [row["sync"] for row in edited("[ ] 3", "[x] 3").data] == ["unticked"]
+    assert [row["sync"] for row in edited("[ ] 3", "[x] 3").data if row["sync"] != "tied"] == ["unticked"]
 
 
 @pytest.mark.parametrize(("old", "new"), [("3. Bake", "3. Roast it well"), ("Knead", "Kneads"), ("2. Mix", "Stir")])
@@ -66,7 +66,7 @@ def test_an_item_that_may_be_a_reworded_one_is_not_made(edited, server, old, new
 
 
 def test_an_item_that_left_is_reported(edited, issue):
-    rows = edited("- [ ] 3. Bake\n", "").data
+    rows = edited("- [ ] 3. Bake\n", "").data[3:]  # after the ties
     assert [(row["id"], row["sync"]) for row in rows] == [(issue("3. Bake")["identifier"], "left_the_file")]
 
 

@@ -121,6 +121,7 @@ class Story:
         self.clones = [Clone(folder / name, server) for name in "ab"]
         self.colleague = Clone(folder / "c", server).lql
         self.numbers, self.agreed = count(1), {}
+        self.values, self.left, self.written_at = {}, [], {}
         self.flags = self.random.choice(["--team PROD", "--parent PROD-43"])
         first, second = self.clones
         first.text = written([self.new_item() for _ in range(5)])
@@ -135,13 +136,30 @@ class Story:
     def issues(self):
         return [issue for issue in self.server.gql(_ISSUES)["issues"]["nodes"] if key_of(issue)]
 
+    def note_values(self):
+        """`left` is each value that a field has had in Linear and lost, in order."""
+        now = {key_of(issue): said_in_linear(issue) for issue in self.issues() if not issue["trashed"]}
+        for key in now.keys() & self.values.keys():
+            was = self.values[key]
+            self.left += [
+                (key, name, was.get(name)) for name in {*was, *now[key]} if was.get(name) != now[key].get(name)
+            ]
+        self.values = now
+
+    def may_be_held(self, marker, key, name, value):
+        """History has no old descriptions, and the top of the plan may be any parent."""
+        left = self.left[self.written_at.get(marker, 0) :]
+        is_vague = name == "note" or (name == "parent" and not value)
+        return any(each[:2] == (key, name) and (is_vague or each[2] == value) for each in left)
+
     def step(self):
         clone = self.random.choice(self.clones)
         moves = {self.edit: 16, self.in_linear: 6, self.sync: 12, self.merge: 4, self.kill: 4}
-        moves |= {self.revert: 2, self.undo: 2, self.duplicate: 1, self.slide: 1}
+        moves |= {self.revert: 2, self.undo: 2, self.duplicate: 1, self.slide: 1, self.stale: 3}
         (move,) = self.random.choices([*moves], [*moves.values()])
         print(clone.path.parts[-3], move.__name__)
         move(clone)
+        self.note_values()
 
     def edit(self, clone):
         items, pick = parsed(clone.text), self.random.choice
@@ -198,6 +216,25 @@ class Story:
     def revert(self, clone):
         clone.text = self.random.choice(clone.commits[-3:])
 
+    def stale(self, clone):
+        """An edit is synced, a colleague takes it back, and a copy of the file still has the old marker."""
+        self.sync(clone)
+        items = parsed(clone.text)
+        item, live = self.random.choice(items), {key_of(each): each for each in self.issues() if not each["trashed"]}
+        if clone.text != clone.commits[-1] or not (issue := live.get(item.key)):
+            return
+        if self.random.randrange(2):
+            item.done, back = not item.done, f"{'close' if item.done else 'reopen'} {issue['identifier']}"
+        else:
+            item.word, back = f"word{next(self.numbers)}", f"update {issue['identifier']} --title '{issue['title']}'"
+        clone.text = text = written(items)
+        self.sync(clone)
+        if clone.text != text and not self.colleague(back).code:
+            clone, records = self.random.choice(self.clones), self.server.records()
+            clone.text = text
+            self.sync(clone)
+            assert self.server.records() == records, "a stale marker repeated an edit"
+
     def undo(self, clone):
         if clone.ops:
             print(clone.lql(f"undo {clone.ops.pop()}").code)
@@ -252,11 +289,13 @@ class Story:
         return own | clone.unrelated
 
     def sync(self, clone):
+        self.note_values()
         text, before, records = clone.text, self.issues(), self.server.records()
         done = clone.lql.json(f"sync plan.md {self.flags}")
         print(text, done.code, done.out[:1500], done.err)
         keys = [key_of(issue) for issue in self.issues() if not issue["trashed"]]
         assert len(keys) == len(set(keys)), "an item was made twice"
+        self.note_values()
         self.own = self.note_relations(clone, before)
         if done.code and done.out:  # Linear takes no relation or sub-issue for an archived issue
             assert "archived" in done.err
@@ -310,21 +349,23 @@ class Story:
                 if name == "parent":  # the top of the plan is anywhere outside it
                     inside = {*ours, agreed.get(name)}
                     was, in_linear = (each if each in inside else None for each in (was, in_linear))
-                if is_whole and (key not in theirs or (base and in_file != base.get(name))):
+                is_held = in_linear != in_file and self.may_be_held(item.marker, key, name, in_file)
+                if is_whole and not is_held and (key not in theirs or (base and in_file != base.get(name))):
                     assert in_linear == in_file == ours_now[key].get(name), f"the file's change was lost: {where}"
                 if base and was != base.get(name) and where not in self.own:
                     assert in_linear == was, f"Linear's change was lost: {where}"
                 assert in_linear in (was, in_file), f"neither side said that: {where}"
                 if ours_now[key].get(name) == in_linear:
                     agreed[name] = in_linear
-                elif is_whole and not base:
+                elif is_whole and (not base or (is_held and was == base.get(name))):
                     agreed[name] = in_file
             assert not is_whole or now.done == theirs_now[key]["done"]
             self.agreed[now.marker] = agreed
+            self.written_at.setdefault(now.marker, len(self.left))
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", "8"))))
-def test_no_story_loses_or_repeats_anything(seed, tmp_path, server, monkeypatch):
+def test_no_story_loses_or_repeats_anything(seed, tmp_path, server, monkeypatch, with_history):
     story = Story(seed, tmp_path, server, monkeypatch)
     for _ in range(_STEPS):
         story.step()

@@ -29,7 +29,7 @@ class Request(NamedTuple):
 
     `parent`, `project` and `new_project` are for the new items that name none.
     `uuids` are those of the items of a Markdown plan, whether their issues are made or not.
-    `places` tell those items from their namesakes, by their refs.
+    `places` tell those items from their namesakes, by their refs. `stages` are its milestones, in order.
     """
 
     path: Path
@@ -44,6 +44,7 @@ class Request(NamedTuple):
     headings: int | None = None
     uuids: Mapping[str, str] | None = None
     places: Mapping[str, str] = {}
+    stages: Sequence[str] = ()
 
     @property
     def destination(self) -> str | None:

@@ -182,6 +182,10 @@ class Lineage:
         """Another machine may have made the same plan in another place, whose issues have not left this one."""
         return self.is_own(issue["id"]) or self._place_of(issue) not in self._places
 
+    def was_where(self, task: Task, issue: Node) -> bool:
+        """Whether the issue's item had the headings and parents of that one, as far as a stamp tells."""
+        return self._place_of(issue)[0] in ("", self.stamps[task.ref].above)
+
     def _place_of(self, issue: Node) -> tuple[str, str]:
         return (stamp.above if (stamp := self._stamp_of(issue)) else ""), bare(issue["title"])
 
@@ -275,9 +279,9 @@ class Lineage:
         if gone:
             message = f"{self._path.name} has new items, and no item for {_named(gone)}"
             hint = (
+                f"If this is another plan, add {NEW_PLAN.flag}. "
                 f"If an item was reworded, first give its issue the new title: lql update {gone[0]['identifier']} "
-                f"--title TITLE. If the new items are new in the same plan, add {SAME_PLAN.flag}. "
-                f"If this is another plan, add {NEW_PLAN.flag}."
+                f"--title TITLE. If the new items are new in the same plan, add {SAME_PLAN.flag}."
             )
         message += "; nothing was written."
         return LqlError(Fault.DUPLICATE, message, param="FILE", hint=hint, conflicts=faults.lines())

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
@@ -63,6 +63,7 @@ def tokens_of(lines: Sequence[str]) -> tuple[list["Token"], dict[str, str]]:
     """Return the tokens, and the address that the file defines for each label of a link.
 
     Markdown takes an item that is indented too far for more words of the one above, so it is first moved left.
+    A checkbox that is indented too little for the number above it is moved right.
     """
     from markdown_it import MarkdownIt
 
@@ -71,8 +72,16 @@ def tokens_of(lines: Sequence[str]) -> tuple[list["Token"], dict[str, str]]:
     for _ in range(_MOST_READINGS):
         defined: dict[str, dict[str, dict[str, str]]] = {"references": {}}
         tokens, is_settled = parser.parse("\n".join(lines), defined), True
-        for token in tokens:
+        numbered = ""
+        for above, token in pairwise(tokens):
             start, end = token.map or (0, 0)
+            if above.type == "ordered_list_close" and token.tag == "ul" and _INDENTED_BOX.match(lines[start]):
+                item = _ITEM.match(numbered)
+                if item and not token.level and lines[start].startswith(" " * (_indent(numbered) + 2)):
+                    inside = takewhile(lambda line: line[:2] in ("", "  "), lines[start:end])
+                    moved = [" " * (item.end() - _indent(lines[start])) + line for line in inside]
+                    lines[start : start + len(moved)], is_settled = moved, False
+            numbered = lines[start] if token.type == "list_item_open" and token.level == 1 else numbered
             if token.type == "paragraph_open" and token.level and (item := _ITEM.match(lines[start].expandtabs(4))):
                 boxes = (at for at in range(start + 1, end) if _INDENTED_BOX.match(lines[at]))
                 if first := next(boxes, None):
@@ -81,6 +90,10 @@ def tokens_of(lines: Sequence[str]) -> tuple[list["Token"], dict[str, str]]:
         if is_settled and all(token.level < _DEEPEST - 1 for token in tokens):
             return tokens, {label: link["href"] for label, link in defined["references"].items()}
     raise LqlError(Fault.INVALID_PLAN, "A list is nested or indented too deeply to be read.", param="FILE")
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
 def lines_of(tokens: Sequence["Token"], *types: str) -> set[int]:

@@ -21,6 +21,7 @@ from lql.sheets.markdown_blocks import (
 )
 from lql.sheets.task_markers import MARKER, Found
 from lql.sheets.task_names import Cited, Names, says_more
+from lql.sheets.task_references import with_identifiers
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -52,6 +53,7 @@ class Task(NamedTuple):
     cited       the words that `blocked_by` comes from. `unread` are the file's words on order that made no blocker.
     clauses     the end of its description, which is there only because something is `unmatched`.
     head        the heading and the preamble of its plan.
+    mentions    the tasks and issues that words about it name without making a relation. `sync` removes none to those.
     """
 
     ref: str
@@ -74,16 +76,18 @@ class Task(NamedTuple):
     unread: frozenset[str] = frozenset()
     clauses: str = ""
     head: str = ""
+    mentions: frozenset[str] = frozenset()
 
 
 class _Unused(NamedTuple):
-    """The lines that speak of order and made no blocker, have a box that made no task, or start other text.
+    """The lines that speak of order and made no blocker, have a box or a bullet and made no task, or start other text.
 
     `references` are the tasks and issues that the first of those name.
     """
 
     order: list[int]
     boxes: list[int]
+    items: list[int]
     prose: list[int]
     references: list[str]
 
@@ -152,11 +156,19 @@ def _read(
         relations += ((task.ref, refs[0]) for words in doubtful for refs in names.beside_order(f"after {words}"))
     passed = [*markdown_unread.passed_over(shown, blocks, relations, names)]
     unread |= {*order.unread, *(line for line, _ in passed)}
+    unordered = markdown_unread.left_unordered(passed, blocks, refs)
+    for at, task in enumerate(tasks):
+        named = names.mentioned(with_identifiers(f"{task.title}\n{task.description}"), task.unmatched, at)
+        excepted = (names.listed(each.words.partition(" except ")[2], at) for each in task.cited if each.names)
+        named = named.union(unordered.get(task.ref, ())).difference([task.ref], *excepted)
+        tasks[at] = task._replace(mentions=frozenset(named))
+    boxes = markdown_unread.with_stray_boxes(shown, blocks)
     loose = {each.line for each in prose if each.text and footnotes.get(each.text.partition(":")[0]) not in carried}
     starts = sorted(loose.difference(order.unread, order.read))
     return tasks, _Unused(
         sorted({numbers[line - 1] for line in unread}),
-        [numbers[at] for at in markdown_unread.with_stray_boxes(shown, blocks)],
+        [numbers[at] for at in boxes],
+        [numbers[at] for at in markdown_unread.stray_items(tokens, shown, blocks) if at not in boxes],
         [numbers[line - 1] for line in starts],
         [*dict.fromkeys(name for _, name in passed)],
     )
@@ -237,6 +249,7 @@ def require(
     for numbers, tell, remark in (
         (unused.order, warn, f'speak of dependencies and make no blocker{of}, as "T1 blocks T2" would'),
         (unused.boxes, warn, 'have a checkbox that makes no issue, as "- [ ] Title" would'),
+        (unused.items, warn, 'are list items that are in no issue, as "- [ ] Title" would be'),
         (unused.prose if tasks else [], note, "start text that belongs to no task, and is in no issue"),
     ):
         if numbers and tell:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise, product
 from typing import TYPE_CHECKING
 
 from lql.sheets.markdown_blocks import BOX, Block, lines_of
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _LIKE_A_BOX = re.compile(
     rf"(?<![\w\]\\])\[(?:\s+|\s*[xX✓✔✅]\ufe0f?\s*)\](?![(:\[])|[☐☑☒]|^[\s>#*+\d.)-]*{BOX.pattern}|type=.?checkbox"
 )
+_WORD_IN_A_BOX = re.compile(r"[\s>*+\d.)-]+\[[\w -]{1,12}\](?![(:\[])")
 _UNSEEN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--(?s:.*?)-->")
 """Code within a line, and comments."""
 _LONGEST_LABEL = 3
@@ -33,6 +35,34 @@ def with_stray_boxes(lines: Sequence[str], blocks: Sequence[Block]) -> list[int]
     for block in (block for block in blocks if block.tick is not None):
         shown[block.start] = BOX.sub("c", shown[block.start], count=1)
     return [at for at, line in enumerate(shown) if _LIKE_A_BOX.search(line)]
+
+
+def stray_items(tokens: Sequence["Token"], lines: Sequence[str], blocks: Sequence[Block]) -> list[int]:
+    """The list items that no task has: in a list of tasks, between two of a section, or with a word for a box."""
+    owned = {at for block in blocks for at in range(block.start, block.end)}
+    lists = (range(*each.map) for each in tokens if each.tag in ("ul", "ol") and each.map and not each.level)
+    starts = {block.start for block in blocks}
+    among = {at for span in lists if not starts.isdisjoint(span) for at in span}
+    among.update(*(range(one.end, other.start) for one, other in pairwise(blocks) if one.headings == other.headings))
+    items = (range(*each.map) for each in tokens if each.type == "list_item_open" and each.map)
+    loose = (span[0] for span in items if span and span[0] not in owned and any(map(str.isalpha, lines[span[0]])))
+    return sorted({at for at in loose if at in among or _WORD_IN_A_BOX.match(lines[at])})
+
+
+def left_unordered(
+    passed: Iterable[tuple[int, str]], blocks: Sequence[Block], refs: Sequence[str]
+) -> dict[str, set[str]]:
+    """For each task, those that a `passed` line may have meant to order it with."""
+    owners = {at + 1: ref for block, ref in zip(blocks, refs, strict=True) for at in range(block.start, block.end)}
+    found: dict[str, set[str]] = {}
+    for line, group in groupby(passed, lambda each: each[0]):
+        named = {name for _, name in group}
+        below = [] if line in owners else [each for each in zip(blocks, refs, strict=True) if each[0].start >= line]
+        staged = (ref for block, ref in below if block.headings == below[0][0].headings)
+        for one, other in product([owners[line]] if line in owners else [*named, *staged], named):
+            found.setdefault(one, set()).add(other)
+            found.setdefault(other, set()).add(one)
+    return found
 
 
 def passed_over(

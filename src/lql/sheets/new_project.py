@@ -32,6 +32,7 @@ class NewProject:
 
     def __init__(self, session: Session, request: Request) -> None:
         self._session, self._path, self._name = session, request.path, request.new_project or ""
+        self._stages = [*map(plain, request.stages)]
         self._key = f"new project {plain(self._name)}"
         self._earlier = None if request.again else session.writer.journal.plan_items(self._path).get(self._key)
         self._may_recur = request.again or FORCE in session.options
@@ -71,6 +72,11 @@ class NewProject:
 
     def _milestone(self, name: str) -> Step:
         position = max((each["sortOrder"] for each in self._standing.values()), default=0) + len(self._milestones) + 1
+        later = self._stages[self._stages.index(plain(name)) :] if plain(name) in self._stages else []
+        for distance, stage in [each for each in enumerate(later) if each[1] in self._standing][:1]:
+            above = self._standing[stage]["sortOrder"]
+            below = (each["sortOrder"] for each in self._standing.values() if each["sortOrder"] < above)
+            position = above - (above - max(below, default=above - 1)) * distance / (distance + 1)
         want = {"name": FieldValue(name, name), "project": self._project, "position": FieldValue(position, position)}
         return steps.creating(MILESTONE_KIND, f"milestone {name}", want, name)
 

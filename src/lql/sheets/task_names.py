@@ -135,6 +135,16 @@ class Names:
                 found += [self._titled.get(" ".join(run), ()) for run in runs if len(run) == size]
         return [[self.refs[at] for at in places] for places in found if places] + issues
 
+    def mentioned(self, text: str, unmatched: Sequence[str], at: int) -> set[str]:
+        """What an item names, in any sense. A bare number or a title counts only among its `unmatched` blockers."""
+        unclear = ", ".join(unmatched)
+        numbers = [each[0] for each in NUMBERS.finditer(text) if not each[0][0].isdigit()]
+        numbers += [each[0] for pattern in (NUMBERS, NAMING) for each in pattern.finditer(unclear)]
+        words = words_of(unclear)
+        runs = (" ".join(words[n : n + size]) for n, size in product(range(len(words)), range(1, _LONGEST_CITED)))
+        titled = {self.refs[each] for run in runs for each in self._titled.get(run, ())}
+        return titled.union(*(self._cited(each, at, self._by_number).names for each in numbers))
+
     def _cited(self, words: str, at: int, *ways: Callable[[str, int], Iterable[str]]) -> Cited:
         """What the first of the `ways` that finds anything takes the words for."""
         try:

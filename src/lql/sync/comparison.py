@@ -1,6 +1,7 @@
 """The whole file against Linear, and the plan that sends what the file changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 
 from lql.errors import Fault, LqlError
 from lql.model.fields import FieldValue
@@ -25,21 +26,29 @@ from lql.sheets.task_names import Cited
 from lql.sync import misplaced
 from lql.sync.copies import Ownership
 from lql.sync.links import Links
-from lql.sync.markers import FIELDS
+from lql.sync.markers import Marker
 from lql.sync.merge import Identifiers, Merge, conflicts_of
 from lql.writes.steps import Action, Plan, State, Step, creating
 
 
 class Comparison:
-    """Making one reads Linear. `sent` are the steps that this run has sent already."""
+    """Making one reads Linear. `sent` are the steps that this run has sent already, as `earlier` planned them."""
 
     def __init__(
-        self, session: Session, request: Request, tasks: Sequence[Task], ownership: Ownership, sent: Sequence[Step] = ()
+        self,
+        session: Session,
+        request: Request,
+        tasks: Sequence[Task],
+        ownership: Ownership,
+        sent: Sequence[Step] = (),
+        earlier: "Comparison | None" = None,
     ) -> None:
         self._session, self._request, self._ownership, self._tasks = session, request, ownership, tasks
-        landed = [step for step in sent if step.kind is ISSUE and step.state is State.DONE]
-        made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
-        written = {step.uuid: step.want for step in landed if step.want}
+        sent = earlier.meant(sent) if earlier else sent
+        self._removed = Removed(session.linear, session.writer.journal)
+        landed = [step for step in sent if step.kind is ISSUE and step.wrote]
+        made = self._made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
+        written = {step.uuid: _stored(step) for step in landed if step.want}
         self.links = Links(session, request, tasks, ownership, made)
         issues = self.links.issues
         tasks = _with_blockers_by_identifier(tasks, issues)
@@ -52,38 +61,49 @@ class Comparison:
             return Merge(task, issue, self._names, past, given, written.get(issue["id"], ()), taken)
 
         merges = {task: merged(task) for task in tasks if task.ref in issues}
-        taken = self._taken_away(
-            [each for task, each in merges.items() if not (task.issue or self.links.past_of(task))]
-        )
-        self.merges = [merged(task, taken[each]) if each in taken else each for task, each in merges.items()]
+        self.taken: dict[str, list[tuple[str, str]]] = earlier.taken if earlier else self._taken_away(merges.values())
+        self.merges = [
+            merged(task, self.taken[task.ref]) if task.ref in self.taken else each for task, each in merges.items()
+        ]
         tied = [Tied(each.task, each.issue, not (each.task.parent or "parent" in each.edits)) for each in self.merges]
         self._homes = Homes(session.linear, request, tasks, tied, makes_milestones=True)
 
-    def _taken_away(self, baseless: Sequence[Merge]) -> dict[Merge, list[tuple[str, str]]]:
-        """The edits that would undo a colleague's. With no marker, only the journal or the history can tell."""
-        asked = [(step, merge, edit) for merge in baseless for step, edit in self._fills(merge)]
-        removed = Removed(self._session.linear, self._session.writer.journal).given_before([each[0] for each in asked])
-        taken: dict[Merge, list[tuple[str, str]]] = {}
-        for _, merge, edit in (each for each in asked if each[0] in removed):
-            taken.setdefault(merge, []).append(edit)
+    def _taken_away(self, merges: Iterable[Merge]) -> dict[str, list[tuple[str, str]]]:
+        """The edits that would undo a colleague's. An issue that equals its marker may have changed back."""
+        asked = [(step, merge, edit) for merge in merges for step, edit in self._steps_of(merge)]
+        had = self._removed.had([(step, merge.since) for step, merge, _ in asked])
+        taken: dict[str, list[tuple[str, str]]] = {}
+        for _, merge, edit in compress(asked, had):
+            taken.setdefault(merge.task.ref, []).append(edit)
         return taken
 
-    def _fills(self, merge: Merge) -> Iterator[tuple[Step, tuple[str, str]]]:
+    def _steps_of(self, merge: Merge) -> Iterator[tuple[Step, tuple[str, str]]]:
         """Each edit as a step, but for a link to an item that has no issue yet."""
 
         def value(name: str) -> FieldValue:
-            issue = self._by_name.get(name)
+            issue = self._by_name.get(name) or merge.related.get(name)
             return FieldValue(issue["id"], issue["identifier"]) if issue else FieldValue(name, name)
 
         own = value(merge.identifier)
-        for key in (*FIELDS, "blocked_by", "blocks"):
-            for new in filter(None, [merge.edits.get(key)] if key in FIELDS else merge.edits.get(key, ())):
-                if key in ("title", "description") or (key == "parent" and new in self._by_name):
-                    want = {key: value(new) if key == "parent" else FieldValue(new, new)}
+        for key, edit in merge.edits.items():
+            for new in edit if isinstance(edit, list) else [edit or ""]:
+                if key in ("title", "description", "state") or (key == "parent" and new not in self.links.uuids):
+                    said = new == "completed" if key == "state" else new or None
+                    want = {key: value(new) if key == "parent" and new else FieldValue(said, said)}
                     yield creating(ISSUE, "", want)._replace(uuid=own.value), (key, new)
-                elif key != "parent" and new not in self.links.uuids:
-                    ends = {"from": own, "to": value(new)} if key == "blocks" else {"from": value(new), "to": own}
-                    yield creating(RELATION, "", {**ends, "type": FieldValue("blocks", "")}), (key, new)
+                elif new not in self.links.uuids:
+                    ends = (own, value(new)) if key.endswith("blocks") else (value(new), own)
+                    step = creating(RELATION, "", {"from": ends[0], "to": ends[1], "type": FieldValue("blocks", "")})
+                    yield step._replace(action=Action.DELETE) if key.startswith("remove") else step, (key, new)
+
+    def markers(self, batches: Mapping[str, range]) -> dict[Merge, Marker]:
+        """One that says anything new or was stale is dated. Any other stays as it is, and costs no request."""
+        markers = {each: each.marker(batches.get(each.issue["identifier"], range(1, 1))) for each in self.merges}
+        older = (each for each in markers if each.task.ref not in self._made)
+        changed = [each for each in older if markers[each].sums != each.task.sums or each.task.ref in self.taken]
+        for merge, time in zip(changed, self._removed.latest([each.issue["id"] for each in changed]), strict=True):
+            markers[merge] = markers[merge]._replace(since=max(time, merge.since or 0))
+        return markers
 
     def plan(self) -> Plan:
         self._ownership.refuse_a_copy(self.merges)
@@ -99,6 +119,7 @@ class Comparison:
         request, faults = self._request._replace(uuids=self.links.uuids, again=False), Faults(UNIT)
         if project := self._homes.staged_project:
             request = request._replace(project=None, new_project=project)
+        request = request._replace(stages=[*dict.fromkeys(map(markdown_entries.milestone_of, self._tasks))])
         found = contents.read(session, request, self._entries(edited), faults, AppliedCells(session, request.path, ""))
         planner = Planner(session, request, found, faults)
         if planner.project:
@@ -176,6 +197,8 @@ class Comparison:
         found = []
         for merge in self.merges:
             task, issue = merge.task, merge.issue["identifier"]
+            if not (task.issue or task.ref in self._made):
+                found.append((task.ref, issue, "tied", "the item had no marker, and is this earlier issue"))
             if merge.done != task.done:
                 found.append((task.ref, issue, "ticked" if merge.done else "unticked", "in the file"))
             if merge.kept:
@@ -200,6 +223,14 @@ class Comparison:
         if any(step.action is Action.CREATE for step in sent) and (usual := self._homes.usual()):
             above["most_of_the_plan_is_in"] = usual
         return result._replace(data=[*result.data, *rows], brief=[*(result.brief or ()), *brief], above=above)
+
+
+def _stored(step: Step) -> Container[str]:
+    """The fields that Linear took. A description that it rewrote is among them, since it would do so again."""
+    if step.state is State.DONE:
+        return step.want
+    was, now = (getattr(side.get("description"), "value", "") for side in (step.before, step.after or {}))
+    return step.want.keys() & ["description"] * bool(now and now != was)
 
 
 def _with_blockers_by_identifier(tasks: Sequence[Task], issues: Mapping[str, Node]) -> list[Task]:

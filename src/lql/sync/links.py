@@ -59,6 +59,7 @@ class Links:
         self._missed: set[str] = set()
         self._synced, self._dropped = ownership.synced, ownership.dropped
         self._ever_marked = self._synced | self._dropped
+        self._has_markers = any(task.sums for task in tasks)
         self._ticked = {bare(task.title) for task in tasks if task.done and not task.issue}
         self._memory = MadeIssues(session, request.path, None, request.places)
         self.lineage = Lineage(session, request.path, tasks)
@@ -207,12 +208,11 @@ class Links:
     def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node]) -> None:
         """Keep of the likely ties what the rules allow. Where markers remain, a missing one says that its item left."""
         held = {issue["id"] for issue in certain.values()}
-        has_markers = any(task.sums for task in self._tasks)
         likely = {ref: issue for ref, issue in self.issues.items() if ref not in certain}
         doubtful = {task.ref: issue for task, issue in self._doubtful.items()}
 
         def is_settled(issue: Node) -> bool:
-            has_left = has_markers and issue["identifier"] in self._ever_marked | self._missed
+            has_left = self._has_markers and issue["identifier"] in self._ever_marked | self._missed
             return issue["id"] in held or has_left or self._request.again or self._is_over(issue)
 
         self.lineage.settle(
@@ -268,7 +268,13 @@ class Links:
         return is_known or ((is_beside or is_below) and issue["id"].endswith(self._tag))
 
     def _is_as_before(self, task: Task, issue: Node) -> bool:
-        """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart."""
+        """Two clones may each add an item of one title in one place. Its text or its parent's tells them apart.
+
+        An item may have moved to other headings or another parent only in this machine's file, written afresh.
+        """
+        may_have_moved = not self._has_markers and self.lineage.has_had(issue["id"])
+        if not (may_have_moved or self.lineage.was_where(task, issue)):
+            return False
         was = self._memory.agreed.get(issue["id"])
         if was and issue["identifier"] not in self._ever_marked:  # its record shows what has changed since
             return not self._request.parent or bool(task.parent or was.parent)

@@ -4,6 +4,7 @@
 
 The parts are the numbers made along with it, its UUID, its tick, its title, parent and description, and each blocker
 with the words that named it. After `+` comes each other issue that it blocks, and after `=` its whole list of blockers.
+After `@` is the time of the issue's last known change, which tells a new edit from one that was sent and taken back.
 It is in the file so that each clone and each branch is judged against its own past.
 """
 
@@ -22,7 +23,7 @@ FIELDS = ("title", "parent", "description")
 _SIZE = 4
 _SUM = "[a-z2-7]{4}"
 _SUMS = f"(?:{_SUM}){{1,2}}"
-_RELATIONS = rf"((?:\.{_SUMS})*)((?:\+{_SUM})*)(?:=({_SUM}))?"
+_RELATIONS = rf"((?:\.{_SUMS})*)((?:\+{_SUM})*)(?:=({_SUM}))?(?:@([\da-f]{{1,12}}))?"
 _FORM = re.compile(rf"(\d{{1,9}})-(\d{{1,9}})\.({_SUM})\.([ox])" + rf"\.({_SUMS})" * 3 + _RELATIONS)
 _ENDING = re.compile(r"(?:\\|[ \t]*)[\r\n]*\Z")
 _HEADING_ENDING = re.compile(r"(?:[ \t]+#+)?[ \t]*[\r\n]*\Z")
@@ -60,6 +61,7 @@ class Marker(NamedTuple):
     blockers: frozenset[Blocker]
     blocked: frozenset[str] = frozenset()
     listed: str = ""
+    since: int = 0
 
     @classmethod
     def of(cls, task: Task) -> "Marker | None":
@@ -70,11 +72,12 @@ class Marker(NamedTuple):
     def parsed(cls, issue: str | None, sums: str | None) -> "Marker | None":
         if not (issue and (found := _FORM.fullmatch(sums or ""))):
             return None
-        first, last, uuid, tick, *pairs, blockers, blocked, listed = found.groups("")
+        first, last, uuid, tick, *pairs, blockers, blocked, listed, since = found.groups("")
         fields = {name: Pair(pair[:_SIZE], pair[-_SIZE:]) for name, pair in zip(FIELDS, pairs, strict=True)}
         batch = range(int(first), int(last) + 1)
         named = frozenset(Blocker(each[:_SIZE], each[_SIZE:]) for each in blockers.split(".")[1:])
-        return cls(issue, batch, uuid, tick == "x", fields, named, frozenset(blocked.split("+")[1:]), listed)
+        others = frozenset(blocked.split("+")[1:])
+        return cls(issue, batch, uuid, tick == "x", fields, named, others, listed, int(since or "0", 16))
 
     @property
     def related(self) -> frozenset[str]:
@@ -85,7 +88,8 @@ class Marker(NamedTuple):
         pairs = ("".join(dict.fromkeys(self.fields[name])) for name in FIELDS)
         batch, tick = f"{self.batch.start}-{self.batch.stop - 1}", "x" if self.done else "o"
         dotted = ".".join([batch, self.uuid, tick, *pairs, *sorted(map("".join, self.blockers))])
-        return "+".join([dotted, *sorted(self.blocked)]) + f"={self.listed}" * bool(self.listed)
+        ending = f"={self.listed}" * bool(self.listed) + f"@{self.since:x}" * bool(self.since)
+        return "+".join([dotted, *sorted(self.blocked)]) + ending
 
 
 def has_relation(task: Task, issue: str) -> bool:

@@ -84,10 +84,11 @@ class Merge:
     difference is a conflict.
 
     `given` are the UUIDs of the relations that this machine has made for the file. `taken` are the edits, as a key
-    and a value, that would bring back what someone has taken away in Linear. None of those is sent.
+    and a value, that would bring back what Linear has had and left. None of those is sent.
 
     edits      the keys of the item that updates the issue. A parent of None is the top of the plan.
     done       whether the box is to be ticked.
+    since      when the two last agreed, as far as a marker tells, or None if they never have.
     kept       what still differs once the edits are sent, in words that say which side has what.
     gains_by   the words that give it a new blocker, and `loses_by` the sums of those that gave it one that it drops.
     """
@@ -113,8 +114,11 @@ class Merge:
         self._in_file["parent"] = names.of_task(task.parent) if task.parent else ""
         self._in_linear: dict[str, str] = {"title": issue["title"], "description": issue["description"] or ""}
         self._in_linear["parent"] = names.of_issue(parent) if parent else ""
+        self.related: dict[str, Node] = {}
         self._blocked_by = self._other_ends("inverseRelations", "issue")
         self._base = Marker.of(task) or (past and self._as_marker(past))
+        self.since = self._base.since if self._base else None
+        self._mentioned = {sum_of(names.of_task(name)) for name in task.mentions}
         own = [each.words for each in task.cited if each.is_own]
         self._listed = _sum_of_words(", ".join(own)) if own[1:] else ""
         alive = {sum_of(name) for name, relation in self._blocked_by.items() if not relation["issue"]["trashed"]}
@@ -123,6 +127,9 @@ class Merge:
         self._fields = {name: self._field(name, is_sent=name in sent) for name in FIELDS}
         self.done, self._agreed_tick = self._tick()
         self._blockers, self._blocked = self._blocking(), self._blocking_others()
+        if taken and self._base:
+            again = "edit the box again" if {key for key, _ in taken} == {"state"} else f"lql update {self.identifier}"
+            self.kept.append(f"not sent, since Linear has had this edit and went back. To insist, {again}")
         if self.edits and issue["archivedAt"]:
             self.conflicts.append(f"It is archived. Take the edit back, or run lql unarchive {issue['identifier']}")
 
@@ -131,7 +138,7 @@ class Merge:
         batch = (self._base and self._base.batch) or batch
         is_unsent = self.edits.keys() & {"blocked_by", "remove_blocked_by"}
         listed = self._base.listed if self._base and is_unsent else self._listed
-        said = (self._agreed_tick, self._fields, self._blockers, self._blocked, listed)
+        said = (self._agreed_tick, self._fields, self._blockers, self._blocked, listed, self.since or 0)
         return Marker(self.identifier, batch, sum_of(self.issue["id"]), *said)
 
     @property
@@ -146,7 +153,9 @@ class Merge:
     def _other_ends(self, relations: str, end: str) -> dict[str, Node]:
         """The blocking relations of one direction, by what the file calls the issue at their other end."""
         found = self.issue[relations]["nodes"] if relations in self.issue else ()
-        return {self._names.of_issue(each[end]): each for each in found if each["type"] == "blocks"}
+        blocking = {self._names.of_issue(each[end]): each for each in found if each["type"] == "blocks"}
+        self.related |= {name: each[end] for name, each in blocking.items()}
+        return blocking
 
     def _as_marker(self, past: Past) -> Marker:
         """The marker that a sync would have written in place of that apply."""
@@ -238,13 +247,13 @@ class Merge:
             self.conflicts.append(f"It is ticked in the file and {state['name']} in Linear. To accept that, untick it.")
         if ours == theirs:
             return ours, ours
-        if ours != base:
+        if ours != base and "state" not in dict(self._taken):
             self.edits["state"] = "completed" if ours else "unstarted"
             return ours, base
         if self.task.has_box:
             return theirs, theirs
         self.kept.append(f"state: {'done' if ours else 'open'} in the file, {state['name']} in Linear")
-        return ours, base
+        return ours, ours
 
     def _blocking(self) -> frozenset[Blocker]:
         """Blockers merge one by one, so one that a colleague adds or removes stays so."""
@@ -254,7 +263,8 @@ class Merge:
         theirs, made = {sum_of(name): name for name in self._blocked_by}, self._made(self._blocked_by, "issue")
         had = set(self._base.blockers if self._base else ())
         had |= {Blocker(each) for each in self._removable(made) - {each.issue for each in had}}
-        had |= {Blocker(sum_of(name)) for key, name in self._taken if key == "blocked_by"}
+        had |= {*map(Blocker, self._held("blocked_by"))}
+        had = {each for each in had if each.issue not in self._held("remove_blocked_by")}
         base = {each.issue for each in had}
         added, dropped = ours.keys() - base - theirs.keys(), (base - ours.keys()) & theirs.keys()
         if added and not self._base and (others := theirs.keys() - ours.keys() - dropped):
@@ -264,7 +274,7 @@ class Merge:
             self.edits["blocked_by"] = sorted(ours[each] for each in added)
         losing = [each for each in had if each.issue in dropped]
         # Where the old words are unknown, those that name no task may be a blocker's old title.
-        if removed := {each.issue for each in losing if each.words or not self.task.unmatched}:
+        if removed := {each.issue for each in losing if each.words or not self.task.unmatched} - self._mentioned:
             self.edits["remove_blocked_by"] = sorted(theirs[each] for each in removed)
         inside = {sum_of(name) for name, each in self._blocked_by.items() if self._names.is_in_file(each["issue"])}
         self._keep("blocked by", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
@@ -281,17 +291,21 @@ class Merge:
         found = {name: each for name, each in found.items() if not self._names.is_in_file(each["relatedIssue"])}
         ours, theirs = ({sum_of(name): name for name in side} for side in (self.task.blocks, found))
         marked = self._base.blocked if self._base else frozenset()
-        marked |= {sum_of(name) for key, name in self._taken if key == "blocks"}
+        marked = (marked | self._held("blocks")) - self._held("remove_blocks")
         made = self._made(found, "relatedIssue")
         added = ours.keys() - marked - theirs.keys()
-        removed = (theirs.keys() - ours.keys()) & (marked | self._removable(made))
+        dropped = (theirs.keys() - ours.keys()) & (marked | self._removable(made))
+        removed = dropped - self._mentioned
         if added:
             self.edits["blocks"] = sorted(ours[each] for each in added)
         if removed:
             self.edits["remove_blocks"] = sorted(theirs[each] for each in removed)
-        self._keep("blocks", "Linear", (theirs[each] for each in made - ours.keys() - removed))
+        self._keep("blocks", "Linear", (theirs[each] for each in (made | dropped) - ours.keys() - removed))
         self._keep("blocks", "the file", (ours[each] for each in ours.keys() - theirs.keys() - added))
-        return frozenset(ours.keys() - added | removed)
+        return frozenset(ours.keys() - added | dropped)
+
+    def _held(self, key: str) -> set[str]:
+        return {sum_of(name) for each, name in self._taken if each == key}
 
     def _made(self, relations: Mapping[str, Node], end: str) -> set[str]:
         """The sums of the issues to which this machine made one of those relations, where it can still remove it."""

@@ -39,8 +39,7 @@ def sync(session: Session, request: Request) -> Result:
         result = applying.receipt(session, outcome, MadeIssues(session, file.request.path, None), updated)
     try:
         if comparison is None or (outcome.steps and not outcome.dry_run):
-            sent = comparison.meant(outcome.steps) if comparison else outcome.steps
-            comparison = Comparison(session, file.request, file.tasks, file.ownership, sent)
+            comparison = Comparison(session, file.request, file.tasks, file.ownership, outcome.steps, comparison)
         if not outcome.dry_run:
             file.write(comparison)
     except LqlError as error:
@@ -48,6 +47,7 @@ def sync(session: Session, request: Request) -> Result:
             raise
         error.message = f"Linear has the changes, but {file.request.path.name} is not marked yet. {error.message}"
         error.hint = "Run the same line again: it finds what this one made."
+        error.details["op"] = outcome.op  # or the hint for any write that stands takes this one's place
         return result._replace(failure=result.failure or error)
     if not (outcome.dry_run or result.failure):
         result = result._replace(failure=comparison.unsent())
@@ -81,10 +81,7 @@ class _File:
     def write(self, comparison: Comparison) -> None:
         path, merges = self.request.path, comparison.merges
         batches = _batches(merge.issue["identifier"] for merge in merges if not merge.task.issue)
-        marked = (
-            (merge.task, merge.marker(batches.get(merge.issue["identifier"], range(1, 1))), merge.done)
-            for merge in merges
-        )
+        marked = ((merge.task, marker, merge.done) for merge, marker in comparison.markers(batches).items())
         content = markers.written_into(self._bytes.decode(), marked).encode()
         if content != self._bytes:
             if files.read_bytes(path, files.MAX_TEXT_BYTES) not in (self._bytes, content):
