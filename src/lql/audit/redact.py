@@ -12,7 +12,7 @@ from itertools import groupby
 
 from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.shell.commands import find_commands
-from lql.audit.shell.programs import COMMON_WORDS, is_flag, leading_words, subcommand, word_set
+from lql.audit.shell.programs import is_flag, leading_words, subcommand, word_set
 from lql.audit.shell.syntax import unquote
 from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX
 
@@ -22,7 +22,7 @@ _SHORT_NAME = r"(?:pass|pwd?|key|auth|pin|pat(?![a-z])|cred|otp)"
 _SECRET_NAME = rf"(?:{_LONG_NAME}|(?:(?<=[_.-])|(?-i:(?<=[a-z])(?=[A-Z]))){_SHORT_NAME}(?:-data)?)"
 _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd|(?-i:KEY))s?(?-i:(?![a-z]))"
 _NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
-_VALUE = rf"""(?!""|'')(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
+_VALUE = rf"""(?!""|''|=["'])(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
 _BODY_FLAG = rf"(?:-b{_GLUED}|-p |--(?:body|value|data|patch)[ =])"
 _DIGIT_GROUPS = r"(?:\+|\b[A-Z]{2})?(?:\(?\d+(?:(?:\)? \(?|\)|-)\d\d++(?!\.\d)){2,}|(?:\d\.)?(?:\d{3}\.){2}\d{4})"
@@ -53,14 +53,14 @@ _RULES = [
         rf"(\b(?:uv publish|openssl|ssh-keygen)\b[^\n]{{0,200}}? (?-i:-[pkKNt]) ){_VALUE}",
         r"(\bbearer )[\w.~+/=-]{8,}",
         r"(://)(?!git@)(?:[^/\s]{1,300}|[^/\s:]++:(?!\d+/)[^\s'\"]{1,300})(?=@)",
-        rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : )\\?){_VALUE}",
+        rf"({_SECRET_NAME}s?\\?[\"']?(?:: ?| : |>)\\?){_VALUE}",
         rf"((?<!\S)--?[\w-]{{0,40}}?(?:{_LONG_NAME}[\w-]*+|{_SECRET_NAME}|pass|auth|cred|bearer)s? +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:--[\w-]++[ =]|-\w (?=(?-i:[A-Z])))\w[\w.,-]*+=){_VALUE}(?: \w[\w.-]*+={_SHELL_WORD.pattern})*",
         rf"()(?<![\d.])(?<!\d[:-])(?!\(?\d{{4}}-\d\d?-\d\d?(?!\d)|\(?\d\d?-\d\d?-\d{{4}}\b){_DIGIT_GROUPS}",
         rf"((?:(?:_|auth){_SECRET_NAME}s?|--arg(?:json)? \w{{0,40}}?{_ANY_NAME}) +)(?![-=]){_VALUE}",
         rf"((?<!\S)(?:{_BUNDLE}u|--user)[ =]?)(?=\S+:){_VALUE}",
         rf"(\b(?:mysql\w*|mariadb|mongo\w*|sshpass|login|redis-cli)\b[^\n]{{0,200}}? {_BUNDLE}[pa]{_GLUED}){_VALUE}",
-        rf"(\blogin\b[^\n]{{0,200}}? -u[ =]|(?<!\S)(?:--user(?:-?name)?|--author|user\.name)[ =])(?!-|@?me\b){_VALUE}",
+        rf"((?:\blogin\b.{{0,200}}? -u|(?<!\S)(?:--user(?:-?name)?|--author|user\.name))[ =]++)(?!-|@?me\b){_VALUE}",
         rf"(\b(?:set|add|put) (?:\S+ )?[\w.:/-]{{0,60}}?{_ANY_NAME} +)(?![-=]){_VALUE}",
         rf"()\b{TOKEN_PREFIX}[\w-]{{12,}}",
         rf"()(?<![\w.+-])(?!git@)(?:[\w.+-]|%2B)++(?:@|%(?:25)?40)(?!{_VERSION})(?:\w[\w-]*+(?:\.[\w-]++)*+|\[[\da-f:]+\])",
@@ -71,10 +71,12 @@ _RULES = [
 # To an unknown program, -p may mean a password. A port, a path or a word such as -print is none.
 _P_WORD = r"(?:[a-z]{0,3}|ackage|arallel|ass(?:in|out)|latform|retty|rint[0f]?|rofile|roject|rune)(?!\S)|[a-z-]+="
 _PORT_OR_PATH = r"\d{1,5}(?::\d+)*(?!\S)|[.~]*/"
-_AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =]|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
+_AFTER_P = re.compile(rf"((?<!\S){_BUNDLE}(?:P |p(?:[ =] *+|(?!{_P_WORD}))))(?!-|{_PORT_OR_PATH}){_VALUE}")
 _SECRET_WORDS = "secret|passw|token|login|sign-?in|credential"
 _TAKES_A_SECRET = re.compile(rf"(?i){_SECRET_WORDS}|auth(?!ored)|unlock|decrypt|passphrase|\bsudo -S|[ _-]key\b")
 _HANDLES_SECRETS = re.compile(rf"{_SECRET_WORDS}|\b(?:auth|kv)\b")
+# A continued line, or the quotes and commas of a command that is written as a list.
+_BETWEEN_WORDS = re.compile(r"""\\\n|(?<=[\w-])\\?["'](?:, ?| )\\?["'](?=[^\s"'])|\[\\?["'](?=-)""")
 _HEREDOC = r"""(<<-? ?["']?(?P<end>\w+)["']?[^\n]*\n)[\s\S]*?(?=\n\s*(?P=end)\b|$)"""
 # A quotation that is empty, a variable, a flag or a heredoc's end holds no text of the caller's.
 _NO_TEXT = r"""(\\.|""|''|"\$\{?\w+(?::?-)?\}?"|["']--?[a-z-]+["']|<<-? ?["']\w+["'])"""
@@ -83,18 +85,16 @@ _NAMED = rf"""(?<=\s)(?!-)["']?[\w.:/-]{{0,60}}?{_ANY_NAME}(?:_\w+)?["']?"""
 _AFTER_A_NAME = re.compile(rf"(?i)({_NAMED})((?:(?:[ \t]|\\\n)++(?!\d>){_SHELL_WORD.pattern})+)|{_QUOTED}")
 _PIPED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^|;&\n"'])+?(?= ?\|(?!\|))"""
 _FED = re.compile(rf"(\b(?:echo|printf) ){_PIPED}|(<<< ?){_SHELL_WORD.pattern}|{_HEREDOC}")
-_GLUED_TO_A_LETTER = re.compile(r"(?<!\S)(-[a-zA-Z])(\w{5,}+)(?![=-])[^\s;&|)]*")
-_ONE_DASH_TOOLS = word_set("ffmpeg find go java openssl sqlite3 terraform xcodebuild")
 SETS_A_SECRET = re.compile(  # which stays hidden in later lines
     rf"(?:(?:TOKEN|SECRET|PASS(?:WORD)?|KEY)S?=|--(?:token|secret|password|api-key)s?[ =]){_SHELL_WORD.pattern}"
 )
-_LONG_FLAG = r"(?<![\w-])--[a-z][a-z-]*\d{0,3}\b"
+_LONG_FLAG = r"(?<![\w-])--[a-z][a-z-]*(?:\d{1,3}[a-z-]*)?\b"
 _TOKEN = re.compile(rf"""{_LONG_FLAG}(?![\w-])|([^\s'"`=,;|&<>()\[\]{{}}]{{6,}})""")
 _PIECE = re.compile(r"[^\W_]+(?:[!#$%^*+?@~]+[^\W_]+)*")
 _MIXED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d")
 _PLAIN = re.compile(
     r".{1,5}|\d{1,3}0+|[A-Z]{1,3}\d{3,4}|\D+[@^~](?:v?\d\d?|sha256)"
-    r"|(?i:aarch|base|float|oauth|pkcs|python|route|sha|sqlite|uint)\d{1,3}|(?!.*[a-z]{25})\D+"
+    r"|(?i:aarch|base|float|oauth|pkcs|python|route|sha|sqlite|uint)\d{1,3}(?:sum)?|(?!.*[a-z]{25})\D+"
 )
 # What words have little of: rare letters, runs of consonants, and a lone letter between capitals.
 _UNLIKE_WORDS = re.compile(r"(?i:[jqxz]|[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3}))|(?<![a-z])[a-z](?![a-z])")
@@ -144,21 +144,19 @@ def redact_path(path: str) -> str:
     return printable(_HOME.sub("~", path))
 
 
-def without_named(line: str, refused: str = "") -> str:
-    """Mask the words after a secret's name, the end of `name:word`, and a value that is glued to a letter."""
+def without_named(line: str) -> str:
+    """Mask the words after a secret's name, and the end of `name:word`."""
     commands = find_commands(line)
     verbs = {word for it in commands for word in subcommand(it.program, it.args).split()}  # as in `gh auth status`
     masked = partial(_SHELL_WORD.sub, lambda it: it[0] if it[0] in verbs or it[0].lstrip('"')[:1] in "-$" else MASK)
     line = _AFTER_A_NAME.sub(lambda it: it[1] + masked(it[2]) if it[1] else it[0], line)
     tasks = {word for it in commands for word in leading_words(it.program, it.args)[: 1 + ("run" in it.args[:1])]}
-    line = _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
-    is_whole, known = any(it.program in _ONE_DASH_TOOLS for it in commands), {refused[1:], *COMMON_WORDS}
-    return _GLUED_TO_A_LETTER.sub(lambda it: it[0] if is_whole or it[0][1:] in known else it[1] + MASK, line)
+    return _PAIR.sub(lambda pair: pair[0] if pair[0] in tasks else pair[1] + MASK, line)  # as in `rake db:seed`
 
 
-def without_prose(line: str, refused: str = "") -> str:
+def without_prose(line: str) -> str:
     """For a report, which needs none of the caller's own text: mask quotations, heredocs and comments too."""
-    line = without_named(re.sub(_HEREDOC, rf"\1{MASK}", line), refused)
+    line = without_named(re.sub(_HEREDOC, rf"\1{MASK}", line))
     line = _FREE_TEXT.sub(lambda it: it[1] or it[0][0] + MASK + it[0][0].strip("#"), line)
     return re.sub(rf"(?<!\S)(?:[^\s\\]++\\ )+\S+|(<<< ?+){_SHELL_WORD.pattern}", rf"\1{MASK}", line)
 
@@ -166,7 +164,6 @@ def without_prose(line: str, refused: str = "") -> str:
 def hidden_words(typed: str, shown: str) -> set[str]:
     """The words of a shell text that its redacted form lacks."""
     had, has = ({*re.findall(r"[^\W_]+", text), *(it[1] for it in _WORD.finditer(text))} for text in (typed, shown))
-    had |= {it[2] for it in _GLUED_TO_A_LETTER.finditer(typed) if it[0] not in shown}
     return {word.lower() for word in had if word} - {word.lower() for word in has if word}
 
 
@@ -213,7 +210,7 @@ def _recurrences(text: str, hidden: set[str]) -> Iterator[tuple[int, int]]:
 
 def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
     """Where each secret starts, where it may end, and where it surely has: a quoted word goes on past & and spaces."""
-    text = text.replace("\\\n", "  ")  # a continued line, with every position kept
+    text = _BETWEEN_WORDS.sub(lambda gap: " " * len(gap[0]), text)  # every position is kept
     words = list(_SHELL_WORD.finditer(text))
     for rule in (*_RULES, _AFTER_P):
         end = 0

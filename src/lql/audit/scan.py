@@ -55,9 +55,7 @@ class Scan:
     """One pass over some logs. `stats` and `duplicates` are complete once it has been iterated."""
 
     def __init__(self, logs: Sequence[Log], tool: str | None, period: Period, progress: Progress) -> None:
-        self.logs = logs
-        self.tool = tool
-        self.period = period
+        self.logs, self.tool, self.period = logs, tool, period
         self.stats = ReadStats()
         self.duplicates = 0
         self._progress = progress

@@ -47,6 +47,13 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         ("ship up", "Command failed: openssl enc -k giraffe", "giraffe"),
         ("ship up", "Command failed: vault login giraffe", "giraffe"),
         ("echo giraffe | ship unlock --stdin", "it failed", "giraffe"),
+        *(
+            ("ship up", f"dump failed: {argv} exited", "giraffe")
+            for flag in ("--password", "--user", "-p")
+            for argv in (["db", flag, "giraffe"], f'["{flag}","giraffe","a"]', f'"db" "{flag}" "giraffe"')
+        ),
+        ("""ship up --exec '["db","--token","giraffe"]'""", "it failed", "giraffe"),
+        ("ship up", "bad <password>giraffe</password>", "giraffe"),
         ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
@@ -111,3 +118,31 @@ def test_a_secret_in_the_line_leaves_the_reason_readable(lql):
 def test_the_short_report_has_no_empty_heading(lql):
     sessions(lql, 1, ("ship up", 0, "done"))
     assert {"failures", "patterns"}.isdisjoint(lql("audit logs").toon)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [CRASH.rpartition("\n")[0], "    at run (/opt/a.js:3:9)\n    at node:internal/main:1:1\n\nNode.js v20.1.0"],
+)
+def test_a_crash_that_a_pipe_has_cut_is_not_ok(output):
+    assert invoke("ship show api 2>&1 | head -5", 0, output)[0].outcome == "unknown"
+
+
+def test_the_last_line_of_a_crash_is_enough_for_a_finding():
+    assert invoke("ship show api 2>&1 | tail -2", 0, "    run()\nKeyError: 'owner'")[0].message == "KeyError: 'owner'"
+
+
+def test_a_call_with_a_fallback_is_not_known_to_have_worked():
+    assert invoke("ship list --json 2>/dev/null || ship list", 0, "api")[0].outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("word", "said", "advice"),
+    [
+        ("--ipv6only", "No such option: --ipv6only", "refused the flag --ipv6only"),
+        ("base64", "No such command 'base64'.", "refused base64 as a subcommand"),
+    ],
+)
+def test_a_name_may_have_digits(lql, word, said, advice):
+    sessions(lql, 2, (f"ship {word}", 2, f"Usage: ship [OPTIONS] COMMAND\nError: {said}"))
+    assert [row["advice"] for row in proposals(lql)] == [advice]

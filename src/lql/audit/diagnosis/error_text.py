@@ -37,6 +37,7 @@ _NOT_STANDARD = r'(?!<frozen|[^"]*[/\\](?:python3[\d.]*|Lib)[/\\](?!\w+-packages
 _PYTHON_FRAME = re.compile(rf'File "{_NOT_STANDARD}(?:.*[/\\])?([^/\\"\n]+)", line \d+, in (.+)(?:\n    (.*))?')
 _SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
 _FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w.-]+[":]))([\w-]+)')
+_PART_OF_A_TRACE = re.compile(r'(?m)^(?:Traceback \(most|  File ".*", line \d|Node\.js v\d|goroutine \d+ \[)')
 _FAILED_TEST = (
     r"--- FAIL|FAIL(?::|\s+\S+[./])|FAILED (?:\(|\S+::)|not ok \d|\(fail\)|E {3}|test result: FAILED"
     r"|(?:=+ | *(?:Tests?|Test Files):? +| *)[1-9]\d* (?:fail(?:ed|ing)?|errors?)\b"
@@ -48,10 +49,10 @@ _FAILED_CHECK = (
 )
 # These say only that something else failed.
 _NO_INFORMATION = re.compile(
-    r"exit(?:ed with)? (?:status|code)|task failed|\*\*\* \[|command failed|lifecycle|found \d+ error|tests? failed"
-    r"|\bhooks? (?:failed|declined)|^\W*(?:aborted|failed|error)\W*$|complete log|run with"
+    r"(?:exit(?:ed with)?|returned) (?:status|code)|task failed|\*\*\* \[|command failed|lifecycle|found \d+ error"
+    r"|tests? failed|\bhooks? (?:failed|declined)|^\W*(?:aborted|failed|error)\W*$|complete log|run with"
     r"|^npm (?:error|err!) *(?:$|code|syscall|errno|dest|file|path|workspace|location|command)"
-    r"|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
+    r"|not recoverable|^parse error: .* at line \d+, column \d+$",  # the last is jq 1.6's
     re.IGNORECASE,
 )
 _NOT_AN_ERROR = re.compile(r"usage\b|[$>{\[]|on branch |\W*$", re.IGNORECASE)
@@ -152,7 +153,8 @@ def has_error_line(command: Command, output: str) -> bool:
     program, lines = command.program, [line for line in edge_lines(output) if not is_warning(line)]
     first = "" if program in programs.TEXT_TOOLS else "".join(lines[:1])
     opens = is_error_line(first, program) and "ERROR " not in first  # which is a log's level
-    return opens or "╷\n│ Error: " in edges(output) or any(line.startswith(f"{program}: ") for line in lines[-1:])
+    closes = any(line.startswith(f"{program}: ") or (first and _EXCEPTION.match(line)) for line in lines[-1:])
+    return opens or closes or "╷\n│ Error: " in edges(output)
 
 
 def error_lines(output: str, signer: str = "bash") -> list[str]:
@@ -284,4 +286,5 @@ def _crashes(output: str) -> list[str]:
 @lru_cache(maxsize=1)
 def crashed_programs(output: str) -> set[str] | None:
     """The programs and packages that a stack trace names, or None if the output shows no crash."""
-    return set(_FRAME_OWNER.findall(edges(output))) if _crashes(output) else None
+    has_crash = _crashes(output) or _PART_OF_A_TRACE.search(edges(output))  # a pipe may have cut the message off
+    return set(_FRAME_OWNER.findall(edges(output))) if has_crash else None

@@ -91,11 +91,10 @@ class Invocation:
     @property
     def line(self) -> str:
         """The whole line that it was part of, with all that is no secret, so that it can be run again."""
-        line = without_named(self.context[0], self.mistake.word if self.mistake else "")
-        return redact(line, *self.context, program=self.program, keep_lines=True)
+        return redact(without_named(self.context[0]), *self.context, program=self.program, keep_lines=True)
 
     def for_report(self, line: str) -> str:
-        return self._shown(without_prose(line, self.mistake.word if self.mistake else ""))
+        return self._shown(without_prose(line))
 
     @property
     def parts(self) -> list[str]:

@@ -52,16 +52,15 @@ def _mark_the_rest(verdicts: list[Verdict], ending: Ending, output: str) -> None
     finished = len(verdicts) if ending is Ending.ZERO else max(failed, default=0)
     lacks_input = False
     for index, verdict in enumerate(verdicts):
-        command = verdict.command
-        lacks_input = (lacks_input and command.place.filters) or verdict.outcome is Outcome.MASKED
+        command, place = verdict.command, verdict.command.place
+        lacks_input = (lacks_input and place.filters) or verdict.outcome is Outcome.MASKED
         if not verdict.outcome:
-            place = command.place
             has_run = place.sets_status or place.needs is None or verdicts[place.needs].outcome is Outcome.OK
             # After a failed stage of a pipe, `xargs` or a `while read` loop may have run nothing.
             has_run &= not lacks_input or command.program in TEXT_TOOLS
-            # `foo || echo missing` and `foo; echo $?` are written for a foo that may well fail.
-            echoes = (one.command for one in verdicts[index + 1 : index + 2] if one.command.program == "echo")
-            is_tested = not place.sets_status and any(one.place.conditional or "$?" in one.text for one in echoes)
+            # `foo || bar` and `foo; echo $?` are written for a foo that may well fail.
+            following = (one.command for one in verdicts[index + 1 : index + 2])
+            is_tested = not place.sets_status and any(one.place.conditional or "$?" in one.text for one in following)
             has_worked = index < finished and has_run and not is_tested and _seems_to_have_worked(command, output)
             verdict.outcome = Outcome.OK if has_worked else Outcome.UNKNOWN
 

@@ -17,7 +17,7 @@ from lql.audit.diagnosis.usage_text import mentions
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import Evidence
 from lql.audit.findings.proposals import Proposal, name
-from lql.audit.findings.strength import CRASH
+from lql.audit.findings.strength import has_crashed
 from lql.audit.findings.tally import Tally, Visit, Words
 
 _SIGNIFICANCE = 0.05
@@ -129,7 +129,7 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
 def _failed_already(seen: Evidence, tally: Tally) -> bool:
     """Whether only the message is new. A crash in place of a clean error is worse all the same."""
     others = (one for one, _, visit in tally.failures if not visit.is_after and one.program == seen.cause.program)
-    others = (one for one in others if CRASH.search(one.said) or not CRASH.search(seen.example.said))
+    others = (one for one in others if has_crashed(one) or not has_crashed(seen.example))
     old = {tuple(one.args) for one in others} - {tuple(one.args) for one, _, v in seen.failures if not v.is_after}
     return seen.mostly(lambda one: tuple(one.args) in old)
 

@@ -24,7 +24,7 @@ NUMBER_AS_FLAG = "-NUMBER"
 DASHED_OPERAND = "-TEXT"
 
 _FLAG_NAME = re.compile(r"--?[A-Za-z][\w.-]{0,59}")
-_KEYWORD = re.compile(r"(?!.*[\d-]\d)[A-Za-z][\w:-]{0,39}")
+_KEYWORD = re.compile(r"(?!.*(?:-\d|\d{4}))[A-Za-z][\w:-]{0,39}")
 
 
 class Cause(NamedTuple):

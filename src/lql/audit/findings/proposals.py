@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lql.audit.diagnosis.misuse import NO_VALUE, flags_and_values
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import DASHED_OPERAND, MIN_SESSIONS, VARIABLE, Evidence, commonest
-from lql.audit.findings.strength import CRASH, is_strong
+from lql.audit.findings.strength import has_crashed, is_strong
 from lql.audit.findings.tally import Tally, Words
 
 _NAMED_COMMANDS = 3
@@ -40,7 +40,7 @@ def propose(causes: Iterable[Evidence], tally: Tally) -> list[Proposal]:
     findings = (seen for seen in causes if not why_no_finding(seen))
     fixes = [Proposal(*_advice(seen), name(seen, seen.commands), is_strong(seen, tally), seen) for seen in findings]
     fixes.sort(key=lambda fix: (-len(fix.evidence.sessions), -len(fix.evidence.failures), fix.command))
-    return sorted(fixes, key=lambda fix: (not fix.is_strong, not CRASH.search(fix.evidence.example.said)))
+    return sorted(fixes, key=lambda fix: (not fix.is_strong, not has_crashed(fix.evidence.example)))
 
 
 def why_no_finding(seen: Evidence) -> str:

@@ -2,15 +2,16 @@
 
 import re
 
+from lql.audit.diagnosis.invocations import Invocation
 from lql.audit.diagnosis.wording import Pattern
 from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
 from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
 
-CRASH = re.compile(r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error)")
+_CRASH = re.compile(r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error)")
 # The tool crashed, wanted a terminal, or relied on something that is gone or too small.
 _FAULT = re.compile(
-    rf"{CRASH.pattern}|(?i:\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
+    rf"{_CRASH.pattern}|(?i:\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
     r"|(?:ask|prompt|approv|confirm|input|stdin).*\bEOF\b|(?:not|unable to) prompt"
     r"|too (?:long|large)|unmarshal|is not a function)|[:\s] Aborted!"
 )
@@ -48,6 +49,10 @@ _HAS_PLUGINS = ("flake8", "pytest")  # to which an unknown flag is mostly that o
 _MANY_SESSIONS, _SMALL_SHARE = 5, 0.05
 _VERY_MANY_SESSIONS, _ENOUGH_OF_MANY = 10, 0.1
 _TOOLCHAINS = ("cargo", "go")  # task runners whose test and build are their own
+
+
+def has_crashed(call: Invocation) -> bool:
+    return bool(call.site or _CRASH.search(call.said))
 
 
 def is_strong(seen: Evidence, tally: Tally) -> bool:

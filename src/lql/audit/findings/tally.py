@@ -66,13 +66,12 @@ class Tally:
     def __init__(self, calls: Iterable[Call], compare: datetime | None = None) -> None:
         self.compare = compare
         self.endings: Counter[Ending] = Counter()
-        self.scripts = 0
+        self.scripts = self.failed_calls = 0
         self.sessions: set[str] = set()
         self.outcomes: Counter[Outcome] = Counter()
         self.costs: defaultdict[str, Cost] = defaultdict(Cost)  # by program
         self.days: set[date] = set()
         self.failures: list[Failure] = []
-        self.failed_calls = 0
         self.excused: Counter[str] = Counter()  # the failed calls that are not among those, by the reason
         self.patterns: Counter[Pattern] = Counter()
         self.compared: defaultdict[str, list[tuple[Visit, Invocation]]] = defaultdict(list)  # by program
