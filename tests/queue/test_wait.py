@@ -139,3 +139,17 @@ def test_an_answer_that_the_line_may_leave_out_is_on_stderr(lql, server, gate, f
     lql(f"ask {gate} Drop? --agent a").ok()
     say(server, gate, "Never")
     assert "Never" in lql(f"wait {gate} --agent a {flags}").ok().err
+
+
+@pytest.mark.parametrize("earlier", ["ask {} Index? --agent a", "comment {} Index?"])
+def test_a_reply_in_another_thread_is_no_answer_to_the_question(lql, server, gate, earlier):
+    lql(earlier.format(gate)).ok()
+    thread = lql.json(f"comments {gate}").data[0]["id"]
+    lql(ask := f"ask {gate} Drop? --agent a").ok()
+    lql(f"comment {gate} Yes --reply-to {thread}").ok()
+    assert lql.json(f"wait {gate} --agent a").data["comments"][0]["reply_to"] == "Index?"
+    shown = lql.json(f"view {gate}").data
+    assert shown["questions"][-1]["answer"] is None
+    assert "ask" in earlier or shown["from_people"] == [{"author": "alice", "body": "Yes", "reply_to": "Index?"}]
+    lql(ask).ok()
+    assert lql.json("next --label queue").data["id"] is None

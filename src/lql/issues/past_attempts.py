@@ -10,7 +10,7 @@ from lql.model.issue import ISSUE
 from lql.model.results import Row, without_empty
 from lql.model.selections import Nested, Node
 
-_ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *threads.COMMENT_PARTS), 100)
+_ALL = Nested("comments", (*claims.COMMENT_PARTS, *authorship.PARTS, *authorship.THREAD, *threads.COMMENT_PARTS), 100)
 
 
 def past(linear: Linear, issue: Node) -> Row:
@@ -20,15 +20,20 @@ def past(linear: Linear, issue: Node) -> Row:
     if not (has_past or _ended_in_linear(issue, latest)) or issue["state"]["type"] in values.CLOSED_TYPES:
         return {}
     comments = all_comments(linear, issue)
-    by_id, everything = {each["id"]: each for each in comments}, claims.records(issue, comments)
+    everything = claims.records(issue, comments)
     records = [each for each in everything if not claims.is_undone(each, everything)]
     failed = [each for each in claims.failed_attempts(everything) if each in records]
     if left_by and left_by.event is not Event.RELEASE and left_by.number == everything[-1].number:
         failed.append(left_by)
-    asking = (each for each in reversed(everything) if each.reason is Reason.ASKED and each.question in by_id)
-    askers = {each.question: each.agent for each in asking}
-    began = min([*(by_id[each]["createdAt"] for each in askers), everything[0].at])
-    questions, remarks = _conversation(comments, askers, authorship.from_people(comments, claims.seconds(began)))
+    askers = _askers(everything)
+    began = min([*(each["createdAt"] for each in comments if each["id"] in askers), everything[0].at])
+    said = answers(issue, comments, claims.seconds(began))
+    questions = [
+        {"agent": askers[each["id"]], "question": each["body"], "answer": _as_one(said.get(each["id"], []))}
+        for each in comments
+        if each["id"] in askers
+    ]
+    remarks = [{"author": threads.author(e), "body": e["body"], **authorship.replied_to(e)} for e in said.get("", [])]
     handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
     return without_empty(
         {
@@ -40,21 +45,29 @@ def past(linear: Linear, issue: Node) -> Row:
     )
 
 
-def _conversation(comments: list[Node], askers: dict[str, str], said: list[Node]) -> tuple[list[Row], list[Row]]:
-    """Each question with what people said next, and what they said before any. No answer can pass for another's."""
-    questions: dict[str, Row] = {}
-    remarks: list[Row] = []
-    for each in comments:
-        if each["id"] in askers:
-            questions[each["id"]] = {"agent": askers[each["id"]], "question": each["body"], "answer": None}
-        elif each in said and questions:
-            question = questions.get((each["parent"] or {}).get("id", ""), [*questions.values()][-1])
-            question["answer"] = "\n".join(
-                filter(None, [question["answer"], f"{threads.author(each)}: {each['body']}"])
-            )
-        elif each in said:
-            remarks.append({"author": threads.author(each), "body": each["body"]})
-    return list(questions.values()), remarks
+def answers(issue: Node, comments: list[Node], since: float) -> dict[str, list[Node]]:
+    """What people have said since then, by the id of the question that it answers, or else by "".
+
+    A reply belongs to its thread, and any other comment to the last question before it.
+    """
+    askers = _askers(claims.records(issue, comments))
+    asked = [each for each in comments if each["id"] in askers]
+    found: dict[str, list[Node]] = {}
+    for comment in authorship.from_people(comments, since):
+        thread = authorship.thread_of(comment)
+        fitting = (q for q in reversed(asked) if q["createdAt"] < comment["createdAt"])
+        question = next((q["id"] for q in fitting if not thread or thread["id"] == q["id"]), "")
+        found.setdefault(question, []).append(comment)
+    return found
+
+
+def _askers(records: list[Record]) -> dict[str, str]:
+    """Who first asked each question, by its id."""
+    return {each.question: each.agent for each in reversed(records) if each.reason is Reason.ASKED}
+
+
+def _as_one(said: list[Node]) -> str | None:
+    return "\n".join(f"{threads.author(each)}: {each['body']}" for each in said) or None
 
 
 def all_comments(linear: Linear, issue: Node) -> list[Node]:

@@ -7,10 +7,14 @@ person's, and the text is only what was given. It is a label and no proof: anyon
 from collections.abc import Iterable
 
 from lql.model import claims
+from lql.model.results import Row
 from lql.model.selections import Node, Selection
+from lql.model.words import excerpt
 
 PARTS: Selection = ("id body createdAt user{id} externalUser{name}",)
 """What `is_from_a_person` needs of a comment."""
+THREAD: Selection = ("parent{id body}",)
+"""What `thread_of` needs of a comment."""
 
 
 def signed(uuid: str, agent: str) -> str:
@@ -37,6 +41,16 @@ def from_people(comments: Iterable[Node], since: float) -> list[Node]:
     """People's comments after that moment of Linear's, oldest first."""
     later = (each for each in comments if claims.seconds(each["createdAt"]) > since)
     return sorted(filter(is_from_a_person, later), key=lambda each: each["createdAt"])
+
+
+def thread_of(comment: Node) -> Node | None:
+    """The comment that it replies to. A reply to the record of a claim is about the issue, as any other comment is."""
+    return comment["parent"] if comment["parent"] and not claims.is_record(comment["parent"]) else None
+
+
+def replied_to(comment: Node) -> Row:
+    """For a row: a bare "Yes" must not pass for the answer to something else."""
+    return {"reply_to": excerpt(thread["body"], 80)} if (thread := thread_of(comment)) else {}
 
 
 def workpad_heading(agent: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
-from lql.issues.past_attempts import all_comments
+from lql.issues.past_attempts import all_comments, answers
 from lql.linear.client import Linear
 from lql.model import authorship, claims, threads, values
 from lql.model.claims import Event, Reason
@@ -82,11 +82,14 @@ def _is_answered(linear: Linear | None, issue: Node, since: float) -> bool:
 
 
 def asked_before(linear: Linear, issue: Node, question: str) -> str | None:
-    """The id of an agent's comment with that very question. Raises if a person has answered it."""
+    """The id of that very question, if no person has spoken since an agent asked it. Raises if one has answered it."""
     comments = all_comments(linear, issue)
     same = [each for each in comments if authorship.is_signed(each["id"]) and each["body"].strip() == question.strip()]
-    if same and (said := authorship.from_people(comments, claims.seconds(same[-1]["createdAt"]))):
+    if not same:
+        return None
+    since = claims.seconds(same[-1]["createdAt"])
+    if said := answers(issue, comments, since).get(same[-1]["id"]):
         message = f"That was asked on {issue['identifier']} before, and {threads.author(said[-1])} has answered."
         hint = "Go by the answer, or add --again to ask a second time."
         raise LqlError(Fault.DUPLICATE, message, hint=hint, answer="\n\n".join(each["body"] for each in said))
-    return same[-1]["id"] if same else None
+    return None if authorship.from_people(comments, since) else same[-1]["id"]

@@ -15,7 +15,7 @@ from lql.model.words import excerpt
 from lql.runtime.session import Session
 from lql.settings.state import digest
 
-COMMENTS = Nested("comments", (*authorship.PARTS, "user{displayName} botActor{name}"), 25)
+COMMENTS = Nested("comments", (*authorship.PARTS, *authorship.THREAD, "user{displayName} botActor{name}"), 25)
 SELECTION: Selection = ("id identifier", *claims.RECORDS, COMMENTS)
 _IN_RECEIPT = "receipt"
 _HOLDING = (claims.Event.CLAIM, claims.Event.TAKE_OVER)
@@ -71,6 +71,7 @@ def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> l
             "author": author(each),
             "created": dates.local(each["createdAt"]).strftime("%Y-%m-%d %H:%M"),
             "body": each["body"],
+            **authorship.replied_to(each),
         }
         for each in new
     ]
