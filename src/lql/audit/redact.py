@@ -21,8 +21,9 @@ _SHORT_NAME = r"(?:pass|pwd?|key|auth|pin|pat(?![a-z])|cred|otp)"
 # A short name is part of many words, so it counts only where it is set off, as in SMTP_PASS or smtpPass.
 _SECRET_NAME = rf"(?:{_LONG_NAME}|(?:(?<=[_.-])|(?-i:(?<=[a-z])(?=[A-Z]))){_SHORT_NAME}(?:-data)?)"
 _ANY_NAME = rf"(?:{_SECRET_NAME}|(?<![a-z]){_SHORT_NAME}|(?<!by)(?<!com)pass|pwd|(?-i:KEY))s?(?-i:(?![a-z]))"
+_RUN = r"\$\((?:[^()]|\([^()]*\))*+\)|`[^`\n]*+`"  # a substitution
 _NEXT_COMMAND = r"[;|]\|?(?:\s|[\w./-]++ )"  # unlike the ; in a password that a heredoc or a message has unquoted
-_VALUE = rf"""(?!""|''|=["'])(?P<value>"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
+_VALUE = rf"""(?!""|''|=["'])(?P<value>{_RUN}|"(?:[^"\\]|\\.)*+"|'[^']*+'|["']?(?:(?!{_NEXT_COMMAND})[^\s"'&])++)"""
 _GLUED = r"(?![a-z-]+=|(?<!p)[a-z]+-[a-z]) ?"  # -bVALUE, unlike -backend-config
 _BODY_FLAG = rf"(?:-b{_GLUED}|-p |--(?:body|value|data|patch)[ =])"
 _DIGIT_GROUPS = r"(?:\+|\b[A-Z]{2})?(?:\(?\d+(?:(?:\)? \(?|\)|-)\d\d++(?!\.\d)){2,}|(?:\d\.)?(?:\d{3}\.){2}\d{4})"
@@ -238,9 +239,9 @@ def _users_in(text: str) -> set[str]:
 def _secrets_in(text: str) -> set[str]:
     """Each secret, and its parts: an error may name the host of `user@host` alone. A variable's name is no secret."""
     spans = list(_telling_spans(text))
-    splits = [re.split(r"[@:,\s]", text[start:end]) for start, end, _ in spans]
-    parts = [part for split in splits if len(split) <= 6 for part in split]  # more are prose
-    parts = [part for part in parts if part not in _NOBODY and not is_flag(part)]
+    given = (text[start:end] for start, end, _ in spans if not re.match(r"(?:\$\(|`)(?!echo|printf)", text[start:end]))
+    splits = [split for each in given if len(split := re.split(r"[@:,\s]", each.rstrip(")`"))) <= 6]  # more are prose
+    parts = [part for split in splits for part in split if part not in _NOBODY and not is_flag(part)]
     whole = [*(text[start:end] for start, _, end in spans), *_secret_operands(text)]
     secrets = {form.strip("'\"") for secret in (*parts, *whole) for form in (secret, unquote(secret))}
     secrets |= {repr(secret)[1:-1] for secret in secrets}  # as a parser quotes it back

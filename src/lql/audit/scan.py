@@ -131,8 +131,7 @@ class Scan:
 
 def _analyse(tool: str | None, log: Log) -> Iterator[_Batch]:
     diagnose = partial(_diagnosed, tool, str(log.path), deque(maxlen=_SECRETS_REMEMBERED), FollowUps(), Versions())
-    stats = ReadStats()
-    unread = read_calls(log.path, stats)
+    unread = read_calls(log.path, stats := ReadStats())
     calls: list[Call] = []
     # Reading a batch and then analysing it is quicker than changing between the two for every call.
     while batch := list(islice(unread, _BATCH_CALLS)):

@@ -54,6 +54,7 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         ),
         ("""ship up --exec '["db","--token","giraffe"]'""", "it failed", "giraffe"),
         ("ship up", "bad <password>giraffe</password>", "giraffe"),
+        *((f"ship up --token{gap} -x", "it failed", "giraffe") for gap in (" $(echo giraffe)", "=`echo giraffe`")),
         ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
@@ -146,3 +147,14 @@ def test_a_call_with_a_fallback_is_not_known_to_have_worked():
 def test_a_name_may_have_digits(lql, word, said, advice):
     sessions(lql, 2, (f"ship {word}", 2, f"Usage: ship [OPTIONS] COMMAND\nError: {said}"))
     assert [row["advice"] for row in proposals(lql)] == [advice]
+
+
+def test_lines_that_differ_only_in_a_quotation_are_cases_of_their_own(lql):
+    lines = ['ship log --since "2 days ago"', 'ship log --since "last week"']
+    sessions(lql, 2, *((line, 1, CRASH) for line in lines))
+    assert [(case["command"], case["count"]) for case in lql("audit logs --cases").lines] == [(it, 2) for it in lines]
+
+
+def test_an_error_that_the_next_program_signs_is_not_the_tools():
+    said = 'jq: error (at <stdin>:1): Cannot index array with string "items"'
+    assert not invoke("ship list | jq '.items[]'", 5, said)[0].has_failed

@@ -88,10 +88,9 @@ class Invocation:
         """Redacted on demand, since few commands are ever shown."""
         return self.for_report(self.typed)
 
-    @property
-    def line(self) -> str:
-        """The whole line that it was part of, with all that is no secret, so that it can be run again."""
-        return redact(without_named(self.context[0]), *self.context, program=self.program, keep_lines=True)
+    def for_tests(self, line: str) -> str:
+        """With all that is no secret, so that it can be run again."""
+        return redact(without_named(line), *self.context, program=self.program, keep_lines=True)
 
     def for_report(self, line: str) -> str:
         return self._shown(without_prose(line))

@@ -86,7 +86,9 @@ def _note_messages(verdicts: list[Verdict], ending: Ending, output: str) -> None
             is_hidden = error_text.has_error_line(command, output)
         if has_code or is_hidden:
             alone = all(one is verdict for one in sources)
-            verdict.message = error_text.failure_message(command, output, is_only_source=alone, has_exit_code=has_code)
+            said = error_text.failure_message(command, output, is_only_source=alone, has_exit_code=has_code)
+            is_anothers = said.partition(": ")[0] in {one.command.program for one in ran} - {command.program}
+            verdict.message = "" if is_anothers else said
 
 
 def _mark_never_started(verdicts: list[Verdict], ending: Ending, output: str) -> None:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 
 from lql.audit.diagnosis.wording import Pattern
-from lql.audit.findings.evidence import MIN_SESSIONS, Evidence, commonest
+from lql.audit.findings.evidence import Evidence, commonest
+from lql.audit.findings.proposals import why_no_finding
 from lql.audit.findings.tally import Failure
 from lql.model.results import Row
 
@@ -13,9 +14,8 @@ def find_cases(causes: Iterable[Evidence], dismissed: Container[str]) -> list[Ro
     """Refused lines, and other failures that recur. Those of most sessions first; a secret tells no two apart."""
     lines: defaultdict[tuple[str, str], list[Failure]] = defaultdict(list)
     for seen in (seen for seen in causes if seen.id not in dismissed):
-        if seen.cause.pattern is not Pattern.OTHER or len(seen.sessions) >= MIN_SESSIONS:
-            for failure in seen.failures:
-                lines[seen.id, failure.invocation.text].append(failure)
+        for failure in seen.failures if why_no_finding(seen) != "one_session" else ():
+            lines[seen.id, failure.invocation.for_tests(failure.invocation.typed)].append(failure)
     cases = [_case(finding, failures) for (finding, _), failures in lines.items()]
     return sorted(cases, key=lambda case: (-case["sessions"], -case["count"], case["command"]))
 
@@ -26,8 +26,8 @@ def _case(finding: str, failures: list[Failure]) -> Row:
     return {
         "finding": finding,
         "program": one.program,
-        "command": one.text,
-        "line": one.line,
+        "command": one.for_tests(one.typed),
+        "line": one.for_tests(one.context[0]),
         "message": one.message or one.aside or None,
         "pattern": (one.pattern or Pattern.OTHER).value,
         "word": one.mistake.word or None if one.mistake else None,
@@ -47,7 +47,7 @@ def calls_of(seen: Evidence) -> list[Row]:
             "call_id": call.id,
             "setting": "ci" if call.is_ci else "local",
             "version": one.version or None,
-            "line": one.line,
+            "line": one.for_tests(one.context[0]),
             "message": one.message or one.aside or None,
             "worked": one.worked or None,
             "taught_by": one.taught_by or None,

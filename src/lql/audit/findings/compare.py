@@ -153,7 +153,7 @@ def _doubts(seen: Evidence, own: list[Use], tried: list[Use], passed: list[Use])
 
 
 def _forms(one: Invocation, seen: Evidence) -> set[Words]:
-    """The line, with `7d` and `30d` alike, and the refused word at its place. Each starts with the text around it."""
+    """The line, and the refused word at its place. Each starts with the text around it."""
     cause, parts, typed = seen.cause, one.parts, one.typed.rpartition(" && ")[2] if one.chain else one.typed
     # Whatever else the shell text has may be a way round, except what reads the command's output or runs after it.
     text = " ".join(one.context[0].replace("\\\n", " ").split()).replace(" 2>&1", "")
@@ -161,8 +161,7 @@ def _forms(one: Invocation, seen: Evidence) -> set[Words]:
     is_piped = re.search("EPIPE|(?i:broken ?pipe)", seen.example.said)
     lead, rest = lead + typed.partition(" ")[0], rest if "<" in rest or is_piped else re.split("[|;&]", rest)[0]
     lead = _CD.sub(lambda cd: "" if cd[1] in (".", *one.context) else cd[0], lead)
-    shape = [re.sub(r"^\d+(?=(?:ms|[smhdwy])$)|^\d{4}-\d\d-\d\d$", "#", part) for part in parts]
-    forms = set() if "$" in typed else {(lead, rest.strip(), "line", *shape)}  # what a variable held is not known
+    forms = set() if "$" in typed else {(lead, rest.strip(), "line", *parts)}  # what a variable held is not known
     is_named = cause.has_name and cause.pattern is not Pattern.MISSING_REQUIRED and not cause.gist
     if is_named and {cause.word, cause.flag} - {""} <= set(parts) and "--" not in parts[: parts.index(cause.word)]:
         forms.add((lead, "", "word", *(it for it in one.subcommand.split() if it in parts[: parts.index(cause.word)])))
