@@ -4,7 +4,7 @@ import pytest
 
 from tests.imports.files import imported, run
 
-CLOSING = "Date closed,Date completed,Completion date,Date done,Resolved date,Closed on,Finished on,Actual finish"
+CLOSING = "Date closed,Date completed,Actual completion,Date done,Resolved date,Closed on,Finished on,Actual finish"
 LINK = " (https://www.notion.so/Page-1a2b3c4d5e6f47889900aabbccddeeff?pvs=21)"
 
 

@@ -1,10 +1,12 @@
 """A text or a name means in Linear what it meant in the file, or the receipt says how it was kept."""
 
 import json
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from lql.imports import jira_markup
+from tests.harness import QuickClock
 from tests.imports.files import blocks, imported, run
 from tests.imports.test_accounts import as_csv
 
@@ -135,3 +137,20 @@ def test_notions_links(lql, server):
     )
     sand, prime = imported(lql, server, "a.csv", text).values()
     assert (blocks(sand), sand["project"], "so/2b" in sand["description"]) == ({prime["identifier"]}, "Tokamak", True)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["Done\nSand,2020-12-20,FALSE", "% Complete\nSand,2020-12-20,40%", "Notes\nSand,2020-12-20,\nOil,2199-01-05,"],
+)
+def test_a_past_date_of_completion_closes_no_row_that_the_file_shows_to_be_open(lql, server, rest):
+    issue = run(lql, "a.csv", f"Task,Completion Date,{rest}\n").data[0]["id"]
+    assert server.issue(issue)["state"] != "Done"
+
+
+@pytest.mark.parametrize(("heading", "zone"), [("Created At (UTC)", ""), ("Created", " UTC"), ("Created", " GMT")])
+def test_a_time_in_utc_is_that_in_any_zone(lql, server, heading, zone):
+    lql.clock = QuickClock(ZoneInfo("Asia/Tokyo"))
+    issue = run(lql, "a.csv", f"Title,{heading}\nSand,2020-11-01 23:30:00{zone}\n").data[0]["id"]
+    stored = server.gql("query($id:String!){issue(id:$id){createdAt}}", id=issue)["issue"]["createdAt"]
+    assert stored.startswith("2020-11-01T23:30")

@@ -14,9 +14,7 @@ BETWEEN_ZONES = timedelta(hours=26)
 UNIX_TIME = r"1\d{9}(\d{3})?"
 """Seconds or milliseconds since 1970."""
 _NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)"
-_TIME = (
-    r"(?i)[\sT,]+(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:GMT|UTC)?(Z|[+-]\d\d:?\d\d)?"
-)
+_TIME = r"(?i)[\sT,]+(?:at )?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(GMT|UTC)?(Z|[+-]\d\d:?\d\d)?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _DAY_AND_MONTH = rf"{_DAY}\W*(?:de |of )?(?P<month>[^\W\d]{{3,}})\W*(?:de )?(?P<year>\d{{4}}|\d\d)"
 _MONTH_AND_DAY = rf"(?P<month>[^\W\d]{{3,}})\W*{_DAY}(?:,\s*|\W+(?=\d{{4}}))(?P<year>\d{{4}}|\d\d)"
@@ -77,8 +75,15 @@ def moment(text: str, order: str | None) -> datetime | None:
             if not time:
                 return day
             hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
-            return datetime.fromisoformat(f"{day.date()}T{hour:02}:{time[2]}:{time[3] or '00'}{time[5] or ''}")
+            zone = time[6] or "Z" * bool(time[5])
+            return datetime.fromisoformat(f"{day.date()}T{hour:02}:{time[2]}:{time[3] or '00'}{zone}")
     return None
+
+
+def in_zone_of(heading: str, text: str) -> str:
+    """The text with the zone that a heading such as `Created At (UTC)` names, if it ends in a bare time."""
+    is_utc = re.search(r"\b(?:UTC|GMT)\)?$", heading) and re.search(r"[\sT][\d:]+:[\d.]+$", text)
+    return f"{text} UTC" if is_utc else text
 
 
 def is_to_come(text: str) -> bool:

@@ -13,7 +13,7 @@ from lql.imports.references import UNCERTAIN
 from lql.imports.sources import SHEET
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
-from lql.model.words import in_sentence, some_of
+from lql.model.words import excerpt, in_sentence, some_of
 from lql.objects import mutate
 from lql.runtime.session import Session
 from lql.writes.steps import Action, by_subject
@@ -101,7 +101,7 @@ def _summary(session: Session, backlog: Backlog, planner: Planner) -> dict[str, 
     standing = ((row, issue) for row, issue in planner.earlier.items() if row not in planner.deleted)
     found = ((row, issue, planner.differences(row, issue)) for row, issue in standing)
     differing = _listed(
-        f"{issue['identifier']} ({' '.join(fields)}) {row.name}" for row, issue, fields in found if fields
+        f"{issue['identifier']} ({', '.join(fields)}) {row.name}" for row, issue, fields in found if fields
     )
     issues = (f"{issue['identifier']} {row.name}" for row, issue in planner.deleted.items())
     deleted = _listed([*issues, *planner.deleted_parts])
@@ -154,4 +154,4 @@ def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
 
 
 def _listed(names: Iterable[str], most: int = _MOST_NAMED) -> str:
-    return some_of((" ".join(name.split())[: 300 if "://" in name else 60] for name in names), most)
+    return some_of((excerpt(name, 300 if "://" in name else 120) for name in names), most)

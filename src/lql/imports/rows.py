@@ -36,11 +36,12 @@ def read(
     }
     is_board = any(plain(heading) in vocabulary.BOARD_COLUMNS.split() for heading in parts)
     full = states.full_progress(row.first("progress") for _, row in found)
+    has_targets = states.holds_targets(cell for _, row in found for cell in row.all("completed"))
     rows: list[Row] = []
     left_out: dict[str, list[str]] = {}
     for record, row in _each_once(found, faults):
         stated = None if (row, "state") in mapped else source.state_type(record)
-        states.settle(row, is_board=is_board, full=full, stated=stated)
+        states.settle(row, is_board=is_board, has_targets=has_targets, full=full, stated=stated)
         if reason := record.get(LEFT_OUT) or states.why_left_out(row):
             left_out.setdefault(str(reason), []).append(row.id or f"{faults.unit} {row.number}")
             continue
@@ -126,9 +127,12 @@ def _settle_dates(row: Row, asked: str | None, shown: str | None) -> None:
     def order(part: str) -> str | None:
         return asked or next((remarks.date_order(cell.heading) for cell in row.all(part)), None) or shown
 
-    row.created = _in_the_past(row.first("created"), order("created"))
+    def with_zone(part: str) -> str:
+        return next((dates.in_zone_of(cell.heading, cell.text) for cell in row.all(part)), "")
+
+    row.created = _in_the_past(with_zone("created"), order("created"))
     row.kept += [] if row.created else row.all("created")
-    start, end = dates.span(row.first("due"), order("due"))
+    start, end = dates.span(with_zone("due"), order("due"))
     row.due_as_written = str(end.date()) if end else ""
     if end and not dates.is_far_fetched(end, row.first("due")):
         row.due = str(dates.own_day(end))

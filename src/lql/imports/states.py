@@ -10,6 +10,7 @@ from lql.model.values import CLOSED_TYPES
 
 _OVER = (*CLOSED_TYPES, "deleted")
 _PROGRESS = r"(\d{1,3}(?:[.,]\d+)?)\s*(%?)"
+_MAY_BE_A_TARGET = r"(?i)(?!.*actual).*(?:completion|finish\b)"
 _MARKS = {"canceled": "canceled", "completed": "completed", "done": "completed"}
 """The columns that hold a tick or a date, with the type of state that it stands for."""
 
@@ -20,7 +21,12 @@ def full_progress(cells: Iterable[str]) -> int:
     return 100 if any(found[2] or float(found[1].replace(",", ".")) > 1 for found in numbers) else 1
 
 
-def settle(row: Row, *, is_board: bool, full: int, stated: str | None) -> None:
+def holds_targets(closing_dates: Iterable[Cell]) -> bool:
+    """A plan's `Completion date` may be when a row is to be done. One that is yet to come shows it."""
+    return any(dates.is_to_come(cell.text) and re.match(_MAY_BE_A_TARGET, cell.heading) for cell in closing_dates)
+
+
+def settle(row: Row, *, is_board: bool, has_targets: bool, full: int, stated: str | None) -> None:
     """The source's own category says whether it is closed, and the status in which way. Else the other cells do.
 
     A type that the source has `stated` outranks them all.
@@ -28,7 +34,9 @@ def settle(row: Row, *, is_board: bool, full: int, stated: str | None) -> None:
     status = row.first("state")
     named, category = vocabulary.state_type(status), vocabulary.state_type(row.first("category"))
     resolved, progress = vocabulary.resolved_as(row.first("resolution")), _progress(row.first("progress"), full)
-    marked = next((kind for part, kind in _MARKS.items() if _is_set(row, part)), None)
+    says_open = progress in ("started", "unstarted") or any(vocabulary.is_no(cell.text) for cell in row.all("done"))
+    overruled = ["completed"] * (has_targets or (says_open and not is_board))
+    marked = next((kind for part, kind in _MARKS.items() if part not in overruled and _is_set(row, part)), None)
     if is_board and marked:  # a finished card stays in its column
         category = marked
     elif not category and named in _OVER and _is_unresolved(row) and not vocabulary.is_usual_state(status):

@@ -91,7 +91,8 @@ _OTHER_STATES = {
     "cannotreproduce notabug outofscope superseded descoped skipped archived cancelado annule abgebrochen "
     "willnotfix willnotdo wontimplement dup dupe notneeded nolongerneeded notapplicable worksasdesigned "
     "notaproblem notanissue cantreproduce notreproducible worksforme asdesigned bydesign withdrawn notdoing "
-    "wontbedone discarded aborted void voided scrapped notrequired nolongerrequired nolongerrelevant",
+    "wontbedone discarded aborted void voided scrapped notrequired nolongerrequired nolongerrelevant cantdo "
+    "cannotdo outofdate outdated timedout stale",
     "deleted": "deleted tombstone trashed",
 }
 _STATES = {

@@ -30,7 +30,7 @@ def find(linear: Linear, ref: CommentRef, issue: str | None, agent: str | None =
         written = [each for each in _on_issue(linear, issue) if not claims.is_record(each)]
         return _own(written, agent, issue) if ref.author == "me" else _latest(written, ref.author, issue)
     if len(matches) > 1:
-        message = f"{len(matches)} comments have that URL."
+        message = f"{len(matches)} comments have an id that starts so."
         raise LqlError(Fault.AMBIGUOUS_NAME, message, hint=f"Use a UUID: {', '.join(each['id'] for each in matches)}")
     if not matches and issue:
         message = f"{issue} has no comment {ref[0]}. It is on another issue, or has been deleted."
