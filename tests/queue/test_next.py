@@ -61,3 +61,7 @@ def test_a_filter_narrows_the_queue(lql, flag):
 def test_the_next_issue_may_come_with_its_comments(lql):
     lql("comment", lql.json("next --team ENG").data["id"], "Read this first").ok()
     assert "Read this first" in lql("next --team ENG --comments").ok().out
+
+
+def test_a_lease_with_no_claim_is_offered_the_same_line_with_one(lql):
+    assert {"--team", "ENG", "--lease", "5m", "--claim"} <= {*lql("next --team ENG --lease 5m").error["hint"].split()}

@@ -1,6 +1,8 @@
 """No write sends a secret, through any door."""
 
+import gzip
 import json
+import shutil
 from base64 import b64encode
 
 import pytest
@@ -124,3 +126,19 @@ def test_a_token_in_basic_authorization_is_found(lql):
 )
 def test_the_secret_half_of_an_aws_key_is_found_by_its_name(lql, spelling):
     assert lql("comment", "PROD-43", spelling.format("aB3/dE5+gH" * 4)).error["subtype"] == "secret_in_text"
+
+
+@pytest.mark.parametrize("form", ["gztar", "zip", "gz"])
+def test_a_text_in_an_archive_is_checked(lql, server, form):
+    def packed(text):
+        (lql.cwd / "run.log").write_text(text)
+        (lql.cwd / "a.gz").write_bytes(gzip.compress(text.encode()))
+        return "a.gz" if form == "gz" else shutil.make_archive(lql.cwd / "a", form, lql.cwd, "run.log")
+
+    assert lql("attach", "PROD-43", packed(f"key: {KEY}\n" * 9)).error["subtype"] == "secret_in_text"
+    lql("attach", "PROD-43", packed("All is well")).ok()
+
+
+def test_an_archive_that_cannot_be_opened_is_uploaded_as_it_is(lql):
+    (lql.cwd / "a.gz").write_bytes(gzip.compress(b"Cut short" * 99)[:-20])
+    lql("attach PROD-43 a.gz").ok()

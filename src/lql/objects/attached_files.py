@@ -5,7 +5,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Sequence
 
 from lql.errors import LqlError
-from lql.host import files
+from lql.host import archives, files
 from lql.host.http import MAX_TRANSFER_BYTES
 from lql.model import values
 from lql.model.options import Option, Options
@@ -48,10 +48,9 @@ def read_file(session: Session, typed: str) -> File:
     except LqlError as error:
         error.given, error.hint = typed, error.hint or "Check the path. A link starts with https://"
         raise
-    is_text = not re.search(_NOT_IN_TEXT, content[:1024]) or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    if is_text:
-        option = next((given.option.name for given in session.options if given.value == typed), None)
-        session.leaks.check(content.decode("latin-1"), f"The file {typed}", field=option)
+    option = next((given.option.name for given in session.options if given.value == typed), None)
+    for part in filter(_is_text, archives.unpacked(content, MAX_TRANSFER_BYTES)):
+        session.leaks.check(part.decode("latin-1"), f"The file {typed}", field=option)
     return File(path.name, mimetypes.guess_type(path.name)[0] or "application/octet-stream", content)
 
 
@@ -74,3 +73,7 @@ def _embedded(file: File, url: str) -> str:
     """Markdown that shows a picture, or links to any other file."""
     label = re.sub(r"[\\\[\]*`<]", r"\\\g<0>", " ".join(file.name.split()))
     return f"{'!' if file.content_type.startswith('image/') else ''}[{label}]({url.replace(' ', '%20')})"
+
+
+def _is_text(content: bytes) -> bool:
+    return not re.search(_NOT_IN_TEXT, content[:1024]) or content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
