@@ -340,3 +340,38 @@ def test_a_comment_is_no_description_outside_code():
         "- [ ] Bake\n  <!-- ask\n  Bob -->\n  Hot <!-- very -->\n  `<!-- a -->`\n  ```\n  <!-- b -->\n  ```\n"
     )
     assert task.description == "Hot\n`<!-- a -->`\n```\n<!-- b -->\n```"
+
+
+@pytest.mark.parametrize(
+    ("item", "blockers"),
+    [
+        ("- [ ] Bake (blocked by #2)", ()),
+        ("## Cook\n1. [ ] Bake (blocked by #2)", ()),
+        ("## Cook\n- [ ] T003 Bake (blocked by #2)", ()),
+        ("3. [ ] Bake (blocked by #2)", ("Pay",)),
+        ("## Cook\n3. [ ] Bake (blocked by #2)", ("Pay",)),
+        ("## Cook\n- [ ] Bake (blocked by item #2)", ("Pay",)),
+    ],
+)
+def test_a_hash_number_counts_only_within_its_series(item, blockers):
+    last = read(f"## Shop\n1. [ ] Walk\n2. [ ] Pay\n{item}\n")[-1]
+    assert (last.blocked_by, last.unmatched) == (blockers, () if blockers else ("#2",))
+
+
+@pytest.mark.parametrize(
+    "words", ["(depends on T001) (auth spec)", "(depends on Mix?)", "- depends on Mix?", "(depends on Mix: no longer)"]
+)
+def test_a_qualified_blocker_stays_text(words):
+    last, _ = read_after_two(f"- [ ] T003 Bake {words}")
+    assert (last.blocked_by, len(last.unmatched)) == ((), 1)
+
+
+def test_a_remark_may_follow_a_title():
+    last, warnings = read_after_two("- [ ] T003 Bake (depends on Weigh flour: needs data)")
+    assert (last.blocked_by, last.unmatched, warnings) == (("T001",), (), [])
+    assert "needs data" in last.description
+
+
+def test_what_is_struck_out_is_not_named():
+    last, _ = read_after_two("- [ ] T003 Bake (depends on ~~T001~~, T002)")
+    assert (last.blocked_by, "T001" in last.mentions) == (("T002",), False)

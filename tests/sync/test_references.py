@@ -116,3 +116,10 @@ def test_one_invented_marker_is_named_alone(plan):
 def test_import_points_to_apply_for_a_new_project(tmp_path, server):
     said = Clone(tmp_path / "a", server, "- [ ] Weigh\n").lql("import plan.md --team PROD --new-project zzz")
     assert "lql apply FILE --new-project" in said.err
+
+
+def test_a_blocker_that_is_struck_out_is_removed(plan, server, issue):
+    clone = plan("- [ ] T001 Weigh\n- [ ] T002 Mix\n- [ ] T003 Bake (depends on T001, T002)\n")
+    clone.path.write_text(clone.text.replace("on T001", "on ~~T001~~"))
+    assert "changed_in_linear" not in clone.sync().ok().out
+    assert blockers(server, issue("T003 Bake")) == {issue("T002 Mix")["identifier"]}

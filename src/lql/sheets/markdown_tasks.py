@@ -158,7 +158,8 @@ def _read(
     unread |= {*order.unread, *(line for line, _ in passed)}
     unordered = markdown_unread.left_unordered(passed, blocks, refs)
     for at, task in enumerate(tasks):
-        named = names.mentioned(with_identifiers(f"{task.title}\n{task.description}"), task.unmatched, at)
+        standing = task_wording.in_force(f"{task.title}\n{task.description}")
+        named = names.mentioned(with_identifiers(standing), task.unmatched, at)
         excepted = (names.listed(each.words.partition(" except ")[2], at) for each in task.cited if each.names)
         named = named.union(unordered.get(task.ref, ())).difference([task.ref], *excepted)
         tasks[at] = task._replace(mentions=frozenset(named))

@@ -69,10 +69,11 @@ class Names:
         self.refs, self._words, self._no_issues = refs, words, no_issues
         self._places, self._issues = places, issues
         self._said = dict(zip(refs, words, strict=True))
+        self._numbers = [said.label or number for said, number in zip(words, numbers, strict=True)]
         self._numbered: dict[str, list[int]] = {}
         self._titled: dict[str, list[int]] = {}
-        for at, (said, number) in enumerate(zip(words, numbers, strict=True)):
-            self._numbered.setdefault(said.label or number, []).append(at)
+        for at, (said, number) in enumerate(zip(words, self._numbers, strict=True)):
+            self._numbered.setdefault(number, []).append(at)
             self._titled.setdefault(title_key(said.title), []).append(at)
         self._numbered.pop("", None)
         self._titled.pop("", None)
@@ -143,7 +144,7 @@ class Names:
         words = words_of(unclear)
         runs = (" ".join(words[n : n + size]) for n, size in product(range(len(words)), range(1, _LONGEST_CITED)))
         titled = {self.refs[each] for run in runs for each in self._titled.get(run, ())}
-        return titled.union(*(self._cited(each, at, self._by_number).names for each in numbers))
+        return titled.union(*(self._cited(each.lstrip("#"), at, self._by_number).names for each in numbers))
 
     def _cited(self, words: str, at: int, *ways: Callable[[str, int], Iterable[str]]) -> Cited:
         """What the first of the `ways` that finds anything takes the words for."""
@@ -223,6 +224,8 @@ class Names:
         for separator, words in zip(parts[::2], parts[1::2], strict=True):
             piece = words.strip(" \t*_`\"'.[]-\u2013\u2014")
             cited = self._cited(piece, at, self._by_title)
+            if not (cited.names or cited.is_ambiguous or _DENIAL.search(piece)):
+                cited = self._cited(self._without_remark(piece), at, self._by_title)
             if piece and not (cited.names or cited.is_ambiguous):
                 cited = self._cited(piece, at, self._by_number)
                 named = cited.names or cited.is_ambiguous
@@ -236,7 +239,7 @@ class Names:
     def _by_title(self, words: str, at: int) -> list[str]:
         is_numbered = (number := NUMBERS.match(words)) and number["number"] in self._numbered
         fitting = () if is_numbered or words in self._issues else self._titled.get(title_key(words), ())
-        found = self._meant(fitting, at)
+        found = self._meant([each for each in fitting if "?" not in words or "?" in self._words[each].title], at)
         return [] if found is None else [self.refs[found]]
 
     def _by_number(self, words: str, at: int) -> Iterator[str]:
@@ -250,6 +253,8 @@ class Names:
         first, last = (self._meant(each, at, may_recur=self._counts_afresh) for each in ends)
         if found["last"] and (first is None or last is None):  # half a range would pass for the whole
             return
+        if first is not None and re.match(r"#\d", found[0]) and not self._is_in_series(at, first):
+            return
         if first is not None:
             depth = max(found[end].count(".") for end in ("number", "last") if found[end])  # 2-4 does not name 2.1
             within = (
@@ -258,6 +263,13 @@ class Names:
             yield from (self.refs[n] for n in within if (self._words[n].label or "").count(".") <= depth)
         elif IDENTIFIER.fullmatch(found["number"]) and found["number"] not in self._no_issues:
             yield found["number"]
+
+    def _is_in_series(self, at: int, other: int) -> bool:
+        """Whether one count runs through both tasks. From anywhere else, "#2" may be a number on GitHub."""
+        if at < 0 or not self._numbers[at][:1].isdigit():
+            return False
+        twins = {self._places[each][0] for each in self._numbered[self._numbers[at]]}
+        return self._places[other][0] not in twins - {self._places[at][0]}
 
     def _is_amount(self, after: str, at: int) -> bool:
         """A bare number before a word, as in "1 GB", counts something, unless that word begins its task's title."""

@@ -21,6 +21,8 @@ _OF_OTHER_TASKS = r"[,;] (?:blocks|(?:can run )?(?:in )?parallel (?:with|to))\b"
 _PLACE = r"\b(?:phase|stage|part|section|milestone|spec|feature|plan|epic)s?\b|\.md\b|\d{3}-[a-z]"
 REMARK = re.compile(rf"(?i:{_APART}|(?:{_OF_PROGRESS}|{_OF_OTHER_TASKS})(?:(?!{_PLACE}).){{0,500}})$")
 """What may follow a list of tasks, since it cannot say which tasks are meant."""
+QUALIFIER = re.compile(rf"(?i)([)\]])( \((?!see\b)(?=[^()]*(?:{_PLACE}))[^()]*\))")
+"""The end of a bracket, and another that may say whose tasks the first means, as in "(after T001) (auth spec)"."""
 
 
 def leading_identifier(title: str) -> str:

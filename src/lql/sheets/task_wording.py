@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from lql.sheets.task_references import A_TASK, IDENTIFIER, LABEL, NUMBERS, SEPARATOR, links, with_identifiers
+from lql.sheets.task_references import A_TASK, IDENTIFIER, LABEL, NUMBERS, QUALIFIER, SEPARATOR, links, with_identifiers
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -149,7 +149,7 @@ def is_held_up(line: str) -> bool:
 def read(line: str, body: str) -> Wording:
     """Each word of the line and the body is in the title, the description or one of the clauses."""
     text = in_force(f"{line}\n{_FENCED.sub('', body)}")
-    lines = _unwrapped(with_identifiers(text))
+    lines = _unwrapped(QUALIFIER.sub(r"\2\1", with_identifiers(text)))
     needs, doubts = _dependencies(lines)
     needs += _awaited(lines)
     blocks = [said for each in lines for said in _BLOCKS.findall(plain(each))]
