@@ -43,11 +43,11 @@ def test_a_task_that_recurs_is_a_new_issue_each_time(plan, server, note, command
         assert len(server.titled("Oil the door")) == times + 1
 
 
-@pytest.mark.parametrize("flag", ["--force", "--again", "--new-project Spring"])
+@pytest.mark.parametrize("flag", ["--force", "--new-plan", "--again", "--new-project Spring"])
 def test_the_next_plan_in_the_file_can_repeat_a_finished_task(plan, server, flag):
     clone = plan(CHORES.replace("[ ]", "[x]"))
     clone.path.write_text("# Chores\n\n- [ ] Paint\n- [ ] Dust\n")
-    assert "--force" in clone.sync("--team PROD").error["hint"]
+    assert "--new-plan" in clone.sync("--team PROD").error["hint"]
     clone.sync(f"--team PROD {flag}").ok()
     assert (len(server.titled("Dust")), states(server, "Dust").count("Done"), "[x]" in clone.text) == (2, 1, False)
 

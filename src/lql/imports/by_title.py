@@ -77,13 +77,14 @@ def _with_a_fresh_id(search: Search, same: dict[Row, str]) -> list[Row]:
     return [row for row in changed if was[row] not in now and row.id not in before]
 
 
-def doubt_applied(search: Search) -> None:
-    """A row may be an item that apply or sync has made."""
+def doubt_applied(search: Search) -> list[Node]:
+    """A row may be an item that apply or sync has made. Return the plans' issues that the line allows."""
     new, project = {row: search.titled(row) for row in search.free}, search.drafter.project
     lists = plan_issues.with_titles((row.title for row in new), search.team["id"], SELECTION)
     search.linear.read(*lists)
     found = (node for read in lists for node in read.nodes if is_of_a_plan(node["id"]) and not node["trashed"])
-    spare = {node["id"]: node for node in found if not project or titled(node).project == project["id"]}
+    allowed = [node for node in (*found, *search.imported) if not project or titled(node).project == project["id"]]
+    spare = {node["id"]: node for node in allowed if is_of_a_plan(node["id"])}
     paired = namesakes.pair(
         new,
         {uuid: titled(node) for uuid, node in spare.items()},
@@ -93,6 +94,7 @@ def doubt_applied(search: Search) -> None:
         is_kin=lambda *_: True,
     )
     search.doubtful = {row: spare[uuid] for row, uuid in paired.doubtful.items()} | search.doubtful
+    return allowed
 
 
 def _doubt_corrected(search: Search, rows: list[Row], spare: dict[str, Node]) -> None:

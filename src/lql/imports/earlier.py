@@ -43,8 +43,8 @@ class Earlier:
         by_uuid.find(search)
         if search.free:
             _find_changed(search)
-        if search.free and backlog.source is MARKDOWN and not force:
-            by_title.doubt_applied(search)
+        may_be_applied = search.free and backlog.source is MARKDOWN and not force
+        self._namesakes = by_title.doubt_applied(search) if may_be_applied else []
         self.issues, self.imported = search.issues, search.imported
         self.deleted = {} if force else self._not_undone(journal)
         search.take(self.deleted)
@@ -68,7 +68,14 @@ class Earlier:
         )
         unmarked = [tasks[row.number] for row in rows.values()]
         lineage.settle(
-            unmarked, likely, doubtful, SELECTION, may_be=may_be, is_settled=is_settled, others=self.imported
+            unmarked,
+            likely,
+            doubtful,
+            SELECTION,
+            may_be=may_be,
+            is_settled=is_settled,
+            others=self.imported,
+            namesakes=self._namesakes,
         )
         self.issues, self.doubtful = self.deleted | {rows[ref]: issue for ref, issue in lineage.ties.items()}, {}
         self.free = {

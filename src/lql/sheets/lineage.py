@@ -27,7 +27,7 @@ from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.namesakes import Namesake, bare, is_renumbered, tell_apart
-from lql.sheets.stamps import Stamp
+from lql.sheets.stamps import NO_HEAD, Stamp
 
 _ISSUE = "stamp of "
 _LEFT, _FORMER = "left", "former "
@@ -102,6 +102,12 @@ class Lineage:
             return "heading or preamble"
         return "repository" * stamp.is_of_another_repository(self._by_head[stamp.head])
 
+    def _is_of_this_plan(self, issue: Node) -> bool:
+        """By its stamp. A plan without heading or preamble has only its file's name to go by."""
+        if not (stamp := self._stamp_of(issue)) or self._other_origin(issue) or self.is_former(issue["id"]):
+            return False
+        return stamp.file == self._by_head[stamp.head].file or stamp.head != NO_HEAD
+
     def settle(
         self,
         unmarked: Sequence[Task],
@@ -112,20 +118,25 @@ class Lineage:
         may_be: Callable[[Task, Node], bool],
         is_settled: Callable[[Node], bool] = lambda _: False,
         others: Iterable[Node] = (),
+        namesakes: Iterable[Node] = (),
     ) -> None:
         """`likely` and `doubtful` are the issues that the command has found for the items. It has read `others`.
 
         An issue is paired here only with an item that it `may_be`. One that `is_settled` needs no item.
+        `namesakes` may have an item's title, and are anywhere that the line does not rule out.
         """
         options, offered = self._session.options, [*doubtful.values(), *likely.values()]
         earlier = self._earlier(likely.values(), offered, others, selection)
-        self.seen = [*offered, *earlier]
+        titles = {bare(task.title) for task in unmarked if task.ref not in likely}
+        strays = [each for each in namesakes if bare(each["title"]) in titles and self._is_of_this_plan(each)]
+        self.seen = [*offered, *earlier, *strays]
+        strays = [issue for issue in strays if not is_settled(issue)]
         earlier = [issue for issue in earlier if not is_settled(issue)]
         ties = {ref: issue for ref, issue in likely.items() if not self.is_former(issue["id"])}
         ties = self._by_place(
             unmarked, [each for each in earlier if not self._other_origin(each)] or earlier, ties, may_be
         )
-        doubts, undecided = self._doubts(unmarked, {**doubtful, **likely}, earlier, ties)
+        doubts, undecided = self._doubts(unmarked, {**doubtful, **likely}, earlier, ties, strays)
         origin = next(filter(None, map(self._other_origin, ties.values())), "")
         is_same, is_forced = SAME_PLAN in options, FORCE in options
         if (NEW_PLAN in options and self._known.get(_BEGUN) != self._version) or (origin and is_forced and not is_same):
@@ -227,7 +238,12 @@ class Lineage:
         return {self._tasks[ref]: by_uuid[uuid] for ref, uuid in pairs.items()}
 
     def _doubts(
-        self, unmarked: Sequence[Task], offered: Mapping[str, Node], earlier: Sequence[Node], ties: Mapping[str, Node]
+        self,
+        unmarked: Sequence[Task],
+        offered: Mapping[str, Node],
+        earlier: Sequence[Node],
+        ties: Mapping[str, Node],
+        strays: Sequence[Node],
     ) -> tuple[dict[str, Node], dict[str, list[Node]]]:
         """The issue that each item without a tie may be, and for one that may as well be any of several, those."""
         taken = {issue["id"] for issue in ties.values()}
@@ -245,6 +261,9 @@ class Lineage:
             was_moved = not issues and number_of(issue) in beside  # made along with the others, and put elsewhere
             if self._is_missed(issue) or was_moved or (issues and self._place_of(issue) not in places):
                 issues[issue["id"]] = issue
+        short = {title: issues for title, (tasks, issues) in groups.items() if len(issues) < len(tasks)}
+        for issue in (issue for issue in strays if issue["id"] not in taken):
+            short.get(bare(issue["title"]), {})[issue["id"]] = issue
         doubts: dict[str, Node] = {}
         undecided: dict[str, list[Node]] = {}
         for tasks, issues in (group for group in groups.values() if group[1]):
@@ -270,10 +289,8 @@ class Lineage:
         for ref, issue in pairs.items():
             faults.add(self._tasks[ref].line, self._tasks[ref].title, f"A plan has had {_named([issue])}.")
         message = "A new item may be in Linear already"
-        hint = (
-            f"If each is the issue named, add {SAME_PLAN.flag}. For other issues, add {FORCE.flag}. "
-            f"If this is another plan, add {NEW_PLAN.flag}."
-        )
+        force = f"For other issues, add {FORCE.flag}. " * (not any(map(self._is_of_this_plan, pairs.values())))
+        hint = f"If each is the issue named, add {SAME_PLAN.flag}. {force}If this is another plan, add {NEW_PLAN.flag}."
         if origin:
             message = f"Items of {self._path.name} have the titles of a plan with another {origin}"
         if gone:

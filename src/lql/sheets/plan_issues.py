@@ -143,14 +143,23 @@ def applied_before(session: Session, request: Request, tasks: Sequence[Task]) ->
         made = read.nodes
     own = {issue["id"]: issue for issue in made if not issue["trashed"] and not lineage.is_former(issue["id"])}
     likely, doubtful = {ref: own[uuid] for uuid, ref in placed.items() if uuid in own}, {}
+    found: Iterable[Node] = ()
     if new := [task for task in tasks if task.ref not in likely]:
         earlier = PlanIssues(session, request, memory, new, (SELECTION,))
         session.linear.read(*earlier.reads)
         paired = earlier.pair(tasks, likely, own)
         likely |= {ref: earlier.issues[uuid] for ref, uuid in paired.same.items()}
-        doubtful = {ref: earlier.issues[uuid] for ref, uuid in paired.doubtful.items() if not request.as_new}
+        if not request.as_new:
+            doubtful = {ref: earlier.issues[uuid] for ref, uuid in paired.doubtful.items()}
+            found = earlier.issues.values()
     lineage.settle(
-        tasks, likely, doubtful, (SELECTION,), may_be=lambda _, issue: issue["id"] in own, others=own.values()
+        tasks,
+        likely,
+        doubtful,
+        (SELECTION,),
+        may_be=lambda _, issue: issue["id"] in own,
+        others=own.values(),
+        namesakes=found,
     )
     lineage.refuse()
     # A stopped run may yet make the issue that it had a UUID for.

@@ -61,6 +61,9 @@ def _sum(text: str, size: int) -> str:
     return derived_uuid(text)[-size:]
 
 
+NO_HEAD = _sum("", 4)
+
+
 def _heading(text: str) -> str:
     """Without what changes as the work goes on: its number and its state."""
     return _STAGE_NUMBER.sub("", bare(_STATE.sub("", text.partition("\n")[0])))

@@ -198,14 +198,14 @@ class Links:
                 is_the_same = is_mostly_known and self._was_made_of(task, issue)
                 may_recur = is_closed(issue) and not task.done and not is_the_same
                 self._tie(task, issue, is_certain=self._is_as_before(task, issue) and not may_recur)
-        self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
-        self._settle(tasks, certain)
+        namesakes = self._find_by_title([task for task in tasks if task.ref not in self.issues], own)
+        self._settle(tasks, certain, namesakes)
         new = (task.ref for task in tasks if task.ref not in self.issues)
         self.uuids = {ref: stamps[ref].on(new_uuid()) if derived[ref] in taken else derived[ref] for ref in new}
         applied = (each for each in own.values() if each["identifier"] not in self._ever_marked)
         return {issue["id"]: issue for issue in (*applied, *self.lineage.left)}
 
-    def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node]) -> None:
+    def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node], namesakes: Sequence[Node]) -> None:
         """Keep of the likely ties what the rules allow. Where markers remain, a missing one says that its item left."""
         held = {issue["id"] for issue in certain.values()}
         likely = {ref: issue for ref, issue in self.issues.items() if ref not in certain}
@@ -216,7 +216,14 @@ class Links:
             return issue["id"] in held or has_left or self._request.again or self._is_over(issue)
 
         self.lineage.settle(
-            tasks, likely, doubtful, _selection(10), may_be=self._may_be, is_settled=is_settled, others=self.seen
+            tasks,
+            likely,
+            doubtful,
+            _selection(10),
+            may_be=self._may_be,
+            is_settled=is_settled,
+            others=self.seen,
+            namesakes=namesakes,
         )
         self.seen = [*self.seen, *self.lineage.seen]
         self.issues = {**certain, **self.lineage.ties}
@@ -236,9 +243,10 @@ class Links:
         was = None if issue["identifier"] in self._ever_marked else self._memory.agreed.get(issue["id"])
         return bool(was and (was.done or was.description.strip() == task.description.strip()))
 
-    def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> None:
+    def _find_by_title(self, tasks: Sequence[Task], own: Mapping[str, Node]) -> list[Node]:
+        """Return every issue that was considered."""
         if not tasks or self._request.again:
-            return
+            return []
         earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
         self._session.linear.read(*earlier.reads)
         paired = earlier.pair(
@@ -249,6 +257,7 @@ class Links:
                 is_sure = task.ref in paired.same and self._is_as_before(task, issue)
                 # A tie that would close one side must be certain.
                 self._tie(task, issue, is_certain=is_sure and is_closed(issue) == task.done)
+        return [*earlier.issues.values()]
 
     def _tie(self, task: Task, issue: Node | None, *, is_certain: bool) -> None:
         if task.ref in self.issues or not issue or issue["trashed"] or issue["id"] in self._in_file:
