@@ -221,7 +221,7 @@ def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
             index = bisect_left(words, end, key=re.Match.end)
             for word in words[index : index + 1] if "value" in rule.groupindex and not is_closed else ():
                 closes_earlier_quote = word[0][-1] in "'\"" and word[0][-1] in text[word.start() : start]
-                end = max(end, word.end() - closes_earlier_quote)
+                end = max(end, min(word.end() - closes_earlier_quote, f"{text}\n".index("\n", end)))
             command = re.split(r"[;&|(\n]\s*", text[max(0, start - 300) : start])[-1]
             if not (rule is _AFTER_P and _P_IS_NO_PASSWORD.match(command)):
                 yield start, found.end(), end

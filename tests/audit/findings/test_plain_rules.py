@@ -3,7 +3,7 @@
 import pytest
 
 from tests.audit.findings.test_findings import LATER, proposals, sessions
-from tests.audit.made_up import invoke
+from tests.audit.made_up import STAMP, answer, exited, function, invoke, write
 
 TRACE = 'Traceback (most recent call last):\n  File "/opt/{}", line 2, in main\n    run()\n{}'
 CRASH = TRACE.format("ship", "KeyError: 'owner'")
@@ -158,3 +158,29 @@ def test_lines_that_differ_only_in_a_quotation_are_cases_of_their_own(lql):
 def test_an_error_that_the_next_program_signs_is_not_the_tools():
     said = 'jq: error (at <stdin>:1): Cannot index array with string "items"'
     assert not invoke("ship list | jq '.items[]'", 5, said)[0].has_failed
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [("/app/svc", "no_data"), ("/other/app", "improved")])
+def test_a_move_within_the_project_is_no_fix(lql, folder, verdict):
+    sessions(lql, 10, ("ship up", 1, CRASH))
+    sessions(lql, 10, ("ship up", 0, "up"), name="later", timestamp=LATER, cwd=folder)
+    assert [row["verdict"] for row in lql.json(COMPARE).data["comparison"]] == [verdict]
+
+
+def test_codex_names_the_folder_of_each_call(lql):
+    for n in range(10):
+        for name, stamp, folder, code, said in (("a", STAMP, "/app", 1, CRASH), ("b", LATER, "/app/svc", 0, "up")):
+            call = function(f"{name}{n}", "exec_command", stamp, cmd="ship up", workdir=folder)
+            write(lql.cwd / f"logs/{name}{n}.jsonl", [call, answer(f"{name}{n}", exited(code, said))])
+    assert [row["verdict"] for row in lql.json(COMPARE).data["comparison"]] == ["no_data"]
+
+
+def test_lines_that_differ_only_in_their_input_are_cases_of_their_own(lql):
+    lines = ["echo 1 | ship add", "echo 2 | ship add", "ship add <<E\n3\nE"]
+    sessions(lql, 2, *((line, 1, CRASH) for line in lines))
+    assert sorted(case["line"] for case in lql("audit logs --cases").lines) == lines
+
+
+def test_a_secret_in_a_quoted_heredoc_takes_only_its_own_line(lql):
+    sessions(lql, 2, ("ship up --notes \"$(cat <<'E'\npin=giraffe\nE\n)\"", 1, CRASH))
+    assert lql("audit logs --cases").lines[0]["line"].endswith('\npin=[redacted]\nE\n)"')

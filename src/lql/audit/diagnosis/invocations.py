@@ -68,6 +68,7 @@ class Invocation:
     needs_lookup: bool = False  # the line alone cannot show whether it is still a mistake
 
     version: str = ""
+    folder: str = ""  # where it ran; never redacted, and so never shown
     uncut_line: str = ""  # kept only until the message is redacted
     context: tuple[str, ...] = ()  # the whole line, then whatever else shows what to hide; never shown
 
@@ -186,6 +187,7 @@ def find_invocations(call: ShellCall, background: Iterable[str] = ()) -> list[In
     context = (_cut(call.line, _LONGEST_LINE), *(each.text for each in commands[:_MOST_COMMANDS]), *background)
     for invocation in invocations:
         invocation.context, invocation.uncut_line = context, call.line if invocation.has_failed else ""
+        invocation.folder = call.folder
     return invocations
 
 

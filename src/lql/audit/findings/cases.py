@@ -15,7 +15,9 @@ def find_cases(causes: Iterable[Evidence], dismissed: Container[str]) -> list[Ro
     lines: defaultdict[tuple[str, str], list[Failure]] = defaultdict(list)
     for seen in (seen for seen in causes if seen.id not in dismissed):
         for failure in seen.failures if why_no_finding(seen) != "one_session" else ():
-            lines[seen.id, failure.invocation.for_tests(failure.invocation.typed)].append(failure)
+            one, whole = failure.invocation, failure.invocation.context[0]
+            is_fed = "<<" in whole or "|" in whole.partition(one.typed)[0]  # its input is part of the case
+            lines[seen.id, one.for_tests(whole if is_fed else one.typed)].append(failure)
     cases = [_case(finding, failures) for (finding, _), failures in lines.items()]
     return sorted(cases, key=lambda case: (-case["sessions"], -case["count"], case["command"]))
 

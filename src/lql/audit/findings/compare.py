@@ -147,9 +147,17 @@ def _doubts(seen: Evidence, own: list[Use], tried: list[Use], passed: list[Use])
     says_more = not seen.example.mistake and any(one.printed for _, one in own if one.has_passed)  # when it works
     if passed and says_more and all(old >= {*one.printed.splitlines()} for _, one in passed):
         yield "the line exited 0 but printed nothing new, as when an error is swallowed", passed[-1]
+    folders = {one.folder for one in seen.invocations if not one.mistake}
+    if passed and all(_is_beside(one.folder, folders) for _, one in passed):
+        yield "the line worked only in another folder of the project", passed[-1]
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):
         yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
+
+
+def _is_beside(folder: str, others: set[str]) -> bool:
+    """Above or below one of them. A folder that is neither may be another checkout, and counts as the same."""
+    return folder not in others and any(it.startswith(f"{folder}/") or folder.startswith(f"{it}/") for it in others)
 
 
 def _forms(one: Invocation, seen: Evidence) -> set[Words]:

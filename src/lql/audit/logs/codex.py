@@ -1,6 +1,7 @@
 """Read Codex's rollout logs."""
 
 from collections import deque
+from pathlib import PurePosixPath
 
 from lql.audit.logs import codex_results as results
 from lql.audit.logs.calls import Ending, OpenCalls, Record, ShellCall, text_blocks
@@ -74,7 +75,8 @@ class CodexReader:
         if kind := _POLL_TOOLS.get(name):
             self._poll(call_id, kind + str(fields.get(f"{kind}_id")))
         else:
-            self._open(call_id, results.shell_line(fields.get("cmd") or fields.get("command")))
+            call = self._open(call_id, results.shell_line(fields.get("cmd") or fields.get("command")))
+            call.folder = str(PurePosixPath(call.folder, str(fields.get("workdir") or "")))
 
     def _read_script(self, call_id: str, script: str) -> None:
         if (lines := results.script_lines(script)) is not None:
