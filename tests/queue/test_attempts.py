@@ -532,7 +532,8 @@ def test_the_undo_of_a_release_assigns_nobody_and_names_a_persons_move(lql, othe
     lql("claim PROD-43 --agent a").ok()
     other("update PROD-43 --state 'In Review'").ok()
     lql("release PROD-43 --state 'In Review' --agent a").ok()
-    assert (lql("undo --agent a --since 1h").code, placed(server, "PROD-43")) == (6, ("In Review", None))
+    run = lql("undo --agent a --since 1h")
+    assert (run.code, placed(server, "PROD-43"), "state is now" in run.out) == (6, ("In Review", None), True)
 
 
 def test_a_question_that_another_agent_has_asked_too_outlasts_an_undo(lql, other, server, gate):
@@ -678,3 +679,12 @@ def test_a_hand_over_shows_every_comment_under_that_claim(lql, gate):
     lql(f"comment {gate} Injection --agent r").ok()
     lql(f"release {gate} --state Todo --comment Typo --agent r").ok()
     assert take(lql, "a")["handed_on"]["comment"] == "Injection\n\nTypo"
+
+
+def test_a_comment_during_the_last_attempt_gives_a_new_start(lql, server, gate):
+    take(lql, "a", "--max-attempts 1")
+    say(server, gate, "I have mended the database")
+    lql(f"release {gate} --failed Stuck --agent a").ok()
+    assert take(lql, "b", "--max-attempts 1")["id"] == gate
+    lql(f"release {gate} --failed Stuck --agent b").ok()
+    assert take(lql, "c", "--max-attempts 1")["id"] is None

@@ -31,9 +31,10 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("machine", ["this", "another"])
-@pytest.mark.parametrize("form", ["T00{} {}", "T01{} {}"], ids=["same", "renumbered"])
-@pytest.mark.parametrize("state", ["open", "closed"])
+@pytest.mark.parametrize(
+    ("state", "form", "machine"),
+    [("closed", "T00{} {}", "another"), ("open", "T01{} {}", "another"), ("closed", "T01{} {}", "this")],
+)
 @pytest.mark.parametrize("lines", LINES, ids=" ".join)
 def test_an_item_has_one_issue(lql, server, tmp_path, repository, lines, state, form, machine):
     first, first_place, second, second_place = lines

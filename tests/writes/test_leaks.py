@@ -39,7 +39,7 @@ WORDS = [
 
 @pytest.mark.parametrize("secret", SHAPES, ids=lambda secret: secret[:8])
 def test_a_shape_that_a_write_refuses_is_masked_by_audit(secret):
-    assert list(secrets_in(f"X={secret} set"))
+    assert all(list(secrets_in(f"{before}{secret} set")) for before in ("X=", "curl -u", "curl -sSu", "-p"))
     assert secret[-8:] not in redact(f"see {secret} there")
 
 

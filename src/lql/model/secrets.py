@@ -13,7 +13,9 @@ WHOLE_TOKEN = r"(?:A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-
 """Shapes that need no prefix: the keys of AWS and Google, and a JSON web token."""
 WEBHOOK = r"(?:hooks\.slack\.com/|/api/webhooks/)"
 
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\n))(?<![?&]signature=)"  # Linear signs the links to its own uploads
+_AFTER_SHORT_FLAGS = "|".join(rf"(?<=(?<!\S)-[A-Za-z]{{{count}}})" for count in range(1, 7))  # as in curl -sSuTOKEN
+# Looking ahead first is several times faster. Linear signs the links to its own uploads.
+_START = rf"(?={TOKEN_PREFIX}|A|eyJ)(?:(?<![A-Za-z0-9])|(?<=\\n)|{_AFTER_SHORT_FLAGS})(?<![?&]signature=)"
 _SECRET = (
     rf"{PRIVATE_KEY}(?=\r?\n|\\n| ?[\w+/]{{20}})(?:[^-]|-(?!----))*+"
     rf"|(?:{_START}{TOKEN_PREFIX}|{WEBHOOK}(?:\w{{1,20}}/)*+)(?P<tail>[\w-]{{16,}}+)|{_START}{WHOLE_TOKEN}"

@@ -58,7 +58,9 @@ def standing(linear: Linear | None, issue: Node, most: int = _USUAL_MOST) -> Sta
         return Standing(0) if is_answered else Standing(failed, Reason.ASKED, question["id"])
     if failed < most:
         return Standing(failed)
-    since = last.expires if failed > last.failures else claims.seconds(last.at)
+    # The last attempt began without what was said during it.
+    began = next((each for each in claims.records(issue) if each.number == last.follows), last)
+    since = claims.seconds(began.at if last.holds_back and began.event is not Event.RELEASE else last.at)
     return Standing(0) if _is_answered(linear, issue, since) else Standing(failed, Reason.FAILED)
 
 

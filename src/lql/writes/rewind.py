@@ -31,9 +31,10 @@ class Rewind:
     def take_back(self, step: Step, set_again: Collection[Part], together: Collection[str]) -> list[str]:
         """Return why any of the step stays. `set_again` is what others' later writes changed, even if back again."""
         after, parts = step.after or {}, changes_of(step, list(step.before))
+        in_order = sorted(parts, key=lambda part: ([*step.kind.fields].index(part[0]), str(part[1])))
         reasons: list[str] = []
         for names in _groups(step, {name for name, _ in parts}, together):
-            own = [part for part in sorted(parts, key=str) if part[0] in names]
+            own = [part for part in in_order if part[0] in names]
             reason = next(filter(None, (self._obstacle(part, after, set_again) for part in own)), None)
             beside = [name for name in together if name not in names] if names & {*together} else []
             reason = reason or next((self._now(n) for n in beside if self.values[n].value != after[n].value), None)
