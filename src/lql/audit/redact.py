@@ -16,7 +16,7 @@ from lql.audit.shell.programs import is_flag, leading_words, subcommand, word_se
 from lql.audit.shell.syntax import unquote
 from lql.model.secrets import MASK, PRIVATE_KEY, TOKEN_PREFIX
 
-_LONG_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|passcode|credential|(?:api|access|private|auth|account)key)"
+_LONG_NAME = r"(?:toke?n|sec[er]{2}t|pas+wo?r?d|passphrase|passcode|credential|(?:api|access|private|auth|account)key)"
 _SHORT_NAME = r"(?:pass|pwd?|key|auth|pin|pat(?![a-z])|cred|otp)"
 # A short name is part of many words, so it counts only where it is set off, as in SMTP_PASS or smtpPass.
 _SECRET_NAME = rf"(?:{_LONG_NAME}|(?:(?<=[_.-])|(?-i:(?<=[a-z])(?=[A-Z]))){_SHORT_NAME}(?:-data)?)"
@@ -225,7 +225,7 @@ def _telling_spans(text: str) -> Iterator[tuple[int, int, int]]:
             command = re.split(r"[;&|(\n]\s*", text[max(0, start - 300) : start])[-1]
             if not (rule is _AFTER_P and _P_IS_NO_PASSWORD.match(command)):
                 yield start, found.end(), end
-    for found in _FED.finditer(text) if _TAKES_A_SECRET.search(text) else ():  # what is fed to a login
+    for found in _FED.finditer(text) if _TAKES_A_SECRET.search(_FED.sub(r"\3", text)) else ():  # fed to a login
         yield found.start() + len(found[1] or found[2] or found[3]), found.end(), found.end()
 
 

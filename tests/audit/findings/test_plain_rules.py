@@ -55,6 +55,7 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         ("""ship up --exec '["db","--token","giraffe"]'""", "it failed", "giraffe"),
         ("ship up", "bad <password>giraffe</password>", "giraffe"),
         *((f"ship up --token{gap} -x", "it failed", "giraffe") for gap in (" $(echo giraffe)", "=`echo giraffe`")),
+        *((f"ship up --{flag} giraffe", "it failed", "giraffe") for flag in ("pasword", "passwrd", "tokn", "secert")),
         ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
@@ -184,3 +185,24 @@ def test_lines_that_differ_only_in_their_input_are_cases_of_their_own(lql):
 def test_a_secret_in_a_quoted_heredoc_takes_only_its_own_line(lql):
     sessions(lql, 2, ("ship up --notes \"$(cat <<'E'\npin=giraffe\nE\n)\"", 1, CRASH))
     assert lql("audit logs --cases").lines[0]["line"].endswith('\npin=[redacted]\nE\n)"')
+
+
+def test_a_caret_above_a_stack_trace_is_no_refusal():
+    said = "<anonymous_script>:1\nname=web\n ^\n\nSyntaxError: Unexpected token\n    at post (/opt/ship.js:9:3)"
+    (call,) = invoke("ship post -d 'name=web'", 1, said)
+    assert (call.mistake, call.message) == (None, "SyntaxError: Unexpected token")
+
+
+def test_what_a_subcommand_signs_is_its_programs():
+    (call,) = invoke("openssl rand --hex-out 4", 1, "rand: Unknown option: -hex-out\nrand: Use -help for summary.")
+    assert (call.program, call.outcome) == ("openssl", "failed")
+
+
+def test_a_crash_whose_message_was_cut_off_is_a_finding(lql):
+    sessions(lql, 2, ("ship sync 2>&1 | head -3", 0, CRASH.rpartition("\n")[0]))
+    assert [(row["evidence"], "Traceback" in row["advice"]) for row in proposals(lql)] == [("strong", True)]
+
+
+def test_a_crash_says_where_it_was(lql):
+    sessions(lql, 2, ("ship sync", 1, CRASH))
+    assert proposals(lql)[0]["crashed_in"] == "ship main"

@@ -124,6 +124,7 @@ def test_a_secret_is_hidden_however_its_flag_is_spelt(lql, line, output):
         ("""echo '{"steps": ["a b"]}' | ship plan --title "Fix it" --region europe -x""", "unknown flag: -x"),
         ("ship plan --wide <<'END'\nFirst step\nEND", "unknown flag: --wide"),
         ("""ship list --filter 'name=="api"' --wide | jq 'select(.key=="a")'""", "unknown flag: --wide"),
+        ("""echo '{"author": "docs", "title": "Fix login"}' | ship plan -x""", "unknown flag: -x"),
         ("openssl pkcs12 -export --wide", "pkcs12: Use -help for summary."),
         ("openssl enc -k [redacted] --wide", "enc: Use -help for summary."),
         ("ship ls --verbose", "TypeError [ERR_PARSE_ARGS_UNKNOWN_OPTION]: Unknown option '--verbose'"),

@@ -37,6 +37,7 @@ _NOT_STANDARD = r'(?!<frozen|[^"]*[/\\](?:python3[\d.]*|Lib)[/\\](?!\w+-packages
 _PYTHON_FRAME = re.compile(rf'File "{_NOT_STANDARD}(?:.*[/\\])?([^/\\"\n]+)", line \d+, in (.+)(?:\n    (.*))?')
 _SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
 _FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w.-]+[":]))([\w-]+)')
+_CUT_OFF = "Traceback, whose message was cut off"
 _PART_OF_A_TRACE = re.compile(r'(?m)^(?:Traceback \(most|  File ".*", line \d|Node\.js v\d|goroutine \d+ \[)')
 _FAILED_TEST = (
     r"--- FAIL|FAIL(?::|\s+\S+[./])|FAILED (?:\(|\S+::)|not ok \d|\(fail\)|E {3}|test result: FAILED"
@@ -279,7 +280,7 @@ def crash_site(message: str, output: str) -> str:
 def _crashes(output: str) -> list[str]:
     """The messages that come with a stack trace. Python prints the one that ended it last, and the others first."""
     if "Traceback (most" in output:
-        return _AFTER_FRAMES.findall(edges(output)) or _EXCEPTION.findall(edges(output))
+        return _AFTER_FRAMES.findall(edges(output)) or _EXCEPTION.findall(edges(output)) or [_CUT_OFF]
     return [line for line in _EXCEPTION.findall(edges(output)) if crash_site(line, output)][:1]
 
 

@@ -18,6 +18,7 @@ from lql.audit.shell.programs import (
     is_same_program,
     leading_words,
     program_name,
+    runs_other_code,
     subcommand,
 )
 from lql.model.words import fold
@@ -85,6 +86,8 @@ def _mistake_if_unsigned(error: UsageError, command: Command) -> Mistake | None:
         own = replace(command, args=list(takewhile(lambda arg: arg != "--", command.args)))
         own = command if command.program == "cargo" and command.args[:1] == ["test"] and error.pattern else own
         return _mistake_in(error, own) if command.program not in _SIGNING else None
+    if command.args[:1] == [error.author] and not runs_other_code(command.program, command.args):  # as `openssl rand`
+        return _mistake_in(error, command)
     if command.program in QUIET or (command.program in TEXT_TOOLS and not error.at_edge):
         return None
     mistake = _mistake_in(error, command)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lql.audit.diagnosis import general_evidence
+from lql.audit.diagnosis import error_text, general_evidence
 from lql.audit.diagnosis.error_text import JsonError, json_results, line_at, ran_hook, shows_failed_check
 from lql.audit.diagnosis.misuse import Mistake, find_culprit
 from lql.audit.diagnosis.usage_errors import find_usage_errors
@@ -36,7 +36,7 @@ def mark_other_refusals(verdicts: Sequence[Verdict], ending: Ending, output: str
     """Mark the first command that general evidence shows to have been refused, if the table found none."""
     ends = output[:_OPENING_CHARS] + output[-_OPENING_CHARS:]
     has_failed = ending is Ending.NONZERO
-    if any(verdict.mistake for verdict in verdicts):
+    if any(verdict.mistake for verdict in verdicts) or error_text.crashed_programs(output) is not None:
         return
     for verdict in _suspects(verdicts, ending, output):
         command = verdict.command

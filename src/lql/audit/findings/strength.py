@@ -8,7 +8,9 @@ from lql.audit.findings.evidence import LARGE_SHARE, MIN_SESSIONS, Evidence
 from lql.audit.findings.tally import Tally
 from lql.audit.shell.programs import TASK_RUNNERS, TEXT_TOOLS, runs_checks
 
-_CRASH = re.compile(r"^(?!HTTP|Usage)[\w.]+(?:Error|Exception)\b|(?i:\bpanic|segmentation fault|internal error)")
+_CRASH = re.compile(
+    r"^(?!HTTP|Usage)(?:[\w.]+(?:Error|Exception)|Traceback)\b|(?i:\bpanic|segmentation fault|internal error)"
+)
 # The tool crashed, wanted a terminal, or relied on something that is gone or too small.
 _FAULT = re.compile(
     rf"{_CRASH.pattern}|(?i:\btty\b|terminal(?! prompts)|interactive(?! rebase)|ioctl|raw mode|editor|deprecated"
