@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from lql.imports import dates, foot
+from lql.imports import dates
 from lql.imports.backlog import Row
-from lql.imports.marks import Marks, Verdict, url_among, verdict
+from lql.imports.marks import Marks, Verdict, verdict
 from lql.imports.records import SUM_SIZE, sum_of_words
-from lql.imports.search import SELECTION, Search, differences
-from lql.imports.sources import SOURCES
+from lql.imports.search import Search, differences
 from lql.linear import reads
 from lql.model.dates import local
 from lql.model.issue import ISSUE
@@ -18,37 +17,6 @@ from lql.model.selections import Node
 
 _MOST_ALIKE_BY_CHANCE = 3
 """For each number that has another title, how many may have the same one in two repositories."""
-
-
-def read_feet(search: Search) -> tuple[list[Node], list[Node]]:
-    """Return the issues that have marks, and those of the rows' time. Another kind of file counts only by its URLs."""
-    source, has_urls = search.source, any(search.marks_of(row).url for row in search.free)
-    lead = foot.LEAD if has_urls else foot.mark(source)
-    where = {"team": {"id": {"eq": search.team["id"]}}, "description": {"contains": lead}}
-    read, of_then = reads.listing(ISSUE, SELECTION, where, reads.ARCHIVED_TOO), _of_the_same_time(search)
-    search.linear.read(read, *of_then)
-    found = sorted(read.nodes, key=lambda node: (len(node["identifier"]), node["identifier"]))
-    made_then = Counter(node["createdAt"] for node in found)
-    for node in found:
-        uuid, text, created = node["id"], node["description"] or "", local(node["createdAt"])
-        when = None if created.microsecond else created  # a file's time is in whole seconds, unlike Linear's own
-        if (name := foot.id_in(text, source)) is not None:
-            search.marks[uuid] = Marks(
-                name,
-                node["title"],
-                when,
-                place=uuid[:SUM_SIZE],
-                content=uuid[-SUM_SIZE:],
-                serial=foot.serial_in(text, source) if search.keeps_ids else "",
-                url=url_among(foot.listed(text, source)),
-                keeps_ids=search.keeps_ids,
-                is_lone=made_then[node["createdAt"]] == 1,
-            )
-            search.imported += [node] * (not node["trashed"])
-        elif url := url_among(cell for other in SOURCES.values() for cell in foot.listed(text, other)):
-            search.marks[uuid] = Marks("", node["title"], when, url=url)
-    timely = [node for each in of_then for node in each.nodes if not node["trashed"]]
-    return [node for node in found if node["id"] in search.marks], timely
 
 
 def find(search: Search, marked: list[Node]) -> None:
@@ -68,7 +36,8 @@ def find(search: Search, marked: list[Node]) -> None:
 
 
 def doubt(search: Search, marked: list[Node], wanted: Verdict) -> None:
-    for row, node in _judged(search, [node for node in marked if not node["trashed"]], wanted):
+    counted = [node for node in marked if not node["trashed"] or node["id"] in search.identifiers]
+    for row, node in _judged(search, counted, wanted):
         search.doubtful.setdefault(row, node)
 
 
@@ -118,7 +87,7 @@ def find_by_id_alone(search: Search) -> None:
     search.take({row: issue for row, issue in alone.items() if row not in search.doubtful})
 
 
-def _of_the_same_time(search: Search) -> list[reads.Many]:
+def of_the_same_time(search: Search) -> list[reads.Many]:
     """The team's issues that a tracker's rows could be, with or without a foot."""
     times = [row.created for row in search.free if row.id and search.keeps_ids]
     where: dict[str, Json] = {"team": {"id": {"eq": search.team["id"]}}}
@@ -128,13 +97,13 @@ def _of_the_same_time(search: Search) -> list[reads.Many]:
     return [reads.listing(ISSUE, ("id createdAt trashed",), where, reads.ARCHIVED_TOO)] if times else []
 
 
-def find_by_what_lasts(search: Search, nodes: list[Node]) -> None:
+def find_by_what_lasts(search: Search, of_then: list[reads.Many]) -> None:
     """An export may give a row another identity: in another zone, with fewer columns, or after a transfer.
 
     Its issue's UUID still begins with the sum of its number, and Linear still has its second of creation.
     """
     spare: dict[object, list[Node]] = {}
-    for node in search.spare(nodes):
+    for node in search.spare(node for read in of_then for node in read.nodes if not node["trashed"]):
         for mark in (node["id"][:SUM_SIZE], local(node["createdAt"])):
             spare.setdefault(mark, []).append(node)
     made_then, likely = Counter(row.created for row in search.backlog.rows), {}

@@ -1,17 +1,23 @@
 """Find a row that its marks say nothing of by its title, place and content."""
 
+from collections import Counter
 from collections.abc import Collection
 from functools import partial
+from itertools import chain
 
 from lql.imports.backlog import Row
 from lql.imports.marks import Marks
-from lql.imports.records import SUM_SIZE
+from lql.imports.records import SUM_SIZE, words
+from lql.imports.references import LINKS
 from lql.imports.search import SELECTION, Search, content, titled
 from lql.imports.sources import MARKDOWN
 from lql.model.selections import Node
 from lql.model.values import CLOSED_TYPES
 from lql.sheets import namesakes, plan_issues
 from lql.sheets.stamps import is_of_a_plan
+
+_START_OF_TITLE = 100
+"""A long title is cut, but never to fewer characters."""
 
 
 def find_in_list(search: Search) -> None:
@@ -60,7 +66,7 @@ def find(search: Search) -> None:
             for row, uuid in same.items()
         )
     )
-    unsure = {*search.doubtful, *_with_a_fresh_id(search, same)}
+    unsure = {*search.doubtful, *_with_a_fresh_id(search, same), *_recurring(search, same)}
     search.doubtful |= {row: spare[uuid] for row, uuid in (same | doubtful).items()}
     search.take({row: spare.pop(uuid) for row, uuid in same.items() if is_edited and row not in unsure})
     if search.source is not MARKDOWN:
@@ -75,6 +81,36 @@ def _with_a_fresh_id(search: Search, same: dict[Row, str]) -> list[Row]:
         return []
     now, before = {row.id for row in search.backlog.rows}, {marks.id for marks in search.marks.values()}
     return [row for row in changed if was[row] not in now and row.id not in before]
+
+
+def _recurring(search: Search, same: dict[Row, str]) -> list[Row]:
+    """The rows that share only a title which several issues had in that place. Each may be the next of a series."""
+    had = Counter((search.marks[node["id"]].title, search.marks[node["id"]].place) for node in search.imported)
+    olds = ((row, search.marks[uuid]) for row, uuid in same.items())
+    return [
+        row
+        for row, old in olds
+        if had[old.title, old.place] > 1 and content(row) != old.content and not (row.id and row.id == old.id)
+    ]
+
+
+def doubt_read_otherwise(search: Search) -> None:
+    """Another column may have given the titles. Then the issue's is a cell of the row, and the row's is in its text."""
+
+    def said(text: str) -> str:
+        return " ".join(words(text))
+
+    def key(name: str, title: str) -> tuple[str, str]:
+        return name, said(" ".join(title.split())[:_START_OF_TITLE])
+
+    spare: dict[tuple[str, str], list[Node]] = {}
+    for node in search.spare(search.imported):
+        spare.setdefault(key(search.marks[node["id"]].id, search.marks[node["id"]].title), []).append(node)
+    for row in search.free if spare else ():
+        cells = chain(row.kept, *(row.all(part) for part in row.cells.keys() - {"title", "parent", *LINKS}))
+        for node in (node for cell in cells for node in spare.get(key(row.id, cell.text), ())):
+            if said(row.title) in said(search.texts[node["id"]]) and not search.rules_out(row, node["id"]):
+                search.doubtful.setdefault(row, node)
 
 
 def doubt_applied(search: Search) -> list[Node]:

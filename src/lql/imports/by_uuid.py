@@ -10,7 +10,7 @@ changed row still shares with its issue:
 A *key* is the row's id and title with those sums. *Twins* are rows that only their order tells apart in it.
 """
 
-from itertools import count, islice
+from itertools import chain, count, islice, product
 from unicodedata import normalize
 
 from lql.imports import foot
@@ -158,18 +158,18 @@ def restore_titles(search: Search) -> None:
     for row in search.free:
         rows.setdefault(_kept_mark(search, search.marks_of(row)), []).append(row)
     guesses = ((uuid, row) for uuid in spare for row in rows.get(_kept_mark(search, search.marks[uuid]), ()))
-    source, described = search.source, {node["id"]: node["description"] for node in search.imported}
-    for uuid, row in islice(guesses, _MOST_GUESSES):
+    source, others = search.source, () if search.keeps_ids else product(spare, search.free)
+    for uuid, row in islice(chain(guesses, others), _MOST_GUESSES):
         old = search.marks[uuid]
         is_numbered = source is MARKDOWN and row.id
         title = row.title.replace(row.id, old.id, 1).lstrip(" .:") if is_numbered else row.title
-        is_told = source.keeps_ids and foot.had_title(described.get(uuid, ""), title, source)
+        is_told = source.keeps_ids and foot.had_title(search.texts.get(uuid, ""), title, source)
         if is_told or _was_made_as(search, uuid, old._replace(title=title)):
             search.marks[uuid] = old._replace(title=title)
 
 
 def _kept_mark(search: Search, marks: Marks) -> str:
-    """What a row must still share with an issue for its title to be worth trying."""
+    """What a row must still share with an issue for its title to be tried first."""
     return marks.number if search.keeps_ids and marks.id else marks.content
 
 

@@ -8,10 +8,11 @@ foot of its description. Every row starts as *free*. Each way of finding one loo
     by_marks   the row has changed, but its id, URL or time of creation is in a foot. `marks` is the table for that.
     by_title   the marks say nothing, so the title, place and content must do.
 
-`search.Search` holds what they share, and `_find_changed` is their order.
+`candidates` reads the issues for the last two, `search.Search` holds what they share,
+and `_find_changed` is their order.
 """
 
-from lql.imports import by_marks, by_title, by_uuid
+from lql.imports import by_marks, by_title, by_uuid, candidates
 from lql.imports.backlog import Backlog, Row
 from lql.imports.drafts import Drafter
 from lql.imports.marks import Verdict
@@ -22,10 +23,14 @@ from lql.model.selections import Node
 from lql.model.uuids import new_uuid
 from lql.sheets.lineage import Lineage, number_of
 from lql.sheets.markdown_tasks import Task
+from lql.sheets.removed import Removed
 from lql.sheets.stamps import is_of_a_plan
 from lql.writes.history import undo_in_force
 from lql.writes.journal import Journal
 from lql.writes.steps import Action
+
+_MARKS = {"id": "id", "serial": "numeric id", "url": "URL", "created": "time of creation"}
+_SUMS = {"place": "project, headings or parent", "content": "description, due date or columns of no known meaning"}
 
 
 class Earlier:
@@ -34,7 +39,7 @@ class Earlier:
     issues    the issue of each row that was imported before.
     deleted   of those, the ones that someone has deleted.
     doubtful  the rows that may be an earlier one changed, or its namesake, with that issue.
-    imported  the team's issues from any file of this kind. They are read only if some row is new.
+    imported  the issues, outside the trash, from any file of this kind. They are read only if some row is new.
     free      a UUID for each row that has no issue.
     """
 
@@ -42,14 +47,24 @@ class Earlier:
         self._search = search = Search(linear, backlog, drafter)
         by_uuid.find(search)
         if search.free:
-            _find_changed(search)
+            _find_changed(search, Removed(linear, journal))
         may_be_applied = search.free and backlog.source is MARKDOWN and not force
         self._namesakes = by_title.doubt_applied(search) if may_be_applied else []
-        self.issues, self.imported = search.issues, search.imported
-        self.deleted = {} if force else self._not_undone(journal)
+        self.issues, self.imported = search.issues, [node for node in search.imported if not node["trashed"]]
+        self.deleted = {} if force else self._not_undone(journal, search.trashed)
+        in_trash = {row: issue for row, issue in search.doubtful.items() if issue["trashed"]}
+        undone = in_trash.keys() - self._not_undone(journal, in_trash).keys()
         search.take(self.deleted)
         self.free = search.free
-        self.doubtful = {row: issue for row, issue in search.doubtful.items() if row in self.free and not force}
+        doubted = set() if force else self.free.keys() - undone
+        self.doubtful = {row: issue for row, issue in search.doubtful.items() if row in doubted}
+
+    def unlike(self, row: Row, issue: Node) -> list[str]:
+        """The marks in which a row differs from the issue that it may be."""
+        own = self._search.marks_of(row)
+        old = self._search.marks.get(issue["id"], own)
+        names = _MARKS if self._search.keeps_ids or not old.place else _MARKS | _SUMS
+        return [said for name, said in names.items() if getattr(own, name) != getattr(old, name)]
 
     def settle(self, lineage: Lineage) -> None:
         """Leave the last word on a Markdown plan's rows to the rules that `apply` and `sync` have too."""
@@ -86,7 +101,7 @@ class Earlier:
         for ref, row in rows.items():
             row.stamp = str(lineage.stamps[ref])
 
-    def _not_undone(self, journal: Journal) -> dict[Row, Node]:
+    def _not_undone(self, journal: Journal, trashed: dict[Row, Node]) -> dict[Row, Node]:
         """Only the machine that imported knows of an undo. Elsewhere the sign of one is that no row is left.
 
         Or the file has been begun anew since: its issues are all later, and one has been in the trash as often.
@@ -99,7 +114,7 @@ class Earlier:
         def seems_undone(row: Row, issue: Node) -> bool:
             return not self.issues or (number_of(issue) < first and 0 < losses[row] <= most)
 
-        trashed = {row: issue for row, issue in self._search.trashed.items() if row in self._search.free}
+        trashed = {row: issue for row, issue in trashed.items() if row in self._search.free}
         undone: dict[str, bool] = {}
         for uuid in (issue["id"] for issue in trashed.values()):
             for op in () if uuid in undone else journal.find(about=uuid):
@@ -108,9 +123,10 @@ class Earlier:
         return {row: issue for row, issue in trashed.items() if not undone.get(issue["id"], seems_undone(row, issue))}
 
 
-def _find_changed(search: Search) -> None:
+def _find_changed(search: Search, removed: Removed) -> None:
     """The surest way comes first. A tracker's ids last, whereas a sheet or a plan may be renumbered."""
-    marked, of_the_same_time = by_marks.read_feet(search)
+    of_the_same_time = by_marks.of_the_same_time(search)
+    marked = candidates.read(search, removed, of_the_same_time)
     by_uuid.restore_titles(search)
     by_marks.find(search, marked)
     if search.keeps_ids:
@@ -120,3 +136,6 @@ def _find_changed(search: Search) -> None:
     else:
         by_title.find_in_list(search)
         by_marks.doubt(search, marked, Verdict.LIKELY)
+        by_title.doubt_read_otherwise(search)
+    for row in [row for row, issue in search.issues.items() if issue["trashed"]]:
+        search.trashed[row], search.free[row] = search.issues.pop(row), search.unused[row]

@@ -100,7 +100,9 @@ def described(row: Row, kept: Iterable[Cell], source: Source) -> tuple[str, bool
     for heading, text, _ in kept:
         by_heading.setdefault(" ".join(heading.split()) or _NO_HEADING, {})[text] = None
     sections, facts = [], []
-    for heading, said in by_heading.items():
+    for heading, texts in by_heading.items():
+        detailed = {text[: at.start()] for text in texts for at in re.finditer(r" \(\w+: ", text)}
+        said = [text for text in texts if text not in detailed]  # a name may be here with its details already
         if any("\n" in text or len(text) > _LONGEST_IN_A_LIST for text in said):
             sections += [f"**{_escaped(heading)}**", *map(source.markup, said)]
         else:

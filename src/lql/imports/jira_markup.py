@@ -13,6 +13,8 @@ _UNCONVERTED = r"\{(?:panel|expand|anchor|info|note|tip|warning|status)\b|\^[^\s
 PLAIN_COLOURS = r"(?i)black|inherit|windowtext|#(?:000|000000|333|333333|172b4d)|rgba?\(0, ?0, ?0\b.*"
 """Those that an editor gives to ordinary text."""
 _MENTION = r"\[~(?:accountid:)?(?P<person>[^\]\[`\n]{1,200})\]"
+_BACKSLASH = r"""\\\\(?=\S)|(?<!\\)\\(?=["$%&'(),./:;<=>@`]|$)"""
+"""Those that Markdown would take for an escape. In Jira, one is that only before a character of its own markup."""
 _INLINE = (
     r"\{\{(?P<code>[^\n]{1,500}?)\}\}(?!\})"
     r"|(?P<mark>\{[*_-]\})(?P<marked>[^\n]{1,500}?)(?P=mark)"
@@ -22,8 +24,9 @@ _INLINE = (
     r"|(?<![^\s(}])-(?!\w )(?P<struck>[^\s|-](?:(?:(?! -).){0,300}?[^\s-])??)-(?![^\s.,;:!?){])"
     r"|https?://(?:(?!\{color)\S)+"
     r"|(?<![\w*\\])\*(?P<bold>[^\s*](?:[^*\n]*[^\s*])?)\*(?![\w*])"
-    r"|\\[*_~]|`[^`\n]+`|(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w)|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
-    r"|(?P<literal>[*_`]|\\\\(?=\w)|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
+    r"|\\[*_~]|`[^`\n]+`|(?<=[^\W_])_+(?=[^\W_])"  # alike in both
+    r"|(?P<italic>(?<!\w)_[^\s_](?:[^_*<~\n]*[^\s_])?_(?!\w))"
+    rf"|(?P<literal>[*_`]|{_BACKSLASH}|(?<!\[)~|<(?=[A-Za-z/!])|(?<=\])\()"
 )
 _MARKS = {"{*}": "**", "{_}": "*", "{-}": "~~"}
 """Jira Cloud puts a mark in braces where it touches other characters."""
@@ -157,9 +160,10 @@ def _inline(found: re.Match[str]) -> str:
         return f"`{code}`"
     if found["struck"]:
         return f"~~{re.sub(_INLINE, _inline, found['struck'])}~~"
+    text = re.sub(_BACKSLASH, r"\g<0>\g<0>", found["italic"] or found["text"] or "")
     if found["url"]:
-        return f"[{found['text']}]({found['url']})" if found["text"] not in (None, "", found["url"]) else found["url"]
-    return f"**{re.sub(_INLINE, _inline, found['bold'])}**" if found["bold"] else found[0]
+        return f"[{text}]({found['url']})" if text not in ("", found["url"]) else found["url"]
+    return f"**{re.sub(_INLINE, _inline, found['bold'])}**" if found["bold"] else text or found[0]
 
 
 def _code(text: str) -> str:

@@ -55,6 +55,7 @@ class Planner:
         self.deleted_parts: list[str] = []
         """The parents, relations and comments that someone has deleted, in words."""
         self._doubtful = earlier.doubtful if earlier else {}
+        self._unlike = {row: earlier.unlike(row, issue) for row, issue in self._doubtful.items()} if earlier else {}
         self.earlier = earlier.issues if earlier else {}
         self._plan = MarkdownPlan(session, path, backlog.tasks, self.earlier) if self._lineage else None
         self._imported = [*(earlier.imported if earlier else ()), *(self._lineage.seen if self._lineage else ())]
@@ -205,8 +206,9 @@ class Planner:
     def _refuse_doubtful(self) -> None:
         doubts = Faults(self._faults.unit)
         for row, issue in self._doubtful.items():
-            other = " and ".join(self.differences(row, issue)) or "id, place or other cells"
-            doubts.add(row.number, row.name, f"It is like {issue['identifier']}, but differs in its {other}.")
+            other = " and ".join(self.differences(row, issue) or self._unlike[row])
+            like = f"It is like {issue['identifier']}" + " in the trash" * bool(issue["trashed"])
+            doubts.add(row.number, row.name, like + (f", but differs in its {other}." if other else "."))
         for row, issue in self._taken.items():
             doubts.add(row.number, row.name, f"{issue['identifier']} is open, and has its title, team and parent.")
         if doubts:

@@ -32,7 +32,8 @@ class Search:
     doubtful  an issue that the row may be. It counts only if the row stays free.
     trashed   an issue in the trash that the row was. It counts only if the row stays free.
     losses    for every row, how many of its UUIDs are in the trash.
-    imported  the team's issues, outside the trash, whose foot names this kind of file.
+    imported  the issues that a file of this kind made in the team, also those that were moved or deleted.
+    texts     by UUID, the description that has the foot of each.
     marks     by UUID, what each issue with a foot is compared by.
     places    for every row, the sum of its project, headings and ancestors.
     unused    for every row, its first UUID that no issue has, in case it becomes free again.
@@ -48,6 +49,7 @@ class Search:
         self.rivals: dict[Row, list[Node]] = {}
         self.doubtful: dict[Row, Node] = {}
         self.imported: list[Node] = []
+        self.texts: dict[str, str] = {}
         self.trashed: dict[Row, Node] = {}
         self.losses: Counter[Row] = Counter()
         self.places: dict[Row, str] = {}
