@@ -15,6 +15,8 @@ from lql.model.selections import Node
 from lql.sheets.removed import Removed
 from lql.writes.steps import Action
 
+_SENT = ("team", "title", "description")
+
 
 def read(search: Search, removed: Removed, alongside: Sequence[reads.Many]) -> list[Node]:
     """Return the issues that have marks. Another kind of file counts only by its URLs.
@@ -65,8 +67,8 @@ def _sent(search: Search, removed: Removed, lead: str) -> tuple[dict[str, tuple[
     """The title and description of each issue that this machine imported into the team, and those that it undid."""
     sent, undone = {}, set()
     for step, stands in removed.written():
-        if step.kind is ISSUE and step.action is Action.CREATE and "description" in step.want:
-            team, title, text = (step.want[name].value for name in ("team", "title", "description"))
+        if step.kind is ISSUE and step.action is Action.CREATE and step.want.keys() >= {*_SENT}:
+            team, title, text = (step.want[name].value or "" for name in _SENT)
             if team == search.team["id"] and lead in text:
                 sent[step.uuid] = title, text
                 undone.update([step.uuid] * (not stands))
