@@ -44,3 +44,30 @@ def test_another_clone_tells_a_move_from_a_copy(lql, server, tmp_path):
     (clone.cwd / "a.md").write_text((lql.cwd / "a.md").read_text().replace("Mix", "Stir"))
     assert (clone("sync a.md --team PROD --new-project Two").code, server.titled("Stir")) == (6, [])
     assert "stay there" in clone("sync a.md --team PROD --project Tokamak").ok().err
+
+
+@pytest.mark.parametrize("command", ["apply", "sync"])
+def test_a_new_item_goes_to_the_team_that_the_line_names_under_a_parent_of_another(lql, server, command):
+    (path := lql.cwd / "p.md").write_text("# Plan\n\n- [ ] Build\n- [ ] Test\n")
+    lql(f"{command} p.md --team ENG --parent PROD-43").ok()
+    path.write_text(f"{path.read_text()}- [ ] Ship\n")
+    lql(f"{command} p.md --team ENG").ok()
+    (shipped,) = server.titled("Ship")
+    assert (shipped["team"], shipped["parent"]) == ("ENG", "PROD-43")
+
+
+@pytest.mark.parametrize("is_of_a_plan", [False, True])
+def test_an_issue_from_elsewhere_does_not_decide_where_a_plan_goes(lql, server, is_of_a_plan):
+    place = "--team ENG --parent ENG-7 --project Tokamak"
+    (old := lql.cwd / "old.md").write_text("# Old\n\n- [ ] Fix VAT\n")
+    lql(f"sync old.md {place}" if is_of_a_plan else f"create 'Fix VAT' {place}").ok()
+    line = (
+        old.read_text()[7:] if is_of_a_plan else f"- [ ] Fix VAT <!-- {server.titled('Fix VAT')[0]['identifier']} -->\n"
+    )
+    old.unlink()
+    for text in (f"# Week\n\n{line}- [ ] Hire\n", "- [ ] Blog\n"):
+        with (lql.cwd / "week.md").open("a") as file:
+            file.write(text)
+        lql("sync week.md").ok()
+    made = [*server.titled("Hire"), *server.titled("Blog")]
+    assert [(each["team"], each["parent"], each["project"]) for each in made] == [("ENG", None, None)] * 2

@@ -14,6 +14,7 @@ from lql.objects.plan.taken_names import plain
 from lql.sheets.contents import Request
 from lql.sheets.markdown_entries import milestone_of
 from lql.sheets.markdown_tasks import Task
+from lql.sheets.stamps import Stamp
 
 _MILESTONES = Nested("projectMilestones", ("id name",), 25)
 
@@ -50,16 +51,23 @@ class Homes:
         self.on_top = [each for each in tied if each.is_on_top]
 
     @cached_property
+    def _of_the_plan(self) -> list[Tied]:
+        """The top items whose issues this plan made. Those from elsewhere count only if the plan is mostly them."""
+        own = [it for it in self.on_top if (made := Stamp.of(it.issue)) and made.head == Stamp.head_of(it.task)]
+        is_most = 2 * len(self.on_top) > sum(not task.parent for task in self._tasks.values())
+        return own or (self.on_top if is_most else [])
+
+    @cached_property
     def _at_home(self) -> list[Tied]:
-        """The top items that have the commonest team, project and parent."""
-        homes = Counter(_home_of(each.issue) for each in self.on_top)
+        """Those of them that have the commonest team, project and parent."""
+        homes = Counter(_home_of(each.issue) for each in self._of_the_plan)
         at_any_depth = Counter(_home_of(each.issue)[:2] for each in self._tied)
         usual = max(homes, key=lambda home: (at_any_depth[home[:2]], homes[home]), default=None)
         return [each for each in self.on_top if _home_of(each.issue) == usual]
 
     def usual(self) -> str | None:
         """Where most of the plan is, in words, if some of it is elsewhere."""
-        if len(self._at_home) == len(self.on_top):
+        if len(self._at_home) in (0, len(self.on_top)):
             return None
         issue = self._at_home[0].issue
         where = [issue["team"]["key"], (issue["project"] or {}).get("name"), _home_of(issue).parent]
@@ -80,10 +88,10 @@ class Homes:
         if not self.on_top:
             return {}
         request, beside = self._request, [each for each in self._at_home if each.task.heading == task.heading]
-        issue = min(beside or self._at_home, key=lambda each: abs(each.task.line - task.line)).issue
-        place: Row = {}
-        if not (request.team or request.parent):
-            place["team"] = issue["team"]["key"]
+        issue = min(beside or self._at_home or self.on_top, key=lambda each: abs(each.task.line - task.line)).issue
+        place: Row = {} if request.parent else {"team": request.team or issue["team"]["key"]}
+        if not self._at_home:
+            return place
         if issue["parent"] and not (request.parent or issue["parent"]["id"] in self._in_file):
             place["parent"] = issue["parent"]["identifier"]
         if issue["project"] and self._may_follow(issue):

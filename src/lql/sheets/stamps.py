@@ -32,9 +32,12 @@ class Stamp(NamedTuple):
     @classmethod
     def for_task(cls, task: Task, file: str, repository: str) -> "Stamp":
         above = repr([_heading(each) for each in task.place[:-1]])
-        head = " ".join(re.findall(r"[^\W_]+", _STATE.sub("", task.head))).casefold()
         root = f"{int(_sum(repository, 3), 16) or 1:03x}" if repository else _NO_REPOSITORY
-        return cls(_sum(head, 4), _sum(file, 8), root, _sum(above, 3))
+        return cls(cls.head_of(task), _sum(file, 8), root, _sum(above, 3))
+
+    @staticmethod
+    def head_of(task: Task) -> str:
+        return _sum(" ".join(re.findall(r"[^\W_]+", _STATE.sub("", task.head))).casefold(), 4)
 
     @classmethod
     def of(cls, issue: Node) -> "Stamp | None":
