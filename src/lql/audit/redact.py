@@ -46,7 +46,7 @@ _RULES = [
         rf"(){PRIVATE_KEY}[\s\S]*?(?:-----END [A-Z ]*-----|$)",
         r"((?:authorization|cookie): ?)[^\"'\n]+",
         rf"((?<!\S)(?:--cookie|--otp|--secret-string|-pass(?:in|out)|--from-literal[ =][\w.-]+(?==))[ =]){_VALUE}",
-        rf"(\b(?:password|identified by) )(?='){_VALUE}",
+        rf"(\b(?:password|identified by) (?=')|\blogin \S+ password ){_VALUE}",
         rf"({_ANY_NAME}[\w.\[\]-]{{0,40}}+(?:\\?[\"']\]?)?(?:=|(?<=[a-z])= (?![-&|])| = | ?(?:\||//)= ?)\\?){_VALUE}",
         rf"([\"']{_SHORT_NAME}\\?[\"']: ?\\?|[?&]sig=|[?&-]signature=){_VALUE}",
         rf"(\bcurl\b[^\n]{{0,200}}? {_BUNDLE}b )(?=\S+=){_VALUE}",

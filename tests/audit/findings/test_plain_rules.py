@@ -56,6 +56,7 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         ("ship up", "bad <password>giraffe</password>", "giraffe"),
         *((f"ship up --token{gap} -x", "it failed", "giraffe") for gap in (" $(echo giraffe)", "=`echo giraffe`")),
         *((f"ship up --{flag} giraffe", "it failed", "giraffe") for flag in ("pasword", "passwrd", "tokn", "secert")),
+        ("ship up", "bad line 2: machine a.test login bob password giraffe", "giraffe"),
         ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
@@ -161,8 +162,8 @@ def test_an_error_that_the_next_program_signs_is_not_the_tools():
     assert not invoke("ship list | jq '.items[]'", 5, said)[0].has_failed
 
 
-@pytest.mark.parametrize(("folder", "verdict"), [("/app/svc", "no_data"), ("/other/app", "improved")])
-def test_a_move_within_the_project_is_no_fix(lql, folder, verdict):
+@pytest.mark.parametrize(("folder", "verdict"), [("/app/svc", "no_data"), ("/blog", "no_data"), ("/app", "improved")])
+def test_a_move_to_another_folder_is_no_fix(lql, folder, verdict):
     sessions(lql, 10, ("ship up", 1, CRASH))
     sessions(lql, 10, ("ship up", 0, "up"), name="later", timestamp=LATER, cwd=folder)
     assert [row["verdict"] for row in lql.json(COMPARE).data["comparison"]] == [verdict]
@@ -206,3 +207,20 @@ def test_a_crash_whose_message_was_cut_off_is_a_finding(lql):
 def test_a_crash_says_where_it_was(lql):
     sessions(lql, 2, ("ship sync", 1, CRASH))
     assert proposals(lql)[0]["crashed_in"] == "ship main"
+
+
+def test_a_failure_in_several_checkouts_can_be_shown_mended_in_a_new_one(lql):
+    for name, stamp, code, said in (("a", STAMP, 1, CRASH), ("b", STAMP, 1, CRASH), ("c", LATER, 0, "up")):
+        sessions(lql, 6, ("ship up", code, said), name=name, timestamp=stamp, cwd=f"/trees/{name}")
+    assert [row["verdict"] for row in lql.json(COMPARE).data["comparison"]] == ["improved"]
+
+
+def test_a_crash_in_a_callback_is_one_finding_wherever_its_column(lql):
+    for column in (39, 42):
+        said = f"TypeError: Cannot read properties of undefined\n    at /opt/ship.js:4:{column}"
+        sessions(lql, 2, ("ship find", 1, said), name=f"s{column}")
+    assert [(row["sessions"], row["crashed_in"]) for row in proposals(lql)] == [(4, "ship.js")]
+
+
+def test_a_dash_before_a_heredoc_is_an_operand():
+    assert invoke("ship apply - <<'E'\na\nE", 1, "no")[0].text == "ship apply -"

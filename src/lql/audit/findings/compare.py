@@ -148,16 +148,17 @@ def _doubts(seen: Evidence, own: list[Use], tried: list[Use], passed: list[Use])
     if passed and says_more and all(old >= {*one.printed.splitlines()} for _, one in passed):
         yield "the line exited 0 but printed nothing new, as when an error is swallowed", passed[-1]
     folders = {one.folder for one in seen.invocations if not one.mistake}
-    if passed and all(_is_beside(one.folder, folders) for _, one in passed):
-        yield "the line worked only in another folder of the project", passed[-1]
+    if passed and all(_is_elsewhere(one.folder, folders) for _, one in passed):
+        yield "the line worked only in another folder", passed[-1]
     proven = {one.subcommand for _, one in passed}
     for call in (call for call in tried if call[1].subcommand not in proven):
         yield "the line also exited 0 before" if call[1].has_passed else "the line's later exit codes are hidden", call
 
 
-def _is_beside(folder: str, others: set[str]) -> bool:
-    """Above or below one of them. A folder that is neither may be another checkout, and counts as the same."""
-    return folder not in others and any(it.startswith(f"{folder}/") or folder.startswith(f"{it}/") for it in others)
+def _is_elsewhere(folder: str, failing: set[str]) -> bool:
+    """A failure in several folders is not of one project, so a new checkout counts, though no folder within one."""
+    is_nested = any(it.startswith(f"{folder}/") or folder.startswith(f"{it}/") for it in failing)
+    return folder not in failing and (is_nested or len(failing) == 1)
 
 
 def _forms(one: Invocation, seen: Evidence) -> set[Words]:

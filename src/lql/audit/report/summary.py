@@ -134,7 +134,7 @@ def _proposal_row(proposal: Proposal) -> Row:
         "last_seen": max(seen.days, default=None),
         "versions": seen.versions,
         "example": seen.example.text,
-        "crashed_in": seen.example.for_report(" ".join(seen.example.site.split()[1:3])) or None,
+        "crashed_in": seen.example.for_report(" ".join(seen.example.site.split(" ")[1:3]).strip()) or None,
         "taught_by": ", ".join(seen.sources) or None,
         "evidence": "strong" if proposal.is_strong else "weak",
     }

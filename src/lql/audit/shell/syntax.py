@@ -55,7 +55,7 @@ Item = Simple | Group | str
 
 
 def parse(line: str) -> list[Item]:
-    source = line.encode(errors="replace")
+    source = line.replace(" - <<", " - </dev/null <<").encode(errors="replace")  # else the parser drops the dash
     return _flatten([_PARSER.parse(source).root_node], source, 0)
 
 
