@@ -20,7 +20,10 @@ def say(server, issue, text):
     server.gql("mutation($i:CommentCreateInput!){commentCreate(input:$i){success}}", i={"issueId": issue, "body": text})
 
 
-@pytest.mark.parametrize("flags", ["", "--state Todo", "--assignee none"])
+AS_FOUND = ["state in (Todo, Backlog)", "state_type = unstarted", "assignee is none", 'state != "In Progress"']
+
+
+@pytest.mark.parametrize("flags", ["", "--state Todo", "--assignee none", *(f"--where '{it}'" for it in AS_FOUND)])
 def test_a_lease_runs_out_and_the_issue_is_put_back_as_it_was_first_found(lql, other, server, gate, wait, flags):
     take(lql, "a", "--lease 45m")
     wait(44)
@@ -187,7 +190,7 @@ def test_an_apps_lapsed_claim_goes_to_a_person(lql, other, gate, wait):
 
 
 def test_a_lease_that_ran_out_is_found_behind_many_live_claims(lql, other, gate, wait, monkeypatch):
-    monkeypatch.setattr("lql.queue.ranking._USUALLY_CLAIMED", 1)
+    monkeypatch.setattr("lql.queue.abandoned._USUALLY_CLAIMED", 1)
     take(lql, "a", "--lease 1m")
     for issue in ("PROD-7", "PROD-23"):
         lql(f"claim {issue} --agent c").ok()
@@ -688,3 +691,20 @@ def test_a_comment_during_the_last_attempt_gives_a_new_start(lql, server, gate):
     assert take(lql, "b", "--max-attempts 1")["id"] == gate
     lql(f"release {gate} --failed Stuck --agent b").ok()
     assert take(lql, "c", "--max-attempts 1")["id"] is None
+
+
+@pytest.mark.parametrize(
+    "flags", ["--state Backlog", "--where 'assignee = bob'", "--where 'state = Todo and priority = 4'"]
+)
+def test_an_abandoned_issue_is_in_no_queue_that_it_was_not_in(lql, gate, wait, flags):
+    take(lql, "a", "--lease 1m")
+    wait(2)
+    assert take(lql, "b", flags)["id"] is None
+
+
+def test_an_abandoned_issue_returns_to_the_view_that_it_was_taken_from(lql, server, gate, wait):
+    view = {"name": "Night", "filterData": {"state": {"name": {"eq": "Todo"}}}}
+    server.gql("mutation($i:CustomViewCreateInput!){customViewCreate(input:$i){success}}", i=view)
+    take(lql, "a", "--lease 1m --view Night")
+    wait(2)
+    assert take(lql, "b", "--view night")["id"] == gate

@@ -142,3 +142,8 @@ def test_a_text_in_an_archive_is_checked(lql, server, form):
 def test_an_archive_that_cannot_be_opened_is_uploaded_as_it_is(lql):
     (lql.cwd / "a.gz").write_bytes(gzip.compress(b"Cut short" * 99)[:-20])
     lql("attach PROD-43 a.gz").ok()
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\nZw==\r\n", "\\n"])
+def test_a_private_key_whose_first_line_was_cut_off_is_found(end):
+    assert list(secrets_in("MC4CAQAwBQYDK2VwBCIEI" * 3 + f"{end}-----END OPENSSH " + "PRIVATE KEY-----"))

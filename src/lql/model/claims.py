@@ -68,6 +68,7 @@ class Record(NamedTuple):
     question      the id of the comment that asks. Later records carry it on until a person has answered.
     undoes        the number of its agent's first record that has been undone.
     window        the MCP server that claimed.
+    view          the saved view that offered the issue.
     lease         the seconds for which a claim holds after `renewed_at`. With 0 it lasts.
     why           what made the attempt fail.
     user          the key's user, with `id` and `displayName`. It and the times come from Linear.
@@ -87,6 +88,7 @@ class Record(NamedTuple):
     question: str = ""
     undoes: int = 0
     window: str = ""
+    view: str = ""
     lease: float = 0
     why: str = ""
     user: Node = {}

@@ -18,6 +18,7 @@ _AFTER_SHORT_FLAGS = "|".join(rf"(?<=(?<!\S)-[A-Za-z]{{{count}}})" for count in 
 _START = rf"(?={TOKEN_PREFIX}|A|eyJ)(?:(?<![A-Za-z0-9])|(?<=\\n)|{_AFTER_SHORT_FLAGS})(?<![?&]signature=)"
 _SECRET = (
     rf"{PRIVATE_KEY}(?=\r?\n|\\n| ?[\w+/]{{20}})(?:[^-]|-(?!----))*+"
+    r"|(?<![\w+/])[\w+/]{40}[\w+/=\s\\]{0,200}+-----END [A-Z ]*PRIVATE KEY"  # as the tail of a log has it
     rf"|(?:{_START}{TOKEN_PREFIX}|{WEBHOOK}(?:\w{{1,20}}/)*+)(?P<tail>[\w-]{{16,}}+)|{_START}{WHOLE_TOKEN}"
     r"""|(?i:secret_?access_?key)["']? ?[=:] ?["']?(?![\w/+]*(?:EXAMPLE|xxxx))[\w/+]{40}(?![\w/+])"""  # AWS's
 )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lql.errors import Fault, LqlError
 from lql.issues import comment_steps
+from lql.issues.issue_selection import VIEW
 from lql.linear import reads
 from lql.linear.client import Linear
 from lql.model import authorship, claims, values
@@ -16,6 +17,7 @@ from lql.model.kinds.comments import CLAIM
 from lql.model.name_rules import STATE_NAMES, states_of_type
 from lql.model.selections import Node, merged
 from lql.model.uuids import derived_uuid, new_uuid
+from lql.model.words import fold
 from lql.objects.plan.field_changes import FieldChange
 from lql.objects.plan.objects import Update
 from lql.queue import attempts, lost_claims
@@ -141,6 +143,7 @@ class Claimant:
             failures=self._failures_before_hand_on(found) or standing.failures,
             question=standing.question,
             window=self._session.host.window,
+            view=fold(options.get(VIEW) or ""),
             lease=options.get(attempts.LEASE) or own_lease,
         )
 

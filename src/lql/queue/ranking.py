@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,11 +12,9 @@ from lql.linear import reads
 from lql.linear.filters import key_is
 from lql.linear.matches import Matches
 from lql.model import claims, values
-from lql.model.claims import Event
 from lql.model.conditions.tree import (
     Condition,
     Operator,
-    RawFilter,
     SortKey,
     Term,
     all_of,
@@ -25,13 +23,12 @@ from lql.model.conditions.tree import (
     equals,
     leaves,
 )
-from lql.model.issue import ASSIGNEE, ISSUE, STATE, TEAM, open_blockers, open_children, still_open
+from lql.model.issue import ISSUE, TEAM, open_blockers, open_children, still_open
 from lql.model.kind import ObjectType
-from lql.model.name_rules import STATE_NAMES
 from lql.model.options import Options
 from lql.model.selections import Nested, Node, Selection, merged
 from lql.model.words import fold, some_of
-from lql.queue import attempts
+from lql.queue import abandoned, attempts
 from lql.runtime.session import Session
 
 WAITING_TYPES = ("unstarted", "backlog")
@@ -57,7 +54,6 @@ MINE = any_of([key_is("assignee.isMe", True), key_is("delegate.isMe", True)])
 """It serves a person and an app alike, so nobody has to ask first which the key's user is."""
 NOBODYS = equals(ISSUE.fields["assignee"], None)
 _CHECKED_AT_ONCE = 8
-_USUALLY_CLAIMED = 25
 _MOST_NAMED = 20
 
 
@@ -261,32 +257,8 @@ class Queue:
         return [] if any("started" in each and len(each) > 1 for each in types) else words
 
     def _abandoned(self) -> Iterator[str]:
-        """The ids of the started issues that an agent may have died on. They count as in the state that it found."""
-        claimed = RawFilter({"comments": {"some": {"body": {"contains": claims.MARK}}}})
-        has_owner = any_of([ISSUE.fields[role].is_set() for role in ("assignee", "delegate")])
-        started = [equals(ISSUE.fields["state_type"], "started"), has_owner, claimed]
-        options = self._options.without(STATE, *[ASSIGNEE] * (self._options.all(ASSIGNEE) == [None]))
-        selection = IssueSelection(self._session, options, also=[*started, *self._also], closed_too=True)
-        read = partial(selection.read, [], order=self._order or ORDER, select=merged(["id", *claims.RECORDS]))
-        few = read(limit=_USUALLY_CLAIMED)  # Linear charges for a page by its size, and a wait asks again and again
-        listed = (read() if few.is_cut else few).nodes
-        for issue in (issue for issue in listed if issue["id"] not in self._passed_over):
-            last = claims.latest(claims.records(issue))
-            is_late = last and (last.is_overdue and last.held_in if last.event is Event.RELEASE else last.has_expired)
-            if last and is_late and not claims.is_moved_on(last, issue) and self._is_asked_for(last):
-                yield issue["id"]
-
-    def _is_asked_for(self, record: claims.Record) -> bool:
-        """Whether --state, if it is given, names the state that the claim found the issue in, or left it in."""
-        if STATE not in self._options or not (words := self._states_asked):
-            return True
-        states = [reads.One(STATE_NAMES, uuid, STATE_NAMES.selection) for uuid in (record.state_id, record.held_in)]
-        self._session.linear.read(*states)
-        return any(
-            STATE_NAMES.match(word, [state]) or state["type"] in values.STATE_WORDS.get(fold(word), ())
-            for state in filter(None, (read.node for read in states))
-            for word in words
-        )
+        found = abandoned.ids(self._session, self._options, self._also, self._order or ORDER)
+        return (uuid for uuid in found if uuid not in self._passed_over)
 
     def _candidates(self) -> Iterator[str]:
         """The ids in the queue's order, without those that an earlier call found not to be free."""
