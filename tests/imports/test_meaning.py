@@ -157,3 +157,34 @@ def test_a_time_in_utc_is_that_in_any_zone(lql, server, heading, zone):
     issue = run(lql, "a.csv", f"Title,{heading}\nSand,2020-11-01 23:30:00{zone}\n").data[0]["id"]
     stored = server.gql("query($id:String!){issue(id:$id){createdAt}}", id=issue)["issue"]["createdAt"]
     assert stored.startswith("2020-11-01T23:30")
+
+
+@pytest.mark.parametrize("zero", ["1/0/1900", "00/01/1900", "1900-01-00", "12/30/1899", "1970-01-01", "1/0/00"])
+def test_a_programs_word_for_no_date_closes_nothing(lql, server, zero):
+    done = run(lql, "a.csv", f"Task,Date closed\nSand,{zero}\nOil,2020-12-15\n")
+    assert [server.issue(row["id"])["state"] for row in done.data] == ["Backlog", "Done"]
+    assert "1 of the new issues arrive closed" in done.err
+
+
+@pytest.mark.parametrize(
+    ("heading", "other", "points"), [("Effort", "H", None), ("Effort", "M", None), ("Effort", "XS", 5)]
+)
+def test_l_is_a_size_only_beside_a_letter_that_no_level_has(lql, server, heading, other, points):
+    issue = run(lql, "a.csv", f"Task,{heading}\nSand,L\nOil,{other}\n").data[0]["id"]
+    assert server.issue(issue)["estimate"] == points
+
+
+def test_a_no_under_open_may_say_that_the_row_is_finished(lql):
+    assert "may say that a row is finished" in run(lql, "a.csv", "Task,Open?\nSand,Yes\nOil,No\n").err
+
+
+def test_a_resolved_blocker_of_pivotal_blocks_nothing(lql, server):
+    rows = "1,Sand,started,,\n2,Oil,started,#1,resolved\n3,Wax,started,#1,blocked\n"
+    made = imported(lql, server, "a.csv", f"Id,Title,Current State,Blocker,Blocker Status\n{rows}")
+    assert len(made["1"]["relations"]) == 1
+
+
+def test_a_later_group_of_mondays_reaches_the_foot(lql, server):
+    done = run(lql, "a.csv", "Board,\nTo do,\nName,Status\nSand,Stuck\n,\nDone,\nName,Status\nOil,\n")
+    assert "Group: Done" in server.issue(done.data[1]["id"])["description"]
+    assert "may say that a row is finished" in done.err

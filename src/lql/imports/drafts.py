@@ -96,6 +96,7 @@ class Drafter:
         self._matches: dict[tuple[NameRule, str, str], list[Node]] = {}
         said = {(part, exactly(cell.text)) for row in backlog.rows for part in _RULES for cell in row.all(part)}
         self._alike = Counter((part, fold(without_emoji(name))) for part, name in said)
+        self._has_sizes = any(row.first("estimate").lower() in ("xs", "s", "xl", "xxl") for row in backlog.rows)
         self.names: dict[tuple[str, str], dict[str, str]] = {}
         self.chosen = Chosen()
         self.kept: dict[Row, list[Cell]] = {}
@@ -288,10 +289,12 @@ class Drafter:
 
     def _estimate(self, row: Row) -> int | None:
         for cell in row.all("estimate"):
-            with suppress(LqlError):
-                points = values.estimate(whole_number(cell.text))
-                ISSUE.fields["estimate"].check(points, self._scope)
-                return points
+            may_be_level = cell.text.lower() in ("l", "m") and not (self._has_sizes or "size" in cell.heading.lower())
+            if not may_be_level:  # as Low and Medium are
+                with suppress(LqlError):
+                    points = values.estimate(whole_number(cell.text))
+                    ISSUE.fields["estimate"].check(points, self._scope)
+                    return points
             self.kept[row].append(cell)
         return None
 

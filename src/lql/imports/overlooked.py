@@ -12,6 +12,7 @@ from lql.model.values import CLOSED_TYPES
 MAY_CLOSE, MAY_LINK = "may close", "may link"
 """The parts that such cells get, so that the receipt names them as not carried over."""
 _OF_CLOSING = "closed completed done resolved finished canceled fixed shipped delivered released signed accepted ended"
+_OF_OPEN = "open active outstanding pending ongoing"
 _OF_LINKS = (
     "parent parents child children sub subtask subtasks subitem subitems subissues block blocks blocked blocking "
     "blockers depends dependent dependents dependency dependencies predecessors prerequisites successor successors "
@@ -26,8 +27,10 @@ def mark(backlog: Backlog, renamed: Mapping[str, str]) -> None:
     linked = {frozenset((row, other)) for row in backlog.rows for _, other in row.references}
 
     def part_of(row: Row, cell: Cell) -> str:
-        if cell.part or cell.heading not in said or vocabulary.is_no(cell.text):
+        if cell.part or cell.heading not in said:
             return cell.part
+        if vocabulary.is_no(cell.text):
+            return MAY_CLOSE if said[cell.heading] & {*_OF_OPEN.split()} and row.state_type not in CLOSED_TYPES else ""
         is_of_links, is_number = said[cell.heading] & {*_OF_LINKS.split()}, not any(map(str.isalpha, cell.text))
         named = [*index.rows_in(cell)] if is_of_links or not (is_number or len(cell.text) > 500) else []
         if named and all(isinstance(each, Row) for each in named):

@@ -13,6 +13,7 @@ from lql.imports.references import UNCERTAIN
 from lql.imports.sources import SHEET
 from lql.model.issue import ISSUE
 from lql.model.results import Json, Result, without_empty
+from lql.model.values import CLOSED_TYPES
 from lql.model.words import excerpt, in_sentence, some_of
 from lql.objects import mutate
 from lql.runtime.session import Session
@@ -79,6 +80,8 @@ def result(session: Session, backlog: Backlog, planner: Planner | None, outcome:
     if planner and not outcome.dry_run and made and backlog.source is SHEET:
         above["columns"] = _mapping(backlog, planner)["columns"]
         session.console.note(f"the columns were read as: {above['columns']}")
+        if closed := sum(row.state_type in CLOSED_TYPES for row in backlog.rows if row not in earlier):
+            session.console.note(f"{closed} of the new issues arrive closed")
     if planner and not outcome.dry_run and made and any(map(_is_bare_number, backlog.priorities)):
         above["priorities"] = _mapping(backlog, planner)["priorities"]
         session.console.note(f"numbers were read as priorities: {above['priorities']}")

@@ -45,14 +45,17 @@ def of_csv(
 ) -> Iterator[Record]:
     """Monday puts a group's name above the header, and does so again for each group."""
     repeats: set[int] = set()
+    group: Cells = []
     rows = chain(csv_rows.below(text, name, header, faults, note, repeats), [(0, [])])
     for (number, cells), _ in pairwise(rows):  # reading one row ahead shows whether the header follows
         if header.number > 1 and number + 1 in repeats and header.cells[1:] and not any(map(str.strip, cells[1:])):
+            group = [("Group", cells[0])] if cells else []
             yield Record(number, [(LEFT_OUT, "a group's name")])
         elif any(map(str.strip, cells[len(header.cells) :])):
             faults.add(number, None, csv_rows.too_many_cells(header))
         elif any(cell.strip().upper() not in ("", "FALSE") for cell in cells):  # an unused checkbox is saved as FALSE
-            yield Record(number, [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)])
+            own = [(key, unguarded(cell)) for key, cell in zip(header.cells, cells, strict=False)]
+            yield Record(number, [*own, *group] if own[0][1] else own)
 
 
 def of_json(text: str, name: str, faults: Faults, around: Cells) -> Iterator[Record]:

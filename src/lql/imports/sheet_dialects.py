@@ -65,7 +65,10 @@ def _of_github_project(record: Record) -> Record:
 
 
 def _of_pivotal(record: Record) -> Record:
-    """A story is under way until it is accepted, whatever these words mean elsewhere."""
+    """A story is under way until it is accepted, whatever these words mean elsewhere. A resolved blocker is none."""
+    following = (value if key == "Blocker Status" else "" for key, value in [*record.cells[1:], ("", "")])
+    cells = zip(record.cells, following, strict=True)
+    record = Record(record.number, [("No longer held up by" if said == "resolved" else k, v) for (k, v), said in cells])
     is_open = record.get("Accepted at") == "" and record.get("Current State") in ("finished", "delivered", "rejected")
     return record.replacing(**{"State type": "started"}) if is_open else record
 

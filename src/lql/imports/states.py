@@ -11,6 +11,8 @@ from lql.model.values import CLOSED_TYPES
 _OVER = (*CLOSED_TYPES, "deleted")
 _PROGRESS = r"(\d{1,3}(?:[.,]\d+)?)\s*(%?)"
 _MAY_BE_A_TARGET = r"(?i)(?!.*actual).*(?:completion|finish\b)"
+_NO_DATE = r"(?<!\d)(?:0001|1601|1753|1899|190[04]|1969|1970)(?!\d)|^(?:0+[/.-]|\d\d?[/.-]0+[/.-])"
+"""What spreadsheets and databases make of an empty date."""
 _MARKS = {"canceled": "canceled", "completed": "completed", "done": "completed"}
 """The columns that hold a tick or a date, with the type of state that it stands for."""
 
@@ -103,7 +105,7 @@ def _is_set(row: Row, part: str) -> bool:
 
 def has_happened(text: str) -> bool:
     """A tick, or a date. One that is yet to come is only a target."""
-    return vocabulary.is_yes(text) or (_is_date(text) and not dates.is_to_come(text))
+    return vocabulary.is_yes(text) or (_is_date(text) and not (dates.is_to_come(text) or re.search(_NO_DATE, text)))
 
 
 def _is_date(text: str) -> bool:
