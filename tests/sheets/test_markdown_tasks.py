@@ -375,3 +375,8 @@ def test_a_remark_may_follow_a_title():
 def test_what_is_struck_out_is_not_named():
     last, _ = read_after_two("- [ ] T003 Bake (depends on ~~T001~~, T002)")
     assert (last.blocked_by, "T001" in last.mentions) == (("T002",), False)
+
+
+def test_what_a_task_blocks_is_no_part_of_its_blockers():
+    tasks = read("- [ ] T1 Weigh\n- [ ] T2 Mix\n  - Blocked by: T1 | Blocks: T3\n- [ ] T3 Bake\n")
+    assert [(task.blocked_by, task.unmatched) for task in tasks] == [((), ()), (("T1",), ()), (("T2",), ())]

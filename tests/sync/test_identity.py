@@ -218,3 +218,19 @@ def test_a_milestone_with_the_headings_name_wins(plan, lql, issue, command):
     lql(f"update {issue('Mix')['identifier']} --milestone Core").ok()
     edited(clone, (r"\Z", "- [ ] Glaze\n")).lql(f"{command} plan.md --team PROD").ok()
     assert issue("Glaze")["projectMilestone"] == "Polish"
+
+
+def test_a_bare_line_agrees_with_the_description_it_was_tied_to_and_never_replaces_it(plan, server, issue):
+    first = plan("- [ ] Weigh\n  - to the gram\n")
+    tied = first.cloned((r"(?s) lql:.*", " -->\n"))
+    tied.sync().ok()
+    assert tied.found() == set()
+    assert tied.cloned((r"\Z", "  - roughly\n")).sync().code == 6
+    assert "gram" in issue("Weigh")["description"]
+
+
+def test_a_second_apply_of_an_edited_plan_points_to_sync(plan):
+    clone = plan("- [ ] Weigh\n", command="apply")
+    clone.path.write_text("- [ ] Weigh\n  - to the gram\n- [ ] Mix\n")
+    run = clone.lql("apply plan.md --team PROD")
+    assert (run.code, "use lql sync" in run.err) == (7, True)

@@ -93,6 +93,7 @@ def apply(session: Session, request: Request) -> Result:
     result = receipt(session, outcome._replace(facts=planner.unblocked(outcome)), planner.made, updated)
     if is_markdown and result.failure and result.failure.fault is Fault.NOT_STORED and planner.made.never_stored:
         result.failure.hint = f"To send the file's edits, use lql sync in place of lql apply. {result.failure.hint}"
+        result.failure.details["op"] = outcome.op  # or the hint for any write that stands takes this one's place
     return result._replace(above={**result.above, **({"unchanged": untouched} if untouched > 0 else {}), **named})
 
 

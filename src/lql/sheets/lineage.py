@@ -8,13 +8,14 @@ Anything else is for the caller to say.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
 from lql.errors import Fault, LqlError
 from lql.issues.taken_titles import FORCE
 from lql.linear import reads
-from lql.linear.filters import any_clause
+from lql.linear.filters import all_clauses
 from lql.model.issue import ISSUE
 from lql.model.results import Row
 from lql.model.selections import Node, Selection
@@ -26,8 +27,8 @@ from lql.sheets.apply import NEW_PLAN, SAME_PLAN
 from lql.sheets.faults import Faults
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
-from lql.sheets.namesakes import Namesake, bare, is_renumbered, tell_apart
-from lql.sheets.stamps import NO_HEAD, Stamp
+from lql.sheets.namesakes import Namesake, bare, is_like, is_renumbered, tell_apart
+from lql.sheets.stamps import IMPORTED, NO_HEAD, Stamp
 
 _ISSUE = "stamp of "
 _LEFT, _FORMER = "left", "former "
@@ -36,8 +37,8 @@ _LEFT, _FORMER = "left", "former "
 `_FORMER` is followed by the heads of the plan that took its place, since another branch may still have the first.
 """
 _BEGUN = "new plan"
-_NEAR = 100
-"""How many numbers away another machine looks for the issues that were made along with one."""
+_ONE_RUN = timedelta(hours=1)
+"""The first issue that still has its item need not be the first that its run made."""
 _MOST_NAMED = 30
 
 
@@ -45,7 +46,7 @@ class Lineage:
     """Call `settle`, then `refuse`, and `remember` once the write is planned. Items go by their refs.
 
     ties  the issue of each unmarked item that has one.
-    left  the file's open issues that no item has.
+    left  the file's open issues that no item has, and `unknown` those of the plan that another clone may have added.
     seen  every earlier issue that was considered, so that a namesake is not taken for a repeated write.
     """
 
@@ -58,6 +59,7 @@ class Lineage:
         self._refusal: LqlError | None = None
         self.ties: dict[str, Node] = {}
         self.left: list[Node] = []
+        self.unknown: list[Node] = []
         self.seen: list[Node] = []
 
     @cached_property
@@ -119,19 +121,26 @@ class Lineage:
         is_settled: Callable[[Node], bool] = lambda _: False,
         others: Iterable[Node] = (),
         namesakes: Iterable[Node] = (),
+        marked: Collection[Node] = (),
     ) -> None:
         """`likely` and `doubtful` are the issues that the command has found for the items. It has read `others`.
 
         An issue is paired here only with an item that it `may_be`. One that `is_settled` needs no item.
         `namesakes` may have an item's title, and are anywhere that the line does not rule out.
+        `marked` are the issues of the other items.
         """
         options, offered = self._session.options, [*doubtful.values(), *likely.values()]
-        earlier = self._earlier(likely.values(), offered, others, selection)
-        titles = {bare(task.title) for task in unmarked if task.ref not in likely}
+        untied = [task.title for task in unmarked if task.ref not in likely]
+        earlier = self._earlier([*likely.values(), *marked], offered, others, selection, may_create=bool(untied))
+        titles = {*map(bare, untied)}
         strays = [each for each in namesakes if bare(each["title"]) in titles and self._is_of_this_plan(each)]
         self.seen = [*offered, *earlier, *strays]
         strays = [issue for issue in strays if not is_settled(issue)]
         earlier = [issue for issue in earlier if not is_settled(issue)]
+        if marked or any(self.is_own(issue["id"]) for issue in likely.values()):  # then it is surely the same plan
+            strangers = (each for each in earlier if each["id"] not in self._had and each not in offered)
+            self.unknown = [each for each in strangers if _is_open(each) and not is_like(each["title"], untied)]
+            earlier = [issue for issue in earlier if issue not in self.unknown]
         ties = {ref: issue for ref, issue in likely.items() if not self.is_former(issue["id"])}
         ties = self._by_place(
             unmarked, [each for each in earlier if not self._other_origin(each)] or earlier, ties, may_be
@@ -165,11 +174,17 @@ class Lineage:
             self._refusal = self._in_doubt(doubts, [], [], self._other_origin(next(iter(doubts.values()))))
 
     def _earlier(
-        self, likely: Iterable[Node], offered: Sequence[Node], others: Iterable[Node], selection: Selection
+        self,
+        tied: Sequence[Node],
+        offered: Sequence[Node],
+        others: Iterable[Node],
+        selection: Selection,
+        *,
+        may_create: bool,
     ) -> list[Node]:
         """The issues that came from this file: on this machine, or by their stamps. It may have had another name."""
-        found = {issue["id"]: issue for issue in (*others, *offered)}
-        files = {stamp.file for stamp in (*self._by_head.values(), *map(Stamp.of, likely)) if stamp}
+        found = {issue["id"]: issue for issue in (*others, *offered, *tied)}
+        files = {stamp.file for stamp in (*self._by_head.values(), *map(Stamp.of, tied)) if stamp}
         strangers = [issue for issue in offered if issue["id"] not in self._had and not self._other_origin(issue)]
 
         def came_from_file(issue: Node) -> bool:
@@ -178,10 +193,10 @@ class Lineage:
             return bool((stamp := Stamp.of(issue)) and stamp.file in files and not self._other_origin(issue))
 
         wanted = {*filter(self.is_own, self._had)}
-        if strangers:
-            near = reads.listing(ISSUE, ("id description",), _near(strangers), reads.ARCHIVED_TOO, keep=came_from_file)
-            self._session.linear.read(near)
-            wanted |= {issue["id"] for issue in near.nodes}
+        if known := [*strangers, *(tied if may_create else ())]:
+            self._session.linear.read(*(lists := _made_since(known, came_from_file, closed_too=bool(strangers))))
+            listed = (issue for read in lists for issue in read.nodes)
+            wanted |= {issue["id"] for issue in listed if not is_in_another_project(issue, known)}
         if unread := sorted(wanted - found.keys()):
             self._session.linear.read(
                 read := reads.listing(ISSUE, selection, {"id": {"in": unread}}, reads.ARCHIVED_TOO)
@@ -311,6 +326,8 @@ class Lineage:
         if self.left:
             left = f"these left {self._path.name}, and may be live work of another branch or plan"
             self._session.console.warn(f"{left}: {_named(self.left)}")
+        if self.unknown:
+            self._session.console.warn(f"not in {self._path.name}, but of its plan: {_named(self.unknown)}")
 
     def remember(self, uuids: Mapping[str, str]) -> None:
         """`uuids` are those of the items' issues, made or about to be."""
@@ -331,10 +348,21 @@ def _named(issues: Sequence[Node]) -> str:
     return some_of((f"{issue['identifier']} {issue['title'][:60]!r}" for issue in issues), _MOST_NAMED)
 
 
-def _near(issues: Collection[Node]) -> Row:
-    spans: list[tuple[str, int, int]] = []
-    for team, number in sorted((issue["identifier"].rpartition("-")[0], number_of(issue)) for issue in issues):
-        first = spans.pop()[1] if spans and spans[-1][0] == team and number <= spans[-1][2] else number - _NEAR
-        spans.append((team, first, number + _NEAR))
-    clauses = ([{"team": {"key": {"eq": team}}}, {"number": {"gte": low, "lte": high}}] for team, low, high in spans)
-    return any_clause([{"and": each} for each in clauses])
+def is_in_another_project(issue: Node, plan: Iterable[Node]) -> bool:
+    """Plans that a tool writes share their heading and file name, and so their stamp."""
+    project = (issue.get("project") or {}).get("id")
+    return bool(project) and all(project != (each.get("project") or {}).get("id") for each in plan)
+
+
+def _made_since(known: Sequence[Node], keep: Callable[[Node], bool], *, closed_too: bool) -> list[reads.Many]:
+    """The issues of a plan's teams since its first. Only an imported one has its stamp outside its UUID."""
+    first = min(issue["createdAt"] for issue in [*filter(Stamp.of, known)] or known)
+    since = datetime.fromisoformat(first.replace("Z", "+00:00")) - _ONE_RUN
+    teams = sorted({issue["identifier"].rpartition("-")[0] for issue in known})
+    where: list[Row] = [{"team": {"key": {"in": teams}}}, {"createdAt": {"gte": since.isoformat()}}]
+    where += [] if closed_too else [{"state": {"type": {"nin": CLOSED_TYPES}}}]
+    lists = {"id project{id}": where, "id project{id} description": [*where, {"description": {"contains": IMPORTED}}]}
+    return [
+        reads.listing(ISSUE, (fields,), all_clauses(each), reads.ARCHIVED_TOO, keep=keep)
+        for fields, each in lists.items()
+    ]

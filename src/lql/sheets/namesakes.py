@@ -5,7 +5,7 @@ A file may have been renumbered, regrouped or written afresh, so only the words 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
@@ -40,6 +40,20 @@ def is_renumbered(one: str, other: str) -> bool:
     leads = (_parts(title)[0] for title in (one, other))
     telling = [re.findall(r"\w+", lead) if _TELLING.search(f"{lead} ") else None for lead in leads]
     return bare(one) == bare(other) and telling[0] == telling[1]
+
+
+def is_like(title: str, others: Iterable[str]) -> bool:
+    """Whether one of the others has its number, most words of the shorter of the two, or nearly its spelling."""
+
+    def number(text: str) -> list[str]:
+        return re.findall(r"\d+", re.sub(r"\[US\d+\]", "", _parts(text)[0]))
+
+    own, words, titles = number(title), {*bare(title).split()}, {other: bare(other) for other in others}
+    for other, said in titles.items():
+        theirs = {*said.split()}
+        if (own and own == number(other)) or 2 * len(words & theirs) > min(len(words), len(theirs)):
+            return True
+    return bool(corrections(titles, {bare(title): title}))
 
 
 def corrections(new: Mapping[Item, str], left: Mapping[str, str]) -> dict[Item, str]:

@@ -22,8 +22,8 @@ from lql.sheets.namesakes import Paired, Titled
 from lql.sheets.stamps import is_of_a_plan, without_foot
 
 SELECTION = (
-    "id identifier title description trashed state{name type} team{key} project{id name} projectMilestone{id name}"
-    " parent{id identifier title parent{id identifier parent{id identifier}}}"
+    "id identifier title description createdAt trashed state{name type} team{key} project{id name}"
+    " projectMilestone{id name} parent{id identifier title parent{id identifier parent{id identifier}}}"
 )
 _TITLES_A_READ = 100
 _WORDS_ASKED = 3

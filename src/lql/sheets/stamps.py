@@ -12,10 +12,11 @@ from lql.sheets.markdown_tasks import Task
 from lql.sheets.namesakes import bare
 
 IN_FOOT = "Plan"
+IMPORTED = "Imported from a Markdown plan"
 _OF_A_PLAN = "91a2"
 """The second group of the UUID of each issue that a Markdown plan makes."""
 _NO_REPOSITORY = "000"
-_IMPORTED = re.compile(r"(?ms)(?:\A|\s*^---\s+|^)Imported from a Markdown plan(?:, `[^`\n]+`)?\.$.*")
+_IMPORTED = re.compile(rf"(?ms)(?:\A|\s*^---\s+|^){IMPORTED}(?:, `[^`\n]+`)?\.$.*")
 _STAMP_IN_FOOT = re.compile(rf"(?m)^[-*] {IN_FOOT}: `((?:[\da-f]+\.){{3}}[\da-f]+)`")
 _STATE = re.compile(r"(?im)(?<=\w)[^\w\n]+(?:done|completed?|in progress)[^\w\n]*$")
 _STAGE_NUMBER = re.compile(r"^\w+ \d+ (?=\w)")
@@ -43,7 +44,7 @@ class Stamp(NamedTuple):
     def of(cls, issue: Node) -> "Stamp | None":
         if is_of_a_plan(uuid := issue["id"]):
             return cls(uuid[-12:-8], uuid[-8:], uuid[20:23], uuid[:3])
-        foot = _IMPORTED.search(issue["description"] or "")
+        foot = _IMPORTED.search(issue.get("description") or "")
         return cls.parsed(found[1]) if foot and (found := _STAMP_IN_FOOT.search(foot[0])) else None
 
     @classmethod

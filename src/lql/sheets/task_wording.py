@@ -17,7 +17,7 @@ _SAYS = (
 )
 _SIGN = r"[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?"
 """An arrow or an emoji, which sets a clause off as a dash does."""
-_NEXT_FIELD = r"(?<=[\d*_])[ \t]{1,8}[*_]{1,3}[a-z][a-z /-]{0,24}[*_]*:"
+_NEXT_FIELD = r"(?<=[\d*_])[ \t]{1,8}[*_]{1,3}[a-z][a-z /-]{0,24}[*_]*:| \| _?blocks:? "
 """Where a line of several fields goes on, as in `_Depends: 2_ _Requirements: 1.1, 1.2_`."""
 _IN_CLAUSE = r"\([^()\n]*\)|\[[^\[\]\n]*\]|[^)\]\n]"
 """A clause ends with its line, or with the bracket that it stands in."""

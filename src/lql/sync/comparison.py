@@ -50,6 +50,7 @@ class Comparison:
         made = self._made = {step.subject: step.uuid for step in landed if step.action is Action.CREATE}
         written = {step.uuid: _stored(step) for step in landed if step.want}
         self.links = Links(session, request, tasks, ownership, made)
+        self._unknown: list[Node] = earlier._unknown if earlier else self.links.unknown  # sought only before creating
         issues = self.links.issues
         tasks = _with_blockers_by_identifier(tasks, issues)
         self._names, given = Identifiers(tasks, issues), self.links.given()
@@ -161,8 +162,9 @@ class Comparison:
             raise LqlError(Fault.CHANGED_SINCE, message, param="FILE", hint=hint, conflicts=conflicts.lines())
 
     def _unless_own(self, taken: LqlError) -> LqlError | None:
-        """A title may recur within the file."""
-        others = set(taken.details.get("existing", ())) - {merge.issue["identifier"] for merge in self.merges}
+        """A title may recur within the file, and in another plan."""
+        allowed = (*(merge.issue for merge in self.merges), *self.links.of_other_plans)
+        others = set(taken.details.get("existing", ())) - {issue["identifier"] for issue in allowed}
         issue = min(others, default="its id")
         taken.hint = f"If an item is that issue, end its line with an HTML comment of just {issue}. {taken.hint}"
         return taken if others else None
@@ -205,8 +207,10 @@ class Comparison:
                 found.append((task.ref, issue, "changed_in_linear", "; ".join(merge.kept)))
         absent = "open, and not in this copy; it may be live work of another branch or plan"
         found += [(each["title"], each["identifier"], "left_the_file", absent) for each in self.links.left]
+        left = {each["id"] for each in self.links.left}
+        unknown = (each for each in self._unknown if each["id"] not in left)
         unsure = "another clone has added it, or it left"
-        found += [(each["title"], each["identifier"], "not_in_the_file", unsure) for each in self.links.unknown]
+        found += [(each["title"], each["identifier"], "not_in_the_file", unsure) for each in unknown]
         advice = "delete its marker to make it anew"
         found += [(task.ref, task.issue, "deleted_in_linear", advice) for task in self.links.gone.values()]
         rows = [{"ref": ref, "id": issue, "sync": what, "detail": detail} for ref, issue, what, detail in found]

@@ -1,8 +1,9 @@
 """An issue belongs to one file. This tells a copy of a plan from the plan itself, moved or in another clone."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -58,14 +59,19 @@ class Ownership:
         marked = {task.issue for task in tasks if task.issue and task.sums is not None}
         copied = marked - self.synced
         if copied != marked:
-            copied = {issue for holder in self._holders(copied) for issue in holder.issues}
+            copied = (
+                {issue for holder in self._holders(copied.__contains__) for issue in holder.issues}
+                if copied
+                else copied
+            )
         return [task._replace(issue=None, sums=None) if task.issue in copied else task for task in tasks]
 
     def refuse_a_copy(self, merges: Sequence[Merge]) -> None:
         """An issue that was tied by hand may be in any number of plans."""
         is_forced = FORCE in self._session.options
         made = (each for each in merges if is_of_a_plan(each.issue["id"]) and (each.task.sums or not each.task.issue))
-        for holder in self._holders({merge.identifier for merge in made} - self.synced):
+        unsynced = {merge.identifier for merge in made} - self.synced
+        for holder in self._holders(unsynced.__contains__) if unsynced else ():
             if holder.is_beside or not is_forced:
                 held = f"{counted(len(holder.issues), 'issue')} of this file, such as {min(holder.issues)}"
                 way_out = "delete their markers in the other file" if holder.is_beside else "add --force"
@@ -74,29 +80,36 @@ class Ownership:
         if not is_forced and retitled >= _FEWEST_RETITLED and 2 * retitled > len(merges):
             raise _copied(f"This would reword {retitled} of the file's {len(merges)} issues", "add --force")
 
-    def _holders(self, issues: Collection[str]) -> Iterator[_Holder]:
+    @cached_property
+    def marked_beside(self) -> set[str]:
+        """The identifiers whose markers stand in other files of this checkout."""
+        return {issue for holder in self._holders(lambda _: True) if holder.is_beside for issue in holder.issues}
+
+    def _holders(self, is_sought: Callable[[str], bool]) -> Iterator[_Holder]:
         """A file in another checkout, or in none, is taken for a clone's if it has this one's first heading."""
-        if not issues:
-            return
         checkout, cwd = _checkout(self._path), self._session.path(".").resolve()
-        for path in sorted(self._other_files(checkout, issues)):
+        for path in sorted(self._other_files(checkout, is_sought)):
             text = ""
             with suppress(LqlError, OSError):
                 if path.is_file() and not path.samefile(self._path):
                     text = files.read_text(path)
-            if not (held := {found["issue"] for found in MARKER.finditer(text) if found["sums"]}.intersection(issues)):
+            if not (
+                held := {
+                    found["issue"] for found in MARKER.finditer(text) if found["sums"] and is_sought(found["issue"])
+                }
+            ):
                 continue
             is_near = checkout or path.parent == self._path.parent or all(cwd in p.parents for p in (path, self._path))
             is_beside = bool(is_near) and _checkout(path) == checkout
             if is_beside or _first_heading(text) != _first_heading(self._text):
                 yield _Holder(path, held, is_beside)
 
-    def _other_files(self, checkout: Path | None, issues: Collection[str]) -> set[Path]:
+    def _other_files(self, checkout: Path | None, is_sought: Callable[[str], bool]) -> set[Path]:
         """Those that this machine has synced with one of the issues, and the Markdown of the folder and checkout."""
         from urllib.request import url2pathname
 
         known = self._journal.plan_items_anywhere(_SYNCED)
-        paths = {Path(url2pathname(urlsplit(uri).path)) for uri, _, had in known if set(had.split()) & {*issues}}
+        paths = {Path(url2pathname(urlsplit(uri).path)) for uri, _, had in known if any(map(is_sought, had.split()))}
         paths.update(self._path.parent.glob("*.md"))
         if checkout:
             argv = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.md"]

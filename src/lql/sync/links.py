@@ -14,11 +14,11 @@ from lql.runtime.session import Session
 from lql.sheets import plan_issues
 from lql.sheets.contents import MOST_WRITES, Request
 from lql.sheets.faults import Faults
-from lql.sheets.lineage import Lineage, number_of
+from lql.sheets.lineage import Lineage, is_in_another_project, number_of
 from lql.sheets.markdown_entries import UNIT
 from lql.sheets.markdown_tasks import Task
 from lql.sheets.memory import Agreed, MadeIssues
-from lql.sheets.namesakes import bare
+from lql.sheets.namesakes import bare, is_like
 from lql.sheets.stamps import is_of_a_plan
 from lql.sync.copies import Ownership
 from lql.sync.markers import Marker, sum_of
@@ -57,6 +57,7 @@ class Links:
         self.seen: list[Node] = []
         self.gone: dict[str, Task] = {}
         self._missed: set[str] = set()
+        self._ownership, self.of_other_plans = ownership, list[Node]()
         self._synced, self._dropped = ownership.synced, ownership.dropped
         self._ever_marked = self._synced | self._dropped
         self._has_markers = any(task.sums for task in tasks)
@@ -67,9 +68,12 @@ class Links:
         viewer, strays = reads.viewer(USER, ("id organization{id}",)), self._strays()
         unmarked = [task for task in tasks if not task.issue]
         self._follow_markers(self._read_marked(*strays, *[viewer] * bool(unmarked)))
-        self._in_file = {issue["id"] for issue in self.issues.values()}
+        self._marked = [*self.issues.values()]
+        self._in_file = {issue["id"] for issue in self._marked}
         made = self._find_unmarked(unmarked, viewer.require()["organization"]["id"], just_made) if unmarked else {}
-        known = {issue["id"]: issue for read in strays for issue in read.nodes} | made
+        known = {
+            issue["id"]: issue for found in (*(read.nodes for read in strays), self.lineage.unknown) for issue in found
+        } | made
         absent = [issue for uuid, issue in known.items() if uuid not in self._in_file]
         had = {
             *self._missed,
@@ -206,14 +210,19 @@ class Links:
         return {issue["id"]: issue for issue in (*applied, *self.lineage.left)}
 
     def _settle(self, tasks: Sequence[Task], certain: Mapping[str, Node], namesakes: Sequence[Node]) -> None:
-        """Keep of the likely ties what the rules allow. Where markers remain, a missing one says that its item left."""
+        """Keep of the likely ties what the rules allow. Beside markers, an item left unless a new one is like it."""
         held = {issue["id"] for issue in certain.values()}
         likely = {ref: issue for ref, issue in self.issues.items() if ref not in certain}
         doubtful = {task.ref: issue for task, issue in self._doubtful.items()}
 
+        untied = [task.title for task in tasks if task.ref not in self.issues]
+
         def is_settled(issue: Node) -> bool:
-            has_left = self._has_markers and issue["identifier"] in self._ever_marked | self._missed
-            return issue["id"] in held or has_left or self._request.again or self._is_over(issue)
+            name = issue["identifier"]
+            if issue["id"] in held or self._request.again or self._is_no_items(issue):
+                return True
+            is_missing = self._has_markers and name in self._ever_marked | self._missed
+            return is_missing and (name in self._dropped or is_closed(issue) or not is_like(issue["title"], untied))
 
         self.lineage.settle(
             tasks,
@@ -224,10 +233,20 @@ class Links:
             is_settled=is_settled,
             others=self.seen,
             namesakes=namesakes,
+            marked=self._marked,
         )
-        self.seen = [*self.seen, *self.lineage.seen]
+        self.seen = [*self.seen, *self.lineage.seen, *self.of_other_plans]
         self.issues = {**certain, **self.lineage.ties}
         self._in_file = {issue["id"] for issue in self.issues.values()}
+
+    def _is_no_items(self, issue: Node) -> bool:
+        """Whether it is over, or is another plan's by its project or by a marker in another file."""
+        name = issue["identifier"]
+        is_strange = self._has_markers and not (self.lineage.has_had(issue["id"]) or name in self._missed)
+        if is_strange and (is_in_another_project(issue, self._marked) or name in self._ownership.marked_beside):
+            self.of_other_plans.append(issue)
+            return True
+        return self._is_over(issue)
 
     def _is_over(self, issue: Node) -> bool:
         """Whether the file is done with an issue that it had, so that an item of that title is another task."""
@@ -250,7 +269,7 @@ class Links:
         earlier = plan_issues.PlanIssues(self._session, self._request, self._memory, tasks, _selection(10))
         self._session.linear.read(*earlier.reads)
         paired = earlier.pair(
-            self._tasks, self.issues, own, is_kin=self._is_kin, is_alike=self._is_as_before, is_over=self._is_over
+            self._tasks, self.issues, own, is_kin=self._is_kin, is_alike=self._is_as_before, is_over=self._is_no_items
         )
         for task in tasks:
             if issue := earlier.issues.get(paired.same.get(task.ref) or paired.doubtful.get(task.ref, "")):

@@ -219,8 +219,13 @@ class Merge:
             elif name == "parent" and not is_sent and not self._agree(name, is_as_agreed=False):
                 self.kept.append(difference)
             return now
+        is_only_in_linear = name == "description" and base.in_file == sum_of("") and without_foot(theirs)
+        if is_only_in_linear and not (ours or self._base):
+            return now  # a bare line was tied to it
         if now.in_file == base.in_file:
             self.kept.append("description: edited only in Linear" if name == "description" else difference)
+        elif is_only_in_linear:
+            self.conflicts.append("Its description differs.")
         elif now.in_linear == base.in_linear or (name == "title" and not self._base and is_renumbered(ours, theirs)):
             self.edits[name] = ours or None
         elif name == "description":
