@@ -101,9 +101,10 @@ _PLAIN = re.compile(
 _UNLIKE_WORDS = re.compile(r"(?i:[jqxz]|[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3}))|(?<![a-z])[a-z](?![a-z])")
 # As a user's name, these name nobody. Hiding them everywhere would hide ordinary words.
 _NOBODY = word_set("admin agent app build claude codex dev git info linuxbrew me node root runner test ubuntu user")
-# Where a message repeats what it was given: in quotes, in brackets, or as a list or a last word after a colon.
+# Where a message repeats what it was given: in quotes or brackets, after a colon, or as a word with a digit.
 _ECHOED = re.compile(
     r"""(?<!\w)(['"`])(?:\\.|.)*?(?:\1(?!\w)|$)|[‘“].*|(?<=\()\S+(?=\))|(?<!required: )(?<=: )\S+$"""
+    r"|(?<!\S)(?=\S*\d)[A-Za-z]\S{5,}(?<!:)(?!\S)"
     r"|(?P<label>(?i:arg(?:ument)?|command|operand|option|value)(?:s|\(s\))?:|extra arguments? \().*"
 )
 _QUOTED_NAME = r"""['"`](?:--[a-z-]+|[^\W\d]\w*|[\w.:]+\(\)|\W)['"`](?!\w)"""

@@ -57,6 +57,7 @@ def test_a_script_with_no_extension_owns_the_crash_in_its_file(shape, code):
         *((f"ship up --token{gap} -x", "it failed", "giraffe") for gap in (" $(echo giraffe)", "=`echo giraffe`")),
         *((f"ship up --{flag} giraffe", "it failed", "giraffe") for flag in ("pasword", "passwrd", "tokn", "secert")),
         ("ship up", "bad line 2: machine a.test login bob password giraffe", "giraffe"),
+        *((f'ship up --dsn "{it}"', "no session with Blue-Moon-42!", "Moon") for it in ("$DB_PASSWORD", "$(cat a)")),
         ("openssl enc -k zebra", "it failed", "zebra"),
     ],
 )
@@ -224,3 +225,14 @@ def test_a_crash_in_a_callback_is_one_finding_wherever_its_column(lql):
 
 def test_a_dash_before_a_heredoc_is_an_operand():
     assert invoke("ship apply - <<'E'\na\nE", 1, "no")[0].text == "ship apply -"
+
+
+def test_an_aborted_prompt_is_not_ok():
+    assert invoke("ship deploy web; ship list", 0, "Deploy web? [y/N]: Aborted!\napi")[0].outcome != "ok"
+
+
+@pytest.mark.parametrize("before", ["Error: No such option: --json", TRACE.format("ship", "IndexError: 1")])
+def test_a_chain_that_now_gets_further_is_neither_worse_nor_still_failing(lql, before):
+    sessions(lql, 12, (line := "ship list --json && ship stats", 1, before))
+    sessions(lql, 12, (line, 1, CRASH), name="later", timestamp=LATER)
+    assert not {"worse", "still_failing"} & {row["verdict"] for row in lql.json(COMPARE).data["comparison"]}

@@ -26,7 +26,7 @@ _AFTER_JSON = re.compile(r"""(?<=["\]}\del]\})(?=[a-z][\w-]*: )""")  # a reply t
 _ERROR_WORD = re.compile(
     r"(?!no |\d+ )(?:[\w.-]+(?:(?: [a-z-]+){0,3}:)? )?(?:error|fatal|panic|err!)(?:\[\w+\])?(?::| (?=\S))"
     r"|[✗✘×❌]|[\w.]+(?:Error|Exception)\b|thread '.*panicked|graphql: "
-    r"|cause: |(?:failed to|could not|couldn't|cannot|can't|unable to) ",
+    r"|cause: |(?:failed to|could not|couldn't|cannot|can't|unable to) |.*: aborted!",
     re.IGNORECASE,
 )
 _EXCEPTION = re.compile(r"^(?:[\w.]+(?:Error|Exception|Exit|Expired)\b|panic: ).*", re.MULTILINE)

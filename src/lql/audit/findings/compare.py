@@ -119,6 +119,8 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
             reason = f"the line has not been tried again on {name(seen, set(uses) - proven)}"
         reason = reason or ("" if rates[1].sessions else "no later call of the command shows how it went")
         claim = Trend.NO_DATA if reason else Trend.IMPROVED if passed else Trend.NOT_TRIED_AGAIN
+    if seen.mostly(lambda one: one.chain) and not (late and before.affected) and (late or again):
+        claim, reason = Trend.NO_DATA, "it failed in a chain, where the log does not show which commands ran"
     command = name(seen, proven) if claim is Trend.IMPROVED else proposal.command
     if claim is Trend.IMPROVED:
         later = passed[-1]
