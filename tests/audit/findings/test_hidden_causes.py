@@ -37,7 +37,7 @@ def test_a_secret_ends_with_its_shell_word(lql):
 @pytest.mark.parametrize(
     ("pipe", "output", "verdict"),
     [
-        (" 2>&1 | tail", ASKED.format("web"), "no_data"),
+        (" 2>&1 | tail", ASKED.format("web"), "still_failing"),
         ("", ASKED.format("api"), "no_data"),
         (" 2>&1 | head -1", "Looking", "no_data"),
         ("", "Reverted", "improved"),
