@@ -11,6 +11,7 @@ from tests.imports.files import blocks, imported, run
 from tests.imports.test_accounts import as_csv
 
 AZURE, JIRA = {"ID": 1, "Work Item Type": "Bug"}, {"Issue key": "J-1", "Issue id": 1}
+REASONS = ("COMPLETED", "NOT_PLANNED")
 
 
 def described(lql, server, text, kind):
@@ -188,3 +189,33 @@ def test_a_later_group_of_mondays_reaches_the_foot(lql, server):
     done = run(lql, "a.csv", "Board,\nTo do,\nName,Status\nSand,Stuck\n,\nDone,\nName,Status\nOil,\n")
     assert "Group: Done" in server.issue(done.data[1]["id"])["description"]
     assert "may say that a row is finished" in done.err
+
+
+def test_an_indented_title_is_under_the_one_above(lql, server):
+    made = imported(lql, server, "a.csv", "Task,Owner\nDoor,\n  Sand,\n    Fine,\n  Oil,\n Gate,\n")
+    titles = {issue["identifier"]: issue["title"] for issue in made.values()}
+    assert [titles.get(issue["parent"]) for issue in made.values()] == [None, "Door", "Sand", "Door", None]
+
+
+def test_githubs_sub_issues_are_under_their_holder(lql, server):
+    child = {"number": 2, "title": "Sand", "state": "OPEN", "url": "https://github.com/a/b/issues/2"}
+    holder = {"number": 1, "title": "Door", "state": "OPEN", "url": "https://github.com/a/b/issues/1"}
+    made = imported(lql, server, "a.json", json.dumps([holder | {"subIssues": {"nodes": [child]}}, child]))
+    assert made["a/b#2"]["parent"] == made["a/b#1"]["identifier"]
+
+
+def test_a_column_of_types_says_which_way_a_dependency_goes(lql, server):
+    rows = "1,Sand,2,Blocks\n2,Oil,,\n3,Wax,2,Blocked by\n4,Note,2,Relates to\n"
+    made = imported(lql, server, "a.csv", f"ID,Task,Dependencies,Dependency type\n{rows}")
+    assert [blocks(made[ref]) for ref in "124"] == [{made["2"]["identifier"]}, {made["3"]["identifier"]}, set()]
+
+
+def test_a_revised_deadline_is_the_due_date(lql, server):
+    text = "Task,Deadline,Revised deadline\nSand,2030-01-10,2030-02-10\nOil,2030-01-11,\n"
+    assert [issue["dueDate"] for issue in imported(lql, server, "a.csv", text).values()] == ["2030-02-10", "2030-01-11"]
+
+
+def test_a_dry_run_names_each_state_that_a_status_becomes(lql):
+    rows = [{"number": n, "title": why, "state": "CLOSED", "stateReason": why} for n, why in enumerate(REASONS, 1)]
+    (lql.cwd / "a.json").write_text(json.dumps(rows))
+    assert "CLOSED -> Done or Canceled" in lql("import a.json --team PROD --dry-run").ok().out

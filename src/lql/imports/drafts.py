@@ -69,7 +69,7 @@ class Drafter:
 
     kept        for each drafted row, what went to the foot of its description.
     as_written  for each, the markup that was not converted.
-    states      the team's state for each status of the file.
+    states      the team's states for each status of the file.
     labels      the steps that make the labels which it lacks, under --create-labels.
     names       what the file calls each object that was chosen, by its part and its name in Linear.
     """
@@ -101,7 +101,7 @@ class Drafter:
         self.chosen = Chosen()
         self.kept: dict[Row, list[Cell]] = {}
         self.as_written: dict[Row, list[str]] = {}
-        self.states: dict[str, str] = {}
+        self.states: dict[str, dict[str, None]] = {}
         self.labels: dict[str, Step] = {}
 
     def read_labels_again(self) -> None:
@@ -277,7 +277,7 @@ class Drafter:
             self.kept[row] += row.all("state")
             return None
         if status:
-            self.states.setdefault(status, alike[0]["name"])
+            self.states.setdefault(status, {})[alike[0]["name"]] = None
             self._note("state", alike[0], status)
         is_told = vocabulary.is_usual_state(status) and vocabulary.state_type(status) == row.state_type
         is_told = is_told and not any(map(is_emoji, status))

@@ -55,6 +55,10 @@ def ordinary(heading: str) -> str | None:
     return next(_readings(stems(_name(heading))), None)
 
 
+def part_of(heading: str) -> str | None:
+    return PART_OF.get(ordinary(heading) or "")
+
+
 def _name(heading: str) -> str:
     name = heading if remarks.changes_meaning(heading) else remarks.split(heading)[0]
     return name.replace("%", " percent ")

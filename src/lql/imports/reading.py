@@ -164,7 +164,8 @@ def _of_markdown(text: str, how: Reading, session: Session) -> Backlog:
 
 def _no_titles(name: str) -> LqlError:
     message = f"{name} has no column or key of titles, such as title, summary or task."
-    return LqlError(Fault.INVALID_PLAN, message, param="FILE", hint="Say which one it is: add --map HEADING=title")
+    hint = "Say which one it is: add --map HEADING=title. From Jira, import its CSV export, not its JSON."
+    return LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
 
 
 def _refuse_too_many(count: int, name: str) -> None:

@@ -148,7 +148,7 @@ def _mapping(backlog: Backlog, planner: Planner) -> dict[str, Json]:
     priority = ISSUE.fields["priority"]
     tables: dict[str, Mapping[str, Json]] = {
         "columns": {each: part for each, part in backlog.parts.items() if part not in (columns.KEPT, columns.NOT_KEPT)},
-        "states": planner.drafter.states,
+        "states": {status: " or ".join(names) for status, names in planner.drafter.states.items()},
         "priorities": {word: priority.in_words(level) for word, level in sorted(backlog.priorities.items())},
     }
     return {

@@ -46,7 +46,7 @@ def of_csv(
     """Monday puts a group's name above the header, and does so again for each group."""
     repeats: set[int] = set()
     group: Cells = []
-    rows = chain(csv_rows.below(text, name, header, faults, note, repeats), [(0, [])])
+    rows = chain(csv_rows.below(text, name, header, faults, note, repeats, keeps_indent=True), [(0, [])])
     for (number, cells), _ in pairwise(rows):  # reading one row ahead shows whether the header follows
         if header.number > 1 and number + 1 in repeats and header.cells[1:] and not any(map(str.strip, cells[1:])):
             group = [("Group", cells[0])] if cells else []

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import zip_longest
 
 from lql.errors import Fault, LqlError
-from lql.imports import vocabulary
+from lql.imports import headings, vocabulary
 from lql.imports.records import AS_WRITTEN, LEFT_OUT, Record, plain, texts, whole_number
 from lql.model.results import Json
 
@@ -31,6 +31,8 @@ _NESTED = ("subtasks", "children", "subissues", "subitems", "tasks", "stories", 
 _PREDECESSOR = re.compile(r"(?i)(?:^|(?<=[,;]))\s*(\d[\d.]*)(?=\s*(?:$|[,;]|FS))")
 SUBITEMS = ["Subitems", "Name"]
 """How the header of Monday's sub-items starts."""
+_LINK_TYPES = ("dependencytype", "linktype", "relationtype")
+_REVISED = r"(?i)(?:revised|new|updated|extended) (.+)"
 _LEVELS = ("task", "subtask")
 _HTML = re.compile(r"(?is)\s*<(div|p|pre|blockquote|ul|ol|table|h[1-6])\b[^<>]*>.*</\w+>(?:\s|<br ?/?>)*")
 _TAG = re.compile(r"(?i)</(?:div|p|span|a|b|i|u|li|strong|em|pre|code|table|h[1-6]|strike|su[bp])>|<br ?/?>|<img ")
@@ -40,12 +42,13 @@ _FLAGS = ("summary", "milestone")
 
 def as_ordinary(records: Sequence[Record]) -> Iterator[Record]:
     records = [*_of_monday([*_of_todoist([_of_pivotal(_of_github_project(each)) for each in records])])]
+    records = [_with_revised_due(_with_typed_links(record)) for record in records]
     said = {(key, plain(str(value))) for record in records for key, value in record.cells if plain(key) in _FLAGS}
     flags = {key for key, _ in said} - {key for key, word in said if word not in ("yes", "no", "")}
     is_azure = any(plain(key) == "workitemtype" for record in records[:1] for key, _ in record.cells)
     labels = (str(value) for record in records for key, value in record.cells if plain(key) in _LABELS)
     colours = Counter(name for name, _ in {label for cell in labels for label in re.findall(_COLOURED, cell)})
-    for record in _outlined(_by_wbs(_by_subtask([*unnested(records)]))):
+    for record in _outlined(_by_indent(_by_wbs(_by_subtask([*unnested(records)])))):
         cells, kept = [], []
         for key, cell in record.cells:
             value, as_written = _from_html(key, _unwrapped(key, cell, colours), is_azure=is_azure)
@@ -71,6 +74,24 @@ def _of_pivotal(record: Record) -> Record:
     record = Record(record.number, [("No longer held up by" if said == "resolved" else k, v) for (k, v), said in cells])
     is_open = record.get("Accepted at") == "" and record.get("Current State") in ("finished", "delivered", "rejected")
     return record.replacing(**{"State type": "started"}) if is_open else record
+
+
+def _with_typed_links(record: Record) -> Record:
+    """A column such as `Dependency type` may say that the row blocks what it names, or only relates to it."""
+    kind = next((str(value) for key, value in record.cells if plain(key) in _LINK_TYPES), "")
+    if headings.part_of(kind) not in ("blocks", "related"):
+        return record
+    cells = ((kind if headings.part_of(key) == "blocked_by" else key, value) for key, value in record.cells)
+    return record._replace(cells=[cell for cell in cells if plain(cell[0]) not in _LINK_TYPES])
+
+
+def _with_revised_due(record: Record) -> Record:
+    """A `Revised deadline` takes the place of the first one, which goes to the foot."""
+    named = ((key, found[1]) for key, value in record.cells if value and (found := re.match(_REVISED, key)))
+    if not (revised := next((key for key, rest in named if headings.part_of(rest) == "due"), None)):
+        return record
+    cells = ((f"{key} at first" if headings.part_of(key) == "due" else key, value) for key, value in record.cells)
+    return record._replace(cells=[("Due date" if key == revised else key, value) for key, value in cells])
 
 
 def _of_todoist(records: Sequence[Record]) -> Iterator[Record]:
@@ -232,6 +253,19 @@ def _with_codes_for_rows(records: list[Record], codes: list[str], key: str, *, i
         raise LqlError(Fault.INVALID_PLAN, message, param="FILE", hint=hint)
     coded = (_PREDECESSOR.sub(lambda n: of_row.get(whole_number(n[1]), f"row {n[1]}"), cell) for cell in cells)
     return [record.replacing(**{key: cell}) for record, cell in zip(records, coded, strict=True)]
+
+
+def _by_indent(records: Sequence[Record]) -> Sequence[Record]:
+    """Where no column gives parents, a title that is indented by two spaces or a tab is under the one above."""
+    keys = dict.fromkeys(key for record in records for key, _ in record.cells)
+    if any(headings.part_of(key) == "parent" or plain(key) in ("outlinelevel", plain(_ABOVE)) for key in keys):
+        return records
+    title = next((key for key in keys if headings.part_of(key) == "title"), "")
+    said = [str(record.get(title) or "").expandtabs(2) for record in records]
+    levels = [min((len(text) - len(text.lstrip())) // 2, 99) for text in said]
+    if not any(levels) or levels[0]:
+        return records
+    return [each.replacing(**{"Outline Level": level}) for each, level in zip(records, levels, strict=True)]
 
 
 def _outlined(records: Sequence[Record]) -> Iterator[Record]:

@@ -105,14 +105,22 @@ def _github(records: Sequence[Record]) -> Iterator[Record]:
         its = isinstance(other, dict) and name(other.get("url"), other.get("number"), repository)
         return other | {"name": its} if its else other
 
+    def name_of(record: Record) -> str:
+        return name(record.get("html_url") or record.get("url"), record.get("number"))
+
+    holders = {
+        name(child.get("url"), child.get("number"), name_of(record).partition("#")[0]): name_of(record)
+        for record in records
+        for child in members(record.get("subIssues"))
+        if isinstance(child, dict)
+    }
     for record in records:
-        url = str(record.get("html_url") or record.get("url") or "")
-        own = name(url, record.get("number"))
+        url, own = str(record.get("html_url") or record.get("url") or ""), name_of(record)
         cells: dict[str, Json] = {"number": own, "url": url}
         for key in ("parent", "blockedBy", "blocking"):
             if record.get(key):
                 cells[key] = [linked(each, own.partition("#")[0]) for each in members(record.get(key))]
-        if parent := name(record.get("parent_issue_url"), None):
+        if parent := name(record.get("parent_issue_url"), None) or ("parent" not in cells and holders.get(own)):
             cells["parent"] = parent
         if isinstance(count := record.get("comments"), int):
             cells |= {"comments": None, "comments on GitHub": count or None}

@@ -35,7 +35,14 @@ class Header(NamedTuple):
 
 
 def below(
-    text: str, name: str, header: Header, faults: Faults, note: Callable[[str], None], repeats: set[int] | None = None
+    text: str,
+    name: str,
+    header: Header,
+    faults: Faults,
+    note: Callable[[str], None],
+    repeats: set[int] | None = None,
+    *,
+    keeps_indent: bool = False,
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each row below the header, numbered as a spreadsheet shows it.
 
@@ -43,7 +50,7 @@ def below(
     """
     _check_rows_above(islice(_reader(text, header.separator, strict=False), header.number - 1), faults, note)
     headings = _headings(header.cells)
-    for number, cells in _rows_below(text, name, header.separator, header.number):
+    for number, cells in _rows_below(text, name, header, keeps_indent=keeps_indent):
         if _headings(cells) == headings:
             if repeats is not None:
                 repeats.add(number)
@@ -106,17 +113,18 @@ def _check_rows_above(rows: Iterable[list[str]], faults: Faults, note: Callable[
         note(f"taken for a title above the header: {excerpt(' / '.join(filled[0] for _, filled in above), 120)}")
 
 
-def _reader(text: str, separator: str, *, strict: bool) -> "Iterator[list[str]]":
+def _reader(text: str, separator: str, *, strict: bool, skips_spaces: bool = True) -> "Iterator[list[str]]":
     lines = (line[0] for line in _LINE.finditer(text))  # StringIO would copy the whole text, at four bytes a character
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=skips_spaces, strict=strict)
 
 
-def _rows_below(text: str, name: str, separator: str, header_number: int) -> Iterator[tuple[int, list[str]]]:
-    number = 0
+def _rows_below(text: str, name: str, header: Header, *, keeps_indent: bool) -> Iterator[tuple[int, list[str]]]:
+    """An indent is two spaces or more. Where a quote follows a space, the spaces must go for it to open a cell."""
+    number, skips_spaces = 0, not keeps_indent or bool(re.search(rf'(?m)(?:^|{re.escape(header.separator)}) +"', text))
     try:
-        for number, cells in enumerate(_reader(text, separator, strict=True), 1):
-            if number > header_number:
-                yield number, cells
+        for number, cells in enumerate(_reader(text, header.separator, strict=True, skips_spaces=skips_spaces), 1):
+            if number > header.number:
+                yield number, cells if skips_spaces else [re.sub(r"^(?: +$| (?! ))", "", cell) for cell in cells]
     except csv.Error as error:
         message = f"Row {number + 1} of {name} has a quote that is not closed where its cell ends: {error}."
         hint = 'Put the whole cell in quotes, and double each quote inside it: "a ""b"" c"'
