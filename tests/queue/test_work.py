@@ -400,3 +400,12 @@ def test_an_issue_that_changes_its_team_has_one_row(lql, job):
 def test_filing_what_must_come_first_and_releasing_is_handing_on(lql, job, filing, ending, outcome):
     issue = job("a")
     assert outcomes(lql(*line(f"{LQL} {filing} && {LQL} {ending}"))) == {issue: (outcome, 1)}
+
+
+@pytest.mark.parametrize("giving_up", ["release", "release --failed Stuck"])
+@pytest.mark.parametrize("then", ["view", "close"])
+def test_a_run_that_gave_up_has_failed_whatever_the_next_agent_does(lql, job, giving_up, then):
+    issue = job("a")
+    lines = (f"{giving_up} $LQL_ISSUE", "claim $LQL_ISSUE --agent b", f"{then} $LQL_ISSUE --agent b")
+    run = lql(*line(" && ".join(f"{LQL} {each}" for each in lines)))
+    assert (run.code, outcomes(run)) == (1, {issue: ("failed", 1)})

@@ -12,7 +12,7 @@ from lql.model.selections import Node
 from lql.queue import further_lines, leases
 from lql.queue.polling import Polls
 from lql.queue.undo_watch import UndoWatch
-from lql.queue.work_endings import ClaimedIssue, Ended, Ending
+from lql.queue.work_endings import GIVEN_UP, ClaimedIssue, Ended, Ending
 from lql.runtime.session import Session
 from lql.writes.policy import USED_UP
 
@@ -150,7 +150,8 @@ class Attempt:
         except LqlError as error:
             if error.type != "conflict" or error.retryable:
                 raise
-            return Ended(Ending.LOST, error.message)
+            has_given_up = ended is None and watched.has_let_go()
+            return Ended(Ending.FAILED, GIVEN_UP) if has_given_up else Ended(Ending.LOST, error.message)
         return ended if self._has_exited_well else ended._replace(why=f"{ended.why}; {how}")
 
     def _fail(self, issue: Node, why: str) -> Ended:

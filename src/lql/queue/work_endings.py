@@ -17,6 +17,7 @@ from lql.writes.steps import Step
 _SELECTION = merged(
     ["id identifier archivedAt state{name}", *claims.SELECTION, *ISSUE.fields["blocked_by"].select, open_children(1)]
 )
+GIVEN_UP = "the command gave it back, and another agent took it before the failure could be counted"
 _ENDS_A_CLAIM = (*claims.HOLDING_FIELDS, "archived", "trashed")
 
 
@@ -50,6 +51,9 @@ class ClaimedIssue:
     def ending(self, issue: Node) -> Ended | None:
         """None if the work is not done, and nothing has recorded that."""
         own = lost_claims.own_record(issue, self._agent)
+        if own and own.event is Event.RELEASE and own != claims.latest(claims.records(issue)):
+            # What the next agent has made of it is no work of this run's.
+            return self._recorded(issue, own) or Ended(Ending.FAILED, GIVEN_UP)
         if ended := self._closed(issue) or (own and self._recorded(issue, own)):
             return ended
         if self.has_let_go():

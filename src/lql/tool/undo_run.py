@@ -61,7 +61,8 @@ def _with_spared(result: Result, spared: Sequence[Row], op: int | None) -> Resul
         return result
     listed = some_of(dict.fromkeys(each["id"] for each in spared), _MOST_NAMED)
     message = f"Not all of the run can be taken back. Spared: {listed}."
-    failure = LqlError(Fault.CHANGED_SINCE, message, hint="stdout has the reason for each. Mend those by hand.", op=op)
+    hint = "stdout has the reason for each. If a later agent's run is the cause, undo that and run this again."
+    failure = LqlError(Fault.CHANGED_SINCE, message, hint=hint, op=op)
     rows = [{"id": each["id"], "spared": f"op {each['op']}: {each['reason']}"} for each in spared]
     blank = dict.fromkeys([*(name for row in result.brief for name in row), "spared"])
     brief = [blank | row for row in (*result.brief, *rows)]
