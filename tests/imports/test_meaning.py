@@ -219,3 +219,10 @@ def test_a_dry_run_names_each_state_that_a_status_becomes(lql):
     rows = [{"number": n, "title": why, "state": "CLOSED", "stateReason": why} for n, why in enumerate(REASONS, 1)]
     (lql.cwd / "a.json").write_text(json.dumps(rows))
     assert "CLOSED -> Done or Canceled" in lql("import a.json --team PROD --dry-run").ok().out
+
+
+@pytest.mark.parametrize("heading", ["Blocker", "Blocking"])
+def test_a_column_of_zeros_and_ones_links_no_rows(lql, server, heading):
+    made = imported(lql, server, "a.csv", f"ID,Task,{heading}\n1,Sand,0\n2,Oil,1\n3,Wax,1\n")
+    assert [issue["relations"] for issue in made.values()] == [set()] * 3
+    assert f"{heading}: 1" in made["2"]["description"]

@@ -105,8 +105,10 @@ def connect(backlog: Backlog, faults: Faults, renamed: Mapping[str, str]) -> Bac
             row.kept.append(cell._replace(text=found.name))
     pairs: dict[frozenset[Row], tuple[str, Row | None]] = {}
     for part, word in LINKS.items():
-        for row, cell in ((each, cell) for each in rows for cell in each.all(part)):
-            for other in index.rows_in(cell):
+        cells = [(row, cell) for row in rows for cell in row.all(part)]
+        is_yes_or_no = {cell.text for _, cell in cells if "block" in cell.heading.lower()} == {"0", "1"}
+        for row, cell in cells:
+            for other in [cell] if is_yes_or_no else index.rows_in(cell):
                 if isinstance(other, Cell):
                     row.kept.append(other)
                 elif _link(row, word, other, pairs):

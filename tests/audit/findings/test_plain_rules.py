@@ -236,3 +236,15 @@ def test_a_chain_that_now_gets_further_is_neither_worse_nor_still_failing(lql, b
     sessions(lql, 12, (line := "ship list --json && ship stats", 1, before))
     sessions(lql, 12, (line, 1, CRASH), name="later", timestamp=LATER)
     assert not {"worse", "still_failing"} & {row["verdict"] for row in lql.json(COMPARE).data["comparison"]}
+
+
+def test_panics_at_two_places_of_one_file_are_two_findings(lql):
+    said = "thread 'main' panicked at main.rs:{}:\ncalled `Option::unwrap()` on a `None` value"
+    sessions(lql, 2, ("ship a", 101, said.format("1:32")), ("ship b", 101, said.format("3:49")))
+    assert len(proposals(lql)) == 2
+
+
+def test_improved_says_if_a_failing_line_was_not_run_again(lql):
+    sessions(lql, 12, *((f"ship up --env {env}", 1, CRASH) for env in ("prod", "qa")))
+    sessions(lql, 12, ("ship up --env qa", 0, "up"), name="later", timestamp=LATER)
+    assert lql.json(COMPARE).data["comparison"][0]["reason"].endswith("only 1 of 2 failing lines was seen to work")

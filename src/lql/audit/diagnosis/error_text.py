@@ -32,10 +32,10 @@ _ERROR_WORD = re.compile(
 _EXCEPTION = re.compile(r"^(?:[\w.]+(?:Error|Exception|Exit|Expired)\b|panic: ).*", re.MULTILINE)
 _AFTER_FRAMES = re.compile(r'\n +File ".*(?:\n  .*)*+\n([\w.]+(?::.*|$))', re.MULTILINE)  # an exception of any name
 _PANIC = re.compile(r"(?m)^thread '.*panicked at (?:(\S+):\n(?=(\w*))(.*)|'(.*)', (\S+))")
-# A frame without its line number, which every release moves. Python's source line stands in.
+# A frame without its line number, which every release moves. Python's source line or Rust's column stands in.
 _NOT_STANDARD = r'(?!<frozen|[^"]*[/\\](?:python3[\d.]*|Lib)[/\\](?!\w+-packages))'
 _PYTHON_FRAME = re.compile(rf'File "{_NOT_STANDARD}(?:.*[/\\])?([^/\\"\n]+)", line \d+, in (.+)(?:\n    (.*))?')
-_SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:\d")
+_SCRIPT_FRAME = re.compile(r"\n +at (?!.*node:)(?:(.+) \()?(?:.*[/\\])?([^/\\:\n]+):\d+:(\d+)")
 _FRAME_OWNER = re.compile(r'\n +(?:File "|at )(?:.*(?:bin|-packages|node_modules)/|.*[/(](?=[\w.-]+[":]))([\w-]+)')
 _CUT_OFF = "Traceback, whose message was cut off"
 _PART_OF_A_TRACE = re.compile(r'(?m)^(?:Traceback \(most|  File ".*", line \d|Node\.js v\d|goroutine \d+ \[)')
@@ -273,7 +273,8 @@ def crash_site(message: str, output: str) -> str:
     """The exception's type and innermost frame outside the standard library, which no value changes."""
     is_thrown = _EXCEPTION.match(message) or re.match(r"Error\b", message) or message in _AFTER_FRAMES.findall(output)
     before, _, after = edges(output).rpartition(message) if is_thrown else ("", "", "")
-    frames = _PYTHON_FRAME.findall(before)[-1:] or [(file, "", call) for call, file in _SCRIPT_FRAME.findall(after)]
+    others = [(file, "", call + column * file.endswith(".rs")) for call, file, column in _SCRIPT_FRAME.findall(after)]
+    frames = _PYTHON_FRAME.findall(before)[-1:] or others
     return " ".join((message.partition(":")[0], *frames[0])) if frames else ""
 
 

@@ -123,8 +123,9 @@ def _comparison(proposal: Proposal, is_ci: bool, tally: Tally) -> Comparison:
         claim, reason = Trend.NO_DATA, "it failed in a chain, where the log does not show which commands ran"
     command = name(seen, proven) if claim is Trend.IMPROVED else proposal.command
     if claim is Trend.IMPROVED:
-        later = passed[-1]
+        later, done, of = passed[-1], len({one.typed for _, one in passed}), len({it.typed for it in seen.invocations})
         reason = f"the line exited 0 with {'no sign of failure' if later[1].printed else 'no output to judge it by'}"
+        reason += f"; only {done} of {of} failing lines was seen to work" * (done < of and not seen.example.mistake)
     return Comparison(proposal, command, "ci" if is_ci else "local", *rates, last_seen, claim, reason, later)
 
 
