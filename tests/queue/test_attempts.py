@@ -708,3 +708,10 @@ def test_an_abandoned_issue_returns_to_the_view_that_it_was_taken_from(lql, serv
     take(lql, "a", "--lease 1m --view Night")
     wait(2)
     assert take(lql, "b", "--view night")["id"] == gate
+
+
+def test_a_workpad_that_is_as_it_was_is_shown_on_the_next_hand_over_too(lql, gate):
+    for _ in range(2):
+        for line in (f"claim {gate}", f"workpad {gate} 'PR 7'", f"release {gate} --state Todo"):
+            lql(f"{line} --agent a").ok()
+        assert lql.json(f"view {gate}").data["handed_on"] == {"agent": "a", "workpad": "PR 7"}

@@ -87,10 +87,10 @@ def _ended_in_linear(issue: Node, records: list[Record]) -> bool:
 
 
 def _last_words(comments: list[Node], claim: Record, release: Record) -> Row | None:
-    """What the agent wrote under that claim. A workpad is edited in place, so it counts from its last edit."""
+    """What the agent wrote under that claim, and its one workpad, however old."""
     heading, said = authorship.workpad_heading(release.agent), dict[str, str]()
     for each in (each for each in comments if authorship.is_by(each["id"], release.agent)):
-        if each["createdAt"] <= release.at and each["updatedAt"] >= claim.at:
-            kind = "workpad" if each["body"].startswith(heading) else "comment"
+        kind = "workpad" if each["body"].startswith(heading) else "comment"
+        if each["createdAt"] <= release.at and (kind == "workpad" or each["updatedAt"] >= claim.at):
             said[kind] = f"{said.get(kind, '')}\n\n{each['body'].removeprefix(heading).strip()}".strip()
     return {"agent": release.agent, **said} if said else None
