@@ -715,3 +715,12 @@ def test_a_workpad_that_is_as_it_was_is_shown_on_the_next_hand_over_too(lql, gat
         for line in (f"claim {gate}", f"workpad {gate} 'PR 7'", f"release {gate} --state Todo"):
             lql(f"{line} --agent a").ok()
         assert lql.json(f"view {gate}").data["handed_on"] == {"agent": "a", "workpad": "PR 7"}
+
+
+@pytest.mark.parametrize("ending", [["update {} --state Todo"], ["release {}", "update {} --state Todo"]])
+def test_a_reviewers_words_are_handed_on_however_the_issue_was_sent_back(lql, gate, ending):
+    take(lql, "d")
+    lql(f"release {gate} --state 'In Review' --comment Ready --agent d").ok()
+    for line in ("claim {}", "comment {} Rejected", *ending):
+        lql(f"{line.format(gate)} --agent r").ok()
+    assert take(lql, "e")["handed_on"] == {"agent": "r", "comment": "Rejected"}

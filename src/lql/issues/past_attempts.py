@@ -1,6 +1,6 @@
 """What earlier agents made of an issue, for whoever takes it up: failures, questions, answers and a hand-over."""
 
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from lql.linear import names
 from lql.linear.client import Linear
@@ -34,13 +34,12 @@ def past(linear: Linear, issue: Node) -> Row:
         if each["id"] in askers
     ]
     remarks = [{"author": threads.author(e), "body": e["body"], **authorship.replied_to(e)} for e in said.get("", [])]
-    handing = [pair for pair in pairwise(records) if pair[1].reason is Reason.HANDED_ON]
     return without_empty(
         {
             "failed_attempts": [{"agent": each.agent, "why": each.why or "its lease ran out"} for each in failed],
             "from_people": remarks,
             "questions": questions,
-            "handed_on": _last_words(comments, *handing[-1]) if handing else None,
+            "handed_on": _handed_on(issue, comments, records),
         }
     )
 
@@ -86,11 +85,23 @@ def _ended_in_linear(issue: Node, records: list[Record]) -> bool:
     )
 
 
-def _last_words(comments: list[Node], claim: Record, release: Record) -> Row | None:
+def _handed_on(issue: Node, comments: list[Node], records: list[Record]) -> Row | None:
+    """The words of the last agent to hand it on, or of a later reviewer, however that one's claim has ended."""
+    for claim, end in reversed([*zip_longest(records, records[1:])]):
+        is_handed_on = end is not None and end.reason is Reason.HANDED_ON
+        is_reviewed = claim.is_review and claim.event is not Event.RELEASE
+        is_over = end is not None or not (claims.standing(issue) and claims.is_under_way(claim, issue))
+        said = _last_words(comments, claim, end) if is_handed_on or (is_reviewed and is_over) else None
+        if said or is_handed_on:
+            return said
+    return None
+
+
+def _last_words(comments: list[Node], claim: Record, end: Record | None) -> Row | None:
     """What the agent wrote under that claim, and its one workpad, however old."""
-    heading, said = authorship.workpad_heading(release.agent), dict[str, str]()
-    for each in (each for each in comments if authorship.is_by(each["id"], release.agent)):
+    heading, said = authorship.workpad_heading(claim.agent), dict[str, str]()
+    for each in (each for each in comments if authorship.is_by(each["id"], claim.agent)):
         kind = "workpad" if each["body"].startswith(heading) else "comment"
-        if each["createdAt"] <= release.at and (kind == "workpad" or each["updatedAt"] >= claim.at):
+        if (end is None or each["createdAt"] <= end.at) and (kind == "workpad" or each["updatedAt"] >= claim.at):
             said[kind] = f"{said.get(kind, '')}\n\n{each['body'].removeprefix(heading).strip()}".strip()
-    return {"agent": release.agent, **said} if said else None
+    return {"agent": claim.agent, **said} if said else None
