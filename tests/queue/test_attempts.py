@@ -718,7 +718,8 @@ def test_a_workpad_that_is_as_it_was_is_shown_on_the_next_hand_over_too(lql, gat
 
 
 @pytest.mark.parametrize("ending", [["update {} --state Todo"], ["release {}", "update {} --state Todo"]])
-def test_a_reviewers_words_are_handed_on_however_the_issue_was_sent_back(lql, gate, ending):
+def test_a_reviewers_words_are_handed_on_however_the_issue_was_sent_back(lql, gate, wait, ending):
+    wait(5)  # only then does Linear's history show that an update has ended a claim
     take(lql, "d")
     lql(f"release {gate} --state 'In Review' --comment Ready --agent d").ok()
     for line in ("claim {}", "comment {} Rejected", *ending):
