@@ -153,3 +153,13 @@ def test_a_reply_in_another_thread_is_no_answer_to_the_question(lql, server, gat
     assert "ask" in earlier or shown["from_people"] == [{"author": "alice", "body": "Yes", "reply_to": "Index?"}]
     lql(ask).ok()
     assert lql.json("next --label queue").data["id"] is None
+
+
+def test_an_answer_that_is_corrected_after_the_claim_reaches_the_holder(lql, gate, wait):
+    lql(f"ask {gate} Ship? --agent a").ok()
+    lql(f"comment {gate} Yes").ok()
+    lql(f"claim {gate} --agent a").ok()
+    assert "new_comments" not in lql.json(f"update {gate} --priority 2 --agent a").data
+    wait(1)
+    lql(f"comment edit {gate} last --body No").ok()
+    assert bodies(lql.json(f"close {gate} --agent a").data["new_comments"]) == ["No"]

@@ -15,7 +15,7 @@ from lql.model.words import excerpt
 from lql.runtime.session import Session
 from lql.settings.state import digest
 
-COMMENTS = Nested("comments", (*authorship.PARTS, *authorship.THREAD, "user{displayName} botActor{name}"), 25)
+COMMENTS = Nested("comments", (*authorship.PARTS, *authorship.THREAD, "editedAt user{displayName} botActor{name}"), 25)
 SELECTION: Selection = ("id identifier", *claims.RECORDS, COMMENTS)
 _IN_RECEIPT = "receipt"
 _HOLDING = (claims.Event.CLAIM, claims.Event.TAKE_OVER)
@@ -79,7 +79,11 @@ def tell(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> l
 
 def _untold(session: Session, issue: Node, since: str, way: str = _IN_RECEIPT) -> list[Node]:
     told = session.state.read_note(_note_about(session, issue, way)) or ""
-    return [each for each in from_people(issue, since) if _mark(each) not in told]
+    # The holder goes by an answer from before its claim, so it must hear of a correction.
+    edited = [
+        e for e in from_people(issue, "") if way == _IN_RECEIPT and e["createdAt"] <= since < (e["editedAt"] or "")
+    ]
+    return [each for each in (*edited, *from_people(issue, since)) if _mark(each) not in told]
 
 
 def _mark(comment: Node) -> str:
