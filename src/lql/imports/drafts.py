@@ -43,7 +43,6 @@ _FALLBACK_TYPES = {"triage": "backlog", "backlog": "unstarted"}
 _LONGEST_LABEL = 80
 _NO_NAME = ("unassigned", "none", "-")
 _NONE: Node = {"id": None}
-_SINGLE_KEYS = ("assignee", "project", "projectMilestone")
 UNFIT_LABELS = "unfit labels"
 """The part of a label's cell where making the label would not help."""
 

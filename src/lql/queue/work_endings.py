@@ -91,9 +91,11 @@ class ClaimedIssue:
 
     def _has_made_it_wait(self, issue: Node) -> bool:
         """Whether the command has split it or given it a blocker, which is still open."""
+        if not (issue["openChildren"]["nodes"] or open_blockers(issue)):
+            return False
         ops = self._session.writer.journal.find(agent=self._agent, since=self._began)
         links = {step.want[end].value for op in ops for step in op.steps for end in step.want.keys() & {"parent", "to"}}
-        return self._uuid in links and bool(issue["openChildren"]["nodes"] or open_blockers(issue))
+        return self._uuid in links
 
     def where(self, issue: Node) -> str:
         moved = f"now {issue['identifier']}, " * (issue["identifier"] != self._identifier)

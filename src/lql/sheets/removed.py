@@ -4,11 +4,11 @@ This machine's journal knows best, since it alone can tell an undo. Else the iss
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from functools import cached_property
 
 from lql.linear import reads
 from lql.linear.client import Linear
+from lql.model import dates
 from lql.model.issue import ISSUE
 from lql.model.kinds.links import RELATION
 from lql.model.selections import Nested, Node
@@ -107,7 +107,7 @@ class Removed:
 
 
 def _time(instant: str) -> int:
-    return round(datetime.fromisoformat(instant.replace("Z", "+00:00")).timestamp() * 1000) if instant else 0
+    return round(dates.local(instant).timestamp() * 1000) if instant else 0
 
 
 def _edited_at(step: Step) -> int:
